@@ -1,0 +1,149 @@
+package dev.keyturn.base;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.OpenOption;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.AclEntry;
+import java.nio.file.attribute.AclEntryPermission;
+import java.nio.file.attribute.AclEntryType;
+import java.nio.file.attribute.AclFileAttributeView;
+import java.nio.file.attribute.PosixFileAttributeView;
+import java.nio.file.attribute.PosixFileAttributes;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.EnumSet;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Writes files so that a reader, or a crash, finds the old content or the new and never a mixture. */
+public final class AtomicFiles {
+    private static final int MOST_LINKS = 40;
+
+    private AtomicFiles() {}
+
+    /**
+     * A new file is for its owner alone; a replaced one keeps its owner and mode. Callers keep two writers of one
+     * file apart: the draft has a fixed name, so that the next write clears one that a crash left behind.
+     */
+    public static void write(Path file, byte[] content) throws IOException {
+        Path target = followLinks(file);
+        if (Files.exists(target) && !Files.isRegularFile(target)) {
+            throw new FileSystemException(target.toString(), null, "not a regular file");
+        }
+        Path draft = draftOf(target);
+        Files.deleteIfExists(draft);
+        try {
+            try (FileChannel channel = openPrivate(draft, StandardOpenOption.CREATE_NEW)) {
+                ByteBuffer buffer = ByteBuffer.wrap(content);
+                while (buffer.hasRemaining()) {
+                    channel.write(buffer);
+                }
+                if (Files.exists(target)) {
+                    copyAccess(target, draft);
+                }
+                channel.force(true);
+            }
+            Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE, StandardCopyOption.REPLACE_EXISTING);
+        } finally {
+            Files.deleteIfExists(draft);
+        }
+        if (isPosix(target)) {
+            try (FileChannel folder = FileChannel.open(folderOf(target), StandardOpenOption.READ)) {
+                folder.force(true);
+            }
+        }
+    }
+
+    /** Removes what an interrupted {@link #write} of this file left behind. */
+    public static void removeDraft(Path file) throws IOException {
+        Files.deleteIfExists(draftOf(followLinks(file)));
+    }
+
+    /** Opens a file for writing. If this creates it, only its owner can read it. */
+    public static FileChannel openPrivate(Path file, OpenOption... options) throws IOException {
+        Set<OpenOption> all = new HashSet<>(List.of(options));
+        all.add(StandardOpenOption.WRITE);
+        if (isPosix(file)) {
+            return FileChannel.open(
+                    file, all, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+        }
+        boolean created = Files.notExists(file);
+        FileChannel channel = FileChannel.open(file, all);
+        AclFileAttributeView acl = Files.getFileAttributeView(file, AclFileAttributeView.class);
+        if (created && acl != null) {
+            acl.setAcl(List.of(AclEntry.newBuilder()
+                    .setType(AclEntryType.ALLOW)
+                    .setPrincipal(acl.getOwner())
+                    .setPermissions(EnumSet.allOf(AclEntryPermission.class))
+                    .build()));
+        }
+        return channel;
+    }
+
+    public static void createPrivateFolder(Path folder) throws IOException {
+        if (Files.isDirectory(folder)) {
+            return;
+        }
+        if (isPosix(folder)) {
+            Files.createDirectories(
+                    folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+        } else {
+            Files.createDirectories(folder);
+        }
+    }
+
+    /** Where a path's symbolic links lead, even if nothing is there yet. */
+    public static Path followLinks(Path file) throws IOException {
+        Path path = file.toAbsolutePath();
+        for (int links = 0; Files.isSymbolicLink(path); links++) {
+            if (links == MOST_LINKS) {
+                throw new FileSystemException(file.toString(), null, "too many levels of symbolic links");
+            }
+            path = path.resolveSibling(Files.readSymbolicLink(path));
+        }
+        return path;
+    }
+
+    public static Path folderOf(Path absolute) {
+        return requireNonNullElse(absolute.getParent(), absolute);
+    }
+
+    private static Path draftOf(Path target) {
+        return target.resolveSibling("." + target.getFileName() + ".keyturn-draft");
+    }
+
+    private static void copyAccess(Path from, Path to) throws IOException {
+        PosixFileAttributeView posix =
+                Files.getFileAttributeView(to, PosixFileAttributeView.class, LinkOption.NOFOLLOW_LINKS);
+        if (posix != null) {
+            PosixFileAttributes wanted = Files.readAttributes(from, PosixFileAttributes.class);
+            PosixFileAttributes present = posix.readAttributes();
+            if (!present.owner().equals(wanted.owner())) {
+                posix.setOwner(wanted.owner());
+            }
+            if (!present.group().equals(wanted.group())) {
+                posix.setGroup(wanted.group());
+            }
+            posix.setPermissions(wanted.permissions());
+            return;
+        }
+        AclFileAttributeView wanted = Files.getFileAttributeView(from, AclFileAttributeView.class);
+        AclFileAttributeView present = Files.getFileAttributeView(to, AclFileAttributeView.class);
+        if (wanted != null && present != null) {
+            present.setAcl(wanted.getAcl());
+        }
+    }
+
+    private static boolean isPosix(Path path) {
+        return path.getFileSystem().supportedFileAttributeViews().contains("posix");
+    }
+}

@@ -1,0 +1,96 @@
+package dev.keyturn.base;
+
+import static java.util.Objects.requireNonNull;
+
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Durations as Go writes them ({@code 90s}, {@code 1h30m}), with {@code d} for days. */
+public final class Durations {
+    private static final Pattern PART =
+            Pattern.compile("(\\d{1,19}(?:\\.\\d{0,12})?|\\.\\d{1,12})(ns|us|µs|ms|s|m|h|d)");
+    private static final Map<String, Long> NANOS = Map.of(
+            "ns",
+            1L,
+            "us",
+            1_000L,
+            "µs",
+            1_000L,
+            "ms",
+            1_000_000L,
+            "s",
+            1_000_000_000L,
+            "m",
+            60_000_000_000L,
+            "h",
+            3_600_000_000_000L,
+            "d",
+            86_400_000_000_000L);
+
+    private Durations() {}
+
+    public static Duration parse(String typed) {
+        String text = typed.strip();
+        if (text.equals("0")) {
+            return Duration.ZERO;
+        }
+        BigDecimal nanos = BigDecimal.ZERO;
+        Matcher part = PART.matcher(text);
+        int position = 0;
+        do {
+            if (!part.region(position, text.length()).lookingAt()) {
+                throw new BadInputException(
+                        "'" + typed + "' is not a duration", "write it with units, like 90s, 1h30m or 7d");
+            }
+            BigDecimal unit = BigDecimal.valueOf(requireNonNull(NANOS.get(part.group(2))));
+            nanos = nanos.add(new BigDecimal(part.group(1)).multiply(unit));
+            position = part.end();
+        } while (position < text.length());
+        if (nanos.compareTo(BigDecimal.valueOf(Long.MAX_VALUE)) > 0) {
+            throw new BadInputException("'" + typed + "' is too long", "the longest duration is 292 years");
+        }
+        return Duration.ofNanos(nanos.longValue());
+    }
+
+    /** The form that {@link #parse} reads, to the millisecond. */
+    public static String format(Duration duration) {
+        String text = part(duration.toDays(), "d")
+                + part(duration.toHoursPart(), "h")
+                + part(duration.toMinutesPart(), "m")
+                + part(duration.toSecondsPart(), "s")
+                + part(duration.toMillisPart(), "ms");
+        return text.isEmpty() ? "0s" : text;
+    }
+
+    /** A length of time in its largest handy unit, such as "3 days". The sign is dropped. */
+    public static String roughly(Duration duration) {
+        Duration length = duration.abs();
+        if (length.toDays() >= 730) {
+            return PlainText.count(length.toDays() / 365, "year");
+        }
+        if (length.toDays() >= 2) {
+            return PlainText.count(length.toDays(), "day");
+        }
+        if (length.toHours() >= 2) {
+            return PlainText.count(length.toHours(), "hour");
+        }
+        return length.toMinutes() >= 2
+                ? PlainText.count(length.toMinutes(), "minute")
+                : PlainText.count(length.toSeconds(), "second");
+    }
+
+    public static Duration shorter(Duration a, Duration b) {
+        return a.compareTo(b) <= 0 ? a : b;
+    }
+
+    public static Duration longer(Duration a, Duration b) {
+        return a.compareTo(b) >= 0 ? a : b;
+    }
+
+    private static String part(long amount, String unit) {
+        return amount == 0 ? "" : amount + unit;
+    }
+}

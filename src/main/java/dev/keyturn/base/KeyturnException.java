@@ -1,0 +1,39 @@
+package dev.keyturn.base;
+
+import static java.util.Objects.requireNonNull;
+
+import org.jspecify.annotations.Nullable;
+
+/** An expected failure, with a stable code, a message that says what failed and where, and what to do next. */
+public class KeyturnException extends RuntimeException {
+    private final String code;
+    private final String hint;
+
+    public KeyturnException(String code, String message, String hint) {
+        this(code, message, hint, null);
+    }
+
+    public KeyturnException(String code, String message, String hint, @Nullable Throwable cause) {
+        super(message, cause);
+        this.code = code;
+        this.hint = hint;
+    }
+
+    public String code() {
+        return code;
+    }
+
+    /** What to do next; empty where there is nothing to add. */
+    public String hint() {
+        return hint;
+    }
+
+    @Override
+    public String getMessage() {
+        return requireNonNull(super.getMessage());
+    }
+
+    public String messageAndHint() {
+        return hint.isEmpty() ? getMessage() : getMessage() + "; " + hint;
+    }
+}

@@ -1,0 +1,62 @@
+package dev.keyturn.base;
+
+import static java.util.stream.Collectors.joining;
+
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Collection;
+import java.util.regex.Pattern;
+
+/** Keeps text from a cluster, a certificate or a command inert wherever it is shown. */
+public final class PlainText {
+    private static final Pattern UUID_SHAPE = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
+    private static final Pattern SHELL_SAFE = Pattern.compile("[A-Za-z0-9_@%+=:,./-]+");
+
+    private PlainText() {}
+
+    /** One line, with control and direction characters spelled out so that a terminal does not obey them. */
+    public static String line(String text) {
+        StringBuilder out = new StringBuilder(text.length());
+        for (int i = 0; i < text.length(); i++) {
+            char c = text.charAt(i);
+            if (c == '\n' || c == '\r' || c == '\t') {
+                out.append(' ');
+            } else if (Character.isISOControl(c) || (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069)) {
+                out.append(String.format("\\u%04x", (int) c));
+            } else {
+                out.append(c);
+            }
+        }
+        return out.toString();
+    }
+
+    public static String shorten(String text, int most) {
+        return text.length() <= most ? text : text.substring(0, most - 3) + "...";
+    }
+
+    /** Hides everything shaped like a token secret, for text whose origin is not known. */
+    public static String hideUuids(String text) {
+        return UUID_SHAPE.matcher(text).replaceAll(Secret.REDACTED);
+    }
+
+    /** One argument for a POSIX shell. */
+    public static String shellWord(String text) {
+        return SHELL_SAFE.matcher(text).matches() ? text : "'" + text.replace("'", "'\\''") + "'";
+    }
+
+    /** A number with a regular English noun: "1 agent", "3 agents". */
+    public static String count(long amount, String noun) {
+        return amount + " " + noun + (amount == 1 ? "" : "s");
+    }
+
+    /** The first few items, and how many more there are. */
+    public static String few(Collection<String> items) {
+        String first = items.stream().limit(5).collect(joining(", "));
+        return items.size() <= 5 ? first : first + " and " + (items.size() - 5) + " more";
+    }
+
+    /** RFC 3339 in UTC, to the second. */
+    public static String time(Instant instant) {
+        return instant.truncatedTo(ChronoUnit.SECONDS).toString();
+    }
+}

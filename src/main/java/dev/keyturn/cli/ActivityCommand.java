@@ -1,0 +1,50 @@
+package dev.keyturn.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.keyturn.base.PlainText;
+import dev.keyturn.procedure.Activity;
+import dev.keyturn.workspace.Workspace;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import picocli.CommandLine.Command;
+
+@Command(name = "activity", description = "Show what this workstation did, oldest first.")
+final class ActivityCommand extends Subcommand {
+    @Override
+    int run(Cli cli) {
+        Workspace workspace = open(cli);
+        mentionUnfinished(cli, workspace, rotation -> covers(rotation.cluster()));
+        List<Activity.Entry> entries = new ArrayList<>(workspace.activity());
+        entries.removeIf(entry -> !covers(entry.cluster()));
+        Collections.reverse(entries);
+        if (entries.isEmpty() && clusterName != null) {
+            // A removed cluster still has its history; a mistyped one has none.
+            workspace.clusters().saved().choose(clusterName);
+        }
+        if (json) {
+            new Json()
+                    .put(
+                            "activity",
+                            entries.stream()
+                                    .map(entry -> new Json()
+                                            .put("time", entry.time())
+                                            .put("cluster", entry.cluster())
+                                            .put("action", entry.action())
+                                            .put("message", entry.message())
+                                            .put("rotation", entry.rotation()))
+                                    .toList())
+                    .printTo(cli.terminal);
+            return Cli.DONE;
+        }
+        Table table = new Table("TIME", "CLUSTER", "ROTATION", "WHAT");
+        entries.forEach(entry -> table.row(
+                PlainText.time(entry.time()),
+                requireNonNullElse(entry.cluster(), ""),
+                requireNonNullElse(entry.rotation(), ""),
+                entry.message()));
+        table.printTo(cli.terminal, "Nothing has been done yet.");
+        return Cli.DONE;
+    }
+}

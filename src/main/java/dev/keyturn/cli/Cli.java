@@ -1,0 +1,178 @@
+package dev.keyturn.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.Durations;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.rotation.Blocker;
+import dev.keyturn.tokens.Holder;
+import dev.keyturn.workspace.Wiring;
+import java.time.Duration;
+import java.util.List;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ScopeType;
+
+/** Parses a command line, runs it, and turns every failure into a message and an exit status. */
+public final class Cli {
+    static final int DONE = 0;
+    static final int FAILED = 1;
+    static final int USAGE = 2;
+    static final int ATTENTION = 3;
+
+    final Wiring wiring;
+    final Terminal terminal;
+    final Interruption interruption;
+    final WindowLauncher window;
+
+    @Command(
+            name = "keyturn",
+            mixinStandardHelpOptions = true,
+            versionProvider = Version.class,
+            scope = ScopeType.INHERIT,
+            description = "Rotates Consul ACL tokens without an outage. With no arguments, opens the window.",
+            subcommands = {
+                DemoCommand.class,
+                ClusterGroup.class,
+                TokenGroup.class,
+                RotationGroup.class,
+                ActivityCommand.class,
+                PreferencesGroup.class
+            })
+    static final class Root {}
+
+    @Command(
+            name = "cluster",
+            description = "Add, test and remove clusters.",
+            subcommands = {
+                ClusterAdd.class,
+                ClusterList.class,
+                ClusterCheck.class,
+                ClusterUpdate.class,
+                ClusterRemove.class
+            })
+    static final class ClusterGroup {}
+
+    @Command(
+            name = "token",
+            description = "List, inspect and rotate ACL tokens.",
+            subcommands = {TokenListCommand.class, TokenShow.class, TokenHolders.class, TokenRotate.class})
+    static final class TokenGroup {}
+
+    @Command(
+            name = "rotation",
+            description = "Follow, resume and roll back rotations.",
+            subcommands = {
+                RotationList.class,
+                RotationShow.class,
+                RotationResume.class,
+                RotationRollback.class,
+                RotationSecret.class,
+                RotationForget.class
+            })
+    static final class RotationGroup {}
+
+    @Command(
+            name = "preferences",
+            description = "Look after the encrypted preferences.",
+            subcommands = {PreferencesPassphrase.class, PreferencesRestore.class, PreferencesSet.class})
+    static final class PreferencesGroup {}
+
+    static final class Version implements CommandLine.IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            return new String[] {
+                "keyturn " + requireNonNullElse(Cli.class.getPackage().getImplementationVersion(), "(unpackaged)")
+            };
+        }
+    }
+
+    public Cli(Wiring wiring, Terminal terminal, Interruption interruption, WindowLauncher window) {
+        this.wiring = wiring;
+        this.terminal = terminal;
+        this.interruption = interruption;
+        this.window = window;
+    }
+
+    public int run(String... arguments) {
+        int status = FAILED;
+        try {
+            status = execute(arguments);
+        } catch (RuntimeException e) {
+            status = report(e, List.of(arguments).contains("--json"));
+        } finally {
+            terminal.out().flush();
+            interruption.finished(status);
+        }
+        return status;
+    }
+
+    private int execute(String[] arguments) {
+        CommandLine line = new CommandLine(new Root())
+                .setExpandAtFiles(false)
+                .registerConverter(Duration.class, Durations::parse)
+                .registerConverter(Holder.class, Holder::parse)
+                .registerConverter(Blocker.Code.class, Blocker.Code::named)
+                .setOut(terminal.out())
+                .setErr(terminal.err());
+        CommandLine.ParseResult parsed = line.parseArgs(arguments);
+        if (CommandLine.printHelpIfRequested(parsed)) {
+            return DONE;
+        }
+        List<CommandLine> words = parsed.asCommandLineList();
+        CommandLine last = words.get(words.size() - 1);
+        if (last.getCommandSpec().userObject() instanceof Subcommand command) {
+            return command.run(this);
+        }
+        throw new BadInputException(
+                "'" + last.getCommandSpec().qualifiedName() + "' needs a command",
+                "choose one of " + String.join(", ", last.getSubcommands().keySet()));
+    }
+
+    private int report(RuntimeException thrown, boolean json) {
+        KeyturnException failure = explain(thrown);
+        // A secret given where a file's name belongs would otherwise come back in the message.
+        boolean mayQuoteSecret = failure instanceof BadInputException && failure.getCause() != null;
+        String message = mayQuoteSecret ? PlainText.hideUuids(failure.getMessage()) : failure.getMessage();
+        terminal.complain(message, failure.hint());
+        if (json) {
+            new Json()
+                    .put(
+                            "error",
+                            new Json()
+                                    .put("code", failure.code())
+                                    .put("message", message)
+                                    .put("hint", failure.hint()))
+                    .printTo(terminal);
+        }
+        return failure instanceof BadInputException ? USAGE : FAILED;
+    }
+
+    private KeyturnException explain(RuntimeException thrown) {
+        Logger log = Logger.getLogger(Cli.class.getName());
+        if (thrown instanceof ParameterException usage) {
+            return usage.getCause() instanceof KeyturnException cause
+                    ? cause
+                    : new BadInputException(
+                            String.valueOf(usage.getMessage()),
+                            "see '" + usage.getCommandLine().getCommandSpec().qualifiedName() + " --help'",
+                            usage);
+        }
+        if (thrown instanceof KeyturnException expected) {
+            if (!(expected instanceof BadInputException)) {
+                log.log(Level.INFO, "the command failed", expected);
+            }
+            return expected;
+        }
+        log.log(Level.SEVERE, "the command met a fault", thrown);
+        return new KeyturnException(
+                "internal-error",
+                "Keyturn met a fault of its own",
+                "the details are in " + wiring.folder().log());
+    }
+}

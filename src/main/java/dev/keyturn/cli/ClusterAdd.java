@@ -1,0 +1,26 @@
+package dev.keyturn.cli;
+
+import dev.keyturn.cluster.ClusterForm;
+import dev.keyturn.cluster.ConnectionReport;
+import dev.keyturn.cluster.SavedCluster;
+import dev.keyturn.workspace.Clusters;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "add", description = "Test a connection and save it. Changes nothing on the cluster.")
+final class ClusterAdd extends Subcommand {
+    @Parameters(paramLabel = "NAME", description = "Your name for the cluster.")
+    String name = "";
+
+    @Mixin
+    ConnectionOptions connection;
+
+    @Override
+    int run(Cli cli) {
+        SavedCluster cluster = connection.fill(new ClusterForm(name), cli);
+        Clusters clusters = open(cli).clusters();
+        ConnectionReport report = connection.save(cluster, each -> clusters.add(each, connection.readOnly));
+        return ClusterOutput.saved(cli, json, "Added", clusters.saved().choose(cluster.name()), report);
+    }
+}

@@ -1,0 +1,64 @@
+package dev.keyturn.cli;
+
+import dev.keyturn.cluster.ConnectionReport;
+import dev.keyturn.cluster.SavedCluster;
+import dev.keyturn.consul.AgentInfo;
+import dev.keyturn.workspace.Workspace;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "check",
+        description = "Test every address and agent, and the token's rights. Exits 3 if any falls short.")
+final class ClusterCheck extends Subcommand {
+    @Parameters(paramLabel = "NAME", arity = "0..1", description = "The cluster.")
+    @Nullable
+    String name;
+
+    @Override
+    int run(Cli cli) {
+        clusterName = name == null ? clusterName : name;
+        Workspace workspace = open(cli);
+        SavedCluster cluster = workspace.clusters().saved().choose(cluster(cli, workspace));
+        ConnectionReport report = workspace.clusters().test(cluster, true);
+        if (json) {
+            ClusterOutput.json(cluster, report)
+                    .put(
+                            "agents",
+                            report.agents().stream().map(ClusterCheck::json).toList())
+                    .printTo(cli.terminal);
+        } else {
+            cli.terminal.print(cluster.name() + ": " + ClusterOutput.summary(report));
+            Table table = new Table("NODE", "ROLE", "API", "VERSION", "PERSISTS TOKENS", "STATUS");
+            for (ConnectionReport.AgentState agent : report.agents()) {
+                AgentInfo info = agent.info();
+                table.row(
+                        agent.node().id().toString(),
+                        agent.node().member().server() ? "server" : "client",
+                        agent.node().route().endpoint().toString(),
+                        info == null ? "" : info.version(),
+                        info == null ? "" : info.persistsTokens() ? "yes" : "no",
+                        info == null ? "not checked" : "verified");
+            }
+            table.printTo(cli.terminal, "No agent is visible to this token.");
+            if (!report.otherDatacenters().isEmpty()) {
+                cli.terminal.print("Other datacenters, not checked: " + String.join(", ", report.otherDatacenters()));
+            }
+        }
+        report.problems().forEach(problem -> cli.terminal.complain(problem.source() + ": " + problem.message(), ""));
+        return report.problems().isEmpty() ? Cli.DONE : Cli.ATTENTION;
+    }
+
+    private static Json json(ConnectionReport.AgentState agent) {
+        AgentInfo info = agent.info();
+        return new Json()
+                .put("node", agent.node().name())
+                .put("datacenter", agent.node().id().datacenter())
+                .put("server", agent.node().member().server())
+                .put("address", agent.node().route().endpoint().toString())
+                .put("verified", info != null)
+                .put("version", info == null ? null : info.version())
+                .put("persistsTokens", info == null ? null : info.persistsTokens());
+    }
+}

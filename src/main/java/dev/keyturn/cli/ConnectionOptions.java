@@ -1,0 +1,160 @@
+package dev.keyturn.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.cluster.ClusterForm;
+import dev.keyturn.cluster.ConnectionReport;
+import dev.keyturn.cluster.SavedCluster;
+import dev.keyturn.consul.ConsulEnvironment;
+import dev.keyturn.consul.TokenText;
+import dev.keyturn.net.ConnectionException;
+import dev.keyturn.pki.Certificates;
+import dev.keyturn.pki.Identity;
+import java.security.cert.X509Certificate;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** How a cluster is reached, for {@code cluster add} and {@code cluster update}. */
+final class ConnectionOptions {
+    @Option(
+            names = "--consul",
+            paramLabel = "URL[,URL]",
+            description = "Addresses, tried in turn. With no scheme and no port: https and 8501.")
+    List<String> addresses = new ArrayList<>();
+
+    @Option(
+            names = "--ca-file",
+            paramLabel = "F",
+            description = "The agents' CA, as a file or a folder. Default: the system's CAs.")
+    @Nullable
+    String caFile;
+
+    @Option(
+            names = "--trust-fingerprint",
+            paramLabel = "SHA256",
+            description = "Trust the CA that the server sends, if it has this fingerprint.")
+    @Nullable
+    String fingerprint;
+
+    @Option(names = "--token-file", paramLabel = "F", description = "Holds the secret of a token with acl:write.")
+    @Nullable
+    String tokenFile;
+
+    @Option(
+            names = "--server-name",
+            paramLabel = "N",
+            description = "The name in the server's certificate, if it is not the address.")
+    @Nullable
+    String serverName;
+
+    @Option(names = "--client-cert", paramLabel = "F", description = "A client certificate, for verify_incoming.")
+    @Nullable
+    String clientCertificate;
+
+    @Option(names = "--client-key", paramLabel = "F", description = "Its key.")
+    @Nullable
+    String clientKey;
+
+    @Option(
+            names = "--agent-port",
+            paramLabel = "PORT",
+            description = "The agents' API port. Default: that of the agent at the address.")
+    @Nullable
+    String agentPort;
+
+    @Option(
+            names = "--agent-address",
+            paramLabel = "NODES=[HOST]:PORT",
+            description = "Where some agents' API is instead. The first match counts.")
+    List<String> agentAddresses = new ArrayList<>();
+
+    @Option(
+            names = "--from-env",
+            description = "Take what is not given here from CONSUL_HTTP_ADDR and the other CONSUL_* variables.")
+    boolean fromEnvironment;
+
+    @Option(names = "--read-only", description = "Save the cluster even if the token lacks acl:write.")
+    boolean readOnly;
+
+    SavedCluster fill(ClusterForm form, Cli cli) {
+        Terminal terminal = cli.terminal;
+        if (fromEnvironment) {
+            importEnvironment(form, cli);
+        }
+        if (!addresses.isEmpty()) {
+            form.addresses(String.join(",", addresses));
+        }
+        if (caFile != null && caFile.equals("-")) {
+            form.authorities(Certificates.read(terminal.read(caFile), Terminal.nameOf(caFile)));
+        } else if (caFile != null) {
+            form.caPath(InputFiles.path(caFile));
+        }
+        if (serverName != null) {
+            form.serverName(serverName);
+        }
+        if (clientCertificate != null) {
+            byte[] certificate = terminal.read(clientCertificate);
+            String keyFile = requireNonNullElse(clientKey, clientCertificate);
+            form.clientCertificate(Identity.read(
+                    certificate,
+                    Terminal.nameOf(clientCertificate),
+                    keyFile.equals(clientCertificate) ? certificate : terminal.read(keyFile),
+                    Terminal.nameOf(keyFile)));
+        } else if (clientKey != null) {
+            throw new BadInputException("--client-key needs --client-cert", "give both");
+        }
+        if (agentPort != null) {
+            form.agentPort(agentPort);
+        }
+        if (!agentAddresses.isEmpty()) {
+            form.agentAddresses(agentAddresses);
+        }
+        if (tokenFile != null) {
+            form.token(TokenText.parse(InputFiles.text(terminal.read(tokenFile)), Terminal.nameOf(tokenFile)));
+        } else if (!form.hasToken() && terminal.prompt().isPresent()) {
+            form.token(TokenText.parse(
+                    Subcommand.askSecret(cli, "Consul token: ", "pass --token-file F")
+                            .reveal(),
+                    "the typed token"));
+        }
+        return form.build();
+    }
+
+    /** Saves the cluster. A CA that the server offers is trusted only if its fingerprint was given. */
+    ConnectionReport save(SavedCluster cluster, Function<SavedCluster, ConnectionReport> saving) {
+        try {
+            return saving.apply(cluster);
+        } catch (ConnectionException e) {
+            X509Certificate offered = e.offeredAuthority().orElseThrow(() -> e);
+            if (fingerprint == null) {
+                throw new KeyturnException(
+                        e.code(),
+                        e.getMessage(),
+                        e.hint() + "; or compare that fingerprint with your CA's, and pass it as --trust-fingerprint",
+                        e);
+            }
+            if (!Certificates.fingerprint(offered).equalsIgnoreCase(fingerprint.replaceAll("[:\\s]", ""))) {
+                throw new KeyturnException(e.code(), e.getMessage(), "that is not the fingerprint you gave", e);
+            }
+            return saving.apply(
+                    ClusterForm.editing(cluster).authorities(List.of(offered)).build());
+        }
+    }
+
+    private void importEnvironment(ClusterForm form, Cli cli) {
+        ConsulEnvironment consul = new ConsulEnvironment(cli.wiring.environment());
+        form.environment(consul);
+        if (tokenFile == null) {
+            consul.token().ifPresent(form::token);
+        }
+        if (consul.asksToSkipVerification()) {
+            cli.terminal.tell("keyturn: CONSUL_HTTP_SSL_VERIFY is ignored; Keyturn always verifies TLS");
+        }
+    }
+}

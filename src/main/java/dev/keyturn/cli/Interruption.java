@@ -1,0 +1,28 @@
+package dev.keyturn.cli;
+
+import dev.keyturn.base.Cancellation;
+import java.util.OptionalInt;
+import java.util.concurrent.CompletableFuture;
+
+/** Lets a rotation put things back before a signal ends the process. */
+public final class Interruption {
+    private final Cancellation cancellation = new Cancellation();
+    private final CompletableFuture<Integer> status = new CompletableFuture<>();
+    private volatile boolean needed;
+
+    /** From now on a signal waits for the command to finish. */
+    public Cancellation arm() {
+        needed = true;
+        return cancellation;
+    }
+
+    public void finished(int exitStatus) {
+        status.complete(exitStatus);
+    }
+
+    /** For a shutdown hook: stops the work, and gives the status to exit with if there was any to stop. */
+    public OptionalInt stopAndWait() {
+        cancellation.cancel();
+        return needed ? OptionalInt.of(status.join()) : OptionalInt.empty();
+    }
+}

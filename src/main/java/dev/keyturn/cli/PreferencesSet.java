@@ -1,0 +1,49 @@
+package dev.keyturn.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.Durations;
+import dev.keyturn.workspace.Settings;
+import dev.keyturn.workspace.Workspace;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(name = "set", description = "Change the window's settings, and show them.")
+final class PreferencesSet extends Subcommand {
+    @Option(
+            names = "--lock-after",
+            paramLabel = "D",
+            description = "Lock the window after this long without input; 0s for never.")
+    @Nullable
+    Duration lockAfter;
+
+    @Option(names = "--theme", paramLabel = "light|dark", description = "The window's theme.")
+    @Nullable
+    String theme;
+
+    @Override
+    int run(Cli cli) {
+        if (theme != null && !theme.matches("light|dark")) {
+            throw new BadInputException("there is no theme '" + theme + "'", "choose light or dark");
+        }
+        Workspace workspace = open(cli);
+        workspace.changeSettings(settings -> settings.withLockAfter(requireNonNullElse(lockAfter, settings.lockAfter()))
+                .withDark(theme == null ? settings.dark() : theme.equals("dark")));
+        Settings settings = workspace.settings();
+        String shownTheme = settings.dark() ? "dark" : "light";
+        if (json) {
+            new Json()
+                    .put("lockAfter", Durations.format(settings.lockAfter()))
+                    .put("theme", shownTheme)
+                    .printTo(cli.terminal);
+        } else {
+            cli.terminal.print("Lock after: "
+                    + (settings.lockAfter().isZero() ? "never" : Durations.format(settings.lockAfter())));
+            cli.terminal.print("Theme:      " + shownTheme);
+        }
+        return Cli.DONE;
+    }
+}

@@ -1,0 +1,23 @@
+package dev.keyturn.cli;
+
+import dev.keyturn.rotation.Rotation;
+import dev.keyturn.workspace.Workspace;
+import picocli.CommandLine.Command;
+
+@Command(name = "forget", description = "Drop a rotation's journal and secrets. Changes nothing on the cluster.")
+final class RotationForget extends RotationCommand {
+    @Override
+    int run(Cli cli, Workspace workspace, Rotation rotation) {
+        confirm(
+                cli,
+                "Forget rotation " + rotation.id()
+                        + "? It can then be neither resumed nor rolled back, and both tokens stay as they are.");
+        workspace.rotations().forget(rotation.id());
+        if (json) {
+            new Json().put("forgotten", rotation.id()).printTo(cli.terminal);
+        } else {
+            cli.terminal.print("Forgot rotation " + rotation.id() + ".");
+        }
+        return Cli.DONE;
+    }
+}

@@ -1,0 +1,129 @@
+package dev.keyturn.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.keyturn.base.PlainText;
+import dev.keyturn.rotation.Delivery;
+import dev.keyturn.rotation.Pause;
+import dev.keyturn.rotation.Rotation;
+import dev.keyturn.tokens.Holder;
+import dev.keyturn.workspace.Workspace;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
+/** A rotation, in words and as JSON. */
+final class RotationOutput {
+    private RotationOutput() {}
+
+    /** Ends a command that drove a rotation. */
+    static int conclude(Cli cli, boolean json, Workspace workspace, Rotation rotation) {
+        show(cli, json, workspace, rotation);
+        return rotation.isFinished() && rotation.unchecked().isEmpty() ? Cli.DONE : Cli.ATTENTION;
+    }
+
+    static void show(Cli cli, boolean json, Workspace workspace, Rotation rotation) {
+        Terminal terminal = cli.terminal;
+        boolean driven = workspace.rotations().isDriven(rotation);
+        if (json) {
+            json(rotation, driven).printTo(terminal);
+        } else {
+            terminal.print("Rotation " + rotation.id() + " of " + rotation.title() + " on " + rotation.cluster() + ": "
+                    + standing(rotation, driven));
+            terminal.print("Old accessor: " + rotation.old().accessor());
+            terminal.print("New accessor: " + rotation.successor().accessor());
+            Table table = new Table("HOLDER", "RESULT", "DETAIL");
+            rotation.deliveries()
+                    .forEach(each -> table.row(
+                            PlainText.shorten(each.holder().toString(), 60),
+                            each.result().word(),
+                            each.detail()));
+            table.printTo(terminal, rotation.reverse() ? "No holder had been changed." : "No holders.");
+            rotation.notes().forEach(terminal::print);
+            rotation.rollbackUntil()
+                    .ifPresent(end -> terminal.print("It can be undone until " + PlainText.time(end)
+                            + ": keyturn rotation rollback " + rotation.id()));
+        }
+        rotation.unchecked()
+                .forEach(each -> terminal.tell("keyturn: not checked: " + each.source() + ": " + each.message()));
+        Pause pause = rotation.pause();
+        if (pause != null) {
+            terminal.complain("paused: " + pause.message(), pause.hint());
+            nextCommands(rotation, pause).forEach(command -> terminal.tell("    keyturn rotation " + command));
+        }
+    }
+
+    static String standing(Rotation rotation, boolean driven) {
+        if (rotation.pause() != null) {
+            return rotation.reverse() ? "paused (rolling back)" : "paused";
+        }
+        return rotation.state().word() + (rotation.isFinished() || driven ? "" : " (interrupted)");
+    }
+
+    static Json json(Rotation rotation, boolean driven) {
+        Pause pause = rotation.pause();
+        return new Json()
+                .put("id", rotation.id())
+                .put("kind", "token")
+                .put("state", rotation.state().word())
+                .put("cluster", rotation.cluster())
+                .put("description", rotation.old().token().description())
+                .put("oldAccessor", rotation.old().accessor())
+                .put("newAccessor", rotation.successor().accessor())
+                .put(
+                        "holders",
+                        rotation.deliveries().stream().map(RotationOutput::json).toList())
+                .put("blockers", List.of())
+                .put(
+                        "pause",
+                        pause == null
+                                ? null
+                                : new Json()
+                                        .put("code", pause.code())
+                                        .put("message", pause.message())
+                                        .put("hint", pause.hint()))
+                .put("reverse", rotation.reverse())
+                .put("driven", driven)
+                .put("started", rotation.started())
+                .put("updated", rotation.updated())
+                .put("rollbackUntil", rotation.rollbackUntil().orElse(null))
+                .put("notes", rotation.notes())
+                .errors(rotation.unchecked());
+    }
+
+    static Json json(Delivery delivery) {
+        return new Json()
+                .put("holder", delivery.holder().toString())
+                .put("result", delivery.result().word())
+                .put("detail", delivery.detail().isEmpty() ? null : delivery.detail());
+    }
+
+    private static List<String> nextCommands(Rotation rotation, Pause pause) {
+        String resume = "resume " + rotation.id();
+        Function<Predicate<Delivery>, String> confirming = wanted -> resume
+                + rotation.deliveries().stream()
+                        .filter(wanted)
+                        .limit(5)
+                        .map(each -> " --confirm "
+                                + PlainText.shellWord(
+                                        each.holder().kind() == Holder.Kind.MANUAL
+                                                ? each.holder().argument()
+                                                : each.holder().toString()))
+                        .collect(joining());
+        List<String> commands = new ArrayList<>(
+                switch (pause.code()) {
+                    case Pause.MANUAL ->
+                        List.of("secret " + rotation.id() + " --out FILE", confirming.apply(each -> !each.isSettled()));
+                    case Pause.HOLDER_FAILED ->
+                        List.of(resume, confirming.apply(each -> each.result() == Delivery.Result.FAILED));
+                    case Pause.TRIAL_DAMAGE -> List.of(resume + " --to HOLDER", resume + " --accept " + pause.code());
+                    case Pause.GRANTS_CHANGED -> List.of(resume, resume + " --accept " + pause.code());
+                    default -> List.of(resume);
+                });
+        if (!rotation.reverse()) {
+            commands.add("rollback " + rotation.id());
+        }
+        return commands;
+    }
+}

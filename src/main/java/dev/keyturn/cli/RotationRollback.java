@@ -1,0 +1,38 @@
+package dev.keyturn.cli;
+
+import dev.keyturn.rotation.Rotation;
+import dev.keyturn.workspace.Workspace;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "rollback",
+        description = "Undo a rotation: restore the old token, deliver it, then try deleting the new one.")
+final class RotationRollback extends RotationCommand {
+    @Option(
+            names = "--trial",
+            paramLabel = "D",
+            description = "How long to watch after deleting the new token. Default: as in the rotation.")
+    @Nullable
+    Duration trial;
+
+    @Override
+    int run(Cli cli, Workspace workspace, Rotation rotation) {
+        if (rotation.state() != Rotation.State.ROLLED_BACK) {
+            workspace.rotations().requireRollbackPossible(rotation);
+            confirm(
+                    cli,
+                    "Give the holders of " + rotation.title() + " the old token again, and delete "
+                            + rotation.successor().accessor() + "?");
+        }
+        return RotationOutput.conclude(
+                cli,
+                json,
+                workspace,
+                workspace
+                        .rotations()
+                        .rollback(rotation.id(), trial, new Progress(cli.terminal), cli.interruption.arm()));
+    }
+}

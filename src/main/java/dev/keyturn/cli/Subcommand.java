@@ -1,0 +1,129 @@
+package dev.keyturn.cli;
+
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Secret;
+import dev.keyturn.rotation.Rotation;
+import dev.keyturn.workspace.Wiring;
+import dev.keyturn.workspace.Workspace;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options and manners that every command has. */
+abstract class Subcommand {
+    @Option(names = "--cluster", paramLabel = "NAME", description = "The cluster, where there are several.")
+    @Nullable
+    String clusterName;
+
+    @Option(names = "--json", description = "Print one JSON object.")
+    boolean json;
+
+    @Option(names = "--yes", description = "Do not ask. This accepts no blocker and confirms no holder.")
+    boolean yes;
+
+    @Option(
+            names = "--passphrase-file",
+            paramLabel = "F",
+            description = "Unlocks the preferences (or set KEYTURN_PASSPHRASE_FILE).")
+    @Nullable
+    String passphraseFile;
+
+    @Option(names = "--timeout", paramLabel = "D", description = "Bounds each network call (default 10s).")
+    @Nullable
+    Duration timeout;
+
+    /** Returns the exit status. */
+    abstract int run(Cli cli);
+
+    final Wiring wiring(Cli cli) {
+        if (timeout != null && (timeout.toMillis() < 1 || timeout.toDays() >= 1)) {
+            throw new BadInputException(
+                    "--timeout must be at least 1ms and under a day", "every network call needs a bound");
+        }
+        return timeout == null ? cli.wiring : cli.wiring.withTimeout(timeout);
+    }
+
+    final Workspace open(Cli cli) {
+        Wiring wiring = wiring(cli);
+        return Workspace.open(wiring, passphrase(cli));
+    }
+
+    final Secret passphrase(Cli cli) {
+        Optional<String> file = Optional.ofNullable(passphraseFile).or(cli.wiring::passphraseFile);
+        if (file.isPresent()) {
+            return Wiring.passphraseIn(cli.terminal.read(file.get()), Terminal.nameOf(file.get()));
+        }
+        String otherwise = "set KEYTURN_PASSPHRASE_FILE, or pass --passphrase-file F";
+        return cli.wiring.folder().hasPreferences()
+                ? askSecret(cli, "Passphrase: ", otherwise)
+                : askNewPassphrase(cli, "Choose a passphrase for Keyturn's preferences: ", otherwise);
+    }
+
+    /** The chosen cluster's name, after mentioning its unfinished rotations. */
+    final String cluster(Cli cli, Workspace workspace) {
+        String name = workspace.clusters().saved().choose(clusterName).name();
+        mentionUnfinished(cli, workspace, rotation -> rotation.cluster().equals(name));
+        return name;
+    }
+
+    /** For commands that cover every cluster unless one is named. */
+    final boolean covers(@Nullable String cluster) {
+        return clusterName == null || clusterName.equals(cluster);
+    }
+
+    final void confirm(Cli cli, String question) {
+        if (yes) {
+            return;
+        }
+        String answer = cli.terminal
+                .prompt()
+                .orElseThrow(() -> new BadInputException(
+                        "nothing was changed: there is no terminal to ask at", "pass --yes to go ahead"))
+                .line(PlainText.line(question) + " [y/N] ");
+        if (answer == null || !answer.strip().matches("(?i)y(es)?")) {
+            throw new KeyturnException("declined", "nothing was changed", "");
+        }
+    }
+
+    static void mentionUnfinished(Cli cli, Workspace workspace, Predicate<Rotation> relevant) {
+        for (Rotation rotation : workspace.rotations().records().unfinished().stream()
+                .filter(relevant)
+                .toList()) {
+            String which =
+                    "unfinished rotation " + rotation.id() + " of " + rotation.title() + " on " + rotation.cluster();
+            if (workspace.rotations().isDriven(rotation)) {
+                cli.terminal.tell("keyturn: " + which + " is running in another Keyturn");
+            } else {
+                cli.terminal.complain(
+                        which
+                                + (rotation.pause() == null ? " was interrupted" : " is paused")
+                                + (rotation.isExposed()
+                                        ? ", and " + rotation.outgoing().words() + " may be gone"
+                                        : ""),
+                        "keyturn rotation resume " + rotation.id()
+                                + (rotation.reverse() ? "" : ", or keyturn rotation rollback " + rotation.id()));
+            }
+        }
+    }
+
+    static Secret askSecret(Cli cli, String question, String otherwise) {
+        Secret typed =
+                cli.terminal.prompt().map(prompt -> prompt.secret(question)).orElse(null);
+        if (typed == null) {
+            throw new BadInputException("nobody could be asked \"" + question.replace(": ", "") + "\"", otherwise);
+        }
+        return typed;
+    }
+
+    static Secret askNewPassphrase(Cli cli, String question, String otherwise) {
+        Secret first = askSecret(cli, question, otherwise);
+        if (!first.equals(askSecret(cli, "Once more: ", otherwise))) {
+            throw new BadInputException("the two passphrases differ", "nothing was changed; try again");
+        }
+        return first;
+    }
+}

@@ -1,0 +1,48 @@
+package dev.keyturn.cli;
+
+import dev.keyturn.base.PlainText;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Columns padded to their widest cell. */
+final class Table {
+    private final List<List<String>> rows = new ArrayList<>();
+
+    Table(String... headings) {
+        row(headings);
+    }
+
+    void row(String... cells) {
+        rows.add(Stream.of(cells)
+                .map(cell -> cell.isEmpty() ? "-" : PlainText.line(cell))
+                .toList());
+    }
+
+    void printTo(Terminal terminal, String ifEmpty) {
+        if (rows.size() == 1) {
+            terminal.print(ifEmpty);
+            return;
+        }
+        int[] widths = new int[rows.get(0).size()];
+        for (List<String> row : rows) {
+            Arrays.setAll(
+                    widths, column -> Math.max(widths[column], row.get(column).length()));
+        }
+        for (List<String> row : rows) {
+            StringBuilder line = new StringBuilder();
+            for (int column = 0; column < widths.length; column++) {
+                line.append(row.get(column))
+                        .append(" "
+                                .repeat(
+                                        column + 1 < widths.length
+                                                ? widths[column]
+                                                        - row.get(column).length()
+                                                        + 2
+                                                : 0));
+            }
+            terminal.print(line.toString());
+        }
+    }
+}

@@ -1,0 +1,49 @@
+package dev.keyturn.cli;
+
+import dev.keyturn.tokens.HolderSearch;
+import dev.keyturn.workspace.Workspace;
+import java.util.Locale;
+import java.util.function.Function;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "holders",
+        description = "Suggest who holds a token, and say why. Exits 3 if some place could not be checked.")
+final class TokenHolders extends Subcommand {
+    @Parameters(paramLabel = "TOKEN", description = "An accessor, a unique prefix of one, or a unique description.")
+    String token = "";
+
+    @Override
+    int run(Cli cli) {
+        Workspace workspace = open(cli);
+        String cluster = cluster(cli, workspace);
+        HolderSearch.Result found = workspace
+                .tokens()
+                .holders(cluster, workspace.tokens().list(cluster).choose(token));
+        Function<HolderSearch.Suggestion, String> basis =
+                each -> each.basis().name().toLowerCase(Locale.ROOT);
+        if (json) {
+            new Json()
+                    .put(
+                            "holders",
+                            found.suggestions().stream()
+                                    .map(each -> new Json()
+                                            .put("holder", each.holder().toString())
+                                            .put("basis", basis.apply(each))
+                                            .put("evidence", each.evidence()))
+                                    .toList())
+                    .errors(found.unchecked())
+                    .printTo(cli.terminal);
+        } else {
+            Table table = new Table("HOLDER", "BASIS", "EVIDENCE");
+            found.suggestions()
+                    .forEach(each -> table.row(each.holder().toString(), basis.apply(each), each.evidence()));
+            table.printTo(cli.terminal, "No holder was found.");
+            cli.terminal.print("Consul does not record who holds a token, so there may be others.");
+        }
+        found.unchecked()
+                .forEach(each -> cli.terminal.tell("keyturn: not checked: " + each.source() + ": " + each.message()));
+        return found.unchecked().isEmpty() ? Cli.DONE : Cli.ATTENTION;
+    }
+}

@@ -1,0 +1,89 @@
+package dev.keyturn.cli;
+
+import dev.keyturn.rotation.BlockedException;
+import dev.keyturn.rotation.Blocker;
+import dev.keyturn.rotation.Plan;
+import dev.keyturn.rotation.RotationRequest;
+import dev.keyturn.tokens.Holder;
+import dev.keyturn.workspace.Workspace;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "rotate",
+        description = "Replace a token: plan, issue a successor, deliver it, then try deleting the old one.")
+final class TokenRotate extends Subcommand {
+    @Parameters(paramLabel = "TOKEN", description = "An accessor, a unique prefix of one, or a unique description.")
+    String token = "";
+
+    @Option(
+            names = "--to",
+            paramLabel = "HOLDER",
+            description =
+                    "agent@NODES[:SLOT], file:PATH, kv:KEY, run:COMMAND or manual:LABEL. Default: the remembered holders.")
+    List<Holder> holders = new ArrayList<>();
+
+    @Option(
+            names = "--trial",
+            paramLabel = "D",
+            description =
+                    "How long to watch after the deletion; 0s for not at all. Default: until every agent has synced.")
+    @Nullable
+    Duration trial;
+
+    @Option(names = "--no-holders", description = "Leave the remembered holders out.")
+    boolean noHolders;
+
+    @Option(names = "--plan", description = "Show the plan and change nothing.")
+    boolean planOnly;
+
+    @Option(
+            names = "--accept",
+            paramLabel = "BLOCKER_CODE",
+            split = ",",
+            description = "Go ahead despite this blocker.")
+    List<Blocker.Code> accepted = new ArrayList<>();
+
+    @Option(
+            names = "--initial-management",
+            description =
+                    "The servers' configuration names this token, so empty it instead of deleting it. Add =false to say that it does not.")
+    @Nullable
+    Boolean initialManagement;
+
+    @Override
+    int run(Cli cli) {
+        Workspace workspace = open(cli);
+        Plan plan = workspace
+                .tokens()
+                .plan(
+                        cluster(cli, workspace),
+                        new RotationRequest(
+                                token,
+                                holders.isEmpty() && !noHolders ? null : holders,
+                                trial,
+                                Set.copyOf(accepted),
+                                initialManagement));
+        boolean stopsHere = planOnly || plan.isBlocked();
+        PlanOutput.describe(plan, stopsHere && !json ? cli.terminal::print : cli.terminal::tell);
+        if (stopsHere) {
+            return PlanOutput.conclude(cli, json, plan, plan.openBlockers());
+        }
+        confirm(cli, "Rotate it?");
+        try {
+            return RotationOutput.conclude(
+                    cli,
+                    json,
+                    workspace,
+                    workspace.rotations().start(plan, new Progress(cli.terminal), cli.interruption.arm()));
+        } catch (BlockedException e) {
+            return PlanOutput.conclude(cli, json, plan, e.blockers());
+        }
+    }
+}

@@ -1,0 +1,45 @@
+package dev.keyturn.cluster;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.net.Endpoint;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** An exception to the port rule: {@code NODES=HOST:PORT}, or {@code NODES=:PORT} to keep each member's address. */
+public record AgentAddress(List<NodePattern> nodes, String address) {
+    private static final Pattern SAFE_NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._:-]*");
+
+    public static AgentAddress parse(String typed) {
+        int equals = typed.indexOf('=');
+        if (equals < 0) {
+            throw new BadInputException(
+                    "'" + typed + "' is not an agent address", "write NODES=HOST:PORT or NODES=:PORT");
+        }
+        AgentAddress parsed = new AgentAddress(
+                NodePattern.parseList(typed.substring(0, equals)),
+                typed.substring(equals + 1).strip());
+        parsed.endpoint("node", "127.0.0.1", ClusterForm.HTTPS_PORT);
+        return parsed;
+    }
+
+    boolean covers(NodeId node) {
+        boolean fillable =
+                !address.contains("{node}") || SAFE_NAME.matcher(node.name()).matches();
+        return fillable && nodes.stream().anyMatch(pattern -> pattern.matches(node));
+    }
+
+    Endpoint endpoint(String node, String memberAddress, int defaultPort) {
+        String host = memberAddress.contains(":") ? "[" + memberAddress + "]" : memberAddress;
+        String filled = (address.matches(":\\d+") ? "{address}" + address : address)
+                .replace("{address}", host)
+                .replace("{node}", node);
+        return Endpoint.parse(filled, defaultPort);
+    }
+
+    @Override
+    public String toString() {
+        return nodes.stream().map(NodePattern::text).collect(joining(",")) + "=" + address;
+    }
+}

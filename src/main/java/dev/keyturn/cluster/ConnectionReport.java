@@ -1,0 +1,132 @@
+package dev.keyturn.cluster;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.Unchecked;
+import dev.keyturn.consul.AclToken;
+import dev.keyturn.consul.AgentApi;
+import dev.keyturn.consul.AgentInfo;
+import dev.keyturn.consul.ConsulException;
+import dev.keyturn.consul.Permission;
+import dev.keyturn.net.Endpoint;
+import dev.keyturn.net.FanOut;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The result of a connection test that reached the cluster.
+ *
+ * @param lacking the rights that a rotation needs and the token does not have
+ */
+public record ConnectionReport(
+        String datacenter,
+        String version,
+        AclToken token,
+        List<Permission> lacking,
+        List<String> otherDatacenters,
+        List<AgentState> agents,
+        List<Unchecked> failedAddresses) {
+    private static final Permission ACL_WRITE = Permission.write("acl", "");
+    // An empty name is matched by the rule for the empty prefix, which is to say for all.
+    private static final List<Permission> NEEDED = List.of(
+            ACL_WRITE, Permission.write("agent", ""), Permission.write("node", ""), Permission.read("service", ""));
+
+    /** An agent that was verified, or the reason why it was not. */
+    public record AgentState(
+            Node node, @Nullable AgentInfo info, @Nullable KeyturnException failure) {
+        public static AgentState probe(ConsulCluster cluster, Node node) {
+            try {
+                return new AgentState(node, cluster.agent(node).info(), null);
+            } catch (KeyturnException e) {
+                return new AgentState(node, null, e);
+            }
+        }
+    }
+
+    /** Changes nothing. Throws the named failure if no address works. */
+    public static ConnectionReport test(ConsulCluster cluster, boolean withAgents) {
+        List<AgentApi> addresses = cluster.namedAddresses();
+        Map<Endpoint, KeyturnException> failures = new ConcurrentHashMap<>();
+        FanOut.forEach(addresses, address -> {
+            try {
+                address.acl().self();
+            } catch (KeyturnException e) {
+                failures.put(address.endpoint(), e);
+            }
+        });
+        List<Endpoint> failed = addresses.stream()
+                .map(AgentApi::endpoint)
+                .filter(failures::containsKey)
+                .toList();
+        Function<Endpoint, KeyturnException> failureAt = address -> requireNonNull(failures.get(address));
+        if (failed.size() == addresses.size()) {
+            throw FailOver.mostTelling(failed.stream().map(failureAt).toList());
+        }
+        AclToken token = cluster.acl().self();
+        Optional<AgentInfo> local = addresses.stream()
+                .filter(address -> !failed.contains(address.endpoint()))
+                .findFirst()
+                .flatMap(ConnectionReport::describe);
+        // Consul lists the answering datacenter first.
+        List<String> datacenters = cluster.catalog().datacenters();
+        String datacenter = local.map(AgentInfo::datacenter).orElse(datacenters.isEmpty() ? "" : datacenters.get(0));
+        return new ConnectionReport(
+                datacenter,
+                local.map(AgentInfo::version).orElse("(version not readable)"),
+                token,
+                cluster.lacking(NEEDED),
+                datacenters.stream().filter(each -> !each.equals(datacenter)).toList(),
+                withAgents ? FanOut.map(cluster.nodes(), node -> AgentState.probe(cluster, node)) : List.of(),
+                failed.stream()
+                        .map(address -> new Unchecked(
+                                address.toString(), failureAt.apply(address).messageAndHint()))
+                        .toList());
+    }
+
+    public boolean canWriteAcls() {
+        return !lacking.contains(ACL_WRITE);
+    }
+
+    public void requireAclWrite() {
+        if (!canWriteAcls()) {
+            throw new KeyturnException(
+                    "token-lacks-acl-write",
+                    "the token lacks acl:write, so it cannot rotate anything",
+                    "use a token whose policy has acl = \"write\", or save the cluster as read-only (--read-only)");
+        }
+    }
+
+    /** Everything that did not work, or could not be looked at. */
+    public List<Unchecked> problems() {
+        List<Unchecked> problems = new ArrayList<>(failedAddresses);
+        if (!lacking.isEmpty()) {
+            problems.add(
+                    new Unchecked(
+                            "token",
+                            "the token lacks "
+                                    + lacking.stream().map(Permission::toString).collect(joining(", "))
+                                    + "; a rotation needs acl:write, and to deliver, prove and watch it needs the others for every name"));
+        }
+        for (AgentState agent : agents) {
+            if (agent.failure() != null) {
+                problems.add(new Unchecked(agent.node().name(), agent.failure().messageAndHint()));
+            }
+        }
+        return problems;
+    }
+
+    private static Optional<AgentInfo> describe(AgentApi address) {
+        try {
+            return Optional.of(address.self());
+        } catch (ConsulException e) {
+            return Optional.empty();
+        }
+    }
+}

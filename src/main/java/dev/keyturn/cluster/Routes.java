@@ -1,0 +1,58 @@
+package dev.keyturn.cluster;
+
+import dev.keyturn.consul.AgentInfo;
+import dev.keyturn.consul.Member;
+import dev.keyturn.net.Endpoint;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Chooses the route to each member: an override, then a cluster address that is this node's, then the port rule. */
+final class Routes {
+    private final SavedCluster saved;
+    private final Endpoint answering;
+    private final @Nullable AgentInfo answerer;
+
+    /** The answerer is the agent at the cluster's address, or null if it would not describe itself. */
+    Routes(SavedCluster saved, Endpoint answering, @Nullable AgentInfo answerer) {
+        this.saved = saved;
+        this.answering = answering;
+        this.answerer = answerer;
+    }
+
+    Optional<AgentInfo> answerer() {
+        return Optional.ofNullable(answerer);
+    }
+
+    String domain() {
+        return answerer == null ? "consul" : answerer.domain();
+    }
+
+    Route to(Member member) {
+        NodeId id = new NodeId(member.datacenter(), member.name());
+        boolean tls = answering.tls() || !Endpoint.isLoopback(member.address());
+        int port = port(tls);
+        Optional<AgentAddress> override =
+                saved.agentAddresses().stream().filter(each -> each.covers(id)).findFirst();
+        if (override.isPresent()) {
+            return new Route(override.get().endpoint(member.name(), member.address(), port), Route.Origin.OVERRIDE);
+        }
+        // Any other address might be a load balancer, which answers as a different node each time.
+        boolean direct =
+                Endpoint.isLoopback(answering.host()) || answering.host().equals(member.address());
+        if (direct && answerer != null && id.equals(new NodeId(answerer.datacenter(), answerer.node()))) {
+            return new Route(answering, Route.Origin.CLUSTER_ADDRESS);
+        }
+        return new Route(new Endpoint(tls, member.address(), port), Route.Origin.PORT_RULE);
+    }
+
+    private int port(boolean tls) {
+        if (saved.agentPort() != null) {
+            return saved.agentPort();
+        }
+        int reported = answerer == null ? 0 : tls ? answerer.httpsPort() : answerer.httpPort();
+        if (reported > 0) {
+            return reported;
+        }
+        return tls == answering.tls() ? answering.port() : ClusterForm.HTTPS_PORT;
+    }
+}

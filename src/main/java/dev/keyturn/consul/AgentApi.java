@@ -1,0 +1,98 @@
+package dev.keyturn.consul;
+
+import dev.keyturn.base.Secret;
+import dev.keyturn.net.Endpoint;
+import dev.keyturn.net.HttpPeer;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One agent's own state. */
+public final class AgentApi {
+    private final ConsulHttp agent;
+
+    /** The agent's log as it is written. It holds no earlier lines. */
+    public static final class Log implements AutoCloseable {
+        private final HttpPeer.Lines lines;
+
+        private Log(HttpPeer.Lines lines) {
+            this.lines = lines;
+        }
+
+        /** Blocks until the log ends or is closed. */
+        public void forEachRefusal(Consumer<Refusal> listener) {
+            lines.forEach(line -> Refusal.of(line).ifPresent(listener));
+        }
+
+        @Override
+        public void close() {
+            lines.close();
+        }
+    }
+
+    public AgentApi(ConsulHttp agent) {
+        this.agent = agent;
+    }
+
+    public Endpoint endpoint() {
+        return agent.endpoint();
+    }
+
+    public AclApi acl() {
+        return new AclApi(agent);
+    }
+
+    public AgentInfo self() {
+        return AgentInfo.of(agent.send(ConsulCall.get("agent/self")).json());
+    }
+
+    /** The agent accepts any text, so success proves nothing about the token. */
+    public void setToken(AgentSlot slot, Secret token) {
+        agent.send(ConsulCall.put("agent/token", slot.route())
+                .json(ConsulReply.object().put("Token", token.reveal())));
+    }
+
+    /** The token that serves requests which bring none: the only slot that can be read back. */
+    public Optional<AclToken> defaultToken() {
+        return acl().resolve(Secret.of("")).filter(token -> !token.isAnonymous());
+    }
+
+    /**
+     * Whether the agent knows the token now, and grants it the right if one is given. It may remember an earlier
+     * refusal for as long as its token TTL.
+     */
+    public boolean accepts(Secret token, @Nullable Permission right) {
+        try {
+            return acl().allowed(token, List.of(right == null ? Permission.read("node", "") : right))
+                    .map(allowed -> right == null || allowed.contains(right))
+                    .orElseGet(() -> acceptsWithoutAuthorize(token));
+        } catch (ConsulException e) {
+            if (e.isTokenNotFound()) {
+                return false;
+            }
+            throw e;
+        }
+    }
+
+    public Registrations registrations() {
+        return Registrations.of(
+                agent.send(ConsulCall.get("agent/services")).json(),
+                agent.send(ConsulCall.get("agent/checks"))
+                        .json()
+                        .valueStream()
+                        .map(HealthCheck::of)
+                        .toList());
+    }
+
+    public Log log() {
+
+        return new Log(agent.stream(
+                ConsulCall.get("agent/monitor").query("loglevel", "warn").query("logjson", "true")));
+    }
+
+    /** Any token may list services, and the agent resolves it through the same cache. */
+    private boolean acceptsWithoutAuthorize(Secret token) {
+        return agent.send(ConsulCall.get("agent/services").as(token)).json().isObject();
+    }
+}

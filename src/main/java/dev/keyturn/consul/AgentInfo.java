@@ -1,0 +1,59 @@
+package dev.keyturn.consul;
+
+import static java.util.stream.Collectors.toSet;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.keyturn.base.Durations;
+import java.time.Duration;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** What an agent says about itself. A port of 0 or less is switched off. */
+public record AgentInfo(
+        String node,
+        String datacenter,
+        String version,
+        String domain,
+        int httpsPort,
+        int httpPort,
+        boolean persistsTokens,
+        boolean autoEncrypt,
+        Duration tokenTtl,
+        Duration syncInterval,
+        Set<AgentSlot> slots) {
+
+    /** Consul 1.7 has these settings flat; later versions nest them. */
+    static AgentInfo of(JsonNode self) {
+        JsonNode config = self.path("Config");
+        JsonNode debug = self.path("DebugConfig");
+        JsonNode ttl =
+                debug.has("ACLTokenTTL") ? debug.path("ACLTokenTTL") : debug.at("/ACLResolverSettings/ACLTokenTTL");
+        return new AgentInfo(
+                config.path("NodeName").asText(""),
+                config.path("Datacenter").asText(""),
+                config.path("Version").asText(""),
+                debug.path("DNSDomain").asText("consul").replaceFirst("\\.$", ""),
+                debug.path("HTTPSPort").asInt(),
+                debug.path("HTTPPort").asInt(),
+                debug.path("ACLEnableTokenPersistence").asBoolean()
+                        || debug.at("/ACLTokens/EnablePersistence").asBoolean(),
+                debug.path("AutoEncryptTLS").asBoolean(),
+                Durations.parse(ttl.asText("30s")),
+                Durations.parse(debug.path("AEInterval").asText("1m")),
+                Stream.of(AgentSlot.values())
+                        .filter(slot -> slot.setting.isEmpty()
+                                || debug.path("ACLTokens").has(slot.setting))
+                        .collect(toSet()));
+    }
+
+    /** Until the 1.8 line, auto_encrypt renews with the token that the agent started with. No setting shows it. */
+    public boolean renewsWithBootToken() {
+        return autoEncrypt && version.matches("1\\.([0-7]\\..*|8\\.0(\\D.*)?)");
+    }
+
+    /** Full syncs come after one to two intervals, and the interval grows with each doubling beyond 128 nodes. */
+    public Duration longestSyncGap(int nodes) {
+        int doublings = Integer.SIZE - Integer.numberOfLeadingZeros(Math.max(0, nodes - 1) / 128);
+        return syncInterval.multipliedBy(2L * (1 + doublings));
+    }
+}

@@ -1,0 +1,45 @@
+package dev.keyturn.consul;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.PlainText;
+import java.util.Locale;
+import java.util.stream.Stream;
+
+/** The places where an agent keeps a token. */
+public enum AgentSlot {
+    AGENT(""),
+    DEFAULT(""),
+    REPLICATION(""),
+    AGENT_RECOVERY(""),
+    CONFIG_FILE_SERVICE_REGISTRATION("ACLConfigFileRegistrationToken"),
+    DNS("ACLDNSToken");
+
+    /** The name before Consul 1.11, which every version still accepts. */
+    private static final String OLD_RECOVERY_NAME = "agent_master";
+
+    /** The setting by which an agent shows that it has this slot; empty if all versions have it. */
+    final String setting;
+
+    AgentSlot(String setting) {
+        this.setting = setting;
+    }
+
+    public static AgentSlot named(String name) {
+        return Stream.of(values())
+                .filter(slot -> slot.word().equals(name) || slot.route().equals(name))
+                .findFirst()
+                .orElseThrow(() -> new BadInputException(
+                        "an agent has no slot '" + PlainText.hideUuids(name) + "'",
+                        "use one of " + Stream.of(values()).map(AgentSlot::word).collect(joining(", "))));
+    }
+
+    public String word() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+
+    String route() {
+        return this == AGENT_RECOVERY ? OLD_RECOVERY_NAME : word();
+    }
+}

@@ -1,0 +1,82 @@
+package dev.keyturn.consul;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.Secret;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One request, before it has a destination. */
+public final class ConsulCall {
+    final String method;
+    final List<String> path;
+    final Map<String, String> query = new LinkedHashMap<>();
+    byte @Nullable [] body;
+
+    @Nullable
+    Secret token;
+
+    int replyLimit = InputFiles.LIMIT;
+
+    private ConsulCall(String method, String route, String... more) {
+        this.method = method;
+        this.path =
+                Stream.concat(Stream.of(route.split("/", -1)), Stream.of(more)).toList();
+    }
+
+    /** The route is split at slashes; each further segment is encoded whole. */
+    static ConsulCall get(String route, String... segments) {
+        return new ConsulCall("GET", route, segments);
+    }
+
+    static ConsulCall put(String route, String... segments) {
+        return new ConsulCall("PUT", route, segments);
+    }
+
+    static ConsulCall post(String route) {
+        return new ConsulCall("POST", route);
+    }
+
+    static ConsulCall delete(String route, String... segments) {
+        return new ConsulCall("DELETE", route, segments);
+    }
+
+    ConsulCall query(String name, String value) {
+        query.put(name, value);
+        return this;
+    }
+
+    ConsulCall json(JsonNode content) {
+        return bytes(content.toString().getBytes(UTF_8));
+    }
+
+    ConsulCall bytes(byte[] content) {
+        body = content;
+        return this;
+    }
+
+    /** Sent with this token in place of Keyturn's own; an empty one sends none. */
+    ConsulCall as(Secret caller) {
+        token = caller;
+        return this;
+    }
+
+    ConsulCall limit(int bytes) {
+        replyLimit = bytes;
+        return this;
+    }
+
+    boolean isWrite() {
+        return method.equals("PUT") || method.equals("DELETE");
+    }
+
+    @Override
+    public String toString() {
+        return method + " /v1/" + String.join("/", path);
+    }
+}

@@ -1,0 +1,97 @@
+package dev.keyturn.consul;
+
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.PlainText;
+import java.util.regex.Pattern;
+
+/** Consul answered with an error. Its statuses are too coarse to act on, so the text decides. */
+public final class ConsulException extends KeyturnException {
+    private static final Pattern PASSING_TROUBLE = Pattern.compile(
+            "No cluster leader|leadership lost|leadership transfer|not the leader|No known Consul servers|legacy mode"
+                    + "|Not ready to serve|rpc error getting client|EOF|connection re(fused|set)|broken pipe|stream closed"
+                    + "|session shutdown|already shutdown|timed out|i/o (timeout|deadline)|No path to datacenter");
+
+    private final int status;
+    private final String text;
+
+    private ConsulException(String code, String message, String hint, int status, String text) {
+        super(code, message, hint);
+        this.status = status;
+        this.text = text;
+    }
+
+    static ConsulException of(String peer, ConsulCall call, int status, String body) {
+        String text = PlainText.shorten(
+                PlainText.line(PlainText.hideUuids(body.replace("rpc error making call: ", ""))
+                        .strip()),
+                300);
+        if (text.contains("ACL support disabled")) {
+            return new ConsulException(
+                    "acls-disabled",
+                    "ACLs are off on " + peer,
+                    "set acl.enabled = true on the agents, then run 'consul acl bootstrap'",
+                    status,
+                    text);
+        }
+        if (text.contains("HTTP request to an HTTPS server")) {
+            return new ConsulException(
+                    "https-port", peer + " speaks HTTPS, not plain HTTP", "write https://" + peer, status, text);
+        }
+        if (text.contains("ACL not found")) {
+            return new ConsulException(
+                    "token-not-found",
+                    peer + " does not know Keyturn's token",
+                    "give a live token's SecretID, not its AccessorID; a saved cluster takes it with 'keyturn cluster update --token-file F'",
+                    status,
+                    text);
+        }
+        if (text.contains("Permission denied")) {
+            return new ConsulException(
+                    "permission-denied",
+                    peer + " denied " + call + " to Keyturn's token",
+                    "give it a policy that allows this; 'keyturn cluster check' lists what is missing",
+                    status,
+                    text);
+        }
+        if (status >= 300 && status < 400) {
+            return new ConsulException(
+                    "redirected",
+                    peer + " answered with a redirect, which Keyturn never follows",
+                    "give the address at which Consul itself answers",
+                    status,
+                    text);
+        }
+        return new ConsulException(
+                "consul-error",
+                peer + " answered " + call + " with " + status + (text.isEmpty() ? "" : ": " + text),
+                PASSING_TROUBLE.matcher(text).find() ? "check the servers' health, then try again" : "",
+                status,
+                text);
+    }
+
+    /** The caller or the token asked about is unknown: Consul's wording does not say which. */
+    public boolean isTokenNotFound() {
+        return text.contains("ACL not found")
+                || text.contains("Cannot find token")
+                || text.contains("token does not exist");
+    }
+
+    public boolean isDenied() {
+        return text.contains("Permission denied");
+    }
+
+    /** An election, a rate limit or a dead server behind a proxy: worth another try, elsewhere or later. */
+    public boolean isPassing() {
+        return status == 429
+                || (status >= 502 && status <= 504)
+                || (status == 500 && PASSING_TROUBLE.matcher(text).find());
+    }
+
+    int status() {
+        return status;
+    }
+
+    boolean says(String phrase) {
+        return text.contains(phrase);
+    }
+}

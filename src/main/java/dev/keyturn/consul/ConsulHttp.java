@@ -1,0 +1,76 @@
+package dev.keyturn.consul;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.Secret;
+import dev.keyturn.base.WriteObserver;
+import dev.keyturn.net.Endpoint;
+import dev.keyturn.net.HttpPeer;
+import java.util.function.Supplier;
+import okhttp3.HttpUrl;
+import okhttp3.Request;
+import okhttp3.RequestBody;
+
+/** Calls to one agent's API. The token travels in a header, and is fetched anew for each call. */
+public final class ConsulHttp implements ConsulTransport {
+    private final HttpPeer peer;
+    private final Supplier<Secret> credential;
+    private final WriteObserver writes;
+
+    public ConsulHttp(HttpPeer peer, Supplier<Secret> credential, WriteObserver writes) {
+        this.peer = peer;
+        this.credential = credential;
+        this.writes = writes;
+    }
+
+    public Endpoint endpoint() {
+        return peer.endpoint();
+    }
+
+    @Override
+    public ConsulReply send(ConsulCall call) {
+        Secret token = tokenFor(call);
+        Supplier<HttpPeer.Reply> exchange = () -> peer.send(request(call, token), call.replyLimit);
+        HttpPeer.Reply reply = call.isWrite() ? writes.around(call + " at " + endpoint(), exchange) : exchange.get();
+        if (reply.status() != 200) {
+            throw ConsulException.of(
+                    endpoint().authority(), call, reply.status(), token.hideIn(new String(reply.body(), UTF_8)));
+        }
+        return new ConsulReply(endpoint().authority(), reply);
+    }
+
+    HttpPeer.Lines stream(ConsulCall call) {
+        HttpPeer.Lines lines = peer.stream(request(call, tokenFor(call)));
+        if (lines.status() != 200) {
+            StringBuilder body = new StringBuilder(lines.status() == 403 ? "Permission denied" : "");
+            lines.close();
+            lines.forEach(body::append);
+            throw ConsulException.of(endpoint().authority(), call, lines.status(), body.toString());
+        }
+        return lines;
+    }
+
+    private Secret tokenFor(ConsulCall call) {
+        return call.token == null ? credential.get() : call.token;
+    }
+
+    private Request request(ConsulCall call, Secret token) {
+        HttpUrl.Builder url = peer.url().addPathSegment("v1");
+        call.path.forEach(url::addPathSegment);
+        call.query.forEach(url::addQueryParameter);
+        Request.Builder request = new Request.Builder()
+                .url(url.build())
+                .header("User-Agent", "keyturn")
+                .method(call.method, call.body == null ? null : RequestBody.create(call.body));
+        if (!token.isEmpty()) {
+            // OkHttp's own refusal of a header would quote the value.
+            if (!TokenText.isSendable(token.reveal())) {
+                throw new BadInputException(
+                        "the token has characters that an HTTP header cannot carry", "use another token");
+            }
+            request.header("X-Consul-Token", token.reveal());
+        }
+        return request.build();
+    }
+}

@@ -1,0 +1,116 @@
+package dev.keyturn.consul;
+
+import dev.keyturn.base.PlainText;
+import dev.keyturn.net.ConnectionException;
+import dev.keyturn.net.Endpoint;
+import dev.keyturn.net.PeerCheck;
+import dev.keyturn.net.TrustedRoots;
+import dev.keyturn.pki.Certificates;
+import java.net.URI;
+import java.security.cert.X509Certificate;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Which certificates Keyturn accepts from Consul. */
+public final class ConsulPeers {
+    private ConsulPeers() {}
+
+    /** An address that the administrator named: it must chain to the CA file and carry the expected name. */
+    public static PeerCheck namedAddress(TrustedRoots fileCa, Endpoint endpoint, @Nullable String serverName) {
+        String peer = endpoint.authority();
+        String expected = serverName == null ? endpoint.host() : serverName;
+        return chain -> {
+            X509Certificate leaf = chain.get(0);
+            try {
+                fileCa.verify(chain, peer);
+            } catch (ConnectionException e) {
+                if (e.code().equals(ConnectionException.UNKNOWN_CA)
+                        && spiffePaths(leaf).anyMatch(path -> path.contains("/agent/client/"))) {
+                    throw new ConnectionException(
+                            e.code(),
+                            e.getMessage(),
+                            "this is an auto_encrypt client, signed by the Connect CA: name a server instead, and Keyturn will find and verify the clients",
+                            chain);
+                }
+                throw e;
+            }
+            refuseServiceLeaf(chain, peer);
+            if (!TrustedRoots.names(leaf, expected)) {
+                String suggestion = Certificates.dnsNames(leaf).stream()
+                        .findFirst()
+                        .map(name -> ", such as " + name)
+                        .orElse("");
+                throw new ConnectionException(
+                        ConnectionException.WRONG_NAME,
+                        "the certificate of " + peer + " has the wrong name: it is for " + TrustedRoots.namesOf(leaf)
+                                + ", not " + expected,
+                        "if this is the right server, set the server name (--server-name) to one that it has"
+                                + suggestion,
+                        chain);
+            }
+        };
+    }
+
+    /**
+     * A member of the cluster. Under the file CA it must name the address dialled or an agent's role. Under a Connect
+     * root, which signs for every service too, it must carry this very node's SPIFFE URI.
+     */
+    public static PeerCheck agent(
+            TrustedRoots fileCa,
+            Supplier<List<X509Certificate>> connectRoots,
+            Member member,
+            Endpoint endpoint,
+            String domain) {
+        String peer = member.name() + " at " + endpoint.authority();
+        return chain -> {
+            X509Certificate leaf = chain.get(0);
+            refuseServiceLeaf(chain, peer);
+            if (spiffePaths(leaf).anyMatch(path -> path.contains("/agent/client/"))) {
+                // A client that has just started serves a stand-in from a dummy trust domain, so only the path counts.
+                String own = "/agent/client/dc/" + member.datacenter() + "/id/" + member.name();
+                if (spiffePaths(leaf)
+                        .noneMatch(path -> path.replaceFirst("^/ap/[^/]+", "").equals(own))) {
+                    throw new ConnectionException(
+                            ConnectionException.WRONG_NAME,
+                            "the certificate of " + peer + " is another node's: "
+                                    + PlainText.few(Certificates.uris(leaf)),
+                            "check this agent's address",
+                            chain);
+                }
+                List<X509Certificate> roots = connectRoots.get();
+                (roots.isEmpty() ? fileCa : TrustedRoots.of(roots)).verify(chain, peer);
+                return;
+            }
+            fileCa.verify(chain, peer);
+            String suffix = "." + member.datacenter() + "." + domain;
+            boolean named = Stream.of(endpoint.host(), member.address(), "server" + suffix, "client" + suffix)
+                    .anyMatch(name -> !name.equals("localhost") && TrustedRoots.names(leaf, name));
+            if (!named) {
+                throw new ConnectionException(
+                        ConnectionException.WRONG_NAME,
+                        "the certificate of " + peer + " has the wrong name: it is for " + TrustedRoots.namesOf(leaf),
+                        "issue it one that names its address, or " + (member.server() ? "server" : "client") + suffix,
+                        chain);
+            }
+        };
+    }
+
+    private static void refuseServiceLeaf(List<X509Certificate> chain, String peer) {
+        if (spiffePaths(chain.get(0)).anyMatch(path -> path.matches("(/ap/[^/]+)?/(ns|gateway)/.*"))) {
+            throw new ConnectionException(
+                    ConnectionException.WRONG_NAME,
+                    peer + " presents a service's certificate, not an agent's",
+                    "check the address and port",
+                    chain);
+        }
+    }
+
+    private static Stream<String> spiffePaths(X509Certificate leaf) {
+        // The JDK has parsed these URIs already, in reading the certificate.
+        return Certificates.uris(leaf).stream()
+                .filter(uri -> uri.startsWith("spiffe://"))
+                .map(uri -> URI.create(uri).getPath());
+    }
+}

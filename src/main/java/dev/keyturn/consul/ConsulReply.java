@@ -1,0 +1,65 @@
+package dev.keyturn.consul;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.net.HttpPeer;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** A successful reply. */
+public final class ConsulReply {
+    private static final ObjectMapper JSON = new ObjectMapper();
+
+    private final String source;
+    private final HttpPeer.Reply reply;
+
+    ConsulReply(String source, HttpPeer.Reply reply) {
+        this.source = source;
+        this.reply = reply;
+    }
+
+    JsonNode json() {
+        return parse(reply.body()).orElseThrow(this::notConsul);
+    }
+
+    /** An array's elements. Consul writes an empty one as null at times. */
+    <T> List<T> list(Function<JsonNode, T> element) {
+        JsonNode array = json();
+        if (!array.isArray() && !array.isNull()) {
+            throw notConsul();
+        }
+        return array.valueStream().map(element).toList();
+    }
+
+    /** Consul 1.11 and later say when they left something out; older ones do not. */
+    boolean wasFiltered() {
+        return "true".equals(reply.headers().get("X-Consul-Results-Filtered-By-ACLs"));
+    }
+
+    static Optional<JsonNode> parse(byte[] bytes) {
+        try {
+            return Optional.of(JSON.readTree(bytes)).filter(tree -> !tree.isMissingNode());
+        } catch (IOException e) {
+            // Dropped, because Jackson's message quotes the text, which may hold a secret.
+            return Optional.empty();
+        }
+    }
+
+    static ObjectNode object() {
+        return JSON.createObjectNode();
+    }
+
+    static ArrayNode array() {
+        return JSON.createArrayNode();
+    }
+
+    KeyturnException notConsul() {
+        return new KeyturnException(
+                "not-consul", source + " does not answer as Consul does", "check the address and port");
+    }
+}

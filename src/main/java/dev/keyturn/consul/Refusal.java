@@ -1,0 +1,73 @@
+package dev.keyturn.consul;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.keyturn.base.PlainText;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/**
+ * A line of an agent's log that tells of something refused because of a token.
+ *
+ * @param subject the same for every line about the same thing: a registration's ID, a request, or the agent's work
+ */
+public record Refusal(Cause cause, String subject, String words) {
+    private static final Pattern TOKEN_LOOKUP =
+            Pattern.compile("/v1/(acl/(token|policy|role)/(?!self).+|internal/acl/authorize)");
+
+    /** Which kind of token leads to the line. */
+    public enum Cause {
+        /** One that does not exist. */
+        UNKNOWN_TOKEN,
+        /** One that exists and lacks the right. */
+        DENIED,
+        /** Either: the agent logs the same words for both. */
+        EITHER
+    }
+
+    /** The agent has run a full sync, and was not allowed to write its node. */
+    public boolean isDeniedNodeSync() {
+        return subject.startsWith("Node info update blocked");
+    }
+
+    static Optional<Refusal> of(String line) {
+        return ConsulReply.parse(line.getBytes(UTF_8)).flatMap(Refusal::of);
+    }
+
+    private static Optional<Refusal> of(JsonNode json) {
+        String message = json.path("@message").asText("");
+        String error = json.path("error").asText("");
+        if (message.contains("blocked by ACLs")) {
+            String id = json.path(json.has("check") ? "check" : "service").asText("");
+            // The agent's own updates say this only when denied; with a deleted token they say "ACL not found".
+            return Optional.of(
+                    id.isEmpty()
+                            ? new Refusal(Cause.DENIED, message, message)
+                            : new Refusal(Cause.EITHER, id, message + ": " + id));
+        }
+        boolean unknown = error.contains("ACL not found");
+        if (!unknown && !error.contains("Permission denied")) {
+            return Optional.empty();
+        }
+        Cause cause = unknown ? Cause.UNKNOWN_TOKEN : Cause.DENIED;
+        String reason = unknown ? " (ACL not found)" : " (Permission denied)";
+        String method = json.path("method").asText("");
+        if (json.has("url")) {
+            String path = json.path("url").asText("").replaceFirst("\\?.*", "");
+            String request = method + " " + PlainText.hideUuids(path) + " from "
+                    + json.path("from").asText("").replaceFirst(":\\d+$", "");
+            // Looking up a deleted token, as Keyturn itself does, fails in the same words as using one.
+            return TOKEN_LOOKUP.matcher(path).matches()
+                    ? Optional.empty()
+                    : Optional.of(new Refusal(cause, request, "refused " + request + reason));
+        }
+        if (message.startsWith("RPC failed")) {
+            // Whatever made the call logs a clearer line, except for certificate renewal.
+            return method.startsWith("ConnectCA.")
+                    ? Optional.of(new Refusal(cause, method, "a certificate request failed" + reason))
+                    : Optional.empty();
+        }
+        return Optional.of(new Refusal(cause, message, PlainText.hideUuids(message) + reason));
+    }
+}

@@ -1,0 +1,180 @@
+package dev.keyturn.hosts;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.keyturn.base.AtomicFiles;
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.Durations;
+import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.Secret;
+import dev.keyturn.base.Threads;
+import dev.keyturn.base.WriteObserver;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.logging.Logger;
+
+/** The machine that Keyturn runs on. */
+public final class Workstation {
+    private static final int KEPT_OUTPUT = 64 * 1024;
+    private static final Duration LAST_WORDS = Duration.ofMillis(500);
+
+    private final WriteObserver writes;
+
+    /** A command's exit status and the start of what it printed, which may hold secrets. */
+    public record Outcome(int status, String output) {}
+
+    public Workstation(WriteObserver writes) {
+        this.writes = writes;
+    }
+
+    /** Empty if there is no such file. */
+    public Optional<byte[]> read(Path file) {
+        if (Files.notExists(file)) {
+            return Optional.empty();
+        }
+        if (Files.exists(file) && !Files.isRegularFile(file)) {
+            throw new BadInputException(file + " is not a regular file", "name the file that holds the secret");
+        }
+        return Optional.of(InputFiles.read(file));
+    }
+
+    /** Why {@link #write} would fail, as far as that can be told without writing. */
+    public Optional<String> obstacleToWriting(Path file) {
+        try {
+            Path target = AtomicFiles.followLinks(file);
+            Path folder = AtomicFiles.folderOf(target);
+            if (!Files.isDirectory(folder)) {
+                return Optional.of("the folder " + folder + " does not exist");
+            }
+            if (!Files.isWritable(folder)) {
+                return Optional.of("the folder " + folder + " is not writable");
+            }
+            String user = System.getProperty("user.name");
+            if (Files.exists(target)
+                    && hasUnixAttributes(target)
+                    && !user.equals("root")
+                    && !Files.getOwner(target).getName().equals(user)) {
+                return Optional.of("it belongs to " + Files.getOwner(target).getName() + ", and " + user
+                        + " could not keep that owner");
+            }
+            return Optional.empty();
+        } catch (IOException e) {
+            return Optional.of(InputFiles.reason(e));
+        }
+    }
+
+    /** A rename replaces one name only; other hard links keep the old content. */
+    public boolean hasOtherNames(Path file) {
+        try {
+            return hasUnixAttributes(file)
+                    && Files.getAttribute(file, "unix:nlink") instanceof Integer links
+                    && links > 1;
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    public void write(Path file, byte[] content) {
+        writes.before("file " + file);
+        try {
+            AtomicFiles.write(file, content);
+        } catch (IOException e) {
+            throw cannotWrite(file, e);
+        }
+        writes.after("file " + file);
+    }
+
+    public void removeDraft(Path file) {
+        try {
+            AtomicFiles.removeDraft(file);
+        } catch (IOException e) {
+            throw cannotWrite(file, e);
+        }
+    }
+
+    /** Runs a shell command. If it outlasts the timeout or is cancelled, it and its children are ended. */
+    public Outcome run(
+            String command,
+            Path folder,
+            Map<String, String> variables,
+            Secret input,
+            Duration timeout,
+            Cancellation cancellation) {
+        boolean windows = System.getProperty("os.name").startsWith("Windows");
+        ProcessBuilder builder = new ProcessBuilder(
+                        windows ? List.of("cmd.exe", "/c", command) : List.of("/bin/sh", "-c", command))
+                .directory(folder.toFile())
+                .redirectErrorStream(true);
+        builder.environment().putAll(variables);
+        return writes.around("command", () -> {
+            try {
+                return converse(builder.start(), input, timeout, cancellation);
+            } catch (IOException e) {
+                throw new KeyturnException(
+                        "command-failed", "cannot start the command: " + InputFiles.reason(e), "", e);
+            }
+        });
+    }
+
+    private static Outcome converse(Process process, Secret input, Duration timeout, Cancellation cancellation) {
+        ByteArrayOutputStream output = new ByteArrayOutputStream();
+        Thread reader = Threads.start("command-output", () -> collect(process.getInputStream(), output));
+        try {
+            try (OutputStream in = process.getOutputStream()) {
+                in.write(input.utf8());
+            } catch (IOException e) {
+                Logger.getLogger(Workstation.class.getName()).fine("the command did not read its input");
+            }
+            if (!cancellation.waitUntil(timeout, () -> !process.isAlive())) {
+                throw new KeyturnException(
+                        "command-failed",
+                        "the command was ended after " + Durations.format(timeout),
+                        "make it return once the secret is in place");
+            }
+        } finally {
+            if (process.isAlive()) {
+                List<ProcessHandle> children = process.descendants().toList();
+                process.destroyForcibly();
+                children.forEach(ProcessHandle::destroyForcibly);
+            }
+        }
+        // A daemon that the command started may keep the pipe open for good.
+        Cancellation.never().waitUntil(LAST_WORDS, () -> !reader.isAlive());
+        return new Outcome(process.exitValue(), output.toString(UTF_8));
+    }
+
+    private static void collect(InputStream stream, ByteArrayOutputStream output) {
+        byte[] chunk = new byte[8192];
+        try (stream) {
+            for (int length = stream.read(chunk); length >= 0; length = stream.read(chunk)) {
+                if (output.size() < KEPT_OUTPUT) {
+                    output.write(chunk, 0, length);
+                }
+            }
+        } catch (IOException e) {
+            Logger.getLogger(Workstation.class.getName()).fine("the command's output ended early");
+        }
+    }
+
+    private static boolean hasUnixAttributes(Path file) {
+        return file.getFileSystem().supportedFileAttributeViews().contains("unix");
+    }
+
+    private static KeyturnException cannotWrite(Path file, IOException cause) {
+        return new KeyturnException(
+                "file-unwritable",
+                "cannot write " + file + ": " + InputFiles.reason(cause),
+                "check the permissions and free space of its folder",
+                cause);
+    }
+}

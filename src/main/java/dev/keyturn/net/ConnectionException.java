@@ -1,0 +1,38 @@
+package dev.keyturn.net;
+
+import dev.keyturn.base.KeyturnException;
+import java.security.cert.X509Certificate;
+import java.util.List;
+import java.util.Optional;
+
+/** No trustworthy connection could be made, or it broke before the reply was read. */
+public final class ConnectionException extends KeyturnException {
+    public static final String UNKNOWN_CA = "unknown-ca";
+    public static final String WRONG_NAME = "wrong-name";
+    public static final String UNREACHABLE = "unreachable";
+
+    private final List<X509Certificate> chain;
+
+    public ConnectionException(String code, String message, String hint, List<X509Certificate> chain) {
+        super(code, message, hint);
+        this.chain = List.copyOf(chain);
+    }
+
+    ConnectionException(String code, String message, String hint, Throwable cause) {
+        super(code, message, hint, cause);
+        this.chain = List.of();
+    }
+
+    /** The unknown CA that the peer sent along, which the administrator may choose to trust. */
+    public Optional<X509Certificate> offeredAuthority() {
+        if (!code().equals(UNKNOWN_CA) || chain.isEmpty()) {
+            return Optional.empty();
+        }
+        return Optional.of(chain.get(chain.size() - 1)).filter(TrustedRoots::canAnchor);
+    }
+
+    /** What the peer presented, leaf first; empty if the handshake did not get that far. */
+    public List<X509Certificate> chain() {
+        return chain;
+    }
+}

@@ -1,0 +1,48 @@
+package dev.keyturn.net;
+
+import dev.keyturn.base.Threads;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** Does the same work for many nodes, a bounded number at a time. */
+public final class FanOut {
+    private static final int WIDTH = 32;
+
+    private FanOut() {}
+
+    /** Results in the items' order. All the work has ended when this returns, also when it throws the first failure. */
+    public static <T, R> List<R> map(Collection<T> items, Function<T, R> work) {
+        if (items.size() <= 1) {
+            return items.stream().map(work).toList();
+        }
+        ExecutorService pool = Executors.newFixedThreadPool(Math.min(WIDTH, items.size()), Threads.named("fan-out"));
+        try {
+            List<CompletableFuture<R>> results = items.stream()
+                    .map(item -> CompletableFuture.supplyAsync(() -> work.apply(item), pool))
+                    .toList();
+            CompletableFuture.allOf(results.toArray(CompletableFuture<?>[]::new))
+                    .join();
+            return results.stream().map(CompletableFuture::join).toList();
+        } catch (CompletionException e) {
+            if (e.getCause() instanceof Error error) {
+                throw error;
+            }
+            throw e.getCause() instanceof RuntimeException failure ? failure : e;
+        } finally {
+            pool.shutdown();
+        }
+    }
+
+    public static <T> void forEach(Collection<T> items, Consumer<T> work) {
+        map(items, item -> {
+            work.accept(item);
+            return true;
+        });
+    }
+}

@@ -1,0 +1,159 @@
+package dev.keyturn.net;
+
+import dev.keyturn.base.PlainText;
+import dev.keyturn.pki.Certificates;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.cert.CertificateException;
+import java.security.cert.CertificateExpiredException;
+import java.security.cert.CertificateNotYetValidException;
+import java.security.cert.X509Certificate;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import javax.net.ssl.TrustManagerFactory;
+import javax.net.ssl.X509TrustManager;
+import org.jspecify.annotations.Nullable;
+
+/** A set of trusted CAs. Paths are validated by the JDK's PKIX code. */
+public final class TrustedRoots {
+    private static final int LONGEST_PATH = 16;
+
+    private final X509TrustManager pkix;
+
+    private TrustedRoots(@Nullable KeyStore store) throws GeneralSecurityException {
+        TrustManagerFactory factory = TrustManagerFactory.getInstance("PKIX");
+        factory.init(store);
+        pkix = (X509TrustManager) factory.getTrustManagers()[0];
+    }
+
+    /** These CAs or, given none, the system's. */
+    public static TrustedRoots of(List<X509Certificate> roots) {
+        try {
+            if (roots.isEmpty()) {
+                return new TrustedRoots(null);
+            }
+            KeyStore store = KeyStore.getInstance("PKCS12");
+            store.load(null, null);
+            for (X509Certificate root : roots) {
+                store.setCertificateEntry(Certificates.fingerprint(root), root);
+            }
+            return new TrustedRoots(store);
+        } catch (GeneralSecurityException | IOException e) {
+            throw new IllegalStateException("cannot set up the trusted CAs", e);
+        }
+    }
+
+    /** Throws unless the chain leads to one of these CAs and is valid now. */
+    public void verify(List<X509Certificate> chain, String peer) {
+        if (chain.size() > LONGEST_PATH) {
+            throw new ConnectionException(
+                    "bad-certificate", peer + " sent more than 16 certificates", "mend its certificate file", chain);
+        }
+        X509Certificate leaf = chain.get(0);
+        requireCurrent(leaf, "the certificate of " + peer, chain);
+        try {
+            // The key exchange is not known here. This name asks for the digitalSignature usage, as TLS 1.3 does.
+            pkix.checkServerTrusted(chain.toArray(X509Certificate[]::new), "UNKNOWN");
+        } catch (CertificateException e) {
+            X509Certificate top = chain.get(chain.size() - 1);
+            if (issuersOf(top).isEmpty()) {
+                throw unknownAuthority(chain, peer);
+            }
+            chain.forEach(each -> requireCurrent(each, "an intermediate certificate of " + peer, chain));
+            throw new ConnectionException(
+                    "bad-certificate",
+                    "the certificate of " + peer + " is not valid for a server: " + e.getMessage(),
+                    "issue it a server certificate",
+                    chain);
+        }
+        // PKIX takes an anchor's dates on trust; Consul's own clients do not.
+        List<X509Certificate> anchors = issuersOf(chain.get(chain.size() - 1));
+        if (chain.size() == 1 && !anchors.isEmpty()) {
+            requireCurrent(
+                    Collections.max(anchors, Comparator.comparing(X509Certificate::getNotAfter)),
+                    "the CA certificate of " + peer,
+                    chain);
+        }
+    }
+
+    /** Whether the certificate is for this DNS name or IP address. A wildcard stands for one leftmost label. */
+    public static boolean names(X509Certificate certificate, String host) {
+        Optional<InetAddress> address = Endpoint.literal(host);
+        if (address.isPresent()) {
+            return Certificates.ipAddresses(certificate).stream()
+                    .map(Endpoint::literal)
+                    .anyMatch(address::equals);
+        }
+        String wanted = host.replaceFirst("\\.$", "");
+        String wildcard = wanted.replaceFirst("^[^.]+(?=\\.)", "*");
+        return Certificates.dnsNames(certificate).stream()
+                .anyMatch(name -> name.equalsIgnoreCase(wanted) || name.equalsIgnoreCase(wildcard));
+    }
+
+    public static String namesOf(X509Certificate certificate) {
+        List<String> names = new ArrayList<>(Certificates.dnsNames(certificate));
+        names.addAll(Certificates.ipAddresses(certificate));
+        return names.isEmpty() ? "no host at all" : PlainText.few(names);
+    }
+
+    static boolean canAnchor(X509Certificate certificate) {
+        return certificate.getBasicConstraints() >= 0 || signedBy(certificate, certificate);
+    }
+
+    private List<X509Certificate> issuersOf(X509Certificate certificate) {
+        return Stream.of(pkix.getAcceptedIssuers())
+                .filter(root -> signedBy(certificate, root))
+                .toList();
+    }
+
+    private static boolean signedBy(X509Certificate certificate, X509Certificate issuer) {
+        if (!certificate.getIssuerX500Principal().equals(issuer.getSubjectX500Principal())) {
+            return false;
+        }
+        try {
+            certificate.verify(issuer.getPublicKey());
+            return true;
+        } catch (GeneralSecurityException e) {
+            return false;
+        }
+    }
+
+    private static ConnectionException unknownAuthority(List<X509Certificate> chain, String peer) {
+        X509Certificate top = chain.get(chain.size() - 1);
+        boolean sent = canAnchor(top);
+        String name = Certificates.shortName(sent ? top.getSubjectX500Principal() : top.getIssuerX500Principal());
+        return new ConnectionException(
+                ConnectionException.UNKNOWN_CA,
+                "the certificate of " + peer + " comes from an unknown CA, " + name + " (SHA-256 of "
+                        + (sent ? "the CA: " : "the certificate: ") + Certificates.fingerprint(top) + ")",
+                "give the CA file that the agents have as ca_file, often consul-agent-ca.pem",
+                chain);
+    }
+
+    @SuppressWarnings("JavaUtilDate") // X509Certificate offers nothing else.
+    private static void requireCurrent(X509Certificate certificate, String what, List<X509Certificate> chain) {
+        try {
+            certificate.checkValidity();
+        } catch (CertificateExpiredException e) {
+            throw new ConnectionException(
+                    "certificate-expired",
+                    what + " expired on "
+                            + PlainText.time(certificate.getNotAfter().toInstant()),
+                    "renew it and reload the agent, or check this machine's clock",
+                    chain);
+        } catch (CertificateNotYetValidException e) {
+            throw new ConnectionException(
+                    "certificate-not-yet-valid",
+                    what + " is not valid until "
+                            + PlainText.time(certificate.getNotBefore().toInstant()),
+                    "check the clocks of this machine and of the CA",
+                    chain);
+        }
+    }
+}

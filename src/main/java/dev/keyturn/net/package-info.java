@@ -1,0 +1,5 @@
+/** TLS settings, HTTP clients and bounded fan-out. */
+@NullMarked
+package dev.keyturn.net;
+
+import org.jspecify.annotations.NullMarked;

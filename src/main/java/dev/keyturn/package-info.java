@@ -1,0 +1,5 @@
+/** Chooses between the window and a command. */
+@NullMarked
+package dev.keyturn;
+
+import org.jspecify.annotations.NullMarked;

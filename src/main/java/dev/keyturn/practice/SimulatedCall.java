@@ -1,0 +1,58 @@
+package dev.keyturn.practice;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A request to a simulated agent. The path has no {@code /v1/}, and the token is empty if none was sent. */
+public record SimulatedCall(
+        String node, String method, String path, Map<String, String> query, String token, String body) {
+    static final ObjectMapper JSON = new ObjectMapper();
+
+    /** Its answer. */
+    public record Reply(int status, String body) {
+        static Reply of(@Nullable Object value) {
+            return new Reply(200, JSON.valueToTree(value).toString());
+        }
+    }
+
+    /** Stands between the network and the simulation, to make it misbehave. Throwing drops the connection. */
+    public interface Fault {
+        Reply apply(SimulatedCall call, Function<SimulatedCall, Reply> simulation);
+    }
+
+    /** Ends a call with an error. */
+    static final class Refused extends RuntimeException {
+        final int status;
+
+        Refused(int status, String message) {
+            super(message);
+            this.status = status;
+        }
+    }
+
+    public SimulatedCall withBody(String next) {
+        return new SimulatedCall(node, method, path, query, token, next);
+    }
+
+    JsonNode json() {
+        try {
+            return JSON.readTree(body);
+        } catch (IOException e) {
+            throw new Refused(400, "Request decode failed");
+        }
+    }
+
+    /** What follows a route's prefix. */
+    String after(String prefix) {
+        return path.substring(prefix.length());
+    }
+
+    @Override
+    public String toString() {
+        return method + " " + path;
+    }
+}

@@ -1,0 +1,149 @@
+package dev.keyturn.practice;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.keyturn.base.Secret;
+import dev.keyturn.base.Threads;
+import dev.keyturn.cluster.ClusterForm;
+import dev.keyturn.cluster.SavedCluster;
+import dev.keyturn.net.Endpoint;
+import dev.keyturn.pki.CertificateIssuer;
+import java.security.cert.X509Certificate;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+
+/** A one-datacenter Consul in this process, with a CA of its own and real TLS on loopback. */
+public final class SimulatedCluster implements AutoCloseable {
+    static final String DATACENTER = "dc1";
+    static final Duration SYNC_INTERVAL = Duration.ofSeconds(2);
+    private static final Duration SYNC_DELAY = Duration.ofMillis(400);
+
+    private final Instant born = Instant.now().minus(Duration.ofDays(900));
+    private final Instant ends = Instant.now().plus(Duration.ofDays(365));
+    private final Secret management = Secret.randomUuid();
+    private final CertificateIssuer authority = new CertificateIssuer("Simulated Consul Agent CA", born, ends);
+    private final ScheduledExecutorService timer =
+            Executors.newSingleThreadScheduledExecutor(Threads.named("simulated-sync"));
+    private final Map<String, SimulatedListener> listeners = new LinkedHashMap<>();
+    private final Map<String, SimulatedAgent> agents = new LinkedHashMap<>();
+    private final SimulatedAcls acls = new SimulatedAcls(management, born);
+    private final SimulatedKv kv = new SimulatedKv(acls);
+    private final SimulatedRoutes routes =
+            new SimulatedRoutes(agents, acls, kv, agent -> syncAfter(agent, SYNC_DELAY, false));
+    private volatile SimulatedCall.Fault fault = (call, simulation) -> simulation.apply(call);
+
+    public synchronized void addAgent(String name, boolean server, Secret agentToken) {
+        SimulatedAgent agent = new SimulatedAgent(name, server);
+        agent.slots.put("agent", agentToken.reveal());
+        agents.put(name, agent);
+        String role = (server ? "server." : "client.") + DATACENTER + ".consul";
+        listeners.put(
+                name,
+                new SimulatedListener(
+                        agent,
+                        authority.issue(role, List.of(role, "localhost", "127.0.0.1"), born, ends),
+                        call -> fault.apply(call, this::answer)));
+        syncAfter(agent, SYNC_INTERVAL, true);
+    }
+
+    public synchronized void addPolicy(String name, String rules) {
+        acls.define(SimulatedAcls.object().put("Name", name).put("Rules", rules));
+    }
+
+    /** A token as Consul's API takes it, such as {@code Map.of("Description", "x")}. Returns its secret. */
+    public synchronized Secret addToken(Map<String, ?> fields, Duration age) {
+        return Secret.of(acls.create(
+                        SimulatedCall.JSON.valueToTree(fields), Instant.now().minus(age))
+                .path("SecretID")
+                .asText());
+    }
+
+    public void inject(SimulatedCall.Fault next) {
+        fault = next;
+    }
+
+    public Secret management() {
+        return management;
+    }
+
+    public X509Certificate authority() {
+        return authority.certificate();
+    }
+
+    public synchronized Endpoint endpoint(String node) {
+        return requireNonNull(listeners.get(node)).endpoint();
+    }
+
+    /** What an agent's slot holds, which no real agent would tell. */
+    public synchronized Secret slot(String node, String slot) {
+        return Secret.of(requireNonNull(agents.get(node)).slots.getOrDefault(slot, ""));
+    }
+
+    /** The agents share one address, so each has an override of the port rule. */
+    public synchronized SavedCluster describe(String name, Secret token) {
+        return new ClusterForm(name)
+                .addresses(agents.values().stream()
+                        .filter(agent -> agent.server)
+                        .map(agent -> endpoint(agent.name).toString())
+                        .collect(joining(",")))
+                .authorities(List.of(authority()))
+                .token(token)
+                .agentAddresses(agents.keySet().stream()
+                        .map(node -> node + "=:" + endpoint(node).port())
+                        .toList())
+                .build();
+    }
+
+    synchronized void setDefaultToken(String node, Secret token) {
+        requireNonNull(agents.get(node)).slots.put("default", token.reveal());
+    }
+
+    synchronized void addService(String node, String name, Supplier<String> token) {
+        requireNonNull(agents.get(node)).services.put(name, token);
+    }
+
+    /** Stores a value, and returns a way to read it as it changes. */
+    synchronized Supplier<String> putValue(String key, String value) {
+        kv.put(key, value);
+        return () -> kv.get(key);
+    }
+
+    private synchronized SimulatedCall.Reply answer(SimulatedCall call) {
+        return routes.answer(call);
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // Closing the timer cancels them all.
+    private synchronized void syncAfter(SimulatedAgent agent, Duration delay, boolean repeat) {
+        if (!timer.isShutdown()) {
+            timer.schedule(
+                    () -> {
+                        synchronized (this) {
+                            if (repeat) {
+                                syncAfter(agent, delay, true);
+                            }
+                            agent.sync(acls);
+                        }
+                    },
+                    delay.toMillis(),
+                    TimeUnit.MILLISECONDS);
+        }
+    }
+
+    @Override
+    public void close() {
+        List<SimulatedListener> open;
+        synchronized (this) {
+            timer.shutdownNow();
+            open = List.copyOf(listeners.values());
+        }
+        open.forEach(SimulatedListener::close);
+    }
+}

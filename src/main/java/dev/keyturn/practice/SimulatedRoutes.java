@@ -1,0 +1,120 @@
+package dev.keyturn.practice;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.keyturn.practice.SimulatedCall.Refused;
+import dev.keyturn.practice.SimulatedCall.Reply;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The simulated API. Its caller holds the cluster's lock. */
+record SimulatedRoutes(
+        Map<String, SimulatedAgent> agents, SimulatedAcls acls, SimulatedKv kv, Consumer<SimulatedAgent> syncSoon) {
+    Reply answer(SimulatedCall call) {
+        SimulatedAgent agent = requireNonNull(agents.get(call.node()));
+        try {
+            String caller = call.token().isEmpty() ? agent.defaultToken() : call.token();
+            acls.resolve(caller);
+            return switch (call.path().replaceFirst("/.*", "")) {
+                case "acl" -> acls.answer(call, caller);
+                case "kv" -> kv.answer(call, caller);
+                case "agent" -> agentRoute(agent, call, caller);
+                default -> clusterRoute(call, caller);
+            };
+        } catch (Refused e) {
+            agent.logRefusal(call.method(), call.path(), requireNonNull(e.getMessage()));
+            return new Reply(e.status, requireNonNull(e.getMessage()));
+        }
+    }
+
+    private Reply agentRoute(SimulatedAgent agent, SimulatedCall call, String caller) {
+        if (call.path().startsWith("agent/token/")) {
+            acls.require(caller, "agent", agent.name, "write");
+            String token = call.json().path("Token").asText();
+            if (!token.equals(agent.slots.put(call.after("agent/token/"), token))) {
+                syncSoon.accept(agent);
+            }
+            return new Reply(200, "");
+        }
+        return switch (call.path()) {
+            case "agent/members" ->
+                Reply.of(readable(caller).map(SimulatedAgent::member).toList());
+            case "agent/services" -> Reply.of(agent.servicesById());
+            case "agent/checks" -> Reply.of(agent.checksById());
+            case "agent/self", "agent/monitor" -> {
+                acls.require(caller, "agent", agent.name, "read");
+                yield Reply.of(agent.self());
+            }
+            default -> throw new Refused(404, "Invalid URL path");
+        };
+    }
+
+    private Reply clusterRoute(SimulatedCall call, String caller) {
+        String path = call.path();
+        if (path.matches("(catalog|health)/node/.+")) {
+            Optional<SimulatedAgent> node = readable(caller)
+                    .filter(each -> path.endsWith("/node/" + each.name))
+                    .findFirst();
+            return Reply.of(
+                    path.startsWith("health")
+                            ? node.stream()
+                                    .flatMap(SimulatedAgent::catalogChecks)
+                                    .toList()
+                            : node.map(each -> Map.of("Node", each.entry, "Services", each.servicesById()))
+                                    .orElse(null));
+        }
+        return switch (path) {
+            case "catalog/datacenters" -> Reply.of(List.of(SimulatedCluster.DATACENTER));
+            case "catalog/nodes" ->
+                Reply.of(readable(caller).map(each -> each.entry).toList());
+            case "catalog/services" ->
+                Reply.of(readable(caller)
+                        .flatMap(each -> each.services.keySet().stream())
+                        .distinct()
+                        .collect(Collectors.toMap(name -> name, name -> List.of())));
+            case "health/state/any" ->
+                Reply.of(readable(caller).flatMap(SimulatedAgent::catalogChecks).toList());
+            case "operator/autopilot/health" ->
+                Reply.of(Map.of(
+                        "Servers",
+                        agents.values().stream()
+                                .filter(each -> each.server)
+                                .map(each -> Map.of("Name", each.name, "Healthy", true, "LastIndex", acls.index()))
+                                .toList()));
+            case "internal/acl/authorize" ->
+                Reply.of(call.json()
+                        .valueStream()
+                        .map(asked -> Map.of(
+                                "Allow",
+                                acls.allows(
+                                        caller,
+                                        asked.path("Resource").asText(),
+                                        asked.path("Segment").asText(),
+                                        asked.path("Access").asText())))
+                        .toList());
+            case "txn" -> casNode(call.json().at("/0/Node/Node"), caller);
+            default -> throw new Refused(404, "Invalid URL path");
+        };
+    }
+
+    private Reply casNode(JsonNode sent, String caller) {
+        SimulatedAgent node = agents.get(sent.path("Node").asText());
+        if (node == null
+                || sent.path("ModifyIndex").asLong()
+                        != node.entry.path("ModifyIndex").asLong()) {
+            throw new Refused(409, "index is stale");
+        }
+        acls.require(caller, "node", node.name, "write");
+        node.setMeta(sent.path("Meta"));
+        return Reply.of(Map.of());
+    }
+
+    private Stream<SimulatedAgent> readable(String caller) {
+        return agents.values().stream().filter(agent -> acls.allows(caller, "node", agent.name, "read"));
+    }
+}

@@ -1,0 +1,257 @@
+package dev.keyturn.rotation;
+
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.Durations;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.Secret;
+import dev.keyturn.cluster.Agent;
+import dev.keyturn.cluster.ConsulCluster;
+import dev.keyturn.cluster.Node;
+import dev.keyturn.cluster.NodeId;
+import dev.keyturn.consul.AclApi;
+import dev.keyturn.consul.AclToken;
+import dev.keyturn.consul.AgentSlot;
+import dev.keyturn.consul.CatalogApi;
+import dev.keyturn.consul.Permission;
+import dev.keyturn.consul.WholeToken;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One token slot of one agent. */
+final class AgentPlace implements Place {
+    private static final int PROOF_TRIES = 4;
+
+    private final ConsulCluster cluster;
+    private final NodeId id;
+    private final @Nullable Node node;
+    private final AgentSlot slot;
+
+    /** The node is null if it is no longer a member. */
+    AgentPlace(ConsulCluster cluster, NodeId id, @Nullable Node node, AgentSlot slot) {
+        this.cluster = cluster;
+        this.id = id;
+        this.node = node;
+        this.slot = slot;
+    }
+
+    @Override
+    public void check(WholeToken outgoing, Secret incoming, Findings findings) {
+        String name = id.name();
+        List<Permission> lacking = cluster.lacking(List.of(Permission.write("agent", name), nodeWrite()));
+        if (lacking.contains(Permission.write("agent", name))) {
+            findings.block(
+                    Blocker.Code.KEYTURN_LACKS_RIGHTS,
+                    "Keyturn's token lacks agent:write on " + name,
+                    "add that to its policy, or connect with another token");
+            return;
+        }
+        if (slot == AgentSlot.AGENT) {
+            if (!mayWriteNode(cluster.acl(), outgoing.secret())) {
+                findings.block(
+                        Blocker.Code.AGENT_LACKS_RIGHTS,
+                        "the token lacks node:write on " + name + ", so that agent could not sync with it",
+                        "leave " + name
+                                + " out, or give the token that right first; an agent's present token cannot be read, so it could not be put back");
+            }
+            if (!lacking.isEmpty()) {
+                findings.warn("Delivery to " + name + " will be unproven: Keyturn's token lacks node:write on it.");
+            }
+        }
+        try {
+            checkAgent(connect(), outgoing, findings);
+        } catch (KeyturnException e) {
+            findings.block(
+                    Blocker.Code.AGENT_UNREACHABLE,
+                    name + " cannot be reached: " + e.getMessage(),
+                    e.hint().isEmpty() ? "mend that agent, or leave it out" : e.hint());
+        }
+    }
+
+    private void checkAgent(Agent agent, WholeToken outgoing, Findings findings) {
+        String name = agent.name();
+        if (!agent.info().slots().contains(slot)) {
+            findings.block(
+                    Blocker.Code.SLOT_UNSUPPORTED,
+                    name + " runs Consul " + agent.info().version() + ", which has no " + slot.word() + " slot",
+                    "leave it out");
+        }
+        if (!agent.info().persistsTokens()) {
+            findings.block(
+                    Blocker.Code.AGENT_WOULD_FORGET,
+                    name + " would forget the new token at its next reload",
+                    "set acl.enable_token_persistence on it, or accept this and change its config file through a file, run or manual holder");
+        }
+        if (slot == AgentSlot.DEFAULT) {
+            Optional<AclToken> present = agent.api().defaultToken();
+            if (present.filter(token -> token.accessor().equals(outgoing.accessor()))
+                    .isEmpty()) {
+                findings.block(
+                        Blocker.Code.SLOT_HOLDS_OTHER_TOKEN,
+                        "the default slot of " + name + " has "
+                                + present.map(token -> "another token, " + token.accessor())
+                                        .orElse("no working token"),
+                        "leave it out; anyone who reaches that agent's API gets the rights of its default token");
+            }
+        }
+        if (slot == AgentSlot.AGENT && agent.info().renewsWithBootToken()) {
+            findings.warn(restartWarning(agent));
+        }
+    }
+
+    @Override
+    public Outcome deliver(Run run, boolean touchedBefore) {
+        Secret incoming = run.incoming().secret();
+        Agent agent;
+        try {
+            agent = connect();
+            requireUsable(agent, incoming, run);
+        } catch (KeyturnException e) {
+            return Outcome.failed(e, Outcome.Effect.NOTHING_WRITTEN);
+        }
+        try {
+            Outcome outcome = switch (slot) {
+                case AGENT -> proveBySync(agent, run, touchedBefore);
+                case DEFAULT -> proveByReading(agent, run);
+                default -> setUnproven(agent, incoming, "Consul neither shows this slot nor proves its use");
+            };
+            if (slot == AgentSlot.AGENT
+                    && agent.info().renewsWithBootToken()
+                    && !run.now().reverse()) {
+                run.note(restartWarning(agent));
+            }
+            return outcome;
+        } catch (Cancellation.CancelledException e) {
+            throw e;
+        } catch (KeyturnException e) {
+            return takeBack(agent, run, e);
+        }
+    }
+
+    boolean answers() {
+        try {
+            connect();
+            return true;
+        } catch (KeyturnException e) {
+            return false;
+        }
+    }
+
+    private Agent connect() {
+        if (node == null) {
+            throw new KeyturnException(
+                    "node-gone",
+                    id.name() + " is no longer a member of the cluster",
+                    "if it is gone for good, confirm this holder");
+        }
+        return cluster.agent(node);
+    }
+
+    /** The agent would take any text, so this asks it first what it makes of the token. */
+    private void requireUsable(Agent agent, Secret incoming, Run run) {
+        if (!run.cancellation.waitUntil(
+                agent.info().tokenTtl().plus(run.pace().patience()),
+                () -> agent.api().accepts(incoming, null))) {
+            throw new KeyturnException(
+                    "token-not-accepted",
+                    agent.name() + " does not know " + run.now().incoming().words(),
+                    "check its connection to the servers");
+        }
+        if (slot == AgentSlot.AGENT && !mayWriteNode(cluster.acl(), incoming)) {
+            throw new KeyturnException(
+                    "agent-lacks-rights",
+                    run.now().incoming().words() + " lacks node:write on " + agent.name() + ", so it was not set",
+                    "mend its policy");
+        }
+    }
+
+    /**
+     * A change of token makes the agent sync, which erases a marker from its catalog entry if the token may write
+     * it. Any sync erases the marker, so it only counts if it was still there once the slot had been set.
+     */
+    private Outcome proveBySync(Agent agent, Run run, boolean touchedBefore) {
+        CatalogApi catalog = cluster.catalog();
+        String key = run.now().markerKey();
+        Secret incoming = run.incoming().secret();
+        if (!cluster.lacking(List.of(nodeWrite())).isEmpty()) {
+            return setUnproven(agent, incoming, "unproven, because Keyturn's token lacks node:write on it");
+        }
+        for (int attempt = 0; attempt < PROOF_TRIES; attempt++) {
+            catalog.mark(agent.name(), key);
+            if (touchedBefore || attempt > 0) {
+                // Setting the value that the slot already has starts no sync.
+                agent.api().setToken(slot, run.outgoing().secret());
+            }
+            agent.api().setToken(slot, incoming);
+            if (catalog.isMarked(agent.name(), key)) {
+                if (run.cancellation.waitUntil(run.pace().proof(), () -> !catalog.isMarked(agent.name(), key))) {
+                    return Outcome.of(
+                            Delivery.Result.PROVEN,
+                            "it synced with " + run.now().incoming().words()
+                                    + " and erased a marker from its catalog entry");
+                }
+                throw new KeyturnException(
+                        "unproven",
+                        agent.name() + " did not sync within "
+                                + Durations.format(run.pace().proof()) + " of getting the token",
+                        "check the token's rights on the node, and the agent's log");
+            }
+        }
+        return Outcome.of(
+                Delivery.Result.DELIVERED, "set, but unproven: the agent syncs too often to tell which token it used");
+    }
+
+    private Outcome proveByReading(Agent agent, Run run) {
+        agent.api().setToken(slot, run.incoming().secret());
+        String accessor = run.incoming().accessor();
+        if (!run.cancellation.waitUntil(
+                run.pace().proof(),
+                () -> agent.api()
+                        .defaultToken()
+                        .filter(token -> token.accessor().equals(accessor))
+                        .isPresent())) {
+            throw new KeyturnException(
+                    "unproven", agent.name() + " took the token but does not use it", "check the agent's log");
+        }
+        return Outcome.of(
+                Delivery.Result.PROVEN,
+                "a request without a token was served as "
+                        + run.now().incoming().words());
+    }
+
+    private Outcome setUnproven(Agent agent, Secret incoming, String why) {
+        agent.api().setToken(slot, incoming);
+        return Outcome.of(Delivery.Result.DELIVERED, "set; " + why);
+    }
+
+    private Outcome takeBack(Agent agent, Run run, KeyturnException why) {
+        try {
+            if (cluster.acl().token(run.outgoing().accessor()).isEmpty()) {
+                return Outcome.failed(why, Outcome.Effect.WRITTEN);
+            }
+            agent.api().setToken(slot, run.outgoing().secret());
+            String message =
+                    why.getMessage() + ", and was given " + run.now().outgoing().words() + " again";
+            return Outcome.failed(new KeyturnException(why.code(), message, why.hint()), Outcome.Effect.TAKEN_BACK);
+        } catch (KeyturnException e) {
+            return Outcome.failed(why, Outcome.Effect.WRITTEN);
+        }
+    }
+
+    /** True also where Consul will not say; the sync then decides. */
+    private boolean mayWriteNode(AclApi acl, Secret token) {
+        return acl.allowed(token, List.of(nodeWrite()))
+                .map(allowed -> !allowed.isEmpty())
+                .orElse(true);
+    }
+
+    private Permission nodeWrite() {
+        return Permission.write("node", id.name());
+    }
+
+    private static String restartWarning(Agent agent) {
+        return "Restart " + agent.name()
+                + " after the rotation, before its certificate runs out: auto_encrypt in Consul "
+                + agent.info().version() + " renews with the token that the agent started with.";
+    }
+}

@@ -1,0 +1,18 @@
+package dev.keyturn.rotation;
+
+import static java.util.stream.Collectors.toSet;
+
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * What the trial does not hold against the deletion.
+ *
+ * @param excused what was broken while the outgoing token still worked
+ * @param blamed what stopped the last trial, which the administrator may declare unrelated
+ */
+public record Baseline(Set<String> excused, Set<String> blamed) {
+    Baseline excusingBlamed() {
+        return new Baseline(Stream.concat(excused.stream(), blamed.stream()).collect(toSet()), Set.of());
+    }
+}

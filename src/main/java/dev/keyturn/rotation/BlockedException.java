@@ -1,0 +1,21 @@
+package dev.keyturn.rotation;
+
+import dev.keyturn.base.KeyturnException;
+import java.util.List;
+
+/** Blockers stand in the way. Nothing was changed. */
+public final class BlockedException extends KeyturnException {
+    private final List<Blocker> blockers;
+
+    BlockedException(List<Blocker> blockers) {
+        super(
+                blockers.get(0).code().word(),
+                blockers.get(0).message(),
+                blockers.get(0).remedy());
+        this.blockers = List.copyOf(blockers);
+    }
+
+    public List<Blocker> blockers() {
+        return blockers;
+    }
+}

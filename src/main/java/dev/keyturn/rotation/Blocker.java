@@ -1,0 +1,68 @@
+package dev.keyturn.rotation;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.keyturn.base.BadInputException;
+import java.util.Locale;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A reason not to start, with what to do about it. */
+public record Blocker(Code code, String message, String remedy) {
+    /** The words are a promise to scripts. A blocker that cannot be accepted has no consequence to state. */
+    public enum Code {
+        AGENT_WOULD_FORGET("The agent goes back to its configured token at its next reload or restart."),
+        AGENT_UNREACHABLE("The other agents get the new token, and the rotation pauses at this one."),
+        AGENT_LACKS_RIGHTS(null),
+        SLOT_HOLDS_OTHER_TOKEN("The slot's present token is overwritten, and a rollback does not bring it back."),
+        SLOT_UNSUPPORTED(null),
+        UNKNOWN_NODE(null),
+        NO_HOLDER("Anything that has the old token stops working."),
+        FILE_MISSING("The file is created with the secret alone."),
+        FILE_LACKS_SECRET(null),
+        FILE_UNUSABLE(null),
+        KV_MISSING("The key is created with the secret alone."),
+        KV_LACKS_SECRET(null),
+        LOGIN_TOKEN(null),
+        VAULT_TOKEN("Vault will not know the successor, and will never revoke it."),
+        ANONYMOUS_TOKEN(null),
+        LEGACY_TOKEN(null),
+        RETIRED_TOKEN(null),
+        ALREADY_ROTATING(null),
+        DATACENTER_UNCHECKED("Holders in the other datacenters stop working, unseen."),
+        KEYTURN_LACKS_RIGHTS(null);
+
+        private final @Nullable String consequence;
+
+        Code(@Nullable String consequence) {
+            this.consequence = consequence;
+        }
+
+        public static Code named(String word) {
+            return Stream.of(values())
+                    .filter(code -> code.word().equals(word))
+                    .findFirst()
+                    .orElseThrow(() -> new BadInputException(
+                            "there is no blocker '" + word + "'",
+                            "these can be accepted: "
+                                    + Stream.of(values())
+                                            .filter(Code::canBeAccepted)
+                                            .map(Code::word)
+                                            .collect(joining(", "))));
+        }
+
+        public String word() {
+            return name().toLowerCase(Locale.ROOT).replace('_', '-');
+        }
+
+        public boolean canBeAccepted() {
+            return consequence != null;
+        }
+
+        /** What follows from accepting it. */
+        public String consequence() {
+            return requireNonNullElse(consequence, "");
+        }
+    }
+}

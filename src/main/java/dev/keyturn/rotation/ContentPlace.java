@@ -1,0 +1,75 @@
+package dev.keyturn.rotation;
+
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.Secret;
+import dev.keyturn.tokens.SecretContent;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** A file or a KV value: content in which the secret stands among other things. */
+abstract sealed class ContentPlace implements Place permits FilePlace, KvPlace {
+    private static final int TRIES = 8;
+
+    private final String name;
+    private final Blocker.Code missing;
+    private final Blocker.Code lacksSecret;
+
+    ContentPlace(String name, Blocker.Code missing, Blocker.Code lacksSecret) {
+        this.name = name;
+        this.missing = missing;
+        this.lacksSecret = lacksSecret;
+    }
+
+    /** Empty if it does not exist. */
+    abstract Optional<byte[]> read();
+
+    /** Stores what the change makes of the present content, if anything. False if somebody else wrote in between. */
+    abstract boolean update(Function<Optional<byte[]>, Optional<byte[]>> change);
+
+    final void checkContent(Optional<byte[]> content, Secret outgoing, Secret incoming, Findings findings) {
+        if (content.isEmpty()) {
+            findings.block(missing, name + " does not exist", "check its name");
+        } else if (!new SecretContent(content.get()).holds(outgoing)
+                && !new SecretContent(content.get()).holds(incoming)) {
+            findings.block(
+                    lacksSecret, name + " does not contain this token's secret", "check its name, or leave it out");
+        }
+    }
+
+    @Override
+    public final Outcome deliver(Run run, boolean touchedBefore) {
+        Secret from = run.outgoing().secret();
+        Secret to = run.incoming().secret();
+        boolean mayCreate = run.now().terms().accepted().contains(missing);
+        for (int attempt = 0; attempt < TRIES; attempt++) {
+            if (update(content -> replaced(content, from, to, mayCreate))
+                    && read().map(SecretContent::new)
+                            .filter(content -> content.holds(to) && !content.holds(from))
+                            .isPresent()) {
+                return Outcome.of(
+                        Delivery.Result.DELIVERED,
+                        "written and read back; whether its reader has picked it up is unknown");
+            }
+        }
+        throw new KeyturnException(
+                "overwritten", "something else keeps writing " + name, "stop it, or change the secret at its source");
+    }
+
+    private Optional<byte[]> replaced(Optional<byte[]> present, Secret from, Secret to, boolean mayCreate) {
+        if (present.isEmpty()) {
+            if (!mayCreate) {
+                throw new KeyturnException(
+                        missing.word(), name + " does not exist", "put it back, or confirm this holder");
+            }
+            return Optional.of(to.utf8());
+        }
+        SecretContent content = new SecretContent(present.get());
+        if (!content.holds(from) && !content.holds(to)) {
+            throw new KeyturnException(
+                    lacksSecret.word(),
+                    name + " contains neither token's secret",
+                    "put one of them there, or confirm this holder");
+        }
+        return content.holds(from) ? Optional.of(content.replacing(from, to)) : Optional.empty();
+    }
+}

@@ -1,0 +1,40 @@
+package dev.keyturn.rotation;
+
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.Secret;
+import dev.keyturn.cluster.SavedClusters;
+import dev.keyturn.consul.WholeToken;
+
+/** Keyturn's own credential. Consul refuses to let a token delete itself, so Keyturn changes over first. */
+record CredentialPlace() implements Place {
+    @Override
+    public void check(WholeToken outgoing, Secret incoming, Findings findings) {
+        findings.warn(
+                "Keyturn signs in with this token and will change to the successor. Any other copy of it needs a holder of its own.");
+    }
+
+    @Override
+    public Outcome deliver(Run run, boolean touchedBefore) {
+        if (run.cluster().acl().resolve(run.incoming().secret()).isEmpty()) {
+            throw new KeyturnException(
+                    "token-not-accepted",
+                    "Consul does not accept " + run.now().incoming().words(),
+                    "");
+        }
+        changeOver(run);
+        return run.cluster().acl().self().accessor().equals(run.incoming().accessor())
+                ? Outcome.of(
+                        Delivery.Result.PROVEN,
+                        "Keyturn signed in with " + run.now().incoming().words())
+                : Outcome.of(Delivery.Result.DELIVERED, "saved for every cluster entry that had the other token");
+    }
+
+    static void changeOver(Run run) {
+        run.around
+                .preferences()
+                .update(draft -> draft.change(
+                        SavedClusters.SECTION,
+                        clusters -> clusters.replacingToken(
+                                run.outgoing().secret(), run.incoming().secret())));
+    }
+}

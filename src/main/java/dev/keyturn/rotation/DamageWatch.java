@@ -1,0 +1,123 @@
+package dev.keyturn.rotation;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.keyturn.base.Deadline;
+import dev.keyturn.base.Durations;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.consul.CatalogApi;
+import dev.keyturn.consul.HealthCheck;
+import dev.keyturn.net.FanOut;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/** Tells new damage from what was broken already, in the catalog's health and in the agents' logs. */
+final class DamageWatch {
+    private final Run run;
+    private final CatalogApi catalog;
+    private final LogWatch logs;
+    private final Set<String> excused = new HashSet<>();
+    private Set<String> passing = Set.of();
+
+    DamageWatch(Run run, LogWatch logs) {
+        this.run = run;
+        this.catalog = run.cluster().catalog();
+        this.logs = logs;
+    }
+
+    /**
+     * Looks and listens while the outgoing token still works. After an earlier trial, what is broken may be that
+     * trial's doing, so only refusals, which a live token cannot cause, are added to its baseline.
+     */
+    Baseline learn(Duration length) {
+        Baseline earlier = run.now().baseline();
+        Set<String> outOfSync = earlier == null ? outOfSync() : Set.of();
+        excused.addAll(earlier == null ? Set.of() : earlier.excused());
+        Deadline least = Deadline.after(length);
+        Deadline most = Deadline.after(Durations.longer(length, run.pace().listening()));
+        List<String> failing;
+        while (true) {
+            List<HealthCheck> checks = catalog.checks();
+            passing = checks.stream()
+                    .filter(HealthCheck::isPassing)
+                    .map(DamageWatch::key)
+                    .collect(toSet());
+            failing = checks.stream()
+                    .filter(check -> !check.isPassing() && !excused.contains(key(check)))
+                    .map(DamageWatch::name)
+                    .toList();
+            if (earlier == null) {
+                checks.stream().filter(check -> !check.isPassing()).forEach(check -> excused.add(key(check)));
+            }
+            if (least.hasPassed() && (earlier == null || failing.isEmpty() || most.hasPassed())) {
+                break;
+            }
+            run.cancellation.pause(Durations.shorter(Trial.POLL, least.hasPassed() ? Trial.POLL : least.remaining()));
+            logs.mend();
+        }
+        if (earlier != null && !failing.isEmpty()) {
+            run.note(
+                    "These checks began to fail during or after an earlier trial, and did not recover with the token back: "
+                            + PlainText.few(failing) + ".");
+        }
+        if (!outOfSync.isEmpty()) {
+            // A difference that is gone at the second look was ordinary lag.
+            outOfSync().stream().filter(outOfSync::contains).forEach(excused::add);
+        }
+        List<LogWatch.Heard> noise = logs.drain();
+        noise.forEach(each -> excused.add(each.key()));
+        if (!noise.isEmpty()) {
+            run.note("Refused before the trial already, and so not held against it: "
+                    + PlainText.few(noise.stream().map(DamageWatch::words).toList()) + ".");
+        }
+        return new Baseline(Set.copyOf(excused), Set.of());
+    }
+
+    /** New refusals, in words, by key. Costs no call. */
+    Map<String, String> inLogs() {
+        return logs.drain().stream()
+                .filter(each -> !excused.contains(each.key()))
+                .collect(Collectors.toMap(
+                        LogWatch.Heard::key, DamageWatch::words, (first, second) -> first, TreeMap::new));
+    }
+
+    /** Checks that passed until the removal and no longer do. A check that is registered later is not judged. */
+    Map<String, String> inHealth() {
+        return catalog.checks().stream()
+                .filter(check -> !check.isPassing() && passing.contains(key(check)) && !excused.contains(key(check)))
+                .collect(Collectors.toMap(
+                        DamageWatch::key,
+                        check -> name(check) + " turned " + check.status(),
+                        (first, second) -> first,
+                        TreeMap::new));
+    }
+
+    /** Registrations on which agent and catalog disagree: the ghosts that each sync will log as blocked. */
+    private Set<String> outOfSync() {
+        return FanOut.map(
+                        logs.agents(),
+                        agent -> agent.api().registrations().differences(catalog.registrations(agent.name())).stream()
+                                .map(id -> LogWatch.key(agent.name(), id))
+                                .toList())
+                .stream()
+                .flatMap(List::stream)
+                .collect(toSet());
+    }
+
+    private static String key(HealthCheck check) {
+        return "check " + check.node() + " " + check.id();
+    }
+
+    private static String name(HealthCheck check) {
+        return check.isNodeLiveness() ? "node " + check.node() : "check " + check.id() + " on " + check.node();
+    }
+
+    private static String words(LogWatch.Heard heard) {
+        return heard.node() + " logged: " + heard.refusal().words();
+    }
+}

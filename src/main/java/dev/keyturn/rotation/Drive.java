@@ -1,0 +1,128 @@
+package dev.keyturn.rotation;
+
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.preferences.Draft;
+import dev.keyturn.tokens.TokenNote;
+import java.util.function.Consumer;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+
+/** Takes a rotation from wherever its journal stands to its end, or to a pause in which both tokens work. */
+final class Drive {
+    private static final Logger LOG = Logger.getLogger(Drive.class.getName());
+
+    private final Run run;
+    private final TokenLife life;
+
+    Drive(Run run) {
+        this.run = run;
+        this.life = new TokenLife(run);
+    }
+
+    Rotation toEnd() {
+        try {
+            undoInterruptedTrial();
+            if (!run.now().reverse() || run.now().issued()) {
+                issueAndDeliver();
+            }
+            new Trial(run).hold();
+            Markers.clear(run);
+            finish();
+        } catch (KeyturnException e) {
+            LOG.log(Level.INFO, "rotation " + run.now().id() + " pauses", e);
+            pause(new Pause(e.code(), e.getMessage(), e.hint()));
+        } catch (RuntimeException e) {
+            LOG.log(Level.SEVERE, "rotation " + run.now().id() + " met a fault", e);
+            pause(new Pause(
+                    "internal-error",
+                    "Keyturn met a fault of its own",
+                    "resume or roll back; the details are in "
+                            + run.around.preferences().folder().log()));
+        }
+        return run.now();
+    }
+
+    /** Nobody watched while Keyturn was away, so the token comes back and the trial starts afresh. */
+    private void undoInterruptedTrial() {
+        Rotation rotation = run.now();
+        boolean nothingToRedo = rotation.terms().skipsWatching()
+                && rotation.deliveries().stream().allMatch(Delivery::isSettled);
+        if (rotation.isExposed() && !nothingToRedo && (rotation.issued() || !rotation.reverse())) {
+            run.doing("Restoring " + rotation.outgoing().words());
+            life.restore(rotation.outgoing()).ifPresent(new Propagation(run)::toServers);
+        }
+        Markers.clear(run);
+    }
+
+    private void issueAndDeliver() {
+        run.cancellation.check();
+        Side incoming = run.now().incoming();
+        run.doing((run.now().reverse() ? "Restoring " : "Issuing ") + incoming.words());
+        Propagation propagation = new Propagation(run);
+        propagation.toServers(life.issue());
+        if (run.now().reverse()) {
+            propagation.toAgents(incoming);
+        }
+        new Handover(run).serveAll();
+    }
+
+    private void finish() {
+        Rotation rotation = run.now();
+        Terms terms = rotation.terms();
+        Consumer<Draft> notes = run.tokenNote(rotation.outgoing(), note -> TokenNote.NONE)
+                .andThen(
+                        rotation.reverse()
+                                ? run.tokenNote(
+                                        Side.OLD,
+                                        note -> rotation.done() == null ? note : note.withHolders(terms.holders()))
+                                : run.tokenNote(
+                                        Side.NEW,
+                                        note -> note.withHolders(terms.holders())
+                                                .withInitialManagement(terms.configurationFollows())));
+        run.commit(
+                edit -> {
+                    edit.phase = Rotation.Phase.FINISHED;
+                    edit.baseline = null;
+                    if (rotation.reverse()) {
+                        edit.eraseSecrets();
+                    } else {
+                        edit.done = run.time();
+                    }
+                },
+                notes.andThen(
+                        rotation.reverse()
+                                ? run.activity(
+                                        "rotation-rolled-back", "Rolled back the rotation of " + rotation.title())
+                                : run.activity("rotation-done", "Rotated " + rotation.title())));
+    }
+
+    private void pause(Pause why) {
+        Pause pause = run.now().isExposed() ? afterRestoring(why) : why;
+        try {
+            Markers.clear(run);
+        } catch (KeyturnException e) {
+            LOG.log(Level.WARNING, "markers stay until the rotation goes on", e);
+        }
+        run.commit(
+                edit -> edit.pause = pause,
+                run.activity(
+                        "rotation-paused", "Paused the rotation of " + run.now().title() + ": " + pause.message()));
+    }
+
+    private Pause afterRestoring(Pause why) {
+        Side side = run.now().outgoing();
+        run.doing("Restoring " + side.words());
+        try {
+            String result =
+                    life.restore(side).isPresent() ? " has been restored" : " has expired, and cannot be restored";
+            return new Pause(why.code(), why.message() + "; " + side.words() + result, why.hint());
+        } catch (KeyturnException e) {
+            LOG.log(Level.SEVERE, "the token could not be restored", e);
+            return new Pause(
+                    Pause.NOT_RESTORED,
+                    why.message() + "; " + side.words() + " may still be removed, because restoring it failed: "
+                            + e.getMessage(),
+                    "resume or roll back as soon as Consul answers; either restores it first");
+        }
+    }
+}

@@ -1,0 +1,18 @@
+package dev.keyturn.rotation;
+
+import dev.keyturn.base.Secret;
+import dev.keyturn.consul.WholeToken;
+
+/** A place that only the administrator can reach. It stays pending until they confirm it. */
+record ManualPlace() implements Place {
+    /** There is nothing that Keyturn could look at. */
+    @Override
+    public void check(WholeToken outgoing, Secret incoming, Findings findings) {}
+
+    @Override
+    public Outcome deliver(Run run, boolean touchedBefore) {
+        return Outcome.of(
+                Delivery.Result.PENDING,
+                "waiting for you to place " + run.now().incoming().words() + "'s secret and confirm");
+    }
+}

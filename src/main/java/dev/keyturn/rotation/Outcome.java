@@ -1,0 +1,22 @@
+package dev.keyturn.rotation;
+
+import dev.keyturn.base.KeyturnException;
+
+/** What came of handing a secret to one place. */
+record Outcome(Delivery.Result result, String detail, String failure, Effect effect) {
+    /** What the attempt left in the place. */
+    enum Effect {
+        WRITTEN,
+        NOTHING_WRITTEN,
+        /** Written, and then given the outgoing secret again. */
+        TAKEN_BACK
+    }
+
+    static Outcome of(Delivery.Result result, String detail) {
+        return new Outcome(result, detail, "", Effect.WRITTEN);
+    }
+
+    static Outcome failed(KeyturnException why, Effect effect) {
+        return new Outcome(Delivery.Result.FAILED, why.messageAndHint(), why.code(), effect);
+    }
+}

@@ -1,0 +1,40 @@
+package dev.keyturn.rotation;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.keyturn.base.Secret;
+import dev.keyturn.cluster.Node;
+import dev.keyturn.cluster.NodeId;
+import dev.keyturn.consul.WholeToken;
+import dev.keyturn.tokens.Holder;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** One place that has a token's secret. Both operations may be repeated safely. */
+sealed interface Place permits AgentPlace, ContentPlace, CommandPlace, CredentialPlace, ManualPlace {
+    /** Read only. The incoming secret is empty while there is no successor yet. */
+    void check(WholeToken outgoing, Secret incoming, Findings findings);
+
+    /** May throw, which counts as a failure after a write. */
+    Outcome deliver(Run run, boolean touchedBefore);
+
+    static Place of(Delivery delivery, Map<NodeId, Node> nodes, Surroundings around) {
+        Holder holder = delivery.holder();
+        return switch (holder.kind()) {
+            case AGENT ->
+                new AgentPlace(
+                        around.cluster(), requireNonNull(delivery.node()), nodes.get(delivery.node()), holder.slot());
+            case FILE -> new FilePlace(around, Path.of(holder.argument()));
+            case KV -> new KvPlace(around.cluster(), holder.argument());
+            case RUN -> new CommandPlace(holder.argument());
+            case KEYTURN -> new CredentialPlace();
+            case MANUAL -> new ManualPlace();
+        };
+    }
+
+    static Map<NodeId, Node> byId(List<Node> nodes) {
+        return nodes.stream().collect(Collectors.toMap(Node::id, node -> node, (first, second) -> first));
+    }
+}

@@ -1,0 +1,90 @@
+package dev.keyturn.rotation;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.keyturn.base.Durations;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.consul.AclToken;
+import dev.keyturn.consul.AgentSlot;
+import dev.keyturn.consul.Grant;
+import dev.keyturn.tokens.Holder;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Puts a plan's changes into words. */
+final class PlanSteps {
+    private PlanSteps() {}
+
+    static List<Plan.Step> describe(
+            AclToken old, Terms terms, List<Delivery> deliveries, Pace pace, Optional<Duration> tokenTtl) {
+        List<Plan.Step> steps = new ArrayList<>();
+        String grants = old.grants().isEmpty()
+                ? "none"
+                : PlainText.few(old.grants().stream().map(Grant::label).toList());
+        String lifetime = terms.oldNote()
+                .lifetimeOf(old)
+                .map(length -> ", valid for " + Durations.format(length))
+                .orElse("");
+        steps.add(new Plan.Step(
+                Rotation.Phase.ISSUE,
+                "Create a " + (old.isLocal() ? "local" : "global") + " token with the same description and grants ("
+                        + grants + ")" + lifetime + ", and wait until every server knows it."));
+        Map<String, List<String>> nodesBySlot = new LinkedHashMap<>();
+        deliveries.stream()
+                .filter(each -> each.node() != null)
+                .forEach(each -> nodesBySlot
+                        .computeIfAbsent(each.holder().argument(), slot -> new ArrayList<>())
+                        .add(requireNonNull(each.node()).name()));
+        deliveries.stream()
+                .map(each -> delivery(each.holder(), nodesBySlot))
+                .distinct()
+                .forEach(text -> steps.add(new Plan.Step(Rotation.Phase.DELIVER, text)));
+        trial(terms, pace, tokenTtl).forEach(text -> steps.add(new Plan.Step(Rotation.Phase.TRIAL, text)));
+        return List.copyOf(steps);
+    }
+
+    private static String delivery(Holder holder, Map<String, List<String>> nodesBySlot) {
+        return switch (holder.kind()) {
+            case KV -> "Replace the secret in the KV value " + holder.argument() + ".";
+            case FILE -> "Replace the secret in " + holder.argument() + ".";
+            case AGENT -> agents(holder.slot(), nodesBySlot.getOrDefault(holder.argument(), List.of()));
+            case RUN -> "Run, with the secret on standard input: " + holder.argument();
+            case KEYTURN -> "Change Keyturn's own credential to the new token.";
+            case MANUAL -> "Pause until you have placed the secret and confirmed: " + holder.argument();
+        };
+    }
+
+    private static String agents(AgentSlot slot, List<String> nodes) {
+        return "Set the " + slot.word() + " token of " + String.join(", ", nodes)
+                + (nodes.size() > 1 ? ": one agent first, then the rest." : ".")
+                + switch (slot) {
+                    case AGENT ->
+                        " As proof, each must erase a keyturn-probe marker from its node metadata. What the slot holds now cannot be read, and is overwritten.";
+                    case DEFAULT -> " As proof, each must serve a request without a token as the new one.";
+                    default -> " Consul offers no proof for this slot.";
+                };
+    }
+
+    private static List<String> trial(Terms terms, Pace pace, Optional<Duration> tokenTtl) {
+        String removal = terms.initialManagement()
+                ? "Take every grant from the old token. It stays, because Consul re-creates a missing initial management token"
+                : "Delete the old token";
+        if (terms.skipsWatching()) {
+            return List.of(
+                    removal + ". Nothing is watched: a holder that was missed stays broken until you roll back.");
+        }
+        Duration trial = terms.trial();
+        return List.of(
+                "Listen for " + Durations.format(Trial.listeningTime(terms, pace))
+                        + " to learn what is already broken.",
+                removal + ". Then watch health and the agents' logs "
+                        + (trial == null ? "until every agent has synced" : "for " + Durations.format(trial))
+                        + ", with a keyturn-probe marker on each node.",
+                "At the first new damage, restore it and pause. A holder that was missed is down until then, and for up to "
+                        + tokenTtl.map(Durations::format).orElse("the token TTL") + " more from the agents' caches.");
+    }
+}

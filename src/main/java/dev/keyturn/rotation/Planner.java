@@ -1,0 +1,149 @@
+package dev.keyturn.rotation;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Secret;
+import dev.keyturn.cluster.ConsulCluster;
+import dev.keyturn.cluster.Node;
+import dev.keyturn.cluster.NodeId;
+import dev.keyturn.cluster.NodePattern;
+import dev.keyturn.cluster.SavedClusters;
+import dev.keyturn.consul.AgentInfo;
+import dev.keyturn.consul.WholeToken;
+import dev.keyturn.net.FanOut;
+import dev.keyturn.tokens.Holder;
+import dev.keyturn.tokens.ListedToken;
+import dev.keyturn.tokens.Mark;
+import dev.keyturn.tokens.SecretContent;
+import dev.keyturn.tokens.TokenList;
+import dev.keyturn.tokens.TokenNotes;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** The read-only phase: looks at the token and each holder, and says what would happen. */
+final class Planner {
+    private final Surroundings around;
+    private final ConsulCluster cluster;
+
+    Planner(Surroundings around) {
+        this.around = around;
+        this.cluster = around.cluster();
+    }
+
+    Plan plan(RotationRequest request) {
+        ListedToken listed = TokenList.read(cluster, around.preferences().get(TokenNotes.SECTION))
+                .choose(request.token());
+        Findings findings = new Findings();
+        // A legacy token has no accessor until the leader has upgraded it.
+        WholeToken old = listed.accessor().isEmpty()
+                ? new WholeToken(listed.token(), Secret.of(""))
+                : cluster.acl()
+                        .token(listed.accessor())
+                        .orElseThrow(
+                                () -> new KeyturnException("unknown-token", "the token has just been deleted", ""));
+        List<Holder> holders = new ArrayList<>(
+                requireNonNullElse(request.holders(), listed.note().holders()));
+        holders.removeIf(holder -> holder.kind() == Holder.Kind.KEYTURN);
+        if (around.preferences().get(SavedClusters.SECTION).all().stream()
+                .anyMatch(saved -> saved.token().equals(old.secret()))) {
+            holders.add(Holder.KEYTURN);
+        }
+        List<Delivery> deliveries = List.of();
+        TokenChecks checks = new TokenChecks(around, listed, old, findings);
+        if (checks.canBeRotatedAtAll()) {
+            deliveries = checkHolders(holders, old, Secret.of(""), findings);
+            if (holders.isEmpty()) {
+                findings.block(
+                        Blocker.Code.NO_HOLDER,
+                        "no holder is named or remembered for this token",
+                        "name each place that has it (--to HOLDER)");
+            }
+        }
+        boolean initial = requireNonNullElse(
+                request.initialManagement(), listed.is(Mark.INITIAL_MANAGEMENT) || findings.inServerConfiguration);
+        if (checks.passed()) {
+            checks.weighConsequences(initial);
+        }
+        boolean opaqueHolder = holders.stream()
+                .anyMatch(holder -> holder.kind() == Holder.Kind.RUN || holder.kind() == Holder.Kind.MANUAL);
+        Terms terms = new Terms(
+                holders.stream().distinct().toList(),
+                request.trial(),
+                request.accepted(),
+                Path.of("").toAbsolutePath().toString(),
+                initial,
+                initial && (opaqueHolder || findings.inServerConfiguration),
+                old.token().created().map(listed.note()::bornAt).orElse(listed.note()));
+        return new Plan(
+                cluster.name(),
+                request,
+                old,
+                terms,
+                deliveries,
+                checks.passed()
+                        ? PlanSteps.describe(old.token(), terms, deliveries, around.pace(), tokenTtl())
+                        : List.of(),
+                List.copyOf(findings.blockers),
+                findings.warnings.stream().distinct().toList());
+    }
+
+    /** One delivery for each place that the holders name, in the order of serving. */
+    List<Delivery> checkHolders(List<Holder> holders, WholeToken outgoing, Secret incoming, Findings findings) {
+        List<Node> nodes = cluster.nodes();
+        Set<Delivery> deliveries = new LinkedHashSet<>();
+        for (Holder holder :
+                holders.stream().sorted(Comparator.comparing(Holder::kind)).toList()) {
+            if (Stream.of(outgoing.secret(), incoming, cluster.credential())
+                    .anyMatch(new SecretContent(holder.toString().getBytes(UTF_8))::holds)) {
+                throw new BadInputException(
+                        "a " + holder.kind().word() + " holder spells out a token's secret",
+                        "leave the secret out; a command gets it on standard input");
+            }
+            if (holder.kind() != Holder.Kind.AGENT) {
+                deliveries.add(Delivery.pending(holder, null));
+            }
+            for (NodePattern pattern : holder.nodes()) {
+                List<Node> matching = nodes.stream()
+                        .filter(node -> pattern.matches(node.id()))
+                        .toList();
+                matching.forEach(
+                        node -> deliveries.add(Delivery.pending(Holder.agent(node.name(), holder.slot()), node.id())));
+                if (matching.isEmpty()) {
+                    findings.block(
+                            Blocker.Code.UNKNOWN_NODE,
+                            "no member of this datacenter matches '" + pattern + "'",
+                            nodes.isEmpty()
+                                    ? "Keyturn's token may not read any node; give it node:read"
+                                    : "the members are "
+                                            + PlainText.few(nodes.stream()
+                                                    .map(Node::name)
+                                                    .toList()));
+                }
+            }
+        }
+        Map<NodeId, Node> byId = Place.byId(nodes);
+        FanOut.map(deliveries, delivery -> {
+                    Findings own = new Findings();
+                    Place.of(delivery, byId, around).check(outgoing, incoming, own);
+                    return own;
+                })
+                .forEach(findings::add);
+        return List.copyOf(deliveries);
+    }
+
+    private Optional<Duration> tokenTtl() {
+        return cluster.answeringAgent().map(AgentInfo::tokenTtl);
+    }
+}

@@ -1,0 +1,100 @@
+package dev.keyturn.rotation;
+
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.preferences.Draft;
+import dev.keyturn.tokens.Holder;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** Turns a rotation around, where that is still possible. */
+final class Rollback {
+    // Consul refuses to create a token that has less than a minute to live.
+    private static final Duration SHORTEST_LIFE = Duration.ofSeconds(70);
+
+    private Rollback() {}
+
+    /** A refusal changes nothing. */
+    static void begin(Run run, Terms terms) {
+        Rotation rotation = run.now();
+        RotationRecords records = run.around.preferences().get(RotationRecords.SECTION);
+        requirePossible(rotation, records, run.time());
+        if (rotation.issued()) {
+            requireOldToken(run);
+        }
+        boolean revealed = records.revealed().contains(rotation.id());
+        Consumer<Draft> stillPossible =
+                draft -> requirePossible(rotation, draft.get(RotationRecords.SECTION), run.time());
+        run.commit(
+                edit -> {
+                    edit.terms = terms;
+                    edit.reverse = true;
+                    edit.phase = Rotation.Phase.ISSUE;
+                    edit.pause = null;
+                    edit.baseline = null;
+                    edit.notes.clear();
+                    edit.unchecked.clear();
+                    // Nobody can have placed a secret that was never shown, unless they said that they had.
+                    edit.deliveries.removeIf(each -> !each.isSettled()
+                            && (each.holder().kind() == Holder.Kind.MANUAL ? !revealed : !each.touched()));
+                    edit.deliveries.replaceAll(Delivery::reversed);
+                },
+                stillPossible.andThen(
+                        run.activity("rollback-started", "Began to roll back the rotation of " + rotation.title())));
+    }
+
+    /** What can be told without asking Consul. */
+    static void requirePossible(Rotation rotation, RotationRecords records, Instant now) {
+        if (rotation.state() == Rotation.State.ROLLED_BACK) {
+            throw refusal(rotation, "it has been rolled back already", "");
+        }
+        Optional<Rotation> later = records.all().stream()
+                .filter(other ->
+                        other.old().accessor().equals(rotation.successor().accessor())
+                                && other.state() != Rotation.State.ROLLED_BACK)
+                .findFirst();
+        if (later.isPresent()) {
+            throw refusal(
+                    rotation,
+                    "its successor was rotated again, by " + later.get().id(),
+                    "roll that one back instead");
+        }
+        Instant done = rotation.done();
+        if (rotation.old().secret().isEmpty()
+                || (rotation.isFinished()
+                        && done != null
+                        && !done.plus(Rotation.ROLLBACK_PERIOD).isAfter(now))) {
+            throw refusal(
+                    rotation,
+                    "the old secret is kept for 7 days, and has been erased",
+                    "rotate the present token instead");
+        }
+        if (rotation.issued() && rotation.old().token().hasExpired(now)) {
+            throw refusal(rotation, "the old token has expired", rotation.isFinished() ? "" : "resume it instead");
+        }
+    }
+
+    private static void requireOldToken(Run run) {
+        Rotation rotation = run.now();
+        if (new TokenLife(run).read(Side.OLD).isPresent()) {
+            return;
+        }
+        String instead = rotation.isFinished() ? "" : "resume it instead";
+        if (!rotation.removed().contains(Side.OLD)) {
+            throw refusal(
+                    rotation,
+                    "somebody else deleted the old token, and Keyturn does not bring a revoked secret back",
+                    instead);
+        }
+        if (rotation.old().token().hasExpired(run.time().plus(SHORTEST_LIFE))) {
+            throw refusal(
+                    rotation, "the old token is in its last minute, in which Consul will not re-create it", instead);
+        }
+    }
+
+    private static KeyturnException refusal(Rotation rotation, String reason, String hint) {
+        return new KeyturnException(
+                "rollback-impossible", "rotation " + rotation.id() + " cannot be rolled back: " + reason, hint);
+    }
+}

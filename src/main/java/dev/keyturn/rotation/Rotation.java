@@ -1,0 +1,166 @@
+package dev.keyturn.rotation;
+
+import dev.keyturn.base.Secret;
+import dev.keyturn.base.Unchecked;
+import dev.keyturn.consul.AclToken;
+import dev.keyturn.consul.WholeToken;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A rotation's journal: all that is needed to finish it or undo it after a crash.
+ *
+ * @param done when it reached its end going forward, even if it was rolled back later
+ * @param issued the successor has been created and read back
+ * @param removed journalled before a deletion: Keyturn may have removed these, and so may create them again
+ * @param markers journalled before they are written: the nodes whose catalog entry may carry this rotation's marker
+ * @param unchecked what the trial should have watched and could not
+ */
+public record Rotation(
+        String id,
+        String cluster,
+        Instant started,
+        Instant updated,
+        @Nullable Instant done,
+        Terms terms,
+        WholeToken old,
+        WholeToken successor,
+        Phase phase,
+        boolean reverse,
+        @Nullable Pause pause,
+        boolean issued,
+        Set<Side> removed,
+        List<Delivery> deliveries,
+        Set<String> markers,
+        @Nullable Baseline baseline,
+        List<String> notes,
+        List<Unchecked> unchecked) {
+
+    public static final Duration ROLLBACK_PERIOD = Duration.ofDays(7);
+
+    /** The phases after the plan. */
+    public enum Phase {
+        ISSUE,
+        DELIVER,
+        TRIAL,
+        FINISHED
+    }
+
+    /** What users and scripts see. */
+    public enum State {
+        ISSUING,
+        DELIVERING,
+        TRIAL,
+        PAUSED,
+        DONE,
+        ROLLING_BACK,
+        ROLLED_BACK;
+
+        public String word() {
+            return name().toLowerCase(Locale.ROOT).replace('_', '-');
+        }
+    }
+
+    static Rotation begin(String id, Plan plan, Instant now) {
+        AclToken old = plan.old().token();
+        AclToken next = old.successor(
+                UUID.randomUUID().toString(),
+                plan.terms().oldNote().lifetimeOf(old).orElse(null));
+        return new Rotation(
+                id,
+                plan.cluster(),
+                now,
+                now,
+                null,
+                plan.terms(),
+                plan.old(),
+                new WholeToken(next, Secret.randomUuid()),
+                Phase.ISSUE,
+                false,
+                null,
+                false,
+                Set.of(),
+                plan.deliveries(),
+                Set.of(),
+                null,
+                List.of(),
+                List.of());
+    }
+
+    public State state() {
+        if (phase == Phase.FINISHED) {
+            return reverse ? State.ROLLED_BACK : State.DONE;
+        }
+        if (pause != null) {
+            return State.PAUSED;
+        }
+        if (reverse) {
+            return State.ROLLING_BACK;
+        }
+        return phase == Phase.ISSUE ? State.ISSUING : phase == Phase.DELIVER ? State.DELIVERING : State.TRIAL;
+    }
+
+    public boolean isFinished() {
+        return phase == Phase.FINISHED;
+    }
+
+    /** The token's description, or its accessor where it has none. */
+    public String title() {
+        return old.token().description().isBlank()
+                ? old.accessor()
+                : old.token().description();
+    }
+
+    /** The token that the holders are being given. */
+    public Side incoming() {
+        return reverse ? Side.OLD : Side.NEW;
+    }
+
+    public Side outgoing() {
+        return incoming().other();
+    }
+
+    public WholeToken token(Side side) {
+        return side == Side.OLD ? old : successor;
+    }
+
+    /** Unfinished, with a token deleted that holders may still need. */
+    public boolean isExposed() {
+        return !isFinished() && removed.contains(outgoing());
+    }
+
+    /** Until when a rotation that is done can be undone; empty once its secrets are erased. */
+    public Optional<Instant> rollbackUntil() {
+        if (done == null || state() != State.DONE || old.secret().isEmpty()) {
+            return Optional.empty();
+        }
+        Instant end = done.plus(ROLLBACK_PERIOD);
+        return Optional.of(old.token().expires().filter(end::isAfter).orElse(end));
+    }
+
+    public boolean involves(String accessor) {
+        return old.accessor().equals(accessor) || successor.accessor().equals(accessor);
+    }
+
+    String markerKey() {
+        return "keyturn-probe-" + id;
+    }
+
+    /** Whether removing this side means emptying it. */
+    boolean keepsEmptied(Side side) {
+        return side == Side.OLD && terms.initialManagement();
+    }
+
+    Rotation edit(Consumer<RotationEdit> change) {
+        RotationEdit edit = new RotationEdit(this);
+        change.accept(edit);
+        return edit.result();
+    }
+}

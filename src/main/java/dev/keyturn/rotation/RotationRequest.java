@@ -1,0 +1,29 @@
+package dev.keyturn.rotation;
+
+import dev.keyturn.tokens.Holder;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the administrator asks for.
+ *
+ * @param holders null for the remembered ones
+ * @param trial null to watch until every agent has synced
+ * @param initialManagement whether the servers' configuration names the token; null to let Keyturn judge
+ */
+public record RotationRequest(
+        String token,
+        @Nullable List<Holder> holders,
+        @Nullable Duration trial,
+        Set<Blocker.Code> accepted,
+        @Nullable Boolean initialManagement) {
+    public static RotationRequest of(String token, List<Holder> holders, @Nullable Duration trial) {
+        return new RotationRequest(token, holders, trial, Set.of(), null);
+    }
+
+    public RotationRequest accepting(Set<Blocker.Code> codes) {
+        return new RotationRequest(token, holders, trial, Set.copyOf(codes), initialManagement);
+    }
+}

@@ -1,0 +1,217 @@
+package dev.keyturn.rotation;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.Secret;
+import dev.keyturn.cluster.ConsulCluster;
+import dev.keyturn.cluster.SavedClusters;
+import dev.keyturn.hosts.Workstation;
+import dev.keyturn.preferences.Draft;
+import dev.keyturn.preferences.Lease;
+import dev.keyturn.preferences.Preferences;
+import dev.keyturn.procedure.Activity;
+import dev.keyturn.procedure.Drivers;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Plans, starts, resumes and rolls back token rotations. The calls that drive one block until it ends or pauses. */
+public final class Rotations {
+    private final Preferences preferences;
+    private final Function<String, ConsulCluster> connect;
+    private final Workstation workstation;
+    private final Clock clock;
+    private final Pace pace;
+    private final Drivers drivers;
+
+    public Rotations(
+            Preferences preferences,
+            Function<String, ConsulCluster> connect,
+            Workstation workstation,
+            Clock clock,
+            Pace pace) {
+        this.preferences = preferences;
+        this.connect = connect;
+        this.workstation = workstation;
+        this.clock = clock;
+        this.pace = pace;
+        this.drivers = new Drivers(preferences.folder());
+    }
+
+    public RotationRecords records() {
+        return preferences.get(RotationRecords.SECTION);
+    }
+
+    /** Whether some Keyturn, this one or another, is at work on it now. */
+    public boolean isDriven(Rotation rotation) {
+        return !rotation.isFinished() && drivers.isDriven(rotation.id());
+    }
+
+    public Plan plan(ConsulCluster cluster, RotationRequest request) {
+        return new Planner(around(cluster)).plan(request);
+    }
+
+    public Rotation start(Plan plan, RotationListener listener, Cancellation cancellation) {
+        if (plan.isBlocked()) {
+            throw new BlockedException(plan.openBlockers());
+        }
+        Rotation rotation = Rotation.begin(newId(), plan, clock.instant());
+        try (Lease lease = drivers.claim(rotation.id());
+                ConsulCluster cluster = connect.apply(plan.cluster())) {
+            Run run = new Run(around(cluster), rotation, listener, cancellation);
+            Consumer<Draft> stillFree = draft -> {
+                draft.get(SavedClusters.SECTION).choose(plan.cluster());
+                draft.get(RotationRecords.SECTION)
+                        .unfinishedInvolving(plan.old().accessor())
+                        .ifPresent(other -> {
+                            throw new BlockedException(List.of(TokenChecks.alreadyRotating(other)));
+                        });
+            };
+            String accepted = plan.blockers().stream()
+                    .map(blocker -> blocker.code().word())
+                    .distinct()
+                    .collect(joining(", "));
+            run.commit(
+                    edit -> {},
+                    stillFree.andThen(run.activity(
+                            "rotation-started",
+                            "Began to rotate " + rotation.title()
+                                    + (accepted.isEmpty() ? "" : "; accepted " + accepted))));
+            return new Drive(run).toEnd();
+        }
+    }
+
+    /** Goes on in the direction that the rotation has. A finished one is returned as it is. */
+    public Rotation resume(String id, Resumption change, RotationListener listener, Cancellation cancellation) {
+        return drive(id, listener, cancellation, run -> {
+            if (run.now().isFinished()) {
+                if (!change.added().isEmpty()) {
+                    throw new KeyturnException(
+                            "already-finished",
+                            "rotation " + run.now().id() + " is "
+                                    + run.now().state().word() + ", and takes no more holders",
+                            "'keyturn rotation secret' gives the secret to place by hand");
+                }
+                return run.now();
+            }
+            Continuation.begin(run, change);
+            return new Drive(run).toEnd();
+        });
+    }
+
+    /** Throws the reason why not, as far as it can be told without asking Consul. */
+    public void requireRollbackPossible(Rotation rotation) {
+        if (!rotation.reverse() || rotation.isFinished()) {
+            Rollback.requirePossible(rotation, records(), clock.instant());
+        }
+    }
+
+    /** A rollback that was interrupted goes on. The trial keeps its length unless one is given. */
+    public Rotation rollback(
+            String id, @Nullable Duration trial, RotationListener listener, Cancellation cancellation) {
+        Resumption change = new Resumption(List.of(), List.of(), Set.of(), trial, false);
+        return drive(id, listener, cancellation, run -> {
+            if (run.now().state() == Rotation.State.ROLLED_BACK) {
+                return run.now();
+            }
+            if (run.now().reverse()) {
+                Continuation.begin(run, change);
+            } else {
+                Rollback.begin(run, run.now().terms().amended(change));
+            }
+            return new Drive(run).toEnd();
+        });
+    }
+
+    /** The secret that the holders are to have: the successor's, or in a rollback the old one. This is recorded. */
+    public Secret revealSecret(String id) {
+        Rotation rotation = records().choose(id);
+        Secret secret = rotation.token(rotation.incoming()).secret();
+        if (secret.isEmpty()) {
+            throw new KeyturnException(
+                    "secret-erased",
+                    "the secrets of rotation " + rotation.id() + " have been erased",
+                    "read the token from Consul instead");
+        }
+        if (!rotation.issued() || rotation.removed().contains(rotation.incoming())) {
+            throw new KeyturnException(
+                    "not-issued",
+                    rotation.incoming().words() + " of rotation " + rotation.id() + " does not work yet",
+                    "resume the rotation first");
+        }
+        preferences.update(draft -> {
+            draft.change(RotationRecords.SECTION, records -> records.withRevealed(rotation.id()));
+            Activity.add(
+                    draft,
+                    new Activity.Entry(
+                            clock.instant(),
+                            rotation.cluster(),
+                            "secret-revealed",
+                            "Gave out the secret of " + rotation.incoming().words() + " of " + rotation.title(),
+                            rotation.id()));
+        });
+        return secret;
+    }
+
+    /** Drops the journal with its secrets, and changes nothing on the cluster. For one that can go neither way. */
+    public void forget(String id) {
+        Rotation rotation = records().choose(id);
+        try (Lease lease = drivers.claim(rotation.id())) {
+            preferences.update(draft -> {
+                draft.change(
+                        RotationRecords.SECTION,
+                        records -> records.without(each -> each.id().equals(rotation.id())));
+                Activity.add(
+                        draft,
+                        new Activity.Entry(
+                                clock.instant(),
+                                rotation.cluster(),
+                                "rotation-forgotten",
+                                "Forgot the rotation of " + rotation.title() + " ("
+                                        + rotation.state().word() + "; old "
+                                        + rotation.old().accessor() + ", new "
+                                        + rotation.successor().accessor() + ")",
+                                rotation.id()));
+            });
+        }
+    }
+
+    /** Erases the secrets whose time for a rollback is over. */
+    public void tidy() {
+        if (!records().tidied(clock.instant()).equals(records())) {
+            preferences.update(
+                    draft -> draft.change(RotationRecords.SECTION, records -> records.tidied(clock.instant())));
+        }
+    }
+
+    private Rotation drive(
+            String typedId, RotationListener listener, Cancellation cancellation, Function<Run, Rotation> work) {
+        String id = records().choose(typedId).id();
+        try (Lease lease = drivers.claim(id)) {
+            // Read again under the lease: the last driver may have written since.
+            Rotation rotation = records().choose(id);
+            try (ConsulCluster cluster = connect.apply(rotation.cluster())) {
+                return work.apply(new Run(around(cluster), rotation, listener, cancellation));
+            }
+        }
+    }
+
+    private Surroundings around(ConsulCluster cluster) {
+        return new Surroundings(cluster, preferences, workstation, clock, pace);
+    }
+
+    private String newId() {
+        return Stream.generate(() -> UUID.randomUUID().toString().substring(0, 8))
+                .filter(id -> records().find(id).isEmpty())
+                .findFirst()
+                .orElseThrow();
+    }
+}

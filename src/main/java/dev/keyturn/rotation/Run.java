@@ -1,0 +1,95 @@
+package dev.keyturn.rotation;
+
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.cluster.ConsulCluster;
+import dev.keyturn.consul.WholeToken;
+import dev.keyturn.preferences.Draft;
+import dev.keyturn.procedure.Activity;
+import dev.keyturn.procedure.Journal;
+import dev.keyturn.tokens.TokenNote;
+import dev.keyturn.tokens.TokenNotes;
+import java.time.Instant;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+
+/** One drive of one rotation: its journal, its surroundings, and the means to stop it. */
+final class Run {
+    final Surroundings around;
+    final Cancellation cancellation;
+    private final Journal<Rotation> journal;
+    private final RotationListener listener;
+
+    Run(Surroundings around, Rotation rotation, RotationListener listener, Cancellation cancellation) {
+        this.around = around;
+        this.cancellation = cancellation;
+        this.listener = listener;
+        this.journal = new Journal<>(
+                around.preferences(),
+                rotation,
+                (draft, next) -> draft.change(
+                        RotationRecords.SECTION,
+                        records -> records.with(next).tidied(around.clock().instant())),
+                listener::changed);
+    }
+
+    Rotation now() {
+        return journal.current();
+    }
+
+    WholeToken incoming() {
+        return now().token(now().incoming());
+    }
+
+    WholeToken outgoing() {
+        return now().token(now().outgoing());
+    }
+
+    ConsulCluster cluster() {
+        return around.cluster();
+    }
+
+    Pace pace() {
+        return around.pace();
+    }
+
+    Instant time() {
+        return around.clock().instant();
+    }
+
+    /** On disk when this returns. */
+    void commit(Consumer<RotationEdit> change) {
+        journal.commit(stamped(change));
+    }
+
+    void commit(Consumer<RotationEdit> change, Consumer<Draft> alongside) {
+        journal.commit(stamped(change), alongside);
+    }
+
+    /** For results, which a crash may lose because their steps can be repeated. */
+    void record(Consumer<RotationEdit> change) {
+        journal.note(stamped(change));
+    }
+
+    void note(String note) {
+        record(edit -> edit.notes.add(note));
+    }
+
+    void doing(String status) {
+        listener.doing(status);
+    }
+
+    /** An entry for the activity log, to be committed alongside the change that it tells of. */
+    Consumer<Draft> activity(String action, String message) {
+        return draft -> Activity.add(draft, new Activity.Entry(time(), now().cluster(), action, message, now().id()));
+    }
+
+    Consumer<Draft> tokenNote(Side side, UnaryOperator<TokenNote> change) {
+        return draft -> draft.change(
+                TokenNotes.SECTION,
+                notes -> notes.change(now().cluster(), now().token(side).accessor(), change));
+    }
+
+    private UnaryOperator<Rotation> stamped(Consumer<RotationEdit> change) {
+        return rotation -> rotation.edit(change.andThen(edit -> edit.updated = time()));
+    }
+}

@@ -1,0 +1,48 @@
+package dev.keyturn.rotation;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.keyturn.tokens.Holder;
+import dev.keyturn.tokens.TokenNote;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a rotation was set up to do.
+ *
+ * @param holders as they were given, globs and all, to be remembered for the successor
+ * @param trial null to watch until every agent has synced
+ * @param folder where {@code run} holders run
+ * @param initialManagement the servers' configuration names the old token, so it is emptied and not deleted
+ * @param configurationFollows a holder may put the successor into that configuration
+ * @param oldNote what was remembered about the old token, for a rollback to put back
+ */
+public record Terms(
+        List<Holder> holders,
+        @Nullable Duration trial,
+        Set<Blocker.Code> accepted,
+        String folder,
+        boolean initialManagement,
+        boolean configurationFollows,
+        TokenNote oldNote) {
+
+    Terms amended(Resumption change) {
+        return new Terms(
+                Stream.concat(holders.stream(), change.added().stream())
+                        .distinct()
+                        .toList(),
+                change.trial() == null ? trial : change.trial(),
+                Stream.concat(accepted.stream(), change.accepted().stream()).collect(toSet()),
+                folder,
+                initialManagement,
+                configurationFollows,
+                oldNote);
+    }
+
+    boolean skipsWatching() {
+        return trial != null && trial.isZero();
+    }
+}

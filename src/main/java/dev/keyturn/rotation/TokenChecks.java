@@ -1,0 +1,134 @@
+package dev.keyturn.rotation;
+
+import dev.keyturn.base.PlainText;
+import dev.keyturn.cluster.ConsulCluster;
+import dev.keyturn.consul.AgentInfo;
+import dev.keyturn.consul.Permission;
+import dev.keyturn.consul.WholeToken;
+import dev.keyturn.tokens.ListedToken;
+import dev.keyturn.tokens.Mark;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** The plan's look at the token itself. */
+final class TokenChecks {
+    private static final Duration NEARLY_EXPIRED = Duration.ofMinutes(10);
+
+    private final Surroundings around;
+    private final ConsulCluster cluster;
+    private final ListedToken listed;
+    private final WholeToken old;
+    private final Findings findings;
+    private boolean passed;
+
+    TokenChecks(Surroundings around, ListedToken listed, WholeToken old, Findings findings) {
+        this.around = around;
+        this.cluster = around.cluster();
+        this.listed = listed;
+        this.old = old;
+        this.findings = findings;
+    }
+
+    static Blocker alreadyRotating(Rotation other) {
+        return new Blocker(
+                Blocker.Code.ALREADY_ROTATING,
+                "the token is part of rotation " + other.id() + ", which is unfinished ("
+                        + other.state().word() + ")",
+                "resume that one, or roll it back");
+    }
+
+    /** False for a token that no choice of holders and no override could rotate. */
+    boolean canBeRotatedAtAll() {
+        if (listed.is(Mark.ANONYMOUS)) {
+            findings.block(
+                    Blocker.Code.ANONYMOUS_TOKEN,
+                    "the anonymous token has no secret to change, and cannot be deleted",
+                    "to limit requests that bring no token, change its policies");
+        } else if (listed.is(Mark.LOGIN)) {
+            findings.block(
+                    Blocker.Code.LOGIN_TOKEN,
+                    "the token comes from a login through "
+                            + old.token().authMethod().orElse("")
+                            + ", and such a token can be neither copied nor restored",
+                    "have its holder log in again, then log the old token out");
+        } else if (listed.is(Mark.LEGACY) || old.token().isLegacy()) {
+            findings.block(
+                    Blocker.Code.LEGACY_TOKEN,
+                    "this is a legacy token, whose embedded rules can be neither copied nor restored",
+                    "move it to policies first: consul acl token update -upgrade-legacy");
+        } else if (listed.is(Mark.RETIRED)) {
+            findings.block(
+                    Blocker.Code.RETIRED_TOKEN,
+                    "this is a retired initial management token; it has no grants, and keeps Consul from re-creating it",
+                    "leave it, or delete it once no server's configuration names it");
+        } else if (old.secret().isEmpty()) {
+            findings.block(
+                    Blocker.Code.KEYTURN_LACKS_RIGHTS,
+                    "Keyturn's token lacks acl:write",
+                    "connect with a token whose policy has acl = \"write\"");
+        } else {
+            Optional<Rotation> other =
+                    around.preferences().get(RotationRecords.SECTION).unfinishedInvolving(old.accessor());
+            other.map(TokenChecks::alreadyRotating).ifPresent(findings.blockers::add);
+            passed = other.isEmpty();
+        }
+        return passed;
+    }
+
+    boolean passed() {
+        return passed;
+    }
+
+    void weighConsequences(boolean initialManagement) {
+        if (listed.is(Mark.VAULT)) {
+            findings.block(
+                    Blocker.Code.VAULT_TOKEN,
+                    "the description shows that Vault issued this token, and Vault tracks it by its accessor",
+                    "read a new credential from Vault, then revoke the old lease");
+        }
+        List<String> datacenters = cluster.catalog().datacenters();
+        if (!old.token().isLocal() && datacenters.size() > 1) {
+            String own = cluster.answeringAgent().map(AgentInfo::datacenter).orElse(datacenters.get(0));
+            findings.block(
+                    Blocker.Code.DATACENTER_UNCHECKED,
+                    "the token is global, and these datacenters were not checked: "
+                            + PlainText.few(datacenters.stream()
+                                    .filter(name -> !name.equals(own))
+                                    .toList()),
+                    "serve its holders there through run or manual holders, then accept this"
+                            + (initialManagement
+                                    ? ". First make sure that no datacenter replicates with it: one that does erases its config entries when the token loses its grants"
+                                    : ""));
+        }
+        if (listed.is(Mark.MANAGEMENT) && !initialManagement) {
+            findings.warn(
+                    "If a server's configuration names this as its initial management token, Consul will re-create it at the next election."
+                            + " In that case say so (--initial-management), and it is emptied instead of deleted.");
+        }
+        old.token()
+                .expires()
+                .filter(end -> end.isBefore(around.clock().instant().plus(NEARLY_EXPIRED)))
+                .ifPresent(end -> findings.warn("The token expires at " + PlainText.time(end)
+                        + ". Consul will not re-create it in its last minute, so it may be impossible to restore."));
+        warnOfRegistrations();
+    }
+
+    private void warnOfRegistrations() {
+        List<Permission> writes = cluster.catalog().serviceNames().stream()
+                .filter(name -> !name.equals("consul"))
+                .map(name -> Permission.write("service", name))
+                .toList();
+        Set<Permission> allowed = cluster.acl().allowed(old.secret(), writes).orElse(Set.copyOf(writes));
+        if (!allowed.isEmpty()) {
+            findings.warn("The token may have registered "
+                    + PlainText.few(writes.stream()
+                            .filter(allowed::contains)
+                            .map(Permission::segment)
+                            .toList())
+                    + ". A service keeps the token that registered it and freezes in the catalog once that is gone, so have a run or manual holder"
+                    + " register it again. The trial sees a missed one only if its status changes.");
+        }
+    }
+}

@@ -1,0 +1,150 @@
+package dev.keyturn.rotation;
+
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.consul.AclApi;
+import dev.keyturn.consul.WholeToken;
+import dev.keyturn.tokens.Mark;
+import dev.keyturn.tokens.TokenNote;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Creates, removes and restores a rotation's two tokens. Each operation checks the server and may be repeated. */
+final class TokenLife {
+    private final Run run;
+    private final AclApi acl;
+
+    TokenLife(Run run) {
+        this.run = run;
+        this.acl = run.cluster().acl();
+    }
+
+    Optional<WholeToken> read(Side side) {
+        return acl.token(run.now().token(side).accessor());
+    }
+
+    /** Creates the successor unless it has been, and returns the incoming token as the server has it. */
+    WholeToken issue() {
+        Rotation rotation = run.now();
+        Side side = rotation.incoming();
+        if (rotation.removed().contains(side)) {
+            return restore(side).orElseThrow(() -> gone(side));
+        }
+        if (rotation.reverse() || rotation.issued()) {
+            return read(side).orElseThrow(() -> gone(side));
+        }
+        if (read(Side.OLD).isEmpty() && !rotation.old().token().hasExpired(run.time())) {
+            throw new KeyturnException(
+                    "token-gone",
+                    "somebody else has deleted the old token, so no successor is made",
+                    "roll back to close this rotation");
+        }
+        acl.create(rotation.successor());
+        WholeToken created = readBack(Side.NEW, rotation.successor());
+        // From here on the successor has a fixed expiry, which a restore must not extend.
+        run.commit(
+                edit -> {
+                    edit.successor = created;
+                    edit.issued = true;
+                },
+                run.tokenNote(Side.NEW, note -> note.withInitialManagement(false))
+                        .andThen(run.activity(
+                                "token-created",
+                                "Created " + created.accessor() + " to succeed "
+                                        + rotation.old().accessor())));
+        return created;
+    }
+
+    /** The caller has journalled the token whole, and the intent to remove it. */
+    void remove(Side side) {
+        WholeToken token = run.now().token(side);
+        boolean emptied = run.now().keepsEmptied(side);
+        if (emptied) {
+            acl.replace(new WholeToken(token.token().withoutGrants(Mark.RETIRED_DESCRIPTION), token.secret()));
+        } else {
+            acl.delete(token.accessor());
+        }
+        // A secondary datacenter learns of the change by replication.
+        if (!run.cancellation.waitUntil(run.pace().patience(), () -> isRemoved(side))) {
+            throw new KeyturnException(
+                    "not-removed",
+                    "Consul still has " + side.words() + " after removing it",
+                    "check the servers' logs");
+        }
+    }
+
+    boolean isRemoved(Side side) {
+        return read(side)
+                .filter(live ->
+                        !run.now().keepsEmptied(side) || !live.token().grants().isEmpty())
+                .isEmpty();
+    }
+
+    /** Brings back what Keyturn removed, with the same accessor and secret. Empty if it has expired meanwhile. */
+    Optional<WholeToken> restore(Side side) {
+        WholeToken saved = run.now().token(side);
+        if (saved.token().hasExpired(run.time())) {
+            run.commit(edit -> edit.removed.remove(side));
+            return Optional.empty();
+        }
+        WholeToken wanted = acl.withoutDeadLinks(saved);
+        if (!wanted.equals(saved)) {
+            run.note("Some policies or roles of " + side.words() + " no longer exist; it was restored without them.");
+        }
+        if (run.now().keepsEmptied(side) && read(side).isPresent()) {
+            acl.replace(wanted);
+        } else {
+            acl.create(wanted);
+        }
+        WholeToken restored = readBack(side, wanted);
+        run.commit(
+                edit -> edit.removed.remove(side),
+                run.tokenNote(side, note -> {
+                            TokenNote known =
+                                    side == Side.OLD ? run.now().terms().oldNote() : note;
+                            return saved.token().created().map(known::bornAt).orElse(known);
+                        })
+                        .andThen(run.activity("token-restored", "Restored " + side.words() + ", " + saved.accessor())));
+        return Optional.of(restored);
+    }
+
+    private WholeToken readBack(Side side, WholeToken expected) {
+        Cancellation.never()
+                .waitUntil(
+                        run.pace().patience(),
+                        () -> read(side)
+                                .filter(live -> !live.token().description().equals(Mark.RETIRED_DESCRIPTION))
+                                .isPresent());
+        WholeToken live = read(side)
+                .orElseThrow(() -> new KeyturnException(
+                        "not-created",
+                        "Consul accepted " + side.words() + " but does not have it",
+                        "check the servers' logs"));
+        List<String> differences = new ArrayList<>(live.token().differences(expected.token()));
+        if (!live.secret().equals(expected.secret())) {
+            differences.add("SecretID");
+        }
+        if (!differences.isEmpty()) {
+            throw new KeyturnException(
+                    "token-differs",
+                    "Consul stored " + side.words() + " with different " + String.join(", ", differences),
+                    side == Side.NEW
+                            ? "roll back; this server does not copy the token faithfully"
+                            : "compare it with the new token, and mend it by hand");
+        }
+        return live;
+    }
+
+    private KeyturnException gone(Side side) {
+        String how = run.now().token(side).token().hasExpired(run.time())
+                ? " has expired"
+                : " was deleted by somebody else, and Keyturn does not bring it back";
+        return new KeyturnException(
+                "token-gone",
+                side.words() + how,
+                side == Side.NEW
+                        ? "roll back, then rotate again"
+                        : "rotate the new token instead, after forgetting this rotation");
+    }
+}

@@ -1,0 +1,121 @@
+package dev.keyturn.tokens;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.cluster.NodePattern;
+import dev.keyturn.consul.AgentSlot;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+
+/** A place that has a token's secret, written {@code KIND[@NODES][:ARGUMENT]}. */
+public record Holder(Kind kind, List<NodePattern> nodes, String argument) {
+    /** Keyturn's own credential for the cluster. */
+    public static final Holder KEYTURN = new Holder(Kind.KEYTURN, List.of(), "");
+
+    private static final String FORMS = "write agent@NODES[:SLOT], file:PATH, kv:KEY, run:COMMAND or manual:LABEL";
+
+    /** The kinds, in the order in which a rotation serves them. */
+    public enum Kind {
+        KV,
+        FILE,
+        AGENT,
+        RUN,
+        KEYTURN,
+        MANUAL;
+
+        public String word() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    /** A relative path is made absolute here, since a holder is remembered and used from other folders. */
+    public static Holder parse(String typed) {
+        String text = typed.strip();
+        int colon = text.indexOf(':');
+        String head = colon < 0 ? text : text.substring(0, colon);
+        int at = head.indexOf('@');
+        String word = at < 0 ? head : head.substring(0, at);
+        Kind kind = Stream.of(Kind.values())
+                .filter(each -> each.word().equals(word))
+                .findFirst()
+                .orElseThrow(() ->
+                        new BadInputException("'" + PlainText.hideUuids(word) + "' is not a kind of holder", FORMS));
+        return of(
+                kind,
+                at < 0 ? List.of() : NodePattern.parseList(head.substring(at + 1)),
+                colon < 0 ? "" : text.substring(colon + 1));
+    }
+
+    public static Holder of(Kind kind, List<NodePattern> nodes, String typedArgument) {
+        String argument = typedArgument.strip();
+        if (nodes.stream().anyMatch(pattern -> pattern.text().contains(":"))) {
+            throw new BadInputException("a node's name in a holder cannot have a colon", "write ? in its place");
+        }
+        if (kind == Kind.AGENT) {
+            if (nodes.isEmpty()) {
+                throw new BadInputException(
+                        "an agent holder needs its nodes", "write agent@NODES, like agent@n1,web-*");
+            }
+            return new Holder(
+                    kind,
+                    nodes,
+                    argument.isEmpty()
+                            ? AgentSlot.AGENT.word()
+                            : AgentSlot.named(argument).word());
+        }
+        if (!nodes.isEmpty()) {
+            throw new BadInputException(
+                    "a " + kind.word() + " holder takes no nodes",
+                    "file and run act on this workstation; for another machine use run:'ssh ...' or manual:LABEL");
+        }
+        if (argument.isEmpty() != (kind == Kind.KEYTURN)) {
+            throw new BadInputException("the " + kind.word() + " holder is incomplete or has too much", FORMS);
+        }
+        return new Holder(
+                kind,
+                nodes,
+                switch (kind) {
+                    case FILE -> absolute(argument);
+                    case KV -> key(argument);
+                    default -> argument;
+                });
+    }
+
+    /** One node's slot. The name is taken as it is, whatever characters it has. */
+    public static Holder agent(String node, AgentSlot slot) {
+        return new Holder(Kind.AGENT, List.of(new NodePattern(node)), slot.word());
+    }
+
+    public AgentSlot slot() {
+        return AgentSlot.named(argument);
+    }
+
+    private static String absolute(String typed) {
+        Path path = InputFiles.path(typed).toAbsolutePath();
+        // Folding ".." away would name another file where the folder before it is a symbolic link.
+        return (typed.contains("..") ? path : path.normalize()).toString();
+    }
+
+    private static String key(String typed) {
+        String key = typed.replaceFirst("^/+", "");
+        if (Stream.of(key.split("/", -1)).anyMatch(part -> part.isEmpty() || part.equals(".") || part.equals(".."))) {
+            throw new BadInputException(
+                    "'" + typed + "' is not a key that Consul's API can address", "write it like app/web/token");
+        }
+        return key;
+    }
+
+    @Override
+    public String toString() {
+        String where = nodes.isEmpty()
+                ? ""
+                : "@" + nodes.stream().map(NodePattern::text).collect(joining(","));
+        boolean implied = argument.isEmpty() || (kind == Kind.AGENT && slot() == AgentSlot.AGENT);
+        return kind.word() + where + (implied ? "" : ":" + argument);
+    }
+}

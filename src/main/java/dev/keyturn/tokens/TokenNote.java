@@ -1,0 +1,50 @@
+package dev.keyturn.tokens;
+
+import dev.keyturn.consul.AclToken;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What Keyturn remembers about a token and Consul does not.
+ *
+ * @param born when it was first created, if Keyturn has since re-created it
+ * @param initialManagement whether the servers' configuration names it; null where Keyturn has to judge
+ */
+public record TokenNote(
+        List<Holder> holders,
+        @Nullable Instant born,
+        @Nullable Boolean initialManagement) {
+    public static final TokenNote NONE = new TokenNote(List.of(), null, null);
+
+    public TokenNote withHolders(List<Holder> next) {
+        return new TokenNote(
+                next.stream()
+                        .filter(holder -> holder.kind() != Holder.Kind.KEYTURN)
+                        .distinct()
+                        .toList(),
+                born,
+                initialManagement);
+    }
+
+    /** Keeps the earliest. */
+    public TokenNote bornAt(Instant created) {
+        return born == null ? new TokenNote(holders, created, initialManagement) : this;
+    }
+
+    public TokenNote withInitialManagement(boolean configured) {
+        return new TokenNote(holders, born, configured);
+    }
+
+    /** Re-creating a token restarts its CreateTime but not its expiry, which would shorten each successor's life. */
+    public Optional<Duration> lifetimeOf(AclToken token) {
+        Instant start = born;
+        return start == null
+                ? token.lifetime()
+                : token.expires()
+                        .map(end -> Duration.between(start, end).plusMillis(500).truncatedTo(ChronoUnit.SECONDS));
+    }
+}

@@ -1,0 +1,144 @@
+package dev.keyturn.workspace;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.Secret;
+import dev.keyturn.cluster.ConnectionReport;
+import dev.keyturn.cluster.ConsulCluster;
+import dev.keyturn.cluster.SavedCluster;
+import dev.keyturn.cluster.SavedClusters;
+import dev.keyturn.preferences.Draft;
+import dev.keyturn.preferences.Preferences;
+import dev.keyturn.procedure.Activity;
+import dev.keyturn.rotation.RotationRecords;
+import dev.keyturn.tokens.TokenNotes;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.UnaryOperator;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+
+/** Adds, tests, changes and removes saved clusters. None of it changes anything on a cluster. */
+public final class Clusters {
+    private final Wiring wiring;
+    private final Preferences preferences;
+
+    Clusters(Wiring wiring, Preferences preferences) {
+        this.wiring = wiring;
+        this.preferences = preferences;
+    }
+
+    public SavedClusters saved() {
+        return preferences.get(SavedClusters.SECTION);
+    }
+
+    /** The cluster need not be saved. */
+    public ConnectionReport test(SavedCluster cluster, boolean withAgents) {
+        try (ConsulCluster live =
+                new ConsulCluster(cluster, cluster::token, wiring.timeout(), Duration.ZERO, wiring.writes())) {
+            return ConnectionReport.test(live, withAgents);
+        }
+    }
+
+    /** Saves a new cluster, once a connection has worked and, unless it is to be read-only, can write ACLs. */
+    public ConnectionReport add(SavedCluster cluster, boolean readOnly) {
+        requireFreeName(saved(), cluster.name());
+        ConnectionReport report = admit(cluster, readOnly);
+        preferences.update(draft -> {
+            requireFreeName(draft.get(SavedClusters.SECTION), cluster.name());
+            draft.change(SavedClusters.SECTION, clusters -> clusters.with(cluster));
+            log(
+                    draft,
+                    cluster,
+                    "cluster-added",
+                    "Added the cluster at " + cluster.addresses().get(0));
+        });
+        return report;
+    }
+
+    /** Changes how a cluster is reached. Its holders and rotations stay. */
+    public ConnectionReport update(SavedCluster before, SavedCluster edited, boolean readOnly) {
+        // A rotation may have replaced the token while the form was open.
+        UnaryOperator<SavedCluster> merged =
+                present -> edited.token().equals(before.token()) ? edited.withToken(present.token()) : edited;
+        ConnectionReport report = admit(merged.apply(saved().choose(before.name())), readOnly);
+        preferences.update(draft -> {
+            draft.change(
+                    SavedClusters.SECTION, clusters -> clusters.with(merged.apply(clusters.choose(before.name()))));
+            log(
+                    draft,
+                    edited,
+                    "cluster-changed",
+                    "Changed the connection" + (edited.token().equals(before.token()) ? "" : " and its token"));
+        });
+        return report;
+    }
+
+    /** Forgets the cluster with its credential, holders and rotations. An unfinished rotation prevents it. */
+    public void remove(String name) {
+        preferences.update(draft -> {
+            SavedCluster cluster = draft.get(SavedClusters.SECTION).choose(name);
+            draft.get(RotationRecords.SECTION).unfinished().stream()
+                    .filter(rotation -> rotation.cluster().equals(name))
+                    .findFirst()
+                    .ifPresent(open -> {
+                        throw new KeyturnException(
+                                "rotation-unfinished",
+                                "rotation " + open.id() + " on " + name + " is unfinished",
+                                "resume it, roll it back or forget it first");
+                    });
+            draft.change(SavedClusters.SECTION, clusters -> clusters.without(name));
+            draft.change(TokenNotes.SECTION, notes -> notes.without(name));
+            draft.change(
+                    RotationRecords.SECTION,
+                    records -> records.without(rotation -> rotation.cluster().equals(name)));
+            log(
+                    draft,
+                    cluster,
+                    "cluster-removed",
+                    "Removed the cluster at " + cluster.addresses().get(0));
+        });
+    }
+
+    ConsulCluster connect(String name, Duration patience) {
+        SavedCluster cluster = saved().choose(name);
+        AtomicReference<Secret> lastKnown = new AtomicReference<>(cluster.token());
+        return new ConsulCluster(
+                cluster,
+                () -> {
+                    try {
+                        lastKnown.set(saved().choose(name).token());
+                    } catch (KeyturnException e) {
+                        // Preferences that fail in the middle of a trial must not keep the token from being restored.
+                        Logger.getLogger(Clusters.class.getName())
+                                .log(Level.WARNING, "using the last known credential", e);
+                    }
+                    return requireNonNull(lastKnown.get());
+                },
+                wiring.timeout(),
+                patience,
+                wiring.writes());
+    }
+
+    private ConnectionReport admit(SavedCluster cluster, boolean readOnly) {
+        ConnectionReport report = test(cluster, false);
+        if (!readOnly) {
+            report.requireAclWrite();
+        }
+        return report;
+    }
+
+    private static void requireFreeName(SavedClusters clusters, String name) {
+        if (clusters.find(name).isPresent()) {
+            throw new KeyturnException(
+                    "name-taken",
+                    "there is a cluster '" + name + "' already",
+                    "choose another name, or change that one ('keyturn cluster update')");
+        }
+    }
+
+    private void log(Draft draft, SavedCluster cluster, String action, String message) {
+        Activity.add(draft, new Activity.Entry(wiring.clock().instant(), cluster.name(), action, message, null));
+    }
+}

@@ -1,0 +1,63 @@
+package dev.keyturn.workspace;
+
+import dev.keyturn.base.InputFiles;
+import dev.keyturn.cluster.ConsulCluster;
+import dev.keyturn.consul.ConsulEnvironment;
+import dev.keyturn.preferences.Preferences;
+import dev.keyturn.rotation.Plan;
+import dev.keyturn.rotation.RotationRequest;
+import dev.keyturn.rotation.Rotations;
+import dev.keyturn.tokens.GrantRules;
+import dev.keyturn.tokens.HolderSearch;
+import dev.keyturn.tokens.ListedToken;
+import dev.keyturn.tokens.TokenList;
+import dev.keyturn.tokens.TokenNotes;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** The read-only questions about a saved cluster's tokens. */
+public final class Tokens {
+    private final Wiring wiring;
+    private final Preferences preferences;
+    private final Clusters clusters;
+    private final Rotations rotations;
+
+    Tokens(Wiring wiring, Preferences preferences, Clusters clusters, Rotations rotations) {
+        this.wiring = wiring;
+        this.preferences = preferences;
+        this.clusters = clusters;
+        this.rotations = rotations;
+    }
+
+    public TokenList list(String cluster) {
+        return ask(cluster, live -> TokenList.read(live, preferences.get(TokenNotes.SECTION)));
+    }
+
+    public List<GrantRules> rules(String cluster, ListedToken token) {
+        return ask(cluster, live -> GrantRules.read(live.acl(), token.token()));
+    }
+
+    public HolderSearch.Result holders(String cluster, ListedToken token) {
+        return ask(cluster, live -> HolderSearch.run(live, token, usualPlaces()));
+    }
+
+    public Plan plan(String cluster, RotationRequest request) {
+        return ask(cluster, live -> rotations.plan(live, request));
+    }
+
+    private <T> T ask(String cluster, Function<ConsulCluster, T> question) {
+        try (ConsulCluster live = clusters.connect(cluster, Duration.ZERO)) {
+            return question.apply(live);
+        }
+    }
+
+    private List<Path> usualPlaces() {
+        return Stream.of(new ConsulEnvironment(wiring.environment()).tokenFile(), "~/.consul-token", "/etc/consul.d")
+                .filter(place -> !place.isEmpty())
+                .map(InputFiles::path)
+                .toList();
+    }
+}

@@ -1,0 +1,56 @@
+package dev.keyturn.workspace;
+
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.Secret;
+import dev.keyturn.base.WriteObserver;
+import dev.keyturn.preferences.StateFolder;
+import dev.keyturn.preferences.WorkFactor;
+import dev.keyturn.rotation.Pace;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * What a workspace runs on.
+ *
+ * @param timeout for each network call
+ */
+public record Wiring(
+        Map<String, String> environment,
+        StateFolder folder,
+        Clock clock,
+        Duration timeout,
+        Pace pace,
+        WorkFactor work,
+        WriteObserver writes) {
+    public static Wiring standard(Map<String, String> environment) {
+        return new Wiring(
+                environment,
+                StateFolder.locate(environment),
+                Clock.systemUTC(),
+                Duration.ofSeconds(10),
+                Pace.STANDARD,
+                WorkFactor.STANDARD,
+                WriteObserver.logging());
+    }
+
+    public Wiring withTimeout(Duration next) {
+        return new Wiring(environment, folder, clock, next, pace, work, writes);
+    }
+
+    /** The passphrase file that the environment names. */
+    public Optional<String> passphraseFile() {
+        return Optional.ofNullable(environment.get("KEYTURN_PASSPHRASE_FILE")).filter(name -> !name.isBlank());
+    }
+
+    /** A file's passphrase is all of it but the line ends at its end. */
+    public static Secret passphraseIn(byte[] content, String source) {
+        String text = InputFiles.text(content).replaceFirst("[\\r\\n]+\\z", "");
+        if (text.isEmpty()) {
+            throw new BadInputException("the passphrase in " + source + " is empty", "put the passphrase there");
+        }
+        return Secret.of(text);
+    }
+}

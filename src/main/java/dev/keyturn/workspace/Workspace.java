@@ -1,0 +1,112 @@
+package dev.keyturn.workspace;
+
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.Secret;
+import dev.keyturn.hosts.Workstation;
+import dev.keyturn.preferences.Preferences;
+import dev.keyturn.procedure.Activity;
+import dev.keyturn.rotation.RotationRecords;
+import dev.keyturn.rotation.Rotations;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+
+/** The unlocked preferences, with every job wired to them. It is safe for many threads, and all of it may block. */
+public final class Workspace {
+    private final Wiring wiring;
+    private final Preferences preferences;
+    private final Clusters clusters;
+    private final Rotations rotations;
+    private final Tokens tokens;
+
+    private Workspace(Wiring wiring, Preferences preferences) {
+        this.wiring = wiring;
+        this.preferences = preferences;
+        this.clusters = new Clusters(wiring, preferences);
+        this.rotations = new Rotations(
+                preferences,
+                name -> clusters.connect(name, wiring.pace().patience()),
+                new Workstation(wiring.writes()),
+                wiring.clock(),
+                wiring.pace());
+        this.tokens = new Tokens(wiring, preferences, clusters, rotations);
+    }
+
+    /** Creates the preferences on first use. */
+    public static Workspace open(Wiring wiring, Secret passphrase) {
+        Workspace workspace =
+                new Workspace(wiring, Preferences.open(wiring.folder(), passphrase, wiring.work(), wiring.writes()));
+        workspace.rotations.tidy();
+        return workspace;
+    }
+
+    /** Puts the spare copy in place of a damaged file, and returns where the damaged one is kept. */
+    public static Optional<Path> restoreSpare(Wiring wiring, Secret passphrase) {
+        Optional<Path> aside = Preferences.restoreSpare(
+                wiring.folder(), passphrase, wiring.clock().instant());
+        open(wiring, passphrase)
+                .preferences
+                .update(draft -> Activity.add(
+                        draft,
+                        new Activity.Entry(
+                                wiring.clock().instant(),
+                                null,
+                                "preferences-restored",
+                                "Restored the preferences from the spare copy",
+                                null)));
+        return aside;
+    }
+
+    public Wiring wiring() {
+        return wiring;
+    }
+
+    public Clusters clusters() {
+        return clusters;
+    }
+
+    public Tokens tokens() {
+        return tokens;
+    }
+
+    public Rotations rotations() {
+        return rotations;
+    }
+
+    public List<Activity.Entry> activity() {
+        return Activity.newestFirst(preferences);
+    }
+
+    public Settings settings() {
+        return preferences.get(Settings.SECTION);
+    }
+
+    public void changeSettings(UnaryOperator<Settings> change) {
+        preferences.update(draft -> draft.change(Settings.SECTION, change));
+    }
+
+    /** Throws unless this is the passphrase. */
+    public void verifyPassphrase(Secret passphrase) {
+        preferences.verify(passphrase);
+    }
+
+    /** Refused while a rotation runs, whose driver might be a process that only has the old key. */
+    public void changePassphrase(Secret next) {
+        preferences.changePassphrase(next, wiring.work(), draft -> {
+            draft.get(RotationRecords.SECTION).unfinished().stream()
+                    .filter(rotations::isDriven)
+                    .findFirst()
+                    .ifPresent(running -> {
+                        throw new KeyturnException(
+                                "rotation-running",
+                                "rotation " + running.id() + " is running",
+                                "change the passphrase once it has ended or paused");
+                    });
+            Activity.add(
+                    draft,
+                    new Activity.Entry(
+                            wiring.clock().instant(), null, "passphrase-changed", "Changed the passphrase", null));
+        });
+    }
+}
