@@ -13,10 +13,11 @@
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
+    <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
     <javafx.version>21.0.12</javafx.version>
     <okhttp.version>5.5.1</okhttp.version>
     <ikonli.version>12.4.0</ikonli.version>
-    <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone>
+    <errorprone>-Xplugin:ErrorProne -XepOpt:UnusedMethod:ExemptingMethodAnnotations=javafx.fxml.FXML</errorprone>
   </properties>
 
   <dependencyManagement>
@@ -172,7 +173,6 @@
         <configuration>
           <fork>true</fork>
           <showWarnings>true</showWarnings>
-          <failOnWarning>true</failOnWarning>
           <compilerArgs>
             <arg>-Xlint:all,-processing,-serial,-try,-classfile,-path,-options</arg>
             <arg>-XDcompilePolicy=simple</arg>

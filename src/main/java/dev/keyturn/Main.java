@@ -1,10 +1,15 @@
 package dev.keyturn;
 
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.Secret;
 import dev.keyturn.cli.Cli;
 import dev.keyturn.cli.Interruption;
 import dev.keyturn.cli.Terminal;
+import dev.keyturn.cli.WindowLauncher;
+import dev.keyturn.ui.Desktop;
 import dev.keyturn.workspace.LogFile;
 import dev.keyturn.workspace.Wiring;
+import dev.keyturn.workspace.Workspace;
 
 /** The entry point. It does not extend Application, so that no command starts JavaFX. */
 public final class Main {
@@ -16,6 +21,19 @@ public final class Main {
         Interruption interruption = new Interruption();
         Runtime.getRuntime()
                 .addShutdownHook(new Thread(() -> interruption.stopAndWait().ifPresent(Runtime.getRuntime()::halt)));
-        System.exit(new Cli(wiring, Terminal.system(), interruption, (a, b, c) -> false).run(arguments));
+        System.exit(new Cli(wiring, Terminal.system(), interruption, new Launcher()).run(arguments));
+    }
+
+    /** Touches the window's classes only when one is wanted. */
+    private static final class Launcher implements WindowLauncher {
+        @Override
+        public boolean open(Wiring wiring, Cancellation stop) {
+            return Desktop.open(wiring, stop);
+        }
+
+        @Override
+        public boolean openDemo(Workspace workspace, Secret passphrase, Cancellation stop) {
+            return Desktop.openDemo(workspace, passphrase, stop);
+        }
     }
 }

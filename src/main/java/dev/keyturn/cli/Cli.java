@@ -113,6 +113,16 @@ public final class Cli {
     }
 
     private int execute(String[] arguments) {
+        if (arguments.length == 0) {
+            if (window.open(wiring, interruption.arm())) {
+                return DONE;
+            }
+            throw new KeyturnException(
+                    "no-window",
+                    "no window can be opened here",
+                    "it needs a display, GTK 3 and a font (the cause is in "
+                            + wiring.folder().log() + "); 'keyturn --help' lists the commands");
+        }
         CommandLine line = new CommandLine(new Root())
                 .setExpandAtFiles(false)
                 .registerConverter(Duration.class, Durations::parse)

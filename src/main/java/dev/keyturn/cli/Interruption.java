@@ -11,12 +11,12 @@ public final class Interruption {
     private volatile boolean needed;
 
     /** From now on a signal waits for the command to finish. */
-    public Cancellation arm() {
+    Cancellation arm() {
         needed = true;
         return cancellation;
     }
 
-    public void finished(int exitStatus) {
+    void finished(int exitStatus) {
         status.complete(exitStatus);
     }
 

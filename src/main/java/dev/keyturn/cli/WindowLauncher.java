@@ -2,10 +2,12 @@ package dev.keyturn.cli;
 
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Secret;
+import dev.keyturn.workspace.Wiring;
 import dev.keyturn.workspace.Workspace;
 
-/** Opens the window, which this package cannot import. */
+/** Opens the window, which this package cannot import. Each call blocks until it closes, and is false if it cannot open. */
 public interface WindowLauncher {
-    /** Blocks until the window closes or is told to stop. False if there is no display to open it on. */
+    boolean open(Wiring wiring, Cancellation stop);
+
     boolean openDemo(Workspace workspace, Secret passphrase, Cancellation stop);
 }

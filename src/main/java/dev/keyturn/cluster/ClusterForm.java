@@ -173,7 +173,7 @@ public final class ClusterForm {
         if (addresses.isEmpty()) {
             throw new BadInputException(
                     "the cluster has no address",
-                    "give a server's HTTPS address (--consul URL, or CONSUL_HTTP_ADDR with --from-env)");
+                    "give a server's HTTPS address (--consul URL, or --from-env with CONSUL_HTTP_ADDR)");
         }
         if (token == null) {
             throw new BadInputException(

@@ -33,6 +33,8 @@ public record ConnectionReport(
         List<String> otherDatacenters,
         List<AgentState> agents,
         List<Unchecked> failedAddresses) {
+    public static final String LACKS_ACL_WRITE = "token-lacks-acl-write";
+
     private static final Permission ACL_WRITE = Permission.write("acl", "");
     // An empty name is matched by the rule for the empty prefix, which is to say for all.
     private static final List<Permission> NEEDED = List.of(
@@ -97,7 +99,7 @@ public record ConnectionReport(
     public void requireAclWrite() {
         if (!canWriteAcls()) {
             throw new KeyturnException(
-                    "token-lacks-acl-write",
+                    LACKS_ACL_WRITE,
                     "the token lacks acl:write, so it cannot rotate anything",
                     "use a token whose policy has acl = \"write\", or save the cluster as read-only (--read-only)");
         }

@@ -1,0 +1,56 @@
+package dev.keyturn.ui;
+
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.Secret;
+import dev.keyturn.ui.common.Session;
+import dev.keyturn.workspace.Wiring;
+import dev.keyturn.workspace.Workspace;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import javafx.application.Platform;
+import javafx.stage.Stage;
+
+/** Starts JavaFX, and keeps the calling thread until the window has closed and its rotations are safe. */
+public final class Desktop {
+    private Desktop() {}
+
+    /** False if no window can be opened. */
+    public static boolean open(Wiring wiring, Cancellation stop) {
+        return run(wiring, MainWindow::show, stop);
+    }
+
+    public static boolean openDemo(Workspace workspace, Secret passphrase, Cancellation stop) {
+        Session.Snapshot snapshot = Session.Snapshot.of(workspace);
+        return run(workspace.wiring(), window -> window.showDemo(snapshot, passphrase), stop);
+    }
+
+    private static boolean run(Wiring wiring, Consumer<MainWindow> show, Cancellation stop) {
+        CompletableFuture<MainWindow> opened = new CompletableFuture<>();
+        AtomicBoolean closed = new AtomicBoolean();
+        MainWindow window;
+        try {
+            Platform.setImplicitExit(false);
+            Platform.startup(() -> opened.completeAsync(
+                    () -> {
+                        Stage stage = new Stage();
+                        stage.setOnHidden(event -> closed.set(true));
+                        MainWindow created = new MainWindow(stage, wiring);
+                        Thread.currentThread().setUncaughtExceptionHandler((thread, fault) -> created.report(fault));
+                        show.accept(created);
+                        return created;
+                    },
+                    Runnable::run));
+            window = opened.join();
+        } catch (RuntimeException | LinkageError e) {
+            Logger.getLogger(Desktop.class.getName()).log(Level.WARNING, "no window can be opened", e);
+            return false;
+        }
+        Cancellation.never().waitUntil(Duration.ofNanos(Long.MAX_VALUE), () -> closed.get() || stop.isCancelled());
+        window.pauseRotations();
+        return true;
+    }
+}

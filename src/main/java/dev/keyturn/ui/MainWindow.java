@@ -1,0 +1,175 @@
+package dev.keyturn.ui;
+
+import static java.util.Objects.requireNonNull;
+
+import atlantafx.base.theme.PrimerDark;
+import atlantafx.base.theme.PrimerLight;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.Secret;
+import dev.keyturn.ui.common.Job;
+import dev.keyturn.ui.common.Session;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.unlock.UnlockController;
+import dev.keyturn.workspace.Wiring;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import javafx.animation.Animation;
+import javafx.animation.KeyFrame;
+import javafx.animation.Timeline;
+import javafx.application.Application;
+import javafx.geometry.Rectangle2D;
+import javafx.scene.Scene;
+import javafx.scene.input.InputEvent;
+import javafx.scene.input.KeyEvent;
+import javafx.scene.layout.StackPane;
+import javafx.stage.PopupWindow;
+import javafx.stage.Screen;
+import javafx.stage.Stage;
+import javafx.stage.Window;
+import javafx.stage.WindowEvent;
+import org.jspecify.annotations.Nullable;
+
+/** The stage. It shows the unlock screen or the shell; locking swaps them and stops nothing. */
+public final class MainWindow {
+    private static final double LEAST_WIDTH = 1100;
+    private static final double LEAST_HEIGHT = 700;
+
+    private final Stage stage;
+    private final Wiring wiring;
+    private final Scene scene;
+    private final Timeline ticker = new Timeline(new KeyFrame(javafx.util.Duration.seconds(1), event -> tick()));
+    private volatile @Nullable Session session;
+    private @Nullable ShellController shell;
+    private @Nullable Secret demoPassphrase;
+    private boolean locked = true;
+    // By the wall clock, so that time spent asleep counts as idle.
+    private Instant lastInput;
+
+    public MainWindow(Stage stage, Wiring wiring) {
+        this.stage = stage;
+        this.wiring = wiring;
+        this.lastInput = wiring.clock().instant();
+        Rectangle2D screen = Screen.getPrimary().getVisualBounds();
+        this.scene =
+                new Scene(new StackPane(), Math.min(1240, screen.getWidth()), Math.min(800, screen.getHeight() - 40));
+        applyTheme(false);
+        scene.getStylesheets()
+                .add(requireNonNull(Views.class.getResource("keyturn.css")).toExternalForm());
+        scene.addEventFilter(InputEvent.ANY, event -> lastInput = wiring.clock().instant());
+        scene.addEventHandler(KeyEvent.KEY_PRESSED, key -> {
+            if (!locked && shell != null) {
+                shell.onKey(key);
+            }
+        });
+        stage.setScene(scene);
+        stage.setTitle(Texts.get("app"));
+        stage.getIcons().setAll(Views.icon());
+        stage.setMinWidth(Math.min(LEAST_WIDTH, screen.getWidth()));
+        stage.setMinHeight(Math.min(LEAST_HEIGHT, screen.getHeight()));
+        stage.setOnCloseRequest(this::askBeforeClosing);
+        stage.addEventHandler(WindowEvent.WINDOW_HIDING, event -> {
+            ticker.stop();
+            Optional.ofNullable(session).ifPresent(open -> open.clipboard.clear());
+        });
+        ticker.setCycleCount(Animation.INDEFINITE);
+        ticker.play();
+    }
+
+    /** Opens on the unlock screen, and passes it if the environment names a passphrase file. */
+    public void show() {
+        UnlockController gate = showGate();
+        wiring.passphraseFile().ifPresent(gate::unlockFromFile);
+        stage.show();
+    }
+
+    public void showDemo(Session.Snapshot snapshot, Secret passphrase) {
+        demoPassphrase = passphrase;
+        stage.setTitle(Texts.get("demo.title"));
+        enter(snapshot);
+        stage.show();
+    }
+
+    /** Blocks until every rotation of this window has paused safely. Not for the FX thread. */
+    public void pauseRotations() {
+        Optional.ofNullable(session).ifPresent(open -> open.drives.pauseAllAndWait());
+    }
+
+    void report(Throwable fault) {
+        KeyturnException explained = Job.explain(fault);
+        if (shell != null && !locked && !shell.dialogs().isOpen()) {
+            shell.dialogs().report(explained);
+        }
+    }
+
+    private void enter(Session.Snapshot snapshot) {
+        if (shell == null) {
+            Session opened = new Session(snapshot, this::lockBecause);
+            opened.settings.subscribe(settings -> applyTheme(settings.dark()));
+            session = opened;
+            shell = new ShellController(opened, demoPassphrase != null, this::showGate);
+        }
+        locked = false;
+        lastInput = wiring.clock().instant();
+        scene.setRoot(shell.dialogs().root());
+    }
+
+    private UnlockController showGate() {
+        locked = true;
+        List.copyOf(Window.getWindows()).stream()
+                .filter(PopupWindow.class::isInstance)
+                .forEach(Window::hide);
+        Session open = session;
+        if (open != null) {
+            open.clipboard.clear();
+        }
+        UnlockController gate = new UnlockController(wiring, open == null ? null : open.workspace, this::enter);
+        if (demoPassphrase != null) {
+            gate.mention(Texts.get("demo.passphrase", demoPassphrase.reveal()));
+        }
+        scene.setRoot(gate.root());
+        return gate;
+    }
+
+    private void lockBecause(KeyturnException failure) {
+        if (!locked) {
+            showGate().show(failure);
+        }
+    }
+
+    private void tick() {
+        Session open = session;
+        if (open == null || locked) {
+            return;
+        }
+        Duration limit = open.settings.get().lockAfter();
+        if (!limit.isZero()
+                && Duration.between(lastInput, wiring.clock().instant()).compareTo(limit) >= 0) {
+            showGate();
+        } else {
+            open.poll();
+        }
+    }
+
+    private void askBeforeClosing(WindowEvent request) {
+        Session open = session;
+        if (open != null && shell != null && !locked && open.drives.isBusy()) {
+            request.consume();
+            shell.dialogs()
+                    .confirm(
+                            Texts.get("closing.title"),
+                            Texts.get("closing.text"),
+                            Texts.get("closing.action"),
+                            stage::hide);
+        }
+    }
+
+    private static void applyTheme(boolean dark) {
+        String sheet = (dark ? new PrimerDark() : new PrimerLight()).getUserAgentStylesheet();
+        if (!sheet.equals(Application.getUserAgentStylesheet())) {
+            Application.setUserAgentStylesheet(sheet);
+        }
+    }
+}

@@ -1,0 +1,107 @@
+package dev.keyturn.ui.activity;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.keyturn.base.PlainText;
+import dev.keyturn.procedure.Activity;
+import dev.keyturn.ui.common.Placeholder;
+import dev.keyturn.ui.common.Session;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Views;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.stream.Stream;
+import javafx.fxml.FXML;
+import javafx.geometry.Pos;
+import javafx.scene.Parent;
+import javafx.scene.control.Label;
+import javafx.scene.control.ListView;
+import javafx.scene.control.TextField;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.Priority;
+import javafx.scene.layout.Region;
+import org.kordamp.ikonli.Ikon;
+import org.kordamp.ikonli.feather.Feather;
+import org.kordamp.ikonli.javafx.FontIcon;
+
+/** What this workstation did, and when. */
+public final class ActivityController {
+    private final Session session;
+    private final Parent root;
+
+    @FXML
+    private TextField activitySearch;
+
+    @FXML
+    private ListView<Activity.Entry> entries;
+
+    @FXML
+    private Placeholder state;
+
+    public ActivityController(Session session) {
+        this.session = session;
+        this.root = Views.load(this, "activity.fxml");
+    }
+
+    @FXML
+    private void initialize() {
+        Views.rows(entries, ActivityController::row);
+        activitySearch.textProperty().subscribe((before, now) -> refill());
+        session.activity.subscribe(all -> refill());
+    }
+
+    public Parent root() {
+        return root;
+    }
+
+    public void focusSearch() {
+        activitySearch.requestFocus();
+    }
+
+    private void refill() {
+        String query = activitySearch.getText().strip().toLowerCase(Locale.ROOT);
+        entries.getItems()
+                .setAll(session.activity.get().stream()
+                        .filter(entry -> query.isEmpty()
+                                || (entry.message() + " " + origin(entry))
+                                        .toLowerCase(Locale.ROOT)
+                                        .contains(query))
+                        .toList());
+        String key = query.isEmpty() ? "activity.none" : "activity.nomatch";
+        state.empty(query.isEmpty() ? Feather.LIST : Feather.SEARCH, Texts.get(key), Texts.get(key + ".text"));
+    }
+
+    private static String origin(Activity.Entry entry) {
+        return Stream.of(entry.cluster(), entry.rotation())
+                .filter(Objects::nonNull)
+                .collect(joining(" \u00b7 "));
+    }
+
+    private static Region row(Activity.Entry entry) {
+        Label time = Views.label(Texts.time(entry.time()), "mono", "muted");
+        Label origin = Views.label(origin(entry), "muted");
+        Stream.of(time, origin).forEach(label -> label.setMinWidth(Region.USE_PREF_SIZE));
+        Label message = Views.paragraph(PlainText.line(entry.message()));
+        message.setGraphic(new FontIcon(icon(entry.action())));
+        message.setGraphicTextGap(10);
+        message.setMaxWidth(Double.MAX_VALUE);
+        HBox.setHgrow(message, Priority.ALWAYS);
+        HBox row = new HBox(16, time, message, origin);
+        row.setAlignment(Pos.CENTER_LEFT);
+        row.setAccessibleText(time.getText() + ": " + message.getText());
+        return row;
+    }
+
+    private static Ikon icon(String action) {
+        return switch (action) {
+            case "rotation-started", "rotation-resumed" -> Feather.PLAY;
+            case "rotation-paused" -> Feather.PAUSE;
+            case "rotation-done" -> Feather.CHECK;
+            case "rollback-started", "rotation-rolled-back", "token-restored" -> Feather.ROTATE_CCW;
+            case "token-created" -> Feather.PLUS;
+            case "token-removed", "rotation-forgotten" -> Feather.TRASH_2;
+            case "secret-revealed" -> Feather.EYE;
+            default -> action.startsWith("cluster") ? Feather.SERVER : Feather.LOCK;
+        };
+    }
+}

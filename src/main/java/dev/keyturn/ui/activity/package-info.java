@@ -1,0 +1,5 @@
+/** The Activity view. */
+@NullMarked
+package dev.keyturn.ui.activity;
+
+import org.jspecify.annotations.NullMarked;

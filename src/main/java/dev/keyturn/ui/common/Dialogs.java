@@ -1,0 +1,115 @@
+package dev.keyturn.ui.common;
+
+import atlantafx.base.theme.Styles;
+import dev.keyturn.base.KeyturnException;
+import java.util.List;
+import java.util.function.Consumer;
+import javafx.application.Platform;
+import javafx.scene.AccessibleRole;
+import javafx.scene.Node;
+import javafx.scene.Parent;
+import javafx.scene.control.Button;
+import javafx.scene.input.KeyCode;
+import javafx.scene.input.KeyEvent;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.Region;
+import javafx.scene.layout.StackPane;
+import javafx.scene.layout.VBox;
+
+/** Modal cards inside the window, so that locking it hides them too. */
+public final class Dialogs {
+    private static final double NARROW = 480;
+
+    private final StackPane layers;
+
+    /** An open dialog. */
+    public interface Handle {
+        void close();
+    }
+
+    public Dialogs(Node content) {
+        layers = new StackPane(content);
+    }
+
+    public Parent root() {
+        return layers;
+    }
+
+    public boolean isOpen() {
+        return layers.getChildren().size() > 1;
+    }
+
+    /** What lies beneath is disabled, which keeps the keyboard inside the card. */
+    public Handle open(Region card, Node firstFocus, Runnable escape) {
+        Node focused = layers.getScene() == null ? null : layers.getScene().getFocusOwner();
+        StackPane scrim = new StackPane(card);
+        scrim.getStyleClass().add("scrim");
+        card.getStyleClass().add("sheet");
+        card.setAccessibleRole(AccessibleRole.DIALOG);
+        scrim.addEventHandler(KeyEvent.KEY_PRESSED, key -> {
+            if (key.getCode() == KeyCode.ESCAPE) {
+                key.consume();
+                escape.run();
+            }
+        });
+        layers.getChildren().add(scrim);
+        enableTopOnly();
+        Platform.runLater(firstFocus::requestFocus);
+        return () -> {
+            if (layers.getChildren().remove(scrim)) {
+                enableTopOnly();
+                if (focused != null) {
+                    focused.requestFocus();
+                }
+            }
+        };
+    }
+
+    /** Asks before something drastic. The focus starts on Cancel. */
+    public void confirm(String title, String text, String action, Runnable confirmed) {
+        ask(title, Views.paragraph(text), action, Styles.DANGER, handle -> {
+            handle.close();
+            confirmed.run();
+        });
+    }
+
+    /** A small form. It stays open until {@code submit} closes it. */
+    public void ask(String title, Node body, String action, String actionStyle, Consumer<Handle> submit) {
+        Button cancel = new Button(Texts.get("cancel"));
+        Button proceed = new Button(action);
+        proceed.setId("dialog-confirm");
+        proceed.getStyleClass().add(actionStyle);
+        Node field = body.lookup(".text-field");
+        proceed.setDefaultButton(field != null);
+        Handle handle = open(card(title, body, cancel, proceed), field == null ? cancel : field, cancel::fire);
+        cancel.setOnAction(event -> handle.close());
+        proceed.setOnAction(event -> submit.accept(handle));
+    }
+
+    public void report(KeyturnException failure) {
+        Notice notice = new Notice();
+        notice.show(failure);
+        Button close = new Button(Texts.get("close"));
+        Handle handle = open(card(Texts.get("failed"), notice, close), close, close::fire);
+        close.setOnAction(event -> handle.close());
+    }
+
+    private static Region card(String title, Node body, Button... buttons) {
+        HBox footer = new HBox(buttons);
+        footer.getStyleClass().add("sheet-footer");
+        VBox content = new VBox(Views.paragraph(title, "sheet-title"), body);
+        content.getStyleClass().add("sheet-body");
+        VBox card = new VBox(content, footer);
+        card.setPrefWidth(body instanceof Region region ? Math.max(NARROW, region.getPrefWidth()) : NARROW);
+        card.setMaxSize(Region.USE_PREF_SIZE, Region.USE_PREF_SIZE);
+        card.setAccessibleText(title);
+        return card;
+    }
+
+    private void enableTopOnly() {
+        List<Node> stack = layers.getChildren();
+        for (int i = 0; i < stack.size(); i++) {
+            stack.get(i).setDisable(i < stack.size() - 1);
+        }
+    }
+}

@@ -1,0 +1,70 @@
+package dev.keyturn.ui.common;
+
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.Threads;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import javafx.application.Platform;
+import javafx.beans.property.ReadOnlyBooleanProperty;
+import javafx.beans.property.ReadOnlyBooleanWrapper;
+
+/** Runs slow work off the FX thread. Starting again, or cancelling, drops the answer of the run before. */
+public final class Job {
+    private final ReadOnlyBooleanWrapper running = new ReadOnlyBooleanWrapper();
+    private int generation;
+
+    /** Both callbacks run on the FX thread. */
+    public <T> void start(Supplier<T> work, Consumer<T> done, Consumer<KeyturnException> failed) {
+        int mine = ++generation;
+        running.set(true);
+        Threads.start("window-job", () -> {
+            Runnable answer = attempt(work, done, failed);
+            Platform.runLater(() -> {
+                if (mine == generation) {
+                    running.set(false);
+                    answer.run();
+                }
+            });
+        });
+    }
+
+    /** For work without a result. */
+    public void run(Runnable work, Runnable done, Consumer<KeyturnException> failed) {
+        start(
+                () -> {
+                    work.run();
+                    return true;
+                },
+                unused -> done.run(),
+                failed);
+    }
+
+    public void cancel() {
+        generation++;
+        running.set(false);
+    }
+
+    public ReadOnlyBooleanProperty running() {
+        return running.getReadOnlyProperty();
+    }
+
+    /** Logs a fault of Keyturn's own, and words it for the user. */
+    public static KeyturnException explain(Throwable fault) {
+        Logger.getLogger(Job.class.getName()).log(Level.SEVERE, "the window met a fault", fault);
+        return new KeyturnException("internal-error", Texts.get("fault"), Texts.get("fault.hint"));
+    }
+
+    private static <T> Runnable attempt(Supplier<T> work, Consumer<T> done, Consumer<KeyturnException> failed) {
+        try {
+            T result = work.get();
+            return () -> done.accept(result);
+        } catch (KeyturnException e) {
+            return () -> failed.accept(e);
+        } catch (RuntimeException e) {
+            KeyturnException explained = explain(e);
+            return () -> failed.accept(explained);
+        }
+    }
+}

@@ -1,0 +1,47 @@
+package dev.keyturn.ui.common;
+
+import dev.keyturn.base.KeyturnException;
+import javafx.scene.AccessibleRole;
+import javafx.scene.Node;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.Priority;
+import javafx.scene.layout.VBox;
+import org.kordamp.ikonli.javafx.FontIcon;
+
+/** A boxed message with what to do about it. It takes no room while it has nothing to say. */
+public final class Notice extends HBox {
+    public Notice() {
+        clear();
+    }
+
+    public static Notice of(Tone tone, String message, String detail, Node... more) {
+        Notice notice = new Notice();
+        notice.show(tone, message, detail, more);
+        return notice;
+    }
+
+    public void show(Tone tone, String message, String detail, Node... more) {
+        VBox text = new VBox(4, Views.paragraph(message, detail.isEmpty() ? "notice-text" : "notice-title"));
+        if (!detail.isEmpty()) {
+            text.getChildren().add(Views.paragraph(detail, "notice-text"));
+        }
+        text.getChildren().addAll(more);
+        setHgrow(text, Priority.ALWAYS);
+        getStyleClass().setAll("notice", tone.style());
+        getChildren().setAll(new FontIcon(tone.icon), text);
+        setMinHeight(USE_PREF_SIZE);
+        setAccessibleRole(AccessibleRole.TEXT);
+        setAccessibleText(message + " " + detail);
+        Views.show(this, true);
+    }
+
+    public void show(KeyturnException failure, Node... more) {
+        show(Tone.DANGER, Texts.sentence(failure.getMessage()), Texts.sentence(failure.hint()), more);
+    }
+
+    public void clear() {
+        getChildren().clear();
+        setAccessibleText("");
+        Views.show(this, false);
+    }
+}

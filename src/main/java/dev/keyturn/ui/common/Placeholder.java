@@ -1,0 +1,49 @@
+package dev.keyturn.ui.common;
+
+import dev.keyturn.base.KeyturnException;
+import javafx.scene.Node;
+import javafx.scene.control.ProgressIndicator;
+import javafx.scene.layout.StackPane;
+import javafx.scene.layout.VBox;
+import org.kordamp.ikonli.Ikon;
+import org.kordamp.ikonli.feather.Feather;
+import org.kordamp.ikonli.javafx.FontIcon;
+
+/** What a view shows in place of its content: that it is loading, empty, or has failed. */
+public final class Placeholder extends VBox {
+    public Placeholder() {
+        getStyleClass().add("empty-state");
+    }
+
+    public void loading(String what) {
+        ProgressIndicator spinner = new ProgressIndicator();
+        spinner.setAccessibleText(what);
+        fill(spinner, Views.label(what, "muted"));
+    }
+
+    public void empty(Ikon icon, String title, String text, Node... actions) {
+        fill(new StackPane(new FontIcon(icon)), Views.paragraph(title, "empty-title"), Views.paragraph(text, "muted"));
+        getChildren().get(0).getStyleClass().add("empty-icon");
+        getChildren().addAll(actions);
+    }
+
+    public void failed(KeyturnException failure, Runnable retry) {
+        empty(
+                Feather.ALERT_TRIANGLE,
+                Texts.sentence(failure.getMessage()),
+                Texts.sentence(failure.hint()),
+                Views.button(Texts.get("retry"), retry));
+        getChildren().get(0).getStyleClass().add(Tone.DANGER.style());
+    }
+
+    /** Also stops a spinner, which would otherwise animate unseen. */
+    public void hide() {
+        getChildren().clear();
+        Views.show(this, false);
+    }
+
+    private void fill(Node... nodes) {
+        getChildren().setAll(nodes);
+        Views.show(this, true);
+    }
+}

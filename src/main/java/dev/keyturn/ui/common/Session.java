@@ -1,0 +1,162 @@
+package dev.keyturn.ui.common;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.cluster.SavedCluster;
+import dev.keyturn.procedure.Activity;
+import dev.keyturn.rotation.Rotations;
+import dev.keyturn.workspace.Settings;
+import dev.keyturn.workspace.Workspace;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.SimpleObjectProperty;
+import javafx.beans.property.SimpleStringProperty;
+import javafx.beans.property.StringProperty;
+
+/** The open workspace as the views see it. It follows what commands in other processes write. */
+public final class Session {
+    public final Workspace workspace;
+    public final SecretClipboard clipboard = new SecretClipboard(SecretClipboard.LIFETIME);
+    public final Drives drives = new Drives(this::mergeRotations, this::reload);
+    public final ObjectProperty<List<SavedCluster>> clusters = new SimpleObjectProperty<>(List.of());
+    /** The chosen cluster's name; empty while there is none. */
+    public final StringProperty cluster = new SimpleStringProperty("");
+    /** Of all clusters, newest first. */
+    public final ObjectProperty<List<RotationStatus>> rotations = new SimpleObjectProperty<>(List.of());
+
+    public final ObjectProperty<List<Activity.Entry>> activity = new SimpleObjectProperty<>(List.of());
+    public final ObjectProperty<Settings> settings;
+
+    private final Job reloading = new Job();
+    private final List<Runnable> afterReload = new ArrayList<>();
+    private final Consumer<KeyturnException> unreadable;
+    private List<RotationStatus> stored = List.of();
+
+    /** What the preferences hold at one moment. Taking one blocks. */
+    public record Snapshot(
+            Workspace workspace,
+            List<SavedCluster> clusters,
+            List<RotationStatus> rotations,
+            List<Activity.Entry> activity,
+            Settings settings) {
+        public static Snapshot of(Workspace workspace) {
+            Rotations rotations = workspace.rotations();
+            rotations.tidy();
+            List<RotationStatus> statuses = rotations.records().all().stream()
+                    .map(each -> new RotationStatus(
+                            each,
+                            rotations.isDriven(each)
+                                    ? RotationStatus.Driver.ANOTHER_KEYTURN
+                                    : RotationStatus.Driver.NOBODY,
+                            ""))
+                    .toList();
+            return new Snapshot(
+                    workspace,
+                    workspace.clusters().saved().all(),
+                    statuses,
+                    workspace.activity(),
+                    workspace.settings());
+        }
+    }
+
+    /** {@code unreadable} is told when the preferences no longer open, as after a change of passphrase elsewhere. */
+    public Session(Snapshot first, Consumer<KeyturnException> unreadable) {
+        this.workspace = first.workspace();
+        this.unreadable = unreadable;
+        this.settings = new SimpleObjectProperty<>(first.settings());
+        cluster.set(requireNonNullElse(first.settings().cluster(), ""));
+        apply(first);
+    }
+
+    public Instant now() {
+        return workspace.wiring().clock().instant();
+    }
+
+    public Optional<SavedCluster> chosenCluster() {
+        return clusters.get().stream()
+                .filter(each -> each.name().equals(cluster.get()))
+                .findFirst();
+    }
+
+    public Optional<RotationStatus> rotation(String id) {
+        return rotations.get().stream()
+                .filter(each -> each.rotation().id().equals(id))
+                .findFirst();
+    }
+
+    public void choose(String name) {
+        if (!name.equals(cluster.get())) {
+            cluster.set(name);
+            changeSettings(present -> present.withCluster(name));
+        }
+    }
+
+    public void changeSettings(UnaryOperator<Settings> change) {
+        new Job().run(() -> workspace.changeSettings(change), () -> reload(() -> {}), unreadable);
+    }
+
+    public void poll() {
+        if (!reloading.running().get()) {
+            reload(() -> {});
+        }
+    }
+
+    public void reload(Runnable then) {
+        afterReload.add(then);
+        reloading.start(
+                () -> Snapshot.of(workspace),
+                snapshot -> {
+                    apply(snapshot);
+                    runWaiting();
+                },
+                failure -> {
+                    unreadable.accept(failure);
+                    runWaiting();
+                });
+    }
+
+    private void runWaiting() {
+        List<Runnable> waiting = List.copyOf(afterReload);
+        afterReload.clear();
+        waiting.forEach(Runnable::run);
+    }
+
+    private void apply(Snapshot snapshot) {
+        setIfChanged(clusters, snapshot.clusters());
+        if (chosenCluster().isEmpty()) {
+            cluster.set(snapshot.clusters().stream()
+                    .findFirst()
+                    .map(SavedCluster::name)
+                    .orElse(""));
+        }
+        setIfChanged(activity, snapshot.activity());
+        setIfChanged(settings, snapshot.settings());
+        stored = snapshot.rotations();
+        mergeRotations();
+    }
+
+    private void mergeRotations() {
+        Map<String, RotationStatus> byId = new LinkedHashMap<>();
+        Stream.concat(stored.stream(), drives.live())
+                .forEach(status -> byId.put(status.rotation().id(), status));
+        List<RotationStatus> merged = new ArrayList<>(byId.values());
+        Collections.reverse(merged);
+        setIfChanged(rotations, List.copyOf(merged));
+    }
+
+    private static <T> void setIfChanged(ObjectProperty<T> property, T value) {
+        if (!value.equals(property.get())) {
+            property.set(value);
+        }
+    }
+}

@@ -1,0 +1,64 @@
+package dev.keyturn.ui.common;
+
+import dev.keyturn.base.PlainText;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.util.Locale;
+import java.util.ResourceBundle;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import javafx.util.StringConverter;
+import org.jspecify.annotations.Nullable;
+
+/** The window's words, from its resource bundle. */
+public final class Texts {
+    static final ResourceBundle BUNDLE = ResourceBundle.getBundle("dev.keyturn.ui.common.texts");
+
+    private static final Pattern FLAG = Pattern.compile(" \\((--|'keyturn )[^)]*\\)");
+    private static final Pattern PLAIN_FIRST_WORD = Pattern.compile("[a-z]+[ ,].*", Pattern.DOTALL);
+    private static final DateTimeFormatter TIME =
+            DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss").withZone(ZoneId.systemDefault());
+
+    private Texts() {}
+
+    public static String get(String key, Object... arguments) {
+        return BUNDLE.getString(key).formatted(arguments);
+    }
+
+    /** The text for a constant, under {@code prefix.constant_name}. */
+    public static String of(String prefix, Enum<?> constant) {
+        return get(prefix + "." + constant.name().toLowerCase(Locale.ROOT));
+    }
+
+    /** A message written for the terminal, as a sentence: no flags, and a capital unless it starts with a name. */
+    public static String sentence(String message) {
+        String text = PlainText.line(FLAG.matcher(message).replaceAll(""));
+        if (text.isEmpty()) {
+            return text;
+        }
+        String capitalised = PLAIN_FIRST_WORD.matcher(text).matches()
+                ? Character.toUpperCase(text.charAt(0)) + text.substring(1)
+                : text;
+        return capitalised.endsWith(".") ? capitalised : capitalised + ".";
+    }
+
+    /** In this machine's time zone. */
+    public static String time(Instant instant) {
+        return TIME.format(instant);
+    }
+
+    public static <T> StringConverter<T> converter(Function<T, String> words) {
+        return new StringConverter<>() {
+            @Override
+            public String toString(@Nullable T value) {
+                return value == null ? "" : words.apply(value);
+            }
+
+            @Override
+            public T fromString(String text) {
+                throw new UnsupportedOperationException("the choices cannot be edited");
+            }
+        };
+    }
+}

@@ -1,0 +1,39 @@
+package dev.keyturn.ui.common;
+
+import java.util.Locale;
+import javafx.scene.control.Label;
+import javafx.scene.layout.Region;
+import org.kordamp.ikonli.Ikon;
+import org.kordamp.ikonli.feather.Feather;
+import org.kordamp.ikonli.javafx.FontIcon;
+
+/** The kinds of status. Each has an icon, so that colour never stands alone. */
+public enum Tone {
+    NEUTRAL(Feather.CIRCLE),
+    INFO(Feather.INFO),
+    SUCCESS(Feather.CHECK_CIRCLE),
+    WARNING(Feather.ALERT_TRIANGLE),
+    DANGER(Feather.X_OCTAGON);
+
+    final Feather icon;
+
+    Tone(Feather icon) {
+        this.icon = icon;
+    }
+
+    String style() {
+        return "tone-" + name().toLowerCase(Locale.ROOT);
+    }
+
+    /** A status as icon plus word. */
+    public Label badge(String word) {
+        return badge(word, icon);
+    }
+
+    public Label badge(String word, Ikon own) {
+        Label badge = Views.label(word, "badge", style());
+        badge.setGraphic(new FontIcon(own));
+        badge.setMinWidth(Region.USE_PREF_SIZE);
+        return badge;
+    }
+}

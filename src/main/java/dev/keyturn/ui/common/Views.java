@@ -1,0 +1,119 @@
+package dev.keyturn.ui.common;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Comparator;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import javafx.beans.property.ReadOnlyObjectWrapper;
+import javafx.fxml.FXMLLoader;
+import javafx.scene.Node;
+import javafx.scene.control.Button;
+import javafx.scene.control.Label;
+import javafx.scene.control.ListCell;
+import javafx.scene.control.ListView;
+import javafx.scene.control.TableCell;
+import javafx.scene.control.TableColumn;
+import javafx.scene.control.TextField;
+import javafx.scene.image.Image;
+import javafx.scene.layout.Region;
+import javafx.stage.FileChooser;
+import org.jspecify.annotations.Nullable;
+
+/** Loads FXML, and makes the small nodes that every view needs. */
+public final class Views {
+    private Views() {}
+
+    /** The file lies beside the controller's class. */
+    public static Region load(Object controller, String file) {
+        FXMLLoader loader = new FXMLLoader(requireNonNull(controller.getClass().getResource(file), file), Texts.BUNDLE);
+        loader.setController(controller);
+        try {
+            return loader.load();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** A hidden node takes no room. */
+    public static void show(Node node, boolean shown) {
+        node.setVisible(shown);
+        node.setManaged(shown);
+    }
+
+    public static Label label(String text, String... styles) {
+        Label label = new Label(text);
+        label.getStyleClass().addAll(styles);
+        return label;
+    }
+
+    /** A label that wraps, and is never cut short. */
+    public static Label paragraph(String text, String... styles) {
+        Label label = label(text, styles);
+        label.setWrapText(true);
+        label.setMinHeight(Region.USE_PREF_SIZE);
+        return label;
+    }
+
+    public static Button button(String text, Runnable action, String... styles) {
+        Button button = new Button(text);
+        button.setMnemonicParsing(false);
+        button.getStyleClass().addAll(styles);
+        button.setMinWidth(Region.USE_PREF_SIZE);
+        button.setOnAction(event -> action.run());
+        return button;
+    }
+
+    public static Image icon() {
+        return new Image(requireNonNull(Views.class.getResource("keyturn.png")).toExternalForm());
+    }
+
+    /** Fills the field with a file that the user picks. */
+    public static void browse(TextField field) {
+        File chosen = new FileChooser().showOpenDialog(field.getScene().getWindow());
+        if (chosen != null) {
+            field.setText(chosen.getPath());
+        }
+    }
+
+    /** Draws each item as wide as the list, so that its text wraps and nothing scrolls sideways. */
+    public static <T> void rows(ListView<T> list, Function<T, Region> row) {
+        list.setCellFactory(view -> new ListCell<>() {
+            @Override
+            protected void updateItem(@Nullable T item, boolean empty) {
+                super.updateItem(item, empty);
+                Region content = empty || item == null ? null : row.apply(item);
+                if (content != null) {
+                    content.prefWidthProperty().bind(list.widthProperty().subtract(40));
+                    setAccessibleText(content.getAccessibleText());
+                }
+                setPrefWidth(0);
+                setGraphic(content);
+            }
+        });
+    }
+
+    /** A column that sorts by the rows themselves, and shows a text for each. */
+    public static <T> void column(TableColumn<T, T> column, Comparator<T> order, Function<T, String> text) {
+        cells(column, order, (cell, row) -> cell.setText(text.apply(row)));
+    }
+
+    public static <T> void cells(TableColumn<T, T> column, Comparator<T> order, BiConsumer<TableCell<T, T>, T> draw) {
+        column.setCellValueFactory(data -> new ReadOnlyObjectWrapper<>(data.getValue()));
+        column.setComparator(order);
+        column.setCellFactory(unused -> new TableCell<>() {
+            @Override
+            protected void updateItem(@Nullable T row, boolean empty) {
+                super.updateItem(row, empty);
+                setText(null);
+                setGraphic(null);
+                if (!empty && row != null) {
+                    draw.accept(this, row);
+                }
+            }
+        });
+    }
+}

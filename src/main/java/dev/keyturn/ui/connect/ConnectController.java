@@ -1,0 +1,289 @@
+package dev.keyturn.ui.connect;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import atlantafx.base.theme.Styles;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Secret;
+import dev.keyturn.base.Unchecked;
+import dev.keyturn.cluster.AgentAddress;
+import dev.keyturn.cluster.ConnectionReport;
+import dev.keyturn.cluster.SavedCluster;
+import dev.keyturn.consul.ConsulEnvironment;
+import dev.keyturn.net.ConnectionException;
+import dev.keyturn.net.Endpoint;
+import dev.keyturn.pki.Certificates;
+import dev.keyturn.ui.common.Desk;
+import dev.keyturn.ui.common.Dialogs;
+import dev.keyturn.ui.common.Job;
+import dev.keyturn.ui.common.Notice;
+import dev.keyturn.ui.common.Session;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Tone;
+import dev.keyturn.ui.common.Views;
+import java.security.cert.X509Certificate;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import javafx.fxml.FXML;
+import javafx.scene.control.Button;
+import javafx.scene.control.CheckBox;
+import javafx.scene.control.Label;
+import javafx.scene.control.PasswordField;
+import javafx.scene.control.ProgressIndicator;
+import javafx.scene.control.TextArea;
+import javafx.scene.control.TextField;
+import javafx.scene.control.TitledPane;
+import javafx.scene.layout.Region;
+import org.jspecify.annotations.Nullable;
+
+/** Adds a cluster or edits one, with a test that names what is wrong. */
+public final class ConnectController {
+    private final Session session;
+    private final @Nullable SavedCluster editing;
+    private final Job job = new Job();
+    private Dialogs.Handle dialog = () -> {};
+    private @Nullable X509Certificate trusted;
+
+    @FXML
+    private Label title;
+
+    @FXML
+    private TextField name;
+
+    @FXML
+    private TextField addresses;
+
+    @FXML
+    private PasswordField token;
+
+    @FXML
+    private TextField caFile;
+
+    @FXML
+    private TextField serverName;
+
+    @FXML
+    private TextField clientCertificate;
+
+    @FXML
+    private TextField clientKey;
+
+    @FXML
+    private CheckBox dropClientCertificate;
+
+    @FXML
+    private TextField agentPort;
+
+    @FXML
+    private TextArea agentAddresses;
+
+    @FXML
+    private TitledPane more;
+
+    @FXML
+    private Notice result;
+
+    @FXML
+    private ProgressIndicator working;
+
+    @FXML
+    private Button test;
+
+    @FXML
+    private Button save;
+
+    private ConnectController(Session session, @Nullable SavedCluster editing) {
+        this.session = session;
+        this.editing = editing;
+    }
+
+    /** With no cluster to edit, a new one is added. */
+    public static void open(Desk desk, @Nullable SavedCluster editing) {
+        ConnectController controller = new ConnectController(desk.session(), editing);
+        Region card = Views.load(controller, "connect.fxml");
+        controller.dialog =
+                desk.dialogs().open(card, editing == null ? controller.name : controller.addresses, controller::cancel);
+    }
+
+    @FXML
+    private void initialize() {
+        working.visibleProperty().bind(job.running());
+        test.disableProperty().bind(job.running());
+        save.disableProperty().bind(job.running());
+        caFile.textProperty().subscribe(text -> {
+            trusted = null;
+            caFile.setPromptText(
+                    Texts.get(editing == null || editing.caPem().isEmpty() ? "connect.ca.prompt" : "connect.kept"));
+        });
+        Views.show(dropClientCertificate, editing != null && editing.clientCertificate() != null);
+        if (editing != null) {
+            title.setText(Texts.get("connect.edit", editing.name()));
+            name.setText(editing.name());
+            name.setDisable(true);
+            addresses.setText(
+                    editing.addresses().stream().map(Endpoint::toString).collect(joining(", ")));
+            token.setPromptText(Texts.get("connect.kept"));
+            serverName.setText(requireNonNullElse(editing.serverName(), ""));
+            agentPort.setText(Objects.toString(editing.agentPort(), ""));
+            agentAddresses.setText(editing.agentAddresses().stream()
+                    .map(AgentAddress::toString)
+                    .collect(joining("\n")));
+            if (editing.clientCertificate() != null) {
+                clientCertificate.setPromptText(Texts.get("connect.kept"));
+            }
+        }
+    }
+
+    @FXML
+    private void importEnvironment() {
+        ConsulEnvironment consul =
+                new ConsulEnvironment(session.workspace.wiring().environment());
+        job.start(
+                consul::token,
+                secret -> {
+                    secret.ifPresent(found -> token.setText(found.reveal()));
+                    Map<TextField, String> values = Map.of(
+                            addresses,
+                            consul.address(),
+                            caFile,
+                            consul.caPath(),
+                            serverName,
+                            consul.serverName(),
+                            clientCertificate,
+                            consul.clientCertificate(),
+                            clientKey,
+                            consul.clientKey());
+                    values.forEach((field, value) -> field.setText(value.isEmpty() ? field.getText() : value));
+                    more.setExpanded(
+                            more.isExpanded() || !(consul.serverName() + consul.clientCertificate()).isEmpty());
+                    boolean any = secret.isPresent() || values.values().stream().anyMatch(value -> !value.isEmpty());
+                    result.show(
+                            any ? Tone.INFO : Tone.WARNING,
+                            Texts.get(any ? "connect.imported" : "connect.nothing"),
+                            consul.asksToSkipVerification() ? Texts.get("connect.verifies") : "");
+                },
+                result::show);
+    }
+
+    @FXML
+    private void test() {
+        ConnectModel form = read();
+        result.clear();
+        job.start(() -> session.workspace.clusters().test(form.cluster(), true), this::show, this::show);
+    }
+
+    @FXML
+    private void save() {
+        store(false);
+    }
+
+    private void store(boolean readOnly) {
+        ConnectModel form = read();
+        result.clear();
+        job.start(
+                () -> {
+                    SavedCluster cluster = form.cluster();
+                    if (editing == null) {
+                        session.workspace.clusters().add(cluster, readOnly);
+                    } else {
+                        session.workspace.clusters().update(editing, cluster, readOnly);
+                    }
+                    return cluster.name();
+                },
+                saved -> session.reload(() -> {
+                    dialog.close();
+                    session.choose(saved);
+                }),
+                this::show);
+    }
+
+    @FXML
+    private void cancel() {
+        job.cancel();
+        dialog.close();
+    }
+
+    @FXML
+    private void browseCa() {
+        Views.browse(caFile);
+    }
+
+    @FXML
+    private void browseCertificate() {
+        Views.browse(clientCertificate);
+    }
+
+    @FXML
+    private void browseKey() {
+        Views.browse(clientKey);
+    }
+
+    private ConnectModel read() {
+        return new ConnectModel(
+                editing,
+                name.getText(),
+                addresses.getText(),
+                Secret.of(token.getText()),
+                caFile.getText(),
+                trusted,
+                serverName.getText(),
+                clientCertificate.getText(),
+                clientKey.getText(),
+                dropClientCertificate.isSelected(),
+                agentPort.getText(),
+                agentAddresses.getText());
+    }
+
+    private void show(ConnectionReport report) {
+        long verified =
+                report.agents().stream().filter(agent -> agent.info() != null).count();
+        List<Unchecked> problems = report.problems();
+        String detail = Stream.concat(
+                        Stream.of(Texts.get(
+                                        "connect.agents",
+                                        verified,
+                                        report.agents().size())
+                                + (problems.isEmpty() ? " " + Texts.get("connect.rights") : "")),
+                        problems.stream()
+                                .limit(2)
+                                .map(problem -> problem.source() + ": " + Texts.sentence(problem.message())))
+                .collect(joining("\n"));
+        result.show(
+                problems.isEmpty() ? Tone.SUCCESS : Tone.WARNING,
+                Texts.get("connect.reached", PlainText.line(report.version()), PlainText.line(report.datacenter())),
+                detail);
+    }
+
+    private void show(KeyturnException failure) {
+        Optional<X509Certificate> offered =
+                failure instanceof ConnectionException refusal ? refusal.offeredAuthority() : Optional.empty();
+        if (offered.isPresent()) {
+            result.show(
+                    failure,
+                    Views.button(
+                            Texts.get("connect.trust"),
+                            () -> {
+                                caFile.clear();
+                                trusted = offered.get();
+                                caFile.setPromptText(Texts.get(
+                                        "connect.trusted",
+                                        Certificates.fingerprint(offered.get()).substring(0, 16)));
+                                test();
+                            },
+                            Styles.SMALL));
+        } else if (failure.code().equals(ConnectionReport.LACKS_ACL_WRITE)) {
+            result.show(failure, Views.button(Texts.get("connect.readonly"), () -> store(true), Styles.SMALL));
+        } else {
+            result.show(failure);
+        }
+        if (failure.code().equals(ConnectionException.WRONG_NAME)
+                || failure.code().startsWith("client-certificate")) {
+            more.setExpanded(true);
+        }
+    }
+}

@@ -1,0 +1,54 @@
+package dev.keyturn.ui.connect;
+
+import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.Secret;
+import dev.keyturn.cluster.ClusterForm;
+import dev.keyturn.cluster.SavedCluster;
+import dev.keyturn.consul.TokenText;
+import dev.keyturn.ui.common.Texts;
+import java.security.cert.X509Certificate;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The connection form's text at one moment. When a saved cluster is edited, a blank token, CA file or client
+ * certificate means that the saved one stays.
+ *
+ * @param trusted a CA that the server offered and the administrator accepted
+ */
+record ConnectModel(
+        @Nullable SavedCluster editing,
+        String name,
+        String addresses,
+        Secret token,
+        String caFile,
+        @Nullable X509Certificate trusted,
+        String serverName,
+        String clientCertificate,
+        String clientKey,
+        boolean dropClientCertificate,
+        String agentPort,
+        String agentAddresses) {
+
+    /** Reads the files, so it may block. */
+    SavedCluster cluster() {
+        ClusterForm form = (editing == null ? new ClusterForm(name) : ClusterForm.editing(editing))
+                .addresses(addresses)
+                .serverName(serverName)
+                .agentPort(agentPort)
+                .agentAddresses(agentAddresses.lines().toList());
+        if (trusted != null) {
+            form.authorities(List.of(trusted));
+        } else if (!caFile.isBlank()) {
+            form.caPath(InputFiles.path(caFile.strip()));
+        }
+        if (dropClientCertificate) {
+            form.clientCertificate(null);
+        }
+        form.clientCertificateFiles(clientCertificate.strip(), clientKey.strip());
+        if (!token.isEmpty()) {
+            form.token(TokenText.parse(token.reveal(), Texts.get("connect.token.source")));
+        }
+        return form.build();
+    }
+}

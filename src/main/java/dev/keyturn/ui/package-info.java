@@ -1,0 +1,5 @@
+/** The window's shell: the stage, the lock, and the sidebar over the views. */
+@NullMarked
+package dev.keyturn.ui;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,89 @@
+package dev.keyturn.ui.rotations;
+
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.cluster.NodePattern;
+import dev.keyturn.consul.AgentSlot;
+import dev.keyturn.tokens.Holder;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Views;
+import java.util.List;
+import javafx.fxml.FXML;
+import javafx.scene.control.Button;
+import javafx.scene.control.ComboBox;
+import javafx.scene.control.TextField;
+import javafx.scene.layout.Region;
+
+/** A row of fields that describes one holder. */
+final class HolderEditor {
+    private final Region root;
+
+    @FXML
+    private ComboBox<Holder.Kind> kind;
+
+    @FXML
+    private TextField place;
+
+    @FXML
+    private ComboBox<AgentSlot> slot;
+
+    @FXML
+    private Button browse;
+
+    HolderEditor() {
+        root = Views.load(this, "holder-editor.fxml");
+    }
+
+    @FXML
+    private void initialize() {
+        kind.setConverter(Texts.converter(each -> Texts.of("kind", each)));
+        kind.getItems()
+                .setAll(Holder.Kind.AGENT, Holder.Kind.FILE, Holder.Kind.KV, Holder.Kind.RUN, Holder.Kind.MANUAL);
+        kind.setValue(Holder.Kind.AGENT);
+        slot.setConverter(Texts.converter(each -> Texts.get("holder.slot.named", each.word())));
+        slot.getItems().setAll(AgentSlot.values());
+        slot.setValue(AgentSlot.AGENT);
+        kind.valueProperty().subscribe(chosen -> {
+            place.setPromptText(Texts.of("kind.prompt", chosen));
+            place.setAccessibleText(place.getPromptText());
+            Views.show(slot, chosen == Holder.Kind.AGENT);
+            Views.show(browse, chosen == Holder.Kind.FILE);
+        });
+    }
+
+    Region root() {
+        return root;
+    }
+
+    boolean isBlank() {
+        return place.getText().isBlank();
+    }
+
+    /** Throws what is wrong with the text. */
+    Holder holder() {
+        if (isBlank()) {
+            throw new BadInputException(Texts.get("holder.blank"), "");
+        }
+        return kind.getValue() == Holder.Kind.AGENT
+                ? Holder.of(
+                        Holder.Kind.AGENT,
+                        NodePattern.parseList(place.getText()),
+                        slot.getValue().word())
+                : Holder.of(kind.getValue(), List.of(), place.getText());
+    }
+
+    void clear() {
+        place.clear();
+    }
+
+    void onEnter(Runnable action) {
+        place.setOnAction(event -> {
+            event.consume();
+            action.run();
+        });
+    }
+
+    @FXML
+    private void browse() {
+        Views.browse(place);
+    }
+}

@@ -1,0 +1,196 @@
+package dev.keyturn.ui.rotations;
+
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.Durations;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Unchecked;
+import dev.keyturn.rotation.RotationRequest;
+import dev.keyturn.tokens.Holder;
+import dev.keyturn.tokens.HolderSearch;
+import dev.keyturn.tokens.ListedToken;
+import dev.keyturn.tokens.Mark;
+import dev.keyturn.ui.common.Job;
+import dev.keyturn.ui.common.Notice;
+import dev.keyturn.ui.common.Placeholder;
+import dev.keyturn.ui.common.Session;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Tone;
+import dev.keyturn.ui.common.Views;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import javafx.beans.binding.Bindings;
+import javafx.beans.property.ReadOnlyBooleanProperty;
+import javafx.fxml.FXML;
+import javafx.geometry.Pos;
+import javafx.scene.control.Button;
+import javafx.scene.control.CheckBox;
+import javafx.scene.control.ComboBox;
+import javafx.scene.control.ListView;
+import javafx.scene.input.KeyCode;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.Priority;
+import javafx.scene.layout.Region;
+import javafx.scene.layout.VBox;
+import org.kordamp.ikonli.feather.Feather;
+
+/** The wizard's first page: who has the token, and how long to watch. */
+final class HoldersPage {
+    private final Session session;
+    private final String cluster;
+    private final ListedToken token;
+    private final HoldersModel model = new HoldersModel();
+    private final HolderEditor editor = new HolderEditor();
+    private final Job searching = new Job();
+    private final Region root;
+
+    @FXML
+    private ListView<HoldersModel.Choice> choices;
+
+    @FXML
+    private Placeholder state;
+
+    @FXML
+    private Button chooseAll;
+
+    @FXML
+    private HBox adding;
+
+    @FXML
+    private Notice unchecked;
+
+    @FXML
+    private Notice mistake;
+
+    @FXML
+    private ComboBox<Optional<Duration>> trial;
+
+    @FXML
+    private CheckBox initialManagement;
+
+    HoldersPage(Session session, String cluster, ListedToken token) {
+        this.session = session;
+        this.cluster = cluster;
+        this.token = token;
+        this.root = Views.load(this, "holders-page.fxml");
+    }
+
+    @FXML
+    private void initialize() {
+        choices.setItems(model.choices);
+        Views.rows(choices, HoldersPage::row);
+        choices.setOnKeyPressed(key -> {
+            HoldersModel.Choice choice = choices.getFocusModel().getFocusedItem();
+            if (key.getCode() == KeyCode.SPACE
+                    && choice != null
+                    && choice.holder().kind() != Holder.Kind.KEYTURN) {
+                choice.chosen().set(!choice.chosen().get());
+            }
+        });
+        chooseAll.disableProperty().bind(Bindings.isEmpty(model.choices));
+        adding.getChildren().add(0, editor.root());
+        editor.onEnter(this::add);
+        trial.setConverter(Texts.converter(length -> length.map(chosen ->
+                        chosen.isZero() ? Texts.get("trial.none") : Texts.get("trial.fixed", Durations.roughly(chosen)))
+                .orElse(Texts.get("trial.synced"))));
+        trial.getItems().add(Optional.empty());
+        IntStream.of(10, 120, 600, 1800, 0)
+                .forEach(seconds -> trial.getItems().add(Optional.of(Duration.ofSeconds(seconds))));
+        trial.getSelectionModel().selectFirst();
+        Views.show(initialManagement, token.is(Mark.MANAGEMENT) || token.is(Mark.INITIAL_MANAGEMENT));
+        initialManagement.setSelected(token.is(Mark.INITIAL_MANAGEMENT));
+        search();
+    }
+
+    Region root() {
+        return root;
+    }
+
+    ReadOnlyBooleanProperty searching() {
+        return searching.running();
+    }
+
+    /** Empty if a half-typed holder is wrong; the page then says how. */
+    Optional<RotationRequest> request() {
+        if (!editor.isBlank() && !addTyped()) {
+            return Optional.empty();
+        }
+        Boolean said = initialManagement.isSelected() == token.is(Mark.INITIAL_MANAGEMENT)
+                ? null
+                : initialManagement.isSelected();
+        return Optional.of(new RotationRequest(
+                token.accessor(), model.chosen(), trial.getValue().orElse(null), Set.of(), said));
+    }
+
+    private void search() {
+        state.loading(Texts.get("wizard.searching"));
+        searching.start(
+                () -> session.workspace.tokens().holders(cluster, token),
+                found -> {
+                    state.empty(Feather.SEARCH, Texts.get("wizard.none"), Texts.get("wizard.none.text"));
+                    model.suggest(found.suggestions());
+                    if (!found.unchecked().isEmpty()) {
+                        unchecked.show(
+                                Tone.WARNING,
+                                Texts.get(
+                                        "unchecked",
+                                        PlainText.line(PlainText.few(found.unchecked().stream()
+                                                .map(Unchecked::source)
+                                                .toList())),
+                                        Texts.sentence(found.unchecked().get(0).message())),
+                                "");
+                    }
+                },
+                failure -> state.failed(failure, this::search));
+    }
+
+    @FXML
+    private void add() {
+        addTyped();
+    }
+
+    private boolean addTyped() {
+        try {
+            choices.scrollTo(model.add(editor.holder()));
+            editor.clear();
+            mistake.clear();
+            return true;
+        } catch (BadInputException e) {
+            mistake.show(Tone.DANGER, Texts.sentence(e.messageAndHint()), "");
+            return false;
+        }
+    }
+
+    @FXML
+    private void chooseAll() {
+        model.chooseAll();
+    }
+
+    private static Region row(HoldersModel.Choice choice) {
+        String name = PlainText.line(choice.holder().toString());
+        CheckBox box = new CheckBox();
+        box.selectedProperty().bindBidirectional(choice.chosen());
+        box.setDisable(choice.holder().kind() == Holder.Kind.KEYTURN);
+        box.setAccessibleText(name);
+        box.setFocusTraversable(false);
+        VBox text = new VBox(2, Views.paragraph(name, "mono", "strong"), Views.paragraph(choice.evidence(), "muted"));
+        text.setOnMouseClicked(click -> box.fire());
+        HBox.setHgrow(text, Priority.ALWAYS);
+        HolderSearch.Basis basis = choice.basis();
+        HBox row = new HBox(
+                12,
+                box,
+                text,
+                basis == null
+                        ? Tone.NEUTRAL.badge(Texts.get("basis.added"), Feather.PLUS)
+                        : switch (basis) {
+                            case REMEMBERED -> Tone.INFO.badge(Texts.of("basis", basis), Feather.BOOKMARK);
+                            case FOUND -> Tone.SUCCESS.badge(Texts.of("basis", basis));
+                            case POSSIBLE -> Tone.NEUTRAL.badge(Texts.of("basis", basis), Feather.HELP_CIRCLE);
+                        });
+        row.setAlignment(Pos.CENTER_LEFT);
+        row.setAccessibleText(name + ". " + choice.evidence());
+        return row;
+    }
+}

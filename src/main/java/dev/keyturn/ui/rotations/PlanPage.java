@@ -1,0 +1,132 @@
+package dev.keyturn.ui.rotations;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.keyturn.base.PlainText;
+import dev.keyturn.rotation.Blocker;
+import dev.keyturn.rotation.Plan;
+import dev.keyturn.rotation.Rotation;
+import dev.keyturn.rotation.RotationRequest;
+import dev.keyturn.ui.common.Job;
+import dev.keyturn.ui.common.Notice;
+import dev.keyturn.ui.common.Placeholder;
+import dev.keyturn.ui.common.Session;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Tone;
+import dev.keyturn.ui.common.Views;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.SimpleObjectProperty;
+import javafx.fxml.FXML;
+import javafx.geometry.Insets;
+import javafx.scene.Node;
+import javafx.scene.control.CheckBox;
+import javafx.scene.control.Label;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.Priority;
+import javafx.scene.layout.Region;
+import javafx.scene.layout.VBox;
+import org.jspecify.annotations.Nullable;
+import org.kordamp.ikonli.feather.Feather;
+import org.kordamp.ikonli.javafx.FontIcon;
+
+/** The wizard's second page: blockers first, then each change, then what to beware of. */
+final class PlanPage {
+    /** Null while there is none. It follows the overrides that are ticked. */
+    final ObjectProperty<@Nullable Plan> plan = new SimpleObjectProperty<>();
+
+    private final Session session;
+    private final Job planning = new Job();
+    private final Region root;
+
+    @FXML
+    private VBox content;
+
+    @FXML
+    private Placeholder state;
+
+    PlanPage(Session session) {
+        this.session = session;
+        this.root = Views.load(this, "plan-page.fxml");
+    }
+
+    Region root() {
+        return root;
+    }
+
+    void make(String cluster, RotationRequest request) {
+        discard();
+        state.loading(Texts.get("plan.loading"));
+        planning.start(
+                () -> session.workspace.tokens().plan(cluster, request),
+                this::show,
+                failure -> state.failed(failure, () -> make(cluster, request)));
+    }
+
+    void discard() {
+        planning.cancel();
+        plan.set(null);
+        content.getChildren().clear();
+    }
+
+    private void show(Plan made) {
+        state.hide();
+        plan.set(made);
+        made.blockers().stream()
+                .collect(Collectors.groupingBy(Blocker::code, TreeMap::new, Collectors.toList()))
+                .values()
+                .forEach(alike -> content.getChildren().add(blocker(alike)));
+        made.steps().stream()
+                .collect(Collectors.groupingBy(Plan.Step::phase, TreeMap::new, Collectors.toList()))
+                .forEach((phase, steps) -> content.getChildren().add(phase(phase, steps)));
+        made.warnings()
+                .forEach(warning -> content.getChildren().add(Notice.of(Tone.WARNING, Texts.sentence(warning), "")));
+    }
+
+    /** One box for each code, since a code is accepted as a whole. */
+    private Notice blocker(List<Blocker> alike) {
+        Blocker first = alike.get(0);
+        String messages = alike.stream()
+                        .limit(5)
+                        .map(each -> Texts.sentence(each.message()))
+                        .collect(joining("\n"))
+                + (alike.size() > 5 ? "\n" + Texts.get("plan.more", alike.size() - 5) : "");
+        Label code = Views.label(first.code().word(), "mono", "muted");
+        if (!first.code().canBeAccepted()) {
+            return Notice.of(Tone.DANGER, messages, Texts.sentence(first.remedy()), code);
+        }
+        CheckBox accept = new CheckBox(Texts.get("plan.accept", first.code().consequence()));
+        accept.setId("accept-" + first.code().word());
+        accept.setWrapText(true);
+        accept.selectedProperty().subscribe((before, ticked) -> {
+            Plan present = requireNonNull(plan.get());
+            Set<Blocker.Code> codes = new HashSet<>(present.terms().accepted());
+            codes.remove(first.code());
+            if (ticked) {
+                codes.add(first.code());
+            }
+            plan.set(present.accepting(codes));
+        });
+        VBox.setMargin(accept, new Insets(4, 0, 0, 0));
+        return Notice.of(Tone.DANGER, messages, Texts.sentence(first.remedy()), code, accept);
+    }
+
+    private static Node phase(Rotation.Phase phase, List<Plan.Step> steps) {
+        Label name = Views.label(Texts.of("phase", phase), "phase-name");
+        name.setGraphic(new FontIcon(
+                phase == Rotation.Phase.ISSUE
+                        ? Feather.PLUS_CIRCLE
+                        : phase == Rotation.Phase.DELIVER ? Feather.SEND : Feather.EYE));
+        VBox lines = new VBox(6);
+        steps.forEach(step -> lines.getChildren().add(Views.paragraph(PlainText.line(step.text()))));
+        HBox.setHgrow(lines, Priority.ALWAYS);
+        HBox row = new HBox(name, lines);
+        row.getStyleClass().add("phase");
+        return row;
+    }
+}

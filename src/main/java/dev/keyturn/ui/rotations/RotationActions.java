@@ -1,0 +1,144 @@
+package dev.keyturn.ui.rotations;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import atlantafx.base.theme.Styles;
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.rotation.BlockedException;
+import dev.keyturn.rotation.Blocker;
+import dev.keyturn.rotation.Delivery;
+import dev.keyturn.rotation.Pause;
+import dev.keyturn.rotation.Resumption;
+import dev.keyturn.rotation.Rotation;
+import dev.keyturn.rotation.Rotations;
+import dev.keyturn.ui.common.Desk;
+import dev.keyturn.ui.common.Dialogs;
+import dev.keyturn.ui.common.Job;
+import dev.keyturn.ui.common.Notice;
+import dev.keyturn.ui.common.Session;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Views;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import javafx.scene.control.Button;
+import javafx.scene.layout.VBox;
+
+/** What the administrator can do to a rotation, with the questions that go before. */
+final class RotationActions {
+    private final Session session;
+    private final Dialogs dialogs;
+    private final Rotations rotations;
+
+    RotationActions(Desk desk) {
+        this.session = desk.session();
+        this.dialogs = desk.dialogs();
+        this.rotations = session.workspace.rotations();
+    }
+
+    void resume(Rotation rotation, Resumption change) {
+        session.drives.drive(
+                rotation,
+                (listener, cancellation) -> rotations.resume(rotation.id(), change, listener, cancellation),
+                id -> {},
+                failure -> refused(rotation, change, failure));
+    }
+
+    void confirm(Rotation rotation, Delivery delivery) {
+        Resumption change = Resumption.confirming(delivery.holder().toString());
+        if (delivery.result() == Delivery.Result.FAILED) {
+            dialogs.confirm(
+                    Texts.get("confirm.failed.title"),
+                    Texts.get(
+                            "confirm.failed.text",
+                            PlainText.line(delivery.holder().toString())),
+                    Texts.get("action.confirm"),
+                    () -> resume(rotation, change));
+        } else {
+            resume(rotation, change);
+        }
+    }
+
+    void overrule(Rotation rotation, Pause pause) {
+        dialogs.confirm(
+                Texts.get("overrule.title"),
+                Texts.get("overrule." + pause.code()),
+                Texts.get("action.overrule"),
+                () -> resume(rotation, Resumption.overruling()));
+    }
+
+    void addHolder(Rotation rotation) {
+        HolderEditor editor = new HolderEditor();
+        Notice mistake = new Notice();
+        VBox body = new VBox(12, Views.paragraph(Texts.get("add.text")), editor.root(), mistake);
+        body.setPrefWidth(680);
+        dialogs.ask(Texts.get("add.title"), body, Texts.get("add.action"), Styles.ACCENT, dialog -> {
+            try {
+                Resumption change = Resumption.adding(List.of(editor.holder()));
+                dialog.close();
+                resume(rotation, change);
+            } catch (BadInputException e) {
+                mistake.show(e);
+            }
+        });
+    }
+
+    void rollBack(Rotation rotation) {
+        new Job()
+                .run(
+                        () -> rotations.requireRollbackPossible(rotation),
+                        () -> dialogs.confirm(
+                                Texts.get("rollback.title"),
+                                Texts.get("rollback.text"),
+                                Texts.get("rollback.action"),
+                                () -> session.drives.drive(
+                                        rotation,
+                                        (listener, cancellation) ->
+                                                rotations.rollback(rotation.id(), null, listener, cancellation),
+                                        id -> {},
+                                        dialogs::report)),
+                        dialogs::report);
+    }
+
+    void copySecret(Rotation rotation, Button source) {
+        new Job()
+                .start(
+                        () -> rotations.revealSecret(rotation.id()),
+                        secret -> session.clipboard.copy(secret, source),
+                        dialogs::report);
+    }
+
+    void forget(Rotation rotation) {
+        dialogs.confirm(
+                Texts.get("forget.title"),
+                Texts.get("forget.text"),
+                Texts.get("forget.action"),
+                () -> new Job()
+                        .run(() -> rotations.forget(rotation.id()), () -> session.reload(() -> {}), dialogs::report));
+    }
+
+    private void refused(Rotation rotation, Resumption change, KeyturnException failure) {
+        if (failure instanceof BlockedException blocked
+                && blocked.blockers().stream().allMatch(each -> each.code().canBeAccepted())) {
+            Set<Blocker.Code> codes =
+                    blocked.blockers().stream().map(Blocker::code).collect(toSet());
+            String text = Stream.concat(
+                            blocked.blockers().stream().limit(5).map(each -> Texts.sentence(each.message())),
+                            codes.stream().map(Blocker.Code::consequence))
+                    .collect(joining("\n"));
+            dialogs.confirm(
+                    Texts.get("overrule.title"),
+                    text,
+                    Texts.get("action.overrule"),
+                    () -> resume(
+                            rotation,
+                            new Resumption(
+                                    change.added(), change.confirmed(), codes, change.trial(), change.overrule())));
+        } else {
+            dialogs.report(failure);
+        }
+    }
+}

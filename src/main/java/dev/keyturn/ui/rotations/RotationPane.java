@@ -1,0 +1,256 @@
+package dev.keyturn.ui.rotations;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import atlantafx.base.theme.Styles;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.rotation.Delivery;
+import dev.keyturn.rotation.Pause;
+import dev.keyturn.rotation.Resumption;
+import dev.keyturn.rotation.Rotation;
+import dev.keyturn.tokens.Holder;
+import dev.keyturn.ui.common.Desk;
+import dev.keyturn.ui.common.Notice;
+import dev.keyturn.ui.common.RotationStatus;
+import dev.keyturn.ui.common.Session;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Tone;
+import dev.keyturn.ui.common.Views;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import javafx.fxml.FXML;
+import javafx.geometry.Pos;
+import javafx.scene.control.Button;
+import javafx.scene.control.Label;
+import javafx.scene.control.ListView;
+import javafx.scene.control.ScrollPane;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.Priority;
+import javafx.scene.layout.Region;
+import javafx.scene.layout.StackPane;
+import javafx.scene.layout.VBox;
+import javafx.util.Subscription;
+import org.jspecify.annotations.Nullable;
+import org.kordamp.ikonli.feather.Feather;
+
+/** One rotation as it stands, holder by holder. The wizard and the Rotations view both show it. */
+final class RotationPane {
+    private static final List<Rotation.Phase> PHASES = List.of(Rotation.Phase.values());
+
+    private final Session session;
+    private final RotationActions actions;
+    private final Region root;
+    private final Subscription following;
+    private String id = "";
+    private @Nullable RotationStatus shown;
+
+    @FXML
+    private Stepper phases;
+
+    @FXML
+    private StackPane standing;
+
+    @FXML
+    private Label oldAccessor;
+
+    @FXML
+    private Label newAccessor;
+
+    @FXML
+    private HBox running;
+
+    @FXML
+    private Label doing;
+
+    @FXML
+    private Notice verdict;
+
+    @FXML
+    private ListView<Delivery> deliveries;
+
+    @FXML
+    private Label noHolders;
+
+    @FXML
+    private ScrollPane remarks;
+
+    @FXML
+    private Label notes;
+
+    @FXML
+    private Button pause;
+
+    @FXML
+    private Button resume;
+
+    @FXML
+    private Button addHolder;
+
+    @FXML
+    private Button overrule;
+
+    @FXML
+    private Button copySecret;
+
+    @FXML
+    private Button rollBack;
+
+    @FXML
+    private Button forget;
+
+    RotationPane(Desk desk) {
+        this.session = desk.session();
+        this.actions = new RotationActions(desk);
+        this.root = Views.load(this, "rotation.fxml");
+        this.following = session.rotations.subscribe((before, now) -> follow(id));
+    }
+
+    @FXML
+    private void initialize() {
+        Views.rows(deliveries, this::row);
+        on(pause, rotation -> session.drives.pause(rotation.id()));
+        on(resume, rotation -> actions.resume(rotation, Resumption.AS_IT_IS));
+        on(addHolder, rotation -> actions.addHolder(rotation));
+        on(overrule, rotation -> actions.overrule(rotation, requireNonNull(rotation.pause())));
+        on(copySecret, rotation -> actions.copySecret(rotation, copySecret));
+        on(rollBack, rotation -> actions.rollBack(rotation));
+        on(forget, rotation -> actions.forget(rotation));
+    }
+
+    Region root() {
+        return root;
+    }
+
+    void follow(String rotationId) {
+        id = rotationId;
+        RotationStatus before = shown;
+        shown = session.rotation(id).orElse(null);
+        root.setVisible(shown != null);
+        if (shown != null && !shown.equals(before)) {
+            draw(shown, before == null || before.driver() != shown.driver());
+        }
+    }
+
+    void dispose() {
+        following.unsubscribe();
+    }
+
+    private void draw(RotationStatus status, boolean driverChanged) {
+        Rotation rotation = status.rotation();
+        phases.show(
+                PHASES.subList(0, 3).stream()
+                        .map(each -> Texts.of(rotation.reverse() ? "phase.reverse" : "phase", each))
+                        .toList(),
+                PHASES.indexOf(rotation.phase()));
+        standing.getChildren().setAll(status.badge());
+        oldAccessor.setText(rotation.old().accessor());
+        newAccessor.setText(rotation.successor().accessor());
+        boolean idle = status.driver() == RotationStatus.Driver.NOBODY;
+        Views.show(running, !idle && !rotation.isFinished());
+        doing.setText(
+                status.driver() == RotationStatus.Driver.ANOTHER_KEYTURN
+                        ? Texts.get("rotation.elsewhere")
+                        : PlainText.line(status.doing()));
+        drawVerdict(status);
+        if (driverChanged || !deliveries.getItems().equals(rotation.deliveries())) {
+            deliveries.getItems().setAll(rotation.deliveries());
+        }
+        noHolders.setText(Texts.get(rotation.reverse() ? "rotation.untouched" : "rotation.noholders"));
+        notes.setText(Stream.concat(
+                        rotation.unchecked().stream().map(each -> each.source() + ": " + each.message() + "."),
+                        rotation.notes().stream())
+                .map(PlainText::line)
+                .collect(joining("\n")));
+        Views.show(remarks, !notes.getText().isEmpty());
+
+        Pause paused = rotation.pause();
+        boolean undoable = rotation.rollbackUntil()
+                .filter(end -> end.isAfter(session.now()))
+                .isPresent();
+        Views.show(pause, status.driver() == RotationStatus.Driver.THIS_WINDOW && !rotation.isFinished());
+        Views.show(
+                resume,
+                status.needsAttention() && (paused == null || !paused.code().equals(Pause.MANUAL)));
+        Views.show(addHolder, status.needsAttention() && rotation.issued());
+        Views.show(overrule, idle && paused != null && paused.canBeOverruled());
+        Views.show(
+                copySecret,
+                idle && rotation.issued() && !rotation.successor().secret().isEmpty());
+        Views.show(rollBack, idle && !rotation.reverse() && (undoable || !rotation.isFinished()));
+        Views.show(forget, idle);
+    }
+
+    private void drawVerdict(RotationStatus status) {
+        Rotation rotation = status.rotation();
+        Pause paused = rotation.pause();
+        Tone finished = rotation.unchecked().isEmpty() ? Tone.SUCCESS : Tone.WARNING;
+        if (rotation.state() == Rotation.State.DONE) {
+            verdict.show(
+                    finished,
+                    Texts.get(rotation.terms().initialManagement() ? "verdict.emptied" : "verdict.done"),
+                    rotation.rollbackUntil()
+                            .map(end -> Texts.get("verdict.undo", Texts.time(end)))
+                            .orElse(Texts.get("verdict.final")));
+        } else if (rotation.state() == Rotation.State.ROLLED_BACK) {
+            verdict.show(finished, Texts.get("verdict.rolledback"), "");
+        } else if (status.isInterrupted()) {
+            verdict.show(
+                    Tone.DANGER,
+                    Texts.get("verdict.interrupted"),
+                    Texts.get(rotation.isExposed() ? "verdict.exposed" : "verdict.safe"));
+        } else if (paused != null && status.needsAttention()) {
+            verdict.show(
+                    rotation.isExposed() ? Tone.DANGER : Tone.WARNING,
+                    Texts.sentence(paused.message()),
+                    Texts.sentence(paused.hint()));
+        } else {
+            verdict.clear();
+        }
+    }
+
+    private Region row(Delivery delivery) {
+        String name = PlainText.line(delivery.holder().toString());
+        VBox text = new VBox(2, Views.paragraph(name, "mono", "strong"));
+        if (!delivery.detail().isEmpty()) {
+            text.getChildren().add(Views.paragraph(Texts.sentence(delivery.detail()), "muted"));
+        }
+        HBox.setHgrow(text, Priority.ALWAYS);
+        HBox row = new HBox(12, text);
+        RotationStatus status = shown;
+        boolean waiting = delivery.holder().kind() == Holder.Kind.MANUAL && delivery.touched() && !delivery.isSettled();
+        if (status != null
+                && status.needsAttention()
+                && (waiting
+                        || (delivery.result() == Delivery.Result.FAILED
+                                && delivery.holder().kind() != Holder.Kind.KEYTURN))) {
+            Button confirm = Views.button(
+                    Texts.get("action.confirm"),
+                    () -> actions.confirm(status.rotation(), delivery),
+                    Styles.SMALL,
+                    "confirm-holder");
+            confirm.setAccessibleText(Texts.get("action.confirm") + ": " + name);
+            row.getChildren().add(confirm);
+        }
+        String word = Texts.of("result", delivery.result());
+        row.getChildren()
+                .add(
+                        switch (delivery.result()) {
+                            case PENDING -> Tone.NEUTRAL.badge(word, Feather.CLOCK);
+                            case PROVEN -> Tone.SUCCESS.badge(word);
+                            case DELIVERED -> Tone.INFO.badge(word, Feather.SEND);
+                            case CONFIRMED -> Tone.INFO.badge(word, Feather.USER_CHECK);
+                            case FAILED -> Tone.DANGER.badge(word);
+                        });
+        row.setAlignment(Pos.CENTER_LEFT);
+        row.setAccessibleText(name + ": " + word + ". " + delivery.detail());
+        return row;
+    }
+
+    private void on(Button button, Consumer<Rotation> action) {
+        button.setOnAction(event ->
+                Optional.ofNullable(shown).map(RotationStatus::rotation).ifPresent(action));
+    }
+}

@@ -1,0 +1,131 @@
+package dev.keyturn.ui.rotations;
+
+import atlantafx.base.theme.Styles;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.ui.common.Desk;
+import dev.keyturn.ui.common.Placeholder;
+import dev.keyturn.ui.common.RotationStatus;
+import dev.keyturn.ui.common.Session;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Views;
+import java.util.List;
+import javafx.fxml.FXML;
+import javafx.scene.Parent;
+import javafx.scene.control.Label;
+import javafx.scene.control.ListView;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.Priority;
+import javafx.scene.layout.Region;
+import javafx.scene.layout.VBox;
+import org.kordamp.ikonli.feather.Feather;
+
+/** Where each of the cluster's rotations stands. */
+public final class RotationsController {
+    private final Desk desk;
+    private final Session session;
+    private final RotationPane pane;
+    private final Parent root;
+    private String selectedId = "";
+    private boolean refilling;
+
+    @FXML
+    private Label summary;
+
+    @FXML
+    private HBox content;
+
+    @FXML
+    private ListView<RotationStatus> rotationList;
+
+    @FXML
+    private Label heading;
+
+    @FXML
+    private Label identifier;
+
+    @FXML
+    private VBox detail;
+
+    @FXML
+    private Placeholder state;
+
+    public RotationsController(Desk desk) {
+        this.desk = desk;
+        this.session = desk.session();
+        this.pane = new RotationPane(desk);
+        this.root = Views.load(this, "rotations.fxml");
+    }
+
+    @FXML
+    private void initialize() {
+        Views.rows(rotationList, RotationsController::row);
+        pane.root().getStyleClass().add("panel-body");
+        VBox.setVgrow(pane.root(), Priority.ALWAYS);
+        detail.getChildren().add(pane.root());
+        state.empty(
+                Feather.ROTATE_CW,
+                Texts.get("rotations.none"),
+                Texts.get("rotations.none.text"),
+                Views.button(Texts.get("rotations.none.action"), desk.navigation()::showTokens, Styles.ACCENT));
+        rotationList.getSelectionModel().selectedItemProperty().subscribe((before, status) -> {
+            if (!refilling && status != null) {
+                show(status);
+            }
+        });
+        session.rotations.subscribe(all -> refill());
+        session.cluster.subscribe((before, now) -> refill());
+    }
+
+    public Parent root() {
+        return root;
+    }
+
+    public void select(String id) {
+        selectedId = id;
+        refill();
+        rotationList.scrollTo(rotationList.getSelectionModel().getSelectedIndex());
+    }
+
+    private void refill() {
+        List<RotationStatus> own = session.rotations.get().stream()
+                .filter(each -> each.rotation().cluster().equals(session.cluster.get()))
+                .toList();
+        long open = own.stream().filter(each -> !each.rotation().isFinished()).count();
+        summary.setText(
+                open == 0
+                        ? Texts.get("rotations.settled", session.cluster.get())
+                        : Texts.get("rotations.open", open, session.cluster.get()));
+        content.setVisible(!own.isEmpty());
+        state.setVisible(own.isEmpty());
+        refilling = true;
+        rotationList.getItems().setAll(own);
+        own.stream()
+                .filter(each -> each.rotation().id().equals(selectedId))
+                .findFirst()
+                .or(() -> own.stream().findFirst())
+                .ifPresent(chosen -> {
+                    rotationList.getSelectionModel().select(chosen);
+                    show(chosen);
+                });
+        refilling = false;
+    }
+
+    private void show(RotationStatus status) {
+        selectedId = status.rotation().id();
+        heading.setText(PlainText.line(status.rotation().title()));
+        identifier.setText(selectedId);
+        pane.follow(selectedId);
+    }
+
+    private static Region row(RotationStatus status) {
+        String title = PlainText.line(status.rotation().title());
+        Label badge = status.badge();
+        VBox row = new VBox(
+                4,
+                Views.label(title, "strong"),
+                Views.label(Texts.time(status.rotation().started()), "muted"),
+                badge);
+        row.setAccessibleText(title + ": " + badge.getText());
+        return row;
+    }
+}

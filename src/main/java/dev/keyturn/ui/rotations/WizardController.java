@@ -1,0 +1,165 @@
+package dev.keyturn.ui.rotations;
+
+import dev.keyturn.base.PlainText;
+import dev.keyturn.rotation.Plan;
+import dev.keyturn.tokens.ListedToken;
+import dev.keyturn.ui.common.Desk;
+import dev.keyturn.ui.common.Dialogs;
+import dev.keyturn.ui.common.SecretClipboard;
+import dev.keyturn.ui.common.Session;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Views;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import javafx.beans.binding.Bindings;
+import javafx.beans.property.BooleanProperty;
+import javafx.beans.property.SimpleBooleanProperty;
+import javafx.fxml.FXML;
+import javafx.scene.control.Button;
+import javafx.scene.control.Label;
+import javafx.scene.layout.Region;
+import javafx.scene.layout.StackPane;
+
+/** Leads from a token to its rotation: holders, plan, progress. */
+public final class WizardController {
+    private enum Page {
+        HOLDERS,
+        PLAN,
+        PROGRESS
+    }
+
+    private final Desk desk;
+    private final String cluster;
+    private final HoldersPage holders;
+    private final PlanPage plan;
+    private final RotationPane progress;
+    private final BooleanProperty starting = new SimpleBooleanProperty();
+    private Dialogs.Handle dialog = () -> {};
+
+    @FXML
+    private Label title;
+
+    @FXML
+    private Label subtitle;
+
+    @FXML
+    private Stepper steps;
+
+    @FXML
+    private StackPane pages;
+
+    @FXML
+    private Button copyCommand;
+
+    @FXML
+    private Label aside;
+
+    @FXML
+    private Button back;
+
+    @FXML
+    private Button close;
+
+    @FXML
+    private Button next;
+
+    @FXML
+    private Button start;
+
+    private WizardController(Desk desk, ListedToken token) {
+        this.desk = desk;
+        this.cluster = desk.session().cluster.get();
+        this.holders = new HoldersPage(desk.session(), cluster, token);
+        this.plan = new PlanPage(desk.session());
+        this.progress = new RotationPane(desk);
+    }
+
+    public static void open(Desk desk, ListedToken token) {
+        WizardController wizard = new WizardController(desk, token);
+        Region card = Views.load(wizard, "wizard.fxml");
+        String description = PlainText.line(token.token().description()).strip();
+        wizard.title.setText(
+                description.isEmpty() ? Texts.get("wizard.untitled") : Texts.get("wizard.title", description));
+        wizard.subtitle.setText(token.accessor());
+        wizard.dialog = desk.dialogs().open(card, wizard.close, wizard::close);
+    }
+
+    @FXML
+    private void initialize() {
+        next.disableProperty().bind(holders.searching());
+        back.disableProperty().bind(starting);
+        copyCommand.disableProperty().bind(plan.plan.isNull());
+        start.disableProperty()
+                .bind(Bindings.createBooleanBinding(() -> readyPlan().isEmpty(), plan.plan)
+                        .or(starting));
+        progress.root().getStyleClass().add("sheet-body");
+        show(Page.HOLDERS);
+    }
+
+    @FXML
+    private void next() {
+        holders.request().ifPresent(request -> {
+            plan.make(cluster, request);
+            show(Page.PLAN);
+            back.requestFocus();
+        });
+    }
+
+    @FXML
+    private void back() {
+        plan.discard();
+        show(Page.HOLDERS);
+    }
+
+    @FXML
+    private void start() {
+        readyPlan().ifPresent(ready -> {
+            starting.set(true);
+            Session session = desk.session();
+            session.drives.drive(
+                    null,
+                    (listener, cancellation) -> session.workspace.rotations().start(ready, listener, cancellation),
+                    id -> {
+                        progress.follow(id);
+                        show(Page.PROGRESS);
+                        close.requestFocus();
+                    },
+                    failure -> {
+                        starting.set(false);
+                        desk.dialogs().report(failure);
+                    });
+        });
+    }
+
+    @FXML
+    private void copyCommand() {
+        Optional.ofNullable(plan.plan.get()).ifPresent(made -> SecretClipboard.copyText(made.asCommand(), copyCommand));
+    }
+
+    /** A rotation that has started goes on, and stays in the Rotations view. */
+    @FXML
+    private void close() {
+        plan.discard();
+        progress.dispose();
+        dialog.close();
+    }
+
+    private Optional<Plan> readyPlan() {
+        return Optional.ofNullable(plan.plan.get()).filter(made -> !made.isBlocked());
+    }
+
+    private void show(Page page) {
+        steps.show(
+                Stream.of(Page.values())
+                        .map(each -> Texts.of("wizard.step", each))
+                        .toList(),
+                List.of(Page.values()).indexOf(page));
+        pages.getChildren()
+                .setAll(page == Page.HOLDERS ? holders.root() : page == Page.PLAN ? plan.root() : progress.root());
+        Views.show(next, page == Page.HOLDERS);
+        Stream.of(copyCommand, back, start).forEach(button -> Views.show(button, page == Page.PLAN));
+        aside.setText(Texts.of("wizard.aside", page));
+        close.setText(Texts.get(page == Page.PROGRESS ? "close" : "cancel"));
+    }
+}

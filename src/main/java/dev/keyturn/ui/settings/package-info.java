@@ -1,0 +1,5 @@
+/** The Settings view. */
+@NullMarked
+package dev.keyturn.ui.settings;
+
+import org.jspecify.annotations.NullMarked;

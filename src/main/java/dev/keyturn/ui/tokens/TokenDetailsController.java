@@ -1,0 +1,163 @@
+package dev.keyturn.ui.tokens;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.keyturn.base.PlainText;
+import dev.keyturn.rotation.Rotation;
+import dev.keyturn.tokens.GrantRules;
+import dev.keyturn.tokens.ListedToken;
+import dev.keyturn.ui.common.Desk;
+import dev.keyturn.ui.common.Job;
+import dev.keyturn.ui.common.Notice;
+import dev.keyturn.ui.common.RotationStatus;
+import dev.keyturn.ui.common.SecretClipboard;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Tone;
+import dev.keyturn.ui.common.Views;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import javafx.animation.PauseTransition;
+import javafx.fxml.FXML;
+import javafx.scene.control.Button;
+import javafx.scene.control.Label;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.Region;
+import javafx.scene.layout.VBox;
+import org.jspecify.annotations.Nullable;
+
+/** The selected token: its dates, holders, and the rules behind its grants. */
+final class TokenDetailsController {
+    private final Desk desk;
+    private final Job loading = new Job();
+    // Holding an arrow key or typing a search must not send a request for each row passed.
+    private final PauseTransition settled = new PauseTransition(javafx.util.Duration.millis(120));
+    private final Region root;
+    private @Nullable TokenRow shown;
+
+    @FXML
+    private Label title;
+
+    @FXML
+    private HBox badges;
+
+    @FXML
+    private Label fullAccessor;
+
+    @FXML
+    private Button copyAccessor;
+
+    @FXML
+    private Label created;
+
+    @FXML
+    private Label expiry;
+
+    @FXML
+    private Label holderList;
+
+    @FXML
+    private VBox rules;
+
+    @FXML
+    private Button rotate;
+
+    TokenDetailsController(Desk desk) {
+        this.desk = desk;
+        this.root = Views.load(this, "token-details.fxml");
+        root.setVisible(false);
+        desk.session().rotations.subscribe((before, now) -> offerAction());
+    }
+
+    Region root() {
+        return root;
+    }
+
+    void show(@Nullable TokenRow row) {
+        if (Objects.equals(row, shown)) {
+            return;
+        }
+        shown = row;
+        loading.cancel();
+        settled.stop();
+        root.setVisible(row != null);
+        if (row == null) {
+            return;
+        }
+        ListedToken listed = row.listed();
+        title.setText(row.shownTitle());
+        badges.getChildren().setAll(row.badges());
+        fullAccessor.setText(listed.accessor());
+        created.setText(listed.created().map(Texts::time).orElse(""));
+        expiry.setText(listed.token().expires().map(Texts::time).orElse(Texts.get("never")));
+        holderList.setText(row.holders().isEmpty() ? Texts.get("token.holders.none") : row.holders());
+        rules.getChildren().setAll(Views.label(Texts.get("token.rules.loading"), "muted"));
+        offerAction();
+        String cluster = desk.session().cluster.get();
+        settled.setOnFinished(event -> loading.start(
+                () -> desk.session().workspace.tokens().rules(cluster, listed),
+                this::showRules,
+                failure ->
+                        rules.getChildren().setAll(Notice.of(Tone.DANGER, Texts.sentence(failure.getMessage()), ""))));
+        settled.playFromStart();
+    }
+
+    private void showRules(List<GrantRules> grants) {
+        rules.getChildren().clear();
+        if (grants.isEmpty()) {
+            rules.getChildren().add(Views.label(Texts.get("token.rules.none"), "muted"));
+        }
+        for (GrantRules grant : grants) {
+            String heading = PlainText.line(grant.title());
+            String text = grant.rules();
+            rules.getChildren()
+                    .add(new VBox(
+                            4,
+                            Views.paragraph(Character.toUpperCase(heading.charAt(0)) + heading.substring(1), "strong"),
+                            text == null || text.isBlank()
+                                    ? Views.paragraph(
+                                            Texts.get(
+                                                    grant.grant().id().isEmpty()
+                                                            ? "token.rules.builtin"
+                                                            : "token.rules.empty"),
+                                            "muted")
+                                    : Views.paragraph(
+                                            text.replace("\t", "  ")
+                                                    .strip()
+                                                    .lines()
+                                                    .map(PlainText::line)
+                                                    .collect(joining("\n")),
+                                            "code")));
+        }
+    }
+
+    private void offerAction() {
+        rotate.setText(Texts.get(unfinished().isPresent() ? "token.rotation" : "token.rotate"));
+    }
+
+    private Optional<Rotation> unfinished() {
+        TokenRow row = shown;
+        return desk.session().rotations.get().stream()
+                .map(RotationStatus::rotation)
+                .filter(each -> row != null
+                        && !each.isFinished()
+                        && each.involves(row.listed().accessor()))
+                .findFirst();
+    }
+
+    @FXML
+    private void rotate() {
+        TokenRow row = shown;
+        if (row != null) {
+            unfinished()
+                    .ifPresentOrElse(
+                            desk.navigation()::showRotation,
+                            () -> desk.navigation().rotate(row.listed()));
+        }
+    }
+
+    @FXML
+    private void copyAccessor() {
+        SecretClipboard.copyText(fullAccessor.getText(), copyAccessor);
+    }
+}

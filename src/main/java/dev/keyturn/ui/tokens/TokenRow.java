@@ -1,0 +1,64 @@
+package dev.keyturn.ui.tokens;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.keyturn.base.PlainText;
+import dev.keyturn.consul.AclToken;
+import dev.keyturn.consul.Grant;
+import dev.keyturn.tokens.Holder;
+import dev.keyturn.tokens.ListedToken;
+import dev.keyturn.tokens.Mark;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Tone;
+import java.time.Instant;
+import java.util.List;
+import javafx.scene.control.Label;
+import org.kordamp.ikonli.feather.Feather;
+
+/** A token with everything that the table sorts, searches and shows worked out beforehand, off the FX thread. */
+record TokenRow(
+        ListedToken listed,
+        String title,
+        String grants,
+        String holders,
+        Instant created,
+        Instant expires,
+        String searchText) {
+    static TokenRow of(ListedToken listed) {
+        AclToken token = listed.token();
+        return new TokenRow(
+                listed,
+                PlainText.line(token.description()).strip(),
+                PlainText.line(token.grants().stream().map(Grant::label).collect(joining(", "))),
+                PlainText.line(listed.holders().stream().map(Holder::toString).collect(joining(", "))),
+                listed.created().orElse(Instant.MIN),
+                token.expires().orElse(Instant.MAX),
+                listed.searchText());
+    }
+
+    boolean neverExpires() {
+        return expires.equals(Instant.MAX);
+    }
+
+    String shownTitle() {
+        return title.isEmpty() ? Texts.get("tokens.untitled") : title;
+    }
+
+    List<Label> badges() {
+        return listed.marks().stream()
+                .filter(mark -> mark != Mark.MANAGEMENT || !listed.is(Mark.INITIAL_MANAGEMENT))
+                .map(mark -> {
+                    String word = Texts.of("mark", mark);
+                    return switch (mark) {
+                        case OWN -> Tone.INFO.badge(word, Feather.KEY);
+                        case INITIAL_MANAGEMENT, MANAGEMENT -> Tone.WARNING.badge(word, Feather.SHIELD);
+                        case RETIRED, LEGACY -> Tone.NEUTRAL.badge(word, Feather.ARCHIVE);
+                        case ANONYMOUS -> Tone.NEUTRAL.badge(word, Feather.USER_X);
+                        case LOGIN -> Tone.NEUTRAL.badge(word, Feather.LOG_IN);
+                        case VAULT -> Tone.NEUTRAL.badge(word, Feather.LOCK);
+                        case LOCAL -> Tone.NEUTRAL.badge(word, Feather.MAP_PIN);
+                    };
+                })
+                .toList();
+    }
+}

@@ -1,0 +1,246 @@
+package dev.keyturn.ui.tokens;
+
+import dev.keyturn.base.Durations;
+import dev.keyturn.rotation.Rotation;
+import dev.keyturn.ui.common.Desk;
+import dev.keyturn.ui.common.Job;
+import dev.keyturn.ui.common.Placeholder;
+import dev.keyturn.ui.common.RotationStatus;
+import dev.keyturn.ui.common.Session;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Views;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Function;
+import javafx.fxml.FXML;
+import javafx.geometry.Pos;
+import javafx.scene.Parent;
+import javafx.scene.control.Button;
+import javafx.scene.control.ComboBox;
+import javafx.scene.control.Label;
+import javafx.scene.control.SplitPane;
+import javafx.scene.control.TableColumn;
+import javafx.scene.control.TableView;
+import javafx.scene.control.TextField;
+import javafx.scene.input.KeyCode;
+import javafx.scene.layout.HBox;
+import org.jspecify.annotations.Nullable;
+import org.kordamp.ikonli.feather.Feather;
+
+/** Which tokens exist, what they can do, who holds them and how old they are. */
+public final class TokensController {
+    private final Desk desk;
+    private final Session session;
+    private final TokensModel model = new TokensModel();
+    private final TokenDetailsController details;
+    private final Job loading = new Job();
+    private final Parent root;
+    private String shownCluster = "";
+    private String selectedAccessor = "";
+    private boolean refilling;
+
+    @FXML
+    private Label count;
+
+    @FXML
+    private TextField search;
+
+    @FXML
+    private ComboBox<TokensModel.Filter> filter;
+
+    @FXML
+    private Button refresh;
+
+    @FXML
+    private SplitPane split;
+
+    @FXML
+    private TableView<TokenRow> tokenTable;
+
+    @FXML
+    private TableColumn<TokenRow, TokenRow> description;
+
+    @FXML
+    private TableColumn<TokenRow, TokenRow> accessor;
+
+    @FXML
+    private TableColumn<TokenRow, TokenRow> grants;
+
+    @FXML
+    private TableColumn<TokenRow, TokenRow> age;
+
+    @FXML
+    private TableColumn<TokenRow, TokenRow> expires;
+
+    @FXML
+    private TableColumn<TokenRow, TokenRow> holders;
+
+    @FXML
+    private Placeholder noMatch;
+
+    @FXML
+    private Placeholder state;
+
+    public TokensController(Desk desk) {
+        this.desk = desk;
+        this.session = desk.session();
+        this.details = new TokenDetailsController(desk);
+        this.root = Views.load(this, "tokens.fxml");
+    }
+
+    @FXML
+    private void initialize() {
+        setUpColumns();
+        split.getItems().add(details.root());
+        SplitPane.setResizableWithParent(details.root(), false);
+        split.setDividerPositions(0.62);
+        noMatch.empty(Feather.SEARCH, Texts.get("tokens.none"), Texts.get("tokens.none.text"));
+        filter.setConverter(Texts.converter(each -> Texts.of("filter", each)));
+        filter.getItems().setAll(TokensModel.Filter.values());
+        filter.setValue(TokensModel.Filter.ALL);
+        filter.valueProperty().subscribe((before, now) -> refill());
+        search.textProperty().subscribe((before, now) -> refill());
+        refresh.disableProperty().bind(loading.running());
+        tokenTable.setSortPolicy(table -> {
+            model.sortBy(table.getComparator());
+            refill();
+            return true;
+        });
+        tokenTable.getSelectionModel().selectedItemProperty().subscribe((before, row) -> {
+            if (!refilling && row != null) {
+                select(row);
+            }
+        });
+        tokenTable.setOnKeyPressed(key -> {
+            TokenRow row = tokenTable.getSelectionModel().getSelectedItem();
+            if (key.getCode() == KeyCode.ENTER && row != null) {
+                desk.navigation().rotate(row.listed());
+            }
+        });
+        session.cluster.subscribe(name -> load());
+        session.clusters.subscribe((before, now) -> load());
+        session.rotations.subscribe(this::followRotations);
+    }
+
+    public Parent root() {
+        return root;
+    }
+
+    public void focusSearch() {
+        search.requestFocus();
+    }
+
+    @FXML
+    public void load() {
+        String cluster = session.cluster.get();
+        if (cluster.isEmpty()) {
+            loading.cancel();
+            return;
+        }
+        if (!cluster.equals(shownCluster)) {
+            cover();
+            state.loading(Texts.get("tokens.loading", cluster));
+        }
+        loading.start(
+                () -> session.workspace.tokens().list(cluster).all().stream()
+                        .map(TokenRow::of)
+                        .toList(),
+                rows -> {
+                    shownCluster = cluster;
+                    state.hide();
+                    split.setVisible(true);
+                    model.setRows(rows);
+                    refill();
+                },
+                failure -> {
+                    cover();
+                    state.failed(failure, this::load);
+                });
+    }
+
+    private void cover() {
+        shownCluster = "";
+        split.setVisible(false);
+        model.setRows(List.of());
+        refill();
+    }
+
+    /** A rotation that has moved on has changed the tokens; one that has finished leads the selection to its heir. */
+    private void followRotations(List<RotationStatus> before, List<RotationStatus> now) {
+        Function<List<RotationStatus>, List<String>> stages = all -> all.stream()
+                .map(RotationStatus::rotation)
+                .map(each -> each.id() + each.state() + each.issued())
+                .toList();
+        if (!stages.apply(before).equals(stages.apply(now))) {
+            now.stream()
+                    .map(RotationStatus::rotation)
+                    .filter(each -> each.involves(selectedAccessor))
+                    .findFirst()
+                    .filter(Rotation::isFinished)
+                    .ifPresent(each ->
+                            selectedAccessor = each.token(each.incoming()).accessor());
+            load();
+        }
+    }
+
+    private void refill() {
+        List<TokenRow> visible = model.visible(search.getText(), filter.getValue(), session.now());
+        TokenRow chosen = visible.stream()
+                .filter(row -> row.listed().accessor().equals(selectedAccessor))
+                .findFirst()
+                .or(() -> visible.stream().findFirst())
+                .orElse(null);
+        refilling = true;
+        tokenTable.getSelectionModel().clearSelection();
+        tokenTable.getItems().setAll(visible);
+        if (chosen != null) {
+            tokenTable.getSelectionModel().select(visible.indexOf(chosen));
+        }
+        refilling = false;
+        select(chosen);
+        count.setText(
+                shownCluster.isEmpty()
+                        ? ""
+                        : visible.size() == model.total()
+                                ? Texts.get("tokens.count", model.total(), shownCluster)
+                                : Texts.get("tokens.count.some", visible.size(), model.total(), shownCluster));
+    }
+
+    private void select(@Nullable TokenRow row) {
+        if (row != null) {
+            selectedAccessor = row.listed().accessor();
+        }
+        details.show(row);
+    }
+
+    private void setUpColumns() {
+        tokenTable.setColumnResizePolicy(TableView.CONSTRAINED_RESIZE_POLICY_ALL_COLUMNS);
+        Views.cells(description, Comparator.comparing(TokenRow::title, String.CASE_INSENSITIVE_ORDER), (cell, row) -> {
+            HBox content = new HBox(6, Views.label(row.shownTitle(), row.title().isEmpty() ? "muted" : "strong"));
+            content.getChildren().addAll(row.badges().stream().limit(2).toList());
+            content.setAlignment(Pos.CENTER_LEFT);
+            cell.setGraphic(content);
+            cell.setAccessibleText(row.shownTitle());
+        });
+        Views.column(
+                accessor,
+                Comparator.comparing(row -> row.listed().accessor()),
+                row -> row.listed().accessor().replaceFirst("-.*", ""));
+        Views.column(grants, Comparator.comparing(TokenRow::grants), TokenRow::grants);
+        Views.column(
+                age,
+                Comparator.comparing(TokenRow::created).reversed(),
+                row -> row.listed().created().map(this::distance).orElse(""));
+        Views.column(
+                expires,
+                Comparator.comparing(TokenRow::expires),
+                row -> row.neverExpires() ? Texts.get("never") : distance(row.expires()));
+        Views.column(holders, Comparator.comparing(TokenRow::holders), TokenRow::holders);
+    }
+
+    private String distance(Instant time) {
+        return Durations.roughly(Duration.between(time, session.now()));
+    }
+}

@@ -1,0 +1,5 @@
+/** The Tokens view. */
+@NullMarked
+package dev.keyturn.ui.tokens;
+
+import org.jspecify.annotations.NullMarked;

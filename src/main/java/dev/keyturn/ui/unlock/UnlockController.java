@@ -1,0 +1,142 @@
+package dev.keyturn.ui.unlock;
+
+import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.Secret;
+import dev.keyturn.preferences.PreferencesException;
+import dev.keyturn.ui.common.Job;
+import dev.keyturn.ui.common.Notice;
+import dev.keyturn.ui.common.Session;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Tone;
+import dev.keyturn.ui.common.Views;
+import dev.keyturn.workspace.Wiring;
+import dev.keyturn.workspace.Workspace;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import javafx.application.Platform;
+import javafx.fxml.FXML;
+import javafx.scene.Parent;
+import javafx.scene.control.Button;
+import javafx.scene.control.Label;
+import javafx.scene.control.PasswordField;
+import javafx.scene.image.ImageView;
+import org.jspecify.annotations.Nullable;
+
+/** The screen before the shell: choose a passphrase on first start, or give it. */
+public final class UnlockController {
+    private final Wiring wiring;
+    private final @Nullable Workspace locked;
+    private final Consumer<Session.Snapshot> unlocked;
+    private final boolean creating;
+    private final Job job = new Job();
+    private final Parent root;
+
+    @FXML
+    private ImageView logo;
+
+    @FXML
+    private Label title;
+
+    @FXML
+    private Label explanation;
+
+    @FXML
+    private PasswordField passphrase;
+
+    @FXML
+    private PasswordField repeated;
+
+    @FXML
+    private Button unlock;
+
+    @FXML
+    private Notice notice;
+
+    /** {@code locked} is the workspace behind a locked window, or null at the start. */
+    public UnlockController(Wiring wiring, @Nullable Workspace locked, Consumer<Session.Snapshot> unlocked) {
+        this.wiring = wiring;
+        this.locked = locked;
+        this.unlocked = unlocked;
+        this.creating = locked == null && !wiring.folder().hasPreferences();
+        this.root = Views.load(this, "unlock.fxml");
+    }
+
+    @FXML
+    private void initialize() {
+        String mode = creating ? "unlock.create" : "unlock.open";
+        logo.setImage(Views.icon());
+        title.setText(Texts.get(mode + ".title"));
+        explanation.setText(Texts.get(mode + ".text"));
+        unlock.setText(Texts.get(mode + ".action"));
+        unlock.disableProperty().bind(job.running());
+        Views.show(repeated, creating);
+        Platform.runLater(passphrase::requestFocus);
+    }
+
+    public Parent root() {
+        return root;
+    }
+
+    public void mention(String text) {
+        notice.show(Tone.INFO, text, "");
+    }
+
+    public void unlockFromFile(String file) {
+        attempt(() -> open(Wiring.passphraseIn(InputFiles.read(InputFiles.path(file)), file)));
+    }
+
+    public void show(KeyturnException failure) {
+        if (failure instanceof PreferencesException refusal
+                && refusal.reason() == PreferencesException.Reason.WRONG_PASSPHRASE) {
+            notice.show(Tone.DANGER, Texts.get("unlock.wrong"), "");
+        } else if (failure instanceof PreferencesException refusal && refusal.spareOffered()) {
+            Button restore = Views.button(Texts.get("unlock.restore"), this::restoreSpare);
+            restore.setId("restore-spare");
+            notice.show(Tone.DANGER, Texts.sentence(failure.getMessage()), Texts.get("unlock.spare"), restore);
+        } else {
+            notice.show(failure);
+        }
+        passphrase.requestFocus();
+        passphrase.selectAll();
+    }
+
+    @FXML
+    private void submit() {
+        Secret typed = Secret.of(passphrase.getText());
+        if (creating && !typed.isEmpty() && repeated.getText().isEmpty()) {
+            repeated.requestFocus();
+        } else if (creating && !typed.equals(Secret.of(repeated.getText()))) {
+            notice.show(Tone.DANGER, Texts.get("passphrase.differ"), "");
+        } else {
+            attempt(() -> open(typed));
+        }
+    }
+
+    private void restoreSpare() {
+        Secret typed = Secret.of(passphrase.getText());
+        attempt(() -> {
+            Workspace.restoreSpare(wiring, typed);
+            return open(typed);
+        });
+    }
+
+    private void attempt(Supplier<Workspace> opening) {
+        job.start(
+                () -> Session.Snapshot.of(opening.get()),
+                snapshot -> {
+                    passphrase.clear();
+                    repeated.clear();
+                    unlocked.accept(snapshot);
+                },
+                this::show);
+    }
+
+    private Workspace open(Secret typed) {
+        if (locked == null) {
+            return Workspace.open(wiring, typed);
+        }
+        locked.verifyPassphrase(typed);
+        return locked;
+    }
+}

@@ -1,0 +1,249 @@
+package dev.keyturn.lab;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.keyturn.Main;
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.Secret;
+import dev.keyturn.base.WriteObserver;
+import dev.keyturn.cli.Cli;
+import dev.keyturn.cli.Interruption;
+import dev.keyturn.cli.Terminal;
+import dev.keyturn.cli.WindowLauncher;
+import dev.keyturn.cluster.SavedCluster;
+import dev.keyturn.cluster.SavedClusters;
+import dev.keyturn.preferences.Preferences;
+import dev.keyturn.preferences.PreferencesException;
+import dev.keyturn.preferences.StateFolder;
+import dev.keyturn.preferences.WorkFactor;
+import dev.keyturn.rotation.Pace;
+import dev.keyturn.rotation.RotationRecords;
+import dev.keyturn.workspace.LogFile;
+import dev.keyturn.workspace.Wiring;
+import dev.keyturn.workspace.Workspace;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.logging.LogManager;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+
+/** An administrator's workstation for one test: a state folder, and Keyturn's commands run in this process. */
+public final class Admin implements BeforeEachCallback, AfterEachCallback {
+    public static final Secret PASSPHRASE = Secret.of("correct horse battery staple");
+    public static final WorkFactor CHEAP = new WorkFactor(64, 1, 1);
+    public static final Pace QUICK = new Pace(
+            Duration.ofMillis(200),
+            Duration.ofSeconds(1),
+            Duration.ofSeconds(12),
+            Duration.ofSeconds(30),
+            Duration.ofSeconds(20));
+
+    public final MovableClock clock = new MovableClock();
+    public final Map<String, String> environment = new HashMap<>();
+    public WriteObserver writes = WriteObserver.logging();
+    public Pace pace = QUICK;
+    public Terminal.Prompt prompt;
+    public String input = "";
+    private final StringBuilder transcript = new StringBuilder();
+    private final Set<String> secrets = ConcurrentHashMap.newKeySet();
+    private Path folder;
+
+    public record Result(int status, String out, String err) {
+        /** Fails unless standard output is exactly one JSON object. */
+        public JsonNode json() {
+            JsonNode json = Io.get(() -> RawConsul.JSON
+                    .reader()
+                    .with(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+                    .readTree(out));
+            assertThat(json.isObject()).as(toString()).isTrue();
+            return json;
+        }
+
+        public Result exits(int expected) {
+            assertThat(status).as(toString()).isEqualTo(expected);
+            return this;
+        }
+
+        public String text(String key) {
+            return json().path(key).asText();
+        }
+
+        public List<String> blockers() {
+            return json().path("blockers").findValuesAsText("code");
+        }
+
+        /** Each holder with its result, as "agent@c1 proven". */
+        public List<String> holders() {
+            return json().path("holders")
+                    .valueStream()
+                    .map(each -> each.path("holder").asText() + " "
+                            + each.path("result").asText())
+                    .toList();
+        }
+    }
+
+    @Override
+    public void beforeEach(ExtensionContext context) {
+        folder = Io.get(() -> Files.createTempDirectory("keyturn-admin").toRealPath());
+        environment.put("KEYTURN_HOME", folder.resolve("state").toString());
+        environment.put(
+                "KEYTURN_PASSPHRASE_FILE",
+                file("passphrase", PASSPHRASE.reveal() + "\n").toString());
+        secrets.add(PASSPHRASE.reveal());
+        LogFile.install(state());
+    }
+
+    /** Every test ends by checking that no secret it met is in the state folder's bytes, the log or any output. */
+    @Override
+    public void afterEach(ExtensionContext context) {
+        LogManager.getLogManager().reset();
+        try {
+            assertThat(transcript.toString()).doesNotContain(secrets);
+            if (Files.exists(state().path())) {
+                Io.filesUnder(state().path())
+                        .forEach(file -> assertThat(new String(InputFiles.read(file), ISO_8859_1))
+                                .as(file.toString())
+                                .doesNotContain(secrets));
+            }
+        } finally {
+            Io.deleteTree(folder);
+        }
+    }
+
+    public StateFolder state() {
+        return StateFolder.locate(environment);
+    }
+
+    public Path path(String name) {
+        return folder.resolve(name);
+    }
+
+    public Path file(String name, String content) {
+        return Io.write(path(name), content);
+    }
+
+    public Wiring wiring() {
+        return new Wiring(Map.copyOf(environment), state(), clock, Duration.ofSeconds(10), pace, CHEAP, writes);
+    }
+
+    public Workspace workspace() {
+        return Workspace.open(wiring(), PASSPHRASE);
+    }
+
+    /** Saves the cluster as "lab", with a management token of its own. */
+    public RawConsul.Token connect(RealConsul consul, String... nodes) {
+        RawConsul.Token own = consul.admin().managementToken("Keyturn " + folder.getFileName());
+        connectWith(own.secret(), consul, nodes);
+        return own;
+    }
+
+    public void connectWith(String secret, RealConsul consul, String... nodes) {
+        String urls = (nodes.length == 0 ? Stream.of("s1") : Stream.of(nodes))
+                .map(consul::url)
+                .collect(joining(","));
+        run(
+                        "cluster",
+                        "add",
+                        "lab",
+                        "--consul",
+                        urls,
+                        "--ca-file",
+                        consul.caFile().toString(),
+                        "--token-file",
+                        file("own.token", secret).toString())
+                .exits(0);
+    }
+
+    public Result run(String... arguments) {
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        ByteArrayOutputStream err = new ByteArrayOutputStream();
+        Terminal terminal = new Terminal(new ByteArrayInputStream(input.getBytes(UTF_8)), out, err, prompt);
+        int status = new Cli(wiring(), terminal, new Interruption(), new NoDisplay()).run(arguments);
+        return heard(new Result(status, out.toString(UTF_8), err.toString(UTF_8)));
+    }
+
+    /** Rotates without a trial, unless the further arguments ask for one. */
+    public Result rotate(String token, String... more) {
+        Stream<String> trial = List.of(more).contains("--trial") ? Stream.of() : Stream.of("--trial", "0s");
+        return run(Stream.of(Stream.of("token", "rotate", token, "--yes", "--json"), trial, Stream.of(more))
+                .flatMap(each -> each)
+                .toArray(String[]::new));
+    }
+
+    public Result rotation(String verb, String id, String... more) {
+        return run(Stream.concat(Stream.of("rotation", verb, id, "--yes", "--json"), Stream.of(more))
+                .toArray(String[]::new));
+    }
+
+    /** Starts the real program, with its output in the files out and err. */
+    public Process spawn(String... arguments) {
+        ProcessBuilder builder = Io.java(Main.class, arguments)
+                .redirectOutput(path("out").toFile())
+                .redirectError(path("err").toFile());
+        builder.environment().keySet().removeAll(Set.of("DISPLAY", "WAYLAND_DISPLAY"));
+        builder.environment().putAll(environment);
+        return Io.get(builder::start);
+    }
+
+    public Result finish(Process process) {
+        boolean ended = Io.get(() -> process.waitFor(90, TimeUnit.SECONDS));
+        process.destroyForcibly();
+        assertThat(ended).as("the process ended").isTrue();
+        return heard(new Result(process.exitValue(), Io.read(path("out")), Io.read(path("err"))));
+    }
+
+    public void neverLeak(String secret) {
+        secrets.add(secret);
+    }
+
+    /** Notes the output, and every secret that the preferences hold at this moment. */
+    private synchronized Result heard(Result result) {
+        transcript.append(result.out()).append(result.err());
+        try {
+            if (state().hasPreferences()) {
+                Preferences preferences = Preferences.open(state(), PASSPHRASE, CHEAP, WriteObserver.logging());
+                Stream.concat(
+                                preferences.get(SavedClusters.SECTION).all().stream()
+                                        .map(SavedCluster::token),
+                                preferences.get(RotationRecords.SECTION).all().stream()
+                                        .flatMap(each -> Stream.of(
+                                                each.old().secret(),
+                                                each.successor().secret())))
+                        .filter(secret -> !secret.isEmpty())
+                        .forEach(secret -> secrets.add(secret.reveal()));
+            }
+        } catch (PreferencesException ignored) {
+            // The test has damaged them, or changed their passphrase.
+        }
+        return result;
+    }
+
+    private static final class NoDisplay implements WindowLauncher {
+        @Override
+        public boolean open(Wiring wiring, Cancellation stop) {
+            return false;
+        }
+
+        @Override
+        public boolean openDemo(Workspace workspace, Secret passphrase, Cancellation stop) {
+            return false;
+        }
+    }
+}

@@ -1,0 +1,159 @@
+package dev.keyturn.lab;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.keyturn.net.OwnCertificate;
+import dev.keyturn.pki.Identity;
+import java.security.KeyStore;
+import java.security.cert.X509Certificate;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import javax.net.ssl.KeyManager;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManagerFactory;
+import javax.net.ssl.X509TrustManager;
+import okhttp3.OkHttpClient;
+import okhttp3.Request;
+import okhttp3.RequestBody;
+import okhttp3.Response;
+
+/** The tests' own view of a Consul API. It shares no code with Keyturn's client, so it can judge that one. */
+public final class RawConsul {
+    public static final ObjectMapper JSON = new ObjectMapper();
+
+    private final OkHttpClient client;
+    private final String base;
+    private final String token;
+
+    public record Answer(int status, String body) {
+        public JsonNode json() {
+            assertThat(status).as(body).isEqualTo(200);
+            return Io.get(() -> JSON.readTree(body));
+        }
+    }
+
+    /** A token that a test made. */
+    public record Token(String accessor, String secret) {}
+
+    public RawConsul(String base, X509Certificate authority, Identity identity, String token) {
+        this(client(authority, identity), base, token);
+    }
+
+    private RawConsul(OkHttpClient client, String base, String token) {
+        this.client = client;
+        this.base = base;
+        this.token = token;
+    }
+
+    public RawConsul as(String other) {
+        return new RawConsul(client, base, other);
+    }
+
+    public Answer call(String method, String path, Object body) {
+        return Io.get(() -> {
+            String text = body == null || body instanceof String ? (String) body : JSON.writeValueAsString(body);
+            Request request = new Request.Builder()
+                    .url(base + "/v1/" + path)
+                    .header("X-Consul-Token", token)
+                    .method(method, text == null ? null : RequestBody.create(text.getBytes(UTF_8)))
+                    .build();
+            try (Response response = client.newCall(request).execute()) {
+                return new Answer(response.code(), response.body().string());
+            }
+        });
+    }
+
+    public JsonNode get(String path) {
+        return call("GET", path, null).json();
+    }
+
+    public JsonNode put(String path, Object body) {
+        return call("PUT", path, body).json();
+    }
+
+    public void delete(String path) {
+        call("DELETE", path, null).json();
+    }
+
+    /** Returns the new policy's ID. */
+    public String policy(String rules) {
+        return put(
+                        "acl/policy",
+                        Map.of("Name", "policy-" + UUID.randomUUID().toString().substring(0, 8), "Rules", rules))
+                .path("ID")
+                .asText();
+    }
+
+    public Token token(Map<String, ?> fields) {
+        JsonNode made = put("acl/token", fields);
+        return new Token(made.path("AccessorID").asText(), made.path("SecretID").asText());
+    }
+
+    public Token token(String description, String rules) {
+        return token(Map.of("Description", description, "Policies", List.of(Map.of("ID", policy(rules)))));
+    }
+
+    public Token managementToken(String description) {
+        return token(Map.of("Description", description, "Policies", List.of(Map.of("Name", "global-management"))));
+    }
+
+    public JsonNode read(String accessor) {
+        return get("acl/token/" + accessor);
+    }
+
+    public String secretOf(String accessor) {
+        return read(accessor).path("SecretID").asText();
+    }
+
+    public boolean exists(String accessor) {
+        return get("acl/tokens").findValuesAsText("AccessorID").contains(accessor);
+    }
+
+    public List<String> accessorsDescribed(String description) {
+        return get("acl/tokens")
+                .valueStream()
+                .filter(each -> each.path("Description").asText().equals(description))
+                .map(each -> each.path("AccessorID").asText())
+                .toList();
+    }
+
+    public String value(String key) {
+        return new String(
+                Base64.getDecoder()
+                        .decode(get("kv/" + key).path(0).path("Value").asText()),
+                UTF_8);
+    }
+
+    /** The keys of Keyturn's markers, on all nodes. */
+    public List<String> markers() {
+        return get("catalog/nodes")
+                .valueStream()
+                .flatMap(node -> node.path("Meta").propertyStream())
+                .map(Map.Entry::getKey)
+                .filter(key -> key.startsWith("keyturn"))
+                .toList();
+    }
+
+    private static OkHttpClient client(X509Certificate authority, Identity identity) {
+        return Io.get(() -> {
+            KeyStore store = KeyStore.getInstance("PKCS12");
+            store.load(null, null);
+            store.setCertificateEntry("ca", authority);
+            TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
+            trust.init(store);
+            SSLContext context = SSLContext.getInstance("TLS");
+            context.init(new KeyManager[] {new OwnCertificate(identity)}, trust.getTrustManagers(), null);
+            // Client agents' certificates name their role and not their address.
+            return new OkHttpClient.Builder()
+                    .proxy(java.net.Proxy.NO_PROXY)
+                    .sslSocketFactory(context.getSocketFactory(), (X509TrustManager) trust.getTrustManagers()[0])
+                    .hostnameVerifier((host, session) -> true)
+                    .build();
+        });
+    }
+}

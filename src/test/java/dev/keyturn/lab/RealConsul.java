@@ -1,0 +1,305 @@
+package dev.keyturn.lab;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.keyturn.base.InputFiles;
+import dev.keyturn.pki.Certificates;
+import dev.keyturn.pki.Identity;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Stream;
+
+/** Real agents with TLS and default deny, each on a loopback address of its own and all on the same ports. */
+public final class RealConsul implements AutoCloseable {
+    public static final String AGENT_RULES =
+            "node_prefix \"\" { policy = \"write\" }\nservice_prefix \"\" { policy = \"read\" }";
+    private static final Duration STARTUP = Duration.ofSeconds(90);
+    private static RealConsul shared;
+
+    public final String initialSecret = UUID.randomUUID().toString();
+    public final int httpsPort = freePort();
+    private final Path program = ConsulProgram.path();
+    private final Path folder = Io.get(() -> Files.createTempDirectory("keyturn-consul"));
+    private final String network = "127." + ThreadLocalRandom.current().nextInt(60, 250) + "."
+            + ThreadLocalRandom.current().nextInt(250) + ".";
+    private final String ports =
+            "ports { http = -1, dns = -1, https = %d, serf_lan = %d, serf_wan = %d, server = %d }\n"
+                    .formatted(httpsPort, freePort(), freePort(), freePort());
+    private final String bootSecret = UUID.randomUUID().toString();
+    private final Map<String, String> addresses = new LinkedHashMap<>();
+    private final Map<String, Process> processes = new ConcurrentHashMap<>();
+    private final Thread cleanup = new Thread(this::stopAll);
+    private String adminSecret = initialSecret;
+
+    public RealConsul() {
+        try {
+            new ServerSocket(0, 1, InetAddress.getByName(network + 1)).close();
+        } catch (IOException e) {
+            throw ConsulProgram.unavailable("this system does not route all of 127.0.0.0/8 to loopback");
+        }
+        Runtime.getRuntime().addShutdownHook(cleanup);
+        tls("ca", "create");
+        tls("cert", "create", "-client");
+        tls("cert", "create", "-cli");
+    }
+
+    /** One server, s1, and the clients c1 and c2. Tests leave it working, and it stops with the JVM. */
+    public static synchronized RealConsul shared() {
+        if (shared == null) {
+            shared = new RealConsul()
+                    .server("s1", "bootstrap = true")
+                    .ready()
+                    .client("c1", "")
+                    .client("c2", "")
+                    .joined();
+        }
+        return shared;
+    }
+
+    public RealConsul server(String name, String settings) {
+        return server(name, "dc1", settings);
+    }
+
+    public RealConsul server(String name, String datacenter, String settings) {
+        String address = network + (addresses.size() + 1);
+        tls("cert", "create", "-server", "-dc", datacenter, "-additional-ipaddress", address);
+        Io.get(() -> Files.move(folder.resolve(datacenter + "-server-consul-0.pem"), folder.resolve(name + ".pem")));
+        Io.get(() ->
+                Files.move(folder.resolve(datacenter + "-server-consul-0-key.pem"), folder.resolve(name + "-key.pem")));
+        return agent(
+                name,
+                datacenter,
+                "server = true\nacl { tokens { master = \"" + initialSecret + "\" } }\n" + certificate(name),
+                settings);
+    }
+
+    /** Its certificate names only client.dc1.consul and localhost, as `consul tls` makes it. */
+    public RealConsul client(String name, String settings) {
+        return agent(name, "dc1", certificate("dc1-client-consul-0"), settings);
+    }
+
+    public RealConsul autoEncryptClient(String name) {
+        return agent(name, "dc1", "auto_encrypt { tls = true }", "");
+    }
+
+    /** Waits for a leader, then makes the agents' first token and the tests' own management token. */
+    public RealConsul ready() {
+        await().atMost(STARTUP)
+                .ignoreExceptions()
+                .until(() -> admin().call("GET", "acl/token/self", null).status() == 200
+                        && admin().get("acl/tokens").size() >= 2);
+        admin().token(Map.of(
+                "SecretID",
+                bootSecret,
+                "Description",
+                "first agent token",
+                "Policies",
+                List.of(Map.of("ID", admin().policy(AGENT_RULES)))));
+        adminSecret = admin().managementToken("the tests' own").secret();
+        return this;
+    }
+
+    /** Waits until every agent has written its own catalog entry. */
+    public RealConsul joined() {
+        await().atMost(STARTUP).ignoreExceptions().until(() -> {
+            // About one start in fifty, a client of 1.7.3 panics at once.
+            processes.forEach((name, process) -> {
+                if (!process.isAlive()) {
+                    start(name);
+                }
+            });
+            return admin().get("catalog/nodes")
+                                    .valueStream()
+                                    .filter(node -> node.path("TaggedAddresses").has("lan"))
+                                    .count()
+                            == processes.size()
+                    && admin().get("health/state/passing").findValuesAsText("CheckID").stream()
+                                    .filter("serfHealth"::equals)
+                                    .count()
+                            == processes.size();
+        });
+        return this;
+    }
+
+    public void start(String name) {
+        processes.put(
+                name,
+                Io.get(() -> command(
+                                "agent",
+                                "-config-file",
+                                name + ".hcl",
+                                "-config-file",
+                                name + "-role.hcl",
+                                "-config-file",
+                                name + "-own.hcl")
+                        .redirectOutput(ProcessBuilder.Redirect.appendTo(
+                                file(name + ".log").toFile()))
+                        .start()));
+    }
+
+    public void kill(String name) {
+        processes.remove(name).destroyForcibly().onExit().join();
+    }
+
+    public String address(String name) {
+        return addresses.get(name);
+    }
+
+    public String url(String name) {
+        return "https://" + address(name) + ":" + httpsPort;
+    }
+
+    public Path file(String name) {
+        return folder.resolve(name);
+    }
+
+    public Path caFile() {
+        return file("consul-agent-ca.pem");
+    }
+
+    /** The API of the first agent that still runs, with a management token that no test rotates. */
+    public RawConsul admin() {
+        return at(addresses.keySet().stream()
+                .filter(processes::containsKey)
+                .findFirst()
+                .orElseThrow());
+    }
+
+    public RawConsul at(String name) {
+        return apis.computeIfAbsent(
+                        name,
+                        key -> new RawConsul(
+                                url(name),
+                                Certificates.fromPem(Io.read(caFile())).get(0),
+                                Identity.read(
+                                        InputFiles.read(file("dc1-cli-consul-0.pem")),
+                                        "cert",
+                                        InputFiles.read(file("dc1-cli-consul-0-key.pem")),
+                                        "key"),
+                                ""))
+                .as(adminSecret);
+    }
+
+    private final Map<String, RawConsul> apis = new ConcurrentHashMap<>();
+
+    /** What the agent itself has persisted for a slot. */
+    public String slot(String name, String slot) {
+        return Io.get(() ->
+                        RawConsul.JSON.readTree(file(name + "/acl-tokens.json").toFile()))
+                .path(slot)
+                .asText();
+    }
+
+    /** A new token that these agents have in their agent slot. */
+    public RawConsul.Token agentToken(String description, String... names) {
+        RawConsul.Token token = admin().token(description, AGENT_RULES + "\nkey_prefix \"\" { policy = \"read\" }");
+        Stream.of(names).forEach(name -> setSlot(name, "agent", token.secret()));
+        return token;
+    }
+
+    public void setSlot(String name, String slot, String secret) {
+        at(name).put("agent/token/" + slot, Map.of("Token", secret));
+    }
+
+    /** Gives every agent its first token again, whatever a test has left there. */
+    public void resetSlots() {
+        for (String name : processes.keySet()) {
+            setSlot(name, "agent", bootSecret);
+            setSlot(name, "default", "");
+        }
+    }
+
+    /** A change of the default slot makes an agent sync within seconds instead of minutes. */
+    public void forceSync(String name) {
+        setSlot(name, "default", "anonymous");
+        setSlot(name, "default", "");
+    }
+
+    @Override
+    public void close() {
+        Runtime.getRuntime().removeShutdownHook(cleanup);
+        stopAll();
+    }
+
+    public static int freePort() {
+        return Io.get(() -> {
+            try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+                return socket.getLocalPort();
+            }
+        });
+    }
+
+    private RealConsul agent(String name, String datacenter, String role, String settings) {
+        String address = network + (addresses.size() + 1);
+        addresses.put(name, address);
+        Io.write(
+                file(name + ".hcl"),
+                ports
+                        + """
+                node_name = "%1$s"
+                data_dir = "%1$s"
+                datacenter = "%2$s"
+                primary_datacenter = "dc1"
+                bind_addr = "%3$s"
+                client_addr = "%3$s"
+                %4$s = ["%5$s1"]
+                retry_interval = "200ms"
+                retry_interval_wan = "200ms"
+                disable_update_check = true
+                disable_anonymous_signature = true
+                ca_file = "consul-agent-ca.pem"
+                verify_outgoing = true
+                verify_server_hostname = true
+                performance { raft_multiplier = 2 }
+                acl { enabled = true, default_policy = "deny", enable_token_persistence = true, token_ttl = "2s", policy_ttl = "1s", tokens { agent = "%6$s" } }
+                """.formatted(
+                                        name,
+                                        datacenter,
+                                        address,
+                                        datacenter.equals("dc1") ? "retry_join" : "retry_join_wan",
+                                        network,
+                                        bootSecret));
+        Io.write(file(name + "-role.hcl"), role + "\n");
+        Io.write(file(name + "-own.hcl"), settings + "\n");
+        start(name);
+        return this;
+    }
+
+    private static String certificate(String stem) {
+        return "cert_file = \"" + stem + ".pem\"\nkey_file = \"" + stem + "-key.pem\"";
+    }
+
+    private void tls(String... arguments) {
+        ProcessBuilder builder =
+                command(Stream.concat(Stream.of("tls"), Stream.of(arguments)).toArray(String[]::new));
+        assertThat(Io.get(() -> builder.redirectOutput(ProcessBuilder.Redirect.DISCARD)
+                        .start()
+                        .waitFor()))
+                .isZero();
+    }
+
+    private ProcessBuilder command(String... arguments) {
+        ProcessBuilder builder = new ProcessBuilder(Stream.concat(Stream.of(program.toString()), Stream.of(arguments))
+                        .toList())
+                .directory(folder.toFile())
+                .redirectErrorStream(true);
+        builder.environment().put("CHECKPOINT_DISABLE", "1");
+        return builder;
+    }
+
+    private void stopAll() {
+        List.copyOf(processes.keySet()).forEach(this::kill);
+        Io.deleteTree(folder);
+    }
+}

@@ -1,0 +1,221 @@
+package dev.keyturn.ui;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import dev.keyturn.base.Secret;
+import dev.keyturn.lab.Admin;
+import dev.keyturn.lab.Io;
+import dev.keyturn.lab.Tripwire;
+import dev.keyturn.practice.Demo;
+import dev.keyturn.procedure.Activity;
+import dev.keyturn.rotation.Rotation;
+import dev.keyturn.tokens.ListedToken;
+import dev.keyturn.ui.common.Session;
+import dev.keyturn.workspace.Workspace;
+import javafx.scene.input.Clipboard;
+import javafx.scene.input.KeyCode;
+import javafx.stage.WindowEvent;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** Every view and wizard page on the demo's cluster. The screenshots land in target/screenshots. */
+class DemoWindowTest {
+    @RegisterExtension
+    @Order(1)
+    final Admin admin = new Admin();
+
+    @RegisterExtension
+    @Order(2)
+    final WindowDriver window = new WindowDriver();
+
+    private final Demo demo = new Demo();
+    private Workspace workspace;
+
+    @BeforeEach
+    void connect() {
+        admin.environment.put("CONSUL_HTTP_TOKEN_FILE", demo.tokenFile().toString());
+        workspace = admin.workspace();
+        workspace.clusters().add(demo.saved(), false);
+    }
+
+    @AfterEach
+    void stop() {
+        demo.close();
+    }
+
+    @Test
+    void aRotationPausesForAManualHolderAndEndsOnceItIsConfirmed() {
+        open();
+        window.awaitText("This cluster is simulated");
+        window.click(Demo.SHARED_AGENT_TOKEN);
+        window.awaitText("node_prefix \"web-\"");
+        window.screenshot("tokens");
+        window.click("#rotationsTab");
+        window.screenshot("rotations-empty");
+        window.click("Choose a token");
+        window.click("Rotate…");
+        window.awaitText("The value contains the secret.");
+        window.click("Tick all");
+        window.choose("#kind", "By hand");
+        window.fill("#place", "Ansible vault");
+        window.click("#add-holder");
+        window.screenshot("wizard-holders");
+        window.click("Show the plan");
+        window.click("Copy as command");
+        assertThat(clipboard())
+                .startsWith("keyturn token rotate ")
+                .endsWith("--to agent@web-3 --to 'manual:Ansible vault'");
+        window.screenshot("wizard-plan");
+        window.click("Start the rotation");
+        window.awaitText("Waiting for you to place the new token's secret: Ansible vault.");
+        window.screenshot("wizard-paused");
+
+        window.click("Copy secret");
+        Rotation rotation = workspace.rotations().records().all().get(0);
+        await().until(() -> rotation.successor().secret().reveal().equals(clipboard()));
+        window.click(".confirm-holder");
+        window.awaitText("Watching:");
+        window.screenshot("wizard-progress");
+        window.awaitText("Rotated. The old token is deleted.");
+        window.screenshot("wizard-done");
+        window.click("Close");
+        window.awaitText("agent@web-3, manual:Ansible vault");
+        window.awaitText(rotation.successor().accessor());
+        window.click("#rotationsTab");
+        window.screenshot("rotations");
+        window.click("#activityTab");
+        window.awaitText("Gave out the secret of the new token");
+        window.screenshot("activity");
+        window.click("#settingsTab");
+        window.screenshot("settings");
+        window.click("#edit-cluster");
+        window.click(".disclosure > .title");
+        window.click("Test connection");
+        window.awaitText("4 of 4 agents verified");
+        window.screenshot("connect-edit");
+        window.robot.push(KeyCode.SHORTCUT, KeyCode.L);
+        window.awaitText("Keyturn is locked");
+        assertThat(clipboard()).isNullOrEmpty();
+    }
+
+    @Test
+    void aBlockedPlanStartsOnlyWhenEachBlockerIsAccepted() {
+        open();
+        window.fill("#search", "vault deploy");
+        window.click("Rotate…");
+        window.awaitText("No holder was found");
+        window.screenshot("wizard-holders-empty");
+        window.click("Show the plan");
+        window.click("#accept-no-holder");
+        window.screenshot("wizard-blocked");
+        assertThat(window.onFx(() -> window.stage().getScene().lookup("#start").isDisabled()))
+                .isTrue();
+        window.click("#accept-vault-token");
+        window.click("Start the rotation");
+        window.awaitText("Rotated.");
+        assertThat(workspace.activity())
+                .extracting(Activity.Entry::message)
+                .anyMatch(message -> message.endsWith("accepted no-holder, vault-token"));
+    }
+
+    @Test
+    void aMissedHolderStopsTheTrialAndCanBeAdded() {
+        String before = Io.read(demo.tokenFile());
+        open();
+        window.click("Payments service");
+        window.click("Rotate…");
+        window.click("file:" + demo.tokenFile());
+        window.click("Show the plan");
+        window.click("#accept-no-holder");
+        window.click("Start the rotation");
+        window.awaitText("the old token has been restored");
+        window.click("Close");
+        window.awaitText("on simulated is unfinished");
+        window.screenshot("tokens-unfinished");
+        window.click("Review");
+        window.screenshot("rotations-paused");
+        window.click("Add holder…");
+        window.choose("#kind", "File");
+        window.fill("#place", demo.tokenFile().toString());
+        window.screenshot("add-holder");
+        window.click("Add and continue");
+        window.awaitText("Rotated.");
+        assertThat(Io.read(demo.tokenFile()))
+                .isNotEqualTo(before)
+                .isEqualTo(workspace
+                        .rotations()
+                        .records()
+                        .all()
+                        .get(0)
+                        .successor()
+                        .secret()
+                        .reveal());
+    }
+
+    @Test
+    void anInterruptedRotationIsOfferedAtTheStart() {
+        admin.writes = new Tripwire("after DELETE /v1/acl/token", () -> {
+            throw new AssertionError("crash");
+        });
+        assertThatThrownBy(() ->
+                        admin.rotate("Storefront configuration", "--to", "kv:storefront/consul-token", "--trial", "1s"))
+                .hasMessage("crash");
+        window.open(admin.wiring());
+        window.awaitText("A token was deleted on trial and nobody is watching");
+        window.screenshot("rotations-interrupted");
+        window.click("Continue");
+        window.awaitText("Rotated.");
+        assertThat(workspace.rotations().records().unfinished()).isEmpty();
+    }
+
+    @Test
+    void closingTheWindowDuringATrialAsksAndRestoresTheToken() {
+        open();
+        window.click("Storefront configuration");
+        window.click("Rotate…");
+        window.awaitText("kv:storefront/consul-token");
+        window.choose("#trial", "Watch for 30 minutes");
+        window.click("Show the plan");
+        window.click("Start the rotation");
+        window.awaitText("Watching:");
+        window.run(() -> window.stage().fireEvent(new WindowEvent(window.stage(), WindowEvent.WINDOW_CLOSE_REQUEST)));
+        window.screenshot("closing");
+        window.click("Pause and close");
+        window.close();
+        Rotation rotation = workspace.rotations().records().all().get(0);
+        assertThat(rotation.state()).isEqualTo(Rotation.State.PAUSED);
+        assertThat(workspace.tokens().list(Demo.CLUSTER).all())
+                .extracting(ListedToken::accessor)
+                .contains(rotation.old().accessor());
+    }
+
+    @Test
+    void aClusterThatIsGoneShowsItsErrorAndCanBeRemoved() {
+        open();
+        window.find("#tokenTable");
+        demo.close();
+        window.click("#refresh");
+        window.find("Try again");
+        window.screenshot("tokens-error");
+        window.click("#settingsTab");
+        window.click("#remove-cluster");
+        window.click("#dialog-confirm");
+        window.click("#tokensTab");
+        window.find("#connect");
+        assertThat(workspace.clusters().saved().all()).isEmpty();
+    }
+
+    private void open() {
+        Session.Snapshot snapshot = Session.Snapshot.of(workspace);
+        window.open(admin.wiring(), main -> main.showDemo(snapshot, Secret.of("demo")));
+    }
+
+    private String clipboard() {
+        return window.onFx(() -> Clipboard.getSystemClipboard().getString());
+    }
+}

@@ -1,0 +1,260 @@
+package dev.keyturn.ui;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.keyturn.lab.Io;
+import dev.keyturn.workspace.Wiring;
+import java.awt.image.BufferedImage;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import javafx.application.Application;
+import javafx.application.Platform;
+import javafx.geometry.Bounds;
+import javafx.scene.AccessibleAttribute;
+import javafx.scene.Node;
+import javafx.scene.Parent;
+import javafx.scene.control.ButtonBase;
+import javafx.scene.control.Cell;
+import javafx.scene.control.ComboBox;
+import javafx.scene.control.Labeled;
+import javafx.scene.control.ScrollPane;
+import javafx.scene.control.TextInputControl;
+import javafx.scene.image.Image;
+import javafx.scene.image.PixelFormat;
+import javafx.scene.input.Clipboard;
+import javafx.scene.input.DataFormat;
+import javafx.scene.input.KeyCode;
+import javafx.scene.text.Text;
+import javafx.stage.Stage;
+import javax.imageio.ImageIO;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import org.testfx.api.FxRobot;
+import org.testfx.api.FxToolkit;
+import org.testfx.util.WaitForAsyncUtils;
+
+/** Opens the window at its smallest size, and works it as a user would. */
+final class WindowDriver implements AfterEachCallback {
+    final FxRobot robot = new FxRobot();
+    private final List<Throwable> faults = new CopyOnWriteArrayList<>();
+    private Stage stage;
+    private MainWindow window;
+
+    void open(Wiring wiring) {
+        open(wiring, MainWindow::show);
+    }
+
+    void open(Wiring wiring, Consumer<MainWindow> show) {
+        Io.get(FxToolkit::registerPrimaryStage);
+        onFx(() -> {
+            Thread.currentThread().setUncaughtExceptionHandler((thread, fault) -> faults.add(fault));
+            stage = new Stage();
+            window = new MainWindow(stage, wiring);
+            show.accept(window);
+            stage.setX(0);
+            stage.setY(0);
+            stage.setWidth(1100);
+            stage.setHeight(700);
+            stage.requestFocus();
+            return stage;
+        });
+    }
+
+    @Override
+    public void afterEach(ExtensionContext context) {
+        if (window != null) {
+            if (context.getExecutionException().isPresent()) {
+                save("failed-" + context.getRequiredTestMethod().getName());
+            }
+            close();
+        }
+        assertThat(faults).isEmpty();
+    }
+
+    void close() {
+        run(stage::hide);
+        window.pauseRotations();
+        window = null;
+    }
+
+    Stage stage() {
+        return stage;
+    }
+
+    <T> T onFx(Callable<T> work) {
+        FutureTask<T> task = new FutureTask<>(work);
+        Platform.runLater(task);
+        return Io.get(() -> task.get(60, TimeUnit.SECONDS));
+    }
+
+    void run(Runnable work) {
+        onFx(() -> {
+            work.run();
+            return true;
+        });
+    }
+
+    /** Waits for a node that the user can see and use, by CSS selector or by its exact text. */
+    Node find(String query) {
+        Predicate<Node> labelled = node -> node instanceof Labeled label && query.equals(label.getText());
+        return await("'" + query + "' on the screen")
+                .atMost(Duration.ofSeconds(60))
+                .pollDelay(Duration.ZERO)
+                .until(
+                        () -> onFx(() -> {
+                            laidOut();
+                            Stream<Node> nodes = query.matches("[#.][a-z].*")
+                                    ? stage.getScene().getRoot().lookupAll(query).stream()
+                                    : showing().filter(labelled);
+                            return nodes.filter(node -> isVisible(node) && !node.isDisabled())
+                                    .findFirst();
+                        }),
+                        Optional::isPresent)
+                .orElseThrow();
+    }
+
+    void click(String query) {
+        robot.clickOn(find(query));
+    }
+
+    /** Pastes over whatever the field holds. */
+    void fill(String query, String text) {
+        click(query);
+        run(() -> Clipboard.getSystemClipboard().setContent(Map.of(DataFormat.PLAIN_TEXT, text)));
+        robot.push(KeyCode.SHORTCUT, KeyCode.A).push(KeyCode.SHORTCUT, KeyCode.V);
+    }
+
+    void choose(String comboBox, String item) {
+        click(comboBox);
+        robot.clickOn(await().until(
+                        () -> onFx(() -> robot.lookup(".combo-box-popup .list-cell")
+                                .match(node -> item.equals(((Labeled) node).getText()) && isVisible(node))
+                                .tryQuery()),
+                        Optional::isPresent)
+                .orElseThrow());
+    }
+
+    String text() {
+        return onFx(() -> {
+            laidOut();
+            return showing()
+                    .filter(Text.class::isInstance)
+                    .map(node -> ((Text) node).getText())
+                    .collect(joining("\n"));
+        });
+    }
+
+    void awaitText(String expected) {
+        await().atMost(Duration.ofSeconds(60))
+                .untilAsserted(() -> assertThat(text()).contains(expected));
+    }
+
+    /** Saves the screen in both themes under target/screenshots, and checks that all of it can be read and reached. */
+    void screenshot(String name) {
+        String theme = onFx(Application::getUserAgentStylesheet);
+        for (atlantafx.base.theme.Theme each :
+                List.of(new atlantafx.base.theme.PrimerLight(), new atlantafx.base.theme.PrimerDark())) {
+            run(() -> Application.setUserAgentStylesheet(each.getUserAgentStylesheet()));
+            WaitForAsyncUtils.waitForFxEvents(3);
+            save(name + (each.isDarkMode() ? "-dark" : "-light"));
+        }
+        assertThat(onFx(() -> showing()
+                        .filter(WindowDriver::isCutOff)
+                        .map(Node::toString)
+                        .toList()))
+                .as("cut off in " + name)
+                .isEmpty();
+        assertThat(onFx(() -> showing()
+                        .filter(WindowDriver::isNameless)
+                        .map(Node::toString)
+                        .toList()))
+                .as("without an accessible name in " + name)
+                .isEmpty();
+        run(() -> Application.setUserAgentStylesheet(theme));
+    }
+
+    private void save(String name) {
+        Image image = onFx(() -> {
+            laidOut();
+            return stage.getScene().snapshot(null);
+        });
+        int width = (int) image.getWidth();
+        int height = (int) image.getHeight();
+        int[] pixels = new int[width * height];
+        image.getPixelReader().getPixels(0, 0, width, height, PixelFormat.getIntArgbInstance(), pixels, 0, width);
+        BufferedImage png = new BufferedImage(width, height, BufferedImage.TYPE_INT_RGB);
+        png.setRGB(0, 0, width, height, pixels, 0, width);
+        Io.get(() -> ImageIO.write(
+                png,
+                "png",
+                Files.createDirectories(Path.of("target", "screenshots"))
+                        .resolve(name + ".png")
+                        .toFile()));
+    }
+
+    private void laidOut() {
+        stage.getScene().getRoot().applyCss();
+        stage.getScene().getRoot().layout();
+    }
+
+    private Stream<Node> showing() {
+        return below(stage.getScene().getRoot());
+    }
+
+    private static Stream<Node> below(Node node) {
+        if (!node.isVisible()) {
+            return Stream.of();
+        }
+        return Stream.concat(
+                Stream.of(node),
+                node instanceof Parent parent
+                        ? parent.getChildrenUnmodifiable().stream().flatMap(WindowDriver::below)
+                        : Stream.of());
+    }
+
+    private static boolean isVisible(Node node) {
+        return Stream.iterate(node, Objects::nonNull, Node::getParent).allMatch(Node::isVisible);
+    }
+
+    /** A cell may shorten the cluster's own text, which the details show whole. Nothing else may be shortened. */
+    private static boolean isCutOff(Node node) {
+        if (!(node instanceof Labeled label)
+                || Stream.iterate(node, Objects::nonNull, Node::getParent).anyMatch(Cell.class::isInstance)) {
+            return false;
+        }
+        boolean shortened = label.getChildrenUnmodifiable().stream()
+                .anyMatch(child -> child.getClass().getSimpleName().equals("LabeledText")
+                        && ((Text) child).getText().endsWith("...")
+                        && !((Text) child).getText().equals(label.getText()));
+        Bounds bounds = node.localToScene(node.getLayoutBounds());
+        boolean scrolls =
+                Stream.iterate(node, Objects::nonNull, Node::getParent).anyMatch(ScrollPane.class::isInstance);
+        return shortened
+                || bounds.getMaxX() > node.getScene().getWidth() + 1
+                || (!scrolls && bounds.getMaxY() > node.getScene().getHeight() + 1);
+    }
+
+    private static boolean isNameless(Node node) {
+        boolean operable = node instanceof ButtonBase || node instanceof TextInputControl || node instanceof ComboBox;
+        return operable
+                && Stream.of(
+                                node.getAccessibleText(),
+                                node instanceof Labeled label ? label.getText() : null,
+                                node.queryAccessibleAttribute(AccessibleAttribute.LABELED_BY))
+                        .allMatch(name -> name == null || name.toString().isBlank());
+    }
+}
