@@ -29,8 +29,8 @@ final class RotationOutput {
         if (json) {
             json(rotation, driven).printTo(terminal);
         } else {
-            terminal.print("Rotation " + rotation.id() + " of " + rotation.title() + " on " + rotation.cluster() + ": "
-                    + standing(rotation, driven));
+            terminal.print("Rotation " + rotation.id() + " of " + rotation.quotedTitle() + " on " + rotation.cluster()
+                    + ": " + standing(rotation, driven));
             terminal.print("Old accessor: " + rotation.old().accessor());
             terminal.print("New accessor: " + rotation.successor().accessor());
             Table table = new Table("HOLDER", "RESULT", "DETAIL");

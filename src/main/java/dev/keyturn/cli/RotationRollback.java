@@ -24,7 +24,7 @@ final class RotationRollback extends RotationCommand {
             workspace.rotations().requireRollbackPossible(rotation);
             confirm(
                     cli,
-                    "Give the holders of " + rotation.title() + " the old token again, and delete "
+                    "Give the holders of " + rotation.quotedTitle() + " the old token again, and delete "
                             + rotation.successor().accessor() + "?");
         }
         return RotationOutput.conclude(

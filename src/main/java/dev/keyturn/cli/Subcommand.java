@@ -93,8 +93,8 @@ abstract class Subcommand {
         for (Rotation rotation : workspace.rotations().records().unfinished().stream()
                 .filter(relevant)
                 .toList()) {
-            String which =
-                    "unfinished rotation " + rotation.id() + " of " + rotation.title() + " on " + rotation.cluster();
+            String which = "unfinished rotation " + rotation.id() + " of " + rotation.quotedTitle() + " on "
+                    + rotation.cluster();
             if (workspace.rotations().isDriven(rotation)) {
                 cli.terminal.tell("keyturn: " + which + " is running in another Keyturn");
             } else {

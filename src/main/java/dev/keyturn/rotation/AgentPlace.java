@@ -187,8 +187,7 @@ final class AgentPlace implements Place {
                 if (run.cancellation.waitUntil(run.pace().proof(), () -> !catalog.isMarked(agent.name(), key))) {
                     return Outcome.of(
                             Delivery.Result.PROVEN,
-                            "it synced with " + run.now().incoming().words()
-                                    + " and erased a marker from its catalog entry");
+                            "it synced with " + run.now().incoming().words() + ", erasing a catalog marker");
                 }
                 throw new KeyturnException(
                         "unproven",

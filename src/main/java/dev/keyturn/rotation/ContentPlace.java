@@ -46,9 +46,7 @@ abstract sealed class ContentPlace implements Place permits FilePlace, KvPlace {
                     && read().map(SecretContent::new)
                             .filter(content -> content.holds(to) && !content.holds(from))
                             .isPresent()) {
-                return Outcome.of(
-                        Delivery.Result.DELIVERED,
-                        "written and read back; whether its reader has picked it up is unknown");
+                return Outcome.of(Delivery.Result.DELIVERED, "written and read back; its use is unknown");
             }
         }
         throw new KeyturnException(

@@ -52,7 +52,8 @@ final class Continuation {
                     }
                 },
                 run.activity(
-                        "rotation-resumed", "Resumed the rotation of " + rotation.title() + summary(change, pause)));
+                        "rotation-resumed",
+                        "Resumed the rotation of " + rotation.quotedTitle() + summary(change, pause)));
     }
 
     private static List<Delivery> added(Run run, Resumption change, Terms terms) {

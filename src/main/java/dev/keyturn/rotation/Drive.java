@@ -92,8 +92,8 @@ final class Drive {
                 notes.andThen(
                         rotation.reverse()
                                 ? run.activity(
-                                        "rotation-rolled-back", "Rolled back the rotation of " + rotation.title())
-                                : run.activity("rotation-done", "Rotated " + rotation.title())));
+                                        "rotation-rolled-back", "Rolled back the rotation of " + rotation.quotedTitle())
+                                : run.activity("rotation-done", "Rotated " + rotation.quotedTitle())));
     }
 
     private void pause(Pause why) {
@@ -106,7 +106,8 @@ final class Drive {
         run.commit(
                 edit -> edit.pause = pause,
                 run.activity(
-                        "rotation-paused", "Paused the rotation of " + run.now().title() + ": " + pause.message()));
+                        "rotation-paused",
+                        "Paused the rotation of " + run.now().quotedTitle() + ": " + pause.message()));
     }
 
     private Pause afterRestoring(Pause why) {

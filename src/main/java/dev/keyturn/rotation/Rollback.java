@@ -40,8 +40,8 @@ final class Rollback {
                             && (each.holder().kind() == Holder.Kind.MANUAL ? !revealed : !each.touched()));
                     edit.deliveries.replaceAll(Delivery::reversed);
                 },
-                stillPossible.andThen(
-                        run.activity("rollback-started", "Began to roll back the rotation of " + rotation.title())));
+                stillPossible.andThen(run.activity(
+                        "rollback-started", "Began to roll back the rotation of " + rotation.quotedTitle())));
     }
 
     /** What can be told without asking Consul. */

@@ -118,6 +118,11 @@ public record Rotation(
                 : old.token().description();
     }
 
+    /** The title, for use inside a sentence. */
+    public String quotedTitle() {
+        return "'" + title() + "'";
+    }
+
     /** The token that the holders are being given. */
     public Side incoming() {
         return reverse ? Side.OLD : Side.NEW;

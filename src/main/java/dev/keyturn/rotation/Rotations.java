@@ -83,7 +83,7 @@ public final class Rotations {
                     edit -> {},
                     stillFree.andThen(run.activity(
                             "rotation-started",
-                            "Began to rotate " + rotation.title()
+                            "Began to rotate " + rotation.quotedTitle()
                                     + (accepted.isEmpty() ? "" : "; accepted " + accepted))));
             return new Drive(run).toEnd();
         }
@@ -155,7 +155,7 @@ public final class Rotations {
                             clock.instant(),
                             rotation.cluster(),
                             "secret-revealed",
-                            "Gave out the secret of " + rotation.incoming().words() + " of " + rotation.title(),
+                            "Gave out the secret of " + rotation.incoming().words() + " of " + rotation.quotedTitle(),
                             rotation.id()));
         });
         return secret;
@@ -175,7 +175,7 @@ public final class Rotations {
                                 clock.instant(),
                                 rotation.cluster(),
                                 "rotation-forgotten",
-                                "Forgot the rotation of " + rotation.title() + " ("
+                                "Forgot the rotation of " + rotation.quotedTitle() + " ("
                                         + rotation.state().word() + "; old "
                                         + rotation.old().accessor() + ", new "
                                         + rotation.successor().accessor() + ")",

@@ -76,14 +76,15 @@ public record Holder(Kind kind, List<NodePattern> nodes, String argument) {
         if (argument.isEmpty() != (kind == Kind.KEYTURN)) {
             throw new BadInputException("the " + kind.word() + " holder is incomplete or has too much", FORMS);
         }
-        return new Holder(
-                kind,
-                nodes,
-                switch (kind) {
-                    case FILE -> absolute(argument);
-                    case KV -> key(argument);
-                    default -> argument;
-                });
+        String place = switch (kind) {
+            case FILE -> absolute(argument);
+            case KV -> key(argument);
+            default -> argument;
+        };
+        if (!place.equals(place.strip())) {
+            throw new BadInputException("'" + place + "' starts or ends with a space", "serve it through a run holder");
+        }
+        return new Holder(kind, nodes, place);
     }
 
     /** One node's slot. The name is taken as it is, whatever characters it has. */

@@ -39,6 +39,7 @@ public final class RealConsul implements AutoCloseable {
     private final String bootSecret = UUID.randomUUID().toString();
     private final Map<String, String> addresses = new LinkedHashMap<>();
     private final Map<String, Process> processes = new ConcurrentHashMap<>();
+    private final Map<String, RawConsul> apis = new ConcurrentHashMap<>();
     private final Thread cleanup = new Thread(this::stopAll);
     private String adminSecret = initialSecret;
 
@@ -190,8 +191,6 @@ public final class RealConsul implements AutoCloseable {
                                 ""))
                 .as(adminSecret);
     }
-
-    private final Map<String, RawConsul> apis = new ConcurrentHashMap<>();
 
     /** What the agent itself has persisted for a slot. */
     public String slot(String name, String slot) {

@@ -3,6 +3,7 @@ package dev.keyturn.ui;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.RawConsul;
 import dev.keyturn.lab.RealConsul;
@@ -78,12 +79,18 @@ class FirstRotationWindowTest {
         for (String node : List.of("s1", "c1", "c2")) {
             assertThat(consul.slot(node, "agent")).isEqualTo(secret);
             // Only an agent whose token works can put its own catalog entry right again.
-            ObjectNode entry = (ObjectNode) consul.admin().get("catalog/node/" + node).path("Node");
-            consul.admin().put("catalog/register", entry.retain("ID", "Node", "Address", "TaggedAddresses").putPOJO("NodeMeta", Map.of("stray", "yes")));
+            ObjectNode entry =
+                    (ObjectNode) consul.admin().get("catalog/node/" + node).path("Node");
+            consul.admin()
+                    .put(
+                            "catalog/register",
+                            entry.retain("ID", "Node", "Address", "TaggedAddresses")
+                                    .putPOJO("NodeMeta", Map.of("stray", "yes")));
             consul.forceSync(node);
         }
         await().atMost(Duration.ofSeconds(20))
-                .until(() -> consul.admin().get("catalog/nodes?node-meta=stray:yes").isEmpty());
+                .until(() ->
+                        consul.admin().get("catalog/nodes?node-meta=stray:yes").isEmpty());
         assertThat(consul.admin().markers()).isEmpty();
 
         window.click("Roll back…");

@@ -81,7 +81,7 @@ public final class ActivityController {
         Label time = Views.label(Texts.time(entry.time()), "mono", "muted");
         Label origin = Views.label(origin(entry), "muted");
         Stream.of(time, origin).forEach(label -> label.setMinWidth(Region.USE_PREF_SIZE));
-        Label message = Views.paragraph(PlainText.line(entry.message()));
+        Label message = Views.paragraph(PlainText.line(entry.message()), "entry");
         message.setGraphic(new FontIcon(icon(entry.action())));
         message.setGraphicTextGap(10);
         message.setMaxWidth(Double.MAX_VALUE);

@@ -10,6 +10,8 @@ import org.kordamp.ikonli.javafx.FontIcon;
 
 /** A boxed message with what to do about it. It takes no room while it has nothing to say. */
 public final class Notice extends HBox {
+    private static final int LONGEST_TITLE = 140;
+
     public Notice() {
         clear();
     }
@@ -21,7 +23,11 @@ public final class Notice extends HBox {
     }
 
     public void show(Tone tone, String message, String detail, Node... more) {
-        VBox text = new VBox(4, Views.paragraph(message, detail.isEmpty() ? "notice-text" : "notice-title"));
+        VBox text = new VBox(
+                4,
+                Views.paragraph(
+                        message,
+                        detail.isEmpty() || message.length() > LONGEST_TITLE ? "notice-text" : "notice-title"));
         if (!detail.isEmpty()) {
             text.getChildren().add(Views.paragraph(detail, "notice-text"));
         }

@@ -38,6 +38,8 @@ import javafx.scene.control.ProgressIndicator;
 import javafx.scene.control.TextArea;
 import javafx.scene.control.TextField;
 import javafx.scene.control.TitledPane;
+import javafx.scene.input.KeyCode;
+import javafx.scene.input.KeyEvent;
 import javafx.scene.layout.Region;
 import org.jspecify.annotations.Nullable;
 
@@ -112,6 +114,14 @@ public final class ConnectController {
 
     @FXML
     private void initialize() {
+        // A text area would keep the Tab key, and with it the keyboard.
+        agentAddresses.addEventFilter(KeyEvent.KEY_PRESSED, key -> {
+            if (key.getCode() == KeyCode.TAB) {
+                key.consume();
+                (key.isShiftDown() ? agentPort : dropClientCertificate.isVisible() ? dropClientCertificate : test)
+                        .requestFocus();
+            }
+        });
         working.visibleProperty().bind(job.running());
         test.disableProperty().bind(job.running());
         save.disableProperty().bind(job.running());

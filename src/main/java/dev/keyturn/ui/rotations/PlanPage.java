@@ -123,7 +123,11 @@ final class PlanPage {
                         ? Feather.PLUS_CIRCLE
                         : phase == Rotation.Phase.DELIVER ? Feather.SEND : Feather.EYE));
         VBox lines = new VBox(6);
-        steps.forEach(step -> lines.getChildren().add(Views.paragraph(PlainText.line(step.text()))));
+        for (Plan.Step step : steps) {
+            Label bullet = Views.label("\u2022", "muted");
+            bullet.setMinWidth(Region.USE_PREF_SIZE);
+            lines.getChildren().add(new HBox(8, bullet, Views.paragraph(PlainText.line(step.text()))));
+        }
         HBox.setHgrow(lines, Priority.ALWAYS);
         HBox row = new HBox(name, lines);
         row.getStyleClass().add("phase");

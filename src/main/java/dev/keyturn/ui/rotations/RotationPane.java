@@ -157,6 +157,12 @@ final class RotationPane {
         drawVerdict(status);
         if (driverChanged || !deliveries.getItems().equals(rotation.deliveries())) {
             deliveries.getItems().setAll(rotation.deliveries());
+            if (status.needsAttention()) {
+                rotation.deliveries().stream()
+                        .filter(each -> !each.isSettled())
+                        .findFirst()
+                        .ifPresent(deliveries::scrollTo);
+            }
         }
         noHolders.setText(Texts.get(rotation.reverse() ? "rotation.untouched" : "rotation.noholders"));
         notes.setText(Stream.concat(
@@ -229,7 +235,7 @@ final class RotationPane {
             Button confirm = Views.button(
                     Texts.get("action.confirm"),
                     () -> actions.confirm(status.rotation(), delivery),
-                    Styles.SMALL,
+                    waiting ? Styles.ACCENT : Styles.SMALL,
                     "confirm-holder");
             confirm.setAccessibleText(Texts.get("action.confirm") + ": " + name);
             row.getChildren().add(confirm);

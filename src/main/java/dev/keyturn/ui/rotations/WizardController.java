@@ -157,6 +157,8 @@ public final class WizardController {
                 List.of(Page.values()).indexOf(page));
         pages.getChildren()
                 .setAll(page == Page.HOLDERS ? holders.root() : page == Page.PLAN ? plan.root() : progress.root());
+        // The last page has the rotation's own steps.
+        Views.show(steps, page != Page.PROGRESS);
         Views.show(next, page == Page.HOLDERS);
         Stream.of(copyCommand, back, start).forEach(button -> Views.show(button, page == Page.PLAN));
         aside.setText(Texts.of("wizard.aside", page));

@@ -146,7 +146,7 @@ final class TokenDetailsController {
     }
 
     @FXML
-    private void rotate() {
+    void rotate() {
         TokenRow row = shown;
         if (row != null) {
             unfinished()

@@ -31,7 +31,7 @@ import org.kordamp.ikonli.feather.Feather;
 
 /** Which tokens exist, what they can do, who holds them and how old they are. */
 public final class TokensController {
-    private final Desk desk;
+
     private final Session session;
     private final TokensModel model = new TokensModel();
     private final TokenDetailsController details;
@@ -84,7 +84,7 @@ public final class TokensController {
     private Placeholder state;
 
     public TokensController(Desk desk) {
-        this.desk = desk;
+
         this.session = desk.session();
         this.details = new TokenDetailsController(desk);
         this.root = Views.load(this, "tokens.fxml");
@@ -95,13 +95,14 @@ public final class TokensController {
         setUpColumns();
         split.getItems().add(details.root());
         SplitPane.setResizableWithParent(details.root(), false);
-        split.setDividerPositions(0.62);
+        split.setDividerPositions(0.67);
         noMatch.empty(Feather.SEARCH, Texts.get("tokens.none"), Texts.get("tokens.none.text"));
         filter.setConverter(Texts.converter(each -> Texts.of("filter", each)));
         filter.getItems().setAll(TokensModel.Filter.values());
         filter.setValue(TokensModel.Filter.ALL);
         filter.valueProperty().subscribe((before, now) -> refill());
         search.textProperty().subscribe((before, now) -> refill());
+        search.setOnAction(event -> rotateSelected());
         refresh.disableProperty().bind(loading.running());
         tokenTable.setSortPolicy(table -> {
             model.sortBy(table.getComparator());
@@ -114,9 +115,8 @@ public final class TokensController {
             }
         });
         tokenTable.setOnKeyPressed(key -> {
-            TokenRow row = tokenTable.getSelectionModel().getSelectedItem();
-            if (key.getCode() == KeyCode.ENTER && row != null) {
-                desk.navigation().rotate(row.listed());
+            if (key.getCode() == KeyCode.ENTER) {
+                rotateSelected();
             }
         });
         session.cluster.subscribe(name -> load());
@@ -158,6 +158,10 @@ public final class TokensController {
                     cover();
                     state.failed(failure, this::load);
                 });
+    }
+
+    private void rotateSelected() {
+        details.rotate();
     }
 
     private void cover() {
@@ -219,7 +223,7 @@ public final class TokensController {
         tokenTable.setColumnResizePolicy(TableView.CONSTRAINED_RESIZE_POLICY_ALL_COLUMNS);
         Views.cells(description, Comparator.comparing(TokenRow::title, String.CASE_INSENSITIVE_ORDER), (cell, row) -> {
             HBox content = new HBox(6, Views.label(row.shownTitle(), row.title().isEmpty() ? "muted" : "strong"));
-            content.getChildren().addAll(row.badges().stream().limit(2).toList());
+            content.getChildren().addAll(row.badges().stream().limit(1).toList());
             content.setAlignment(Pos.CENTER_LEFT);
             cell.setGraphic(content);
             cell.setAccessibleText(row.shownTitle());
@@ -228,7 +232,7 @@ public final class TokensController {
                 accessor,
                 Comparator.comparing(row -> row.listed().accessor()),
                 row -> row.listed().accessor().replaceFirst("-.*", ""));
-        Views.column(grants, Comparator.comparing(TokenRow::grants), TokenRow::grants);
+        Views.column(grants, Comparator.comparing(TokenRow::grants), row -> orDash(row.grants()));
         Views.column(
                 age,
                 Comparator.comparing(TokenRow::created).reversed(),
@@ -237,7 +241,11 @@ public final class TokensController {
                 expires,
                 Comparator.comparing(TokenRow::expires),
                 row -> row.neverExpires() ? Texts.get("never") : distance(row.expires()));
-        Views.column(holders, Comparator.comparing(TokenRow::holders), TokenRow::holders);
+        Views.column(holders, Comparator.comparing(TokenRow::holders), row -> orDash(row.holders()));
+    }
+
+    private static String orDash(String text) {
+        return text.isEmpty() ? "\u2013" : text;
     }
 
     private String distance(Instant time) {

@@ -1,0 +1,215 @@
+package dev.keyturn.consul;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
+import static org.awaitility.Awaitility.await;
+
+import dev.keyturn.base.Secret;
+import dev.keyturn.base.Threads;
+import dev.keyturn.base.WriteObserver;
+import dev.keyturn.cluster.Agent;
+import dev.keyturn.cluster.ConsulCluster;
+import dev.keyturn.cluster.Node;
+import dev.keyturn.cluster.SavedCluster;
+import dev.keyturn.lab.RawConsul;
+import dev.keyturn.lab.RealConsul;
+import dev.keyturn.lab.Tripwire;
+import dev.keyturn.tokens.ListedToken;
+import dev.keyturn.tokens.Mark;
+import dev.keyturn.tokens.TokenList;
+import dev.keyturn.tokens.TokenNotes;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** What Keyturn relies on, through its own client. Real Consul and the simulation must both keep it. */
+abstract class ConsulContract {
+    private ConsulCluster cluster;
+    private AclApi acl;
+    private RawConsul raw;
+
+    /** A cluster with the server s1 and the clients c1 and c2. */
+    abstract SavedCluster saved();
+
+    abstract RawConsul admin();
+
+    @BeforeEach
+    void open() {
+        SavedCluster saved = saved();
+        cluster = new ConsulCluster(
+                saved, saved::token, Duration.ofSeconds(10), Duration.ZERO, new Tripwire("never", () -> {}));
+        acl = cluster.acl();
+        raw = admin();
+    }
+
+    @AfterEach
+    void close() {
+        if (cluster != null) {
+            cluster.close();
+        }
+    }
+
+    @Test
+    void membersAreFoundAndEachDescribesItself() {
+        assertThat(cluster.nodes())
+                .extracting(Node::name, node -> node.member().server())
+                .containsExactly(tuple("c1", false), tuple("c2", false), tuple("s1", true));
+        AgentInfo info = agent("c2").info();
+        assertThat(info.persistsTokens()).isTrue();
+        assertThat(info.tokenTtl()).isBetween(Duration.ofSeconds(1), Duration.ofSeconds(2));
+        assertThat(info.domain()).isEqualTo("consul");
+        assertThat(cluster.catalog().datacenters()).containsExactly("dc1");
+        assertThat(cluster.catalog().checks())
+                .filteredOn(HealthCheck::isNodeLiveness)
+                .hasSize(3)
+                .allMatch(HealthCheck::isPassing);
+        assertThat(cluster.catalog().servers())
+                .extracting(CatalogApi.ServerProgress::name)
+                .containsExactly("s1");
+        assertThat(agent("c2")
+                        .api()
+                        .registrations()
+                        .differences(cluster.catalog().registrations("c2")))
+                .isEmpty();
+    }
+
+    @Test
+    void aTokenIsCreatedWithTheChosenIdsAndCreatingItAgainIsHarmless() {
+        WholeToken model = made("key_prefix \"\" { policy = \"read\" }");
+        WholeToken next = new WholeToken(
+                model.token().successor(UUID.randomUUID().toString(), Duration.ofHours(1)), Secret.randomUuid());
+        acl.create(next);
+        acl.create(next);
+        AclToken stored = acl.token(next.accessor()).orElseThrow().token();
+        assertThat(raw.secretOf(next.accessor())).isEqualTo(next.secret().reveal());
+        assertThat(stored.differences(model.token())).containsExactly("ExpirationTime");
+        assertThat(stored.lifetime()).contains(Duration.ofHours(1));
+        assertThat(acl.resolve(next.secret()).map(AclToken::accessor)).contains(next.accessor());
+        assertThat(acl.rules(stored.grants().get(0))).contains("key_prefix \"\" { policy = \"read\" }");
+    }
+
+    @Test
+    void aDeletedTokenIsGoneAndComesBackWhole() {
+        WholeToken token = made("key_prefix \"\" { policy = \"read\" }");
+        acl.delete(token.accessor());
+        acl.delete(token.accessor());
+        assertThat(acl.token(token.accessor())).isEmpty();
+        assertThat(acl.resolve(token.secret())).isEmpty();
+        acl.create(token);
+        assertThat(acl.resolve(token.secret()).orElseThrow().differences(token.token()))
+                .isEmpty();
+    }
+
+    @Test
+    void aDeadCallerIsNotMistakenForAMissingTarget() {
+        WholeToken token = made("");
+        try (ConsulCluster dead = new ConsulCluster(
+                saved(), Secret::randomUuid, Duration.ofSeconds(10), Duration.ZERO, WriteObserver.logging())) {
+            assertThatThrownBy(() -> dead.acl().token(token.accessor()))
+                    .hasMessageContaining("does not know Keyturn's token");
+            assertThatThrownBy(() -> dead.acl().delete(token.accessor()))
+                    .hasMessageContaining("does not know Keyturn's token");
+        }
+        assertThatThrownBy(() -> acl.delete(acl.self().accessor())).hasMessageContaining("not permitted");
+    }
+
+    @Test
+    void theListHasNoSecretsAndMarksTheInitialAndAnonymousTokens() {
+        WholeToken token = made("");
+        assertThat(acl.tokens())
+                .extracting(each -> each.json().toString())
+                .noneMatch(json -> json.contains("SecretID"))
+                .anyMatch(json -> json.contains(token.accessor()));
+        List<ListedToken> all =
+                TokenList.read(cluster, TokenNotes.SECTION.empty()).all();
+        assertThat(all).filteredOn(each -> each.is(Mark.INITIAL_MANAGEMENT)).hasSize(1);
+        assertThat(all).filteredOn(each -> each.is(Mark.ANONYMOUS)).hasSize(1);
+    }
+
+    @Test
+    void consulSaysWhatATokenMayDoForAnyNumberOfQuestions() {
+        List<Permission> asked = IntStream.range(0, 150)
+                .mapToObj(i -> Permission.write("node", "n" + i))
+                .toList();
+        assertThat(acl.allowed(made("node \"n140\" { policy = \"write\" }").secret(), asked))
+                .contains(Set.of(Permission.write("node", "n140")));
+    }
+
+    @Test
+    void aValueIsReplacedOnlyIfNobodyElseHasWrittenAndKeepsItsFlags() {
+        String key = "contract/a b?" + UUID.randomUUID();
+        KvApi kv = cluster.kv();
+        KvApi.Value absent = kv.get(key);
+        assertThat(absent.exists()).isFalse();
+        raw.put("kv/" + key.replace("?", "%3F") + "?flags=18446744073709551615", "one");
+        assertThat(kv.replace(absent, "lost".getBytes(UTF_8))).isFalse();
+        assertThat(kv.replace(kv.get(key), "two".getBytes(UTF_8))).isTrue();
+        assertThat(kv.all().values())
+                .filteredOn(value -> value.key().equals(key))
+                .extracting(value -> new String(value.bytes(), UTF_8), KvApi.Value::flags)
+                .containsExactly(tuple("two", "18446744073709551615"));
+    }
+
+    @Test
+    void anAgentErasesAMarkerWithAWorkingTokenAndLogsWhenItCannot() {
+        AgentApi agent = agent("c1").api();
+        List<Refusal> heard = new CopyOnWriteArrayList<>();
+        try (AgentApi.Log log = agent.log()) {
+            Threads.start("test-log", () -> log.forEachRefusal(heard::add));
+            agent.setToken(AgentSlot.AGENT, made("").secret());
+            cluster.catalog().mark("c1", "keyturn-contract");
+            agent.setToken(AgentSlot.AGENT, made("").secret());
+            await().until(() -> heard.stream().anyMatch(Refusal::isDeniedNodeSync));
+            assertThat(cluster.catalog().nodesMarked("keyturn-contract")).containsExactly("c1");
+            agent.setToken(AgentSlot.AGENT, made(RealConsul.AGENT_RULES).secret());
+            await().until(() -> !cluster.catalog().isMarked("c1", "keyturn-contract"));
+        }
+    }
+
+    @Test
+    void aRequestWithAnUnknownTokenIsLogged() {
+        List<Refusal> heard = new CopyOnWriteArrayList<>();
+        try (AgentApi.Log log = agent("s1").api().log()) {
+            Threads.start("test-log", () -> log.forEachRefusal(heard::add));
+            await().until(() -> raw.as(UUID.randomUUID().toString())
+                                    .call("GET", "kv/x", null)
+                                    .status()
+                            == 403
+                    && !heard.isEmpty());
+        }
+        assertThat(heard)
+                .anyMatch(refusal -> refusal.cause() == Refusal.Cause.UNKNOWN_TOKEN
+                        && refusal.subject().startsWith("GET /v1/kv/x from "));
+    }
+
+    @Test
+    void onlyTheDefaultSlotCanBeReadBack() {
+        AgentApi agent = agent("c2").api();
+        WholeToken token = made("");
+        assertThat(agent.accepts(token.secret(), null)).isTrue();
+        assertThat(agent.accepts(Secret.randomUuid(), null)).isFalse();
+        agent.setToken(AgentSlot.DEFAULT, token.secret());
+        assertThat(agent.defaultToken().map(AclToken::accessor)).contains(token.accessor());
+        agent.setToken(AgentSlot.DEFAULT, Secret.of("anonymous"));
+        assertThat(agent.defaultToken()).isEmpty();
+    }
+
+    private Agent agent(String name) {
+        return cluster.agent(cluster.nodes().stream()
+                .filter(node -> node.name().equals(name))
+                .findFirst()
+                .orElseThrow());
+    }
+
+    private WholeToken made(String rules) {
+        return acl.token(raw.token("contract", rules).accessor()).orElseThrow();
+    }
+}

@@ -1,0 +1,21 @@
+package dev.keyturn.consul;
+
+import dev.keyturn.cluster.SavedCluster;
+import dev.keyturn.lab.RawConsul;
+import dev.keyturn.lab.Simulation;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+class SimulatedConsulContractTest extends ConsulContract {
+    @RegisterExtension
+    final Simulation simulation = new Simulation();
+
+    @Override
+    SavedCluster saved() {
+        return simulation.saved();
+    }
+
+    @Override
+    RawConsul admin() {
+        return simulation.admin;
+    }
+}

@@ -1,0 +1,119 @@
+package dev.keyturn.rotation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.keyturn.lab.Admin;
+import dev.keyturn.lab.RawConsul;
+import dev.keyturn.lab.RealConsul;
+import dev.keyturn.lab.Tripwire;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** Three real servers, and a change of leader. */
+class ElectionTest {
+    private static final String[] SERVERS = {"s1", "s2", "s3"};
+
+    @RegisterExtension
+    final Admin admin = new Admin();
+
+    private RealConsul consul;
+
+    @BeforeEach
+    void start() {
+        consul = new RealConsul();
+        Stream.of(SERVERS).forEach(name -> consul.server(name, "bootstrap_expect = 3"));
+        consul.ready().client("c1", "").joined();
+    }
+
+    @AfterEach
+    void stop() {
+        if (consul != null) {
+            consul.close();
+        }
+    }
+
+    @Test
+    void aRotationOutlivesItsLeaderAndSoDoesTheRollback() {
+        String leader = leader();
+        admin.connect(
+                consul, Stream.concat(Stream.of(leader), Stream.of(SERVERS)).toArray(String[]::new));
+        RawConsul.Token old = consul.agentToken("agents", "c1");
+        consul.admin().put("kv/token", old.secret());
+        Tripwire killing = new Tripwire("after PUT /v1/acl/token ", () -> consul.kill(leader));
+        admin.writes = killing;
+
+        Admin.Result done =
+                admin.rotate("agents", "--to", "agent@c1", "--to", "kv:token").exits(0);
+
+        assertThat(killing.tripped()).isTrue();
+        assertThat(leader()).isNotEqualTo(leader);
+        assertThat(done.holders()).containsExactly("kv:token delivered", "agent@c1 proven");
+        assertThat(consul.admin().accessorsDescribed("agents")).containsExactly(done.text("newAccessor"));
+        assertThat(List.of(consul.slot("c1", "agent"), consul.admin().value("token")))
+                .containsOnly(consul.admin().secretOf(done.text("newAccessor")));
+        admin.rotation("rollback", done.text("id")).exits(0);
+        assertThat(consul.admin().accessorsDescribed("agents")).containsExactly(old.accessor());
+        assertThat(consul.slot("c1", "agent")).isEqualTo(old.secret());
+    }
+
+    @Test
+    void aLeaderLostDuringTheTrialRestoresTheToken() {
+        admin.connect(consul, SERVERS);
+        RawConsul.Token old = consul.admin().token("app", "");
+        admin.writes = new Tripwire("after DELETE", () -> consul.kill(leader()));
+        Admin.Result paused =
+                admin.rotate("app", "--to", "run:true", "--trial", "60s").exits(3);
+        assertThat(paused.json().at("/pause/code").asText()).isIn("contact-lost", "trial-damage");
+        assertThat(consul.admin().secretOf(old.accessor())).isEqualTo(old.secret());
+        assertThat(admin.rotation("resume", paused.text("id"), "--trial", "0s")
+                        .exits(0)
+                        .text("state"))
+                .isEqualTo("done");
+        assertThat(consul.admin().markers()).isEmpty();
+    }
+
+    @Test
+    void theInitialManagementTokenDoesNotComeBackAtTheNextElection() {
+        admin.connectWith(consul.initialSecret, consul, SERVERS);
+        Admin.Result done = admin.rotate("Master Token", "--trial", "1s").exits(0);
+        String former = leader();
+        consul.kill(former);
+        await().atMost(Duration.ofSeconds(60))
+                .ignoreExceptions()
+                .until(() -> !leader().equals(former)
+                        && consul.admin().call("PUT", "acl/token", Map.of()).status() == 200
+                        && consul.admin()
+                                        .get("operator/raft/configuration")
+                                        .findValues("Leader")
+                                        .size()
+                                > 1);
+
+        RawConsul asOld = consul.admin().as(consul.initialSecret);
+        assertThat(asOld.get("acl/token/self").path("AccessorID").asText()).isEqualTo(done.text("oldAccessor"));
+        assertThat(asOld.call("GET", "acl/tokens", null).status()).isEqualTo(403);
+        assertThat(consul.admin().accessorsDescribed("Master Token")).containsExactly(done.text("newAccessor"));
+        assertThat(admin.rotate(done.text("oldAccessor"), "--to", "manual:x")
+                        .exits(3)
+                        .blockers())
+                .containsExactly("retired-token");
+        assertThat(admin.rotate("Master Token", "--plan").out()).contains("Delete the old token");
+
+        admin.rotation("rollback", done.text("id"), "--trial", "0s").exits(0);
+        assertThat(asOld.accessorsDescribed("Master Token")).containsExactly(done.text("oldAccessor"));
+    }
+
+    private String leader() {
+        String address = consul.admin().get("status/leader").asText();
+        return Stream.of(SERVERS)
+                .filter(name -> address.startsWith(consul.address(name) + ":"))
+                .findFirst()
+                .orElseThrow();
+    }
+}

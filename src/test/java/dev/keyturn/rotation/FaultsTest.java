@@ -1,0 +1,160 @@
+package dev.keyturn.rotation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.keyturn.lab.Admin;
+import dev.keyturn.lab.Io;
+import dev.keyturn.lab.RawConsul;
+import dev.keyturn.lab.Simulation;
+import dev.keyturn.lab.Tripwire;
+import dev.keyturn.practice.SimulatedCall.Reply;
+import dev.keyturn.practice.SimulatedCluster;
+import dev.keyturn.procedure.Activity;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** Faults and newer API shapes that the real 1.7.3 cannot be made to show. */
+class FaultsTest {
+    @RegisterExtension
+    final Admin admin = new Admin();
+
+    @RegisterExtension
+    final Simulation simulation = new Simulation();
+
+    private final SimulatedCluster cluster = simulation.cluster;
+    private final RawConsul api = simulation.admin;
+
+    @BeforeEach
+    void connect() {
+        admin.workspace().clusters().add(simulation.saved(), false);
+    }
+
+    @Test
+    void fieldsThatKeyturnDoesNotKnowSurviveARotationAndItsRollback() {
+        Map<String, Object> newer = Map.of(
+                "Namespace",
+                "team",
+                "Partition",
+                "eu",
+                "NodeIdentities",
+                List.of(Map.of("NodeName", "c1", "Datacenter", "dc1")),
+                "TemplatedPolicies",
+                List.of(Map.of("TemplateName", "builtin/dns")),
+                "FromTheFuture",
+                Map.of("Depth", List.of(1, 2)));
+        RawConsul.Token old = api.token(newer);
+        Admin.Result done = admin.rotate(old.accessor(), "--to", "agent@c1", "--to", "agent@c1:dns")
+                .exits(0);
+        assertThat(done.holders()).containsExactly("agent@c1 proven", "agent@c1:dns delivered");
+        newer.forEach(
+                (field, value) -> assertThat(api.read(done.text("newAccessor")).path(field))
+                        .isEqualTo(RawConsul.JSON.valueToTree(value)));
+        admin.rotation("rollback", done.text("id")).exits(0);
+        newer.forEach((field, value) ->
+                assertThat(api.read(old.accessor()).path(field)).isEqualTo(RawConsul.JSON.valueToTree(value)));
+    }
+
+    @Test
+    void aServerThatDropsAGrantStopsTheRotationBeforeAnyDelivery() {
+        cluster.inject((call, server) -> server.apply(
+                call.toString().equals("PUT acl/token")
+                        ? call.withBody(call.body().replace("Policies", "Dropped"))
+                        : call));
+        Admin.Result paused = admin.rotate("agents", "--to", "agent@c1").exits(3);
+        assertThat(paused.err()).contains("with different Dropped, Policies");
+        assertThat(cluster.slot("c1", "agent")).isEqualTo(simulation.agentSecret);
+        admin.rotation("rollback", paused.text("id")).exits(0);
+        assertThat(api.accessorsDescribed("agents")).containsExactly(paused.text("oldAccessor"));
+    }
+
+    @Test
+    void nothingIsDeliveredWhileAServerLags() {
+        AtomicInteger refusals = new AtomicInteger(5);
+        List<Integer> owedAtDelivery = new CopyOnWriteArrayList<>();
+        cluster.inject((call, server) -> {
+            if (call.path().startsWith("agent/token")) {
+                owedAtDelivery.add(refusals.get());
+            }
+            return call.query().containsKey("stale") && refusals.getAndUpdate(left -> Math.max(0, left - 1)) > 0
+                    ? new Reply(403, "ACL not found")
+                    : server.apply(call);
+        });
+        admin.rotate("agents", "--to", "agent@c1").exits(0);
+        assertThat(owedAtDelivery).containsOnly(0);
+    }
+
+    @Test
+    void aRateLimitIsWaitedOut() {
+        AtomicInteger limited = new AtomicInteger(2);
+        cluster.inject((call, server) -> call.method().equals("DELETE") && limited.getAndDecrement() > 0
+                ? new Reply(429, "rate limit exceeded")
+                : server.apply(call));
+        assertThat(api.exists(admin.rotate("agents", "--to", "agent@*").exits(0).text("oldAccessor")))
+                .isFalse();
+    }
+
+    @Test
+    void withoutTheInternalRouteAPowerlessTokenStillNeverPassesAsProven() {
+        cluster.inject((call, server) -> call.path().startsWith("internal/") ? new Reply(404, "") : server.apply(call));
+        admin.pace = new Pace(
+                Admin.QUICK.drain(),
+                Admin.QUICK.listening(),
+                Duration.ofSeconds(1),
+                Admin.QUICK.patience(),
+                Admin.QUICK.command());
+        assertThat(admin.rotate(api.token("powerless", "").accessor(), "--to", "agent@c1")
+                        .exits(3)
+                        .holders())
+                .containsExactly("agent@c1 failed");
+        assertThat(api.markers()).isEmpty();
+    }
+
+    @Test
+    void aMarkerErasedBeforeTheSlotWasSetIsNoProof() {
+        // The catalog answers as if some other sync had always just erased the marker.
+        cluster.inject((call, server) -> call.path().equals("txn") ? new Reply(200, "{}") : server.apply(call));
+        assertThat(admin.rotate("agents", "--to", "agent@c1").exits(0).holders())
+                .containsExactly("agent@c1 delivered");
+    }
+
+    @Test
+    void aRestoreThatFailsIsSaidLoudlyAndResumeMakesItGood() {
+        admin.pace = new Pace(
+                Admin.QUICK.drain(),
+                Admin.QUICK.listening(),
+                Admin.QUICK.proof(),
+                Duration.ofMillis(500),
+                Admin.QUICK.command());
+        admin.writes = new Tripwire(
+                "after DELETE", () -> cluster.inject((call, server) -> new Reply(500, "No cluster leader")));
+        Admin.Result paused =
+                admin.rotate("agents", "--to", "agent@*", "--trial", "1s").exits(3);
+        assertThat(paused.json().at("/pause/code").asText()).isEqualTo("token-not-restored");
+        cluster.inject((call, server) -> server.apply(call));
+        assertThat(admin.run("token", "list").err()).contains("the old token may be gone");
+        admin.rotation("resume", paused.text("id")).exits(0);
+        assertThat(admin.workspace().activity())
+                .extracting(Activity.Entry::action)
+                .contains("token-restored");
+    }
+
+    @Test
+    void preferencesThatBreakDuringTheTrialDoNotKeepTheTokenFromBeingRestored() {
+        RawConsul.Token old = api.token("app", "");
+        admin.writes = new Tripwire("after DELETE", () -> {
+            Io.write(admin.state().preferences(), "garbage");
+            api.as(old.secret()).call("GET", "kv/x", null);
+        });
+        assertThat(admin.rotate("app", "--to", "run:true", "--trial", "5s")
+                        .exits(1)
+                        .err())
+                .contains("is damaged");
+        assertThat(api.exists(old.accessor())).isTrue();
+    }
+}

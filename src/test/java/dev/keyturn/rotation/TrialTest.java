@@ -1,0 +1,193 @@
+package dev.keyturn.rotation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.lab.Admin;
+import dev.keyturn.lab.RawConsul;
+import dev.keyturn.lab.Tripwire;
+import dev.keyturn.tokens.Holder;
+import dev.keyturn.workspace.Workspace;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Test;
+
+class TrialTest extends OnSharedConsul {
+    private static final String WRITE_SERVICES = "service_prefix \"\" { policy = \"write\" }";
+
+    @Test
+    void anAgentThatWasMissedRestoresTheTokenAndCanBeAdded() {
+        RawConsul.Token old = consul.agentToken(name, "c1", "c2");
+        admin.writes = new Tripwire("after DELETE", () -> consul.forceSync("c2"));
+        Admin.Result paused = admin.rotate(name, "--to", "agent@c1", "--trial", "30s");
+
+        assertThat(pauseCode(paused)).isEqualTo("trial-damage");
+        assertThat(paused.err()).contains("c2 logged", "ACL not found", "the old token has been restored");
+        assertThat(api.secretOf(old.accessor())).isEqualTo(old.secret());
+        assertThat(api.markers()).isEmpty();
+
+        admin.rotation("resume", paused.text("id"), "--to", "agent@c2", "--trial", "1s")
+                .exits(0);
+        assertThat(consul.slot("c2", "agent")).isEqualTo(newSecret(paused));
+        assertThat(api.exists(old.accessor())).isFalse();
+    }
+
+    @Test
+    void aBlockedCheckUpdateIsDamageAgainAfterAResume() {
+        RawConsul.Token old = api.token(name, WRITE_SERVICES);
+        register("busy", old.secret());
+        try {
+            admin.writes = new Tripwire("after DELETE", () -> setStatus("busy", "fail"));
+            Admin.Result paused = admin.rotate(name, "--to", "run:true", "--trial", "20s");
+            assertThat(pauseCode(paused)).isEqualTo("trial-damage");
+            assertThat(paused.err()).contains("blocked by ACLs: service:busy", "may have registered busy");
+
+            // The catalog is still stale from the first trial, which must not excuse the service in the second.
+            admin.writes = new Tripwire("after DELETE", () -> setStatus("busy", "warn"));
+            assertThat(pauseCode(admin.rotation("resume", paused.text("id")))).isEqualTo("trial-damage");
+            assertThat(api.exists(old.accessor())).isTrue();
+        } finally {
+            remove("busy");
+        }
+    }
+
+    @Test
+    void aCheckThatTurnsCriticalStopsTheTrialUntilItIsAcceptedAsUnrelated() {
+        RawConsul.Token old = api.token(name, READ_KEYS);
+        register("flaky", own.secret());
+        try {
+            admin.writes = new Tripwire("after DELETE", () -> setStatus("flaky", "fail"));
+            Admin.Result paused = admin.rotate(name, "--to", "run:true", "--trial", "20s");
+            assertThat(paused.exits(3).err()).contains("check service:flaky on c1 turned critical");
+            assertThat(api.exists(old.accessor())).isTrue();
+
+            setStatus("flaky", "pass");
+            admin.writes = new Tripwire("after DELETE", () -> setStatus("flaky", "fail"));
+            admin.rotation("resume", paused.text("id"), "--accept", "trial-damage", "--trial", "2s")
+                    .exits(0);
+            assertThat(api.exists(old.accessor())).isFalse();
+        } finally {
+            remove("flaky");
+        }
+    }
+
+    @Test
+    void anOldGhostAndAFailingCheckDoNotStopATrialThatLastsUntilEveryAgentHasSynced() {
+        RawConsul.Token dead = api.token("revoked earlier", WRITE_SERVICES);
+        register("ghost", dead.secret());
+        register("down", own.secret());
+        try {
+            api.delete("acl/token/" + dead.accessor());
+            setStatus("ghost", "fail");
+            setStatus("down", "fail");
+            api.token(name, READ_KEYS);
+            Workspace workspace = admin.workspace();
+            List<String> statuses = new ArrayList<>();
+            Plan plan =
+                    workspace.tokens().plan("lab", RotationRequest.of(name, List.of(Holder.parse("run:true")), null));
+            Rotation rotation = workspace
+                    .rotations()
+                    .start(
+                            plan,
+                            new RotationListener() {
+                                @Override
+                                public void doing(String status) {
+                                    if (status.startsWith("Watching")
+                                            && statuses.stream().noneMatch(earlier -> earlier.startsWith("Watching"))) {
+                                        List.of("s1", "c1", "c2").forEach(consul::forceSync);
+                                    }
+                                    statuses.add(status);
+                                }
+                            },
+                            Cancellation.never());
+            assertThat(rotation.pause()).isNull();
+            assertThat(rotation.unchecked()).isEmpty();
+            assertThat(rotation.notes()).noneMatch(note -> note.startsWith("Not checked"));
+            assertThat(statuses).last().asString().contains("3 of 3 agents synced");
+            assertThat(api.accessorsDescribed(name))
+                    .containsExactly(rotation.successor().accessor());
+        } finally {
+            remove("ghost");
+            remove("down");
+        }
+    }
+
+    @Test
+    void aShortTrialSaysWhatItCouldNotCheck() {
+        api.token(name, READ_KEYS);
+        assertThat(admin.rotate(name, "--to", "run:true", "--trial", "300ms")
+                        .exits(0)
+                        .json()
+                        .path("notes")
+                        .toString())
+                .contains("ended before they had synced", "agents cache a token for 2s");
+    }
+
+    @Test
+    void aSignalRestoresTheTokenAndNobodyElseCanDriveMeanwhile() {
+        RawConsul.Token old = api.token(name, READ_KEYS);
+        Process keyturn = inTrial(old);
+        String id = admin.workspace().rotations().records().all().get(0).id();
+        assertThat(admin.rotation("rollback", id).exits(1).err()).contains("being driven by another Keyturn");
+        assertThat(admin.run(
+                                "preferences",
+                                "passphrase",
+                                "--new-passphrase-file",
+                                admin.file("next", "next").toString())
+                        .exits(1)
+                        .err())
+                .contains("is running");
+        keyturn.destroy();
+        assertThat(pauseCode(admin.finish(keyturn))).isEqualTo("stopped");
+        assertThat(api.secretOf(old.accessor())).isEqualTo(old.secret());
+    }
+
+    @Test
+    void afterKillNineEveryCommandMentionsItAndResumeStartsTheTrialAfresh() {
+        RawConsul.Token old = api.token(name, READ_KEYS);
+        admin.finish(inTrial(old).destroyForcibly());
+        JsonNode left = admin.run("rotation", "list", "--json").json().at("/rotations/0");
+        assertThat(left.path("state").asText()).isEqualTo("trial");
+        assertThat(admin.run("token", "list").err()).contains("was interrupted, and the old token may be gone");
+
+        AtomicBoolean wasBack = new AtomicBoolean();
+        admin.writes = new Tripwire("before DELETE", () -> wasBack.set(api.exists(old.accessor())));
+        admin.rotation("resume", left.path("id").asText(), "--trial", "1s").exits(0);
+        assertThat(wasBack).isTrue();
+        assertThat(api.accessorsDescribed(name))
+                .containsExactly(left.path("newAccessor").asText());
+    }
+
+    /** The real program, once it has deleted the token and placed a marker. */
+    private Process inTrial(RawConsul.Token old) {
+        Process keyturn = admin.spawn("token", "rotate", name, "--to", "run:true", "--trial", "6s", "--yes", "--json");
+        await().atMost(Duration.ofSeconds(60))
+                .until(() -> !api.exists(old.accessor()) && !api.markers().isEmpty());
+        return keyturn;
+    }
+
+    private void register(String service, String secret) {
+        consul.at("c1")
+                .as(secret)
+                .put(
+                        "agent/service/register",
+                        Map.of("Name", service, "Check", Map.of("TTL", "10m", "Status", "passing")));
+        await().until(() -> api.get("health/service/" + service + "?passing").size() == 1);
+    }
+
+    private void setStatus(String service, String verb) {
+        consul.at("c1").put("agent/check/" + verb + "/service:" + service, "");
+    }
+
+    /** Registering it again with a live token first is the only clean way to remove a ghost. */
+    private void remove(String service) {
+        consul.at("c1").put("agent/service/register", Map.of("Name", service, "Check", Map.of("TTL", "10m")));
+        consul.at("c1").put("agent/service/deregister/" + service, "");
+        await().until(() -> api.get("catalog/service/" + service).isEmpty());
+    }
+}
