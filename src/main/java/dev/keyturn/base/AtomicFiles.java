@@ -35,6 +35,15 @@ public final class AtomicFiles {
      * file apart: the draft has a fixed name, so that the next write clears one that a crash left behind.
      */
     public static void write(Path file, byte[] content) throws IOException {
+        write(file, content, true);
+    }
+
+    /** Like {@link #write}, but the file is for this user alone even if it replaces one that was not. */
+    public static void writePrivate(Path file, byte[] content) throws IOException {
+        write(file, content, false);
+    }
+
+    private static void write(Path file, byte[] content, boolean keepAccess) throws IOException {
         Path target = followLinks(file);
         if (Files.exists(target) && !Files.isRegularFile(target)) {
             throw new FileSystemException(target.toString(), null, "not a regular file");
@@ -47,7 +56,7 @@ public final class AtomicFiles {
                 while (buffer.hasRemaining()) {
                     channel.write(buffer);
                 }
-                if (Files.exists(target)) {
+                if (keepAccess && Files.exists(target)) {
                     copyAccess(target, draft);
                 }
                 channel.force(true);

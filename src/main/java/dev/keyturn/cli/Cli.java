@@ -54,6 +54,7 @@ public final class Cli {
                 ClusterList.class,
                 ClusterCheck.class,
                 ClusterUpdate.class,
+                ClusterSecret.class,
                 ClusterRemove.class
             })
     static final class ClusterGroup {}
@@ -146,9 +147,9 @@ public final class Cli {
 
     private int report(RuntimeException thrown, boolean json) {
         KeyturnException failure = explain(thrown);
-        // A secret given where a file's name belongs would otherwise come back in the message.
-        boolean mayQuoteSecret = failure instanceof BadInputException && failure.getCause() != null;
-        String message = mayQuoteSecret ? PlainText.hideUuids(failure.getMessage()) : failure.getMessage();
+        // A secret given to the wrong flag would otherwise come back in the message.
+        String message =
+                failure instanceof BadInputException ? PlainText.hideUuids(failure.getMessage()) : failure.getMessage();
         terminal.complain(message, failure.hint());
         if (json) {
             new Json()

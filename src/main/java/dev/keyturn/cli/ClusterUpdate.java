@@ -1,5 +1,6 @@
 package dev.keyturn.cli;
 
+import dev.keyturn.base.Cancellation;
 import dev.keyturn.cluster.ClusterForm;
 import dev.keyturn.cluster.ConnectionReport;
 import dev.keyturn.cluster.SavedCluster;
@@ -31,7 +32,8 @@ final class ClusterUpdate extends Subcommand {
         SavedCluster before = clusters.saved().choose(cluster(cli, workspace));
         ClusterForm form = ClusterForm.editing(before);
         SavedCluster edited = connection.fill(dropClientCertificate ? form.clientCertificate(null) : form, cli);
-        ConnectionReport report = connection.save(edited, each -> clusters.update(before, each, connection.readOnly));
+        ConnectionReport report = connection.save(
+                edited, each -> clusters.update(before, each, connection.readOnly, Cancellation.never()));
         return ClusterOutput.saved(cli, json, "Updated", clusters.saved().choose(before.name()), report);
     }
 }

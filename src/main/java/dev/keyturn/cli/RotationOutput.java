@@ -10,6 +10,7 @@ import dev.keyturn.tokens.Holder;
 import dev.keyturn.workspace.Workspace;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
@@ -41,6 +42,7 @@ final class RotationOutput {
                             each.detail()));
             table.printTo(terminal, rotation.reverse() ? "No holder had been changed." : "No holders.");
             rotation.notes().forEach(terminal::print);
+            rotation.warnings().forEach(warning -> terminal.print("Warning: " + warning));
             rotation.rollbackUntil()
                     .ifPresent(end -> terminal.print("It can be undone until " + PlainText.time(end)
                             + ": keyturn rotation rollback " + rotation.id()));
@@ -83,12 +85,14 @@ final class RotationOutput {
                                         .put("code", pause.code())
                                         .put("message", pause.message())
                                         .put("hint", pause.hint()))
+                .put("watched", rotation.coverage().name().toLowerCase(Locale.ROOT))
                 .put("reverse", rotation.reverse())
                 .put("driven", driven)
                 .put("started", rotation.started())
                 .put("updated", rotation.updated())
                 .put("rollbackUntil", rotation.rollbackUntil().orElse(null))
                 .put("notes", rotation.notes())
+                .put("warnings", rotation.warnings())
                 .errors(rotation.unchecked());
     }
 
@@ -96,6 +100,7 @@ final class RotationOutput {
         return new Json()
                 .put("holder", delivery.holder().toString())
                 .put("result", delivery.result().word())
+                .put("code", delivery.failure().isEmpty() ? null : delivery.failure())
                 .put("detail", delivery.detail().isEmpty() ? null : delivery.detail());
     }
 

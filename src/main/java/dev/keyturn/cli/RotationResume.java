@@ -2,6 +2,7 @@ package dev.keyturn.cli;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.keyturn.base.BadInputException;
 import dev.keyturn.rotation.BlockedException;
 import dev.keyturn.rotation.Blocker;
 import dev.keyturn.rotation.Pause;
@@ -46,7 +47,11 @@ final class RotationResume extends RotationCommand {
         boolean overrule = false;
         Pause pause = rotation.pause();
         for (String code : accepted) {
-            if (pause != null && pause.canBeOverruled() && pause.code().equals(code)) {
+            if (Pause.OVERRULABLE.contains(code)) {
+                if (pause == null || !pause.code().equals(code)) {
+                    throw new BadInputException(
+                            "rotation " + rotation.id() + " did not pause for " + code, "resume it without that");
+                }
                 overrule = true;
             } else {
                 blockers.add(Blocker.Code.named(code));

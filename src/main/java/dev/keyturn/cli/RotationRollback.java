@@ -22,9 +22,14 @@ final class RotationRollback extends RotationCommand {
     int run(Cli cli, Workspace workspace, Rotation rotation) {
         if (rotation.state() != Rotation.State.ROLLED_BACK) {
             workspace.rotations().requireRollbackPossible(rotation);
+            workspace
+                    .rotations()
+                    .records()
+                    .changedBy(rotation)
+                    .forEach(each -> cli.terminal.tell("The old token goes back to " + each.holder()));
             confirm(
                     cli,
-                    "Give the holders of " + rotation.quotedTitle() + " the old token again, and delete "
+                    "Restore " + rotation.quotedTitle() + " on " + rotation.cluster() + ", and delete "
                             + rotation.successor().accessor() + "?");
         }
         return RotationOutput.conclude(

@@ -121,6 +121,9 @@ abstract class Subcommand {
 
     static Secret askNewPassphrase(Cli cli, String question, String otherwise) {
         Secret first = askSecret(cli, question, otherwise);
+        if (first.reveal().length() < Wiring.ADVISED_PASSPHRASE_LENGTH) {
+            cli.terminal.tell("keyturn: warning: a passphrase this short can be guessed by whoever gets the file");
+        }
         if (!first.equals(askSecret(cli, "Once more: ", otherwise))) {
             throw new BadInputException("the two passphrases differ", "nothing was changed; try again");
         }

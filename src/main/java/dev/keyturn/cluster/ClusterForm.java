@@ -2,6 +2,7 @@ package dev.keyturn.cluster;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
 import dev.keyturn.consul.ConsulEnvironment;
 import dev.keyturn.net.Endpoint;
@@ -69,6 +70,11 @@ public final class ClusterForm {
 
     /** Separated by commas or white space, and tried in this order. */
     public ClusterForm addresses(String pasted) {
+        if (Stream.of(pasted.split("[,\\s]+", -1))
+                .anyMatch(each -> PlainText.hideUuids(each).equals(Secret.REDACTED))) {
+            // It would otherwise be looked up in DNS, and repeated in the error.
+            throw new BadInputException("an address looks like a token", "give the server's host and port there");
+        }
         addresses = Stream.of(pasted.split("[,\\s\\u00a0]+", -1))
                 .filter(each -> !each.isEmpty())
                 .map(each -> Endpoint.parse(each, HTTPS_PORT))

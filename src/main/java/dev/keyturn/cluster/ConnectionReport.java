@@ -5,10 +5,10 @@ import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Unchecked;
+import dev.keyturn.consul.AclApi;
 import dev.keyturn.consul.AclToken;
-import dev.keyturn.consul.AgentApi;
 import dev.keyturn.consul.AgentInfo;
-import dev.keyturn.consul.ConsulException;
+import dev.keyturn.consul.ConsulHttp;
 import dev.keyturn.consul.Permission;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.net.FanOut;
@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param lacking the rights that a rotation needs and the token does not have
  */
 public record ConnectionReport(
-        String datacenter,
+        ClusterIdentity identity,
         String version,
         AclToken token,
         List<Permission> lacking,
@@ -54,33 +55,42 @@ public record ConnectionReport(
 
     /** Changes nothing. Throws the named failure if no address works. */
     public static ConnectionReport test(ConsulCluster cluster, boolean withAgents) {
-        List<AgentApi> addresses = cluster.namedAddresses();
+        List<ConsulHttp> addresses = cluster.namedAddresses();
         Map<Endpoint, KeyturnException> failures = new ConcurrentHashMap<>();
+        Set<ClusterIdentity> identities = ConcurrentHashMap.newKeySet();
         FanOut.forEach(addresses, address -> {
             try {
-                address.acl().self();
+                new AclApi(address).self();
+                identities.add(ClusterIdentity.read(address));
             } catch (KeyturnException e) {
                 failures.put(address.endpoint(), e);
             }
         });
         List<Endpoint> failed = addresses.stream()
-                .map(AgentApi::endpoint)
+                .map(ConsulHttp::endpoint)
                 .filter(failures::containsKey)
                 .toList();
         Function<Endpoint, KeyturnException> failureAt = address -> requireNonNull(failures.get(address));
-        if (failed.size() == addresses.size()) {
+        if (identities.isEmpty()) {
             throw FailOver.mostTelling(failed.stream().map(failureAt).toList());
         }
+        if (identities.size() > 1) {
+            throw new KeyturnException(
+                    ClusterIdentity.OTHER_CLUSTER,
+                    "the addresses lead to different places: "
+                            + identities.stream()
+                                    .map(ClusterIdentity::toString)
+                                    .sorted()
+                                    .collect(joining(", and ")),
+                    "list addresses of one datacenter only, since any of them stands in for the others");
+        }
+        ClusterIdentity identity = identities.iterator().next();
+        String datacenter = identity.datacenter();
         AclToken token = cluster.acl().self();
-        Optional<AgentInfo> local = addresses.stream()
-                .filter(address -> !failed.contains(address.endpoint()))
-                .findFirst()
-                .flatMap(ConnectionReport::describe);
-        // Consul lists the answering datacenter first.
+        Optional<AgentInfo> local = cluster.answeringAgent();
         List<String> datacenters = cluster.catalog().datacenters();
-        String datacenter = local.map(AgentInfo::datacenter).orElse(datacenters.isEmpty() ? "" : datacenters.get(0));
         return new ConnectionReport(
-                datacenter,
+                identity,
                 local.map(AgentInfo::version).orElse("(version not readable)"),
                 token,
                 cluster.lacking(NEEDED),
@@ -90,6 +100,10 @@ public record ConnectionReport(
                         .map(address -> new Unchecked(
                                 address.toString(), failureAt.apply(address).messageAndHint()))
                         .toList());
+    }
+
+    public String datacenter() {
+        return identity.datacenter();
     }
 
     public boolean canWriteAcls() {
@@ -122,13 +136,5 @@ public record ConnectionReport(
             }
         }
         return problems;
-    }
-
-    private static Optional<AgentInfo> describe(AgentApi address) {
-        try {
-            return Optional.of(address.self());
-        } catch (ConsulException e) {
-            return Optional.empty();
-        }
     }
 }

@@ -79,6 +79,10 @@ public final class ConsulCluster implements AutoCloseable {
         return credential.get();
     }
 
+    public ClusterIdentity identity() {
+        return ClusterIdentity.read(servers);
+    }
+
     public AclApi acl() {
         return new AclApi(servers);
     }
@@ -153,8 +157,8 @@ public final class ConsulCluster implements AutoCloseable {
         return routes().answerer();
     }
 
-    List<AgentApi> namedAddresses() {
-        return addresses.stream().map(AgentApi::new).toList();
+    List<ConsulHttp> namedAddresses() {
+        return addresses;
     }
 
     private synchronized Routes routes() {

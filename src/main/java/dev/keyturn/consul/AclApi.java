@@ -31,8 +31,10 @@ public final class AclApi {
     /** The token with this secret, from the answering server's own copy of the state. */
     public Optional<AclToken> resolve(Secret secret) {
         try {
-            return Optional.of(AclToken.of(consul.send(
-                            ConsulCall.get("acl/token/self").query("stale", "").as(secret))
+            return Optional.of(AclToken.of(consul.send(ConsulCall.get("acl/token/self")
+                            .query("stale", "")
+                            .query(Refusal.OWN_PROBE, "")
+                            .as(secret))
                     .json()));
         } catch (ConsulException e) {
             // With no default token, a newer agent answers a tokenless call with 403 or 404 in several wordings.

@@ -13,6 +13,9 @@ import java.util.regex.Pattern;
  * @param subject the same for every line about the same thing: a registration's ID, a request, or the agent's work
  */
 public record Refusal(Cause cause, String subject, String words) {
+    /** A query parameter, ignored by Consul, on the calls with which any Keyturn asks about a token that may not exist. */
+    static final String OWN_PROBE = "keyturn-probe";
+
     private static final Pattern TOKEN_LOOKUP =
             Pattern.compile("/v1/(acl/(token|policy|role)/(?!self).+|internal/acl/authorize)");
 
@@ -59,6 +62,7 @@ public record Refusal(Cause cause, String subject, String words) {
                     + json.path("from").asText("").replaceFirst(":\\d+$", "");
             // Looking up a deleted token, as Keyturn itself does, fails in the same words as using one.
             return TOKEN_LOOKUP.matcher(path).matches()
+                            || json.path("url").asText("").contains("&" + OWN_PROBE + "=")
                     ? Optional.empty()
                     : Optional.of(new Refusal(cause, request, "refused " + request + reason));
         }

@@ -108,6 +108,7 @@ public final class Workstation {
             Path folder,
             Map<String, String> variables,
             Secret input,
+            CommandTrace trace,
             Duration timeout,
             Cancellation cancellation) {
         boolean windows = System.getProperty("os.name").startsWith("Windows");
@@ -118,15 +119,16 @@ public final class Workstation {
         builder.environment().putAll(variables);
         return writes.around("command", () -> {
             try {
-                return converse(builder.start(), input, timeout, cancellation);
+                return converse(builder.start(), input, trace, timeout, cancellation);
             } catch (IOException e) {
-                throw new KeyturnException(
-                        "command-failed", "cannot start the command: " + InputFiles.reason(e), "", e);
+                throw new KeyturnException("command-failed", "cannot run the command: " + InputFiles.reason(e), "", e);
             }
         });
     }
 
-    private static Outcome converse(Process process, Secret input, Duration timeout, Cancellation cancellation) {
+    private static Outcome converse(
+            Process process, Secret input, CommandTrace trace, Duration timeout, Cancellation cancellation)
+            throws IOException {
         ByteArrayOutputStream output = new ByteArrayOutputStream();
         Thread reader = Threads.start("command-output", () -> collect(process.getInputStream(), output));
         try {
@@ -135,6 +137,7 @@ public final class Workstation {
             } catch (IOException e) {
                 Logger.getLogger(Workstation.class.getName()).fine("the command did not read its input");
             }
+            trace.begin(process.toHandle());
             if (!cancellation.waitUntil(timeout, () -> !process.isAlive())) {
                 throw new KeyturnException(
                         "command-failed",
@@ -147,6 +150,7 @@ public final class Workstation {
                 process.destroyForcibly();
                 children.forEach(ProcessHandle::destroyForcibly);
             }
+            trace.end();
         }
         // A daemon that the command started may keep the pipe open for good.
         Cancellation.never().waitUntil(LAST_WORDS, () -> !reader.isAlive());

@@ -1,10 +1,12 @@
 package dev.keyturn.practice;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.keyturn.practice.SimulatedCall.Refused;
 import dev.keyturn.practice.SimulatedCall.Reply;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -27,7 +29,10 @@ record SimulatedRoutes(
                 default -> clusterRoute(call, caller);
             };
         } catch (Refused e) {
-            agent.logRefusal(call.method(), call.path(), requireNonNull(e.getMessage()));
+            String query = call.query().keySet().stream()
+                    .sorted(Comparator.reverseOrder())
+                    .collect(joining("=&", "?", "="));
+            agent.logRefusal(call.method(), call.path() + query, requireNonNull(e.getMessage()));
             return new Reply(e.status, requireNonNull(e.getMessage()));
         }
     }

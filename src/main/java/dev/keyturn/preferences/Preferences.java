@@ -102,7 +102,7 @@ public final class Preferences implements Sections {
     }
 
     /** Throws unless this is the file's passphrase now. Also follows a change made by another process. */
-    public void verify(Secret passphrase) {
+    public synchronized void verify(Secret passphrase) {
         latest = files.offeringSpare(() -> unlock(folder.preferences(), files.read(), passphrase));
     }
 
@@ -116,7 +116,10 @@ public final class Preferences implements Sections {
         try (Lease lock = files.lock()) {
             Draft draft = current().content.copy();
             alongside.accept(draft);
-            latest = writes.around("preferences", () -> save(files, key, draft));
+            // A reader must not meet the new file while it still has the old key.
+            synchronized (this) {
+                latest = writes.around("preferences", () -> save(files, key, draft));
+            }
         }
     }
 

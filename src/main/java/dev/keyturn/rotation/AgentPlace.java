@@ -115,10 +115,12 @@ final class AgentPlace implements Place {
                 case DEFAULT -> proveByReading(agent, run);
                 default -> setUnproven(agent, incoming, "Consul neither shows this slot nor proves its use");
             };
-            if (slot == AgentSlot.AGENT
-                    && agent.info().renewsWithBootToken()
-                    && !run.now().reverse()) {
-                run.note(restartWarning(agent));
+            if (slot == AgentSlot.AGENT && agent.info().renewsWithBootToken()) {
+                run.warn(
+                        run.now().reverse()
+                                ? "If " + agent.name()
+                                        + " was restarted since the rotation, restart it again: it renews its certificate with the token that it started with."
+                                : restartWarning(agent));
             }
             return outcome;
         } catch (Cancellation.CancelledException e) {
@@ -156,6 +158,18 @@ final class AgentPlace implements Place {
                     "token-not-accepted",
                     agent.name() + " does not know " + run.now().incoming().words(),
                     "check its connection to the servers");
+        }
+        if (slot == AgentSlot.DEFAULT && !run.now().terms().accepted().contains(Blocker.Code.SLOT_HOLDS_OTHER_TOKEN)) {
+            agent.api()
+                    .defaultToken()
+                    .filter(present -> !run.now().involves(present.accessor()))
+                    .ifPresent(other -> {
+                        throw new KeyturnException(
+                                Blocker.Code.SLOT_HOLDS_OTHER_TOKEN.word(),
+                                "the default slot of " + agent.name() + " has since been given another token, "
+                                        + other.accessor(),
+                                "confirm this holder to leave it so");
+                    });
         }
         if (slot == AgentSlot.AGENT && !mayWriteNode(cluster.acl(), incoming)) {
             throw new KeyturnException(

@@ -31,6 +31,7 @@ public record Blocker(Code code, String message, String remedy) {
         RETIRED_TOKEN(null),
         ALREADY_ROTATING(null),
         DATACENTER_UNCHECKED("Holders in the other datacenters stop working, unseen."),
+        NOTHING_WATCHED("Only health is watched, as far as Keyturn may read it."),
         KEYTURN_LACKS_RIGHTS(null);
 
         private final @Nullable String consequence;

@@ -4,33 +4,73 @@ import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
 import dev.keyturn.consul.WholeToken;
+import dev.keyturn.hosts.CommandTrace;
 import dev.keyturn.hosts.Workstation;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 
 /** A shell command on this workstation, which gets the secret on standard input. */
-record CommandPlace(String command) implements Place {
+record CommandPlace(String command, Path folder) implements Place {
     private static final int QUOTED_OUTPUT = 300;
 
-    /** A command cannot be tried without running it. */
+    /** A command cannot be tried without running it, so only its folder is looked at. */
     @Override
-    public void check(WholeToken outgoing, Secret incoming, Findings findings) {}
+    public void check(WholeToken outgoing, Secret incoming, Findings findings) {
+        if (!Files.isDirectory(folder)) {
+            findings.block(
+                    Blocker.Code.FILE_UNUSABLE,
+                    folderGone(),
+                    "put it back, or name the command again from another folder");
+        }
+    }
+
+    /** Waits for a command that a killed Keyturn left running, which could otherwise undo what comes next. */
+    static void awaitSurvivor(Run run) {
+        CommandTrace trace = trace(run);
+        trace.survivor().ifPresent(process -> {
+            run.doing("Waiting for process " + process.pid()
+                    + ", a command that still runs from before the interruption");
+            if (!run.cancellation.waitUntil(
+                    run.pace().command(), () -> trace.survivor().isEmpty())) {
+                throw new KeyturnException(
+                        "command-running",
+                        "process " + process.pid() + ", a command from before the interruption, still runs",
+                        "let it finish or end it, then resume");
+            }
+        });
+    }
+
+    private static CommandTrace trace(Run run) {
+        return new CommandTrace(run.around
+                .preferences()
+                .folder()
+                .lockFile("command-" + run.now().id()));
+    }
+
+    private String folderGone() {
+        return "the command's folder, " + folder + ", does not exist";
+    }
 
     @Override
     public Outcome deliver(Run run, boolean touchedBefore) {
-        Path planned = Path.of(run.now().terms().folder());
+        if (!Files.isDirectory(folder)) {
+            return Outcome.failed(
+                    new KeyturnException("command-failed", folderGone(), "put it back"),
+                    Outcome.Effect.NOTHING_WRITTEN);
+        }
         Workstation.Outcome outcome = run.around
                 .workstation()
                 .run(
                         command,
-                        Files.isDirectory(planned) ? planned : Path.of(System.getProperty("user.home")),
+                        folder,
                         Map.of(
                                 "KEYTURN_ROTATION",
                                 run.now().id(),
                                 "KEYTURN_ACCESSOR",
                                 run.incoming().accessor()),
                         run.incoming().secret(),
+                        trace(run),
                         run.pace().command(),
                         run.cancellation);
         if (outcome.status() == 0) {
@@ -43,7 +83,7 @@ record CommandPlace(String command) implements Place {
         String end =
                 output.length() > QUOTED_OUTPUT ? "..." + output.substring(output.length() - QUOTED_OUTPUT) : output;
         throw new KeyturnException(
-                "command-exit-" + outcome.status(),
+                "command-failed",
                 "the command exited with " + outcome.status() + (end.isEmpty() ? "" : ": " + end),
                 "");
     }

@@ -38,6 +38,24 @@ abstract sealed class ContentPlace implements Place permits FilePlace, KvPlace {
 
     @Override
     public final Outcome deliver(Run run, boolean touchedBefore) {
+        try {
+            return replace(run);
+        } catch (KeyturnException e) {
+            return Outcome.failed(
+                    e, mayHold(run.incoming().secret()) ? Outcome.Effect.WRITTEN : Outcome.Effect.NOTHING_WRITTEN);
+        }
+    }
+
+    private boolean mayHold(Secret secret) {
+        try {
+            return read().filter(content -> new SecretContent(content).holds(secret))
+                    .isPresent();
+        } catch (KeyturnException e) {
+            return true;
+        }
+    }
+
+    private Outcome replace(Run run) {
         Secret from = run.outgoing().secret();
         Secret to = run.incoming().secret();
         boolean mayCreate = run.now().terms().accepted().contains(missing);

@@ -16,6 +16,7 @@ final class Continuation {
 
     static void begin(Run run, Resumption change) {
         Rotation rotation = run.now();
+        rotation.requireSameCluster(run.cluster().identity());
         Terms terms = rotation.terms().amended(change);
         List<Delivery> added = added(run, change, terms);
         List<Delivery> confirmed = change.confirmed().stream()
@@ -29,15 +30,11 @@ final class Continuation {
         }
         boolean acceptsGrants =
                 change.overrule() && pause != null && pause.code().equals(Pause.GRANTS_CHANGED);
-        TokenLife life = new TokenLife(run);
-        WholeToken old = acceptsGrants ? life.read(Side.OLD).orElse(rotation.old()) : rotation.old();
-        WholeToken successor = acceptsGrants ? life.read(Side.NEW).orElse(rotation.successor()) : rotation.successor();
         run.commit(
                 edit -> {
                     edit.pause = null;
                     edit.terms = terms;
-                    edit.old = old;
-                    edit.successor = successor;
+                    edit.differenceAccepted |= acceptsGrants;
                     // A holder that is named again is served again: its process may have missed the first delivery.
                     edit.deliveries.removeIf(each -> added.stream().anyMatch(each::isSamePlace));
                     edit.deliveries.addAll(added);

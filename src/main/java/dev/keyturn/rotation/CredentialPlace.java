@@ -1,6 +1,7 @@
 package dev.keyturn.rotation;
 
 import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.SavedClusters;
 import dev.keyturn.consul.WholeToken;
@@ -22,6 +23,10 @@ record CredentialPlace() implements Place {
                     "");
         }
         changeOver(run);
+        if (!run.now().reverse() && run.now().deliveries().size() == 1) {
+            run.warn("Only Keyturn has the new secret. Keep a copy elsewhere: keyturn cluster secret --cluster "
+                    + PlainText.shellWord(run.now().cluster()) + " --out FILE");
+        }
         return run.cluster().acl().self().accessor().equals(run.incoming().accessor())
                 ? Outcome.of(
                         Delivery.Result.PROVEN,

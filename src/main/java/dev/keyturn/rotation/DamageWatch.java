@@ -61,7 +61,7 @@ final class DamageWatch {
             logs.mend();
         }
         if (earlier != null && !failing.isEmpty()) {
-            run.note(
+            run.warn(
                     "These checks began to fail during or after an earlier trial, and did not recover with the token back: "
                             + PlainText.few(failing) + ".");
         }

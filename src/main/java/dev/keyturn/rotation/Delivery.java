@@ -12,16 +12,9 @@ import org.jspecify.annotations.Nullable;
  * @param node the agent, for a slot
  * @param touched journalled before the first write: the place may have the incoming secret
  * @param failure the code of its last failure, or empty
- * @param forwardFailure in a rollback, the code with which it had failed on the way out, or empty
  */
 public record Delivery(
-        Holder holder,
-        @Nullable NodeId node,
-        Result result,
-        String detail,
-        boolean touched,
-        String failure,
-        String forwardFailure) {
+        Holder holder, @Nullable NodeId node, Result result, String detail, boolean touched, String failure) {
     /** How far the place is known to be. */
     public enum Result {
         PENDING,
@@ -39,7 +32,7 @@ public record Delivery(
     }
 
     static Delivery pending(Holder holder, @Nullable NodeId node) {
-        return new Delivery(holder, node, Result.PENDING, "", false, "", "");
+        return new Delivery(holder, node, Result.PENDING, "", false, "");
     }
 
     public boolean isSettled() {
@@ -50,21 +43,11 @@ public record Delivery(
         return holder.equals(other.holder) && Objects.equals(node, other.node);
     }
 
-    /** A place that never took the successor, and now fails just as it did then, does not hold up a rollback. */
-    boolean failsAsBefore() {
-        return result == Result.FAILED && holder.kind() != Holder.Kind.AGENT && failure.equals(forwardFailure);
-    }
-
     Delivery begun() {
-        return new Delivery(holder, node, Result.PENDING, "", true, "", forwardFailure);
+        return new Delivery(holder, node, Result.PENDING, "", true, "");
     }
 
     Delivery ended(Outcome outcome, boolean stillTouched) {
-        return new Delivery(
-                holder, node, outcome.result(), outcome.detail(), stillTouched, outcome.failure(), forwardFailure);
-    }
-
-    Delivery reversed() {
-        return new Delivery(holder, node, Result.PENDING, "", true, "", failure);
+        return new Delivery(holder, node, outcome.result(), outcome.detail(), stillTouched, outcome.failure());
     }
 }

@@ -1,8 +1,13 @@
 package dev.keyturn.rotation;
 
 import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.consul.Grant;
+import dev.keyturn.consul.WholeToken;
 import dev.keyturn.preferences.Draft;
 import dev.keyturn.tokens.TokenNote;
+import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.logging.Level;
 import java.util.logging.Logger;
@@ -30,7 +35,7 @@ final class Drive {
             finish();
         } catch (KeyturnException e) {
             LOG.log(Level.INFO, "rotation " + run.now().id() + " pauses", e);
-            pause(new Pause(e.code(), e.getMessage(), e.hint()));
+            pause(new Pause(e.code(), e.getMessage(), e.hint().isEmpty() ? "resume it when you are ready" : e.hint()));
         } catch (RuntimeException e) {
             LOG.log(Level.SEVERE, "rotation " + run.now().id() + " met a fault", e);
             pause(new Pause(
@@ -59,11 +64,43 @@ final class Drive {
         Side incoming = run.now().incoming();
         run.doing((run.now().reverse() ? "Restoring " : "Issuing ") + incoming.words());
         Propagation propagation = new Propagation(run);
-        propagation.toServers(life.issue());
+        WholeToken live = life.issue();
+        propagation.toServers(live);
+        compareWithOutgoing(live);
         if (run.now().reverse()) {
             propagation.toAgents(incoming);
         }
+        CommandPlace.awaitSurvivor(run);
         new Handover(run).serveAll();
+    }
+
+    /** Either token may have been edited or deleted during a pause, or between a rotation and its rollback. */
+    private void compareWithOutgoing(WholeToken incoming) {
+        Rotation rotation = run.now();
+        Optional<WholeToken> outgoing = life.read(rotation.outgoing());
+        if (outgoing.isEmpty() && !rotation.removed().contains(rotation.outgoing())) {
+            run.warn("Somebody else deleted " + rotation.outgoing().words()
+                    + ", or it expired. Any holder that still had it stopped working then.");
+        }
+        List<String> lost = outgoing.stream()
+                .flatMap(each -> each.token().grants().stream())
+                .filter(grant -> !incoming.token().grants().contains(grant))
+                .map(Grant::label)
+                .toList();
+        if (!lost.isEmpty() && !rotation.deliveries().isEmpty() && !rotation.differenceAccepted()) {
+            throw new KeyturnException(
+                    Pause.GRANTS_CHANGED,
+                    rotation.incoming().words() + " lacks grants that "
+                            + rotation.outgoing().words() + " has now: " + PlainText.few(lost),
+                    "give it those and resume, or accept the difference");
+        }
+        if (rotation.reverse()
+                && outgoing.filter(each -> !each.token()
+                                .grants()
+                                .containsAll(incoming.token().grants()))
+                        .isPresent()) {
+            run.warn("The old token has grants that have since been taken from the new one.");
+        }
     }
 
     private void finish() {

@@ -80,17 +80,11 @@ final class Handover {
                 .flatMap(List::stream)
                 .filter(each -> each.result() == Delivery.Result.FAILED)
                 .toList();
-        failed.stream()
-                .filter(Delivery::failsAsBefore)
-                .forEach(each -> run.note(each.holder()
-                        + " failed in the rollback just as it had in the rotation. Check that it has the old secret."));
-        List<Delivery> blocking =
-                failed.stream().filter(each -> !each.failsAsBefore()).toList();
-        if (!blocking.isEmpty()) {
+        if (!failed.isEmpty()) {
             throw new KeyturnException(
                     Pause.HOLDER_FAILED,
                     "delivery failed for "
-                            + PlainText.few(blocking.stream()
+                            + PlainText.few(failed.stream()
                                     .map(each -> each.holder().toString())
                                     .sorted()
                                     .toList()) + "; " + run.now().outgoing().words() + " has not been removed",

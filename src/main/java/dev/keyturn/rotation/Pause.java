@@ -1,5 +1,7 @@
 package dev.keyturn.rotation;
 
+import java.util.Set;
+
 /** Why a rotation stopped short of its end. */
 public record Pause(String code, String message, String hint) {
     public static final String MANUAL = "manual-holder";
@@ -8,7 +10,9 @@ public record Pause(String code, String message, String hint) {
     public static final String GRANTS_CHANGED = "grants-changed";
     public static final String NOT_RESTORED = "token-not-restored";
 
+    public static final Set<String> OVERRULABLE = Set.of(TRIAL_DAMAGE, GRANTS_CHANGED);
+
     public boolean canBeOverruled() {
-        return code.equals(TRIAL_DAMAGE) || code.equals(GRANTS_CHANGED);
+        return OVERRULABLE.contains(code);
     }
 }

@@ -28,7 +28,7 @@ sealed interface Place permits AgentPlace, ContentPlace, CommandPlace, Credentia
                         around.cluster(), requireNonNull(delivery.node()), nodes.get(delivery.node()), holder.slot());
             case FILE -> new FilePlace(around, Path.of(holder.argument()));
             case KV -> new KvPlace(around.cluster(), holder.argument());
-            case RUN -> new CommandPlace(holder.argument());
+            case RUN -> new CommandPlace(holder.argument(), Path.of(holder.folder()));
             case KEYTURN -> new CredentialPlace();
             case MANUAL -> new ManualPlace();
         };

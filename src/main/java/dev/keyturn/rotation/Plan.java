@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.consul.WholeToken;
+import dev.keyturn.tokens.Holder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -31,10 +32,10 @@ public record Plan(
     /** The same plan with exactly these blockers accepted. */
     public Plan accepting(Set<Blocker.Code> codes) {
         Terms next = new Terms(
+                terms.identity(),
                 terms.holders(),
                 terms.trial(),
                 Set.copyOf(codes),
-                terms.folder(),
                 terms.initialManagement(),
                 terms.configurationFollows(),
                 terms.oldNote());
@@ -60,6 +61,12 @@ public record Plan(
         if (request.initialManagement() != null) {
             words.add("--initial-management=" + request.initialManagement());
         }
-        return words.stream().map(PlainText::shellWord).collect(joining(" "));
+        String folder = terms.holders().stream()
+                .map(Holder::folder)
+                .filter(each -> !each.isEmpty())
+                .findFirst()
+                .map(each -> "cd " + PlainText.shellWord(each) + " && ")
+                .orElse("");
+        return folder + words.stream().map(PlainText::shellWord).collect(joining(" "));
     }
 }

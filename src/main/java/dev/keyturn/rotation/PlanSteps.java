@@ -52,7 +52,7 @@ final class PlanSteps {
             case KV -> "Replace the secret in the KV value " + holder.argument() + ".";
             case FILE -> "Replace the secret in " + holder.argument() + ".";
             case AGENT -> agents(holder.slot(), nodesBySlot.getOrDefault(holder.argument(), List.of()));
-            case RUN -> "Run, with the secret on standard input: " + holder.argument();
+            case RUN -> "Run in " + holder.folder() + ", with the secret on standard input: " + holder.argument();
             case KEYTURN -> "Change Keyturn's own credential to the new token.";
             case MANUAL -> "Pause until you have placed the secret and confirmed: " + holder.argument();
         };

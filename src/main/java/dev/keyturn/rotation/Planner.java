@@ -2,6 +2,7 @@ package dev.keyturn.rotation;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.KeyturnException;
@@ -21,7 +22,6 @@ import dev.keyturn.tokens.Mark;
 import dev.keyturn.tokens.SecretContent;
 import dev.keyturn.tokens.TokenList;
 import dev.keyturn.tokens.TokenNotes;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -43,8 +43,17 @@ final class Planner {
     }
 
     Plan plan(RotationRequest request) {
+        // Both tokens of an unfinished rotation have the description, and repeating the command should lead to that
+        // rotation.
+        String meant = around.preferences().get(RotationRecords.SECTION).unfinished().stream()
+                .filter(each -> each.cluster().equals(cluster.name())
+                        && !each.removed().contains(Side.OLD)
+                        && each.title().equals(request.token().strip()))
+                .map(each -> each.old().accessor())
+                .findFirst()
+                .orElse(request.token());
         ListedToken listed = TokenList.read(cluster, around.preferences().get(TokenNotes.SECTION))
-                .choose(request.token());
+                .choose(meant);
         Findings findings = new Findings();
         // A legacy token has no accessor until the leader has upgraded it.
         WholeToken old = listed.accessor().isEmpty()
@@ -75,14 +84,18 @@ final class Planner {
                 request.initialManagement(), listed.is(Mark.INITIAL_MANAGEMENT) || findings.inServerConfiguration);
         if (checks.passed()) {
             checks.weighConsequences(initial);
+            warnOfOmissions(listed.note().holders(), deliveries, findings);
+            if (request.trial() == null || !request.trial().isZero()) {
+                TrialChecks.check(cluster, findings);
+            }
         }
         boolean opaqueHolder = holders.stream()
                 .anyMatch(holder -> holder.kind() == Holder.Kind.RUN || holder.kind() == Holder.Kind.MANUAL);
         Terms terms = new Terms(
+                cluster.identity(),
                 holders.stream().distinct().toList(),
                 request.trial(),
                 request.accepted(),
-                Path.of("").toAbsolutePath().toString(),
                 initial,
                 initial && (opaqueHolder || findings.inServerConfiguration),
                 old.token().created().map(listed.note()::bornAt).orElse(listed.note()));
@@ -141,6 +154,26 @@ final class Planner {
                 })
                 .forEach(findings::add);
         return List.copyOf(deliveries);
+    }
+
+    private void warnOfOmissions(List<Holder> remembered, List<Delivery> deliveries, Findings findings) {
+        Set<String> served =
+                deliveries.stream().map(each -> each.holder().toString()).collect(toSet());
+        List<Node> nodes = cluster.nodes();
+        List<String> omitted = remembered.stream()
+                .flatMap(holder -> holder.kind() != Holder.Kind.AGENT
+                        ? Stream.of(holder)
+                        : nodes.stream()
+                                .filter(node -> holder.nodes().stream().anyMatch(pattern -> pattern.matches(node.id())))
+                                .map(node -> Holder.agent(node.name(), holder.slot())))
+                .map(Holder::toString)
+                .filter(name -> !served.contains(name))
+                .distinct()
+                .toList();
+        if (!omitted.isEmpty()) {
+            findings.warn(
+                    "These remembered holders are left out, and will be forgotten: " + PlainText.few(omitted) + ".");
+        }
     }
 
     private Optional<Duration> tokenTtl() {

@@ -64,6 +64,11 @@ final class Propagation {
                     .forEach(waiting::add);
             return waiting.isEmpty();
         });
+        if (known && settled.isEmpty()) {
+            run.note(
+                    "No server could be asked whether it knows the token, because Keyturn's token may not read their nodes.");
+            run.cancellation.pause(run.pace().drain());
+        }
         if (!known) {
             throw new KeyturnException(
                     "not-replicated",

@@ -2,9 +2,9 @@ package dev.keyturn.rotation;
 
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.preferences.Draft;
-import dev.keyturn.tokens.Holder;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -20,25 +20,33 @@ final class Rollback {
         Rotation rotation = run.now();
         RotationRecords records = run.around.preferences().get(RotationRecords.SECTION);
         requirePossible(rotation, records, run.time());
+        rotation.requireSameCluster(run.cluster().identity());
         if (rotation.issued()) {
             requireOldToken(run);
         }
-        boolean revealed = records.revealed().contains(rotation.id());
+        List<Delivery> changed = records.changedBy(rotation);
         Consumer<Draft> stillPossible =
                 draft -> requirePossible(rotation, draft.get(RotationRecords.SECTION), run.time());
         run.commit(
                 edit -> {
                     edit.terms = terms;
                     edit.reverse = true;
+                    edit.differenceAccepted = false;
                     edit.phase = Rotation.Phase.ISSUE;
                     edit.pause = null;
                     edit.baseline = null;
                     edit.notes.clear();
+                    edit.warnings.clear();
                     edit.unchecked.clear();
-                    // Nobody can have placed a secret that was never shown, unless they said that they had.
-                    edit.deliveries.removeIf(each -> !each.isSettled()
-                            && (each.holder().kind() == Holder.Kind.MANUAL ? !revealed : !each.touched()));
-                    edit.deliveries.replaceAll(Delivery::reversed);
+                    edit.coverage = Rotation.Coverage.NONE;
+                    edit.deliveries.stream()
+                            .filter(each -> each.touched() && !changed.contains(each))
+                            .forEach(
+                                    each -> edit.warnings.add(
+                                            each.holder()
+                                                    + " was never confirmed, and is taken to have the old secret still. If you did change it, change it back."));
+                    edit.deliveries.retainAll(changed);
+                    edit.deliveries.replaceAll(Delivery::begun);
                 },
                 stillPossible.andThen(run.activity(
                         "rollback-started", "Began to roll back the rotation of " + rotation.quotedTitle())));

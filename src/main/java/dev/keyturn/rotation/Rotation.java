@@ -1,7 +1,10 @@
 package dev.keyturn.rotation;
 
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
 import dev.keyturn.base.Unchecked;
+import dev.keyturn.cluster.ClusterIdentity;
 import dev.keyturn.consul.AclToken;
 import dev.keyturn.consul.WholeToken;
 import java.time.Duration;
@@ -19,8 +22,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param done when it reached its end going forward, even if it was rolled back later
  * @param issued the successor has been created and read back
+ * @param differenceAccepted the administrator has agreed to go on although the two tokens' grants differ
  * @param removed journalled before a deletion: Keyturn may have removed these, and so may create them again
  * @param markers journalled before they are written: the nodes whose catalog entry may carry this rotation's marker
+ * @param warnings what the administrator still has to do or to check
  * @param unchecked what the trial should have watched and could not
  */
 public record Rotation(
@@ -36,11 +41,14 @@ public record Rotation(
         boolean reverse,
         @Nullable Pause pause,
         boolean issued,
+        boolean differenceAccepted,
         Set<Side> removed,
         List<Delivery> deliveries,
         Set<String> markers,
         @Nullable Baseline baseline,
+        Coverage coverage,
         List<String> notes,
+        List<String> warnings,
         List<Unchecked> unchecked) {
 
     public static final Duration ROLLBACK_PERIOD = Duration.ofDays(7);
@@ -51,6 +59,14 @@ public record Rotation(
         DELIVER,
         TRIAL,
         FINISHED
+    }
+
+    /** How much the trial saw. */
+    public enum Coverage {
+        NONE,
+        PARTIAL,
+        /** Every agent was watched until it had synced and its cache had run out. */
+        FULL
     }
 
     /** What users and scripts see. */
@@ -86,10 +102,13 @@ public record Rotation(
                 false,
                 null,
                 false,
+                false,
                 Set.of(),
                 plan.deliveries(),
                 Set.of(),
                 null,
+                Coverage.NONE,
+                List.of(),
                 List.of(),
                 List.of());
     }
@@ -120,7 +139,7 @@ public record Rotation(
 
     /** The title, for use inside a sentence. */
     public String quotedTitle() {
-        return "'" + title() + "'";
+        return "'" + PlainText.shorten(title(), 60) + "'";
     }
 
     /** The token that the holders are being given. */
@@ -148,6 +167,16 @@ public record Rotation(
         }
         Instant end = done.plus(ROLLBACK_PERIOD);
         return Optional.of(old.token().expires().filter(end::isAfter).orElse(end));
+    }
+
+    /** Throws unless a connection leads to where this rotation began. Its tokens must never be created elsewhere. */
+    public void requireSameCluster(ClusterIdentity found) {
+        if (!found.equals(terms.identity())) {
+            throw new KeyturnException(
+                    ClusterIdentity.OTHER_CLUSTER,
+                    "rotation " + id + " belongs to " + terms.identity() + ", but this connection leads to " + found,
+                    "add another cluster for it, and keep " + cluster + " as it was");
+        }
     }
 
     public boolean involves(String accessor) {

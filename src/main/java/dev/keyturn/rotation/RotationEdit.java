@@ -28,14 +28,18 @@ final class RotationEdit {
     Pause pause;
 
     boolean issued;
+    boolean differenceAccepted;
 
     @Nullable
     Baseline baseline;
+
+    Rotation.Coverage coverage;
 
     final Set<Side> removed;
     final List<Delivery> deliveries;
     final Set<String> markers;
     final Set<String> notes;
+    final Set<String> warnings;
     final Set<Unchecked> unchecked;
 
     RotationEdit(Rotation base) {
@@ -49,11 +53,14 @@ final class RotationEdit {
         reverse = base.reverse();
         pause = base.pause();
         issued = base.issued();
+        differenceAccepted = base.differenceAccepted();
         baseline = base.baseline();
+        coverage = base.coverage();
         removed = new HashSet<>(base.removed());
         deliveries = new ArrayList<>(base.deliveries());
         markers = new HashSet<>(base.markers());
         notes = new LinkedHashSet<>(base.notes());
+        warnings = new LinkedHashSet<>(base.warnings());
         unchecked = new LinkedHashSet<>(base.unchecked());
     }
 
@@ -88,11 +95,14 @@ final class RotationEdit {
                 reverse,
                 pause,
                 issued,
+                differenceAccepted,
                 Set.copyOf(removed),
                 List.copyOf(deliveries),
                 Set.copyOf(markers),
                 baseline,
+                coverage,
                 List.copyOf(notes),
+                List.copyOf(warnings),
                 List.copyOf(unchecked));
     }
 }

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.preferences.Section;
+import dev.keyturn.tokens.Holder;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -49,6 +50,16 @@ public record RotationRecords(List<Rotation> all, Set<String> revealed) {
 
     public List<Rotation> unfinished() {
         return all.stream().filter(rotation -> !rotation.isFinished()).toList();
+    }
+
+    /** The places that a rollback has to serve. A manual one counts once it is confirmed or the secret was given out. */
+    public List<Delivery> changedBy(Rotation rotation) {
+        return rotation.deliveries().stream()
+                .filter(each -> each.isSettled()
+                        || (each.holder().kind() == Holder.Kind.MANUAL
+                                ? revealed.contains(rotation.id())
+                                : each.touched()))
+                .toList();
     }
 
     public RotationRecords without(Predicate<Rotation> unwanted) {

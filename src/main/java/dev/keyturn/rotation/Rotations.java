@@ -66,6 +66,7 @@ public final class Rotations {
         Rotation rotation = Rotation.begin(newId(), plan, clock.instant());
         try (Lease lease = drivers.claim(rotation.id());
                 ConsulCluster cluster = connect.apply(plan.cluster())) {
+            rotation.requireSameCluster(cluster.identity());
             Run run = new Run(around(cluster), rotation, listener, cancellation);
             Consumer<Draft> stillFree = draft -> {
                 draft.get(SavedClusters.SECTION).choose(plan.cluster());
@@ -139,7 +140,7 @@ public final class Rotations {
             throw new KeyturnException(
                     "secret-erased",
                     "the secrets of rotation " + rotation.id() + " have been erased",
-                    "read the token from Consul instead");
+                    "read the token from Consul, or with 'keyturn cluster secret' if Keyturn signs in with it");
         }
         if (!rotation.issued() || rotation.removed().contains(rotation.incoming())) {
             throw new KeyturnException(
@@ -162,9 +163,17 @@ public final class Rotations {
     }
 
     /** Drops the journal with its secrets, and changes nothing on the cluster. For one that can go neither way. */
-    public void forget(String id) {
+    public void forget(String id, boolean evenIfExposed) {
         Rotation rotation = records().choose(id);
         try (Lease lease = drivers.claim(rotation.id())) {
+            if (records().choose(rotation.id()).isExposed() && !evenIfExposed) {
+                throw new KeyturnException(
+                        "rotation-unfinished",
+                        "rotation " + rotation.id() + " has "
+                                + rotation.outgoing().words()
+                                + " deleted on trial, and its journal is the only way to restore it",
+                        "resume it or roll it back, or give that token up for good (--force)");
+            }
             preferences.update(draft -> {
                 draft.change(
                         RotationRecords.SECTION,

@@ -74,6 +74,10 @@ final class Run {
         record(edit -> edit.notes.add(note));
     }
 
+    void warn(String warning) {
+        record(edit -> edit.warnings.add(warning));
+    }
+
     void doing(String status) {
         listener.doing(status);
     }

@@ -2,6 +2,7 @@ package dev.keyturn.rotation;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.keyturn.cluster.ClusterIdentity;
 import dev.keyturn.tokens.Holder;
 import dev.keyturn.tokens.TokenNote;
 import java.time.Duration;
@@ -13,30 +14,32 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a rotation was set up to do.
  *
+ * @param identity where it began, since a saved cluster's addresses can be changed
  * @param holders as they were given, globs and all, to be remembered for the successor
  * @param trial null to watch until every agent has synced
- * @param folder where {@code run} holders run
+ *
  * @param initialManagement the servers' configuration names the old token, so it is emptied and not deleted
  * @param configurationFollows a holder may put the successor into that configuration
  * @param oldNote what was remembered about the old token, for a rollback to put back
  */
 public record Terms(
+        ClusterIdentity identity,
         List<Holder> holders,
         @Nullable Duration trial,
         Set<Blocker.Code> accepted,
-        String folder,
+
         boolean initialManagement,
         boolean configurationFollows,
         TokenNote oldNote) {
 
     Terms amended(Resumption change) {
         return new Terms(
+                identity,
                 Stream.concat(holders.stream(), change.added().stream())
                         .distinct()
                         .toList(),
                 change.trial() == null ? trial : change.trial(),
                 Stream.concat(accepted.stream(), change.accepted().stream()).collect(toSet()),
-                folder,
                 initialManagement,
                 configurationFollows,
                 oldNote);

@@ -90,7 +90,7 @@ final class TokenLife {
         }
         WholeToken wanted = acl.withoutDeadLinks(saved);
         if (!wanted.equals(saved)) {
-            run.note("Some policies or roles of " + side.words() + " no longer exist; it was restored without them.");
+            run.warn("Some policies or roles of " + side.words() + " no longer exist; it was restored without them.");
         }
         if (run.now().keepsEmptied(side) && read(side).isPresent()) {
             acl.replace(wanted);

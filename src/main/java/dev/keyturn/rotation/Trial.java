@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 /** The last phase: removes the outgoing token and watches. Whoever catches what it throws puts the token back. */
 final class Trial {
     static final Duration POLL = Duration.ofMillis(500);
+    static final List<Permission> HEALTH_RIGHTS = List.of(Permission.read("node", ""), Permission.read("service", ""));
     private static final Duration GLANCE = Duration.ofMillis(50);
 
     private final Run run;
@@ -58,15 +59,8 @@ final class Trial {
         }
         // The cluster's credential may have been changed to the outgoing token since the plan.
         CredentialPlace.changeOver(run);
-        boolean neverHandedOut = run.now().reverse()
-                && run.now().deliveries().isEmpty()
-                && run.now().done() == null
-                && !run.around
-                        .preferences()
-                        .get(RotationRecords.SECTION)
-                        .revealed()
-                        .contains(run.now().id());
-        if (neverHandedOut) {
+        if (run.now().reverse() && !run.now().issued()) {
+            // Keyturn never finished creating it, so nobody was told of it.
             remove(null, Set.of());
         } else if (run.now().terms().skipsWatching()) {
             run.doing("Letting requests with " + side.words() + " drain");
@@ -87,8 +81,11 @@ final class Trial {
             new Propagation(run).toAgents(side);
         }
         List<Unchecked> unchecked = new ArrayList<>(logs.open(nodes));
+        if (nodes.isEmpty()) {
+            unchecked.add(new Unchecked("agents", "not watched: Keyturn's token may not read any node"));
+        }
         run.cluster()
-                .lacking(List.of(Permission.read("node", ""), Permission.read("service", "")))
+                .lacking(HEALTH_RIGHTS)
                 .forEach(right -> unchecked.add(new Unchecked(
                         "health", "watched only in part: Keyturn's token lacks " + right + " for all names")));
         List<Permission> writes = logs.agents().stream()
@@ -139,12 +136,9 @@ final class Trial {
         life.remove(side);
     }
 
-    /** The journal has both tokens as they were when last found alike, or when a difference was accepted. */
     private void requireSameGrants(WholeToken old, WholeToken successor) {
         List<String> differences = old.token().differences(successor.token());
-        boolean edited = !old.token().differences(run.now().old().token()).isEmpty()
-                || !successor.token().differences(run.now().successor().token()).isEmpty();
-        if (edited && !differences.isEmpty()) {
+        if (!differences.isEmpty() && !run.now().differenceAccepted()) {
             throw new KeyturnException(
                     Pause.GRANTS_CHANGED,
                     "one of the two tokens has been edited, and they now differ in " + String.join(", ", differences),
@@ -184,8 +178,9 @@ final class Trial {
                 break;
             }
             int watched = run.now().markers().size();
-            run.doing("Watching: " + (watched - unsynced.size()) + " of " + PlainText.count(watched, "agent")
-                    + " synced, no damage so far");
+            run.doing("Watching with " + side.words() + " removed, for " + (chosen == null ? "up to " : "")
+                    + roundedUp(most.minus(elapsed)) + " more: " + (watched - unsynced.size()) + " of "
+                    + PlainText.count(watched, "agent") + " synced, no damage");
             for (Deadline next = Deadline.after(Durations.shorter(POLL, most.minus(elapsed))); !next.hasPassed(); ) {
                 run.cancellation.pause(Durations.shorter(GLANCE, next.remaining()));
                 stopOn(damage.inLogs());
@@ -198,17 +193,19 @@ final class Trial {
         run.note("The trial watched health and the logs of "
                 + PlainText.count(logs.agents().size(), "agent") + " for " + Durations.roughly(elapsed)
                 + ", and saw no new damage.");
+        Duration ttl = longest(logs, AgentInfo::tokenTtl);
+        boolean outlastedCaches = elapsed.compareTo(ttl) >= 0;
+        run.record(edit -> edit.coverage = unsynced.isEmpty() && outlastedCaches && edit.unchecked.isEmpty()
+                ? Rotation.Coverage.FULL
+                : Rotation.Coverage.PARTIAL);
         if (run.now().terms().trial() == null) {
             run.record(edit -> unsynced.forEach(
                     node -> edit.unchecked.add(new Unchecked(node, "it did not sync during the trial"))));
-            return;
+        } else if (!unsynced.isEmpty()) {
+            run.warn("Not checked, because the trial ended before they had synced: " + PlainText.few(unsynced) + ".");
         }
-        if (!unsynced.isEmpty()) {
-            run.note("Not checked, because the trial ended before they had synced: " + PlainText.few(unsynced) + ".");
-        }
-        Duration ttl = longest(logs, AgentInfo::tokenTtl);
-        if (elapsed.compareTo(ttl) < 0) {
-            run.note("Not checked: agents cache a token for " + Durations.format(ttl)
+        if (!outlastedCaches) {
+            run.warn("Not checked: agents cache a token for " + Durations.format(ttl)
                     + ", so a missed holder may have outlasted the trial.");
         }
     }
@@ -223,6 +220,12 @@ final class Trial {
                 Pause.TRIAL_DAMAGE,
                 "the trial saw damage: " + PlainText.few(damage.values()),
                 "add the holder that was missed and resume, or accept the damage if it is unrelated");
+    }
+
+    /** In steps of ten seconds or a minute, so that a terminal is not flooded. */
+    private static String roundedUp(Duration left) {
+        long step = left.toMinutes() < 3 ? 10_000 : 60_000;
+        return Durations.format(Duration.ofMillis((left.toMillis() + step - 1) / step * step));
     }
 
     private static Duration longest(LogWatch logs, Function<AgentInfo, Duration> setting) {

@@ -12,8 +12,12 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
 
-/** A place that has a token's secret, written {@code KIND[@NODES][:ARGUMENT]}. */
-public record Holder(Kind kind, List<NodePattern> nodes, String argument) {
+/**
+ * A place that has a token's secret, written {@code KIND[@NODES][:ARGUMENT]}.
+ *
+ * @param folder where a command was named, and so where it runs ever after; empty for the other kinds
+ */
+public record Holder(Kind kind, List<NodePattern> nodes, String argument, String folder) {
     /** Keyturn's own credential for the cluster. */
     public static final Holder KEYTURN = new Holder(Kind.KEYTURN, List.of(), "");
 
@@ -49,6 +53,14 @@ public record Holder(Kind kind, List<NodePattern> nodes, String argument) {
                 kind,
                 at < 0 ? List.of() : NodePattern.parseList(head.substring(at + 1)),
                 colon < 0 ? "" : text.substring(colon + 1));
+    }
+
+    Holder(Kind kind, List<NodePattern> nodes, String argument) {
+        this(
+                kind,
+                nodes,
+                argument,
+                kind == Kind.RUN ? Path.of("").toAbsolutePath().toString() : "");
     }
 
     public static Holder of(Kind kind, List<NodePattern> nodes, String typedArgument) {

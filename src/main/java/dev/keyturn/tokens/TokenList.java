@@ -39,10 +39,15 @@ public record TokenList(List<ListedToken> all) {
         List<ListedToken> found =
                 all.stream().filter(each -> each.accessor().equals(lower)).toList();
         if (found.isEmpty()) {
-            found = all.stream()
-                    .filter(each -> each.accessor().startsWith(lower)
-                            || each.token().description().strip().equals(text))
+            List<ListedToken> described = all.stream()
+                    .filter(each -> each.token().description().strip().equals(text))
                     .toList();
+            // Among thousands of tokens, some accessor starts with "db" or "ca".
+            found = described.isEmpty()
+                    ? all.stream()
+                            .filter(each -> each.accessor().startsWith(lower))
+                            .toList()
+                    : described;
         }
         // What was typed may be a secret, given by mistake.
         String shown = "'" + PlainText.hideUuids(text) + "'";

@@ -6,6 +6,7 @@ import atlantafx.base.theme.PrimerDark;
 import atlantafx.base.theme.PrimerLight;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
+import dev.keyturn.preferences.PreferencesException;
 import dev.keyturn.ui.common.Job;
 import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Texts;
@@ -45,6 +46,7 @@ public final class MainWindow {
     private @Nullable ShellController shell;
     private @Nullable Secret demoPassphrase;
     private boolean locked = true;
+    private String lastTrouble = "";
     // By the wall clock, so that time spent asleep counts as idle.
     private Instant lastInput;
 
@@ -114,6 +116,7 @@ public final class MainWindow {
         locked = false;
         lastInput = wiring.clock().instant();
         scene.setRoot(shell.dialogs().root());
+        shell.focusView();
     }
 
     private UnlockController showGate() {
@@ -126,16 +129,28 @@ public final class MainWindow {
             open.clipboard.clear();
         }
         UnlockController gate = new UnlockController(wiring, open == null ? null : open.workspace, this::enter);
+        if (shell != null) {
+            shell.dialogs().clearSecrets();
+        }
         if (demoPassphrase != null) {
             gate.mention(Texts.get("demo.passphrase", demoPassphrase.reveal()));
+        } else if (open != null && open.drives.isBusy()) {
+            gate.mention(Texts.get("unlock.running"));
         }
         scene.setRoot(gate.root());
         return gate;
     }
 
     private void lockBecause(KeyturnException failure) {
-        if (!locked) {
+        if (locked || shell == null) {
+            return;
+        }
+        if (failure instanceof PreferencesException) {
             showGate().show(failure);
+        } else if (!failure.getMessage().equals(lastTrouble) && !shell.dialogs().isOpen()) {
+            // Said once, since the next poll may well meet it again.
+            lastTrouble = failure.getMessage();
+            shell.dialogs().report(failure);
         }
     }
 

@@ -15,6 +15,7 @@ import dev.keyturn.ui.common.Placeholder;
 import dev.keyturn.ui.common.RotationStatus;
 import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.connect.ConnectController;
 import dev.keyturn.ui.rotations.RotationsController;
@@ -24,7 +25,9 @@ import dev.keyturn.ui.tokens.TokensController;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
@@ -33,12 +36,14 @@ import javafx.scene.control.Label;
 import javafx.scene.control.Toggle;
 import javafx.scene.control.ToggleButton;
 import javafx.scene.control.ToggleGroup;
+import javafx.scene.control.Tooltip;
 import javafx.scene.image.ImageView;
 import javafx.scene.input.KeyCode;
 import javafx.scene.input.KeyEvent;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.StackPane;
 import org.kordamp.ikonli.feather.Feather;
+import org.kordamp.ikonli.javafx.FontIcon;
 
 /** The sidebar, and the view that it has chosen. */
 final class ShellController implements Navigation {
@@ -82,6 +87,9 @@ final class ShellController implements Navigation {
     private Label unfinishedText;
 
     @FXML
+    private FontIcon unfinishedIcon;
+
+    @FXML
     private StackPane stage;
 
     ShellController(Session session, boolean demo, Runnable locking) {
@@ -106,7 +114,7 @@ final class ShellController implements Navigation {
         connect.setId("connect");
         welcome.empty(Feather.SERVER, Texts.get("welcome"), Texts.get("welcome.text"), connect);
         followSession();
-        firstUnfinished().ifPresent(this::showRotation);
+        review();
     }
 
     Dialogs dialogs() {
@@ -159,6 +167,9 @@ final class ShellController implements Navigation {
     }
 
     private void showCluster() {
+        clusterChoice.setTooltip(session.chosenCluster()
+                .map(cluster -> new Tooltip(cluster.name()))
+                .orElse(null));
         clusterChoice.setValue(session.chosenCluster().map(SavedCluster::name).orElse(null));
         showView();
     }
@@ -170,34 +181,55 @@ final class ShellController implements Navigation {
                 : requireNonNull(views.get(sidebar.getSelectedToggle()));
         if (!stage.getChildren().contains(view)) {
             stage.getChildren().setAll(view);
+            focusView();
         }
         showUnfinished();
     }
 
-    private void showUnfinished() {
-        Optional<Rotation> first = firstUnfinished();
-        Views.show(
-                unfinished,
-                first.filter(rotation -> !rotationsTab.isSelected()
-                                || !rotation.cluster().equals(session.cluster.get()))
-                        .isPresent());
-        first.ifPresent(rotation -> unfinishedText.setText(Texts.get(
-                rotation.isExposed() ? "unfinished.exposed" : "unfinished",
-                PlainText.line(rotation.title()),
-                rotation.cluster())));
+    /** Puts the keyboard in the view: left alone it falls to the cluster switcher, where one arrow key changes cluster. */
+    void focusView() {
+        if (!desk.dialogs().isOpen()) {
+            stage.applyCss();
+            Stream.of(".table-view", ".list-view.rows", "#connect")
+                    .map(stage::lookup)
+                    .filter(node -> node != null
+                            && Stream.iterate(node, Objects::nonNull, Node::getParent)
+                                    .allMatch(Node::isVisible))
+                    .findFirst()
+                    .orElse(stage)
+                    .requestFocus();
+        }
     }
 
-    /** One with a deleted token comes before any other. */
-    private Optional<Rotation> firstUnfinished() {
+    private void showUnfinished() {
+        Optional<RotationStatus> first = firstUnfinished();
+        Views.show(
+                unfinished,
+                first.filter(status -> !rotationsTab.isSelected()
+                                || !status.rotation().cluster().equals(session.cluster.get()))
+                        .isPresent());
+        first.ifPresent(status -> {
+            Rotation rotation = status.rotation();
+            String key = !status.needsAttention()
+                    ? "unfinished.running"
+                    : rotation.isExposed() ? "unfinished.exposed" : "unfinished";
+            unfinishedText.setText(Texts.get(key, rotation.cluster(), PlainText.line(rotation.title())));
+            unfinished.getStyleClass().setAll("banner", (status.needsAttention() ? Tone.WARNING : Tone.INFO).style());
+            unfinishedIcon.setIconCode(status.needsAttention() ? Feather.ALERT_TRIANGLE : Feather.ROTATE_CW);
+        });
+    }
+
+    /** One that stopped with a token deleted comes first, and one that is running last. */
+    private Optional<RotationStatus> firstUnfinished() {
         return session.rotations.get().stream()
-                .filter(RotationStatus::needsAttention)
-                .map(RotationStatus::rotation)
-                .max(Comparator.comparing(Rotation::isExposed));
+                .filter(status -> !status.rotation().isFinished())
+                .max(Comparator.comparing(RotationStatus::needsAttention)
+                        .thenComparing(status -> status.rotation().isExposed()));
     }
 
     @FXML
     private void review() {
-        firstUnfinished().ifPresent(this::showRotation);
+        firstUnfinished().map(RotationStatus::rotation).ifPresent(this::showRotation);
     }
 
     @FXML

@@ -2,6 +2,7 @@ package dev.keyturn.workspace;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.ConnectionReport;
@@ -43,9 +44,14 @@ public final class Clusters {
 
     /** Saves a new cluster, once a connection has worked and, unless it is to be read-only, can write ACLs. */
     public ConnectionReport add(SavedCluster cluster, boolean readOnly) {
+        return add(cluster, readOnly, Cancellation.never());
+    }
+
+    public ConnectionReport add(SavedCluster cluster, boolean readOnly, Cancellation cancellation) {
         requireFreeName(saved(), cluster.name());
         ConnectionReport report = admit(cluster, readOnly);
         preferences.update(draft -> {
+            cancellation.check();
             requireFreeName(draft.get(SavedClusters.SECTION), cluster.name());
             draft.change(SavedClusters.SECTION, clusters -> clusters.with(cluster));
             log(
@@ -57,13 +63,19 @@ public final class Clusters {
         return report;
     }
 
-    /** Changes how a cluster is reached. Its holders and rotations stay. */
-    public ConnectionReport update(SavedCluster before, SavedCluster edited, boolean readOnly) {
+    /** Changes how a cluster is reached. Its holders and rotations stay, so it must remain their cluster. */
+    public ConnectionReport update(
+            SavedCluster before, SavedCluster edited, boolean readOnly, Cancellation cancellation) {
         // A rotation may have replaced the token while the form was open.
         UnaryOperator<SavedCluster> merged =
                 present -> edited.token().equals(before.token()) ? edited.withToken(present.token()) : edited;
         ConnectionReport report = admit(merged.apply(saved().choose(before.name())), readOnly);
         preferences.update(draft -> {
+            cancellation.check();
+            draft.get(RotationRecords.SECTION).all().stream()
+                    .filter(rotation -> rotation.cluster().equals(before.name())
+                            && !rotation.old().secret().isEmpty())
+                    .forEach(rotation -> rotation.requireSameCluster(report.identity()));
             draft.change(
                     SavedClusters.SECTION, clusters -> clusters.with(merged.apply(clusters.choose(before.name()))));
             log(
@@ -99,6 +111,14 @@ public final class Clusters {
                     "cluster-removed",
                     "Removed the cluster at " + cluster.addresses().get(0));
         });
+    }
+
+    /** The saved token. Giving it out is recorded. */
+    public Secret revealCredential(String name) {
+        SavedCluster cluster = saved().choose(name);
+        preferences.update(
+                draft -> log(draft, cluster, "secret-revealed", "Gave out the secret that Keyturn signs in with"));
+        return cluster.token();
     }
 
     ConsulCluster connect(String name, Duration patience) {

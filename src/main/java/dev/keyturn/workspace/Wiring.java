@@ -25,6 +25,9 @@ public record Wiring(
         Pace pace,
         WorkFactor work,
         WriteObserver writes) {
+    /** A shorter passphrase is accepted, with a warning. */
+    public static final int ADVISED_PASSPHRASE_LENGTH = 12;
+
     public static Wiring standard(Map<String, String> environment) {
         return new Wiring(
                 environment,

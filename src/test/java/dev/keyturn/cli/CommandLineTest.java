@@ -12,6 +12,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -55,7 +56,10 @@ class CommandLineTest {
         admin.run("cluster", "add", "x", "--consul", "a", "--token", secret).exits(2);
         admin.run("cluster", "add", "x", "--consul", "a", "--token-file", secret)
                 .exits(2);
-        admin.run("token", "rotate", "x", "--to", secret).exits(2);
+        Stream.of("--to", "--cluster", "--accept", "--trial")
+                .forEach(flag -> admin.run("token", "rotate", "x", flag, secret).exits(2));
+        assertThat(admin.run("cluster", "add", "x", "--consul", secret).exits(2).err())
+                .contains("looks like a token");
     }
 
     @Test

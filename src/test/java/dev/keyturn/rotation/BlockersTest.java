@@ -210,6 +210,21 @@ class BlockersTest extends OnSharedConsul {
     }
 
     @Test
+    void aTrialThatCouldWatchNothingBlocks() {
+        api.token(name, READ_KEYS);
+        admin.run(
+                        "cluster",
+                        "update",
+                        "--token-file",
+                        admin.file(
+                                        "blind",
+                                        api.token("blind", "acl = \"write\"").secret())
+                                .toString())
+                .exits(0);
+        assertBlocked(admin.rotate(name, "--to", "run:true", "--trial", "1s"), "nothing-watched");
+    }
+
+    @Test
     void aPlanOrAMissingYesChangesNothing() {
         RawConsul.Token old = consul.agentToken(name, "c1");
         Admin.Result plan = admin.rotate(name, "--to", "agent@c1", "--plan").exits(0);

@@ -1,11 +1,21 @@
 package dev.keyturn.rotation;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.Secret;
+import dev.keyturn.base.WriteObserver;
+import dev.keyturn.cluster.ClusterForm;
+import dev.keyturn.cluster.SavedCluster;
+import dev.keyturn.cluster.SavedClusters;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.RawConsul;
+import dev.keyturn.lab.RealConsul;
+import dev.keyturn.preferences.Preferences;
+import dev.keyturn.workspace.Workspace;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -110,6 +120,77 @@ class RollbackLimitsTest extends OnSharedConsul {
         admin.rotation("rollback", id).exits(0);
         assertThat(api.read(old.accessor()).path("Policies").findValuesAsText("ID"))
                 .containsExactly(policies.get(1));
+    }
+
+    @Test
+    void aDefaultSlotThatHasSinceGotAnotherTokenIsLeftAlone() {
+        consul.setSlot("c1", "default", api.token(name, READ_KEYS).secret());
+        String id = admin.rotate(name, "--to", "agent@c1:default").exits(0).text("id");
+        String other = api.token("other", READ_KEYS).secret();
+        consul.setSlot("c1", "default", other);
+        assertThat(pauseCode(admin.rotation("rollback", id))).isEqualTo("holder-failed");
+        assertThat(admin.rotation("resume", id, "--confirm", "agent@c1:default")
+                        .exits(0)
+                        .text("state"))
+                .isEqualTo("rolled-back");
+        assertThat(consul.slot("c1", "default")).isEqualTo(other);
+    }
+
+    @Test
+    void aRollbackDoesNotSilentlyDropWhatTheSuccessorHasGained() {
+        RawConsul.Token old = api.token(name, READ_KEYS);
+        Path file = admin.file("token", old.secret());
+        Admin.Result done = admin.rotate(name, "--to", "file:" + file).exits(0);
+        ObjectNode edited = (ObjectNode) api.read(done.text("newAccessor"));
+        edited.putArray("ServiceIdentities").addObject().put("ServiceName", "late");
+        api.put("acl/token/" + done.text("newAccessor"), edited);
+        assertThat(admin.rotation("rollback", done.text("id")).exits(3).err())
+                .contains("lacks grants that the new token has now: service identity late");
+        assertThat(file).hasContent(newSecret(done));
+        admin.rotation("resume", done.text("id"), "--accept", "trial-damage").exits(2);
+        admin.rotation("resume", done.text("id"), "--accept", "grants-changed").exits(0);
+        assertThat(file).hasContent(old.secret());
+    }
+
+    @Test
+    void aRotationNeverGoesOnInAnotherCluster() {
+        RawConsul.Token old = api.token(name, READ_KEYS);
+        String id = admin.rotate(name, "--to", "run:true").exits(0).text("id");
+        try (RealConsul other =
+                new RealConsul().server("s1", "bootstrap = true").ready()) {
+            SavedCluster elsewhere = new ClusterForm("lab")
+                    .addresses(other.url("s1"))
+                    .caPath(other.caFile())
+                    .token(Secret.of(other.initialSecret))
+                    .build();
+            Workspace workspace = admin.workspace();
+            assertThatThrownBy(() -> workspace
+                            .clusters()
+                            .update(workspace.clusters().saved().choose("lab"), elsewhere, false, Cancellation.never()))
+                    .hasMessageContaining("this connection leads to");
+            // As if the old address had come to lead there.
+            Preferences.open(admin.state(), Admin.PASSPHRASE, Admin.CHEAP, WriteObserver.logging())
+                    .update(draft -> draft.change(SavedClusters.SECTION, all -> all.with(elsewhere)));
+            assertThat(admin.rotation("rollback", id)
+                            .exits(1)
+                            .json()
+                            .at("/error/code")
+                            .asText())
+                    .isEqualTo("other-cluster");
+            assertThat(other.admin().exists(old.accessor())).isFalse();
+        }
+    }
+
+    @Test
+    void anUnconfirmedManualHolderIsMentionedAndTheSuccessorStillGetsItsTrial() {
+        api.token(name, READ_KEYS);
+        String id = admin.rotate(name, "--to", "manual:x", "--trial", "300ms")
+                .exits(3)
+                .text("id");
+        assertThat(admin.rotate(name, "--to", "manual:x").exits(3).blockers()).containsExactly("already-rotating");
+        Admin.Result back = admin.rotation("rollback", id).exits(0);
+        assertThat(back.json().path("warnings").toString()).contains("manual:x was never confirmed");
+        assertThat(back.text("watched")).isEqualTo("partial");
     }
 
     @Test

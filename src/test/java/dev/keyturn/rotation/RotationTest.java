@@ -1,12 +1,16 @@
 package dev.keyturn.rotation;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.keyturn.base.Cancellation;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.RawConsul;
 import dev.keyturn.lab.Tripwire;
+import dev.keyturn.tokens.Holder;
+import dev.keyturn.workspace.Workspace;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -237,7 +241,7 @@ class RotationTest extends OnSharedConsul {
     }
 
     @Test
-    void aCommandThatHangsIsEndedAndOneThatNeverWorkedDoesNotHoldUpTheRollback() {
+    void aCommandThatHangsIsEndedAndMayHaveTakenTheSecretAllTheSame() {
         RawConsul.Token old = api.token(name, READ_KEYS);
         admin.pace = new Pace(
                 Admin.QUICK.drain(),
@@ -248,12 +252,10 @@ class RotationTest extends OnSharedConsul {
         Admin.Result paused =
                 admin.rotate(name, "--to", "run:tail -f /dev/null").exits(3);
         assertThat(paused.json().at("/holders/0/detail").asText()).contains("ended after 300ms");
-        assertThat(admin.rotation("rollback", paused.text("id"))
-                        .exits(0)
-                        .json()
-                        .path("notes")
-                        .toString())
-                .contains("failed in the rollback just as it had");
+        assertThat(pauseCode(admin.rotation("rollback", paused.text("id")))).isEqualTo("holder-failed");
+        assertThat(api.exists(paused.text("newAccessor"))).isTrue();
+        admin.rotation("resume", paused.text("id"), "--confirm", "run:tail -f /dev/null")
+                .exits(0);
         assertThat(api.accessorsDescribed(name)).containsExactly(old.accessor());
     }
 
@@ -267,7 +269,8 @@ class RotationTest extends OnSharedConsul {
                 .as("--yes confirms nothing")
                 .isEqualTo("manual-holder");
         admin.rotation("resume", id, "--confirm", "another").exits(2);
-        Path out = admin.path("secret");
+        Path out =
+                Files.setPosixFilePermissions(admin.file("secret", ""), PosixFilePermissions.fromString("rw-r--r--"));
         admin.rotation("secret", id, "--out", out.toString()).exits(0);
         assertThat(Io.read(out)).isEqualTo(newSecret(paused));
         assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(out)))
@@ -305,12 +308,84 @@ class RotationTest extends OnSharedConsul {
                 .exits(0);
         assertThat(rotated.holders()).containsExactly("keyturn proven");
         assertThat(api.exists(own.accessor())).isFalse();
+        assertThat(rotated.json().path("warnings").toString()).contains("Only Keyturn has the new secret");
+        admin.run(
+                        "cluster",
+                        "secret",
+                        "--cluster",
+                        "lab",
+                        "--out",
+                        admin.path("copy").toString())
+                .exits(0);
+        assertThat(Io.read(admin.path("copy"))).isEqualTo(newSecret(rotated));
         assertThat(admin.run("cluster", "check", "twin", "--json").exits(0).text("accessor"))
                 .isEqualTo(rotated.text("newAccessor"));
         admin.rotation("rollback", rotated.text("id")).exits(0);
         assertThat(api.exists(rotated.text("newAccessor"))).isFalse();
         assertThat(admin.run("cluster", "check", "lab", "--json").exits(0).text("accessor"))
                 .isEqualTo(own.accessor());
+    }
+
+    @Test
+    void aRememberedCommandRunsInTheFolderWhereItWasNamed() throws IOException {
+        api.token(name, READ_KEYS);
+        Path folder = Files.createDirectory(admin.path("playbooks"));
+        Workspace workspace = admin.workspace();
+        Holder command = new Holder(Holder.Kind.RUN, List.of(), "cat > relative.token", folder.toString());
+        workspace
+                .rotations()
+                .start(
+                        workspace.tokens().plan("lab", RotationRequest.of(name, List.of(command), Duration.ZERO)),
+                        RotationListener.NONE,
+                        Cancellation.never());
+        assertThat(admin.rotate(name, "--to", "manual:x", "--plan")
+                        .json()
+                        .path("warnings")
+                        .toString())
+                .contains("left out, and will be forgotten: " + command);
+        String secret = newSecret(admin.rotate(name).exits(0));
+        assertThat(folder.resolve("relative.token")).hasContent(secret);
+        Io.deleteTree(folder);
+        assertThat(admin.rotate(name).exits(3).blockers()).containsExactly("file-unusable");
+    }
+
+    @Test
+    void aCommandThatOutlivesKillNineCannotUndoTheRollback() {
+        RawConsul.Token old = api.token(name, READ_KEYS);
+        Path started = admin.path("started");
+        Path go = admin.path("go");
+        Path file = admin.file("slow.token", old.secret());
+        Process keyturn = admin.spawn(
+                "token",
+                "rotate",
+                name,
+                "--yes",
+                "--trial",
+                "0s",
+                "--to",
+                "run:s=$(cat); if ! test -e %1$s; then touch %1$s; until test -e %2$s; do test -e %1$s || exit; done; fi; printf %%s $s > %3$s"
+                        .formatted(started, go, file));
+        await().atMost(Duration.ofSeconds(60))
+                .until(() -> Files.exists(started)
+                        && Io.filesUnder(admin.state().path()).stream()
+                                .anyMatch(each -> each.getFileName().toString().startsWith("command-")));
+        admin.finish(keyturn.destroyForcibly());
+        Rotations rotations = admin.workspace().rotations();
+        Rotation back = rotations.rollback(
+                rotations.records().all().get(0).id(),
+                null,
+                new RotationListener() {
+                    @Override
+                    public void doing(String status) {
+                        if (status.startsWith("Waiting for process")) {
+                            Io.write(go, "");
+                        }
+                    }
+                },
+                Cancellation.never());
+        assertThat(go).exists();
+        assertThat(back.state()).isEqualTo(Rotation.State.ROLLED_BACK);
+        assertThat(file).hasContent(old.secret());
     }
 
     @Test

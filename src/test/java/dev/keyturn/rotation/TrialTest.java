@@ -107,7 +107,7 @@ class TrialTest extends OnSharedConsul {
                             Cancellation.never());
             assertThat(rotation.pause()).isNull();
             assertThat(rotation.unchecked()).isEmpty();
-            assertThat(rotation.notes()).noneMatch(note -> note.startsWith("Not checked"));
+            assertThat(rotation.coverage()).isEqualTo(Rotation.Coverage.FULL);
             assertThat(statuses).last().asString().contains("3 of 3 agents synced");
             assertThat(api.accessorsDescribed(name))
                     .containsExactly(rotation.successor().accessor());
@@ -118,12 +118,19 @@ class TrialTest extends OnSharedConsul {
     }
 
     @Test
+    void lookingForAnotherTokensHoldersDuringATrialIsNoDamage() {
+        api.token(name, READ_KEYS);
+        admin.writes = new Tripwire("after DELETE", () -> admin.run("token", "holders", own.accessor()));
+        admin.rotate(name, "--to", "run:true", "--trial", "2s").exits(0);
+    }
+
+    @Test
     void aShortTrialSaysWhatItCouldNotCheck() {
         api.token(name, READ_KEYS);
         assertThat(admin.rotate(name, "--to", "run:true", "--trial", "300ms")
                         .exits(0)
                         .json()
-                        .path("notes")
+                        .path("warnings")
                         .toString())
                 .contains("ended before they had synced", "agents cache a token for 2s");
     }
@@ -155,6 +162,8 @@ class TrialTest extends OnSharedConsul {
         assertThat(left.path("state").asText()).isEqualTo("trial");
         assertThat(admin.run("token", "list").err()).contains("was interrupted, and the old token may be gone");
 
+        assertThat(admin.rotation("forget", left.path("id").asText()).exits(1).err())
+                .contains("the only way to restore it");
         AtomicBoolean wasBack = new AtomicBoolean();
         admin.writes = new Tripwire("before DELETE", () -> wasBack.set(api.exists(old.accessor())));
         admin.rotation("resume", left.path("id").asText(), "--trial", "1s").exits(0);

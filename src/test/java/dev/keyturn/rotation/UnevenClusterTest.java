@@ -55,7 +55,7 @@ class UnevenClusterTest {
         Admin.Result done = rotate(old, "--to", "agent@auto").exits(0);
         assertThat(done.holders()).containsExactly("agent@auto proven");
         assertThat(consul.slot("auto", "agent")).isEqualTo(consul.admin().secretOf(done.text("newAccessor")));
-        assertThat(done.json().path("notes").toString()).contains("Restart auto after the rotation");
+        assertThat(done.json().path("warnings").toString()).contains("Restart auto after the rotation");
         assertThat(admin.run("cluster", "update", "--consul", consul.url("auto"))
                         .exits(1)
                         .err())
@@ -78,6 +78,10 @@ class UnevenClusterTest {
                         .exits(3)
                         .err())
                 .contains("not checked: dc2 [datacenter-unchecked]");
+        assertThat(admin.run("cluster", "update", "--consul", consul.url("s1") + "," + consul.url("far"))
+                        .exits(1)
+                        .err())
+                .contains("lead to different places");
         admin.rotate(consul.admin().token(Map.of("Local", true)).accessor(), "--to", "run:true")
                 .exits(0);
     }

@@ -14,8 +14,12 @@ import dev.keyturn.rotation.Rotation;
 import dev.keyturn.tokens.ListedToken;
 import dev.keyturn.ui.common.Session;
 import dev.keyturn.workspace.Workspace;
+import java.util.stream.Stream;
+import javafx.scene.Node;
 import javafx.scene.input.Clipboard;
 import javafx.scene.input.KeyCode;
+import javafx.scene.input.MouseButton;
+import javafx.scene.input.MouseEvent;
 import javafx.stage.WindowEvent;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -79,7 +83,7 @@ class DemoWindowTest {
         Rotation rotation = workspace.rotations().records().all().get(0);
         await().until(() -> rotation.successor().secret().reveal().equals(clipboard()));
         window.click(".confirm-holder");
-        window.awaitText("Watching:");
+        window.awaitText("Watching with");
         window.screenshot("wizard-progress");
         window.awaitText("Rotated. The old token is deleted.");
         window.screenshot("wizard-done");
@@ -88,6 +92,10 @@ class DemoWindowTest {
         window.awaitText(rotation.successor().accessor());
         window.click("#rotationsTab");
         window.screenshot("rotations");
+        window.click("Roll back…");
+        window.find("#dialog-confirm");
+        window.screenshot("rollback");
+        window.robot.push(KeyCode.ESCAPE);
         window.click("#activityTab");
         window.awaitText("Gave out the secret of the new token");
         window.screenshot("activity");
@@ -135,7 +143,7 @@ class DemoWindowTest {
         window.click("Start the rotation");
         window.awaitText("the old token has been restored");
         window.click("Close");
-        window.awaitText("on simulated is unfinished");
+        window.awaitText("on simulated is unfinished: Payments service");
         window.screenshot("tokens-unfinished");
         window.click("Review");
         window.screenshot("rotations-paused");
@@ -143,7 +151,7 @@ class DemoWindowTest {
         window.choose("#kind", "File");
         window.fill("#place", demo.tokenFile().toString());
         window.screenshot("add-holder");
-        window.click("Add and continue");
+        window.click("Add and resume");
         window.awaitText("Rotated.");
         assertThat(Io.read(demo.tokenFile()))
                 .isNotEqualTo(before)
@@ -158,6 +166,42 @@ class DemoWindowTest {
     }
 
     @Test
+    void aDoubleClickDoesNotStartARotationUnseenAndEscapeLeavesTheWizard() {
+        open();
+        window.click("Storefront configuration");
+        window.click("Rotate…");
+        window.awaitText("kv:storefront/consul-token");
+        window.click("Show the plan");
+        Node start = window.find("#start");
+        window.run(() -> Stream.of(MouseEvent.MOUSE_ENTERED, MouseEvent.MOUSE_PRESSED, MouseEvent.MOUSE_RELEASED)
+                .forEach(type -> start.fireEvent(new MouseEvent(
+                        type,
+                        1,
+                        1,
+                        1,
+                        1,
+                        MouseButton.PRIMARY,
+                        2,
+                        false,
+                        false,
+                        false,
+                        false,
+                        type == MouseEvent.MOUSE_PRESSED,
+                        false,
+                        false,
+                        false,
+                        false,
+                        true,
+                        null))));
+        assertThat(window.onFx(start::isDisabled)).isFalse();
+        window.click("Back");
+        window.click("#choices");
+        window.robot.push(KeyCode.ESCAPE);
+        window.find("#tokenTable");
+        assertThat(workspace.rotations().records().all()).isEmpty();
+    }
+
+    @Test
     void anInterruptedRotationIsOfferedAtTheStart() {
         admin.writes = new Tripwire("after DELETE /v1/acl/token", () -> {
             throw new AssertionError("crash");
@@ -168,7 +212,7 @@ class DemoWindowTest {
         window.open(admin.wiring());
         window.awaitText("A token was deleted on trial and nobody is watching");
         window.screenshot("rotations-interrupted");
-        window.click("Continue");
+        window.click("Resume");
         window.awaitText("Rotated.");
         assertThat(workspace.rotations().records().unfinished()).isEmpty();
     }
@@ -182,7 +226,7 @@ class DemoWindowTest {
         window.choose("#trial", "Watch for 30 minutes");
         window.click("Show the plan");
         window.click("Start the rotation");
-        window.awaitText("Watching:");
+        window.awaitText("Watching with");
         window.run(() -> window.stage().fireEvent(new WindowEvent(window.stage(), WindowEvent.WINDOW_CLOSE_REQUEST)));
         window.screenshot("closing");
         window.click("Pause and close");

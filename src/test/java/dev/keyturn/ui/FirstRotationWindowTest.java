@@ -10,6 +10,7 @@ import dev.keyturn.lab.RealConsul;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import javafx.scene.input.KeyCode;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -43,7 +44,7 @@ class FirstRotationWindowTest {
         window.screenshot("no-cluster");
         window.click("#connect");
         window.screenshot("connect-empty");
-        window.click("#name");
+
         window.robot.write("lab");
         window.fill("#addresses", consul.address("s1") + ":" + consul.httpsPort + "/ui/");
         window.fill("#token", "  " + management + "\r\n");
@@ -54,7 +55,7 @@ class FirstRotationWindowTest {
         window.click("Test connection");
         window.awaitText("3 of 3 agents verified");
         window.screenshot("connect-tested");
-        window.click("Save");
+        window.robot.push(KeyCode.ENTER);
 
         window.find("#tokenTable");
         window.fill("#search", old.accessor());
@@ -69,6 +70,7 @@ class FirstRotationWindowTest {
         window.click("Start the rotation");
         window.awaitText("Rotated. The old token is deleted.");
 
+        window.screenshot("wizard-done-real");
         assertThat(window.text().lines().filter("Proven"::equals)).hasSize(3);
         assertThat(consul.admin().exists(old.accessor())).isFalse();
         List<String> successors = consul.admin().accessorsDescribed("Agent token for the lab");

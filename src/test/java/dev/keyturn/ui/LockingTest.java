@@ -75,7 +75,7 @@ class LockingTest {
         window.fill("#next-passphrase", "next");
         window.fill("#again", "next");
         window.click("#dialog-confirm");
-        window.awaitText("Wrong passphrase");
+        window.awaitText("That is not the present passphrase.");
         window.screenshot("change-passphrase");
         window.fill("#present", Admin.PASSPHRASE.reveal());
         window.click("#dialog-confirm");

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.keyturn.base.Deadline;
 import dev.keyturn.lab.Io;
 import dev.keyturn.workspace.Wiring;
 import java.awt.image.BufferedImage;
@@ -24,6 +25,7 @@ import java.util.stream.Stream;
 import javafx.application.Application;
 import javafx.application.Platform;
 import javafx.geometry.Bounds;
+import javafx.geometry.Point2D;
 import javafx.scene.AccessibleAttribute;
 import javafx.scene.Node;
 import javafx.scene.Parent;
@@ -49,8 +51,12 @@ import org.testfx.util.WaitForAsyncUtils;
 
 /** Opens the window at its smallest size, and works it as a user would. */
 final class WindowDriver implements AfterEachCallback {
+    private static final Duration DOUBLE_CLICK = Duration.ofMillis(600);
+
     final FxRobot robot = new FxRobot();
     private final List<Throwable> faults = new CopyOnWriteArrayList<>();
+    private Point2D lastClick = Point2D.ZERO;
+    private Deadline sinceClick = Deadline.after(Duration.ZERO);
     private Stage stage;
     private MainWindow window;
 
@@ -128,7 +134,12 @@ final class WindowDriver implements AfterEachCallback {
     }
 
     void click(String query) {
-        robot.clickOn(find(query));
+        Node target = find(query);
+        // A person would not click again so soon, and the window ignores the second half of a double click.
+        await().pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(20)).until(() -> !wouldDoubleClick(target));
+        lastClick = robot.point(target).query();
+        robot.clickOn(target);
+        sinceClick = Deadline.after(DOUBLE_CLICK);
     }
 
     /** Pastes over whatever the field holds. */
@@ -204,6 +215,10 @@ final class WindowDriver implements AfterEachCallback {
                 Files.createDirectories(Path.of("target", "screenshots"))
                         .resolve(name + ".png")
                         .toFile()));
+    }
+
+    private boolean wouldDoubleClick(Node target) {
+        return !sinceClick.hasPassed() && robot.point(target).query().distance(lastClick) < 40;
     }
 
     private void laidOut() {

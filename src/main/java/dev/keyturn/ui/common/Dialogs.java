@@ -3,14 +3,18 @@ package dev.keyturn.ui.common;
 import atlantafx.base.theme.Styles;
 import dev.keyturn.base.KeyturnException;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
-import javafx.application.Platform;
+import java.util.stream.Stream;
 import javafx.scene.AccessibleRole;
 import javafx.scene.Node;
 import javafx.scene.Parent;
 import javafx.scene.control.Button;
+import javafx.scene.control.ComboBox;
+import javafx.scene.control.PasswordField;
 import javafx.scene.input.KeyCode;
 import javafx.scene.input.KeyEvent;
+import javafx.scene.input.MouseEvent;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.StackPane;
@@ -18,7 +22,7 @@ import javafx.scene.layout.VBox;
 
 /** Modal cards inside the window, so that locking it hides them too. */
 public final class Dialogs {
-    private static final double NARROW = 480;
+    private static final double NARROW = 500;
 
     private final StackPane layers;
 
@@ -29,6 +33,14 @@ public final class Dialogs {
 
     public Dialogs(Node content) {
         layers = new StackPane(content);
+        // A button often takes the place of the one just pressed, and must not get the second half of a double click.
+        layers.addEventFilter(MouseEvent.MOUSE_PRESSED, press -> {
+            if (press.getClickCount() > 1
+                    && press.getTarget() instanceof Node target
+                    && Stream.iterate(target, Objects::nonNull, Node::getParent).anyMatch(Button.class::isInstance)) {
+                press.consume();
+            }
+        });
     }
 
     public Parent root() {
@@ -39,6 +51,11 @@ public final class Dialogs {
         return layers.getChildren().size() > 1;
     }
 
+    /** Empties every field in which a token or passphrase was being typed. */
+    public void clearSecrets() {
+        layers.lookupAll(".password-field").forEach(field -> ((PasswordField) field).clear());
+    }
+
     /** What lies beneath is disabled, which keeps the keyboard inside the card. */
     public Handle open(Region card, Node firstFocus, Runnable escape) {
         Node focused = layers.getScene() == null ? null : layers.getScene().getFocusOwner();
@@ -46,15 +63,16 @@ public final class Dialogs {
         scrim.getStyleClass().add("scrim");
         card.getStyleClass().add("sheet");
         card.setAccessibleRole(AccessibleRole.DIALOG);
-        scrim.addEventHandler(KeyEvent.KEY_PRESSED, key -> {
-            if (key.getCode() == KeyCode.ESCAPE) {
+        // A filter, because a list would take the key for itself. An open pop-up gets it first all the same.
+        scrim.addEventFilter(KeyEvent.KEY_PRESSED, key -> {
+            if (key.getCode() == KeyCode.ESCAPE && !(key.getTarget() instanceof ComboBox<?> box && box.isShowing())) {
                 key.consume();
                 escape.run();
             }
         });
         layers.getChildren().add(scrim);
         enableTopOnly();
-        Platform.runLater(firstFocus::requestFocus);
+        Views.focus(scrim, firstFocus);
         return () -> {
             if (layers.getChildren().remove(scrim)) {
                 enableTopOnly();
@@ -67,7 +85,11 @@ public final class Dialogs {
 
     /** Asks before something drastic. The focus starts on Cancel. */
     public void confirm(String title, String text, String action, Runnable confirmed) {
-        ask(title, Views.paragraph(text), action, Styles.DANGER, handle -> {
+        confirm(title, Views.paragraph(text), action, confirmed);
+    }
+
+    public void confirm(String title, Node body, String action, Runnable confirmed) {
+        ask(title, body, action, Styles.DANGER, handle -> {
             handle.close();
             confirmed.run();
         });

@@ -1,8 +1,11 @@
 package dev.keyturn.ui.common;
 
 import dev.keyturn.base.KeyturnException;
+import javafx.geometry.Pos;
 import javafx.scene.Node;
+import javafx.scene.control.Button;
 import javafx.scene.control.ProgressIndicator;
+import javafx.scene.layout.HBox;
 import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
 import org.kordamp.ikonli.Ikon;
@@ -27,12 +30,11 @@ public final class Placeholder extends VBox {
         getChildren().addAll(actions);
     }
 
-    public void failed(KeyturnException failure, Runnable retry) {
-        empty(
-                Feather.ALERT_TRIANGLE,
-                Texts.sentence(failure.getMessage()),
-                Texts.sentence(failure.hint()),
-                Views.button(Texts.get("retry"), retry));
+    public void failed(KeyturnException failure, Runnable retry, Button... remedies) {
+        HBox actions = new HBox(8, Views.button(Texts.get("retry"), retry));
+        actions.getChildren().addAll(remedies);
+        actions.setAlignment(Pos.CENTER);
+        empty(Feather.ALERT_TRIANGLE, Texts.sentence(failure.getMessage()), Texts.sentence(failure.hint()), actions);
         getChildren().get(0).getStyleClass().add(Tone.DANGER.style());
     }
 

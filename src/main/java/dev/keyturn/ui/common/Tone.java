@@ -21,7 +21,7 @@ public enum Tone {
         this.icon = icon;
     }
 
-    String style() {
+    public String style() {
         return "tone-" + name().toLowerCase(Locale.ROOT);
     }
 

@@ -6,15 +6,18 @@ import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Comparator;
+import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import javafx.beans.property.ReadOnlyObjectWrapper;
 import javafx.fxml.FXMLLoader;
 import javafx.scene.Node;
+import javafx.scene.Parent;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
 import javafx.scene.control.ListCell;
 import javafx.scene.control.ListView;
+import javafx.scene.control.ScrollPane;
 import javafx.scene.control.TableCell;
 import javafx.scene.control.TableColumn;
 import javafx.scene.control.TextField;
@@ -65,6 +68,26 @@ public final class Views {
         button.setMinWidth(Region.USE_PREF_SIZE);
         button.setOnAction(event -> action.run());
         return button;
+    }
+
+    /** A node inside a scroll pane joins the scene only with that pane's skin, so the styles are applied first. */
+    public static void focus(Parent within, Node target) {
+        within.applyCss();
+        target.requestFocus();
+    }
+
+    /** Lines of text that scroll once there are more than a few. */
+    public static Region lines(List<String> lines) {
+        Label text = paragraph(String.join("\n", lines));
+        if (lines.size() <= 3) {
+            return text;
+        }
+        ScrollPane scrolling = new ScrollPane(text);
+        scrolling.setFitToWidth(true);
+        scrolling.setFocusTraversable(true);
+        scrolling.setMinHeight(80);
+        scrolling.setPrefHeight(80);
+        return scrolling;
     }
 
     public static Image icon() {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import atlantafx.base.theme.Styles;
+import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
@@ -28,7 +29,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Stream;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
 import javafx.scene.control.CheckBox;
@@ -48,6 +48,7 @@ public final class ConnectController {
     private final Session session;
     private final @Nullable SavedCluster editing;
     private final Job job = new Job();
+    private final Cancellation cancellation = new Cancellation();
     private Dialogs.Handle dialog = () -> {};
     private @Nullable X509Certificate trusted;
 
@@ -183,7 +184,7 @@ public final class ConnectController {
     @FXML
     private void test() {
         ConnectModel form = read();
-        result.clear();
+        leaveButtons();
         job.start(() -> session.workspace.clusters().test(form.cluster(), true), this::show, this::show);
     }
 
@@ -194,14 +195,14 @@ public final class ConnectController {
 
     private void store(boolean readOnly) {
         ConnectModel form = read();
-        result.clear();
+        leaveButtons();
         job.start(
                 () -> {
                     SavedCluster cluster = form.cluster();
                     if (editing == null) {
-                        session.workspace.clusters().add(cluster, readOnly);
+                        session.workspace.clusters().add(cluster, readOnly, cancellation);
                     } else {
-                        session.workspace.clusters().update(editing, cluster, readOnly);
+                        session.workspace.clusters().update(editing, cluster, readOnly, cancellation);
                     }
                     return cluster.name();
                 },
@@ -214,6 +215,7 @@ public final class ConnectController {
 
     @FXML
     private void cancel() {
+        cancellation.cancel();
         job.cancel();
         dialog.close();
     }
@@ -231,6 +233,14 @@ public final class ConnectController {
     @FXML
     private void browseKey() {
         Views.browse(clientKey);
+    }
+
+    /** A button that is disabled while it works would pass the focus, and the next Enter, to Cancel. */
+    private void leaveButtons() {
+        result.clear();
+        if (test.isFocused() || save.isFocused()) {
+            title.requestFocus();
+        }
     }
 
     private ConnectModel read() {
@@ -253,20 +263,21 @@ public final class ConnectController {
         long verified =
                 report.agents().stream().filter(agent -> agent.info() != null).count();
         List<Unchecked> problems = report.problems();
-        String detail = Stream.concat(
-                        Stream.of(Texts.get(
-                                        "connect.agents",
-                                        verified,
-                                        report.agents().size())
-                                + (problems.isEmpty() ? " " + Texts.get("connect.rights") : "")),
-                        problems.stream()
-                                .limit(2)
-                                .map(problem -> problem.source() + ": " + Texts.sentence(problem.message())))
-                .collect(joining("\n"));
-        result.show(
-                problems.isEmpty() ? Tone.SUCCESS : Tone.WARNING,
-                Texts.get("connect.reached", PlainText.line(report.version()), PlainText.line(report.datacenter())),
-                detail);
+        String agents = Texts.get("connect.agents", verified, report.agents().size());
+        String reached =
+                Texts.get("connect.reached", PlainText.line(report.version()), PlainText.line(report.datacenter()));
+        if (problems.isEmpty()) {
+            result.show(Tone.SUCCESS, reached, agents + " " + Texts.get("connect.rights"));
+        } else {
+            result.show(
+                    Tone.WARNING,
+                    reached,
+                    agents,
+                    Views.lines(problems.stream()
+                            .map(problem -> PlainText.line(problem.source()) + ": " + Texts.sentence(problem.message()))
+                            .toList()));
+        }
+        save.requestFocus();
     }
 
     private void show(KeyturnException failure) {

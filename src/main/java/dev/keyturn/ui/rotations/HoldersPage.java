@@ -24,6 +24,7 @@ import javafx.beans.binding.Bindings;
 import javafx.beans.property.ReadOnlyBooleanProperty;
 import javafx.fxml.FXML;
 import javafx.geometry.Pos;
+import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.CheckBox;
 import javafx.scene.control.ComboBox;
@@ -105,6 +106,10 @@ final class HoldersPage {
 
     Region root() {
         return root;
+    }
+
+    Node list() {
+        return choices;
     }
 
     ReadOnlyBooleanProperty searching() {

@@ -1,7 +1,6 @@
 package dev.keyturn.ui.rotations;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.PlainText;
 import dev.keyturn.rotation.Blocker;
@@ -91,14 +90,19 @@ final class PlanPage {
     /** One box for each code, since a code is accepted as a whole. */
     private Notice blocker(List<Blocker> alike) {
         Blocker first = alike.get(0);
-        String messages = alike.stream()
-                        .limit(5)
-                        .map(each -> Texts.sentence(each.message()))
-                        .collect(joining("\n"))
-                + (alike.size() > 5 ? "\n" + Texts.get("plan.more", alike.size() - 5) : "");
-        Label code = Views.label(first.code().word(), "mono", "muted");
+        String message = Texts.sentence(first.message());
+        VBox more = new VBox(4, Views.label(first.code().word(), "mono", "muted"));
+        if (alike.size() > 1) {
+            more.getChildren()
+                    .add(
+                            0,
+                            Views.lines(alike.stream()
+                                    .skip(1)
+                                    .map(each -> Texts.get("plan.also", Texts.sentence(each.message())))
+                                    .toList()));
+        }
         if (!first.code().canBeAccepted()) {
-            return Notice.of(Tone.DANGER, messages, Texts.sentence(first.remedy()), code);
+            return Notice.of(Tone.DANGER, message, Texts.sentence(first.remedy()), more);
         }
         CheckBox accept = new CheckBox(Texts.get("plan.accept", first.code().consequence()));
         accept.setId("accept-" + first.code().word());
@@ -113,7 +117,7 @@ final class PlanPage {
             plan.set(present.accepting(codes));
         });
         VBox.setMargin(accept, new Insets(4, 0, 0, 0));
-        return Notice.of(Tone.DANGER, messages, Texts.sentence(first.remedy()), code, accept);
+        return Notice.of(Tone.DANGER, message, Texts.sentence(first.remedy()), more, accept);
     }
 
     private static Node phase(Rotation.Phase phase, List<Plan.Step> steps) {

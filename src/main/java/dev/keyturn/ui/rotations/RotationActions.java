@@ -18,14 +18,17 @@ import dev.keyturn.ui.common.Desk;
 import dev.keyturn.ui.common.Dialogs;
 import dev.keyturn.ui.common.Job;
 import dev.keyturn.ui.common.Notice;
+import dev.keyturn.ui.common.SecretClipboard;
 import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 import javafx.scene.control.Button;
+import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
+import org.kordamp.ikonli.feather.Feather;
+import org.kordamp.ikonli.javafx.FontIcon;
 
 /** What the administrator can do to a rotation, with the questions that go before. */
 final class RotationActions {
@@ -47,19 +50,28 @@ final class RotationActions {
                 failure -> refused(rotation, change, failure));
     }
 
+    /** Asks first where Keyturn has reason to doubt it: the delivery failed, or it never gave the secret out. */
     void confirm(Rotation rotation, Delivery delivery) {
-        Resumption change = Resumption.confirming(delivery.holder().toString());
-        if (delivery.result() == Delivery.Result.FAILED) {
-            dialogs.confirm(
-                    Texts.get("confirm.failed.title"),
-                    Texts.get(
-                            "confirm.failed.text",
-                            PlainText.line(delivery.holder().toString())),
-                    Texts.get("action.confirm"),
-                    () -> resume(rotation, change));
-        } else {
-            resume(rotation, change);
-        }
+        Runnable confirmed =
+                () -> resume(rotation, Resumption.confirming(delivery.holder().toString()));
+        boolean failed = delivery.result() == Delivery.Result.FAILED;
+        new Job()
+                .start(
+                        () -> rotations.records().revealed().contains(rotation.id()),
+                        revealed -> {
+                            if (failed || !revealed) {
+                                dialogs.confirm(
+                                        Texts.get("confirm.title"),
+                                        Texts.get(
+                                                failed ? "confirm.failed" : "confirm.unseen",
+                                                PlainText.line(delivery.holder().toString())),
+                                        Texts.get("action.confirm"),
+                                        confirmed);
+                            } else {
+                                confirmed.run();
+                            }
+                        },
+                        dialogs::report);
     }
 
     void overrule(Rotation rotation, Pause pause) {
@@ -88,11 +100,14 @@ final class RotationActions {
 
     void rollBack(Rotation rotation) {
         new Job()
-                .run(
-                        () -> rotations.requireRollbackPossible(rotation),
-                        () -> dialogs.confirm(
-                                Texts.get("rollback.title"),
-                                Texts.get("rollback.text"),
+                .start(
+                        () -> {
+                            rotations.requireRollbackPossible(rotation);
+                            return rotations.records().changedBy(rotation);
+                        },
+                        changed -> dialogs.confirm(
+                                Texts.get("rollback.title", name(rotation), rotation.cluster()),
+                                rollbackPlan(rotation, changed),
                                 Texts.get("rollback.action"),
                                 () -> session.drives.drive(
                                         rotation,
@@ -101,6 +116,28 @@ final class RotationActions {
                                         id -> {},
                                         dialogs::report)),
                         dialogs::report);
+    }
+
+    private static Region rollbackPlan(Rotation rotation, List<Delivery> changed) {
+        Button copy = new Button(Texts.get("plan.copy"), new FontIcon(Feather.TERMINAL));
+        copy.setOnAction(event -> SecretClipboard.copyText("keyturn rotation rollback " + rotation.id(), copy));
+        Region holders = Views.lines(
+                changed.isEmpty()
+                        ? List.of(Texts.get("rotation.untouched"))
+                        : changed.stream()
+                                .map(each -> PlainText.line(each.holder().toString()))
+                                .toList());
+        holders.getStyleClass().add("code");
+        return new VBox(
+                12,
+                Views.paragraph(Texts.get("rollback.text")),
+                holders,
+                Views.paragraph(Texts.get("rollback.trial")),
+                copy);
+    }
+
+    private static String name(Rotation rotation) {
+        return PlainText.line(PlainText.shorten(rotation.title(), 60));
     }
 
     void copySecret(Rotation rotation, Button source) {
@@ -113,11 +150,14 @@ final class RotationActions {
 
     void forget(Rotation rotation) {
         dialogs.confirm(
-                Texts.get("forget.title"),
-                Texts.get("forget.text"),
+                Texts.get("forget.title", name(rotation), rotation.cluster()),
+                Texts.get(rotation.isExposed() ? "forget.exposed" : "forget.text"),
                 Texts.get("forget.action"),
                 () -> new Job()
-                        .run(() -> rotations.forget(rotation.id()), () -> session.reload(() -> {}), dialogs::report));
+                        .run(
+                                () -> rotations.forget(rotation.id(), rotation.isExposed()),
+                                () -> session.reload(() -> {}),
+                                dialogs::report));
     }
 
     private void refused(Rotation rotation, Resumption change, KeyturnException failure) {
@@ -125,10 +165,13 @@ final class RotationActions {
                 && blocked.blockers().stream().allMatch(each -> each.code().canBeAccepted())) {
             Set<Blocker.Code> codes =
                     blocked.blockers().stream().map(Blocker::code).collect(toSet());
-            String text = Stream.concat(
-                            blocked.blockers().stream().limit(5).map(each -> Texts.sentence(each.message())),
-                            codes.stream().map(Blocker.Code::consequence))
-                    .collect(joining("\n"));
+            VBox text = new VBox(
+                    12,
+                    Views.lines(blocked.blockers().stream()
+                            .map(each -> Texts.sentence(each.message()))
+                            .toList()),
+                    Views.paragraph(
+                            codes.stream().map(Blocker.Code::consequence).collect(joining("\n")), "strong"));
             dialogs.confirm(
                     Texts.get("overrule.title"),
                     text,

@@ -35,6 +35,7 @@ import javafx.scene.layout.VBox;
 import javafx.util.Subscription;
 import org.jspecify.annotations.Nullable;
 import org.kordamp.ikonli.feather.Feather;
+import org.kordamp.ikonli.javafx.FontIcon;
 
 /** One rotation as it stands, holder by holder. The wizard and the Rotations view both show it. */
 final class RotationPane {
@@ -67,6 +68,9 @@ final class RotationPane {
 
     @FXML
     private Notice verdict;
+
+    @FXML
+    private Notice warnings;
 
     @FXML
     private ListView<Delivery> deliveries;
@@ -165,11 +169,8 @@ final class RotationPane {
             }
         }
         noHolders.setText(Texts.get(rotation.reverse() ? "rotation.untouched" : "rotation.noholders"));
-        notes.setText(Stream.concat(
-                        rotation.unchecked().stream().map(each -> each.source() + ": " + each.message() + "."),
-                        rotation.notes().stream())
-                .map(PlainText::line)
-                .collect(joining("\n")));
+        drawWarnings(rotation);
+        notes.setText(rotation.notes().stream().map(PlainText::line).collect(joining("\n")));
         Views.show(remarks, !notes.getText().isEmpty());
 
         Pause paused = rotation.pause();
@@ -184,9 +185,27 @@ final class RotationPane {
         Views.show(overrule, idle && paused != null && paused.canBeOverruled());
         Views.show(
                 copySecret,
-                idle && rotation.issued() && !rotation.successor().secret().isEmpty());
+                idle
+                        && (paused == null || !paused.code().equals(Pause.MANUAL))
+                        && rotation.issued()
+                        && !rotation.successor().secret().isEmpty());
         Views.show(rollBack, idle && !rotation.reverse() && (undoable || !rotation.isFinished()));
         Views.show(forget, idle);
+    }
+
+    private void drawWarnings(Rotation rotation) {
+        List<String> lines = Stream.concat(
+                        rotation.warnings().stream(),
+                        rotation.unchecked().stream().map(each -> each.source() + ": " + each.message() + "."))
+                .map(PlainText::line)
+                .toList();
+        if (lines.isEmpty()) {
+            warnings.clear();
+        } else if (lines.size() == 1) {
+            warnings.show(Tone.WARNING, lines.get(0), "");
+        } else {
+            warnings.show(Tone.WARNING, Texts.get("rotation.warnings", lines.size()), "", Views.lines(lines));
+        }
     }
 
     private void drawVerdict(RotationStatus status) {
@@ -232,11 +251,15 @@ final class RotationPane {
                 && (waiting
                         || (delivery.result() == Delivery.Result.FAILED
                                 && delivery.holder().kind() != Holder.Kind.KEYTURN))) {
-            Button confirm = Views.button(
-                    Texts.get("action.confirm"),
-                    () -> actions.confirm(status.rotation(), delivery),
-                    waiting ? Styles.ACCENT : Styles.SMALL,
-                    "confirm-holder");
+            if (waiting) {
+                Button copy = new Button(Texts.get("action.secret"), new FontIcon(Feather.COPY));
+                copy.getStyleClass().addAll(Styles.ACCENT, "row-action");
+                copy.setMinWidth(Region.USE_PREF_SIZE);
+                on(copy, rotation -> actions.copySecret(rotation, copy));
+                row.getChildren().add(copy);
+            }
+            Button confirm = Views.button(Texts.get("action.confirm"), () -> {}, "row-action", "confirm-holder");
+            on(confirm, rotation -> actions.confirm(rotation, delivery));
             confirm.setAccessibleText(Texts.get("action.confirm") + ": " + name);
             row.getChildren().add(confirm);
         }
@@ -256,7 +279,10 @@ final class RotationPane {
     }
 
     private void on(Button button, Consumer<Rotation> action) {
-        button.setOnAction(event ->
-                Optional.ofNullable(shown).map(RotationStatus::rotation).ifPresent(action));
+        button.setOnAction(event -> {
+            // The button may be about to vanish, and the focus would then fall to the cluster switcher.
+            deliveries.requestFocus();
+            Optional.ofNullable(shown).map(RotationStatus::rotation).ifPresent(action);
+        });
     }
 }

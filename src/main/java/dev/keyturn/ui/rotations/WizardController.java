@@ -81,8 +81,8 @@ public final class WizardController {
         String description = PlainText.line(token.token().description()).strip();
         wizard.title.setText(
                 description.isEmpty() ? Texts.get("wizard.untitled") : Texts.get("wizard.title", description));
-        wizard.subtitle.setText(token.accessor());
-        wizard.dialog = desk.dialogs().open(card, wizard.close, wizard::close);
+        wizard.subtitle.setText(Texts.get("wizard.where", wizard.cluster, token.accessor()));
+        wizard.dialog = desk.dialogs().open(card, wizard.holders.list(), wizard::close);
     }
 
     @FXML
@@ -122,6 +122,8 @@ public final class WizardController {
                     (listener, cancellation) -> session.workspace.rotations().start(ready, listener, cancellation),
                     id -> {
                         progress.follow(id);
+                        // It turns invisible when its rotation is forgotten.
+                        progress.root().visibleProperty().subscribe((before, shown) -> close());
                         show(Page.PROGRESS);
                         close.requestFocus();
                     },

@@ -6,6 +6,7 @@ import atlantafx.base.theme.Styles;
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.Secret;
 import dev.keyturn.net.Endpoint;
+import dev.keyturn.preferences.PreferencesException;
 import dev.keyturn.ui.common.Desk;
 import dev.keyturn.ui.common.Job;
 import dev.keyturn.ui.common.Notice;
@@ -125,7 +126,7 @@ public final class SettingsController {
         desk.dialogs()
                 .ask(
                         Texts.get("passphrase.title"),
-                        new VBox(10, present, next, again, mistake),
+                        new VBox(10, labelled(present), labelled(next), labelled(again), mistake),
                         Texts.get("passphrase.action"),
                         Styles.ACCENT,
                         dialog -> {
@@ -143,7 +144,15 @@ public final class SettingsController {
                                             dialog.close();
                                             changed.show(Tone.SUCCESS, Texts.get("passphrase.changed"), "");
                                         },
-                                        mistake::show);
+                                        failure -> {
+                                            if (failure instanceof PreferencesException refusal
+                                                    && refusal.reason()
+                                                            == PreferencesException.Reason.WRONG_PASSPHRASE) {
+                                                mistake.show(Tone.DANGER, Texts.get("passphrase.wrong"), "");
+                                            } else {
+                                                mistake.show(failure);
+                                            }
+                                        });
                             }
                         });
     }
@@ -151,8 +160,11 @@ public final class SettingsController {
     private static PasswordField field(String id, String key) {
         PasswordField field = new PasswordField();
         field.setId(id);
-        field.setPromptText(Texts.get(key));
-        field.setAccessibleText(field.getPromptText());
+        field.setAccessibleText(Texts.get(key));
         return field;
+    }
+
+    private static VBox labelled(PasswordField field) {
+        return new VBox(4, new Label(field.getAccessibleText()), field);
     }
 }

@@ -6,6 +6,7 @@ import dev.keyturn.base.PlainText;
 import dev.keyturn.rotation.Rotation;
 import dev.keyturn.tokens.GrantRules;
 import dev.keyturn.tokens.ListedToken;
+import dev.keyturn.tokens.Mark;
 import dev.keyturn.ui.common.Desk;
 import dev.keyturn.ui.common.Job;
 import dev.keyturn.ui.common.Notice;
@@ -34,6 +35,10 @@ final class TokenDetailsController {
     private final PauseTransition settled = new PauseTransition(javafx.util.Duration.millis(120));
     private final Region root;
     private @Nullable TokenRow shown;
+    private boolean stale;
+
+    @FXML
+    private Label longDescription;
 
     @FXML
     private Label title;
@@ -73,11 +78,17 @@ final class TokenDetailsController {
         return root;
     }
 
+    /** A policy can change while its token does not, so a refresh reads the rules again. */
+    void expire() {
+        stale = true;
+    }
+
     void show(@Nullable TokenRow row) {
-        if (Objects.equals(row, shown)) {
+        if (!stale && Objects.equals(row, shown)) {
             return;
         }
         shown = row;
+        stale = false;
         loading.cancel();
         settled.stop();
         root.setVisible(row != null);
@@ -86,11 +97,17 @@ final class TokenDetailsController {
         }
         ListedToken listed = row.listed();
         title.setText(row.shownTitle());
+        longDescription.setText(row.title());
+        Views.show(longDescription, row.title().length() > 48);
         badges.getChildren().setAll(row.badges());
+        rotate.setDisable(listed.is(Mark.ANONYMOUS));
         fullAccessor.setText(listed.accessor());
         created.setText(listed.created().map(Texts::time).orElse(""));
         expiry.setText(listed.token().expires().map(Texts::time).orElse(Texts.get("never")));
-        holderList.setText(row.holders().isEmpty() ? Texts.get("token.holders.none") : row.holders());
+        holderList.setText(
+                row.holders().isEmpty()
+                        ? Texts.get(listed.is(Mark.ANONYMOUS) ? "token.holders.anonymous" : "token.holders.none")
+                        : row.holders());
         rules.getChildren().setAll(Views.label(Texts.get("token.rules.loading"), "muted"));
         offerAction();
         String cluster = desk.session().cluster.get();
@@ -148,7 +165,7 @@ final class TokenDetailsController {
     @FXML
     void rotate() {
         TokenRow row = shown;
-        if (row != null) {
+        if (row != null && !rotate.isDisable()) {
             unfinished()
                     .ifPresentOrElse(
                             desk.navigation()::showRotation,

@@ -2,18 +2,23 @@ package dev.keyturn.ui.tokens;
 
 import dev.keyturn.base.Durations;
 import dev.keyturn.rotation.Rotation;
+import dev.keyturn.tokens.Mark;
 import dev.keyturn.ui.common.Desk;
 import dev.keyturn.ui.common.Job;
+import dev.keyturn.ui.common.Navigation;
 import dev.keyturn.ui.common.Placeholder;
 import dev.keyturn.ui.common.RotationStatus;
 import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import javafx.fxml.FXML;
 import javafx.geometry.Pos;
 import javafx.scene.Parent;
@@ -33,6 +38,7 @@ import org.kordamp.ikonli.feather.Feather;
 public final class TokensController {
 
     private final Session session;
+    private final Navigation navigation;
     private final TokensModel model = new TokensModel();
     private final TokenDetailsController details;
     private final Job loading = new Job();
@@ -86,6 +92,7 @@ public final class TokensController {
     public TokensController(Desk desk) {
 
         this.session = desk.session();
+        this.navigation = desk.navigation();
         this.details = new TokenDetailsController(desk);
         this.root = Views.load(this, "tokens.fxml");
     }
@@ -152,11 +159,17 @@ public final class TokensController {
                     state.hide();
                     split.setVisible(true);
                     model.setRows(rows);
+                    details.expire();
                     refill();
                 },
                 failure -> {
                     cover();
-                    state.failed(failure, this::load);
+                    state.failed(
+                            failure,
+                            this::load,
+                            Views.button(
+                                    Texts.get("tokens.edit"),
+                                    () -> session.chosenCluster().ifPresent(navigation::editCluster)));
                 });
     }
 
@@ -223,7 +236,10 @@ public final class TokensController {
         tokenTable.setColumnResizePolicy(TableView.CONSTRAINED_RESIZE_POLICY_ALL_COLUMNS);
         Views.cells(description, Comparator.comparing(TokenRow::title, String.CASE_INSENSITIVE_ORDER), (cell, row) -> {
             HBox content = new HBox(6, Views.label(row.shownTitle(), row.title().isEmpty() ? "muted" : "strong"));
-            content.getChildren().addAll(row.badges().stream().limit(1).toList());
+            content.getChildren()
+                    .addAll(Stream.concat(partInRotation(row).stream(), row.badges().stream())
+                            .limit(row.listed().is(Mark.INITIAL_MANAGEMENT) ? 2 : 1)
+                            .toList());
             content.setAlignment(Pos.CENTER_LEFT);
             cell.setGraphic(content);
             cell.setAccessibleText(row.shownTitle());
@@ -242,6 +258,18 @@ public final class TokensController {
                 Comparator.comparing(TokenRow::expires),
                 row -> row.neverExpires() ? Texts.get("never") : distance(row.expires()));
         Views.column(holders, Comparator.comparing(TokenRow::holders), row -> orDash(row.holders()));
+    }
+
+    /** Until a rotation ends, its two tokens have the same description. */
+    private Optional<Label> partInRotation(TokenRow row) {
+        String own = row.listed().accessor();
+        return session.rotations.get().stream()
+                .map(RotationStatus::rotation)
+                .filter(each -> !each.isFinished() && each.involves(own))
+                .findFirst()
+                .map(each -> Tone.INFO.badge(
+                        Texts.get(each.old().accessor().equals(own) ? "rotation.old" : "rotation.new"),
+                        Feather.ROTATE_CW));
     }
 
     private static String orDash(String text) {

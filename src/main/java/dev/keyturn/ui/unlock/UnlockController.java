@@ -71,6 +71,14 @@ public final class UnlockController {
         unlock.setText(Texts.get(mode + ".action"));
         unlock.disableProperty().bind(job.running());
         Views.show(repeated, creating);
+        // Said once the first field is left, so that nobody is scolded while still typing.
+        repeated.focusedProperty().subscribe((before, focused) -> {
+            if (focused && passphrase.getLength() < Wiring.ADVISED_PASSPHRASE_LENGTH) {
+                notice.show(Tone.WARNING, Texts.get("passphrase.short", Wiring.ADVISED_PASSPHRASE_LENGTH), "");
+            } else if (focused) {
+                notice.clear();
+            }
+        });
         Platform.runLater(passphrase::requestFocus);
     }
 
@@ -93,7 +101,12 @@ public final class UnlockController {
         } else if (failure instanceof PreferencesException refusal && refusal.spareOffered()) {
             Button restore = Views.button(Texts.get("unlock.restore"), this::restoreSpare);
             restore.setId("restore-spare");
-            notice.show(Tone.DANGER, Texts.sentence(failure.getMessage()), Texts.get("unlock.spare"), restore);
+            notice.show(
+                    Tone.DANGER,
+                    Texts.get("unlock.damaged"),
+                    Texts.get("unlock.spare"),
+                    Views.paragraph(Texts.sentence(failure.getMessage()), "muted", "caption"),
+                    restore);
         } else {
             notice.show(failure);
         }

@@ -1,0 +1,32 @@
+package dev.keyturn.cluster;
+
+import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Secret;
+import dev.keyturn.consul.AclApi;
+import dev.keyturn.consul.AclToken;
+import dev.keyturn.consul.CatalogApi;
+import dev.keyturn.consul.ConsulTransport;
+import java.time.Instant;
+
+/**
+ * Tells one datacenter of one cluster from any other, whatever address leads to it. Consul has no ID for that, but
+ * the anonymous token is created once, with the cluster, and anybody may read it.
+ */
+public record ClusterIdentity(String datacenter, Instant founded) {
+    public static final String OTHER_CLUSTER = "other-cluster";
+
+    static ClusterIdentity read(ConsulTransport consul) {
+        // Consul lists the answering datacenter first.
+        return new ClusterIdentity(
+                new CatalogApi(consul).datacenters().stream().findFirst().orElse(""),
+                new AclApi(consul)
+                        .resolve(Secret.of("anonymous"))
+                        .flatMap(AclToken::created)
+                        .orElse(Instant.EPOCH));
+    }
+
+    @Override
+    public String toString() {
+        return datacenter + " of the cluster founded " + PlainText.time(founded);
+    }
+}

@@ -1,0 +1,33 @@
+package dev.keyturn.rotation;
+
+import dev.keyturn.base.PlainText;
+import dev.keyturn.cluster.ConnectionReport;
+import dev.keyturn.cluster.ConsulCluster;
+import dev.keyturn.cluster.Node;
+import dev.keyturn.net.FanOut;
+import java.util.List;
+
+/** The plan's look at how much the trial would see. */
+final class TrialChecks {
+    private TrialChecks() {}
+
+    static void check(ConsulCluster cluster, Findings findings) {
+        List<Node> nodes = cluster.nodes();
+        List<String> unseen = FanOut.map(nodes, node -> ConnectionReport.AgentState.probe(cluster, node)).stream()
+                .filter(agent -> agent.info() == null)
+                .map(agent -> agent.node().name())
+                .toList();
+        if (unseen.size() == nodes.size()) {
+            findings.block(
+                    Blocker.Code.NOTHING_WATCHED,
+                    "the trial could watch no agent's log",
+                    "mend the agents' addresses or Keyturn's rights; 'keyturn cluster check' shows which");
+        } else if (!unseen.isEmpty()) {
+            findings.warn("The trial cannot watch " + PlainText.few(unseen)
+                    + ". A holder that was missed there may go unnoticed.");
+        }
+        cluster.lacking(Trial.HEALTH_RIGHTS)
+                .forEach(right -> findings.warn(
+                        "The trial sees health only in part: Keyturn's token lacks " + right + " for all names."));
+    }
+}

@@ -1,0 +1,46 @@
+package dev.keyturn.workspace;
+
+/** Opens a sample of each released format, written on a simulated cluster. A sample is never changed. */
+class StoredFormatTest {
+    @TempDir Path home;
+
+    @Test
+    void formatOneOpensWhole() throws IOException {
+        StateFolder folder = new StateFolder(home);
+        try (InputStream sample = getClass().getResourceAsStream("format-1.bin")) {
+            Files.copy(sample, folder.preferences());
+        }
+        Clock then = Clock.fixed(Instant.parse("2026-12-25T00:00:00Z"), ZoneOffset.UTC);
+        Secret passphrase = Secret.of("format one");
+        Workspace workspace = Workspace.open(new Wiring(Map.of(), folder, then, Duration.ofSeconds(1), Admin.QUICK, Admin.CHEAP, WriteObserver.logging()), passphrase);
+
+        SavedCluster cluster = workspace.clusters().saved().choose("simulated");
+        assertThat(cluster).hasNoNullFieldsOrProperties();
+        assertThat(cluster.serverName()).isEqualTo("server.dc1.consul");
+        assertThat(cluster.agentAddresses()).hasSize(3);
+        assertThat(cluster.token().reveal()).hasSize(36);
+        assertThat(PrivateKeys.belongsTo(cluster.clientCertificate().key(), cluster.clientCertificate().chain().get(0))).isTrue();
+        assertThat(workspace.settings()).isEqualTo(new Settings(Duration.ofMinutes(5), true, "simulated"));
+        assertThat(workspace.activity()).extracting(Activity.Entry::action).contains("cluster-added", "rotation-done", "secret-revealed", "token-restored");
+
+        RotationRecords records = workspace.rotations().records();
+        Rotation done = records.all().get(0);
+        assertThat(done).hasNoNullFieldsOrPropertiesExcept("pause", "baseline");
+        assertThat(done.terms()).hasNoNullFieldsOrPropertiesExcept("trial");
+        assertThat(done.rollbackUntil()).contains(then.instant().plus(Rotation.ROLLBACK_PERIOD));
+        assertThat(records.revealed()).containsExactly(done.id());
+        assertThat(done.deliveries()).extracting(each -> each.holder() + " " + each.result().word()).containsExactly("kv:sample delivered", "file:/tmp/sample.token delivered",
+                "agent@c1 proven", "agent@c2 proven", "agent@s1 proven", "run:true delivered", "manual:CI confirmed");
+        TokenNotes notes = Preferences.open(folder, passphrase, Admin.CHEAP, WriteObserver.logging()).get(TokenNotes.SECTION);
+        assertThat(notes.of("simulated", done.successor().accessor()).holders()).extracting(each -> each + each.folder())
+                .containsExactly("agent@*", "file:/tmp/sample.token", "kv:sample", "run:true/", "manual:CI");
+
+        Rotation paused = records.all().get(1);
+        assertThat(paused).hasNoNullFieldsOrPropertiesExcept("done");
+        assertThat(paused.pause().code()).isEqualTo(Pause.TRIAL_DAMAGE);
+        assertThat(paused.baseline().blamed()).hasSize(1);
+        assertThat(paused.terms().accepted()).containsExactly(Blocker.Code.NO_HOLDER);
+        assertThat(paused.successor().token().lifetime()).contains(Duration.ofHours(20));
+        assertThat(List.of(paused.old().secret().reveal(), paused.successor().secret().reveal())).doesNotHaveDuplicates().allMatch(secret -> secret.length() == 36);
+    }
+}
