@@ -32,7 +32,8 @@ final class PlanSteps {
         steps.add(new Plan.Step(
                 Rotation.Phase.ISSUE,
                 "Create a " + (old.isLocal() ? "local" : "global") + " token with the same description and grants ("
-                        + grants + ")" + lifetime + ", and wait until every server knows it."));
+                        + grants + ")" + lifetime + "."));
+        steps.add(new Plan.Step(Rotation.Phase.ISSUE, "Read it back, and wait until every server knows it."));
         Map<String, List<String>> nodesBySlot = new LinkedHashMap<>();
         deliveries.stream()
                 .filter(each -> each.node() != null)

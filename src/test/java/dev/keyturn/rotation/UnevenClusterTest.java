@@ -32,9 +32,14 @@ class UnevenClusterTest {
                 .client("forgetful", "acl { enable_token_persistence = false }")
                 .client("mortal", "")
                 .joined()
-                .server("far", "dc2", "bootstrap = true");
+                .server(
+                        "far",
+                        "dc2",
+                        "bootstrap = true\nacl { tokens { replication = \"" + consul.initialSecret + "\" } }");
         await().atMost(Duration.ofSeconds(60))
-                .until(() -> consul.admin().get("catalog/datacenters").size() == 2);
+                .ignoreExceptions()
+                .until(() -> consul.admin().get("catalog/datacenters").size() == 2
+                        && consul.at("far").call("GET", "acl/token/self", null).status() == 200);
     }
 
     @AfterAll

@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.Callable;
+import javafx.application.Application;
 import javafx.scene.control.Button;
 import javafx.scene.input.Clipboard;
 import javafx.scene.input.KeyCode;
@@ -85,6 +86,8 @@ class LockingTest {
                 .settings()
                 .lockAfter()
                 .isZero());
+        window.choose("#theme", "Dark");
+        await().until(() -> window.onFx(Application::getUserAgentStylesheet).contains("dark"));
         window.click("Lock now");
         unlock("next");
         window.find("#settingsTab");

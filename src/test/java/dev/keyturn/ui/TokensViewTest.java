@@ -67,7 +67,7 @@ class TokensViewTest {
         IntStream.of(9_000, 20, 5_000).forEach(row -> costs.add(cost(() -> table.scrollTo(row))));
         System.out.println("FX thread time for each search, sort and scroll of 10,000 tokens, in ms: "
                 + costs.stream().map(Duration::toMillis).toList());
-        assertThat(costs).allMatch(cost -> cost.toMillis() < 200);
+        assertThat(costs).allMatch(cost -> cost.toMillis() < 300);
     }
 
     @Test

@@ -1,8 +1,37 @@
 package dev.keyturn.workspace;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.keyturn.base.Secret;
+import dev.keyturn.base.WriteObserver;
+import dev.keyturn.cluster.SavedCluster;
+import dev.keyturn.lab.Admin;
+import dev.keyturn.pki.PrivateKeys;
+import dev.keyturn.preferences.Preferences;
+import dev.keyturn.preferences.StateFolder;
+import dev.keyturn.procedure.Activity;
+import dev.keyturn.rotation.Blocker;
+import dev.keyturn.rotation.Pause;
+import dev.keyturn.rotation.Rotation;
+import dev.keyturn.rotation.RotationRecords;
+import dev.keyturn.tokens.TokenNotes;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 /** Opens a sample of each released format, written on a simulated cluster. A sample is never changed. */
 class StoredFormatTest {
-    @TempDir Path home;
+    @TempDir
+    Path home;
 
     @Test
     void formatOneOpensWhole() throws IOException {
@@ -12,16 +41,30 @@ class StoredFormatTest {
         }
         Clock then = Clock.fixed(Instant.parse("2026-12-25T00:00:00Z"), ZoneOffset.UTC);
         Secret passphrase = Secret.of("format one");
-        Workspace workspace = Workspace.open(new Wiring(Map.of(), folder, then, Duration.ofSeconds(1), Admin.QUICK, Admin.CHEAP, WriteObserver.logging()), passphrase);
+        Workspace workspace = Workspace.open(
+                new Wiring(
+                        Map.of(),
+                        folder,
+                        then,
+                        Duration.ofSeconds(1),
+                        Admin.QUICK,
+                        Admin.CHEAP,
+                        WriteObserver.logging()),
+                passphrase);
 
         SavedCluster cluster = workspace.clusters().saved().choose("simulated");
         assertThat(cluster).hasNoNullFieldsOrProperties();
         assertThat(cluster.serverName()).isEqualTo("server.dc1.consul");
         assertThat(cluster.agentAddresses()).hasSize(3);
         assertThat(cluster.token().reveal()).hasSize(36);
-        assertThat(PrivateKeys.belongsTo(cluster.clientCertificate().key(), cluster.clientCertificate().chain().get(0))).isTrue();
+        assertThat(PrivateKeys.belongsTo(
+                        cluster.clientCertificate().key(),
+                        cluster.clientCertificate().chain().get(0)))
+                .isTrue();
         assertThat(workspace.settings()).isEqualTo(new Settings(Duration.ofMinutes(5), true, "simulated"));
-        assertThat(workspace.activity()).extracting(Activity.Entry::action).contains("cluster-added", "rotation-done", "secret-revealed", "token-restored");
+        assertThat(workspace.activity())
+                .extracting(Activity.Entry::action)
+                .contains("cluster-added", "rotation-done", "secret-revealed", "token-restored");
 
         RotationRecords records = workspace.rotations().records();
         Rotation done = records.all().get(0);
@@ -29,10 +72,20 @@ class StoredFormatTest {
         assertThat(done.terms()).hasNoNullFieldsOrPropertiesExcept("trial");
         assertThat(done.rollbackUntil()).contains(then.instant().plus(Rotation.ROLLBACK_PERIOD));
         assertThat(records.revealed()).containsExactly(done.id());
-        assertThat(done.deliveries()).extracting(each -> each.holder() + " " + each.result().word()).containsExactly("kv:sample delivered", "file:/tmp/sample.token delivered",
-                "agent@c1 proven", "agent@c2 proven", "agent@s1 proven", "run:true delivered", "manual:CI confirmed");
-        TokenNotes notes = Preferences.open(folder, passphrase, Admin.CHEAP, WriteObserver.logging()).get(TokenNotes.SECTION);
-        assertThat(notes.of("simulated", done.successor().accessor()).holders()).extracting(each -> each + each.folder())
+        assertThat(done.deliveries())
+                .extracting(each -> each.holder() + " " + each.result().word())
+                .containsExactly(
+                        "kv:sample delivered",
+                        "file:/tmp/sample.token delivered",
+                        "agent@c1 proven",
+                        "agent@c2 proven",
+                        "agent@s1 proven",
+                        "run:true delivered",
+                        "manual:CI confirmed");
+        TokenNotes notes = Preferences.open(folder, passphrase, Admin.CHEAP, WriteObserver.logging())
+                .get(TokenNotes.SECTION);
+        assertThat(notes.of("simulated", done.successor().accessor()).holders())
+                .extracting(each -> each + each.folder())
                 .containsExactly("agent@*", "file:/tmp/sample.token", "kv:sample", "run:true/", "manual:CI");
 
         Rotation paused = records.all().get(1);
@@ -41,6 +94,10 @@ class StoredFormatTest {
         assertThat(paused.baseline().blamed()).hasSize(1);
         assertThat(paused.terms().accepted()).containsExactly(Blocker.Code.NO_HOLDER);
         assertThat(paused.successor().token().lifetime()).contains(Duration.ofHours(20));
-        assertThat(List.of(paused.old().secret().reveal(), paused.successor().secret().reveal())).doesNotHaveDuplicates().allMatch(secret -> secret.length() == 36);
+        assertThat(List.of(
+                        paused.old().secret().reveal(),
+                        paused.successor().secret().reveal()))
+                .doesNotHaveDuplicates()
+                .allMatch(secret -> secret.length() == 36);
     }
 }

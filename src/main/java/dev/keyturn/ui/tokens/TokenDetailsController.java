@@ -156,9 +156,7 @@ final class TokenDetailsController {
         TokenRow row = shown;
         return desk.session().rotations.get().stream()
                 .map(RotationStatus::rotation)
-                .filter(each -> row != null
-                        && !each.isFinished()
-                        && each.involves(row.listed().accessor()))
+                .filter(each -> row != null && !each.isFinished() && each.involves(row.accessor()))
                 .findFirst();
     }
 

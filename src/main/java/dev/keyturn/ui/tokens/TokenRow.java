@@ -18,6 +18,7 @@ import org.kordamp.ikonli.feather.Feather;
 /** A token with everything that the table sorts, searches and shows worked out beforehand, off the FX thread. */
 record TokenRow(
         ListedToken listed,
+        String accessor,
         String title,
         String grants,
         String holders,
@@ -28,6 +29,7 @@ record TokenRow(
         AclToken token = listed.token();
         return new TokenRow(
                 listed,
+                listed.accessor(),
                 PlainText.line(token.description()).strip(),
                 PlainText.line(token.grants().stream().map(Grant::label).collect(joining(", "))),
                 PlainText.line(listed.holders().stream().map(Holder::toString).collect(joining(", "))),

@@ -205,7 +205,7 @@ public final class TokensController {
     private void refill() {
         List<TokenRow> visible = model.visible(search.getText(), filter.getValue(), session.now());
         TokenRow chosen = visible.stream()
-                .filter(row -> row.listed().accessor().equals(selectedAccessor))
+                .filter(row -> row.accessor().equals(selectedAccessor))
                 .findFirst()
                 .or(() -> visible.stream().findFirst())
                 .orElse(null);
@@ -227,7 +227,7 @@ public final class TokensController {
 
     private void select(@Nullable TokenRow row) {
         if (row != null) {
-            selectedAccessor = row.listed().accessor();
+            selectedAccessor = row.accessor();
         }
         details.show(row);
     }
@@ -246,8 +246,8 @@ public final class TokensController {
         });
         Views.column(
                 accessor,
-                Comparator.comparing(row -> row.listed().accessor()),
-                row -> row.listed().accessor().replaceFirst("-.*", ""));
+                Comparator.comparing(TokenRow::accessor),
+                row -> row.accessor().replaceFirst("-.*", ""));
         Views.column(grants, Comparator.comparing(TokenRow::grants), row -> orDash(row.grants()));
         Views.column(
                 age,
@@ -262,7 +262,7 @@ public final class TokensController {
 
     /** Until a rotation ends, its two tokens have the same description. */
     private Optional<Label> partInRotation(TokenRow row) {
-        String own = row.listed().accessor();
+        String own = row.accessor();
         return session.rotations.get().stream()
                 .map(RotationStatus::rotation)
                 .filter(each -> !each.isFinished() && each.involves(own))
