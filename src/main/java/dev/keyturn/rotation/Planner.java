@@ -85,6 +85,7 @@ final class Planner {
         if (checks.passed()) {
             checks.weighConsequences(initial);
             warnOfOmissions(listed.note().holders(), deliveries, findings);
+            checks.warnOfAgentsLeftOut(deliveries);
             if (request.trial() == null || !request.trial().isZero()) {
                 TrialChecks.check(cluster, findings);
             }

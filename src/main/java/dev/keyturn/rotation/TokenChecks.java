@@ -1,10 +1,14 @@
 package dev.keyturn.rotation;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cluster.ConsulCluster;
 import dev.keyturn.consul.AgentInfo;
+import dev.keyturn.consul.AgentSlot;
 import dev.keyturn.consul.Permission;
 import dev.keyturn.consul.WholeToken;
+import dev.keyturn.tokens.Holder;
 import dev.keyturn.tokens.ListedToken;
 import dev.keyturn.tokens.Mark;
 import java.time.Duration;
@@ -113,6 +117,26 @@ final class TokenChecks {
                 .ifPresent(end -> findings.warn("The token expires at " + PlainText.time(end)
                         + ". Consul will not re-create it in its last minute, so it may be impossible to restore."));
         warnOfRegistrations();
+    }
+
+    /** A management token could be any agent's, which says nothing. */
+    void warnOfAgentsLeftOut(List<Delivery> deliveries) {
+        if (listed.is(Mark.MANAGEMENT)) {
+            return;
+        }
+        Set<Holder> served = deliveries.stream().map(Delivery::holder).collect(toSet());
+        List<Permission> writes = cluster.nodes().stream()
+                .filter(node -> !served.contains(Holder.agent(node.name(), AgentSlot.AGENT)))
+                .map(node -> Permission.write("node", node.name()))
+                .toList();
+        cluster.acl()
+                .allowed(old.secret(), writes)
+                .filter(allowed -> !allowed.isEmpty())
+                .ifPresent(allowed -> findings.warn("The token may also be the agent token of "
+                        + PlainText.few(writes.stream()
+                                .filter(allowed::contains)
+                                .map(Permission::segment)
+                                .toList()) + ", which this plan leaves out."));
     }
 
     private void warnOfRegistrations() {

@@ -229,6 +229,7 @@ class BlockersTest extends OnSharedConsul {
         RawConsul.Token old = consul.agentToken(name, "c1");
         Admin.Result plan = admin.rotate(name, "--to", "agent@c1", "--plan").exits(0);
         assertThat(plan.text("state")).isEqualTo("planned");
+        assertThat(plan.json().path("warnings").toString()).contains("may also be the agent token of c2, s1");
         assertThat(plan.holders()).containsExactly("agent@c1 pending");
         assertThat(admin.run("token", "rotate", name, "--to", "agent@c1")
                         .exits(2)
