@@ -112,7 +112,10 @@ public final class TokensController {
         search.setOnAction(event -> rotateSelected());
         refresh.disableProperty().bind(loading.running());
         tokenTable.setSortPolicy(table -> {
-            model.sortBy(table.getComparator());
+            model.sortBy(table.getSortOrder().stream()
+                    .map(this::orderOf)
+                    .reduce(Comparator::thenComparing)
+                    .orElse(null));
             refill();
             return true;
         });
@@ -175,6 +178,16 @@ public final class TokensController {
 
     private void rotateSelected() {
         details.rotate();
+    }
+
+    /** The table's own comparator would wrap both rows in a property for every comparison. */
+    private Comparator<TokenRow> orderOf(TableColumn<TokenRow, ?> sorted) {
+        Comparator<TokenRow> order = Stream.of(description, accessor, grants, age, expires, holders)
+                .filter(sorted::equals)
+                .findFirst()
+                .orElseThrow()
+                .getComparator();
+        return sorted.getSortType() == TableColumn.SortType.DESCENDING ? order.reversed() : order;
     }
 
     private void cover() {
