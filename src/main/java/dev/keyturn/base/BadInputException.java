@@ -1,12 +1,15 @@
 package dev.keyturn.base;
 
-/** What the user typed or pointed at cannot be used. Nothing has been changed. */
+/**
+ * What the user typed or pointed at cannot be used. Nothing has been changed. The message may quote the input: whatever
+ * is shaped like a secret, as one given in the wrong place would be, is redacted here.
+ */
 public final class BadInputException extends KeyturnException {
     public BadInputException(String message, String hint) {
-        super("bad-input", message, hint);
+        super("bad-input", PlainText.hideUuids(message), hint);
     }
 
     public BadInputException(String message, String hint, Throwable cause) {
-        super("bad-input", message, hint, cause);
+        super("bad-input", PlainText.hideUuids(message), hint, cause);
     }
 }

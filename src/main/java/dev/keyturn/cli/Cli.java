@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.KeyturnException;
-import dev.keyturn.base.PlainText;
 import dev.keyturn.rotation.Blocker;
 import dev.keyturn.tokens.Holder;
 import dev.keyturn.workspace.Wiring;
@@ -147,9 +146,7 @@ public final class Cli {
 
     private int report(RuntimeException thrown, boolean json) {
         KeyturnException failure = explain(thrown);
-        // A secret given to the wrong flag would otherwise come back in the message.
-        String message =
-                failure instanceof BadInputException ? PlainText.hideUuids(failure.getMessage()) : failure.getMessage();
+        String message = failure.getMessage();
         terminal.complain(message, failure.hint());
         if (json) {
             new Json()

@@ -93,9 +93,11 @@ public final class AclToken {
 
     /** From creation to expiry, to the nearest second. */
     public Optional<Duration> lifetime() {
-        return created()
-                .flatMap(start -> expires()
-                        .map(end -> Duration.between(start, end).plusMillis(500).truncatedTo(ChronoUnit.SECONDS)));
+        return created().flatMap(this::lifetimeSince);
+    }
+
+    public Optional<Duration> lifetimeSince(Instant start) {
+        return expires().map(end -> Duration.between(start, end).plusMillis(500).truncatedTo(ChronoUnit.SECONDS));
     }
 
     public long createIndex() {

@@ -3,7 +3,6 @@ package dev.keyturn.consul;
 import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.BadInputException;
-import dev.keyturn.base.PlainText;
 import java.util.Locale;
 import java.util.stream.Stream;
 
@@ -31,7 +30,7 @@ public enum AgentSlot {
                 .filter(slot -> slot.word().equals(name) || slot.route().equals(name))
                 .findFirst()
                 .orElseThrow(() -> new BadInputException(
-                        "an agent has no slot '" + PlainText.hideUuids(name) + "'",
+                        "an agent has no slot '" + name + "'",
                         "use one of " + Stream.of(values()).map(AgentSlot::word).collect(joining(", "))));
     }
 

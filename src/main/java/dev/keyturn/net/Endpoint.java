@@ -1,7 +1,6 @@
 package dev.keyturn.net;
 
 import dev.keyturn.base.BadInputException;
-import dev.keyturn.base.PlainText;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.util.Optional;
@@ -38,7 +37,7 @@ public record Endpoint(boolean tls, String host, int port) {
         }
         HttpUrl url = HttpUrl.parse((hasScheme ? scheme.group() : "https://") + rest);
         // Only the part before any query or password is repeated: either may be a secret.
-        String shown = PlainText.hideUuids(text.replaceAll("[?#].*", "").replaceAll("[^/]*@", ""));
+        String shown = text.replaceAll("[?#].*", "").replaceAll("[^/]*@", "");
         if (url == null || rest.isEmpty() || rest.startsWith("/")) {
             throw new BadInputException("'" + shown + "' is not an address", "write HOST:PORT or https://HOST:PORT");
         }

@@ -92,8 +92,7 @@ final class Continuation {
                                 && each.holder().argument().equals(label.strip())))
                 .findFirst()
                 .orElseThrow(() -> new BadInputException(
-                        "'" + PlainText.hideUuids(label) + "' is neither a manual nor a failed holder of rotation "
-                                + rotation.id(),
+                        "'" + label + "' is neither a manual nor a failed holder of rotation " + rotation.id(),
                         candidates.isEmpty()
                                 ? "it has none"
                                 : "these are: "

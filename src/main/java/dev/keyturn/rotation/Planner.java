@@ -71,7 +71,8 @@ final class Planner {
         }
         List<Delivery> deliveries = List.of();
         TokenChecks checks = new TokenChecks(around, listed, old, findings);
-        if (checks.canBeRotatedAtAll()) {
+        boolean rotatable = checks.canBeRotatedAtAll();
+        if (rotatable) {
             deliveries = checkHolders(holders, old, Secret.of(""), findings);
             if (holders.isEmpty()) {
                 findings.block(
@@ -82,7 +83,7 @@ final class Planner {
         }
         boolean initial = requireNonNullElse(
                 request.initialManagement(), listed.is(Mark.INITIAL_MANAGEMENT) || findings.inServerConfiguration);
-        if (checks.passed()) {
+        if (rotatable) {
             checks.weighConsequences(initial);
             warnOfOmissions(listed.note().holders(), deliveries, findings);
             checks.warnOfAgentsLeftOut(deliveries);
@@ -106,9 +107,7 @@ final class Planner {
                 old,
                 terms,
                 deliveries,
-                checks.passed()
-                        ? PlanSteps.describe(old.token(), terms, deliveries, around.pace(), tokenTtl())
-                        : List.of(),
+                rotatable ? PlanSteps.describe(old.token(), terms, deliveries, around.pace(), tokenTtl()) : List.of(),
                 List.copyOf(findings.blockers),
                 findings.warnings.stream().distinct().toList());
     }
@@ -165,7 +164,7 @@ final class Planner {
                 .flatMap(holder -> holder.kind() != Holder.Kind.AGENT
                         ? Stream.of(holder)
                         : nodes.stream()
-                                .filter(node -> holder.nodes().stream().anyMatch(pattern -> pattern.matches(node.id())))
+                                .filter(node -> holder.names(node.id()))
                                 .map(node -> Holder.agent(node.name(), holder.slot())))
                 .map(Holder::toString)
                 .filter(name -> !served.contains(name))

@@ -25,7 +25,6 @@ final class TokenChecks {
     private final ListedToken listed;
     private final WholeToken old;
     private final Findings findings;
-    private boolean passed;
 
     TokenChecks(Surroundings around, ListedToken listed, WholeToken old, Findings findings) {
         this.around = around;
@@ -76,13 +75,9 @@ final class TokenChecks {
             Optional<Rotation> other =
                     around.preferences().get(RotationRecords.SECTION).unfinishedInvolving(old.accessor());
             other.map(TokenChecks::alreadyRotating).ifPresent(findings.blockers::add);
-            passed = other.isEmpty();
+            return other.isEmpty();
         }
-        return passed;
-    }
-
-    boolean passed() {
-        return passed;
+        return false;
     }
 
     void weighConsequences(boolean initialManagement) {

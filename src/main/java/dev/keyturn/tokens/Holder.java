@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.InputFiles;
-import dev.keyturn.base.PlainText;
+import dev.keyturn.cluster.NodeId;
 import dev.keyturn.cluster.NodePattern;
 import dev.keyturn.consul.AgentSlot;
 import java.nio.file.Path;
@@ -47,8 +47,7 @@ public record Holder(Kind kind, List<NodePattern> nodes, String argument, String
         Kind kind = Stream.of(Kind.values())
                 .filter(each -> each.word().equals(word))
                 .findFirst()
-                .orElseThrow(() ->
-                        new BadInputException("'" + PlainText.hideUuids(word) + "' is not a kind of holder", FORMS));
+                .orElseThrow(() -> new BadInputException("'" + word + "' is not a kind of holder", FORMS));
         return of(
                 kind,
                 at < 0 ? List.of() : NodePattern.parseList(head.substring(at + 1)),
@@ -102,6 +101,10 @@ public record Holder(Kind kind, List<NodePattern> nodes, String argument, String
     /** One node's slot. The name is taken as it is, whatever characters it has. */
     public static Holder agent(String node, AgentSlot slot) {
         return new Holder(Kind.AGENT, List.of(new NodePattern(node)), slot.word());
+    }
+
+    public boolean names(NodeId node) {
+        return nodes.stream().anyMatch(pattern -> pattern.matches(node));
     }
 
     public AgentSlot slot() {

@@ -180,9 +180,8 @@ public final class HolderSearch {
 
     private void addAgent(Node node, AgentSlot slot, Basis basis, String evidence) {
         boolean remembered = listed.note().holders().stream()
-                .anyMatch(holder -> holder.kind() == Holder.Kind.AGENT
-                        && holder.slot() == slot
-                        && holder.nodes().stream().anyMatch(pattern -> pattern.matches(node.id())));
+                .anyMatch(holder ->
+                        holder.kind() == Holder.Kind.AGENT && holder.slot() == slot && holder.names(node.id()));
         if (!remembered) {
             add(Holder.agent(node.name(), slot), basis, evidence);
         }

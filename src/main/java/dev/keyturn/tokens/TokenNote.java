@@ -3,7 +3,6 @@ package dev.keyturn.tokens;
 import dev.keyturn.consul.AclToken;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -41,10 +40,6 @@ public record TokenNote(
 
     /** Re-creating a token restarts its CreateTime but not its expiry, which would shorten each successor's life. */
     public Optional<Duration> lifetimeOf(AclToken token) {
-        Instant start = born;
-        return start == null
-                ? token.lifetime()
-                : token.expires()
-                        .map(end -> Duration.between(start, end).plusMillis(500).truncatedTo(ChronoUnit.SECONDS));
+        return born == null ? token.lifetime() : token.lifetimeSince(born);
     }
 }

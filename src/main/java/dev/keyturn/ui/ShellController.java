@@ -25,7 +25,6 @@ import dev.keyturn.ui.tokens.TokensController;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import javafx.fxml.FXML;
@@ -192,9 +191,7 @@ final class ShellController implements Navigation {
             stage.applyCss();
             Stream.of(".table-view", ".list-view.rows", "#connect")
                     .map(stage::lookup)
-                    .filter(node -> node != null
-                            && Stream.iterate(node, Objects::nonNull, Node::getParent)
-                                    .allMatch(Node::isVisible))
+                    .filter(node -> node != null && Views.lineage(node).allMatch(Node::isVisible))
                     .findFirst()
                     .orElse(stage)
                     .requestFocus();

@@ -37,6 +37,10 @@ class FirstRotationWindowTest {
         window.open(admin.wiring());
 
         window.screenshot("first-start");
+        window.fill("#passphrase", "short");
+        window.click("#repeated");
+        window.awaitText("could guess a passphrase this short");
+        window.screenshot("first-start-short");
         window.fill("#passphrase", Admin.PASSPHRASE.reveal());
         window.fill("#repeated", Admin.PASSPHRASE.reveal());
         window.click("Get started");

@@ -54,7 +54,8 @@ class LockingTest {
         window.awaitText("Delivering to run:");
 
         admin.clock.advance(Duration.ofMinutes(15));
-        window.awaitText("Keyturn is locked");
+        window.awaitText("A rotation was running when the window locked.");
+        window.screenshot("locked-running");
         assertThat(window.text()).doesNotContain("agents", "simulated");
         Io.write(go, "");
         await().atMost(Duration.ofSeconds(30))

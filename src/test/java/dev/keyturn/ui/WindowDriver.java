@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.keyturn.base.Deadline;
 import dev.keyturn.lab.Io;
+import dev.keyturn.ui.common.Views;
 import dev.keyturn.workspace.Wiring;
 import java.awt.image.BufferedImage;
 import java.nio.file.Files;
@@ -13,7 +14,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -242,13 +242,12 @@ final class WindowDriver implements AfterEachCallback {
     }
 
     private static boolean isVisible(Node node) {
-        return Stream.iterate(node, Objects::nonNull, Node::getParent).allMatch(Node::isVisible);
+        return Views.lineage(node).allMatch(Node::isVisible);
     }
 
     /** A cell may shorten the cluster's own text, which the details show whole. Nothing else may be shortened. */
     private static boolean isCutOff(Node node) {
-        if (!(node instanceof Labeled label)
-                || Stream.iterate(node, Objects::nonNull, Node::getParent).anyMatch(Cell.class::isInstance)) {
+        if (!(node instanceof Labeled label) || Views.lineage(node).anyMatch(Cell.class::isInstance)) {
             return false;
         }
         boolean shortened = label.getChildrenUnmodifiable().stream()
@@ -256,8 +255,7 @@ final class WindowDriver implements AfterEachCallback {
                         && ((Text) child).getText().endsWith("...")
                         && !((Text) child).getText().equals(label.getText()));
         Bounds bounds = node.localToScene(node.getLayoutBounds());
-        boolean scrolls =
-                Stream.iterate(node, Objects::nonNull, Node::getParent).anyMatch(ScrollPane.class::isInstance);
+        boolean scrolls = Views.lineage(node).anyMatch(ScrollPane.class::isInstance);
         return shortened
                 || bounds.getMaxX() > node.getScene().getWidth() + 1
                 || (!scrolls && bounds.getMaxY() > node.getScene().getHeight() + 1);

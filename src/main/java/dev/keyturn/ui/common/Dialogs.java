@@ -3,9 +3,7 @@ package dev.keyturn.ui.common;
 import atlantafx.base.theme.Styles;
 import dev.keyturn.base.KeyturnException;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import javafx.scene.AccessibleRole;
 import javafx.scene.Node;
 import javafx.scene.Parent;
@@ -37,7 +35,7 @@ public final class Dialogs {
         layers.addEventFilter(MouseEvent.MOUSE_PRESSED, press -> {
             if (press.getClickCount() > 1
                     && press.getTarget() instanceof Node target
-                    && Stream.iterate(target, Objects::nonNull, Node::getParent).anyMatch(Button.class::isInstance)) {
+                    && Views.lineage(target).anyMatch(Button.class::isInstance)) {
                 press.consume();
             }
         });

@@ -43,6 +43,11 @@ public final class Texts {
         return capitalised.endsWith(".") ? capitalised : capitalised + ".";
     }
 
+    /** A token's description, short enough to head a page in two lines. */
+    public static String heading(String description) {
+        return PlainText.shorten(PlainText.line(description).strip(), 90);
+    }
+
     /** In this machine's time zone. */
     public static String time(Instant instant) {
         return TIME.format(instant);

@@ -7,8 +7,10 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import javafx.beans.property.ReadOnlyObjectWrapper;
 import javafx.fxml.FXMLLoader;
 import javafx.scene.Node;
@@ -88,6 +90,11 @@ public final class Views {
         scrolling.setMinHeight(80);
         scrolling.setPrefHeight(80);
         return scrolling;
+    }
+
+    /** The node and everything that contains it. */
+    public static Stream<Node> lineage(Node node) {
+        return Stream.iterate(node, Objects::nonNull, Node::getParent);
     }
 
     public static Image icon() {

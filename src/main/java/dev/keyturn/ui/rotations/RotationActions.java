@@ -137,7 +137,7 @@ final class RotationActions {
     }
 
     private static String name(Rotation rotation) {
-        return PlainText.line(PlainText.shorten(rotation.title(), 60));
+        return Texts.heading(rotation.title());
     }
 
     void copySecret(Rotation rotation, Button source) {

@@ -112,7 +112,7 @@ public final class RotationsController {
 
     private void show(RotationStatus status) {
         selectedId = status.rotation().id();
-        heading.setText(PlainText.line(status.rotation().title()));
+        heading.setText(Texts.heading(status.rotation().title()));
         identifier.setText(selectedId);
         pane.follow(selectedId);
     }

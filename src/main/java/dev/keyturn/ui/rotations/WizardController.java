@@ -1,6 +1,5 @@
 package dev.keyturn.ui.rotations;
 
-import dev.keyturn.base.PlainText;
 import dev.keyturn.rotation.Plan;
 import dev.keyturn.tokens.ListedToken;
 import dev.keyturn.ui.common.Desk;
@@ -78,7 +77,7 @@ public final class WizardController {
     public static void open(Desk desk, ListedToken token) {
         WizardController wizard = new WizardController(desk, token);
         Region card = Views.load(wizard, "wizard.fxml");
-        String description = PlainText.line(token.token().description()).strip();
+        String description = Texts.heading(token.token().description());
         wizard.title.setText(
                 description.isEmpty() ? Texts.get("wizard.untitled") : Texts.get("wizard.title", description));
         wizard.subtitle.setText(Texts.get("wizard.where", wizard.cluster, token.accessor()));

@@ -96,9 +96,9 @@ final class TokenDetailsController {
             return;
         }
         ListedToken listed = row.listed();
-        title.setText(row.shownTitle());
+        title.setText(Texts.heading(row.shownTitle()));
         longDescription.setText(row.title());
-        Views.show(longDescription, row.title().length() > 48);
+        Views.show(longDescription, !title.getText().equals(row.shownTitle()));
         badges.getChildren().setAll(row.badges());
         rotate.setDisable(listed.is(Mark.ANONYMOUS));
         fullAccessor.setText(listed.accessor());

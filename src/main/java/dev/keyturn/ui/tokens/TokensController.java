@@ -109,7 +109,7 @@ public final class TokensController {
         filter.setValue(TokensModel.Filter.ALL);
         filter.valueProperty().subscribe((before, now) -> refill());
         search.textProperty().subscribe((before, now) -> refill());
-        search.setOnAction(event -> rotateSelected());
+        search.setOnAction(event -> details.rotate());
         refresh.disableProperty().bind(loading.running());
         tokenTable.setSortPolicy(table -> {
             model.sortBy(table.getSortOrder().stream()
@@ -126,7 +126,7 @@ public final class TokensController {
         });
         tokenTable.setOnKeyPressed(key -> {
             if (key.getCode() == KeyCode.ENTER) {
-                rotateSelected();
+                details.rotate();
             }
         });
         session.cluster.subscribe(name -> load());
@@ -174,10 +174,6 @@ public final class TokensController {
                                     Texts.get("tokens.edit"),
                                     () -> session.chosenCluster().ifPresent(navigation::editCluster)));
                 });
-    }
-
-    private void rotateSelected() {
-        details.rotate();
     }
 
     /** The table's own comparator would wrap both rows in a property for every comparison. */
