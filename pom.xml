@@ -225,7 +225,9 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.6.1</version>
         <configuration>
-          <argLine>-Xmx2g -Djava.awt.headless=true</argLine>
+          <argLine>-Xmx2g -XX:TieredStopAtLevel=1 -Djava.awt.headless=true</argLine>
+          <!-- The tests mostly wait for Consul, and each JVM has clusters of its own. -->
+          <forkCount>2</forkCount>
           <trimStackTrace>false</trimStackTrace>
           <systemPropertyVariables>
             <testfx.robot>glass</testfx.robot>

@@ -1,5 +1,8 @@
 package dev.keyturn.cluster;
 
+import dev.keyturn.base.Cancellation;
+import java.time.Duration;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -36,7 +39,8 @@ public record ConnectionReport(
         List<Unchecked> failedAddresses) {
     public static final String LACKS_ACL_WRITE = "token-lacks-acl-write";
 
-    private static final Permission ACL_WRITE = Permission.write("acl", "");
+    private static final Duration REPLICATION = Duration.ofSeconds(5);
+private static final Permission ACL_WRITE = Permission.write("acl", "");
     // An empty name is matched by the rule for the empty prefix, which is to say for all.
     private static final List<Permission> NEEDED = List.of(
             ACL_WRITE, Permission.write("agent", ""), Permission.write("node", ""), Permission.read("service", ""));
@@ -61,6 +65,8 @@ public record ConnectionReport(
         FanOut.forEach(addresses, address -> {
             try {
                 new AclApi(address).self();
+// The leader answered that. A follower goes by its own copy, which a token made just now may not have reached.
+Cancellation.never().waitUntil(REPLICATION, () -> new AclApi(address).resolve(cluster.credential()).isPresent());
                 identities.add(ClusterIdentity.read(address));
             } catch (KeyturnException e) {
                 failures.put(address.endpoint(), e);

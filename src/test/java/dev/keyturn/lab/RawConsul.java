@@ -1,5 +1,7 @@
 package dev.keyturn.lab;
 
+import java.util.function.Consumer;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -29,6 +31,7 @@ public final class RawConsul {
     private final OkHttpClient client;
     private final String base;
     private final String token;
+private final Consumer<String> afterMaking;
 
     public record Answer(int status, String body) {
         public JsonNode json() {
@@ -41,18 +44,24 @@ public final class RawConsul {
     public record Token(String accessor, String secret) {}
 
     public RawConsul(String base, X509Certificate authority, Identity identity, String token) {
-        this(client(authority, identity), base, token);
-    }
+        this(client(authority, identity), base, token, secret -> {});
+}
 
-    private RawConsul(OkHttpClient client, String base, String token) {
+private RawConsul(OkHttpClient client, String base, String token, Consumer<String> afterMaking) {
+this.afterMaking = afterMaking;
         this.client = client;
         this.base = base;
         this.token = token;
     }
 
     public RawConsul as(String other) {
-        return new RawConsul(client, base, other);
-    }
+        return new RawConsul(client, base, other, afterMaking);
+}
+
+/** Hands the secret of each token that is made here to the action. */
+RawConsul afterMakingToken(Consumer<String> action) {
+return new RawConsul(client, base, token, action);
+}
 
     public Answer call(String method, String path, Object body) {
         return Io.get(() -> {
@@ -91,6 +100,7 @@ public final class RawConsul {
 
     public Token token(Map<String, ?> fields) {
         JsonNode made = put("acl/token", fields);
+afterMaking.accept(made.path("SecretID").asText());
         return new Token(made.path("AccessorID").asText(), made.path("SecretID").asText());
     }
 

@@ -1,5 +1,7 @@
 package dev.keyturn.lab;
 
+import java.util.ArrayList;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -40,7 +42,8 @@ public final class RealConsul implements AutoCloseable {
     private final Map<String, String> addresses = new LinkedHashMap<>();
     private final Map<String, Process> processes = new ConcurrentHashMap<>();
     private final Map<String, RawConsul> apis = new ConcurrentHashMap<>();
-    private final Thread cleanup = new Thread(this::stopAll);
+    private final List<String> primaryServers = new ArrayList<>();
+private final Thread cleanup = new Thread(this::stopAll);
     private String adminSecret = initialSecret;
 
     public RealConsul() {
@@ -74,7 +77,8 @@ public final class RealConsul implements AutoCloseable {
 
     public RealConsul server(String name, String datacenter, String settings) {
         String address = network + (addresses.size() + 1);
-        tls("cert", "create", "-server", "-dc", datacenter, "-additional-ipaddress", address);
+        if (datacenter.equals("dc1")) { primaryServers.add(name); }
+tls("cert", "create", "-server", "-dc", datacenter, "-additional-ipaddress", address);
         Io.get(() -> Files.move(folder.resolve(datacenter + "-server-consul-0.pem"), folder.resolve(name + ".pem")));
         Io.get(() ->
                 Files.move(folder.resolve(datacenter + "-server-consul-0-key.pem"), folder.resolve(name + "-key.pem")));
@@ -189,8 +193,16 @@ public final class RealConsul implements AutoCloseable {
                                         InputFiles.read(file("dc1-cli-consul-0-key.pem")),
                                         "key"),
                                 ""))
-                .as(adminSecret);
-    }
+                .as(adminSecret).afterMakingToken(this::awaitReplication);
+}
+
+/** A follower refuses a token until its own copy of the state has it. */
+private void awaitReplication(String secret) {
+if (primaryServers.size() > 1) {
+primaryServers.stream().filter(processes::containsKey).forEach(name -> await().atMost(STARTUP).pollDelay(Duration.ZERO).ignoreExceptions()
+.until(() -> at(name).as(secret).call("GET", "acl/token/self?stale", null).status() == 200));
+}
+}
 
     /** What the agent itself has persisted for a slot. */
     public String slot(String name, String slot) {
