@@ -26,6 +26,7 @@ class LayoutTest {
             "consul|hosts|procedure",
             "cluster",
             "tokens",
+            "ghosts",
             "rotation",
             "workspace|practice",
             "ui\\.common",

@@ -38,8 +38,10 @@ public final class Cli {
             subcommands = {
                 DemoCommand.class,
                 ClusterGroup.class,
+                HostGroup.class,
                 TokenGroup.class,
                 RotationGroup.class,
+                GhostsGroup.class,
                 ActivityCommand.class,
                 PreferencesGroup.class
             })
@@ -57,6 +59,18 @@ public final class Cli {
                 ClusterRemove.class
             })
     static final class ClusterGroup {}
+
+    @Command(
+            name = "host",
+            description = "Say how nodes' files and shells are reached.",
+            subcommands = {HostAdd.class, HostList.class, HostCheck.class, HostRemove.class})
+    static final class HostGroup {}
+
+    @Command(
+            name = "ghosts",
+            description = "Find and repair services that are frozen in the catalog.",
+            subcommands = {GhostsScan.class, GhostsRepair.class})
+    static final class GhostsGroup {}
 
     @Command(
             name = "token",

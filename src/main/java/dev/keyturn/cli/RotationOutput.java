@@ -47,8 +47,7 @@ final class RotationOutput {
                     .ifPresent(end -> terminal.print("It can be undone until " + PlainText.time(end)
                             + ": keyturn rotation rollback " + rotation.id()));
         }
-        rotation.unchecked()
-                .forEach(each -> terminal.tell("keyturn: not checked: " + each.source() + ": " + each.message()));
+        Subcommand.mentionUnchecked(cli, rotation.unchecked());
         Pause pause = rotation.pause();
         if (pause != null) {
             terminal.complain("paused: " + pause.message(), pause.hint());
@@ -84,7 +83,12 @@ final class RotationOutput {
                                 : new Json()
                                         .put("code", pause.code())
                                         .put("message", pause.message())
-                                        .put("hint", pause.hint()))
+                                        .put("hint", pause.hint())
+                                        .put(
+                                                "missed",
+                                                pause.missed().stream()
+                                                        .map(Holder::toString)
+                                                        .toList()))
                 .put("watched", rotation.coverage().name().toLowerCase(Locale.ROOT))
                 .put("reverse", rotation.reverse())
                 .put("driven", driven)
@@ -122,7 +126,15 @@ final class RotationOutput {
                         List.of("secret " + rotation.id() + " --out FILE", confirming.apply(each -> !each.isSettled()));
                     case Pause.HOLDER_FAILED ->
                         List.of(resume, confirming.apply(each -> each.result() == Delivery.Result.FAILED));
-                    case Pause.TRIAL_DAMAGE -> List.of(resume + " --to HOLDER", resume + " --accept " + pause.code());
+                    case Pause.TRIAL_DAMAGE, Pause.REGISTRATION_UNCOVERED ->
+                        List.of(
+                                resume
+                                        + (pause.missed().isEmpty()
+                                                ? " --to HOLDER"
+                                                : pause.missed().stream()
+                                                        .map(each -> " --to " + PlainText.shellWord(each.toString()))
+                                                        .collect(joining())),
+                                resume + " --accept " + pause.code());
                     case Pause.GRANTS_CHANGED -> List.of(resume, resume + " --accept " + pause.code());
                     default -> List.of(resume);
                 });

@@ -38,7 +38,8 @@ final class RotationResume extends RotationCommand {
             names = "--accept",
             paramLabel = "CODE",
             split = ",",
-            description = "A new holder's blocker, or the pause's code: trial-damage or grants-changed.")
+            description =
+                    "A new holder's blocker, or the pause's code: trial-damage, registration-uncovered or grants-changed.")
     List<String> accepted = new ArrayList<>();
 
     @Override

@@ -4,10 +4,12 @@ import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
+import dev.keyturn.base.Unchecked;
 import dev.keyturn.rotation.Rotation;
 import dev.keyturn.workspace.Wiring;
 import dev.keyturn.workspace.Workspace;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -108,6 +110,13 @@ abstract class Subcommand {
                                 + (rotation.reverse() ? "" : ", or keyturn rotation rollback " + rotation.id()));
             }
         }
+    }
+
+    /** Tells what was not checked, each reason once, and returns the exit status for that. */
+    static int mentionUnchecked(Cli cli, List<Unchecked> unchecked) {
+        Unchecked.grouped(unchecked)
+                .forEach(each -> cli.terminal.tell("keyturn: not checked: " + each.source() + ": " + each.message()));
+        return unchecked.isEmpty() ? Cli.DONE : Cli.ATTENTION;
     }
 
     static Secret askSecret(Cli cli, String question, String otherwise) {

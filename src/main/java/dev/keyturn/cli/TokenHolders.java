@@ -9,7 +9,8 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "holders",
-        description = "Suggest who holds a token, and say why. Exits 3 if some place could not be checked.")
+        description =
+                "Find who holds a token: exactly with host access, and by its grants without. Exits 3 if some place could not be checked.")
 final class TokenHolders extends Subcommand {
     @Parameters(paramLabel = "TOKEN", description = "An accessor, a unique prefix of one, or a unique description.")
     String token = "";
@@ -42,8 +43,6 @@ final class TokenHolders extends Subcommand {
             table.printTo(cli.terminal, "No holder was found.");
             cli.terminal.print("Consul does not record who holds a token, so there may be others.");
         }
-        found.unchecked()
-                .forEach(each -> cli.terminal.tell("keyturn: not checked: " + each.source() + ": " + each.message()));
-        return found.unchecked().isEmpty() ? Cli.DONE : Cli.ATTENTION;
+        return mentionUnchecked(cli, found.unchecked());
     }
 }

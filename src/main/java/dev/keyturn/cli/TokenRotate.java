@@ -26,7 +26,7 @@ final class TokenRotate extends Subcommand {
             names = "--to",
             paramLabel = "HOLDER",
             description =
-                    "agent@NODES[:SLOT], file:PATH, kv:KEY, run:COMMAND or manual:LABEL. Default: the remembered holders.")
+                    "agent@NODES[:SLOT], services@NODES, file[@NODES]:PATH, kv:KEY, run[@NODES]:COMMAND or manual:LABEL. Default: the remembered holders.")
     List<Holder> holders = new ArrayList<>();
 
     @Option(

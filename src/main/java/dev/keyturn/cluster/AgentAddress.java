@@ -5,11 +5,9 @@ import static java.util.stream.Collectors.joining;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.net.Endpoint;
 import java.util.List;
-import java.util.regex.Pattern;
 
 /** An exception to the port rule: {@code NODES=HOST:PORT}, or {@code NODES=:PORT} to keep each member's address. */
 public record AgentAddress(List<NodePattern> nodes, String address) {
-    private static final Pattern SAFE_NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._:-]*");
 
     public static AgentAddress parse(String typed) {
         int equals = typed.indexOf('=');
@@ -25,8 +23,7 @@ public record AgentAddress(List<NodePattern> nodes, String address) {
     }
 
     boolean covers(NodeId node) {
-        boolean fillable =
-                !address.contains("{node}") || SAFE_NAME.matcher(node.name()).matches();
+        boolean fillable = !address.contains("{node}") || NodeTemplate.isPlain(node.name());
         return fillable && nodes.stream().anyMatch(pattern -> pattern.matches(node));
     }
 

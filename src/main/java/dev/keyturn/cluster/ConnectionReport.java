@@ -1,11 +1,9 @@
 package dev.keyturn.cluster;
 
-import dev.keyturn.base.Cancellation;
-import java.time.Duration;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Unchecked;
 import dev.keyturn.consul.AclApi;
@@ -15,6 +13,7 @@ import dev.keyturn.consul.ConsulHttp;
 import dev.keyturn.consul.Permission;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.net.FanOut;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -40,7 +39,7 @@ public record ConnectionReport(
     public static final String LACKS_ACL_WRITE = "token-lacks-acl-write";
 
     private static final Duration REPLICATION = Duration.ofSeconds(5);
-private static final Permission ACL_WRITE = Permission.write("acl", "");
+    private static final Permission ACL_WRITE = Permission.write("acl", "");
     // An empty name is matched by the rule for the empty prefix, which is to say for all.
     private static final List<Permission> NEEDED = List.of(
             ACL_WRITE, Permission.write("agent", ""), Permission.write("node", ""), Permission.read("service", ""));
@@ -65,8 +64,14 @@ private static final Permission ACL_WRITE = Permission.write("acl", "");
         FanOut.forEach(addresses, address -> {
             try {
                 new AclApi(address).self();
-// The leader answered that. A follower goes by its own copy, which a token made just now may not have reached.
-Cancellation.never().waitUntil(REPLICATION, () -> new AclApi(address).resolve(cluster.credential()).isPresent());
+                // The leader answered that. A follower goes by its own copy, which a token made just now may not have
+                // reached.
+                Cancellation.never()
+                        .waitUntil(
+                                REPLICATION,
+                                () -> new AclApi(address)
+                                        .resolve(cluster.credential())
+                                        .isPresent());
                 identities.add(ClusterIdentity.read(address));
             } catch (KeyturnException e) {
                 failures.put(address.endpoint(), e);

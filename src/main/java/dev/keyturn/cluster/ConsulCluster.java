@@ -8,6 +8,7 @@ import dev.keyturn.consul.AclApi;
 import dev.keyturn.consul.AgentApi;
 import dev.keyturn.consul.AgentInfo;
 import dev.keyturn.consul.CatalogApi;
+import dev.keyturn.consul.CatalogEdits;
 import dev.keyturn.consul.ConsulException;
 import dev.keyturn.consul.ConsulHttp;
 import dev.keyturn.consul.ConsulPeers;
@@ -34,6 +35,7 @@ public final class ConsulCluster implements AutoCloseable {
     private final SavedCluster saved;
     private final Supplier<Secret> credential;
     private final WriteObserver writes;
+    private final HostAccess hosts;
     private final Dialer dialer;
     private final TrustedRoots fileCa;
     private final List<ConsulHttp> addresses;
@@ -53,7 +55,9 @@ public final class ConsulCluster implements AutoCloseable {
             Supplier<Secret> credential,
             Duration timeout,
             Duration patience,
-            WriteObserver writes) {
+            WriteObserver writes,
+            HostAccess hosts) {
+        this.hosts = hosts;
         this.saved = saved;
         this.credential = credential;
         this.writes = writes;
@@ -94,6 +98,14 @@ public final class ConsulCluster implements AutoCloseable {
     /** For questions that are better left unanswered than waited for. */
     public CatalogApi catalogAtOnce() {
         return new CatalogApi(servers.lastAnswering());
+    }
+
+    public CatalogEdits edits() {
+        return new CatalogEdits(servers);
+    }
+
+    public HostAccess hosts() {
+        return hosts;
     }
 
     public KvApi kv() {
@@ -152,6 +164,15 @@ public final class ConsulCluster implements AutoCloseable {
         return new Agent(node, api, info);
     }
 
+    /** Empty if it is down, cannot be reached, or is not the node meant. */
+    public Optional<Agent> agentIfReachable(Node node) {
+        try {
+            return node.member().alive() ? Optional.of(agent(node)) : Optional.empty();
+        } catch (KeyturnException e) {
+            return Optional.empty();
+        }
+    }
+
     /** The agent at the cluster's address, if Keyturn's token may read about it. */
     public Optional<AgentInfo> answeringAgent() {
         return routes().answerer();
@@ -183,5 +204,6 @@ public final class ConsulCluster implements AutoCloseable {
     @Override
     public void close() {
         dialer.close();
+        hosts.close();
     }
 }

@@ -3,6 +3,7 @@ package dev.keyturn.consul;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import dev.keyturn.base.Secret;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -30,9 +31,18 @@ public final class AclApi {
 
     /** The token with this secret, from the answering server's own copy of the state. */
     public Optional<AclToken> resolve(Secret secret) {
+        return resolve(secret, "stale");
+    }
+
+    /** Whether the leader knows a token with this secret. */
+    public boolean exists(Secret secret) {
+        return resolve(secret, "consistent").isPresent();
+    }
+
+    private Optional<AclToken> resolve(Secret secret, String mode) {
         try {
             return Optional.of(AclToken.of(consul.send(ConsulCall.get("acl/token/self")
-                            .query("stale", "")
+                            .query(mode, "")
                             .query(Refusal.OWN_PROBE, "")
                             .as(secret))
                     .json()));
@@ -131,6 +141,11 @@ public final class AclApi {
                     .forEach(i -> allowed.add(part.get(i)));
         }
         return Optional.of(allowed);
+    }
+
+    /** Which of these the token may do; all of them where Consul will not say. */
+    public Set<Permission> allowedOrAll(Secret token, Collection<Permission> asked) {
+        return allowed(token, asked.stream().distinct().toList()).orElseGet(() -> Set.copyOf(asked));
     }
 
     private Optional<JsonNode> linked(Grant grant) {

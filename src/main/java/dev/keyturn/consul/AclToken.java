@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.UUID;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -119,6 +120,17 @@ public final class AclToken {
             copy.put("ExpirationTTL", lifetime.toSeconds() + "s");
         }
         return new AclToken(copy);
+    }
+
+    /** A token that may write these services and nothing else; empty if a name is one that no service identity can have. */
+    public static Optional<AclToken> forServices(String description, Set<String> names) {
+        ObjectNode fields = ConsulReply.object()
+                .put("AccessorID", UUID.randomUUID().toString())
+                .put("Description", description);
+        names.forEach(name ->
+                fields.withArrayProperty("ServiceIdentities").addObject().put("ServiceName", name));
+        return Optional.of(new AclToken(fields))
+                .filter(token -> names.stream().allMatch(name -> name.matches("[a-z0-9]([a-z0-9_-]{0,254}[a-z0-9])?")));
     }
 
     public AclToken withoutGrants(String description) {

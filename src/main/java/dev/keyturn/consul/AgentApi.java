@@ -43,6 +43,10 @@ public final class AgentApi {
         return new AclApi(agent);
     }
 
+    public ServiceApi services() {
+        return new ServiceApi(agent);
+    }
+
     public AgentInfo self() {
         return AgentInfo.of(agent.send(ConsulCall.get("agent/self")).json());
     }

@@ -14,6 +14,7 @@ public record AgentInfo(
         String datacenter,
         String version,
         String domain,
+        String dataDir,
         int httpsPort,
         int httpPort,
         boolean persistsTokens,
@@ -33,6 +34,7 @@ public record AgentInfo(
                 config.path("Datacenter").asText(""),
                 config.path("Version").asText(""),
                 debug.path("DNSDomain").asText("consul").replaceFirst("\\.$", ""),
+                debug.path("DataDir").asText("").replaceFirst("(?<=.)/+$", ""),
                 debug.path("HTTPSPort").asInt(),
                 debug.path("HTTPPort").asInt(),
                 debug.path("ACLEnableTokenPersistence").asBoolean()

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.BadInputException;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The places where an agent keeps a token. */
@@ -26,12 +27,16 @@ public enum AgentSlot {
     }
 
     public static AgentSlot named(String name) {
-        return Stream.of(values())
-                .filter(slot -> slot.word().equals(name) || slot.route().equals(name))
-                .findFirst()
+        return find(name)
                 .orElseThrow(() -> new BadInputException(
                         "an agent has no slot '" + name + "'",
                         "use one of " + Stream.of(values()).map(AgentSlot::word).collect(joining(", "))));
+    }
+
+    static Optional<AgentSlot> find(String name) {
+        return Stream.of(values())
+                .filter(slot -> slot.word().equals(name) || slot.route().equals(name))
+                .findFirst();
     }
 
     public String word() {

@@ -3,7 +3,6 @@ package dev.keyturn.consul;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.pki.Certificates;
@@ -11,11 +10,9 @@ import java.security.cert.X509Certificate;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Consumer;
 
 /** What the servers know about nodes, health and each other. */
 public final class CatalogApi {
-    private static final int CAS_TRIES = 8;
 
     private final ConsulTransport consul;
 
@@ -51,7 +48,12 @@ public final class CatalogApi {
     public Registrations registrations(String node) {
         return Registrations.of(
                 node(node).path("Services"),
-                consul.send(ConsulCall.get("health/node", node)).list(HealthCheck::of));
+                checksOf(node).stream().map(HealthCheck::of).toList());
+    }
+
+    /** The sessions that the token may read. */
+    public List<ConsulSession> sessions() {
+        return consul.send(ConsulCall.get("session/list")).list(ConsulSession::of);
     }
 
     public List<ServerProgress> servers() {
@@ -99,47 +101,18 @@ public final class CatalogApi {
         return entry.path("Meta").has(key);
     }
 
-    /** Adds a NodeMeta key, which the node's agent erases at its next full sync if its token lets it. */
-    public void mark(String node, String key) {
-        if (!changeMeta(node, meta -> meta.put(key, "probe"))) {
-            throw notInCatalog(node);
-        }
-    }
-
-    public void unmark(String node, String key) {
-        changeMeta(node, meta -> meta.remove(key));
-    }
-
-    /** Sends the whole node back with check-and-set: catalog/register would wipe its ID and tagged addresses. */
-    private boolean changeMeta(String node, Consumer<ObjectNode> change) {
-        for (int attempt = 1; ; attempt++) {
-            if (!(node(node).path("Node") instanceof ObjectNode entry)) {
-                return false;
-            }
-            ObjectNode meta = entry.path("Meta") instanceof ObjectNode present ? present : entry.putObject("Meta");
-            ObjectNode before = meta.deepCopy();
-            change.accept(meta);
-            if (meta.equals(before)) {
-                return true;
-            }
-            ArrayNode operations = ConsulReply.array();
-            operations.addObject().putObject("Node").put("Verb", "cas").set("Node", entry);
-            try {
-                consul.send(ConsulCall.put("txn").json(operations));
-                return true;
-            } catch (ConsulException e) {
-                if (e.status() != 409 || e.isDenied() || attempt == CAS_TRIES) {
-                    throw e;
-                }
-            }
-        }
-    }
-
-    private JsonNode node(String name) {
+    JsonNode node(String name) {
         return consul.send(ConsulCall.get("catalog/node", name)).json();
     }
 
-    private static KeyturnException notInCatalog(String node) {
+    List<ObjectNode> checksOf(String node) {
+        return consul.send(ConsulCall.get("health/node", node)).list(json -> json).stream()
+                .filter(JsonNode::isObject)
+                .map(ObjectNode.class::cast)
+                .toList();
+    }
+
+    static KeyturnException notInCatalog(String node) {
         return new KeyturnException(
                 "node-not-in-catalog",
                 "the catalog has no node " + node,

@@ -2,21 +2,52 @@ package dev.keyturn.consul;
 
 import com.fasterxml.jackson.databind.JsonNode;
 
-/** A check's state, in the catalog or on its agent. The service is empty for a node's own check. */
-public record HealthCheck(String node, String id, String service, String status) {
+/**
+ * A check's state, in the catalog or on its agent. The indexes are 0 on an agent.
+ *
+ * @param service the service's ID; empty for a node's own check
+ */
+public record HealthCheck(
+        String node,
+        String id,
+        String service,
+        String status,
+        String notes,
+        String output,
+        long createIndex,
+        long modifyIndex) {
+    private static final String SERVICE_MAINTENANCE = "_service_maintenance:";
+
     static HealthCheck of(JsonNode json) {
         return new HealthCheck(
                 json.path("Node").asText(""),
                 json.path("CheckID").asText(""),
                 json.path("ServiceID").asText(""),
-                json.path("Status").asText(""));
+                json.path("Status").asText(""),
+                json.path("Notes").asText(""),
+                json.path("Output").asText(""),
+                json.path("CreateIndex").asLong(),
+                json.path("ModifyIndex").asLong());
+    }
+
+    /** The ID of the check that maintenance mode adds to a service or, for an empty ID, to the node. */
+    public static String maintenanceOf(String serviceId) {
+        return serviceId.isEmpty() ? "_node_maintenance" : SERVICE_MAINTENANCE + serviceId;
     }
 
     public boolean isPassing() {
         return status.equals("passing");
     }
 
+    public boolean isCritical() {
+        return status.equals("critical");
+    }
+
     public boolean isNodeLiveness() {
         return id.equals("serfHealth");
+    }
+
+    public boolean isMaintenance() {
+        return id.equals(maintenanceOf(service));
     }
 }

@@ -9,9 +9,13 @@ public final class KvApi {
 
     private final ConsulTransport consul;
 
-    /** A value with what a check-and-set needs. An index of 0 stands for a key that does not exist. */
+    /**
+     * A value with what a check-and-set needs. An index of 0 stands for a key that does not exist.
+     *
+     * @param session the one that holds the key as a lock, or empty
+     */
     @SuppressWarnings("ArrayRecordComponent") // Values are passed on, never compared.
-    public record Value(String key, byte[] bytes, String flags, long modifyIndex) {
+    public record Value(String key, byte[] bytes, String flags, long modifyIndex, String session) {
         public boolean exists() {
             return modifyIndex != 0;
         }
@@ -27,7 +31,7 @@ public final class KvApi {
     public Value get(String key) {
         return read(ConsulCall.get("kv/" + key).query("consistent", "")).values().stream()
                 .findFirst()
-                .orElse(new Value(key, new byte[0], "0", 0));
+                .orElse(new Value(key, new byte[0], "0", 0, ""));
     }
 
     public Listing all() {
@@ -50,7 +54,8 @@ public final class KvApi {
                             json.path("Key").asText(""),
                             Base64.getDecoder().decode(json.path("Value").asText("")),
                             json.path("Flags").asText("0"),
-                            json.path("ModifyIndex").asLong())),
+                            json.path("ModifyIndex").asLong(),
+                            json.path("Session").asText(""))),
                     reply.wasFiltered());
         } catch (ConsulException e) {
             if (e.status() == 404 && !e.isTokenNotFound()) {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.keyturn.base.PlainText;
 import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
@@ -19,6 +20,9 @@ public record Refusal(Cause cause, String subject, String words) {
     private static final Pattern TOKEN_LOOKUP =
             Pattern.compile("/v1/(acl/(token|policy|role)/(?!self).+|internal/acl/authorize)");
 
+    private static final Pattern CHECK_UPDATE =
+            Pattern.compile("\\w+ /v1/agent/check/(?:pass|warn|fail|update)/(.+) from .*");
+
     /** Which kind of token leads to the line. */
     public enum Cause {
         /** One that does not exist. */
@@ -32,6 +36,32 @@ public record Refusal(Cause cause, String subject, String words) {
     /** The agent has run a full sync, and was not allowed to write its node. */
     public boolean isDeniedNodeSync() {
         return subject.startsWith("Node info update blocked");
+    }
+
+    /** The agent could not write a service or a check, whose ID is the subject, with the token that registered it. */
+    public boolean isBlockedSync() {
+        return cause == Cause.EITHER;
+    }
+
+    /** The token in the agent's own slot was refused. */
+    public boolean isAgentsOwn() {
+        return !isBlockedSync()
+                && (isDeniedNodeSync()
+                        || subject.startsWith("Coordinate update")
+                        || subject.startsWith("failed to sync"));
+    }
+
+    /** A request such as those with which consul-esm keeps its lock and reads its work. */
+    public boolean fitsEsm() {
+        return subject.matches("\\w+ /v1/(session/|kv/consul-esm/).*");
+    }
+
+    /** The service or check that could not be synced, or whose process was refused in reporting its status. */
+    public Optional<String> part() {
+        Matcher update = CHECK_UPDATE.matcher(subject);
+        return isBlockedSync()
+                ? Optional.of(subject)
+                : update.matches() ? Optional.of(update.group(1)) : Optional.empty();
     }
 
     static Optional<Refusal> of(String line) {

@@ -1,32 +1,64 @@
 package dev.keyturn.consul;
 
-import static java.util.stream.Collectors.toSet;
-
 import com.fasterxml.jackson.databind.JsonNode;
+import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.TreeSet;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 
-/** The services and checks of one node, as its agent or the catalog has them. */
-public record Registrations(Set<String> services, List<HealthCheck> checks) {
+/** What is registered on one node, by ID, as its agent or the catalog has it. */
+public record Registrations(Map<String, Registration> byId) {
+    public static final Registrations NONE = new Registrations(Map.of());
+
+    /** Leaves out the two that the leader, not the agent, registers, and a check whose service had gone between the two reads. */
     static Registrations of(JsonNode servicesById, List<HealthCheck> checks) {
-        return new Registrations(
-                servicesById.propertyStream().map(Map.Entry::getKey).collect(toSet()), checks);
+        Map<String, List<HealthCheck>> byService = checks.stream()
+                .filter(check -> !check.isNodeLiveness())
+                .sorted(Comparator.comparing(HealthCheck::id))
+                .collect(Collectors.groupingBy(HealthCheck::service));
+        Map<String, Registration> all = new TreeMap<>();
+        servicesById
+                .valueStream()
+                .map(Service::of)
+                .filter(service -> !service.id().equals("consul"))
+                .forEach(service -> all.put(
+                        service.id(),
+                        new Registration(service.id(), service, byService.getOrDefault(service.id(), List.of()))));
+        for (HealthCheck check : byService.getOrDefault("", List.of())) {
+            String id = Registration.idOf("", check.id());
+            all.putIfAbsent(id, new Registration(id, null, List.of(check)));
+        }
+        return new Registrations(all);
     }
 
-    /** The IDs of the services and checks that the two sides do not have alike. */
-    public Set<String> differences(Registrations other) {
-        Set<String> ids = new TreeSet<>();
-        addMissingFrom(other, ids);
-        other.addMissingFrom(this, ids);
-        // The leader, not the agent, registers these two.
-        ids.removeAll(Set.of("consul", "serfHealth"));
-        return ids;
+    public Collection<Registration> all() {
+        return byId.values();
     }
 
-    private void addMissingFrom(Registrations other, Set<String> ids) {
-        services.stream().filter(id -> !other.services.contains(id)).forEach(ids::add);
-        checks.stream().filter(check -> !other.checks.contains(check)).forEach(check -> ids.add(check.id()));
+    public Optional<Registration> find(String id) {
+        return Optional.ofNullable(byId.get(id));
+    }
+
+    /** The one that has a service or a check with this ID. */
+    public Optional<Registration> withPart(String id) {
+        return find(id).or(() ->
+                all().stream().filter(each -> each.check(id).isPresent()).findFirst());
+    }
+
+    public Optional<Registration> sidecarOf(String id) {
+        return find(id + "-sidecar-proxy")
+                .filter(each ->
+                        each.service() != null && !each.service().proxyFor().isEmpty());
+    }
+
+    /** Whether the agent still has what a file in its data directory describes. */
+    public boolean has(Definition definition) {
+        return find(definition.owner())
+                .filter(each ->
+                        !definition.isCheck() || each.check(definition.id()).isPresent())
+                .isPresent();
     }
 }

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.keyturn.base.AtomicFiles;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Cancellation;
-import dev.keyturn.base.Durations;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
@@ -13,7 +12,6 @@ import dev.keyturn.base.Threads;
 import dev.keyturn.base.WriteObserver;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,9 +27,6 @@ public final class Workstation {
     private static final Duration LAST_WORDS = Duration.ofMillis(500);
 
     private final WriteObserver writes;
-
-    /** A command's exit status and the start of what it printed, which may hold secrets. */
-    public record Outcome(int status, String output) {}
 
     public Workstation(WriteObserver writes) {
         this.writes = writes;
@@ -103,7 +98,7 @@ public final class Workstation {
     }
 
     /** Runs a shell command. If it outlasts the timeout or is cancelled, it and its children are ended. */
-    public Outcome run(
+    public CommandResult run(
             String command,
             Path folder,
             Map<String, String> variables,
@@ -126,11 +121,12 @@ public final class Workstation {
         });
     }
 
-    private static Outcome converse(
+    private static CommandResult converse(
             Process process, Secret input, CommandTrace trace, Duration timeout, Cancellation cancellation)
             throws IOException {
         ByteArrayOutputStream output = new ByteArrayOutputStream();
-        Thread reader = Threads.start("command-output", () -> collect(process.getInputStream(), output));
+        Thread reader =
+                Threads.start("command-output", () -> Exchange.collect(process.getInputStream(), output, KEPT_OUTPUT));
         try {
             try (OutputStream in = process.getOutputStream()) {
                 in.write(input.utf8());
@@ -139,10 +135,7 @@ public final class Workstation {
             }
             trace.begin(process.toHandle());
             if (!cancellation.waitUntil(timeout, () -> !process.isAlive())) {
-                throw new KeyturnException(
-                        "command-failed",
-                        "the command was ended after " + Durations.format(timeout),
-                        "make it return once the secret is in place");
+                throw CommandResult.overdue(timeout);
             }
         } finally {
             if (process.isAlive()) {
@@ -154,20 +147,7 @@ public final class Workstation {
         }
         // A daemon that the command started may keep the pipe open for good.
         Cancellation.never().waitUntil(LAST_WORDS, () -> !reader.isAlive());
-        return new Outcome(process.exitValue(), output.toString(UTF_8));
-    }
-
-    private static void collect(InputStream stream, ByteArrayOutputStream output) {
-        byte[] chunk = new byte[8192];
-        try (stream) {
-            for (int length = stream.read(chunk); length >= 0; length = stream.read(chunk)) {
-                if (output.size() < KEPT_OUTPUT) {
-                    output.write(chunk, 0, length);
-                }
-            }
-        } catch (IOException e) {
-            Logger.getLogger(Workstation.class.getName()).fine("the command's output ended early");
-        }
+        return new CommandResult(process.exitValue(), output.toString(UTF_8));
     }
 
     private static boolean hasUnixAttributes(Path file) {

@@ -5,6 +5,7 @@ import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.SavedCluster;
+import dev.keyturn.consul.Esm;
 import dev.keyturn.preferences.StateFolder;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -89,6 +90,11 @@ public final class Demo implements AutoCloseable {
                 "web-2",
                 "payments",
                 () -> InputFiles.text(InputFiles.read(tokenFile())).strip());
+
+        cluster.addGhost("web-1", "consul-esm:7f3a91c2", Esm.SERVICE, false);
+        cluster.putValue(
+                Esm.workKey("consul-esm:7f3a91c2"), "{\"Nodes\": [\"billing-db\", \"mail-relay\"], \"Probes\": []}");
+        cluster.addGhost("web-3", "search-v1", "search", true);
 
         token("Release pipeline", "deploy", 0, Map.of("ExpirationTTL", "20h"));
         token("Vault deploy approle 1767225600000000000", "deploy", 3, Map.of());

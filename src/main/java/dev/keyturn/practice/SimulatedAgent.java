@@ -10,7 +10,6 @@ import java.util.TreeMap;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** One agent's state: its catalog entry, token slots, services and log. */
@@ -19,14 +18,16 @@ final class SimulatedAgent {
     final boolean server;
     final ObjectNode entry;
     final Map<String, String> slots = new HashMap<>();
-    /** Each service, with where it reads its token. */
+    /** The services that make requests, with where each reads its token. */
     final Map<String, Supplier<String>> services = new TreeMap<>();
 
+    final SimulatedRegistry registry;
     final Set<BlockingQueue<String>> logReaders = ConcurrentHashMap.newKeySet();
 
     SimulatedAgent(String name, boolean server) {
         this.name = name;
         this.server = server;
+        this.registry = new SimulatedRegistry(name);
         this.entry = SimulatedAcls.object()
                 .put("Node", name)
                 .put("Address", "127.0.0.1")
@@ -50,6 +51,7 @@ final class SimulatedAgent {
                 log(Map.of("@message", "Node info update blocked by ACLs", "node", name));
             }
         }
+        registry.sync(acls, this::log);
         services.forEach((service, secret) -> {
             if (!acls.knows(secret.get())) {
                 logRefusal("PUT", "agent/check/pass/service:" + service, "ACL not found");
@@ -117,24 +119,13 @@ final class SimulatedAgent {
                                         "hidden")));
     }
 
-    Map<String, Object> servicesById() {
-        return services.keySet().stream().collect(Collectors.toMap(id -> id, id -> Map.of("ID", id, "Service", id)));
-    }
-
-    Map<String, Object> checksById() {
-        return services.keySet().stream()
-                .collect(Collectors.toMap(id -> "service:" + id, id -> check("service:" + id, id)));
-    }
-
     Stream<Object> catalogChecks() {
-        return Stream.concat(Stream.of(check("serfHealth", "")), checksById().values().stream());
+        return Stream.concat(
+                Stream.of(Map.of("Node", name, "CheckID", "serfHealth", "ServiceID", "", "Status", "passing")),
+                registry.listedChecks());
     }
 
-    private Map<String, Object> check(String id, String service) {
-        return Map.of("Node", name, "CheckID", id, "ServiceID", service, "Status", "passing");
-    }
-
-    private void log(Map<String, String> line) {
+    void log(Map<String, String> line) {
         logReaders.forEach(
                 reader -> reader.add(SimulatedCall.JSON.valueToTree(line).toString()));
     }

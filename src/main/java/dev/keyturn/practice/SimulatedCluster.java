@@ -108,6 +108,27 @@ public final class SimulatedCluster implements AutoCloseable {
 
     synchronized void addService(String node, String name, Supplier<String> token) {
         requireNonNull(agents.get(node)).services.put(name, token);
+        register(node, name, name, "");
+    }
+
+    /** A service whose token was deleted by hand. Its check has since run out and, for an orphan, been reaped by the agent. */
+    public synchronized void addGhost(String node, String id, String name, boolean orphan) {
+        SimulatedRegistry registry = register(node, id, name, "");
+        registry.register(id, name, Secret.randomUuid().reveal());
+        registry.registerCheck(
+                "service:" + id, id, "passing", "", Secret.randomUuid().reveal());
+        registry.expire("service:" + id);
+        if (orphan) {
+            registry.deregister(id);
+        }
+    }
+
+    private SimulatedRegistry register(String node, String id, String name, String token) {
+        SimulatedRegistry registry = requireNonNull(agents.get(node)).registry;
+        registry.register(id, name, token);
+        registry.registerCheck("service:" + id, id, "passing", "", token);
+        registry.sync(acls, line -> {});
+        return registry;
     }
 
     /** Stores a value, and returns a way to read it as it changes. */

@@ -10,6 +10,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -46,11 +47,17 @@ record SimulatedRoutes(
             }
             return new Reply(200, "");
         }
+        if (call.path().matches("agent/(checks|services|service/.+)")) {
+            Reply reply = agent.registry.agentRoute(call, caller);
+            if (!call.method().equals("GET")) {
+                agent.registry.sync(acls, agent::log);
+            }
+            return reply;
+        }
         return switch (call.path()) {
             case "agent/members" ->
                 Reply.of(readable(caller).map(SimulatedAgent::member).toList());
-            case "agent/services" -> Reply.of(agent.servicesById());
-            case "agent/checks" -> Reply.of(agent.checksById());
+
             case "agent/self", "agent/monitor" -> {
                 acls.require(caller, "agent", agent.name, "read");
                 yield Reply.of(agent.self());
@@ -70,7 +77,7 @@ record SimulatedRoutes(
                             ? node.stream()
                                     .flatMap(SimulatedAgent::catalogChecks)
                                     .toList()
-                            : node.map(each -> Map.of("Node", each.entry, "Services", each.servicesById()))
+                            : node.map(each -> Map.of("Node", each.entry, "Services", each.registry.listedServices()))
                                     .orElse(null));
         }
         return switch (path) {
@@ -79,7 +86,8 @@ record SimulatedRoutes(
                 Reply.of(readable(caller).map(each -> each.entry).toList());
             case "catalog/services" ->
                 Reply.of(readable(caller)
-                        .flatMap(each -> each.services.keySet().stream())
+                        .flatMap(each -> each.registry.listedServices().values().stream())
+                        .map(service -> service.path("Service").asText())
                         .distinct()
                         .collect(Collectors.toMap(name -> name, name -> List.of())));
             case "health/state/any" ->
@@ -102,9 +110,23 @@ record SimulatedRoutes(
                                         asked.path("Segment").asText(),
                                         asked.path("Access").asText())))
                         .toList());
-            case "txn" -> casNode(call.json().at("/0/Node/Node"), caller);
+            case "session/list" -> Reply.of(List.of());
+            case "catalog/register" -> edit(call.json(), call.json().path("Node"), SimulatedRegistry::list);
+            case "catalog/deregister" -> edit(call.json(), call.json().path("Node"), SimulatedRegistry::unlist);
+            case "txn" ->
+                call.json().path(0).has("Check")
+                        ? edit(
+                                call.json().at("/0/Check"),
+                                call.json().at("/0/Check/Check/Node"),
+                                SimulatedRegistry::list)
+                        : casNode(call.json().at("/0/Node/Node"), caller);
             default -> throw new Refused(404, "Invalid URL path");
         };
+    }
+
+    private Reply edit(JsonNode body, JsonNode node, BiConsumer<SimulatedRegistry, JsonNode> change) {
+        change.accept(requireNonNull(agents.get(node.asText())).registry, body);
+        return Reply.of(true);
     }
 
     private Reply casNode(JsonNode sent, String caller) {

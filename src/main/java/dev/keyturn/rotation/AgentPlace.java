@@ -6,38 +6,33 @@ import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.Agent;
 import dev.keyturn.cluster.ConsulCluster;
-import dev.keyturn.cluster.Node;
-import dev.keyturn.cluster.NodeId;
 import dev.keyturn.consul.AclApi;
 import dev.keyturn.consul.AclToken;
 import dev.keyturn.consul.AgentSlot;
 import dev.keyturn.consul.CatalogApi;
 import dev.keyturn.consul.Permission;
 import dev.keyturn.consul.WholeToken;
+import dev.keyturn.tokens.Holder;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** One token slot of one agent. */
 final class AgentPlace implements Place {
     private static final int PROOF_TRIES = 4;
 
     private final ConsulCluster cluster;
-    private final NodeId id;
-    private final @Nullable Node node;
+    private final NodeTarget target;
     private final AgentSlot slot;
 
-    /** The node is null if it is no longer a member. */
-    AgentPlace(ConsulCluster cluster, NodeId id, @Nullable Node node, AgentSlot slot) {
-        this.cluster = cluster;
-        this.id = id;
-        this.node = node;
+    AgentPlace(NodeTarget target, AgentSlot slot) {
+        this.cluster = target.cluster();
+        this.target = target;
         this.slot = slot;
     }
 
     @Override
     public void check(WholeToken outgoing, Secret incoming, Findings findings) {
-        String name = id.name();
+        String name = target.name();
         List<Permission> lacking = cluster.lacking(List.of(Permission.write("agent", name), nodeWrite()));
         if (lacking.contains(Permission.write("agent", name))) {
             findings.block(
@@ -59,12 +54,9 @@ final class AgentPlace implements Place {
             }
         }
         try {
-            checkAgent(connect(), outgoing, findings);
+            checkAgent(target.agent(), outgoing, findings);
         } catch (KeyturnException e) {
-            findings.block(
-                    Blocker.Code.AGENT_UNREACHABLE,
-                    name + " cannot be reached: " + e.getMessage(),
-                    e.hint().isEmpty() ? "mend that agent, or leave it out" : e.hint());
+            findings.blockOnAgent(name, e);
         }
     }
 
@@ -77,10 +69,13 @@ final class AgentPlace implements Place {
                     "leave it out");
         }
         if (!agent.info().persistsTokens()) {
-            findings.block(
-                    Blocker.Code.AGENT_WOULD_FORGET,
-                    name + " would forget the new token at its next reload",
-                    "set acl.enable_token_persistence on it, or accept this and change its config file through a file, run or manual holder");
+            findings.forgetful.put(
+                    Holder.agent(name, slot),
+                    new Blocker(
+                            Blocker.Code.AGENT_WOULD_FORGET,
+                            name + " would forget the new token at its next reload",
+                            "set acl.enable_token_persistence on it, or add its config file: --to file@" + name
+                                    + ":PATH"));
         }
         if (slot == AgentSlot.DEFAULT) {
             Optional<AclToken> present = agent.api().defaultToken();
@@ -104,7 +99,7 @@ final class AgentPlace implements Place {
         Secret incoming = run.incoming().secret();
         Agent agent;
         try {
-            agent = connect();
+            agent = target.agent();
             requireUsable(agent, incoming, run);
         } catch (KeyturnException e) {
             return Outcome.failed(e, Outcome.Effect.NOTHING_WRITTEN);
@@ -130,35 +125,8 @@ final class AgentPlace implements Place {
         }
     }
 
-    boolean answers() {
-        try {
-            connect();
-            return true;
-        } catch (KeyturnException e) {
-            return false;
-        }
-    }
-
-    private Agent connect() {
-        if (node == null) {
-            throw new KeyturnException(
-                    "node-gone",
-                    id.name() + " is no longer a member of the cluster",
-                    "if it is gone for good, confirm this holder");
-        }
-        return cluster.agent(node);
-    }
-
-    /** The agent would take any text, so this asks it first what it makes of the token. */
     private void requireUsable(Agent agent, Secret incoming, Run run) {
-        if (!run.cancellation.waitUntil(
-                agent.info().tokenTtl().plus(run.pace().patience()),
-                () -> agent.api().accepts(incoming, null))) {
-            throw new KeyturnException(
-                    "token-not-accepted",
-                    agent.name() + " does not know " + run.now().incoming().words(),
-                    "check its connection to the servers");
-        }
+        NodeTarget.awaitAccepted(agent, run);
         if (slot == AgentSlot.DEFAULT && !run.now().terms().accepted().contains(Blocker.Code.SLOT_HOLDS_OTHER_TOKEN)) {
             agent.api()
                     .defaultToken()
@@ -191,7 +159,7 @@ final class AgentPlace implements Place {
             return setUnproven(agent, incoming, "unproven, because Keyturn's token lacks node:write on it");
         }
         for (int attempt = 0; attempt < PROOF_TRIES; attempt++) {
-            catalog.mark(agent.name(), key);
+            cluster.edits().mark(agent.name(), key);
             if (touchedBefore || attempt > 0) {
                 // Setting the value that the slot already has starts no sync.
                 agent.api().setToken(slot, run.outgoing().secret());
@@ -259,7 +227,7 @@ final class AgentPlace implements Place {
     }
 
     private Permission nodeWrite() {
-        return Permission.write("node", id.name());
+        return Permission.write("node", target.name());
     }
 
     private static String restartWarning(Agent agent) {

@@ -32,7 +32,13 @@ public record Blocker(Code code, String message, String remedy) {
         ALREADY_ROTATING(null),
         DATACENTER_UNCHECKED("Holders in the other datacenters stop working, unseen."),
         NOTHING_WATCHED("Only health is watched, as far as Keyturn may read it."),
-        KEYTURN_LACKS_RIGHTS(null);
+        KEYTURN_LACKS_RIGHTS(null),
+        NO_HOST_ACCESS(null),
+        HOST_UNREACHABLE("The other nodes get the new token, and the rotation pauses at this one."),
+        DATA_DIR_UNUSABLE(null),
+        UNSAFE_NAME(null),
+        REGISTRATION_UNCOVERED(
+                "Unless another holder registers it again, it freezes in the catalog. A trial pauses on that.");
 
         private final @Nullable String consequence;
 

@@ -4,14 +4,14 @@ import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
 import dev.keyturn.consul.WholeToken;
+import dev.keyturn.hosts.CommandResult;
 import dev.keyturn.hosts.CommandTrace;
-import dev.keyturn.hosts.Workstation;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 
 /** A shell command on this workstation, which gets the secret on standard input. */
-record CommandPlace(String command, Path folder) implements Place {
+record CommandPlace(Delivery delivery, Path folder) implements Place {
     private static final int QUOTED_OUTPUT = 300;
 
     /** A command cannot be tried without running it, so only its folder is looked at. */
@@ -59,22 +59,35 @@ record CommandPlace(String command, Path folder) implements Place {
                     new KeyturnException("command-failed", folderGone(), "put it back"),
                     Outcome.Effect.NOTHING_WRITTEN);
         }
-        Workstation.Outcome outcome = run.around
-                .workstation()
-                .run(
-                        command,
-                        folder,
-                        Map.of(
-                                "KEYTURN_ROTATION",
-                                run.now().id(),
-                                "KEYTURN_ACCESSOR",
-                                run.incoming().accessor()),
-                        run.incoming().secret(),
-                        trace(run),
-                        run.pace().command(),
-                        run.cancellation);
+        Recovery recovery = Recovery.ofEsm(run, delivery);
+        return conclude(
+                run,
+                run.around
+                        .workstation()
+                        .run(
+                                delivery.holder().argument(),
+                                folder,
+                                variables(run),
+                                run.incoming().secret(),
+                                trace(run),
+                                run.pace().command(),
+                                run.cancellation),
+                recovery);
+    }
+
+    static Map<String, String> variables(Run run) {
+        return Map.of(
+                "KEYTURN_ROTATION",
+                run.now().id(),
+                "KEYTURN_ACCESSOR",
+                run.incoming().accessor());
+    }
+
+    /** Throws if the command failed, with the end of its output and no secret. */
+    static Outcome conclude(Run run, CommandResult outcome, Recovery recovery) {
         if (outcome.status() == 0) {
-            return Outcome.of(Delivery.Result.DELIVERED, "the command took the secret and exited with 0");
+            return Outcome.of(
+                    Delivery.Result.DELIVERED, "the command took the secret and exited with 0" + recovery.await());
         }
         String hidden = run.cluster()
                 .credential()

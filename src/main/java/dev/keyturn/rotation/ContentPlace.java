@@ -7,7 +7,7 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /** A file or a KV value: content in which the secret stands among other things. */
-abstract sealed class ContentPlace implements Place permits FilePlace, KvPlace {
+abstract sealed class ContentPlace implements Place permits FilePlace, HostFilePlace, KvPlace {
     private static final int TRIES = 8;
 
     private final String name;

@@ -7,6 +7,7 @@ import dev.keyturn.consul.WholeToken;
 import dev.keyturn.tokens.Holder;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -17,12 +18,16 @@ final class Continuation {
     static void begin(Run run, Resumption change) {
         Rotation rotation = run.now();
         rotation.requireSameCluster(run.cluster().identity());
-        Terms terms = rotation.terms().amended(change);
+        Pause pause = rotation.pause();
+        Terms amended = rotation.terms().amended(change);
+        Terms terms = change.overrule() && pause != null && pause.code().equals(Pause.REGISTRATION_UNCOVERED)
+                ? amended.amended(
+                        new Resumption(List.of(), List.of(), Set.of(Blocker.Code.REGISTRATION_UNCOVERED), null, false))
+                : amended;
         List<Delivery> added = added(run, change, terms);
         List<Delivery> confirmed = change.confirmed().stream()
                 .map(label -> confirmable(rotation, added, label))
                 .toList();
-        Pause pause = rotation.pause();
         if (change.overrule() && (pause == null || !pause.canBeOverruled())) {
             throw new BadInputException(
                     "rotation " + rotation.id() + " did not pause for anything that can be accepted",

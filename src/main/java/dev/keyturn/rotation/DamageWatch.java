@@ -7,14 +7,12 @@ import dev.keyturn.base.Durations;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.consul.CatalogApi;
 import dev.keyturn.consul.HealthCheck;
+import dev.keyturn.ghosts.Comparison;
 import dev.keyturn.net.FanOut;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
-import java.util.stream.Collectors;
 
 /** Tells new damage from what was broken already, in the catalog's health and in the agents' logs. */
 final class DamageWatch {
@@ -69,7 +67,7 @@ final class DamageWatch {
             // A difference that is gone at the second look was ordinary lag.
             outOfSync().stream().filter(outOfSync::contains).forEach(excused::add);
         }
-        List<LogWatch.Heard> noise = logs.drain();
+        List<LogWatch.Heard> noise = inLogs();
         noise.forEach(each -> excused.add(each.key()));
         if (!noise.isEmpty()) {
             run.note("Refused before the trial already, and so not held against it: "
@@ -78,30 +76,28 @@ final class DamageWatch {
         return new Baseline(Set.copyOf(excused), Set.of());
     }
 
-    /** New refusals, in words, by key. Costs no call. */
-    Map<String, String> inLogs() {
+    /** New refusals. Costs no call. */
+    List<LogWatch.Heard> inLogs() {
         return logs.drain().stream()
                 .filter(each -> !excused.contains(each.key()))
-                .collect(Collectors.toMap(
-                        LogWatch.Heard::key, DamageWatch::words, (first, second) -> first, TreeMap::new));
+                .toList();
     }
 
     /** Checks that passed until the removal and no longer do. A check that is registered later is not judged. */
-    Map<String, String> inHealth() {
+    List<Damage> inHealth() {
         return catalog.checks().stream()
                 .filter(check -> !check.isPassing() && passing.contains(key(check)) && !excused.contains(key(check)))
-                .collect(Collectors.toMap(
-                        DamageWatch::key,
-                        check -> name(check) + " turned " + check.status(),
-                        (first, second) -> first,
-                        TreeMap::new));
+                .map(check -> new Damage(key(check), name(check) + " turned " + check.status()))
+                .toList();
     }
 
     /** Registrations on which agent and catalog disagree: the ghosts that each sync will log as blocked. */
     private Set<String> outOfSync() {
         return FanOut.map(
                         logs.agents(),
-                        agent -> agent.api().registrations().differences(catalog.registrations(agent.name())).stream()
+                        agent -> Comparison.read(run.cluster(), agent).stream()
+                                .filter(each -> !each.agrees())
+                                .flatMap(each -> each.parts().stream())
                                 .map(id -> LogWatch.key(agent.name(), id))
                                 .toList())
                 .stream()

@@ -1,20 +1,34 @@
 package dev.keyturn.rotation;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.keyturn.cluster.NodeId;
 import dev.keyturn.tokens.Holder;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One place's part in a rotation.
  *
- * @param node the agent, for a slot
+ * @param node null for a holder that is not on one
  * @param touched journalled before the first write: the place may have the incoming secret
  * @param failure the code of its last failure, or empty
+ * @param awaited journalled before a command: how many instances of each service have to be passing after it
  */
 public record Delivery(
-        Holder holder, @Nullable NodeId node, Result result, String detail, boolean touched, String failure) {
+        Holder holder,
+        @Nullable NodeId node,
+        Result result,
+        String detail,
+        boolean touched,
+        String failure,
+        Map<String, Integer> awaited) {
+    /** A stored delivery may have no counts. */
+    public Delivery {
+        awaited = Map.copyOf(requireNonNullElse(awaited, Map.of()));
+    }
     /** How far the place is known to be. */
     public enum Result {
         PENDING,
@@ -32,7 +46,7 @@ public record Delivery(
     }
 
     static Delivery pending(Holder holder, @Nullable NodeId node) {
-        return new Delivery(holder, node, Result.PENDING, "", false, "");
+        return new Delivery(holder, node, Result.PENDING, "", false, "", Map.of());
     }
 
     public boolean isSettled() {
@@ -44,10 +58,21 @@ public record Delivery(
     }
 
     Delivery begun() {
-        return new Delivery(holder, node, Result.PENDING, "", true, "");
+        return new Delivery(holder, node, Result.PENDING, "", true, "", awaited);
+    }
+
+    Delivery awaiting(Map<String, Integer> counts) {
+        return new Delivery(holder, node, result, detail, touched, failure, counts);
     }
 
     Delivery ended(Outcome outcome, boolean stillTouched) {
-        return new Delivery(holder, node, outcome.result(), outcome.detail(), stillTouched, outcome.failure());
+        return new Delivery(
+                holder,
+                node,
+                outcome.result(),
+                outcome.detail(),
+                stillTouched,
+                outcome.failure(),
+                outcome.result() == Result.FAILED ? awaited : Map.of());
     }
 }

@@ -27,12 +27,15 @@ final class Drive {
     Rotation toEnd() {
         try {
             undoInterruptedTrial();
+            LastLook disks = new LastLook(run);
             if (!run.now().reverse() || run.now().issued()) {
-                issueAndDeliver();
+                issueAndDeliver(disks);
             }
-            new Trial(run).hold();
+            new Trial(run).hold(disks);
             Markers.clear(run);
             finish();
+        } catch (PauseException e) {
+            pause(e.pause());
         } catch (KeyturnException e) {
             LOG.log(Level.INFO, "rotation " + run.now().id() + " pauses", e);
             pause(new Pause(e.code(), e.getMessage(), e.hint().isEmpty() ? "resume it when you are ready" : e.hint()));
@@ -59,7 +62,7 @@ final class Drive {
         Markers.clear(run);
     }
 
-    private void issueAndDeliver() {
+    private void issueAndDeliver(LastLook disks) {
         run.cancellation.check();
         Side incoming = run.now().incoming();
         run.doing((run.now().reverse() ? "Restoring " : "Issuing ") + incoming.words());
@@ -71,7 +74,7 @@ final class Drive {
             propagation.toAgents(incoming);
         }
         CommandPlace.awaitSurvivor(run);
-        new Handover(run).serveAll();
+        new Handover(run).serveAll(disks);
     }
 
     /** Either token may have been edited or deleted during a pause, or between a rotation and its rollback. */
@@ -151,9 +154,8 @@ final class Drive {
         Side side = run.now().outgoing();
         run.doing("Restoring " + side.words());
         try {
-            String result =
-                    life.restore(side).isPresent() ? " has been restored" : " has expired, and cannot be restored";
-            return new Pause(why.code(), why.message() + "; " + side.words() + result, why.hint());
+            return why.adding(side.words()
+                    + (life.restore(side).isPresent() ? " has been restored" : " has expired, and cannot be restored"));
         } catch (KeyturnException e) {
             LOG.log(Level.SEVERE, "the token could not be restored", e);
             return new Pause(

@@ -54,15 +54,19 @@ final class FilePlace extends ContentPlace {
 
     @Override
     boolean update(Function<Optional<byte[]>, Optional<byte[]>> change) {
-        // Two rotations may change different tokens in one file.
-        try (Lease lock = Lease.acquire(
-                        around.preferences().folder().lockFile("files"),
-                        around.pace().patience())
-                .orElseThrow(() ->
-                        new KeyturnException("file-busy", "another Keyturn is still writing a file", "try again"))) {
+        try (Lease lock = lock(around, "")) {
             workstation.removeDraft(file);
             change.apply(read()).ifPresent(content -> workstation.write(file, content));
             return true;
         }
+    }
+
+    /** Two rotations may change different tokens in one file. */
+    static Lease lock(Surroundings around, String machine) {
+        return Lease.acquire(
+                        around.preferences().folder().lockFile("files" + machine),
+                        around.pace().patience())
+                .orElseThrow(() ->
+                        new KeyturnException("file-busy", "another Keyturn is still writing a file", "try again"));
     }
 }

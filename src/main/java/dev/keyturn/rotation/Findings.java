@@ -1,8 +1,16 @@
 package dev.keyturn.rotation;
 
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.tokens.Holder;
+import dev.keyturn.tokens.Holdings;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** What checking a token or a place turns up. */
 final class Findings {
@@ -11,6 +19,15 @@ final class Findings {
     /** A file holder is a server's configuration, and names the token as the initial management token. */
     boolean inServerConfiguration;
 
+    /** The agent slots whose configuration a file holder changes, so that a reload does not revert them. */
+    final Set<Holder> configured = new HashSet<>();
+
+    /** The slots that a reload would revert otherwise, with the blocker for each. */
+    final Map<Holder, Blocker> forgetful = new LinkedHashMap<>();
+
+    /** By node, what the services holders found. */
+    final Map<String, Holdings> moved = new HashMap<>();
+
     static List<Blocker> open(List<Blocker> blockers, Set<Blocker.Code> accepted) {
         return blockers.stream()
                 .filter(blocker -> !blocker.code().canBeAccepted() || !accepted.contains(blocker.code()))
@@ -18,7 +35,37 @@ final class Findings {
     }
 
     void block(Blocker.Code code, String message, String remedy) {
-        blockers.add(new Blocker(code, message, remedy));
+        add(new Blocker(code, message, remedy));
+    }
+
+    /** Several holders on one node may meet the same obstacle. */
+    void add(Blocker blocker) {
+        if (!blockers.contains(blocker)) {
+            blockers.add(blocker);
+        }
+    }
+
+    void blockOnAgent(String node, KeyturnException failure) {
+        block(
+                Blocker.Code.AGENT_UNREACHABLE,
+                node + " cannot be reached: " + failure.getMessage(),
+                failure.hint().isEmpty() ? "mend that agent, or leave it out" : failure.hint());
+    }
+
+    void blockOnHost(String node, KeyturnException failure) {
+        Stream.of(
+                        Blocker.Code.NO_HOST_ACCESS,
+                        Blocker.Code.UNSAFE_NAME,
+                        Blocker.Code.DATA_DIR_UNUSABLE,
+                        Blocker.Code.FILE_UNUSABLE)
+                .filter(code -> code.word().equals(failure.code()))
+                .findFirst()
+                .ifPresentOrElse(
+                        code -> block(code, failure.getMessage(), failure.hint()),
+                        () -> block(
+                                Blocker.Code.HOST_UNREACHABLE,
+                                "the host of " + node + " cannot be used: " + failure.getMessage(),
+                                failure.hint()));
     }
 
     void warn(String warning) {
@@ -26,7 +73,10 @@ final class Findings {
     }
 
     void add(Findings more) {
-        blockers.addAll(more.blockers);
+        more.blockers.forEach(this::add);
+        configured.addAll(more.configured);
+        forgetful.putAll(more.forgetful);
+        moved.putAll(more.moved);
         warnings.addAll(more.warnings);
         inServerConfiguration |= more.inServerConfiguration;
     }

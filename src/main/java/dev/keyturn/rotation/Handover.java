@@ -1,5 +1,7 @@
 package dev.keyturn.rotation;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cluster.Node;
@@ -7,15 +9,16 @@ import dev.keyturn.cluster.NodeId;
 import dev.keyturn.consul.AgentSlot;
 import dev.keyturn.net.FanOut;
 import dev.keyturn.tokens.Holder;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** The delivery phase: stores, then one agent, then the other agents, then commands one by one, then people. */
+/** The delivery phase: stores, then one node, then the other nodes, then commands one by one, then people. */
 final class Handover {
     private final Run run;
     private final Map<NodeId, Node> nodes;
@@ -26,17 +29,23 @@ final class Handover {
     }
 
     /** Returns when every holder has the incoming secret; otherwise throws the reason to pause. */
-    void serveAll() {
-        // Stores that were served before a pause are looked at again, since a playbook may have reverted them.
-        serve(select(each -> each.result() != Delivery.Result.CONFIRMED, Holder.Kind.KV, Holder.Kind.FILE));
-        if (select(Delivery::isSettled, Holder.Kind.AGENT).isEmpty()) {
-            open(Holder.Kind.AGENT).stream()
-                    .filter(each -> place(each) instanceof AgentPlace agent && agent.answers())
-                    .findFirst()
-                    .ifPresent(canary ->
-                            serve(select(each -> Objects.equals(each.node(), canary.node()), Holder.Kind.AGENT)));
-        }
-        serve(open(Holder.Kind.AGENT));
+    void serveAll(LastLook disks) {
+        // Files and values that were served before a pause are looked at again, since a playbook may have reverted
+        // them.
+        Predicate<Delivery> content = each -> each.result() != Delivery.Result.CONFIRMED
+                && (each.holder().kind() == Holder.Kind.KV || each.holder().kind() == Holder.Kind.FILE);
+        serve(select(content.and(each -> each.node() == null)));
+        Predicate<Delivery> onNode =
+                each -> each.node() != null && each.holder().kind() != Holder.Kind.RUN;
+        List<Delivery> due = select(onNode.and(content.or(each -> !each.isSettled())));
+        Optional<NodeId> canary =
+                select(onNode.and(Delivery::isSettled)).isEmpty() ? firstThatAnswers(due) : Optional.empty();
+        serve(due.stream()
+                .filter(each -> canary.equals(Optional.ofNullable(each.node())))
+                .toList());
+        serve(due.stream()
+                .filter(each -> !canary.equals(Optional.ofNullable(each.node())))
+                .toList());
         Markers.clear(run);
         open(Holder.Kind.RUN).forEach(command -> serve(List.of(command)));
         serve(open(Holder.Kind.KEYTURN));
@@ -51,6 +60,37 @@ final class Handover {
                                     .toList()),
                     "confirm each place once it has the secret");
         }
+        sweep(disks);
+    }
+
+    /** A process may have registered again with the outgoing token before its restart, or left an instance behind. */
+    private void sweep(LastLook disks) {
+        disks.read(nodes.values());
+        List<Node> left = disks.withLeftovers();
+        List<Delivery> again = select(each -> each.holder().kind() == Holder.Kind.SERVICES
+                && each.result() != Delivery.Result.CONFIRMED
+                && left.contains(nodes.get(each.node())));
+        if (!again.isEmpty()) {
+            serve(again);
+            Markers.clear(run);
+            disks.read(left);
+        }
+        disks.requireNoneLeft();
+    }
+
+    /** A node that is known to be down would hold the others up. */
+    private Optional<NodeId> firstThatAnswers(List<Delivery> due) {
+        return due.stream()
+                .map(Delivery::node)
+                .distinct()
+                .flatMap(id -> Stream.ofNullable(nodes.get(id)))
+                .filter(node -> due.stream()
+                                .anyMatch(each -> node.id().equals(each.node())
+                                        && each.holder().kind() != Holder.Kind.FILE)
+                        ? run.cluster().agentIfReachable(node).isPresent()
+                        : node.member().alive())
+                .map(Node::id)
+                .findFirst();
     }
 
     /** One journal write announces the whole wave. Nodes are served side by side, each node's places in turn. */
@@ -66,17 +106,18 @@ final class Handover {
             edit.phase = Rotation.Phase.DELIVER;
             for (Delivery delivery : wave) {
                 edit.delivery(delivery.begun());
-                if (delivery.node() != null && delivery.holder().slot() == AgentSlot.AGENT) {
-                    edit.markers.add(delivery.node().name());
+                Holder holder = delivery.holder();
+                if (holder.kind() == Holder.Kind.AGENT && holder.slot() == AgentSlot.AGENT) {
+                    edit.markers.add(requireNonNull(delivery.node()).name());
+                } else if (holder.kind() == Holder.Kind.SERVICES) {
+                    edit.probed.add(requireNonNull(delivery.node()).name());
                 }
             }
         });
         Collection<List<Delivery>> byNode = wave.stream()
                 .collect(Collectors.groupingBy(each -> Optional.ofNullable(each.node())))
                 .values();
-        List<Delivery> failed = FanOut.map(
-                        byNode, places -> places.stream().map(this::deliver).toList())
-                .stream()
+        List<Delivery> failed = FanOut.map(byNode, this::deliverInTurn).stream()
                 .flatMap(List::stream)
                 .filter(each -> each.result() == Delivery.Result.FAILED)
                 .toList();
@@ -93,40 +134,51 @@ final class Handover {
         }
     }
 
+    /** A node whose file could not be changed gets nothing more, since a reload would undo it. */
+    private List<Delivery> deliverInTurn(List<Delivery> places) {
+        List<Delivery> served = new ArrayList<>();
+        for (Delivery place : places) {
+            if (served.stream()
+                    .anyMatch(each -> each.node() != null
+                            && each.holder().kind() == Holder.Kind.FILE
+                            && each.result() == Delivery.Result.FAILED)) {
+                run.record(edit -> edit.delivery(place));
+            } else {
+                served.add(deliver(place));
+            }
+        }
+        return served;
+    }
+
     private Delivery deliver(Delivery before) {
         run.cancellation.check();
         Outcome outcome;
         try {
-            outcome = place(before).deliver(run, before.touched());
+            outcome = Place.of(before, nodes, run.around).deliver(run, before.touched());
         } catch (KeyturnException e) {
             outcome = Outcome.failed(e, Outcome.Effect.WRITTEN);
         }
         if (outcome.result() == Delivery.Result.FAILED) {
             run.cancellation.check();
         }
-        Delivery after = before.ended(
-                outcome,
-                switch (outcome.effect()) {
-                    case WRITTEN -> true;
-                    case NOTHING_WRITTEN -> before.touched();
-                    case TAKEN_BACK -> false;
-                });
+        Delivery after = select(before::isSamePlace)
+                .get(0)
+                .ended(
+                        outcome,
+                        switch (outcome.effect()) {
+                            case WRITTEN -> true;
+                            case NOTHING_WRITTEN -> before.touched();
+                            case TAKEN_BACK -> false;
+                        });
         run.record(edit -> edit.delivery(after));
         return after;
     }
 
-    private Place place(Delivery delivery) {
-        return Place.of(delivery, nodes, run.around);
-    }
-
     private List<Delivery> open(Holder.Kind kind) {
-        return select(each -> !each.isSettled(), kind);
+        return select(each -> !each.isSettled() && each.holder().kind() == kind);
     }
 
-    private List<Delivery> select(Predicate<Delivery> wanted, Holder.Kind... kinds) {
-        return run.now().deliveries().stream()
-                .filter(each -> List.of(kinds).contains(each.holder().kind()))
-                .filter(wanted)
-                .toList();
+    private List<Delivery> select(Predicate<Delivery> wanted) {
+        return run.now().deliveries().stream().filter(wanted).toList();
     }
 }

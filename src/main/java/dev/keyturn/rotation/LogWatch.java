@@ -34,6 +34,7 @@ final class LogWatch implements AutoCloseable {
     private final Map<String, AgentApi.Log> logs = new ConcurrentHashMap<>();
     private final Map<String, Heard> heard = new ConcurrentHashMap<>();
     private final Set<String> syncedInVain = ConcurrentHashMap.newKeySet();
+    private final Set<String> blocked = ConcurrentHashMap.newKeySet();
     private final Set<String> ended = ConcurrentHashMap.newKeySet();
 
     /** An emptied token is denied, and a deleted one is unknown; refusals of the other kind are not its doing. */
@@ -66,6 +67,19 @@ final class LogWatch implements AutoCloseable {
 
     Collection<Agent> agents() {
         return agents.values();
+    }
+
+    Optional<Agent> agent(String name) {
+        return Optional.ofNullable(agents.get(name));
+    }
+
+    /** Whether the agent has said that it could not sync one of these services or checks. */
+    boolean hasBlocked(String node, List<String> parts) {
+        return parts.stream().anyMatch(part -> blocked.contains(key(node, part)));
+    }
+
+    void forgetBlocked() {
+        blocked.clear();
     }
 
     /** What has been heard since the last call. */
@@ -109,6 +123,9 @@ final class LogWatch implements AutoCloseable {
                 log.forEachRefusal(refusal -> {
                     if (refusal.isDeniedNodeSync()) {
                         syncedInVain.add(name);
+                    }
+                    if (refusal.isBlockedSync()) {
+                        blocked.add(key(name, refusal.subject()));
                     }
                     if (refusal.cause() != unrelated) {
                         heard.putIfAbsent(key(name, refusal.subject()), new Heard(name, refusal));

@@ -1,20 +1,40 @@
 package dev.keyturn.rotation;
 
-import dev.keyturn.consul.CatalogApi;
+import dev.keyturn.cluster.Agent;
+import dev.keyturn.cluster.ConsulCluster;
+import dev.keyturn.cluster.Node;
+import dev.keyturn.ghosts.Probes;
 import dev.keyturn.net.FanOut;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
 
-/** The NodeMeta markers with which a rotation sees that an agent has synced. */
+/** The markers in the catalog with which a rotation sees that an agent has synced. */
 final class Markers {
     private Markers() {}
 
     /** Removes those that agents have not erased themselves. */
     static void clear(Run run) {
-        if (run.now().markers().isEmpty()) {
-            return;
-        }
-        CatalogApi catalog = run.cluster().catalog();
+        ConsulCluster cluster = run.cluster();
         String key = run.now().markerKey();
-        FanOut.forEach(catalog.nodesMarked(key), node -> catalog.unmark(node, key));
-        run.record(edit -> edit.markers.clear());
+        if (!run.now().probed().isEmpty()) {
+            Map<String, Node> members = cluster.nodes().stream()
+                    .collect(Collectors.toMap(Node::name, node -> node, (first, second) -> first));
+            FanOut.forEach(run.now().probed(), name -> {
+                Probes probes = new Probes(cluster, name, key);
+                if (!probes.remaining().isEmpty()) {
+                    probes.clear(Optional.ofNullable(members.get(name))
+                            .flatMap(cluster::agentIfReachable)
+                            .map(Agent::api)
+                            .orElse(null));
+                }
+            });
+            run.record(edit -> edit.probed.clear());
+        }
+        if (!run.now().markers().isEmpty()) {
+            FanOut.forEach(
+                    cluster.catalog().nodesMarked(key), node -> cluster.edits().unmark(node, key));
+            run.record(edit -> edit.markers.clear());
+        }
     }
 }

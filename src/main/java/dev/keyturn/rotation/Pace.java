@@ -18,4 +18,9 @@ public record Pace(Duration drain, Duration listening, Duration proof, Duration 
             Duration.ofSeconds(20),
             Duration.ofSeconds(30),
             Duration.ofMinutes(10));
+
+    /** For a service to be passing again after a command. */
+    Duration recovery() {
+        return patience.multipliedBy(4);
+    }
 }

@@ -13,7 +13,8 @@ import java.util.Map;
 import java.util.stream.Collectors;
 
 /** One place that has a token's secret. Both operations may be repeated safely. */
-sealed interface Place permits AgentPlace, ContentPlace, CommandPlace, CredentialPlace, ManualPlace {
+sealed interface Place
+        permits AgentPlace, ContentPlace, ServicesPlace, CommandPlace, HostCommandPlace, CredentialPlace, ManualPlace {
     /** Read only. The incoming secret is empty while there is no successor yet. */
     void check(WholeToken outgoing, Secret incoming, Findings findings);
 
@@ -22,13 +23,21 @@ sealed interface Place permits AgentPlace, ContentPlace, CommandPlace, Credentia
 
     static Place of(Delivery delivery, Map<NodeId, Node> nodes, Surroundings around) {
         Holder holder = delivery.holder();
+        NodeTarget target = delivery.node() == null
+                ? null
+                : new NodeTarget(around.cluster(), delivery.node(), nodes.get(delivery.node()));
         return switch (holder.kind()) {
-            case AGENT ->
-                new AgentPlace(
-                        around.cluster(), requireNonNull(delivery.node()), nodes.get(delivery.node()), holder.slot());
-            case FILE -> new FilePlace(around, Path.of(holder.argument()));
+            case AGENT -> new AgentPlace(requireNonNull(target), holder.slot());
+            case SERVICES -> new ServicesPlace(requireNonNull(target));
+            case FILE ->
+                target == null
+                        ? new FilePlace(around, Path.of(holder.argument()))
+                        : new HostFilePlace(around, target, holder.argument());
             case KV -> new KvPlace(around.cluster(), holder.argument());
-            case RUN -> new CommandPlace(holder.argument(), Path.of(holder.folder()));
+            case RUN ->
+                target == null
+                        ? new CommandPlace(delivery, Path.of(holder.folder()))
+                        : new HostCommandPlace(target, delivery);
             case KEYTURN -> new CredentialPlace();
             case MANUAL -> new ManualPlace();
         };

@@ -1,26 +1,35 @@
 package dev.keyturn.rotation;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.PlainText;
+import dev.keyturn.cluster.NodeId;
 import dev.keyturn.consul.AclToken;
 import dev.keyturn.consul.AgentSlot;
 import dev.keyturn.consul.Grant;
 import dev.keyturn.tokens.Holder;
+import dev.keyturn.tokens.Holdings;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Puts a plan's changes into words. */
 final class PlanSteps {
     private PlanSteps() {}
 
     static List<Plan.Step> describe(
-            AclToken old, Terms terms, List<Delivery> deliveries, Pace pace, Optional<Duration> tokenTtl) {
+            AclToken old,
+            Terms terms,
+            List<Delivery> deliveries,
+            Map<String, Holdings> moved,
+            Pace pace,
+            Optional<Duration> tokenTtl) {
         List<Plan.Step> steps = new ArrayList<>();
         String grants = old.grants().isEmpty()
                 ? "none"
@@ -34,29 +43,62 @@ final class PlanSteps {
                 "Create a " + (old.isLocal() ? "local" : "global") + " token with the same description and grants ("
                         + grants + ")" + lifetime + "."));
         steps.add(new Plan.Step(Rotation.Phase.ISSUE, "Read it back, and wait until every server knows it."));
-        Map<String, List<String>> nodesBySlot = new LinkedHashMap<>();
         deliveries.stream()
-                .filter(each -> each.node() != null)
-                .forEach(each -> nodesBySlot
-                        .computeIfAbsent(each.holder().argument(), slot -> new ArrayList<>())
-                        .add(requireNonNull(each.node()).name()));
-        deliveries.stream()
-                .map(each -> delivery(each.holder(), nodesBySlot))
-                .distinct()
-                .forEach(text -> steps.add(new Plan.Step(Rotation.Phase.DELIVER, text)));
+                // Stores come first, and files on nodes with their nodes.
+                .sorted(Comparator.comparing((Delivery each) -> each.holder().kind())
+                        .thenComparing(each -> each.holder().kind() == Holder.Kind.FILE && each.node() != null))
+                .collect(Collectors.groupingBy(
+                        each -> List.of(
+                                each.holder().kind(),
+                                each.holder().argument(),
+                                each.holder().folder(),
+                                each.node() == null),
+                        LinkedHashMap::new,
+                        Collectors.toList()))
+                .values()
+                .forEach(alike -> steps.add(new Plan.Step(
+                        Rotation.Phase.DELIVER,
+                        delivery(
+                                alike.get(0).holder(),
+                                alike.stream()
+                                        .flatMap(each -> Stream.ofNullable(each.node()))
+                                        .map(NodeId::name)
+                                        .toList(),
+                                moved))));
         trial(terms, pace, tokenTtl).forEach(text -> steps.add(new Plan.Step(Rotation.Phase.TRIAL, text)));
         return List.copyOf(steps);
     }
 
-    private static String delivery(Holder holder, Map<String, List<String>> nodesBySlot) {
+    private static String delivery(Holder holder, List<String> nodes, Map<String, Holdings> moved) {
+        String where = String.join(", ", nodes);
         return switch (holder.kind()) {
             case KV -> "Replace the secret in the KV value " + holder.argument() + ".";
-            case FILE -> "Replace the secret in " + holder.argument() + ".";
-            case AGENT -> agents(holder.slot(), nodesBySlot.getOrDefault(holder.argument(), List.of()));
-            case RUN -> "Run in " + holder.folder() + ", with the secret on standard input: " + holder.argument();
+            case FILE -> "Replace the secret in " + holder.argument() + (nodes.isEmpty() ? "" : " on " + where) + ".";
+            case AGENT -> agents(holder.slot(), nodes);
+            case SERVICES -> services(nodes, moved);
+            case RUN ->
+                nodes.isEmpty()
+                        ? "Run in " + holder.folder() + ", with the secret on standard input: " + holder.argument()
+                        : "Run on " + where + ", with the secret on standard input, and wait "
+                                + (nodes.size() > 1 ? "after each node " : "")
+                                + "until the token's services there are passing again: " + holder.argument();
             case KEYTURN -> "Change Keyturn's own credential to the new token.";
             case MANUAL -> "Pause until you have placed the secret and confirmed: " + holder.argument();
         };
+    }
+
+    private static String services(List<String> nodes, Map<String, Holdings> moved) {
+        Function<Function<Holdings, Stream<String>>, List<String>> list = part -> nodes.stream()
+                .flatMap(
+                        node -> Stream.ofNullable(moved.get(node)).flatMap(part).map(words -> words + " on " + node))
+                .toList();
+        List<String> stored = list.apply(each -> Holdings.words(each.stored()).stream());
+        List<String> reloaded = list.apply(each -> each.configured().keySet().stream());
+        return "Register again with the new token whatever the old one registered on " + String.join(", ", nodes)
+                + (stored.isEmpty()
+                        ? "."
+                        : ": now " + PlainText.few(stored) + ". As proof, each must lose a keyturn-probe marker.")
+                + (reloaded.isEmpty() ? "" : " Reload the agent for " + PlainText.few(reloaded) + ".");
     }
 
     private static String agents(AgentSlot slot, List<String> nodes) {
@@ -82,9 +124,9 @@ final class PlanSteps {
         return List.of(
                 "Listen for " + Durations.format(Trial.listeningTime(terms, pace))
                         + " to learn what is already broken.",
-                removal + ". Then watch health and the agents' logs "
+                removal + ". Then watch health, locks and the agents' logs "
                         + (trial == null ? "until every agent has synced" : "for " + Durations.format(trial))
-                        + ", with a keyturn-probe marker on each node.",
+                        + ", with a keyturn-probe marker on each node, and on each service or check that the token may have registered.",
                 "At the first new damage, restore it and pause. A holder that was missed is down until then, and for up to "
                         + tokenTtl.map(Durations::format).orElse("the token TTL") + " more from the agents' caches.");
     }

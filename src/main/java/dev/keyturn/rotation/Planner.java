@@ -86,7 +86,7 @@ final class Planner {
         if (rotatable) {
             checks.weighConsequences(initial);
             warnOfOmissions(listed.note().holders(), deliveries, findings);
-            checks.warnOfAgentsLeftOut(deliveries);
+            new NodeChecks(cluster, deliveries, findings).run(old.secret(), listed.is(Mark.MANAGEMENT));
             if (request.trial() == null || !request.trial().isZero()) {
                 TrialChecks.check(cluster, findings);
             }
@@ -107,7 +107,9 @@ final class Planner {
                 old,
                 terms,
                 deliveries,
-                rotatable ? PlanSteps.describe(old.token(), terms, deliveries, around.pace(), tokenTtl()) : List.of(),
+                rotatable
+                        ? PlanSteps.describe(old.token(), terms, deliveries, findings.moved, around.pace(), tokenTtl())
+                        : List.of(),
                 List.copyOf(findings.blockers),
                 findings.warnings.stream().distinct().toList());
     }
@@ -124,15 +126,20 @@ final class Planner {
                         "a " + holder.kind().word() + " holder spells out a token's secret",
                         "leave the secret out; a command gets it on standard input");
             }
-            if (holder.kind() != Holder.Kind.AGENT) {
+            if (holder.nodes().isEmpty()) {
                 deliveries.add(Delivery.pending(holder, null));
             }
             for (NodePattern pattern : holder.nodes()) {
                 List<Node> matching = nodes.stream()
                         .filter(node -> pattern.matches(node.id()))
                         .toList();
-                matching.forEach(
-                        node -> deliveries.add(Delivery.pending(Holder.agent(node.name(), holder.slot()), node.id())));
+                for (Node node : matching) {
+                    try {
+                        deliveries.add(Delivery.pending(holder.at(node), node.id()));
+                    } catch (KeyturnException e) {
+                        findings.blockOnHost(node.name(), e);
+                    }
+                }
                 if (matching.isEmpty()) {
                     findings.block(
                             Blocker.Code.UNKNOWN_NODE,
@@ -153,6 +160,11 @@ final class Planner {
                     return own;
                 })
                 .forEach(findings::add);
+        findings.forgetful.forEach((slot, blocker) -> {
+            if (!findings.configured.contains(slot)) {
+                findings.add(blocker);
+            }
+        });
         return List.copyOf(deliveries);
     }
 
@@ -161,11 +173,12 @@ final class Planner {
                 deliveries.stream().map(each -> each.holder().toString()).collect(toSet());
         List<Node> nodes = cluster.nodes();
         List<String> omitted = remembered.stream()
-                .flatMap(holder -> holder.kind() != Holder.Kind.AGENT
+                .flatMap(holder -> holder.nodes().isEmpty()
                         ? Stream.of(holder)
                         : nodes.stream()
-                                .filter(node -> holder.names(node.id()))
-                                .map(node -> Holder.agent(node.name(), holder.slot())))
+                                .filter(node -> holder.names(node.id())
+                                        && deliveries.stream().noneMatch(each -> holder.includes(each.holder(), node)))
+                                .map(node -> Holder.on(node.name(), holder.kind(), holder.argument())))
                 .map(Holder::toString)
                 .filter(name -> !served.contains(name))
                 .distinct()

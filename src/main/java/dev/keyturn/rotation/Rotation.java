@@ -1,5 +1,7 @@
 package dev.keyturn.rotation;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
@@ -25,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param differenceAccepted the administrator has agreed to go on although the two tokens' grants differ
  * @param removed journalled before a deletion: Keyturn may have removed these, and so may create them again
  * @param markers journalled before they are written: the nodes whose catalog entry may carry this rotation's marker
+ * @param probed the same, for the nodes whose services and checks may
  * @param warnings what the administrator still has to do or to check
  * @param unchecked what the trial should have watched and could not
  */
@@ -45,6 +48,7 @@ public record Rotation(
         Set<Side> removed,
         List<Delivery> deliveries,
         Set<String> markers,
+        Set<String> probed,
         @Nullable Baseline baseline,
         Coverage coverage,
         List<String> notes,
@@ -52,6 +56,11 @@ public record Rotation(
         List<Unchecked> unchecked) {
 
     public static final Duration ROLLBACK_PERIOD = Duration.ofDays(7);
+
+    /** A stored rotation may have no probed nodes. */
+    public Rotation {
+        probed = requireNonNullElse(probed, Set.of());
+    }
 
     /** The phases after the plan. */
     public enum Phase {
@@ -105,6 +114,7 @@ public record Rotation(
                 false,
                 Set.of(),
                 plan.deliveries(),
+                Set.of(),
                 Set.of(),
                 null,
                 Coverage.NONE,

@@ -38,6 +38,7 @@ final class RotationEdit {
     final Set<Side> removed;
     final List<Delivery> deliveries;
     final Set<String> markers;
+    final Set<String> probed;
     final Set<String> notes;
     final Set<String> warnings;
     final Set<Unchecked> unchecked;
@@ -59,6 +60,7 @@ final class RotationEdit {
         removed = new HashSet<>(base.removed());
         deliveries = new ArrayList<>(base.deliveries());
         markers = new HashSet<>(base.markers());
+        probed = new HashSet<>(base.probed());
         notes = new LinkedHashSet<>(base.notes());
         warnings = new LinkedHashSet<>(base.warnings());
         unchecked = new LinkedHashSet<>(base.unchecked());
@@ -99,6 +101,7 @@ final class RotationEdit {
                 Set.copyOf(removed),
                 List.copyOf(deliveries),
                 Set.copyOf(markers),
+                Set.copyOf(probed),
                 baseline,
                 coverage,
                 List.copyOf(notes),

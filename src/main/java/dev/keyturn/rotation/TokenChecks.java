@@ -1,20 +1,14 @@
 package dev.keyturn.rotation;
 
-import static java.util.stream.Collectors.toSet;
-
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cluster.ConsulCluster;
 import dev.keyturn.consul.AgentInfo;
-import dev.keyturn.consul.AgentSlot;
-import dev.keyturn.consul.Permission;
 import dev.keyturn.consul.WholeToken;
-import dev.keyturn.tokens.Holder;
 import dev.keyturn.tokens.ListedToken;
 import dev.keyturn.tokens.Mark;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 
 /** The plan's look at the token itself. */
 final class TokenChecks {
@@ -111,43 +105,5 @@ final class TokenChecks {
                 .filter(end -> end.isBefore(around.clock().instant().plus(NEARLY_EXPIRED)))
                 .ifPresent(end -> findings.warn("The token expires at " + PlainText.time(end)
                         + ". Consul will not re-create it in its last minute, so it may be impossible to restore."));
-        warnOfRegistrations();
-    }
-
-    /** A management token could be any agent's, which says nothing. */
-    void warnOfAgentsLeftOut(List<Delivery> deliveries) {
-        if (listed.is(Mark.MANAGEMENT)) {
-            return;
-        }
-        Set<Holder> served = deliveries.stream().map(Delivery::holder).collect(toSet());
-        List<Permission> writes = cluster.nodes().stream()
-                .filter(node -> !served.contains(Holder.agent(node.name(), AgentSlot.AGENT)))
-                .map(node -> Permission.write("node", node.name()))
-                .toList();
-        cluster.acl()
-                .allowed(old.secret(), writes)
-                .filter(allowed -> !allowed.isEmpty())
-                .ifPresent(allowed -> findings.warn("The token may also be the agent token of "
-                        + PlainText.few(writes.stream()
-                                .filter(allowed::contains)
-                                .map(Permission::segment)
-                                .toList()) + ", which this plan leaves out."));
-    }
-
-    private void warnOfRegistrations() {
-        List<Permission> writes = cluster.catalog().serviceNames().stream()
-                .filter(name -> !name.equals("consul"))
-                .map(name -> Permission.write("service", name))
-                .toList();
-        Set<Permission> allowed = cluster.acl().allowed(old.secret(), writes).orElse(Set.copyOf(writes));
-        if (!allowed.isEmpty()) {
-            findings.warn("The token may have registered "
-                    + PlainText.few(writes.stream()
-                            .filter(allowed::contains)
-                            .map(Permission::segment)
-                            .toList())
-                    + ". A service keeps the token that registered it and freezes in the catalog once that is gone, so have a run or manual holder"
-                    + " register it again. The trial sees a missed one only if its status changes.");
-        }
     }
 }

@@ -4,9 +4,13 @@ import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.cluster.Node;
 import dev.keyturn.cluster.NodeId;
 import dev.keyturn.cluster.NodePattern;
+import dev.keyturn.cluster.NodeTemplate;
 import dev.keyturn.consul.AgentSlot;
+import dev.keyturn.consul.Esm;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
@@ -15,25 +19,31 @@ import java.util.stream.Stream;
 /**
  * A place that has a token's secret, written {@code KIND[@NODES][:ARGUMENT]}.
  *
- * @param folder where a command was named, and so where it runs ever after; empty for the other kinds
+ * @param folder where a command for this workstation was named, and so where it runs ever after; otherwise empty
  */
 public record Holder(Kind kind, List<NodePattern> nodes, String argument, String folder) {
     /** Keyturn's own credential for the cluster. */
     public static final Holder KEYTURN = new Holder(Kind.KEYTURN, List.of(), "");
 
-    private static final String FORMS = "write agent@NODES[:SLOT], file:PATH, kv:KEY, run:COMMAND or manual:LABEL";
+    private static final String FORMS =
+            "write agent@NODES[:SLOT], services@NODES, file[@NODES]:PATH, kv:KEY, run[@NODES]:COMMAND or manual:LABEL";
 
     /** The kinds, in the order in which a rotation serves them. */
     public enum Kind {
         KV,
         FILE,
         AGENT,
+        SERVICES,
         RUN,
         KEYTURN,
         MANUAL;
 
         public String word() {
             return name().toLowerCase(Locale.ROOT);
+        }
+
+        public boolean takesNodes() {
+            return this == FILE || this == AGENT || this == SERVICES || this == RUN;
         }
     }
 
@@ -59,7 +69,9 @@ public record Holder(Kind kind, List<NodePattern> nodes, String argument, String
                 kind,
                 nodes,
                 argument,
-                kind == Kind.RUN ? Path.of("").toAbsolutePath().toString() : "");
+                kind == Kind.RUN && nodes.isEmpty()
+                        ? Path.of("").toAbsolutePath().toString()
+                        : "");
     }
 
     public static Holder of(Kind kind, List<NodePattern> nodes, String typedArgument) {
@@ -67,11 +79,12 @@ public record Holder(Kind kind, List<NodePattern> nodes, String argument, String
         if (nodes.stream().anyMatch(pattern -> pattern.text().contains(":"))) {
             throw new BadInputException("a node's name in a holder cannot have a colon", "write ? in its place");
         }
+        if (nodes.isEmpty() && (kind == Kind.AGENT || kind == Kind.SERVICES)) {
+            throw new BadInputException(
+                    "the " + kind.word() + " holder needs its nodes",
+                    "write " + kind.word() + "@NODES, like " + kind.word() + "@n1,web-*");
+        }
         if (kind == Kind.AGENT) {
-            if (nodes.isEmpty()) {
-                throw new BadInputException(
-                        "an agent holder needs its nodes", "write agent@NODES, like agent@n1,web-*");
-            }
             return new Holder(
                     kind,
                     nodes,
@@ -79,16 +92,14 @@ public record Holder(Kind kind, List<NodePattern> nodes, String argument, String
                             ? AgentSlot.AGENT.word()
                             : AgentSlot.named(argument).word());
         }
-        if (!nodes.isEmpty()) {
-            throw new BadInputException(
-                    "a " + kind.word() + " holder takes no nodes",
-                    "file and run act on this workstation; for another machine use run:'ssh ...' or manual:LABEL");
+        if (!nodes.isEmpty() && !kind.takesNodes()) {
+            throw new BadInputException("a " + kind.word() + " holder takes no nodes", FORMS);
         }
-        if (argument.isEmpty() != (kind == Kind.KEYTURN)) {
+        if (argument.isEmpty() != (kind == Kind.KEYTURN || kind == Kind.SERVICES)) {
             throw new BadInputException("the " + kind.word() + " holder is incomplete or has too much", FORMS);
         }
         String place = switch (kind) {
-            case FILE -> absolute(argument);
+            case FILE -> nodes.isEmpty() ? absolute(argument) : onNode(argument);
             case KV -> key(argument);
             default -> argument;
         };
@@ -98,9 +109,36 @@ public record Holder(Kind kind, List<NodePattern> nodes, String argument, String
         return new Holder(kind, nodes, place);
     }
 
-    /** One node's slot. The name is taken as it is, whatever characters it has. */
+    /** A holder on one node. The name is taken as it is, whatever characters it has. */
+    public static Holder on(String node, Kind kind, String argument) {
+        return new Holder(kind, List.of(new NodePattern(node)), argument);
+    }
+
     public static Holder agent(String node, AgentSlot slot) {
-        return new Holder(Kind.AGENT, List.of(new NodePattern(node)), slot.word());
+        return on(node, Kind.AGENT, slot.word());
+    }
+
+    public static Holder services(String node) {
+        return on(node, Kind.SERVICES, "");
+    }
+
+    /** The usual way to make consul-esm read its token again. */
+    public static Holder restartOfEsm(String node) {
+        return on(node, Kind.RUN, "systemctl restart " + Esm.SERVICE);
+    }
+
+    /** This holder's part on one of its nodes. Throws if the node's name cannot be filled in. */
+    public Holder at(Node node) {
+        return on(node.name(), kind, NodeTemplate.fill(argument, node.member()));
+    }
+
+    /** Whether that holder on one node is part of this one. */
+    public boolean includes(Holder part, Node node) {
+        try {
+            return names(node.id()) && at(node).equals(part);
+        } catch (KeyturnException e) {
+            return false;
+        }
     }
 
     public boolean names(NodeId node) {
@@ -115,6 +153,15 @@ public record Holder(Kind kind, List<NodePattern> nodes, String argument, String
         Path path = InputFiles.path(typed).toAbsolutePath();
         // Folding ".." away would name another file where the folder before it is a symbolic link.
         return (typed.contains("..") ? path : path.normalize()).toString();
+    }
+
+    private static String onNode(String path) {
+        if (!path.startsWith("/") || path.endsWith("/") || path.chars().anyMatch(Character::isISOControl)) {
+            throw new BadInputException(
+                    "'" + path + "' is not the absolute path of a file",
+                    "write it as the node has it, like /etc/consul.d/acl.hcl");
+        }
+        return path;
     }
 
     private static String key(String typed) {

@@ -22,12 +22,10 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Looks for a token's holders. Consul records none, so most of what this finds is a hint and is marked as one. */
+/** Looks for a token's holders. Consul records none, so what was not seen on a disk or in a value is marked as a hint. */
 public final class HolderSearch {
     private static final long LARGEST_FILE = 1 << 20;
 
@@ -43,7 +41,9 @@ public final class HolderSearch {
         /** The secret was seen there just now. */
         FOUND,
         /** The token's grants would suit it. */
-        POSSIBLE
+        POSSIBLE,
+        /** A command that is needed, but which Keyturn can only guess at. */
+        PROPOSED
     }
 
     /** A holder, and why it is suggested. */
@@ -76,7 +76,8 @@ public final class HolderSearch {
             } else {
                 search.inKv();
                 places.forEach(search::inFiles);
-                search.byGrants(nodes);
+                new NodeSearch(cluster, secret, search::addOnNode, search.unchecked)
+                        .run(nodes, !listed.is(Mark.MANAGEMENT));
             }
         }
         return new Result(List.copyOf(search.found.values()), List.copyOf(search.unchecked));
@@ -105,9 +106,9 @@ public final class HolderSearch {
             if (answer.failure != null) {
                 unchecked.add(new Unchecked(answer.node.name(), answer.failure));
             } else if (answer.holds) {
-                addAgent(
+                addOnNode(
                         answer.node,
-                        AgentSlot.DEFAULT,
+                        Holder.agent(answer.node.name(), AgentSlot.DEFAULT),
                         Basis.FOUND,
                         "the agent uses it for requests that bring no token");
             }
@@ -155,35 +156,12 @@ public final class HolderSearch {
         }
     }
 
-    /** The agent slot cannot be read back. A management token would suit every node, which says nothing. */
-    private void byGrants(List<Node> nodes) {
-        if (listed.is(Mark.MANAGEMENT)) {
-            return;
-        }
-        Optional<Set<Permission>> allowed = cluster.acl()
-                .allowed(
-                        secret,
-                        nodes.stream()
-                                .map(node -> Permission.write("node", node.name()))
-                                .toList());
-        if (allowed.isEmpty()) {
-            unchecked.add(new Unchecked("agent slots", "this Consul does not say what a token may do"));
-            return;
-        }
-        String evidence = allowed.get().size() == 1
-                ? "it may write this node and no other, as that agent's own token would"
-                : "it may write this node, as an agent's token must; Consul does not show which token an agent has";
-        nodes.stream()
-                .filter(node -> allowed.get().contains(Permission.write("node", node.name())))
-                .forEach(node -> addAgent(node, AgentSlot.AGENT, Basis.POSSIBLE, evidence));
-    }
-
-    private void addAgent(Node node, AgentSlot slot, Basis basis, String evidence) {
-        boolean remembered = listed.note().holders().stream()
-                .anyMatch(holder ->
-                        holder.kind() == Holder.Kind.AGENT && holder.slot() == slot && holder.names(node.id()));
-        if (!remembered) {
-            add(Holder.agent(node.name(), slot), basis, evidence);
+    /** A remembered holder that includes it stands for it, as any remembered command there does for a proposed one. */
+    private void addOnNode(Node node, Holder holder, Basis basis, String evidence) {
+        if (listed.note().holders().stream()
+                .noneMatch(known -> known.includes(holder, node)
+                        || (basis == Basis.PROPOSED && known.kind() == holder.kind() && known.names(node.id())))) {
+            add(holder, basis, evidence);
         }
     }
 

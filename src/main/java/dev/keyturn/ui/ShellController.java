@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import atlantafx.base.theme.Styles;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cluster.SavedCluster;
+import dev.keyturn.ghosts.GhostScan;
 import dev.keyturn.rotation.Rotation;
 import dev.keyturn.tokens.ListedToken;
 import dev.keyturn.ui.activity.ActivityController;
@@ -20,8 +21,10 @@ import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.connect.ConnectController;
 import dev.keyturn.ui.rotations.RotationsController;
 import dev.keyturn.ui.rotations.WizardController;
+import dev.keyturn.ui.services.ServicesController;
 import dev.keyturn.ui.settings.SettingsController;
 import dev.keyturn.ui.tokens.TokensController;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -51,6 +54,7 @@ final class ShellController implements Navigation {
     private final Desk desk;
     private final TokensController tokens;
     private final RotationsController rotations;
+    private final ServicesController services;
     private final ActivityController activity;
     private final Map<Toggle, Node> views;
     private final Placeholder welcome = new Placeholder();
@@ -72,6 +76,9 @@ final class ShellController implements Navigation {
 
     @FXML
     private ToggleButton rotationsTab;
+
+    @FXML
+    private ToggleButton servicesTab;
 
     @FXML
     private ToggleButton activityTab;
@@ -97,12 +104,16 @@ final class ShellController implements Navigation {
         this.desk = new Desk(session, new Dialogs(Views.load(this, "shell.fxml")), this);
         this.tokens = new TokensController(desk);
         this.rotations = new RotationsController(desk);
+        // The simulated agents sync every two seconds.
+        this.services = new ServicesController(desk, demo ? Duration.ofSeconds(3) : GhostScan.SETTLE);
         this.activity = new ActivityController(session);
         this.views = Map.of(
                 tokensTab,
                 tokens.root(),
                 rotationsTab,
                 rotations.root(),
+                servicesTab,
+                services.root(),
                 activityTab,
                 activity.root(),
                 settingsTab,
@@ -122,8 +133,8 @@ final class ShellController implements Navigation {
 
     /** The shortcuts that work wherever no dialog is open. */
     void onKey(KeyEvent key) {
-        List<ToggleButton> tabs = List.of(tokensTab, rotationsTab, activityTab, settingsTab);
-        int tab = List.of(KeyCode.DIGIT1, KeyCode.DIGIT2, KeyCode.DIGIT3, KeyCode.DIGIT4)
+        List<ToggleButton> tabs = List.of(tokensTab, rotationsTab, servicesTab, activityTab, settingsTab);
+        int tab = List.of(KeyCode.DIGIT1, KeyCode.DIGIT2, KeyCode.DIGIT3, KeyCode.DIGIT4, KeyCode.DIGIT5)
                 .indexOf(key.getCode());
         if (key.isShortcutDown() && key.getCode() == KeyCode.L) {
             lock();
@@ -138,6 +149,8 @@ final class ShellController implements Navigation {
                 showTokens();
                 tokens.focusSearch();
             }
+        } else if (key.getCode() == KeyCode.F5 && servicesTab.isSelected()) {
+            services.scan();
         } else if (key.getCode() == KeyCode.F5) {
             tokens.load();
         }
@@ -174,7 +187,7 @@ final class ShellController implements Navigation {
     }
 
     private void showView() {
-        boolean needsCluster = tokensTab.isSelected() || rotationsTab.isSelected();
+        boolean needsCluster = tokensTab.isSelected() || rotationsTab.isSelected() || servicesTab.isSelected();
         Node view = needsCluster && session.cluster.get().isEmpty()
                 ? welcome
                 : requireNonNull(views.get(sidebar.getSelectedToggle()));
@@ -189,7 +202,7 @@ final class ShellController implements Navigation {
     void focusView() {
         if (!desk.dialogs().isOpen()) {
             stage.applyCss();
-            Stream.of(".table-view", ".list-view.rows", "#connect")
+            Stream.of(".table-view", ".list-view.rows", "#connect", "#first-scan")
                     .map(stage::lookup)
                     .filter(node -> node != null && Views.lineage(node).allMatch(Node::isVisible))
                     .findFirst()

@@ -7,14 +7,19 @@ import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.ConnectionReport;
 import dev.keyturn.cluster.ConsulCluster;
+import dev.keyturn.cluster.HostAccess;
+import dev.keyturn.cluster.HostRule;
+import dev.keyturn.cluster.HostRules;
 import dev.keyturn.cluster.SavedCluster;
 import dev.keyturn.cluster.SavedClusters;
+import dev.keyturn.hosts.Hosts;
 import dev.keyturn.preferences.Draft;
 import dev.keyturn.preferences.Preferences;
 import dev.keyturn.procedure.Activity;
 import dev.keyturn.rotation.RotationRecords;
 import dev.keyturn.tokens.TokenNotes;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.UnaryOperator;
 import java.util.logging.Level;
@@ -36,8 +41,8 @@ public final class Clusters {
 
     /** The cluster need not be saved. */
     public ConnectionReport test(SavedCluster cluster, boolean withAgents) {
-        try (ConsulCluster live =
-                new ConsulCluster(cluster, cluster::token, wiring.timeout(), Duration.ZERO, wiring.writes())) {
+        try (ConsulCluster live = new ConsulCluster(
+                cluster, cluster::token, wiring.timeout(), Duration.ZERO, wiring.writes(), access(List.of()))) {
             return ConnectionReport.test(live, withAgents);
         }
     }
@@ -87,7 +92,7 @@ public final class Clusters {
         return report;
     }
 
-    /** Forgets the cluster with its credential, holders and rotations. An unfinished rotation prevents it. */
+    /** Forgets the cluster with its credential, host access, holders and rotations. An unfinished rotation prevents it. */
     public void remove(String name) {
         preferences.update(draft -> {
             SavedCluster cluster = draft.get(SavedClusters.SECTION).choose(name);
@@ -102,6 +107,7 @@ public final class Clusters {
                     });
             draft.change(SavedClusters.SECTION, clusters -> clusters.without(name));
             draft.change(TokenNotes.SECTION, notes -> notes.without(name));
+            draft.change(HostRules.SECTION, rules -> rules.replacing(name, List.of()));
             draft.change(
                     RotationRecords.SECTION,
                     records -> records.without(rotation -> rotation.cluster().equals(name)));
@@ -122,6 +128,10 @@ public final class Clusters {
     }
 
     ConsulCluster connect(String name, Duration patience) {
+        return connect(name, patience, preferences.get(HostRules.SECTION).of(name));
+    }
+
+    ConsulCluster connect(String name, Duration patience, List<HostRule> hosts) {
         SavedCluster cluster = saved().choose(name);
         AtomicReference<Secret> lastKnown = new AtomicReference<>(cluster.token());
         return new ConsulCluster(
@@ -138,7 +148,12 @@ public final class Clusters {
                 },
                 wiring.timeout(),
                 patience,
-                wiring.writes());
+                wiring.writes(),
+                access(hosts));
+    }
+
+    private HostAccess access(List<HostRule> rules) {
+        return new HostAccess(rules, new Hosts(wiring.environment(), wiring.timeout(), wiring.writes()));
     }
 
     private ConnectionReport admit(SavedCluster cluster, boolean readOnly) {

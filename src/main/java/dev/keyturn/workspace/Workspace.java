@@ -70,6 +70,14 @@ public final class Workspace {
         return tokens;
     }
 
+    public HostSettings hosts() {
+        return new HostSettings(wiring, preferences, clusters);
+    }
+
+    public Ghosts ghosts() {
+        return new Ghosts(wiring, preferences, clusters);
+    }
+
     public Rotations rotations() {
         return rotations;
     }

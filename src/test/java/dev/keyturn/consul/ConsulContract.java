@@ -11,8 +11,12 @@ import dev.keyturn.base.Threads;
 import dev.keyturn.base.WriteObserver;
 import dev.keyturn.cluster.Agent;
 import dev.keyturn.cluster.ConsulCluster;
+import dev.keyturn.cluster.HostAccess;
 import dev.keyturn.cluster.Node;
 import dev.keyturn.cluster.SavedCluster;
+import dev.keyturn.ghosts.Comparison;
+import dev.keyturn.ghosts.Probes;
+import dev.keyturn.hosts.Hosts;
 import dev.keyturn.lab.RawConsul;
 import dev.keyturn.lab.RealConsul;
 import dev.keyturn.lab.Tripwire;
@@ -22,9 +26,12 @@ import dev.keyturn.tokens.TokenList;
 import dev.keyturn.tokens.TokenNotes;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -45,7 +52,7 @@ abstract class ConsulContract {
     void open() {
         SavedCluster saved = saved();
         cluster = new ConsulCluster(
-                saved, saved::token, Duration.ofSeconds(10), Duration.ZERO, new Tripwire("never", () -> {}));
+                saved, saved::token, Duration.ofSeconds(10), Duration.ZERO, new Tripwire("never", () -> {}), noHosts());
         acl = cluster.acl();
         raw = admin();
     }
@@ -74,11 +81,7 @@ abstract class ConsulContract {
         assertThat(cluster.catalog().servers())
                 .extracting(CatalogApi.ServerProgress::name)
                 .containsExactly("s1");
-        assertThat(agent("c2")
-                        .api()
-                        .registrations()
-                        .differences(cluster.catalog().registrations("c2")))
-                .isEmpty();
+        assertThat(Comparison.read(cluster, agent("c2"))).allMatch(Comparison::agrees);
     }
 
     @Test
@@ -112,7 +115,12 @@ abstract class ConsulContract {
     void aDeadCallerIsNotMistakenForAMissingTarget() {
         WholeToken token = made("");
         try (ConsulCluster dead = new ConsulCluster(
-                saved(), Secret::randomUuid, Duration.ofSeconds(10), Duration.ZERO, WriteObserver.logging())) {
+                saved(),
+                Secret::randomUuid,
+                Duration.ofSeconds(10),
+                Duration.ZERO,
+                WriteObserver.logging(),
+                noHosts())) {
             assertThatThrownBy(() -> dead.acl().token(token.accessor()))
                     .hasMessageContaining("does not know Keyturn's token");
             assertThatThrownBy(() -> dead.acl().delete(token.accessor()))
@@ -165,7 +173,7 @@ abstract class ConsulContract {
         try (AgentApi.Log log = agent.log()) {
             Threads.start("test-log", () -> log.forEachRefusal(heard::add));
             agent.setToken(AgentSlot.AGENT, made("").secret());
-            cluster.catalog().mark("c1", "keyturn-contract");
+            cluster.edits().mark("c1", "keyturn-contract");
             agent.setToken(AgentSlot.AGENT, made("").secret());
             await().until(() -> heard.stream().anyMatch(Refusal::isDeniedNodeSync));
             assertThat(cluster.catalog().nodesMarked("keyturn-contract")).containsExactly("c1");
@@ -200,6 +208,42 @@ abstract class ConsulContract {
         assertThat(agent.defaultToken().map(AclToken::accessor)).contains(token.accessor());
         agent.setToken(AgentSlot.DEFAULT, Secret.of("anonymous"));
         assertThat(agent.defaultToken()).isEmpty();
+    }
+
+    @Test
+    void aServiceIsMarkedPutIntoMaintenanceAndRemoved() {
+        AgentApi agent = agent("c2").api();
+        Secret token = cluster.credential();
+        Supplier<Optional<Registration>> listed =
+                () -> cluster.catalog().registrations("c2").find("contract/a b");
+        agent.services()
+                .registerStandIn(
+                        new Service("contract/a b", "contract", List.of(), Map.of(), "", 0, 0),
+                        List.of(),
+                        "guard",
+                        token);
+        await().until(() ->
+                listed.get().filter(each -> each.status().equals("critical")).isPresent());
+
+        Probes probes = new Probes(cluster, "c2", "keyturn-contract");
+        probes.place(List.of(listed.get().orElseThrow()), agent);
+        probes.clear(agent);
+        assertThat(raw.get("health/node/c2").findValuesAsText("Notes")).containsOnly("");
+        assertThat(raw.get("health/node/c2").findValuesAsText("Type")).contains("ttl");
+
+        agent.services().startMaintenance("contract/a b", "a reason", token);
+        await().until(() -> listed.get().orElseThrow().checks().stream()
+                .anyMatch(check -> check.isMaintenance() && check.notes().equals("a reason")));
+        agent.services().endMaintenance("contract/a b", token);
+        await().until(() -> listed.get().orElseThrow().checks().size() == 1);
+
+        agent.services().deregisterService("contract/a b", token);
+        agent.services().deregisterService("contract/a b", token);
+        await().until(() -> listed.get().isEmpty());
+    }
+
+    private static HostAccess noHosts() {
+        return new HostAccess(List.of(), new Hosts(Map.of(), Duration.ofSeconds(1), WriteObserver.logging()));
     }
 
     private Agent agent(String name) {

@@ -30,9 +30,9 @@ final class ConsulProgram {
     /** A skip with a notice on a developer's machine, and a failure in CI. */
     static RuntimeException unavailable(String why) {
         if ("true".equals(System.getenv("CI"))) {
-            return new IllegalStateException("CI needs real Consul: " + why);
+            return new IllegalStateException("CI needs the real servers: " + why);
         }
-        System.err.println("NOTICE: skipping a test that needs real Consul: " + why);
+        System.err.println("NOTICE: skipping a test that needs a real server: " + why);
         return new TestAbortedException(why);
     }
 
@@ -66,7 +66,7 @@ final class ConsulProgram {
                 });
     }
 
-    private static Optional<Path> onPath(String program) {
+    static Optional<Path> onPath(String program) {
         return Stream.of(System.getenv("PATH").split(File.pathSeparator, -1))
                 .map(folder -> Path.of(folder, program))
                 .filter(Files::isExecutable)

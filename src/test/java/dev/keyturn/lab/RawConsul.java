@@ -1,7 +1,5 @@
 package dev.keyturn.lab;
 
-import java.util.function.Consumer;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -15,6 +13,8 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
@@ -31,7 +31,7 @@ public final class RawConsul {
     private final OkHttpClient client;
     private final String base;
     private final String token;
-private final Consumer<String> afterMaking;
+    private final Consumer<String> afterMaking;
 
     public record Answer(int status, String body) {
         public JsonNode json() {
@@ -45,10 +45,10 @@ private final Consumer<String> afterMaking;
 
     public RawConsul(String base, X509Certificate authority, Identity identity, String token) {
         this(client(authority, identity), base, token, secret -> {});
-}
+    }
 
-private RawConsul(OkHttpClient client, String base, String token, Consumer<String> afterMaking) {
-this.afterMaking = afterMaking;
+    private RawConsul(OkHttpClient client, String base, String token, Consumer<String> afterMaking) {
+        this.afterMaking = afterMaking;
         this.client = client;
         this.base = base;
         this.token = token;
@@ -56,12 +56,12 @@ this.afterMaking = afterMaking;
 
     public RawConsul as(String other) {
         return new RawConsul(client, base, other, afterMaking);
-}
+    }
 
-/** Hands the secret of each token that is made here to the action. */
-RawConsul afterMakingToken(Consumer<String> action) {
-return new RawConsul(client, base, token, action);
-}
+    /** Hands the secret of each token that is made here to the action. */
+    RawConsul afterMakingToken(Consumer<String> action) {
+        return new RawConsul(client, base, token, action);
+    }
 
     public Answer call(String method, String path, Object body) {
         return Io.get(() -> {
@@ -100,7 +100,7 @@ return new RawConsul(client, base, token, action);
 
     public Token token(Map<String, ?> fields) {
         JsonNode made = put("acl/token", fields);
-afterMaking.accept(made.path("SecretID").asText());
+        afterMaking.accept(made.path("SecretID").asText());
         return new Token(made.path("AccessorID").asText(), made.path("SecretID").asText());
     }
 
@@ -132,6 +132,20 @@ afterMaking.accept(made.path("SecretID").asText());
                 .toList();
     }
 
+    /** The IDs of the instances that the catalog sends traffic to. */
+    public List<String> passing(String service) {
+        return get("health/service/" + service + "?passing")
+                .valueStream()
+                .map(each -> each.at("/Service/ID").asText())
+                .sorted()
+                .toList();
+    }
+
+    /** A service with one TTL check that passes, and will for ten minutes. */
+    public void register(String service) {
+        put("agent/service/register", Map.of("Name", service, "Check", Map.of("TTL", "10m", "Status", "passing")));
+    }
+
     public String value(String key) {
         return new String(
                 Base64.getDecoder()
@@ -139,13 +153,17 @@ afterMaking.accept(made.path("SecretID").asText());
                 UTF_8);
     }
 
-    /** The keys of Keyturn's markers, on all nodes. */
+    /** Keyturn's markers, on all nodes, services and checks. */
     public List<String> markers() {
-        return get("catalog/nodes")
-                .valueStream()
-                .flatMap(node -> node.path("Meta").propertyStream())
-                .map(Map.Entry::getKey)
-                .filter(key -> key.startsWith("keyturn"))
+        JsonNode nodes = get("catalog/nodes");
+        Stream<JsonNode> services = nodes.findValuesAsText("Node").stream()
+                .flatMap(node -> get("catalog/node/" + node).path("Services").valueStream());
+        return Stream.concat(
+                        Stream.concat(nodes.valueStream(), services)
+                                .flatMap(each -> each.path("Meta").propertyStream())
+                                .map(Map.Entry::getKey),
+                        get("health/state/any").findValuesAsText("Notes").stream())
+                .filter(text -> text.contains("keyturn-"))
                 .toList();
     }
 

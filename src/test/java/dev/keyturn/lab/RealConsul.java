@@ -1,10 +1,9 @@
 package dev.keyturn.lab;
 
-import java.util.ArrayList;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.pki.Certificates;
 import dev.keyturn.pki.Identity;
@@ -14,18 +13,23 @@ import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Real agents with TLS and default deny, each on a loopback address of its own and all on the same ports. */
 public final class RealConsul implements AutoCloseable {
     public static final String AGENT_RULES =
             "node_prefix \"\" { policy = \"write\" }\nservice_prefix \"\" { policy = \"read\" }";
+    public static final String CONNECT = "connect { enabled = true }\n";
+
     private static final Duration STARTUP = Duration.ofSeconds(90);
     private static RealConsul shared;
 
@@ -43,7 +47,7 @@ public final class RealConsul implements AutoCloseable {
     private final Map<String, Process> processes = new ConcurrentHashMap<>();
     private final Map<String, RawConsul> apis = new ConcurrentHashMap<>();
     private final List<String> primaryServers = new ArrayList<>();
-private final Thread cleanup = new Thread(this::stopAll);
+    private final Thread cleanup = new Thread(this::stopAll);
     private String adminSecret = initialSecret;
 
     public RealConsul() {
@@ -62,10 +66,10 @@ private final Thread cleanup = new Thread(this::stopAll);
     public static synchronized RealConsul shared() {
         if (shared == null) {
             shared = new RealConsul()
-                    .server("s1", "bootstrap = true")
+                    .server("s1", "bootstrap = true\n" + CONNECT)
                     .ready()
-                    .client("c1", "")
-                    .client("c2", "")
+                    .client("c1", CONNECT)
+                    .client("c2", CONNECT)
                     .joined();
         }
         return shared;
@@ -77,8 +81,10 @@ private final Thread cleanup = new Thread(this::stopAll);
 
     public RealConsul server(String name, String datacenter, String settings) {
         String address = network + (addresses.size() + 1);
-        if (datacenter.equals("dc1")) { primaryServers.add(name); }
-tls("cert", "create", "-server", "-dc", datacenter, "-additional-ipaddress", address);
+        if (datacenter.equals("dc1")) {
+            primaryServers.add(name);
+        }
+        tls("cert", "create", "-server", "-dc", datacenter, "-additional-ipaddress", address);
         Io.get(() -> Files.move(folder.resolve(datacenter + "-server-consul-0.pem"), folder.resolve(name + ".pem")));
         Io.get(() ->
                 Files.move(folder.resolve(datacenter + "-server-consul-0-key.pem"), folder.resolve(name + "-key.pem")));
@@ -193,16 +199,24 @@ tls("cert", "create", "-server", "-dc", datacenter, "-additional-ipaddress", add
                                         InputFiles.read(file("dc1-cli-consul-0-key.pem")),
                                         "key"),
                                 ""))
-                .as(adminSecret).afterMakingToken(this::awaitReplication);
-}
+                .as(adminSecret)
+                .afterMakingToken(this::awaitReplication);
+    }
 
-/** A follower refuses a token until its own copy of the state has it. */
-private void awaitReplication(String secret) {
-if (primaryServers.size() > 1) {
-primaryServers.stream().filter(processes::containsKey).forEach(name -> await().atMost(STARTUP).pollDelay(Duration.ZERO).ignoreExceptions()
-.until(() -> at(name).as(secret).call("GET", "acl/token/self?stale", null).status() == 200));
-}
-}
+    /** A follower refuses a token until its own copy of the state has it. */
+    private void awaitReplication(String secret) {
+        if (primaryServers.size() > 1) {
+            primaryServers.stream()
+                    .filter(processes::containsKey)
+                    .forEach(name -> await().atMost(STARTUP)
+                            .pollDelay(Duration.ZERO)
+                            .ignoreExceptions()
+                            .until(() -> at(name).as(secret)
+                                            .call("GET", "acl/token/self?stale", null)
+                                            .status()
+                                    == 200));
+        }
+    }
 
     /** What the agent itself has persisted for a slot. */
     public String slot(String name, String slot) {
@@ -235,6 +249,67 @@ primaryServers.stream().filter(processes::containsKey).forEach(name -> await().a
     public void forceSync(String name) {
         setSlot(name, "default", "anonymous");
         setSlot(name, "default", "");
+    }
+
+    /** Keeps these agents syncing every few seconds, until it is closed. */
+    public Repeating keepSyncing(String... names) {
+
+        AtomicBoolean set = new AtomicBoolean();
+        return new Repeating(Duration.ofMillis(1500), () -> {
+            String token = set.getAndSet(!set.get()) ? "" : "anonymous";
+            Stream.of(names).forEach(name -> setSlot(name, "default", token));
+        });
+    }
+
+    /** Takes every service and check off the agent and out of the catalog, whatever token it has. */
+    public void clearRegistrations(String name) {
+        RawConsul agent = at(name);
+        await().atMost(Duration.ofSeconds(30)).pollDelay(Duration.ZERO).until(() -> {
+            List<JsonNode> checks = Stream.concat(
+                            agent.get("agent/checks").valueStream(),
+                            admin().get("health/node/" + name).valueStream())
+                    .filter(check -> !check.path("CheckID").asText().equals("serfHealth"))
+                    .toList();
+            List<String> services = Stream.of(
+                            agent.get("agent/services"),
+                            admin().get("catalog/node/" + name).path("Services"))
+                    .flatMap(JsonNode::propertyStream)
+                    .map(Map.Entry::getKey)
+                    .filter(id -> !id.equals("consul"))
+                    .distinct()
+                    .toList();
+            // Registering each again with a live token first keeps the agent from retrying a dead one for ever.
+            services.forEach(id -> agent.put("agent/service/register", Map.of("ID", id, "Name", "leaving")));
+            checks.forEach(check -> agent.put(
+                    "agent/check/register",
+                    Map.of(
+                            "ID",
+                            check.path("CheckID"),
+                            "Name",
+                            "leaving",
+                            "ServiceID",
+                            check.path("ServiceID"),
+                            "TTL",
+                            "1m")));
+            checks.forEach(check -> agent.call(
+                    "PUT", "agent/check/deregister/" + check.path("CheckID").asText(), ""));
+            services.forEach(id -> agent.call("PUT", "agent/service/deregister/" + id, ""));
+            return services.isEmpty() && checks.isEmpty();
+        });
+    }
+
+    /** By the ID of each service and check in the agent's data directory, its stored file. */
+    public Map<String, JsonNode> stored(String name) {
+        return Stream.of("services", "checks")
+                .map(kind -> file(name + "/" + kind))
+                .filter(Files::isDirectory)
+                .flatMap(kind -> Stream.of(kind.toFile()
+                        .listFiles(each -> each.isFile() && each.getName().matches("\\p{XDigit}+"))))
+                .map(each -> Io.get(() -> RawConsul.JSON.readTree(each)))
+                .collect(Collectors.toMap(
+                        json -> json.at("/Service/ID").asText("")
+                                + json.at("/Check/CheckID").asText(""),
+                        json -> json));
     }
 
     @Override
@@ -273,6 +348,7 @@ primaryServers.stream().filter(processes::containsKey).forEach(name -> await().a
                 verify_outgoing = true
                 verify_server_hostname = true
                 performance { raft_multiplier = 2 }
+                        session_ttl_min = "1s"
                 acl { enabled = true, default_policy = "deny", enable_token_persistence = true, token_ttl = "2s", policy_ttl = "1s", tokens { agent = "%6$s" } }
                 """.formatted(
                                         name,

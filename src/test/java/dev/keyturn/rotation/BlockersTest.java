@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Io;
+import dev.keyturn.lab.OnSharedConsul;
 import dev.keyturn.lab.RawConsul;
 import dev.keyturn.lab.RealConsul;
 import dev.keyturn.net.OwnCertificate;

@@ -90,20 +90,22 @@ class FaultsTest {
     }
 
     @Test
-void aTokenMadeJustNowIsAcceptedByAFollowerThatLags() {
-    AtomicInteger behind = new AtomicInteger(4);
-    // A follower passes a read of the token on to the leader, and judges all else by its own copy.
-    cluster.inject((call, server) -> {
-        boolean forwarded = call.path().equals("acl/token/self") && !call.query().containsKey("stale");
-        return !forwarded && call.token().equals(cluster.management().reveal()) && behind.getAndDecrement() > 0
-                ? new Reply(403, "ACL not found")
-                : server.apply(call);
-    });
+    void aTokenMadeJustNowIsAcceptedByAFollowerThatLags() {
+        AtomicInteger behind = new AtomicInteger(4);
+        // A follower passes a read of the token on to the leader, and judges all else by its own copy.
+        cluster.inject((call, server) -> {
+            boolean forwarded =
+                    call.path().equals("acl/token/self") && !call.query().containsKey("stale");
+            return !forwarded && call.token().equals(cluster.management().reveal()) && behind.getAndDecrement() > 0
+                    ? new Reply(403, "ACL not found")
+                    : server.apply(call);
+        });
 
-    assertThat(admin.run("cluster", "check", "--json").exits(0).text("version")).startsWith("1.21");
-}
+        assertThat(admin.run("cluster", "check", "--json").exits(0).text("version"))
+                .startsWith("1.21");
+    }
 
-@Test
+    @Test
     void aRateLimitIsWaitedOut() {
         AtomicInteger limited = new AtomicInteger(2);
         cluster.inject((call, server) -> call.method().equals("DELETE") && limited.getAndDecrement() > 0

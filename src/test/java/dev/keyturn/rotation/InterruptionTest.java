@@ -6,6 +6,7 @@ import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.WriteObserver;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Io;
+import dev.keyturn.lab.OnSharedConsul;
 import dev.keyturn.lab.RawConsul;
 import dev.keyturn.net.ConnectionException;
 import dev.keyturn.net.FanOut;

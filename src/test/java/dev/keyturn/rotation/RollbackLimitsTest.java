@@ -12,6 +12,7 @@ import dev.keyturn.cluster.SavedCluster;
 import dev.keyturn.cluster.SavedClusters;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Io;
+import dev.keyturn.lab.OnSharedConsul;
 import dev.keyturn.lab.RawConsul;
 import dev.keyturn.lab.RealConsul;
 import dev.keyturn.preferences.Preferences;

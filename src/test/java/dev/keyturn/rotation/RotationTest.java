@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Io;
+import dev.keyturn.lab.OnSharedConsul;
 import dev.keyturn.lab.RawConsul;
 import dev.keyturn.lab.Tripwire;
 import dev.keyturn.tokens.Holder;

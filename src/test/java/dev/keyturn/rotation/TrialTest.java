@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.lab.Admin;
+import dev.keyturn.lab.OnSharedConsul;
 import dev.keyturn.lab.RawConsul;
 import dev.keyturn.lab.Tripwire;
 import dev.keyturn.tokens.Holder;
@@ -13,12 +14,10 @@ import dev.keyturn.workspace.Workspace;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 
 class TrialTest extends OnSharedConsul {
-    private static final String WRITE_SERVICES = "service_prefix \"\" { policy = \"write\" }";
 
     @Test
     void anAgentThatWasMissedRestoresTheTokenAndCanBeAdded() {
@@ -40,81 +39,67 @@ class TrialTest extends OnSharedConsul {
     @Test
     void aBlockedCheckUpdateIsDamageAgainAfterAResume() {
         RawConsul.Token old = api.token(name, WRITE_SERVICES);
-        register("busy", old.secret());
-        try {
-            admin.writes = new Tripwire("after DELETE", () -> setStatus("busy", "fail"));
-            Admin.Result paused = admin.rotate(name, "--to", "run:true", "--trial", "20s");
-            assertThat(pauseCode(paused)).isEqualTo("trial-damage");
-            assertThat(paused.err()).contains("blocked by ACLs: service:busy", "may have registered busy");
+        register("c1", "busy", old.secret());
+        admin.writes = new Tripwire("after DELETE", () -> setStatus("busy", "fail"));
+        Admin.Result paused = admin.rotate(name, "--to", "run:true", "--trial", "20s");
+        assertThat(pauseCode(paused)).isEqualTo("trial-damage");
+        assertThat(paused.err()).contains("blocked by ACLs: service:busy", "may have registered busy");
 
-            // The catalog is still stale from the first trial, which must not excuse the service in the second.
-            admin.writes = new Tripwire("after DELETE", () -> setStatus("busy", "warn"));
-            assertThat(pauseCode(admin.rotation("resume", paused.text("id")))).isEqualTo("trial-damage");
-            assertThat(api.exists(old.accessor())).isTrue();
-        } finally {
-            remove("busy");
-        }
+        // The catalog is still stale from the first trial, which must not excuse the service in the second.
+        admin.writes = new Tripwire("after DELETE", () -> setStatus("busy", "warn"));
+        assertThat(pauseCode(admin.rotation("resume", paused.text("id")))).isEqualTo("trial-damage");
+        assertThat(api.exists(old.accessor())).isTrue();
     }
 
     @Test
     void aCheckThatTurnsCriticalStopsTheTrialUntilItIsAcceptedAsUnrelated() {
         RawConsul.Token old = api.token(name, READ_KEYS);
-        register("flaky", own.secret());
-        try {
-            admin.writes = new Tripwire("after DELETE", () -> setStatus("flaky", "fail"));
-            Admin.Result paused = admin.rotate(name, "--to", "run:true", "--trial", "20s");
-            assertThat(paused.exits(3).err()).contains("check service:flaky on c1 turned critical");
-            assertThat(api.exists(old.accessor())).isTrue();
+        register("c1", "flaky", own.secret());
+        admin.writes = new Tripwire("after DELETE", () -> setStatus("flaky", "fail"));
+        Admin.Result paused = admin.rotate(name, "--to", "run:true", "--trial", "20s");
+        assertThat(paused.exits(3).err()).contains("check service:flaky on c1 turned critical");
+        assertThat(api.exists(old.accessor())).isTrue();
 
-            setStatus("flaky", "pass");
-            admin.writes = new Tripwire("after DELETE", () -> setStatus("flaky", "fail"));
-            admin.rotation("resume", paused.text("id"), "--accept", "trial-damage", "--trial", "2s")
-                    .exits(0);
-            assertThat(api.exists(old.accessor())).isFalse();
-        } finally {
-            remove("flaky");
-        }
+        setStatus("flaky", "pass");
+        admin.writes = new Tripwire("after DELETE", () -> setStatus("flaky", "fail"));
+        admin.rotation("resume", paused.text("id"), "--accept", "trial-damage", "--trial", "2s")
+                .exits(0);
+        assertThat(api.exists(old.accessor())).isFalse();
     }
 
     @Test
     void anOldGhostAndAFailingCheckDoNotStopATrialThatLastsUntilEveryAgentHasSynced() {
         RawConsul.Token dead = api.token("revoked earlier", WRITE_SERVICES);
-        register("ghost", dead.secret());
-        register("down", own.secret());
-        try {
-            api.delete("acl/token/" + dead.accessor());
-            setStatus("ghost", "fail");
-            setStatus("down", "fail");
-            api.token(name, READ_KEYS);
-            Workspace workspace = admin.workspace();
-            List<String> statuses = new ArrayList<>();
-            Plan plan =
-                    workspace.tokens().plan("lab", RotationRequest.of(name, List.of(Holder.parse("run:true")), null));
-            Rotation rotation = workspace
-                    .rotations()
-                    .start(
-                            plan,
-                            new RotationListener() {
-                                @Override
-                                public void doing(String status) {
-                                    if (status.startsWith("Watching")
-                                            && statuses.stream().noneMatch(earlier -> earlier.startsWith("Watching"))) {
-                                        List.of("s1", "c1", "c2").forEach(consul::forceSync);
-                                    }
-                                    statuses.add(status);
+        register("c1", "ghost", dead.secret());
+        register("c1", "down", own.secret());
+        api.delete("acl/token/" + dead.accessor());
+        setStatus("ghost", "fail");
+        setStatus("down", "fail");
+        api.token(name, READ_KEYS);
+        Workspace workspace = admin.workspace();
+        List<String> statuses = new ArrayList<>();
+        Plan plan = workspace.tokens().plan("lab", RotationRequest.of(name, List.of(Holder.parse("run:true")), null));
+        Rotation rotation = workspace
+                .rotations()
+                .start(
+                        plan,
+                        new RotationListener() {
+                            @Override
+                            public void doing(String status) {
+                                if (status.startsWith("Watching")
+                                        && statuses.stream().noneMatch(earlier -> earlier.startsWith("Watching"))) {
+                                    List.of("s1", "c1", "c2").forEach(consul::forceSync);
                                 }
-                            },
-                            Cancellation.never());
-            assertThat(rotation.pause()).isNull();
-            assertThat(rotation.unchecked()).isEmpty();
-            assertThat(rotation.coverage()).isEqualTo(Rotation.Coverage.FULL);
-            assertThat(statuses).last().asString().contains("3 of 3 agents synced");
-            assertThat(api.accessorsDescribed(name))
-                    .containsExactly(rotation.successor().accessor());
-        } finally {
-            remove("ghost");
-            remove("down");
-        }
+                                statuses.add(status);
+                            }
+                        },
+                        Cancellation.never());
+        assertThat(rotation.pause()).isNull();
+        assertThat(rotation.unchecked()).isEmpty();
+        assertThat(rotation.coverage()).isEqualTo(Rotation.Coverage.FULL);
+        assertThat(statuses).last().asString().contains("3 of 3 agents synced");
+        assertThat(api.accessorsDescribed(name))
+                .containsExactly(rotation.successor().accessor());
     }
 
     @Test
@@ -180,23 +165,7 @@ class TrialTest extends OnSharedConsul {
         return keyturn;
     }
 
-    private void register(String service, String secret) {
-        consul.at("c1")
-                .as(secret)
-                .put(
-                        "agent/service/register",
-                        Map.of("Name", service, "Check", Map.of("TTL", "10m", "Status", "passing")));
-        await().until(() -> api.get("health/service/" + service + "?passing").size() == 1);
-    }
-
     private void setStatus(String service, String verb) {
         consul.at("c1").put("agent/check/" + verb + "/service:" + service, "");
-    }
-
-    /** Registering it again with a live token first is the only clean way to remove a ghost. */
-    private void remove(String service) {
-        consul.at("c1").put("agent/service/register", Map.of("Name", service, "Check", Map.of("TTL", "10m")));
-        consul.at("c1").put("agent/service/deregister/" + service, "");
-        await().until(() -> api.get("catalog/service/" + service).isEmpty());
     }
 }

@@ -28,6 +28,9 @@ class HolderTest {
                 "agent@n1:agent_master|agent@n1:agent_recovery",
                 "file:/etc/./a:b@c|file:/etc/a:b@c",
                 "kv:/app/token|kv:app/token",
+                "services@n1, web-*|services@n1,web-*",
+                "file@n1:/etc/{node}/a:b|file@n1:/etc/{node}/a:b",
+                "run@*: systemctl restart a|run@*:systemctl restart a",
                 "run:ssh u@h 'cat > a:b'|run:ssh u@h 'cat > a:b'",
                 " manual:Ansible |manual:Ansible",
                 "keyturn|keyturn"
@@ -53,7 +56,13 @@ class HolderTest {
                 "agent@a:nope",
                 "file",
                 "file:",
-                "file@n1:/x",
+                "file@n1:relative",
+                "file@n1:/folder/",
+                "services",
+                "services@n1:x",
+                "kv@n1:a",
+                "manual@n1:a",
+                "run@n1",
                 "kv:a/../b",
                 "kv:a/",
                 "run:  ",
@@ -81,7 +90,7 @@ class HolderTest {
     @Provide
     Arbitrary<String> holderLike() {
         return Combinators.combine(
-                        Arbitraries.of("agent@", "file:", "kv:", "run:", "manual:"),
+                        Arbitraries.of("agent@", "services@", "file@", "run@", "file:", "kv:", "run:", "manual:"),
                         Arbitraries.of("a", "*", ",", "/", ":", "@", " ", "..", "default", "\0")
                                 .list()
                                 .ofMaxSize(6))

@@ -14,6 +14,7 @@ import dev.keyturn.rotation.Rotation;
 import dev.keyturn.tokens.ListedToken;
 import dev.keyturn.ui.common.Session;
 import dev.keyturn.workspace.Workspace;
+import java.util.List;
 import java.util.stream.Stream;
 import javafx.scene.Node;
 import javafx.scene.input.Clipboard;
@@ -109,6 +110,39 @@ class DemoWindowTest {
         window.robot.push(KeyCode.SHORTCUT, KeyCode.L);
         window.awaitText("Keyturn is locked");
         assertThat(clipboard()).isNullOrEmpty();
+    }
+
+    @Test
+    void theDemosGhostsAreRepairedUntilAScanIsClean() {
+        open();
+        window.click("#servicesTab");
+        window.click("Scan for ghosts");
+        window.awaitText("Going unchecked: billing-db, mail-relay");
+        window.screenshot("services-esm");
+        window.click("#quarantine");
+        window.click("#carryOut");
+        window.awaitText("Quarantined: no traffic");
+        window.click("#reregister");
+        window.click("Release pipeline");
+        window.awaitText("Keyturn has no host access to web-1");
+        window.screenshot("repair-refused");
+        window.click("Cancel");
+        for (String ghost : List.of("consul-esm:7f3a91c2", "search-v1")) {
+            window.click(ghost);
+            window.click("#remove");
+            window.find("#carryOut");
+            window.screenshot("repair-remove");
+            window.click("#carryOut");
+            window.awaitText("Neither the agent nor the catalog has service " + ghost);
+        }
+
+        window.robot.push(KeyCode.F5);
+        window.awaitText("No ghost was found");
+        window.screenshot("services-clean");
+        demo.close();
+        window.click("#scan");
+        window.find("Try again");
+        window.screenshot("services-error");
     }
 
     @Test

@@ -90,7 +90,7 @@ class TokensViewTest {
         window.fill("#name", "imported");
         window.robot.push(KeyCode.ENTER);
         window.awaitText("3 in imported");
-        window.robot.push(KeyCode.SHORTCUT, KeyCode.DIGIT3);
+        window.robot.push(KeyCode.SHORTCUT, KeyCode.DIGIT4);
         window.awaitText("Added the cluster at");
         window.robot
                 .push(KeyCode.SHORTCUT, KeyCode.DIGIT1)

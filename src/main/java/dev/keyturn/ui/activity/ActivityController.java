@@ -96,11 +96,14 @@ public final class ActivityController {
         return switch (action) {
             case "rotation-started", "rotation-resumed" -> Feather.PLAY;
             case "rotation-paused" -> Feather.PAUSE;
-            case "rotation-done" -> Feather.CHECK;
+            case "rotation-done", "repair-done" -> Feather.CHECK;
             case "rollback-started", "rotation-rolled-back", "token-restored" -> Feather.ROTATE_CCW;
             case "token-created" -> Feather.PLUS;
             case "token-removed", "rotation-forgotten" -> Feather.TRASH_2;
             case "secret-revealed" -> Feather.EYE;
+            case "repair-started" -> Feather.TOOL;
+            case "repair-failed" -> Feather.ALERT_TRIANGLE;
+            case "host-added", "host-removed" -> Feather.TERMINAL;
             default -> action.startsWith("cluster") ? Feather.SERVER : Feather.LOCK;
         };
     }

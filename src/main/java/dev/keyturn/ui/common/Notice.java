@@ -1,6 +1,11 @@
 package dev.keyturn.ui.common;
 
 import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Unchecked;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.stream.Collectors;
 import javafx.scene.AccessibleRole;
 import javafx.scene.Node;
 import javafx.scene.layout.HBox;
@@ -43,6 +48,26 @@ public final class Notice extends HBox {
 
     public void show(KeyturnException failure, Node... more) {
         show(Tone.DANGER, Texts.sentence(failure.getMessage()), Texts.sentence(failure.hint()), more);
+    }
+
+    /** Lists what was not checked, each reason once. */
+    public void showUnchecked(List<Unchecked> unchecked) {
+        List<String> lines = unchecked.stream()
+                .collect(Collectors.groupingBy(
+                        Unchecked::message,
+                        LinkedHashMap::new,
+                        Collectors.mapping(Unchecked::source, Collectors.toList())))
+                .entrySet()
+                .stream()
+                .map(each -> PlainText.line(PlainText.few(each.getValue())) + ": " + Texts.sentence(each.getKey()))
+                .toList();
+        if (lines.isEmpty()) {
+            clear();
+        } else if (lines.size() == 1) {
+            show(Tone.WARNING, Texts.get("unchecked", lines.get(0)), "");
+        } else {
+            show(Tone.WARNING, Texts.get("unchecked.several"), "", Views.lines(lines));
+        }
     }
 
     public void clear() {

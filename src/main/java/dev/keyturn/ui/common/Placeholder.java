@@ -4,6 +4,7 @@ import dev.keyturn.base.KeyturnException;
 import javafx.geometry.Pos;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
+import javafx.scene.control.Label;
 import javafx.scene.control.ProgressIndicator;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.StackPane;
@@ -18,10 +19,13 @@ public final class Placeholder extends VBox {
         getStyleClass().add("empty-state");
     }
 
-    public void loading(String what) {
+    /** Returns the label, for progress to be written into. */
+    public Label loading(String what) {
         ProgressIndicator spinner = new ProgressIndicator();
         spinner.setAccessibleText(what);
-        fill(spinner, Views.label(what, "muted"));
+        Label label = Views.paragraph(what, "muted");
+        fill(spinner, label);
+        return label;
     }
 
     public void empty(Ikon icon, String title, String text, Node... actions) {
@@ -35,7 +39,12 @@ public final class Placeholder extends VBox {
         actions.getChildren().addAll(remedies);
         actions.setAlignment(Pos.CENTER);
         empty(Feather.ALERT_TRIANGLE, Texts.sentence(failure.getMessage()), Texts.sentence(failure.hint()), actions);
-        getChildren().get(0).getStyleClass().add(Tone.DANGER.style());
+        tint(Tone.DANGER);
+    }
+
+    /** Colours the icon of an empty state. */
+    public void tint(Tone tone) {
+        getChildren().get(0).getStyleClass().add(tone.style());
     }
 
     /** Also stops a spinner, which would otherwise animate unseen. */

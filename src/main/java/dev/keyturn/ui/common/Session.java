@@ -3,6 +3,7 @@ package dev.keyturn.ui.common;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.keyturn.base.KeyturnException;
+import dev.keyturn.cluster.HostRules;
 import dev.keyturn.cluster.SavedCluster;
 import dev.keyturn.procedure.Activity;
 import dev.keyturn.rotation.Rotations;
@@ -35,6 +36,7 @@ public final class Session {
     public final ObjectProperty<List<RotationStatus>> rotations = new SimpleObjectProperty<>(List.of());
 
     public final ObjectProperty<List<Activity.Entry>> activity = new SimpleObjectProperty<>(List.of());
+    public final ObjectProperty<HostRules> hosts = new SimpleObjectProperty<>(HostRules.SECTION.empty());
     public final ObjectProperty<Settings> settings;
 
     private final Job reloading = new Job();
@@ -46,6 +48,7 @@ public final class Session {
     public record Snapshot(
             Workspace workspace,
             List<SavedCluster> clusters,
+            HostRules hosts,
             List<RotationStatus> rotations,
             List<Activity.Entry> activity,
             Settings settings) {
@@ -63,6 +66,7 @@ public final class Session {
             return new Snapshot(
                     workspace,
                     workspace.clusters().saved().all(),
+                    workspace.hosts().saved(),
                     statuses,
                     workspace.activity(),
                     workspace.settings());
@@ -139,6 +143,7 @@ public final class Session {
                     .map(SavedCluster::name)
                     .orElse(""));
         }
+        setIfChanged(hosts, snapshot.hosts());
         setIfChanged(activity, snapshot.activity());
         setIfChanged(settings, snapshot.settings());
         stored = snapshot.rotations();

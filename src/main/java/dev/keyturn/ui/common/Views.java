@@ -2,6 +2,7 @@ package dev.keyturn.ui.common;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.keyturn.base.PlainText;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -24,7 +25,9 @@ import javafx.scene.control.TableCell;
 import javafx.scene.control.TableColumn;
 import javafx.scene.control.TextField;
 import javafx.scene.image.Image;
+import javafx.scene.layout.HBox;
 import javafx.scene.layout.Region;
+import javafx.scene.layout.VBox;
 import javafx.stage.FileChooser;
 import org.jspecify.annotations.Nullable;
 
@@ -81,7 +84,7 @@ public final class Views {
     /** Lines of text that scroll once there are more than a few. */
     public static Region lines(List<String> lines) {
         Label text = paragraph(String.join("\n", lines));
-        if (lines.size() <= 3) {
+        if (lines.size() <= 3 && text.getText().length() <= 400) {
             return text;
         }
         ScrollPane scrolling = new ScrollPane(text);
@@ -90,6 +93,16 @@ public final class Views {
         scrolling.setMinHeight(80);
         scrolling.setPrefHeight(80);
         return scrolling;
+    }
+
+    public static VBox bullets(List<String> sentences) {
+        VBox lines = new VBox(6);
+        for (String sentence : sentences) {
+            Label bullet = label("\u2022", "muted");
+            bullet.setMinWidth(Region.USE_PREF_SIZE);
+            lines.getChildren().add(new HBox(8, bullet, paragraph(PlainText.line(sentence))));
+        }
+        return lines;
     }
 
     /** The node and everything that contains it. */

@@ -1,5 +1,7 @@
 package dev.keyturn.ui.rotations;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.cluster.NodePattern;
 import dev.keyturn.consul.AgentSlot;
@@ -21,6 +23,9 @@ final class HolderEditor {
     private ComboBox<Holder.Kind> kind;
 
     @FXML
+    private TextField nodes;
+
+    @FXML
     private TextField place;
 
     @FXML
@@ -37,7 +42,13 @@ final class HolderEditor {
     private void initialize() {
         kind.setConverter(Texts.converter(each -> Texts.of("kind", each)));
         kind.getItems()
-                .setAll(Holder.Kind.AGENT, Holder.Kind.FILE, Holder.Kind.KV, Holder.Kind.RUN, Holder.Kind.MANUAL);
+                .setAll(
+                        Holder.Kind.AGENT,
+                        Holder.Kind.SERVICES,
+                        Holder.Kind.FILE,
+                        Holder.Kind.KV,
+                        Holder.Kind.RUN,
+                        Holder.Kind.MANUAL);
         kind.setValue(Holder.Kind.AGENT);
         slot.setConverter(Texts.converter(each -> Texts.get("holder.slot.named", each.word())));
         slot.getItems().setAll(AgentSlot.values());
@@ -46,8 +57,13 @@ final class HolderEditor {
             place.setPromptText(Texts.of("kind.prompt", chosen));
             place.setAccessibleText(place.getPromptText());
             Views.show(slot, chosen == Holder.Kind.AGENT);
-            Views.show(browse, chosen == Holder.Kind.FILE);
+            Views.show(nodes, chosen == Holder.Kind.FILE || chosen == Holder.Kind.RUN);
         });
+        browse.visibleProperty()
+                .bind(kind.valueProperty()
+                        .isEqualTo(Holder.Kind.FILE)
+                        .and(nodes.textProperty().isEmpty()));
+        browse.managedProperty().bind(browse.visibleProperty());
     }
 
     Region root() {
@@ -63,16 +79,30 @@ final class HolderEditor {
         if (isBlank()) {
             throw new BadInputException(Texts.get("holder.blank"), "");
         }
-        return kind.getValue() == Holder.Kind.AGENT
-                ? Holder.of(
-                        Holder.Kind.AGENT,
-                        NodePattern.parseList(place.getText()),
-                        slot.getValue().word())
-                : Holder.of(kind.getValue(), List.of(), place.getText());
+        Holder.Kind chosen = kind.getValue();
+        if (chosen == Holder.Kind.AGENT || chosen == Holder.Kind.SERVICES) {
+            return Holder.of(
+                    chosen,
+                    NodePattern.parseList(place.getText()),
+                    slot.isVisible() ? slot.getValue().word() : "");
+        }
+        return Holder.of(
+                chosen,
+                nodes.isVisible() && !nodes.getText().isBlank() ? NodePattern.parseList(nodes.getText()) : List.of(),
+                place.getText());
+    }
+
+    /** For a command that is to be changed before it is used. */
+    void fill(Holder command) {
+        kind.setValue(command.kind());
+        nodes.setText(command.nodes().stream().map(NodePattern::text).collect(joining(",")));
+        place.setText(command.argument());
+        place.requestFocus();
     }
 
     void clear() {
         place.clear();
+        nodes.clear();
     }
 
     void onEnter(Runnable action) {

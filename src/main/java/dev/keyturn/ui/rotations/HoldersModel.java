@@ -28,14 +28,18 @@ final class HoldersModel {
                                 each.holder(),
                                 each.basis(),
                                 Texts.sentence(each.evidence()),
-                                new SimpleBooleanProperty(each.basis() != HolderSearch.Basis.POSSIBLE)))
+                                new SimpleBooleanProperty(each.basis() == HolderSearch.Basis.FOUND
+                                        || each.basis() == HolderSearch.Basis.REMEMBERED)))
                         .toList());
     }
 
     Choice add(Holder holder) {
         Choice choice = find(holder)
-                .orElseGet(() ->
-                        new Choice(holder, null, Texts.of("kind.effect", holder.kind()), new SimpleBooleanProperty()));
+                .orElseGet(() -> new Choice(
+                        holder,
+                        null,
+                        Texts.of(holder.nodes().isEmpty() ? "kind.effect" : "kind.effect.nodes", holder.kind()),
+                        new SimpleBooleanProperty()));
         choice.chosen().set(true);
         if (!choices.contains(choice)) {
             choices.add(choice);

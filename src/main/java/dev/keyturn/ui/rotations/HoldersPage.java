@@ -3,7 +3,6 @@ package dev.keyturn.ui.rotations;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.base.Unchecked;
 import dev.keyturn.rotation.RotationRequest;
 import dev.keyturn.tokens.Holder;
 import dev.keyturn.tokens.HolderSearch;
@@ -80,13 +79,15 @@ final class HoldersPage {
     @FXML
     private void initialize() {
         choices.setItems(model.choices);
-        Views.rows(choices, HoldersPage::row);
+        Views.rows(choices, this::row);
         choices.setOnKeyPressed(key -> {
             HoldersModel.Choice choice = choices.getFocusModel().getFocusedItem();
             if (key.getCode() == KeyCode.SPACE
                     && choice != null
                     && choice.holder().kind() != Holder.Kind.KEYTURN) {
                 choice.chosen().set(!choice.chosen().get());
+            } else if (key.getCode() == KeyCode.F2 && choice != null && choice.basis() == HolderSearch.Basis.PROPOSED) {
+                edit(choice);
             }
         });
         chooseAll.disableProperty().bind(Bindings.isEmpty(model.choices));
@@ -135,17 +136,7 @@ final class HoldersPage {
                 found -> {
                     state.empty(Feather.SEARCH, Texts.get("wizard.none"), Texts.get("wizard.none.text"));
                     model.suggest(found.suggestions());
-                    if (!found.unchecked().isEmpty()) {
-                        unchecked.show(
-                                Tone.WARNING,
-                                Texts.get(
-                                        "unchecked",
-                                        PlainText.line(PlainText.few(found.unchecked().stream()
-                                                .map(Unchecked::source)
-                                                .toList())),
-                                        Texts.sentence(found.unchecked().get(0).message())),
-                                "");
-                    }
+                    unchecked.showUnchecked(found.unchecked());
                 },
                 failure -> state.failed(failure, this::search));
     }
@@ -172,7 +163,12 @@ final class HoldersPage {
         model.chooseAll();
     }
 
-    private static Region row(HoldersModel.Choice choice) {
+    private void edit(HoldersModel.Choice choice) {
+        model.choices.remove(choice);
+        editor.fill(choice.holder());
+    }
+
+    private Region row(HoldersModel.Choice choice) {
         String name = PlainText.line(choice.holder().toString());
         CheckBox box = new CheckBox();
         box.selectedProperty().bindBidirectional(choice.chosen());
@@ -193,7 +189,12 @@ final class HoldersPage {
                             case REMEMBERED -> Tone.INFO.badge(Texts.of("basis", basis), Feather.BOOKMARK);
                             case FOUND -> Tone.SUCCESS.badge(Texts.of("basis", basis));
                             case POSSIBLE -> Tone.NEUTRAL.badge(Texts.of("basis", basis), Feather.HELP_CIRCLE);
+                            case PROPOSED -> Tone.WARNING.badge(Texts.of("basis", basis), Feather.TERMINAL);
                         });
+        if (basis == HolderSearch.Basis.PROPOSED) {
+            row.getChildren()
+                    .add(2, Views.button(Texts.get("wizard.edit"), () -> edit(choice), "row-action", "edit-holder"));
+        }
         row.setAlignment(Pos.CENTER_LEFT);
         row.setAccessibleText(name + ". " + choice.evidence());
         return row;

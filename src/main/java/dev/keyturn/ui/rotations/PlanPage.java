@@ -2,7 +2,6 @@ package dev.keyturn.ui.rotations;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.keyturn.base.PlainText;
 import dev.keyturn.rotation.Blocker;
 import dev.keyturn.rotation.Plan;
 import dev.keyturn.rotation.Rotation;
@@ -126,12 +125,7 @@ final class PlanPage {
                 phase == Rotation.Phase.ISSUE
                         ? Feather.PLUS_CIRCLE
                         : phase == Rotation.Phase.DELIVER ? Feather.SEND : Feather.EYE));
-        VBox lines = new VBox(6);
-        for (Plan.Step step : steps) {
-            Label bullet = Views.label("\u2022", "muted");
-            bullet.setMinWidth(Region.USE_PREF_SIZE);
-            lines.getChildren().add(new HBox(8, bullet, Views.paragraph(PlainText.line(step.text()))));
-        }
+        VBox lines = Views.bullets(steps.stream().map(Plan.Step::text).toList());
         HBox.setHgrow(lines, Priority.ALWAYS);
         HBox row = new HBox(name, lines);
         row.getStyleClass().add("phase");

@@ -16,6 +16,7 @@ import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
 import java.time.Duration;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import javafx.fxml.FXML;
 import javafx.scene.Parent;
 import javafx.scene.control.ComboBox;
@@ -23,7 +24,7 @@ import javafx.scene.control.Label;
 import javafx.scene.control.PasswordField;
 import javafx.scene.layout.VBox;
 
-/** The cluster's connection, the passphrase, the idle lock and the theme. */
+/** The cluster's connection and host access, the passphrase, the idle lock and the theme. */
 public final class SettingsController {
     private final Desk desk;
     private final Session session;
@@ -31,6 +32,9 @@ public final class SettingsController {
 
     @FXML
     private VBox clusterCard;
+
+    @FXML
+    private VBox hostsCard;
 
     @FXML
     private Label clusterName;
@@ -73,6 +77,7 @@ public final class SettingsController {
                 .valueProperty()
                 .subscribe((before, length) -> session.changeSettings(settings -> settings.withLockAfter(length)));
         theme.valueProperty().subscribe((before, dark) -> session.changeSettings(settings -> settings.withDark(dark)));
+        hostsCard.getChildren().add(new HostsController(desk).root());
         session.cluster.subscribe(name -> showCluster());
         session.clusters.subscribe(all -> showCluster());
     }
@@ -82,7 +87,8 @@ public final class SettingsController {
     }
 
     private void showCluster() {
-        Views.show(clusterCard, session.chosenCluster().isPresent());
+        Stream.of(clusterCard, hostsCard)
+                .forEach(card -> Views.show(card, session.chosenCluster().isPresent()));
         session.chosenCluster().ifPresent(cluster -> {
             clusterName.setText(cluster.name());
             clusterAddresses.setText(

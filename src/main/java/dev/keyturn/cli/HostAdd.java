@@ -1,0 +1,62 @@
+package dev.keyturn.cli;
+
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.cluster.HostRule;
+import dev.keyturn.workspace.Workspace;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "add",
+        description =
+                "Say how some nodes' machines are reached. It replaces the entry for the same NODES, and connects to nothing.")
+final class HostAdd extends Subcommand {
+    @Parameters(paramLabel = "NODES", description = "A comma list of names or globs, each NAME or DC/NAME.")
+    String nodes = "";
+
+    @Option(names = "--local", description = "The agents run on this workstation.")
+    boolean local;
+
+    @Option(
+            names = "--ssh",
+            paramLabel = "DESTINATION",
+            description = "As ssh takes it, like ops@{address}. {node} and {address} are filled in, here and below.")
+    @Nullable
+    String ssh;
+
+    @Option(names = "--sudo", description = "Work as root, through 'sudo -n'.")
+    boolean sudo;
+
+    @Option(
+            names = "--data-dir",
+            paramLabel = "D",
+            description = "The agent's data directory. Default: the one that it reports.")
+    String dataDir = "";
+
+    @Option(
+            names = "--config-dir",
+            paramLabel = "D",
+            description =
+                    "A folder or file of its configuration. Default: those on its command line, or /etc/consul.d.")
+    List<String> configDirs = new ArrayList<>();
+
+    @Override
+    int run(Cli cli) {
+        if (local == (ssh != null)) {
+            throw new BadInputException("give one way to the nodes", "either --ssh DESTINATION or --local");
+        }
+        HostRule rule = HostRule.of(nodes, ssh, sudo, dataDir, configDirs);
+        Workspace workspace = open(cli);
+        workspace.hosts().save(cluster(cli, workspace), rule, null);
+        if (json) {
+            HostList.json(rule).printTo(cli.terminal);
+        } else {
+            cli.terminal.print("Saved " + rule.nodesText() + ": " + rule.access() + ". 'keyturn host check' tries it.");
+        }
+        return Cli.DONE;
+    }
+}

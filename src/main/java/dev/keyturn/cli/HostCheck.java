@@ -1,0 +1,72 @@
+package dev.keyturn.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Unchecked;
+import dev.keyturn.cluster.HostAccess;
+import dev.keyturn.cluster.HostReport;
+import dev.keyturn.cluster.NodePattern;
+import dev.keyturn.workspace.Workspace;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "check",
+        description = "Log in to each node, and read its data directory and configuration. Exits 3 if any falls short.")
+final class HostCheck extends Subcommand {
+    @Parameters(paramLabel = "NODES", arity = "0..1", description = "Default: all that have host access.")
+    @Nullable
+    String nodes;
+
+    @Override
+    int run(Cli cli) {
+        List<NodePattern> wanted = nodes == null ? List.of() : NodePattern.parseList(nodes);
+        Workspace workspace = open(cli);
+        List<HostReport> reports = workspace.hosts().test(cluster(cli, workspace), wanted, cli.interruption.arm());
+        if (reports.isEmpty()) {
+            throw new KeyturnException(
+                    HostAccess.NO_ACCESS,
+                    "no member of the cluster " + (nodes == null ? "" : "that matches '" + nodes + "' ")
+                            + "has host access",
+                    "compare 'keyturn host list' with the nodes of 'keyturn cluster check'");
+        }
+        List<Unchecked> problems = reports.stream()
+                .flatMap(report -> report.problems().stream()
+                        .map(problem -> new Unchecked(report.node().name(), problem.messageAndHint())))
+                .toList();
+        if (json) {
+            new Json()
+                    .put("hosts", reports.stream().map(HostCheck::json).toList())
+                    .errors(problems)
+                    .printTo(cli.terminal);
+        } else {
+            Table table = new Table("NODE", "ACCESS", "USER", "DATA DIRECTORY", "CONFIGURATION", "STATUS");
+            reports.forEach(report -> table.row(
+                    report.node().name(),
+                    report.rule().access(),
+                    requireNonNullElse(report.user(), ""),
+                    requireNonNullElse(report.dataDir(), ""),
+                    PlainText.shorten(String.join(", ", report.configuration()), 60),
+                    requireNonNullElse(code(report), "works")));
+            table.printTo(cli.terminal, "");
+        }
+        return mentionUnchecked(cli, problems);
+    }
+
+    private static Json json(HostReport report) {
+        return new Json()
+                .put("node", report.node().name())
+                .put("user", report.user())
+                .put("dataDir", report.dataDir())
+                .put("configDirs", report.configuration())
+                .put("code", code(report));
+    }
+
+    private static @Nullable String code(HostReport report) {
+        return report.problems().isEmpty() ? null : report.problems().get(0).code();
+    }
+}

@@ -1,0 +1,39 @@
+package dev.keyturn.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.keyturn.cluster.HostRule;
+import dev.keyturn.workspace.Workspace;
+import java.util.List;
+import picocli.CommandLine.Command;
+
+@Command(name = "list", description = "Show how nodes' machines are reached.")
+final class HostList extends Subcommand {
+    @Override
+    int run(Cli cli) {
+        Workspace workspace = open(cli);
+        List<HostRule> rules = workspace.hosts().rules(cluster(cli, workspace));
+        if (json) {
+            new Json().put("hosts", rules.stream().map(HostList::json).toList()).printTo(cli.terminal);
+        } else {
+            Table table = new Table("NODES", "ACCESS", "DATA DIRECTORY", "CONFIGURATION");
+            rules.forEach(rule -> table.row(
+                    rule.nodesText(),
+                    rule.access(),
+                    requireNonNullElse(rule.dataDir(), ""),
+                    String.join(", ", rule.configDirs())));
+            table.printTo(cli.terminal, "No host access. Add some: keyturn host add NODES --ssh DESTINATION");
+        }
+        return Cli.DONE;
+    }
+
+    static Json json(HostRule rule) {
+        return new Json()
+                .put("nodes", rule.nodesText())
+                .put("local", rule.ssh() == null)
+                .put("ssh", rule.ssh())
+                .put("sudo", rule.sudo())
+                .put("dataDir", rule.dataDir())
+                .put("configDirs", rule.configDirs());
+    }
+}

@@ -1,0 +1,194 @@
+package dev.keyturn.cluster;
+
+import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.Unchecked;
+import dev.keyturn.consul.AgentConfig;
+import dev.keyturn.consul.DataFolder;
+import dev.keyturn.consul.Esm;
+import dev.keyturn.hosts.Host;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What one agent keeps on its machine. Only there does it say which token it has, and which token registered what. */
+public final class AgentDisk {
+    public static final String DATA_DIR_UNUSABLE = "data-dir-unusable";
+
+    private final ConsulCluster cluster;
+    private final Node node;
+    private final HostRule rule;
+    private final Host host;
+    private @Nullable List<Host.Program> programs;
+    private @Nullable String dataDir;
+
+    /**
+     * The configuration of the agent, and of any consul-esm beside it.
+     *
+     * @param own the files that the agent loads, by path, in the order in which it loads them
+     * @param all those and every other file in the same places
+     * @param unreadable what may hold more
+     */
+    public record Configuration(
+            List<String> places,
+            Map<String, AgentConfig> own,
+            Map<String, byte[]> all,
+            List<String> arguments,
+            List<Unchecked> unreadable) {}
+
+    /** Throws if there is no host access to the node. */
+    public AgentDisk(ConsulCluster cluster, Node node) {
+        this.cluster = cluster;
+        this.node = node;
+        this.rule = cluster.hosts().require(node);
+        this.host = cluster.hosts().open(node);
+    }
+
+    public Host host() {
+        return host;
+    }
+
+    /** Reads the data directory anew. It counts only if it holds this node's ID, so that another machine's is never taken for it. */
+    public DataFolder data() {
+        String known = dataDir != null
+                ? dataDir
+                : rule.dataDir() != null ? NodeTemplate.fill(rule.dataDir(), node.member()) : null;
+        if (known != null) {
+            return read(known);
+        }
+        String reported = cluster.agentIfReachable(node)
+                .map(agent -> agent.info().dataDir())
+                .orElse("");
+        KeyturnException failure = unusable("the data directory of " + node.name() + " was not found");
+        if (reported.startsWith("/")) {
+            try {
+                return read(reported);
+            } catch (KeyturnException e) {
+                if (!e.code().equals(DATA_DIR_UNUSABLE)) {
+                    throw e;
+                }
+                failure = e;
+            }
+        }
+        List<String> candidates = programs().stream()
+                .flatMap(each -> each.openFiles().stream())
+                .flatMap(file -> DataFolder.around(file).stream())
+                .toList();
+        Host.Listing ids =
+                host.readAll(candidates.stream().map(DataFolder::idFile).toList());
+        for (String candidate : candidates) {
+            if (isOwn(ids, candidate)) {
+                return read(candidate);
+            }
+        }
+        throw failure;
+    }
+
+    public Configuration configuration() {
+        return configuration(dataDir != null ? dataDir : data().path());
+    }
+
+    private Configuration configuration(String folder) {
+        List<Host.Program> agents = programs().stream()
+                .filter(each ->
+                        !each.name().equals(Esm.SERVICE) && !each.openFiles().isEmpty())
+                .toList();
+        // An open file's path has its links resolved, so a lone agent is taken even where the paths differ.
+        Optional<Host.Program> process = agents.stream()
+                .filter(each -> agents.size() == 1
+                        || each.openFiles().stream()
+                                .anyMatch(file -> DataFolder.around(file)
+                                        .filter(folder::equals)
+                                        .isPresent()))
+                .findFirst();
+        List<String> started = process.map(each -> AgentConfig.placesIn(each.arguments(), each.folder()))
+                .orElse(List.of());
+        List<String> places = !rule.configDirs().isEmpty()
+                ? rule.configDirs().stream()
+                        .map(each -> NodeTemplate.fill(each, node.member()))
+                        .toList()
+                : started.isEmpty() ? List.of(AgentConfig.USUAL_PLACE) : started;
+        Set<String> wanted = new LinkedHashSet<>(places);
+        wanted.add(Esm.USUAL_PLACE);
+        programs().stream()
+                .filter(each -> each.name().equals(Esm.SERVICE))
+                .forEach(each -> wanted.addAll(AgentConfig.placesIn(each.arguments(), each.folder())));
+        Host.Listing listing = host.readAll(wanted);
+        List<Unchecked> unreadable = new ArrayList<>(listing.unreadable());
+        places.stream()
+                .filter(listing.missing()::contains)
+                .forEach(place -> unreadable.add(new Unchecked(
+                        place, "no such file or folder; name the configuration's place with --config-dir")));
+        Map<String, AgentConfig> own = new LinkedHashMap<>();
+        for (String place : places) {
+            listing.files().forEach((path, content) -> {
+                if (AgentConfig.isLoadedFrom(place, path)) {
+                    own.put(path, AgentConfig.scan(InputFiles.text(content)));
+                }
+            });
+        }
+        return new Configuration(
+                places,
+                own,
+                listing.files(),
+                process.map(Host.Program::arguments).orElse(List.of()),
+                unreadable);
+    }
+
+    private DataFolder read(String folder) {
+        Host.Listing listing = host.readAll(DataFolder.places(folder));
+        if (!listing.unreadable().isEmpty()) {
+            Unchecked first = listing.unreadable().get(0);
+            throw unusable("cannot read " + first.source() + " on " + node.name() + ": " + first.message());
+        }
+        if (!isOwn(listing, folder)) {
+            throw unusable(folder + " (" + host.login() + ") is "
+                    + (listing.files().containsKey(DataFolder.idFile(folder))
+                            ? "the data directory of another node than " + node.name()
+                            : "not the data directory of " + node.name()));
+        }
+        dataDir = folder;
+        return DataFolder.of(folder, listing.files());
+    }
+
+    /** An agent whose ID is configured writes no file for it. */
+    private boolean isOwn(Host.Listing listing, String folder) {
+        String id = node.member().id();
+        byte[] stored = listing.files().get(DataFolder.idFile(folder));
+        if (stored != null && InputFiles.text(stored).strip().equalsIgnoreCase(id)) {
+            return true;
+        }
+        if (stored != null
+                || id.isEmpty()
+                || host.readAll(List.of(folder + DataFolder.OPEN_FILE)).files().isEmpty()) {
+            return false;
+        }
+        Configuration configuration = configuration(folder);
+        return Stream.concat(
+                        configuration.arguments().stream(),
+                        configuration.all().values().stream().map(InputFiles::text))
+                .anyMatch(text -> text.toLowerCase(Locale.ROOT).contains(id));
+    }
+
+    private List<Host.Program> programs() {
+        if (programs == null) {
+            programs = host.programs("consul", DataFolder.OPEN_FILE);
+        }
+        return programs;
+    }
+
+    private KeyturnException unusable(String message) {
+        return new KeyturnException(
+                DATA_DIR_UNUSABLE,
+                message,
+                "check that host's destination and data directory (--data-dir)"
+                        + (rule.sudo() ? "" : ", or give it sudo (--sudo)"));
+    }
+}

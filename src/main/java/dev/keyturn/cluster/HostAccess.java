@@ -1,0 +1,43 @@
+package dev.keyturn.cluster;
+
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.hosts.Host;
+import dev.keyturn.hosts.Hosts;
+import java.util.List;
+import java.util.Optional;
+
+/** The way to each node's machine. It is optional throughout. */
+public record HostAccess(List<HostRule> rules, Hosts hosts) implements AutoCloseable {
+    public static final String NO_ACCESS = "no-host-access";
+
+    /** A rule that spells out the node's name wins over a glob, and among equals the latest does. */
+    public Optional<HostRule> ruleFor(NodeId node) {
+        return rules.stream()
+                .filter(rule -> rule.covers(node))
+                .reduce((earlier, later) -> earlier.namesExactly(node) && !later.namesExactly(node) ? earlier : later);
+    }
+
+    public boolean covers(Node node) {
+        return ruleFor(node.id()).isPresent();
+    }
+
+    /** Makes no connection yet. Throws if there is no rule, or the node's name cannot be filled into it. */
+    public Host open(Node node) {
+        return hosts.open(require(node).login(node.name(), node.member().address()));
+    }
+
+    HostRule require(Node node) {
+        return ruleFor(node.id())
+                .orElseThrow(() -> new KeyturnException(
+                        NO_ACCESS,
+                        "Keyturn has no host access to " + node.name(),
+                        "add it in the settings, or with: keyturn host add " + PlainText.shellWord(node.name())
+                                + " --ssh DESTINATION"));
+    }
+
+    @Override
+    public void close() {
+        hosts.close();
+    }
+}

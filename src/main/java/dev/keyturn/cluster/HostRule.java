@@ -1,0 +1,95 @@
+package dev.keyturn.cluster;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Secret;
+import dev.keyturn.hosts.Login;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How some nodes' machines are reached. {@code {node}} and {@code {address}} may stand in every value.
+ *
+ * @param ssh null where the agents run on this workstation
+ * @param dataDir null to ask the agent
+ * @param configDirs files or folders; none to go by the agent's command line
+ */
+public record HostRule(
+        List<NodePattern> nodes,
+        @Nullable String ssh,
+        boolean sudo,
+        @Nullable String dataDir,
+        List<String> configDirs) {
+    /** Checks what was typed. A blank folder is none. */
+    public static HostRule of(
+            String nodes, @Nullable String ssh, boolean sudo, String dataDir, List<String> configDirs) {
+        String destination = ssh == null ? null : ssh.strip();
+        if (nodes.isBlank() || "".equals(destination)) {
+            throw new BadInputException(
+                    nodes.isBlank() ? "no nodes were named" : "no ssh destination was given",
+                    nodes.isBlank() ? "write names or globs, like n1,web-* or *" : "write one like ops@{address}");
+        }
+        if (destination != null) {
+            requireKnownFields(destination);
+            if (PlainText.hideUuids(destination).equals(Secret.REDACTED)) {
+                throw new BadInputException("the ssh destination looks like a token", "give the host's name there");
+            }
+        }
+        HostRule rule = new HostRule(
+                NodePattern.parseList(nodes),
+                destination,
+                sudo,
+                dataDir.isBlank() ? null : folder(dataDir, ssh == null),
+                configDirs.stream()
+                        .filter(each -> !each.isBlank())
+                        .map(each -> folder(each, ssh == null))
+                        .distinct()
+                        .toList());
+        rule.login("node", "192.0.2.1");
+        return rule;
+    }
+
+    public String nodesText() {
+        return nodes.stream().map(NodePattern::text).collect(joining(","));
+    }
+
+    /** The way in, in words. */
+    public String access() {
+        return (ssh == null ? "local" : "ssh " + ssh) + (sudo ? ", with sudo" : "");
+    }
+
+    public boolean covers(NodeId node) {
+        return nodes.stream().anyMatch(pattern -> pattern.matches(node));
+    }
+
+    boolean namesExactly(NodeId node) {
+        return nodes.stream()
+                .anyMatch(pattern ->
+                        pattern.text().equals(node.name()) || pattern.text().equals(node.toString()));
+    }
+
+    Login login(String node, String address) {
+        return new Login(ssh == null ? null : NodeTemplate.fill(ssh, node, address), sudo);
+    }
+
+    private static String folder(String typed, boolean local) {
+        requireKnownFields(typed);
+        String path = local ? InputFiles.path(typed.strip()).toAbsolutePath().toString() : typed.strip();
+        if (!path.startsWith("/") || path.chars().anyMatch(Character::isISOControl)) {
+            throw new BadInputException(
+                    "'" + typed + "' is not an absolute path", "write it as the node has it, like /opt/consul");
+        }
+        return path.replaceFirst("(?<=.)/+$", "");
+    }
+
+    private static void requireKnownFields(String typed) {
+        if (NodeTemplate.fill(typed, "n", "a").matches("(?s).*[{}].*")) {
+            throw new BadInputException(
+                    "'" + typed + "' has a field that Keyturn does not know",
+                    "only {node} and {address} are filled in");
+        }
+    }
+}

@@ -1,0 +1,93 @@
+package dev.keyturn.consul;
+
+import dev.keyturn.base.Secret;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * The tokens in one of an agent's configuration files. Only the file's outline is read, alike for HCL and JSON, and
+ * whatever cannot be made out is passed over.
+ */
+public record AgentConfig(Map<AgentSlot, Secret> slots, List<Configured> registrations) {
+    public static final String USUAL_PLACE = "/etc/consul.d";
+
+    private static final Map<String, String> OLD_SLOT_KEYS = Map.of(
+            "acl_token",
+            "default",
+            "acl_agent_token",
+            "agent",
+            "acl_agent_master_token",
+            "agent_master",
+            "acl_replication_token",
+            "replication");
+    private static final Pattern FLAG = Pattern.compile("--?config-(?:dir|file)(?:=(.*))?");
+
+    /** A service, sidecar or check that the file registers with a token of its own. The ID is that of its {@link Registration}. */
+    public record Configured(String id, String words, Secret token) {}
+
+    /** The files and folders that a command line names, for Consul and consul-esm alike. */
+    public static List<String> placesIn(List<String> arguments, String workingFolder) {
+        List<String> places = new ArrayList<>();
+        for (int i = 0; i < arguments.size(); i++) {
+            Matcher flag = FLAG.matcher(arguments.get(i));
+            String place = !flag.matches()
+                    ? ""
+                    : flag.group(1) != null ? flag.group(1) : i + 1 < arguments.size() ? arguments.get(i + 1) : "";
+            if (place.startsWith("/") || (!place.isEmpty() && !workingFolder.isEmpty())) {
+                places.add(
+                        (place.startsWith("/") ? place : workingFolder + "/" + place).replaceAll("/\\.?(?=/|$)", ""));
+            }
+        }
+        return places;
+    }
+
+    /** Whether an agent that is given this file or folder loads the file at that path. */
+    public static boolean isLoadedFrom(String place, String path) {
+        return path.equals(place)
+                || (path.startsWith(place + "/")
+                        && path.substring(place.length() + 1).matches("[^/]*\\.(hcl|json)"));
+    }
+
+    public static AgentConfig scan(String text) {
+        Map<AgentSlot, Secret> slots = new EnumMap<>(AgentSlot.class);
+        List<Configured> registrations = new ArrayList<>();
+        for (Outline.Block block : Outline.of(text)) {
+            String path = block.path();
+            if (path.isEmpty() || path.equals("acl.tokens")) {
+                block.values()
+                        .forEach((key, value) -> AgentSlot.find(
+                                        path.isEmpty() ? OLD_SLOT_KEYS.getOrDefault(key, "") : key)
+                                .ifPresent(slot -> slots.put(slot, Secret.of(value))));
+            } else if (!block.value("token").isEmpty()) {
+                configured(block).ifPresent(registrations::add);
+            }
+        }
+        return new AgentConfig(slots, registrations);
+    }
+
+    public List<Configured> registeredWith(Secret token) {
+        return registrations.stream().filter(each -> each.token.equals(token)).toList();
+    }
+
+    private static Optional<Configured> configured(Outline.Block block) {
+        Secret token = Secret.of(block.value("token"));
+        Outline.Block top = block.outermost();
+        String id = top.value("id").isEmpty() ? top.value("name") : top.value("id");
+        if (block.path().matches("checks?")) {
+            return Optional.of(new Configured(
+                    Registration.idOf(block.value("service_id") + block.value("serviceid"), id), "check " + id, token));
+        }
+        if (!block.path().matches("services?(\\..*)?")) {
+            return Optional.empty();
+        }
+        return Optional.of(
+                block.path().contains("sidecar")
+                        ? new Configured(id + "-sidecar-proxy", "sidecar " + id + "-sidecar-proxy", token)
+                        : new Configured(id, "service " + id, token));
+    }
+}

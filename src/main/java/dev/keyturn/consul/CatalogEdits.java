@@ -1,0 +1,166 @@
+package dev.keyturn.consul;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.keyturn.base.KeyturnException;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Writes to the catalog past the agent. The agent undoes them at its next full sync, if its tokens let it. */
+public final class CatalogEdits {
+    private static final int CAS_TRIES = 8;
+
+    private final ConsulTransport consul;
+    private final CatalogApi catalog;
+
+    public CatalogEdits(ConsulTransport consul) {
+        this.consul = consul;
+        this.catalog = new CatalogApi(consul);
+    }
+
+    /** Adds a NodeMeta key, which the node's agent erases at its next full sync if its token lets it. */
+    public void mark(String node, String key) {
+        if (!changeMeta(node, meta -> meta.put(key, "probe"))) {
+            throw CatalogApi.notInCatalog(node);
+        }
+    }
+
+    public void unmark(String node, String key) {
+        changeMeta(node, meta -> meta.remove(key));
+    }
+
+    /**
+     * Adds the key to each check's notes, with check-and-set so that no newer status is overwritten. Consul blanks the
+     * check's type in doing so, which is why the marker carries it.
+     */
+    public void markChecks(String node, Set<String> ids, String key) {
+        boolean raced = !ids.isEmpty();
+        for (int attempt = 0; raced && attempt < CAS_TRIES; attempt++) {
+            raced = false;
+            for (ObjectNode check : catalog.checksOf(node)) {
+                String notes = check.path("Notes").asText("");
+                if (ids.contains(check.path("CheckID").asText()) && !notes.contains(key)) {
+                    raced |= !cas(
+                            "Check",
+                            check.put(
+                                    "Notes",
+                                    notes + " [" + key + " "
+                                            + check.path("Type").asText("") + "]"));
+                }
+            }
+        }
+    }
+
+    /** Takes the key out of the checks' notes, and writes the status that the agent has for each, where one is given. */
+    public void unmarkChecks(String node, String key, Function<String, Optional<String>> agentStatus) {
+        Pattern marker = Pattern.compile(" \\[" + Pattern.quote(key) + " ([^\\]]*)]");
+        for (ObjectNode check : catalog.checksOf(node)) {
+            Matcher found = marker.matcher(check.path("Notes").asText(""));
+            if (found.find()) {
+                check.put("Type", found.group(1)).put("Notes", found.replaceAll(""));
+                agentStatus.apply(check.path("CheckID").asText()).ifPresent(status -> check.put("Status", status));
+                register(node, "Check", check);
+            }
+        }
+    }
+
+    /**
+     * Adds the key to a service's metadata, or takes it out. A transaction would strip the service's proxy and tagged
+     * addresses, so there is no check-and-set: the caller sees to it that this has not brought back one that just left.
+     */
+    public void markService(String node, String id, String key, boolean marked) {
+        if (catalog.node(node).path("Services").path(id) instanceof ObjectNode service
+                && service.path("Meta").has(key) != marked) {
+            if (marked) {
+                metaOf(service).put(key, "probe");
+            } else {
+                metaOf(service).remove(key);
+            }
+            register(node, "Service", service);
+        }
+    }
+
+    /** Sets a check's status and notes, and creates it for the service if there is none. */
+    public void setCheck(String node, String serviceId, String checkId, String status, String notes) {
+        ObjectNode check = catalog.checksOf(node).stream()
+                .filter(each -> each.path("CheckID").asText().equals(checkId))
+                .findFirst()
+                .orElseGet(() -> ConsulReply.object()
+                        .put("CheckID", checkId)
+                        .put("Name", checkId)
+                        .put("ServiceID", serviceId));
+        register(node, "Check", check.put("Status", status).put("Notes", notes));
+    }
+
+    /** With its checks. */
+    public void deregisterService(String node, String id) {
+        deregister(node, "ServiceID", id);
+    }
+
+    public void deregisterCheck(String node, String id) {
+        deregister(node, "CheckID", id);
+    }
+
+    private void deregister(String node, String field, String id) {
+        if (id.isEmpty()) {
+            throw new IllegalArgumentException("Consul takes an empty ID to mean the whole node");
+        }
+        consul.send(ConsulCall.put("catalog/deregister")
+                .json(ConsulReply.object().put("Node", node).put(field, id)));
+    }
+
+    private void register(String node, String field, ObjectNode part) {
+        try {
+            consul.send(ConsulCall.put("catalog/register")
+                    .json(ConsulReply.object()
+                            .put("Node", node)
+                            .put("SkipNodeUpdate", true)
+                            .set(field, part)));
+        } catch (ConsulException e) {
+            // The check's service has been deregistered since it was read, and the check with it.
+            if (!e.says("Missing service registration") && !e.says("Unknown service")) {
+                throw e;
+            }
+        }
+    }
+
+    /** Sends the whole node back with check-and-set: catalog/register would wipe its ID and tagged addresses. */
+    private boolean changeMeta(String node, Consumer<ObjectNode> change) {
+        for (int attempt = 0; attempt < CAS_TRIES; attempt++) {
+            if (!(catalog.node(node).path("Node") instanceof ObjectNode entry)) {
+                return false;
+            }
+            ObjectNode meta = metaOf(entry);
+            ObjectNode before = meta.deepCopy();
+            change.accept(meta);
+            if (meta.equals(before) || cas("Node", entry)) {
+                return true;
+            }
+        }
+        throw new KeyturnException(
+                "overwritten", "something else keeps writing the catalog's entry of " + node, "try again");
+    }
+
+    /** False if somebody else wrote first. */
+    private boolean cas(String type, ObjectNode entry) {
+        ArrayNode operations = ConsulReply.array();
+        operations.addObject().putObject(type).put("Verb", "cas").set(type, entry);
+        try {
+            consul.send(ConsulCall.put("txn").json(operations));
+            return true;
+        } catch (ConsulException e) {
+            if (e.status() != 409 || e.isDenied()) {
+                throw e;
+            }
+            return false;
+        }
+    }
+
+    private static ObjectNode metaOf(ObjectNode entry) {
+        return entry.path("Meta") instanceof ObjectNode present ? present : entry.putObject("Meta");
+    }
+}

@@ -1,0 +1,117 @@
+package dev.keyturn.consul;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.keyturn.base.Secret;
+import java.util.Collection;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Changes to what one agent has registered. The agent keeps the token of each call, and uses it for that part from then on. */
+public final class ServiceApi {
+    /** Long enough never to run out while a check only stands in for something. */
+    private static final String STAND_IN_TTL = "24h";
+
+    private final ConsulTransport agent;
+
+    /** A stored service with those of its checks that are to get the same token. */
+    public record Bundle(Definition service, List<Definition> checks, Secret token) {}
+
+    ServiceApi(ConsulTransport agent) {
+        this.agent = agent;
+    }
+
+    /**
+     * Registers a service again, which keeps its checks' states and leaves alone the checks that are not named.
+     *
+     * @param sidecar goes inside the service, so that it is still deregistered with it
+     * @param catalog has the tags that count for a service that lets others set them
+     */
+    public void register(Bundle bundle, @Nullable Bundle sidecar, Registrations catalog) {
+        ObjectNode body = body(bundle, catalog);
+        if (sidecar != null) {
+            ObjectNode inner = body(sidecar, catalog).put("Token", sidecar.token.reveal());
+            inner.remove("ID");
+            body.withObjectProperty("Connect").set("SidecarService", inner);
+        }
+        agent.send(ConsulCall.put("agent/service/register").json(body).as(bundle.token));
+    }
+
+    public void register(Definition check, Secret token) {
+        agent.send(
+                ConsulCall.put("agent/check/register").json(check.checkBody()).as(token));
+    }
+
+    /** Takes over a service's ID and those of its checks, critical from the first moment, so that a live token can remove them. */
+    public void registerStandIn(Service service, Collection<String> checkIds, String guardId, Secret token) {
+        ObjectNode body = ConsulReply.object().put("ID", service.id()).put("Name", service.name());
+        Stream.concat(checkIds.stream(), Stream.of(guardId))
+                .distinct()
+                .forEach(id -> body.withArrayProperty("Checks").add(critical(id).put("CheckID", id)));
+        agent.send(ConsulCall.put("agent/service/register").json(body).as(token));
+    }
+
+    /** Adds a critical check to a service or, for an empty ID, to the node. */
+    public void registerCritical(String checkId, String serviceId, String notes, Secret token) {
+        agent.send(ConsulCall.put("agent/check/register")
+                .json(critical(checkId)
+                        .put("ID", checkId)
+                        .put("ServiceID", serviceId)
+                        .put("Notes", notes))
+                .as(token));
+    }
+
+    public void deregisterService(String id, Secret token) {
+        sendUnlessGone(ConsulCall.put("agent/service/deregister", id), token);
+    }
+
+    public void deregisterCheck(String id, Secret token) {
+        sendUnlessGone(ConsulCall.put("agent/check/deregister", id), token);
+    }
+
+    /** For a service or, with an empty ID, the node. It does nothing where maintenance is on already. */
+    public void startMaintenance(String serviceId, String reason, Secret token) {
+        agent.send(maintenance(serviceId, true).query("reason", reason).as(token));
+    }
+
+    public void endMaintenance(String serviceId, Secret token) {
+        agent.send(maintenance(serviceId, false).as(token));
+    }
+
+    /** Makes the agent read its configuration files again. */
+    public void reload() {
+        agent.send(ConsulCall.put("agent/reload").bytes(new byte[0]));
+    }
+
+    private static ConsulCall maintenance(String serviceId, boolean enable) {
+        return (serviceId.isEmpty()
+                        ? ConsulCall.put("agent/maintenance")
+                        : ConsulCall.put("agent/service/maintenance", serviceId))
+                .query("enable", Boolean.toString(enable))
+                .bytes(new byte[0]);
+    }
+
+    private static ObjectNode body(Bundle bundle, Registrations catalog) {
+        ObjectNode body = bundle.service.serviceBody(bundle.checks);
+        if (body.path("EnableTagOverride").asBoolean()) {
+            catalog.find(bundle.service.id())
+                    .map(Registration::service)
+                    .ifPresent(service -> service.tags().forEach(body.putArray("Tags")::add));
+        }
+        return body;
+    }
+
+    private static ObjectNode critical(String name) {
+        return ConsulReply.object().put("Name", name).put("TTL", STAND_IN_TTL).put("Status", "critical");
+    }
+
+    private void sendUnlessGone(ConsulCall call, Secret token) {
+        try {
+            agent.send(call.bytes(new byte[0]).as(token));
+        } catch (ConsulException e) {
+            if (!e.says("Unknown service") && !e.says("Unknown check")) {
+                throw e;
+            }
+        }
+    }
+}

@@ -1,0 +1,98 @@
+package dev.keyturn.ghosts;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import dev.keyturn.base.PlainText;
+import dev.keyturn.cluster.Agent;
+import dev.keyturn.cluster.ConsulCluster;
+import dev.keyturn.consul.HealthCheck;
+import dev.keyturn.consul.Registration;
+import dev.keyturn.consul.Registrations;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One registration on both sides, at one moment. */
+public record Comparison(
+        String id, @Nullable Registration onAgent, @Nullable Registration inCatalog) {
+    /** Reads the catalog first: an agent is ahead of it, never behind. */
+    public static List<Comparison> read(ConsulCluster cluster, Agent agent) {
+        Registrations catalog = cluster.catalog().registrations(agent.name());
+        return of(agent.api().registrations(), catalog);
+    }
+
+    static List<Comparison> of(Registrations agent, Registrations catalog) {
+        return Stream.concat(agent.byId().keySet().stream(), catalog.byId().keySet().stream())
+                .distinct()
+                .sorted()
+                .map(id ->
+                        new Comparison(id, agent.byId().get(id), catalog.byId().get(id)))
+                .toList();
+    }
+
+    /** The catalog's side, if it has one. */
+    public Registration either() {
+        return inCatalog != null ? inCatalog : requireNonNull(onAgent);
+    }
+
+    /** The IDs of the service and its checks, on either side. */
+    public Set<String> parts() {
+        return Stream.of(onAgent, inCatalog)
+                .filter(Objects::nonNull)
+                .flatMap(each -> each.parts().stream())
+                .collect(toSet());
+    }
+
+    public boolean agrees() {
+        return differences().isEmpty();
+    }
+
+    /** What differs, in words, by the ID of the part. */
+    Map<String, String> differences() {
+        if (onAgent == null) {
+            return Map.of(id, "The catalog lists it as " + either().status() + ", but its agent no longer has it.");
+        }
+        if (inCatalog == null) {
+            return Map.of(id, "Its agent has it as " + onAgent.status() + ", but the catalog does not list it.");
+        }
+        Map<String, String> found = new TreeMap<>();
+        for (HealthCheck own : onAgent.checks()) {
+            Optional<HealthCheck> listed = inCatalog.check(own.id());
+            if (listed.filter(each -> each.status().equals(own.status())).isEmpty()) {
+                found.put(
+                        own.id(),
+                        "Check " + own.id() + " is " + own.status() + " on the agent"
+                                + (own.isPassing() ? "" : said(own)) + " but "
+                                + listed.map(each -> each.status() + " in").orElse("missing from") + " the catalog.");
+            }
+        }
+        inCatalog.checks().stream()
+                .filter(each -> onAgent.check(each.id()).isEmpty())
+                .forEach(each -> found.put(
+                        each.id(),
+                        "Check " + each.id() + " is " + each.status()
+                                + " in the catalog, but its agent no longer has it."));
+        return found;
+    }
+
+    Ghost.Kind kind() {
+        return onAgent == null ? Ghost.Kind.ORPHAN : inCatalog == null ? Ghost.Kind.HIDDEN : Ghost.Kind.FROZEN;
+    }
+
+    /** Changes with each write to the catalog's side. */
+    long version() {
+        return inCatalog == null ? 0 : inCatalog.version();
+    }
+
+    private static String said(HealthCheck check) {
+        String output = PlainText.shorten(
+                PlainText.line(PlainText.hideUuids(check.output())).strip(), 80);
+        return output.isEmpty() ? "" : " (" + output + ")";
+    }
+}

@@ -1,0 +1,97 @@
+package dev.keyturn.ghosts;
+
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.Deadline;
+import dev.keyturn.base.Durations;
+import dev.keyturn.base.Unchecked;
+import dev.keyturn.cluster.ConsulCluster;
+import dev.keyturn.consul.Permission;
+import dev.keyturn.net.FanOut;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** Compares every agent with the catalog. It changes nothing. */
+public final class GhostScan {
+    public static final Duration SETTLE = Duration.ofMinutes(2);
+
+    private static final int LOOKS = 24;
+    private static final Duration SHORTEST_GAP = Duration.ofMillis(100);
+    private static final Duration LONGEST_GAP = Duration.ofSeconds(5);
+
+    /** How many differences are being watched, and for how much longer. */
+    public record Progress(int differences, Duration remaining) {}
+
+    private GhostScan() {}
+
+    /** Ends early once no difference is left. */
+    public static GhostReport run(
+            ConsulCluster cluster, Duration settle, Consumer<Progress> progress, Cancellation cancellation) {
+        List<Unchecked> unchecked = new ArrayList<>();
+        // Without these rights Consul gives empty lists, which would look like a clean cluster.
+        cluster.lacking(List.of(Permission.read("node", ""), Permission.read("service", "")))
+                .forEach(right -> unchecked.add(new Unchecked(
+                        "catalog", "seen only in part: Keyturn's token lacks " + right + " for all names")));
+        List<String> datacenters = cluster.catalog().datacenters();
+        datacenters.stream()
+                .skip(1)
+                .forEach(name -> unchecked.add(
+                        new Unchecked(name, "another datacenter; add it as a cluster of its own to scan it")));
+        List<NodeScan> scans = cluster.nodes().stream()
+                .map(node -> new NodeScan(cluster, node))
+                .toList();
+        if (scans.isEmpty()) {
+            unchecked.add(new Unchecked("agents", "Keyturn's token may not read any node"));
+        }
+        EsmScan esm = new EsmScan(cluster, unchecked);
+        FanOut.forEach(scans, scan -> {
+            cancellation.check();
+            scan.begin();
+        });
+        esm.begin();
+
+        Duration gap = Durations.longer(SHORTEST_GAP, Durations.shorter(settle.dividedBy(LOOKS), LONGEST_GAP));
+        for (Deadline end = Deadline.after(settle); !end.hasPassed(); ) {
+            int open =
+                    esm.suspects() + scans.stream().mapToInt(NodeScan::suspects).sum();
+            if (open == 0) {
+                break;
+            }
+            progress.accept(new Progress(
+                    open, Duration.ofSeconds(end.remaining().plusMillis(999).toSeconds())));
+            cancellation.pause(Durations.shorter(gap, end.remaining()));
+            FanOut.forEach(scans.stream().filter(scan -> scan.suspects() > 0).toList(), NodeScan::lookAgain);
+            esm.lookAgain();
+        }
+
+        DeadTokens tokens = new DeadTokens(cluster);
+        List<Ghost> ghosts = Stream.concat(
+                        FanOut.map(scans, scan -> {
+                                    cancellation.check();
+                                    return scan.conclude(settle, tokens);
+                                })
+                                .stream()
+                                .flatMap(List::stream),
+                        esm.conclude().stream())
+                .map(esm::withWork)
+                .toList();
+        List<GhostReport.Aside> aside = Stream.concat(
+                        FanOut.map(scans, NodeScan::aside).stream().flatMap(List::stream), esm.aside().stream())
+                .filter(each -> ghosts.stream()
+                        .noneMatch(ghost -> ghost.node().equals(each.node())
+                                && ghost.id().equals(each.registration().id())))
+                .toList();
+        scans.forEach(scan -> unchecked.addAll(scan.unchecked()));
+        return new GhostReport(
+                ghosts,
+                aside,
+                List.copyOf(unchecked),
+                scans.stream().filter(NodeScan::wasCompared).count(),
+                scans.stream().mapToLong(NodeScan::services).sum(),
+                scans.stream()
+                        .filter(scan -> scan.wasCompared() && !scan.diskWasRead())
+                        .count());
+    }
+}

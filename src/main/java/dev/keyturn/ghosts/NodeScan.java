@@ -1,0 +1,140 @@
+package dev.keyturn.ghosts;
+
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.Unchecked;
+import dev.keyturn.cluster.Agent;
+import dev.keyturn.cluster.AgentDisk;
+import dev.keyturn.cluster.ConsulCluster;
+import dev.keyturn.cluster.Node;
+import dev.keyturn.consul.Registration;
+import dev.keyturn.consul.Registrations;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One agent's part of a scan. Losing the agent drops all its suspects, since nothing more can be said of them. */
+final class NodeScan {
+    private final ConsulCluster cluster;
+    private final Node node;
+    private final Map<String, Suspect> suspects = new TreeMap<>();
+    private final List<Unchecked> unchecked = new ArrayList<>();
+    private Map<String, Comparison> latest = Map.of();
+    private @Nullable Agent agent;
+    private boolean diskRead;
+
+    NodeScan(ConsulCluster cluster, Node node) {
+        this.cluster = cluster;
+        this.node = node;
+    }
+
+    void begin() {
+        if (!node.member().alive()) {
+            unchecked.add(new Unchecked(node.name(), "the agent is down"));
+            return;
+        }
+        guarded(() -> {
+            agent = cluster.agent(node);
+            read(agent);
+            latest.values().stream()
+                    .filter(each -> !each.agrees())
+                    .forEach(each -> suspects.put(each.id(), new Suspect(each)));
+        });
+    }
+
+    void lookAgain() {
+        Agent known = agent;
+        if (known != null && !suspects.isEmpty()) {
+            guarded(() -> {
+                read(known);
+                suspects.entrySet().removeIf(each -> !each.getValue().stands(latest.get(each.getKey())));
+            });
+        }
+    }
+
+    int suspects() {
+        return suspects.size();
+    }
+
+    List<Ghost> conclude(Duration settle, DeadTokens tokens) {
+        Map<String, Ghost> ghosts = new TreeMap<>();
+        suspects.forEach(
+                (id, suspect) -> suspect.verdict(node.name(), settle).ifPresent(ghost -> ghosts.put(id, ghost)));
+        if (node.member().alive() && cluster.hosts().covers(node)) {
+            try {
+                Map<String, List<String>> dead = tokens.on(new AgentDisk(cluster, node), node.name(), unchecked);
+                diskRead = true;
+                Registrations listed =
+                        dead.isEmpty() ? Registrations.NONE : cluster.catalog().registrations(node.name());
+                dead.forEach((id, evidence) -> {
+                    if (ghosts.computeIfPresent(id, (key, ghost) -> ghost.with(evidence, List.of())) == null) {
+                        listed.find(id)
+                                .ifPresent(registration -> ghosts.put(
+                                        id,
+                                        new Ghost(node.name(), registration, Ghost.Kind.LATENT, evidence, List.of())
+                                                .with(
+                                                        List.of("It will stay " + registration.status()
+                                                                + " in the catalog, whatever becomes of it."),
+                                                        List.of())));
+                    }
+                });
+            } catch (KeyturnException e) {
+                unchecked.add(
+                        new Unchecked(node.name(), "its registrations' tokens were not read: " + e.messageAndHint()));
+            }
+        }
+        return List.copyOf(ghosts.values());
+    }
+
+    /** The catalog's registrations that are no ghosts and may still need a hand. */
+    List<GhostReport.Aside> aside() {
+        Stream<Registration> listed = agent != null
+                ? latest.values().stream().map(Comparison::inCatalog).filter(Objects::nonNull)
+                : cluster.catalog().registrations(node.name()).all().stream();
+        return listed.filter(each -> !node.member().alive() || Quarantine.holds(each))
+                .map(each -> new GhostReport.Aside(
+                        node.name(),
+                        each,
+                        Quarantine.holds(each),
+                        !node.member().alive()))
+                .toList();
+    }
+
+    boolean wasCompared() {
+        return agent != null;
+    }
+
+    long services() {
+        return latest.values().stream()
+                .filter(each -> each.either().service() != null)
+                .count();
+    }
+
+    boolean diskWasRead() {
+        return diskRead;
+    }
+
+    List<Unchecked> unchecked() {
+        return unchecked;
+    }
+
+    private void read(Agent from) {
+        latest = Comparison.read(cluster, from).stream().collect(Collectors.toMap(Comparison::id, each -> each));
+    }
+
+    private void guarded(Runnable look) {
+        try {
+            look.run();
+        } catch (KeyturnException e) {
+            agent = null;
+            latest = Map.of();
+            suspects.clear();
+            unchecked.add(new Unchecked(node.name(), e.messageAndHint()));
+        }
+    }
+}

@@ -1,0 +1,138 @@
+package dev.keyturn.ghosts;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.Durations;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Secret;
+import dev.keyturn.cluster.Agent;
+import dev.keyturn.cluster.ConsulCluster;
+import dev.keyturn.cluster.Node;
+import dev.keyturn.consul.Permission;
+import dev.keyturn.consul.Registration;
+import dev.keyturn.consul.Registrations;
+import dev.keyturn.net.FanOut;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The registration that a repair is about, as it stands now.
+ *
+ * @param member null for a node that has no agent, or no longer has one
+ * @param agent null unless the agent is up and could be reached
+ * @param sides the registration and then any sidecar of it; empty if neither side has it
+ * @param patience for an agent to sync
+ */
+record Patient(
+        ConsulCluster cluster,
+        String node,
+        String id,
+        @Nullable Node member,
+        @Nullable Agent agent,
+        List<Comparison> sides,
+        Duration patience) {
+    static Patient find(ConsulCluster cluster, Repair.Request request, Duration patience) {
+
+        Node member = cluster.nodes().stream()
+                .filter(each -> each.name().equals(request.node())
+                        || each.id().toString().equals(request.node()))
+                .findFirst()
+                .orElse(null);
+        String node = member == null ? request.node() : member.name();
+        Registrations catalog = cluster.catalog().registrations(node);
+        if (member == null && catalog.all().isEmpty()) {
+            throw new KeyturnException(
+                    "unknown-node",
+                    "no node '" + PlainText.hideUuids(node) + "' has anything registered",
+                    "'keyturn ghosts scan' shows each ghost's node");
+        }
+        Agent agent = member == null ? null : cluster.agentIfReachable(member).orElse(null);
+        Registrations own = agent == null ? Registrations.NONE : agent.api().registrations();
+        List<Comparison> all = Comparison.of(own, catalog);
+        Function<String, Optional<Comparison>> byId =
+                id -> all.stream().filter(each -> each.id().equals(id)).findFirst();
+        Optional<Comparison> main = byId.apply(request.id());
+        Optional<Comparison> sidecar = main.flatMap(
+                        each -> own.sidecarOf(each.id()).or(() -> catalog.sidecarOf(each.id())))
+                .flatMap(each -> byId.apply(each.id()));
+        return new Patient(
+                cluster,
+                node,
+                request.id(),
+                member,
+                agent,
+                Stream.concat(main.stream(), sidecar.stream()).toList(),
+                patience);
+    }
+
+    Comparison main() {
+        if (sides.isEmpty()) {
+            throw new KeyturnException(
+                    "unknown-service",
+                    "neither the catalog nor the agent has '" + id + "' on " + node,
+                    "give the service's ID, which may differ from its name; 'keyturn ghosts scan' shows it");
+        }
+        return sides.get(0);
+    }
+
+    /** The agent runs, and Keyturn cannot reach it. */
+    boolean isOutOfReach() {
+        return agent == null && member != null && member.member().alive();
+    }
+
+    Optional<Registration> listed(String registration) {
+        return cluster.catalog().registrations(node).find(registration);
+    }
+
+    void requireOwnRights(Stream<Comparison> parts) {
+        List<Permission> lacking = cluster.lacking(parts.flatMap(each -> each.either().rights(node).stream())
+                .distinct()
+                .toList());
+        if (!lacking.isEmpty()) {
+            throw new KeyturnException(
+                    "keyturn-lacks-rights",
+                    "Keyturn's token lacks " + lacking.get(0),
+                    "add that to its policy, or connect with another token");
+        }
+    }
+
+    /** The servers first, because an agent remembers a refusal. */
+    void awaitAccepted(Agent agent, Secret token) {
+        FanOut.forEach(
+                cluster.nodes().stream().filter(each -> each.member().server()).toList(),
+                server -> cluster.agentIfReachable(server)
+                        .ifPresent(reached -> Cancellation.never()
+                                .waitUntil(
+                                        patience,
+                                        () -> reached.api().acl().resolve(token).isPresent())));
+        if (!Cancellation.never()
+                .waitUntil(
+                        agent.info().tokenTtl().plus(patience),
+                        () -> agent.api().accepts(token, null))) {
+            throw new KeyturnException(
+                    "token-not-accepted",
+                    agent.name() + " does not know the token",
+                    "check its connection to the servers");
+        }
+    }
+
+    void verify(String expected, BooleanSupplier shown) {
+        if (!Cancellation.never().waitUntil(patience, shown)) {
+            throw new KeyturnException(
+                    "repair-unproven",
+                    "after " + Durations.format(patience) + ", the catalog still does not show " + expected,
+                    "check the log of " + node + ", then repeat the repair");
+        }
+    }
+
+    static String words(List<Comparison> parts) {
+        return parts.stream().map(each -> each.either().words()).collect(joining(" and "));
+    }
+}

@@ -1,0 +1,140 @@
+package dev.keyturn.ghosts;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.Secret;
+import dev.keyturn.cluster.Agent;
+import dev.keyturn.consul.AclToken;
+import dev.keyturn.consul.HealthCheck;
+import dev.keyturn.consul.Permission;
+import dev.keyturn.consul.Registration;
+import dev.keyturn.consul.WholeToken;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** Makes a service critical in the catalog, so that it gets no traffic and no work, until it is released. */
+final class Quarantine implements Remedy {
+    static final String OWN_CHECK = "keyturn-quarantine:";
+    /** Ends the notes of a check that was made critical in the catalog, and keeps its earlier status. */
+    static final Pattern BORROWED = Pattern.compile(" \\[quarantined by Keyturn, was (\\w+)]$");
+
+    private static final String REASON = "Quarantined by Keyturn";
+
+    private final Patient patient;
+    private final List<Comparison> open;
+    private final List<Comparison> onAgent;
+    private final Optional<AclToken> ownToken;
+
+    Quarantine(Patient patient) {
+        this.patient = patient;
+        if (patient.main().either().service() == null || patient.main().inCatalog() == null) {
+            throw new KeyturnException(
+                    "nothing-to-quarantine",
+                    patient.main().either().words() + " gets no traffic from the catalog",
+                    "remove it, or register it again");
+        }
+        open = patient.sides().stream()
+                .filter(each -> each.inCatalog() != null && !holds(each.inCatalog()))
+                .toList();
+        patient.requireOwnRights(open.stream());
+        // Maintenance that is on already, and frozen on the agent, would not be synced.
+        onAgent = open.stream()
+                .filter(each -> each.onAgent() != null
+                        && each.onAgent().checks().stream().noneMatch(HealthCheck::isMaintenance))
+                .toList();
+        ownToken = onAgent.isEmpty()
+                        || !patient.cluster()
+                                .lacking(List.of(Permission.write("acl", "")))
+                                .isEmpty()
+                ? Optional.empty()
+                : AclToken.forServices(
+                        tokenDescription(patient),
+                        onAgent.stream()
+                                .flatMap(each -> each.either().rights(patient.node()).stream())
+                                .map(Permission::segment)
+                                .collect(toSet()));
+    }
+
+    static boolean holds(Registration listed) {
+        return listed.checks().stream().anyMatch(Quarantine::isMark);
+    }
+
+    static boolean isMark(HealthCheck check) {
+        return (check.isMaintenance() && check.notes().equals(REASON))
+                || BORROWED.matcher(check.notes()).find();
+    }
+
+    static String tokenDescription(Patient patient) {
+        return "Keyturn's quarantine of " + patient.id() + " on " + patient.node();
+    }
+
+    @Override
+    public List<String> steps() {
+        List<String> steps = new ArrayList<>();
+        ownToken.ifPresent(
+                token -> steps.add(
+                        "Create a token that may write only this service, since the agent keeps on its disk the one that starts maintenance. Releasing or removing the service deletes it."));
+        open.forEach(each -> steps.add(
+                onAgent.contains(each)
+                        ? "Put " + each.either().words() + " into maintenance mode on " + patient.node() + "."
+                        : "Make a check of " + each.either().words() + " critical in the catalog."));
+        steps.add(
+                open.isEmpty()
+                        ? "Nothing changes: it is quarantined already."
+                        : "Wait until the catalog shows it as critical, so that it gets no traffic.");
+        return steps;
+    }
+
+    @Override
+    public List<String> warnings() {
+        if (patient.isOutOfReach()) {
+            return List.of(
+                    "The agent cannot be reached. If the service's token still works, the agent ends the quarantine at its next sync.");
+        }
+        return onAgent.isEmpty() || ownToken.isPresent()
+                ? List.of()
+                : List.of("The agent keeps Keyturn's own token on its disk until the release.");
+    }
+
+    @Override
+    public String carryOut() {
+        Agent agent = patient.agent();
+        if (agent != null && !onAgent.isEmpty()) {
+            Secret token = ownToken.map(each -> issue(each, agent)).orElseGet(patient.cluster()::credential);
+            onAgent.forEach(each -> agent.api().services().startMaintenance(each.id(), REASON, token));
+        }
+        open.stream()
+                .filter(each -> !onAgent.contains(each))
+                .map(Comparison::either)
+                .forEach(this::inCatalog);
+        open.forEach(each -> patient.verify(
+                each.either().words() + " as critical",
+                () -> patient.listed(each.id()).map(Quarantine::holds).orElse(true)));
+        return "The catalog shows " + patient.main().either().words() + " on " + patient.node() + " as critical.";
+    }
+
+    /** A check that the service already has stays as it is written, where an added one might be swept away by the agent. */
+    private void inCatalog(Registration listed) {
+        Optional<HealthCheck> check =
+                listed.checks().stream().filter(each -> !each.isMaintenance()).findFirst();
+        patient.cluster()
+                .edits()
+                .setCheck(
+                        patient.node(),
+                        listed.id(),
+                        check.map(HealthCheck::id).orElse(OWN_CHECK + listed.id()),
+                        "critical",
+                        check.map(HealthCheck::notes).orElse("") + " [quarantined by Keyturn, was "
+                                + check.map(HealthCheck::status).orElse("absent") + "]");
+    }
+
+    private Secret issue(AclToken token, Agent agent) {
+        WholeToken whole = new WholeToken(token, Secret.randomUuid());
+        patient.cluster().acl().create(whole);
+        patient.awaitAccepted(agent, whole.secret());
+        return whole.secret();
+    }
+}

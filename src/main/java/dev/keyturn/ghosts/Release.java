@@ -1,0 +1,112 @@
+package dev.keyturn.ghosts;
+
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.cluster.Agent;
+import dev.keyturn.cluster.ConsulCluster;
+import dev.keyturn.consul.AclToken;
+import dev.keyturn.consul.HealthCheck;
+import dev.keyturn.consul.Permission;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Ends a quarantine of Keyturn's. Maintenance that somebody else began is left alone. */
+final class Release implements Remedy {
+    private final Patient patient;
+    private final List<HealthCheck> marks;
+    private final List<AclToken> tokens;
+
+    Release(Patient patient) {
+        this.patient = patient;
+        this.tokens = tokensOf(patient);
+        this.marks = patient.sides().stream()
+                .flatMap(each -> Stream.of(each.inCatalog(), each.onAgent()))
+                .filter(Objects::nonNull)
+                .flatMap(each -> each.checks().stream())
+                .filter(Quarantine::isMark)
+                .collect(Collectors.toMap(HealthCheck::id, each -> each, (first, second) -> first, TreeMap::new))
+                .values()
+                .stream()
+                .toList();
+        if (marks.isEmpty() && tokens.isEmpty()) {
+            throw new KeyturnException(
+                    "not-quarantined",
+                    "Keyturn has not quarantined " + patient.main().either().words() + " on " + patient.node(),
+                    "maintenance that somebody else began ends with 'consul maint -disable'");
+        }
+        if (patient.agent() == null
+                && patient.member() != null
+                && marks.stream().anyMatch(HealthCheck::isMaintenance)) {
+            throw new KeyturnException(
+                    "agent-unreachable",
+                    "only " + patient.node() + " can end the maintenance, and it cannot be reached",
+                    "'keyturn cluster check' shows why");
+        }
+        patient.requireOwnRights(patient.sides().stream());
+    }
+
+    /** The tokens that a quarantine of this service was begun with. */
+    static List<AclToken> tokensOf(Patient patient) {
+        return !patient.cluster().lacking(List.of(Permission.write("acl", ""))).isEmpty()
+                ? List.of()
+                : patient.cluster().acl().tokens().stream()
+                        .filter(each -> each.description().equals(Quarantine.tokenDescription(patient)))
+                        .toList();
+    }
+
+    @Override
+    public List<String> steps() {
+        List<String> steps = new ArrayList<>();
+        marks.forEach(mark -> steps.add(
+                mark.isMaintenance()
+                        ? "End the maintenance mode of service " + mark.service() + "."
+                        : "Undo the critical check of service " + mark.service() + " in the catalog."));
+        steps.add("Wait until the catalog no longer shows the quarantine.");
+        tokens.forEach(token -> steps.add("Delete the quarantine's own token, " + token.accessor() + "."));
+        return steps;
+    }
+
+    @Override
+    public List<String> warnings() {
+        return patient.agent() != null && patient.sides().stream().allMatch(Comparison::agrees)
+                ? List.of()
+                : List.of("If it is still a ghost, it gets traffic again.");
+    }
+
+    @Override
+    public String carryOut() {
+        ConsulCluster cluster = patient.cluster();
+        Agent agent = patient.agent();
+        for (HealthCheck mark : marks) {
+            Matcher borrowed = Quarantine.BORROWED.matcher(mark.notes());
+            if (borrowed.find() && !mark.id().startsWith(Quarantine.OWN_CHECK)) {
+                cluster.edits()
+                        .setCheck(
+                                patient.node(), mark.service(), mark.id(), borrowed.group(1), borrowed.replaceAll(""));
+                continue;
+            }
+            if (agent != null
+                    && patient.sides().stream()
+                            .anyMatch(each -> each.id().equals(mark.service()) && each.onAgent() != null)) {
+                agent.api().services().endMaintenance(mark.service(), cluster.credential());
+            }
+            // The agent cannot do this itself if the quarantine's token has been deleted meanwhile.
+            cluster.edits().deregisterCheck(patient.node(), mark.id());
+        }
+        patient.sides()
+                .forEach(each -> patient.verify(
+                        "the end of the quarantine",
+                        () -> patient.listed(each.id())
+                                .filter(Quarantine::holds)
+                                .isEmpty()));
+        tokens.forEach(token -> cluster.acl().delete(token.accessor()));
+        return patient.listed(patient.id())
+                .map(each -> "The catalog shows " + each.words() + " on " + patient.node() + " as " + each.status()
+                        + ", with no quarantine.")
+                .orElse("The catalog no longer lists " + patient.id() + " on " + patient.node() + ".");
+    }
+}

@@ -1,0 +1,120 @@
+package dev.keyturn.ghosts;
+
+import dev.keyturn.cluster.Agent;
+import dev.keyturn.cluster.ConsulCluster;
+import dev.keyturn.consul.AclToken;
+import dev.keyturn.consul.HealthCheck;
+import dev.keyturn.consul.Registration;
+import dev.keyturn.consul.Service;
+import dev.keyturn.consul.ServiceApi;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/**
+ * Takes a registration out of both agent and catalog. An agent deregisters with the token that registered, and retries
+ * a dead one for ever, so a stand-in with Keyturn's token takes the ghost's place first.
+ */
+final class Removal implements Remedy {
+    private static final String GUARD = "keyturn-removal:";
+
+    private final Patient patient;
+    private final List<AclToken> quarantineTokens;
+
+    Removal(Patient patient) {
+        this.patient = patient;
+        patient.main();
+        patient.requireOwnRights(patient.sides().stream());
+        this.quarantineTokens = Release.tokensOf(patient);
+    }
+
+    @Override
+    public List<String> steps() {
+        String what = Patient.words(patient.sides());
+        List<String> steps = new ArrayList<>();
+        if (patient.agent() != null) {
+            steps.add("Register a critical stand-in for " + what + " on " + patient.node()
+                    + ", so that the agent has a working token to deregister with.");
+            steps.add("Deregister it on the agent.");
+        }
+        steps.add("Deregister " + what + " from the catalog, and wait until it is gone.");
+        quarantineTokens.forEach(token -> steps.add("Delete its quarantine's own token, " + token.accessor() + "."));
+        return steps;
+    }
+
+    @Override
+    public List<String> warnings() {
+        List<String> warnings = new ArrayList<>();
+        Comparison main = patient.main();
+        if (patient.agent() == null && patient.member() != null) {
+            warnings.add("The agent " + (patient.isOutOfReach() ? "cannot be reached" : "is down")
+                    + " and keeps its own copy. If that copy's token works, the agent registers it again.");
+        } else if (main.onAgent() != null) {
+            if (main.agrees() && main.onAgent().isPassing()) {
+                warnings.add(
+                        "Agent and catalog agree that it is passing. Unless its token is dead, this removes a healthy service.");
+            }
+            warnings.add(
+                    "This cannot be undone: only its owner, or the agent's configuration file, can register it again.");
+        }
+        return warnings;
+    }
+
+    @Override
+    public String carryOut() {
+        ConsulCluster cluster = patient.cluster();
+        Agent agent = patient.agent();
+        if (agent != null) {
+            // All stand-ins first, since deregistering a service takes its sidecar along.
+            patient.sides().forEach(each -> standIn(agent.api().services(), each));
+            patient.sides().forEach(each -> deregister(agent.api().services(), each.either()));
+        }
+        for (Comparison each : patient.sides()) {
+            if (each.either().service() == null) {
+                cluster.edits()
+                        .deregisterCheck(
+                                patient.node(), each.either().checks().get(0).id());
+            } else {
+                cluster.edits().deregisterService(patient.node(), each.id());
+            }
+            patient.verify(
+                    "that " + each.either().words() + " is gone",
+                    () -> patient.listed(each.id()).isEmpty()
+                            && (agent == null
+                                    || agent.api()
+                                            .registrations()
+                                            .find(each.id())
+                                            .isEmpty()));
+        }
+        quarantineTokens.forEach(token -> cluster.acl().delete(token.accessor()));
+        return (agent == null ? "The catalog no longer has " : "Neither the agent nor the catalog has ")
+                + Patient.words(patient.sides()) + " on " + patient.node() + ".";
+    }
+
+    private void standIn(ServiceApi api, Comparison ghost) {
+        Service service = ghost.either().service();
+        List<HealthCheck> checks = Stream.of(ghost.onAgent(), ghost.inCatalog())
+                .filter(Objects::nonNull)
+                .flatMap(each -> each.checks().stream())
+                .toList();
+        if (service != null) {
+            api.registerStandIn(
+                    service,
+                    checks.stream().map(HealthCheck::id).toList(),
+                    GUARD + service.id(),
+                    patient.cluster().credential());
+        } else if (ghost.onAgent() != null) {
+            // A new check of the node would be critical, and take all its services out of traffic for a moment.
+            api.registerCritical(checks.get(0).id(), "", "", patient.cluster().credential());
+        }
+    }
+
+    private void deregister(ServiceApi api, Registration ghost) {
+        if (ghost.service() == null) {
+            api.deregisterCheck(ghost.checks().get(0).id(), patient.cluster().credential());
+        } else {
+            api.deregisterService(ghost.id(), patient.cluster().credential());
+        }
+    }
+}

@@ -1,0 +1,116 @@
+package dev.keyturn.ghosts;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.cluster.ConsulCluster;
+import dev.keyturn.consul.WholeToken;
+import dev.keyturn.preferences.Draft;
+import dev.keyturn.preferences.Preferences;
+import dev.keyturn.procedure.Activity;
+import dev.keyturn.tokens.Holder;
+import dev.keyturn.tokens.TokenList;
+import dev.keyturn.tokens.TokenNotes;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.stream.Stream;
+
+/** Previews repairs, and carries them out with a record before and after. */
+public final class Repairs {
+    private final ConsulCluster cluster;
+    private final Preferences preferences;
+    private final Clock clock;
+    private final Duration patience;
+
+    /** The patience is for an agent to sync. */
+    public Repairs(ConsulCluster cluster, Preferences preferences, Clock clock, Duration patience) {
+        this.cluster = cluster;
+        this.preferences = preferences;
+        this.clock = clock;
+        this.patience = patience;
+    }
+
+    public Repair preview(Repair.Request typed) {
+        Repair.Request request = typed.token() == null
+                ? typed
+                : new Repair.Request(
+                        typed.node(),
+                        typed.id(),
+                        typed.action(),
+                        TokenList.read(cluster, preferences.get(TokenNotes.SECTION))
+                                .choose(typed.token())
+                                .accessor());
+        Patient patient = Patient.find(cluster, request, patience);
+        Remedy remedy = remedy(patient, request);
+        return new Repair(
+                cluster.name(),
+                request,
+                patient.sides().stream().map(Comparison::id).toList(),
+                remedy.steps(),
+                remedy.warnings());
+    }
+
+    /** Looks again first, and refuses if the steps are no longer those of the preview. Returns what the catalog shows afterwards. */
+    public String carryOut(Repair previewed) {
+        Repair.Request request = previewed.request();
+        Patient patient = Patient.find(cluster, request, patience);
+        Remedy remedy = remedy(patient, request);
+        if (!remedy.steps().equals(previewed.steps()) || !previewed.warnings().containsAll(remedy.warnings())) {
+            throw new KeyturnException(
+                    "preview-outdated",
+                    request.id() + " on " + patient.node() + " has changed since the preview, so nothing was done",
+                    "preview the repair again");
+        }
+        String what = request.action().word() + " " + request.id() + " on " + patient.node();
+        preferences.update(draft -> {
+            log(
+                    draft,
+                    "repair-started",
+                    "Began to " + what + (request.token() == null ? "" : " with token " + request.token()));
+            if (request.token() != null) {
+                draft.change(
+                        TokenNotes.SECTION,
+                        notes -> notes.change(
+                                cluster.name(),
+                                requireNonNull(request.token()),
+                                note -> note.withHolders(Stream.concat(
+                                                note.holders().stream(), Stream.of(Holder.services(patient.node())))
+                                        .toList())));
+            }
+        });
+        try {
+            String result = remedy.carryOut();
+            preferences.update(draft -> log(draft, "repair-done", result));
+            return result;
+        } catch (KeyturnException e) {
+            preferences.update(draft -> log(draft, "repair-failed", "Could not " + what + ": " + e.getMessage()));
+            throw e;
+        }
+    }
+
+    private Remedy remedy(Patient patient, Repair.Request request) {
+        return switch (request.action()) {
+            case QUARANTINE -> new Quarantine(patient);
+            case RELEASE -> new Release(patient);
+            case REMOVE -> new Removal(patient);
+            case REREGISTER -> new Revival(patient, usable(requireNonNull(request.token())));
+        };
+    }
+
+    private WholeToken usable(String accessor) {
+        WholeToken token = cluster.acl()
+                .token(accessor)
+                .orElseThrow(() -> new KeyturnException("unknown-token", "the token has just been deleted", ""));
+        if (token.secret().isEmpty()) {
+            throw new KeyturnException(
+                    "keyturn-lacks-rights",
+                    "Keyturn's token lacks acl:write, so it cannot read that token's secret",
+                    "connect with a token whose policy has acl = \"write\"");
+        }
+        return token;
+    }
+
+    private void log(Draft draft, String action, String message) {
+        Activity.add(draft, new Activity.Entry(clock.instant(), cluster.name(), action, message, null));
+    }
+}

@@ -1,0 +1,138 @@
+package dev.keyturn.ghosts;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.cluster.Agent;
+import dev.keyturn.cluster.AgentDisk;
+import dev.keyturn.cluster.ConsulCluster;
+import dev.keyturn.consul.DataFolder;
+import dev.keyturn.consul.Definition;
+import dev.keyturn.consul.Registration;
+import dev.keyturn.consul.WholeToken;
+import dev.keyturn.tokens.Holder;
+import dev.keyturn.tokens.Holdings;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Registers a ghost again, from its stored definition, with a token that works. */
+final class Revival implements Remedy {
+    private static final String MARKER = "keyturn-probe-repair";
+
+    private final Patient patient;
+    private final Agent agent;
+    private final WholeToken token;
+    private final Reregistration move;
+
+    Revival(Patient patient, WholeToken token) {
+        this.patient = patient;
+        this.token = token;
+        Comparison main = patient.main();
+        if (patient.isOutOfReach()) {
+            throw new KeyturnException(
+                    "agent-unreachable", patient.node() + " cannot be reached", "'keyturn cluster check' shows why");
+        }
+        if (patient.agent() == null || main.onAgent() == null) {
+            throw new KeyturnException(
+                    "no-definition",
+                    "no agent has " + main.either().words() + " any more, so its definition is gone",
+                    "remove it, and let its owner register it again");
+        }
+        this.agent = patient.agent();
+        DataFolder data = new AgentDisk(patient.cluster(), agent.node()).data();
+        List<Definition> family = data.definitions().stream()
+                .filter(each ->
+                        patient.sides().stream().anyMatch(side -> side.id().equals(each.owner())))
+                .toList();
+        List<Definition> own =
+                family.stream().filter(each -> each.owner().equals(main.id())).toList();
+        if (own.stream().allMatch(Definition::isMaintenance)) {
+            throw new KeyturnException(
+                    "no-definition",
+                    "the data directory of " + patient.node() + " does not have "
+                            + main.either().words() + ", so it comes from a configuration file",
+                    "put a live token into that file, then run 'consul reload'");
+        }
+        // Parts that somebody else's working token registered stay that token's.
+        Set<Definition> broken =
+                new DeadTokens(patient.cluster()).faults(family, patient.node()).keySet();
+        this.move = new Reregistration(
+                patient.cluster(),
+                agent,
+                data,
+                each -> broken.contains(each)
+                        || (family.contains(each)
+                                && each.token().equals(own.get(0).token())),
+                token.secret());
+        move.requireRights("token " + token.accessor());
+    }
+
+    @Override
+    public List<String> steps() {
+        return List.of(
+                "Register " + PlainText.few(Holdings.words(move.chosen())) + " again on " + patient.node()
+                        + ", from the stored definitions, with the token "
+                        + (token.token().description().isBlank()
+                                ? token.accessor()
+                                : "'" + token.token().description() + "'")
+                        + ". Every check keeps its state.",
+                "Wait until the catalog agrees with the agent"
+                        + (move.canProve() ? ", which must also erase a keyturn-probe marker." : "."),
+                "Remember " + Holder.services(patient.node()) + " as a holder of that token.");
+    }
+
+    @Override
+    public List<String> warnings() {
+        List<String> warnings = new ArrayList<>();
+        if (token.token().isManagement()) {
+            warnings.add("That is a management token, and the agent keeps it on its disk in plain text.");
+        }
+        if (patient.main().either().isEsm() || move.chosen().stream().anyMatch(Definition::isTtl)) {
+            warnings.add(
+                    "A process reports this service's status itself. If it still has the dead token, the service turns critical until you restart it with a live one.");
+        }
+        if (Quarantine.holds(patient.main().either())) {
+            warnings.add("Its quarantine lasts until you release it.");
+        }
+        return warnings;
+    }
+
+    @Override
+    public String carryOut() {
+        ConsulCluster cluster = patient.cluster();
+        patient.awaitAccepted(agent, token.secret());
+        boolean provable = move.canProve();
+        boolean erased;
+        try {
+            erased = move.run(provable ? MARKER : null, patient.patience(), Cancellation.never());
+        } finally {
+            new Probes(cluster, patient.node(), MARKER).clear(agent.api());
+        }
+        if (provable && !erased) {
+            throw new KeyturnException(
+                    "repair-unproven",
+                    patient.node() + " took the registration but did not sync it",
+                    "check its log, then repeat the repair");
+        }
+        // The agent goes on trying to remove these with the dead token.
+        now().filter(each -> each.onAgent() != null && each.inCatalog() != null)
+                .flatMap(each -> each.either().checks().stream()
+                        .filter(check ->
+                                requireNonNull(each.onAgent()).check(check.id()).isEmpty()))
+                .forEach(check -> cluster.edits().deregisterCheck(patient.node(), check.id()));
+        patient.verify("what the agent has", () -> now().allMatch(Comparison::agrees));
+        return "The catalog follows the agent again, and shows "
+                + patient.main().either().words() + " on " + patient.node() + " as "
+                + patient.listed(patient.id()).map(Registration::status).orElse("deregistered") + ".";
+    }
+
+    private Stream<Comparison> now() {
+        return Comparison.read(patient.cluster(), agent).stream()
+                .filter(each ->
+                        move.chosen().stream().anyMatch(part -> part.owner().equals(each.id())));
+    }
+}

@@ -1,0 +1,230 @@
+package dev.keyturn.hosts;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.Durations;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Secret;
+import dev.keyturn.base.Unchecked;
+import dev.keyturn.base.WriteObserver;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A node's files, commands and processes. Paths are absolute, and a name is never more than text. */
+public final class Host {
+    public static final String UNREACHABLE = "host-unreachable";
+    public static final String FILE_UNUSABLE = "file-unusable";
+
+    private static final String LARGEST_FILE = Integer.toString(16 << 20);
+    private static final String SCRIPT = script();
+
+    private final Hosts hosts;
+    private final Login login;
+    private final Duration timeout;
+    private final WriteObserver writes;
+
+    /**
+     * A file as it was read.
+     *
+     * @param content empty if there is no such file
+     * @param version changes with the content
+     * @param obstacle why replacing it would fail, as far as that can be told without writing
+     * @param hasOtherNames a rename replaces one name only; other hard links keep the old content
+     */
+    public record Seen(
+            String path, Optional<byte[]> content, String version, Optional<String> obstacle, boolean hasOtherNames) {}
+
+    /** The content of many files by path, and those that exist but could not be read. */
+    public record Listing(Map<String, byte[]> files, Set<String> missing, List<Unchecked> unreadable) {}
+
+    /** A running process, with its working folder and the open files that were asked about. Both are empty for another user's. */
+    public record Program(String name, List<String> arguments, String folder, List<String> openFiles) {}
+
+    Host(Hosts hosts, Login login, Duration timeout, WriteObserver writes) {
+        this.hosts = hosts;
+        this.login = login;
+        this.timeout = timeout;
+        this.writes = writes;
+    }
+
+    public Login login() {
+        return login;
+    }
+
+    /** Who Keyturn is there. */
+    public String user() {
+        return text(ask(List.of("say_user")), "user").orElse("");
+    }
+
+    public Seen read(String path) {
+        List<Answer> answers = ask(List.of("read_one", LARGEST_FILE, path));
+        Listing listing = listing(answers);
+        Optional<String> why = text(answers, "failed")
+                .or(() -> listing.unreadable.stream().map(Unchecked::message).findFirst());
+        if (why.isPresent()) {
+            throw new KeyturnException(
+                    FILE_UNUSABLE,
+                    "cannot read " + path + " on " + login.where() + ": " + why.get(),
+                    login.sudo() ? "check the path" : "check the path, or give that host sudo");
+        }
+        return new Seen(
+                path,
+                Optional.ofNullable(listing.files.get(path)),
+                text(answers, "version").orElse(""),
+                text(answers, "obstacle"),
+                text(answers, "linked").isPresent());
+    }
+
+    /** Each file, and the files directly in each folder, in one round trip. */
+    public Listing readAll(Collection<String> paths) {
+        return listing(ask(Stream.concat(Stream.of("read_all", LARGEST_FILE), paths.stream())
+                .toList()));
+    }
+
+    /**
+     * Replaces the file in one step, keeping its owner, mode and symbolic links; a new one is for its owner alone. False,
+     * with nothing written, if it is no longer as it was seen.
+     */
+    public boolean replace(Seen seen, byte[] content) {
+        List<String> call = List.of("write_one", seen.path, seen.version, Integer.toString(content.length));
+        List<Answer> answers = writes.around("file " + seen.path + " on " + login.where(), () -> ask(call, content));
+        text(answers, "failed").ifPresent(why -> {
+            throw new KeyturnException(
+                    "file-unwritable",
+                    "cannot write " + seen.path + " on " + login.where() + ": " + why,
+                    "check the permissions and free space of its folder");
+        });
+        return text(answers, "written").isPresent();
+    }
+
+    /** Runs a shell command. If it outlasts the limit, is cancelled or loses Keyturn, it and its children are ended. */
+    public CommandResult run(
+            String command, Map<String, String> variables, Secret input, Duration limit, Cancellation cancellation) {
+        String exports = variables.entrySet().stream()
+                .map(each -> line(List.of("export", each.getKey() + "=" + each.getValue())))
+                .collect(joining());
+        byte[] request = request(exports + line(List.of("run_one", command, input.reveal())), new byte[0]);
+        List<Answer> answers = writes.around(
+                "command on " + login.where(),
+                () -> answers(hosts.exchange(login, request, true, limit, cancellation)
+                        .orElseThrow(() -> CommandResult.overdue(limit))));
+        return new CommandResult(
+                text(answers, "status")
+                        .map(Integer::parseInt)
+                        .orElseThrow(() -> new KeyturnException(
+                                "command-failed",
+                                "cannot run the command on " + login.where() + ": "
+                                        + text(answers, "failed").orElse(""),
+                                "")),
+                decoded(answers, "output"));
+    }
+
+    /** The processes whose name has this start, with their open files that contain that text. None where there is no /proc. */
+    public List<Program> programs(String name, String openFile) {
+        return ask(List.of("list_programs", name, openFile)).stream()
+                .collect(Collectors.groupingBy(Answer::name, TreeMap::new, Collectors.toList()))
+                .values()
+                .stream()
+                .map(answers -> new Program(
+                        text(answers, "program").orElse(""),
+                        List.of(decoded(answers, "arguments").split("\0", -1)),
+                        text(answers, "folder").orElse(""),
+                        text(answers, "open").orElse("").lines().toList()))
+                .toList();
+    }
+
+    private List<Answer> ask(List<String> call) {
+        return ask(call, new byte[0]);
+    }
+
+    private List<Answer> ask(List<String> call, byte[] content) {
+        return answers(hosts.exchange(login, request(line(call), content), false, timeout, Cancellation.never())
+                .orElseThrow(() -> new KeyturnException(
+                        UNREACHABLE,
+                        login.where() + " did not answer within " + Durations.format(timeout),
+                        "check the host and the way to it, or allow more time (--timeout)")));
+    }
+
+    private List<Answer> answers(Exchange exchange) {
+        return Answer.parse(exchange.output()).orElseThrow(() -> login.failure(exchange));
+    }
+
+    private static String line(List<String> words) {
+        if (words.stream().anyMatch(word -> word.contains("\0"))) {
+            throw new BadInputException("a path or command has a NUL character", "leave it out");
+        }
+        return words.stream().map(PlainText::shellWord).collect(joining(" ", "", "\n"));
+    }
+
+    /** The script and the call as one line for printf to unfold, so that the shell reads no further, then the content. */
+    private static byte[] request(String call, byte[] content) {
+        ByteArrayOutputStream request = new ByteArrayOutputStream();
+        request.writeBytes(
+                ((SCRIPT + call + "finish").replace("\\", "\\\\").replace("\n", "\\n") + "\n").getBytes(UTF_8));
+        request.writeBytes(content);
+        return request.toByteArray();
+    }
+
+    private static Listing listing(List<Answer> answers) {
+        Listing listing = new Listing(new TreeMap<>(), new TreeSet<>(), new ArrayList<>());
+        for (Answer answer : answers) {
+            if (answer.is("file")) {
+                answer.bytes()
+                        .ifPresentOrElse(
+                                bytes -> listing.files.put(answer.name(), bytes),
+                                () -> listing.unreadable.add(new Unchecked(answer.name(), "reading it failed")));
+            } else if (answer.is("missing")) {
+                listing.missing.add(answer.name());
+            } else if (answer.is("unreadable")) {
+                listing.unreadable.add(new Unchecked(answer.name(), answer.text()));
+            }
+        }
+        return listing;
+    }
+
+    private static Optional<String> text(List<Answer> answers, String word) {
+        return answers.stream()
+                .filter(answer -> answer.is(word))
+                .map(Answer::text)
+                .findFirst();
+    }
+
+    private static String decoded(List<Answer> answers, String word) {
+        return answers.stream()
+                .filter(answer -> answer.is(word))
+                .flatMap(answer -> answer.bytes().stream())
+                .map(bytes -> new String(bytes, UTF_8))
+                .collect(joining());
+    }
+
+    /** Without comments and indentation, because a shell reads its input a byte at a time. */
+    private static String script() {
+        try (InputStream in = requireNonNull(Host.class.getResourceAsStream("host.sh"))) {
+            return new String(in.readAllBytes(), UTF_8)
+                    .lines()
+                    .map(String::strip)
+                    .filter(line -> !line.isEmpty() && !line.startsWith("#"))
+                    .collect(joining("\n", "", "\n"));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,72 @@
+package dev.keyturn.hosts;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.base.WriteObserver;
+import java.io.File;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** Opens shells on nodes. It is safe for many threads, and closing it ends the connections that they share. */
+public final class Hosts implements AutoCloseable {
+    /** The only command line that a node sees. All else, names and secrets included, follows on standard input. */
+    private static final String LOADER = "IFS= read -r s && eval \"$(printf %b \"$s\")\"";
+
+    private final Map<String, String> environment;
+    private final Duration timeout;
+    private final WriteObserver writes;
+    private final SshConnections connections;
+
+    /** The timeout bounds making a connection. A read or a write may take three times as long. */
+    public Hosts(Map<String, String> environment, Duration timeout, WriteObserver writes) {
+        this.environment = environment;
+        this.timeout = timeout;
+        this.writes = writes;
+        this.connections = new SshConnections(environment, timeout);
+    }
+
+    /** Makes no connection yet. */
+    public Host open(Login login) {
+        return new Host(this, login, timeout.multipliedBy(3), writes);
+    }
+
+    Optional<Exchange> exchange(
+            Login login, byte[] input, boolean holdInput, Duration limit, Cancellation cancellation) {
+        Function<List<String>, Optional<Exchange>> run = command -> {
+            try {
+                return Exchange.run(process(command, environment), input, holdInput, limit, cancellation);
+            } catch (IOException e) {
+                throw new KeyturnException(
+                        command.get(0).equals("sudo") ? "sudo-refused" : Host.UNREACHABLE,
+                        "cannot start " + command.get(0) + " on this workstation",
+                        "check that it is installed",
+                        e);
+            }
+        };
+        List<String> shell = login.sudo() ? List.of("sudo", "-n", "sh", "-c", LOADER) : List.of("sh", "-c", LOADER);
+        return login.ssh() == null
+                ? run.apply(shell)
+                : connections.through(
+                        login.ssh(), shell.stream().map(PlainText::shellWord).collect(joining(" ")), run);
+    }
+
+    /** Starts in the home folder, as a login over ssh does. */
+    static ProcessBuilder process(List<String> command, Map<String, String> environment) {
+        File home = new File(System.getProperty("user.home"));
+        ProcessBuilder builder = new ProcessBuilder(command).directory(home.isDirectory() ? home : null);
+        builder.environment().putAll(environment);
+        return builder;
+    }
+
+    @Override
+    public void close() {
+        connections.close();
+    }
+}

@@ -1,0 +1,155 @@
+package dev.keyturn.rotation;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.keyturn.base.PlainText;
+import dev.keyturn.cluster.Agent;
+import dev.keyturn.cluster.Node;
+import dev.keyturn.consul.AgentSlot;
+import dev.keyturn.consul.Permission;
+import dev.keyturn.consul.Refusal;
+import dev.keyturn.consul.Registration;
+import dev.keyturn.ghosts.Comparison;
+import dev.keyturn.tokens.Holder;
+import dev.keyturn.tokens.Reach;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Decides what a refusal in an agent's log, or a marker that stays, says about the outgoing token. */
+final class Blame {
+    private final Run run;
+    private final LogWatch logs;
+    private final LastLook disks;
+    private final Reach reach;
+    private final List<String> unseen = new ArrayList<>();
+    private final Map<String, Damage> damage = new LinkedHashMap<>();
+    private final Map<String, SyncWatch.Stuck> suspects = new LinkedHashMap<>();
+
+    /** The outgoing token must still exist. */
+    Blame(Run run, LogWatch logs, LastLook disks, List<Node> nodes) {
+        this.run = run;
+        this.logs = logs;
+        this.disks = disks;
+        this.reach = new Reach(run.cluster(), nodes, run.outgoing().secret());
+    }
+
+    /** By node, what the token may have registered, as far as Keyturn may mark it and it is not broken already. */
+    Map<Node, List<Registration>> candidates(List<Node> nodes, Set<String> excused) {
+        Map<Node, List<Registration>> found = reach.inCatalog(nodes);
+        found.replaceAll((node, all) -> all.stream()
+                .filter(each -> !disks.clears(node, each)
+                        && Collections.disjoint(excused, Damage.keysOf(node.name(), each.parts())))
+                .toList());
+        Set<Permission> lacking = Set.copyOf(run.cluster()
+                .lacking(found.entrySet().stream()
+                        .flatMap(each -> each.getValue().stream()
+                                .flatMap(one -> one.rights(each.getKey().name()).stream()))
+                        .distinct()
+                        .toList()));
+        found.replaceAll((node, all) -> {
+            Map<Boolean, List<Registration>> markable = all.stream()
+                    .collect(Collectors.partitioningBy(each -> Collections.disjoint(lacking, each.rights(node.name()))
+                            && (!each.checks().isEmpty()
+                                    || logs.agent(node.name()).isPresent())));
+            markable.getOrDefault(false, List.of()).forEach(each -> unseen.add(each.words() + " on " + node.name()));
+            return markable.getOrDefault(true, List.of());
+        });
+        found.values().removeIf(List::isEmpty);
+        if (!unseen.isEmpty()) {
+            run.warn(
+                    "Not checked unless their status changed, because Keyturn's token may not write them or their agent is out of reach: "
+                            + PlainText.few(unseen) + ".");
+        }
+        return found;
+    }
+
+    /** Whether every candidate could be marked. */
+    boolean sawAll() {
+        return unseen.isEmpty();
+    }
+
+    void weigh(LogWatch.Heard heard) {
+        Refusal refusal = heard.refusal();
+        String evidence = heard.node() + " logged: " + refusal.words();
+        Agent agent = logs.agent(heard.node()).orElseThrow();
+        Optional<Comparison> subject = refusal.part()
+                .flatMap(part -> Comparison.read(run.cluster(), agent).stream()
+                        .filter(each -> each.parts().contains(part))
+                        .findFirst());
+        if (subject.isEmpty()) {
+            damage.putIfAbsent(
+                    heard.key(),
+                    new Damage(
+                            Set.of(heard.key()),
+                            evidence,
+                            likelySender(agent, refusal).stream().toList()));
+            return;
+        }
+        Registration registration = subject.get().either();
+        if (!reach.includes(heard.node(), registration)
+                || (refusal.isBlockedSync() && disks.clears(agent.node(), registration))) {
+            return;
+        }
+        if (refusal.isBlockedSync()
+                && subject.get().agrees()
+                && registration.isMarked(run.now().markerKey())) {
+            weigh(new SyncWatch.Stuck(agent.node(), registration));
+            return;
+        }
+        Damage found = Damage.of(
+                heard.node(),
+                registration,
+                (refusal.isBlockedSync() ? "cannot be synced (" : "cannot report its status (") + evidence + ")");
+        // Registering it again does nothing for a process that has the token in memory.
+        damage.putIfAbsent(
+                heard.node() + " " + registration.id(),
+                new Damage(
+                        Stream.concat(found.keys().stream(), Stream.of(heard.key()))
+                                .collect(toSet()),
+                        found.words(),
+                        refusal.isBlockedSync() || registration.isEsm() ? found.missed() : List.of()));
+    }
+
+    private Optional<Holder> likelySender(Agent agent, Refusal refusal) {
+        if (refusal.isAgentsOwn()) {
+            return Optional.of(Holder.agent(agent.name(), AgentSlot.AGENT));
+        }
+        return Optional.of(Holder.restartOfEsm(agent.name()))
+                .filter(restart -> refusal.fitsEsm()
+                        && agent.api().registrations().all().stream()
+                                .anyMatch(each -> each.isEsm() && reach.includes(agent.name(), each)));
+    }
+
+    /** A marker stays for any token that does not work, one that died long ago included. Only the disk tells at once which it is. */
+    void weigh(SyncWatch.Stuck stuck) {
+        String key = stuck.node().name() + " " + stuck.registration().id();
+        if (disks.convicts(stuck.node(), stuck.registration())) {
+            damage.putIfAbsent(key, missed(stuck));
+        } else {
+            suspects.putIfAbsent(key, stuck);
+        }
+    }
+
+    Damage missed(SyncWatch.Stuck stuck) {
+        return Damage.of(
+                stuck.node().name(),
+                stuck.registration(),
+                "is still registered with " + run.now().outgoing().words());
+    }
+
+    List<Damage> damage() {
+        return List.copyOf(damage.values());
+    }
+
+    /** What is stuck on some token, which may or may not be the outgoing one. */
+    List<SyncWatch.Stuck> suspects() {
+        return List.copyOf(suspects.values());
+    }
+}

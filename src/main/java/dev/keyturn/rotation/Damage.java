@@ -1,0 +1,33 @@
+package dev.keyturn.rotation;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.keyturn.consul.Registration;
+import dev.keyturn.tokens.Holder;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Something that broke during a trial.
+ *
+ * @param keys what a later trial passes over if the administrator declares this unrelated
+ * @param missed the holders that would mend it, where Keyturn can tell
+ */
+record Damage(Set<String> keys, String words, List<Holder> missed) {
+    Damage(String key, String words) {
+        this(Set.of(key), words, List.of());
+    }
+
+    /** A service or check that cannot do without the token. */
+    static Damage of(String node, Registration registration, String evidence) {
+        return new Damage(
+                keysOf(node, registration.parts()),
+                registration.words() + " on " + node + " " + evidence,
+                List.of(registration.isEsm() ? Holder.restartOfEsm(node) : Holder.services(node)));
+    }
+
+    static Set<String> keysOf(String node, Collection<String> parts) {
+        return parts.stream().map(part -> LogWatch.key(node, part)).collect(toSet());
+    }
+}

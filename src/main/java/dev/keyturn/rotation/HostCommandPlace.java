@@ -1,0 +1,45 @@
+package dev.keyturn.rotation;
+
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.Secret;
+import dev.keyturn.consul.WholeToken;
+import dev.keyturn.hosts.Host;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** A shell command on a node, which gets the secret on standard input. */
+record HostCommandPlace(NodeTarget target, Delivery delivery) implements Place {
+    /** A command cannot be tried without running it, so only the way to its host is. */
+    @Override
+    public void check(WholeToken outgoing, Secret incoming, Findings findings) {
+        try {
+            target.host().user();
+        } catch (KeyturnException e) {
+            findings.blockOnHost(target.name(), e);
+        }
+    }
+
+    @Override
+    public Outcome deliver(Run run, boolean touchedBefore) {
+        Host host;
+        Recovery recovery;
+        try {
+            host = target.host();
+            host.user();
+            recovery = Recovery.onNode(run, delivery, target);
+        } catch (KeyturnException e) {
+            return Outcome.failed(e, Outcome.Effect.NOTHING_WRITTEN);
+        }
+        Map<String, String> variables = new TreeMap<>(CommandPlace.variables(run));
+        variables.put("KEYTURN_NODE", target.name());
+        return CommandPlace.conclude(
+                run,
+                host.run(
+                        delivery.holder().argument(),
+                        variables,
+                        run.incoming().secret(),
+                        run.pace().command(),
+                        run.cancellation),
+                recovery);
+    }
+}

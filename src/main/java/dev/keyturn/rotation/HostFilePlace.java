@@ -1,0 +1,79 @@
+package dev.keyturn.rotation;
+
+import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.Secret;
+import dev.keyturn.consul.AgentConfig;
+import dev.keyturn.consul.WholeToken;
+import dev.keyturn.hosts.Host;
+import dev.keyturn.preferences.Lease;
+import dev.keyturn.tokens.Holder;
+import dev.keyturn.tokens.SecretContent;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** A file on a node. */
+final class HostFilePlace extends ContentPlace {
+    private static final int LOCKS = 64;
+
+    private final Surroundings around;
+    private final NodeTarget target;
+    private final String path;
+
+    HostFilePlace(Surroundings around, NodeTarget target, String path) {
+        super(path + " on " + target.name(), Blocker.Code.FILE_MISSING, Blocker.Code.FILE_LACKS_SECRET);
+        this.around = around;
+        this.target = target;
+        this.path = path;
+    }
+
+    @Override
+    public void check(WholeToken outgoing, Secret incoming, Findings findings) {
+        Host.Seen seen;
+        try {
+            seen = target.host().read(path);
+        } catch (KeyturnException e) {
+            findings.blockOnHost(target.name(), e);
+            return;
+        }
+        String name = path + " on " + target.name();
+        checkContent(seen.content(), outgoing.secret(), incoming, findings);
+        seen.content().ifPresent(bytes -> {
+            findings.inServerConfiguration = new SecretContent(bytes).namesAsInitialManagement(outgoing.secret());
+            AgentConfig.scan(InputFiles.text(bytes)).slots().forEach((slot, token) -> {
+                if (!token.isEmpty() && (token.equals(outgoing.secret()) || token.equals(incoming))) {
+                    findings.configured.add(Holder.agent(target.name(), slot));
+                }
+            });
+        });
+        seen.obstacle()
+                .ifPresent(obstacle -> findings.block(
+                        Blocker.Code.FILE_UNUSABLE,
+                        name + " cannot be written: " + obstacle,
+                        "mend that, or give that host sudo"));
+        if (seen.hasOtherNames()) {
+            findings.warn(name + " has other hard links. They keep the old secret.");
+        }
+    }
+
+    @Override
+    Optional<byte[]> read() {
+        return target.host().read(path).content();
+    }
+
+    @Override
+    boolean update(Function<Optional<byte[]>, Optional<byte[]>> change) {
+        Host host = target.host();
+        // Several nodes may share a machine, and two rotations a file. This workstation has one lock for all its
+        // holders.
+        String machine = host.login().ssh() == null
+                ? ""
+                : "-" + Math.floorMod(host.login().ssh().hashCode(), LOCKS);
+        try (Lease lock = FilePlace.lock(around, machine)) {
+            Host.Seen seen = host.read(path);
+            return change.apply(seen.content())
+                    .map(content -> host.replace(seen, content))
+                    .orElse(true);
+        }
+    }
+}

@@ -1,0 +1,115 @@
+package dev.keyturn.rotation;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.keyturn.base.Durations;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.Secret;
+import dev.keyturn.cluster.ConsulCluster;
+import dev.keyturn.cluster.Node;
+import dev.keyturn.consul.ConsulSession;
+import dev.keyturn.consul.Esm;
+import dev.keyturn.consul.KvApi;
+import dev.keyturn.consul.Permission;
+import dev.keyturn.tokens.Holder;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Watches the locks that the outgoing token could be holding. A session that is not renewed ends, and its locks with it. */
+final class LockWatch {
+    private final Run run;
+    private final Map<ConsulSession, List<String>> locks = new LinkedHashMap<>();
+
+    /** The token must still exist. */
+    LockWatch(Run run, List<Node> nodes, Set<String> excused) {
+        this.run = run;
+        ConsulCluster cluster = run.cluster();
+        Secret token = run.outgoing().secret();
+        List<ConsulSession> renewed = cluster.catalog().sessions().stream()
+                .filter(session -> !session.ttl().isZero())
+                .toList();
+        Set<Permission> allowed = cluster.acl()
+                .allowedOrAll(
+                        token,
+                        Stream.concat(
+                                        nodes.stream().map(Node::name),
+                                        renewed.stream().map(ConsulSession::node))
+                                .map(node -> Permission.write("session", node))
+                                .toList());
+        if (allowed.isEmpty()) {
+            return;
+        }
+        cluster.lacking(List.of(Permission.read("session", ""), Permission.read("key", "")))
+                .forEach(right -> run.warn(
+                        "Locks were watched only in part: Keyturn's token lacks " + right + " for all names."));
+        List<ConsulSession> inReach = renewed.stream()
+                .filter(session -> allowed.contains(Permission.write("session", session.node())))
+                .toList();
+        List<KvApi.Value> held = inReach.isEmpty() ? List.of() : held(cluster);
+        Set<Permission> keys = cluster.acl()
+                .allowedOrAll(
+                        token,
+                        held.stream()
+                                .map(value -> Permission.write("key", value.key()))
+                                .toList());
+        for (ConsulSession session : inReach) {
+            List<String> own = held.stream()
+                    .filter(value -> value.session().equals(session.id())
+                            && keys.contains(Permission.write("key", value.key()))
+                            && !excused.contains(key(value.key())))
+                    .map(KvApi.Value::key)
+                    .toList();
+            if (!own.isEmpty()) {
+                locks.put(session, own);
+            }
+        }
+    }
+
+    /** How long after the removal the last of these sessions would have ended. */
+    Duration longestLife() {
+        return locks.keySet().stream()
+                .map(session -> session.ttl().multipliedBy(2))
+                .reduce(Duration.ZERO, Durations::longer);
+    }
+
+    /** A session that ends sooner than its TTL after the removal did not run out: its owner ended it. */
+    List<Damage> lost(Duration sinceRemoval) {
+        if (locks.isEmpty()) {
+            return List.of();
+        }
+        Set<String> live = run.cluster().catalog().sessions().stream()
+                .map(ConsulSession::id)
+                .collect(toSet());
+        locks.keySet().removeIf(session -> !live.contains(session.id()) && sinceRemoval.compareTo(session.ttl()) < 0);
+        return locks.entrySet().stream()
+                .filter(each -> !live.contains(each.getKey().id()))
+                .flatMap(each -> each.getValue().stream()
+                        .map(key -> new Damage(
+                                Set.of(key(key)),
+                                "a process on " + each.getKey().node() + " lost its lock on " + key,
+                                key.equals(Esm.LEADER_KEY)
+                                        ? List.of(Holder.restartOfEsm(
+                                                each.getKey().node()))
+                                        : List.of())))
+                .toList();
+    }
+
+    private List<KvApi.Value> held(ConsulCluster cluster) {
+        try {
+            return cluster.kv().all().values().stream()
+                    .filter(value -> !value.session().isEmpty())
+                    .toList();
+        } catch (KeyturnException e) {
+            run.warn("Locks were not watched: " + e.getMessage() + ".");
+            return List.of();
+        }
+    }
+
+    private static String key(String lock) {
+        return "lock " + lock;
+    }
+}

@@ -1,0 +1,56 @@
+package dev.keyturn.rotation;
+
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.cluster.Agent;
+import dev.keyturn.cluster.AgentDisk;
+import dev.keyturn.cluster.ConsulCluster;
+import dev.keyturn.cluster.Node;
+import dev.keyturn.cluster.NodeId;
+import dev.keyturn.hosts.Host;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The node that a holder is on.
+ *
+ * @param member null if it is no longer a member
+ */
+record NodeTarget(
+        ConsulCluster cluster, NodeId id, @Nullable Node member) {
+    String name() {
+        return id.name();
+    }
+
+    Node node() {
+        if (member == null) {
+            throw new KeyturnException(
+                    "node-gone",
+                    id.name() + " is no longer a member of the cluster",
+                    "if it is gone for good, confirm this holder");
+        }
+        return member;
+    }
+
+    Agent agent() {
+        return cluster.agent(node());
+    }
+
+    Host host() {
+        return cluster.hosts().open(node());
+    }
+
+    AgentDisk disk() {
+        return new AgentDisk(cluster, node());
+    }
+
+    /** An agent takes any text for a token, so this asks it first what it makes of the incoming one. */
+    static void awaitAccepted(Agent agent, Run run) {
+        if (!run.cancellation.waitUntil(
+                agent.info().tokenTtl().plus(run.pace().patience()),
+                () -> agent.api().accepts(run.incoming().secret(), null))) {
+            throw new KeyturnException(
+                    "token-not-accepted",
+                    agent.name() + " does not know " + run.now().incoming().words(),
+                    "check its connection to the servers");
+        }
+    }
+}

@@ -1,0 +1,119 @@
+package dev.keyturn.rotation;
+
+import dev.keyturn.base.Durations;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Secret;
+import dev.keyturn.cluster.Agent;
+import dev.keyturn.cluster.AgentDisk;
+import dev.keyturn.consul.AgentConfig;
+import dev.keyturn.consul.WholeToken;
+import dev.keyturn.ghosts.Reregistration;
+import dev.keyturn.tokens.Holdings;
+import java.util.List;
+
+/** The services, sidecars and checks that one agent has registered with the token. */
+record ServicesPlace(NodeTarget target) implements Place {
+    @Override
+    public void check(WholeToken outgoing, Secret incoming, Findings findings) {
+        Holdings holdings;
+        try {
+            holdings = Holdings.read(target.disk(), outgoing.secret());
+        } catch (KeyturnException e) {
+            findings.blockOnHost(target.name(), e);
+            return;
+        }
+        findings.moved.put(target.name(), holdings);
+        try {
+            if (!target.agent().info().persistsTokens()
+                    && !holdings.configured().isEmpty()) {
+                findings.block(
+                        Blocker.Code.AGENT_WOULD_FORGET,
+                        target.name()
+                                + " has to be reloaded for the services in its configuration, and would forget any token that was set through its API",
+                        "set acl.enable_token_persistence on it, or accept this if its configuration has all its tokens");
+            }
+        } catch (KeyturnException e) {
+            findings.blockOnAgent(target.name(), e);
+        }
+    }
+
+    @Override
+    public Outcome deliver(Run run, boolean touchedBefore) {
+        Agent agent;
+        AgentDisk disk;
+        Reregistration move;
+        List<String> configured;
+        try {
+            agent = target.agent();
+            NodeTarget.awaitAccepted(agent, run);
+            disk = target.disk();
+            configured = configuredWith(disk, run.incoming().secret());
+            move = new Reregistration(
+                    run.cluster(),
+                    agent,
+                    disk.data(),
+                    each -> each.token().equals(run.outgoing().secret()),
+                    run.incoming().secret());
+            move.requireRights(run.now().incoming().words());
+        } catch (KeyturnException e) {
+            return Outcome.failed(e, Outcome.Effect.NOTHING_WRITTEN);
+        }
+        String reloaded = "";
+        if (!configured.isEmpty()) {
+            reload(agent, run);
+            reloaded = "reloaded the agent for " + PlainText.few(configured) + ", from its configuration";
+        }
+        if (move.chosen().isEmpty()) {
+            List<String> done =
+                    Holdings.words(disk.data().registeredWith(run.incoming().secret()));
+            return Outcome.of(
+                    Delivery.Result.DELIVERED,
+                    !reloaded.isEmpty()
+                            ? reloaded
+                            : done.isEmpty()
+                                    ? "nothing there is registered with "
+                                            + run.now().outgoing().words()
+                                    : run.now().incoming().words() + " has " + PlainText.few(done) + " already");
+        }
+        String moved = "moved " + PlainText.few(Holdings.words(move.chosen()));
+        if (!move.canProve()) {
+            move.run(null, run.pace().proof(), run.cancellation);
+            return Outcome.of(
+                    Delivery.Result.DELIVERED,
+                    moved + "; unproven, because Keyturn's token may not write them"
+                            + (reloaded.isEmpty() ? "" : "; " + reloaded));
+        }
+        if (!move.run(run.now().markerKey(), run.pace().proof(), run.cancellation)) {
+            throw new KeyturnException(
+                    "unproven",
+                    agent.name() + " took the registrations but did not sync them within "
+                            + Durations.format(run.pace().proof()),
+                    "check the agent's log");
+        }
+        return reloaded.isEmpty()
+                ? Outcome.of(
+                        Delivery.Result.PROVEN,
+                        moved + "; the agent synced them with "
+                                + run.now().incoming().words() + ", erasing catalog markers")
+                : Outcome.of(Delivery.Result.DELIVERED, moved + "; " + reloaded);
+    }
+
+    private void reload(Agent agent, Run run) {
+        if (!agent.info().persistsTokens() && !run.now().terms().accepted().contains(Blocker.Code.AGENT_WOULD_FORGET)) {
+            throw new KeyturnException(
+                    Blocker.Code.AGENT_WOULD_FORGET.word(),
+                    agent.name() + " needs a reload, and would forget any token that was set through its API",
+                    "resume with --accept agent-would-forget if its configuration has all its tokens");
+        }
+        agent.api().services().reload();
+    }
+
+    private static List<String> configuredWith(AgentDisk disk, Secret token) {
+        return disk.configuration().own().values().stream()
+                .flatMap(file -> file.registeredWith(token).stream())
+                .map(AgentConfig.Configured::words)
+                .distinct()
+                .toList();
+    }
+}

@@ -1,0 +1,221 @@
+package dev.keyturn.ui.services;
+
+import atlantafx.base.theme.Styles;
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.Durations;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.ghosts.GhostReport;
+import dev.keyturn.ghosts.GhostScan;
+import dev.keyturn.ghosts.Repair;
+import dev.keyturn.ui.common.Desk;
+import dev.keyturn.ui.common.Job;
+import dev.keyturn.ui.common.Notice;
+import dev.keyturn.ui.common.Placeholder;
+import dev.keyturn.ui.common.Session;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Tone;
+import dev.keyturn.ui.common.Views;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.stream.Stream;
+import javafx.application.Platform;
+import javafx.fxml.FXML;
+import javafx.scene.Parent;
+import javafx.scene.control.Button;
+import javafx.scene.control.ComboBox;
+import javafx.scene.control.Label;
+import javafx.scene.control.SplitPane;
+import javafx.scene.control.TableColumn;
+import javafx.scene.control.TableView;
+import org.jspecify.annotations.Nullable;
+import org.kordamp.ikonli.feather.Feather;
+
+/** Which registrations are ghosts, and what repairs them. A scan asks every agent, so it runs only on request. */
+public final class ServicesController {
+    private final Session session;
+    private final GhostDetailsController details;
+    private final Duration usualSettle;
+    private final Job scanning = new Job();
+    private final Parent root;
+    private Cancellation cancellation = new Cancellation();
+    private @Nullable GhostReport report;
+    private String scannedAt = "";
+
+    @FXML
+    private Label summary;
+
+    @FXML
+    private ComboBox<Duration> settle;
+
+    @FXML
+    private Button scan;
+
+    @FXML
+    private Notice unchecked;
+
+    @FXML
+    private SplitPane split;
+
+    @FXML
+    private TableView<ServiceRow> ghostTable;
+
+    @FXML
+    private TableColumn<ServiceRow, ServiceRow> service;
+
+    @FXML
+    private TableColumn<ServiceRow, ServiceRow> node;
+
+    @FXML
+    private TableColumn<ServiceRow, ServiceRow> kind;
+
+    @FXML
+    private TableColumn<ServiceRow, ServiceRow> effect;
+
+    @FXML
+    private Label coverage;
+
+    @FXML
+    private Placeholder state;
+
+    public ServicesController(Desk desk, Duration usualSettle) {
+        this.session = desk.session();
+        this.usualSettle = usualSettle;
+        this.details = new GhostDetailsController(desk, this::repaired);
+        this.root = Views.load(this, "services.fxml");
+    }
+
+    @FXML
+    private void initialize() {
+        ghostTable.setColumnResizePolicy(TableView.CONSTRAINED_RESIZE_POLICY_ALL_COLUMNS);
+        Views.column(service, Comparator.comparing(ServiceRow::name), ServiceRow::name);
+        Views.column(node, Comparator.comparing(ServiceRow::node), row -> PlainText.line(row.node()));
+        Views.cells(
+                kind,
+                Comparator.comparing((ServiceRow row) -> !row.isOpenGhost())
+                        .thenComparing(row ->
+                                row.ghost() == null ? "" : row.ghost().kind().word()),
+                (cell, row) -> {
+                    Label badge = row.badge();
+                    cell.setGraphic(badge);
+                    cell.setAccessibleText(badge.getText());
+                });
+        Views.column(effect, Comparator.comparing(ServiceRow::effect), ServiceRow::effect);
+        ghostTable.getSelectionModel().selectedItemProperty().subscribe(details::show);
+        split.getItems().add(details.root());
+        SplitPane.setResizableWithParent(details.root(), false);
+        split.setDividerPositions(0.56);
+
+        settle.setConverter(Texts.converter(length -> Texts.get("services.settle", Durations.roughly(length))));
+        settle.getItems()
+                .setAll(Stream.of(
+                                usualSettle,
+                                Duration.ofSeconds(10),
+                                Duration.ofSeconds(30),
+                                GhostScan.SETTLE,
+                                Duration.ofMinutes(5))
+                        .distinct()
+                        .sorted()
+                        .toList());
+        settle.setValue(usualSettle);
+        settle.disableProperty().bind(scanning.running());
+        scan.disableProperty().bind(scanning.running());
+        session.cluster.subscribe(name -> reset());
+    }
+
+    public Parent root() {
+        return root;
+    }
+
+    @FXML
+    public void scan() {
+        String cluster = session.cluster.get();
+        if (scanning.running().get() || cluster.isEmpty()) {
+            return;
+        }
+        cover();
+        Cancellation own = new Cancellation();
+        cancellation = own;
+        Duration length = settle.getValue();
+        Label status = state.loading(Texts.get("services.scanning", cluster));
+        Button stop = Views.button(Texts.get("cancel"), this::reset);
+        state.getChildren().add(stop);
+        stop.requestFocus();
+        scanning.start(
+                () -> session.workspace
+                        .ghosts()
+                        .scan(
+                                cluster,
+                                length,
+                                progress -> Platform.runLater(() -> status.setText(Texts.get(
+                                        "services.settling",
+                                        PlainText.count(progress.differences(), "difference"),
+                                        Durations.format(progress.remaining())))),
+                                own),
+                this::show,
+                failure -> state.failed(failure, this::scan));
+    }
+
+    private void reset() {
+        cancellation.cancel();
+        scanning.cancel();
+        cover();
+        Button first = Views.button(Texts.get("services.first"), this::scan, Styles.ACCENT);
+        first.setId("first-scan");
+        state.empty(Feather.ACTIVITY, Texts.get("services.unscanned"), Texts.get("services.unscanned.text"), first);
+    }
+
+    private void cover() {
+        report = null;
+        summary.setText(Texts.get("services.text", session.cluster.get()));
+        unchecked.clear();
+        ghostTable.getItems().clear();
+        split.setVisible(false);
+        Views.show(coverage, false);
+    }
+
+    private void show(GhostReport found) {
+        report = found;
+        scannedAt = Texts.time(session.now());
+        unchecked.showUnchecked(found.unchecked());
+        ghostTable.getItems().setAll(ServiceRow.of(found));
+        boolean any = !ghostTable.getItems().isEmpty();
+        split.setVisible(any);
+        coverage.setText(found.coverage());
+        Views.show(coverage, any);
+        if (any) {
+            state.hide();
+            ghostTable.getSelectionModel().selectFirst();
+            if (!ghostTable.isDisabled()) {
+                ghostTable.requestFocus();
+            }
+        } else {
+            boolean whole = found.unchecked().isEmpty();
+            state.empty(
+                    whole ? Feather.CHECK : Feather.HELP_CIRCLE,
+                    Texts.get(whole ? "services.clean" : "services.partly"),
+                    found.coverage());
+            state.tint(whole ? Tone.SUCCESS : Tone.WARNING);
+        }
+        summarise();
+    }
+
+    private void repaired(Repair repair, String result) {
+        if (report != null && repair.cluster().equals(session.cluster.get())) {
+            int selected = ghostTable.getSelectionModel().getSelectedIndex();
+            ghostTable
+                    .getItems()
+                    .setAll(ghostTable.getItems().stream()
+                            .map(row -> row.after(repair, result))
+                            .toList());
+            ghostTable.getSelectionModel().clearAndSelect(selected);
+            ghostTable.requestFocus();
+            summarise();
+        }
+    }
+
+    private void summarise() {
+        long open =
+                ghostTable.getItems().stream().filter(ServiceRow::isOpenGhost).count();
+        summary.setText(Texts.get("services.count", PlainText.count(open, "ghost"), session.cluster.get(), scannedAt));
+    }
+}

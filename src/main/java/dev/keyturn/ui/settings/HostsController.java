@@ -1,0 +1,91 @@
+package dev.keyturn.ui.settings;
+
+import atlantafx.base.theme.Styles;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.cluster.HostRule;
+import dev.keyturn.ui.common.Desk;
+import dev.keyturn.ui.common.Job;
+import dev.keyturn.ui.common.Session;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Views;
+import java.util.List;
+import java.util.stream.Stream;
+import javafx.fxml.FXML;
+import javafx.scene.Node;
+import javafx.scene.control.Button;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.Priority;
+import javafx.scene.layout.Region;
+import javafx.scene.layout.VBox;
+
+/** The settings' card of the chosen cluster's host access. */
+final class HostsController {
+    private final Desk desk;
+    private final Session session;
+    private final Region root;
+
+    @FXML
+    private VBox rules;
+
+    HostsController(Desk desk) {
+        this.desk = desk;
+        this.session = desk.session();
+        this.root = Views.load(this, "hosts.fxml");
+    }
+
+    @FXML
+    private void initialize() {
+        session.hosts.subscribe(all -> refill());
+        session.cluster.subscribe((before, now) -> refill());
+    }
+
+    Region root() {
+        return root;
+    }
+
+    @FXML
+    private void add() {
+        HostRuleController.open(desk, null);
+    }
+
+    private void refill() {
+        List<HostRule> own = session.hosts.get().of(session.cluster.get());
+        rules.getChildren()
+                .setAll(
+                        own.isEmpty()
+                                ? List.of(setting(Views.paragraph(Texts.get("hosts.none"), "muted")))
+                                : own.stream().map(this::row).toList());
+    }
+
+    private Region row(HostRule rule) {
+        String nodes = PlainText.line(rule.nodesText());
+        VBox text = new VBox(
+                Views.paragraph(nodes, "strong"), Views.paragraph(PlainText.line(rule.access()), "muted", "mono"));
+        HBox.setHgrow(text, Priority.ALWAYS);
+        Button edit = Views.button(Texts.get("settings.edit"), () -> HostRuleController.open(desk, rule), "edit-host");
+        Button remove = Views.button(
+                Texts.get("settings.remove"), () -> remove(rule), Styles.DANGER, Styles.BUTTON_OUTLINED, "remove-host");
+        Stream.of(edit, remove).forEach(button -> button.setAccessibleText(button.getText() + " " + nodes));
+        return setting(text, edit, remove);
+    }
+
+    private void remove(HostRule rule) {
+        String cluster = session.cluster.get();
+        desk.dialogs()
+                .confirm(
+                        Texts.get("hosts.remove.title", Texts.heading(rule.nodesText())),
+                        Texts.get("hosts.remove.text"),
+                        Texts.get("remove.action"),
+                        () -> new Job()
+                                .run(
+                                        () -> session.workspace.hosts().remove(cluster, rule.nodesText()),
+                                        () -> session.reload(() -> {}),
+                                        desk.dialogs()::report));
+    }
+
+    private static Region setting(Node... parts) {
+        HBox row = new HBox(parts);
+        row.getStyleClass().add("setting");
+        return row;
+    }
+}

@@ -1,0 +1,49 @@
+package dev.keyturn.workspace;
+
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.cluster.ConsulCluster;
+import dev.keyturn.ghosts.GhostReport;
+import dev.keyturn.ghosts.GhostScan;
+import dev.keyturn.ghosts.Repair;
+import dev.keyturn.ghosts.Repairs;
+import dev.keyturn.preferences.Preferences;
+import java.time.Duration;
+import java.util.function.Consumer;
+
+/** Scans a saved cluster for ghosts, and repairs them. */
+public final class Ghosts {
+    private final Wiring wiring;
+    private final Preferences preferences;
+    private final Clusters clusters;
+
+    Ghosts(Wiring wiring, Preferences preferences, Clusters clusters) {
+        this.wiring = wiring;
+        this.preferences = preferences;
+        this.clusters = clusters;
+    }
+
+    public GhostReport scan(
+            String cluster, Duration settle, Consumer<GhostScan.Progress> progress, Cancellation cancellation) {
+        try (ConsulCluster live = clusters.connect(cluster, Duration.ZERO)) {
+            return GhostScan.run(live, settle, progress, cancellation);
+        }
+    }
+
+    public Repair preview(String cluster, Repair.Request request) {
+        try (ConsulCluster live = clusters.connect(cluster, Duration.ZERO)) {
+            return repairs(live).preview(request);
+        }
+    }
+
+    /** Returns what the catalog shows afterwards. */
+    public String repair(Repair previewed) {
+        try (ConsulCluster live =
+                clusters.connect(previewed.cluster(), wiring.pace().patience())) {
+            return repairs(live).carryOut(previewed);
+        }
+    }
+
+    private Repairs repairs(ConsulCluster live) {
+        return new Repairs(live, preferences, wiring.clock(), wiring.pace().proof());
+    }
+}

@@ -1,0 +1,86 @@
+package dev.keyturn.workspace;
+
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.cluster.ConsulCluster;
+import dev.keyturn.cluster.HostReport;
+import dev.keyturn.cluster.HostRule;
+import dev.keyturn.cluster.HostRules;
+import dev.keyturn.cluster.NodePattern;
+import dev.keyturn.cluster.SavedClusters;
+import dev.keyturn.preferences.Draft;
+import dev.keyturn.preferences.Preferences;
+import dev.keyturn.procedure.Activity;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Saves, tests and removes the host access of saved clusters. None of it changes anything on a node. */
+public final class HostSettings {
+    private final Wiring wiring;
+    private final Preferences preferences;
+    private final Clusters clusters;
+
+    HostSettings(Wiring wiring, Preferences preferences, Clusters clusters) {
+        this.wiring = wiring;
+        this.preferences = preferences;
+        this.clusters = clusters;
+    }
+
+    public HostRules saved() {
+        return preferences.get(HostRules.SECTION);
+    }
+
+    public List<HostRule> rules(String cluster) {
+        return saved().of(cluster);
+    }
+
+    /** It takes the place of a rule for the same nodes, and of the one that was edited into it. */
+    public void save(String cluster, HostRule rule, @Nullable HostRule edited) {
+        preferences.update(draft -> {
+            draft.get(SavedClusters.SECTION).choose(cluster);
+            draft.change(
+                    HostRules.SECTION,
+                    rules -> (edited == null ? rules : rules.without(cluster, edited.nodes())).with(cluster, rule));
+            log(draft, cluster, "host-added", "Set the host access of " + rule.nodesText() + " to " + rule.access());
+        });
+    }
+
+    public void remove(String cluster, String nodes) {
+        preferences.update(draft -> {
+            HostRules before = draft.get(HostRules.SECTION);
+            HostRules after = before.without(cluster, NodePattern.parseList(nodes));
+            if (after.equals(before)) {
+                throw new BadInputException(
+                        "no host access was added for '" + nodes + "'",
+                        "give the nodes as 'keyturn host list' shows them");
+            }
+            draft.change(HostRules.SECTION, rules -> after);
+            log(draft, cluster, "host-removed", "Removed the host access of " + nodes);
+        });
+    }
+
+    /** Tries the saved rules on these nodes or, given none, on all that they cover. */
+    public List<HostReport> test(String cluster, List<NodePattern> nodes, Cancellation cancellation) {
+        return test(cluster, rules(cluster), nodes, cancellation);
+    }
+
+    /** Tries a rule that need not be saved, on every node that it covers. */
+    public List<HostReport> test(String cluster, HostRule rule, Cancellation cancellation) {
+        return test(cluster, List.of(rule), List.of(), cancellation);
+    }
+
+    private List<HostReport> test(
+            String cluster, List<HostRule> rules, List<NodePattern> nodes, Cancellation cancellation) {
+        try (ConsulCluster live = clusters.connect(cluster, Duration.ZERO, rules)) {
+            return HostReport.test(
+                    live,
+                    node -> nodes.isEmpty() || nodes.stream().anyMatch(pattern -> pattern.matches(node.id())),
+                    cancellation);
+        }
+    }
+
+    private void log(Draft draft, String cluster, String action, String message) {
+        Activity.add(draft, new Activity.Entry(wiring.clock().instant(), cluster, action, message, null));
+    }
+}

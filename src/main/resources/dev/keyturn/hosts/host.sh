@@ -1,0 +1,185 @@
+# shellcheck shell=sh
+# What Keyturn does on a node. It arrives on standard input with one call after it, and needs only a POSIX shell.
+# Each answer is three fields, each ended by a NUL: a word, a name, and text or hexadecimal bytes.
+
+say() {
+    printf '%s\0%s\0%s\0' "$1" "$2" "$3"
+}
+
+# Standard input as an answer. A failure to read it spoils the hexadecimal on purpose.
+say_bytes() {
+    printf '%s\0%s\0' "$1" "$2"
+    od -An -v -tx1 || printf '!'
+    printf '\0'
+}
+
+fail() {
+    say failed "$1" "$2"
+    finish
+}
+
+finish() {
+    say end '' ''
+    exit 0
+}
+
+# A path below a folder that may not be searched looks just like one that does not exist.
+say_absent() {
+    above=$1
+    while [ ! -e "$above" ]; do
+        above=$(dirname "$above")
+    done
+    if [ -d "$above" ] && [ ! -x "$above" ]; then
+        say unreadable "$1" 'permission denied'
+    else
+        say missing "$1" ''
+    fi
+}
+
+say_file() {
+    if [ ! -e "$1" ]; then
+        say_absent "$1"
+    elif [ ! -f "$1" ]; then
+        say unreadable "$1" 'not a regular file'
+    elif [ ! -r "$1" ]; then
+        say unreadable "$1" 'permission denied'
+    elif [ "$(($(wc -c <"$1") + 0))" -gt "$2" ]; then
+        say unreadable "$1" "larger than $(($2 / 1048576)) MiB"
+    else
+        # shellcheck disable=SC2094 # The name is only a label here.
+        say_bytes file "$1" <"$1"
+    fi
+}
+
+# LIMIT PATH...: each file, and the files directly in each folder.
+read_all() {
+    limit=$1
+    shift
+    for place in "$@"; do
+        if [ ! -d "$place" ]; then
+            say_file "$place" "$limit"
+        elif [ ! -r "$place" ] || [ ! -x "$place" ]; then
+            say unreadable "$place" 'permission denied'
+        else
+            for file in "${place%/}"/* "${place%/}"/.[!.]*; do
+                [ ! -f "$file" ] || say_file "$file" "$limit"
+            done
+        fi
+    done
+}
+
+version_of() {
+    [ ! -e "$1" ] || cksum <"$1"
+}
+
+owner_of() {
+    # shellcheck disable=SC2012 # There is no portable stat.
+    ls -ldn "$1" | awk 'NR == 1 { print $3 ":" $4 }'
+}
+
+# Sets target to where the path's symbolic links lead, and folder to the folder of that.
+follow() {
+    target=$1
+    links=0
+    while [ -h "$target" ]; do
+        links=$((links + 1))
+        [ "$links" -le 40 ] || fail "$1" 'too many levels of symbolic links'
+        next=$(readlink "$target")
+        case $next in
+        /*) target=$next ;;
+        *) target=$(dirname "$target")/$next ;;
+        esac
+    done
+    folder=$(dirname "$target")
+}
+
+# LIMIT PATH: one file, and what would stand in the way of replacing it.
+# shellcheck disable=SC3067 # Every shell in use has -O.
+read_one() {
+    follow "$2"
+    [ ! -f "$target" ] || [ ! -r "$target" ] || say version "$2" "$(version_of "$target")"
+    say_file "$2" "$1"
+    if [ ! -d "$folder" ]; then
+        say obstacle "$2" "the folder $folder does not exist"
+    elif [ ! -w "$folder" ]; then
+        say obstacle "$2" "the folder $folder is not writable for $(id -un)"
+    elif [ -e "$target" ] && [ ! -O "$target" ] && [ "$(id -u)" != 0 ]; then
+        say obstacle "$2" "it belongs to another user, and $(id -un) could not keep that owner"
+    fi
+    [ ! -f "$target" ] || [ -z "$(find "$target" -prune -links +1)" ] || say linked "$2" ''
+}
+
+# PATH VERSION SIZE, with the content on standard input. The draft is made inside a private folder, where nobody can
+# read it or put a link in its place.
+# shellcheck disable=SC3067
+write_one() {
+    follow "$1"
+    work=$folder/.$(basename "$target").keyturn-work
+    umask 077
+    rm -rf "$work"
+    why=$(mkdir "$work" 2>&1) || fail "$1" "$why"
+    trap 'cd / && rm -rf "$work"' EXIT
+    trap 'exit 1' HUP INT PIPE TERM
+    { cd "$work" && [ -O . ] && [ ! -h "$work" ]; } || fail "$1" "$work was replaced"
+    protect=false
+    if [ -e "$target" ]; then
+        why=$(cp -p "$target" draft 2>&1) || fail "$1" "$why"
+        [ "$(owner_of "$target")" = "$(owner_of draft)" ] || fail "$1" 'its owner or group could not be kept'
+        [ -w draft ] || { chmod u+w draft && protect=true; }
+    fi
+    why=$(cat 2>&1 >draft) || fail "$1" "$why"
+    [ "$(($(wc -c <draft) + 0))" -eq "$3" ] || fail "$1" 'the content arrived incomplete'
+    ! $protect || chmod u-w draft
+    sync draft 2>/dev/null || sync
+    if [ "$(version_of "$target")" = "$2" ]; then
+        why=$(mv -f draft "$target" 2>&1) || fail "$1" "$why"
+        sync "$folder" 2>/dev/null || sync
+        say written "$1" ''
+    fi
+}
+
+# COMMAND INPUT. The command runs in the foreground, since one in the background would ignore SIGINT and so would any
+# daemon that it starts. Its output goes to a file, which such a daemon may keep open. When Keyturn's end of standard
+# input closes, the guard ends the command's process group.
+run_one() {
+    output=$(mktemp) || fail '' 'no temporary file can be made'
+    # shellcheck disable=SC2094 # The file is read only after the command has ended.
+    exec 3>"$output" 4<"$output" 5<&0
+    rm -f "$output"
+    # shellcheck disable=SC2016,SC2046 # The inner shell expands these, and setsid may be absent.
+    printf %s "$2" | $(command -v setsid) sh -c '
+        (
+            read -r _ <&5
+            trap "" TERM
+            kill -s TERM -- -$$ || pkill -P $$
+            sleep 5
+            kill -s KILL -- -$$
+        ) </dev/null >/dev/null 2>&1 &
+        guard=$!
+        sh -c "$1" 5<&-
+        status=$?
+        kill $guard
+        exit $status' sh "$1" >&3 2>&1 3>&- 4<&-
+    say status '' $?
+    tail -c 65536 <&4 | say_bytes output ''
+}
+
+# NAME SUFFIX: the processes whose program's name starts so, where there is a /proc to tell.
+list_programs() {
+    for process in /proc/[0-9]*; do
+        { read -r program <"$process/comm"; } 2>/dev/null || continue
+        case $program in "$1"*) ;; *) continue ;; esac
+        say program "$process" "$program"
+        say folder "$process" "$(readlink "$process/cwd")"
+        # shellcheck disable=SC2010,SC2012 # One ls is far quicker than a readlink for each of many sockets.
+        say open "$process" "$(ls -l "$process/fd" | grep -F -- "$2" | sed 's/.* -> //')"
+        # shellcheck disable=SC2002 # The process may be gone by now.
+        cat "$process/cmdline" | say_bytes arguments "$process"
+    done 2>/dev/null
+}
+
+say_user() {
+    say user '' "$(id -un)"
+}
+
+printf '\0keyturn-answers\0'

@@ -1,0 +1,113 @@
+package dev.keyturn.consul;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.keyturn.base.Secret;
+import dev.keyturn.lab.Io;
+import dev.keyturn.lab.RawConsul;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+class AgentConfigTest {
+    private static final String HCL = """
+            # acl { tokens { agent = "commented" } }
+            acl = { enabled = true, tokens { agent = "A" /* default = "no" */
+              agent_master = "R", master = "M" } }
+            acl_token = "D"
+            motd = <<EOT
+            service { name = "quoted" token = "X" }
+            EOT
+            services = [
+              { name = "web", id = "web-1", token = "W", tags = ["a}", "b\\""]
+                checks = [{ id = "c", http = "http://x/#y", token = "C" }]
+                connect { sidecar_service { token = "S" } } },
+              { name = "tokenless" },
+            ]
+            check { token = "N", id = "disk" }
+            check { id = "extra", service_id = "db", token = "E" }
+            watches = [{ type = "key", token = "K" }]
+            """;
+
+    @Test
+    void slotsAndRegistrationsAreFoundInHclAndNothingElseIs() {
+        AgentConfig config = AgentConfig.scan(HCL);
+
+        assertThat(config.slots())
+                .isEqualTo(Map.of(
+                        AgentSlot.AGENT,
+                        Secret.of("A"),
+                        AgentSlot.AGENT_RECOVERY,
+                        Secret.of("R"),
+                        AgentSlot.DEFAULT,
+                        Secret.of("D")));
+        assertThat(config.registrations())
+                .extracting(each -> each.id() + " " + each.token().reveal())
+                .containsExactly("web-1 W", "web-1 C", "web-1-sidecar-proxy S", "check:disk N", "db E");
+    }
+
+    @Property(seed = "11")
+    void anyJsonGivesTheTokensThatWerePutIn(@ForAll String noise, @ForAll boolean pretty, @ForAll boolean plural) {
+        Map<String, Object> service = Map.of(
+                "Name", "web", "token", "W", "meta", Map.of("k" + noise, noise), "tags", List.of(noise, "token"));
+        Map<String, Object> file = Map.of(
+                plural ? "services" : "service",
+                plural ? List.of(service) : service,
+                "node_meta",
+                Map.of("agent", noise),
+                "acl",
+                Map.of("tokens", Map.of("default", "D")));
+
+        AgentConfig config = AgentConfig.scan(
+                Io.get(() -> (pretty ? RawConsul.JSON.writerWithDefaultPrettyPrinter() : RawConsul.JSON.writer())
+                        .writeValueAsString(file)));
+
+        assertThat(config)
+                .isEqualTo(new AgentConfig(
+                        Map.of(AgentSlot.DEFAULT, Secret.of("D")),
+                        List.of(new AgentConfig.Configured("web", "service web", Secret.of("W")))));
+    }
+
+    @Property(seed = "12", tries = 2000)
+    void aMangledFileYieldsOnlyTextThatItHas(@ForAll long seed) {
+        Random random = new Random(seed);
+        StringBuilder text = new StringBuilder(HCL);
+        for (int i = 0; i < 6; i++) {
+            int at = random.nextInt(text.length());
+            text.replace(
+                    at,
+                    at + random.nextInt(8),
+                    List.of("{", "}", "[", "]", "\"", "<<", "/*", "=", "").get(random.nextInt(9)));
+        }
+        String plain = text.toString().replace("\\", "");
+
+        assertThat(AgentConfig.scan(text.toString()).registrations())
+                .allMatch(each -> plain.contains(each.token().reveal()));
+    }
+
+    @Test
+    @Timeout(10)
+    void deepNestingTakesNoTime() {
+        assertThat(AgentConfig.scan("a {".repeat(200_000) + "<".repeat(200_000)).slots())
+                .isEmpty();
+    }
+
+    @Test
+    void aCommandLineNamesTheConfigurationInEitherForm() {
+        assertThat(AgentConfig.placesIn(
+                        List.of(
+                                "consul",
+                                "agent",
+                                "-config-dir=/etc/consul.d/",
+                                "--config-file",
+                                "./a.hcl",
+                                "-config-format=hcl",
+                                "-config-dir"),
+                        "/srv"))
+                .containsExactly("/etc/consul.d", "/srv/a.hcl");
+    }
+}

@@ -1,0 +1,362 @@
+package dev.keyturn.ghosts;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.lab.Admin;
+import dev.keyturn.lab.Io;
+import dev.keyturn.lab.OnSharedConsul;
+import dev.keyturn.lab.RawConsul;
+import dev.keyturn.lab.RealConsul;
+import dev.keyturn.lab.Repeating;
+import dev.keyturn.procedure.Activity;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** Ghosts made by deleting a token by hand, and their repairs, on real agents. */
+class GhostTest extends OnSharedConsul {
+    @Test
+    void eachKindIsFoundWithItsEvidenceAndALatentOneOnlyWithHostAccess() {
+        RawConsul.Token dead = api.token(name, WRITE_SERVICES);
+        Stream.of("frozen", "orphan", "hidden", "latent").forEach(service -> register("c1", service, dead.secret()));
+        register("c1", "healthy", own.secret());
+        revoke(dead, "c1");
+        consul.at("c1").put("agent/check/fail/service:frozen?note=disk+full", "");
+        consul.at("c1").put("agent/service/deregister/orphan", "");
+        api.put("catalog/deregister", Map.of("Node", "c1", "ServiceID", "hidden"));
+
+        Admin.Result scan = scan().exits(3);
+
+        assertThat(ghosts(scan)).containsExactly("c1 frozen frozen", "c1 hidden hidden", "c1 orphan orphan");
+        assertThat(scan.json().at("/ghosts/0/evidence").asText())
+                .isEqualTo(
+                        "Check service:frozen is critical on the agent (disk full) but passing in the catalog. It stayed so for 1s.");
+        assertThat(scan.json().findValuesAsText("getsTraffic")).containsExactly("true", "false", "true");
+        assertThat(scan.json().path("errors")).isEmpty();
+
+        addLocalHosts("*");
+        assertThat(ghosts(scan())).contains("c1 latent latent").hasSize(4);
+        assertThat(admin.run("ghosts", "scan", "--settle", "0s").out())
+                .contains(
+                        "The token that registered service latent with 1 check no longer exists.",
+                        "keyturn ghosts repair orphan --node c1 --action remove");
+    }
+
+    @Test
+    void aTokenThatHasLostItsRightMakesALatentGhostToo() {
+        RawConsul.Token token = api.token(name, WRITE_SERVICES);
+        register("c1", "web", token.secret());
+        api.put("acl/token/" + token.accessor(), Map.of("Policies", List.of(Map.of("ID", api.policy(READ_KEYS)))));
+        addLocalHosts("c1");
+
+        assertThat(scan().json().at("/ghosts/0/evidence").asText()).contains("has lost service:write on web");
+    }
+
+    @Test
+    void aFrozenServiceWhoseCheckFlapsIsFoundAlthoughItOftenAgrees() {
+        RawConsul.Token dead = api.token(name, WRITE_SERVICES);
+        register("c1", "web", dead.secret());
+        revoke(dead, "c1");
+        consul.at("c1").put("agent/check/fail/service:web", "");
+        List<String> verbs = List.of("pass", "fail", "pass");
+        AtomicInteger looks = new AtomicInteger();
+
+        GhostReport report = admin.workspace()
+                .ghosts()
+                .scan(
+                        "lab",
+                        Duration.ofSeconds(2),
+                        progress -> consul.at("c1")
+                                .put(
+                                        "agent/check/" + verbs.get(Math.min(2, looks.getAndIncrement()))
+                                                + "/service:web",
+                                        ""),
+                        Cancellation.never());
+
+        assertThat(report.ghosts())
+                .singleElement()
+                .satisfies(
+                        ghost -> assertThat(ghost.evidence()).last().asString().contains("the catalog never followed"));
+    }
+
+    @Test
+    void aBusyHealthyClusterGivesNoGhost() {
+        addLocalHosts("*");
+        RawConsul c1 = consul.at("c1");
+        IntStream.range(0, 5).forEach(i -> register("c1", "flapping-" + i, own.secret()));
+        Random random = new Random(4);
+        AtomicInteger jobs = new AtomicInteger();
+        AtomicInteger suspected = new AtomicInteger();
+
+        try (Repeating flapping = new Repeating(
+                        Duration.ofMillis(1),
+                        () -> c1.put(
+                                "agent/check/" + (random.nextBoolean() ? "pass" : "fail") + "/service:flapping-"
+                                        + random.nextInt(5),
+                                ""));
+                Repeating churning = new Repeating(Duration.ofMillis(5), () -> {
+                    // Each job has a token of its own, which goes just after its service.
+                    String job = "job-" + jobs.incrementAndGet() % 3;
+                    RawConsul.Token token = api.token(Map.of("ServiceIdentities", List.of(Map.of("ServiceName", job))));
+                    consul.at("c2").as(token.secret()).register(job);
+                    consul.at("c2").put("agent/service/deregister/" + job, "");
+                    await().pollDelay(Duration.ZERO)
+                            .until(() -> api.get("catalog/service/" + job).isEmpty());
+                    api.delete("acl/token/" + token.accessor());
+                })) {
+            // It goes on until several scans have met a difference, since only those can go wrong.
+            await().atMost(Duration.ofSeconds(90)).pollInSameThread().until(() -> {
+                GhostReport report = admin.workspace()
+                        .ghosts()
+                        .scan(
+                                "lab",
+                                Duration.ofSeconds(5),
+                                progress -> suspected.incrementAndGet(),
+                                Cancellation.never());
+                assertThat(report.ghosts()).isEmpty();
+                assertThat(report.unchecked()).isEmpty();
+                return suspected.get() >= 10;
+            });
+        }
+    }
+
+    @Test
+    void anUnreachableAgentAndMissingRightsAreNeverACleanResult() {
+        scan().exits(0);
+        admin.run("cluster", "update", "--agent-address", "c2=:1").exits(0);
+        assertThat(scan().exits(3).json().path("errors").findValuesAsText("source"))
+                .containsExactly("c2");
+
+        String blind = api.token(
+                        name,
+                        "acl = \"write\"\nagent_prefix \"\" { policy = \"read\" }\nnode_prefix \"\" { policy = \"read\" }")
+                .secret();
+        admin.run(
+                        "cluster",
+                        "update",
+                        "--token-file",
+                        admin.file("blind", blind).toString())
+                .exits(0);
+        assertThat(scan().exits(3).err()).contains("not checked: catalog", "lacks service:read");
+    }
+
+    @Test
+    void aQuarantineStopsTrafficWithATokenOfItsOwnUntilItIsReleased() {
+        frozen("web");
+        int tokens = api.get("acl/tokens").size();
+        assertThat(repair("web", "quarantine", "--plan").exits(0).text("state")).isEqualTo("planned");
+        admin.run("ghosts", "repair", "web", "--node", "c1", "--action", "quarantine")
+                .exits(2);
+        assertThat(api.passing("web")).hasSize(1);
+
+        repair("web", "quarantine").exits(0);
+        repair("web", "quarantine").exits(0);
+
+        assertThat(api.passing("web")).isEmpty();
+        assertThat(api.get("acl/tokens")).hasSize(tokens + 1);
+        assertThat(consul.stored("c1").toString()).doesNotContain(own.secret());
+        assertThat(scan().json().at("/ghosts/0/quarantined").asBoolean()).isTrue();
+
+        repair("web", "release").exits(0);
+        assertThat(api.passing("web")).hasSize(1);
+        assertThat(api.get("acl/tokens")).hasSize(tokens);
+        assertThat(admin.workspace().activity())
+                .extracting(Activity.Entry::action)
+                .startsWith("repair-done", "repair-started");
+    }
+
+    @Test
+    void somebodyElsesMaintenanceIsNotReleased() {
+        register("c1", "web", own.secret());
+        consul.at("c1").put("agent/service/maintenance/web?enable=true&reason=upgrade", "");
+
+        assertThat(repair("web", "release").exits(1).json().at("/error/code").asText())
+                .isEqualTo("not-quarantined");
+        assertThat(consul.at("c1").get("agent/checks").has("_service_maintenance:web"))
+                .isTrue();
+    }
+
+    @Test
+    void anOrphanIsQuarantinedInTheCatalogAndReleasedAsItWas() {
+        frozen("web");
+        consul.at("c1").put("agent/service/deregister/web", "");
+
+        repair("web", "quarantine").exits(0);
+        assertThat(api.passing("web")).isEmpty();
+
+        repair("web", "release").exits(0);
+        assertThat(api.passing("web")).hasSize(1);
+        assertThat(api.get("health/checks/web").findValuesAsText("Notes")).containsExactly("");
+    }
+
+    @Test
+    void aRemovalLeavesNothingOnEitherSideAndNothingForTheAgentToRetry() {
+        RawConsul.Token dead = api.token(name, WRITE_SERVICES + "node \"c1\" { policy = \"write\" }");
+        RawConsul asDead = consul.at("c1").as(dead.secret());
+        asDead.put(
+                "agent/service/register",
+                Map.of(
+                        "Name",
+                        "web",
+                        "Port",
+                        1,
+                        "Check",
+                        Map.of("TTL", "10m"),
+                        "Connect",
+                        Map.of("SidecarService", Map.of())));
+        asDead.put("agent/check/register", Map.of("Name", "disk", "TTL", "10m", "Status", "passing"));
+        Stream.of("orphan", "hidden").forEach(service -> register("c1", service, dead.secret()));
+        revoke(dead, "c1");
+        consul.at("c1").put("agent/service/deregister/orphan", "");
+        consul.at("c1").put("agent/check/warn/disk", "");
+        api.put("catalog/deregister", Map.of("Node", "c1", "ServiceID", "hidden"));
+        repair("web", "quarantine").exits(0);
+
+        Stream.of("web", "orphan", "hidden", "check:disk")
+                .forEach(id -> repair(id, "remove").exits(0));
+
+        assertThat(api.get("catalog/node/c1").path("Services")).isEmpty();
+        assertThat(api.get("health/node/c1")).hasSize(1);
+        assertThat(consul.stored("c1")).isEmpty();
+        assertThat(api.accessorsDescribed("Keyturn's quarantine of web on c1")).isEmpty();
+        int logged = Io.read(consul.file("c1.log")).length();
+        api.put(
+                "catalog/register",
+                Map.of("Node", "c1", "SkipNodeUpdate", true, "Service", Map.of("Service", "stray")));
+        consul.setSlot("c1", "default", api.token("sweeper", WRITE_SERVICES).secret());
+        await().until(() -> api.get("catalog/service/stray").isEmpty());
+        assertThat(Io.read(consul.file("c1.log")).substring(logged)).doesNotContain("blocked by ACLs");
+    }
+
+    @Test
+    void aServiceWhoseAgentIsGoneIsListedAndRemoved() {
+        try (RealConsul lab = new RealConsul()
+                .server("s1", "bootstrap = true")
+                .ready()
+                .client("c1", "")
+                .joined()) {
+            admin.run("cluster", "remove", "lab", "--yes").exits(0);
+            admin.connect(lab);
+            lab.at("c1").register("web");
+            await().until(() -> lab.admin().passing("web").size() == 1);
+            lab.kill("c1");
+            await().atMost(Duration.ofSeconds(60))
+                    .until(() -> lab.admin().passing("web").isEmpty());
+
+            Admin.Result scan = scan().exits(3);
+            assertThat(scan.json().path("agentDown").findValuesAsText("serviceId"))
+                    .containsExactly("web");
+            assertThat(scan.err()).contains("c1: the agent is down");
+            assertThat(repair("web", "remove").exits(0).err()).contains("The agent is down");
+            assertThat(lab.admin().get("catalog/node/c1").path("Services")).isEmpty();
+        }
+    }
+
+    @Test
+    void registeringAgainNeedsTheDefinitionAndATokenWithTheRightAndThenTheCatalogFollows() {
+        frozen("web");
+        RawConsul.Token live = api.token("live " + name, "service \"web\" { policy = \"write\" }");
+        admin.neverLeak(live.secret());
+        repair("web", "reregister").exits(2);
+        assertThat(repair("web", "reregister", "--token", live.accessor())
+                        .exits(1)
+                        .err())
+                .contains("no host access to c1");
+        addLocalHosts("c1");
+        assertThat(repair(
+                                "web",
+                                "reregister",
+                                "--token",
+                                api.token("powerless", "").accessor())
+                        .exits(1)
+                        .err())
+                .contains("lacks service:write on web");
+
+        repair("web", "reregister", "--token", "live " + name).exits(0);
+
+        assertThat(api.passing("web")).isEmpty();
+        consul.at("c1").put("agent/check/pass/service:web", "");
+        await().until(() -> api.passing("web").size() == 1);
+        scan().exits(0);
+        assertThat(admin.run("token", "show", live.accessor(), "--json")
+                        .json()
+                        .path("holders")
+                        .toString())
+                .isEqualTo("[\"services@c1\"]");
+    }
+
+    @Test
+    void whatCannotBeRepairedIsRefusedByName() {
+        frozen("web");
+        consul.at("c1").put("agent/service/deregister/web", "");
+
+        assertThat(Stream.of(
+                                repair("nothing", "remove"),
+                                repair("", "remove"),
+                                repair("web", "reregister", "--token", own.accessor()),
+                                admin.run(
+                                        "ghosts",
+                                        "repair",
+                                        "web",
+                                        "--node",
+                                        "nowhere",
+                                        "--action",
+                                        "remove",
+                                        "--yes",
+                                        "--json"))
+                        .map(result -> result.exits(1).json().at("/error/code").asText()))
+                .containsExactly("unknown-service", "unknown-service", "no-definition", "unknown-node");
+        repair("web", "exorcise").exits(2);
+        repair("web", "remove", "--token", own.accessor()).exits(2);
+        assertThat(api.passing("web")).hasSize(1);
+    }
+
+    @Test
+    void aPreviewThatNoLongerHoldsIsNotCarriedOut() {
+        frozen("web");
+        Repair removal =
+                admin.workspace().ghosts().preview("lab", new Repair.Request("c1", "web", Repair.Action.REMOVE, null));
+        consul.at("c1").register("web");
+        consul.at("c1").put("agent/check/pass/service:web", "");
+
+        assertThatThrownBy(() -> admin.workspace().ghosts().repair(removal))
+                .hasMessageContaining("has changed since the preview");
+        assertThat(api.passing("web")).hasSize(1);
+    }
+
+    private void frozen(String service) {
+        RawConsul.Token dead = api.token(name, WRITE_SERVICES);
+        register("c1", service, dead.secret());
+        revoke(dead, "c1");
+        consul.at("c1").put("agent/check/fail/service:" + service, "");
+    }
+
+    private Admin.Result scan() {
+        return admin.run("ghosts", "scan", "--settle", "1s", "--json");
+    }
+
+    private Admin.Result repair(String id, String action, String... more) {
+        return admin.run(Stream.concat(
+                        Stream.of("ghosts", "repair", id, "--node", "c1", "--action", action, "--yes", "--json"),
+                        Stream.of(more))
+                .toArray(String[]::new));
+    }
+
+    private static List<String> ghosts(Admin.Result scan) {
+        return scan.json()
+                .path("ghosts")
+                .valueStream()
+                .map(each -> each.path("node").asText() + " "
+                        + each.path("serviceId").asText() + " "
+                        + each.path("kind").asText())
+                .toList();
+    }
+}
