@@ -27,7 +27,6 @@ public record GhostReport(
                 + " with the catalog."
                 + (withoutDisk == 0
                         ? ""
-                        : " Latent ghosts show only through host access, and were not looked for on "
-                                + (withoutDisk == agents ? "any" : withoutDisk) + " of them.");
+                        : " Without host access, latent ghosts stay unseen on " + (withoutDisk == agents ? "all" : withoutDisk) + " of them.");
     }
 }

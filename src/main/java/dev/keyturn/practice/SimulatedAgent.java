@@ -54,7 +54,7 @@ final class SimulatedAgent {
         registry.sync(acls, this::log);
         services.forEach((service, secret) -> {
             if (!acls.knows(secret.get())) {
-                logRefusal("PUT", "agent/check/pass/service:" + service, "ACL not found");
+                logRefusal("GET", "kv/" + service + "/config", "ACL not found");
             }
         });
     }

@@ -123,7 +123,7 @@ class DemoWindowTest {
         window.click("#carryOut");
         window.awaitText("Quarantined: no traffic");
         window.click("#reregister");
-        window.click("Release pipeline");
+        window.click("Agent token for server-1");
         window.awaitText("Keyturn has no host access to web-1");
         window.screenshot("repair-refused");
         window.click("Cancel");

@@ -59,7 +59,7 @@ public final class Notice extends HBox {
                         Collectors.mapping(Unchecked::source, Collectors.toList())))
                 .entrySet()
                 .stream()
-                .map(each -> PlainText.line(PlainText.few(each.getValue())) + ": " + Texts.sentence(each.getKey()))
+                .map(each -> PlainText.line(PlainText.few(each.getValue())) + ". " + Texts.sentence(each.getKey()))
                 .toList();
         if (lines.isEmpty()) {
             clear();
