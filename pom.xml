@@ -16,6 +16,7 @@
     <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
     <javafx.version>21.0.12</javafx.version>
     <okhttp.version>5.5.1</okhttp.version>
+    <bouncycastle.version>1.87</bouncycastle.version>
     <ikonli.version>12.4.0</ikonli.version>
     <errorprone>-Xplugin:ErrorProne -XepOpt:UnusedMethod:ExemptingMethodAnnotations=javafx.fxml.FXML</errorprone>
   </properties>
@@ -73,7 +74,12 @@
     <dependency>
       <groupId>org.bouncycastle</groupId>
       <artifactId>bcpkix-jdk18on</artifactId>
-      <version>1.87</version>
+      <version>${bouncycastle.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.bouncycastle</groupId>
+      <artifactId>bctls-jdk18on</artifactId>
+      <version>${bouncycastle.version}</version>
     </dependency>
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>

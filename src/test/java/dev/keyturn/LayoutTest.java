@@ -23,13 +23,14 @@ class LayoutTest {
             "base",
             "pki",
             "net|preferences",
-            "consul|hosts|procedure",
+            "consul|cockroach|hosts|procedure",
             "cluster",
             "tokens",
-            "ghosts",
+            "ghosts|inventory",
             "rotation",
             "workspace|practice",
             "ui\\.common",
+            "ui\\.inventory",
             "ui\\.\\w+",
             "ui|cli",
             "");
@@ -82,7 +83,11 @@ class LayoutTest {
     void jsonTreesStayInTheClientTheStoreAndTheSimulation() {
         noClasses()
                 .that()
-                .resideOutsideOfPackages("dev.keyturn.consul", "dev.keyturn.preferences", "dev.keyturn.practice")
+                .resideOutsideOfPackages(
+                        "dev.keyturn.consul",
+                        "dev.keyturn.cockroach",
+                        "dev.keyturn.preferences",
+                        "dev.keyturn.practice")
                 .should()
                 .dependOnClassesThat()
                 .areAssignableTo(JsonNode.class)

@@ -21,7 +21,7 @@ final class ActivityCommand extends Subcommand {
         Collections.reverse(entries);
         if (entries.isEmpty() && clusterName != null) {
             // A removed cluster still has its history; a mistyped one has none.
-            workspace.clusters().saved().choose(clusterName);
+            workspace.clusters().choose(clusterName);
         }
         if (json) {
             new Json()

@@ -34,7 +34,8 @@ public final class Cli {
             mixinStandardHelpOptions = true,
             versionProvider = Version.class,
             scope = ScopeType.INHERIT,
-            description = "Rotates Consul ACL tokens without an outage. With no arguments, opens the window.",
+            description =
+                    "Rotates Consul ACL tokens without an outage, and watches Consul's and CockroachDB's certificates. With no arguments, opens the window.",
             subcommands = {
                 DemoCommand.class,
                 ClusterGroup.class,
@@ -42,6 +43,7 @@ public final class Cli {
                 TokenGroup.class,
                 RotationGroup.class,
                 GhostsGroup.class,
+                CertGroup.class,
                 ActivityCommand.class,
                 PreferencesGroup.class
             })
@@ -71,6 +73,12 @@ public final class Cli {
             description = "Find and repair services that are frozen in the catalog.",
             subcommands = {GhostsScan.class, GhostsRepair.class})
     static final class GhostsGroup {}
+
+    @Command(
+            name = "cert",
+            description = "Inspect certificates, and see what expires when.",
+            subcommands = {CertInspect.class, CertScan.class, CertWatch.class, CertUnwatch.class})
+    static final class CertGroup {}
 
     @Command(
             name = "token",

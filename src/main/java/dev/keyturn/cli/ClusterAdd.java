@@ -16,8 +16,14 @@ final class ClusterAdd extends Subcommand {
     @Mixin
     ConnectionOptions connection;
 
+    @Mixin
+    CockroachOptions cockroach;
+
     @Override
     int run(Cli cli) {
+        if (cockroach.isUsed()) {
+            return cockroach.save(cli, json, () -> open(cli), name, null, connection);
+        }
         SavedCluster cluster = connection.fill(new ClusterForm(name), cli);
         Clusters clusters = open(cli).clusters();
         ConnectionReport report = connection.save(cluster, each -> clusters.add(each, connection.readOnly));

@@ -1,7 +1,9 @@
 package dev.keyturn.cli;
 
+import dev.keyturn.cluster.CockroachCluster;
 import dev.keyturn.cluster.ConnectionReport;
 import dev.keyturn.cluster.SavedCluster;
+import dev.keyturn.cluster.SavedCockroach;
 import dev.keyturn.consul.AgentInfo;
 import dev.keyturn.workspace.Workspace;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +22,30 @@ final class ClusterCheck extends Subcommand {
     int run(Cli cli) {
         clusterName = name == null ? clusterName : name;
         Workspace workspace = open(cli);
-        SavedCluster cluster = workspace.clusters().saved().choose(cluster(cli, workspace));
+        String chosen = anyCluster(cli, workspace);
+        return workspace
+                .cockroaches()
+                .saved()
+                .find(chosen)
+                .map(cluster -> check(cli, workspace, cluster))
+                .orElseGet(
+                        () -> check(cli, workspace, workspace.clusters().saved().choose(chosen)));
+    }
+
+    private int check(Cli cli, Workspace workspace, SavedCockroach cluster) {
+        CockroachCluster.Discovery found = workspace.cockroaches().test(cluster);
+        if (json) {
+            ClusterOutput.json(cluster, found).printTo(cli.terminal);
+        } else {
+            cli.terminal.print(cluster.name() + ": " + ClusterOutput.summary(cluster, found));
+            Table table = new Table("NODE", "SQL", "HTTP");
+            found.nodes().forEach(node -> table.row(node.name(), node.sqlAddress(), node.httpAddress()));
+            table.printTo(cli.terminal, "No node was found.");
+        }
+        return mentionUnchecked(cli, found.problems());
+    }
+
+    private int check(Cli cli, Workspace workspace, SavedCluster cluster) {
         ConnectionReport report = workspace.clusters().test(cluster, true);
         if (json) {
             ClusterOutput.json(cluster, report)

@@ -2,28 +2,21 @@ package dev.keyturn.cli;
 
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cluster.AgentAddress;
+import dev.keyturn.cluster.CockroachCluster;
 import dev.keyturn.cluster.ConnectionReport;
 import dev.keyturn.cluster.SavedCluster;
+import dev.keyturn.cluster.SavedCockroach;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.pki.Certificates;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Clusters and connection tests, in words and as JSON. */
 final class ClusterOutput {
     private ClusterOutput() {}
 
     static Json json(SavedCluster cluster) {
-        return new Json()
-                .put("name", cluster.name())
-                .put("kind", "consul")
-                .put(
-                        "addresses",
-                        cluster.addresses().stream().map(Endpoint::toString).toList())
-                .put("serverName", cluster.serverName())
-                .put(
-                        "caFingerprints",
-                        Certificates.fromPem(cluster.caPem()).stream()
-                                .map(Certificates::fingerprint)
-                                .toList())
+        return json(cluster.name(), "consul", cluster.addresses(), cluster.serverName(), cluster.caPem())
                 .put("clientCertificate", cluster.clientCertificate() != null)
                 .put("agentPort", cluster.agentPort())
                 .put(
@@ -40,6 +33,46 @@ final class ClusterOutput {
                 .put("accessor", report.token().accessor())
                 .put("otherDatacenters", report.otherDatacenters())
                 .errors(report.problems());
+    }
+
+    static Json json(SavedCockroach cluster) {
+        return json(cluster.name(), "cockroach", cluster.addresses(), cluster.serverName(), cluster.caPem())
+                .put("login", cluster.login())
+                .put("user", cluster.user());
+    }
+
+    static Json json(SavedCockroach cluster, CockroachCluster.Discovery found) {
+        return json(cluster)
+                .put("version", found.version())
+                .put(
+                        "nodes",
+                        found.nodes().stream()
+                                .map(node -> new Json()
+                                        .put("node", node.name())
+                                        .put("sqlAddress", node.sqlAddress())
+                                        .put("httpAddress", node.httpAddress().isEmpty() ? null : node.httpAddress()))
+                                .toList())
+                .errors(found.problems());
+    }
+
+    private static Json json(
+            String name, String kind, List<Endpoint> addresses, @Nullable String serverName, String caPem) {
+        return new Json()
+                .put("name", name)
+                .put("kind", kind)
+                .put("addresses", addresses.stream().map(Endpoint::toString).toList())
+                .put("serverName", serverName)
+                .put(
+                        "caFingerprints",
+                        Certificates.fromPem(caPem).stream()
+                                .map(Certificates::fingerprint)
+                                .toList());
+    }
+
+    static String summary(SavedCockroach cluster, CockroachCluster.Discovery found) {
+        return "CockroachDB " + found.version() + " with "
+                + PlainText.count(found.nodes().size(), "node") + ", "
+                + (cluster.hasLogin() ? "signed in by " + cluster.login() : "without a login");
     }
 
     static String summary(ConnectionReport report) {

@@ -15,7 +15,7 @@ final class ClusterRemove extends Subcommand {
     int run(Cli cli) {
         clusterName = name;
         Workspace workspace = open(cli);
-        String cluster = cluster(cli, workspace);
+        String cluster = anyCluster(cli, workspace);
         confirm(
                 cli,
                 "Forget " + cluster

@@ -1,11 +1,14 @@
 package dev.keyturn.cli;
 
+import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.cluster.ClusterForm;
 import dev.keyturn.cluster.ConnectionReport;
 import dev.keyturn.cluster.SavedCluster;
+import dev.keyturn.cluster.SavedCockroach;
 import dev.keyturn.workspace.Clusters;
 import dev.keyturn.workspace.Workspace;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -21,6 +24,9 @@ final class ClusterUpdate extends Subcommand {
     @Mixin
     ConnectionOptions connection;
 
+    @Mixin
+    CockroachOptions cockroach;
+
     @Option(names = "--no-client-cert", description = "Stop presenting a client certificate.")
     boolean dropClientCertificate;
 
@@ -29,7 +35,16 @@ final class ClusterUpdate extends Subcommand {
         clusterName = name == null ? clusterName : name;
         Workspace workspace = open(cli);
         Clusters clusters = workspace.clusters();
-        SavedCluster before = clusters.saved().choose(cluster(cli, workspace));
+        String chosen = anyCluster(cli, workspace);
+        Optional<SavedCockroach> other = workspace.cockroaches().saved().find(chosen);
+        if (other.isPresent()) {
+            return cockroach.save(cli, json, () -> workspace, chosen, other.get(), connection);
+        }
+        if (cockroach.isUsed()) {
+            throw new BadInputException(
+                    chosen + " is a Consul cluster", "add a CockroachDB cluster under a name of its own");
+        }
+        SavedCluster before = clusters.saved().choose(chosen);
         ClusterForm form = ClusterForm.editing(before);
         SavedCluster edited = connection.fill(dropClientCertificate ? form.clientCertificate(null) : form, cli);
         ConnectionReport report = connection.save(

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.ClusterForm;
 import dev.keyturn.cluster.ConnectionReport;
 import dev.keyturn.cluster.SavedCluster;
@@ -16,7 +17,11 @@ import dev.keyturn.pki.Identity;
 import java.security.cert.X509Certificate;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -31,7 +36,7 @@ final class ConnectionOptions {
     @Option(
             names = "--ca-file",
             paramLabel = "F",
-            description = "The agents' CA, as a file or a folder. Default: the system's CAs.")
+            description = "The cluster's CA, as a file or a folder. Default: the system's CAs.")
     @Nullable
     String caFile;
 
@@ -62,6 +67,15 @@ final class ConnectionOptions {
     String clientKey;
 
     @Option(
+            names = "--key-password-file",
+            paramLabel = "F",
+            description = "Opens an encrypted key or store among these files. It is not saved.")
+    @Nullable
+    String keyPasswordFile;
+
+    private @Nullable List<Secret> passwords;
+
+    @Option(
             names = "--agent-port",
             paramLabel = "PORT",
             description = "The agents' API port. Default: that of the agent at the address.")
@@ -84,17 +98,14 @@ final class ConnectionOptions {
 
     SavedCluster fill(ClusterForm form, Cli cli) {
         Terminal terminal = cli.terminal;
+        form.passwords(passwords(cli));
         if (fromEnvironment) {
             importEnvironment(form, cli);
         }
         if (!addresses.isEmpty()) {
             form.addresses(String.join(",", addresses));
         }
-        if (caFile != null && caFile.equals("-")) {
-            form.authorities(Certificates.read(terminal.read(caFile), Terminal.nameOf(caFile)));
-        } else if (caFile != null) {
-            form.caPath(InputFiles.path(caFile));
-        }
+        authorities(cli).ifPresent(form::authorities);
         if (serverName != null) {
             form.serverName(serverName);
         }
@@ -105,7 +116,8 @@ final class ConnectionOptions {
                     certificate,
                     Terminal.nameOf(clientCertificate),
                     keyFile.equals(clientCertificate) ? certificate : terminal.read(keyFile),
-                    Terminal.nameOf(keyFile)));
+                    Terminal.nameOf(keyFile),
+                    passwords(cli)));
         } else if (clientKey != null) {
             throw new BadInputException("--client-key needs --client-cert", "give both");
         }
@@ -126,10 +138,33 @@ final class ConnectionOptions {
         return form.build();
     }
 
-    /** Saves the cluster. A CA that the server offers is trusted only if its fingerprint was given. */
+    Optional<List<X509Certificate>> authorities(Cli cli) {
+        return Optional.ofNullable(caFile).map(file -> cli.terminal.readCertificates(file, passwords(cli)));
+    }
+
+    void requireNothingOfConsul() {
+        if (!addresses.isEmpty()
+                || !agentAddresses.isEmpty()
+                || fromEnvironment
+                || Stream.of(tokenFile, clientCertificate, clientKey, agentPort).anyMatch(Objects::nonNull)) {
+            throw new BadInputException(
+                    "some of these options are for Consul, and others for CockroachDB",
+                    "a cluster is of one kind; add the other under a name of its own");
+        }
+    }
+
     ConnectionReport save(SavedCluster cluster, Function<SavedCluster, ConnectionReport> saving) {
+        return trusting(
+                () -> saving.apply(cluster),
+                offered -> saving.apply(ClusterForm.editing(cluster)
+                        .authorities(List.of(offered))
+                        .build()));
+    }
+
+    /** A CA that the server offers is trusted, for a second try, only if its fingerprint was given. */
+    <T> T trusting(Supplier<T> first, Function<X509Certificate, T> second) {
         try {
-            return saving.apply(cluster);
+            return first.get();
         } catch (ConnectionException e) {
             X509Certificate offered = e.offeredAuthority().orElseThrow(() -> e);
             if (fingerprint == null) {
@@ -142,9 +177,17 @@ final class ConnectionOptions {
             if (!Certificates.fingerprint(offered).equalsIgnoreCase(fingerprint.replaceAll("[:\\s]", ""))) {
                 throw new KeyturnException(e.code(), e.getMessage(), "that is not the fingerprint you gave", e);
             }
-            return saving.apply(
-                    ClusterForm.editing(cluster).authorities(List.of(offered)).build());
+            return second.apply(offered);
         }
+    }
+
+    private List<Secret> passwords(Cli cli) {
+        if (passwords == null) {
+            passwords = Stream.ofNullable(keyPasswordFile)
+                    .map(cli.terminal::readPassword)
+                    .toList();
+        }
+        return passwords;
     }
 
     private void importEnvironment(ClusterForm form, Cli cli) {

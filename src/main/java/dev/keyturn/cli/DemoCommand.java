@@ -2,6 +2,7 @@ package dev.keyturn.cli;
 
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Secret;
+import dev.keyturn.inventory.Target;
 import dev.keyturn.practice.Demo;
 import dev.keyturn.rotation.Pace;
 import dev.keyturn.rotation.Plan;
@@ -48,6 +49,7 @@ final class DemoCommand extends Subcommand {
                             real.writes()),
                     PASSPHRASE);
             workspace.clusters().add(demo.saved(), false);
+            workspace.expiries().watch(List.of(new Target.Place(demo.certificateFile())), List.of());
             Cancellation stop = cli.interruption.arm();
             if (!noWindow) {
                 if (cli.window.openDemo(workspace, PASSPHRASE, stop)) {

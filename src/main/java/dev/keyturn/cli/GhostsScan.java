@@ -76,9 +76,14 @@ final class GhostsScan extends Subcommand {
         if (!ghost.uncheckedNodes().isEmpty()) {
             terminal.print("  Going unchecked: " + String.join(", ", ghost.uncheckedNodes()));
         }
-        Repair.Request usual = new Repair.Request(
-                ghost.node(), ghost.id(), ghost.remedy(), ghost.remedy() == Repair.Action.REREGISTER ? "TOKEN" : null);
-        terminal.print("  " + usual.asCommand(cluster));
+        ghost.remedy()
+                .ifPresent(action -> terminal.print("  "
+                        + new Repair.Request(
+                                        ghost.node(),
+                                        ghost.id(),
+                                        action,
+                                        action == Repair.Action.REREGISTER ? "TOKEN" : null)
+                                .asCommand(cluster)));
         terminal.print("");
     }
 

@@ -44,14 +44,20 @@ final class HostAdd extends Subcommand {
                     "A folder or file of its configuration. Default: those on its command line, or /etc/consul.d.")
     List<String> configDirs = new ArrayList<>();
 
+    @Option(
+            names = "--certs-dir",
+            paramLabel = "D",
+            description = "A CockroachDB node's certificates. Default: the folder on its command line.")
+    String certsDir = "";
+
     @Override
     int run(Cli cli) {
         if (local == (ssh != null)) {
             throw new BadInputException("give one way to the nodes", "either --ssh DESTINATION or --local");
         }
-        HostRule rule = HostRule.of(nodes, ssh, sudo, dataDir, configDirs);
+        HostRule rule = HostRule.of(nodes, ssh, sudo, dataDir, configDirs, certsDir);
         Workspace workspace = open(cli);
-        workspace.hosts().save(cluster(cli, workspace), rule, null);
+        workspace.hosts().save(anyCluster(cli, workspace), rule, null);
         if (json) {
             HostList.json(rule).printTo(cli.terminal);
         } else {

@@ -26,7 +26,7 @@ final class HostCheck extends Subcommand {
     int run(Cli cli) {
         List<NodePattern> wanted = nodes == null ? List.of() : NodePattern.parseList(nodes);
         Workspace workspace = open(cli);
-        List<HostReport> reports = workspace.hosts().test(cluster(cli, workspace), wanted, cli.interruption.arm());
+        List<HostReport> reports = workspace.hosts().test(anyCluster(cli, workspace), wanted, cli.interruption.arm());
         if (reports.isEmpty()) {
             throw new KeyturnException(
                     HostAccess.NO_ACCESS,

@@ -12,7 +12,7 @@ final class HostList extends Subcommand {
     @Override
     int run(Cli cli) {
         Workspace workspace = open(cli);
-        List<HostRule> rules = workspace.hosts().rules(cluster(cli, workspace));
+        List<HostRule> rules = workspace.hosts().rules(anyCluster(cli, workspace));
         if (json) {
             new Json().put("hosts", rules.stream().map(HostList::json).toList()).printTo(cli.terminal);
         } else {
@@ -20,7 +20,7 @@ final class HostList extends Subcommand {
             rules.forEach(rule -> table.row(
                     rule.nodesText(),
                     rule.access(),
-                    requireNonNullElse(rule.dataDir(), ""),
+                    requireNonNullElse(rule.dataDir(), requireNonNullElse(rule.certsDir(), "")),
                     String.join(", ", rule.configDirs())));
             table.printTo(cli.terminal, "No host access. Add some: keyturn host add NODES --ssh DESTINATION");
         }
@@ -34,6 +34,7 @@ final class HostList extends Subcommand {
                 .put("ssh", rule.ssh())
                 .put("sudo", rule.sudo())
                 .put("dataDir", rule.dataDir())
-                .put("configDirs", rule.configDirs());
+                .put("configDirs", rule.configDirs())
+                .put("certsDir", rule.certsDir());
     }
 }

@@ -12,7 +12,7 @@ final class HostRemove extends Subcommand {
     @Override
     int run(Cli cli) {
         Workspace workspace = open(cli);
-        workspace.hosts().remove(cluster(cli, workspace), nodes);
+        workspace.hosts().remove(anyCluster(cli, workspace), nodes);
         if (json) {
             new Json().put("removed", nodes).printTo(cli.terminal);
         } else {

@@ -1,5 +1,7 @@
 package dev.keyturn.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
@@ -65,9 +67,27 @@ abstract class Subcommand {
                 : askNewPassphrase(cli, "Choose a passphrase for Keyturn's preferences: ", otherwise);
     }
 
-    /** The chosen cluster's name, after mentioning its unfinished rotations. */
+    /** The chosen Consul cluster's name, after mentioning its unfinished rotations. */
     final String cluster(Cli cli, Workspace workspace) {
-        String name = workspace.clusters().saved().choose(clusterName).name();
+        if (clusterName == null
+                ? workspace.clusters().saved().all().isEmpty()
+                        && !workspace.cockroaches().saved().all().isEmpty()
+                : workspace.cockroaches().saved().find(clusterName).isPresent()) {
+            throw new BadInputException(
+                    "this command is for Consul, and " + requireNonNullElse(clusterName, "every saved cluster")
+                            + " is CockroachDB",
+                    "name a Consul cluster with --cluster");
+        }
+        return mentioning(
+                cli, workspace, workspace.clusters().saved().choose(clusterName).name());
+    }
+
+    /** The same, for a command that takes a cluster of either kind. */
+    final String anyCluster(Cli cli, Workspace workspace) {
+        return mentioning(cli, workspace, workspace.clusters().choose(clusterName));
+    }
+
+    private static String mentioning(Cli cli, Workspace workspace, String name) {
         mentionUnfinished(cli, workspace, rotation -> rotation.cluster().equals(name));
         return name;
     }

@@ -6,12 +6,15 @@ import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
+import dev.keyturn.pki.Certificates;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
+import java.security.cert.X509Certificate;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -89,6 +92,18 @@ public final class Terminal {
         } catch (IOException e) {
             throw new BadInputException("cannot read standard input: " + InputFiles.reason(e), "", e);
         }
+    }
+
+    /** All of the file but the line ends at its end. */
+    Secret readPassword(String file) {
+        return Secret.of(InputFiles.text(read(file)).replaceFirst("[\\r\\n]+\\z", ""));
+    }
+
+    /** From a file, a folder, or standard input. */
+    List<X509Certificate> readCertificates(String file, List<Secret> passwords) {
+        return file.equals("-")
+                ? Certificates.read(read(file), nameOf(file), passwords)
+                : Certificates.readAuthorities(InputFiles.path(file), passwords);
     }
 
     static String nameOf(String file) {

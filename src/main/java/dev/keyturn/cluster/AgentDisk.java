@@ -34,20 +34,25 @@ public final class AgentDisk {
      *
      * @param own the files that the agent loads, by path, in the order in which it loads them
      * @param all those and every other file in the same places
+     * @param process the agent's; all empty if it was not found
      * @param unreadable what may hold more
      */
     public record Configuration(
             List<String> places,
             Map<String, AgentConfig> own,
             Map<String, byte[]> all,
-            List<String> arguments,
-            List<Unchecked> unreadable) {}
+            Host.Program process,
+            List<Unchecked> unreadable) {
+        public List<String> arguments() {
+            return process.arguments();
+        }
+    }
 
     /** Throws if there is no host access to the node. */
     public AgentDisk(ConsulCluster cluster, Node node) {
         this.cluster = cluster;
         this.node = node;
-        this.rule = cluster.hosts().require(node);
+        this.rule = cluster.hosts().require(Machine.of(node));
         this.host = cluster.hosts().open(node);
     }
 
@@ -108,8 +113,7 @@ public final class AgentDisk {
                                         .filter(folder::equals)
                                         .isPresent()))
                 .findFirst();
-        List<String> started = process.map(each -> AgentConfig.placesIn(each.arguments(), each.folder()))
-                .orElse(List.of());
+        List<String> started = process.map(AgentDisk::placesOf).orElse(List.of());
         List<String> places = !rule.configDirs().isEmpty()
                 ? rule.configDirs().stream()
                         .map(each -> NodeTemplate.fill(each, node.member()))
@@ -119,7 +123,7 @@ public final class AgentDisk {
         wanted.add(Esm.USUAL_PLACE);
         programs().stream()
                 .filter(each -> each.name().equals(Esm.SERVICE))
-                .forEach(each -> wanted.addAll(AgentConfig.placesIn(each.arguments(), each.folder())));
+                .forEach(each -> wanted.addAll(placesOf(each)));
         Host.Listing listing = host.readAll(wanted);
         List<Unchecked> unreadable = new ArrayList<>(listing.unreadable());
         places.stream()
@@ -138,8 +142,15 @@ public final class AgentDisk {
                 places,
                 own,
                 listing.files(),
-                process.map(Host.Program::arguments).orElse(List.of()),
+                process.orElse(new Host.Program("", List.of(), "", List.of())),
                 unreadable);
+    }
+
+    private static List<String> placesOf(Host.Program program) {
+        return AgentConfig.placesIn(program.arguments()).stream()
+                .map(program::resolve)
+                .filter(place -> place.startsWith("/"))
+                .toList();
     }
 
     private DataFolder read(String folder) {

@@ -8,11 +8,8 @@ import dev.keyturn.consul.ConsulEnvironment;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.pki.Certificates;
 import dev.keyturn.pki.Identity;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.cert.X509Certificate;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -30,16 +27,21 @@ public final class ClusterForm {
     private @Nullable String serverName;
     private @Nullable Identity clientCertificate;
     private @Nullable Secret token;
+    private List<Secret> passwords = List.of();
     private @Nullable Integer agentPort;
     private List<AgentAddress> agentAddresses = List.of();
 
     public ClusterForm(String name) {
-        this.name = name.strip();
-        if (!NAME.matcher(this.name).matches()) {
+        this.name = name(name);
+    }
+
+    static String name(String typed) {
+        if (!NAME.matcher(typed.strip()).matches()) {
             throw new BadInputException(
-                    this.name.isEmpty() ? "the cluster has no name" : "'" + name + "' cannot name a cluster",
+                    typed.isBlank() ? "the cluster has no name" : "'" + typed + "' cannot name a cluster",
                     "use up to 64 letters, digits, spaces, dots, dashes and underscores");
         }
+        return typed.strip();
     }
 
     public static ClusterForm editing(SavedCluster saved) {
@@ -70,17 +72,21 @@ public final class ClusterForm {
 
     /** Separated by commas or white space, and tried in this order. */
     public ClusterForm addresses(String pasted) {
+        addresses = endpoints(pasted, HTTPS_PORT);
+        return this;
+    }
+
+    static List<Endpoint> endpoints(String pasted, int defaultPort) {
         if (Stream.of(pasted.split("[,\\s]+", -1))
                 .anyMatch(each -> PlainText.hideUuids(each).equals(Secret.REDACTED))) {
             // It would otherwise be looked up in DNS, and repeated in the error.
             throw new BadInputException("an address looks like a token", "give the server's host and port there");
         }
-        addresses = Stream.of(pasted.split("[,\\s\\u00a0]+", -1))
+        return Stream.of(pasted.split("[,\\s\\u00a0]+", -1))
                 .filter(each -> !each.isEmpty())
-                .map(each -> Endpoint.parse(each, HTTPS_PORT))
+                .map(each -> Endpoint.parse(each, defaultPort))
                 .distinct()
                 .toList();
-        return this;
     }
 
     public ClusterForm authorities(List<X509Certificate> certificates) {
@@ -88,34 +94,27 @@ public final class ClusterForm {
         return this;
     }
 
-    /** A file, or a folder in which every file with a PEM certificate counts. */
+    /** For the encrypted files that are read from here on. They are not saved. */
+    public ClusterForm passwords(List<Secret> given) {
+        passwords = given;
+        return this;
+    }
+
+    /** A file or a folder. */
     public ClusterForm caPath(Path path) {
-        if (!Files.isDirectory(path)) {
-            return authorities(Certificates.read(InputFiles.read(path), path.toString()));
-        }
-        List<X509Certificate> found = new ArrayList<>();
-        try (Stream<Path> files = Files.list(path)) {
-            for (Path file : files.filter(Files::isRegularFile).sorted().toList()) {
-                byte[] content = InputFiles.read(file);
-                if (InputFiles.text(content).contains("CERTIFICATE-----")) {
-                    found.addAll(Certificates.read(content, file.toString()));
-                }
-            }
-        } catch (IOException e) {
-            throw new BadInputException(
-                    "cannot read " + path + ": " + InputFiles.reason(e), "check its permissions", e);
-        }
-        if (found.isEmpty()) {
-            throw new BadInputException("no certificate was found in the folder " + path, "choose the CA's file");
-        }
-        return authorities(found);
+        return authorities(Certificates.readAuthorities(path, passwords));
     }
 
     /** Blank for none. */
     public ClusterForm serverName(String typed) {
+        serverName = hostName(typed);
+        return this;
+    }
+
+    static @Nullable String hostName(String typed) {
         String text = typed.strip();
         try {
-            serverName = text.isEmpty()
+            return text.isEmpty()
                     ? null
                     : new HttpUrl.Builder().scheme("https").host(text).build().host();
         } catch (IllegalArgumentException e) {
@@ -124,7 +123,6 @@ public final class ClusterForm {
                     "write a name from the certificate, like server.dc1.consul",
                     e);
         }
-        return this;
     }
 
     public ClusterForm clientCertificate(@Nullable Identity identity) {
@@ -145,7 +143,8 @@ public final class ClusterForm {
                 InputFiles.read(InputFiles.path(certificate)),
                 certificate,
                 InputFiles.read(InputFiles.path(keyFile)),
-                keyFile));
+                keyFile,
+                passwords));
     }
 
     public ClusterForm token(Secret secret) {

@@ -79,6 +79,10 @@ public final class ConsulCluster implements AutoCloseable {
         return saved.name();
     }
 
+    public SavedCluster saved() {
+        return saved;
+    }
+
     public Secret credential() {
         return credential.get();
     }
@@ -122,10 +126,14 @@ public final class ConsulCluster implements AutoCloseable {
 
     /** The members that have not left, by name. */
     public List<Node> nodes() {
-        List<Member> members = catalog().members();
+        return routed(
+                catalog().members().stream().filter(member -> !member.left()).toList());
+    }
+
+    /** These members, of any datacenter, by name and each with its route. */
+    public List<Node> routed(List<Member> members) {
         Routes known = routes();
         return members.stream()
-                .filter(member -> !member.left())
                 .sorted(Comparator.comparing(Member::name))
                 .map(member -> new Node(member, known.to(member)))
                 .toList();
@@ -196,7 +204,9 @@ public final class ConsulCluster implements AutoCloseable {
 
     private synchronized List<X509Certificate> connectRoots() {
         if (connectRoots == null) {
-            connectRoots = catalog().connectRoots();
+            connectRoots = catalog().connectCa("").anchors().stream()
+                    .flatMap(root -> root.standard().stream())
+                    .toList();
         }
         return connectRoots;
     }

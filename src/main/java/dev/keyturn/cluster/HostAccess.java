@@ -19,15 +19,23 @@ public record HostAccess(List<HostRule> rules, Hosts hosts) implements AutoClose
     }
 
     public boolean covers(Node node) {
+        return covers(Machine.of(node));
+    }
+
+    public boolean covers(Machine node) {
         return ruleFor(node.id()).isPresent();
     }
 
     /** Makes no connection yet. Throws if there is no rule, or the node's name cannot be filled into it. */
     public Host open(Node node) {
-        return hosts.open(require(node).login(node.name(), node.member().address()));
+        return open(Machine.of(node));
     }
 
-    HostRule require(Node node) {
+    public Host open(Machine node) {
+        return hosts.open(require(node).login(node.name(), node.address()));
+    }
+
+    HostRule require(Machine node) {
         return ruleFor(node.id())
                 .orElseThrow(() -> new KeyturnException(
                         NO_ACCESS,

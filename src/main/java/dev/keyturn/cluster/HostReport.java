@@ -13,26 +13,52 @@ import org.jspecify.annotations.Nullable;
  * The result of trying the host access to one node. Trying changes nothing.
  *
  * @param user who Keyturn is there; null if no shell was had
- * @param dataDir null unless it was read and is this node's
+ * @param dataDir null unless it was read and is this node's. For CockroachDB it is the certificates folder
  * @param problems each with its remedy
  */
 public record HostReport(
-        Node node,
+        Machine node,
         HostRule rule,
         @Nullable String user,
         @Nullable String dataDir,
         List<String> configuration,
         List<KeyturnException> problems) {
     /** One report for each member that a rule covers. */
-    public static List<HostReport> test(ConsulCluster cluster, Predicate<Node> wanted, Cancellation cancellation) {
+    public static List<HostReport> test(ConsulCluster cluster, Predicate<NodeId> wanted, Cancellation cancellation) {
         return FanOut.map(
                 cluster.nodes().stream()
                         .filter(cluster.hosts()::covers)
-                        .filter(wanted)
+                        .filter(node -> wanted.test(node.id()))
                         .toList(),
                 node -> {
                     cancellation.check();
                     return test(cluster, node);
+                });
+    }
+
+    public static List<HostReport> test(CockroachCluster cluster, Predicate<NodeId> wanted, Cancellation cancellation) {
+        return FanOut.map(
+                cluster.discover().requireConnected().nodes().stream()
+                        .filter(node -> cluster.hosts().covers(Machine.of(node))
+                                && wanted.test(Machine.of(node).id()))
+                        .toList(),
+                node -> {
+                    cancellation.check();
+                    Machine machine = Machine.of(node);
+                    HostRule rule = cluster.hosts().require(machine);
+                    String user = null;
+                    try {
+                        user = cluster.hosts().open(machine).user();
+                        return new HostReport(
+                                machine,
+                                rule,
+                                user,
+                                CockroachDisk.read(cluster.hosts(), node).folder(),
+                                List.of(),
+                                List.of());
+                    } catch (KeyturnException e) {
+                        return new HostReport(machine, rule, user, null, List.of(), List.of(e));
+                    }
                 });
     }
 
@@ -54,6 +80,7 @@ public record HostReport(
         } catch (KeyturnException e) {
             problems.add(e);
         }
-        return new HostReport(node, cluster.hosts().require(node), user, dataDir, places, problems);
+        return new HostReport(
+                Machine.of(node), cluster.hosts().require(Machine.of(node)), user, dataDir, places, problems);
     }
 }

@@ -16,16 +16,23 @@ import org.jspecify.annotations.Nullable;
  * @param ssh null where the agents run on this workstation
  * @param dataDir null to ask the agent
  * @param configDirs files or folders; none to go by the agent's command line
+ * @param certsDir a CockroachDB node's; null to go by its command line
  */
 public record HostRule(
         List<NodePattern> nodes,
         @Nullable String ssh,
         boolean sudo,
         @Nullable String dataDir,
-        List<String> configDirs) {
+        List<String> configDirs,
+        @Nullable String certsDir) {
     /** Checks what was typed. A blank folder is none. */
     public static HostRule of(
-            String nodes, @Nullable String ssh, boolean sudo, String dataDir, List<String> configDirs) {
+            String nodes,
+            @Nullable String ssh,
+            boolean sudo,
+            String dataDir,
+            List<String> configDirs,
+            String certsDir) {
         String destination = ssh == null ? null : ssh.strip();
         if (nodes.isBlank() || "".equals(destination)) {
             throw new BadInputException(
@@ -47,7 +54,8 @@ public record HostRule(
                         .filter(each -> !each.isBlank())
                         .map(each -> folder(each, ssh == null))
                         .distinct()
-                        .toList());
+                        .toList(),
+                certsDir.isBlank() ? null : folder(certsDir, ssh == null));
         rule.login("node", "192.0.2.1");
         return rule;
     }

@@ -1,6 +1,6 @@
 package dev.keyturn.cluster;
 
-import static java.util.stream.Collectors.joining;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Secret;
@@ -22,21 +22,25 @@ public record SavedClusters(List<SavedCluster> all) {
 
     /** The cluster with this name or, given none, the only one. */
     public SavedCluster choose(@Nullable String name) {
-        if (all.isEmpty()) {
+        return find(choose(all.stream().map(SavedCluster::name).toList(), name)).orElseThrow();
+    }
+
+    /** The name if it is among these or, given none, the only one. */
+    public static String choose(List<String> names, @Nullable String name) {
+        if (names.isEmpty()) {
             throw new BadInputException(
                     "no cluster has been added yet",
                     "add one: keyturn cluster add NAME --consul URL --ca-file F --token-file F");
         }
-        String names = all.stream().map(SavedCluster::name).collect(joining(", "));
-        if (name != null) {
-            return find(name)
-                    .orElseThrow(() ->
-                            new BadInputException("there is no cluster '" + name + "'", "the clusters are: " + names));
+        if (name != null && !names.contains(name)) {
+            throw new BadInputException(
+                    "there is no cluster '" + name + "'", "the clusters are: " + String.join(", ", names));
         }
-        if (all.size() > 1) {
-            throw new BadInputException("there are several clusters", "choose one with --cluster: " + names);
+        if (name == null && names.size() > 1) {
+            throw new BadInputException(
+                    "there are several clusters", "choose one with --cluster: " + String.join(", ", names));
         }
-        return all.get(0);
+        return requireNonNullElse(name, names.get(0));
     }
 
     public SavedClusters with(SavedCluster cluster) {

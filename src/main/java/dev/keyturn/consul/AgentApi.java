@@ -43,6 +43,10 @@ public final class AgentApi {
         return new AclApi(agent);
     }
 
+    public CatalogApi catalog() {
+        return new CatalogApi(agent);
+    }
+
     public ServiceApi services() {
         return new ServiceApi(agent);
     }

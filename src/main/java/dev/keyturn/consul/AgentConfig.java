@@ -27,20 +27,24 @@ public record AgentConfig(Map<AgentSlot, Secret> slots, List<Configured> registr
             "replication");
     private static final Pattern FLAG = Pattern.compile("--?config-(?:dir|file)(?:=(.*))?");
 
-    /** A service, sidecar or check that the file registers with a token of its own. The ID is that of its {@link Registration}. */
+    /**
+     * A service, sidecar, check or watch that the file sets up, and that takes a reload to change.
+     *
+     * @param id that of its {@link Registration}; empty for a watch
+     * @param token empty where it goes by the agent's
+     */
     public record Configured(String id, String words, Secret token) {}
 
     /** The files and folders that a command line names, for Consul and consul-esm alike. */
-    public static List<String> placesIn(List<String> arguments, String workingFolder) {
+    public static List<String> placesIn(List<String> arguments) {
         List<String> places = new ArrayList<>();
         for (int i = 0; i < arguments.size(); i++) {
             Matcher flag = FLAG.matcher(arguments.get(i));
             String place = !flag.matches()
                     ? ""
                     : flag.group(1) != null ? flag.group(1) : i + 1 < arguments.size() ? arguments.get(i + 1) : "";
-            if (place.startsWith("/") || (!place.isEmpty() && !workingFolder.isEmpty())) {
-                places.add(
-                        (place.startsWith("/") ? place : workingFolder + "/" + place).replaceAll("/\\.?(?=/|$)", ""));
+            if (!place.isEmpty()) {
+                places.add(place);
             }
         }
         return places;
@@ -63,11 +67,21 @@ public record AgentConfig(Map<AgentSlot, Secret> slots, List<Configured> registr
                         .forEach((key, value) -> AgentSlot.find(
                                         path.isEmpty() ? OLD_SLOT_KEYS.getOrDefault(key, "") : key)
                                 .ifPresent(slot -> slots.put(slot, Secret.of(value))));
-            } else if (!block.value("token").isEmpty()) {
+            } else if (!block.value("token").isEmpty()
+                    || (path.matches("(service|check)s?") && !(block.value("name") + block.value("id")).isEmpty())) {
                 configured(block).ifPresent(registrations::add);
             }
         }
         return new AgentConfig(slots, registrations);
+    }
+
+    /** The private keys that a file names, which the agent itself keeps hidden. */
+    public static List<String> keyFiles(String text) {
+        return Outline.of(text).stream()
+                .filter(block -> block.path().matches("|tls\\..*"))
+                .map(block -> block.value("key_file"))
+                .filter(path -> !path.isEmpty())
+                .toList();
     }
 
     public List<Configured> registeredWith(Secret token) {
@@ -81,6 +95,9 @@ public record AgentConfig(Map<AgentSlot, Secret> slots, List<Configured> registr
         if (block.path().matches("checks?")) {
             return Optional.of(new Configured(
                     Registration.idOf(block.value("service_id") + block.value("serviceid"), id), "check " + id, token));
+        }
+        if (block.path().equals("watches")) {
+            return Optional.of(new Configured("", "a " + block.value("type") + " watch", token));
         }
         if (!block.path().matches("services?(\\..*)?")) {
             return Optional.empty();

@@ -21,7 +21,8 @@ public record AgentInfo(
         boolean autoEncrypt,
         Duration tokenTtl,
         Duration syncInterval,
-        Set<AgentSlot> slots) {
+        Set<AgentSlot> slots,
+        AgentTls tls) {
 
     /** Consul 1.7 has these settings flat; later versions nest them. */
     static AgentInfo of(JsonNode self) {
@@ -45,12 +46,18 @@ public record AgentInfo(
                 Stream.of(AgentSlot.values())
                         .filter(slot -> slot.setting.isEmpty()
                                 || debug.path("ACLTokens").has(slot.setting))
-                        .collect(toSet()));
+                        .collect(toSet()),
+                AgentTls.of(debug));
     }
 
     /** Until the 1.8 line, auto_encrypt renews with the token that the agent started with. No setting shows it. */
     public boolean renewsWithBootToken() {
         return autoEncrypt && version.matches("1\\.([0-7]\\..*|8\\.0(\\D.*)?)");
+    }
+
+    /** Seen on 1.7.3. No setting shows it. */
+    public boolean resetsChecksOnReload() {
+        return version.matches("1\\.[0-7]\\..*");
     }
 
     /** Full syncs come after one to two intervals, and the interval grows with each doubling beyond 128 nodes. */

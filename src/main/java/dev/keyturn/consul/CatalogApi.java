@@ -5,8 +5,6 @@ import static java.util.stream.Collectors.toSet;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.keyturn.base.KeyturnException;
-import dev.keyturn.pki.Certificates;
-import java.security.cert.X509Certificate;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -25,7 +23,12 @@ public final class CatalogApi {
 
     /** The answering agent's gossip pool, less the nodes that the token may not read. */
     public List<Member> members() {
-        return consul.send(ConsulCall.get("agent/members")).list(Member::of);
+        return consul.send(ConsulCall.get("agent/members")).list(json -> Member.of(json, false));
+    }
+
+    /** The servers of every datacenter. A client agent knows none. */
+    public List<Member> wanMembers() {
+        return consul.send(ConsulCall.get("agent/members").query("wan", "1")).list(json -> Member.of(json, true));
     }
 
     public List<String> datacenters() {
@@ -69,18 +72,14 @@ public final class CatalogApi {
                 .toList();
     }
 
-    /** The Connect CA's roots, old ones included; none where Connect is off. */
-    public List<X509Certificate> connectRoots() {
+    /** This is the only route of the CA that is read: the others mint a leaf, or may return the CA's key. */
+    public ConnectCa connectCa(String datacenter) {
         try {
-            return consul.send(ConsulCall.get("connect/ca/roots"))
-                    .json()
-                    .path("Roots")
-                    .valueStream()
-                    .flatMap(root -> Certificates.fromPem(root.path("RootCert").asText("")).stream())
-                    .toList();
+            return ConnectCa.of(consul.send(ConsulCall.get("connect/ca/roots").query("dc", datacenter))
+                    .json());
         } catch (ConsulException e) {
             if (e.says("Connect must be enabled")) {
-                return List.of();
+                return new ConnectCa("", List.of());
             }
             throw e;
         }

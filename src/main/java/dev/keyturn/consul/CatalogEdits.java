@@ -105,6 +105,12 @@ public final class CatalogEdits {
         deregister(node, "CheckID", id);
     }
 
+    /** With everything on it. */
+    public void deregisterNode(String node) {
+        consul.send(
+                ConsulCall.put("catalog/deregister").json(ConsulReply.object().put("Node", node)));
+    }
+
     private void deregister(String node, String field, String id) {
         if (id.isEmpty()) {
             throw new IllegalArgumentException("Consul takes an empty ID to mean the whole node");

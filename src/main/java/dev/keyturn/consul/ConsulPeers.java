@@ -5,8 +5,7 @@ import dev.keyturn.net.ConnectionException;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.net.PeerCheck;
 import dev.keyturn.net.TrustedRoots;
-import dev.keyturn.pki.Certificates;
-import java.net.URI;
+import dev.keyturn.pki.Cert;
 import java.security.cert.X509Certificate;
 import java.util.List;
 import java.util.function.Supplier;
@@ -20,7 +19,7 @@ public final class ConsulPeers {
     /** An address that the administrator named: it must chain to the CA file and carry the expected name. */
     public static PeerCheck namedAddress(TrustedRoots fileCa, Endpoint endpoint, @Nullable String serverName) {
         String peer = endpoint.authority();
-        String expected = serverName == null ? endpoint.host() : serverName;
+
         return chain -> {
             X509Certificate leaf = chain.get(0);
             try {
@@ -37,19 +36,7 @@ public final class ConsulPeers {
                 throw e;
             }
             refuseServiceLeaf(chain, peer);
-            if (!TrustedRoots.names(leaf, expected)) {
-                String suggestion = Certificates.dnsNames(leaf).stream()
-                        .findFirst()
-                        .map(name -> ", such as " + name)
-                        .orElse("");
-                throw new ConnectionException(
-                        ConnectionException.WRONG_NAME,
-                        "the certificate of " + peer + " has the wrong name: it is for " + TrustedRoots.namesOf(leaf)
-                                + ", not " + expected,
-                        "if this is the right server, set the server name (--server-name) to one that it has"
-                                + suggestion,
-                        chain);
-            }
+            TrustedRoots.requireName(chain, endpoint, serverName);
         };
     }
 
@@ -75,7 +62,7 @@ public final class ConsulPeers {
                     throw new ConnectionException(
                             ConnectionException.WRONG_NAME,
                             "the certificate of " + peer + " is another node's: "
-                                    + PlainText.few(Certificates.uris(leaf)),
+                                    + PlainText.few(Cert.of(leaf).extensions().uris()),
                             "check this agent's address",
                             chain);
                 }
@@ -86,11 +73,12 @@ public final class ConsulPeers {
             fileCa.verify(chain, peer);
             String suffix = "." + member.datacenter() + "." + domain;
             boolean named = Stream.of(endpoint.host(), member.address(), "server" + suffix, "client" + suffix)
-                    .anyMatch(name -> !name.equals("localhost") && TrustedRoots.names(leaf, name));
+                    .anyMatch(name -> !name.equals("localhost") && Cert.of(leaf).names(name));
             if (!named) {
                 throw new ConnectionException(
                         ConnectionException.WRONG_NAME,
-                        "the certificate of " + peer + " has the wrong name: it is for " + TrustedRoots.namesOf(leaf),
+                        "the certificate of " + peer + " has the wrong name: it is for "
+                                + Cert.of(leaf).hosts(),
                         "issue it one that names its address, or " + (member.server() ? "server" : "client") + suffix,
                         chain);
             }
@@ -108,9 +96,8 @@ public final class ConsulPeers {
     }
 
     private static Stream<String> spiffePaths(X509Certificate leaf) {
-        // The JDK has parsed these URIs already, in reading the certificate.
-        return Certificates.uris(leaf).stream()
+        return Cert.of(leaf).extensions().uris().stream()
                 .filter(uri -> uri.startsWith("spiffe://"))
-                .map(uri -> URI.create(uri).getPath());
+                .map(uri -> uri.replaceFirst("spiffe://[^/]*", ""));
     }
 }

@@ -1,6 +1,7 @@
 package dev.keyturn.consul;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import java.util.Collection;
 import java.util.List;
@@ -37,9 +38,11 @@ public final class ServiceApi {
         agent.send(ConsulCall.put("agent/service/register").json(body).as(bundle.token));
     }
 
-    public void register(Definition check, Secret token) {
-        agent.send(
-                ConsulCall.put("agent/check/register").json(check.checkBody()).as(token));
+    /** On this route a check starts from the status that is sent, or as critical. */
+    public void register(Definition check, String status, Secret token) {
+        agent.send(ConsulCall.put("agent/check/register")
+                .json(check.checkBody().put("Status", status))
+                .as(token));
     }
 
     /** Takes over a service's ID and those of its checks, critical from the first moment, so that a live token can remove them. */
@@ -49,6 +52,13 @@ public final class ServiceApi {
                 .distinct()
                 .forEach(id -> body.withArrayProperty("Checks").add(critical(id).put("CheckID", id)));
         agent.send(ConsulCall.put("agent/service/register").json(body).as(token));
+    }
+
+    /** The same for a check of the node. It keeps its status, since a critical one would take every service there out of traffic. */
+    public void registerStandIn(HealthCheck check, Secret token) {
+        agent.send(ConsulCall.put("agent/check/register")
+                .json(critical(check.id()).put("ID", check.id()).put("Status", check.status()))
+                .as(token));
     }
 
     /** Adds a critical check to a service or, for an empty ID, to the node. */
@@ -80,7 +90,25 @@ public final class ServiceApi {
 
     /** Makes the agent read its configuration files again. */
     public void reload() {
-        agent.send(ConsulCall.put("agent/reload").bytes(new byte[0]));
+        try {
+            agent.send(ConsulCall.put("agent/reload").bytes(new byte[0]));
+        } catch (ConsulException e) {
+            throw e.says("reload configs")
+                    ? new KeyturnException(
+                            "reload-failed",
+                            "the agent could not load its configuration",
+                            "run 'consul validate' on it, or read the agent's log",
+                            e)
+                    : e;
+        }
+    }
+
+    /** Gives a TTL check this state again. A check of any other type is left to find its own. */
+    public void reportAgain(HealthCheck check) {
+        if (check.type().equals("ttl")) {
+            agent.send(ConsulCall.put("agent/check/update", check.id())
+                    .json(ConsulReply.object().put("Status", check.status()).put("Output", check.output())));
+        }
     }
 
     private static ConsulCall maintenance(String serviceId, boolean enable) {

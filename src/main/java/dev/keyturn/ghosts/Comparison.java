@@ -62,18 +62,30 @@ public record Comparison(
             return Map.of(id, "Its agent has it as " + onAgent.status() + ", but the catalog does not list it.");
         }
         Map<String, String> found = new TreeMap<>();
+        if (onAgent.service() != null && inCatalog.service() != null) {
+            Map<String, String> listed = inCatalog.service().comparable();
+            List<String> fields = onAgent.service().comparable().entrySet().stream()
+                    .filter(field -> !field.getValue().equals(listed.get(field.getKey())))
+                    .map(field -> "The agent has " + field.getKey() + " " + shown(field.getValue())
+                            + ", and the catalog " + shown(requireNonNull(listed.get(field.getKey()))) + ".")
+                    .toList();
+            if (!fields.isEmpty()) {
+                found.put(id, String.join(" ", fields));
+            }
+        }
         for (HealthCheck own : onAgent.checks()) {
-            Optional<HealthCheck> listed = inCatalog.check(own.id());
-            if (listed.filter(each -> each.status().equals(own.status())).isEmpty()) {
+            Optional<String> listed = inCatalog.check(own.id()).map(Quarantine::statusWithout);
+            if (listed.filter(own.status()::equals).isEmpty()) {
                 found.put(
                         own.id(),
                         "Check " + own.id() + " is " + own.status() + " on the agent"
-                                + (own.isPassing() ? "" : said(own)) + " but "
-                                + listed.map(each -> each.status() + " in").orElse("missing from") + " the catalog.");
+                                + (own.isPassing() || own.output().isBlank() ? "" : " (" + shown(own.output()) + ")")
+                                + " but " + listed.map(status -> status + " in").orElse("missing from")
+                                + " the catalog.");
             }
         }
         inCatalog.checks().stream()
-                .filter(each -> onAgent.check(each.id()).isEmpty())
+                .filter(each -> onAgent.check(each.id()).isEmpty() && !Quarantine.isMark(each))
                 .forEach(each -> found.put(
                         each.id(),
                         "Check " + each.id() + " is " + each.status()
@@ -90,9 +102,9 @@ public record Comparison(
         return inCatalog == null ? 0 : inCatalog.version();
     }
 
-    private static String said(HealthCheck check) {
-        String output = PlainText.shorten(
-                PlainText.line(PlainText.hideUuids(check.output())).strip(), 80);
-        return output.isEmpty() ? "" : " (" + output + ")";
+    private static String shown(String text) {
+        return text.isEmpty()
+                ? "unset"
+                : PlainText.shorten(PlainText.line(PlainText.hideUuids(text)).strip(), 80);
     }
 }

@@ -5,14 +5,19 @@ import static java.util.Objects.requireNonNull;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
 import dev.keyturn.base.Unchecked;
+import dev.keyturn.cluster.Agent;
 import dev.keyturn.cluster.AgentDisk;
 import dev.keyturn.cluster.ConsulCluster;
+import dev.keyturn.cluster.Node;
+import dev.keyturn.consul.AgentConfig;
+import dev.keyturn.consul.AgentSlot;
 import dev.keyturn.consul.ConsulException;
 import dev.keyturn.consul.DataFolder;
 import dev.keyturn.consul.Definition;
 import dev.keyturn.consul.Permission;
+import dev.keyturn.consul.Registrations;
 import dev.keyturn.tokens.Holdings;
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,22 +26,47 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Finds on a node's disk the registrations whose token no longer works, which no API shows. */
 final class DeadTokens {
     private final ConsulCluster cluster;
     private final Map<Secret, Boolean> alive = new ConcurrentHashMap<>();
 
+    /**
+     * What is wrong with one registration's tokens.
+     *
+     * @param file the configuration file that has to be mended, or empty
+     */
+    record Fault(List<String> evidence, String file) {
+        Fault and(Fault other) {
+            return new Fault(
+                    Stream.concat(evidence.stream(), other.evidence.stream())
+                            .distinct()
+                            .toList(),
+                    file.isEmpty() ? other.file : file);
+        }
+    }
+
     DeadTokens(ConsulCluster cluster) {
         this.cluster = cluster;
     }
 
-    /** Evidence, by registration. What could not be read is added to the list. */
-    Map<String, List<String>> on(AgentDisk disk, String node, List<Unchecked> unchecked) {
+    /** By registration. What could not be read is added to the list. */
+    Map<String, Fault> on(AgentDisk disk, Node node, @Nullable Agent agent, List<Unchecked> unchecked) {
+        String name = node.name();
         DataFolder first = disk.data();
-        first.damaged().forEach(file -> unchecked.add(new Unchecked(node, file + " is damaged")));
-        Map<String, List<String>> found = new TreeMap<>();
-        Map<Definition, String> faults = faults(first.definitions(), node);
+        first.damaged().forEach(file -> unchecked.add(new Unchecked(name, file + " is damaged")));
+        cluster.lacking(first.definitions().stream()
+                        .flatMap(each -> each.rights(name).stream())
+                        .map(right -> Permission.read(right.resource(), right.segment()))
+                        .distinct()
+                        .toList())
+                .forEach(right -> unchecked.add(
+                        new Unchecked(name, "Keyturn's token lacks " + right + ", which is registered there")));
+        Map<String, Fault> found = new TreeMap<>();
+        Map<Definition, String> faults = faults(first.definitions(), name, agent);
         if (!faults.isEmpty()) {
             // A service that was deregistered just before its token was deleted is no ghost.
             List<Definition> still = disk.data().definitions();
@@ -51,68 +81,85 @@ final class DeadTokens {
                         each -> List.of(each.owner(), requireNonNull(faults.get(each))),
                         LinkedHashMap::new,
                         Collectors.toList()))
-                .forEach((key, parts) -> add(
-                        found,
+                .forEach((key, parts) -> found.merge(
                         key.get(0),
-                        "The token that registered " + PlainText.few(Holdings.words(parts)) + " " + key.get(1) + "."));
+                        new Fault(
+                                List.of("The token that registered " + PlainText.few(Holdings.words(parts)) + " "
+                                        + key.get(1) + "."),
+                                ""),
+                        Fault::and));
+
         AgentDisk.Configuration configuration = disk.configuration();
         configuration
                 .unreadable()
                 .forEach(each ->
-                        unchecked.add(new Unchecked(node, "cannot read " + each.source() + ": " + each.message())));
+                        unchecked.add(new Unchecked(name, "cannot read " + each.source() + ": " + each.message())));
+        Secret fallback = Stream.concat(
+                        configuration.own().values().stream().map(AgentConfig::slots), Stream.of(first.slots()))
+                .flatMap(slots -> Stream.ofNullable(slots.get(AgentSlot.CONFIG_FILE_SERVICE_REGISTRATION)))
+                .reduce(Secret.of(""), (earlier, later) -> later);
+        Registrations listed = configuration.own().values().stream()
+                        .allMatch(file -> file.registrations().isEmpty())
+                ? Registrations.NONE
+                : agent != null
+                        ? agent.api().registrations()
+                        : cluster.catalog().registrations(name);
         configuration
                 .own()
-                .forEach((path, file) -> file.registrations().stream()
-                        .filter(each -> !isAlive(each.token()))
-                        .forEach(each -> add(
-                                found,
-                                each.id(),
-                                "The token that " + path + " gives " + each.words() + " no longer exists.")));
+                .forEach((path, file) -> file.registrations()
+                        .forEach(each -> listed.find(each.id())
+                                .flatMap(registration -> fault(
+                                        each.token().isEmpty() ? fallback : each.token(),
+                                        registration.rights(name),
+                                        agent))
+                                .ifPresent(why -> found.merge(
+                                        each.id(),
+                                        new Fault(
+                                                List.of(
+                                                        each.token().isEmpty()
+                                                                ? path + " gives " + each.words()
+                                                                        + " no token, and the agent's own for that "
+                                                                        + why + "."
+                                                                : "The token that " + path + " gives " + each.words()
+                                                                        + " " + why + "."),
+                                                path),
+                                        Fault::and))));
         return found;
     }
 
     /** What is wrong with the token of each definition that its agent could not sync. */
-    Map<Definition, String> faults(List<Definition> definitions, String node) {
+    Map<Definition, String> faults(List<Definition> definitions, String node, @Nullable Agent agent) {
+        Map<List<Object>, Optional<String>> asked = new HashMap<>();
         Map<Definition, String> faults = new LinkedHashMap<>();
-        definitions.stream()
-                .filter(each -> !each.token().isEmpty())
-                .collect(Collectors.groupingBy(Definition::token, LinkedHashMap::new, Collectors.toList()))
-                .forEach((token, parts) -> {
-                    Optional<Set<Permission>> allowed = allowed(
-                            token,
-                            parts.stream()
-                                    .flatMap(each -> each.rights(node).stream())
-                                    .toList());
-                    for (Definition part : parts) {
-                        if (allowed.isEmpty()) {
-                            faults.put(part, "no longer exists");
-                        } else {
-                            part.rights(node).stream()
-                                    .filter(right -> !allowed.get().contains(right))
-                                    .findFirst()
-                                    .ifPresent(right -> faults.put(part, "has lost " + right));
-                        }
-                    }
-                });
+        for (Definition each : definitions) {
+            asked.computeIfAbsent(
+                            List.of(each.token(), each.rights(node)),
+                            key -> fault(each.token(), each.rights(node), agent))
+                    .ifPresent(why -> faults.put(each, why));
+        }
         return faults;
     }
 
-    private Optional<Set<Permission>> allowed(Secret token, List<Permission> rights) {
+    /** No token means the agent's default one, which only that agent can be asked about. */
+    private Optional<String> fault(Secret token, List<Permission> rights, @Nullable Agent agent) {
+        if (token.isEmpty() && agent == null) {
+            return Optional.empty();
+        }
         try {
-            return isAlive(token) ? Optional.of(cluster.acl().allowedOrAll(token, rights)) : Optional.empty();
+            if (!token.isEmpty() && !alive.computeIfAbsent(token, cluster.acl()::exists)) {
+                return Optional.of("no longer exists");
+            }
+            Set<Permission> allowed =
+                    (token.isEmpty() ? requireNonNull(agent).api().acl() : cluster.acl()).allowedOrAll(token, rights);
+            return rights.stream()
+                    .filter(right -> !allowed.contains(right))
+                    .findFirst()
+                    .map(right -> "lacks " + right);
         } catch (ConsulException e) {
-            if (e.isTokenNotFound() && !cluster.acl().exists(token)) {
-                return Optional.empty();
+            if (e.isTokenNotFound() && (token.isEmpty() || !cluster.acl().exists(token))) {
+                return Optional.of("no longer exists");
             }
             throw e;
         }
-    }
-
-    private boolean isAlive(Secret token) {
-        return alive.computeIfAbsent(token, cluster.acl()::exists);
-    }
-
-    private static void add(Map<String, List<String>> found, String id, String evidence) {
-        found.computeIfAbsent(id, key -> new ArrayList<>()).add(evidence);
     }
 }

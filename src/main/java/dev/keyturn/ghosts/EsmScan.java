@@ -20,7 +20,6 @@ final class EsmScan {
     private final ConsulCluster cluster;
     private final List<Unchecked> unchecked;
     private final List<HealthCheck> suspects = new ArrayList<>();
-    private final List<HealthCheck> quarantined = new ArrayList<>();
 
     EsmScan(ConsulCluster cluster, List<Unchecked> unchecked) {
         this.cluster = cluster;
@@ -31,7 +30,7 @@ final class EsmScan {
     void begin() {
         List<HealthCheck> tied =
                 cluster.catalog().checks().stream().filter(Esm::isSessionCheck).toList();
-        tied.stream().filter(Quarantine::isMark).forEach(quarantined::add);
+
         List<HealthCheck> open = tied.stream()
                 .filter(check -> check.isPassing() || Quarantine.isMark(check))
                 .toList();
@@ -72,21 +71,15 @@ final class EsmScan {
                                         Ghost.Kind.ORPHAN,
                                         List.of(
                                                 "This consul-esm runs without an agent, and the session that stands for its health has ended. The catalog still lists it as "
-                                                        + each.status() + "."),
-                                        List.of())))
-                .toList();
-    }
-
-    List<GhostReport.Aside> aside() {
-        return quarantined.stream()
-                .flatMap(check -> registration(check).stream()
-                        .map(each -> new GhostReport.Aside(check.node(), each, true, false)))
+                                                        + each.status() + "."))))
                 .toList();
     }
 
     /** The leader deals work by the catalog, so a ghost keeps its share for as long as it is listed as passing. */
     Ghost withWork(Ghost ghost) {
-        if (!ghost.registration().isEsm() || ghost.kind() == Ghost.Kind.HIDDEN) {
+        if (!ghost.registration().isEsm()
+                || ghost.kind() == Ghost.Kind.HIDDEN
+                || !ghost.registration().isPassing()) {
             return ghost;
         }
         String key = Esm.workKey(ghost.id());
@@ -97,12 +90,12 @@ final class EsmScan {
         }
         Optional<List<String>> work = Esm.work(cluster.kv().get(key));
         return ghost.with(
-                List.of(work.map(nodes -> nodes.isEmpty()
+                work.map(nodes -> nodes.isEmpty()
                                 ? "No external node is dealt to it."
                                 : "The consul-esm leader still deals it "
                                         + PlainText.count(nodes.size(), "external node")
                                         + ", which no other instance checks.")
-                        .orElse("There is no list of its external nodes at " + key + ".")),
+                        .orElse("There is no list of its external nodes at " + key + "."),
                 work.orElse(List.of()));
     }
 

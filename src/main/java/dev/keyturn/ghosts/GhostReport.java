@@ -27,6 +27,7 @@ public record GhostReport(
                 + " with the catalog."
                 + (withoutDisk == 0
                         ? ""
-                        : " Without host access, latent ghosts stay unseen on " + (withoutDisk == agents ? "all" : withoutDisk) + " of them.");
+                        : " Without host access, latent ghosts stay unseen on "
+                                + (withoutDisk == agents ? "all" : withoutDisk) + " of them.");
     }
 }

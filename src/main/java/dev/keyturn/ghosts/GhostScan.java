@@ -1,15 +1,19 @@
 package dev.keyturn.ghosts;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Deadline;
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.Unchecked;
 import dev.keyturn.cluster.ConsulCluster;
+import dev.keyturn.cluster.Node;
 import dev.keyturn.consul.Permission;
 import dev.keyturn.net.FanOut;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -18,6 +22,8 @@ public final class GhostScan {
     public static final Duration SETTLE = Duration.ofMinutes(2);
 
     private static final int LOOKS = 24;
+    private static final int EXTRA_FIRST_LOOKS = 3;
+    private static final Duration FIRST_GAP = Duration.ofMillis(1300);
     private static final Duration SHORTEST_GAP = Duration.ofMillis(100);
     private static final Duration LONGEST_GAP = Duration.ofSeconds(5);
 
@@ -39,9 +45,9 @@ public final class GhostScan {
                 .skip(1)
                 .forEach(name -> unchecked.add(
                         new Unchecked(name, "another datacenter; add it as a cluster of its own to scan it")));
-        List<NodeScan> scans = cluster.nodes().stream()
-                .map(node -> new NodeScan(cluster, node))
-                .toList();
+        List<Node> members = cluster.nodes();
+        List<NodeScan> scans =
+                members.stream().map(node -> new NodeScan(cluster, node)).toList();
         if (scans.isEmpty()) {
             unchecked.add(new Unchecked("agents", "Keyturn's token may not read any node"));
         }
@@ -50,6 +56,10 @@ public final class GhostScan {
             cancellation.check();
             scan.begin();
         });
+        for (int look = 0; look < EXTRA_FIRST_LOOKS && !settle.isZero(); look++) {
+            cancellation.pause(Durations.shorter(settle.dividedBy(10), FIRST_GAP));
+            FanOut.forEach(scans, NodeScan::lookForMore);
+        }
         esm.begin();
 
         Duration gap = Durations.longer(SHORTEST_GAP, Durations.shorter(settle.dividedBy(LOOKS), LONGEST_GAP));
@@ -78,7 +88,8 @@ public final class GhostScan {
                 .map(esm::withWork)
                 .toList();
         List<GhostReport.Aside> aside = Stream.concat(
-                        FanOut.map(scans, NodeScan::aside).stream().flatMap(List::stream), esm.aside().stream())
+                        FanOut.map(scans, NodeScan::aside).stream().flatMap(List::stream),
+                        quarantinedWithoutAgent(cluster, members))
                 .filter(each -> ghosts.stream()
                         .noneMatch(ghost -> ghost.node().equals(each.node())
                                 && ghost.id().equals(each.registration().id())))
@@ -93,5 +104,13 @@ public final class GhostScan {
                 scans.stream()
                         .filter(scan -> scan.wasCompared() && !scan.diskWasRead())
                         .count());
+    }
+
+    private static Stream<GhostReport.Aside> quarantinedWithoutAgent(ConsulCluster cluster, List<Node> members) {
+        Set<String> names = members.stream().map(Node::name).collect(toSet());
+        return cluster.catalog().checks().stream()
+                .filter(check -> Quarantine.isMark(check) && !names.contains(check.node()))
+                .flatMap(check -> cluster.catalog().registrations(check.node()).find(check.service()).stream()
+                        .map(each -> new GhostReport.Aside(check.node(), each, true, false)));
     }
 }

@@ -41,10 +41,26 @@ final class NodeScan {
         guarded(() -> {
             agent = cluster.agent(node);
             read(agent);
-            latest.values().stream()
-                    .filter(each -> !each.agrees())
-                    .forEach(each -> suspects.put(each.id(), new Suspect(each)));
+            admit();
         });
+    }
+
+    /** A frozen check that flaps may have agreed at the first look. */
+    void lookForMore() {
+        Agent known = agent;
+        if (known != null) {
+            guarded(() -> {
+                read(known);
+                suspects.entrySet().removeIf(each -> !each.getValue().stands(latest.get(each.getKey())));
+                admit();
+            });
+        }
+    }
+
+    private void admit() {
+        latest.values().stream()
+                .filter(each -> !each.agrees())
+                .forEach(each -> suspects.computeIfAbsent(each.id(), id -> new Suspect(each)));
     }
 
     void lookAgain() {
@@ -65,30 +81,33 @@ final class NodeScan {
         Map<String, Ghost> ghosts = new TreeMap<>();
         suspects.forEach(
                 (id, suspect) -> suspect.verdict(node.name(), settle).ifPresent(ghost -> ghosts.put(id, ghost)));
+        Map<String, DeadTokens.Fault> dead = new TreeMap<>();
         if (node.member().alive() && cluster.hosts().covers(node)) {
             try {
-                Map<String, List<String>> dead = tokens.on(new AgentDisk(cluster, node), node.name(), unchecked);
+                dead.putAll(tokens.on(new AgentDisk(cluster, node), node, agent, unchecked));
                 diskRead = true;
-                Registrations listed =
-                        dead.isEmpty() ? Registrations.NONE : cluster.catalog().registrations(node.name());
-                dead.forEach((id, evidence) -> {
-                    if (ghosts.computeIfPresent(id, (key, ghost) -> ghost.with(evidence, List.of())) == null) {
-                        listed.find(id)
-                                .ifPresent(registration -> ghosts.put(
-                                        id,
-                                        new Ghost(node.name(), registration, Ghost.Kind.LATENT, evidence, List.of())
-                                                .with(
-                                                        List.of("It will stay " + registration.status()
-                                                                + " in the catalog, whatever becomes of it."),
-                                                        List.of())));
-                    }
-                });
             } catch (KeyturnException e) {
                 unchecked.add(
                         new Unchecked(node.name(), "its registrations' tokens were not read: " + e.messageAndHint()));
             }
         }
-        return List.copyOf(ghosts.values());
+        Registrations listed = dead.isEmpty() && ghosts.isEmpty()
+                ? Registrations.NONE
+                : cluster.catalog().registrations(node.name());
+        dead.keySet()
+                .forEach(id -> listed.find(id)
+                        .ifPresent(registration -> ghosts.putIfAbsent(
+                                id,
+                                new Ghost(
+                                        node.name(),
+                                        registration,
+                                        Ghost.Kind.LATENT,
+                                        List.of("The catalog will not follow it any more, whatever becomes of it.")))));
+        boolean failing = listed.all().stream()
+                .anyMatch(each -> each.service() == null && each.checks().get(0).isCritical());
+        return ghosts.values().stream()
+                .map(ghost -> ghost.on(failing, dead.get(ghost.id())))
+                .toList();
     }
 
     /** The catalog's registrations that are no ghosts and may still need a hand. */

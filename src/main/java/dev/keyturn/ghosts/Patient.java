@@ -41,8 +41,8 @@ record Patient(
     static Patient find(ConsulCluster cluster, Repair.Request request, Duration patience) {
 
         Node member = cluster.nodes().stream()
-                .filter(each -> each.name().equals(request.node())
-                        || each.id().toString().equals(request.node()))
+                .filter(each -> each.name().equalsIgnoreCase(request.node())
+                        || each.id().toString().equalsIgnoreCase(request.node()))
                 .findFirst()
                 .orElse(null);
         String node = member == null ? request.node() : member.name();

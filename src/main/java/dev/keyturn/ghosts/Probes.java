@@ -18,10 +18,12 @@ import org.jspecify.annotations.Nullable;
  */
 public record Probes(ConsulCluster cluster, String node, String key) {
     /**
-     * Marks each check, or the service itself where it has none. That takes the agent, to make sure that the write has
+     * Marks each check, and the service itself where it has none. That takes the agent, to make sure that the write has
      * not brought back a service which was just leaving.
+     *
+     * @param everyService also one that has checks, since those may have been registered with another token
      */
-    public void place(List<Registration> registrations, @Nullable AgentApi agent) {
+    public void place(List<Registration> registrations, @Nullable AgentApi agent, boolean everyService) {
         cluster.edits()
                 .markChecks(
                         node,
@@ -31,7 +33,9 @@ public record Probes(ConsulCluster cluster, String node, String key) {
                                 .collect(toSet()),
                         key);
         List<String> bare = registrations.stream()
-                .filter(each -> each.checks().isEmpty())
+                .filter(each -> (everyService || each.checks().isEmpty())
+                        && each.service() != null
+                        && each.service().hasRoomForMarker())
                 .map(Registration::id)
                 .toList();
         if (agent != null && !bare.isEmpty()) {

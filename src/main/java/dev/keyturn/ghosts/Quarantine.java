@@ -1,5 +1,6 @@
 package dev.keyturn.ghosts;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import dev.keyturn.base.KeyturnException;
@@ -13,6 +14,7 @@ import dev.keyturn.consul.WholeToken;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Makes a service critical in the catalog, so that it gets no traffic and no work, until it is released. */
@@ -40,18 +42,14 @@ final class Quarantine implements Remedy {
                 .filter(each -> each.inCatalog() != null && !holds(each.inCatalog()))
                 .toList();
         patient.requireOwnRights(open.stream());
-        // Maintenance that is on already, and frozen on the agent, would not be synced.
-        onAgent = open.stream()
-                .filter(each -> each.onAgent() != null
-                        && each.onAgent().checks().stream().noneMatch(HealthCheck::isMaintenance))
-                .toList();
+        onAgent = open.stream().filter(each -> each.onAgent() != null).toList();
         ownToken = onAgent.isEmpty()
                         || !patient.cluster()
                                 .lacking(List.of(Permission.write("acl", "")))
                                 .isEmpty()
                 ? Optional.empty()
                 : AclToken.forServices(
-                        tokenDescription(patient),
+                        tokenDescription(patient.id(), patient.node()),
                         onAgent.stream()
                                 .flatMap(each -> each.either().rights(patient.node()).stream())
                                 .map(Permission::segment)
@@ -63,12 +61,17 @@ final class Quarantine implements Remedy {
     }
 
     static boolean isMark(HealthCheck check) {
-        return (check.isMaintenance() && check.notes().equals(REASON))
-                || BORROWED.matcher(check.notes()).find();
+        return check.notes().equals(REASON) || BORROWED.matcher(check.notes()).find();
     }
 
-    static String tokenDescription(Patient patient) {
-        return "Keyturn's quarantine of " + patient.id() + " on " + patient.node();
+    /** The status that a check in the catalog had before a quarantine borrowed it. */
+    static String statusWithout(HealthCheck listed) {
+        Matcher borrowed = BORROWED.matcher(listed.notes());
+        return borrowed.find() ? borrowed.group(1) : listed.status();
+    }
+
+    static String tokenDescription(String id, String node) {
+        return "Keyturn's quarantine of " + id + " on " + node;
     }
 
     @Override
@@ -77,10 +80,14 @@ final class Quarantine implements Remedy {
         ownToken.ifPresent(
                 token -> steps.add(
                         "Create a token that may write only this service, since the agent keeps on its disk the one that starts maintenance. Releasing or removing the service deletes it."));
-        open.forEach(each -> steps.add(
-                onAgent.contains(each)
-                        ? "Put " + each.either().words() + " into maintenance mode on " + patient.node() + "."
-                        : "Make a check of " + each.either().words() + " critical in the catalog."));
+        onAgent.forEach(each -> steps.add(
+                inMaintenance(each)
+                        ? "Add a critical check to " + each.either().words() + " on " + patient.node()
+                                + ", which outlasts the maintenance that it is in."
+                        : "Put " + each.either().words() + " into maintenance mode on " + patient.node() + "."));
+        inCatalog()
+                .forEach(each -> steps.add("Make a check of " + each.words() + " critical in the catalog"
+                        + (onAgent.isEmpty() ? "." : " too, which holds even if the agent drops the service.")));
         steps.add(
                 open.isEmpty()
                         ? "Nothing changes: it is quarantined already."
@@ -90,6 +97,10 @@ final class Quarantine implements Remedy {
 
     @Override
     public List<String> warnings() {
+        if (patient.member() == null) {
+            return List.of(
+                    "This node has no agent. Whatever runs its checks, such as consul-esm, may end the quarantine, or deregister the service for being critical.");
+        }
         if (patient.isOutOfReach()) {
             return List.of(
                     "The agent cannot be reached. If the service's token still works, the agent ends the quarantine at its next sync.");
@@ -104,20 +115,39 @@ final class Quarantine implements Remedy {
         Agent agent = patient.agent();
         if (agent != null && !onAgent.isEmpty()) {
             Secret token = ownToken.map(each -> issue(each, agent)).orElseGet(patient.cluster()::credential);
-            onAgent.forEach(each -> agent.api().services().startMaintenance(each.id(), REASON, token));
+            for (Comparison each : onAgent) {
+                if (inMaintenance(each)) {
+                    agent.api().services().registerCritical(OWN_CHECK + each.id(), each.id(), REASON, token);
+                } else {
+                    agent.api().services().startMaintenance(each.id(), REASON, token);
+                }
+                patient.verify(
+                        "the agent's critical check",
+                        () -> patient.listed(each.id()).map(Quarantine::holds).orElse(true));
+            }
         }
-        open.stream()
-                .filter(each -> !onAgent.contains(each))
-                .map(Comparison::either)
-                .forEach(this::inCatalog);
+        inCatalog().forEach(this::borrowCheck);
         open.forEach(each -> patient.verify(
                 each.either().words() + " as critical",
                 () -> patient.listed(each.id()).map(Quarantine::holds).orElse(true)));
         return "The catalog shows " + patient.main().either().words() + " on " + patient.node() + " as critical.";
     }
 
+    private static boolean inMaintenance(Comparison side) {
+        return requireNonNull(side.onAgent()).checks().stream().anyMatch(HealthCheck::isMaintenance);
+    }
+
+    /** An agent that reaps a ghost removes the quarantine's check, whose token works, and leaves the rest as it was. */
+    private List<Registration> inCatalog() {
+        return open.stream()
+                .filter(each -> !onAgent.contains(each)
+                        || each.either().checks().stream().anyMatch(check -> !check.isMaintenance()))
+                .map(Comparison::either)
+                .toList();
+    }
+
     /** A check that the service already has stays as it is written, where an added one might be swept away by the agent. */
-    private void inCatalog(Registration listed) {
+    private void borrowCheck(Registration listed) {
         Optional<HealthCheck> check =
                 listed.checks().stream().filter(each -> !each.isMaintenance()).findFirst();
         patient.cluster()

@@ -54,7 +54,11 @@ final class Release implements Remedy {
         return !patient.cluster().lacking(List.of(Permission.write("acl", ""))).isEmpty()
                 ? List.of()
                 : patient.cluster().acl().tokens().stream()
-                        .filter(each -> each.description().equals(Quarantine.tokenDescription(patient)))
+                        .filter(each -> Stream.concat(
+                                        Stream.of(patient.id()),
+                                        patient.sides().stream().map(Comparison::id))
+                                .anyMatch(id ->
+                                        each.description().equals(Quarantine.tokenDescription(id, patient.node()))))
                         .toList();
     }
 
@@ -64,7 +68,7 @@ final class Release implements Remedy {
         marks.forEach(mark -> steps.add(
                 mark.isMaintenance()
                         ? "End the maintenance mode of service " + mark.service() + "."
-                        : "Undo the critical check of service " + mark.service() + " in the catalog."));
+                        : "Undo the critical check " + mark.id() + "."));
         steps.add("Wait until the catalog no longer shows the quarantine.");
         tokens.forEach(token -> steps.add("Delete the quarantine's own token, " + token.accessor() + "."));
         return steps;
@@ -92,7 +96,7 @@ final class Release implements Remedy {
             if (agent != null
                     && patient.sides().stream()
                             .anyMatch(each -> each.id().equals(mark.service()) && each.onAgent() != null)) {
-                agent.api().services().endMaintenance(mark.service(), cluster.credential());
+                agent.api().services().deregisterCheck(mark.id(), cluster.credential());
             }
             // The agent cannot do this itself if the quarantine's token has been deleted meanwhile.
             cluster.edits().deregisterCheck(patient.node(), mark.id());

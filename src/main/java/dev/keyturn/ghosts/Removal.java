@@ -34,11 +34,14 @@ final class Removal implements Remedy {
         String what = Patient.words(patient.sides());
         List<String> steps = new ArrayList<>();
         if (patient.agent() != null) {
-            steps.add("Register a critical stand-in for " + what + " on " + patient.node()
-                    + ", so that the agent has a working token to deregister with.");
+            steps.add("Register a " + (patient.main().either().service() == null ? "" : "critical ") + "stand-in for "
+                    + what + " on " + patient.node() + ", so that the agent has a working token to deregister with.");
             steps.add("Deregister it on the agent.");
         }
         steps.add("Deregister " + what + " from the catalog, and wait until it is gone.");
+        if (isAgentlessEsm()) {
+            steps.add("Deregister its node, which consul-esm made for it alone.");
+        }
         quarantineTokens.forEach(token -> steps.add("Delete its quarantine's own token, " + token.accessor() + "."));
         return steps;
     }
@@ -50,10 +53,13 @@ final class Removal implements Remedy {
         if (patient.agent() == null && patient.member() != null) {
             warnings.add("The agent " + (patient.isOutOfReach() ? "cannot be reached" : "is down")
                     + " and keeps its own copy. If that copy's token works, the agent registers it again.");
+        } else if (patient.member() == null && main.either().isPassing() && !isAgentlessEsm()) {
+            warnings.add(
+                    "It is listed as passing, and there is no agent to compare that with. It may well be a healthy external service.");
         } else if (main.onAgent() != null) {
             if (main.agrees() && main.onAgent().isPassing()) {
                 warnings.add(
-                        "Agent and catalog agree that it is passing. Unless its token is dead, this removes a healthy service.");
+                        "Its agent has it as passing, so it may be alive and in use. A ghost that is alive can be registered again instead.");
             }
             warnings.add(
                     "This cannot be undone: only its owner, or the agent's configuration file, can register it again.");
@@ -87,9 +93,18 @@ final class Removal implements Remedy {
                                             .find(each.id())
                                             .isEmpty()));
         }
+        if (isAgentlessEsm()) {
+            cluster.edits().deregisterNode(patient.node());
+        }
         quarantineTokens.forEach(token -> cluster.acl().delete(token.accessor()));
         return (agent == null ? "The catalog no longer has " : "Neither the agent nor the catalog has ")
                 + Patient.words(patient.sides()) + " on " + patient.node() + ".";
+    }
+
+    private boolean isAgentlessEsm() {
+        return patient.member() == null
+                && patient.node().equals(patient.id() + ":node")
+                && patient.main().either().isEsm();
     }
 
     private void standIn(ServiceApi api, Comparison ghost) {
@@ -104,9 +119,9 @@ final class Removal implements Remedy {
                     checks.stream().map(HealthCheck::id).toList(),
                     GUARD + service.id(),
                     patient.cluster().credential());
-        } else if (ghost.onAgent() != null) {
-            // A new check of the node would be critical, and take all its services out of traffic for a moment.
-            api.registerCritical(checks.get(0).id(), "", "", patient.cluster().credential());
+        } else {
+            api.registerStandIn(
+                    ghost.either().checks().get(0), patient.cluster().credential());
         }
     }
 

@@ -62,25 +62,30 @@ public final class Repairs {
                     "preview the repair again");
         }
         String what = request.action().word() + " " + request.id() + " on " + patient.node();
-        preferences.update(draft -> {
-            log(
-                    draft,
-                    "repair-started",
-                    "Began to " + what + (request.token() == null ? "" : " with token " + request.token()));
-            if (request.token() != null) {
-                draft.change(
-                        TokenNotes.SECTION,
-                        notes -> notes.change(
-                                cluster.name(),
-                                requireNonNull(request.token()),
-                                note -> note.withHolders(Stream.concat(
-                                                note.holders().stream(), Stream.of(Holder.services(patient.node())))
-                                        .toList())));
-            }
-        });
+        preferences.update(draft -> log(
+                draft,
+                "repair-started",
+                "Began to " + what + (request.token() == null ? "" : " with token " + request.token())));
         try {
             String result = remedy.carryOut();
-            preferences.update(draft -> log(draft, "repair-done", result));
+            preferences.update(draft -> {
+                log(draft, "repair-done", result);
+                if (request.action() == Repair.Action.REMOVE || request.action() == Repair.Action.REREGISTER) {
+                    draft.change(
+                            GhostCounts.SECTION,
+                            counts -> counts.repaired(cluster.name(), patient.node(), previewed.covers()));
+                }
+                if (request.token() != null) {
+                    draft.change(
+                            TokenNotes.SECTION,
+                            notes -> notes.change(
+                                    cluster.name(),
+                                    requireNonNull(request.token()),
+                                    note -> note.withHolders(Stream.concat(
+                                                    note.holders().stream(), Stream.of(Holder.services(patient.node())))
+                                            .toList())));
+                }
+            });
             return result;
         } catch (KeyturnException e) {
             preferences.update(draft -> log(draft, "repair-failed", "Could not " + what + ": " + e.getMessage()));

@@ -1,5 +1,7 @@
 package dev.keyturn.ghosts;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.KeyturnException;
@@ -71,19 +73,20 @@ public final class Reregistration {
                 .toList();
         if (!lacking.isEmpty()) {
             throw new KeyturnException(
-                    "token-lacks-rights",
-                    tokenWords + " lacks " + PlainText.few(lacking),
-                    "give it that right, or use another token");
+                    "token-lacks-rights", tokenWords + " lacks " + PlainText.few(lacking), "give it that right");
         }
     }
 
-    /** Whether Keyturn's token may place the markers that prove the move. */
+    /** Whether Keyturn can place the markers that prove the move. */
     public boolean canProve() {
-        return cluster.lacking(chosen.stream()
-                        .flatMap(each -> each.rights(agent.name()).stream())
-                        .distinct()
-                        .toList())
-                .isEmpty();
+        return witnesses(chosen, cluster.catalog().registrations(agent.name())).stream()
+                        .allMatch(each -> !each.checks().isEmpty()
+                                || requireNonNull(each.service()).hasRoomForMarker())
+                && cluster.lacking(chosen.stream()
+                                .flatMap(each -> each.rights(agent.name()).stream())
+                                .distinct()
+                                .toList())
+                        .isEmpty();
     }
 
     /**
@@ -99,17 +102,17 @@ public final class Reregistration {
                 .values()) {
             cancellation.check();
             if (probes != null) {
-                probes.place(witnesses(family, catalog), agent.api());
+                probes.place(witnesses(family, catalog), agent.api(), false);
             }
             // Registering one that has just been deregistered would bring it back.
             Registrations present = agent.api().registrations();
-            move(family.stream().filter(present::has).toList(), catalog, patience);
+            move(family.stream().filter(present::has).toList(), present, catalog, patience);
         }
         return probes != null
                 && cancellation.waitUntil(patience, () -> probes.remaining().isEmpty());
     }
 
-    private void move(List<Definition> family, Registrations catalog, Duration patience) {
+    private void move(List<Definition> family, Registrations present, Registrations catalog, Duration patience) {
         List<Definition> services =
                 new ArrayList<>(family.stream().filter(each -> !each.isCheck()).toList());
         List<Definition> loose = family.stream()
@@ -139,7 +142,15 @@ public final class Reregistration {
             });
         }
         services.forEach(service -> api.register(bundle(service, family), null, catalog));
-        loose.stream().filter(Reregistration::isOrdinary).forEach(check -> api.register(check, token));
+        loose.stream()
+                .filter(Reregistration::isOrdinary)
+                .forEach(check -> api.register(
+                        check,
+                        present.find(check.owner())
+                                .flatMap(each -> each.check(check.id()))
+                                .orElseThrow()
+                                .status(),
+                        token));
         family.stream()
                 .filter(each -> each.isMaintenance() || isGuard(each))
                 .collect(Collectors.toMap(Definition::serviceId, Definition::notes, (first, second) -> first))

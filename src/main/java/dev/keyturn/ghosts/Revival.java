@@ -16,6 +16,7 @@ import dev.keyturn.tokens.Holder;
 import dev.keyturn.tokens.Holdings;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -32,9 +33,16 @@ final class Revival implements Remedy {
         this.patient = patient;
         this.token = token;
         Comparison main = patient.main();
-        if (patient.isOutOfReach()) {
-            throw new KeyturnException(
-                    "agent-unreachable", patient.node() + " cannot be reached", "'keyturn cluster check' shows why");
+        if (patient.agent() == null && patient.member() != null) {
+            throw patient.isOutOfReach()
+                    ? new KeyturnException(
+                            "agent-unreachable",
+                            patient.node() + " cannot be reached",
+                            "'keyturn cluster check' shows why")
+                    : new KeyturnException(
+                            "agent-unreachable",
+                            "the agent of " + patient.node() + " is down",
+                            "start it first; its disk still has the definition");
         }
         if (patient.agent() == null || main.onAgent() == null) {
             throw new KeyturnException(
@@ -43,7 +51,19 @@ final class Revival implements Remedy {
                     "remove it, and let its owner register it again");
         }
         this.agent = patient.agent();
-        DataFolder data = new AgentDisk(patient.cluster(), agent.node()).data();
+        AgentDisk disk = new AgentDisk(patient.cluster(), agent.node());
+        DataFolder data = disk.data();
+        DeadTokens tokens = new DeadTokens(patient.cluster());
+        Optional.ofNullable(
+                        tokens.on(disk, agent.node(), agent, new ArrayList<>()).get(main.id()))
+                .map(DeadTokens.Fault::file)
+                .filter(file -> !file.isEmpty())
+                .ifPresent(file -> {
+                    throw new KeyturnException(
+                            "no-definition",
+                            main.either().words() + " comes from " + file,
+                            "put a token that works into that file, then run 'consul reload'");
+                });
         List<Definition> family = data.definitions().stream()
                 .filter(each ->
                         patient.sides().stream().anyMatch(side -> side.id().equals(each.owner())))
@@ -58,15 +78,15 @@ final class Revival implements Remedy {
                     "put a live token into that file, then run 'consul reload'");
         }
         // Parts that somebody else's working token registered stay that token's.
-        Set<Definition> broken =
-                new DeadTokens(patient.cluster()).faults(family, patient.node()).keySet();
+        Set<Definition> broken = tokens.faults(family, patient.node(), agent).keySet();
         this.move = new Reregistration(
                 patient.cluster(),
                 agent,
                 data,
-                each -> broken.contains(each)
-                        || (family.contains(each)
-                                && each.token().equals(own.get(0).token())),
+                each -> broken.isEmpty()
+                        ? family.contains(each)
+                                && each.token().equals(own.get(0).token())
+                        : broken.contains(each),
                 token.secret());
         move.requireRights("token " + token.accessor());
     }
@@ -96,7 +116,10 @@ final class Revival implements Remedy {
                     "A process reports this service's status itself. If it still has the dead token, the service turns critical until you restart it with a live one.");
         }
         if (Quarantine.holds(patient.main().either())) {
-            warnings.add("Its quarantine lasts until you release it.");
+            warnings.add(
+                    Quarantine.holds(requireNonNull(patient.main().onAgent()))
+                            ? "Its quarantine lasts until you release it."
+                            : "This ends its quarantine, which is only in the catalog.");
         }
         return warnings;
     }

@@ -55,6 +55,6 @@ final class Suspect {
                                 ? "The agent's side changed within " + Durations.format(watched)
                                         + ", and the catalog never followed."
                                 : "It stayed so for " + Durations.format(watched) + ".");
-        return Optional.of(new Ghost(node, lastDiffering.either(), lastDiffering.kind(), evidence, List.of()));
+        return Optional.of(new Ghost(node, lastDiffering.either(), lastDiffering.kind(), evidence));
     }
 }

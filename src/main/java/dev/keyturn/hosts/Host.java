@@ -55,8 +55,25 @@ public final class Host {
     /** The content of many files by path, and those that exist but could not be read. */
     public record Listing(Map<String, byte[]> files, Set<String> missing, List<Unchecked> unreadable) {}
 
+    /** Files without their private keys, and by path what is known of those. A file with no certificate is listed as empty. */
+    public record PublicFiles(Listing listing, Map<String, KeyFile> keys) {}
+
+    /**
+     * A private key that has stayed where it is.
+     *
+     * @param mode such as {@code rw-r-----}
+     * @param publicPem empty if the key is encrypted, or the node has no openssl
+     */
+    public record KeyFile(String mode, boolean ownedByRoot, String publicPem) {}
+
     /** A running process, with its working folder and the open files that were asked about. Both are empty for another user's. */
-    public record Program(String name, List<String> arguments, String folder, List<String> openFiles) {}
+    public record Program(String name, List<String> arguments, String folder, List<String> openFiles) {
+        /** A path as the process means it. It stays relative if the working folder is not known. */
+        public String resolve(String path) {
+            return (path.startsWith("/") || folder.isEmpty() ? path : folder + "/" + path)
+                    .replaceAll("/\\.?(?=/|$)", "");
+        }
+    }
 
     Host(Hosts hosts, Login login, Duration timeout, WriteObserver writes) {
         this.hosts = hosts;
@@ -95,8 +112,31 @@ public final class Host {
 
     /** Each file, and the files directly in each folder, in one round trip. */
     public Listing readAll(Collection<String> paths) {
-        return listing(ask(Stream.concat(Stream.of("read_all", LARGEST_FILE), paths.stream())
+        return listing(ask(Stream.concat(Stream.of("read_all", "say_file", LARGEST_FILE), paths.stream())
                 .toList()));
+    }
+
+    /** The same, but only what is public: PEM certificates, and facts about the keys. */
+    public PublicFiles readPublic(Collection<String> paths) {
+        List<Answer> answers = ask(Stream.concat(Stream.of("read_all", "say_public", LARGEST_FILE), paths.stream())
+                .toList());
+        Map<String, KeyFile> keys = new TreeMap<>();
+        for (Answer mode : answers.stream().filter(answer -> answer.is("mode")).toList()) {
+            List<String> listed = List.of(mode.text().split("\\s+", 5));
+            keys.put(
+                    mode.name(),
+                    new KeyFile(
+                            listed.get(0).replaceFirst(".(.{9}).*", "$1"),
+                            listed.size() > 2 && listed.get(2).equals("0"),
+                            text(
+                                            answers.stream()
+                                                    .filter(answer ->
+                                                            answer.name().equals(mode.name()))
+                                                    .toList(),
+                                            "public")
+                                    .orElse("")));
+        }
+        return new PublicFiles(listing(answers), keys);
     }
 
     /**

@@ -13,11 +13,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Opens shells on nodes. It is safe for many threads, and closing it ends the connections that they share. */
 public final class Hosts implements AutoCloseable {
     /** The only command line that a node sees. All else, names and secrets included, follows on standard input. */
     private static final String LOADER = "IFS= read -r s && eval \"$(printf %b \"$s\")\"";
+
+    private static final String SETSID = "/usr/bin/setsid";
 
     private final Map<String, String> environment;
     private final Duration timeout;
@@ -41,7 +44,20 @@ public final class Hosts implements AutoCloseable {
             Login login, byte[] input, boolean holdInput, Duration limit, Cancellation cancellation) {
         Function<List<String>, Optional<Exchange>> run = command -> {
             try {
-                return Exchange.run(process(command, environment), input, holdInput, limit, cancellation);
+                // In a session of its own, a command is not ended by the Ctrl-C that only asks Keyturn to pause. sudo
+                // may need the terminal.
+                boolean apart = holdInput && !command.get(0).equals("sudo") && new File(SETSID).canExecute();
+                return Exchange.run(
+                        process(
+                                apart
+                                        ? Stream.concat(Stream.of(SETSID), command.stream())
+                                                .toList()
+                                        : command,
+                                environment),
+                        input,
+                        holdInput,
+                        limit,
+                        cancellation);
             } catch (IOException e) {
                 throw new KeyturnException(
                         command.get(0).equals("sudo") ? "sudo-refused" : Host.UNREACHABLE,

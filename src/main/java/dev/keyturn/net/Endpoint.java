@@ -47,7 +47,7 @@ public record Endpoint(boolean tls, String host, int port) {
                     "leave it out; Keyturn signs in with the token");
         }
         String page = url.pathSegments().get(0);
-        if (!page.isEmpty() && !page.equals("ui") && !page.equals("v1")) {
+        if (!page.isEmpty() && !page.equals("ui") && !page.equals("v1") && !page.equals("health")) {
             throw new BadInputException(
                     "'" + shown + "' has a path", "give the address at which /v1/ is served, without a path");
         }

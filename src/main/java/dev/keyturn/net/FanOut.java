@@ -18,10 +18,14 @@ public final class FanOut {
 
     /** Results in the items' order. All the work has ended when this returns, also when it throws the first failure. */
     public static <T, R> List<R> map(Collection<T> items, Function<T, R> work) {
+        return map(items, WIDTH, work);
+    }
+
+    public static <T, R> List<R> map(Collection<T> items, int width, Function<T, R> work) {
         if (items.size() <= 1) {
             return items.stream().map(work).toList();
         }
-        ExecutorService pool = Executors.newFixedThreadPool(Math.min(WIDTH, items.size()), Threads.named("fan-out"));
+        ExecutorService pool = Executors.newFixedThreadPool(Math.min(width, items.size()), Threads.named("fan-out"));
         try {
             List<CompletableFuture<R>> results = items.stream()
                     .map(item -> CompletableFuture.supplyAsync(() -> work.apply(item), pool))

@@ -151,7 +151,7 @@ public final class HttpPeer {
         if (failure instanceof ConnectException || failure instanceof NoRouteToHostException) {
             return unreachable(
                     "cannot connect to " + peer,
-                    "check that Consul runs there, and that its API listens on that address and port",
+                    "check that the server runs there, and that its API listens on that address and port",
                     failure);
         }
         if (detail.contains("Unsupported or unrecognized SSL message") || detail.contains("plaintext connection")) {
@@ -179,7 +179,7 @@ public final class HttpPeer {
         }
         return unreachable(
                 "the connection to " + peer + " broke: " + detail,
-                "check that this is Consul's HTTPS port"
+                "check that this is the server's HTTPS port"
                         + (own.wasRequested() ? ", and that it accepts the client certificate" : ""),
                 failure);
     }

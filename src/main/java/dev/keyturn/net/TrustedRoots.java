@@ -1,20 +1,19 @@
 package dev.keyturn.net;
 
 import dev.keyturn.base.PlainText;
+import dev.keyturn.pki.Cert;
 import dev.keyturn.pki.Certificates;
+import dev.keyturn.pki.Chains;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateExpiredException;
 import java.security.cert.CertificateNotYetValidException;
 import java.security.cert.X509Certificate;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Stream;
 import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509TrustManager;
@@ -22,7 +21,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A set of trusted CAs. Paths are validated by the JDK's PKIX code. */
 public final class TrustedRoots {
-    private static final int LONGEST_PATH = 16;
 
     private final X509TrustManager pkix;
 
@@ -51,7 +49,7 @@ public final class TrustedRoots {
 
     /** Throws unless the chain leads to one of these CAs and is valid now. */
     public void verify(List<X509Certificate> chain, String peer) {
-        if (chain.size() > LONGEST_PATH) {
+        if (chain.size() > Chains.LONGEST_PATH) {
             throw new ConnectionException(
                     "bad-certificate", peer + " sent more than 16 certificates", "mend its certificate file", chain);
         }
@@ -82,24 +80,22 @@ public final class TrustedRoots {
         }
     }
 
-    /** Whether the certificate is for this DNS name or IP address. A wildcard stands for one leftmost label. */
-    public static boolean names(X509Certificate certificate, String host) {
-        Optional<InetAddress> address = Endpoint.literal(host);
-        if (address.isPresent()) {
-            return Certificates.ipAddresses(certificate).stream()
-                    .map(Endpoint::literal)
-                    .anyMatch(address::equals);
+    /** Throws unless the leaf names the server name or, given none, the host that was dialled. */
+    public static void requireName(List<X509Certificate> chain, Endpoint endpoint, @Nullable String serverName) {
+        Cert leaf = Cert.of(chain.get(0));
+        String expected = serverName == null ? endpoint.host() : serverName;
+        if (!leaf.names(expected)) {
+            throw new ConnectionException(
+                    ConnectionException.WRONG_NAME,
+                    "the certificate of " + endpoint.authority() + " has the wrong name: it is for " + leaf.hosts()
+                            + ", not " + expected,
+                    "if this is the right server, set the server name (--server-name) to one that it has"
+                            + leaf.extensions().dnsNames().stream()
+                                    .findFirst()
+                                    .map(name -> ", such as " + name)
+                                    .orElse(""),
+                    chain);
         }
-        String wanted = host.replaceFirst("\\.$", "");
-        String wildcard = wanted.replaceFirst("^[^.]+(?=\\.)", "*");
-        return Certificates.dnsNames(certificate).stream()
-                .anyMatch(name -> name.equalsIgnoreCase(wanted) || name.equalsIgnoreCase(wildcard));
-    }
-
-    public static String namesOf(X509Certificate certificate) {
-        List<String> names = new ArrayList<>(Certificates.dnsNames(certificate));
-        names.addAll(Certificates.ipAddresses(certificate));
-        return names.isEmpty() ? "no host at all" : PlainText.few(names);
     }
 
     static boolean canAnchor(X509Certificate certificate) {

@@ -9,19 +9,33 @@ import java.util.List;
 
 /** A certificate chain, leaf first, with the leaf's private key as PEM. */
 public record Identity(String chainPem, Secret keyPem) {
-    /** Reads both files and checks that they belong together. The chain may be in any order. */
-    public static Identity read(byte[] certificates, String certificateSource, byte[] key, String keySource) {
-        List<X509Certificate> chain = new ArrayList<>(Certificates.read(certificates, certificateSource));
-        PrivateKey privateKey = PrivateKeys.read(key, keySource);
-        X509Certificate leaf = chain.stream()
-                .filter(each -> PrivateKeys.belongsTo(privateKey, each))
+    /** Checks that the two files belong together; they may be one. The chain may be in any order. */
+    public static Identity of(Contents certificates, Contents keys) {
+        List<Cert> chain = new ArrayList<>(certificates.requireCertificates());
+        FoundKey key = keys.keys().stream()
+                .filter(each -> chain.stream().anyMatch(each::belongsTo))
+                .findFirst()
+                .orElseGet(() -> firstKey(keys));
+        PrivateKey usable = key.usable();
+        Cert leaf = chain.stream()
+                .filter(key::belongsTo)
                 .findFirst()
                 .orElseThrow(() -> new BadInputException(
-                        "the key in " + keySource + " does not belong to the certificate in " + certificateSource,
+                        "the key in " + keys.source() + " does not belong to the certificate in "
+                                + certificates.source(),
                         "choose the two files that were made together"));
         chain.remove(leaf);
         chain.add(0, leaf);
-        return new Identity(Certificates.toPem(chain), PrivateKeys.toPem(privateKey));
+        return of(Certificates.usable(chain, certificates.source()), usable);
+    }
+
+    public static Identity read(
+            byte[] certificates, String certificateSource, byte[] key, String keySource, List<Secret> passwords) {
+        return of(Contents.read(certificates, certificateSource, passwords), Contents.read(key, keySource, passwords));
+    }
+
+    static Identity of(List<X509Certificate> chain, PrivateKey key) {
+        return new Identity(Certificates.toPem(chain), Secret.of(PemBlock.armour("PRIVATE KEY", key.getEncoded())));
     }
 
     public List<X509Certificate> chain() {
@@ -29,6 +43,17 @@ public record Identity(String chainPem, Secret keyPem) {
     }
 
     public PrivateKey key() {
-        return PrivateKeys.read(keyPem.utf8(), "the stored key");
+        return firstKey(Contents.read(keyPem.utf8(), "the stored key", List.of()))
+                .usable();
+    }
+
+    private static FoundKey firstKey(Contents file) {
+        return file.keys().stream()
+                .findFirst()
+                .orElseThrow(() -> file.problems().isEmpty()
+                        ? new BadInputException(
+                                "no private key was found in " + file.source(),
+                                "choose a file with a key in PKCS#1, SEC1, PKCS#8, PKCS#12 or JKS form")
+                        : file.problems().get(0));
     }
 }

@@ -4,27 +4,44 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** One armoured block of a text, found whatever its line ends, indentation and surroundings. */
-record PemBlock(String label, int line, String body, boolean closed) {
-    private static final Pattern BEGIN = Pattern.compile("-----BEGIN ([A-Z0-9 ]{1,40})-----");
-    private static final Pattern HEADER = Pattern.compile("(?m)^[ \\t]*[A-Za-z-]+:.*$");
-    private static final Pattern FILLER = Pattern.compile("\\\\[nr]|[\\s\\u00a0]");
+/**
+ * One armoured block of a text, found whatever its line ends, indentation, quoting and surroundings.
+ *
+ * @param start where it begins in the text; likewise its end
+ * @param missing "BEGIN" or "END" if that line is, otherwise empty
+ */
+record PemBlock(String label, int start, int end, String body, String missing) {
+    // Word processors turn runs of hyphens into dashes.
+    private static final Pattern MARKER = Pattern.compile(
+            "[-\\u2010-\\u2015] ?(BEGIN|END)[ \\u00a0]([A-Z0-9# \\u00a0]{1,40}?) ?[-\\u2010-\\u2015]{2,5}");
+    private static final Pattern HEADER = Pattern.compile("Proc-Type: *4,[A-Z]+|DEK-Info: *([\\w-]+),(\\p{XDigit}+)");
+    private static final String FILLER = "\u00a0\u200b\ufeff\"',>\\-\u2010\u2011\u2012\u2013\u2014\u2015";
 
     static List<PemBlock> all(String text) {
         List<PemBlock> blocks = new ArrayList<>();
-        Matcher begin = BEGIN.matcher(text);
-        int line = 1;
-        int counted = 0;
-        while (begin.find()) {
-            for (; counted < begin.start(); counted++) {
-                line += text.charAt(counted) == '\n' ? 1 : 0;
+        PemBlock open = null;
+        for (Matcher marker = MARKER.matcher(text); marker.find(); ) {
+            boolean begins = marker.group(1).equals("BEGIN");
+            String label = marker.group(2).replace('\u00a0', ' ');
+            if (open != null) {
+                blocks.add(new PemBlock(
+                        open.label,
+                        open.start,
+                        begins ? marker.start() : marker.end(),
+                        text.substring(open.end, marker.start()),
+                        !begins && label.equals(open.label) ? "" : "END"));
+            } else if (!begins) {
+                blocks.add(new PemBlock(label, marker.start(), marker.end(), "", "BEGIN"));
             }
-            int dashes = text.indexOf("-----", begin.end());
-            boolean closed = dashes >= 0 && text.startsWith("-----END " + begin.group(1) + "-----", dashes);
-            blocks.add(new PemBlock(begin.group(1), line, closed ? text.substring(begin.end(), dashes) : "", closed));
+            open = begins ? new PemBlock(label, marker.start(), marker.end(), "", "END") : null;
+        }
+        if (open != null) {
+            blocks.add(new PemBlock(open.label, open.start, text.length(), "", "END"));
         }
         return blocks;
     }
@@ -35,18 +52,39 @@ record PemBlock(String label, int line, String body, boolean closed) {
     }
 
     byte[] der() throws IOException {
-        if (!closed) {
-            throw new IOException("its END line is missing");
+        if (!missing.isEmpty()) {
+            throw new IOException("its " + missing + " line is missing");
+        }
+        String plain = body.indexOf(':') < 0 ? body : HEADER.matcher(body).replaceAll("");
+        StringBuilder letters = new StringBuilder(plain.length());
+        for (int i = 0; i < plain.length(); i++) {
+            char c = plain.charAt(i);
+            if (c > ' ' && (Character.isLetterOrDigit(c) || FILLER.indexOf(c) < 0)) {
+                letters.append(c);
+            }
         }
         try {
-            return Base64.getDecoder()
-                    .decode(FILLER.matcher(HEADER.matcher(body).replaceAll("")).replaceAll(""));
+            return Base64.getDecoder().decode(letters.toString());
         } catch (IllegalArgumentException e) {
             throw new IOException("it is not valid base64", e);
         }
     }
 
-    boolean isEncrypted() {
-        return label.startsWith("ENCRYPTED") || body.contains("Proc-Type: 4,ENCRYPTED");
+    /** Every line of it has a comment sign in front, so no server would load it. */
+    boolean isCommentedOut() {
+        List<String> lines = body.indexOf('#') < 0
+                ? List.of()
+                : body.lines().filter(line -> !line.isBlank()).toList();
+        return !lines.isEmpty()
+                && lines.stream().allMatch(line -> line.stripLeading().startsWith("#"));
+    }
+
+    /** The cipher and its initial vector, for a key that is encrypted in OpenSSL's old way. */
+    Optional<Map.Entry<String, String>> oldEncryption() {
+        return HEADER.matcher(body)
+                .results()
+                .filter(header -> header.group(1) != null)
+                .findFirst()
+                .map(header -> Map.entry(header.group(1), header.group(2)));
     }
 }

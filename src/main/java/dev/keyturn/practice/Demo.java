@@ -1,5 +1,7 @@
 package dev.keyturn.practice;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.keyturn.base.AtomicFiles;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
@@ -51,6 +53,11 @@ public final class Demo implements AutoCloseable {
         return folder.resolve("payments.token");
     }
 
+    /** A chain that belongs to no cluster, for the demo to watch. */
+    public Path certificateFile() {
+        return folder.resolve("vault.pem");
+    }
+
     /** Returns the token that Keyturn signs in with. */
     private Secret populate() throws IOException {
         cluster.addPolicy(
@@ -73,13 +80,15 @@ public final class Demo implements AutoCloseable {
                                 "NodeIdentities",
                                 List.of(Map.of("NodeName", "server-1", "Datacenter", "dc1"))),
                         Duration.ofDays(212)));
+        DemoCertificates story = new DemoCertificates(cluster);
+        AtomicFiles.write(certificateFile(), story.outsideChain().getBytes(UTF_8));
         Secret web = token(SHARED_AGENT_TOKEN, "web-agents", 611, Map.of());
         Secret dns = token("DNS lookups (default token)", "dns", 430, Map.of());
         Secret storefront = token("Storefront configuration", "storefront", 96, Map.of());
         Supplier<String> storefrontReads = cluster.putValue("storefront/consul-token", storefront.reveal());
         cluster.putValue("provisioning/web/agent.hcl", "acl { tokens { agent = \"" + web.reveal() + "\" } }\n");
         for (String node : List.of("web-1", "web-2", "web-3")) {
-            cluster.addAgent(node, false, web);
+            cluster.addAgent(node, false, web, story.certificateOf(node));
             cluster.setDefaultToken(node, dns);
             cluster.addService(node, "storefront", storefrontReads);
         }

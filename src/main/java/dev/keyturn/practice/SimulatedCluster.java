@@ -3,15 +3,20 @@ package dev.keyturn.practice;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.keyturn.base.Secret;
 import dev.keyturn.base.Threads;
 import dev.keyturn.cluster.ClusterForm;
 import dev.keyturn.cluster.SavedCluster;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.pki.CertificateIssuer;
+import dev.keyturn.pki.Certificates;
+import dev.keyturn.pki.Identity;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,30 +32,51 @@ public final class SimulatedCluster implements AutoCloseable {
     private static final Duration SYNC_DELAY = Duration.ofMillis(400);
 
     private final Instant born = Instant.now().minus(Duration.ofDays(900));
-    private final Instant ends = Instant.now().plus(Duration.ofDays(365));
+
     private final Secret management = Secret.randomUuid();
-    private final CertificateIssuer authority = new CertificateIssuer("Simulated Consul Agent CA", born, ends);
+    private final CertificateIssuer authority =
+            new CertificateIssuer("Simulated Consul Agent CA", born, born.plus(Duration.ofDays(1825)));
     private final ScheduledExecutorService timer =
             Executors.newSingleThreadScheduledExecutor(Threads.named("simulated-sync"));
     private final Map<String, SimulatedListener> listeners = new LinkedHashMap<>();
     private final Map<String, SimulatedAgent> agents = new LinkedHashMap<>();
     private final SimulatedAcls acls = new SimulatedAcls(management, born);
     private final SimulatedKv kv = new SimulatedKv(acls);
+    private final List<ObjectNode> connectRoots = new ArrayList<>();
     private final SimulatedRoutes routes =
-            new SimulatedRoutes(agents, acls, kv, agent -> syncAfter(agent, SYNC_DELAY, false));
+            new SimulatedRoutes(agents, acls, kv, connectRoots, agent -> syncAfter(agent, SYNC_DELAY, false));
     private volatile SimulatedCall.Fault fault = (call, simulation) -> simulation.apply(call);
 
-    public synchronized void addAgent(String name, boolean server, Secret agentToken) {
+    public void addAgent(String name, boolean server, Secret agentToken) {
+        addAgent(name, server, agentToken, issue(server, Instant.now().plus(Duration.ofDays(200))));
+    }
+
+    /** An agent's certificate from the file CA, as {@code consul tls} makes it. */
+    public Identity issue(boolean server, Instant end) {
+        String role = (server ? "server." : "client.") + DATACENTER + ".consul";
+        return authority.issue(
+                role,
+                List.of(role, "localhost", "127.0.0.1"),
+                Collections.min(
+                        List.of(end.minus(Duration.ofDays(365)), Instant.now().minus(Duration.ofDays(40)))),
+                end);
+    }
+
+    /** It becomes the active one. */
+    public synchronized void publishConnectRoot(X509Certificate root, List<X509Certificate> intermediates) {
+        connectRoots.forEach(earlier -> earlier.put("Active", false));
+        ObjectNode entry =
+                SimulatedAcls.object().put("Active", true).put("RootCert", Certificates.toPem(List.of(root)));
+        intermediates.forEach(
+                each -> entry.withArrayProperty("IntermediateCerts").add(Certificates.toPem(List.of(each))));
+        connectRoots.add(entry);
+    }
+
+    synchronized void addAgent(String name, boolean server, Secret agentToken, Identity served) {
         SimulatedAgent agent = new SimulatedAgent(name, server);
         agent.slots.put("agent", agentToken.reveal());
         agents.put(name, agent);
-        String role = (server ? "server." : "client.") + DATACENTER + ".consul";
-        listeners.put(
-                name,
-                new SimulatedListener(
-                        agent,
-                        authority.issue(role, List.of(role, "localhost", "127.0.0.1"), born, ends),
-                        call -> fault.apply(call, this::answer)));
+        listeners.put(name, new SimulatedListener(agent, served, call -> fault.apply(call, this::answer)));
         syncAfter(agent, SYNC_INTERVAL, true);
     }
 

@@ -103,8 +103,10 @@ final class SimulatedRegistry {
         if (call.method().equals("GET")) {
             return SimulatedCall.Reply.of(call.path().equals("agent/services") ? services.onAgent : checks.onAgent);
         }
-        String id = call.path().replaceFirst("agent/service/\\w+/?", "");
-        if (call.path().equals("agent/service/register")) {
+        String id = call.path().replaceFirst("agent/(service|check)/\\w+/?", "");
+        if (call.path().startsWith("agent/check/deregister/")) {
+            checks.onAgent.remove(id);
+        } else if (call.path().equals("agent/service/register")) {
             JsonNode body = call.json();
             register(body.path("ID").asText(), body.path("Name").asText(), caller);
             body.path("Checks")

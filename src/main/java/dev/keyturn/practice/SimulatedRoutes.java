@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.keyturn.practice.SimulatedCall.Refused;
 import dev.keyturn.practice.SimulatedCall.Reply;
 import java.util.Comparator;
@@ -17,7 +18,11 @@ import java.util.stream.Stream;
 
 /** The simulated API. Its caller holds the cluster's lock. */
 record SimulatedRoutes(
-        Map<String, SimulatedAgent> agents, SimulatedAcls acls, SimulatedKv kv, Consumer<SimulatedAgent> syncSoon) {
+        Map<String, SimulatedAgent> agents,
+        SimulatedAcls acls,
+        SimulatedKv kv,
+        List<ObjectNode> connectRoots,
+        Consumer<SimulatedAgent> syncSoon) {
     Reply answer(SimulatedCall call) {
         SimulatedAgent agent = requireNonNull(agents.get(call.node()));
         try {
@@ -47,7 +52,7 @@ record SimulatedRoutes(
             }
             return new Reply(200, "");
         }
-        if (call.path().matches("agent/(checks|services|service/.+)")) {
+        if (call.path().matches("agent/(checks|services|service/.+|check/deregister/.+)")) {
             Reply reply = agent.registry.agentRoute(call, caller);
             if (!call.method().equals("GET")) {
                 agent.registry.sync(acls, agent::log);
@@ -110,6 +115,7 @@ record SimulatedRoutes(
                                         asked.path("Segment").asText(),
                                         asked.path("Access").asText())))
                         .toList());
+            case "connect/ca/roots" -> Reply.of(Map.of("TrustDomain", "simulated.consul", "Roots", connectRoots));
             case "session/list" -> Reply.of(List.of());
             case "catalog/register" -> edit(call.json(), call.json().path("Node"), SimulatedRegistry::list);
             case "catalog/deregister" -> edit(call.json(), call.json().path("Node"), SimulatedRegistry::unlist);

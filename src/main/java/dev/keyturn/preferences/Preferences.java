@@ -4,10 +4,12 @@ import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.base.WriteObserver;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 
 /** The unlocked preferences. Any number of threads and processes may use one folder at once and lose no update. */
 public final class Preferences implements Sections {
@@ -101,6 +103,19 @@ public final class Preferences implements Sections {
         }
     }
 
+    public <T> T read(SideFile<T> file) {
+        return file.read(folder, current().key);
+    }
+
+    /** A failure to write is only logged, since the file can be made again. */
+    public <T> void change(SideFile<T> file, UnaryOperator<T> change) {
+        Lease.acquire(folder.lockFile(file.name()), Duration.ofSeconds(30)).ifPresent(lock -> {
+            try (lock) {
+                file.write(folder, current().key, change.apply(read(file)));
+            }
+        });
+    }
+
     /** Throws unless this is the file's passphrase now. Also follows a change made by another process. */
     public synchronized void verify(Secret passphrase) {
         latest = files.offeringSpare(() -> unlock(folder.preferences(), files.read(), passphrase));
@@ -116,6 +131,7 @@ public final class Preferences implements Sections {
         try (Lease lock = files.lock()) {
             Draft draft = current().content.copy();
             alongside.accept(draft);
+            SideFile.removeAll(folder);
             // A reader must not meet the new file while it still has the old key.
             synchronized (this) {
                 latest = writes.around("preferences", () -> save(files, key, draft));

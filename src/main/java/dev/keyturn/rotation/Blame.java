@@ -1,5 +1,6 @@
 package dev.keyturn.rotation;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import dev.keyturn.base.PlainText;
@@ -57,15 +58,15 @@ final class Blame {
             Map<Boolean, List<Registration>> markable = all.stream()
                     .collect(Collectors.partitioningBy(each -> Collections.disjoint(lacking, each.rights(node.name()))
                             && (!each.checks().isEmpty()
-                                    || logs.agent(node.name()).isPresent())));
+                                    || (logs.agent(node.name()).isPresent()
+                                            && requireNonNull(each.service()).hasRoomForMarker()))));
             markable.getOrDefault(false, List.of()).forEach(each -> unseen.add(each.words() + " on " + node.name()));
             return markable.getOrDefault(true, List.of());
         });
         found.values().removeIf(List::isEmpty);
         if (!unseen.isEmpty()) {
-            run.warn(
-                    "Not checked unless their status changed, because Keyturn's token may not write them or their agent is out of reach: "
-                            + PlainText.few(unseen) + ".");
+            run.warn("Not checked unless their status changed, because Keyturn could not mark them in the catalog: "
+                    + PlainText.few(unseen) + ".");
         }
         return found;
     }
@@ -83,6 +84,10 @@ final class Blame {
                 .flatMap(part -> Comparison.read(run.cluster(), agent).stream()
                         .filter(each -> each.parts().contains(part))
                         .findFirst());
+        if (subject.isEmpty() && refusal.isBlockedSync()) {
+            // Neither side has it, so this is the agent retrying for ever a removal that somebody finished by hand.
+            return;
+        }
         if (subject.isEmpty()) {
             damage.putIfAbsent(
                     heard.key(),

@@ -37,6 +37,8 @@ public record Blocker(Code code, String message, String remedy) {
         HOST_UNREACHABLE("The other nodes get the new token, and the rotation pauses at this one."),
         DATA_DIR_UNUSABLE(null),
         UNSAFE_NAME(null),
+        TOKEN_LACKS_RIGHTS(null),
+        RELOAD_RESETS_CHECKS("Those services leave traffic until their checks next run, on one node at a time."),
         REGISTRATION_UNCOVERED(
                 "Unless another holder registers it again, it freezes in the catalog. A trial pauses on that.");
 

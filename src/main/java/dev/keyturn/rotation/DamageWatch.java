@@ -10,12 +10,17 @@ import dev.keyturn.consul.HealthCheck;
 import dev.keyturn.ghosts.Comparison;
 import dev.keyturn.net.FanOut;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** Tells new damage from what was broken already, in the catalog's health and in the agents' logs. */
 final class DamageWatch {
+    private static final int GRACE_IN_DRAINS = 3;
+
+    private final Map<String, Deadline> grace = new HashMap<>();
     private final Run run;
     private final CatalogApi catalog;
     private final LogWatch logs;
@@ -83,12 +88,28 @@ final class DamageWatch {
                 .toList();
     }
 
-    /** Checks that passed until the removal and no longer do. A check that is registered later is not judged. */
+    /**
+     * Checks that passed until the removal and no longer do. One that recovers within moments, with the token still gone,
+     * did not fail for want of it. A check that is registered later is not judged.
+     */
     List<Damage> inHealth() {
-        return catalog.checks().stream()
+        List<HealthCheck> failing = catalog.checks().stream()
                 .filter(check -> !check.isPassing() && passing.contains(key(check)) && !excused.contains(key(check)))
+                .toList();
+        grace.keySet().retainAll(failing.stream().map(DamageWatch::key).collect(toSet()));
+        return failing.stream()
+                .filter(check -> check.isNodeLiveness()
+                        || grace.computeIfAbsent(
+                                        key(check),
+                                        key -> Deadline.after(run.pace().drain().multipliedBy(GRACE_IN_DRAINS)))
+                                .hasPassed())
                 .map(check -> new Damage(key(check), name(check) + " turned " + check.status()))
                 .toList();
+    }
+
+    /** Whether a check has just begun to fail, and it is too soon to tell why. */
+    boolean isInDoubt() {
+        return !grace.isEmpty();
     }
 
     /** Registrations on which agent and catalog disagree: the ghosts that each sync will log as blocked. */

@@ -159,6 +159,11 @@ final class Handover {
             outcome = Outcome.failed(e, Outcome.Effect.WRITTEN);
         }
         if (outcome.result() == Delivery.Result.FAILED) {
+            if (run.cancellation.isCancelled() && before.holder().kind() == Holder.Kind.RUN) {
+                run.warn(
+                        before.holder()
+                                + " was interrupted before its result was known. Look at what it restarts; resuming runs it again.");
+            }
             run.cancellation.check();
         }
         Delivery after = select(before::isSamePlace)

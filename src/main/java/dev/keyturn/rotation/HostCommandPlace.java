@@ -1,5 +1,6 @@
 package dev.keyturn.rotation;
 
+import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.consul.WholeToken;
@@ -32,6 +33,8 @@ record HostCommandPlace(NodeTarget target, Delivery delivery) implements Place {
         }
         Map<String, String> variables = new TreeMap<>(CommandPlace.variables(run));
         variables.put("KEYTURN_NODE", target.name());
+        // A request to stop waits for the command: cut off between stopping and starting a service, it would leave that
+        // down.
         return CommandPlace.conclude(
                 run,
                 host.run(
@@ -39,7 +42,7 @@ record HostCommandPlace(NodeTarget target, Delivery delivery) implements Place {
                         variables,
                         run.incoming().secret(),
                         run.pace().command(),
-                        run.cancellation),
+                        Cancellation.never()),
                 recovery);
     }
 }

@@ -76,15 +76,25 @@ final class LockWatch {
                 .reduce(Duration.ZERO, Durations::longer);
     }
 
-    /** A session that ends sooner than its TTL after the removal did not run out: its owner ended it. */
-    List<Damage> lost(Duration sinceRemoval) {
+    /**
+     * A session ran out only if it ends between one and two TTLs after the removal. Where its agent's log is seen, a
+     * refused renewal would have shown there first; otherwise its owner has ended it.
+     */
+    List<Damage> lost(Duration sinceRemoval, LogWatch logs) {
         if (locks.isEmpty()) {
             return List.of();
         }
         Set<String> live = run.cluster().catalog().sessions().stream()
                 .map(ConsulSession::id)
                 .collect(toSet());
-        locks.keySet().removeIf(session -> !live.contains(session.id()) && sinceRemoval.compareTo(session.ttl()) < 0);
+        locks.keySet()
+                .removeIf(session -> live.contains(session.id())
+                        ? sinceRemoval.compareTo(session.ttl()
+                                        .multipliedBy(2)
+                                        .plus(run.pace().drain()))
+                                > 0
+                        : sinceRemoval.compareTo(session.ttl()) < 0
+                                || logs.agent(session.node()).isPresent());
         return locks.entrySet().stream()
                 .filter(each -> !live.contains(each.getKey().id()))
                 .flatMap(each -> each.getValue().stream()

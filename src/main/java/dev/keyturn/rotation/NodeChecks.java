@@ -11,6 +11,7 @@ import dev.keyturn.cluster.Node;
 import dev.keyturn.cluster.NodePattern;
 import dev.keyturn.consul.AgentConfig;
 import dev.keyturn.consul.AgentSlot;
+import dev.keyturn.consul.Definition;
 import dev.keyturn.consul.Permission;
 import dev.keyturn.consul.Registration;
 import dev.keyturn.consul.Service;
@@ -99,6 +100,15 @@ final class NodeChecks {
                         "The " + slot.word() + " slot of " + name + " has another token, which this overwrites."));
         if (holdings.hasEsm() && !restarted) {
             warnOfEsm(name, "keeps this token in memory");
+        }
+        List<String> reporting = holdings.stored().stream()
+                .filter(each -> each.isTtl() && !each.isEsm())
+                .map(Definition::id)
+                .toList();
+        if (!reporting.isEmpty() && !restarted) {
+            findings.warn(
+                    "A process on " + name + " reports " + PlainText.few(reporting)
+                            + " itself, probably with this token. Registering it again does not change what that process sends: unless a holder gives it the new token, the check turns critical.");
         }
         if (!holdings.unreadable().isEmpty()) {
             findings.warn("Some files on " + name + " could not be searched for holders: "

@@ -1,5 +1,7 @@
 package dev.keyturn.rotation;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cluster.NodeId;
@@ -15,7 +17,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -88,17 +89,22 @@ final class PlanSteps {
     }
 
     private static String services(List<String> nodes, Map<String, Holdings> moved) {
-        Function<Function<Holdings, Stream<String>>, List<String>> list = part -> nodes.stream()
-                .flatMap(
-                        node -> Stream.ofNullable(moved.get(node)).flatMap(part).map(words -> words + " on " + node))
+        String present = nodes.stream()
+                .flatMap(node -> Stream.ofNullable(moved.get(node))
+                        .filter(each -> !each.stored().isEmpty())
+                        .map(each -> " On " + node + " that is now " + String.join(", ", Holdings.words(each.stored()))
+                                + "."))
+                .collect(joining());
+        List<String> reloaded = nodes.stream()
+                .filter(node ->
+                        moved.containsKey(node) && !moved.get(node).configured().isEmpty())
                 .toList();
-        List<String> stored = list.apply(each -> Holdings.words(each.stored()).stream());
-        List<String> reloaded = list.apply(each -> each.configured().keySet().stream());
-        return "Register again with the new token whatever the old one registered on " + String.join(", ", nodes)
-                + (stored.isEmpty()
-                        ? "."
-                        : ": now " + PlainText.few(stored) + ". As proof, each must lose a keyturn-probe marker.")
-                + (reloaded.isEmpty() ? "" : " Reload the agent for " + PlainText.few(reloaded) + ".");
+        return "Register again with the new token whatever the old one registered on " + String.join(", ", nodes) + "."
+                + present
+                + (present.isEmpty() ? "" : " As proof, each must lose a keyturn-probe marker.")
+                + (reloaded.isEmpty()
+                        ? ""
+                        : " Reload " + String.join(", then ", reloaded) + " for what its configuration registers.");
     }
 
     private static String agents(AgentSlot slot, List<String> nodes) {

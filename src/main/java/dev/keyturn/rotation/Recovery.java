@@ -131,7 +131,10 @@ final class Recovery {
         return awaited.entrySet().stream()
                 .filter(each -> {
                     List<String> lives = passing.getOrDefault(each.getKey(), List.of());
-                    return lives.size() < each.getValue() || (!timeToNotice && undisturbed.containsAll(lives));
+                    return lives.stream()
+                                    .filter(life -> timeToNotice || !undisturbed.contains(life))
+                                    .count()
+                            < each.getValue();
                 })
                 .map(Map.Entry::getKey)
                 .toList();

@@ -16,6 +16,7 @@ import dev.keyturn.procedure.Drivers;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -162,8 +163,12 @@ public final class Rotations {
         return secret;
     }
 
-    /** Drops the journal with its secrets, and changes nothing on the cluster. For one that can go neither way. */
-    public void forget(String id, boolean evenIfExposed) {
+    /**
+     * Drops the journal with its secrets, for one that can go neither way. On the cluster only its markers go.
+     *
+     * @return the marker's name, if some could not be removed
+     */
+    public Optional<String> forget(String id, boolean evenIfExposed) {
         Rotation rotation = records().choose(id);
         try (Lease lease = drivers.claim(rotation.id())) {
             if (records().choose(rotation.id()).isExposed() && !evenIfExposed) {
@@ -174,6 +179,7 @@ public final class Rotations {
                                 + " deleted on trial, and its journal is the only way to restore it",
                         "resume it or roll it back, or give that token up for good (--force)");
             }
+            Optional<String> left = clearMarkers(records().choose(rotation.id()));
             preferences.update(draft -> {
                 draft.change(
                         RotationRecords.SECTION,
@@ -187,9 +193,25 @@ public final class Rotations {
                                 "Forgot the rotation of " + rotation.quotedTitle() + " ("
                                         + rotation.state().word() + "; old "
                                         + rotation.old().accessor() + ", new "
-                                        + rotation.successor().accessor() + ")",
+                                        + rotation.successor().accessor() + ")"
+                                        + left.map(key -> "; markers named " + key + " may be left in the catalog")
+                                                .orElse(""),
                                 rotation.id()));
             });
+            return left;
+        }
+    }
+
+    private Optional<String> clearMarkers(Rotation rotation) {
+        if (rotation.markers().isEmpty() && rotation.probed().isEmpty()) {
+            return Optional.empty();
+        }
+        try (ConsulCluster cluster = connect.apply(rotation.cluster())) {
+            rotation.requireSameCluster(cluster.identity());
+            Markers.clear(new Run(around(cluster), rotation, RotationListener.NONE, Cancellation.never()));
+            return Optional.empty();
+        } catch (KeyturnException e) {
+            return Optional.of(rotation.markerKey());
         }
     }
 

@@ -16,6 +16,9 @@ import java.util.function.UnaryOperator;
 final class Run {
     final Surroundings around;
     final Cancellation cancellation;
+    /** Held while an agent is being reloaded. */
+    final Object reloading = new Object();
+
     private final Journal<Rotation> journal;
     private final RotationListener listener;
 

@@ -7,31 +7,43 @@ import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.Agent;
 import dev.keyturn.cluster.AgentDisk;
 import dev.keyturn.consul.AgentConfig;
+import dev.keyturn.consul.Permission;
 import dev.keyturn.consul.WholeToken;
 import dev.keyturn.ghosts.Reregistration;
 import dev.keyturn.tokens.Holdings;
 import java.util.List;
+import java.util.Set;
 
 /** The services, sidecars and checks that one agent has registered with the token. */
 record ServicesPlace(NodeTarget target) implements Place {
     @Override
     public void check(WholeToken outgoing, Secret incoming, Findings findings) {
         Holdings holdings;
+        AgentDisk disk;
         try {
-            holdings = Holdings.read(target.disk(), outgoing.secret());
+            disk = target.disk();
+            holdings = Holdings.read(disk, outgoing.secret());
         } catch (KeyturnException e) {
             findings.blockOnHost(target.name(), e);
             return;
         }
         findings.moved.put(target.name(), holdings);
+        List<Permission> rights = holdings.stored().stream()
+                .flatMap(each -> each.rights(target.name()).stream())
+                .distinct()
+                .toList();
+        Set<Permission> allowed = target.cluster().acl().allowedOrAll(outgoing.secret(), rights);
+        rights.stream()
+                .filter(right -> !allowed.contains(right))
+                .forEach(right -> findings.block(
+                        Blocker.Code.TOKEN_LACKS_RIGHTS,
+                        "the token has lost " + right + ", which it registered on " + target.name()
+                                + ", so that is a ghost already",
+                        "give the token that right, or repair it first (keyturn ghosts scan)"));
         try {
-            if (!target.agent().info().persistsTokens()
-                    && !holdings.configured().isEmpty()) {
-                findings.block(
-                        Blocker.Code.AGENT_WOULD_FORGET,
-                        target.name()
-                                + " has to be reloaded for the services in its configuration, and would forget any token that was set through its API",
-                        "set acl.enable_token_persistence on it, or accept this if its configuration has all its tokens");
+            Agent agent = target.agent();
+            if (!holdings.configured().isEmpty()) {
+                Reload.check(agent, disk.data(), findings);
             }
         } catch (KeyturnException e) {
             findings.blockOnAgent(target.name(), e);
@@ -61,7 +73,7 @@ record ServicesPlace(NodeTarget target) implements Place {
         }
         String reloaded = "";
         if (!configured.isEmpty()) {
-            reload(agent, run);
+            Reload.carryOut(run, agent, disk.data());
             reloaded = "reloaded the agent for " + PlainText.few(configured) + ", from its configuration";
         }
         if (move.chosen().isEmpty()) {
@@ -81,7 +93,7 @@ record ServicesPlace(NodeTarget target) implements Place {
             move.run(null, run.pace().proof(), run.cancellation);
             return Outcome.of(
                     Delivery.Result.DELIVERED,
-                    moved + "; unproven, because Keyturn's token may not write them"
+                    moved + "; unproven, because Keyturn cannot mark them in the catalog"
                             + (reloaded.isEmpty() ? "" : "; " + reloaded));
         }
         if (!move.run(run.now().markerKey(), run.pace().proof(), run.cancellation)) {
@@ -97,16 +109,6 @@ record ServicesPlace(NodeTarget target) implements Place {
                         moved + "; the agent synced them with "
                                 + run.now().incoming().words() + ", erasing catalog markers")
                 : Outcome.of(Delivery.Result.DELIVERED, moved + "; " + reloaded);
-    }
-
-    private void reload(Agent agent, Run run) {
-        if (!agent.info().persistsTokens() && !run.now().terms().accepted().contains(Blocker.Code.AGENT_WOULD_FORGET)) {
-            throw new KeyturnException(
-                    Blocker.Code.AGENT_WOULD_FORGET.word(),
-                    agent.name() + " needs a reload, and would forget any token that was set through its API",
-                    "resume with --accept agent-would-forget if its configuration has all its tokens");
-        }
-        agent.api().services().reload();
     }
 
     private static List<String> configuredWith(AgentDisk disk, Secret token) {

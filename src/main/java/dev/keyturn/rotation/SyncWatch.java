@@ -53,7 +53,8 @@ final class SyncWatch {
                 each -> probes(each.getKey())
                         .place(
                                 each.getValue(),
-                                logs.agent(each.getKey().name()).map(Agent::api).orElse(null)));
+                                logs.agent(each.getKey().name()).map(Agent::api).orElse(null),
+                                true));
         awaitAnotherSync();
     }
 

@@ -72,7 +72,7 @@ final class Vigil {
             logs.mend()
                     .forEach(name -> run.note("The log of " + name
                             + " broke off during the trial and was opened again; a line may have been missed."));
-            stopOn(locks.lost(sinceRemoval.elapsed()));
+            stopOn(locks.lost(sinceRemoval.elapsed(), logs));
             syncs.look().forEach(blame::weigh);
             if (hearsOfSuspects()) {
                 secondOpinion(life);
@@ -82,18 +82,22 @@ final class Vigil {
                 afterLastSync = Deadline.after(run.pace().drain());
             }
             Duration elapsed = sinceRemoval.elapsed();
-            if (elapsed.compareTo(most) >= 0
+            boolean over = elapsed.compareTo(most) >= 0
                     || (chosen == null
                             && afterLastSync != null
                             && afterLastSync.hasPassed()
-                            && elapsed.compareTo(least) >= 0)) {
+                            && elapsed.compareTo(least) >= 0);
+            if (over
+                    && (!health.isInDoubt()
+                            || elapsed.compareTo(most.plus(run.pace().proof())) >= 0)) {
                 break;
             }
+            Duration left = over ? Trial.POLL : most.minus(elapsed);
             run.doing("Watching with " + side.words() + " removed, for " + (chosen == null ? "up to " : "")
-                    + roundedUp(most.minus(elapsed)) + " more: "
+                    + roundedUp(left) + " more: "
                     + (syncs.watched() - syncs.open().size()) + " of " + PlainText.count(syncs.watched(), "agent")
                     + " synced, no damage");
-            for (Deadline next = Deadline.after(Durations.shorter(Trial.POLL, most.minus(elapsed)));
+            for (Deadline next = Deadline.after(Durations.shorter(Trial.POLL, left));
                     !next.hasPassed() && !hearsOfSuspects(); ) {
                 run.cancellation.pause(Durations.shorter(GLANCE, next.remaining()));
             }

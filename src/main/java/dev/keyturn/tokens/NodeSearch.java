@@ -63,7 +63,7 @@ final class NodeSearch {
                 .forEach((slot, where) ->
                         found(node, Holder.agent(name, slot), "its " + slot.word() + " token, " + where));
         if (!holdings.registrations().isEmpty()) {
-            found(node, Holder.services(name), "it registered " + PlainText.few(holdings.registrations()));
+            found(node, Holder.services(name), "it registered " + String.join(", ", holdings.registrations()));
         }
         holdings.files()
                 .forEach(path -> found(node, Holder.on(name, Holder.Kind.FILE, path), "the file contains the secret"));

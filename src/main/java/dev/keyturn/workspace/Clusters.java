@@ -7,14 +7,18 @@ import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.ConnectionReport;
 import dev.keyturn.cluster.ConsulCluster;
-import dev.keyturn.cluster.HostAccess;
 import dev.keyturn.cluster.HostRule;
 import dev.keyturn.cluster.HostRules;
 import dev.keyturn.cluster.SavedCluster;
 import dev.keyturn.cluster.SavedClusters;
-import dev.keyturn.hosts.Hosts;
+import dev.keyturn.cluster.SavedCockroach;
+import dev.keyturn.cluster.SavedCockroaches;
+import dev.keyturn.ghosts.GhostCounts;
+import dev.keyturn.inventory.LastScans;
+import dev.keyturn.net.Endpoint;
 import dev.keyturn.preferences.Draft;
 import dev.keyturn.preferences.Preferences;
+import dev.keyturn.preferences.Sections;
 import dev.keyturn.procedure.Activity;
 import dev.keyturn.rotation.RotationRecords;
 import dev.keyturn.tokens.TokenNotes;
@@ -24,6 +28,8 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.UnaryOperator;
 import java.util.logging.Level;
 import java.util.logging.Logger;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Adds, tests, changes and removes saved clusters. None of it changes anything on a cluster. */
 public final class Clusters {
@@ -39,10 +45,37 @@ public final class Clusters {
         return preferences.get(SavedClusters.SECTION);
     }
 
+    /** Of both kinds. */
+    public List<String> names() {
+        return names(preferences);
+    }
+
+    /** The name of a cluster of either kind: this one or, given none, the only one. */
+    public String choose(@Nullable String name) {
+        return choose(preferences, name);
+    }
+
+    static String choose(Sections sections, @Nullable String name) {
+        return SavedClusters.choose(names(sections), name);
+    }
+
+    private static List<String> names(Sections sections) {
+        return Stream.concat(
+                        sections.get(SavedClusters.SECTION).all().stream().map(SavedCluster::name),
+                        sections.get(SavedCockroaches.SECTION).all().stream().map(SavedCockroach::name))
+                .sorted()
+                .toList();
+    }
+
     /** The cluster need not be saved. */
     public ConnectionReport test(SavedCluster cluster, boolean withAgents) {
         try (ConsulCluster live = new ConsulCluster(
-                cluster, cluster::token, wiring.timeout(), Duration.ZERO, wiring.writes(), access(List.of()))) {
+                cluster,
+                cluster::token,
+                wiring.timeout(),
+                Duration.ZERO,
+                wiring.writes(),
+                wiring.hostAccess(List.of()))) {
             return ConnectionReport.test(live, withAgents);
         }
     }
@@ -53,11 +86,11 @@ public final class Clusters {
     }
 
     public ConnectionReport add(SavedCluster cluster, boolean readOnly, Cancellation cancellation) {
-        requireFreeName(saved(), cluster.name());
+        requireFreeName(preferences, cluster.name());
         ConnectionReport report = admit(cluster, readOnly);
         preferences.update(draft -> {
             cancellation.check();
-            requireFreeName(draft.get(SavedClusters.SECTION), cluster.name());
+            requireFreeName(draft, cluster.name());
             draft.change(SavedClusters.SECTION, clusters -> clusters.with(cluster));
             log(
                     draft,
@@ -95,7 +128,15 @@ public final class Clusters {
     /** Forgets the cluster with its credential, host access, holders and rotations. An unfinished rotation prevents it. */
     public void remove(String name) {
         preferences.update(draft -> {
-            SavedCluster cluster = draft.get(SavedClusters.SECTION).choose(name);
+            choose(draft, name);
+            Endpoint address = draft.get(SavedCockroaches.SECTION)
+                    .find(name)
+                    .map(SavedCockroach::addresses)
+                    .orElseGet(
+                            () -> draft.get(SavedClusters.SECTION).choose(name).addresses())
+                    .get(0);
+            draft.change(SavedCockroaches.SECTION, clusters -> clusters.without(name));
+            draft.change(GhostCounts.SECTION, counts -> counts.without(name));
             draft.get(RotationRecords.SECTION).unfinished().stream()
                     .filter(rotation -> rotation.cluster().equals(name))
                     .findFirst()
@@ -111,12 +152,18 @@ public final class Clusters {
             draft.change(
                     RotationRecords.SECTION,
                     records -> records.without(rotation -> rotation.cluster().equals(name)));
-            log(
+            Activity.add(
                     draft,
-                    cluster,
-                    "cluster-removed",
-                    "Removed the cluster at " + cluster.addresses().get(0));
+                    new Activity.Entry(
+                            wiring.clock().instant(),
+                            name,
+                            "cluster-removed",
+                            "Removed the cluster at " + address,
+                            null));
         });
+        preferences.change(
+                LastScans.FILE,
+                last -> last.only(Stream.concat(names().stream(), Stream.of("")).toList()));
     }
 
     /** The saved token. Giving it out is recorded. */
@@ -149,11 +196,7 @@ public final class Clusters {
                 wiring.timeout(),
                 patience,
                 wiring.writes(),
-                access(hosts));
-    }
-
-    private HostAccess access(List<HostRule> rules) {
-        return new HostAccess(rules, new Hosts(wiring.environment(), wiring.timeout(), wiring.writes()));
+                wiring.hostAccess(hosts));
     }
 
     private ConnectionReport admit(SavedCluster cluster, boolean readOnly) {
@@ -164,8 +207,8 @@ public final class Clusters {
         return report;
     }
 
-    private static void requireFreeName(SavedClusters clusters, String name) {
-        if (clusters.find(name).isPresent()) {
+    static void requireFreeName(Sections sections, String name) {
+        if (names(sections).contains(name)) {
             throw new KeyturnException(
                     "name-taken",
                     "there is a cluster '" + name + "' already",

@@ -2,6 +2,7 @@ package dev.keyturn.workspace;
 
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.cluster.ConsulCluster;
+import dev.keyturn.ghosts.GhostCounts;
 import dev.keyturn.ghosts.GhostReport;
 import dev.keyturn.ghosts.GhostScan;
 import dev.keyturn.ghosts.Repair;
@@ -25,8 +26,17 @@ public final class Ghosts {
     public GhostReport scan(
             String cluster, Duration settle, Consumer<GhostScan.Progress> progress, Cancellation cancellation) {
         try (ConsulCluster live = clusters.connect(cluster, Duration.ZERO)) {
-            return GhostScan.run(live, settle, progress, cancellation);
+            GhostReport report = GhostScan.run(live, settle, progress, cancellation);
+            preferences.update(draft -> draft.change(
+                    GhostCounts.SECTION,
+                    counts -> counts.with(cluster, wiring.clock().instant(), report)));
+            return report;
         }
+    }
+
+    /** What each cluster's last scan found, less what has been repaired since. */
+    public GhostCounts counts() {
+        return preferences.get(GhostCounts.SECTION);
     }
 
     public Repair preview(String cluster, Repair.Request request) {

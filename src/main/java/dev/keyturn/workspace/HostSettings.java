@@ -2,17 +2,21 @@ package dev.keyturn.workspace;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Cancellation;
+import dev.keyturn.cluster.CockroachCluster;
 import dev.keyturn.cluster.ConsulCluster;
 import dev.keyturn.cluster.HostReport;
 import dev.keyturn.cluster.HostRule;
 import dev.keyturn.cluster.HostRules;
+import dev.keyturn.cluster.NodeId;
 import dev.keyturn.cluster.NodePattern;
-import dev.keyturn.cluster.SavedClusters;
+import dev.keyturn.cluster.SavedCockroach;
 import dev.keyturn.preferences.Draft;
 import dev.keyturn.preferences.Preferences;
 import dev.keyturn.procedure.Activity;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Saves, tests and removes the host access of saved clusters. None of it changes anything on a node. */
@@ -38,7 +42,7 @@ public final class HostSettings {
     /** It takes the place of a rule for the same nodes, and of the one that was edited into it. */
     public void save(String cluster, HostRule rule, @Nullable HostRule edited) {
         preferences.update(draft -> {
-            draft.get(SavedClusters.SECTION).choose(cluster);
+            Clusters.choose(draft, cluster);
             draft.change(
                     HostRules.SECTION,
                     rules -> (edited == null ? rules : rules.without(cluster, edited.nodes())).with(cluster, rule));
@@ -72,11 +76,16 @@ public final class HostSettings {
 
     private List<HostReport> test(
             String cluster, List<HostRule> rules, List<NodePattern> nodes, Cancellation cancellation) {
+        Predicate<NodeId> wanted = node -> nodes.isEmpty() || nodes.stream().anyMatch(pattern -> pattern.matches(node));
+        Cockroaches cockroaches = new Cockroaches(wiring, preferences);
+        Optional<SavedCockroach> cockroach = cockroaches.saved().find(cluster);
+        if (cockroach.isPresent()) {
+            try (CockroachCluster live = cockroaches.connect(cockroach.get(), rules)) {
+                return HostReport.test(live, wanted, cancellation);
+            }
+        }
         try (ConsulCluster live = clusters.connect(cluster, Duration.ZERO, rules)) {
-            return HostReport.test(
-                    live,
-                    node -> nodes.isEmpty() || nodes.stream().anyMatch(pattern -> pattern.matches(node.id())),
-                    cancellation);
+            return HostReport.test(live, wanted, cancellation);
         }
     }
 

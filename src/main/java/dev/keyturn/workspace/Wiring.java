@@ -4,11 +4,15 @@ import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.Secret;
 import dev.keyturn.base.WriteObserver;
+import dev.keyturn.cluster.HostAccess;
+import dev.keyturn.cluster.HostRule;
+import dev.keyturn.hosts.Hosts;
 import dev.keyturn.preferences.StateFolder;
 import dev.keyturn.preferences.WorkFactor;
 import dev.keyturn.rotation.Pace;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -41,6 +45,10 @@ public record Wiring(
 
     public Wiring withTimeout(Duration next) {
         return new Wiring(environment, folder, clock, next, pace, work, writes);
+    }
+
+    HostAccess hostAccess(List<HostRule> rules) {
+        return new HostAccess(rules, new Hosts(environment, timeout, writes));
     }
 
     /** The passphrase file that the environment names. */

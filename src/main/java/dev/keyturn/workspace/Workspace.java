@@ -74,6 +74,14 @@ public final class Workspace {
         return new HostSettings(wiring, preferences, clusters);
     }
 
+    public Cockroaches cockroaches() {
+        return new Cockroaches(wiring, preferences);
+    }
+
+    public Expiries expiries() {
+        return new Expiries(wiring, preferences, clusters, cockroaches());
+    }
+
     public Ghosts ghosts() {
         return new Ghosts(wiring, preferences, clusters);
     }

@@ -51,18 +51,34 @@ say_file() {
     fi
 }
 
-# LIMIT PATH...: each file, and the files directly in each folder.
+# A file's certificates. Of a private key only its mode is told and, where there is an openssl, its public half.
+say_public() {
+    if [ ! -f "$1" ] || [ ! -r "$1" ]; then
+        say_file "$1" "$2"
+    elif grep -q 'PRIVATE KEY-----' "$1"; then
+        say mode "$1" "$(ls -lnL "$1")"
+        say public "$1" "$(openssl pkey -in "$1" -passin pass: -pubout 2>/dev/null)"
+        sed '/BEGIN.*PRIVATE KEY-----/,/END.*PRIVATE KEY-----/d' "$1" | say_bytes file "$1"
+    elif grep -q 'CERTIFICATE-----' "$1"; then
+        say_file "$1" "$2"
+    else
+        say file "$1" ''
+    fi
+}
+
+# TELLER LIMIT PATH...: each file, and the files directly in each folder.
 read_all() {
-    limit=$1
-    shift
+    teller=$1
+    limit=$2
+    shift 2
     for place in "$@"; do
         if [ ! -d "$place" ]; then
-            say_file "$place" "$limit"
+            "$teller" "$place" "$limit"
         elif [ ! -r "$place" ] || [ ! -x "$place" ]; then
             say unreadable "$place" 'permission denied'
         else
             for file in "${place%/}"/* "${place%/}"/.[!.]*; do
-                [ ! -f "$file" ] || say_file "$file" "$limit"
+                [ ! -f "$file" ] || "$teller" "$file" "$limit"
             done
         fi
     done

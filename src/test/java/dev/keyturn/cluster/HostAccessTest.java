@@ -4,13 +4,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.keyturn.base.Cancellation;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.OnSharedConsul;
 import dev.keyturn.lab.RawConsul;
+import dev.keyturn.lab.Repeating;
 import dev.keyturn.lab.Sshd;
 import dev.keyturn.lab.Tripwire;
+import dev.keyturn.rotation.Plan;
+import dev.keyturn.rotation.RotationListener;
+import dev.keyturn.rotation.RotationRequest;
+import dev.keyturn.tokens.Holder;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -79,7 +87,7 @@ class HostAccessTest extends OnSharedConsul {
 
         assertThat(admin.run("host", "list", "--json").json().path("hosts").toString())
                 .isEqualTo(
-                        "[{\"nodes\":\"c2,c1\",\"local\":false,\"ssh\":\"ops@{address}\",\"sudo\":true,\"dataDir\":\"/opt/consul\",\"configDirs\":[]}]");
+                        "[{\"nodes\":\"c2,c1\",\"local\":false,\"ssh\":\"ops@{address}\",\"sudo\":true,\"dataDir\":\"/opt/consul\",\"configDirs\":[],\"certsDir\":null}]");
         admin.run("cluster", "remove", "lab", "--yes").exits(0);
         assertThat(admin.workspace().hosts().saved().clusters()).isEmpty();
     }
@@ -146,6 +154,38 @@ class HostAccessTest extends OnSharedConsul {
         admin.file("c1", old.secret());
         assertThat(admin.rotation("resume", paused.text("id")).exits(3).out()).contains("exited with 1: <redacted>");
         assertThat(consul.slot("c2", "agent")).isEqualTo(newSecret(paused));
+    }
+
+    @Test
+    void aRequestToStopLetsTheCommandFinish() {
+        api.token(name, READ_KEYS);
+        admin.run("host", "add", "*", "--ssh", "lab").exits(0);
+        Path log = admin.path("log");
+        Cancellation stop = new Cancellation();
+        Plan plan = admin.workspace()
+                .tokens()
+                .plan(
+                        "lab",
+                        RotationRequest.of(
+                                name,
+                                List.of(Holder.parse("run@c*:echo stopped >>" + log + "; until [ -e " + log
+                                        + ".go ]; do sleep 0.05; done; sleep 0.3; echo started >>" + log)),
+                                Duration.ZERO));
+
+        try (Repeating impatient = new Repeating(Duration.ofMillis(20), () -> {
+            if (Files.exists(log)) {
+                stop.cancel();
+                admin.file("log.go", "");
+            }
+        })) {
+            assertThat(admin.workspace()
+                            .rotations()
+                            .start(plan, RotationListener.NONE, stop)
+                            .pause()
+                            .code())
+                    .isEqualTo("stopped");
+        }
+        assertThat(log).hasContent("stopped\nstarted");
     }
 
     @Test

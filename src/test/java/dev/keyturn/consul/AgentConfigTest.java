@@ -3,6 +3,7 @@ package dev.keyturn.consul;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.keyturn.base.Secret;
+import dev.keyturn.hosts.Host;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.RawConsul;
 import java.util.List;
@@ -47,7 +48,8 @@ class AgentConfigTest {
                         Secret.of("D")));
         assertThat(config.registrations())
                 .extracting(each -> each.id() + " " + each.token().reveal())
-                .containsExactly("web-1 W", "web-1 C", "web-1-sidecar-proxy S", "check:disk N", "db E");
+                .containsExactly(
+                        "web-1 W", "web-1 C", "web-1-sidecar-proxy S", "tokenless ", "check:disk N", "db E", " K");
     }
 
     @Property(seed = "11")
@@ -98,16 +100,16 @@ class AgentConfigTest {
 
     @Test
     void aCommandLineNamesTheConfigurationInEitherForm() {
-        assertThat(AgentConfig.placesIn(
-                        List.of(
+        assertThat(AgentConfig.placesIn(List.of(
                                 "consul",
                                 "agent",
                                 "-config-dir=/etc/consul.d/",
                                 "--config-file",
                                 "./a.hcl",
                                 "-config-format=hcl",
-                                "-config-dir"),
-                        "/srv"))
+                                "-config-dir"))
+                        .stream()
+                        .map(new Host.Program("consul", List.of(), "/srv", List.of())::resolve))
                 .containsExactly("/etc/consul.d", "/srv/a.hcl");
     }
 }

@@ -74,6 +74,7 @@ abstract class ConsulContract {
         assertThat(info.tokenTtl()).isBetween(Duration.ofSeconds(1), Duration.ofSeconds(2));
         assertThat(info.domain()).isEqualTo("consul");
         assertThat(cluster.catalog().datacenters()).containsExactly("dc1");
+        assertThat(cluster.catalog().connectCa("dc1").trustDomain()).endsWith(".consul");
         assertThat(cluster.catalog().checks())
                 .filteredOn(HealthCheck::isNodeLiveness)
                 .hasSize(3)
@@ -218,7 +219,7 @@ abstract class ConsulContract {
                 () -> cluster.catalog().registrations("c2").find("contract/a b");
         agent.services()
                 .registerStandIn(
-                        new Service("contract/a b", "contract", List.of(), Map.of(), "", 0, 0),
+                        new Service("contract/a b", "contract", "", 0, false, List.of(), Map.of(), "", 0, 0),
                         List.of(),
                         "guard",
                         token);
@@ -226,7 +227,7 @@ abstract class ConsulContract {
                 listed.get().filter(each -> each.status().equals("critical")).isPresent());
 
         Probes probes = new Probes(cluster, "c2", "keyturn-contract");
-        probes.place(List.of(listed.get().orElseThrow()), agent);
+        probes.place(List.of(listed.get().orElseThrow()), agent, true);
         probes.clear(agent);
         assertThat(raw.get("health/node/c2").findValuesAsText("Notes")).containsOnly("");
         assertThat(raw.get("health/node/c2").findValuesAsText("Type")).contains("ttl");

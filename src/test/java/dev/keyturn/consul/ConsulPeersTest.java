@@ -49,7 +49,7 @@ class ConsulPeersTest {
         PeerCheck check = ConsulPeers.agent(
                 FILE_CA,
                 () -> List.of(CAS.get("connect").certificate()),
-                new Member("web-1", "", "dc1", "10.0.0.7", false, true, false),
+                new Member("web-1", "", "dc1", "10.0.0.7", false, true, false, 0),
                 ADDRESS,
                 "consul");
         assertThat(codeOf(check, CAS.get(authority).issue("x", List.of(names.split(" ")), START, END)))

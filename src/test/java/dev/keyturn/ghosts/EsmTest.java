@@ -165,7 +165,7 @@ class EsmTest extends OnSharedConsul {
                     .isEqualTo("orphan[\"ext-1\",\"ext-2\"]");
             admin.run("ghosts", "repair", id, "--node", ghost.path("node").asText(), "--action", "remove", "--yes")
                     .exits(0);
-            assertThat(api.passing("consul-esm")).isEmpty();
+            assertThat(api.get("catalog/nodes").findValuesAsText("Node")).containsExactly("c1", "c2", "s1");
         } finally {
             api.put("catalog/deregister", Map.of("Node", id + ":node"));
         }

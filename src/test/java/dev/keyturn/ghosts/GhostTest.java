@@ -11,11 +11,13 @@ import dev.keyturn.lab.OnSharedConsul;
 import dev.keyturn.lab.RawConsul;
 import dev.keyturn.lab.RealConsul;
 import dev.keyturn.lab.Repeating;
+import dev.keyturn.lab.Tripwire;
 import dev.keyturn.procedure.Activity;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -57,7 +59,7 @@ class GhostTest extends OnSharedConsul {
         api.put("acl/token/" + token.accessor(), Map.of("Policies", List.of(Map.of("ID", api.policy(READ_KEYS)))));
         addLocalHosts("c1");
 
-        assertThat(scan().json().at("/ghosts/0/evidence").asText()).contains("has lost service:write on web");
+        assertThat(scan().json().at("/ghosts/0/evidence").asText()).contains("lacks service:write on web");
     }
 
     @Test
@@ -174,14 +176,121 @@ class GhostTest extends OnSharedConsul {
     }
 
     @Test
-    void somebodyElsesMaintenanceIsNotReleased() {
+    void aQuarantineAndSomebodyElsesMaintenanceOutlastEachOther() {
         register("c1", "web", own.secret());
         consul.at("c1").put("agent/service/maintenance/web?enable=true&reason=upgrade", "");
-
         assertThat(repair("web", "release").exits(1).json().at("/error/code").asText())
                 .isEqualTo("not-quarantined");
-        assertThat(consul.at("c1").get("agent/checks").has("_service_maintenance:web"))
-                .isTrue();
+
+        repair("web", "quarantine").exits(0);
+        repair("web", "release").exits(0);
+        assertThat(api.get("health/state/critical").findValuesAsText("Notes")).containsExactly("upgrade");
+
+        repair("web", "quarantine").exits(0);
+        consul.at("c1").put("agent/service/maintenance/web?enable=false", "");
+        consul.forceSync("c1");
+        await().until(() ->
+                api.get("health/state/critical").findValuesAsText("CheckID").equals(List.of("keyturn-quarantine:web")));
+        repair("web", "release").exits(0);
+        assertThat(api.passing("web")).hasSize(1);
+    }
+
+    @Test
+    void aQuarantineHoldsWhenTheAgentDropsTheService() {
+        frozen("web");
+        repair("web", "quarantine").exits(0);
+
+        consul.at("c1").put("agent/service/deregister/web", "");
+
+        await().until(() -> api.get("health/checks/web").size() == 1);
+        assertThat(api.passing("web")).isEmpty();
+        assertThat(admin.run("ghosts", "repair", "web", "--node", "C1", "--action", "remove", "--yes")
+                        .exits(0)
+                        .out())
+                .contains("Neither the agent nor the catalog");
+    }
+
+    @Test
+    void aNodesCheckNeverTurnsCriticalWhileItIsRegisteredAgainOrRemoved() {
+        RawConsul.Token dead = api.token(name, "node \"c1\" { policy = \"write\" }");
+        consul.at("c1")
+                .as(dead.secret())
+                .put(
+                        "agent/check/register",
+                        Map.of("Name", "port", "TCP", consul.address("c1") + ":" + consul.httpsPort, "Interval", "1s"));
+        await().until(() -> api.get("health/node/c1").findValuesAsText("Status").equals(List.of("passing", "passing")));
+        // A session ends the moment that one of its checks is critical in the catalog, however briefly.
+        String session = api.put("session/create", Map.of("Node", "c1", "Checks", List.of("port")))
+                .path("ID")
+                .asText();
+        revoke(dead, "c1");
+        addLocalHosts("c1");
+
+        repair(
+                        "check:port",
+                        "reregister",
+                        "--token",
+                        api.token("live", "node \"c1\" { policy = \"write\" }").accessor())
+                .exits(0);
+        assertThat(api.get("session/info/" + session)).hasSize(1);
+
+        List<String> seen = new CopyOnWriteArrayList<>();
+        admin.writes = new Tripwire(
+                "before PUT /v1/agent/check/deregister",
+                () -> seen.addAll(consul.at("c1").get("agent/checks").findValuesAsText("Status")));
+        repair("check:port", "remove").exits(0);
+        assertThat(seen).containsExactly("passing");
+    }
+
+    @Test
+    void aPartThatAWorkingTokenRegisteredStaysThatTokens() {
+        RawConsul.Token dead = api.token(name, WRITE_SERVICES);
+        RawConsul.Token owner = api.token("owner", WRITE_SERVICES);
+        register("c1", "web", owner.secret());
+        consul.at("c1")
+                .as(dead.secret())
+                .put("agent/check/register", Map.of("Name", "extra", "ServiceID", "web", "TTL", "10m"));
+        revoke(dead, "c1");
+        addLocalHosts("c1");
+        RawConsul.Token live = api.token("live", WRITE_SERVICES);
+
+        repair("web", "reregister", "--token", live.accessor()).exits(0);
+
+        assertThat(Stream.of("web", "service:web", "extra")
+                        .map(id -> consul.stored("c1").get(id).path("Token").asText()))
+                .containsExactly(owner.secret(), owner.secret(), live.secret());
+    }
+
+    @Test
+    void aServiceFromAConfigurationFileIsFoundByItsPortOrItsDefaultTokenAndTheFileIsNamed() {
+        try (RealConsul lab = new RealConsul().server("s1", "bootstrap = true").ready()) {
+            RawConsul.Token fallback = lab.admin().token("default", WRITE_SERVICES);
+            String settings = "acl { tokens { default = \"" + fallback.secret()
+                    + "\" } }\nservice { name = \"web\", port = 1003 }";
+            lab.client("c1", settings).joined();
+            await().until(() -> lab.admin().passing("web").size() == 1);
+            admin.run("cluster", "remove", "lab", "--yes").exits(0);
+            admin.connect(lab);
+            addLocalHosts("*");
+            scan().exits(0);
+            lab.admin().delete("acl/token/" + fallback.accessor());
+
+            await().untilAsserted(() -> assertThat(ghosts(scan())).containsExactly("c1 web latent"));
+            assertThat(repair(
+                                    "web",
+                                    "reregister",
+                                    "--token",
+                                    lab.admin().token("live", WRITE_SERVICES).accessor())
+                            .exits(1)
+                            .err())
+                    .contains("comes from", "c1-own.hcl");
+
+            Io.write(lab.file("c1-own.hcl"), settings.replace("1003", "2003"));
+            lab.at("c1").put("agent/reload", "");
+            admin.run("host", "remove", "*").exits(0);
+            assertThat(scan().json().at("/ghosts/0/evidence").asText())
+                    .startsWith("The agent has port 2003, and the catalog 1003.");
+        }
     }
 
     @Test

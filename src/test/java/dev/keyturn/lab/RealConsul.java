@@ -35,7 +35,7 @@ public final class RealConsul implements AutoCloseable {
 
     public final String initialSecret = UUID.randomUUID().toString();
     public final int httpsPort = freePort();
-    private final Path program = ConsulProgram.path();
+    private final Path program = Programs.get("consul", "consul=1.7.3");
     private final Path folder = Io.get(() -> Files.createTempDirectory("keyturn-consul"));
     private final String network = "127." + ThreadLocalRandom.current().nextInt(60, 250) + "."
             + ThreadLocalRandom.current().nextInt(250) + ".";
@@ -54,7 +54,7 @@ public final class RealConsul implements AutoCloseable {
         try {
             new ServerSocket(0, 1, InetAddress.getByName(network + 1)).close();
         } catch (IOException e) {
-            throw ConsulProgram.unavailable("this system does not route all of 127.0.0.0/8 to loopback");
+            throw Programs.unavailable("this system does not route all of 127.0.0.0/8 to loopback");
         }
         Runtime.getRuntime().addShutdownHook(cleanup);
         tls("ca", "create");
@@ -197,7 +197,8 @@ public final class RealConsul implements AutoCloseable {
                                         InputFiles.read(file("dc1-cli-consul-0.pem")),
                                         "cert",
                                         InputFiles.read(file("dc1-cli-consul-0-key.pem")),
-                                        "key"),
+                                        "key",
+                                        List.of()),
                                 ""))
                 .as(adminSecret)
                 .afterMakingToken(this::awaitReplication);

@@ -28,11 +28,10 @@ public final class Sshd implements BeforeEachCallback, AfterEachCallback {
 
     @Override
     public void beforeEach(ExtensionContext context) throws IOException {
-        Path sshd = ConsulProgram.onPath("sshd")
+        Path sshd = Programs.onPath("sshd")
                 .or(() -> Optional.of(Path.of("/usr/sbin/sshd")).filter(Files::isExecutable))
-                .orElseThrow(() -> ConsulProgram.unavailable("OpenSSH's server is not installed"));
-        Path ssh = ConsulProgram.onPath("ssh")
-                .orElseThrow(() -> ConsulProgram.unavailable("OpenSSH's client is not installed"));
+                .orElseThrow(() -> Programs.unavailable("OpenSSH's server is not installed"));
+        Path ssh = Programs.onPath("ssh").orElseThrow(() -> Programs.unavailable("OpenSSH's client is not installed"));
         folder = Files.createTempDirectory("keyturn-sshd");
         if (ROOT) {
             Files.createDirectories(Path.of("/run/sshd"));

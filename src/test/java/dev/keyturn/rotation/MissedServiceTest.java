@@ -16,6 +16,8 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the trial makes of services, with no host access unless a test adds it. */
 class MissedServiceTest extends OnSharedConsul {
@@ -76,6 +78,57 @@ class MissedServiceTest extends OnSharedConsul {
 
         assertThat(((ObjectNode) api.get("catalog/node/c1").at("/Services/bare")).<JsonNode>without("ModifyIndex"))
                 .isEqualTo(before);
+    }
+
+    @Test
+    void soIsOneWhoseCheckHasAnotherToken() {
+        RawConsul.Token old = api.token(name, WRITE_SERVICES);
+        consul.at("c1").as(old.secret()).put("agent/service/register", Map.of("Name", "split"));
+        consul.at("c1")
+                .put(
+                        "agent/check/register",
+                        Map.of("Name", "theirs", "ServiceID", "split", "TTL", "10m", "Status", "passing"));
+
+        assertPausedFor(rotateWhileSyncing("--to", "run:true"), old, "service split on c1");
+    }
+
+    @Test
+    void aBlipALockThatIsLetGoAndARemovalThatTheAgentRetriesAreNoDamage() {
+        RawConsul.Token earlier = api.token("revoked earlier", WRITE_SERVICES);
+        register("c1", "removed", earlier.secret());
+        register("c1", "blipping", own.secret());
+        revoke(earlier, "c1");
+        consul.at("c1").put("agent/service/deregister/removed", "");
+        api.put("catalog/deregister", Map.of("Node", "c1", "ServiceID", "removed"));
+        api.token(name, "session_prefix \"\" { policy = \"write\" }\nkey_prefix \"\" { policy = \"write\" }");
+        String session = consul.at("c2")
+                .put("session/create", Map.of("TTL", "1s"))
+                .path("ID")
+                .asText();
+        api.put("kv/locks/job?acquire=" + session, "");
+        admin.pace = new Pace(
+                Duration.ofSeconds(1),
+                Admin.QUICK.listening(),
+                Admin.QUICK.proof(),
+                Admin.QUICK.patience(),
+                Admin.QUICK.command());
+        AtomicInteger ticks = new AtomicInteger(-1);
+        admin.writes = new Tripwire("after DELETE", () -> {
+            consul.at("c1").put("agent/check/fail/service:blipping", "");
+            consul.forceSync("c1");
+            ticks.set(0);
+        });
+
+        try (Repeating job = new Repeating(Duration.ofMillis(200), () -> {
+            api.call("PUT", "session/renew/" + session, "");
+            if (ticks.get() >= 0 && ticks.incrementAndGet() == 6) {
+                consul.at("c1").put("agent/check/pass/service:blipping", "");
+                api.put("session/destroy/" + session, "");
+            }
+        })) {
+            admin.rotate(name, "--to", "run:true", "--trial", "5s").exits(0);
+        }
+        assertThat(ticks).hasValueGreaterThan(6);
     }
 
     @Test
@@ -146,10 +199,10 @@ class MissedServiceTest extends OnSharedConsul {
         assertThat(api.secretOf(old.accessor())).isEqualTo(old.secret());
     }
 
-    @Test
-    void markersThatACrashLeftAreRemovedByARollback() {
-        RawConsul.Token old = api.token(name, WRITE_SERVICES);
-        register("c1", "idle", old.secret());
+    @ParameterizedTest
+    @ValueSource(strings = {"rollback --trial=0s", "forget --force"})
+    void markersThatACrashLeftAreRemoved(String command) {
+        register("c1", "idle", api.token(name, WRITE_SERVICES).secret());
         admin.writes = new Tripwire("after PUT /v1/txn", () -> {
             throw new AssertionError("crash");
         });
@@ -158,14 +211,12 @@ class MissedServiceTest extends OnSharedConsul {
         assertThat(api.markers()).hasSize(1);
 
         admin.rotation(
-                        "rollback",
+                        command.replaceFirst(" .*", ""),
                         admin.workspace().rotations().records().all().get(0).id(),
-                        "--trial",
-                        "0s")
+                        command.replaceFirst(".* ", ""))
                 .exits(0);
 
         assertThat(api.markers()).isEmpty();
-        assertThat(api.accessorsDescribed(name)).containsExactly(old.accessor());
     }
 
     /** With the default trial, on agents that sync sooner than they would by themselves. */

@@ -100,6 +100,21 @@ class HolderSearchTest extends OnSharedConsul {
     }
 
     @Test
+    void whatTheTokenMayNoLongerWriteBlocksThePlanAndAHeartbeatIsWarnedOf() {
+        RawConsul.Token old = api.token(name, WRITE_SERVICES);
+        register("c1", "web", old.secret());
+        api.put(
+                "acl/token/" + old.accessor(),
+                Map.of("Description", name, "Policies", List.of(Map.of("ID", api.policy(READ_KEYS)))));
+        addLocalHosts("*");
+
+        Admin.Result blocked = admin.rotate(name, "--to", "services@c1");
+
+        assertThat(blocked.blockers()).containsExactly("token-lacks-rights");
+        assertThat(blocked.err()).contains("A process on c1 reports service:web itself");
+    }
+
+    @Test
     void thatPauseCanBeAcceptedAndIsThenAWarning() {
         RawConsul.Token old = api.token(name, WRITE_SERVICES);
         register("c1", "web", old.secret());
@@ -120,8 +135,13 @@ class HolderSearchTest extends OnSharedConsul {
             lab.client("c1", """
                     node_id = "%2$s"
                     acl { enable_token_persistence = false, tokens { agent = "%1$s" } }
-                    service { name = "web", token = "%1$s", check { ttl = "10m", status = "passing" } }
-                    """.formatted(old.secret(), UUID.randomUUID())).joined();
+                    services = [{ name = "web", token = "%1$s", check { ttl = "10m", status = "passing" } },
+                                { name = "bystander", token = "%3$s", check { ttl = "10m" } }]
+                    """.formatted(
+                                    old.secret(),
+                                    UUID.randomUUID(),
+                                    lab.admin().token("other", WRITE_SERVICES).secret()))
+                    .joined();
             admin.run("cluster", "remove", "lab", "--yes").exits(0);
             admin.connect(lab);
             addLocalHosts("*");
@@ -133,6 +153,10 @@ class HolderSearchTest extends OnSharedConsul {
                     .containsExactly("agent-would-forget", "registration-uncovered");
             assertThat(admin.rotate(name, "--to", "agent@c1", "--to", file).blockers())
                     .containsExactly("registration-uncovered");
+            lab.at("c1").put("agent/check/pass/service:bystander?note=fine", "");
+            assertThat(admin.rotate(name, "--to", "agent@c1", "--to", file, "--to", "services@c1")
+                            .blockers())
+                    .containsExactly("agent-would-forget", "reload-resets-checks");
             admin.rotate(
                             name,
                             "--to",
@@ -142,8 +166,9 @@ class HolderSearchTest extends OnSharedConsul {
                             "--to",
                             "services@c1",
                             "--accept",
-                            "agent-would-forget")
+                            "agent-would-forget,reload-resets-checks")
                     .exits(0);
+            await().until(() -> lab.admin().passing("bystander").size() == 1);
 
             assertThat(lab.admin().exists(old.accessor())).isFalse();
             lab.at("c1").put("agent/check/fail/service:web", "");

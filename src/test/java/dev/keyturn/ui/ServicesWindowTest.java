@@ -108,7 +108,7 @@ class ServicesWindowTest extends OnSharedConsul {
         window.screenshot("wizard-holders-editing");
         window.choose("#trial", "Do not watch");
         window.click("Show the plan");
-        window.awaitText("now service consul-esm with 1 check on c1");
+        window.awaitText("On c1 that is now service consul-esm with 1 check.");
         window.screenshot("wizard-plan-services");
         window.click("Start the rotation");
         window.awaitText("it is still the token of service latecomer");

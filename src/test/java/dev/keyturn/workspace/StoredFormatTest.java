@@ -1,12 +1,13 @@
 package dev.keyturn.workspace;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.keyturn.base.Secret;
 import dev.keyturn.base.WriteObserver;
 import dev.keyturn.cluster.SavedCluster;
 import dev.keyturn.lab.Admin;
-import dev.keyturn.pki.PrivateKeys;
+import dev.keyturn.pki.Identity;
 import dev.keyturn.preferences.Preferences;
 import dev.keyturn.preferences.StateFolder;
 import dev.keyturn.procedure.Activity;
@@ -57,10 +58,10 @@ class StoredFormatTest {
         assertThat(cluster.serverName()).isEqualTo("server.dc1.consul");
         assertThat(cluster.agentAddresses()).hasSize(3);
         assertThat(cluster.token().reveal()).hasSize(36);
-        assertThat(PrivateKeys.belongsTo(
-                        cluster.clientCertificate().key(),
-                        cluster.clientCertificate().chain().get(0)))
-                .isTrue();
+        Identity own = cluster.clientCertificate();
+        assertThat(Identity.read(
+                        own.chainPem().getBytes(UTF_8), "chain", own.keyPem().utf8(), "key", List.of()))
+                .isEqualTo(own);
         assertThat(workspace.settings()).isEqualTo(new Settings(Duration.ofMinutes(5), true, "simulated"));
         assertThat(workspace.activity())
                 .extracting(Activity.Entry::action)

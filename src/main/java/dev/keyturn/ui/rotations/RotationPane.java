@@ -183,10 +183,10 @@ final class RotationPane {
                 status.needsAttention() && (paused == null || !paused.code().equals(Pause.MANUAL)));
         Views.show(addHolder, status.needsAttention() && rotation.issued());
         // Resuming as it is would only meet the same holder again.
-boolean missed = paused != null && !paused.missed().isEmpty();
-Stream.of(resume, addHolder).forEach(button -> button.getStyleClass().remove(Styles.ACCENT));
-(missed ? addHolder : resume).getStyleClass().add(Styles.ACCENT);
-Views.show(overrule, idle && paused != null && paused.canBeOverruled());
+        boolean missed = paused != null && !paused.missed().isEmpty();
+        Stream.of(resume, addHolder).forEach(button -> button.getStyleClass().remove(Styles.ACCENT));
+        (missed ? addHolder : resume).getStyleClass().add(Styles.ACCENT);
+        Views.show(overrule, idle && paused != null && paused.canBeOverruled());
         Views.show(
                 copySecret,
                 idle

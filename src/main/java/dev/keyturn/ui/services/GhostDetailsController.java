@@ -9,6 +9,7 @@ import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import javafx.fxml.FXML;
@@ -80,7 +81,7 @@ final class GhostDetailsController {
         Button button = Views.button(
                 Texts.of("repair", action) + "\u2026", () -> RepairController.open(desk, row, action, repaired));
         button.setId(action.word());
-        if (row.ghost() != null && row.ghost().remedy() == action) {
+        if (row.ghost() != null && row.ghost().remedy().equals(Optional.of(action))) {
             button.getStyleClass().add(Styles.ACCENT);
         }
         return button;

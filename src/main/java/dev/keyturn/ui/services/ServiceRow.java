@@ -8,6 +8,7 @@ import dev.keyturn.ghosts.Repair;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import javafx.scene.control.Label;
 import org.jspecify.annotations.Nullable;
@@ -74,9 +75,9 @@ record ServiceRow(
         boolean listed = registration.service() != null && (ghost == null || ghost.kind() != Ghost.Kind.HIDDEN);
         return switch (action) {
             case QUARANTINE -> mended == null && listed && !quarantined && !agentDown;
-            case RELEASE -> quarantined;
+            case RELEASE -> quarantined && !agentDown;
             case REMOVE -> mended == null;
-            case REREGISTER -> mended == null && ghost != null && ghost.kind() != Ghost.Kind.ORPHAN;
+            case REREGISTER -> mended == null && ghost != null && ghost.remedy().equals(Optional.of(action));
         };
     }
 

@@ -58,6 +58,9 @@ final class HostRuleController {
     private TextField configDirs;
 
     @FXML
+    private TextField certsDir;
+
+    @FXML
     private Notice result;
 
     @FXML
@@ -135,7 +138,8 @@ final class HostRuleController {
                     local.getValue() ? null : destination.getText(),
                     sudo.isSelected(),
                     dataDir.getText(),
-                    List.of(configDirs.getText().split(",", -1))));
+                    List.of(configDirs.getText().split(",", -1)),
+                    certsDir.getText()));
         } catch (BadInputException e) {
             result.show(e);
             return Optional.empty();

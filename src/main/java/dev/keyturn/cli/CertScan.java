@@ -1,0 +1,54 @@
+package dev.keyturn.cli;
+
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.inventory.Horizon;
+import dev.keyturn.inventory.Inventory;
+import dev.keyturn.workspace.Workspace;
+import java.time.Instant;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "scan",
+        description =
+                "Read every cluster's certificates and expiries, and the watched targets'. Exits 3 on a critical finding, or if something could not be checked.")
+final class CertScan extends Subcommand {
+    @Mixin
+    ReportOptions report;
+
+    @Option(names = "--last", description = "Print the last scan, and contact nothing.")
+    boolean last;
+
+    @Override
+    int run(Cli cli) {
+        String format = report.format(json);
+        Instant at = report.time();
+        if (last && (at != null || !report.within.equals(Horizon.USUAL))) {
+            throw new BadInputException(
+                    "the last scan has been judged already", "leave out --last, or --at and --within");
+        }
+        Workspace workspace = open(cli);
+        String cluster = clusterName == null ? null : anyCluster(cli, workspace);
+        if (cluster == null) {
+            mentionUnfinished(cli, workspace, rotation -> true);
+        }
+        Inventory inventory = last
+                ? Inventory.of(workspace.expiries().last().scans().stream()
+                        .filter(scan -> covers(scan.scope()))
+                        .toList())
+                : workspace
+                        .expiries()
+                        .scan(cluster, at, report.within, report.progress(cli.terminal), Cancellation.never());
+        if (inventory.scans().isEmpty()) {
+            throw last
+                    ? new KeyturnException("no-scan", "no scan has been kept", "run it without --last")
+                    : new BadInputException(
+                            "there is nothing to scan",
+                            "add a cluster with 'keyturn cluster add', or a target with 'keyturn cert watch'");
+        }
+        return report.print(cli, format, inventory);
+    }
+}

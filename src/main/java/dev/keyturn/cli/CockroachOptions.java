@@ -1,0 +1,102 @@
+package dev.keyturn.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.InputFiles;
+import dev.keyturn.cluster.CockroachCluster;
+import dev.keyturn.cluster.CockroachForm;
+import dev.keyturn.cluster.SavedCockroach;
+import dev.keyturn.cockroach.CookieText;
+import dev.keyturn.workspace.Cockroaches;
+import dev.keyturn.workspace.Workspace;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** What is particular to a CockroachDB cluster in {@code cluster add} and {@code cluster update}. */
+final class CockroachOptions {
+    @Option(
+            names = "--cockroach",
+            paramLabel = "URL[,URL]",
+            description = "CockroachDB's HTTP addresses, tried in turn. With no scheme and no port: https and 8080.")
+    List<String> addresses = new ArrayList<>();
+
+    @Option(
+            names = "--cookie-file",
+            paramLabel = "F",
+            description = "Holds what 'cockroach auth-session login --only-cookie' prints.")
+    @Nullable
+    String cookieFile;
+
+    @Option(names = "--user", paramLabel = "U", description = "A CockroachDB user to sign in as.")
+    @Nullable
+    String user;
+
+    @Option(names = "--password-file", paramLabel = "F", description = "Holds that user's password.")
+    @Nullable
+    String passwordFile;
+
+    @Option(names = "--no-login", description = "Read CockroachDB without a login.")
+    boolean noLogin;
+
+    boolean isUsed() {
+        return !addresses.isEmpty() || cookieFile != null || user != null || passwordFile != null || noLogin;
+    }
+
+    /** Saves the cluster. What is not given stays as it was before, if there is a before. */
+    int save(
+            Cli cli,
+            boolean json,
+            Supplier<Workspace> workspace,
+            String name,
+            @Nullable SavedCockroach before,
+            ConnectionOptions shared) {
+        shared.requireNothingOfConsul();
+        CockroachForm form = new CockroachForm(name, before);
+        if (!addresses.isEmpty()) {
+            form.addresses(String.join(",", addresses));
+        }
+        shared.authorities(cli).ifPresent(form::authorities);
+        Optional.ofNullable(shared.serverName).ifPresent(form::serverName);
+        if (Stream.of(noLogin, cookieFile != null, user != null || passwordFile != null)
+                        .filter(given -> given)
+                        .count()
+                > 1) {
+            throw new BadInputException(
+                    "more than one way to sign in was given", "give a cookie, or a user with a password, or neither");
+        }
+        if (noLogin) {
+            form.noLogin();
+        } else if (cookieFile != null) {
+            form.cookie(CookieText.parse(InputFiles.text(cli.terminal.read(cookieFile)), Terminal.nameOf(cookieFile)));
+        } else if (user != null || passwordFile != null) {
+            form.password(
+                    requireNonNullElse(user, ""),
+                    passwordFile != null
+                            ? cli.terminal.readPassword(passwordFile)
+                            : Subcommand.askSecret(cli, "Password of " + user + ": ", "pass --password-file F"));
+        }
+        SavedCockroach cluster = form.build();
+        Cockroaches cockroaches = workspace.get().cockroaches();
+        CockroachCluster.Discovery found = shared.trusting(
+                () -> cockroaches.save(cluster, before == null, Cancellation.never()),
+                offered -> cockroaches.save(
+                        form.authorities(List.of(offered)).build(), before == null, Cancellation.never()));
+        found.problems()
+                .forEach(problem ->
+                        cli.terminal.tell("keyturn: warning: " + problem.source() + ": " + problem.message()));
+        if (json) {
+            ClusterOutput.json(form.build(), found).printTo(cli.terminal);
+        } else {
+            cli.terminal.print((before == null ? "Added " : "Updated ") + cluster.name() + ": "
+                    + ClusterOutput.summary(cluster, found) + ".");
+        }
+        return Cli.DONE;
+    }
+}

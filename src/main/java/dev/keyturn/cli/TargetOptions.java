@@ -1,0 +1,59 @@
+package dev.keyturn.cli;
+
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.Secret;
+import dev.keyturn.base.Unchecked;
+import dev.keyturn.inventory.Target;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The files and addresses of {@code cert inspect} and {@code cert watch}. */
+final class TargetOptions {
+    @Parameters(paramLabel = "TARGET", description = "A file, a folder, - for standard input, HOST:PORT or a URL.")
+    List<String> targets = new ArrayList<>();
+
+    @Option(names = "--targets-file", paramLabel = "F", description = "More targets, one a line. # starts a comment.")
+    List<String> lists = new ArrayList<>();
+
+    @Option(
+            names = "--password-file",
+            paramLabel = "F",
+            description = "For encrypted stores and keys. The empty password is tried first.")
+    List<String> passwordFiles = new ArrayList<>();
+
+    /** A line of a list that is no target is handed to {@code bad}, and the others go on. */
+    List<Target> read(Terminal terminal, Consumer<Unchecked> bad) {
+        List<Target> all = new ArrayList<>();
+        targets.forEach(each -> all.add(
+                each.equals("-") ? new Target.Given(Terminal.nameOf(each), terminal.read(each)) : Target.parse(each)));
+        for (String list : lists) {
+            for (String line : Target.inList(InputFiles.text(terminal.read(list)))) {
+                try {
+                    all.add(besideList(Target.parse(line), list));
+                } catch (BadInputException e) {
+                    bad.accept(new Unchecked(Terminal.nameOf(list), e.messageAndHint()));
+                }
+            }
+        }
+        return all;
+    }
+
+    List<Secret> passwords(Terminal terminal) {
+        return passwordFiles.stream().map(terminal::readPassword).toList();
+    }
+
+    /** A relative path that is not in the working folder may be meant from the list's. */
+    private static Target besideList(Target target, String list) {
+        if (target instanceof Target.Place place
+                && Files.notExists(place.path())
+                && Files.exists(InputFiles.path(list).resolveSibling(place.path()))) {
+            return new Target.Place(InputFiles.path(list).resolveSibling(place.path()));
+        }
+        return target;
+    }
+}

@@ -1,0 +1,163 @@
+package dev.keyturn.cluster;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Secret;
+import dev.keyturn.base.Unchecked;
+import dev.keyturn.cockroach.CockroachApi;
+import dev.keyturn.cockroach.CockroachNode;
+import dev.keyturn.cockroach.Gauges;
+import dev.keyturn.cockroach.Loaded;
+import dev.keyturn.net.Dialer;
+import dev.keyturn.net.Endpoint;
+import dev.keyturn.net.FanOut;
+import dev.keyturn.net.TrustedRoots;
+import dev.keyturn.pki.Certificates;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/** Live access to a saved CockroachDB cluster. A session that it starts with a password ends when it is closed. */
+public final class CockroachCluster implements AutoCloseable {
+    private final SavedCockroach saved;
+    private final Dialer dialer;
+    private final HostAccess hosts;
+    private final List<CockroachApi> addresses;
+    private volatile @Nullable CockroachApi signedIn;
+    private volatile Secret cookie = Secret.of("");
+
+    /**
+     * The nodes that could be found.
+     *
+     * @param gauges of the addresses that answered
+     * @param failures of those that did not
+     * @param loginFailure why the login could not list the nodes, in which case only the addresses' own are known
+     */
+    public record Discovery(
+            List<CockroachNode> nodes,
+            Map<Endpoint, Gauges> gauges,
+            Map<Endpoint, KeyturnException> failures,
+            @Nullable KeyturnException loginFailure) {
+        public String version() {
+            return gauges.values().stream().map(Gauges::version).findFirst().orElse("");
+        }
+
+        /** How many live nodes the cluster counts beyond those that were found. */
+        public int unseen() {
+            return Math.max(
+                    0,
+                    gauges.values().stream().mapToInt(Gauges::liveNodes).max().orElse(0) - nodes.size());
+        }
+
+        /** Throws the named failure unless an address answered and any login worked. */
+        public Discovery requireConnected() {
+            if (gauges.isEmpty()) {
+                throw FailOver.mostTelling(List.copyOf(failures.values()));
+            }
+            if (loginFailure != null) {
+                throw loginFailure;
+            }
+            return this;
+        }
+
+        public List<Unchecked> problems() {
+            List<Unchecked> problems = new ArrayList<>();
+            failures.forEach(
+                    (address, failure) -> problems.add(new Unchecked(address.authority(), failure.messageAndHint())));
+            if (loginFailure != null) {
+                problems.add(new Unchecked("login", loginFailure.messageAndHint()));
+            }
+            if (unseen() > 0) {
+                problems.add(new Unchecked(
+                        "nodes",
+                        PlainText.count(unseen(), "more live node")
+                                + " cannot be found without a login; add one, or each node's address"));
+            }
+            return problems;
+        }
+    }
+
+    public CockroachCluster(SavedCockroach saved, Duration timeout, HostAccess hosts) {
+        this.saved = saved;
+        this.hosts = hosts;
+        this.dialer = new Dialer(null, timeout);
+        TrustedRoots roots = TrustedRoots.of(Certificates.fromPem(saved.caPem()));
+        this.addresses = saved.addresses().stream()
+                .map(address -> new CockroachApi(dialer.peer(
+                        address, saved.serverName(), CockroachApi.check(roots, address, saved.serverName()))))
+                .toList();
+    }
+
+    public SavedCockroach saved() {
+        return saved;
+    }
+
+    public HostAccess hosts() {
+        return hosts;
+    }
+
+    public Discovery discover() {
+        Map<Endpoint, Gauges> gauges = new ConcurrentSkipListMap<>(Comparator.comparing(saved.addresses()::indexOf));
+        Map<Endpoint, KeyturnException> failures =
+                new ConcurrentSkipListMap<>(Comparator.comparing(saved.addresses()::indexOf));
+        FanOut.forEach(addresses, address -> {
+            try {
+                gauges.put(address.endpoint(), address.gauges());
+            } catch (KeyturnException e) {
+                failures.put(address.endpoint(), e);
+            }
+        });
+        Map<Integer, CockroachNode> nodes = new TreeMap<>();
+        KeyturnException loginFailure = null;
+        for (CockroachApi address : addresses) {
+            if (saved.hasLogin() && nodes.isEmpty() && gauges.containsKey(address.endpoint())) {
+                try {
+                    cookie = saved.user() == null
+                            ? requireNonNull(saved.cookie())
+                            : cookie.isEmpty() ? address.login(saved.user(), requireNonNull(saved.password())) : cookie;
+                    signedIn = address;
+                    address.nodes(cookie).forEach(node -> nodes.put(node.id(), node));
+                    loginFailure = null;
+                } catch (KeyturnException e) {
+                    loginFailure = e;
+                }
+            }
+        }
+        // With a list of the nodes, an address is taken for one's own only if there is no other: it may be a load
+        // balancer.
+        gauges.forEach((address, own) -> nodes.merge(
+                own.nodeId(),
+                CockroachNode.of(own, address),
+                (listed, reached) -> listed.httpAddress().isEmpty() ? listed.reachedAt(address, own) : listed));
+        return new Discovery(List.copyOf(nodes.values()), gauges, failures, loginFailure);
+    }
+
+    /** Needs a {@link #discover} in which the login worked. */
+    public List<Loaded> loaded(CockroachNode node) {
+        return requireNonNull(signedIn).certificates(node.id(), cookie);
+    }
+
+    @Override
+    public void close() {
+        CockroachApi address = signedIn;
+        if (address != null && saved.user() != null) {
+            try {
+                address.logout(cookie);
+            } catch (KeyturnException e) {
+                Logger.getLogger(CockroachCluster.class.getName())
+                        .log(Level.INFO, "a session stays until it expires", e);
+            }
+        }
+        dialer.close();
+        hosts.close();
+    }
+}

@@ -1,0 +1,46 @@
+package dev.keyturn.cluster;
+
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.Secret;
+import dev.keyturn.net.Endpoint;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A CockroachDB cluster as the administrator described it. With neither a cookie nor a user it is read without a login.
+ *
+ * @param addresses HTTP ports, tried in turn
+ * @param caPem empty to trust the system's CAs
+ */
+public record SavedCockroach(
+        String name,
+        List<Endpoint> addresses,
+        String caPem,
+        @Nullable String serverName,
+        @Nullable Secret cookie,
+        @Nullable String user,
+        @Nullable Secret password) {
+    public static final int HTTP_PORT = 8080;
+
+    public SavedCockroach {
+        if (addresses.isEmpty()) {
+            throw new BadInputException("the cluster has no address", "give a node's HTTP address (--cockroach URL)");
+        }
+        if ((user == null) != (password == null) || (cookie != null && user != null)) {
+            throw new BadInputException(
+                    "the login is incomplete or has too much", "give a cookie, or a user with a password, or neither");
+        }
+        if (addresses.stream().anyMatch(address -> !address.tls())) {
+            throw new BadInputException("a node that is reached by plain HTTP shows no certificate", "write https://");
+        }
+    }
+
+    public boolean hasLogin() {
+        return cookie != null || user != null;
+    }
+
+    /** "cookie", "password" or "none". */
+    public String login() {
+        return cookie != null ? "cookie" : user != null ? "password" : "none";
+    }
+}

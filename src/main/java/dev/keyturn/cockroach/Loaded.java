@@ -1,0 +1,61 @@
+package dev.keyturn.cockroach;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.keyturn.pki.Cert;
+import dev.keyturn.pki.Contents;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A certificate file as a node has loaded it, which may differ from its disk.
+ *
+ * @param certificates none from version 22.2 on, which gives only the descriptions
+ * @param error what the node says is wrong with the file, or empty
+ */
+public record Loaded(CertFile file, List<Cert> certificates, List<Described> descriptions, String error) {
+    /** A certificate that is known only by what the node says of it. */
+    public record Described(String subject, String issuer, Instant notBefore, Instant notAfter) {
+        public String commonName() {
+            return subject.replaceFirst("(?s).*?CN=([^,]*).*", "$1");
+        }
+
+        public boolean fits(Cert certificate) {
+            return certificate.notBefore().equals(notBefore)
+                    && certificate.notAfter().equals(notAfter)
+                    && certificate.commonName().equals(commonName());
+        }
+    }
+
+    static Optional<Loaded> of(JsonNode json) {
+        int type = json.path("type").asInt();
+        if (type < 0 || type >= CertFile.values().length) {
+            return Optional.empty();
+        }
+        CertFile file = List.of(CertFile.values()).get(type);
+        return Optional.of(new Loaded(
+                file,
+                Contents.read(json.path("data").asText("").getBytes(UTF_8), file.fileName(), List.of())
+                        .certificates(),
+                json.path("fields")
+                        .valueStream()
+                        .map(each -> new Described(
+                                name(each.path("subject")),
+                                name(each.path("issuer")),
+                                time(each.path("validFrom")),
+                                time(each.path("validUntil"))))
+                        .toList(),
+                json.path("errorMessage").asText("")));
+    }
+
+    private static String name(JsonNode text) {
+        return text.asText("").replace("CommonName=", "CN=").replace(", Organization=", ",O=");
+    }
+
+    private static Instant time(JsonNode nanoseconds) {
+        return Instant.EPOCH.plusNanos(nanoseconds.asLong()).truncatedTo(ChronoUnit.SECONDS);
+    }
+}

@@ -1,0 +1,348 @@
+package dev.keyturn.inventory;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.cluster.AgentDisk;
+import dev.keyturn.cluster.ConsulCluster;
+import dev.keyturn.cluster.Node;
+import dev.keyturn.cluster.Route;
+import dev.keyturn.consul.AgentConfig;
+import dev.keyturn.consul.AgentInfo;
+import dev.keyturn.consul.AgentTls;
+import dev.keyturn.consul.ConnectCa;
+import dev.keyturn.consul.Member;
+import dev.keyturn.hosts.Host;
+import dev.keyturn.net.ConnectionException;
+import dev.keyturn.net.Endpoint;
+import dev.keyturn.net.Handshake;
+import dev.keyturn.net.Listener;
+import dev.keyturn.pki.Cert;
+import dev.keyturn.pki.Chains;
+import dev.keyturn.pki.Contents;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One Consul agent: what it serves on each port and, with host access, what is on its disk. */
+final class AgentScan {
+    private final ConsulCluster cluster;
+    private final Scanning scanning;
+    private final Survey survey;
+    private final Node node;
+    private final ConnectCa connect;
+    private final Station station;
+    private final Map<AgentTls.Port, List<Cert>> served = new EnumMap<>(AgentTls.Port.class);
+    private final List<String> failures = new ArrayList<>();
+
+    AgentScan(ConsulCluster cluster, Scanning scanning, Survey survey, Node node, String name, ConnectCa connect) {
+        this.cluster = cluster;
+        this.scanning = scanning;
+        this.survey = survey;
+        this.node = node;
+        this.connect = connect;
+        this.station = new Station(name, node.id().datacenter(), node.member().server());
+    }
+
+    AgentScan run() {
+        Member member = node.member();
+        if (!member.alive()) {
+            survey.skip(
+                    station.node,
+                    member.left()
+                            ? "it has been stopped, and has left the cluster; 'consul force-leave -prune' forgets it"
+                            : "the agent is down");
+            return this;
+        }
+        Endpoint api = node.route().endpoint();
+        boolean answered = !api.tls()
+                || shake(
+                        AgentTls.Port.HTTPS,
+                        Listener.of(
+                                api,
+                                node.route().origin() == Route.Origin.CLUSTER_ADDRESS
+                                        ? cluster.saved().serverName()
+                                        : null));
+        AgentInfo info = answered ? settings() : null;
+        if (info != null && !api.tls() && info.httpsPort() > 0) {
+            shake(AgentTls.Port.HTTPS, new Listener(api.host(), info.httpsPort(), Listener.Preamble.NONE, null));
+        }
+        // A server without a certificate has no TLS on this port.
+        if (member.server()
+                && member.rpcPort() > 0
+                && (info == null || !info.tls().certificates().isEmpty())) {
+            shake(
+                    AgentTls.Port.RPC,
+                    new Listener(member.address(), member.rpcPort(), Listener.Preamble.CONSUL_RPC, null));
+        }
+        if (info != null && info.tls().grpcPort() > 0) {
+            Listener grpc = new Listener(api.host(), info.tls().grpcPort(), Listener.Preamble.NONE, null);
+            if (shake(AgentTls.Port.GRPC, grpc)
+                    && member.server()
+                    && !connect.roots().isEmpty()) {
+                peering(grpc);
+            }
+        }
+        directions(info);
+        if (info != null && cluster.hosts().covers(node)) {
+            disk(info);
+        }
+        if (!failures.isEmpty()) {
+            survey.skip(station.node, String.join("; ", failures));
+        }
+        return this;
+    }
+
+    Station station() {
+        return station;
+    }
+
+    /** The certificate that somebody installed on it. */
+    Optional<Cert> manual() {
+        return manualChain().map(chain -> chain.get(0));
+    }
+
+    boolean isAt(Endpoint address) {
+        return node.route().endpoint().equals(address);
+    }
+
+    private @Nullable AgentInfo settings() {
+        try {
+            return cluster.agent(node).info();
+        } catch (KeyturnException e) {
+            failures.add("its settings, and so its gRPC port and files, are unknown: " + e.getMessage());
+            return null;
+        }
+    }
+
+    private boolean shake(AgentTls.Port port, Listener listener) {
+        try {
+            Handshake handshake = port == AgentTls.Port.GRPC
+                    ? scanning.prober.certificates(listener)
+                    : scanning.prober.certificatesAndTrust(listener);
+            served.put(port, handshake.chain());
+            list(port.word(), listener, handshake.chain());
+            if (port == AgentTls.Port.RPC || (port == AgentTls.Port.HTTPS && !station.server)) {
+                station.asks(handshake);
+            }
+            return true;
+        } catch (ConnectionException e) {
+            failures.add(port.word() + ": " + e.getMessage());
+            return false;
+        }
+    }
+
+    /** An older server answers this name with its usual certificate. */
+    private void peering(Listener grpc) {
+        try {
+            List<Cert> chain = scanning.prober
+                    .certificates(grpc.named(connect.peeringName(node.id().datacenter())))
+                    .chain();
+            if (!chain.equals(served.get(AgentTls.Port.GRPC))) {
+                list("peering", grpc, chain);
+            }
+        } catch (ConnectionException e) {
+            failures.add("peering: " + e.getMessage());
+        }
+    }
+
+    private void list(String port, Listener listener, List<Cert> chain) {
+        Cert leaf = chain.get(0);
+        boolean automatic = isAutomatic(leaf);
+        ChainChecks.served(
+                survey,
+                chain,
+                survey.at(station.node, Sighting.How.SERVED, port + " " + listener),
+                scanning.horizon.now());
+        survey.describe(leaf, seen -> seen.automatic = automatic);
+        station.serves.add(new NodeTrust.Use(port, leaf.sha256(), automatic));
+        Requirements.ofPort("a port that serves it", List.of(), Finding.Severity.CRITICAL)
+                .check(leaf)
+                .forEach(finding -> survey.flag(leaf, finding));
+        if (automatic && !connect.roots().isEmpty()) {
+            againstPublished(chain);
+        }
+    }
+
+    private void againstPublished(List<Cert> chain) {
+        Cert leaf = chain.get(0);
+        chain.stream()
+                .skip(1)
+                .filter(each -> !connect.publishes(each) && each.isValidAt(scanning.horizon.now()))
+                .forEach(each -> survey.flag(
+                        leaf,
+                        new Finding(
+                                Finding.Code.STALE_CHAIN,
+                                Finding.Severity.WARNING,
+                                station.node + " sends it with '" + each.name()
+                                        + "', which the Connect CA no longer publishes",
+                                "restart the agent to have it fetch a new chain")));
+        Function<List<Cert>, Chains.Verdict> path = roots -> new Chains(chain, roots, scanning.horizon.now()).of(leaf);
+        Chains.Verdict any = path.apply(connect.anchors());
+        if (any.anchored()
+                && connect.active()
+                        .filter(root ->
+                                !path.apply(root.certificate().certificates()).anchored())
+                        .isPresent()) {
+            survey.flag(
+                    leaf,
+                    Mesh.oldRoot(
+                            station.node,
+                            any.top(),
+                            "the Connect CA has a new one",
+                            "restart the agent if it does not renew within minutes"));
+        }
+    }
+
+    /** A server always dials with its file's certificate. A client prefers its automatic one, although it serves the other. */
+    private void directions(@Nullable AgentInfo info) {
+        station.inbound = served.getOrDefault(AgentTls.Port.RPC, List.of());
+        Optional<List<Cert>> automatic = served.values().stream()
+                .filter(chain -> isAutomatic(chain.get(0)))
+                .findFirst();
+        if (!station.server && (automatic.isPresent() || (info != null && info.autoEncrypt()))) {
+            station.roots.addAll(connect.anchors());
+            station.outbound = automatic.orElseGet(() -> connect.active().stream()
+                    .flatMap(root -> Stream.concat(
+                            root.certificate().certificates().stream(), root.intermediates().certificates().stream()))
+                    .toList());
+            station.dials = new NodeTrust.Use(
+                    "RPC", automatic.map(chain -> chain.get(0).sha256()).orElse(""), true);
+        } else {
+            manualChain().ifPresent(chain -> {
+                station.outbound = chain;
+                station.dials = new NodeTrust.Use("RPC", chain.get(0).sha256(), false);
+            });
+        }
+        manual().filter(leaf -> station.outbound.contains(leaf))
+                .ifPresent(leaf -> (station.server
+                                ? Requirements.consulServer(
+                                        List.of("server." + node.id().datacenter() + "."
+                                                + (info == null
+                                                        ? cluster.answeringAgent()
+                                                                .map(AgentInfo::domain)
+                                                                .orElse("consul")
+                                                        : info.domain())),
+                                        info == null || info.tls().verifiesServerName()
+                                                ? Finding.Severity.CRITICAL
+                                                : Finding.Severity.WARNING)
+                                : Requirements.ofDialler("an agent that dials with it", ""))
+                        .check(leaf)
+                        .forEach(finding -> survey.flag(leaf, finding)));
+    }
+
+    private void disk(AgentInfo info) {
+        try {
+            AgentDisk disk = new AgentDisk(cluster, node);
+            AgentDisk.Configuration configuration = disk.configuration();
+            UnaryOperator<String> resolve = configuration.process()::resolve;
+            List<String> authorities =
+                    info.tls().authorities().stream().map(resolve).toList();
+            List<String> certificates = info.tls().certificates().values().stream()
+                    .map(resolve)
+                    .distinct()
+                    .toList();
+            List<String> keys = configuration.own().keySet().stream()
+                    .flatMap(path ->
+                            AgentConfig.keyFiles(InputFiles.text(
+                                            requireNonNull(configuration.all().get(path))))
+                                    .stream())
+                    .map(resolve)
+                    .distinct()
+                    .toList();
+            List<String> wanted = Stream.of(authorities, certificates, keys)
+                    .flatMap(List::stream)
+                    .toList();
+            wanted.stream()
+                    .filter(path -> !path.startsWith("/"))
+                    .forEach(path -> failures.add("where " + path + " is cannot be told without the agent's process"));
+            Host.PublicFiles files = disk.host()
+                    .readPublic(Stream.concat(
+                                    wanted.stream(),
+                                    certificates.stream().flatMap(path -> KeyChecks.keyPaths(path).stream()))
+                            .filter(path -> path.startsWith("/"))
+                            .distinct()
+                            .toList());
+            files.listing()
+                    .unreadable()
+                    .forEach(each -> failures.add("cannot read " + each.source() + ": " + each.message()));
+            wanted.stream()
+                    .filter(files.listing().missing()::contains)
+                    .forEach(path -> failures.add(path + " is missing, so a reload or restart would fail"));
+            files.listing().files().forEach((path, bytes) -> {
+                Contents file = Contents.read(bytes, path, List.of());
+                boolean authority =
+                        authorities.stream().anyMatch(place -> path.equals(place) || path.startsWith(place + "/"));
+                if (authority || certificates.contains(path)) {
+                    survey.see(file, survey.at(station.node, Sighting.How.FILE, path));
+                }
+                if (authority) {
+                    survey.trust(file.certificates());
+                    station.roots.addAll(file.certificates());
+                    station.rootsFrom = "read from its disk";
+                }
+                if (certificates.contains(path)) {
+                    ownFile(info, file, resolve, files, certificates.size() == 1 ? keys : List.of());
+                }
+            });
+        } catch (KeyturnException e) {
+            failures.add("its files were not read: " + e.messageAndHint());
+        }
+    }
+
+    private void ownFile(
+            AgentInfo info,
+            Contents file,
+            UnaryOperator<String> resolve,
+            Host.PublicFiles files,
+            List<String> configuredKeys) {
+        if (file.certificates().isEmpty()) {
+            failures.add(file.nothingFound().getMessage());
+            return;
+        }
+        survey.describe(file.certificates().get(0), seen -> seen.automatic = false);
+        served.forEach((port, chain) -> {
+            if (!isAutomatic(chain.get(0))
+                    && Optional.ofNullable(info.tls().certificates().get(port))
+                            .map(resolve)
+                            .filter(file.source()::equals)
+                            .isPresent()) {
+                ChainChecks.diskAgainstServed(survey, file, chain.get(0), station.node, "run 'consul reload'");
+            }
+        });
+        List<String> candidates = configuredKeys.isEmpty()
+                ? KeyChecks.keyPaths(file.source())
+                : List.of(configuredKeys.get(configuredKeys.size() - 1));
+        candidates.stream()
+                .filter(files.keys()::containsKey)
+                .findFirst()
+                .ifPresentOrElse(
+                        path -> KeyChecks.onNode(
+                                survey,
+                                station.node,
+                                file,
+                                path,
+                                requireNonNull(files.keys().get(path)),
+                                false),
+                        () -> survey.note("the key of " + file.source() + " on " + station.node + " was not found"));
+    }
+
+    /** RPC's first, since a newer agent can have another for each port. */
+    private Optional<List<Cert>> manualChain() {
+        return Stream.of(AgentTls.Port.RPC, AgentTls.Port.HTTPS, AgentTls.Port.GRPC)
+                .flatMap(port -> Stream.ofNullable(served.get(port)))
+                .filter(chain -> !isAutomatic(chain.get(0)))
+                .findFirst();
+    }
+
+    private static boolean isAutomatic(Cert leaf) {
+        return leaf.extensions().uris().stream().anyMatch(uri -> uri.matches("spiffe://[^/]*(/ap/[^/]+)?/agent/.*"));
+    }
+}

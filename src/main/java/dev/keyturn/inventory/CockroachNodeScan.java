@@ -1,0 +1,309 @@
+package dev.keyturn.inventory;
+
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.cluster.CockroachCluster;
+import dev.keyturn.cluster.CockroachDisk;
+import dev.keyturn.cluster.Machine;
+import dev.keyturn.cockroach.CertFile;
+import dev.keyturn.cockroach.CockroachApi;
+import dev.keyturn.cockroach.CockroachNode;
+import dev.keyturn.cockroach.Loaded;
+import dev.keyturn.hosts.Host;
+import dev.keyturn.net.ConnectionException;
+import dev.keyturn.net.Handshake;
+import dev.keyturn.net.Listener;
+import dev.keyturn.pki.Cert;
+import dev.keyturn.pki.Chains;
+import dev.keyturn.pki.Contents;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One CockroachDB node. Where its sources disagree, the handshake is believed. */
+final class CockroachNodeScan {
+    private final CockroachCluster cluster;
+    private final Scanning scanning;
+    private final Survey survey;
+    private final CockroachNode node;
+    private final Station station;
+    private final List<String> failures = new ArrayList<>();
+    private final List<Loaded> loaded = new ArrayList<>();
+    /** What it has loaded or, where it does not give that, what is on its disk. */
+    private final Map<CertFile, List<Cert>> files = new EnumMap<>(CertFile.class);
+
+    private List<Cert> onHttp = List.of();
+
+    CockroachNodeScan(CockroachCluster cluster, Scanning scanning, Survey survey, CockroachNode node) {
+        this.cluster = cluster;
+        this.scanning = scanning;
+        this.survey = survey;
+        this.node = node;
+        this.station = new Station(node.name(), "", true);
+    }
+
+    CockroachNodeScan run(boolean signedIn) {
+        shake("SQL", node.sqlAddress(), Listener.Preamble.POSTGRES).ifPresent(handshake -> {
+            station.inbound = handshake.chain();
+            station.asks(handshake);
+        });
+        if (!node.address().equals(node.sqlAddress())) {
+            shake("RPC", node.address(), Listener.Preamble.NONE)
+                    .ifPresent(handshake -> station.inbound = handshake.chain());
+        }
+        shake("HTTP", node.httpAddress(), Listener.Preamble.NONE).ifPresent(handshake -> onHttp = handshake.chain());
+        if (signedIn) {
+            askWhatIsLoaded();
+        }
+        if (cluster.hosts().covers(Machine.of(node))) {
+            disk();
+        }
+        directions();
+        if (!failures.isEmpty()) {
+            survey.skip(node.name(), String.join("; ", failures));
+        }
+        return this;
+    }
+
+    Station station() {
+        return station;
+    }
+
+    /** A new CA is put first in the bundle, and is the one that signs from then on. */
+    boolean flagsOldRoot() {
+        List<Cert> bundle = files.getOrDefault(CertFile.CA, List.of());
+        Chains.Verdict verdict = new Chains(station.inbound, bundle, scanning.horizon.now()).of(station.inbound.get(0));
+        boolean old = verdict.anchored()
+                && !verdict.top().isTwinOf(bundle.get(0))
+                && !bundle.get(0).notBefore().isBefore(verdict.top().notBefore());
+        if (old) {
+            survey.flag(
+                    station.inbound.get(0),
+                    Mesh.oldRoot(
+                            node.name(),
+                            verdict.top(),
+                            "its ca.crt starts with a newer one",
+                            "issue it a certificate from the new CA before the old one is removed"));
+        }
+        return old;
+    }
+
+    /** To be called once all nodes have been seen. A dead node's gauges are stale, and are left out. */
+    void addWhatIsOnlyReported() {
+        List<Cert> known = survey.certificates();
+        for (Loaded file :
+                loaded.stream().filter(each -> each.certificates().isEmpty()).toList()) {
+            Sighting where = survey.at(
+                    node.name(), Sighting.How.LOADED, "loaded " + file.file().fileName());
+            file.descriptions()
+                    .forEach(each -> known.stream()
+                            .filter(each::fits)
+                            .findFirst()
+                            .ifPresentOrElse(
+                                    certificate -> survey.see(List.of(certificate), where),
+                                    () -> reported(each.commonName(), each, each.notAfter(), where)));
+        }
+        if (station.serves.isEmpty()) {
+            return;
+        }
+        node.expiries().forEach((name, end) -> {
+            List<Cert> served = name.equals(CertFile.NODE.fileName())
+                    ? station.inbound
+                    : name.equals(CertFile.UI.fileName()) ? onHttp : List.of();
+            if (!served.isEmpty() && !served.get(0).notAfter().equals(end)) {
+                survey.flag(
+                        served.get(0),
+                        new Finding(
+                                Finding.Code.REPORT_DIFFERS,
+                                Finding.Severity.WARNING,
+                                "the metrics of " + node.name() + " say that " + name + " ends " + PlainText.time(end)
+                                        + ", but this is what it serves",
+                                "go by this date; alerts on that gauge are wrong until it catches up"));
+            } else if (known.stream()
+                            .noneMatch(
+                                    each -> each.notAfter().equals(end) && each.isAuthority() == name.startsWith("ca"))
+                    && loaded.stream().noneMatch(each -> each.file().fileName().equals(name))) {
+                reported(name, null, end, survey.at(node.name(), Sighting.How.LOADED, "the gauge of " + name));
+            }
+        });
+        Instant caEnd = node.expiries().get(CertFile.CA.fileName());
+        if (caEnd != null
+                && !station.inbound.isEmpty()
+                && !files.containsKey(CertFile.CA)
+                && station.namedIssuers.contains(
+                        station.inbound.get(station.inbound.size() - 1).issuer())) {
+            survey.describe(station.inbound.get(0), seen -> seen.unseenIssuerEnd = caEnd);
+        }
+    }
+
+    private void reported(String name, Loaded.@Nullable Described described, Instant end, Sighting where) {
+        survey.add(new Item(
+                "reported:" + survey.scope + ":" + name + ":" + end,
+                Item.Kind.REPORTED,
+                name,
+                described == null ? null : described.subject(),
+                described == null ? null : described.issuer(),
+                described == null ? null : described.notBefore(),
+                end,
+                "",
+                null,
+                List.of(where),
+                scanning.horizon.ofEnd("it", end, "replace it, and send the node SIGHUP").stream()
+                        .toList()));
+    }
+
+    private Optional<Handshake> shake(String port, String address, Listener.Preamble preamble) {
+        Optional<Listener> listener = Listener.parse(address, preamble);
+        try {
+            Handshake handshake =
+                    scanning.prober.certificatesAndTrust(listener.orElseThrow(() -> new ConnectionException(
+                            ConnectionException.UNREACHABLE,
+                            "its address is unknown, or on the node's own loopback",
+                            "",
+                            List.of())));
+            ChainChecks.served(
+                    survey,
+                    handshake.chain(),
+                    survey.at(node.name(), Sighting.How.SERVED, port + " " + address),
+                    scanning.horizon.now());
+            survey.describe(handshake.leaf(), seen -> seen.automatic = false);
+            station.serves.add(new NodeTrust.Use(port, handshake.leaf().sha256(), false));
+            return Optional.of(handshake);
+        } catch (ConnectionException e) {
+            failures.add(port + ": " + e.getMessage());
+            return Optional.empty();
+        }
+    }
+
+    private void askWhatIsLoaded() {
+        try {
+            loaded.addAll(cluster.loaded(node));
+        } catch (KeyturnException e) {
+            if (e.code().equals(CockroachApi.NOT_PERMITTED)) {
+                survey.note(
+                        "its user may not list loaded certificates, so those that no port serves are known only by the end of the first in each file");
+            } else if (failures.isEmpty()) {
+                failures.add("what it has loaded is unknown: " + e.getMessage());
+            }
+        }
+        for (Loaded file : loaded) {
+            if (!file.error().isEmpty()) {
+                failures.add(
+                        "it could not load " + file.file().fileName() + ": " + PlainText.shorten(file.error(), 200));
+            }
+            survey.see(
+                    file.certificates(),
+                    survey.at(
+                            node.name(),
+                            Sighting.How.LOADED,
+                            "loaded " + file.file().fileName()));
+            use(file.file(), file.certificates(), "as it has loaded them");
+        }
+    }
+
+    private void disk() {
+        try {
+            CockroachDisk disk = CockroachDisk.read(cluster.hosts(), node);
+            disk.files()
+                    .listing()
+                    .unreadable()
+                    .forEach(each -> failures.add("cannot read " + each.source() + ": " + each.message()));
+            disk.files().listing().files().forEach((path, bytes) -> {
+                String name = path.substring(disk.folder().length() + 1);
+                if (CertFile.named(name).isPresent() || name.matches("(client[.-]|ca-|tenant-).*\\.crt")) {
+                    onDisk(
+                            name,
+                            Contents.read(bytes, path, List.of()),
+                            disk.files().keys());
+                }
+            });
+        } catch (KeyturnException e) {
+            failures.add("its files were not read: " + e.messageAndHint());
+        }
+    }
+
+    private void onDisk(String name, Contents file, Map<String, Host.KeyFile> keys) {
+        survey.see(file, survey.at(node.name(), Sighting.How.FILE, file.source()));
+        if (file.certificates().isEmpty()) {
+            failures.add(file.nothingFound().getMessage() + ", so a reload or restart would fail");
+            return;
+        }
+        Optional<CertFile> kind = CertFile.named(name);
+        if (kind.filter(each -> each.isAuthority()
+                        && files.containsKey(each)
+                        && !file.certificates().equals(files.get(each)))
+                .isPresent()) {
+            survey.flag(
+                    file.certificates().get(0),
+                    new Finding(
+                            Finding.Code.DISK_DIFFERS,
+                            Finding.Severity.WARNING,
+                            file.source() + " on " + node.name() + " is not the bundle that it has loaded",
+                            "send it SIGHUP if the file is meant"));
+        }
+        kind.ifPresent(each -> use(each, file.certificates(), "read from its disk"));
+        List<Cert> served = kind.map(each ->
+                        each == CertFile.NODE ? station.inbound : each == CertFile.UI ? onHttp : List.<Cert>of())
+                .orElse(List.of());
+        if (!served.isEmpty()) {
+            ChainChecks.diskAgainstServed(survey, file, served.get(0), node.name(), "send it SIGHUP");
+        }
+        if (kind.equals(Optional.of(CertFile.NODE))) {
+            requirements()
+                    .check(file.certificates().get(0))
+                    .forEach(finding -> survey.flag(file.certificates().get(0), finding));
+        }
+        String key = KeyChecks.keyPaths(file.source()).get(0);
+        if (keys.containsKey(key)) {
+            KeyChecks.onNode(survey, node.name(), file, key, keys.get(key), !name.startsWith("ca"));
+        }
+    }
+
+    private void use(CertFile file, List<Cert> certificates, String from) {
+        if (certificates.isEmpty()) {
+            return;
+        }
+        if (file.isAuthority()) {
+            survey.trust(certificates);
+        }
+        if (files.putIfAbsent(file, certificates) == null && file == CertFile.CA) {
+            station.roots.addAll(certificates);
+            station.rootsFrom = from;
+        }
+    }
+
+    /** It dials with client.node.crt where it has one, and verifies diallers by ca-client.crt likewise. */
+    private void directions() {
+        station.clientRoots = files.get(CertFile.CLIENT_CA);
+        if (station.clientRoots == null && node.expiries().containsKey(CertFile.CLIENT_CA.fileName())) {
+            station.clientRoots = List.of();
+        }
+        station.outbound =
+                hasOwnClientCertificate() ? files.getOrDefault(CertFile.NODE_CLIENT, List.of()) : station.inbound;
+        if (!station.outbound.isEmpty()) {
+            Cert leaf = station.outbound.get(0);
+            station.dials = new NodeTrust.Use("RPC", leaf.sha256(), false);
+            Requirements.ofDialler("a CockroachDB node", "node")
+                    .check(leaf)
+                    .forEach(finding -> survey.flag(leaf, finding));
+        }
+        station.inbound.stream()
+                .limit(1)
+                .forEach(leaf -> requirements().check(leaf).forEach(finding -> survey.flag(leaf, finding)));
+    }
+
+    private Requirements requirements() {
+        return Requirements.cockroachNode(
+                node.host().isEmpty() ? List.of() : List.of(node.host()),
+                !hasOwnClientCertificate(),
+                Finding.Severity.CRITICAL);
+    }
+
+    private boolean hasOwnClientCertificate() {
+        return files.containsKey(CertFile.NODE_CLIENT) || node.expiries().containsKey(CertFile.NODE_CLIENT.fileName());
+    }
+}

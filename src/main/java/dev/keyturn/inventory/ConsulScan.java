@@ -1,0 +1,213 @@
+package dev.keyturn.inventory;
+
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.cluster.Agent;
+import dev.keyturn.cluster.ConsulCluster;
+import dev.keyturn.consul.AclToken;
+import dev.keyturn.consul.ConnectCa;
+import dev.keyturn.consul.Member;
+import dev.keyturn.consul.Permission;
+import dev.keyturn.net.ConnectionException;
+import dev.keyturn.net.Endpoint;
+import dev.keyturn.net.Listener;
+import dev.keyturn.pki.Cert;
+import dev.keyturn.pki.Identity;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** A Consul federation's CAs, what its agents serve, and its tokens' expiries. It only reads, and mints nothing. */
+public final class ConsulScan {
+    /** A token that lasts no longer than this is made for one job, and expected to run out. */
+    private static final Duration SHORT_LIVED_TOKEN = Duration.ofDays(7);
+
+    private final ConsulCluster cluster;
+    private final Scanning scanning;
+    private final Survey survey;
+
+    private ConsulScan(ConsulCluster cluster, Scanning scanning) {
+        this.cluster = cluster;
+        this.scanning = scanning;
+        this.survey = new Survey(cluster.name());
+    }
+
+    public static Scan run(ConsulCluster cluster, Scanning scanning) {
+        ConsulScan scan = new ConsulScan(cluster, scanning);
+        scanning.trustSaved(scan.survey, cluster.saved().caPem());
+        Identity own = cluster.saved().clientCertificate();
+        if (own != null) {
+            scan.survey.see(
+                    own.chain().stream().map(Cert::of).toList(),
+                    scan.survey.at("", Sighting.How.SAVED, "Keyturn's client certificate"));
+        }
+        try {
+            scan.agents();
+            scan.tokens();
+        } catch (Cancellation.CancelledException e) {
+            throw e;
+        } catch (KeyturnException e) {
+            scan.survey.skip("", "only its addresses were looked at: " + e.messageAndHint());
+            scan.addresses(address -> true);
+        }
+        return scan.survey.conclude(scanning.horizon, true, scanning.cancellation);
+    }
+
+    private void agents() {
+        List<String> datacenters = cluster.catalog().datacenters();
+        List<Member> members = new ArrayList<>(cluster.catalog().members());
+        if (members.isEmpty()
+                || !cluster.lacking(List.of(Permission.read("node", ""))).isEmpty()) {
+            survey.skip("agents", "found only in part: Keyturn's token lacks node:read for all names");
+        }
+        Map<String, ConnectCa> connect = new HashMap<>();
+        for (String datacenter : datacenters) {
+            try {
+                connect.put(datacenter, published(datacenter, datacenters.size() > 1));
+                if (!datacenter.equals(datacenters.get(0))) {
+                    members.addAll(membersOf(datacenter));
+                }
+            } catch (KeyturnException e) {
+                survey.skip(datacenter, e.messageAndHint());
+            }
+        }
+        List<AgentScan> scans = scanning.each(
+                cluster.routed(members),
+                node -> new AgentScan(
+                                cluster,
+                                scanning,
+                                survey,
+                                node,
+                                datacenters.size() > 1 ? node.id().toString() : node.name(),
+                                connect.getOrDefault(node.id().datacenter(), new ConnectCa("", List.of())))
+                        .run());
+        Mesh mesh = new Mesh(
+                survey,
+                scans.stream()
+                        .map(AgentScan::station)
+                        .filter(each -> !each.serves.isEmpty())
+                        .toList(),
+                scanning.horizon.now());
+        Map<Station, Cert> installed = new LinkedHashMap<>();
+        scans.forEach(scan -> scan.manual().ifPresent(leaf -> installed.put(scan.station(), leaf)));
+        mesh.flagStragglers(installed);
+        mesh.conclude();
+        addresses(address -> scans.stream().noneMatch(scan -> scan.isAt(address)));
+    }
+
+    private ConnectCa published(String datacenter, boolean named) {
+        ConnectCa ca = cluster.catalog().connectCa(datacenter);
+        String of = named ? " of " + datacenter : "";
+        for (ConnectCa.Root root : ca.roots()) {
+            survey.see(
+                    root.certificate(),
+                    survey.at(
+                            "",
+                            Sighting.How.PUBLISHED,
+                            (root.active() ? "the active" : "an old") + " Connect root" + of));
+            for (Cert each : root.intermediates().certificates()) {
+                boolean cross = ca.anchors().stream().anyMatch(each::isTwinOf);
+                survey.see(
+                        List.of(each),
+                        survey.at(
+                                "",
+                                Sighting.How.PUBLISHED,
+                                (cross ? "a Connect cross-signature" : "a Connect intermediate") + of));
+                if (cross || !root.active()) {
+                    survey.describe(each, seen -> seen.automatic = true);
+                }
+            }
+            root.intermediates().problems().forEach(problem -> survey.skip(datacenter, problem.messageAndHint()));
+            if (!root.active()) {
+                root.certificate().certificates().forEach(each -> survey.describe(each, seen -> seen.automatic = true));
+            }
+        }
+        survey.trust(ca.anchors());
+        return ca;
+    }
+
+    /** Its servers are in the pool of all datacenters, and only they know its clients. */
+    private List<Member> membersOf(String datacenter) {
+        List<Member> servers = cluster.catalog().wanMembers().stream()
+                .filter(each -> each.datacenter().equals(datacenter))
+                .toList();
+        Optional<Agent> reached = cluster.routed(servers).stream()
+                .flatMap(node -> cluster.agentIfReachable(node).stream())
+                .findFirst();
+        if (reached.isEmpty()) {
+            survey.skip(
+                    datacenter,
+                    "its " + (servers.isEmpty() ? "agents" : "clients")
+                            + " were not found, because no server of it could be asked");
+            return servers;
+        }
+        return Stream.concat(
+                        servers.stream(),
+                        reached.get().api().catalog().members().stream().filter(each -> !each.server()))
+                .toList();
+    }
+
+    /** A load balancer has a certificate of its own, and an expired one is just what keeps the API from being asked. */
+    private void addresses(Predicate<Endpoint> wanted) {
+        scanning.each(
+                cluster.saved().addresses().stream()
+                        .filter(Endpoint::tls)
+                        .filter(wanted)
+                        .toList(),
+                address -> {
+                    try {
+                        ChainChecks.served(
+                                survey,
+                                scanning.prober
+                                        .certificates(Listener.of(
+                                                address, cluster.saved().serverName()))
+                                        .chain(),
+                                survey.at("", Sighting.How.SERVED, "its address " + address.authority()),
+                                scanning.horizon.now());
+                    } catch (ConnectionException e) {
+                        survey.skip(address.authority(), e.messageAndHint());
+                    }
+                    return address;
+                });
+    }
+
+    private void tokens() {
+        try {
+            cluster.acl().tokens().forEach(token -> token.expires().ifPresent(end -> survey.add(item(token, end))));
+        } catch (KeyturnException e) {
+            survey.skip("tokens", e.messageAndHint());
+        }
+    }
+
+    private Item item(AclToken token, Instant end) {
+        Instant start = token.created().orElse(end);
+        Optional<Finding> near = scanning.horizon.ofEnd("it", end, "rotate it, unless whatever has it fetches its own");
+        Optional<Finding> finding = Duration.between(start, end).compareTo(SHORT_LIVED_TOKEN) > 0
+                ? near
+                : near.filter(each -> token.authMethod().isEmpty() && scanning.horizon.isOverdue(start, end))
+                        .map(each -> new Finding(
+                                each.code(),
+                                each.severity().atMost(Finding.Severity.WARNING),
+                                each.message(),
+                                each.remedy()));
+        return new Item(
+                "token:" + cluster.name() + ":" + token.accessor(),
+                Item.Kind.TOKEN,
+                token.description().isBlank() ? token.accessor() : token.description(),
+                null,
+                null,
+                start,
+                end,
+                token.accessor(),
+                null,
+                List.of(survey.at("", Sighting.How.PUBLISHED, "its ACL tokens")),
+                finding.stream().toList());
+    }
+}

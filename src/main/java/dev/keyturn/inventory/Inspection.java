@@ -1,0 +1,75 @@
+package dev.keyturn.inventory;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.keyturn.base.Secret;
+import dev.keyturn.net.ConnectionException;
+import dev.keyturn.net.Handshake;
+import dev.keyturn.net.Listener;
+import dev.keyturn.pki.Cert;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A look at files and addresses that belong to no cluster.
+ *
+ * @param trust replaces the system's roots; null to keep those
+ * @param alsoTrusted is added to the system's roots
+ * @param serverName sent to every port, and expected of it; null for each one's host
+ * @param requirements for every leaf; null to go by files' names
+ */
+public record Inspection(
+        List<Target> targets,
+        @Nullable List<Cert> trust,
+        List<Cert> alsoTrusted,
+        List<Secret> passwords,
+        @Nullable String serverName,
+        @Nullable Requirements requirements) {
+    public Scan run(Scanning scanning) {
+        Survey survey = new Survey("");
+        FileSources files = new FileSources(survey, passwords, requirements, scanning.cancellation);
+        for (Target target : targets) {
+            if (target instanceof Target.Place place) {
+                files.read(place.path());
+            } else if (target instanceof Target.Given given) {
+                files.read(given.name(), given.content());
+            }
+        }
+        files.pairKeys();
+        List<Listener> ports = targets.stream()
+                .flatMap(each -> each instanceof Target.Port port
+                        ? Stream.of(port.listener().named(serverName))
+                        : Stream.of())
+                .distinct()
+                .toList();
+        // They are listed afterwards, so that their order is that of the targets.
+        scanning.each(ports, port -> shake(scanning, survey, port)).forEach(Runnable::run);
+        survey.trust(trust != null ? trust : survey.certificates().isEmpty() ? List.of() : scanning.systemRoots());
+        survey.trust(alsoTrusted);
+        return survey.conclude(scanning.horizon, trust != null, scanning.cancellation);
+    }
+
+    /** Returns what lists the result. */
+    private Runnable shake(Scanning scanning, Survey survey, Listener port) {
+        try {
+            Handshake handshake = scanning.prober.certificates(port);
+            Requirements needed = requirements != null
+                    ? requirements
+                    : Requirements.ofPort(
+                            port.toString(),
+                            List.of(requireNonNullElse(serverName, port.host())),
+                            Finding.Severity.WARNING);
+            return () -> {
+                ChainChecks.served(
+                        survey,
+                        handshake.chain(),
+                        survey.at("", Sighting.How.SERVED, port.toString()),
+                        scanning.horizon.now());
+                needed.check(handshake.leaf()).forEach(finding -> survey.flag(handshake.leaf(), finding));
+            };
+        } catch (ConnectionException e) {
+            return () -> survey.skip(port.toString(), e.messageAndHint());
+        }
+    }
+}

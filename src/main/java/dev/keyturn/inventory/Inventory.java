@@ -1,0 +1,84 @@
+package dev.keyturn.inventory;
+
+import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Unchecked;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** Several scans as one picture, with each distinct certificate once and the soonest to end first. */
+public record Inventory(List<Scan> scans, List<Item> items) {
+    public static final Inventory NONE = new Inventory(List.of(), List.of());
+
+    public static Inventory of(List<Scan> scans) {
+        return new Inventory(
+                scans, inOrderSeen(scans).stream().sorted(Item.SOONEST_FIRST).toList());
+    }
+
+    /** For files, whose own order tells something. */
+    public static Inventory unsorted(Scan scan) {
+        return new Inventory(List.of(scan), scan.items());
+    }
+
+    /** Only these items, as for an export of what a view shows. */
+    public Inventory showing(List<Item> chosen) {
+        return new Inventory(scans, chosen);
+    }
+
+    /** That of the oldest scan. */
+    public Optional<Instant> time() {
+        return scans.stream().map(Scan::time).min(Comparator.naturalOrder());
+    }
+
+    public List<Unchecked> unchecked() {
+        return gathered(Scan::unchecked);
+    }
+
+    public List<String> notes() {
+        return gathered(Scan::notes);
+    }
+
+    public List<NodeTrust> nodes() {
+        return gathered(Scan::nodes);
+    }
+
+    public List<Scan.KeyNote> keys() {
+        return gathered(Scan::keys);
+    }
+
+    public long count(Finding.Severity severity) {
+        return items.stream().filter(item -> item.has(severity)).count();
+    }
+
+    public boolean needsAttention() {
+        return count(Finding.Severity.CRITICAL) > 0 || !unchecked().isEmpty();
+    }
+
+    /** In one sentence. */
+    public String summary() {
+        long certificates =
+                items.stream().filter(item -> item.kind().isCertificate()).count();
+        return PlainText.count(certificates, "certificate")
+                + (certificates == items.size()
+                        ? ""
+                        : " and " + PlainText.count(items.size() - certificates, "other date"))
+                + ": " + count(Finding.Severity.CRITICAL) + " critical, " + count(Finding.Severity.WARNING)
+                + " with warnings"
+                + (unchecked().isEmpty() ? "." : ", " + unchecked().size() + " not checked.");
+    }
+
+    private <T> List<T> gathered(Function<Scan, List<T>> part) {
+        return scans.stream().flatMap(scan -> part.apply(scan).stream()).toList();
+    }
+
+    private static Collection<Item> inOrderSeen(List<Scan> scans) {
+        Map<String, Item> byId = new LinkedHashMap<>();
+        scans.forEach(scan -> scan.items().forEach(item -> byId.merge(item.id(), item, Item::merged)));
+        return byId.values();
+    }
+}

@@ -1,0 +1,137 @@
+package dev.keyturn.inventory;
+
+import dev.keyturn.pki.Cert;
+import java.time.Instant;
+import java.util.Base64;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One thing that expires.
+ *
+ * @param id a certificate's SHA-256; for the other kinds, whatever tells one from another
+ * @param detail a certificate's DER in base64, a token's accessor, or empty
+ * @param notBefore null where only the end is known
+ * @param standing null unless it is a certificate whose path could be judged
+ */
+public record Item(
+        String id,
+        Kind kind,
+        String name,
+        @Nullable String subject,
+        @Nullable String issuer,
+        @Nullable Instant notBefore,
+        Instant notAfter,
+        String detail,
+        @Nullable Standing standing,
+        List<Sighting> sightings,
+        List<Finding> findings) {
+    public static final Comparator<Item> SOONEST_FIRST =
+            Comparator.comparing(Item::end).thenComparing(Item::name).thenComparing(Item::id);
+
+    /** What it is. */
+    public enum Kind {
+        AUTHORITY,
+        CERTIFICATE,
+        /** A short-lived certificate that its owner renews by itself. */
+        AUTOMATIC,
+        /** A certificate that is known only from what a node says of it. */
+        REPORTED,
+        TOKEN,
+        LICENCE;
+
+        public String word() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+
+        public boolean isCertificate() {
+            return this != TOKEN && this != LICENCE;
+        }
+    }
+
+    /** A certificate on a path. The ID is empty for one that is only reported. */
+    public record Link(String id, String name, Instant notAfter) {
+        static Link to(Cert certificate) {
+            return new Link(certificate.sha256(), certificate.name(), certificate.notAfter());
+        }
+    }
+
+    /**
+     * How a certificate stands among the others.
+     *
+     * @param above its best path, from its issuer up
+     * @param signers the IDs of all that could be its issuer, such as a root and its cross-signed copy
+     * @param twins equal for the certificates that stand for one CA
+     */
+    public record Standing(boolean trusted, List<Link> above, List<String> signers, String twins, String issuerName) {}
+
+    /** When it stops working: its own end, or that of a certificate above it. */
+    public Instant end() {
+        return limit().map(Link::notAfter).orElse(notAfter);
+    }
+
+    /** The certificate above it that ends before it does. */
+    public Optional<Link> limit() {
+        Link first = null;
+        for (Link link : standing == null ? List.<Link>of() : standing.above) {
+            if (link.notAfter.isBefore(first == null ? notAfter : first.notAfter)) {
+                first = link;
+            }
+        }
+        return Optional.ofNullable(first);
+    }
+
+    public boolean hasCertificate() {
+        return kind.isCertificate() && kind != Kind.REPORTED;
+    }
+
+    public Optional<Cert> certificate() {
+        return hasCertificate() ? Cert.parse(Base64.getDecoder().decode(detail)) : Optional.empty();
+    }
+
+    /** Findings are kept worst first. */
+    public Optional<Finding> worst() {
+        return findings.isEmpty() ? Optional.empty() : Optional.of(findings.get(0));
+    }
+
+    public boolean has(Finding.Severity severity) {
+        return !findings.isEmpty() && findings.get(0).severity() == severity;
+    }
+
+    /** The clusters and nodes, files or addresses that it was seen at. Where nodes have it, their cluster alone is left out. */
+    public List<String> owners() {
+        boolean onNodes = sightings.stream().anyMatch(each -> !each.node().isEmpty());
+        return sightings.stream()
+                .filter(each ->
+                        !onNodes || !each.node().isEmpty() || each.cluster().isEmpty())
+                .map(Sighting::owner)
+                .distinct()
+                .toList();
+    }
+
+    /** One that two clusters share stands as it does in the one where it stands worse. */
+    Item merged(Item other) {
+        Item worse = other.end().isBefore(end()) || (other.standing != null && !other.standing.trusted) ? other : this;
+        return new Item(
+                id,
+                worse.kind,
+                name,
+                subject,
+                issuer,
+                notBefore,
+                notAfter,
+                detail,
+                worse.standing,
+                Stream.concat(sightings.stream(), other.sightings.stream())
+                        .distinct()
+                        .toList(),
+                Stream.concat(findings.stream(), other.findings.stream())
+                        .distinct()
+                        .sorted(Finding.WORST_FIRST)
+                        .toList());
+    }
+}

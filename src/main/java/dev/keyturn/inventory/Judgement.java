@@ -1,0 +1,248 @@
+package dev.keyturn.inventory;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
+
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.Durations;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.pki.Cert;
+import dev.keyturn.pki.Certificates;
+import dev.keyturn.pki.Chains;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import javax.security.auth.x500.X500Principal;
+
+/** Works out each certificate's path, and the findings that follow from the certificates themselves. */
+final class Judgement {
+    /** Consul's default of 72 hours, with room for backdating. */
+    private static final Duration SHORT_LIFE = Duration.ofHours(73);
+
+    private final Map<Cert, Survey.Seen> seen;
+    private final Horizon horizon;
+    private final boolean trustStated;
+    private final boolean cluster;
+    private final Chains chains;
+
+    Judgement(Map<Cert, Survey.Seen> seen, Set<Cert> anchors, Horizon horizon, boolean trustStated, boolean cluster) {
+        this.seen = seen;
+        this.horizon = horizon;
+        this.trustStated = trustStated;
+        this.cluster = cluster;
+        this.chains = new Chains(seen.keySet(), anchors, horizon.now());
+    }
+
+    List<Item> items(Cancellation cancellation) {
+        List<Chains.Verdict> verdicts = List.copyOf(seen.keySet()).parallelStream()
+                .map(each -> {
+                    cancellation.check();
+                    return chains.of(each);
+                })
+                .toList();
+        Set<Cert> needed = !cluster
+                ? Set.of()
+                : verdicts.stream()
+                        .filter(each -> !each.path().get(0).isAuthority())
+                        .flatMap(each -> each.path().stream())
+                        .collect(toSet());
+        Map<X500Principal, List<Cert>> namesakes =
+                seen.keySet().stream().filter(Cert::isAuthority).collect(Collectors.groupingBy(Cert::subject));
+        namesakes
+                .values()
+                .removeIf(all ->
+                        all.stream().map(each -> each.key().id()).distinct().count() < 2
+                                || all.stream()
+                                        .noneMatch(each ->
+                                                each.extensions().keyId().isEmpty()));
+        return verdicts.parallelStream()
+                .map(verdict -> item(verdict, needed, namesakes))
+                .toList();
+    }
+
+    private Item item(Chains.Verdict verdict, Set<Cert> needed, Map<X500Principal, List<Cert>> namesakes) {
+        Cert cert = verdict.path().get(0);
+        Survey.Seen known = requireNonNull(seen.get(cert));
+        List<Item.Link> above = new ArrayList<>(
+                verdict.path().stream().skip(1).map(Item.Link::to).toList());
+        String issuerName = cert.issuer().equals(cert.subject())
+                ? cert.name()
+                : verdict.path().size() > 1 ? verdict.path().get(1).name() : Certificates.shortName(cert.issuer());
+        if (known.unseenIssuerEnd != null && !verdict.anchored()) {
+            above.add(new Item.Link("", Certificates.shortName(verdict.top().issuer()), known.unseenIssuerEnd));
+        }
+        boolean spiffe = cert.extensions().uris().stream().anyMatch(uri -> uri.startsWith("spiffe://"));
+        boolean shortLived = Duration.between(cert.notBefore(), cert.notAfter()).compareTo(SHORT_LIFE) <= 0;
+        boolean automatic = !cert.isAuthority() && requireNonNullElse(known.automatic, spiffe || shortLived);
+        List<Finding> findings = new ArrayList<>(known.findings);
+        Item item = new Item(
+                cert.sha256(),
+                cert.isAuthority() ? Item.Kind.AUTHORITY : automatic ? Item.Kind.AUTOMATIC : Item.Kind.CERTIFICATE,
+                cert.name(),
+                Cert.text(cert.subject()),
+                Cert.text(cert.issuer()),
+                cert.notBefore(),
+                cert.notAfter(),
+                cert.base64(),
+                new Item.Standing(
+                        verdict.trusted(),
+                        above,
+                        chains.issuersOf(cert).stream().map(Cert::sha256).toList(),
+                        cert.isAuthority() ? cert.key().id() : "",
+                        issuerName),
+                List.copyOf(known.sightings),
+                findings);
+
+        List<Finding> dates = dates(item, verdict, automatic && known.automatic == null && !spiffe);
+        findings.addAll(
+                cluster && cert.isAuthority() && !needed.contains(cert)
+                        ? dates.stream().map(each -> ofSpare(each, known)).toList()
+                        : dates);
+        trust(verdict, known).ifPresent(findings::add);
+        findings.addAll(strength(cert));
+        if (cert.isAuthority() && namesakes.containsKey(cert.subject())) {
+            findings.add(new Finding(
+                    Finding.Code.AMBIGUOUS_CA,
+                    Finding.Severity.WARNING,
+                    "another CA has the same subject and another key, and no key identifier tells them apart; OpenSSL clients such as curl and psql try only the first in a bundle",
+                    "give a new CA a subject of its own, and key identifiers"));
+        }
+        List<Finding> sorted =
+                findings.stream().distinct().sorted(Finding.WORST_FIRST).toList();
+        findings.clear();
+        findings.addAll(sorted);
+        return item;
+    }
+
+    /** A guess says that only its short life suggests that it is renewed automatically. */
+    private List<Finding> dates(Item item, Chains.Verdict verdict, boolean guess) {
+        List<Finding> findings = new ArrayList<>();
+        verdict.path().stream()
+                .filter(each -> horizon.now().isBefore(each.notBefore()))
+                .findFirst()
+                .ifPresent(early -> findings.add(new Finding(
+                        Finding.Code.NOT_YET_VALID,
+                        Finding.Severity.CRITICAL,
+                        (early.equals(verdict.path().get(0)) ? "it" : "'" + early.name() + "', on its path,")
+                                + " is not valid until " + PlainText.time(early.notBefore()),
+                        "check the clocks of this machine and of the CA, or wait until then")));
+        Optional<Item.Link> limit = item.limit();
+        if (limit.isPresent()) {
+            String remedy = "renew '" + limit.get().name() + "', or issue this one again under a CA that lasts";
+            findings.add(new Finding(
+                    Finding.Code.OUTLIVES_ISSUER,
+                    Finding.Severity.WARNING,
+                    "it says " + PlainText.time(item.notAfter()) + ", but stops working with '"
+                            + limit.get().name() + "' on " + PlainText.time(item.end()),
+                    remedy));
+            horizon.ofEnd(
+                            item.notAfter().isBefore(horizon.now())
+                                    ? "it has expired, and '" + limit.get().name() + "', on its path,"
+                                    : "'" + limit.get().name() + "', on its path,",
+                            item.end(),
+                            remedy)
+                    .ifPresent(findings::add);
+        } else if (item.kind() != Item.Kind.AUTOMATIC || item.notAfter().isBefore(horizon.now())) {
+            horizon.ofEnd(
+                            "it",
+                            item.end(),
+                            item.kind() == Item.Kind.AUTHORITY
+                                    ? "roll over to a new CA, and issue again what this one signed"
+                                    : item.kind() == Item.Kind.AUTOMATIC
+                                            ? "find out why it was not renewed, and restart its owner"
+                                            : "issue it again, and reload whatever serves it")
+                    .ifPresent(findings::add);
+        } else if (horizon.isOverdue(requireNonNull(item.notBefore()), item.notAfter())) {
+            findings.add(new Finding(
+                    Finding.Code.EXPIRING,
+                    Finding.Severity.CRITICAL,
+                    "it is past 90% of its life and has not been renewed; it expires in "
+                            + Durations.roughly(Duration.between(horizon.now(), item.end())),
+                    "check its owner's log and token; an auto_encrypt client may need a restart"));
+        } else if (guess) {
+            findings.add(new Finding(
+                    Finding.Code.EXPIRING,
+                    Finding.Severity.INFO,
+                    "it expires in " + Durations.roughly(Duration.between(horizon.now(), item.end()))
+                            + ", and is so short-lived that it is taken to be renewed automatically",
+                    "renew it if it is not"));
+        }
+        return findings;
+    }
+
+    /** A CA that no certificate of the cluster depends on may run out. Consul's old roots and cross-signatures are meant to. */
+    private static Finding ofSpare(Finding finding, Survey.Seen known) {
+        boolean filed = known.sightings.stream()
+                .anyMatch(each -> each.how() != Sighting.How.PUBLISHED && each.how() != Sighting.How.SERVED);
+        return new Finding(
+                finding.code(),
+                finding.severity()
+                        .atMost(filed || known.automatic == null ? Finding.Severity.WARNING : Finding.Severity.INFO),
+                finding.message() + "; no certificate that was seen depends on it",
+                filed
+                        ? "take it out of the bundle once nothing else needs it"
+                        : "nothing, unless services still have leaves from it");
+    }
+
+    private Optional<Finding> trust(Chains.Verdict verdict, Survey.Seen known) {
+        Cert cert = verdict.path().get(0);
+        if (cert.hasEmptyIssuer()) {
+            return Optional.of(
+                    new Finding(
+                            Finding.Code.EMPTY_ISSUER,
+                            Finding.Severity.CRITICAL,
+                            "its issuer is empty, so Java and many other clients cannot even read it",
+                            "give the CA a subject; some Consul versions leave that of a secondary datacenter's intermediate empty"));
+        }
+        if (verdict.defect().isEmpty()) {
+            return Optional.empty();
+        }
+        if (known.unseenIssuerEnd != null && !verdict.anchored()) {
+            return Optional.of(new Finding(
+                    Finding.Code.UNTRUSTED,
+                    Finding.Severity.INFO,
+                    "its path could not be checked, because Keyturn does not have the nodes' own CA",
+                    "add ca.crt to the cluster's CA file"));
+        }
+        return Optional.of(new Finding(
+                Finding.Code.UNTRUSTED,
+                trustStated || verdict.anchored() ? Finding.Severity.CRITICAL : Finding.Severity.WARNING,
+                "it is not trusted: " + verdict.defect(),
+                verdict.anchored()
+                        ? "issue it again under a CA that may sign it"
+                        : cluster
+                                ? "issue it under the cluster's CA, or add its CA to the cluster's CA file"
+                                : "add the missing intermediate, or name its root (--trust F)"));
+    }
+
+    private static List<Finding> strength(Cert cert) {
+        List<Finding> findings = new ArrayList<>(0);
+        if (cert.key().isWeak()) {
+            findings.add(new Finding(
+                    Finding.Code.WEAK_KEY,
+                    Finding.Severity.WARNING,
+                    "its key is only " + cert.key(),
+                    "issue it again with RSA 2048 or P-256"));
+        }
+        if (cert.signature().startsWith("MD") || cert.signature().contains("SHA1")) {
+            boolean root = cert.isAuthority() && cert.isSelfIssued();
+            findings.add(new Finding(
+                    Finding.Code.WEAK_HASH,
+                    root ? Finding.Severity.INFO : Finding.Severity.WARNING,
+                    "it is signed with "
+                            + (cert.signature().startsWith("MD")
+                                    ? cert.signature().substring(0, 3)
+                                    : "SHA-1")
+                            + (root
+                                    ? ", which does not matter for a root's own signature"
+                                    : ", which current clients refuse"),
+                    root ? "nothing" : "issue it again with SHA-256"));
+        }
+        return findings;
+    }
+}

@@ -1,0 +1,92 @@
+package dev.keyturn.inventory;
+
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.cockroach.CertFile;
+import dev.keyturn.pki.Cert;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * What a certificate must have for its job.
+ *
+ * @param principal the common name that is expected, or empty
+ */
+public record Requirements(
+        String job, List<String> names, boolean server, boolean client, String principal, Finding.Severity severity) {
+    public static final Requirements NONE =
+            new Requirements("", List.of(), false, false, "", Finding.Severity.CRITICAL);
+
+    /** As {@code --role} names it. */
+    public static Requirements ofRole(String role, List<String> names) {
+        return switch (role) {
+            case "" -> new Requirements("it", names, false, false, "", Finding.Severity.CRITICAL);
+            case "consul-server" ->
+                consulServer(names.isEmpty() ? List.of("server.dc1.consul") : names, Finding.Severity.CRITICAL);
+            case "cockroach-node" -> cockroachNode(names, true, Finding.Severity.CRITICAL);
+            default ->
+                throw new BadInputException("there is no role '" + role + "'", "use consul-server or cockroach-node");
+        };
+    }
+
+    /** A file's name only hints at its job. */
+    static Requirements ofFile(String name) {
+        if (name.equals(CertFile.NODE.fileName())) {
+            return cockroachNode(List.of(), true, Finding.Severity.WARNING);
+        }
+        return name.matches(".+-server-consul-\\d+\\.pem")
+                ? consulServer(
+                        List.of("server." + name.replaceFirst("-server-consul-.*", "") + ".consul"),
+                        Finding.Severity.WARNING)
+                : NONE;
+    }
+
+    static Requirements consulServer(List<String> names, Finding.Severity severity) {
+        return new Requirements("a Consul server", names, true, true, "", severity);
+    }
+
+    /** A node that has client.node.crt dials with that. */
+    static Requirements cockroachNode(List<String> names, boolean dials, Finding.Severity severity) {
+        return new Requirements("a CockroachDB node", names, true, dials, dials ? "node" : "", severity);
+    }
+
+    static Requirements ofPort(String job, List<String> names, Finding.Severity severity) {
+        return new Requirements(job, names, true, false, "", severity);
+    }
+
+    static Requirements ofDialler(String job, String principal) {
+        return new Requirements(job, List.of(), false, true, principal, Finding.Severity.CRITICAL);
+    }
+
+    List<Finding> check(Cert leaf) {
+        List<Finding> findings = new ArrayList<>();
+        names.stream()
+                .filter(name -> !leaf.names(name))
+                .forEach(name -> findings.add(new Finding(
+                        Finding.Code.MISSING_NAME,
+                        severity,
+                        job + " needs the name " + name + ", and this is for " + leaf.hosts(),
+                        "issue it again with " + name + " among its alternative names")));
+        if (server && !leaf.extensions().forServers()) {
+            findings.add(usage("serverAuth"));
+        }
+        if (client && !leaf.extensions().forClients()) {
+            findings.add(usage("clientAuth"));
+        }
+        if (!principal.isEmpty() && !leaf.commonName().equals(principal) && !leaf.names(principal)) {
+            findings.add(new Finding(
+                    Finding.Code.WRONG_PRINCIPAL,
+                    Finding.Severity.WARNING,
+                    job + " must be called '" + principal + "', and this is '" + leaf.commonName() + "'",
+                    "issue it with CN=" + principal + ", unless the nodes map that name with --cert-principal-map"));
+        }
+        return findings;
+    }
+
+    private Finding usage(String usage) {
+        return new Finding(
+                Finding.Code.MISSING_USAGE,
+                severity,
+                job + " needs the extended key usage " + usage,
+                "issue it again with both serverAuth and clientAuth");
+    }
+}

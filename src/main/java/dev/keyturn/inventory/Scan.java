@@ -1,0 +1,29 @@
+package dev.keyturn.inventory;
+
+import dev.keyturn.base.Unchecked;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one look at one cluster found, or at the files and addresses that belong to none.
+ *
+ * @param scope the cluster's name, or empty
+ * @param notes what is known only in part, and is no failure
+ */
+public record Scan(
+        String scope,
+        Instant time,
+        List<Item> items,
+        List<NodeTrust> nodes,
+        List<KeyNote> keys,
+        List<Unchecked> unchecked,
+        List<String> notes) {
+    /**
+     * A private key that was met in a file. Nothing of it is kept.
+     *
+     * @param algorithm null if it could not be opened
+     * @param matches the SHA-256 of the certificates that it belongs to
+     */
+    public record KeyNote(String source, @Nullable String algorithm, boolean encrypted, List<String> matches) {}
+}

@@ -1,0 +1,77 @@
+package dev.keyturn.inventory;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.net.FanOut;
+import dev.keyturn.net.Prober;
+import dev.keyturn.pki.Cert;
+import dev.keyturn.pki.Contents;
+import dev.keyturn.pki.SystemRoots;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** What every source of one scan shares: how to probe, when to judge, and how far it has come. */
+public final class Scanning {
+    final Prober prober;
+    final Horizon horizon;
+    final Cancellation cancellation;
+
+    private final Map<String, String> environment;
+    private final Consumer<Progress> listener;
+    private @Nullable List<Cert> systemRoots;
+    private int done;
+    private int total;
+
+    /** Nodes, addresses and files. The total grows as clusters tell their nodes. */
+    public record Progress(int done, int total) {}
+
+    public Scanning(
+            Map<String, String> environment,
+            Duration timeout,
+            Horizon horizon,
+            Consumer<Progress> listener,
+            Cancellation cancellation) {
+        this.environment = environment;
+        this.prober = new Prober(timeout, cancellation);
+        this.horizon = horizon;
+        this.listener = listener;
+        this.cancellation = cancellation;
+    }
+
+    synchronized List<Cert> systemRoots() {
+        if (systemRoots == null) {
+            systemRoots = SystemRoots.read(environment);
+        }
+        return systemRoots;
+    }
+
+    /** Lists and trusts a cluster's saved CAs or, where it has none, trusts the system's. */
+    void trustSaved(Survey survey, String caPem) {
+        List<Cert> saved =
+                Contents.read(caPem.getBytes(UTF_8), "the saved CA", List.of()).certificates();
+        survey.see(saved, survey.at("", Sighting.How.SAVED, "the CA saved in Keyturn"));
+        survey.trust(saved.isEmpty() ? systemRoots() : saved);
+    }
+
+    /** Results in the items' order. */
+    <T, R> List<R> each(List<T> items, Function<T, R> work) {
+        count(0, items.size());
+        return FanOut.map(items, Prober.WIDTH, item -> {
+            cancellation.check();
+            R result = work.apply(item);
+            count(1, 0);
+            return result;
+        });
+    }
+
+    private synchronized void count(int finished, int more) {
+        done += finished;
+        total += more;
+        listener.accept(new Progress(done, total));
+    }
+}

@@ -1,0 +1,128 @@
+package dev.keyturn.inventory;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.Unchecked;
+import dev.keyturn.pki.Cert;
+import dev.keyturn.pki.Contents;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers what the sources of one scope see, and judges it at the end. It is safe for many threads. */
+final class Survey {
+    final String scope;
+
+    private final Map<Cert, Seen> seen = new LinkedHashMap<>();
+    private final Set<Cert> anchors = new HashSet<>();
+    private final Map<String, Item> dated = new LinkedHashMap<>();
+    private final List<NodeTrust> nodes = new ArrayList<>();
+    private final List<Scan.KeyNote> keys = new ArrayList<>();
+    private final List<Unchecked> unchecked = new ArrayList<>();
+    private final Set<String> notes = new LinkedHashSet<>();
+
+    /** All that is known about one certificate besides its content. */
+    static final class Seen {
+        final Set<Sighting> sightings = new LinkedHashSet<>(2);
+        final List<Finding> findings = new ArrayList<>(0);
+        /** Whether its owner renews it; null where nothing says. */
+        @Nullable
+        Boolean automatic;
+        /** The end that a node reports for its CA, where Keyturn does not have that CA. */
+        @Nullable
+        Instant unseenIssuerEnd;
+    }
+
+    Survey(String scope) {
+        this.scope = scope;
+    }
+
+    Sighting at(String node, Sighting.How how, String place) {
+        return new Sighting(scope, node, how, place);
+    }
+
+    synchronized void see(Collection<Cert> certificates, Sighting where) {
+        certificates.forEach(
+                each -> seen.computeIfAbsent(each, key -> new Seen()).sightings.add(where));
+    }
+
+    /** A file's certificates, and whatever in it is damaged. */
+    void see(Contents file, Sighting where) {
+        see(file.certificates(), where);
+        file.problems().forEach(problem -> skip(where.node(), problem.messageAndHint()));
+    }
+
+    /** Trusts them without listing them. */
+    synchronized void trust(Collection<Cert> roots) {
+        anchors.addAll(roots);
+    }
+
+    synchronized Set<Cert> anchors() {
+        return Set.copyOf(anchors);
+    }
+
+    synchronized List<Cert> certificates() {
+        return List.copyOf(seen.keySet());
+    }
+
+    /** For a certificate that has been seen. */
+    synchronized void describe(Cert certificate, Consumer<Seen> change) {
+        change.accept(requireNonNull(seen.get(certificate)));
+    }
+
+    void flag(Cert certificate, Finding finding) {
+        describe(certificate, each -> each.findings.add(finding));
+    }
+
+    synchronized void add(Item item) {
+        dated.merge(item.id(), item, Item::merged);
+    }
+
+    synchronized void add(NodeTrust node) {
+        nodes.add(node);
+    }
+
+    synchronized void add(Scan.KeyNote key) {
+        keys.add(key);
+    }
+
+    synchronized void note(String note) {
+        notes.add((scope.isEmpty() ? "" : scope + ": ") + note);
+    }
+
+    /** Something that could not be checked: a node, a part of the cluster, or a target. */
+    synchronized void skip(String what, String why) {
+        unchecked.add(new Unchecked(
+                Stream.of(scope, what).filter(each -> !each.isEmpty()).collect(joining("/")), why));
+    }
+
+    /** A cluster's trust is always stated. Files judged by the system's roots may well have a private CA that nobody named. */
+    synchronized Scan conclude(Horizon horizon, boolean trustStated, Cancellation cancellation) {
+        List<Item> items = new ArrayList<>(
+                new Judgement(seen, anchors, horizon, trustStated, !scope.isEmpty()).items(cancellation));
+        items.addAll(dated.values());
+        return new Scan(
+                scope,
+                horizon.now(),
+                items,
+                nodes.stream().sorted(Comparator.comparing(NodeTrust::node)).toList(),
+                List.copyOf(keys),
+                unchecked.stream()
+                        .distinct()
+                        .sorted(Comparator.comparing(Unchecked::source))
+                        .toList(),
+                List.copyOf(notes));
+    }
+}

@@ -1,0 +1,82 @@
+package dev.keyturn.inventory;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.InputFiles;
+import dev.keyturn.net.Listener;
+import java.io.File;
+import java.net.URLDecoder;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Something to inspect that belongs to no cluster. */
+public sealed interface Target {
+    /** A file, or a folder with all below it. */
+    record Place(Path path) implements Target {}
+
+    /** A port that speaks TLS. */
+    record Port(Listener listener) implements Target {}
+
+    /** Content from standard input or the clipboard. */
+    @SuppressWarnings("ArrayRecordComponent") // It is read once, and never compared.
+    record Given(String name, byte[] content) implements Target {}
+
+    /** A file that exists wins over an address of the same spelling. No error repeats a URL's password or query. */
+    static Target parse(String typed) {
+        String text = typed.strip().replaceFirst("^([\"'])(.*)\\1$", "$2");
+        Matcher url = Pattern.compile("([A-Za-z][A-Za-z0-9+.-]*)://(?:[^/?#]*@)?([^/?#]*).*")
+                .matcher(text);
+        if (url.matches()) {
+            return ofUrl(url.group(1).toLowerCase(Locale.ROOT), url.group(2), text);
+        }
+        if (text.isEmpty()) {
+            throw new BadInputException("a target is empty", "give a file, a folder, HOST:PORT or a URL");
+        }
+        Optional<Listener> listener = new File(text).exists()
+                ? Optional.empty()
+                : Listener.parse(text.replaceFirst("(:\\d+)/.*", "$1"), Listener.Preamble.ANY);
+        return listener.<Target>map(Port::new).orElseGet(() -> new Place(InputFiles.path(text)));
+    }
+
+    /** One a line. Comments start with {@code #}, and several addresses may share a line. */
+    static List<String> inList(String text) {
+        return text.lines()
+                .map(line -> line.replace('\u00a0', ' ')
+                        .replace("\ufeff", "")
+                        .replaceFirst("(^|\\s)#.*", "")
+                        .strip())
+                .filter(line -> !line.isEmpty())
+                .flatMap(line -> {
+                    List<String> words = Stream.of(line.split("[\\s,;]+", -1))
+                            .filter(word -> !word.isEmpty())
+                            .toList();
+                    return words.stream().allMatch(word -> word.matches("\"?(\\w+://.*|.*:\\d+\"?)"))
+                            ? words.stream()
+                            : Stream.of(line);
+                })
+                .toList();
+    }
+
+    private static Target ofUrl(String scheme, String authority, String text) {
+        if (scheme.equals("file")) {
+            return new Place(InputFiles.path(URLDecoder.decode(
+                    text.replaceFirst("^[^/]*//[^/]*", "").replace("+", "%2B").replaceAll("%(?!\\p{XDigit}{2})", "%25"),
+                    UTF_8)));
+        }
+        if (scheme.equals("http")) {
+            throw new BadInputException("http://" + authority + " has no certificate", "write https://");
+        }
+        boolean postgres = scheme.startsWith("postgres");
+        String withPort = authority.matches(".*:\\d+") ? authority : authority + (postgres ? ":5432" : ":443");
+        return new Port(Listener.parse(withPort, postgres ? Listener.Preamble.POSTGRES : Listener.Preamble.ANY)
+                .orElseThrow(() -> new BadInputException(
+                        "'" + scheme + "://" + authority + "' is not an address",
+                        "write HOST:PORT or https://HOST:PORT")));
+    }
+}

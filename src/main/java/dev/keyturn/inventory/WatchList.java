@@ -1,0 +1,40 @@
+package dev.keyturn.inventory;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.keyturn.preferences.Section;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The preferences' section of files and addresses that every scan covers besides the clusters. */
+public record WatchList(List<Watched> all) {
+    public static final Section<WatchList> SECTION =
+            new Section<>("watched-certificates", WatchList.class, new WatchList(List.of()));
+
+    /**
+     * A target that is read anew each time.
+     *
+     * @param pem a copy of its certificates instead, for what was pasted or needs a password; otherwise null
+     */
+    public record Watched(String target, @Nullable String pem) {
+        public Target toTarget() {
+            return pem == null ? Target.parse(target) : new Target.Given(target, pem.getBytes(UTF_8));
+        }
+    }
+
+    public WatchList with(List<Watched> added) {
+        return new WatchList(Stream.concat(
+                        without(added.stream().map(Watched::target).toList()).all.stream(), added.stream())
+                .distinct()
+                .toList());
+    }
+
+    public WatchList without(Collection<String> targets) {
+        Set<String> unwanted = Set.copyOf(targets);
+        return new WatchList(
+                all.stream().filter(each -> !unwanted.contains(each.target)).toList());
+    }
+}

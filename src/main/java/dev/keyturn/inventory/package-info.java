@@ -1,0 +1,5 @@
+/** Which certificates exist and when things expire: sources, findings, the timeline's model and exports. */
+@NullMarked
+package dev.keyturn.inventory;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,43 @@
+package dev.keyturn.net;
+
+import java.util.Optional;
+import okhttp3.HttpUrl;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A port that speaks TLS, to be asked for its certificates.
+ *
+ * @param serverName sent as SNI; null to send the host, unless that is an address
+ */
+public record Listener(
+        String host, int port, Preamble preamble, @Nullable String serverName) {
+    /** What has to be said before TLS starts. */
+    public enum Preamble {
+        NONE,
+        CONSUL_RPC,
+        POSTGRES,
+        /** None, and if the port hangs up on that, each of the others. */
+        ANY
+    }
+
+    public static Listener of(Endpoint endpoint, @Nullable String serverName) {
+        return new Listener(endpoint.host(), endpoint.port(), Preamble.NONE, serverName);
+    }
+
+    /** From {@code HOST:PORT}, with an IPv6 address in brackets. */
+    public static Optional<Listener> parse(String authority, Preamble preamble) {
+        HttpUrl url = authority.matches("(\\[[^\\]]+]|[^\\s:/\\\\@?#]+):\\d{1,5}")
+                ? HttpUrl.parse("https://" + authority)
+                : null;
+        return Optional.ofNullable(url).map(each -> new Listener(each.host(), each.port(), preamble, null));
+    }
+
+    public Listener named(@Nullable String name) {
+        return new Listener(host, port, preamble, name);
+    }
+
+    @Override
+    public String toString() {
+        return new Endpoint(true, host, port).authority();
+    }
+}

@@ -1,0 +1,206 @@
+package dev.keyturn.net;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.Durations;
+import dev.keyturn.base.Threads;
+import java.io.BufferedInputStream;
+import java.io.FilterInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InterruptedIOException;
+import java.io.OutputStream;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Proxy;
+import java.net.Socket;
+import java.net.SocketTimeoutException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import org.bouncycastle.tls.AlertDescription;
+import org.bouncycastle.tls.TlsFatalAlertReceived;
+
+/** Asks ports for their certificates. It is safe for many threads. */
+public record Prober(Duration timeout, Cancellation cancellation) {
+    /** Wide, because a port that never answers holds its thread for the whole timeout. */
+    public static final int WIDTH = 128;
+
+    private static final int GLANCE_MILLIS = 100;
+    private static final byte CONSUL_RPC_TLS = 3;
+    private static final byte[] POSTGRES_SSL_REQUEST = {0, 0, 0, 8, 4, (byte) 0xd2, 0x16, 0x2f};
+
+    /** Leaves at the certificate. */
+    public Handshake certificates(Listener listener) {
+        return probe(listener, false);
+    }
+
+    /** Goes on until the port has said whose client certificates it accepts. */
+    public Handshake certificatesAndTrust(Listener listener) {
+        return probe(listener, true);
+    }
+
+    private Handshake probe(Listener listener, boolean withTrust) {
+        cancellation.check();
+        InetAddress[] addresses = resolve(listener.host());
+        List<Listener.Preamble> preambles = listener.preamble() == Listener.Preamble.ANY
+                ? List.of(Listener.Preamble.NONE, Listener.Preamble.CONSUL_RPC, Listener.Preamble.POSTGRES)
+                : List.of(listener.preamble());
+        Patience patience = new Patience();
+        IOException first = null;
+        for (Listener.Preamble preamble : preambles) {
+            try (Socket socket = connect(listener, addresses, patience)) {
+                InputStream in = patience.reading(socket);
+                greet(preamble, in, socket.getOutputStream());
+                String name = listener.serverName() == null ? listener.host() : listener.serverName();
+                return new RecordingClient(Endpoint.literal(name).isPresent() ? null : name, withTrust)
+                        .shakeHands(in, socket.getOutputStream());
+            } catch (IOException e) {
+                cancellation.check();
+                first = first == null ? e : first;
+                if (patience.isSpent() || e instanceof TlsFatalAlertReceived) {
+                    break;
+                }
+            }
+        }
+        throw failure(listener, requireNonNull(first));
+    }
+
+    /** The time spent waiting for one port. Time spent computing does not count, so a busy machine fails no healthy port. */
+    private final class Patience {
+        private long left = timeout.toNanos();
+
+        boolean isSpent() {
+            return left <= 0;
+        }
+
+        int millis() {
+            return (int) Math.max(1, TimeUnit.NANOSECONDS.toMillis(left));
+        }
+
+        InputStream reading(Socket socket) throws IOException {
+            return new BufferedInputStream(new FilterInputStream(socket.getInputStream()) {
+                @Override
+                public int read(byte[] buffer, int offset, int length) throws IOException {
+                    while (true) {
+                        socket.setSoTimeout(Math.min(GLANCE_MILLIS, millis()));
+                        long start = System.nanoTime();
+                        try {
+                            int count = in.read(buffer, offset, length);
+                            // A port that drips bytes runs out of time too.
+                            if (left < -timeout.toNanos()) {
+                                throw new SocketTimeoutException();
+                            }
+                            return count;
+                        } catch (SocketTimeoutException e) {
+                            if (left <= System.nanoTime() - start || cancellation.isCancelled()) {
+                                throw e;
+                            }
+                        } finally {
+                            left -= System.nanoTime() - start;
+                        }
+                    }
+                }
+            });
+        }
+    }
+
+    private Socket connect(Listener listener, InetAddress[] addresses, Patience patience) {
+        IOException failure = null;
+        for (int i = 0; i < addresses.length; i++) {
+            Socket socket = new Socket(Proxy.NO_PROXY);
+            long start = System.nanoTime();
+            try {
+                socket.setTcpNoDelay(true);
+                socket.connect(
+                        new InetSocketAddress(addresses[i], listener.port()),
+                        Math.max(1, patience.millis() / (addresses.length - i)));
+                return socket;
+            } catch (IOException e) {
+                failure = e;
+                closeQuietly(socket);
+            } finally {
+                patience.left -= System.nanoTime() - start;
+            }
+        }
+        throw failure instanceof InterruptedIOException
+                ? failure(listener, failure)
+                : new ConnectionException(
+                        ConnectionException.UNREACHABLE,
+                        "cannot connect to " + listener,
+                        "check that it runs, and listens on that address and port",
+                        requireNonNull(failure));
+    }
+
+    private static void closeQuietly(Socket socket) {
+        try {
+            socket.close();
+        } catch (IOException e) {
+            Logger.getLogger(Prober.class.getName()).log(Level.FINE, "a socket did not close", e);
+        }
+    }
+
+    private static void greet(Listener.Preamble preamble, InputStream in, OutputStream out) throws IOException {
+        if (preamble == Listener.Preamble.CONSUL_RPC) {
+            out.write(CONSUL_RPC_TLS);
+        } else if (preamble == Listener.Preamble.POSTGRES) {
+            out.write(POSTGRES_SSL_REQUEST);
+            if (in.read() != 'S') {
+                throw new IOException("TLS was declined");
+            }
+        }
+    }
+
+    /** The resolver has no timeout of its own that could be set. */
+    private InetAddress[] resolve(String host) {
+        Optional<InetAddress> literal = Endpoint.literal(host);
+        if (literal.isPresent()) {
+            return new InetAddress[] {literal.get()};
+        }
+        FutureTask<InetAddress[]> lookup = new FutureTask<>(() -> InetAddress.getAllByName(host));
+        Threads.start("lookup", lookup);
+        try {
+            return lookup.get(timeout.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (ExecutionException | TimeoutException e) {
+            throw new ConnectionException(
+                    ConnectionException.UNREACHABLE,
+                    "the name " + host + " does not resolve",
+                    "check its spelling, and your DNS or VPN",
+                    e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new ConnectionException(
+                    ConnectionException.UNREACHABLE, "looking up " + host + " was interrupted", "", e);
+        }
+    }
+
+    private ConnectionException failure(Listener listener, IOException cause) {
+        if (cause instanceof InterruptedIOException) {
+            return new ConnectionException(
+                    ConnectionException.UNREACHABLE,
+                    listener + " did not answer within " + Durations.format(timeout),
+                    "check the address, and any firewall or VPN on the way",
+                    cause);
+        }
+        if (cause instanceof TlsFatalAlertReceived alert) {
+            return new ConnectionException(
+                    "handshake-failed",
+                    listener + " ended the handshake with " + AlertDescription.getName(alert.getAlertDescription())
+                            + " before showing a certificate",
+                    "it may want a server name (--server-name), or its key may not match its certificate",
+                    cause);
+        }
+        return new ConnectionException(
+                "handshake-failed",
+                listener + " showed no certificate that could be read",
+                "check that the port speaks TLS",
+                cause);
+    }
+}

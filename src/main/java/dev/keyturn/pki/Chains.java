@@ -1,0 +1,155 @@
+package dev.keyturn.pki;
+
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import javax.security.auth.x500.X500Principal;
+
+/** Builds certificates' paths by name and signature, and has PKIX code judge them. It is safe for many threads. */
+public final class Chains {
+    public static final int LONGEST_PATH = 16;
+
+    /** Bounds the search where many CAs have signed each other. */
+    private static final int MOST_STEPS = 2000;
+
+    private static final int MOST_KEYS_TRIED = 64;
+
+    private final Set<Cert> anchors;
+    private final Instant time;
+    private final Map<X500Principal, List<Cert>> bySubject = new HashMap<>();
+    private final Map<Cert, List<Cert>> issuers = new ConcurrentHashMap<>();
+
+    /**
+     * A certificate's best path: the valid one that ends latest or, with none, the best that can be built.
+     *
+     * @param path the certificate first
+     * @param anchored it leads to a trusted root, whether or not it is valid
+     * @param defect what is wrong with it other than a date, or empty
+     */
+    public record Verdict(List<Cert> path, boolean anchored, boolean trusted, String defect) {
+        /** The first on the path to end. */
+        public Cert limit() {
+            return path.stream().min(Comparator.comparing(Cert::notAfter)).orElseThrow();
+        }
+
+        public Cert top() {
+            return path.get(path.size() - 1);
+        }
+    }
+
+    public Chains(Collection<Cert> pool, Collection<Cert> anchors, Instant time) {
+        this.anchors = Set.copyOf(anchors);
+        this.time = time;
+        Stream.concat(anchors.stream(), pool.stream())
+                .distinct()
+                .forEach(each -> bySubject
+                        .computeIfAbsent(each.subject(), name -> new ArrayList<>())
+                        .add(each));
+        bySubject
+                .values()
+                .forEach(all -> all.sort(Comparator.comparing((Cert each) -> !each.isAuthority())
+                        .thenComparing(Cert::notAfter, Comparator.reverseOrder())
+                        .thenComparing(Cert::sha256)));
+    }
+
+    public Verdict of(Cert certificate) {
+        List<List<Cert>> paths = new ArrayList<>();
+        extend(new ArrayList<>(List.of(certificate)), paths, new AtomicInteger(MOST_STEPS));
+        List<Verdict> ranked = paths.stream()
+                .map(path -> new Verdict(path, anchors.contains(path.get(path.size() - 1)), false, ""))
+                .sorted(Comparator.comparing((Verdict each) -> !each.anchored)
+                        .thenComparing(each -> each.limit().notAfter(), Comparator.reverseOrder())
+                        .thenComparing(each -> each.path.size()))
+                .toList();
+        Verdict refused = null;
+        for (Verdict each : ranked) {
+            if (each.anchored && each.path.stream().allMatch(part -> part.isValidAt(time))) {
+                String defect = Pkix.defect(each.path, time);
+                if (defect.isEmpty()) {
+                    return new Verdict(each.path, true, true, "");
+                }
+                refused = refused == null ? new Verdict(each.path, true, false, defect) : refused;
+            }
+        }
+        Verdict best = ranked.get(0);
+        return refused != null && refused.path.equals(best.path)
+                ? refused
+                : best.anchored ? best : new Verdict(best.path, false, false, whyItEnds(best));
+    }
+
+    /** The certificates whose key made its signature, itself left out. */
+    public List<Cert> issuersOf(Cert certificate) {
+        List<Cert> named =
+                certificate.hasEmptyIssuer() ? List.of() : bySubject.getOrDefault(certificate.issuer(), List.of());
+        return named.isEmpty() || named.equals(List.of(certificate))
+                ? List.of()
+                : issuers.computeIfAbsent(certificate, each -> signers(each, named));
+    }
+
+    private List<Cert> signers(Cert certificate, List<Cert> named) {
+        if (certificate.isSelfIssued() && Pkix.isSignedBy(certificate, certificate)) {
+            return anchors.stream()
+                    .filter(each -> each.isTwinOf(certificate) && !each.equals(certificate))
+                    .toList();
+        }
+        String wanted = certificate.extensions().issuerKeyId();
+        Predicate<Cert> identified =
+                each -> !wanted.isEmpty() && wanted.equals(each.extensions().keyId());
+        // An identifier is a hint: a CA that is issued again may get another one for the same key.
+        return Stream.concat(named.stream().filter(identified), named.stream().filter(identified.negate()))
+                .filter(each -> !each.equals(certificate))
+                .limit(MOST_KEYS_TRIED)
+                .filter(each -> Pkix.isSignedBy(certificate, each))
+                .findFirst()
+                .map(signer -> named.stream()
+                        .filter(each -> each.key().id().equals(signer.key().id()) && !each.equals(certificate))
+                        .toList())
+                .orElse(List.of());
+    }
+
+    private void extend(List<Cert> path, List<List<Cert>> paths, AtomicInteger steps) {
+        Cert top = path.get(path.size() - 1);
+        List<Cert> next = anchors.contains(top) || path.size() == LONGEST_PATH || steps.decrementAndGet() < 0
+                ? List.of()
+                : issuersOf(top).stream()
+                        .filter(each -> anchors.contains(each) || path.stream().noneMatch(each::isTwinOf))
+                        .toList();
+        if (next.isEmpty()) {
+            paths.add(List.copyOf(path));
+        }
+        for (Cert issuer : next) {
+            path.add(issuer);
+            extend(path, paths, steps);
+            path.remove(path.size() - 1);
+        }
+    }
+
+    private String whyItEnds(Verdict verdict) {
+        Cert top = verdict.top();
+        String whose = verdict.path.size() == 1 ? "its" : "'" + top.name() + "' is on its path, whose";
+        String issuer = "'" + Certificates.shortName(top.issuer()) + "'";
+        if (verdict.path.size() == LONGEST_PATH) {
+            return "its path is longer than " + LONGEST_PATH + " certificates";
+        }
+        if (top.hasEmptyIssuer()) {
+            return whose + " issuer is empty";
+        }
+        if (top.isSelfIssued()) {
+            return verdict.path.size() == 1
+                    ? "it is self-signed, and no trusted root"
+                    : "its root, " + issuer + ", is not trusted";
+        }
+        return bySubject.containsKey(top.issuer()) && issuersOf(top).isEmpty()
+                ? whose + " signature is not that of any " + issuer + " at hand"
+                : whose + " issuer, " + issuer + ", is not at hand";
+    }
+}

@@ -1,0 +1,55 @@
+package dev.keyturn.pki;
+
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.Secret;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * What one file holds. This is the one reader of certificates and keys, whatever their form and the file's name.
+ *
+ * @param certificates in the file's order
+ * @param others what else was recognised, such as "CERTIFICATE REQUEST"
+ * @param problems each part that could not be read; the rest has been
+ */
+public record Contents(
+        String source,
+        List<Cert> certificates,
+        List<FoundKey> keys,
+        List<String> others,
+        List<BadInputException> problems) {
+    /** The empty password is tried first, then these. */
+    public static Contents read(byte[] content, String source, List<Secret> passwords) {
+        Contents contents =
+                new Contents(source, new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+        new TextReader(new DerReader(contents, new Passwords(passwords))).read(content, null, 0);
+        return contents;
+    }
+
+    public boolean isEmpty() {
+        return certificates.isEmpty() && keys.isEmpty() && problems.isEmpty();
+    }
+
+    /** Why it has no certificate. */
+    public BadInputException nothingFound() {
+        if (!problems.isEmpty()) {
+            return problems.get(0);
+        }
+        return keys.isEmpty() && others.isEmpty()
+                ? new BadInputException(
+                        "no certificate was found in " + source,
+                        "choose a PEM, DER, base64, PKCS#7, PKCS#12 or JKS file")
+                : new BadInputException(
+                        source + " holds a " + (keys.isEmpty() ? others.get(0) : "PRIVATE KEY")
+                                + " block and no certificate",
+                        "choose the certificate's file");
+    }
+
+    /** Throws if there is none, or any part is damaged. */
+    public List<Cert> requireCertificates() {
+        if (certificates.isEmpty() || !problems.isEmpty()) {
+            throw nothingFound();
+        }
+        return certificates;
+    }
+}

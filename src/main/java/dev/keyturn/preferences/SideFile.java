@@ -1,0 +1,47 @@
+package dev.keyturn.preferences;
+
+import dev.keyturn.base.AtomicFiles;
+import dev.keyturn.base.KeyturnException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import java.util.stream.Stream;
+
+/** A disposable file beside the preferences, under the same key. One that does not open counts as absent. */
+public record SideFile<T>(String name, Section<T> content) {
+    static final String ENDING = ".cache.keyturn";
+
+    Path in(StateFolder folder) {
+        return folder.path().resolve(name + ENDING);
+    }
+
+    T read(StateFolder folder, FileKey key) {
+        Path file = in(folder);
+        try {
+            Envelope envelope = new Envelope(file, Files.readAllBytes(file));
+            return envelope.fits(key) ? Draft.decode(file, envelope.open(key)).get(content) : content.empty();
+        } catch (IOException | KeyturnException e) {
+            return content.empty();
+        }
+    }
+
+    void write(StateFolder folder, FileKey key, T value) {
+        Draft draft = Draft.empty();
+        draft.change(content, empty -> value);
+        try {
+            AtomicFiles.writePrivate(in(folder), Envelope.seal(key, draft.encode()));
+        } catch (IOException e) {
+            Logger.getLogger(SideFile.class.getName()).log(Level.WARNING, "cannot keep " + name, e);
+        }
+    }
+
+    /** They would go on opening with an old passphrase. */
+    static void removeAll(StateFolder folder) {
+        Stream.ofNullable(folder.path().toFile().listFiles((parent, name) -> name.endsWith(ENDING)))
+                .flatMap(Stream::of)
+                .filter(file -> !file.delete())
+                .forEach(file -> Logger.getLogger(SideFile.class.getName()).warning("cannot remove " + file));
+    }
+}

@@ -1,0 +1,210 @@
+package dev.keyturn.workspace;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Secret;
+import dev.keyturn.cluster.CockroachCluster;
+import dev.keyturn.cluster.ConsulCluster;
+import dev.keyturn.cluster.HostRules;
+import dev.keyturn.cluster.SavedCockroach;
+import dev.keyturn.inventory.CockroachScan;
+import dev.keyturn.inventory.ConsulScan;
+import dev.keyturn.inventory.Horizon;
+import dev.keyturn.inventory.Inspection;
+import dev.keyturn.inventory.Inventory;
+import dev.keyturn.inventory.Item;
+import dev.keyturn.inventory.LastScans;
+import dev.keyturn.inventory.Scan;
+import dev.keyturn.inventory.Scanning;
+import dev.keyturn.inventory.Target;
+import dev.keyturn.inventory.WatchList;
+import dev.keyturn.net.FanOut;
+import dev.keyturn.net.Listener;
+import dev.keyturn.pki.Cert;
+import dev.keyturn.pki.Contents;
+import dev.keyturn.preferences.Draft;
+import dev.keyturn.preferences.Preferences;
+import dev.keyturn.procedure.Activity;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Scans the clusters and the watched targets for what expires, and keeps the last result. */
+public final class Expiries {
+    private static final String WATCHED = "";
+
+    private final Wiring wiring;
+    private final Preferences preferences;
+    private final Clusters clusters;
+    private final Cockroaches cockroaches;
+
+    Expiries(Wiring wiring, Preferences preferences, Clusters clusters, Cockroaches cockroaches) {
+        this.wiring = wiring;
+        this.preferences = preferences;
+        this.clusters = clusters;
+        this.cockroaches = cockroaches;
+    }
+
+    /** From the last scans, with no connection made. */
+    public Inventory last() {
+        return Inventory.of(preferences.read(LastScans.FILE).only(scopes()).all());
+    }
+
+    /**
+     * Scans one cluster or, given none, everything.
+     *
+     * @param at null for now. A scan that is judged at another time or by another horizon is not kept
+     */
+    public Inventory scan(
+            @Nullable String cluster,
+            @Nullable Instant at,
+            Duration within,
+            Consumer<Scanning.Progress> progress,
+            Cancellation cancellation) {
+        Scanning scanning = new Scanning(
+                wiring.environment(),
+                wiring.timeout(),
+                new Horizon(at == null ? wiring.clock().instant() : at, within),
+                progress,
+                cancellation);
+        List<String> scopes = cluster == null ? scopes() : List.of(Clusters.choose(preferences, cluster));
+        List<Scan> scans = new ArrayList<>(FanOut.map(
+                scopes.stream().filter(scope -> !scope.equals(WATCHED)).toList(), name -> scanCluster(name, scanning)));
+        if (scopes.contains(WATCHED)) {
+            // An address may be one of a cluster's, or share its CA.
+            List<Cert> clusterRoots = scans.stream()
+                    .flatMap(scan -> scan.items().stream())
+                    .filter(item -> item.kind() == Item.Kind.AUTHORITY
+                            && requireNonNull(item.standing()).trusted()
+                            && item.standing().above().isEmpty())
+                    .flatMap(item -> item.certificate().stream())
+                    .toList();
+            scans.add(new Inspection(
+                            watched().all().stream()
+                                    .map(WatchList.Watched::toTarget)
+                                    .toList(),
+                            null,
+                            clusterRoots,
+                            List.of(),
+                            null,
+                            null)
+                    .run(scanning));
+        }
+        cancellation.check();
+        if (at == null && within.equals(Horizon.USUAL)) {
+            preferences.change(LastScans.FILE, last -> last.with(scans).only(scopes()));
+        }
+        return Inventory.of(scans);
+    }
+
+    public WatchList watched() {
+        return preferences.get(WatchList.SECTION);
+    }
+
+    /**
+     * Adds targets to every later scan, or none of them if one is a file without a certificate. A password is not kept,
+     * so of a file that needs one the certificates are copied, as they are of pasted text.
+     */
+    public List<WatchList.Watched> watch(List<Target> targets, List<Secret> passwords) {
+        List<WatchList.Watched> added =
+                targets.stream().map(target -> watched(target, passwords)).toList();
+        preferences.update(draft -> {
+            draft.change(WatchList.SECTION, list -> list.with(added));
+            log(
+                    draft,
+                    "watch-added",
+                    "Began to watch "
+                            + PlainText.few(added.stream()
+                                    .map(WatchList.Watched::target)
+                                    .toList()));
+        });
+        return added;
+    }
+
+    public void unwatch(List<String> typed) {
+        preferences.update(draft -> {
+            Set<String> known = draft.get(WatchList.SECTION).all().stream()
+                    .map(WatchList.Watched::target)
+                    .collect(toSet());
+            List<String> targets = typed.stream()
+                    .map(each -> known.contains(each) ? each : nameOf(Target.parse(each)))
+                    .toList();
+            targets.stream().filter(each -> !known.contains(each)).findFirst().ifPresent(each -> {
+                throw new BadInputException(each + " is not being watched", "'keyturn cert watch' lists what is");
+            });
+            draft.change(WatchList.SECTION, list -> list.without(targets));
+            log(draft, "watch-removed", "Stopped watching " + PlainText.few(targets));
+        });
+        preferences.change(LastScans.FILE, last -> last.only(clusters.names()));
+    }
+
+    private Scan scanCluster(String name, Scanning scanning) {
+        Optional<SavedCockroach> cockroach = cockroaches.saved().find(name);
+        if (cockroach.isPresent()) {
+            try (CockroachCluster live = cockroaches.connect(
+                    cockroach.get(), preferences.get(HostRules.SECTION).of(name))) {
+                return CockroachScan.run(live, scanning);
+            }
+        }
+        try (ConsulCluster live = clusters.connect(name, Duration.ZERO)) {
+            return ConsulScan.run(live, scanning);
+        }
+    }
+
+    private List<String> scopes() {
+        return Stream.concat(clusters.names().stream(), watched().all().isEmpty() ? Stream.of() : Stream.of(WATCHED))
+                .toList();
+    }
+
+    private static WatchList.Watched watched(Target target, List<Secret> passwords) {
+        if (target instanceof Target.Given given) {
+            List<Cert> pasted =
+                    Contents.read(given.content(), given.name(), passwords).requireCertificates();
+            return copy(
+                    "copy of " + pasted.get(0).name() + " ("
+                            + pasted.get(0).sha256().substring(0, 8) + ")",
+                    pasted);
+        }
+        if (target instanceof Target.Place place && !Files.isDirectory(place.path())) {
+            byte[] content = InputFiles.read(place.path());
+            Contents open = Contents.read(content, place.path().toString(), List.of());
+            if (open.certificates().isEmpty()) {
+                return copy(
+                        "copy of " + nameOf(target),
+                        Contents.read(content, place.path().toString(), passwords)
+                                .requireCertificates());
+            }
+        }
+        return new WatchList.Watched(nameOf(target), null);
+    }
+
+    private static WatchList.Watched copy(String name, List<Cert> certificates) {
+        return new WatchList.Watched(name, certificates.stream().map(Cert::pem).collect(joining()));
+    }
+
+    private static String nameOf(Target target) {
+        if (target instanceof Target.Port port) {
+            return (port.listener().preamble() == Listener.Preamble.POSTGRES ? "postgresql://" : "") + port.listener();
+        }
+        return target instanceof Target.Place place
+                ? place.path().toAbsolutePath().normalize().toString()
+                : ((Target.Given) target).name();
+    }
+
+    private void log(Draft draft, String action, String message) {
+        Activity.add(draft, new Activity.Entry(wiring.clock().instant(), null, action, message, null));
+    }
+}
