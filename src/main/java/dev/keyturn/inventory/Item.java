@@ -85,6 +85,17 @@ public record Item(
         return Optional.ofNullable(first);
     }
 
+    /** If nobody acts. An automatic certificate is renewed by then, unless it is overdue or its chain ends. */
+    public boolean stopsBy(Instant time) {
+        if (kind != Kind.AUTOMATIC
+                || findings.stream()
+                        .anyMatch(
+                                each -> each.code() == Finding.Code.EXPIRED || each.code() == Finding.Code.EXPIRING)) {
+            return !end().isAfter(time);
+        }
+        return limit().filter(link -> !link.notAfter.isAfter(time)).isPresent();
+    }
+
     public boolean hasCertificate() {
         return kind.isCertificate() && kind != Kind.REPORTED;
     }

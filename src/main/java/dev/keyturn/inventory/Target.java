@@ -63,6 +63,22 @@ public sealed interface Target {
                 .toList();
     }
 
+    /** Certificates in any of their text forms, or else a list of targets. No error repeats a line that may be a key's. */
+    static List<Target> pasted(String text) {
+        if (text.contains("-----")
+                || Pattern.compile("(MI[GHIJ]|LS0t)[A-Za-z0-9+/]{40}")
+                        .matcher(text)
+                        .find()) {
+            return List.of(new Given("the pasted text", text.getBytes(UTF_8)));
+        }
+        List<Target> targets = inList(text).stream().map(Target::parse).toList();
+        if (targets.isEmpty()) {
+            throw new BadInputException(
+                    "nothing was given", "give a file, a folder or HOST:PORT, or paste a certificate");
+        }
+        return targets;
+    }
+
     private static Target ofUrl(String scheme, String authority, String text) {
         if (scheme.equals("file")) {
             return new Place(InputFiles.path(URLDecoder.decode(

@@ -8,6 +8,7 @@ import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.Secret;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.MessageDigest;
@@ -21,6 +22,9 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import javax.security.auth.x500.X500Principal;
+import org.bouncycastle.asn1.ASN1OctetString;
+import org.bouncycastle.asn1.ASN1UTF8String;
+import org.bouncycastle.asn1.BERTags;
 import org.bouncycastle.asn1.x500.X500Name;
 import org.bouncycastle.asn1.x500.style.BCStyle;
 
@@ -96,8 +100,21 @@ public final class Certificates {
                 .flatMap(part -> Stream.of(part.getTypesAndValues()))
                 .filter(each -> each.getType().equals(BCStyle.CN))
                 .reduce((first, second) -> second)
-                .map(each -> each.getValue().toString())
+                .map(each -> each.getValue() instanceof ASN1UTF8String text
+                        ? leniently(text)
+                        : each.getValue().toString())
                 .orElse("");
+    }
+
+    /** BouncyCastle throws on bytes that are no UTF-8. With another tag the same bytes can be had as they are. */
+    private static String leniently(ASN1UTF8String text) {
+        try {
+            byte[] encoded = text.getEncoded();
+            encoded[0] = BERTags.OCTET_STRING;
+            return new String(ASN1OctetString.getInstance(encoded).getOctets(), UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     static String sha256(byte[] bytes) {

@@ -1,15 +1,16 @@
 package dev.keyturn.pki;
 
 import java.time.Instant;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import javax.security.auth.x500.X500Principal;
@@ -62,9 +63,7 @@ public final class Chains {
     }
 
     public Verdict of(Cert certificate) {
-        List<List<Cert>> paths = new ArrayList<>();
-        extend(new ArrayList<>(List.of(certificate)), paths, new AtomicInteger(MOST_STEPS));
-        List<Verdict> ranked = paths.stream()
+        List<Verdict> ranked = pathsOf(certificate).stream()
                 .map(path -> new Verdict(path, anchors.contains(path.get(path.size() - 1)), false, ""))
                 .sorted(Comparator.comparing((Verdict each) -> !each.anchored)
                         .thenComparing(each -> each.limit().notAfter(), Comparator.reverseOrder())
@@ -116,21 +115,26 @@ public final class Chains {
                 .orElse(List.of());
     }
 
-    private void extend(List<Cert> path, List<List<Cert>> paths, AtomicInteger steps) {
-        Cert top = path.get(path.size() - 1);
-        List<Cert> next = anchors.contains(top) || path.size() == LONGEST_PATH || steps.decrementAndGet() < 0
-                ? List.of()
-                : issuersOf(top).stream()
-                        .filter(each -> anchors.contains(each) || path.stream().noneMatch(each::isTwinOf))
-                        .toList();
-        if (next.isEmpty()) {
-            paths.add(List.copyOf(path));
+    /** Shortest first, so that a search that is cut short has missed only long ones. */
+    private List<List<Cert>> pathsOf(Cert certificate) {
+        List<List<Cert>> paths = new ArrayList<>();
+        Deque<List<Cert>> open = new ArrayDeque<>(List.of(List.of(certificate)));
+        for (int steps = 0; !open.isEmpty(); steps++) {
+            List<Cert> path = open.remove();
+            Cert top = path.get(path.size() - 1);
+            List<Cert> next = anchors.contains(top) || path.size() == LONGEST_PATH || steps >= MOST_STEPS
+                    ? List.of()
+                    : issuersOf(top).stream()
+                            .filter(each ->
+                                    anchors.contains(each) || path.stream().noneMatch(each::isTwinOf))
+                            .toList();
+            if (next.isEmpty()) {
+                paths.add(path);
+            }
+            next.forEach(issuer ->
+                    open.add(Stream.concat(path.stream(), Stream.of(issuer)).toList()));
         }
-        for (Cert issuer : next) {
-            path.add(issuer);
-            extend(path, paths, steps);
-            path.remove(path.size() - 1);
-        }
+        return paths;
     }
 
     private String whyItEnds(Verdict verdict) {

@@ -1,5 +1,8 @@
 package dev.keyturn.pki;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Secret;
 import java.io.ByteArrayInputStream;
@@ -89,7 +92,8 @@ record Passwords(List<Secret> given) {
         if (!cipher.matches("(AES-(128|192|256)|DES(-EDE3?)?|BF|RC2(-\\d+)?)-(CBC|CFB|OFB|ECB)")) {
             throw new NoSuchAlgorithmException("the cipher " + cipher);
         }
-        return new BcPEMDecryptorProvider(password)
+        // BouncyCastle takes one byte from each character, where OpenSSL took the password's UTF-8.
+        return new BcPEMDecryptorProvider(new String(new String(password).getBytes(UTF_8), ISO_8859_1).toCharArray())
                 .get(cipher)
                 .decrypt(sealed, HexFormat.of().parseHex(vector));
     }

@@ -74,6 +74,7 @@ public final class MainWindow {
         stage.setOnCloseRequest(this::askBeforeClosing);
         stage.addEventHandler(WindowEvent.WINDOW_HIDING, event -> {
             ticker.stop();
+            Optional.ofNullable(shell).ifPresent(ShellController::close);
             Optional.ofNullable(session).ifPresent(open -> open.clipboard.clear());
         });
         ticker.setCycleCount(Animation.INDEFINITE);

@@ -2,23 +2,26 @@ package dev.keyturn.ui;
 
 import static java.util.Objects.requireNonNull;
 
-import atlantafx.base.theme.Styles;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.cluster.SavedCluster;
 import dev.keyturn.ghosts.GhostScan;
+import dev.keyturn.inventory.ItemFilter;
 import dev.keyturn.rotation.Rotation;
 import dev.keyturn.tokens.ListedToken;
 import dev.keyturn.ui.activity.ActivityController;
+import dev.keyturn.ui.authorities.AuthoritiesController;
 import dev.keyturn.ui.common.Desk;
 import dev.keyturn.ui.common.Dialogs;
 import dev.keyturn.ui.common.Navigation;
-import dev.keyturn.ui.common.Placeholder;
 import dev.keyturn.ui.common.RotationStatus;
 import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.connect.CockroachController;
 import dev.keyturn.ui.connect.ConnectController;
+import dev.keyturn.ui.expiry.ExpiryController;
+import dev.keyturn.ui.inventory.InventoryModel;
+import dev.keyturn.ui.overview.OverviewView;
 import dev.keyturn.ui.rotations.RotationsController;
 import dev.keyturn.ui.rotations.WizardController;
 import dev.keyturn.ui.services.ServicesController;
@@ -26,13 +29,11 @@ import dev.keyturn.ui.settings.SettingsController;
 import dev.keyturn.ui.tokens.TokensController;
 import java.time.Duration;
 import java.util.Comparator;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
-import javafx.scene.control.Button;
 import javafx.scene.control.ComboBox;
 import javafx.scene.control.Label;
 import javafx.scene.control.Toggle;
@@ -55,9 +56,12 @@ final class ShellController implements Navigation {
     private final TokensController tokens;
     private final RotationsController rotations;
     private final ServicesController services;
+    private final InventoryModel inventory;
+    private final AuthoritiesController authorities;
+    private final ExpiryController expiry;
     private final ActivityController activity;
     private final Map<Toggle, Node> views;
-    private final Placeholder welcome = new Placeholder();
+    private final Node welcome;
 
     @FXML
     private ImageView logo;
@@ -70,6 +74,15 @@ final class ShellController implements Navigation {
 
     @FXML
     private ToggleGroup sidebar;
+
+    @FXML
+    private ToggleButton overviewTab;
+
+    @FXML
+    private ToggleButton authoritiesTab;
+
+    @FXML
+    private ToggleButton expiryTab;
 
     @FXML
     private ToggleButton tokensTab;
@@ -107,7 +120,16 @@ final class ShellController implements Navigation {
         // The simulated agents sync every two seconds.
         this.services = new ServicesController(desk, demo ? Duration.ofSeconds(3) : GhostScan.SETTLE);
         this.activity = new ActivityController(session);
+        this.inventory = new InventoryModel(session);
+        this.authorities = new AuthoritiesController(desk, inventory);
+        this.expiry = new ExpiryController(desk, inventory);
         this.views = Map.of(
+                overviewTab,
+                new OverviewView(desk, inventory),
+                authoritiesTab,
+                authorities.root(),
+                expiryTab,
+                expiry.root(),
                 tokensTab,
                 tokens.root(),
                 rotationsTab,
@@ -118,13 +140,15 @@ final class ShellController implements Navigation {
                 activity.root(),
                 settingsTab,
                 new SettingsController(desk).root());
+        this.welcome = Welcome.of(desk);
         logo.setImage(Views.icon());
         Views.show(simulated, demo);
-        Button connect = Views.button(Texts.get("welcome.action"), this::addCluster, Styles.ACCENT);
-        connect.setId("connect");
-        welcome.empty(Feather.SERVER, Texts.get("welcome"), Texts.get("welcome.text"), connect);
+
         followSession();
-        review();
+        // A token that is deleted with nobody watching comes before the overview.
+        firstUnfinished()
+                .filter(status -> status.needsAttention() && status.rotation().isExposed())
+                .ifPresent(status -> review());
     }
 
     Dialogs dialogs() {
@@ -133,35 +157,65 @@ final class ShellController implements Navigation {
 
     /** The shortcuts that work wherever no dialog is open. */
     void onKey(KeyEvent key) {
-        List<ToggleButton> tabs = List.of(tokensTab, rotationsTab, servicesTab, activityTab, settingsTab);
-        int tab = List.of(KeyCode.DIGIT1, KeyCode.DIGIT2, KeyCode.DIGIT3, KeyCode.DIGIT4, KeyCode.DIGIT5)
-                .indexOf(key.getCode());
+        int tab = key.getCode().getCode() - KeyCode.DIGIT1.getCode();
         if (key.isShortcutDown() && key.getCode() == KeyCode.L) {
             lock();
         } else if (desk.dialogs().isOpen()) {
             return;
-        } else if (key.isShortcutDown() && tab >= 0) {
-            tabs.get(tab).setSelected(true);
-        } else if (key.isShortcutDown() && key.getCode() == KeyCode.F) {
-            if (activityTab.isSelected()) {
-                activity.focusSearch();
-            } else {
-                showTokens();
-                tokens.focusSearch();
+        } else if (key.isShortcutDown()
+                && tab >= 0
+                && tab < sidebar.getToggles().size()) {
+            if (sidebar.getToggles().get(tab) instanceof ToggleButton button && button.isVisible()) {
+                button.setSelected(true);
             }
-        } else if (key.getCode() == KeyCode.F5 && servicesTab.isSelected()) {
-            services.scan();
+        } else if (key.isShortcutDown() && key.getCode() == KeyCode.F) {
+            search();
         } else if (key.getCode() == KeyCode.F5) {
-            tokens.load();
+            refresh();
         }
     }
 
+    /** Ends what runs in the background for the views. */
+    void close() {
+        inventory.cancel();
+    }
+
+    private void search() {
+        if (activityTab.isSelected()) {
+            activity.focusSearch();
+        } else if (authoritiesTab.isSelected()) {
+            authorities.focusSearch();
+        } else if (expiryTab.isSelected() || !tokensTab.isVisible()) {
+            expiryTab.setSelected(true);
+            expiry.focusSearch();
+        } else {
+            showTokens();
+            tokens.focusSearch();
+        }
+    }
+
+    private void refresh() {
+        if (servicesTab.isSelected()) {
+            services.scan();
+        } else if (isConsulView()) {
+            tokens.load();
+        } else {
+            inventory.scan();
+        }
+    }
+
+    private boolean isConsulView() {
+        return tokensTab.isSelected() || rotationsTab.isSelected() || servicesTab.isSelected();
+    }
+
     private void followSession() {
-        session.clusters.subscribe(all -> {
-            clusterChoice.getItems().setAll(all.stream().map(SavedCluster::name).toList());
-            clusterChoice.setDisable(all.isEmpty());
-            showCluster();
-        });
+        Stream.of(session.clusters, session.cockroaches)
+                .forEach(kind -> kind.subscribe(all -> {
+                    clusterChoice.getItems().setAll(session.clusterNames());
+                    clusterChoice.setDisable(session.clusterNames().isEmpty());
+                    showCluster();
+                }));
+        session.watched.subscribe((before, now) -> showView());
         session.cluster.subscribe((before, now) -> showCluster());
         clusterChoice.valueProperty().subscribe((before, name) -> {
             if (name != null) {
@@ -179,16 +233,20 @@ final class ShellController implements Navigation {
     }
 
     private void showCluster() {
-        clusterChoice.setTooltip(session.chosenCluster()
-                .map(cluster -> new Tooltip(cluster.name()))
-                .orElse(null));
-        clusterChoice.setValue(session.chosenCluster().map(SavedCluster::name).orElse(null));
+        String name = session.clusterNames().contains(session.cluster.get()) ? session.cluster.get() : null;
+        clusterChoice.setTooltip(name == null ? null : new Tooltip(name));
+        clusterChoice.setValue(name);
+        boolean cockroach = session.chosenCockroach().isPresent();
+        Stream.of(tokensTab, rotationsTab, servicesTab).forEach(tab -> Views.show(tab, !cockroach));
+        if (cockroach && isConsulView()) {
+            overviewTab.setSelected(true);
+        }
         showView();
     }
 
     private void showView() {
-        boolean needsCluster = tokensTab.isSelected() || rotationsTab.isSelected() || servicesTab.isSelected();
-        Node view = needsCluster && session.cluster.get().isEmpty()
+        Node view = (isConsulView() && session.cluster.get().isEmpty())
+                        || (overviewTab.isSelected() && !inventory.hasSources())
                 ? welcome
                 : requireNonNull(views.get(sidebar.getSelectedToggle()));
         if (!stage.getChildren().contains(view)) {
@@ -202,7 +260,7 @@ final class ShellController implements Navigation {
     void focusView() {
         if (!desk.dialogs().isOpen()) {
             stage.applyCss();
-            Stream.of(".table-view", ".list-view.rows", "#connect", "#first-scan")
+            Stream.of(".tree-view", "#timeline", ".table-view", ".list-view.rows", "#connect", "#first-scan")
                     .map(stage::lookup)
                     .filter(node -> node != null && Views.lineage(node).allMatch(Node::isVisible))
                     .findFirst()
@@ -215,7 +273,8 @@ final class ShellController implements Navigation {
         Optional<RotationStatus> first = firstUnfinished();
         Views.show(
                 unfinished,
-                first.filter(status -> !rotationsTab.isSelected()
+                first.filter(status -> !overviewTab.isSelected())
+                        .filter(status -> !rotationsTab.isSelected()
                                 || !status.rotation().cluster().equals(session.cluster.get()))
                         .isPresent());
         first.ifPresent(status -> {
@@ -249,8 +308,29 @@ final class ShellController implements Navigation {
     }
 
     @Override
-    public void editCluster(SavedCluster cluster) {
-        ConnectController.open(desk, cluster);
+    public void editCluster() {
+        session.chosenCluster().ifPresent(cluster -> ConnectController.open(desk, cluster));
+        session.chosenCockroach().ifPresent(cluster -> CockroachController.open(desk, cluster));
+    }
+
+    @Override
+    public void showToken(String cluster, String accessor) {
+        session.choose(cluster);
+        showTokens();
+        tokens.showOnly(accessor);
+    }
+
+    @Override
+    public void showExpiry(ItemFilter.Sort sort) {
+        expiryTab.setSelected(true);
+        expiry.showOnly(sort);
+    }
+
+    @Override
+    public void scanForGhosts(String cluster) {
+        session.choose(cluster);
+        servicesTab.setSelected(true);
+        services.scan();
     }
 
     @Override

@@ -214,8 +214,10 @@ class ContentsTest {
                 Signature.getInstance(Map.of("leaf", "SHA256withECDSA", "rsa", "SHA256withRSA", "ed", "Ed25519")
                         .get(certificate));
         signature.initSign(identity.key());
+        signature.update(key.getBytes(UTF_8));
         byte[] signed = signature.sign();
         signature.initVerify(identity.chain().get(0));
+        signature.update(key.getBytes(UTF_8));
         assertThat(signature.verify(signed)).isTrue();
     }
 

@@ -36,6 +36,7 @@ class CrowdedWindowTest {
                 simulation.admin.token(description, RealConsul.AGENT_RULES).accessor();
         admin.workspace().clusters().add(simulation.saved(), false);
         window.open(admin.wiring());
+        window.click("#tokensTab");
         window.click(description);
         window.awaitText("node_prefix");
         window.screenshot("tokens-long");

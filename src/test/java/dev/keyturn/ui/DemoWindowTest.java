@@ -291,6 +291,7 @@ class DemoWindowTest {
     private void open() {
         Session.Snapshot snapshot = Session.Snapshot.of(workspace);
         window.open(admin.wiring(), main -> main.showDemo(snapshot, Secret.of("demo")));
+        window.click("#tokensTab");
     }
 
     private String clipboard() {

@@ -61,6 +61,7 @@ class FirstRotationWindowTest {
         window.screenshot("connect-tested");
         window.robot.push(KeyCode.ENTER);
 
+        window.click("#tokensTab");
         window.find("#tokenTable");
         window.fill("#search", old.accessor());
         window.awaitText("node_prefix \"\" { policy = \"write\" }");

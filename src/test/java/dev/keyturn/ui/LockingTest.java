@@ -44,6 +44,7 @@ class LockingTest {
     void anIdleWindowLocksAndItsRotationGoesOn() {
         Path go = admin.path("go");
         window.open(admin.wiring());
+        window.click("#tokensTab");
         window.click("agents");
         window.click("Rotate…");
         window.click("Tick all");
@@ -97,6 +98,7 @@ class LockingTest {
     @Test
     void theWindowFollowsCommandsAndLocksWhenOneChangesThePassphrase() {
         window.open(admin.wiring());
+        window.click("#tokensTab");
         window.find("#tokenTable");
         admin.rotate("agents", "--to", "manual:elsewhere").exits(3);
         window.awaitText("is unfinished");
@@ -119,6 +121,7 @@ class LockingTest {
         window.screenshot("damaged");
         window.fill("#passphrase", Admin.PASSPHRASE.reveal());
         window.click("#restore-spare");
+        window.click("#tokensTab");
         window.awaitText("3 in simulated");
     }
 

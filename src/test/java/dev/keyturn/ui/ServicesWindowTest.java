@@ -99,6 +99,7 @@ class ServicesWindowTest extends OnSharedConsul {
         admin.writes = new Tripwire("after PUT /v1/acl/token", () -> register("c2", "latecomer", old.secret()));
         window.open(admin.wiring());
 
+        window.click("#tokensTab");
         window.fill("#search", name);
         window.click("Rotate…");
         window.awaitText("run@c1:systemctl restart consul-esm");

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Simulation;
-import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,6 +45,7 @@ class TokensViewTest {
         }
         admin.workspace().clusters().add(simulation.saved(), false);
         window.open(admin.wiring());
+        window.click("#tokensTab");
         window.awaitText("10,003 in simulated");
         window.click("Description");
         window.click("Description");
@@ -62,9 +62,9 @@ class TokensViewTest {
         TextField search = (TextField) window.find("#search");
         List<Duration> costs = new ArrayList<>();
         Stream.of("s", "se", "team 1", "team 12", "team", "")
-                .forEach(query -> costs.add(cost(() -> search.setText(query))));
-        IntStream.range(0, 6).forEach(column -> costs.add(cost(() -> sortBy(table, column))));
-        IntStream.of(9_000, 20, 5_000).forEach(row -> costs.add(cost(() -> table.scrollTo(row))));
+                .forEach(query -> costs.add(window.cost(() -> search.setText(query))));
+        IntStream.range(0, 6).forEach(column -> costs.add(window.cost(() -> sortBy(table, column))));
+        IntStream.of(9_000, 20, 5_000).forEach(row -> costs.add(window.cost(() -> table.scrollTo(row))));
         System.out.println("FX thread time for each search, sort and scroll of 10,000 tokens, in ms: "
                 + costs.stream().map(Duration::toMillis).toList());
         assertThat(costs).allMatch(cost -> cost.toMillis() < 300);
@@ -89,11 +89,13 @@ class TokensViewTest {
         window.awaitText("The cluster has no name.");
         window.fill("#name", "imported");
         window.robot.push(KeyCode.ENTER);
+        window.awaitText("Scanned just now.");
+        window.robot.push(KeyCode.SHORTCUT, KeyCode.DIGIT2);
         window.awaitText("3 in imported");
-        window.robot.push(KeyCode.SHORTCUT, KeyCode.DIGIT4);
+        window.robot.push(KeyCode.SHORTCUT, KeyCode.DIGIT7);
         window.awaitText("Added the cluster at");
         window.robot
-                .push(KeyCode.SHORTCUT, KeyCode.DIGIT1)
+                .push(KeyCode.SHORTCUT, KeyCode.DIGIT2)
                 .push(KeyCode.SHORTCUT, KeyCode.F)
                 .write("agents")
                 .push(KeyCode.ENTER);
@@ -102,16 +104,5 @@ class TokensViewTest {
 
     private static <T> void sortBy(TableView<T> table, int column) {
         table.getSortOrder().setAll(List.of(table.getColumns().get(column)));
-    }
-
-    /** Processor time on the FX thread, layout included, which other work on the machine does not inflate. */
-    private Duration cost(Runnable action) {
-        return window.onFx(() -> {
-            long before = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
-            action.run();
-            window.stage().getScene().getRoot().applyCss();
-            window.stage().getScene().getRoot().layout();
-            return Duration.ofNanos(ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() - before);
-        });
     }
 }

@@ -9,6 +9,7 @@ import dev.keyturn.lab.Io;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.workspace.Wiring;
 import java.awt.image.BufferedImage;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -157,6 +158,22 @@ final class WindowDriver implements AfterEachCallback {
                                 .tryQuery()),
                         Optional::isPresent)
                 .orElseThrow());
+    }
+
+    /** Processor time on the FX thread, layout included, which other work on the machine does not inflate. */
+    Duration cost(Runnable action) {
+        return onFx(() -> {
+            long before = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
+            action.run();
+            laidOut();
+
+            return Duration.ofNanos(ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() - before);
+        });
+    }
+
+    /** The FX thread's processor time so far, in nanoseconds. */
+    long cpuTime() {
+        return onFx(ManagementFactory.getThreadMXBean()::getCurrentThreadCpuTime);
     }
 
     String text() {

@@ -104,6 +104,7 @@ public final class ActivityController {
             case "repair-started" -> Feather.TOOL;
             case "repair-failed" -> Feather.ALERT_TRIANGLE;
             case "host-added", "host-removed" -> Feather.TERMINAL;
+            case "watch-added", "watch-removed" -> Feather.FILE_TEXT;
             default -> action.startsWith("cluster") ? Feather.SERVER : Feather.LOCK;
         };
     }

@@ -1,6 +1,6 @@
 package dev.keyturn.ui.common;
 
-import dev.keyturn.cluster.SavedCluster;
+import dev.keyturn.inventory.ItemFilter;
 import dev.keyturn.rotation.Rotation;
 import dev.keyturn.tokens.ListedToken;
 
@@ -8,11 +8,18 @@ import dev.keyturn.tokens.ListedToken;
 public interface Navigation {
     void addCluster();
 
-    void editCluster(SavedCluster cluster);
+    /** The chosen one, of whichever kind. */
+    void editCluster();
 
     void rotate(ListedToken token);
 
     void showTokens();
+
+    void showToken(String cluster, String accessor);
+
+    void showExpiry(ItemFilter.Sort sort);
+
+    void scanForGhosts(String cluster);
 
     void showRotation(Rotation rotation);
 

@@ -27,7 +27,7 @@ public final class SecretClipboard {
 
     /** Copies, and has the button say so for a moment. */
     public static void copyText(String text, Button source) {
-        Clipboard.getSystemClipboard().setContent(Map.of(DataFormat.PLAIN_TEXT, text));
+        copyText(text);
         Node icon = source.getGraphic();
         if (icon instanceof FontIcon font && font.getIconCode() != Feather.CHECK) {
             Ikon usual = font.getIconCode();
@@ -36,6 +36,10 @@ public final class SecretClipboard {
             moment.setOnFinished(event -> font.setIconCode(usual));
             moment.play();
         }
+    }
+
+    public static void copyText(String text) {
+        Clipboard.getSystemClipboard().setContent(Map.of(DataFormat.PLAIN_TEXT, text));
     }
 
     public void copy(Secret secret, Button source) {

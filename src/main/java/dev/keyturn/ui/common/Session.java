@@ -5,11 +5,15 @@ import static java.util.Objects.requireNonNullElse;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.cluster.HostRules;
 import dev.keyturn.cluster.SavedCluster;
+import dev.keyturn.cluster.SavedCockroach;
+import dev.keyturn.ghosts.GhostCounts;
+import dev.keyturn.inventory.WatchList;
 import dev.keyturn.procedure.Activity;
 import dev.keyturn.rotation.Rotations;
 import dev.keyturn.workspace.Settings;
 import dev.keyturn.workspace.Workspace;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -37,6 +41,13 @@ public final class Session {
 
     public final ObjectProperty<List<Activity.Entry>> activity = new SimpleObjectProperty<>(List.of());
     public final ObjectProperty<HostRules> hosts = new SimpleObjectProperty<>(HostRules.SECTION.empty());
+    public final ObjectProperty<List<SavedCockroach>> cockroaches = new SimpleObjectProperty<>(List.of());
+    public final ObjectProperty<WatchList> watched = new SimpleObjectProperty<>(WatchList.SECTION.empty());
+    public final ObjectProperty<GhostCounts> ghosts = new SimpleObjectProperty<>(GhostCounts.SECTION.empty());
+
+    /** It moves only while the window is unlocked. */
+    public final ObjectProperty<Instant> minute = new SimpleObjectProperty<>(Instant.EPOCH);
+
     public final ObjectProperty<Settings> settings;
 
     private final Job reloading = new Job();
@@ -48,6 +59,9 @@ public final class Session {
     public record Snapshot(
             Workspace workspace,
             List<SavedCluster> clusters,
+            List<SavedCockroach> cockroaches,
+            WatchList watched,
+            GhostCounts ghosts,
             HostRules hosts,
             List<RotationStatus> rotations,
             List<Activity.Entry> activity,
@@ -66,6 +80,9 @@ public final class Session {
             return new Snapshot(
                     workspace,
                     workspace.clusters().saved().all(),
+                    workspace.cockroaches().saved().all(),
+                    workspace.expiries().watched(),
+                    workspace.ghosts().counts(),
                     workspace.hosts().saved(),
                     statuses,
                     workspace.activity(),
@@ -86,6 +103,21 @@ public final class Session {
         return workspace.wiring().clock().instant();
     }
 
+    /** Of both kinds. */
+    public List<String> clusterNames() {
+        return Stream.concat(
+                        clusters.get().stream().map(SavedCluster::name),
+                        cockroaches.get().stream().map(SavedCockroach::name))
+                .toList();
+    }
+
+    public Optional<SavedCockroach> chosenCockroach() {
+        return cockroaches.get().stream()
+                .filter(each -> each.name().equals(cluster.get()))
+                .findFirst();
+    }
+
+    /** Empty unless the chosen cluster is a Consul. */
     public Optional<SavedCluster> chosenCluster() {
         return clusters.get().stream()
                 .filter(each -> each.name().equals(cluster.get()))
@@ -137,12 +169,13 @@ public final class Session {
 
     private void apply(Snapshot snapshot) {
         setIfChanged(clusters, snapshot.clusters());
-        if (chosenCluster().isEmpty()) {
-            cluster.set(snapshot.clusters().stream()
-                    .findFirst()
-                    .map(SavedCluster::name)
-                    .orElse(""));
+        setIfChanged(cockroaches, snapshot.cockroaches());
+        if (!clusterNames().contains(cluster.get())) {
+            cluster.set(clusterNames().stream().findFirst().orElse(""));
         }
+        setIfChanged(watched, snapshot.watched());
+        setIfChanged(ghosts, snapshot.ghosts());
+        setIfChanged(minute, now().truncatedTo(ChronoUnit.MINUTES));
         setIfChanged(hosts, snapshot.hosts());
         setIfChanged(activity, snapshot.activity());
         setIfChanged(settings, snapshot.settings());

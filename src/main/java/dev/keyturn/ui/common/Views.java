@@ -24,6 +24,8 @@ import javafx.scene.control.ScrollPane;
 import javafx.scene.control.TableCell;
 import javafx.scene.control.TableColumn;
 import javafx.scene.control.TextField;
+import javafx.scene.control.ToggleButton;
+import javafx.scene.control.ToggleGroup;
 import javafx.scene.image.Image;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Region;
@@ -103,6 +105,18 @@ public final class Views {
             lines.getChildren().add(new HBox(8, bullet, paragraph(PlainText.line(sentence))));
         }
         return lines;
+    }
+
+    /** Exactly one is selected at any time, and the first to begin with. */
+    public static void oneOf(ToggleButton... buttons) {
+        ToggleGroup group = new ToggleGroup();
+        group.getToggles().addAll(buttons);
+        buttons[0].setSelected(true);
+        group.selectedToggleProperty().subscribe((before, chosen) -> {
+            if (chosen == null) {
+                before.setSelected(true);
+            }
+        });
     }
 
     /** The node and everything that contains it. */

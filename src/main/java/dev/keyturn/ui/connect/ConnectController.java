@@ -77,6 +77,12 @@ public final class ConnectController {
     private TextField clientKey;
 
     @FXML
+    private PasswordField keyPassword;
+
+    @FXML
+    private Button otherKind;
+
+    @FXML
     private CheckBox dropClientCertificate;
 
     @FXML
@@ -109,6 +115,11 @@ public final class ConnectController {
     public static void open(Desk desk, @Nullable SavedCluster editing) {
         ConnectController controller = new ConnectController(desk.session(), editing);
         Region card = Views.load(controller, "connect.fxml");
+        Views.show(controller.otherKind, editing == null);
+        controller.otherKind.setOnAction(event -> {
+            controller.cancel();
+            CockroachController.open(desk, null);
+        });
         controller.dialog =
                 desk.dialogs().open(card, editing == null ? controller.name : controller.addresses, controller::cancel);
     }
@@ -254,6 +265,7 @@ public final class ConnectController {
                 serverName.getText(),
                 clientCertificate.getText(),
                 clientKey.getText(),
+                Secret.of(keyPassword.getText()),
                 dropClientCertificate.isSelected(),
                 agentPort.getText(),
                 agentAddresses.getText());

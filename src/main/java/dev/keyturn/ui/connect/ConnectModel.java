@@ -26,6 +26,7 @@ record ConnectModel(
         String serverName,
         String clientCertificate,
         String clientKey,
+        Secret keyPassword,
         boolean dropClientCertificate,
         String agentPort,
         String agentAddresses) {
@@ -33,6 +34,7 @@ record ConnectModel(
     /** Reads the files, so it may block. */
     SavedCluster cluster() {
         ClusterForm form = (editing == null ? new ClusterForm(name) : ClusterForm.editing(editing))
+                .passwords(keyPassword.isEmpty() ? List.of() : List.of(keyPassword))
                 .addresses(addresses)
                 .serverName(serverName)
                 .agentPort(agentPort)

@@ -129,7 +129,7 @@ public final class ServicesController {
     @FXML
     public void scan() {
         String cluster = session.cluster.get();
-        if (scanning.running().get() || cluster.isEmpty()) {
+        if (scanning.running().get() || session.chosenCluster().isEmpty()) {
             return;
         }
         cover();

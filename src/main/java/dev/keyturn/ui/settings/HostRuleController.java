@@ -25,6 +25,7 @@ import javafx.scene.control.ComboBox;
 import javafx.scene.control.Label;
 import javafx.scene.control.ProgressIndicator;
 import javafx.scene.control.TextField;
+import javafx.scene.layout.GridPane;
 import org.jspecify.annotations.Nullable;
 
 /** Adds or edits the way to some nodes' machines, with a test that names what is wrong. */
@@ -61,6 +62,12 @@ final class HostRuleController {
     private TextField certsDir;
 
     @FXML
+    private GridPane consulFolders;
+
+    @FXML
+    private GridPane cockroachFolders;
+
+    @FXML
     private Notice result;
 
     @FXML
@@ -92,6 +99,8 @@ final class HostRuleController {
         local.getItems().setAll(false, true);
         local.setValue(editing != null && editing.ssh() == null);
         destination.disableProperty().bind(local.valueProperty().isEqualTo(true));
+        Views.show(consulFolders, session.chosenCockroach().isEmpty());
+        Views.show(cockroachFolders, session.chosenCockroach().isPresent());
         working.visibleProperty().bind(job.running());
         test.disableProperty().bind(job.running());
         save.disableProperty().bind(job.running());
@@ -101,6 +110,7 @@ final class HostRuleController {
             sudo.setSelected(editing.sudo());
             dataDir.setText(requireNonNullElse(editing.dataDir(), ""));
             configDirs.setText(String.join(", ", editing.configDirs()));
+            certsDir.setText(requireNonNullElse(editing.certsDir(), ""));
         }
     }
 

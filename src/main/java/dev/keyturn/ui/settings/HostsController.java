@@ -53,7 +53,12 @@ final class HostsController {
         rules.getChildren()
                 .setAll(
                         own.isEmpty()
-                                ? List.of(setting(Views.paragraph(Texts.get("hosts.none"), "muted")))
+                                ? List.of(setting(Views.paragraph(
+                                        Texts.get(
+                                                session.chosenCockroach().isPresent()
+                                                        ? "hosts.none.cockroach"
+                                                        : "hosts.none"),
+                                        "muted")))
                                 : own.stream().map(this::row).toList());
     }
 

@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.joining;
 import atlantafx.base.theme.Styles;
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.Secret;
+import dev.keyturn.cluster.SavedCluster;
+import dev.keyturn.cluster.SavedCockroach;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.preferences.PreferencesException;
 import dev.keyturn.ui.common.Desk;
@@ -15,6 +17,7 @@ import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
 import java.time.Duration;
+import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javafx.fxml.FXML;
@@ -80,6 +83,7 @@ public final class SettingsController {
         hostsCard.getChildren().add(new HostsController(desk).root());
         session.cluster.subscribe(name -> showCluster());
         session.clusters.subscribe(all -> showCluster());
+        session.cockroaches.subscribe(all -> showCluster());
     }
 
     public Parent root() {
@@ -88,17 +92,21 @@ public final class SettingsController {
 
     private void showCluster() {
         Stream.of(clusterCard, hostsCard)
-                .forEach(card -> Views.show(card, session.chosenCluster().isPresent()));
-        session.chosenCluster().ifPresent(cluster -> {
-            clusterName.setText(cluster.name());
-            clusterAddresses.setText(
-                    cluster.addresses().stream().map(Endpoint::toString).collect(joining(", ")));
-        });
+                .forEach(card -> Views.show(card, !session.cluster.get().isEmpty()));
+        clusterName.setText(session.cluster.get());
+        clusterAddresses.setText(session
+                .chosenCluster()
+                .map(SavedCluster::addresses)
+                .or(() -> session.chosenCockroach().map(SavedCockroach::addresses))
+                .orElse(List.of())
+                .stream()
+                .map(Endpoint::toString)
+                .collect(joining(", ")));
     }
 
     @FXML
     private void editCluster() {
-        session.chosenCluster().ifPresent(desk.navigation()::editCluster);
+        desk.navigation().editCluster();
     }
 
     @FXML

@@ -138,6 +138,11 @@ public final class TokensController {
         return root;
     }
 
+    public void showOnly(String accessor) {
+        filter.getSelectionModel().selectFirst();
+        search.setText(accessor);
+    }
+
     public void focusSearch() {
         search.requestFocus();
     }
@@ -145,7 +150,7 @@ public final class TokensController {
     @FXML
     public void load() {
         String cluster = session.cluster.get();
-        if (cluster.isEmpty()) {
+        if (session.chosenCluster().isEmpty()) {
             loading.cancel();
             return;
         }
@@ -167,12 +172,7 @@ public final class TokensController {
                 },
                 failure -> {
                     cover();
-                    state.failed(
-                            failure,
-                            this::load,
-                            Views.button(
-                                    Texts.get("tokens.edit"),
-                                    () -> session.chosenCluster().ifPresent(navigation::editCluster)));
+                    state.failed(failure, this::load, Views.button(Texts.get("tokens.edit"), navigation::editCluster));
                 });
     }
 

@@ -1,0 +1,72 @@
+package dev.keyturn.inventory;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.StringJoiner;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a view shows of an inventory.
+ *
+ * @param words each must be found in the name, subject, issuer, ID, a place or a finding's code
+ * @param cluster null for all, and empty for what belongs to none
+ */
+public record ItemFilter(String words, Sort sort, @Nullable String cluster, Instant marker) {
+    /** Which sort of item. */
+    public enum Sort {
+        ALL,
+        FINDINGS,
+        STOPPED,
+        AUTHORITIES,
+        CERTIFICATES,
+        AUTOMATIC,
+        TOKENS
+    }
+
+    public static Predicate<Item> containing(String words) {
+        List<String> wanted = Stream.of(words.toLowerCase(Locale.ROOT).split("\\s+", -1))
+                .filter(word -> !word.isEmpty())
+                // A fingerprint as OpenSSL prints it.
+                .map(word -> word.matches("(\\p{XDigit}{2}:){3,}\\p{XDigit}{0,2}") ? word.replace(":", "") : word)
+                .toList();
+        return wanted.isEmpty() ? item -> true : item -> wanted.stream().allMatch(textOf(item)::contains);
+    }
+
+    public List<Item> apply(List<Item> items) {
+        return items.stream()
+                .filter(this::isOfSort)
+                .filter(item -> cluster == null
+                        || item.sightings().stream()
+                                .anyMatch(each -> each.cluster().equals(cluster)))
+                .filter(containing(words))
+                .toList();
+    }
+
+    private boolean isOfSort(Item item) {
+        return switch (sort) {
+            case ALL -> true;
+            case FINDINGS -> item.has(Finding.Severity.CRITICAL) || item.has(Finding.Severity.WARNING);
+            case STOPPED -> item.stopsBy(marker);
+            case AUTHORITIES -> item.kind() == Item.Kind.AUTHORITY;
+            case CERTIFICATES -> item.kind() == Item.Kind.CERTIFICATE || item.kind() == Item.Kind.REPORTED;
+            case AUTOMATIC -> item.kind() == Item.Kind.AUTOMATIC;
+            case TOKENS -> !item.kind().isCertificate();
+        };
+    }
+
+    private static String textOf(Item item) {
+        StringJoiner text = new StringJoiner("\n")
+                .add(item.name())
+                .add(item.id())
+                .add(requireNonNullElse(item.subject(), ""))
+                .add(requireNonNullElse(item.issuer(), ""));
+        item.sightings().forEach(each -> text.add(each.toString()));
+        item.findings().forEach(each -> text.add(each.code().word()));
+        return text.toString().toLowerCase(Locale.ROOT);
+    }
+}

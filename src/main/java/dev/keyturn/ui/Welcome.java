@@ -1,0 +1,37 @@
+package dev.keyturn.ui;
+
+import atlantafx.base.theme.Styles;
+import dev.keyturn.ui.common.Desk;
+import dev.keyturn.ui.common.Placeholder;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.connect.CockroachController;
+import dev.keyturn.ui.inventory.ScanHeader;
+import dev.keyturn.ui.inventory.WatchController;
+import java.util.List;
+import javafx.geometry.Pos;
+import javafx.scene.control.Button;
+import javafx.scene.layout.HBox;
+import org.kordamp.ikonli.feather.Feather;
+
+/** What an administrator with nothing saved sees first. */
+final class Welcome {
+    private Welcome() {}
+
+    static Placeholder of(Desk desk) {
+        Button consul = Views.button(Texts.get("welcome.action"), desk.navigation()::addCluster, Styles.ACCENT);
+        consul.setId("connect");
+        HBox actions = new HBox(
+                8, consul, Views.button(Texts.get("welcome.cockroach"), () -> CockroachController.open(desk, null)));
+        actions.setAlignment(Pos.CENTER);
+        Placeholder welcome = new Placeholder();
+        welcome.empty(
+                Feather.SERVER,
+                Texts.get("welcome"),
+                Texts.get("welcome.text"),
+                actions,
+                Views.button(Texts.get("welcome.files"), () -> WatchController.open(desk, List.of()), Styles.FLAT));
+        ScanHeader.acceptDrops(desk, welcome);
+        return welcome;
+    }
+}

@@ -1,0 +1,273 @@
+package dev.keyturn.ui.authorities;
+
+import atlantafx.base.theme.Styles;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.inventory.AuthorityTree;
+import dev.keyturn.inventory.Finding;
+import dev.keyturn.inventory.Inventory;
+import dev.keyturn.inventory.Item;
+import dev.keyturn.inventory.ItemFilter;
+import dev.keyturn.ui.common.Desk;
+import dev.keyturn.ui.common.Job;
+import dev.keyturn.ui.common.Notice;
+import dev.keyturn.ui.common.Placeholder;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Tone;
+import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.inventory.InventoryModel;
+import dev.keyturn.ui.inventory.ItemDetails;
+import dev.keyturn.ui.inventory.ItemTexts;
+import dev.keyturn.ui.inventory.ScanHeader;
+import java.util.Optional;
+import java.util.function.Predicate;
+import javafx.fxml.FXML;
+import javafx.geometry.Pos;
+import javafx.scene.Node;
+import javafx.scene.control.Button;
+import javafx.scene.control.Label;
+import javafx.scene.control.SplitPane;
+import javafx.scene.control.TextField;
+import javafx.scene.control.ToggleButton;
+import javafx.scene.control.TreeCell;
+import javafx.scene.control.TreeItem;
+import javafx.scene.control.TreeView;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.Priority;
+import javafx.scene.layout.Region;
+import javafx.scene.layout.StackPane;
+import javafx.scene.layout.VBox;
+import org.jspecify.annotations.Nullable;
+import org.kordamp.ikonli.feather.Feather;
+import org.kordamp.ikonli.javafx.FontIcon;
+
+/** Which CAs exist, what each signed, and who trusts which. */
+public final class AuthoritiesController {
+    private static final int MOST_EXPANDED = 200;
+
+    private final Desk desk;
+    private final InventoryModel model;
+    private final Job growing = new Job();
+    private final Region root;
+    private @Nullable Item pinned;
+
+    @FXML
+    private TextField certificateSearch;
+
+    @FXML
+    private ToggleButton treeMode;
+
+    @FXML
+    private ToggleButton trustMode;
+
+    @FXML
+    private Notice unchecked;
+
+    @FXML
+    private Notice comparing;
+
+    @FXML
+    private SplitPane split;
+
+    @FXML
+    private TreeView<AuthorityTree> tree;
+
+    @FXML
+    private StackPane details;
+
+    @FXML
+    private TrustTable trust;
+
+    @FXML
+    private Placeholder state;
+
+    public AuthoritiesController(Desk desk, InventoryModel model) {
+        this.desk = desk;
+        this.model = model;
+        this.root = Views.load(this, "authorities.fxml");
+        ((VBox) root)
+                .getChildren()
+                .add(0, new ScanHeader(desk, model, Texts.get("view.authorities"), model.inventory::get));
+        ScanHeader.acceptDrops(desk, root);
+    }
+
+    @FXML
+    private void initialize() {
+        Views.oneOf(treeMode, trustMode);
+        tree.setCellFactory(view -> new TreeCell<>() {
+            @Override
+            protected void updateItem(@Nullable AuthorityTree branch, boolean empty) {
+                super.updateItem(branch, empty);
+                Region row = empty || branch == null ? null : row(branch);
+                setGraphic(row);
+                setAccessibleText(row == null ? null : row.getAccessibleText());
+                setPrefWidth(0);
+                if (row != null) {
+                    row.prefWidthProperty()
+                            .bind(widthProperty()
+                                    .subtract(row.layoutXProperty())
+                                    .subtract(10));
+                }
+            }
+        });
+        tree.getSelectionModel().selectedItemProperty().subscribe(this::showDetails);
+        trustMode.selectedProperty().subscribe(this::showState);
+        model.scanning().subscribe((before, now) -> showState());
+        certificateSearch.textProperty().subscribe((before, now) -> regrow());
+        model.inventory.subscribe(inventory -> regrow());
+    }
+
+    public Region root() {
+        return root;
+    }
+
+    public void focusSearch() {
+        certificateSearch.requestFocus();
+    }
+
+    private void regrow() {
+        Inventory inventory = model.inventory.get();
+        String words = certificateSearch.getText();
+        unchecked.showUnchecked(inventory.unchecked());
+        trust.show(inventory, words);
+        growing.start(
+                () -> {
+                    Predicate<Item> matches = ItemFilter.containing(words);
+                    return branch(new AuthorityTree(
+                            "",
+                            null,
+                            false,
+                            AuthorityTree.of(inventory.items()).stream()
+                                    .flatMap(each -> each.pruned(matches).stream())
+                                    .toList()));
+                },
+                top -> {
+                    Optional<String> before = selected().map(Item::id);
+                    top.setExpanded(true);
+                    tree.setRoot(top);
+                    tree.getSelectionModel().clearSelection();
+                    before.flatMap(id -> find(top, id))
+                            .or(() -> top.getChildren().stream().findFirst())
+                            .ifPresent(tree.getSelectionModel()::select);
+                    showState();
+                },
+                desk.dialogs()::report);
+    }
+
+    private void showState() {
+        boolean nodes = trustMode.isSelected();
+        boolean any = nodes
+                ? !trust.getItems().isEmpty()
+                : tree.getRoot() != null && !tree.getRoot().isLeaf();
+        split.setVisible(any && !nodes);
+        trust.setVisible(any && nodes);
+        if (any) {
+            state.hide();
+        } else if (model.inventory.get().items().isEmpty()) {
+            ScanHeader.explainEmpty(desk, model, state);
+        } else if (certificateSearch.getText().isBlank() && nodes) {
+            state.empty(Feather.SERVER, Texts.get("trust.none"), Texts.get("trust.none.text"));
+        } else {
+            state.empty(Feather.SEARCH, Texts.get("inventory.nomatch"), Texts.get("inventory.nomatch.text"));
+        }
+    }
+
+    private Optional<Item> selected() {
+        return Optional.ofNullable(tree.getSelectionModel().getSelectedItem())
+                .map(TreeItem::getValue)
+                .map(AuthorityTree::item);
+    }
+
+    private void showDetails() {
+        Placeholder absent = new Placeholder();
+        absent.empty(Feather.HELP_CIRCLE, Texts.get("authorities.absent"), Texts.get("authorities.absent.text"));
+        details.getChildren()
+                .setAll(selected()
+                        .<Node>map(item -> new ItemDetails(desk, model.inventory.get(), item, actionsFor(item)))
+                        .orElse(absent));
+        showComparing();
+    }
+
+    private Node[] actionsFor(Item item) {
+        return item.hasCertificate()
+                ? new Node[] {Views.button(Texts.get("compare.start"), () -> pin(item), "row-action")}
+                : new Node[0];
+    }
+
+    private void pin(@Nullable Item item) {
+        pinned = item;
+        showComparing();
+        tree.requestFocus();
+    }
+
+    private void showComparing() {
+        Item first = pinned;
+        if (first == null) {
+            comparing.clear();
+            return;
+        }
+        Optional<Item> second =
+                selected().filter(item -> item.hasCertificate() && !item.id().equals(first.id()));
+        Button compare = Views.button(
+                Texts.get("compare.action"),
+                () -> {
+                    pin(null);
+                    Comparison.open(desk, first, second.orElseThrow());
+                },
+                Styles.ACCENT,
+                "row-action");
+        compare.setDisable(second.isEmpty());
+        comparing.show(Tone.INFO, Texts.get("compare.choose", ItemTexts.distinct(first)), "");
+        comparing.getChildren().addAll(compare, Views.button(Texts.get("cancel"), () -> pin(null), "row-action"));
+    }
+
+    private Region row(AuthorityTree branch) {
+        Item item = branch.item();
+        Label name = Views.label(
+                branch.name().isEmpty() ? Texts.get("authorities.unknown") : PlainText.line(branch.name()), "entry");
+        name.setGraphic(new FontIcon(item == null ? Feather.HELP_CIRCLE : ItemTexts.icon(item)));
+        name.setGraphicTextGap(6);
+        Label note = Views.label(
+                !branch.signed().isEmpty()
+                        ? Texts.get("authorities.signed", branch.signed().size())
+                        : item == null || item.kind() == Item.Kind.AUTHORITY ? "" : ItemTexts.where(item),
+                "muted");
+        note.setPrefWidth(0);
+        note.setMaxWidth(Double.MAX_VALUE);
+        HBox.setHgrow(note, Priority.ALWAYS);
+        HBox row = new HBox(8, name, note);
+        if (branch.crossSigned()) {
+            row.getChildren().add(Tone.NEUTRAL.badge(Texts.get("authorities.cross"), Feather.SHUFFLE));
+        }
+        if (item != null
+                && item.worst()
+                        .filter(worst -> worst.severity() != Finding.Severity.INFO)
+                        .isPresent()) {
+            row.getChildren().add(ItemTexts.badge(item));
+        }
+        row.setAlignment(Pos.CENTER_LEFT);
+        row.setAccessibleText(
+                item == null
+                        ? name.getText()
+                        : ItemTexts.summary(item, desk.session().now()));
+        return row;
+    }
+
+    private static TreeItem<AuthorityTree> branch(AuthorityTree tree) {
+        TreeItem<AuthorityTree> branch = new TreeItem<>(tree);
+        branch.getChildren()
+                .setAll(tree.signed().stream()
+                        .map(AuthoritiesController::branch)
+                        .toList());
+        branch.setExpanded(tree.signed().size() <= MOST_EXPANDED);
+        return branch;
+    }
+
+    private static Optional<TreeItem<AuthorityTree>> find(TreeItem<AuthorityTree> branch, String id) {
+        Item item = branch.getValue().item();
+        return item != null && item.id().equals(id)
+                ? Optional.of(branch)
+                : branch.getChildren().stream()
+                        .flatMap(child -> find(child, id).stream())
+                        .findFirst();
+    }
+}

@@ -1,0 +1,75 @@
+package dev.keyturn.ui.authorities;
+
+import dev.keyturn.base.PlainText;
+import dev.keyturn.inventory.Item;
+import dev.keyturn.pki.CertDetails;
+import dev.keyturn.ui.common.Desk;
+import dev.keyturn.ui.common.Dialogs;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.inventory.ItemTexts;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import javafx.scene.control.Button;
+import javafx.scene.control.Label;
+import javafx.scene.control.ScrollPane;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.Priority;
+import javafx.scene.layout.VBox;
+
+/** Two certificates side by side, with each field that differs marked. */
+final class Comparison {
+    private Comparison() {}
+
+    static void open(Desk desk, Item first, Item second) {
+        Map<String, String> left = CertDetails.of(first.certificate().orElseThrow());
+        Map<String, String> right = CertDetails.of(second.certificate().orElseThrow());
+        VBox rows = new VBox(row("", ItemTexts.distinct(first), ItemTexts.distinct(second), "strong"));
+        List<String> fields = Stream.concat(left.keySet().stream(), right.keySet().stream())
+                .distinct()
+                .toList();
+        int differing = 0;
+        for (String field : fields) {
+            String one = left.getOrDefault(field, "\u2013");
+            String other = right.getOrDefault(field, "\u2013");
+            HBox row = row(one.equals(other) ? field : "\u2260 " + field, one, other);
+            if (!one.equals(other)) {
+                row.getStyleClass().add("differs");
+                differing++;
+            }
+            rows.getChildren().add(row);
+        }
+        ScrollPane scrolling = new ScrollPane(rows);
+        scrolling.setFitToWidth(true);
+        scrolling.setFocusTraversable(true);
+        VBox.setVgrow(scrolling, Priority.ALWAYS);
+        String title = Texts.get("compare.title", differing, fields.size());
+        HBox header = new HBox(Views.label(title, "sheet-title"));
+        header.getStyleClass().add("sheet-header");
+        Button close = new Button(Texts.get("close"));
+        HBox footer = new HBox(close);
+        footer.getStyleClass().add("sheet-footer");
+        VBox card = new VBox(header, scrolling, footer);
+        card.setMaxSize(980, 660);
+        card.setAccessibleText(title);
+        Dialogs.Handle dialog = desk.dialogs().open(card, close, close::fire);
+        close.setOnAction(event -> dialog.close());
+    }
+
+    private static HBox row(String field, String one, String other, String... styles) {
+        Label name = Views.paragraph(field, "muted");
+        name.setMinWidth(160);
+        name.setPrefWidth(160);
+        HBox row = new HBox(name);
+        for (String value : List.of(one, other)) {
+            Label label = Views.paragraph(PlainText.shorten(PlainText.line(value), 4000), styles);
+            label.setPrefWidth(360);
+            label.setMaxWidth(Double.MAX_VALUE);
+            HBox.setHgrow(label, Priority.ALWAYS);
+            row.getChildren().add(label);
+        }
+        row.getStyleClass().add("compared");
+        return row;
+    }
+}

@@ -1,0 +1,117 @@
+package dev.keyturn.ui.authorities;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.keyturn.base.PlainText;
+import dev.keyturn.inventory.Inventory;
+import dev.keyturn.inventory.Item;
+import dev.keyturn.inventory.NodeTrust;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.inventory.ItemTexts;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import javafx.scene.control.TableColumn;
+import javafx.scene.control.TableRow;
+import javafx.scene.control.TableView;
+import javafx.scene.control.Tooltip;
+import javafx.scene.text.Text;
+import org.jspecify.annotations.Nullable;
+
+/** For each node: what it serves, what it dials out with, which roots it trusts, and who cannot verify it. */
+public final class TrustTable extends TableView<NodeTrust> {
+    private Inventory inventory = Inventory.NONE;
+    private Map<String, Item> byId = Map.of();
+
+    public TrustTable() {
+        setColumnResizePolicy(CONSTRAINED_RESIZE_POLICY_ALL_COLUMNS);
+        add(
+                "trust.node",
+                150,
+                node -> Stream.of(
+                        node.cluster() + "/" + node.node(),
+                        node.refusedBy().isEmpty() ? "" : Texts.get("trust.refused", PlainText.few(node.refusedBy()))));
+        add(
+                "trust.serves",
+                230,
+                node -> node.serves().stream()
+                        .collect(Collectors.groupingBy(
+                                this::describe,
+                                LinkedHashMap::new,
+                                Collectors.mapping(NodeTrust.Use::port, joining(", "))))
+                        .entrySet()
+                        .stream()
+                        .map(each -> each.getValue() + ": " + each.getKey()));
+        add(
+                "trust.dials",
+                200,
+                node -> Stream.of(node.dials() == null ? Texts.get("trust.nothing") : describe(node.dials())));
+        add(
+                "trust.roots",
+                260,
+                node -> node.roots().isEmpty()
+                        ? Stream.of(Texts.get("trust.unknown"))
+                        : node.roots().stream().map(this::nameOf));
+        setRowFactory(table -> new TableRow<>() {
+            @Override
+            protected void updateItem(@Nullable NodeTrust node, boolean empty) {
+                super.updateItem(node, empty);
+                setTooltip(
+                        empty || node == null || node.basis().isEmpty()
+                                ? null
+                                : new Tooltip(Texts.get("trust.basis", PlainText.line(node.basis()))));
+            }
+        });
+    }
+
+    void show(Inventory next, String words) {
+        if (next.nodes().isEmpty()) {
+            byId = Map.of();
+        } else if (next.items() != inventory.items()) {
+            byId = next.items().stream().collect(Collectors.toMap(Item::id, item -> item));
+        }
+        inventory = next;
+        String wanted = words.strip().toLowerCase(Locale.ROOT);
+        getItems()
+                .setAll(next.nodes().stream()
+                        .filter(node -> Stream.concat(
+                                        Stream.of(node.cluster() + "/" + node.node()),
+                                        node.roots().stream().map(this::nameOf))
+                                .anyMatch(text -> text.toLowerCase(Locale.ROOT).contains(wanted)))
+                        .toList());
+        sort();
+    }
+
+    private String describe(NodeTrust.Use use) {
+        return Texts.get(use.automatic() ? "trust.automatic" : "trust.manual")
+                + (use.id().isEmpty() ? "" : ", " + nameOf(use.id()));
+    }
+
+    private String nameOf(String id) {
+        return Optional.ofNullable(byId.get(id)).map(ItemTexts::distinct).orElse(PlainText.shorten(id, 16));
+    }
+
+    private void add(String key, double width, Function<NodeTrust, Stream<String>> lines) {
+        Function<NodeTrust, String> text = node -> lines.apply(node)
+                .filter(line -> !line.isEmpty())
+                .map(PlainText::line)
+                .collect(joining("\n"));
+        TableColumn<NodeTrust, NodeTrust> column = new TableColumn<>(Texts.get(key));
+        column.setPrefWidth(width);
+        Views.cells(column, Comparator.comparing(text), (cell, node) -> {
+            Text words = new Text(text.apply(node));
+            words.wrappingWidthProperty().bind(column.widthProperty().subtract(18));
+            words.getStyleClass()
+                    .add(key.equals("trust.node") && !node.refusedBy().isEmpty() ? "refused" : "cell-text");
+            cell.setGraphic(words);
+            cell.setAccessibleText(words.getText());
+        });
+        getColumns().add(column);
+    }
+}

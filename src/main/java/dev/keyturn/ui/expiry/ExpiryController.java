@@ -1,0 +1,284 @@
+package dev.keyturn.ui.expiry;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.keyturn.base.Durations;
+import dev.keyturn.inventory.Item;
+import dev.keyturn.inventory.ItemFilter;
+import dev.keyturn.inventory.Scan;
+import dev.keyturn.inventory.Span;
+import dev.keyturn.inventory.Timeline;
+import dev.keyturn.ui.common.Desk;
+import dev.keyturn.ui.common.Job;
+import dev.keyturn.ui.common.Notice;
+import dev.keyturn.ui.common.Placeholder;
+import dev.keyturn.ui.common.Session;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.inventory.InventoryModel;
+import dev.keyturn.ui.inventory.ItemDetails;
+import dev.keyturn.ui.inventory.ScanHeader;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeParseException;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import javafx.beans.value.ObservableValue;
+import javafx.fxml.FXML;
+import javafx.scene.control.ComboBox;
+import javafx.scene.control.DatePicker;
+import javafx.scene.control.Label;
+import javafx.scene.control.MenuButton;
+import javafx.scene.control.MenuItem;
+import javafx.scene.control.TextField;
+import javafx.scene.control.ToggleButton;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.Region;
+import javafx.scene.layout.StackPane;
+import javafx.scene.layout.VBox;
+import javafx.util.converter.LocalDateStringConverter;
+import org.kordamp.ikonli.feather.Feather;
+
+/** What stops working when: the filters, the date marker, and the timeline or its table. */
+public final class ExpiryController {
+    private static final Duration USUAL_SPAN = Duration.ofDays(365);
+    private static final String ALL_CLUSTERS = "*";
+
+    private final Desk desk;
+    private final InventoryModel model;
+    private final TimelineChart chart;
+    private final ExpiryTable table;
+    private final Job filtering = new Job();
+    private final Region root;
+    private List<Item> shown = List.of();
+
+    @FXML
+    private TextField expirySearch;
+
+    @FXML
+    private ComboBox<ItemFilter.Sort> sort;
+
+    @FXML
+    private ComboBox<String> scope;
+
+    @FXML
+    private ToggleButton chartMode;
+
+    @FXML
+    private ToggleButton tableMode;
+
+    @FXML
+    private DatePicker markerDate;
+
+    @FXML
+    private Label stopped;
+
+    @FXML
+    private HBox chartTools;
+
+    @FXML
+    private ComboBox<Timeline.Grouping> grouping;
+
+    @FXML
+    private MenuButton range;
+
+    @FXML
+    private Notice unchecked;
+
+    @FXML
+    private StackPane body;
+
+    @FXML
+    private Placeholder state;
+
+    private record Selection(List<Item> items, List<Item> sorted, Timeline timeline) {}
+
+    public ExpiryController(Desk desk, InventoryModel model) {
+        this.desk = desk;
+        this.model = model;
+        Session session = desk.session();
+        Consumer<Item> open = item -> ItemDetails.open(desk, model.inventory.get(), item);
+        this.chart = new TimelineChart(
+                session::now,
+                Span.ahead(session.now(), USUAL_SPAN),
+                session.now().plus(Duration.ofDays(90)),
+                open);
+        this.table = new ExpiryTable(session::now, chart.marker::get, open);
+        this.root = Views.load(this, "expiry.fxml");
+        ((VBox) root)
+                .getChildren()
+                .add(
+                        0,
+                        new ScanHeader(
+                                desk,
+                                model,
+                                Texts.get("view.expiry"),
+                                () -> model.inventory.get().showing(shown)));
+        ScanHeader.acceptDrops(desk, root);
+    }
+
+    @FXML
+    private void initialize() {
+        body.getChildren().addAll(0, List.of(chart, table));
+        Views.oneOf(chartMode, tableMode);
+        sort.setConverter(Texts.converter(each -> Texts.of("sort", each)));
+        sort.getItems().setAll(ItemFilter.Sort.values());
+        sort.setValue(ItemFilter.Sort.ALL);
+        scope.setConverter(Texts.converter(name -> name.equals(ALL_CLUSTERS)
+                ? Texts.get("expiry.everywhere")
+                : name.isEmpty() ? Texts.get("expiry.outside") : name));
+        grouping.setConverter(Texts.converter(each -> Texts.of("grouping", each)));
+        grouping.getItems().setAll(Timeline.Grouping.values());
+        grouping.setValue(Timeline.Grouping.CLUSTER);
+        IntStream.of(1, 7, 30, 90, 365, 3650, 10_950).forEach(days -> {
+            MenuItem item = new MenuItem(Texts.get("range." + days));
+            item.setOnAction(event -> chart.span.set(Span.ahead(desk.session().now(), Duration.ofDays(days))));
+            range.getItems().add(item);
+        });
+        chart.span.subscribe(span -> range.setText(Durations.roughly(span.length())));
+        followMarker();
+        table.setSortPolicy(unused -> {
+            refilter();
+            return true;
+        });
+        Stream.<ObservableValue<?>>of(
+                        expirySearch.textProperty(),
+                        sort.valueProperty(),
+                        scope.valueProperty(),
+                        grouping.valueProperty())
+                .forEach(source -> source.subscribe((before, now) -> refilter()));
+        Stream.of(tableMode.selectedProperty(), model.scanning())
+                .forEach(source -> source.subscribe((before, now) -> showState()));
+        desk.session().minute.subscribe((before, now) -> chart.repaint());
+        model.inventory.subscribe(inventory -> {
+            List<String> scopes = Stream.concat(
+                            Stream.of(ALL_CLUSTERS), inventory.scans().stream().map(Scan::scope))
+                    .toList();
+            if (!scopes.equals(scope.getItems())) {
+                String before = scope.getValue();
+                scope.getItems().setAll(scopes);
+                scope.setValue(before != null && scopes.contains(before) ? before : ALL_CLUSTERS);
+            }
+            unchecked.showUnchecked(inventory.unchecked());
+            refilter();
+        });
+    }
+
+    public Region root() {
+        return root;
+    }
+
+    public void focusSearch() {
+        expirySearch.requestFocus();
+    }
+
+    /** Drops every other filter. */
+    public void showOnly(ItemFilter.Sort wanted) {
+        expirySearch.clear();
+        scope.setValue(ALL_CLUSTERS);
+        sort.setValue(wanted);
+    }
+
+    @FXML
+    private void zoomIn() {
+        chart.zoom(0.5);
+    }
+
+    @FXML
+    private void zoomOut() {
+        chart.zoom(2);
+    }
+
+    private void followMarker() {
+        ZoneId zone = ZoneId.systemDefault();
+        markerDate.getEditor().setAccessibleText(markerDate.getAccessibleText());
+        markerDate.setConverter(
+                new LocalDateStringConverter(DateTimeFormatter.ISO_LOCAL_DATE, DateTimeFormatter.ISO_LOCAL_DATE) {
+                    @Override
+                    public LocalDate fromString(String typed) {
+                        try {
+                            return LocalDate.parse(typed.strip());
+                        } catch (DateTimeParseException e) {
+                            return LocalDate.ofInstant(chart.marker.get(), zone);
+                        }
+                    }
+                });
+        chart.marker.subscribe(marker -> {
+            markerDate.setValue(LocalDate.ofInstant(marker, zone));
+            countStopped();
+            if (table.isVisible()) {
+                table.refresh();
+            }
+            if (sort.getValue() == ItemFilter.Sort.STOPPED) {
+                refilter();
+            }
+        });
+        markerDate.valueProperty().subscribe((before, day) -> {
+            if (day != null && !day.equals(LocalDate.ofInstant(chart.marker.get(), zone))) {
+                Instant end = day.atTime(23, 59, 59).atZone(zone).toInstant();
+                chart.marker.set(end);
+                Duration ahead = Duration.between(desk.session().now(), end);
+                if (end.isAfter(chart.span.get().to()) && !ahead.isNegative()) {
+                    chart.span.set(Span.ahead(desk.session().now(), ahead).zoomed(1.25, 0.1));
+                }
+            }
+        });
+    }
+
+    private void refilter() {
+        List<Item> all = model.inventory.get().items();
+        String cluster = requireNonNullElse(scope.getValue(), ALL_CLUSTERS);
+        ItemFilter filter = new ItemFilter(
+                expirySearch.getText(),
+                sort.getValue(),
+                cluster.equals(ALL_CLUSTERS) ? null : cluster,
+                chart.marker.get());
+        Timeline.Grouping groups = grouping.getValue();
+        Comparator<Item> order = table.order();
+        filtering.start(
+                () -> {
+                    List<Item> items = filter.apply(all);
+                    return new Selection(items, items.stream().sorted(order).toList(), Timeline.of(items, groups));
+                },
+                selection -> {
+                    shown = selection.items;
+                    chart.show(
+                            selection.timeline,
+                            Texts.get(groups == Timeline.Grouping.ISSUER ? "expiry.unissued" : "expiry.outside"));
+                    table.getItems().setAll(selection.sorted);
+                    countStopped();
+                    showState();
+                },
+                desk.dialogs()::report);
+    }
+
+    private void countStopped() {
+        Instant marker = chart.marker.get();
+        // They are in the order of their ends.
+        long count = shown.stream()
+                .takeWhile(item -> !item.end().isAfter(marker))
+                .filter(item -> item.stopsBy(marker))
+                .count();
+        stopped.setText(Texts.get("expiry.count", count, shown.size()));
+    }
+
+    private void showState() {
+        boolean any = !shown.isEmpty();
+        chart.setVisible(any && chartMode.isSelected());
+        table.setVisible(any && tableMode.isSelected());
+        chartTools.setVisible(chartMode.isSelected());
+        if (any) {
+            state.hide();
+        } else if (model.inventory.get().items().isEmpty()) {
+            ScanHeader.explainEmpty(desk, model, state);
+        } else {
+            state.empty(Feather.SEARCH, Texts.get("inventory.nomatch"), Texts.get("inventory.nomatch.text"));
+        }
+    }
+}

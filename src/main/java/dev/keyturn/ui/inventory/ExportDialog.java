@@ -1,0 +1,113 @@
+package dev.keyturn.ui.inventory;
+
+import atlantafx.base.theme.Styles;
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.inventory.Format;
+import dev.keyturn.inventory.Inventory;
+import dev.keyturn.ui.common.Desk;
+import dev.keyturn.ui.common.Dialogs;
+import dev.keyturn.ui.common.Job;
+import dev.keyturn.ui.common.Notice;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Tone;
+import dev.keyturn.ui.common.Views;
+import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import javafx.collections.FXCollections;
+import javafx.scene.control.ComboBox;
+import javafx.scene.control.Label;
+import javafx.scene.control.TextField;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.Priority;
+import javafx.scene.layout.VBox;
+import javafx.stage.FileChooser;
+
+/** Writes an inventory to a file, and asks before it replaces one. */
+public final class ExportDialog {
+    private final Inventory inventory;
+    private final ComboBox<Format> format = new ComboBox<>(FXCollections.observableArrayList(Format.values()));
+    private final TextField path = new TextField();
+    private final Notice result = new Notice();
+    private final Job job = new Job();
+    private String mayReplace = "";
+
+    private ExportDialog(Inventory inventory) {
+        this.inventory = inventory;
+    }
+
+    public static void open(Desk desk, Inventory inventory, Format first) {
+        ExportDialog dialog = new ExportDialog(inventory);
+        desk.dialogs()
+                .ask(
+                        Texts.get(
+                                "export.title",
+                                PlainText.count(inventory.items().size(), "item")),
+                        dialog.form(first),
+                        Texts.get("export.action"),
+                        Styles.ACCENT,
+                        dialog::save);
+    }
+
+    private VBox form(Format first) {
+        format.setId("export-format");
+        format.setAccessibleText(Texts.get("export.format"));
+        format.setConverter(Texts.converter(each -> Texts.of("format", each)));
+        format.setMaxWidth(Double.MAX_VALUE);
+        format.setValue(first);
+        path.setId("export-path");
+        path.setAccessibleText(Texts.get("export.path"));
+        path.setText(Path.of(System.getProperty("user.home"), "keyturn-certificates." + first.extension())
+                .toString());
+        format.valueProperty()
+                .subscribe((before, now) -> path.setText(
+                        path.getText().replaceFirst("\\." + before.extension() + "$", "." + now.extension())));
+        HBox.setHgrow(path, Priority.ALWAYS);
+        return new VBox(
+                8,
+                new Label(format.getAccessibleText()),
+                format,
+                new Label(path.getAccessibleText()),
+                new HBox(8, path, Views.button(Texts.get("browse"), this::browse)),
+                result);
+    }
+
+    private void browse() {
+        FileChooser chooser = new FileChooser();
+        chooser.setInitialFileName(new File(path.getText()).getName());
+        File chosen = chooser.showSaveDialog(path.getScene().getWindow());
+        if (chosen != null) {
+            path.setText(chosen.getPath());
+            mayReplace = chosen.getPath();
+        }
+    }
+
+    private void save(Dialogs.Handle dialog) {
+        String typed = path.getText().strip();
+        Format chosen = format.getValue();
+        boolean replace = typed.equals(mayReplace);
+        job.start(
+                () -> {
+                    if (typed.isEmpty()) {
+                        throw new BadInputException(Texts.get("export.unnamed"), "");
+                    }
+                    Path file = InputFiles.path(typed);
+                    boolean free = replace || !Files.isRegularFile(file);
+                    if (free) {
+                        chosen.save(inventory, file);
+                    }
+                    return free;
+                },
+                saved -> {
+                    if (saved) {
+                        dialog.close();
+                    } else {
+                        mayReplace = typed;
+                        result.show(Tone.WARNING, Texts.get("export.exists"), "");
+                    }
+                },
+                result::show);
+    }
+}

@@ -1,0 +1,100 @@
+package dev.keyturn.ui.inventory;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.inventory.Horizon;
+import dev.keyturn.inventory.Inventory;
+import dev.keyturn.inventory.Scanning;
+import dev.keyturn.ui.common.Job;
+import dev.keyturn.ui.common.Session;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import javafx.application.Platform;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.ReadOnlyBooleanProperty;
+import javafx.beans.property.SimpleObjectProperty;
+import javafx.beans.value.ObservableBooleanValue;
+import org.jspecify.annotations.Nullable;
+
+/** The last scan of everything, and the one that is running in the background. */
+public final class InventoryModel {
+    private static final Duration REFRESH = Duration.ofHours(1);
+
+    public final ObjectProperty<Inventory> inventory = new SimpleObjectProperty<>(Inventory.NONE);
+    final ObjectProperty<Scanning.Progress> progress = new SimpleObjectProperty<>(new Scanning.Progress(0, 0));
+    final ObjectProperty<Optional<KeyturnException>> failure = new SimpleObjectProperty<>(Optional.empty());
+
+    private final Session session;
+    private final Job loading = new Job();
+    private final Job scanning = new Job();
+    private Cancellation cancellation = new Cancellation();
+    private Instant lastStart;
+
+    public InventoryModel(Session session) {
+        this.session = session;
+        this.lastStart = session.now();
+        Stream.of(session.clusters, session.cockroaches, session.hosts, session.watched)
+                .forEach(source -> source.subscribe(this::reload));
+        session.minute.subscribe((before, now) -> {
+            if (Duration.between(lastStart, now).compareTo(REFRESH) >= 0
+                    && !scanning.running().get()) {
+                scan();
+            }
+        });
+        reload();
+    }
+
+    public ObservableBooleanValue busy() {
+        return loading.running().or(scanning.running());
+    }
+
+    public ReadOnlyBooleanProperty scanning() {
+        return scanning.running();
+    }
+
+    public boolean hasSources() {
+        return !session.clusterNames().isEmpty() || !session.watched.get().all().isEmpty();
+    }
+
+    public void scan() {
+        cancel();
+        if (!hasSources()) {
+            return;
+        }
+        Cancellation own = new Cancellation();
+        cancellation = own;
+        lastStart = session.now();
+        failure.set(Optional.empty());
+        progress.set(new Scanning.Progress(0, 0));
+        AtomicReference<Scanning.@Nullable Progress> unshown = new AtomicReference<>();
+        Consumer<Scanning.Progress> report = step -> {
+            if (unshown.getAndSet(step) == null) {
+                Platform.runLater(() -> progress.set(requireNonNull(unshown.getAndSet(null))));
+            }
+        };
+        scanning.start(
+                () -> session.workspace.expiries().scan(null, null, Horizon.USUAL, report, own),
+                found -> {
+                    loading.cancel();
+                    inventory.set(found);
+                },
+                reason -> failure.set(Optional.of(reason)));
+    }
+
+    public void cancel() {
+        cancellation.cancel();
+        scanning.cancel();
+    }
+
+    private void reload() {
+        scan();
+        loading.start(
+                () -> session.workspace.expiries().last(), inventory::set, reason -> failure.set(Optional.of(reason)));
+    }
+}

@@ -1,0 +1,191 @@
+package dev.keyturn.ui.inventory;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.keyturn.base.PlainText;
+import dev.keyturn.inventory.Format;
+import dev.keyturn.inventory.Inventory;
+import dev.keyturn.inventory.Item;
+import dev.keyturn.inventory.Sighting;
+import dev.keyturn.pki.Cert;
+import dev.keyturn.pki.CertDetails;
+import dev.keyturn.ui.common.Desk;
+import dev.keyturn.ui.common.Dialogs;
+import dev.keyturn.ui.common.Notice;
+import dev.keyturn.ui.common.SecretClipboard;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Tone;
+import dev.keyturn.ui.common.Views;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import javafx.event.ActionEvent;
+import javafx.geometry.VPos;
+import javafx.scene.Node;
+import javafx.scene.control.Button;
+import javafx.scene.control.ContextMenu;
+import javafx.scene.control.Label;
+import javafx.scene.control.MenuItem;
+import javafx.scene.control.ScrollPane;
+import javafx.scene.control.Separator;
+import javafx.scene.layout.ColumnConstraints;
+import javafx.scene.layout.GridPane;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.Priority;
+import javafx.scene.layout.Region;
+import javafx.scene.layout.VBox;
+import org.kordamp.ikonli.feather.Feather;
+import org.kordamp.ikonli.javafx.FontIcon;
+
+/** All that is known of one item: findings, path, where it was seen, who trusts it, and every field. */
+public final class ItemDetails extends VBox {
+    private static final int MOST_LINES = 50;
+
+    private final VBox body = new VBox(14);
+
+    public ItemDetails(Desk desk, Inventory inventory, Item item, Node... actions) {
+        Instant now = desk.session().now();
+        Label title = Views.paragraph(Texts.heading(item.name()), "panel-title");
+        title.setMaxWidth(Double.MAX_VALUE);
+        HBox.setHgrow(title, Priority.ALWAYS);
+        HBox header = new HBox(title, Tone.NEUTRAL.badge(Texts.of("item.kind", item.kind()), ItemTexts.icon(item)));
+        header.getStyleClass().add("panel-header");
+
+        item.findings()
+                .forEach(finding -> body.getChildren()
+                        .add(Notice.of(
+                                ItemTexts.tone(finding.severity()),
+                                Texts.sentence(finding.message()),
+                                Texts.sentence(finding.remedy()))));
+        body.getChildren().add(grid(overview(inventory, item, now)));
+        item.certificate().ifPresent(cert -> body.getChildren().addAll(new Separator(), grid(CertDetails.of(cert))));
+        body.getStyleClass().add("panel-body");
+        ScrollPane scrolling = new ScrollPane(body);
+        scrolling.setFitToWidth(true);
+        scrolling.setFocusTraversable(true);
+        scrolling.setAccessibleText(ItemTexts.summary(item, now));
+        setVgrow(scrolling, Priority.ALWAYS);
+
+        HBox footer = new HBox();
+        footer.getStyleClass().add("panel-footer");
+        item.certificate()
+                .ifPresent(cert -> footer.getChildren()
+                        .addAll(
+                                copyButton(cert),
+                                Views.button(
+                                        Texts.get("item.save"),
+                                        () -> ExportDialog.open(desk, inventory.showing(List.of(item)), Format.PEM),
+                                        "row-action")));
+        if (item.kind() == Item.Kind.TOKEN) {
+            footer.getChildren()
+                    .add(Views.button(
+                            Texts.get("item.token"),
+                            () -> desk.navigation()
+                                    .showToken(item.sightings().get(0).cluster(), item.detail()),
+                            "row-action",
+                            "leaves"));
+        }
+        footer.getChildren().addAll(actions);
+        Views.show(footer, !footer.getChildren().isEmpty());
+        getChildren().addAll(header, scrolling, footer);
+        getStyleClass().add("panel");
+    }
+
+    /** As a dialog, for a view that has no room for it. */
+    public static void open(Desk desk, Inventory inventory, Item item) {
+        Button close = new Button(Texts.get("close"));
+        close.getStyleClass().addAll("row-action", "leaves");
+        Region gap = new Region();
+        HBox.setHgrow(gap, Priority.ALWAYS);
+        ItemDetails details = new ItemDetails(desk, inventory, item, gap, close);
+        details.setMaxSize(760, 640);
+        details.setAccessibleText(ItemTexts.name(item));
+        Dialogs.Handle dialog = desk.dialogs().open(details, close, close::fire);
+        details.lookupAll(".leaves")
+                .forEach(button -> button.addEventFilter(ActionEvent.ACTION, event -> dialog.close()));
+    }
+
+    private static Button copyButton(Cert cert) {
+        Button copy = new Button(Texts.get("item.copy"), new FontIcon(Feather.COPY));
+        copy.getStyleClass().add("row-action");
+        copy.setMinWidth(USE_PREF_SIZE);
+        copy.setOnAction(event -> SecretClipboard.copyText(cert.pem(), copy));
+        return copy;
+    }
+
+    private static Map<String, String> overview(Inventory inventory, Item item, Instant now) {
+        Map<String, String> facts = new LinkedHashMap<>();
+        facts.put(Texts.get("item.until"), Texts.time(item.end()) + ", " + ItemTexts.left(item.end(), now));
+        item.limit().ifPresent(link -> facts.put(Texts.get("item.limit"), PlainText.line(link.name())));
+        if (!item.hasCertificate()) {
+            Optional.ofNullable(item.notBefore())
+                    .ifPresent(start -> facts.put(Texts.get("item.since"), Texts.time(start)));
+            put(facts, "item.subject", Stream.ofNullable(item.subject()));
+            put(facts, "item.issuer", Stream.ofNullable(item.issuer()));
+            put(facts, "item.accessor", Stream.of(item.detail()).filter(text -> item.kind() == Item.Kind.TOKEN));
+        }
+        Item.Standing standing = item.standing();
+        if (standing != null) {
+            put(
+                    facts,
+                    "item.path",
+                    standing.above().stream()
+                            .map(link -> Texts.get("item.link", link.name(), ItemTexts.left(link.notAfter(), now))));
+        }
+        if (standing != null && item.kind() == Item.Kind.AUTHORITY) {
+            put(
+                    facts,
+                    "item.twins",
+                    inventory.items().stream()
+                            .filter(other -> !other.id().equals(item.id())
+                                    && other.standing() != null
+                                    && other.standing().twins().equals(standing.twins()))
+                            .map(other -> Texts.get(
+                                    "item.twin",
+                                    ItemTexts.distinct(other),
+                                    requireNonNull(other.standing()).issuerName())));
+            put(
+                    facts,
+                    "item.trusted",
+                    inventory.nodes().stream()
+                            .filter(node -> node.roots().contains(item.id()))
+                            .map(node -> node.cluster() + "/" + node.node()));
+        }
+        put(facts, "item.seen", item.sightings().stream().map(Sighting::toString));
+        return facts;
+    }
+
+    private static void put(Map<String, String> facts, String key, Stream<String> lines) {
+        List<String> all = lines.toList();
+        if (!all.isEmpty()) {
+            facts.put(
+                    Texts.get(key),
+                    all.stream().limit(MOST_LINES).map(PlainText::line).collect(joining("\n"))
+                            + (all.size() > MOST_LINES ? "\n" + Texts.get("item.more", all.size() - MOST_LINES) : ""));
+        }
+    }
+
+    private static GridPane grid(Map<String, String> facts) {
+        GridPane grid = new GridPane();
+        grid.setHgap(10);
+        grid.setVgap(7);
+        ColumnConstraints values = new ColumnConstraints(100, 100, Double.MAX_VALUE);
+        values.setHgrow(Priority.ALWAYS);
+        grid.getColumnConstraints().addAll(new ColumnConstraints(125), values);
+        facts.forEach((name, value) -> {
+            Label label = Views.paragraph(name, "muted");
+            GridPane.setValignment(label, VPos.TOP);
+            String text = PlainText.shorten(value.lines().map(PlainText::line).collect(joining("\n")), 8000);
+            Label content = value.matches("\\p{XDigit}{16,}") ? Views.paragraph(text, "mono") : Views.paragraph(text);
+            MenuItem copy = new MenuItem(Texts.get("item.copy.value"));
+            copy.setOnAction(event -> SecretClipboard.copyText(value));
+            content.setContextMenu(new ContextMenu(copy));
+            grid.addRow(grid.getRowCount(), label, content);
+        });
+        return grid;
+    }
+}

@@ -1,0 +1,77 @@
+package dev.keyturn.ui.inventory;
+
+import dev.keyturn.base.Durations;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.inventory.Finding;
+import dev.keyturn.inventory.Item;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Tone;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import javafx.scene.control.Label;
+import org.kordamp.ikonli.Ikon;
+import org.kordamp.ikonli.feather.Feather;
+
+/** An item in the window's words. */
+public final class ItemTexts {
+    private ItemTexts() {}
+
+    public static String name(Item item) {
+        return PlainText.line(item.name());
+    }
+
+    /** With the start of its fingerprint, since CAs often share a name. */
+    public static String distinct(Item item) {
+        return PlainText.shorten(name(item), 60)
+                + (item.hasCertificate() ? " (" + item.id().substring(0, 8) + ")" : "");
+    }
+
+    public static String where(Item item) {
+        return PlainText.line(PlainText.few(item.owners()));
+    }
+
+    public static String left(Instant end, Instant now) {
+        Duration left = Duration.between(now, end);
+        return Texts.get(left.isNegative() ? "item.ago" : "item.in", Durations.roughly(left.abs()));
+    }
+
+    public static Ikon icon(Item item) {
+        return switch (item.kind()) {
+            case AUTHORITY -> Feather.SHIELD;
+            case CERTIFICATE, REPORTED -> Feather.FILE_TEXT;
+            case AUTOMATIC -> Feather.REFRESH_CW;
+            case TOKEN -> Feather.KEY;
+            case LICENCE -> Feather.AWARD;
+        };
+    }
+
+    public static Tone tone(Finding.Severity severity) {
+        return switch (severity) {
+            case CRITICAL -> Tone.DANGER;
+            case WARNING -> Tone.WARNING;
+            case INFO -> Tone.INFO;
+        };
+    }
+
+    /** Its worst finding, or that it has none. */
+    public static Label badge(Item item) {
+        return item.worst()
+                .map(finding -> tone(finding.severity()).badge(Texts.of("finding", finding.code())))
+                .orElseGet(() -> Tone.SUCCESS.badge(Texts.get("item.fine")));
+    }
+
+    /** A few lines, for a tooltip or a screen reader. */
+    public static String summary(Item item, Instant now) {
+        List<String> lines = new ArrayList<>();
+        lines.add(name(item));
+        lines.add(Texts.of("item.kind", item.kind()) + ", " + where(item));
+        lines.add(Texts.get("item.ends", Texts.time(item.end()), left(item.end(), now)));
+        item.limit()
+                .ifPresent(link ->
+                        lines.add(Texts.get("item.limited", PlainText.line(link.name()), Texts.time(item.notAfter()))));
+        item.worst().ifPresent(finding -> lines.add(Texts.sentence(finding.message())));
+        return String.join("\n", lines);
+    }
+}

@@ -1,0 +1,139 @@
+package dev.keyturn.ui.inventory;
+
+import atlantafx.base.theme.Styles;
+import dev.keyturn.base.Durations;
+import dev.keyturn.inventory.Format;
+import dev.keyturn.inventory.Inventory;
+import dev.keyturn.inventory.Scanning;
+import dev.keyturn.ui.common.Desk;
+import dev.keyturn.ui.common.Notice;
+import dev.keyturn.ui.common.Placeholder;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Tone;
+import dev.keyturn.ui.common.Views;
+import java.io.File;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import javafx.beans.value.ObservableValue;
+import javafx.scene.Node;
+import javafx.scene.control.Button;
+import javafx.scene.control.Label;
+import javafx.scene.control.ProgressIndicator;
+import javafx.scene.input.TransferMode;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.Priority;
+import javafx.scene.layout.VBox;
+import org.kordamp.ikonli.Ikon;
+import org.kordamp.ikonli.feather.Feather;
+import org.kordamp.ikonli.javafx.FontIcon;
+
+/** The top of a view of the inventory: how old the scan is, its progress, and the ways to add, export and scan. */
+public final class ScanHeader extends VBox {
+    private final Desk desk;
+    private final InventoryModel model;
+    private final Label status = Views.paragraph("", "muted");
+
+    /** {@code shown} is what an export holds. */
+    public ScanHeader(Desk desk, InventoryModel model, String title, Supplier<Inventory> shown) {
+        super(10);
+        this.desk = desk;
+        this.model = model;
+        VBox heading = new VBox(Views.label(title, "page-title"), status);
+        HBox.setHgrow(heading, Priority.ALWAYS);
+        ProgressIndicator spinner = new ProgressIndicator();
+        spinner.getStyleClass().add("spinner");
+        spinner.setAccessibleText(Texts.get("working"));
+        Button export = button("export", Feather.DOWNLOAD, () -> ExportDialog.open(desk, shown.get(), Format.HTML));
+        Button scan = button("rescan", Feather.REFRESH_CW, () -> {
+            if (model.scanning().get()) {
+                model.cancel();
+            } else {
+                model.scan();
+            }
+        });
+        HBox row = new HBox(
+                heading,
+                spinner,
+                button("watch", Feather.PLUS, () -> WatchController.open(desk, List.of())),
+                export,
+                scan);
+        row.getStyleClass().add("page-header");
+        Notice failure = new Notice();
+        getChildren().addAll(row, failure);
+
+        model.failure.subscribe(reason -> reason.ifPresentOrElse(failure::show, failure::clear));
+        model.scanning().subscribe(running -> {
+            Views.show(spinner, running);
+            scan.setText(Texts.get(running ? "inventory.stop" : "inventory.rescan"));
+            ((FontIcon) scan.getGraphic()).setIconCode(running ? Feather.X : Feather.REFRESH_CW);
+        });
+        Runnable update = () -> {
+            export.setDisable(model.inventory.get().items().isEmpty());
+            scan.setDisable(!model.hasSources());
+            status.setText(status());
+        };
+        Stream.<ObservableValue<?>>of(model.inventory, model.progress, model.scanning(), desk.session().minute)
+                .forEach(source -> source.subscribe(value -> update.run()));
+    }
+
+    /** Lets files be dropped anywhere on the view, to be watched. */
+    public static void acceptDrops(Desk desk, Node view) {
+        view.setOnDragOver(drag -> {
+            if (drag.getDragboard().hasFiles()) {
+                drag.acceptTransferModes(TransferMode.COPY);
+            }
+        });
+        view.setOnDragDropped(drop -> {
+            WatchController.open(
+                    desk,
+                    drop.getDragboard().getFiles().stream().map(File::getPath).toList());
+            drop.setDropCompleted(true);
+        });
+    }
+
+    /** Says why there is nothing to show. */
+    public static void explainEmpty(Desk desk, InventoryModel model, Placeholder state) {
+        if (model.busy().get() && model.hasSources()) {
+            state.loading(Texts.get("inventory.loading"));
+        } else if (model.hasSources()) {
+            state.empty(Feather.HELP_CIRCLE, Texts.get("inventory.nothing"), Texts.get("inventory.nothing.text"));
+            state.tint(Tone.WARNING);
+        } else {
+            state.empty(
+                    Feather.SHIELD,
+                    Texts.get("inventory.none"),
+                    Texts.get("inventory.none.text"),
+                    Views.button(
+                            Texts.get("inventory.none.action"),
+                            () -> WatchController.open(desk, List.of()),
+                            Styles.ACCENT));
+        }
+    }
+
+    private String status() {
+        String age = model.inventory
+                .get()
+                .time()
+                .map(time -> Duration.between(time, desk.session().now()))
+                .map(old -> old.toMinutes() < 1
+                        ? Texts.get("inventory.fresh")
+                        : Texts.get("inventory.age", Durations.roughly(old)))
+                .orElse(Texts.get("inventory.never"));
+        Scanning.Progress progress = model.progress.get();
+        return !model.scanning().get()
+                ? age
+                : age + " "
+                        + (progress.total() == 0
+                                ? Texts.get("inventory.loading")
+                                : Texts.get("inventory.progress", progress.done(), progress.total()));
+    }
+
+    private static Button button(String id, Ikon icon, Runnable action) {
+        Button button = Views.button(Texts.get("inventory." + id), action);
+        button.setId(id);
+        button.setGraphic(new FontIcon(icon));
+        return button;
+    }
+}

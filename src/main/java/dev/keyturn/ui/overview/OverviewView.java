@@ -1,0 +1,230 @@
+package dev.keyturn.ui.overview;
+
+import atlantafx.base.theme.Styles;
+import dev.keyturn.base.Durations;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.ghosts.GhostCounts;
+import dev.keyturn.inventory.Finding;
+import dev.keyturn.inventory.Inventory;
+import dev.keyturn.inventory.Item;
+import dev.keyturn.inventory.ItemFilter;
+import dev.keyturn.ui.common.Desk;
+import dev.keyturn.ui.common.Notice;
+import dev.keyturn.ui.common.RotationStatus;
+import dev.keyturn.ui.common.Session;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Tone;
+import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.inventory.InventoryModel;
+import dev.keyturn.ui.inventory.ItemDetails;
+import dev.keyturn.ui.inventory.ItemTexts;
+import dev.keyturn.ui.inventory.ScanHeader;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import javafx.beans.value.ObservableValue;
+import javafx.geometry.Pos;
+import javafx.scene.Node;
+import javafx.scene.control.Button;
+import javafx.scene.control.Label;
+import javafx.scene.control.ScrollPane;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.Priority;
+import javafx.scene.layout.VBox;
+import org.kordamp.ikonli.feather.Feather;
+
+/** What needs the administrator today, across all clusters. Each row leads to its remedy. */
+public final class OverviewView extends VBox {
+    private static final int MOST_ROWS = 6;
+
+    private final Desk desk;
+    private final Session session;
+    private final InventoryModel model;
+    private final VBox content = new VBox(14);
+
+    public OverviewView(Desk desk, InventoryModel model) {
+        this.desk = desk;
+        this.session = desk.session();
+        this.model = model;
+        ScrollPane scrolling = new ScrollPane(content);
+        scrolling.setFitToWidth(true);
+        setVgrow(scrolling, Priority.ALWAYS);
+        getStyleClass().add("page");
+        getChildren().addAll(new ScanHeader(desk, model, Texts.get("view.overview"), model.inventory::get), scrolling);
+        ScanHeader.acceptDrops(desk, this);
+        Stream.<ObservableValue<?>>of(
+                        model.inventory,
+                        model.scanning(),
+                        session.rotations,
+                        session.ghosts,
+                        session.minute,
+                        sceneProperty())
+                .forEach(source -> source.subscribe((before, now) -> refill()));
+    }
+
+    private void refill() {
+        if (getScene() == null) {
+            return;
+        }
+        Inventory inventory = model.inventory.get();
+        boolean scanned = inventory.time().isPresent();
+        List<RotationStatus> unfinished = session.rotations.get().stream()
+                .filter(status -> !status.rotation().isFinished())
+                .toList();
+        List<GhostCounts.Last> ghostScans = session.clusters.get().stream()
+                .flatMap(cluster -> session.ghosts.get().of(cluster.name()).stream())
+                .toList();
+        content.getChildren()
+                .setAll(new HBox(
+                        12,
+                        tile("critical", scanned, inventory.count(Finding.Severity.CRITICAL), Tone.DANGER),
+                        tile("warnings", scanned, inventory.count(Finding.Severity.WARNING), Tone.WARNING),
+                        tile("unchecked", scanned, inventory.unchecked().size(), Tone.WARNING),
+                        tile(
+                                "ghosts",
+                                !ghostScans.isEmpty(),
+                                ghostScans.stream()
+                                        .mapToInt(last -> last.ghosts().size())
+                                        .sum(),
+                                Tone.DANGER),
+                        tile("rotations", true, unfinished.size(), Tone.WARNING)));
+        Notice unchecked = new Notice();
+        unchecked.showUnchecked(inventory.unchecked());
+
+        List<Node> needs = new ArrayList<>();
+        unfinished.forEach(status -> needs.add(row(
+                status.badge(),
+                Texts.get("overview.rotation", Texts.heading(status.rotation().title())),
+                status.rotation().cluster(),
+                Texts.get("unfinished.action"),
+                () -> desk.navigation().showRotation(status.rotation()))));
+        List<Item> troubled = Stream.of(Finding.Severity.CRITICAL, Finding.Severity.WARNING)
+                .flatMap(severity -> inventory.items().stream().filter(item -> item.has(severity)))
+                .toList();
+        troubled.stream()
+                .limit(MOST_ROWS)
+                .forEach(item -> needs.add(row(
+                        ItemTexts.badge(item),
+                        Texts.heading(item.name()) + " \u00b7 " + ItemTexts.where(item),
+                        Texts.sentence(item.worst().orElseThrow().message()),
+                        Texts.get("overview.remedy"),
+                        () -> ItemDetails.open(desk, inventory, item))));
+        session.clusters.get().forEach(cluster -> ghostRow(cluster.name()).ifPresent(needs::add));
+        content.getChildren()
+                .addAll(
+                        unchecked,
+                        panel(
+                                "overview.needs",
+                                needs,
+                                scanned ? "overview.calm" : "overview.waiting",
+                                troubled.size() > MOST_ROWS ? Texts.get("overview.all", troubled.size()) : "",
+                                ItemFilter.Sort.FINDINGS),
+                        panel(
+                                "overview.next",
+                                next(inventory),
+                                scanned ? "overview.undated" : "overview.waiting",
+                                Texts.get("overview.timeline"),
+                                ItemFilter.Sort.ALL));
+        if (!inventory.notes().isEmpty()) {
+            content.getChildren()
+                    .add(Notice.of(
+                            Tone.NEUTRAL,
+                            Texts.get("overview.notes"),
+                            "",
+                            Views.lines(inventory.notes().stream()
+                                    .map(Texts::sentence)
+                                    .toList())));
+        }
+    }
+
+    private List<Node> next(Inventory inventory) {
+        Instant now = session.now();
+        return inventory.items().stream()
+                .filter(item -> item.end().isAfter(now) && item.stopsBy(item.end()))
+                .limit(MOST_ROWS)
+                .map(item -> row(
+                        Views.label(ItemTexts.left(item.end(), now), "strong"),
+                        Texts.heading(item.name()) + " \u00b7 " + ItemTexts.where(item),
+                        Texts.of("item.kind", item.kind()) + ", " + Texts.time(item.end())
+                                + item.limit()
+                                        .map(link -> ", " + Texts.get("overview.limit", Texts.heading(link.name())))
+                                        .orElse(""),
+                        Texts.get("overview.details"),
+                        () -> ItemDetails.open(desk, inventory, item)))
+                .toList();
+    }
+
+    private Optional<Node> ghostRow(String cluster) {
+        Optional<GhostCounts.Last> last = session.ghosts.get().of(cluster);
+        Runnable scan = () -> desk.navigation().scanForGhosts(cluster);
+        if (last.isEmpty()) {
+            return Optional.of(row(
+                    Tone.NEUTRAL.badge(Texts.get("overview.unscanned"), Feather.HELP_CIRCLE),
+                    Texts.get("overview.ghosts.never", cluster),
+                    Texts.get("overview.ghosts.never.text"),
+                    Texts.get("overview.scan"),
+                    scan));
+        }
+        int ghosts = last.get().ghosts().size();
+        return ghosts == 0 && last.get().unchecked() == 0
+                ? Optional.empty()
+                : Optional.of(row(
+                        ghosts > 0
+                                ? Tone.DANGER.badge(Texts.get("overview.ghosts"))
+                                : Tone.WARNING.badge(Texts.get("overview.unchecked")),
+                        Texts.get(
+                                ghosts > 0 ? "overview.ghosts.found" : "overview.ghosts.partly",
+                                PlainText.count(ghosts, "ghost"),
+                                cluster),
+                        Texts.get(
+                                "inventory.age",
+                                Durations.roughly(Duration.between(last.get().time(), session.now()))),
+                        Texts.get("overview.scan"),
+                        scan));
+    }
+
+    private Node panel(String title, List<Node> rows, String empty, String link, ItemFilter.Sort sort) {
+        Label heading = Views.label(Texts.get(title), "panel-title");
+        heading.setMaxWidth(Double.MAX_VALUE);
+        HBox.setHgrow(heading, Priority.ALWAYS);
+        HBox header = new HBox(heading);
+        header.getStyleClass().add("panel-header");
+        if (!link.isEmpty()) {
+            header.getChildren()
+                    .add(Views.button(
+                            link, () -> desk.navigation().showExpiry(sort), Styles.FLAT, Styles.ACCENT, "row-action"));
+        }
+        VBox panel = new VBox(header);
+        panel.getStyleClass().add("panel");
+        panel.getChildren()
+                .addAll(rows.isEmpty() ? List.of(Views.paragraph(Texts.get(empty), "muted", "panel-body")) : rows);
+        return panel;
+    }
+
+    private static Node row(Label status, String title, String text, String action, Runnable remedy) {
+        HBox lead = new HBox(status);
+        lead.setAlignment(Pos.CENTER_LEFT);
+        lead.setMinWidth(135);
+        VBox words = new VBox(1, Views.paragraph(title), Views.paragraph(text, "muted"));
+        HBox.setHgrow(words, Priority.ALWAYS);
+        Button button = Views.button(action, remedy, "row-action");
+        button.setAccessibleText(action + ": " + status.getText() + ", " + title);
+        HBox row = new HBox(lead, words, button);
+        row.getStyleClass().add("overview-row");
+        return row;
+    }
+
+    /** A figure that is not known is a dash, never a zero. */
+    private static Node tile(String key, boolean known, long count, Tone ifAny) {
+        Label figure = Views.label(known ? "%,d".formatted(count) : "\u2013", "tile-figure");
+        figure.setId("count-" + key);
+        VBox tile = new VBox(figure, Views.label(Texts.get("overview." + key), "muted"));
+        tile.getStyleClass().addAll("tile", (count > 0 ? ifAny : Tone.NEUTRAL).style());
+        tile.setPrefWidth(100);
+        HBox.setHgrow(tile, Priority.ALWAYS);
+        return tile;
+    }
+}

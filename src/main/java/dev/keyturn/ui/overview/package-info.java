@@ -1,0 +1,5 @@
+/** The view that the window opens on. */
+@NullMarked
+package dev.keyturn.ui.overview;
+
+import org.jspecify.annotations.NullMarked;
