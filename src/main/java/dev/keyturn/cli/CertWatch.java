@@ -1,13 +1,18 @@
 package dev.keyturn.cli;
 
 import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.Secret;
 import dev.keyturn.inventory.Target;
 import dev.keyturn.inventory.WatchList;
+import dev.keyturn.pki.Cert;
+import dev.keyturn.pki.Certificates;
 import dev.keyturn.workspace.Workspace;
+import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 @Command(
         name = "watch",
@@ -16,15 +21,28 @@ final class CertWatch extends Subcommand {
     @Mixin
     TargetOptions input;
 
+    @Option(
+            names = "--trust",
+            paramLabel = "F",
+            description = "Roots to judge the watched targets against, besides the system's and the clusters'.")
+    List<String> trust = new ArrayList<>();
+
     @Override
     int run(Cli cli) {
         List<Target> targets = input.read(cli.terminal, bad -> {
             throw new BadInputException(bad.source() + ": " + bad.message(), "");
         });
         List<Secret> passwords = input.passwords(cli.terminal);
+        List<Cert> roots = trust.stream()
+                .flatMap(file -> Certificates.readAuthorities(InputFiles.path(file), passwords).stream())
+                .map(Cert::of)
+                .toList();
         Workspace workspace = open(cli);
         if (!targets.isEmpty()) {
             workspace.expiries().watch(targets, passwords);
+        }
+        if (!roots.isEmpty()) {
+            workspace.expiries().trust(roots);
         }
         return print(cli, json, workspace);
     }

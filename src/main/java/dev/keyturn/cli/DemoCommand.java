@@ -50,6 +50,7 @@ final class DemoCommand extends Subcommand {
                     PASSPHRASE);
             workspace.clusters().add(demo.saved(), false);
             workspace.expiries().watch(List.of(new Target.Place(demo.certificateFile())), List.of());
+            workspace.expiries().trust(List.of(demo.outsideRoot()));
             Cancellation stop = cli.interruption.arm();
             if (!noWindow) {
                 if (cli.window.openDemo(workspace, PASSPHRASE, stop)) {

@@ -10,7 +10,6 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -41,9 +40,7 @@ public record AuthorityTree(String name, @Nullable Item item, boolean crossSigne
                     : standing.above().get(0).id();
             if (ids.contains(issuer)) {
                 byIssuer.computeIfAbsent(issuer, id -> new ArrayList<>()).add(item);
-            } else if (issuer.isEmpty()
-                    && item.subject() != null
-                    && item.subject().equals(item.issuer())) {
+            } else if (issuer.isEmpty() && item.isSelfIssued()) {
                 roots.add(item);
                 if (standing != null) {
                     rootTwins.add(standing.twins());
@@ -80,7 +77,7 @@ public record AuthorityTree(String name, @Nullable Item item, boolean crossSigne
                 if (placed.add(item.id())) {
                     boolean crossSigned = item.kind() == Item.Kind.AUTHORITY
                             && item.standing() != null
-                            && !Objects.equals(item.subject(), item.issuer())
+                            && !item.isSelfIssued()
                             && rootTwins.contains(item.standing().twins());
                     trees.add(new AuthorityTree(
                             item.name(), item, crossSigned, below(byIssuer.getOrDefault(item.id(), List.of()))));

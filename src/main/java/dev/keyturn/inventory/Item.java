@@ -85,15 +85,19 @@ public record Item(
         return Optional.ofNullable(first);
     }
 
-    /** If nobody acts. An automatic certificate is renewed by then, unless it is overdue or its chain ends. */
+    /** If nobody acts. An automatic certificate is renewed by then, unless it is overdue or a CA on its path ends. */
     public boolean stopsBy(Instant time) {
-        if (kind != Kind.AUTOMATIC
-                || findings.stream()
-                        .anyMatch(
-                                each -> each.code() == Finding.Code.EXPIRED || each.code() == Finding.Code.EXPIRING)) {
-            return !end().isAfter(time);
-        }
-        return limit().filter(link -> !link.notAfter.isAfter(time)).isPresent();
+        boolean renewed = kind == Kind.AUTOMATIC
+                && findings.stream()
+                        .noneMatch(each -> each.severity() == Finding.Severity.CRITICAL
+                                && (each.code() == Finding.Code.EXPIRED || each.code() == Finding.Code.EXPIRING));
+        return renewed
+                ? standing != null && standing.above.stream().anyMatch(link -> !link.notAfter.isAfter(time))
+                : !end().isAfter(time);
+    }
+
+    public boolean isSelfIssued() {
+        return subject != null && subject.equals(issuer);
     }
 
     public boolean hasCertificate() {

@@ -1,7 +1,10 @@
 package dev.keyturn.inventory;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
+import dev.keyturn.pki.Cert;
+import dev.keyturn.pki.Contents;
 import dev.keyturn.preferences.Section;
 import java.util.Collection;
 import java.util.List;
@@ -18,11 +21,22 @@ public record WatchList(List<Watched> all) {
      * A target that is read anew each time.
      *
      * @param pem a copy of its certificates instead, for what was pasted or needs a password; otherwise null
+     * @param trusted whether the copy is a root that the other targets are judged against
      */
-    public record Watched(String target, @Nullable String pem) {
+    public record Watched(String target, @Nullable String pem, boolean trusted) {
         public Target toTarget() {
             return pem == null ? Target.parse(target) : new Target.Given(target, pem.getBytes(UTF_8));
         }
+    }
+
+    public List<Cert> roots() {
+        return all.stream()
+                .filter(each -> each.trusted && each.pem != null)
+                .flatMap(each ->
+                        Contents.read(requireNonNull(each.pem).getBytes(UTF_8), each.target, List.of())
+                                .certificates()
+                                .stream())
+                .toList();
     }
 
     public WatchList with(List<Watched> added) {

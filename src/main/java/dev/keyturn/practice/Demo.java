@@ -8,6 +8,8 @@ import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.SavedCluster;
 import dev.keyturn.consul.Esm;
+import dev.keyturn.pki.Cert;
+import dev.keyturn.pki.Contents;
 import dev.keyturn.preferences.StateFolder;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -51,6 +53,13 @@ public final class Demo implements AutoCloseable {
     /** Where one simulated service reads its token. */
     public Path tokenFile() {
         return folder.resolve("payments.token");
+    }
+
+    /** The root of the chain that the demo watches. */
+    public Cert outsideRoot() {
+        List<Cert> chain = Contents.read(InputFiles.read(certificateFile()), "the demo's chain", List.of())
+                .certificates();
+        return chain.get(chain.size() - 1);
     }
 
     /** A chain that belongs to no cluster, for the demo to watch. */

@@ -97,7 +97,8 @@ public final class Expiries {
                                     .map(WatchList.Watched::toTarget)
                                     .toList(),
                             null,
-                            clusterRoots,
+                            Stream.concat(clusterRoots.stream(), watched().roots().stream())
+                                    .toList(),
                             List.of(),
                             null,
                             null)
@@ -118,9 +119,19 @@ public final class Expiries {
      * Adds targets to every later scan, or none of them if one is a file without a certificate. A password is not kept,
      * so of a file that needs one the certificates are copied, as they are of pasted text.
      */
-    public List<WatchList.Watched> watch(List<Target> targets, List<Secret> passwords) {
-        List<WatchList.Watched> added =
-                targets.stream().map(target -> watched(target, passwords)).toList();
+    public void watch(List<Target> targets, List<Secret> passwords) {
+        add(targets.stream().map(target -> watched(target, passwords)).toList());
+    }
+
+    /** For judging the watched targets. No connection ever relies on these roots. */
+    public void trust(List<Cert> roots) {
+        add(roots.stream()
+                .map(root -> new WatchList.Watched(
+                        "trusted root " + root.name() + " (" + root.sha256().substring(0, 8) + ")", root.pem(), true))
+                .toList());
+    }
+
+    private void add(List<WatchList.Watched> added) {
         preferences.update(draft -> {
             draft.change(WatchList.SECTION, list -> list.with(added));
             log(
@@ -131,7 +142,6 @@ public final class Expiries {
                                     .map(WatchList.Watched::target)
                                     .toList()));
         });
-        return added;
     }
 
     public void unwatch(List<String> typed) {
@@ -188,11 +198,11 @@ public final class Expiries {
                                 .requireCertificates());
             }
         }
-        return new WatchList.Watched(nameOf(target), null);
+        return new WatchList.Watched(nameOf(target), null, false);
     }
 
     private static WatchList.Watched copy(String name, List<Cert> certificates) {
-        return new WatchList.Watched(name, certificates.stream().map(Cert::pem).collect(joining()));
+        return new WatchList.Watched(name, certificates.stream().map(Cert::pem).collect(joining()), false);
     }
 
     private static String nameOf(Target target) {

@@ -72,6 +72,23 @@ class WatchTest {
         assertThat(kept).doesNotExist();
     }
 
+    @Test
+    void aPrivateRootCanBeTrustedAndNoLonger() {
+        openssl.make("root", "/CN=Private", null, 900, Openssl.CA);
+        admin.run("cert", "watch", openssl.make("leaf", "/CN=leaf", "root", 90, ""))
+                .exits(0);
+        assertThat(new Certs(admin.run("cert", "scan", "--json")).findings()).containsExactly("warning untrusted");
+
+        String entry = admin.run("cert", "watch", "--trust", openssl.path("root.pem"), "--json")
+                .json()
+                .at("/watched/1")
+                .asText();
+        assertThat(new Certs(admin.run("cert", "scan", "--json")).findings()).isEmpty();
+
+        admin.run("cert", "unwatch", entry).exits(0);
+        assertThat(new Certs(admin.run("cert", "scan", "--json")).findings()).containsExactly("warning untrusted");
+    }
+
     private static List<String> names(Admin.Result scan) {
         return new Certs(scan)
                 .all().stream().map(each -> each.path("name").asText()).toList();

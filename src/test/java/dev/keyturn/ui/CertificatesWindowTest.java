@@ -239,6 +239,13 @@ class CertificatesWindowTest {
             window.open(admin.wiring(), main -> main.showDemo(snapshot, Secret.of("demo")));
             window.awaitText("Scanned just now.");
             assertThat(window.text()).contains("Expiring", "Old root", "has not been scanned for ghost services");
+            window.click("#authoritiesTab");
+            window.click("Example Corp Root");
+            window.screenshot("authorities-untrusted");
+            window.click("Trust");
+            await().untilAsserted(() ->
+                    assertThat(window.text()).contains("trusted root Example").doesNotContain("Untrusted"));
+            window.click("#overviewTab");
             window.screenshot("overview");
             window.click("#expiryTab");
             window.screenshot("expiry");

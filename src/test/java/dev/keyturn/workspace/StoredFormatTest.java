@@ -5,8 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.keyturn.base.Secret;
 import dev.keyturn.base.WriteObserver;
+import dev.keyturn.cluster.HostRule;
 import dev.keyturn.cluster.SavedCluster;
+import dev.keyturn.cluster.SavedCockroach;
+import dev.keyturn.ghosts.GhostCounts;
+import dev.keyturn.inventory.WatchList;
 import dev.keyturn.lab.Admin;
+import dev.keyturn.pki.Cert;
 import dev.keyturn.pki.Identity;
 import dev.keyturn.preferences.Preferences;
 import dev.keyturn.preferences.StateFolder;
@@ -29,29 +34,40 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Opens a sample of each released format, written on a simulated cluster. A sample is never changed. */
+/** Opens a sample of each released format, written on a throwaway cluster. A sample is never changed. */
 class StoredFormatTest {
     @TempDir
     Path home;
 
+    private final Clock then = Clock.fixed(Instant.parse("2026-12-25T00:00:00Z"), ZoneOffset.UTC);
+
+    @Test
+    void soDoItsHostsCockroachesWatchedTargetsAndGhosts() throws IOException {
+        Workspace workspace = open("format-1-estate.bin", Admin.PASSPHRASE);
+
+        assertThat(workspace.hosts().saved().of("lab"))
+                .containsExactly(HostRule.of("db-*", "ops@{address}", true, "/data", List.of("/config"), "/certs"));
+        SavedCockroach db = workspace.cockroaches().saved().find("db").orElseThrow();
+        assertThat(db).hasNoNullFieldsOrPropertiesExcept("cookie");
+        assertThat(db.password()).isEqualTo(Secret.of("sample password"));
+        assertThat(workspace.cockroaches().saved().find("db2").orElseThrow().cookie())
+                .isEqualTo(Secret.of("sample cookie"));
+        WatchList watched = workspace.expiries().watched();
+        assertThat(watched.all().get(0).target()).isEqualTo("vault.example.com:8200");
+        assertThat(watched.roots()).extracting(Cert::name).containsExactly("Sample");
+        GhostCounts.Last ghosts = workspace.ghosts().counts().of("lab").orElseThrow();
+        assertThat(ghosts).hasNoNullFieldsOrProperties();
+        assertThat(ghosts.ghosts()).containsExactly("c2 frozen");
+        assertThat(workspace.rotations().records().all().get(0).pause().missed())
+                .map(Object::toString)
+                .containsExactly("services@c1");
+    }
+
     @Test
     void formatOneOpensWhole() throws IOException {
         StateFolder folder = new StateFolder(home);
-        try (InputStream sample = getClass().getResourceAsStream("format-1.bin")) {
-            Files.copy(sample, folder.preferences());
-        }
-        Clock then = Clock.fixed(Instant.parse("2026-12-25T00:00:00Z"), ZoneOffset.UTC);
         Secret passphrase = Secret.of("format one");
-        Workspace workspace = Workspace.open(
-                new Wiring(
-                        Map.of(),
-                        folder,
-                        then,
-                        Duration.ofSeconds(1),
-                        Admin.QUICK,
-                        Admin.CHEAP,
-                        WriteObserver.logging()),
-                passphrase);
+        Workspace workspace = open("format-1.bin", passphrase);
 
         SavedCluster cluster = workspace.clusters().saved().choose("simulated");
         assertThat(cluster).hasNoNullFieldsOrProperties();
@@ -100,5 +116,22 @@ class StoredFormatTest {
                         paused.successor().secret().reveal()))
                 .doesNotHaveDuplicates()
                 .allMatch(secret -> secret.length() == 36);
+    }
+
+    private Workspace open(String name, Secret passphrase) throws IOException {
+        StateFolder folder = new StateFolder(home);
+        try (InputStream sample = getClass().getResourceAsStream(name)) {
+            Files.copy(sample, folder.preferences());
+        }
+        return Workspace.open(
+                new Wiring(
+                        Map.of(),
+                        folder,
+                        then,
+                        Duration.ofSeconds(1),
+                        Admin.QUICK,
+                        Admin.CHEAP,
+                        WriteObserver.logging()),
+                passphrase);
     }
 }

@@ -105,7 +105,7 @@ public final class AuthoritiesController {
                     row.prefWidthProperty()
                             .bind(widthProperty()
                                     .subtract(row.layoutXProperty())
-                                    .subtract(10));
+                                    .subtract(22));
                 }
             }
         });
@@ -143,6 +143,7 @@ public final class AuthoritiesController {
                 top -> {
                     Optional<String> before = selected().map(Item::id);
                     top.setExpanded(true);
+                    top.getChildren().forEach(authority -> authority.setExpanded(true));
                     tree.setRoot(top);
                     tree.getSelectionModel().clearSelection();
                     before.flatMap(id -> find(top, id))
@@ -211,7 +212,7 @@ public final class AuthoritiesController {
                 Texts.get("compare.action"),
                 () -> {
                     pin(null);
-                    Comparison.open(desk, first, second.orElseThrow());
+                    CompareDialog.open(desk, first, second.orElseThrow());
                 },
                 Styles.ACCENT,
                 "row-action");

@@ -39,7 +39,7 @@ final class ExpiryTable extends TableView<Item> {
                         ? ""
                         : item.sightings().get(0).owner()),
                 ItemTexts::where);
-        Views.column(column("item.until", 150, 150), Item.SOONEST_FIRST, item -> Texts.time(item.end()));
+        Views.column(column("item.until", 165, 165), Item.SOONEST_FIRST, item -> Texts.time(item.end()));
         Views.column(
                 column("expiry.left", 110, 110), Item.SOONEST_FIRST, item -> ItemTexts.left(item.end(), clock.get()));
         Views.column(

@@ -103,7 +103,7 @@ final class TimelineChart extends Region {
         double bar = scroll.prefWidth(-1);
         double sight = Math.max(1, getHeight() - 6 - TimelinePainter.AXIS);
         double beyond = Math.max(0, rows.size() * TimelinePainter.ROW - sight);
-        canvas.setWidth(Math.max(0, getWidth() - 6));
+        canvas.setWidth(Math.max(0, getWidth() - 6 - (beyond > 0 ? bar : 0)));
         canvas.setHeight(Math.max(0, getHeight() - 6));
         canvas.relocate(3, 3);
         scroll.resizeRelocate(getWidth() - bar - 3, TimelinePainter.AXIS + 3, bar, sight);

@@ -168,8 +168,10 @@ final class TimelinePainter {
                 .distinct()
                 .limit(2)
                 .toList();
-        if (nodes.size() == 1 && used < NAMES - 40 && !item.name().contains(nodes.get(0))) {
-            text(Ink.MUTED, small, fitted(PlainText.line(nodes.get(0)), small, NAMES - 8 - used), used, middle);
+        String note = ItemTexts.signer(item)
+                .orElse(nodes.size() == 1 && !item.name().contains(nodes.get(0)) ? PlainText.line(nodes.get(0)) : "");
+        if (used < NAMES - 50) {
+            text(Ink.MUTED, small, fitted(note, small, NAMES - 8 - used), used, middle);
         }
     }
 
@@ -190,7 +192,8 @@ final class TimelinePainter {
         if (written > end) {
             hatch(ink, end, top, written - end);
         }
-        String left = ItemTexts.left(item.end(), frame.now);
+        String left = Texts.get(
+                item.limit().isPresent() ? "timeline.limited" : "timeline.ends", ItemTexts.left(item.end(), frame.now));
         double room = widthOf(left, small) + 8;
         if (written + room < canvas.getWidth()) {
             text(Ink.MUTED, small, left, Math.max(NAMES, written) + 6, middle);

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.PlainText;
+import dev.keyturn.inventory.Finding;
 import dev.keyturn.inventory.Format;
 import dev.keyturn.inventory.Inventory;
 import dev.keyturn.inventory.Item;
@@ -12,6 +13,7 @@ import dev.keyturn.pki.Cert;
 import dev.keyturn.pki.CertDetails;
 import dev.keyturn.ui.common.Desk;
 import dev.keyturn.ui.common.Dialogs;
+import dev.keyturn.ui.common.Job;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.SecretClipboard;
 import dev.keyturn.ui.common.Texts;
@@ -80,6 +82,22 @@ public final class ItemDetails extends VBox {
                                         Texts.get("item.save"),
                                         () -> ExportDialog.open(desk, inventory.showing(List.of(item)), Format.PEM),
                                         "row-action")));
+        if (isUntrustedRootOutsideClusters(item)) {
+            footer.getChildren()
+                    .add(Views.button(
+                            Texts.get("item.trust"),
+                            () -> new Job()
+                                    .run(
+                                            () -> desk.session()
+                                                    .workspace
+                                                    .expiries()
+                                                    .trust(item.certificate().stream()
+                                                            .toList()),
+                                            () -> desk.session().reload(() -> {}),
+                                            desk.dialogs()::report),
+                            "row-action",
+                            "leaves"));
+        }
         if (item.kind() == Item.Kind.TOKEN) {
             footer.getChildren()
                     .add(Views.button(
@@ -107,6 +125,14 @@ public final class ItemDetails extends VBox {
         Dialogs.Handle dialog = desk.dialogs().open(details, close, close::fire);
         details.lookupAll(".leaves")
                 .forEach(button -> button.addEventFilter(ActionEvent.ACTION, event -> dialog.close()));
+    }
+
+    private static boolean isUntrustedRootOutsideClusters(Item item) {
+        return item.standing() != null
+                && !item.standing().trusted()
+                && item.isSelfIssued()
+                && item.findings().stream().anyMatch(each -> each.code() == Finding.Code.UNTRUSTED)
+                && item.sightings().stream().allMatch(each -> each.cluster().isEmpty());
     }
 
     private static Button copyButton(Cert cert) {

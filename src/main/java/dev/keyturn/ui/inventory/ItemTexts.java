@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import javafx.scene.control.Label;
 import org.kordamp.ikonli.Ikon;
 import org.kordamp.ikonli.feather.Feather;
@@ -28,6 +29,13 @@ public final class ItemTexts {
                 + (item.hasCertificate() ? " (" + item.id().substring(0, 8) + ")" : "");
     }
 
+    /** A cross-signed copy has its root's name, so a CA's signer is what tells it apart. */
+    public static Optional<String> signer(Item item) {
+        return Optional.ofNullable(item.standing())
+                .filter(standing -> item.kind() == Item.Kind.AUTHORITY && !item.isSelfIssued())
+                .map(standing -> Texts.get("item.signer", PlainText.line(standing.issuerName())));
+    }
+
     public static String where(Item item) {
         return PlainText.line(PlainText.few(item.owners()));
     }
@@ -35,6 +43,11 @@ public final class ItemTexts {
     public static String left(Instant end, Instant now) {
         Duration left = Duration.between(now, end);
         return Texts.get(left.isNegative() ? "item.ago" : "item.in", Durations.roughly(left.abs()));
+    }
+
+    public static String kind(Item item) {
+        return Texts.of("item.kind", item.kind())
+                + signer(item).map(signer -> " " + signer).orElse("");
     }
 
     public static Ikon icon(Item item) {
@@ -66,7 +79,7 @@ public final class ItemTexts {
     public static String summary(Item item, Instant now) {
         List<String> lines = new ArrayList<>();
         lines.add(name(item));
-        lines.add(Texts.of("item.kind", item.kind()) + ", " + where(item));
+        lines.add(kind(item) + ", " + where(item));
         lines.add(Texts.get("item.ends", Texts.time(item.end()), left(item.end(), now)));
         item.limit()
                 .ifPresent(link ->

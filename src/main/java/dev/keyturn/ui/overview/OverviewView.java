@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import javafx.beans.value.ObservableValue;
+import javafx.geometry.Insets;
 import javafx.geometry.Pos;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
@@ -52,6 +53,9 @@ public final class OverviewView extends VBox {
         ScrollPane scrolling = new ScrollPane(content);
         scrolling.setFitToWidth(true);
         setVgrow(scrolling, Priority.ALWAYS);
+        // The scroll bar lies in the page's margin.
+        setMargin(scrolling, new Insets(0, -16, 0, 0));
+        content.setPadding(new Insets(0, 16, 0, 0));
         getStyleClass().add("page");
         getChildren().addAll(new ScanHeader(desk, model, Texts.get("view.overview"), model.inventory::get), scrolling);
         ScanHeader.acceptDrops(desk, this);
@@ -148,7 +152,7 @@ public final class OverviewView extends VBox {
                 .map(item -> row(
                         Views.label(ItemTexts.left(item.end(), now), "strong"),
                         Texts.heading(item.name()) + " \u00b7 " + ItemTexts.where(item),
-                        Texts.of("item.kind", item.kind()) + ", " + Texts.time(item.end())
+                        ItemTexts.kind(item) + ", " + Texts.time(item.end())
                                 + item.limit()
                                         .map(link -> ", " + Texts.get("overview.limit", Texts.heading(link.name())))
                                         .orElse(""),

@@ -19,8 +19,8 @@ import javafx.scene.layout.Priority;
 import javafx.scene.layout.VBox;
 
 /** Two certificates side by side, with each field that differs marked. */
-final class Comparison {
-    private Comparison() {}
+final class CompareDialog {
+    private CompareDialog() {}
 
     static void open(Desk desk, Item first, Item second) {
         Map<String, String> left = CertDetails.of(first.certificate().orElseThrow());
@@ -51,7 +51,8 @@ final class Comparison {
         HBox footer = new HBox(close);
         footer.getStyleClass().add("sheet-footer");
         VBox card = new VBox(header, scrolling, footer);
-        card.setMaxSize(980, 660);
+        card.setMaxWidth(980);
+        card.maxHeightProperty().bind(rows.heightProperty().add(130));
         card.setAccessibleText(title);
         Dialogs.Handle dialog = desk.dialogs().open(card, close, close::fire);
         close.setOnAction(event -> dialog.close());

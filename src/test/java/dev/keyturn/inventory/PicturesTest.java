@@ -1,0 +1,88 @@
+package dev.keyturn.inventory;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.IntRange;
+import org.junit.jupiter.api.Test;
+
+/** What the views draw from: the tree of authorities, the span of time and the date marker. */
+class PicturesTest {
+    private static final Instant START = Instant.parse("2030-01-01T00:00:00Z");
+
+    @Property(seed = "4", tries = 200)
+    void everyCertificateIsInTheTreeOnceWhoeverSignedWhom(@ForAll long seed) {
+        Random random = new Random(seed);
+        List<Item> items = IntStream.range(0, 12)
+                .mapToObj(i -> item(
+                        "c" + i, Item.Kind.AUTHORITY, 100, new Item.Link("c" + random.nextInt(15), "above", day(200))))
+                .toList();
+
+        assertThat(AuthorityTree.of(items).stream().flatMap(PicturesTest::itemsOf))
+                .containsExactlyInAnyOrderElementsOf(items);
+    }
+
+    @Property(seed = "5", tries = 200)
+    void aZoomKeepsItsPivotAndItsTicksAreInSight(
+            @ForAll @IntRange(min = -14, max = 9) int doublings, @ForAll @IntRange(max = 100) int percent) {
+        Span first = Span.ahead(START, Duration.ofDays(365));
+        Span zoomed = first.zoomed(Math.pow(2, doublings), percent / 100.0);
+
+        assertThat(Duration.between(first.at(percent / 100.0), zoomed.at(percent / 100.0)))
+                .isZero();
+        assertThat(zoomed.length()).isBetween(Span.SHORTEST, Span.LONGEST);
+        assertThat(zoomed.ticks(8, ZoneId.of("Europe/Berlin")))
+                .hasSizeBetween(2, 9)
+                .allMatch(tick -> zoomed.share(tick.time()) >= 0 && zoomed.share(tick.time()) <= 1);
+    }
+
+    @Test
+    void theMarkerStopsAnAutomaticLeafOnlyWithItsChain() {
+        Item.Link issuer = new Item.Link("ca", "CA", day(40));
+        List<Item> items = List.of(
+                item("automatic", Item.Kind.AUTOMATIC, 3, issuer),
+                item("manual", Item.Kind.CERTIFICATE, 20, issuer),
+                item("long", Item.Kind.CERTIFICATE, 90, issuer));
+
+        assertThat(stoppedBy(19, items)).isEmpty();
+        assertThat(stoppedBy(20, items)).containsExactly("manual");
+        assertThat(stoppedBy(40, items)).containsExactly("automatic", "manual", "long");
+    }
+
+    private static List<String> stoppedBy(int day, List<Item> items) {
+        return new ItemFilter("", ItemFilter.Sort.STOPPED, null, day(day))
+                .apply(items).stream().map(Item::id).toList();
+    }
+
+    private static Stream<Item> itemsOf(AuthorityTree tree) {
+        return Stream.concat(
+                Stream.ofNullable(tree.item()), tree.signed().stream().flatMap(PicturesTest::itemsOf));
+    }
+
+    private static Item item(String id, Item.Kind kind, int days, Item.Link issuer) {
+        return new Item(
+                id,
+                kind,
+                id,
+                "CN=" + id,
+                "CN=" + issuer.id(),
+                START,
+                day(days),
+                "",
+                new Item.Standing(true, List.of(issuer), List.of(), id, issuer.name()),
+                List.of(),
+                List.of());
+    }
+
+    private static Instant day(int count) {
+        return START.plus(Duration.ofDays(count));
+    }
+}
