@@ -2,10 +2,13 @@ package dev.keyturn.cli;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.Durations;
 import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.PlainText;
 import dev.keyturn.inventory.Horizon;
 import dev.keyturn.inventory.Inventory;
 import dev.keyturn.workspace.Workspace;
+import java.time.Duration;
 import java.time.Instant;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -48,6 +51,13 @@ final class CertScan extends Subcommand {
                     : new BadInputException(
                             "there is nothing to scan",
                             "add a cluster with 'keyturn cluster add', or a target with 'keyturn cert watch'");
+        }
+        if (last) {
+            Instant time = inventory.time().orElseThrow();
+            cli.terminal.tell("This scan is "
+                    + Durations.roughly(
+                            Duration.between(time, workspace.wiring().clock().instant())) + " old, from "
+                    + PlainText.time(time) + ".");
         }
         return report.print(cli, format, inventory);
     }

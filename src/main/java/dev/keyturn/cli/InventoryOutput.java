@@ -18,11 +18,11 @@ import java.util.stream.Stream;
 final class InventoryOutput {
     private InventoryOutput() {}
 
-    static void print(Terminal terminal, Inventory inventory, boolean details) {
+    static void print(Terminal terminal, Inventory inventory, Instant now, boolean details) {
         if (details) {
             inventory.items().forEach(item -> details(terminal, item));
         } else {
-            table(terminal, inventory);
+            table(terminal, inventory, now);
         }
         inventory
                 .keys()
@@ -38,8 +38,7 @@ final class InventoryOutput {
         terminal.print(inventory.summary());
     }
 
-    private static void table(Terminal terminal, Inventory inventory) {
-        Instant now = inventory.time().orElse(Instant.EPOCH);
+    private static void table(Terminal terminal, Inventory inventory, Instant now) {
         Table table = new Table("STOPS WORKING", "IN", "STATUS", "KIND", "NAME", "SHA-256", "SEEN AT");
         inventory
                 .items()

@@ -1,5 +1,7 @@
 package dev.keyturn.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Deadline;
 import dev.keyturn.base.KeyturnException;
@@ -116,7 +118,11 @@ final class ReportOptions {
         export(word)
                 .ifPresentOrElse(
                         each -> each.write(shown, cli.terminal.out()),
-                        () -> InventoryOutput.print(cli.terminal, shown, word.equals("details")));
+                        () -> InventoryOutput.print(
+                                cli.terminal,
+                                shown,
+                                requireNonNullElse(time(), cli.wiring.clock().instant()),
+                                word.equals("details")));
         Subcommand.mentionUnchecked(cli, shown.unchecked());
         return shown.needsAttention() ? Cli.ATTENTION : Cli.DONE;
     }

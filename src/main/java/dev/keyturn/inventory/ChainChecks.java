@@ -17,6 +17,7 @@ final class ChainChecks {
     /** Lists a served chain, and judges what was sent along with its leaf. */
     static void served(Survey survey, List<Cert> chain, Sighting where, Instant now) {
         survey.see(chain, where);
+        survey.describe(chain.get(0), seen -> seen.servedWith.put(where, chain));
         order(survey, chain, where);
         chain.stream()
                 .skip(1)

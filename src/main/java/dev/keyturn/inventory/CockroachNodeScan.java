@@ -38,7 +38,11 @@ final class CockroachNodeScan {
 
     private List<Cert> onHttp = List.of();
 
-    CockroachNodeScan(CockroachCluster cluster, Scanning scanning, Survey survey, CockroachNode node) {
+    /** From 22.1 on, a key that root owns may be readable by its group. */
+    private final boolean sparesRootsKeys;
+
+    CockroachNodeScan(CockroachCluster cluster, Scanning scanning, Survey survey, CockroachNode node, String version) {
+        this.sparesRootsKeys = !version.matches("v?(\\d|1\\d|2[01])\\..*");
         this.cluster = cluster;
         this.scanning = scanning;
         this.survey = survey;
@@ -97,8 +101,7 @@ final class CockroachNodeScan {
         List<Cert> known = survey.certificates();
         for (Loaded file :
                 loaded.stream().filter(each -> each.certificates().isEmpty()).toList()) {
-            Sighting where = survey.at(
-                    node.name(), Sighting.How.LOADED, "loaded " + file.file().fileName());
+            Sighting where = where(file);
             file.descriptions()
                     .forEach(each -> known.stream()
                             .filter(each::fits)
@@ -130,8 +133,10 @@ final class CockroachNodeScan {
                 reported(name, null, end, survey.at(node.name(), Sighting.How.LOADED, "the gauge of " + name));
             }
         });
+        // The gauge tells of the first CA in the bundle, which is the issuer for certain only where it is alone.
         Instant caEnd = node.expiries().get(CertFile.CA.fileName());
         if (caEnd != null
+                && station.namedIssuers.size() == 1
                 && !station.inbound.isEmpty()
                 && !files.containsKey(CertFile.CA)
                 && station.namedIssuers.contains(
@@ -195,14 +200,30 @@ final class CockroachNodeScan {
                 failures.add(
                         "it could not load " + file.file().fileName() + ": " + PlainText.shorten(file.error(), 200));
             }
-            survey.see(
-                    file.certificates(),
-                    survey.at(
-                            node.name(),
-                            Sighting.How.LOADED,
-                            "loaded " + file.file().fileName()));
-            use(file.file(), file.certificates(), "as it has loaded them");
+            survey.see(file.certificates(), where(file));
+            if (!isOfAnotherUser(file)) {
+                use(file.file(), file.certificates(), "as it has loaded them");
+            }
         }
+    }
+
+    private Sighting where(Loaded file) {
+        return survey.at(
+                node.name(),
+                Sighting.How.LOADED,
+                "loaded "
+                        + (isOfAnotherUser(file)
+                                ? "client certificate"
+                                : file.file().fileName()));
+    }
+
+    /** A node lists every client.*.crt of its folder under the type of its own. */
+    private boolean isOfAnotherUser(Loaded file) {
+        return file.file() == CertFile.NODE_CLIENT
+                && file.descriptions().stream()
+                        .limit(1)
+                        .noneMatch(each -> each.commonName().equals("node")
+                                || each.notAfter().equals(node.expiries().get(CertFile.NODE_CLIENT.fileName())));
     }
 
     private void disk() {
@@ -259,7 +280,16 @@ final class CockroachNodeScan {
         }
         String key = KeyChecks.keyPaths(file.source()).get(0);
         if (keys.containsKey(key)) {
-            KeyChecks.onNode(survey, node.name(), file, key, keys.get(key), !name.startsWith("ca"));
+            Host.KeyFile found = keys.get(key);
+            KeyChecks.onNode(
+                    survey,
+                    node.name(),
+                    file,
+                    key,
+                    new Host.KeyFile(found.mode(), found.ownedByRoot() && sparesRootsKeys, found.publicPem()),
+                    !name.startsWith("ca"));
+        } else if (kind.filter(each -> !each.isAuthority()).isPresent()) {
+            failures.add(key + " was not found, so a reload or restart would fail");
         }
     }
 
@@ -269,6 +299,7 @@ final class CockroachNodeScan {
         }
         if (file.isAuthority()) {
             survey.trust(certificates);
+            survey.describe(certificates.get(0), seen -> seen.signing = true);
         }
         if (files.putIfAbsent(file, certificates) == null && file == CertFile.CA) {
             station.roots.addAll(certificates);

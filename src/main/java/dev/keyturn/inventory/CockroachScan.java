@@ -44,7 +44,8 @@ public final class CockroachScan {
                     "without a login, a node's other certificates are known only by the end of the first in each file");
         }
         List<CockroachNodeScan> scans = scanning.each(
-                found.nodes(), node -> new CockroachNodeScan(cluster, scanning, survey, node).run(signedIn));
+                found.nodes(),
+                node -> new CockroachNodeScan(cluster, scanning, survey, node, found.version()).run(signedIn));
         // A load balancer has a certificate of its own, and an expired one is just what keeps the API from being asked.
         scanning.each(
                 cluster.saved().addresses().stream()

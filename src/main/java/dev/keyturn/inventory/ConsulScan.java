@@ -16,6 +16,7 @@ import dev.keyturn.pki.Identity;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -127,6 +128,15 @@ public final class ConsulScan {
             root.intermediates().problems().forEach(problem -> survey.skip(datacenter, problem.messageAndHint()));
             if (!root.active()) {
                 root.certificate().certificates().forEach(each -> survey.describe(each, seen -> seen.automatic = true));
+            } else {
+                // Services' leaves are never seen. Of the intermediates, all but the newest have been replaced.
+                Stream.concat(
+                                root.certificate().certificates().stream(),
+                                root.intermediates().certificates().stream()
+                                        .filter(each -> ca.anchors().stream().noneMatch(each::isTwinOf))
+                                        .max(Comparator.comparing(Cert::notAfter))
+                                        .stream())
+                        .forEach(each -> survey.describe(each, seen -> seen.signing = true));
             }
         }
         survey.trust(ca.anchors());
@@ -189,7 +199,9 @@ public final class ConsulScan {
     private Item item(AclToken token, Instant end) {
         Instant start = token.created().orElse(end);
         Optional<Finding> near = scanning.horizon.ofEnd("it", end, "rotate it, unless whatever has it fetches its own");
-        Optional<Finding> finding = Duration.between(start, end).compareTo(SHORT_LIVED_TOKEN) > 0
+        boolean asked = !scanning.horizon.within().equals(Horizon.USUAL)
+                && token.authMethod().isEmpty();
+        Optional<Finding> finding = Duration.between(start, end).compareTo(SHORT_LIVED_TOKEN) > 0 || asked
                 ? near
                 : near.filter(each -> token.authMethod().isEmpty() && scanning.horizon.isOverdue(start, end))
                         .map(each -> new Finding(

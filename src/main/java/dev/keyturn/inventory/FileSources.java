@@ -126,7 +126,11 @@ final class FileSources {
                 .filter(each -> !each.isAuthority())
                 .findFirst()
                 .or(() -> meant.stream().findFirst());
-        if (key.publicPart().isPresent() && meant.stream().noneMatch(key::belongsTo)) {
+        boolean forLeaf = file.certificates().isEmpty() && meant.stream().anyMatch(each -> !each.isAuthority());
+        if (key.publicPart().isPresent()
+                && meant.stream()
+                        .filter(each -> !forLeaf || !each.isAuthority())
+                        .noneMatch(key::belongsTo)) {
             // A bundle may hold any key among other things; a pair of files is about to be loaded as one.
             leaf.ifPresent(each -> survey.flag(
                     each,
@@ -151,7 +155,7 @@ final class FileSources {
         }
     }
 
-    /** A file with nothing in it is no error here, but a folder with nothing is. */
+    /** A file with nothing in it is an error here only if its name promises a certificate. */
     private void readFolder(Path folder) {
         List<Path> files = new ArrayList<>();
         try {
@@ -161,7 +165,8 @@ final class FileSources {
                     cancellation.check();
                     if (attributes.isDirectory() || attributes.size() > LARGEST_IN_FOLDER) {
                         survey.note(file + " was passed over for its depth or size. Name it to have it read.");
-                    } else if (attributes.isRegularFile()) {
+                    } else if (attributes.isRegularFile()
+                            || (attributes.isSymbolicLink() && isNamedAsCertificate(file))) {
                         files.add(file);
                     }
                     return FileVisitResult.CONTINUE;
@@ -183,9 +188,17 @@ final class FileSources {
             cancellation.check();
             try {
                 paths.put(file.toString(), file);
-                any |= !take(file.toString(), InputFiles.read(file))
-                        .certificates()
-                        .isEmpty();
+                byte[] content = InputFiles.read(file);
+                Contents found = take(file.toString(), content);
+                any |= !found.certificates().isEmpty();
+                // What a failed renewal leaves. A request, a revocation list or parameters have a block of their own.
+                if (isNamedAsCertificate(file)
+                        && found.certificates().isEmpty()
+                        && found.keys().isEmpty()
+                        && found.problems().isEmpty()
+                        && !InputFiles.text(content).contains("-----BEGIN ")) {
+                    survey.skip(file.toString(), found.nothingFound().messageAndHint());
+                }
             } catch (BadInputException e) {
                 survey.skip(file.toString(), e.messageAndHint());
             }
@@ -193,6 +206,10 @@ final class FileSources {
         if (!any) {
             survey.skip(folder.toString(), "no certificate was found in the folder " + folder);
         }
+    }
+
+    private static boolean isNamedAsCertificate(Path file) {
+        return file.toString().matches("(?is).*\\.(crt|cer|pem)");
     }
 
     private Contents take(String name, byte[] content) {

@@ -38,10 +38,12 @@ public record Finding(Code code, Severity severity, String message, String remed
         DISK_DIFFERS,
         REPORT_DIFFERS,
         CHAIN_ORDER,
+        INCOMPLETE_CHAIN,
         STALE_CHAIN,
         AMBIGUOUS_CA,
         OLD_ROOT,
-        CANNOT_VERIFY;
+        CANNOT_VERIFY,
+        NOT_SEEN;
 
         public String word() {
             return name().toLowerCase(Locale.ROOT).replace('_', '-');

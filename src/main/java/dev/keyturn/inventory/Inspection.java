@@ -45,6 +45,11 @@ public record Inspection(
                 .toList();
         // They are listed afterwards, so that their order is that of the targets.
         scanning.each(ports, port -> shake(scanning, survey, port)).forEach(Runnable::run);
+        if (requirements != null && survey.certificates().stream().allMatch(Cert::isAuthority)) {
+            // 'openssl req -x509' marks a self-signed server certificate as a CA.
+            survey.certificates()
+                    .forEach(each -> requirements.check(each).forEach(finding -> survey.flag(each, finding)));
+        }
         survey.trust(trust != null ? trust : survey.certificates().isEmpty() ? List.of() : scanning.systemRoots());
         survey.trust(alsoTrusted);
         return survey.conclude(scanning.horizon, trust != null, scanning.cancellation);
@@ -59,7 +64,7 @@ public record Inspection(
                     : Requirements.ofPort(
                             port.toString(),
                             List.of(requireNonNullElse(serverName, port.host())),
-                            Finding.Severity.WARNING);
+                            serverName == null ? Finding.Severity.WARNING : Finding.Severity.CRITICAL);
             return () -> {
                 ChainChecks.served(
                         survey,

@@ -128,6 +128,21 @@ public record Item(
                 .toList();
     }
 
+    Item with(List<Sighting> where, Stream<Finding> found) {
+        return new Item(
+                id,
+                kind,
+                name,
+                subject,
+                issuer,
+                notBefore,
+                notAfter,
+                detail,
+                standing,
+                where,
+                found.sorted(Finding.WORST_FIRST).toList());
+    }
+
     /** One that two clusters share stands as it does in the one where it stands worse. */
     Item merged(Item other) {
         Item worse = other.end().isBefore(end()) || (other.standing != null && !other.standing.trusted) ? other : this;

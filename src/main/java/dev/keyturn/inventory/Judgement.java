@@ -2,6 +2,7 @@ package dev.keyturn.inventory;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import dev.keyturn.base.Cancellation;
@@ -17,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import javax.security.auth.x500.X500Principal;
 
 /** Works out each certificate's path, and the findings that follow from the certificates themselves. */
@@ -28,6 +30,7 @@ final class Judgement {
     private final Horizon horizon;
     private final boolean trustStated;
     private final boolean cluster;
+    private final Set<Cert> anchors;
     private final Chains chains;
 
     Judgement(Map<Cert, Survey.Seen> seen, Set<Cert> anchors, Horizon horizon, boolean trustStated, boolean cluster) {
@@ -35,6 +38,7 @@ final class Judgement {
         this.horizon = horizon;
         this.trustStated = trustStated;
         this.cluster = cluster;
+        this.anchors = anchors;
         this.chains = new Chains(seen.keySet(), anchors, horizon.now());
     }
 
@@ -48,7 +52,8 @@ final class Judgement {
         Set<Cert> needed = !cluster
                 ? Set.of()
                 : verdicts.stream()
-                        .filter(each -> !each.path().get(0).isAuthority())
+                        .filter(each -> !each.path().get(0).isAuthority()
+                                || requireNonNull(seen.get(each.path().get(0))).signing)
                         .flatMap(each -> each.path().stream())
                         .collect(toSet());
         Map<X500Principal, List<Cert>> namesakes =
@@ -100,10 +105,18 @@ final class Judgement {
 
         List<Finding> dates = dates(item, verdict, automatic && known.automatic == null && !spiffe);
         findings.addAll(
-                cluster && cert.isAuthority() && !needed.contains(cert)
+                cert.isAuthority() && !needed.isEmpty() && !needed.contains(cert)
                         ? dates.stream().map(each -> ofSpare(each, known)).toList()
                         : dates);
         trust(verdict, known).ifPresent(findings::add);
+        if (!cluster && cert.isAuthority() && cert.notAfter().isBefore(horizon.now()) && hasLiveTwin(cert)) {
+            findings.replaceAll(each -> new Finding(
+                    each.code(),
+                    each.severity(),
+                    each.message(),
+                    "take it out of the file or chain; the same CA has a certificate that is still valid"));
+        }
+        findings.addAll(incomplete(verdict, known));
         findings.addAll(strength(cert));
         if (cert.isAuthority() && namesakes.containsKey(cert.subject())) {
             findings.add(new Finding(
@@ -205,7 +218,7 @@ final class Judgement {
         if (known.unseenIssuerEnd != null && !verdict.anchored()) {
             return Optional.of(new Finding(
                     Finding.Code.UNTRUSTED,
-                    Finding.Severity.INFO,
+                    Finding.Severity.WARNING,
                     "its path could not be checked, because Keyturn does not have the nodes' own CA",
                     "add ca.crt to the cluster's CA file"));
         }
@@ -218,6 +231,36 @@ final class Judgement {
                         : cluster
                                 ? "issue it under the cluster's CA, or add its CA to the cluster's CA file"
                                 : "add the missing intermediate, or name its root (--trust F)"));
+    }
+
+    /** A client has only its roots and what the port sends, whatever other targets add here. A cluster's nodes have bundles. */
+    private List<Finding> incomplete(Chains.Verdict verdict, Survey.Seen known) {
+        List<Cert> path = verdict.path();
+        if (cluster || !verdict.trusted() || path.size() < 3) {
+            return List.of();
+        }
+        List<Cert> between = path.subList(1, path.size() - 1);
+        return known.servedWith.entrySet().stream()
+                .filter(port -> !port.getValue().containsAll(between)
+                        && !new Chains(port.getValue(), anchors, horizon.now())
+                                .of(path.get(0))
+                                .trusted())
+                .map(port -> new Finding(
+                        Finding.Code.INCOMPLETE_CHAIN,
+                        trustStated ? Finding.Severity.CRITICAL : Finding.Severity.WARNING,
+                        port.getKey() + " sends it without "
+                                + between.stream()
+                                        .filter(each -> !port.getValue().contains(each))
+                                        .map(each -> "'" + each.name() + "'")
+                                        .collect(joining(" and "))
+                                + ", so a client that has only the root cannot verify it",
+                        "append that to the certificate's file, and reload"))
+                .toList();
+    }
+
+    private boolean hasLiveTwin(Cert authority) {
+        return Stream.concat(anchors.stream(), seen.keySet().stream())
+                .anyMatch(each -> each.isAuthority() && each.isValidAt(horizon.now()) && each.isTwinOf(authority));
     }
 
     private static List<Finding> strength(Cert cert) {

@@ -68,6 +68,15 @@ final class Mesh {
                 flag(station.inbound.get(0), peers, station.node + " serves this");
             }
         });
+        List<String> unknown = stations.stream()
+                .filter(each -> each.rootsFrom.isEmpty() && each.namedIssuers.isEmpty())
+                .map(each -> each.node)
+                .sorted()
+                .toList();
+        if (stations.size() > 1 && !unknown.isEmpty()) {
+            survey.note(
+                    "which peers " + PlainText.few(unknown) + " can verify was not checked, which takes host access");
+        }
         List<Cert> authorities =
                 survey.certificates().stream().filter(Cert::isAuthority).toList();
         stations.forEach(station -> survey.add(describe(

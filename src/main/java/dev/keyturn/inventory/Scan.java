@@ -3,6 +3,7 @@ package dev.keyturn.inventory;
 import dev.keyturn.base.Unchecked;
 import java.time.Instant;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,4 +27,19 @@ public record Scan(
      * @param matches the SHA-256 of the certificates that it belongs to
      */
     public record KeyNote(String source, @Nullable String algorithm, boolean encrypted, List<String> matches) {}
+
+    public Scan withUnchecked(List<Unchecked> more) {
+        return new Scan(
+                scope,
+                time,
+                items,
+                nodes,
+                keys,
+                Stream.concat(unchecked.stream(), more.stream()).toList(),
+                notes);
+    }
+
+    Scan withItems(List<Item> next) {
+        return new Scan(scope, time, next, nodes, keys, unchecked, notes);
+    }
 }

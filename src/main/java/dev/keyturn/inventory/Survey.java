@@ -40,6 +40,12 @@ final class Survey {
         /** Whether its owner renews it; null where nothing says. */
         @Nullable
         Boolean automatic;
+        /** A CA that signs from now on, whether or not anything that it signed was seen. */
+        boolean signing;
+
+        /** What each port sent along with this leaf. */
+        final Map<Sighting, List<Cert>> servedWith = new LinkedHashMap<>(0);
+
         /** The end that a node reports for its CA, where Keyturn does not have that CA. */
         @Nullable
         Instant unseenIssuerEnd;

@@ -3,11 +3,17 @@ package dev.keyturn.inventory;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.Unchecked;
 import dev.keyturn.pki.Cert;
+import dev.keyturn.pki.Certificates;
 import dev.keyturn.pki.Contents;
 import dev.keyturn.preferences.Section;
+import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -22,11 +28,45 @@ public record WatchList(List<Watched> all) {
      *
      * @param pem a copy of its certificates instead, for what was pasted or needs a password; otherwise null
      * @param trusted whether the copy is a root that the other targets are judged against
+     * @param original the file that the copy was taken from, if there is one
      */
-    public record Watched(String target, @Nullable String pem, boolean trusted) {
+    public record Watched(
+            String target,
+            @Nullable String pem,
+            boolean trusted,
+            @Nullable Original original) {
         public Target toTarget() {
             return pem == null ? Target.parse(target) : new Target.Given(target, pem.getBytes(UTF_8));
         }
+    }
+
+    /** A file that needs a password, as it was when its certificates were copied. */
+    public record Original(String path, String sha256) {
+        public static Original of(Path file) {
+            return new Original(
+                    file.toAbsolutePath().normalize().toString(), Certificates.sha256(InputFiles.read(file)));
+        }
+
+        Optional<Unchecked> change() {
+            try {
+                return equals(of(Path.of(path)))
+                        ? Optional.empty()
+                        : Optional.of(
+                                new Unchecked(
+                                        path,
+                                        "it has changed since its certificates were copied; watch it again, with its password"));
+            } catch (BadInputException e) {
+                return Optional.of(new Unchecked(path, e.messageAndHint()));
+            }
+        }
+    }
+
+    /** The copies that no longer stand for their files. */
+    public List<Unchecked> outdated() {
+        return all.stream()
+                .flatMap(each -> Stream.ofNullable(each.original))
+                .flatMap(original -> original.change().stream())
+                .toList();
     }
 
     public List<Cert> roots() {

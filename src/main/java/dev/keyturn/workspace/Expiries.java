@@ -20,6 +20,7 @@ import dev.keyturn.inventory.Inspection;
 import dev.keyturn.inventory.Inventory;
 import dev.keyturn.inventory.Item;
 import dev.keyturn.inventory.LastScans;
+import dev.keyturn.inventory.Recall;
 import dev.keyturn.inventory.Scan;
 import dev.keyturn.inventory.Scanning;
 import dev.keyturn.inventory.Target;
@@ -60,7 +61,10 @@ public final class Expiries {
 
     /** From the last scans, with no connection made. */
     public Inventory last() {
-        return Inventory.of(preferences.read(LastScans.FILE).only(scopes()).all());
+        Horizon now = new Horizon(wiring.clock().instant(), Horizon.USUAL);
+        return Inventory.of(preferences.read(LastScans.FILE).only(scopes()).all().stream()
+                .map(scan -> Recall.aged(scan, now))
+                .toList());
     }
 
     /**
@@ -102,9 +106,14 @@ public final class Expiries {
                             List.of(),
                             null,
                             null)
-                    .run(scanning));
+                    .run(scanning)
+                    .withUnchecked(watched().outdated()));
         }
         cancellation.check();
+        if (scans.stream().anyMatch(scan -> !scan.unchecked().isEmpty())) {
+            LastScans before = preferences.read(LastScans.FILE);
+            scans.replaceAll(scan -> Recall.completed(scan, before, within));
+        }
         if (at == null && within.equals(Horizon.USUAL)) {
             preferences.change(LastScans.FILE, last -> last.with(scans).only(scopes()));
         }
@@ -127,7 +136,10 @@ public final class Expiries {
     public void trust(List<Cert> roots) {
         add(roots.stream()
                 .map(root -> new WatchList.Watched(
-                        "trusted root " + root.name() + " (" + root.sha256().substring(0, 8) + ")", root.pem(), true))
+                        "trusted root " + root.name() + " (" + root.sha256().substring(0, 8) + ")",
+                        root.pem(),
+                        true,
+                        null))
                 .toList());
     }
 
@@ -186,7 +198,13 @@ public final class Expiries {
             return copy(
                     "copy of " + pasted.get(0).name() + " ("
                             + pasted.get(0).sha256().substring(0, 8) + ")",
-                    pasted);
+                    pasted,
+                    null);
+        }
+        if (target instanceof Target.Place place && Files.isDirectory(place.path()) && !passwords.isEmpty()) {
+            throw new BadInputException(
+                    "a password is not kept, so it cannot serve the folder " + place.path(),
+                    "name the files that need it, and watch the folder without it");
         }
         if (target instanceof Target.Place place && !Files.isDirectory(place.path())) {
             byte[] content = InputFiles.read(place.path());
@@ -195,14 +213,15 @@ public final class Expiries {
                 return copy(
                         "copy of " + nameOf(target),
                         Contents.read(content, place.path().toString(), passwords)
-                                .requireCertificates());
+                                .requireCertificates(),
+                        WatchList.Original.of(place.path()));
             }
         }
-        return new WatchList.Watched(nameOf(target), null, false);
+        return new WatchList.Watched(nameOf(target), null, false, null);
     }
 
-    private static WatchList.Watched copy(String name, List<Cert> certificates) {
-        return new WatchList.Watched(name, certificates.stream().map(Cert::pem).collect(joining()), false);
+    private static WatchList.Watched copy(String name, List<Cert> certificates, WatchList.@Nullable Original original) {
+        return new WatchList.Watched(name, certificates.stream().map(Cert::pem).collect(joining()), false, original);
     }
 
     private static String nameOf(Target target) {

@@ -157,6 +157,15 @@ class CockroachScanTest {
                 .isEqualTo(FOLDERS.stream().map(cockroach::file).toList());
         assertThat(scan(0).findings()).isEmpty();
 
+        openssl.sh("cp -p client/client.root.* a/; mv b/node.key b-node.key; chmod 640 c/node.key");
+        cockroach.reload("a");
+        await().untilAsserted(() -> assertThat(Certs.findings(scan(3).at("db/n1: loaded client certificate")))
+                .isEmpty());
+        Certs keys = scan(3);
+        assertThat(keys.notChecked()).containsExactly("db/n2");
+        assertThat(keys.findings()).containsExactly("critical key-exposed");
+        openssl.sh("mv b-node.key b/node.key");
+
         cockroach.run("cert", "create-ca", "--overwrite", "--certs-dir=b", "--ca-key=next.key");
         cockroach.issue("b", "next.key");
         openssl.sh("chmod 644 c/node.key");
@@ -180,7 +189,13 @@ class CockroachScanTest {
                 .contains("warning old-root"));
 
         cockroach.kill("c");
-        assertThat(scan(3).notChecked()).contains("db/n3");
+        // Until the dead node's leases have moved, the others cannot list the nodes.
+        await().atMost(Duration.ofSeconds(90))
+                .untilAsserted(() -> assertThat(scan(3).notChecked()).contains("db/n3"));
+        assertThat(Certs.findings(scan(3).at("db/n3: SQL"))).contains("info not-seen");
+
+        Stream.of("a", "b").forEach(cockroach::kill);
+        assertThat(Certs.findings(scan(3).at("db/n1: SQL"))).contains("info not-seen");
     }
 
     private void assertEveryPortAgrees(Certs read) {

@@ -1,5 +1,6 @@
 package dev.keyturn.inventory;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -395,6 +396,65 @@ class InspectTest {
                 return each;
             }));
         }
+    }
+
+    @Test
+    void aPortThatLeavesOutItsIntermediateIsNotMendedByAnotherThatSendsIt() {
+        CertificateIssuer middle = issuer.intermediate("Middle", days(-9), days(900));
+        Identity bare = middle.issue("bare", List.of("127.0.0.1"), days(-1), days(90));
+        Identity whole = middle.issue("whole", List.of("127.0.0.1"), days(-1), days(90));
+        try (TlsPort without = new TlsPort(sending(bare, List.of()), "TLSv1.3", false);
+                TlsPort with = new TlsPort(sending(whole, List.of(middle.certificate())), "TLSv1.3", false)) {
+            Certs read = inspect(3, without.address(), with.address(), "--trust", trust());
+
+            assertThat(Certs.findings(read.named("bare"))).containsExactly("critical incomplete-chain");
+            assertThat(Certs.findings(read.named("whole"))).isEmpty();
+        }
+    }
+
+    @Test
+    void aRoleIsCheckedOfASelfSignedServerThatCallsItselfACa() {
+        assertThat(inspect(3, root, "--trust", root, "--role", "consul-server").findings())
+                .contains("critical missing-name");
+    }
+
+    @Test
+    void theKeyOfAChainsIssuerIsNotItsLeafsKey() {
+        openssl.make("leaf", "/CN=leaf", "root", 90, "");
+        openssl.sh(
+                "mkdir pair; cat leaf.pem root.pem >pair/web.crt; cp root-key.pem pair/web.key; chmod 600 pair/web.key");
+
+        assertThat(Certs.findings(
+                        inspect(3, openssl.path("pair"), "--trust", root).named("leaf")))
+                .containsExactly("critical key-mismatch");
+    }
+
+    @Test
+    void aFolderTellsOfWhatAFailedRenewalLeftAndOfCertbotsWrongKey() {
+        openssl.make("leaf", "/CN=leaf", "root", 90, "");
+        openssl.sh("""
+        mkdir live; cp leaf.pem live/fullchain.pem; cp root-key.pem live/privkey.pem; chmod 600 live/privkey.pem
+        : >live/empty.crt; echo '<html>404</html>' >live/page.pem; ln -s gone live/link.pem; echo notes >live/README
+        openssl req -new -key leaf-key.pem -subj /CN=leaf -out live/request.pem
+        """);
+
+        Certs read = inspect(3, openssl.path("live"), "--trust", root);
+
+        assertThat(read.findings()).containsExactly("critical key-mismatch");
+        assertThat(read.notChecked())
+                .map(path -> Path.of(path).getFileName().toString())
+                .containsExactly("empty.crt", "link.pem", "page.pem");
+    }
+
+    private static Identity sending(Identity leaf, List<X509Certificate> above) {
+        return Identity.read(
+                Certificates.toPem(Stream.concat(Stream.of(leaf.chain().get(0)), above.stream())
+                                .toList())
+                        .getBytes(UTF_8),
+                "chain",
+                leaf.keyPem().utf8(),
+                "key",
+                List.of());
     }
 
     private Certs inspect(int status, String... arguments) {

@@ -78,6 +78,24 @@ class NewerServersTest {
     }
 
     @Test
+    void theActiveConnectRootIsCriticalWithNoLeafInSightAndOutlastsAClusterThatIsAway() {
+        simulation.cluster.publishConnectRoot(
+                new CertificateIssuer("Old", days(-90), days(1)).certificate(), List.of());
+        simulation.cluster.publishConnectRoot(
+                new CertificateIssuer("Active", days(-9), days(2)).certificate(), List.of());
+        admin.workspace().clusters().add(simulation.saved(), false);
+
+        Certs read = new Certs(admin.run("cert", "scan", "--json").exits(3));
+        assertThat(Certs.findings(read.named("Active"))).containsExactly("critical expiring");
+        assertThat(Certs.findings(read.named("Old"))).containsExactly("info expiring");
+
+        simulation.cluster.inject((call, server) -> new SimulatedCall.Reply(500, "out of order"));
+        Certs away = new Certs(admin.run("cert", "scan", "--json").exits(3));
+        assertThat(away.all()).hasSameSizeAs(read.all());
+        assertThat(Certs.findings(away.named("Active"))).containsExactly("critical expiring", "info not-seen");
+    }
+
+    @Test
     void aCockroachNodeWithoutPemGivesItsDescriptionsItsGaugesAndItsLicence() throws Exception {
         Identity node = authority.issue("node", List.of("127.0.0.1"), days(-1), days(300));
         SSLContext tls = SSLContext.getInstance("TLS");

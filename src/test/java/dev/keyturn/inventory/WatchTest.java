@@ -7,7 +7,12 @@ import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Certs;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.Openssl;
+import dev.keyturn.lab.TlsPort;
+import dev.keyturn.pki.CertificateIssuer;
+import dev.keyturn.pki.Identity;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -87,6 +92,47 @@ class WatchTest {
 
         admin.run("cert", "unwatch", entry).exits(0);
         assertThat(new Certs(admin.run("cert", "scan", "--json")).findings()).containsExactly("warning untrusted");
+    }
+
+    @Test
+    void aPortThatIsAwayKeepsItsCertificateWhichGoesOnRunningOut() {
+        Instant now = Instant.now();
+        Identity leaf = new CertificateIssuer("CA", now.minusSeconds(60), now.plus(Duration.ofDays(900)))
+                .issue("away", List.of("127.0.0.1"), now.minusSeconds(60), now.plus(Duration.ofDays(60)));
+        try (TlsPort port = new TlsPort(leaf, "TLSv1.3", false)) {
+            admin.run("cert", "watch", port.address()).exits(0);
+            admin.run("cert", "scan").exits(0);
+        }
+        admin.clock.advance(Duration.ofDays(55));
+
+        Admin.Result kept = admin.run("cert", "scan", "--last", "--json").exits(3);
+        assertThat(kept.err()).contains("This scan is 55 days old");
+        assertThat(Certs.findings(new Certs(kept).named("away")))
+                .containsExactly("critical expiring", "warning untrusted");
+
+        admin.run("cert", "scan").exits(3);
+        admin.clock.advance(Duration.ofDays(6));
+        Certs again = new Certs(admin.run("cert", "scan", "--json").exits(3));
+        assertThat(again.notChecked()).hasSize(1);
+        assertThat(Certs.findings(again.named("away")))
+                .containsExactly("critical expired", "warning untrusted", "info not-seen");
+    }
+
+    @Test
+    void aLockedStoreThatHasChangedIsNotChecked() {
+        String export = "openssl pkcs12 -export -in site.pem -inkey site-key.pem -passout pass:secret -out store";
+        String password = admin.file("password", "secret").toString();
+        openssl.sh(export);
+        admin.run("cert", "watch", openssl.path(""), "--password-file", password)
+                .exits(2);
+        admin.run("cert", "watch", openssl.path("store"), "--password-file", password)
+                .exits(0);
+        admin.run("cert", "scan").exits(0);
+
+        openssl.sh(export);
+
+        assertThat(new Certs(admin.run("cert", "scan", "--json").exits(3)).notChecked())
+                .containsExactly(openssl.path("store"));
     }
 
     private static List<String> names(Admin.Result scan) {

@@ -18,11 +18,8 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javafx.scene.control.TableColumn;
-import javafx.scene.control.TableRow;
 import javafx.scene.control.TableView;
-import javafx.scene.control.Tooltip;
 import javafx.scene.text.Text;
-import org.jspecify.annotations.Nullable;
 
 /** For each node: what it serves, what it dials out with, which roots it trusts, and who cannot verify it. */
 public final class TrustTable extends TableView<NodeTrust> {
@@ -57,17 +54,7 @@ public final class TrustTable extends TableView<NodeTrust> {
                 260,
                 node -> node.roots().isEmpty()
                         ? Stream.of(Texts.get("trust.unknown"))
-                        : node.roots().stream().map(this::nameOf));
-        setRowFactory(table -> new TableRow<>() {
-            @Override
-            protected void updateItem(@Nullable NodeTrust node, boolean empty) {
-                super.updateItem(node, empty);
-                setTooltip(
-                        empty || node == null || node.basis().isEmpty()
-                                ? null
-                                : new Tooltip(Texts.get("trust.basis", PlainText.line(node.basis()))));
-            }
-        });
+                        : Stream.concat(node.roots().stream().map(this::nameOf), Stream.of("(" + node.basis() + ")")));
     }
 
     void show(Inventory next, String words) {

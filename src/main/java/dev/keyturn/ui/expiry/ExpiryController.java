@@ -272,6 +272,7 @@ public final class ExpiryController {
         boolean any = !shown.isEmpty();
         chart.setVisible(any && chartMode.isSelected());
         table.setVisible(any && tableMode.isSelected());
+        table.refresh();
         chartTools.setVisible(chartMode.isSelected());
         if (any) {
             state.hide();

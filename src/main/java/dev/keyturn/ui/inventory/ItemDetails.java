@@ -179,7 +179,8 @@ public final class ItemDetails extends VBox {
                     "item.trusted",
                     inventory.nodes().stream()
                             .filter(node -> node.roots().contains(item.id()))
-                            .map(node -> node.cluster() + "/" + node.node()));
+                            .map(node -> node.cluster() + "/" + node.node() + " ("
+                                    + node.basis().replaceFirst(";.*", "") + ")"));
         }
         put(facts, "item.seen", item.sightings().stream().map(Sighting::toString));
         return facts;

@@ -69,10 +69,25 @@ public final class OverviewView extends VBox {
                 .forEach(source -> source.subscribe((before, now) -> refill()));
     }
 
+    /** The keyboard stays on its row, although the row is made anew. */
     private void refill() {
         if (getScene() == null) {
             return;
         }
+        Node focused = getScene().getFocusOwner();
+        boolean inside = focused != null && Views.lineage(focused).anyMatch(content::equals);
+        fill();
+        if (inside) {
+            content.lookupAll(".button").stream()
+                    .filter(button ->
+                            button.getUserData() != null && button.getUserData().equals(focused.getUserData()))
+                    .findFirst()
+                    .orElse(content)
+                    .requestFocus();
+        }
+    }
+
+    private void fill() {
         Inventory inventory = model.inventory.get();
         boolean scanned = inventory.time().isPresent();
         List<RotationStatus> unfinished = session.rotations.get().stream()
@@ -216,6 +231,7 @@ public final class OverviewView extends VBox {
         HBox.setHgrow(words, Priority.ALWAYS);
         Button button = Views.button(action, remedy, "row-action");
         button.setAccessibleText(action + ": " + status.getText() + ", " + title);
+        button.setUserData(action + title);
         HBox row = new HBox(lead, words, button);
         row.getStyleClass().add("overview-row");
         return row;

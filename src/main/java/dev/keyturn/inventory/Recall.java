@@ -1,0 +1,97 @@
+package dev.keyturn.inventory;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Unchecked;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** What an earlier scan is still good for. */
+public final class Recall {
+    private Recall() {}
+
+    /** With its dates judged again. */
+    public static Scan aged(Scan scan, Horizon horizon) {
+        return scan.withItems(
+                scan.items().stream().map(item -> aged(item, horizon)).toList());
+    }
+
+    /** With what was last seen where this scan could not look. A certificate goes on running out while its node is away. */
+    public static Scan completed(Scan fresh, LastScans earlier, Duration within) {
+        Set<String> unchecked =
+                fresh.unchecked().stream().map(Unchecked::source).collect(toSet());
+        Set<String> ids = fresh.items().stream().map(Item::id).collect(toSet());
+        Set<String> answered = fresh.items().stream()
+                .flatMap(item -> item.sightings().stream())
+                .map(Recall::source)
+                .collect(toSet());
+        Horizon horizon = new Horizon(fresh.time(), within);
+        List<Item> items = new ArrayList<>(fresh.items());
+        for (Scan before : earlier.only(List.of(fresh.scope())).all()) {
+            for (Item item : before.items()) {
+                List<Sighting> away = item.sightings().stream()
+                        .filter(each -> each.how() != Sighting.How.SAVED && !answered.contains(source(each)))
+                        .filter(each -> unchecked.contains(each.owner())
+                                || (!each.cluster().isEmpty()
+                                        && !unchecked.isEmpty()
+                                        && fresh.nodes().isEmpty())
+                                || unchecked.contains(
+                                        each.cluster() + (item.kind() == Item.Kind.TOKEN ? "/tokens" : "/nodes")))
+                        .toList();
+                if (!away.isEmpty() && !ids.contains(item.id())) {
+                    items.add(aged(remembered(item, away, before.time()), horizon));
+                }
+            }
+        }
+        return fresh.withItems(items);
+    }
+
+    private static String source(Sighting sighting) {
+        return sighting.node().isEmpty() ? sighting.toString() : sighting.owner();
+    }
+
+    private static Item remembered(Item item, List<Sighting> away, Instant seen) {
+        boolean marked = item.findings().stream().anyMatch(each -> each.code() == Finding.Code.NOT_SEEN);
+        Finding mark = new Finding(
+                Finding.Code.NOT_SEEN,
+                Finding.Severity.INFO,
+                "it could not be checked, and is shown as it was on " + PlainText.time(seen),
+                "scan again once its source can be reached");
+        return item.with(away, Stream.concat(item.findings().stream(), marked ? Stream.of() : Stream.of(mark)));
+    }
+
+    private static Item aged(Item item, Horizon horizon) {
+        boolean ended = item.end().isBefore(horizon.now());
+        Optional<Finding> before =
+                item.findings().stream().filter(Recall::isAboutTheEnd).findFirst();
+        String remedy = before.map(Finding::remedy).orElse("scan again, and renew it if it is still in use");
+        Optional<Finding> now = horizon.ofEnd(
+                item.limit().map(link -> "'" + link.name() + "', on its path,").orElse("it"), item.end(), remedy);
+        boolean byDateAlone = item.kind() == Item.Kind.CERTIFICATE
+                || item.kind() == Item.Kind.REPORTED
+                || item.kind() == Item.Kind.LICENCE;
+        if (now.isEmpty() || (!byDateAlone && !ended)) {
+            return item;
+        }
+        // The others may be meant to run out, or have been renewed since. Only a scan can tell.
+        Finding.Severity severity = byDateAlone
+                ? now.get().severity()
+                : before.map(Finding::severity).orElse(Finding.Severity.WARNING);
+        return item.with(
+                item.sightings(),
+                Stream.concat(
+                        item.findings().stream().filter(each -> !isAboutTheEnd(each)),
+                        Stream.of(new Finding(
+                                now.get().code(), severity, now.get().message(), remedy))));
+    }
+
+    private static boolean isAboutTheEnd(Finding finding) {
+        return finding.code() == Finding.Code.EXPIRED || finding.code() == Finding.Code.EXPIRING;
+    }
+}
