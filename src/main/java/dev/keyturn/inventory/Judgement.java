@@ -230,7 +230,9 @@ final class Judgement {
                         ? "issue it again under a CA that may sign it"
                         : cluster
                                 ? "issue it under the cluster's CA, or add its CA to the cluster's CA file"
-                                : "add the missing intermediate, or name its root (--trust F)"));
+                                : verdict.top().isSelfIssued()
+                                        ? "if that root is yours, trust it (--trust F)"
+                                        : "add the missing intermediate, or name its root (--trust F)"));
     }
 
     /** A client has only its roots and what the port sends, whatever other targets add here. A cluster's nodes have bundles. */

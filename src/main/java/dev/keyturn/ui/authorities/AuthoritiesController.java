@@ -21,6 +21,7 @@ import dev.keyturn.ui.inventory.ScanHeader;
 import java.util.Optional;
 import java.util.function.Predicate;
 import javafx.fxml.FXML;
+import javafx.geometry.Insets;
 import javafx.geometry.Pos;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
@@ -246,6 +247,7 @@ public final class AuthoritiesController {
             row.getChildren().add(ItemTexts.badge(item));
         }
         row.setAlignment(Pos.CENTER_LEFT);
+        row.setPadding(new Insets(0, 8, 0, 0));
         row.setAccessibleText(
                 item == null
                         ? name.getText()
