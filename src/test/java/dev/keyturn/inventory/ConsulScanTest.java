@@ -13,6 +13,7 @@ import dev.keyturn.lab.RawConsul;
 import dev.keyturn.lab.RealConsul;
 import dev.keyturn.lab.Tripwire;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -126,6 +127,12 @@ class ConsulScanTest {
     void theDiskIsComparedWithTheWireAndAnExpiredServerStillShowsItsDates() {
         admin.run("host", "add", "*", "--local").exits(0);
         assertThat(scan(0).node("s1").path("trustBasis").asText()).isEqualTo("read from its disk");
+        // No leaf of the Connect CA is in sight here, and services would have them all the same.
+        String later = Instant.now().plus(Duration.ofDays(11 * 365)).toString();
+        assertThat(Certs.findings(new Certs(admin.run("cert", "scan", "--json", "--at", later)
+                                .exits(3))
+                        .at("lab: the active Connect root")))
+                .containsExactly("critical expired");
         String served = openssl.facts("s1.pem");
 
         openssl.make(

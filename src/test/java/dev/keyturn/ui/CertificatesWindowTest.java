@@ -221,9 +221,10 @@ class CertificatesWindowTest {
         TextField search = (TextField) window.find("#expirySearch");
         costs.add(window.cost(() -> search.setText("r49999")));
         window.awaitText("of 1 will");
+        Label count = (Label) window.find("#stopped");
         long before = window.cpuTime();
         window.run(search::clear);
-        window.awaitText("of 50,000 will");
+        await().until(() -> window.onFx(count::getText).contains("of 50,000 will"));
         costs.add(Duration.ofNanos(window.cpuTime() - before));
         System.out.println("FX thread time for each scroll, zoom, marker move and search of 50,000 bars, in ms: "
                 + costs.stream().map(Duration::toMillis).toList());

@@ -114,7 +114,9 @@ final class TimelinePainter {
         fill(Ink.GRID, 0, AXIS - 1, width, 1);
         fill(Ink.GRID, NAMES - 1, 0, 1, height);
         for (Span.Tick tick : ticks) {
-            text(Ink.MUTED, small, tick.label(), xOf(frame.span, tick.time()) + 4, AXIS - 12);
+            if (xOf(frame.span, tick.time()) + 4 + widthOf(tick.label(), small) <= width) {
+                text(Ink.MUTED, small, tick.label(), xOf(frame.span, tick.time()) + 4, AXIS - 12);
+            }
             fill(Ink.GRID, Math.floor(xOf(frame.span, tick.time())), AXIS - 18, 1, 18);
         }
         legend();
