@@ -66,7 +66,7 @@ public sealed interface Target {
     /** Certificates in any of their text forms, or else a list of targets. No error repeats a line that may be a key's. */
     static List<Target> pasted(String text) {
         if (text.contains("-----")
-                || Pattern.compile("(MI[GHIJ]|LS0t)[A-Za-z0-9+/]{40}")
+                || Pattern.compile("(?<![\\w+/.-])(M[A-Za-z0-9+/]{43}|LS0t[A-Za-z0-9+/]{40})")
                         .matcher(text)
                         .find()) {
             return List.of(new Given("the pasted text", text.getBytes(UTF_8)));

@@ -2,7 +2,6 @@ package dev.keyturn.ui;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.keyturn.base.PlainText;
 import dev.keyturn.ghosts.GhostScan;
 import dev.keyturn.inventory.ItemFilter;
 import dev.keyturn.rotation.Rotation;
@@ -12,10 +11,7 @@ import dev.keyturn.ui.authorities.AuthoritiesController;
 import dev.keyturn.ui.common.Desk;
 import dev.keyturn.ui.common.Dialogs;
 import dev.keyturn.ui.common.Navigation;
-import dev.keyturn.ui.common.RotationStatus;
 import dev.keyturn.ui.common.Session;
-import dev.keyturn.ui.common.Texts;
-import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.connect.CockroachController;
 import dev.keyturn.ui.connect.ConnectController;
@@ -28,9 +24,7 @@ import dev.keyturn.ui.services.ServicesController;
 import dev.keyturn.ui.settings.SettingsController;
 import dev.keyturn.ui.tokens.TokensController;
 import java.time.Duration;
-import java.util.Comparator;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Stream;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
@@ -43,10 +37,8 @@ import javafx.scene.control.Tooltip;
 import javafx.scene.image.ImageView;
 import javafx.scene.input.KeyCode;
 import javafx.scene.input.KeyEvent;
-import javafx.scene.layout.HBox;
 import javafx.scene.layout.StackPane;
-import org.kordamp.ikonli.feather.Feather;
-import org.kordamp.ikonli.javafx.FontIcon;
+import javafx.scene.layout.VBox;
 
 /** The sidebar, and the view that it has chosen. */
 final class ShellController implements Navigation {
@@ -62,6 +54,7 @@ final class ShellController implements Navigation {
     private final ActivityController activity;
     private final Map<Toggle, Node> views;
     private final Node welcome;
+    private final UnfinishedBanner unfinished;
 
     @FXML
     private ImageView logo;
@@ -100,13 +93,7 @@ final class ShellController implements Navigation {
     private ToggleButton settingsTab;
 
     @FXML
-    private HBox unfinished;
-
-    @FXML
-    private Label unfinishedText;
-
-    @FXML
-    private FontIcon unfinishedIcon;
+    private VBox content;
 
     @FXML
     private StackPane stage;
@@ -141,14 +128,13 @@ final class ShellController implements Navigation {
                 settingsTab,
                 new SettingsController(desk).root());
         this.welcome = Welcome.of(desk);
+        this.unfinished = new UnfinishedBanner(desk);
+        content.getChildren().add(0, unfinished);
         logo.setImage(Views.icon());
         Views.show(simulated, demo);
 
         followSession();
-        // A token that is deleted with nobody watching comes before the overview.
-        firstUnfinished()
-                .filter(status -> status.needsAttention() && status.rotation().isExposed())
-                .ifPresent(status -> review());
+        unfinished.openIfExposed();
     }
 
     Dialogs dialogs() {
@@ -270,35 +256,8 @@ final class ShellController implements Navigation {
     }
 
     private void showUnfinished() {
-        Optional<RotationStatus> first = firstUnfinished();
-        Views.show(
-                unfinished,
-                first.filter(status -> !overviewTab.isSelected())
-                        .filter(status -> !rotationsTab.isSelected()
-                                || !status.rotation().cluster().equals(session.cluster.get()))
-                        .isPresent());
-        first.ifPresent(status -> {
-            Rotation rotation = status.rotation();
-            String key = !status.needsAttention()
-                    ? "unfinished.running"
-                    : rotation.isExposed() ? "unfinished.exposed" : "unfinished";
-            unfinishedText.setText(Texts.get(key, rotation.cluster(), PlainText.line(rotation.title())));
-            unfinished.getStyleClass().setAll("banner", (status.needsAttention() ? Tone.WARNING : Tone.INFO).style());
-            unfinishedIcon.setIconCode(status.needsAttention() ? Feather.ALERT_TRIANGLE : Feather.ROTATE_CW);
-        });
-    }
-
-    /** One that stopped with a token deleted comes first, and one that is running last. */
-    private Optional<RotationStatus> firstUnfinished() {
-        return session.rotations.get().stream()
-                .filter(status -> !status.rotation().isFinished())
-                .max(Comparator.comparing(RotationStatus::needsAttention)
-                        .thenComparing(status -> status.rotation().isExposed()));
-    }
-
-    @FXML
-    private void review() {
-        firstUnfinished().map(RotationStatus::rotation).ifPresent(this::showRotation);
+        unfinished.update(rotation -> overviewTab.isSelected()
+                || (rotationsTab.isSelected() && rotation.cluster().equals(session.cluster.get())));
     }
 
     @FXML

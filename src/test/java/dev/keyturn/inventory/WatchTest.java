@@ -1,7 +1,9 @@
 package dev.keyturn.inventory;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Certs;
@@ -133,6 +135,17 @@ class WatchTest {
 
         assertThat(new Certs(admin.run("cert", "scan", "--json").exits(3)).notChecked())
                 .containsExactly(openssl.path("store"));
+    }
+
+    @Test
+    void aKeyThatIsPastedWithoutItsMarkersIsNotRepeatedAsAFilesName() {
+        for (String command : List.of("ec -in site-key.pem", "genpkey -algorithm ed25519")) {
+            String body = openssl.sh("openssl " + command + " 2>/dev/null | grep -v -e -----");
+
+            assertThatThrownBy(() -> admin.workspace().expiries().watch(Target.pasted(body), List.of()))
+                    .isInstanceOf(BadInputException.class)
+                    .hasMessageNotContaining(body.substring(0, 30));
+        }
     }
 
     private static List<String> names(Admin.Result scan) {

@@ -32,14 +32,17 @@ import java.time.LocalDate;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import javafx.geometry.Bounds;
 import javafx.scene.Node;
 import javafx.scene.control.Label;
 import javafx.scene.control.TextField;
 import javafx.scene.input.Clipboard;
+import javafx.scene.input.DataFormat;
 import javafx.scene.input.KeyCode;
 import javafx.scene.input.KeyEvent;
+import javafx.scene.input.TransferMode;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
@@ -148,6 +151,21 @@ class CertificatesWindowTest {
         window.click("Close");
         window.awaitText("Nothing to look at yet");
         assertThat(admin.workspace().expiries().watched().all()).isEmpty();
+    }
+
+    @Test
+    void aFileThatIsDroppedOnTheWindowIsScanned() {
+        Path file = admin.file("dropped.pem", leaf(root, "dropped.acme.test", 200));
+        window.open(admin.wiring());
+        // The logo stands in for a file manager.
+        Node source = window.find(".brand");
+        window.run(() -> source.setOnDragDetected(event -> source.startDragAndDrop(TransferMode.COPY)
+                .setContent(Map.of(DataFormat.FILES, List.of(file.toFile())))));
+
+        window.robot.drag(source).moveBy(30, 30).dropTo(window.find("Connect to your first cluster"));
+        window.click("Add and scan");
+
+        window.awaitText("dropped.acme.test");
     }
 
     @Test
@@ -275,6 +293,8 @@ class CertificatesWindowTest {
         try (RealCockroach cockroach = new RealCockroach("a")) {
             window.open(admin.wiring());
             window.click("#connect");
+            window.click("Server name, client certificate and agent addresses");
+            window.screenshot("connect-more");
             window.click("CockroachDB instead");
             window.fill("#name", "db");
             window.fill("#addresses", cockroach.http("a"));

@@ -3,7 +3,6 @@ package dev.keyturn.ui.connect;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import atlantafx.base.theme.Styles;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
@@ -14,7 +13,6 @@ import dev.keyturn.cluster.CockroachCluster;
 import dev.keyturn.cluster.CockroachForm;
 import dev.keyturn.cluster.SavedCockroach;
 import dev.keyturn.cockroach.CookieText;
-import dev.keyturn.net.ConnectionException;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.pki.Certificates;
 import dev.keyturn.ui.common.Desk;
@@ -27,7 +25,6 @@ import dev.keyturn.ui.common.Views;
 import java.security.cert.X509Certificate;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
 import java.util.function.Supplier;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
@@ -52,7 +49,6 @@ public final class CockroachController {
     private final Job job = new Job();
     private final Cancellation cancellation = new Cancellation();
     private Dialogs.Handle dialog = () -> {};
-    private @Nullable X509Certificate trusted;
 
     @FXML
     private Label title;
@@ -67,7 +63,7 @@ public final class CockroachController {
     private TextField addresses;
 
     @FXML
-    private TextField caFile;
+    private CaField caFile;
 
     @FXML
     private TextField serverName;
@@ -107,11 +103,7 @@ public final class CockroachController {
     private void initialize() {
         working.visibleProperty().bind(job.running());
         Views.show(otherKind, editing == null);
-        caFile.textProperty().subscribe(text -> {
-            trusted = null;
-            caFile.setPromptText(
-                    Texts.get(editing == null || editing.caPem().isEmpty() ? "cockroach.ca.prompt" : "connect.kept"));
-        });
+        caFile.ask(Texts.get(editing == null || editing.caPem().isEmpty() ? "cockroach.ca.prompt" : "connect.kept"));
         Login saved =
                 editing == null ? Login.PASSWORD : Login.valueOf(editing.login().toUpperCase(Locale.ROOT));
         login.setConverter(Texts.converter(each -> Texts.of("login", each)));
@@ -187,7 +179,7 @@ public final class CockroachController {
         String where = addresses.getText();
         String server = serverName.getText();
         String ca = caFile.getText().strip();
-        X509Certificate accepted = trusted;
+        X509Certificate accepted = caFile.accepted();
         Login way = login.getValue();
         String who = user.getText();
         Secret typed = Secret.of(secret.getText());
@@ -226,22 +218,7 @@ public final class CockroachController {
     }
 
     private void show(KeyturnException failure) {
-        Optional<X509Certificate> offered =
-                failure instanceof ConnectionException refusal ? refusal.offeredAuthority() : Optional.empty();
-        offered.ifPresentOrElse(
-                authority -> result.show(
-                        failure,
-                        Views.button(
-                                Texts.get("connect.trust"),
-                                () -> {
-                                    caFile.clear();
-                                    trusted = authority;
-                                    caFile.setPromptText(Texts.get(
-                                            "connect.trusted",
-                                            Certificates.fingerprint(authority).substring(0, 16)));
-                                    test();
-                                },
-                                Styles.SMALL)),
-                () -> result.show(failure));
+        caFile.offer(failure, this::test)
+                .ifPresentOrElse(offer -> result.show(failure, offer), () -> result.show(failure));
     }
 }

@@ -15,7 +15,6 @@ import dev.keyturn.cluster.SavedCluster;
 import dev.keyturn.consul.ConsulEnvironment;
 import dev.keyturn.net.ConnectionException;
 import dev.keyturn.net.Endpoint;
-import dev.keyturn.pki.Certificates;
 import dev.keyturn.ui.common.Desk;
 import dev.keyturn.ui.common.Dialogs;
 import dev.keyturn.ui.common.Job;
@@ -24,7 +23,6 @@ import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
-import java.security.cert.X509Certificate;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -50,7 +48,6 @@ public final class ConnectController {
     private final Job job = new Job();
     private final Cancellation cancellation = new Cancellation();
     private Dialogs.Handle dialog = () -> {};
-    private @Nullable X509Certificate trusted;
 
     @FXML
     private Label title;
@@ -65,7 +62,7 @@ public final class ConnectController {
     private PasswordField token;
 
     @FXML
-    private TextField caFile;
+    private CaField caFile;
 
     @FXML
     private TextField serverName;
@@ -137,11 +134,7 @@ public final class ConnectController {
         working.visibleProperty().bind(job.running());
         test.disableProperty().bind(job.running());
         save.disableProperty().bind(job.running());
-        caFile.textProperty().subscribe(text -> {
-            trusted = null;
-            caFile.setPromptText(
-                    Texts.get(editing == null || editing.caPem().isEmpty() ? "connect.ca.prompt" : "connect.kept"));
-        });
+        caFile.ask(Texts.get(editing == null || editing.caPem().isEmpty() ? "connect.ca.prompt" : "connect.kept"));
         Views.show(dropClientCertificate, editing != null && editing.clientCertificate() != null);
         if (editing != null) {
             title.setText(Texts.get("connect.edit", editing.name()));
@@ -261,7 +254,7 @@ public final class ConnectController {
                 addresses.getText(),
                 Secret.of(token.getText()),
                 caFile.getText(),
-                trusted,
+                caFile.accepted(),
                 serverName.getText(),
                 clientCertificate.getText(),
                 clientKey.getText(),
@@ -293,22 +286,9 @@ public final class ConnectController {
     }
 
     private void show(KeyturnException failure) {
-        Optional<X509Certificate> offered =
-                failure instanceof ConnectionException refusal ? refusal.offeredAuthority() : Optional.empty();
-        if (offered.isPresent()) {
-            result.show(
-                    failure,
-                    Views.button(
-                            Texts.get("connect.trust"),
-                            () -> {
-                                caFile.clear();
-                                trusted = offered.get();
-                                caFile.setPromptText(Texts.get(
-                                        "connect.trusted",
-                                        Certificates.fingerprint(offered.get()).substring(0, 16)));
-                                test();
-                            },
-                            Styles.SMALL));
+        Optional<Button> offer = caFile.offer(failure, this::test);
+        if (offer.isPresent()) {
+            result.show(failure, offer.get());
         } else if (failure.code().equals(ConnectionReport.LACKS_ACL_WRITE)) {
             result.show(failure, Views.button(Texts.get("connect.readonly"), () -> store(true), Styles.SMALL));
         } else {

@@ -1,0 +1,69 @@
+package dev.keyturn.ui;
+
+import atlantafx.base.theme.Styles;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.rotation.Rotation;
+import dev.keyturn.ui.common.Desk;
+import dev.keyturn.ui.common.RotationStatus;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Tone;
+import dev.keyturn.ui.common.Views;
+import java.util.Comparator;
+import java.util.Optional;
+import java.util.function.Predicate;
+import javafx.scene.control.Button;
+import javafx.scene.control.Label;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.Priority;
+import org.kordamp.ikonli.feather.Feather;
+import org.kordamp.ikonli.javafx.FontIcon;
+
+/** The strip above the views that tells of the most urgent unfinished rotation. */
+final class UnfinishedBanner extends HBox {
+    private final Desk desk;
+    private final FontIcon icon = new FontIcon();
+    private final Label text = new Label();
+
+    UnfinishedBanner(Desk desk) {
+        this.desk = desk;
+        Button review = Views.button(Texts.get("unfinished.action"), () -> first().ifPresent(this::open), Styles.SMALL);
+        review.setId("review");
+        text.setMaxWidth(Double.MAX_VALUE);
+        setHgrow(text, Priority.ALWAYS);
+        getChildren().addAll(icon, text, review);
+    }
+
+    /** It hides where the view shows that rotation itself. */
+    void update(Predicate<Rotation> inSight) {
+        Optional<RotationStatus> first = first();
+        Views.show(
+                this, first.filter(status -> !inSight.test(status.rotation())).isPresent());
+        first.ifPresent(status -> {
+            Rotation rotation = status.rotation();
+            String key = !status.needsAttention()
+                    ? "unfinished.running"
+                    : rotation.isExposed() ? "unfinished.exposed" : "unfinished";
+            text.setText(Texts.get(key, rotation.cluster(), PlainText.line(rotation.title())));
+            getStyleClass().setAll("banner", (status.needsAttention() ? Tone.WARNING : Tone.INFO).style());
+            icon.setIconCode(status.needsAttention() ? Feather.ALERT_TRIANGLE : Feather.ROTATE_CW);
+        });
+    }
+
+    /** A token that is deleted with nobody watching comes before any other view. */
+    void openIfExposed() {
+        first().filter(status -> status.needsAttention() && status.rotation().isExposed())
+                .ifPresent(this::open);
+    }
+
+    private void open(RotationStatus status) {
+        desk.navigation().showRotation(status.rotation());
+    }
+
+    /** One that stopped with a token deleted comes first, and one that is running last. */
+    private Optional<RotationStatus> first() {
+        return desk.session().rotations.get().stream()
+                .filter(status -> !status.rotation().isFinished())
+                .max(Comparator.comparing(RotationStatus::needsAttention)
+                        .thenComparing(status -> status.rotation().isExposed()));
+    }
+}
