@@ -4,6 +4,8 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.sun.javafx.scene.input.DragboardHelper;
+import com.sun.javafx.tk.Toolkit;
 import dev.keyturn.base.Secret;
 import dev.keyturn.base.WriteObserver;
 import dev.keyturn.inventory.Item;
@@ -40,6 +42,8 @@ import javafx.scene.control.Label;
 import javafx.scene.control.TextField;
 import javafx.scene.input.Clipboard;
 import javafx.scene.input.DataFormat;
+import javafx.scene.input.DragEvent;
+import javafx.scene.input.Dragboard;
 import javafx.scene.input.KeyCode;
 import javafx.scene.input.KeyEvent;
 import javafx.scene.input.TransferMode;
@@ -157,12 +161,16 @@ class CertificatesWindowTest {
     void aFileThatIsDroppedOnTheWindowIsScanned() {
         Path file = admin.file("dropped.pem", leaf(root, "dropped.acme.test", 200));
         window.open(admin.wiring());
-        // The logo stands in for a file manager.
-        Node source = window.find(".brand");
-        window.run(() -> source.setOnDragDetected(event -> source.startDragAndDrop(TransferMode.COPY)
-                .setContent(Map.of(DataFormat.FILES, List.of(file.toFile())))));
+        Node target = window.find("Connect to your first cluster");
 
-        window.robot.drag(source).moveBy(30, 30).dropTo(window.find("Connect to your first cluster"));
+        // The event is made here, because the headless toolkit's own dragging throws at times.
+        window.run(() -> {
+            Dragboard board =
+                    DragboardHelper.createDragboard(Toolkit.getToolkit().createLocalClipboard());
+            board.setContent(Map.of(DataFormat.FILES, List.of(file.toFile())));
+            target.fireEvent(
+                    new DragEvent(DragEvent.DRAG_DROPPED, board, 0, 0, 0, 0, TransferMode.COPY, null, null, null));
+        });
         window.click("Add and scan");
 
         window.awaitText("dropped.acme.test");
