@@ -18,6 +18,7 @@ import java.nio.file.attribute.AclEntryType;
 import java.nio.file.attribute.AclFileAttributeView;
 import java.nio.file.attribute.PosixFileAttributeView;
 import java.nio.file.attribute.PosixFileAttributes;
+import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.EnumSet;
 import java.util.HashSet;
@@ -27,6 +28,8 @@ import java.util.Set;
 /** Writes files so that a reader, or a crash, finds the old content or the new and never a mixture. */
 public final class AtomicFiles {
     private static final int MOST_LINKS = 40;
+    private static final Set<PosixFilePermission> PRIVATE_FILE = PosixFilePermissions.fromString("rw-------");
+    private static final Set<PosixFilePermission> PRIVATE_FOLDER = PosixFilePermissions.fromString("rwx------");
 
     private AtomicFiles() {}
 
@@ -58,6 +61,9 @@ public final class AtomicFiles {
                 }
                 if (keepAccess && Files.exists(target)) {
                     copyAccess(target, draft);
+                } else if (isPosix(draft)) {
+                    // A umask may take away the owner's own rights too.
+                    Files.setPosixFilePermissions(draft, PRIVATE_FILE);
                 }
                 channel.force(true);
             }
@@ -82,8 +88,7 @@ public final class AtomicFiles {
         Set<OpenOption> all = new HashSet<>(List.of(options));
         all.add(StandardOpenOption.WRITE);
         if (isPosix(file)) {
-            return FileChannel.open(
-                    file, all, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+            return FileChannel.open(file, all, PosixFilePermissions.asFileAttribute(PRIVATE_FILE));
         }
         boolean created = Files.notExists(file);
         FileChannel channel = FileChannel.open(file, all);
@@ -103,11 +108,16 @@ public final class AtomicFiles {
             return;
         }
         if (isPosix(folder)) {
-            Files.createDirectories(
-                    folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+            Files.createDirectories(folder, PosixFilePermissions.asFileAttribute(PRIVATE_FOLDER));
+            Files.setPosixFilePermissions(folder, PRIVATE_FOLDER);
         } else {
             Files.createDirectories(folder);
         }
+    }
+
+    /** Whether anybody but its owner has a right to the file. Always false where there are no POSIX modes. */
+    public static boolean isShared(Path file) throws IOException {
+        return isPosix(file) && !PRIVATE_FOLDER.containsAll(Files.getPosixFilePermissions(file));
     }
 
     /** Where a path's symbolic links lead, even if nothing is there yet. */

@@ -9,7 +9,8 @@ import java.util.regex.Pattern;
 
 /** Keeps text from a cluster, a certificate or a command inert wherever it is shown. */
 public final class PlainText {
-    private static final Pattern UUID_SHAPE = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
+    private static final Pattern SECRET_SHAPE =
+            Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}|kti?\\d_[\\w-]{20,}");
     private static final Pattern SHELL_SAFE = Pattern.compile("[A-Za-z0-9_@%+=:,./-]+");
 
     private PlainText() {}
@@ -34,9 +35,9 @@ public final class PlainText {
         return text.length() <= most ? text : text.substring(0, most - 3) + "...";
     }
 
-    /** Hides everything shaped like a token secret, for text whose origin is not known. */
-    public static String hideUuids(String text) {
-        return UUID_SHAPE.matcher(text).replaceAll(Secret.REDACTED);
+    /** Hides everything shaped like an ACL secret, a join token or an init token, for text whose origin is not known. */
+    public static String hideSecrets(String text) {
+        return SECRET_SHAPE.matcher(text).replaceAll(Secret.REDACTED);
     }
 
     /** One argument for a POSIX shell. */

@@ -35,7 +35,7 @@ public final class Cli {
             versionProvider = Version.class,
             scope = ScopeType.INHERIT,
             description =
-                    "Rotates Consul ACL tokens without an outage, and watches Consul's and CockroachDB's certificates. With no arguments, opens the window.",
+                    "Rotates Consul ACL tokens without an outage, watches Consul's and CockroachDB's certificates, and admits new nodes. With no arguments, opens the window.",
             subcommands = {
                 DemoCommand.class,
                 ClusterGroup.class,
@@ -44,6 +44,12 @@ public final class Cli {
                 RotationGroup.class,
                 GhostsGroup.class,
                 CertGroup.class,
+                CaGroup.class,
+                JoinTokenGroup.class,
+                ServeCommand.class,
+                JoinCommand.class,
+                InitTokenCommand.class,
+                InitCommand.class,
                 ActivityCommand.class,
                 PreferencesGroup.class
             })
@@ -79,6 +85,25 @@ public final class Cli {
             description = "Inspect certificates, and see what expires when.",
             subcommands = {CertInspect.class, CertScan.class, CertWatch.class, CertUnwatch.class})
     static final class CertGroup {}
+
+    @Command(
+            name = "ca",
+            description = "Keep the CAs that Keyturn signs with.",
+            subcommands = {CaImport.class, CaCreate.class, CaList.class, CaIssue.class, CaBackup.class, CaRemove.class})
+    static final class CaGroup {}
+
+    @Command(
+            name = "join-token",
+            description = "Admit new nodes.",
+            subcommands = {
+                JoinTokenCreate.class,
+                JoinTokenList.class,
+                JoinTokenShow.class,
+                JoinTokenRevoke.class,
+                JoinTokenScript.class,
+                JoinTokenSign.class
+            })
+    static final class JoinTokenGroup {}
 
     @Command(
             name = "token",

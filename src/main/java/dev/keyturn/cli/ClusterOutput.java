@@ -43,7 +43,7 @@ final class ClusterOutput {
 
     static Json json(SavedCockroach cluster, CockroachCluster.Discovery found) {
         return json(cluster)
-                .put("version", found.version())
+                .put("version", found.awaitsInit() ? null : found.version())
                 .put(
                         "nodes",
                         found.nodes().stream()
@@ -70,9 +70,11 @@ final class ClusterOutput {
     }
 
     static String summary(SavedCockroach cluster, CockroachCluster.Discovery found) {
-        return "CockroachDB " + found.version() + " with "
-                + PlainText.count(found.nodes().size(), "node") + ", "
-                + (cluster.hasLogin() ? "signed in by " + cluster.login() : "without a login");
+        return found.awaitsInit()
+                ? "CockroachDB, not yet initialised"
+                : "CockroachDB " + found.version() + " with "
+                        + PlainText.count(found.nodes().size(), "node") + ", "
+                        + (cluster.hasLogin() ? "signed in by " + cluster.login() : "without a login");
     }
 
     static String summary(ConnectionReport report) {

@@ -3,6 +3,7 @@ package dev.keyturn.cli;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Secret;
 import dev.keyturn.inventory.Target;
+import dev.keyturn.pki.Contents;
 import dev.keyturn.practice.Demo;
 import dev.keyturn.rotation.Pace;
 import dev.keyturn.rotation.Plan;
@@ -51,6 +52,8 @@ final class DemoCommand extends Subcommand {
             workspace.clusters().add(demo.saved(), false);
             workspace.expiries().watch(List.of(new Target.Place(demo.certificateFile())), List.of());
             workspace.expiries().trust(List.of(demo.outsideRoot()));
+            Contents authority = demo.authority();
+            workspace.signers().importWithKey(Demo.CLUSTER, authority, authority);
             Cancellation stop = cli.interruption.arm();
             if (!noWindow) {
                 if (cli.window.openDemo(workspace, PASSPHRASE, stop)) {

@@ -16,6 +16,11 @@ public final class Interruption {
         return cancellation;
     }
 
+    /** For work that is armed later. */
+    Cancellation cancellation() {
+        return cancellation;
+    }
+
     void finished(int exitStatus) {
         status.complete(exitStatus);
     }

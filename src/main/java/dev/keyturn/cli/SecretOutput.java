@@ -1,11 +1,13 @@
 package dev.keyturn.cli;
 
-import dev.keyturn.base.AtomicFiles;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.OutputFolder;
 import dev.keyturn.base.Secret;
-import java.io.IOException;
+import dev.keyturn.hosts.Workstation;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
 import picocli.CommandLine.Option;
 
 /** Where a secret that was asked for goes. */
@@ -17,20 +19,26 @@ final class SecretOutput {
             description = "A file, which only you can read afterwards, or - for standard output.")
     String out = "";
 
+    /** Fails now where the write would fail later. */
+    void requireWritable(Cli cli) {
+        if (!out.equals("-")) {
+            Path file = InputFiles.path(out).toAbsolutePath();
+            (Files.isDirectory(file)
+                            ? Optional.of("it is a folder")
+                            : new Workstation(cli.wiring.writes()).obstacleToWriting(file))
+                    .ifPresent(obstacle -> {
+                        throw new KeyturnException(
+                                "file-unwritable", "cannot write " + file + ": " + obstacle, "choose another file");
+                    });
+        }
+    }
+
     int write(Cli cli, boolean json, Secret secret, Json answer) {
         if (out.equals("-")) {
             answer.put("secret", secret.reveal());
         } else {
             Path file = InputFiles.path(out).toAbsolutePath();
-            try {
-                AtomicFiles.writePrivate(file, secret.utf8());
-            } catch (IOException e) {
-                throw new KeyturnException(
-                        "file-unwritable",
-                        "cannot write " + file + ": " + InputFiles.reason(e),
-                        "choose another file",
-                        e);
-            }
+            OutputFolder.writeFile(file, secret.utf8());
             answer.put("out", file.toString());
         }
         if (json) {

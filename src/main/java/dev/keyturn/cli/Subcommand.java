@@ -36,7 +36,10 @@ abstract class Subcommand {
     @Nullable
     String passphraseFile;
 
-    @Option(names = "--timeout", paramLabel = "D", description = "Bounds each network call (default 10s).")
+    @Option(
+            names = "--timeout",
+            paramLabel = "D",
+            description = "Bounds each network call (default 10s), and the whole of join (1m) and of init (10m).")
     @Nullable
     Duration timeout;
 
@@ -49,6 +52,14 @@ abstract class Subcommand {
                     "--timeout must be at least 1ms and under a day", "every network call needs a bound");
         }
         return timeout == null ? cli.wiring : cli.wiring.withTimeout(timeout);
+    }
+
+    /** For a command that --timeout bounds as a whole. */
+    final Duration wholeTimeout(Duration usual) {
+        if (timeout != null && timeout.toMillis() < 1) {
+            throw new BadInputException("--timeout must be at least 1ms", "it bounds the whole command");
+        }
+        return requireNonNullElse(timeout, usual);
     }
 
     final Workspace open(Cli cli) {
@@ -85,6 +96,11 @@ abstract class Subcommand {
     /** The same, for a command that takes a cluster of either kind. */
     final String anyCluster(Cli cli, Workspace workspace) {
         return mentioning(cli, workspace, workspace.clusters().choose(clusterName));
+    }
+
+    /** For a command that also works before any cluster has been added. */
+    final @Nullable String clusterIfAny(Cli cli, Workspace workspace) {
+        return clusterName == null && workspace.clusters().names().isEmpty() ? null : anyCluster(cli, workspace);
     }
 
     private static String mentioning(Cli cli, Workspace workspace, String name) {

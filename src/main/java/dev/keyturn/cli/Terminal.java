@@ -7,6 +7,7 @@ import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
 import dev.keyturn.pki.Certificates;
+import dev.keyturn.pki.Contents;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.InputStream;
@@ -97,6 +98,15 @@ public final class Terminal {
     /** All of the file but the line ends at its end. */
     Secret readPassword(String file) {
         return Secret.of(InputFiles.text(read(file)).replaceFirst("[\\r\\n]+\\z", ""));
+    }
+
+    /** None without a file. */
+    List<Secret> readPasswords(@Nullable String file) {
+        return file == null ? List.of() : List.of(readPassword(file));
+    }
+
+    Contents readContents(String file, List<Secret> passwords) {
+        return Contents.read(read(file), nameOf(file), passwords);
     }
 
     /** From a file, a folder, or standard input. */

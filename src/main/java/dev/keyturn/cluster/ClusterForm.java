@@ -78,7 +78,7 @@ public final class ClusterForm {
 
     static List<Endpoint> endpoints(String pasted, int defaultPort) {
         if (Stream.of(pasted.split("[,\\s]+", -1))
-                .anyMatch(each -> PlainText.hideUuids(each).equals(Secret.REDACTED))) {
+                .anyMatch(each -> PlainText.hideSecrets(each).equals(Secret.REDACTED))) {
             // It would otherwise be looked up in DNS, and repeated in the error.
             throw new BadInputException("an address looks like a token", "give the server's host and port there");
         }

@@ -10,16 +10,19 @@ import dev.keyturn.cockroach.CockroachApi;
 import dev.keyturn.cockroach.CockroachNode;
 import dev.keyturn.cockroach.Gauges;
 import dev.keyturn.cockroach.Loaded;
+import dev.keyturn.net.ConnectionException;
 import dev.keyturn.net.Dialer;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.net.FanOut;
 import dev.keyturn.net.TrustedRoots;
+import dev.keyturn.pki.Cert;
 import dev.keyturn.pki.Certificates;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.logging.Level;
@@ -56,6 +59,12 @@ public final class CockroachCluster implements AutoCloseable {
             return Math.max(
                     0,
                     gauges.values().stream().mapToInt(Gauges::liveNodes).max().orElse(0) - nodes.size());
+        }
+
+        /** Nodes answered over verified TLS, and all of them wait for {@code cockroach init}. */
+        public boolean awaitsInit() {
+            return gauges.isEmpty()
+                    && failures.values().stream().anyMatch(each -> each.code().equals(CockroachApi.NOT_INITIALISED));
         }
 
         /** Throws the named failure unless an address answered and any login worked. */
@@ -139,6 +148,26 @@ public final class CockroachCluster implements AutoCloseable {
                 CockroachNode.of(own, address),
                 (listed, reached) -> listed.httpAddress().isEmpty() ? listed.reachedAt(address, own) : listed));
         return new Discovery(List.copyOf(nodes.values()), gauges, failures, loginFailure);
+    }
+
+    /** The ID of the node that serves exactly this certificate at this HTTP address, once it is part of a cluster. */
+    public Optional<Integer> nodeServing(Cert leaf, Endpoint address) {
+        try {
+            return Optional.of(new CockroachApi(dialer.peer(address, null, chain -> {
+                                if (!Cert.of(chain.get(0)).equals(leaf)) {
+                                    throw new ConnectionException(
+                                            ConnectionException.WRONG_NAME,
+                                            address.authority() + " serves another certificate",
+                                            "",
+                                            chain);
+                                }
+                            }))
+                            .gauges()
+                            .nodeId())
+                    .filter(id -> id > 0);
+        } catch (KeyturnException e) {
+            return Optional.empty();
+        }
     }
 
     /** Needs a {@link #discover} in which the login worked. */

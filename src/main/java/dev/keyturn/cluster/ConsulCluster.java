@@ -186,6 +186,11 @@ public final class ConsulCluster implements AutoCloseable {
         return routes().answerer();
     }
 
+    /** Whichever agent last answered at the cluster's address. */
+    public AgentApi answering() {
+        return new AgentApi(servers.lastAnswering());
+    }
+
     List<ConsulHttp> namedAddresses() {
         return addresses;
     }

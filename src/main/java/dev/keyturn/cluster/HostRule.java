@@ -41,7 +41,7 @@ public record HostRule(
         }
         if (destination != null) {
             requireKnownFields(destination);
-            if (PlainText.hideUuids(destination).equals(Secret.REDACTED)) {
+            if (PlainText.hideSecrets(destination).equals(Secret.REDACTED)) {
                 throw new BadInputException("the ssh destination looks like a token", "give the host's name there");
             }
         }

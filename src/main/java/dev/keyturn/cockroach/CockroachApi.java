@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** Calls to one node's HTTP port. An empty cookie sends none. */
 public final class CockroachApi {
     public static final String LOGIN_REFUSED = "login-refused";
+    public static final String NOT_INITIALISED = "not-initialised";
     public static final String NOT_PERMITTED = "permission-denied";
 
     private static final ObjectMapper JSON = new ObjectMapper();
@@ -62,7 +63,7 @@ public final class CockroachApi {
         HttpPeer.Reply reply = send(request("_status/vars", Secret.of("")));
         if (reply.status() == 404 && send(request("health", Secret.of(""))).status() == 200) {
             throw new KeyturnException(
-                    "not-initialised",
+                    NOT_INITIALISED,
                     endpoint().authority() + " belongs to no cluster yet",
                     "run 'cockroach init' first");
         }

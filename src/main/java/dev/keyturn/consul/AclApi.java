@@ -2,6 +2,9 @@ package dev.keyturn.consul;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import java.util.Collection;
 import java.util.HashSet;
@@ -80,6 +83,39 @@ public final class AclApi {
                 throw e;
             }
         }
+    }
+
+    /**
+     * Creates a token for one agent, with a policy of its own: node identities came after Consul 1.7. It may be repeated.
+     *
+     * @param label makes the policy's name unique
+     */
+    public WholeToken createForNode(String accessor, String node, String datacenter, String label) {
+        String name = "keyturn-node-" + node.replace('.', '_') + "-" + label;
+        ObjectNode policy = ConsulReply.object()
+                .put("Name", name)
+                .put("Description", "Lets the agent of " + node + " register its node")
+                .put(
+                        "Rules",
+                        "node " + TextNode.valueOf(node)
+                                + " { policy = \"write\" }\nservice_prefix \"\" { policy = \"read\" }\n");
+        policy.putArray("Datacenters").add(datacenter);
+        try {
+            consul.send(ConsulCall.put("acl/policy").json(policy));
+        } catch (ConsulException e) {
+            if (!e.says("already exists")) {
+                throw e;
+            }
+        }
+        ObjectNode token =
+                ConsulReply.object().put("AccessorID", accessor).put("Description", "Agent token for " + node);
+        token.putArray("Policies").addObject().put("Name", name);
+        create(new WholeToken(AclToken.of(token), Secret.randomUuid()));
+        return token(accessor)
+                .orElseThrow(() -> new KeyturnException(
+                        "not-created",
+                        "Consul does not have the agent token that it accepted",
+                        "check the servers' health"));
     }
 
     /** Replaces the description and every grant. */

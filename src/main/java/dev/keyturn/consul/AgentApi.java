@@ -1,5 +1,7 @@
 package dev.keyturn.consul;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.net.HttpPeer;
@@ -53,6 +55,30 @@ public final class AgentApi {
 
     public AgentInfo self() {
         return AgentInfo.of(agent.send(ConsulCall.get("agent/self")).json());
+    }
+
+    public AgentModel model() {
+        return new AgentModel(agent.send(ConsulCall.get("agent/self")).json());
+    }
+
+    /** The key that this datacenter gossips with. Only a server answers. */
+    public Secret gossipKey() {
+        JsonNode pool = agent.send(ConsulCall.get("operator/keyring").query("local-only", "true"))
+                .json()
+                .valueStream()
+                .filter(each -> !each.path("WAN").asBoolean()
+                        && each.path("Segment").asText("").isEmpty())
+                .findFirst()
+                .orElseGet(ConsulReply::object);
+        // Consul 1.7 does not say which of several keys is in use.
+        JsonNode keys = pool.path("PrimaryKeys").isEmpty() ? pool.path("Keys") : pool.path("PrimaryKeys");
+        if (keys.size() != 1) {
+            throw new KeyturnException(
+                    "gossip-key-unknown",
+                    "Consul has " + keys.size() + " gossip keys, and does not say which one to use",
+                    "finish the change of key, and take the others out with 'consul keyring -remove'");
+        }
+        return Secret.of(keys.fieldNames().next());
     }
 
     /** The agent accepts any text, so success proves nothing about the token. */

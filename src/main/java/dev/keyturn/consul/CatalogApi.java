@@ -5,12 +5,15 @@ import static java.util.stream.Collectors.toSet;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.keyturn.base.KeyturnException;
+import dev.keyturn.net.Endpoint;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
 /** What the servers know about nodes, health and each other. */
 public final class CatalogApi {
+
+    private static final int USUAL_GOSSIP_PORT = 8301;
 
     private final ConsulTransport consul;
 
@@ -29,6 +32,26 @@ public final class CatalogApi {
     /** The servers of every datacenter. A client agent knows none. */
     public List<Member> wanMembers() {
         return consul.send(ConsulCall.get("agent/members").query("wan", "1")).list(json -> Member.of(json, true));
+    }
+
+    /** Where a new agent finds the servers, each as HOST:PORT. */
+    public List<String> joinAddresses() {
+        return consul.send(ConsulCall.get("agent/members")).list(json -> json).stream()
+                .filter(json -> Member.of(json, false).server()
+                        && !Member.of(json, false).left())
+                .map(json -> new Endpoint(
+                                true,
+                                json.path("Addr").asText(""),
+                                json.path("Port").asInt(USUAL_GOSSIP_PORT))
+                        .authority())
+                .sorted()
+                .distinct()
+                .toList();
+    }
+
+    /** Whether the node's agent has written its own entry, which takes both TLS and a token that work. The leader's entry has no tagged address. */
+    public boolean hasRegisteredItself(String node) {
+        return node(node).at("/Node/TaggedAddresses").has("lan");
     }
 
     public List<String> datacenters() {

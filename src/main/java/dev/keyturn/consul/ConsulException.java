@@ -9,7 +9,7 @@ public final class ConsulException extends KeyturnException {
     private static final Pattern PASSING_TROUBLE = Pattern.compile(
             "No cluster leader|leadership lost|leadership transfer|not the leader|No known Consul servers|legacy mode"
                     + "|Not ready to serve|rpc error getting client|EOF|connection re(fused|set)|broken pipe|stream closed"
-                    + "|session shutdown|already shutdown|timed out|i/o (timeout|deadline)|No path to datacenter");
+                    + "|session shutdown|already shutdown|timed out|i/o (timeout|deadline)|No path to datacenter|nodes reported success");
 
     private final int status;
     private final String text;
@@ -22,7 +22,7 @@ public final class ConsulException extends KeyturnException {
 
     static ConsulException of(String peer, ConsulCall call, int status, String body) {
         String text = PlainText.shorten(
-                PlainText.line(PlainText.hideUuids(body.replace("rpc error making call: ", ""))
+                PlainText.line(PlainText.hideSecrets(body.replace("rpc error making call: ", ""))
                         .strip()),
                 300);
         if (text.contains("ACL support disabled")) {

@@ -88,7 +88,7 @@ public record Refusal(Cause cause, String subject, String words) {
         String method = json.path("method").asText("");
         if (json.has("url")) {
             String path = json.path("url").asText("").replaceFirst("\\?.*", "");
-            String request = method + " " + PlainText.hideUuids(path) + " from "
+            String request = method + " " + PlainText.hideSecrets(path) + " from "
                     + json.path("from").asText("").replaceFirst(":\\d+$", "");
             // Looking up a deleted token, as Keyturn itself does, fails in the same words as using one.
             return TOKEN_LOOKUP.matcher(path).matches()
@@ -102,6 +102,6 @@ public record Refusal(Cause cause, String subject, String words) {
                     ? Optional.of(new Refusal(cause, method, "a certificate request failed" + reason))
                     : Optional.empty();
         }
-        return Optional.of(new Refusal(cause, message, PlainText.hideUuids(message) + reason));
+        return Optional.of(new Refusal(cause, message, PlainText.hideSecrets(message) + reason));
     }
 }

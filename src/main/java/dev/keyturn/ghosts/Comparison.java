@@ -105,6 +105,6 @@ public record Comparison(
     private static String shown(String text) {
         return text.isEmpty()
                 ? "unset"
-                : PlainText.shorten(PlainText.line(PlainText.hideUuids(text)).strip(), 80);
+                : PlainText.shorten(PlainText.line(PlainText.hideSecrets(text)).strip(), 80);
     }
 }

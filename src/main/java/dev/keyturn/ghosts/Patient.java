@@ -50,7 +50,7 @@ record Patient(
         if (member == null && catalog.all().isEmpty()) {
             throw new KeyturnException(
                     "unknown-node",
-                    "no node '" + PlainText.hideUuids(node) + "' has anything registered",
+                    "no node '" + PlainText.hideSecrets(node) + "' has anything registered",
                     "'keyturn ghosts scan' shows each ghost's node");
         }
         Agent agent = member == null ? null : cluster.agentIfReachable(member).orElse(null);

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.logging.Logger;
@@ -52,7 +53,10 @@ record Exchange(int status, String output, String errors) {
             return Optional.empty();
         } finally {
             if (process.isAlive()) {
+                List<ProcessHandle> children =
+                        holdInput ? List.of() : process.descendants().toList();
                 end(process, writer);
+                children.forEach(ProcessHandle::destroy);
             }
         }
     }

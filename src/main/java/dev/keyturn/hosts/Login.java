@@ -34,7 +34,7 @@ public record Login(@Nullable String ssh, boolean sudo) {
         String last = lines.isEmpty()
                 ? "exit status " + exchange.status()
                 : PlainText.shorten(
-                        PlainText.line(PlainText.hideUuids(lines.get(lines.size() - 1)))
+                        PlainText.line(PlainText.hideSecrets(lines.get(lines.size() - 1)))
                                 .strip(),
                         200);
         String byHand = "'ssh " + ssh + "'";

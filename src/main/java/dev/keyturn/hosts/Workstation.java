@@ -106,19 +106,38 @@ public final class Workstation {
             CommandTrace trace,
             Duration timeout,
             Cancellation cancellation) {
-        boolean windows = System.getProperty("os.name").startsWith("Windows");
-        ProcessBuilder builder = new ProcessBuilder(
-                        windows ? List.of("cmd.exe", "/c", command) : List.of("/bin/sh", "-c", command))
-                .directory(folder.toFile())
-                .redirectErrorStream(true);
-        builder.environment().putAll(variables);
+        ProcessBuilder builder = shell(command, folder, variables).redirectErrorStream(true);
         return writes.around("command", () -> {
             try {
                 return converse(builder.start(), input, trace, timeout, cancellation);
             } catch (IOException e) {
-                throw new KeyturnException("command-failed", "cannot run the command: " + InputFiles.reason(e), "", e);
+                throw cannotRun(e);
             }
         });
+    }
+
+    /** Runs a shell command for its answer: standard output or, if it fails, standard error. Empty if it was ended at the timeout. */
+    public static Optional<CommandResult> ask(
+            String command, Path folder, Map<String, String> variables, byte[] input, Duration timeout) {
+        try {
+            return Exchange.run(shell(command, folder, variables), input, false, timeout, Cancellation.never())
+                    .map(done -> new CommandResult(done.status(), done.status() == 0 ? done.output() : done.errors()));
+        } catch (IOException e) {
+            throw cannotRun(e);
+        }
+    }
+
+    private static ProcessBuilder shell(String command, Path folder, Map<String, String> variables) {
+        boolean windows = System.getProperty("os.name").startsWith("Windows");
+        ProcessBuilder builder = new ProcessBuilder(
+                        windows ? List.of("cmd.exe", "/c", command) : List.of("/bin/sh", "-c", command))
+                .directory(folder.toFile());
+        builder.environment().putAll(variables);
+        return builder;
+    }
+
+    private static KeyturnException cannotRun(IOException cause) {
+        return new KeyturnException("command-failed", "cannot run the command: " + InputFiles.reason(cause), "", cause);
     }
 
     private static CommandResult converse(

@@ -65,7 +65,7 @@ final class FileSources {
                     && path.toString().matches("[\\w-]+(\\.[\\w-]+)+")
                     && !path.toString().matches(".*\\.(pem|crt|cer|der|key|p7b|p12|pfx|jks|txt)");
             survey.skip(
-                    PlainText.hideUuids(path.toString()),
+                    PlainText.hideSecrets(path.toString()),
                     host ? e.getMessage() + "; for a server, write HOST:PORT" : e.messageAndHint());
         }
     }

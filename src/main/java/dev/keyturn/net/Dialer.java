@@ -1,5 +1,6 @@
 package dev.keyturn.net;
 
+import dev.keyturn.pki.HostNames;
 import dev.keyturn.pki.Identity;
 import java.net.Proxy;
 import java.security.GeneralSecurityException;
@@ -51,7 +52,7 @@ public final class Dialer implements AutoCloseable {
             } catch (GeneralSecurityException e) {
                 throw new IllegalStateException("this Java runtime has no TLS", e);
             }
-            if (serverName != null && Endpoint.literal(serverName).isEmpty()) {
+            if (serverName != null && HostNames.address(serverName).isEmpty()) {
                 host = serverName;
                 client.dns(name -> Dns.SYSTEM.lookup(endpoint.host()));
             }

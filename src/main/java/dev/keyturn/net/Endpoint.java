@@ -1,9 +1,9 @@
 package dev.keyturn.net;
 
 import dev.keyturn.base.BadInputException;
+import dev.keyturn.pki.HostNames;
 import java.net.InetAddress;
-import java.net.UnknownHostException;
-import java.util.Optional;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import okhttp3.HttpUrl;
@@ -55,18 +55,46 @@ public record Endpoint(boolean tls, String host, int port) {
                 url.isHttps(), url.host(), hasScheme || PORT.matcher(rest).matches() ? url.port() : defaultPort);
     }
 
-    public static boolean isLoopback(String host) {
-        return host.equals("localhost")
-                || literal(host).filter(InetAddress::isLoopbackAddress).isPresent();
+    /** An address of one of Keyturn's own listeners, which has no usual port. Port 0 is not one. */
+    public static Endpoint hostAndPort(String typed) {
+        String text = typed.strip().replaceFirst("^https://(.*?)/?$", "$1");
+        return Listener.parse(text.startsWith(":") ? "0.0.0.0" + text : text, Listener.Preamble.NONE)
+                .map(found -> new Endpoint(true, found.host(), found.port()))
+                .orElseThrow(() -> new BadInputException(
+                        "'" + typed + "' is not an address with a port",
+                        "write HOST:PORT, with an IPv6 address in brackets"));
     }
 
-    /** The address that the text spells out. No name is looked up. */
-    static Optional<InetAddress> literal(String host) {
-        try {
-            return IPAddress.isValid(host) ? Optional.of(InetAddress.getByName(host)) : Optional.empty();
-        } catch (UnknownHostException e) {
-            return Optional.empty();
+    /** The same, for an address that others dial and that a certificate could name. */
+    public static Endpoint advertised(String typed) {
+        Endpoint endpoint = hostAndPort(typed);
+        if (endpoint.isWildcard() || endpoint.host.contains("*")) {
+            throw new BadInputException(
+                    "nobody can dial " + endpoint.authority(),
+                    "give the name or address by which other machines reach it");
         }
+        return new Endpoint(true, HostNames.parse(List.of(endpoint.host)).get(0), endpoint.port);
+    }
+
+    /** From lists with commas or spaces between their entries. */
+    public static List<Endpoint> advertised(List<String> typed) {
+        return typed.stream()
+                .flatMap(Pattern.compile("[,\\s]+")::splitAsStream)
+                .filter(each -> !each.isEmpty())
+                .map(Endpoint::advertised)
+                .toList();
+    }
+
+    /** Whether it stands for every address of a machine. */
+    public boolean isWildcard() {
+        return HostNames.address(host).filter(InetAddress::isAnyLocalAddress).isPresent();
+    }
+
+    public static boolean isLoopback(String host) {
+        return host.equals("localhost")
+                || HostNames.address(host)
+                        .filter(InetAddress::isLoopbackAddress)
+                        .isPresent();
     }
 
     public String authority() {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.Threads;
+import dev.keyturn.pki.HostNames;
 import java.io.BufferedInputStream;
 import java.io.FilterInputStream;
 import java.io.IOException;
@@ -60,7 +61,7 @@ public record Prober(Duration timeout, Cancellation cancellation) {
                 InputStream in = patience.reading(socket);
                 greet(preamble, in, socket.getOutputStream());
                 String name = listener.serverName() == null ? listener.host() : listener.serverName();
-                return new RecordingClient(Endpoint.literal(name).isPresent() ? null : name, withTrust)
+                return new RecordingClient(HostNames.address(name).isPresent() ? null : name, withTrust)
                         .shakeHands(in, socket.getOutputStream());
             } catch (IOException e) {
                 cancellation.check();
@@ -160,7 +161,7 @@ public record Prober(Duration timeout, Cancellation cancellation) {
 
     /** The resolver has no timeout of its own that could be set. */
     private InetAddress[] resolve(String host) {
-        Optional<InetAddress> literal = Endpoint.literal(host);
+        Optional<InetAddress> literal = HostNames.address(host);
         if (literal.isPresent()) {
             return new InetAddress[] {literal.get()};
         }

@@ -20,11 +20,9 @@ import org.bouncycastle.asn1.ASN1Sequence;
 import org.bouncycastle.asn1.ASN1TaggedObject;
 import org.bouncycastle.asn1.x500.X500Name;
 import org.bouncycastle.asn1.x509.AlgorithmIdentifier;
-import org.bouncycastle.asn1.x509.GeneralName;
 import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
 import org.bouncycastle.asn1.x509.Time;
 import org.bouncycastle.operator.DefaultAlgorithmNameFinder;
-import org.bouncycastle.util.IPAddress;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,6 +41,8 @@ public final class Cert {
             "postalCode",
             "2.5.4.97",
             "organizationIdentifier");
+
+    private static final int KEY_CERT_SIGN = 5;
 
     private final byte[] der;
     private final String sha256;
@@ -201,16 +201,22 @@ public final class Cert {
         return key.id().equals(other.key.id()) && subject.equals(other.subject);
     }
 
+    /** A CA whose key usage, if it has one, allows signing certificates. */
+    public boolean maySign() {
+        return isAuthority()
+                && standard()
+                        .filter(each -> each.getKeyUsage() == null || each.getKeyUsage()[KEY_CERT_SIGN])
+                        .isPresent();
+    }
+
     public boolean hasEmptyIssuer() {
         return issuer.getName().isEmpty();
     }
 
     /** Whether it is for this DNS name or IP address. A wildcard stands for one leftmost label. */
     public boolean names(String host) {
-        if (IPAddress.isValid(host)) {
-            return extensions
-                    .addresses()
-                    .contains(CertExtensions.address(new GeneralName(GeneralName.iPAddress, host)));
+        if (HostNames.isAddress(host)) {
+            return extensions.addresses().contains(HostNames.canonical(host));
         }
         String wanted = host.replaceFirst("\\.$", "");
         String wildcard = wanted.replaceFirst("^[^.]+(?=\\.)", "*");

@@ -1,13 +1,17 @@
 package dev.keyturn.pki;
 
+import static java.util.stream.Collectors.toSet;
+
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.bouncycastle.asn1.ASN1Encodable;
@@ -68,6 +72,20 @@ public record CertExtensions(
                         .orElse(true),
                 uses.map(each -> each.hasKeyPurposeId(KeyPurposeId.id_kp_clientAuth))
                         .orElse(true));
+    }
+
+    /** Every alternative name of whatever kind. Only DNS names and addresses come without their tag. */
+    static Set<String> names(@Nullable ASN1Sequence all) {
+        return each(all).stream()
+                .filter(extension -> extension.getExtnId().equals(Extension.subjectAlternativeName))
+                .flatMap(extension -> Stream.of(
+                        GeneralNames.getInstance(extension.getParsedValue()).getNames()))
+                .map(name -> name.getTagNo() == GeneralName.iPAddress
+                        ? address(name)
+                        : name.getTagNo() == GeneralName.dNSName
+                                ? name.getName().toString().toLowerCase(Locale.ROOT)
+                                : name.toString())
+                .collect(toSet());
     }
 
     static List<Extension> each(@Nullable ASN1Sequence all) {

@@ -16,6 +16,7 @@ import java.security.NoSuchAlgorithmException;
 import java.security.cert.CertificateEncodingException;
 import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
+import java.util.Collection;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
@@ -82,6 +83,18 @@ public final class Certificates {
         return certificates.stream()
                 .map(each -> PemBlock.armour("CERTIFICATE", encoded(each)))
                 .collect(joining());
+    }
+
+    /** What Keyturn itself wrote with {@link #join}. */
+    public static List<Cert> split(String pem) {
+        return pem.isBlank()
+                ? List.of()
+                : Contents.read(pem.getBytes(UTF_8), "the stored certificates", List.of())
+                        .requireCertificates();
+    }
+
+    public static String join(Collection<Cert> certificates) {
+        return certificates.stream().map(Cert::pem).collect(joining());
     }
 
     /** SHA-256, in lower-case hex without colons. */

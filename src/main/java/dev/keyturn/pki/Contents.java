@@ -4,6 +4,7 @@ import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Secret;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * What one file holds. This is the one reader of certificates and keys, whatever their form and the file's name.
@@ -28,6 +29,12 @@ public record Contents(
 
     public boolean isEmpty() {
         return certificates.isEmpty() && keys.isEmpty() && problems.isEmpty();
+    }
+
+    /** Whether a part of it asks for a password, none having been given. */
+    public boolean isLocked() {
+        return Stream.concat(problems.stream(), keys.stream().flatMap(key -> key.lock().stream()))
+                .anyMatch(each -> each.hint().equals(Passwords.WANTED));
     }
 
     /** Why it has no certificate. */

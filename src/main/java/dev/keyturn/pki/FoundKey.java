@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.keyturn.base.BadInputException;
 import java.io.IOException;
+import java.security.KeyPair;
 import java.security.PrivateKey;
 import java.util.Optional;
 import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
@@ -54,13 +55,27 @@ public final class FoundKey {
 
     /** Throws unless it is open, and of a kind that Java can use. */
     public PrivateKey usable() {
+        return converted(converter -> converter.getPrivateKey(requireNonNull(info)));
+    }
+
+    KeyPair pair() {
+        return new KeyPair(
+                converted(converter -> converter.getPublicKey(
+                        PublicPart.half(requireNonNull(info)).orElseThrow())),
+                usable());
+    }
+
+    private interface Conversion<T> {
+        T by(JcaPEMKeyConverter converter) throws IOException;
+    }
+
+    private <T> T converted(Conversion<T> conversion) {
         if (lock != null) {
             throw lock;
         }
         try {
-            return new JcaPEMKeyConverter()
-                    .setAlgorithmMapping(X9ObjectIdentifiers.id_ecPublicKey, "EC")
-                    .getPrivateKey(requireNonNull(info));
+            return conversion.by(
+                    new JcaPEMKeyConverter().setAlgorithmMapping(X9ObjectIdentifiers.id_ecPublicKey, "EC"));
         } catch (IOException | RuntimeException e) {
             // The cause is dropped: a parser's message may quote key material.
             throw new BadInputException(

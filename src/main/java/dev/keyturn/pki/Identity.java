@@ -34,12 +34,17 @@ public record Identity(String chainPem, Secret keyPem) {
         return of(Contents.read(certificates, certificateSource, passwords), Contents.read(key, keySource, passwords));
     }
 
-    static Identity of(List<X509Certificate> chain, PrivateKey key) {
-        return new Identity(Certificates.toPem(chain), Secret.of(PemBlock.armour("PRIVATE KEY", key.getEncoded())));
+    public static Identity of(List<X509Certificate> chain, PrivateKey key) {
+        return new Identity(Certificates.toPem(chain), Keys.pem(key));
     }
 
     public List<X509Certificate> chain() {
         return Certificates.fromPem(chainPem);
+    }
+
+    /** The {@link Keys#digest} of its public key. */
+    public String keyDigest() {
+        return Keys.digest(chain().get(0).getPublicKey());
     }
 
     public PrivateKey key() {
@@ -47,7 +52,7 @@ public record Identity(String chainPem, Secret keyPem) {
                 .usable();
     }
 
-    private static FoundKey firstKey(Contents file) {
+    static FoundKey firstKey(Contents file) {
         return file.keys().stream()
                 .findFirst()
                 .orElseThrow(() -> file.problems().isEmpty()

@@ -33,6 +33,8 @@ import org.bouncycastle.pkcs.jcajce.JcePKCSPBEInputDecryptorProviderBuilder;
 
 /** The passwords to try on one file, the empty one first, and the ciphers that they open. */
 record Passwords(List<Secret> given) {
+    static final String WANTED = "give its password";
+
     /** Far above any tool's default. A damaged or hostile file could otherwise ask for hours. */
     private static final BigInteger MOST_ITERATIONS = BigInteger.valueOf(2_000_000);
 
@@ -63,7 +65,7 @@ record Passwords(List<Secret> given) {
             }
         }
         throw given.isEmpty()
-                ? new BadInputException(what + " is encrypted", "give its password")
+                ? new BadInputException(what + " is encrypted", WANTED)
                 : new BadInputException(
                         "the password does not open " + what,
                         "check the password; if it is right, the file is damaged");

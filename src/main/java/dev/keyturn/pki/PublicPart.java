@@ -90,6 +90,10 @@ public record PublicPart(String algorithm, int bits, String id) {
 
     /** Empty for a kind of key whose public half BouncyCastle cannot work out. */
     static Optional<PublicPart> of(PrivateKeyInfo info) throws IOException {
+        return half(info).map(PublicPart::of);
+    }
+
+    static Optional<SubjectPublicKeyInfo> half(PrivateKeyInfo info) throws IOException {
         AsymmetricKeyParameter key = PrivateKeyFactory.createKey(info);
         AsymmetricKeyParameter half;
         if (key instanceof RSAPrivateCrtKeyParameters rsa) {
@@ -101,7 +105,7 @@ public record PublicPart(String algorithm, int bits, String id) {
         } else {
             return Optional.empty();
         }
-        return Optional.of(of(SubjectPublicKeyInfoFactory.createSubjectPublicKeyInfo(half)));
+        return Optional.of(SubjectPublicKeyInfoFactory.createSubjectPublicKeyInfo(half));
     }
 
     public boolean isWeak() {

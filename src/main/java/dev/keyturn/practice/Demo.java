@@ -10,6 +10,7 @@ import dev.keyturn.cluster.SavedCluster;
 import dev.keyturn.consul.Esm;
 import dev.keyturn.pki.Cert;
 import dev.keyturn.pki.Contents;
+import dev.keyturn.pki.Identity;
 import dev.keyturn.preferences.StateFolder;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -44,6 +45,12 @@ public final class Demo implements AutoCloseable {
 
     public SavedCluster saved() {
         return saved;
+    }
+
+    /** The simulated agents' CA, with its key. */
+    public Contents authority() {
+        Identity own = cluster.signer();
+        return Contents.read((own.chainPem() + own.keyPem().reveal()).getBytes(UTF_8), "the demo's CA", List.of());
     }
 
     public StateFolder state() {

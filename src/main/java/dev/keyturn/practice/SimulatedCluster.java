@@ -193,4 +193,8 @@ public final class SimulatedCluster implements AutoCloseable {
         }
         open.forEach(SimulatedListener::close);
     }
+
+    Identity signer() {
+        return authority.identity();
+    }
 }

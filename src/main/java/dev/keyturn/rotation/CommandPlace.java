@@ -92,7 +92,7 @@ record CommandPlace(Delivery delivery, Path folder) implements Place {
         String hidden = run.cluster()
                 .credential()
                 .hideIn(run.outgoing().secret().hideIn(run.incoming().secret().hideIn(outcome.output())));
-        String output = PlainText.line(PlainText.hideUuids(hidden)).strip();
+        String output = PlainText.line(PlainText.hideSecrets(hidden)).strip();
         String end =
                 output.length() > QUOTED_OUTPUT ? "..." + output.substring(output.length() - QUOTED_OUTPUT) : output;
         throw new KeyturnException(

@@ -42,7 +42,7 @@ public record RotationRecords(List<Rotation> all, Set<String> revealed) {
             throw new KeyturnException(
                     "unknown-rotation",
                     (found.isEmpty() ? "no rotation has" : "several rotations have") + " an ID that starts with '"
-                            + PlainText.hideUuids(typed) + "'",
+                            + PlainText.hideSecrets(typed) + "'",
                     "'keyturn rotation list' shows them");
         }
         return found.get(0);

@@ -50,7 +50,7 @@ public record TokenList(List<ListedToken> all) {
                     : described;
         }
         // What was typed may be a secret, given by mistake.
-        String shown = "'" + PlainText.hideUuids(text) + "'";
+        String shown = "'" + PlainText.hideSecrets(text) + "'";
         if (found.isEmpty()) {
             throw new KeyturnException(
                     "unknown-token",

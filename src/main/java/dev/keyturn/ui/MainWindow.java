@@ -171,13 +171,14 @@ public final class MainWindow {
 
     private void askBeforeClosing(WindowEvent request) {
         Session open = session;
-        if (open != null && shell != null && !locked && open.drives.isBusy()) {
+        if (open != null && shell != null && !locked && (open.drives.isBusy() || shell.awaitsNodes())) {
+            String why = open.drives.isBusy() ? "closing" : "closing.listener";
             request.consume();
             shell.dialogs()
                     .confirm(
-                            Texts.get("closing.title"),
-                            Texts.get("closing.text"),
-                            Texts.get("closing.action"),
+                            Texts.get(why + ".title"),
+                            Texts.get(why + ".text"),
+                            Texts.get(why + ".action"),
                             stage::hide);
         }
     }

@@ -8,6 +8,7 @@ import dev.keyturn.rotation.Rotation;
 import dev.keyturn.tokens.ListedToken;
 import dev.keyturn.ui.activity.ActivityController;
 import dev.keyturn.ui.authorities.AuthoritiesController;
+import dev.keyturn.ui.authorities.ImportDialog;
 import dev.keyturn.ui.common.Desk;
 import dev.keyturn.ui.common.Dialogs;
 import dev.keyturn.ui.common.Navigation;
@@ -17,6 +18,7 @@ import dev.keyturn.ui.connect.CockroachController;
 import dev.keyturn.ui.connect.ConnectController;
 import dev.keyturn.ui.expiry.ExpiryController;
 import dev.keyturn.ui.inventory.InventoryModel;
+import dev.keyturn.ui.join.JoinController;
 import dev.keyturn.ui.overview.OverviewView;
 import dev.keyturn.ui.rotations.RotationsController;
 import dev.keyturn.ui.rotations.WizardController;
@@ -51,6 +53,7 @@ final class ShellController implements Navigation {
     private final InventoryModel inventory;
     private final AuthoritiesController authorities;
     private final ExpiryController expiry;
+    private final JoinController join;
     private final ActivityController activity;
     private final Map<Toggle, Node> views;
     private final Node welcome;
@@ -76,6 +79,9 @@ final class ShellController implements Navigation {
 
     @FXML
     private ToggleButton expiryTab;
+
+    @FXML
+    private ToggleButton joinTab;
 
     @FXML
     private ToggleButton tokensTab;
@@ -110,7 +116,10 @@ final class ShellController implements Navigation {
         this.inventory = new InventoryModel(session);
         this.authorities = new AuthoritiesController(desk, inventory);
         this.expiry = new ExpiryController(desk, inventory);
+        this.join = new JoinController(desk);
         this.views = Map.of(
+                joinTab,
+                join.root(),
                 overviewTab,
                 new OverviewView(desk, inventory),
                 authoritiesTab,
@@ -164,6 +173,11 @@ final class ShellController implements Navigation {
     /** Ends what runs in the background for the views. */
     void close() {
         inventory.cancel();
+        join.close();
+    }
+
+    boolean awaitsNodes() {
+        return join.isListening();
     }
 
     private void search() {
@@ -183,6 +197,8 @@ final class ShellController implements Navigation {
     private void refresh() {
         if (servicesTab.isSelected()) {
             services.scan();
+        } else if (joinTab.isSelected()) {
+            join.lookAgain();
         } else if (isConsulView()) {
             tokens.load();
         } else {
@@ -231,7 +247,8 @@ final class ShellController implements Navigation {
     }
 
     private void showView() {
-        Node view = (isConsulView() && session.cluster.get().isEmpty())
+        Node view = ((isConsulView() || joinTab.isSelected())
+                                && session.cluster.get().isEmpty())
                         || (overviewTab.isSelected() && !inventory.hasSources())
                 ? welcome
                 : requireNonNull(views.get(sidebar.getSelectedToggle()));
@@ -295,6 +312,11 @@ final class ShellController implements Navigation {
     @Override
     public void rotate(ListedToken token) {
         WizardController.open(desk, token);
+    }
+
+    @Override
+    public void importAuthority() {
+        ImportDialog.open(desk);
     }
 
     @Override

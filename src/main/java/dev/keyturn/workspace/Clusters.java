@@ -13,6 +13,7 @@ import dev.keyturn.cluster.SavedCluster;
 import dev.keyturn.cluster.SavedClusters;
 import dev.keyturn.cluster.SavedCockroach;
 import dev.keyturn.cluster.SavedCockroaches;
+import dev.keyturn.enrollment.JoinRecords;
 import dev.keyturn.ghosts.GhostCounts;
 import dev.keyturn.inventory.LastScans;
 import dev.keyturn.net.Endpoint;
@@ -59,7 +60,7 @@ public final class Clusters {
         return SavedClusters.choose(names(sections), name);
     }
 
-    private static List<String> names(Sections sections) {
+    static List<String> names(Sections sections) {
         return Stream.concat(
                         sections.get(SavedClusters.SECTION).all().stream().map(SavedCluster::name),
                         sections.get(SavedCockroaches.SECTION).all().stream().map(SavedCockroach::name))
@@ -125,7 +126,7 @@ public final class Clusters {
         return report;
     }
 
-    /** Forgets the cluster with its credential, host access, holders and rotations. An unfinished rotation prevents it. */
+    /** Forgets the cluster with its credential, host access, holders, join tokens and rotations. An unfinished rotation prevents it. */
     public void remove(String name) {
         preferences.update(draft -> {
             choose(draft, name);
@@ -137,6 +138,9 @@ public final class Clusters {
                     .get(0);
             draft.change(SavedCockroaches.SECTION, clusters -> clusters.without(name));
             draft.change(GhostCounts.SECTION, counts -> counts.without(name));
+            draft.change(
+                    JoinRecords.SECTION,
+                    records -> records.without(token -> token.cluster().equals(name)));
             draft.get(RotationRecords.SECTION).unfinished().stream()
                     .filter(rotation -> rotation.cluster().equals(name))
                     .findFirst()

@@ -26,7 +26,8 @@ public final class Cockroaches {
     /** The cluster need not be saved. Throws the named failure unless an address answers and any login works. */
     public CockroachCluster.Discovery test(SavedCockroach cluster) {
         try (CockroachCluster live = connect(cluster, List.of())) {
-            return live.discover().requireConnected();
+            CockroachCluster.Discovery found = live.discover();
+            return found.awaitsInit() ? found : found.requireConnected();
         }
     }
 

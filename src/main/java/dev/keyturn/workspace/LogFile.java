@@ -56,7 +56,7 @@ public final class LogFile extends Handler {
                 // No secret is ever logged on purpose. This catches one that a library quotes, at the cost of
                 // accessors.
                 channel.write(
-                        ByteBuffer.wrap(PlainText.hideUuids(text.toString()).getBytes(UTF_8)));
+                        ByteBuffer.wrap(PlainText.hideSecrets(text.toString()).getBytes(UTF_8)));
             }
         } catch (IOException ignored) {
             // A log that cannot be written has nowhere to say so, and must not stop a rotation.

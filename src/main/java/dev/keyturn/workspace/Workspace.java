@@ -86,6 +86,14 @@ public final class Workspace {
         return new Ghosts(wiring, preferences, clusters);
     }
 
+    public Signers signers() {
+        return new Signers(wiring, preferences);
+    }
+
+    public Joins joins() {
+        return new Joins(wiring, preferences);
+    }
+
     public Rotations rotations() {
         return rotations;
     }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -36,7 +37,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.logging.LogManager;
 import java.util.stream.Stream;
@@ -63,6 +67,8 @@ public final class Admin implements BeforeEachCallback, AfterEachCallback {
     public String input = "";
     private final StringBuilder transcript = new StringBuilder();
     private final Set<String> secrets = ConcurrentHashMap.newKeySet();
+    private final List<Running> background = new CopyOnWriteArrayList<>();
+    private final Map<Process, String> spawned = new ConcurrentHashMap<>();
     private Path folder;
 
     public record Result(int status, String out, String err) {
@@ -79,6 +85,11 @@ public final class Admin implements BeforeEachCallback, AfterEachCallback {
         public Result exits(int expected) {
             assertThat(status).as(toString()).isEqualTo(expected);
             return this;
+        }
+
+        /** The code of the error with which it must have failed. */
+        public String refusal() {
+            return exits(1).json().at("/error/code").asText();
         }
 
         public String text(String key) {
@@ -113,6 +124,8 @@ public final class Admin implements BeforeEachCallback, AfterEachCallback {
     /** Every test ends by checking that no secret it met is in the state folder's bytes, the log or any output. */
     @Override
     public void afterEach(ExtensionContext context) {
+        background.forEach(Running::stop);
+        spawned.keySet().forEach(Process::destroyForcibly);
         LogManager.getLogManager().reset();
         try {
             assertThat(transcript.toString()).doesNotContain(secrets);
@@ -172,11 +185,102 @@ public final class Admin implements BeforeEachCallback, AfterEachCallback {
     }
 
     public Result run(String... arguments) {
-        ByteArrayOutputStream out = new ByteArrayOutputStream();
-        ByteArrayOutputStream err = new ByteArrayOutputStream();
-        Terminal terminal = new Terminal(new ByteArrayInputStream(input.getBytes(UTF_8)), out, err, prompt);
-        int status = new Cli(wiring(), terminal, new Interruption(), new NoDisplay()).run(arguments);
-        return heard(new Result(status, out.toString(UTF_8), err.toString(UTF_8)));
+        return new Running(arguments).execute();
+    }
+
+    /** Runs a command on a thread of its own. It is stopped with the test. */
+    public Running start(String... arguments) {
+        Running running = new Running(arguments);
+        background.add(running);
+        running.result.completeAsync(running::execute, work -> new Thread(work).start());
+        return running;
+    }
+
+    /** Starts the listener, and waits until it listens. */
+    public Running serve(String address, String... more) {
+        return start(Stream.concat(Stream.of("serve", "--listen", address), Stream.of(more))
+                        .toArray(String[]::new))
+                .said("Listening on");
+    }
+
+    /** A command in this process. */
+    public final class Running {
+        private final ByteArrayOutputStream out = new ByteArrayOutputStream();
+        private final ByteArrayOutputStream err = new ByteArrayOutputStream();
+        private final Interruption interruption = new Interruption();
+        private final CompletableFuture<Result> result = new CompletableFuture<>();
+        private final String[] arguments;
+        private final Cli cli;
+
+        private Running(String[] arguments) {
+            this.arguments = arguments;
+            this.cli = new Cli(
+                    wiring(),
+                    new Terminal(new ByteArrayInputStream(input.getBytes(UTF_8)), out, err, prompt),
+                    interruption,
+                    new NoDisplay());
+        }
+
+        public Running said(String text) {
+            await().atMost(Duration.ofSeconds(30))
+                    .pollDelay(Duration.ZERO)
+                    .pollInterval(Duration.ofMillis(20))
+                    .untilAsserted(() -> assertThat(err.toString(UTF_8)).contains(text));
+            return this;
+        }
+
+        public boolean isRunning() {
+            return !result.isDone();
+        }
+
+        public Result end() {
+            return Io.get(() -> result.get(90, TimeUnit.SECONDS));
+        }
+
+        /** As a signal would. */
+        public Result stop() {
+            interruption.stopAndWait();
+            return end();
+        }
+
+        private Result execute() {
+            int status = cli.run(arguments);
+            return heard(new Result(status, out.toString(UTF_8), err.toString(UTF_8)));
+        }
+    }
+
+    /** Makes a join token with these further arguments, and returns its ID. The token is in the file of that name. */
+    public String joinToken(String address, String... more) {
+        Path file = path("token-" + UUID.randomUUID().toString().substring(0, 8));
+        String id = run(Stream.concat(
+                                Stream.of(
+                                        "join-token",
+                                        "create",
+                                        "--json",
+                                        "--address",
+                                        address,
+                                        "--out",
+                                        file.toString()),
+                                Stream.of(more))
+                        .toArray(String[]::new))
+                .exits(0)
+                .text("id");
+        neverLeak(Io.read(Io.get(() -> Files.move(file, path(id)))));
+        return id;
+    }
+
+    /** The arguments that join into a folder of that name. */
+    public String[] join(String tokenFile, String folder, String... more) {
+        return Stream.concat(
+                        Stream.of(
+                                "join",
+                                "--json",
+                                "--token-file",
+                                path(tokenFile).toString(),
+                                "--dir",
+                                path(folder).toString()),
+                        Stream.of(more))
+                .toArray(String[]::new);
     }
 
     /** Rotates without a trial, unless the further arguments ask for one. */
@@ -194,19 +298,30 @@ public final class Admin implements BeforeEachCallback, AfterEachCallback {
 
     /** Starts the real program, with its output in the files out and err. */
     public Process spawn(String... arguments) {
+        return spawnAs("", "022", arguments);
+    }
+
+    /** The same under a umask, with the name before those of its two files. */
+    public Process spawnAs(String name, String umask, String... arguments) {
         ProcessBuilder builder = Io.java(Main.class, arguments)
-                .redirectOutput(path("out").toFile())
-                .redirectError(path("err").toFile());
+                .redirectOutput(path(name + "out").toFile())
+                .redirectError(path(name + "err").toFile());
+        builder.command().addAll(0, List.of("sh", "-c", "umask " + umask + "; exec \"$@\"", "sh"));
         builder.environment().keySet().removeAll(Set.of("DISPLAY", "WAYLAND_DISPLAY"));
         builder.environment().putAll(environment);
-        return Io.get(builder::start);
+        Process process = Io.get(builder::start);
+        spawned.put(process, name);
+        return process;
     }
 
     public Result finish(Process process) {
         boolean ended = Io.get(() -> process.waitFor(90, TimeUnit.SECONDS));
         process.destroyForcibly();
         assertThat(ended).as("the process ended").isTrue();
-        return heard(new Result(process.exitValue(), Io.read(path("out")), Io.read(path("err"))));
+        return heard(new Result(
+                process.exitValue(),
+                Io.read(path(spawned.get(process) + "out")),
+                Io.read(path(spawned.get(process) + "err"))));
     }
 
     public void neverLeak(String secret) {

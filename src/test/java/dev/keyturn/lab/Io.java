@@ -1,12 +1,17 @@
 package dev.keyturn.lab;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Lets lambdas and helpers do I/O without declaring it. */
@@ -27,6 +32,18 @@ public final class Io {
 
     public static String read(Path file) {
         return get(() -> Files.readString(file));
+    }
+
+    public static String mode(Path file) {
+        return get(() -> PosixFilePermissions.toString(Files.getPosixFilePermissions(file)));
+    }
+
+    /** Every file's content, by its path inside the folder. */
+    public static Map<String, String> snapshot(Path folder) {
+        return filesUnder(folder).stream()
+                .collect(Collectors.toMap(
+                        file -> folder.relativize(file).toString(),
+                        file -> new String(get(() -> Files.readAllBytes(file)), ISO_8859_1)));
     }
 
     public static List<Path> filesUnder(Path folder) {

@@ -11,6 +11,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Real secure nodes on loopback, with every kind of reporting off. Node n1 has the folder "a", and the others follow. */
@@ -28,33 +30,58 @@ public final class RealCockroach implements AutoCloseable {
         run("cert", "create-ca", "--certs-dir=client", "--ca-key=ca.key");
         run("cert", "create-client", "root", "--certs-dir=client", "--ca-key=ca.key");
         for (String node : nodes) {
-            ports.put(node, new int[] {RealConsul.freePort(), RealConsul.freePort()});
+            add(node);
             Io.get(() -> Files.copy(
                     folder.resolve("client/ca.crt"),
                     Files.createDirectory(folder.resolve(node)).resolve("ca.crt")));
             issue(node, "ca.key");
-            processes.put(
-                    node,
-                    Io.get(() -> command(
-                                    "start",
-                                    "--certs-dir=" + node,
-                                    "--store=" + node + "-store",
-                                    "--listen-addr=" + sql(node),
-                                    "--http-addr=" + http(node),
-                                    "--join=" + sql(nodes[0]),
-                                    "--cache=32MiB",
-                                    "--max-sql-memory=64MiB")
-                            .redirectOutput(folder.resolve(node + ".log").toFile())
-                            .start()));
+            start(node, "start", "--certs-dir=" + node, "--listen-addr=" + sql(node), "--join=" + sql(nodes[0]));
             if (node.equals(nodes[0])) {
                 run("init", "--certs-dir=client", "--host=" + sql(node));
             }
             // One at a time, so that the IDs follow the order.
-            await().atMost(Duration.ofSeconds(90))
-                    .until(() -> Io.read(folder.resolve(node + ".log")).contains("nodeID:"));
+            awaitMember(node);
         }
-        execute("SET CLUSTER SETTING diagnostics.reporting.enabled = false");
-        execute("SET CLUSTER SETTING diagnostics.reporting.send_crash_reports = false");
+        if (nodes.length > 0) {
+            execute("SET CLUSTER SETTING diagnostics.reporting.enabled = false");
+            execute("SET CLUSTER SETTING diagnostics.reporting.send_crash_reports = false");
+        }
+    }
+
+    /** Reserves its ports. */
+    public String add(String node) {
+        ports.put(node, new int[] {RealConsul.freePort(), RealConsul.freePort()});
+        return sql(node);
+    }
+
+    /** Starts a node by the command that Keyturn printed, with a store and an HTTP port of its own. */
+    public void startBy(String node, String printed, String... more) {
+        assertThat(printed).startsWith("cockroach ");
+        start(
+                node,
+                Stream.concat(Stream.of(printed.split(" ", -1)).skip(1), Stream.of(more))
+                        .toArray(String[]::new));
+    }
+
+    /** Waits until the cluster has given it an ID, and returns that. */
+    public String awaitMember(String node) {
+        return await().atMost(Duration.ofSeconds(90))
+                .until(
+                        () -> Pattern.compile("nodeID: +(\\d+)").matcher(Io.read(folder.resolve(node + ".log"))),
+                        Matcher::find)
+                .group(1);
+    }
+
+    private void start(String node, String... arguments) {
+        ProcessBuilder builder =
+                command(arguments).redirectOutput(folder.resolve(node + ".log").toFile());
+        builder.command()
+                .addAll(List.of(
+                        "--store=" + node + "-store",
+                        "--http-addr=" + http(node),
+                        "--cache=32MiB",
+                        "--max-sql-memory=64MiB"));
+        processes.put(node, Io.get(builder::start));
     }
 
     public String sql(String node) {
@@ -133,7 +160,7 @@ public final class RealCockroach implements AutoCloseable {
 
     private ProcessBuilder command(String... arguments) {
         ProcessBuilder builder = new ProcessBuilder(Stream.concat(Stream.of(program.toString()), Stream.of(arguments))
-                        .toList())
+                        .toArray(String[]::new))
                 .directory(folder.toFile())
                 .redirectErrorStream(true);
         builder.environment()

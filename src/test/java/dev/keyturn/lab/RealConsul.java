@@ -46,6 +46,7 @@ public final class RealConsul implements AutoCloseable {
     private final Map<String, String> addresses = new LinkedHashMap<>();
     private final Map<String, Process> processes = new ConcurrentHashMap<>();
     private final Map<String, RawConsul> apis = new ConcurrentHashMap<>();
+    private final Map<String, String[]> foreign = new ConcurrentHashMap<>();
     private final List<String> primaryServers = new ArrayList<>();
     private final Thread cleanup = new Thread(this::stopAll);
     private String adminSecret = initialSecret;
@@ -143,17 +144,33 @@ public final class RealConsul implements AutoCloseable {
         return this;
     }
 
+    /** An address for an agent that has no configuration yet. */
+    public String reserve(String name) {
+        addresses.put(name, network + (addresses.size() + 1));
+        return address(name);
+    }
+
+    /** Starts an agent from a folder that Keyturn wrote, and nothing else but its data directory and its address. */
+    public RealConsul startFrom(String name, Path config) {
+        assertThat(Io.read(config.resolve("00-keyturn.json"))).contains("\"disable_update_check\" : true");
+        foreign.put(
+                name, new String[] {"agent", "-config-dir=" + config, "-data-dir=" + name, "-bind=" + address(name)});
+        start(name);
+        return this;
+    }
+
     public void start(String name) {
         processes.put(
                 name,
-                Io.get(() -> command(
-                                "agent",
-                                "-config-file",
-                                name + ".hcl",
-                                "-config-file",
-                                name + "-role.hcl",
-                                "-config-file",
-                                name + "-own.hcl")
+                Io.get(() -> command(foreign.getOrDefault(name, new String[] {
+                            "agent",
+                            "-config-file",
+                            name + ".hcl",
+                            "-config-file",
+                            name + "-role.hcl",
+                            "-config-file",
+                            name + "-own.hcl"
+                        }))
                         .redirectOutput(ProcessBuilder.Redirect.appendTo(
                                 file(name + ".log").toFile()))
                         .start()));
@@ -328,8 +345,7 @@ public final class RealConsul implements AutoCloseable {
     }
 
     private RealConsul agent(String name, String datacenter, String role, String settings) {
-        String address = network + (addresses.size() + 1);
-        addresses.put(name, address);
+        String address = reserve(name);
         Io.write(
                 file(name + ".hcl"),
                 ports

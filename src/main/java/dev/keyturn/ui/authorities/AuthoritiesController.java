@@ -61,6 +61,12 @@ public final class AuthoritiesController {
     private ToggleButton trustMode;
 
     @FXML
+    private ToggleButton signingMode;
+
+    @FXML
+    private StackPane signing;
+
+    @FXML
     private Notice unchecked;
 
     @FXML
@@ -93,7 +99,10 @@ public final class AuthoritiesController {
 
     @FXML
     private void initialize() {
-        Views.oneOf(treeMode, trustMode);
+        Views.oneOf(treeMode, trustMode, signingMode);
+        signing.getChildren().add(new SignersPane(desk, certificateSearch.textProperty()));
+        signing.visibleProperty().bind(signingMode.selectedProperty());
+        signingMode.selectedProperty().subscribe(this::showState);
         tree.setCellFactory(view -> new TreeCell<>() {
             @Override
             protected void updateItem(@Nullable AuthorityTree branch, boolean empty) {
@@ -160,9 +169,9 @@ public final class AuthoritiesController {
         boolean any = nodes
                 ? !trust.getItems().isEmpty()
                 : tree.getRoot() != null && !tree.getRoot().isLeaf();
-        split.setVisible(any && !nodes);
+        split.setVisible(any && treeMode.isSelected());
         trust.setVisible(any && nodes);
-        if (any) {
+        if (any || signingMode.isSelected()) {
             state.hide();
         } else if (model.inventory.get().items().isEmpty()) {
             ScanHeader.explainEmpty(desk, model, state);

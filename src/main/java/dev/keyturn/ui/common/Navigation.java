@@ -23,5 +23,8 @@ public interface Navigation {
 
     void showRotation(Rotation rotation);
 
+    /** For the chosen cluster. */
+    void importAuthority();
+
     void lock();
 }

@@ -2,10 +2,12 @@ package dev.keyturn.ui.common;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.keyturn.authority.Authority;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.cluster.HostRules;
 import dev.keyturn.cluster.SavedCluster;
 import dev.keyturn.cluster.SavedCockroach;
+import dev.keyturn.enrollment.JoinRecord;
 import dev.keyturn.ghosts.GhostCounts;
 import dev.keyturn.inventory.WatchList;
 import dev.keyturn.procedure.Activity;
@@ -45,6 +47,9 @@ public final class Session {
     public final ObjectProperty<WatchList> watched = new SimpleObjectProperty<>(WatchList.SECTION.empty());
     public final ObjectProperty<GhostCounts> ghosts = new SimpleObjectProperty<>(GhostCounts.SECTION.empty());
 
+    public final ObjectProperty<List<JoinRecord>> joinTokens = new SimpleObjectProperty<>(List.of());
+    public final ObjectProperty<List<Authority>> signers = new SimpleObjectProperty<>(List.of());
+
     /** It moves only while the window is unlocked. */
     public final ObjectProperty<Instant> minute = new SimpleObjectProperty<>(Instant.EPOCH);
 
@@ -63,6 +68,8 @@ public final class Session {
             WatchList watched,
             GhostCounts ghosts,
             HostRules hosts,
+            List<JoinRecord> joinTokens,
+            List<Authority> signers,
             List<RotationStatus> rotations,
             List<Activity.Entry> activity,
             Settings settings) {
@@ -84,6 +91,8 @@ public final class Session {
                     workspace.expiries().watched(),
                     workspace.ghosts().counts(),
                     workspace.hosts().saved(),
+                    workspace.joins().tokens().records().all(),
+                    workspace.signers().saved().all(),
                     statuses,
                     workspace.activity(),
                     workspace.settings());
@@ -177,6 +186,8 @@ public final class Session {
         setIfChanged(ghosts, snapshot.ghosts());
         setIfChanged(minute, now().truncatedTo(ChronoUnit.MINUTES));
         setIfChanged(hosts, snapshot.hosts());
+        setIfChanged(joinTokens, snapshot.joinTokens());
+        setIfChanged(signers, snapshot.signers());
         setIfChanged(activity, snapshot.activity());
         setIfChanged(settings, snapshot.settings());
         stored = snapshot.rotations();

@@ -9,6 +9,7 @@ import java.io.UncheckedIOException;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -30,6 +31,7 @@ import javafx.scene.image.Image;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
+import javafx.stage.DirectoryChooser;
 import javafx.stage.FileChooser;
 import org.jspecify.annotations.Nullable;
 
@@ -134,6 +136,19 @@ public final class Views {
         if (chosen != null) {
             field.setText(chosen.getPath());
         }
+    }
+
+    /** The same for a file that is to be written. */
+    public static void browseToSave(TextField field) {
+        FileChooser chooser = new FileChooser();
+        chooser.setInitialFileName(new File(field.getText()).getName());
+        Optional.ofNullable(chooser.showSaveDialog(field.getScene().getWindow()))
+                .ifPresent(chosen -> field.setText(chosen.getPath()));
+    }
+
+    public static void browseFolder(TextField field) {
+        Optional.ofNullable(new DirectoryChooser().showDialog(field.getScene().getWindow()))
+                .ifPresent(chosen -> field.setText(chosen.getPath()));
     }
 
     /** Draws each item as wide as the list, so that its text wraps and nothing scrolls sideways. */

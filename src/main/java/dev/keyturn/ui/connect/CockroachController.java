@@ -208,10 +208,12 @@ public final class CockroachController {
         List<Unchecked> problems = found.problems();
         result.show(
                 problems.isEmpty() ? Tone.SUCCESS : Tone.WARNING,
-                Texts.get(
-                        "cockroach.reached",
-                        PlainText.line(found.version()),
-                        PlainText.count(found.nodes().size(), "node")),
+                found.awaitsInit()
+                        ? Texts.get("cockroach.uninitialised")
+                        : Texts.get(
+                                "cockroach.reached",
+                                PlainText.line(found.version()),
+                                PlainText.count(found.nodes().size(), "node")),
                 problems.stream()
                         .map(each -> PlainText.line(each.source()) + ": " + Texts.sentence(each.message()))
                         .collect(joining("\n")));

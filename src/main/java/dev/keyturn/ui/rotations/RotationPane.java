@@ -14,6 +14,7 @@ import dev.keyturn.ui.common.Desk;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.RotationStatus;
 import dev.keyturn.ui.common.Session;
+import dev.keyturn.ui.common.Stepper;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;

@@ -1,7 +1,5 @@
-package dev.keyturn.ui.rotations;
+package dev.keyturn.ui.common;
 
-import dev.keyturn.ui.common.Texts;
-import dev.keyturn.ui.common.Views;
 import java.util.List;
 import javafx.scene.control.Label;
 import javafx.scene.layout.HBox;
@@ -16,7 +14,7 @@ public final class Stepper extends HBox {
     }
 
     /** With {@code current} past the last step, all are done. */
-    void show(List<String> names, int current) {
+    public void show(List<String> names, int current) {
         getChildren().clear();
         for (int i = 0; i < names.size(); i++) {
             Label dot = Views.label(i < current ? "" : Integer.toString(i + 1), "step-dot");

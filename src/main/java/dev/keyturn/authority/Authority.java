@@ -1,0 +1,110 @@
+package dev.keyturn.authority;
+
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Secret;
+import dev.keyturn.pki.Cert;
+import dev.keyturn.pki.Certificates;
+import dev.keyturn.pki.Chains;
+import dev.keyturn.pki.Identity;
+import dev.keyturn.pki.Keys;
+import dev.keyturn.pki.Mint;
+import dev.keyturn.pki.Pkcs12;
+import java.security.KeyPair;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A CA that Keyturn can sign with. It has either a key or a command.
+ *
+ * @param cluster the one that it was added for; any cluster that trusts it may use it
+ * @param chainPem its own certificate, then those above it as far as they are known
+ * @param othersPem the other CAs of the file that it came in
+ * @param folder where the command runs
+ */
+public record Authority(
+        @Nullable String cluster,
+        String chainPem,
+        String othersPem,
+        @Nullable Secret keyPem,
+        @Nullable String signCommand,
+        String folder,
+        Instant added) {
+    public static final Duration LIFETIME = Duration.ofDays(3650);
+
+    /** For clocks that are behind. */
+    static final Duration BACKDATING = Duration.ofMinutes(5);
+
+    private static final int LONGEST_NAME = 55;
+
+    /** A root whose name ends in part of its key's hash: OpenSSL cannot tell two CAs of one name apart in a bundle. */
+    public static Authority create(
+            @Nullable String cluster, String name, KeyPair keys, Duration lifetime, Instant now) {
+        if (name.isBlank()
+                || name.length() > LONGEST_NAME
+                || !PlainText.line(name).equals(name)) {
+            throw new BadInputException(
+                    "a CA's name is one line of 1 to " + LONGEST_NAME + " characters", "choose another");
+        }
+        Signing.requireLifetime(lifetime);
+        String distinct = name.strip() + " " + Keys.digest(keys.getPublic()).substring(0, 8);
+        Cert root = Mint.of(distinct, keys)
+                .authority(distinct, keys.getPublic(), now.minus(BACKDATING), now.plus(lifetime));
+        return new Authority(cluster, root.pem(), "", Keys.pem(keys.getPrivate()), null, "", now);
+    }
+
+    public List<Cert> chain() {
+        return Certificates.split(chainPem);
+    }
+
+    public Cert certificate() {
+        return chain().get(0);
+    }
+
+    /** The highest certificate known above it, or its own. */
+    public Cert top() {
+        List<Cert> chain = chain();
+        return chain.get(chain.size() - 1);
+    }
+
+    public List<Cert> others() {
+        return Certificates.split(othersPem);
+    }
+
+    /** What a new cluster on this CA trusts. */
+    public List<Cert> bundle() {
+        return Stream.concat(Stream.of(top()), others().stream()).toList();
+    }
+
+    /** When the first certificate of its chain ends. Nothing that it signs lasts longer. */
+    public Instant end() {
+        return chain().stream()
+                .map(Cert::notAfter)
+                .min(Comparator.naturalOrder())
+                .orElseThrow();
+    }
+
+    public boolean isTrustedBy(Collection<Cert> bundle, Instant now) {
+        return new Chains(chain(), bundle, now).of(certificate()).trusted();
+    }
+
+    /** Encrypted, with its chain. */
+    public byte[] backup(Secret password) {
+        if (keyPem == null) {
+            throw new KeyturnException(
+                    "no-key",
+                    "Keyturn has no key of '" + certificate().name() + "': a command signs for it",
+                    "back it up where it is kept");
+        }
+        if (password.isEmpty()) {
+            throw new BadInputException("the backup's password is empty", "choose one: the backup holds the CA's key");
+        }
+        return Pkcs12.of(new Identity(chainPem, keyPem), password);
+    }
+}

@@ -1,0 +1,80 @@
+package dev.keyturn.bootstrap;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.Deadline;
+import dev.keyturn.base.Durations;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.net.Message;
+import dev.keyturn.net.MessageClient;
+import dev.keyturn.net.Rejection;
+import dev.keyturn.pki.Identity;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+
+/** Another node's calls to the first. Only an answer that proves the token is believed; anything else is tried again. */
+final class CaClient implements AutoCloseable {
+    private final InitToken token;
+    private final Peers peers;
+    private final String ownKey;
+    private final Deadline deadline;
+    private final MessageClient client;
+
+    CaClient(InitToken token, Peers peers, Identity own, Deadline deadline, Cancellation cancellation) {
+        this.token = token;
+        this.peers = peers;
+        this.ownKey = own.keyDigest();
+        this.deadline = deadline;
+        this.client = new MessageClient(peers.first(), own, deadline, cancellation);
+    }
+
+    Message call(String route, Message request, Consumer<String> progress) {
+        Message reply = client.persist(() -> exchange(route, request), failure -> true, progress, this::overdue);
+        if (reply.find("code").isPresent()) {
+            throw new KeyturnException(reply.get("code"), reply.get("message"), reply.get("hint"));
+        }
+        return reply;
+    }
+
+    private Message exchange(String route, Message request) {
+        AtomicReference<String> serverKey = new AtomicReference<>("");
+        String challenge =
+                client.post(Proof.HELLO, new Message(), serverKey::set).get("server-nonce");
+        Proof proof = new Proof(
+                token, route, peers.text(), InitToken.nonce(), challenge, ownKey, requireNonNull(serverKey.get()));
+        request.put("peer", peers.self().authority())
+                .put("client-nonce", proof.clientNonce())
+                .put("server-nonce", challenge);
+        Message reply = client.post(route, proof.sign(Proof.REQUEST, request), key -> {
+            if (!key.equals(proof.serverKey())) {
+                throw unproven();
+            }
+        });
+        if (!proof.holds(Proof.REPLY, reply)) {
+            throw unproven();
+        }
+        return reply;
+    }
+
+    private Rejection unproven() {
+        return Rejection.refused(
+                Proof.UNPROVEN, "what answers at " + peers.first().authority() + " did not prove the init token", "");
+    }
+
+    private KeyturnException overdue(KeyturnException last) {
+        boolean unproven = last.code().equals(Proof.UNPROVEN);
+        return new KeyturnException(
+                unproven ? Proof.UNPROVEN : "timed-out",
+                "after " + Durations.format(deadline.length()) + " the first peer, "
+                        + peers.first().authority() + ", is still missing: " + last.getMessage(),
+                unproven
+                        ? "every node needs the same init token and the same --peers, in the same order"
+                        : "start 'keyturn init' there, and run this again");
+    }
+
+    @Override
+    public void close() {
+        client.close();
+    }
+}

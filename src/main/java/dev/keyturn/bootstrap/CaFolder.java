@@ -1,0 +1,142 @@
+package dev.keyturn.bootstrap;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.keyturn.authority.Authority;
+import dev.keyturn.authority.AuthorityImport;
+import dev.keyturn.authority.Order;
+import dev.keyturn.authority.Signing;
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.OutputFolder;
+import dev.keyturn.base.Secret;
+import dev.keyturn.cockroach.CockroachProfiles;
+import dev.keyturn.enrollment.NodeFolder;
+import dev.keyturn.pki.CertificateRequest;
+import dev.keyturn.pki.Certificates;
+import dev.keyturn.pki.Contents;
+import dev.keyturn.pki.Keys;
+import java.nio.file.Path;
+import java.security.KeyPair;
+import java.time.Clock;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The folder beside the first node's own, with the CA's key, root's client certificate, and which peers have been served. */
+public final class CaFolder {
+    public static final String KEY = "ca.key";
+
+    private static final String SERVED = NodeFolder.NOTES + "/served";
+    private static final Order ROOT = new Order(Order.Kind.COCKROACH_CLIENT, List.of(), "root", "", "", null);
+
+    private final NodeFolder folder;
+    private final OutputFolder files;
+    private final Clock clock;
+
+    /** The operator's CA. The key's file is copied as it is, so one that is encrypted stays so. */
+    @SuppressWarnings("ArrayRecordComponent") // It is neither compared nor printed.
+    public record Given(Contents certificates, Contents keys, byte[] keyFile) {}
+
+    CaFolder(OutputFolder node, Clock clock) {
+        if (node.path().getFileName() == null || node.path().endsWith("..")) {
+            throw new BadInputException("no folder can be named after " + node, "give the folder by its own name");
+        }
+        this.files = OutputFolder.at(node + "-ca");
+        this.folder = new NodeFolder(files);
+        this.clock = clock;
+    }
+
+    Path path() {
+        return files.path();
+    }
+
+    /**
+     * The CA of an earlier run, the operator's, or a new one. It writes nothing.
+     *
+     * @param mayCreate false where the node has certificates of some CA already
+     */
+    Authority choose(@Nullable Given given, List<Secret> passwords, boolean mayCreate) {
+        Optional<Authority> offered = Optional.ofNullable(given).map(each -> checked(each.certificates, each.keys));
+        Optional<byte[]> key = files.read(KEY);
+        Optional<Contents> keys =
+                key.map(bytes -> Contents.read(bytes, files.file(KEY).toString(), passwords));
+        if (keys.isPresent() && (files.has(CockroachProfiles.CA) || given != null)) {
+            Authority earlier = checked(
+                    files.has(CockroachProfiles.CA)
+                            ? folder.contents(CockroachProfiles.CA)
+                            : requireNonNull(given).certificates,
+                    keys.get());
+            offered.ifPresent(this::requireSame);
+            return earlier;
+        }
+        if (offered.isPresent()) {
+            requireSame(offered.get());
+            return offered.get();
+        }
+        if (!mayCreate || files.has(CockroachProfiles.CA) || files.has(ROOT.certificateFile())) {
+            throw new KeyturnException(
+                    "no-authority",
+                    "there are certificates here already, and " + files.file(KEY) + " is missing",
+                    "give their CA with --ca-cert and --ca-key, or move them away to start with a new one");
+        }
+        return Authority.create(
+                null,
+                "Cockroach CA",
+                key.map(bytes -> Keys.read(bytes, files.file(KEY).toString())).orElseGet(Keys::generate),
+                Authority.LIFETIME,
+                clock.instant());
+    }
+
+    /** The key is on disk before anything is signed with it. */
+    void save(Authority authority, @Nullable Given given) {
+        if (!files.has(KEY)) {
+            files.write(KEY, given == null ? requireNonNull(authority.keyPem()).utf8() : given.keyFile);
+        }
+        if (!files.has(CockroachProfiles.CA)) {
+            files.write(CockroachProfiles.CA, authority.chainPem() + authority.othersPem());
+        }
+        if (!files.has(ROOT.certificateFile())) {
+            KeyPair keys = files.read(ROOT.keyFile())
+                    .map(bytes -> Keys.read(bytes, files.file(ROOT.keyFile()).toString()))
+                    .orElseGet(Keys::generate);
+            if (!files.has(ROOT.keyFile())) {
+                files.write(ROOT.keyFile(), Keys.pem(keys.getPrivate()).utf8());
+            }
+            files.write(
+                    ROOT.certificateFile(),
+                    Certificates.join(new Signing(authority, clock)
+                            .sign(CertificateRequest.of(keys, ROOT.profile()), ROOT.profile(), null)));
+        }
+    }
+
+    List<String> served() {
+        return files.read(SERVED).map(InputFiles::text).orElse("").lines().toList();
+    }
+
+    synchronized void markServed(String peer) {
+        files.write(
+                SERVED,
+                Stream.concat(served().stream(), Stream.of(peer))
+                        .distinct()
+                        .map(line -> line + "\n")
+                        .collect(joining()));
+    }
+
+    private Authority checked(Contents certificates, Contents keys) {
+        return new AuthorityImport(null, certificates, List.of(), clock.instant()).withKey(keys);
+    }
+
+    private void requireSame(Authority offered) {
+        if (files.has(CockroachProfiles.CA)
+                && !folder.contents(CockroachProfiles.CA).requireCertificates().contains(offered.certificate())) {
+            throw new KeyturnException(
+                    "provided-unusable",
+                    files + " has another CA than the one that was given",
+                    "peers may have certificates from it; leave --ca-cert out, or start afresh on every node");
+        }
+    }
+}

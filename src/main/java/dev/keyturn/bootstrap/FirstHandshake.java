@@ -1,0 +1,147 @@
+package dev.keyturn.bootstrap;
+
+import dev.keyturn.authority.Authority;
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.Deadline;
+import dev.keyturn.base.Durations;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.Secret;
+import dev.keyturn.cockroach.CockroachProfiles;
+import dev.keyturn.enrollment.NodeFolder;
+import dev.keyturn.net.Message;
+import dev.keyturn.net.MessageServer;
+import dev.keyturn.pki.Cert;
+import dev.keyturn.pki.Certificates;
+import dev.keyturn.pki.Identity;
+import dev.keyturn.pki.Mint;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One node's part in giving a new cluster its certificates. It may be run again after any failure.
+ *
+ * @param given the operator's CA; like the passwords and the names, it counts only on the first node
+ */
+public record FirstHandshake(
+        NodeFolder folder,
+        CaFolder.@Nullable Given given,
+        List<Secret> passwords,
+        List<String> names,
+        Clock clock,
+        Duration timeout,
+        Cancellation cancellation,
+        Consumer<String> progress) {
+    private static final Duration CONFIRMATION = Duration.ofSeconds(15);
+
+    /**
+     * How it ended.
+     *
+     * @param made the files that were written into the node's folder
+     * @param caFolder null on any node but the first
+     */
+    public record Result(List<String> made, @Nullable Path caFolder) {}
+
+    /** For a node that is the whole cluster. */
+    public Result alone() {
+        CockroachProfiles.node(names);
+        try (NodeFolder.Claim claim = folder.claim(Duration.ZERO)) {
+            NodeFiles files = new NodeFiles(folder);
+            return finish(files, found(files, names.get(0)), names.get(0));
+        }
+    }
+
+    public Result among(Peers peers, InitToken token) {
+        Deadline deadline = Deadline.after(timeout);
+        if (NodeFiles.isSettled(folder, peers.text())
+                && folder.defect(clock.instant()).isEmpty()) {
+            return new Result(List.of(), null);
+        }
+        try (NodeFolder.Claim claim = folder.claim(Duration.ZERO)) {
+            NodeFiles files = new NodeFiles(folder);
+            Identity own = Mint.selfSigned("Keyturn init", clock.instant());
+            return peers.isFirst()
+                    ? serve(files, peers, token, own, deadline)
+                    : enrol(files, peers, token, own, deadline);
+        }
+    }
+
+    /** Its own folder comes last, so that a complete one means that every peer was served. */
+    private Result serve(NodeFiles files, Peers peers, InitToken token, Identity own, Deadline deadline) {
+        Founding founding = found(files, peers.self().host());
+        CaService service = new CaService(token, peers, founding, own, progress);
+        if (!service.missing().isEmpty()) {
+            try (MessageServer listener = service.listen()) {
+                progress.accept("This node is the CA. Waiting on "
+                        + peers.listen().authority() + " for " + String.join(", ", service.missing()) + ".");
+                if (!cancellation.waitUntil(
+                        deadline.remaining(), () -> service.missing().isEmpty())) {
+                    throw new KeyturnException(
+                            "timed-out",
+                            "after " + Durations.format(timeout) + " these peers are still missing: "
+                                    + String.join(", ", service.missing()),
+                            "run this again, here and on those; it goes on with the CA in "
+                                    + founding.folder().path());
+                }
+            }
+        }
+        Result result = finish(files, founding, peers.self().host());
+        files.settle(peers.text());
+        return result;
+    }
+
+    private Founding found(NodeFiles files, String host) {
+        CaFolder home = new CaFolder(folder.files(), clock);
+        Authority authority = home.choose(
+                given,
+                passwords,
+                files.providedRoots().isEmpty() && files.request(host).isPresent());
+        List<Cert> bundle = files.providedRoots().isEmpty() ? authority.bundle() : files.providedRoots();
+        files.requireFit(bundle, authority.chain(), host, clock.instant());
+        home.save(authority, given);
+        return new Founding(home, authority, bundle, names, clock);
+    }
+
+    private Result finish(NodeFiles files, Founding founding, String host) {
+        List<Cert> chain = files.request(host)
+                .map(request -> founding.sign(request, List.of(host)))
+                .orElse(List.of());
+        return checked(new Result(
+                files.fill(founding.bundle(), chain), founding.folder().path()));
+    }
+
+    private Result enrol(NodeFiles files, Peers peers, InitToken token, Identity own, Deadline deadline) {
+        Message request = new Message();
+        files.request(peers.self().host()).ifPresent(csr -> request.put("csr", csr.pem()));
+        Message reply;
+        try (CaClient first = new CaClient(token, peers, own, deadline, cancellation)) {
+            reply = first.call(Proof.ENROL, request, progress);
+        }
+        List<Cert> bundle = Certificates.split(reply.get("ca"));
+        files.requireFit(
+                bundle, Certificates.split(reply.get("signer")), peers.self().host(), clock.instant());
+        Result result = new Result(
+                files.fill(bundle, Certificates.split(reply.find("certificate").orElse(""))), null);
+        try (CaClient first = new CaClient(
+                token,
+                peers,
+                own,
+                Deadline.after(Durations.shorter(CONFIRMATION, deadline.remaining())),
+                cancellation)) {
+            first.call(Proof.DONE, new Message(), progress);
+            files.settle(peers.text());
+        } catch (KeyturnException e) {
+            progress.accept(
+                    "keyturn: warning: the first node may not know that this one is done; if it still waits, run this again without --if-needed");
+        }
+        return checked(result);
+    }
+
+    private Result checked(Result result) {
+        folder.defect(clock.instant()).ifPresent(defect -> progress.accept("keyturn: warning: " + defect));
+        return result;
+    }
+}

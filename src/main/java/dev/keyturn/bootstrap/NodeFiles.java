@@ -1,0 +1,120 @@
+package dev.keyturn.bootstrap;
+
+import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.cockroach.CockroachProfiles;
+import dev.keyturn.enrollment.NodeFolder;
+import dev.keyturn.pki.Cert;
+import dev.keyturn.pki.CertificateRequest;
+import dev.keyturn.pki.Certificates;
+import dev.keyturn.pki.Chains;
+import dev.keyturn.pki.Identity;
+import dev.keyturn.pki.Keys;
+import java.security.KeyPair;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** A node's three files: those that the operator provided are checked and kept, and the others are made. */
+final class NodeFiles {
+    private static final String NOTE = NodeFolder.NOTES + "/init.properties";
+
+    private final NodeFolder folder;
+    private final KeyPair keys;
+
+    NodeFiles(NodeFolder folder) {
+        this.folder = folder;
+        if (has(CockroachProfiles.NODE)) {
+            if (!has(CockroachProfiles.NODE_KEY)) {
+                throw unusable(CockroachProfiles.NODE, "its key, " + CockroachProfiles.NODE_KEY + ", is missing");
+            }
+            Identity.of(folder.contents(CockroachProfiles.NODE), folder.contents(CockroachProfiles.NODE_KEY));
+        }
+        keys = folder.files()
+                .read(CockroachProfiles.NODE_KEY)
+                .map(bytes -> Keys.read(
+                        bytes, folder.files().file(CockroachProfiles.NODE_KEY).toString()))
+                .orElseGet(Keys::generate);
+        providedRoots();
+    }
+
+    /** Whether a handshake among these very peers has ended here. */
+    static boolean isSettled(NodeFolder folder, String peers) {
+        return folder.files()
+                .read(NOTE)
+                .map(InputFiles::text)
+                .filter(note(peers)::equals)
+                .isPresent();
+    }
+
+    void settle(String peers) {
+        folder.files().write(NOTE, note(peers));
+    }
+
+    List<Cert> providedRoots() {
+        return has(CockroachProfiles.CA) ? folder.contents(CockroachProfiles.CA).requireCertificates() : List.of();
+    }
+
+    /** Empty where the node has a certificate. */
+    Optional<CertificateRequest> request(String host) {
+        return has(CockroachProfiles.NODE)
+                ? Optional.empty()
+                : Optional.of(CertificateRequest.of(keys, CockroachProfiles.node(List.of(host))));
+    }
+
+    /** Throws unless the node, with what it has, and the nodes of this CA would accept each other. */
+    void requireFit(List<Cert> bundle, List<Cert> signer, String host, Instant now) {
+        if (has(CockroachProfiles.CA)
+                && !new Chains(signer, providedRoots(), now).of(signer.get(0)).trusted()) {
+            throw unusable(
+                    CockroachProfiles.CA,
+                    "it does not have the cluster's CA, '" + signer.get(0).name() + "'");
+        }
+        if (has(CockroachProfiles.NODE)) {
+            List<Cert> own = folder.contents(CockroachProfiles.NODE).requireCertificates();
+            Cert leaf = own.get(0);
+            Chains.Verdict verdict = new Chains(own, bundle, now).of(leaf);
+            if (!verdict.trusted()) {
+                throw unusable(
+                        CockroachProfiles.NODE,
+                        "the other nodes would not trust it: "
+                                + (verdict.defect().isEmpty() ? "it is not valid now" : verdict.defect()));
+            }
+            if (!leaf.names(host)
+                    || !leaf.extensions().forServers()
+                    || !leaf.extensions().forClients()) {
+                throw unusable(
+                        CockroachProfiles.NODE,
+                        leaf.names(host) ? "it is not for both servers and clients" : "it does not name " + host);
+            }
+        }
+    }
+
+    /** The key goes first: after a crash, whatever is there counts as provided. */
+    List<String> fill(List<Cert> bundle, List<Cert> chain) {
+        Map<String, String> missing = new LinkedHashMap<>();
+        missing.put(CockroachProfiles.NODE_KEY, Keys.pem(keys.getPrivate()).reveal());
+        missing.put(CockroachProfiles.CA, Certificates.join(bundle));
+        missing.put(CockroachProfiles.NODE, Certificates.join(chain));
+        missing.keySet().removeIf(this::has);
+        missing.forEach(folder.files()::write);
+        return List.copyOf(missing.keySet());
+    }
+
+    private boolean has(String name) {
+        return folder.files().has(name);
+    }
+
+    private static String note(String peers) {
+        return "format=1\npeers=" + peers + "\n";
+    }
+
+    private KeyturnException unusable(String name, String why) {
+        return new KeyturnException(
+                "provided-unusable",
+                folder.files().file(name) + " cannot be used: " + why,
+                "nothing was touched; correct it, or move it away to have one made");
+    }
+}

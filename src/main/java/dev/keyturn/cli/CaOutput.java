@@ -1,0 +1,48 @@
+package dev.keyturn.cli;
+
+import dev.keyturn.authority.Authority;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.pki.Cert;
+import dev.keyturn.workspace.Workspace;
+import java.util.List;
+
+/** CAs that can sign, in words and as JSON. */
+final class CaOutput {
+    private CaOutput() {}
+
+    static Json json(Authority authority, List<String> trusting) {
+        Cert own = authority.certificate();
+        return new Json()
+                .put("sha256", own.sha256())
+                .put("name", own.name())
+                .put("subject", Cert.text(own.subject()))
+                .put("issuer", Cert.text(own.issuer()))
+                .put("notAfter", own.notAfter())
+                .put("effectiveNotAfter", authority.end())
+                .put("signer", signer(authority))
+                .put("cluster", authority.cluster())
+                .put("trustedBy", trusting)
+                .put("pem", authority.chainPem());
+    }
+
+    static String signer(Authority authority) {
+        return authority.keyPem() == null ? "command" : "key";
+    }
+
+    /** After {@code import} or {@code create}. */
+    static int saved(Cli cli, boolean json, String verb, Workspace workspace, Authority authority) {
+        List<String> trusting = workspace.signers().trusting(authority);
+        if (authority.cluster() != null && !trusting.contains(authority.cluster())) {
+            cli.terminal.tell("keyturn: warning: the CA file of " + authority.cluster()
+                    + " does not have this CA; it signs for a cluster only once the nodes trust it");
+        }
+        if (json) {
+            json(authority, trusting).printTo(cli.terminal);
+        } else {
+            cli.terminal.print(verb + " '" + authority.certificate().name() + "', SHA-256 "
+                    + authority.certificate().sha256() + ". It can sign until " + PlainText.time(authority.end())
+                    + ".");
+        }
+        return Cli.DONE;
+    }
+}

@@ -1,0 +1,217 @@
+package dev.keyturn.cli;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.OutputFolder;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Secret;
+import dev.keyturn.bootstrap.CaFolder;
+import dev.keyturn.bootstrap.FirstHandshake;
+import dev.keyturn.bootstrap.InitToken;
+import dev.keyturn.bootstrap.Peers;
+import dev.keyturn.cluster.SavedCockroach;
+import dev.keyturn.cockroach.CockroachProfiles;
+import dev.keyturn.enrollment.NodeFolder;
+import dev.keyturn.net.Endpoint;
+import dev.keyturn.pki.Contents;
+import dev.keyturn.pki.HostNames;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "init",
+        description =
+                "On each new CockroachDB node, in any order: agree on a CA and fill the node's folder. Certificates that are there are kept.")
+final class InitCommand extends Subcommand {
+    @Option(names = "--init-token-file", paramLabel = "F", description = "Holds what 'keyturn init-token' made.")
+    @Nullable
+    String tokenFile;
+
+    @Option(
+            names = "--listen",
+            paramLabel = "HOST:PORT",
+            description = "Where this node listens. Use the port that CockroachDB will.")
+    @Nullable
+    String listen;
+
+    @Option(
+            names = "--advertise",
+            paramLabel = "HOST:PORT",
+            description = "This node as it stands in --peers, and its certificate's name. Default: --listen.")
+    @Nullable
+    String advertise;
+
+    @Option(
+            names = "--peers",
+            paramLabel = "HOST:PORT,...",
+            description = "All nodes' advertised addresses, the same on each. The first becomes the CA.")
+    List<String> peers = new ArrayList<>();
+
+    @Option(names = "--single-node", description = "Do it all here, for a cluster of one.")
+    boolean single;
+
+    @Option(
+            names = "--host",
+            paramLabel = "NAME[,NAME]",
+            description =
+                    "A single node's names. Among peers, further names that the first node puts in every certificate.")
+    List<String> hosts = new ArrayList<>();
+
+    @Option(
+            names = "--dir",
+            paramLabel = "D",
+            required = true,
+            description = "CockroachDB's --certs-dir. The first node also writes D-ca.")
+    String folder = "";
+
+    @Option(names = "--ca-cert", paramLabel = "F", description = "Your own CA. Only the first node reads it.")
+    @Nullable
+    String caCertificate;
+
+    @Option(names = "--ca-key", paramLabel = "F", description = "Its key.")
+    @Nullable
+    String caKey;
+
+    @Option(names = "--password-file", paramLabel = "F", description = "Opens that key. Otherwise a prompt.")
+    @Nullable
+    String passwordFile;
+
+    @Option(
+            names = "--if-needed",
+            description = "Do nothing, and tell no peer, if the folder's certificates are valid.")
+    boolean ifNeeded;
+
+    @Override
+    int run(Cli cli) {
+        requireOneWay();
+        List<String> names = HostNames.parse(hosts);
+        NodeFolder node = new NodeFolder(OutputFolder.at(folder));
+        Peers among = single ? null : Peers.of(peers, requireNonNull(listen), advertise);
+        FirstHandshake.Result result = ifNeeded
+                        && node.files().has(CockroachProfiles.NODE)
+                        && node.defect(cli.wiring.clock().instant()).isEmpty()
+                ? new FirstHandshake.Result(List.of(), null)
+                : shakeHands(cli, node, among, names);
+        String start = among == null
+                ? CockroachProfiles.startCommand(
+                        node.files().toString(),
+                        "",
+                        new Endpoint(true, names.get(0), CockroachProfiles.USUAL_PORT).authority(),
+                        List.of())
+                : CockroachProfiles.startCommand(
+                        node.files().toString(),
+                        among.listen().authority(),
+                        among.self().authority(),
+                        among.addresses());
+        Path caFolder = result.caFolder();
+        List<String> next = caFolder == null
+                ? List.of()
+                : next(caFolder, among == null ? names.get(0) : among.self().host(), among);
+        if (json) {
+            new Json()
+                    .put("dir", node.files().toString())
+                    .put("made", result.made())
+                    .put("caDir", caFolder == null ? null : caFolder.toString())
+                    .put("start", start)
+                    .put("next", next)
+                    .printTo(cli.terminal);
+            return Cli.DONE;
+        }
+        cli.terminal.print((result.made().isEmpty()
+                        ? node.files() + " has its certificates already"
+                        : "Wrote " + String.join(", ", result.made()) + " in " + node.files())
+                + ". Start the node with:");
+        cli.terminal.print("  " + start);
+        if (caFolder != null) {
+            cli.terminal.print(caFolder
+                    + " has the CA's key and root's client certificate. Run these next, then move it off this node:");
+            next.forEach(command -> cli.terminal.print("  " + command));
+        }
+        return Cli.DONE;
+    }
+
+    private void requireOneWay() {
+        if (single
+                ? hosts.isEmpty() || tokenFile != null || listen != null || advertise != null || !peers.isEmpty()
+                : tokenFile == null || listen == null || peers.isEmpty()) {
+            throw new BadInputException(
+                    "the options do not go together, or some are missing",
+                    "give either --init-token-file, --listen and --peers, or --single-node and --host");
+        }
+        if ((caCertificate == null) != (caKey == null)) {
+            throw new BadInputException("a CA needs its certificate and its key", "give both --ca-cert and --ca-key");
+        }
+    }
+
+    private FirstHandshake.Result shakeHands(Cli cli, NodeFolder node, @Nullable Peers among, List<String> names) {
+        InitToken token = tokenFile == null
+                ? null
+                : InitToken.parse(InputFiles.text(cli.terminal.read(tokenFile)), Terminal.nameOf(tokenFile));
+        boolean first = among == null || among.isFirst();
+        List<Secret> passwords = first ? cli.terminal.readPasswords(passwordFile) : List.of();
+        CaFolder.Given given = null;
+        if (first && caCertificate != null && caKey != null) {
+            byte[] key = cli.terminal.read(caKey);
+            passwords = CaImport.passwordsFor(cli, key, caKey, passwords);
+            given = new CaFolder.Given(
+                    cli.terminal.readContents(caCertificate, passwords),
+                    Contents.read(key, Terminal.nameOf(caKey), passwords),
+                    key);
+        }
+        FirstHandshake handshake = new FirstHandshake(
+                node,
+                given,
+                passwords,
+                names,
+                cli.wiring.clock(),
+                wholeTimeout(Duration.ofMinutes(10)),
+                cli.interruption.arm(),
+                cli.terminal::tell);
+        return among == null ? handshake.alone() : handshake.among(among, requireNonNull(token));
+    }
+
+    private List<String> next(Path caFolder, String host, @Nullable Peers among) {
+        String name = requireNonNullElse(clusterName, "db");
+        String certificate = caFolder.resolve(CockroachProfiles.CA).toString();
+        return Stream.of(
+                        among == null
+                                ? List.<String>of()
+                                : List.of(
+                                        "cockroach",
+                                        "init",
+                                        "--certs-dir=" + caFolder,
+                                        "--host=" + among.self().authority()),
+                        List.of(
+                                "keyturn",
+                                "cluster",
+                                "add",
+                                name,
+                                "--cockroach",
+                                new Endpoint(true, host, SavedCockroach.HTTP_PORT).authority(),
+                                "--ca-file",
+                                certificate),
+                        List.of(
+                                "keyturn",
+                                "ca",
+                                "import",
+                                "--cluster",
+                                name,
+                                "--cert",
+                                certificate,
+                                "--key",
+                                caFolder.resolve(CaFolder.KEY).toString()))
+                .filter(words -> !words.isEmpty())
+                .map(words -> words.stream().map(PlainText::shellWord).collect(joining(" ")))
+                .toList();
+    }
+}

@@ -1,0 +1,70 @@
+package dev.keyturn.cli;
+
+import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.OutputFolder;
+import dev.keyturn.enrollment.JoinToken;
+import dev.keyturn.enrollment.Joiner;
+import dev.keyturn.enrollment.Kit;
+import dev.keyturn.enrollment.NodeFolder;
+import java.time.Duration;
+import java.util.Optional;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "join",
+        description =
+                "On a new node: turn a join token into the folder that its server starts from. Run it as the server's user.")
+final class JoinCommand extends Subcommand {
+    @Option(
+            names = "--token-file",
+            paramLabel = "F",
+            required = true,
+            description = "Holds the join token; - for standard input.")
+    String tokenFile = "";
+
+    @Option(
+            names = "--dir",
+            paramLabel = "D",
+            required = true,
+            description = "CockroachDB's --certs-dir, or Consul's -config-dir.")
+    String folder = "";
+
+    @Option(
+            names = "--if-needed",
+            description = "Do nothing if the folder's certificates are valid. The token is then not read.")
+    boolean ifNeeded;
+
+    @Override
+    int run(Cli cli) {
+        OutputFolder output = OutputFolder.at(folder);
+        Optional<Kit> kit = new Joiner(
+                        new NodeFolder(output),
+                        cli.wiring.clock(),
+                        wholeTimeout(Duration.ofMinutes(1)),
+                        cli.interruption.cancellation(),
+                        cli.terminal::tell)
+                .join(
+                        () -> {
+                            JoinToken token = JoinToken.parse(
+                                    InputFiles.text(cli.terminal.read(tokenFile)), Terminal.nameOf(tokenFile));
+                            // Only now, since a signal could not end the wait for standard input.
+                            cli.interruption.arm();
+                            return token;
+                        },
+                        ifNeeded);
+        if (json) {
+            new Json()
+                    .put("dir", output.toString())
+                    .put("changed", kit.isPresent())
+                    .put("start", kit.map(Kit::start).orElse(null))
+                    .printTo(cli.terminal);
+        } else if (kit.isPresent()) {
+            cli.terminal.print("Wrote " + output + ". Start the node with:");
+            cli.terminal.print(kit.get().start());
+        } else {
+            cli.terminal.print(output + " has valid certificates already.");
+        }
+        return Cli.DONE;
+    }
+}

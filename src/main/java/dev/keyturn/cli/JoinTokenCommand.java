@@ -1,0 +1,88 @@
+package dev.keyturn.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.keyturn.base.Durations;
+import dev.keyturn.enrollment.JoinRecord;
+import dev.keyturn.pki.Cert;
+import dev.keyturn.workspace.Joins;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Optional;
+import picocli.CommandLine.Parameters;
+
+/** A command about one join token. */
+abstract class JoinTokenCommand extends Subcommand {
+    @Parameters(paramLabel = "ID", description = "The token's ID, or the start of it.")
+    String id = "";
+
+    abstract int run(Cli cli, Joins joins, JoinRecord token);
+
+    @Override
+    final int run(Cli cli) {
+        Joins joins = open(cli).joins();
+        return run(
+                cli,
+                joins,
+                joins.tokens()
+                        .records()
+                        .without(token -> !covers(token.cluster()))
+                        .choose(id));
+    }
+
+    static Json json(Cli cli, JoinRecord token) {
+        Optional<JoinRecord.Use> use = Optional.ofNullable(token.use());
+        return new Json()
+                .put("id", token.id())
+                .put("state", token.state(cli.wiring.clock().instant()).word())
+                .put("hosts", token.request().hosts())
+                .put("expires", token.expires())
+                .put("cluster", token.cluster())
+                .put("kind", token.terms().kind().word())
+                .put("stage", token.stage().word())
+                .put(
+                        "node",
+                        token.arrival() != null
+                                ? token.arrival().node()
+                                : token.terms().node().isEmpty()
+                                        ? null
+                                        : token.terms().node())
+                .put("address", token.request().address().authority())
+                .put("created", token.created())
+                .put("used", use.map(JoinRecord.Use::time).orElse(null))
+                .put("usedFrom", use.map(JoinRecord.Use::from).orElse(null))
+                .put("revoked", token.revoked())
+                .put("certificate", token.certificate().map(Cert::sha256).orElse(null))
+                .put("accessor", use.map(JoinRecord.Use::accessor).orElse(null))
+                .put("warnings", token.terms().warnings());
+    }
+
+    static void print(Cli cli, List<JoinRecord> tokens) {
+        Instant now = cli.wiring.clock().instant();
+        Table table = new Table("ID", "CLUSTER", "STATE", "LEFT", "NODE", "NAMES");
+        for (JoinRecord token : tokens) {
+            boolean open = token.state(now) == JoinRecord.State.OPEN;
+            table.row(
+                    token.id(),
+                    token.cluster(),
+                    token.state(now).word(),
+                    open
+                            ? Durations.format(
+                                    Duration.between(now, token.expires()).truncatedTo(ChronoUnit.SECONDS))
+                            : "",
+                    switch (token.stage()) {
+                        case WAITING -> token.isAwaited(now) ? "waiting" : "";
+                        case ISSUED -> token.terms().kind().hasCertificate() ? "certificate issued" : "settings issued";
+                        case JOINED ->
+                            "in the cluster as "
+                                    + requireNonNull(token.arrival()).node();
+                    },
+                    String.join(",", token.request().hosts()));
+        }
+        table.printTo(
+                cli.terminal,
+                "No join tokens. Make one: keyturn join-token create --host NAME --address HOST:PORT --out F");
+    }
+}

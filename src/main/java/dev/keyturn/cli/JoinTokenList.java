@@ -1,0 +1,35 @@
+package dev.keyturn.cli;
+
+import dev.keyturn.enrollment.JoinRecord;
+import dev.keyturn.workspace.Workspace;
+import java.util.List;
+import picocli.CommandLine.Command;
+
+@Command(name = "list", description = "Show the join tokens, of all clusters unless one is named.")
+final class JoinTokenList extends Subcommand {
+    @Override
+    int run(Cli cli) {
+        Workspace workspace = open(cli);
+        if (clusterName != null) {
+            anyCluster(cli, workspace);
+        }
+        List<JoinRecord> tokens = workspace
+                .joins()
+                .tokens()
+                .records()
+                .without(token -> !covers(token.cluster()))
+                .all();
+        if (json) {
+            new Json()
+                    .put(
+                            "joinTokens",
+                            tokens.stream()
+                                    .map(token -> JoinTokenCommand.json(cli, token))
+                                    .toList())
+                    .printTo(cli.terminal);
+        } else {
+            JoinTokenCommand.print(cli, tokens);
+        }
+        return Cli.DONE;
+    }
+}

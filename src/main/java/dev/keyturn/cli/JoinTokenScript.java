@@ -1,0 +1,23 @@
+package dev.keyturn.cli;
+
+import dev.keyturn.enrollment.JoinRecord;
+import dev.keyturn.enrollment.JoinScript;
+import dev.keyturn.workspace.Joins;
+import picocli.CommandLine.Command;
+
+@Command(
+        name = "script",
+        description =
+                "Print a POSIX script that joins with this token, for a node that has only curl and openssl. It holds no secret.")
+final class JoinTokenScript extends JoinTokenCommand {
+    @Override
+    int run(Cli cli, Joins joins, JoinRecord token) {
+        String script = JoinScript.of(token, joins.tokens().pin());
+        if (json) {
+            new Json().put("id", token.id()).put("script", script).printTo(cli.terminal);
+        } else {
+            script.lines().forEach(cli.terminal::print);
+        }
+        return Cli.DONE;
+    }
+}

@@ -1,0 +1,52 @@
+package dev.keyturn.cockroach;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.pki.Profile;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The certificates that CockroachDB expects, and the names of their files. */
+public final class CockroachProfiles {
+    public static final String CA = CertFile.CA.fileName();
+    public static final String NODE = CertFile.NODE.fileName();
+    public static final String NODE_KEY = "node.key";
+    public static final int USUAL_PORT = 26257;
+
+    private static final String ORGANIZATION = "Cockroach";
+
+    private CockroachProfiles() {}
+
+    /** A node dials its peers with it too, and never becomes ready without both uses. */
+    public static Profile node(List<String> hosts) {
+        if (hosts.isEmpty()) {
+            throw new BadInputException(
+                    "the node has no name", "give the one that it advertises, and any that clients dial (--host NAME)");
+        }
+        return new Profile("node", ORGANIZATION, hosts, true, true);
+    }
+
+    public static Profile client(String user) {
+        if (!user.matches("[a-z0-9_][a-z0-9_.-]{0,62}")) {
+            throw new BadInputException(
+                    "'" + user + "' is not a SQL user's name", "give one in lower case (--user NAME)");
+        }
+        return new Profile(user, ORGANIZATION, List.of(), false, true);
+    }
+
+    /** The command that starts a node from its folder. An empty listening address is left to CockroachDB. */
+    public static String startCommand(String folder, String listen, String advertise, List<String> peers) {
+        return Stream.of(
+                        "cockroach",
+                        peers.isEmpty() ? "start-single-node" : "start",
+                        "--certs-dir=" + folder,
+                        "--listen-addr=" + listen,
+                        "--advertise-addr=" + advertise,
+                        "--join=" + String.join(",", peers))
+                .filter(word -> !word.endsWith("-addr=") && !word.equals("--join="))
+                .map(PlainText::shellWord)
+                .collect(joining(" "));
+    }
+}

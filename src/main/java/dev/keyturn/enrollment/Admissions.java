@@ -1,0 +1,164 @@
+package dev.keyturn.enrollment;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.keyturn.authority.Authorities;
+import dev.keyturn.authority.Authority;
+import dev.keyturn.authority.Signing;
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Secret;
+import dev.keyturn.consul.AgentSlot;
+import dev.keyturn.net.Rejection;
+import dev.keyturn.pki.Cert;
+import dev.keyturn.pki.CertificateRequest;
+import dev.keyturn.pki.Certificates;
+import dev.keyturn.pki.Profile;
+import dev.keyturn.preferences.Draft;
+import dev.keyturn.preferences.Lease;
+import dev.keyturn.preferences.Preferences;
+import dev.keyturn.preferences.Sections;
+import dev.keyturn.tokens.Holder;
+import dev.keyturn.tokens.TokenNotes;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.function.Function;
+
+/** Spends a join token on one key, whichever thread or process is asked. Until it does, it writes nothing. */
+public final class Admissions {
+    private static final Duration PATIENCE = Duration.ofSeconds(6);
+
+    private final Preferences preferences;
+    private final Function<String, Destination> destinations;
+    private final Clock clock;
+
+    public Admissions(Preferences preferences, Function<String, Destination> destinations, Clock clock) {
+        this.preferences = preferences;
+        this.destinations = destinations;
+        this.clock = clock;
+    }
+
+    /**
+     * The node's files. Asked again with the same key, it gives the same certificate and agent token.
+     *
+     * @param folder the node's own path for them
+     */
+    public Kit admit(String id, CertificateRequest request, String folder, String from) {
+        if (!folder.matches("(/|[A-Za-z]:[/\\\\])\\P{Cc}{0,4000}")) {
+            throw new BadInputException(
+                    "'" + PlainText.shorten(folder, 200) + "' is not an absolute path",
+                    "give the folder as the node has it");
+        }
+        usable(preferences, id, request);
+        try (Lease turn = Lease.acquire(preferences.folder().lockFile("join-" + id.charAt(0)), PATIENCE)
+                .orElseThrow(() -> new Rejection(
+                        Rejection.BUSY, "listener-busy", "the listener is busy with another request", "try again"))) {
+            JoinRecord token = usable(preferences, id, request);
+            try (Destination destination = destinations.apply(token.cluster())) {
+                List<Cert> live = destination.bundle();
+                List<Cert> bundle =
+                        live.isEmpty() ? Certificates.split(token.terms().bundlePem()) : live;
+                JoinRecord.Use use =
+                        token.use() == null ? spend(token, destination, bundle, request, from) : token.use();
+                Destination.Extras extras = destination.equip(token, use, folder.replaceFirst("(?<=.)/+$", ""));
+                preferences.update(draft -> complete(draft, usable(draft, id, request), use));
+                return kit(token, use, bundle, extras);
+            }
+        }
+    }
+
+    private JoinRecord usable(Sections sections, String id, CertificateRequest request) {
+        JoinRecord token = sections.get(JoinRecords.SECTION).choose(id);
+        token.requireUsable(clock.instant(), request.keyId());
+        return token;
+    }
+
+    private JoinRecord.Use spend(
+            JoinRecord token, Destination destination, List<Cert> bundle, CertificateRequest request, String from) {
+        destination.requireRoomFor(token);
+        JoinTerms.Kind kind = token.terms().kind();
+        List<Cert> chain = kind.hasCertificate()
+                ? new Signing(
+                                signer(preferences.get(Authorities.SECTION), token.cluster(), bundle, clock.instant()),
+                                clock)
+                        .sign(request, token.terms().profile(), token.request().certLifetime())
+                : List.of();
+        boolean consul = kind != JoinTerms.Kind.COCKROACH;
+        JoinRecord.Use use = new JoinRecord.Use(
+                clock.instant(),
+                from,
+                request.keyId(),
+                Certificates.join(chain),
+                consul ? UUID.randomUUID().toString() : null,
+                !consul);
+        preferences.update(draft -> {
+            JoinRecord present = usable(draft, token.id(), request);
+            draft.change(JoinRecords.SECTION, records -> records.with(present.with(use)));
+            JoinTokens.log(
+                    draft,
+                    use.time(),
+                    token,
+                    "join-token-used",
+                    "The join token %s of " + token.title() + " was used from " + from
+                            + chain.stream()
+                                    .findFirst()
+                                    .map(leaf -> ", for the certificate " + leaf.sha256())
+                                    .orElse(""));
+        });
+        return use;
+    }
+
+    private static void complete(Draft draft, JoinRecord token, JoinRecord.Use use) {
+        String accessor = use.accessor();
+        if (!use.complete() && accessor != null) {
+            draft.change(JoinRecords.SECTION, records -> records.with(token.with(use.completed())));
+            draft.change(
+                    TokenNotes.SECTION,
+                    notes -> notes.change(
+                            token.cluster(),
+                            accessor,
+                            note -> note.withHolders(
+                                    List.of(Holder.agent(token.terms().node(), AgentSlot.AGENT)))));
+        }
+    }
+
+    private Kit kit(JoinRecord token, JoinRecord.Use use, List<Cert> bundle, Destination.Extras extras) {
+        JoinTerms.Kind kind = token.terms().kind();
+        Map<String, Secret> files = new TreeMap<>(extras.files());
+        files.put(kind.caFile, Secret.of(Certificates.join(bundle)));
+        if (kind.hasCertificate()) {
+            files.put(kind.certificateFile, Secret.of(use.chainPem()));
+        }
+        String pin =
+                requireNonNull(preferences.get(JoinRecords.SECTION).listener()).keyDigest();
+        files.put(
+                NodeFolder.JOIN_NOTE,
+                Secret.of("format=1\nkind=" + kind.word() + "\nid=" + token.id() + "\nlistener="
+                        + token.request().address().authority() + "\npin=" + pin + "\n"));
+        return new Kit(files, kind.keyFile, extras.start());
+    }
+
+    static Authority signer(Authorities authorities, String cluster, List<Cert> bundle, Instant now) {
+        return authorities
+                .trustedBy(cluster, bundle, now)
+                .orElseThrow(() -> new KeyturnException(
+                        "no-authority",
+                        "Keyturn cannot sign with any valid CA that " + cluster + " trusts",
+                        "import the cluster's CA with its key or a sign command ('keyturn ca import')"));
+    }
+
+    /** The warning, if the certificate will be cut short. */
+    static List<String> shortening(Authority authority, JoinRequest request, Instant now) {
+        return now.plus(requireNonNullElse(request.certLifetime(), Profile.LIFETIME))
+                        .isAfter(authority.end())
+                ? List.of("The certificate will end with its CA, at " + PlainText.time(authority.end()) + ".")
+                : List.of();
+    }
+}

@@ -1,0 +1,221 @@
+package dev.keyturn.enrollment;
+
+import dev.keyturn.authority.Authorities;
+import dev.keyturn.authority.Authority;
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.cluster.CockroachCluster;
+import dev.keyturn.cockroach.CertFile;
+import dev.keyturn.cockroach.CockroachNode;
+import dev.keyturn.cockroach.CockroachProfiles;
+import dev.keyturn.cockroach.Loaded;
+import dev.keyturn.net.Endpoint;
+import dev.keyturn.net.FanOut;
+import dev.keyturn.net.Listener;
+import dev.keyturn.pki.Cert;
+import dev.keyturn.pki.Certificates;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import javax.security.auth.x500.X500Principal;
+import org.jspecify.annotations.Nullable;
+
+/** Admits nodes to a CockroachDB cluster. Nothing is written to it, and it need not be initialised or even reachable. */
+public final class CockroachDestination implements Destination {
+    public static final String FULL_CONTROL =
+            "A CockroachDB node certificate is full control of the database: it logs in as root.";
+
+    private static final int MOST_PEERS = 5;
+
+    private final CockroachCluster cluster;
+    private final Authorities authorities;
+    private final Clock clock;
+    private final Duration timeout;
+    private CockroachCluster.@Nullable Discovery discovery;
+    private @Nullable PortSample sample;
+
+    public CockroachDestination(CockroachCluster cluster, Authorities authorities, Clock clock, Duration timeout) {
+        this.cluster = cluster;
+        this.authorities = authorities;
+        this.clock = clock;
+        this.timeout = timeout;
+    }
+
+    @Override
+    public JoinTerms examine(JoinRequest request) {
+        if (!request.node().isEmpty()) {
+            throw new BadInputException(
+                    "a CockroachDB node has no name of its own", "leave the node's name out (--node)");
+        }
+        if (request.hosts().get(0).startsWith("*")) {
+            throw new BadInputException(
+                    "the first name is the one that the node advertises, and cannot be a wildcard",
+                    "put the node's own name first");
+        }
+        List<Cert> bundle = found().gauges().isEmpty() ? candidates() : bundle();
+        Authority authority = Admissions.signer(authorities, cluster.saved().name(), bundle, clock.instant());
+        List<String> warnings = new ArrayList<>(List.of(FULL_CONTROL));
+        warnings.addAll(Admissions.shortening(authority, request, clock.instant()));
+        List<String> peers = !request.peers().isEmpty()
+                ? request.peers()
+                : found().nodes().stream()
+                        .map(CockroachNode::address)
+                        .filter(each -> !each.isEmpty())
+                        .limit(MOST_PEERS)
+                        .toList();
+        if (peers.isEmpty()) {
+            peers = cluster.saved().addresses().stream()
+                    .map(each -> new Endpoint(true, each.host(), CockroachProfiles.USUAL_PORT).authority())
+                    .distinct()
+                    .toList();
+            warnings.add("The cluster " + (found().awaitsInit() ? "is not initialised" : "did not answer")
+                    + ", so the start command assumes that its nodes listen on port " + CockroachProfiles.USUAL_PORT
+                    + ".");
+        }
+        if (has(CertFile.CLIENT_CA)) {
+            warnings.add(
+                    "The nodes have a separate CA for clients. The new one also needs ca-client.crt and client.node.crt, which Keyturn does not make.");
+        }
+        acceptedIssuers().stream()
+                .filter(name -> bundle.stream().noneMatch(each -> each.subject().equals(name)))
+                .forEach(
+                        name -> warnings.add(
+                                "The nodes also trust '" + Certificates.shortName(name)
+                                        + "', of which Keyturn has no copy. Add it to the cluster's CA file, or the new node will not."));
+        return new JoinTerms(
+                JoinTerms.Kind.COCKROACH,
+                "",
+                CockroachProfiles.node(request.hosts()),
+                Certificates.join(bundle),
+                peers,
+                "",
+                false,
+                warnings);
+    }
+
+    @Override
+    public List<Cert> bundle() {
+        if (found().gauges().isEmpty()) {
+            return List.of();
+        }
+        List<Cert> loaded =
+                FanOut.map(found().nodes().stream().limit(MOST_PEERS).toList(), node -> loaded(node, CertFile.CA))
+                        .stream()
+                        .flatMap(List::stream)
+                        .flatMap(file -> file.certificates().stream())
+                        .distinct()
+                        .toList();
+        if (!loaded.isEmpty()) {
+            return loaded;
+        }
+        Set<X500Principal> accepted = acceptedIssuers();
+        return candidates().stream()
+                .filter(each -> accepted.isEmpty() || accepted.contains(each.subject()))
+                .toList();
+    }
+
+    @Override
+    public void requireRoomFor(JoinRecord token) {
+        // Names are no identity here: nodes share them, and a new one may take a dead one's.
+    }
+
+    @Override
+    public Extras equip(JoinRecord token, JoinRecord.Use use, String folder) {
+        String host = token.request().hosts().get(0);
+        return new Extras(
+                Map.of(),
+                CockroachProfiles.startCommand(
+                        folder,
+                        "",
+                        host.contains(":") ? "[" + host + "]" : host,
+                        token.terms().peers()));
+    }
+
+    @Override
+    public Optional<String> member(JoinRecord token) {
+        Cert leaf = token.certificate().orElseThrow();
+        if (!found().awaitsInit()) {
+            found().requireConnected();
+        }
+        for (CockroachNode node : found().nodes()) {
+            if (leaf.names(node.host())
+                    && loaded(node, CertFile.NODE).stream()
+                            .anyMatch(file -> file.certificates().isEmpty()
+                                    ? file.descriptions().stream().anyMatch(each -> each.fits(leaf))
+                                    : file.certificates().contains(leaf))) {
+                return Optional.of(node.name());
+            }
+        }
+        // Without an administrator's login, only the node itself can tell.
+        Stream<Endpoint> listed = found().nodes().stream()
+                .filter(node -> leaf.names(node.host()) && !node.httpAddress().isEmpty())
+                .map(node -> Endpoint.hostAndPort(node.httpAddress()));
+        Stream<Endpoint> likely = cluster.saved().addresses().stream()
+                .map(each -> new Endpoint(true, token.request().hosts().get(0), each.port()));
+        return Stream.concat(listed, likely)
+                .distinct()
+                .flatMap(address -> cluster.nodeServing(leaf, address).stream())
+                .findFirst()
+                .map(id -> "n" + id);
+    }
+
+    @Override
+    public List<String> sharedNames() {
+        return sample().sharedNames();
+    }
+
+    /** The saved CA is the one of the HTTP port, which may be a web UI's and nothing to the nodes. */
+    private List<Cert> candidates() {
+        List<Cert> saved = Certificates.split(cluster.saved().caPem()).stream()
+                .filter(each -> !has(CertFile.UI) || acceptedIssuers().contains(each.subject()))
+                .toList();
+        return sample().candidates(saved, authorities.all(), clock.instant());
+    }
+
+    private Set<X500Principal> acceptedIssuers() {
+        return has(CertFile.CLIENT_CA) ? Set.of() : sample().acceptedIssuers();
+    }
+
+    private boolean has(CertFile file) {
+        return found().nodes().stream().anyMatch(node -> node.expiries().containsKey(file.fileName()));
+    }
+
+    private List<Loaded> loaded(CockroachNode node, CertFile file) {
+        try {
+            return cluster.saved().hasLogin() && found().loginFailure() == null
+                    ? cluster.loaded(node).stream()
+                            .filter(each -> each.file() == file)
+                            .toList()
+                    : List.of();
+        } catch (KeyturnException e) {
+            return List.of();
+        }
+    }
+
+    private PortSample sample() {
+        if (sample == null) {
+            sample = PortSample.of(
+                    found().nodes().stream()
+                            .flatMap(node -> Listener.parse(node.sqlAddress(), Listener.Preamble.POSTGRES).stream()),
+                    timeout);
+        }
+        return sample;
+    }
+
+    private CockroachCluster.Discovery found() {
+        if (discovery == null) {
+            discovery = cluster.discover();
+        }
+        return discovery;
+    }
+
+    @Override
+    public void close() {
+        cluster.close();
+    }
+}

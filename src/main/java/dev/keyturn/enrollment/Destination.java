@@ -1,0 +1,34 @@
+package dev.keyturn.enrollment;
+
+import dev.keyturn.base.Secret;
+import dev.keyturn.pki.Cert;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** A cluster that nodes join. One is opened for each piece of work, and is for one thread. */
+public sealed interface Destination extends AutoCloseable permits CockroachDestination, ConsulDestination {
+    /** What a node needs besides its certificates: more files, and the command that starts it. */
+    record Extras(Map<String, Secret> files, String start) {}
+
+    /** Checks a request against the cluster. It changes nothing. */
+    JoinTerms examine(JoinRequest request);
+
+    /** The CAs that the cluster trusts; none if that cannot be found out now. */
+    List<Cert> bundle();
+
+    /** Throws what would keep the node out, before its token is spent. */
+    void requireRoomFor(JoinRecord token);
+
+    /** For a token whose use is on record. It may be repeated. */
+    Extras equip(JoinRecord token, JoinRecord.Use use, String folder);
+
+    /** The cluster's name for the node, once the cluster shows it at work with what it was given. */
+    Optional<String> member(JoinRecord token);
+
+    /** The names that all existing nodes' certificates have, such as a load balancer's. */
+    List<String> sharedNames();
+
+    @Override
+    void close();
+}

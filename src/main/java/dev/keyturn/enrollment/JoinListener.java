@@ -1,0 +1,119 @@
+package dev.keyturn.enrollment;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.Secret;
+import dev.keyturn.consul.ConsulException;
+import dev.keyturn.net.ConnectionException;
+import dev.keyturn.net.Endpoint;
+import dev.keyturn.net.Message;
+import dev.keyturn.net.MessageServer;
+import dev.keyturn.net.Rejection;
+import dev.keyturn.pki.CertificateRequest;
+import dev.keyturn.pki.Profile;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** The routes that new nodes call. Each request reads the preferences anew, so it sees what other processes have done. */
+public final class JoinListener {
+    static final String OFFER = "/v1/join/offer";
+    static final String REDEEM = "/v1/join/redeem";
+
+    private final JoinTokens tokens;
+    private final Admissions admissions;
+    private final Clock clock;
+    private final Predicate<String> clusters;
+    private final Consumer<Visit> visits;
+
+    /**
+     * The end of one request.
+     *
+     * @param id the token's; empty if the caller showed none that is known
+     * @param failure null if the node was given its files
+     */
+    public record Visit(
+            Instant time, String from, String id, @Nullable KeyturnException failure) {}
+
+    public JoinListener(
+            JoinTokens tokens, Admissions admissions, Clock clock, Predicate<String> clusters, Consumer<Visit> visits) {
+        this.tokens = tokens;
+        this.admissions = admissions;
+        this.clock = clock;
+        this.clusters = clusters;
+        this.visits = visits;
+    }
+
+    public MessageServer listen(Endpoint address) {
+        return new MessageServer(
+                address,
+                tokens.listener(),
+                false,
+                Map.of(
+                        OFFER,
+                        call -> answer(call, this::offer),
+                        REDEEM,
+                        call -> answer(call, token -> redeem(token, call))));
+    }
+
+    /** What to put in the request, for a signer that copies from it. */
+    private Message offer(JoinRecord token) {
+        token.requireUsable(clock.instant(), null);
+        Profile profile = token.terms().profile();
+        return new Message()
+                .put("common-name", profile.commonName())
+                .put("organization", profile.organization())
+                .put("names", String.join(",", profile.names()));
+    }
+
+    private Message redeem(JoinRecord token, MessageServer.Call call) {
+        Kit kit = admissions.admit(
+                token.id(),
+                CertificateRequest.read(call.message().get("csr").getBytes(UTF_8), "the request"),
+                call.message().get("folder"),
+                call.from());
+        visits.accept(new Visit(clock.instant(), call.from(), token.id(), null));
+        return kit.message();
+    }
+
+    private Message answer(MessageServer.Call call, Function<JoinRecord, Message> route) {
+        String id = "";
+        try {
+            JoinRecord token = authenticate(JoinToken.parse(call.message().get("token"), "the request"));
+            id = token.id();
+            return route.apply(token);
+        } catch (KeyturnException e) {
+            visits.accept(new Visit(clock.instant(), call.from(), id, e));
+            boolean passing = e instanceof ConsulException consul
+                    ? consul.isPassing()
+                    : e.code().equals(ConnectionException.UNREACHABLE);
+            throw passing
+                    ? new Rejection(
+                            Rejection.BUSY,
+                            e.code(),
+                            "at the listener, " + e.getMessage(),
+                            "check the cluster's health")
+                    : e;
+        }
+    }
+
+    private JoinRecord authenticate(JoinToken shown) {
+        JoinRecord token = tokens.records()
+                .find(shown.id())
+                .filter(each -> Secret.of(each.secretHash()).equals(Secret.of(shown.secretHash())))
+                .orElseThrow(() -> Rejection.refused(
+                        "join-token-unknown",
+                        "the listener does not know this join token",
+                        "it may have ended long ago, or its cluster was removed; ask for a new one"));
+        if (!clusters.test(token.cluster())) {
+            throw Rejection.refused(
+                    "other-cluster", "the listener does not serve this token's cluster", "start it without --cluster");
+        }
+        return token;
+    }
+}

@@ -1,0 +1,48 @@
+package dev.keyturn.enrollment;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.keyturn.base.PlainText;
+import dev.keyturn.pki.Profile;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.Base64;
+import java.util.HexFormat;
+
+/** The joining side for a node that has only curl and OpenSSL. No secret is in it. */
+public final class JoinScript {
+    private JoinScript() {}
+
+    /** Every value has been checked to be a name, an address or hex, so none needs escaping inside single quotes. */
+    public static String of(JoinRecord token, String pin) {
+        try (InputStream template = requireNonNull(JoinScript.class.getResourceAsStream("join.sh"))) {
+            return new String(template.readAllBytes(), UTF_8)
+                    .replace("@ID@", token.id())
+                    .replace("@ADDRESS@", token.request().address().authority())
+                    .replace(
+                            "@PIN@",
+                            Base64.getEncoder().encodeToString(HexFormat.of().parseHex(pin)))
+                    .replace("@SUBJECT@", subject(token.terms().profile()))
+                    .replace("@NAMES@", token.terms().profile().alternativeNames());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Makes a key and a request on a node that cannot reach the listener. It replaces no key. */
+    public static String requestCommand(JoinRecord token) {
+        Profile profile = token.terms().profile();
+        String key = token.terms().kind().hasCertificate() ? token.terms().kind().keyFile : "/dev/null";
+        return "(umask 077; set -C; : >" + key
+                + " && openssl req -new -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256 -keyout " + key
+                + " -out request.csr -subj " + PlainText.shellWord(subject(profile)) + " -addext "
+                + PlainText.shellWord("subjectAltName=" + profile.alternativeNames()) + " -addext extendedKeyUsage="
+                + profile.usages() + ")";
+    }
+
+    private static String subject(Profile profile) {
+        return (profile.organization().isEmpty() ? "" : "/O=" + profile.organization()) + "/CN=" + profile.commonName();
+    }
+}

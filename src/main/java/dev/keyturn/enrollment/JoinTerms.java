@@ -1,0 +1,59 @@
+package dev.keyturn.enrollment;
+
+import dev.keyturn.cockroach.CockroachProfiles;
+import dev.keyturn.consul.AgentModel;
+import dev.keyturn.consul.ConsulProfiles;
+import dev.keyturn.pki.Profile;
+import java.util.List;
+import java.util.Locale;
+
+/**
+ * What a join token is good for, as it was settled when the token was made.
+ *
+ * @param node empty for CockroachDB
+ * @param bundlePem the CAs that the cluster trusted then, for when it cannot be asked
+ * @param config the draft of a Consul client's configuration, or empty
+ */
+public record JoinTerms(
+        Kind kind,
+        String node,
+        Profile profile,
+        String bundlePem,
+        List<String> peers,
+        String config,
+        boolean encryptsGossip,
+        List<String> warnings) {
+    /** The kinds of folder, with their files. An empty name is a file that the kind does not have. */
+    public enum Kind {
+        COCKROACH(CockroachProfiles.CA, CockroachProfiles.NODE, CockroachProfiles.NODE_KEY),
+        CONSUL(ConsulProfiles.CA, AgentModel.CERTIFICATE, AgentModel.KEY),
+        CONSUL_AUTO_ENCRYPT(ConsulProfiles.CA, "", "");
+
+        final String caFile;
+        final String certificateFile;
+        final String keyFile;
+
+        Kind(String caFile, String certificateFile, String keyFile) {
+            this.caFile = caFile;
+            this.certificateFile = certificateFile;
+            this.keyFile = keyFile;
+        }
+
+        public String word() {
+            return name().toLowerCase(Locale.ROOT).replace('_', '-');
+        }
+
+        public String keyFile() {
+            return keyFile;
+        }
+
+        public boolean hasCertificate() {
+            return !certificateFile.isEmpty();
+        }
+
+        /** Where such a folder usually is. */
+        public String usualFolder() {
+            return this == COCKROACH ? "/var/lib/cockroach/certs" : "/etc/consul.d";
+        }
+    }
+}

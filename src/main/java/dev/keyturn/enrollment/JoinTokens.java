@@ -1,0 +1,147 @@
+package dev.keyturn.enrollment;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.pki.Identity;
+import dev.keyturn.pki.Mint;
+import dev.keyturn.preferences.Draft;
+import dev.keyturn.preferences.Preferences;
+import dev.keyturn.procedure.Activity;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.Function;
+
+/** Makes and revokes join tokens, and follows their nodes into the cluster. */
+public final class JoinTokens {
+    /** How long a token that was never used stays listed after its end. */
+    private static final Duration KEPT = Duration.ofDays(30);
+
+    private final Preferences preferences;
+    private final Function<String, Destination> destinations;
+    private final Clock clock;
+
+    public JoinTokens(Preferences preferences, Function<String, Destination> destinations, Clock clock) {
+        this.preferences = preferences;
+        this.destinations = destinations;
+        this.clock = clock;
+    }
+
+    /** The token itself, which cannot be had again, with its record. */
+    public record Made(JoinToken token, JoinRecord record) {}
+
+    public JoinRecords records() {
+        return preferences.get(JoinRecords.SECTION);
+    }
+
+    /** The listener's key and certificate, which are made once. */
+    public Identity listener() {
+        if (records().listener() == null) {
+            Identity fresh = Mint.selfSigned("Keyturn listener", clock.instant());
+            preferences.update(draft -> draft.change(
+                    JoinRecords.SECTION,
+                    records -> records.listener() == null ? new JoinRecords(fresh, records.all()) : records));
+        }
+        return requireNonNull(records().listener());
+    }
+
+    public String pin() {
+        return listener().keyDigest();
+    }
+
+    public List<String> sharedNames(String cluster) {
+        try (Destination destination = destinations.apply(cluster)) {
+            return destination.sharedNames();
+        }
+    }
+
+    public Made create(String cluster, JoinRequest request, Cancellation cancellation) {
+        JoinTerms terms;
+        try (Destination destination = destinations.apply(cluster)) {
+            terms = destination.examine(request);
+        }
+        JoinToken token = JoinToken.fresh(pin(), request.address());
+        Instant now = clock.instant();
+        JoinRecord record = new JoinRecord(
+                token.id(),
+                cluster,
+                token.secretHash(),
+                request,
+                terms,
+                now,
+                now.plus(request.ttl()),
+                null,
+                null,
+                null);
+        preferences.update(draft -> {
+            cancellation.check();
+            draft.change(
+                    JoinRecords.SECTION,
+                    records -> records.without(old -> old.use() == null
+                                    && old.expires().plus(KEPT).isBefore(now))
+                            .with(record));
+            log(
+                    draft,
+                    now,
+                    record,
+                    "join-token-created",
+                    "Made the join token %s for " + String.join(", ", request.hosts()) + ", until "
+                            + PlainText.time(record.expires()));
+        });
+        return new Made(token, record);
+    }
+
+    /** It may be repeated. */
+    public JoinRecord revoke(String id) {
+        preferences.update(draft -> {
+            JoinRecord record = draft.get(JoinRecords.SECTION).choose(id);
+            if (record.revoked() == null) {
+                draft.change(JoinRecords.SECTION, records -> records.with(record.revokedAt(clock.instant())));
+                log(
+                        draft,
+                        clock.instant(),
+                        record,
+                        "join-token-revoked",
+                        "Revoked the " + record.state(clock.instant()).word() + " join token %s of " + record.title());
+            }
+        });
+        return records().choose(id);
+    }
+
+    /** Asks the cluster about a node that has its files, and records its arrival. Throws if the cluster cannot be asked. */
+    public JoinRecord follow(JoinRecord record) {
+        if (record.stage() != JoinRecord.Stage.ISSUED) {
+            return record;
+        }
+        try (Destination destination = destinations.apply(record.cluster())) {
+            destination
+                    .member(record)
+                    .ifPresent(node -> preferences.update(draft -> draft.get(JoinRecords.SECTION)
+                            .find(record.id())
+                            .filter(present -> present.arrival() == null)
+                            .ifPresent(present -> {
+                                draft.change(
+                                        JoinRecords.SECTION,
+                                        records -> records.with(
+                                                present.with(new JoinRecord.Arrival(clock.instant(), node))));
+                                log(
+                                        draft,
+                                        clock.instant(),
+                                        present,
+                                        "node-joined",
+                                        "Saw the node of join token %s in the cluster, as " + node);
+                            })));
+        }
+        return records().find(record.id()).orElse(record);
+    }
+
+    /** The token's ID takes the place of {@code %s}. */
+    static void log(Draft draft, Instant time, JoinRecord record, String action, String message) {
+        Activity.add(
+                draft,
+                new Activity.Entry(time, record.cluster(), action, message.replaceFirst("%s", record.id()), null));
+    }
+}

@@ -1,0 +1,152 @@
+package dev.keyturn.enrollment;
+
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.Deadline;
+import dev.keyturn.base.Durations;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.net.ConnectionException;
+import dev.keyturn.net.Message;
+import dev.keyturn.net.MessageClient;
+import dev.keyturn.net.Rejection;
+import dev.keyturn.pki.CertificateRequest;
+import dev.keyturn.pki.HostNames;
+import dev.keyturn.pki.Keys;
+import dev.keyturn.pki.Profile;
+import java.security.KeyPair;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/** The new node's side: it checks the listener's pin, makes a key, and fills the folder. */
+public record Joiner(
+        NodeFolder folder, Clock clock, Duration timeout, Cancellation cancellation, Consumer<String> progress) {
+    private static final String PENDING = NodeFolder.NOTES + "/pending-";
+
+    /** Empty if the folder is valid already and that is allowed, in which case the token is not read. */
+    public Optional<Kit> join(Supplier<JoinToken> source, boolean ifNeeded) {
+        Deadline deadline = Deadline.after(timeout);
+        if (isDone(ifNeeded, !pendingKeys().isEmpty())) {
+            return Optional.empty();
+        }
+        JoinToken token = source.get();
+        String pending = PENDING + token.id() + ".key";
+        try (NodeFolder.Claim claim = folder.claim(deadline.remaining());
+                MessageClient listener = new MessageClient(token.address(), null, deadline, cancellation)) {
+            Optional<KeyPair> earlier = folder.files().read(pending).map(bytes -> Keys.read(bytes, pending));
+            if (isDone(ifNeeded, earlier.filter(this::ownsAllThatIsThere).isPresent())) {
+                return Optional.empty();
+            }
+            Message offer = call(listener, token, JoinListener.OFFER, new Message());
+            KeyPair keys = earlier.orElseGet(Keys::generate);
+            // On disk before the token can be spent on it, so that a lost reply loses nothing.
+            folder.files().write(pending, Keys.pem(keys.getPrivate()).utf8());
+            Kit kit = redeem(
+                    listener,
+                    token,
+                    offer,
+                    keys,
+                    earlier.isPresent() ? () -> {} : () -> folder.files().delete(pending));
+            kit.writeTo(folder.files());
+            if (!kit.keyFile().isEmpty()) {
+                folder.files().write(kit.keyFile(), Keys.pem(keys.getPrivate()).utf8());
+            }
+            pendingKeys().forEach(folder.files()::delete);
+            folder.defect(clock.instant())
+                    .ifPresent(
+                            defect -> progress.accept("keyturn: warning: " + defect + "; check this machine's clock"));
+            return Optional.of(kit);
+        }
+    }
+
+    private Kit redeem(MessageClient listener, JoinToken token, Message offer, KeyPair keys, Runnable forgetKey) {
+        Profile profile = new Profile(
+                offer.get("common-name"),
+                offer.get("organization"),
+                HostNames.parse(List.of(offer.get("names"))),
+                true,
+                true);
+        try {
+            return Kit.of(call(
+                    listener,
+                    token,
+                    JoinListener.REDEEM,
+                    new Message()
+                            .put("csr", CertificateRequest.of(keys, profile).pem())
+                            .put("folder", folder.files().toString())));
+        } catch (Rejection e) {
+            if (e.isFinal()) {
+                forgetKey.run();
+            }
+            throw e;
+        }
+    }
+
+    private Message call(MessageClient listener, JoinToken token, String route, Message message) {
+        message.put("token", token.text().reveal());
+        return listener.persist(
+                () -> listener.post(route, message, key -> {
+                    if (!key.equals(token.pin())) {
+                        throw new KeyturnException(
+                                "wrong-pin",
+                                token.address().authority()
+                                        + " is not the listener that made this token: its key does not match the token's pin",
+                                "it was not sent the token; check what listens there, and that no proxy ends TLS on the way");
+                    }
+                }),
+                failure -> failure instanceof Rejection rejection
+                        ? rejection.status() == Rejection.BUSY
+                        : failure.code().equals(ConnectionException.UNREACHABLE),
+                progress,
+                last -> new KeyturnException(
+                        "timed-out",
+                        "gave up after " + Durations.format(timeout) + ": " + last.getMessage(),
+                        (last instanceof Rejection
+                                        ? last.hint()
+                                        : "check that Keyturn's window or 'keyturn serve' listens there")
+                                + ", then run this again with the same token and folder"));
+    }
+
+    /** Throws if the folder is in use and neither valid nor left by an interrupted join. */
+    private boolean isDone(boolean ifNeeded, boolean interrupted) {
+        List<String> occupants = folder.occupants();
+        if (occupants.isEmpty()) {
+            return false;
+        }
+        Optional<String> defect = ifNeeded ? folder.defect(clock.instant()) : Optional.empty();
+        if (ifNeeded && defect.isEmpty()) {
+            return true;
+        }
+        if (interrupted) {
+            return false;
+        }
+        throw new KeyturnException(
+                "folder-occupied",
+                folder.files() + " already has certificates (" + PlainText.few(occupants) + ")"
+                        + defect.map(why -> ", but they cannot be used: " + why).orElse(""),
+                "nothing was touched; choose an empty folder or move them away"
+                        + (ifNeeded ? "" : ", or pass --if-needed to keep them"));
+    }
+
+    private boolean ownsAllThatIsThere(KeyPair keys) {
+        String own = Keys.id(keys.getPublic());
+        return folder.occupants().stream()
+                .map(folder::contents)
+                .allMatch(file -> file.certificates().stream()
+                                .allMatch(each ->
+                                        each.isAuthority() || each.key().id().equals(own))
+                        && file.keys().stream()
+                                .allMatch(key -> key.publicPart()
+                                        .filter(part -> part.id().equals(own))
+                                        .isPresent()));
+    }
+
+    private List<String> pendingKeys() {
+        return folder.files().names(NodeFolder.NOTES).stream()
+                .filter(name -> name.startsWith(PENDING))
+                .toList();
+    }
+}

@@ -1,0 +1,158 @@
+package dev.keyturn.enrollment;
+
+import dev.keyturn.base.AtomicFiles;
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.OutputFolder;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.cockroach.CockroachProfiles;
+import dev.keyturn.consul.AgentModel;
+import dev.keyturn.pki.Cert;
+import dev.keyturn.pki.Chains;
+import dev.keyturn.pki.Contents;
+import dev.keyturn.preferences.Lease;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** The folder that a server starts from, on the node itself. */
+public record NodeFolder(OutputFolder files) {
+    public static final String NOTES = ".keyturn";
+    static final String JOIN_NOTE = NOTES + "/join.properties";
+
+    private static final Pattern CERTIFICATE_FILE = Pattern.compile("(?i).*\\.(crt|cer|pem|key|der|p12|pfx)");
+
+    /** Keeps two Keyturns from filling it at once. Closing it leaves no trace of a folder that was not filled. */
+    public static final class Claim implements AutoCloseable {
+        private static final String LOCK = NOTES + "/lock";
+
+        private final NodeFolder folder;
+        private final boolean existed;
+        private final Lease lease;
+
+        private Claim(NodeFolder folder, Duration patience) {
+            this.folder = folder;
+            OutputFolder files = folder.files;
+            files.requireWritable();
+            existed = Files.exists(files.path());
+            files.create(NOTES);
+            lease = Lease.acquire(files.file(LOCK), patience)
+                    .orElseThrow(() -> new KeyturnException(
+                            "folder-busy", "another Keyturn is filling " + files, "wait until it has ended"));
+        }
+
+        @Override
+        public void close() {
+            folder.files.delete(LOCK);
+            lease.close();
+            folder.files.delete(NOTES);
+            if (!existed) {
+                folder.files.delete("");
+            }
+        }
+    }
+
+    public Claim claim(Duration patience) {
+        return new Claim(this, patience);
+    }
+
+    /** Its files with certificates or keys, going by their names, and any configuration that Keyturn would replace. */
+    public List<String> occupants() {
+        return files.names("").stream()
+                .filter(name -> CERTIFICATE_FILE.matcher(name).matches() || name.equals(AgentModel.CONFIG))
+                .toList();
+    }
+
+    public Contents contents(String name) {
+        return Contents.read(
+                files.read(name).orElse(new byte[0]), files.file(name).toString(), List.of());
+    }
+
+    /** Why a server could not start from it now; empty if it could. A Consul folder need not be Keyturn's. */
+    public Optional<String> defect(Instant now) {
+        try {
+            if (files.has(CockroachProfiles.NODE) || files.has(CockroachProfiles.NODE_KEY)) {
+                return defect(JoinTerms.Kind.COCKROACH, now);
+            }
+            if (files.has(AgentModel.CONFIG) || files.has(JOIN_NOTE)) {
+                boolean automatic = InputFiles.text(
+                                files.read(AgentModel.CONFIG).orElse(new byte[0]))
+                        .contains("\"auto_encrypt\"");
+                return files.has(AgentModel.CONFIG)
+                        ? defect(automatic ? JoinTerms.Kind.CONSUL_AUTO_ENCRYPT : JoinTerms.Kind.CONSUL, now)
+                        : Optional.of("it has neither " + CockroachProfiles.NODE + " nor " + AgentModel.CONFIG);
+            }
+            List<Contents> all = occupants().stream()
+                    .filter(name -> !name.matches("client\\..*\\.(crt|key)"))
+                    .map(this::contents)
+                    .toList();
+            return defect(
+                    all.stream()
+                            .flatMap(file -> file.certificates().stream())
+                            .filter(each -> !each.isAuthority())
+                            .toList(),
+                    all,
+                    all,
+                    now);
+        } catch (BadInputException e) {
+            return Optional.of(e.getMessage());
+        } catch (IOException e) {
+            return Optional.of(InputFiles.reason(e));
+        }
+    }
+
+    private Optional<String> defect(JoinTerms.Kind kind, Instant now) throws IOException {
+        Optional<String> missing = Stream.of(kind.caFile, kind.certificateFile, kind.keyFile)
+                .filter(name -> !name.isEmpty() && !files.has(name))
+                .findFirst();
+        if (missing.isPresent()) {
+            return Optional.of(missing.get() + " is missing");
+        }
+        Contents roots = contents(kind.caFile);
+        if (roots.requireCertificates().stream().noneMatch(each -> each.isValidAt(now))) {
+            return Optional.of("no CA in " + kind.caFile + " is valid now");
+        }
+        if (kind == JoinTerms.Kind.COCKROACH && AtomicFiles.isShared(files.file(kind.keyFile))) {
+            return Optional.of("others may read " + kind.keyFile + ", which CockroachDB refuses");
+        }
+        if (!kind.hasCertificate()) {
+            return Optional.empty();
+        }
+        Contents own = contents(kind.certificateFile);
+        return defect(
+                own.requireCertificates().subList(0, 1), List.of(own, contents(kind.keyFile)), List.of(roots), now);
+    }
+
+    private static Optional<String> defect(List<Cert> leaves, List<Contents> own, List<Contents> roots, Instant now) {
+        Chains chains = new Chains(
+                own.stream().flatMap(file -> file.certificates().stream()).toList(),
+                roots.stream()
+                        .flatMap(file -> file.certificates().stream())
+                        .filter(Cert::isAuthority)
+                        .toList(),
+                now);
+        List<Chains.Verdict> paired = leaves.stream()
+                .filter(leaf ->
+                        own.stream().flatMap(file -> file.keys().stream()).anyMatch(key -> key.belongsTo(leaf)))
+                .map(chains::of)
+                .toList();
+        if (paired.isEmpty()) {
+            return Optional.of("it has no node's certificate together with that certificate's key");
+        }
+        Chains.Verdict first = paired.get(0);
+        return paired.stream().anyMatch(Chains.Verdict::trusted)
+                ? Optional.empty()
+                : Optional.of(first.path().stream()
+                        .filter(each -> !each.isValidAt(now))
+                        .findFirst()
+                        .map(each -> "'" + each.name() + "' is valid only from " + PlainText.time(each.notBefore())
+                                + " to " + PlainText.time(each.notAfter()))
+                        .orElse("the certificate does not verify: " + first.defect()));
+    }
+}

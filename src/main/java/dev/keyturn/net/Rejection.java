@@ -1,0 +1,58 @@
+package dev.keyturn.net;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.PlainText;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A listener's answer other than 200. Its body is three lines of text: the code, the message and the hint. */
+public final class Rejection extends KeyturnException {
+    public static final int MALFORMED = 400;
+    public static final int REFUSED = 403;
+    public static final int FAILED = 500;
+    public static final int BUSY = 503;
+
+    private final int status;
+
+    public Rejection(int status, String code, String message, String hint) {
+        super(code, message, hint);
+        this.status = status;
+    }
+
+    public static Rejection refused(String code, String message, String hint) {
+        return new Rejection(REFUSED, code, message, hint);
+    }
+
+    static Rejection of(Endpoint peer, int status, byte[] body) {
+        List<String> lines = new String(body, UTF_8)
+                .lines()
+                .map(line -> PlainText.shorten(PlainText.line(line), 600))
+                .toList();
+        return lines.size() == 3 && lines.get(0).matches("[a-z-]{1,40}")
+                ? new Rejection(status, lines.get(0), lines.get(1), lines.get(2))
+                : new Rejection(
+                        status,
+                        "not-keyturn",
+                        peer.authority() + " answered " + status + ", and not as Keyturn does",
+                        "check the address and port");
+    }
+
+    public int status() {
+        return status;
+    }
+
+    /** The request was turned down, as opposed to tried and failed. */
+    public boolean isFinal() {
+        return status < FAILED;
+    }
+
+    byte[] body() {
+        return Stream.of(code(), getMessage(), hint())
+                .map(line -> PlainText.line(line) + "\n")
+                .collect(joining())
+                .getBytes(UTF_8);
+    }
+}

@@ -1,0 +1,68 @@
+package dev.keyturn.pki;
+
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.Secret;
+import java.security.GeneralSecurityException;
+import java.security.KeyPair;
+import java.security.KeyPairGenerator;
+import java.security.PrivateKey;
+import java.security.PublicKey;
+import java.security.interfaces.ECKey;
+import java.security.spec.ECGenParameterSpec;
+import java.util.List;
+import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
+import org.bouncycastle.operator.ContentSigner;
+import org.bouncycastle.operator.OperatorCreationException;
+import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
+
+/** Makes, reads and writes key pairs. New ones are P-256, which every version of both servers takes. */
+public final class Keys {
+    private Keys() {}
+
+    public static KeyPair generate() {
+        try {
+            KeyPairGenerator generator = KeyPairGenerator.getInstance("EC");
+            generator.initialize(new ECGenParameterSpec("secp256r1"));
+            return generator.generateKeyPair();
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException("this Java runtime cannot make EC keys", e);
+        }
+    }
+
+    /** The first key of a file, which must be open. */
+    public static KeyPair read(byte[] content, String source) {
+        return Identity.firstKey(Contents.read(content, source, List.of())).pair();
+    }
+
+    /** As PKCS#8. */
+    public static Secret pem(PrivateKey key) {
+        return Secret.of(PemBlock.armour("PRIVATE KEY", key.getEncoded()));
+    }
+
+    /** The SHA-256 of the SubjectPublicKeyInfo, in hex: what curl pins. */
+    public static String digest(PublicKey key) {
+        return Certificates.sha256(key.getEncoded());
+    }
+
+    /** As {@link PublicPart#id} has it for a certificate of this key. */
+    public static String id(PublicKey key) {
+        return PublicPart.of(SubjectPublicKeyInfo.getInstance(key.getEncoded())).id();
+    }
+
+    static ContentSigner signer(PrivateKey key) {
+        int curve =
+                key instanceof ECKey ec ? ec.getParams().getCurve().getField().getFieldSize() : 0;
+        String algorithm = switch (key.getAlgorithm()) {
+            case "RSA" -> "SHA256withRSA";
+            case "EC" -> "SHA" + (curve > 384 ? 512 : curve > 256 ? 384 : 256) + "withECDSA";
+            default -> "Ed25519";
+        };
+        try {
+            return new JcaContentSignerBuilder(algorithm).build(key);
+        } catch (OperatorCreationException e) {
+            throw new BadInputException(
+                    "Keyturn cannot sign with this " + key.getAlgorithm() + " key",
+                    "use an RSA, P-256, P-384, P-521 or Ed25519 key");
+        }
+    }
+}

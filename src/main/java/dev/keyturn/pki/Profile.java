@@ -1,0 +1,128 @@
+package dev.keyturn.pki;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import java.io.IOException;
+import java.security.PublicKey;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.bouncycastle.asn1.DERUTF8String;
+import org.bouncycastle.asn1.x500.X500Name;
+import org.bouncycastle.asn1.x500.X500NameBuilder;
+import org.bouncycastle.asn1.x500.style.BCStyle;
+import org.bouncycastle.asn1.x509.BasicConstraints;
+import org.bouncycastle.asn1.x509.ExtendedKeyUsage;
+import org.bouncycastle.asn1.x509.Extension;
+import org.bouncycastle.asn1.x509.Extensions;
+import org.bouncycastle.asn1.x509.ExtensionsGenerator;
+import org.bouncycastle.asn1.x509.GeneralName;
+import org.bouncycastle.asn1.x509.GeneralNames;
+import org.bouncycastle.asn1.x509.KeyPurposeId;
+import org.bouncycastle.asn1.x509.KeyUsage;
+
+/**
+ * All that a leaf says besides its key and dates.
+ *
+ * @param organization empty for none
+ * @param forServers with neither use, the certificate does not limit its uses
+ */
+public record Profile(
+        String commonName, String organization, List<String> names, boolean forServers, boolean forClients) {
+    /** Unless another is asked for, or the CA ends sooner. */
+    public static final Duration LIFETIME = Duration.ofDays(365);
+
+    public List<String> addresses() {
+        return names.stream().filter(HostNames::isAddress).toList();
+    }
+
+    public List<String> dnsNames() {
+        return names.stream().filter(name -> !HostNames.isAddress(name)).toList();
+    }
+
+    /** Its uses as OpenSSL spells them. */
+    public String usages() {
+        return String.join(
+                ",",
+                Stream.of(forServers ? "serverAuth" : "", forClients ? "clientAuth" : "")
+                        .filter(use -> !use.isEmpty())
+                        .toList());
+    }
+
+    /** Its names as OpenSSL spells them. */
+    public String alternativeNames() {
+        return names.stream()
+                .map(name -> (HostNames.isAddress(name) ? "IP:" : "DNS:") + name)
+                .collect(joining(","));
+    }
+
+    /** How a certificate that somebody else made departs from this profile. */
+    public Optional<String> differenceOf(Cert leaf) {
+        if (leaf.isAuthority()) {
+            return Optional.of("it is a CA");
+        }
+        if ((forServers && !leaf.extensions().forServers())
+                || (forClients && !leaf.extensions().forClients())) {
+            return Optional.of("it is not for " + usages().replace(",", " and "));
+        }
+        Set<String> carried = CertExtensions.names(leaf.fields().extensions());
+        return excess(leaf.fields().subject(), carried)
+                .or(() -> names.stream()
+                        .filter(name -> !carried.contains(HostNames.canonical(name)))
+                        .findFirst()
+                        .map(name -> "it lacks the name " + name));
+    }
+
+    /** What a certificate or a request claims beyond this profile. Vault repeats the common name as a DNS name. */
+    Optional<String> excess(X500Name subject, Set<String> carried) {
+        if (subject.getRDNs(BCStyle.CN).length != 1
+                || !Certificates.commonName(subject).equals(commonName)) {
+            return Optional.of(
+                    "its common name is '" + Certificates.commonName(subject) + "', not just '" + commonName + "'");
+        }
+        Set<String> allowed = Stream.concat(names.stream(), Stream.of(commonName))
+                .map(HostNames::canonical)
+                .collect(toSet());
+        return carried.stream()
+                .filter(name -> !allowed.contains(name))
+                .findFirst()
+                .map(name -> "it has the name " + name + " too");
+    }
+
+    X500Name subject() {
+        X500NameBuilder name = new X500NameBuilder();
+        if (!organization.isEmpty()) {
+            name.addRDN(BCStyle.O, new DERUTF8String(organization));
+        }
+        return name.addRDN(BCStyle.CN, new DERUTF8String(commonName)).build();
+    }
+
+    Extensions extensions(PublicKey key) throws IOException {
+        ExtensionsGenerator all = new ExtensionsGenerator();
+        all.addExtension(Extension.basicConstraints, true, new BasicConstraints(false));
+        all.addExtension(
+                Extension.keyUsage,
+                true,
+                new KeyUsage(
+                        KeyUsage.digitalSignature | (key.getAlgorithm().equals("RSA") ? KeyUsage.keyEncipherment : 0)));
+        if (forServers || forClients) {
+            all.addExtension(
+                    Extension.extendedKeyUsage,
+                    false,
+                    new ExtendedKeyUsage(Stream.concat(
+                                    Stream.of(KeyPurposeId.id_kp_serverAuth).filter(use -> forServers),
+                                    Stream.of(KeyPurposeId.id_kp_clientAuth).filter(use -> forClients))
+                            .toArray(KeyPurposeId[]::new)));
+        }
+        if (!names.isEmpty()) {
+            all.addExtension(
+                    Extension.subjectAlternativeName,
+                    false,
+                    new GeneralNames(names.stream().map(HostNames::general).toArray(GeneralName[]::new)));
+        }
+        return all.generate();
+    }
+}

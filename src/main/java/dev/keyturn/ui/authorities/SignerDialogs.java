@@ -1,0 +1,138 @@
+package dev.keyturn.ui.authorities;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.keyturn.authority.Authority;
+import dev.keyturn.authority.Order;
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.Durations;
+import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.OutputFolder;
+import dev.keyturn.base.Secret;
+import dev.keyturn.pki.HostNames;
+import dev.keyturn.ui.common.Desk;
+import dev.keyturn.ui.common.Form;
+import dev.keyturn.ui.common.Job;
+import dev.keyturn.ui.common.Notice;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Tone;
+import dev.keyturn.ui.common.Views;
+import dev.keyturn.workspace.Signers;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import javafx.scene.control.ComboBox;
+import javafx.scene.control.PasswordField;
+import javafx.scene.control.TextField;
+
+/** What can be done with a CA that signs. Each tells its result in the notice. */
+record SignerDialogs(Desk desk, Notice outcome) {
+    void create() {
+        String cluster = desk.session().cluster.get();
+        Form form = new Form();
+        TextField name = form.text("create.name", "");
+        TextField lifetime = form.text("create.lifetime", Durations.format(Authority.LIFETIME));
+        form.add(Views.paragraph(Texts.get("create.text"), "muted"));
+        form.open(
+                desk,
+                Texts.get("create.title"),
+                Texts.get("create.action"),
+                () -> {
+                    String named = Form.value(name);
+                    Duration length = Durations.parse(Form.required(lifetime));
+                    return () -> signers().create(cluster.isEmpty() ? null : cluster, named, length);
+                },
+                created -> outcome.clear());
+    }
+
+    void backUp(Authority authority) {
+        Form form = new Form();
+        TextField file = form.path(
+                "backup.file",
+                Path.of(
+                                System.getProperty("user.home"),
+                                "ca-" + authority.certificate().sha256().substring(0, 12) + ".p12")
+                        .toString(),
+                Views::browseToSave);
+        PasswordField password = form.password("import.password");
+        password.setPromptText("");
+        PasswordField again = form.password("backup.again");
+        form.open(
+                desk,
+                Texts.get("backup.title", nameOf(authority)),
+                Texts.get("backup.action"),
+                () -> {
+                    Path path = InputFiles.path(Form.required(file)).toAbsolutePath();
+                    Secret secret = Secret.of(password.getText());
+                    if (!secret.equals(Secret.of(again.getText()))) {
+                        throw new BadInputException(Texts.get("backup.differs"), "");
+                    }
+                    return () -> {
+                        signers().backUp(authority, secret, path);
+                        return path;
+                    };
+                },
+                path -> outcome.show(Tone.SUCCESS, Texts.get("backup.done", path), ""));
+    }
+
+    void issue(Authority authority) {
+        Form form = new Form();
+        ComboBox<Order.Kind> kind = form.choice("issue.profile", List.of(Order.Kind.values()));
+        TextField hosts = form.text("join.form.hosts", "");
+        TextField user = form.text("issue.user", "");
+        TextField datacenter = form.text("issue.datacenter", "dc1");
+        TextField domain = form.text("issue.domain", "consul");
+        TextField lifetime = form.text("join.form.lifetime", "");
+        TextField folder = form.path("issue.folder", "", Views::browseFolder);
+        form.add(Views.paragraph(Texts.get("issue.text"), "muted"));
+        kind.setValue(desk.session().chosenCluster().isPresent() ? Order.Kind.CONSUL_CLI : Order.Kind.COCKROACH_CLIENT);
+        kind.valueProperty().subscribe(chosen -> {
+            hosts.setVisible(chosen.takesHosts());
+            user.setVisible(chosen == Order.Kind.COCKROACH_CLIENT);
+            datacenter.setVisible(chosen.isConsul());
+            domain.setVisible(chosen.isConsul());
+        });
+        form.open(
+                desk,
+                Texts.get("issue.title", nameOf(authority)),
+                Texts.get("issue.action"),
+                () -> {
+                    Order order = new Order(
+                            kind.getValue(),
+                            HostNames.parse(List.of(Form.value(hosts))),
+                            Form.value(user),
+                            Form.value(datacenter),
+                            Form.value(domain),
+                            Form.duration(lifetime));
+                    String path = Form.required(folder);
+                    return () -> signers().issue(authority, order, OutputFolder.at(path));
+                },
+                filled -> outcome.show(
+                        Tone.SUCCESS,
+                        Texts.get(
+                                "issue.done",
+                                filled.files().stream().map(Path::toString).collect(joining(", "))),
+                        ""));
+    }
+
+    void remove(Authority authority) {
+        desk.dialogs()
+                .confirm(
+                        Texts.get("signers.remove.title", nameOf(authority)),
+                        Texts.get(authority.keyPem() == null ? "signers.remove.command" : "signers.remove.key"),
+                        Texts.get("remove.action"),
+                        () -> new Job()
+                                .run(
+                                        () -> signers().remove(authority),
+                                        () -> desk.session().reload(outcome::clear),
+                                        desk.dialogs()::report));
+    }
+
+    private static String nameOf(Authority authority) {
+        return Texts.heading(authority.certificate().name());
+    }
+
+    private Signers signers() {
+        return desk.session().workspace.signers();
+    }
+}

@@ -1,0 +1,129 @@
+package dev.keyturn.ui.authorities;
+
+import atlantafx.base.theme.Styles;
+import dev.keyturn.authority.Authority;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.pki.Cert;
+import dev.keyturn.ui.common.Desk;
+import dev.keyturn.ui.common.Job;
+import dev.keyturn.ui.common.Notice;
+import dev.keyturn.ui.common.Placeholder;
+import dev.keyturn.ui.common.Session;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Tone;
+import dev.keyturn.ui.common.Views;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+import javafx.beans.value.ObservableValue;
+import javafx.geometry.Pos;
+import javafx.scene.control.Button;
+import javafx.scene.control.Label;
+import javafx.scene.control.ListView;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.Priority;
+import javafx.scene.layout.Region;
+import javafx.scene.layout.StackPane;
+import javafx.scene.layout.VBox;
+import org.kordamp.ikonli.feather.Feather;
+
+/** The CAs that Keyturn can sign with. */
+final class SignersPane extends VBox {
+    private final Session session;
+    private final SignerDialogs dialogs;
+    private final ObservableValue<String> search;
+    private final ListView<Row> list = new ListView<>();
+    private final Placeholder state = new Placeholder();
+    private final Job reading = new Job();
+
+    private record Row(Authority authority, Cert certificate, Instant end, List<String> trusting) {}
+
+    SignersPane(Desk desk, ObservableValue<String> search) {
+        super(12);
+        Notice outcome = new Notice();
+        this.session = desk.session();
+        this.dialogs = new SignerDialogs(desk, outcome);
+        this.search = search;
+        Label text = Views.paragraph(Texts.get("signers.text"), "muted");
+        text.setMaxWidth(Double.MAX_VALUE);
+        HBox.setHgrow(text, Priority.ALWAYS);
+        HBox header = new HBox(
+                text,
+                Views.button(Texts.get("signers.create"), dialogs::create),
+                Views.button(Texts.get("signers.import"), () -> ImportDialog.open(desk), Styles.ACCENT));
+        header.getStyleClass().add("page-header");
+        list.getStyleClass().add("rows");
+        list.setAccessibleText(Texts.get("signers"));
+        Views.rows(list, this::draw);
+        StackPane body = new StackPane(list, state);
+        setVgrow(body, Priority.ALWAYS);
+        getChildren().addAll(header, outcome, body);
+        Stream.of(session.signers, session.clusters, session.cockroaches, search)
+                .forEach(source -> source.subscribe((before, now) -> refill()));
+        refill();
+    }
+
+    private void refill() {
+        List<Authority> all = session.signers.get();
+        String words = search.getValue().strip().toLowerCase(Locale.ROOT);
+        reading.start(
+                () -> all.stream()
+                        .map(each -> new Row(
+                                each,
+                                each.certificate(),
+                                each.end(),
+                                session.workspace.signers().trusting(each)))
+                        .filter(row -> (row.certificate.name() + " " + row.certificate.sha256() + " " + row.trusting)
+                                .toLowerCase(Locale.ROOT)
+                                .contains(words))
+                        .toList(),
+                rows -> {
+                    list.getItems().setAll(rows);
+                    list.setVisible(!rows.isEmpty());
+                    if (!rows.isEmpty()) {
+                        state.hide();
+                    } else if (all.isEmpty()) {
+                        state.empty(Feather.EDIT_3, Texts.get("signers.none"), Texts.get("signers.none.text"));
+                    } else {
+                        state.empty(
+                                Feather.SEARCH, Texts.get("inventory.nomatch"), Texts.get("inventory.nomatch.text"));
+                    }
+                },
+                failure -> state.failed(failure, this::refill));
+    }
+
+    private Region draw(Row row) {
+        boolean keyed = row.authority.keyPem() != null;
+        String name = PlainText.line(row.certificate.name());
+        Label badge = row.end.isBefore(session.now())
+                ? Tone.DANGER.badge(Texts.get("signers.expired"))
+                : Tone.NEUTRAL.badge(
+                        Texts.get(keyed ? "signers.by.key" : "signers.by.command"),
+                        keyed ? Feather.KEY : Feather.TERMINAL);
+        String facts = Texts.get(
+                "signers.facts",
+                Texts.time(row.end),
+                row.trusting.isEmpty()
+                        ? Texts.get("signers.untrusted")
+                        : Texts.get("signers.trusted", PlainText.few(row.trusting)));
+        VBox text = new VBox(
+                4,
+                new HBox(8, Views.label(name, "strong"), badge),
+                Views.label(facts, "muted"),
+                Views.label(row.certificate.sha256(), "mono", "muted"));
+        text.setMinWidth(0);
+        HBox.setHgrow(text, Priority.ALWAYS);
+        Button backUp = Views.button(Texts.get("signers.backup"), () -> dialogs.backUp(row.authority), "row-action");
+        Views.show(backUp, keyed);
+        HBox box = new HBox(
+                8,
+                text,
+                Views.button(Texts.get("signers.issue"), () -> dialogs.issue(row.authority), "row-action"),
+                backUp,
+                Views.button(Texts.get("settings.remove"), () -> dialogs.remove(row.authority), "row-action"));
+        box.setAlignment(Pos.CENTER_LEFT);
+        box.setAccessibleText(name + ". " + badge.getText() + ". " + facts);
+        return box;
+    }
+}

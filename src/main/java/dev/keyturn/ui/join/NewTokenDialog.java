@@ -1,0 +1,105 @@
+package dev.keyturn.ui.join;
+
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.Durations;
+import dev.keyturn.enrollment.CockroachDestination;
+import dev.keyturn.enrollment.JoinRequest;
+import dev.keyturn.enrollment.JoinTokens;
+import dev.keyturn.net.Endpoint;
+import dev.keyturn.ui.common.Desk;
+import dev.keyturn.ui.common.Form;
+import dev.keyturn.ui.common.Job;
+import dev.keyturn.ui.common.Notice;
+import dev.keyturn.ui.common.SecretClipboard;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Tone;
+import dev.keyturn.ui.common.Views;
+import dev.keyturn.workspace.Joins;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import javafx.scene.control.Button;
+import javafx.scene.control.TextField;
+import javafx.scene.layout.HBox;
+import org.kordamp.ikonli.feather.Feather;
+import org.kordamp.ikonli.javafx.FontIcon;
+
+/** Asks what a join token is to be good for. */
+final class NewTokenDialog {
+    private final Desk desk;
+    private final String cluster;
+    private final Joins joins;
+    private final Cancellation cancellation = new Cancellation();
+    private final Form form = new Form();
+    private final TextField hosts = form.text("join.form.hosts", "");
+    private final TextField shared = form.text("join.form.shared", "");
+    private final TextField node = form.text("join.form.node", "");
+    private final TextField peers = form.text("join.form.peers", "");
+    private final TextField address = form.text("join.form.address", "");
+    private final TextField ttl = form.text("join.form.ttl", Durations.format(JoinRequest.USUAL_TTL));
+    private final TextField lifetime = form.text("join.form.lifetime", "");
+
+    NewTokenDialog(Desk desk) {
+        this.desk = desk;
+        this.cluster = desk.session().cluster.get();
+        this.joins = desk.session().workspace.joins();
+    }
+
+    void open(Consumer<JoinTokens.Made> done) {
+        boolean cockroach = desk.session().chosenCockroach().isPresent();
+        node.setVisible(!cockroach);
+        peers.setVisible(cockroach);
+        Button copy = new Button(Texts.get("plan.copy"), new FontIcon(Feather.COPY));
+        copy.getStyleClass().add("row-action");
+        copy.setOnAction(
+                event -> form.attempt(() -> SecretClipboard.copyText(request().command(cluster), copy)));
+        Button importing = Views.button(
+                Texts.get("signers.import"),
+                () -> {
+                    form.result.clear();
+                    desk.navigation().importAuthority();
+                },
+                "row-action");
+        form.add(
+                cockroach
+                        ? Notice.of(Tone.WARNING, CockroachDestination.FULL_CONTROL, "")
+                        : Views.paragraph(Texts.get("join.form.consul"), "muted"),
+                new HBox(8, copy, importing));
+        form.open(
+                desk,
+                Texts.get("join.form.title", cluster),
+                Texts.get("join.form.action"),
+                () -> {
+                    JoinRequest request = request();
+                    return () -> joins.tokens().create(cluster, request, cancellation);
+                },
+                done);
+        // Closing the dialog takes its layer off the stack, which locking the window does not.
+        Views.lineage(form)
+                .filter(each -> each.getStyleClass().contains("scrim"))
+                .forEach(layer -> layer.parentProperty().subscribe(cancellation::cancel));
+        prefill(
+                address,
+                () -> joins.likelyAddress(cluster).map(Endpoint::authority).orElse(""));
+        prefill(shared, () -> String.join(", ", joins.tokens().sharedNames(cluster)));
+    }
+
+    /** What has been typed meanwhile stays. A failure shows when the token is made. */
+    private static void prefill(TextField field, Supplier<String> suggestion) {
+        new Job()
+                .start(
+                        suggestion,
+                        text -> field.setText(field.getText().isEmpty() ? text : field.getText()),
+                        failure -> {});
+    }
+
+    private JoinRequest request() {
+        return JoinRequest.of(
+                List.of(Form.required(hosts), Form.value(shared)),
+                Form.value(node),
+                Form.required(address),
+                Durations.parse(Form.required(ttl)),
+                Form.duration(lifetime),
+                List.of(Form.value(peers)));
+    }
+}

@@ -1,0 +1,239 @@
+package dev.keyturn.ui.join;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Secret;
+import dev.keyturn.enrollment.JoinRecord;
+import dev.keyturn.enrollment.JoinToken;
+import dev.keyturn.net.Rejection;
+import dev.keyturn.ui.common.Desk;
+import dev.keyturn.ui.common.Notice;
+import dev.keyturn.ui.common.Stepper;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Tone;
+import dev.keyturn.ui.common.Views;
+import dev.keyturn.workspace.Reception;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import javafx.fxml.FXML;
+import javafx.scene.control.Button;
+import javafx.scene.control.Label;
+import javafx.scene.control.TextField;
+import javafx.scene.layout.GridPane;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.Region;
+import javafx.scene.layout.VBox;
+import org.jspecify.annotations.Nullable;
+
+/** One join token: how far its node has come, and what to do next. */
+final class TokenPane {
+    private static final String MASK = "kt1_" + "\u2022".repeat(32);
+
+    private final Desk desk;
+    private final Region root;
+    private @Nullable JoinRecord token;
+    private @Nullable Secret text;
+
+    @FXML
+    private Label heading;
+
+    @FXML
+    private Label identifier;
+
+    @FXML
+    private Stepper stages;
+
+    @FXML
+    private VBox notices;
+
+    @FXML
+    private Notice outcome;
+
+    @FXML
+    private VBox instructions;
+
+    @FXML
+    private Label command;
+
+    @FXML
+    private TextField folder;
+
+    @FXML
+    private Button copyCommand;
+
+    @FXML
+    private Button copyToken;
+
+    @FXML
+    private GridPane facts;
+
+    @FXML
+    private HBox footer;
+
+    @FXML
+    private Button script;
+
+    @FXML
+    private Button signRequest;
+
+    TokenPane(Desk desk) {
+        this.desk = desk;
+        this.root = Views.load(this, "token.fxml");
+        folder.textProperty()
+                .subscribe(typed ->
+                        command.setText(JoinToken.command(MASK, folder()).strip()));
+    }
+
+    Region root() {
+        return root;
+    }
+
+    /** The token's text is known only if this window made it. */
+    void show(JoinRecord shown, @Nullable Secret known, Reception.Status status) {
+        if (token == null || !token.id().equals(shown.id())) {
+            folder.setText(shown.terms().kind().usualFolder());
+            outcome.clear();
+        }
+        token = shown;
+        text = known;
+        Instant now = desk.session().now();
+        JoinRecord.State state = shown.state(now);
+        boolean open = state == JoinRecord.State.OPEN;
+        heading.setText(shown.title());
+        identifier.setText(shown.id());
+        List<JoinRecord.Stage> all = List.of(JoinRecord.Stage.values());
+        stages.show(
+                all.stream().map(stage -> stageName(shown, stage)).toList(),
+                shown.stage() == JoinRecord.Stage.JOINED ? all.size() : all.indexOf(shown.stage()));
+        Views.show(stages, open || shown.use() != null);
+        Views.show(instructions, open && known != null);
+        Views.show(script, open);
+        Views.show(
+                signRequest,
+                open
+                        || (shown.use() != null
+                                && shown.use().from().equals(JoinRecord.Use.BY_FILE)
+                                && shown.isAwaited(now)));
+        Views.show(footer, open || state == JoinRecord.State.USED);
+        notices.getChildren().setAll(noticesOf(shown, open, status));
+        Views.show(notices, !notices.getChildren().isEmpty());
+        showFacts(shown);
+    }
+
+    static String stageName(JoinRecord token, JoinRecord.Stage stage) {
+        return stage == JoinRecord.Stage.ISSUED && !token.terms().kind().hasCertificate()
+                ? Texts.get("join.stage.settings")
+                : Texts.of("join.stage", stage);
+    }
+
+    private List<Notice> noticesOf(JoinRecord shown, boolean open, Reception.Status status) {
+        List<Notice> all = new ArrayList<>();
+        KeyturnException deaf = Optional.ofNullable(
+                        status.ports().get(shown.request().address()))
+                .map(Reception.Port::failure)
+                .orElse(null);
+        KeyturnException trouble = status.troubles().get(shown.id());
+        if (open && deaf != null) {
+            all.add(Notice.of(
+                    Tone.DANGER,
+                    Texts.get("join.deaf", shown.request().address().authority()),
+                    Texts.sentence(deaf.messageAndHint())));
+        }
+        if (trouble != null && shown.stage() != JoinRecord.Stage.JOINED) {
+            all.add(
+                    trouble instanceof Rejection || shown.stage() == JoinRecord.Stage.WAITING
+                            ? Notice.of(
+                                    Tone.WARNING,
+                                    Texts.get("join.trouble", Texts.sentence(trouble.getMessage())),
+                                    trouble instanceof Rejection ? "" : Texts.sentence(trouble.hint()))
+                            : Notice.of(
+                                    Tone.WARNING,
+                                    Texts.get("join.unconfirmed"),
+                                    Texts.sentence(trouble.messageAndHint())));
+        }
+        JoinRecord.Arrival arrival = shown.arrival();
+        if (shown.revoked() != null && shown.use() != null) {
+            all.add(Notice.of(Tone.WARNING, Texts.get("join.stays"), Texts.sentence(shown.whatStays())));
+        } else if (arrival != null) {
+            all.add(Notice.of(Tone.SUCCESS, Texts.get("join.joined.text", PlainText.line(arrival.node())), ""));
+        } else if (shown.stage() == JoinRecord.Stage.ISSUED) {
+            all.add(Notice.of(
+                    Tone.INFO,
+                    Texts.get(
+                            desk.session()
+                                            .chosenCockroach()
+                                            .filter(cluster -> !cluster.hasLogin())
+                                            .isPresent()
+                                    ? "join.issued.nologin"
+                                    : "join.issued.text"),
+                    ""));
+        }
+        if (open && text == null) {
+            all.add(Notice.of(Tone.INFO, Texts.get("join.gone"), Texts.get("join.gone.text")));
+        }
+        if (open) {
+            shown.terms().warnings().forEach(warning -> all.add(Notice.of(Tone.WARNING, PlainText.line(warning), "")));
+        }
+        return all;
+    }
+
+    private void showFacts(JoinRecord shown) {
+        facts.getChildren().clear();
+        Optional<JoinRecord.Use> use = Optional.ofNullable(shown.use());
+        fact("names", Optional.of(String.join(", ", shown.terms().profile().names())));
+        fact("created", Optional.of(Texts.time(shown.created())));
+        fact(
+                "expires",
+                Optional.of(Texts.time(shown.expires())).filter(time -> use.isEmpty() && shown.revoked() == null));
+        fact("used", use.map(each -> Texts.get("join.fact.used.text", Texts.time(each.time()), each.from())));
+        fact("revoked", Optional.ofNullable(shown.revoked()).map(Texts::time));
+        fact("certificate", shown.certificate().map(leaf -> Texts.time(leaf.notAfter())));
+        fact("accessor", use.map(JoinRecord.Use::accessor), "mono");
+    }
+
+    private void fact(String name, Optional<String> value, String... styles) {
+        value.ifPresent(words -> facts.addRow(
+                facts.getChildren().size() / 2,
+                Views.label(Texts.get("join.fact." + name), "muted"),
+                Views.paragraph(words, styles)));
+    }
+
+    private String folder() {
+        return folder.getText().isBlank() ? "." : folder.getText().strip();
+    }
+
+    @FXML
+    private void copyCommand() {
+        desk.session()
+                .clipboard
+                .copy(Secret.of(JoinToken.command(requireNonNull(text).reveal(), folder())), copyCommand);
+    }
+
+    @FXML
+    private void copyToken() {
+        desk.session().clipboard.copy(requireNonNull(text), copyToken);
+    }
+
+    @FXML
+    private void script() {
+        actions().showScript(folder());
+    }
+
+    @FXML
+    private void sign() {
+        actions().sign(folder(), outcome);
+    }
+
+    @FXML
+    private void revoke() {
+        actions().revoke();
+    }
+
+    private TokenActions actions() {
+        return new TokenActions(desk, requireNonNull(token));
+    }
+}

@@ -1,0 +1,131 @@
+package dev.keyturn.workspace;
+
+import dev.keyturn.authority.Authorities;
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.Durations;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.OutputFolder;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.cluster.SavedCluster;
+import dev.keyturn.cluster.SavedClusters;
+import dev.keyturn.cluster.SavedCockroach;
+import dev.keyturn.cluster.SavedCockroaches;
+import dev.keyturn.enrollment.Admissions;
+import dev.keyturn.enrollment.CockroachDestination;
+import dev.keyturn.enrollment.ConsulDestination;
+import dev.keyturn.enrollment.Destination;
+import dev.keyturn.enrollment.JoinListener;
+import dev.keyturn.enrollment.JoinRecord;
+import dev.keyturn.enrollment.JoinTokens;
+import dev.keyturn.enrollment.Kit;
+import dev.keyturn.enrollment.NodeFolder;
+import dev.keyturn.net.Endpoint;
+import dev.keyturn.net.Listener;
+import dev.keyturn.net.MessageServer;
+import dev.keyturn.net.Prober;
+import dev.keyturn.pki.Cert;
+import dev.keyturn.pki.CertificateRequest;
+import dev.keyturn.preferences.Preferences;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
+/** Join tokens and their listener, wired to the saved clusters. */
+public final class Joins {
+    /** A node's connection lasts ten seconds, in which one silent address must not use up all. */
+    private static final Duration BRIEF = Duration.ofSeconds(2);
+
+    private static final int SUGGESTED_PORT = 7443;
+
+    private final Wiring wiring;
+    private final Preferences preferences;
+    private final JoinTokens tokens;
+
+    Joins(Wiring wiring, Preferences preferences) {
+        this.wiring = wiring;
+        this.preferences = preferences;
+        this.tokens = new JoinTokens(preferences, destinations(wiring), wiring.clock());
+    }
+
+    public JoinTokens tokens() {
+        return tokens;
+    }
+
+    /** The address of the last token for the cluster, or else this machine's on the way there. */
+    public Optional<Endpoint> likelyAddress(String cluster) {
+        Optional<Endpoint> last = tokens.records().all().stream()
+                .filter(token -> token.cluster().equals(cluster))
+                .map(token -> token.request().address())
+                .reduce((earlier, later) -> later);
+        return last.or(() -> preferences
+                .get(SavedCockroaches.SECTION)
+                .find(cluster)
+                .map(SavedCockroach::addresses)
+                .or(() -> preferences.get(SavedClusters.SECTION).find(cluster).map(SavedCluster::addresses))
+                .flatMap(addresses -> MessageServer.addressToward(addresses.get(0)))
+                .map(host -> new Endpoint(true, host, SUGGESTED_PORT)));
+    }
+
+    /** Listens for the tokens of these clusters until it is closed. */
+    public MessageServer listen(Endpoint address, Predicate<String> clusters, Consumer<JoinListener.Visit> visits) {
+        Wiring hurried = wiring.withTimeout(Durations.shorter(BRIEF, wiring.timeout()));
+        return new JoinListener(
+                        tokens,
+                        new Admissions(preferences, destinations(hurried), wiring.clock()),
+                        wiring.clock(),
+                        clusters,
+                        visits)
+                .listen(address);
+    }
+
+    /**
+     * Spends a token on a request that was carried here, and writes what is to be carried back.
+     *
+     * @param nodeFolder where the files will be on the node
+     */
+    public Kit sign(JoinRecord token, CertificateRequest request, String nodeFolder, OutputFolder folder) {
+        List<String> occupants = new NodeFolder(folder).occupants();
+        if (!occupants.isEmpty()) {
+            throw new KeyturnException(
+                    "folder-occupied",
+                    folder + " already has certificates (" + PlainText.few(occupants) + ")",
+                    "choose a new folder");
+        }
+        folder.requireWritable();
+        Kit kit = new Admissions(preferences, destinations(wiring), wiring.clock())
+                .admit(token.id(), request, nodeFolder, JoinRecord.Use.BY_FILE);
+        kit.writeTo(folder);
+        return kit;
+    }
+
+    /** Whether this workstation's listener, in whichever process, answers at the address. */
+    boolean isAnswering(Endpoint address) {
+        try {
+            return new Prober(BRIEF, Cancellation.never())
+                    .certificates(Listener.of(address, null))
+                    .leaf()
+                    .equals(Cert.of(tokens.listener().chain().get(0)));
+        } catch (KeyturnException e) {
+            return false;
+        }
+    }
+
+    private Function<String, Destination> destinations(Wiring used) {
+        return name -> preferences
+                .get(SavedCockroaches.SECTION)
+                .find(name)
+                .<Destination>map(saved -> new CockroachDestination(
+                        new Cockroaches(used, preferences).connect(saved, List.of()),
+                        preferences.get(Authorities.SECTION),
+                        used.clock(),
+                        used.timeout()))
+                .orElseGet(() -> new ConsulDestination(
+                        new Clusters(used, preferences).connect(name, Duration.ZERO),
+                        preferences.get(Authorities.SECTION),
+                        used.clock(),
+                        used.timeout()));
+    }
+}

@@ -1,0 +1,144 @@
+package dev.keyturn.workspace;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.keyturn.authority.Authorities;
+import dev.keyturn.authority.Authority;
+import dev.keyturn.authority.AuthorityImport;
+import dev.keyturn.authority.Order;
+import dev.keyturn.authority.Signing;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.OutputFolder;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Secret;
+import dev.keyturn.cluster.SavedCluster;
+import dev.keyturn.cluster.SavedClusters;
+import dev.keyturn.cluster.SavedCockroach;
+import dev.keyturn.cluster.SavedCockroaches;
+import dev.keyturn.pki.Cert;
+import dev.keyturn.pki.Certificates;
+import dev.keyturn.pki.Contents;
+import dev.keyturn.pki.Keys;
+import dev.keyturn.preferences.Draft;
+import dev.keyturn.preferences.Preferences;
+import dev.keyturn.procedure.Activity;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.regex.Matcher;
+import org.jspecify.annotations.Nullable;
+
+/** Adds, backs up and removes the CAs that Keyturn signs with. None of it reaches a cluster. */
+public final class Signers {
+    private final Wiring wiring;
+    private final Preferences preferences;
+
+    Signers(Wiring wiring, Preferences preferences) {
+        this.wiring = wiring;
+        this.preferences = preferences;
+    }
+
+    public Authorities saved() {
+        return preferences.get(Authorities.SECTION);
+    }
+
+    /** The clusters whose saved CA file has it, or a CA above it. */
+    public List<String> trusting(Authority authority) {
+        return Clusters.names(preferences).stream()
+                .filter(name ->
+                        authority.isTrustedBy(rootsOf(name), wiring.clock().instant()))
+                .toList();
+    }
+
+    public Authority importWithKey(@Nullable String cluster, Contents certificates, Contents keys) {
+        return save(importing(cluster, certificates).withKey(keys), "ca-imported", "Imported %s with its key");
+    }
+
+    public Authority importWithCommand(@Nullable String cluster, Contents certificates, String command) {
+        return save(
+                importing(cluster, certificates).withCommand(command),
+                "ca-imported",
+                "Imported %s with a command that signs");
+    }
+
+    /** With an empty name, it is named after the cluster. */
+    public Authority create(@Nullable String cluster, String name, Duration lifetime) {
+        String chosen = name.isEmpty() ? PlainText.shorten(requireNonNullElse(cluster, "Keyturn"), 50) + " CA" : name;
+        return save(
+                Authority.create(
+                        cluster,
+                        chosen,
+                        Keys.generate(),
+                        lifetime,
+                        wiring.clock().instant()),
+                "ca-created",
+                "Created %s");
+    }
+
+    /** It replaces no file, which might be another CA's only backup. */
+    public void backUp(Authority authority, Secret password, Path file) {
+        if (Files.exists(file)) {
+            throw new KeyturnException("file-exists", file + " exists, and was left alone", "choose another name");
+        }
+        OutputFolder.writeFile(file, authority.backup(password));
+        preferences.update(draft -> log(draft, authority, "ca-backed-up", "Wrote a backup of %s to " + file));
+    }
+
+    public Order.Filled issue(Authority authority, Order order, OutputFolder folder) {
+        Order.Filled filled = order.fill(new Signing(authority, wiring.clock()), folder);
+        preferences.update(draft -> log(
+                draft,
+                authority,
+                "certificate-issued",
+                "Had %s sign the " + order.kind().word() + " certificate "
+                        + filled.leaf().sha256() + " for " + filled.leaf().name()));
+        return filled;
+    }
+
+    public void remove(Authority authority) {
+        preferences.update(draft -> {
+            draft.change(Authorities.SECTION, all -> all.without(authority));
+            log(draft, authority, "ca-removed", "Removed %s");
+        });
+    }
+
+    private AuthorityImport importing(@Nullable String cluster, Contents certificates) {
+        return new AuthorityImport(
+                cluster,
+                certificates,
+                cluster == null ? List.of() : rootsOf(cluster),
+                wiring.clock().instant());
+    }
+
+    private List<Cert> rootsOf(String cluster) {
+        return Certificates.split(preferences
+                .get(SavedCockroaches.SECTION)
+                .find(cluster)
+                .map(SavedCockroach::caPem)
+                .or(() -> preferences.get(SavedClusters.SECTION).find(cluster).map(SavedCluster::caPem))
+                .orElse(""));
+    }
+
+    private Authority save(Authority authority, String action, String message) {
+        preferences.update(draft -> {
+            draft.change(Authorities.SECTION, all -> all.with(authority));
+            log(draft, authority, action, message);
+        });
+        return authority;
+    }
+
+    private void log(Draft draft, Authority authority, String action, String message) {
+        Activity.add(
+                draft,
+                new Activity.Entry(
+                        wiring.clock().instant(),
+                        authority.cluster(),
+                        action,
+                        message.replaceFirst(
+                                "%s",
+                                Matcher.quoteReplacement(
+                                        "the CA '" + authority.certificate().name() + "'")),
+                        null));
+    }
+}
