@@ -60,7 +60,7 @@ public record Authorities(List<Authority> all) {
                         : "there are several CAs",
                 all.isEmpty()
                         ? "add one with 'keyturn ca import' or 'keyturn ca create'"
-                        : "name one by the start of its fingerprint, as 'keyturn ca list' shows it");
+                        : "name one by the start of its fingerprint, as 'keyturn ca list' shows it (--ca, for 'ca issue'), or name its cluster");
     }
 
     /** The newest that these roots trust, the cluster's own before any other. */

@@ -4,6 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import java.math.BigDecimal;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeParseException;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -53,6 +56,22 @@ public final class Durations {
             throw new BadInputException("'" + typed + "' is too long", "the longest duration is 292 years");
         }
         return Duration.ofNanos(nanos.longValue());
+    }
+
+    /** An RFC 3339 time, a day in UTC, or a duration that counts back from now. */
+    public static Instant parseTimeOrAge(String typed, Instant now) {
+        String text = typed.strip();
+        try {
+            return !text.contains("-")
+                    ? now.minus(parse(text))
+                    : OffsetDateTime.parse(text.length() == 10 ? text + "T00:00:00Z" : text)
+                            .toInstant();
+        } catch (DateTimeParseException e) {
+            throw new BadInputException(
+                    "'" + typed + "' is neither a time nor a duration",
+                    "write it like 2026-03-01T03:00:00Z, 2026-03-01 or 12h",
+                    e);
+        }
     }
 
     /** The form that {@link #parse} reads, to the millisecond. */

@@ -70,7 +70,7 @@ final class CaClient implements AutoCloseable {
                         + peers.first().authority() + ", is still missing: " + last.getMessage(),
                 unproven
                         ? "every node needs the same init token and the same --peers, in the same order"
-                        : "start 'keyturn init' there, and run this again");
+                        : "start 'keyturn init' there, and run this again; if it has finished there, admit this node with a join token");
     }
 
     @Override

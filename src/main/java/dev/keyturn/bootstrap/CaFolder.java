@@ -93,6 +93,10 @@ public final class CaFolder {
 
     /** The key is on disk before anything is signed with it. */
     void save(Authority authority, @Nullable Given given) {
+        // A key that is found alone is taken for one of Keyturn's own, and made a root.
+        if (given != null && !files.has(CockroachProfiles.CA)) {
+            files.write(CockroachProfiles.CA, authority.chainPem() + authority.othersPem());
+        }
         if (!files.has(KEY)) {
             files.write(KEY, given == null ? requireNonNull(authority.keyPem()).utf8() : given.keyFile);
         }
@@ -113,14 +117,18 @@ public final class CaFolder {
         }
     }
 
-    List<String> served() {
-        return files.read(SERVED).map(InputFiles::text).orElse("").lines().toList();
+    /** Those of this handshake, which a MAC names. Another one's peers have to come again. */
+    List<String> served(String handshake) {
+        List<String> lines =
+                files.read(SERVED).map(InputFiles::text).orElse("").lines().toList();
+        return lines.indexOf(handshake) == 0 ? lines.subList(1, lines.size()) : List.of();
     }
 
-    synchronized void markServed(String peer) {
+    synchronized void markServed(String handshake, String peer) {
         files.write(
                 SERVED,
-                Stream.concat(served().stream(), Stream.of(peer))
+                Stream.of(List.of(handshake), served(handshake), List.of(peer))
+                        .flatMap(List::stream)
                         .distinct()
                         .map(line -> line + "\n")
                         .collect(joining()));

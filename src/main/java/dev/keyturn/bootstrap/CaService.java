@@ -28,6 +28,7 @@ final class CaService {
     private final Consumer<String> progress;
     private final Identity own;
     private final String ownKey;
+    private final String handshake;
     private final Map<String, String> challenges = new LinkedHashMap<>();
     private final Set<String> refused = ConcurrentHashMap.newKeySet();
 
@@ -38,10 +39,11 @@ final class CaService {
         this.progress = progress;
         this.own = own;
         this.ownKey = own.keyDigest();
+        this.handshake = token.mac(new Message().put("served", peers.text()).encode());
     }
 
     List<String> missing() {
-        List<String> served = founding.folder().served();
+        List<String> served = founding.folder().served(handshake);
         return peers.addresses().stream()
                 .skip(1)
                 .filter(peer -> !served.contains(peer))
@@ -136,7 +138,7 @@ final class CaService {
     private Message done(Endpoint peer) {
         if (missing().contains(peer.authority())) {
             progress.accept(peer.authority() + " has its certificate.");
-            founding.folder().markServed(peer.authority());
+            founding.folder().markServed(handshake, peer.authority());
         }
         return new Message();
     }

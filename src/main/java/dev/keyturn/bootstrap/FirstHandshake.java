@@ -14,9 +14,11 @@ import dev.keyturn.pki.Cert;
 import dev.keyturn.pki.Certificates;
 import dev.keyturn.pki.Identity;
 import dev.keyturn.pki.Mint;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -45,9 +47,18 @@ public record FirstHandshake(
      */
     public record Result(List<String> made, @Nullable Path caFolder) {}
 
+    /** Whether a node could start from the folder as it is, under this name. */
+    public static boolean isReady(NodeFolder folder, String host, Instant now) {
+        return folder.files().has(CockroachProfiles.NODE)
+                && folder.defect(now).isEmpty()
+                && folder.contents(CockroachProfiles.NODE)
+                        .requireCertificates()
+                        .get(0)
+                        .names(host);
+    }
+
     /** For a node that is the whole cluster. */
     public Result alone() {
-        CockroachProfiles.node(names);
         try (NodeFolder.Claim claim = folder.claim(Duration.ZERO)) {
             NodeFiles files = new NodeFiles(folder);
             return finish(files, found(files, names.get(0)), names.get(0));
@@ -57,7 +68,7 @@ public record FirstHandshake(
     public Result among(Peers peers, InitToken token) {
         Deadline deadline = Deadline.after(timeout);
         if (NodeFiles.isSettled(folder, peers.text())
-                && folder.defect(clock.instant()).isEmpty()) {
+                && isReady(folder, peers.self().host(), clock.instant())) {
             return new Result(List.of(), null);
         }
         try (NodeFolder.Claim claim = folder.claim(Duration.ZERO)) {
@@ -73,6 +84,14 @@ public record FirstHandshake(
     private Result serve(NodeFiles files, Peers peers, InitToken token, Identity own, Deadline deadline) {
         Founding founding = found(files, peers.self().host());
         CaService service = new CaService(token, peers, founding, own, progress);
+        List<String> served = peers.addresses().stream()
+                .skip(1)
+                .filter(peer -> !service.missing().contains(peer))
+                .toList();
+        if (!served.isEmpty()) {
+            progress.accept("An earlier run has served " + String.join(", ", served)
+                    + ". To serve them again, use a new init token.");
+        }
         if (!service.missing().isEmpty()) {
             try (MessageServer listener = service.listen()) {
                 progress.accept("This node is the CA. Waiting on "
@@ -101,7 +120,11 @@ public record FirstHandshake(
                 files.providedRoots().isEmpty() && files.request(host).isPresent());
         List<Cert> bundle = files.providedRoots().isEmpty() ? authority.bundle() : files.providedRoots();
         files.requireFit(bundle, authority.chain(), host, clock.instant());
+        if (Files.exists(home.path().resolve(CaFolder.KEY))) {
+            progress.accept("Going on with the CA in " + home.path() + ".");
+        }
         home.save(authority, given);
+        files.doubt().ifPresent(doubt -> progress.accept("keyturn: warning: " + doubt));
         return new Founding(home, authority, bundle, names, clock);
     }
 
@@ -114,6 +137,7 @@ public record FirstHandshake(
     }
 
     private Result enrol(NodeFiles files, Peers peers, InitToken token, Identity own, Deadline deadline) {
+        files.doubt().ifPresent(doubt -> progress.accept("keyturn: warning: " + doubt));
         Message request = new Message();
         files.request(peers.self().host()).ifPresent(csr -> request.put("csr", csr.pem()));
         Message reply;

@@ -1,5 +1,7 @@
 package dev.keyturn.bootstrap;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.cockroach.CockroachProfiles;
@@ -38,6 +40,22 @@ final class NodeFiles {
                         bytes, folder.files().file(CockroachProfiles.NODE_KEY).toString()))
                 .orElseGet(Keys::generate);
         providedRoots();
+        // Reading a request refuses the kinds of key that CockroachDB does.
+        CertificateRequest.read(
+                CertificateRequest.of(keys, CockroachProfiles.node(List.of("node")))
+                        .pem()
+                        .getBytes(UTF_8),
+                folder.files().file(CockroachProfiles.NODE_KEY).toString());
+    }
+
+    /** Only newer versions can be told to take another name for a node's. */
+    Optional<String> doubt() {
+        return folder.contents(CockroachProfiles.NODE).certificates().stream()
+                .limit(1)
+                .filter(leaf -> !leaf.commonName().equals("node") && !leaf.names("node"))
+                .map(leaf -> CockroachProfiles.NODE + " is for '" + leaf.name()
+                        + "', and CockroachDB wants 'node' unless it is told otherwise")
+                .findFirst();
     }
 
     /** Whether a handshake among these very peers has ended here. */

@@ -40,6 +40,7 @@ public final class Cli {
                 DemoCommand.class,
                 ClusterGroup.class,
                 HostGroup.class,
+                StoreGroup.class,
                 TokenGroup.class,
                 RotationGroup.class,
                 GhostsGroup.class,
@@ -64,6 +65,10 @@ public final class Cli {
                 ClusterCheck.class,
                 ClusterUpdate.class,
                 ClusterSecret.class,
+                ClusterAdopt.class,
+                ClusterExportCommand.class,
+                ClusterImport.class,
+                ClusterApprove.class,
                 ClusterRemove.class
             })
     static final class ClusterGroup {}
@@ -73,6 +78,12 @@ public final class Cli {
             description = "Say how nodes' files and shells are reached.",
             subcommands = {HostAdd.class, HostList.class, HostCheck.class, HostRemove.class})
     static final class HostGroup {}
+
+    @Command(
+            name = "store",
+            description = "Say how secret stores, such as Vault, are read and written.",
+            subcommands = {StoreAdd.class, StoreList.class, StoreRemove.class})
+    static final class StoreGroup {}
 
     @Command(
             name = "ghosts",
@@ -107,8 +118,15 @@ public final class Cli {
 
     @Command(
             name = "token",
-            description = "List, inspect and rotate ACL tokens.",
-            subcommands = {TokenListCommand.class, TokenShow.class, TokenHolders.class, TokenRotate.class})
+            description = "List, inspect, rotate and revoke ACL tokens.",
+            subcommands = {
+                TokenListCommand.class,
+                TokenShow.class,
+                TokenHolders.class,
+                TokenRotate.class,
+                TokenRevoke.class,
+                TokenMaxAge.class
+            })
     static final class TokenGroup {}
 
     @Command(
@@ -120,7 +138,9 @@ public final class Cli {
                 RotationResume.class,
                 RotationRollback.class,
                 RotationSecret.class,
-                RotationForget.class
+                RotationForget.class,
+                RotationColleagues.class,
+                RotationClear.class
             })
     static final class RotationGroup {}
 

@@ -1,5 +1,6 @@
 package dev.keyturn.cli;
 
+import dev.keyturn.base.PlainText;
 import dev.keyturn.cluster.ClusterForm;
 import dev.keyturn.cluster.ConnectionReport;
 import dev.keyturn.cluster.SavedCluster;
@@ -27,6 +28,11 @@ final class ClusterAdd extends Subcommand {
         SavedCluster cluster = connection.fill(new ClusterForm(name), cli);
         Clusters clusters = open(cli).clusters();
         ConnectionReport report = connection.save(cluster, each -> clusters.add(each, connection.readOnly));
-        return ClusterOutput.saved(cli, json, "Added", clusters.saved().choose(cluster.name()), report);
+        int status = ClusterOutput.saved(cli, json, "Added", clusters.saved().choose(cluster.name()), report);
+        if (!json && report.canWriteAcls() && cluster.tokenCommand() == null) {
+            cli.terminal.print("To have Keyturn use tokens of its own and forget this one: keyturn cluster adopt "
+                    + PlainText.shellWord(cluster.name()));
+        }
+        return status;
     }
 }

@@ -1,11 +1,15 @@
 package dev.keyturn.cli;
 
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.Unchecked;
 import dev.keyturn.cluster.CockroachCluster;
 import dev.keyturn.cluster.ConnectionReport;
 import dev.keyturn.cluster.SavedCluster;
 import dev.keyturn.cluster.SavedCockroach;
 import dev.keyturn.consul.AgentInfo;
 import dev.keyturn.workspace.Workspace;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -28,8 +32,7 @@ final class ClusterCheck extends Subcommand {
                 .saved()
                 .find(chosen)
                 .map(cluster -> check(cli, workspace, cluster))
-                .orElseGet(
-                        () -> check(cli, workspace, workspace.clusters().saved().choose(chosen)));
+                .orElseGet(() -> check(cli, workspace, chosen));
     }
 
     private int check(Cli cli, Workspace workspace, SavedCockroach cluster) {
@@ -45,10 +48,21 @@ final class ClusterCheck extends Subcommand {
         return mentionUnchecked(cli, found.problems());
     }
 
-    private int check(Cli cli, Workspace workspace, SavedCluster cluster) {
+    private int check(Cli cli, Workspace workspace, String chosen) {
+        List<Unchecked> troubles = new ArrayList<>();
+        try {
+            if (workspace.ownTokens().rotateIfDue(chosen)) {
+                cli.terminal.tell("Rotated Keyturn's own tokens, which were a week old.");
+            }
+        } catch (KeyturnException e) {
+            troubles.add(new Unchecked("Keyturn's own tokens", "they could not be rotated: " + e.messageAndHint()));
+        }
+        SavedCluster cluster = workspace.clusters().saved().choose(chosen);
         ConnectionReport report = workspace.clusters().test(cluster, true);
+        troubles.addAll(report.problems());
         if (json) {
             ClusterOutput.json(cluster, report)
+                    .errors(troubles)
                     .put(
                             "agents",
                             report.agents().stream().map(ClusterCheck::json).toList())
@@ -61,27 +75,25 @@ final class ClusterCheck extends Subcommand {
                 table.row(
                         agent.node().id().toString(),
                         agent.node().member().server() ? "server" : "client",
-                        agent.node().route().endpoint().toString(),
+                        agent.node().route().describe(),
                         info == null ? "" : info.version(),
                         info == null ? "" : info.persistsTokens() ? "yes" : "no",
                         info == null ? "not checked" : "verified");
             }
             table.printTo(cli.terminal, "No agent is visible to this token.");
-            if (!report.otherDatacenters().isEmpty()) {
-                cli.terminal.print("Other datacenters, not checked: " + String.join(", ", report.otherDatacenters()));
-            }
         }
-        report.problems().forEach(problem -> cli.terminal.complain(problem.source() + ": " + problem.message(), ""));
-        return report.problems().isEmpty() ? Cli.DONE : Cli.ATTENTION;
+        troubles.forEach(problem -> cli.terminal.complain(problem.source() + ": " + problem.message(), ""));
+        return troubles.isEmpty() ? Cli.DONE : Cli.ATTENTION;
     }
 
     private static Json json(ConnectionReport.AgentState agent) {
         AgentInfo info = agent.info();
         return new Json()
-                .put("node", agent.node().name())
+                .put("node", agent.node().member().name())
                 .put("datacenter", agent.node().id().datacenter())
                 .put("server", agent.node().member().server())
                 .put("address", agent.node().route().endpoint().toString())
+                .put("ssh", agent.node().route().ssh())
                 .put("verified", info != null)
                 .put("version", info == null ? null : info.version())
                 .put("persistsTokens", info == null ? null : info.persistsTokens());

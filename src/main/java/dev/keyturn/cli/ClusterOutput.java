@@ -18,6 +18,13 @@ final class ClusterOutput {
     static Json json(SavedCluster cluster) {
         return json(cluster.name(), "consul", cluster.addresses(), cluster.serverName(), cluster.caPem())
                 .put("clientCertificate", cluster.clientCertificate() != null)
+                .put("via", cluster.via())
+                .put(
+                        "tokenCommand",
+                        cluster.tokenCommand() == null
+                                ? null
+                                : cluster.tokenCommand().text())
+                .put("agentToken", cluster.agentToken() != null)
                 .put("agentPort", cluster.agentPort())
                 .put(
                         "agentAddresses",
@@ -37,6 +44,7 @@ final class ClusterOutput {
 
     static Json json(SavedCockroach cluster) {
         return json(cluster.name(), "cockroach", cluster.addresses(), cluster.serverName(), cluster.caPem())
+                .put("via", cluster.via())
                 .put("login", cluster.login())
                 .put("user", cluster.user());
     }

@@ -2,14 +2,21 @@ package dev.keyturn.cli;
 
 import dev.keyturn.workspace.Workspace;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
         name = "remove",
-        description = "Forget a cluster, with its credential, holders and rotations. Changes nothing on the cluster.")
+        description =
+                "Forget a cluster, with its credential, holders and rotations. Nothing changes on the cluster, unless Keyturn's own tokens are to be deleted.")
 final class ClusterRemove extends Subcommand {
     @Parameters(paramLabel = "NAME", description = "The cluster.")
     String name = "";
+
+    @Option(
+            names = "--delete-tokens",
+            description = "Delete the tokens that 'cluster adopt' made. At a terminal it is asked; --yes keeps them.")
+    boolean deleteTokens;
 
     @Override
     int run(Cli cli) {
@@ -20,7 +27,21 @@ final class ClusterRemove extends Subcommand {
                 cli,
                 "Forget " + cluster
                         + "? If Keyturn has rotated its own token, it may have the only copy of that secret.");
-        workspace.clusters().remove(cluster);
+        boolean adopted = workspace.ownTokens().saved().since(cluster).isPresent();
+        if (deleteTokens
+                || (adopted
+                        && !yes
+                        && agrees(
+                                cli, "Delete Keyturn's own two tokens from the cluster too? Nobody else has them."))) {
+            workspace.ownTokens().deleteAndRemove(cluster);
+        } else {
+            workspace.clusters().remove(cluster);
+            if (adopted) {
+                cli.terminal.tell(
+                        "keyturn: warning: Keyturn's own two tokens stay on the cluster, described as 'Keyturn of "
+                                + cli.wiring.workstation().whoAmI() + "'; --delete-tokens would have deleted them");
+            }
+        }
         if (json) {
             new Json().put("removed", cluster).printTo(cli.terminal);
         } else {

@@ -30,6 +30,9 @@ final class ClusterUpdate extends Subcommand {
     @Option(names = "--no-client-cert", description = "Stop presenting a client certificate.")
     boolean dropClientCertificate;
 
+    @Option(names = "--no-agent-token", description = "Show client agents the main token again.")
+    boolean dropAgentToken;
+
     @Override
     int run(Cli cli) {
         clusterName = name == null ? clusterName : name;
@@ -45,7 +48,7 @@ final class ClusterUpdate extends Subcommand {
                     chosen + " is a Consul cluster", "add a CockroachDB cluster under a name of its own");
         }
         SavedCluster before = clusters.saved().choose(chosen);
-        ClusterForm form = ClusterForm.editing(before);
+        ClusterForm form = ClusterForm.editing(before).agentToken(dropAgentToken ? null : before.agentToken());
         SavedCluster edited = connection.fill(dropClientCertificate ? form.clientCertificate(null) : form, cli);
         ConnectionReport report = connection.save(
                 edited, each -> clusters.update(before, each, connection.readOnly, Cancellation.never()));

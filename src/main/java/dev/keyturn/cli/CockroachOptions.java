@@ -64,6 +64,7 @@ final class CockroachOptions {
         }
         shared.authorities(cli).ifPresent(form::authorities);
         Optional.ofNullable(shared.serverName).ifPresent(form::serverName);
+        Optional.ofNullable(shared.via).ifPresent(form::via);
         if (Stream.of(noLogin, cookieFile != null, user != null || passwordFile != null)
                         .filter(given -> given)
                         .count()

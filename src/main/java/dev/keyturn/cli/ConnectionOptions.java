@@ -52,6 +52,28 @@ final class ConnectionOptions {
     String tokenFile;
 
     @Option(
+            names = "--token-command",
+            paramLabel = "COMMAND",
+            description = "Prints that token each time it is needed, so that none is saved.")
+    @Nullable
+    String tokenCommand;
+
+    @Option(
+            names = "--agent-token-file",
+            paramLabel = "F",
+            description =
+                    "Holds a weaker token, with agent:write, node:read and service:read. Client agents then never see the other.")
+    @Nullable
+    String agentTokenFile;
+
+    @Option(
+            names = "--via",
+            paramLabel = "BASTION",
+            description = "An ssh destination through which everything is reached. '' for none.")
+    @Nullable
+    String via;
+
+    @Option(
             names = "--server-name",
             paramLabel = "N",
             description = "The name in the server's certificate, if it is not the address.")
@@ -127,7 +149,17 @@ final class ConnectionOptions {
         if (!agentAddresses.isEmpty()) {
             form.agentAddresses(agentAddresses);
         }
-        if (tokenFile != null) {
+        Optional.ofNullable(via).ifPresent(form::via);
+        if (agentTokenFile != null) {
+            form.agentToken(
+                    TokenText.parse(InputFiles.text(terminal.read(agentTokenFile)), Terminal.nameOf(agentTokenFile)));
+        }
+        if (tokenCommand != null && tokenFile != null) {
+            throw new BadInputException("the token was given in two ways", "either --token-file or --token-command");
+        }
+        if (tokenCommand != null) {
+            form.tokenCommand(tokenCommand);
+        } else if (tokenFile != null) {
             form.token(TokenText.parse(InputFiles.text(terminal.read(tokenFile)), Terminal.nameOf(tokenFile)));
         } else if (!form.hasToken() && terminal.prompt().isPresent()) {
             form.token(TokenText.parse(
@@ -146,7 +178,8 @@ final class ConnectionOptions {
         if (!addresses.isEmpty()
                 || !agentAddresses.isEmpty()
                 || fromEnvironment
-                || Stream.of(tokenFile, clientCertificate, clientKey, agentPort).anyMatch(Objects::nonNull)) {
+                || Stream.of(tokenFile, tokenCommand, agentTokenFile, clientCertificate, clientKey, agentPort)
+                        .anyMatch(Objects::nonNull)) {
             throw new BadInputException(
                     "some of these options are for Consul, and others for CockroachDB",
                     "a cluster is of one kind; add the other under a name of its own");

@@ -94,7 +94,7 @@ final class GhostsScan extends Subcommand {
                 .toList();
     }
 
-    private static Json json(Ghost ghost) {
+    static Json json(Ghost ghost) {
         return json(ghost.node(), ghost.registration())
                 .put("kind", ghost.kind().word())
                 .put("evidence", String.join(" ", ghost.evidence()))

@@ -50,12 +50,20 @@ final class HostAdd extends Subcommand {
             description = "A CockroachDB node's certificates. Default: the folder on its command line.")
     String certsDir = "";
 
+    @Option(
+            names = "--api",
+            paramLabel = "URL",
+            description =
+                    "The API as the node itself sees it, like https://127.0.0.1:8501. Every connection to the node then goes through its ssh.")
+    String api = "";
+
     @Override
     int run(Cli cli) {
         if (local == (ssh != null)) {
             throw new BadInputException("give one way to the nodes", "either --ssh DESTINATION or --local");
         }
-        HostRule rule = HostRule.of(nodes, ssh, sudo, dataDir, configDirs, certsDir);
+        HostRule rule =
+                HostRule.of(nodes, ssh, sudo, dataDir, configDirs, certsDir).withApi(api);
         Workspace workspace = open(cli);
         workspace.hosts().save(anyCluster(cli, workspace), rule, null);
         if (json) {

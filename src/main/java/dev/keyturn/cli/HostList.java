@@ -33,6 +33,7 @@ final class HostList extends Subcommand {
                 .put("local", rule.ssh() == null)
                 .put("ssh", rule.ssh())
                 .put("sudo", rule.sudo())
+                .put("api", rule.api())
                 .put("dataDir", rule.dataDir())
                 .put("configDirs", rule.configDirs())
                 .put("certsDir", rule.certsDir());

@@ -95,11 +95,16 @@ final class InitCommand extends Subcommand {
     int run(Cli cli) {
         requireOneWay();
         List<String> names = HostNames.parse(hosts);
+        if (single) {
+            CockroachProfiles.node(names);
+        }
         NodeFolder node = new NodeFolder(OutputFolder.at(folder));
         Peers among = single ? null : Peers.of(peers, requireNonNull(listen), advertise);
         FirstHandshake.Result result = ifNeeded
-                        && node.files().has(CockroachProfiles.NODE)
-                        && node.defect(cli.wiring.clock().instant()).isEmpty()
+                        && FirstHandshake.isReady(
+                                node,
+                                among == null ? names.get(0) : among.self().host(),
+                                cli.wiring.clock().instant())
                 ? new FirstHandshake.Result(List.of(), null)
                 : shakeHands(cli, node, among, names);
         String start = among == null

@@ -29,6 +29,10 @@ final class JoinTokenList extends Subcommand {
                     .printTo(cli.terminal);
         } else {
             JoinTokenCommand.print(cli, tokens);
+            if (tokens.stream().anyMatch(token -> token.stage() == JoinRecord.Stage.ISSUED)) {
+                cli.terminal.print(
+                        "This list asks no cluster. 'keyturn join-token show ID' finds out whether a node has arrived.");
+            }
         }
         return Cli.DONE;
     }

@@ -15,14 +15,23 @@ final class PlanOutput {
         String description = plan.old().token().description();
         line.accept("Plan for " + plan.old().accessor() + (description.isEmpty() ? "" : " (" + description + ")")
                 + " on " + plan.cluster());
+        describe(plan.steps(), plan.warnings(), plan.blockers(), plan.openBlockers(), line);
+    }
+
+    static void describe(
+            List<Plan.Step> steps,
+            List<String> warnings,
+            List<Blocker> blockers,
+            List<Blocker> open,
+            Consumer<String> line) {
         Rotation.Phase last = null;
-        for (Plan.Step step : plan.steps()) {
+        for (Plan.Step step : steps) {
             line.accept(String.format("  %-9s%s", step.phase() == last ? "" : word(step.phase()), step.text()));
             last = step.phase();
         }
-        plan.warnings().forEach(warning -> line.accept("  warning  " + warning));
-        plan.blockers().stream()
-                .filter(blocker -> !plan.openBlockers().contains(blocker))
+        warnings.forEach(warning -> line.accept("  warning  " + warning));
+        blockers.stream()
+                .filter(blocker -> !open.contains(blocker))
                 .forEach(blocker -> line.accept("  accepted " + blocker.message() + ". "
                         + blocker.code().consequence()));
     }
@@ -31,31 +40,34 @@ final class PlanOutput {
     static int conclude(Cli cli, boolean json, Plan plan, List<Blocker> blockers) {
         complain(cli.terminal, blockers);
         if (json) {
-            new Json()
-                    .put("id", null)
-                    .put("kind", "token")
-                    .put("state", blockers.isEmpty() ? "planned" : "blocked")
-                    .put("cluster", plan.cluster())
-                    .put("description", plan.old().token().description())
-                    .put("oldAccessor", plan.old().accessor())
-                    .put("newAccessor", null)
-                    .put(
-                            "holders",
-                            plan.deliveries().stream().map(RotationOutput::json).toList())
-                    .put("blockers", json(blockers))
-                    .put(
-                            "steps",
-                            plan.steps().stream()
-                                    .map(step -> new Json()
-                                            .put("phase", word(step.phase()))
-                                            .put("text", step.text()))
-                                    .toList())
-                    .put("warnings", plan.warnings())
-                    .put("command", plan.asCommand())
-                    .errors(List.of())
-                    .printTo(cli.terminal);
+            json(plan, blockers).printTo(cli.terminal);
         }
         return blockers.isEmpty() ? Cli.DONE : Cli.ATTENTION;
+    }
+
+    static Json json(Plan plan, List<Blocker> blockers) {
+        return new Json()
+                .put("id", null)
+                .put("kind", "token")
+                .put("state", blockers.isEmpty() ? "planned" : "blocked")
+                .put("cluster", plan.cluster())
+                .put("description", plan.old().token().description())
+                .put("oldAccessor", plan.old().accessor())
+                .put("newAccessor", null)
+                .put(
+                        "holders",
+                        plan.deliveries().stream().map(RotationOutput::json).toList())
+                .put("blockers", json(blockers))
+                .put(
+                        "steps",
+                        plan.steps().stream()
+                                .map(step -> new Json()
+                                        .put("phase", word(step.phase()))
+                                        .put("text", step.text()))
+                                .toList())
+                .put("warnings", plan.warnings())
+                .put("command", plan.asCommand())
+                .errors(List.of());
     }
 
     static void complain(Terminal terminal, List<Blocker> blockers) {

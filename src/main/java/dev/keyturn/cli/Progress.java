@@ -18,8 +18,9 @@ final class Progress implements RotationListener {
 
     @Override
     public synchronized void changed(Rotation rotation) {
-        if (told.add(rotation.id())) {
-            terminal.tell("Rotation " + rotation.id() + ". Ctrl-C pauses it safely.");
+        if (told.add(rotation.leadId())) {
+            terminal.tell((rotation.terms().batch() == null ? "Rotation " : "Batch ") + rotation.leadId()
+                    + ". Ctrl-C pauses it safely.");
         }
         for (Delivery delivery : rotation.deliveries()) {
             if (delivery.result() != Delivery.Result.PENDING && told.add(delivery.holder() + " " + delivery.result())) {

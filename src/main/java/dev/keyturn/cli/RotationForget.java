@@ -1,7 +1,10 @@
 package dev.keyturn.cli;
 
+import dev.keyturn.rotation.BatchStatus;
 import dev.keyturn.rotation.Rotation;
 import dev.keyturn.workspace.Workspace;
+import java.util.List;
+import java.util.function.Supplier;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -12,19 +15,31 @@ final class RotationForget extends RotationCommand {
 
     @Override
     int run(Cli cli, Workspace workspace, Rotation rotation) {
+        return forget(
+                cli,
+                rotation.id(),
+                () -> workspace.rotations().forget(rotation.id(), force).stream()
+                        .toList());
+    }
+
+    @Override
+    int run(Cli cli, Workspace workspace, BatchStatus batch) {
+        return forget(cli, batch.id(), () -> workspace.rotations().batches().forget(batch.id(), force));
+    }
+
+    private int forget(Cli cli, String which, Supplier<List<String>> forgetting) {
         confirm(
                 cli,
-                "Forget rotation " + rotation.id()
+                "Forget rotation " + which
                         + "? It can then be neither resumed nor rolled back, and both tokens stay as they are.");
-        workspace
-                .rotations()
-                .forget(rotation.id(), force)
-                .ifPresent(key -> cli.terminal.tell("keyturn: warning: markers named " + key
+        forgetting
+                .get()
+                .forEach(key -> cli.terminal.tell("keyturn: warning: markers named " + key
                         + " may be left in the catalog, which could not be reached"));
         if (json) {
-            new Json().put("forgotten", rotation.id()).printTo(cli.terminal);
+            new Json().put("forgotten", which).printTo(cli.terminal);
         } else {
-            cli.terminal.print("Forgot rotation " + rotation.id() + ".");
+            cli.terminal.print("Forgot rotation " + which + ".");
         }
         return Cli.DONE;
     }

@@ -1,10 +1,14 @@
 package dev.keyturn.cli;
 
 import dev.keyturn.base.PlainText;
+import dev.keyturn.rotation.BatchStatus;
 import dev.keyturn.rotation.Rotation;
+import dev.keyturn.rotation.RotationRecords;
 import dev.keyturn.rotation.Rotations;
 import dev.keyturn.workspace.Workspace;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
 import picocli.CommandLine.Command;
 
 @Command(name = "list", description = "List rotations, oldest first. Contacts no cluster.")
@@ -17,26 +21,33 @@ final class RotationList extends Subcommand {
         }
         mentionUnfinished(cli, workspace, rotation -> covers(rotation.cluster()));
         Rotations rotations = workspace.rotations();
-        List<Rotation> listed = rotations.records().all().stream()
+        RotationRecords records = rotations.records();
+        List<Rotation> listed = Rotation.mostUrgentOfEach(records.all().stream()
                 .filter(rotation -> covers(rotation.cluster()))
-                .toList();
+                .toList());
+        Function<Rotation, Optional<BatchStatus>> batchOf =
+                each -> Optional.ofNullable(each.terms().batch()).flatMap(records::findBatch);
         if (json) {
             new Json()
                     .put(
                             "rotations",
                             listed.stream()
-                                    .map(each -> RotationOutput.json(each, rotations.isDriven(each)))
+                                    .map(each -> batchOf.apply(each)
+                                            .map(batch -> BatchOutput.json(batch, rotations.isDriven(batch)))
+                                            .orElseGet(() -> RotationOutput.json(each, rotations.isDriven(each))))
                                     .toList())
                     .printTo(cli.terminal);
             return Cli.DONE;
         }
         Table table = new Table("ID", "CLUSTER", "STARTED", "STATE", "TOKEN");
         listed.forEach(each -> table.row(
-                each.id(),
+                each.leadId(),
                 each.cluster(),
                 PlainText.time(each.started()),
-                RotationOutput.standing(each, rotations.isDriven(each)),
-                each.title()));
+                batchOf.apply(each)
+                        .map(batch -> BatchOutput.standing(batch, rotations.isDriven(batch)))
+                        .orElseGet(() -> RotationOutput.standing(each, rotations.isDriven(each))),
+                batchOf.apply(each).map(BatchStatus::title).orElse(each.title())));
         table.printTo(cli.terminal, "No rotations yet.");
         return Cli.DONE;
     }

@@ -33,7 +33,12 @@ final class RotationOutput {
             terminal.print("Rotation " + rotation.id() + " of " + rotation.quotedTitle() + " on " + rotation.cluster()
                     + ": " + standing(rotation, driven));
             terminal.print("Old accessor: " + rotation.old().accessor());
-            terminal.print("New accessor: " + rotation.successor().accessor());
+            if (rotation.offersSuccessor()) {
+                terminal.print("Its grants are kept for 7 days. For a successor: keyturn rotation resume "
+                        + rotation.id() + " [--to HOLDER]");
+            } else if (!rotation.lacksSuccessor()) {
+                terminal.print("New accessor: " + rotation.successor().accessor());
+            }
             Table table = new Table("HOLDER", "RESULT", "DETAIL");
             rotation.deliveries()
                     .forEach(each -> table.row(
@@ -48,10 +53,18 @@ final class RotationOutput {
                             + ": keyturn rotation rollback " + rotation.id()));
         }
         Subcommand.mentionUnchecked(cli, rotation.unchecked());
+        explainPause(terminal, rotation, rotation.id());
+    }
+
+    /** The ID is the one to resume: its own, or its batch's. */
+    static void explainPause(Terminal terminal, Rotation rotation, String id) {
         Pause pause = rotation.pause();
         if (pause != null) {
-            terminal.complain("paused: " + pause.message(), pause.hint());
-            nextCommands(rotation, pause).forEach(command -> terminal.tell("    keyturn rotation " + command));
+            terminal.complain(
+                    "paused" + (id.equals(rotation.id()) ? "" : " at " + rotation.quotedTitle()) + ": "
+                            + pause.message(),
+                    pause.hint());
+            nextCommands(rotation, pause, id).forEach(command -> terminal.tell("    keyturn rotation " + command));
         }
     }
 
@@ -59,7 +72,9 @@ final class RotationOutput {
         if (rotation.pause() != null) {
             return rotation.reverse() ? "paused (rolling back)" : "paused";
         }
-        return rotation.state().word() + (rotation.isFinished() || driven ? "" : " (interrupted)");
+        return rotation.terms().revoked() && rotation.isFinished()
+                ? "revoked" + (rotation.issued() ? ", and replaced" : "")
+                : rotation.state().word() + (rotation.isFinished() || driven ? "" : " (interrupted)");
     }
 
     static Json json(Rotation rotation, boolean driven) {
@@ -71,24 +86,16 @@ final class RotationOutput {
                 .put("cluster", rotation.cluster())
                 .put("description", rotation.old().token().description())
                 .put("oldAccessor", rotation.old().accessor())
-                .put("newAccessor", rotation.successor().accessor())
+                .put(
+                        "newAccessor",
+                        rotation.lacksSuccessor() ? null : rotation.successor().accessor())
+                .put("revoked", rotation.terms().revoked())
+                .put("batch", rotation.terms().batch())
                 .put(
                         "holders",
                         rotation.deliveries().stream().map(RotationOutput::json).toList())
                 .put("blockers", List.of())
-                .put(
-                        "pause",
-                        pause == null
-                                ? null
-                                : new Json()
-                                        .put("code", pause.code())
-                                        .put("message", pause.message())
-                                        .put("hint", pause.hint())
-                                        .put(
-                                                "missed",
-                                                pause.missed().stream()
-                                                        .map(Holder::toString)
-                                                        .toList()))
+                .put("pause", pause == null ? null : json(pause))
                 .put("watched", rotation.coverage().name().toLowerCase(Locale.ROOT))
                 .put("reverse", rotation.reverse())
                 .put("driven", driven)
@@ -100,6 +107,14 @@ final class RotationOutput {
                 .errors(rotation.unchecked());
     }
 
+    static Json json(Pause pause) {
+        return new Json()
+                .put("code", pause.code())
+                .put("message", pause.message())
+                .put("hint", pause.hint())
+                .put("missed", pause.missed().stream().map(Holder::toString).toList());
+    }
+
     static Json json(Delivery delivery) {
         return new Json()
                 .put("holder", delivery.holder().toString())
@@ -108,8 +123,8 @@ final class RotationOutput {
                 .put("detail", delivery.detail().isEmpty() ? null : delivery.detail());
     }
 
-    private static List<String> nextCommands(Rotation rotation, Pause pause) {
-        String resume = "resume " + rotation.id();
+    private static List<String> nextCommands(Rotation rotation, Pause pause, String id) {
+        String resume = "resume " + id;
         Function<Predicate<Delivery>, String> confirming = wanted -> resume
                 + rotation.deliveries().stream()
                         .filter(wanted)
@@ -135,11 +150,17 @@ final class RotationOutput {
                                                         .map(each -> " --to " + PlainText.shellWord(each.toString()))
                                                         .collect(joining())),
                                 resume + " --accept " + pause.code());
-                    case Pause.GRANTS_CHANGED -> List.of(resume, resume + " --accept " + pause.code());
+                    case Pause.GRANTS_CHANGED, Pause.DATACENTER_UNCHECKED ->
+                        List.of(resume, resume + " --accept " + pause.code());
+                    case Pause.REPLICATION_STOPPED ->
+                        List.of("resume " + rotation.id()
+                                + pause.missed().stream()
+                                        .map(each -> " --to " + PlainText.shellWord(each.toString()))
+                                        .collect(joining()));
                     default -> List.of(resume);
                 });
-        if (!rotation.reverse()) {
-            commands.add("rollback " + rotation.id());
+        if (!rotation.reverse() && !rotation.terms().revoked()) {
+            commands.add("rollback " + id);
         }
         return commands;
     }

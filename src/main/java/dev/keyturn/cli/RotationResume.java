@@ -3,6 +3,7 @@ package dev.keyturn.cli;
 import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.BadInputException;
+import dev.keyturn.rotation.BatchStatus;
 import dev.keyturn.rotation.BlockedException;
 import dev.keyturn.rotation.Blocker;
 import dev.keyturn.rotation.Pause;
@@ -42,13 +43,20 @@ final class RotationResume extends RotationCommand {
                     "A new holder's blocker, or the pause's code: trial-damage, registration-uncovered or grants-changed.")
     List<String> accepted = new ArrayList<>();
 
-    @Override
-    int run(Cli cli, Workspace workspace, Rotation rotation) {
+    @Option(
+            names = "--skip",
+            paramLabel = "N",
+            description = "For a batch, another number of dead nodes that may be passed over.")
+    @Nullable
+    Integer skip;
+
+    private Resumption resumption(Cli cli, Rotation rotation) {
         Set<Blocker.Code> blockers = new HashSet<>();
         boolean overrule = false;
         Pause pause = rotation.pause();
         for (String code : accepted) {
-            if (Pause.OVERRULABLE.contains(code)) {
+            // This one is a blocker too, which may be accepted at any time.
+            if (Pause.OVERRULABLE.contains(code) && !code.equals(Pause.DATACENTER_UNCHECKED)) {
                 if (pause == null || !pause.code().equals(code)) {
                     throw new BadInputException(
                             "rotation " + rotation.id() + " did not pause for " + code, "resume it without that");
@@ -64,8 +72,31 @@ final class RotationResume extends RotationCommand {
                     "Deliver " + rotation.incoming().words() + " to "
                             + holders.stream().map(Holder::toString).collect(joining(", ")) + " as well?");
         }
+        return new Resumption(holders, confirmed, blockers, trial, overrule);
+    }
+
+    @Override
+    int run(Cli cli, Workspace workspace, BatchStatus batch) {
+        Resumption change =
+                resumption(cli, batch.paused().orElse(batch.members().get(0)));
         try {
-            Resumption change = new Resumption(holders, confirmed, blockers, trial, overrule);
+            return BatchOutput.conclude(
+                    cli,
+                    json,
+                    workspace,
+                    workspace
+                            .rotations()
+                            .batches()
+                            .resume(batch.id(), change, skip, new Progress(cli.terminal), cli.interruption.arm()));
+        } catch (BlockedException e) {
+            return blocked(cli, BatchOutput.json(batch, false), e);
+        }
+    }
+
+    @Override
+    int run(Cli cli, Workspace workspace, Rotation rotation) {
+        Resumption change = resumption(cli, rotation);
+        try {
             return RotationOutput.conclude(
                     cli,
                     json,
@@ -74,13 +105,15 @@ final class RotationResume extends RotationCommand {
                             .rotations()
                             .resume(rotation.id(), change, new Progress(cli.terminal), cli.interruption.arm()));
         } catch (BlockedException e) {
-            PlanOutput.complain(cli.terminal, e.blockers());
-            if (json) {
-                RotationOutput.json(rotation, false)
-                        .put("blockers", PlanOutput.json(e.blockers()))
-                        .printTo(cli.terminal);
-            }
-            return Cli.ATTENTION;
+            return blocked(cli, RotationOutput.json(rotation, false), e);
         }
+    }
+
+    private int blocked(Cli cli, Json asItStands, BlockedException refusal) {
+        PlanOutput.complain(cli.terminal, refusal.blockers());
+        if (json) {
+            asItStands.put("blockers", PlanOutput.json(refusal.blockers())).printTo(cli.terminal);
+        }
+        return Cli.ATTENTION;
     }
 }

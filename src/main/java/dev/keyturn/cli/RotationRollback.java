@@ -1,5 +1,6 @@
 package dev.keyturn.cli;
 
+import dev.keyturn.rotation.BatchStatus;
 import dev.keyturn.rotation.Rotation;
 import dev.keyturn.workspace.Workspace;
 import java.time.Duration;
@@ -39,5 +40,23 @@ final class RotationRollback extends RotationCommand {
                 workspace
                         .rotations()
                         .rollback(rotation.id(), trial, new Progress(cli.terminal), cli.interruption.arm()));
+    }
+
+    @Override
+    int run(Cli cli, Workspace workspace, BatchStatus batch) {
+        if (!batch.isFinished() || !batch.batch().reverse()) {
+            confirm(
+                    cli,
+                    "Restore the old tokens of batch " + batch.id() + " on "
+                            + batch.batch().cluster() + ", wave by wave, and delete their successors?");
+        }
+        return BatchOutput.conclude(
+                cli,
+                json,
+                workspace,
+                workspace
+                        .rotations()
+                        .batches()
+                        .rollback(batch.id(), trial, new Progress(cli.terminal), cli.interruption.arm()));
     }
 }

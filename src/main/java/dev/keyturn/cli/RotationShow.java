@@ -1,5 +1,6 @@
 package dev.keyturn.cli;
 
+import dev.keyturn.rotation.BatchStatus;
 import dev.keyturn.rotation.Rotation;
 import dev.keyturn.workspace.Workspace;
 import picocli.CommandLine.Command;
@@ -12,6 +13,12 @@ final class RotationShow extends RotationCommand {
         if (rotation.pause() == null) {
             mentionUnfinished(cli, workspace, other -> other.id().equals(rotation.id()));
         }
+        return Cli.DONE;
+    }
+
+    @Override
+    int run(Cli cli, Workspace workspace, BatchStatus batch) {
+        BatchOutput.show(cli, json, workspace, batch);
         return Cli.DONE;
     }
 }

@@ -4,7 +4,6 @@ import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.OutputFolder;
 import dev.keyturn.base.Secret;
-import dev.keyturn.hosts.Workstation;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -25,7 +24,7 @@ final class SecretOutput {
             Path file = InputFiles.path(out).toAbsolutePath();
             (Files.isDirectory(file)
                             ? Optional.of("it is a folder")
-                            : new Workstation(cli.wiring.writes()).obstacleToWriting(file))
+                            : cli.wiring.workstation().obstacleToWriting(file))
                     .ifPresent(obstacle -> {
                         throw new KeyturnException(
                                 "file-unwritable", "cannot write " + file + ": " + obstacle, "choose another file");

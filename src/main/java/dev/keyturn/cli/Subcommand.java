@@ -114,25 +114,32 @@ abstract class Subcommand {
     }
 
     final void confirm(Cli cli, String question) {
+        if (!agrees(cli, question)) {
+            throw new KeyturnException("declined", "nothing was changed", "");
+        }
+    }
+
+    final boolean agrees(Cli cli, String question) {
         if (yes) {
-            return;
+            return true;
         }
         String answer = cli.terminal
                 .prompt()
                 .orElseThrow(() -> new BadInputException(
                         "nothing was changed: there is no terminal to ask at", "pass --yes to go ahead"))
                 .line(PlainText.line(question) + " [y/N] ");
-        if (answer == null || !answer.strip().matches("(?i)y(es)?")) {
-            throw new KeyturnException("declined", "nothing was changed", "");
-        }
+        return answer != null && answer.strip().matches("(?i)y(es)?");
     }
 
     static void mentionUnfinished(Cli cli, Workspace workspace, Predicate<Rotation> relevant) {
-        for (Rotation rotation : workspace.rotations().records().unfinished().stream()
+        for (Rotation rotation : Rotation.mostUrgentOfEach(workspace.rotations().records().unfinished().stream()
                 .filter(relevant)
-                .toList()) {
-            String which = "unfinished rotation " + rotation.id() + " of " + rotation.quotedTitle() + " on "
-                    + rotation.cluster();
+                .toList())) {
+            String which = "unfinished "
+                    + (rotation.terms().batch() == null
+                            ? "rotation " + rotation.id() + " of " + rotation.quotedTitle()
+                            : "batch " + rotation.leadId())
+                    + " on " + rotation.cluster();
             if (workspace.rotations().isDriven(rotation)) {
                 cli.terminal.tell("keyturn: " + which + " is running in another Keyturn");
             } else {
@@ -142,8 +149,10 @@ abstract class Subcommand {
                                 + (rotation.isExposed()
                                         ? ", and " + rotation.outgoing().words() + " may be gone"
                                         : ""),
-                        "keyturn rotation resume " + rotation.id()
-                                + (rotation.reverse() ? "" : ", or keyturn rotation rollback " + rotation.id()));
+                        "keyturn rotation resume " + rotation.leadId()
+                                + (rotation.reverse() || rotation.terms().revoked()
+                                        ? ""
+                                        : ", or keyturn rotation rollback " + rotation.leadId()));
             }
         }
     }

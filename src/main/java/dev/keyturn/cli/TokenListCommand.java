@@ -9,12 +9,14 @@ import dev.keyturn.consul.Grant;
 import dev.keyturn.tokens.Holder;
 import dev.keyturn.tokens.ListedToken;
 import dev.keyturn.tokens.Mark;
+import dev.keyturn.tokens.TokenList;
 import dev.keyturn.workspace.Workspace;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -28,11 +30,17 @@ final class TokenListCommand extends Subcommand {
     @Nullable
     String search;
 
+    @Option(names = "--overdue", description = "Only tokens past their maximum age.")
+    boolean overdue;
+
     @Override
     int run(Cli cli) {
         Workspace workspace = open(cli);
-        List<ListedToken> tokens =
-                workspace.tokens().list(cluster(cli, workspace)).all();
+        TokenList list = workspace.tokens().list(cluster(cli, workspace));
+        Instant now = cli.wiring.clock().instant();
+        List<ListedToken> tokens = list.all().stream()
+                .filter(token -> !overdue || token.isOverdue(now))
+                .toList();
         if (search != null) {
             Predicate<String> wanted = ListedToken.search(search);
             tokens = tokens.stream()
@@ -41,11 +49,13 @@ final class TokenListCommand extends Subcommand {
         }
         if (json) {
             new Json()
-                    .put("tokens", tokens.stream().map(TokenListCommand::json).toList())
+                    .put(
+                            "tokens",
+                            tokens.stream().map(token -> json(token, now)).toList())
+                    .errors(list.unchecked())
                     .printTo(cli.terminal);
-            return Cli.DONE;
+            return mentionUnchecked(cli, list.unchecked());
         }
-        Instant now = cli.wiring.clock().instant();
         Function<Instant, String> distance = time -> Durations.roughly(Duration.between(time, now));
         Table table = new Table("ACCESSOR", "DESCRIPTION", "AGE", "EXPIRES IN", "GRANTS", "MARKS", "HOLDERS");
         for (ListedToken listed : tokens) {
@@ -56,15 +66,21 @@ final class TokenListCommand extends Subcommand {
                     listed.token().expires().map(distance).orElse(""),
                     PlainText.shorten(
                             listed.token().grants().stream().map(Grant::label).collect(joining(", ")), 40),
-                    listed.marks().stream().map(Mark::word).collect(joining(",")),
+                    Stream.concat(
+                                    listed.marks().stream()
+                                            .map(mark -> mark == Mark.LOCAL && listed.datacenter() != null
+                                                    ? "local:" + listed.datacenter()
+                                                    : mark.word()),
+                                    Stream.of("overdue").filter(word -> listed.isOverdue(now)))
+                            .collect(joining(",")),
                     PlainText.few(
                             listed.holders().stream().map(Holder::toString).toList()));
         }
         table.printTo(cli.terminal, "No token matches.");
-        return Cli.DONE;
+        return mentionUnchecked(cli, list.unchecked());
     }
 
-    static Json json(ListedToken listed) {
+    static Json json(ListedToken listed, Instant now) {
         AclToken token = listed.token();
         return new Json()
                 .put("accessor", token.accessor())
@@ -72,6 +88,9 @@ final class TokenListCommand extends Subcommand {
                 .put("created", listed.created().orElse(null))
                 .put("expires", token.expires().orElse(null))
                 .put("local", token.isLocal())
+                .put("datacenter", listed.datacenter())
+                .put("maxAge", listed.maxAge() == null ? null : Durations.format(listed.maxAge()))
+                .put("overdue", listed.isOverdue(now))
                 .put(
                         "grants",
                         token.grants().stream().map(TokenListCommand::json).toList())

@@ -1,5 +1,8 @@
 package dev.keyturn.cli;
 
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.rotation.BatchPlan;
+import dev.keyturn.rotation.BatchRequest;
 import dev.keyturn.rotation.BlockedException;
 import dev.keyturn.rotation.Blocker;
 import dev.keyturn.rotation.Plan;
@@ -12,6 +15,7 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -19,14 +23,20 @@ import picocli.CommandLine.Parameters;
         name = "rotate",
         description = "Replace a token: plan, issue a successor, deliver it, then try deleting the old one.")
 final class TokenRotate extends Subcommand {
-    @Parameters(paramLabel = "TOKEN", description = "An accessor, a unique prefix of one, or a unique description.")
-    String token = "";
+    @Parameters(
+            paramLabel = "TOKEN",
+            arity = "0..*",
+            description = "An accessor, a unique prefix of one, or a unique description. Several make a batch.")
+    List<String> tokens = new ArrayList<>();
+
+    @Mixin
+    BatchOptions batch;
 
     @Option(
             names = "--to",
             paramLabel = "HOLDER",
             description =
-                    "agent@NODES[:SLOT], services@NODES, file[@NODES]:PATH, kv:KEY, run[@NODES]:COMMAND or manual:LABEL. Default: the remembered holders.")
+                    "agent@NODES[:SLOT], services@NODES, file[@NODES]:PATH, kv[@DC]:KEY, store:NAME/KEY, run[@NODES]:COMMAND or manual:LABEL. Default: the remembered holders.")
     List<Holder> holders = new ArrayList<>();
 
     @Option(
@@ -59,17 +69,16 @@ final class TokenRotate extends Subcommand {
 
     @Override
     int run(Cli cli) {
+        if (tokens.size() != 1 || batch.isUsed()) {
+            return runBatch(cli);
+        }
         Workspace workspace = open(cli);
         Plan plan = workspace
                 .tokens()
                 .plan(
                         cluster(cli, workspace),
                         new RotationRequest(
-                                token,
-                                holders.isEmpty() && !noHolders ? null : holders,
-                                trial,
-                                Set.copyOf(accepted),
-                                initialManagement));
+                                tokens.get(0), namedHolders(), trial, Set.copyOf(accepted), initialManagement));
         boolean stopsHere = planOnly || plan.isBlocked();
         PlanOutput.describe(plan, stopsHere && !json ? cli.terminal::print : cli.terminal::tell);
         if (stopsHere) {
@@ -85,5 +94,38 @@ final class TokenRotate extends Subcommand {
         } catch (BlockedException e) {
             return PlanOutput.conclude(cli, json, plan, e.blockers());
         }
+    }
+
+    private int runBatch(Cli cli) {
+        if (initialManagement != null) {
+            throw new BadInputException("--initial-management is about one token", "rotate that one by itself");
+        }
+        BatchRequest request = batch.request(tokens, namedHolders(), trial, Set.copyOf(accepted));
+        Workspace workspace = open(cli);
+        String cluster = cluster(cli, workspace);
+        BatchPlan plan = workspace.tokens().plan(cluster, request);
+        if (!yes && batch.ask(cli.terminal, plan.questions())) {
+            plan = workspace.tokens().plan(cluster, batch.request(tokens, namedHolders(), trial, Set.copyOf(accepted)));
+        }
+        boolean stopsHere =
+                planOnly || !plan.openBlockers().isEmpty() || plan.waves().isEmpty();
+        BatchOutput.describe(plan, stopsHere && !json ? cli.terminal::print : cli.terminal::tell);
+        if (stopsHere) {
+            return BatchOutput.conclude(cli, json, plan, plan.openBlockers());
+        }
+        confirm(cli, "Rotate them?");
+        try {
+            return BatchOutput.conclude(
+                    cli,
+                    json,
+                    workspace,
+                    workspace.rotations().batches().start(plan, new Progress(cli.terminal), cli.interruption.arm()));
+        } catch (BlockedException e) {
+            return BatchOutput.conclude(cli, json, plan, e.blockers());
+        }
+    }
+
+    private @Nullable List<Holder> namedHolders() {
+        return holders.isEmpty() && !noHolders ? null : holders;
     }
 }

@@ -26,7 +26,7 @@ final class TokenShow extends Subcommand {
         List<GrantRules> rules = workspace.tokens().rules(cluster, listed);
         Terminal terminal = cli.terminal;
         if (json) {
-            TokenListCommand.json(listed)
+            TokenListCommand.json(listed, cli.wiring.clock().instant())
                     .put(
                             "rules",
                             rules.stream()

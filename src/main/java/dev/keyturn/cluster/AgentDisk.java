@@ -62,6 +62,12 @@ public final class AgentDisk {
 
     /** Reads the data directory anew. It counts only if it holds this node's ID, so that another machine's is never taken for it. */
     public DataFolder data() {
+        DataFolder data = cluster.recall("data " + node.id(), this::findData);
+        dataDir = data.path();
+        return data;
+    }
+
+    private DataFolder findData() {
         String known = dataDir != null
                 ? dataDir
                 : rule.dataDir() != null ? NodeTemplate.fill(rule.dataDir(), node.member()) : null;
@@ -97,7 +103,8 @@ public final class AgentDisk {
     }
 
     public Configuration configuration() {
-        return configuration(dataDir != null ? dataDir : data().path());
+        return cluster.recall(
+                "configuration " + node.id(), () -> configuration(dataDir != null ? dataDir : data().path()));
     }
 
     private Configuration configuration(String folder) {

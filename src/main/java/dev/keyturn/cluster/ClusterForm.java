@@ -5,6 +5,8 @@ import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
 import dev.keyturn.consul.ConsulEnvironment;
+import dev.keyturn.hosts.LocalCommand;
+import dev.keyturn.hosts.Login;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.pki.Certificates;
 import dev.keyturn.pki.Identity;
@@ -30,6 +32,9 @@ public final class ClusterForm {
     private List<Secret> passwords = List.of();
     private @Nullable Integer agentPort;
     private List<AgentAddress> agentAddresses = List.of();
+    private @Nullable String via;
+    private @Nullable Secret agentToken;
+    private @Nullable LocalCommand tokenCommand;
 
     public ClusterForm(String name) {
         this.name = name(name);
@@ -53,6 +58,9 @@ public final class ClusterForm {
         form.token = saved.token();
         form.agentPort = saved.agentPort();
         form.agentAddresses = saved.agentAddresses();
+        form.via = saved.via();
+        form.agentToken = saved.agentToken();
+        form.tokenCommand = saved.tokenCommand();
         return form;
     }
 
@@ -149,7 +157,33 @@ public final class ClusterForm {
 
     public ClusterForm token(Secret secret) {
         token = secret;
+        tokenCommand = null;
         return this;
+    }
+
+    /** It prints the token, and none is saved. */
+    public ClusterForm tokenCommand(String typed) {
+        tokenCommand = LocalCommand.of(typed, "the token command");
+        token = Secret.of("");
+        return this;
+    }
+
+    public ClusterForm agentToken(@Nullable Secret secret) {
+        agentToken = secret;
+        return this;
+    }
+
+    /** Blank for none. */
+    public ClusterForm via(String typed) {
+        via = bastion(typed);
+        return this;
+    }
+
+    static @Nullable String bastion(String typed) {
+        if (PlainText.hideSecrets(typed.strip()).equals(Secret.REDACTED)) {
+            throw new BadInputException("the ssh destination looks like a token", "give the host's name there");
+        }
+        return typed.isBlank() ? null : new Login(typed.strip(), false).ssh();
     }
 
     public boolean hasToken() {
@@ -185,7 +219,20 @@ public final class ClusterForm {
                     "no token was given",
                     "give one with acl:write (--token-file F, or CONSUL_HTTP_TOKEN with --from-env)");
         }
+        if (token.equals(agentToken)) {
+            throw new BadInputException("the token for client agents is the management token", "give a weaker one");
+        }
         return new SavedCluster(
-                name, addresses, caPem, serverName, clientCertificate, token, agentPort, agentAddresses);
+                name,
+                addresses,
+                caPem,
+                serverName,
+                clientCertificate,
+                token,
+                agentPort,
+                agentAddresses,
+                via,
+                agentToken,
+                tokenCommand);
     }
 }

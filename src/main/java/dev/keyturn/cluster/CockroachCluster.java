@@ -14,6 +14,7 @@ import dev.keyturn.net.ConnectionException;
 import dev.keyturn.net.Dialer;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.net.FanOut;
+import dev.keyturn.net.Listener;
 import dev.keyturn.net.TrustedRoots;
 import dev.keyturn.pki.Cert;
 import dev.keyturn.pki.Certificates;
@@ -102,7 +103,10 @@ public final class CockroachCluster implements AutoCloseable {
         TrustedRoots roots = TrustedRoots.of(Certificates.fromPem(saved.caPem()));
         this.addresses = saved.addresses().stream()
                 .map(address -> new CockroachApi(dialer.peer(
-                        address, saved.serverName(), CockroachApi.check(roots, address, saved.serverName()))))
+                        address,
+                        saved.serverName(),
+                        CockroachApi.check(roots, address, saved.serverName()),
+                        hosts.tunnel(saved.via()))))
                 .toList();
     }
 
@@ -112,6 +116,17 @@ public final class CockroachCluster implements AutoCloseable {
 
     public HostAccess hosts() {
         return hosts;
+    }
+
+    /** The way to its HTTP port, where its host access gives one. */
+    public Optional<Route> route(CockroachNode node) {
+        return hosts.route(Machine.of(node), SavedCockroach.HTTP_PORT);
+    }
+
+    /** A port of that node, by the way that leads to it. */
+    public Listener port(CockroachNode node, Listener port) {
+        return port.through(
+                hosts.tunnel(route(node).isPresent() ? route(node).get().ssh() : saved.via()));
     }
 
     public Discovery discover() {
@@ -153,15 +168,19 @@ public final class CockroachCluster implements AutoCloseable {
     /** The ID of the node that serves exactly this certificate at this HTTP address, once it is part of a cluster. */
     public Optional<Integer> nodeServing(Cert leaf, Endpoint address) {
         try {
-            return Optional.of(new CockroachApi(dialer.peer(address, null, chain -> {
-                                if (!Cert.of(chain.get(0)).equals(leaf)) {
-                                    throw new ConnectionException(
-                                            ConnectionException.WRONG_NAME,
-                                            address.authority() + " serves another certificate",
-                                            "",
-                                            chain);
-                                }
-                            }))
+            return Optional.of(new CockroachApi(dialer.peer(
+                                    address,
+                                    null,
+                                    chain -> {
+                                        if (!Cert.of(chain.get(0)).equals(leaf)) {
+                                            throw new ConnectionException(
+                                                    ConnectionException.WRONG_NAME,
+                                                    address.authority() + " serves another certificate",
+                                                    "",
+                                                    chain);
+                                        }
+                                    },
+                                    hosts.tunnel(saved.via())))
                             .gauges()
                             .nodeId())
                     .filter(id -> id > 0);

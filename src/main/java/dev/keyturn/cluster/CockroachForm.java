@@ -17,6 +17,7 @@ public final class CockroachForm {
     private @Nullable Secret cookie;
     private @Nullable String user;
     private @Nullable Secret password;
+    private @Nullable String via;
 
     /** It starts as the saved cluster, if one is being edited. */
     public CockroachForm(String name, @Nullable SavedCockroach editing) {
@@ -28,6 +29,7 @@ public final class CockroachForm {
             cookie = editing.cookie();
             user = editing.user();
             password = editing.password();
+            via = editing.via();
         }
     }
 
@@ -47,6 +49,12 @@ public final class CockroachForm {
     /** Blank for none. */
     public CockroachForm serverName(String typed) {
         serverName = ClusterForm.hostName(typed);
+        return this;
+    }
+
+    /** Blank for none. */
+    public CockroachForm via(String typed) {
+        via = ClusterForm.bastion(typed);
         return this;
     }
 
@@ -77,6 +85,6 @@ public final class CockroachForm {
     }
 
     public SavedCockroach build() {
-        return new SavedCockroach(name, addresses, caPem, serverName, cookie, user, password);
+        return new SavedCockroach(name, addresses, caPem, serverName, cookie, user, password, via);
     }
 }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.Secret;
 import dev.keyturn.base.Unchecked;
 import dev.keyturn.consul.AclApi;
 import dev.keyturn.consul.AclToken;
@@ -21,6 +22,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,6 +60,10 @@ public record ConnectionReport(
 
     /** Changes nothing. Throws the named failure if no address works. */
     public static ConnectionReport test(ConsulCluster cluster, boolean withAgents) {
+        Secret weaker = cluster.saved().agentToken();
+        if (weaker != null) {
+            cluster.requireServersAtAddresses();
+        }
         List<ConsulHttp> addresses = cluster.namedAddresses();
         Map<Endpoint, KeyturnException> failures = new ConcurrentHashMap<>();
         Set<ClusterIdentity> identities = ConcurrentHashMap.newKeySet();
@@ -100,6 +106,16 @@ public record ConnectionReport(
         AclToken token = cluster.acl().self();
         Optional<AgentInfo> local = cluster.answeringAgent();
         List<String> datacenters = cluster.catalog().datacenters();
+        List<Unchecked> troubles = new ArrayList<>(failed.stream()
+                .map(address -> new Unchecked(
+                        address.toString(), failureAt.apply(address).messageAndHint()))
+                .toList());
+        if (withAgents) {
+            troubles.addAll(cluster.silentDatacenters());
+        }
+        if (weaker != null) {
+            weakness(cluster, weaker).ifPresent(why -> troubles.add(new Unchecked("the token for client agents", why)));
+        }
         return new ConnectionReport(
                 identity,
                 local.map(AgentInfo::version).orElse("(version not readable)"),
@@ -107,10 +123,25 @@ public record ConnectionReport(
                 cluster.lacking(NEEDED),
                 datacenters.stream().filter(each -> !each.equals(datacenter)).toList(),
                 withAgents ? FanOut.map(cluster.nodes(), node -> AgentState.probe(cluster, node)) : List.of(),
-                failed.stream()
-                        .map(address -> new Unchecked(
-                                address.toString(), failureAt.apply(address).messageAndHint()))
-                        .toList());
+                List.copyOf(troubles));
+    }
+
+    private static Optional<String> weakness(ConsulCluster cluster, Secret weaker) {
+        if (!cluster.acl().exists(weaker)) {
+            return Optional.of("Consul does not know it");
+        }
+        List<Permission> needed =
+                List.of(Permission.write("agent", ""), Permission.read("node", ""), Permission.read("service", ""));
+        return cluster.acl()
+                .allowed(
+                        weaker,
+                        Stream.concat(needed.stream(), Stream.of(ACL_WRITE)).toList())
+                .flatMap(allowed -> allowed.contains(ACL_WRITE)
+                        ? Optional.of("it has acl:write, and so is no weaker")
+                        : needed.stream()
+                                .filter(right -> !allowed.contains(right))
+                                .findFirst()
+                                .map(right -> "it lacks " + right + " for all names"));
     }
 
     public String datacenter() {

@@ -1,94 +1,143 @@
 package dev.keyturn.cluster;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
+import dev.keyturn.base.Unchecked;
 import dev.keyturn.base.WriteObserver;
 import dev.keyturn.consul.AclApi;
+import dev.keyturn.consul.AclToken;
 import dev.keyturn.consul.AgentApi;
 import dev.keyturn.consul.AgentInfo;
 import dev.keyturn.consul.CatalogApi;
 import dev.keyturn.consul.CatalogEdits;
+import dev.keyturn.consul.ClaimApi;
 import dev.keyturn.consul.ConsulException;
 import dev.keyturn.consul.ConsulHttp;
-import dev.keyturn.consul.ConsulPeers;
+import dev.keyturn.consul.ConsulTransport;
+import dev.keyturn.consul.Credential;
 import dev.keyturn.consul.KvApi;
 import dev.keyturn.consul.Member;
 import dev.keyturn.consul.Permission;
+import dev.keyturn.consul.ReplicationApi;
 import dev.keyturn.net.ConnectionException;
-import dev.keyturn.net.Dialer;
-import dev.keyturn.net.Endpoint;
-import dev.keyturn.net.TrustedRoots;
-import dev.keyturn.pki.Certificates;
-import java.security.cert.X509Certificate;
+import dev.keyturn.net.FanOut;
+import dev.keyturn.net.Listener;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Live access to a saved cluster. Opening one makes no call; it is safe for many threads. */
+/** Live access to a saved cluster: all of its datacenters that answer, or one. Opening it makes no call; it is safe for many threads. */
 public final class ConsulCluster implements AutoCloseable {
-    private final SavedCluster saved;
-    private final Supplier<Secret> credential;
-    private final WriteObserver writes;
-    private final HostAccess hosts;
-    private final Dialer dialer;
-    private final TrustedRoots fileCa;
-    private final List<ConsulHttp> addresses;
-    private final FailOver servers;
-    private final Map<String, AgentApi> agents = new ConcurrentHashMap<>();
-    private @Nullable Routes routes;
-    private @Nullable List<X509Certificate> connectRoots;
+    private final Connections shared;
+    private final @Nullable String only;
+    private final Federation servers;
 
     /**
      * Prepares the connections.
      *
-     * @param credential asked at every call, because a rotation of Keyturn's own token changes it
+     * @param weaker for client agents; it gives an empty secret while there is none
      * @param patience how long a call keeps trying while no address answers or there is no leader
      */
     public ConsulCluster(
             SavedCluster saved,
-            Supplier<Secret> credential,
+            Credential credential,
+            Credential weaker,
             Duration timeout,
             Duration patience,
             WriteObserver writes,
             HostAccess hosts) {
-        this.hosts = hosts;
-        this.saved = saved;
-        this.credential = credential;
-        this.writes = writes;
-        this.dialer = new Dialer(saved.clientCertificate(), timeout);
-        this.fileCa = TrustedRoots.of(Certificates.fromPem(saved.caPem()));
-        this.addresses = saved.addresses().stream()
-                .map(address -> new ConsulHttp(
-                        dialer.peer(
-                                address,
-                                saved.serverName(),
-                                ConsulPeers.namedAddress(fileCa, address, saved.serverName())),
-                        credential,
-                        writes))
-                .toList();
-        this.servers = new FailOver(addresses, patience);
+        this(new Connections(saved, credential, weaker, timeout, patience, writes, hosts), null);
+    }
+
+    private ConsulCluster(Connections shared, @Nullable String only) {
+        this.shared = shared;
+        this.only = only;
+        this.servers = through(shared.servers);
+    }
+
+    /** The same connections, for one datacenter. An empty name is the one at the cluster's address. */
+    public ConsulCluster only(String datacenter) {
+        return new ConsulCluster(shared, datacenter);
+    }
+
+    public ConsulCluster whole() {
+        return new ConsulCluster(shared, null);
+    }
+
+    /** Where a token counts: everywhere, or in the datacenter of a local one. */
+    public ConsulCluster scopeOf(AclToken token, @Nullable String datacenter) {
+        return token.isLocal() ? only(requireNonNullElse(datacenter, "")) : whole();
+    }
+
+    /** From now on nothing is read twice, in any view of these connections. For planning, which changes nothing. */
+    public void freeze() {
+        shared.memory.switchOn();
+    }
+
+    <T> T recall(String key, Supplier<T> question) {
+        return shared.memory.recall(key, question);
     }
 
     public String name() {
-        return saved.name();
+        return shared.saved.name();
     }
 
     public SavedCluster saved() {
-        return saved;
+        return shared.saved;
     }
 
     public Secret credential() {
-        return credential.get();
+        return shared.credential.get();
+    }
+
+    /** Has it fetched again, if it is this one. */
+    public boolean renewCredential(Secret outdated) {
+        return shared.credential.renew(outdated);
+    }
+
+    /** Whether the node is a client that must not be shown a management token. */
+    public boolean shields(Node node) {
+        return !node.member().server() && !shared.weaker().isEmpty();
     }
 
     public ClusterIdentity identity() {
-        return ClusterIdentity.read(servers);
+        return recall("identity", () -> ClusterIdentity.read(shared.servers));
+    }
+
+    /** Those that this view covers, the one at the cluster's address first. */
+    public List<String> datacenters() {
+        return servers.covered().stream()
+                .map(name -> name.isEmpty() ? shared.datacenters.home() : name)
+                .toList();
+    }
+
+    public boolean isFederated() {
+        return shared.datacenters.all().size() > 1;
+    }
+
+    /** The datacenters that it should cover, and that did not answer when it first asked. */
+    public List<Unchecked> silentDatacenters() {
+        return only == null ? unchecked(shared.datacenters.silent()) : List.of();
+    }
+
+    /** The same, asked anew. */
+    public List<Unchecked> silentDatacentersNow() {
+        return only == null
+                ? Stream.concat(
+                                silentDatacenters().stream(),
+                                unchecked(shared.datacenters.probe(new ConcurrentSkipListSet<>())).stream())
+                        .distinct()
+                        .toList()
+                : List.of();
     }
 
     public AclApi acl() {
@@ -101,73 +150,114 @@ public final class ConsulCluster implements AutoCloseable {
 
     /** For questions that are better left unanswered than waited for. */
     public CatalogApi catalogAtOnce() {
-        return new CatalogApi(servers.lastAnswering());
+        return new CatalogApi(through(shared.servers.lastAnswering()));
     }
 
     public CatalogEdits edits() {
         return new CatalogEdits(servers);
     }
 
+    public ReplicationApi replication() {
+        return new ReplicationApi(servers);
+    }
+
+    /** They are never waited for either. */
+    public ClaimApi claims() {
+        return new ClaimApi(whole().through(shared.servers.hurried()));
+    }
+
     public HostAccess hosts() {
-        return hosts;
+        return shared.hosts;
     }
 
     public KvApi kv() {
         return new KvApi(servers);
     }
 
-    /** Which of these Keyturn's own token may not do; none where Consul will not say. */
+    /** Which of these Keyturn may not do; none where Consul will not say. */
     public List<Permission> lacking(List<Permission> wanted) {
-        return acl().allowed(credential(), wanted)
+        return lacking(credential(), wanted);
+    }
+
+    /** The same, with the token that this agent is shown. */
+    public List<Permission> lackingAt(Node node, List<Permission> wanted) {
+        return lacking(shields(node) ? shared.weaker() : credential(), wanted);
+    }
+
+    private List<Permission> lacking(Secret token, List<Permission> wanted) {
+        return acl().allowed(token, wanted)
                 .map(allowed ->
                         wanted.stream().filter(each -> !allowed.contains(each)).toList())
                 .orElse(List.of());
     }
 
-    /** The members that have not left, by name. */
+    /** The members that have not left, by datacenter and name. */
     public List<Node> nodes() {
-        return routed(
-                catalog().members().stream().filter(member -> !member.left()).toList());
+        return recall(
+                "nodes " + only,
+                () -> members().stream().filter(node -> !node.member().left()).toList());
     }
 
-    /** These members, of any datacenter, by name and each with its route. */
+    /** With those that have left, as far as they are still known. */
+    public List<Node> members() {
+        return servers.covered().stream()
+                .flatMap(datacenter ->
+                        routed(
+                                datacenter.isEmpty()
+                                        ? catalog().members()
+                                        : catalog().membersOf(datacenter))
+                                .stream())
+                .toList();
+    }
+
+    /** These members, by name and each with its route. */
     public List<Node> routed(List<Member> members) {
-        Routes known = routes();
+        Routes routes = shared.routes();
         return members.stream()
                 .sorted(Comparator.comparing(Member::name))
-                .map(member -> new Node(member, known.to(member)))
+                .map(member -> new Node(member, routes.to(member), servers.label(member.datacenter(), member.name())))
                 .toList();
+    }
+
+    /** A name that a node of the first datacenter has means that node. Any other name, and any glob, may match in all. */
+    public static List<Node> select(NodePattern pattern, List<Node> nodes) {
+        List<Node> matching =
+                nodes.stream().filter(node -> pattern.matches(node.id())).toList();
+        List<Node> named = matching.stream()
+                .filter(node -> node.member().name().equals(pattern.text())
+                        && node.id().datacenter().equals(nodes.get(0).id().datacenter()))
+                .toList();
+        return named.isEmpty() ? matching : named;
+    }
+
+    /** As {@link Node#name} has it. */
+    public String label(NodeId node) {
+        return servers.label(node.datacenter(), node.name());
+    }
+
+    /** The view of the datacenter that a node's label tells. */
+    public ConsulCluster around(String label) {
+        return only(servers.locate(label).datacenter());
     }
 
     /** The node's API over verified TLS. Use {@link #agent} before writing to it. */
     public AgentApi api(Node node) {
-        Endpoint endpoint = node.route().endpoint();
-        if (node.route().origin() == Route.Origin.CLUSTER_ADDRESS) {
-            return new AgentApi(addresses.get(saved.addresses().indexOf(endpoint)));
-        }
-        String domain = routes().domain();
-        return agents.computeIfAbsent(
-                node.id() + " " + endpoint,
-                key -> new AgentApi(new ConsulHttp(
-                        dialer.peer(
-                                endpoint,
-                                null,
-                                ConsulPeers.agent(fileCa, this::connectRoots, node.member(), endpoint, domain)),
-                        credential,
-                        writes)));
+        return new AgentApi(shared.to(node));
     }
 
     /** Asks who answers on the node's route: agents share certificate names, and a load balancer picks any. */
     public Agent agent(Node node) {
         AgentApi api = api(node);
-        AgentInfo info = api.self();
+        AgentInfo info = recall("agent " + node.id(), api::self);
         NodeId answering = new NodeId(info.datacenter(), info.node());
         if (!answering.equals(node.id())) {
             throw new KeyturnException(
                     "wrong-node",
-                    api.endpoint().authority() + " is " + answering + ", not " + node.id(),
-                    "give its own address: keyturn cluster update --agent-address "
-                            + PlainText.shellWord(node.name() + "=HOST:PORT"));
+                    node.route() + " is " + answering + ", not " + node.id(),
+                    node.route().origin() == Route.Origin.ON_HOST
+                            ? "check that host's destination and API address"
+                            : "give its own address: keyturn cluster update --agent-address "
+                                    + PlainText.shellWord(node.name() + "=HOST:PORT"));
         }
         return new Agent(node, api, info);
     }
@@ -181,44 +271,72 @@ public final class ConsulCluster implements AutoCloseable {
         }
     }
 
+    /** A port of that node, by the way that leads to its API. */
+    public Listener port(Node node, Listener port) {
+        return port.through(shared.hosts.tunnel(node.route().ssh()));
+    }
+
     /** The agent at the cluster's address, if Keyturn's token may read about it. */
     public Optional<AgentInfo> answeringAgent() {
-        return routes().answerer();
+        return shared.routes().answerer();
     }
 
     /** Whichever agent last answered at the cluster's address. */
     public AgentApi answering() {
-        return new AgentApi(servers.lastAnswering());
+        return new AgentApi(shared.servers.lastAnswering());
+    }
+
+    /** Throws if a client agent answers at one of the cluster's addresses. It is asked with the weaker token, where there is one. */
+    public void requireServersAtAddresses() {
+        FanOut.forEach(shared.addresses, address -> {
+            boolean client;
+            try {
+                client = !new AgentApi(shared.weaker().isEmpty() ? address : shared.namedAsWeaker(address.endpoint()))
+                        .isServer();
+            } catch (ConnectionException | ConsulException e) {
+                client = false;
+            }
+            if (client) {
+                throw Connections.isClient(address.endpoint());
+            }
+        });
     }
 
     List<ConsulHttp> namedAddresses() {
-        return addresses;
+        return shared.addresses;
     }
 
-    private synchronized Routes routes() {
-        if (routes == null) {
-            ConsulHttp answering = servers.lastAnswering();
-            try {
-                routes = new Routes(saved, answering.endpoint(), new AgentApi(answering).self());
-            } catch (ConsulException | ConnectionException e) {
-                return new Routes(saved, answering.endpoint(), null);
-            }
+    private Federation through(ConsulTransport transport) {
+        return new Federation(transport, shared.datacenters, only, this::ownServers, shared.memory);
+    }
+
+    private ConsulTransport ownServers() {
+        List<ConsulHttp> reached = nodes().stream()
+                .filter(node -> node.member().server())
+                .filter(node -> agentIfReachable(node).isPresent())
+                .map(shared::to)
+                .limit(1)
+                .toList();
+        if (reached.isEmpty()) {
+            throw new KeyturnException(
+                    ConnectionException.UNREACHABLE,
+                    "no server of " + only + " can be reached, and only they write its local tokens",
+                    "'keyturn cluster check' shows each one's route");
         }
-        return routes;
+        return new FailOver(reached, shared.patience);
     }
 
-    private synchronized List<X509Certificate> connectRoots() {
-        if (connectRoots == null) {
-            connectRoots = catalog().connectCa("").anchors().stream()
-                    .flatMap(root -> root.standard().stream())
-                    .toList();
-        }
-        return connectRoots;
+    private static List<Unchecked> unchecked(Map<String, KeyturnException> failures) {
+        return failures.entrySet().stream()
+                .map(each -> new Unchecked(
+                        each.getKey(),
+                        "the datacenter cannot be asked: " + each.getValue().getMessage()))
+                .toList();
     }
 
+    /** With every view of it. */
     @Override
     public void close() {
-        dialer.close();
-        hosts.close();
+        shared.close();
     }
 }

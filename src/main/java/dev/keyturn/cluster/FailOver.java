@@ -8,6 +8,7 @@ import dev.keyturn.consul.ConsulException;
 import dev.keyturn.consul.ConsulHttp;
 import dev.keyturn.consul.ConsulReply;
 import dev.keyturn.consul.ConsulTransport;
+import dev.keyturn.hosts.Host;
 import dev.keyturn.net.ConnectionException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -24,6 +25,13 @@ final class FailOver implements ConsulTransport {
     FailOver(List<ConsulHttp> addresses, Duration patience) {
         this.addresses = addresses;
         this.patience = patience;
+    }
+
+    /** The same addresses, each tried once. */
+    FailOver hurried() {
+        FailOver once = new FailOver(addresses, Duration.ZERO);
+        once.preferred = preferred;
+        return once;
     }
 
     ConsulHttp lastAnswering() {
@@ -68,6 +76,8 @@ final class FailOver implements ConsulTransport {
     }
 
     private static boolean mayPass(KeyturnException failure) {
-        return failure instanceof ConsulException || failure.code().equals(ConnectionException.UNREACHABLE);
+        return failure instanceof ConsulException
+                || failure.code().equals(ConnectionException.UNREACHABLE)
+                || failure.code().equals(Host.UNREACHABLE);
     }
 }

@@ -4,8 +4,10 @@ import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.hosts.Host;
 import dev.keyturn.hosts.Hosts;
+import dev.keyturn.net.Tunnel;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The way to each node's machine. It is optional throughout. */
 public record HostAccess(List<HostRule> rules, Hosts hosts) implements AutoCloseable {
@@ -33,6 +35,20 @@ public record HostAccess(List<HostRule> rules, Hosts hosts) implements AutoClose
 
     public Host open(Machine node) {
         return hosts.open(require(node).login(node.name(), node.address()));
+    }
+
+    /** Null for none, and so a direct connection. */
+    public @Nullable Tunnel tunnel(@Nullable String destination) {
+        return destination == null ? null : hosts.tunnel(destination);
+    }
+
+    /** The way to its API through its own machine, if its rule gives one and its name can be filled in. */
+    public Optional<Route> route(Machine node, int usualPort) {
+        try {
+            return ruleFor(node.id()).flatMap(rule -> rule.route(node, usualPort));
+        } catch (KeyturnException e) {
+            return Optional.empty();
+        }
     }
 
     HostRule require(Machine node) {

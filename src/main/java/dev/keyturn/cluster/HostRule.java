@@ -7,7 +7,9 @@ import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
 import dev.keyturn.hosts.Login;
+import dev.keyturn.net.Endpoint;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param dataDir null to ask the agent
  * @param configDirs files or folders; none to go by the agent's command line
  * @param certsDir a CockroachDB node's; null to go by its command line
+ * @param api the node's API as the node itself reaches it; null to dial it from here
  */
 public record HostRule(
         List<NodePattern> nodes,
@@ -24,7 +27,8 @@ public record HostRule(
         boolean sudo,
         @Nullable String dataDir,
         List<String> configDirs,
-        @Nullable String certsDir) {
+        @Nullable String certsDir,
+        @Nullable String api) {
     /** Checks what was typed. A blank folder is none. */
     public static HostRule of(
             String nodes,
@@ -55,9 +59,29 @@ public record HostRule(
                         .map(each -> folder(each, ssh == null))
                         .distinct()
                         .toList(),
-                certsDir.isBlank() ? null : folder(certsDir, ssh == null));
+                certsDir.isBlank() ? null : folder(certsDir, ssh == null),
+                null);
         rule.login("node", "192.0.2.1");
         return rule;
+    }
+
+    /** Blank for none. */
+    public HostRule withApi(String typed) {
+        requireKnownFields(typed);
+        HostRule rule =
+                new HostRule(nodes, ssh, sudo, dataDir, configDirs, certsDir, typed.isBlank() ? null : typed.strip());
+        rule.route(new Machine(new NodeId("", "node"), "192.0.2.1"), ClusterForm.HTTPS_PORT);
+        return rule;
+    }
+
+    /** Empty if it names no API. Throws if the node's name cannot be filled in. */
+    Optional<Route> route(Machine node, int usualPort) {
+        String address = node.address().contains(":") ? "[{address}]" : "{address}";
+        return Optional.ofNullable(api)
+                .map(url -> new Route(
+                        Endpoint.parse(node.fill(url.replace("{address}", address)), usualPort),
+                        Route.Origin.ON_HOST,
+                        login(node.name(), node.address()).ssh()));
     }
 
     public String nodesText() {
@@ -66,7 +90,9 @@ public record HostRule(
 
     /** The way in, in words. */
     public String access() {
-        return (ssh == null ? "local" : "ssh " + ssh) + (sudo ? ", with sudo" : "");
+        return (ssh == null ? "local" : "ssh " + ssh)
+                + (sudo ? ", with sudo" : "")
+                + (api == null ? "" : ", API at " + api);
     }
 
     public boolean covers(NodeId node) {

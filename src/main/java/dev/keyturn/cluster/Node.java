@@ -2,13 +2,13 @@ package dev.keyturn.cluster;
 
 import dev.keyturn.consul.Member;
 
-/** A member of the cluster, with the way to it. */
-public record Node(Member member, Route route) {
+/**
+ * A member of the cluster, with the way to it.
+ *
+ * @param name what it is called here: {@code DC/NAME} in another datacenter, or where another has the same name
+ */
+public record Node(Member member, Route route, String name) {
     public NodeId id() {
         return new NodeId(member.datacenter(), member.name());
-    }
-
-    public String name() {
-        return member.name();
     }
 }

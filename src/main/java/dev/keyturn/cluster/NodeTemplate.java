@@ -31,6 +31,10 @@ public final class NodeTemplate {
         });
     }
 
+    public static boolean hasField(String text) {
+        return FIELD.matcher(text).find();
+    }
+
     static boolean isPlain(String value) {
         return PLAIN.matcher(value).matches();
     }

@@ -6,14 +6,16 @@ import dev.keyturn.net.Endpoint;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Chooses the route to each member: an override, then a cluster address that is this node's, then the port rule. */
+/** Chooses the route to each member: its host's own, then an override, then a cluster address that is this node's, then the port rule. */
 final class Routes {
     private final SavedCluster saved;
+    private final HostAccess hosts;
     private final Endpoint answering;
     private final @Nullable AgentInfo answerer;
 
     /** The answerer is the agent at the cluster's address, or null if it would not describe itself. */
-    Routes(SavedCluster saved, Endpoint answering, @Nullable AgentInfo answerer) {
+    Routes(SavedCluster saved, HostAccess hosts, Endpoint answering, @Nullable AgentInfo answerer) {
+        this.hosts = hosts;
         this.saved = saved;
         this.answering = answering;
         this.answerer = answerer;
@@ -31,18 +33,23 @@ final class Routes {
         NodeId id = new NodeId(member.datacenter(), member.name());
         boolean tls = answering.tls() || !Endpoint.isLoopback(member.address());
         int port = port(tls);
+        Optional<Route> onHost = hosts.route(new Machine(id, member.address()), port(true));
+        if (onHost.isPresent()) {
+            return onHost.get();
+        }
         Optional<AgentAddress> override =
                 saved.agentAddresses().stream().filter(each -> each.covers(id)).findFirst();
         if (override.isPresent()) {
-            return new Route(override.get().endpoint(member.name(), member.address(), port), Route.Origin.OVERRIDE);
+            return new Route(
+                    override.get().endpoint(member.name(), member.address(), port), Route.Origin.OVERRIDE, saved.via());
         }
         // Any other address might be a load balancer, which answers as a different node each time.
         boolean direct =
                 Endpoint.isLoopback(answering.host()) || answering.host().equals(member.address());
         if (direct && answerer != null && id.equals(new NodeId(answerer.datacenter(), answerer.node()))) {
-            return new Route(answering, Route.Origin.CLUSTER_ADDRESS);
+            return new Route(answering, Route.Origin.CLUSTER_ADDRESS, saved.via());
         }
-        return new Route(new Endpoint(tls, member.address(), port), Route.Origin.PORT_RULE);
+        return new Route(new Endpoint(tls, member.address(), port), Route.Origin.PORT_RULE, saved.via());
     }
 
     private int port(boolean tls) {

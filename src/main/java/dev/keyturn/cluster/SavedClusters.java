@@ -57,7 +57,11 @@ public record SavedClusters(List<SavedCluster> all) {
     /** Changes every cluster that signs in with the token, since one may be saved under two names. */
     public SavedClusters replacingToken(Secret from, Secret to) {
         return new SavedClusters(all.stream()
-                .map(cluster -> cluster.token().equals(from) ? cluster.withToken(to) : cluster)
+                .map(cluster -> !cluster.signsInWith(from)
+                        ? cluster
+                        : cluster.withTokens(
+                                from.equals(cluster.token()) ? to : cluster.token(),
+                                from.equals(cluster.agentToken()) ? to : cluster.agentToken()))
                 .toList());
     }
 }

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param addresses HTTP ports, tried in turn
  * @param caPem empty to trust the system's CAs
+ * @param via the ssh destination through which everything is reached
  */
 public record SavedCockroach(
         String name,
@@ -19,7 +20,8 @@ public record SavedCockroach(
         @Nullable String serverName,
         @Nullable Secret cookie,
         @Nullable String user,
-        @Nullable Secret password) {
+        @Nullable Secret password,
+        @Nullable String via) {
     public static final int HTTP_PORT = 8080;
 
     public SavedCockroach {
@@ -33,6 +35,14 @@ public record SavedCockroach(
         if (addresses.stream().anyMatch(address -> !address.tls())) {
             throw new BadInputException("a node that is reached by plain HTTP shows no certificate", "write https://");
         }
+    }
+
+    public SavedCockroach named(String other) {
+        return new SavedCockroach(ClusterForm.name(other), addresses, caPem, serverName, cookie, user, password, via);
+    }
+
+    public SavedCockroach withoutCredentials() {
+        return new SavedCockroach(name, addresses, caPem, serverName, null, null, null, via);
     }
 
     public boolean hasLogin() {

@@ -1,21 +1,31 @@
 package dev.keyturn.consul;
 
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
+import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Tokens, policies and roles. */
 public final class AclApi {
     private static final int QUESTIONS_PER_CALL = 64;
+    private static final Duration REPLICATION = Duration.ofSeconds(10);
+    private static final Set<String> BY_NODE = Set.of("node", "agent", "session");
 
     private final ConsulTransport consul;
 
@@ -39,7 +49,12 @@ public final class AclApi {
 
     /** Whether the leader knows a token with this secret. */
     public boolean exists(Secret secret) {
-        return resolve(secret, "consistent").isPresent();
+        return current(secret).isPresent();
+    }
+
+    /** The token with this secret, as the leader has it. */
+    public Optional<AclToken> current(Secret secret) {
+        return resolve(secret, "consistent");
     }
 
     private Optional<AclToken> resolve(Secret secret, String mode) {
@@ -85,21 +100,36 @@ public final class AclApi {
         }
     }
 
+    /** Creates it, and returns it as the server has it. */
+    public WholeToken createAndRead(WholeToken whole) {
+        create(whole);
+        // A secondary datacenter has a global token only once it has replicated.
+        Cancellation.never()
+                .waitUntil(REPLICATION, () -> token(whole.accessor()).isPresent());
+        return token(whole.accessor())
+                .orElseThrow(() -> new KeyturnException(
+                        "not-created", "Consul does not have the token that it accepted", "check the servers' health"));
+    }
+
     /**
-     * Creates a token for one agent, with a policy of its own: node identities came after Consul 1.7. It may be repeated.
+     * It may be repeated: a policy of that name is left as it is.
      *
-     * @param label makes the policy's name unique
+     * @param rights one with an empty segment is for all names
+     * @param datacenters none for all
      */
-    public WholeToken createForNode(String accessor, String node, String datacenter, String label) {
-        String name = "keyturn-node-" + node.replace('.', '_') + "-" + label;
+    public void createPolicy(String name, String description, List<Permission> rights, List<String> datacenters) {
         ObjectNode policy = ConsulReply.object()
                 .put("Name", name)
-                .put("Description", "Lets the agent of " + node + " register its node")
+                .put("Description", description)
                 .put(
                         "Rules",
-                        "node " + TextNode.valueOf(node)
-                                + " { policy = \"write\" }\nservice_prefix \"\" { policy = \"read\" }\n");
-        policy.putArray("Datacenters").add(datacenter);
+                        rights.stream()
+                                .map(right ->
+                                        right.resource() + (right.segment().isEmpty() ? "_prefix " : " ")
+                                                + TextNode.valueOf(right.segment()) + " { policy = \"" + right.access()
+                                                + "\" }\n")
+                                .collect(joining()));
+        datacenters.forEach(policy.putArray("Datacenters")::add);
         try {
             consul.send(ConsulCall.put("acl/policy").json(policy));
         } catch (ConsulException e) {
@@ -107,15 +137,33 @@ public final class AclApi {
                 throw e;
             }
         }
-        ObjectNode token =
-                ConsulReply.object().put("AccessorID", accessor).put("Description", "Agent token for " + node);
-        token.putArray("Policies").addObject().put("Name", name);
-        create(new WholeToken(AclToken.of(token), Secret.randomUuid()));
-        return token(accessor)
-                .orElseThrow(() -> new KeyturnException(
-                        "not-created",
-                        "Consul does not have the agent token that it accepted",
-                        "check the servers' health"));
+    }
+
+    public void deletePolicy(String name) {
+        policyNamed(name, "").ifPresent(id -> consul.send(ConsulCall.delete("acl/policy", id)));
+    }
+
+    /** Its ID. Consul 1.7 cannot look one up by name. */
+    Optional<String> policyNamed(String name, String datacenter) {
+        return consul.send(ConsulCall.get("acl/policies").in(datacenter)).list(json -> json).stream()
+                .filter(json -> json.path("Name").asText("").equals(name))
+                .map(json -> json.path("ID").asText(""))
+                .findFirst();
+    }
+
+    /** Consul lets no token delete itself, so another does it, which is then left without grants for the minute that it lasts. */
+    public void deleteOwn(String accessor) {
+        WholeToken helper = createAndRead(new WholeToken(
+                AclToken.withPolicy(
+                        UUID.randomUUID().toString(),
+                        "Keyturn, signing off",
+                        AclToken.MANAGEMENT_POLICY,
+                        Duration.ofSeconds(65)),
+                Secret.randomUuid()));
+        consul.send(ConsulCall.delete("acl/token", accessor).as(helper.secret()));
+        consul.send(ConsulCall.put("acl/token", helper.accessor())
+                .json(helper.token().withoutGrants(helper.token().description()).body(helper.secret()))
+                .as(helper.secret()));
     }
 
     /** Replaces the description and every grant. */
@@ -152,17 +200,39 @@ public final class AclApi {
      */
     public Optional<Set<Permission>> allowed(Secret token, List<Permission> asked) {
         Set<Permission> allowed = new HashSet<>();
+        // A policy may hold in some datacenters only, so each node's own is asked.
+        for (Map.Entry<String, List<Permission>> part : asked.stream()
+                .collect(Collectors.groupingBy(each -> locate(each).datacenter()))
+                .entrySet()) {
+            Optional<Set<Permission>> answer = allowedIn(part.getKey(), token, part.getValue());
+            if (answer.isEmpty()) {
+                return answer;
+            }
+            allowed.addAll(answer.get());
+        }
+        return Optional.of(allowed);
+    }
+
+    private ConsulTransport.Located locate(Permission right) {
+        return BY_NODE.contains(right.resource())
+                ? consul.locate(right.segment())
+                : new ConsulTransport.Located("", right.segment());
+    }
+
+    private Optional<Set<Permission>> allowedIn(String datacenter, Secret token, List<Permission> asked) {
+        Set<Permission> allowed = new HashSet<>();
         for (int start = 0; start < asked.size(); start += QUESTIONS_PER_CALL) {
             List<Permission> part = asked.subList(start, Math.min(asked.size(), start + QUESTIONS_PER_CALL));
             ArrayNode questions = ConsulReply.array();
             part.forEach(each -> questions
                     .addObject()
                     .put("Resource", each.resource())
-                    .put("Segment", each.segment())
+                    .put("Segment", locate(each).node())
                     .put("Access", each.access()));
             JsonNode answers;
             try {
                 answers = consul.send(ConsulCall.post("internal/acl/authorize")
+                                .in(datacenter)
                                 .json(questions)
                                 .as(token))
                         .json();
@@ -179,9 +249,27 @@ public final class AclApi {
         return Optional.of(allowed);
     }
 
-    /** Which of these the token may do; all of them where Consul will not say. */
+    /** Which of these the token may do, in any datacenter; all of them where Consul will not say. */
     public Set<Permission> allowedOrAll(Secret token, Collection<Permission> asked) {
-        return allowed(token, asked.stream().distinct().toList()).orElseGet(() -> Set.copyOf(asked));
+        Set<Permission> allowed =
+                new HashSet<>(allowed(token, asked.stream().distinct().toList()).orElseGet(() -> Set.copyOf(asked)));
+        consul.covered().stream()
+                .skip(1)
+                .forEach(datacenter -> allowedIn(
+                                datacenter,
+                                token,
+                                asked.stream()
+                                        .filter(each -> !BY_NODE.contains(each.resource()) && !allowed.contains(each))
+                                        .distinct()
+                                        .toList())
+                        .ifPresent(allowed::addAll));
+        return allowed;
+    }
+
+    public Set<Permission> allowedToAny(List<Secret> tokens, Collection<Permission> asked) {
+        return tokens.stream()
+                .flatMap(token -> allowedOrAll(token, asked).stream())
+                .collect(toSet());
     }
 
     private Optional<JsonNode> linked(Grant grant) {

@@ -24,6 +24,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A token without its secret. It keeps every field that the server sent, known or not, and sends them all back. */
 public final class AclToken {
+    public static final String MANAGEMENT_POLICY = "global-management";
+
     private static final String ANONYMOUS = "00000000-0000-0000-0000-000000000002";
     private static final String GLOBAL_MANAGEMENT = "00000000-0000-0000-0000-000000000001";
     private static final Set<String> SET_BY_SERVER =
@@ -131,6 +133,13 @@ public final class AclToken {
                 fields.withArrayProperty("ServiceIdentities").addObject().put("ServiceName", name));
         return Optional.of(new AclToken(fields))
                 .filter(token -> names.stream().allMatch(name -> name.matches("[a-z0-9]([a-z0-9_-]{0,254}[a-z0-9])?")));
+    }
+
+    /** A new global token with one policy, by its name. */
+    public static AclToken withPolicy(String accessor, String description, String policy, @Nullable Duration lifetime) {
+        ObjectNode fields = ConsulReply.object().put("Description", description);
+        fields.putArray("Policies").addObject().put("Name", policy);
+        return new AclToken(fields).successor(accessor, lifetime);
     }
 
     public AclToken withoutGrants(String description) {

@@ -57,6 +57,13 @@ public final class AgentApi {
         return AgentInfo.of(agent.send(ConsulCall.get("agent/self")).json());
     }
 
+    public boolean isServer() {
+        return agent.send(ConsulCall.get("agent/self"))
+                .json()
+                .at("/Config/Server")
+                .asBoolean();
+    }
+
     public AgentModel model() {
         return new AgentModel(agent.send(ConsulCall.get("agent/self")).json());
     }

@@ -6,9 +6,12 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.net.Endpoint;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
 
 /** What the servers know about nodes, health and each other. */
 public final class CatalogApi {
@@ -27,6 +30,39 @@ public final class CatalogApi {
     /** The answering agent's gossip pool, less the nodes that the token may not read. */
     public List<Member> members() {
         return consul.send(ConsulCall.get("agent/members")).list(json -> Member.of(json, false));
+    }
+
+    /** Another datacenter's agents, from its catalog: its gossip can be heard only there. A node without an agent has no health of its own. */
+    public List<Member> membersOf(String datacenter) {
+        Map<String, Boolean> alive = new HashMap<>();
+        consul
+                .send(ConsulCall.get("health/state/any")
+                        .query("filter", "CheckID == serfHealth")
+                        .in(datacenter))
+                .list(HealthCheck::of)
+                .stream()
+                .filter(HealthCheck::isNodeLiveness)
+                .forEach(check -> alive.put(check.node(), check.isPassing()));
+        Map<String, Integer> rpcPorts = new HashMap<>();
+        consul.send(ConsulCall.get("catalog/service/consul").in(datacenter))
+                .list(json -> json)
+                .forEach(json -> rpcPorts.put(
+                        json.path("Node").asText(""), json.path("ServicePort").asInt()));
+        return consul.send(ConsulCall.get("catalog/nodes").in(datacenter)).list(json -> json).stream()
+                .filter(json -> alive.containsKey(json.path("Node").asText("")))
+                .map(json -> {
+                    String name = json.path("Node").asText("");
+                    return new Member(
+                            name,
+                            json.path("ID").asText(""),
+                            datacenter,
+                            json.path("Address").asText(""),
+                            rpcPorts.containsKey(name),
+                            alive.getOrDefault(name, false),
+                            false,
+                            rpcPorts.getOrDefault(name, 0));
+                })
+                .toList();
     }
 
     /** The servers of every datacenter. A client agent knows none. */
@@ -59,27 +95,30 @@ public final class CatalogApi {
     }
 
     public List<String> serviceNames() {
-        return consul.send(ConsulCall.get("catalog/services"))
-                .json()
-                .propertyStream()
+        return consul.covered().stream()
+                .flatMap(datacenter -> consul.send(
+                                ConsulCall.get("catalog/services").in(datacenter))
+                        .json()
+                        .propertyStream())
                 .map(Map.Entry::getKey)
+                .distinct()
                 .sorted()
                 .toList();
     }
 
     public List<HealthCheck> checks() {
-        return consul.send(ConsulCall.get("health/state/any")).list(HealthCheck::of);
+        return everywhere("health/state/any", HealthCheck::of);
     }
 
     public Registrations registrations(String node) {
         return Registrations.of(
                 node(node).path("Services"),
-                checksOf(node).stream().map(HealthCheck::of).toList());
+                checksOf(node).stream().map(json -> HealthCheck.of(json, node)).toList());
     }
 
     /** The sessions that the token may read. */
     public List<ConsulSession> sessions() {
-        return consul.send(ConsulCall.get("session/list")).list(ConsulSession::of);
+        return everywhere("session/list", ConsulSession::of);
     }
 
     public List<ServerProgress> servers() {
@@ -109,9 +148,12 @@ public final class CatalogApi {
     }
 
     public Set<String> nodesMarked(String key) {
-        return consul.send(ConsulCall.get("catalog/nodes")).list(json -> json).stream()
-                .filter(json -> json.path("Meta").has(key))
-                .map(json -> json.path("Node").asText(""))
+        return everywhere(
+                        "catalog/nodes",
+                        (json, node) -> Optional.of(node)
+                                .filter(each -> json.path("Meta").has(key)))
+                .stream()
+                .flatMap(Optional::stream)
                 .collect(toSet());
     }
 
@@ -123,12 +165,28 @@ public final class CatalogApi {
         return entry.path("Meta").has(key);
     }
 
+    /** Each entry with its node's label. */
+    private <T> List<T> everywhere(String route, BiFunction<JsonNode, String, T> entry) {
+        return consul.covered().stream()
+                .flatMap(datacenter -> consul
+                        .send(ConsulCall.get(route).in(datacenter))
+                        .list(json -> entry.apply(
+                                json, consul.label(datacenter, json.path("Node").asText(""))))
+                        .stream())
+                .toList();
+    }
+
+    private ConsulReply about(String route, String label) {
+        ConsulTransport.Located located = consul.locate(label);
+        return consul.send(ConsulCall.get(route, located.node()).in(located.datacenter()));
+    }
+
     JsonNode node(String name) {
-        return consul.send(ConsulCall.get("catalog/node", name)).json();
+        return about("catalog/node", name).json();
     }
 
     List<ObjectNode> checksOf(String node) {
-        return consul.send(ConsulCall.get("health/node", node)).list(json -> json).stream()
+        return about("health/node", node).list(json -> json).stream()
                 .filter(JsonNode::isObject)
                 .map(ObjectNode.class::cast)
                 .toList();

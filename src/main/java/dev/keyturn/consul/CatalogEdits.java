@@ -45,6 +45,7 @@ public final class CatalogEdits {
                 String notes = check.path("Notes").asText("");
                 if (ids.contains(check.path("CheckID").asText()) && !notes.contains(key)) {
                     raced |= !cas(
+                            node,
                             "Check",
                             check.put(
                                     "Notes",
@@ -107,25 +108,20 @@ public final class CatalogEdits {
 
     /** With everything on it. */
     public void deregisterNode(String node) {
-        consul.send(
-                ConsulCall.put("catalog/deregister").json(ConsulReply.object().put("Node", node)));
+        consul.send(ConsulCall.put("catalog/deregister").json(naming(node)));
     }
 
     private void deregister(String node, String field, String id) {
         if (id.isEmpty()) {
             throw new IllegalArgumentException("Consul takes an empty ID to mean the whole node");
         }
-        consul.send(ConsulCall.put("catalog/deregister")
-                .json(ConsulReply.object().put("Node", node).put(field, id)));
+        consul.send(ConsulCall.put("catalog/deregister").json(naming(node).put(field, id)));
     }
 
     private void register(String node, String field, ObjectNode part) {
         try {
             consul.send(ConsulCall.put("catalog/register")
-                    .json(ConsulReply.object()
-                            .put("Node", node)
-                            .put("SkipNodeUpdate", true)
-                            .set(field, part)));
+                    .json(naming(node).put("SkipNodeUpdate", true).set(field, part)));
         } catch (ConsulException e) {
             // The check's service has been deregistered since it was read, and the check with it.
             if (!e.says("Missing service registration") && !e.says("Unknown service")) {
@@ -143,7 +139,7 @@ public final class CatalogEdits {
             ObjectNode meta = metaOf(entry);
             ObjectNode before = meta.deepCopy();
             change.accept(meta);
-            if (meta.equals(before) || cas("Node", entry)) {
+            if (meta.equals(before) || cas(node, "Node", entry)) {
                 return true;
             }
         }
@@ -152,11 +148,13 @@ public final class CatalogEdits {
     }
 
     /** False if somebody else wrote first. */
-    private boolean cas(String type, ObjectNode entry) {
+    private boolean cas(String node, String type, ObjectNode entry) {
         ArrayNode operations = ConsulReply.array();
         operations.addObject().putObject(type).put("Verb", "cas").set(type, entry);
         try {
-            consul.send(ConsulCall.put("txn").json(operations));
+            consul.send(ConsulCall.put("txn")
+                    .json(operations)
+                    .in(consul.locate(node).datacenter()));
             return true;
         } catch (ConsulException e) {
             if (e.status() != 409 || e.isDenied()) {
@@ -164,6 +162,13 @@ public final class CatalogEdits {
             }
             return false;
         }
+    }
+
+    /** These routes take the datacenter from the body. */
+    private ObjectNode naming(String label) {
+        ConsulTransport.Located located = consul.locate(label);
+        ObjectNode body = ConsulReply.object().put("Node", located.node());
+        return located.datacenter().isEmpty() ? body : body.put("Datacenter", located.datacenter());
     }
 
     private static ObjectNode metaOf(ObjectNode entry) {

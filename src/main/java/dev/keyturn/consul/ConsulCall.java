@@ -8,6 +8,7 @@ import dev.keyturn.base.Secret;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -49,6 +50,28 @@ public final class ConsulCall {
     ConsulCall query(String name, String value) {
         query.put(name, value);
         return this;
+    }
+
+    /** An empty name changes nothing. */
+    ConsulCall in(String datacenter) {
+        return datacenter.isEmpty() ? this : query("dc", datacenter);
+    }
+
+    public void byDefaultIn(String datacenter) {
+        query.putIfAbsent("dc", datacenter);
+    }
+
+    /** Consul 1.7 does not forward these to the datacenter that is asked for, and would write a local token where it is. */
+    public boolean writesToken() {
+        return isWrite()
+                && path.size() > 1
+                && path.get(0).equals("acl")
+                && path.get(1).equals("token");
+    }
+
+    /** Equal for two reads that get the same answer; empty for any other call. */
+    public Optional<String> identity() {
+        return method.equals("GET") && token == null ? Optional.of(path + " " + query) : Optional.empty();
     }
 
     ConsulCall json(JsonNode content) {

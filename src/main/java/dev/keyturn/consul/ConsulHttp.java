@@ -12,13 +12,13 @@ import okhttp3.HttpUrl;
 import okhttp3.Request;
 import okhttp3.RequestBody;
 
-/** Calls to one agent's API. The token travels in a header, and is fetched anew for each call. */
+/** Calls to one agent's API. The token travels in a header, and is fetched anew for each call and after a 403. */
 public final class ConsulHttp implements ConsulTransport {
     private final HttpPeer peer;
-    private final Supplier<Secret> credential;
+    private final Credential credential;
     private final WriteObserver writes;
 
-    public ConsulHttp(HttpPeer peer, Supplier<Secret> credential, WriteObserver writes) {
+    public ConsulHttp(HttpPeer peer, Credential credential, WriteObserver writes) {
         this.peer = peer;
         this.credential = credential;
         this.writes = writes;
@@ -30,9 +30,16 @@ public final class ConsulHttp implements ConsulTransport {
 
     @Override
     public ConsulReply send(ConsulCall call) {
+        return send(call, true);
+    }
+
+    private ConsulReply send(ConsulCall call, boolean retry) {
         Secret token = tokenFor(call);
         Supplier<HttpPeer.Reply> exchange = () -> peer.send(request(call, token), call.replyLimit);
         HttpPeer.Reply reply = call.isWrite() ? writes.around(call + " at " + endpoint(), exchange) : exchange.get();
+        if (reply.status() == 403 && call.token == null && retry && credential.renew(token)) {
+            return send(call, false);
+        }
         if (reply.status() != 200) {
             throw ConsulException.of(
                     endpoint().authority(), call, reply.status(), token.hideIn(new String(reply.body(), UTF_8)));

@@ -85,6 +85,14 @@ public final class ConsulPeers {
         };
     }
 
+    /** Whether the certificate is a client agent's, and no server's. */
+    public static boolean isClient(X509Certificate leaf) {
+        List<String> names = Cert.of(leaf).extensions().dnsNames();
+        return names.stream().noneMatch(name -> name.startsWith("server."))
+                && (names.stream().anyMatch(name -> name.startsWith("client."))
+                        || spiffePaths(leaf).anyMatch(path -> path.contains("/agent/client/")));
+    }
+
     private static void refuseServiceLeaf(List<X509Certificate> chain, String peer) {
         if (spiffePaths(chain.get(0)).anyMatch(path -> path.matches("(/ap/[^/]+)?/(ns|gateway)/.*"))) {
             throw new ConnectionException(

@@ -10,11 +10,9 @@ import java.time.Duration;
  * @param ttl zero if it needs no renewal. Consul ends it up to twice this long after the last one
  */
 public record ConsulSession(String id, String node, Duration ttl) {
-    static ConsulSession of(JsonNode json) {
+    static ConsulSession of(JsonNode json, String node) {
         String ttl = json.path("TTL").asText("");
         return new ConsulSession(
-                json.path("ID").asText(""),
-                json.path("Node").asText(""),
-                ttl.isEmpty() ? Duration.ZERO : Durations.parse(ttl));
+                json.path("ID").asText(""), node, ttl.isEmpty() ? Duration.ZERO : Durations.parse(ttl));
     }
 }

@@ -20,8 +20,12 @@ public record HealthCheck(
     private static final String SERVICE_MAINTENANCE = "_service_maintenance:";
 
     static HealthCheck of(JsonNode json) {
+        return of(json, json.path("Node").asText(""));
+    }
+
+    static HealthCheck of(JsonNode json, String node) {
         return new HealthCheck(
-                json.path("Node").asText(""),
+                node,
                 json.path("CheckID").asText(""),
                 json.path("ServiceID").asText(""),
                 json.path("Type").asText(""),

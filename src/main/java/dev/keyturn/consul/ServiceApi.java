@@ -5,6 +5,7 @@ import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import java.util.Collection;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -104,9 +105,10 @@ public final class ServiceApi {
     }
 
     /** Gives a TTL check this state again. A check of any other type is left to find its own. */
-    public void reportAgain(HealthCheck check) {
+    public void reportAgain(HealthCheck check, Supplier<Secret> token) {
         if (check.type().equals("ttl")) {
             agent.send(ConsulCall.put("agent/check/update", check.id())
+                    .as(token.get())
                     .json(ConsulReply.object().put("Status", check.status()).put("Output", check.output())));
         }
     }

@@ -7,7 +7,6 @@ import dev.keyturn.authority.Authorities;
 import dev.keyturn.authority.Authority;
 import dev.keyturn.authority.Signing;
 import dev.keyturn.base.BadInputException;
-import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
 import dev.keyturn.consul.AgentSlot;
@@ -62,14 +61,12 @@ public final class Admissions {
                         Rejection.BUSY, "listener-busy", "the listener is busy with another request", "try again"))) {
             JoinRecord token = usable(preferences, id, request);
             try (Destination destination = destinations.apply(token.cluster())) {
-                List<Cert> live = destination.bundle();
-                List<Cert> bundle =
-                        live.isEmpty() ? Certificates.split(token.terms().bundlePem()) : live;
+                Trust trust = destination.trust().orElse(token.terms().trust());
                 JoinRecord.Use use =
-                        token.use() == null ? spend(token, destination, bundle, request, from) : token.use();
+                        token.use() == null ? spend(token, destination, trust, request, from) : token.use();
                 Destination.Extras extras = destination.equip(token, use, folder.replaceFirst("(?<=.)/+$", ""));
                 preferences.update(draft -> complete(draft, usable(draft, id, request), use));
-                return kit(token, use, bundle, extras);
+                return kit(token, use, trust, extras);
             }
         }
     }
@@ -81,12 +78,13 @@ public final class Admissions {
     }
 
     private JoinRecord.Use spend(
-            JoinRecord token, Destination destination, List<Cert> bundle, CertificateRequest request, String from) {
+            JoinRecord token, Destination destination, Trust trust, CertificateRequest request, String from) {
         destination.requireRoomFor(token);
         JoinTerms.Kind kind = token.terms().kind();
         List<Cert> chain = kind.hasCertificate()
                 ? new Signing(
-                                signer(preferences.get(Authorities.SECTION), token.cluster(), bundle, clock.instant()),
+                                trust.signer(
+                                        preferences.get(Authorities.SECTION), token.cluster(), clock.instant(), ""),
                                 clock)
                         .sign(request, token.terms().profile(), token.request().certLifetime())
                 : List.of();
@@ -129,10 +127,10 @@ public final class Admissions {
         }
     }
 
-    private Kit kit(JoinRecord token, JoinRecord.Use use, List<Cert> bundle, Destination.Extras extras) {
+    private Kit kit(JoinRecord token, JoinRecord.Use use, Trust trust, Destination.Extras extras) {
         JoinTerms.Kind kind = token.terms().kind();
         Map<String, Secret> files = new TreeMap<>(extras.files());
-        files.put(kind.caFile, Secret.of(Certificates.join(bundle)));
+        files.put(kind.caFile, Secret.of(trust.bundlePem()));
         if (kind.hasCertificate()) {
             files.put(kind.certificateFile, Secret.of(use.chainPem()));
         }
@@ -145,13 +143,18 @@ public final class Admissions {
         return new Kit(files, kind.keyFile, extras.start());
     }
 
-    static Authority signer(Authorities authorities, String cluster, List<Cert> bundle, Instant now) {
-        return authorities
-                .trustedBy(cluster, bundle, now)
-                .orElseThrow(() -> new KeyturnException(
-                        "no-authority",
-                        "Keyturn cannot sign with any valid CA that " + cluster + " trusts",
-                        "import the cluster's CA with its key or a sign command ('keyturn ca import')"));
+    /** The warning, if the node is to trust more than all the others were seen to. */
+    static List<String> doubts(Trust trust) {
+        List<Cert> common = Certificates.split(trust.commonPem());
+        List<String> others = trust.bundle().stream()
+                .filter(each -> !common.contains(each))
+                .map(each -> "'" + each.name() + "' (" + each.sha256().substring(0, 12) + ")")
+                .toList();
+        return others.isEmpty()
+                ? List.of()
+                : List.of(
+                        "The node will also trust " + PlainText.few(others)
+                                + ", which not every node was seen to. If it should not, take that out of the cluster's CA file.");
     }
 
     /** The warning, if the certificate will be cut short. */

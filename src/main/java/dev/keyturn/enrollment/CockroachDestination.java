@@ -1,7 +1,6 @@
 package dev.keyturn.enrollment;
 
 import dev.keyturn.authority.Authorities;
-import dev.keyturn.authority.Authority;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.cluster.CockroachCluster;
@@ -57,10 +56,12 @@ public final class CockroachDestination implements Destination {
                     "the first name is the one that the node advertises, and cannot be a wildcard",
                     "put the node's own name first");
         }
-        List<Cert> bundle = found().gauges().isEmpty() ? candidates() : bundle();
-        Authority authority = Admissions.signer(authorities, cluster.saved().name(), bundle, clock.instant());
+        Trust trust = trust().orElseGet(this::fromPorts);
+        List<Cert> bundle = trust.bundle();
         List<String> warnings = new ArrayList<>(List.of(FULL_CONTROL));
-        warnings.addAll(Admissions.shortening(authority, request, clock.instant()));
+        warnings.addAll(Admissions.shortening(
+                trust.signer(authorities, cluster.saved().name(), clock.instant(), ""), request, clock.instant()));
+        warnings.addAll(Admissions.doubts(trust));
         List<String> peers = !request.peers().isEmpty()
                 ? request.peers()
                 : found().nodes().stream()
@@ -91,7 +92,7 @@ public final class CockroachDestination implements Destination {
                 JoinTerms.Kind.COCKROACH,
                 "",
                 CockroachProfiles.node(request.hosts()),
-                Certificates.join(bundle),
+                trust,
                 peers,
                 "",
                 false,
@@ -99,24 +100,22 @@ public final class CockroachDestination implements Destination {
     }
 
     @Override
-    public List<Cert> bundle() {
-        if (found().gauges().isEmpty()) {
-            return List.of();
-        }
-        List<Cert> loaded =
+    public Optional<Trust> trust() {
+        List<List<Cert>> loaded =
                 FanOut.map(found().nodes().stream().limit(MOST_PEERS).toList(), node -> loaded(node, CertFile.CA))
                         .stream()
                         .flatMap(List::stream)
-                        .flatMap(file -> file.certificates().stream())
-                        .distinct()
+                        .map(Loaded::certificates)
+                        .filter(file -> !file.isEmpty())
                         .toList();
-        if (!loaded.isEmpty()) {
-            return loaded;
-        }
-        Set<X500Principal> accepted = acceptedIssuers();
-        return candidates().stream()
-                .filter(each -> accepted.isEmpty() || accepted.contains(each.subject()))
-                .toList();
+        List<Cert> bundle = loaded.stream().flatMap(List::stream).distinct().toList();
+        return !loaded.isEmpty()
+                ? Optional.of(Trust.of(
+                        bundle,
+                        bundle.stream()
+                                .filter(each -> loaded.stream().allMatch(file -> file.contains(each)))
+                                .toList()))
+                : sample().handshakes().isEmpty() ? Optional.empty() : Optional.of(fromPorts());
     }
 
     @Override
@@ -170,11 +169,11 @@ public final class CockroachDestination implements Destination {
     }
 
     /** The saved CA is the one of the HTTP port, which may be a web UI's and nothing to the nodes. */
-    private List<Cert> candidates() {
+    private Trust fromPorts() {
         List<Cert> saved = Certificates.split(cluster.saved().caPem()).stream()
                 .filter(each -> !has(CertFile.UI) || acceptedIssuers().contains(each.subject()))
                 .toList();
-        return sample().candidates(saved, authorities.all(), clock.instant());
+        return sample().trust(saved, authorities.all(), !has(CertFile.CLIENT_CA), clock.instant());
     }
 
     private Set<X500Principal> acceptedIssuers() {
@@ -201,7 +200,9 @@ public final class CockroachDestination implements Destination {
         if (sample == null) {
             sample = PortSample.of(
                     found().nodes().stream()
-                            .flatMap(node -> Listener.parse(node.sqlAddress(), Listener.Preamble.POSTGRES).stream()),
+                            .flatMap(node -> Listener.parse(node.sqlAddress(), Listener.Preamble.POSTGRES)
+                                    .map(port -> cluster.port(node, port))
+                                    .stream()),
                     timeout);
         }
         return sample;

@@ -1,6 +1,7 @@
 package dev.keyturn.enrollment;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import dev.keyturn.authority.Authorities;
@@ -11,8 +12,11 @@ import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.ConsulCluster;
 import dev.keyturn.cluster.Node;
+import dev.keyturn.cluster.Replicas;
+import dev.keyturn.consul.AclToken;
 import dev.keyturn.consul.AgentApi;
 import dev.keyturn.consul.AgentModel;
+import dev.keyturn.consul.ConsulProfiles;
 import dev.keyturn.consul.Member;
 import dev.keyturn.consul.Permission;
 import dev.keyturn.consul.WholeToken;
@@ -21,20 +25,20 @@ import dev.keyturn.net.Endpoint;
 import dev.keyturn.net.FanOut;
 import dev.keyturn.net.Listener;
 import dev.keyturn.net.Rejection;
-import dev.keyturn.pki.Cert;
 import dev.keyturn.pki.Certificates;
 import dev.keyturn.pki.HostNames;
 import dev.keyturn.pki.Profile;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import javax.security.auth.x500.X500Principal;
 import org.jspecify.annotations.Nullable;
 
 /** Admits client agents to the datacenter at a Consul cluster's address. */
@@ -48,9 +52,10 @@ public final class ConsulDestination implements Destination {
     private final Duration timeout;
     private @Nullable List<Node> nodes;
     private @Nullable Secret gossipKey;
+    private @Nullable PortSample servers;
 
     public ConsulDestination(ConsulCluster cluster, Authorities authorities, Clock clock, Duration timeout) {
-        this.cluster = cluster;
+        this.cluster = cluster.only("");
         this.authorities = authorities;
         this.clock = clock;
         this.timeout = timeout;
@@ -79,23 +84,34 @@ public final class ConsulDestination implements Destination {
                     "give it a policy that allows this");
         }
         requireVacant(node, request.hosts());
+        refuseServersNames(request.hosts(), model.profiles());
         if (model.encryptsGossip()) {
             gossipKey();
         }
         List<String> warnings = new ArrayList<>();
-        if (nodes().stream().anyMatch(each -> each.name().equalsIgnoreCase(node))) {
+        if (nodes().stream().anyMatch(each -> each.member().name().equalsIgnoreCase(node))) {
             warnings.add("A failed agent still has the name " + node + ". Run 'consul force-leave " + node
                     + "' before the new one starts.");
         }
-        List<Cert> bundle = bundle();
+        Trust trust = fromPorts();
+        warnings.addAll(Admissions.doubts(trust));
         boolean signs =
-                authorities.trustedBy(cluster.name(), bundle, clock.instant()).isPresent()
-                        || bundle.isEmpty()
+                trust.findSigner(authorities, cluster.name(), clock.instant()).isPresent()
+                        || trust.bundle().isEmpty()
                         || !hasAutoEncrypt(model);
         if (signs) {
             warnings.addAll(Admissions.shortening(
-                    Admissions.signer(authorities, cluster.name(), bundle, clock.instant()), request, clock.instant()));
-        } else if (request.certLifetime() != null) {
+                    trust.signer(
+                            authorities,
+                            cluster.name(),
+                            clock.instant(),
+                            ", or set auto_encrypt.allow_tls on the servers"),
+                    request,
+                    clock.instant()));
+        } else if (request.certLifetime() == null) {
+            warnings.add(
+                    "Keyturn cannot sign for this cluster, so the node will get its certificate from Consul, by auto_encrypt.");
+        } else {
             throw new BadInputException(
                     "Keyturn has no key of this cluster's CA, so Consul will sign, and for as long as it likes",
                     "leave the certificate's lifetime out, or import the CA");
@@ -104,28 +120,60 @@ public final class ConsulDestination implements Destination {
                 signs ? JoinTerms.Kind.CONSUL : JoinTerms.Kind.CONSUL_AUTO_ENCRYPT,
                 node,
                 profile,
-                Certificates.join(bundle),
+                trust,
                 List.of(),
                 model.draft(node, request.hosts(), signs),
                 model.encryptsGossip(),
                 warnings);
     }
 
-    /** The saved CA is the one of the API, so those that the servers' RPC port does not know are left out where it says. */
     @Override
-    public List<Cert> bundle() {
-        PortSample sample = PortSample.of(
-                alive(true)
-                        .filter(node -> node.member().rpcPort() > 0)
-                        .map(node -> new Listener(
-                                node.member().address(), node.member().rpcPort(), Listener.Preamble.CONSUL_RPC, null)),
-                timeout);
-        Set<X500Principal> accepted = sample.acceptedIssuers();
-        return sample
-                .candidates(Certificates.split(cluster.saved().caPem()), authorities.all(), clock.instant())
-                .stream()
-                .filter(each -> accepted.isEmpty() || accepted.contains(each.subject()))
+    public Optional<Trust> trust() {
+        return servers().handshakes().isEmpty() ? Optional.empty() : Optional.of(fromPorts());
+    }
+
+    /** The saved CA is the one of the API, so those that the servers' RPC port does not know are left out where it says. */
+    private Trust fromPorts() {
+        return servers().trust(Certificates.split(cluster.saved().caPem()), authorities.all(), true, clock.instant());
+    }
+
+    private PortSample servers() {
+        if (servers == null) {
+            servers = PortSample.of(
+                    alive(true)
+                            .filter(node -> node.member().rpcPort() > 0)
+                            .map(node -> cluster.port(
+                                    node,
+                                    new Listener(
+                                            node.member().address(),
+                                            node.member().rpcPort(),
+                                            Listener.Preamble.CONSUL_RPC,
+                                            null))),
+                    timeout);
+        }
+        return servers;
+    }
+
+    /** One that every client has as well gives the new one nothing that they lack. */
+    private void refuseServersNames(List<String> hosts, ConsulProfiles profiles) {
+        Set<String> theirs = new HashSet<>(servers().allNames());
+        String suffix = "(\\." + Pattern.quote(profiles.datacenter()) + ")?\\." + Pattern.quote(profiles.domain());
+        String inDns = "(?i)(consul\\.service"
+                + nodes().stream()
+                        .filter(node -> node.member().alive() || node.member().server())
+                        .map(node -> "|" + Pattern.quote(node.member().name()) + "\\.node")
+                        .collect(joining())
+                + ")" + suffix;
+        List<String> suspect = hosts.stream()
+                .filter(host -> !Endpoint.isLoopback(host)
+                        && (theirs.contains(HostNames.canonical(host)) || host.matches(inDns)))
                 .toList();
+        if (!suspect.isEmpty() && !sharedNames().containsAll(suspect)) {
+            throw new KeyturnException(
+                    "server-name",
+                    "a server or another node goes by " + PlainText.few(suspect),
+                    "a new client's certificate cannot have that name");
+        }
     }
 
     @Override
@@ -146,17 +194,8 @@ public final class ConsulDestination implements Destination {
                                 "join-token-used",
                                 "the join token was already used, and its agent token has been deleted since",
                                 "ask for a new one"))
-                : cluster.acl()
-                        .createForNode(
-                                accessor,
-                                token.terms().node(),
-                                cluster.identity().datacenter(),
-                                token.id());
-        // An agent that asks a server too early remembers the refusal for 30 seconds.
-        FanOut.forEach(
-                alive(true).toList(),
-                server -> Cancellation.never()
-                        .waitUntil(REPLICATION, () -> knowsOrCannotBeAsked(server, agent.secret())));
+                : createAgentToken(token, accessor);
+        new Replicas(cluster, REPLICATION, Cancellation.never()).await(agent);
         return new Extras(
                 Map.of(
                         AgentModel.CONFIG,
@@ -176,8 +215,15 @@ public final class ConsulDestination implements Destination {
 
     @Override
     public Optional<String> member(JoinRecord token) {
+        // Another machine may have taken the name.
+        List<String> addresses = token.request().hosts().stream()
+                .filter(host -> HostNames.isAddress(host) && !host.equals("127.0.0.1"))
+                .map(HostNames::canonical)
+                .toList();
         return alive(false)
-                .map(Node::name)
+                .filter(node -> addresses.isEmpty()
+                        || addresses.contains(HostNames.canonical(node.member().address())))
+                .map(node -> node.member().name())
                 .filter(name ->
                         name.equals(token.terms().node()) && cluster.catalog().hasRegisteredItself(name))
                 .findFirst();
@@ -187,9 +233,9 @@ public final class ConsulDestination implements Destination {
     public List<String> sharedNames() {
         return PortSample.of(
                         alive(false)
-                                .map(node -> node.route().endpoint())
-                                .filter(Endpoint::tls)
-                                .map(endpoint -> Listener.of(endpoint, null)),
+                                .filter(node -> node.route().endpoint().tls())
+                                .map(node -> cluster.port(
+                                        node, Listener.of(node.route().endpoint(), null))),
                         timeout)
                 .sharedNames()
                 .stream()
@@ -276,7 +322,8 @@ public final class ConsulDestination implements Destination {
     /** The cluster's address first, unless a client answers there. */
     private <T> T askServer(Function<AgentApi, T> question) {
         boolean client = cluster.answeringAgent()
-                .filter(agent -> alive(false).anyMatch(node -> node.name().equals(agent.node())))
+                .filter(agent ->
+                        alive(false).anyMatch(node -> node.member().name().equals(agent.node())))
                 .isPresent();
         List<AgentApi> servers = Stream.concat(
                         Stream.of(cluster.answering()).filter(each -> !client),
@@ -294,12 +341,19 @@ public final class ConsulDestination implements Destination {
         throw failure;
     }
 
-    private boolean knowsOrCannotBeAsked(Node server, Secret secret) {
-        try {
-            return cluster.api(server).acl().resolve(secret).isPresent();
-        } catch (KeyturnException e) {
-            return true;
-        }
+    /** With a policy of its own, since node identities came after Consul 1.7. */
+    private WholeToken createAgentToken(JoinRecord token, String accessor) {
+        String node = token.terms().node();
+        String policy = "keyturn-node-" + node.replace('.', '_') + "-" + token.id();
+        cluster.acl()
+                .createPolicy(
+                        policy,
+                        "Lets the agent of " + node + " register its node",
+                        List.of(Permission.write("node", node), Permission.read("service", "")),
+                        cluster.datacenters());
+        return cluster.acl()
+                .createAndRead(new WholeToken(
+                        AclToken.withPolicy(accessor, "Agent token for " + node, policy, null), Secret.randomUuid()));
     }
 
     private Stream<Node> alive(boolean servers) {

@@ -1,7 +1,6 @@
 package dev.keyturn.enrollment;
 
 import dev.keyturn.base.Secret;
-import dev.keyturn.pki.Cert;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -14,8 +13,8 @@ public sealed interface Destination extends AutoCloseable permits CockroachDesti
     /** Checks a request against the cluster. It changes nothing. */
     JoinTerms examine(JoinRequest request);
 
-    /** The CAs that the cluster trusts; none if that cannot be found out now. */
-    List<Cert> bundle();
+    /** Empty if no node shows it now. */
+    Optional<Trust> trust();
 
     /** Throws what would keep the node out, before its token is spent. */
     void requireRoomFor(JoinRecord token);

@@ -20,6 +20,9 @@ public final class JoinScript {
         try (InputStream template = requireNonNull(JoinScript.class.getResourceAsStream("join.sh"))) {
             return new String(template.readAllBytes(), UTF_8)
                     .replace("@ID@", token.id())
+                    .replace(
+                            "@START@",
+                            Base64.getUrlEncoder().encodeToString(HexFormat.of().parseHex(token.id())))
                     .replace("@ADDRESS@", token.request().address().authority())
                     .replace(
                             "@PIN@",

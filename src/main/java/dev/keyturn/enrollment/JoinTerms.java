@@ -6,23 +6,36 @@ import dev.keyturn.consul.ConsulProfiles;
 import dev.keyturn.pki.Profile;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 
 /**
  * What a join token is good for, as it was settled when the token was made.
  *
  * @param node empty for CockroachDB
- * @param bundlePem the CAs that the cluster trusted then, for when it cannot be asked
+ * @param trust as it was then, for when it cannot be asked
  * @param config the draft of a Consul client's configuration, or empty
  */
 public record JoinTerms(
         Kind kind,
         String node,
         Profile profile,
-        String bundlePem,
+        Trust trust,
         List<String> peers,
         String config,
         boolean encryptsGossip,
         List<String> warnings) {
+    JoinTerms warning(String more) {
+        return new JoinTerms(
+                kind,
+                node,
+                profile,
+                trust,
+                peers,
+                config,
+                encryptsGossip,
+                Stream.concat(warnings.stream(), Stream.of(more)).toList());
+    }
+
     /** The kinds of folder, with their files. An empty name is a file that the kind does not have. */
     public enum Kind {
         COCKROACH(CockroachProfiles.CA, CockroachProfiles.NODE, CockroachProfiles.NODE_KEY),

@@ -63,6 +63,16 @@ public final class JoinTokens {
         try (Destination destination = destinations.apply(cluster)) {
             terms = destination.examine(request);
         }
+        String node = terms.node();
+        for (JoinRecord other : records().all()) {
+            if (!node.isEmpty()
+                    && other.cluster().equals(cluster)
+                    && other.terms().node().equalsIgnoreCase(node)
+                    && other.isAwaited(clock.instant())) {
+                terms = terms.warning("The join token " + other.id() + " is for " + node
+                        + " too, and only one agent can have that name.");
+            }
+        }
         JoinToken token = JoinToken.fresh(pin(), request.address());
         Instant now = clock.instant();
         JoinRecord record = new JoinRecord(

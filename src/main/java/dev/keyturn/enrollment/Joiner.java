@@ -28,16 +28,20 @@ public record Joiner(
 
     /** Empty if the folder is valid already and that is allowed, in which case the token is not read. */
     public Optional<Kit> join(Supplier<JoinToken> source, boolean ifNeeded) {
-        Deadline deadline = Deadline.after(timeout);
         if (isDone(ifNeeded, !pendingKeys().isEmpty())) {
             return Optional.empty();
         }
         JoinToken token = source.get();
+        Deadline deadline = Deadline.after(timeout);
         String pending = PENDING + token.id() + ".key";
+        String writing = pending + ".writing";
         try (NodeFolder.Claim claim = folder.claim(deadline.remaining());
                 MessageClient listener = new MessageClient(token.address(), null, deadline, cancellation)) {
             Optional<KeyPair> earlier = folder.files().read(pending).map(bytes -> Keys.read(bytes, pending));
-            if (isDone(ifNeeded, earlier.filter(this::ownsAllThatIsThere).isPresent())) {
+            if (isDone(
+                    ifNeeded,
+                    folder.files().has(writing)
+                            && earlier.filter(this::ownsAllThatIsThere).isPresent())) {
                 return Optional.empty();
             }
             Message offer = call(listener, token, JoinListener.OFFER, new Message());
@@ -50,6 +54,7 @@ public record Joiner(
                     offer,
                     keys,
                     earlier.isPresent() ? () -> {} : () -> folder.files().delete(pending));
+            folder.files().write(writing, "");
             kit.writeTo(folder.files());
             if (!kit.keyFile().isEmpty()) {
                 folder.files().write(kit.keyFile(), Keys.pem(keys.getPrivate()).utf8());

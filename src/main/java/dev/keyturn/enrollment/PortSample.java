@@ -12,6 +12,7 @@ import dev.keyturn.net.Listener;
 import dev.keyturn.net.Prober;
 import dev.keyturn.pki.Cert;
 import dev.keyturn.pki.Chains;
+import dev.keyturn.pki.HostNames;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashSet;
@@ -46,21 +47,60 @@ record PortSample(List<Handshake> handshakes) {
     }
 
     /**
-     * The CAs that the administrator saved for the cluster, with those of a file that has one of them in it, or the CA of a leaf served here.
-     * A CA that was only imported is not among them: a node that trusted it would let its owner in.
+     * What these ports show of the saved CAs and the imported ones. One that was only imported needs a leaf here or, under a
+     * name that no other has, a port that asks for it: a node that trusted it in error would let its owner in.
+     *
+     * @param namesCount false where the ports ask for other CAs than the nodes' own
      */
-    List<Cert> candidates(List<Cert> saved, List<Authority> imported, Instant now) {
+    Trust trust(List<Cert> saved, List<Authority> imported, boolean namesCount, Instant now) {
+        Set<X500Principal> named = namesCount ? acceptedIssuers() : Set.of();
         Set<Cert> all = new LinkedHashSet<>(saved);
+        imported.stream()
+                .filter(each -> !each.isTrustedBy(saved, now) && signedAny(each.top(), each.chain(), now))
+                .forEach(each -> all.add(each.top()));
         for (Authority each : imported) {
-            Chains chains = new Chains(each.chain(), List.of(each.top()), now);
-            if (each.isTrustedBy(saved, now) || each.others().stream().anyMatch(saved::contains)) {
-                all.addAll(each.isTrustedBy(saved, now) ? each.others() : each.bundle());
-            } else if (handshakes.stream()
-                    .anyMatch(port -> chains.of(port.leaf()).anchored())) {
-                all.addAll(each.bundle());
+            if (each.isTrustedBy(all, now) || each.others().stream().anyMatch(all::contains)) {
+                each.bundle().stream()
+                        .filter(ca -> named.contains(ca.subject())
+                                && all.stream()
+                                        .noneMatch(known -> known.subject().equals(ca.subject())))
+                        .forEach(all::add);
             }
         }
-        return List.copyOf(all);
+        List<Cert> bundle = all.stream()
+                .filter(each -> named.isEmpty() || named.contains(each.subject()))
+                .toList();
+        List<Cert> confirmed = bundle.stream()
+                .filter(each -> signedAny(each, List.of(), now)
+                        || (!named.isEmpty()
+                                && bundle.stream()
+                                                .filter(other -> other.subject().equals(each.subject()))
+                                                .count()
+                                        == 1
+                                && handshakes.stream()
+                                        .allMatch(port -> port.acceptedIssuers().isEmpty()
+                                                || port.acceptedIssuers().contains(each.subject()))))
+                .toList();
+        return Trust.of(bundle, confirmed.isEmpty() ? bundle : confirmed);
+    }
+
+    private boolean signedAny(Cert root, List<Cert> intermediates, Instant now) {
+        return handshakes.stream()
+                .anyMatch(port -> new Chains(
+                                Stream.concat(port.chain().stream(), intermediates.stream())
+                                        .toList(),
+                                List.of(root),
+                                now)
+                        .of(port.leaf())
+                        .anchored());
+    }
+
+    Set<String> allNames() {
+        return handshakes.stream()
+                .map(Handshake::leaf)
+                .flatMap(PortSample::names)
+                .map(HostNames::canonical)
+                .collect(toSet());
     }
 
     /** One certificate alone does not show which of its names are its own. */

@@ -66,7 +66,8 @@ final class DeadTokens {
                 .forEach(right -> unchecked.add(
                         new Unchecked(name, "Keyturn's token lacks " + right + ", which is registered there")));
         Map<String, Fault> found = new TreeMap<>();
-        Map<Definition, String> faults = faults(first.definitions(), name, agent);
+        Map<Definition, String> faults =
+                faults(first.definitions(), node.member().name(), agent);
         if (!faults.isEmpty()) {
             // A service that was deregistered just before its token was deleted is no ghost.
             List<Definition> still = disk.data().definitions();
@@ -110,7 +111,7 @@ final class DeadTokens {
                         .forEach(each -> listed.find(each.id())
                                 .flatMap(registration -> fault(
                                         each.token().isEmpty() ? fallback : each.token(),
-                                        registration.rights(name),
+                                        registration.rights(node.member().name()),
                                         agent))
                                 .ifPresent(why -> found.merge(
                                         each.id(),

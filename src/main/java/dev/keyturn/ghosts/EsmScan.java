@@ -88,7 +88,7 @@ final class EsmScan {
                     ghost.id(), "its external nodes are unknown: Keyturn's token lacks key:read on " + key));
             return ghost;
         }
-        Optional<List<String>> work = Esm.work(cluster.kv().get(key));
+        Optional<List<String>> work = Esm.work(cluster.around(ghost.node()).kv().get(key));
         return ghost.with(
                 work.map(nodes -> nodes.isEmpty()
                                 ? "No external node is dealt to it."

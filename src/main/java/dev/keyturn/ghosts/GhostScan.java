@@ -1,5 +1,6 @@
 package dev.keyturn.ghosts;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import dev.keyturn.base.Cancellation;
@@ -13,8 +14,10 @@ import dev.keyturn.net.FanOut;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Compares every agent with the catalog. It changes nothing. */
@@ -40,14 +43,12 @@ public final class GhostScan {
         cluster.lacking(List.of(Permission.read("node", ""), Permission.read("service", "")))
                 .forEach(right -> unchecked.add(new Unchecked(
                         "catalog", "seen only in part: Keyturn's token lacks " + right + " for all names")));
-        List<String> datacenters = cluster.catalog().datacenters();
-        datacenters.stream()
-                .skip(1)
-                .forEach(name -> unchecked.add(
-                        new Unchecked(name, "another datacenter; add it as a cluster of its own to scan it")));
+        unchecked.addAll(cluster.silentDatacenters());
+
         List<Node> members = cluster.nodes();
-        List<NodeScan> scans =
-                members.stream().map(node -> new NodeScan(cluster, node)).toList();
+        List<NodeScan> scans = members.stream()
+                .map(node -> new NodeScan(cluster.only(node.id().datacenter()), node))
+                .toList();
         if (scans.isEmpty()) {
             unchecked.add(new Unchecked("agents", "Keyturn's token may not read any node"));
         }
@@ -76,11 +77,13 @@ public final class GhostScan {
             esm.lookAgain();
         }
 
-        DeadTokens tokens = new DeadTokens(cluster);
+        // Each datacenter has local tokens of its own.
+        Map<String, DeadTokens> tokens = cluster.datacenters().stream()
+                .collect(Collectors.toMap(name -> name, name -> new DeadTokens(cluster.only(name))));
         List<Ghost> ghosts = Stream.concat(
                         FanOut.map(scans, scan -> {
                                     cancellation.check();
-                                    return scan.conclude(settle, tokens);
+                                    return scan.conclude(settle, requireNonNull(tokens.get(scan.datacenter())));
                                 })
                                 .stream()
                                 .flatMap(List::stream),

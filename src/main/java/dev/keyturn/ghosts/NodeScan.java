@@ -156,4 +156,8 @@ final class NodeScan {
             unchecked.add(new Unchecked(node.name(), e.messageAndHint()));
         }
     }
+
+    String datacenter() {
+        return node.id().datacenter();
+    }
 }

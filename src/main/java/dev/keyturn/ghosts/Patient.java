@@ -1,7 +1,9 @@
 package dev.keyturn.ghosts;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.KeyturnException;
@@ -9,7 +11,9 @@ import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.Agent;
 import dev.keyturn.cluster.ConsulCluster;
+import dev.keyturn.cluster.Loan;
 import dev.keyturn.cluster.Node;
+import dev.keyturn.cluster.NodePattern;
 import dev.keyturn.consul.Permission;
 import dev.keyturn.consul.Registration;
 import dev.keyturn.consul.Registrations;
@@ -37,15 +41,26 @@ record Patient(
         @Nullable Node member,
         @Nullable Agent agent,
         List<Comparison> sides,
-        Duration patience) {
-    static Patient find(ConsulCluster cluster, Repair.Request request, Duration patience) {
-
-        Node member = cluster.nodes().stream()
+        Duration patience,
+        @Nullable Loan loan) {
+    static Patient find(ConsulCluster whole, Repair.Request request, Duration patience) {
+        List<Node> nodes = whole.nodes();
+        List<Node> named = nodes.stream()
                 .filter(each -> each.name().equalsIgnoreCase(request.node())
                         || each.id().toString().equalsIgnoreCase(request.node()))
-                .findFirst()
-                .orElse(null);
+                .toList();
+        List<Node> matching = named.isEmpty() && !request.node().matches(".*[*?].*")
+                ? ConsulCluster.select(new NodePattern(request.node()), nodes)
+                : named;
+        if (matching.size() > 1) {
+            throw new BadInputException(
+                    "several datacenters have a node " + request.node(),
+                    "write one of "
+                            + PlainText.few(matching.stream().map(Node::name).toList()));
+        }
+        Node member = matching.stream().findFirst().orElse(null);
         String node = member == null ? request.node() : member.name();
+        ConsulCluster cluster = whole.around(node);
         Registrations catalog = cluster.catalog().registrations(node);
         if (member == null && catalog.all().isEmpty()) {
             throw new KeyturnException(
@@ -69,7 +84,21 @@ record Patient(
                 member,
                 agent,
                 Stream.concat(main.stream(), sidecar.stream()).toList(),
-                patience);
+                patience,
+                member == null
+                        ? null
+                        : new Loan(
+                                cluster,
+                                member,
+                                Stream.concat(main.stream(), sidecar.stream())
+                                        .map(Comparison::either)
+                                        .toList(),
+                                patience));
+    }
+
+    /** What the agent is told to make the change with. */
+    Secret token() {
+        return requireNonNull(loan).secret();
     }
 
     Comparison main() {

@@ -105,7 +105,7 @@ final class Quarantine implements Remedy {
             return List.of(
                     "The agent cannot be reached. If the service's token still works, the agent ends the quarantine at its next sync.");
         }
-        return onAgent.isEmpty() || ownToken.isPresent()
+        return onAgent.isEmpty() || ownToken.isPresent() || patient.cluster().shields(patient.member())
                 ? List.of()
                 : List.of("The agent keeps Keyturn's own token on its disk until the release.");
     }
@@ -114,7 +114,7 @@ final class Quarantine implements Remedy {
     public String carryOut() {
         Agent agent = patient.agent();
         if (agent != null && !onAgent.isEmpty()) {
-            Secret token = ownToken.map(each -> issue(each, agent)).orElseGet(patient.cluster()::credential);
+            Secret token = ownToken.map(each -> issue(each, agent)).orElseGet(patient::token);
             for (Comparison each : onAgent) {
                 if (inMaintenance(each)) {
                     agent.api().services().registerCritical(OWN_CHECK + each.id(), each.id(), REASON, token);

@@ -96,7 +96,7 @@ final class Release implements Remedy {
             if (agent != null
                     && patient.sides().stream()
                             .anyMatch(each -> each.id().equals(mark.service()) && each.onAgent() != null)) {
-                agent.api().services().deregisterCheck(mark.id(), cluster.credential());
+                agent.api().services().deregisterCheck(mark.id(), patient.token());
             }
             // The agent cannot do this itself if the quarantine's token has been deleted meanwhile.
             cluster.edits().deregisterCheck(patient.node(), mark.id());

@@ -10,6 +10,7 @@ import dev.keyturn.consul.ServiceApi;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -103,7 +104,7 @@ final class Removal implements Remedy {
 
     private boolean isAgentlessEsm() {
         return patient.member() == null
-                && patient.node().equals(patient.id() + ":node")
+                && patient.node().matches("([^/]+/)?" + Pattern.quote(patient.id() + ":node"))
                 && patient.main().either().isEsm();
     }
 
@@ -115,21 +116,17 @@ final class Removal implements Remedy {
                 .toList();
         if (service != null) {
             api.registerStandIn(
-                    service,
-                    checks.stream().map(HealthCheck::id).toList(),
-                    GUARD + service.id(),
-                    patient.cluster().credential());
+                    service, checks.stream().map(HealthCheck::id).toList(), GUARD + service.id(), patient.token());
         } else {
-            api.registerStandIn(
-                    ghost.either().checks().get(0), patient.cluster().credential());
+            api.registerStandIn(ghost.either().checks().get(0), patient.token());
         }
     }
 
     private void deregister(ServiceApi api, Registration ghost) {
         if (ghost.service() == null) {
-            api.deregisterCheck(ghost.checks().get(0).id(), patient.cluster().credential());
+            api.deregisterCheck(ghost.checks().get(0).id(), patient.token());
         } else {
-            api.deregisterService(ghost.id(), patient.cluster().credential());
+            api.deregisterService(ghost.id(), patient.token());
         }
     }
 }

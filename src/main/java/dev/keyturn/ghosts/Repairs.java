@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.cluster.ConsulCluster;
+import dev.keyturn.cluster.Loan;
 import dev.keyturn.consul.WholeToken;
 import dev.keyturn.preferences.Draft;
 import dev.keyturn.preferences.Preferences;
@@ -66,7 +67,7 @@ public final class Repairs {
                 draft,
                 "repair-started",
                 "Began to " + what + (request.token() == null ? "" : " with token " + request.token())));
-        try {
+        try (Loan loan = patient.loan()) {
             String result = remedy.carryOut();
             preferences.update(draft -> {
                 log(draft, "repair-done", result);
@@ -98,11 +99,11 @@ public final class Repairs {
             case QUARANTINE -> new Quarantine(patient);
             case RELEASE -> new Release(patient);
             case REMOVE -> new Removal(patient);
-            case REREGISTER -> new Revival(patient, usable(requireNonNull(request.token())));
+            case REREGISTER -> new Revival(patient, usable(patient.cluster(), requireNonNull(request.token())));
         };
     }
 
-    private WholeToken usable(String accessor) {
+    private static WholeToken usable(ConsulCluster cluster, String accessor) {
         WholeToken token = cluster.acl()
                 .token(accessor)
                 .orElseThrow(() -> new KeyturnException("unknown-token", "the token has just been deleted", ""));

@@ -6,6 +6,7 @@ import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.WriteObserver;
+import dev.keyturn.net.Tunnel;
 import java.io.File;
 import java.io.IOException;
 import java.time.Duration;
@@ -14,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Opens shells on nodes. It is safe for many threads, and closing it ends the connections that they share. */
 public final class Hosts implements AutoCloseable {
@@ -25,14 +27,23 @@ public final class Hosts implements AutoCloseable {
     private final Map<String, String> environment;
     private final Duration timeout;
     private final WriteObserver writes;
+    private final SshProgram ssh;
     private final SshConnections connections;
+    private final SshTunnels tunnels;
 
     /** The timeout bounds making a connection. A read or a write may take three times as long. */
-    public Hosts(Map<String, String> environment, Duration timeout, WriteObserver writes) {
+    public Hosts(Map<String, String> environment, Duration timeout, @Nullable String bastion, WriteObserver writes) {
         this.environment = environment;
         this.timeout = timeout;
         this.writes = writes;
-        this.connections = new SshConnections(environment, timeout);
+        this.ssh = new SshProgram(environment, timeout, bastion);
+        this.connections = new SshConnections(ssh);
+        this.tunnels = new SshTunnels(ssh);
+    }
+
+    /** Makes no connection yet. */
+    public Tunnel tunnel(String destination) {
+        return tunnels.through(destination);
     }
 
     /** Makes no connection yet. */
@@ -84,5 +95,7 @@ public final class Hosts implements AutoCloseable {
     @Override
     public void close() {
         connections.close();
+        tunnels.close();
+        ssh.close();
     }
 }

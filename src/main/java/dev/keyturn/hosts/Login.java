@@ -68,7 +68,7 @@ public record Login(@Nullable String ssh, boolean sudo) {
         }
         return new KeyturnException(
                 Host.UNREACHABLE,
-                "no shell on " + where() + ": " + last,
+                (ssh == null ? "no shell on " : "ssh cannot reach ") + where() + ": " + last,
                 ssh == null ? "" : "check that " + byHand + " works from this workstation");
     }
 

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.logging.Logger;
+import java.util.stream.Stream;
 
 /** The machine that Keyturn runs on. */
 public final class Workstation {
@@ -27,9 +28,35 @@ public final class Workstation {
     private static final Duration LAST_WORDS = Duration.ofMillis(500);
 
     private final WriteObserver writes;
+    private final Map<String, String> environment;
 
-    public Workstation(WriteObserver writes) {
+    public Workstation(WriteObserver writes, Map<String, String> environment) {
         this.writes = writes;
+        this.environment = environment;
+    }
+
+    /** What the command prints. */
+    public Secret fetch(LocalCommand command, String what) {
+        return command.ask(what, environment, Secret.of(""));
+    }
+
+    /** Gives it the secret on standard input. */
+    public void feed(LocalCommand command, String what, Secret secret) {
+        writes.around("store", () -> command.ask(what, environment, secret));
+    }
+
+    /** The user and this machine, for colleagues to read. No name is looked up. */
+    public String whoAmI() {
+        Path kernel = Path.of("/proc/sys/kernel/hostname");
+        Optional<String> host = Stream.of("HOSTNAME", "COMPUTERNAME")
+                .flatMap(name -> Stream.ofNullable(environment.get(name)))
+                .findFirst()
+                .or(() -> Files.isReadable(kernel)
+                        ? Optional.of(InputFiles.text(InputFiles.read(kernel)))
+                        : ask("hostname", Path.of("").toAbsolutePath(), Map.of(), new byte[0], LAST_WORDS)
+                                .map(CommandResult::output));
+        return System.getProperty("user.name") + "@"
+                + host.map(String::strip).filter(name -> !name.isEmpty()).orElse("this workstation");
     }
 
     /** Empty if there is no such file. */

@@ -125,8 +125,8 @@ final class AgentScan {
     private boolean shake(AgentTls.Port port, Listener listener) {
         try {
             Handshake handshake = port == AgentTls.Port.GRPC
-                    ? scanning.prober.certificates(listener)
-                    : scanning.prober.certificatesAndTrust(listener);
+                    ? scanning.prober.certificates(cluster.port(node, listener))
+                    : scanning.prober.certificatesAndTrust(cluster.port(node, listener));
             served.put(port, handshake.chain());
             list(port.word(), listener, handshake.chain());
             if (port == AgentTls.Port.RPC || (port == AgentTls.Port.HTTPS && !station.server)) {
@@ -143,7 +143,8 @@ final class AgentScan {
     private void peering(Listener grpc) {
         try {
             List<Cert> chain = scanning.prober
-                    .certificates(grpc.named(connect.peeringName(node.id().datacenter())))
+                    .certificates(cluster.port(
+                            node, grpc.named(connect.peeringName(node.id().datacenter()))))
                     .chain();
             if (!chain.equals(served.get(AgentTls.Port.GRPC))) {
                 list("peering", grpc, chain);

@@ -59,7 +59,13 @@ final class CockroachNodeScan {
             shake("RPC", node.address(), Listener.Preamble.NONE)
                     .ifPresent(handshake -> station.inbound = handshake.chain());
         }
-        shake("HTTP", node.httpAddress(), Listener.Preamble.NONE).ifPresent(handshake -> onHttp = handshake.chain());
+        shake(
+                        "HTTP",
+                        cluster.route(node)
+                                .map(route -> route.endpoint().authority())
+                                .orElse(node.httpAddress()),
+                        Listener.Preamble.NONE)
+                .ifPresent(handshake -> onHttp = handshake.chain());
         if (signedIn) {
             askWhatIsLoaded();
         }
@@ -162,7 +168,7 @@ final class CockroachNodeScan {
     }
 
     private Optional<Handshake> shake(String port, String address, Listener.Preamble preamble) {
-        Optional<Listener> listener = Listener.parse(address, preamble);
+        Optional<Listener> listener = Listener.parse(address, preamble).map(each -> cluster.port(node, each));
         try {
             Handshake handshake =
                     scanning.prober.certificatesAndTrust(listener.orElseThrow(() -> new ConnectionException(

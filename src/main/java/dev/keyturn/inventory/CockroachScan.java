@@ -82,7 +82,9 @@ public final class CockroachScan {
             ChainChecks.served(
                     survey,
                     scanning.prober
-                            .certificates(Listener.of(address, cluster.saved().serverName()))
+                            .certificates(Listener.of(address, cluster.saved().serverName())
+                                    .through(cluster.hosts()
+                                            .tunnel(cluster.saved().via())))
                             .chain(),
                     survey.at("", Sighting.How.SERVED, "its address " + address.authority()),
                     scanning.horizon.now());

@@ -2,17 +2,20 @@ package dev.keyturn.inventory;
 
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.KeyturnException;
-import dev.keyturn.cluster.Agent;
+import dev.keyturn.base.Unchecked;
 import dev.keyturn.cluster.ConsulCluster;
+import dev.keyturn.cluster.Node;
 import dev.keyturn.consul.AclToken;
 import dev.keyturn.consul.ConnectCa;
-import dev.keyturn.consul.Member;
 import dev.keyturn.consul.Permission;
 import dev.keyturn.net.ConnectionException;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.net.Listener;
 import dev.keyturn.pki.Cert;
 import dev.keyturn.pki.Identity;
+import dev.keyturn.tokens.ListedToken;
+import dev.keyturn.tokens.TokenList;
+import dev.keyturn.tokens.TokenNotes;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -63,7 +66,7 @@ public final class ConsulScan {
 
     private void agents() {
         List<String> datacenters = cluster.catalog().datacenters();
-        List<Member> members = new ArrayList<>(cluster.catalog().members());
+        List<Node> members = new ArrayList<>(cluster.members());
         if (members.isEmpty()
                 || !cluster.lacking(List.of(Permission.read("node", ""))).isEmpty()) {
             survey.skip("agents", "found only in part: Keyturn's token lacks node:read for all names");
@@ -72,15 +75,19 @@ public final class ConsulScan {
         for (String datacenter : datacenters) {
             try {
                 connect.put(datacenter, published(datacenter, datacenters.size() > 1));
-                if (!datacenter.equals(datacenters.get(0))) {
-                    members.addAll(membersOf(datacenter));
-                }
             } catch (KeyturnException e) {
                 survey.skip(datacenter, e.messageAndHint());
             }
         }
+        // An expired certificate may be just what cuts a datacenter off, and gossip still tells where its servers are.
+        for (Unchecked silent : cluster.silentDatacenters()) {
+            survey.skip(silent.source(), "its clients were not found: " + silent.message());
+            members.addAll(cluster.routed(cluster.catalog().wanMembers().stream()
+                    .filter(each -> each.datacenter().equals(silent.source()))
+                    .toList()));
+        }
         List<AgentScan> scans = scanning.each(
-                cluster.routed(members),
+                members,
                 node -> new AgentScan(
                                 cluster,
                                 scanning,
@@ -143,27 +150,6 @@ public final class ConsulScan {
         return ca;
     }
 
-    /** Its servers are in the pool of all datacenters, and only they know its clients. */
-    private List<Member> membersOf(String datacenter) {
-        List<Member> servers = cluster.catalog().wanMembers().stream()
-                .filter(each -> each.datacenter().equals(datacenter))
-                .toList();
-        Optional<Agent> reached = cluster.routed(servers).stream()
-                .flatMap(node -> cluster.agentIfReachable(node).stream())
-                .findFirst();
-        if (reached.isEmpty()) {
-            survey.skip(
-                    datacenter,
-                    "its " + (servers.isEmpty() ? "agents" : "clients")
-                            + " were not found, because no server of it could be asked");
-            return servers;
-        }
-        return Stream.concat(
-                        servers.stream(),
-                        reached.get().api().catalog().members().stream().filter(each -> !each.server()))
-                .toList();
-    }
-
     /** A load balancer has a certificate of its own, and an expired one is just what keeps the API from being asked. */
     private void addresses(Predicate<Endpoint> wanted) {
         scanning.each(
@@ -177,7 +163,9 @@ public final class ConsulScan {
                                 survey,
                                 scanning.prober
                                         .certificates(Listener.of(
-                                                address, cluster.saved().serverName()))
+                                                        address, cluster.saved().serverName())
+                                                .through(cluster.hosts()
+                                                        .tunnel(cluster.saved().via())))
                                         .chain(),
                                 survey.at("", Sighting.How.SERVED, "its address " + address.authority()),
                                 scanning.horizon.now());
@@ -190,7 +178,9 @@ public final class ConsulScan {
 
     private void tokens() {
         try {
-            cluster.acl().tokens().forEach(token -> token.expires().ifPresent(end -> survey.add(item(token, end))));
+            TokenList.read(cluster, TokenNotes.SECTION.empty()).all().stream()
+                    .map(ListedToken::token)
+                    .forEach(token -> token.expires().ifPresent(end -> survey.add(item(token, end))));
         } catch (KeyturnException e) {
             survey.skip("tokens", e.messageAndHint());
         }

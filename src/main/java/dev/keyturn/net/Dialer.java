@@ -2,11 +2,16 @@ package dev.keyturn.net;
 
 import dev.keyturn.pki.HostNames;
 import dev.keyturn.pki.Identity;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.Proxy;
+import java.net.Socket;
 import java.security.GeneralSecurityException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import javax.net.SocketFactory;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManager;
@@ -39,6 +44,10 @@ public final class Dialer implements AutoCloseable {
 
     /** A server name is sent as SNI and Host in place of the endpoint's host, which is still the one dialled. */
     public HttpPeer peer(Endpoint endpoint, @Nullable String serverName, PeerCheck check) {
+        return peer(endpoint, serverName, check, null);
+    }
+
+    public HttpPeer peer(Endpoint endpoint, @Nullable String serverName, PeerCheck check, @Nullable Tunnel tunnel) {
         OkHttpClient.Builder client = shared.newBuilder();
         OwnCertificate certificate = own.forOnePeer();
         String host = endpoint.host();
@@ -57,6 +66,12 @@ public final class Dialer implements AutoCloseable {
                 client.dns(name -> Dns.SYSTEM.lookup(endpoint.host()));
             }
         }
+        if (tunnel != null) {
+            // The far end looks the name up. A resolver of its own also keeps this peer's connections apart in the
+            // pool.
+            client.socketFactory(new TunnelSockets(tunnel, endpoint))
+                    .dns(name -> List.of(InetAddress.getByAddress(endpoint.host(), new byte[] {127, 0, 0, 1})));
+        }
         HttpUrl base = new HttpUrl.Builder()
                 .scheme(endpoint.tls() ? "https" : "http")
                 .host(host)
@@ -69,5 +84,43 @@ public final class Dialer implements AutoCloseable {
     public void close() {
         shared.dispatcher().cancelAll();
         shared.connectionPool().evictAll();
+    }
+
+    /** OkHttp only ever asks for a socket that is not yet connected. */
+    private static final class TunnelSockets extends SocketFactory {
+        private final Tunnel tunnel;
+        private final Endpoint target;
+
+        TunnelSockets(Tunnel tunnel, Endpoint target) {
+            this.tunnel = tunnel;
+            this.target = target;
+        }
+
+        @Override
+        public Socket createSocket() {
+            return tunnel.socket(target.host(), target.port());
+        }
+
+        @Override
+        public Socket createSocket(String host, int port) throws IOException {
+            Socket socket = createSocket();
+            socket.connect(InetSocketAddress.createUnresolved(host, port));
+            return socket;
+        }
+
+        @Override
+        public Socket createSocket(String host, int port, InetAddress local, int localPort) throws IOException {
+            return createSocket(host, port);
+        }
+
+        @Override
+        public Socket createSocket(InetAddress host, int port) throws IOException {
+            return createSocket(host.getHostAddress(), port);
+        }
+
+        @Override
+        public Socket createSocket(InetAddress host, int port, InetAddress local, int localPort) throws IOException {
+            return createSocket(host, port);
+        }
     }
 }

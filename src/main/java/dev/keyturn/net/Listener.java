@@ -10,7 +10,15 @@ import org.jspecify.annotations.Nullable;
  * @param serverName sent as SNI; null to send the host, unless that is an address
  */
 public record Listener(
-        String host, int port, Preamble preamble, @Nullable String serverName) {
+        String host,
+        int port,
+        Preamble preamble,
+        @Nullable String serverName,
+        @Nullable Tunnel tunnel) {
+    public Listener(String host, int port, Preamble preamble, @Nullable String serverName) {
+        this(host, port, preamble, serverName, null);
+    }
+
     /** What has to be said before TLS starts. */
     public enum Preamble {
         NONE,
@@ -33,7 +41,12 @@ public record Listener(
     }
 
     public Listener named(@Nullable String name) {
-        return new Listener(host, port, preamble, name);
+        return new Listener(host, port, preamble, name, tunnel);
+    }
+
+    /** Null for a direct connection. */
+    public Listener through(@Nullable Tunnel way) {
+        return new Listener(host, port, preamble, serverName, way);
     }
 
     @Override

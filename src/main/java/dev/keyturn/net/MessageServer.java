@@ -112,6 +112,14 @@ public final class MessageServer implements AutoCloseable {
         }
     }
 
+    public static boolean leadsToLoopback(String host) {
+        try {
+            return InetAddress.getByName(host).isLoopbackAddress();
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
     /** This machine's address on the way to a host. Nothing is sent there. */
     public static Optional<String> addressToward(Endpoint peer) {
         try (DatagramSocket socket = new DatagramSocket()) {

@@ -50,7 +50,10 @@ public record Prober(Duration timeout, Cancellation cancellation) {
 
     private Handshake probe(Listener listener, boolean withTrust) {
         cancellation.check();
-        InetAddress[] addresses = resolve(listener.host());
+        // The far end of a tunnel looks the name up.
+        InetAddress[] addresses = listener.tunnel() == null
+                ? resolve(listener.host())
+                : new InetAddress[] {InetAddress.getLoopbackAddress()};
         List<Listener.Preamble> preambles = listener.preamble() == Listener.Preamble.ANY
                 ? List.of(Listener.Preamble.NONE, Listener.Preamble.CONSUL_RPC, Listener.Preamble.POSTGRES)
                 : List.of(listener.preamble());
@@ -116,7 +119,9 @@ public record Prober(Duration timeout, Cancellation cancellation) {
     private Socket connect(Listener listener, InetAddress[] addresses, Patience patience) {
         IOException failure = null;
         for (int i = 0; i < addresses.length; i++) {
-            Socket socket = new Socket(Proxy.NO_PROXY);
+            Socket socket = listener.tunnel() == null
+                    ? new Socket(Proxy.NO_PROXY)
+                    : listener.tunnel().socket(listener.host(), listener.port());
             long start = System.nanoTime();
             try {
                 socket.setTcpNoDelay(true);
@@ -132,6 +137,7 @@ public record Prober(Duration timeout, Cancellation cancellation) {
             }
         }
         throw failure instanceof InterruptedIOException
+                        || (failure != null && failure.getCause() instanceof ConnectionException)
                 ? failure(listener, failure)
                 : new ConnectionException(
                         ConnectionException.UNREACHABLE,
@@ -183,6 +189,9 @@ public record Prober(Duration timeout, Cancellation cancellation) {
     }
 
     private ConnectionException failure(Listener listener, IOException cause) {
+        if (cause.getCause() instanceof ConnectionException named) {
+            return named;
+        }
         if (cause instanceof InterruptedIOException) {
             return new ConnectionException(
                     ConnectionException.UNREACHABLE,

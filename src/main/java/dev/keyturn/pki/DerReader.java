@@ -57,7 +57,7 @@ final class DerReader {
     /** One object after another. The place is null for the file itself, whose objects are placed by their offset. */
     void readAll(byte[] content, @Nullable String place) {
         if (isJks(content)) {
-            new Stores(this, found, passwords, place == null ? source() : place).readJks(content);
+            new KeyStores(this, found, passwords, place == null ? source() : place).readJks(content);
             return;
         }
         // Whatever follows the last one, such as a line end that an editor added, is not a sequence.
@@ -137,9 +137,9 @@ final class DerReader {
     private void classify(ASN1Sequence object, byte[] der, String place, String noun) throws IOException {
         ASN1Encodable first = object.getObjectAt(0);
         if (first.equals(PKCSObjectIdentifiers.signedData)) {
-            new Stores(this, found, passwords, place).readPkcs7(object);
+            new KeyStores(this, found, passwords, place).readPkcs7(object);
         } else if (first instanceof ASN1Integer version && version.hasValue(3)) {
-            new Stores(this, found, passwords, place).readPkcs12(object);
+            new KeyStores(this, found, passwords, place).readPkcs12(object);
         } else if (first instanceof ASN1Integer && object.size() > 2) {
             found.keys().add(new FoundKey(place, false, keyInfo(object)));
         } else if (object.size() == 2 && object.getObjectAt(1) instanceof ASN1OctetString) {

@@ -3,6 +3,7 @@ package dev.keyturn.pki;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
+import dev.keyturn.base.PlainText;
 import java.io.IOException;
 import java.security.PublicKey;
 import java.time.Duration;
@@ -69,6 +70,14 @@ public record Profile(
             return Optional.of("it is not for " + usages().replace(",", " and "));
         }
         Set<String> carried = CertExtensions.names(leaf.fields().extensions());
+        if (names.isEmpty() && !forServers && leaf.extensions().forServers() && !carried.isEmpty()) {
+            return Optional.of("it would also pass for the server " + PlainText.few(carried));
+        }
+        // Newer CockroachDB takes such a certificate for a tenant's.
+        if (Stream.of(leaf.fields().subject().getRDNs(BCStyle.OU))
+                .anyMatch(part -> part.getFirst().getValue().toString().equalsIgnoreCase("Tenants"))) {
+            return Optional.of("its subject has OU=Tenants");
+        }
         return excess(leaf.fields().subject(), carried)
                 .or(() -> names.stream()
                         .filter(name -> !carried.contains(HostNames.canonical(name)))

@@ -33,11 +33,13 @@ final class AgentPlace implements Place {
     @Override
     public void check(WholeToken outgoing, Secret incoming, Findings findings) {
         String name = target.name();
-        List<Permission> lacking = cluster.lacking(List.of(Permission.write("agent", name), nodeWrite()));
-        if (lacking.contains(Permission.write("agent", name))) {
+        List<Permission> lacking = cluster.lacking(List.of(nodeWrite()));
+        if (!cluster.lackingAt(target.node(), List.of(Permission.write("agent", name)))
+                .isEmpty()) {
             findings.block(
                     Blocker.Code.KEYTURN_LACKS_RIGHTS,
-                    "Keyturn's token lacks agent:write on " + name,
+                    (cluster.shields(target.node()) ? "the token for client agents" : "Keyturn's token")
+                            + " lacks agent:write on " + name,
                     "add that to its policy, or connect with another token");
             return;
         }
@@ -76,6 +78,9 @@ final class AgentPlace implements Place {
                             name + " would forget the new token at its next reload",
                             "set acl.enable_token_persistence on it, or add its config file: --to file@" + name
                                     + ":PATH"));
+        }
+        if (agent.info().persistsTokens()) {
+            findings.overriding.add(name);
         }
         if (slot == AgentSlot.DEFAULT) {
             Optional<AclToken> present = agent.api().defaultToken();
@@ -162,7 +167,12 @@ final class AgentPlace implements Place {
             cluster.edits().mark(agent.name(), key);
             if (touchedBefore || attempt > 0) {
                 // Setting the value that the slot already has starts no sync.
-                agent.api().setToken(slot, run.outgoing().secret());
+                agent.api()
+                        .setToken(
+                                slot,
+                                run.now().terms().revoked()
+                                        ? Secret.of("")
+                                        : run.outgoing().secret());
             }
             agent.api().setToken(slot, incoming);
             if (catalog.isMarked(agent.name(), key)) {
@@ -207,7 +217,8 @@ final class AgentPlace implements Place {
 
     private Outcome takeBack(Agent agent, Run run, KeyturnException why) {
         try {
-            if (cluster.acl().token(run.outgoing().accessor()).isEmpty()) {
+            if (run.now().terms().revoked()
+                    || cluster.acl().token(run.outgoing().accessor()).isEmpty()) {
                 return Outcome.failed(why, Outcome.Effect.WRITTEN);
             }
             agent.api().setToken(slot, run.outgoing().secret());

@@ -38,7 +38,7 @@ final class Blame {
         this.run = run;
         this.logs = logs;
         this.disks = disks;
-        this.reach = new Reach(run.cluster(), nodes, run.outgoing().secret());
+        this.reach = new Reach(run.cluster(), nodes, run.outgoingSecrets());
     }
 
     /** By node, what the token may have registered, as far as Keyturn may mark it and it is not broken already. */

@@ -8,8 +8,16 @@ import java.util.Locale;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A reason not to start, with what to do about it. */
-public record Blocker(Code code, String message, String remedy) {
+/**
+ * A reason not to start, with what to do about it.
+ *
+ * @param deadNode the one that cannot be reached, if that is the reason
+ */
+public record Blocker(
+        Code code, String message, String remedy, @Nullable String deadNode) {
+    public Blocker(Code code, String message, String remedy) {
+        this(code, message, remedy, null);
+    }
     /** The words are a promise to scripts. A blocker that cannot be accepted has no consequence to state. */
     public enum Code {
         AGENT_WOULD_FORGET("The agent goes back to its configured token at its next reload or restart."),
@@ -22,6 +30,17 @@ public record Blocker(Code code, String message, String remedy) {
         FILE_MISSING("The file is created with the secret alone."),
         FILE_LACKS_SECRET(null),
         FILE_UNUSABLE(null),
+        STORE_MISSING("The entry is created with the secret alone."),
+        STORE_LACKS_SECRET(null),
+        STORE_UNUSABLE(null),
+        COMMAND_UNREVIEWED(null),
+        REPLICATION_INCOMPLETE(null),
+        COLLEAGUE_ROTATING(null),
+        AGENT_TOKEN_UNKNOWN(null),
+        AGENT_TOKEN_AMBIGUOUS(null),
+        TOKEN_SHARED("Those agents get the successor too."),
+        HOLDER_CONFLICT(null),
+        TOO_MANY_DEAD(null),
         KV_MISSING("The key is created with the secret alone."),
         KV_LACKS_SECRET(null),
         LOGIN_TOKEN(null),

@@ -6,8 +6,8 @@ import dev.keyturn.tokens.SecretContent;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** A file or a KV value: content in which the secret stands among other things. */
-abstract sealed class ContentPlace implements Place permits FilePlace, HostFilePlace, KvPlace {
+/** A file, a KV value or a store's entry: content in which the secret stands among other things. */
+abstract sealed class ContentPlace implements Place permits FilePlace, HostFilePlace, KvPlace, StorePlace {
     private static final int TRIES = 8;
 
     private final String name;

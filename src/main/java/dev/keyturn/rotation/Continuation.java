@@ -20,11 +20,15 @@ final class Continuation {
         rotation.requireSameCluster(run.cluster().identity());
         Pause pause = rotation.pause();
         Terms amended = rotation.terms().amended(change);
-        Terms terms = change.overrule() && pause != null && pause.code().equals(Pause.REGISTRATION_UNCOVERED)
+        Terms terms = change.overrule()
+                        && pause != null
+                        && Set.of(Pause.REGISTRATION_UNCOVERED, Pause.DATACENTER_UNCHECKED)
+                                .contains(pause.code())
                 ? amended.amended(
-                        new Resumption(List.of(), List.of(), Set.of(Blocker.Code.REGISTRATION_UNCOVERED), null, false))
+                        new Resumption(List.of(), List.of(), Set.of(Blocker.Code.named(pause.code())), null, false))
                 : amended;
-        List<Delivery> added = added(run, change, terms);
+        // The successor of a revoked token goes to its remembered holders too.
+        List<Delivery> added = added(run, rotation.lacksSuccessor() ? terms.holders() : change.added(), terms);
         List<Delivery> confirmed = change.confirmed().stream()
                 .map(label -> confirmable(rotation, added, label))
                 .toList();
@@ -38,6 +42,9 @@ final class Continuation {
         run.commit(
                 edit -> {
                     edit.pause = null;
+                    if (rotation.lacksSuccessor()) {
+                        edit.phase = Rotation.Phase.ISSUE;
+                    }
                     edit.terms = terms;
                     edit.differenceAccepted |= acceptsGrants;
                     // A holder that is named again is served again: its process may have missed the first delivery.
@@ -58,8 +65,8 @@ final class Continuation {
                         "Resumed the rotation of " + rotation.quotedTitle() + summary(change, pause)));
     }
 
-    private static List<Delivery> added(Run run, Resumption change, Terms terms) {
-        if (change.added().isEmpty()) {
+    private static List<Delivery> added(Run run, List<Holder> holders, Terms terms) {
+        if (holders.isEmpty()) {
             return List.of();
         }
         Findings findings = new Findings();
@@ -67,8 +74,17 @@ final class Continuation {
         WholeToken live = run.now().isExposed() ? run.incoming() : run.outgoing();
         Secret other =
                 run.now().isExposed() ? run.outgoing().secret() : run.incoming().secret();
-        List<Delivery> deliveries = new Planner(run.around).checkHolders(change.added(), live, other, findings);
+        Planner planner = new Planner(run.around);
+        // After a revocation every holder is down, so none waits for another's obstacle.
+        List<Delivery> deliveries = terms.revoked()
+                ? planner.expand(holders, live, other, findings)
+                : planner.checkHolders(holders, live, other, findings);
         List<Blocker> open = Findings.open(findings.blockers, terms.accepted());
+        if (run.now().lacksSuccessor()
+                && open.stream().allMatch(blocker -> blocker.code() == Blocker.Code.UNKNOWN_NODE)) {
+            open.forEach(blocker -> run.warn("Left out: " + blocker.message() + "."));
+            open = List.of();
+        }
         if (!open.isEmpty()) {
             throw new BlockedException(open);
         }
@@ -86,15 +102,10 @@ final class Continuation {
                     "the new token has not been issued, so no holder can have it", "resume first, without confirming");
         }
         List<Delivery> candidates = Stream.concat(added.stream(), rotation.deliveries().stream())
-                .filter(each -> each.holder().kind() == Holder.Kind.MANUAL
-                        || each.result() == Delivery.Result.FAILED
-                        || each.result() == Delivery.Result.CONFIRMED)
-                .filter(each -> each.holder().kind() != Holder.Kind.KEYTURN)
+                .filter(Continuation::isConfirmable)
                 .toList();
         return candidates.stream()
-                .filter(each -> each.holder().toString().equals(label.strip())
-                        || (each.holder().kind() == Holder.Kind.MANUAL
-                                && each.holder().argument().equals(label.strip())))
+                .filter(each -> isCalled(each, label))
                 .findFirst()
                 .orElseThrow(() -> new BadInputException(
                         "'" + label + "' is neither a manual nor a failed holder of rotation " + rotation.id(),
@@ -104,6 +115,19 @@ final class Continuation {
                                         + PlainText.few(candidates.stream()
                                                 .map(each -> each.holder().toString())
                                                 .toList())));
+    }
+
+    static boolean isConfirmable(Delivery each) {
+        return each.holder().kind() != Holder.Kind.KEYTURN
+                && (each.holder().kind() == Holder.Kind.MANUAL
+                        || each.result() == Delivery.Result.FAILED
+                        || each.result() == Delivery.Result.CONFIRMED);
+    }
+
+    static boolean isCalled(Delivery each, String label) {
+        return each.holder().toString().equals(label.strip())
+                || (each.holder().kind() == Holder.Kind.MANUAL
+                        && each.holder().argument().equals(label.strip()));
     }
 
     private static String summary(Resumption change, @Nullable Pause pause) {

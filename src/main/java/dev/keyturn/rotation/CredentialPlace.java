@@ -23,7 +23,9 @@ record CredentialPlace() implements Place {
                     "");
         }
         changeOver(run);
-        if (!run.now().reverse() && run.now().deliveries().size() == 1) {
+        if (run.cluster().saved().tokenCommand() == null
+                && !run.now().reverse()
+                && run.now().deliveries().size() == 1) {
             run.warn("Only Keyturn has the new secret. Keep a copy elsewhere: keyturn cluster secret --cluster "
                     + PlainText.shellWord(run.now().cluster()) + " --out FILE");
         }
@@ -41,5 +43,12 @@ record CredentialPlace() implements Place {
                         SavedClusters.SECTION,
                         clusters -> clusters.replacingToken(
                                 run.outgoing().secret(), run.incoming().secret())));
+        Secret outgoing = run.outgoing().secret();
+        if (run.cluster().credential().equals(outgoing) && !run.cluster().renewCredential(outgoing)) {
+            throw new KeyturnException(
+                    "token-command-outdated",
+                    "the token command still gives " + run.now().outgoing().words(),
+                    "put the other where that command reads, as a store holder does, and resume");
+        }
     }
 }

@@ -37,7 +37,9 @@ final class DamageWatch {
      * Looks and listens while the outgoing token still works. After an earlier trial, what is broken may be that
      * trial's doing, so only refusals, which a live token cannot cause, are added to its baseline.
      */
-    Baseline learn(Duration length) {
+    Baseline learn(Duration length, Set<String> dead) {
+        // Gossip takes some seconds to notice.
+        dead.forEach(node -> excused.add("check " + node + " serfHealth"));
         Baseline earlier = run.now().baseline();
         Set<String> outOfSync = earlier == null ? outOfSync() : Set.of();
         excused.addAll(earlier == null ? Set.of() : earlier.excused());

@@ -1,6 +1,8 @@
 package dev.keyturn.rotation;
 
 import dev.keyturn.base.KeyturnException;
+import dev.keyturn.cluster.Unreviewed;
+import dev.keyturn.preferences.Sections;
 import dev.keyturn.tokens.Holder;
 import dev.keyturn.tokens.Holdings;
 import java.util.ArrayList;
@@ -10,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /** What checking a token or a place turns up. */
@@ -24,6 +27,9 @@ final class Findings {
 
     /** The slots that a reload would revert otherwise, with the blocker for each. */
     final Map<Holder, Blocker> forgetful = new LinkedHashMap<>();
+
+    /** The agents that will keep a token which is set through their API, whatever their configuration says. */
+    final Set<String> overriding = new TreeSet<>();
 
     /** By node, what the services holders found. */
     final Map<String, Holdings> moved = new HashMap<>();
@@ -46,10 +52,11 @@ final class Findings {
     }
 
     void blockOnAgent(String node, KeyturnException failure) {
-        block(
+        add(new Blocker(
                 Blocker.Code.AGENT_UNREACHABLE,
                 node + " cannot be reached: " + failure.getMessage(),
-                failure.hint().isEmpty() ? "mend that agent, or leave it out" : failure.hint());
+                failure.hint().isEmpty() ? "mend that agent, or leave it out" : failure.hint(),
+                node));
     }
 
     void blockOnHost(String node, KeyturnException failure) {
@@ -62,10 +69,22 @@ final class Findings {
                 .findFirst()
                 .ifPresentOrElse(
                         code -> block(code, failure.getMessage(), failure.hint()),
-                        () -> block(
+                        () -> add(new Blocker(
                                 Blocker.Code.HOST_UNREACHABLE,
                                 "the host of " + node + " cannot be used: " + failure.getMessage(),
-                                failure.hint()));
+                                failure.hint(),
+                                node)));
+    }
+
+    /** Says whether it did. */
+    boolean blockIfUnreviewed(Sections preferences, String command) {
+        try {
+            preferences.get(Unreviewed.SECTION).require(command);
+            return false;
+        } catch (KeyturnException e) {
+            block(Blocker.Code.COMMAND_UNREVIEWED, e.getMessage(), e.hint());
+            return true;
+        }
     }
 
     void warn(String warning) {
@@ -77,6 +96,7 @@ final class Findings {
         configured.addAll(more.configured);
         forgetful.putAll(more.forgetful);
         moved.putAll(more.moved);
+        overriding.addAll(more.overriding);
         warnings.addAll(more.warnings);
         inServerConfiguration |= more.inServerConfiguration;
     }

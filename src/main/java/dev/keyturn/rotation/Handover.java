@@ -11,6 +11,7 @@ import dev.keyturn.net.FanOut;
 import dev.keyturn.tokens.Holder;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -29,12 +30,14 @@ final class Handover {
     }
 
     /** Returns when every holder has the incoming secret; otherwise throws the reason to pause. */
-    void serveAll(LastLook disks) {
+    void serveAll() {
         // Files and values that were served before a pause are looked at again, since a playbook may have reverted
         // them.
         Predicate<Delivery> content = each -> each.result() != Delivery.Result.CONFIRMED
-                && (each.holder().kind() == Holder.Kind.KV || each.holder().kind() == Holder.Kind.FILE);
-        serve(select(content.and(each -> each.node() == null)));
+                && EnumSet.of(Holder.Kind.STORE, Holder.Kind.KV, Holder.Kind.FILE)
+                        .contains(each.holder().kind());
+        serve(select(content.and(each -> each.holder().kind() == Holder.Kind.STORE)));
+        serve(select(content.and(each -> each.node() == null && each.holder().kind() != Holder.Kind.STORE)));
         Predicate<Delivery> onNode =
                 each -> each.node() != null && each.holder().kind() != Holder.Kind.RUN;
         List<Delivery> due = select(onNode.and(content.or(each -> !each.isSettled())));
@@ -47,7 +50,12 @@ final class Handover {
                 .filter(each -> !canary.equals(Optional.ofNullable(each.node())))
                 .toList());
         Markers.clear(run);
-        open(Holder.Kind.RUN).forEach(command -> serve(List.of(command)));
+        new ReplicationProof(run).ofDelivery();
+        for (Delivery command : open(Holder.Kind.RUN)) {
+            synchronized (run.around.restarts()) {
+                serve(List.of(command));
+            }
+        }
         serve(open(Holder.Kind.KEYTURN));
         List<Delivery> manual = open(Holder.Kind.MANUAL);
         serve(manual);
@@ -60,12 +68,10 @@ final class Handover {
                                     .toList()),
                     "confirm each place once it has the secret");
         }
-        sweep(disks);
     }
 
     /** A process may have registered again with the outgoing token before its restart, or left an instance behind. */
-    private void sweep(LastLook disks) {
-        disks.read(nodes.values());
+    void sweep(LastLook disks) {
         List<Node> left = disks.withLeftovers();
         List<Delivery> again = select(each -> each.holder().kind() == Holder.Kind.SERVICES
                 && each.result() != Delivery.Result.CONFIRMED
@@ -108,9 +114,9 @@ final class Handover {
                 edit.delivery(delivery.begun());
                 Holder holder = delivery.holder();
                 if (holder.kind() == Holder.Kind.AGENT && holder.slot() == AgentSlot.AGENT) {
-                    edit.markers.add(requireNonNull(delivery.node()).name());
+                    edit.markers.add(run.cluster().label(requireNonNull(delivery.node())));
                 } else if (holder.kind() == Holder.Kind.SERVICES) {
-                    edit.probed.add(requireNonNull(delivery.node()).name());
+                    edit.probed.add(run.cluster().label(requireNonNull(delivery.node())));
                 }
             }
         });
@@ -128,9 +134,12 @@ final class Handover {
                             + PlainText.few(failed.stream()
                                     .map(each -> each.holder().toString())
                                     .sorted()
-                                    .toList()) + "; " + run.now().outgoing().words() + " has not been removed",
+                                    .toList())
+                            + (run.now().terms().revoked()
+                                    ? ""
+                                    : "; " + run.now().outgoing().words() + " has not been removed"),
                     "mend it and resume, confirm it if you have placed the secret yourself"
-                            + (run.now().reverse() ? "" : ", or roll back"));
+                            + (run.now().reverse() || run.now().terms().revoked() ? "" : ", or roll back"));
         }
     }
 

@@ -32,7 +32,7 @@ record HostCommandPlace(NodeTarget target, Delivery delivery) implements Place {
             return Outcome.failed(e, Outcome.Effect.NOTHING_WRITTEN);
         }
         Map<String, String> variables = new TreeMap<>(CommandPlace.variables(run));
-        variables.put("KEYTURN_NODE", target.name());
+        variables.put("KEYTURN_NODE", target.id().name());
         // A request to stop waits for the command: cut off between stopping and starting a service, it would leave that
         // down.
         return CommandPlace.conclude(

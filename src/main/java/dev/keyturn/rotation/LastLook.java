@@ -22,11 +22,22 @@ import java.util.stream.Stream;
 /** Reads the nodes' disks once all holders are served, for registrations that still have the outgoing token. */
 final class LastLook {
     private final Run run;
-    private final Map<Node, DataFolder> disks = new ConcurrentHashMap<>();
-    private final Map<Node, List<String>> configured = new ConcurrentHashMap<>();
+    private final Map<Node, DataFolder> disks;
+    private final Map<Node, AgentDisk.Configuration> configurations;
 
     LastLook(Run run) {
+        this(run, new ConcurrentHashMap<>(), new ConcurrentHashMap<>());
+    }
+
+    private LastLook(Run run, Map<Node, DataFolder> disks, Map<Node, AgentDisk.Configuration> configurations) {
         this.run = run;
+        this.disks = disks;
+        this.configurations = configurations;
+    }
+
+    /** The same readings, for another rotation of the wave. */
+    LastLook on(Run other) {
+        return new LastLook(other, disks, configurations);
     }
 
     /** Reads these nodes, as far as there is host access to them. */
@@ -42,14 +53,7 @@ final class LastLook {
                     try {
                         AgentDisk disk = new AgentDisk(run.cluster(), node);
                         disks.put(node, disk.data());
-                        configured.put(
-                                node,
-                                disk.configuration().own().entrySet().stream()
-                                        .filter(file -> !file.getValue()
-                                                .registeredWith(run.outgoing().secret())
-                                                .isEmpty())
-                                        .map(Map.Entry::getKey)
-                                        .toList());
+                        configurations.put(node, disk.configuration());
                     } catch (KeyturnException e) {
                         disks.remove(node);
                         unreadable.add(node.name());
@@ -89,8 +93,7 @@ final class LastLook {
                 "add the holder and resume. If a process registers again with the token that it has in memory, restart it with a run holder",
                 nodes.stream()
                         .flatMap(node -> Stream.concat(
-                                configured.getOrDefault(node, List.of()).stream()
-                                        .map(path -> Holder.on(node.name(), Holder.Kind.FILE, path)),
+                                configured(node).map(path -> Holder.on(node.name(), Holder.Kind.FILE, path)),
                                 Stream.of(Holder.services(node.name()))))
                         .toList()));
     }
@@ -103,8 +106,8 @@ final class LastLook {
                 .toList();
         return parts.size() >= registration.parts().size()
                 && parts.stream()
-                        .noneMatch(each -> each.token().isEmpty()
-                                || each.token().equals(run.outgoing().secret()));
+                        .noneMatch(each ->
+                                each.token().isEmpty() || run.outgoingSecrets().contains(each.token()));
     }
 
     /** Whether the disk shows that some part of it has the outgoing token. */
@@ -115,13 +118,21 @@ final class LastLook {
     private List<String> leftovers(Node node) {
         return Stream.concat(
                         Holdings.words(stored(node)).stream(),
-                        configured.getOrDefault(node, List.of()).stream().map(path -> "what " + path + " registers"))
+                        configured(node).map(path -> "what " + path + " registers"))
                 .toList();
     }
 
     private List<Definition> stored(Node node) {
         return Stream.ofNullable(disks.get(node))
-                .flatMap(data -> data.registeredWith(run.outgoing().secret()).stream())
+                .flatMap(data -> run.outgoingSecrets().stream().flatMap(secret -> data.registeredWith(secret).stream()))
                 .toList();
+    }
+
+    private Stream<String> configured(Node node) {
+        return Stream.ofNullable(configurations.get(node))
+                .flatMap(each -> each.own().entrySet().stream())
+                .filter(file ->
+                        !file.getValue().registeredWith(run.outgoing().secret()).isEmpty())
+                .map(Map.Entry::getKey);
     }
 }

@@ -28,13 +28,13 @@ final class LockWatch {
     LockWatch(Run run, List<Node> nodes, Set<String> excused) {
         this.run = run;
         ConsulCluster cluster = run.cluster();
-        Secret token = run.outgoing().secret();
+        List<Secret> tokens = run.outgoingSecrets();
         List<ConsulSession> renewed = cluster.catalog().sessions().stream()
                 .filter(session -> !session.ttl().isZero())
                 .toList();
         Set<Permission> allowed = cluster.acl()
-                .allowedOrAll(
-                        token,
+                .allowedToAny(
+                        tokens,
                         Stream.concat(
                                         nodes.stream().map(Node::name),
                                         renewed.stream().map(ConsulSession::node))
@@ -51,8 +51,8 @@ final class LockWatch {
                 .toList();
         List<KvApi.Value> held = inReach.isEmpty() ? List.of() : held(cluster);
         Set<Permission> keys = cluster.acl()
-                .allowedOrAll(
-                        token,
+                .allowedToAny(
+                        tokens,
                         held.stream()
                                 .map(value -> Permission.write("key", value.key()))
                                 .toList());
@@ -110,7 +110,8 @@ final class LockWatch {
 
     private List<KvApi.Value> held(ConsulCluster cluster) {
         try {
-            return cluster.kv().all().values().stream()
+            return cluster.datacenters().stream()
+                    .flatMap(datacenter -> cluster.only(datacenter).kv().all().values().stream())
                     .filter(value -> !value.session().isEmpty())
                     .toList();
         } catch (KeyturnException e) {

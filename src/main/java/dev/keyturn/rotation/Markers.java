@@ -34,6 +34,9 @@ final class Markers {
         if (!run.now().markers().isEmpty()) {
             FanOut.forEach(
                     cluster.catalog().nodesMarked(key), node -> cluster.edits().unmark(node, key));
+            if (cluster.isFederated()) {
+                cluster.acl().deletePolicy(key);
+            }
             run.record(edit -> edit.markers.clear());
         }
     }

@@ -17,14 +17,14 @@ import org.jspecify.annotations.Nullable;
 record NodeTarget(
         ConsulCluster cluster, NodeId id, @Nullable Node member) {
     String name() {
-        return id.name();
+        return cluster.label(id);
     }
 
     Node node() {
         if (member == null) {
             throw new KeyturnException(
                     "node-gone",
-                    id.name() + " is no longer a member of the cluster",
+                    name() + " is no longer a member of the cluster",
                     "if it is gone for good, confirm this holder");
         }
         return member;

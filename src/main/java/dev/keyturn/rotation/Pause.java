@@ -16,9 +16,15 @@ public record Pause(String code, String message, String hint, List<Holder> misse
     public static final String HOLDER_FAILED = "holder-failed";
     public static final String TRIAL_DAMAGE = "trial-damage";
     public static final String GRANTS_CHANGED = "grants-changed";
+    public static final String WAVE = "wave-paused";
+    public static final String REVOKED = "successor-undelivered";
+    public static final String REPLICATION_STOPPED = "replication-stopped";
     public static final String NOT_RESTORED = "token-not-restored";
     public static final String REGISTRATION_UNCOVERED = "registration-uncovered";
-    public static final Set<String> OVERRULABLE = Set.of(TRIAL_DAMAGE, GRANTS_CHANGED, REGISTRATION_UNCOVERED);
+    public static final String DATACENTER_UNCHECKED = "datacenter-unchecked";
+
+    public static final Set<String> OVERRULABLE =
+            Set.of(DATACENTER_UNCHECKED, TRIAL_DAMAGE, GRANTS_CHANGED, REGISTRATION_UNCOVERED);
 
     /** A stored pause may have no list. */
     public Pause {

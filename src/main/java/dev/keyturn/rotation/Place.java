@@ -33,7 +33,13 @@ sealed interface Place
                 target == null
                         ? new FilePlace(around, Path.of(holder.argument()))
                         : new HostFilePlace(around, target, holder.argument());
-            case KV -> new KvPlace(around.cluster(), holder.argument());
+            case KV ->
+                new KvPlace(
+                        holder.folder().isEmpty()
+                                ? around.cluster()
+                                : around.cluster().only(holder.folder()),
+                        holder.argument());
+            case STORE -> new StorePlace(around, holder.argument());
             case RUN ->
                 target == null
                         ? new CommandPlace(delivery, Path.of(holder.folder()))

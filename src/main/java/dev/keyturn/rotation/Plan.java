@@ -31,14 +31,7 @@ public record Plan(
 
     /** The same plan with exactly these blockers accepted. */
     public Plan accepting(Set<Blocker.Code> codes) {
-        Terms next = new Terms(
-                terms.identity(),
-                terms.holders(),
-                terms.trial(),
-                Set.copyOf(codes),
-                terms.initialManagement(),
-                terms.configurationFollows(),
-                terms.oldNote());
+        Terms next = terms.accepting(codes);
         return new Plan(cluster, request.accepting(codes), old, next, deliveries, steps, blockers, warnings);
     }
 
@@ -62,6 +55,7 @@ public record Plan(
             words.add("--initial-management=" + request.initialManagement());
         }
         String folder = terms.holders().stream()
+                .filter(holder -> holder.kind() == Holder.Kind.RUN)
                 .map(Holder::folder)
                 .filter(each -> !each.isEmpty())
                 .findFirst()

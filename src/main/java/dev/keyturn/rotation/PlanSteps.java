@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.cluster.NodeId;
+import dev.keyturn.cluster.NodePattern;
 import dev.keyturn.consul.AclToken;
 import dev.keyturn.consul.AgentSlot;
 import dev.keyturn.consul.Grant;
@@ -41,8 +41,9 @@ final class PlanSteps {
                 .orElse("");
         steps.add(new Plan.Step(
                 Rotation.Phase.ISSUE,
-                "Create a " + (old.isLocal() ? "local" : "global") + " token with the same description and grants ("
-                        + grants + ")" + lifetime + "."));
+                "Create a " + (old.isLocal() ? "local" : "global") + " token"
+                        + (terms.datacenter() == null ? "" : " in " + terms.datacenter())
+                        + " with the same description and grants (" + grants + ")" + lifetime + "."));
         steps.add(new Plan.Step(Rotation.Phase.ISSUE, "Read it back, and wait until every server knows it."));
         deliveries.stream()
                 // Stores come first, and files on nodes with their nodes.
@@ -62,8 +63,8 @@ final class PlanSteps {
                         delivery(
                                 alike.get(0).holder(),
                                 alike.stream()
-                                        .flatMap(each -> Stream.ofNullable(each.node()))
-                                        .map(NodeId::name)
+                                        .flatMap(each -> each.holder().nodes().stream())
+                                        .map(NodePattern::text)
                                         .toList(),
                                 moved))));
         trial(terms, pace, tokenTtl).forEach(text -> steps.add(new Plan.Step(Rotation.Phase.TRIAL, text)));
@@ -73,7 +74,12 @@ final class PlanSteps {
     private static String delivery(Holder holder, List<String> nodes, Map<String, Holdings> moved) {
         String where = String.join(", ", nodes);
         return switch (holder.kind()) {
-            case KV -> "Replace the secret in the KV value " + holder.argument() + ".";
+            case STORE ->
+                "Replace the secret in the store, at " + holder.argument()
+                        + ", and read it back, before any node changes.";
+            case KV ->
+                "Replace the secret in the KV value " + holder.argument()
+                        + (holder.folder().isEmpty() ? "" : " of " + holder.folder()) + ".";
             case FILE -> "Replace the secret in " + holder.argument() + (nodes.isEmpty() ? "" : " on " + where) + ".";
             case AGENT -> agents(holder.slot(), nodes);
             case SERVICES -> services(nodes, moved);
@@ -114,6 +120,8 @@ final class PlanSteps {
                     case AGENT ->
                         " As proof, each must erase a keyturn-probe marker from its node metadata. What the slot holds now cannot be read, and is overwritten.";
                     case DEFAULT -> " As proof, each must serve a request without a token as the new one.";
+                    case REPLICATION ->
+                        " As proof, a secondary datacenter must then copy an empty keyturn-probe policy from the primary.";
                     default -> " Consul offers no proof for this slot.";
                 };
     }

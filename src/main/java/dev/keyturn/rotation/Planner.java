@@ -34,6 +34,9 @@ import java.util.stream.Stream;
 
 /** The read-only phase: looks at the token and each holder, and says what would happen. */
 final class Planner {
+    static final String OVERRIDES =
+            "From now on the token that is set through the API overrides the one in the config file of ";
+
     private final Surroundings around;
     private final ConsulCluster cluster;
 
@@ -42,18 +45,36 @@ final class Planner {
         this.cluster = around.cluster();
     }
 
-    Plan plan(RotationRequest request) {
+    static Plan plan(Surroundings around, RotationRequest request) {
         // Both tokens of an unfinished rotation have the description, and repeating the command should lead to that
         // rotation.
         String meant = around.preferences().get(RotationRecords.SECTION).unfinished().stream()
-                .filter(each -> each.cluster().equals(cluster.name())
+                .filter(each -> each.cluster().equals(around.cluster().name())
                         && !each.removed().contains(Side.OLD)
+                        && !each.terms().revoked()
                         && each.title().equals(request.token().strip()))
                 .map(each -> each.old().accessor())
                 .findFirst()
                 .orElse(request.token());
-        ListedToken listed = TokenList.read(cluster, around.preferences().get(TokenNotes.SECTION))
-                .choose(meant);
+        return plan(
+                around,
+                TokenList.read(around.cluster(), around.preferences().get(TokenNotes.SECTION))
+                        .choose(meant),
+                request);
+    }
+
+    static Plan plan(Surroundings around, ListedToken listed, RotationRequest request) {
+        return new Planner(around.of(listed.token(), listed.datacenter())).plan(listed, request);
+    }
+
+    /** Whether Keyturn is among its holders, for any saved cluster. */
+    static boolean isOwn(Surroundings around, Secret secret) {
+        return secret.equals(around.cluster().credential())
+                || around.preferences().get(SavedClusters.SECTION).all().stream()
+                        .anyMatch(saved -> saved.signsInWith(secret));
+    }
+
+    private Plan plan(ListedToken listed, RotationRequest request) {
         Findings findings = new Findings();
         // A legacy token has no accessor until the leader has upgraded it.
         WholeToken old = listed.accessor().isEmpty()
@@ -65,8 +86,7 @@ final class Planner {
         List<Holder> holders = new ArrayList<>(
                 requireNonNullElse(request.holders(), listed.note().holders()));
         holders.removeIf(holder -> holder.kind() == Holder.Kind.KEYTURN);
-        if (around.preferences().get(SavedClusters.SECTION).all().stream()
-                .anyMatch(saved -> saved.token().equals(old.secret()))) {
+        if (isOwn(around, old.secret())) {
             holders.add(Holder.KEYTURN);
         }
         List<Delivery> deliveries = List.of();
@@ -85,6 +105,11 @@ final class Planner {
                 request.initialManagement(), listed.is(Mark.INITIAL_MANAGEMENT) || findings.inServerConfiguration);
         if (rotatable) {
             checks.weighConsequences(initial);
+            new FederationChecks(cluster, deliveries, findings).run(old, initial);
+            new Claims(around).check(old.accessor(), findings);
+            if (!findings.overriding.isEmpty()) {
+                findings.warn(OVERRIDES + PlainText.few(findings.overriding) + ", also if a playbook changes that.");
+            }
             warnOfOmissions(listed.note().holders(), deliveries, findings);
             new NodeChecks(cluster, deliveries, findings).run(old.secret(), listed.is(Mark.MANAGEMENT));
             if (request.trial() == null || !request.trial().isZero()) {
@@ -100,7 +125,10 @@ final class Planner {
                 request.accepted(),
                 initial,
                 initial && (opaqueHolder || findings.inServerConfiguration),
-                old.token().created().map(listed.note()::bornAt).orElse(listed.note()));
+                old.token().created().map(listed.note()::bornAt).orElse(listed.note()),
+                listed.datacenter(),
+                null,
+                false);
         return new Plan(
                 cluster.name(),
                 request,
@@ -115,7 +143,7 @@ final class Planner {
     }
 
     /** One delivery for each place that the holders name, in the order of serving. */
-    List<Delivery> checkHolders(List<Holder> holders, WholeToken outgoing, Secret incoming, Findings findings) {
+    List<Delivery> expand(List<Holder> holders, WholeToken outgoing, Secret incoming, Findings findings) {
         List<Node> nodes = cluster.nodes();
         Set<Delivery> deliveries = new LinkedHashSet<>();
         for (Holder holder :
@@ -126,13 +154,25 @@ final class Planner {
                         "a " + holder.kind().word() + " holder spells out a token's secret",
                         "leave the secret out; a command gets it on standard input");
             }
+            if (holder.isTemplate() && holder.kind() != Holder.Kind.RUN && holder.kind() != Holder.Kind.MANUAL) {
+                throw new BadInputException(
+                        holder + " has a field that only a batch fills in", "spell it out, or rotate with --agents");
+            }
+            if (holder.kind() == Holder.Kind.KV
+                    && !holder.folder().isEmpty()
+                    && !cluster.whole().datacenters().contains(holder.folder())) {
+                throw new BadInputException(
+                        "no datacenter " + holder.folder() + " answers",
+                        "write kv:KEY, or kv@DC:KEY for another datacenter's");
+            }
+            if (holder.kind() == Holder.Kind.RUN) {
+                findings.blockIfUnreviewed(around.preferences(), holder.argument());
+            }
             if (holder.nodes().isEmpty()) {
                 deliveries.add(Delivery.pending(holder, null));
             }
             for (NodePattern pattern : holder.nodes()) {
-                List<Node> matching = nodes.stream()
-                        .filter(node -> pattern.matches(node.id()))
-                        .toList();
+                List<Node> matching = ConsulCluster.select(pattern, nodes);
                 for (Node node : matching) {
                     try {
                         deliveries.add(Delivery.pending(holder.at(node), node.id()));
@@ -143,7 +183,7 @@ final class Planner {
                 if (matching.isEmpty()) {
                     findings.block(
                             Blocker.Code.UNKNOWN_NODE,
-                            "no member of this datacenter matches '" + pattern + "'",
+                            "no member of " + String.join(" or ", cluster.datacenters()) + " matches '" + pattern + "'",
                             nodes.isEmpty()
                                     ? "Keyturn's token may not read any node; give it node:read"
                                     : "the members are "
@@ -153,7 +193,13 @@ final class Planner {
                 }
             }
         }
-        Map<NodeId, Node> byId = Place.byId(nodes);
+        return List.copyOf(deliveries);
+    }
+
+    /** The same, with each place looked at. */
+    List<Delivery> checkHolders(List<Holder> holders, WholeToken outgoing, Secret incoming, Findings findings) {
+        List<Delivery> deliveries = expand(holders, outgoing, incoming, findings);
+        Map<NodeId, Node> byId = Place.byId(cluster.nodes());
         FanOut.map(deliveries, delivery -> {
                     Findings own = new Findings();
                     Place.of(delivery, byId, around).check(outgoing, incoming, own);
@@ -165,7 +211,7 @@ final class Planner {
                 findings.add(blocker);
             }
         });
-        return List.copyOf(deliveries);
+        return deliveries;
     }
 
     private void warnOfOmissions(List<Holder> remembered, List<Delivery> deliveries, Findings findings) {

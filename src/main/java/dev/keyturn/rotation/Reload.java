@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cluster.Agent;
+import dev.keyturn.cluster.Loan;
 import dev.keyturn.consul.DataFolder;
 import dev.keyturn.consul.Definition;
 import dev.keyturn.consul.HealthCheck;
@@ -54,12 +55,18 @@ final class Reload {
                             blocker.message(),
                             "resume with --accept " + blocker.code().word() + " to reload it all the same");
                 });
-        synchronized (run.reloading) {
+        synchronized (run.around.restarts()) {
             run.cancellation.check();
             List<HealthCheck> before = affected(agent, data);
             agent.api().services().reload();
             // A process reports a TTL check at its own pace, which may be slow.
-            before.forEach(agent.api().services()::reportAgain);
+            try (Loan loan = new Loan(
+                    run.cluster(),
+                    agent.node(),
+                    agent.api().registrations().all(),
+                    run.pace().patience())) {
+                before.forEach(check -> agent.api().services().reportAgain(check, loan::secret));
+            }
             Set<String> failing = new TreeSet<>();
             if (!run.cancellation.waitUntil(run.pace().recovery(), () -> {
                 Registrations now = agent.api().registrations();

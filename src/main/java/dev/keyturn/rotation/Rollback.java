@@ -10,6 +10,8 @@ import java.util.function.Consumer;
 
 /** Turns a rotation around, where that is still possible. */
 final class Rollback {
+    static final String IMPOSSIBLE = "rollback-impossible";
+
     // Consul refuses to create a token that has less than a minute to live.
     private static final Duration SHORTEST_LIFE = Duration.ofSeconds(70);
 
@@ -57,10 +59,17 @@ final class Rollback {
         if (rotation.state() == Rotation.State.ROLLED_BACK) {
             throw refusal(rotation, "it has been rolled back already", "");
         }
+        if (rotation.terms().revoked()
+                || (!rotation.old().secret().isEmpty()
+                        && records.revoked()
+                                .contains(RotationRecords.hashOf(rotation.old().secret())))) {
+            throw revoked(rotation);
+        }
         Optional<Rotation> later = records.all().stream()
                 .filter(other ->
                         other.old().accessor().equals(rotation.successor().accessor())
-                                && other.state() != Rotation.State.ROLLED_BACK)
+                                && other.state() != Rotation.State.ROLLED_BACK
+                                && !other.lacksSuccessor())
                 .findFirst();
         if (later.isPresent()) {
             throw refusal(
@@ -85,6 +94,9 @@ final class Rollback {
 
     private static void requireOldToken(Run run) {
         Rotation rotation = run.now();
+        if (new TokenLife(run).isRevoked(rotation.old())) {
+            throw revoked(rotation);
+        }
         if (new TokenLife(run).read(Side.OLD).isPresent()) {
             return;
         }
@@ -101,8 +113,15 @@ final class Rollback {
         }
     }
 
+    private static KeyturnException revoked(Rotation rotation) {
+        return refusal(
+                rotation,
+                "the old token was revoked, and its secret never comes back",
+                rotation.isFinished() ? "" : "resume it instead");
+    }
+
     private static KeyturnException refusal(Rotation rotation, String reason, String hint) {
         return new KeyturnException(
-                "rollback-impossible", "rotation " + rotation.id() + " cannot be rolled back: " + reason, hint);
+                IMPOSSIBLE, "rotation " + rotation.id() + " cannot be rolled back: " + reason, hint);
     }
 }

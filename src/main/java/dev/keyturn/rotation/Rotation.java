@@ -11,12 +11,16 @@ import dev.keyturn.consul.AclToken;
 import dev.keyturn.consul.WholeToken;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.BinaryOperator;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -94,18 +98,23 @@ public record Rotation(
     }
 
     static Rotation begin(String id, Plan plan, Instant now) {
-        AclToken old = plan.old().token();
-        AclToken next = old.successor(
-                UUID.randomUUID().toString(),
-                plan.terms().oldNote().lifetimeOf(old).orElse(null));
+        return begin(id, plan.cluster(), plan.terms(), plan.old(), plan.deliveries(), now);
+    }
+
+    static Rotation begin(
+            String id, String cluster, Terms terms, WholeToken old, List<Delivery> deliveries, Instant now) {
+        AclToken next = old.token()
+                .successor(
+                        UUID.randomUUID().toString(),
+                        terms.oldNote().lifetimeOf(old.token()).orElse(null));
         return new Rotation(
                 id,
-                plan.cluster(),
+                cluster,
                 now,
                 now,
                 null,
-                plan.terms(),
-                plan.old(),
+                terms,
+                old,
                 new WholeToken(next, Secret.randomUuid()),
                 Phase.ISSUE,
                 false,
@@ -113,7 +122,7 @@ public record Rotation(
                 false,
                 false,
                 Set.of(),
-                plan.deliveries(),
+                deliveries,
                 Set.of(),
                 Set.of(),
                 null,
@@ -121,6 +130,35 @@ public record Rotation(
                 List.of(),
                 List.of(),
                 List.of());
+    }
+
+    /** One to stand for each batch among these, and all that are in none. */
+    public static List<Rotation> mostUrgentOfEach(List<Rotation> rotations) {
+        Comparator<Rotation> urgency = Comparator.comparing(Rotation::isExposed)
+                .thenComparing(each -> each.pause != null && !each.pause.code().equals(Pause.WAVE));
+        return List.copyOf(rotations.stream()
+                .collect(Collectors.toMap(
+                        Rotation::leadId, each -> each, BinaryOperator.maxBy(urgency), LinkedHashMap::new))
+                .values());
+    }
+
+    /** The ID that it is driven and announced under: its batch's, or its own. */
+    public String leadId() {
+        return requireNonNullElse(terms.batch(), id);
+    }
+
+    /** A token was revoked, and the offer of a successor has not been taken. */
+    public boolean lacksSuccessor() {
+        return terms.revoked() && !issued;
+    }
+
+    /** Whether that offer still stands. */
+    public boolean offersSuccessor() {
+        return lacksSuccessor()
+                && isFinished()
+                && !old.secret().isEmpty()
+                && old.token().authMethod().isEmpty()
+                && !old.token().isLegacy();
     }
 
     public State state() {
@@ -134,6 +172,11 @@ public record Rotation(
             return State.ROLLING_BACK;
         }
         return phase == Phase.ISSUE ? State.ISSUING : phase == Phase.DELIVER ? State.DELIVERING : State.TRIAL;
+    }
+
+    /** Part of a batch, in a wave that has not begun. */
+    public boolean isWaiting() {
+        return terms.batch() != null && phase == Phase.ISSUE && !issued && !reverse && pause == null;
     }
 
     public boolean isFinished() {
@@ -172,7 +215,10 @@ public record Rotation(
 
     /** Until when a rotation that is done can be undone; empty once its secrets are erased. */
     public Optional<Instant> rollbackUntil() {
-        if (done == null || state() != State.DONE || old.secret().isEmpty()) {
+        if (done == null
+                || state() != State.DONE
+                || terms.revoked()
+                || old.secret().isEmpty()) {
             return Optional.empty();
         }
         Instant end = done.plus(ROLLBACK_PERIOD);

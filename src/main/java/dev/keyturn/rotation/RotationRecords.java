@@ -1,14 +1,18 @@
 package dev.keyturn.rotation;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Secret;
+import dev.keyturn.pki.Certificates;
 import dev.keyturn.preferences.Section;
 import dev.keyturn.tokens.Holder;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -21,10 +25,17 @@ import java.util.stream.Stream;
  *
  * @param revealed the rotations whose secret was shown to somebody. It stands apart from the journals, which only
  *     their drivers may write
+ * @param revoked the SHA-256 of each secret that must never work again
  */
-public record RotationRecords(List<Rotation> all, Set<String> revealed) {
-    public static final Section<RotationRecords> SECTION =
-            new Section<>("token-rotations", RotationRecords.class, new RotationRecords(List.of(), Set.of()));
+public record RotationRecords(List<Rotation> all, Set<String> revealed, List<Batch> batches, Set<String> revoked) {
+    public static final Section<RotationRecords> SECTION = new Section<>(
+            "token-rotations", RotationRecords.class, new RotationRecords(List.of(), Set.of(), List.of(), Set.of()));
+
+    /** A stored section may have neither batches nor revocations. */
+    public RotationRecords {
+        batches = requireNonNullElse(batches, List.of());
+        revoked = requireNonNullElse(revoked, Set.of());
+    }
 
     private static final int KEPT_FINISHED = 1000;
 
@@ -48,6 +59,51 @@ public record RotationRecords(List<Rotation> all, Set<String> revealed) {
         return found.get(0);
     }
 
+    /** By its ID, or by a prefix that nothing else has. */
+    public Optional<BatchStatus> findBatch(String typed) {
+        String prefix = typed.strip().toLowerCase(Locale.ROOT);
+        List<Batch> found = batches.stream()
+                .filter(batch -> !prefix.isEmpty() && batch.id().startsWith(prefix))
+                .toList();
+        return found.size() == 1 && all.stream().noneMatch(each -> each.id().startsWith(prefix))
+                ? Optional.of(statusOf(found.get(0)))
+                : Optional.empty();
+    }
+
+    public List<BatchStatus> batchStatuses() {
+        return batches.stream().map(this::statusOf).toList();
+    }
+
+    BatchStatus statusOf(Batch batch) {
+        return new BatchStatus(
+                batch,
+                all.stream()
+                        .filter(each -> batch.id().equals(each.terms().batch()))
+                        .toList());
+    }
+
+    static String hashOf(Secret secret) {
+        return Certificates.sha256(secret.utf8());
+    }
+
+    RotationRecords revoking(Secret secret) {
+        return new RotationRecords(
+                all,
+                revealed,
+                batches,
+                Stream.concat(revoked.stream(), Stream.of(hashOf(secret))).collect(toSet()));
+    }
+
+    RotationRecords with(Batch next) {
+        return new RotationRecords(
+                all,
+                revealed,
+                Stream.concat(batches.stream().filter(each -> !each.id().equals(next.id())), Stream.of(next))
+                        .sorted(Comparator.comparing(Batch::started))
+                        .toList(),
+                revoked);
+    }
+
     public List<Rotation> unfinished() {
         return all.stream().filter(rotation -> !rotation.isFinished()).toList();
     }
@@ -64,14 +120,18 @@ public record RotationRecords(List<Rotation> all, Set<String> revealed) {
 
     public RotationRecords without(Predicate<Rotation> unwanted) {
         List<Rotation> kept = all.stream().filter(unwanted.negate()).toList();
+        Set<String> led = kept.stream().map(Rotation::leadId).collect(toSet());
         return new RotationRecords(
-                kept, kept.stream().map(Rotation::id).filter(revealed::contains).collect(toSet()));
+                kept,
+                kept.stream().map(Rotation::id).filter(revealed::contains).collect(toSet()),
+                batches.stream().filter(batch -> led.contains(batch.id())).toList(),
+                revoked);
     }
 
     /** Erases the secrets that no rollback can use any more, and drops the oldest of the rotations without any. */
     public RotationRecords tidied(Instant now) {
         Set<String> rotatedAgain = all.stream()
-                .filter(each -> each.state() == Rotation.State.DONE)
+                .filter(each -> each.state() == Rotation.State.DONE && !each.lacksSuccessor())
                 .map(each -> each.old().accessor())
                 .collect(toSet());
         List<Rotation> erased = all.stream()
@@ -92,7 +152,8 @@ public record RotationRecords(List<Rotation> all, Set<String> revealed) {
                 .map(Rotation::id)
                 .toList();
         Set<String> surplus = Set.copyOf(history.subList(0, Math.max(0, history.size() - KEPT_FINISHED)));
-        return new RotationRecords(erased, revealed).without(rotation -> surplus.contains(rotation.id()));
+        return new RotationRecords(erased, revealed, batches, revoked)
+                .without(rotation -> surplus.contains(rotation.id()));
     }
 
     Optional<Rotation> unfinishedInvolving(String accessor) {
@@ -107,11 +168,16 @@ public record RotationRecords(List<Rotation> all, Set<String> revealed) {
         if (find(next.id()).isEmpty()) {
             rotations.add(next);
         }
-        return new RotationRecords(List.copyOf(rotations), revealed);
+        return new RotationRecords(List.copyOf(rotations), revealed, batches, revoked);
+    }
+
+    /** New ones. */
+    RotationRecords withAll(List<Rotation> more) {
+        return new RotationRecords(Stream.concat(all.stream(), more.stream()).toList(), revealed, batches, revoked);
     }
 
     RotationRecords withRevealed(String id) {
         return new RotationRecords(
-                all, Stream.concat(revealed.stream(), Stream.of(id)).collect(toSet()));
+                all, Stream.concat(revealed.stream(), Stream.of(id)).collect(toSet()), batches, revoked);
     }
 }

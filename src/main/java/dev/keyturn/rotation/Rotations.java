@@ -7,6 +7,7 @@ import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.ConsulCluster;
 import dev.keyturn.cluster.SavedClusters;
+import dev.keyturn.consul.ClaimApi;
 import dev.keyturn.hosts.Workstation;
 import dev.keyturn.preferences.Draft;
 import dev.keyturn.preferences.Lease;
@@ -15,12 +16,15 @@ import dev.keyturn.procedure.Activity;
 import dev.keyturn.procedure.Drivers;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -53,48 +57,88 @@ public final class Rotations {
 
     /** Whether some Keyturn, this one or another, is at work on it now. */
     public boolean isDriven(Rotation rotation) {
-        return !rotation.isFinished() && drivers.isDriven(rotation.id());
+        return !rotation.isFinished() && drivers.isDriven(rotation.leadId());
+    }
+
+    public boolean isDriven(BatchStatus batch) {
+        return !batch.isFinished() && drivers.isDriven(batch.id());
+    }
+
+    public Batches batches() {
+        return new Batches(this, preferences);
+    }
+
+    public Leaks leaks() {
+        return new Leaks(this);
+    }
+
+    /** What other workstations say that they are rotating. */
+    public List<ClaimApi.Claim> ofColleagues(String cluster) {
+        return asking(cluster, around -> new Claims(around).ofOthers());
+    }
+
+    /** Removes a colleague's record, and nothing else. */
+    public void clear(String cluster, ClaimApi.Claim claim) {
+        try (ConsulCluster live = connect.apply(cluster)) {
+            live.claims().remove(claim.id(), claim.datacenter());
+        }
+        preferences.update(draft -> Activity.add(
+                draft,
+                new Activity.Entry(
+                        clock.instant(),
+                        cluster,
+                        "claim-cleared",
+                        "Cleared the record of rotation " + claim.id() + " by " + claim.who(),
+                        null)));
     }
 
     public Plan plan(ConsulCluster cluster, RotationRequest request) {
-        return new Planner(around(cluster)).plan(request);
+        cluster.freeze();
+        return Planner.plan(around(cluster), request);
     }
 
     public Rotation start(Plan plan, RotationListener listener, Cancellation cancellation) {
         if (plan.isBlocked()) {
             throw new BlockedException(plan.openBlockers());
         }
-        Rotation rotation = Rotation.begin(newId(), plan, clock.instant());
-        try (Lease lease = drivers.claim(rotation.id());
-                ConsulCluster cluster = connect.apply(plan.cluster())) {
-            rotation.requireSameCluster(cluster.identity());
-            Run run = new Run(around(cluster), rotation, listener, cancellation);
-            Consumer<Draft> stillFree = draft -> {
-                draft.get(SavedClusters.SECTION).choose(plan.cluster());
-                draft.get(RotationRecords.SECTION)
-                        .unfinishedInvolving(plan.old().accessor())
-                        .ifPresent(other -> {
-                            throw new BlockedException(List.of(TokenChecks.alreadyRotating(other)));
-                        });
-            };
-            String accepted = plan.blockers().stream()
-                    .map(blocker -> blocker.code().word())
-                    .distinct()
-                    .collect(joining(", "));
-            run.commit(
-                    edit -> {},
-                    stillFree.andThen(run.activity(
-                            "rotation-started",
-                            "Began to rotate " + rotation.quotedTitle()
-                                    + (accepted.isEmpty() ? "" : "; accepted " + accepted))));
-            return new Drive(run).toEnd();
-        }
+        Rotation rotation = Rotation.begin(freeIds().next(), plan, clock.instant());
+        String accepted = plan.blockers().stream()
+                .map(blocker -> blocker.code().word())
+                .distinct()
+                .collect(joining(", "));
+        return connected(rotation.id(), plan.cluster(), around -> {
+            rotation.requireSameCluster(around.cluster().identity());
+            return new Claims(around).holding(rotation.id(), List.of(rotation), false, listener, told -> {
+                Run run = new Run(around, rotation, told, cancellation);
+                Consumer<Draft> stillFree = draft -> requireFree(draft, rotation);
+                run.commit(
+                        edit -> {},
+                        stillFree.andThen(run.activity(
+                                "rotation-started",
+                                "Began to rotate " + rotation.quotedTitle()
+                                        + (accepted.isEmpty() ? "" : "; accepted " + accepted))));
+                return Drive.toEnd(run);
+            });
+        });
     }
 
-    /** Goes on in the direction that the rotation has. A finished one is returned as it is. */
+    static void requireFree(Draft draft, Rotation rotation) {
+        draft.get(SavedClusters.SECTION).choose(rotation.cluster());
+        draft.get(RotationRecords.SECTION)
+                .unfinishedInvolving(rotation.old().accessor())
+                .ifPresent(other -> {
+                    throw new BlockedException(List.of(TokenChecks.alreadyRotating(other)));
+                });
+    }
+
+    /** Goes on in the direction that the rotation has. A finished one is returned as it is, unless it is a revocation, which gets its successor. */
     public Rotation resume(String id, Resumption change, RotationListener listener, Cancellation cancellation) {
+        Rotation known = records().choose(id);
+        if (known.isFinished() && !known.offersSuccessor() && change.added().isEmpty()) {
+            return known;
+        }
         return drive(id, listener, cancellation, run -> {
-            if (run.now().isFinished()) {
+            if (run.now().isFinished() && !run.now().offersSuccessor()) {
                 if (!change.added().isEmpty()) {
                     throw new KeyturnException(
                             "already-finished",
@@ -105,7 +149,7 @@ public final class Rotations {
                 return run.now();
             }
             Continuation.begin(run, change);
-            return new Drive(run).toEnd();
+            return Drive.toEnd(run);
         });
     }
 
@@ -120,6 +164,11 @@ public final class Rotations {
     public Rotation rollback(
             String id, @Nullable Duration trial, RotationListener listener, Cancellation cancellation) {
         Resumption change = new Resumption(List.of(), List.of(), Set.of(), trial, false);
+        Rotation known = records().choose(id);
+        if (known.state() == Rotation.State.ROLLED_BACK) {
+            return known;
+        }
+        requireRollbackPossible(known);
         return drive(id, listener, cancellation, run -> {
             if (run.now().state() == Rotation.State.ROLLED_BACK) {
                 return run.now();
@@ -129,7 +178,7 @@ public final class Rotations {
             } else {
                 Rollback.begin(run, run.now().terms().amended(change));
             }
-            return new Drive(run).toEnd();
+            return Drive.toEnd(run);
         });
     }
 
@@ -170,7 +219,7 @@ public final class Rotations {
      */
     public Optional<String> forget(String id, boolean evenIfExposed) {
         Rotation rotation = records().choose(id);
-        try (Lease lease = drivers.claim(rotation.id())) {
+        try (Lease lease = drivers.claim(rotation.leadId())) {
             if (records().choose(rotation.id()).isExposed() && !evenIfExposed) {
                 throw new KeyturnException(
                         "rotation-unfinished",
@@ -197,6 +246,10 @@ public final class Rotations {
                                         + left.map(key -> "; markers named " + key + " may be left in the catalog")
                                                 .orElse(""),
                                 rotation.id()));
+            });
+            asking(rotation.cluster(), around -> {
+                new Claims(around).withdrawIfOver(rotation.leadId());
+                return true;
             });
             return left;
         }
@@ -225,24 +278,47 @@ public final class Rotations {
 
     private Rotation drive(
             String typedId, RotationListener listener, Cancellation cancellation, Function<Run, Rotation> work) {
-        String id = records().choose(typedId).id();
-        try (Lease lease = drivers.claim(id)) {
+        Rotation known = records().choose(typedId);
+        return connected(known.leadId(), known.cluster(), around -> {
             // Read again under the lease: the last driver may have written since.
-            Rotation rotation = records().choose(id);
-            try (ConsulCluster cluster = connect.apply(rotation.cluster())) {
-                return work.apply(new Run(around(cluster), rotation, listener, cancellation));
-            }
+            Rotation rotation = records().choose(known.id());
+            List<Rotation> claimed = records().all().stream()
+                    .filter(each -> each.leadId().equals(rotation.leadId()))
+                    .toList();
+            rotation.requireSameCluster(around.cluster().identity());
+            return new Claims(around)
+                    .holding(
+                            rotation.leadId(),
+                            claimed,
+                            rotation.isExposed() || rotation.terms().revoked(),
+                            listener,
+                            told -> work.apply(new Run(around, rotation, told, cancellation)));
+        });
+    }
+
+    /** As the one driver of that ID. */
+    <T> T connected(String id, String cluster, Function<Surroundings, T> work) {
+        try (Lease lease = drivers.claim(id)) {
+            return asking(cluster, work);
         }
     }
 
-    private Surroundings around(ConsulCluster cluster) {
-        return new Surroundings(cluster, preferences, workstation, clock, pace);
+    <T> T asking(String cluster, Function<Surroundings, T> work) {
+        try (ConsulCluster live = connect.apply(cluster)) {
+            return work.apply(around(live));
+        }
     }
 
-    private String newId() {
+    Surroundings around(ConsulCluster cluster) {
+        return new Surroundings(cluster, preferences, workstation, clock, pace, new Object());
+    }
+
+    Iterator<String> freeIds() {
+        Set<String> taken = records().all().stream()
+                .flatMap(each -> Stream.of(each.id(), each.leadId()))
+                .collect(Collectors.toCollection(HashSet::new));
         return Stream.generate(() -> UUID.randomUUID().toString().substring(0, 8))
-                .filter(id -> records().find(id).isEmpty())
-                .findFirst()
-                .orElseThrow();
+                .filter(taken::add)
+                .iterator();
     }
 }

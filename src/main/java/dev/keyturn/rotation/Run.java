@@ -1,6 +1,7 @@
 package dev.keyturn.rotation;
 
 import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.ConsulCluster;
 import dev.keyturn.consul.WholeToken;
 import dev.keyturn.preferences.Draft;
@@ -9,6 +10,7 @@ import dev.keyturn.procedure.Journal;
 import dev.keyturn.tokens.TokenNote;
 import dev.keyturn.tokens.TokenNotes;
 import java.time.Instant;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
@@ -16,14 +18,14 @@ import java.util.function.UnaryOperator;
 final class Run {
     final Surroundings around;
     final Cancellation cancellation;
-    /** Held while an agent is being reloaded. */
-    final Object reloading = new Object();
+    /** Those whose trial this one leads, itself first. */
+    private volatile List<Run> party = List.of(this);
 
     private final Journal<Rotation> journal;
     private final RotationListener listener;
 
     Run(Surroundings around, Rotation rotation, RotationListener listener, Cancellation cancellation) {
-        this.around = around;
+        this.around = around.of(rotation.old().token(), rotation.terms().datacenter());
         this.cancellation = cancellation;
         this.listener = listener;
         this.journal = new Journal<>(
@@ -45,6 +47,19 @@ final class Run {
 
     WholeToken outgoing() {
         return now().token(now().outgoing());
+    }
+
+    void lead(List<Run> all) {
+        party = List.copyOf(all);
+    }
+
+    List<Run> party() {
+        return party;
+    }
+
+    /** Of the whole party. */
+    List<Secret> outgoingSecrets() {
+        return party.stream().map(each -> each.outgoing().secret()).toList();
     }
 
     ConsulCluster cluster() {

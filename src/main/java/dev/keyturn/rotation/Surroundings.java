@@ -1,9 +1,26 @@
 package dev.keyturn.rotation;
 
 import dev.keyturn.cluster.ConsulCluster;
+import dev.keyturn.consul.AclToken;
 import dev.keyturn.hosts.Workstation;
 import dev.keyturn.preferences.Preferences;
 import java.time.Clock;
+import org.jspecify.annotations.Nullable;
 
-/** What planning and driving work with. */
-record Surroundings(ConsulCluster cluster, Preferences preferences, Workstation workstation, Clock clock, Pace pace) {}
+/**
+ * What planning and driving work with.
+ *
+ * @param restarts held while a command runs or an agent is reloaded, so that a batch disturbs one node at a time
+ */
+record Surroundings(
+        ConsulCluster cluster,
+        Preferences preferences,
+        Workstation workstation,
+        Clock clock,
+        Pace pace,
+        Object restarts) {
+    /** With the part of the cluster in which the token counts. */
+    Surroundings of(AclToken token, @Nullable String datacenter) {
+        return new Surroundings(cluster.scopeOf(token, datacenter), preferences, workstation, clock, pace, restarts);
+    }
+}

@@ -21,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * @param initialManagement the servers' configuration names the old token, so it is emptied and not deleted
  * @param configurationFollows a holder may put the successor into that configuration
  * @param oldNote what was remembered about the old token, for a rollback to put back
+ * @param datacenter of a local token in another than the one at the cluster's address
+ * @param revoked the old token was killed first, and never comes back
  */
 public record Terms(
         ClusterIdentity identity,
@@ -30,7 +32,37 @@ public record Terms(
 
         boolean initialManagement,
         boolean configurationFollows,
-        TokenNote oldNote) {
+        TokenNote oldNote,
+        @Nullable String datacenter,
+        @Nullable String batch,
+        boolean revoked) {
+    Terms accepting(Set<Blocker.Code> codes) {
+        return new Terms(
+                identity,
+                holders,
+                trial,
+                Set.copyOf(codes),
+                initialManagement,
+                configurationFollows,
+                oldNote,
+                datacenter,
+                batch,
+                revoked);
+    }
+
+    Terms within(String id) {
+        return new Terms(
+                identity,
+                holders,
+                trial,
+                accepted,
+                initialManagement,
+                configurationFollows,
+                oldNote,
+                datacenter,
+                id,
+                revoked);
+    }
 
     Terms amended(Resumption change) {
         return new Terms(
@@ -42,7 +74,10 @@ public record Terms(
                 Stream.concat(accepted.stream(), change.accepted().stream()).collect(toSet()),
                 initialManagement,
                 configurationFollows,
-                oldNote);
+                oldNote,
+                datacenter,
+                batch,
+                revoked);
     }
 
     boolean skipsWatching() {

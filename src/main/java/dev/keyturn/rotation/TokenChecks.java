@@ -1,13 +1,10 @@
 package dev.keyturn.rotation;
 
 import dev.keyturn.base.PlainText;
-import dev.keyturn.cluster.ConsulCluster;
-import dev.keyturn.consul.AgentInfo;
 import dev.keyturn.consul.WholeToken;
 import dev.keyturn.tokens.ListedToken;
 import dev.keyturn.tokens.Mark;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 
 /** The plan's look at the token itself. */
@@ -15,14 +12,14 @@ final class TokenChecks {
     private static final Duration NEARLY_EXPIRED = Duration.ofMinutes(10);
 
     private final Surroundings around;
-    private final ConsulCluster cluster;
+
     private final ListedToken listed;
     private final WholeToken old;
     private final Findings findings;
 
     TokenChecks(Surroundings around, ListedToken listed, WholeToken old, Findings findings) {
         this.around = around;
-        this.cluster = around.cluster();
+
         this.listed = listed;
         this.old = old;
         this.findings = findings;
@@ -31,7 +28,7 @@ final class TokenChecks {
     static Blocker alreadyRotating(Rotation other) {
         return new Blocker(
                 Blocker.Code.ALREADY_ROTATING,
-                "the token is part of rotation " + other.id() + ", which is unfinished ("
+                "the token is part of rotation " + other.leadId() + ", which is unfinished ("
                         + other.state().word() + ")",
                 "resume that one, or roll it back");
     }
@@ -81,20 +78,7 @@ final class TokenChecks {
                     "the description shows that Vault issued this token, and Vault tracks it by its accessor",
                     "read a new credential from Vault, then revoke the old lease");
         }
-        List<String> datacenters = cluster.catalog().datacenters();
-        if (!old.token().isLocal() && datacenters.size() > 1) {
-            String own = cluster.answeringAgent().map(AgentInfo::datacenter).orElse(datacenters.get(0));
-            findings.block(
-                    Blocker.Code.DATACENTER_UNCHECKED,
-                    "the token is global, and these datacenters were not checked: "
-                            + PlainText.few(datacenters.stream()
-                                    .filter(name -> !name.equals(own))
-                                    .toList()),
-                    "serve its holders there through run or manual holders, then accept this"
-                            + (initialManagement
-                                    ? ". First make sure that no datacenter replicates with it: one that does erases its config entries when the token loses its grants"
-                                    : ""));
-        }
+
         if (listed.is(Mark.MANAGEMENT) && !initialManagement) {
             findings.warn(
                     "If a server's configuration names this as its initial management token, Consul will re-create it at the next election."

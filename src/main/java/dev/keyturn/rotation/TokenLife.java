@@ -9,6 +9,8 @@ import dev.keyturn.tokens.TokenNote;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 
 /** Creates, removes and restores a rotation's two tokens. Each operation checks the server and may be repeated. */
 final class TokenLife {
@@ -34,7 +36,12 @@ final class TokenLife {
         if (rotation.reverse() || rotation.issued()) {
             return read(side).orElseThrow(() -> gone(side));
         }
-        if (read(Side.OLD).isEmpty() && !rotation.old().token().hasExpired(run.time())) {
+        if (isRevoked(rotation.successor())) {
+            throw gone(Side.NEW);
+        }
+        if (!rotation.terms().revoked()
+                && read(Side.OLD).isEmpty()
+                && !rotation.old().token().hasExpired(run.time())) {
             throw new KeyturnException(
                     "token-gone",
                     "somebody else has deleted the old token, so no successor is made",
@@ -58,33 +65,69 @@ final class TokenLife {
 
     /** The caller has journalled the token whole, and the intent to remove it. */
     void remove(Side side) {
+        send(side);
+        // A secondary datacenter learns of the change by replication.
+        if (!run.cancellation.waitUntil(
+                run.pace().patience(), () -> stillHaving(side).isEmpty())) {
+            throw new KeyturnException(
+                    "not-removed",
+                    String.join(" and ", stillHaving(side)) + " still has " + side.words() + " after its removal",
+                    "check the servers' logs, and ACL replication");
+        }
+    }
+
+    /** The removal alone, with no wait for it to show. */
+    void send(Side side) {
         WholeToken token = run.now().token(side);
-        boolean emptied = run.now().keepsEmptied(side);
-        if (emptied) {
+        if (run.now().keepsEmptied(side)) {
             acl.replace(new WholeToken(token.token().withoutGrants(Mark.RETIRED_DESCRIPTION), token.secret()));
         } else {
             acl.delete(token.accessor());
         }
-        // A secondary datacenter learns of the change by replication.
-        if (!run.cancellation.waitUntil(run.pace().patience(), () -> isRemoved(side))) {
-            throw new KeyturnException(
-                    "not-removed",
-                    "Consul still has " + side.words() + " after removing it",
-                    "check the servers' logs");
-        }
+    }
+
+    private List<String> stillHaving(Side side) {
+        return run.cluster().datacenters().stream()
+                .filter(datacenter -> !isRemoved(
+                        side,
+                        run.cluster()
+                                .only(datacenter)
+                                .acl()
+                                .token(run.now().token(side).accessor())))
+                .toList();
     }
 
     boolean isRemoved(Side side) {
-        return read(side)
-                .filter(live ->
+        return isRemoved(side, read(side));
+    }
+
+    /** Here, or by a colleague. */
+    boolean isRevoked(WholeToken token) {
+        String hash = RotationRecords.hashOf(token.secret());
+        try {
+            return run.around
+                            .preferences()
+                            .get(RotationRecords.SECTION)
+                            .revoked()
+                            .contains(hash)
+                    || run.cluster().claims().isRevoked(hash);
+        } catch (KeyturnException e) {
+            // Neither may keep a token from being restored.
+            Logger.getLogger(TokenLife.class.getName()).log(Level.WARNING, "revocations could not be read", e);
+            return false;
+        }
+    }
+
+    private boolean isRemoved(Side side, Optional<WholeToken> found) {
+        return found.filter(live ->
                         !run.now().keepsEmptied(side) || !live.token().grants().isEmpty())
                 .isEmpty();
     }
 
-    /** Brings back what Keyturn removed, with the same accessor and secret. Empty if it has expired meanwhile. */
+    /** Brings back what Keyturn removed, with the same accessor and secret. Empty if it has expired or been revoked meanwhile. */
     Optional<WholeToken> restore(Side side) {
         WholeToken saved = run.now().token(side);
-        if (saved.token().hasExpired(run.time())) {
+        if (saved.token().hasExpired(run.time()) || isRevoked(saved)) {
             run.commit(edit -> edit.removed.remove(side));
             return Optional.empty();
         }
@@ -96,6 +139,11 @@ final class TokenLife {
             acl.replace(wanted);
         } else {
             acl.create(wanted);
+        }
+        if (isRevoked(saved)) {
+            // The revocation came while it was being created, and found nothing to delete.
+            remove(side);
+            return restore(side);
         }
         WholeToken restored = readBack(side, wanted);
         run.commit(
@@ -139,7 +187,7 @@ final class TokenLife {
     private KeyturnException gone(Side side) {
         String how = run.now().token(side).token().hasExpired(run.time())
                 ? " has expired"
-                : " was deleted by somebody else, and Keyturn does not bring it back";
+                : " was revoked or deleted, and Keyturn does not bring it back";
         return new KeyturnException(
                 "token-gone",
                 side.words() + how,

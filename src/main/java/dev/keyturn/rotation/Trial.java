@@ -4,25 +4,28 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Unchecked;
 import dev.keyturn.consul.Permission;
 import dev.keyturn.consul.WholeToken;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 
-/** The last phase: removes the outgoing token and watches. Whoever catches what it throws puts the token back. */
+/** The last phase: removes the outgoing tokens and watches. Whoever catches what it throws puts them back. */
 final class Trial {
     static final Duration POLL = Duration.ofMillis(500);
     static final List<Permission> HEALTH_RIGHTS = List.of(Permission.read("node", ""), Permission.read("service", ""));
 
-    private final Run run;
-    private final TokenLife life;
+    private final List<Run> runs;
+    private final Set<String> dead;
     private final Side side;
 
-    Trial(Run run) {
-        this.run = run;
-        this.life = new TokenLife(run);
-        this.side = run.now().outgoing();
+    Trial(List<Run> runs, Set<String> dead) {
+        this.runs = runs;
+        this.dead = dead;
+        this.side = runs.get(0).now().outgoing();
     }
 
     static Duration listeningTime(Terms terms, Pace pace) {
@@ -31,50 +34,103 @@ final class Trial {
     }
 
     void hold(LastLook disks) {
+        List<Run> due = runs.stream()
+                .filter(run -> !run.now().terms().revoked() && begin(run))
+                .toList();
+        if (due.isEmpty()) {
+            return;
+        }
+        Run lead = due.get(0);
+        lead.lead(due);
+        requireAllDatacenters(lead);
+        if (lead.now().terms().skipsWatching()) {
+            lead.doing("Letting requests with " + side.words() + " drain");
+            lead.cancellation.pause(lead.pace().drain());
+            due.forEach(run -> {
+                remove(run, edit -> edit.baseline = null);
+                run.note("Nothing was watched after the removal of " + side.words() + ".");
+            });
+            return;
+        }
+        // Each further round excuses at least one more ghost, so they come to an end.
+        for (boolean done = false; !done; Markers.clear(lead)) {
+            done = removeAndWatch(lead, disks.on(lead));
+        }
+        due.stream()
+                .skip(1)
+                .forEach(run -> run.record(edit -> {
+                    edit.coverage = lead.now().coverage();
+                    edit.unchecked.addAll(lead.now().unchecked());
+                    edit.notes.add(
+                            "It shared the trial of rotation " + lead.now().id() + ".");
+                }));
+    }
+
+    /** Whether there is a token to remove under watch. */
+    private boolean begin(Run run) {
         run.commit(edit -> {
             edit.phase = Rotation.Phase.TRIAL;
             edit.unchecked.clear();
         });
-        if (life.isRemoved(side)) {
+        if (new TokenLife(run).isRemoved(side)) {
             if (!run.now().removed().contains(side)
                     && (side == Side.OLD || run.now().issued())) {
                 run.note("There was no trial: " + side.words() + " had expired, or somebody else had removed it.");
             }
-            return;
+            return false;
         }
         // The cluster's credential may have been changed to the outgoing token since the plan.
         CredentialPlace.changeOver(run);
         if (run.now().reverse() && !run.now().issued()) {
             // Keyturn never finished creating it, so nobody was told of it.
-            remove(edit -> edit.baseline = null);
-        } else if (run.now().terms().skipsWatching()) {
-            run.doing("Letting requests with " + side.words() + " drain");
-            run.cancellation.pause(run.pace().drain());
-            remove(edit -> edit.baseline = null);
-            run.note("Nothing was watched after the removal of " + side.words() + ".");
-        } else {
-            // Each further round excuses at least one more ghost, so they come to an end.
-            for (boolean done = false; !done; Markers.clear(run)) {
-                done = removeAndWatch(disks);
-            }
+            remove(run, edit -> edit.baseline = null);
+            return false;
+        }
+        return true;
+    }
+
+    private void requireAllDatacenters(Run lead) {
+        List<Unchecked> silent = lead.cluster().silentDatacentersNow();
+        if (!silent.isEmpty() && !lead.now().terms().accepted().contains(Blocker.Code.DATACENTER_UNCHECKED)) {
+            throw new KeyturnException(
+                    Pause.DATACENTER_UNCHECKED,
+                    side.words() + " is global, and stays while "
+                            + silent.get(0).source() + " cannot be checked: "
+                            + silent.get(0).message(),
+                    "resume when it answers, or accept that its holders stop working unseen");
+        }
+        if (!silent.isEmpty()) {
+            lead.warn("Not checked, as you accepted: "
+                    + PlainText.few(
+                            silent.stream().map(Unchecked::source).distinct().toList()) + ".");
         }
     }
 
-    private boolean removeAndWatch(LastLook disks) {
-        if (run.now().baseline() != null) {
+    private boolean removeAndWatch(Run lead, LastLook disks) {
+        if (lead.now().baseline() != null) {
             // Refusals that an earlier trial left in the agents' caches must not pass for old damage.
-            new Propagation(run).toAgents(side);
+            lead.party().forEach(run -> new Propagation(run).toAgents(side));
         }
-        try (LogWatch logs = new LogWatch(run.cluster(), run.now().keepsEmptied(side))) {
-            Vigil vigil = new Vigil(run, logs, disks);
-            remove(vigil::announce);
-            return vigil.watch(life);
+        ReplicationProof replication = new ReplicationProof(lead);
+        List<String> secondaries = replication.atRisk();
+        try (LogWatch logs = new LogWatch(lead.cluster(), lead.now().keepsEmptied(side))) {
+            Vigil vigil = new Vigil(lead, logs, disks, dead);
+            remove(lead, vigil::announce);
+            lead.party().stream().skip(1).forEach(run -> remove(run, edit -> {}));
+            replication.ofRemoval(secondaries);
+            boolean done = vigil.watch();
+            if (done) {
+                // A secondary's servers may have had the token in their caches the first time.
+                replication.ofRemoval(secondaries);
+            }
+            return done;
         }
     }
 
     /** Journals the token as it is at this moment, with the intent, and only then removes it. */
-    private void remove(Consumer<RotationEdit> watch) {
+    private void remove(Run run, Consumer<RotationEdit> watch) {
         run.cancellation.check();
+        TokenLife life = new TokenLife(run);
         WholeToken staying = life.read(side.other()).orElse(null);
         WholeToken live = life.read(side).orElse(run.outgoing());
         if (staying == null && !run.now().deliveries().isEmpty()) {
@@ -84,7 +140,7 @@ final class Trial {
                     run.now().reverse() ? "" : "roll back, then rotate again");
         }
         if (staying != null && side == Side.OLD) {
-            requireSameGrants(live, staying);
+            requireSameGrants(run, live, staying);
         }
         boolean emptied = run.now().keepsEmptied(side);
         run.commit(
@@ -99,7 +155,7 @@ final class Trial {
         life.remove(side);
     }
 
-    private void requireSameGrants(WholeToken old, WholeToken successor) {
+    private static void requireSameGrants(Run run, WholeToken old, WholeToken successor) {
         List<String> differences = old.token().differences(successor.token());
         if (!differences.isEmpty() && !run.now().differenceAccepted()) {
             throw new KeyturnException(

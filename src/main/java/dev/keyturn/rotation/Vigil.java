@@ -13,6 +13,7 @@ import dev.keyturn.cluster.Node;
 import dev.keyturn.consul.AgentInfo;
 import dev.keyturn.consul.Permission;
 import dev.keyturn.consul.WholeToken;
+import dev.keyturn.net.FanOut;
 import dev.keyturn.tokens.Holder;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -38,15 +39,17 @@ final class Vigil {
     private final SyncWatch syncs;
 
     /** Listens and looks while the token still works. */
-    Vigil(Run run, LogWatch logs, LastLook disks) {
+    Vigil(Run run, LogWatch logs, LastLook disks, Set<String> dead) {
         this.run = run;
         this.side = run.now().outgoing();
         this.logs = logs;
-        this.nodes = run.cluster().nodes();
+        this.nodes = run.cluster().nodes().stream()
+                .filter(node -> !dead.contains(node.name()))
+                .toList();
         List<Node> markable = openLogs();
         run.doing("Learning what is already broken, while " + side.words() + " still works");
         this.health = new DamageWatch(run, logs);
-        this.baseline = health.learn(Trial.listeningTime(run.now().terms(), run.pace()));
+        this.baseline = health.learn(Trial.listeningTime(run.now().terms(), run.pace()), dead);
         this.blame = new Blame(run, logs, disks, nodes);
         this.locks = new LockWatch(run, nodes, baseline.excused());
         this.syncs = new SyncWatch(run, logs, markable, blame.candidates(markable, baseline.excused()));
@@ -58,7 +61,7 @@ final class Vigil {
     }
 
     /** Throws on damage. False if the token has been restored to clear up a doubt, and has to be tried again. */
-    boolean watch(TokenLife life) {
+    boolean watch() {
         Deadline sinceRemoval = Deadline.after(Duration.ZERO);
         syncs.mark();
         Duration chosen = run.now().terms().trial();
@@ -75,7 +78,7 @@ final class Vigil {
             stopOn(locks.lost(sinceRemoval.elapsed(), logs));
             syncs.look().forEach(blame::weigh);
             if (hearsOfSuspects()) {
-                secondOpinion(life);
+                secondOpinion();
                 return false;
             }
             if (syncs.open().isEmpty() && afterLastSync == null) {
@@ -139,13 +142,15 @@ final class Vigil {
      * Puts the token back and leaves the markers. One that the agent can erase now was the token's. Those that outlast
      * another sync were ghosts before the rotation, and are not held against the next try.
      */
-    private void secondOpinion(TokenLife life) {
+    private void secondOpinion() {
         List<SyncWatch.Stuck> suspects = blame.suspects();
         run.doing("Restoring " + side.words());
-        Optional<WholeToken> restored = life.restore(side);
+        List<WholeToken> restored = FanOut.map(run.party(), each -> new TokenLife(each).restore(side)).stream()
+                .flatMap(Optional::stream)
+                .toList();
         List<SyncWatch.Stuck> ghosts = new ArrayList<>();
-        if (restored.isPresent()) {
-            new Propagation(run).toServers(restored.get());
+        if (!restored.isEmpty()) {
+            restored.forEach(new Propagation(run)::toServers);
             run.doing("With " + side.words() + " restored, waiting for the next sync to show whether it registered "
                     + names(suspects));
             logs.forgetBlocked();
@@ -185,7 +190,9 @@ final class Vigil {
         if (!damage.isEmpty()) {
             throw new PauseException(pauseFor(damage)
                     .adding(side.words()
-                            + (restored.isPresent() ? " has been restored" : " has expired, and cannot be restored")));
+                            + (!restored.isEmpty()
+                                    ? " has been restored"
+                                    : " has expired or been revoked, and cannot be restored")));
         }
     }
 

@@ -14,22 +14,24 @@ import dev.keyturn.consul.Esm;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
  * A place that has a token's secret, written {@code KIND[@NODES][:ARGUMENT]}.
  *
- * @param folder where a command for this workstation was named, and so where it runs ever after; otherwise empty
+ * @param folder where a command for this workstation was named, and so where it runs ever after; for a key, its datacenter if that is another; otherwise empty
  */
 public record Holder(Kind kind, List<NodePattern> nodes, String argument, String folder) {
     /** Keyturn's own credential for the cluster. */
     public static final Holder KEYTURN = new Holder(Kind.KEYTURN, List.of(), "");
 
     private static final String FORMS =
-            "write agent@NODES[:SLOT], services@NODES, file[@NODES]:PATH, kv:KEY, run[@NODES]:COMMAND or manual:LABEL";
+            "write agent@NODES[:SLOT], services@NODES, file[@NODES]:PATH, kv[@DC]:KEY, store:NAME/KEY, run[@NODES]:COMMAND or manual:LABEL";
 
     /** The kinds, in the order in which a rotation serves them. */
     public enum Kind {
+        STORE,
         KV,
         FILE,
         AGENT,
@@ -92,6 +94,9 @@ public record Holder(Kind kind, List<NodePattern> nodes, String argument, String
                             ? AgentSlot.AGENT.word()
                             : AgentSlot.named(argument).word());
         }
+        if (kind == Kind.KV && nodes.size() == 1 && nodes.get(0).text().matches("[\\w-]+") && !argument.isEmpty()) {
+            return key(nodes.get(0).text(), of(kind, List.of(), argument).argument);
+        }
         if (!nodes.isEmpty() && !kind.takesNodes()) {
             throw new BadInputException("a " + kind.word() + " holder takes no nodes", FORMS);
         }
@@ -101,12 +106,33 @@ public record Holder(Kind kind, List<NodePattern> nodes, String argument, String
         String place = switch (kind) {
             case FILE -> nodes.isEmpty() ? absolute(argument) : onNode(argument);
             case KV -> key(argument);
+            case STORE -> Store.checkedPlace(argument);
             default -> argument;
         };
         if (!place.equals(place.strip())) {
             throw new BadInputException("'" + place + "' starts or ends with a space", "serve it through a run holder");
         }
         return new Holder(kind, nodes, place);
+    }
+
+    /** An empty datacenter is the one at the cluster's address, or that of a local token. */
+    public static Holder key(String datacenter, String key) {
+        return new Holder(Kind.KV, List.of(), key, datacenter);
+    }
+
+    /** Whether it stands for a different place with each node of a batch. */
+    public boolean isTemplate() {
+        return nodes.isEmpty()
+                ? NodeTemplate.hasField(argument)
+                : nodes.stream().anyMatch(pattern -> NodeTemplate.hasField(pattern.text()));
+    }
+
+    /** In a batch, its part for the token of this node. Empty if it names only other nodes. */
+    public Optional<Holder> forOwner(Node node) {
+        if (nodes.isEmpty()) {
+            return Optional.of(new Holder(kind, nodes, NodeTemplate.fill(argument, node.member()), folder));
+        }
+        return isTemplate() || names(node.id()) ? Optional.of(at(node)) : Optional.empty();
     }
 
     /** A holder on one node. The name is taken as it is, whatever characters it has. */
@@ -176,7 +202,7 @@ public record Holder(Kind kind, List<NodePattern> nodes, String argument, String
     @Override
     public String toString() {
         String where = nodes.isEmpty()
-                ? ""
+                ? (kind == Kind.KV && !folder.isEmpty() ? "@" + folder : "")
                 : "@" + nodes.stream().map(NodePattern::text).collect(joining(","));
         boolean implied = argument.isEmpty() || (kind == Kind.AGENT && slot() == AgentSlot.AGENT);
         return kind.word() + where + (implied ? "" : ":" + argument);

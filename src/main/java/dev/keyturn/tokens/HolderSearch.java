@@ -59,7 +59,8 @@ public final class HolderSearch {
     }
 
     /** Read only. The places are files and folders on this workstation where Consul's tokens are usually kept. */
-    public static Result run(ConsulCluster cluster, ListedToken listed, List<Path> places) {
+    public static Result run(ConsulCluster whole, ListedToken listed, List<Path> places) {
+        ConsulCluster cluster = listed.scope(whole);
         Secret secret =
                 cluster.acl().token(listed.accessor()).map(WholeToken::secret).orElse(Secret.of(""));
         HolderSearch search = new HolderSearch(cluster, listed, secret);
@@ -69,12 +70,16 @@ public final class HolderSearch {
         }
         if (!listed.is(Mark.ANONYMOUS)) {
             List<Node> nodes = cluster.nodes();
+            search.unchecked.addAll(cluster.silentDatacenters());
             search.inDefaultSlots(nodes);
             if (secret.isEmpty()) {
                 search.unchecked.add(
                         new Unchecked("KV, files and grants", "Keyturn's token may not read this token's secret"));
             } else {
-                search.inKv();
+                search.inKv(cluster, "");
+                cluster.datacenters().stream()
+                        .skip(1)
+                        .forEach(datacenter -> search.inKv(cluster.only(datacenter), datacenter));
                 places.forEach(search::inFiles);
                 new NodeSearch(cluster, secret, search::addOnNode, search.unchecked)
                         .run(nodes, !listed.is(Mark.MANAGEMENT));
@@ -115,15 +120,13 @@ public final class HolderSearch {
         }
     }
 
-    private void inKv() {
+    private void inKv(ConsulCluster view, String datacenter) {
         try {
-            KvApi.Listing listing = cluster.kv().all();
+            KvApi.Listing listing = view.kv().all();
             listing.values().stream()
                     .filter(value -> new SecretContent(value.bytes()).holds(secret))
-                    .forEach(value -> add(
-                            new Holder(Holder.Kind.KV, List.of(), value.key()),
-                            Basis.FOUND,
-                            "the value contains the secret"));
+                    .forEach(value ->
+                            add(Holder.key(datacenter, value.key()), Basis.FOUND, "the value contains the secret"));
             if (listing.partial()
                     || !cluster.lacking(List.of(Permission.read("key", ""))).isEmpty()) {
                 unchecked.add(new Unchecked("KV", "Keyturn's token may not read every key"));

@@ -64,6 +64,16 @@ public record Holdings(
         });
     }
 
+    /** What the disk shows in a slot; empty for nothing. */
+    public static Secret inSlot(AgentDisk disk, AgentSlot slot) {
+        return Stream.concat(
+                        disk.configuration().own().values().stream().map(AgentConfig::slots),
+                        Stream.of(disk.data().slots()))
+                .flatMap(slots -> Stream.ofNullable(slots.get(slot)))
+                .filter(token -> !token.isEmpty())
+                .reduce(Secret.of(""), (earlier, later) -> later);
+    }
+
     public static Holdings read(AgentDisk disk, Secret secret) {
         DataFolder data = disk.data();
         AgentDisk.Configuration configuration = disk.configuration();

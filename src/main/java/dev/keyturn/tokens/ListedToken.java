@@ -1,9 +1,12 @@
 package dev.keyturn.tokens;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import dev.keyturn.cluster.ConsulCluster;
 import dev.keyturn.consul.AclToken;
 import dev.keyturn.consul.Grant;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
@@ -12,9 +15,38 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** A token with what Keyturn knows about it. */
-public record ListedToken(AclToken token, TokenNote note, Set<Mark> marks) {
+/**
+ * A token with what Keyturn knows about it.
+ *
+ * @param datacenter of a local token in another than the one at the cluster's address; otherwise null
+ * @param maxAge its own, or else the cluster's
+ */
+public record ListedToken(
+        AclToken token,
+        TokenNote note,
+        Set<Mark> marks,
+        @Nullable String datacenter,
+        @Nullable Duration maxAge) {
+    public boolean isOlderThan(Duration age, Instant now) {
+        return created().filter(time -> !time.plus(age).isAfter(now)).isPresent();
+    }
+
+    public boolean isOverdue(Instant now) {
+        return maxAge != null && isOlderThan(maxAge, now) && !isBeyondRotation();
+    }
+
+    /** Keyturn can make no successor for it, or there is nothing to succeed. */
+    public boolean isBeyondRotation() {
+        return is(Mark.ANONYMOUS) || is(Mark.RETIRED) || is(Mark.LOGIN) || is(Mark.LEGACY);
+    }
+
+    /** The part of the cluster in which it counts. */
+    public ConsulCluster scope(ConsulCluster cluster) {
+        return cluster.scopeOf(token, datacenter);
+    }
+
     public String accessor() {
         return token.accessor();
     }
@@ -38,7 +70,7 @@ public record ListedToken(AclToken token, TokenNote note, Set<Mark> marks) {
     /** All that a search looks through, in lower case. */
     public String searchText() {
         return Stream.of(
-                        Stream.of(accessor(), token.description()),
+                        Stream.of(accessor(), token.description(), requireNonNullElse(datacenter, "")),
                         token.grants().stream().map(Grant::label),
                         holders().stream().map(Holder::toString),
                         marks.stream().map(Mark::word))

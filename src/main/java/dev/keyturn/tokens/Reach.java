@@ -23,6 +23,11 @@ public final class Reach {
 
     /** The token must exist. */
     public Reach(ConsulCluster cluster, List<Node> nodes, Secret secret) {
+        this(cluster, nodes, List.of(secret));
+    }
+
+    /** What any of these could have. */
+    public Reach(ConsulCluster cluster, List<Node> nodes, List<Secret> secrets) {
         this.cluster = cluster;
         this.asked = Stream.concat(
                         cluster.catalog().serviceNames().stream()
@@ -30,7 +35,7 @@ public final class Reach {
                                 .map(name -> Permission.write("service", name)),
                         nodes.stream().map(node -> Permission.write("node", node.name())))
                 .collect(toSet());
-        this.allowed = cluster.acl().allowedOrAll(secret, asked);
+        this.allowed = cluster.acl().allowedToAny(secrets, asked);
     }
 
     /** The names of the services that it may write. */

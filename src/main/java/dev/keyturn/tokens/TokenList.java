@@ -3,29 +3,66 @@ package dev.keyturn.tokens;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Unchecked;
 import dev.keyturn.cluster.ConsulCluster;
 import dev.keyturn.consul.AclToken;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 
-/** A cluster's tokens at one moment. */
-public record TokenList(List<ListedToken> all) {
+/**
+ * A cluster's tokens at one moment.
+ *
+ * @param unchecked the datacenters whose local tokens are missing
+ */
+public record TokenList(List<ListedToken> all, List<Unchecked> unchecked) {
     public static TokenList read(ConsulCluster cluster, TokenNotes notes) {
         String own = cluster.acl().self().accessor();
-        List<AclToken> tokens = cluster.acl().tokens();
+        List<AclToken> tokens = cluster.only("").acl().tokens();
         long anonymousIndex = tokens.stream()
                 .filter(AclToken::isAnonymous)
                 .mapToLong(AclToken::createIndex)
                 .findFirst()
                 .orElse(0);
-        return new TokenList(tokens.stream()
-                .sorted(Comparator.comparingLong(AclToken::createIndex))
-                .map(token -> {
-                    TokenNote note = notes.of(cluster.name(), token.accessor());
-                    return new ListedToken(token, note, Mark.of(token, note, own, anonymousIndex));
-                })
-                .toList());
+        Duration usualLimit = notes.of(cluster.name(), TokenNotes.ALL).maxAge();
+        Map<String, ListedToken> all = new LinkedHashMap<>();
+        BiConsumer<Stream<AclToken>, Optional<String>> list =
+                (some, datacenter) -> some.sorted(Comparator.comparingLong(AclToken::createIndex))
+                        .forEach(token -> {
+                            TokenNote note = notes.of(cluster.name(), token.accessor());
+                            // A legacy token may have no accessor yet.
+                            all.putIfAbsent(
+                                    token.accessor().isEmpty() ? "#" + all.size() : token.accessor(),
+                                    new ListedToken(
+                                            token,
+                                            note,
+                                            Mark.of(token, note, own, datacenter.isEmpty() ? anonymousIndex : 0),
+                                            datacenter.orElse(null),
+                                            note.maxAge() == null ? usualLimit : note.maxAge()));
+                        });
+        list.accept(tokens.stream(), Optional.empty());
+        List<Unchecked> unchecked = new ArrayList<>(cluster.silentDatacenters());
+        for (String datacenter : cluster.datacenters().stream().skip(1).toList()) {
+            try {
+                list.accept(
+                        cluster.only(datacenter).acl().tokens().stream().filter(AclToken::isLocal),
+                        Optional.of(datacenter));
+            } catch (KeyturnException e) {
+                unchecked.add(new Unchecked(datacenter, "its local tokens cannot be listed: " + e.getMessage()));
+            }
+        }
+        return new TokenList(List.copyOf(all.values()), unchecked);
+    }
+
+    public Optional<ListedToken> find(String accessor) {
+        return all.stream().filter(each -> each.accessor().equals(accessor)).findFirst();
     }
 
     /** By accessor, or by a description or a prefix of an accessor that only one token has. */

@@ -12,12 +12,18 @@ import org.jspecify.annotations.Nullable;
  *
  * @param born when it was first created, if Keyturn has since re-created it
  * @param initialManagement whether the servers' configuration names it; null where Keyturn has to judge
+ * @param maxAge after which it is overdue for a rotation; null for the cluster's
  */
 public record TokenNote(
         List<Holder> holders,
         @Nullable Instant born,
-        @Nullable Boolean initialManagement) {
-    public static final TokenNote NONE = new TokenNote(List.of(), null, null);
+        @Nullable Boolean initialManagement,
+        @Nullable Duration maxAge) {
+    public static final TokenNote NONE = new TokenNote(List.of(), null, null, null);
+
+    public TokenNote withMaxAge(@Nullable Duration limit) {
+        return new TokenNote(holders, born, initialManagement, limit);
+    }
 
     public TokenNote withHolders(List<Holder> next) {
         return new TokenNote(
@@ -26,16 +32,17 @@ public record TokenNote(
                         .distinct()
                         .toList(),
                 born,
-                initialManagement);
+                initialManagement,
+                maxAge);
     }
 
     /** Keeps the earliest. */
     public TokenNote bornAt(Instant created) {
-        return born == null ? new TokenNote(holders, created, initialManagement) : this;
+        return born == null ? new TokenNote(holders, created, initialManagement, maxAge) : this;
     }
 
     public TokenNote withInitialManagement(boolean configured) {
-        return new TokenNote(holders, born, configured);
+        return new TokenNote(holders, born, configured, maxAge);
     }
 
     /** Re-creating a token restarts its CreateTime but not its expiry, which would shorten each successor's life. */

@@ -1,7 +1,5 @@
 package dev.keyturn.workspace;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
@@ -22,13 +20,13 @@ import dev.keyturn.preferences.Preferences;
 import dev.keyturn.preferences.Sections;
 import dev.keyturn.procedure.Activity;
 import dev.keyturn.rotation.RotationRecords;
+import dev.keyturn.tokens.Adoptions;
 import dev.keyturn.tokens.TokenNotes;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.Objects;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
-import java.util.logging.Level;
-import java.util.logging.Logger;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -70,13 +68,11 @@ public final class Clusters {
 
     /** The cluster need not be saved. */
     public ConnectionReport test(SavedCluster cluster, boolean withAgents) {
-        try (ConsulCluster live = new ConsulCluster(
+        try (ConsulCluster live = connect(
                 cluster,
-                cluster::token,
-                wiring.timeout(),
+                () -> cluster,
                 Duration.ZERO,
-                wiring.writes(),
-                wiring.hostAccess(List.of()))) {
+                preferences.get(HostRules.SECTION).of(cluster.name()))) {
             return ConnectionReport.test(live, withAgents);
         }
     }
@@ -106,8 +102,11 @@ public final class Clusters {
     public ConnectionReport update(
             SavedCluster before, SavedCluster edited, boolean readOnly, Cancellation cancellation) {
         // A rotation may have replaced the token while the form was open.
-        UnaryOperator<SavedCluster> merged =
-                present -> edited.token().equals(before.token()) ? edited.withToken(present.token()) : edited;
+        UnaryOperator<SavedCluster> merged = present -> edited.withTokens(
+                edited.token().equals(before.token()) && edited.tokenCommand() == null
+                        ? present.token()
+                        : edited.token(),
+                Objects.equals(edited.agentToken(), before.agentToken()) ? present.agentToken() : edited.agentToken());
         ConnectionReport report = admit(merged.apply(saved().choose(before.name())), readOnly);
         preferences.update(draft -> {
             cancellation.check();
@@ -117,6 +116,9 @@ public final class Clusters {
                     .forEach(rotation -> rotation.requireSameCluster(report.identity()));
             draft.change(
                     SavedClusters.SECTION, clusters -> clusters.with(merged.apply(clusters.choose(before.name()))));
+            if (!edited.token().equals(before.token())) {
+                draft.change(Adoptions.SECTION, adoptions -> adoptions.with(before.name(), null));
+            }
             log(
                     draft,
                     edited,
@@ -141,15 +143,8 @@ public final class Clusters {
             draft.change(
                     JoinRecords.SECTION,
                     records -> records.without(token -> token.cluster().equals(name)));
-            draft.get(RotationRecords.SECTION).unfinished().stream()
-                    .filter(rotation -> rotation.cluster().equals(name))
-                    .findFirst()
-                    .ifPresent(open -> {
-                        throw new KeyturnException(
-                                "rotation-unfinished",
-                                "rotation " + open.id() + " on " + name + " is unfinished",
-                                "resume it, roll it back or forget it first");
-                    });
+            requireSettled(draft, name);
+            draft.change(Adoptions.SECTION, adoptions -> adoptions.with(name, null));
             draft.change(SavedClusters.SECTION, clusters -> clusters.without(name));
             draft.change(TokenNotes.SECTION, notes -> notes.without(name));
             draft.change(HostRules.SECTION, rules -> rules.replacing(name, List.of()));
@@ -173,6 +168,12 @@ public final class Clusters {
     /** The saved token. Giving it out is recorded. */
     public Secret revealCredential(String name) {
         SavedCluster cluster = saved().choose(name);
+        if (cluster.token().isEmpty()) {
+            throw new KeyturnException(
+                    "no-credential",
+                    "no token is saved for " + name,
+                    cluster.tokenCommand() == null ? "" : "its command fetches one each time");
+        }
         preferences.update(
                 draft -> log(draft, cluster, "secret-revealed", "Gave out the secret that Keyturn signs in with"));
         return cluster.token();
@@ -183,24 +184,20 @@ public final class Clusters {
     }
 
     ConsulCluster connect(String name, Duration patience, List<HostRule> hosts) {
-        SavedCluster cluster = saved().choose(name);
-        AtomicReference<Secret> lastKnown = new AtomicReference<>(cluster.token());
+        return connect(saved().choose(name), () -> saved().choose(name), patience, hosts);
+    }
+
+    private ConsulCluster connect(
+            SavedCluster cluster, Supplier<SavedCluster> latest, Duration patience, List<HostRule> hosts) {
+        LiveCredential credential = new LiveCredential(cluster, latest, preferences, wiring.environment());
         return new ConsulCluster(
                 cluster,
-                () -> {
-                    try {
-                        lastKnown.set(saved().choose(name).token());
-                    } catch (KeyturnException e) {
-                        // Preferences that fail in the middle of a trial must not keep the token from being restored.
-                        Logger.getLogger(Clusters.class.getName())
-                                .log(Level.WARNING, "using the last known credential", e);
-                    }
-                    return requireNonNull(lastKnown.get());
-                },
+                credential,
+                credential::weaker,
                 wiring.timeout(),
                 patience,
                 wiring.writes(),
-                wiring.hostAccess(hosts));
+                wiring.hostAccess(hosts, cluster.via()));
     }
 
     private ConnectionReport admit(SavedCluster cluster, boolean readOnly) {
@@ -209,6 +206,18 @@ public final class Clusters {
             report.requireAclWrite();
         }
         return report;
+    }
+
+    static void requireSettled(Sections sections, String name) {
+        sections.get(RotationRecords.SECTION).unfinished().stream()
+                .filter(rotation -> rotation.cluster().equals(name))
+                .findFirst()
+                .ifPresent(open -> {
+                    throw new KeyturnException(
+                            "rotation-unfinished",
+                            "rotation " + open.leadId() + " on " + name + " is unfinished",
+                            "resume it, roll it back or forget it first");
+                });
     }
 
     static void requireFreeName(Sections sections, String name) {

@@ -71,7 +71,11 @@ public final class Joins {
 
     /** Listens for the tokens of these clusters until it is closed. */
     public MessageServer listen(Endpoint address, Predicate<String> clusters, Consumer<JoinListener.Visit> visits) {
-        Wiring hurried = wiring.withTimeout(Durations.shorter(BRIEF, wiring.timeout()));
+        // A login to a bastion alone may take that long.
+        boolean distant = preferences.get(SavedClusters.SECTION).all().stream().anyMatch(each -> each.via() != null)
+                || preferences.get(SavedCockroaches.SECTION).all().stream().anyMatch(each -> each.via() != null);
+        Wiring hurried =
+                wiring.withTimeout(Durations.shorter(distant ? BRIEF.multipliedBy(3) : BRIEF, wiring.timeout()));
         return new JoinListener(
                         tokens,
                         new Admissions(preferences, destinations(hurried), wiring.clock()),

@@ -108,12 +108,13 @@ public final class Reception implements AutoCloseable {
         });
     }
 
-    /** An address that is not this machine's is forwarded to it, and there is no telling to which of its own. */
+    /** An address that is not this machine's is forwarded to it, and there is no telling to which of its own. Debian resolves a machine's own name to loopback. */
     private static Map<Endpoint, Endpoint> bindings(Set<Endpoint> named) {
         return named.stream().collect(Collectors.toMap(address -> address, address -> {
             boolean local = named.stream()
                     .filter(other -> other.port() == address.port())
-                    .allMatch(other -> MessageServer.isLocal(other.host()));
+                    .allMatch(other -> MessageServer.isLocal(other.host())
+                            && (Endpoint.isLoopback(other.host()) || !MessageServer.leadsToLoopback(other.host())));
             return local ? address : new Endpoint(true, "0.0.0.0", address.port());
         }));
     }

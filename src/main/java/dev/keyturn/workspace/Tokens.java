@@ -2,8 +2,11 @@ package dev.keyturn.workspace;
 
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.cluster.ConsulCluster;
+import dev.keyturn.cluster.SavedClusters;
 import dev.keyturn.consul.ConsulEnvironment;
 import dev.keyturn.preferences.Preferences;
+import dev.keyturn.rotation.BatchPlan;
+import dev.keyturn.rotation.BatchRequest;
 import dev.keyturn.rotation.Plan;
 import dev.keyturn.rotation.RotationRequest;
 import dev.keyturn.rotation.Rotations;
@@ -17,8 +20,9 @@ import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** The read-only questions about a saved cluster's tokens. */
+/** The questions about a saved cluster's tokens, none of which changes anything there. */
 public final class Tokens {
     private final Wiring wiring;
     private final Preferences preferences;
@@ -46,6 +50,27 @@ public final class Tokens {
 
     public Plan plan(String cluster, RotationRequest request) {
         return ask(cluster, live -> rotations.plan(live, request));
+    }
+
+    public BatchPlan plan(String cluster, BatchRequest request) {
+        return ask(cluster, live -> rotations.batches().plan(live, request));
+    }
+
+    /** For one token or, with {@link TokenNotes#ALL}, the cluster. Null takes the limit away. */
+    public void limitAge(String cluster, String accessor, @Nullable Duration limit) {
+        preferences.update(draft -> {
+            draft.get(SavedClusters.SECTION).choose(cluster);
+            draft.change(
+                    TokenNotes.SECTION,
+                    notes -> notes.change(
+                            cluster,
+                            accessor,
+                            note -> note.withMaxAge(limit == null || limit.isZero() ? null : limit)));
+        });
+    }
+
+    public TokenNotes notes() {
+        return preferences.get(TokenNotes.SECTION);
     }
 
     private <T> T ask(String cluster, Function<ConsulCluster, T> question) {

@@ -7,6 +7,7 @@ import dev.keyturn.base.WriteObserver;
 import dev.keyturn.cluster.HostAccess;
 import dev.keyturn.cluster.HostRule;
 import dev.keyturn.hosts.Hosts;
+import dev.keyturn.hosts.Workstation;
 import dev.keyturn.preferences.StateFolder;
 import dev.keyturn.preferences.WorkFactor;
 import dev.keyturn.rotation.Pace;
@@ -15,6 +16,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a workspace runs on.
@@ -47,8 +49,12 @@ public record Wiring(
         return new Wiring(environment, folder, clock, next, pace, work, writes);
     }
 
-    HostAccess hostAccess(List<HostRule> rules) {
-        return new HostAccess(rules, new Hosts(environment, timeout, writes));
+    public Workstation workstation() {
+        return new Workstation(writes, environment);
+    }
+
+    HostAccess hostAccess(List<HostRule> rules, @Nullable String bastion) {
+        return new HostAccess(rules, new Hosts(environment, timeout, bastion, writes));
     }
 
     /** The passphrase file that the environment names. */

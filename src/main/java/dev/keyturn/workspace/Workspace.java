@@ -2,7 +2,6 @@ package dev.keyturn.workspace;
 
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
-import dev.keyturn.hosts.Workstation;
 import dev.keyturn.preferences.Preferences;
 import dev.keyturn.procedure.Activity;
 import dev.keyturn.rotation.RotationRecords;
@@ -27,7 +26,7 @@ public final class Workspace {
         this.rotations = new Rotations(
                 preferences,
                 name -> clusters.connect(name, wiring.pace().patience()),
-                new Workstation(wiring.writes()),
+                wiring.workstation(),
                 wiring.clock(),
                 wiring.pace());
         this.tokens = new Tokens(wiring, preferences, clusters, rotations);
@@ -84,6 +83,18 @@ public final class Workspace {
 
     public Ghosts ghosts() {
         return new Ghosts(wiring, preferences, clusters);
+    }
+
+    public StoreSettings stores() {
+        return new StoreSettings(wiring, preferences);
+    }
+
+    public Sharing sharing() {
+        return new Sharing(wiring, preferences);
+    }
+
+    public OwnTokens ownTokens() {
+        return new OwnTokens(wiring, preferences, clusters, rotations);
     }
 
     public Signers signers() {

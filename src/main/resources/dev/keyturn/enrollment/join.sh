@@ -7,10 +7,13 @@ fail() { echo "join: $*" >&2; exit 1; }
 token=$(tr -d ' \t\r\n')
 [ -n "$token" ] || fail "standard input has no token"
 key=.keyturn/pending-@ID@.key
+case $token in *kt1_@START@*) ;; *) fail "the token is mistyped, or is not the one that this script was made for" ;; esac
 for file in "$1"/*.crt "$1"/*.pem "$1"/*.key "$1"/00-keyturn.json; do
-    case $file in *.key | *-key.pem) ;; *) [ ! -f "$1/$key" ] || continue ;; esac
+    case $file in *.key | *-key.pem) ;; *) [ ! -f "$1/$key.writing" ] || continue ;; esac
     [ ! -e "$file" ] || fail "$1 already has certificates; nothing was touched"
 done
+new=
+[ -d "$1" ] || new=yes
 mkdir -p -- "$1/.keyturn"
 CDPATH='' cd -- "$1"
 made=
@@ -23,13 +26,17 @@ decode() { printf %s "$1" | openssl base64 -d -A; }
 reply=$({ field token "$token"; field csr "$csr"; field folder "$PWD"; } |
     curl -q -sSg --noproxy '*' --max-time "${KEYTURN_TIMEOUT:-60}" --insecure --pinnedpubkey 'sha256//@PIN@' \
         --data-binary @- --write-out '%{http_code}' 'https://@ADDRESS@/v1/join/redeem') || reply="curl $?"
-case $reply in *4[0-9][0-9] | 'curl 6' | 'curl 7' | 'curl 90') rm -f "$made"; rmdir .keyturn 2>/dev/null || : ;; esac
+case $reply in *4[0-9][0-9] | 'curl 6' | 'curl 7' | 'curl 90')
+    rm -f "$made"
+    rmdir .keyturn ${new:+"$PWD"} 2>/dev/null || : ;;
+esac
 case $reply in
     'curl 90') fail "that is not the listener that made this token: its key does not match the pin" ;;
     curl\ *) fail "the listener did not answer; run this again with the same token and folder" ;;
     *200) ;;
     *) fail "$(printf %s "$reply" | sed '1d;$d')" ;;
 esac
+: >"$key.writing"
 while read -r name value; do
     case $name in
         file:*..*) fail "the listener names a file outside the folder" ;;
@@ -41,4 +48,5 @@ done <<REPLY
 $reply
 REPLY
 if [ -n "$final" ]; then mv "$key" "./${final##*/}"; else rm "$key"; fi
+rm "$key.writing"
 printf 'Wrote %s. Start the node with:\n%s\n' "$PWD" "$start"

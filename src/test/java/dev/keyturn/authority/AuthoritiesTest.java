@@ -238,6 +238,7 @@ class AuthoritiesTest {
                 "cat rogue.pem|another key",
                 "SIGN -CA rogue.pem -CAkey rogue-key.pem; cat rogue.pem|not trusted",
                 "SIGN -subj /CN=root|common name is 'root'",
+                "SIGN -subj /OU=Tenants/CN=node|OU=Tenants",
                 "SIGN -copy_extensions none|lacks the name db",
                 "echo subjectAltName=DNS:db,DNS:evil > x; SIGN -extfile x|the name evil too",
                 "echo subjectAltName=DNS:db,URI:crdb://user/root > x; SIGN -extfile x|crdb://user/root too",

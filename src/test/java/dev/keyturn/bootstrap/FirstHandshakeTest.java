@@ -127,6 +127,22 @@ class FirstHandshakeTest {
             Map<String, String> before = Io.snapshot(admin.path(""));
             assertThat(admin.run(single).exits(0).json().path("made")).isEmpty();
             assertThat(Io.snapshot(admin.path(""))).isEqualTo(before);
+            assertThat(admin.run(
+                                    "init",
+                                    "--single-node",
+                                    "--host",
+                                    "clone",
+                                    "--if-needed",
+                                    "--dir",
+                                    openssl.path("one"))
+                            .exits(1)
+                            .err())
+                    .contains("does not name clone");
+            openssl.sh("mkdir odd; openssl genpkey -algorithm ed25519 -out odd/node.key");
+            assertThat(admin.run("init", "--single-node", "--host", "odd", "--dir", openssl.path("odd"))
+                            .exits(2)
+                            .err())
+                    .contains("Ed25519");
 
             db.startBy("one", result.text("start"), "--listen-addr=" + db.add("one"));
             db.awaitMember("one");
@@ -167,6 +183,14 @@ class FirstHandshakeTest {
                                 .path("made"))
                         .isEmpty());
         assertThat(admin.path("n0-ca")).doesNotExist();
+
+        openssl.sh("mv safe n0-ca; rm -r n0 n1 n2");
+        admin.run("init-token", "--out", openssl.path("token")).exits(0);
+        Stream.of(0, 1, 2)
+                .map(i -> admin.start(init(i)))
+                .toList()
+                .forEach(each ->
+                        assertThat(each.end().exits(0).json().path("made")).hasSize(3));
     }
 
     @Test

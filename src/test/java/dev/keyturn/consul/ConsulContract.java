@@ -52,7 +52,13 @@ abstract class ConsulContract {
     void open() {
         SavedCluster saved = saved();
         cluster = new ConsulCluster(
-                saved, saved::token, Duration.ofSeconds(10), Duration.ZERO, new Tripwire("never", () -> {}), noHosts());
+                saved,
+                saved::token,
+                () -> Secret.of(""),
+                Duration.ofSeconds(10),
+                Duration.ZERO,
+                new Tripwire("never", () -> {}),
+                noHosts());
         acl = cluster.acl();
         raw = admin();
     }
@@ -118,6 +124,7 @@ abstract class ConsulContract {
         try (ConsulCluster dead = new ConsulCluster(
                 saved(),
                 Secret::randomUuid,
+                () -> Secret.of(""),
                 Duration.ofSeconds(10),
                 Duration.ZERO,
                 WriteObserver.logging(),
@@ -244,7 +251,7 @@ abstract class ConsulContract {
     }
 
     private static HostAccess noHosts() {
-        return new HostAccess(List.of(), new Hosts(Map.of(), Duration.ofSeconds(1), WriteObserver.logging()));
+        return new HostAccess(List.of(), new Hosts(Map.of(), Duration.ofSeconds(1), null, WriteObserver.logging()));
     }
 
     private Agent agent(String name) {

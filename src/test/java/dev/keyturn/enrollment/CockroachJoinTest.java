@@ -162,7 +162,34 @@ class CockroachJoinTest {
         admin.run(admin.join(token(), "b")).exits(0);
 
         openssl.sh("cmp b/ca.crt " + db.file("client/ca.crt") + "; openssl verify -CAfile b/ca.crt b/node.crt");
-        admin.run("ca", "remove", "Cockroach CA", "--yes").exits(0);
+        // A rollover that was prepared and never deployed: the new CA has the old one's name.
+        openssl.sh("mkdir next; cp " + db.file("client/ca.crt") + " next");
+        db.run(
+                "cert",
+                "create-ca",
+                "--overwrite",
+                "--certs-dir=" + admin.path("next"),
+                "--ca-key=" + admin.path("next.key"));
+        String next = admin.run(
+                        "ca",
+                        "import",
+                        "--json",
+                        "--cert",
+                        openssl.path("next/ca.crt"),
+                        "--key",
+                        openssl.path("next.key"))
+                .exits(0)
+                .text("sha256");
+        admin.run(admin.join(token(), "c")).exits(0);
+        openssl.sh("cmp b/ca.crt c/ca.crt; openssl verify -CAfile c/ca.crt c/node.crt");
+        admin.run("cluster", "update", "--ca-file", openssl.path("next/ca.crt")).exits(0);
+        String doubtful = token();
+        admin.run(admin.join(doubtful, "d")).exits(0);
+        openssl.sh("openssl verify -CAfile b/ca.crt d/node.crt");
+        assertThat(show(doubtful).json().path("warnings").toString()).contains(next.substring(0, 12));
+
+        admin.run("ca", "remove", openssl.facts("b/ca.crt").substring(0, 12), "--yes")
+                .exits(0);
         assertThat(admin.run("join-token", "create", "--json", "--host", "x", "--address", address, "--out", "-")
                         .refusal())
                 .isEqualTo("no-authority");
@@ -211,6 +238,9 @@ class CockroachJoinTest {
         admin.clock.advance(Duration.ofMinutes(5));
         admin.serve(address);
         assertThat(admin.run(admin.join(id, "thief")).refusal()).isEqualTo("join-token-used");
+        admin.file("b/ca.crt", "the operator's");
+        assertThat(admin.run(admin.join(id, "b")).refusal()).isEqualTo("folder-occupied");
+        openssl.sh("rm b/ca.crt");
         String issued = show(id).text("certificate");
         admin.run(admin.join(id, "b")).exits(0);
 
@@ -256,15 +286,18 @@ class CockroachJoinTest {
         for (Map.Entry<String, String> bad : Map.of(
                         expired, "expired at", revoked, "was revoked", used, "already used", "typo", "mistyped")
                 .entrySet()) {
-            assertThat(openssl.sh("! " + script(good.id()) + " b < " + bad.getKey()))
+            assertThat(openssl.sh("! " + script(bad.getKey().equals("typo") ? good.id() : bad.getKey()) + " b < "
+                            + bad.getKey()))
                     .contains(bad.getValue());
         }
+        assertThat(openssl.sh("! " + script(used) + " b < " + good.id()))
+                .contains("not the one that this script was made for");
         admin.file(
                 "join.sh",
                 JoinScript.of(admin.workspace().joins().tokens().records().choose(good.id()), otherPin));
         assertThat(openssl.sh("! sh join.sh b < " + good.id())).contains("does not match the pin");
 
-        assertThat(admin.path("b")).isEmptyDirectory();
+        assertThat(admin.path("b")).doesNotExist();
         assertThat(InputFiles.read(admin.state().preferences())).isEqualTo(before);
         assertThat(admin.run("join-token", "list", "--json").json().findValuesAsText("state"))
                 .containsExactly("expired", "revoked", "used", "open");

@@ -128,7 +128,13 @@ class ConsulJoinTest {
     void aNameThatCouldPassForAServerOrALiveNodeIsRefused() {
         importCa();
 
-        Stream.of("server.dc1.consul", "web,SERVER.dc2.consul.", "web,*.dc1.consul", "s1.server.dc1.consul")
+        Stream.of(
+                        "server.dc1.consul",
+                        "web,SERVER.dc2.consul.",
+                        "web,*.dc1.consul",
+                        "s1.server.dc1.consul",
+                        "consul.service.consul",
+                        "web,c1.node.dc1.consul")
                 .forEach(names -> assertThat(
                                 create("--host", names, "--node", "new").refusal())
                         .as(names)
@@ -153,6 +159,7 @@ class ConsulJoinTest {
         admin.serve(address);
         String first = admin.joinToken(address, "--host", "web-4," + consul.reserve("web-4"));
         String second = admin.joinToken(address, "--host", "web-4");
+        assertThat(show(second).json().path("warnings").toString()).contains(first);
         admin.run(admin.join(first, "first")).exits(0);
         consul.startFrom("web-4", admin.path("first")).joined();
 

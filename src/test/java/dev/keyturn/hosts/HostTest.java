@@ -50,7 +50,7 @@ class HostTest {
 
     @BeforeEach
     void open() {
-        hosts = new Hosts(sshd.environment(), Duration.ofSeconds(10), new Tripwire("never", () -> {}));
+        hosts = new Hosts(sshd.environment(), Duration.ofSeconds(10), null, new Tripwire("never", () -> {}));
     }
 
     @AfterEach
@@ -195,10 +195,10 @@ class HostTest {
         assertThat(sshd.logins()).isEqualTo(1);
 
         FanOut.forEach(
-                IntStream.range(0, 2 * SshConnections.MOST_OPEN).boxed().toList(),
+                IntStream.range(0, 2 * SshProgram.MOST_AT_ONCE).boxed().toList(),
                 each -> host("lab-" + each).user());
-        assertThat(sshd.logins()).isEqualTo(1 + 2 * SshConnections.MOST_OPEN);
-        await().until(() -> sshd.openConnections() == SshConnections.MOST_OPEN);
+        assertThat(sshd.logins()).isEqualTo(1 + 2 * SshProgram.MOST_AT_ONCE);
+        await().until(() -> sshd.openConnections() == SshProgram.MOST_AT_ONCE);
 
         hosts.close();
         await().until(() -> sshd.openConnections() == 0);

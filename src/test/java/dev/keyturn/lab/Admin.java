@@ -42,6 +42,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import java.util.logging.LogManager;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.AfterEachCallback;
@@ -289,6 +290,23 @@ public final class Admin implements BeforeEachCallback, AfterEachCallback {
         return run(Stream.of(Stream.of("token", "rotate", token, "--yes", "--json"), trial, Stream.of(more))
                 .flatMap(each -> each)
                 .toArray(String[]::new));
+    }
+
+    /** Any command, with --yes and --json. */
+    public Result quietly(String... arguments) {
+        return run(Stream.concat(Stream.of(arguments), Stream.of("--yes", "--json"))
+                .toArray(String[]::new));
+    }
+
+    /** Runs the work as a colleague would: with preferences of their own, on the same clusters. */
+    public <T> T asColleague(Supplier<T> work) {
+        String home =
+                environment.put("KEYTURN_HOME", folder.resolve("colleague").toString());
+        try {
+            return work.get();
+        } finally {
+            environment.put("KEYTURN_HOME", home);
+        }
     }
 
     public Result rotation(String verb, String id, String... more) {

@@ -1,23 +1,49 @@
 package dev.keyturn.lab;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.keyturn.base.Threads;
 import dev.keyturn.net.Endpoint;
+import dev.keyturn.pki.Identity;
+import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.security.cert.X509Certificate;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Stream;
+import javax.net.ServerSocketFactory;
+import javax.net.SocketFactory;
+import javax.net.ssl.SSLContext;
 
 /** Passes a loopback port's connections on to another address, as NAT would. */
 public final class PortForward implements AutoCloseable {
     private final ServerSocket port;
     private final Queue<Socket> sockets = new ConcurrentLinkedQueue<>();
+    private final SocketFactory onward;
+    private final ByteArrayOutputStream heard = new ByteArrayOutputStream();
 
     public PortForward(String from, String to) {
-        port = Io.get(() -> new ServerSocket(
+        this(from, to, ServerSocketFactory.getDefault(), SocketFactory.getDefault());
+    }
+
+    /** Ends TLS with an agent's own key, and so hears all that the agent is told. */
+    public static PortForward tap(String from, String to, Identity agent, X509Certificate authority) {
+        SSLContext tls = Io.get(() -> RawConsul.tls(authority, agent));
+        return new PortForward(from, to, tls.getServerSocketFactory(), tls.getSocketFactory());
+    }
+
+    public String heard() {
+        return heard.toString(ISO_8859_1);
+    }
+
+    private PortForward(String from, String to, ServerSocketFactory inward, SocketFactory onward) {
+        this.onward = onward;
+        port = Io.get(() -> inward.createServerSocket(
                 Endpoint.hostAndPort(from).port(),
                 50,
                 InetAddress.getByName(Endpoint.hostAndPort(from).host())));
@@ -37,17 +63,23 @@ public final class PortForward implements AutoCloseable {
 
     private void pass(Socket outer, Endpoint target) {
         try (outer;
-                Socket inner = new Socket(InetAddress.getByName(target.host()), target.port())) {
-            Threads.start("forward", () -> copy(outer, inner));
-            copy(inner, outer);
+                Socket inner = onward.createSocket(InetAddress.getByName(target.host()), target.port())) {
+            Threads.start("forward", () -> copy(outer, inner, heard));
+            copy(inner, outer, OutputStream.nullOutputStream());
         } catch (IOException ignored) {
             // Nothing listens there yet, which the caller sees as a connection that ends.
         }
     }
 
-    private static void copy(Socket from, Socket to) {
+    private static void copy(Socket from, Socket to, OutputStream record) {
+        byte[] chunk = new byte[8192];
         try (to) {
-            from.getInputStream().transferTo(to.getOutputStream());
+            for (int length = from.getInputStream().read(chunk);
+                    length >= 0;
+                    length = from.getInputStream().read(chunk)) {
+                record.write(chunk, 0, length);
+                to.getOutputStream().write(chunk, 0, length);
+            }
         } catch (IOException ignored) {
             // One side has gone.
         }

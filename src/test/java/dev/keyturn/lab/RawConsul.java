@@ -17,6 +17,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509TrustManager;
 import okhttp3.OkHttpClient;
@@ -120,6 +121,10 @@ public final class RawConsul {
         return read(accessor).path("SecretID").asText();
     }
 
+    public boolean works(String secret) {
+        return as(secret).call("GET", "acl/token/self", null).status() == 200;
+    }
+
     public boolean exists(String accessor) {
         return get("acl/tokens").findValuesAsText("AccessorID").contains(accessor);
     }
@@ -167,21 +172,27 @@ public final class RawConsul {
                 .toList();
     }
 
+    static SSLContext tls(X509Certificate authority, Identity identity) throws Exception {
+        SSLContext context = SSLContext.getInstance("TLS");
+        context.init(new KeyManager[] {new OwnCertificate(identity)}, new TrustManager[] {trusting(authority)}, null);
+        return context;
+    }
+
+    private static X509TrustManager trusting(X509Certificate authority) throws Exception {
+        KeyStore store = KeyStore.getInstance("PKCS12");
+        store.load(null, null);
+        store.setCertificateEntry("ca", authority);
+        TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
+        trust.init(store);
+        return (X509TrustManager) trust.getTrustManagers()[0];
+    }
+
+    /** Client agents' certificates name their role and not their address. */
     private static OkHttpClient client(X509Certificate authority, Identity identity) {
-        return Io.get(() -> {
-            KeyStore store = KeyStore.getInstance("PKCS12");
-            store.load(null, null);
-            store.setCertificateEntry("ca", authority);
-            TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
-            trust.init(store);
-            SSLContext context = SSLContext.getInstance("TLS");
-            context.init(new KeyManager[] {new OwnCertificate(identity)}, trust.getTrustManagers(), null);
-            // Client agents' certificates name their role and not their address.
-            return new OkHttpClient.Builder()
-                    .proxy(java.net.Proxy.NO_PROXY)
-                    .sslSocketFactory(context.getSocketFactory(), (X509TrustManager) trust.getTrustManagers()[0])
-                    .hostnameVerifier((host, session) -> true)
-                    .build();
-        });
+        return Io.get(() -> new OkHttpClient.Builder()
+                .proxy(java.net.Proxy.NO_PROXY)
+                .sslSocketFactory(tls(authority, identity).getSocketFactory(), trusting(authority))
+                .hostnameVerifier((host, session) -> true)
+                .build());
     }
 }

@@ -101,6 +101,16 @@ public final class RealConsul implements AutoCloseable {
         return agent(name, "dc1", certificate("dc1-client-consul-0"), settings);
     }
 
+    /** A client in the datacenter of that server, which is not the first. */
+    public RealConsul clientOf(String server, String datacenter, String name, String settings) {
+        tls("cert", "create", "-client", "-dc", datacenter);
+        return agent(
+                name,
+                datacenter,
+                certificate(datacenter + "-client-consul-0"),
+                "retry_join = [\"" + address(server) + "\"]\n" + settings);
+    }
+
     public RealConsul autoEncryptClient(String name) {
         return agent(name, "dc1", "auto_encrypt { tls = true }", "");
     }
@@ -123,7 +133,10 @@ public final class RealConsul implements AutoCloseable {
     }
 
     /** Waits until every agent has written its own catalog entry. */
-    public RealConsul joined() {
+    public RealConsul joined(String... datacenters) {
+        List<String> queries = datacenters.length == 0
+                ? List.of("")
+                : Stream.of(datacenters).map(name -> "?dc=" + name).toList();
         await().atMost(STARTUP).ignoreExceptions().until(() -> {
             // About one start in fifty, a client of 1.7.3 panics at once.
             processes.forEach((name, process) -> {
@@ -131,12 +144,18 @@ public final class RealConsul implements AutoCloseable {
                     start(name);
                 }
             });
-            return admin().get("catalog/nodes")
-                                    .valueStream()
+            return queries.stream()
+                                    .flatMap(query ->
+                                            admin().get("catalog/nodes" + query).valueStream())
                                     .filter(node -> node.path("TaggedAddresses").has("lan"))
                                     .count()
                             == processes.size()
-                    && admin().get("health/state/passing").findValuesAsText("CheckID").stream()
+                    && queries.stream()
+                                    .flatMap(query ->
+                                            admin()
+                                                    .get("health/state/passing" + query)
+                                                    .findValuesAsText("CheckID")
+                                                    .stream())
                                     .filter("serfHealth"::equals)
                                     .count()
                             == processes.size();
@@ -371,7 +390,9 @@ public final class RealConsul implements AutoCloseable {
                                         name,
                                         datacenter,
                                         address,
-                                        datacenter.equals("dc1") ? "retry_join" : "retry_join_wan",
+                                        datacenter.equals("dc1")
+                                                ? "retry_join"
+                                                : role.contains("server = true") ? "retry_join_wan" : "# retry_join",
                                         network,
                                         bootSecret));
         Io.write(file(name + "-role.hcl"), role + "\n");

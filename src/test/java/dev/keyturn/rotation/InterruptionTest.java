@@ -52,6 +52,7 @@ class InterruptionTest extends OnSharedConsul {
         private final String fatal;
         private String lastOther = "the start";
         private String current;
+        private boolean unnamed;
 
         Killer(String fatal) {
             this.fatal = fatal;
@@ -60,6 +61,13 @@ class InterruptionTest extends OnSharedConsul {
         @Override
         public synchronized void before(String write) {
             boolean journal = write.equals("preferences");
+            // Nothing is recovered from the record for colleagues, so only its first write and its removal count.
+            unnamed = write.startsWith("PUT /v1/kv/keyturn/")
+                    && counts.merge("claims", 1, Integer::sum) > 1
+                    && !moments.contains(fatal);
+            if (unnamed) {
+                return;
+            }
             String kind = journal
                     ? "preferences since " + lastOther
                     : write.replaceFirst("^(file|\\w+ /v1/(txn|kv|\\w+/token)).*", "$1");
@@ -70,7 +78,9 @@ class InterruptionTest extends OnSharedConsul {
 
         @Override
         public synchronized void after(String write) {
-            pass("after " + current);
+            if (!unnamed) {
+                pass("after " + current);
+            }
         }
 
         private void pass(String moment) {

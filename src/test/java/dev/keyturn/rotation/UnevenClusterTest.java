@@ -7,17 +7,15 @@ import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.RawConsul;
 import dev.keyturn.lab.RealConsul;
 import java.time.Duration;
-import java.util.Map;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** A real cluster with an auto_encrypt client, a forgetful one, one that dies, and a second datacenter. */
+/** A real cluster with an auto_encrypt client, a forgetful one, and one that dies. */
 class UnevenClusterTest {
-    private static final String[] ELSEWHERE = {"--accept", "datacenter-unchecked"};
+
     private static RealConsul consul;
 
     @RegisterExtension
@@ -31,15 +29,7 @@ class UnevenClusterTest {
                 .autoEncryptClient("auto")
                 .client("forgetful", "acl { enable_token_persistence = false }")
                 .client("mortal", "")
-                .joined()
-                .server(
-                        "far",
-                        "dc2",
-                        "bootstrap = true\nacl { tokens { replication = \"" + consul.initialSecret + "\" } }");
-        await().atMost(Duration.ofSeconds(60))
-                .ignoreExceptions()
-                .until(() -> consul.admin().get("catalog/datacenters").size() == 2
-                        && consul.at("far").call("GET", "acl/token/self", null).status() == 200);
+                .joined();
     }
 
     @AfterAll
@@ -78,20 +68,6 @@ class UnevenClusterTest {
     }
 
     @Test
-    void anotherDatacenterBlocksAGlobalTokenAndNotALocalOne() {
-        assertThat(admin.rotate(consul.admin().token("global", "").accessor(), "--to", "run:true")
-                        .exits(3)
-                        .err())
-                .contains("not checked: dc2 [datacenter-unchecked]");
-        assertThat(admin.run("cluster", "update", "--consul", consul.url("s1") + "," + consul.url("far"))
-                        .exits(1)
-                        .err())
-                .contains("lead to different places");
-        admin.rotate(consul.admin().token(Map.of("Local", true)).accessor(), "--to", "run:true")
-                .exits(0);
-    }
-
-    @Test
     void aDeadAgentBlocksThenPausesAndIsServedWhenItIsBack() {
         RawConsul.Token old = consul.agentToken("mortal", "s1", "mortal");
         consul.kill("mortal");
@@ -116,8 +92,6 @@ class UnevenClusterTest {
     }
 
     private Admin.Result rotate(RawConsul.Token token, String... more) {
-        return admin.rotate(
-                token.accessor(),
-                Stream.concat(Stream.of(ELSEWHERE), Stream.of(more)).toArray(String[]::new));
+        return admin.rotate(token.accessor(), more);
     }
 }

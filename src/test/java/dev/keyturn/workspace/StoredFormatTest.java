@@ -48,7 +48,7 @@ class StoredFormatTest {
         assertThat(workspace.hosts().saved().of("lab"))
                 .containsExactly(HostRule.of("db-*", "ops@{address}", true, "/data", List.of("/config"), "/certs"));
         SavedCockroach db = workspace.cockroaches().saved().find("db").orElseThrow();
-        assertThat(db).hasNoNullFieldsOrPropertiesExcept("cookie");
+        assertThat(db).hasNoNullFieldsOrPropertiesExcept("cookie", "via");
         assertThat(db.password()).isEqualTo(Secret.of("sample password"));
         assertThat(workspace.cockroaches().saved().find("db2").orElseThrow().cookie())
                 .isEqualTo(Secret.of("sample cookie"));
@@ -70,7 +70,7 @@ class StoredFormatTest {
         Workspace workspace = open("format-1.bin", passphrase);
 
         SavedCluster cluster = workspace.clusters().saved().choose("simulated");
-        assertThat(cluster).hasNoNullFieldsOrProperties();
+        assertThat(cluster).hasNoNullFieldsOrPropertiesExcept("via", "agentToken", "tokenCommand");
         assertThat(cluster.serverName()).isEqualTo("server.dc1.consul");
         assertThat(cluster.agentAddresses()).hasSize(3);
         assertThat(cluster.token().reveal()).hasSize(36);

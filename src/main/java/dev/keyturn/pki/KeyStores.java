@@ -26,7 +26,7 @@ import org.bouncycastle.asn1.pkcs.SafeBag;
 import org.bouncycastle.asn1.pkcs.SignedData;
 
 /** The containers that hold several certificates or keys: PKCS#7, PKCS#12 and JKS. */
-record Stores(DerReader reader, Contents found, Passwords passwords, String place) {
+record KeyStores(DerReader reader, Contents found, Passwords passwords, String place) {
     void readPkcs7(ASN1Sequence object) throws IOException {
         ASN1Set certificates = SignedData.getInstance(
                         ContentInfo.getInstance(object).getContent())

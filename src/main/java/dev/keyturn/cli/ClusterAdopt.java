@@ -1,0 +1,34 @@
+package dev.keyturn.cli;
+
+import dev.keyturn.cluster.SavedCluster;
+import dev.keyturn.workspace.Workspace;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "adopt",
+        description =
+                "Have Keyturn mint two tokens of its own, one of them weaker for client agents, and forget the one that was pasted. It rotates them weekly, or now if repeated.")
+final class ClusterAdopt extends Subcommand {
+    @Parameters(paramLabel = "NAME", arity = "0..1", description = "The cluster.")
+    @Nullable
+    String name;
+
+    @Override
+    int run(Cli cli) {
+        clusterName = name == null ? clusterName : name;
+        Workspace workspace = open(cli);
+        String cluster = cluster(cli, workspace);
+        confirm(
+                cli,
+                workspace.ownTokens().saved().since(cluster).isPresent()
+                        ? "Rotate Keyturn's own tokens on " + cluster + " now?"
+                        : "Create a management token and a weaker one on " + cluster
+                                + ", and forget the present one? That stays valid, so keep your own copy.");
+        workspace.ownTokens().adopt(cluster);
+        SavedCluster saved = workspace.clusters().saved().choose(cluster);
+        return ClusterOutput.saved(
+                cli, json, "Adopted", saved, workspace.clusters().test(saved, false));
+    }
+}

@@ -1,0 +1,74 @@
+package dev.keyturn.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Secret;
+import dev.keyturn.workspace.ClusterExport;
+import dev.keyturn.workspace.Sharing;
+import dev.keyturn.workspace.Wiring;
+import dev.keyturn.workspace.Workspace;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "import",
+        description =
+                "Take a cluster from a colleague's export. It connects to nothing, and its commands wait for 'cluster approve'.")
+final class ClusterImport extends Subcommand {
+    @Parameters(paramLabel = "F", description = "What 'cluster export' wrote.")
+    String file = "";
+
+    @Option(names = "--name", paramLabel = "NAME", description = "Another name for it.")
+    String name = "";
+
+    @Option(
+            names = "--password-file",
+            paramLabel = "F",
+            description = "Holds the export's password. Otherwise the preferences' passphrase is tried, then a prompt.")
+    @Nullable
+    String passwordFile;
+
+    @Override
+    int run(Cli cli) {
+        byte[] bytes = cli.terminal.read(file);
+        String source = Terminal.nameOf(file);
+        Secret passphrase = passphrase(cli);
+        Workspace workspace = Workspace.open(wiring(cli), passphrase);
+        Optional<ClusterExport> read = passwordFile != null
+                ? Sharing.read(
+                        bytes,
+                        source,
+                        Wiring.passphraseIn(cli.terminal.read(passwordFile), Terminal.nameOf(passwordFile)))
+                : Sharing.read(bytes, source, passphrase)
+                        .or(() -> Sharing.read(
+                                bytes,
+                                source,
+                                askSecret(cli, "Password of " + source + ": ", "pass --password-file F")));
+        ClusterExport taken = workspace.sharing().take(read.orElseThrow(() -> Sharing.wrongPassword(source)), name);
+        List<String> commands = workspace.sharing().unreviewed(taken.name());
+        String word = PlainText.shellWord(taken.name());
+        if (!commands.isEmpty()) {
+            cli.terminal.tell("These commands came with it. None runs until: keyturn cluster approve " + word);
+            commands.forEach(command -> cli.terminal.tell("    " + command));
+        }
+        if (taken.lacksCredential()) {
+            cli.terminal.tell("It has no credentials. Give it your own with: keyturn cluster update " + word
+                    + (taken.consul() == null ? " --cookie-file F" : " --token-file F"));
+        }
+        if (json) {
+            (taken.consul() == null
+                            ? ClusterOutput.json(requireNonNull(taken.cockroach()))
+                            : ClusterOutput.json(taken.consul()))
+                    .put("unreviewed", commands)
+                    .printTo(cli.terminal);
+        } else {
+            cli.terminal.print("Imported " + taken.name() + ", at " + taken.addresses() + ".");
+        }
+        return Cli.DONE;
+    }
+}

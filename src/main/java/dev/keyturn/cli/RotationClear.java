@@ -1,0 +1,40 @@
+package dev.keyturn.cli;
+
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.consul.ClaimApi;
+import dev.keyturn.workspace.Workspace;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "clear",
+        description = "Remove the record of a colleague's rotation that has been given up. No token changes.")
+final class RotationClear extends Subcommand {
+    @Parameters(paramLabel = "ID", description = "As 'rotation colleagues' shows it.")
+    String id = "";
+
+    @Override
+    int run(Cli cli) {
+        Workspace workspace = open(cli);
+        String cluster = cluster(cli, workspace);
+        ClaimApi.Claim claim = workspace.rotations().ofColleagues(cluster).stream()
+                .filter(each -> each.id().equals(id.strip()))
+                .findFirst()
+                .orElseThrow(() -> new KeyturnException(
+                        "unknown-rotation",
+                        "no colleague has a rotation " + PlainText.hideSecrets(id),
+                        "'keyturn rotation colleagues' shows them"));
+        confirm(
+                cli,
+                "Clear the record of " + claim.who() + " (" + claim.phase() + " as of "
+                        + PlainText.time(claim.updated()) + ")? Only their journal can finish or undo that rotation.");
+        workspace.rotations().clear(cluster, claim);
+        if (json) {
+            new Json().put("cleared", claim.id()).printTo(cli.terminal);
+        } else {
+            cli.terminal.print("Cleared the record of " + claim.id() + ".");
+        }
+        return Cli.DONE;
+    }
+}

@@ -1,0 +1,50 @@
+package dev.keyturn.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.tokens.Store;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "add",
+        description = "Say how a secret store is read and written. It replaces one of that name, and runs nothing.")
+final class StoreAdd extends Subcommand {
+    @Parameters(paramLabel = "NAME", description = "As in the holder store:NAME/KEY.")
+    String name = "";
+
+    @Option(names = "--get", paramLabel = "COMMAND", description = "Prints the entry {key}.")
+    @Nullable
+    String get;
+
+    @Option(names = "--put", paramLabel = "COMMAND", description = "Writes standard input to the entry {key}.")
+    @Nullable
+    String put;
+
+    @Option(
+            names = "--vault",
+            paramLabel = "FIELD",
+            description = "In place of both: that field of a secret in Vault's KV version 2.")
+    @Nullable
+    String field;
+
+    @Override
+    int run(Cli cli) {
+        if (field == null ? get == null || put == null : get != null || put != null) {
+            throw new BadInputException("give one way to the store", "either --get and --put, or --vault FIELD");
+        }
+        Store store = field == null
+                ? Store.of(name, requireNonNull(get), requireNonNull(put))
+                : Store.vault(name, field, true);
+        open(cli).stores().save(store);
+        if (json) {
+            StoreList.json(store).printTo(cli.terminal);
+        } else {
+            cli.terminal.print("Saved " + name + ". Its entries are holders: --to store:" + name + "/KEY");
+        }
+        return Cli.DONE;
+    }
+}

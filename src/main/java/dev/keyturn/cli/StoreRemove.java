@@ -1,0 +1,21 @@
+package dev.keyturn.cli;
+
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "remove", description = "Forget a secret store. Nothing in it changes.")
+final class StoreRemove extends Subcommand {
+    @Parameters(paramLabel = "NAME", description = "The store.")
+    String name = "";
+
+    @Override
+    int run(Cli cli) {
+        open(cli).stores().remove(name);
+        if (json) {
+            new Json().put("removed", name).printTo(cli.terminal);
+        } else {
+            cli.terminal.print("Removed " + name + ".");
+        }
+        return Cli.DONE;
+    }
+}

@@ -1,0 +1,184 @@
+package dev.keyturn.cli;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.Durations;
+import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Secret;
+import dev.keyturn.base.Unchecked;
+import dev.keyturn.consul.Grant;
+import dev.keyturn.consul.TokenText;
+import dev.keyturn.ghosts.Ghost;
+import dev.keyturn.ghosts.GhostReport;
+import dev.keyturn.ghosts.GhostScan;
+import dev.keyturn.rotation.Leak;
+import dev.keyturn.rotation.Leaks;
+import dev.keyturn.rotation.Resumption;
+import dev.keyturn.rotation.Rotation;
+import dev.keyturn.rotation.RotationListener;
+import dev.keyturn.tokens.Holder;
+import dev.keyturn.tokens.TokenList;
+import dev.keyturn.workspace.Workspace;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "revoke",
+        description =
+                "Kill a leaked token at once and for good. Then offer a successor for its holders, and look for what the leak left behind.")
+final class TokenRevoke extends Subcommand {
+    @Parameters(
+            paramLabel = "TOKEN",
+            arity = "0..1",
+            description = "An accessor, a unique prefix of one, or a unique description.")
+    @Nullable
+    String token;
+
+    @Option(names = "--secret-file", paramLabel = "F", description = "Holds the leaked secret itself.")
+    @Nullable
+    String secretFile;
+
+    @Option(
+            names = "--to",
+            paramLabel = "HOLDER",
+            description = "A holder for the successor, besides the remembered ones.")
+    List<Holder> holders = new ArrayList<>();
+
+    @Option(
+            names = "--no-successor",
+            description = "Make none now, as --yes otherwise would. 'rotation resume' does it within 7 days.")
+    boolean noSuccessor;
+
+    @Option(
+            names = "--since",
+            paramLabel = "TIME|D",
+            description = "If it could write ACLs, list the tokens created since then. Default: since it was.")
+    @Nullable
+    String since;
+
+    @Option(names = "--settle", paramLabel = "D", description = "For the ghost scan. Default 2m.")
+    Duration settle = GhostScan.SETTLE;
+
+    @Override
+    int run(Cli cli) {
+        if ((token == null) == (secretFile == null)) {
+            throw new BadInputException("name the token in one way", "either TOKEN or --secret-file F");
+        }
+        Instant from = since == null
+                ? null
+                : Durations.parseTimeOrAge(since, cli.wiring.clock().instant());
+        Secret secret = secretFile == null
+                ? null
+                : TokenText.parse(InputFiles.text(cli.terminal.read(secretFile)), Terminal.nameOf(secretFile));
+        Workspace workspace = open(cli);
+        String cluster = cluster(cli, workspace);
+        Leaks leaks = workspace.rotations().leaks();
+        Leak leak = secret == null ? leaks.find(cluster, requireNonNull(token)) : leaks.find(cluster, secret);
+        leak.warnings().forEach(warning -> cli.terminal.tell("keyturn: warning: " + warning));
+        confirm(
+                cli,
+                "Revoke '" + leak.title() + "', " + leak.token().accessor()
+                        + ", for good? Whatever has it stops working.");
+        Cancellation stop = cli.interruption.arm();
+        Rotation record = leaks.revoke(leak, RotationListener.NONE);
+        cli.terminal.tell("Revoked " + leak.token().accessor()
+                + ". Agents may honour it from their caches for up to their token TTL.");
+        List<Unchecked> unchecked = new ArrayList<>();
+        Rotation latest = attempt("successor", unchecked, () -> succeed(cli, workspace, record, stop))
+                .orElse(record);
+        Optional<TokenList> suspects = leak.writesAcls()
+                ? attempt(
+                        "new tokens",
+                        unchecked,
+                        () -> leaks.createdSince(
+                                record,
+                                requireNonNullElse(
+                                        from, requireNonNullElse(leak.note().born(), Instant.EPOCH))))
+                : Optional.empty();
+        suspects.ifPresent(list -> unchecked.addAll(list.unchecked()));
+        if (!json) {
+            RotationOutput.show(cli, false, workspace, latest);
+            suspects.ifPresent(list -> print(cli, list));
+        }
+        cli.terminal.tell("Scanning for ghosts. Ctrl-C skips that.");
+        Optional<GhostReport> ghosts =
+                attempt("ghosts", unchecked, () -> workspace.ghosts().scan(cluster, settle, progress -> {}, stop));
+        ghosts.ifPresent(report -> unchecked.addAll(report.unchecked()));
+        List<Ghost> found = ghosts.map(GhostReport::ghosts).orElse(List.of());
+        if (json) {
+            RotationOutput.json(latest, false)
+                    .put("ghosts", found.stream().map(GhostsScan::json).toList())
+                    .put(
+                            "createdSince",
+                            suspects.map(list -> list.all().stream()
+                                            .map(each -> TokenListCommand.json(
+                                                    each, cli.wiring.clock().instant()))
+                                            .toList())
+                                    .orElse(null))
+                    .errors(unchecked)
+                    .printTo(cli.terminal);
+        } else if (ghosts.isPresent()) {
+            found.forEach(
+                    ghost -> cli.terminal.print("Ghost: " + ghost.registration().words() + " on " + ghost.node()
+                            + " is " + ghost.kind().word() + "."));
+            cli.terminal.print(
+                    found.isEmpty()
+                            ? "No ghost was found. One may still appear once a check changes."
+                            : "'keyturn ghosts scan' names each one's repair.");
+        }
+        boolean returns = leak.live() && !leak.emptied() && !leak.warnings().isEmpty();
+        return Math.max(
+                mentionUnchecked(cli, unchecked),
+                found.isEmpty() && latest.isFinished() && !returns ? Cli.DONE : Cli.ATTENTION);
+    }
+
+    private Rotation succeed(Cli cli, Workspace workspace, Rotation record, Cancellation stop) {
+        List<String> all = Stream.concat(record.terms().holders().stream(), holders.stream())
+                .map(Holder::toString)
+                .distinct()
+                .toList();
+        boolean open = record.offersSuccessor() || !record.isFinished();
+        return open && !noSuccessor && !all.isEmpty() && agrees(cli, "Give a successor to " + PlainText.few(all) + "?")
+                ? workspace
+                        .rotations()
+                        .resume(record.id(), Resumption.adding(holders), new Progress(cli.terminal), stop)
+                : record;
+    }
+
+    /** The token is dead by now, and nothing after that may hide it. */
+    private static <T> Optional<T> attempt(String what, List<Unchecked> unchecked, Supplier<T> work) {
+        try {
+            return Optional.of(work.get());
+        } catch (KeyturnException e) {
+            unchecked.add(new Unchecked(what, e.messageAndHint()));
+            return Optional.empty();
+        }
+    }
+
+    private static void print(Cli cli, TokenList suspects) {
+        cli.terminal.print("It could write ACLs, and so read every token's secret. Tokens created since:");
+        Table table = new Table("ACCESSOR", "CREATED", "DESCRIPTION", "GRANTS");
+        suspects.all()
+                .forEach(each -> table.row(
+                        each.accessor(),
+                        each.token().created().map(PlainText::time).orElse(""),
+                        PlainText.shorten(each.token().description(), 48),
+                        PlainText.few(
+                                each.token().grants().stream().map(Grant::label).toList())));
+        table.printTo(cli.terminal, "None.");
+    }
+}

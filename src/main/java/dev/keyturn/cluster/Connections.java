@@ -1,0 +1,174 @@
+package dev.keyturn.cluster;
+
+import dev.keyturn.base.Secret;
+import dev.keyturn.base.WriteObserver;
+import dev.keyturn.consul.AgentApi;
+import dev.keyturn.consul.CatalogApi;
+import dev.keyturn.consul.ConsulException;
+import dev.keyturn.consul.ConsulHttp;
+import dev.keyturn.consul.ConsulPeers;
+import dev.keyturn.consul.Credential;
+import dev.keyturn.consul.Member;
+import dev.keyturn.net.ConnectionException;
+import dev.keyturn.net.Dialer;
+import dev.keyturn.net.Endpoint;
+import dev.keyturn.net.PeerCheck;
+import dev.keyturn.net.TrustedRoots;
+import dev.keyturn.pki.Certificates;
+import java.security.cert.X509Certificate;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** The verified connections to a cluster's addresses and agents, each with the credential that it may be shown. */
+final class Connections implements AutoCloseable {
+    final SavedCluster saved;
+    final Credential credential;
+    final HostAccess hosts;
+    final List<ConsulHttp> addresses;
+    final FailOver servers;
+    final Datacenters datacenters;
+    final Duration patience;
+    final Memory memory = new Memory();
+
+    private final Credential weaker;
+    private final WriteObserver writes;
+    private final Dialer dialer;
+    private final TrustedRoots fileCa;
+    private final Map<String, ConsulHttp> agents = new ConcurrentHashMap<>();
+    private final Map<String, List<X509Certificate>> connectRoots = new ConcurrentHashMap<>();
+    private @Nullable Routes routes;
+
+    Connections(
+            SavedCluster saved,
+            Credential credential,
+            Credential weaker,
+            Duration timeout,
+            Duration patience,
+            WriteObserver writes,
+            HostAccess hosts) {
+        this.saved = saved;
+        this.credential = credential;
+        this.weaker = weaker;
+        this.patience = patience;
+        this.writes = writes;
+        this.hosts = hosts;
+        this.dialer = new Dialer(saved.clientCertificate(), timeout);
+        this.fileCa = TrustedRoots.of(Certificates.fromPem(saved.caPem()));
+        this.addresses = saved.addresses().stream()
+                .map(address -> named(address, credential, true))
+                .toList();
+        this.servers = new FailOver(addresses, patience);
+        this.datacenters = new Datacenters(servers);
+    }
+
+    /** Empty while there is none. */
+    Secret weaker() {
+        return weaker.get();
+    }
+
+    ConsulHttp namedAsWeaker(Endpoint address) {
+        return named(address, weaker, false);
+    }
+
+    ConsulHttp to(Node node) {
+        Route route = node.route();
+        if (route.origin() == Route.Origin.CLUSTER_ADDRESS) {
+            return addresses.get(saved.addresses().indexOf(route.endpoint()));
+        }
+        Member member = node.member();
+        String domain = routes().domain();
+        return agents.computeIfAbsent(node.id() + " " + route.describe(), key -> {
+            // Every agent's certificate names its own loopback, so that address shows nothing.
+            Endpoint named = route.origin() == Route.Origin.ON_HOST && route.ssh() != null
+                    ? new Endpoint(true, member.address(), route.endpoint().port())
+                    : route.endpoint();
+            PeerCheck check = ConsulPeers.agent(fileCa, () -> connectRoots(member.datacenter()), member, named, domain);
+            return new ConsulHttp(
+                    dialer.peer(
+                            route.endpoint(),
+                            null,
+                            member.server() ? guarded(check, route.endpoint()) : check,
+                            hosts.tunnel(route.ssh())),
+                    member.server() ? credential : forClients(),
+                    writes);
+        });
+    }
+
+    synchronized Routes routes() {
+        if (routes == null) {
+            ConsulHttp answering = servers.lastAnswering();
+            try {
+                routes = new Routes(saved, hosts, answering.endpoint(), new AgentApi(answering).self());
+            } catch (ConsulException | ConnectionException e) {
+                return new Routes(saved, hosts, answering.endpoint(), null);
+            }
+        }
+        return routes;
+    }
+
+    private Credential forClients() {
+        return new Credential() {
+            @Override
+            public Secret get() {
+                Secret weak = weaker.get();
+                return weak.isEmpty() ? credential.get() : weak;
+            }
+
+            @Override
+            public boolean renew(Secret refused) {
+                return weaker.get().isEmpty() ? credential.renew(refused) : weaker.renew(refused);
+            }
+        };
+    }
+
+    private ConsulHttp named(Endpoint address, Credential shown, boolean serversOnly) {
+        PeerCheck check = ConsulPeers.namedAddress(fileCa, address, saved.serverName());
+        return new ConsulHttp(
+                dialer.peer(
+                        address,
+                        saved.serverName(),
+                        serversOnly ? guarded(check, address) : check,
+                        hosts.tunnel(saved.via())),
+                shown,
+                writes);
+    }
+
+    /** Gossip says who is a server, and so could a client. Its certificate cannot. */
+    private PeerCheck guarded(PeerCheck check, Endpoint address) {
+        return chain -> {
+            check.verify(chain);
+            if (ConsulPeers.isClient(chain.get(0)) && !weaker.get().isEmpty()) {
+                throw isClient(address);
+            }
+        };
+    }
+
+    static ConnectionException isClient(Endpoint address) {
+        return new ConnectionException(
+                "address-is-client",
+                address.authority() + " is a client agent, which is not to see the management token",
+                "give only servers' addresses for a cluster that has a token for its clients",
+                List.of());
+    }
+
+    private List<X509Certificate> connectRoots(String datacenter) {
+        if (!connectRoots.containsKey(datacenter)) {
+            connectRoots.put(
+                    datacenter,
+                    new CatalogApi(servers)
+                            .connectCa(datacenter).anchors().stream()
+                                    .flatMap(root -> root.standard().stream())
+                                    .toList());
+        }
+        return connectRoots.getOrDefault(datacenter, List.of());
+    }
+
+    @Override
+    public void close() {
+        dialer.close();
+        hosts.close();
+    }
+}

@@ -1,0 +1,59 @@
+package dev.keyturn.cluster;
+
+import dev.keyturn.consul.ConsulCall;
+import dev.keyturn.consul.ConsulReply;
+import dev.keyturn.consul.ConsulTransport;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Calls about all datacenters, or about one, by way of the servers at the cluster's address.
+ *
+ * @param only null for all
+ * @param direct the servers of that one datacenter, for what Consul does not forward
+ */
+record Federation(
+        ConsulTransport servers,
+        Datacenters datacenters,
+        @Nullable String only,
+        Supplier<ConsulTransport> direct,
+        Memory memory)
+        implements ConsulTransport {
+    @Override
+    public ConsulReply send(ConsulCall call) {
+        if (only != null && datacenters.isRemote(only)) {
+            if (call.writesToken()) {
+                return direct.get().send(call);
+            }
+            call.byDefaultIn(only);
+        }
+        return call.identity()
+                .map(key -> memory.recall(key, () -> servers.send(call)))
+                .orElseGet(() -> servers.send(call));
+    }
+
+    @Override
+    public List<String> covered() {
+        if (only != null) {
+            return List.of(datacenters.isRemote(only) ? only : "");
+        }
+        return Stream.concat(
+                        Stream.of(""),
+                        datacenters.all().stream()
+                                .skip(1)
+                                .filter(name -> !datacenters.silent().containsKey(name)))
+                .toList();
+    }
+
+    @Override
+    public Located locate(String label) {
+        return datacenters.locate(label);
+    }
+
+    @Override
+    public String label(String datacenter, String node) {
+        return datacenters.label(datacenter, node);
+    }
+}

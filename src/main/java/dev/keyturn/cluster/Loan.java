@@ -1,0 +1,62 @@
+package dev.keyturn.cluster;
+
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.Secret;
+import dev.keyturn.consul.AclToken;
+import dev.keyturn.consul.Permission;
+import dev.keyturn.consul.Registration;
+import dev.keyturn.consul.WholeToken;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** The token with which an agent is told to change its registrations: Keyturn's own or, where the agent must not see that, one made for the purpose. */
+public final class Loan implements AutoCloseable {
+    private static final Duration LIFETIME = Duration.ofMinutes(30);
+
+    private final ConsulCluster cluster;
+    private final Node node;
+    private final List<Permission> rights;
+    private final Duration patience;
+    private final String policy = "keyturn-loan-" + UUID.randomUUID().toString().substring(0, 8);
+    private @Nullable WholeToken token;
+
+    /** Nothing is made until the secret is asked for. */
+    public Loan(ConsulCluster cluster, Node node, Collection<Registration> registrations, Duration patience) {
+        this.cluster = cluster.whole();
+        this.node = node;
+        this.rights = registrations.stream()
+                .flatMap(each -> each.rights(node.member().name()).stream())
+                .distinct()
+                .toList();
+        this.patience = patience;
+    }
+
+    public Secret secret() {
+        if (!cluster.shields(node)) {
+            return cluster.credential();
+        }
+        if (token == null) {
+            token = new WholeToken(
+                    AclToken.withPolicy(
+                            UUID.randomUUID().toString(), "Keyturn's loan to " + node.name(), policy, LIFETIME),
+                    Secret.randomUuid());
+            cluster.acl()
+                    .createPolicy(
+                            policy, "Removed when Keyturn's work on " + node.name() + " is done", rights, List.of());
+            new Replicas(cluster.only(node.id().datacenter()), patience, Cancellation.never())
+                    .await(cluster.acl().createAndRead(token));
+        }
+        return token.secret();
+    }
+
+    @Override
+    public void close() {
+        if (token != null) {
+            cluster.acl().delete(token.accessor());
+            cluster.acl().deletePolicy(policy);
+        }
+    }
+}

@@ -1,0 +1,32 @@
+package dev.keyturn.cluster;
+
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+
+/** Once it is switched on, asks each question once. Planning 400 rotations would otherwise ask every agent 400 times. */
+final class Memory {
+    private final Map<String, CompletableFuture<Object>> answers = new ConcurrentHashMap<>();
+    private volatile boolean on;
+
+    void switchOn() {
+        on = true;
+    }
+
+    /** A failure is remembered too. */
+    @SuppressWarnings("unchecked") // Each key stands for one question, and so for one type.
+    <T> T recall(String key, Supplier<T> question) {
+        if (!on) {
+            return question.get();
+        }
+        CompletableFuture<Object> fresh = new CompletableFuture<>();
+        CompletableFuture<Object> known = answers.putIfAbsent(key, fresh);
+        try {
+            return (T) (known == null ? fresh.completeAsync(question::get, Runnable::run) : known).join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof RuntimeException failure ? failure : e;
+        }
+    }
+}

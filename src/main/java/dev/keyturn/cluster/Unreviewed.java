@@ -1,0 +1,34 @@
+package dev.keyturn.cluster;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.preferences.Section;
+import java.util.Collection;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** The preferences' section of commands that came with an import. None of them runs until it has been shown and approved. */
+public record Unreviewed(Set<String> commands) {
+    public static final String CODE = "command-unreviewed";
+    public static final Section<Unreviewed> SECTION =
+            new Section<>("unreviewed-commands", Unreviewed.class, new Unreviewed(Set.of()));
+
+    public void require(String command) {
+        if (commands.contains(command)) {
+            throw new KeyturnException(
+                    CODE,
+                    "this command came with an import, and has not been approved: " + command,
+                    "review the imported commands in the settings, or with 'keyturn cluster approve'");
+        }
+    }
+
+    public Unreviewed with(Collection<String> more) {
+        return new Unreviewed(Stream.concat(commands.stream(), more.stream()).collect(toSet()));
+    }
+
+    public Unreviewed without(Collection<String> approved) {
+        return new Unreviewed(
+                commands.stream().filter(each -> !approved.contains(each)).collect(toSet()));
+    }
+}

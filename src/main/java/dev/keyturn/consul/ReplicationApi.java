@@ -1,0 +1,28 @@
+package dev.keyturn.consul;
+
+import java.util.List;
+
+/** How a secondary datacenter follows the primary's ACLs, and a change with which to see that it does. */
+public record ReplicationApi(ConsulTransport consul) {
+    /** Whether the datacenter is a secondary. */
+    public boolean follows(String datacenter) {
+        return consul.send(ConsulCall.get("acl/replication").in(datacenter))
+                .json()
+                .path("Enabled")
+                .asBoolean();
+    }
+
+    /** A policy with no rules. Policies replicate even where tokens do not. */
+    public void placeProbe(String name) {
+        new AclApi(consul)
+                .createPolicy(
+                        name,
+                        "Shows Keyturn that replication works, and is removed within moments",
+                        List.of(),
+                        List.of());
+    }
+
+    public boolean hasProbe(String datacenter, String name) {
+        return new AclApi(consul).policyNamed(name, datacenter).isPresent();
+    }
+}

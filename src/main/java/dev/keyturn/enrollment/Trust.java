@@ -1,0 +1,38 @@
+package dev.keyturn.enrollment;
+
+import dev.keyturn.authority.Authorities;
+import dev.keyturn.authority.Authority;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.pki.Cert;
+import dev.keyturn.pki.Certificates;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The CAs that a cluster trusts.
+ *
+ * @param bundlePem those that any of its nodes does, and so the new one is to
+ * @param commonPem those that all of them do, and so may sign for it
+ */
+public record Trust(String bundlePem, String commonPem) {
+    static Trust of(List<Cert> bundle, List<Cert> common) {
+        return new Trust(Certificates.join(bundle), Certificates.join(common));
+    }
+
+    List<Cert> bundle() {
+        return Certificates.split(bundlePem);
+    }
+
+    Optional<Authority> findSigner(Authorities authorities, String cluster, Instant now) {
+        return authorities.trustedBy(cluster, Certificates.split(commonPem), now);
+    }
+
+    Authority signer(Authorities authorities, String cluster, Instant now, String otherwise) {
+        return findSigner(authorities, cluster, now)
+                .orElseThrow(() -> new KeyturnException(
+                        "no-authority",
+                        "Keyturn cannot sign with any valid CA that " + cluster + " trusts",
+                        "import the cluster's CA with its key or a sign command ('keyturn ca import')" + otherwise));
+    }
+}

@@ -1,0 +1,52 @@
+package dev.keyturn.hosts;
+
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.Durations;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Secret;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+
+/**
+ * A shell command on this workstation that is asked for a secret, or given one.
+ *
+ * @param folder where it was named, and so where it runs
+ */
+public record LocalCommand(String text, String folder) {
+    private static final Duration PATIENCE = Duration.ofMinutes(1);
+
+    public static LocalCommand of(String typed, String what) {
+        if (typed.isBlank()) {
+            throw new BadInputException(what + " is empty", "give a shell command");
+        }
+        return new LocalCommand(typed.strip(), Path.of("").toAbsolutePath().toString());
+    }
+
+    public LocalCommand filling(String field, String value) {
+        return new LocalCommand(text.replace(field, value), folder);
+    }
+
+    /** Its standard output. One from another workstation, whose folder is not here, runs in the home folder. */
+    public Secret ask(String what, Map<String, String> environment, Secret input) {
+        Path place = Files.isDirectory(Path.of(folder)) ? Path.of(folder) : Path.of(System.getProperty("user.home"));
+        CommandResult result = Workstation.ask(text, place, environment, input.utf8(), PATIENCE)
+                .orElseThrow(() -> new KeyturnException(
+                        "command-failed",
+                        what + " was ended after " + Durations.format(PATIENCE),
+                        "it must not ask anything"));
+        if (result.status() != 0) {
+            String said = PlainText.shorten(
+                    PlainText.line(PlainText.hideSecrets(input.hideIn(result.output())))
+                            .strip(),
+                    300);
+            throw new KeyturnException(
+                    "command-failed",
+                    what + " exited with " + result.status() + (said.isEmpty() ? "" : ": " + said),
+                    "check that it works in a shell here");
+        }
+        return Secret.of(result.output());
+    }
+}

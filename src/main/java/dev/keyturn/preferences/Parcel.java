@@ -1,0 +1,36 @@
+package dev.keyturn.preferences;
+
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.Secret;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/** One section in a file of its own, in the preferences' format, under a password of its own. */
+public final class Parcel {
+    private Parcel() {}
+
+    public static <T> byte[] seal(Section<T> section, T value, Secret password, WorkFactor work) {
+        Draft draft = Draft.empty();
+        draft.change(section, empty -> value);
+        return Envelope.seal(FileKey.fresh(password, work), draft.encode());
+    }
+
+    /** Empty if the password is wrong. */
+    public static <T> Optional<T> open(Section<T> section, byte[] bytes, String source, Secret password) {
+        Path name = Path.of(source);
+        try {
+            Envelope envelope = new Envelope(name, bytes);
+            return Optional.of(
+                    Draft.decode(name, envelope.open(envelope.unlock(password))).get(section));
+        } catch (PreferencesException e) {
+            if (e.reason() == PreferencesException.Reason.WRONG_PASSPHRASE) {
+                return Optional.empty();
+            }
+            throw e.reason() == PreferencesException.Reason.NEWER_FORMAT
+                    ? new BadInputException(source + " was written by a newer Keyturn", "upgrade Keyturn")
+                    : new BadInputException(
+                            source + " is not an export of Keyturn's, or is damaged",
+                            "have it exported again, and send it as a binary file");
+        }
+    }
+}

@@ -1,0 +1,258 @@
+package dev.keyturn.rotation;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.cluster.Node;
+import dev.keyturn.cluster.NodeId;
+import dev.keyturn.net.FanOut;
+import dev.keyturn.tokens.Holder;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Takes a batch through its waves. A wave that pauses stops those after it. */
+final class BatchDrive {
+    private final Surroundings around;
+    private final String id;
+    private final RotationListener listener;
+    private final Cancellation cancellation;
+    private Resumption forAll = Resumption.AS_IT_IS;
+    private volatile String wave = "";
+
+    BatchDrive(Surroundings around, String id, RotationListener told, Cancellation cancellation) {
+        this.around = around;
+        this.id = id;
+        this.cancellation = cancellation;
+        this.listener = new RotationListener() {
+            @Override
+            public void changed(Rotation rotation) {
+                told.changed(rotation);
+            }
+
+            @Override
+            public void doing(String status) {
+                told.doing(wave + status);
+            }
+        };
+    }
+
+    /** Journals the direction, and what the administrator brings to the rotations that it concerns. */
+    BatchDrive turn(boolean reverse, Resumption change, @Nullable Integer skip) {
+        BatchStatus status = status();
+        if (reverse && !status.batch().reverse()) {
+            List<KeyturnException> refusals = status.members().stream()
+                    .flatMap(each -> refusalOfRollback(each).stream())
+                    .toList();
+            if (refusals.size() == status.members().size()) {
+                throw refusals.get(0);
+            }
+        }
+        forAll = new Resumption(List.of(), List.of(), change.accepted(), change.trial(), false);
+        List<Rotation> begun = status.members().stream()
+                .filter(each ->
+                        !each.isFinished() && each.reverse() == reverse && (each.issued() || each.pause() != null))
+                .toList();
+        Map<Rotation, Resumption> shares = new LinkedHashMap<>();
+        begun.forEach(each -> shares.put(each, shareOf(change, each, begun.size())));
+        if (change.added().size() > 0
+                && shares.values().stream().allMatch(share -> share.added().isEmpty())) {
+            throw new BadInputException(
+                    "it is not clear which of the wave's tokens those holders have",
+                    "resume that token's own rotation with them, then the batch");
+        }
+        change.confirmed().stream()
+                .filter(label -> shares.values().stream()
+                        .noneMatch(share -> share.confirmed().contains(label)))
+                .findFirst()
+                .ifPresent(label -> {
+                    throw new BadInputException(
+                            "'" + label + "' is neither a manual nor a failed holder of this batch",
+                            "'keyturn rotation show " + id + "' lists them");
+                });
+        shares.forEach((member, share) -> Continuation.begin(run(member), share));
+        change(
+                batch -> batch.going(reverse, false, requireNonNullElse(skip, batch.skipLimit())),
+                reverse ? "batch-rollback" : "batch-resumed",
+                reverse ? "Began to roll the batch back" : "Resumed the batch");
+        return this;
+    }
+
+    BatchStatus toEnd() {
+        Batch batch = status().batch();
+        int count = batch.waves().size();
+        for (int step = 0; step < count; step++) {
+            int index = batch.reverse() ? count - 1 - step : step;
+            wave = "Wave " + (index + 1) + " of " + count + ": ";
+            List<Rotation> members = status().members().stream()
+                    .filter(each -> batch.waves().get(index).contains(each.id()))
+                    .toList();
+            List<Run> runs = (batch.reverse()
+                            ? members.stream().flatMap(each -> reversed(each).stream())
+                            : alive(members).stream().map(this::onward))
+                    .toList();
+            // One that was turned around by itself goes its own way.
+            for (List<Run> alike : runs.stream()
+                    .collect(Collectors.partitioningBy(run -> run.now().reverse()))
+                    .values()) {
+                if (!alike.isEmpty()
+                        && !new Drive(alike, Batch.deadAmong(status().batch().skipped())).toEnd()) {
+                    return status();
+                }
+            }
+        }
+        change(
+                present -> present.going(present.reverse(), true, present.skipLimit()),
+                batch.reverse() ? "batch-rolled-back" : "batch-done",
+                batch.reverse() ? "Rolled the batch back" : "Finished the batch");
+        return status();
+    }
+
+    private Resumption shareOf(Resumption change, Rotation member, int among) {
+        Map<NodeId, Node> nodes = Place.byId(around.cluster().nodes());
+        List<Node> own = member.deliveries().stream()
+                .flatMap(each -> Stream.ofNullable(each.node()))
+                .distinct()
+                .flatMap(node -> Stream.ofNullable(nodes.get(node)))
+                .toList();
+        List<Holder> added = change.added().stream()
+                .flatMap(holder -> among == 1 && !holder.isTemplate()
+                        ? Stream.of(holder)
+                        : holder.nodes().isEmpty() && !holder.isTemplate()
+                                ? Stream.<Holder>empty()
+                                : own.stream().flatMap(node -> holder.forOwner(node).stream()))
+                .distinct()
+                .toList();
+        List<String> confirmed = change.confirmed().stream()
+                .filter(label -> member.issued()
+                        && member.deliveries().stream()
+                                .anyMatch(
+                                        each -> Continuation.isConfirmable(each) && Continuation.isCalled(each, label)))
+                .toList();
+        return new Resumption(
+                added,
+                confirmed,
+                change.accepted(),
+                change.trial(),
+                change.overrule() && member.pause() != null && member.pause().canBeOverruled());
+    }
+
+    /** The unfinished ones, less those whose node has died since the plan and that nothing has been done for, as far as the limit allows. */
+    private List<Rotation> alive(List<Rotation> members) {
+        List<Rotation> open =
+                members.stream().filter(each -> !each.isFinished()).toList();
+        Batch batch = status().batch();
+        if (batch.skipLimit() == 0) {
+            return open;
+        }
+        Map<NodeId, Node> nodes = Place.byId(around.cluster().nodes());
+        List<List<String>> down = FanOut.map(
+                open,
+                member -> member.reverse() || member.deliveries().stream().anyMatch(Delivery::touched)
+                        ? List.<String>of()
+                        : member.deliveries().stream()
+                                .filter(each -> each.holder().kind() == Holder.Kind.AGENT
+                                        || each.holder().kind() == Holder.Kind.SERVICES)
+                                .map(each -> requireNonNull(each.node()))
+                                .distinct()
+                                .filter(node -> Optional.ofNullable(nodes.get(node))
+                                        .flatMap(around.cluster()::agentIfReachable)
+                                        .isEmpty())
+                                .map(around.cluster()::label)
+                                .toList());
+        Set<String> dead = Batch.deadAmong(batch.skipped());
+        List<Rotation> going = new ArrayList<>();
+        for (int i = 0; i < open.size(); i++) {
+            Rotation member = open.get(i);
+            if (down.get(i).isEmpty()
+                    || Stream.concat(dead.stream(), down.get(i).stream())
+                                    .distinct()
+                                    .count()
+                            > batch.skipLimit()) {
+                going.add(member);
+                continue;
+            }
+            dead.addAll(down.get(i));
+            down.get(i)
+                    .forEach(node -> skip(new Batch.Skipped(
+                            node, member.old().accessor(), member.title(), node + " cannot be reached")));
+            // Rolling it back takes away a successor that a crash may have left, and touches nothing else.
+            Run run = run(member);
+            Rollback.begin(
+                    run, member.terms().amended(new Resumption(List.of(), List.of(), Set.of(), Duration.ZERO, false)));
+            going.add(run.now());
+        }
+        return going;
+    }
+
+    private Run onward(Rotation member) {
+        Run run = run(member);
+        if (member.pause() != null || !forAll.equals(Resumption.AS_IT_IS)) {
+            Continuation.begin(run, forAll);
+        }
+        return run;
+    }
+
+    private Optional<Run> reversed(Rotation member) {
+        if (member.reverse()) {
+            return member.isFinished() ? Optional.empty() : Optional.of(onward(member));
+        }
+        Run run = run(member);
+        try {
+            Rollback.begin(run, member.terms().amended(forAll));
+            return Optional.of(run);
+        } catch (KeyturnException e) {
+            if (!e.code().equals(Rollback.IMPOSSIBLE)) {
+                throw e;
+            }
+            skip(new Batch.Skipped(null, member.old().accessor(), member.title(), e.getMessage()));
+            return Optional.empty();
+        }
+    }
+
+    private Optional<KeyturnException> refusalOfRollback(Rotation member) {
+        try {
+            Rollback.requirePossible(
+                    member,
+                    around.preferences().get(RotationRecords.SECTION),
+                    around.clock().instant());
+            return Optional.empty();
+        } catch (KeyturnException e) {
+            return Optional.of(e);
+        }
+    }
+
+    private void skip(Batch.Skipped skipped) {
+        change(
+                batch -> batch.skipping(skipped),
+                "batch-skipped",
+                "Left '" + skipped.title() + "' as it is: " + skipped.reason());
+    }
+
+    private void change(UnaryOperator<Batch> change, String action, String message) {
+        Batch next = change.apply(status().batch());
+        around.preferences().update(draft -> {
+            draft.change(RotationRecords.SECTION, records -> records.with(next));
+            Batches.log(draft, around, next, action, message);
+        });
+    }
+
+    private Run run(Rotation member) {
+        return new Run(around, member, listener, cancellation);
+    }
+
+    private BatchStatus status() {
+        return around.preferences().get(RotationRecords.SECTION).findBatch(id).orElseThrow();
+    }
+}

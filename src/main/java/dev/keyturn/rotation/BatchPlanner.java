@@ -1,0 +1,345 @@
+package dev.keyturn.rotation;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
+
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.cluster.ConsulCluster;
+import dev.keyturn.cluster.Node;
+import dev.keyturn.cluster.NodePattern;
+import dev.keyturn.consul.AclToken;
+import dev.keyturn.consul.AgentSlot;
+import dev.keyturn.net.FanOut;
+import dev.keyturn.tokens.AgentTokens;
+import dev.keyturn.tokens.Holder;
+import dev.keyturn.tokens.ListedToken;
+import dev.keyturn.tokens.Mark;
+import dev.keyturn.tokens.TokenList;
+import dev.keyturn.tokens.TokenNotes;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Chooses a batch's tokens and their holders, plans each, and deals them into waves. */
+final class BatchPlanner {
+    /** Each plan fans out by itself. */
+    private static final int AT_ONCE = 4;
+
+    private final Surroundings around;
+    private final ConsulCluster cluster;
+    private final BatchRequest request;
+    private final TokenList tokens;
+    private final List<Node> nodes;
+    private final AgentTokens owners;
+    private final Findings findings = new Findings();
+    private final List<Batch.Skipped> skipped = new ArrayList<>();
+    private final List<AgentTokens.Found> questions = new ArrayList<>();
+
+    /** Each chosen token, with the agents that it was chosen for. */
+    private final Map<ListedToken, Set<Node>> chosen = new LinkedHashMap<>();
+
+    private @Nullable Map<Node, AgentTokens.Found> known;
+
+    BatchPlanner(Surroundings around, BatchRequest request) {
+        this.around = around;
+        this.cluster = around.cluster();
+        this.request = request;
+        this.tokens = TokenList.read(cluster, around.preferences().get(TokenNotes.SECTION));
+        this.nodes = cluster.nodes();
+        this.owners = new AgentTokens(cluster, tokens);
+    }
+
+    BatchPlan plan() {
+        request.tokens().forEach(typed -> chosen.put(tokens.choose(typed), new LinkedHashSet<>()));
+        if (!request.agents().isEmpty()) {
+            byAgents();
+        } else if (request.olderThan() != null) {
+            byAge(request.olderThan());
+        }
+        List<Map.Entry<ListedToken, RotationRequest>> wanted = chosen.entrySet().stream()
+                .map(each -> Map.entry(
+                        each.getKey(),
+                        new RotationRequest(
+                                each.getKey().accessor(),
+                                holdersOf(each.getKey(), each.getValue()),
+                                request.trial(),
+                                request.accepted(),
+                                null)))
+                .toList();
+        List<Plan> plans =
+                FanOut.map(wanted, AT_ONCE, each -> Planner.plan(around, each.getKey(), each.getValue())).stream()
+                        .filter(this::isAlive)
+                        .toList();
+        for (Plan plan : plans) {
+            String title = "'" + PlainText.shorten(titleOf(plan.old().token()), 40) + "': ";
+            plan.blockers()
+                    .forEach(blocker -> findings.block(blocker.code(), title + blocker.message(), blocker.remedy()));
+        }
+        Set<String> dead = Batch.deadAmong(skipped);
+        if (dead.size() > request.skip()) {
+            findings.block(
+                    Blocker.Code.TOO_MANY_DEAD,
+                    PlainText.few(dead) + " cannot be reached, and " + request.skip() + " may be skipped",
+                    "mend that, or allow " + dead.size() + " to be skipped (--skip " + dead.size() + ")");
+        }
+        refuseConflicts(plans);
+        return new BatchPlan(
+                cluster.name(),
+                request,
+                deal(plans),
+                List.copyOf(skipped),
+                List.copyOf(findings.blockers),
+                warningsOf(plans),
+                List.copyOf(questions));
+    }
+
+    private void byAge(Duration age) {
+        for (ListedToken token : tokens.all()) {
+            if (token.isOlderThan(age, around.clock().instant())
+                    && !token.isBeyondRotation()
+                    && !chosen.containsKey(token)) {
+                if (token.is(Mark.VAULT)
+                        || token.is(Mark.INITIAL_MANAGEMENT)
+                        || (request.holders() == null ? token.holders() : holdersOf(token, Set.of())).isEmpty()) {
+                    skipped.add(new Batch.Skipped(
+                            null,
+                            token.accessor(),
+                            titleOf(token.token()),
+                            token.is(Mark.VAULT)
+                                    ? "Vault issued it"
+                                    : token.is(Mark.INITIAL_MANAGEMENT)
+                                            ? "the initial management token is rotated only by name"
+                                            : "no holder is known for it"));
+                } else {
+                    chosen.put(token, new LinkedHashSet<>());
+                }
+            }
+        }
+    }
+
+    private void byAgents() {
+        Set<Node> agents = new LinkedHashSet<>();
+        for (NodePattern pattern : request.agents()) {
+            List<Node> matching = ConsulCluster.select(pattern, nodes);
+            if (matching.isEmpty()) {
+                findings.block(
+                        Blocker.Code.UNKNOWN_NODE,
+                        "no member matches '" + pattern + "'",
+                        "the members are "
+                                + PlainText.few(nodes.stream().map(Node::name).toList()));
+            }
+            agents.addAll(matching);
+        }
+        cluster.silentDatacenters()
+                .forEach(each -> findings.warn(
+                        "The agents of " + each.source() + " are not among these: " + each.message() + "."));
+        Map<Node, ListedToken> said = new HashMap<>();
+        request.own().forEach((name, token) -> {
+            List<Node> named = ConsulCluster.select(new NodePattern(name), nodes).stream()
+                    .filter(agents::contains)
+                    .toList();
+            if (named.size() != 1) {
+                throw new BadInputException(
+                        "'" + name + "' is not one of the batch's agents", "write NODE=TOKEN for a single one");
+            }
+            said.put(named.get(0), tokens.choose(token));
+        });
+        Set<Node> down = FanOut.map(
+                        agents,
+                        node -> Optional.of(node)
+                                .filter(each -> cluster.agentIfReachable(each).isEmpty()))
+                .stream()
+                .flatMap(Optional::stream)
+                .collect(toSet());
+        for (Node node : agents) {
+            AgentTokens.Found found = said.containsKey(node)
+                    ? new AgentTokens.Found(node, List.of(said.get(node)), "you said so")
+                    : tokenOf(node);
+            Optional<ListedToken> token = found.token();
+            if (token.isEmpty() && down.contains(node)) {
+                skipped.add(new Batch.Skipped(
+                        node.name(), null, "the token of " + node.name(), node.name() + " cannot be reached"));
+            } else if (token.isEmpty()) {
+                ask(found);
+            } else if (request.olderThan() == null
+                    || token.get()
+                            .isOlderThan(request.olderThan(), around.clock().instant())) {
+                chosen.computeIfAbsent(token.get(), each -> new LinkedHashSet<>())
+                        .add(node);
+            }
+        }
+        chosen.forEach((token, own) -> {
+            List<Node> others = nodes.stream()
+                    .filter(node -> !own.isEmpty()
+                            && !own.contains(node)
+                            && !said.containsKey(node)
+                            && known().containsKey(node)
+                            && tokenOf(node).candidates().contains(token))
+                    .toList();
+            if (!others.isEmpty()) {
+                findings.block(
+                        Blocker.Code.TOKEN_SHARED,
+                        "'" + titleOf(token.token()) + "' is also the token of "
+                                + PlainText.few(others.stream().map(Node::name).toList()),
+                        "name those agents too");
+                own.addAll(others);
+            }
+        });
+    }
+
+    private void ask(AgentTokens.Found found) {
+        String node = found.node().name();
+        String remedy = "say which it is (--own " + PlainText.shellWord(node + "=TOKEN") + ")"
+                + (cluster.hosts().covers(found.node()) ? "" : ", or give Keyturn host access to it");
+        if (found.candidates().isEmpty()) {
+            findings.block(
+                    Blocker.Code.AGENT_TOKEN_UNKNOWN,
+                    known().containsKey(found.node())
+                            ? "the token on the disk of " + node + " does not exist"
+                            : "no token may write " + node + " and no other node, so its own is not known",
+                    remedy);
+        } else {
+            questions.add(found);
+            findings.block(
+                    Blocker.Code.AGENT_TOKEN_AMBIGUOUS,
+                    "the token of " + node + " may be any of "
+                            + PlainText.few(found.candidates().stream()
+                                    .map(ListedToken::accessor)
+                                    .toList()),
+                    remedy);
+        }
+    }
+
+    private AgentTokens.Found tokenOf(Node node) {
+        return Optional.ofNullable(known().get(node)).orElseGet(() -> owners.byGrants(node));
+    }
+
+    private Map<Node, AgentTokens.Found> known() {
+        if (known == null) {
+            known = FanOut.map(nodes, owners::known).stream()
+                    .flatMap(Optional::stream)
+                    .collect(Collectors.toMap(AgentTokens.Found::node, each -> each));
+        }
+        return known;
+    }
+
+    /** For an agent's token, a holder on nodes counts only on that agent's. A template is filled in for each agent that has the token. */
+    private List<Holder> holdersOf(ListedToken token, Set<Node> agents) {
+        Set<Holder> holders = new LinkedHashSet<>();
+        agents.forEach(node -> holders.add(Holder.agent(node.name(), AgentSlot.AGENT)));
+        if (request.holders() == null) {
+            holders.addAll(token.note().holders());
+        }
+        for (Holder holder : requireNonNullElse(request.holders(), List.<Holder>of())) {
+            if (agents.isEmpty() && !holder.isTemplate()) {
+                holders.add(holder);
+                continue;
+            }
+            for (Node node : agents.isEmpty()
+                    ? nodes.stream()
+                            .filter(each ->
+                                    tokenOf(each).token().filter(token::equals).isPresent())
+                            .toList()
+                    : agents) {
+                try {
+                    holder.forOwner(node).ifPresent(holders::add);
+                } catch (KeyturnException e) {
+                    findings.blockOnHost(node.name(), e);
+                }
+            }
+        }
+        return List.copyOf(holders);
+    }
+
+    /** A token with a holder on a dead node is left whole. */
+    private boolean isAlive(Plan plan) {
+        List<String> dead = plan.blockers().stream()
+                .flatMap(blocker -> Stream.ofNullable(blocker.deadNode()))
+                .distinct()
+                .toList();
+        dead.forEach(node -> skipped.add(new Batch.Skipped(
+                node, plan.old().accessor(), titleOf(plan.old().token()), node + " cannot be reached")));
+        return dead.isEmpty();
+    }
+
+    private void refuseConflicts(List<Plan> plans) {
+        plans.stream()
+                .flatMap(plan -> plan.deliveries().stream())
+                .map(Delivery::holder)
+                .filter(holder -> holder.kind() == Holder.Kind.AGENT)
+                .collect(Collectors.groupingBy(Holder::toString, TreeMap::new, Collectors.counting()))
+                .forEach((slot, count) -> {
+                    if (count > 1) {
+                        findings.block(
+                                Blocker.Code.HOLDER_CONFLICT,
+                                count + " tokens would go to " + slot + ", which holds one",
+                                "write agent@{node}, or leave the holders to what is remembered");
+                    }
+                });
+    }
+
+    /** Only tokens that count in the same datacenters, and are removed in the same way, can share a trial. */
+    private List<List<Plan>> deal(List<Plan> plans) {
+        List<List<Plan>> waves = new ArrayList<>();
+        plans.stream().limit(1).forEach(canary -> waves.add(List.of(canary)));
+        plans.stream()
+                .skip(1)
+                .collect(Collectors.groupingBy(
+                        plan -> List.of(
+                                plan.old().token().isLocal(),
+                                Optional.ofNullable(plan.terms().datacenter()),
+                                plan.terms().initialManagement()),
+                        LinkedHashMap::new,
+                        Collectors.toList()))
+                .values()
+                .forEach(alike -> IntStream.iterate(
+                                0,
+                                start -> start < alike.size(),
+                                start -> start + Math.min(request.wave(), alike.size()))
+                        .forEach(start -> waves.add(
+                                alike.subList(start, start + Math.min(alike.size() - start, request.wave())))));
+        return waves;
+    }
+
+    /** What holds for all is said once. */
+    private List<String> warningsOf(List<Plan> plans) {
+        Map<String, List<Plan>> said = new LinkedHashMap<>();
+        plans.forEach(plan -> plan.warnings()
+                .forEach(warning -> said.computeIfAbsent(
+                                warning.startsWith(Planner.OVERRIDES)
+                                        ? Planner.OVERRIDES + "each agent, also if a playbook changes that."
+                                        : warning,
+                                text -> new ArrayList<>())
+                        .add(plan)));
+        return Stream.concat(
+                        findings.warnings.stream(),
+                        said.entrySet().stream()
+                                .map(each -> each.getValue().size() > 1 || plans.size() == 1
+                                        ? each.getKey()
+                                        : "'"
+                                                + PlainText.shorten(
+                                                        titleOf(each.getValue()
+                                                                .get(0)
+                                                                .old()
+                                                                .token()),
+                                                        40) + "': " + each.getKey()))
+                .toList();
+    }
+
+    private static String titleOf(AclToken token) {
+        return token.description().isBlank() ? token.accessor() : token.description();
+    }
+}

@@ -1,0 +1,31 @@
+package dev.keyturn.rotation;
+
+import dev.keyturn.consul.WholeToken;
+import dev.keyturn.tokens.TokenNote;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A token that is to be revoked, as it was found. Finding it changes nothing.
+ *
+ * @param live false for a secret that works no longer, but that a rotation's journal could bring back
+ * @param own Keyturn signs in with it, so a successor has to come first
+ * @param emptied Consul would re-create it, so it is left without grants instead of deleted
+ */
+public record Leak(
+        String cluster,
+        WholeToken token,
+        @Nullable String datacenter,
+        TokenNote note,
+        boolean live,
+        boolean own,
+        boolean writesAcls,
+        boolean emptied,
+        List<String> warnings) {
+    /** The token's description, or its accessor where it has none. */
+    public String title() {
+        return token.token().description().isBlank()
+                ? token.accessor()
+                : token.token().description();
+    }
+}

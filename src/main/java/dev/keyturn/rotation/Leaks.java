@@ -1,0 +1,48 @@
+package dev.keyturn.rotation;
+
+import dev.keyturn.base.Secret;
+import dev.keyturn.tokens.Mark;
+import dev.keyturn.tokens.TokenList;
+import dev.keyturn.tokens.TokenNotes;
+import java.time.Instant;
+
+/** Finds and revokes leaked tokens, and looks for what their holder may have left behind. */
+public final class Leaks {
+    private final Rotations rotations;
+
+    Leaks(Rotations rotations) {
+        this.rotations = rotations;
+    }
+
+    public Leak find(String cluster, String token) {
+        return rotations.asking(cluster, around -> new Revocation(around).byName(token));
+    }
+
+    public Leak find(String cluster, Secret secret) {
+        return rotations.asking(cluster, around -> new Revocation(around).bySecret(secret));
+    }
+
+    /** Resuming the record that it returns makes the successor. */
+    public Rotation revoke(Leak leak, RotationListener listener) {
+        String id = rotations.freeIds().next();
+        return rotations.connected(id, leak.cluster(), around -> new Revocation(around).carryOut(id, leak, listener));
+    }
+
+    /** In every datacenter that answers, but for the successor. Any of them may be the intruder's. */
+    public TokenList createdSince(Rotation revocation, Instant since) {
+        return rotations.asking(revocation.cluster(), around -> {
+            TokenList list =
+                    TokenList.read(around.cluster(), around.preferences().get(TokenNotes.SECTION));
+            return new TokenList(
+                    list.all().stream()
+                            .filter(each -> !revocation.involves(each.accessor())
+                                    && !each.is(Mark.ANONYMOUS)
+                                    && each.token()
+                                            .created()
+                                            .filter(time -> !time.isBefore(since))
+                                            .isPresent())
+                            .toList(),
+                    list.unchecked());
+        });
+    }
+}

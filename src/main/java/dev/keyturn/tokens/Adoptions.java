@@ -1,0 +1,42 @@
+package dev.keyturn.tokens;
+
+import dev.keyturn.consul.WholeToken;
+import dev.keyturn.preferences.Section;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** The preferences' section of the tokens that Keyturn has minted for itself, by cluster. */
+public record Adoptions(Map<String, Adoption> clusters) {
+    public static final Section<Adoptions> SECTION =
+            new Section<>("own-tokens", Adoptions.class, new Adoptions(Map.of()));
+
+    /**
+     * One cluster's.
+     *
+     * @param description of the management token. A cluster that signs in with another is no longer adopted
+     * @param since null until the first pair is in use
+     * @param pending journalled before they are created: the next management token, and the next for client agents
+     * @param retired the accessors of earlier ones, until they have been deleted
+     */
+    public record Adoption(
+            String description, @Nullable Instant since, List<WholeToken> pending, List<String> retired) {}
+
+    public Optional<Adoption> of(String cluster) {
+        return Optional.ofNullable(clusters.get(cluster));
+    }
+
+    /** When the present pair came into use; empty for a cluster that is not adopted. */
+    public Optional<Instant> since(String cluster) {
+        return of(cluster).map(Adoption::since);
+    }
+
+    public Adoptions with(String cluster, @Nullable Adoption adoption) {
+        Map<String, Adoption> all = new TreeMap<>(clusters);
+        all.compute(cluster, (name, before) -> adoption);
+        return new Adoptions(all);
+    }
+}

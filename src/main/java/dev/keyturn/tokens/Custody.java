@@ -1,0 +1,178 @@
+package dev.keyturn.tokens;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.Secret;
+import dev.keyturn.cluster.ConsulCluster;
+import dev.keyturn.cluster.Replicas;
+import dev.keyturn.cluster.SavedCluster;
+import dev.keyturn.cluster.SavedClusters;
+import dev.keyturn.consul.AclApi;
+import dev.keyturn.consul.AclToken;
+import dev.keyturn.consul.Permission;
+import dev.keyturn.consul.WholeToken;
+import dev.keyturn.pki.Certificates;
+import dev.keyturn.preferences.Draft;
+import dev.keyturn.preferences.Lease;
+import dev.keyturn.preferences.Preferences;
+import dev.keyturn.procedure.Activity;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Stream;
+
+/** Mints, rotates and deletes Keyturn's own two tokens. They have no holder but the preferences. Every step may be repeated. */
+public record Custody(ConsulCluster cluster, Preferences preferences, String who, Clock clock, Duration patience) {
+    public static final Duration ROTATED_AFTER = Duration.ofDays(7);
+
+    private static final List<Permission> FOR_CLIENTS =
+            List.of(Permission.write("agent", ""), Permission.read("node", ""), Permission.read("service", ""));
+
+    /** Whether the tokens are a week old, or their last change was interrupted. It asks no server. */
+    public static boolean isDue(Adoptions.Adoption adoption, Instant now) {
+        return adoption.since() != null
+                && (!adoption.pending().isEmpty()
+                        || !adoption.retired().isEmpty()
+                        || !adoption.since().plus(ROTATED_AFTER).isAfter(now));
+    }
+
+    /** Changes to a new pair, and deletes the last. The token that was pasted is only forgotten. */
+    public void mint(boolean onlyIfDue) {
+        try (Lease turn = Lease.acquire(preferences.folder().lockFile("own-tokens"), patience)
+                .orElseThrow(() -> new KeyturnException(
+                        "already-driven", "another Keyturn is changing its own tokens", "try again"))) {
+            Optional<Adoptions.Adoption> present = adoption();
+            if (onlyIfDue
+                    && present.filter(each -> isDue(each, clock.instant())).isEmpty()) {
+                return;
+            }
+            if (!onlyIfDue
+                    || present.filter(each ->
+                                    each.pending().isEmpty() && !each.retired().isEmpty())
+                            .isEmpty()) {
+                cluster.requireServersAtAddresses();
+                changeOver(present.filter(each -> !each.pending().isEmpty()).orElseGet(() -> announce(present)));
+            }
+            Adoptions.Adoption done = adoption().orElseThrow();
+            done.retired().forEach(cluster.acl()::delete);
+            preferences.update(draft ->
+                    keep(draft, new Adoptions.Adoption(done.description(), done.since(), List.of(), List.of())));
+        }
+    }
+
+    /** Leaves nothing of Keyturn's on the cluster. It is refused where that would leave no management token. */
+    public void delete() {
+        Adoptions.Adoption adoption = adoption()
+                .filter(each -> each.since() != null)
+                .orElseThrow(() -> new BadInputException(
+                        "Keyturn has no tokens of its own on " + cluster.name(),
+                        "remove the cluster without deleting any"));
+        AclApi acl = cluster.acl();
+        List<String> own = Stream.of(
+                        adoption.retired().stream(),
+                        adoption.pending().stream().map(WholeToken::accessor),
+                        inUse(adoption).stream())
+                .flatMap(each -> each)
+                .toList();
+        if (acl.tokens().stream()
+                .noneMatch(token ->
+                        token.isManagement() && token.expires().isEmpty() && !own.contains(token.accessor()))) {
+            throw new KeyturnException(
+                    "last-management-token",
+                    "Keyturn's is the only lasting management token of " + cluster.name(),
+                    "create another first, or keep it ('keyturn cluster secret')");
+        }
+        String self = acl.self().accessor();
+        own.stream().filter(accessor -> !accessor.equals(self)).forEach(acl::delete);
+        acl.deletePolicy(policy());
+        if (own.contains(self)) {
+            acl.deleteOwn(self);
+        }
+    }
+
+    private Adoptions.Adoption announce(Optional<Adoptions.Adoption> present) {
+        String description = "Keyturn of " + who;
+        Adoptions.Adoption next = new Adoptions.Adoption(
+                present.map(Adoptions.Adoption::description).orElse(description),
+                present.map(Adoptions.Adoption::since).orElse(null),
+                List.of(
+                        fresh(description, AclToken.MANAGEMENT_POLICY),
+                        fresh(description + ", for client agents", policy())),
+                present.map(Adoptions.Adoption::retired).orElse(List.of()));
+        preferences.update(draft -> keep(draft, next));
+        return next;
+    }
+
+    private void changeOver(Adoptions.Adoption adoption) {
+        cluster.acl()
+                .createPolicy(policy(), "What Keyturn of " + who + " may do at client agents", FOR_CLIENTS, List.of());
+        // A datacenter that is away gets them when it is back.
+        adoption.pending()
+                .forEach(token -> new Replicas(cluster, patience, Cancellation.never())
+                        .await(cluster.acl().createAndRead(token)));
+        List<String> retired = Stream.concat(adoption.retired().stream(), inUse(adoption).stream())
+                .distinct()
+                .toList();
+        WholeToken management = adoption.pending().get(0);
+        Secret weaker = adoption.pending().get(1).secret();
+        preferences.update(draft -> {
+            SavedCluster before = draft.get(SavedClusters.SECTION).choose(cluster.name());
+            draft.change(
+                    SavedClusters.SECTION,
+                    all -> (adoption.since() == null
+                                    ? all
+                                    : all.replacingToken(before.token(), management.secret())
+                                            .replacingToken(requireNonNullElse(before.agentToken(), weaker), weaker))
+                            .with(before.withTokens(management.secret(), weaker)));
+            keep(draft, new Adoptions.Adoption(management.token().description(), clock.instant(), List.of(), retired));
+            Activity.add(
+                    draft,
+                    new Activity.Entry(
+                            clock.instant(),
+                            cluster.name(),
+                            adoption.since() == null ? "cluster-adopted" : "own-tokens-rotated",
+                            "Changed to tokens of Keyturn's own: " + management.accessor() + " and, for client agents, "
+                                    + adoption.pending().get(1).accessor(),
+                            null));
+        });
+    }
+
+    /** Those of the saved tokens that Keyturn minted. One that the administrator has put in their place is never deleted. */
+    private List<String> inUse(Adoptions.Adoption adoption) {
+        SavedCluster saved = preferences.get(SavedClusters.SECTION).choose(cluster.name());
+        return adoption.since() == null
+                ? List.of()
+                : Stream.concat(Stream.of(saved.token()), Stream.ofNullable(saved.agentToken()))
+                        .filter(secret -> !secret.isEmpty())
+                        .flatMap(secret -> cluster.acl().resolve(secret).stream())
+                        .filter(token -> token.description().startsWith(adoption.description()))
+                        .map(AclToken::accessor)
+                        .toList();
+    }
+
+    private String policy() {
+        return "keyturn-clients-"
+                + Certificates.sha256((who + preferences.folder().path()).getBytes(UTF_8))
+                        .substring(0, 8);
+    }
+
+    private Optional<Adoptions.Adoption> adoption() {
+        return preferences.get(Adoptions.SECTION).of(cluster.name());
+    }
+
+    private void keep(Draft draft, Adoptions.Adoption adoption) {
+        draft.change(Adoptions.SECTION, all -> all.with(cluster.name(), adoption));
+    }
+
+    private static WholeToken fresh(String description, String policy) {
+        return new WholeToken(
+                AclToken.withPolicy(UUID.randomUUID().toString(), description, policy, null), Secret.randomUuid());
+    }
+}

@@ -1,0 +1,105 @@
+package dev.keyturn.workspace;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import dev.keyturn.cluster.HostRule;
+import dev.keyturn.cluster.HostRules;
+import dev.keyturn.cluster.SavedCluster;
+import dev.keyturn.cluster.SavedClusters;
+import dev.keyturn.cluster.SavedCockroach;
+import dev.keyturn.cluster.SavedCockroaches;
+import dev.keyturn.hosts.LocalCommand;
+import dev.keyturn.net.Endpoint;
+import dev.keyturn.preferences.Section;
+import dev.keyturn.preferences.Sections;
+import dev.keyturn.tokens.Holder;
+import dev.keyturn.tokens.Store;
+import dev.keyturn.tokens.Stores;
+import dev.keyturn.tokens.TokenNote;
+import dev.keyturn.tokens.TokenNotes;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** All that a colleague needs of one cluster. It has either kind of cluster, and neither only if it is empty. */
+public record ClusterExport(
+        @Nullable SavedCluster consul,
+        @Nullable SavedCockroach cockroach,
+        List<HostRule> hosts,
+        Map<String, TokenNote> tokens,
+        List<Store> stores) {
+    static final Section<ClusterExport> SECTION = new Section<>(
+            "cluster-export", ClusterExport.class, new ClusterExport(null, null, List.of(), Map.of(), List.of()));
+
+    static ClusterExport of(Sections preferences, String name) {
+        Map<String, TokenNote> tokens =
+                preferences.get(TokenNotes.SECTION).clusters().getOrDefault(name, Map.of());
+        Set<String> stores = tokens.values().stream()
+                .flatMap(note -> note.holders().stream())
+                .filter(holder -> holder.kind() == Holder.Kind.STORE)
+                .map(holder -> holder.argument().replaceFirst("/.*", ""))
+                .collect(toSet());
+        return new ClusterExport(
+                preferences.get(SavedClusters.SECTION).find(name).orElse(null),
+                preferences.get(SavedCockroaches.SECTION).find(name).orElse(null),
+                preferences.get(HostRules.SECTION).of(name),
+                tokens,
+                preferences.get(Stores.SECTION).all().stream()
+                        .filter(store -> stores.contains(store.name()))
+                        .toList());
+    }
+
+    public String name() {
+        return consul != null ? consul.name() : requireNonNull(cockroach).name();
+    }
+
+    /** In words. */
+    public String addresses() {
+        return (consul != null ? consul.addresses() : requireNonNull(cockroach).addresses())
+                .stream().map(Endpoint::toString).collect(joining(", "));
+    }
+
+    public boolean lacksCredential() {
+        return consul != null
+                ? consul.token().isEmpty() && consul.tokenCommand() == null
+                : !requireNonNull(cockroach).hasLogin();
+    }
+
+    /** Every shell command in it. */
+    public List<String> commands() {
+        return Stream.of(
+                        Stream.ofNullable(consul)
+                                .flatMap(cluster -> Stream.ofNullable(cluster.tokenCommand()))
+                                .map(LocalCommand::text),
+                        stores.stream().flatMap(store -> store.commands().stream()),
+                        tokens.values().stream()
+                                .flatMap(note -> note.holders().stream())
+                                .filter(holder -> holder.kind() == Holder.Kind.RUN)
+                                .map(Holder::argument))
+                .flatMap(each -> each)
+                .distinct()
+                .toList();
+    }
+
+    ClusterExport withoutCredentials() {
+        return new ClusterExport(
+                consul == null ? null : consul.withoutCredentials(),
+                cockroach == null ? null : cockroach.withoutCredentials(),
+                hosts,
+                tokens,
+                stores);
+    }
+
+    ClusterExport named(String name) {
+        return new ClusterExport(
+                consul == null ? null : consul.named(name),
+                cockroach == null ? null : cockroach.named(name),
+                hosts,
+                tokens,
+                stores);
+    }
+}

@@ -1,0 +1,88 @@
+package dev.keyturn.workspace;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.Secret;
+import dev.keyturn.cluster.SavedCluster;
+import dev.keyturn.cluster.Unreviewed;
+import dev.keyturn.consul.Credential;
+import dev.keyturn.consul.TokenText;
+import dev.keyturn.hosts.LocalCommand;
+import dev.keyturn.preferences.Sections;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/** A saved cluster's token as it is now: in the preferences, or from its command, which is run once for each piece of work and again after a 403. */
+final class LiveCredential implements Credential {
+    private final Supplier<SavedCluster> source;
+    private final Sections preferences;
+    private final Map<String, String> environment;
+    private volatile SavedCluster lastKnown;
+    private @Nullable Secret fetched;
+
+    LiveCredential(
+            SavedCluster first, Supplier<SavedCluster> source, Sections preferences, Map<String, String> environment) {
+        this.lastKnown = first;
+        this.source = source;
+        this.preferences = preferences;
+        this.environment = environment;
+    }
+
+    @Override
+    public Secret get() {
+        SavedCluster cluster = cluster();
+        LocalCommand command = cluster.tokenCommand();
+        if (command == null && cluster.token().isEmpty()) {
+            throw new KeyturnException(
+                    "no-credential",
+                    cluster.name() + " was imported without its credentials",
+                    "give it a token ('keyturn cluster update --token-file F')");
+        }
+        return command == null ? cluster.token() : fetch(command, Secret.of(""));
+    }
+
+    @Override
+    public boolean renew(Secret refused) {
+        LocalCommand command = cluster().tokenCommand();
+        return !(command == null ? get() : fetch(command, refused)).equals(refused);
+    }
+
+    Secret weaker() {
+        return requireNonNullElse(cluster().agentToken(), Secret.of(""));
+    }
+
+    private synchronized Secret fetch(LocalCommand command, Secret outdated) {
+        if (fetched == null) {
+            preferences.get(Unreviewed.SECTION).require(command.text());
+        }
+        if (fetched == null || fetched.equals(outdated)) {
+            try {
+                fetched = TokenText.parse(
+                        command.ask("the token command", environment, Secret.of(""))
+                                .reveal(),
+                        "the token command's output");
+            } catch (KeyturnException e) {
+                // A 403 may be about something else, and a store that is down must not keep a token from being
+                // restored.
+                if (fetched == null) {
+                    throw e;
+                }
+            }
+        }
+        return fetched;
+    }
+
+    private SavedCluster cluster() {
+        try {
+            lastKnown = source.get();
+        } catch (KeyturnException e) {
+            // Nor must preferences that fail in the middle of a trial.
+            Logger.getLogger(LiveCredential.class.getName()).log(Level.WARNING, "using the last known credential", e);
+        }
+        return lastKnown;
+    }
+}

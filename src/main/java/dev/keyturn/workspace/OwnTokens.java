@@ -1,0 +1,68 @@
+package dev.keyturn.workspace;
+
+import dev.keyturn.cluster.ConsulCluster;
+import dev.keyturn.preferences.Preferences;
+import dev.keyturn.rotation.Rotations;
+import dev.keyturn.tokens.Adoptions;
+import dev.keyturn.tokens.Custody;
+import dev.keyturn.tokens.Holder;
+import java.time.Duration;
+import java.util.function.Consumer;
+
+/** Keyturn's own tokens on the saved clusters. */
+public final class OwnTokens {
+    private final Wiring wiring;
+    private final Preferences preferences;
+    private final Clusters clusters;
+    private final Rotations rotations;
+
+    OwnTokens(Wiring wiring, Preferences preferences, Clusters clusters, Rotations rotations) {
+        this.wiring = wiring;
+        this.preferences = preferences;
+        this.clusters = clusters;
+        this.rotations = rotations;
+    }
+
+    public Adoptions saved() {
+        return preferences.get(Adoptions.SECTION);
+    }
+
+    /** On a cluster that is adopted already, it rotates them now. */
+    public void adopt(String cluster) {
+        with(cluster, custody -> custody.mint(false));
+    }
+
+    /** Says whether it did. Not while they are part of a rotation, or one runs there: its trial would hear the refusals. */
+    public boolean rotateIfDue(String cluster) {
+        boolean due = saved().of(cluster)
+                        .filter(adoption ->
+                                Custody.isDue(adoption, wiring.clock().instant()))
+                        .isPresent()
+                && rotations.records().unfinished().stream()
+                        .noneMatch(each -> each.cluster().equals(cluster)
+                                && (rotations.isDriven(each)
+                                        || each.terms().holders().contains(Holder.KEYTURN)));
+        if (due) {
+            with(cluster, custody -> custody.mint(true));
+        }
+        return due;
+    }
+
+    /** Deletes them, and then forgets the cluster. */
+    public void deleteAndRemove(String cluster) {
+        Clusters.requireSettled(preferences, cluster);
+        with(cluster, Custody::delete);
+        clusters.remove(cluster);
+    }
+
+    private void with(String cluster, Consumer<Custody> work) {
+        try (ConsulCluster live = clusters.connect(cluster, Duration.ZERO)) {
+            work.accept(new Custody(
+                    live,
+                    preferences,
+                    wiring.workstation().whoAmI(),
+                    wiring.clock(),
+                    wiring.pace().patience()));
+        }
+    }
+}

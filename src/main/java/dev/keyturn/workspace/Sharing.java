@@ -1,0 +1,130 @@
+package dev.keyturn.workspace;
+
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.OutputFolder;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Secret;
+import dev.keyturn.cluster.HostRules;
+import dev.keyturn.cluster.SavedClusters;
+import dev.keyturn.cluster.SavedCockroaches;
+import dev.keyturn.cluster.Unreviewed;
+import dev.keyturn.preferences.Draft;
+import dev.keyturn.preferences.Parcel;
+import dev.keyturn.preferences.Preferences;
+import dev.keyturn.procedure.Activity;
+import dev.keyturn.tokens.Store;
+import dev.keyturn.tokens.Stores;
+import dev.keyturn.tokens.TokenNotes;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Hands a cluster's settings to a colleague, and takes one's. None of it reaches a cluster, or runs a command. */
+public final class Sharing {
+    private final Wiring wiring;
+    private final Preferences preferences;
+
+    Sharing(Wiring wiring, Preferences preferences) {
+        this.wiring = wiring;
+        this.preferences = preferences;
+    }
+
+    public void export(String cluster, boolean withCredentials, Secret password, Path file) {
+        if (Stream.of(wiring.folder().preferences(), wiring.folder().spare())
+                .anyMatch(own -> own.toAbsolutePath()
+                        .normalize()
+                        .equals(file.toAbsolutePath().normalize()))) {
+            throw new BadInputException(file + " is the preferences themselves", "choose another file");
+        }
+        ClusterExport whole = ClusterExport.of(preferences, Clusters.choose(preferences, cluster));
+        OutputFolder.writeFile(
+                file,
+                Parcel.seal(
+                        ClusterExport.SECTION,
+                        withCredentials ? whole : whole.withoutCredentials(),
+                        password,
+                        wiring.work()));
+        preferences.update(draft -> log(
+                draft,
+                cluster,
+                "cluster-exported",
+                "Exported the cluster " + (withCredentials ? "with" : "without") + " its credentials, to " + file));
+    }
+
+    /** Empty if the password is wrong. */
+    public static Optional<ClusterExport> read(byte[] bytes, String source, Secret password) {
+        Optional<ClusterExport> read = Parcel.open(ClusterExport.SECTION, bytes, source, password);
+        if (read.filter(ClusterExport.SECTION.empty()::equals).isPresent()) {
+            throw new BadInputException(
+                    source + " holds no exported cluster", "choose a file that 'keyturn cluster export' wrote");
+        }
+        return read;
+    }
+
+    public static KeyturnException wrongPassword(String source) {
+        return new KeyturnException(
+                "wrong-passphrase", "the password does not open " + source, "ask whoever exported it");
+    }
+
+    /** Under another name, unless that is empty. Its commands wait for approval, but for those of a store that is here already. */
+    public ClusterExport take(ClusterExport read, String otherName) {
+        ClusterExport export = otherName.isBlank() ? read : read.named(otherName);
+        String name = export.name();
+        preferences.update(draft -> {
+            Clusters.requireFreeName(draft, name);
+            List<String> fresh = new ArrayList<>(export.commands());
+            for (Store store : export.stores()) {
+                Optional<Store> present = draft.get(Stores.SECTION).find(store.name());
+                if (present.filter(each -> !each.commands().equals(store.commands()))
+                        .isPresent()) {
+                    throw new KeyturnException(
+                            "name-taken",
+                            "there is a store '" + store.name() + "' with other commands already",
+                            "remove it, or have your colleague rename theirs");
+                }
+                present.ifPresentOrElse(
+                        same -> fresh.removeAll(same.commands()),
+                        () -> draft.change(Stores.SECTION, stores -> stores.with(store)));
+            }
+            Optional.ofNullable(export.consul())
+                    .ifPresent(cluster -> draft.change(SavedClusters.SECTION, all -> all.with(cluster)));
+            Optional.ofNullable(export.cockroach())
+                    .ifPresent(cluster -> draft.change(SavedCockroaches.SECTION, all -> all.with(cluster)));
+            draft.change(HostRules.SECTION, rules -> rules.replacing(name, export.hosts()));
+            draft.change(TokenNotes.SECTION, notes -> notes.replacing(name, export.tokens()));
+            draft.change(Unreviewed.SECTION, waiting -> waiting.with(fresh));
+            log(draft, name, "cluster-imported", "Imported the cluster");
+        });
+        return export;
+    }
+
+    /** Those that this cluster's settings have. */
+    public List<String> unreviewed(String cluster) {
+        Set<String> waiting = preferences.get(Unreviewed.SECTION).commands();
+        return waiting.isEmpty()
+                ? List.of()
+                : Stream.concat(
+                                ClusterExport.of(preferences, cluster).commands().stream(),
+                                preferences.get(Stores.SECTION).all().stream()
+                                        .flatMap(store -> store.commands().stream()))
+                        .distinct()
+                        .filter(waiting::contains)
+                        .toList();
+    }
+
+    /** Exactly those that were shown. */
+    public void approve(String cluster, List<String> shown) {
+        preferences.update(draft -> {
+            draft.change(Unreviewed.SECTION, waiting -> waiting.without(shown));
+            log(draft, cluster, "commands-approved", "Approved " + PlainText.count(shown.size(), "imported command"));
+        });
+    }
+
+    private void log(Draft draft, String cluster, String action, String message) {
+        Activity.add(draft, new Activity.Entry(wiring.clock().instant(), cluster, action, message, null));
+    }
+}
