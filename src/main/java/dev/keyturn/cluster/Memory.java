@@ -24,7 +24,7 @@ final class Memory {
         CompletableFuture<Object> fresh = new CompletableFuture<>();
         CompletableFuture<Object> known = answers.putIfAbsent(key, fresh);
         try {
-            return (T) (known == null ? fresh.completeAsync(question::get, Runnable::run) : known).join();
+            return (T) (known == null ? fresh.completeAsync(question, Runnable::run) : known).join();
         } catch (CompletionException e) {
             throw e.getCause() instanceof RuntimeException failure ? failure : e;
         }

@@ -135,7 +135,8 @@ public record Rotation(
     /** One to stand for each batch among these, and all that are in none. */
     public static List<Rotation> mostUrgentOfEach(List<Rotation> rotations) {
         Comparator<Rotation> urgency = Comparator.comparing(Rotation::isExposed)
-                .thenComparing(each -> each.pause != null && !each.pause.code().equals(Pause.WAVE));
+                .thenComparing(each -> each.pause != null && !each.pause.code().equals(Pause.WAVE))
+                .thenComparing(each -> !each.isFinished());
         return List.copyOf(rotations.stream()
                 .collect(Collectors.toMap(
                         Rotation::leadId, each -> each, BinaryOperator.maxBy(urgency), LinkedHashMap::new))

@@ -117,7 +117,7 @@ public final class MainWindow {
         locked = false;
         lastInput = wiring.clock().instant();
         scene.setRoot(shell.dialogs().root());
-        shell.focusView();
+        shell.unlocked();
     }
 
     private UnlockController showGate() {

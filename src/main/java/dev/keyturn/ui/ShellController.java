@@ -19,6 +19,7 @@ import dev.keyturn.ui.connect.ConnectController;
 import dev.keyturn.ui.expiry.ExpiryController;
 import dev.keyturn.ui.inventory.InventoryModel;
 import dev.keyturn.ui.join.JoinController;
+import dev.keyturn.ui.overview.OverdueTokens;
 import dev.keyturn.ui.overview.OverviewView;
 import dev.keyturn.ui.rotations.RotationsController;
 import dev.keyturn.ui.rotations.WizardController;
@@ -26,6 +27,7 @@ import dev.keyturn.ui.services.ServicesController;
 import dev.keyturn.ui.settings.SettingsController;
 import dev.keyturn.ui.tokens.TokensController;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import javafx.fxml.FXML;
@@ -58,6 +60,8 @@ final class ShellController implements Navigation {
     private final Map<Toggle, Node> views;
     private final Node welcome;
     private final UnfinishedBanner unfinished;
+    private final OwnTokensBanner ownTokens;
+    private final OverdueTokens overdue;
 
     @FXML
     private ImageView logo;
@@ -117,11 +121,12 @@ final class ShellController implements Navigation {
         this.authorities = new AuthoritiesController(desk, inventory);
         this.expiry = new ExpiryController(desk, inventory);
         this.join = new JoinController(desk);
+        this.overdue = new OverdueTokens(session);
         this.views = Map.of(
                 joinTab,
                 join.root(),
                 overviewTab,
-                new OverviewView(desk, inventory),
+                new OverviewView(desk, inventory, overdue),
                 authoritiesTab,
                 authorities.root(),
                 expiryTab,
@@ -138,7 +143,8 @@ final class ShellController implements Navigation {
                 new SettingsController(desk).root());
         this.welcome = Welcome.of(desk);
         this.unfinished = new UnfinishedBanner(desk);
-        content.getChildren().add(0, unfinished);
+        this.ownTokens = new OwnTokensBanner(desk);
+        content.getChildren().addAll(0, List.of(unfinished, ownTokens));
         logo.setImage(Views.icon());
         Views.show(simulated, demo);
 
@@ -176,6 +182,11 @@ final class ShellController implements Navigation {
         join.close();
     }
 
+    void unlocked() {
+        ownTokens.rotateIfDue();
+        focusView();
+    }
+
     boolean awaitsNodes() {
         return join.isListening();
     }
@@ -201,8 +212,10 @@ final class ShellController implements Navigation {
             join.lookAgain();
         } else if (isConsulView()) {
             tokens.load();
+            rotations.askColleagues();
         } else {
             inventory.scan();
+            overdue.load();
         }
     }
 
@@ -231,7 +244,7 @@ final class ShellController implements Navigation {
                 showView();
             }
         });
-        session.rotations.subscribe(all -> showUnfinished());
+        session.leads.subscribe(all -> showUnfinished());
     }
 
     private void showCluster() {
@@ -260,7 +273,7 @@ final class ShellController implements Navigation {
     }
 
     /** Puts the keyboard in the view: left alone it falls to the cluster switcher, where one arrow key changes cluster. */
-    void focusView() {
+    private void focusView() {
         if (!desk.dialogs().isOpen()) {
             stage.applyCss();
             Stream.of(".tree-view", "#timeline", ".table-view", ".list-view.rows", "#connect", "#first-scan")
@@ -315,6 +328,16 @@ final class ShellController implements Navigation {
     }
 
     @Override
+    public void rotate(List<ListedToken> several) {
+        WizardController.open(desk, several);
+    }
+
+    @Override
+    public void offerOwnTokens(String cluster) {
+        ownTokens.offer(cluster);
+    }
+
+    @Override
     public void importAuthority() {
         ImportDialog.open(desk);
     }
@@ -328,7 +351,7 @@ final class ShellController implements Navigation {
     public void showRotation(Rotation rotation) {
         session.choose(rotation.cluster());
         rotationsTab.setSelected(true);
-        rotations.select(rotation.id());
+        rotations.select(rotation.leadId());
     }
 
     @FXML

@@ -43,7 +43,7 @@ final class UnfinishedBanner extends HBox {
             String key = !status.needsAttention()
                     ? "unfinished.running"
                     : rotation.isExposed() ? "unfinished.exposed" : "unfinished";
-            text.setText(Texts.get(key, rotation.cluster(), PlainText.line(rotation.title())));
+            text.setText(Texts.get(key, rotation.cluster(), PlainText.line(status.title())));
             getStyleClass().setAll("banner", (status.needsAttention() ? Tone.WARNING : Tone.INFO).style());
             icon.setIconCode(status.needsAttention() ? Feather.ALERT_TRIANGLE : Feather.ROTATE_CW);
         });
@@ -61,8 +61,8 @@ final class UnfinishedBanner extends HBox {
 
     /** One that stopped with a token deleted comes first, and one that is running last. */
     private Optional<RotationStatus> first() {
-        return desk.session().rotations.get().stream()
-                .filter(status -> !status.rotation().isFinished())
+        return desk.session().leads.get().stream()
+                .filter(status -> !status.isFinished())
                 .max(Comparator.comparing(RotationStatus::needsAttention)
                         .thenComparing(status -> status.rotation().isExposed()));
     }

@@ -8,6 +8,7 @@ import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.connect.CockroachController;
 import dev.keyturn.ui.inventory.ScanHeader;
 import dev.keyturn.ui.inventory.WatchController;
+import dev.keyturn.ui.settings.SharingDialogs;
 import java.util.List;
 import javafx.geometry.Pos;
 import javafx.scene.control.Button;
@@ -24,13 +25,13 @@ final class Welcome {
         HBox actions = new HBox(
                 8, consul, Views.button(Texts.get("welcome.cockroach"), () -> CockroachController.open(desk, null)));
         actions.setAlignment(Pos.CENTER);
+        HBox others = new HBox(
+                8,
+                Views.button(Texts.get("welcome.files"), () -> WatchController.open(desk, List.of()), Styles.FLAT),
+                Views.button(Texts.get("welcome.import"), () -> SharingDialogs.take(desk), Styles.FLAT));
+        others.setAlignment(Pos.CENTER);
         Placeholder welcome = new Placeholder();
-        welcome.empty(
-                Feather.SERVER,
-                Texts.get("welcome"),
-                Texts.get("welcome.text"),
-                actions,
-                Views.button(Texts.get("welcome.files"), () -> WatchController.open(desk, List.of()), Styles.FLAT));
+        welcome.empty(Feather.SERVER, Texts.get("welcome"), Texts.get("welcome.text"), actions, others);
         ScanHeader.acceptDrops(desk, welcome);
         return welcome;
     }

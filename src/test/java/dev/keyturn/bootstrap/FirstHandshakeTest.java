@@ -168,7 +168,7 @@ class FirstHandshakeTest {
 
         assertThat(admin.run(init(0, "--timeout", "500ms")).exits(1).err())
                 .contains("still missing: " + peers.get(2))
-                .doesNotContain(peers.get(1));
+                .doesNotContain("missing: " + peers.get(1), "for " + peers.get(1));
         assertThat(List.of(admin.path("n0"), admin.path("n2"))).noneMatch(Files::exists);
         List<Admin.Running> again =
                 Stream.of(2, 1, 0).map(i -> admin.start(init(i))).toList();

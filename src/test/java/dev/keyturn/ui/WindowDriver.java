@@ -136,11 +136,28 @@ final class WindowDriver implements AfterEachCallback {
 
     void click(String query) {
         Node target = find(query);
+        run(() -> scrollTo(target));
         // A person would not click again so soon, and the window ignores the second half of a double click.
         await().pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(20)).until(() -> !wouldDoubleClick(target));
         lastClick = robot.point(target).query();
         robot.clickOn(target);
         sinceClick = Deadline.after(DOUBLE_CLICK);
+    }
+
+    private void scrollTo(Node target) {
+        for (Node outer = target.getParent(); outer != null; outer = outer.getParent()) {
+            if (outer instanceof ScrollPane pane
+                    && !pane.localToScene(pane.getLayoutBounds())
+                            .contains(target.localToScene(target.getLayoutBounds()))) {
+                double hidden = pane.getContent().getLayoutBounds().getHeight()
+                        - pane.getViewportBounds().getHeight();
+                double top = pane.getContent()
+                        .sceneToLocal(target.localToScene(0, 0))
+                        .getY();
+                pane.setVvalue(Math.max(0, Math.min(1, (top - 40) / Math.max(1, hidden))));
+                laidOut();
+            }
+        }
     }
 
     /** Pastes over whatever the field holds. */

@@ -86,7 +86,7 @@ class StoredFormatTest {
         RotationRecords records = workspace.rotations().records();
         Rotation done = records.all().get(0);
         assertThat(done).hasNoNullFieldsOrPropertiesExcept("pause", "baseline");
-        assertThat(done.terms()).hasNoNullFieldsOrPropertiesExcept("trial");
+        assertThat(done.terms()).hasNoNullFieldsOrPropertiesExcept("trial", "datacenter", "batch");
         assertThat(done.rollbackUntil()).contains(then.instant().plus(Rotation.ROLLBACK_PERIOD));
         assertThat(records.revealed()).containsExactly(done.id());
         assertThat(done.deliveries())

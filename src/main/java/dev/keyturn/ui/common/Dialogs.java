@@ -109,9 +109,20 @@ public final class Dialogs {
     public void report(KeyturnException failure) {
         Notice notice = new Notice();
         notice.show(failure);
+        tell(Texts.get("failed"), notice, () -> {});
+    }
+
+    /** A card that can only be closed. */
+    public Handle tell(String title, Node body, Runnable closed) {
         Button close = new Button(Texts.get("close"));
-        Handle handle = open(card(Texts.get("failed"), notice, close), close, close::fire);
+        close.setId("dialog-close");
+        Handle opened = open(card(title, body, close), close, close::fire);
+        Handle handle = () -> {
+            opened.close();
+            closed.run();
+        };
         close.setOnAction(event -> handle.close());
+        return handle;
     }
 
     private static Region card(String title, Node body, Button... buttons) {

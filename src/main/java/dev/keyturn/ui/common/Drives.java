@@ -4,6 +4,7 @@ import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.rotation.Rotation;
 import dev.keyturn.rotation.RotationListener;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -26,22 +27,30 @@ public final class Drives {
         final CompletableFuture<Boolean> ended = new CompletableFuture<>();
         final AtomicBoolean drawPending = new AtomicBoolean();
         final Consumer<String> identified;
-        volatile @Nullable Rotation latest;
+        /** By ID. A batch has several. */
+        final Map<String, Rotation> latest = new ConcurrentHashMap<>();
+
         volatile String doing = "";
 
         Drive(@Nullable Rotation known, Consumer<String> identified) {
-            this.latest = known;
+            Optional.ofNullable(known).ifPresent(rotation -> latest.put(rotation.id(), rotation));
             this.identified = identified;
         }
 
         @Override
         public void changed(Rotation rotation) {
-            boolean first = latest == null;
-            latest = rotation;
+            boolean first = latest.isEmpty();
+            latest.put(rotation.id(), rotation);
             draw();
             if (first) {
-                Platform.runLater(() -> identified.accept(rotation.id()));
+                Platform.runLater(() -> identified.accept(rotation.leadId()));
             }
+        }
+
+        boolean leads(String id) {
+            return latest.values().stream()
+                    .limit(1)
+                    .anyMatch(rotation -> rotation.leadId().equals(id));
         }
 
         @Override
@@ -67,7 +76,7 @@ public final class Drives {
     }
 
     /**
-     * Drives a rotation until it ends or pauses.
+     * Drives a rotation, or the batch that it is in, until it ends or pauses.
      *
      * @param known null for a new one, whose ID is then told to {@code identified}
      */
@@ -100,12 +109,9 @@ public final class Drives {
                         });
     }
 
+    /** By {@link Rotation#leadId}. */
     public void pause(String id) {
-        running.stream()
-                .filter(drive -> Optional.ofNullable(drive.latest)
-                        .filter(rotation -> rotation.id().equals(id))
-                        .isPresent())
-                .forEach(drive -> drive.cancellation.cancel());
+        running.stream().filter(drive -> drive.leads(id)).forEach(drive -> drive.cancellation.cancel());
     }
 
     public boolean isBusy() {
@@ -120,7 +126,7 @@ public final class Drives {
 
     Stream<RotationStatus> live() {
         return running.stream()
-                .flatMap(drive -> Stream.ofNullable(drive.latest)
+                .flatMap(drive -> drive.latest.values().stream()
                         .map(rotation -> new RotationStatus(rotation, RotationStatus.Driver.THIS_WINDOW, drive.doing)));
     }
 }

@@ -98,6 +98,14 @@ public final class Form extends VBox {
         return value(field);
     }
 
+    public static int number(TextField field) {
+        if (!required(field).matches("\\d{1,6}")) {
+            field.requestFocus();
+            throw new BadInputException(Texts.get("form.number", field.getAccessibleText()), "");
+        }
+        return Integer.parseInt(value(field));
+    }
+
     public static @Nullable Duration duration(TextField field) {
         return value(field).isEmpty() ? null : Durations.parse(value(field));
     }
@@ -108,7 +116,28 @@ public final class Form extends VBox {
      * @param read takes the fields' values on the FX thread, and gives the work for another
      */
     public <T> void open(Desk desk, String title, String action, Supplier<Supplier<T>> read, Consumer<T> done) {
-        desk.dialogs().ask(title, this, action, Styles.ACCENT, dialog -> {
+        open(desk, title, action, Styles.ACCENT, read, done);
+    }
+
+    /** The same for work without a result. */
+    public void save(Desk desk, String title, String action, Supplier<Runnable> read) {
+        open(
+                desk,
+                title,
+                action,
+                () -> {
+                    Runnable work = read.get();
+                    return () -> {
+                        work.run();
+                        return true;
+                    };
+                },
+                unused -> {});
+    }
+
+    public <T> void open(
+            Desk desk, String title, String action, String style, Supplier<Supplier<T>> read, Consumer<T> done) {
+        desk.dialogs().ask(title, this, action, style, dialog -> {
             if (!job.running().get()) {
                 attempt(() -> job.start(
                         read.get(),

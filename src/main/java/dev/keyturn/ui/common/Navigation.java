@@ -3,6 +3,7 @@ package dev.keyturn.ui.common;
 import dev.keyturn.inventory.ItemFilter;
 import dev.keyturn.rotation.Rotation;
 import dev.keyturn.tokens.ListedToken;
+import java.util.List;
 
 /** What one view may ask of the others, through the shell. */
 public interface Navigation {
@@ -12,6 +13,12 @@ public interface Navigation {
     void editCluster();
 
     void rotate(ListedToken token);
+
+    /** As a batch. With none, the wizard asks which. */
+    void rotate(List<ListedToken> tokens);
+
+    /** For a cluster that has just been added. */
+    void offerOwnTokens(String cluster);
 
     void showTokens();
 

@@ -11,19 +11,26 @@ import dev.keyturn.enrollment.JoinRecord;
 import dev.keyturn.ghosts.GhostCounts;
 import dev.keyturn.inventory.WatchList;
 import dev.keyturn.procedure.Activity;
+import dev.keyturn.rotation.Batch;
+import dev.keyturn.rotation.RotationRecords;
 import dev.keyturn.rotation.Rotations;
+import dev.keyturn.tokens.Adoptions;
+import dev.keyturn.tokens.Store;
+import dev.keyturn.tokens.TokenNotes;
 import dev.keyturn.workspace.Settings;
 import dev.keyturn.workspace.Workspace;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.SimpleObjectProperty;
@@ -40,6 +47,15 @@ public final class Session {
     public final StringProperty cluster = new SimpleStringProperty("");
     /** Of all clusters, newest first. */
     public final ObjectProperty<List<RotationStatus>> rotations = new SimpleObjectProperty<>(List.of());
+
+    /** The same, with each batch as one. */
+    public final ObjectProperty<List<RotationStatus>> leads = new SimpleObjectProperty<>(List.of());
+
+    public final ObjectProperty<List<Store>> stores = new SimpleObjectProperty<>(List.of());
+    public final ObjectProperty<Adoptions> adoptions = new SimpleObjectProperty<>(Adoptions.SECTION.empty());
+    public final ObjectProperty<TokenNotes> notes = new SimpleObjectProperty<>(TokenNotes.SECTION.empty());
+    /** By cluster, the imported commands that wait for approval. */
+    public final ObjectProperty<Map<String, List<String>>> unreviewed = new SimpleObjectProperty<>(Map.of());
 
     public final ObjectProperty<List<Activity.Entry>> activity = new SimpleObjectProperty<>(List.of());
     public final ObjectProperty<HostRules> hosts = new SimpleObjectProperty<>(HostRules.SECTION.empty());
@@ -59,6 +75,7 @@ public final class Session {
     private final List<Runnable> afterReload = new ArrayList<>();
     private final Consumer<KeyturnException> unreadable;
     private List<RotationStatus> stored = List.of();
+    private List<Batch> batches = List.of();
 
     /** What the preferences hold at one moment. Taking one blocks. */
     public record Snapshot(
@@ -72,14 +89,22 @@ public final class Session {
             List<Authority> signers,
             List<RotationStatus> rotations,
             List<Activity.Entry> activity,
+            List<Batch> batches,
+            List<Store> stores,
+            Adoptions adoptions,
+            TokenNotes notes,
+            Map<String, List<String>> unreviewed,
             Settings settings) {
         public static Snapshot of(Workspace workspace) {
             Rotations rotations = workspace.rotations();
             rotations.tidy();
-            List<RotationStatus> statuses = rotations.records().all().stream()
+            RotationRecords records = rotations.records();
+            Map<String, Boolean> driven = new HashMap<>();
+            records.batchStatuses().forEach(batch -> driven.put(batch.id(), rotations.isDriven(batch)));
+            List<RotationStatus> statuses = records.all().stream()
                     .map(each -> new RotationStatus(
                             each,
-                            rotations.isDriven(each)
+                            driven.computeIfAbsent(each.leadId(), id -> rotations.isDriven(each))
                                     ? RotationStatus.Driver.ANOTHER_KEYTURN
                                     : RotationStatus.Driver.NOBODY,
                             ""))
@@ -95,6 +120,12 @@ public final class Session {
                     workspace.signers().saved().all(),
                     statuses,
                     workspace.activity(),
+                    records.batches(),
+                    workspace.stores().saved(),
+                    workspace.ownTokens().saved(),
+                    workspace.tokens().notes(),
+                    workspace.clusters().names().stream()
+                            .collect(Collectors.toMap(name -> name, workspace.sharing()::unreviewed)),
                     workspace.settings());
         }
     }
@@ -136,6 +167,13 @@ public final class Session {
     public Optional<RotationStatus> rotation(String id) {
         return rotations.get().stream()
                 .filter(each -> each.rotation().id().equals(id))
+                .findFirst();
+    }
+
+    /** By {@link Rotation#leadId}. */
+    public Optional<RotationStatus> lead(String id) {
+        return leads.get().stream()
+                .filter(each -> each.rotation().leadId().equals(id))
                 .findFirst();
     }
 
@@ -190,6 +228,11 @@ public final class Session {
         setIfChanged(signers, snapshot.signers());
         setIfChanged(activity, snapshot.activity());
         setIfChanged(settings, snapshot.settings());
+        setIfChanged(stores, snapshot.stores());
+        setIfChanged(adoptions, snapshot.adoptions());
+        setIfChanged(notes, snapshot.notes());
+        setIfChanged(unreviewed, snapshot.unreviewed());
+        batches = snapshot.batches();
         stored = snapshot.rotations();
         mergeRotations();
     }
@@ -201,6 +244,7 @@ public final class Session {
         List<RotationStatus> merged = new ArrayList<>(byId.values());
         Collections.reverse(merged);
         setIfChanged(rotations, List.copyOf(merged));
+        setIfChanged(leads, RotationStatus.leads(merged, batches));
     }
 
     private static <T> void setIfChanged(ObjectProperty<T> property, T value) {

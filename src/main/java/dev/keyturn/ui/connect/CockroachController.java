@@ -69,6 +69,9 @@ public final class CockroachController {
     private TextField serverName;
 
     @FXML
+    private TextField via;
+
+    @FXML
     private ComboBox<Login> login;
 
     @FXML
@@ -125,6 +128,7 @@ public final class CockroachController {
             addresses.setText(
                     editing.addresses().stream().map(Endpoint::toString).collect(joining(", ")));
             serverName.setText(requireNonNullElse(editing.serverName(), ""));
+            via.setText(requireNonNullElse(editing.via(), ""));
             user.setText(requireNonNullElse(editing.user(), ""));
         }
     }
@@ -178,14 +182,17 @@ public final class CockroachController {
         String named = name.getText();
         String where = addresses.getText();
         String server = serverName.getText();
+        String bastion = via.getText();
         String ca = caFile.getText().strip();
         X509Certificate accepted = caFile.accepted();
         Login way = login.getValue();
         String who = user.getText();
         Secret typed = Secret.of(secret.getText());
         return () -> {
-            CockroachForm form =
-                    new CockroachForm(named, editing).addresses(where).serverName(server);
+            CockroachForm form = new CockroachForm(named, editing)
+                    .addresses(where)
+                    .serverName(server)
+                    .via(bastion);
             if (accepted != null) {
                 form.authorities(List.of(accepted));
             } else if (!ca.isEmpty()) {

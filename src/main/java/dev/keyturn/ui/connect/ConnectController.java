@@ -18,6 +18,7 @@ import dev.keyturn.net.Endpoint;
 import dev.keyturn.ui.common.Desk;
 import dev.keyturn.ui.common.Dialogs;
 import dev.keyturn.ui.common.Job;
+import dev.keyturn.ui.common.Navigation;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Texts;
@@ -44,6 +45,7 @@ import org.jspecify.annotations.Nullable;
 /** Adds a cluster or edits one, with a test that names what is wrong. */
 public final class ConnectController {
     private final Session session;
+    private final Navigation navigation;
     private final @Nullable SavedCluster editing;
     private final Job job = new Job();
     private final Cancellation cancellation = new Cancellation();
@@ -86,6 +88,21 @@ public final class ConnectController {
     private TextField agentPort;
 
     @FXML
+    private TextField via;
+
+    @FXML
+    private TextField tokenCommand;
+
+    @FXML
+    private PasswordField agentToken;
+
+    @FXML
+    private CheckBox dropAgentToken;
+
+    @FXML
+    private TitledPane estate;
+
+    @FXML
     private TextArea agentAddresses;
 
     @FXML
@@ -103,14 +120,15 @@ public final class ConnectController {
     @FXML
     private Button save;
 
-    private ConnectController(Session session, @Nullable SavedCluster editing) {
-        this.session = session;
+    private ConnectController(Desk desk, @Nullable SavedCluster editing) {
+        this.session = desk.session();
+        this.navigation = desk.navigation();
         this.editing = editing;
     }
 
     /** With no cluster to edit, a new one is added. */
     public static void open(Desk desk, @Nullable SavedCluster editing) {
-        ConnectController controller = new ConnectController(desk.session(), editing);
+        ConnectController controller = new ConnectController(desk, editing);
         Region card = Views.load(controller, "connect.fxml");
         Views.show(controller.otherKind, editing == null);
         controller.otherKind.setOnAction(event -> {
@@ -127,7 +145,7 @@ public final class ConnectController {
         agentAddresses.addEventFilter(KeyEvent.KEY_PRESSED, key -> {
             if (key.getCode() == KeyCode.TAB) {
                 key.consume();
-                (key.isShiftDown() ? agentPort : dropClientCertificate.isVisible() ? dropClientCertificate : test)
+                (key.isShiftDown() ? agentPort : dropClientCertificate.isVisible() ? dropClientCertificate : estate)
                         .requestFocus();
             }
         });
@@ -136,13 +154,23 @@ public final class ConnectController {
         save.disableProperty().bind(job.running());
         caFile.ask(Texts.get(editing == null || editing.caPem().isEmpty() ? "connect.ca.prompt" : "connect.kept"));
         Views.show(dropClientCertificate, editing != null && editing.clientCertificate() != null);
+        Views.show(dropAgentToken, editing != null && editing.agentToken() != null);
         if (editing != null) {
+            via.setText(requireNonNullElse(editing.via(), ""));
+            tokenCommand.setText(
+                    editing.tokenCommand() == null ? "" : editing.tokenCommand().text());
+            estate.setExpanded(editing.via() != null || editing.tokenCommand() != null);
+            if (editing.agentToken() != null) {
+                agentToken.setPromptText(Texts.get("connect.kept"));
+            }
             title.setText(Texts.get("connect.edit", editing.name()));
             name.setText(editing.name());
             name.setDisable(true);
             addresses.setText(
                     editing.addresses().stream().map(Endpoint::toString).collect(joining(", ")));
-            token.setPromptText(Texts.get("connect.kept"));
+            if (!editing.token().isEmpty()) {
+                token.setPromptText(Texts.get("connect.kept"));
+            }
             serverName.setText(requireNonNullElse(editing.serverName(), ""));
             agentPort.setText(Objects.toString(editing.agentPort(), ""));
             agentAddresses.setText(editing.agentAddresses().stream()
@@ -213,6 +241,9 @@ public final class ConnectController {
                 saved -> session.reload(() -> {
                     dialog.close();
                     session.choose(saved);
+                    if (editing == null && !readOnly && form.tokenCommand().isBlank()) {
+                        navigation.offerOwnTokens(saved);
+                    }
                 }),
                 this::show);
     }
@@ -261,7 +292,11 @@ public final class ConnectController {
                 Secret.of(keyPassword.getText()),
                 dropClientCertificate.isSelected(),
                 agentPort.getText(),
-                agentAddresses.getText());
+                agentAddresses.getText(),
+                via.getText(),
+                tokenCommand.getText(),
+                Secret.of(agentToken.getText()),
+                dropAgentToken.isSelected());
     }
 
     private void show(ConnectionReport report) {

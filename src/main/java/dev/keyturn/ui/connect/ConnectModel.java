@@ -1,5 +1,6 @@
 package dev.keyturn.ui.connect;
 
+import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.ClusterForm;
@@ -29,7 +30,11 @@ record ConnectModel(
         Secret keyPassword,
         boolean dropClientCertificate,
         String agentPort,
-        String agentAddresses) {
+        String agentAddresses,
+        String via,
+        String tokenCommand,
+        Secret agentToken,
+        boolean dropAgentToken) {
 
     /** Reads the files, so it may block. */
     SavedCluster cluster() {
@@ -38,6 +43,7 @@ record ConnectModel(
                 .addresses(addresses)
                 .serverName(serverName)
                 .agentPort(agentPort)
+                .via(via)
                 .agentAddresses(agentAddresses.lines().toList());
         if (trusted != null) {
             form.authorities(List.of(trusted));
@@ -48,8 +54,20 @@ record ConnectModel(
             form.clientCertificate(null);
         }
         form.clientCertificateFiles(clientCertificate.strip(), clientKey.strip());
-        if (!token.isEmpty()) {
+        boolean hadCommand = editing != null && editing.tokenCommand() != null;
+        if (!tokenCommand.isBlank() && !token.isEmpty()) {
+            throw new BadInputException(Texts.get("connect.both"), "");
+        } else if (!token.isEmpty()) {
             form.token(TokenText.parse(token.reveal(), Texts.get("connect.token.source")));
+        } else if (!tokenCommand.isBlank()) {
+            form.tokenCommand(tokenCommand);
+        } else if (hadCommand) {
+            throw new BadInputException(Texts.get("connect.neither"), "");
+        }
+        if (!agentToken.isEmpty()) {
+            form.agentToken(TokenText.parse(agentToken.reveal(), Texts.get("connect.weaker.source")));
+        } else if (dropAgentToken) {
+            form.agentToken(null);
         }
         return form.build();
     }

@@ -8,6 +8,7 @@ import dev.keyturn.inventory.Finding;
 import dev.keyturn.inventory.Inventory;
 import dev.keyturn.inventory.Item;
 import dev.keyturn.inventory.ItemFilter;
+import dev.keyturn.tokens.ListedToken;
 import dev.keyturn.ui.common.Desk;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.RotationStatus;
@@ -44,9 +45,11 @@ public final class OverviewView extends VBox {
     private final Desk desk;
     private final Session session;
     private final InventoryModel model;
+    private final OverdueTokens tokens;
     private final VBox content = new VBox(14);
 
-    public OverviewView(Desk desk, InventoryModel model) {
+    public OverviewView(Desk desk, InventoryModel model, OverdueTokens tokens) {
+        this.tokens = tokens;
         this.desk = desk;
         this.session = desk.session();
         this.model = model;
@@ -62,7 +65,8 @@ public final class OverviewView extends VBox {
         Stream.<ObservableValue<?>>of(
                         model.inventory,
                         model.scanning(),
-                        session.rotations,
+                        session.leads,
+                        tokens.found,
                         session.ghosts,
                         session.minute,
                         sceneProperty())
@@ -90,8 +94,8 @@ public final class OverviewView extends VBox {
     private void fill() {
         Inventory inventory = model.inventory.get();
         boolean scanned = inventory.time().isPresent();
-        List<RotationStatus> unfinished = session.rotations.get().stream()
-                .filter(status -> !status.rotation().isFinished())
+        List<RotationStatus> unfinished = session.leads.get().stream()
+                .filter(status -> !status.isFinished())
                 .toList();
         List<GhostCounts.Last> ghostScans = session.clusters.get().stream()
                 .flatMap(cluster -> session.ghosts.get().of(cluster.name()).stream())
@@ -116,7 +120,7 @@ public final class OverviewView extends VBox {
         List<Node> needs = new ArrayList<>();
         unfinished.forEach(status -> needs.add(row(
                 status.badge(),
-                Texts.get("overview.rotation", Texts.heading(status.rotation().title())),
+                status.batch() == null ? Texts.get("overview.rotation", Texts.heading(status.title())) : status.title(),
                 status.rotation().cluster(),
                 Texts.get("unfinished.action"),
                 () -> desk.navigation().showRotation(status.rotation()))));
@@ -131,6 +135,7 @@ public final class OverviewView extends VBox {
                         Texts.sentence(item.worst().orElseThrow().message()),
                         Texts.get("overview.remedy"),
                         () -> ItemDetails.open(desk, inventory, item))));
+        tokens.found.get().forEach(found -> needs.addAll(overdueRows(found)));
         session.clusters.get().forEach(cluster -> ghostRow(cluster.name()).ifPresent(needs::add));
         content.getChildren()
                 .addAll(
@@ -174,6 +179,39 @@ public final class OverviewView extends VBox {
                         Texts.get("overview.details"),
                         () -> ItemDetails.open(desk, inventory, item)))
                 .toList();
+    }
+
+    private List<Node> overdueRows(OverdueTokens.Found found) {
+        List<Node> rows = new ArrayList<>();
+        List<ListedToken> overdue = found.overdue();
+        if (!overdue.isEmpty()) {
+            rows.add(row(
+                    Tone.WARNING.badge(Texts.get("token.overdue"), Feather.CLOCK),
+                    Texts.get("overview.overdue", PlainText.count(overdue.size(), "token"), found.cluster()),
+                    PlainText.line(PlainText.few(overdue.stream()
+                            .map(each -> each.token().description().isBlank()
+                                    ? each.accessor()
+                                    : each.token().description())
+                            .toList())),
+                    Texts.get("token.rotate"),
+                    () -> {
+                        session.choose(found.cluster());
+                        if (overdue.size() == 1) {
+                            desk.navigation().rotate(overdue.get(0));
+                        } else {
+                            desk.navigation().rotate(overdue);
+                        }
+                    }));
+        }
+        if (!found.trouble().isEmpty()) {
+            rows.add(row(
+                    Tone.WARNING.badge(Texts.get("overview.unchecked")),
+                    Texts.get("overview.ages", found.cluster()),
+                    Texts.sentence(found.trouble()),
+                    Texts.get("retry"),
+                    tokens::load));
+        }
+        return rows;
     }
 
     private Optional<Node> ghostRow(String cluster) {

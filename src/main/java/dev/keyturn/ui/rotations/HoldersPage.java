@@ -1,7 +1,6 @@
 package dev.keyturn.ui.rotations;
 
 import dev.keyturn.base.BadInputException;
-import dev.keyturn.base.Durations;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.rotation.RotationRequest;
 import dev.keyturn.tokens.Holder;
@@ -15,10 +14,9 @@ import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
-import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.IntStream;
+import java.util.function.Supplier;
 import javafx.beans.binding.Bindings;
 import javafx.beans.property.ReadOnlyBooleanProperty;
 import javafx.fxml.FXML;
@@ -26,7 +24,6 @@ import javafx.geometry.Pos;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.CheckBox;
-import javafx.scene.control.ComboBox;
 import javafx.scene.control.ListView;
 import javafx.scene.input.KeyCode;
 import javafx.scene.layout.HBox;
@@ -36,7 +33,7 @@ import javafx.scene.layout.VBox;
 import org.kordamp.ikonli.feather.Feather;
 
 /** The wizard's first page: who has the token, and how long to watch. */
-final class HoldersPage {
+final class HoldersPage implements FirstPage {
     private final Session session;
     private final String cluster;
     private final ListedToken token;
@@ -64,7 +61,7 @@ final class HoldersPage {
     private Notice mistake;
 
     @FXML
-    private ComboBox<Optional<Duration>> trial;
+    private TrialChoice trial;
 
     @FXML
     private CheckBox initialManagement;
@@ -93,40 +90,38 @@ final class HoldersPage {
         chooseAll.disableProperty().bind(Bindings.isEmpty(model.choices));
         adding.getChildren().add(0, editor.root());
         editor.onEnter(this::add);
-        trial.setConverter(Texts.converter(length -> length.map(chosen ->
-                        chosen.isZero() ? Texts.get("trial.none") : Texts.get("trial.fixed", Durations.roughly(chosen)))
-                .orElse(Texts.get("trial.synced"))));
-        trial.getItems().add(Optional.empty());
-        IntStream.of(10, 120, 600, 1800, 0)
-                .forEach(seconds -> trial.getItems().add(Optional.of(Duration.ofSeconds(seconds))));
-        trial.getSelectionModel().selectFirst();
+
         Views.show(initialManagement, token.is(Mark.MANAGEMENT) || token.is(Mark.INITIAL_MANAGEMENT));
         initialManagement.setSelected(token.is(Mark.INITIAL_MANAGEMENT));
         search();
     }
 
-    Region root() {
+    @Override
+    public Region root() {
         return root;
     }
 
-    Node list() {
+    @Override
+    public Node firstFocus() {
         return choices;
     }
 
-    ReadOnlyBooleanProperty searching() {
+    @Override
+    public ReadOnlyBooleanProperty searching() {
         return searching.running();
     }
 
-    /** Empty if a half-typed holder is wrong; the page then says how. */
-    Optional<RotationRequest> request() {
+    @Override
+    public Optional<Supplier<Proposal>> request() {
         if (!editor.isBlank() && !addTyped()) {
             return Optional.empty();
         }
         Boolean said = initialManagement.isSelected() == token.is(Mark.INITIAL_MANAGEMENT)
                 ? null
                 : initialManagement.isSelected();
-        return Optional.of(new RotationRequest(
-                token.accessor(), model.chosen(), trial.getValue().orElse(null), Set.of(), said));
+        RotationRequest request = new RotationRequest(
+                token.accessor(), model.chosen(), trial.getValue().orElse(null), Set.of(), said);
+        return Optional.of(() -> new Proposal.Single(session.workspace.tokens().plan(cluster, request)));
     }
 
     private void search() {

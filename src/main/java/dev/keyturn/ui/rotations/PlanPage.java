@@ -5,11 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.keyturn.rotation.Blocker;
 import dev.keyturn.rotation.Plan;
 import dev.keyturn.rotation.Rotation;
-import dev.keyturn.rotation.RotationRequest;
 import dev.keyturn.ui.common.Job;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Placeholder;
-import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
@@ -17,6 +15,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.SimpleObjectProperty;
@@ -36,9 +35,9 @@ import org.kordamp.ikonli.javafx.FontIcon;
 /** The wizard's second page: blockers first, then each change, then what to beware of. */
 final class PlanPage {
     /** Null while there is none. It follows the overrides that are ticked. */
-    final ObjectProperty<@Nullable Plan> plan = new SimpleObjectProperty<>();
+    final ObjectProperty<@Nullable Proposal> plan = new SimpleObjectProperty<>();
 
-    private final Session session;
+    private final Set<Blocker.Code> accepted = new HashSet<>();
     private final Job planning = new Job();
     private final Region root;
 
@@ -48,8 +47,7 @@ final class PlanPage {
     @FXML
     private Placeholder state;
 
-    PlanPage(Session session) {
-        this.session = session;
+    PlanPage() {
         this.root = Views.load(this, "plan-page.fxml");
     }
 
@@ -57,28 +55,28 @@ final class PlanPage {
         return root;
     }
 
-    void make(String cluster, RotationRequest request) {
+    /** {@code again} reads the first page anew. */
+    void make(Supplier<Proposal> work, Runnable again) {
         discard();
         state.loading(Texts.get("plan.loading"));
-        planning.start(
-                () -> session.workspace.tokens().plan(cluster, request),
-                this::show,
-                failure -> state.failed(failure, () -> make(cluster, request)));
+        planning.start(work, made -> show(made, again), failure -> state.failed(failure, again));
     }
 
     void discard() {
         planning.cancel();
         plan.set(null);
+        accepted.clear();
         content.getChildren().clear();
     }
 
-    private void show(Plan made) {
+    private void show(Proposal made, Runnable again) {
         state.hide();
         plan.set(made);
         made.blockers().stream()
                 .collect(Collectors.groupingBy(Blocker::code, TreeMap::new, Collectors.toList()))
                 .values()
                 .forEach(alike -> content.getChildren().add(blocker(alike)));
+        content.getChildren().addAll(made.details(again));
         made.steps().stream()
                 .collect(Collectors.groupingBy(Plan.Step::phase, TreeMap::new, Collectors.toList()))
                 .forEach((phase, steps) -> content.getChildren().add(phase(phase, steps)));
@@ -107,13 +105,11 @@ final class PlanPage {
         accept.setId("accept-" + first.code().word());
         accept.setWrapText(true);
         accept.selectedProperty().subscribe((before, ticked) -> {
-            Plan present = requireNonNull(plan.get());
-            Set<Blocker.Code> codes = new HashSet<>(present.terms().accepted());
-            codes.remove(first.code());
+            accepted.remove(first.code());
             if (ticked) {
-                codes.add(first.code());
+                accepted.add(first.code());
             }
-            plan.set(present.accepting(codes));
+            plan.set(requireNonNull(plan.get()).accepting(accepted));
         });
         VBox.setMargin(accept, new Insets(4, 0, 0, 0));
         return Notice.of(Tone.DANGER, message, Texts.sentence(first.remedy()), more, accept);

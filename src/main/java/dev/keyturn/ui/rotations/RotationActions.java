@@ -28,6 +28,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import javafx.scene.control.Button;
 import javafx.scene.control.CheckBox;
 import javafx.scene.layout.Region;
@@ -55,7 +56,7 @@ final class RotationActions {
                 rotation,
                 (listener, cancellation) -> rotations.resume(rotation.id(), change, listener, cancellation),
                 id -> {},
-                failure -> refused(rotation, change, failure));
+                failure -> refused(dialogs, change, failure, accepting -> resume(rotation, accepting)));
     }
 
     /** Asks first where Keyturn has reason to doubt it: the delivery failed, or it never gave the secret out. */
@@ -191,7 +192,8 @@ final class RotationActions {
                                 dialogs::report));
     }
 
-    private void refused(Rotation rotation, Resumption change, KeyturnException failure) {
+    /** Offers to accept the blockers, where all of them can be. */
+    static void refused(Dialogs dialogs, Resumption change, KeyturnException failure, Consumer<Resumption> again) {
         if (failure instanceof BlockedException blocked
                 && blocked.blockers().stream().allMatch(each -> each.code().canBeAccepted())) {
             Set<Blocker.Code> codes =
@@ -207,10 +209,8 @@ final class RotationActions {
                     Texts.get("overrule.title"),
                     text,
                     Texts.get("action.overrule"),
-                    () -> resume(
-                            rotation,
-                            new Resumption(
-                                    change.added(), change.confirmed(), codes, change.trial(), change.overrule())));
+                    () -> again.accept(new Resumption(
+                            change.added(), change.confirmed(), codes, change.trial(), change.overrule())));
         } else {
             dialogs.report(failure);
         }

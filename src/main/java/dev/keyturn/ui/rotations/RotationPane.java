@@ -39,7 +39,7 @@ import org.kordamp.ikonli.feather.Feather;
 import org.kordamp.ikonli.javafx.FontIcon;
 
 /** One rotation as it stands, holder by holder. The wizard and the Rotations view both show it. */
-final class RotationPane {
+final class RotationPane implements ProgressPane {
     private static final List<Rotation.Phase> PHASES = List.of(Rotation.Phase.values());
 
     private final Session session;
@@ -116,7 +116,7 @@ final class RotationPane {
     @FXML
     private void initialize() {
         Views.rows(deliveries, this::row);
-        on(pause, rotation -> session.drives.pause(rotation.id()));
+        on(pause, rotation -> session.drives.pause(rotation.leadId()));
         on(resume, rotation -> actions.resume(rotation, Resumption.AS_IT_IS));
         on(addHolder, rotation -> actions.addHolder(rotation));
         on(overrule, rotation -> actions.overrule(rotation, requireNonNull(rotation.pause())));
@@ -125,11 +125,13 @@ final class RotationPane {
         on(forget, rotation -> actions.forget(rotation));
     }
 
-    Region root() {
+    @Override
+    public Region root() {
         return root;
     }
 
-    void follow(String rotationId) {
+    @Override
+    public void follow(String rotationId) {
         id = rotationId;
         RotationStatus before = shown;
         shown = session.rotation(id).orElse(null);
@@ -139,20 +141,24 @@ final class RotationPane {
         }
     }
 
-    void dispose() {
+    @Override
+    public void dispose() {
         following.unsubscribe();
     }
 
     private void draw(RotationStatus status, boolean driverChanged) {
         Rotation rotation = status.rotation();
+        boolean revoked = rotation.terms().revoked();
+        phases.setVisible(!rotation.lacksSuccessor());
         phases.show(
-                PHASES.subList(0, 3).stream()
+                PHASES.subList(0, revoked ? 2 : 3).stream()
                         .map(each -> Texts.of(rotation.reverse() ? "phase.reverse" : "phase", each))
                         .toList(),
                 PHASES.indexOf(rotation.phase()));
         standing.getChildren().setAll(status.badge());
         oldAccessor.setText(rotation.old().accessor());
-        newAccessor.setText(rotation.successor().accessor());
+        newAccessor.setText(
+                rotation.lacksSuccessor() ? "\u2013" : rotation.successor().accessor());
         boolean idle = status.driver() == RotationStatus.Driver.NOBODY;
         Views.show(running, !idle && !rotation.isFinished());
         doing.setText(
@@ -169,7 +175,12 @@ final class RotationPane {
                         .ifPresent(deliveries::scrollTo);
             }
         }
-        noHolders.setText(Texts.get(rotation.reverse() ? "rotation.untouched" : "rotation.noholders"));
+        noHolders.setText(Texts.get(
+                rotation.lacksSuccessor()
+                        ? "rotation.nosuccessor"
+                        : rotation.reverse() ? "rotation.untouched" : "rotation.noholders"));
+        boolean offered = idle && rotation.offersSuccessor();
+        resume.setText(Texts.get(offered ? "action.successor" : "action.resume"));
         drawWarnings(rotation);
         notes.setText(rotation.notes().stream().map(PlainText::line).collect(joining("\n")));
         Views.show(remarks, !notes.getText().isEmpty());
@@ -181,8 +192,10 @@ final class RotationPane {
         Views.show(pause, status.driver() == RotationStatus.Driver.THIS_WINDOW && !rotation.isFinished());
         Views.show(
                 resume,
-                status.needsAttention() && (paused == null || !paused.code().equals(Pause.MANUAL)));
-        Views.show(addHolder, status.needsAttention() && rotation.issued());
+                offered
+                        || (status.needsAttention()
+                                && (paused == null || !paused.code().equals(Pause.MANUAL))));
+        Views.show(addHolder, offered || (status.needsAttention() && rotation.issued()));
         // Resuming as it is would only meet the same holder again.
         boolean missed = paused != null && !paused.missed().isEmpty();
         Stream.of(resume, addHolder).forEach(button -> button.getStyleClass().remove(Styles.ACCENT));
@@ -194,7 +207,7 @@ final class RotationPane {
                         && (paused == null || !paused.code().equals(Pause.MANUAL))
                         && rotation.issued()
                         && !rotation.successor().secret().isEmpty());
-        Views.show(rollBack, idle && !rotation.reverse() && (undoable || !rotation.isFinished()));
+        Views.show(rollBack, idle && !revoked && !rotation.reverse() && (undoable || !rotation.isFinished()));
         Views.show(forget, idle);
     }
 
@@ -217,7 +230,14 @@ final class RotationPane {
         Rotation rotation = status.rotation();
         Pause paused = rotation.pause();
         Tone finished = rotation.unchecked().isEmpty() ? Tone.SUCCESS : Tone.WARNING;
-        if (rotation.state() == Rotation.State.DONE) {
+        if (rotation.terms().revoked() && rotation.isFinished()) {
+            verdict.show(
+                    finished,
+                    Texts.get(rotation.issued() ? "verdict.replaced" : "verdict.revoked"),
+                    Texts.get(rotation.offersSuccessor() ? "verdict.offer" : "verdict.never"));
+        } else if (rotation.isWaiting()) {
+            verdict.show(Tone.NEUTRAL, Texts.get("verdict.waiting"), "");
+        } else if (rotation.state() == Rotation.State.DONE) {
             verdict.show(
                     finished,
                     Texts.get(rotation.terms().initialManagement() ? "verdict.emptied" : "verdict.done"),

@@ -9,13 +9,14 @@ import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
 import java.util.List;
+import java.util.stream.Stream;
 import javafx.fxml.FXML;
 import javafx.scene.Parent;
 import javafx.scene.control.Label;
 import javafx.scene.control.ListView;
 import javafx.scene.layout.HBox;
-import javafx.scene.layout.Priority;
 import javafx.scene.layout.Region;
+import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
 import org.kordamp.ikonli.feather.Feather;
 
@@ -24,6 +25,8 @@ public final class RotationsController {
     private final Desk desk;
     private final Session session;
     private final RotationPane pane;
+    private final BatchPane batchPane;
+    private final ColleaguesPane colleagues;
     private final Parent root;
     private String selectedId = "";
     private boolean refilling;
@@ -44,7 +47,10 @@ public final class RotationsController {
     private Label identifier;
 
     @FXML
-    private VBox detail;
+    private StackPane detail;
+
+    @FXML
+    private VBox page;
 
     @FXML
     private Placeholder state;
@@ -53,15 +59,16 @@ public final class RotationsController {
         this.desk = desk;
         this.session = desk.session();
         this.pane = new RotationPane(desk);
+        this.batchPane = new BatchPane(desk);
+        this.colleagues = new ColleaguesPane(desk);
         this.root = Views.load(this, "rotations.fxml");
     }
 
     @FXML
     private void initialize() {
         Views.rows(rotationList, RotationsController::row);
-        pane.root().getStyleClass().add("panel-body");
-        VBox.setVgrow(pane.root(), Priority.ALWAYS);
-        detail.getChildren().add(pane.root());
+        Stream.of(pane, batchPane).forEach(each -> each.root().getStyleClass().add("panel-body"));
+        page.getChildren().add(1, colleagues);
         state.empty(
                 Feather.ROTATE_CW,
                 Texts.get("rotations.none"),
@@ -72,12 +79,16 @@ public final class RotationsController {
                 show(status);
             }
         });
-        session.rotations.subscribe(all -> refill());
+        session.leads.subscribe(all -> refill());
         session.cluster.subscribe((before, now) -> refill());
     }
 
     public Parent root() {
         return root;
+    }
+
+    public void askColleagues() {
+        colleagues.load();
     }
 
     public void select(String id) {
@@ -87,10 +98,10 @@ public final class RotationsController {
     }
 
     private void refill() {
-        List<RotationStatus> own = session.rotations.get().stream()
+        List<RotationStatus> own = session.leads.get().stream()
                 .filter(each -> each.rotation().cluster().equals(session.cluster.get()))
                 .toList();
-        long open = own.stream().filter(each -> !each.rotation().isFinished()).count();
+        long open = own.stream().filter(each -> !each.isFinished()).count();
         summary.setText(
                 open == 0
                         ? Texts.get("rotations.settled", session.cluster.get())
@@ -100,7 +111,7 @@ public final class RotationsController {
         refilling = true;
         rotationList.getItems().setAll(own);
         own.stream()
-                .filter(each -> each.rotation().id().equals(selectedId))
+                .filter(each -> each.rotation().leadId().equals(selectedId))
                 .findFirst()
                 .or(() -> own.stream().findFirst())
                 .ifPresent(chosen -> {
@@ -111,14 +122,18 @@ public final class RotationsController {
     }
 
     private void show(RotationStatus status) {
-        selectedId = status.rotation().id();
-        heading.setText(Texts.heading(status.rotation().title()));
+        selectedId = status.rotation().leadId();
+        heading.setText(Texts.heading(status.title()));
         identifier.setText(selectedId);
-        pane.follow(selectedId);
+        ProgressPane shown = status.batch() == null ? pane : batchPane;
+        shown.follow(selectedId);
+        if (!detail.getChildren().contains(shown.root())) {
+            detail.getChildren().setAll(shown.root());
+        }
     }
 
     private static Region row(RotationStatus status) {
-        String title = PlainText.line(status.rotation().title());
+        String title = PlainText.line(status.title());
         Label badge = status.badge();
         VBox row = new VBox(
                 4,

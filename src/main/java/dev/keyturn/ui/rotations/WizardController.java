@@ -1,6 +1,6 @@
 package dev.keyturn.ui.rotations;
 
-import dev.keyturn.rotation.Plan;
+import dev.keyturn.base.PlainText;
 import dev.keyturn.tokens.ListedToken;
 import dev.keyturn.ui.common.Desk;
 import dev.keyturn.ui.common.Dialogs;
@@ -21,7 +21,7 @@ import javafx.scene.control.Label;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.StackPane;
 
-/** Leads from a token to its rotation: holders, plan, progress. */
+/** Leads from a token, or several, to the rotation: holders, plan, progress. */
 public final class WizardController {
     private enum Page {
         HOLDERS,
@@ -30,10 +30,9 @@ public final class WizardController {
     }
 
     private final Desk desk;
-    private final String cluster;
-    private final HoldersPage holders;
+    private final FirstPage holders;
     private final PlanPage plan;
-    private final RotationPane progress;
+    private final ProgressPane progress;
     private final BooleanProperty starting = new SimpleBooleanProperty();
     private Dialogs.Handle dialog = () -> {};
 
@@ -67,22 +66,37 @@ public final class WizardController {
     @FXML
     private Button start;
 
-    private WizardController(Desk desk, ListedToken token) {
+    private WizardController(Desk desk, FirstPage holders, ProgressPane progress) {
         this.desk = desk;
-        this.cluster = desk.session().cluster.get();
-        this.holders = new HoldersPage(desk.session(), cluster, token);
-        this.plan = new PlanPage(desk.session());
-        this.progress = new RotationPane(desk);
+        this.holders = holders;
+        this.plan = new PlanPage();
+        this.progress = progress;
     }
 
     public static void open(Desk desk, ListedToken token) {
-        WizardController wizard = new WizardController(desk, token);
-        Region card = Views.load(wizard, "wizard.fxml");
+        String cluster = desk.session().cluster.get();
         String description = Texts.heading(token.token().description());
-        wizard.title.setText(
-                description.isEmpty() ? Texts.get("wizard.untitled") : Texts.get("wizard.title", description));
-        wizard.subtitle.setText(Texts.get("wizard.where", wizard.cluster, token.accessor()));
-        wizard.dialog = desk.dialogs().open(card, wizard.holders.list(), wizard::close);
+        new WizardController(desk, new HoldersPage(desk.session(), cluster, token), new RotationPane(desk))
+                .open(
+                        description.isEmpty() ? Texts.get("wizard.untitled") : Texts.get("wizard.title", description),
+                        Texts.get("wizard.where", cluster, token.accessor()));
+    }
+
+    public static void open(Desk desk, List<ListedToken> tokens) {
+        String cluster = desk.session().cluster.get();
+        new WizardController(desk, new BatchPage(desk.session(), cluster, tokens), new BatchPane(desk))
+                .open(
+                        tokens.isEmpty()
+                                ? Texts.get("batch.title")
+                                : Texts.get("batch.title.some", PlainText.count(tokens.size(), "token")),
+                        cluster);
+    }
+
+    private void open(String heading, String where) {
+        Region card = Views.load(this, "wizard.fxml");
+        title.setText(heading);
+        subtitle.setText(where);
+        dialog = desk.dialogs().open(card, holders.firstFocus(), this::close);
     }
 
     @FXML
@@ -100,7 +114,7 @@ public final class WizardController {
     @FXML
     private void next() {
         holders.request().ifPresent(request -> {
-            plan.make(cluster, request);
+            plan.make(request, this::next);
             show(Page.PLAN);
             back.requestFocus();
         });
@@ -119,14 +133,14 @@ public final class WizardController {
             Session session = desk.session();
             session.drives.drive(
                     null,
-                    (listener, cancellation) -> session.workspace.rotations().start(ready, listener, cancellation),
-                    id -> {
+                    (listener, cancellation) -> ready.start(session.workspace.rotations(), listener, cancellation),
+                    id -> session.reload(() -> {
                         progress.follow(id);
                         // It turns invisible when its rotation is forgotten.
                         progress.root().visibleProperty().subscribe((before, shown) -> close());
                         show(Page.PROGRESS);
                         close.requestFocus();
-                    },
+                    }),
                     failure -> {
                         starting.set(false);
                         desk.dialogs().report(failure);
@@ -147,8 +161,8 @@ public final class WizardController {
         dialog.close();
     }
 
-    private Optional<Plan> readyPlan() {
-        return Optional.ofNullable(plan.plan.get()).filter(made -> !made.isBlocked());
+    private Optional<Proposal> readyPlan() {
+        return Optional.ofNullable(plan.plan.get()).filter(Proposal::canStart);
     }
 
     private void show(Page page) {

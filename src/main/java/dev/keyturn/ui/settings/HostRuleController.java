@@ -53,6 +53,9 @@ final class HostRuleController {
     private CheckBox sudo;
 
     @FXML
+    private TextField api;
+
+    @FXML
     private TextField dataDir;
 
     @FXML
@@ -108,6 +111,7 @@ final class HostRuleController {
             nodes.setText(editing.nodesText());
             destination.setText(requireNonNullElse(editing.ssh(), ""));
             sudo.setSelected(editing.sudo());
+            api.setText(requireNonNullElse(editing.api(), ""));
             dataDir.setText(requireNonNullElse(editing.dataDir(), ""));
             configDirs.setText(String.join(", ", editing.configDirs()));
             certsDir.setText(requireNonNullElse(editing.certsDir(), ""));
@@ -144,12 +148,13 @@ final class HostRuleController {
         }
         try {
             return Optional.of(HostRule.of(
-                    nodes.getText(),
-                    local.getValue() ? null : destination.getText(),
-                    sudo.isSelected(),
-                    dataDir.getText(),
-                    List.of(configDirs.getText().split(",", -1)),
-                    certsDir.getText()));
+                            nodes.getText(),
+                            local.getValue() ? null : destination.getText(),
+                            sudo.isSelected(),
+                            dataDir.getText(),
+                            List.of(configDirs.getText().split(",", -1)),
+                            certsDir.getText())
+                    .withApi(api.getText()));
         } catch (BadInputException e) {
             result.show(e);
             return Optional.empty();

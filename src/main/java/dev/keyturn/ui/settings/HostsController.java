@@ -9,12 +9,8 @@ import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
 import java.util.List;
-import java.util.stream.Stream;
 import javafx.fxml.FXML;
-import javafx.scene.Node;
 import javafx.scene.control.Button;
-import javafx.scene.layout.HBox;
-import javafx.scene.layout.Priority;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
 
@@ -53,7 +49,7 @@ final class HostsController {
         rules.getChildren()
                 .setAll(
                         own.isEmpty()
-                                ? List.of(setting(Views.paragraph(
+                                ? List.of(Setting.row(Views.paragraph(
                                         Texts.get(
                                                 session.chosenCockroach().isPresent()
                                                         ? "hosts.none.cockroach"
@@ -64,14 +60,11 @@ final class HostsController {
 
     private Region row(HostRule rule) {
         String nodes = PlainText.line(rule.nodesText());
-        VBox text = new VBox(
-                Views.paragraph(nodes, "strong"), Views.paragraph(PlainText.line(rule.access()), "muted", "mono"));
-        HBox.setHgrow(text, Priority.ALWAYS);
+
         Button edit = Views.button(Texts.get("settings.edit"), () -> HostRuleController.open(desk, rule), "edit-host");
         Button remove = Views.button(
                 Texts.get("settings.remove"), () -> remove(rule), Styles.DANGER, Styles.BUTTON_OUTLINED, "remove-host");
-        Stream.of(edit, remove).forEach(button -> button.setAccessibleText(button.getText() + " " + nodes));
-        return setting(text, edit, remove);
+        return Setting.row(nodes, Views.paragraph(PlainText.line(rule.access()), "muted", "mono"), edit, remove);
     }
 
     private void remove(HostRule rule) {
@@ -86,11 +79,5 @@ final class HostsController {
                                         () -> session.workspace.hosts().remove(cluster, rule.nodesText()),
                                         () -> session.reload(() -> {}),
                                         desk.dialogs()::report));
-    }
-
-    private static Region setting(Node... parts) {
-        HBox row = new HBox(parts);
-        row.getStyleClass().add("setting");
-        return row;
     }
 }

@@ -22,6 +22,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javafx.fxml.FXML;
 import javafx.scene.Parent;
+import javafx.scene.control.CheckBox;
 import javafx.scene.control.ComboBox;
 import javafx.scene.control.Label;
 import javafx.scene.control.PasswordField;
@@ -80,7 +81,10 @@ public final class SettingsController {
                 .valueProperty()
                 .subscribe((before, length) -> session.changeSettings(settings -> settings.withLockAfter(length)));
         theme.valueProperty().subscribe((before, dark) -> session.changeSettings(settings -> settings.withDark(dark)));
-        hostsCard.getChildren().add(new HostsController(desk).root());
+        clusterCard.getChildren().add(new ClusterRows(desk));
+        StoresCard stores = new StoresCard(desk);
+        session.clusters.subscribe(all -> Views.show(stores, !all.isEmpty()));
+        hostsCard.getChildren().addAll(new HostsController(desk).root(), stores);
         session.cluster.subscribe(name -> showCluster());
         session.clusters.subscribe(all -> showCluster());
         session.cockroaches.subscribe(all -> showCluster());
@@ -112,14 +116,24 @@ public final class SettingsController {
     @FXML
     private void removeCluster() {
         String name = session.cluster.get();
+        CheckBox deleteTokens = new CheckBox(Texts.get("remove.tokens"));
+        deleteTokens.setId("delete-tokens");
+        deleteTokens.setWrapText(true);
+        Views.show(deleteTokens, session.adoptions.get().since(name).isPresent());
         desk.dialogs()
                 .confirm(
                         Texts.get("remove.title", name),
-                        Texts.get("remove.text"),
+                        new VBox(12, Views.paragraph(Texts.get("remove.text")), deleteTokens),
                         Texts.get("remove.action"),
                         () -> new Job()
                                 .run(
-                                        () -> session.workspace.clusters().remove(name),
+                                        deleteTokens.isSelected()
+                                                ? () -> session.workspace
+                                                        .ownTokens()
+                                                        .deleteAndRemove(name)
+                                                : () -> session.workspace
+                                                        .clusters()
+                                                        .remove(name),
                                         () -> session.reload(() -> {}),
                                         desk.dialogs()::report));
     }

@@ -2,6 +2,7 @@ package dev.keyturn.ui.tokens;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.keyturn.base.Durations;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.rotation.Rotation;
 import dev.keyturn.tokens.GrantRules;
@@ -15,6 +16,7 @@ import dev.keyturn.ui.common.SecretClipboard;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.leak.RevokeDialog;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -35,6 +37,7 @@ final class TokenDetailsController {
     private final PauseTransition settled = new PauseTransition(javafx.util.Duration.millis(120));
     private final Region root;
     private @Nullable TokenRow shown;
+    private List<TokenRow> selection = List.of();
     private boolean stale;
 
     @FXML
@@ -67,6 +70,12 @@ final class TokenDetailsController {
     @FXML
     private Button rotate;
 
+    @FXML
+    private Button revoke;
+
+    @FXML
+    private Label maxAge;
+
     TokenDetailsController(Desk desk) {
         this.desk = desk;
         this.root = Views.load(this, "token-details.fxml");
@@ -81,6 +90,12 @@ final class TokenDetailsController {
     /** A policy can change while its token does not, so a refresh reads the rules again. */
     void expire() {
         stale = true;
+    }
+
+    /** With several rows selected, the button rotates them all. */
+    void among(List<TokenRow> selected) {
+        selection = selected;
+        offerAction();
     }
 
     void show(@Nullable TokenRow row) {
@@ -100,7 +115,7 @@ final class TokenDetailsController {
         longDescription.setText(row.title());
         Views.show(longDescription, !title.getText().equals(row.shownTitle()));
         badges.getChildren().setAll(row.badges());
-        rotate.setDisable(listed.is(Mark.ANONYMOUS));
+        maxAge.setText(listed.maxAge() == null ? Texts.get("token.maxage.none") : Durations.roughly(listed.maxAge()));
         fullAccessor.setText(listed.accessor());
         created.setText(listed.created().map(Texts::time).orElse(""));
         expiry.setText(listed.token().expires().map(Texts::time).orElse(Texts.get("never")));
@@ -149,7 +164,14 @@ final class TokenDetailsController {
     }
 
     private void offerAction() {
-        rotate.setText(Texts.get(unfinished().isPresent() ? "token.rotation" : "token.rotate"));
+        boolean several = selection.size() > 1;
+        boolean anonymous = shown != null && shown.listed().is(Mark.ANONYMOUS);
+        rotate.setText(
+                several
+                        ? Texts.get("token.rotate.some", selection.size())
+                        : Texts.get(unfinished().isPresent() ? "token.rotation" : "token.rotate"));
+        rotate.setDisable(anonymous && !several);
+        revoke.setDisable(anonymous || several);
     }
 
     private Optional<Rotation> unfinished() {
@@ -163,12 +185,24 @@ final class TokenDetailsController {
     @FXML
     void rotate() {
         TokenRow row = shown;
-        if (row != null && !rotate.isDisable()) {
+        if (selection.size() > 1) {
+            desk.navigation().rotate(selection.stream().map(TokenRow::listed).toList());
+        } else if (row != null && !rotate.isDisable()) {
             unfinished()
                     .ifPresentOrElse(
                             desk.navigation()::showRotation,
                             () -> desk.navigation().rotate(row.listed()));
         }
+    }
+
+    @FXML
+    private void revoke() {
+        Optional.ofNullable(shown).ifPresent(row -> RevokeDialog.open(desk, row.listed()));
+    }
+
+    @FXML
+    private void limitAge() {
+        Optional.ofNullable(shown).ifPresent(row -> MaxAgeDialog.open(desk, row.accessor()));
     }
 
     @FXML

@@ -12,6 +12,7 @@ import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import java.time.Instant;
 import java.util.List;
+import java.util.stream.Stream;
 import javafx.scene.control.Label;
 import org.kordamp.ikonli.feather.Feather;
 
@@ -24,8 +25,9 @@ record TokenRow(
         String holders,
         Instant created,
         Instant expires,
-        String searchText) {
-    static TokenRow of(ListedToken listed) {
+        String searchText,
+        boolean overdue) {
+    static TokenRow of(ListedToken listed, Instant now) {
         AclToken token = listed.token();
         return new TokenRow(
                 listed,
@@ -35,7 +37,8 @@ record TokenRow(
                 PlainText.line(listed.holders().stream().map(Holder::toString).collect(joining(", "))),
                 listed.created().orElse(Instant.MIN),
                 token.expires().orElse(Instant.MAX),
-                listed.searchText());
+                listed.searchText(),
+                listed.isOverdue(now));
     }
 
     boolean neverExpires() {
@@ -47,7 +50,7 @@ record TokenRow(
     }
 
     List<Label> badges() {
-        return listed.marks().stream()
+        Stream<Label> marks = listed.marks().stream()
                 .filter(mark -> mark != Mark.MANAGEMENT || !listed.is(Mark.INITIAL_MANAGEMENT))
                 .map(mark -> {
                     String word = Texts.of("mark", mark);
@@ -58,9 +61,19 @@ record TokenRow(
                         case ANONYMOUS -> Tone.NEUTRAL.badge(word, Feather.USER_X);
                         case LOGIN -> Tone.NEUTRAL.badge(word, Feather.LOG_IN);
                         case VAULT -> Tone.NEUTRAL.badge(word, Feather.LOCK);
-                        case LOCAL -> Tone.NEUTRAL.badge(word, Feather.MAP_PIN);
+                        case LOCAL ->
+                            Tone.NEUTRAL.badge(
+                                    listed.datacenter() == null
+                                            ? word
+                                            : Texts.get("mark.local.to", Texts.heading(listed.datacenter())),
+                                    Feather.MAP_PIN);
                     };
-                })
+                });
+        return Stream.concat(
+                        marks,
+                        overdue
+                                ? Stream.of(Tone.WARNING.badge(Texts.get("token.overdue"), Feather.CLOCK))
+                                : Stream.empty())
                 .toList();
     }
 }

@@ -1,30 +1,38 @@
 package dev.keyturn.ui.tokens;
 
 import dev.keyturn.base.Durations;
-import dev.keyturn.rotation.Rotation;
+import dev.keyturn.base.Unchecked;
 import dev.keyturn.tokens.Mark;
+import dev.keyturn.tokens.TokenList;
 import dev.keyturn.ui.common.Desk;
 import dev.keyturn.ui.common.Job;
 import dev.keyturn.ui.common.Navigation;
+import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Placeholder;
 import dev.keyturn.ui.common.RotationStatus;
 import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.leak.RevokeDialog;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import javafx.beans.InvalidationListener;
 import javafx.fxml.FXML;
 import javafx.geometry.Pos;
 import javafx.scene.Parent;
 import javafx.scene.control.Button;
 import javafx.scene.control.ComboBox;
 import javafx.scene.control.Label;
+import javafx.scene.control.SelectionMode;
 import javafx.scene.control.SplitPane;
 import javafx.scene.control.TableColumn;
 import javafx.scene.control.TableView;
@@ -37,6 +45,7 @@ import org.kordamp.ikonli.feather.Feather;
 /** Which tokens exist, what they can do, who holds them and how old they are. */
 public final class TokensController {
 
+    private final Desk desk;
     private final Session session;
     private final Navigation navigation;
     private final TokensModel model = new TokensModel();
@@ -87,10 +96,17 @@ public final class TokensController {
     private Placeholder noMatch;
 
     @FXML
+    private Notice unchecked;
+
+    @FXML
+    private HBox tools;
+
+    @FXML
     private Placeholder state;
 
     public TokensController(Desk desk) {
 
+        this.desk = desk;
         this.session = desk.session();
         this.navigation = desk.navigation();
         this.details = new TokenDetailsController(desk);
@@ -124,6 +140,11 @@ public final class TokensController {
                 select(row);
             }
         });
+        tokenTable.getSelectionModel().setSelectionMode(SelectionMode.MULTIPLE);
+        tokenTable.getSelectionModel().getSelectedItems().addListener((InvalidationListener) changed ->
+                details.among(List.copyOf(tokenTable.getSelectionModel().getSelectedItems())));
+        tools.disableProperty().bind(state.visibleProperty());
+        session.notes.subscribe((before, now) -> load());
         tokenTable.setOnKeyPressed(key -> {
             if (key.getCode() == KeyCode.ENTER) {
                 details.rotate();
@@ -148,6 +169,18 @@ public final class TokensController {
     }
 
     @FXML
+    private void batch() {
+        List<TokenRow> selected = tokenTable.getSelectionModel().getSelectedItems();
+        navigation.rotate(
+                selected.size() > 1 ? selected.stream().map(TokenRow::listed).toList() : List.of());
+    }
+
+    @FXML
+    private void leak() {
+        RevokeDialog.open(desk);
+    }
+
+    @FXML
     public void load() {
         String cluster = session.cluster.get();
         if (session.chosenCluster().isEmpty()) {
@@ -159,14 +192,20 @@ public final class TokensController {
             state.loading(Texts.get("tokens.loading", cluster));
         }
         loading.start(
-                () -> session.workspace.tokens().list(cluster).all().stream()
-                        .map(TokenRow::of)
-                        .toList(),
-                rows -> {
+                () -> {
+                    TokenList list = session.workspace.tokens().list(cluster);
+                    return new Loaded(
+                            list.all().stream()
+                                    .map(each -> TokenRow.of(each, session.now()))
+                                    .toList(),
+                            list.unchecked());
+                },
+                loaded -> {
+                    unchecked.showUnchecked(loaded.unchecked());
                     shownCluster = cluster;
                     state.hide();
                     split.setVisible(true);
-                    model.setRows(rows);
+                    model.setRows(loaded.rows());
                     details.expire();
                     refill();
                 },
@@ -186,7 +225,10 @@ public final class TokensController {
         return sorted.getSortType() == TableColumn.SortType.DESCENDING ? order.reversed() : order;
     }
 
+    private record Loaded(List<TokenRow> rows, List<Unchecked> unchecked) {}
+
     private void cover() {
+        unchecked.clear();
         shownCluster = "";
         split.setVisible(false);
         model.setRows(List.of());
@@ -197,14 +239,17 @@ public final class TokensController {
     private void followRotations(List<RotationStatus> before, List<RotationStatus> now) {
         Function<List<RotationStatus>, List<String>> stages = all -> all.stream()
                 .map(RotationStatus::rotation)
-                .map(each -> each.id() + each.state() + each.issued())
+                .map(each -> each.terms().batch() == null
+                        ? each.id() + each.state() + each.issued()
+                        : each.leadId() + each.isFinished())
+                .distinct()
                 .toList();
         if (!stages.apply(before).equals(stages.apply(now))) {
             now.stream()
                     .map(RotationStatus::rotation)
                     .filter(each -> each.involves(selectedAccessor))
                     .findFirst()
-                    .filter(Rotation::isFinished)
+                    .filter(each -> each.isFinished() && !each.lacksSuccessor())
                     .ifPresent(each ->
                             selectedAccessor = each.token(each.incoming()).accessor());
             load();
@@ -218,11 +263,21 @@ public final class TokensController {
                 .findFirst()
                 .or(() -> visible.stream().findFirst())
                 .orElse(null);
+        Set<String> selected = tokenTable.getSelectionModel().getSelectedItems().stream()
+                .map(TokenRow::accessor)
+                .collect(Collectors.toSet());
         refilling = true;
         tokenTable.getSelectionModel().clearSelection();
         tokenTable.getItems().setAll(visible);
         if (chosen != null) {
-            tokenTable.getSelectionModel().select(visible.indexOf(chosen));
+            int[] others = IntStream.range(0, selected.size() > 1 ? visible.size() : 0)
+                    .filter(i -> selected.contains(visible.get(i).accessor()))
+                    .toArray();
+            if (others.length > 1) {
+                tokenTable.getSelectionModel().selectIndices(others[0], others);
+            } else {
+                tokenTable.getSelectionModel().select(visible.indexOf(chosen));
+            }
         }
         refilling = false;
         select(chosen);

@@ -15,6 +15,7 @@ final class TokensModel {
     enum Filter {
         ALL,
         OLD,
+        OVERDUE,
         EXPIRING,
         MANAGEMENT,
         SPECIAL,
@@ -25,6 +26,7 @@ final class TokensModel {
             return switch (this) {
                 case ALL -> true;
                 case OLD -> row.created().isBefore(ninetyDaysAgo);
+                case OVERDUE -> row.overdue();
                 case EXPIRING -> !row.neverExpires();
                 case MANAGEMENT -> row.listed().is(Mark.MANAGEMENT);
                 case SPECIAL -> !row.listed().marks().isEmpty();

@@ -1,0 +1,71 @@
+package dev.keyturn.ui;
+
+import atlantafx.base.theme.Styles;
+import dev.keyturn.cluster.SavedCluster;
+import dev.keyturn.ui.common.Desk;
+import dev.keyturn.ui.common.Job;
+import dev.keyturn.ui.common.Session;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Tone;
+import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.settings.AdoptDialog;
+import javafx.scene.control.Label;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.Priority;
+import org.kordamp.ikonli.feather.Feather;
+import org.kordamp.ikonli.javafx.FontIcon;
+
+/** The strip that offers Keyturn's own tokens once, after connecting, and that tells when their weekly rotation has failed. */
+final class OwnTokensBanner extends HBox {
+    private final Desk desk;
+
+    OwnTokensBanner(Desk desk) {
+        this.desk = desk;
+        Views.show(this, false);
+    }
+
+    void offer(String cluster) {
+        show(
+                Tone.INFO,
+                Texts.get("adopt.offer", cluster),
+                Texts.get("adopt.more"),
+                () -> AdoptDialog.open(desk, cluster));
+    }
+
+    void rotateIfDue() {
+        Session session = desk.session();
+        session.clusters.get().stream()
+                .map(SavedCluster::name)
+                .filter(name -> session.adoptions.get().of(name).isPresent())
+                .forEach(name -> new Job()
+                        .run(
+                                () -> session.workspace.ownTokens().rotateIfDue(name),
+                                session::poll,
+                                failure -> show(
+                                        Tone.WARNING,
+                                        Texts.get("adopt.failed", name, Texts.sentence(failure.getMessage())),
+                                        Texts.get("retry"),
+                                        this::rotateIfDue)));
+    }
+
+    private void show(Tone tone, String message, String action, Runnable act) {
+        Label text = Views.paragraph(message);
+        text.setMaxWidth(Double.MAX_VALUE);
+        setHgrow(text, Priority.ALWAYS);
+        getStyleClass().setAll("banner", tone.style());
+        getChildren()
+                .setAll(
+                        new FontIcon(Feather.KEY),
+                        text,
+                        Views.button(
+                                action,
+                                () -> {
+                                    Views.show(this, false);
+                                    act.run();
+                                },
+                                Styles.SMALL),
+                        Views.button(
+                                Texts.get("adopt.later"), () -> Views.show(this, false), Styles.SMALL, Styles.FLAT));
+        Views.show(this, true);
+    }
+}

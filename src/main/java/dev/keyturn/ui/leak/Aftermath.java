@@ -1,0 +1,186 @@
+package dev.keyturn.ui.leak;
+
+import static java.util.stream.Collectors.joining;
+
+import atlantafx.base.theme.Styles;
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.Durations;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Unchecked;
+import dev.keyturn.consul.Grant;
+import dev.keyturn.ghosts.GhostScan;
+import dev.keyturn.rotation.Leak;
+import dev.keyturn.rotation.Resumption;
+import dev.keyturn.rotation.Rotation;
+import dev.keyturn.tokens.Holder;
+import dev.keyturn.tokens.ListedToken;
+import dev.keyturn.ui.common.Desk;
+import dev.keyturn.ui.common.Dialogs;
+import dev.keyturn.ui.common.Form;
+import dev.keyturn.ui.common.Job;
+import dev.keyturn.ui.common.Notice;
+import dev.keyturn.ui.common.Session;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Tone;
+import dev.keyturn.ui.common.Views;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import javafx.geometry.Insets;
+import javafx.geometry.Pos;
+import javafx.scene.Node;
+import javafx.scene.control.Button;
+import javafx.scene.control.Label;
+import javafx.scene.control.TextField;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.Priority;
+import javafx.scene.layout.Region;
+import javafx.scene.layout.VBox;
+
+/** What is left to do once a token is revoked: a successor, the ghosts, and the tokens that an intruder may have made. */
+final class Aftermath {
+    private final Desk desk;
+    private final Session session;
+    private final Rotation record;
+    private final Form form = new Form();
+    private final Cancellation scan = new Cancellation();
+    private Dialogs.Handle dialog = () -> {};
+
+    private Aftermath(Desk desk, Rotation record) {
+        this.desk = desk;
+        this.session = desk.session();
+        this.record = record;
+    }
+
+    static void open(Desk desk, Leak leak, Rotation record) {
+        Aftermath page = new Aftermath(desk, record);
+        page.form.add(Notice.of(
+                Tone.SUCCESS,
+                Texts.get(leak.emptied() ? "revoked.emptied" : "revoked.done"),
+                Texts.get("revoked.caches")));
+        if (!record.warnings().isEmpty()) {
+            page.form.add(Notice.of(
+                    Tone.WARNING,
+                    record.warnings().stream().map(Texts::sentence).collect(joining("\n")),
+                    ""));
+        }
+        page.offerSuccessor();
+        page.scanForGhosts();
+        if (leak.writesAcls()) {
+            page.listNewTokens(Optional.ofNullable(leak.note().born()).orElse(Instant.EPOCH));
+        }
+        page.dialog = desk.dialogs()
+                .tell(Texts.get("revoked.title", Texts.heading(leak.title())), page.form, page.scan::cancel);
+    }
+
+    private void offerSuccessor() {
+        if (!record.offersSuccessor() && record.isFinished()) {
+            return;
+        }
+        List<String> holders = record.terms().holders().stream()
+                .filter(holder -> holder.kind() != Holder.Kind.KEYTURN)
+                .map(Holder::toString)
+                .toList();
+        Button give = Views.button(
+                Texts.get(holders.isEmpty() ? "revoked.review" : "action.successor"),
+                () -> leave(() -> {
+                    desk.navigation().showRotation(record);
+                    if (!holders.isEmpty()) {
+                        session.drives.drive(
+                                record,
+                                (listener, cancellation) -> session.workspace
+                                        .rotations()
+                                        .resume(record.id(), Resumption.AS_IT_IS, listener, cancellation),
+                                id -> {},
+                                desk.dialogs()::report);
+                    }
+                }),
+                Styles.ACCENT);
+        form.add(section(
+                "revoked.successor",
+                Views.paragraph(
+                        holders.isEmpty()
+                                ? Texts.get("revoked.noholders")
+                                : Texts.get("revoked.holders", PlainText.line(PlainText.few(holders)))),
+                give));
+    }
+
+    private void scanForGhosts() {
+        Label found = Views.paragraph(Texts.get("revoked.scanning"));
+        Button show = Views.button(
+                Texts.get("revoked.services"),
+                () -> leave(() -> desk.navigation().scanForGhosts(record.cluster())));
+        form.add(section("overview.ghosts", found, show));
+        new Job()
+                .start(
+                        () -> session.workspace.ghosts().scan(record.cluster(), GhostScan.SETTLE, progress -> {}, scan),
+                        report -> found.setText((report.ghosts().isEmpty()
+                                        ? Texts.get("revoked.noghosts")
+                                        : PlainText.line(PlainText.few(report.ghosts().stream()
+                                                        .map(ghost -> ghost.registration()
+                                                                        .words() + " on " + ghost.node())
+                                                        .toList()))
+                                                + ".")
+                                + (report.unchecked().isEmpty()
+                                        ? ""
+                                        : " "
+                                                + Texts.get(
+                                                        "unchecked",
+                                                        PlainText.line(PlainText.few(report.unchecked().stream()
+                                                                        .map(Unchecked::source)
+                                                                        .toList()))
+                                                                + "."))),
+                        failure -> found.setText(Texts.sentence(failure.getMessage())));
+    }
+
+    private void listNewTokens(Instant born) {
+        VBox list = new VBox(6);
+        Job listing = new Job();
+        form.add(section("revoked.tokens", Views.paragraph(Texts.get("revoked.tokens.text"))));
+        Button look = new Button(Texts.get("revoked.list"));
+        TextField since = form.add("revoked.since", new TextField(PlainText.time(born)), look);
+        form.add(list);
+        look.setOnAction(event -> form.attempt(() -> {
+            Instant from = Durations.parseTimeOrAge(Form.required(since), session.now());
+            listing.start(
+                    () -> session.workspace.rotations().leaks().createdSince(record, from),
+                    made -> {
+                        Notice unchecked = new Notice();
+                        unchecked.showUnchecked(made.unchecked());
+                        Region lines = Views.lines(
+                                made.all().isEmpty()
+                                        ? List.of(Texts.get("revoked.tokens.none"))
+                                        : made.all().stream()
+                                                .map(Aftermath::line)
+                                                .toList());
+                        lines.getStyleClass().add("code");
+                        list.getChildren().setAll(lines, unchecked);
+                    },
+                    form.result::show);
+        }));
+        since.setOnAction(event -> look.fire());
+        look.fire();
+    }
+
+    private static String line(ListedToken each) {
+        return PlainText.line(each.accessor().substring(0, 8) + "  "
+                + each.token().created().map(Texts::time).orElse("") + "  "
+                + each.token().description() + " ("
+                + PlainText.few(each.token().grants().stream().map(Grant::label).toList()) + ")");
+    }
+
+    private void leave(Runnable elsewhere) {
+        dialog.close();
+        elsewhere.run();
+    }
+
+    private static Node section(String title, Label text, Button... actions) {
+        VBox words = new VBox(2, Views.label(Texts.get(title), "strong"), text);
+        HBox.setHgrow(words, Priority.ALWAYS);
+        HBox row = new HBox(12, words);
+        row.getChildren().addAll(actions);
+        row.setAlignment(Pos.CENTER_LEFT);
+        row.setPadding(new Insets(6, 0, 6, 0));
+        return row;
+    }
+}

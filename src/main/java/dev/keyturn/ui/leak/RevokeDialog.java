@@ -1,0 +1,73 @@
+package dev.keyturn.ui.leak;
+
+import static java.util.stream.Collectors.joining;
+
+import atlantafx.base.theme.Styles;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Secret;
+import dev.keyturn.consul.Grant;
+import dev.keyturn.consul.TokenText;
+import dev.keyturn.rotation.Leak;
+import dev.keyturn.rotation.Leaks;
+import dev.keyturn.rotation.RotationListener;
+import dev.keyturn.tokens.ListedToken;
+import dev.keyturn.ui.common.Desk;
+import dev.keyturn.ui.common.Form;
+import dev.keyturn.ui.common.Job;
+import dev.keyturn.ui.common.Notice;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Tone;
+import dev.keyturn.ui.common.Views;
+import javafx.scene.control.PasswordField;
+
+/** Finds a leaked token, and revokes it after one question. */
+public final class RevokeDialog {
+    private RevokeDialog() {}
+
+    /** For when all that is known is the secret. */
+    public static void open(Desk desk) {
+        String cluster = desk.session().cluster.get();
+        Form form = new Form();
+        form.add(Views.paragraph(Texts.get("leak.text", cluster)));
+        PasswordField typed = form.password("leak.secret");
+        form.open(
+                desk,
+                Texts.get("leak.title"),
+                Texts.get("leak.find"),
+                () -> {
+                    Secret secret = TokenText.parse(Form.required(typed), Texts.get("leak.source"));
+                    return () -> leaks(desk).find(cluster, secret);
+                },
+                leak -> confirm(desk, leak));
+    }
+
+    public static void open(Desk desk, ListedToken token) {
+        String cluster = desk.session().cluster.get();
+        new Job()
+                .start(
+                        () -> leaks(desk).find(cluster, token.accessor()),
+                        leak -> confirm(desk, leak),
+                        desk.dialogs()::report);
+    }
+
+    private static void confirm(Desk desk, Leak leak) {
+        Form form = new Form();
+        String grants = leak.token().token().grants().stream().map(Grant::label).collect(joining(", "));
+        form.add(
+                Views.paragraph(
+                        PlainText.line(leak.token().accessor() + (grants.isEmpty() ? "" : ", with " + grants)), "code"),
+                Views.paragraph(Texts.get(leak.own() ? "revoke.own" : "revoke.text")));
+        leak.warnings().forEach(warning -> form.add(Notice.of(Tone.WARNING, Texts.sentence(warning), "")));
+        form.open(
+                desk,
+                Texts.get("revoke.title", Texts.heading(leak.title()), leak.cluster()),
+                Texts.get("revoke.action"),
+                Styles.DANGER,
+                () -> () -> leaks(desk).revoke(leak, RotationListener.NONE),
+                record -> Aftermath.open(desk, leak, record));
+    }
+
+    private static Leaks leaks(Desk desk) {
+        return desk.session().workspace.rotations().leaks();
+    }
+}

@@ -1,0 +1,54 @@
+package dev.keyturn.ui.overview;
+
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.cluster.SavedCluster;
+import dev.keyturn.net.FanOut;
+import dev.keyturn.tokens.ListedToken;
+import dev.keyturn.tokens.TokenList;
+import dev.keyturn.ui.common.Job;
+import dev.keyturn.ui.common.Session;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.SimpleObjectProperty;
+
+/** The tokens past their maximum age. Only clusters that have one are asked. */
+public final class OverdueTokens {
+    /** One cluster's. {@code trouble} says what could not be read, if anything. */
+    record Found(String cluster, List<ListedToken> overdue, String trouble) {}
+
+    final ObjectProperty<List<Found>> found = new SimpleObjectProperty<>(List.of());
+    private final Session session;
+    private final Job asking = new Job();
+
+    public OverdueTokens(Session session) {
+        this.session = session;
+        session.notes.subscribe(notes -> load());
+        session.minute.map(minute -> minute.truncatedTo(ChronoUnit.HOURS)).subscribe((before, now) -> load());
+    }
+
+    public void load() {
+        List<String> limited = session.clusters.get().stream()
+                .map(SavedCluster::name)
+                .filter(session.notes.get()::limitsAge)
+                .toList();
+        asking.start(() -> FanOut.map(limited, this::ask), found::set, failure -> found.set(List.of()));
+    }
+
+    private Found ask(String cluster) {
+        try {
+            TokenList list = session.workspace.tokens().list(cluster);
+            return new Found(
+                    cluster,
+                    list.all().stream()
+                            .filter(token -> token.isOverdue(session.now()))
+                            .toList(),
+                    list.unchecked().stream()
+                            .findFirst()
+                            .map(each -> each.source() + ": " + each.message())
+                            .orElse(""));
+        } catch (KeyturnException e) {
+            return new Found(cluster, List.of(), e.getMessage());
+        }
+    }
+}

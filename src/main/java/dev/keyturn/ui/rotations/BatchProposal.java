@@ -1,0 +1,142 @@
+package dev.keyturn.ui.rotations;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.rotation.BatchPlan;
+import dev.keyturn.rotation.Blocker;
+import dev.keyturn.rotation.Plan;
+import dev.keyturn.rotation.Rotation;
+import dev.keyturn.rotation.RotationListener;
+import dev.keyturn.rotation.Rotations;
+import dev.keyturn.tokens.AgentTokens;
+import dev.keyturn.tokens.ListedToken;
+import dev.keyturn.ui.common.Notice;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Tone;
+import dev.keyturn.ui.common.Views;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import javafx.collections.FXCollections;
+import javafx.scene.Node;
+import javafx.scene.control.ComboBox;
+import javafx.scene.layout.ColumnConstraints;
+import javafx.scene.layout.GridPane;
+import javafx.scene.layout.VBox;
+
+/**
+ * A batch's plan, with its waves and its questions.
+ *
+ * @param answer is told a node, and the accessor of the token that the administrator says it has
+ */
+record BatchProposal(BatchPlan plan, BiConsumer<String, String> answer) implements Proposal {
+    /** More would bury the steps. The last line says how many follow. */
+    private static final int MOST_LISTED = 200;
+
+    @Override
+    public List<Blocker> blockers() {
+        return plan.blockers().stream()
+                .filter(each -> each.code() != Blocker.Code.AGENT_TOKEN_AMBIGUOUS)
+                .toList();
+    }
+
+    @Override
+    public List<Plan.Step> steps() {
+        return plan.steps();
+    }
+
+    @Override
+    public List<String> warnings() {
+        return plan.warnings();
+    }
+
+    @Override
+    public List<Node> details(Runnable replan) {
+        List<Node> parts = new ArrayList<>();
+        plan.questions().forEach(question -> parts.add(ask(question, replan)));
+        parts.add(plan.waves().isEmpty() ? Notice.of(Tone.NEUTRAL, Texts.get("batch.nothing"), "") : waves());
+        if (!plan.skipped().isEmpty()) {
+            parts.add(BatchPane.skipped(plan.skipped()));
+        }
+        return parts;
+    }
+
+    @Override
+    public Proposal accepting(Set<Blocker.Code> codes) {
+        return new BatchProposal(plan.accepting(codes), answer);
+    }
+
+    @Override
+    public boolean canStart() {
+        return plan.openBlockers().isEmpty() && !plan.waves().isEmpty();
+    }
+
+    @Override
+    public String asCommand() {
+        return plan.request().asCommand(plan.cluster());
+    }
+
+    @Override
+    public Rotation start(Rotations rotations, RotationListener listener, Cancellation cancellation) {
+        return rotations.batches().start(plan, listener, cancellation).members().get(0);
+    }
+
+    private Node ask(AgentTokens.Found question, Runnable replan) {
+        String asked =
+                Texts.get("batch.question", PlainText.line(question.node().name()));
+        ComboBox<ListedToken> choice = new ComboBox<>(FXCollections.observableArrayList(question.candidates()));
+        choice.setConverter(Texts.converter(token -> token.accessor().substring(0, 8) + "  "
+                + Texts.heading(token.token().description())));
+        choice.setPromptText(Texts.get("batch.question.prompt"));
+        choice.setAccessibleText(asked);
+        choice.getStyleClass().add("question");
+        choice.valueProperty().subscribe((before, token) -> {
+            answer.accept(question.node().name(), token.accessor());
+            replan.run();
+        });
+        return Notice.of(Tone.WARNING, asked, Texts.get("batch.question.text"), choice);
+    }
+
+    private Node waves() {
+        GridPane grid = new GridPane(16, 4);
+        grid.getColumnConstraints().addAll(new ColumnConstraints(94), new ColumnConstraints(260));
+        int row = 0;
+        for (int wave = 0; wave < plan.waves().size() && row < MOST_LISTED; wave++) {
+            grid.add(Views.label(BatchPane.waveName(wave + 1), "strong"), 0, row);
+            for (Plan each : plan.waves().get(wave)) {
+                String holders = each.deliveries().stream()
+                        .map(delivery -> delivery.holder().toString())
+                        .collect(joining(", "));
+                String description = each.old().token().description();
+                grid.add(
+                        Views.label(description.isBlank() ? each.old().accessor() : Texts.heading(description)),
+                        1,
+                        row);
+                grid.add(
+                        Views.paragraph(
+                                holders.isEmpty() ? Texts.get("batch.noholder") : PlainText.line(holders),
+                                "mono",
+                                "muted"),
+                        2,
+                        row++);
+            }
+        }
+        if (row < plan.plans().size()) {
+            grid.add(Views.label(Texts.get("batch.more", plan.plans().size() - row), "muted"), 1, row);
+        }
+        VBox box = new VBox(
+                8,
+                Views.label(
+                        Texts.get(
+                                "batch.size",
+                                PlainText.count(plan.plans().size(), "token"),
+                                PlainText.count(plan.waves().size(), "wave")),
+                        "strong"),
+                grid);
+        box.getStyleClass().add("phase");
+        return box;
+    }
+}

@@ -1,0 +1,76 @@
+package dev.keyturn.ui.rotations;
+
+import dev.keyturn.base.PlainText;
+import dev.keyturn.consul.ClaimApi;
+import dev.keyturn.ui.common.Desk;
+import dev.keyturn.ui.common.Job;
+import dev.keyturn.ui.common.Notice;
+import dev.keyturn.ui.common.Session;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Tone;
+import dev.keyturn.ui.common.Views;
+import java.util.List;
+import java.util.stream.Stream;
+import javafx.beans.value.ObservableValue;
+import javafx.scene.Node;
+import javafx.scene.layout.VBox;
+
+/** What other workstations are rotating on the chosen cluster. It asks only while it is on screen. */
+final class ColleaguesPane extends VBox {
+    private final Desk desk;
+    private final Session session;
+    private final Job asking = new Job();
+
+    ColleaguesPane(Desk desk) {
+        super(8);
+        this.desk = desk;
+        this.session = desk.session();
+        Views.show(this, false);
+        session.cluster.subscribe((before, now) -> fill(List.of()));
+        Stream.<ObservableValue<?>>of(sceneProperty(), session.cluster, session.minute)
+                .forEach(source -> source.subscribe((before, now) -> load()));
+    }
+
+    void load() {
+        String cluster = session.cluster.get();
+        asking.cancel();
+        if (getScene() != null && session.chosenCluster().isPresent()) {
+            asking.start(
+                    () -> session.workspace.rotations().ofColleagues(cluster),
+                    claims -> fill(
+                            claims.stream().map(claim -> notice(cluster, claim)).toList()),
+                    failure -> fill(List.of(Views.paragraph(
+                            Texts.get("colleagues.unknown", Texts.sentence(failure.getMessage())), "muted"))));
+        }
+    }
+
+    private void fill(List<Node> notices) {
+        getChildren().setAll(notices);
+        Views.show(this, !notices.isEmpty());
+    }
+
+    private Node notice(String cluster, ClaimApi.Claim claim) {
+        String who = Texts.heading(claim.who());
+        Notice notice = Notice.of(
+                Tone.INFO,
+                Texts.get("colleagues.busy", who, PlainText.count(claim.tokens().size() / 2, "token")),
+                PlainText.line(Texts.get("colleagues.state", claim.id(), claim.phase(), Texts.time(claim.updated()))));
+        notice.getChildren()
+                .add(Views.button(
+                        Texts.get("colleagues.clear"),
+                        () -> desk.dialogs()
+                                .confirm(
+                                        Texts.get("colleagues.clear.title", who),
+                                        Texts.get("colleagues.clear.text"),
+                                        Texts.get("colleagues.clear.action"),
+                                        () -> new Job()
+                                                .run(
+                                                        () -> session.workspace
+                                                                .rotations()
+                                                                .clear(cluster, claim),
+                                                        this::load,
+                                                        desk.dialogs()::report)),
+                        "row-action"));
+        return notice;
+    }
+}

@@ -1,0 +1,20 @@
+package dev.keyturn.ui.rotations;
+
+import java.util.Optional;
+import java.util.function.Supplier;
+import javafx.beans.value.ObservableValue;
+import javafx.scene.Node;
+import javafx.scene.layout.Region;
+
+/** The wizard's page on which the administrator says what is to be rotated, and for whom. */
+interface FirstPage {
+    Region root();
+
+    Node firstFocus();
+
+    /** While it is true, the page is not ready to be left. */
+    ObservableValue<Boolean> searching();
+
+    /** Reads the fields now, and gives the blocking work that makes the plan. Empty if the page has shown a mistake. */
+    Optional<Supplier<Proposal>> request();
+}

@@ -1,0 +1,103 @@
+package dev.keyturn.ui.settings;
+
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Secret;
+import dev.keyturn.ui.common.Desk;
+import dev.keyturn.ui.common.Form;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Views;
+import dev.keyturn.workspace.Sharing;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import javafx.scene.control.CheckBox;
+import javafx.scene.control.PasswordField;
+import javafx.scene.control.ScrollPane;
+import javafx.scene.control.TextField;
+import javafx.scene.layout.VBox;
+
+/** Exports a cluster for a colleague, imports one, and shows the commands that came with it. */
+public final class SharingDialogs {
+    private SharingDialogs() {}
+
+    static void export(Desk desk) {
+        String cluster = desk.session().cluster.get();
+        Form form = new Form();
+        form.add(Views.paragraph(Texts.get("sharing.export.text")));
+        TextField file = form.path(
+                "sharing.file",
+                Path.of(System.getProperty("user.home"), cluster + ".keyturn").toString(),
+                Views::browseToSave);
+        PasswordField password = form.password("sharing.password");
+        PasswordField again = form.password("sharing.again");
+        CheckBox credentials = form.add("sharing.credentials", new CheckBox(Texts.get("sharing.credentials.text")));
+        form.save(desk, Texts.get("sharing.export.title", cluster), Texts.get("sharing.export.action"), () -> {
+            Path target = InputFiles.path(Form.required(file));
+            Secret chosen = Secret.of(password.getText());
+            boolean withCredentials = credentials.isSelected();
+            if (!chosen.equals(Secret.of(again.getText()))) {
+                throw new BadInputException(Texts.get("sharing.differ"), "");
+            }
+            return () -> {
+                if (Files.exists(target)) {
+                    throw new BadInputException(Texts.get("sharing.exists", target), "");
+                }
+                desk.session().workspace.sharing().export(cluster, withCredentials, chosen, target);
+            };
+        });
+    }
+
+    public static void take(Desk desk) {
+        Form form = new Form();
+        TextField file = form.path("sharing.file", "", Views::browse);
+        PasswordField password = form.password("sharing.password");
+        TextField name = form.text("sharing.name", "");
+        form.open(
+                desk,
+                Texts.get("sharing.import.title"),
+                Texts.get("sharing.import.action"),
+                () -> {
+                    String source = Form.required(file);
+                    Secret typed = Secret.of(password.getText());
+                    String other = Form.value(name);
+                    return () -> desk.session()
+                            .workspace
+                            .sharing()
+                            .take(
+                                    Sharing.read(InputFiles.read(InputFiles.path(source)), source, typed)
+                                            .orElseThrow(() -> Sharing.wrongPassword(source)),
+                                    other);
+                },
+                taken -> {
+                    desk.session().choose(taken.name());
+                    approve(desk, taken.name(), taken.lacksCredential() ? desk.navigation()::editCluster : () -> {});
+                });
+    }
+
+    /** {@code then} runs once nothing is left to approve. */
+    static void approve(Desk desk, String cluster, Runnable then) {
+        List<String> shown = desk.session().unreviewed.get().getOrDefault(cluster, List.of());
+        if (shown.isEmpty()) {
+            then.run();
+            return;
+        }
+        VBox commands = new VBox(6);
+        shown.forEach(command -> commands.getChildren().add(Views.paragraph(PlainText.line(command), "code")));
+        ScrollPane scrolling = new ScrollPane(commands);
+        scrolling.setFitToWidth(true);
+        scrolling.setMaxHeight(360);
+        Form form = new Form();
+        form.add(Views.paragraph(Texts.get("approve.text")), scrolling);
+        form.open(
+                desk,
+                Texts.get("approve.title", cluster),
+                Texts.get("approve.action"),
+                () -> () -> {
+                    desk.session().workspace.sharing().approve(cluster, shown);
+                    return then;
+                },
+                Runnable::run);
+    }
+}

@@ -1,0 +1,111 @@
+package dev.keyturn.ui.settings;
+
+import atlantafx.base.theme.Styles;
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.tokens.Store;
+import dev.keyturn.ui.common.Desk;
+import dev.keyturn.ui.common.Form;
+import dev.keyturn.ui.common.Job;
+import dev.keyturn.ui.common.Session;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Views;
+import java.util.List;
+import java.util.stream.Stream;
+import javafx.scene.control.Button;
+import javafx.scene.control.ComboBox;
+import javafx.scene.control.Label;
+import javafx.scene.control.TextField;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.Priority;
+import javafx.scene.layout.Region;
+import javafx.scene.layout.VBox;
+import org.jspecify.annotations.Nullable;
+import org.kordamp.ikonli.feather.Feather;
+import org.kordamp.ikonli.javafx.FontIcon;
+
+/** The settings' card of secret stores, with the dialog that adds one. */
+final class StoresCard extends VBox {
+    private enum Kind {
+        VAULT_2,
+        VAULT_1,
+        OTHER
+    }
+
+    private final Desk desk;
+    private final Session session;
+
+    StoresCard(Desk desk) {
+        this.desk = desk;
+        this.session = desk.session();
+        Label title = Views.label(Texts.get("stores"), "panel-title");
+        title.setMaxWidth(Double.MAX_VALUE);
+        HBox.setHgrow(title, Priority.ALWAYS);
+        Button add = Views.button(Texts.get("hosts.add"), () -> edit(null), "row-action");
+        add.setId("add-store");
+        add.setGraphic(new FontIcon(Feather.PLUS));
+        add.setAccessibleText(Texts.get("store.title"));
+        HBox header = new HBox(title, add);
+        header.getStyleClass().add("panel-header");
+        VBox rows = new VBox();
+        getStyleClass().add("panel");
+        getChildren().addAll(header, rows);
+        session.stores.subscribe(all -> rows.getChildren()
+                .setAll(
+                        all.isEmpty()
+                                ? List.of(Setting.row(Views.paragraph(Texts.get("stores.none"), "muted")))
+                                : all.stream().map(this::row).toList()));
+    }
+
+    private Region row(Store store) {
+        return Setting.row(
+                store.name(),
+                Views.paragraph(PlainText.line(store.put().text()), "muted", "mono"),
+                Views.button(Texts.get("settings.edit"), () -> edit(store)),
+                Views.button(
+                        Texts.get("settings.remove"),
+                        () -> desk.dialogs()
+                                .confirm(
+                                        Texts.get("remove.title", store.name()),
+                                        Texts.get("store.remove"),
+                                        Texts.get("remove.action"),
+                                        () -> new Job()
+                                                .run(
+                                                        () -> session.workspace
+                                                                .stores()
+                                                                .remove(store.name()),
+                                                        session::poll,
+                                                        desk.dialogs()::report)),
+                        Styles.DANGER,
+                        Styles.BUTTON_OUTLINED));
+    }
+
+    private void edit(@Nullable Store saved) {
+        Form form = new Form();
+        TextField name = form.text("store.name", saved == null ? "vault" : saved.name());
+        ComboBox<Kind> kind = form.choice("store.kind", List.of(Kind.values()));
+        TextField field = form.text("store.field", "token");
+        TextField get = form.text("store.get", saved == null ? "" : saved.get().text());
+        TextField put = form.text("store.put", saved == null ? "" : saved.put().text());
+        Label help = Views.paragraph("", "muted");
+        form.add(help);
+        name.setDisable(saved != null);
+        kind.setValue(saved == null ? Kind.VAULT_2 : Kind.OTHER);
+        kind.valueProperty().subscribe(chosen -> {
+            field.setVisible(chosen != Kind.OTHER);
+            Stream.of(get, put).forEach(command -> command.setVisible(chosen == Kind.OTHER));
+            help.setText(Texts.of("store.help", chosen));
+        });
+        form.save(desk, Texts.get(saved == null ? "store.title" : "store.edit"), Texts.get("connect.save"), () -> {
+            Store store = kind.getValue() == Kind.OTHER
+                    ? Store.of(Form.required(name), Form.required(get), Form.required(put))
+                    : Store.vault(Form.required(name), Form.required(field), kind.getValue() == Kind.VAULT_2);
+            if (saved == null
+                    && session.stores.get().stream()
+                            .anyMatch(each -> each.name().equals(store.name()))) {
+                throw new BadInputException(Texts.get("store.taken", store.name()), "");
+            }
+            return () -> session.workspace.stores().save(store);
+        });
+    }
+}

@@ -1,0 +1,192 @@
+package dev.keyturn.ui;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.keyturn.lab.OnSharedConsul;
+import dev.keyturn.lab.RawConsul;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import javafx.scene.input.KeyCode;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** Batches, a leak, Keyturn's own tokens and colleagues by clicks alone, on real Consul. */
+class EstateWindowTest extends OnSharedConsul {
+    @RegisterExtension
+    @Order(2)
+    final WindowDriver window = new WindowDriver();
+
+    @Test
+    void selectedTokensAreRotatedAsOneBatchAndRolledBackAsOne() {
+        List<String> nodes = List.of("c1", "c2", "s1");
+        Map<String, RawConsul.Token> old = new TreeMap<>();
+        for (String node : nodes) {
+            old.put(node, consul.agentToken(name + " of " + node, node));
+            admin.neverLeak(old.get(node).secret());
+            admin.file(node + ".token", old.get(node).secret());
+        }
+        addLocalHosts("*");
+        window.open(admin.wiring());
+        window.click("#tokensTab");
+        window.fill("#search", name);
+        window.click(name + " of c1");
+        window.robot.push(KeyCode.SHORTCUT, KeyCode.A);
+        window.find("Rotate 3 tokens…");
+        window.screenshot("tokens-selected");
+
+        window.click("Rotate 3 tokens…");
+        window.fill("#batch-agents", "c1,c2,s1");
+        window.fill("#batch-wave", "two");
+        window.click("Show the plan");
+        window.awaitText("Tokens in a wave takes a whole number");
+        window.fill("#batch-wave", "2");
+        window.choose("#kind", "File");
+        window.fill("#place", admin.path("{node}.token").toString());
+        window.click("#add");
+        window.choose("#wizard-trial", "Do not watch");
+        window.screenshot("batch-form");
+        window.click("Show the plan");
+        window.awaitText("3 tokens in 2 waves");
+        window.screenshot("batch-plan");
+        assertThat(api.accessorsDescribed(name + " of c1")).hasSize(1);
+
+        window.click("Start the rotation");
+        window.awaitText("of 3 rotated");
+        window.screenshot("batch-running");
+        window.awaitText("Rotated 3 tokens.");
+        for (String node : nodes) {
+            List<String> now = api.accessorsDescribed(name + " of " + node);
+            assertThat(now).hasSize(1).doesNotContain(old.get(node).accessor());
+            assertThat(consul.slot(node, "agent")).isEqualTo(api.secretOf(now.get(0)));
+            assertThat(admin.path(node + ".token")).hasContent(api.secretOf(now.get(0)));
+        }
+
+        window.click("Close");
+        window.click("#rotationsTab");
+        window.awaitText("Batch of 3 tokens");
+        window.screenshot("batch-done");
+        window.click("Details");
+        window.awaitText("Rotated. The old token is deleted.");
+        window.screenshot("batch-member");
+        window.click("#dialog-close");
+        window.click("Roll back…");
+        window.click("#dialog-confirm");
+        window.awaitText("Rolled 3 tokens back.");
+        for (String node : nodes) {
+            assertThat(api.accessorsDescribed(name + " of " + node))
+                    .containsExactly(old.get(node).accessor());
+            assertThat(consul.slot(node, "agent")).isEqualTo(old.get(node).secret());
+        }
+    }
+
+    @Test
+    void aLeakedSecretIsRevokedAndItsHoldersGetASuccessor() {
+        RawConsul.Token first = api.token(name, "acl = \"write\"");
+        Path file = admin.file("deploy.token", first.secret());
+        String leaked = newSecret(admin.rotate(name, "--to", "file:" + file).exits(0));
+        admin.neverLeak(leaked);
+        api.token("back door " + name, READ_KEYS);
+        window.open(admin.wiring());
+        window.click("#tokensTab");
+        window.click("#leak");
+        window.fill("#leak-secret", " " + leaked + "\n");
+        window.screenshot("leak-find");
+        window.click("#dialog-confirm");
+        window.awaitText("Whatever has this token stops working now");
+        window.screenshot("leak-confirm");
+        assertThat(api.works(leaked)).isTrue();
+
+        window.click("Revoke now");
+        window.awaitText("The token is deleted.");
+        assertThat(api.accessorsDescribed(name)).isEmpty();
+        window.awaitText("back door " + name);
+        window.screenshot("leak-aftermath");
+        assertThat(window.text()).doesNotContain(leaked);
+
+        window.click("Issue a successor");
+        window.awaitText("Revoked, and replaced by a successor");
+        window.screenshot("leak-replaced");
+        assertThat(file).hasContent(api.secretOf(api.accessorsDescribed(name).get(0)));
+        assertThat(window.text()).doesNotContain("Roll back…");
+    }
+
+    @Test
+    void theSettingsShowRoutesAdoptAndHandTheClusterOver() {
+        api.token(name, READ_KEYS);
+        admin.rotate(name, "--to", "run:true").exits(0);
+        admin.run("token", "max-age", "1d", name).exits(0);
+        String claim = admin.asColleague(() -> {
+            admin.connect(consul);
+            return admin.rotate(api.token("theirs " + name, READ_KEYS).accessor(), "--to", "manual:app")
+                    .exits(3)
+                    .text("id");
+        });
+        admin.clock.advance(Duration.ofDays(2));
+        window.open(admin.wiring());
+        window.awaitText("1 token past the maximum age in lab");
+        window.screenshot("overview-overdue");
+
+        window.click("#rotationsTab");
+        window.awaitText("is rotating 1 token");
+        window.screenshot("colleague");
+        window.click("Clear…");
+        window.click("#dialog-confirm");
+        await().until(() ->
+                api.call("GET", "kv/keyturn/rotations/" + claim, null).status() == 404);
+
+        window.click("#settingsTab");
+        window.click("Show…");
+        window.awaitText("Working: 3 of 3 routes");
+        window.screenshot("nodes");
+        window.click("#dialog-close");
+
+        window.click("Adopt…");
+        window.screenshot("adopt");
+        window.click("#dialog-confirm");
+        window.awaitText("and rotated weekly");
+        String minted =
+                admin.workspace().clusters().saved().choose("lab").token().reveal();
+        assertThat(minted).isNotEqualTo(own.secret()).matches(api::works);
+        window.screenshot("settings-estate");
+
+        window.click("#add-store");
+        window.awaitText("Keyturn runs the vault program");
+        window.screenshot("store");
+        window.click("#dialog-confirm");
+        window.awaitText("vault kv patch {key} token=-");
+
+        window.click("Export…");
+        window.fill("#sharing-file", admin.path("lab.keyturn").toString());
+        window.fill("#sharing-password", "for my colleague");
+        window.fill("#sharing-again", "for my colleague");
+        window.screenshot("export");
+        window.click("#dialog-confirm");
+        window.click("Import…");
+        window.fill("#sharing-file", admin.path("lab.keyturn").toString());
+        window.fill("#sharing-password", "for my colleague");
+        window.fill("#sharing-name", "copy");
+        window.click("#dialog-confirm");
+        window.awaitText("These came with the import");
+        window.screenshot("approve");
+        assertThat(admin.workspace().sharing().unreviewed("copy")).containsExactly("true");
+        window.click("Approve");
+        window.awaitText("Connection to copy");
+        window.click("#estate");
+        window.screenshot("connect-estate");
+        window.click("Cancel");
+        assertThat(admin.workspace().sharing().unreviewed("copy")).isEmpty();
+
+        window.choose("#clusterChoice", "lab");
+        window.click("#remove-cluster");
+        window.click("#delete-tokens");
+        window.screenshot("remove-adopted");
+        window.click("#dialog-confirm");
+        await().until(() -> admin.workspace().clusters().names().equals(List.of("copy")));
+        assertThat(api.works(minted)).isFalse();
+    }
+}
