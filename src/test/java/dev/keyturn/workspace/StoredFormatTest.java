@@ -1,5 +1,10 @@
 package dev.keyturn.workspace;
 
+import dev.keyturn.rotation.Batch;
+import dev.keyturn.tokens.Store;
+import dev.keyturn.enrollment.JoinRecords;
+import dev.keyturn.rotation.BatchStatus;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -118,7 +123,45 @@ class StoredFormatTest {
                 .allMatch(secret -> secret.length() == 36);
     }
 
-    private Workspace open(String name, Secret passphrase) throws IOException {
+    @Test
+void soDoItsSignersJoinTokensBatchesRevocationsStoresAndOwnTokens() throws IOException {
+Workspace workspace = open("format-1-teamwork.bin", Admin.PASSPHRASE);
+
+assertThat(workspace.signers().saved().all()).singleElement().hasNoNullFieldsOrPropertiesExcept("signCommand");
+JoinRecords joins = workspace.joins().tokens().records();
+assertThat(joins).hasNoNullFieldsOrProperties();
+assertThat(joins.all()).singleElement().hasNoNullFieldsOrProperties();
+assertThat(joins.all().get(0).use()).hasNoNullFieldsOrProperties();
+assertThat(joins.all().get(0).arrival().node()).contains("web-1");
+
+RotationRecords records = workspace.rotations().records();
+BatchStatus batch = records.batchStatuses().get(0);
+assertThat(batch.state()).isEqualTo("done");
+assertThat(batch.members()).extracting(Rotation::title).containsExactly("own c1");
+assertThat(batch.batch().skipLimit()).isOne();
+assertThat(batch.batch().skipped()).singleElement().hasNoNullFieldsOrProperties().returns("c2", Batch.Skipped::node);
+assertThat(records.all().get(1)).returns("leaked", Rotation::title).returns(true, Rotation::offersSuccessor);
+assertThat(records.revoked()).hasSize(1);
+
+assertThat(workspace.tokens().notes().of("lab", TokenNotes.ALL).maxAge()).isEqualTo(Duration.ofDays(90));
+assertThat(workspace.stores().saved()).extracting(Store::commands).containsExactly(Store.vault("vault", "token", true).commands());
+assertThat(workspace.ownTokens().saved().of("lab").orElseThrow()).hasNoNullFieldsOrProperties();
+assertThat(workspace.clusters().saved().choose("lab").agentToken().reveal()).hasSize(36);
+assertThat(workspace.sharing().unreviewed("far")).containsExactlyInAnyOrder("cat token", "true c1");
+}
+
+@Test
+void soDoesAnExport() throws IOException {
+try (InputStream sample = getClass().getResourceAsStream("format-1-export.bin")) {
+ClusterExport export = Sharing.read(sample.readAllBytes(), "sample", Admin.PASSPHRASE).orElseThrow();
+
+assertThat(export.consul().via()).isEqualTo("ops@bastion");
+assertThat(export.hosts()).extracting(HostRule::api).containsExactly("http://127.0.0.1:8500");
+assertThat(export.commands()).containsExactly("cat token", "vault kv get -field=token {key}", "vault kv patch {key} token=-", "true c1");
+}
+}
+
+private Workspace open(String name, Secret passphrase) throws IOException {
         StateFolder folder = new StateFolder(home);
         try (InputStream sample = getClass().getResourceAsStream(name)) {
             Files.copy(sample, folder.preferences());
