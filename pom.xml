@@ -238,7 +238,7 @@
         <configuration>
           <argLine>-Xmx2g -XX:TieredStopAtLevel=1 -Djava.awt.headless=true</argLine>
           <!-- The tests mostly wait for Consul, and each JVM has clusters of its own. -->
-          <forkCount>2</forkCount>
+          <forkCount>4</forkCount>
           <trimStackTrace>false</trimStackTrace>
           <systemPropertyVariables>
             <testfx.robot>glass</testfx.robot>

@@ -62,7 +62,7 @@ public final class Durations {
     public static Instant parseTimeOrAge(String typed, Instant now) {
         String text = typed.strip();
         try {
-            return !text.contains("-")
+            return !text.contains("-") && text.matches("\\d.*")
                     ? now.minus(parse(text))
                     : OffsetDateTime.parse(text.length() == 10 ? text + "T00:00:00Z" : text)
                             .toInstant();

@@ -23,6 +23,9 @@ final class BatchOutput {
     static void describe(BatchPlan plan, Consumer<String> line) {
         line.accept("Plan for " + PlainText.count(plan.plans().size(), "token") + " in "
                 + PlainText.count(plan.waves().size(), "wave") + " on " + plan.cluster());
+        if (plan.waves().isEmpty() && plan.blockers().isEmpty()) {
+            line.accept("  There is nothing to rotate.");
+        }
         for (int wave = 0; wave < plan.waves().size(); wave++) {
             line.accept("  wave " + (wave + 1) + (wave == 0 ? ", the canary" : ""));
             plan.waves()
@@ -36,7 +39,10 @@ final class BatchOutput {
                                             .collect(joining(", ")))));
         }
         PlanOutput.describe(plan.steps(), plan.warnings(), plan.blockers(), plan.openBlockers(), line);
-        plan.skipped().forEach(each -> line.accept("  skipped  " + each.title() + ": " + each.reason() + "."));
+        plan.skipped()
+                .forEach(each -> line.accept("  skipped  "
+                        + (each.accessor() == null ? each.title() : each.accessor() + " (" + each.title() + ")") + ": "
+                        + each.reason() + "."));
     }
 
     /** Ends a command that stops at the plan. One with no token in it has nothing left to do. */
@@ -100,6 +106,10 @@ final class BatchOutput {
     }
 
     static String standing(BatchStatus batch, boolean driven) {
+        if (batch.isFinished() && batch.arrived() < batch.members().size()) {
+            return batch.state() + " (" + batch.arrived() + " of "
+                    + batch.members().size() + ")";
+        }
         return batch.state() + (batch.isFinished() || driven || batch.paused().isPresent() ? "" : " (interrupted)");
     }
 

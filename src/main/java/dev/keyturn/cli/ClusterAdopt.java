@@ -27,6 +27,8 @@ final class ClusterAdopt extends Subcommand {
                         : "Create a management token and a weaker one on " + cluster
                                 + ", and forget the present one? That stays valid, so keep your own copy.");
         workspace.ownTokens().adopt(cluster);
+        cli.terminal.tell(
+                "Keyturn has a management token of its own, and a weaker one for client agents. A token that you gave it stays valid.");
         SavedCluster saved = workspace.clusters().saved().choose(cluster);
         return ClusterOutput.saved(
                 cli, json, "Adopted", saved, workspace.clusters().test(saved, false));

@@ -56,6 +56,7 @@ final class ClusterImport extends Subcommand {
             cli.terminal.tell("These commands came with it. None runs until: keyturn cluster approve " + word);
             commands.forEach(command -> cli.terminal.tell("    " + command));
         }
+        taken.caution().ifPresent(caution -> cli.terminal.tell("keyturn: warning: " + caution));
         if (taken.lacksCredential()) {
             cli.terminal.tell("It has no credentials. Give it your own with: keyturn cluster update " + word
                     + (taken.consul() == null ? " --cookie-file F" : " --token-file F"));

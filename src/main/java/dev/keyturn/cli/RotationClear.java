@@ -1,9 +1,11 @@
 package dev.keyturn.cli;
 
+import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.consul.ClaimApi;
 import dev.keyturn.workspace.Workspace;
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -18,8 +20,13 @@ final class RotationClear extends Subcommand {
     int run(Cli cli) {
         Workspace workspace = open(cli);
         String cluster = cluster(cli, workspace);
-        ClaimApi.Claim claim = workspace.rotations().ofColleagues(cluster).stream()
-                .filter(each -> each.id().equals(id.strip()))
+        List<ClaimApi.Claim> matching = workspace.rotations().ofColleagues(cluster).stream()
+                .filter(each -> !id.isBlank() && each.id().startsWith(id.strip()))
+                .toList();
+        if (matching.size() > 1) {
+            throw new BadInputException("several records' IDs start with " + id, "give more of it");
+        }
+        ClaimApi.Claim claim = matching.stream()
                 .findFirst()
                 .orElseThrow(() -> new KeyturnException(
                         "unknown-rotation",

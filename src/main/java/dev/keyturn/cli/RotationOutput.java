@@ -45,7 +45,15 @@ final class RotationOutput {
                             PlainText.shorten(each.holder().toString(), 60),
                             each.result().word(),
                             each.detail()));
-            table.printTo(terminal, rotation.reverse() ? "No holder had been changed." : "No holders.");
+            List<String> owed =
+                    rotation.terms().holders().stream().map(Holder::toString).toList();
+            table.printTo(
+                    terminal,
+                    rotation.reverse()
+                            ? "No holder had been changed."
+                            : owed.isEmpty() || !rotation.terms().revoked()
+                                    ? "No holders."
+                                    : "Still without a working token: " + PlainText.few(owed) + ".");
             rotation.notes().forEach(terminal::print);
             rotation.warnings().forEach(warning -> terminal.print("Warning: " + warning));
             rotation.rollbackUntil()

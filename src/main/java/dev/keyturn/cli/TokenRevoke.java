@@ -22,6 +22,7 @@ import dev.keyturn.rotation.Resumption;
 import dev.keyturn.rotation.Rotation;
 import dev.keyturn.rotation.RotationListener;
 import dev.keyturn.tokens.Holder;
+import dev.keyturn.tokens.Mark;
 import dev.keyturn.tokens.TokenList;
 import dev.keyturn.workspace.Workspace;
 import java.time.Duration;
@@ -87,7 +88,7 @@ final class TokenRevoke extends Subcommand {
         Workspace workspace = open(cli);
         String cluster = cluster(cli, workspace);
         Leaks leaks = workspace.rotations().leaks();
-        Leak leak = secret == null ? leaks.find(cluster, requireNonNull(token)) : leaks.find(cluster, secret);
+        Leak leak = secret == null ? leaks.find(cluster, requireNonNull(token)) : find(cli, leaks, cluster, secret);
         leak.warnings().forEach(warning -> cli.terminal.tell("keyturn: warning: " + warning));
         confirm(
                 cli,
@@ -100,6 +101,7 @@ final class TokenRevoke extends Subcommand {
         List<Unchecked> unchecked = new ArrayList<>();
         Rotation latest = attempt("successor", unchecked, () -> succeed(cli, workspace, record, stop))
                 .orElse(record);
+        unchecked.addAll(latest.unchecked());
         Optional<TokenList> suspects = leak.writesAcls()
                 ? attempt(
                         "new tokens",
@@ -112,7 +114,7 @@ final class TokenRevoke extends Subcommand {
         suspects.ifPresent(list -> unchecked.addAll(list.unchecked()));
         if (!json) {
             RotationOutput.show(cli, false, workspace, latest);
-            suspects.ifPresent(list -> print(cli, list));
+            suspects.ifPresent(list -> print(cli, leaks, list));
         }
         cli.terminal.tell("Scanning for ghosts. Ctrl-C skips that.");
         Optional<GhostReport> ghosts =
@@ -140,10 +142,32 @@ final class TokenRevoke extends Subcommand {
                             ? "No ghost was found. One may still appear once a check changes."
                             : "'keyturn ghosts scan' names each one's repair.");
         }
+
         boolean returns = leak.live() && !leak.emptied() && !leak.warnings().isEmpty();
+        // Printing the record has mentioned its own.
+        mentionUnchecked(
+                cli,
+                unchecked.stream()
+                        .filter(gap -> json || !latest.unchecked().contains(gap))
+                        .toList());
         return Math.max(
-                mentionUnchecked(cli, unchecked),
+                unchecked.isEmpty() ? Cli.DONE : Cli.ATTENTION,
                 found.isEmpty() && latest.isFinished() && !returns ? Cli.DONE : Cli.ATTENTION);
+    }
+
+    /** A secret that no token has is still a failure, since it may be mistyped. */
+    private Leak find(Cli cli, Leaks leaks, String cluster, Secret secret) {
+        try {
+            return leaks.find(cluster, secret);
+        } catch (KeyturnException e) {
+            if (e.code().equals(Leaks.UNKNOWN)
+                    && agrees(
+                            cli, "No token has that secret. Bar it, so that no colleague's rollback brings it back?")) {
+                leaks.bar(cluster, secret);
+                cli.terminal.tell("The secret is barred, so that no colleague's rollback brings it back.");
+            }
+            throw e;
+        }
     }
 
     private Rotation succeed(Cli cli, Workspace workspace, Rotation record, Cancellation stop) {
@@ -169,13 +193,14 @@ final class TokenRevoke extends Subcommand {
         }
     }
 
-    private static void print(Cli cli, TokenList suspects) {
+    private static void print(Cli cli, Leaks leaks, TokenList suspects) {
         cli.terminal.print("It could write ACLs, and so read every token's secret. Tokens created since:");
-        Table table = new Table("ACCESSOR", "CREATED", "DESCRIPTION", "GRANTS");
+        Table table = new Table("ACCESSOR", "CREATED", "MADE BY", "DESCRIPTION", "GRANTS");
         suspects.all()
                 .forEach(each -> table.row(
                         each.accessor(),
                         each.token().created().map(PlainText::time).orElse(""),
+                        each.is(Mark.OWN) ? "Keyturn, as its own" : leaks.originOf(each),
                         PlainText.shorten(each.token().description(), 48),
                         PlainText.few(
                                 each.token().grants().stream().map(Grant::label).toList())));

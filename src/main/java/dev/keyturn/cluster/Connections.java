@@ -78,6 +78,7 @@ final class Connections implements AutoCloseable {
         if (route.origin() == Route.Origin.CLUSTER_ADDRESS) {
             return addresses.get(saved.addresses().indexOf(route.endpoint()));
         }
+        hosts.requireRoute(node);
         Member member = node.member();
         String domain = routes().domain();
         return agents.computeIfAbsent(node.id() + " " + route.describe(), key -> {

@@ -51,6 +51,11 @@ public record HostAccess(List<HostRule> rules, Hosts hosts) implements AutoClose
         }
     }
 
+    /** Throws where {@link #route} found a rule that cannot be filled in, so that the node is not dialled some other way. */
+    void requireRoute(Node node) {
+        ruleFor(node.id()).ifPresent(rule -> rule.route(Machine.of(node), ClusterForm.HTTPS_PORT));
+    }
+
     HostRule require(Machine node) {
         return ruleFor(node.id())
                 .orElseThrow(() -> new KeyturnException(

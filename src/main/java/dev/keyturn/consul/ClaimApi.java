@@ -75,10 +75,12 @@ public record ClaimApi(ConsulTransport consul) {
         consul.send(ConsulCall.delete("kv/" + ROTATIONS + id).in(datacenter));
     }
 
-    /** By the secret's SHA-256, so that no colleague's rollback brings it back. */
+    /** By the secret's SHA-256, so that no colleague's rollback brings it back. In each datacenter, since any may be cut off later. */
     public void markRevoked(String hash, Instant now) {
-        consul.send(
-                ConsulCall.put("kv/" + REVOKED + hash).bytes(PlainText.time(now).getBytes(UTF_8)));
+        consul.covered()
+                .forEach(datacenter -> consul.send(ConsulCall.put("kv/" + REVOKED + hash)
+                        .bytes(PlainText.time(now).getBytes(UTF_8))
+                        .in(datacenter)));
     }
 
     public boolean isRevoked(String hash) {

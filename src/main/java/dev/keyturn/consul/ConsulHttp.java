@@ -37,7 +37,11 @@ public final class ConsulHttp implements ConsulTransport {
         Secret token = tokenFor(call);
         Supplier<HttpPeer.Reply> exchange = () -> peer.send(request(call, token), call.replyLimit);
         HttpPeer.Reply reply = call.isWrite() ? writes.around(call + " at " + endpoint(), exchange) : exchange.get();
-        if (reply.status() == 403 && call.token == null && retry && credential.renew(token)) {
+        if (reply.status() == 403
+                && call.token == null
+                && retry
+                && !isAboutAnother(call, token)
+                && credential.renew(token)) {
             return send(call, false);
         }
         if (reply.status() != 200) {
@@ -45,6 +49,18 @@ public final class ConsulHttp implements ConsulTransport {
                     endpoint().authority(), call, reply.status(), token.hideIn(new String(reply.body(), UTF_8)));
         }
         return new ConsulReply(endpoint().authority(), reply);
+    }
+
+    /** Consul 1.7 answers 403 for a token that is missing, and renewing may run a command that mints one. */
+    private boolean isAboutAnother(ConsulCall call, Secret token) {
+        ConsulCall self = ConsulCall.get("acl/token/self");
+        return !call.isWrite()
+                && call.path.size() == 3
+                && call.path.subList(0, 2).equals(self.path.subList(0, 2))
+                && !call.path.equals(self.path)
+                && peer.send(request(self.query("consistent", ""), token), self.replyLimit)
+                                .status()
+                        == 200;
     }
 
     HttpPeer.Lines stream(ConsulCall call) {

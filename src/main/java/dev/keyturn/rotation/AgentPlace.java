@@ -131,7 +131,9 @@ final class AgentPlace implements Place {
     }
 
     private void requireUsable(Agent agent, Secret incoming, Run run) {
-        NodeTarget.awaitAccepted(agent, run);
+        if (slot != AgentSlot.REPLICATION || !run.now().terms().revoked()) {
+            NodeTarget.awaitAccepted(agent, run);
+        }
         if (slot == AgentSlot.DEFAULT && !run.now().terms().accepted().contains(Blocker.Code.SLOT_HOLDS_OTHER_TOKEN)) {
             agent.api()
                     .defaultToken()

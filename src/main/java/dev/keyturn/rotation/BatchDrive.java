@@ -148,7 +148,7 @@ final class BatchDrive {
                 change.overrule() && member.pause() != null && member.pause().canBeOverruled());
     }
 
-    /** The unfinished ones, less those whose node has died since the plan and that nothing has been done for, as far as the limit allows. */
+    /** The unfinished ones, less those whose node has died since the plan as far as the limit allows. */
     private List<Rotation> alive(List<Rotation> members) {
         List<Rotation> open =
                 members.stream().filter(each -> !each.isFinished()).toList();
@@ -157,20 +157,7 @@ final class BatchDrive {
             return open;
         }
         Map<NodeId, Node> nodes = Place.byId(around.cluster().nodes());
-        List<List<String>> down = FanOut.map(
-                open,
-                member -> member.reverse() || member.deliveries().stream().anyMatch(Delivery::touched)
-                        ? List.<String>of()
-                        : member.deliveries().stream()
-                                .filter(each -> each.holder().kind() == Holder.Kind.AGENT
-                                        || each.holder().kind() == Holder.Kind.SERVICES)
-                                .map(each -> requireNonNull(each.node()))
-                                .distinct()
-                                .filter(node -> Optional.ofNullable(nodes.get(node))
-                                        .flatMap(around.cluster()::agentIfReachable)
-                                        .isEmpty())
-                                .map(around.cluster()::label)
-                                .toList());
+        List<List<String>> down = FanOut.map(open, member -> deadNodesOf(member, nodes));
         Set<String> dead = Batch.deadAmong(batch.skipped());
         List<Rotation> going = new ArrayList<>();
         for (int i = 0; i < open.size(); i++) {
@@ -187,13 +174,31 @@ final class BatchDrive {
             down.get(i)
                     .forEach(node -> skip(new Batch.Skipped(
                             node, member.old().accessor(), member.title(), node + " cannot be reached")));
-            // Rolling it back takes away a successor that a crash may have left, and touches nothing else.
+            // Rolling it back takes its successor away again, from a store too.
             Run run = run(member);
             Rollback.begin(
                     run, member.terms().amended(new Resumption(List.of(), List.of(), Set.of(), Duration.ZERO, false)));
             going.add(run.now());
         }
         return going;
+    }
+
+    /** None if a dead one may have the successor already, since neither token could then be taken away. */
+    private List<String> deadNodesOf(Rotation member, Map<NodeId, Node> nodes) {
+        List<NodeId> dead = member.deliveries().stream()
+                .filter(each -> !member.reverse()
+                        && (each.holder().kind() == Holder.Kind.AGENT
+                                || each.holder().kind() == Holder.Kind.SERVICES))
+                .map(each -> requireNonNull(each.node()))
+                .distinct()
+                .filter(node -> Optional.ofNullable(nodes.get(node))
+                        .flatMap(around.cluster()::agentIfReachable)
+                        .isEmpty())
+                .toList();
+        return member.deliveries().stream()
+                        .anyMatch(each -> each.touched() && each.node() != null && dead.contains(each.node()))
+                ? List.of()
+                : dead.stream().map(around.cluster()::label).toList();
     }
 
     private Run onward(Rotation member) {

@@ -20,6 +20,7 @@ import dev.keyturn.tokens.TokenList;
 import dev.keyturn.tokens.TokenNotes;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -248,12 +249,17 @@ final class BatchPlanner {
                 holders.add(holder);
                 continue;
             }
-            for (Node node : agents.isEmpty()
+            Collection<Node> own = agents.isEmpty()
                     ? nodes.stream()
                             .filter(each ->
                                     tokenOf(each).token().filter(token::equals).isPresent())
                             .toList()
-                    : agents) {
+                    : agents;
+            if (own.isEmpty()) {
+                findings.warn(holder + " is left out for '" + titleOf(token.token())
+                        + "': it is no agent's own token, so there is nothing to fill in.");
+            }
+            for (Node node : own) {
                 try {
                     holder.forOwner(node).ifPresent(holders::add);
                 } catch (KeyturnException e) {

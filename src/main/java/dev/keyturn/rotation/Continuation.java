@@ -3,8 +3,10 @@ package dev.keyturn.rotation;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
+import dev.keyturn.base.Unchecked;
 import dev.keyturn.consul.WholeToken;
 import dev.keyturn.tokens.Holder;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
@@ -28,7 +30,10 @@ final class Continuation {
                         new Resumption(List.of(), List.of(), Set.of(Blocker.Code.named(pause.code())), null, false))
                 : amended;
         // The successor of a revoked token goes to its remembered holders too.
-        List<Delivery> added = added(run, rotation.lacksSuccessor() ? terms.holders() : change.added(), terms);
+        boolean owed = rotation.lacksSuccessor()
+                || (terms.revoked() && rotation.deliveries().isEmpty());
+        List<Unchecked> leftOut = new ArrayList<>();
+        List<Delivery> added = added(run, owed ? terms.holders() : change.added(), change.added(), terms, leftOut);
         List<Delivery> confirmed = change.confirmed().stream()
                 .map(label -> confirmable(rotation, added, label))
                 .toList();
@@ -44,6 +49,9 @@ final class Continuation {
                     edit.pause = null;
                     if (rotation.lacksSuccessor()) {
                         edit.phase = Rotation.Phase.ISSUE;
+                    }
+                    if (owed) {
+                        edit.unchecked.addAll(leftOut);
                     }
                     edit.terms = terms;
                     edit.differenceAccepted |= acceptsGrants;
@@ -65,7 +73,9 @@ final class Continuation {
                         "Resumed the rotation of " + rotation.quotedTitle() + summary(change, pause)));
     }
 
-    private static List<Delivery> added(Run run, List<Holder> holders, Terms terms) {
+    /** {@code leftOut} gets the remembered holders whose nodes are gone. One that was named just now is refused instead. */
+    private static List<Delivery> added(
+            Run run, List<Holder> holders, List<Holder> named, Terms terms, List<Unchecked> leftOut) {
         if (holders.isEmpty()) {
             return List.of();
         }
@@ -79,11 +89,21 @@ final class Continuation {
         List<Delivery> deliveries = terms.revoked()
                 ? planner.expand(holders, live, other, findings)
                 : planner.checkHolders(holders, live, other, findings);
+        if (!terms.revoked()
+                && deliveries.stream().anyMatch(each -> FederationChecks.isReplicationSlot(each.holder()))) {
+            new FederationChecks(
+                            run.cluster(),
+                            Stream.concat(run.now().deliveries().stream(), deliveries.stream())
+                                    .toList(),
+                            findings)
+                    .run(live, false);
+        }
         List<Blocker> open = Findings.open(findings.blockers, terms.accepted());
-        if (run.now().lacksSuccessor()
-                && open.stream().allMatch(blocker -> blocker.code() == Blocker.Code.UNKNOWN_NODE)) {
-            open.forEach(blocker -> run.warn("Left out: " + blocker.message() + "."));
-            open = List.of();
+        if (terms.revoked() && open.stream().allMatch(blocker -> blocker.code() == Blocker.Code.UNKNOWN_NODE)) {
+            open.forEach(blocker -> leftOut.add(new Unchecked("a remembered holder", blocker.message())));
+            Findings ofNamed = new Findings();
+            planner.expand(named, live, other, ofNamed);
+            open = ofNamed.blockers;
         }
         if (!open.isEmpty()) {
             throw new BlockedException(open);

@@ -24,6 +24,7 @@ record CredentialPlace() implements Place {
         }
         changeOver(run);
         if (run.cluster().saved().tokenCommand() == null
+                && run.cluster().credential().equals(run.incoming().secret())
                 && !run.now().reverse()
                 && run.now().deliveries().size() == 1) {
             run.warn("Only Keyturn has the new secret. Keep a copy elsewhere: keyturn cluster secret --cluster "

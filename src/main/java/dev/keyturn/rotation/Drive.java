@@ -126,6 +126,9 @@ final class Drive {
         run.doing((run.now().reverse() ? "Restoring " : "Issuing ") + incoming.words());
         Propagation propagation = new Propagation(run);
         WholeToken live = new TokenLife(run).issue();
+        if (run.now().terms().revoked()) {
+            new Handover(run).serveReplicationSlots();
+        }
         propagation.toServers(live);
         if (!run.now().terms().revoked()) {
             compareWithOutgoing(run, live);
@@ -135,6 +138,11 @@ final class Drive {
         }
         CommandPlace.awaitSurvivor(run);
         new Handover(run).serveAll();
+        if (run.now().terms().revoked()) {
+            // Every datacenter that answers has copied the successor, and so the deletion before it.
+            run.record(edit ->
+                    edit.unchecked.removeIf(gap -> run.cluster().datacenters().contains(gap.source())));
+        }
     }
 
     /** Either token may have been edited or deleted during a pause, or between a rotation and its rollback. */
@@ -142,8 +150,13 @@ final class Drive {
         Rotation rotation = run.now();
         Optional<WholeToken> outgoing = new TokenLife(run).read(rotation.outgoing());
         if (outgoing.isEmpty() && !rotation.removed().contains(rotation.outgoing())) {
-            run.warn("Somebody else deleted " + rotation.outgoing().words()
-                    + ", or it expired. Any holder that still had it stopped working then.");
+            run.warn(
+                    new TokenLife(run).isRevoked(run.outgoing())
+                            ? "Of " + rotation.quotedTitle() + ", "
+                                    + rotation.outgoing().words()
+                                    + " was revoked. Any holder that still had it stopped working then."
+                            : "Somebody else deleted " + rotation.outgoing().words()
+                                    + ", or it expired. Any holder that still had it stopped working then.");
         }
         List<String> lost = outgoing.stream()
                 .flatMap(each -> each.token().grants().stream())

@@ -6,6 +6,7 @@ import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cluster.Node;
 import dev.keyturn.cluster.NodeId;
+import dev.keyturn.cluster.Unreviewed;
 import dev.keyturn.consul.AgentSlot;
 import dev.keyturn.net.FanOut;
 import dev.keyturn.tokens.Holder;
@@ -68,6 +69,11 @@ final class Handover {
                                     .toList()),
                     "confirm each place once it has the secret");
         }
+    }
+
+    /** A secondary that replicated with a revoked token learns of the successor only by using it. */
+    void serveReplicationSlots() {
+        serve(select(each -> !each.isSettled() && FederationChecks.isReplicationSlot(each.holder())));
     }
 
     /** A process may have registered again with the outgoing token before its restart, or left an instance behind. */
@@ -163,7 +169,8 @@ final class Handover {
         run.cancellation.check();
         Outcome outcome;
         try {
-            outcome = Place.of(before, nodes, run.around).deliver(run, before.touched());
+            outcome = unapproved(before.holder())
+                    .orElseGet(() -> Place.of(before, nodes, run.around).deliver(run, before.touched()));
         } catch (KeyturnException e) {
             outcome = Outcome.failed(e, Outcome.Effect.WRITTEN);
         }
@@ -186,6 +193,22 @@ final class Handover {
                         });
         run.record(edit -> edit.delivery(after));
         return after;
+    }
+
+    /** A plan refuses such a command too, but a revocation has no plan. */
+    private Optional<Outcome> unapproved(Holder holder) {
+        try {
+            if (holder.kind() == Holder.Kind.RUN) {
+                // By the holders as they were given, since the delivery has its fields filled in.
+                run.now().terms().holders().stream()
+                        .filter(each -> each.kind() == Holder.Kind.RUN)
+                        .map(Holder::argument)
+                        .forEach(run.around.preferences().get(Unreviewed.SECTION)::require);
+            }
+            return Optional.empty();
+        } catch (KeyturnException e) {
+            return Optional.of(Outcome.failed(e, Outcome.Effect.NOTHING_WRITTEN));
+        }
     }
 
     private List<Delivery> open(Holder.Kind kind) {

@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param live false for a secret that works no longer, but that a rotation's journal could bring back
  * @param own Keyturn signs in with it, so a successor has to come first
- * @param emptied Consul would re-create it, so it is left without grants instead of deleted
+ * @param initial the servers' configuration names it
+ * @param emptied it is left without grants instead of deleted, which would have Consul re-create it
  */
 public record Leak(
         String cluster,
@@ -20,6 +21,7 @@ public record Leak(
         boolean live,
         boolean own,
         boolean writesAcls,
+        boolean initial,
         boolean emptied,
         List<String> warnings) {
     /** The token's description, or its accessor where it has none. */

@@ -1,6 +1,7 @@
 package dev.keyturn.rotation;
 
 import dev.keyturn.base.Secret;
+import dev.keyturn.tokens.ListedToken;
 import dev.keyturn.tokens.Mark;
 import dev.keyturn.tokens.TokenList;
 import dev.keyturn.tokens.TokenNotes;
@@ -8,6 +9,9 @@ import java.time.Instant;
 
 /** Finds and revokes leaked tokens, and looks for what their holder may have left behind. */
 public final class Leaks {
+    /** The code of the failure to find one. */
+    public static final String UNKNOWN = "unknown-token";
+
     private final Rotations rotations;
 
     Leaks(Rotations rotations) {
@@ -22,10 +26,30 @@ public final class Leaks {
         return rotations.asking(cluster, around -> new Revocation(around).bySecret(secret));
     }
 
+    /** For a secret that no token has: a colleague's journal may still have it. */
+    public void bar(String cluster, Secret secret) {
+        rotations.asking(cluster, around -> {
+            new Revocation(around).bar(secret);
+            return secret;
+        });
+    }
+
     /** Resuming the record that it returns makes the successor. */
     public Rotation revoke(Leak leak, RotationListener listener) {
         String id = rotations.freeIds().next();
         return rotations.connected(id, leak.cluster(), around -> new Revocation(around).carryOut(id, leak, listener));
+    }
+
+    /** Why this workstation made that token, in words; empty if it did not. */
+    public String originOf(ListedToken token) {
+        String accessor = token.accessor();
+        return rotations.records().all().stream()
+                .filter(each -> (each.issued() && each.successor().accessor().equals(accessor))
+                        || (each.old().accessor().equals(accessor)
+                                && token.note().born() != null))
+                .map(each -> "Keyturn, in rotation " + each.id())
+                .findFirst()
+                .orElse("");
     }
 
     /** In every datacenter that answers, but for the successor. Any of them may be the intruder's. */

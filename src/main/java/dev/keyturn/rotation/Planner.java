@@ -25,6 +25,7 @@ import dev.keyturn.tokens.TokenNotes;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.EnumSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -65,6 +66,12 @@ final class Planner {
 
     static Plan plan(Surroundings around, ListedToken listed, RotationRequest request) {
         return new Planner(around.of(listed.token(), listed.datacenter())).plan(listed, request);
+    }
+
+    /** Whether it may pass the secret on to places that Keyturn does not see. */
+    static boolean isOpaque(Holder holder) {
+        return EnumSet.of(Holder.Kind.RUN, Holder.Kind.MANUAL, Holder.Kind.STORE)
+                .contains(holder.kind());
     }
 
     /** Whether Keyturn is among its holders, for any saved cluster. */
@@ -116,8 +123,7 @@ final class Planner {
                 TrialChecks.check(cluster, findings);
             }
         }
-        boolean opaqueHolder = holders.stream()
-                .anyMatch(holder -> holder.kind() == Holder.Kind.RUN || holder.kind() == Holder.Kind.MANUAL);
+        boolean opaqueHolder = holders.stream().anyMatch(Planner::isOpaque);
         Terms terms = new Terms(
                 cluster.identity(),
                 holders.stream().distinct().toList(),

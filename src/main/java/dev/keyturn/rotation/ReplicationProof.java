@@ -7,6 +7,7 @@ import dev.keyturn.consul.AgentSlot;
 import dev.keyturn.consul.Permission;
 import dev.keyturn.consul.ReplicationApi;
 import dev.keyturn.tokens.Holder;
+import java.time.Duration;
 import java.util.List;
 
 /** Shows that secondary datacenters follow, by a change that they have to fetch with the token they have now. */
@@ -22,7 +23,7 @@ record ReplicationProof(Run run) {
                         .anyMatch(
                                 each -> requireNonNull(each.node()).datacenter().equals(name)))
                 .toList();
-        List<String> behind = behind(secondaries);
+        List<String> behind = behind(secondaries, run.pace().proof());
         if (!behind.isEmpty()) {
             throw new KeyturnException(
                     "not-replicated",
@@ -55,7 +56,7 @@ record ReplicationProof(Run run) {
 
     /** After the removal. Throws the reason to pause. */
     void ofRemoval(List<String> secondaries) {
-        List<String> behind = behind(secondaries);
+        List<String> behind = behind(secondaries, run.pace().proof());
         if (!behind.isEmpty()) {
             throw new PauseException(new Pause(
                     Pause.REPLICATION_STOPPED,
@@ -70,6 +71,11 @@ record ReplicationProof(Run run) {
         }
     }
 
+    /** Those that do not copy a change in that time. */
+    List<String> stopped(Duration patience) {
+        return behind(secondaries(), patience);
+    }
+
     private List<String> secondaries() {
         return run.cluster().isFederated()
                 ? run.cluster().datacenters().stream()
@@ -78,7 +84,7 @@ record ReplicationProof(Run run) {
                 : List.of();
     }
 
-    private List<String> behind(List<String> secondaries) {
+    private List<String> behind(List<String> secondaries, Duration patience) {
         if (secondaries.isEmpty()) {
             return List.of();
         }
@@ -96,7 +102,7 @@ record ReplicationProof(Run run) {
                 .toList();
         replication.placeProbe(probe);
         run.cancellation.waitUntil(
-                run.pace().proof(), () -> secondaries.stream().allMatch(name -> replication.hasProbe(name, probe)));
+                patience, () -> secondaries.stream().allMatch(name -> replication.hasProbe(name, probe)));
         List<String> behind = secondaries.stream()
                 .filter(name -> stale.contains(name) || !replication.hasProbe(name, probe))
                 .toList();

@@ -5,11 +5,14 @@ import static java.util.Objects.requireNonNullElse;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
+import dev.keyturn.base.Unchecked;
 import dev.keyturn.cluster.ConsulCluster;
+import dev.keyturn.cluster.Replicas;
 import dev.keyturn.consul.AclApi;
 import dev.keyturn.consul.AclToken;
 import dev.keyturn.consul.Permission;
 import dev.keyturn.consul.WholeToken;
+import dev.keyturn.procedure.Activity;
 import dev.keyturn.tokens.Holder;
 import dev.keyturn.tokens.ListedToken;
 import dev.keyturn.tokens.Mark;
@@ -19,8 +22,10 @@ import dev.keyturn.tokens.TokenNotes;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.logging.Level;
 import java.util.logging.Logger;
@@ -29,6 +34,8 @@ import java.util.stream.Stream;
 /** Kills a leaked token first, and keeps what is needed for a successor. It waits for no node and knows no blocker. */
 final class Revocation {
     private static final Logger LOG = Logger.getLogger(Revocation.class.getName());
+
+    private static final Duration REPLICATION = Duration.ofSeconds(5);
 
     private final Surroundings around;
     private final ConsulCluster cluster;
@@ -69,12 +76,13 @@ final class Revocation {
                 .map(token -> of(list(cluster).choose(token.accessor())))
                 .or(() -> inJournals(token -> token.secret().equals(secret)))
                 .orElseThrow(() -> new KeyturnException(
-                        "unknown-token",
+                        Leaks.UNKNOWN,
                         "no token of " + String.join(" or ", cluster.datacenters()) + " has that secret",
                         cluster.silentDatacenters().isEmpty()
                                 ? "it is dead already, or belongs to another cluster"
                                 : "it may be a local token of "
-                                        + cluster.silentDatacenters().get(0).source() + ", which does not answer"));
+                                        + cluster.silentDatacenters().get(0).source()
+                                        + ", which does not answer; repeat this once it does"));
     }
 
     /** Returns the record, which is finished unless Keyturn itself needed the successor and other holders still do. */
@@ -92,7 +100,9 @@ final class Revocation {
                 Duration.ZERO,
                 Set.of(),
                 leak.emptied(),
-                false,
+                leak.initial()
+                        && holders.stream()
+                                .anyMatch(holder -> Planner.isOpaque(holder) || holder.kind() == Holder.Kind.FILE),
                 leak.note(),
                 leak.datacenter(),
                 null,
@@ -120,17 +130,13 @@ final class Revocation {
                                 RotationRecords.SECTION,
                                 all -> all.revoking(leak.token().secret()))));
         kill(run);
-        try {
-            cluster.claims().markRevoked(RotationRecords.hashOf(leak.token().secret()), run.time());
-        } catch (KeyturnException e) {
-            LOG.log(Level.WARNING, "the revocation could not be published", e);
-            run.warn("Colleagues could not be told, so a rollback on another workstation could bring the secret back: "
-                    + e.getMessage() + ".");
+        if (holders.contains(Holder.KEYTURN) && !succeeded && !run.now().issued()) {
+            changeOver(run);
         }
-        Findings unused = new Findings();
-        List<Delivery> owed = run.now().issued()
-                ? new Planner(run.around).expand(holders, leak.token(), Secret.of(""), unused)
-                : List.of();
+        if (leak.live()) {
+            noteSurvivors(run, leak.writesAcls());
+        }
+        List<Delivery> owed = run.now().issued() ? deliveriesFor(run) : List.of();
         run.commit(edit -> {
             edit.deliveries.addAll(owed);
             edit.done = run.time();
@@ -149,19 +155,104 @@ final class Revocation {
         return owed.size() == 1 ? resumed(run) : run.now();
     }
 
+    /** Keeps a secret that no token has now from coming back through any journal. */
+    void bar(Secret secret) {
+        around.preferences().update(draft -> {
+            draft.change(RotationRecords.SECTION, all -> all.revoking(secret));
+            Activity.add(
+                    draft,
+                    new Activity.Entry(
+                            around.clock().instant(),
+                            cluster.name(),
+                            "secret-barred",
+                            "Barred a secret that no token has from coming back",
+                            null));
+        });
+        cluster.claims()
+                .markRevoked(RotationRecords.hashOf(secret), around.clock().instant());
+    }
+
     /** It may be repeated. */
     static void kill(Run run) {
         TokenLife life = new TokenLife(run);
-        if (life.isRemoved(Side.OLD)) {
-            return;
+        if (!life.isRemoved(Side.OLD)) {
+            remove(run, life);
         }
-        if (run.cluster().credential().equals(run.now().old().secret())) {
-            Secret successor = life.issue().secret();
+        try {
+            run.cluster()
+                    .whole()
+                    .claims()
+                    .markRevoked(RotationRecords.hashOf(run.now().old().secret()), run.time());
+        } catch (KeyturnException e) {
+            LOG.log(Level.WARNING, "the revocation could not be published", e);
+            run.warn("Colleagues could not be told, so a rollback on another workstation could bring the secret back: "
+                    + e.getMessage() + ".");
+        }
+    }
+
+    /** Secondaries get a moment to copy the successor: if they replicate with the leaked token, they would never learn of it. */
+    private static void changeOver(Run run) {
+        WholeToken successor = new TokenLife(run).issue();
+        Cancellation.never()
+                .waitUntil(
+                        run.pace().patience(),
+                        () -> run.cluster().acl().resolve(successor.secret()).isPresent());
+        try {
+            new Replicas(run.cluster(), REPLICATION, Cancellation.never()).await(successor);
+        } catch (KeyturnException e) {
+            LOG.log(Level.INFO, "the revocation does not wait for every server", e);
+        }
+        CredentialPlace.changeOver(run);
+    }
+
+    /** The datacenters in which the token may still work, or that may have replicated with it. */
+    private static void noteSurvivors(Run run, boolean couldReplicate) {
+        TokenLife life = new TokenLife(run);
+        Map<String, String> left = new TreeMap<>();
+        String remedy = ". If it replicated with this token, give the successor to agent@%s/SERVERS:replication";
+        try {
+            run.cluster()
+                    .silentDatacenters()
+                    .forEach(each -> left.put(each.source(), "the token may still work there: " + each.message()));
             Cancellation.never()
-                    .waitUntil(
-                            run.pace().patience(),
-                            () -> run.cluster().acl().resolve(successor).isPresent());
-            CredentialPlace.changeOver(run);
+                    .waitUntil(REPLICATION, () -> life.stillHaving(Side.OLD).isEmpty());
+            life.stillHaving(Side.OLD)
+                    .forEach(name -> left.put(name, "the token still works there" + remedy.formatted(name)));
+            if (couldReplicate && left.isEmpty()) {
+                new ReplicationProof(run)
+                        .stopped(REPLICATION)
+                        .forEach(name -> left.put(
+                                name,
+                                "it has stopped replicating, and learns of no further revocation"
+                                        + remedy.formatted(name)));
+            }
+        } catch (KeyturnException e) {
+            LOG.log(Level.WARNING, "the other datacenters could not be asked", e);
+            left.put(
+                    "the other datacenters",
+                    "the token may still work there. One that has stopped replicating refuses Keyturn's new token too, and needs a replication token set by hand");
+        }
+        run.record(edit -> left.forEach((source, message) -> edit.unchecked.add(new Unchecked(source, message))));
+    }
+
+    /** None if they cannot be told now. A resume then tries again. */
+    private static List<Delivery> deliveriesFor(Run run) {
+        try {
+            Findings findings = new Findings();
+            List<Delivery> all = new Planner(run.around)
+                    .expand(run.now().terms().holders(), run.now().old(), Secret.of(""), findings);
+            return findings.blockers.stream().anyMatch(each -> each.code() == Blocker.Code.UNKNOWN_NODE)
+                    ? List.of()
+                    : all;
+        } catch (KeyturnException e) {
+            LOG.log(Level.WARNING, "the holders could not be looked up", e);
+            return List.of();
+        }
+    }
+
+    private static void remove(Run run, TokenLife life) {
+        if (run.cluster().credential().equals(run.now().old().secret())) {
+            changeOver(run);
         }
         life.send(Side.OLD);
         if (!Cancellation.never().waitUntil(run.pace().patience(), () -> life.isRemoved(Side.OLD))) {
@@ -178,13 +269,9 @@ final class Revocation {
     }
 
     private Leak of(ListedToken listed) {
-        if (listed.is(Mark.ANONYMOUS) || listed.is(Mark.RETIRED)) {
+        if (listed.is(Mark.ANONYMOUS)) {
             throw new KeyturnException(
-                    listed.is(Mark.RETIRED) ? "retired-token" : "anonymous-token",
-                    listed.is(Mark.RETIRED)
-                            ? "that token has no grants left, and must stay so that Consul does not re-create it"
-                            : "the anonymous token cannot be deleted",
-                    listed.is(Mark.RETIRED) ? "" : "change its policies instead");
+                    "anonymous-token", "the anonymous token cannot be deleted", "change its policies instead");
         }
         AclApi acl = cluster.only(requireNonNullElse(listed.datacenter(), "")).acl();
         WholeToken token = acl.token(listed.accessor())
@@ -194,6 +281,20 @@ final class Revocation {
                     "keyturn-lacks-rights",
                     "Keyturn's token lacks acl:write",
                     "connect with a token whose policy has acl = \"write\"");
+        }
+        if (listed.is(Mark.RETIRED)) {
+            return new Leak(
+                    cluster.name(),
+                    token,
+                    listed.datacenter(),
+                    TokenNote.NONE,
+                    false,
+                    false,
+                    true,
+                    true,
+                    true,
+                    List.of(
+                            "It has no grants left, and stays so that Consul does not re-create it. Revoking it keeps any rollback from giving them back."));
         }
         boolean own = token.secret().equals(cluster.credential());
         if (own && (cluster.saved().tokenCommand() != null || listed.isBeyondRotation())) {
@@ -227,13 +328,17 @@ final class Revocation {
                 own,
                 !acl.allowedOrAll(token.secret(), List.of(Permission.write("acl", "")))
                         .isEmpty(),
+                initial,
                 initial && !cluster.isFederated(),
                 warnings);
     }
 
+    /** A local token of a datacenter that does not answer is left out, since it may well be alive. */
     private Optional<Leak> inJournals(Predicate<WholeToken> wanted) {
         return around.preferences().get(RotationRecords.SECTION).all().stream()
-                .filter(each -> each.cluster().equals(cluster.name()))
+                .filter(each -> each.cluster().equals(cluster.name())
+                        && (each.terms().datacenter() == null
+                                || cluster.datacenters().contains(each.terms().datacenter())))
                 .flatMap(each -> Stream.of(each.old(), each.successor())
                         .filter(token -> !token.secret().isEmpty() && wanted.test(token))
                         .map(token -> new Leak(
@@ -244,6 +349,7 @@ final class Revocation {
                                 false,
                                 false,
                                 token.token().isManagement(),
+                                false,
                                 false,
                                 List.of("It works no longer. Revoking it keeps rotation " + each.id()
                                         + " from bringing it back."))))

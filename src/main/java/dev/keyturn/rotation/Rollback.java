@@ -75,7 +75,7 @@ final class Rollback {
             throw refusal(
                     rotation,
                     "its successor was rotated again, by " + later.get().id(),
-                    "roll that one back instead");
+                    later.get().terms().revoked() ? "rotate the present token instead" : "roll that one back instead");
         }
         Instant done = rotation.done();
         if (rotation.old().secret().isEmpty()
@@ -94,7 +94,7 @@ final class Rollback {
 
     private static void requireOldToken(Run run) {
         Rotation rotation = run.now();
-        if (new TokenLife(run).isRevoked(rotation.old())) {
+        if (new TokenLife(run).isSurelyRevoked(rotation.old())) {
             throw revoked(rotation);
         }
         if (new TokenLife(run).read(Side.OLD).isPresent()) {

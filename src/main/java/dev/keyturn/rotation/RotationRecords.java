@@ -118,6 +118,24 @@ public record RotationRecords(List<Rotation> all, Set<String> revealed, List<Bat
                 .toList();
     }
 
+    /** Its batch keeps a line about one that was unfinished. */
+    RotationRecords forgetting(Rotation rotation) {
+        Batch.Skipped line = new Batch.Skipped(
+                null,
+                rotation.old().accessor(),
+                rotation.title(),
+                "its rotation was forgotten"
+                        + (rotation.issued()
+                                ? ", and its successor " + rotation.successor().accessor() + " exists too"
+                                : ""));
+        return batches.stream()
+                .filter(batch -> !rotation.isFinished() && batch.id().equals(rotation.leadId()))
+                .findFirst()
+                .map(batch -> with(batch.skipping(line)))
+                .orElse(this)
+                .without(each -> each.id().equals(rotation.id()));
+    }
+
     public RotationRecords without(Predicate<Rotation> unwanted) {
         List<Rotation> kept = all.stream().filter(unwanted.negate()).toList();
         Set<String> led = kept.stream().map(Rotation::leadId).collect(toSet());

@@ -230,9 +230,7 @@ public final class Rotations {
             }
             Optional<String> left = clearMarkers(records().choose(rotation.id()));
             preferences.update(draft -> {
-                draft.change(
-                        RotationRecords.SECTION,
-                        records -> records.without(each -> each.id().equals(rotation.id())));
+                draft.change(RotationRecords.SECTION, records -> records.forgetting(rotation));
                 Activity.add(
                         draft,
                         new Activity.Entry(

@@ -65,6 +65,8 @@ final class StorePlace extends ContentPlace {
         LocalCommand command =
                 which.apply(around.preferences().get(Stores.SECTION).choose(store));
         around.preferences().get(Unreviewed.SECTION).require(command.text());
+        // An imported holder has not been through the parser.
+        Store.checkedPlace(store + "/" + key);
         return command.filling(Store.KEY, key);
     }
 }

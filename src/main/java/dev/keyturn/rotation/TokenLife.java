@@ -41,7 +41,8 @@ final class TokenLife {
         }
         if (!rotation.terms().revoked()
                 && read(Side.OLD).isEmpty()
-                && !rotation.old().token().hasExpired(run.time())) {
+                && !rotation.old().token().hasExpired(run.time())
+                && !isRevoked(rotation.old())) {
             throw new KeyturnException(
                     "token-gone",
                     "somebody else has deleted the old token, so no successor is made",
@@ -86,7 +87,7 @@ final class TokenLife {
         }
     }
 
-    private List<String> stillHaving(Side side) {
+    List<String> stillHaving(Side side) {
         return run.cluster().datacenters().stream()
                 .filter(datacenter -> !isRemoved(
                         side,
@@ -101,18 +102,18 @@ final class TokenLife {
         return isRemoved(side, read(side));
     }
 
-    /** Here, or by a colleague. */
-    boolean isRevoked(WholeToken token) {
+    /** Here, or by a colleague. Throws if that cannot be told. */
+    boolean isSurelyRevoked(WholeToken token) {
         String hash = RotationRecords.hashOf(token.secret());
+        return run.around.preferences().get(RotationRecords.SECTION).revoked().contains(hash)
+                || run.cluster().claims().isRevoked(hash);
+    }
+
+    /** The same for a token that its holders are waiting for, which no failure may keep from being restored. */
+    boolean isRevoked(WholeToken token) {
         try {
-            return run.around
-                            .preferences()
-                            .get(RotationRecords.SECTION)
-                            .revoked()
-                            .contains(hash)
-                    || run.cluster().claims().isRevoked(hash);
+            return isSurelyRevoked(token);
         } catch (KeyturnException e) {
-            // Neither may keep a token from being restored.
             Logger.getLogger(TokenLife.class.getName()).log(Level.WARNING, "revocations could not be read", e);
             return false;
         }

@@ -38,7 +38,7 @@ public record Store(String name, LocalCommand get, LocalCommand put) {
     }
 
     /** A holder's {@code NAME/KEY}, which may still have a batch's fields in it. */
-    static String checkedPlace(String place) {
+    public static String checkedPlace(String place) {
         if (!place.replace("{node}", "n").replace("{address}", "a").matches(NAME + "/" + PLAIN_KEY)) {
             throw new BadInputException(
                     "'" + place + "' is not a store's name and a key in it",

@@ -92,7 +92,9 @@ public record TokenList(List<ListedToken> all, List<Unchecked> unchecked) {
             throw new KeyturnException(
                     "unknown-token",
                     "no token has the accessor or description " + shown,
-                    "'keyturn token list' shows them; a token is never named by its secret");
+                    unchecked.isEmpty()
+                            ? "'keyturn token list' shows them; a token is never named by its secret"
+                            : "it may be a local token of " + unchecked.get(0).source() + ", which does not answer");
         }
         if (found.size() > 1) {
             throw new BadInputException(

@@ -14,6 +14,7 @@ import dev.keyturn.hosts.LocalCommand;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.preferences.Section;
 import dev.keyturn.preferences.Sections;
+import dev.keyturn.tokens.Adoptions;
 import dev.keyturn.tokens.Holder;
 import dev.keyturn.tokens.Store;
 import dev.keyturn.tokens.Stores;
@@ -21,19 +22,29 @@ import dev.keyturn.tokens.TokenNote;
 import dev.keyturn.tokens.TokenNotes;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** All that a colleague needs of one cluster. It has either kind of cluster, and neither only if it is empty. */
+/**
+ * All that a colleague needs of one cluster. It has either kind of cluster, and neither only if it is empty.
+ *
+ * @param adopted its tokens are those that the exporting Keyturn minted for itself
+ * @param shielded client agents were shown a weaker token there
+ */
 public record ClusterExport(
         @Nullable SavedCluster consul,
         @Nullable SavedCockroach cockroach,
         List<HostRule> hosts,
         Map<String, TokenNote> tokens,
-        List<Store> stores) {
+        List<Store> stores,
+        boolean adopted,
+        boolean shielded) {
     static final Section<ClusterExport> SECTION = new Section<>(
-            "cluster-export", ClusterExport.class, new ClusterExport(null, null, List.of(), Map.of(), List.of()));
+            "cluster-export",
+            ClusterExport.class,
+            new ClusterExport(null, null, List.of(), Map.of(), List.of(), false, false));
 
     static ClusterExport of(Sections preferences, String name) {
         Map<String, TokenNote> tokens =
@@ -50,7 +61,13 @@ public record ClusterExport(
                 tokens,
                 preferences.get(Stores.SECTION).all().stream()
                         .filter(store -> stores.contains(store.name()))
-                        .toList());
+                        .toList(),
+                preferences.get(Adoptions.SECTION).since(name).isPresent(),
+                preferences
+                        .get(SavedClusters.SECTION)
+                        .find(name)
+                        .map(SavedCluster::agentToken)
+                        .isPresent());
     }
 
     public String name() {
@@ -67,6 +84,18 @@ public record ClusterExport(
         return consul != null
                 ? consul.token().isEmpty() && consul.tokenCommand() == null
                 : !requireNonNull(cockroach).hasLogin();
+    }
+
+    /** What whoever imports it has to know. */
+    public Optional<String> caution() {
+        if (adopted) {
+            return Optional.of(
+                    "its tokens are the exporting Keyturn's own, and are deleted within a week; mint yours now ('keyturn cluster adopt')");
+        }
+        return shielded && consul != null && consul.agentToken() == null
+                ? Optional.of(
+                        "client agents see your management token until you give a weaker one, as your colleague did, or adopt the cluster (--agent-token-file F)")
+                : Optional.empty();
     }
 
     /** Every shell command in it. */
@@ -91,7 +120,9 @@ public record ClusterExport(
                 cockroach == null ? null : cockroach.withoutCredentials(),
                 hosts,
                 tokens,
-                stores);
+                stores,
+                false,
+                shielded);
     }
 
     ClusterExport named(String name) {
@@ -100,6 +131,8 @@ public record ClusterExport(
                 cockroach == null ? null : cockroach.named(name),
                 hosts,
                 tokens,
-                stores);
+                stores,
+                adopted,
+                shielded);
     }
 }

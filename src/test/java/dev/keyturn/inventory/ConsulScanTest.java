@@ -173,7 +173,7 @@ class ConsulScanTest {
         await().atMost(Duration.ofSeconds(60))
                 .ignoreExceptions()
                 .until(() -> consul.at("far").get("agent/members?wan=1").size() == 2
-                        && consul.admin().get("catalog/nodes?dc=dc2").size() == 1);
+                        && consul.admin().get("health/node/far?dc=dc2").size() == 1);
         assertThat(Certs.facts(scan(0).at("lab/dc2/far: RPC"))).isEqualTo(openssl.facts("far.pem"));
 
         openssl.make("other-ca", "/CN=Other CA", null, 900, Openssl.CA);

@@ -383,7 +383,7 @@ public final class RealConsul implements AutoCloseable {
                 ca_file = "consul-agent-ca.pem"
                 verify_outgoing = true
                 verify_server_hostname = true
-                performance { raft_multiplier = 2 }
+                performance { raft_multiplier = 3 }
                         session_ttl_min = "1s"
                 acl { enabled = true, default_policy = "deny", enable_token_persistence = true, token_ttl = "2s", policy_ttl = "1s", tokens { agent = "%6$s" } }
                 """.formatted(

@@ -3,6 +3,7 @@ package dev.keyturn.rotation;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Answers;
 import dev.keyturn.lab.Io;
@@ -124,10 +125,11 @@ class BatchTest {
                         .exits(0)))
                 .containsExactly(twin.accessor());
         admin.prompt = new Answers("1");
-        assertThat(admin.run("token", "rotate", "--agents", "a1", "--plan")
-                        .exits(0)
-                        .out())
-                .contains(old.get("a1").accessor());
+        Admin.Result asked =
+                admin.run("token", "rotate", "--agents", "a1", "--plan").exits(0);
+        assertThat(asked.err()).contains(old.get("a1").accessor(), twin.accessor());
+        assertThat(asked.out())
+                .contains(asked.err().replaceFirst("(?s).*?  1  (\\S+).*", "$1") + " (own a1) to agent@a1");
         admin.run("host", "add", "*", "--local").exits(0);
 
         assertThat(oldAccessors(batch("--agents", "a1", "--plan").exits(0)))
@@ -166,6 +168,51 @@ class BatchTest {
         assertThat(byAge.holders())
                 .contains("agent@a1 pending", "agent@a2 pending", "agent@a3 pending", "keyturn pending");
         assertThat(byAge.json().path("skipped").toString()).contains("own a4", "no holder is known");
+    }
+
+    @Test
+    void aMemberThatIsForgottenStaysOnTheBatchsList() {
+        Admin.Result paused =
+                batch("--agents", "a1,a2", "--to", "run:test {node} = a1").exits(3);
+        JsonNode member = paused.json().at("/rotations/1");
+
+        admin.rotation("forget", member.path("id").asText()).exits(0);
+
+        assertThat(admin.rotation("resume", paused.text("id"))
+                        .exits(3)
+                        .json()
+                        .path("skipped")
+                        .toString())
+                .contains(old.get("a2").accessor(), member.path("newAccessor").asText());
+    }
+
+    @Test
+    void aNodeThatIsLostAfterThePlanCanBeSkippedAlthoughItsFileWasServed() {
+        Stream.of("a1", "a2")
+                .forEach(node -> admin.file(node + ".token", old.get(node).secret()));
+        String id = batch(
+                        "--agents",
+                        "a1,a2",
+                        "--to",
+                        "file:" + admin.path("{node}.token"),
+                        "--to",
+                        "run:test -e " + admin.path("go") + " # {node}")
+                .exits(3)
+                .text("id");
+        admin.run("cluster", "update", "--agent-address", "a2=:" + RealConsul.freePort())
+                .exits(0);
+        admin.file("go", "");
+        assertThat(admin.rotation("resume", id).exits(3).text("state")).isEqualTo("paused");
+        assertThat(Io.read(admin.path("a2.token"))).isNotEqualTo(old.get("a2").secret());
+
+        Admin.Result done = admin.rotation("resume", id, "--skip", "1").exits(3);
+
+        assertThat(done.text("state")).isEqualTo("done");
+        assertThat(done.json().path("skipped").findValuesAsText("node")).containsExactly("a2");
+        assertThat(api.accessorsDescribed("own a2"))
+                .containsExactly(old.get("a2").accessor());
+        assertThat(List.of(Io.read(admin.path("a2.token")), consul.slot("a2", "agent")))
+                .containsOnly(old.get("a2").secret());
     }
 
     @Test

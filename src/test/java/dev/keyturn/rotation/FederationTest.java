@@ -81,6 +81,10 @@ class FederationTest {
                 admin.rotate(old, "--to", "run:true", "--trial", "3s").exits(3);
         assertThat(missed.json().at("/pause/code").asText()).isIn("replication-stopped", "trial-damage");
         assertThat(api.exists(old)).isTrue();
+        assertThat(admin.rotation("resume", missed.text("id"), "--to", "agent@dc2/far:replication")
+                        .exits(3)
+                        .blockers())
+                .containsExactly("replication-incomplete");
         Admin.Result done = admin.rotation(
                         "resume", missed.text("id"), "--to", "agent@dc2/far*:replication", "--trial", "1s")
                 .exits(0);
@@ -213,10 +217,43 @@ class FederationTest {
 
     @Test
     @Order(5)
+    void aLeakedReplicationTokenDiesInTheSecondaryThroughItsSuccessor() {
+        String accessor = api.accessorsDescribed("replication").get(0);
+
+        Admin.Result revoked = admin.quietly("token", "revoke", accessor, "--settle", "0s");
+        assertThat(api.exists(accessor)).isFalse();
+        assertThat(revoked.exits(3).json().path("errors").toString()).contains("agent@dc2/SERVERS:replication");
+        assertThat(admin.rotation("resume", revoked.text("id"), "--to", "agent@dc2/typo:replication")
+                        .exits(3)
+                        .blockers())
+                .containsExactly("unknown-node");
+
+        Admin.Result done = admin.rotation("resume", revoked.text("id"), "--to", "agent@dc2/far*:replication")
+                .exits(0);
+        assertThat(done.holders())
+                .containsExactly("agent@dc2/far:replication proven", "agent@dc2/far2:replication proven");
+        assertThat(List.of(far.exists(accessor), far.exists(done.text("newAccessor"))))
+                .containsExactly(false, true);
+        assertThat(far.get("config/service-defaults")).hasSize(2);
+    }
+
+    @Test
+    @Order(6)
     void aDatacenterThatCannotBeCheckedKeepsAGlobalTokenButNeitherALocalNorALeakedOne() {
         RawConsul.Token begun = api.token("begun", "");
         String id = admin.rotate("begun", "--to", "manual:somewhere").exits(3).text("id");
+        String local = admin.rotate(far.token(Map.of("Local", true)).accessor(), "--to", "run:true")
+                .exits(0)
+                .text("newAccessor");
+        String secret = admin.file("local", far.secretOf(local)).toString();
         Stream.of("far", "far2").forEach(consul::kill);
+
+        assertThat(admin.quietly("token", "revoke", "--secret-file", secret)
+                        .exits(1)
+                        .err())
+                .contains("may be a local token of dc2")
+                .doesNotContain("works no longer");
+        assertThat(admin.quietly("token", "revoke", local).exits(1).err()).contains("may be a local token of dc2");
 
         assertThat(admin.rotation("resume", id, "--confirm", "somewhere")
                         .exits(3)

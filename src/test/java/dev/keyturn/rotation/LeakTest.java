@@ -6,6 +6,7 @@ import dev.keyturn.base.WriteObserver;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.OnSharedConsul;
+import dev.keyturn.lab.Openssl;
 import dev.keyturn.lab.RawConsul;
 import java.nio.file.Path;
 import java.util.List;
@@ -131,6 +132,96 @@ class LeakTest extends OnSharedConsul {
         });
         assertThat(admin.rotation("rollback", id).exits(1).err()).contains("was revoked");
         assertThat(api.works(other.secret())).isFalse();
+    }
+
+    @Test
+    void aSecretThatOnlyAColleaguesJournalHasIsBarredToo() {
+        RawConsul.Token old = api.token(name, READ_KEYS);
+        String id = admin.rotate(name, "--to", "run:true").exits(0).text("id");
+
+        admin.asColleague(() -> {
+            admin.connect(consul);
+            return revoke("--secret-file", admin.file("leak", old.secret()).toString())
+                    .exits(1);
+        });
+
+        assertThat(admin.rotation("rollback", id).exits(1).err()).contains("was revoked");
+        assertThat(api.works(old.secret())).isFalse();
+    }
+
+    @Test
+    void soIsOneThatARotationHasEmptied() {
+        RawConsul.Token old = api.managementToken(name);
+        String id = admin.rotate(name, "--to", "run:true", "--initial-management")
+                .exits(0)
+                .text("id");
+
+        revoke("--secret-file", admin.file("leak", old.secret()).toString()).exits(0);
+
+        assertThat(admin.rotation("rollback", id).exits(1).err()).contains("was revoked");
+        assertThat(api.read(old.accessor()).has("Policies")).isFalse();
+    }
+
+    @Test
+    void aTokenThatWaitsInABatchGetsItsSuccessorFromThatBatch() {
+        api.token("canary " + name, READ_KEYS);
+        RawConsul.Token waiting = api.token(name, READ_KEYS);
+        String command = "run:test -e " + admin.path("go") + " && cat > " + admin.path("got");
+        String id = admin.quietly(
+                        "token", "rotate", "canary " + name, waiting.accessor(), "--to", command, "--trial", "1s")
+                .exits(3)
+                .text("id");
+
+        revoke(waiting.accessor()).exits(3);
+        admin.file("go", "");
+        admin.rotation("resume", id).exits(0);
+
+        assertThat(api.works(waiting.secret())).isFalse();
+        assertThat(admin.path("got"))
+                .hasContent(api.secretOf(api.accessorsDescribed(name).get(0)));
+    }
+
+    @Test
+    void theTokenForClientAgentsIsReplacedAtOnce() {
+        RawConsul.Token weaker = api.token(
+                name,
+                "agent_prefix \"\" { policy = \"write\" }\nnode_prefix \"\" { policy = \"read\" }\nservice_prefix \"\" { policy = \"read\" }");
+        admin.run(
+                        "cluster",
+                        "update",
+                        "--agent-token-file",
+                        admin.file("weaker", weaker.secret()).toString())
+                .exits(0);
+
+        Admin.Result done = revoke(name).exits(0);
+
+        assertThat(admin.workspace()
+                        .clusters()
+                        .saved()
+                        .choose("lab")
+                        .agentToken()
+                        .reveal())
+                .isEqualTo(newSecret(done));
+        admin.run("cluster", "check").exits(0);
+    }
+
+    @Test
+    void anImportedCommandDoesNotRunForASuccessorEither() {
+        String accessor = admin.rotate(own.accessor(), "--to", "run:touch " + admin.path("ran"))
+                .exits(0)
+                .text("newAccessor");
+        String export = admin.path("export").toString();
+        admin.run("cluster", "export", "--out", export, "--with-credentials").exits(0);
+        new Openssl(admin.path("")).sh("rm ran");
+
+        Admin.Result paused = admin.asColleague(() -> {
+            admin.run("cluster", "import", export).exits(0);
+            return revoke(accessor).exits(3);
+        });
+
+        assertThat(paused.json().path("holders").findValuesAsText("code")).contains("command-unreviewed");
+        assertThat(api.exists(accessor)).isFalse();
+        assertThat(admin.path("ran")).doesNotExist();
     }
 
     private Admin.Result revoke(String... more) {

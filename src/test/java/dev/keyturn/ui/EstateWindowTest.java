@@ -85,37 +85,39 @@ class EstateWindowTest extends OnSharedConsul {
     }
 
     @Test
-void anAmbiguousAgentTokenIsAskedAboutAndAPausedBatchIsResumed() {
-String rules = "node \"c1\" { policy = \"write\" }\nservice_prefix \"\" { policy = \"read\" }";
-RawConsul.Token used = api.token(name, rules);
-RawConsul.Token spare = api.token("spare " + name, rules);
-consul.setSlot("c1", "agent", used.secret());
-window.open(admin.wiring());
-window.click("#tokensTab");
-window.click("#batch");
-window.fill("#batch-agents", "c1");
-window.choose("#kind", "Command");
-window.fill("#place", "test -e " + admin.path("{node}.ready"));
-window.choose("#wizard-trial", "Do not watch");
-window.click("Show the plan");
-window.awaitText("Which token does c1 have?");
-window.screenshot("batch-question");
+    void anAmbiguousAgentTokenIsAskedAboutAndAPausedBatchIsResumed() {
+        String rules = "node \"c1\" { policy = \"write\" }\nservice_prefix \"\" { policy = \"read\" }";
+        RawConsul.Token used = api.token(name, rules);
+        RawConsul.Token spare = api.token("spare " + name, rules);
+        consul.setSlot("c1", "agent", used.secret());
+        window.open(admin.wiring());
+        window.click("#tokensTab");
+        window.click("#batch");
+        window.fill("#batch-agents", "c1");
+        window.choose("#kind", "Command");
+        window.fill("#place", "test -e " + admin.path("{node}.ready"));
+        window.choose("#wizard-trial", "Do not watch");
+        window.click("Show the plan");
+        window.awaitText("Which token does c1 have?");
+        window.screenshot("batch-question");
 
-window.choose(".question", used.accessor().substring(0, 8) + "  " + name);
-window.awaitText("1 token in 1 wave");
-window.click("Start the rotation");
-window.find("Resume");
-window.screenshot("batch-paused");
-assertThat(api.works(used.secret())).isTrue();
+        window.choose(".question", used.accessor().substring(0, 8) + "  " + name);
+        window.awaitText("1 token in 1 wave");
+        window.click("Start the rotation");
+        window.find("Resume");
+        window.screenshot("batch-paused");
+        assertThat(api.works(used.secret())).isTrue();
 
-admin.file("c1.ready", "");
-window.click("Resume");
-window.awaitText("Rotated 1 token.");
-assertThat(consul.slot("c1", "agent")).isEqualTo(api.secretOf(api.accessorsDescribed(name).get(0))).isNotEqualTo(used.secret());
-assertThat(api.works(spare.secret())).isTrue();
-}
+        admin.file("c1.ready", "");
+        window.click("Resume");
+        window.awaitText("Rotated 1 token.");
+        assertThat(consul.slot("c1", "agent"))
+                .isEqualTo(api.secretOf(api.accessorsDescribed(name).get(0)))
+                .isNotEqualTo(used.secret());
+        assertThat(api.works(spare.secret())).isTrue();
+    }
 
-@Test
+    @Test
     void aLeakedSecretIsRevokedAndItsHoldersGetASuccessor() {
         RawConsul.Token first = api.token(name, "acl = \"write\"");
         Path file = admin.file("deploy.token", first.secret());
@@ -202,6 +204,8 @@ assertThat(api.works(spare.secret())).isTrue();
         window.fill("#sharing-password", "for my colleague");
         window.fill("#sharing-name", "copy");
         window.click("#dialog-confirm");
+        window.awaitText("Client agents see your management token");
+        window.click("#dialog-close");
         window.awaitText("These came with the import");
         window.screenshot("approve");
         assertThat(admin.workspace().sharing().unreviewed("copy")).containsExactly("true");

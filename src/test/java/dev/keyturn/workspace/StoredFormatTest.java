@@ -1,10 +1,5 @@
 package dev.keyturn.workspace;
 
-import dev.keyturn.rotation.Batch;
-import dev.keyturn.tokens.Store;
-import dev.keyturn.enrollment.JoinRecords;
-import dev.keyturn.rotation.BatchStatus;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -13,6 +8,7 @@ import dev.keyturn.base.WriteObserver;
 import dev.keyturn.cluster.HostRule;
 import dev.keyturn.cluster.SavedCluster;
 import dev.keyturn.cluster.SavedCockroach;
+import dev.keyturn.enrollment.JoinRecords;
 import dev.keyturn.ghosts.GhostCounts;
 import dev.keyturn.inventory.WatchList;
 import dev.keyturn.lab.Admin;
@@ -21,10 +17,13 @@ import dev.keyturn.pki.Identity;
 import dev.keyturn.preferences.Preferences;
 import dev.keyturn.preferences.StateFolder;
 import dev.keyturn.procedure.Activity;
+import dev.keyturn.rotation.Batch;
+import dev.keyturn.rotation.BatchStatus;
 import dev.keyturn.rotation.Blocker;
 import dev.keyturn.rotation.Pause;
 import dev.keyturn.rotation.Rotation;
 import dev.keyturn.rotation.RotationRecords;
+import dev.keyturn.tokens.Store;
 import dev.keyturn.tokens.TokenNotes;
 import java.io.IOException;
 import java.io.InputStream;
@@ -124,44 +123,54 @@ class StoredFormatTest {
     }
 
     @Test
-void soDoItsSignersJoinTokensBatchesRevocationsStoresAndOwnTokens() throws IOException {
-Workspace workspace = open("format-1-teamwork.bin", Admin.PASSPHRASE);
+    void soDoItsSignersJoinTokensBatchesRevocationsStoresAndOwnTokens() throws IOException {
+        Workspace workspace = open("format-1-teamwork.bin", Admin.PASSPHRASE);
 
-assertThat(workspace.signers().saved().all()).singleElement().hasNoNullFieldsOrPropertiesExcept("signCommand");
-JoinRecords joins = workspace.joins().tokens().records();
-assertThat(joins).hasNoNullFieldsOrProperties();
-assertThat(joins.all()).singleElement().hasNoNullFieldsOrProperties();
-assertThat(joins.all().get(0).use()).hasNoNullFieldsOrProperties();
-assertThat(joins.all().get(0).arrival().node()).contains("web-1");
+        assertThat(workspace.signers().saved().all()).singleElement().hasNoNullFieldsOrPropertiesExcept("signCommand");
+        JoinRecords joins = workspace.joins().tokens().records();
+        assertThat(joins).hasNoNullFieldsOrProperties();
+        assertThat(joins.all()).singleElement().hasNoNullFieldsOrProperties();
+        assertThat(joins.all().get(0).use()).hasNoNullFieldsOrProperties();
+        assertThat(joins.all().get(0).arrival().node()).contains("web-1");
 
-RotationRecords records = workspace.rotations().records();
-BatchStatus batch = records.batchStatuses().get(0);
-assertThat(batch.state()).isEqualTo("done");
-assertThat(batch.members()).extracting(Rotation::title).containsExactly("own c1");
-assertThat(batch.batch().skipLimit()).isOne();
-assertThat(batch.batch().skipped()).singleElement().hasNoNullFieldsOrProperties().returns("c2", Batch.Skipped::node);
-assertThat(records.all().get(1)).returns("leaked", Rotation::title).returns(true, Rotation::offersSuccessor);
-assertThat(records.revoked()).hasSize(1);
+        RotationRecords records = workspace.rotations().records();
+        BatchStatus batch = records.batchStatuses().get(0);
+        assertThat(batch.state()).isEqualTo("done");
+        assertThat(batch.members()).extracting(Rotation::title).containsExactly("own c1");
+        assertThat(batch.batch().skipLimit()).isOne();
+        assertThat(batch.batch().skipped())
+                .singleElement()
+                .hasNoNullFieldsOrProperties()
+                .returns("c2", Batch.Skipped::node);
+        assertThat(records.all().get(1)).returns("leaked", Rotation::title).returns(true, Rotation::offersSuccessor);
+        assertThat(records.revoked()).hasSize(1);
 
-assertThat(workspace.tokens().notes().of("lab", TokenNotes.ALL).maxAge()).isEqualTo(Duration.ofDays(90));
-assertThat(workspace.stores().saved()).extracting(Store::commands).containsExactly(Store.vault("vault", "token", true).commands());
-assertThat(workspace.ownTokens().saved().of("lab").orElseThrow()).hasNoNullFieldsOrProperties();
-assertThat(workspace.clusters().saved().choose("lab").agentToken().reveal()).hasSize(36);
-assertThat(workspace.sharing().unreviewed("far")).containsExactlyInAnyOrder("cat token", "true c1");
-}
+        assertThat(workspace.tokens().notes().of("lab", TokenNotes.ALL).maxAge())
+                .isEqualTo(Duration.ofDays(90));
+        assertThat(workspace.stores().saved())
+                .extracting(Store::commands)
+                .containsExactly(Store.vault("vault", "token", true).commands());
+        assertThat(workspace.ownTokens().saved().of("lab").orElseThrow()).hasNoNullFieldsOrProperties();
+        assertThat(workspace.clusters().saved().choose("lab").agentToken().reveal())
+                .hasSize(36);
+        assertThat(workspace.sharing().unreviewed("far")).containsExactlyInAnyOrder("cat token", "true c1");
+    }
 
-@Test
-void soDoesAnExport() throws IOException {
-try (InputStream sample = getClass().getResourceAsStream("format-1-export.bin")) {
-ClusterExport export = Sharing.read(sample.readAllBytes(), "sample", Admin.PASSPHRASE).orElseThrow();
+    @Test
+    void soDoesAnExport() throws IOException {
+        try (InputStream sample = getClass().getResourceAsStream("format-1-export.bin")) {
+            ClusterExport export = Sharing.read(sample.readAllBytes(), "sample", Admin.PASSPHRASE)
+                    .orElseThrow();
 
-assertThat(export.consul().via()).isEqualTo("ops@bastion");
-assertThat(export.hosts()).extracting(HostRule::api).containsExactly("http://127.0.0.1:8500");
-assertThat(export.commands()).containsExactly("cat token", "vault kv get -field=token {key}", "vault kv patch {key} token=-", "true c1");
-}
-}
+            assertThat(export.consul().via()).isEqualTo("ops@bastion");
+            assertThat(export.hosts()).extracting(HostRule::api).containsExactly("http://127.0.0.1:8500");
+            assertThat(export.commands())
+                    .containsExactly(
+                            "cat token", "vault kv get -field=token {key}", "vault kv patch {key} token=-", "true c1");
+        }
+    }
 
-private Workspace open(String name, Secret passphrase) throws IOException {
+    private Workspace open(String name, Secret passphrase) throws IOException {
         StateFolder folder = new StateFolder(home);
         try (InputStream sample = getClass().getResourceAsStream(name)) {
             Files.copy(sample, folder.preferences());

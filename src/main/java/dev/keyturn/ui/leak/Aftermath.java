@@ -10,10 +10,13 @@ import dev.keyturn.base.Unchecked;
 import dev.keyturn.consul.Grant;
 import dev.keyturn.ghosts.GhostScan;
 import dev.keyturn.rotation.Leak;
+import dev.keyturn.rotation.Leaks;
 import dev.keyturn.rotation.Resumption;
 import dev.keyturn.rotation.Rotation;
 import dev.keyturn.tokens.Holder;
 import dev.keyturn.tokens.ListedToken;
+import dev.keyturn.tokens.Mark;
+import dev.keyturn.tokens.TokenList;
 import dev.keyturn.ui.common.Desk;
 import dev.keyturn.ui.common.Dialogs;
 import dev.keyturn.ui.common.Form;
@@ -64,6 +67,9 @@ final class Aftermath {
                     record.warnings().stream().map(Texts::sentence).collect(joining("\n")),
                     ""));
         }
+        Notice survivors = new Notice();
+        survivors.showUnchecked(record.unchecked());
+        page.form.add(survivors);
         page.offerSuccessor();
         page.scanForGhosts();
         if (leak.writesAcls()) {
@@ -143,16 +149,12 @@ final class Aftermath {
         look.setOnAction(event -> form.attempt(() -> {
             Instant from = Durations.parseTimeOrAge(Form.required(since), session.now());
             listing.start(
-                    () -> session.workspace.rotations().leaks().createdSince(record, from),
+                    () -> createdSince(from),
                     made -> {
                         Notice unchecked = new Notice();
                         unchecked.showUnchecked(made.unchecked());
                         Region lines = Views.lines(
-                                made.all().isEmpty()
-                                        ? List.of(Texts.get("revoked.tokens.none"))
-                                        : made.all().stream()
-                                                .map(Aftermath::line)
-                                                .toList());
+                                made.lines().isEmpty() ? List.of(Texts.get("revoked.tokens.none")) : made.lines());
                         lines.getStyleClass().add("code");
                         list.getChildren().setAll(lines, unchecked);
                     },
@@ -160,6 +162,21 @@ final class Aftermath {
         }));
         since.setOnAction(event -> look.fire());
         look.fire();
+    }
+
+    private record Made(List<String> lines, List<Unchecked> unchecked) {}
+
+    private Made createdSince(Instant from) {
+        Leaks leaks = session.workspace.rotations().leaks();
+        TokenList made = leaks.createdSince(record, from);
+        return new Made(
+                made.all().stream()
+                        .map(each -> line(each)
+                                + (each.is(Mark.OWN) || !leaks.originOf(each).isEmpty()
+                                        ? " " + Texts.get("revoked.tokens.ours")
+                                        : ""))
+                        .toList(),
+                made.unchecked());
     }
 
     private static String line(ListedToken each) {

@@ -3,6 +3,7 @@ package dev.keyturn.ui.leak;
 import static java.util.stream.Collectors.joining;
 
 import atlantafx.base.theme.Styles;
+import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
 import dev.keyturn.consul.Grant;
@@ -36,9 +37,9 @@ public final class RevokeDialog {
                 Texts.get("leak.find"),
                 () -> {
                     Secret secret = TokenText.parse(Form.required(typed), Texts.get("leak.source"));
-                    return () -> leaks(desk).find(cluster, secret);
+                    return () -> find(desk, cluster, secret);
                 },
-                leak -> confirm(desk, leak));
+                Runnable::run);
     }
 
     public static void open(Desk desk, ListedToken token) {
@@ -48,6 +49,29 @@ public final class RevokeDialog {
                         () -> leaks(desk).find(cluster, token.accessor()),
                         leak -> confirm(desk, leak),
                         desk.dialogs()::report);
+    }
+
+    /** Gives the next dialog. */
+    private static Runnable find(Desk desk, String cluster, Secret secret) {
+        try {
+            Leak leak = leaks(desk).find(cluster, secret);
+            return () -> confirm(desk, leak);
+        } catch (KeyturnException e) {
+            if (!e.code().equals(Leaks.UNKNOWN)) {
+                throw e;
+            }
+            return () -> {
+                Form form = new Form();
+                form.add(
+                        Notice.of(Tone.WARNING, Texts.sentence(e.getMessage()), Texts.sentence(e.hint())),
+                        Views.paragraph(Texts.get("leak.bar.text")));
+                form.save(
+                        desk,
+                        Texts.get("leak.bar.title"),
+                        Texts.get("leak.bar"),
+                        () -> () -> leaks(desk).bar(cluster, secret));
+            };
+        }
     }
 
     private static void confirm(Desk desk, Leak leak) {

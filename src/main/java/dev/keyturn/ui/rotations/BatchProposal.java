@@ -57,7 +57,11 @@ record BatchProposal(BatchPlan plan, BiConsumer<String, String> answer) implemen
     public List<Node> details(Runnable replan) {
         List<Node> parts = new ArrayList<>();
         plan.questions().forEach(question -> parts.add(ask(question, replan)));
-        parts.add(plan.waves().isEmpty() ? Notice.of(Tone.NEUTRAL, Texts.get("batch.nothing"), "") : waves());
+        if (!plan.waves().isEmpty()) {
+            parts.add(waves());
+        } else if (plan.blockers().isEmpty()) {
+            parts.add(Notice.of(Tone.NEUTRAL, Texts.get("batch.nothing"), ""));
+        }
         if (!plan.skipped().isEmpty()) {
             parts.add(BatchPane.skipped(plan.skipped()));
         }

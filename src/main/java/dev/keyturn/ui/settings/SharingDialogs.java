@@ -6,7 +6,9 @@ import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
 import dev.keyturn.ui.common.Desk;
 import dev.keyturn.ui.common.Form;
+import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.workspace.Sharing;
 import java.nio.file.Files;
@@ -72,7 +74,16 @@ public final class SharingDialogs {
                 },
                 taken -> {
                     desk.session().choose(taken.name());
-                    approve(desk, taken.name(), taken.lacksCredential() ? desk.navigation()::editCluster : () -> {});
+                    Runnable next = () -> approve(
+                            desk, taken.name(), taken.lacksCredential() ? desk.navigation()::editCluster : () -> {});
+                    taken.caution()
+                            .ifPresentOrElse(
+                                    caution -> desk.dialogs()
+                                            .tell(
+                                                    Texts.get("sharing.imported", taken.name()),
+                                                    Notice.of(Tone.WARNING, Texts.sentence(caution), ""),
+                                                    next),
+                                    next);
                 });
     }
 
