@@ -239,6 +239,8 @@
           <argLine>-Xmx2g -XX:TieredStopAtLevel=1 -Djava.awt.headless=true</argLine>
           <!-- The tests mostly wait for Consul, and each JVM has clusters of its own. -->
           <forkCount>4</forkCount>
+          <!-- The long ones then start early. -->
+          <runOrder>reversealphabetical</runOrder>
           <trimStackTrace>false</trimStackTrace>
           <systemPropertyVariables>
             <testfx.robot>glass</testfx.robot>

@@ -14,7 +14,6 @@ import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
-import dev.keyturn.ui.leak.RevokeDialog;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;

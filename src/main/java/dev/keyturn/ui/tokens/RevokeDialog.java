@@ -1,4 +1,4 @@
-package dev.keyturn.ui.leak;
+package dev.keyturn.ui.tokens;
 
 import static java.util.stream.Collectors.joining;
 
@@ -22,11 +22,11 @@ import dev.keyturn.ui.common.Views;
 import javafx.scene.control.PasswordField;
 
 /** Finds a leaked token, and revokes it after one question. */
-public final class RevokeDialog {
+final class RevokeDialog {
     private RevokeDialog() {}
 
     /** For when all that is known is the secret. */
-    public static void open(Desk desk) {
+    static void open(Desk desk) {
         String cluster = desk.session().cluster.get();
         Form form = new Form();
         form.add(Views.paragraph(Texts.get("leak.text", cluster)));
@@ -42,7 +42,7 @@ public final class RevokeDialog {
                 Runnable::run);
     }
 
-    public static void open(Desk desk, ListedToken token) {
+    static void open(Desk desk, ListedToken token) {
         String cluster = desk.session().cluster.get();
         new Job()
                 .start(

@@ -1,12 +1,7 @@
-package dev.keyturn.ui.tokens;
+package dev.keyturn.ui.common;
 
 import dev.keyturn.base.Durations;
 import dev.keyturn.tokens.TokenNotes;
-import dev.keyturn.ui.common.Desk;
-import dev.keyturn.ui.common.Form;
-import dev.keyturn.ui.common.Session;
-import dev.keyturn.ui.common.Texts;
-import dev.keyturn.ui.common.Views;
 import java.time.Duration;
 import java.util.Optional;
 import javafx.scene.control.TextField;

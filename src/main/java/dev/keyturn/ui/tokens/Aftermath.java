@@ -1,4 +1,4 @@
-package dev.keyturn.ui.leak;
+package dev.keyturn.ui.tokens;
 
 import static java.util.stream.Collectors.joining;
 
