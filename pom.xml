@@ -236,7 +236,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.6.1</version>
         <configuration>
-          <argLine>-Xmx2g -XX:TieredStopAtLevel=1 -Djava.awt.headless=true</argLine>
+          <argLine>-Xmx2g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Djava.awt.headless=true</argLine>
           <!-- The tests mostly wait for Consul, and each JVM has clusters of its own. -->
           <forkCount>4</forkCount>
           <!-- The long ones then start early. -->

@@ -19,11 +19,11 @@ public final class Leaks {
     }
 
     public Leak find(String cluster, String token) {
-        return rotations.asking(cluster, around -> new Revocation(around).byName(token));
+        return rotations.asking(cluster, around -> new LeakSearch(around).byName(token));
     }
 
     public Leak find(String cluster, Secret secret) {
-        return rotations.asking(cluster, around -> new Revocation(around).bySecret(secret));
+        return rotations.asking(cluster, around -> new LeakSearch(around).bySecret(secret));
     }
 
     /** For a secret that no token has: a colleague's journal may still have it. */

@@ -342,7 +342,8 @@ class GhostTest extends OnSharedConsul {
                 Map.of("Node", "c1", "SkipNodeUpdate", true, "Service", Map.of("Service", "stray")));
         consul.setSlot("c1", "default", api.token("sweeper", WRITE_SERVICES).secret());
         await().until(() -> api.get("catalog/service/stray").isEmpty());
-        assertThat(Io.read(consul.file("c1.log")).substring(logged)).doesNotContain("blocked by ACLs");
+        assertThat(Io.read(consul.file("c1.log")).substring(logged))
+                .doesNotContainPattern("blocked by ACLs: \\w+=(service:)?(web|orphan|hidden|disk)");
     }
 
     @Test

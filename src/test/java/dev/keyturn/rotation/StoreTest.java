@@ -142,6 +142,24 @@ class StoreTest extends OnSharedConsul {
     }
 
     @Test
+    void theTokenCommandIsNotRunAgainForATokenThatIsMerelyMissing() {
+        admin.run(
+                        "cluster",
+                        "update",
+                        "--token-command",
+                        "echo >> " + admin.path("runs") + "; cat " + admin.file("credential", own.secret()))
+                .exits(0);
+        api.token(name, READ_KEYS);
+        admin.file("runs", "");
+
+        admin.rotate(name, "--to", "run:true").exits(0);
+
+        assertThat(Io.read(admin.path("runs")).lines())
+                .as("once for the plan, and once for the rotation")
+                .hasSize(2);
+    }
+
+    @Test
     void aRunningCommandFetchesItsCredentialAgainAfterA403() {
         Path source = admin.file("credential", own.secret());
         admin.run("cluster", "update", "--token-command", "cat " + source).exits(0);

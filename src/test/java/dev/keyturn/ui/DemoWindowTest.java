@@ -28,7 +28,7 @@ import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** Every view and wizard page on the demo's cluster. The screenshots land in target/screenshots. */
+/** Every view and wizard page on the demo's cluster. */
 class DemoWindowTest {
     @RegisterExtension
     @Order(1)

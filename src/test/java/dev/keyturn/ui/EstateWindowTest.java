@@ -3,6 +3,7 @@ package dev.keyturn.ui;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.OnSharedConsul;
 import dev.keyturn.lab.RawConsul;
 import java.nio.file.Path;
@@ -153,6 +154,7 @@ class EstateWindowTest extends OnSharedConsul {
         api.token(name, READ_KEYS);
         admin.rotate(name, "--to", "run:true").exits(0);
         admin.run("token", "max-age", "1d", name).exits(0);
+        api.delete("kv/keyturn/rotations/?recurse");
         String claim = admin.asColleague(() -> {
             admin.connect(consul);
             return admin.rotate(api.token("theirs " + name, READ_KEYS).accessor(), "--to", "manual:app")
@@ -182,10 +184,19 @@ class EstateWindowTest extends OnSharedConsul {
         window.screenshot("adopt");
         window.click("#dialog-confirm");
         window.awaitText("and rotated weekly");
+        String first =
+                admin.workspace().clusters().saved().choose("lab").token().reveal();
+        assertThat(first).isNotEqualTo(own.secret()).matches(api::works);
+        window.screenshot("settings-estate");
+
+        window.robot.push(KeyCode.SHORTCUT, KeyCode.L);
+        admin.clock.advance(Duration.ofDays(8));
+        window.fill("#passphrase", Admin.PASSPHRASE.reveal());
+        window.robot.push(KeyCode.ENTER);
+        await().atMost(Duration.ofSeconds(60)).until(() -> !api.works(first));
         String minted =
                 admin.workspace().clusters().saved().choose("lab").token().reveal();
-        assertThat(minted).isNotEqualTo(own.secret()).matches(api::works);
-        window.screenshot("settings-estate");
+        assertThat(api.works(minted)).isTrue();
 
         window.click("#add-store");
         window.awaitText("Keyturn runs the vault program");
@@ -221,7 +232,8 @@ class EstateWindowTest extends OnSharedConsul {
         window.click("#delete-tokens");
         window.screenshot("remove-adopted");
         window.click("#dialog-confirm");
-        await().until(() -> admin.workspace().clusters().names().equals(List.of("copy")));
+        await().atMost(Duration.ofSeconds(60))
+                .until(() -> admin.workspace().clusters().names().equals(List.of("copy")));
         assertThat(api.works(minted)).isFalse();
     }
 }

@@ -208,15 +208,13 @@ final class WindowDriver implements AfterEachCallback {
                 .untilAsserted(() -> assertThat(text()).contains(expected));
     }
 
-    /** Saves the screen in both themes under target/screenshots, and checks that all of it can be read and reached. */
+    /** Checks that all of the screen can be read and reached and, with {@code -Dscreenshots}, saves it in both themes. */
     void screenshot(String name) {
-        String theme = onFx(Application::getUserAgentStylesheet);
-        for (atlantafx.base.theme.Theme each :
-                List.of(new atlantafx.base.theme.PrimerLight(), new atlantafx.base.theme.PrimerDark())) {
-            run(() -> Application.setUserAgentStylesheet(each.getUserAgentStylesheet()));
-            WaitForAsyncUtils.waitForFxEvents(3);
-            save(name + (each.isDarkMode() ? "-dark" : "-light"));
+        if (Boolean.getBoolean("screenshots")) {
+            saveBothThemes(name);
         }
+        WaitForAsyncUtils.waitForFxEvents(3);
+        run(this::laidOut);
         assertThat(onFx(() -> showing()
                         .filter(WindowDriver::isCutOff)
                         .map(Node::toString)
@@ -229,6 +227,16 @@ final class WindowDriver implements AfterEachCallback {
                         .toList()))
                 .as("without an accessible name in " + name)
                 .isEmpty();
+    }
+
+    private void saveBothThemes(String name) {
+        String theme = onFx(Application::getUserAgentStylesheet);
+        for (atlantafx.base.theme.Theme each :
+                List.of(new atlantafx.base.theme.PrimerLight(), new atlantafx.base.theme.PrimerDark())) {
+            run(() -> Application.setUserAgentStylesheet(each.getUserAgentStylesheet()));
+            WaitForAsyncUtils.waitForFxEvents(3);
+            save(name + (each.isDarkMode() ? "-dark" : "-light"));
+        }
         run(() -> Application.setUserAgentStylesheet(theme));
     }
 

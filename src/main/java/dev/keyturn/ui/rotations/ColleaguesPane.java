@@ -17,6 +17,9 @@ import javafx.scene.layout.VBox;
 
 /** What other workstations are rotating on the chosen cluster. It asks only while it is on screen. */
 final class ColleaguesPane extends VBox {
+    /** More would push this workstation's own out of the window. */
+    private static final int MOST_SHOWN = 2;
+
     private final Desk desk;
     private final Session session;
     private final Job asking = new Job();
@@ -45,7 +48,10 @@ final class ColleaguesPane extends VBox {
     }
 
     private void fill(List<Node> notices) {
-        getChildren().setAll(notices);
+        getChildren().setAll(notices.stream().limit(MOST_SHOWN).toList());
+        if (notices.size() > MOST_SHOWN) {
+            getChildren().add(Views.label(Texts.get("batch.more", notices.size() - MOST_SHOWN), "muted"));
+        }
         Views.show(this, !notices.isEmpty());
     }
 

@@ -1,0 +1,164 @@
+package dev.keyturn.rotation;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.Secret;
+import dev.keyturn.cluster.ConsulCluster;
+import dev.keyturn.consul.AclApi;
+import dev.keyturn.consul.AclToken;
+import dev.keyturn.consul.Permission;
+import dev.keyturn.consul.WholeToken;
+import dev.keyturn.tokens.ListedToken;
+import dev.keyturn.tokens.Mark;
+import dev.keyturn.tokens.TokenList;
+import dev.keyturn.tokens.TokenNote;
+import dev.keyturn.tokens.TokenNotes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** Finds a leaked token, and says what revoking it would mean. It changes nothing. */
+final class LeakSearch {
+    private final Surroundings around;
+    private final ConsulCluster cluster;
+
+    LeakSearch(Surroundings around) {
+        this.around = around;
+        this.cluster = around.cluster();
+    }
+
+    /** The other datacenters are asked only if this one does not have it, since one of them may be slow to fail. */
+    Leak byName(String typed) {
+        ListedToken listed;
+        try {
+            listed = list(cluster.only("")).choose(typed);
+        } catch (KeyturnException e) {
+            if (!e.code().equals("unknown-token")) {
+                throw e;
+            }
+            Optional<Leak> former = inJournals(token -> token.accessor().equalsIgnoreCase(typed.strip()));
+            if (former.isPresent()
+                    && list(cluster).find(former.get().token().accessor()).isEmpty()) {
+                return former.get();
+            }
+            listed = list(cluster).choose(typed);
+        }
+        return of(listed);
+    }
+
+    Leak bySecret(Secret secret) {
+        Optional<AclToken> here = cluster.only("").acl().current(secret);
+        if (here.isPresent()) {
+            return of(list(cluster.only("")).choose(here.get().accessor()));
+        }
+        return cluster.datacenters().stream()
+                .skip(1)
+                .flatMap(name -> cluster.only(name).acl().current(secret).stream())
+                .findFirst()
+                .map(token -> of(list(cluster).choose(token.accessor())))
+                .or(() -> inJournals(token -> token.secret().equals(secret)))
+                .orElseThrow(() -> new KeyturnException(
+                        Leaks.UNKNOWN,
+                        "no token of " + String.join(" or ", cluster.datacenters()) + " has that secret",
+                        cluster.silentDatacenters().isEmpty()
+                                ? "it is dead already, or belongs to another cluster"
+                                : "it may be a local token of "
+                                        + cluster.silentDatacenters().get(0).source()
+                                        + ", which does not answer; repeat this once it does"));
+    }
+
+    private Leak of(ListedToken listed) {
+        if (listed.is(Mark.ANONYMOUS)) {
+            throw new KeyturnException(
+                    "anonymous-token", "the anonymous token cannot be deleted", "change its policies instead");
+        }
+        AclApi acl = cluster.only(requireNonNullElse(listed.datacenter(), "")).acl();
+        WholeToken token = acl.token(listed.accessor())
+                .orElseThrow(() -> new KeyturnException("unknown-token", "the token has just been deleted", ""));
+        if (token.secret().isEmpty()) {
+            throw new KeyturnException(
+                    "keyturn-lacks-rights",
+                    "Keyturn's token lacks acl:write",
+                    "connect with a token whose policy has acl = \"write\"");
+        }
+        if (listed.is(Mark.RETIRED)) {
+            return new Leak(
+                    cluster.name(),
+                    token,
+                    listed.datacenter(),
+                    TokenNote.NONE,
+                    false,
+                    false,
+                    true,
+                    true,
+                    true,
+                    List.of(
+                            "It has no grants left, and stays so that Consul does not re-create it. Revoking it keeps any rollback from giving them back."));
+        }
+        boolean own = token.secret().equals(cluster.credential());
+        if (own && (cluster.saved().tokenCommand() != null || listed.isBeyondRotation())) {
+            throw new KeyturnException(
+                    "would-lock-out",
+                    "Keyturn signs in with that token, and could not keep a successor",
+                    "give it another first ('keyturn cluster adopt' makes one), then revoke this");
+        }
+        List<String> warnings = new ArrayList<>();
+        boolean initial = listed.is(Mark.INITIAL_MANAGEMENT);
+        if (initial) {
+            warnings.add(
+                    cluster.isFederated()
+                            ? "Consul re-creates this token at its next election, until no server's configuration names it: take it out there now. It is deleted and not emptied, because a secondary that replicates with an emptied token erases its config entries."
+                            : "This is the initial management token, which Consul would re-create. It stays, with no grants.");
+        }
+        around.preferences()
+                .get(RotationRecords.SECTION)
+                .unfinishedInvolving(token.accessor())
+                .ifPresent(other -> warnings.add("It is part of rotation " + other.id() + ". "
+                        + (other.outgoing() == (other.old().accessor().equals(token.accessor()) ? Side.OLD : Side.NEW)
+                                ? "Resume that"
+                                : "Roll that back")
+                        + " to give its holders a token that works."));
+        return new Leak(
+                cluster.name(),
+                token,
+                listed.datacenter(),
+                token.token().created().map(listed.note()::bornAt).orElse(listed.note()),
+                true,
+                own,
+                !acl.allowedOrAll(token.secret(), List.of(Permission.write("acl", "")))
+                        .isEmpty(),
+                initial,
+                initial && !cluster.isFederated(),
+                warnings);
+    }
+
+    /** A local token of a datacenter that does not answer is left out, since it may well be alive. */
+    private Optional<Leak> inJournals(Predicate<WholeToken> wanted) {
+        return around.preferences().get(RotationRecords.SECTION).all().stream()
+                .filter(each -> each.cluster().equals(cluster.name())
+                        && (each.terms().datacenter() == null
+                                || cluster.datacenters().contains(each.terms().datacenter())))
+                .flatMap(each -> Stream.of(each.old(), each.successor())
+                        .filter(token -> !token.secret().isEmpty() && wanted.test(token))
+                        .map(token -> new Leak(
+                                cluster.name(),
+                                token,
+                                each.terms().datacenter(),
+                                TokenNote.NONE,
+                                false,
+                                false,
+                                token.token().isManagement(),
+                                false,
+                                false,
+                                List.of("It works no longer. Revoking it keeps rotation " + each.id()
+                                        + " from bringing it back."))))
+                .findFirst();
+    }
+
+    private TokenList list(ConsulCluster view) {
+        return TokenList.read(view, around.preferences().get(TokenNotes.SECTION));
+    }
+}

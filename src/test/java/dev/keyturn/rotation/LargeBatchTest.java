@@ -1,0 +1,53 @@
+package dev.keyturn.rotation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.keyturn.base.Secret;
+import dev.keyturn.lab.Admin;
+import dev.keyturn.lab.Simulation;
+import dev.keyturn.practice.SimulatedCluster;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** More agents than real servers would fit on one machine. */
+class LargeBatchTest {
+    private static final int AGENTS = Integer.getInteger("agents", 40);
+
+    @RegisterExtension
+    final Admin admin = new Admin();
+
+    @RegisterExtension
+    final Simulation simulation = new Simulation();
+
+    @Test
+    void eachAgentEndsWithTheSuccessorOfItsOwnToken() {
+        SimulatedCluster cluster = simulation.cluster;
+        Map<String, Secret> old = new TreeMap<>();
+        for (int i = 0; i < AGENTS; i++) {
+            String node = "web-" + i;
+            cluster.addPolicy(node, "node \"" + node + "\" { policy = \"write\" }");
+            old.put(
+                    node,
+                    cluster.addToken(
+                            Map.of("Description", node, "Policies", List.of(Map.of("Name", node))), Duration.ZERO));
+            cluster.addAgent(node, false, old.get(node));
+        }
+        admin.workspace().clusters().add(simulation.saved(), false);
+
+        Admin.Result done = admin.quietly("token", "rotate", "--agents", "web-*", "--trial", "0s")
+                .exits(0);
+
+        assertThat(done.holders()).hasSize(AGENTS).allMatch(holder -> holder.endsWith(" proven"));
+        old.forEach((node, secret) -> {
+            List<String> now = simulation.admin.accessorsDescribed(node);
+            assertThat(now).hasSize(1);
+            assertThat(cluster.slot(node, "agent").reveal())
+                    .isEqualTo(simulation.admin.secretOf(now.get(0)))
+                    .isNotEqualTo(secret.reveal());
+        });
+    }
+}
