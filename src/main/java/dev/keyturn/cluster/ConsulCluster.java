@@ -273,7 +273,7 @@ public final class ConsulCluster implements AutoCloseable {
 
     /** A port of that node, by the way that leads to its API. */
     public Listener port(Node node, Listener port) {
-        return port.through(shared.hosts.tunnel(node.route().ssh()));
+        return port.through(shared.hosts.tunnelTo(node));
     }
 
     /** The agent at the cluster's address, if Keyturn's token may read about it. */

@@ -51,6 +51,19 @@ public record HostAccess(List<HostRule> rules, Hosts hosts) implements AutoClose
         }
     }
 
+    /** Null for a direct connection. Where {@link #requireRoute} fails, so does each connection. */
+    @Nullable
+    Tunnel tunnelTo(Node node) {
+        try {
+            requireRoute(node);
+            return tunnel(node.route().ssh());
+        } catch (KeyturnException e) {
+            return (host, port) -> {
+                throw e;
+            };
+        }
+    }
+
     /** Throws where {@link #route} found a rule that cannot be filled in, so that the node is not dialled some other way. */
     void requireRoute(Node node) {
         ruleFor(node.id()).ifPresent(rule -> rule.route(Machine.of(node), ClusterForm.HTTPS_PORT));

@@ -68,6 +68,11 @@ public final class AclToken {
         return accessor().equals(ANONYMOUS);
     }
 
+    /** Its description, or its accessor where it has none. */
+    public String title() {
+        return description().isBlank() ? accessor() : description();
+    }
+
     public boolean isManagement() {
         return grants().stream().anyMatch(grant -> grant.id().equals(GLOBAL_MANAGEMENT));
     }

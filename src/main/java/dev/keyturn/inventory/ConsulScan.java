@@ -202,7 +202,7 @@ public final class ConsulScan {
         return new Item(
                 "token:" + cluster.name() + ":" + token.accessor(),
                 Item.Kind.TOKEN,
-                token.description().isBlank() ? token.accessor() : token.description(),
+                token.title(),
                 null,
                 null,
                 start,

@@ -9,7 +9,6 @@ import dev.keyturn.base.PlainText;
 import dev.keyturn.cluster.ConsulCluster;
 import dev.keyturn.cluster.Node;
 import dev.keyturn.cluster.NodePattern;
-import dev.keyturn.consul.AclToken;
 import dev.keyturn.consul.AgentSlot;
 import dev.keyturn.net.FanOut;
 import dev.keyturn.tokens.AgentTokens;
@@ -85,7 +84,7 @@ final class BatchPlanner {
                         .filter(this::isAlive)
                         .toList();
         for (Plan plan : plans) {
-            String title = "'" + PlainText.shorten(titleOf(plan.old().token()), 40) + "': ";
+            String title = "'" + PlainText.shorten(plan.old().token().title(), 40) + "': ";
             plan.blockers()
                     .forEach(blocker -> findings.block(blocker.code(), title + blocker.message(), blocker.remedy()));
         }
@@ -118,7 +117,7 @@ final class BatchPlanner {
                     skipped.add(new Batch.Skipped(
                             null,
                             token.accessor(),
-                            titleOf(token.token()),
+                            token.token().title(),
                             token.is(Mark.VAULT)
                                     ? "Vault issued it"
                                     : token.is(Mark.INITIAL_MANAGEMENT)
@@ -193,7 +192,7 @@ final class BatchPlanner {
             if (!others.isEmpty()) {
                 findings.block(
                         Blocker.Code.TOKEN_SHARED,
-                        "'" + titleOf(token.token()) + "' is also the token of "
+                        "'" + token.token().title() + "' is also the token of "
                                 + PlainText.few(others.stream().map(Node::name).toList()),
                         "name those agents too");
                 own.addAll(others);
@@ -256,7 +255,7 @@ final class BatchPlanner {
                             .toList()
                     : agents;
             if (own.isEmpty()) {
-                findings.warn(holder + " is left out for '" + titleOf(token.token())
+                findings.warn(holder + " is left out for '" + token.token().title()
                         + "': it is no agent's own token, so there is nothing to fill in.");
             }
             for (Node node : own) {
@@ -277,7 +276,7 @@ final class BatchPlanner {
                 .distinct()
                 .toList();
         dead.forEach(node -> skipped.add(new Batch.Skipped(
-                node, plan.old().accessor(), titleOf(plan.old().token()), node + " cannot be reached")));
+                node, plan.old().accessor(), plan.old().token().title(), node + " cannot be reached")));
         return dead.isEmpty();
     }
 
@@ -337,15 +336,12 @@ final class BatchPlanner {
                                         ? each.getKey()
                                         : "'"
                                                 + PlainText.shorten(
-                                                        titleOf(each.getValue()
+                                                        each.getValue()
                                                                 .get(0)
                                                                 .old()
-                                                                .token()),
+                                                                .token()
+                                                                .title(),
                                                         40) + "': " + each.getKey()))
                 .toList();
-    }
-
-    private static String titleOf(AclToken token) {
-        return token.description().isBlank() ? token.accessor() : token.description();
     }
 }

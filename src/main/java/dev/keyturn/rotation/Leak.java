@@ -26,8 +26,6 @@ public record Leak(
         List<String> warnings) {
     /** The token's description, or its accessor where it has none. */
     public String title() {
-        return token.token().description().isBlank()
-                ? token.accessor()
-                : token.token().description();
+        return token.token().title();
     }
 }

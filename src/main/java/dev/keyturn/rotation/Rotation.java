@@ -186,9 +186,7 @@ public record Rotation(
 
     /** The token's description, or its accessor where it has none. */
     public String title() {
-        return old.token().description().isBlank()
-                ? old.accessor()
-                : old.token().description();
+        return old.token().title();
     }
 
     /** The title, for use inside a sentence. */

@@ -2,6 +2,7 @@ package dev.keyturn.rotation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.RawConsul;
@@ -58,6 +59,26 @@ class FaultsTest {
         admin.rotation("rollback", done.text("id")).exits(0);
         newer.forEach((field, value) ->
                 assertThat(api.read(old.accessor()).path(field)).isEqualTo(RawConsul.JSON.valueToTree(value)));
+    }
+
+    @Test
+    void aNodeWhoseNameDoesNotFitItsRouteIsNotDialledAnotherWay() {
+        cluster.addAgent("web$1", false, simulation.agentSecret);
+        admin.run("host", "add", "web*", "--ssh", "ops@{node}", "--api", "http://127.0.0.1:1")
+                .exits(0);
+        admin.run(
+                        "cluster",
+                        "update",
+                        "--agent-address",
+                        "web*=:" + cluster.endpoint("web$1").port(),
+                        "--agent-address",
+                        "*=:" + cluster.endpoint("s1").port())
+                .exits(0);
+
+        JsonNode scan = admin.run("cert", "scan", "--json").exits(3).json();
+
+        assertThat(scan.path("errors").toString()).contains("web$1");
+        assertThat(scan.path("certificates").toString()).contains("s1").doesNotContain("web$1");
     }
 
     @Test

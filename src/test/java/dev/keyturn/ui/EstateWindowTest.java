@@ -6,11 +6,13 @@ import static org.awaitility.Awaitility.await;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.OnSharedConsul;
 import dev.keyturn.lab.RawConsul;
+import dev.keyturn.tokens.TokenNotes;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.UUID;
 import javafx.scene.input.KeyCode;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
@@ -110,12 +112,16 @@ class EstateWindowTest extends OnSharedConsul {
         assertThat(api.works(used.secret())).isTrue();
 
         admin.file("c1.ready", "");
-        window.click("Resume");
+        window.click("Skip dead nodes…");
+        window.screenshot("batch-skip");
+        window.click("#dialog-confirm");
         window.awaitText("Rotated 1 token.");
         assertThat(consul.slot("c1", "agent"))
                 .isEqualTo(api.secretOf(api.accessorsDescribed(name).get(0)))
                 .isNotEqualTo(used.secret());
         assertThat(api.works(spare.secret())).isTrue();
+        assertThat(admin.workspace().rotations().records().batches().get(0).skipLimit())
+                .isOne();
     }
 
     @Test
@@ -147,6 +153,17 @@ class EstateWindowTest extends OnSharedConsul {
         window.screenshot("leak-replaced");
         assertThat(file).hasContent(api.secretOf(api.accessorsDescribed(name).get(0)));
         assertThat(window.text()).doesNotContain("Roll back…");
+
+        String unknown = UUID.randomUUID().toString();
+        window.click("#tokensTab");
+        window.click("#leak");
+        window.fill("#leak-secret", unknown);
+        window.click("#dialog-confirm");
+        window.awaitText("Bar this secret?");
+        window.screenshot("leak-bar");
+        int barred = api.get("kv/keyturn/revoked/?keys").size();
+        window.click("Bar it");
+        await().until(() -> api.get("kv/keyturn/revoked/?keys").size() == barred + 1);
     }
 
     @Test
@@ -179,6 +196,14 @@ class EstateWindowTest extends OnSharedConsul {
         window.awaitText("Working: 3 of 3 routes");
         window.screenshot("nodes");
         window.click("#dialog-close");
+
+        window.click("Change…");
+        window.fill("#maxage", "90d");
+        window.screenshot("max-age");
+        window.click("#dialog-confirm");
+        window.awaitText("Tokens older than");
+        assertThat(admin.workspace().tokens().notes().of("lab", TokenNotes.ALL).maxAge())
+                .isEqualTo(Duration.ofDays(90));
 
         window.click("Adopt…");
         window.screenshot("adopt");
@@ -214,8 +239,10 @@ class EstateWindowTest extends OnSharedConsul {
         window.fill("#sharing-file", admin.path("lab.keyturn").toString());
         window.fill("#sharing-password", "for my colleague");
         window.fill("#sharing-name", "copy");
+        window.screenshot("import");
         window.click("#dialog-confirm");
         window.awaitText("Client agents see your management token");
+        window.screenshot("import-caution");
         window.click("#dialog-close");
         window.awaitText("These came with the import");
         window.screenshot("approve");

@@ -61,6 +61,11 @@ class FirstRotationWindowTest {
         window.screenshot("connect-tested");
         window.robot.push(KeyCode.ENTER);
 
+        window.awaitText("Keyturn can mint tokens of its own for lab");
+        window.screenshot("adopt-offer");
+        window.click("Adopt…");
+        window.awaitText("Mint Keyturn's own tokens on lab?");
+        window.click("Cancel");
         window.click("#tokensTab");
         window.find("#tokenTable");
         window.fill("#search", old.accessor());

@@ -188,11 +188,8 @@ public final class OverviewView extends VBox {
             rows.add(row(
                     Tone.WARNING.badge(Texts.get("token.overdue"), Feather.CLOCK),
                     Texts.get("overview.overdue", PlainText.count(overdue.size(), "token"), found.cluster()),
-                    PlainText.line(PlainText.few(overdue.stream()
-                            .map(each -> each.token().description().isBlank()
-                                    ? each.accessor()
-                                    : each.token().description())
-                            .toList())),
+                    PlainText.line(PlainText.few(
+                            overdue.stream().map(each -> each.token().title()).toList())),
                     Texts.get("token.rotate"),
                     () -> {
                         session.choose(found.cluster());

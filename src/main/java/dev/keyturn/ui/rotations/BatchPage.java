@@ -61,11 +61,7 @@ final class BatchPage implements FirstPage {
                                 : Texts.get(
                                         "batch.tokens.some",
                                         PlainText.line(PlainText.few(tokens.stream()
-                                                .map(each -> each.token()
-                                                                .description()
-                                                                .isBlank()
-                                                        ? each.accessor()
-                                                        : each.token().description())
+                                                .map(each -> each.token().title())
                                                 .toList()))),
                         "muted"));
         this.agents = form.text("batch.agents", "");

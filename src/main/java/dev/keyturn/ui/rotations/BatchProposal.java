@@ -114,11 +114,8 @@ record BatchProposal(BatchPlan plan, BiConsumer<String, String> answer) implemen
                 String holders = each.deliveries().stream()
                         .map(delivery -> delivery.holder().toString())
                         .collect(joining(", "));
-                String description = each.old().token().description();
-                grid.add(
-                        Views.label(description.isBlank() ? each.old().accessor() : Texts.heading(description)),
-                        1,
-                        row);
+
+                grid.add(Views.label(Texts.heading(each.old().token().title())), 1, row);
                 grid.add(
                         Views.paragraph(
                                 holders.isEmpty() ? Texts.get("batch.noholder") : PlainText.line(holders),
