@@ -63,6 +63,12 @@ public record Authorities(List<Authority> all) {
                         : "name one by the start of its fingerprint, as 'keyturn ca list' shows it (--ca, for 'ca issue'), or name its cluster");
     }
 
+    public Optional<Authority> find(String sha256) {
+        return all.stream()
+                .filter(each -> each.certificate().sha256().equals(sha256))
+                .findFirst();
+    }
+
     /** The newest that these roots trust, the cluster's own before any other. */
     public Optional<Authority> trustedBy(String cluster, Collection<Cert> bundle, Instant now) {
         return all.stream()

@@ -1,5 +1,7 @@
 package dev.keyturn.authority;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
@@ -46,17 +48,36 @@ public record Authority(
     /** A root whose name ends in part of its key's hash: OpenSSL cannot tell two CAs of one name apart in a bundle. */
     public static Authority create(
             @Nullable String cluster, String name, KeyPair keys, Duration lifetime, Instant now) {
+        requireName(name);
+        Signing.requireLifetime(lifetime);
+        String distinct = name.strip() + " " + Keys.digest(keys.getPublic()).substring(0, 8);
+        Cert root = Mint.of(distinct, keys)
+                .authority(distinct, keys.getPublic(), now.minus(BACKDATING), now.plus(lifetime));
+        return new Authority(cluster, root.pem(), "", Keys.pem(keys.getPrivate()), null, "", now);
+    }
+
+    public static void requireName(String name) {
         if (name.isBlank()
                 || name.length() > LONGEST_NAME
                 || !PlainText.line(name).equals(name)) {
             throw new BadInputException(
                     "a CA's name is one line of 1 to " + LONGEST_NAME + " characters", "choose another");
         }
-        Signing.requireLifetime(lifetime);
-        String distinct = name.strip() + " " + Keys.digest(keys.getPublic()).substring(0, 8);
-        Cert root = Mint.of(distinct, keys)
-                .authority(distinct, keys.getPublic(), now.minus(BACKDATING), now.plus(lifetime));
-        return new Authority(cluster, root.pem(), "", Keys.pem(keys.getPrivate()), null, "", now);
+    }
+
+    /** Only for one with a key. */
+    public Mint mint() {
+        return Mint.of(certificate(), new Identity(chainPem, requireNonNull(keyPem)).key());
+    }
+
+    /** For another cluster or none, and beside other CAs. */
+    public Authority placed(@Nullable String owner, List<Cert> beside) {
+        return new Authority(owner, chainPem, Certificates.join(beside), keyPem, signCommand, folder, added);
+    }
+
+    /** Whether it signed the leaf itself. */
+    public boolean signed(Cert leaf) {
+        return Chains.leadsTo(List.of(leaf), List.of(certificate()));
     }
 
     public List<Cert> chain() {

@@ -8,15 +8,12 @@ import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.base.Secret;
 import dev.keyturn.hosts.CommandResult;
 import dev.keyturn.hosts.Workstation;
 import dev.keyturn.pki.Cert;
 import dev.keyturn.pki.CertificateRequest;
 import dev.keyturn.pki.Chains;
 import dev.keyturn.pki.Contents;
-import dev.keyturn.pki.Identity;
-import dev.keyturn.pki.Mint;
 import dev.keyturn.pki.Profile;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -58,10 +55,10 @@ public record Signing(Authority authority, Clock clock) {
         }
         Duration length = Durations.shorter(
                 requireNonNullElse(lifetime, Profile.LIFETIME), Duration.between(now, authority.end()));
-        Secret key = authority.keyPem();
-        List<Cert> made = key == null
+        List<Cert> made = authority.keyPem() == null
                 ? byCommand(request, profile, length)
-                : List.of(Mint.of(own, new Identity(authority.chainPem(), key).key())
+                : List.of(authority
+                        .mint()
                         .leaf(
                                 profile,
                                 request.key(),

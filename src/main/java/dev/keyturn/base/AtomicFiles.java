@@ -71,8 +71,24 @@ public final class AtomicFiles {
         } finally {
             Files.deleteIfExists(draft);
         }
-        if (isPosix(target)) {
-            try (FileChannel folder = FileChannel.open(folderOf(target), StandardOpenOption.READ)) {
+        flushFolderOf(target);
+    }
+
+    /** Makes or switches a symbolic link in one step. */
+    public static void link(Path link, Path target) throws IOException {
+        Path draft = draftOf(link);
+        Files.deleteIfExists(draft);
+        Files.move(
+                Files.createSymbolicLink(draft, target),
+                link,
+                StandardCopyOption.ATOMIC_MOVE,
+                StandardCopyOption.REPLACE_EXISTING);
+        flushFolderOf(link);
+    }
+
+    private static void flushFolderOf(Path file) throws IOException {
+        if (isPosix(file)) {
+            try (FileChannel folder = FileChannel.open(folderOf(file), StandardOpenOption.READ)) {
                 folder.force(true);
             }
         }

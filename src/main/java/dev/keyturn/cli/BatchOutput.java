@@ -3,10 +3,10 @@ package dev.keyturn.cli;
 import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.PlainText;
+import dev.keyturn.procedure.Blocker;
 import dev.keyturn.rotation.Batch;
 import dev.keyturn.rotation.BatchPlan;
 import dev.keyturn.rotation.BatchStatus;
-import dev.keyturn.rotation.Blocker;
 import dev.keyturn.rotation.Delivery;
 import dev.keyturn.rotation.Rotation;
 import dev.keyturn.workspace.Workspace;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.KeyturnException;
-import dev.keyturn.rotation.Blocker;
+import dev.keyturn.procedure.Blocker;
 import dev.keyturn.tokens.Holder;
 import dev.keyturn.workspace.Wiring;
 import java.time.Duration;
@@ -35,7 +35,7 @@ public final class Cli {
             versionProvider = Version.class,
             scope = ScopeType.INHERIT,
             description =
-                    "Rotates Consul ACL tokens without an outage, watches Consul's and CockroachDB's certificates, and admits new nodes. With no arguments, opens the window.",
+                    "Rotates Consul ACL tokens without an outage, watches and renews Consul's and CockroachDB's certificates, and admits new nodes. With no arguments, opens the window.",
             subcommands = {
                 DemoCommand.class,
                 ClusterGroup.class,
@@ -49,6 +49,7 @@ public final class Cli {
                 JoinTokenGroup.class,
                 ServeCommand.class,
                 JoinCommand.class,
+                RenewCommand.class,
                 InitTokenCommand.class,
                 InitCommand.class,
                 ActivityCommand.class,
@@ -93,14 +94,22 @@ public final class Cli {
 
     @Command(
             name = "cert",
-            description = "Inspect certificates, and see what expires when.",
-            subcommands = {CertInspect.class, CertScan.class, CertWatch.class, CertUnwatch.class})
+            description = "Inspect and renew certificates, and see what expires when.",
+            subcommands = {CertInspect.class, CertScan.class, CertRenew.class, CertWatch.class, CertUnwatch.class})
     static final class CertGroup {}
 
     @Command(
             name = "ca",
-            description = "Keep the CAs that Keyturn signs with.",
-            subcommands = {CaImport.class, CaCreate.class, CaList.class, CaIssue.class, CaBackup.class, CaRemove.class})
+            description = "Keep the CAs that Keyturn signs with, and roll one over.",
+            subcommands = {
+                CaImport.class,
+                CaCreate.class,
+                CaList.class,
+                CaIssue.class,
+                CaRotate.class,
+                CaBackup.class,
+                CaRemove.class
+            })
     static final class CaGroup {}
 
     @Command(
@@ -138,6 +147,7 @@ public final class Cli {
                 RotationResume.class,
                 RotationRollback.class,
                 RotationSecret.class,
+                RotationClients.class,
                 RotationForget.class,
                 RotationColleagues.class,
                 RotationClear.class

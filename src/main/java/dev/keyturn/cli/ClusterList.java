@@ -16,6 +16,7 @@ final class ClusterList extends Subcommand {
     int run(Cli cli) {
         Workspace workspace = open(cli);
         mentionUnfinished(cli, workspace, rotation -> true);
+        mentionCertificates(cli, workspace, name -> true);
         List<SavedCluster> clusters = workspace.clusters().saved().all();
         List<SavedCockroach> cockroaches = workspace.cockroaches().saved().all();
         if (json) {

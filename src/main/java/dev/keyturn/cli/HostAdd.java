@@ -57,13 +57,20 @@ final class HostAdd extends Subcommand {
                     "The API as the node itself sees it, like https://127.0.0.1:8501. Every connection to the node then goes through its ssh.")
     String api = "";
 
+    @Option(
+            names = "--reload",
+            paramLabel = "COMMAND",
+            description = "Runs on the node in place of Consul's reload call, or of SIGHUP.")
+    String reload = "";
+
     @Override
     int run(Cli cli) {
         if (local == (ssh != null)) {
             throw new BadInputException("give one way to the nodes", "either --ssh DESTINATION or --local");
         }
-        HostRule rule =
-                HostRule.of(nodes, ssh, sudo, dataDir, configDirs, certsDir).withApi(api);
+        HostRule rule = HostRule.of(nodes, ssh, sudo, dataDir, configDirs, certsDir)
+                .withApi(api)
+                .withReload(reload);
         Workspace workspace = open(cli);
         workspace.hosts().save(anyCluster(cli, workspace), rule, null);
         if (json) {

@@ -34,6 +34,7 @@ final class HostList extends Subcommand {
                 .put("ssh", rule.ssh())
                 .put("sudo", rule.sudo())
                 .put("api", rule.api())
+                .put("reload", rule.reload())
                 .put("dataDir", rule.dataDir())
                 .put("configDirs", rule.configDirs())
                 .put("certsDir", rule.certsDir());

@@ -4,7 +4,10 @@ import dev.keyturn.enrollment.JoinRecord;
 import dev.keyturn.workspace.Joins;
 import picocli.CommandLine.Command;
 
-@Command(name = "revoke", description = "End a join token. A certificate that it was used for stays valid.")
+@Command(
+        name = "revoke",
+        description =
+                "End a join token, and bar its node's key from renewal. A certificate that it was used for stays valid.")
 final class JoinTokenRevoke extends JoinTokenCommand {
     @Override
     int run(Cli cli, Joins joins, JoinRecord token) {

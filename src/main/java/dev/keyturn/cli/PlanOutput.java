@@ -1,6 +1,6 @@
 package dev.keyturn.cli;
 
-import dev.keyturn.rotation.Blocker;
+import dev.keyturn.procedure.Blocker;
 import dev.keyturn.rotation.Plan;
 import dev.keyturn.rotation.Rotation;
 import java.util.List;

@@ -1,5 +1,6 @@
 package dev.keyturn.cli;
 
+import dev.keyturn.procedure.Result;
 import dev.keyturn.rotation.Delivery;
 import dev.keyturn.rotation.Rotation;
 import dev.keyturn.rotation.RotationListener;
@@ -23,7 +24,7 @@ final class Progress implements RotationListener {
                     + ". Ctrl-C pauses it safely.");
         }
         for (Delivery delivery : rotation.deliveries()) {
-            if (delivery.result() != Delivery.Result.PENDING && told.add(delivery.holder() + " " + delivery.result())) {
+            if (delivery.result() != Result.PENDING && told.add(delivery.holder() + " " + delivery.result())) {
                 terminal.tell(
                         "  " + delivery.holder() + ": " + delivery.result().word());
             }

@@ -1,14 +1,16 @@
 package dev.keyturn.cli;
 
+import dev.keyturn.renewal.CertRotation;
 import dev.keyturn.rotation.BatchStatus;
 import dev.keyturn.rotation.Rotation;
+import dev.keyturn.workspace.Renewals;
 import dev.keyturn.workspace.Workspace;
 import java.util.List;
 import java.util.function.Supplier;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(name = "forget", description = "Drop a rotation's journal and secrets. Changes no token.")
+@Command(name = "forget", description = "Drop a rotation's journal and secrets. Changes no token and no certificate.")
 final class RotationForget extends RotationCommand {
     @Option(names = "--force", description = "Also if a token is deleted on trial, and could then never be restored.")
     boolean force;
@@ -27,11 +29,19 @@ final class RotationForget extends RotationCommand {
         return forget(cli, batch.id(), () -> workspace.rotations().batches().forget(batch.id(), force));
     }
 
+    @Override
+    int run(Cli cli, Renewals renewals, CertRotation rotation) {
+        return forget(cli, rotation.id(), () -> {
+            renewals.forget(rotation.id());
+            return List.of();
+        });
+    }
+
     private int forget(Cli cli, String which, Supplier<List<String>> forgetting) {
         confirm(
                 cli,
                 "Forget rotation " + which
-                        + "? It can then be neither resumed nor rolled back, and both tokens stay as they are.");
+                        + "? It can then be neither resumed nor rolled back, and the cluster stays as it is now.");
         forgetting
                 .get()
                 .forEach(key -> cli.terminal.tell("keyturn: warning: markers named " + key

@@ -1,54 +1,86 @@
 package dev.keyturn.cli;
 
 import dev.keyturn.base.PlainText;
+import dev.keyturn.renewal.CertRotation;
 import dev.keyturn.rotation.BatchStatus;
 import dev.keyturn.rotation.Rotation;
 import dev.keyturn.rotation.RotationRecords;
 import dev.keyturn.rotation.Rotations;
+import dev.keyturn.workspace.Renewals;
 import dev.keyturn.workspace.Workspace;
+import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 
 @Command(name = "list", description = "List rotations, oldest first. Contacts no cluster.")
 final class RotationList extends Subcommand {
+    private record Row(
+            String id, String cluster, Instant started, String standing, String title, Supplier<Json> json) {}
+
     @Override
     int run(Cli cli) {
         Workspace workspace = open(cli);
         if (clusterName != null) {
-            workspace.clusters().saved().choose(clusterName);
+            workspace.clusters().choose(clusterName);
         }
         mentionUnfinished(cli, workspace, rotation -> covers(rotation.cluster()));
+        mentionCertificates(cli, workspace, this::covers);
         Rotations rotations = workspace.rotations();
         RotationRecords records = rotations.records();
-        List<Rotation> listed = Rotation.mostUrgentOfEach(records.all().stream()
-                .filter(rotation -> covers(rotation.cluster()))
-                .toList());
-        Function<Rotation, Optional<BatchStatus>> batchOf =
-                each -> Optional.ofNullable(each.terms().batch()).flatMap(records::findBatch);
+        Renewals renewals = workspace.renewals();
+        List<Row> rows = Stream.concat(
+                        Rotation.mostUrgentOfEach(records.all()).stream()
+                                .map(each -> Optional.ofNullable(each.terms().batch())
+                                        .flatMap(records::findBatch)
+                                        .map(batch -> row(batch, each, rotations.isDriven(batch)))
+                                        .orElseGet(() -> row(each, rotations.isDriven(each)))),
+                        renewals.records().all().stream().map(each -> row(each, renewals.isDriven(each))))
+                .filter(row -> covers(row.cluster))
+                .sorted(Comparator.comparing(Row::started))
+                .toList();
         if (json) {
             new Json()
-                    .put(
-                            "rotations",
-                            listed.stream()
-                                    .map(each -> batchOf.apply(each)
-                                            .map(batch -> BatchOutput.json(batch, rotations.isDriven(batch)))
-                                            .orElseGet(() -> RotationOutput.json(each, rotations.isDriven(each))))
-                                    .toList())
+                    .put("rotations", rows.stream().map(row -> row.json.get()).toList())
                     .printTo(cli.terminal);
-            return Cli.DONE;
+        } else {
+            Table table = new Table("ID", "CLUSTER", "STARTED", "STATE", "WHAT");
+            rows.forEach(row -> table.row(row.id, row.cluster, PlainText.time(row.started), row.standing, row.title));
+            table.printTo(cli.terminal, "No rotations yet.");
         }
-        Table table = new Table("ID", "CLUSTER", "STARTED", "STATE", "TOKEN");
-        listed.forEach(each -> table.row(
-                each.leadId(),
-                each.cluster(),
-                PlainText.time(each.started()),
-                batchOf.apply(each)
-                        .map(batch -> BatchOutput.standing(batch, rotations.isDriven(batch)))
-                        .orElseGet(() -> RotationOutput.standing(each, rotations.isDriven(each))),
-                batchOf.apply(each).map(BatchStatus::title).orElse(each.title())));
-        table.printTo(cli.terminal, "No rotations yet.");
         return Cli.DONE;
+    }
+
+    private static Row row(Rotation rotation, boolean driven) {
+        return new Row(
+                rotation.leadId(),
+                rotation.cluster(),
+                rotation.started(),
+                RotationOutput.standing(rotation, driven),
+                rotation.title(),
+                () -> RotationOutput.json(rotation, driven));
+    }
+
+    private static Row row(BatchStatus batch, Rotation lead, boolean driven) {
+        return new Row(
+                batch.id(),
+                lead.cluster(),
+                lead.started(),
+                BatchOutput.standing(batch, driven),
+                batch.title(),
+                () -> BatchOutput.json(batch, driven));
+    }
+
+    private static Row row(CertRotation rotation, boolean driven) {
+        return new Row(
+                rotation.id(),
+                rotation.cluster(),
+                rotation.started(),
+                CertOutput.standing(rotation, driven),
+                rotation.title(),
+                () -> CertOutput.json(rotation, driven));
     }
 }

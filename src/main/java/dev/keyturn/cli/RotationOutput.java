@@ -3,6 +3,7 @@ package dev.keyturn.cli;
 import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.PlainText;
+import dev.keyturn.procedure.Result;
 import dev.keyturn.rotation.Delivery;
 import dev.keyturn.rotation.Pause;
 import dev.keyturn.rotation.Rotation;
@@ -148,7 +149,7 @@ final class RotationOutput {
                     case Pause.MANUAL ->
                         List.of("secret " + rotation.id() + " --out FILE", confirming.apply(each -> !each.isSettled()));
                     case Pause.HOLDER_FAILED ->
-                        List.of(resume, confirming.apply(each -> each.result() == Delivery.Result.FAILED));
+                        List.of(resume, confirming.apply(each -> each.result() == Result.FAILED));
                     case Pause.TRIAL_DAMAGE, Pause.REGISTRATION_UNCOVERED ->
                         List.of(
                                 resume

@@ -3,13 +3,15 @@ package dev.keyturn.cli;
 import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.BadInputException;
+import dev.keyturn.procedure.BlockedException;
+import dev.keyturn.procedure.Blocker;
+import dev.keyturn.renewal.CertRotation;
 import dev.keyturn.rotation.BatchStatus;
-import dev.keyturn.rotation.BlockedException;
-import dev.keyturn.rotation.Blocker;
 import dev.keyturn.rotation.Pause;
 import dev.keyturn.rotation.Resumption;
 import dev.keyturn.rotation.Rotation;
 import dev.keyturn.tokens.Holder;
+import dev.keyturn.workspace.Renewals;
 import dev.keyturn.workspace.Workspace;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -18,6 +20,7 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(name = "resume", description = "Go on with a paused or interrupted rotation, or its rollback.")
@@ -28,7 +31,8 @@ final class RotationResume extends RotationCommand {
     @Option(
             names = "--confirm",
             paramLabel = "LABEL",
-            description = "A manual holder's label, or a failed holder, that has the secret now.")
+            description =
+                    "A manual holder's label, or a failed holder, that has the secret now. For certificates, a node that was served by hand.")
     List<String> confirmed = new ArrayList<>();
 
     @Option(names = "--trial", paramLabel = "D", description = "Another length for the trial.")
@@ -50,7 +54,26 @@ final class RotationResume extends RotationCommand {
     @Nullable
     Integer skip;
 
+    @Mixin
+    NodeOptions nodes;
+
+    @Override
+    int run(Cli cli, Renewals renewals, CertRotation rotation) {
+        if (!holders.isEmpty() || trial != null || skip != null) {
+            throw new BadInputException("--to, --trial and --skip are for tokens", "leave them out for certificates");
+        }
+        return CertOutput.conclude(
+                cli,
+                json,
+                renewals.resume(
+                        rotation.id(),
+                        nodes.amendment(accepted, confirmed),
+                        CertOutput.progress(cli.terminal),
+                        cli.interruption.arm()));
+    }
+
     private Resumption resumption(Cli cli, Rotation rotation) {
+        nodes.requireUnused();
         Set<Blocker.Code> blockers = new HashSet<>();
         boolean overrule = false;
         Pause pause = rotation.pause();

@@ -15,7 +15,8 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "serve",
-        description = "Listen for new nodes until stopped. It sees join tokens that are made or revoked meanwhile.")
+        description =
+                "Listen for nodes that join or renew, until stopped. It sees join tokens that are made or revoked meanwhile.")
 final class ServeCommand extends Subcommand {
     @Option(
             names = "--listen",

@@ -105,6 +105,7 @@ abstract class Subcommand {
 
     private static String mentioning(Cli cli, Workspace workspace, String name) {
         mentionUnfinished(cli, workspace, rotation -> rotation.cluster().equals(name));
+        mentionCertificates(cli, workspace, name::equals);
         return name;
     }
 
@@ -155,6 +156,23 @@ abstract class Subcommand {
                                         : ", or keyturn rotation rollback " + rotation.leadId()));
             }
         }
+    }
+
+    /** The same for renewals and rollovers, by cluster. */
+    static void mentionCertificates(Cli cli, Workspace workspace, Predicate<String> clusters) {
+        workspace.renewals().records().all().stream()
+                .filter(each -> !each.finished() && clusters.test(each.cluster()))
+                .forEach(rotation -> {
+                    String which = "unfinished rotation " + rotation.id() + " (" + rotation.title() + ") on "
+                            + rotation.cluster();
+                    if (workspace.renewals().isDriven(rotation)) {
+                        cli.terminal.tell("keyturn: " + which + " is running in another Keyturn");
+                    } else {
+                        cli.terminal.complain(
+                                which + (rotation.pause() == null ? " was interrupted" : " is paused"),
+                                "keyturn rotation show " + rotation.id());
+                    }
+                });
     }
 
     /** Tells what was not checked, each reason once, and returns the exit status for that. */

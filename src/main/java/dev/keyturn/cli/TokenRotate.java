@@ -1,10 +1,10 @@
 package dev.keyturn.cli;
 
 import dev.keyturn.base.BadInputException;
+import dev.keyturn.procedure.BlockedException;
+import dev.keyturn.procedure.Blocker;
 import dev.keyturn.rotation.BatchPlan;
 import dev.keyturn.rotation.BatchRequest;
-import dev.keyturn.rotation.BlockedException;
-import dev.keyturn.rotation.Blocker;
 import dev.keyturn.rotation.Plan;
 import dev.keyturn.rotation.RotationRequest;
 import dev.keyturn.tokens.Holder;

@@ -1,9 +1,12 @@
 package dev.keyturn.cluster;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Unchecked;
 import dev.keyturn.consul.AgentConfig;
+import dev.keyturn.consul.AgentSettings;
 import dev.keyturn.consul.DataFolder;
 import dev.keyturn.consul.Esm;
 import dev.keyturn.hosts.Host;
@@ -45,6 +48,14 @@ public final class AgentDisk {
             List<Unchecked> unreadable) {
         public List<String> arguments() {
             return process.arguments();
+        }
+
+        public AgentSettings settings() {
+            return new AgentSettings(
+                    arguments(),
+                    own.keySet().stream()
+                            .map(path -> InputFiles.text(requireNonNull(all.get(path))))
+                            .toList());
         }
     }
 
@@ -149,11 +160,11 @@ public final class AgentDisk {
                 places,
                 own,
                 listing.files(),
-                process.orElse(new Host.Program("", List.of(), "", List.of())),
+                process.orElse(new Host.Program("", "", List.of(), "", List.of())),
                 unreadable);
     }
 
-    private static List<String> placesOf(Host.Program program) {
+    static List<String> placesOf(Host.Program program) {
         return AgentConfig.placesIn(program.arguments()).stream()
                 .map(program::resolve)
                 .filter(place -> place.startsWith("/"))

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns what was typed, pasted or imported into a {@link SavedCluster}. Each setter refuses bad input at once. */
 public final class ClusterForm {
-    static final int HTTPS_PORT = 8501;
+    public static final int HTTPS_PORT = 8501;
     private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}][\\p{L}\\p{N} ._-]{0,63}");
 
     private final String name;

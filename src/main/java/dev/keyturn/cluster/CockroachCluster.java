@@ -16,6 +16,7 @@ import dev.keyturn.net.Endpoint;
 import dev.keyturn.net.FanOut;
 import dev.keyturn.net.Listener;
 import dev.keyturn.net.TrustedRoots;
+import dev.keyturn.net.Tunnel;
 import dev.keyturn.pki.Cert;
 import dev.keyturn.pki.Certificates;
 import java.time.Duration;
@@ -34,6 +35,7 @@ import org.jspecify.annotations.Nullable;
 public final class CockroachCluster implements AutoCloseable {
     private final SavedCockroach saved;
     private final Dialer dialer;
+    private final TrustedRoots roots;
     private final HostAccess hosts;
     private final List<CockroachApi> addresses;
     private volatile @Nullable CockroachApi signedIn;
@@ -100,7 +102,7 @@ public final class CockroachCluster implements AutoCloseable {
         this.saved = saved;
         this.hosts = hosts;
         this.dialer = new Dialer(null, timeout);
-        TrustedRoots roots = TrustedRoots.of(Certificates.fromPem(saved.caPem()));
+        this.roots = TrustedRoots.of(Certificates.fromPem(saved.caPem()));
         this.addresses = saved.addresses().stream()
                 .map(address -> new CockroachApi(dialer.peer(
                         address,
@@ -130,12 +132,47 @@ public final class CockroachCluster implements AutoCloseable {
     }
 
     public Discovery discover() {
+        return discover(false);
+    }
+
+    /** A node whose certificate has expired describes itself too. It is sent no login. */
+    public Discovery discoverEvenIfExpired() {
+        return discover(true);
+    }
+
+    /** Whether it takes SQL clients; empty if its HTTP port cannot be asked. */
+    public Optional<Boolean> isReady(Listener http) {
+        try {
+            return Optional.of(withoutLogin(new Endpoint(true, http.host(), http.port()), false, http.tunnel())
+                    .isReady());
+        } catch (KeyturnException e) {
+            return Optional.empty();
+        }
+    }
+
+    private CockroachApi withoutLogin(Endpoint address, boolean named, @Nullable Tunnel tunnel) {
+        return new CockroachApi(dialer.peer(
+                address,
+                named ? saved.serverName() : null,
+                chain -> {
+                    roots.verifyEvenIfExpired(chain, address.authority());
+                    if (named) {
+                        TrustedRoots.requireName(chain, address, saved.serverName());
+                    }
+                },
+                tunnel));
+    }
+
+    private Discovery discover(boolean evenIfExpired) {
         Map<Endpoint, Gauges> gauges = new ConcurrentSkipListMap<>(Comparator.comparing(saved.addresses()::indexOf));
         Map<Endpoint, KeyturnException> failures =
                 new ConcurrentSkipListMap<>(Comparator.comparing(saved.addresses()::indexOf));
         FanOut.forEach(addresses, address -> {
             try {
-                gauges.put(address.endpoint(), address.gauges());
+                gauges.put(
+                        address.endpoint(),
+                        (evenIfExpired ? withoutLogin(address.endpoint(), true, hosts.tunnel(saved.via())) : address)
+                                .gauges());
             } catch (KeyturnException e) {
                 failures.put(address.endpoint(), e);
             }

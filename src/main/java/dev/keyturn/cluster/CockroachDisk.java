@@ -5,7 +5,6 @@ import dev.keyturn.cockroach.CertFile;
 import dev.keyturn.cockroach.CockroachNode;
 import dev.keyturn.hosts.Host;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** A CockroachDB node's certificates folder. No private key leaves the node. */
 public record CockroachDisk(String folder, Host.PublicFiles files) {
@@ -32,17 +31,30 @@ public record CockroachDisk(String folder, Host.PublicFiles files) {
         return new CockroachDisk(folder, files);
     }
 
-    private static String byProcess(Host host, CockroachNode node) {
+    /** The node's process. Where several share the machine and none shows which it is, all that have this folder. */
+    public static List<Host.Program> processes(Host host, String address, String folder) {
         List<Host.Program> started = host.programs("cockroach", "LOCK").stream()
                 .filter(each -> each.arguments().stream().anyMatch(word -> word.startsWith("start")))
                 .toList();
-        return started.stream()
+        List<Host.Program> own = started.stream()
                 .filter(each -> started.size() == 1
                         || each.arguments().stream()
-                                .anyMatch(word -> word.equals(node.address()) || word.endsWith("=" + node.address())))
-                .flatMap(each -> Stream.of(CockroachNode.flag(each.arguments(), "certs-dir"))
-                        .filter(folder -> !folder.isEmpty())
-                        .map(each::resolve))
+                                .anyMatch(word -> !word.startsWith("--join")
+                                        && (word.equals(address) || word.endsWith("=" + address))))
+                .toList();
+        return own.size() == 1 || folder.isEmpty()
+                ? own
+                : started.stream().filter(each -> folderOf(each).equals(folder)).toList();
+    }
+
+    private static String folderOf(Host.Program process) {
+        String folder = CockroachNode.flag(process.arguments(), "certs-dir");
+        return folder.isEmpty() ? "" : process.resolve(folder);
+    }
+
+    private static String byProcess(Host host, CockroachNode node) {
+        return processes(host, node.address(), "").stream()
+                .map(CockroachDisk::folderOf)
                 .filter(folder -> folder.startsWith("/"))
                 .findFirst()
                 .orElseThrow(() -> new KeyturnException(

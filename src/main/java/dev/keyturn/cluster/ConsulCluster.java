@@ -14,6 +14,7 @@ import dev.keyturn.consul.AgentInfo;
 import dev.keyturn.consul.CatalogApi;
 import dev.keyturn.consul.CatalogEdits;
 import dev.keyturn.consul.ClaimApi;
+import dev.keyturn.consul.ConnectApi;
 import dev.keyturn.consul.ConsulException;
 import dev.keyturn.consul.ConsulHttp;
 import dev.keyturn.consul.ConsulTransport;
@@ -155,6 +156,10 @@ public final class ConsulCluster implements AutoCloseable {
 
     public CatalogEdits edits() {
         return new CatalogEdits(servers);
+    }
+
+    public ConnectApi connect() {
+        return new ConnectApi(servers);
     }
 
     public ReplicationApi replication() {

@@ -1,16 +1,20 @@
 package dev.keyturn.cluster;
 
+import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Secret;
 import dev.keyturn.hosts.Host;
 import dev.keyturn.hosts.Hosts;
 import dev.keyturn.net.Tunnel;
+import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The way to each node's machine. It is optional throughout. */
-public record HostAccess(List<HostRule> rules, Hosts hosts) implements AutoCloseable {
+public record HostAccess(List<HostRule> rules, Hosts hosts, Unreviewed unreviewed) implements AutoCloseable {
     public static final String NO_ACCESS = "no-host-access";
 
     /** A rule that spells out the node's name wins over a glob, and among equals the latest does. */
@@ -35,6 +39,22 @@ public record HostAccess(List<HostRule> rules, Hosts hosts) implements AutoClose
 
     public Host open(Machine node) {
         return hosts.open(require(node).login(node.name(), node.address()));
+    }
+
+    /** The command that takes the place of the server's own way to reload. Throws if it waits for approval, or the node's name cannot be filled in. */
+    public Optional<String> reloadCommand(Machine node) {
+        Optional<String> command = ruleFor(node.id()).map(HostRule::reload);
+        command.ifPresent(unreviewed::require);
+        return command.map(node::fill);
+    }
+
+    /** False if the node has no such command. It is never cut short, since nobody could then say what the node has loaded. */
+    public boolean reloadByCommand(Machine node, Duration limit) {
+        Optional<String> command = reloadCommand(node);
+        command.ifPresent(text -> open(node)
+                .run(text, Map.of(), Secret.of(""), limit, Cancellation.never())
+                .require("the reload command of " + node.name(), "reload-failed"));
+        return command.isPresent();
     }
 
     /** Null for none, and so a direct connection. */

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param configDirs files or folders; none to go by the agent's command line
  * @param certsDir a CockroachDB node's; null to go by its command line
  * @param api the node's API as the node itself reaches it; null to dial it from here
+ * @param reload a shell command in place of Consul's reload call, or of SIGHUP
  */
 public record HostRule(
         List<NodePattern> nodes,
@@ -28,7 +29,8 @@ public record HostRule(
         @Nullable String dataDir,
         List<String> configDirs,
         @Nullable String certsDir,
-        @Nullable String api) {
+        @Nullable String api,
+        @Nullable String reload) {
     /** Checks what was typed. A blank folder is none. */
     public static HostRule of(
             String nodes,
@@ -60,6 +62,7 @@ public record HostRule(
                         .distinct()
                         .toList(),
                 certsDir.isBlank() ? null : folder(certsDir, ssh == null),
+                null,
                 null);
         rule.login("node", "192.0.2.1");
         return rule;
@@ -68,10 +71,16 @@ public record HostRule(
     /** Blank for none. */
     public HostRule withApi(String typed) {
         requireKnownFields(typed);
-        HostRule rule =
-                new HostRule(nodes, ssh, sudo, dataDir, configDirs, certsDir, typed.isBlank() ? null : typed.strip());
+        HostRule rule = new HostRule(
+                nodes, ssh, sudo, dataDir, configDirs, certsDir, typed.isBlank() ? null : typed.strip(), reload);
         rule.route(new Machine(new NodeId("", "node"), "192.0.2.1"), ClusterForm.HTTPS_PORT);
         return rule;
+    }
+
+    /** Blank for none. */
+    public HostRule withReload(String typed) {
+        return new HostRule(
+                nodes, ssh, sudo, dataDir, configDirs, certsDir, api, typed.isBlank() ? null : typed.strip());
     }
 
     /** Empty if it names no API. Throws if the node's name cannot be filled in. */
@@ -92,7 +101,8 @@ public record HostRule(
     public String access() {
         return (ssh == null ? "local" : "ssh " + ssh)
                 + (sudo ? ", with sudo" : "")
-                + (api == null ? "" : ", API at " + api);
+                + (api == null ? "" : ", API at " + api)
+                + (reload == null ? "" : ", with a reload command");
     }
 
     public boolean covers(NodeId node) {

@@ -43,6 +43,21 @@ public record SavedCluster(
                 next.isEmpty() ? tokenCommand : null);
     }
 
+    public SavedCluster withTls(String pem, @Nullable Identity identity) {
+        return new SavedCluster(
+                name,
+                addresses,
+                pem,
+                serverName,
+                identity,
+                token,
+                agentPort,
+                agentAddresses,
+                via,
+                agentToken,
+                tokenCommand);
+    }
+
     public boolean signsInWith(Secret secret) {
         return !secret.isEmpty() && (secret.equals(token) || secret.equals(agentToken));
     }

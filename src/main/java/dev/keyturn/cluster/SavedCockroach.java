@@ -41,6 +41,10 @@ public record SavedCockroach(
         return new SavedCockroach(ClusterForm.name(other), addresses, caPem, serverName, cookie, user, password, via);
     }
 
+    public SavedCockroach trusting(String pem) {
+        return new SavedCockroach(name, addresses, pem, serverName, cookie, user, password, via);
+    }
+
     public SavedCockroach withoutCredentials() {
         return new SavedCockroach(name, addresses, caPem, serverName, null, null, null, via);
     }

@@ -74,6 +74,16 @@ public final class CockroachApi {
         return gauges;
     }
 
+    public boolean isReady() {
+        return send(new Request.Builder()
+                                .url(peer.url()
+                                        .addPathSegment("health")
+                                        .addQueryParameter("ready", "1")
+                                        .build()))
+                        .status()
+                == 200;
+    }
+
     /** Starts a session, and returns its cookies. */
     public Secret login(String user, Secret password) {
         byte[] body = JSON.createObjectNode()

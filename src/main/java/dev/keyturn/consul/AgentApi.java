@@ -53,6 +53,10 @@ public final class AgentApi {
         return new ServiceApi(agent);
     }
 
+    public ConnectApi connect() {
+        return new ConnectApi(agent);
+    }
+
     public AgentInfo self() {
         return AgentInfo.of(agent.send(ConsulCall.get("agent/self")).json());
     }

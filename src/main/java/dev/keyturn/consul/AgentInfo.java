@@ -22,7 +22,8 @@ public record AgentInfo(
         Duration tokenTtl,
         Duration syncInterval,
         Set<AgentSlot> slots,
-        AgentTls tls) {
+        AgentTls tls,
+        String primaryDatacenter) {
 
     /** Consul 1.7 has these settings flat; later versions nest them. */
     static AgentInfo of(JsonNode self) {
@@ -47,7 +48,8 @@ public record AgentInfo(
                         .filter(slot -> slot.setting.isEmpty()
                                 || debug.path("ACLTokens").has(slot.setting))
                         .collect(toSet()),
-                AgentTls.of(debug));
+                AgentTls.of(debug),
+                debug.path("PrimaryDatacenter").asText(""));
     }
 
     /** Until the 1.8 line, auto_encrypt renews with the token that the agent started with. No setting shows it. */

@@ -134,7 +134,11 @@ public final class CatalogApi {
                 .toList();
     }
 
-    /** This is the only route of the CA that is read: the others mint a leaf, or may return the CA's key. */
+    public boolean hasLeader() {
+        return !consul.send(ConsulCall.get("status/leader")).json().asText("").isEmpty();
+    }
+
+    /** All that a scan reads of the CA: the other routes mint a leaf, or may return the CA's key. */
     public ConnectCa connectCa(String datacenter) {
         try {
             return ConnectCa.of(consul.send(ConsulCall.get("connect/ca/roots").query("dc", datacenter))

@@ -85,6 +85,11 @@ public final class ConsulPeers {
         };
     }
 
+    /** Whether Consul made it for an agent, and renews it. */
+    public static boolean isAutomatic(Cert leaf) {
+        return leaf.extensions().uris().stream().anyMatch(uri -> uri.matches("spiffe://[^/]*(/ap/[^/]+)?/agent/.*"));
+    }
+
     /** Whether the certificate is a client agent's, and no server's. */
     public static boolean isClient(X509Certificate leaf) {
         List<String> names = Cert.of(leaf).extensions().dnsNames();

@@ -1,5 +1,7 @@
 package dev.keyturn.consul;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -34,6 +36,12 @@ public final class ConsulReply {
             throw notConsul();
         }
         return array.valueStream().map(element).toList();
+    }
+
+    /** For a blocking query to wait beyond. It is at least 1, since with 0 the query would not wait. */
+    long index() {
+        String text = requireNonNullElse(reply.headers().get("X-Consul-Index"), "");
+        return text.matches("\\d{1,18}") ? Math.max(1, Long.parseLong(text)) : 1;
     }
 
     /** Consul 1.11 and later say when they left something out; older ones do not. */

@@ -138,8 +138,7 @@ public final class Admissions {
                 requireNonNull(preferences.get(JoinRecords.SECTION).listener()).keyDigest();
         files.put(
                 NodeFolder.JOIN_NOTE,
-                Secret.of("format=1\nkind=" + kind.word() + "\nid=" + token.id() + "\nlistener="
-                        + token.request().address().authority() + "\npin=" + pin + "\n"));
+                Secret.of(new JoinNote(kind, token.id(), token.request().address(), pin).text()));
         return new Kit(files, kind.keyFile, extras.start());
     }
 

@@ -18,15 +18,19 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The routes that new nodes call. Each request reads the preferences anew, so it sees what other processes have done. */
+/** The routes that nodes call to join, and to renew. Each request reads the preferences anew, so it sees what other processes have done. */
 public final class JoinListener {
+    public static final String RENEW = "/v1/renew";
+
     static final String OFFER = "/v1/join/offer";
     static final String REDEEM = "/v1/join/redeem";
 
     private final JoinTokens tokens;
     private final Admissions admissions;
+    private final Reissues reissues;
     private final Clock clock;
     private final Predicate<String> clusters;
     private final Consumer<Visit> visits;
@@ -41,9 +45,15 @@ public final class JoinListener {
             Instant time, String from, String id, @Nullable KeyturnException failure) {}
 
     public JoinListener(
-            JoinTokens tokens, Admissions admissions, Clock clock, Predicate<String> clusters, Consumer<Visit> visits) {
+            JoinTokens tokens,
+            Admissions admissions,
+            Reissues reissues,
+            Clock clock,
+            Predicate<String> clusters,
+            Consumer<Visit> visits) {
         this.tokens = tokens;
         this.admissions = admissions;
+        this.reissues = reissues;
         this.clock = clock;
         this.clusters = clusters;
         this.visits = visits;
@@ -56,9 +66,14 @@ public final class JoinListener {
                 false,
                 Map.of(
                         OFFER,
-                        call -> answer(call, this::offer),
+                        call -> answer(call, () -> authenticate(call), this::offer),
                         REDEEM,
-                        call -> answer(call, token -> redeem(token, call))));
+                        call -> answer(call, () -> authenticate(call), token -> redeem(token, call)),
+                        RENEW,
+                        call -> answer(
+                                call,
+                                () -> reissues.authenticate(call.message().get("id"), request(call)),
+                                token -> renew(token, call))));
     }
 
     /** What to put in the request, for a signer that copies from it. */
@@ -72,19 +87,32 @@ public final class JoinListener {
     }
 
     private Message redeem(JoinRecord token, MessageServer.Call call) {
-        Kit kit = admissions.admit(
-                token.id(),
-                CertificateRequest.read(call.message().get("csr").getBytes(UTF_8), "the request"),
-                call.message().get("folder"),
-                call.from());
+        Kit kit = admissions.admit(token.id(), request(call), call.message().get("folder"), call.from());
         visits.accept(new Visit(clock.instant(), call.from(), token.id(), null));
         return kit.message();
     }
 
-    private Message answer(MessageServer.Call call, Function<JoinRecord, Message> route) {
+    private Message renew(JoinRecord token, MessageServer.Call call) {
+        Reissues.Reissue reissue =
+                reissues.reissue(token, request(call), call.message().get("certificate"), call.from());
+        visits.accept(new Visit(clock.instant(), call.from(), token.id(), null));
+        return reissue.message();
+    }
+
+    private static CertificateRequest request(MessageServer.Call call) {
+        return CertificateRequest.read(call.message().get("csr").getBytes(UTF_8), "the request");
+    }
+
+    private Message answer(MessageServer.Call call, Supplier<JoinRecord> caller, Function<JoinRecord, Message> route) {
         String id = "";
         try {
-            JoinRecord token = authenticate(JoinToken.parse(call.message().get("token"), "the request"));
+            JoinRecord token = caller.get();
+            if (!clusters.test(token.cluster())) {
+                throw Rejection.refused(
+                        "other-cluster",
+                        "the listener does not serve this token's cluster",
+                        "start it without --cluster");
+            }
             id = token.id();
             return route.apply(token);
         } catch (KeyturnException e) {
@@ -102,18 +130,14 @@ public final class JoinListener {
         }
     }
 
-    private JoinRecord authenticate(JoinToken shown) {
-        JoinRecord token = tokens.records()
+    private JoinRecord authenticate(MessageServer.Call call) {
+        JoinToken shown = JoinToken.parse(call.message().get("token"), "the request");
+        return tokens.records()
                 .find(shown.id())
                 .filter(each -> Secret.of(each.secretHash()).equals(Secret.of(shown.secretHash())))
                 .orElseThrow(() -> Rejection.refused(
                         "join-token-unknown",
                         "the listener does not know this join token",
                         "it may have ended long ago, or its cluster was removed; ask for a new one"));
-        if (!clusters.test(token.cluster())) {
-            throw Rejection.refused(
-                    "other-cluster", "the listener does not serve this token's cluster", "start it without --cluster");
-        }
-        return token;
     }
 }

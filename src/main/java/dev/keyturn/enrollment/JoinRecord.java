@@ -111,7 +111,7 @@ public record JoinRecord(
     public String whatStays() {
         Optional<String> leaf = certificate()
                 .map(each -> "its certificate stays valid until " + PlainText.time(each.notAfter())
-                        + " unless the cluster moves to a new CA");
+                        + " unless the cluster moves to a new CA, and one that it has renewed until its own end");
         Optional<String> token = Optional.ofNullable(use)
                 .map(Use::accessor)
                 .map(accessor -> "its agent token " + accessor + " works until it is deleted");

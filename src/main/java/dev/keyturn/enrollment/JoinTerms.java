@@ -56,6 +56,14 @@ public record JoinTerms(
             return name().toLowerCase(Locale.ROOT).replace('_', '-');
         }
 
+        public String caFile() {
+            return caFile;
+        }
+
+        public String certificateFile() {
+            return certificateFile;
+        }
+
         public String keyFile() {
             return keyFile;
         }

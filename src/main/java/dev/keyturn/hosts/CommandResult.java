@@ -2,14 +2,27 @@ package dev.keyturn.hosts;
 
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.PlainText;
 import java.time.Duration;
 
 /** A command's exit status and part of what it printed, which may hold secrets. */
 public record CommandResult(int status, String output) {
+    /** Throws, with the start of what it printed, unless it succeeded. */
+    public void require(String what, String code) {
+        if (status != 0) {
+            String said = PlainText.shorten(
+                    PlainText.line(PlainText.hideSecrets(output)).strip(), 300);
+            throw new KeyturnException(
+                    code,
+                    what + " exited with " + status + (said.isEmpty() ? "" : ": " + said),
+                    "check that it works in a shell there");
+        }
+    }
+
     static KeyturnException overdue(Duration limit) {
         return new KeyturnException(
                 "command-failed",
                 "the command was ended after " + Durations.format(limit),
-                "make it return once the secret is in place");
+                "make it return once its work is done");
     }
 }

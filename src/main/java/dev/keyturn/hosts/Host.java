@@ -25,6 +25,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -32,14 +33,15 @@ import java.util.stream.Stream;
 public final class Host {
     public static final String UNREACHABLE = "host-unreachable";
     public static final String FILE_UNUSABLE = "file-unusable";
+    public static final String CANNOT_RELOAD = "cannot-reload";
 
     private static final String LARGEST_FILE = Integer.toString(16 << 20);
-    private static final String SCRIPT = script();
+    private static final String SCRIPT = script("host.sh");
 
     private final Hosts hosts;
     private final Login login;
     private final Duration timeout;
-    private final WriteObserver writes;
+    final WriteObserver writes;
 
     /**
      * A file as it was read.
@@ -67,7 +69,7 @@ public final class Host {
     public record KeyFile(String mode, boolean ownedByRoot, String publicPem) {}
 
     /** A running process, with its working folder and the open files that were asked about. Both are empty for another user's. */
-    public record Program(String name, List<String> arguments, String folder, List<String> openFiles) {
+    public record Program(String pid, String name, List<String> arguments, String folder, List<String> openFiles) {
         /** A path as the process means it. It stays relative if the working folder is not known. */
         public String resolve(String path) {
             return (path.startsWith("/") || folder.isEmpty() ? path : folder + "/" + path)
@@ -184,6 +186,7 @@ public final class Host {
                 .values()
                 .stream()
                 .map(answers -> new Program(
+                        answers.get(0).name().replaceFirst(".*/", ""),
                         text(answers, "program").orElse(""),
                         List.of(decoded(answers, "arguments").split("\0", -1)),
                         text(answers, "folder").orElse(""),
@@ -191,16 +194,35 @@ public final class Host {
                 .toList();
     }
 
+    /** Has the process reload. With {@code reallySend} off, it only finds out whether that is allowed. */
+    public void hangUp(Program process, boolean reallySend) {
+        Supplier<List<Answer>> call = () -> ask(List.of("send_signal", reallySend ? "HUP" : "0", process.pid));
+        text(reallySend ? writes.around("SIGHUP on " + login.where(), call) : call.get(), "failed")
+                .ifPresent(why -> {
+                    throw new KeyturnException(
+                            CANNOT_RELOAD,
+                            "cannot signal " + process.name + " on " + login.where() + ": "
+                                    + why.strip().replaceFirst("(?s).*: ", ""),
+                            "give that host sudo, or a command that reloads (--reload COMMAND)");
+                });
+    }
+
     private List<Answer> ask(List<String> call) {
         return ask(call, new byte[0]);
     }
 
     private List<Answer> ask(List<String> call, byte[] content) {
-        return answers(hosts.exchange(login, request(line(call), content), false, timeout, Cancellation.never())
-                .orElseThrow(() -> new KeyturnException(
-                        UNREACHABLE,
-                        login.where() + " did not answer within " + Durations.format(timeout),
-                        "check the host and the way to it, or allow more time (--timeout)")));
+        return ask("", call, content);
+    }
+
+    /** The functions are defined before the call, beside those that every call has. */
+    List<Answer> ask(String functions, List<String> call, byte[] content) {
+        return answers(
+                hosts.exchange(login, request(functions + line(call), content), false, timeout, Cancellation.never())
+                        .orElseThrow(() -> new KeyturnException(
+                                UNREACHABLE,
+                                login.where() + " did not answer within " + Durations.format(timeout),
+                                "check the host and the way to it, or allow more time (--timeout)")));
     }
 
     private List<Answer> answers(Exchange exchange) {
@@ -240,7 +262,7 @@ public final class Host {
         return listing;
     }
 
-    private static Optional<String> text(List<Answer> answers, String word) {
+    static Optional<String> text(List<Answer> answers, String word) {
         return answers.stream()
                 .filter(answer -> answer.is(word))
                 .map(Answer::text)
@@ -256,8 +278,8 @@ public final class Host {
     }
 
     /** Without comments and indentation, because a shell reads its input a byte at a time. */
-    private static String script() {
-        try (InputStream in = requireNonNull(Host.class.getResourceAsStream("host.sh"))) {
+    static String script(String name) {
+        try (InputStream in = requireNonNull(Host.class.getResourceAsStream(name))) {
             return new String(in.readAllBytes(), UTF_8)
                     .lines()
                     .map(String::strip)

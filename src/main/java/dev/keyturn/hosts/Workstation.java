@@ -143,6 +143,14 @@ public final class Workstation {
         });
     }
 
+    /** Runs a shell command in the working folder, with no input. It is ended only at the timeout. */
+    public CommandResult runToEnd(String command, Duration timeout) {
+        return writes.around(
+                "command",
+                () -> ask(command, Path.of("").toAbsolutePath(), environment, new byte[0], timeout)
+                        .orElseThrow(() -> CommandResult.overdue(timeout)));
+    }
+
     /** Runs a shell command for its answer: standard output or, if it fails, standard error. Empty if it was ended at the timeout. */
     public static Optional<CommandResult> ask(
             String command, Path folder, Map<String, String> variables, byte[] input, Duration timeout) {

@@ -12,6 +12,7 @@ import dev.keyturn.consul.AgentConfig;
 import dev.keyturn.consul.AgentInfo;
 import dev.keyturn.consul.AgentTls;
 import dev.keyturn.consul.ConnectCa;
+import dev.keyturn.consul.ConsulPeers;
 import dev.keyturn.consul.Member;
 import dev.keyturn.hosts.Host;
 import dev.keyturn.net.ConnectionException;
@@ -21,6 +22,7 @@ import dev.keyturn.net.Listener;
 import dev.keyturn.pki.Cert;
 import dev.keyturn.pki.Chains;
 import dev.keyturn.pki.Contents;
+import dev.keyturn.pki.KeyNames;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
@@ -156,7 +158,7 @@ final class AgentScan {
 
     private void list(String port, Listener listener, List<Cert> chain) {
         Cert leaf = chain.get(0);
-        boolean automatic = isAutomatic(leaf);
+        boolean automatic = ConsulPeers.isAutomatic(leaf);
         ChainChecks.served(
                 survey,
                 chain,
@@ -206,7 +208,7 @@ final class AgentScan {
     private void directions(@Nullable AgentInfo info) {
         station.inbound = served.getOrDefault(AgentTls.Port.RPC, List.of());
         Optional<List<Cert>> automatic = served.values().stream()
-                .filter(chain -> isAutomatic(chain.get(0)))
+                .filter(chain -> ConsulPeers.isAutomatic(chain.get(0)))
                 .findFirst();
         if (!station.server && (automatic.isPresent() || (info != null && info.autoEncrypt()))) {
             station.roots.addAll(connect.anchors());
@@ -267,7 +269,7 @@ final class AgentScan {
             Host.PublicFiles files = disk.host()
                     .readPublic(Stream.concat(
                                     wanted.stream(),
-                                    certificates.stream().flatMap(path -> KeyChecks.keyPaths(path).stream()))
+                                    certificates.stream().flatMap(path -> KeyNames.beside(path).stream()))
                             .filter(path -> path.startsWith("/"))
                             .distinct()
                             .toList());
@@ -310,7 +312,7 @@ final class AgentScan {
         }
         survey.describe(file.certificates().get(0), seen -> seen.automatic = false);
         served.forEach((port, chain) -> {
-            if (!isAutomatic(chain.get(0))
+            if (!ConsulPeers.isAutomatic(chain.get(0))
                     && Optional.ofNullable(info.tls().certificates().get(port))
                             .map(resolve)
                             .filter(file.source()::equals)
@@ -319,7 +321,7 @@ final class AgentScan {
             }
         });
         List<String> candidates = configuredKeys.isEmpty()
-                ? KeyChecks.keyPaths(file.source())
+                ? KeyNames.beside(file.source())
                 : List.of(configuredKeys.get(configuredKeys.size() - 1));
         candidates.stream()
                 .filter(files.keys()::containsKey)
@@ -339,11 +341,7 @@ final class AgentScan {
     private Optional<List<Cert>> manualChain() {
         return Stream.of(AgentTls.Port.RPC, AgentTls.Port.HTTPS, AgentTls.Port.GRPC)
                 .flatMap(port -> Stream.ofNullable(served.get(port)))
-                .filter(chain -> !isAutomatic(chain.get(0)))
+                .filter(chain -> !ConsulPeers.isAutomatic(chain.get(0)))
                 .findFirst();
-    }
-
-    private static boolean isAutomatic(Cert leaf) {
-        return leaf.extensions().uris().stream().anyMatch(uri -> uri.matches("spiffe://[^/]*(/ap/[^/]+)?/agent/.*"));
     }
 }

@@ -16,6 +16,7 @@ import dev.keyturn.net.Listener;
 import dev.keyturn.pki.Cert;
 import dev.keyturn.pki.Chains;
 import dev.keyturn.pki.Contents;
+import dev.keyturn.pki.KeyNames;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -284,7 +285,7 @@ final class CockroachNodeScan {
                     .check(file.certificates().get(0))
                     .forEach(finding -> survey.flag(file.certificates().get(0), finding));
         }
-        String key = KeyChecks.keyPaths(file.source()).get(0);
+        String key = KeyNames.beside(file.source()).get(0);
         if (keys.containsKey(key)) {
             Host.KeyFile found = keys.get(key);
             KeyChecks.onNode(

@@ -8,6 +8,7 @@ import dev.keyturn.base.Secret;
 import dev.keyturn.pki.Cert;
 import dev.keyturn.pki.Contents;
 import dev.keyturn.pki.FoundKey;
+import dev.keyturn.pki.KeyNames;
 import dev.keyturn.pki.PublicPart;
 import java.io.File;
 import java.io.IOException;
@@ -90,7 +91,7 @@ final class FileSources {
         Map<String, Contents> partners = new HashMap<>();
         read.values().stream()
                 .filter(file -> !file.certificates().isEmpty())
-                .forEach(file -> KeyChecks.keyPaths(file.source()).forEach(key -> partners.put(key, file)));
+                .forEach(file -> KeyNames.beside(file.source()).forEach(key -> partners.put(key, file)));
         for (Contents file : read.values()) {
             Contents partner = file.certificates().isEmpty() ? partners.get(file.source()) : file;
             for (FoundKey key : file.keys()) {

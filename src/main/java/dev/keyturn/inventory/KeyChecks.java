@@ -4,26 +4,11 @@ import dev.keyturn.hosts.Host;
 import dev.keyturn.pki.Cert;
 import dev.keyturn.pki.Contents;
 import dev.keyturn.pki.PublicPart;
-import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** Findings about the private key of a certificate. */
 final class KeyChecks {
     private KeyChecks() {}
-
-    /** The names that the key of such a certificate file usually has. */
-    static List<String> keyPaths(String certificatePath) {
-        String stem = certificatePath.replaceFirst("\\.[^./\\\\]*$", "");
-        // The last is as certbot names them.
-        return Stream.of(
-                        stem + ".key",
-                        stem + "-key.pem",
-                        stem + ".key.pem",
-                        stem.replaceFirst("(?<![^/\\\\])(fullchain|cert)$", "privkey") + ".pem")
-                .filter(path -> !path.equals(stem + ".pem"))
-                .toList();
-    }
 
     static Finding mismatch(String key, Finding.Severity severity) {
         return new Finding(

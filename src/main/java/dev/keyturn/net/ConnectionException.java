@@ -9,6 +9,7 @@ import java.util.Optional;
 public final class ConnectionException extends KeyturnException {
     public static final String UNKNOWN_CA = "unknown-ca";
     public static final String WRONG_NAME = "wrong-name";
+    public static final String EXPIRED = "certificate-expired";
     public static final String UNREACHABLE = "unreachable";
 
     private final List<X509Certificate> chain;

@@ -80,6 +80,15 @@ public final class TrustedRoots {
         }
     }
 
+    /** The same, whatever the dates. It is enough only for a call that carries no credential. */
+    public void verifyEvenIfExpired(List<X509Certificate> chain, String peer) {
+        if (!Chains.leadsTo(
+                chain.stream().map(Cert::of).toList(),
+                Stream.of(pkix.getAcceptedIssuers()).map(Cert::of).toList())) {
+            throw unknownAuthority(chain, peer);
+        }
+    }
+
     /** Throws unless the leaf names the server name or, given none, the host that was dialled. */
     public static void requireName(List<X509Certificate> chain, Endpoint endpoint, @Nullable String serverName) {
         Cert leaf = Cert.of(chain.get(0));
@@ -138,10 +147,10 @@ public final class TrustedRoots {
             certificate.checkValidity();
         } catch (CertificateExpiredException e) {
             throw new ConnectionException(
-                    "certificate-expired",
+                    ConnectionException.EXPIRED,
                     what + " expired on "
                             + PlainText.time(certificate.getNotAfter().toInstant()),
-                    "renew it and reload the agent, or check this machine's clock",
+                    "renew it ('keyturn cert renew'), or check this machine's clock",
                     chain);
         } catch (CertificateNotYetValidException e) {
             throw new ConnectionException(

@@ -12,11 +12,17 @@ import java.security.spec.X509EncodedKeySpec;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.bouncycastle.asn1.ASN1Encodable;
 import org.bouncycastle.asn1.ASN1Encoding;
 import org.bouncycastle.asn1.ASN1ObjectIdentifier;
 import org.bouncycastle.asn1.ASN1Sequence;
+import org.bouncycastle.asn1.DERBitString;
+import org.bouncycastle.asn1.DERSet;
+import org.bouncycastle.asn1.pkcs.Attribute;
+import org.bouncycastle.asn1.pkcs.CertificationRequest;
+import org.bouncycastle.asn1.pkcs.CertificationRequestInfo;
 import org.bouncycastle.asn1.pkcs.PKCSObjectIdentifiers;
 import org.bouncycastle.asn1.sec.SECObjectIdentifiers;
 import org.bouncycastle.asn1.x500.RDN;
@@ -25,6 +31,7 @@ import org.bouncycastle.asn1.x500.style.IETFUtils;
 import org.bouncycastle.asn1.x509.Extension;
 import org.bouncycastle.asn1.x509.Extensions;
 import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
+import org.bouncycastle.operator.DefaultSignatureAlgorithmIdentifierFinder;
 import org.bouncycastle.operator.OperatorCreationException;
 import org.bouncycastle.operator.jcajce.JcaContentVerifierProviderBuilder;
 import org.bouncycastle.pkcs.PKCS10CertificationRequest;
@@ -65,6 +72,39 @@ public final class CertificateRequest {
                     keys.getPublic());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
+        }
+    }
+
+    /**
+     * For a key that is elsewhere. The signature is checked, and so shows that the key is the one that was told.
+     *
+     * @param signing signs the SHA-256 of some bytes, as {@code openssl dgst -sign} does
+     */
+    public static CertificateRequest signedBy(
+            String publicPem, UnaryOperator<byte[]> signing, Profile profile, String source) {
+        try {
+            SubjectPublicKeyInfo info = SubjectPublicKeyInfo.getInstance(
+                    PemBlock.all(publicPem).get(0).der());
+            PublicKey key = KeyFactory.getInstance(PublicPart.of(info).algorithm())
+                    .generatePublic(new X509EncodedKeySpec(info.getEncoded()));
+            CertificationRequestInfo body = new CertificationRequestInfo(
+                    profile.subject(),
+                    info,
+                    new DERSet(new Attribute(
+                            PKCSObjectIdentifiers.pkcs_9_at_extensionRequest, new DERSet(profile.extensions(key)))));
+            return read(
+                    new CertificationRequest(
+                                    body,
+                                    new DefaultSignatureAlgorithmIdentifierFinder()
+                                            .find(
+                                                    key.getAlgorithm().equals("RSA")
+                                                            ? "SHA256withRSA"
+                                                            : "SHA256withECDSA"),
+                                    new DERBitString(signing.apply(body.getEncoded(ASN1Encoding.DER))))
+                            .getEncoded(ASN1Encoding.DER),
+                    source);
+        } catch (IOException | GeneralSecurityException | IndexOutOfBoundsException | IllegalArgumentException e) {
+            throw new BadInputException(source + " has a key that cannot be read", "check the openssl there");
         }
     }
 

@@ -62,6 +62,14 @@ public final class Chains {
                         .thenComparing(Cert::sha256)));
     }
 
+    /** Whether the chain's first certificate was signed, through the others, by one of these CAs. No date counts. */
+    public static boolean leadsTo(List<Cert> chain, Collection<Cert> anchors) {
+        return !chain.isEmpty()
+                && new Chains(chain, anchors, chain.get(0).notAfter())
+                        .of(chain.get(0))
+                        .anchored();
+    }
+
     public Verdict of(Cert certificate) {
         List<Verdict> ranked = pathsOf(certificate).stream()
                 .map(path -> new Verdict(path, anchors.contains(path.get(path.size() - 1)), false, ""))

@@ -8,7 +8,9 @@ import java.security.KeyPairGenerator;
 import java.security.PrivateKey;
 import java.security.PublicKey;
 import java.security.interfaces.ECKey;
+import java.security.spec.AlgorithmParameterSpec;
 import java.security.spec.ECGenParameterSpec;
+import java.security.spec.RSAKeyGenParameterSpec;
 import java.util.List;
 import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
 import org.bouncycastle.operator.ContentSigner;
@@ -20,12 +22,30 @@ public final class Keys {
     private Keys() {}
 
     public static KeyPair generate() {
+        return generate("EC", new ECGenParameterSpec("secp256r1"));
+    }
+
+    /** Of the same kind, as far as both servers take that: its users may know no other. */
+    public static KeyPair generateLike(PublicPart old) {
+        return old.algorithm().equals("RSA")
+                ? generate("RSA", new RSAKeyGenParameterSpec(strength(old), RSAKeyGenParameterSpec.F4))
+                : generate("EC", new ECGenParameterSpec("secp" + strength(old) + "r1"));
+    }
+
+    /** The size in bits of a key that is to follow this one. */
+    public static int strength(PublicPart old) {
+        return old.algorithm().equals("RSA")
+                ? Math.max(2048, Math.min(4096, old.bits()))
+                : old.bits() > 256 ? 384 : 256;
+    }
+
+    private static KeyPair generate(String algorithm, AlgorithmParameterSpec size) {
         try {
-            KeyPairGenerator generator = KeyPairGenerator.getInstance("EC");
-            generator.initialize(new ECGenParameterSpec("secp256r1"));
+            KeyPairGenerator generator = KeyPairGenerator.getInstance(algorithm);
+            generator.initialize(size);
             return generator.generateKeyPair();
         } catch (GeneralSecurityException e) {
-            throw new IllegalStateException("this Java runtime cannot make EC keys", e);
+            throw new IllegalStateException("this Java runtime cannot make " + algorithm + " keys", e);
         }
     }
 

@@ -57,8 +57,17 @@ public record Mint(X500Name name, PrivateKey key, String keyId) {
     }
 
     public Cert authority(String commonName, PublicKey subject, Instant notBefore, Instant notAfter) {
+        return authority(named(commonName), subject, notBefore, notAfter);
+    }
+
+    /** A copy of another root, through which whoever trusts this one accepts that one's leaves. */
+    public Cert crossSign(Cert root, Instant notBefore, Instant notAfter) {
+        return authority(root.fields().subject(), root.standard().orElseThrow().getPublicKey(), notBefore, notAfter);
+    }
+
+    private Cert authority(X500Name named, PublicKey subject, Instant notBefore, Instant notAfter) {
         return sign(
-                named(commonName),
+                named,
                 subject,
                 notBefore,
                 notAfter,

@@ -7,7 +7,10 @@ import dev.keyturn.base.PlainText;
 import java.io.IOException;
 import java.security.PublicKey;
 import java.time.Duration;
+import java.util.Base64;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -24,24 +27,66 @@ import org.bouncycastle.asn1.x509.GeneralName;
 import org.bouncycastle.asn1.x509.GeneralNames;
 import org.bouncycastle.asn1.x509.KeyPurposeId;
 import org.bouncycastle.asn1.x509.KeyUsage;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that a leaf says besides its key and dates.
  *
  * @param organization empty for none
  * @param forServers with neither use, the certificate does not limit its uses
+ * @param wholeSubject in base64, where it has more than a common name and an organization; otherwise null
  */
 public record Profile(
-        String commonName, String organization, List<String> names, boolean forServers, boolean forClients) {
+        String commonName,
+        String organization,
+        List<String> names,
+        boolean forServers,
+        boolean forClients,
+        @Nullable String wholeSubject) {
     /** Unless another is asked for, or the CA ends sooner. */
     public static final Duration LIFETIME = Duration.ofDays(365);
+
+    public Profile(String commonName, String organization, List<String> names, boolean forServers, boolean forClients) {
+        this(commonName, organization, names, forServers, forClients, null);
+    }
+
+    /** The same subject and uses as this certificate, with its DNS names, addresses and URIs and some more. */
+    public static Profile like(Cert leaf, List<String> more) {
+        CertExtensions own = leaf.extensions();
+        Map<String, String> names = new LinkedHashMap<>();
+        Stream.of(own.dnsNames(), own.addresses(), own.uris(), more)
+                .flatMap(List::stream)
+                .forEach(name -> names.putIfAbsent(spelled(name), name));
+        return new Profile(
+                leaf.commonName(),
+                "",
+                List.copyOf(names.values()),
+                own.forServers(),
+                own.forClients(),
+                Base64.getEncoder().encodeToString(leaf.subject().getEncoded()));
+    }
+
+    /** Whether the certificate has a name that this profile lacks, such as an e-mail address. */
+    public boolean losesNamesOf(Cert leaf) {
+        return !names.stream()
+                .map(Profile::spelled)
+                .collect(toSet())
+                .containsAll(CertExtensions.names(leaf.fields().extensions()));
+    }
+
+    /** As {@link CertExtensions#names} has it. */
+    private static String spelled(String name) {
+        return name.contains("://") ? HostNames.general(name).toString() : HostNames.canonical(name);
+    }
 
     public List<String> addresses() {
         return names.stream().filter(HostNames::isAddress).toList();
     }
 
     public List<String> dnsNames() {
-        return names.stream().filter(name -> !HostNames.isAddress(name)).toList();
+        return names.stream()
+                .filter(name -> !HostNames.isAddress(name) && !name.contains("://"))
+                .toList();
     }
 
     /** Its uses as OpenSSL spells them. */
@@ -80,20 +125,20 @@ public record Profile(
         }
         return excess(leaf.fields().subject(), carried)
                 .or(() -> names.stream()
-                        .filter(name -> !carried.contains(HostNames.canonical(name)))
+                        .filter(name -> !carried.contains(spelled(name)))
                         .findFirst()
                         .map(name -> "it lacks the name " + name));
     }
 
     /** What a certificate or a request claims beyond this profile. Vault repeats the common name as a DNS name. */
     Optional<String> excess(X500Name subject, Set<String> carried) {
-        if (subject.getRDNs(BCStyle.CN).length != 1
+        if (subject.getRDNs(BCStyle.CN).length != subject().getRDNs(BCStyle.CN).length
                 || !Certificates.commonName(subject).equals(commonName)) {
             return Optional.of(
                     "its common name is '" + Certificates.commonName(subject) + "', not just '" + commonName + "'");
         }
         Set<String> allowed = Stream.concat(names.stream(), Stream.of(commonName))
-                .map(HostNames::canonical)
+                .map(Profile::spelled)
                 .collect(toSet());
         return carried.stream()
                 .filter(name -> !allowed.contains(name))
@@ -102,6 +147,9 @@ public record Profile(
     }
 
     X500Name subject() {
+        if (wholeSubject != null) {
+            return X500Name.getInstance(Base64.getDecoder().decode(wholeSubject));
+        }
         X500NameBuilder name = new X500NameBuilder();
         if (!organization.isEmpty()) {
             name.addRDN(BCStyle.O, new DERUTF8String(organization));
@@ -129,7 +177,7 @@ public record Profile(
         if (!names.isEmpty()) {
             all.addExtension(
                     Extension.subjectAlternativeName,
-                    false,
+                    subject().getRDNs().length == 0,
                     new GeneralNames(names.stream().map(HostNames::general).toArray(GeneralName[]::new)));
         }
         return all.generate();

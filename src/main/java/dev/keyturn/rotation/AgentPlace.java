@@ -12,6 +12,8 @@ import dev.keyturn.consul.AgentSlot;
 import dev.keyturn.consul.CatalogApi;
 import dev.keyturn.consul.Permission;
 import dev.keyturn.consul.WholeToken;
+import dev.keyturn.procedure.Blocker;
+import dev.keyturn.procedure.Result;
 import dev.keyturn.tokens.Holder;
 import java.util.List;
 import java.util.Optional;
@@ -180,7 +182,7 @@ final class AgentPlace implements Place {
             if (catalog.isMarked(agent.name(), key)) {
                 if (run.cancellation.waitUntil(run.pace().proof(), () -> !catalog.isMarked(agent.name(), key))) {
                     return Outcome.of(
-                            Delivery.Result.PROVEN,
+                            Result.PROVEN,
                             "it synced with " + run.now().incoming().words() + ", erasing a catalog marker");
                 }
                 throw new KeyturnException(
@@ -190,8 +192,7 @@ final class AgentPlace implements Place {
                         "check the token's rights on the node, and the agent's log");
             }
         }
-        return Outcome.of(
-                Delivery.Result.DELIVERED, "set, but unproven: the agent syncs too often to tell which token it used");
+        return Outcome.of(Result.DELIVERED, "set, but unproven: the agent syncs too often to tell which token it used");
     }
 
     private Outcome proveByReading(Agent agent, Run run) {
@@ -207,14 +208,14 @@ final class AgentPlace implements Place {
                     "unproven", agent.name() + " took the token but does not use it", "check the agent's log");
         }
         return Outcome.of(
-                Delivery.Result.PROVEN,
+                Result.PROVEN,
                 "a request without a token was served as "
                         + run.now().incoming().words());
     }
 
     private Outcome setUnproven(Agent agent, Secret incoming, String why) {
         agent.api().setToken(slot, incoming);
-        return Outcome.of(Delivery.Result.DELIVERED, "set; " + why);
+        return Outcome.of(Result.DELIVERED, "set; " + why);
     }
 
     private Outcome takeBack(Agent agent, Run run, KeyturnException why) {

@@ -1,5 +1,6 @@
 package dev.keyturn.rotation;
 
+import dev.keyturn.procedure.Blocker;
 import dev.keyturn.tokens.AgentTokens;
 import java.util.List;
 import java.util.Set;
@@ -24,7 +25,7 @@ public record BatchPlan(
     }
 
     public List<Blocker> openBlockers() {
-        return Findings.open(blockers, request.accepted());
+        return Blocker.open(blockers, request.accepted());
     }
 
     /** The same plan with exactly these blockers accepted. */

@@ -11,6 +11,7 @@ import dev.keyturn.cluster.Node;
 import dev.keyturn.cluster.NodePattern;
 import dev.keyturn.consul.AgentSlot;
 import dev.keyturn.net.FanOut;
+import dev.keyturn.procedure.Blocker;
 import dev.keyturn.tokens.AgentTokens;
 import dev.keyturn.tokens.Holder;
 import dev.keyturn.tokens.ListedToken;

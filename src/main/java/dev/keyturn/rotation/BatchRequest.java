@@ -6,6 +6,7 @@ import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cluster.NodePattern;
+import dev.keyturn.procedure.Blocker;
 import dev.keyturn.tokens.Holder;
 import java.time.Duration;
 import java.util.ArrayList;

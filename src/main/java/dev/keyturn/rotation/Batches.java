@@ -7,6 +7,7 @@ import dev.keyturn.cluster.ConsulCluster;
 import dev.keyturn.preferences.Draft;
 import dev.keyturn.preferences.Preferences;
 import dev.keyturn.procedure.Activity;
+import dev.keyturn.procedure.BlockedException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;

@@ -7,6 +7,8 @@ import dev.keyturn.base.PlainText;
 import dev.keyturn.consul.ClaimApi;
 import dev.keyturn.consul.Permission;
 import dev.keyturn.pki.Certificates;
+import dev.keyturn.procedure.BlockedException;
+import dev.keyturn.procedure.Blocker;
 import dev.keyturn.procedure.Drivers;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -6,6 +6,8 @@ import dev.keyturn.base.Secret;
 import dev.keyturn.consul.WholeToken;
 import dev.keyturn.hosts.CommandResult;
 import dev.keyturn.hosts.CommandTrace;
+import dev.keyturn.procedure.Blocker;
+import dev.keyturn.procedure.Result;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -86,8 +88,7 @@ record CommandPlace(Delivery delivery, Path folder) implements Place {
     /** Throws if the command failed, with the end of its output and no secret. */
     static Outcome conclude(Run run, CommandResult outcome, Recovery recovery) {
         if (outcome.status() == 0) {
-            return Outcome.of(
-                    Delivery.Result.DELIVERED, "the command took the secret and exited with 0" + recovery.await());
+            return Outcome.of(Result.DELIVERED, "the command took the secret and exited with 0" + recovery.await());
         }
         String hidden = run.cluster()
                 .credential()

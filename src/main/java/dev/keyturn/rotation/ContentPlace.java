@@ -2,6 +2,8 @@ package dev.keyturn.rotation;
 
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
+import dev.keyturn.procedure.Blocker;
+import dev.keyturn.procedure.Result;
 import dev.keyturn.tokens.SecretContent;
 import java.util.Optional;
 import java.util.function.Function;
@@ -64,7 +66,7 @@ abstract sealed class ContentPlace implements Place permits FilePlace, HostFileP
                     && read().map(SecretContent::new)
                             .filter(content -> content.holds(to) && !content.holds(from))
                             .isPresent()) {
-                return Outcome.of(Delivery.Result.DELIVERED, "written and read back; its use is unknown");
+                return Outcome.of(Result.DELIVERED, "written and read back; its use is unknown");
             }
         }
         throw new KeyturnException(

@@ -5,6 +5,9 @@ import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
 import dev.keyturn.base.Unchecked;
 import dev.keyturn.consul.WholeToken;
+import dev.keyturn.procedure.BlockedException;
+import dev.keyturn.procedure.Blocker;
+import dev.keyturn.procedure.Result;
 import dev.keyturn.tokens.Holder;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -62,8 +65,8 @@ final class Continuation {
                             Comparator.comparing(each -> each.holder().kind()));
                     confirmed.stream()
                             .filter(each -> !each.isSettled())
-                            .forEach(each -> edit.delivery(
-                                    each.ended(Outcome.of(Delivery.Result.CONFIRMED, "you confirmed it"), true)));
+                            .forEach(each ->
+                                    edit.delivery(each.ended(Outcome.of(Result.CONFIRMED, "you confirmed it"), true)));
                     if (change.overrule() && edit.baseline != null) {
                         edit.baseline = edit.baseline.excusingBlamed();
                     }
@@ -98,7 +101,7 @@ final class Continuation {
                             findings)
                     .run(live, false);
         }
-        List<Blocker> open = Findings.open(findings.blockers, terms.accepted());
+        List<Blocker> open = Blocker.open(findings.blockers, terms.accepted());
         if (terms.revoked() && open.stream().allMatch(blocker -> blocker.code() == Blocker.Code.UNKNOWN_NODE)) {
             open.forEach(blocker -> leftOut.add(new Unchecked("a remembered holder", blocker.message())));
             Findings ofNamed = new Findings();
@@ -140,8 +143,8 @@ final class Continuation {
     static boolean isConfirmable(Delivery each) {
         return each.holder().kind() != Holder.Kind.KEYTURN
                 && (each.holder().kind() == Holder.Kind.MANUAL
-                        || each.result() == Delivery.Result.FAILED
-                        || each.result() == Delivery.Result.CONFIRMED);
+                        || each.result() == Result.FAILED
+                        || each.result() == Result.CONFIRMED);
     }
 
     static boolean isCalled(Delivery each, String label) {

@@ -5,6 +5,7 @@ import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.SavedClusters;
 import dev.keyturn.consul.WholeToken;
+import dev.keyturn.procedure.Result;
 
 /** Keyturn's own credential. Consul refuses to let a token delete itself, so Keyturn changes over first. */
 record CredentialPlace() implements Place {
@@ -32,9 +33,9 @@ record CredentialPlace() implements Place {
         }
         return run.cluster().acl().self().accessor().equals(run.incoming().accessor())
                 ? Outcome.of(
-                        Delivery.Result.PROVEN,
+                        Result.PROVEN,
                         "Keyturn signed in with " + run.now().incoming().words())
-                : Outcome.of(Delivery.Result.DELIVERED, "saved for every cluster entry that had the other token");
+                : Outcome.of(Result.DELIVERED, "saved for every cluster entry that had the other token");
     }
 
     static void changeOver(Run run) {

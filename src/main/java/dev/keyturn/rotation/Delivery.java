@@ -3,8 +3,8 @@ package dev.keyturn.rotation;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.keyturn.cluster.NodeId;
+import dev.keyturn.procedure.Result;
 import dev.keyturn.tokens.Holder;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -28,21 +28,6 @@ public record Delivery(
     /** A stored delivery may have no counts. */
     public Delivery {
         awaited = Map.copyOf(requireNonNullElse(awaited, Map.of()));
-    }
-    /** How far the place is known to be. */
-    public enum Result {
-        PENDING,
-        /** The server showed the incoming token at work. */
-        PROVEN,
-        /** Written, but its use is unknown. */
-        DELIVERED,
-        /** The administrator said so. */
-        CONFIRMED,
-        FAILED;
-
-        public String word() {
-            return name().toLowerCase(Locale.ROOT);
-        }
     }
 
     static Delivery pending(Holder holder, @Nullable NodeId node) {

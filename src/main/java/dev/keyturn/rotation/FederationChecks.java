@@ -13,6 +13,7 @@ import dev.keyturn.consul.AgentSlot;
 import dev.keyturn.consul.Permission;
 import dev.keyturn.consul.WholeToken;
 import dev.keyturn.net.FanOut;
+import dev.keyturn.procedure.Blocker;
 import dev.keyturn.tokens.Holder;
 import dev.keyturn.tokens.Holdings;
 import java.util.List;

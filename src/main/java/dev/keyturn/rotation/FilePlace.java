@@ -6,6 +6,7 @@ import dev.keyturn.base.Secret;
 import dev.keyturn.consul.WholeToken;
 import dev.keyturn.hosts.Workstation;
 import dev.keyturn.preferences.Lease;
+import dev.keyturn.procedure.Blocker;
 import dev.keyturn.tokens.SecretContent;
 import java.nio.file.Path;
 import java.util.Optional;

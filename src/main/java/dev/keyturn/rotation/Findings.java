@@ -3,6 +3,7 @@ package dev.keyturn.rotation;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.cluster.Unreviewed;
 import dev.keyturn.preferences.Sections;
+import dev.keyturn.procedure.Blocker;
 import dev.keyturn.tokens.Holder;
 import dev.keyturn.tokens.Holdings;
 import java.util.ArrayList;
@@ -13,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.Stream;
 
 /** What checking a token or a place turns up. */
 final class Findings {
@@ -33,12 +33,6 @@ final class Findings {
 
     /** By node, what the services holders found. */
     final Map<String, Holdings> moved = new HashMap<>();
-
-    static List<Blocker> open(List<Blocker> blockers, Set<Blocker.Code> accepted) {
-        return blockers.stream()
-                .filter(blocker -> !blocker.code().canBeAccepted() || !accepted.contains(blocker.code()))
-                .toList();
-    }
 
     void block(Blocker.Code code, String message, String remedy) {
         add(new Blocker(code, message, remedy));
@@ -60,20 +54,7 @@ final class Findings {
     }
 
     void blockOnHost(String node, KeyturnException failure) {
-        Stream.of(
-                        Blocker.Code.NO_HOST_ACCESS,
-                        Blocker.Code.UNSAFE_NAME,
-                        Blocker.Code.DATA_DIR_UNUSABLE,
-                        Blocker.Code.FILE_UNUSABLE)
-                .filter(code -> code.word().equals(failure.code()))
-                .findFirst()
-                .ifPresentOrElse(
-                        code -> block(code, failure.getMessage(), failure.hint()),
-                        () -> add(new Blocker(
-                                Blocker.Code.HOST_UNREACHABLE,
-                                "the host of " + node + " cannot be used: " + failure.getMessage(),
-                                failure.hint(),
-                                node)));
+        add(Blocker.ofHost(node, failure));
     }
 
     /** Says whether it did. */

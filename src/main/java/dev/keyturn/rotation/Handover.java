@@ -9,6 +9,7 @@ import dev.keyturn.cluster.NodeId;
 import dev.keyturn.cluster.Unreviewed;
 import dev.keyturn.consul.AgentSlot;
 import dev.keyturn.net.FanOut;
+import dev.keyturn.procedure.Result;
 import dev.keyturn.tokens.Holder;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -34,7 +35,7 @@ final class Handover {
     void serveAll() {
         // Files and values that were served before a pause are looked at again, since a playbook may have reverted
         // them.
-        Predicate<Delivery> content = each -> each.result() != Delivery.Result.CONFIRMED
+        Predicate<Delivery> content = each -> each.result() != Result.CONFIRMED
                 && EnumSet.of(Holder.Kind.STORE, Holder.Kind.KV, Holder.Kind.FILE)
                         .contains(each.holder().kind());
         serve(select(content.and(each -> each.holder().kind() == Holder.Kind.STORE)));
@@ -80,7 +81,7 @@ final class Handover {
     void sweep(LastLook disks) {
         List<Node> left = disks.withLeftovers();
         List<Delivery> again = select(each -> each.holder().kind() == Holder.Kind.SERVICES
-                && each.result() != Delivery.Result.CONFIRMED
+                && each.result() != Result.CONFIRMED
                 && left.contains(nodes.get(each.node())));
         if (!again.isEmpty()) {
             serve(again);
@@ -131,7 +132,7 @@ final class Handover {
                 .values();
         List<Delivery> failed = FanOut.map(byNode, this::deliverInTurn).stream()
                 .flatMap(List::stream)
-                .filter(each -> each.result() == Delivery.Result.FAILED)
+                .filter(each -> each.result() == Result.FAILED)
                 .toList();
         if (!failed.isEmpty()) {
             throw new KeyturnException(
@@ -156,7 +157,7 @@ final class Handover {
             if (served.stream()
                     .anyMatch(each -> each.node() != null
                             && each.holder().kind() == Holder.Kind.FILE
-                            && each.result() == Delivery.Result.FAILED)) {
+                            && each.result() == Result.FAILED)) {
                 run.record(edit -> edit.delivery(place));
             } else {
                 served.add(deliver(place));
@@ -174,7 +175,7 @@ final class Handover {
         } catch (KeyturnException e) {
             outcome = Outcome.failed(e, Outcome.Effect.WRITTEN);
         }
-        if (outcome.result() == Delivery.Result.FAILED) {
+        if (outcome.result() == Result.FAILED) {
             if (run.cancellation.isCancelled() && before.holder().kind() == Holder.Kind.RUN) {
                 run.warn(
                         before.holder()

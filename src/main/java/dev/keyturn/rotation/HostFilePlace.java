@@ -7,6 +7,7 @@ import dev.keyturn.consul.AgentConfig;
 import dev.keyturn.consul.WholeToken;
 import dev.keyturn.hosts.Host;
 import dev.keyturn.preferences.Lease;
+import dev.keyturn.procedure.Blocker;
 import dev.keyturn.tokens.Holder;
 import dev.keyturn.tokens.SecretContent;
 import java.util.Optional;

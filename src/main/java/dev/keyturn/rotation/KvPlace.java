@@ -5,6 +5,7 @@ import dev.keyturn.cluster.ConsulCluster;
 import dev.keyturn.consul.KvApi;
 import dev.keyturn.consul.Permission;
 import dev.keyturn.consul.WholeToken;
+import dev.keyturn.procedure.Blocker;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;

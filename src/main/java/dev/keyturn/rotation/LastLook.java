@@ -8,6 +8,7 @@ import dev.keyturn.consul.DataFolder;
 import dev.keyturn.consul.Definition;
 import dev.keyturn.consul.Registration;
 import dev.keyturn.net.FanOut;
+import dev.keyturn.procedure.Blocker;
 import dev.keyturn.tokens.Holder;
 import dev.keyturn.tokens.Holdings;
 import java.util.Collection;

@@ -2,6 +2,7 @@ package dev.keyturn.rotation;
 
 import dev.keyturn.base.Secret;
 import dev.keyturn.consul.WholeToken;
+import dev.keyturn.procedure.Result;
 
 /** A place that only the administrator can reach. It stays pending until they confirm it. */
 record ManualPlace() implements Place {
@@ -12,7 +13,7 @@ record ManualPlace() implements Place {
     @Override
     public Outcome deliver(Run run, boolean touchedBefore) {
         return Outcome.of(
-                Delivery.Result.PENDING,
+                Result.PENDING,
                 "waiting for you to place " + run.now().incoming().words() + "'s secret and confirm");
     }
 }

@@ -15,6 +15,7 @@ import dev.keyturn.consul.Definition;
 import dev.keyturn.consul.Permission;
 import dev.keyturn.consul.Registration;
 import dev.keyturn.consul.Service;
+import dev.keyturn.procedure.Blocker;
 import dev.keyturn.tokens.Holder;
 import dev.keyturn.tokens.Holdings;
 import dev.keyturn.tokens.Reach;

@@ -1,9 +1,10 @@
 package dev.keyturn.rotation;
 
 import dev.keyturn.base.KeyturnException;
+import dev.keyturn.procedure.Result;
 
 /** What came of handing a secret to one place. */
-record Outcome(Delivery.Result result, String detail, String failure, Effect effect) {
+record Outcome(Result result, String detail, String failure, Effect effect) {
     /** What the attempt left in the place. */
     enum Effect {
         WRITTEN,
@@ -12,11 +13,11 @@ record Outcome(Delivery.Result result, String detail, String failure, Effect eff
         TAKEN_BACK
     }
 
-    static Outcome of(Delivery.Result result, String detail) {
+    static Outcome of(Result result, String detail) {
         return new Outcome(result, detail, "", Effect.WRITTEN);
     }
 
     static Outcome failed(KeyturnException why, Effect effect) {
-        return new Outcome(Delivery.Result.FAILED, why.messageAndHint(), why.code(), effect);
+        return new Outcome(Result.FAILED, why.messageAndHint(), why.code(), effect);
     }
 }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.consul.WholeToken;
+import dev.keyturn.procedure.Blocker;
 import dev.keyturn.tokens.Holder;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,7 +27,7 @@ public record Plan(
 
     /** The blockers that have not been accepted, or cannot be. */
     public List<Blocker> openBlockers() {
-        return Findings.open(blockers, terms.accepted());
+        return Blocker.open(blockers, terms.accepted());
     }
 
     /** The same plan with exactly these blockers accepted. */

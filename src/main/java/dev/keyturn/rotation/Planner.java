@@ -16,6 +16,7 @@ import dev.keyturn.cluster.SavedClusters;
 import dev.keyturn.consul.AgentInfo;
 import dev.keyturn.consul.WholeToken;
 import dev.keyturn.net.FanOut;
+import dev.keyturn.procedure.Blocker;
 import dev.keyturn.tokens.Holder;
 import dev.keyturn.tokens.ListedToken;
 import dev.keyturn.tokens.Mark;

@@ -6,6 +6,7 @@ import dev.keyturn.base.KeyturnException;
 import dev.keyturn.consul.AgentSlot;
 import dev.keyturn.consul.Permission;
 import dev.keyturn.consul.ReplicationApi;
+import dev.keyturn.procedure.Result;
 import dev.keyturn.tokens.Holder;
 import java.time.Duration;
 import java.util.List;
@@ -15,8 +16,7 @@ record ReplicationProof(Run run) {
     /** Once every server of a secondary has been given the incoming token. */
     void ofDelivery() {
         List<Delivery> set = run.now().deliveries().stream()
-                .filter(each ->
-                        FederationChecks.isReplicationSlot(each.holder()) && each.result() == Delivery.Result.DELIVERED)
+                .filter(each -> FederationChecks.isReplicationSlot(each.holder()) && each.result() == Result.DELIVERED)
                 .toList();
         List<String> secondaries = secondaries().stream()
                 .filter(name -> set.stream()
@@ -35,7 +35,7 @@ record ReplicationProof(Run run) {
                 .filter(each -> secondaries.contains(requireNonNull(each.node()).datacenter()))
                 .forEach(each -> run.record(edit -> edit.delivery(each.ended(
                         Outcome.of(
-                                Delivery.Result.PROVEN,
+                                Result.PROVEN,
                                 "with this token on all its servers, "
                                         + requireNonNull(each.node()).datacenter()
                                         + " copied a change from the primary"),

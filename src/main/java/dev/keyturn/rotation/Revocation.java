@@ -8,6 +8,7 @@ import dev.keyturn.cluster.ConsulCluster;
 import dev.keyturn.cluster.Replicas;
 import dev.keyturn.consul.WholeToken;
 import dev.keyturn.procedure.Activity;
+import dev.keyturn.procedure.Blocker;
 import dev.keyturn.tokens.Holder;
 import java.time.Duration;
 import java.util.List;

@@ -1,5 +1,6 @@
 package dev.keyturn.rotation;
 
+import dev.keyturn.procedure.Blocker;
 import dev.keyturn.tokens.Holder;
 import java.time.Duration;
 import java.util.List;

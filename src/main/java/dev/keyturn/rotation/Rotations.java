@@ -13,6 +13,7 @@ import dev.keyturn.preferences.Draft;
 import dev.keyturn.preferences.Lease;
 import dev.keyturn.preferences.Preferences;
 import dev.keyturn.procedure.Activity;
+import dev.keyturn.procedure.BlockedException;
 import dev.keyturn.procedure.Drivers;
 import java.time.Clock;
 import java.time.Duration;

@@ -6,16 +6,22 @@ import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.Agent;
 import dev.keyturn.cluster.AgentDisk;
+import dev.keyturn.cluster.AgentReload;
+import dev.keyturn.cluster.Machine;
 import dev.keyturn.consul.AgentConfig;
 import dev.keyturn.consul.Permission;
 import dev.keyturn.consul.WholeToken;
 import dev.keyturn.ghosts.Reregistration;
+import dev.keyturn.procedure.Blocker;
+import dev.keyturn.procedure.Result;
 import dev.keyturn.tokens.Holdings;
 import java.util.List;
 import java.util.Set;
 
 /** The services, sidecars and checks that one agent has registered with the token. */
 record ServicesPlace(NodeTarget target) implements Place {
+    private static final String RELOAD_PURPOSE = "what its configuration registers";
+
     @Override
     public void check(WholeToken outgoing, Secret incoming, Findings findings) {
         Holdings holdings;
@@ -43,7 +49,10 @@ record ServicesPlace(NodeTarget target) implements Place {
         try {
             Agent agent = target.agent();
             if (!holdings.configured().isEmpty()) {
-                Reload.check(agent, disk.data(), findings);
+                new AgentReload(target.cluster(), agent, disk)
+                        .blockers(RELOAD_PURPOSE)
+                        .forEach(findings::add);
+                checkCommand(agent, findings);
             }
         } catch (KeyturnException e) {
             findings.blockOnAgent(target.name(), e);
@@ -73,14 +82,14 @@ record ServicesPlace(NodeTarget target) implements Place {
         }
         String reloaded = "";
         if (!configured.isEmpty()) {
-            Reload.carryOut(run, agent, disk.data());
+            reload(run, new AgentReload(run.cluster(), agent, disk));
             reloaded = "reloaded the agent for " + PlainText.few(configured) + ", from its configuration";
         }
         if (move.chosen().isEmpty()) {
             List<String> done =
                     Holdings.words(disk.data().registeredWith(run.incoming().secret()));
             return Outcome.of(
-                    Delivery.Result.DELIVERED,
+                    Result.DELIVERED,
                     !reloaded.isEmpty()
                             ? reloaded
                             : done.isEmpty()
@@ -92,7 +101,7 @@ record ServicesPlace(NodeTarget target) implements Place {
         if (!move.canProve()) {
             move.run(null, run.pace().proof(), run.cancellation);
             return Outcome.of(
-                    Delivery.Result.DELIVERED,
+                    Result.DELIVERED,
                     moved + "; unproven, because Keyturn cannot mark them in the catalog"
                             + (reloaded.isEmpty() ? "" : "; " + reloaded));
         }
@@ -105,10 +114,10 @@ record ServicesPlace(NodeTarget target) implements Place {
         }
         return reloaded.isEmpty()
                 ? Outcome.of(
-                        Delivery.Result.PROVEN,
+                        Result.PROVEN,
                         moved + "; the agent synced them with "
                                 + run.now().incoming().words() + ", erasing catalog markers")
-                : Outcome.of(Delivery.Result.DELIVERED, moved + "; " + reloaded);
+                : Outcome.of(Result.DELIVERED, moved + "; " + reloaded);
     }
 
     private static List<String> configuredWith(AgentDisk disk, Secret token) {
@@ -117,5 +126,24 @@ record ServicesPlace(NodeTarget target) implements Place {
                 .map(AgentConfig.Configured::words)
                 .distinct()
                 .toList();
+    }
+
+    private void checkCommand(Agent agent, Findings findings) {
+        try {
+            target.cluster().hosts().reloadCommand(Machine.of(agent.node()));
+        } catch (KeyturnException e) {
+            findings.blockOnHost(target.name(), e);
+        }
+    }
+
+    private static void reload(Run run, AgentReload reload) {
+        reload.requireAccepted(RELOAD_PURPOSE, run.now().terms().accepted());
+        synchronized (run.around.restarts()) {
+            run.cancellation.check();
+            reload.awaitRecovery(
+                    reload.begin(run.pace().patience(), run.pace().command()),
+                    run.pace().recovery(),
+                    run.cancellation);
+        }
     }
 }

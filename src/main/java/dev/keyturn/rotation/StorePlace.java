@@ -8,6 +8,7 @@ import dev.keyturn.cluster.Unreviewed;
 import dev.keyturn.consul.WholeToken;
 import dev.keyturn.hosts.LocalCommand;
 import dev.keyturn.preferences.Lease;
+import dev.keyturn.procedure.Blocker;
 import dev.keyturn.tokens.Store;
 import dev.keyturn.tokens.Stores;
 import java.util.Optional;

@@ -3,6 +3,7 @@ package dev.keyturn.rotation;
 import static java.util.stream.Collectors.toSet;
 
 import dev.keyturn.cluster.ClusterIdentity;
+import dev.keyturn.procedure.Blocker;
 import dev.keyturn.tokens.Holder;
 import dev.keyturn.tokens.TokenNote;
 import java.time.Duration;

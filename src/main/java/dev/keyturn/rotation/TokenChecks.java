@@ -2,6 +2,7 @@ package dev.keyturn.rotation;
 
 import dev.keyturn.base.PlainText;
 import dev.keyturn.consul.WholeToken;
+import dev.keyturn.procedure.Blocker;
 import dev.keyturn.tokens.ListedToken;
 import dev.keyturn.tokens.Mark;
 import java.time.Duration;

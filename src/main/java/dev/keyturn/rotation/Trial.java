@@ -8,6 +8,7 @@ import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Unchecked;
 import dev.keyturn.consul.Permission;
 import dev.keyturn.consul.WholeToken;
+import dev.keyturn.procedure.Blocker;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;

@@ -5,6 +5,7 @@ import dev.keyturn.cluster.ConnectionReport;
 import dev.keyturn.cluster.ConsulCluster;
 import dev.keyturn.cluster.Node;
 import dev.keyturn.net.FanOut;
+import dev.keyturn.procedure.Blocker;
 import java.util.List;
 
 /** The plan's look at how much the trial would see. */

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.keyturn.ghosts.GhostScan;
 import dev.keyturn.inventory.ItemFilter;
-import dev.keyturn.rotation.Rotation;
 import dev.keyturn.tokens.ListedToken;
 import dev.keyturn.ui.activity.ActivityController;
 import dev.keyturn.ui.authorities.AuthoritiesController;
@@ -43,6 +42,7 @@ import javafx.scene.input.KeyCode;
 import javafx.scene.input.KeyEvent;
 import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
+import org.jspecify.annotations.Nullable;
 
 /** The sidebar, and the view that it has chosen. */
 final class ShellController implements Navigation {
@@ -210,7 +210,7 @@ final class ShellController implements Navigation {
             services.scan();
         } else if (joinTab.isSelected()) {
             join.lookAgain();
-        } else if (isConsulView()) {
+        } else if (needsCluster() && session.chosenCluster().isPresent()) {
             tokens.load();
             rotations.askColleagues();
         } else {
@@ -219,8 +219,8 @@ final class ShellController implements Navigation {
         }
     }
 
-    private boolean isConsulView() {
-        return tokensTab.isSelected() || rotationsTab.isSelected() || servicesTab.isSelected();
+    private boolean needsCluster() {
+        return joinTab.isSelected() || tokensTab.isSelected() || rotationsTab.isSelected() || servicesTab.isSelected();
     }
 
     private void followSession() {
@@ -244,7 +244,7 @@ final class ShellController implements Navigation {
                 showView();
             }
         });
-        session.leads.subscribe(all -> showUnfinished());
+        session.undertakings.subscribe(all -> showUnfinished());
     }
 
     private void showCluster() {
@@ -252,16 +252,15 @@ final class ShellController implements Navigation {
         clusterChoice.setTooltip(name == null ? null : new Tooltip(name));
         clusterChoice.setValue(name);
         boolean cockroach = session.chosenCockroach().isPresent();
-        Stream.of(tokensTab, rotationsTab, servicesTab).forEach(tab -> Views.show(tab, !cockroach));
-        if (cockroach && isConsulView()) {
+        Stream.of(tokensTab, servicesTab).forEach(tab -> Views.show(tab, !cockroach));
+        if (cockroach && (tokensTab.isSelected() || servicesTab.isSelected())) {
             overviewTab.setSelected(true);
         }
         showView();
     }
 
     private void showView() {
-        Node view = ((isConsulView() || joinTab.isSelected())
-                                && session.cluster.get().isEmpty())
+        Node view = (needsCluster() && session.cluster.get().isEmpty())
                         || (overviewTab.isSelected() && !inventory.hasSources())
                 ? welcome
                 : requireNonNull(views.get(sidebar.getSelectedToggle()));
@@ -348,10 +347,22 @@ final class ShellController implements Navigation {
     }
 
     @Override
-    public void showRotation(Rotation rotation) {
-        session.choose(rotation.cluster());
+    public void showRotation(String cluster, String id) {
+        session.choose(cluster);
         rotationsTab.setSelected(true);
-        rotations.select(rotation.leadId());
+        rotations.select(id);
+    }
+
+    @Override
+    public void renew(String cluster, List<String> nodes, @Nullable String certificate) {
+        session.choose(cluster);
+        WizardController.renew(desk, nodes, certificate);
+    }
+
+    @Override
+    public void rollOver(String cluster) {
+        session.choose(cluster);
+        WizardController.rollOver(desk);
     }
 
     @FXML

@@ -2,11 +2,10 @@ package dev.keyturn.ui;
 
 import atlantafx.base.theme.Styles;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.rotation.Rotation;
 import dev.keyturn.ui.common.Desk;
-import dev.keyturn.ui.common.RotationStatus;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
+import dev.keyturn.ui.common.Undertaking;
 import dev.keyturn.ui.common.Views;
 import java.util.Comparator;
 import java.util.Optional;
@@ -34,16 +33,14 @@ final class UnfinishedBanner extends HBox {
     }
 
     /** It hides where the view shows that rotation itself. */
-    void update(Predicate<Rotation> inSight) {
-        Optional<RotationStatus> first = first();
-        Views.show(
-                this, first.filter(status -> !inSight.test(status.rotation())).isPresent());
+    void update(Predicate<Undertaking> inSight) {
+        Optional<Undertaking> first = first();
+        Views.show(this, first.filter(inSight.negate()).isPresent());
         first.ifPresent(status -> {
-            Rotation rotation = status.rotation();
             String key = !status.needsAttention()
                     ? "unfinished.running"
-                    : rotation.isExposed() ? "unfinished.exposed" : "unfinished";
-            text.setText(Texts.get(key, rotation.cluster(), PlainText.line(status.title())));
+                    : status.isExposed() ? "unfinished.exposed" : "unfinished";
+            text.setText(Texts.get(key, status.cluster(), PlainText.line(status.title())));
             getStyleClass().setAll("banner", (status.needsAttention() ? Tone.WARNING : Tone.INFO).style());
             icon.setIconCode(status.needsAttention() ? Feather.ALERT_TRIANGLE : Feather.ROTATE_CW);
         });
@@ -51,19 +48,17 @@ final class UnfinishedBanner extends HBox {
 
     /** A token that is deleted with nobody watching comes before any other view. */
     void openIfExposed() {
-        first().filter(status -> status.needsAttention() && status.rotation().isExposed())
-                .ifPresent(this::open);
+        first().filter(status -> status.needsAttention() && status.isExposed()).ifPresent(this::open);
     }
 
-    private void open(RotationStatus status) {
-        desk.navigation().showRotation(status.rotation());
+    private void open(Undertaking status) {
+        desk.navigation().showRotation(status.cluster(), status.id());
     }
 
     /** One that stopped with a token deleted comes first, and one that is running last. */
-    private Optional<RotationStatus> first() {
-        return desk.session().leads.get().stream()
+    private Optional<Undertaking> first() {
+        return desk.session().undertakings.get().stream()
                 .filter(status -> !status.isFinished())
-                .max(Comparator.comparing(RotationStatus::needsAttention)
-                        .thenComparing(status -> status.rotation().isExposed()));
+                .max(Comparator.comparing(Undertaking::needsAttention).thenComparing(Undertaking::isExposed));
     }
 }

@@ -105,6 +105,7 @@ public record ClusterExport(
                                 .flatMap(cluster -> Stream.ofNullable(cluster.tokenCommand()))
                                 .map(LocalCommand::text),
                         stores.stream().flatMap(store -> store.commands().stream()),
+                        hosts.stream().flatMap(rule -> Stream.ofNullable(rule.reload())),
                         tokens.values().stream()
                                 .flatMap(note -> note.holders().stream())
                                 .filter(holder -> holder.kind() == Holder.Kind.RUN)

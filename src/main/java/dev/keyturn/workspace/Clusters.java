@@ -11,6 +11,7 @@ import dev.keyturn.cluster.SavedCluster;
 import dev.keyturn.cluster.SavedClusters;
 import dev.keyturn.cluster.SavedCockroach;
 import dev.keyturn.cluster.SavedCockroaches;
+import dev.keyturn.enrollment.Enrolments;
 import dev.keyturn.enrollment.JoinRecords;
 import dev.keyturn.ghosts.GhostCounts;
 import dev.keyturn.inventory.LastScans;
@@ -19,6 +20,9 @@ import dev.keyturn.preferences.Draft;
 import dev.keyturn.preferences.Preferences;
 import dev.keyturn.preferences.Sections;
 import dev.keyturn.procedure.Activity;
+import dev.keyturn.renewal.CertRotation;
+import dev.keyturn.renewal.CertRotations;
+import dev.keyturn.rotation.Rotation;
 import dev.keyturn.rotation.RotationRecords;
 import dev.keyturn.tokens.Adoptions;
 import dev.keyturn.tokens.TokenNotes;
@@ -143,7 +147,11 @@ public final class Clusters {
             draft.change(
                     JoinRecords.SECTION,
                     records -> records.without(token -> token.cluster().equals(name)));
+            draft.change(Enrolments.SECTION, all -> all.only(draft.get(JoinRecords.SECTION)));
             requireSettled(draft, name);
+            draft.change(
+                    CertRotations.SECTION,
+                    all -> all.without(rotation -> rotation.cluster().equals(name)));
             draft.change(Adoptions.SECTION, adoptions -> adoptions.with(name, null));
             draft.change(SavedClusters.SECTION, clusters -> clusters.without(name));
             draft.change(TokenNotes.SECTION, notes -> notes.without(name));
@@ -197,7 +205,7 @@ public final class Clusters {
                 wiring.timeout(),
                 patience,
                 wiring.writes(),
-                wiring.hostAccess(hosts, cluster.via()));
+                wiring.hostAccess(hosts, cluster.via(), preferences));
     }
 
     private ConnectionReport admit(SavedCluster cluster, boolean readOnly) {
@@ -209,13 +217,17 @@ public final class Clusters {
     }
 
     static void requireSettled(Sections sections, String name) {
-        sections.get(RotationRecords.SECTION).unfinished().stream()
-                .filter(rotation -> rotation.cluster().equals(name))
+        Stream.concat(
+                        sections.get(RotationRecords.SECTION).unfinished().stream()
+                                .filter(rotation -> rotation.cluster().equals(name))
+                                .map(Rotation::leadId),
+                        sections.get(CertRotations.SECTION).unfinished(name).stream()
+                                .map(CertRotation::id))
                 .findFirst()
                 .ifPresent(open -> {
                     throw new KeyturnException(
                             "rotation-unfinished",
-                            "rotation " + open.leadId() + " on " + name + " is unfinished",
+                            "rotation " + open + " on " + name + " is unfinished",
                             "resume it, roll it back or forget it first");
                 });
     }

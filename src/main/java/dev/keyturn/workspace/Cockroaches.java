@@ -61,6 +61,6 @@ public final class Cockroaches {
     }
 
     CockroachCluster connect(SavedCockroach cluster, List<HostRule> hosts) {
-        return new CockroachCluster(cluster, wiring.timeout(), wiring.hostAccess(hosts, cluster.via()));
+        return new CockroachCluster(cluster, wiring.timeout(), wiring.hostAccess(hosts, cluster.via(), preferences));
     }
 }

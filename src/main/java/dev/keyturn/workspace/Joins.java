@@ -19,6 +19,7 @@ import dev.keyturn.enrollment.JoinRecord;
 import dev.keyturn.enrollment.JoinTokens;
 import dev.keyturn.enrollment.Kit;
 import dev.keyturn.enrollment.NodeFolder;
+import dev.keyturn.enrollment.Reissues;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.net.Listener;
 import dev.keyturn.net.MessageServer;
@@ -26,6 +27,7 @@ import dev.keyturn.net.Prober;
 import dev.keyturn.pki.Cert;
 import dev.keyturn.pki.CertificateRequest;
 import dev.keyturn.preferences.Preferences;
+import dev.keyturn.rollover.Rollover;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -79,6 +81,11 @@ public final class Joins {
         return new JoinListener(
                         tokens,
                         new Admissions(preferences, destinations(hurried), wiring.clock()),
+                        new Reissues(
+                                preferences,
+                                destinations(hurried),
+                                cluster -> Rollover.course(preferences, cluster),
+                                wiring.clock()),
                         wiring.clock(),
                         clusters,
                         visits)

@@ -17,11 +17,14 @@ import dev.keyturn.cluster.SavedCockroach;
 import dev.keyturn.cluster.SavedCockroaches;
 import dev.keyturn.pki.Cert;
 import dev.keyturn.pki.Certificates;
+import dev.keyturn.pki.Chains;
 import dev.keyturn.pki.Contents;
 import dev.keyturn.pki.Keys;
 import dev.keyturn.preferences.Draft;
 import dev.keyturn.preferences.Preferences;
 import dev.keyturn.procedure.Activity;
+import dev.keyturn.renewal.CertRotation;
+import dev.keyturn.renewal.CertRotations;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -87,17 +90,31 @@ public final class Signers {
 
     public Order.Filled issue(Authority authority, Order order, OutputFolder folder) {
         Order.Filled filled = order.fill(new Signing(authority, wiring.clock()), folder);
-        preferences.update(draft -> log(
-                draft,
-                authority,
-                "certificate-issued",
-                "Had %s sign the " + order.kind().word() + " certificate "
-                        + filled.leaf().sha256() + " for " + filled.leaf().name()));
+        preferences.update(draft -> {
+            Renewals.noteHandedOut(draft, authority.certificate().sha256());
+            log(
+                    draft,
+                    authority,
+                    "certificate-issued",
+                    "Had %s sign the " + order.kind().word() + " certificate "
+                            + filled.leaf().sha256() + " for " + filled.leaf().name());
+        });
         return filled;
     }
 
     public void remove(Authority authority) {
         preferences.update(draft -> {
+            draft.get(CertRotations.SECTION).all().stream()
+                    .filter(each -> !each.finished() && each.kind() == CertRotation.Kind.CA)
+                    .filter(each -> Chains.leadsTo(authority.chain(), each.cas().fresh())
+                            || Chains.leadsTo(authority.chain(), each.cas().old()))
+                    .findFirst()
+                    .ifPresent(rollover -> {
+                        throw new KeyturnException(
+                                "rotation-unfinished",
+                                "rollover " + rollover.id() + " is unfinished, and needs this CA",
+                                "resume it, roll it back or forget it first");
+                    });
             draft.change(Authorities.SECTION, all -> all.without(authority));
             log(draft, authority, "ca-removed", "Removed %s");
         });

@@ -6,8 +6,10 @@ import dev.keyturn.base.Secret;
 import dev.keyturn.base.WriteObserver;
 import dev.keyturn.cluster.HostAccess;
 import dev.keyturn.cluster.HostRule;
+import dev.keyturn.cluster.Unreviewed;
 import dev.keyturn.hosts.Hosts;
 import dev.keyturn.hosts.Workstation;
+import dev.keyturn.preferences.Sections;
 import dev.keyturn.preferences.StateFolder;
 import dev.keyturn.preferences.WorkFactor;
 import dev.keyturn.rotation.Pace;
@@ -53,8 +55,9 @@ public record Wiring(
         return new Workstation(writes, environment);
     }
 
-    HostAccess hostAccess(List<HostRule> rules, @Nullable String bastion) {
-        return new HostAccess(rules, new Hosts(environment, timeout, bastion, writes));
+    HostAccess hostAccess(List<HostRule> rules, @Nullable String bastion, Sections preferences) {
+        return new HostAccess(
+                rules, new Hosts(environment, timeout, bastion, writes), preferences.get(Unreviewed.SECTION));
     }
 
     /** The passphrase file that the environment names. */

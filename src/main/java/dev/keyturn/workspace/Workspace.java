@@ -4,12 +4,16 @@ import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.preferences.Preferences;
 import dev.keyturn.procedure.Activity;
+import dev.keyturn.renewal.CertRotation;
+import dev.keyturn.renewal.CertRotations;
+import dev.keyturn.rotation.Rotation;
 import dev.keyturn.rotation.RotationRecords;
 import dev.keyturn.rotation.Rotations;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** The unlocked preferences, with every job wired to them. It is safe for many threads, and all of it may block. */
 public final class Workspace {
@@ -37,6 +41,7 @@ public final class Workspace {
         Workspace workspace =
                 new Workspace(wiring, Preferences.open(wiring.folder(), passphrase, wiring.work(), wiring.writes()));
         workspace.rotations.tidy();
+        workspace.renewals().tidy();
         return workspace;
     }
 
@@ -105,6 +110,10 @@ public final class Workspace {
         return new Joins(wiring, preferences);
     }
 
+    public Renewals renewals() {
+        return new Renewals(wiring, preferences);
+    }
+
     public Rotations rotations() {
         return rotations;
     }
@@ -129,13 +138,18 @@ public final class Workspace {
     /** Refused while a rotation runs, whose driver might be a process that only has the old key. */
     public void changePassphrase(Secret next) {
         preferences.changePassphrase(next, wiring.work(), draft -> {
-            draft.get(RotationRecords.SECTION).unfinished().stream()
-                    .filter(rotations::isDriven)
+            Stream.concat(
+                            draft.get(RotationRecords.SECTION).unfinished().stream()
+                                    .filter(rotations::isDriven)
+                                    .map(Rotation::id),
+                            draft.get(CertRotations.SECTION).all().stream()
+                                    .filter(renewals()::isDriven)
+                                    .map(CertRotation::id))
                     .findFirst()
                     .ifPresent(running -> {
                         throw new KeyturnException(
                                 "rotation-running",
-                                "rotation " + running.id() + " is running",
+                                "rotation " + running + " is running",
                                 "change the passphrase once it has ended or paused");
                     });
             Activity.add(

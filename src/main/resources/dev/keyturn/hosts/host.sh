@@ -125,9 +125,28 @@ read_one() {
     [ ! -f "$target" ] || [ -z "$(find "$target" -prune -links +1)" ] || say linked "$2" ''
 }
 
-# PATH VERSION SIZE, with the content on standard input. The draft is made inside a private folder, where nobody can
-# read it or put a link in its place.
+# PATH FOLDER: enters a folder that is this user's alone, where nobody can read a draft or put a link in its place.
 # shellcheck disable=SC3067
+enter_private() {
+    { cd "$2" && [ -O . ] && [ ! -h "$2" ]; } 2>/dev/null || fail "$1" "$2 is missing, or was replaced"
+}
+
+# PATH DRAFT SIZE, with the content on standard input. The draft gets the owner and mode of the target.
+make_draft() {
+    protect=false
+    rm -f "$2"
+    if [ -e "$target" ]; then
+        why=$(cp -p "$target" "$2" 2>&1) || fail "$1" "$why"
+        [ "$(owner_of "$target")" = "$(owner_of "$2")" ] || fail "$1" 'its owner or group could not be kept'
+        [ -w "$2" ] || { chmod u+w "$2" && protect=true; }
+    fi
+    why=$(cat 2>&1 >"$2") || fail "$1" "$why"
+    [ "$(($(wc -c <"$2") + 0))" -eq "$3" ] || fail "$1" 'the content arrived incomplete'
+    ! $protect || chmod u-w "$2"
+    sync "$2" 2>/dev/null || sync
+}
+
+# PATH VERSION SIZE, with the content on standard input.
 write_one() {
     follow "$1"
     work=$folder/.$(basename "$target").keyturn-work
@@ -136,17 +155,8 @@ write_one() {
     why=$(mkdir "$work" 2>&1) || fail "$1" "$why"
     trap 'cd / && rm -rf "$work"' EXIT
     trap 'exit 1' HUP INT PIPE TERM
-    { cd "$work" && [ -O . ] && [ ! -h "$work" ]; } || fail "$1" "$work was replaced"
-    protect=false
-    if [ -e "$target" ]; then
-        why=$(cp -p "$target" draft 2>&1) || fail "$1" "$why"
-        [ "$(owner_of "$target")" = "$(owner_of draft)" ] || fail "$1" 'its owner or group could not be kept'
-        [ -w draft ] || { chmod u+w draft && protect=true; }
-    fi
-    why=$(cat 2>&1 >draft) || fail "$1" "$why"
-    [ "$(($(wc -c <draft) + 0))" -eq "$3" ] || fail "$1" 'the content arrived incomplete'
-    ! $protect || chmod u-w draft
-    sync draft 2>/dev/null || sync
+    enter_private "$1" "$work"
+    make_draft "$1" draft "$3"
     if [ "$(version_of "$target")" = "$2" ]; then
         why=$(mv -f draft "$target" 2>&1) || fail "$1" "$why"
         sync "$folder" 2>/dev/null || sync
@@ -192,6 +202,11 @@ list_programs() {
         # shellcheck disable=SC2002 # The process may be gone by now.
         cat "$process/cmdline" | say_bytes arguments "$process"
     done 2>/dev/null
+}
+
+# SIGNAL PID. Signal 0 only asks whether one could be sent.
+send_signal() {
+    why=$(kill -s "$1" "$2" 2>&1) || fail "$2" "$why"
 }
 
 say_user() {

@@ -109,7 +109,7 @@ class AgentConfigTest {
                                 "-config-format=hcl",
                                 "-config-dir"))
                         .stream()
-                        .map(new Host.Program("consul", List.of(), "/srv", List.of())::resolve))
+                        .map(new Host.Program("1", "consul", List.of(), "/srv", List.of())::resolve))
                 .containsExactly("/etc/consul.d", "/srv/a.hcl");
     }
 }

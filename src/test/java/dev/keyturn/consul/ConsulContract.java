@@ -14,6 +14,7 @@ import dev.keyturn.cluster.ConsulCluster;
 import dev.keyturn.cluster.HostAccess;
 import dev.keyturn.cluster.Node;
 import dev.keyturn.cluster.SavedCluster;
+import dev.keyturn.cluster.Unreviewed;
 import dev.keyturn.ghosts.Comparison;
 import dev.keyturn.ghosts.Probes;
 import dev.keyturn.hosts.Hosts;
@@ -251,7 +252,10 @@ abstract class ConsulContract {
     }
 
     private static HostAccess noHosts() {
-        return new HostAccess(List.of(), new Hosts(Map.of(), Duration.ofSeconds(1), null, WriteObserver.logging()));
+        return new HostAccess(
+                List.of(),
+                new Hosts(Map.of(), Duration.ofSeconds(1), null, WriteObserver.logging()),
+                Unreviewed.SECTION.empty());
     }
 
     private Agent agent(String name) {

@@ -13,6 +13,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.security.cert.X509Certificate;
+import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Stream;
@@ -33,7 +34,7 @@ public final class PortForward implements AutoCloseable {
 
     /** Ends TLS with an agent's own key, and so hears all that the agent is told. */
     public static PortForward tap(String from, String to, Identity agent, X509Certificate authority) {
-        SSLContext tls = Io.get(() -> RawConsul.tls(authority, agent));
+        SSLContext tls = Io.get(() -> RawConsul.tls(List.of(authority), agent));
         return new PortForward(from, to, tls.getServerSocketFactory(), tls.getSocketFactory());
     }
 

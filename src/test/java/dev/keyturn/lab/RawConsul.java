@@ -44,8 +44,8 @@ public final class RawConsul {
     /** A token that a test made. */
     public record Token(String accessor, String secret) {}
 
-    public RawConsul(String base, X509Certificate authority, Identity identity, String token) {
-        this(client(authority, identity), base, token, secret -> {});
+    public RawConsul(String base, List<X509Certificate> authorities, Identity identity, String token) {
+        this(client(authorities, identity), base, token, secret -> {});
     }
 
     private RawConsul(OkHttpClient client, String base, String token, Consumer<String> afterMaking) {
@@ -74,6 +74,28 @@ public final class RawConsul {
                     .build();
             try (Response response = client.newCall(request).execute()) {
                 return new Answer(response.code(), response.body().string());
+            }
+        });
+    }
+
+    public byte[] saveSnapshot() {
+        return snapshot("GET", null);
+    }
+
+    public void restoreSnapshot(byte[] snapshot) {
+        snapshot("PUT", RequestBody.create(snapshot));
+    }
+
+    private byte[] snapshot(String method, RequestBody body) {
+        return Io.get(() -> {
+            try (Response response = client.newCall(new Request.Builder()
+                            .url(base + "/v1/snapshot")
+                            .header("X-Consul-Token", token)
+                            .method(method, body)
+                            .build())
+                    .execute()) {
+                assertThat(response.code()).isEqualTo(200);
+                return response.body().bytes();
             }
         });
     }
@@ -172,26 +194,28 @@ public final class RawConsul {
                 .toList();
     }
 
-    static SSLContext tls(X509Certificate authority, Identity identity) throws Exception {
+    static SSLContext tls(List<X509Certificate> authorities, Identity identity) throws Exception {
         SSLContext context = SSLContext.getInstance("TLS");
-        context.init(new KeyManager[] {new OwnCertificate(identity)}, new TrustManager[] {trusting(authority)}, null);
+        context.init(new KeyManager[] {new OwnCertificate(identity)}, new TrustManager[] {trusting(authorities)}, null);
         return context;
     }
 
-    private static X509TrustManager trusting(X509Certificate authority) throws Exception {
+    static X509TrustManager trusting(List<X509Certificate> authorities) throws Exception {
         KeyStore store = KeyStore.getInstance("PKCS12");
         store.load(null, null);
-        store.setCertificateEntry("ca", authority);
+        for (X509Certificate authority : authorities) {
+            store.setCertificateEntry("ca" + store.size(), authority);
+        }
         TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
         trust.init(store);
         return (X509TrustManager) trust.getTrustManagers()[0];
     }
 
     /** Client agents' certificates name their role and not their address. */
-    private static OkHttpClient client(X509Certificate authority, Identity identity) {
+    private static OkHttpClient client(List<X509Certificate> authorities, Identity identity) {
         return Io.get(() -> new OkHttpClient.Builder()
                 .proxy(java.net.Proxy.NO_PROXY)
-                .sslSocketFactory(tls(authority, identity).getSocketFactory(), trusting(authority))
+                .sslSocketFactory(tls(authorities, identity).getSocketFactory(), trusting(authorities))
                 .hostnameVerifier((host, session) -> true)
                 .build());
     }

@@ -4,9 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.keyturn.base.InputFiles;
-import dev.keyturn.pki.Certificates;
-import dev.keyturn.pki.Identity;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -35,13 +32,15 @@ public final class RealConsul implements AutoCloseable {
 
     public final String initialSecret = UUID.randomUUID().toString();
     public final int httpsPort = freePort();
+    public final int rpcPort = freePort();
+
     private final Path program = Programs.get("consul", "consul=1.7.3");
     private final Path folder = Io.get(() -> Files.createTempDirectory("keyturn-consul"));
     private final String network = "127." + ThreadLocalRandom.current().nextInt(60, 250) + "."
             + ThreadLocalRandom.current().nextInt(250) + ".";
     private final String ports =
             "ports { http = -1, dns = -1, https = %d, serf_lan = %d, serf_wan = %d, server = %d }\n"
-                    .formatted(httpsPort, freePort(), freePort(), freePort());
+                    .formatted(httpsPort, freePort(), freePort(), rpcPort);
     private final String bootSecret = UUID.randomUUID().toString();
     private final Map<String, String> addresses = new LinkedHashMap<>();
     private final Map<String, Process> processes = new ConcurrentHashMap<>();
@@ -138,12 +137,7 @@ public final class RealConsul implements AutoCloseable {
                 ? List.of("")
                 : Stream.of(datacenters).map(name -> "?dc=" + name).toList();
         await().atMost(STARTUP).ignoreExceptions().until(() -> {
-            // About one start in fifty, a client of 1.7.3 panics at once.
-            processes.forEach((name, process) -> {
-                if (!process.isAlive()) {
-                    start(name);
-                }
-            });
+            restartPanicked();
             return queries.stream()
                                     .flatMap(query ->
                                             admin().get("catalog/nodes" + query).valueStream())
@@ -161,6 +155,19 @@ public final class RealConsul implements AutoCloseable {
                             == processes.size();
         });
         return this;
+    }
+
+    /** About one start in fifty, a client of 1.7.3 panics at once. */
+    public void restartPanicked() {
+        processes.forEach((name, process) -> {
+            if (!process.isAlive()) {
+                start(name);
+            }
+        });
+    }
+
+    public long pid(String name) {
+        return processes.get(name).pid();
     }
 
     /** An address for an agent that has no configuration yet. */
@@ -228,13 +235,8 @@ public final class RealConsul implements AutoCloseable {
                         name,
                         key -> new RawConsul(
                                 url(name),
-                                Certificates.fromPem(Io.read(caFile())).get(0),
-                                Identity.read(
-                                        InputFiles.read(file("dc1-cli-consul-0.pem")),
-                                        "cert",
-                                        InputFiles.read(file("dc1-cli-consul-0-key.pem")),
-                                        "key",
-                                        List.of()),
+                                Tls.read(caFile()),
+                                Tls.identity(file("dc1-cli-consul-0.pem"), file("dc1-cli-consul-0-key.pem")),
                                 ""))
                 .as(adminSecret)
                 .afterMakingToken(this::awaitReplication);

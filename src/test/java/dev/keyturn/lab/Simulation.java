@@ -22,7 +22,7 @@ public final class Simulation implements AfterEachCallback {
         List.of("s1", "c1", "c2").forEach(name -> cluster.addAgent(name, name.equals("s1"), agentSecret));
         admin = new RawConsul(
                 cluster.endpoint("s1").toString(),
-                cluster.authority(),
+                List.of(cluster.authority()),
                 null,
                 cluster.management().reveal());
     }

@@ -14,6 +14,7 @@ import dev.keyturn.lab.RealConsul;
 import dev.keyturn.net.OwnCertificate;
 import dev.keyturn.pki.CertificateIssuer;
 import dev.keyturn.pki.Certificates;
+import dev.keyturn.procedure.BlockedException;
 import dev.keyturn.tokens.Holder;
 import dev.keyturn.workspace.Workspace;
 import java.net.InetAddress;

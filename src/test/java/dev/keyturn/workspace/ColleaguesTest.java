@@ -9,7 +9,7 @@ import dev.keyturn.lab.Io;
 import dev.keyturn.lab.OnSharedConsul;
 import dev.keyturn.lab.Openssl;
 import dev.keyturn.lab.RawConsul;
-import dev.keyturn.rotation.BlockedException;
+import dev.keyturn.procedure.BlockedException;
 import dev.keyturn.rotation.Plan;
 import dev.keyturn.rotation.RotationListener;
 import dev.keyturn.rotation.RotationRequest;

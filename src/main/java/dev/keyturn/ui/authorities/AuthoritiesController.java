@@ -18,8 +18,10 @@ import dev.keyturn.ui.inventory.InventoryModel;
 import dev.keyturn.ui.inventory.ItemDetails;
 import dev.keyturn.ui.inventory.ItemTexts;
 import dev.keyturn.ui.inventory.ScanHeader;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import javafx.fxml.FXML;
 import javafx.geometry.Insets;
 import javafx.geometry.Pos;
@@ -67,6 +69,12 @@ public final class AuthoritiesController {
     private StackPane signing;
 
     @FXML
+    private Button renewNodes;
+
+    @FXML
+    private Button rollOver;
+
+    @FXML
     private Notice unchecked;
 
     @FXML
@@ -100,6 +108,13 @@ public final class AuthoritiesController {
     @FXML
     private void initialize() {
         Views.oneOf(treeMode, trustMode, signingMode);
+        renewNodes.setOnAction(
+                event -> desk.navigation().renew(desk.session().cluster.get(), List.of("*"), null));
+        rollOver.setOnAction(
+                event -> desk.navigation().rollOver(desk.session().cluster.get()));
+        Stream.of(renewNodes, rollOver)
+                .forEach(button ->
+                        button.disableProperty().bind(desk.session().cluster.isEmpty()));
         signing.getChildren().add(new SignersPane(desk, certificateSearch.textProperty()));
         signing.visibleProperty().bind(signingMode.selectedProperty());
         signingMode.selectedProperty().subscribe(this::showState);

@@ -2,6 +2,8 @@ package dev.keyturn.ui.common;
 
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.KeyturnException;
+import dev.keyturn.renewal.CertListener;
+import dev.keyturn.renewal.CertRotation;
 import dev.keyturn.rotation.Rotation;
 import dev.keyturn.rotation.RotationListener;
 import java.util.Map;
@@ -22,13 +24,15 @@ public final class Drives {
     private final Runnable changed;
     private final Consumer<Runnable> reloadThen;
 
-    private final class Drive implements RotationListener {
+    private final class Drive implements RotationListener, CertListener {
         final Cancellation cancellation = new Cancellation();
         final CompletableFuture<Boolean> ended = new CompletableFuture<>();
         final AtomicBoolean drawPending = new AtomicBoolean();
         final Consumer<String> identified;
         /** By ID. A batch has several. */
         final Map<String, Rotation> latest = new ConcurrentHashMap<>();
+
+        volatile @Nullable CertRotation certificates;
 
         volatile String doing = "";
 
@@ -47,10 +51,22 @@ public final class Drives {
             }
         }
 
+        @Override
+        public void changed(CertRotation rotation) {
+            boolean first = certificates == null;
+            certificates = rotation;
+            draw();
+            if (first) {
+                Platform.runLater(() -> identified.accept(rotation.id()));
+            }
+        }
+
         boolean leads(String id) {
-            return latest.values().stream()
-                    .limit(1)
-                    .anyMatch(rotation -> rotation.leadId().equals(id));
+            return Stream.ofNullable(certificates)
+                            .anyMatch(rotation -> rotation.id().equals(id))
+                    || latest.values().stream()
+                            .limit(1)
+                            .anyMatch(rotation -> rotation.leadId().equals(id));
         }
 
         @Override
@@ -86,6 +102,21 @@ public final class Drives {
             Consumer<String> identified,
             Consumer<KeyturnException> refused) {
         Drive drive = new Drive(known, identified);
+        run(drive, () -> drive.changed(work.apply(drive, drive.cancellation)), refused);
+    }
+
+    /** The same for a renewal or a rollover. */
+    public void driveCertificates(
+            @Nullable CertRotation known,
+            BiFunction<CertListener, Cancellation, CertRotation> work,
+            Consumer<String> identified,
+            Consumer<KeyturnException> refused) {
+        Drive drive = new Drive(null, identified);
+        drive.certificates = known;
+        run(drive, () -> drive.changed(work.apply(drive, drive.cancellation)), refused);
+    }
+
+    private void run(Drive drive, Runnable work, Consumer<KeyturnException> refused) {
         running.add(drive);
         changed.run();
         // The live record stays until the stored one has been read, so that the view never steps back.
@@ -97,7 +128,7 @@ public final class Drives {
                 .run(
                         () -> {
                             try {
-                                drive.changed(work.apply(drive, drive.cancellation));
+                                work.run();
                             } finally {
                                 drive.ended.complete(true);
                             }
@@ -128,5 +159,11 @@ public final class Drives {
         return running.stream()
                 .flatMap(drive -> drive.latest.values().stream()
                         .map(rotation -> new RotationStatus(rotation, RotationStatus.Driver.THIS_WINDOW, drive.doing)));
+    }
+
+    Stream<CertStatus> liveCertificates() {
+        return running.stream()
+                .flatMap(drive -> Stream.ofNullable(drive.certificates)
+                        .map(rotation -> new CertStatus(rotation, RotationStatus.Driver.THIS_WINDOW, drive.doing)));
     }
 }

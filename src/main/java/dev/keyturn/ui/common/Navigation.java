@@ -4,6 +4,7 @@ import dev.keyturn.inventory.ItemFilter;
 import dev.keyturn.rotation.Rotation;
 import dev.keyturn.tokens.ListedToken;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What one view may ask of the others, through the shell. */
 public interface Navigation {
@@ -28,7 +29,16 @@ public interface Navigation {
 
     void scanForGhosts(String cluster);
 
-    void showRotation(Rotation rotation);
+    void showRotation(String cluster, String id);
+
+    default void showRotation(Rotation rotation) {
+        showRotation(rotation.cluster(), rotation.leadId());
+    }
+
+    /** That certificate alone or, with none, all that these nodes serve. */
+    void renew(String cluster, List<String> nodes, @Nullable String certificate);
+
+    void rollOver(String cluster);
 
     /** For the chosen cluster. */
     void importAuthority();

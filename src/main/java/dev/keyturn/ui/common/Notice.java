@@ -6,6 +6,7 @@ import dev.keyturn.base.Unchecked;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import javafx.scene.AccessibleRole;
 import javafx.scene.Node;
 import javafx.scene.layout.HBox;
@@ -48,6 +49,21 @@ public final class Notice extends HBox {
 
     public void show(KeyturnException failure, Node... more) {
         show(Tone.DANGER, Texts.sentence(failure.getMessage()), Texts.sentence(failure.hint()), more);
+    }
+
+    /** A rotation's warnings, and what it could not check. */
+    public void showWarnings(List<String> warnings, List<Unchecked> unchecked) {
+        List<String> lines = Stream.concat(
+                        warnings.stream(), unchecked.stream().map(each -> each.source() + ": " + each.message() + "."))
+                .map(PlainText::line)
+                .toList();
+        if (lines.isEmpty()) {
+            clear();
+        } else if (lines.size() == 1) {
+            show(Tone.WARNING, lines.get(0), "");
+        } else {
+            show(Tone.WARNING, Texts.get("rotation.warnings", lines.size()), "", Views.lines(lines));
+        }
     }
 
     /** Lists what was not checked, each reason once. */

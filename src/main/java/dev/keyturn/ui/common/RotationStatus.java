@@ -3,6 +3,7 @@ package dev.keyturn.ui.common;
 import dev.keyturn.rotation.Batch;
 import dev.keyturn.rotation.BatchStatus;
 import dev.keyturn.rotation.Rotation;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -25,7 +26,7 @@ public record RotationStatus(
         Rotation rotation,
         Driver driver,
         String doing,
-        @Nullable BatchStatus batch) {
+        @Nullable BatchStatus batch) implements Undertaking {
     public RotationStatus(Rotation rotation, Driver driver, String doing) {
         this(rotation, driver, doing, null);
     }
@@ -59,10 +60,32 @@ public record RotationStatus(
                 new BatchStatus(batch, rotations));
     }
 
+    @Override
+    public String id() {
+        return rotation.leadId();
+    }
+
+    @Override
+    public String cluster() {
+        return rotation.cluster();
+    }
+
+    @Override
+    public Instant started() {
+        return rotation.started();
+    }
+
+    @Override
+    public boolean isExposed() {
+        return rotation.isExposed();
+    }
+
+    @Override
     public String title() {
         return batch == null ? rotation.title() : batch.title();
     }
 
+    @Override
     public boolean isFinished() {
         return batch == null ? rotation.isFinished() : batch.isFinished();
     }
@@ -73,7 +96,7 @@ public record RotationStatus(
         ANOTHER_KEYTURN
     }
 
-    /** Paused or interrupted. */
+    @Override
     public boolean needsAttention() {
         return !isFinished() && driver == Driver.NOBODY;
     }
@@ -82,6 +105,7 @@ public record RotationStatus(
         return needsAttention() && rotation.pause() == null;
     }
 
+    @Override
     public Label badge() {
         if (isInterrupted()) {
             return Tone.DANGER.badge(Texts.get("state.interrupted"), Feather.ZAP_OFF);

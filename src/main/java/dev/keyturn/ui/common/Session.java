@@ -23,6 +23,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -51,6 +52,12 @@ public final class Session {
     /** The same, with each batch as one. */
     public final ObjectProperty<List<RotationStatus>> leads = new SimpleObjectProperty<>(List.of());
 
+    /** Renewals and rollovers, of all clusters. */
+    public final ObjectProperty<List<CertStatus>> certificates = new SimpleObjectProperty<>(List.of());
+
+    /** Both of those, newest first. */
+    public final ObjectProperty<List<Undertaking>> undertakings = new SimpleObjectProperty<>(List.of());
+
     public final ObjectProperty<List<Store>> stores = new SimpleObjectProperty<>(List.of());
     public final ObjectProperty<Adoptions> adoptions = new SimpleObjectProperty<>(Adoptions.SECTION.empty());
     public final ObjectProperty<TokenNotes> notes = new SimpleObjectProperty<>(TokenNotes.SECTION.empty());
@@ -76,6 +83,7 @@ public final class Session {
     private final Consumer<KeyturnException> unreadable;
     private List<RotationStatus> stored = List.of();
     private List<Batch> batches = List.of();
+    private List<CertStatus> storedCertificates = List.of();
 
     /** What the preferences hold at one moment. Taking one blocks. */
     public record Snapshot(
@@ -88,6 +96,7 @@ public final class Session {
             List<JoinRecord> joinTokens,
             List<Authority> signers,
             List<RotationStatus> rotations,
+            List<CertStatus> certificates,
             List<Activity.Entry> activity,
             List<Batch> batches,
             List<Store> stores,
@@ -119,6 +128,14 @@ public final class Session {
                     workspace.joins().tokens().records().all(),
                     workspace.signers().saved().all(),
                     statuses,
+                    workspace.renewals().records().all().stream()
+                            .map(each -> new CertStatus(
+                                    each,
+                                    workspace.renewals().isDriven(each)
+                                            ? RotationStatus.Driver.ANOTHER_KEYTURN
+                                            : RotationStatus.Driver.NOBODY,
+                                    ""))
+                            .toList(),
                     workspace.activity(),
                     records.batches(),
                     workspace.stores().saved(),
@@ -234,6 +251,7 @@ public final class Session {
         setIfChanged(unreviewed, snapshot.unreviewed());
         batches = snapshot.batches();
         stored = snapshot.rotations();
+        storedCertificates = snapshot.certificates();
         mergeRotations();
     }
 
@@ -245,6 +263,15 @@ public final class Session {
         Collections.reverse(merged);
         setIfChanged(rotations, List.copyOf(merged));
         setIfChanged(leads, RotationStatus.leads(merged, batches));
+        Map<String, CertStatus> renewals = new LinkedHashMap<>();
+        Stream.concat(storedCertificates.stream(), drives.liveCertificates())
+                .forEach(status -> renewals.put(status.id(), status));
+        setIfChanged(certificates, List.copyOf(renewals.values()));
+        setIfChanged(
+                undertakings,
+                Stream.<Undertaking>concat(leads.get().stream(), renewals.values().stream())
+                        .sorted(Comparator.comparing(Undertaking::started).reversed())
+                        .toList());
     }
 
     private static <T> void setIfChanged(ObjectProperty<T> property, T value) {

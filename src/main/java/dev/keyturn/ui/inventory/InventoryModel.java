@@ -41,6 +41,14 @@ public final class InventoryModel {
         this.lastStart = session.now();
         Stream.of(session.clusters, session.cockroaches, session.hosts, session.watched)
                 .forEach(source -> source.subscribe(this::reload));
+        // What the nodes serve has changed by the time that a renewal or a rollover comes to rest.
+        session.certificates
+                .map(all -> all.stream().anyMatch(each -> !each.isFinished() && !each.needsAttention()))
+                .subscribe((before, running) -> {
+                    if (!running) {
+                        scan();
+                    }
+                });
         session.minute.subscribe((before, now) -> {
             if (Duration.between(lastStart, now).compareTo(REFRESH) >= 0
                     && !scanning.running().get()) {

@@ -3,11 +3,13 @@ package dev.keyturn.ui.inventory;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import atlantafx.base.theme.Styles;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.inventory.Finding;
 import dev.keyturn.inventory.Format;
 import dev.keyturn.inventory.Inventory;
 import dev.keyturn.inventory.Item;
+import dev.keyturn.inventory.NodeTrust;
 import dev.keyturn.inventory.Sighting;
 import dev.keyturn.pki.Cert;
 import dev.keyturn.pki.CertDetails;
@@ -20,6 +22,7 @@ import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,10 +38,10 @@ import javafx.scene.control.MenuItem;
 import javafx.scene.control.ScrollPane;
 import javafx.scene.control.Separator;
 import javafx.scene.layout.ColumnConstraints;
+import javafx.scene.layout.FlowPane;
 import javafx.scene.layout.GridPane;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Priority;
-import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
 import org.kordamp.ikonli.feather.Feather;
 import org.kordamp.ikonli.javafx.FontIcon;
@@ -72,7 +75,8 @@ public final class ItemDetails extends VBox {
         scrolling.setAccessibleText(ItemTexts.summary(item, now));
         setVgrow(scrolling, Priority.ALWAYS);
 
-        HBox footer = new HBox();
+        FlowPane footer = new FlowPane(8, 8);
+        footer.setMinHeight(USE_PREF_SIZE);
         footer.getStyleClass().add("panel-footer");
         item.certificate()
                 .ifPresent(cert -> footer.getChildren()
@@ -107,6 +111,7 @@ public final class ItemDetails extends VBox {
                             "row-action",
                             "leaves"));
         }
+        remedy(desk, inventory, item).ifPresent(button -> footer.getChildren().add(0, button));
         footer.getChildren().addAll(actions);
         Views.show(footer, !footer.getChildren().isEmpty());
         getChildren().addAll(header, scrolling, footer);
@@ -117,14 +122,55 @@ public final class ItemDetails extends VBox {
     public static void open(Desk desk, Inventory inventory, Item item) {
         Button close = new Button(Texts.get("close"));
         close.getStyleClass().addAll("row-action", "leaves");
-        Region gap = new Region();
-        HBox.setHgrow(gap, Priority.ALWAYS);
-        ItemDetails details = new ItemDetails(desk, inventory, item, gap, close);
+        ItemDetails details = new ItemDetails(desk, inventory, item, close);
         details.setMaxSize(760, 640);
         details.setAccessibleText(ItemTexts.name(item));
         Dialogs.Handle dialog = desk.dialogs().open(details, close, close::fire);
         details.lookupAll(".leaves")
                 .forEach(button -> button.addEventFilter(ActionEvent.ACTION, event -> dialog.close()));
+    }
+
+    /** A renewal for a certificate that nodes have in a file, and a rollover for a CA that they trust. */
+    private static Optional<Button> remedy(Desk desk, Inventory inventory, Item item) {
+        List<Sighting> onNodes =
+                item.sightings().stream().filter(each -> !each.node().isEmpty()).toList();
+        Optional<String> cluster = (item.kind() == Item.Kind.AUTHORITY
+                        ? Stream.concat(
+                                inventory.nodes().stream()
+                                        .filter(node -> node.roots().contains(item.id()))
+                                        .map(NodeTrust::cluster),
+                                item.sightings().stream().map(Sighting::cluster))
+                        : onNodes.stream()
+                                .filter(each -> item.kind() == Item.Kind.CERTIFICATE)
+                                .map(Sighting::cluster))
+                .filter(desk.session().clusterNames()::contains)
+                .min(Comparator.comparing(
+                        name -> !name.equals(desk.session().cluster.get())));
+        String[] styles = item.worst()
+                        .filter(worst -> worst.severity() != Finding.Severity.INFO)
+                        .isPresent()
+                ? new String[] {"row-action", "leaves", Styles.ACCENT}
+                : new String[] {"row-action", "leaves"};
+        return cluster.map(name -> item.kind() == Item.Kind.AUTHORITY
+                ? Views.button(
+                        Texts.get("cert.rollover"), () -> desk.navigation().rollOver(name), styles)
+                : Views.button(
+                        Texts.get("cert.renew"),
+                        () -> desk.navigation()
+                                .renew(
+                                        name,
+                                        onNodes.stream()
+                                                .filter(each -> each.cluster().equals(name))
+                                                .map(Sighting::node)
+                                                .distinct()
+                                                .toList(),
+                                        // A user's certificate in a node's folder is renewed only if it is named.
+                                        item.certificate()
+                                                .filter(cert ->
+                                                        !cert.extensions().forServers())
+                                                .map(Cert::sha256)
+                                                .orElse(null)),
+                        styles));
     }
 
     private static boolean isUntrustedRootOutsideClusters(Item item) {

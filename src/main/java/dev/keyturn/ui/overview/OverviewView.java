@@ -15,6 +15,7 @@ import dev.keyturn.ui.common.RotationStatus;
 import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
+import dev.keyturn.ui.common.Undertaking;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.inventory.InventoryModel;
 import dev.keyturn.ui.inventory.ItemDetails;
@@ -65,7 +66,7 @@ public final class OverviewView extends VBox {
         Stream.<ObservableValue<?>>of(
                         model.inventory,
                         model.scanning(),
-                        session.leads,
+                        session.undertakings,
                         tokens.found,
                         session.ghosts,
                         session.minute,
@@ -94,7 +95,7 @@ public final class OverviewView extends VBox {
     private void fill() {
         Inventory inventory = model.inventory.get();
         boolean scanned = inventory.time().isPresent();
-        List<RotationStatus> unfinished = session.leads.get().stream()
+        List<Undertaking> unfinished = session.undertakings.get().stream()
                 .filter(status -> !status.isFinished())
                 .toList();
         List<GhostCounts.Last> ghostScans = session.clusters.get().stream()
@@ -120,10 +121,12 @@ public final class OverviewView extends VBox {
         List<Node> needs = new ArrayList<>();
         unfinished.forEach(status -> needs.add(row(
                 status.badge(),
-                status.batch() == null ? Texts.get("overview.rotation", Texts.heading(status.title())) : status.title(),
-                status.rotation().cluster(),
+                status instanceof RotationStatus token && token.batch() == null
+                        ? Texts.get("overview.rotation", Texts.heading(status.title()))
+                        : Texts.heading(status.title()),
+                status.cluster(),
                 Texts.get("unfinished.action"),
-                () -> desk.navigation().showRotation(status.rotation()))));
+                () -> desk.navigation().showRotation(status.cluster(), status.id()))));
         List<Item> troubled = Stream.of(Finding.Severity.CRITICAL, Finding.Severity.WARNING)
                 .flatMap(severity -> inventory.items().stream().filter(item -> item.has(severity)))
                 .toList();

@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.PlainText;
+import dev.keyturn.procedure.Blocker;
 import dev.keyturn.rotation.BatchPlan;
-import dev.keyturn.rotation.Blocker;
 import dev.keyturn.rotation.Plan;
 import dev.keyturn.rotation.Rotation;
 import dev.keyturn.rotation.RotationListener;
@@ -32,7 +32,7 @@ import javafx.scene.layout.VBox;
  *
  * @param answer is told a node, and the accessor of the token that the administrator says it has
  */
-record BatchProposal(BatchPlan plan, BiConsumer<String, String> answer) implements Proposal {
+record BatchProposal(BatchPlan plan, BiConsumer<String, String> answer) implements TokenProposal {
     /** More would bury the steps. The last line says how many follow. */
     private static final int MOST_LISTED = 200;
 

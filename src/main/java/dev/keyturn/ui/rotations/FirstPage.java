@@ -1,5 +1,6 @@
 package dev.keyturn.ui.rotations;
 
+import dev.keyturn.ui.common.Texts;
 import java.util.Optional;
 import java.util.function.Supplier;
 import javafx.beans.value.ObservableValue;
@@ -8,6 +9,11 @@ import javafx.scene.layout.Region;
 
 /** The wizard's page on which the administrator says what is to be rotated, and for whom. */
 interface FirstPage {
+    /** Among the wizard's steps. */
+    default String name() {
+        return Texts.get("wizard.step.holders");
+    }
+
     Region root();
 
     Node firstFocus();

@@ -121,7 +121,8 @@ final class HoldersPage implements FirstPage {
                 : initialManagement.isSelected();
         RotationRequest request = new RotationRequest(
                 token.accessor(), model.chosen(), trial.getValue().orElse(null), Set.of(), said);
-        return Optional.of(() -> new Proposal.Single(session.workspace.tokens().plan(cluster, request)));
+        return Optional.of(
+                () -> new TokenProposal.Single(session.workspace.tokens().plan(cluster, request)));
     }
 
     private void search() {

@@ -2,9 +2,7 @@ package dev.keyturn.ui.rotations;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.keyturn.rotation.Blocker;
-import dev.keyturn.rotation.Plan;
-import dev.keyturn.rotation.Rotation;
+import dev.keyturn.procedure.Blocker;
 import dev.keyturn.ui.common.Job;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Placeholder;
@@ -29,7 +27,6 @@ import javafx.scene.layout.Priority;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
 import org.jspecify.annotations.Nullable;
-import org.kordamp.ikonli.feather.Feather;
 import org.kordamp.ikonli.javafx.FontIcon;
 
 /** The wizard's second page: blockers first, then each change, then what to beware of. */
@@ -77,9 +74,7 @@ final class PlanPage {
                 .values()
                 .forEach(alike -> content.getChildren().add(blocker(alike)));
         content.getChildren().addAll(made.details(again));
-        made.steps().stream()
-                .collect(Collectors.groupingBy(Plan.Step::phase, TreeMap::new, Collectors.toList()))
-                .forEach((phase, steps) -> content.getChildren().add(phase(phase, steps)));
+        made.phases().forEach(phase -> content.getChildren().add(phase(phase)));
         made.warnings()
                 .forEach(warning -> content.getChildren().add(Notice.of(Tone.WARNING, Texts.sentence(warning), "")));
     }
@@ -115,13 +110,11 @@ final class PlanPage {
         return Notice.of(Tone.DANGER, message, Texts.sentence(first.remedy()), more, accept);
     }
 
-    private static Node phase(Rotation.Phase phase, List<Plan.Step> steps) {
-        Label name = Views.label(Texts.of("phase", phase), "phase-name");
-        name.setGraphic(new FontIcon(
-                phase == Rotation.Phase.ISSUE
-                        ? Feather.PLUS_CIRCLE
-                        : phase == Rotation.Phase.DELIVER ? Feather.SEND : Feather.EYE));
-        VBox lines = Views.bullets(steps.stream().map(Plan.Step::text).toList());
+    private static Node phase(Proposal.Phase phase) {
+        Label name = Views.paragraph(phase.name(), "phase-name");
+        name.setGraphic(new FontIcon(phase.icon()));
+        name.setPrefWidth(110);
+        VBox lines = Views.bullets(phase.changes());
         HBox.setHgrow(lines, Priority.ALWAYS);
         HBox row = new HBox(name, lines);
         row.getStyleClass().add("phase");

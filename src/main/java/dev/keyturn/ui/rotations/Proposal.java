@@ -1,20 +1,22 @@
 package dev.keyturn.ui.rotations;
 
-import dev.keyturn.base.Cancellation;
-import dev.keyturn.rotation.Blocker;
-import dev.keyturn.rotation.Plan;
-import dev.keyturn.rotation.Rotation;
-import dev.keyturn.rotation.RotationListener;
-import dev.keyturn.rotation.Rotations;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.procedure.Blocker;
+import dev.keyturn.ui.common.Session;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import javafx.scene.Node;
+import org.kordamp.ikonli.Ikon;
 
-/** A plan as the wizard shows and starts it, whether for one token or for a batch. */
+/** A plan as the wizard shows and starts it. */
 interface Proposal {
+    /** The changes that go under one heading. */
+    record Phase(String name, Ikon icon, List<String> changes) {}
+
     List<Blocker> blockers();
 
-    List<Plan.Step> steps();
+    List<Phase> phases();
 
     List<String> warnings();
 
@@ -27,49 +29,6 @@ interface Proposal {
 
     String asCommand();
 
-    /** Blocks until it ends or pauses, and returns one of its rotations. */
-    Rotation start(Rotations rotations, RotationListener listener, Cancellation cancellation);
-
-    /** For one token. */
-    record Single(Plan plan) implements Proposal {
-        @Override
-        public List<Blocker> blockers() {
-            return plan.blockers();
-        }
-
-        @Override
-        public List<Plan.Step> steps() {
-            return plan.steps();
-        }
-
-        @Override
-        public List<String> warnings() {
-            return plan.warnings();
-        }
-
-        @Override
-        public List<Node> details(Runnable replan) {
-            return List.of();
-        }
-
-        @Override
-        public Proposal accepting(Set<Blocker.Code> codes) {
-            return new Single(plan.accepting(codes));
-        }
-
-        @Override
-        public boolean canStart() {
-            return !plan.isBlocked();
-        }
-
-        @Override
-        public String asCommand() {
-            return plan.asCommand();
-        }
-
-        @Override
-        public Rotation start(Rotations rotations, RotationListener listener, Cancellation cancellation) {
-            return rotations.start(plan, listener, cancellation);
-        }
-    }
+    /** In the background. Its ID is told once it is in the journal. */
+    void start(Session session, Consumer<String> identified, Consumer<KeyturnException> refused);
 }

@@ -7,8 +7,9 @@ import atlantafx.base.theme.Styles;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.rotation.BlockedException;
-import dev.keyturn.rotation.Blocker;
+import dev.keyturn.procedure.BlockedException;
+import dev.keyturn.procedure.Blocker;
+import dev.keyturn.procedure.Result;
 import dev.keyturn.rotation.Delivery;
 import dev.keyturn.rotation.Pause;
 import dev.keyturn.rotation.Resumption;
@@ -63,7 +64,7 @@ final class RotationActions {
     void confirm(Rotation rotation, Delivery delivery) {
         Runnable confirmed =
                 () -> resume(rotation, Resumption.confirming(delivery.holder().toString()));
-        boolean failed = delivery.result() == Delivery.Result.FAILED;
+        boolean failed = delivery.result() == Result.FAILED;
         new Job()
                 .start(
                         () -> rotations.records().revealed().contains(rotation.id()),

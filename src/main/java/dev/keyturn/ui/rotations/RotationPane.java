@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import atlantafx.base.theme.Styles;
 import dev.keyturn.base.PlainText;
+import dev.keyturn.procedure.Result;
 import dev.keyturn.rotation.Delivery;
 import dev.keyturn.rotation.Pause;
 import dev.keyturn.rotation.Resumption;
@@ -181,7 +182,7 @@ final class RotationPane implements ProgressPane {
                         : rotation.reverse() ? "rotation.untouched" : "rotation.noholders"));
         boolean offered = idle && rotation.offersSuccessor();
         resume.setText(Texts.get(offered ? "action.successor" : "action.resume"));
-        drawWarnings(rotation);
+        warnings.showWarnings(rotation.warnings(), rotation.unchecked());
         notes.setText(rotation.notes().stream().map(PlainText::line).collect(joining("\n")));
         Views.show(remarks, !notes.getText().isEmpty());
 
@@ -209,21 +210,6 @@ final class RotationPane implements ProgressPane {
                         && !rotation.successor().secret().isEmpty());
         Views.show(rollBack, idle && !revoked && !rotation.reverse() && (undoable || !rotation.isFinished()));
         Views.show(forget, idle);
-    }
-
-    private void drawWarnings(Rotation rotation) {
-        List<String> lines = Stream.concat(
-                        rotation.warnings().stream(),
-                        rotation.unchecked().stream().map(each -> each.source() + ": " + each.message() + "."))
-                .map(PlainText::line)
-                .toList();
-        if (lines.isEmpty()) {
-            warnings.clear();
-        } else if (lines.size() == 1) {
-            warnings.show(Tone.WARNING, lines.get(0), "");
-        } else {
-            warnings.show(Tone.WARNING, Texts.get("rotation.warnings", lines.size()), "", Views.lines(lines));
-        }
     }
 
     private void drawVerdict(RotationStatus status) {
@@ -274,7 +260,7 @@ final class RotationPane implements ProgressPane {
         if (status != null
                 && status.needsAttention()
                 && (waiting
-                        || (delivery.result() == Delivery.Result.FAILED
+                        || (delivery.result() == Result.FAILED
                                 && delivery.holder().kind() != Holder.Kind.KEYTURN))) {
             if (waiting) {
                 Button copy = new Button(Texts.get("action.secret"), new FontIcon(Feather.COPY));
@@ -289,15 +275,7 @@ final class RotationPane implements ProgressPane {
             row.getChildren().add(confirm);
         }
         String word = Texts.of("result", delivery.result());
-        row.getChildren()
-                .add(
-                        switch (delivery.result()) {
-                            case PENDING -> Tone.NEUTRAL.badge(word, Feather.CLOCK);
-                            case PROVEN -> Tone.SUCCESS.badge(word);
-                            case DELIVERED -> Tone.INFO.badge(word, Feather.SEND);
-                            case CONFIRMED -> Tone.INFO.badge(word, Feather.USER_CHECK);
-                            case FAILED -> Tone.DANGER.badge(word);
-                        });
+        row.getChildren().add(Results.badge(delivery.result()));
         row.setAlignment(Pos.CENTER_LEFT);
         row.setAccessibleText(name + ": " + word + ". " + delivery.detail());
         return row;

@@ -7,6 +7,7 @@ import dev.keyturn.ui.common.Placeholder;
 import dev.keyturn.ui.common.RotationStatus;
 import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Undertaking;
 import dev.keyturn.ui.common.Views;
 import java.util.List;
 import java.util.stream.Stream;
@@ -26,6 +27,7 @@ public final class RotationsController {
     private final Session session;
     private final RotationPane pane;
     private final BatchPane batchPane;
+    private final CertPane certPane;
     private final ColleaguesPane colleagues;
     private final Parent root;
     private String selectedId = "";
@@ -38,7 +40,7 @@ public final class RotationsController {
     private HBox content;
 
     @FXML
-    private ListView<RotationStatus> rotationList;
+    private ListView<Undertaking> rotationList;
 
     @FXML
     private Label heading;
@@ -60,6 +62,7 @@ public final class RotationsController {
         this.session = desk.session();
         this.pane = new RotationPane(desk);
         this.batchPane = new BatchPane(desk);
+        this.certPane = new CertPane(desk);
         this.colleagues = new ColleaguesPane(desk);
         this.root = Views.load(this, "rotations.fxml");
     }
@@ -67,19 +70,16 @@ public final class RotationsController {
     @FXML
     private void initialize() {
         Views.rows(rotationList, RotationsController::row);
-        Stream.of(pane, batchPane).forEach(each -> each.root().getStyleClass().add("panel-body"));
+        Stream.of(pane, batchPane, certPane)
+                .forEach(each -> each.root().getStyleClass().add("panel-body"));
         page.getChildren().add(1, colleagues);
-        state.empty(
-                Feather.ROTATE_CW,
-                Texts.get("rotations.none"),
-                Texts.get("rotations.none.text"),
-                Views.button(Texts.get("rotations.none.action"), desk.navigation()::showTokens, Styles.ACCENT));
+
         rotationList.getSelectionModel().selectedItemProperty().subscribe((before, status) -> {
             if (!refilling && status != null) {
                 show(status);
             }
         });
-        session.leads.subscribe(all -> refill());
+        session.undertakings.subscribe(all -> refill());
         session.cluster.subscribe((before, now) -> refill());
     }
 
@@ -98,8 +98,19 @@ public final class RotationsController {
     }
 
     private void refill() {
-        List<RotationStatus> own = session.leads.get().stream()
-                .filter(each -> each.rotation().cluster().equals(session.cluster.get()))
+        String kind = session.chosenCockroach().isPresent() ? "rotations.none.cockroach" : "rotations.none";
+        state.empty(
+                Feather.ROTATE_CW,
+                Texts.get("rotations.none"),
+                Texts.get(kind + ".text"),
+                Views.button(
+                        Texts.get(kind + ".action"),
+                        session.chosenCockroach().isPresent()
+                                ? () -> desk.navigation().renew(session.cluster.get(), List.of("*"), null)
+                                : desk.navigation()::showTokens,
+                        Styles.ACCENT));
+        List<Undertaking> own = session.undertakings.get().stream()
+                .filter(each -> each.cluster().equals(session.cluster.get()))
                 .toList();
         long open = own.stream().filter(each -> !each.isFinished()).count();
         summary.setText(
@@ -111,7 +122,7 @@ public final class RotationsController {
         refilling = true;
         rotationList.getItems().setAll(own);
         own.stream()
-                .filter(each -> each.rotation().leadId().equals(selectedId))
+                .filter(each -> each.id().equals(selectedId))
                 .findFirst()
                 .or(() -> own.stream().findFirst())
                 .ifPresent(chosen -> {
@@ -121,25 +132,22 @@ public final class RotationsController {
         refilling = false;
     }
 
-    private void show(RotationStatus status) {
-        selectedId = status.rotation().leadId();
+    private void show(Undertaking status) {
+        selectedId = status.id();
         heading.setText(Texts.heading(status.title()));
         identifier.setText(selectedId);
-        ProgressPane shown = status.batch() == null ? pane : batchPane;
+        ProgressPane shown =
+                status instanceof RotationStatus token ? (token.batch() == null ? pane : batchPane) : certPane;
         shown.follow(selectedId);
         if (!detail.getChildren().contains(shown.root())) {
             detail.getChildren().setAll(shown.root());
         }
     }
 
-    private static Region row(RotationStatus status) {
+    private static Region row(Undertaking status) {
         String title = PlainText.line(status.title());
         Label badge = status.badge();
-        VBox row = new VBox(
-                4,
-                Views.label(title, "strong"),
-                Views.label(Texts.time(status.rotation().started()), "muted"),
-                badge);
+        VBox row = new VBox(4, Views.label(title, "strong"), Views.label(Texts.time(status.started()), "muted"), badge);
         row.setAccessibleText(title + ": " + badge.getText());
         return row;
     }

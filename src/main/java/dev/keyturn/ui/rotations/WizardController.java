@@ -20,8 +20,9 @@ import javafx.scene.control.Button;
 import javafx.scene.control.Label;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.StackPane;
+import org.jspecify.annotations.Nullable;
 
-/** Leads from a token, or several, to the rotation: holders, plan, progress. */
+/** Leads to a rotation of tokens or of certificates: what it is for, its plan, its progress. */
 public final class WizardController {
     private enum Page {
         HOLDERS,
@@ -92,6 +93,17 @@ public final class WizardController {
                         cluster);
     }
 
+    /** Of that certificate alone or, with none, of all that the nodes serve. */
+    public static void renew(Desk desk, List<String> nodes, @Nullable String certificate) {
+        new WizardController(desk, new CertPage(desk.session(), nodes, certificate), new CertPane(desk))
+                .open(Texts.get("cert.renew.title"), desk.session().cluster.get());
+    }
+
+    public static void rollOver(Desk desk) {
+        new WizardController(desk, new CertPage(desk.session(), null, null), new CertPane(desk))
+                .open(Texts.get("cert.rollover.title"), desk.session().cluster.get());
+    }
+
     private void open(String heading, String where) {
         Region card = Views.load(this, "wizard.fxml");
         title.setText(heading);
@@ -131,9 +143,8 @@ public final class WizardController {
         readyPlan().ifPresent(ready -> {
             starting.set(true);
             Session session = desk.session();
-            session.drives.drive(
-                    null,
-                    (listener, cancellation) -> ready.start(session.workspace.rotations(), listener, cancellation),
+            ready.start(
+                    session,
                     id -> session.reload(() -> {
                         progress.follow(id);
                         // It turns invisible when its rotation is forgotten.
@@ -168,7 +179,7 @@ public final class WizardController {
     private void show(Page page) {
         steps.show(
                 Stream.of(Page.values())
-                        .map(each -> Texts.of("wizard.step", each))
+                        .map(each -> each == Page.HOLDERS ? holders.name() : Texts.of("wizard.step", each))
                         .toList(),
                 List.of(Page.values()).indexOf(page));
         pages.getChildren()

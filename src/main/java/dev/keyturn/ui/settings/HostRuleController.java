@@ -56,6 +56,9 @@ final class HostRuleController {
     private TextField api;
 
     @FXML
+    private TextField reload;
+
+    @FXML
     private TextField dataDir;
 
     @FXML
@@ -112,6 +115,7 @@ final class HostRuleController {
             destination.setText(requireNonNullElse(editing.ssh(), ""));
             sudo.setSelected(editing.sudo());
             api.setText(requireNonNullElse(editing.api(), ""));
+            reload.setText(requireNonNullElse(editing.reload(), ""));
             dataDir.setText(requireNonNullElse(editing.dataDir(), ""));
             configDirs.setText(String.join(", ", editing.configDirs()));
             certsDir.setText(requireNonNullElse(editing.certsDir(), ""));
@@ -154,7 +158,8 @@ final class HostRuleController {
                             dataDir.getText(),
                             List.of(configDirs.getText().split(",", -1)),
                             certsDir.getText())
-                    .withApi(api.getText()));
+                    .withApi(api.getText())
+                    .withReload(reload.getText()));
         } catch (BadInputException e) {
             result.show(e);
             return Optional.empty();

@@ -1,10 +1,13 @@
-package dev.keyturn.rotation;
+package dev.keyturn.procedure;
 
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.KeyturnException;
+import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +21,32 @@ public record Blocker(
     public Blocker(Code code, String message, String remedy) {
         this(code, message, remedy, null);
     }
+    /** For a failure on the way to a node's files or shell. */
+    public static Blocker ofHost(String node, KeyturnException failure) {
+        return Stream.of(
+                        Code.NO_HOST_ACCESS,
+                        Code.UNSAFE_NAME,
+                        Code.DATA_DIR_UNUSABLE,
+                        Code.FILE_UNUSABLE,
+                        Code.COMMAND_UNREVIEWED,
+                        Code.CANNOT_RELOAD)
+                .filter(code -> code.word().equals(failure.code()))
+                .findFirst()
+                .map(code -> new Blocker(code, failure.getMessage(), failure.hint()))
+                .orElseGet(() -> new Blocker(
+                        Code.HOST_UNREACHABLE,
+                        "the host of " + node + " cannot be used: " + failure.getMessage(),
+                        failure.hint(),
+                        node));
+    }
+
+    /** Those that still stand in the way. */
+    public static List<Blocker> open(List<Blocker> blockers, Set<Code> accepted) {
+        return blockers.stream()
+                .filter(blocker -> !blocker.code.canBeAccepted() || !accepted.contains(blocker.code))
+                .toList();
+    }
+
     /** The words are a promise to scripts. A blocker that cannot be accepted has no consequence to state. */
     public enum Code {
         AGENT_WOULD_FORGET("The agent goes back to its configured token at its next reload or restart."),
@@ -59,7 +88,18 @@ public record Blocker(
         TOKEN_LACKS_RIGHTS(null),
         RELOAD_RESETS_CHECKS("Those services leave traffic until their checks next run, on one node at a time."),
         REGISTRATION_UNCOVERED(
-                "Unless another holder registers it again, it freezes in the catalog. A trial pauses on that.");
+                "Unless another holder registers it again, it freezes in the catalog. A trial pauses on that."),
+        NODE_DOWN(null),
+        NODE_UNUSABLE(null),
+        SERVER_NAME(null),
+        CLUSTER_UNHEALTHY("If a reload goes wrong, the cluster may lose its quorum until the old files are back."),
+        NO_AUTHORITY(null),
+        NO_FILE_CERTIFICATE(null),
+        KEY_NOT_FOUND(null),
+        FILE_DIFFERS(null),
+        CANNOT_RELOAD(null),
+        TRUST_UNPROVABLE("Those nodes count as delivered once they have been reloaded."),
+        CONNECT_UNSUPPORTED(null);
 
         private final @Nullable String consequence;
 

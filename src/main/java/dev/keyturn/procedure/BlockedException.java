@@ -1,4 +1,4 @@
-package dev.keyturn.rotation;
+package dev.keyturn.procedure;
 
 import dev.keyturn.base.KeyturnException;
 import java.util.List;
@@ -7,7 +7,7 @@ import java.util.List;
 public final class BlockedException extends KeyturnException {
     private final List<Blocker> blockers;
 
-    BlockedException(List<Blocker> blockers) {
+    public BlockedException(List<Blocker> blockers) {
         super(
                 blockers.get(0).code().word(),
                 blockers.get(0).message(),

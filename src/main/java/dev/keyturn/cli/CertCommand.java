@@ -1,0 +1,80 @@
+package dev.keyturn.cli;
+
+import dev.keyturn.base.PlainText;
+import dev.keyturn.procedure.BlockedException;
+import dev.keyturn.procedure.Blocker;
+import dev.keyturn.renewal.CertPlan;
+import dev.keyturn.renewal.CertRequest;
+import dev.keyturn.workspace.Renewals;
+import dev.keyturn.workspace.Workspace;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** A command that plans work on a cluster's certificates, and then does it. */
+abstract class CertCommand extends Subcommand {
+    @Mixin
+    NodeOptions nodes;
+
+    @Option(names = "--plan", description = "Show the plan and change nothing.")
+    boolean planOnly;
+
+    @Option(
+            names = "--accept",
+            paramLabel = "BLOCKER_CODE",
+            split = ",",
+            description = "Go ahead despite this blocker.")
+    List<Blocker.Code> accepted = new ArrayList<>();
+
+    @Option(
+            names = "--cert-lifetime",
+            paramLabel = "D",
+            description =
+                    "Default: as long as the old certificate, or 365d if that was under 30d. Never beyond the CA.")
+    @Nullable
+    Duration lifetime;
+
+    abstract CertRequest request();
+
+    @Override
+    final int run(Cli cli) {
+        CertRequest request = request();
+        Workspace workspace = open(cli);
+        String cluster = anyCluster(cli, workspace);
+        Renewals renewals = workspace.renewals();
+        CertPlan plan = renewals.plan(cluster, request);
+        String key = yes ? null : askForKey(cli, plan);
+        if (key != null && !key.isBlank()) {
+            nodes.key = key.strip();
+            plan = renewals.plan(cluster, request());
+        }
+        boolean stopsHere = planOnly || !plan.openBlockers().isEmpty();
+        CertOutput.describe(plan, stopsHere && !json ? cli.terminal::print : cli.terminal::tell);
+        if (stopsHere) {
+            return CertOutput.conclude(cli, json, plan, plan.openBlockers());
+        }
+        confirm(cli, "Go ahead?");
+        try {
+            return CertOutput.conclude(
+                    cli,
+                    json,
+                    renewals.start(plan, nodes.patience, CertOutput.progress(cli.terminal), cli.interruption.arm()));
+        } catch (BlockedException e) {
+            return CertOutput.conclude(cli, json, plan, e.blockers());
+        }
+    }
+
+    private @Nullable String askForKey(Cli cli, CertPlan plan) {
+        return plan.blockers().stream()
+                .filter(blocker -> blocker.code() == Blocker.Code.KEY_NOT_FOUND
+                        && blocker.remedy().contains("--key"))
+                .findFirst()
+                .flatMap(blocker -> cli.terminal
+                        .prompt()
+                        .map(prompt -> prompt.line(PlainText.line(blocker.message()) + ". Its path on the node: ")))
+                .orElse(null);
+    }
+}

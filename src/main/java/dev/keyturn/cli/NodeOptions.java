@@ -1,0 +1,77 @@
+package dev.keyturn.cli;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.OutputFolder;
+import dev.keyturn.cluster.NodePattern;
+import dev.keyturn.procedure.Blocker;
+import dev.keyturn.renewal.Amendment;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** What can be said about the nodes of a renewal or a rollover, at its start or later. */
+final class NodeOptions {
+    @Option(
+            names = "--without",
+            paramLabel = "NODES",
+            description = "Certificates: leave these nodes out. In a rollover they are locked out.")
+    List<String> without = new ArrayList<>();
+
+    @Option(
+            names = "--out",
+            paramLabel = "D",
+            description = "Certificates: where the files go for nodes without host access.")
+    @Nullable
+    String out;
+
+    @Option(
+            names = "--wait",
+            paramLabel = "D",
+            description =
+                    "Certificates: how long to watch for nodes that are served by hand (default 0s), or that move to a Connect root (90s).")
+    @Nullable
+    Duration patience;
+
+    @Option(
+            names = "--key",
+            paramLabel = "PATH",
+            description = "Certificates: a Consul agent's key file, where Keyturn cannot find it.")
+    @Nullable
+    String key;
+
+    List<NodePattern> leftOut() {
+        return patterns(without);
+    }
+
+    @Nullable
+    String folder() {
+        return out == null ? null : OutputFolder.at(out).toString();
+    }
+
+    Amendment amendment(List<String> accepted, List<String> confirmed) {
+        return new Amendment(
+                leftOut(),
+                accepted.stream().map(Blocker.Code::named).collect(toSet()),
+                patterns(confirmed),
+                key,
+                folder(),
+                patience);
+    }
+
+    void requireUnused() {
+        if (!without.isEmpty() || out != null || patience != null || key != null) {
+            throw new BadInputException(
+                    "--without, --out, --wait and --key are for renewals and rollovers", "leave them out for a token");
+        }
+    }
+
+    private static List<NodePattern> patterns(List<String> lists) {
+        return lists.stream()
+                .flatMap(list -> NodePattern.parseList(list).stream())
+                .toList();
+    }
+}

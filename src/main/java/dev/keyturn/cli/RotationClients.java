@@ -1,0 +1,56 @@
+package dev.keyturn.cli;
+
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.OutputFolder;
+import dev.keyturn.renewal.CertRotation;
+import dev.keyturn.rotation.Rotation;
+import dev.keyturn.workspace.Renewals;
+import dev.keyturn.workspace.Workspace;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "clients",
+        description = "Write what outside clients need in a CA rollover: the bundle, and new certificates.")
+final class RotationClients extends RotationCommand {
+    @Option(names = "--out", paramLabel = "D", required = true, description = "Where the files go.")
+    String folder = "";
+
+    @Option(
+            names = "--reissue",
+            paramLabel = "F",
+            description = "A client's certificate from the old CA. Its successor gets the same names, and a new key.")
+    List<String> certificates = new ArrayList<>();
+
+    @Override
+    int run(Cli cli, Workspace workspace, Rotation rotation) {
+        throw new BadInputException(
+                "rotation " + rotation.id() + " is a token's", "'keyturn rotation secret' gives its secret");
+    }
+
+    @Override
+    int run(Cli cli, Renewals renewals, CertRotation rotation) {
+        if (certificates.contains("-")) {
+            throw new BadInputException("a new certificate is named after the old one's file", "name a file");
+        }
+        List<String> files = renewals
+                .writeForClients(
+                        rotation.id(),
+                        certificates.stream()
+                                .map(file -> cli.terminal.readContents(file, List.of()))
+                                .toList(),
+                        OutputFolder.at(folder))
+                .stream()
+                .map(Path::toString)
+                .toList();
+        if (json) {
+            new Json().put("files", files).printTo(cli.terminal);
+        } else {
+            cli.terminal.print("Wrote " + String.join(", ", files) + ".");
+        }
+        return Cli.DONE;
+    }
+}

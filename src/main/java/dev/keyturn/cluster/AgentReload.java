@@ -1,0 +1,118 @@
+package dev.keyturn.cluster;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.consul.Definition;
+import dev.keyturn.consul.HealthCheck;
+import dev.keyturn.consul.Registrations;
+import dev.keyturn.procedure.Blocker;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes an agent read its configuration again. Consul 1.7 then starts every check from a configuration file afresh,
+ * as critical unless the file says otherwise, so agents are reloaded one at a time and each is waited for.
+ *
+ * @param disk null without host access, when nothing is known of where its checks come from
+ */
+public record AgentReload(
+        ConsulCluster cluster, Agent agent, @Nullable AgentDisk disk) {
+    /** The purpose follows "has to be reloaded for". */
+    public List<Blocker> blockers(String purpose) {
+        List<Blocker> blockers = new ArrayList<>();
+        if (!agent.info().persistsTokens()) {
+            blockers.add(forgetful(agent.name(), purpose));
+        }
+        List<HealthCheck> checks = disk != null && agent.info().resetsChecksOnReload() ? affected() : List.of();
+        if (!checks.isEmpty()) {
+            blockers.add(
+                    new Blocker(
+                            Blocker.Code.RELOAD_RESETS_CHECKS,
+                            agent.name() + " has to be reloaded for " + purpose + ", and Consul "
+                                    + agent.info().version() + " then resets these checks: "
+                                    + PlainText.few(
+                                            checks.stream().map(HealthCheck::id).toList()),
+                            "accept this if each of those services has instances on other nodes, or take that node out of traffic first"));
+        }
+        return blockers;
+    }
+
+    public static Blocker forgetful(String node, String purpose) {
+        return new Blocker(
+                Blocker.Code.AGENT_WOULD_FORGET,
+                node + " has to be reloaded for " + purpose
+                        + ", and would forget any token that was set through its API",
+                "set acl.enable_token_persistence on it, or accept this if its configuration has all its tokens");
+    }
+
+    /** Throws the first blocker that has not been accepted. */
+    public void requireAccepted(String purpose, Set<Blocker.Code> accepted) {
+        Blocker.open(blockers(purpose), accepted).stream().findFirst().ifPresent(blocker -> {
+            throw new KeyturnException(
+                    blocker.code().word(),
+                    blocker.message(),
+                    "resume with --accept " + blocker.code().word() + " to reload it all the same");
+        });
+    }
+
+    /** Returns the checks that were not critical, for {@link #awaitRecovery}. */
+    public List<HealthCheck> begin(Duration patience, Duration commandLimit) {
+        List<HealthCheck> before = affected();
+        if (!cluster.hosts().reloadByCommand(Machine.of(agent.node()), commandLimit)) {
+            agent.api().services().reload();
+        }
+        // A process reports a TTL check at its own pace, which may be slow.
+        if (!before.isEmpty()) {
+            try (Loan loan =
+                    new Loan(cluster, agent.node(), agent.api().registrations().all(), patience)) {
+                before.forEach(check -> agent.api().services().reportAgain(check, loan::secret));
+            }
+        }
+        return before;
+    }
+
+    /** Returns once what was passing is again. */
+    public void awaitRecovery(List<HealthCheck> before, Duration patience, Cancellation cancellation) {
+        Set<String> failing = new TreeSet<>();
+        if (!before.isEmpty()
+                && !cancellation.waitUntil(patience, () -> {
+                    Registrations now = agent.api().registrations();
+                    failing.clear();
+                    before.stream()
+                            .map(HealthCheck::id)
+                            .filter(id -> now.withPart(id)
+                                    .flatMap(each -> each.check(id))
+                                    .filter(HealthCheck::isCritical)
+                                    .isPresent())
+                            .forEach(failing::add);
+                    return failing.isEmpty();
+                })) {
+            throw new KeyturnException(
+                    "not-recovered",
+                    "after its reload, " + agent.name() + " still has " + PlainText.few(failing) + " critical",
+                    "look at those checks");
+        }
+    }
+
+    /** The checks that come from the agent's configuration files. */
+    private List<HealthCheck> affected() {
+        List<HealthCheck> checks = agent.api().registrations().all().stream()
+                .flatMap(each -> each.checks().stream())
+                .filter(check -> !check.isCritical())
+                .toList();
+        Set<String> stored = disk == null || checks.isEmpty()
+                ? Set.of()
+                : disk.data().definitions().stream()
+                        .filter(Definition::isCheck)
+                        .map(Definition::id)
+                        .collect(toSet());
+        return checks.stream().filter(check -> !stored.contains(check.id())).toList();
+    }
+}

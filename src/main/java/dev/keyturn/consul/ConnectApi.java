@@ -1,0 +1,77 @@
+package dev.keyturn.consul;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.keyturn.base.Secret;
+import dev.keyturn.pki.Identity;
+import dev.keyturn.pki.Keys;
+import java.security.KeyPair;
+import java.time.Duration;
+import java.util.List;
+
+/** The routes of the Connect CA that make or take a private key, and an agent's own copy of the roots. */
+public record ConnectApi(ConsulTransport consul) {
+    /**
+     * A service's certificate.
+     *
+     * @param index to wait beyond; it may step back
+     */
+    public record Leaf(Identity identity, long index) {}
+
+    /**
+     * What may be told of the CA's configuration.
+     *
+     * @param ownRoot the operator supplied its certificate
+     */
+    public record Provider(String name, boolean ownRoot) {
+        public boolean isBuiltIn() {
+            return name.equals("consul");
+        }
+    }
+
+    /** Waits for at most that long for one beyond the index. The agent renews it, and makes another for each token. */
+    public Leaf leaf(String service, long index, Duration wait) {
+        ConsulReply reply = consul.send(ConsulCall.get("agent/connect/ca/leaf", service)
+                .query("index", Long.toString(index))
+                .query("wait", wait.toMillis() + "ms"));
+        JsonNode json = reply.json();
+        return new Leaf(
+                new Identity(
+                        json.path("CertPEM").asText(""),
+                        Secret.of(json.path("PrivateKeyPEM").asText(""))),
+                reply.index());
+    }
+
+    public ConnectCa agentsRoots() {
+        return ConnectCa.of(
+                consul.send(ConsulCall.get("agent/connect/ca/roots")).json());
+    }
+
+    /** After a snapshot restore, an agent's copy may be wrong for ten minutes. */
+    public ConnectCa serversRoots() {
+        return ConnectCa.of(consul.send(ConsulCall.get("connect/ca/roots")).json());
+    }
+
+    public Provider provider() {
+        JsonNode json = configuration();
+        return new Provider(
+                json.path("Provider").asText(""),
+                !json.at("/Config/RootCert").asText("").isEmpty());
+    }
+
+    /** Consul makes a root for the key, has the old one cross-sign it, and keeps all other settings. */
+    public void rotate(KeyPair keys) {
+        JsonNode present = configuration();
+        ObjectNode settings =
+                present.path("Config") instanceof ObjectNode config ? config.deepCopy() : ConsulReply.object();
+        settings.remove(List.of("RootCert", "PrivateKeyType", "PrivateKeyBits"));
+        settings.put("PrivateKey", Keys.pem(keys.getPrivate()).reveal());
+        ObjectNode next =
+                ConsulReply.object().put("Provider", present.path("Provider").asText(""));
+        consul.send(ConsulCall.put("connect/ca/configuration").json(next.set("Config", settings)));
+    }
+
+    private JsonNode configuration() {
+        return consul.send(ConsulCall.get("connect/ca/configuration")).json();
+    }
+}

@@ -1,0 +1,49 @@
+package dev.keyturn.enrollment;
+
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.OutputFolder;
+import dev.keyturn.net.Endpoint;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** What a join leaves in a node's folder for its renewals. None of it is secret. */
+public record JoinNote(JoinTerms.Kind kind, String id, Endpoint listener, String pin) {
+    public static JoinNote read(OutputFolder folder) {
+        String text = InputFiles.text(
+                folder.read(NodeFolder.JOIN_NOTE)
+                        .orElseThrow(
+                                () -> new BadInputException(
+                                        folder + " was not made by 'keyturn join'",
+                                        "nothing was touched; renew its certificate from the console ('keyturn cert renew'), or name a Connect service (--service NAME)")));
+        Map<String, String> fields = text.lines()
+                .map(line -> line.split("=", 2))
+                .filter(parts -> parts.length == 2)
+                .collect(Collectors.toMap(
+                        parts -> parts[0].strip(), parts -> parts[1].strip(), (earlier, later) -> later));
+        Optional<JoinTerms.Kind> kind = Stream.of(JoinTerms.Kind.values())
+                .filter(each -> each.word().equals(fields.get("kind")))
+                .findFirst();
+        String pin = fields.getOrDefault("pin", "");
+        if (!"1".equals(fields.get("format"))
+                || kind.isEmpty()
+                || !pin.matches("[0-9a-f]{64}")
+                || !fields.containsKey("id")) {
+            throw new BadInputException(
+                    folder.file(NodeFolder.JOIN_NOTE) + " is damaged, or from a newer Keyturn",
+                    "restore it, or upgrade Keyturn");
+        }
+        return new JoinNote(
+                kind.get(),
+                fields.getOrDefault("id", ""),
+                Endpoint.advertised(fields.getOrDefault("listener", "")),
+                pin);
+    }
+
+    String text() {
+        return "format=1\nkind=" + kind.word() + "\nid=" + id + "\nlistener=" + listener.authority() + "\npin=" + pin
+                + "\n";
+    }
+}

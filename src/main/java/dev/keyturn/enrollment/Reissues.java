@@ -1,0 +1,172 @@
+package dev.keyturn.enrollment;
+
+import dev.keyturn.authority.Authorities;
+import dev.keyturn.authority.Authority;
+import dev.keyturn.authority.Signing;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.net.Message;
+import dev.keyturn.net.Rejection;
+import dev.keyturn.pki.Cert;
+import dev.keyturn.pki.CertificateRequest;
+import dev.keyturn.pki.Certificates;
+import dev.keyturn.pki.Chains;
+import dev.keyturn.preferences.Preferences;
+import dev.keyturn.preferences.Sections;
+import java.time.Clock;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import java.util.stream.Stream;
+
+/** Signs a joined node's key again. The request's signature is all that the node shows, so its certificate may have expired. */
+public final class Reissues {
+    private final Preferences preferences;
+    private final Function<String, Destination> destinations;
+    private final Function<String, Course> courses;
+    private final Clock clock;
+
+    /**
+     * What Keyturn itself knows of a cluster's CAs.
+     *
+     * @param trusted by Keyturn or, in a rollover, what every node is to trust now
+     * @param retired those that rollovers have removed
+     * @param signing empty unless a rollover is under way; then the roots to sign below
+     * @param bridge what a certificate is sent with meanwhile
+     */
+    public record Course(List<Cert> trusted, List<Cert> retired, List<Cert> signing, List<Cert> bridge) {}
+
+    /**
+     * What a node is given.
+     *
+     * @param retired the fingerprints of the CAs that it is to drop. Any other that it has stays
+     */
+    public record Reissue(List<Cert> chain, List<Cert> bundle, List<String> retired) {
+        public static Reissue of(Message message) {
+            return new Reissue(
+                    Certificates.split(message.get("chain")),
+                    Certificates.split(message.get("bundle")),
+                    message.get("retired").lines().toList());
+        }
+
+        Message message() {
+            return new Message()
+                    .put("chain", Certificates.join(chain))
+                    .put("bundle", Certificates.join(bundle))
+                    .put("retired", String.join("\n", retired));
+        }
+    }
+
+    public Reissues(
+            Preferences preferences,
+            Function<String, Destination> destinations,
+            Function<String, Course> courses,
+            Clock clock) {
+        this.preferences = preferences;
+        this.destinations = destinations;
+        this.courses = courses;
+        this.clock = clock;
+    }
+
+    /** The token whose node has this key. An unknown ID and another key get the same answer. */
+    JoinRecord authenticate(String id, CertificateRequest request) {
+        return authenticate(preferences, id, request);
+    }
+
+    private static JoinRecord authenticate(Sections sections, String id, CertificateRequest request) {
+        return sections.get(JoinRecords.SECTION)
+                .find(id)
+                .filter(token -> sections.get(Enrolments.SECTION)
+                        .of(token)
+                        .filter(node -> node.keys().contains(request.keyId()))
+                        .isPresent())
+                .orElseThrow(() -> Rejection.refused(
+                        "key-unknown",
+                        "the listener has no record of this key",
+                        "it renews only a key that it signed at a join; a new join token gives the node one"));
+    }
+
+    /** The fingerprint is that of the node's certificate; empty if it has none, or one that it had from a renewal. */
+    Reissue reissue(JoinRecord token, CertificateRequest request, String present, String from) {
+        Enrolments.Enrolment node = allowed(preferences, token.id(), request);
+        if (!present.isEmpty() && !node.leaves().contains(present)) {
+            throw Rejection.refused(
+                    "operator-provided",
+                    "the node's certificate is not one that Keyturn gave it, and is never replaced automatically",
+                    "move it away to have it renewed again");
+        }
+        Course course = courses.apply(token.cluster());
+        Optional<Trust> seen = course.signing().isEmpty() ? ask(token.cluster()) : Optional.empty();
+        Authorities authorities = preferences.get(Authorities.SECTION);
+        List<Cert> signing = !course.signing().isEmpty()
+                ? course.signing()
+                : authorities
+                                .trustedBy(token.cluster(), course.trusted(), clock.instant())
+                                .isPresent()
+                        ? course.trusted()
+                        : token.terms().trust().bundle().stream()
+                                .filter(ca -> !course.retired().contains(ca))
+                                .toList();
+        Authority authority = seen.orElseGet(() -> Trust.of(signing, signing))
+                .signer(authorities, token.cluster(), clock.instant(), "");
+        List<Cert> chain = new Signing(authority, clock)
+                .sign(request, node.profile(), token.request().certLifetime());
+        // A cluster that cannot be asked may have any CAs, so the node is then only sure to get the one that signed.
+        List<Cert> bundle = seen.map(Trust::bundle)
+                .orElse(
+                        course.signing().isEmpty()
+                                ? signing.stream()
+                                        .filter(ca -> Chains.leadsTo(chain, List.of(ca)))
+                                        .toList()
+                                : course.trusted());
+        preferences.update(draft -> {
+            Enrolments.Enrolment now = allowed(draft, token.id(), request);
+            draft.change(
+                    Enrolments.SECTION,
+                    all -> all.with(
+                            token.id(),
+                            new Enrolments.Enrolment(now.keys(), now.leaves(), now.profile(), clock.instant())));
+            JoinTokens.log(
+                    draft,
+                    clock.instant(),
+                    token,
+                    "certificate-renewed",
+                    "Renewed the certificate of " + token.title() + " (join token %s) for " + from + ": "
+                            + chain.get(0).sha256());
+        });
+        return new Reissue(
+                Stream.concat(chain.stream(), course.bridge().stream().filter(each -> each.isTwinOf(authority.top())))
+                        .toList(),
+                bundle,
+                Stream.concat(
+                                course.retired().stream(),
+                                seen.stream().flatMap(trust -> token.terms().trust().bundle().stream()))
+                        .filter(ca -> !bundle.contains(ca))
+                        .map(Cert::sha256)
+                        .distinct()
+                        .toList());
+    }
+
+    private static Enrolments.Enrolment allowed(Sections sections, String id, CertificateRequest request) {
+        JoinRecord token = authenticate(sections, id, request);
+        if (token.revoked() != null) {
+            throw Rejection.refused(
+                    "key-barred",
+                    "the node's join token was revoked at " + PlainText.time(token.revoked())
+                            + ", so its key is not renewed",
+                    "a new join token gives the node another");
+        }
+        return sections.get(Enrolments.SECTION).of(token).orElseThrow();
+    }
+
+    private Optional<Trust> ask(String cluster) {
+        try (Destination destination = destinations.apply(cluster)) {
+            return destination.trust();
+        } catch (KeyturnException e) {
+            Logger.getLogger(Reissues.class.getName()).log(Level.INFO, "a cluster's CAs are unknown", e);
+            return Optional.empty();
+        }
+    }
+}

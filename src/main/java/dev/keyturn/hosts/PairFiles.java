@@ -1,0 +1,95 @@
+package dev.keyturn.hosts;
+
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.Secret;
+import dev.keyturn.pki.Keys;
+import dev.keyturn.pki.PublicPart;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * A certificate file and its key on a node. The next key waits beside them until {@link #install}, which can be undone
+ * until {@link #settle}.
+ */
+public record PairFiles(Host host, String certificate, String key) {
+    private static final String SCRIPT = Host.script("pair.sh");
+
+    /** Has the node's openssl make the next key, like this one. Empty if it has none that works. */
+    public Optional<String> makeKey(PublicPart like) {
+        List<String> options = like.algorithm().equals("RSA")
+                ? List.of("-algorithm", "RSA", "-pkeyopt", "rsa_keygen_bits:" + Keys.strength(like))
+                : List.of(
+                        "-algorithm",
+                        "EC",
+                        "-pkeyopt",
+                        "ec_paramgen_curve:P-" + Keys.strength(like),
+                        "-pkeyopt",
+                        "ec_param_enc:named_curve");
+        return Host.text(write("make_key", options, new byte[0]), "public").filter(pem -> !pem.isBlank());
+    }
+
+    /** With the next key, over the SHA-256 of the content. */
+    public byte[] sign(byte[] content) {
+        return call("sign_input", List.of(), content).stream()
+                .filter(answer -> answer.is("signature"))
+                .flatMap(answer -> answer.bytes().stream())
+                .findFirst()
+                .orElse(new byte[0]);
+    }
+
+    public void sendKey(Secret pem) {
+        write("take_key", List.of(Integer.toString(pem.utf8().length)), pem.utf8());
+    }
+
+    public void keepKey() {
+        write("same_key", List.of(), new byte[0]);
+    }
+
+    /** The next key is the one that was kept under this tag. */
+    public void recallKey(String tag) {
+        write("kept_key", List.of(tag), new byte[0]);
+    }
+
+    /** The certificate file that was kept under this tag, if its key was too. */
+    public Optional<byte[]> kept(String tag) {
+        return call("read_kept", List.of(tag), new byte[0]).stream()
+                .filter(answer -> answer.is("file"))
+                .flatMap(answer -> answer.bytes().stream())
+                .findFirst();
+    }
+
+    /** Both files keep their owner and mode. The first pair that is replaced under a tag stays, with a dot and the tag after its names. */
+    public void install(byte[] chain, String tag) {
+        write("install_pair", List.of(tag, Integer.toString(chain.length)), chain);
+    }
+
+    public void putBack() {
+        write("put_back", List.of(), new byte[0]);
+    }
+
+    public void settle() {
+        write("settle", List.of(), new byte[0]);
+    }
+
+    private List<Answer> write(String function, List<String> arguments, byte[] content) {
+        return host.writes.around(
+                function + " " + certificate + " on " + host.login().where(), () -> call(function, arguments, content));
+    }
+
+    private List<Answer> call(String function, List<String> arguments, byte[] content) {
+        List<Answer> answers = host.ask(
+                SCRIPT,
+                Stream.concat(Stream.of(function, certificate, key), arguments.stream())
+                        .toList(),
+                content);
+        Host.text(answers, "failed").ifPresent(why -> {
+            throw new KeyturnException(
+                    "file-unwritable",
+                    "cannot replace " + certificate + " and its key on "
+                            + host.login().where() + ": " + why,
+                    "check the permissions and free space of their folders");
+        });
+        return answers;
+    }
+}

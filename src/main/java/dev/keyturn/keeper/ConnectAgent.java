@@ -1,0 +1,61 @@
+package dev.keyturn.keeper;
+
+import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.Secret;
+import dev.keyturn.base.WriteObserver;
+import dev.keyturn.consul.ConnectApi;
+import dev.keyturn.consul.ConsulHttp;
+import dev.keyturn.consul.ConsulPeers;
+import dev.keyturn.consul.TokenText;
+import dev.keyturn.net.Dialer;
+import dev.keyturn.net.Endpoint;
+import dev.keyturn.net.TrustedRoots;
+import dev.keyturn.pki.Certificates;
+import dev.keyturn.pki.Identity;
+import java.nio.file.Path;
+import java.security.cert.X509Certificate;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The Consul agent that a service's certificate is asked of. Its files are read for every call, so that they can be rotated.
+ *
+ * @param clientCertificate null for none, and then likewise the key
+ */
+public record ConnectAgent(
+        Endpoint address,
+        @Nullable String serverName,
+        Path caFile,
+        Path tokenFile,
+        @Nullable Path clientCertificate,
+        @Nullable Path clientKey) {
+    /** What the files hold at one moment. */
+    record Access(
+            Secret token,
+            List<X509Certificate> roots,
+            @Nullable Identity identity) {}
+
+    Access read() {
+        return new Access(
+                TokenText.parse(InputFiles.text(InputFiles.read(tokenFile)), tokenFile.toString()),
+                Certificates.readAuthorities(caFile, List.of()),
+                clientCertificate == null || clientKey == null
+                        ? null
+                        : Identity.read(
+                                InputFiles.read(clientCertificate),
+                                clientCertificate.toString(),
+                                InputFiles.read(clientKey),
+                                clientKey.toString(),
+                                List.of()));
+    }
+
+    ConnectApi api(Access access, Dialer dialer) {
+        return new ConnectApi(new ConsulHttp(
+                dialer.peer(
+                        address,
+                        serverName,
+                        ConsulPeers.namedAddress(TrustedRoots.of(access.roots()), address, serverName)),
+                access::token,
+                WriteObserver.logging()));
+    }
+}

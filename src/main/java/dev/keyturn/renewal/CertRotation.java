@@ -1,0 +1,190 @@
+package dev.keyturn.renewal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Unchecked;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The journal of a renewal or a rollover.
+ *
+ * @param succession null for a renewal
+ * @param step of a rollover, from 1; the furthest that it has come in its direction
+ * @param tolerated what was unhealthy when it began, by node
+ */
+public record CertRotation(
+        String id,
+        String cluster,
+        CertRequest request,
+        @Nullable Succession succession,
+        int step,
+        boolean reverse,
+        boolean finished,
+        Set<Mark> marks,
+        @Nullable Halt pause,
+        List<Standing> nodes,
+        Set<String> tolerated,
+        List<String> warnings,
+        List<Unchecked> unchecked,
+        Instant started,
+        Instant updated) {
+    private static final Duration UNDO_PERIOD = Duration.ofDays(7);
+
+    /** What is replaced. */
+    public enum Kind {
+        RENEWAL,
+        CA,
+        CONNECT
+    }
+
+    /** What has happened in a rollover besides the work on its nodes. */
+    public enum Mark {
+        /** The administrator said that outside clients trust the new CA. */
+        CLIENTS_TRUST,
+        /** An outside client may have a certificate from the new CA. */
+        HANDED_OUT,
+        /** The administrator said that outside clients have moved. */
+        CLIENTS_MOVED,
+        /** The administrator said that they are back with the old CA. */
+        CLIENTS_BACK,
+        /** Every node trusts the new CA, and it is the one to sign. */
+        NEW_SIGNS
+    }
+
+    /** A copy to change. */
+    public static final class Edit {
+        public CertRequest request;
+        public @Nullable Succession succession;
+        public int step;
+        public boolean reverse;
+        public boolean finished;
+        public @Nullable Halt pause;
+        public final Set<Mark> marks;
+        public final List<Standing> nodes;
+        public final Set<String> tolerated;
+        public final List<String> warnings;
+
+        private Edit(CertRotation from) {
+            request = from.request;
+            succession = from.succession;
+            step = from.step;
+            reverse = from.reverse;
+            finished = from.finished;
+            pause = from.pause;
+            marks = new HashSet<>(from.marks);
+            nodes = new ArrayList<>(from.nodes);
+            tolerated = new HashSet<>(from.tolerated);
+            warnings = new ArrayList<>(from.warnings);
+        }
+
+        public void node(Site site, UnaryOperator<Standing> change) {
+            nodes.replaceAll(
+                    each -> each.site().machine().id().equals(site.machine().id()) ? change.apply(each) : each);
+        }
+    }
+
+    public static CertRotation begin(String id, CertPlan plan, @Nullable Succession succession, Instant now) {
+        return new CertRotation(
+                id,
+                plan.cluster(),
+                plan.request(),
+                succession,
+                1,
+                false,
+                false,
+                Set.of(),
+                null,
+                plan.nodes().stream()
+                        .map(node -> Standing.of(node.site(), plan.old()))
+                        .toList(),
+                plan.tolerated(),
+                List.of(),
+                plan.unchecked(),
+                now,
+                now);
+    }
+
+    public CertRotation edit(Instant now, Consumer<Edit> change) {
+        Edit edit = new Edit(this);
+        change.accept(edit);
+        return new CertRotation(
+                id,
+                cluster,
+                edit.request,
+                edit.succession,
+                edit.step,
+                edit.reverse,
+                edit.finished,
+                Set.copyOf(edit.marks),
+                edit.pause,
+                List.copyOf(edit.nodes),
+                Set.copyOf(edit.tolerated),
+                edit.warnings.stream().distinct().toList(),
+                unchecked,
+                started,
+                now);
+    }
+
+    public Kind kind() {
+        return request.kind();
+    }
+
+    /** Not for a renewal. */
+    public Succession cas() {
+        return requireNonNull(succession);
+    }
+
+    /** In the words that token rotations have. */
+    public String state() {
+        return finished
+                ? (reverse ? "rolled-back" : "done")
+                : pause != null ? "paused" : reverse ? "rolling-back" : "running";
+    }
+
+    public String title() {
+        return switch (kind()) {
+            case RENEWAL ->
+                "Renewal of "
+                        + PlainText.few(
+                                nodes.stream().map(each -> each.site().name()).toList());
+            case CA -> "CA rollover";
+            case CONNECT -> "Connect root rotation";
+        };
+    }
+
+    public Standing node(Site site) {
+        return nodes.stream()
+                .filter(each -> each.site().machine().id().equals(site.machine().id()))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    /** Those that have not been left out. */
+    public List<Site> sites() {
+        return nodes.stream()
+                .map(Standing::site)
+                .filter(site -> !request.leavesOut(site))
+                .toList();
+    }
+
+    /** What follows the name of a file that is kept on a node, after a dot. */
+    public String tag() {
+        return "keyturn-" + id;
+    }
+
+    public Optional<Instant> rollbackUntil() {
+        return finished && !reverse && kind() != Kind.CONNECT
+                ? Optional.of(updated.plus(UNDO_PERIOD))
+                : Optional.empty();
+    }
+}

@@ -1,0 +1,138 @@
+package dev.keyturn.renewal;
+
+import dev.keyturn.authority.Authorities;
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.cluster.NodePattern;
+import dev.keyturn.preferences.Draft;
+import dev.keyturn.preferences.Preferences;
+import dev.keyturn.preferences.PreferencesException;
+import dev.keyturn.procedure.Activity;
+import dev.keyturn.procedure.Blocker;
+import dev.keyturn.procedure.Journal;
+import java.time.Clock;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** One drive of a renewal or a rollover: its journal, and its way to the cluster. */
+public final class CertRun implements AutoCloseable {
+    public final Preferences preferences;
+    public final Clock clock;
+    public final Waits waits;
+    public final Cancellation cancellation;
+    public final Amendment amendment;
+
+    private final Journal<CertRotation> journal;
+    private final Supplier<Fleet> connect;
+    private final CertListener listener;
+    private @Nullable Fleet fleet;
+
+    public CertRun(
+            Preferences preferences,
+            Clock clock,
+            Waits waits,
+            Supplier<Fleet> connect,
+            CertRotation rotation,
+            Amendment amendment,
+            CertListener listener,
+            Cancellation cancellation) {
+        this.preferences = preferences;
+        this.clock = clock;
+        this.waits = waits;
+        this.connect = connect;
+        this.amendment = amendment;
+        this.listener = listener;
+        this.cancellation = cancellation;
+        this.journal = new Journal<>(
+                preferences,
+                rotation,
+                (draft, next) -> draft.change(CertRotations.SECTION, all -> all.with(next)),
+                listener::changed);
+    }
+
+    public CertRotation now() {
+        return journal.current();
+    }
+
+    public Fleet fleet() {
+        if (fleet == null) {
+            fleet = connect.get();
+        }
+        return fleet;
+    }
+
+    /** Connects anew, with the CAs and the client certificate that Keyturn has now, and finds the way to each node again. */
+    public Fleet.Census recount() {
+        close();
+        Fleet.Census census = fleet().census(now().sites().stream()
+                .map(site -> new NodePattern(site.machine().name()))
+                .toList());
+        note(edit -> edit.nodes.replaceAll(each -> each.with(each.site().reachedBy(fleet().ports(each.site())))));
+        return census;
+    }
+
+    /** Takes what is unhealthy now for granted, if the administrator has just accepted that. */
+    private void tolerate() {
+        if (amendment.accepted().contains(Blocker.Code.CLUSTER_UNHEALTHY)) {
+            recount();
+            Set<String> troubles = fleet().troubles().keySet();
+            commit(edit -> edit.tolerated.addAll(troubles));
+        }
+    }
+
+    public Authorities authorities() {
+        return preferences.get(Authorities.SECTION);
+    }
+
+    public void doing(String status) {
+        listener.doing(status);
+    }
+
+    public void commit(Consumer<CertRotation.Edit> change) {
+        commit(change, draft -> {});
+    }
+
+    public void commit(Consumer<CertRotation.Edit> change, Consumer<Draft> alongside) {
+        journal.commit(rotation -> rotation.edit(clock.instant(), change), alongside);
+    }
+
+    public void note(Consumer<CertRotation.Edit> change) {
+        journal.note(rotation -> rotation.edit(clock.instant(), change));
+    }
+
+    public Consumer<Draft> activity(String action, String message) {
+        return draft ->
+                Activity.add(draft, new Activity.Entry(clock.instant(), now().cluster(), action, message, now().id()));
+    }
+
+    /** Does the work, and journals its end or why it paused. The work gives what is to be written together with its end. */
+    public CertRotation toEnd(Supplier<Consumer<Draft>> work) {
+        try {
+            tolerate();
+            Consumer<Draft> last = work.get();
+            commit(
+                    edit -> edit.finished = true,
+                    last.andThen(
+                            now().reverse()
+                                    ? activity("rotation-rolled-back", now().title() + ": rolled back")
+                                    : activity("rotation-done", now().title() + ": done")));
+        } catch (PreferencesException e) {
+            throw e;
+        } catch (KeyturnException e) {
+            commit(
+                    edit -> edit.pause = new Halt(e.code(), e.getMessage(), e.hint()),
+                    activity("rotation-paused", now().title() + ": paused, " + e.getMessage()));
+        }
+        return now();
+    }
+
+    @Override
+    public void close() {
+        if (fleet != null) {
+            fleet.close();
+            fleet = null;
+        }
+    }
+}

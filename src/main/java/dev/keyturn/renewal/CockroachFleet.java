@@ -1,0 +1,218 @@
+package dev.keyturn.renewal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.cluster.CockroachCluster;
+import dev.keyturn.cluster.CockroachDisk;
+import dev.keyturn.cluster.HostAccess;
+import dev.keyturn.cluster.Machine;
+import dev.keyturn.cluster.NodePattern;
+import dev.keyturn.cluster.Route;
+import dev.keyturn.cockroach.CertFile;
+import dev.keyturn.cockroach.CockroachNode;
+import dev.keyturn.cockroach.CockroachProfiles;
+import dev.keyturn.hosts.Host;
+import dev.keyturn.net.FanOut;
+import dev.keyturn.net.Listener;
+import dev.keyturn.pki.Cert;
+import dev.keyturn.pki.Certificates;
+import dev.keyturn.procedure.Blocker;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** CockroachDB's nodes, which have files of fixed names and reload on SIGHUP. */
+public final class CockroachFleet implements Fleet {
+    private static final String SQL = "SQL";
+    private static final String RPC = "RPC";
+    private static final String HTTP = "HTTP";
+
+    private final CockroachCluster cluster;
+    private final Waits waits;
+    private final Map<String, CockroachNode> nodes = new ConcurrentSkipListMap<>();
+
+    public CockroachFleet(CockroachCluster cluster, Waits waits) {
+        this.cluster = cluster;
+        this.waits = waits;
+    }
+
+    @Override
+    public String name() {
+        return cluster.saved().name();
+    }
+
+    @Override
+    public HostAccess hosts() {
+        return cluster.hosts();
+    }
+
+    @Override
+    public List<Cert> savedRoots() {
+        return Certificates.split(cluster.saved().caPem());
+    }
+
+    @Override
+    public Census census(List<NodePattern> names) {
+        CockroachCluster.Discovery found = cluster.discoverEvenIfExpired();
+        found.nodes().forEach(node -> nodes.put(node.name(), node));
+        boolean listed = cluster.saved().hasLogin()
+                && found.loginFailure() == null
+                && !found.nodes().isEmpty();
+        return new Census(
+                found.nodes().stream()
+                        .map(node -> Site.listed(node.name(), Machine.of(node), node.address(), true, hosts()))
+                        .toList(),
+                Map.of(),
+                listed
+                        ? List.of()
+                        : found.problems().stream()
+                                .filter(problem -> !problem.source().equals("login"))
+                                .toList(),
+                listed
+                        ? List.of()
+                        : List.of(
+                                "Without a working login, Keyturn cannot see a node that is down, unless its address is one of the cluster's."));
+    }
+
+    @Override
+    public Layout layout(Site site) {
+        CockroachNode node = requireNonNull(nodes.get(site.name()));
+        String folder = site.byHand() ? "" : CockroachDisk.read(hosts(), node).folder() + "/";
+        Set<String> files = site.byHand()
+                ? new TreeSet<>(Set.of(CertFile.NODE.fileName(), CertFile.CA.fileName()))
+                : hosts().open(site.machine()).readPublic(List.of(folder)).listing().files().keySet().stream()
+                        .map(path -> path.substring(folder.length()))
+                        .collect(Collectors.toCollection(TreeSet::new));
+        if (site.byHand() && node.expiries().containsKey(CertFile.UI.fileName())) {
+            files.add(CertFile.UI.fileName());
+        }
+        boolean web = files.contains(CertFile.UI.fileName());
+        List<Pair> pairs = new ArrayList<>(List.of(pair(
+                Site.Role.NODE, folder + CertFile.NODE.fileName(), web ? List.of(SQL, RPC) : List.of(SQL, RPC, HTTP))));
+        if (web) {
+            pairs.add(pair(Site.Role.EXTRA, folder + CertFile.UI.fileName(), List.of(HTTP)));
+        }
+        files.stream()
+                .filter(name -> name.matches("client\\..+\\.crt"))
+                .forEach(name -> pairs.add(pair(
+                        name.equals(CertFile.NODE_CLIENT.fileName()) ? Site.Role.EXTRA : Site.Role.CLIENT,
+                        folder + name,
+                        List.of())));
+        return new Layout(
+                ports(site),
+                pairs,
+                Stream.of(CertFile.values())
+                        .filter(file -> file.isAuthority() && files.contains(file.fileName()))
+                        .map(file -> folder + file.fileName())
+                        .toList(),
+                false,
+                List.of(),
+                site.byHand() && node.expiries().containsKey(CertFile.NODE_CLIENT.fileName()));
+    }
+
+    @Override
+    public List<Site.Port> ports(Site site) {
+        return Optional.ofNullable(nodes.get(site.name())).map(this::ports).orElse(List.of());
+    }
+
+    @Override
+    public void prepareReload(Site site, Set<Blocker.Code> accepted) {
+        if (hosts().reloadCommand(site.machine()).isEmpty()) {
+            hangUp(site, false);
+        }
+    }
+
+    @Override
+    public Consumer<Cancellation> reload(Site site) {
+        if (!hosts().reloadByCommand(site.machine(), waits.command())) {
+            hangUp(site, true);
+        }
+        return cancellation -> {};
+    }
+
+    @Override
+    public Map<String, String> troubles() {
+        Map<String, String> troubles = new ConcurrentSkipListMap<>();
+        FanOut.forEach(nodes.values(), node -> {
+            List<Site.Port> ports = ports(node);
+            try {
+                ports.stream().limit(1).forEach(port -> waits.prober().certificates(port.listener(hosts())));
+                ports.stream()
+                        .filter(port -> port.word().equals(HTTP)
+                                && !cluster.isReady(port.listener(hosts())).orElse(true))
+                        .forEach(port -> troubles.put(node.name(), "it is not ready"));
+            } catch (KeyturnException e) {
+                troubles.put(node.name(), e.getMessage());
+            }
+        });
+        return troubles;
+    }
+
+    @Override
+    public String reloading() {
+        return "send the cockroach process SIGHUP";
+    }
+
+    @Override
+    public boolean refusesOpenKeys() {
+        return true;
+    }
+
+    @Override
+    public String caFileName() {
+        return CockroachProfiles.CA;
+    }
+
+    @Override
+    public void close() {
+        cluster.close();
+    }
+
+    private List<Site.Port> ports(CockroachNode node) {
+        Optional<Route> route = cluster.route(node);
+        String ssh = route.isPresent() ? route.get().ssh() : cluster.saved().via();
+        return Stream.of(
+                        Listener.parse(node.sqlAddress(), Listener.Preamble.POSTGRES)
+                                .map(port -> Site.Port.of(SQL, port, ssh)),
+                        Listener.parse(
+                                        node.address().equals(node.sqlAddress()) ? "" : node.address(),
+                                        Listener.Preamble.NONE)
+                                .map(port -> Site.Port.of(RPC, port, ssh)),
+                        Listener.parse(
+                                        route.map(each -> each.endpoint().authority())
+                                                .orElse(node.httpAddress()),
+                                        Listener.Preamble.NONE)
+                                .map(port -> Site.Port.of(HTTP, port, ssh)))
+                .flatMap(Optional::stream)
+                .toList();
+    }
+
+    private void hangUp(Site site, boolean reallySend) {
+        Host host = hosts().open(site.machine());
+        String folder = Stream.concat(site.leaves().stream().map(Site.Leaf::certificate), site.caFiles().stream())
+                .findFirst()
+                .orElse("")
+                .replaceFirst("/[^/]*$", "");
+        List<Host.Program> processes = CockroachDisk.processes(host, site.identity(), folder);
+        if (processes.isEmpty()) {
+            throw new KeyturnException(
+                    Host.CANNOT_RELOAD,
+                    "the process of " + site.name() + " was not found (" + host.login() + ")",
+                    "give that host a command that reloads it (--reload COMMAND)");
+        }
+        processes.forEach(process -> host.hangUp(process, reallySend));
+    }
+
+    private static Pair pair(Site.Role role, String certificate, List<String> ports) {
+        return new Pair(role, certificate, List.of(certificate.replaceFirst("crt$", "key")), ports);
+    }
+}

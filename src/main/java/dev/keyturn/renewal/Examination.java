@@ -1,0 +1,273 @@
+package dev.keyturn.renewal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.Unchecked;
+import dev.keyturn.consul.ConsulPeers;
+import dev.keyturn.hosts.Host;
+import dev.keyturn.net.FanOut;
+import dev.keyturn.pki.Cert;
+import dev.keyturn.pki.Contents;
+import dev.keyturn.pki.KeyNames;
+import dev.keyturn.pki.Profile;
+import dev.keyturn.pki.PublicPart;
+import dev.keyturn.procedure.Blocker;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Looks at one node's ports and files for a plan. It changes nothing, and no private key leaves the node. */
+public final class Examination {
+    private final Fleet fleet;
+    private final Site site;
+    private final CertRequest request;
+    private final Review review;
+    private final Map<String, List<Cert>> chains = new HashMap<>();
+    private final Map<String, List<Cert>> bundles = new HashMap<>();
+    private final Map<String, Blocker> obstacles = new HashMap<>();
+
+    private Examination(Fleet fleet, Site site, CertRequest request, Review review) {
+        this.fleet = fleet;
+        this.site = site;
+        this.request = request;
+        this.review = review;
+    }
+
+    /** A node that cannot be looked at is left out, with its blocker. */
+    public static List<Examined> of(
+            List<Site> sites, Fleet fleet, Fleet.Census census, CertRequest request, Waits waits, Review review) {
+        return FanOut.map(
+                        sites,
+                        site -> new Examination(fleet, site, request, review)
+                                .run(census.down().get(site.name()), waits))
+                .stream()
+                .flatMap(Optional::stream)
+                .toList();
+    }
+
+    private Optional<Examined> run(@Nullable String down, Waits waits) {
+        if (down != null) {
+            return blockAsDown(down);
+        }
+        try {
+            Fleet.Layout layout = fleet.layout(site);
+            View view = View.of(layout.ports(), fleet.hosts(), waits.prober());
+            if (view.handshakes().isEmpty() && !view.failures().isEmpty()) {
+                return blockAsDown(view.failures().values().iterator().next().getMessage());
+            }
+            view.failures()
+                    .forEach((port, failure) ->
+                            review.skip(new Unchecked(site.name(), "its " + port + " port: " + failure.getMessage())));
+            layout.blockers().forEach(review::add);
+            if (site.byHand() && request.out() == null) {
+                review.block(
+                        Blocker.Code.NO_HOST_ACCESS,
+                        "Keyturn has no host access to " + site.name(),
+                        "add it ('keyturn host add'), or name a folder for files that you install by hand (--out D)");
+            }
+            List<Site.Leaf> leaves = layout.pairs().stream()
+                    .flatMap(pair -> leaf(pair, view).stream())
+                    .toList();
+            if (!site.byHand()) {
+                layout.caFiles().forEach(this::readBundle);
+            }
+            Site found = new Site(
+                    site.name(),
+                    site.machine(),
+                    site.identity(),
+                    site.server(),
+                    site.byHand(),
+                    layout.automatic(),
+                    layout.ports().stream()
+                            .filter(port -> view.handshakes().containsKey(port.word()))
+                            .toList(),
+                    leaves,
+                    layout.caFiles());
+            if (!site.byHand()) {
+                // The layout has told of those that could be accepted.
+                fleet.prepareReload(found, EnumSet.allOf(Blocker.Code.class));
+            }
+            return Optional.of(new Examined(found, view, chains, bundles, obstacles, layout.hiddenFiles()));
+        } catch (KeyturnException e) {
+            View view = View.of(fleet.ports(site), fleet.hosts(), waits.prober());
+            if (view.handshakes().isEmpty() && !view.failures().isEmpty()) {
+                return blockAsDown(view.failures().values().iterator().next().getMessage());
+            }
+            Blocker blocker = Blocker.ofHost(site.name(), e);
+            review.add(
+                    blocker.code().canBeAccepted()
+                            ? new Blocker(
+                                    Blocker.Code.NODE_UNUSABLE,
+                                    site.name() + " cannot be looked at: " + e.getMessage(),
+                                    e.hint())
+                            : blocker);
+            return Optional.empty();
+        }
+    }
+
+    private Optional<Examined> blockAsDown(String why) {
+        review.block(Blocker.Code.NODE_DOWN, site.name() + " is down, or out of reach: " + why, Halt.DOWN_HINT);
+        return Optional.empty();
+    }
+
+    private Optional<Site.Leaf> leaf(Fleet.Pair pair, View view) {
+        List<String> ports = pair.ports().stream()
+                .filter(word ->
+                        view.chains(List.of(word)).stream().anyMatch(chain -> !ConsulPeers.isAutomatic(chain.get(0))))
+                .toList();
+        List<Cert> served = view.chains(ports).stream().findFirst().orElse(List.of());
+        if (site.byHand() && served.isEmpty()) {
+            if (pair.role() == Site.Role.NODE) {
+                review.block(
+                        Blocker.Code.NODE_UNUSABLE,
+                        "no port of " + site.name() + " shows its certificate",
+                        "give Keyturn host access to it ('keyturn host add')");
+            }
+            return Optional.empty();
+        }
+        List<Cert> chain = served;
+        String key = KeyNames.usual(pair.certificate());
+        if (!site.byHand()) {
+            Host host = fleet.hosts().open(site.machine());
+            List<Cert> disk = read(host, pair.certificate());
+            requireExpected(pair.certificate(), disk, served);
+            key = findKey(host, pair, disk.get(0));
+            chain = served.isEmpty() ? disk : served;
+        }
+        chains.put(pair.certificate(), chain);
+        return Optional.of(new Site.Leaf(
+                pair.role(),
+                pair.certificate(),
+                key,
+                ports,
+                chain.get(0).sha256(),
+                chain.get(0).notAfter()));
+    }
+
+    private void readBundle(String path) {
+        try {
+            bundles.put(path, read(fleet.hosts().open(site.machine()), path));
+        } catch (KeyturnException e) {
+            obstacles.put(path, Blocker.ofHost(site.name(), e));
+        }
+    }
+
+    private List<Cert> read(Host host, String path) {
+        if (!path.startsWith("/")) {
+            throw unusable(path, "cannot be found without the server's process");
+        }
+        Host.PublicFiles files = host.readPublic(List.of(path));
+        byte[] content = files.listing().files().get(path);
+        if (content == null) {
+            throw unusable(
+                    path,
+                    files.listing().missing().contains(path)
+                            ? "is missing"
+                            : files.listing().unreadable().stream()
+                                    .findFirst()
+                                    .map(each -> "cannot be read: " + each.message())
+                                    .orElse("is a folder, and Keyturn changes only files"));
+        }
+        Contents contents = Contents.read(content, path, List.of());
+        if (contents.certificates().isEmpty() || !contents.problems().isEmpty()) {
+            throw unusable(path, "is damaged, or has no certificate");
+        }
+        (files.keys().containsKey(path)
+                        ? Optional.of("it holds a private key too")
+                        : host.read(path).obstacle())
+                .ifPresent(why ->
+                        obstacles.put(path, Blocker.ofHost(site.name(), unusable(path, "cannot be replaced: " + why))));
+        return contents.certificates();
+    }
+
+    private KeyturnException unusable(String path, String why) {
+        return new KeyturnException(
+                Host.FILE_UNUSABLE,
+                path + " on " + site.name() + " " + why,
+                "mend that, or check that host's access and its sudo");
+    }
+
+    /** A file that is not yet loaded is accepted if it is the same certificate in all but its key and dates. */
+    private void requireExpected(String path, List<Cert> disk, List<Cert> served) {
+        Cert own = disk.get(0);
+        if (own.isAuthority()
+                || (!served.isEmpty()
+                        && (!own.subject().equals(served.get(0).subject())
+                                || Profile.like(own, List.of()).losesNamesOf(served.get(0))))) {
+            obstacles.put(
+                    path,
+                    new Blocker(
+                            Blocker.Code.FILE_DIFFERS,
+                            path + " on " + site.name() + " is not the certificate that it serves: it is for "
+                                    + own.hosts(),
+                            "check that the host access leads to this node; if the file is meant, reload the node first"));
+        } else if (!served.isEmpty() && !disk.equals(served)) {
+            review.warn(
+                    site.name(),
+                    "The certificate file of %s is not the one that is served. It is replaced, and kept, all the same.");
+        }
+    }
+
+    private String findKey(Host host, Fleet.Pair pair, Cert leaf) {
+        String folder = pair.certificate().replaceFirst("[^/]*$", "");
+        List<String> named = Stream.concat(
+                        pair.keys().stream(),
+                        Stream.ofNullable(request.key())
+                                .filter(path -> pair.role() != Site.Role.CLIENT)
+                                .map(site.machine()::fill))
+                .filter(path -> path.startsWith("/"))
+                .toList();
+        Map<String, Host.KeyFile> keys = host.readPublic(
+                        Stream.concat(named.stream(), Stream.of(folder)).toList())
+                .keys();
+        List<String> likely = Stream.concat(named.stream(), KeyNames.beside(pair.certificate()).stream())
+                .filter(keys::containsKey)
+                .toList();
+        List<String> fitting = keys.entrySet().stream()
+                .filter(each -> !each.getKey().contains(".keyturn-")
+                        && PublicPart.fromPem(each.getValue().publicPem())
+                                .filter(half -> half.id().equals(leaf.key().id()))
+                                .isPresent())
+                .map(Map.Entry::getKey)
+                .toList();
+        boolean comparable =
+                keys.values().stream().anyMatch(each -> !each.publicPem().isBlank());
+        Optional<String> key = likely.stream()
+                .filter(path -> !comparable || fitting.contains(path))
+                .findFirst()
+                .or(() -> fitting.stream().filter(path -> fitting.size() == 1).findFirst())
+                // A copy of the key elsewhere is of no use: the server reads the one that it is configured with.
+                .filter(path -> pair.keys().stream().noneMatch(keys::containsKey)
+                        || pair.keys().contains(path));
+        if (key.isEmpty()) {
+            obstacles.putIfAbsent(
+                    pair.certificate(),
+                    new Blocker(
+                            Blocker.Code.KEY_NOT_FOUND,
+                            "the key of " + pair.certificate() + " on " + site.name() + " was not found"
+                                    + (likely.isEmpty() ? "" : ": " + likely.get(0) + " is another"),
+                            fleet.refusesOpenKeys()
+                                    ? "put it back beside the certificate, or give that host sudo"
+                                    : "name its path on the node (--key PATH), or give that host sudo"));
+            return "";
+        }
+        if (!comparable) {
+            review.warn(site.name(), "There is no working openssl on %s. The new key is made here, and will travel.");
+        }
+        Host.KeyFile file = requireNonNull(keys.get(key.get()));
+        if (fleet.refusesOpenKeys()
+                && !file.mode().endsWith("------")
+                && !(file.ownedByRoot() && file.mode().endsWith("r-----"))) {
+            review.block(
+                    Blocker.Code.FILE_UNUSABLE,
+                    key.get() + " on " + site.name() + " is open to others, with which CockroachDB does not reload",
+                    "chmod 600 it");
+        }
+        return key.get();
+    }
+}

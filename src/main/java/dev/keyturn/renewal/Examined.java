@@ -1,0 +1,47 @@
+package dev.keyturn.renewal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.keyturn.pki.Cert;
+import dev.keyturn.procedure.Blocker;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/**
+ * A node with all its certificates, before a plan picks those that it will change.
+ *
+ * @param chains by certificate file: what it serves or, for one that no port does, what is on its disk
+ * @param bundles by CA file; none without host access
+ * @param obstacles by certificate or CA file, why it could not be replaced
+ * @param hiddenFiles it has certificates that could not be seen
+ */
+public record Examined(
+        Site site,
+        View view,
+        Map<String, List<Cert>> chains,
+        Map<String, List<Cert>> bundles,
+        Map<String, Blocker> obstacles,
+        boolean hiddenFiles) {
+    public List<Cert> chain(Site.Leaf leaf) {
+        return requireNonNull(chains.get(leaf.certificate()));
+    }
+
+    /** Keeps these files, and reports what stands in the way of replacing them. */
+    public Examined choose(Predicate<Site.Leaf> leaves, Predicate<String> caFiles, Review review) {
+        Site chosen = site.with(
+                site.leaves().stream().filter(leaves).toList(),
+                site.caFiles().stream().filter(caFiles).toList());
+        Stream.concat(chosen.leaves().stream().map(Site.Leaf::certificate), chosen.caFiles().stream())
+                .flatMap(path -> Stream.ofNullable(obstacles.get(path)))
+                .forEach(review::add);
+        return new Examined(chosen, view, chains, bundles, obstacles, hiddenFiles);
+    }
+
+    public boolean hasExpired(Instant now) {
+        return view.handshakes().values().stream()
+                .anyMatch(port -> port.leaf().notAfter().isBefore(now));
+    }
+}

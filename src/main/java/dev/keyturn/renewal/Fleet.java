@@ -1,0 +1,95 @@
+package dev.keyturn.renewal;
+
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.Unchecked;
+import dev.keyturn.cluster.HostAccess;
+import dev.keyturn.cluster.NodePattern;
+import dev.keyturn.pki.Cert;
+import dev.keyturn.procedure.Blocker;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** A cluster's nodes, for either kind of server. One is opened for each piece of work. */
+public sealed interface Fleet extends AutoCloseable permits CockroachFleet, ConsulFleet {
+    /** Among the {@link #troubles}, one that is no single node's. */
+    String WHOLE = "the cluster";
+
+    /**
+     * The nodes that could be found.
+     *
+     * @param down by name, those of them that the cluster knows not to be running
+     * @param gaps why there may be more
+     */
+    record Census(List<Site> sites, Map<String, String> down, List<Unchecked> gaps, List<String> cautions) {
+        /** A name that a node of the first datacenter has means that node. Any other name, and any glob, may match in all. */
+        public List<Site> select(NodePattern pattern) {
+            List<Site> matching = sites.stream()
+                    .filter(site -> pattern.matches(site.machine().id()))
+                    .toList();
+            List<Site> named = matching.stream()
+                    .filter(site -> site.machine().name().equals(pattern.text())
+                            && site.machine()
+                                    .id()
+                                    .datacenter()
+                                    .equals(sites.get(0).machine().id().datacenter()))
+                    .toList();
+            return named.isEmpty() ? matching : named;
+        }
+    }
+
+    /** A certificate file as the server has it configured. Its key is at one of these paths, if it is known at all. */
+    record Pair(Site.Role role, String certificate, List<String> keys, List<String> ports) {}
+
+    /**
+     * Where a node listens, and keeps its files.
+     *
+     * @param blockers to a reload
+     * @param hiddenFiles it has certificates that no port shows and that Keyturn cannot read
+     */
+    record Layout(
+            List<Site.Port> ports,
+            List<Pair> pairs,
+            List<String> caFiles,
+            boolean automatic,
+            List<Blocker> blockers,
+            boolean hiddenFiles) {}
+
+    String name();
+
+    HostAccess hosts();
+
+    /** The CAs by which Keyturn itself verifies the cluster. */
+    List<Cert> savedRoots();
+
+    /** The names help to find nodes whose certificates have expired. */
+    Census census(List<NodePattern> names);
+
+    /** For a node of the last census. */
+    Layout layout(Site site);
+
+    /** Its ports, as far as the last census tells them without asking the node. */
+    List<Site.Port> ports(Site site);
+
+    /** Throws what would keep {@link #reload} from working, and changes nothing. */
+    void prepareReload(Site site, Set<Blocker.Code> accepted);
+
+    /** Works for a node that is in no census too. It returns the wait until the node's services are as they were. */
+    Consumer<Cancellation> reload(Site site);
+
+    /** What keeps the cluster from being healthy now, by node. */
+    Map<String, String> troubles();
+
+    /** How a node is reloaded by hand. */
+    String reloading();
+
+    /** Whether a key must be for its owner alone. */
+    boolean refusesOpenKeys();
+
+    /** The usual name of a CA file. */
+    String caFileName();
+
+    @Override
+    void close();
+}

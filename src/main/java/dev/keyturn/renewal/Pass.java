@@ -1,0 +1,141 @@
+package dev.keyturn.renewal;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
+
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.net.FanOut;
+import dev.keyturn.pki.Cert;
+import dev.keyturn.pki.Certificates;
+import dev.keyturn.procedure.Blocker;
+import dev.keyturn.procedure.Result;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** Brings every node to a goal, one at a time, with the cluster healthy before and after each. */
+public record Pass(CertRun run, Goal goal) {
+    /** Throws the reason to pause. */
+    public void carryOut() {
+        List<Site> sites = run.now().sites();
+        for (Site site : sites) {
+            run.cancellation.check();
+            onNode(site, () -> {
+                if (site.byHand()) {
+                    new Handout(run, site, goal).offer();
+                } else if (new Installation(run, site, goal).carryOut(this::awaitHealth)) {
+                    awaitHealth();
+                }
+            });
+        }
+        List<Site> awaited = new ArrayList<>(sites.stream()
+                .filter(site -> site.byHand() && run.now().node(site).unsettled())
+                .toList());
+        if (!run.cancellation.waitUntil(requireNonNullElse(run.amendment.patience(), Duration.ZERO), () -> {
+            awaited.removeIf(site -> new Handout(run, site, goal).tickOff());
+            if (!awaited.isEmpty()) {
+                run.doing("Waiting for you to install the files of " + names(awaited) + ".");
+            }
+            return awaited.isEmpty();
+        })) {
+            throw new KeyturnException(
+                    Halt.AWAITING,
+                    "the files of " + names(awaited) + " are in "
+                            + Path.of(requireNonNull(run.now().request().out()), goal.name())
+                            + ", to be installed by hand",
+                    "follow the instructions in each node's folder, then resume");
+        }
+    }
+
+    /** Throws unless every node answers on all its ports. */
+    public static void requireAllUp(CertRun run, Fleet.Census census) {
+        FanOut.forEach(run.now().sites(), site -> {
+            View.of(site.ports(), run.fleet().hosts(), run.waits.prober()).requireAll(site);
+            if (site.ports().isEmpty() && census.down().containsKey(site.name())) {
+                throw new KeyturnException(Blocker.Code.NODE_DOWN.word(), site.name() + " is down", Halt.DOWN_HINT);
+            }
+        });
+    }
+
+    /** Blocks a plan on what is unhealthy, unless an expired certificate may be why. Returns all of it, by node. */
+    public static Set<String> checkHealth(
+            Fleet fleet, CertRequest request, Fleet.Census census, boolean expiry, Review review) {
+        Map<String, String> troubles = fleet.troubles();
+        Set<String> leftOut = census.sites().stream()
+                .filter(request::leavesOut)
+                .map(Site::name)
+                .collect(toSet());
+        List<String> words = troubles.entrySet().stream()
+                .filter(each -> !leftOut.contains(each.getKey())
+                        && review.blockers().stream()
+                                .noneMatch(blocker -> blocker.code() == Blocker.Code.NODE_DOWN
+                                        && blocker.message().startsWith(each.getKey() + " ")))
+                .map(each -> each.getKey() + ": " + each.getValue())
+                .toList();
+        if (!words.isEmpty() && expiry) {
+            review.warn("The cluster is not healthy, as may be expected with an expired certificate: "
+                    + PlainText.few(words) + ".");
+        } else if (!words.isEmpty()) {
+            review.block(
+                    Blocker.Code.CLUSTER_UNHEALTHY,
+                    "the cluster is not healthy: " + PlainText.few(words),
+                    "mend that first");
+        }
+        return Set.copyOf(troubles.keySet());
+    }
+
+    static String describe(Cert leaf) {
+        return "a certificate from '" + Certificates.shortName(leaf.issuer()) + "' until "
+                + PlainText.time(leaf.notAfter());
+    }
+
+    private void awaitHealth() {
+        CertRotation rotation = run.now();
+        Map<String, String> troubles = new TreeMap<>();
+        if (!run.cancellation.waitUntil(run.waits.health(), () -> {
+            troubles.clear();
+            troubles.putAll(run.fleet().troubles());
+            troubles.keySet().removeAll(rotation.tolerated());
+            rotation.nodes().stream()
+                    .map(Standing::site)
+                    .filter(rotation.request()::leavesOut)
+                    .forEach(site -> troubles.remove(site.name()));
+
+            if (!troubles.isEmpty()) {
+                run.doing("Waiting for the cluster to be healthy.");
+            }
+            return troubles.isEmpty();
+        })) {
+            throw new KeyturnException(
+                    Blocker.Code.CLUSTER_UNHEALTHY.word(),
+                    "the cluster is not healthy: "
+                            + PlainText.few(troubles.entrySet().stream()
+                                    .map(each -> each.getKey() + ": " + each.getValue())
+                                    .toList()),
+                    "mend that, then resume");
+        }
+    }
+
+    private void onNode(Site site, Runnable work) {
+        try {
+            work.run();
+        } catch (KeyturnException e) {
+            if (!(e instanceof Cancellation.CancelledException)
+                    && !e.code().equals(Blocker.Code.CLUSTER_UNHEALTHY.word())) {
+                run.note(edit -> edit.node(site, node -> node.with(Result.FAILED, e.getMessage())));
+            }
+            throw e;
+        }
+    }
+
+    private static String names(List<Site> sites) {
+        return PlainText.few(sites.stream().map(Site::name).toList());
+    }
+}

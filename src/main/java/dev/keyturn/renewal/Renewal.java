@@ -1,0 +1,254 @@
+package dev.keyturn.renewal;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.keyturn.authority.Authorities;
+import dev.keyturn.authority.Authority;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.cluster.NodePattern;
+import dev.keyturn.pki.Cert;
+import dev.keyturn.pki.Certificates;
+import dev.keyturn.pki.Chains;
+import dev.keyturn.pki.Profile;
+import dev.keyturn.preferences.Sections;
+import dev.keyturn.procedure.Blocker;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Gives some nodes new keys and certificates from the CA that they have, or their previous ones back. */
+public final class Renewal {
+    private Renewal() {}
+
+    public static CertPlan plan(Fleet fleet, CertRequest request, Sections preferences, Waits waits, Clock clock) {
+        Review review = new Review();
+        Fleet.Census census = fleet.census(request.nodes());
+        List<Site> sites = select(census, request, review);
+        List<Examined> nodes = new ArrayList<>();
+        List<CertPlan.Step> steps = new ArrayList<>();
+        for (Examined found : Examination.of(sites, fleet, census, request, waits, review)) {
+            Site site = found.site();
+            List<Cert> roots = Stream.concat(
+                            found.bundles().values().stream().flatMap(List::stream), fleet.savedRoots().stream())
+                    .distinct()
+                    .toList();
+            Function<Site.Leaf, Optional<Authority>> signer = leaf ->
+                    Goal.sameSigner(preferences.get(Authorities.SECTION), found.chain(leaf), roots, clock.instant());
+            List<Site.Leaf> wanted = site.leaves().stream()
+                    .filter(leaf -> request.certificate() == null
+                            ? leaf.role() != Site.Role.CLIENT
+                            : leaf.first().startsWith(request.certificate()))
+                    .toList();
+            wanted.stream()
+                    .filter(leaf -> signer.apply(leaf).isEmpty())
+                    .forEach(leaf -> cannotSign(found, leaf, request, review));
+            if (wanted.isEmpty()) {
+                review.warn(
+                        site.name(),
+                        request.certificate() != null
+                                ? "That certificate is not on %s."
+                                : site.automatic()
+                                        ? "Consul itself renews the certificate of %s."
+                                        : "There is no certificate on %s.");
+            }
+            Examined node = found.choose(
+                    leaf -> wanted.contains(leaf) && signer.apply(leaf).isPresent(), path -> false, review);
+            if (!node.site().leaves().isEmpty()) {
+                // The CA files are only read, to check each new chain.
+                nodes.add(new Examined(
+                        site.with(
+                                node.site().leaves(),
+                                site.caFiles().stream()
+                                        .filter(path -> found.bundles().keySet().containsAll(site.caFiles()))
+                                        .toList()),
+                        found.view(),
+                        found.chains(),
+                        found.bundles(),
+                        found.obstacles(),
+                        found.hiddenFiles()));
+                node.site()
+                        .leaves()
+                        .forEach(leaf -> steps.add(step(
+                                node,
+                                leaf,
+                                new Successor(
+                                        preferences, request, signer.apply(leaf).orElseThrow(), clock),
+                                review)));
+            }
+        }
+        if (nodes.isEmpty()
+                && review.blockers().stream().allMatch(blocker -> blocker.code().canBeAccepted())) {
+            review.block(
+                    Blocker.Code.NO_FILE_CERTIFICATE,
+                    request.certificate() == null
+                            ? "none of those nodes has a certificate file to renew"
+                            : "none of those nodes has that certificate",
+                    "'keyturn cert scan' shows which has which");
+        }
+        preferences
+                .get(CertRotations.SECTION)
+                .conflicts(fleet.name(), request.kind(), sites)
+                .forEach(review::add);
+        Set<String> tolerated = Pass.checkHealth(
+                fleet, request, census, nodes.stream().anyMatch(node -> node.hasExpired(clock.instant())), review);
+        return new CertPlan(
+                fleet.name(),
+                request,
+                nodes,
+                steps,
+                review.warnings(),
+                review.blockers(),
+                review.unchecked(),
+                tolerated,
+                List.of());
+    }
+
+    public static CertRotation drive(CertRun run) {
+        return run.toEnd(() -> {
+            run.recount();
+            new Pass(run, run.now().reverse() ? backward(run) : forward(run)).carryOut();
+            return draft -> {};
+        });
+    }
+
+    private static Goal forward(CertRun run) {
+        CertRotation rotation = run.now();
+        List<Cert> roots = run.fleet().savedRoots();
+        Set<Site.Leaf> byHand = rotation.sites().stream()
+                .filter(Site::byHand)
+                .flatMap(site -> site.leaves().stream())
+                .collect(toSet());
+        return new Goal(
+                "",
+                List.of(),
+                List.of(),
+                List.of(),
+                // By hand, a later certificate from any source will do.
+                (leaf, chain) -> wasIssued(run, chain)
+                        || (byHand.contains(leaf)
+                                && chain.get(0).notAfter().isAfter(leaf.firstEnd())
+                                && chain.get(0).isValidAt(run.clock.instant())
+                                && Chains.leadsTo(chain, roots)
+                                && rotation.request().moreHosts().stream().allMatch(chain.get(0)::names)),
+                chain -> Goal.sameSigner(run.authorities(), chain, roots, run.clock.instant()),
+                run.preferences
+                        .get(CertRotations.SECTION)
+                        .rollover(rotation.cluster())
+                        .map(rollover -> rollover.cas().bridge())
+                        .orElse(List.of()),
+                false);
+    }
+
+    private static Goal backward(CertRun run) {
+        Instant now = run.clock.instant();
+        for (Site site : run.now().sites()) {
+            if (site.leaves().stream().anyMatch(leaf -> leaf.firstEnd().isBefore(now))) {
+                run.note(edit -> edit.warnings.add(
+                        "The previous certificate of " + site.name() + " has expired, and is not put back."));
+            }
+        }
+        return new Goal(
+                "undo",
+                List.of(),
+                List.of(),
+                List.of(),
+                (leaf, chain) -> !wasIssued(run, chain) || leaf.firstEnd().isBefore(now),
+                chain -> Optional.empty(),
+                List.of(),
+                true);
+    }
+
+    /** For any node, since several may share a file. */
+    private static boolean wasIssued(CertRun run, List<Cert> chain) {
+        return run.now().nodes().stream()
+                .anyMatch(node -> node.issued().contains(chain.get(0).sha256()));
+    }
+
+    private static List<Site> select(Fleet.Census census, CertRequest request, Review review) {
+        Set<Site> chosen = new HashSet<>();
+        for (NodePattern pattern : request.nodes()) {
+            List<Site> matching = census.select(pattern);
+            chosen.addAll(matching);
+            if (matching.isEmpty()) {
+                review.block(
+                        Blocker.Code.UNKNOWN_NODE,
+                        "no node that can be seen matches '" + pattern + "'"
+                                + census.gaps().stream()
+                                        .findFirst()
+                                        .map(gap -> "; " + gap.source() + ": " + gap.message())
+                                        .orElse(""),
+                        census.sites().isEmpty()
+                                ? "'keyturn cluster check' tests the connection"
+                                : "these can be seen: "
+                                        + PlainText.few(census.sites().stream()
+                                                .map(Site::name)
+                                                .toList()));
+            } else if (pattern.text().matches(".*[*?].*")) {
+                census.gaps().forEach(review::skip);
+            }
+        }
+        return census.sites().stream()
+                .filter(site -> chosen.contains(site) && !request.leavesOut(site))
+                .toList();
+    }
+
+    private static void cannotSign(Examined node, Site.Leaf leaf, CertRequest request, Review review) {
+        String issuer = "'" + Certificates.shortName(node.chain(leaf).get(0).issuer()) + "'";
+        if (leaf.role() == Site.Role.NODE || request.certificate() != null) {
+            review.block(
+                    Blocker.Code.NO_AUTHORITY,
+                    "Keyturn cannot sign as " + issuer + ", which issued " + leaf.fileName(),
+                    "import that CA with its key or a sign command ('keyturn ca import'); if it has expired or its key is lost, roll it over ('keyturn ca rotate')");
+        } else {
+            review.warn(
+                    node.site().name(),
+                    "On %s, " + leaf.fileName() + " stays as it is: Keyturn cannot sign as " + issuer + ".");
+        }
+    }
+
+    private static CertPlan.Step step(Examined node, Site.Leaf leaf, Successor successor, Review review) {
+        Site site = node.site();
+        Cert present = node.chain(leaf).get(0);
+        Profile profile = successor.profile(leaf, present);
+        Instant end = successor.end(present);
+        if (end.equals(successor.authority().end())) {
+            review.warn(
+                    site.name(),
+                    "The new certificate of %s will end with its CA, at " + PlainText.time(end)
+                            + ". Only a rollover gives it longer.");
+        }
+        if (profile.losesNamesOf(present)) {
+            review.warn(
+                    site.name(),
+                    "The certificate of %s has names that are no DNS name, address or URI. The new one will lack them.");
+        }
+        if (site.byHand()) {
+            review.warn(site.name(), "Keyturn has no host access to %s. The new key is made here, and will travel.");
+        }
+        if (!site.server() && leaf.role() == Site.Role.NODE) {
+            successor.request().moreHosts().stream()
+                    .filter(name -> name.matches("(server\\.|\\*).*|.*\\.server\\..*"))
+                    .forEach(name -> review.block(
+                            Blocker.Code.SERVER_NAME,
+                            "with the name " + name + ", the client " + site.name() + " could pass for a server",
+                            "renew the servers by themselves"));
+        }
+        return new CertPlan.Step(
+                site.name(),
+                (site.byHand()
+                                ? "Export a new " + leaf.fileName() + " and its key"
+                                : "Replace " + leaf.certificate() + " and " + leaf.key())
+                        + (profile.names().isEmpty() ? "" : ", for " + String.join(", ", profile.names())) + ", from '"
+                        + successor.authority().certificate().name() + "' until "
+                        + PlainText.time(end).substring(0, 10) + ". " + (site.byHand() ? "Watch" : "Reload, and check")
+                        + (leaf.ports().isEmpty()
+                                ? " nothing: no port serves it."
+                                : " " + String.join(", ", leaf.ports()) + "."));
+    }
+}

@@ -1,0 +1,96 @@
+package dev.keyturn.renewal;
+
+import dev.keyturn.cluster.HostAccess;
+import dev.keyturn.cluster.Machine;
+import dev.keyturn.net.Listener;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A node, as far as its certificates go. No path but those here is ever written.
+ *
+ * @param identity a Consul agent's node ID, or a CockroachDB node's address
+ * @param byHand Keyturn has no host access, and exports its files
+ * @param automatic Consul gives it a certificate, and CAs to trust beside those of its file
+ */
+public record Site(
+        String name,
+        Machine machine,
+        String identity,
+        boolean server,
+        boolean byHand,
+        boolean automatic,
+        List<Port> ports,
+        List<Leaf> leaves,
+        List<String> caFiles) {
+    /**
+     * A port that speaks TLS.
+     *
+     * @param ssh the machine that dials it; null for this one
+     */
+    public record Port(
+            String word,
+            String host,
+            int port,
+            Listener.Preamble preamble,
+            @Nullable String serverName,
+            @Nullable String ssh) {
+        static Port of(String word, Listener listener, @Nullable String ssh) {
+            return new Port(word, listener.host(), listener.port(), listener.preamble(), listener.serverName(), ssh);
+        }
+
+        Listener listener(HostAccess hosts) {
+            return new Listener(host, port, preamble, serverName, hosts.tunnel(ssh));
+        }
+    }
+
+    /** What a certificate is for. */
+    public enum Role {
+        /** The node's peers verify it by their CA file. */
+        NODE,
+        /** The node serves it or dials with it too. */
+        EXTRA,
+        /** A user's, which only lies in the node's folder. */
+        CLIENT
+    }
+
+    /**
+     * A certificate file with its key.
+     *
+     * @param ports the words of those that serve it
+     * @param first the fingerprint that it had when it was planned; likewise the end
+     */
+    public record Leaf(Role role, String certificate, String key, List<String> ports, String first, Instant firstEnd) {
+        public String fileName() {
+            return certificate.replaceFirst(".*/", "");
+        }
+    }
+
+    /** One that has been found, and not yet looked at. */
+    static Site listed(String name, Machine machine, String identity, boolean server, HostAccess hosts) {
+        return new Site(
+                name, machine, identity, server, !hosts.covers(machine), false, List.of(), List.of(), List.of());
+    }
+
+    public Site with(List<Leaf> chosen, List<String> files) {
+        return new Site(name, machine, identity, server, byHand, automatic, ports, chosen, files);
+    }
+
+    /** The certificate whose change shows that the node has reloaded. */
+    public Optional<Leaf> witness() {
+        return leaves.stream().filter(leaf -> !leaf.ports.isEmpty()).findFirst();
+    }
+
+    /** The ports that it has, at the addresses that are known now. */
+    Site reachedBy(List<Port> fresh) {
+        List<Port> moved = ports.stream()
+                .map(port -> fresh.stream()
+                        .filter(each -> each.word.equals(port.word))
+                        .findFirst()
+                        .orElse(port))
+                .toList();
+        return new Site(name, machine, identity, server, byHand, automatic, moved, leaves, caFiles);
+    }
+}

@@ -1,0 +1,85 @@
+package dev.keyturn.renewal;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.keyturn.authority.Authority;
+import dev.keyturn.authority.Signing;
+import dev.keyturn.base.Durations;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.enrollment.Enrolments;
+import dev.keyturn.pki.Cert;
+import dev.keyturn.pki.CertificateRequest;
+import dev.keyturn.pki.Certificates;
+import dev.keyturn.pki.Identity;
+import dev.keyturn.pki.Keys;
+import dev.keyturn.pki.Profile;
+import dev.keyturn.preferences.Sections;
+import dev.keyturn.procedure.Blocker;
+import java.security.KeyPair;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The certificate that is to follow one in a node's file. */
+public record Successor(Sections preferences, CertRequest request, Authority authority, Clock clock) {
+    private static final Duration SHORTEST_KEPT = Duration.ofDays(30);
+
+    /** The same names, and for one that a port serves, those that were added. */
+    Profile profile(Site.Leaf leaf, Cert present) {
+        return Profile.like(
+                present, leaf.role() == Site.Role.NODE || !leaf.ports().isEmpty() ? request.moreHosts() : List.of());
+    }
+
+    /** As long as the present one was, unless that was under a month. Null leaves it to a sign command. */
+    @Nullable
+    Duration lifetime(Cert present) {
+        Duration span =
+                Duration.between(present.notBefore(), present.notAfter()).truncatedTo(ChronoUnit.DAYS);
+        return Optional.ofNullable(request.lifetime())
+                .or(() -> Enrolments.lifetimeFor(preferences, present))
+                .orElse(
+                        authority.keyPem() == null || span.compareTo(SHORTEST_KEPT) < 0
+                                ? null
+                                : Durations.shorter(span, Authority.LIFETIME));
+    }
+
+    /** When one that is made now would end, at the latest. */
+    public Instant end(Cert present) {
+        Instant end = clock.instant().plus(requireNonNullElse(lifetime(present), Profile.LIFETIME));
+        return end.isAfter(authority.end()) ? authority.end() : end;
+    }
+
+    /** With the goal's bridge, where the goal accepts that. */
+    List<Cert> sign(CertificateRequest csr, Site.Leaf leaf, Cert present, Goal goal) {
+        List<Cert> chain = new Signing(authority, clock).sign(csr, profile(leaf, present), lifetime(present));
+        List<Cert> bridged = Stream.concat(
+                        chain.stream(),
+                        goal.bridge().stream()
+                                .filter(each -> each.isTwinOf(authority.top()) && each.isValidAt(clock.instant())))
+                .toList();
+        return leaf.role() != Site.Role.CLIENT && goal.trimmed(leaf, bridged).isEmpty() ? bridged : chain;
+    }
+
+    /** A client's certificate, with a key that is made here. */
+    public Identity forClient(Cert present) {
+        KeyPair keys = Keys.generateLike(present.key());
+        Profile profile = Profile.like(present, List.of());
+        return new Identity(
+                Certificates.join(new Signing(authority, clock)
+                        .sign(CertificateRequest.of(keys, profile), profile, lifetime(present))),
+                Keys.pem(keys.getPrivate()));
+    }
+
+    static KeyturnException impossible(Site site, Site.Leaf leaf) {
+        return new KeyturnException(
+                Blocker.Code.NO_AUTHORITY.word(),
+                "Keyturn cannot sign the next " + leaf.fileName() + " of " + site.name()
+                        + ", and has no earlier one to put back",
+                "import the CA with its key or a sign command ('keyturn ca import')");
+    }
+}

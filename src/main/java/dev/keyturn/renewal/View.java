@@ -1,0 +1,54 @@
+package dev.keyturn.renewal;
+
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.cluster.HostAccess;
+import dev.keyturn.net.Handshake;
+import dev.keyturn.net.Prober;
+import dev.keyturn.pki.Cert;
+import dev.keyturn.procedure.Blocker;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import javax.security.auth.x500.X500Principal;
+
+/** What a node's ports showed in fresh handshakes, by their words. */
+public record View(Map<String, Handshake> handshakes, Map<String, KeyturnException> failures) {
+    public static View of(List<Site.Port> ports, HostAccess hosts, Prober prober) {
+        View view = new View(new LinkedHashMap<>(), new LinkedHashMap<>());
+        for (Site.Port port : ports) {
+            try {
+                view.handshakes.put(port.word(), prober.certificatesAndTrust(port.listener(hosts)));
+            } catch (KeyturnException e) {
+                view.failures.put(port.word(), e);
+            }
+        }
+        return view;
+    }
+
+    /** Throws unless every port answered. */
+    View requireAll(Site site) {
+        failures.values().stream().findFirst().ifPresent(failure -> {
+            throw new KeyturnException(
+                    Blocker.Code.NODE_DOWN.word(), site.name() + " is down: " + failure.getMessage(), Halt.DOWN_HINT);
+        });
+        return this;
+    }
+
+    /** The chain on each of these ports that answered. */
+    List<List<Cert>> chains(List<String> ports) {
+        return ports.stream()
+                .flatMap(word -> Stream.ofNullable(handshakes.get(word)))
+                .map(Handshake::chain)
+                .toList();
+    }
+
+    /** For each port that names any of these CAs when it asks for a certificate, all that it names. */
+    public List<List<X500Principal>> lists(Collection<Cert> known) {
+        return handshakes.values().stream()
+                .map(Handshake::acceptedIssuers)
+                .filter(names -> known.stream().anyMatch(ca -> names.contains(ca.subject())))
+                .toList();
+    }
+}

@@ -1,0 +1,240 @@
+package dev.keyturn.rollover;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.Deadline;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.cluster.ConsulCluster;
+import dev.keyturn.consul.AgentInfo;
+import dev.keyturn.consul.ConnectApi;
+import dev.keyturn.consul.ConnectCa;
+import dev.keyturn.consul.ConsulPeers;
+import dev.keyturn.consul.Permission;
+import dev.keyturn.net.FanOut;
+import dev.keyturn.net.Handshake;
+import dev.keyturn.pki.Cert;
+import dev.keyturn.pki.Certificates;
+import dev.keyturn.pki.Chains;
+import dev.keyturn.pki.Keys;
+import dev.keyturn.preferences.Sections;
+import dev.keyturn.procedure.Blocker;
+import dev.keyturn.procedure.Result;
+import dev.keyturn.renewal.CertPlan;
+import dev.keyturn.renewal.CertRequest;
+import dev.keyturn.renewal.CertRotation;
+import dev.keyturn.renewal.CertRotations;
+import dev.keyturn.renewal.CertRun;
+import dev.keyturn.renewal.ConsulFleet;
+import dev.keyturn.renewal.Examined;
+import dev.keyturn.renewal.Fleet;
+import dev.keyturn.renewal.Halt;
+import dev.keyturn.renewal.Review;
+import dev.keyturn.renewal.Site;
+import dev.keyturn.renewal.Standing;
+import dev.keyturn.renewal.Succession;
+import dev.keyturn.renewal.View;
+import java.security.KeyPair;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+
+/** Has Consul's Connect CA make a new root, and watches the agents move to it. Consul itself does the rest. */
+public final class ConnectRotation {
+    public static final int STEPS = 2;
+
+    /** An agent spreads its renewals over half a minute. */
+    private static final Duration USUAL_PATIENCE = Duration.ofSeconds(90);
+
+    private static final Duration BETWEEN_LOOKS = Duration.ofSeconds(1);
+
+    private ConnectRotation() {}
+
+    public static CertPlan plan(ConsulFleet fleet, CertRequest request, Sections preferences) {
+        Review review = new Review();
+        ConsulCluster primary = primary(fleet);
+        List<Cert> old =
+                active(primary.catalog().connectCa(primary.datacenters().get(0)));
+        if (old.isEmpty()) {
+            review.block(
+                    Blocker.Code.CONNECT_UNSUPPORTED,
+                    "Connect is off on " + fleet.name(),
+                    "leave --connect out to roll the file CA over");
+        } else if (!primary.lacking(List.of(Permission.write("operator", ""))).isEmpty()) {
+            review.block(
+                    Blocker.Code.KEYTURN_LACKS_RIGHTS,
+                    "Keyturn's token lacks operator:write",
+                    "give it a policy that allows this");
+        } else {
+            ConnectApi.Provider provider = primary.connect().provider();
+            if (!provider.isBuiltIn() || provider.ownRoot()) {
+                review.block(
+                        Blocker.Code.CONNECT_UNSUPPORTED,
+                        provider.isBuiltIn()
+                                ? "the Connect root was supplied by an operator"
+                                : "the Connect CA is kept by the provider '" + provider.name() + "'",
+                        "make the next root where that one came from, and give it to 'consul connect ca set-config'");
+            }
+        }
+        Fleet.Census census = fleet.census(List.of());
+        census.gaps().forEach(gap -> review.add(RolloverPlanner.gap(gap)));
+        List<Site> sites =
+                census.sites().stream().filter(site -> !request.leavesOut(site)).toList();
+        sites.stream()
+                .filter(site -> census.down().containsKey(site.name()))
+                .forEach(site -> review.block(Blocker.Code.NODE_DOWN, site.name() + " is down", Halt.DOWN_HINT));
+        preferences
+                .get(CertRotations.SECTION)
+                .conflicts(fleet.name(), request.kind(), sites)
+                .forEach(review::add);
+        review.warn(
+                "This cannot be rolled back. Consul keeps trusting the old root, and has it cross-sign the new one.");
+        review.warn(
+                "The new key is made here and sent to Consul. Before 1.7.10 and 1.8.6, any token with operator:read can read it back.");
+        return new CertPlan(
+                fleet.name(),
+                request,
+                sites.stream()
+                        .map(site ->
+                                new Examined(site, new View(Map.of(), Map.of()), Map.of(), Map.of(), Map.of(), false))
+                        .toList(),
+                List.of(
+                        new CertPlan.Step(
+                                "step 1",
+                                "Give the Connect CA of "
+                                        + primary.datacenters().get(0) + " a new key, for which it makes a new root."),
+                        new CertPlan.Step(
+                                "step 2",
+                                "Watch " + PlainText.count(sites.size(), "agent")
+                                        + " learn of it, and those with auto_encrypt serve a certificate from it.")),
+                review.warnings(),
+                review.blockers(),
+                review.unchecked(),
+                Set.of(),
+                old);
+    }
+
+    public static CertRotation drive(CertRun run) {
+        return run.toEnd(() -> {
+            run.recount();
+            if (run.now().cas().fresh().isEmpty()) {
+                rotate(run);
+            }
+            if (!run.now().reverse()) {
+                watch(run);
+            }
+            return draft -> {};
+        });
+    }
+
+    /** The key is not journalled: if Consul never took it, another does as well. */
+    private static void rotate(CertRun run) {
+        ConsulCluster primary = primary((ConsulFleet) run.fleet());
+        Supplier<List<Cert>> root =
+                () -> active(primary.catalog().connectCa(primary.datacenters().get(0)));
+        String oldPem = run.now().cas().oldPem();
+        if (root.get().equals(run.now().cas().old())) {
+            if (run.now().reverse()) {
+                return;
+            }
+            KeyPair keys = Keys.generate();
+            run.commit(edit -> edit.succession = new Succession(oldPem, Keys.id(keys.getPublic()), "", "", "", null));
+            run.doing("Step 1 of " + STEPS + ". Giving the Connect CA a new key.");
+            primary.connect().rotate(keys);
+        }
+        if (!Cancellation.never()
+                .waitUntil(
+                        run.waits.proof(),
+                        () -> root.get().stream()
+                                .anyMatch(each ->
+                                        each.key().id().equals(run.now().cas().next())))) {
+            throw new KeyturnException(
+                    "root-differs",
+                    "the active Connect root is not the one for Keyturn's key",
+                    "somebody else may have rotated it; look at it, then forget this rotation");
+        }
+        String fresh = Certificates.join(root.get());
+        run.commit(
+                edit -> {
+                    edit.succession = new Succession(oldPem, run.now().cas().next(), fresh, "", "", null);
+                    edit.step = 2;
+                    if (edit.reverse) {
+                        edit.reverse = false;
+                        edit.warnings.add("Consul had made the new root already, which cannot be rolled back.");
+                    }
+                },
+                run.activity("ca-created", "Consul made a new Connect root"));
+    }
+
+    private static void watch(CertRun run) {
+        Deadline deadline = Deadline.after(requireNonNullElse(run.amendment.patience(), USUAL_PATIENCE));
+        while (true) {
+            // Anew each time, since Keyturn verifies auto_encrypt clients by the roots that it has read.
+            run.recount();
+            ConsulFleet fleet = (ConsulFleet) run.fleet();
+            FanOut.forEach(waiting(run), site -> {
+                Standing next = look(run, fleet, site);
+                run.note(edit -> edit.node(site, node -> next));
+            });
+            String names = PlainText.few(waiting(run).stream().map(Site::name).toList());
+            if (names.isEmpty()) {
+                return;
+            }
+            if (deadline.hasPassed()) {
+                throw new KeyturnException(
+                        Halt.AWAITING,
+                        "the new root is active, and " + names + " has yet to move to it",
+                        "resume to look again; an agent that does not move within minutes needs a restart");
+            }
+            run.doing("Step 2 of " + STEPS + ". Waiting for " + names + ".");
+            run.cancellation.pause(BETWEEN_LOOKS);
+        }
+    }
+
+    private static Standing look(CertRun run, ConsulFleet fleet, Site site) {
+        Standing node = run.now().node(site);
+        List<Cert> root = run.now().cas().fresh();
+        try {
+            ConnectCa known =
+                    fleet.cluster().agent(fleet.node(site)).api().connect().agentsRoots();
+            if (!active(known).equals(root)) {
+                return node.with(Result.PENDING, "it has not learnt of the new root");
+            }
+            List<List<Cert>> automatic =
+                    View.of(fleet.ports(site), fleet.hosts(), run.waits.prober()).handshakes().values().stream()
+                            .map(Handshake::chain)
+                            .filter(chain -> ConsulPeers.isAutomatic(chain.get(0)))
+                            .toList();
+            return automatic.stream().allMatch(chain -> Chains.leadsTo(chain, root))
+                    ? node.with(
+                            Result.PROVEN,
+                            automatic.isEmpty()
+                                    ? "it has the new root, and serves no certificate from Connect"
+                                    : "it serves a certificate from the new root")
+                    : node.with(Result.PENDING, "it has the new root, and still serves a certificate from the old one");
+        } catch (KeyturnException e) {
+            return node.with(Result.PENDING, e.getMessage());
+        }
+    }
+
+    private static List<Site> waiting(CertRun run) {
+        return run.now().sites().stream()
+                .filter(site -> !run.now().node(site).isSettled())
+                .toList();
+    }
+
+    private static ConsulCluster primary(ConsulFleet fleet) {
+        return fleet.cluster()
+                .only(fleet.cluster()
+                        .answeringAgent()
+                        .map(AgentInfo::primaryDatacenter)
+                        .orElse(""));
+    }
+
+    private static List<Cert> active(ConnectCa ca) {
+        return ca.active().map(root -> root.certificate().certificates()).orElse(List.of());
+    }
+}

@@ -1,0 +1,338 @@
+package dev.keyturn.rollover;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
+
+import dev.keyturn.authority.Authorities;
+import dev.keyturn.authority.Authority;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.cluster.NodeId;
+import dev.keyturn.enrollment.Reissues;
+import dev.keyturn.pki.Cert;
+import dev.keyturn.pki.Certificates;
+import dev.keyturn.pki.Chains;
+import dev.keyturn.pki.Identity;
+import dev.keyturn.pki.Keys;
+import dev.keyturn.preferences.Draft;
+import dev.keyturn.preferences.Sections;
+import dev.keyturn.procedure.Blocker;
+import dev.keyturn.procedure.Result;
+import dev.keyturn.renewal.CertPlan;
+import dev.keyturn.renewal.CertRequest;
+import dev.keyturn.renewal.CertRotation;
+import dev.keyturn.renewal.CertRotations;
+import dev.keyturn.renewal.CertRun;
+import dev.keyturn.renewal.Examination;
+import dev.keyturn.renewal.Examined;
+import dev.keyturn.renewal.Fleet;
+import dev.keyturn.renewal.Goal;
+import dev.keyturn.renewal.Halt;
+import dev.keyturn.renewal.Pass;
+import dev.keyturn.renewal.Review;
+import dev.keyturn.renewal.Site;
+import dev.keyturn.renewal.Standing;
+import dev.keyturn.renewal.Succession;
+import dev.keyturn.renewal.Successor;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiPredicate;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/**
+ * The five steps. A rollback is the same steps with the two CAs exchanged. Every drive begins with the second, which finds
+ * nothing to do unless a file has been changed back or a node has joined meanwhile.
+ */
+public final class Rollover {
+    public static final int STEPS = 5;
+
+    private final CertRun run;
+    private final Succession cas;
+    private final OwnTls own;
+    private final boolean reverse;
+    private final List<Cert> target;
+    private final List<Cert> source;
+
+    public Rollover(CertRun run) {
+        this.run = run;
+        this.cas = run.now().cas();
+        this.own = new OwnTls(run.now().cluster());
+        this.reverse = run.now().reverse();
+        this.target = reverse ? cas.old() : cas.fresh();
+        this.source = reverse ? cas.fresh() : cas.old();
+    }
+
+    /** The first step, and what is to be written together with the journal for it. */
+    public record Beginning(Succession succession, Consumer<Draft> write) {}
+
+    public static Beginning begin(CertPlan plan, Sections preferences, Instant now) {
+        CertRequest request = plan.request();
+        Authorities authorities = preferences.get(Authorities.SECTION);
+        Authority next = request.authority() != null
+                ? authorities.choose(request.authority(), null)
+                : Authority.create(
+                        plan.cluster(),
+                        nameFor(plan.cluster(), request),
+                        Keys.generate(),
+                        requireNonNullElse(request.authorityLifetime(), Authority.LIFETIME),
+                        now);
+        OwnTls own = new OwnTls(plan.cluster());
+        Succession cas = new Succession(
+                Certificates.join(plan.old()),
+                next.certificate().sha256(),
+                next.top().pem(),
+                Bridge.build(authorities, plan.old(), next, now).map(Cert::pem).orElse(""),
+                own.trustPem(preferences),
+                own.certificate(preferences).orElse(null));
+        return new Beginning(cas, draft -> {
+            draft.change(
+                    Authorities.SECTION,
+                    all -> all.with(next.placed(requireNonNullElse(next.cluster(), plan.cluster()), plan.old())));
+            own.retrust(draft, cas, true, true);
+        });
+    }
+
+    /** For nodes that renew by themselves, which must keep step with a rollover. */
+    public static Reissues.Course course(Sections preferences, String cluster) {
+        CertRotations records = preferences.get(CertRotations.SECTION);
+        List<Cert> saved = Certificates.split(new OwnTls(cluster).trustPem(preferences));
+        List<Cert> retired = records.all().stream()
+                .filter(each ->
+                        each.cluster().equals(cluster) && each.kind() == CertRotation.Kind.CA && each.step() == STEPS)
+                .flatMap(each -> (each.reverse()
+                                ? each.cas().fresh()
+                                : each.cas().old())
+                        .stream().filter(ca -> !each.finished() || !saved.contains(ca)))
+                .toList();
+        return records.rollover(cluster)
+                .map(rollover -> {
+                    Succession cas = rollover.cas();
+                    boolean last = rollover.step() == STEPS;
+                    return new Reissues.Course(
+                            last
+                                    ? (rollover.reverse() ? cas.old() : cas.fresh())
+                                    : Stream.concat(cas.fresh().stream(), cas.old().stream())
+                                            .toList(),
+                            retired,
+                            rollover.marks().contains(CertRotation.Mark.NEW_SIGNS) ? cas.fresh() : cas.old(),
+                            last ? List.of() : cas.bridge());
+                })
+                .orElseGet(() -> new Reissues.Course(saved, retired, List.of(), List.of()));
+    }
+
+    static String nameFor(String cluster, CertRequest request) {
+        return request.authorityName().isEmpty() ? PlainText.shorten(cluster, 50) + " CA" : request.authorityName();
+    }
+
+    public CertRotation drive() {
+        return run.toEnd(() -> {
+            run.commit(edit -> {}, draft -> own.retrust(draft, cas, true, true));
+            pass(2, "Every node is to trust both CAs.", List.of(), (leaf, chain) -> true);
+            if (reverse
+                    && (has(CertRotation.Mark.HANDED_OUT) || has(CertRotation.Mark.CLIENTS_MOVED))
+                    && !has(CertRotation.Mark.CLIENTS_BACK)) {
+                throw new KeyturnException(
+                        Halt.CLIENTS_BACK,
+                        "every node trusts both CAs, and outside clients may depend on the new one",
+                        "have each trust both CAs and use its old certificate again; resuming says that they do");
+            }
+            if (!reverse
+                    && cas.bridge().stream().noneMatch(each -> each.isValidAt(run.clock.instant()))
+                    && !has(CertRotation.Mark.CLIENTS_TRUST)
+                    && !has(CertRotation.Mark.NEW_SIGNS)) {
+                throw new KeyturnException(
+                        Halt.CLIENTS_TRUST,
+                        "every node trusts both CAs, and is about to serve a certificate that only the new one vouches for",
+                        "give every outside client and every colleague the bundle of both; resuming says that they have it");
+            }
+            pass(
+                    3,
+                    "Every node is to have a certificate from the " + word(true) + " CA.",
+                    List.of(),
+                    (leaf, chain) -> leaf.role() == Site.Role.CLIENT || isFromTarget(chain));
+            pass(
+                    4,
+                    "Client certificates are to be from the " + word(true) + " CA.",
+                    List.of(),
+                    (leaf, chain) -> isFromTarget(chain));
+            moveOwnCertificate();
+            if (!reverse && !has(CertRotation.Mark.CLIENTS_MOVED)) {
+                throw new KeyturnException(
+                        Halt.CLIENTS,
+                        "every node has a certificate from the new CA, and the old CA is about to be removed",
+                        "give every outside client and every colleague the new bundle and, where it signs in with a certificate, a new one; resuming says that they have them");
+            }
+            pass(
+                    5,
+                    "The " + word(false) + " CA is to be removed.",
+                    source,
+                    (leaf, chain) -> isFromTarget(chain) && Collections.disjoint(chain, cas.bridge()));
+            return this::conclude;
+        });
+    }
+
+    private void pass(int step, String status, List<Cert> distrusted, BiPredicate<Site.Leaf, List<Cert>> accepts) {
+        run.cancellation.check();
+        boolean first = run.now().step() < step;
+        Fleet.Census census = run.recount();
+        if (first) {
+            run.commit(edit -> {
+                edit.step = step;
+                edit.nodes.replaceAll(
+                        node -> edit.request.leavesOut(node.site()) ? node : node.with(Result.PENDING, ""));
+                if (step == 3 && reverse) {
+                    edit.marks.remove(CertRotation.Mark.NEW_SIGNS);
+                } else if (step == 3) {
+                    edit.marks.add(CertRotation.Mark.NEW_SIGNS);
+                }
+            });
+        }
+        run.doing(
+                run.now().step() == step
+                        ? "Step " + step + " of " + STEPS + ". " + status
+                        : "Checking the earlier steps.");
+        admit(census);
+        Pass.requireAllUp(run, census);
+        new Pass(
+                        run,
+                        new Goal(
+                                (reverse ? "undo-" : "step-") + step,
+                                target,
+                                distrusted,
+                                Stream.concat(cas.fresh().stream(), cas.old().stream())
+                                        .toList(),
+                                accepts,
+                                chain -> step == 2
+                                        ? Goal.sameSigner(run.authorities(), chain, source, run.clock.instant())
+                                        : signer(chain),
+                                cas.bridge(),
+                                reverse && step > 2))
+                .carryOut();
+    }
+
+    /** A node that has joined since is added, and its paths are shown before anything is written to them. */
+    private void admit(Fleet.Census census) {
+        CertRotation rotation = run.now();
+        Review review = new Review();
+        // The journal has the way to each node, so a rollback can mend a cluster that no longer answers.
+        if (!reverse) {
+            census.gaps().forEach(gap -> review.add(RolloverPlanner.gap(gap)));
+        }
+        Set<NodeId> known = rotation.nodes().stream()
+                .map(node -> node.site().machine().id())
+                .collect(toSet());
+        RolloverPlanner planner =
+                new RolloverPlanner(run.fleet(), rotation.request(), run.preferences, run.waits, run.clock);
+        List<Examined> joined = Examination.of(
+                        census.sites().stream()
+                                .filter(site -> !known.contains(site.machine().id())
+                                        && !rotation.request().leavesOut(site))
+                                .toList(),
+                        run.fleet(),
+                        census,
+                        rotation.request(),
+                        run.waits,
+                        review)
+                .stream()
+                .map(node -> planner.choose(node, cas.old(), cas.fresh(), review))
+                .toList();
+        Blocker.open(review.blockers(), rotation.request().accepted()).stream()
+                .findFirst()
+                .ifPresent(blocker -> {
+                    throw new KeyturnException(blocker.code().word(), blocker.message(), blocker.remedy());
+                });
+        if (!joined.isEmpty()) {
+            List<Site> sites = joined.stream().map(Examined::site).toList();
+            run.commit(edit -> sites.forEach(site -> edit.nodes.add(Standing.of(site, List.of()))));
+            throw new KeyturnException(
+                    Halt.NEW_NODES,
+                    "nodes have joined since the plan was made, with these files: "
+                            + String.join(
+                                    "; ",
+                                    RolloverPlanner.files(
+                                            sites,
+                                            site -> Stream.of(
+                                                            site.caFiles(),
+                                                            RolloverPlanner.pairs(site, false),
+                                                            RolloverPlanner.pairs(site, true))
+                                                    .flatMap(List::stream)
+                                                    .toList())),
+                    "resume to take them through the same steps");
+        }
+    }
+
+    private void moveOwnCertificate() {
+        own.certificate(run.preferences)
+                .map(identity -> Certificates.split(identity.chainPem()))
+                .filter(chain -> !isFromTarget(chain) && Chains.leadsTo(chain, source))
+                .ifPresent(chain -> {
+                    Identity next = Optional.ofNullable(cas.ownCertificate())
+                            .filter(before -> reverse
+                                    && Certificates.split(before.chainPem())
+                                            .get(0)
+                                            .isValidAt(run.clock.instant()))
+                            .or(() -> signer(chain)
+                                    .map(authority -> new Successor(
+                                                    run.preferences, run.now().request(), authority, run.clock)
+                                            .forClient(chain.get(0))))
+                            .orElseThrow(() -> new KeyturnException(
+                                    Blocker.Code.NO_AUTHORITY.word(),
+                                    "Keyturn cannot reissue its own client certificate",
+                                    "give it one from the " + word(true) + " CA ('keyturn cluster update')"));
+                    run.commit(
+                            edit -> {},
+                            run.activity(
+                                            "certificate-issued",
+                                            "Moved Keyturn's own client certificate to the " + word(true) + " CA")
+                                    .andThen(draft -> own.identify(draft, next)));
+                });
+    }
+
+    /** The CA that is left behind keeps its key, and is no longer the cluster's. */
+    private void conclude(Draft draft) {
+        String cluster = run.now().cluster();
+        own.retrust(draft, cas, reverse, !reverse);
+        draft.change(
+                Authorities.SECTION,
+                authorities -> new Authorities(authorities.all().stream()
+                        .map(each -> Chains.leadsTo(each.chain(), target)
+                                ? each.placed(
+                                        requireNonNullElse(each.cluster(), cluster),
+                                        each.others().stream()
+                                                .filter(ca -> !source.contains(ca))
+                                                .toList())
+                                : Chains.leadsTo(each.chain(), source) && cluster.equals(each.cluster())
+                                        ? each.placed(null, each.others())
+                                        : each)
+                        .toList()));
+    }
+
+    private Optional<Authority> signer(List<Cert> present) {
+        return reverse
+                ? Goal.sameSigner(run.authorities(), present, target, run.clock.instant())
+                        .filter(each -> each.isTrustedBy(target, run.clock.instant()))
+                        .or(() -> run.authorities().trustedBy(run.now().cluster(), target, run.clock.instant()))
+                : run.authorities().find(cas.next());
+    }
+
+    private boolean isFromTarget(List<Cert> chain) {
+        return Chains.leadsTo(
+                Stream.concat(
+                                chain.stream().filter(each -> !cas.bridge().contains(each)),
+                                run.authorities().all().stream().flatMap(each -> each.chain().stream()))
+                        .toList(),
+                target);
+    }
+
+    private boolean has(CertRotation.Mark mark) {
+        return run.now().marks().contains(mark);
+    }
+
+    private String word(boolean isTarget) {
+        return isTarget == reverse ? "old" : "new";
+    }
+}

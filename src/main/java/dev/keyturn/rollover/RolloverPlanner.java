@@ -1,0 +1,289 @@
+package dev.keyturn.rollover;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
+
+import dev.keyturn.authority.Authorities;
+import dev.keyturn.authority.Authority;
+import dev.keyturn.base.Durations;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Unchecked;
+import dev.keyturn.cluster.NodePattern;
+import dev.keyturn.enrollment.Enrolments;
+import dev.keyturn.enrollment.JoinRecord;
+import dev.keyturn.enrollment.JoinRecords;
+import dev.keyturn.pki.Cert;
+import dev.keyturn.pki.Chains;
+import dev.keyturn.preferences.Sections;
+import dev.keyturn.procedure.Blocker;
+import dev.keyturn.renewal.CertPlan;
+import dev.keyturn.renewal.CertRequest;
+import dev.keyturn.renewal.CertRotations;
+import dev.keyturn.renewal.Examination;
+import dev.keyturn.renewal.Examined;
+import dev.keyturn.renewal.Fleet;
+import dev.keyturn.renewal.Goal;
+import dev.keyturn.renewal.Pass;
+import dev.keyturn.renewal.Review;
+import dev.keyturn.renewal.Site;
+import dev.keyturn.renewal.Waits;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Plans the rollover of a file CA. It changes nothing. */
+public record RolloverPlanner(Fleet fleet, CertRequest request, Sections preferences, Waits waits, Clock clock) {
+    public CertPlan plan() {
+        Review review = new Review();
+        Fleet.Census census = fleet.census(List.of());
+        census.gaps().forEach(gap -> review.add(gap(gap)));
+        census.cautions().forEach(review::warn);
+        warnOfLeftOut(census, review);
+        List<Examined> found = Examination.of(
+                census.sites().stream().filter(site -> !request.leavesOut(site)).toList(),
+                fleet,
+                census,
+                request,
+                waits,
+                review);
+        List<Cert> old = oldOf(found);
+        Optional<Authority> next = Optional.ofNullable(request.authority())
+                .map(typed -> authorities().choose(typed, null));
+        if (next.isEmpty()) {
+            Authority.requireName(Rollover.nameFor(fleet.name(), request));
+        }
+        next.ifPresent(authority -> checkChosen(authority, old, found, review));
+        if (old.isEmpty() && review.blockers().isEmpty()) {
+            review.block(
+                    Blocker.Code.NO_FILE_CERTIFICATE,
+                    "no node has a certificate from a CA that Keyturn can see",
+                    "give Keyturn host access, or the nodes' CA file");
+        }
+        List<Examined> nodes = old.isEmpty()
+                ? List.of()
+                : found.stream()
+                        .map(node -> choose(node, old, List.of(), review))
+                        .toList();
+        boolean bridged = Bridge.isPossible(authorities(), old, next.orElse(null), clock.instant());
+        if (!bridged && !old.isEmpty()) {
+            review.warn(
+                    "The old CA cannot cross-sign the new one, so the rollover also pauses before step 3, until outside clients trust both.");
+        }
+        if (!old.isEmpty() && OwnTls.anchorsIn(fleet.savedRoots(), old).isEmpty()) {
+            review.warn("Keyturn verifies this cluster by another CA, which stays as it is.");
+        }
+        warnOfAbsentJoiners(found, review);
+        preferences
+                .get(CertRotations.SECTION)
+                .conflicts(fleet.name(), request.kind(), List.of())
+                .forEach(review::add);
+        Set<String> tolerated = Pass.checkHealth(
+                fleet, request, census, found.stream().anyMatch(node -> node.hasExpired(clock.instant())), review);
+        return new CertPlan(
+                fleet.name(),
+                request,
+                nodes,
+                nodes.isEmpty() ? List.of() : steps(nodes, old, next, bridged),
+                review.warnings(),
+                review.blockers(),
+                review.unchecked(),
+                tolerated,
+                old);
+    }
+
+    static Blocker gap(Unchecked gap) {
+        return new Blocker(
+                Blocker.Code.NODE_DOWN,
+                "not every node can be seen; " + gap.source() + ": " + gap.message(),
+                "a node that is missed would be locked out, so mend that first");
+    }
+
+    /** The node with the files that have to do with these CAs. */
+    Examined choose(Examined found, List<Cert> old, List<Cert> fresh, Review review) {
+        Site site = found.site();
+        List<Cert> known = Stream.concat(old.stream(), fresh.stream()).toList();
+        Examined node = found.choose(
+                leaf -> Chains.leadsTo(withIntermediates(found.chain(leaf)), known),
+                path -> !found.bundles().containsKey(path)
+                        || found.bundles().get(path).stream()
+                                .anyMatch(ca -> known.stream().anyMatch(ca::isTwinOf)),
+                review);
+        if (!site.byHand() && node.site().caFiles().isEmpty()) {
+            review.block(
+                    Blocker.Code.FILE_UNUSABLE,
+                    "no CA file of " + site.name() + " has the cluster's CA",
+                    "give it one, or leave that node out (--without NODES)");
+        }
+        if (found.hiddenFiles()) {
+            review.block(
+                    Blocker.Code.NO_HOST_ACCESS,
+                    site.name() + " dials with a certificate that no port shows",
+                    "give Keyturn host access to it ('keyturn host add')");
+        }
+        if (site.byHand()) {
+            review.warn(
+                    site.name(),
+                    "Keyturn has no host access to %s. Each step exports their files, with keys that are made here and will travel.");
+        }
+        if (site.automatic()) {
+            review.warn(
+                    site.name(),
+                    "Consul gives %s the servers' CAs too, so the old one is trusted there until the next automatic renewal or restart.");
+        }
+        if (found.view().lists(known).isEmpty()) {
+            Optional<Site.Leaf> witness = node.site().witness();
+            if (witness.isEmpty()) {
+                review.warn(
+                        site.name(),
+                        "No handshake can show which CAs %s has loaded. A reload without an error counts as delivered.");
+            } else if (Goal.sameSigner(authorities(), found.chain(witness.get()), known, clock.instant())
+                    .isEmpty()) {
+                review.block(
+                        Blocker.Code.TRUST_UNPROVABLE,
+                        "no port of " + site.name()
+                                + " lists its CAs, and the proof would take a fresh certificate from the old CA",
+                        "import the old CA with its key or a sign command ('keyturn ca import')");
+            }
+        }
+        return node;
+    }
+
+    /** Those in the nodes' files that their own certificates lead to. Keyturn's copy stands in where no file can be read. */
+    private List<Cert> oldOf(List<Examined> nodes) {
+        List<Cert> inFiles = nodes.stream()
+                .flatMap(node -> node.bundles().values().stream())
+                .flatMap(List::stream)
+                .distinct()
+                .toList();
+        List<List<Cert>> chains = nodes.stream()
+                .flatMap(node -> node.site().leaves().stream()
+                        .filter(leaf -> leaf.role() == Site.Role.NODE)
+                        .map(node::chain))
+                .distinct()
+                .map(chain -> Stream.concat(withIntermediates(chain).stream(), inFiles.stream())
+                        .toList())
+                .toList();
+        return (inFiles.isEmpty() ? fleet.savedRoots() : inFiles)
+                .stream()
+                        .filter(ca -> ca.isAuthority()
+                                && chains.stream().anyMatch(chain -> Chains.leadsTo(chain, List.of(ca))))
+                        .toList();
+    }
+
+    private List<Cert> withIntermediates(List<Cert> chain) {
+        return Stream.concat(chain.stream(), authorities().all().stream().flatMap(each -> each.chain().stream()))
+                .toList();
+    }
+
+    private void checkChosen(Authority next, List<Cert> old, List<Examined> nodes, Review review) {
+        String name = "'" + next.certificate().name() + "'";
+        if (!next.end().isAfter(clock.instant())) {
+            review.block(Blocker.Code.NO_AUTHORITY, name + " has expired", "choose another, or have a new one made");
+        } else if (Chains.leadsTo(next.chain(), old)) {
+            review.block(
+                    Blocker.Code.NO_AUTHORITY,
+                    name + " is the CA that is to be removed, or lies below it",
+                    "choose another, or renew the nodes ('keyturn cert renew')");
+        } else if (Stream.concat(
+                        old.stream(),
+                        nodes.stream()
+                                .flatMap(node -> node.bundles().values().stream())
+                                .flatMap(List::stream))
+                .anyMatch(ca -> ca.subject().equals(next.top().subject()) && !ca.equals(next.top()))) {
+            review.block(
+                    Blocker.Code.NO_AUTHORITY,
+                    name
+                            + " has the subject of a CA that the nodes trust, so neither a handshake nor OpenSSL could tell them apart",
+                    "choose another, or have a new one made");
+        }
+    }
+
+    private void warnOfLeftOut(Fleet.Census census, Review review) {
+        for (NodePattern pattern : request.without()) {
+            List<Site> sites = census.sites().stream()
+                    .filter(site -> pattern.matches(site.machine().id()))
+                    .toList();
+            if (sites.isEmpty()) {
+                review.block(
+                        Blocker.Code.UNKNOWN_NODE,
+                        "no node matches '" + pattern + "'",
+                        "correct the nodes to leave out");
+            }
+            sites.forEach(site -> review.warn(site.name(), "Without new files, %s will be locked out of the cluster."));
+        }
+    }
+
+    private void warnOfAbsentJoiners(List<Examined> nodes, Review review) {
+        Set<String> present = nodes.stream()
+                .flatMap(node -> node.chains().values().stream())
+                .flatMap(chain -> Enrolments.holding(preferences, chain.get(0)))
+                .map(JoinRecord::id)
+                .collect(toSet());
+        preferences.get(JoinRecords.SECTION).all().stream()
+                .filter(token -> token.cluster().equals(fleet.name())
+                        && token.revoked() == null
+                        && token.certificate().isPresent()
+                        && !present.contains(token.id()))
+                .forEach(
+                        token -> review.warn(
+                                token.id(),
+                                "The keys of the join tokens %s are on no node here, and could still renew under the new CA. Revoke those that are not needed."));
+    }
+
+    private List<CertPlan.Step> steps(List<Examined> nodes, List<Cert> old, Optional<Authority> next, boolean bridged) {
+        List<Site> sites = nodes.stream().map(Examined::site).toList();
+        String names =
+                PlainText.few(old.stream().map(ca -> "'" + ca.name() + "'").toList());
+        List<CertPlan.Step> steps = new ArrayList<>();
+        BiConsumer<Integer, String> step = (number, text) -> steps.add(new CertPlan.Step("step " + number, text));
+        step.accept(
+                1,
+                next.map(authority -> "Take '" + authority.certificate().name() + "' as the new CA")
+                                .orElse("Create the CA '" + Rollover.nameFor(fleet.name(), request) + "', for "
+                                        + Durations.format(
+                                                requireNonNullElse(request.authorityLifetime(), Authority.LIFETIME)))
+                        + (bridged ? ", and have the old one cross-sign it" : "") + ". Keyturn trusts both.");
+        step.accept(2, "Add it to every node's CA file, and reload one node at a time.");
+        files(sites, Site::caFiles).forEach(line -> step.accept(2, line));
+        step.accept(3, "Give every node a new key, and a certificate from it with the same names.");
+        files(sites, site -> pairs(site, false)).forEach(line -> step.accept(3, line));
+        step.accept(
+                4,
+                "Reissue the client certificates that Keyturn can reach. Pause until you say that outside clients have moved.");
+        files(sites, site -> pairs(site, true)).forEach(line -> step.accept(4, line));
+        step.accept(5, "Remove " + names + " from every CA file, and from Keyturn's trust.");
+        return steps;
+    }
+
+    static List<String> pairs(Site site, boolean clients) {
+        return site.leaves().stream()
+                .filter(leaf -> (leaf.role() == Site.Role.CLIENT) == clients)
+                .flatMap(leaf -> Stream.of(leaf.certificate(), leaf.key()))
+                .toList();
+    }
+
+    /** One line for all the nodes that have the same paths. */
+    static List<String> files(List<Site> sites, Function<Site, List<String>> paths) {
+        return sites.stream()
+                .filter(site -> !paths.apply(site).isEmpty())
+                .collect(Collectors.groupingBy(
+                        site -> site.byHand() ? "by hand" : String.join(", ", paths.apply(site)),
+                        LinkedHashMap::new,
+                        Collectors.mapping(Site::name, Collectors.toList())))
+                .entrySet()
+                .stream()
+                .map(group -> PlainText.few(group.getValue()) + ": " + group.getKey())
+                .toList();
+    }
+
+    private Authorities authorities() {
+        return preferences.get(Authorities.SECTION);
+    }
+}

@@ -1,0 +1,25 @@
+package dev.keyturn.ui.common;
+
+import java.time.Instant;
+import javafx.scene.control.Label;
+
+/** Whatever the Rotations view lists: a token's rotation, a batch, a renewal or a rollover. */
+public sealed interface Undertaking permits RotationStatus, CertStatus {
+    String id();
+
+    String cluster();
+
+    Instant started();
+
+    String title();
+
+    boolean isFinished();
+
+    /** Paused or interrupted. */
+    boolean needsAttention();
+
+    /** A token is deleted on trial. */
+    boolean isExposed();
+
+    Label badge();
+}

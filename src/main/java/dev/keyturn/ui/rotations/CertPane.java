@@ -1,0 +1,261 @@
+package dev.keyturn.ui.rotations;
+
+import dev.keyturn.base.PlainText;
+import dev.keyturn.procedure.Blocker;
+import dev.keyturn.renewal.CertRotation;
+import dev.keyturn.renewal.Halt;
+import dev.keyturn.renewal.Standing;
+import dev.keyturn.ui.common.CertStatus;
+import dev.keyturn.ui.common.Desk;
+import dev.keyturn.ui.common.Notice;
+import dev.keyturn.ui.common.RotationStatus;
+import dev.keyturn.ui.common.Session;
+import dev.keyturn.ui.common.Stepper;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Tone;
+import dev.keyturn.ui.common.Views;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import javafx.fxml.FXML;
+import javafx.geometry.Pos;
+import javafx.scene.control.Button;
+import javafx.scene.control.Label;
+import javafx.scene.control.ListView;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.Priority;
+import javafx.scene.layout.Region;
+import javafx.scene.layout.StackPane;
+import javafx.scene.layout.VBox;
+import javafx.util.Subscription;
+import org.jspecify.annotations.Nullable;
+
+/** One renewal or rollover as it stands, node by node. The wizard and the Rotations view both show it. */
+final class CertPane implements ProgressPane {
+    private final Session session;
+    private final CertActions actions;
+    private final Region root;
+    private final Subscription following;
+    private String id = "";
+    private @Nullable CertStatus shown;
+
+    @FXML
+    private Stepper steps;
+
+    @FXML
+    private Label facts;
+
+    @FXML
+    private StackPane standing;
+
+    @FXML
+    private HBox running;
+
+    @FXML
+    private Label doing;
+
+    @FXML
+    private Notice verdict;
+
+    @FXML
+    private Notice warnings;
+
+    @FXML
+    private Notice outcome;
+
+    @FXML
+    private ListView<Standing> nodeList;
+
+    @FXML
+    private Button pause;
+
+    @FXML
+    private Button resume;
+
+    @FXML
+    private Button clientFiles;
+
+    @FXML
+    private Button amend;
+
+    @FXML
+    private Button overrule;
+
+    @FXML
+    private Button rollBack;
+
+    @FXML
+    private Button forget;
+
+    CertPane(Desk desk) {
+        this.session = desk.session();
+        this.actions = new CertActions(desk);
+        this.root = Views.load(this, "certificates.fxml");
+        this.following = session.certificates.subscribe((before, now) -> follow(id));
+    }
+
+    @FXML
+    private void initialize() {
+        Views.rows(nodeList, this::row);
+        on(pause, rotation -> session.drives.pause(rotation.id()));
+        on(resume, rotation -> actions.resume(rotation));
+        on(clientFiles, rotation -> actions.writeForClients(rotation, outcome));
+        on(amend, rotation -> actions.amend(rotation));
+        on(overrule, rotation -> actions.accept(rotation, acceptable(rotation).orElseThrow()));
+        on(rollBack, rotation -> actions.rollBack(rotation));
+        on(forget, rotation -> actions.forget(rotation));
+    }
+
+    @Override
+    public Region root() {
+        return root;
+    }
+
+    @Override
+    public void follow(String rotationId) {
+        id = rotationId;
+        CertStatus before = shown;
+        shown = session.certificates.get().stream()
+                .filter(each -> each.id().equals(rotationId))
+                .findFirst()
+                .orElse(null);
+        root.setVisible(shown != null);
+        if (shown != null && !shown.equals(before)) {
+            draw(
+                    shown,
+                    before == null
+                            || before.driver() != shown.driver()
+                            || !before.id().equals(id));
+        }
+    }
+
+    @Override
+    public void dispose() {
+        following.unsubscribe();
+    }
+
+    private void draw(CertStatus status, boolean afresh) {
+        CertRotation rotation = status.rotation();
+        boolean idle = status.driver() == RotationStatus.Driver.NOBODY;
+        boolean renewal = rotation.kind() == CertRotation.Kind.RENEWAL;
+        Views.show(steps, !renewal);
+        if (!renewal) {
+            List<String> names =
+                    List.of(Texts.of(rotation.reverse() ? "cert.steps.reverse" : "cert.steps", rotation.kind())
+                            .split(",", -1));
+            steps.show(names, rotation.finished() ? names.size() : rotation.step() - 1);
+        }
+        facts.setText(PlainText.line(
+                renewal || rotation.cas().fresh().isEmpty()
+                        ? Texts.get(
+                                "cert.progress",
+                                rotation.nodes().stream()
+                                        .filter(Standing::isSettled)
+                                        .count(),
+                                PlainText.count(rotation.nodes().size(), "node"))
+                        : Texts.get(
+                                "cert.cas",
+                                Texts.heading(rotation.cas().fresh().get(0).name()))));
+        standing.getChildren().setAll(status.badge());
+        Views.show(running, !idle && !rotation.finished());
+        doing.setText(
+                status.driver() == RotationStatus.Driver.ANOTHER_KEYTURN
+                        ? Texts.get("rotation.elsewhere")
+                        : PlainText.line(status.doing()));
+        drawVerdict(status);
+        warnings.showWarnings(rotation.warnings(), rotation.unchecked());
+        if (afresh) {
+            outcome.clear();
+        }
+        if (afresh || !nodeList.getItems().equals(rotation.nodes())) {
+            nodeList.getItems().setAll(rotation.nodes());
+        }
+        Halt halt = rotation.pause();
+        boolean clients = halt != null && halt.asksAboutClients();
+        Views.show(pause, status.driver() == RotationStatus.Driver.THIS_WINDOW && !rotation.finished());
+        Views.show(resume, status.needsAttention());
+        resume.setText(Texts.get(clients ? "cert.clients.ready" : "action.resume"));
+        Views.show(
+                clientFiles,
+                idle
+                        && rotation.kind() == CertRotation.Kind.CA
+                        && (clients || (rotation.finished() && !rotation.reverse())));
+        Views.show(amend, status.needsAttention() && halt != null && !clients);
+        Views.show(overrule, status.needsAttention() && acceptable(rotation).isPresent());
+        Views.show(
+                rollBack,
+                idle
+                        && !rotation.reverse()
+                        && (rotation.finished()
+                                ? rotation.rollbackUntil()
+                                        .filter(session.now()::isBefore)
+                                        .isPresent()
+                                : rotation.kind() != CertRotation.Kind.CONNECT || rotation.step() == 1));
+        Views.show(forget, idle);
+    }
+
+    private void drawVerdict(CertStatus status) {
+        CertRotation rotation = status.rotation();
+        Halt halt = rotation.pause();
+        if (rotation.finished()) {
+            verdict.show(
+                    rotation.unchecked().isEmpty() ? Tone.SUCCESS : Tone.WARNING,
+                    rotation.reverse() ? Texts.get("cert.undone") : Texts.of("cert.done", rotation.kind()),
+                    rotation.rollbackUntil()
+                            .filter(session.now()::isBefore)
+                            .map(end -> Texts.get("verdict.undo", Texts.time(end)))
+                            .orElse(""));
+        } else if (!status.needsAttention()) {
+            verdict.clear();
+        } else if (halt == null) {
+            verdict.show(Tone.DANGER, Texts.get("verdict.interrupted"), Texts.get("cert.interrupted"));
+        } else {
+            verdict.show(
+                    Tone.WARNING,
+                    Texts.sentence(halt.message()),
+                    Texts.sentence(halt.hint().replaceFirst("; resuming says.*", "")));
+        }
+    }
+
+    private Region row(Standing node) {
+        String name = PlainText.line(node.site().name());
+        VBox text = new VBox(2, Views.paragraph(name, "mono", "strong"));
+        if (!node.detail().isEmpty()) {
+            text.getChildren().add(Views.paragraph(Texts.sentence(node.detail()), "muted"));
+        }
+        HBox.setHgrow(text, Priority.ALWAYS);
+        HBox row = new HBox(12, text);
+        if (shown != null
+                && shown.needsAttention()
+                && node.site().byHand()
+                && node.unsettled()
+                && node.site().witness().isEmpty()) {
+            Button confirm = Views.button(Texts.get("cert.confirm"), () -> {}, "row-action");
+            on(confirm, rotation -> actions.confirm(rotation, node.site()));
+            confirm.setAccessibleText(confirm.getText() + ": " + name);
+            row.getChildren().add(confirm);
+        }
+        row.getChildren().add(Results.badge(node.result()));
+        row.setAlignment(Pos.CENTER_LEFT);
+        row.setAccessibleText(name + ": " + Texts.of("result", node.result()) + ". " + node.detail());
+        return row;
+    }
+
+    private static Optional<Blocker.Code> acceptable(CertRotation rotation) {
+        return Stream.of(Blocker.Code.values())
+                .filter(code -> code.canBeAccepted()
+                        && code != Blocker.Code.HOST_UNREACHABLE
+                        && rotation.pause() != null
+                        && code.word().equals(rotation.pause().code()))
+                .findFirst();
+    }
+
+    private void on(Button button, Consumer<CertRotation> action) {
+        button.setOnAction(event -> {
+            // The button may be about to vanish, and the focus would then fall to the cluster switcher.
+            nodeList.requestFocus();
+            Optional.ofNullable(shown).map(CertStatus::rotation).ifPresent(action);
+        });
+    }
+}

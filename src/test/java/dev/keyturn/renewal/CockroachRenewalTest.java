@@ -1,0 +1,276 @@
+package dev.keyturn.renewal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.keyturn.lab.Admin;
+import dev.keyturn.lab.Io;
+import dev.keyturn.lab.Openssl;
+import dev.keyturn.lab.RealCockroach;
+import dev.keyturn.lab.Tls;
+import dev.keyturn.rotation.Pace;
+import java.nio.file.Path;
+import java.security.cert.X509Certificate;
+import java.security.interfaces.RSAPublicKey;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** Renewal from the console, on one real node. */
+class CockroachRenewalTest {
+    private static RealCockroach db;
+    private static Map<String, String> first;
+
+    @RegisterExtension
+    final Admin admin = new Admin();
+
+    private final Tls sql = Tls.at(db.sql("a"));
+    private final Tls http = Tls.at(db.http("a"));
+    private final Path folder = db.folder.resolve("a");
+
+    @BeforeAll
+    static void start() {
+        db = new RealCockroach("a");
+        first = Io.snapshot(db.folder.resolve("a"));
+    }
+
+    @AfterAll
+    static void stop() {
+        Optional.ofNullable(db).ifPresent(RealCockroach::close);
+    }
+
+    @BeforeEach
+    void connect() {
+        Io.filesUnder(folder).stream()
+                .filter(file -> !first.containsKey(file.getFileName().toString()))
+                .forEach(file -> file.toFile().delete());
+        first.forEach((name, content) -> Io.write(folder.resolve(name), content));
+        reload();
+        admin.run("cluster", "add", "db", "--cockroach", db.http("a"), "--ca-file", db.file("client/ca.crt"))
+                .exits(0);
+        admin.run("ca", "import", "--cert", db.file("client/ca.crt"), "--key", db.file("ca.key"))
+                .exits(0);
+        admin.pace = new Pace(
+                Duration.ZERO, Duration.ZERO, Duration.ofSeconds(3), Duration.ofSeconds(30), Duration.ofSeconds(20));
+    }
+
+    @Test
+    void theNodeMakesItsKeyAndServesTheSameNamesWithOneMoreAndARollbackBringsTheOldPairBack() {
+        admin.run("host", "add", "n1", "--local").exits(0);
+        X509Certificate before = sql.leaf();
+        assertThat(admin.run("cert", "renew", "n1", "--plan").exits(0).out())
+                .contains(folder + "/node.crt", folder + "/node.key", "SQL, HTTP");
+        admin.run("cert", "renew", "n1").exits(2);
+        assertThat(Io.snapshot(folder)).isEqualTo(first);
+
+        Admin.Result renewed = admin.quietly("cert", "renew", "n1", "--add-host", "db.example.com")
+                .exits(0);
+
+        X509Certificate after = sql.leaf();
+        assertThat(renewed.holders()).containsExactly("file@n1:" + folder + "/node.crt proven");
+        assertThat(renewed.json().path("warnings")).isEmpty();
+        assertThat(http.leaf()).isEqualTo(after);
+        assertThat(after.getSubjectX500Principal()).isEqualTo(before.getSubjectX500Principal());
+        assertThat(after.getPublicKey()).isNotEqualTo(before.getPublicKey()).isInstanceOf(RSAPublicKey.class);
+        assertThat(Io.get(after::getSubjectAlternativeNames).stream()
+                        .map(name -> name.get(1).toString()))
+                .containsExactlyInAnyOrder("localhost", "127.0.0.1", "db.example.com");
+        String tag = ".keyturn-" + renewed.text("id");
+        assertThat(Io.snapshot(folder))
+                .containsOnlyKeys("ca.crt", "node.crt", "node.key", "node.crt" + tag, "node.key" + tag)
+                .containsEntry("node.key" + tag, first.get("node.key"));
+        assertThat(Io.mode(folder.resolve("node.key")))
+                .isEqualTo(Io.mode(folder.resolve("node.key" + tag)))
+                .isEqualTo("rw-------");
+        assertThat(db.execute("SELECT 41 + 1")).contains("42");
+        assertThat(admin.run("rotation", "list", "--cluster", "db", "--json")
+                        .json()
+                        .at("/rotations/0/kind")
+                        .asText())
+                .isEqualTo("renewal");
+
+        String later = admin.quietly("cert", "renew", "n1").exits(0).text("id");
+        assertThat(admin.rotation("rollback", renewed.text("id")).refusal()).isEqualTo("rollback-impossible");
+        admin.rotation("rollback", later).exits(0);
+        assertThat(admin.rotation("rollback", renewed.text("id")).exits(0).text("state"))
+                .isEqualTo("rolled-back");
+        assertThat(sql.leaf()).isEqualTo(before);
+        assertThat(Io.snapshot(folder)).containsAllEntriesOf(first);
+    }
+
+    @Test
+    void aNodeThatDoesNotServeTheNewCertificateGetsTheOldOneBack() {
+        admin.run("host", "add", "n1", "--local", "--reload", "true").exits(0);
+
+        Admin.Result paused = admin.quietly("cert", "renew", "n1").exits(3);
+
+        assertThat(paused.json().at("/pause/code").asText()).isEqualTo("not-served");
+        assertThat(paused.json().at("/pause/message").asText()).endsWith("its old files are back");
+        assertThat(Io.snapshot(folder)).containsAllEntriesOf(first).hasSize(5);
+        assertThat(admin.quietly("cert", "renew", "n1").exits(3).blockers()).containsExactly("already-rotating");
+
+        admin.run("host", "add", "n1", "--local", "--reload", "echo {node} is broken; exit 7")
+                .exits(0);
+        assertThat(admin.rotation("resume", paused.text("id")).exits(3).err()).contains("exited with 7: n1 is broken");
+        assertThat(Io.snapshot(folder)).containsAllEntriesOf(first);
+
+        admin.run("host", "add", "n1", "--local").exits(0);
+        admin.rotation("resume", paused.text("id")).exits(0);
+        assertThat(sql.leaf().getSerialNumber())
+                .isEqualTo(Tls.read(folder.resolve("node.crt")).get(0).getSerialNumber());
+        assertThat(Io.read(folder.resolve("node.crt"))).isNotEqualTo(first.get("node.crt"));
+    }
+
+    @Test
+    void anExpiredCertificateIsRenewedWithItsWholeSubjectAndWithoutOpensslTheKeyTravels() {
+        new Openssl(folder)
+                .sh(
+                        "openssl req -new -key node.key -subj '/O=Cockroach/OU=East/CN=node' -addext subjectAltName=IP:127.0.0.1,URI:crdb://east/Node"
+                                + " | openssl x509 -req -copy_extensions copy -days -1 -CA ca.crt -CAkey ../ca.key -set_serial 7 -out node.crt");
+        reload();
+        Io.write(admin.path("openssl"), "#!/bin/sh\nexit 127\n").toFile().setExecutable(true);
+        admin.environment.put("PATH", admin.path("") + ":" + System.getenv("PATH"));
+        admin.run("host", "add", "n1", "--local").exits(0);
+        assertThat(admin.quietly("cluster", "check").refusal()).isEqualTo("certificate-expired");
+
+        Admin.Result renewed = admin.quietly("cert", "renew", "n1").exits(0);
+
+        assertThat(renewed.err())
+                .contains("There is no working openssl on n1. The new key is made here, and will travel.");
+        assertThat(sql.leaf().getSubjectX500Principal().getName()).isEqualTo("CN=node,OU=East,O=Cockroach");
+        assertThat(Io.get(sql.leaf()::getSubjectAlternativeNames)).contains(List.of(6, "crdb://east/Node"));
+        assertThat(db.execute("SELECT 41 + 1")).contains("42");
+    }
+
+    @Test
+    void withoutHostAccessTheFilesAreExportedAndTheNodeIsTickedOffWhenItServesThem() {
+        assertThat(admin.quietly("cert", "renew", "n1").exits(3).blockers()).containsExactly("no-host-access");
+        Admin.Result paused = admin.quietly(
+                        "cert", "renew", "n1", "--out", admin.path("out").toString())
+                .exits(3);
+        Path exported = admin.path("out/n1");
+        assertThat(paused.err()).contains("will travel");
+        assertThat(Io.read(exported.resolve("INSTRUCTIONS.txt")))
+                .contains("SIGHUP", "keyturn rotation resume " + paused.text("id"));
+        assertThat(Io.mode(exported.resolve("node.key"))).isEqualTo("rw-------");
+        assertThat(admin.rotation("resume", paused.text("id")).exits(3).holders())
+                .containsExactly("file@n1:node.crt pending");
+
+        Admin.Running watching = admin.start("rotation", "resume", paused.text("id"), "--wait", "1m", "--json")
+                .said("Waiting for you");
+        install(exported);
+
+        assertThat(watching.end().exits(0).holders()).containsExactly("file@n1:node.crt proven");
+        assertThat(exported.resolve("node.key")).doesNotExist();
+    }
+
+    @Test
+    void aRolloverByHandWithoutTheOldKeyPausesForClientsBeforeAnyCertificateChanges() {
+        admin.quietly("ca", "remove", "Cockroach CA").exits(0);
+        assertThat(admin.quietly(
+                                "cert",
+                                "renew",
+                                "n1",
+                                "--out",
+                                admin.path("out").toString())
+                        .exits(3)
+                        .blockers())
+                .containsExactly("no-authority");
+        X509Certificate before = sql.leaf();
+        String id = admin.quietly("ca", "rotate", "--out", admin.path("out").toString())
+                .exits(3)
+                .text("id");
+        Supplier<String> resume = () ->
+                admin.rotation("resume", id).exits(3).json().at("/pause/code").asText();
+
+        install(admin.path("out/step-2/n1"));
+        await().until(resume::get, "clients-need-bundle"::equals);
+        assertThat(sql.leaf()).isEqualTo(before);
+        assertThat(admin.rotation(
+                                "clients",
+                                id,
+                                "--out",
+                                admin.path("c").toString(),
+                                "--reissue",
+                                db.file("client/client.root.crt"))
+                        .refusal())
+                .isEqualTo("too-early");
+        assertThat(resume.get()).isEqualTo("awaiting-nodes");
+        install(admin.path("out/step-3/n1"));
+        assertThat(resume.get()).isEqualTo("outside-clients");
+        admin.rotation(
+                        "clients",
+                        id,
+                        "--out",
+                        admin.path("c").toString(),
+                        "--reissue",
+                        db.file("client/client.root.crt"))
+                .exits(0);
+        assertThat(resume.get()).isEqualTo("awaiting-nodes");
+        install(admin.path("out/step-5/n1"));
+
+        assertThat(admin.rotation("resume", id, "--wait", "30s").exits(0).holders())
+                .containsExactly("file@n1:node.crt proven");
+        assertThat(db.run("sql", "--certs-dir=" + admin.path("c"), "--host=" + db.sql("a"), "-e", "SELECT 41 + 1"))
+                .contains("42");
+        assertThat(sql.accepts(
+                        admin.path("c/ca.crt"),
+                        db.folder.resolve("client/client.root.crt"),
+                        db.folder.resolve("client/client.root.key")))
+                .isFalse();
+    }
+
+    @Test
+    void whatCannotBeRenewedSafelyIsBlockedBeforeAnythingChanges() {
+        Openssl openssl = new Openssl(admin.path(""));
+        openssl.make("other", "/CN=node", null, 5, "subjectAltName=DNS:elsewhere");
+        openssl.sh("mkdir wrong; cp other.pem wrong/node.crt; cp other-key.pem wrong/node.key; cp " + folder
+                + "/ca.crt wrong");
+        admin.run(
+                        "host",
+                        "add",
+                        "n1",
+                        "--local",
+                        "--certs-dir",
+                        admin.path("wrong").toString(),
+                        "--reload",
+                        "true")
+                .exits(0);
+        assertThat(admin.quietly("cert", "renew", "n1,n9").exits(3).blockers())
+                .containsExactly("unknown-node", "file-differs");
+
+        admin.run("host", "add", "n1", "--local").exits(0);
+        Io.write(folder.resolve("node.key"), Io.read(admin.path("other-key.pem")));
+        assertThat(admin.quietly("cert", "renew", "n1").exits(3).blockers()).containsExactly("key-not-found");
+        Io.write(folder.resolve("node.key"), first.get("node.key"));
+
+        assertThat(admin.quietly("ca", "rotate", "--ca", "Cockroach CA")
+                        .exits(3)
+                        .blockers())
+                .containsExactly("no-authority");
+        admin.quietly("ca", "rotate", "--connect").exits(2);
+        admin.quietly("cert", "renew", "n1", "--add-host", "https://x").exits(2);
+        assertThat(Io.snapshot(folder)).isEqualTo(first);
+        assertThat(admin.run("rotation", "list", "--json").json().path("rotations"))
+                .isEmpty();
+    }
+
+    private void install(Path exported) {
+        Io.snapshot(exported).entrySet().stream()
+                .filter(file -> first.containsKey(file.getKey()))
+                .forEach(file -> Io.write(folder.resolve(file.getKey()), file.getValue()));
+        reload();
+    }
+
+    private void reload() {
+        db.reload("a");
+        await().pollDelay(Duration.ZERO).until(sql::served, Tls.read(folder.resolve("node.crt"))::equals);
+    }
+}
