@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.OutputFolder;
 import dev.keyturn.base.Secret;
 import dev.keyturn.bootstrap.InitToken;
 import dev.keyturn.cockroach.CockroachProfiles;
@@ -16,6 +17,7 @@ import dev.keyturn.pki.CertificateRequest;
 import dev.keyturn.pki.HostNames;
 import dev.keyturn.pki.Keys;
 import dev.keyturn.pki.Profile;
+import java.nio.file.Path;
 import java.util.Base64;
 import java.util.Comparator;
 import java.util.List;
@@ -30,6 +32,7 @@ import net.jqwik.api.constraints.StringLength;
 import org.bouncycastle.asn1.ASN1Encodable;
 import org.bouncycastle.asn1.ASN1Sequence;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -52,6 +55,22 @@ class FormatsTest {
         assertThat(token.text().reveal()).isEqualTo(text);
         assertThat(JoinToken.parse(text, "it")).isEqualTo(token);
         assertThat(token.toString()).doesNotContain("1111");
+    }
+
+    @Test
+    void versionOneOfAJoinNoteIsReadAndALaterOneRefused(@TempDir Path temporary) {
+        String text = "format=1\nkind=consul\nid=568317a0266d\nlistener=10.0.0.1:7443\npin=" + "ab".repeat(32) + "\n";
+        OutputFolder folder = new OutputFolder(temporary);
+        JoinNote note = new JoinNote(
+                JoinTerms.Kind.CONSUL, "568317a0266d", Endpoint.advertised("10.0.0.1:7443"), "ab".repeat(32));
+
+        for (String saved : List.of(text, text.replace("\n", " \r\n"), "\ufeff" + text.strip())) {
+            folder.write(NodeFolder.JOIN_NOTE, saved);
+            assertThat(JoinNote.read(folder)).isEqualTo(note);
+        }
+        assertThat(note.text()).isEqualTo(text);
+        folder.write(NodeFolder.JOIN_NOTE, text.replace("format=1", "format=2"));
+        assertThatThrownBy(() -> JoinNote.read(folder)).hasMessageContaining("newer Keyturn");
     }
 
     @Property(tries = 200, seed = "5")

@@ -73,6 +73,14 @@ class ConnectRenewalTest {
         assertThat(secondRoot).isNotEqualTo(firstRoot);
         assertThat(rotated.text("newCa")).isEqualTo(Certificates.fingerprint(secondRoot));
         assertThat(admin.rotation("rollback", rotated.text("id")).refusal()).isEqualTo("rollback-impossible");
+        // At times a client of 1.7.3 does not move by itself.
+        consul.kill("a1");
+        assertThat(admin.rotation("resume", rotated.text("id"), "--wait", "0s")
+                        .exits(3)
+                        .holders())
+                .contains("agent@a1 pending");
+        consul.start("a1");
+        consul.joined();
         assertThat(admin.rotation("resume", rotated.text("id")).exits(0).holders())
                 .containsExactly("agent@a1 proven", "agent@s1 proven");
         assertThat(new Tls(consul.address("a1"), consul.httpsPort, false).leaf().getIssuerX500Principal())

@@ -8,6 +8,7 @@ import dev.keyturn.base.WriteObserver;
 import dev.keyturn.cluster.HostRule;
 import dev.keyturn.cluster.SavedCluster;
 import dev.keyturn.cluster.SavedCockroach;
+import dev.keyturn.enrollment.Enrolments;
 import dev.keyturn.enrollment.JoinRecords;
 import dev.keyturn.ghosts.GhostCounts;
 import dev.keyturn.inventory.WatchList;
@@ -18,6 +19,9 @@ import dev.keyturn.preferences.Preferences;
 import dev.keyturn.preferences.StateFolder;
 import dev.keyturn.procedure.Activity;
 import dev.keyturn.procedure.Blocker;
+import dev.keyturn.renewal.CertRotation;
+import dev.keyturn.renewal.Halt;
+import dev.keyturn.renewal.Site;
 import dev.keyturn.rotation.Batch;
 import dev.keyturn.rotation.BatchStatus;
 import dev.keyturn.rotation.Pause;
@@ -154,6 +158,42 @@ class StoredFormatTest {
         assertThat(workspace.clusters().saved().choose("lab").agentToken().reveal())
                 .hasSize(36);
         assertThat(workspace.sharing().unreviewed("far")).containsExactlyInAnyOrder("cat token", "true c1");
+    }
+
+    @Test
+    void soDoItsRenewalsRolloversAndEnrolments() throws IOException {
+        Workspace workspace = open("format-1-certificates.bin", Admin.PASSPHRASE);
+
+        assertThat(workspace.hosts().saved().of("lab"))
+                .extracting(HostRule::reload)
+                .contains("systemctl reload consul");
+        CertRotation renewal = workspace.renewals().records().all().get(0);
+        assertThat(renewal)
+                .hasNoNullFieldsOrPropertiesExcept("succession", "pause")
+                .returns("done", CertRotation::state);
+        assertThat(renewal.request().moreHosts()).containsExactly("www.example.com");
+        assertThat(renewal.request().lifetime()).isEqualTo(Duration.ofDays(90));
+        assertThat(renewal.node(renewal.sites().get(0)).issued()).hasSize(1);
+
+        CertRotation rollover = workspace.renewals().records().rollover("lab").orElseThrow();
+        assertThat(rollover).hasNoNullFieldsOrProperties().returns(4, CertRotation::step);
+        assertThat(rollover.pause().code()).isEqualTo(Halt.CLIENTS);
+        assertThat(rollover.marks()).contains(CertRotation.Mark.NEW_SIGNS);
+        assertThat(rollover.request().accepted()).contains(Blocker.Code.CLUSTER_UNHEALTHY);
+        assertThat(rollover.sites()).extracting(Site::name).isNotEmpty().doesNotContain("web-1");
+        assertThat(rollover.cas()).hasNoNullFieldsOrProperties();
+        assertThat(rollover.cas()
+                        .bridge()
+                        .get(0)
+                        .isTwinOf(rollover.cas().fresh().get(0)))
+                .isTrue();
+
+        assertThat(Preferences.open(new StateFolder(home), Admin.PASSPHRASE, Admin.CHEAP, WriteObserver.logging())
+                        .get(Enrolments.SECTION)
+                        .byToken()
+                        .values())
+                .singleElement()
+                .hasNoNullFieldsOrProperties();
     }
 
     @Test

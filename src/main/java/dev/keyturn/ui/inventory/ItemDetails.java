@@ -130,7 +130,7 @@ public final class ItemDetails extends VBox {
                 .forEach(button -> button.addEventFilter(ActionEvent.ACTION, event -> dialog.close()));
     }
 
-    /** A renewal for a certificate that nodes have in a file, and a rollover for a CA that they trust. */
+    /** A renewal for a certificate that nodes have in a file, and a rollover for a CA that they trust and that has a finding. */
     private static Optional<Button> remedy(Desk desk, Inventory inventory, Item item) {
         List<Sighting> onNodes =
                 item.sightings().stream().filter(each -> !each.node().isEmpty()).toList();
@@ -146,31 +146,36 @@ public final class ItemDetails extends VBox {
                 .filter(desk.session().clusterNames()::contains)
                 .min(Comparator.comparing(
                         name -> !name.equals(desk.session().cluster.get())));
-        String[] styles = item.worst()
-                        .filter(worst -> worst.severity() != Finding.Severity.INFO)
-                        .isPresent()
-                ? new String[] {"row-action", "leaves", Styles.ACCENT}
-                : new String[] {"row-action", "leaves"};
-        return cluster.map(name -> item.kind() == Item.Kind.AUTHORITY
-                ? Views.button(
-                        Texts.get("cert.rollover"), () -> desk.navigation().rollOver(name), styles)
-                : Views.button(
-                        Texts.get("cert.renew"),
-                        () -> desk.navigation()
-                                .renew(
-                                        name,
-                                        onNodes.stream()
-                                                .filter(each -> each.cluster().equals(name))
-                                                .map(Sighting::node)
-                                                .distinct()
-                                                .toList(),
-                                        // A user's certificate in a node's folder is renewed only if it is named.
-                                        item.certificate()
-                                                .filter(cert ->
-                                                        !cert.extensions().forServers())
-                                                .map(Cert::sha256)
-                                                .orElse(null)),
-                        styles));
+        boolean pressing = item.worst()
+                .filter(worst -> worst.severity() != Finding.Severity.INFO)
+                .isPresent();
+        String[] styles =
+                pressing ? new String[] {"row-action", "leaves", Styles.ACCENT} : new String[] {"row-action", "leaves"};
+        return cluster.filter(name -> pressing || item.kind() != Item.Kind.AUTHORITY)
+                .map(name -> item.kind() == Item.Kind.AUTHORITY
+                        ? Views.button(
+                                Texts.get("cert.rollover"),
+                                () -> desk.navigation().rollOver(name),
+                                styles)
+                        : Views.button(
+                                Texts.get("cert.renew"),
+                                () -> desk.navigation()
+                                        .renew(
+                                                name,
+                                                onNodes.stream()
+                                                        .filter(each ->
+                                                                each.cluster().equals(name))
+                                                        .map(Sighting::node)
+                                                        .distinct()
+                                                        .toList(),
+                                                // A user's certificate in a node's folder is renewed only if it is
+                                                // named.
+                                                item.certificate()
+                                                        .filter(cert -> !cert.extensions()
+                                                                .forServers())
+                                                        .map(Cert::sha256)
+                                                        .orElse(null)),
+                                styles));
     }
 
     private static boolean isUntrustedRootOutsideClusters(Item item) {
