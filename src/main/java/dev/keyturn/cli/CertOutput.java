@@ -88,8 +88,11 @@ final class CertOutput {
             if (rotation.rollbackUntil()
                     .filter(cli.wiring.clock().instant()::isBefore)
                     .isPresent()) {
-                terminal.print("The previous files are on each node, with ." + rotation.tag()
-                        + " after their names. It can be undone until "
+                terminal.print((rotation.sites().stream().allMatch(Site::byHand)
+                                ? ""
+                                : "Each node with host access keeps its previous files, with ." + rotation.tag()
+                                        + " after their names. ")
+                        + "It can be undone until "
                         + PlainText.time(rotation.rollbackUntil().orElseThrow()) + ": keyturn rotation rollback "
                         + rotation.id());
                 if (rotation.kind() == CertRotation.Kind.CA) {

@@ -36,9 +36,15 @@ public final class Admissions {
 
     private final Preferences preferences;
     private final Function<String, Destination> destinations;
+    private final Function<String, Reissues.Course> courses;
     private final Clock clock;
 
-    public Admissions(Preferences preferences, Function<String, Destination> destinations, Clock clock) {
+    public Admissions(
+            Preferences preferences,
+            Function<String, Destination> destinations,
+            Function<String, Reissues.Course> courses,
+            Clock clock) {
+        this.courses = courses;
         this.preferences = preferences;
         this.destinations = destinations;
         this.clock = clock;
@@ -61,7 +67,8 @@ public final class Admissions {
                         Rejection.BUSY, "listener-busy", "the listener is busy with another request", "try again"))) {
             JoinRecord token = usable(preferences, id, request);
             try (Destination destination = destinations.apply(token.cluster())) {
-                Trust trust = destination.trust().orElse(token.terms().trust());
+                Trust trust = courses.apply(token.cluster())
+                        .over(destination.trust().orElse(token.terms().trust()));
                 JoinRecord.Use use =
                         token.use() == null ? spend(token, destination, trust, request, from) : token.use();
                 Destination.Extras extras = destination.equip(token, use, folder.replaceFirst("(?<=.)/+$", ""));
@@ -81,13 +88,7 @@ public final class Admissions {
             JoinRecord token, Destination destination, Trust trust, CertificateRequest request, String from) {
         destination.requireRoomFor(token);
         JoinTerms.Kind kind = token.terms().kind();
-        List<Cert> chain = kind.hasCertificate()
-                ? new Signing(
-                                trust.signer(
-                                        preferences.get(Authorities.SECTION), token.cluster(), clock.instant(), ""),
-                                clock)
-                        .sign(request, token.terms().profile(), token.request().certLifetime())
-                : List.of();
+        List<Cert> chain = kind.hasCertificate() ? sign(token, trust, request) : List.of();
         boolean consul = kind != JoinTerms.Kind.COCKROACH;
         JoinRecord.Use use = new JoinRecord.Use(
                 clock.instant(),
@@ -111,6 +112,18 @@ public final class Admissions {
                                     .orElse(""));
         });
         return use;
+    }
+
+    private List<Cert> sign(JoinRecord token, Trust trust, CertificateRequest request) {
+        Authority authority = trust.signer(preferences.get(Authorities.SECTION), token.cluster(), clock.instant(), "");
+        return courses.apply(token.cluster())
+                .bridged(
+                        new Signing(authority, clock)
+                                .sign(
+                                        request,
+                                        token.terms().profile(),
+                                        token.request().certLifetime()),
+                        authority);
     }
 
     private static void complete(Draft draft, JoinRecord token, JoinRecord.Use use) {
@@ -144,7 +157,7 @@ public final class Admissions {
 
     /** The warning, if the node is to trust more than all the others were seen to. */
     static List<String> doubts(Trust trust) {
-        List<Cert> common = Certificates.split(trust.commonPem());
+        List<Cert> common = trust.common();
         List<String> others = trust.bundle().stream()
                 .filter(each -> !common.contains(each))
                 .map(each -> "'" + each.name() + "' (" + each.sha256().substring(0, 12) + ")")

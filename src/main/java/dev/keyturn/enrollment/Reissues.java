@@ -36,7 +36,25 @@ public final class Reissues {
      * @param signing empty unless a rollover is under way; then the roots to sign below
      * @param bridge what a certificate is sent with meanwhile
      */
-    public record Course(List<Cert> trusted, List<Cert> retired, List<Cert> signing, List<Cert> bridge) {}
+    public record Course(List<Cert> trusted, List<Cert> retired, List<Cert> signing, List<Cert> bridge) {
+        /** In a rollover, a few nodes do not tell what all of them accept. */
+        Trust over(Trust seen) {
+            return signing.isEmpty()
+                    ? seen
+                    : Trust.of(
+                            Stream.concat(
+                                            trusted.stream(),
+                                            seen.bundle().stream().filter(ca -> !retired.contains(ca)))
+                                    .distinct()
+                                    .toList(),
+                            signing);
+        }
+
+        List<Cert> bridged(List<Cert> chain, Authority authority) {
+            return Stream.concat(chain.stream(), bridge.stream().filter(each -> each.isTwinOf(authority.top())))
+                    .toList();
+        }
+    }
 
     /**
      * What a node is given.
@@ -114,7 +132,11 @@ public final class Reissues {
         List<Cert> chain = new Signing(authority, clock)
                 .sign(request, node.profile(), token.request().certLifetime());
         // A cluster that cannot be asked may have any CAs, so the node is then only sure to get the one that signed.
-        List<Cert> bundle = seen.map(Trust::bundle)
+        // Nor does it get a CA that only some nodes have, since nobody is there to be warned.
+        List<Cert> bundle = seen.map(trust -> trust.bundle().stream()
+                        .filter(ca ->
+                                trust.common().contains(ca) || course.trusted().contains(ca))
+                        .toList())
                 .orElse(
                         course.signing().isEmpty()
                                 ? signing.stream()
@@ -137,12 +159,13 @@ public final class Reissues {
                             + chain.get(0).sha256());
         });
         return new Reissue(
-                Stream.concat(chain.stream(), course.bridge().stream().filter(each -> each.isTwinOf(authority.top())))
-                        .toList(),
+                course.bridged(chain, authority),
                 bundle,
                 Stream.concat(
                                 course.retired().stream(),
-                                seen.stream().flatMap(trust -> token.terms().trust().bundle().stream()))
+                                seen.stream()
+                                        .flatMap(trust -> token.terms().trust().bundle().stream()
+                                                .filter(ca -> !trust.bundle().contains(ca))))
                         .filter(ca -> !bundle.contains(ca))
                         .map(Cert::sha256)
                         .distinct()

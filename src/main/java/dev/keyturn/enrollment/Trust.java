@@ -24,8 +24,12 @@ public record Trust(String bundlePem, String commonPem) {
         return Certificates.split(bundlePem);
     }
 
+    List<Cert> common() {
+        return Certificates.split(commonPem);
+    }
+
     Optional<Authority> findSigner(Authorities authorities, String cluster, Instant now) {
-        return authorities.trustedBy(cluster, Certificates.split(commonPem), now);
+        return authorities.trustedBy(cluster, common(), now);
     }
 
     Authority signer(Authorities authorities, String cluster, Instant now, String otherwise) {

@@ -64,6 +64,21 @@ public record PairFiles(Host host, String certificate, String key) {
         write("install_pair", List.of(tag, Integer.toString(chain.length)), chain);
     }
 
+    /** Which files two pairs on a node have in common, by whatever paths. */
+    public enum Overlap {
+        NONE,
+        ONE_FILE,
+        BOTH_FILES
+    }
+
+    public Overlap overlapWith(String otherCertificate, String otherKey) {
+        List<Answer> answers = call("compare_pair", List.of(otherCertificate, otherKey), new byte[0]);
+        long shared = answers.stream()
+                .filter(answer -> answer.is("same-certificate") || answer.is("same-key"))
+                .count();
+        return shared == 0 ? Overlap.NONE : shared == 1 ? Overlap.ONE_FILE : Overlap.BOTH_FILES;
+    }
+
     public void putBack() {
         write("put_back", List.of(), new byte[0]);
     }

@@ -74,6 +74,19 @@ public record Profile(
                 .containsAll(CertExtensions.names(leaf.fields().extensions()));
     }
 
+    /** Whether a certificate with the other profile could pass for nobody that one with this could not. */
+    public boolean covers(Profile other) {
+        boolean unlimited = !forServers && !forClients;
+        return subject().equals(other.subject())
+                && names.stream()
+                        .map(Profile::spelled)
+                        .toList()
+                        .containsAll(other.names.stream().map(Profile::spelled).toList())
+                && (unlimited
+                        || (forServers && forClients)
+                        || (forServers == other.forServers && forClients == other.forClients));
+    }
+
     /** As {@link CertExtensions#names} has it. */
     private static String spelled(String name) {
         return name.contains("://") ? HostNames.general(name).toString() : HostNames.canonical(name);

@@ -96,6 +96,15 @@ public record CertRotations(List<CertRotation> all) {
                         : Stream.concat(all.stream(), Stream.of(rotation)).toList());
     }
 
+    /** A certificate may be handed out while a driver has the journal, which then lacks that mark. */
+    CertRotation withHandOuts(CertRotation rotation) {
+        return all.stream()
+                        .anyMatch(each ->
+                                each.id().equals(rotation.id()) && each.marks().contains(CertRotation.Mark.HANDED_OUT))
+                ? rotation.edit(rotation.updated(), edit -> edit.marks.add(CertRotation.Mark.HANDED_OUT))
+                : rotation;
+    }
+
     public CertRotations without(Predicate<CertRotation> gone) {
         return new CertRotations(all.stream().filter(gone.negate()).toList());
     }

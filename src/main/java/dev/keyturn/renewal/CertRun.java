@@ -24,6 +24,7 @@ public final class CertRun implements AutoCloseable {
     public final Cancellation cancellation;
     public final Amendment amendment;
 
+    private final CertRotation atStart;
     private final Journal<CertRotation> journal;
     private final Supplier<Fleet> connect;
     private final CertListener listener;
@@ -44,11 +45,12 @@ public final class CertRun implements AutoCloseable {
         this.connect = connect;
         this.amendment = amendment;
         this.listener = listener;
+        this.atStart = rotation;
         this.cancellation = cancellation;
         this.journal = new Journal<>(
                 preferences,
                 rotation,
-                (draft, next) -> draft.change(CertRotations.SECTION, all -> all.with(next)),
+                (draft, next) -> draft.change(CertRotations.SECTION, all -> all.with(all.withHandOuts(next))),
                 listener::changed);
     }
 
@@ -71,6 +73,17 @@ public final class CertRun implements AutoCloseable {
                 .toList());
         note(edit -> edit.nodes.replaceAll(each -> each.with(each.site().reachedBy(fleet().ports(each.site())))));
         return census;
+    }
+
+    /** The administrator's word is about the files that had been exported by then. */
+    boolean isConfirmed(Site site, String goal) {
+        return amendment.confirmed().stream()
+                        .anyMatch(pattern -> pattern.matches(site.machine().id()))
+                && atStart.nodes().stream()
+                        .anyMatch(node ->
+                                node.site().machine().id().equals(site.machine().id())
+                                        && node.unsettled()
+                                        && node.goal().equals(goal));
     }
 
     /** Takes what is unhealthy now for granted, if the administrator has just accepted that. */
@@ -110,6 +123,10 @@ public final class CertRun implements AutoCloseable {
     /** Does the work, and journals its end or why it paused. The work gives what is to be written together with its end. */
     public CertRotation toEnd(Supplier<Consumer<Draft>> work) {
         try {
+            now().nodes().stream()
+                    .filter(node -> now().reverse() != atStart.reverse()
+                            || now().request().leavesOut(node.site()))
+                    .forEach(node -> Handout.withdraw(atStart, node));
             tolerate();
             Consumer<Draft> last = work.get();
             commit(

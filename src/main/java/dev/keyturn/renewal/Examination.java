@@ -6,6 +6,7 @@ import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Unchecked;
 import dev.keyturn.consul.ConsulPeers;
 import dev.keyturn.hosts.Host;
+import dev.keyturn.hosts.PairFiles;
 import dev.keyturn.net.FanOut;
 import dev.keyturn.pki.Cert;
 import dev.keyturn.pki.Contents;
@@ -13,6 +14,7 @@ import dev.keyturn.pki.KeyNames;
 import dev.keyturn.pki.Profile;
 import dev.keyturn.pki.PublicPart;
 import dev.keyturn.procedure.Blocker;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
@@ -70,9 +72,8 @@ public final class Examination {
                         "Keyturn has no host access to " + site.name(),
                         "add it ('keyturn host add'), or name a folder for files that you install by hand (--out D)");
             }
-            List<Site.Leaf> leaves = layout.pairs().stream()
-                    .flatMap(pair -> leaf(pair, view).stream())
-                    .toList();
+            List<Site.Leaf> leaves = new ArrayList<>();
+            layout.pairs().forEach(pair -> leaf(pair, view).ifPresent(leaf -> add(leaves, leaf)));
             if (!site.byHand()) {
                 layout.caFiles().forEach(this::readBundle);
             }
@@ -86,7 +87,7 @@ public final class Examination {
                     layout.ports().stream()
                             .filter(port -> view.handshakes().containsKey(port.word()))
                             .toList(),
-                    leaves,
+                    List.copyOf(leaves),
                     layout.caFiles());
             if (!site.byHand()) {
                 // The layout has told of those that could be accepted.
@@ -140,13 +141,42 @@ public final class Examination {
             chain = served.isEmpty() ? disk : served;
         }
         chains.put(pair.certificate(), chain);
+        if (!site.server()
+                && chain.get(0).extensions().dnsNames().stream().anyMatch(name -> name.startsWith("server."))) {
+            review.warn(
+                    site.name(), "The certificate of the client %s has a server's name, and so will its successor.");
+        }
         return Optional.of(new Site.Leaf(
                 pair.role(),
                 pair.certificate(),
                 key,
                 ports,
                 chain.get(0).sha256(),
-                chain.get(0).notAfter()));
+                chain.get(0).notAfter(),
+                Profile.like(chain.get(0), List.of())));
+    }
+
+    /** Two names for the same two files are one pair. A key that serves two certificates cannot be replaced with either. */
+    private void add(List<Site.Leaf> leaves, Site.Leaf next) {
+        for (int i = 0; i < leaves.size() && !site.byHand() && !next.key().isEmpty(); i++) {
+            Site.Leaf earlier = leaves.get(i);
+            PairFiles.Overlap overlap = new PairFiles(
+                            fleet.hosts().open(site.machine()), next.certificate(), next.key())
+                    .overlapWith(earlier.certificate(), earlier.key());
+            if (overlap == PairFiles.Overlap.BOTH_FILES) {
+                leaves.set(i, earlier.alsoOn(next.ports()));
+                return;
+            }
+            if (overlap == PairFiles.Overlap.ONE_FILE) {
+                Blocker shared = new Blocker(
+                        Blocker.Code.FILE_UNUSABLE,
+                        earlier.certificate() + " and " + next.certificate() + " on " + site.name()
+                                + " share a file, so a new key for one would break the other",
+                        "give each its own copy of the key");
+                Stream.of(earlier, next).forEach(leaf -> obstacles.put(leaf.certificate(), shared));
+            }
+        }
+        leaves.add(next);
     }
 
     private void readBundle(String path) {
@@ -197,7 +227,7 @@ public final class Examination {
         Cert own = disk.get(0);
         if (own.isAuthority()
                 || (!served.isEmpty()
-                        && (!own.subject().equals(served.get(0).subject())
+                        && (!Profile.like(served.get(0), List.of()).covers(Profile.like(own, List.of()))
                                 || Profile.like(own, List.of()).losesNamesOf(served.get(0))))) {
             obstacles.put(
                     path,

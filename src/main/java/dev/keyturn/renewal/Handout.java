@@ -40,6 +40,23 @@ record Handout(CertRun run, Site site, Goal goal) {
         }
     }
 
+    /** Whether it has yet to be seen with the files of a later goal, which have all that this one wants. */
+    boolean isFurther() {
+        return standing().unsettled()
+                && !standing().goal().equals(goal.name())
+                && goal.isListedBy(site, look()).orElse(true);
+    }
+
+    /** Takes the keys and the instructions of an export that is no longer to be installed out of its folder. */
+    static void withdraw(CertRotation rotation, Standing node) {
+        String out = rotation.request().out();
+        if (out != null && node.site().byHand() && node.unsettled()) {
+            OutputFolder folder = folder(out, node.goal(), node.site());
+            folder.delete(INSTRUCTIONS);
+            node.site().leaves().forEach(leaf -> folder.delete(keyName(leaf)));
+        }
+    }
+
     /** Says whether the node has reached the goal. */
     boolean tickOff() {
         return tickOff(look());
@@ -51,9 +68,7 @@ record Handout(CertRun run, Site site, Goal goal) {
         Optional<Boolean> listed = goal.isListedBy(site, view);
         boolean witnessed = exported
                 && site.witness().filter(leaf -> servesExported(leaf, view)).isPresent();
-        boolean confirmed = exported
-                && run.amendment.confirmed().stream()
-                        .anyMatch(pattern -> pattern.matches(site.machine().id()));
+        boolean confirmed = exported && run.isConfirmed(site, goal.name());
         boolean known = goal.isLoadedBy(node);
         if (!view.failures().isEmpty() || !stale(view).isEmpty() || !listed.orElse(witnessed || confirmed || known)) {
             return false;
@@ -204,7 +219,11 @@ record Handout(CertRun run, Site site, Goal goal) {
                     "Keyturn has no host access to " + site.name(),
                     "name a folder for files that you install by hand (--out D)");
         }
-        return new OutputFolder(Path.of(out).resolve(goal.name()).resolve(plain(site.name())));
+        return folder(out, goal.name(), site);
+    }
+
+    private static OutputFolder folder(String out, String goal, Site site) {
+        return new OutputFolder(Path.of(out).resolve(goal).resolve(plain(site.name())));
     }
 
     private View look() {

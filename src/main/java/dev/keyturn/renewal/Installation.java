@@ -29,7 +29,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import java.util.stream.Stream;
 
 /** Brings one node to a goal through host access. If the node does not come to serve what it was given, it gets its old files back. */
@@ -111,6 +114,26 @@ final class Installation {
         return true;
     }
 
+    /** A change that was cut off may be why the node does not answer, as when it has a key without its certificate. */
+    static void rescue(CertRun run, Site site) {
+        BooleanSupplier answers = () -> View.of(site.ports(), run.fleet().hosts(), run.waits.prober())
+                .failures()
+                .isEmpty();
+        if (site.byHand() || !run.now().node(site).unsettled() || answers.getAsBoolean()) {
+            return;
+        }
+        try {
+            Host host = run.fleet().hosts().open(site.machine());
+            site.leaves().forEach(leaf -> new PairFiles(host, leaf.certificate(), leaf.key()).putBack());
+            run.doing(site.name() + " does not answer, and has its old files back.");
+            run.fleet().reload(site);
+            run.cancellation.waitUntil(run.waits.proof(), answers);
+        } catch (KeyturnException e) {
+            run.cancellation.check();
+            Logger.getLogger(Installation.class.getName()).log(Level.INFO, "a node stays down", e);
+        }
+    }
+
     /** What the node serves stays; anything else that was on its way in is taken back, and made again. */
     private void recover(View view) {
         for (Site.Leaf leaf : site.leaves()) {
@@ -180,7 +203,10 @@ final class Installation {
                 .filter(chain -> !chain.isEmpty()
                         && !chain.equals(present)
                         && chain.get(0).isValidAt(run.clock.instant())
-                        && goal.accepts().test(leaf, chain));
+                        && goal.accepts().test(leaf, chain))
+                // Undoing a rollover must not undo a name that was added since.
+                .filter(chain -> !Profile.like(chain.get(0), List.of()).losesNamesOf(present.get(0))
+                        || goal.signer().apply(present).isEmpty());
         kept.ifPresent(chain -> files.recallKey(run.now().tag()));
         return kept;
     }

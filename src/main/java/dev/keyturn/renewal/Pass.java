@@ -20,20 +20,20 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 
-/** Brings every node to a goal, one at a time, with the cluster healthy before and after each. */
-public record Pass(CertRun run, Goal goal) {
+/**
+ * Brings every node to a goal, one at a time, with the cluster healthy before and after each.
+ *
+ * @param earlier the goal is that of an earlier step, which is only checked again
+ */
+public record Pass(CertRun run, Goal goal, boolean earlier) {
     /** Throws the reason to pause. */
     public void carryOut() {
-        List<Site> sites = run.now().sites();
+        List<Site> sites = run.now().sites().stream()
+                .filter(site -> !(earlier && site.byHand() && new Handout(run, site, goal).isFurther()))
+                .toList();
         for (Site site : sites) {
             run.cancellation.check();
-            onNode(site, () -> {
-                if (site.byHand()) {
-                    new Handout(run, site, goal).offer();
-                } else if (new Installation(run, site, goal).carryOut(this::awaitHealth)) {
-                    awaitHealth();
-                }
-            });
+            onNode(site, () -> bring(site));
         }
         List<Site> awaited = new ArrayList<>(sites.stream()
                 .filter(site -> site.byHand() && run.now().node(site).unsettled())
@@ -52,6 +52,31 @@ public record Pass(CertRun run, Goal goal) {
                             + ", to be installed by hand",
                     "follow the instructions in each node's folder, then resume");
         }
+    }
+
+    private void bring(Site site) {
+        Standing before = run.now().node(site);
+        boolean changed = false;
+        if (site.byHand()) {
+            new Handout(run, site, goal).offer();
+        } else {
+            changed = new Installation(run, site, goal).carryOut(this::awaitHealth);
+        }
+        if (earlier && !run.now().node(site).unsettled()) {
+            // Its result is about the step at hand.
+            boolean stands = !changed && before.isSettled();
+            run.note(edit -> edit.node(
+                    site,
+                    node -> stands ? node.with(before.result(), before.detail()) : node.with(Result.PENDING, "")));
+        }
+        if (changed) {
+            awaitHealth();
+        }
+    }
+
+    /** Gives each node that an interrupted change has left without an answer its old files. */
+    public static void rescue(CertRun run) {
+        run.now().sites().forEach(site -> Installation.rescue(run, site));
     }
 
     /** Throws unless every node answers on all its ports. */
@@ -102,7 +127,11 @@ public record Pass(CertRun run, Goal goal) {
         if (!run.cancellation.waitUntil(run.waits.health(), () -> {
             troubles.clear();
             troubles.putAll(run.fleet().troubles());
-            troubles.keySet().removeAll(rotation.tolerated());
+            // What has been seen healthy is taken for granted no more.
+            if (!troubles.keySet().containsAll(run.now().tolerated()) && !troubles.containsKey(Fleet.WHOLE)) {
+                run.note(edit -> edit.tolerated.retainAll(troubles.keySet()));
+            }
+            troubles.keySet().removeAll(run.now().tolerated());
             rotation.nodes().stream()
                     .map(Standing::site)
                     .filter(rotation.request()::leavesOut)

@@ -112,7 +112,8 @@ public final class Renewal {
     public static CertRotation drive(CertRun run) {
         return run.toEnd(() -> {
             run.recount();
-            new Pass(run, run.now().reverse() ? backward(run) : forward(run)).carryOut();
+            Pass.rescue(run);
+            new Pass(run, run.now().reverse() ? backward(run) : forward(run), false).carryOut();
             return draft -> {};
         });
     }
@@ -193,6 +194,12 @@ public final class Renewal {
                 census.gaps().forEach(review::skip);
             }
         }
+        request.without().stream()
+                .filter(pattern -> census.select(pattern).isEmpty())
+                .forEach(pattern -> review.block(
+                        Blocker.Code.UNKNOWN_NODE,
+                        "no node matches '" + pattern + "'",
+                        "correct the nodes to leave out"));
         return census.sites().stream()
                 .filter(site -> chosen.contains(site) && !request.leavesOut(site))
                 .toList();

@@ -3,9 +3,11 @@ package dev.keyturn.renewal;
 import dev.keyturn.cluster.HostAccess;
 import dev.keyturn.cluster.Machine;
 import dev.keyturn.net.Listener;
+import dev.keyturn.pki.Profile;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,8 +63,27 @@ public record Site(
      *
      * @param ports the words of those that serve it
      * @param first the fingerprint that it had when it was planned; likewise the end
+     * @param planned what it said then
      */
-    public record Leaf(Role role, String certificate, String key, List<String> ports, String first, Instant firstEnd) {
+    public record Leaf(
+            Role role,
+            String certificate,
+            String key,
+            List<String> ports,
+            String first,
+            Instant firstEnd,
+            Profile planned) {
+        Leaf alsoOn(List<String> more) {
+            return new Leaf(
+                    role,
+                    certificate,
+                    key,
+                    Stream.concat(ports.stream(), more.stream()).distinct().toList(),
+                    first,
+                    firstEnd,
+                    planned);
+        }
+
         public String fileName() {
             return certificate.replaceFirst(".*/", "");
         }

@@ -56,6 +56,7 @@ public record Successor(Sections preferences, CertRequest request, Authority aut
 
     /** With the goal's bridge, where the goal accepts that. */
     List<Cert> sign(CertificateRequest csr, Site.Leaf leaf, Cert present, Goal goal) {
+        requirePlanned(leaf, present);
         List<Cert> chain = new Signing(authority, clock).sign(csr, profile(leaf, present), lifetime(present));
         List<Cert> bridged = Stream.concat(
                         chain.stream(),
@@ -63,6 +64,25 @@ public record Successor(Sections preferences, CertRequest request, Authority aut
                                 .filter(each -> each.isTwinOf(authority.top()) && each.isValidAt(clock.instant())))
                 .toList();
         return leaf.role() != Site.Role.CLIENT && goal.trimmed(leaf, bridged).isEmpty() ? bridged : chain;
+    }
+
+    /** The file is the node's to write, and anybody's certificate is public. So it only counts if it says what the plan showed, or a renewal made it. */
+    private void requirePlanned(Site.Leaf leaf, Cert present) {
+        Profile found = Profile.like(present, List.of());
+        if (!leaf.planned().covers(found)
+                && preferences.get(CertRotations.SECTION).all().stream()
+                        .flatMap(rotation -> rotation.nodes().stream())
+                        .filter(node -> node.issued().contains(present.sha256()))
+                        .flatMap(node -> node.site().leaves().stream())
+                        .noneMatch(each -> each.certificate().equals(leaf.certificate())
+                                && leaf.planned().covers(each.planned())
+                                && found.covers(leaf.planned()))) {
+            throw new KeyturnException(
+                    Blocker.Code.FILE_DIFFERS.word(),
+                    leaf.certificate() + " has been replaced since the plan, by a certificate for '" + present.name()
+                            + "' and " + present.hosts(),
+                    "find out by whom; put the planned one back and resume, or roll back and plan again");
+        }
     }
 
     /** A client's certificate, with a key that is made here. */

@@ -178,6 +178,10 @@ public final class Rollover {
     private void pass(int step, String status, List<Cert> distrusted, BiPredicate<Site.Leaf, List<Cert>> accepts) {
         run.cancellation.check();
         boolean first = run.now().step() < step;
+        if (step == 2 && run.now().nodes().stream().anyMatch(Standing::unsettled)) {
+            run.recount();
+            Pass.rescue(run);
+        }
         Fleet.Census census = run.recount();
         if (first) {
             run.commit(edit -> {
@@ -210,7 +214,8 @@ public final class Rollover {
                                         ? Goal.sameSigner(run.authorities(), chain, source, run.clock.instant())
                                         : signer(chain),
                                 cas.bridge(),
-                                reverse && step > 2))
+                                reverse && step > 2),
+                        step < run.now().step())
                 .carryOut();
     }
 

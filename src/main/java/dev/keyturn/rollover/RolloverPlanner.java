@@ -28,6 +28,7 @@ import dev.keyturn.renewal.Review;
 import dev.keyturn.renewal.Site;
 import dev.keyturn.renewal.Waits;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -79,6 +80,10 @@ public record RolloverPlanner(Fleet fleet, CertRequest request, Sections prefere
         if (!old.isEmpty() && OwnTls.anchorsIn(fleet.savedRoots(), old).isEmpty()) {
             review.warn("Keyturn verifies this cluster by another CA, which stays as it is.");
         }
+        checkLifetime(
+                next.map(each -> Duration.between(clock.instant(), each.end()))
+                        .orElse(requireNonNullElse(request.authorityLifetime(), Authority.LIFETIME)),
+                review);
         warnOfAbsentJoiners(found, review);
         preferences
                 .get(CertRotations.SECTION)
@@ -202,6 +207,18 @@ public record RolloverPlanner(Fleet fleet, CertRequest request, Sections prefere
                     name
                             + " has the subject of a CA that the nodes trust, so neither a handshake nor OpenSSL could tell them apart",
                     "choose another, or have a new one made");
+        }
+    }
+
+    private static void checkLifetime(Duration left, Review review) {
+        if (!left.isNegative() && left.toDays() < 1) {
+            review.block(
+                    Blocker.Code.NO_AUTHORITY,
+                    "the new CA would end within a day, and every node's certificate with it",
+                    "give it a longer lifetime");
+        } else if (!left.isNegative() && left.toDays() < 90) {
+            review.warn("The new CA ends in " + PlainText.count(left.toDays(), "day")
+                    + ", and every node's certificate with it.");
         }
     }
 

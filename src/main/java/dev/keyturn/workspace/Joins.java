@@ -80,12 +80,8 @@ public final class Joins {
                 wiring.withTimeout(Durations.shorter(distant ? BRIEF.multipliedBy(3) : BRIEF, wiring.timeout()));
         return new JoinListener(
                         tokens,
-                        new Admissions(preferences, destinations(hurried), wiring.clock()),
-                        new Reissues(
-                                preferences,
-                                destinations(hurried),
-                                cluster -> Rollover.course(preferences, cluster),
-                                wiring.clock()),
+                        new Admissions(preferences, destinations(hurried), this::course, wiring.clock()),
+                        new Reissues(preferences, destinations(hurried), this::course, wiring.clock()),
                         wiring.clock(),
                         clusters,
                         visits)
@@ -106,7 +102,7 @@ public final class Joins {
                     "choose a new folder");
         }
         folder.requireWritable();
-        Kit kit = new Admissions(preferences, destinations(wiring), wiring.clock())
+        Kit kit = new Admissions(preferences, destinations(wiring), this::course, wiring.clock())
                 .admit(token.id(), request, nodeFolder, JoinRecord.Use.BY_FILE);
         kit.writeTo(folder);
         return kit;
@@ -122,6 +118,10 @@ public final class Joins {
         } catch (KeyturnException e) {
             return false;
         }
+    }
+
+    private Reissues.Course course(String cluster) {
+        return Rollover.course(preferences, cluster);
     }
 
     private Function<String, Destination> destinations(Wiring used) {

@@ -57,6 +57,15 @@ read_kept() {
     [ ! -f "$key.$3" ] || say_file "$certificate.$3" 1048576
 }
 
+# CERTIFICATE KEY: tells which of another pair's files are this pair's too.
+compare_pair() {
+    # shellcheck disable=SC3013 # Every sh in use has -ef.
+    {
+        [ ! "$1" -ef "$3" ] || say same-certificate '' ''
+        [ ! "$2" -ef "$4" ] || say same-key '' ''
+    }
+}
+
 sign_input() {
     old_stage "$1" "$2"
     openssl dgst -sha256 -sign next.key 2>/dev/null | say_bytes signature ''
@@ -82,12 +91,13 @@ install_pair() {
     make_draft "$1" certificate.draft "$4"
     target=$key
     make_draft "$2" key.draft "$(($(wc -c <next.key) + 0))" <next.key
+    wanted=$(openssl x509 -in certificate.draft -noout -pubkey 2>/dev/null)
+    found=$(openssl pkey -in next.key -passin pass: -pubout 2>/dev/null)
+    [ -z "$wanted" ] || [ -z "$found" ] || [ "$wanted" = "$found" ] || fail "$2" 'the key is not that of the certificate'
     copy_whole "$key" undo.key
     copy_whole "$certificate" undo.certificate
-    if [ ! -e "$certificate.$3" ]; then
-        copy_whole "$key" "$key.$3"
-        copy_whole "$certificate" "$certificate.$3"
-    fi
+    [ -e "$key.$3" ] || copy_whole "$key" "$key.$3"
+    [ -e "$certificate.$3" ] || copy_whole "$certificate" "$certificate.$3"
     sync undo.key undo.certificate "$key.$3" "$certificate.$3" 2>/dev/null || sync
     swap key.draft certificate.draft
 }

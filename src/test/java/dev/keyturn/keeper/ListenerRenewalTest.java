@@ -209,6 +209,9 @@ class ListenerRenewalTest {
             assertThat(paused.err()).contains("join tokens " + absent);
 
             join("r1", own.reserve("r1"));
+            assertThat(Tls.read(file("r1", AgentModel.CERTIFICATE)))
+                    .as("with the cross-signed CA")
+                    .hasSize(2);
             own.startFrom("r1", admin.path("r1")).joined();
             assertThat(admin.rotation("resume", paused.text("id"))
                             .exits(3)

@@ -1,9 +1,13 @@
 package dev.keyturn.renewal;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
+import dev.keyturn.base.WriteObserver;
 import dev.keyturn.lab.Admin;
+import dev.keyturn.lab.Crash;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.Openssl;
 import dev.keyturn.lab.RealCockroach;
@@ -20,10 +24,14 @@ import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Renewal from the console, on one real node. */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class CockroachRenewalTest {
     private static RealCockroach db;
     private static Map<String, String> first;
@@ -255,11 +263,74 @@ class CockroachRenewalTest {
                         .exits(3)
                         .blockers())
                 .containsExactly("no-authority");
+        assertThat(admin.quietly("ca", "rotate", "--lifetime", "1h").exits(3).blockers())
+                .containsExactly("no-authority");
+        assertThat(admin.quietly("cert", "renew", "n1", "--without", "n9")
+                        .exits(3)
+                        .blockers())
+                .containsExactly("unknown-node");
         admin.quietly("ca", "rotate", "--connect").exits(2);
         admin.quietly("cert", "renew", "n1", "--add-host", "https://x").exits(2);
         assertThat(Io.snapshot(folder)).isEqualTo(first);
         assertThat(admin.run("rotation", "list", "--json").json().path("rotations"))
                 .isEmpty();
+    }
+
+    /** Last, since a node that has loaded a client.node.crt reloads nothing without one. */
+    @Test
+    @Order(Integer.MAX_VALUE)
+    void aKeyThatTwoCertificatesShareBlocksAndTwoNamesForOnePairAreRenewedOnce() {
+        admin.run("host", "add", "n1", "--local").exits(0);
+        Openssl shell = new Openssl(folder);
+        shell.sh("cp node.crt client.node.crt; ln -s node.key client.node.key");
+        assertThat(admin.quietly("cert", "renew", "n1").exits(3).blockers()).containsExactly("file-unusable");
+
+        shell.sh("ln -sf node.crt client.node.crt");
+        String id = admin.quietly("cert", "renew", "n1").exits(0).text("id");
+
+        assertThat(Io.read(folder.resolve("node.key.keyturn-" + id))).isEqualTo(first.get("node.key"));
+        assertThat(db.execute("SELECT 41 + 1")).contains("42");
+
+        Io.write(folder.resolve("node.key.keyturn-" + id), Io.read(db.folder.resolve("client/client.root.key")));
+        Map<String, String> renewed = Io.snapshot(folder);
+        assertThat(admin.rotation("rollback", id).exits(3).err()).contains("the key is not that of the certificate");
+        assertThat(Io.snapshot(folder)).isEqualTo(renewed);
+    }
+
+    @Test
+    void aCertificateThatWasSwappedInAfterThePlanIsNotSignedAgain() {
+        admin.run("host", "add", "n1", "--local", "--reload", "exit 1").exits(0);
+        String id = admin.quietly("cert", "renew", "n1").exits(3).text("id");
+        admin.run("host", "add", "n1", "--local").exits(0);
+        String root = Io.read(db.folder.resolve("client/client.root.crt"));
+        Io.write(folder.resolve("node.crt"), root);
+
+        assertThat(admin.rotation("resume", id)
+                        .exits(3)
+                        .json()
+                        .at("/pause/code")
+                        .asText())
+                .isEqualTo("file-differs");
+        assertThat(Io.read(folder.resolve("node.crt"))).isEqualTo(root);
+    }
+
+    @Test
+    void aNodeThatACrashLeftWithAKeyButNotItsCertificateGetsItsOldPairBack() {
+        admin.run("host", "add", "n1", "--local").exits(0);
+        admin.writes = Crash.at("after install_pair");
+        assertThatThrownBy(() -> admin.quietly("cert", "renew", "n1")).isInstanceOf(Crash.class);
+        Io.write(folder.resolve("node.crt"), first.get("node.crt"));
+        db.reload("a");
+        await().until(() -> catchThrowable(() -> db.execute("SELECT 1")) != null);
+        admin.writes = WriteObserver.logging();
+
+        admin.rotation(
+                        "rollback",
+                        admin.workspace().renewals().records().all().get(0).id())
+                .exits(0);
+
+        assertThat(Io.snapshot(folder)).containsAllEntriesOf(first);
+        assertThat(db.execute("SELECT 41 + 1")).contains("42");
     }
 
     private void install(Path exported) {

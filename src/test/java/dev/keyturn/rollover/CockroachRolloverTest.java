@@ -7,7 +7,9 @@ import static org.awaitility.Awaitility.await;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Crash;
 import dev.keyturn.lab.Io;
+import dev.keyturn.lab.Openssl;
 import dev.keyturn.lab.RealCockroach;
+import dev.keyturn.lab.RealConsul;
 import dev.keyturn.lab.Tls;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -105,6 +107,31 @@ class CockroachRolloverTest extends RolloverContract {
             assertMutualTrust();
             write(client(), -step);
             admin.run("cluster", "check").exits(0);
+        }
+    }
+
+    @Test
+    @Order(4)
+    void aCaThatOnlyOneNodeHasDoesNotSpreadByRenewal() {
+        String address = "127.0.0.1:" + RealConsul.freePort();
+        admin.serve(address);
+        admin.run(admin.join(admin.joinToken(address, "--host", "d.example.com"), "d"))
+                .exits(0);
+        Peer odd = peers().get(2);
+        String usual = Io.read(odd.caFile());
+        Io.write(
+                odd.caFile(),
+                usual + Io.read(Path.of(new Openssl(admin.path("")).make("odd", "/CN=Odd", null, 5, Openssl.CA))));
+        try {
+            db.reload(odd.name());
+            await().until(() -> admin.run("cert", "scan").out().contains("Odd"));
+
+            admin.run("renew", "--force", "--dir", admin.path("d").toString()).exits(0);
+
+            assertThat(Io.read(admin.path("d/ca.crt"))).isEqualTo(usual);
+        } finally {
+            Io.write(odd.caFile(), usual);
+            db.reload(odd.name());
         }
     }
 

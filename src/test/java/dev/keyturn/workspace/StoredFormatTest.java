@@ -173,6 +173,7 @@ class StoredFormatTest {
                 .returns("done", CertRotation::state);
         assertThat(renewal.request().moreHosts()).containsExactly("www.example.com");
         assertThat(renewal.request().lifetime()).isEqualTo(Duration.ofDays(90));
+        assertThat(renewal.sites().get(0).leaves().get(0).planned()).hasNoNullFieldsOrProperties();
         assertThat(renewal.node(renewal.sites().get(0)).issued()).hasSize(1);
 
         CertRotation rollover = workspace.renewals().records().rollover("lab").orElseThrow();
