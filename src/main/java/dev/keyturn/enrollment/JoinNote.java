@@ -4,6 +4,7 @@ import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.OutputFolder;
 import dev.keyturn.net.Endpoint;
+import java.nio.file.Files;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
@@ -16,7 +17,10 @@ public record JoinNote(JoinTerms.Kind kind, String id, Endpoint listener, String
                 folder.read(NodeFolder.JOIN_NOTE)
                         .orElseThrow(
                                 () -> new BadInputException(
-                                        folder + " was not made by 'keyturn join'",
+                                        folder
+                                                + (Files.exists(folder.path())
+                                                        ? " was not made by 'keyturn join'"
+                                                        : " does not exist"),
                                         "nothing was touched; renew its certificate from the console ('keyturn cert renew'), or name a Connect service (--service NAME)")));
         Map<String, String> fields = text.lines()
                 .map(line -> line.split("=", 2))

@@ -12,6 +12,7 @@ import dev.keyturn.procedure.Blocker;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
@@ -74,6 +75,14 @@ public record CertRequest(
                 authority,
                 authorityName,
                 authorityLifetime);
+    }
+
+    /** The warning, if the certificates are to be so short-lived that it may be a slip. */
+    public Optional<String> caution() {
+        return Optional.ofNullable(lifetime)
+                .filter(length -> length.toDays() < 7)
+                .map(length -> "The new certificates last only " + Durations.format(length)
+                        + ", and do not renew themselves.");
     }
 
     public boolean leavesOut(Site site) {

@@ -28,6 +28,7 @@ public final class Renewal {
 
     public static CertPlan plan(Fleet fleet, CertRequest request, Sections preferences, Waits waits, Clock clock) {
         Review review = new Review();
+        request.caution().ifPresent(review::warn);
         Fleet.Census census = fleet.census(request.nodes());
         List<Site> sites = select(census, request, review);
         List<Examined> nodes = new ArrayList<>();
@@ -244,7 +245,7 @@ public final class Renewal {
                     .forEach(name -> review.block(
                             Blocker.Code.SERVER_NAME,
                             "with the name " + name + ", the client " + site.name() + " could pass for a server",
-                            "renew the servers by themselves"));
+                            "add that name only in a renewal of servers"));
         }
         return new CertPlan.Step(
                 site.name(),

@@ -151,10 +151,7 @@ public final class ConnectRotation {
                         () -> root.get().stream()
                                 .anyMatch(each ->
                                         each.key().id().equals(run.now().cas().next())))) {
-            throw new KeyturnException(
-                    "root-differs",
-                    "the active Connect root is not the one for Keyturn's key",
-                    "somebody else may have rotated it; look at it, then forget this rotation");
+            throw rootDiffers();
         }
         String fresh = Certificates.join(root.get());
         run.commit(
@@ -175,6 +172,12 @@ public final class ConnectRotation {
             // Anew each time, since Keyturn verifies auto_encrypt clients by the roots that it has read.
             run.recount();
             ConsulFleet fleet = (ConsulFleet) run.fleet();
+            ConsulCluster primary = primary(fleet);
+            if (!active(primary.connect().serversRoots()).equals(run.now().cas().fresh())) {
+                run.note(edit -> edit.nodes.replaceAll(
+                        node -> node.with(Result.PENDING, "the new root is no longer the active one")));
+                throw rootDiffers();
+            }
             FanOut.forEach(waiting(run), site -> {
                 Standing next = look(run, fleet, site);
                 run.note(edit -> edit.node(site, node -> next));
@@ -218,6 +221,13 @@ public final class ConnectRotation {
         } catch (KeyturnException e) {
             return node.with(Result.PENDING, e.getMessage());
         }
+    }
+
+    private static KeyturnException rootDiffers() {
+        return new KeyturnException(
+                "root-differs",
+                "the active Connect root is not the one for Keyturn's key",
+                "somebody else may have rotated it, or restored a snapshot; look at it, then forget this rotation");
     }
 
     private static List<Site> waiting(CertRun run) {

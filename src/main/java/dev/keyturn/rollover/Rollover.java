@@ -160,6 +160,7 @@ public final class Rollover {
                     List.of(),
                     (leaf, chain) -> isFromTarget(chain));
             moveOwnCertificate();
+            warnOfUnproven();
             if (!reverse && !has(CertRotation.Mark.CLIENTS_MOVED)) {
                 throw new KeyturnException(
                         Halt.CLIENTS,
@@ -227,6 +228,7 @@ public final class Rollover {
         if (!reverse) {
             census.gaps().forEach(gap -> review.add(RolloverPlanner.gap(gap)));
         }
+        RolloverPlanner.checkQuorum(census, rotation.request(), review);
         Set<NodeId> known = rotation.nodes().stream()
                 .map(node -> node.site().machine().id())
                 .collect(toSet());
@@ -267,6 +269,19 @@ public final class Rollover {
                                                     .flatMap(List::stream)
                                                     .toList())),
                     "resume to take them through the same steps");
+        }
+    }
+
+    private void warnOfUnproven() {
+        List<String> unproven = run.now().nodes().stream()
+                .filter(node -> node.result() == Result.DELIVERED)
+                .map(node -> node.site().name())
+                .toList();
+        if (!unproven.isEmpty()) {
+            run.note(
+                    edit -> edit.warnings.add(
+                            "No handshake shows that " + PlainText.few(unproven) + " has loaded the " + word(true)
+                                    + " CA. One that has not is locked out after the last step: look for the reload in its log, or restart it."));
         }
     }
 

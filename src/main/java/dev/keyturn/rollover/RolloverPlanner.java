@@ -47,6 +47,8 @@ public record RolloverPlanner(Fleet fleet, CertRequest request, Sections prefere
         census.gaps().forEach(gap -> review.add(gap(gap)));
         census.cautions().forEach(review::warn);
         warnOfLeftOut(census, review);
+        checkQuorum(census, request, review);
+        request.caution().ifPresent(review::warn);
         List<Examined> found = Examination.of(
                 census.sites().stream().filter(site -> !request.leavesOut(site)).toList(),
                 fleet,
@@ -101,6 +103,22 @@ public record RolloverPlanner(Fleet fleet, CertRequest request, Sections prefere
                 review.unchecked(),
                 tolerated,
                 old);
+    }
+
+    static void checkQuorum(Fleet.Census census, CertRequest request, Review review) {
+        for (List<Site> servers : census.sites().stream()
+                .filter(Site::server)
+                .collect(Collectors.groupingBy(site -> site.machine().id().datacenter()))
+                .values()) {
+            List<String> lost =
+                    servers.stream().filter(request::leavesOut).map(Site::name).toList();
+            if (2 * lost.size() >= servers.size()) {
+                review.block(
+                        Blocker.Code.CLUSTER_UNHEALTHY,
+                        "with " + PlainText.few(lost) + " locked out, the other servers would have no quorum",
+                        "leave fewer out, or first remove from the cluster those that are gone");
+            }
+        }
     }
 
     static Blocker gap(Unchecked gap) {

@@ -92,13 +92,21 @@ class ConnectRenewalTest {
         assertThat(activeRoot()).isEqualTo(firstRoot);
         await().atMost(PATIENCE).until(() -> Tls.read(admin.path("certs/web/ca.pem")), List.of(firstRoot)::equals);
         new Openssl(admin.path("certs/web")).sh("openssl verify -CAfile ca.pem -untrusted cert.pem cert.pem");
-        admin.quietly("ca", "rotate", "--connect", "--wait", "0s");
-        assertThat(activeRoot()).isNotIn(firstRoot, secondRoot);
-        awaitLeafFrom(activeRoot());
+        // The agent may keep its leaf for ten minutes now, but has none for another token.
+        admin.file("token", consul.admin().token("web again", RULES).secret());
+        awaitLeafFrom(firstRoot);
 
         watch.stop().exits(0);
         assertThat(Io.read(admin.path("reloads")).length()).isBetween(5, 9);
         assertThat(Io.filesUnder(admin.path("certs/.keyturn/connect-web"))).hasSize(6);
+
+        String third = admin.quietly("ca", "rotate", "--connect", "--wait", "0s")
+                .exits(3)
+                .text("id");
+        consul.admin().restoreSnapshot(snapshot);
+        Admin.Result undone = admin.rotation("resume", third, "--wait", "0s").exits(3);
+        assertThat(undone.json().at("/pause/code").asText()).isEqualTo("root-differs");
+        assertThat(undone.holders()).containsExactly("agent@a1 pending", "agent@s1 pending");
     }
 
     @Test

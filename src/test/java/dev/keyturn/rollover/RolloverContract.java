@@ -58,6 +58,10 @@ abstract class RolloverContract {
     @Order(3)
     void aNodeThatIsDownBlocksThePlanAndTheNextStep() {
         Peer last = peers().get(peers().size() - 1);
+        assertThat(admin.quietly("ca", "rotate", "--plan", "--without", "s1,s2,n1,n2")
+                        .exits(3)
+                        .err())
+                .contains("would have no quorum");
         Map<Path, String> before = caFiles();
         String id = admin.quietly("ca", "rotate").exits(3).text("id");
         Map<Path, String> both = caFiles();
