@@ -1,0 +1,20 @@
+package dev.keyturn.cli;
+
+import picocli.AutoComplete;
+import picocli.CommandLine.Command;
+
+@Command(
+        name = "completion",
+        description = "Print the completion script for bash and zsh: source <(keyturn completion)")
+final class CompletionCommand extends Subcommand {
+    @Override
+    int run(Cli cli) {
+        String script = AutoComplete.bash("keyturn", Commands.all());
+        if (json) {
+            new Json().put("script", script).printTo(cli.terminal);
+        } else {
+            cli.terminal.out().print(script);
+        }
+        return Cli.DONE;
+    }
+}
