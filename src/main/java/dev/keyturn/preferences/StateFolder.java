@@ -44,6 +44,10 @@ public record StateFolder(Path path) {
         return path.resolve("keyturn.log");
     }
 
+    public Path window() {
+        return path.resolve("window.properties");
+    }
+
     public Path lockFile(String name) {
         return path.resolve("locks").resolve(name + ".lock");
     }

@@ -7,6 +7,7 @@ import atlantafx.base.theme.PrimerLight;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.preferences.PreferencesException;
+import dev.keyturn.ui.common.Dialogs;
 import dev.keyturn.ui.common.Job;
 import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Texts;
@@ -23,6 +24,7 @@ import javafx.animation.Timeline;
 import javafx.application.Application;
 import javafx.geometry.Rectangle2D;
 import javafx.scene.Scene;
+import javafx.scene.control.Label;
 import javafx.scene.input.InputEvent;
 import javafx.scene.input.KeyEvent;
 import javafx.scene.layout.StackPane;
@@ -40,11 +42,13 @@ public final class MainWindow {
 
     private final Stage stage;
     private final Wiring wiring;
+    private final WindowMemory memory;
     private final Scene scene;
     private final Timeline ticker = new Timeline(new KeyFrame(javafx.util.Duration.seconds(1), event -> tick()));
     private volatile @Nullable Session session;
     private @Nullable ShellController shell;
     private @Nullable Secret demoPassphrase;
+    private @Nullable Dialogs overGate;
     private boolean locked = true;
     private String lastTrouble = "";
     // By the wall clock, so that time spent asleep counts as idle.
@@ -55,9 +59,13 @@ public final class MainWindow {
         this.wiring = wiring;
         this.lastInput = wiring.clock().instant();
         Rectangle2D screen = Screen.getPrimary().getVisualBounds();
-        this.scene =
-                new Scene(new StackPane(), Math.min(1240, screen.getWidth()), Math.min(800, screen.getHeight() - 40));
-        applyTheme(false);
+        this.memory = new WindowMemory(wiring.folder());
+        this.scene = new Scene(
+                new StackPane(),
+                memory.size("width", 1240, LEAST_WIDTH, screen.getWidth()),
+                memory.size("height", 800, LEAST_HEIGHT, screen.getHeight() - 40));
+        applyTheme(memory.isDark());
+        memory.follow(stage);
         scene.getStylesheets()
                 .add(requireNonNull(Views.class.getResource("keyturn.css")).toExternalForm());
         scene.addEventFilter(InputEvent.ANY, event -> lastInput = wiring.clock().instant());
@@ -110,9 +118,12 @@ public final class MainWindow {
     private void enter(Session.Snapshot snapshot) {
         if (shell == null) {
             Session opened = new Session(snapshot, this::lockBecause);
-            opened.settings.subscribe(settings -> applyTheme(settings.dark()));
+            opened.settings.subscribe(settings -> {
+                applyTheme(settings.dark());
+                memory.keepDark(settings.dark());
+            });
             session = opened;
-            shell = new ShellController(opened, demoPassphrase != null, this::showGate);
+            shell = new ShellController(opened, memory, demoPassphrase != null, this::showGate);
         }
         locked = false;
         lastInput = wiring.clock().instant();
@@ -138,7 +149,8 @@ public final class MainWindow {
         } else if (open != null && open.drives.isBusy()) {
             gate.mention(Texts.get("unlock.running"));
         }
-        scene.setRoot(gate.root());
+        overGate = new Dialogs(gate.root());
+        scene.setRoot(overGate.root());
         return gate;
     }
 
@@ -171,15 +183,15 @@ public final class MainWindow {
 
     private void askBeforeClosing(WindowEvent request) {
         Session open = session;
-        if (open != null && shell != null && !locked && (open.drives.isBusy() || shell.awaitsNodes())) {
+        Dialogs dialogs = locked || shell == null ? overGate : shell.dialogs();
+        if (open != null && shell != null && dialogs != null && (open.drives.isBusy() || shell.awaitsNodes())) {
             String why = open.drives.isBusy() ? "closing" : "closing.listener";
             request.consume();
-            shell.dialogs()
-                    .confirm(
-                            Texts.get(why + ".title"),
-                            Texts.get(why + ".text"),
-                            Texts.get(why + ".action"),
-                            stage::hide);
+            if (dialogs.root().lookup("#closing") == null) {
+                Label text = Views.paragraph(Texts.get(why + ".text"));
+                text.setId("closing");
+                dialogs.confirm(Texts.get(why + ".title"), text, Texts.get(why + ".action"), stage::hide);
+            }
         }
     }
 

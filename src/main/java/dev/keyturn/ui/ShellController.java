@@ -1,12 +1,7 @@
 package dev.keyturn.ui;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.keyturn.ghosts.GhostScan;
 import dev.keyturn.inventory.ItemFilter;
 import dev.keyturn.tokens.ListedToken;
-import dev.keyturn.ui.activity.ActivityController;
-import dev.keyturn.ui.authorities.AuthoritiesController;
 import dev.keyturn.ui.authorities.ImportDialog;
 import dev.keyturn.ui.common.Desk;
 import dev.keyturn.ui.common.Dialogs;
@@ -15,53 +10,42 @@ import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.connect.CockroachController;
 import dev.keyturn.ui.connect.ConnectController;
-import dev.keyturn.ui.expiry.ExpiryController;
-import dev.keyturn.ui.inventory.InventoryModel;
-import dev.keyturn.ui.join.JoinController;
-import dev.keyturn.ui.overview.OverdueTokens;
-import dev.keyturn.ui.overview.OverviewView;
-import dev.keyturn.ui.rotations.RotationsController;
 import dev.keyturn.ui.rotations.WizardController;
-import dev.keyturn.ui.services.ServicesController;
-import dev.keyturn.ui.settings.SettingsController;
-import dev.keyturn.ui.tokens.TokensController;
-import java.time.Duration;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
+import javafx.scene.Parent;
 import javafx.scene.control.ComboBox;
 import javafx.scene.control.Label;
-import javafx.scene.control.Toggle;
 import javafx.scene.control.ToggleButton;
 import javafx.scene.control.ToggleGroup;
 import javafx.scene.control.Tooltip;
 import javafx.scene.image.ImageView;
-import javafx.scene.input.KeyCode;
 import javafx.scene.input.KeyEvent;
 import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
 import org.jspecify.annotations.Nullable;
+import org.kordamp.ikonli.javafx.FontIcon;
 
 /** The sidebar, and the view that it has chosen. */
 final class ShellController implements Navigation {
     private final Session session;
+    private final WindowMemory memory;
     private final Runnable locking;
     private final Desk desk;
-    private final TokensController tokens;
-    private final RotationsController rotations;
-    private final ServicesController services;
-    private final InventoryModel inventory;
-    private final AuthoritiesController authorities;
-    private final ExpiryController expiry;
-    private final JoinController join;
-    private final ActivityController activity;
-    private final Map<Toggle, Node> views;
-    private final Node welcome;
+    private final Pages pages;
+    private final Menus menus;
+    private final ToggleGroup sidebar = new ToggleGroup();
+    private final Map<Page, ToggleButton> buttons = new EnumMap<>(Page.class);
     private final UnfinishedBanner unfinished;
     private final OwnTokensBanner ownTokens;
-    private final OverdueTokens overdue;
+    private final ExpiryBanner expiring;
+
+    @FXML
+    private VBox frame;
 
     @FXML
     private ImageView logo;
@@ -73,34 +57,7 @@ final class ShellController implements Navigation {
     private ComboBox<String> clusterChoice;
 
     @FXML
-    private ToggleGroup sidebar;
-
-    @FXML
-    private ToggleButton overviewTab;
-
-    @FXML
-    private ToggleButton authoritiesTab;
-
-    @FXML
-    private ToggleButton expiryTab;
-
-    @FXML
-    private ToggleButton joinTab;
-
-    @FXML
-    private ToggleButton tokensTab;
-
-    @FXML
-    private ToggleButton rotationsTab;
-
-    @FXML
-    private ToggleButton servicesTab;
-
-    @FXML
-    private ToggleButton activityTab;
-
-    @FXML
-    private ToggleButton settingsTab;
+    private VBox tabs;
 
     @FXML
     private VBox content;
@@ -108,43 +65,19 @@ final class ShellController implements Navigation {
     @FXML
     private StackPane stage;
 
-    ShellController(Session session, boolean demo, Runnable locking) {
+    ShellController(Session session, WindowMemory memory, boolean demo, Runnable locking) {
         this.session = session;
+        this.memory = memory;
         this.locking = locking;
         this.desk = new Desk(session, new Dialogs(Views.load(this, "shell.fxml")), this);
-        this.tokens = new TokensController(desk);
-        this.rotations = new RotationsController(desk);
-        // The simulated agents sync every two seconds.
-        this.services = new ServicesController(desk, demo ? Duration.ofSeconds(3) : GhostScan.SETTLE);
-        this.activity = new ActivityController(session);
-        this.inventory = new InventoryModel(session);
-        this.authorities = new AuthoritiesController(desk, inventory);
-        this.expiry = new ExpiryController(desk, inventory);
-        this.join = new JoinController(desk);
-        this.overdue = new OverdueTokens(session);
-        this.views = Map.of(
-                joinTab,
-                join.root(),
-                overviewTab,
-                new OverviewView(desk, inventory, overdue),
-                authoritiesTab,
-                authorities.root(),
-                expiryTab,
-                expiry.root(),
-                tokensTab,
-                tokens.root(),
-                rotationsTab,
-                rotations.root(),
-                servicesTab,
-                services.root(),
-                activityTab,
-                activity.root(),
-                settingsTab,
-                new SettingsController(desk).root());
-        this.welcome = Welcome.of(desk);
+        this.pages = new Pages(desk, demo);
+        this.menus = new Menus(desk, this, pages);
         this.unfinished = new UnfinishedBanner(desk);
         this.ownTokens = new OwnTokensBanner(desk);
-        content.getChildren().addAll(0, List.of(unfinished, ownTokens));
+        this.expiring = new ExpiryBanner(desk, pages.inventory);
+        frame.getChildren().add(0, menus.bar);
+        content.getChildren().addAll(0, List.of(unfinished, ownTokens, expiring));
+        Stream.of(Page.values()).forEach(this::addTab);
         logo.setImage(Views.icon());
         Views.show(simulated, demo);
 
@@ -156,71 +89,74 @@ final class ShellController implements Navigation {
         return desk.dialogs();
     }
 
-    /** The shortcuts that work wherever no dialog is open. */
     void onKey(KeyEvent key) {
-        int tab = key.getCode().getCode() - KeyCode.DIGIT1.getCode();
-        if (key.isShortcutDown() && key.getCode() == KeyCode.L) {
-            lock();
-        } else if (desk.dialogs().isOpen()) {
-            return;
-        } else if (key.isShortcutDown()
-                && tab >= 0
-                && tab < sidebar.getToggles().size()) {
-            if (sidebar.getToggles().get(tab) instanceof ToggleButton button && button.isVisible()) {
-                button.setSelected(true);
-            }
-        } else if (key.isShortcutDown() && key.getCode() == KeyCode.F) {
-            search();
-        } else if (key.getCode() == KeyCode.F5) {
-            refresh();
-        }
+        menus.onKey(key);
     }
 
-    /** Ends what runs in the background for the views. */
     void close() {
-        inventory.cancel();
-        join.close();
+        pages.close();
     }
 
     void unlocked() {
         ownTokens.rotateIfDue();
-        focusView();
+        enterView();
     }
 
     boolean awaitsNodes() {
-        return join.isListening();
+        return pages.join.isListening();
     }
 
-    private void search() {
-        if (activityTab.isSelected()) {
-            activity.focusSearch();
-        } else if (authoritiesTab.isSelected()) {
-            authorities.focusSearch();
-        } else if (expiryTab.isSelected() || !tokensTab.isVisible()) {
-            expiryTab.setSelected(true);
-            expiry.focusSearch();
+    boolean offers(Page page) {
+        return !page.isConsulOnly() || session.chosenCockroach().isEmpty();
+    }
+
+    void show(Page page) {
+        sidebar.selectToggle(buttons.get(page));
+    }
+
+    @FXML
+    void searchEverything() {
+        new SearchDialog(desk, new SearchIndex(desk, this, pages, menus.actions));
+    }
+
+    /** In the view's own field or, if it has none, everywhere. */
+    void find() {
+        Node field = stage.lookup(".find");
+        if (field == null) {
+            searchEverything();
         } else {
-            showTokens();
-            tokens.focusSearch();
+            field.requestFocus();
         }
     }
 
-    private void refresh() {
-        if (servicesTab.isSelected()) {
-            services.scan();
-        } else if (joinTab.isSelected()) {
-            join.lookAgain();
-        } else if (needsCluster() && session.chosenCluster().isPresent()) {
-            tokens.load();
-            rotations.askColleagues();
-        } else {
-            inventory.scan();
-            overdue.load();
+    void refresh() {
+        switch (page()) {
+            case SERVICES -> pages.services().scan();
+            case JOIN -> pages.join.lookAgain();
+            case TOKENS -> pages.tokens().load();
+            case ROTATIONS -> pages.rotations().askColleagues();
+            default -> {
+                pages.inventory.scan();
+                pages.overdue.load();
+            }
         }
     }
 
-    private boolean needsCluster() {
-        return joinTab.isSelected() || tokensTab.isSelected() || rotationsTab.isSelected() || servicesTab.isSelected();
+    private Page page() {
+        return sidebar.getSelectedToggle() == null
+                ? Page.OVERVIEW
+                : (Page) sidebar.getSelectedToggle().getUserData();
+    }
+
+    private void addTab(Page page) {
+        ToggleButton tab = new ToggleButton(page.title(), new FontIcon(page.icon));
+        tab.setId(page.word() + "Tab");
+        tab.getStyleClass().add("nav");
+        tab.setUserData(page);
+        tab.setToggleGroup(sidebar);
+        tab.setSelected(page == Page.OVERVIEW);
+        tabs.getChildren().add(tab);
+        buttons.put(page, tab);
     }
 
     private void followSession() {
@@ -244,37 +180,40 @@ final class ShellController implements Navigation {
                 showView();
             }
         });
-        session.undertakings.subscribe(all -> showUnfinished());
+        session.undertakings.subscribe(all -> showBanners());
     }
 
     private void showCluster() {
         String name = session.clusterNames().contains(session.cluster.get()) ? session.cluster.get() : null;
         clusterChoice.setTooltip(name == null ? null : new Tooltip(name));
         clusterChoice.setValue(name);
-        boolean cockroach = session.chosenCockroach().isPresent();
-        Stream.of(tokensTab, servicesTab).forEach(tab -> Views.show(tab, !cockroach));
-        if (cockroach && (tokensTab.isSelected() || servicesTab.isSelected())) {
-            overviewTab.setSelected(true);
+        buttons.forEach((page, tab) -> Views.show(tab, offers(page)));
+        if (!offers(page())) {
+            show(Page.OVERVIEW);
         }
         showView();
     }
 
     private void showView() {
-        Node view = (needsCluster() && session.cluster.get().isEmpty())
-                        || (overviewTab.isSelected() && !inventory.hasSources())
-                ? welcome
-                : requireNonNull(views.get(sidebar.getSelectedToggle()));
+        Parent view = (page().needsCluster() && session.cluster.get().isEmpty())
+                        || (page() == Page.OVERVIEW && !pages.inventory.hasSources())
+                ? pages.welcome()
+                : pages.root(page());
         if (!stage.getChildren().contains(view)) {
             stage.getChildren().setAll(view);
-            focusView();
+            enterView();
         }
-        showUnfinished();
+        showBanners();
     }
 
     /** Puts the keyboard in the view: left alone it falls to the cluster switcher, where one arrow key changes cluster. */
-    private void focusView() {
+    private void enterView() {
+        if (stage.getScene() == null) {
+            return;
+        }
+        stage.applyCss();
+        memory.follow(page().word(), (Parent) stage.getChildren().get(0));
         if (!desk.dialogs().isOpen()) {
-            stage.applyCss();
             Stream.of(".tree-view", "#timeline", ".table-view", ".list-view.rows", "#connect", "#first-scan")
                     .map(stage::lookup)
                     .filter(node -> node != null && Views.lineage(node).allMatch(Node::isVisible))
@@ -284,9 +223,13 @@ final class ShellController implements Navigation {
         }
     }
 
-    private void showUnfinished() {
-        unfinished.update(rotation -> overviewTab.isSelected()
-                || (rotationsTab.isSelected() && rotation.cluster().equals(session.cluster.get())));
+    /** A rotation that waits is the more pressing, and leaves no room for the other. */
+    private void showBanners() {
+        unfinished.update(rotation -> page() == Page.OVERVIEW
+                || (page() == Page.ROTATIONS && rotation.cluster().equals(session.cluster.get())));
+        expiring.update(page() == Page.OVERVIEW
+                || page() == Page.EXPIRY
+                || session.undertakings.get().stream().anyMatch(each -> !each.isFinished()));
     }
 
     @FXML
@@ -305,20 +248,20 @@ final class ShellController implements Navigation {
     public void showToken(String cluster, String accessor) {
         session.choose(cluster);
         showTokens();
-        tokens.showOnly(accessor);
+        pages.tokens().showOnly(accessor);
     }
 
     @Override
     public void showExpiry(ItemFilter.Sort sort) {
-        expiryTab.setSelected(true);
-        expiry.showOnly(sort);
+        show(Page.EXPIRY);
+        pages.expiry().showOnly(sort);
     }
 
     @Override
     public void scanForGhosts(String cluster) {
         session.choose(cluster);
-        servicesTab.setSelected(true);
-        services.scan();
+        show(Page.SERVICES);
+        pages.services().scan();
     }
 
     @Override
@@ -343,14 +286,14 @@ final class ShellController implements Navigation {
 
     @Override
     public void showTokens() {
-        tokensTab.setSelected(true);
+        show(Page.TOKENS);
     }
 
     @Override
     public void showRotation(String cluster, String id) {
         session.choose(cluster);
-        rotationsTab.setSelected(true);
-        rotations.select(id);
+        show(Page.ROTATIONS);
+        pages.rotations().select(id);
     }
 
     @Override

@@ -4,10 +4,13 @@ import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.PlainText;
 import dev.keyturn.procedure.Activity;
+import dev.keyturn.ui.common.Desk;
 import dev.keyturn.ui.common.Placeholder;
+import dev.keyturn.ui.common.RowMenu;
 import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
+import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -16,6 +19,7 @@ import javafx.geometry.Pos;
 import javafx.scene.Parent;
 import javafx.scene.control.Label;
 import javafx.scene.control.ListView;
+import javafx.scene.control.MenuItem;
 import javafx.scene.control.TextField;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Priority;
@@ -26,6 +30,7 @@ import org.kordamp.ikonli.javafx.FontIcon;
 
 /** What this workstation did, and when. */
 public final class ActivityController {
+    private final Desk desk;
     private final Session session;
     private final Parent root;
 
@@ -38,14 +43,20 @@ public final class ActivityController {
     @FXML
     private Placeholder state;
 
-    public ActivityController(Session session) {
-        this.session = session;
+    public ActivityController(Desk desk) {
+        this.desk = desk;
+        this.session = desk.session();
         this.root = Views.load(this, "activity.fxml");
     }
 
     @FXML
     private void initialize() {
         Views.rows(entries, ActivityController::row);
+        RowMenu.attach(
+                entries,
+                () -> Stream.ofNullable(entries.getSelectionModel().getSelectedItem())
+                        .map(this::menu)
+                        .toList());
         activitySearch.textProperty().subscribe((before, now) -> refill());
         session.activity.subscribe(all -> refill());
     }
@@ -54,8 +65,19 @@ public final class ActivityController {
         return root;
     }
 
-    public void focusSearch() {
-        activitySearch.requestFocus();
+    public void showOnly(String words) {
+        activitySearch.setText(words);
+    }
+
+    private List<MenuItem> menu(Activity.Entry entry) {
+        return Stream.concat(
+                        session.undertakings.get().stream()
+                                .filter(each -> each.id().equals(entry.rotation()))
+                                .map(each -> RowMenu.item(
+                                        Texts.get("activity.rotation"),
+                                        () -> desk.navigation().showRotation(each.cluster(), each.id()))),
+                        Stream.of(RowMenu.copy("entry", Texts.time(entry.time()) + " " + entry.message())))
+                .toList();
     }
 
     private void refill() {

@@ -11,6 +11,7 @@ import dev.keyturn.ui.common.Desk;
 import dev.keyturn.ui.common.Job;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Placeholder;
+import dev.keyturn.ui.common.RowMenu;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
@@ -135,6 +136,11 @@ public final class AuthoritiesController {
             }
         });
         tree.getSelectionModel().selectedItemProperty().subscribe(this::showDetails);
+        RowMenu.attach(
+                tree,
+                () -> selected()
+                        .map(item -> List.of(RowMenu.buttonsIn(details), ItemDetails.copies(item)))
+                        .orElse(List.of()));
         trustMode.selectedProperty().subscribe(this::showState);
         model.scanning().subscribe((before, now) -> showState());
         certificateSearch.textProperty().subscribe((before, now) -> regrow());
@@ -143,10 +149,6 @@ public final class AuthoritiesController {
 
     public Region root() {
         return root;
-    }
-
-    public void focusSearch() {
-        certificateSearch.requestFocus();
     }
 
     private void regrow() {

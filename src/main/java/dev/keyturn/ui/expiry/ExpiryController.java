@@ -12,6 +12,7 @@ import dev.keyturn.ui.common.Desk;
 import dev.keyturn.ui.common.Job;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Placeholder;
+import dev.keyturn.ui.common.RowMenu;
 import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
@@ -26,7 +27,9 @@ import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javafx.beans.value.ObservableValue;
@@ -126,6 +129,13 @@ public final class ExpiryController {
     @FXML
     private void initialize() {
         body.getChildren().addAll(0, List.of(chart, table));
+        Function<Optional<Item>, List<List<MenuItem>>> menu =
+                chosen -> chosen.map(item -> ItemDetails.menu(desk, model.inventory.get(), item))
+                        .orElse(List.of());
+        RowMenu.attach(chart, () -> menu.apply(chart.highlighted()));
+        RowMenu.attach(
+                table,
+                () -> menu.apply(Optional.ofNullable(table.getSelectionModel().getSelectedItem())));
         Views.oneOf(chartMode, tableMode);
         sort.setConverter(Texts.converter(each -> Texts.of("sort", each)));
         sort.getItems().setAll(ItemFilter.Sort.values());
@@ -172,10 +182,6 @@ public final class ExpiryController {
 
     public Region root() {
         return root;
-    }
-
-    public void focusSearch() {
-        expirySearch.requestFocus();
     }
 
     /** Drops every other filter. */

@@ -87,6 +87,11 @@ final class TimelineChart extends Region {
         repaint();
     }
 
+    /** The one under the mouse, or that the arrow keys have reached. */
+    Optional<Item> highlighted() {
+        return itemAt(highlighted);
+    }
+
     /** Today stays where it is, if it is in sight. */
     void zoom(double factor) {
         double today = span.get().share(clock.get());

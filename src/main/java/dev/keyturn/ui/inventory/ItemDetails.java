@@ -17,6 +17,7 @@ import dev.keyturn.ui.common.Desk;
 import dev.keyturn.ui.common.Dialogs;
 import dev.keyturn.ui.common.Job;
 import dev.keyturn.ui.common.Notice;
+import dev.keyturn.ui.common.RowMenu;
 import dev.keyturn.ui.common.SecretClipboard;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
@@ -128,6 +129,21 @@ public final class ItemDetails extends VBox {
         Dialogs.Handle dialog = desk.dialogs().open(details, close, close::fire);
         details.lookupAll(".leaves")
                 .forEach(button -> button.addEventFilter(ActionEvent.ACTION, event -> dialog.close()));
+    }
+
+    /** The groups of a context menu, for a view that does not show the details. */
+    public static List<List<MenuItem>> menu(Desk desk, Inventory inventory, Item item) {
+        return List.of(
+                List.of(RowMenu.item(Texts.get("overview.details"), () -> open(desk, inventory, item))),
+                RowMenu.buttonsIn(new ItemDetails(desk, inventory, item)),
+                copies(item));
+    }
+
+    public static List<MenuItem> copies(Item item) {
+        return Stream.concat(
+                        Stream.of(RowMenu.copy("name", item.name())),
+                        item.certificate().map(cert -> RowMenu.copy("fingerprint", cert.sha256())).stream())
+                .toList();
     }
 
     /** A renewal for a certificate that nodes have in a file, and a rollover for a CA that they trust and that has a finding. */

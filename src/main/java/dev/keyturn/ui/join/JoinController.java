@@ -9,6 +9,7 @@ import dev.keyturn.net.Endpoint;
 import dev.keyturn.ui.common.Desk;
 import dev.keyturn.ui.common.Job;
 import dev.keyturn.ui.common.Placeholder;
+import dev.keyturn.ui.common.RowMenu;
 import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
@@ -90,6 +91,8 @@ public final class JoinController {
     private void initialize() {
         Views.rows(joinList, this::draw);
         content.getChildren().add(pane.root());
+        RowMenu.attach(
+                joinList, () -> List.of(RowMenu.buttonsIn(pane.root()), List.of(RowMenu.copy("id", selectedId))));
         state.empty(
                 Feather.PLUS_CIRCLE,
                 Texts.get("join.none"),
@@ -126,8 +129,14 @@ public final class JoinController {
         reception.close();
     }
 
+    public void select(String id) {
+        selectedId = id;
+        refill();
+        joinList.scrollTo(joinList.getSelectionModel().getSelectedIndex());
+    }
+
     @FXML
-    private void create() {
+    public void create() {
         new NewTokenDialog(desk).open(made -> {
             selectedId = made.record().id();
             texts.put(selectedId, made.token().text());

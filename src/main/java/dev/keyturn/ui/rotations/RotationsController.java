@@ -5,6 +5,7 @@ import dev.keyturn.base.PlainText;
 import dev.keyturn.ui.common.Desk;
 import dev.keyturn.ui.common.Placeholder;
 import dev.keyturn.ui.common.RotationStatus;
+import dev.keyturn.ui.common.RowMenu;
 import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Undertaking;
@@ -73,6 +74,7 @@ public final class RotationsController {
         Stream.of(pane, batchPane, certPane)
                 .forEach(each -> each.root().getStyleClass().add("panel-body"));
         page.getChildren().add(1, colleagues);
+        RowMenu.attach(rotationList, () -> List.of(RowMenu.buttonsIn(detail), List.of(RowMenu.copy("id", selectedId))));
 
         rotationList.getSelectionModel().selectedItemProperty().subscribe((before, status) -> {
             if (!refilling && status != null) {

@@ -11,12 +11,14 @@ import dev.keyturn.ui.common.Desk;
 import dev.keyturn.ui.common.Job;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Placeholder;
+import dev.keyturn.ui.common.RowMenu;
 import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
 import java.time.Duration;
 import java.util.Comparator;
+import java.util.List;
 import java.util.stream.Stream;
 import javafx.application.Platform;
 import javafx.fxml.FXML;
@@ -101,6 +103,13 @@ public final class ServicesController {
                 });
         Views.column(effect, Comparator.comparing(ServiceRow::effect), ServiceRow::effect);
         ghostTable.getSelectionModel().selectedItemProperty().subscribe(details::show);
+        RowMenu.attach(
+                ghostTable,
+                () -> Stream.ofNullable(ghostTable.getSelectionModel().getSelectedItem())
+                        .flatMap(row -> Stream.of(
+                                RowMenu.buttonsIn(details.root()),
+                                List.of(RowMenu.copy("id", row.registration().id()), RowMenu.copy("node", row.node()))))
+                        .toList());
         split.getItems().add(details.root());
         SplitPane.setResizableWithParent(details.root(), false);
         split.setDividerPositions(0.56);

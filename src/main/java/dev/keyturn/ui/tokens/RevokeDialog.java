@@ -22,11 +22,11 @@ import dev.keyturn.ui.common.Views;
 import javafx.scene.control.PasswordField;
 
 /** Finds a leaked token, and revokes it after one question. */
-final class RevokeDialog {
+public final class RevokeDialog {
     private RevokeDialog() {}
 
     /** For when all that is known is the secret. */
-    static void open(Desk desk) {
+    public static void open(Desk desk) {
         String cluster = desk.session().cluster.get();
         Form form = new Form();
         form.add(Views.paragraph(Texts.get("leak.text", cluster)));

@@ -13,6 +13,7 @@ import dev.keyturn.ui.common.Job;
 import dev.keyturn.ui.common.MaxAgeDialog;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.RotationStatus;
+import dev.keyturn.ui.common.RowMenu;
 import dev.keyturn.ui.common.SecretClipboard;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
@@ -20,10 +21,12 @@ import dev.keyturn.ui.common.Views;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import javafx.animation.PauseTransition;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
+import javafx.scene.control.MenuItem;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
@@ -85,6 +88,15 @@ final class TokenDetailsController {
 
     Region root() {
         return root;
+    }
+
+    List<MenuItem> actions() {
+        return Stream.concat(
+                        Stream.of(rotate, revoke).flatMap(button -> RowMenu.buttonsIn(button).stream()),
+                        selection.size() > 1
+                                ? Stream.empty()
+                                : Stream.of(RowMenu.item(Texts.get("token.maxage.menu"), this::limitAge)))
+                .toList();
     }
 
     /** A policy can change while its token does not, so a refresh reads the rules again. */

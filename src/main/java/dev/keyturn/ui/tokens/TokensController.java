@@ -1,5 +1,7 @@
 package dev.keyturn.ui.tokens;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.Unchecked;
 import dev.keyturn.tokens.Mark;
@@ -10,6 +12,7 @@ import dev.keyturn.ui.common.Navigation;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Placeholder;
 import dev.keyturn.ui.common.RotationStatus;
+import dev.keyturn.ui.common.RowMenu;
 import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
@@ -115,6 +118,19 @@ public final class TokensController {
     @FXML
     private void initialize() {
         setUpColumns();
+        RowMenu.attach(
+                tokenTable,
+                () -> Stream.ofNullable(tokenTable.getSelectionModel().getSelectedItem())
+                        .flatMap(row -> Stream.of(
+                                details.actions(),
+                                List.of(
+                                        RowMenu.copy(
+                                                "accessor",
+                                                tokenTable.getSelectionModel().getSelectedItems().stream()
+                                                        .map(TokenRow::accessor)
+                                                        .collect(joining("\n"))),
+                                        RowMenu.copy("description", row.title()))))
+                        .toList());
         split.getItems().add(details.root());
         SplitPane.setResizableWithParent(details.root(), false);
         split.setDividerPositions(0.67);
@@ -161,10 +177,6 @@ public final class TokensController {
     public void showOnly(String accessor) {
         filter.getSelectionModel().selectFirst();
         search.setText(accessor);
-    }
-
-    public void focusSearch() {
-        search.requestFocus();
     }
 
     @FXML

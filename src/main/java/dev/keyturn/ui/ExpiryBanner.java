@@ -1,0 +1,103 @@
+package dev.keyturn.ui;
+
+import atlantafx.base.theme.Styles;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.inventory.Finding;
+import dev.keyturn.inventory.Inventory;
+import dev.keyturn.inventory.Item;
+import dev.keyturn.inventory.ItemFilter;
+import dev.keyturn.ui.common.Desk;
+import dev.keyturn.ui.common.Job;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.inventory.InventoryModel;
+import dev.keyturn.ui.inventory.ItemTexts;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import javafx.scene.control.Label;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.Priority;
+import org.kordamp.ikonli.feather.Feather;
+import org.kordamp.ikonli.javafx.FontIcon;
+
+/** The strip that tells of what is about to expire. Once dismissed, it comes back only for something new or more urgent. */
+final class ExpiryBanner extends HBox {
+    private final Desk desk;
+    private final Label text = new Label();
+    private final Job sifting = new Job();
+    private final Set<Due> dismissed = new HashSet<>();
+    private Map<Due, Item> due = Map.of();
+    private boolean inSight;
+
+    private record Due(String id, Finding.Severity severity) {}
+
+    ExpiryBanner(Desk desk, InventoryModel model) {
+        this.desk = desk;
+        setId("expiry-notice");
+        text.setMaxWidth(Double.MAX_VALUE);
+        setHgrow(text, Priority.ALWAYS);
+        getChildren()
+                .addAll(
+                        new FontIcon(Feather.CLOCK),
+                        text,
+                        Views.button(
+                                Texts.get("expiring.show"),
+                                () -> desk.navigation().showExpiry(ItemFilter.Sort.FINDINGS),
+                                Styles.SMALL),
+                        Views.button(
+                                Texts.get("expiring.dismiss"),
+                                () -> {
+                                    dismissed.addAll(due.keySet());
+                                    draw();
+                                },
+                                Styles.SMALL,
+                                Styles.FLAT));
+        Views.show(this, false);
+        model.inventory.subscribe(inventory -> sifting.start(
+                () -> dueIn(inventory),
+                found -> {
+                    due = found;
+                    draw();
+                },
+                desk.dialogs()::report));
+    }
+
+    /** It hides where the view tells the same. */
+    void update(boolean toldByView) {
+        inSight = toldByView;
+        draw();
+    }
+
+    /** The soonest first. */
+    private static Map<Due, Item> dueIn(Inventory inventory) {
+        Map<Due, Item> found = new LinkedHashMap<>();
+        inventory
+                .items()
+                .forEach(item -> item.findings().stream()
+                        .filter(finding ->
+                                finding.code() == Finding.Code.EXPIRING && finding.severity() != Finding.Severity.INFO)
+                        .forEach(finding -> found.put(new Due(item.id(), finding.severity()), item)));
+        return found;
+    }
+
+    private void draw() {
+        Optional<Map.Entry<Due, Item>> first = due.entrySet().stream()
+                .filter(each -> !dismissed.contains(each.getKey()))
+                .findFirst();
+        Views.show(this, first.isPresent() && !inSight);
+        first.ifPresent(entry -> {
+            Item item = entry.getValue();
+            String left = ItemTexts.left(item.end(), desk.session().now());
+            String name = PlainText.shorten(ItemTexts.name(item), 36);
+            text.setText(
+                    due.size() == 1
+                            ? Texts.get("expiring.one", name, left)
+                            : Texts.get("expiring.several", name, left, due.size() - 1));
+            getStyleClass()
+                    .setAll("banner", ItemTexts.tone(entry.getKey().severity()).style());
+        });
+    }
+}

@@ -1,0 +1,73 @@
+package dev.keyturn.ui.common;
+
+import java.util.List;
+import java.util.function.Supplier;
+import javafx.scene.Node;
+import javafx.scene.Parent;
+import javafx.scene.control.Button;
+import javafx.scene.control.Cell;
+import javafx.scene.control.ContextMenu;
+import javafx.scene.control.Control;
+import javafx.scene.control.MenuItem;
+import javafx.scene.control.SeparatorMenuItem;
+import javafx.scene.input.ContextMenuEvent;
+
+/** The context menu of a list, a table or a tree. It is about the selected row, and opens by the keyboard too. */
+public final class RowMenu {
+    private RowMenu() {}
+
+    /** The groups are asked for each time, and none is shown where there is nothing in any. */
+    public static void attach(Node rows, Supplier<List<List<MenuItem>>> groups) {
+        ContextMenu menu = new ContextMenu();
+        rows.setOnContextMenuRequested(request -> {
+            menu.hide();
+            menu.getItems().clear();
+            if (request.isKeyboardTrigger() || !(rows instanceof Control) || isOnRow(request)) {
+                for (List<MenuItem> group : groups.get()) {
+                    if (!group.isEmpty() && !menu.getItems().isEmpty()) {
+                        menu.getItems().add(new SeparatorMenuItem());
+                    }
+                    menu.getItems().addAll(group);
+                }
+            }
+            // Owned by the window, it also closes at a click on the rows themselves.
+            menu.show(rows.getScene().getWindow(), request.getScreenX(), request.getScreenY());
+            request.consume();
+        });
+    }
+
+    /** What the buttons in the row's details offer now, so that the two never disagree. */
+    public static List<MenuItem> buttonsIn(Node details) {
+        if (!details.isVisible() || details.isDisabled() || details instanceof Cell) {
+            return List.of();
+        }
+        if (details instanceof Button button) {
+            String text = button.getText() == null || button.getText().isEmpty()
+                    ? button.getAccessibleText()
+                    : button.getText();
+            return List.of(item(text, button::fire));
+        }
+        return details instanceof Parent parent
+                ? parent.getChildrenUnmodifiable().stream()
+                        .flatMap(child -> buttonsIn(child).stream())
+                        .toList()
+                : List.of();
+    }
+
+    public static MenuItem item(String text, Runnable action) {
+        MenuItem item = new MenuItem(text);
+        item.setMnemonicParsing(false);
+        item.setOnAction(event -> action.run());
+        return item;
+    }
+
+    /** Its words are under {@code copy.key}. */
+    public static MenuItem copy(String key, String text) {
+        return item(Texts.get("copy." + key), () -> SecretClipboard.copyText(text));
+    }
+
+    private static boolean isOnRow(ContextMenuEvent request) {
+        return request.getTarget() instanceof Node target
+                && Views.lineage(target).anyMatch(node -> node instanceof Cell<?> cell && !cell.isEmpty());
+    }
+}
