@@ -2,7 +2,7 @@
 # The steps of installer/build that make the Java runtime, with Keyturn in it.
 
 java_release=$(jlink --version | sed 's/[^0-9].*//')
-java_options=(-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData -Xlog:disable)
+java_options=(-XX:TieredStopAtLevel=1 -XX:CompileThresholdScaling=0.3 -XX:-UsePerfData -Xlog:disable)
 ((java_release < 22)) || java_options+=('--enable-native-access=javafx.graphics')
 
 # jlink takes neither signed jars nor automatic modules, so Keyturn and its libraries become one module. Only

@@ -16,6 +16,7 @@ import dev.keyturn.inventory.Scan;
 import dev.keyturn.inventory.Scanning;
 import dev.keyturn.inventory.Target;
 import dev.keyturn.pki.Cert;
+import dev.keyturn.pki.Chains;
 import dev.keyturn.workspace.Wiring;
 import java.util.ArrayList;
 import java.util.List;
@@ -58,6 +59,7 @@ final class CertInspect extends Subcommand {
 
     @Override
     int run(Cli cli) {
+        Chains.prepare();
         String format = report.format(json);
         Wiring wiring = wiring(cli);
         Horizon horizon =

@@ -32,6 +32,7 @@ final class Connections implements AutoCloseable {
     final Datacenters datacenters;
     final Duration patience;
     final Memory memory = new Memory();
+    final SharedQuestions<List<Node>> rosters = new SharedQuestions<>();
 
     private final Credential weaker;
     private final WriteObserver writes;

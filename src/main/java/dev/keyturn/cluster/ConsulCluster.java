@@ -198,9 +198,14 @@ public final class ConsulCluster implements AutoCloseable {
 
     /** The members that have not left, by datacenter and name. */
     public List<Node> nodes() {
+        String key = "nodes " + only;
         return recall(
-                "nodes " + only,
-                () -> members().stream().filter(node -> !node.member().left()).toList());
+                key,
+                () -> shared.rosters.ask(
+                        key,
+                        () -> members().stream()
+                                .filter(node -> !node.member().left())
+                                .toList()));
     }
 
     /** With those that have left, as far as they are still known. */

@@ -1,8 +1,8 @@
 package dev.keyturn.cluster;
 
+import dev.keyturn.base.Futures;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 
@@ -23,10 +23,9 @@ final class Memory {
         }
         CompletableFuture<Object> fresh = new CompletableFuture<>();
         CompletableFuture<Object> known = answers.putIfAbsent(key, fresh);
-        try {
-            return (T) (known == null ? fresh.completeAsync(question, Runnable::run) : known).join();
-        } catch (CompletionException e) {
-            throw e.getCause() instanceof RuntimeException failure ? failure : e;
+        if (known == null) {
+            Futures.complete(fresh, question::get);
         }
+        return (T) Futures.join(known == null ? fresh : known);
     }
 }

@@ -3,7 +3,9 @@ package dev.keyturn.cluster;
 import dev.keyturn.consul.AgentInfo;
 import dev.keyturn.consul.Member;
 import dev.keyturn.net.Endpoint;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses the route to each member: its host's own, then an override, then a cluster address that is this node's, then the port rule. */
@@ -12,6 +14,7 @@ final class Routes {
     private final HostAccess hosts;
     private final Endpoint answering;
     private final @Nullable AgentInfo answerer;
+    private final Map<Member, Route> chosen = new ConcurrentHashMap<>();
 
     /** The answerer is the agent at the cluster's address, or null if it would not describe itself. */
     Routes(SavedCluster saved, HostAccess hosts, Endpoint answering, @Nullable AgentInfo answerer) {
@@ -30,6 +33,10 @@ final class Routes {
     }
 
     Route to(Member member) {
+        return chosen.computeIfAbsent(member, this::choose);
+    }
+
+    private Route choose(Member member) {
         NodeId id = new NodeId(member.datacenter(), member.name());
         boolean tls = answering.tls() || !Endpoint.isLoopback(member.address());
         int port = port(tls);

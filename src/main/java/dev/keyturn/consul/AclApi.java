@@ -20,6 +20,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Tokens, policies and roles. */
 public final class AclApi {
@@ -204,7 +205,7 @@ public final class AclApi {
         for (Map.Entry<String, List<Permission>> part : asked.stream()
                 .collect(Collectors.groupingBy(each -> locate(each).datacenter()))
                 .entrySet()) {
-            Optional<Set<Permission>> answer = allowedIn(part.getKey(), token, part.getValue());
+            Optional<Set<Permission>> answer = allowedAmong(part.getKey(), token, part.getValue());
             if (answer.isEmpty()) {
                 return answer;
             }
@@ -217,6 +218,43 @@ public final class AclApi {
         return BY_NODE.contains(right.resource())
                 ? consul.locate(right.segment())
                 : new ConsulTransport.Located("", right.segment());
+    }
+
+    /** Of many questions, one is asked for all that the token's rules cannot tell apart. */
+    private Optional<Set<Permission>> allowedAmong(String datacenter, Secret token, List<Permission> asked) {
+        Optional<RuleNames> names = asked.size() > QUESTIONS_PER_CALL ? namesInRules(token) : Optional.empty();
+        if (names.isEmpty()) {
+            return allowedIn(datacenter, token, asked);
+        }
+        Collection<List<Permission>> alike = asked.stream()
+                .collect(Collectors.groupingBy(
+                        each -> names.get().likeness(each, locate(each).node())))
+                .values();
+        return allowedIn(
+                        datacenter,
+                        token,
+                        alike.stream().map(group -> group.get(0)).toList())
+                .map(allowed -> alike.stream()
+                        .filter(group -> allowed.contains(group.get(0)))
+                        .flatMap(List::stream)
+                        .collect(toSet()));
+    }
+
+    private Optional<RuleNames> namesInRules(Secret secret) {
+        try {
+            return resolve(secret)
+                    .filter(token -> !token.isLegacy())
+                    .flatMap(token -> RuleNames.of(
+                            token.grants().stream()
+                                    .flatMap(grant -> grant.kind() == Grant.Kind.ROLE
+                                            ? grantsOfRole(grant).stream()
+                                            : Stream.of(grant))
+                                    .toList(),
+                            this::rules));
+        } catch (ConsulException e) {
+            // Keyturn's own token may not read policies.
+            return Optional.empty();
+        }
     }
 
     private Optional<Set<Permission>> allowedIn(String datacenter, Secret token, List<Permission> asked) {

@@ -3,9 +3,12 @@ package dev.keyturn.inventory;
 import static java.util.Objects.requireNonNullElse;
 
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.StringJoiner;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -29,21 +32,30 @@ public record ItemFilter(String words, Sort sort, @Nullable String cluster, Inst
     }
 
     public static Predicate<Item> containing(String words) {
+        return containing(words, ItemFilter::textOf);
+    }
+
+    private static Predicate<Item> containing(String words, Function<Item, String> text) {
         List<String> wanted = Stream.of(words.toLowerCase(Locale.ROOT).split("\\s+", -1))
                 .filter(word -> !word.isEmpty())
                 // A fingerprint as OpenSSL prints it.
                 .map(word -> word.matches("(\\p{XDigit}{2}:){3,}\\p{XDigit}{0,2}") ? word.replace(":", "") : word)
                 .toList();
-        return wanted.isEmpty() ? item -> true : item -> wanted.stream().allMatch(textOf(item)::contains);
+        return wanted.isEmpty() ? item -> true : item -> wanted.stream().allMatch(text.apply(item)::contains);
     }
 
     public List<Item> apply(List<Item> items) {
+        return apply(items, new HashMap<>());
+    }
+
+    /** What is searched is kept in {@code texts}, by ID, for the next filter over the same items. */
+    public List<Item> apply(List<Item> items, Map<String, String> texts) {
         return items.stream()
                 .filter(this::isOfSort)
                 .filter(item -> cluster == null
                         || item.sightings().stream()
                                 .anyMatch(each -> each.cluster().equals(cluster)))
-                .filter(containing(words))
+                .filter(containing(words, item -> texts.computeIfAbsent(item.id(), id -> textOf(item))))
                 .toList();
     }
 

@@ -17,6 +17,14 @@ import java.util.stream.Stream;
 
 /** Something to inspect that belongs to no cluster. */
 public sealed interface Target {
+    // A list may have thousands of lines.
+    Pattern QUOTED = Pattern.compile("^([\"'])(.*)\\1$");
+    Pattern URL = Pattern.compile("([A-Za-z][A-Za-z0-9+.-]*)://(?:[^/?#]*@)?([^/?#]*).*");
+    Pattern AFTER_PORT = Pattern.compile("(:\\d+)/.*");
+    Pattern COMMENT = Pattern.compile("(^|\\s)#.*");
+    Pattern BETWEEN = Pattern.compile("[\\s,;]+");
+    Pattern ADDRESS = Pattern.compile("\"?(\\w+://.*|.*:\\d+\"?)");
+
     /** A file, or a folder with all below it. */
     record Place(Path path) implements Target {}
 
@@ -29,9 +37,8 @@ public sealed interface Target {
 
     /** A file that exists wins over an address of the same spelling. No error repeats a URL's password or query. */
     static Target parse(String typed) {
-        String text = typed.strip().replaceFirst("^([\"'])(.*)\\1$", "$2");
-        Matcher url = Pattern.compile("([A-Za-z][A-Za-z0-9+.-]*)://(?:[^/?#]*@)?([^/?#]*).*")
-                .matcher(text);
+        String text = QUOTED.matcher(typed.strip()).replaceFirst("$2");
+        Matcher url = URL.matcher(text);
         if (url.matches()) {
             return ofUrl(url.group(1).toLowerCase(Locale.ROOT), url.group(2), text);
         }
@@ -40,25 +47,22 @@ public sealed interface Target {
         }
         Optional<Listener> listener = new File(text).exists()
                 ? Optional.empty()
-                : Listener.parse(text.replaceFirst("(:\\d+)/.*", "$1"), Listener.Preamble.ANY);
+                : Listener.parse(AFTER_PORT.matcher(text).replaceFirst("$1"), Listener.Preamble.ANY);
         return listener.<Target>map(Port::new).orElseGet(() -> new Place(InputFiles.path(text)));
     }
 
     /** One a line. Comments start with {@code #}, and several addresses may share a line. */
     static List<String> inList(String text) {
         return text.lines()
-                .map(line -> line.replace('\u00a0', ' ')
-                        .replace("\ufeff", "")
-                        .replaceFirst("(^|\\s)#.*", "")
+                .map(line -> COMMENT.matcher(line.replace('\u00a0', ' ').replace("\ufeff", ""))
+                        .replaceFirst("")
                         .strip())
                 .filter(line -> !line.isEmpty())
                 .flatMap(line -> {
-                    List<String> words = Stream.of(line.split("[\\s,;]+", -1))
+                    List<String> words = BETWEEN.splitAsStream(line)
                             .filter(word -> !word.isEmpty())
                             .toList();
-                    return words.stream().allMatch(word -> word.matches("\"?(\\w+://.*|.*:\\d+\"?)"))
-                            ? words.stream()
-                            : Stream.of(line);
+                    return words.stream().allMatch(ADDRESS.asMatchPredicate()) ? words.stream() : Stream.of(line);
                 })
                 .toList();
     }

@@ -1,10 +1,10 @@
 package dev.keyturn.net;
 
+import dev.keyturn.base.Futures;
 import dev.keyturn.base.Threads;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Consumer;
@@ -30,14 +30,8 @@ public final class FanOut {
             List<CompletableFuture<R>> results = items.stream()
                     .map(item -> CompletableFuture.supplyAsync(() -> work.apply(item), pool))
                     .toList();
-            CompletableFuture.allOf(results.toArray(CompletableFuture<?>[]::new))
-                    .join();
+            Futures.join(CompletableFuture.allOf(results.toArray(CompletableFuture<?>[]::new)));
             return results.stream().map(CompletableFuture::join).toList();
-        } catch (CompletionException e) {
-            if (e.getCause() instanceof Error error) {
-                throw error;
-            }
-            throw e.getCause() instanceof RuntimeException failure ? failure : e;
         } finally {
             pool.shutdown();
         }

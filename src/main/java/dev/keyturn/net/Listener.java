@@ -1,6 +1,7 @@
 package dev.keyturn.net;
 
 import java.util.Optional;
+import java.util.regex.Pattern;
 import okhttp3.HttpUrl;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +16,8 @@ public record Listener(
         Preamble preamble,
         @Nullable String serverName,
         @Nullable Tunnel tunnel) {
+    private static final Pattern AUTHORITY = Pattern.compile("(\\[[^\\]]+]|[^\\s:/\\\\@?#]+):\\d{1,5}");
+
     public Listener(String host, int port, Preamble preamble, @Nullable String serverName) {
         this(host, port, preamble, serverName, null);
     }
@@ -34,9 +37,7 @@ public record Listener(
 
     /** From {@code HOST:PORT}, with an IPv6 address in brackets. */
     public static Optional<Listener> parse(String authority, Preamble preamble) {
-        HttpUrl url = authority.matches("(\\[[^\\]]+]|[^\\s:/\\\\@?#]+):\\d{1,5}")
-                ? HttpUrl.parse("https://" + authority)
-                : null;
+        HttpUrl url = AUTHORITY.matcher(authority).matches() ? HttpUrl.parse("https://" + authority) : null;
         return Optional.ofNullable(url).map(each -> new Listener(each.host(), each.port(), preamble, null));
     }
 

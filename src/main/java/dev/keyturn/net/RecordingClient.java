@@ -17,6 +17,7 @@ import org.bouncycastle.tls.AlertDescription;
 import org.bouncycastle.tls.CertificateRequest;
 import org.bouncycastle.tls.DefaultTlsClient;
 import org.bouncycastle.tls.NameType;
+import org.bouncycastle.tls.NamedGroup;
 import org.bouncycastle.tls.ProtocolVersion;
 import org.bouncycastle.tls.ServerName;
 import org.bouncycastle.tls.TlsAuthentication;
@@ -25,6 +26,8 @@ import org.bouncycastle.tls.TlsCredentials;
 import org.bouncycastle.tls.TlsFatalAlert;
 import org.bouncycastle.tls.TlsServerCertificate;
 import org.bouncycastle.tls.crypto.TlsCertificate;
+import org.bouncycastle.tls.crypto.TlsECConfig;
+import org.bouncycastle.tls.crypto.TlsECDomain;
 import org.bouncycastle.tls.crypto.impl.bc.BcTlsCrypto;
 import org.jspecify.annotations.Nullable;
 
@@ -53,6 +56,13 @@ final class RecordingClient extends DefaultTlsClient implements TlsAuthenticatio
 
     private RecordingClient(List<Cert> chain, @Nullable String serverName, boolean withTrust) {
         super(new BcTlsCrypto(RANDOM) {
+            @Override
+            public TlsECDomain createECDomain(TlsECConfig config) {
+                return config.getNamedGroup() == NamedGroup.x25519
+                        ? () -> new ProbeKey(this)
+                        : super.createECDomain(config);
+            }
+
             @Override
             public TlsCertificate createCertificate(short type, byte[] encoding) throws IOException {
                 if (chain.size() == Chains.LONGEST_PATH) {

@@ -5,6 +5,7 @@ import dev.keyturn.base.PlainText;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigInteger;
+import java.security.PublicKey;
 import java.security.cert.X509Certificate;
 import java.time.Instant;
 import java.util.Base64;
@@ -57,6 +58,7 @@ public final class Cert {
     private final CertExtensions extensions;
     private @Nullable X509Certificate standard;
     private boolean decoded;
+    private @Nullable PublicKey verifying;
 
     /** The fields of the part that is signed. */
     record Fields(
@@ -246,6 +248,13 @@ public final class Cert {
             decoded = true;
         }
         return Optional.ofNullable(standard);
+    }
+
+    synchronized PublicKey verifyingKey() {
+        if (verifying == null) {
+            verifying = IssuerKey.of(standard().orElseThrow().getPublicKey());
+        }
+        return verifying;
     }
 
     Fields fields() {

@@ -1,5 +1,6 @@
 package dev.keyturn.pki;
 
+import dev.keyturn.base.Threads;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -12,6 +13,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
+import java.util.logging.Logger;
 import java.util.stream.Stream;
 import javax.security.auth.x500.X500Principal;
 
@@ -60,6 +62,11 @@ public final class Chains {
                 .forEach(all -> all.sort(Comparator.comparing((Cert each) -> !each.isAuthority())
                         .thenComparing(Cert::notAfter, Comparator.reverseOrder())
                         .thenComparing(Cert::sha256)));
+    }
+
+    /** Sets up on another thread what checks signatures, which takes a while. */
+    public static void prepare() {
+        Threads.start("prepare", () -> Logger.getLogger(Chains.class.getName()).fine(Bouncy.PROVIDER.getInfo()));
     }
 
     /** Whether the chain's first certificate was signed, through the others, by one of these CAs. No date counts. */

@@ -22,7 +22,7 @@ final class Pkix {
         }
         try {
             // The JDK remembers the result, so the validator does not check it again.
-            certificate.standard().get().verify(issuer.standard().get().getPublicKey(), Bouncy.PROVIDER.getName());
+            certificate.standard().get().verify(issuer.verifyingKey(), Bouncy.PROVIDER.getName());
             return true;
         } catch (GeneralSecurityException | RuntimeException e) {
             return false;

@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.function.UnaryOperator;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -30,6 +31,7 @@ final class SimulatedAcls {
     private final Map<String, ObjectNode> tokens = new LinkedHashMap<>();
     private final Map<String, ObjectNode> bySecret = new HashMap<>();
     private final Map<String, ObjectNode> policiesAndRoles = new HashMap<>();
+    private final Map<String, List<MatchResult>> parsed = new HashMap<>();
     private long index;
 
     SimulatedAcls(Secret management, Instant created) {
@@ -143,14 +145,21 @@ final class SimulatedAcls {
     }
 
     boolean allows(String secret, String resource, String name, String access) {
-        return RULE.matcher(rulesOf(resolve(secret))).results().anyMatch(rule -> {
-            boolean named = rule.group(1) != null;
-            boolean applies = named
-                    ? rule.group(1).equals(resource)
-                            && (rule.group(2) == null ? name.equals(rule.group(3)) : name.startsWith(rule.group(3)))
-                    : rule.group(5).equals(resource);
-            return applies && List.of("write", access).contains(rule.group(named ? 4 : 6));
-        });
+        return parsed
+                .computeIfAbsent(
+                        rulesOf(resolve(secret)),
+                        text -> RULE.matcher(text).results().toList())
+                .stream()
+                .anyMatch(rule -> {
+                    boolean named = rule.group(1) != null;
+                    boolean applies = named
+                            ? rule.group(1).equals(resource)
+                                    && (rule.group(2) == null
+                                            ? name.equals(rule.group(3))
+                                            : name.startsWith(rule.group(3)))
+                            : rule.group(5).equals(resource);
+                    return applies && List.of("write", access).contains(rule.group(named ? 4 : 6));
+                });
     }
 
     long index() {

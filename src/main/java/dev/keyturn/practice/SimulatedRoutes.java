@@ -74,9 +74,9 @@ record SimulatedRoutes(
     private Reply clusterRoute(SimulatedCall call, String caller) {
         String path = call.path();
         if (path.matches("(catalog|health)/node/.+")) {
-            Optional<SimulatedAgent> node = readable(caller)
-                    .filter(each -> path.endsWith("/node/" + each.name))
-                    .findFirst();
+            Optional<SimulatedAgent> node = Optional.ofNullable(
+                            agents.get(path.substring(path.indexOf("/node/") + "/node/".length())))
+                    .filter(each -> acls.allows(caller, "node", each.name, "read"));
             return Reply.of(
                     path.startsWith("health")
                             ? node.stream()

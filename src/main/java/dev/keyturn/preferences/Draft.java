@@ -1,10 +1,12 @@
 package dev.keyturn.preferences;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.JsonDeserializer;
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.JsonSerializer;
 import com.fasterxml.jackson.databind.MapperFeature;
 import com.fasterxml.jackson.databind.SerializationFeature;
@@ -17,9 +19,10 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.StringJoiner;
 import java.util.TreeMap;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** The preferences inside an update. All its changes are written together, or none is. */
 public final class Draft implements Sections {
@@ -32,23 +35,59 @@ public final class Draft implements Sections {
             .disable(MapperFeature.AUTO_DETECT_IS_GETTERS)
             .build();
 
-    private final Map<String, JsonNode> stored;
-    private final Map<String, Object> decoded;
+    private final Map<String, Part> parts;
     private boolean changed;
 
-    private Draft(Map<String, JsonNode> stored, Map<String, Object> decoded) {
-        this.stored = new TreeMap<>(stored);
-        this.decoded = new ConcurrentHashMap<>(decoded);
+    /** One section, as text, as a value, or both. Each is made from the other when it is first needed. */
+    private static final class Part {
+        private @Nullable String text;
+        private @Nullable Object value;
+
+        Part(@Nullable String text, @Nullable Object value) {
+            this.text = text;
+            this.value = value;
+        }
+
+        synchronized Object value(Class<?> type) throws IOException {
+            if (value == null) {
+                value = JSON.readValue(text, type);
+            }
+            return value;
+        }
+
+        synchronized String text() throws IOException {
+            if (text == null) {
+                // Written as bytes, half of a surrogate pair is escaped and so survives.
+                text = new String(JSON.writeValueAsBytes(value), UTF_8);
+            }
+            return text;
+        }
+    }
+
+    private Draft(Map<String, Part> parts) {
+        this.parts = new TreeMap<>(parts);
     }
 
     static Draft empty() {
-        return new Draft(Map.of(), Map.of());
+        return new Draft(Map.of());
     }
 
     static Draft decode(Path file, byte[] plain) {
-        try {
+        String text = new String(plain, UTF_8);
+        try (JsonParser in = JSON.createParser(text.toCharArray())) {
             Draft draft = empty();
-            JSON.readTree(plain).properties().forEach(entry -> draft.stored.put(entry.getKey(), entry.getValue()));
+            if (in.nextToken() != JsonToken.START_OBJECT) {
+                throw new IOException("no object");
+            }
+            for (String name = in.nextFieldName(); name != null; name = in.nextFieldName()) {
+                in.nextToken();
+                int start = (int) in.currentTokenLocation().getCharOffset();
+                in.skipChildren().finishToken();
+                draft.parts.put(
+                        name,
+                        new Part(
+                                text.substring(start, (int) in.currentLocation().getCharOffset()), null));
+            }
             return draft;
         } catch (IOException e) {
             // Jackson's messages quote the content, so here and below the cause is dropped.
@@ -58,35 +97,29 @@ public final class Draft implements Sections {
 
     @Override
     public <T> T get(Section<T> section) {
-        JsonNode tree = stored.get(section.name());
-        if (tree == null) {
-            return section.empty();
+        Part part = parts.get(section.name());
+        try {
+            return part == null ? section.empty() : section.type().cast(part.value(section.type()));
+        } catch (IOException e) {
+            throw new PreferencesException(
+                    PreferencesException.Reason.NEWER_FORMAT,
+                    "the '" + section.name() + "' section of the preferences was written by a newer Keyturn",
+                    "upgrade Keyturn",
+                    false);
         }
-        return section.type().cast(decoded.computeIfAbsent(section.name(), name -> {
-            try {
-                return JSON.treeToValue(tree, section.type());
-            } catch (IOException e) {
-                throw new PreferencesException(
-                        PreferencesException.Reason.NEWER_FORMAT,
-                        "the '" + name + "' section of the preferences was written by a newer Keyturn",
-                        "upgrade Keyturn",
-                        false);
-            }
-        }));
     }
 
     public <T> void change(Section<T> section, UnaryOperator<T> change) {
         T before = get(section);
         T after = change.apply(before);
         if (!before.equals(after)) {
-            stored.put(section.name(), JSON.valueToTree(after));
-            decoded.put(section.name(), after);
+            parts.put(section.name(), new Part(null, after));
             changed = true;
         }
     }
 
     Draft copy() {
-        return new Draft(stored, decoded);
+        return new Draft(parts);
     }
 
     boolean isChanged() {
@@ -95,7 +128,12 @@ public final class Draft implements Sections {
 
     byte[] encode() {
         try {
-            return JSON.writeValueAsBytes(stored);
+            StringJoiner all = new StringJoiner(",", "{", "}");
+            for (Map.Entry<String, Part> each : parts.entrySet()) {
+                all.add(JSON.writeValueAsString(each.getKey()) + ":"
+                        + each.getValue().text());
+            }
+            return all.toString().getBytes(UTF_8);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -16,7 +16,9 @@ public final class Preferences implements Sections {
     private final StateFolder folder;
     private final PreferencesFiles files;
     private final WriteObserver writes;
+    private final WriteGroups groups = new WriteGroups();
     private volatile Snapshot latest;
+    private volatile long lastWrite = System.nanoTime();
 
     /** What was last read or written. */
     private static final class Snapshot {
@@ -88,18 +90,29 @@ public final class Preferences implements Sections {
     /** The section as it stands on disk now. */
     @Override
     public <T> T get(Section<T> section) {
-        return current().content.get(section);
+        return groups.pending().orElseGet(() -> current().content).get(section);
     }
 
     /** Applies a change to the newest content, under the lock. It is on disk when this returns. */
     public void update(Consumer<Draft> change) {
-        try (Lease lock = files.lock()) {
+        groups.apply(this::openForWriting, change);
+    }
+
+    /** Whether this process has written nothing for that long. */
+    public boolean isQuietFor(Duration time) {
+        return System.nanoTime() - lastWrite >= time.toNanos();
+    }
+
+    private WriteGroups.Opening openForWriting() {
+        Lease lock = files.lock();
+        try {
             Snapshot current = current();
-            Draft draft = current.content.copy();
-            change.accept(draft);
-            if (draft.isChanged()) {
-                latest = writes.around("preferences", () -> save(files, current.key, draft));
-            }
+            return new WriteGroups.Opening(lock, current.content, draft -> {
+                writes.around("preferences", () -> replace(current.key, draft));
+            });
+        } catch (RuntimeException | Error e) {
+            lock.close();
+            throw e;
         }
     }
 
@@ -132,11 +145,15 @@ public final class Preferences implements Sections {
             Draft draft = current().content.copy();
             alongside.accept(draft);
             SideFile.removeAll(folder);
-            // A reader must not meet the new file while it still has the old key.
-            synchronized (this) {
-                latest = writes.around("preferences", () -> save(files, key, draft));
-            }
+            writes.around("preferences", () -> replace(key, draft));
         }
+    }
+
+    /** A reader that meets the new file waits for this, and so neither decrypts it again nor tries an old key on it. */
+    private synchronized Snapshot replace(FileKey key, Draft content) {
+        latest = save(files, key, content);
+        lastWrite = System.nanoTime();
+        return latest;
     }
 
     private Snapshot current() {
@@ -145,6 +162,9 @@ public final class Preferences implements Sections {
     }
 
     private synchronized Snapshot reread() {
+        if (files.startsWith(latest.header)) {
+            return latest;
+        }
         FileKey key = latest.key;
         byte[] sealed = files.read();
         Envelope envelope = new Envelope(folder.preferences(), sealed);

@@ -59,7 +59,8 @@ public final class Journal<T> {
      */
     public synchronized void note(UnaryOperator<T> change) {
         current = change.apply(current);
-        if (nextSave.hasPassed()) {
+        // The journals of a batch's wave share one file, and so one pace.
+        if (nextSave.hasPassed() && preferences.isQuietFor(RESULT_INTERVAL)) {
             try {
                 commit(UnaryOperator.identity());
                 return;

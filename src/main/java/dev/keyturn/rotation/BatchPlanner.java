@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
 /** Chooses a batch's tokens and their holders, plans each, and deals them into waves. */
 final class BatchPlanner {
     /** Each plan fans out by itself. */
-    private static final int AT_ONCE = 4;
+    private static final int AT_ONCE = 16;
 
     private final Surroundings around;
     private final ConsulCluster cluster;

@@ -32,8 +32,12 @@ final class Markers {
             run.record(edit -> edit.probed.clear());
         }
         if (!run.now().markers().isEmpty()) {
+            // A batch's rotations have a node each, and need not all list the catalog.
             FanOut.forEach(
-                    cluster.catalog().nodesMarked(key), node -> cluster.edits().unmark(node, key));
+                    run.now().markers().size() == 1 && !cluster.isFederated()
+                            ? run.now().markers()
+                            : cluster.catalog().nodesMarked(key),
+                    node -> cluster.edits().unmark(node, key));
             if (cluster.isFederated()) {
                 cluster.acl().deletePolicy(key);
             }

@@ -33,7 +33,9 @@ final class Run {
                 rotation,
                 (draft, next) -> draft.change(
                         RotationRecords.SECTION,
-                        records -> records.with(next).tidied(around.clock().instant())),
+                        records -> next.isFinished()
+                                ? records.with(next).tidied(around.clock().instant())
+                                : records.with(next)),
                 listener::changed);
     }
 

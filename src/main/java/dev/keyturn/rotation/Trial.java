@@ -8,9 +8,11 @@ import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Unchecked;
 import dev.keyturn.consul.Permission;
 import dev.keyturn.consul.WholeToken;
+import dev.keyturn.net.FanOut;
 import dev.keyturn.procedure.Blocker;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 
@@ -35,8 +37,12 @@ final class Trial {
     }
 
     void hold(LastLook disks) {
-        List<Run> due = runs.stream()
-                .filter(run -> !run.now().terms().revoked() && begin(run))
+        List<Run> due = FanOut.map(
+                        runs,
+                        run -> Optional.of(run)
+                                .filter(each -> !each.now().terms().revoked() && begin(each)))
+                .stream()
+                .flatMap(Optional::stream)
                 .toList();
         if (due.isEmpty()) {
             return;
@@ -47,7 +53,7 @@ final class Trial {
         if (lead.now().terms().skipsWatching()) {
             lead.doing("Letting requests with " + side.words() + " drain");
             lead.cancellation.pause(lead.pace().drain());
-            due.forEach(run -> {
+            FanOut.forEach(due, run -> {
                 remove(run, edit -> edit.baseline = null);
                 run.note("Nothing was watched after the removal of " + side.words() + ".");
             });
@@ -69,10 +75,16 @@ final class Trial {
 
     /** Whether there is a token to remove under watch. */
     private boolean begin(Run run) {
-        run.commit(edit -> {
+        Consumer<RotationEdit> begun = edit -> {
             edit.phase = Rotation.Phase.TRIAL;
             edit.unchecked.clear();
-        });
+        };
+        // It is no intent, so one write shows it for the whole wave.
+        if (run.equals(runs.get(0))) {
+            run.commit(begun);
+        } else {
+            run.record(begun);
+        }
         if (new TokenLife(run).isRemoved(side)) {
             if (!run.now().removed().contains(side)
                     && (side == Side.OLD || run.now().issued())) {
@@ -117,7 +129,7 @@ final class Trial {
         try (LogWatch logs = new LogWatch(lead.cluster(), lead.now().keepsEmptied(side))) {
             Vigil vigil = new Vigil(lead, logs, disks, dead);
             remove(lead, vigil::announce);
-            lead.party().stream().skip(1).forEach(run -> remove(run, edit -> {}));
+            FanOut.forEach(lead.party().stream().skip(1).toList(), run -> remove(run, edit -> {}));
             replication.ofRemoval(secondaries);
             boolean done = vigil.watch();
             if (done) {

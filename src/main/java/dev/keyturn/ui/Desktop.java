@@ -3,12 +3,15 @@ package dev.keyturn.ui;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Secret;
 import dev.keyturn.ui.common.Session;
+import dev.keyturn.ui.unlock.UnlockController;
 import dev.keyturn.workspace.Wiring;
 import dev.keyturn.workspace.Workspace;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import javafx.application.Platform;
@@ -20,7 +23,8 @@ public final class Desktop {
 
     /** False if no window can be opened. */
     public static boolean open(Wiring wiring, Cancellation stop) {
-        return run(wiring, MainWindow::show, stop);
+        Optional<Supplier<Workspace>> opening = UnlockController.openFromFile(wiring);
+        return run(wiring, window -> window.showOpening(opening), stop);
     }
 
     public static boolean openDemo(Workspace workspace, Secret passphrase, Cancellation stop) {

@@ -14,10 +14,12 @@ import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.unlock.UnlockController;
 import dev.keyturn.workspace.Wiring;
+import dev.keyturn.workspace.Workspace;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import javafx.animation.Animation;
 import javafx.animation.KeyFrame;
 import javafx.animation.Timeline;
@@ -91,8 +93,12 @@ public final class MainWindow {
 
     /** Opens on the unlock screen, and passes it if the environment names a passphrase file. */
     public void show() {
+        showOpening(UnlockController.openFromFile(wiring));
+    }
+
+    void showOpening(Optional<Supplier<Workspace>> opening) {
         UnlockController gate = showGate();
-        wiring.passphraseFile().ifPresent(gate::unlockFromFile);
+        opening.ifPresent(gate::attempt);
         stage.show();
     }
 

@@ -58,11 +58,11 @@ final class Bench implements AutoCloseable {
                 .toList();
     }
 
-    /** A class of the benchmark on Keyturn's own runtime, with the launcher's options. */
+    /** A class of the benchmark on Keyturn's own runtime, with the options that the launcher gives the window. */
     List<String> onRuntime(Class<?> main) {
         List<String> command =
                 new ArrayList<>(List.of(image.resolve("lib/runtime/bin/java").toString()));
-        Pattern.compile("(?<= )(-X|--enable)\\S+")
+        Pattern.compile("(?<=[ '])(-X(?!X:\\+UseSerialGC)|--enable)[^\\s']+")
                 .matcher(Io.read(image.resolve("bin/keyturn")))
                 .results()
                 .forEach(option -> command.add(option.group()));
@@ -114,7 +114,8 @@ final class Bench implements AutoCloseable {
 
     /** Each one's median. They take turns, so that a busy moment hits all alike, after a round that does not count. */
     static double[] medians(DoubleSupplier... contenders) {
-        double[][] rounds = new double[contenders.length][ROUNDS + 1]; for (int round = 0; round <= ROUNDS; round++) {
+        double[][] rounds = new double[contenders.length][ROUNDS + 1];
+        for (int round = 0; round <= ROUNDS; round++) {
             for (int i = 0; i < contenders.length; i++) {
                 rounds[i][round] = contenders[i].getAsDouble();
             }

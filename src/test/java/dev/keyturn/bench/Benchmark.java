@@ -5,18 +5,22 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 
 /** What installer/benchmark runs. It is no test, and exits with 3 if a target is missed. */
 public final class Benchmark {
     private Benchmark() {}
 
     public static void main(String[] arguments) {
+        Logger.getLogger("").setLevel(Level.WARNING);
         Map<String, Consumer<Bench>> parts = new LinkedHashMap<>();
         parts.put("ports", ManyPorts::measure);
         parts.put("file", LargeFile::measure);
         parts.put("start", WindowStart::measure);
         parts.put("tokens", ManyTokens::measure);
-        parts.put("rotation", ManyAgents::measure);
+        parts.put("rotation", bench -> ManyAgents.measure(bench, true));
+        parts.put("batch", bench -> ManyAgents.measure(bench, false));
         parts.put("stalls", Stalls::measure);
         List<String> wanted =
                 arguments.length > 1 ? List.of(arguments).subList(1, arguments.length) : List.copyOf(parts.keySet());

@@ -7,6 +7,7 @@ import dev.keyturn.base.Secret;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.RealConsul;
 import dev.keyturn.practice.SimulatedCluster;
+import dev.keyturn.rotation.Pace;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -21,8 +22,8 @@ final class ManyAgents {
 
     private ManyAgents() {}
 
-    /** The processor time is Keyturn's alone. */
-    private record Cost(int agents, double seconds, double processor, int requests) {
+    /** The seconds are without the pause that even a trial of 0s makes for each wave. The processor time is Keyturn's alone. */
+    private record Cost(int agents, double seconds, double trial, double processor, int requests) {
         String perAgent() {
             return String.format(
                     Locale.ROOT,
@@ -33,23 +34,22 @@ final class ManyAgents {
         }
     }
 
-    static void measure(Bench bench) {
-        for (boolean shared : List.of(true, false)) {
-            Cost few = rotate(bench, 100, shared);
-            Cost many = rotate(bench, 1000, shared);
-            bench.report(
-                    "Rotation over 1,000 agents, with " + (shared ? "one shared token" : "a token each"),
-                    many.seconds,
-                    String.format(Locale.ROOT, "its %,d requests at 20 ms each", many.requests),
-                    many.requests * LATENCY.toMillis() / 1000.0,
-                    0.2);
-            bench.judge(
-                    "The same, per agent",
-                    many.perAgent() + "; with 100 agents: " + few.perAgent(),
-                    "no higher",
-                    many.seconds / many.agents <= few.seconds / few.agents
-                            && many.processor / many.agents <= few.processor / few.agents);
-        }
+    static void measure(Bench bench, boolean shared) {
+        Cost few = rotate(bench, 100, shared);
+        Cost many = rotate(bench, 1000, shared);
+        bench.report(
+                "Rotation over 1,000 agents, with " + (shared ? "one shared token" : "a token each"),
+                many.seconds,
+                String.format(Locale.ROOT, "its %,d requests at 20 ms each", many.requests),
+                many.requests * LATENCY.toMillis() / 1000.0,
+                0.2);
+        Bench.mention("The same, with the trial's pauses", Bench.seconds(many.seconds + many.trial));
+        bench.judge(
+                "The same, per agent",
+                many.perAgent() + "; with 100 agents: " + few.perAgent(),
+                "no higher",
+                many.seconds / many.agents <= few.seconds / few.agents
+                        && many.processor / many.agents <= few.processor / few.agents);
     }
 
     private static Cost rotate(Bench bench, int agents, boolean shared) {
@@ -104,9 +104,15 @@ final class ManyAgents {
             if (Boolean.getBoolean("requests")) {
                 System.out.println(requests);
             }
+            double trial = Pace.STANDARD.drain().toSeconds()
+                    * (double) Io.read(bench.folder.resolve("timed.err"))
+                            .lines()
+                            .filter(line -> line.endsWith(" drain"))
+                            .count();
             return new Cost(
                     agents,
-                    seconds,
+                    seconds - trial,
+                    trial,
                     childrensProcessorTime() - before,
                     requests.values().stream().mapToInt(count -> count).sum());
         }

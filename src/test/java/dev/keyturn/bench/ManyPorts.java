@@ -1,12 +1,11 @@
 package dev.keyturn.bench;
 
-import java.net.InetAddress;
-
 import static java.util.stream.Collectors.joining;
 import static org.awaitility.Awaitility.await;
 
 import dev.keyturn.lab.RealConsul;
 import dev.keyturn.pki.Identity;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.time.Duration;
 import java.util.List;

@@ -7,11 +7,13 @@ import dev.keyturn.base.Secret;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.Simulation;
+import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -65,6 +67,25 @@ class CommandLineTest {
     @Test
     void helpNeedsNoPreferences() {
         assertThat(admin.run("token", "rotate", "--help").exits(0).out()).contains("--trial");
+        assertThat(admin.state().hasPreferences()).isFalse();
+    }
+
+    @Test
+    void theManualAndTheCompletionHaveEveryCommandOfTheReference() {
+        String manual = admin.run("manual").exits(0).out().replace("\\-", "-");
+        String completion = admin.run("completion").exits(0).out();
+        List<String> documented = Pattern.compile("(?m)^\\| `([a-z-]+(?: [a-z][a-z-]*)?)[ `]")
+                .matcher(Io.read(Path.of("docs", "commands.md")).replaceFirst("(?s)## Everywhere.*", ""))
+                .results()
+                .map(found -> found.group(1))
+                .toList();
+
+        assertThat(documented).hasSizeGreaterThan(40).allSatisfy(command -> {
+            assertThat(manual).contains(".SS \\&keyturn " + command + "\n");
+            assertThat(completion)
+                    .contains("_picocli_keyturn_" + command.replace(' ', '_').replace("-", "") + "()");
+        });
+        assertThat(admin.run("--version").exits(0).out()).startsWith("keyturn ");
         assertThat(admin.state().hasPreferences()).isFalse();
     }
 

@@ -26,6 +26,7 @@ import dev.keyturn.tokens.Mark;
 import dev.keyturn.tokens.TokenList;
 import dev.keyturn.tokens.TokenNotes;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -34,9 +35,12 @@ import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What Keyturn relies on, through its own client. Real Consul and the simulation must both keep it. */
 abstract class ConsulContract {
@@ -158,6 +162,42 @@ abstract class ConsulContract {
                 .toList();
         assertThat(acl.allowed(made("node \"n140\" { policy = \"write\" }").secret(), asked))
                 .contains(Set.of(Permission.write("node", "n140")));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "node_prefix \"n1\" { policy = \"write\" }\nnode \"n12\" { policy = \"read\" }",
+                "node_prefix \"\" { policy = \"write\" }\nnode_prefix \"n7\" { policy = \"deny\" }\nnode \"n70\" { policy = \"write\" }",
+                "# a lone \" quote\nnode n33 { policy = \"write\" }\nnode \"n 4\" { policy = \"write\" }",
+                "{\"node\": {\"\\u006e5\": {\"policy\": \"write\"}, \"N6\": {\"policy\": \"write\"}}}",
+                "node \"n\\x38\" { policy = \"write\" }"
+            })
+    void sparingQuestionsChangesNoAnswer(String rules) {
+        String role = raw.put(
+                        "acl/role",
+                        Map.of("Name", "r" + UUID.randomUUID(), "Policies", List.of(Map.of("ID", raw.policy(rules)))))
+                .path("ID")
+                .asText();
+        Secret token = Secret.of(raw.token(Map.of(
+                        "Roles",
+                        List.of(Map.of("ID", role)),
+                        "ServiceIdentities",
+                        List.of(Map.of("ServiceName", "n9"))))
+                .secret());
+        List<Permission> asked = Stream.concat(
+                        Stream.of("", "n 4", "n 41", "N6", "n9-sidecar-proxy"),
+                        IntStream.range(0, 130).mapToObj(i -> "n" + i))
+                .flatMap(name -> Stream.of(Permission.write("node", name), Permission.write("service", name)))
+                .toList();
+        Set<Permission> inSmallParts = new HashSet<>();
+        for (int start = 0; start < asked.size(); start += 54) {
+            inSmallParts.addAll(
+                    acl.allowed(token, asked.subList(start, start + 54)).orElseThrow());
+        }
+
+        assertThat(inSmallParts).contains(Permission.write("service", "n9"));
+        assertThat(acl.allowed(token, asked)).contains(inSmallParts);
     }
 
     @Test

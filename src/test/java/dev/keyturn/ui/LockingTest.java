@@ -17,6 +17,7 @@ import javafx.application.Application;
 import javafx.scene.control.Button;
 import javafx.scene.input.Clipboard;
 import javafx.scene.input.KeyCode;
+import javafx.stage.WindowEvent;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
@@ -58,6 +59,9 @@ class LockingTest {
         window.awaitText("A rotation was running when the window locked.");
         window.screenshot("locked-running");
         assertThat(window.text()).doesNotContain("agents", "simulated");
+        window.run(() -> window.stage().fireEvent(new WindowEvent(window.stage(), WindowEvent.WINDOW_CLOSE_REQUEST)));
+        window.awaitText("Closing pauses it.");
+        window.click("Cancel");
         Io.write(go, "");
         await().atMost(Duration.ofSeconds(30))
                 .until(() ->

@@ -27,7 +27,9 @@ import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -60,6 +62,7 @@ public final class ExpiryController {
     private final Job filtering = new Job();
     private final Region root;
     private List<Item> shown = List.of();
+    private Map<String, String> searched = new ConcurrentHashMap<>();
 
     @FXML
     private TextField expirySearch;
@@ -176,6 +179,7 @@ public final class ExpiryController {
                 scope.setValue(before != null && scopes.contains(before) ? before : ALL_CLUSTERS);
             }
             unchecked.showUnchecked(inventory.unchecked());
+            searched = new ConcurrentHashMap<>();
             refilter();
         });
     }
@@ -247,9 +251,10 @@ public final class ExpiryController {
                 chart.marker.get());
         Timeline.Grouping groups = grouping.getValue();
         Comparator<Item> order = table.order();
+        Map<String, String> texts = searched;
         filtering.start(
                 () -> {
-                    List<Item> items = filter.apply(all);
+                    List<Item> items = filter.apply(all, texts);
                     return new Selection(items, items.stream().sorted(order).toList(), Timeline.of(items, groups));
                 },
                 selection -> {
@@ -257,6 +262,7 @@ public final class ExpiryController {
                     chart.show(
                             selection.timeline,
                             Texts.get(groups == Timeline.Grouping.ISSUER ? "expiry.unissued" : "expiry.outside"));
+
                     table.getItems().setAll(selection.sorted);
                     countStopped();
                     showState();

@@ -1,8 +1,10 @@
 package dev.keyturn.ui.unlock;
 
+import dev.keyturn.base.Futures;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
+import dev.keyturn.base.Threads;
 import dev.keyturn.preferences.PreferencesException;
 import dev.keyturn.ui.common.Job;
 import dev.keyturn.ui.common.Notice;
@@ -12,6 +14,8 @@ import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.workspace.Wiring;
 import dev.keyturn.workspace.Workspace;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import javafx.application.Platform;
@@ -90,8 +94,18 @@ public final class UnlockController {
         notice.show(Tone.INFO, text, "");
     }
 
-    public void unlockFromFile(String file) {
-        attempt(() -> open(Wiring.passphraseIn(InputFiles.read(InputFiles.path(file)), file)));
+    /** Begins at once, if the environment names a passphrase file, so that the key is derived while JavaFX starts. */
+    public static Optional<Supplier<Workspace>> openFromFile(Wiring wiring) {
+        return wiring.passphraseFile().map(file -> {
+            CompletableFuture<Workspace> opened = new CompletableFuture<>();
+            Threads.start(
+                    "unlock",
+                    () -> Futures.complete(
+                            opened,
+                            () -> Workspace.open(
+                                    wiring, Wiring.passphraseIn(InputFiles.read(InputFiles.path(file)), file))));
+            return () -> Futures.join(opened);
+        });
     }
 
     public void show(KeyturnException failure) {
@@ -134,7 +148,7 @@ public final class UnlockController {
         });
     }
 
-    private void attempt(Supplier<Workspace> opening) {
+    public void attempt(Supplier<Workspace> opening) {
         job.start(
                 () -> Session.Snapshot.of(opening.get()),
                 snapshot -> {
