@@ -20,7 +20,6 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** Tokens, policies and roles. */
 public final class AclApi {
@@ -220,7 +219,7 @@ public final class AclApi {
                 : new ConsulTransport.Located("", right.segment());
     }
 
-    /** Of many questions, one is asked for all that the token's rules cannot tell apart. */
+    /** Of many questions, one is asked for all that the token's present rules cannot tell apart, whatever an agent has cached. */
     private Optional<Set<Permission>> allowedAmong(String datacenter, Secret token, List<Permission> asked) {
         Optional<RuleNames> names = asked.size() > QUESTIONS_PER_CALL ? namesInRules(token) : Optional.empty();
         if (names.isEmpty()) {
@@ -246,9 +245,10 @@ public final class AclApi {
                     .filter(token -> !token.isLegacy())
                     .flatMap(token -> RuleNames.of(
                             token.grants().stream()
-                                    .flatMap(grant -> grant.kind() == Grant.Kind.ROLE
-                                            ? grantsOfRole(grant).stream()
-                                            : Stream.of(grant))
+                                    .flatMap(grant -> (grant.kind() == Grant.Kind.ROLE
+                                                    ? linked(grant).map(Grant::of)
+                                                    : Optional.<List<Grant>>empty())
+                                            .orElse(List.of(grant)).stream())
                                     .toList(),
                             this::rules));
         } catch (ConsulException e) {

@@ -1,8 +1,6 @@
 package dev.keyturn.enrollment;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toSet;
 
 import dev.keyturn.authority.Authorities;
 import dev.keyturn.base.BadInputException;
@@ -16,8 +14,6 @@ import dev.keyturn.cluster.Replicas;
 import dev.keyturn.consul.AclToken;
 import dev.keyturn.consul.AgentApi;
 import dev.keyturn.consul.AgentModel;
-import dev.keyturn.consul.ConsulProfiles;
-import dev.keyturn.consul.Member;
 import dev.keyturn.consul.Permission;
 import dev.keyturn.consul.WholeToken;
 import dev.keyturn.net.ConnectionException;
@@ -31,13 +27,10 @@ import dev.keyturn.pki.Profile;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -69,7 +62,7 @@ public final class ConsulDestination implements Destination {
         }
         AgentModel model = model();
         Profile profile = model.profiles().client(request.hosts());
-        String node = nodeName(request);
+        String node = ClientNames.nodeName(request);
         model.profiles().refuseServerName(node);
         List<Permission> lacking = cluster.lacking(Stream.concat(
                         Stream.of(Permission.write("acl", ""), Permission.read("node", node)),
@@ -83,8 +76,8 @@ public final class ConsulDestination implements Destination {
                                     lacking.stream().map(Permission::toString).toList()),
                     "give it a policy that allows this");
         }
-        requireVacant(node, request.hosts());
-        refuseServersNames(request.hosts(), model.profiles());
+        names().requireVacant(node, request.hosts());
+        names().refuseServersNames(request.hosts(), model.profiles(), servers(), this::sharedNames);
         if (model.encryptsGossip()) {
             gossipKey();
         }
@@ -154,31 +147,9 @@ public final class ConsulDestination implements Destination {
         return servers;
     }
 
-    /** One that every client has as well gives the new one nothing that they lack. */
-    private void refuseServersNames(List<String> hosts, ConsulProfiles profiles) {
-        Set<String> theirs = new HashSet<>(servers().allNames());
-        String suffix = "(\\." + Pattern.quote(profiles.datacenter()) + ")?\\." + Pattern.quote(profiles.domain());
-        String inDns = "(?i)(consul\\.service"
-                + nodes().stream()
-                        .filter(node -> node.member().alive() || node.member().server())
-                        .map(node -> "|" + Pattern.quote(node.member().name()) + "\\.node")
-                        .collect(joining())
-                + ")" + suffix;
-        List<String> suspect = hosts.stream()
-                .filter(host -> !Endpoint.isLoopback(host)
-                        && (theirs.contains(HostNames.canonical(host)) || host.matches(inDns)))
-                .toList();
-        if (!suspect.isEmpty() && !sharedNames().containsAll(suspect)) {
-            throw new KeyturnException(
-                    "server-name",
-                    "a server or another node goes by " + PlainText.few(suspect),
-                    "a new client's certificate cannot have that name");
-        }
-    }
-
     @Override
     public void requireRoomFor(JoinRecord token) {
-        requireVacant(token.terms().node(), token.request().hosts());
+        names().requireVacant(token.terms().node(), token.request().hosts());
         if (token.terms().encryptsGossip()) {
             gossipKey();
         }
@@ -243,56 +214,6 @@ public final class ConsulDestination implements Destination {
                 .toList();
     }
 
-    private static String nodeName(JoinRequest request) {
-        String node = !request.node().isEmpty()
-                ? request.node()
-                : request.hosts().stream()
-                        .filter(host -> !HostNames.isAddress(host) && !host.equals("localhost"))
-                        .map(host -> host.replaceFirst("\\..*", ""))
-                        .findFirst()
-                        .orElseThrow(() ->
-                                new BadInputException("the Consul node has no name", "give it one (--node NAME)"));
-        if (!node.matches("[A-Za-z0-9][A-Za-z0-9._-]{0,95}")) {
-            throw new BadInputException(
-                    "'" + node + "' is not a node's name",
-                    "use up to 96 letters, digits, dots, hyphens and underscores, starting with a letter or digit");
-        }
-        return node;
-    }
-
-    /** A certificate for a member's name or address, or for the cluster's own, would let its holder collect tokens meant for that. */
-    private void requireVacant(String node, List<String> hosts) {
-        Set<String> wanted = Stream.concat(Stream.of(node), hosts.stream().filter(host -> !Endpoint.isLoopback(host)))
-                .map(HostNames::canonical)
-                .collect(toSet());
-        for (Node each : nodes()) {
-            Member member = each.member();
-            if (member.alive() || member.server()) {
-                Stream.of(member.name(), member.address())
-                        .filter(name -> wanted.contains(HostNames.canonical(name)))
-                        .findFirst()
-                        .ifPresent(name -> {
-                            throw Rejection.refused(
-                                    "node-exists",
-                                    "'" + name + "' belongs to " + (member.alive() ? "the live node " : "the server ")
-                                            + member.name(),
-                                    "choose another name, or have that node leave first");
-                        });
-            }
-        }
-        Stream.concat(
-                        cluster.saved().addresses().stream().map(Endpoint::host),
-                        Stream.ofNullable(cluster.saved().serverName()))
-                .filter(name -> wanted.contains(HostNames.canonical(name)))
-                .findFirst()
-                .ifPresent(name -> {
-                    throw Rejection.refused(
-                            "server-name",
-                            "'" + name + "' is the address at which Keyturn trusts this cluster",
-                            "a client's certificate cannot have it");
-                });
-    }
-
     /** A client where one can be reached, since servers listen more widely than clients should. */
     private AgentModel model() {
         return FanOut.map(alive(false).limit(MOST_MODELS).toList(), node -> {
@@ -354,6 +275,10 @@ public final class ConsulDestination implements Destination {
         return cluster.acl()
                 .createAndRead(new WholeToken(
                         AclToken.withPolicy(accessor, "Agent token for " + node, policy, null), Secret.randomUuid()));
+    }
+
+    private ClientNames names() {
+        return new ClientNames(cluster.saved(), nodes());
     }
 
     private Stream<Node> alive(boolean servers) {

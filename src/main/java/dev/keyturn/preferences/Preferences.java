@@ -1,5 +1,6 @@
 package dev.keyturn.preferences;
 
+import dev.keyturn.base.Deadline;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.base.WriteObserver;
@@ -95,7 +96,9 @@ public final class Preferences implements Sections {
 
     /** Applies a change to the newest content, under the lock. It is on disk when this returns. */
     public void update(Consumer<Draft> change) {
-        groups.apply(this::openForWriting, change);
+        // The wait for a turn counts, or those in line would each wait their whole time, one after another.
+        Deadline deadline = Deadline.after(PreferencesFiles.LOCK_PATIENCE);
+        groups.apply(() -> openForWriting(deadline), change);
     }
 
     /** Whether this process has written nothing for that long. */
@@ -103,8 +106,8 @@ public final class Preferences implements Sections {
         return System.nanoTime() - lastWrite >= time.toNanos();
     }
 
-    private WriteGroups.Opening openForWriting() {
-        Lease lock = files.lock();
+    private WriteGroups.Opening openForWriting(Deadline deadline) {
+        Lease lock = files.lock(deadline.remaining());
         try {
             Snapshot current = current();
             return new WriteGroups.Opening(lock, current.content, draft -> {

@@ -16,7 +16,7 @@ import java.util.function.Supplier;
 
 /** The file and its spare on disk. */
 final class PreferencesFiles {
-    private static final Duration LOCK_PATIENCE = Duration.ofSeconds(60);
+    static final Duration LOCK_PATIENCE = Duration.ofSeconds(60);
 
     private final StateFolder folder;
 
@@ -25,7 +25,11 @@ final class PreferencesFiles {
     }
 
     Lease lock() {
-        return Lease.acquire(folder.lockFile("preferences"), LOCK_PATIENCE)
+        return lock(LOCK_PATIENCE);
+    }
+
+    Lease lock(Duration patience) {
+        return Lease.acquire(folder.lockFile("preferences"), patience)
                 .orElseThrow(() -> new KeyturnException(
                         "preferences-busy",
                         "another Keyturn has held the preferences for a minute",

@@ -1,5 +1,6 @@
 package dev.keyturn.rotation;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.keyturn.base.Durations;
@@ -12,8 +13,11 @@ import dev.keyturn.net.FanOut;
 import dev.keyturn.procedure.Blocker;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 
 /** The last phase: removes the outgoing tokens and watches. Whoever catches what it throws puts them back. */
@@ -53,10 +57,8 @@ final class Trial {
         if (lead.now().terms().skipsWatching()) {
             lead.doing("Letting requests with " + side.words() + " drain");
             lead.cancellation.pause(lead.pace().drain());
-            FanOut.forEach(due, run -> {
-                remove(run, edit -> edit.baseline = null);
-                run.note("Nothing was watched after the removal of " + side.words() + ".");
-            });
+            remove(due, edit -> edit.baseline = null);
+            due.forEach(run -> run.note("Nothing was watched after the removal of " + side.words() + "."));
             return;
         }
         // Each further round excuses at least one more ghost, so they come to an end.
@@ -96,7 +98,7 @@ final class Trial {
         CredentialPlace.changeOver(run);
         if (run.now().reverse() && !run.now().issued()) {
             // Keyturn never finished creating it, so nobody was told of it.
-            remove(run, edit -> edit.baseline = null);
+            remove(List.of(run), edit -> edit.baseline = null);
             return false;
         }
         return true;
@@ -128,8 +130,7 @@ final class Trial {
         List<String> secondaries = replication.atRisk();
         try (LogWatch logs = new LogWatch(lead.cluster(), lead.now().keepsEmptied(side))) {
             Vigil vigil = new Vigil(lead, logs, disks, dead);
-            remove(lead, vigil::announce);
-            FanOut.forEach(lead.party().stream().skip(1).toList(), run -> remove(run, edit -> {}));
+            remove(lead.party(), vigil::announce);
             replication.ofRemoval(secondaries);
             boolean done = vigil.watch();
             if (done) {
@@ -140,8 +141,26 @@ final class Trial {
         }
     }
 
-    /** Journals the token as it is at this moment, with the intent, and only then removes it. */
-    private void remove(Run run, Consumer<RotationEdit> watch) {
+    /** None is removed unless all may be, and none is begun after one has failed. The first one's journal tells of the watch. */
+    private void remove(List<Run> all, Consumer<RotationEdit> watch) {
+        Map<Run, WholeToken> live = new ConcurrentHashMap<>();
+        FanOut.forEach(all, run -> live.put(run, readRemovable(run)));
+        FanOut.forEach(
+                all, run -> announce(run, requireNonNull(live.get(run)), run.equals(all.get(0)) ? watch : edit -> {}));
+        AtomicBoolean failed = new AtomicBoolean();
+        FanOut.forEach(all, run -> {
+            try {
+                if (!failed.get()) {
+                    new TokenLife(run).remove(side);
+                }
+            } catch (RuntimeException e) {
+                failed.set(true);
+                throw e;
+            }
+        });
+    }
+
+    private WholeToken readRemovable(Run run) {
         run.cancellation.check();
         TokenLife life = new TokenLife(run);
         WholeToken staying = life.read(side.other()).orElse(null);
@@ -155,6 +174,12 @@ final class Trial {
         if (staying != null && side == Side.OLD) {
             requireSameGrants(run, live, staying);
         }
+        return live;
+    }
+
+    /** Journals the token as it has just been read, with the intent to remove it. */
+    private void announce(Run run, WholeToken live, Consumer<RotationEdit> watch) {
+        run.cancellation.check();
         boolean emptied = run.now().keepsEmptied(side);
         run.commit(
                 edit -> {
@@ -165,7 +190,6 @@ final class Trial {
                 run.activity(
                         "token-removed",
                         (emptied ? "Taking every grant from " : "Deleting ") + side.words() + ", " + live.accessor()));
-        life.remove(side);
     }
 
     private static void requireSameGrants(Run run, WholeToken old, WholeToken successor) {

@@ -23,7 +23,7 @@ import javafx.scene.layout.Priority;
 import org.kordamp.ikonli.feather.Feather;
 import org.kordamp.ikonli.javafx.FontIcon;
 
-/** The strip that tells of what is about to expire. Once dismissed, it comes back only for something new or more urgent. */
+/** The strip that tells of what is about to expire, or has. Once dismissed, it comes back only for something new or more urgent. */
 final class ExpiryBanner extends HBox {
     private final Desk desk;
     private final Label text = new Label();
@@ -32,7 +32,7 @@ final class ExpiryBanner extends HBox {
     private Map<Due, Item> due = Map.of();
     private boolean inSight;
 
-    private record Due(String id, Finding.Severity severity) {}
+    private record Due(String id, Finding.Code code, Finding.Severity severity) {}
 
     ExpiryBanner(Desk desk, InventoryModel model) {
         this.desk = desk;
@@ -77,9 +77,11 @@ final class ExpiryBanner extends HBox {
         inventory
                 .items()
                 .forEach(item -> item.findings().stream()
-                        .filter(finding ->
-                                finding.code() == Finding.Code.EXPIRING && finding.severity() != Finding.Severity.INFO)
-                        .forEach(finding -> found.put(new Due(item.id(), finding.severity()), item)));
+                        .filter(finding -> finding.code() == Finding.Code.EXPIRING
+                                ? finding.severity() != Finding.Severity.INFO
+                                : finding.code() == Finding.Code.EXPIRED
+                                        && finding.severity() == Finding.Severity.CRITICAL)
+                        .forEach(finding -> found.put(new Due(item.id(), finding.code(), finding.severity()), item)));
         return found;
     }
 
@@ -92,10 +94,11 @@ final class ExpiryBanner extends HBox {
             Item item = entry.getValue();
             String left = ItemTexts.left(item.end(), desk.session().now());
             String name = PlainText.shorten(ItemTexts.name(item), 36);
+            String key = entry.getKey().code() == Finding.Code.EXPIRED ? "expired" : "expiring";
             text.setText(
                     due.size() == 1
-                            ? Texts.get("expiring.one", name, left)
-                            : Texts.get("expiring.several", name, left, due.size() - 1));
+                            ? Texts.get(key + ".one", name, left)
+                            : Texts.get(key + ".several", name, left, due.size() - 1));
             getStyleClass()
                     .setAll("banner", ItemTexts.tone(entry.getKey().severity()).style());
         });

@@ -28,6 +28,7 @@ import javafx.geometry.Rectangle2D;
 import javafx.scene.Scene;
 import javafx.scene.control.Label;
 import javafx.scene.input.InputEvent;
+import javafx.scene.input.KeyCombination;
 import javafx.scene.input.KeyEvent;
 import javafx.scene.layout.StackPane;
 import javafx.stage.PopupWindow;
@@ -74,6 +75,8 @@ public final class MainWindow {
         scene.addEventHandler(KeyEvent.KEY_PRESSED, key -> {
             if (!locked && shell != null) {
                 shell.onKey(key);
+            } else if (KeyCombination.valueOf(Menus.QUIT).match(key)) {
+                Menus.quit(stage);
             }
         });
         stage.setScene(scene);

@@ -24,11 +24,14 @@ import javafx.stage.WindowEvent;
 
 /** The menu bar, and the shortcuts that it shows. */
 final class Menus {
+    static final String QUIT = "Shortcut+Q";
+
     final MenuBar bar = new MenuBar();
     final List<Action> actions = new ArrayList<>();
 
     private final Desk desk;
     private final Action lock;
+    private final Action quit;
 
     Menus(Desk desk, ShellController shell, Pages pages) {
         this.desk = desk;
@@ -36,6 +39,7 @@ final class Menus {
         BooleanSupplier consul = () -> session.chosenCluster().isPresent();
         BooleanSupplier any = () -> !session.cluster.get().isEmpty();
         lock = Action.of("lock", shell::lock).on("Shortcut+L");
+        quit = Action.of("menu.quit", () -> quit(bar.getScene().getWindow())).on(QUIT);
 
         add(
                 "menu.file",
@@ -58,7 +62,7 @@ final class Menus {
                                                 .get()
                                                 .items()
                                                 .isEmpty())),
-                        List.of(lock, Action.of("menu.quit", this::quit).on("Shortcut+Q"))));
+                        List.of(lock, quit)));
         add(
                 "menu.cluster",
                 List.of(
@@ -121,7 +125,9 @@ final class Menus {
 
     private void run(Action action) {
         if (action.available().getAsBoolean()
-                && (action.equals(lock) || !desk.dialogs().isOpen())) {
+                && (action.equals(lock)
+                        || action.equals(quit)
+                        || !desk.dialogs().isOpen())) {
             action.run().run();
         }
     }
@@ -146,8 +152,7 @@ final class Menus {
     }
 
     /** As the window's own button would, so that a running rotation is asked about. */
-    private void quit() {
-        Window window = bar.getScene().getWindow();
+    static void quit(Window window) {
         window.fireEvent(new WindowEvent(window, WindowEvent.WINDOW_CLOSE_REQUEST));
     }
 }

@@ -148,7 +148,7 @@ final class SearchDialog {
     }
 
     private Region row(SearchIndex.Hit hit) {
-        Label title = Views.label(PlainText.line(hit.title()), "entry");
+        Label title = Views.label(PlainText.shorten(PlainText.line(hit.title()), 60), "entry");
         title.setGraphic(new FontIcon(hit.icon()));
         title.setGraphicTextGap(10);
         Label detail = Views.label(PlainText.line(hit.detail()), "muted");

@@ -7,6 +7,7 @@ import dev.keyturn.base.Secret;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.RealConsul;
 import dev.keyturn.practice.SimulatedCluster;
+import dev.keyturn.rotation.BatchRequest;
 import dev.keyturn.rotation.Pace;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -104,11 +105,12 @@ final class ManyAgents {
             if (Boolean.getBoolean("requests")) {
                 System.out.println(requests);
             }
-            double trial = Pace.STANDARD.drain().toSeconds()
-                    * (double) Io.read(bench.folder.resolve("timed.err"))
-                            .lines()
-                            .filter(line -> line.endsWith(" drain"))
-                            .count();
+            long pauses = Io.read(bench.folder.resolve("timed.err"))
+                    .lines()
+                    .filter(line -> line.endsWith(" drain"))
+                    .count();
+            assertThat(pauses).isEqualTo(shared ? 1 : 1 + agents / BatchRequest.USUAL_WAVE);
+            double trial = (double) Pace.STANDARD.drain().toSeconds() * pauses;
             return new Cost(
                     agents,
                     seconds - trial,

@@ -7,6 +7,7 @@ import dev.keyturn.practice.SimulatedCluster;
 import java.io.File;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.stream.Stream;
 
 /** From the start of the process until the X server's screen shows a control in its colour. */
@@ -48,7 +49,10 @@ final class WindowStart {
                     1.3);
             bench.report("Start with a passphrase file, to the overview", times[3], "the same", times[1], 1.3);
             Bench.mention(
-                    "A bare window on Keyturn's runtime, with its options and class archive", Bench.seconds(times[2]));
+                    "A bare window on Keyturn's runtime, with its options and class archive",
+                    Bench.seconds(times[2])
+                            + String.format(
+                                    Locale.ROOT, "; ratios %.2f and %.2f", times[0] / times[2], times[3] / times[2]));
         }
     }
 

@@ -58,7 +58,7 @@ class FederationTest {
 
     @BeforeEach
     void connect() {
-        admin.connect(consul);
+        replicated(admin.connect(consul));
     }
 
     @AfterEach
@@ -240,7 +240,7 @@ class FederationTest {
     @Test
     @Order(6)
     void aDatacenterThatCannotBeCheckedKeepsAGlobalTokenButNeitherALocalNorALeakedOne() {
-        RawConsul.Token begun = api.token("begun", "");
+        RawConsul.Token begun = shared("begun", "");
         String id = admin.rotate("begun", "--to", "manual:somewhere").exits(3).text("id");
         String local = admin.rotate(far.token(Map.of("Local", true)).accessor(), "--to", "run:true")
                 .exits(0)
@@ -283,13 +283,22 @@ class FederationTest {
     }
 
     private RawConsul.Token shared(String description, String rules) {
-        RawConsul.Token token = api.token(description, rules);
-        await().until(() -> Stream.of("far", "far2")
-                .allMatch(node -> consul.at(node)
-                                .as(token.secret())
-                                .call("GET", "acl/token/self?stale", null)
-                                .status()
-                        == 200));
+        return replicated(api.token(description, rules));
+    }
+
+    /** Policies are replicated apart from tokens, and may come later. */
+    private RawConsul.Token replicated(RawConsul.Token token) {
+        String policy = api.read(token.accessor()).at("/Policies/0/ID").asText();
+        await().atMost(Duration.ofSeconds(60))
+                .until(() -> Stream.of("far", "far2")
+                        .map(consul::at)
+                        .allMatch(server -> server.as(token.secret())
+                                                .call("GET", "acl/token/self?stale", null)
+                                                .status()
+                                        == 200
+                                && server.call("GET", "acl/policy/" + policy + "?stale", null)
+                                                .status()
+                                        == 200));
         return token;
     }
 }

@@ -4,12 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.keyturn.base.Secret;
 import dev.keyturn.lab.Admin;
+import dev.keyturn.lab.RawConsul;
 import dev.keyturn.lab.Simulation;
 import dev.keyturn.practice.SimulatedCluster;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -49,5 +52,40 @@ class LargeBatchTest {
                     .isEqualTo(simulation.admin.secretOf(now.get(0)))
                     .isNotEqualTo(secret.reveal());
         });
+    }
+
+    @Test
+    void noTokenOfAWaveIsDeletedIfOneOfThemMayNotBe() {
+        SimulatedCluster cluster = simulation.cluster;
+        List<RawConsul.Token> old = IntStream.range(0, 5)
+                .mapToObj(i -> simulation.admin.token("web-" + i, "node \"web-" + i + "\" { policy = \"write\" }"))
+                .toList();
+        IntStream.range(0, 5)
+                .forEach(i ->
+                        cluster.addAgent("web-" + i, false, Secret.of(old.get(i).secret())));
+        admin.workspace().clusters().add(simulation.saved(), false);
+        List<String> deleted = new CopyOnWriteArrayList<>();
+        cluster.inject((call, simulated) -> {
+            if (call.node().equals("web-3") && call.path().startsWith("agent/token/")) {
+                simulation.admin.put(
+                        "acl/token/" + old.get(3).accessor(),
+                        Map.of(
+                                "AccessorID",
+                                old.get(3).accessor(),
+                                "Description",
+                                "web-3",
+                                "Policies",
+                                List.of(Map.of("Name", "agents"))));
+            } else if (call.method().equals("DELETE") && call.path().startsWith("acl/token/")) {
+                deleted.add(call.path());
+            }
+            return simulated.apply(call);
+        });
+
+        Admin.Result paused = admin.quietly("token", "rotate", "--agents", "web-*", "--trial", "0s")
+                .exits(3);
+
+        assertThat(paused.json().at("/pause/code").asText()).isEqualTo("grants-changed");
+        assertThat(deleted).containsExactly("acl/token/" + old.get(0).accessor());
     }
 }

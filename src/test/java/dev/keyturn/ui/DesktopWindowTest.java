@@ -98,9 +98,9 @@ class DesktopWindowTest {
         String accessor = simulation.admin.accessorsDescribed("agents").get(0);
         window.open(admin.wiring());
         window.click("#tokensTab");
-        window.click("agents");
-
-        openMenu("#tokenTable");
+        Node cell = window.find("agents");
+        window.run(() -> cell.fireEvent(
+                new ContextMenuEvent(ContextMenuEvent.CONTEXT_MENU_REQUESTED, 400, 300, 400, 300, false, null)));
         pick("Copy the accessor");
         assertThat(window.onFx(() -> Clipboard.getSystemClipboard().getString()))
                 .isEqualTo(accessor);
@@ -123,6 +123,9 @@ class DesktopWindowTest {
         window.click("#settingsTab");
         window.awaitText("Never");
         admin.clock.advance(Duration.ofDays(17));
+        window.click("Dismiss");
+        admin.clock.advance(Duration.ofDays(5));
+        window.awaitText("” expired ");
         window.click("Show");
         window.find("#timeline");
     }
@@ -167,6 +170,8 @@ class DesktopWindowTest {
         window.awaitText("Keyturn is locked");
         assertThat(window.onFx(Application::getUserAgentStylesheet).contains("dark"))
                 .isEqualTo(dark);
+        window.robot.push(KeyCode.SHORTCUT, KeyCode.Q);
+        await().until(() -> !window.onFx(window.stage()::isShowing));
     }
 
     private double firstColumn() {

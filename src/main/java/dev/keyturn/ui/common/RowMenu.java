@@ -1,15 +1,21 @@
 package dev.keyturn.ui.common;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import javafx.scene.Node;
 import javafx.scene.Parent;
 import javafx.scene.control.Button;
 import javafx.scene.control.Cell;
 import javafx.scene.control.ContextMenu;
-import javafx.scene.control.Control;
+import javafx.scene.control.IndexedCell;
+import javafx.scene.control.ListView;
 import javafx.scene.control.MenuItem;
+import javafx.scene.control.SelectionModel;
 import javafx.scene.control.SeparatorMenuItem;
+import javafx.scene.control.TableView;
+import javafx.scene.control.TreeView;
 import javafx.scene.input.ContextMenuEvent;
 
 /** The context menu of a list, a table or a tree. It is about the selected row, and opens by the keyboard too. */
@@ -19,10 +25,14 @@ public final class RowMenu {
     /** The groups are asked for each time, and none is shown where there is nothing in any. */
     public static void attach(Node rows, Supplier<List<List<MenuItem>>> groups) {
         ContextMenu menu = new ContextMenu();
+        Optional<SelectionModel<?>> selection = selectionOf(rows);
+        // A reload may move the selection, and the menu would then be about another row.
+        selection.ifPresent(model -> model.selectedItemProperty().subscribe(menu::hide));
         rows.setOnContextMenuRequested(request -> {
             menu.hide();
             menu.getItems().clear();
-            if (request.isKeyboardTrigger() || !(rows instanceof Control) || isOnRow(request)) {
+            if (request.isKeyboardTrigger()
+                    || selection.map(model -> selectClicked(model, request)).orElse(true)) {
                 for (List<MenuItem> group : groups.get()) {
                     if (!group.isEmpty() && !menu.getItems().isEmpty()) {
                         menu.getItems().add(new SeparatorMenuItem());
@@ -66,8 +76,23 @@ public final class RowMenu {
         return item(Texts.get("copy." + key), () -> SecretClipboard.copyText(text));
     }
 
-    private static boolean isOnRow(ContextMenuEvent request) {
-        return request.getTarget() instanceof Node target
-                && Views.lineage(target).anyMatch(node -> node instanceof Cell<?> cell && !cell.isEmpty());
+    private static Optional<SelectionModel<?>> selectionOf(Node rows) {
+        return Optional.ofNullable(
+                rows instanceof TableView<?> table
+                        ? table.getSelectionModel()
+                        : rows instanceof TreeView<?> tree
+                                ? tree.getSelectionModel()
+                                : rows instanceof ListView<?> list ? list.getSelectionModel() : null);
+    }
+
+    /** False beside the rows. A click on a tree's arrow has not selected its row. */
+    private static boolean selectClicked(SelectionModel<?> model, ContextMenuEvent request) {
+        Optional<Integer> row = Views.lineage((Node) request.getTarget())
+                .flatMap(node -> node instanceof IndexedCell<?> cell && !cell.isEmpty()
+                        ? Stream.of(cell.getIndex())
+                        : Stream.<Integer>empty())
+                .findFirst();
+        row.filter(index -> !model.isSelected(index)).ifPresent(model::clearAndSelect);
+        return row.isPresent();
     }
 }

@@ -1,0 +1,95 @@
+package dev.keyturn.enrollment;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.cluster.Node;
+import dev.keyturn.cluster.SavedCluster;
+import dev.keyturn.consul.ConsulProfiles;
+import dev.keyturn.consul.Member;
+import dev.keyturn.net.Endpoint;
+import dev.keyturn.net.Rejection;
+import dev.keyturn.pki.HostNames;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Which names a new Consul client may have. */
+record ClientNames(SavedCluster saved, List<Node> nodes) {
+    static String nodeName(JoinRequest request) {
+        String node = !request.node().isEmpty()
+                ? request.node()
+                : request.hosts().stream()
+                        .filter(host -> !HostNames.isAddress(host) && !host.equals("localhost"))
+                        .map(host -> host.replaceFirst("\\..*", ""))
+                        .findFirst()
+                        .orElseThrow(() ->
+                                new BadInputException("the Consul node has no name", "give it one (--node NAME)"));
+        if (!node.matches("[A-Za-z0-9][A-Za-z0-9._-]{0,95}")) {
+            throw new BadInputException(
+                    "'" + node + "' is not a node's name",
+                    "use up to 96 letters, digits, dots, hyphens and underscores, starting with a letter or digit");
+        }
+        return node;
+    }
+
+    /** A certificate for a member's name or address, or for the cluster's own, would let its holder collect tokens meant for that. */
+    void requireVacant(String node, List<String> hosts) {
+        Set<String> wanted = Stream.concat(Stream.of(node), hosts.stream().filter(host -> !Endpoint.isLoopback(host)))
+                .map(HostNames::canonical)
+                .collect(toSet());
+        for (Node each : nodes()) {
+            Member member = each.member();
+            if (member.alive() || member.server()) {
+                Stream.of(member.name(), member.address())
+                        .filter(name -> wanted.contains(HostNames.canonical(name)))
+                        .findFirst()
+                        .ifPresent(name -> {
+                            throw Rejection.refused(
+                                    "node-exists",
+                                    "'" + name + "' belongs to " + (member.alive() ? "the live node " : "the server ")
+                                            + member.name(),
+                                    "choose another name, or have that node leave first");
+                        });
+            }
+        }
+        Stream.concat(saved.addresses().stream().map(Endpoint::host), Stream.ofNullable(saved.serverName()))
+                .filter(name -> wanted.contains(HostNames.canonical(name)))
+                .findFirst()
+                .ifPresent(name -> {
+                    throw Rejection.refused(
+                            "server-name",
+                            "'" + name + "' is the address at which Keyturn trusts this cluster",
+                            "a client's certificate cannot have it");
+                });
+    }
+
+    /** One that every client has as well gives the new one nothing that they lack. */
+    void refuseServersNames(
+            List<String> hosts, ConsulProfiles profiles, PortSample servers, Supplier<List<String>> sharedNames) {
+        Set<String> theirs = new HashSet<>(servers.allNames());
+        String suffix = "(\\." + Pattern.quote(profiles.datacenter()) + ")?\\." + Pattern.quote(profiles.domain());
+        String inDns = "(?i)(consul\\.service"
+                + nodes().stream()
+                        .filter(node -> node.member().alive() || node.member().server())
+                        .map(node -> "|" + Pattern.quote(node.member().name()) + "\\.node")
+                        .collect(joining())
+                + ")" + suffix;
+        List<String> suspect = hosts.stream()
+                .filter(host -> !Endpoint.isLoopback(host)
+                        && (theirs.contains(HostNames.canonical(host)) || host.matches(inDns)))
+                .toList();
+        if (!suspect.isEmpty() && !sharedNames.get().containsAll(suspect)) {
+            throw new KeyturnException(
+                    "server-name",
+                    "a server or another node goes by " + PlainText.few(suspect),
+                    "a new client's certificate cannot have that name");
+        }
+    }
+}
