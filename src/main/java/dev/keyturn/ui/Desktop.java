@@ -1,6 +1,7 @@
 package dev.keyturn.ui;
 
 import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.Futures;
 import dev.keyturn.base.Secret;
 import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.unlock.UnlockController;
@@ -38,16 +39,15 @@ public final class Desktop {
         MainWindow window;
         try {
             Platform.setImplicitExit(false);
-            Platform.startup(() -> opened.completeAsync(
-                    () -> {
-                        Stage stage = new Stage();
-                        stage.setOnHidden(event -> closed.set(true));
-                        MainWindow created = new MainWindow(stage, wiring);
-                        Thread.currentThread().setUncaughtExceptionHandler((thread, fault) -> created.report(fault));
-                        show.accept(created);
-                        return created;
-                    },
-                    Runnable::run));
+            Keyturn.begin();
+            Platform.runLater(() -> Futures.complete(opened, () -> {
+                Stage stage = new Stage();
+                stage.setOnHidden(event -> closed.set(true));
+                MainWindow created = new MainWindow(stage, wiring);
+                Thread.currentThread().setUncaughtExceptionHandler((thread, fault) -> created.report(fault));
+                show.accept(created);
+                return created;
+            }));
             window = opened.join();
         } catch (RuntimeException | LinkageError e) {
             Logger.getLogger(Desktop.class.getName()).log(Level.WARNING, "no window can be opened", e);

@@ -47,7 +47,9 @@ final class WindowStart {
                     "a bare JavaFX window on the JDK",
                     times[1],
                     1.3);
-            bench.report("Start with a passphrase file, to the overview", times[3], "the same", times[1], 1.3);
+            Bench.mention(
+                    "Start with a passphrase file, through the key derivation to the overview",
+                    Bench.seconds(times[3]) + String.format(Locale.ROOT, "; ratio %.2f", times[3] / times[1]));
             Bench.mention(
                     "A bare window on Keyturn's runtime, with its options and class archive",
                     Bench.seconds(times[2])

@@ -7,6 +7,8 @@ import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.RawConsul;
 import dev.keyturn.lab.Simulation;
+import dev.keyturn.renewal.CertRotation;
+import dev.keyturn.ui.common.Texts;
 import java.time.Duration;
 import java.util.Optional;
 import javafx.application.Application;
@@ -64,6 +66,12 @@ class DesktopWindowTest {
                 .push(KeyCode.SHORTCUT, KeyCode.N)
                 .push(KeyCode.ESCAPE);
         window.find("#tokenTable");
+
+        window.robot.clickOn("_Cluster");
+        pick(Texts.get("cert.rollover.ca"));
+        window.choose("#cert-kind", Texts.of("cert.kind", CertRotation.Kind.CONNECT));
+        window.screenshot("rollover-connect");
+        window.robot.push(KeyCode.ESCAPE);
 
         window.robot.push(KeyCode.F1);
         window.awaitText("Search everything");

@@ -33,11 +33,6 @@ public record CertStatus(CertRotation rotation, RotationStatus.Driver driver, St
     }
 
     @Override
-    public boolean needsAttention() {
-        return !isFinished() && driver == RotationStatus.Driver.NOBODY;
-    }
-
-    @Override
     public boolean isExposed() {
         return false;
     }

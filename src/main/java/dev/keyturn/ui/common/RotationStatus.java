@@ -96,11 +96,6 @@ public record RotationStatus(
         ANOTHER_KEYTURN
     }
 
-    @Override
-    public boolean needsAttention() {
-        return !isFinished() && driver == Driver.NOBODY;
-    }
-
     public boolean isInterrupted() {
         return needsAttention() && rotation.pause() == null;
     }

@@ -13,10 +13,17 @@ public sealed interface Undertaking permits RotationStatus, CertStatus {
 
     String title();
 
+    RotationStatus.Driver driver();
+
+    /** What its driver is at, if that is this window. */
+    String doing();
+
     boolean isFinished();
 
     /** Paused or interrupted. */
-    boolean needsAttention();
+    default boolean needsAttention() {
+        return !isFinished() && driver() == RotationStatus.Driver.NOBODY;
+    }
 
     /** A token is deleted on trial. */
     boolean isExposed();

@@ -12,7 +12,6 @@ import dev.keyturn.rotation.Rotation;
 import dev.keyturn.ui.common.Desk;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.RotationStatus;
-import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
@@ -30,21 +29,14 @@ import javafx.scene.control.ProgressBar;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Priority;
 import javafx.scene.layout.Region;
-import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
-import javafx.util.Subscription;
-import org.jspecify.annotations.Nullable;
 import org.kordamp.ikonli.feather.Feather;
 
 /** A batch as it stands, token by token. */
-final class BatchPane implements ProgressPane {
+final class BatchPane extends UndertakingPane<RotationStatus> {
     private final Desk desk;
-    private final Session session;
     private final BatchActions actions;
     private final Region root;
-    private final Subscription following;
-    private String id = "";
-    private @Nullable RotationStatus shown;
 
     @FXML
     private Label progress;
@@ -53,28 +45,10 @@ final class BatchPane implements ProgressPane {
     private ProgressBar bar;
 
     @FXML
-    private StackPane standing;
-
-    @FXML
-    private HBox running;
-
-    @FXML
-    private Label doing;
-
-    @FXML
-    private Notice verdict;
-
-    @FXML
     private VBox leftOut;
 
     @FXML
     private ListView<Rotation> members;
-
-    @FXML
-    private Button pause;
-
-    @FXML
-    private Button resume;
 
     @FXML
     private Button overrule;
@@ -82,18 +56,11 @@ final class BatchPane implements ProgressPane {
     @FXML
     private Button skip;
 
-    @FXML
-    private Button rollBack;
-
-    @FXML
-    private Button forget;
-
     BatchPane(Desk desk) {
+        super(desk.session(), desk.session().leads);
         this.desk = desk;
-        this.session = desk.session();
         this.actions = new BatchActions(desk);
         this.root = Views.load(this, "batch.fxml");
-        this.following = session.leads.subscribe((before, now) -> follow(id));
     }
 
     static String waveName(int wave) {
@@ -113,7 +80,6 @@ final class BatchPane implements ProgressPane {
     @FXML
     private void initialize() {
         Views.rows(members, this::row);
-        on(pause, batch -> session.drives.pause(batch.id()));
         on(resume, batch -> actions.resume(batch, Resumption.AS_IT_IS, null));
         on(overrule, actions::overrule);
         on(skip, actions::skipMore);
@@ -127,22 +93,18 @@ final class BatchPane implements ProgressPane {
     }
 
     @Override
-    public void follow(String batchId) {
-        id = batchId;
-        RotationStatus before = shown;
-        shown = session.lead(id).filter(status -> status.batch() != null).orElse(null);
-        root.setVisible(shown != null);
-        if (shown != null && !shown.equals(before)) {
-            draw(shown, requireNonNull(shown.batch()), before == null || before.driver() != shown.driver());
-        }
+    Optional<RotationStatus> find(String id) {
+        return session.lead(id).filter(status -> status.batch() != null);
     }
 
     @Override
-    public void dispose() {
-        following.unsubscribe();
+    ListView<?> rows() {
+        return members;
     }
 
-    private void draw(RotationStatus status, BatchStatus batch, boolean driverChanged) {
+    @Override
+    void draw(RotationStatus status, boolean afresh) {
+        BatchStatus batch = requireNonNull(status.batch());
         boolean idle = status.driver() == RotationStatus.Driver.NOBODY;
         boolean reverse = batch.batch().reverse();
         progress.setText(Texts.get(
@@ -150,12 +112,6 @@ final class BatchPane implements ProgressPane {
                 batch.arrived(),
                 batch.members().size()));
         bar.setProgress((double) batch.arrived() / batch.members().size());
-        standing.getChildren().setAll(status.badge());
-        Views.show(running, !idle && !batch.isFinished());
-        doing.setText(
-                status.driver() == RotationStatus.Driver.ANOTHER_KEYTURN
-                        ? Texts.get("rotation.elsewhere")
-                        : PlainText.line(status.doing()));
         drawVerdict(status, batch);
         leftOut.getChildren()
                 .setAll(
@@ -163,12 +119,11 @@ final class BatchPane implements ProgressPane {
                                 ? List.of()
                                 : List.of(skipped(batch.batch().skipped())));
         Views.show(leftOut, !leftOut.getChildren().isEmpty());
-        if (driverChanged || !members.getItems().equals(batch.members())) {
+        if (afresh || !members.getItems().equals(batch.members())) {
             members.getItems().setAll(batch.members());
             batch.paused().filter(member -> idle).ifPresent(members::scrollTo);
         }
         Optional<Pause> paused = batch.paused().map(Rotation::pause).filter(any -> idle);
-        Views.show(pause, status.driver() == RotationStatus.Driver.THIS_WINDOW && !batch.isFinished());
         Views.show(resume, status.needsAttention());
         Views.show(overrule, paused.filter(Pause::canBeOverruled).isPresent());
         Views.show(skip, paused.isPresent() && !reverse);
@@ -181,7 +136,6 @@ final class BatchPane implements ProgressPane {
                                         || each.rollbackUntil()
                                                 .filter(session.now()::isBefore)
                                                 .isPresent()));
-        Views.show(forget, idle);
     }
 
     private void drawVerdict(RotationStatus status, BatchStatus batch) {
@@ -254,9 +208,6 @@ final class BatchPane implements ProgressPane {
     }
 
     private void on(Button button, Consumer<BatchStatus> action) {
-        button.setOnAction(event -> {
-            members.requestFocus();
-            Optional.ofNullable(shown).map(RotationStatus::batch).ifPresent(action);
-        });
+        onShown(button, status -> action.accept(requireNonNull(status.batch())));
     }
 }

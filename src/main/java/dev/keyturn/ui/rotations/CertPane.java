@@ -9,7 +9,6 @@ import dev.keyturn.ui.common.CertStatus;
 import dev.keyturn.ui.common.Desk;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.RotationStatus;
-import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Stepper;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
@@ -26,37 +25,18 @@ import javafx.scene.control.ListView;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Priority;
 import javafx.scene.layout.Region;
-import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
-import javafx.util.Subscription;
-import org.jspecify.annotations.Nullable;
 
 /** One renewal or rollover as it stands, node by node. The wizard and the Rotations view both show it. */
-final class CertPane implements ProgressPane {
-    private final Session session;
+final class CertPane extends UndertakingPane<CertStatus> {
     private final CertActions actions;
     private final Region root;
-    private final Subscription following;
-    private String id = "";
-    private @Nullable CertStatus shown;
 
     @FXML
     private Stepper steps;
 
     @FXML
     private Label facts;
-
-    @FXML
-    private StackPane standing;
-
-    @FXML
-    private HBox running;
-
-    @FXML
-    private Label doing;
-
-    @FXML
-    private Notice verdict;
 
     @FXML
     private Notice warnings;
@@ -68,12 +48,6 @@ final class CertPane implements ProgressPane {
     private ListView<Standing> nodeList;
 
     @FXML
-    private Button pause;
-
-    @FXML
-    private Button resume;
-
-    @FXML
     private Button clientFiles;
 
     @FXML
@@ -82,23 +56,15 @@ final class CertPane implements ProgressPane {
     @FXML
     private Button overrule;
 
-    @FXML
-    private Button rollBack;
-
-    @FXML
-    private Button forget;
-
     CertPane(Desk desk) {
-        this.session = desk.session();
+        super(desk.session(), desk.session().certificates);
         this.actions = new CertActions(desk);
         this.root = Views.load(this, "certificates.fxml");
-        this.following = session.certificates.subscribe((before, now) -> follow(id));
     }
 
     @FXML
     private void initialize() {
         Views.rows(nodeList, this::row);
-        on(pause, rotation -> session.drives.pause(rotation.id()));
         on(resume, rotation -> actions.resume(rotation));
         on(clientFiles, rotation -> actions.writeForClients(rotation, outcome));
         on(amend, rotation -> actions.amend(rotation));
@@ -113,29 +79,19 @@ final class CertPane implements ProgressPane {
     }
 
     @Override
-    public void follow(String rotationId) {
-        id = rotationId;
-        CertStatus before = shown;
-        shown = session.certificates.get().stream()
-                .filter(each -> each.id().equals(rotationId))
-                .findFirst()
-                .orElse(null);
-        root.setVisible(shown != null);
-        if (shown != null && !shown.equals(before)) {
-            draw(
-                    shown,
-                    before == null
-                            || before.driver() != shown.driver()
-                            || !before.id().equals(id));
-        }
+    Optional<CertStatus> find(String id) {
+        return session.certificates.get().stream()
+                .filter(each -> each.id().equals(id))
+                .findFirst();
     }
 
     @Override
-    public void dispose() {
-        following.unsubscribe();
+    ListView<?> rows() {
+        return nodeList;
     }
 
-    private void draw(CertStatus status, boolean afresh) {
+    @Override
+    void draw(CertStatus status, boolean afresh) {
         CertRotation rotation = status.rotation();
         boolean idle = status.driver() == RotationStatus.Driver.NOBODY;
         boolean renewal = rotation.kind() == CertRotation.Kind.RENEWAL;
@@ -157,12 +113,6 @@ final class CertPane implements ProgressPane {
                         : Texts.get(
                                 "cert.cas",
                                 Texts.heading(rotation.cas().fresh().get(0).name()))));
-        standing.getChildren().setAll(status.badge());
-        Views.show(running, !idle && !rotation.finished());
-        doing.setText(
-                status.driver() == RotationStatus.Driver.ANOTHER_KEYTURN
-                        ? Texts.get("rotation.elsewhere")
-                        : PlainText.line(status.doing()));
         drawVerdict(status);
         warnings.showWarnings(rotation.warnings(), rotation.unchecked());
         if (afresh) {
@@ -173,7 +123,6 @@ final class CertPane implements ProgressPane {
         }
         Halt halt = rotation.pause();
         boolean clients = halt != null && halt.asksAboutClients();
-        Views.show(pause, status.driver() == RotationStatus.Driver.THIS_WINDOW && !rotation.finished());
         Views.show(resume, status.needsAttention());
         resume.setText(Texts.get(clients ? "cert.clients.ready" : "action.resume"));
         Views.show(
@@ -192,7 +141,6 @@ final class CertPane implements ProgressPane {
                                         .filter(session.now()::isBefore)
                                         .isPresent()
                                 : rotation.kind() != CertRotation.Kind.CONNECT || rotation.step() == 1));
-        Views.show(forget, idle);
     }
 
     private void drawVerdict(CertStatus status) {
@@ -252,10 +200,6 @@ final class CertPane implements ProgressPane {
     }
 
     private void on(Button button, Consumer<CertRotation> action) {
-        button.setOnAction(event -> {
-            // The button may be about to vanish, and the focus would then fall to the cluster switcher.
-            nodeList.requestFocus();
-            Optional.ofNullable(shown).map(CertStatus::rotation).ifPresent(action);
-        });
+        onShown(button, status -> action.accept(status.rotation()));
     }
 }

@@ -14,7 +14,6 @@ import dev.keyturn.tokens.Holder;
 import dev.keyturn.ui.common.Desk;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.RotationStatus;
-import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Stepper;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
@@ -32,44 +31,25 @@ import javafx.scene.control.ScrollPane;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Priority;
 import javafx.scene.layout.Region;
-import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
-import javafx.util.Subscription;
-import org.jspecify.annotations.Nullable;
 import org.kordamp.ikonli.feather.Feather;
 import org.kordamp.ikonli.javafx.FontIcon;
 
 /** One rotation as it stands, holder by holder. The wizard and the Rotations view both show it. */
-final class RotationPane implements ProgressPane {
+final class RotationPane extends UndertakingPane<RotationStatus> {
     private static final List<Rotation.Phase> PHASES = List.of(Rotation.Phase.values());
 
-    private final Session session;
     private final RotationActions actions;
     private final Region root;
-    private final Subscription following;
-    private String id = "";
-    private @Nullable RotationStatus shown;
 
     @FXML
     private Stepper phases;
-
-    @FXML
-    private StackPane standing;
 
     @FXML
     private Label oldAccessor;
 
     @FXML
     private Label newAccessor;
-
-    @FXML
-    private HBox running;
-
-    @FXML
-    private Label doing;
-
-    @FXML
-    private Notice verdict;
 
     @FXML
     private Notice warnings;
@@ -87,12 +67,6 @@ final class RotationPane implements ProgressPane {
     private Label notes;
 
     @FXML
-    private Button pause;
-
-    @FXML
-    private Button resume;
-
-    @FXML
     private Button addHolder;
 
     @FXML
@@ -101,23 +75,15 @@ final class RotationPane implements ProgressPane {
     @FXML
     private Button copySecret;
 
-    @FXML
-    private Button rollBack;
-
-    @FXML
-    private Button forget;
-
     RotationPane(Desk desk) {
-        this.session = desk.session();
+        super(desk.session(), desk.session().rotations);
         this.actions = new RotationActions(desk);
         this.root = Views.load(this, "rotation.fxml");
-        this.following = session.rotations.subscribe((before, now) -> follow(id));
     }
 
     @FXML
     private void initialize() {
         Views.rows(deliveries, this::row);
-        on(pause, rotation -> session.drives.pause(rotation.leadId()));
         on(resume, rotation -> actions.resume(rotation, Resumption.AS_IT_IS));
         on(addHolder, rotation -> actions.addHolder(rotation));
         on(overrule, rotation -> actions.overrule(rotation, requireNonNull(rotation.pause())));
@@ -132,22 +98,17 @@ final class RotationPane implements ProgressPane {
     }
 
     @Override
-    public void follow(String rotationId) {
-        id = rotationId;
-        RotationStatus before = shown;
-        shown = session.rotation(id).orElse(null);
-        root.setVisible(shown != null);
-        if (shown != null && !shown.equals(before)) {
-            draw(shown, before == null || before.driver() != shown.driver());
-        }
+    Optional<RotationStatus> find(String id) {
+        return session.rotation(id);
     }
 
     @Override
-    public void dispose() {
-        following.unsubscribe();
+    ListView<?> rows() {
+        return deliveries;
     }
 
-    private void draw(RotationStatus status, boolean driverChanged) {
+    @Override
+    void draw(RotationStatus status, boolean afresh) {
         Rotation rotation = status.rotation();
         boolean revoked = rotation.terms().revoked();
         phases.setVisible(!rotation.lacksSuccessor());
@@ -156,18 +117,12 @@ final class RotationPane implements ProgressPane {
                         .map(each -> Texts.of(rotation.reverse() ? "phase.reverse" : "phase", each))
                         .toList(),
                 PHASES.indexOf(rotation.phase()));
-        standing.getChildren().setAll(status.badge());
         oldAccessor.setText(rotation.old().accessor());
         newAccessor.setText(
                 rotation.lacksSuccessor() ? "\u2013" : rotation.successor().accessor());
         boolean idle = status.driver() == RotationStatus.Driver.NOBODY;
-        Views.show(running, !idle && !rotation.isFinished());
-        doing.setText(
-                status.driver() == RotationStatus.Driver.ANOTHER_KEYTURN
-                        ? Texts.get("rotation.elsewhere")
-                        : PlainText.line(status.doing()));
         drawVerdict(status);
-        if (driverChanged || !deliveries.getItems().equals(rotation.deliveries())) {
+        if (afresh || !deliveries.getItems().equals(rotation.deliveries())) {
             deliveries.getItems().setAll(rotation.deliveries());
             if (status.needsAttention()) {
                 rotation.deliveries().stream()
@@ -190,7 +145,6 @@ final class RotationPane implements ProgressPane {
         boolean undoable = rotation.rollbackUntil()
                 .filter(end -> end.isAfter(session.now()))
                 .isPresent();
-        Views.show(pause, status.driver() == RotationStatus.Driver.THIS_WINDOW && !rotation.isFinished());
         Views.show(
                 resume,
                 offered
@@ -209,7 +163,6 @@ final class RotationPane implements ProgressPane {
                         && rotation.issued()
                         && !rotation.successor().secret().isEmpty());
         Views.show(rollBack, idle && !revoked && !rotation.reverse() && (undoable || !rotation.isFinished()));
-        Views.show(forget, idle);
     }
 
     private void drawVerdict(RotationStatus status) {
@@ -282,10 +235,6 @@ final class RotationPane implements ProgressPane {
     }
 
     private void on(Button button, Consumer<Rotation> action) {
-        button.setOnAction(event -> {
-            // The button may be about to vanish, and the focus would then fall to the cluster switcher.
-            deliveries.requestFocus();
-            Optional.ofNullable(shown).map(RotationStatus::rotation).ifPresent(action);
-        });
+        onShown(button, status -> action.accept(status.rotation()));
     }
 }
