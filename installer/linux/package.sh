@@ -1,10 +1,10 @@
 # shellcheck shell=bash disable=SC2154
 # The steps of installer/build that only Linux has.
 
-# jpackage's launcher asks dpkg and rpm about itself at every start, so a script takes its place. The folder "share" has
+# jpackage's launcher asks dpkg and rpm about itself at every start, so a script takes its place. The folder lib/share has
 # what a package also puts under /usr.
 furnish_image() {
-    local share=$image/share
+    local share=$image/lib/share
     rm -r "$image/lib/libapplauncher.so" "$image"/lib/app/*.cfg
     sed "s|@OPTIONS@|${java_options[*]}|" installer/linux/keyturn >"$image/bin/keyturn"
     install -Dm644 -t "$share/applications" installer/linux/keyturn.desktop
@@ -31,7 +31,7 @@ package_deb() {
     rm -f "$root"/DEBIAN/{pre,post}{inst,rm} "$root/opt/keyturn/share/doc/copyright"
     mkdir -p "$root/usr/bin" "$root/usr/lib"
     ln -s /opt/keyturn/bin/keyturn "$root/usr/bin/keyturn"
-    cp -R "$image/share" "$root/usr"
+    cp -R "$image/lib/share" "$root/usr"
     cp -R "$image/lib/systemd" "$root/usr/lib"
     cp installer/third-party.txt "$root/usr/share/doc/keyturn/copyright"
     (cd "$root" && find opt usr -type f -exec md5sum {} + >DEBIAN/md5sums)

@@ -19,7 +19,7 @@ APPLICATION_DESCRIPTION
 %install
 mkdir -p %{buildroot}/opt %{buildroot}/usr/bin %{buildroot}/usr/lib
 cp -R %{_sourcedir}/opt/keyturn %{buildroot}/opt
-cp -R %{buildroot}/opt/keyturn/share %{buildroot}/usr
+cp -R %{buildroot}/opt/keyturn/lib/share %{buildroot}/usr
 cp -R %{buildroot}/opt/keyturn/lib/systemd %{buildroot}/usr/lib
 ln -s ../../opt/keyturn/bin/keyturn %{buildroot}/usr/bin/keyturn
 

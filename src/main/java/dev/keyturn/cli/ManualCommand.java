@@ -36,7 +36,7 @@ final class ManualCommand extends Subcommand {
             .B KEYTURN_PASSPHRASE_FILE
             A file with the passphrase of the preferences.
             .SH SEE ALSO
-            The guide to each job, in /opt/keyturn/share/doc/keyturn.
+            The guide to each job, in /usr/share/doc/keyturn.
             """;
 
     @Override

@@ -102,7 +102,7 @@ public record Pass(CertRun run, Goal goal, boolean earlier) {
                         && review.blockers().stream()
                                 .noneMatch(blocker -> blocker.code() == Blocker.Code.NODE_DOWN
                                         && blocker.message().startsWith(each.getKey() + " ")))
-                .map(each -> each.getKey() + ": " + each.getValue())
+                .map(Pass::inWords)
                 .toList();
         if (!words.isEmpty() && expiry) {
             review.warn("The cluster is not healthy, as may be expected with an expired certificate: "
@@ -146,7 +146,7 @@ public record Pass(CertRun run, Goal goal, boolean earlier) {
                     Blocker.Code.CLUSTER_UNHEALTHY.word(),
                     "the cluster is not healthy: "
                             + PlainText.few(troubles.entrySet().stream()
-                                    .map(each -> each.getKey() + ": " + each.getValue())
+                                    .map(Pass::inWords)
                                     .toList()),
                     "mend that, then resume");
         }
@@ -167,4 +167,8 @@ public record Pass(CertRun run, Goal goal, boolean earlier) {
     private static String names(List<Site> sites) {
         return PlainText.few(sites.stream().map(Site::name).toList());
     }
+
+private static String inWords(Map.Entry<String, String> trouble) {
+    return (trouble.getKey().equals(Fleet.WHOLE) ? "" : trouble.getKey() + ": ") + trouble.getValue();
+}
 }
