@@ -168,7 +168,7 @@ public record Pass(CertRun run, Goal goal, boolean earlier) {
         return PlainText.few(sites.stream().map(Site::name).toList());
     }
 
-private static String inWords(Map.Entry<String, String> trouble) {
-    return (trouble.getKey().equals(Fleet.WHOLE) ? "" : trouble.getKey() + ": ") + trouble.getValue();
-}
+    private static String inWords(Map.Entry<String, String> trouble) {
+        return (trouble.getKey().equals(Fleet.WHOLE) ? "" : trouble.getKey() + ": ") + trouble.getValue();
+    }
 }
