@@ -63,7 +63,7 @@ final class Bench implements AutoCloseable {
         List<String> command =
                 new ArrayList<>(List.of(image.resolve("lib/runtime/bin/java").toString()));
         Pattern.compile("(?<=[ '])(-X(?!X:\\+UseSerialGC)|--enable)[^\\s']+")
-                .matcher(Io.read(image.resolve("bin/keyturn")))
+                .matcher(Io.read(image.resolve("bin/keyturn")).replaceAll("compiler=.*", ""))
                 .results()
                 .forEach(option -> command.add(option.group()));
         command.addAll(List.of("--add-modules", "dev.keyturn", "-cp", classes(), main.getName()));

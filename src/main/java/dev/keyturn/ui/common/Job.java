@@ -2,6 +2,7 @@ package dev.keyturn.ui.common;
 
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Threads;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.logging.Level;
@@ -13,20 +14,24 @@ import javafx.beans.property.ReadOnlyBooleanWrapper;
 /** Runs slow work off the FX thread. Starting again, or cancelling, drops the answer of the run before. */
 public final class Job {
     private final ReadOnlyBooleanWrapper running = new ReadOnlyBooleanWrapper();
-    private int generation;
+    private final AtomicInteger generation = new AtomicInteger();
+    private final Object turn = new Object();
 
     /** Both callbacks run on the FX thread. */
     public <T> void start(Supplier<T> work, Consumer<T> done, Consumer<KeyturnException> failed) {
-        int mine = ++generation;
-        running.set(true);
+        int mine = begin();
+        Threads.start("window-job", () -> deliver(mine, attempt(work, done, failed)));
+    }
+
+    /** For computing that each keystroke asks for. Runs take turns, and an outdated one is left out, so they cannot crowd out the FX thread. */
+    public <T> void startInTurn(Supplier<T> work, Consumer<T> done, Consumer<KeyturnException> failed) {
+        int mine = begin();
         Threads.start("window-job", () -> {
-            Runnable answer = attempt(work, done, failed);
-            Platform.runLater(() -> {
-                if (mine == generation) {
-                    running.set(false);
-                    answer.run();
+            synchronized (turn) {
+                if (mine == generation.get()) {
+                    deliver(mine, attempt(work, done, failed));
                 }
-            });
+            }
         });
     }
 
@@ -42,7 +47,7 @@ public final class Job {
     }
 
     public void cancel() {
-        generation++;
+        generation.incrementAndGet();
         running.set(false);
     }
 
@@ -54,6 +59,21 @@ public final class Job {
     public static KeyturnException explain(Throwable fault) {
         Logger.getLogger(Job.class.getName()).log(Level.SEVERE, "the window met a fault", fault);
         return new KeyturnException("internal-error", Texts.get("fault"), Texts.get("fault.hint"));
+    }
+
+    private int begin() {
+        int mine = generation.incrementAndGet();
+        running.set(true);
+        return mine;
+    }
+
+    private void deliver(int mine, Runnable answer) {
+        Platform.runLater(() -> {
+            if (mine == generation.get()) {
+                running.set(false);
+                answer.run();
+            }
+        });
     }
 
     private static <T> Runnable attempt(Supplier<T> work, Consumer<T> done, Consumer<KeyturnException> failed) {

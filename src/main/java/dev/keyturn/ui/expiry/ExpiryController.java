@@ -103,7 +103,7 @@ public final class ExpiryController {
     @FXML
     private Placeholder state;
 
-    private record Selection(List<Item> items, List<Item> sorted, Timeline timeline) {}
+    private record Selection(List<Item> items, List<Item> sorted, Timeline timeline, long stopped) {}
 
     public ExpiryController(Desk desk, InventoryModel model) {
         this.desk = desk;
@@ -221,7 +221,7 @@ public final class ExpiryController {
                 });
         chart.marker.subscribe(marker -> {
             markerDate.setValue(LocalDate.ofInstant(marker, zone));
-            countStopped();
+            showStopped(stoppedBy(shown, marker));
             if (table.isVisible()) {
                 table.refresh();
             }
@@ -252,10 +252,14 @@ public final class ExpiryController {
         Timeline.Grouping groups = grouping.getValue();
         Comparator<Item> order = table.order();
         Map<String, String> texts = searched;
-        filtering.start(
+        filtering.startInTurn(
                 () -> {
                     List<Item> items = filter.apply(all, texts);
-                    return new Selection(items, items.stream().sorted(order).toList(), Timeline.of(items, groups));
+                    return new Selection(
+                            items,
+                            items.stream().sorted(order).toList(),
+                            Timeline.of(items, groups),
+                            stoppedBy(items, filter.marker()));
                 },
                 selection -> {
                     shown = selection.items;
@@ -264,19 +268,22 @@ public final class ExpiryController {
                             Texts.get(groups == Timeline.Grouping.ISSUER ? "expiry.unissued" : "expiry.outside"));
 
                     table.getItems().setAll(selection.sorted);
-                    countStopped();
+                    Instant marker = chart.marker.get();
+                    showStopped(marker.equals(filter.marker()) ? selection.stopped : stoppedBy(shown, marker));
                     showState();
                 },
                 desk.dialogs()::report);
     }
 
-    private void countStopped() {
-        Instant marker = chart.marker.get();
-        // They are in the order of their ends.
-        long count = shown.stream()
+    /** The items are in the order of their ends. */
+    private static long stoppedBy(List<Item> items, Instant marker) {
+        return items.stream()
                 .takeWhile(item -> !item.end().isAfter(marker))
                 .filter(item -> item.stopsBy(marker))
                 .count();
+    }
+
+    private void showStopped(long count) {
         stopped.setText(Texts.get("expiry.count", count, shown.size()));
     }
 
