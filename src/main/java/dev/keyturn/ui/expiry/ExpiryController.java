@@ -168,7 +168,11 @@ public final class ExpiryController {
                 .forEach(source -> source.subscribe((before, now) -> refilter()));
         Stream.of(tableMode.selectedProperty(), model.scanning())
                 .forEach(source -> source.subscribe((before, now) -> showState()));
-        desk.session().minute.subscribe((before, now) -> chart.repaint());
+        table.visibleProperty().subscribe((before, now) -> redrawTable());
+        desk.session().minute.subscribe((before, now) -> {
+            chart.repaint();
+            redrawTable();
+        });
         model.inventory.subscribe(inventory -> {
             List<String> scopes = Stream.concat(
                             Stream.of(ALL_CLUSTERS), inventory.scans().stream().map(Scan::scope))
@@ -222,9 +226,7 @@ public final class ExpiryController {
         chart.marker.subscribe(marker -> {
             markerDate.setValue(LocalDate.ofInstant(marker, zone));
             showStopped(stoppedBy(shown, marker));
-            if (table.isVisible()) {
-                table.refresh();
-            }
+            redrawTable();
             if (sort.getValue() == ItemFilter.Sort.STOPPED) {
                 refilter();
             }
@@ -287,11 +289,17 @@ public final class ExpiryController {
         stopped.setText(Texts.get("expiry.count", count, shown.size()));
     }
 
+    /** For the columns that depend on the clock and the marker. It builds every row anew, which is too slow for a keystroke. */
+    private void redrawTable() {
+        if (table.isVisible()) {
+            table.refresh();
+        }
+    }
+
     private void showState() {
         boolean any = !shown.isEmpty();
         chart.setVisible(any && chartMode.isSelected());
         table.setVisible(any && tableMode.isSelected());
-        table.refresh();
         chartTools.setVisible(chartMode.isSelected());
         if (any) {
             state.hide();
