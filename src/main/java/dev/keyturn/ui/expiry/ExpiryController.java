@@ -62,6 +62,7 @@ public final class ExpiryController {
     private final Job filtering = new Job();
     private final Region root;
     private List<Item> shown = List.of();
+    private List<Item> sorted = List.of();
     private Map<String, String> searched = new ConcurrentHashMap<>();
 
     @FXML
@@ -168,7 +169,10 @@ public final class ExpiryController {
                 .forEach(source -> source.subscribe((before, now) -> refilter()));
         Stream.of(tableMode.selectedProperty(), model.scanning())
                 .forEach(source -> source.subscribe((before, now) -> showState()));
-        table.visibleProperty().subscribe((before, now) -> redrawTable());
+        table.visibleProperty().subscribe((before, now) -> {
+            fillTable();
+            redrawTable();
+        });
         desk.session().minute.subscribe((before, now) -> {
             chart.repaint();
             redrawTable();
@@ -269,7 +273,8 @@ public final class ExpiryController {
                             selection.timeline,
                             Texts.get(groups == Timeline.Grouping.ISSUER ? "expiry.unissued" : "expiry.outside"));
 
-                    table.getItems().setAll(selection.sorted);
+                    sorted = selection.sorted;
+                    fillTable();
                     Instant marker = chart.marker.get();
                     showStopped(marker.equals(filter.marker()) ? selection.stopped : stoppedBy(shown, marker));
                     showState();
@@ -287,6 +292,13 @@ public final class ExpiryController {
 
     private void showStopped(long count) {
         stopped.setText(Texts.get("expiry.count", count, shown.size()));
+    }
+
+    /** A hidden table would lay its rows out too. */
+    private void fillTable() {
+        if (table.isVisible()) {
+            table.getItems().setAll(sorted);
+        }
     }
 
     /** For the columns that depend on the clock and the marker. It builds every row anew, which is too slow for a keystroke. */
