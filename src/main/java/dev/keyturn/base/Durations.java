@@ -88,7 +88,7 @@ public final class Durations {
     public static String roughly(Duration duration) {
         Duration length = duration.abs();
         if (length.toDays() >= 730) {
-            return PlainText.count(length.toDays() / 365, "year");
+            return PlainText.count(Math.round(length.toDays() / 365.25), "year");
         }
         if (length.toDays() >= 2) {
             return PlainText.count(length.toDays(), "day");

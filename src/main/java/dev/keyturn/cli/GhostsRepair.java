@@ -49,7 +49,7 @@ final class GhostsRepair extends Subcommand {
             confirm(cli, "Go ahead?");
             // A signal waits for the end, so that no stand-in or marker stays.
             cli.interruption.arm();
-            result = workspace.ghosts().repair(repair);
+            result = workspace.ghosts().repair(repair, outage -> outage.ifPresent(out));
         }
         if (json) {
             new Json()

@@ -204,23 +204,34 @@ public final class CockroachCluster implements AutoCloseable {
 
     /** The ID of the node that serves exactly this certificate at this HTTP address, once it is part of a cluster. */
     public Optional<Integer> nodeServing(Cert leaf, Endpoint address) {
+        return gaugesOf(leaf, address, hosts.tunnel(saved.via()))
+                .map(Gauges::nodeId)
+                .filter(id -> id > 0);
+    }
+
+    /** The node's gauges as they are now, from the port that serves this certificate. Those in the list of nodes are seconds behind. */
+    public Optional<Gauges> gaugesNow(CockroachNode node, Cert leaf, Listener http) {
+        Listener port = port(node, http);
+        return gaugesOf(leaf, new Endpoint(true, port.host(), port.port()), port.tunnel())
+                .filter(gauges -> gauges.nodeId() == node.id());
+    }
+
+    private Optional<Gauges> gaugesOf(Cert leaf, Endpoint address, @Nullable Tunnel tunnel) {
         try {
             return Optional.of(new CockroachApi(dialer.peer(
-                                    address,
-                                    null,
-                                    chain -> {
-                                        if (!Cert.of(chain.get(0)).equals(leaf)) {
-                                            throw new ConnectionException(
-                                                    ConnectionException.WRONG_NAME,
-                                                    address.authority() + " serves another certificate",
-                                                    "",
-                                                    chain);
-                                        }
-                                    },
-                                    hosts.tunnel(saved.via())))
-                            .gauges()
-                            .nodeId())
-                    .filter(id -> id > 0);
+                            address,
+                            null,
+                            chain -> {
+                                if (!Cert.of(chain.get(0)).equals(leaf)) {
+                                    throw new ConnectionException(
+                                            ConnectionException.WRONG_NAME,
+                                            address.authority() + " serves another certificate",
+                                            "",
+                                            chain);
+                                }
+                            },
+                            tunnel))
+                    .gauges());
         } catch (KeyturnException e) {
             return Optional.empty();
         }

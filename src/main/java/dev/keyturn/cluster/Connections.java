@@ -32,6 +32,7 @@ final class Connections implements AutoCloseable {
     final Datacenters datacenters;
     final Duration patience;
     final Memory memory = new Memory();
+    final Outage outage = new Outage();
     final SharedQuestions<List<Node>> rosters = new SharedQuestions<>();
 
     private final Credential weaker;
@@ -61,7 +62,7 @@ final class Connections implements AutoCloseable {
         this.addresses = saved.addresses().stream()
                 .map(address -> named(address, credential, true))
                 .toList();
-        this.servers = new FailOver(addresses, patience);
+        this.servers = new FailOver(addresses, patience, outage);
         this.datacenters = new Datacenters(servers);
     }
 

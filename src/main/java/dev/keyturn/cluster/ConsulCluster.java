@@ -32,6 +32,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -169,6 +170,11 @@ public final class ConsulCluster implements AutoCloseable {
     /** They are never waited for either. */
     public ClaimApi claims() {
         return new ClaimApi(whole().through(shared.servers.hurried()));
+    }
+
+    /** The listener is told in words when calls begin to wait for the servers, and given nothing when they no longer do. */
+    public void onOutage(Consumer<Optional<String>> listener) {
+        shared.outage.tell(listener);
     }
 
     public HostAccess hosts() {
@@ -333,7 +339,7 @@ public final class ConsulCluster implements AutoCloseable {
                     "no server of " + only + " can be reached, and only they write its local tokens",
                     "'keyturn cluster check' shows each one's route");
         }
-        return new FailOver(reached, shared.patience);
+        return new FailOver(reached, shared.patience, shared.outage);
     }
 
     private static List<Unchecked> unchecked(Map<String, KeyturnException> failures) {

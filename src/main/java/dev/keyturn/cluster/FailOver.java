@@ -13,6 +13,7 @@ import dev.keyturn.net.ConnectionException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** Sends each call to the address that last answered, then to the others, and waits out an election. */
 final class FailOver implements ConsulTransport {
@@ -20,16 +21,18 @@ final class FailOver implements ConsulTransport {
 
     private final List<ConsulHttp> addresses;
     private final Duration patience;
+    private final Outage outage;
     private volatile int preferred;
 
-    FailOver(List<ConsulHttp> addresses, Duration patience) {
+    FailOver(List<ConsulHttp> addresses, Duration patience, Outage outage) {
+        this.outage = outage;
         this.addresses = addresses;
         this.patience = patience;
     }
 
     /** The same addresses, each tried once. */
     FailOver hurried() {
-        FailOver once = new FailOver(addresses, Duration.ZERO);
+        FailOver once = new FailOver(addresses, Duration.ZERO, outage);
         once.preferred = preferred;
         return once;
     }
@@ -41,30 +44,49 @@ final class FailOver implements ConsulTransport {
     @Override
     public ConsulReply send(ConsulCall call) {
         Deadline deadline = Deadline.after(patience);
-        while (true) {
-            List<KeyturnException> failures = new ArrayList<>();
-            int first = preferred;
-            for (int offset = 0; offset < addresses.size(); offset++) {
-                int index = (first + offset) % addresses.size();
-                try {
-                    ConsulReply reply = addresses.get(index).send(call);
-                    preferred = index;
-                    return reply;
-                } catch (ConnectionException e) {
-                    failures.add(e);
-                } catch (ConsulException e) {
-                    if (!e.isPassing()) {
-                        preferred = index;
-                        throw e;
-                    }
-                    failures.add(e);
+        boolean waiting = false;
+        try {
+            while (true) {
+                List<KeyturnException> failures = new ArrayList<>();
+                Optional<ConsulReply> reply = tryEach(call, failures);
+                if (reply.isPresent()) {
+                    return reply.get();
                 }
+                if (deadline.hasPassed() || failures.stream().noneMatch(FailOver::mayPass)) {
+                    throw mostTelling(failures);
+                }
+                if (!waiting) {
+                    waiting = true;
+                    outage.begin(mostTelling(failures));
+                }
+                Cancellation.never().pause(BETWEEN_ROUNDS);
             }
-            if (deadline.hasPassed() || failures.stream().noneMatch(FailOver::mayPass)) {
-                throw mostTelling(failures);
+        } finally {
+            if (waiting) {
+                outage.end();
             }
-            Cancellation.never().pause(BETWEEN_ROUNDS);
         }
+    }
+
+    private Optional<ConsulReply> tryEach(ConsulCall call, List<KeyturnException> failures) {
+        int first = preferred;
+        for (int offset = 0; offset < addresses.size(); offset++) {
+            int index = (first + offset) % addresses.size();
+            try {
+                ConsulReply reply = addresses.get(index).send(call);
+                preferred = index;
+                return Optional.of(reply);
+            } catch (ConnectionException e) {
+                failures.add(e);
+            } catch (ConsulException e) {
+                if (!e.isPassing()) {
+                    preferred = index;
+                    throw e;
+                }
+                failures.add(e);
+            }
+        }
+        return Optional.empty();
     }
 
     /** A bad certificate at one address says more than silence at another. */

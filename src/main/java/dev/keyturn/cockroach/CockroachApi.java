@@ -28,6 +28,7 @@ public final class CockroachApi {
     public static final String NOT_INITIALISED = "not-initialised";
     public static final String NOT_PERMITTED = "permission-denied";
 
+    private static final String NOT_THE_SQL_PORT = "give the HTTP port, often 8080, and not the SQL port";
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final Set<String> DECOMMISSIONED = Set.of("5", "NODE_STATUS_DECOMMISSIONED");
 
@@ -174,13 +175,19 @@ public final class CockroachApi {
     }
 
     private HttpPeer.Reply send(Request.Builder request) {
-        return peer.send(request.build(), InputFiles.LIMIT);
+        try {
+            return peer.send(request.build(), InputFiles.LIMIT);
+        } catch (ConnectionException e) {
+            // Only the port for SQL and RPC asks for one.
+            throw e.code().equals(ConnectionException.CLIENT_CERTIFICATE_WANTED)
+                    ? new ConnectionException(
+                            e.code(), e.getMessage() + ", as the SQL port does", NOT_THE_SQL_PORT, e.chain())
+                    : e;
+        }
     }
 
     private KeyturnException notCockroach() {
         return new KeyturnException(
-                "not-cockroach",
-                endpoint().authority() + " does not answer as CockroachDB does",
-                "give the HTTP port, often 8080, and not the SQL port");
+                "not-cockroach", endpoint().authority() + " does not answer as CockroachDB does", NOT_THE_SQL_PORT);
     }
 }

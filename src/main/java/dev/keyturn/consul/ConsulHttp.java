@@ -37,18 +37,45 @@ public final class ConsulHttp implements ConsulTransport {
         Secret token = tokenFor(call);
         Supplier<HttpPeer.Reply> exchange = () -> peer.send(request(call, token), call.replyLimit);
         HttpPeer.Reply reply = call.isWrite() ? writes.around(call + " at " + endpoint(), exchange) : exchange.get();
+        if (reply.status() == 200) {
+            return new ConsulReply(endpoint().authority(), reply);
+        }
+        ConsulException failure = failure(call, token, reply);
         if (reply.status() == 403
                 && call.token == null
                 && retry
-                && !isAboutAnother(call, token)
-                && credential.renew(token)) {
+                && (isKnownAfterAll(call, token, failure)
+                        || (!isAboutAnother(call, token) && credential.renew(token)))) {
             return send(call, false);
         }
-        if (reply.status() != 200) {
-            throw ConsulException.of(
-                    endpoint().authority(), call, reply.status(), token.hideIn(new String(reply.body(), UTF_8)));
+        throw failure;
+    }
+
+    /**
+     * A server that is starting knows no token at its agent endpoints, and only its ACL endpoints say why. Throws what
+     * they say if it will pass.
+     */
+    private boolean isKnownAfterAll(ConsulCall call, Secret token, ConsulException failure) {
+        if (!failure.isTokenNotFound() || call.path.get(0).equals("acl")) {
+            return false;
         }
-        return new ConsulReply(endpoint().authority(), reply);
+        HttpPeer.Reply reply = askSelf(token);
+        ConsulException reason = failure(call, token, reply);
+        if (reason.isPassing()) {
+            throw reason;
+        }
+        return reply.status() == 200;
+    }
+
+    private HttpPeer.Reply askSelf(Secret token) {
+        ConsulCall self =
+                ConsulCall.get("acl/token/self").query("consistent", "").query(Refusal.OWN_PROBE, "");
+        return peer.send(request(self, token), self.replyLimit);
+    }
+
+    private ConsulException failure(ConsulCall call, Secret token, HttpPeer.Reply reply) {
+        return ConsulException.of(
+                endpoint().authority(), call, reply.status(), token.hideIn(new String(reply.body(), UTF_8)));
     }
 
     /** Consul 1.7 answers 403 for a token that is missing, and renewing may run a command that mints one. */
@@ -58,9 +85,7 @@ public final class ConsulHttp implements ConsulTransport {
                 && call.path.size() == 3
                 && call.path.subList(0, 2).equals(self.path.subList(0, 2))
                 && !call.path.equals(self.path)
-                && peer.send(request(self.query("consistent", ""), token), self.replyLimit)
-                                .status()
-                        == 200;
+                && askSelf(token).status() == 200;
     }
 
     HttpPeer.Lines stream(ConsulCall call) {

@@ -73,7 +73,9 @@ public final class Reregistration {
                 .toList();
         if (!lacking.isEmpty()) {
             throw new KeyturnException(
-                    "token-lacks-rights", tokenWords + " lacks " + PlainText.few(lacking), "give it that right");
+                    "token-lacks-rights",
+                    tokenWords + " lacks " + PlainText.few(lacking),
+                    "give it that right, or use a token that has it");
         }
     }
 

@@ -88,7 +88,7 @@ final class Revival implements Remedy {
                                 && each.token().equals(own.get(0).token())
                         : broken.contains(each),
                 token.secret());
-        move.requireRights("token " + token.accessor());
+        move.requireRights("that token");
     }
 
     @Override

@@ -23,6 +23,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** One CockroachDB node. Where its sources disagree, the handshake is believed. */
@@ -38,6 +39,7 @@ final class CockroachNodeScan {
     private final Map<CertFile, List<Cert>> files = new EnumMap<>(CertFile.class);
 
     private List<Cert> onHttp = List.of();
+    private final Map<String, Instant> expiries;
 
     /** From 22.1 on, a key that root owns may be readable by its group. */
     private final boolean sparesRootsKeys;
@@ -48,6 +50,7 @@ final class CockroachNodeScan {
         this.scanning = scanning;
         this.survey = survey;
         this.node = node;
+        this.expiries = new TreeMap<>(node.expiries());
         this.station = new Station(node.name(), "", true);
     }
 
@@ -60,13 +63,16 @@ final class CockroachNodeScan {
             shake("RPC", node.address(), Listener.Preamble.NONE)
                     .ifPresent(handshake -> station.inbound = handshake.chain());
         }
-        shake(
-                        "HTTP",
-                        cluster.route(node)
-                                .map(route -> route.endpoint().authority())
-                                .orElse(node.httpAddress()),
-                        Listener.Preamble.NONE)
-                .ifPresent(handshake -> onHttp = handshake.chain());
+        String http =
+                cluster.route(node).map(route -> route.endpoint().authority()).orElse(node.httpAddress());
+        shake("HTTP", http, Listener.Preamble.NONE).ifPresent(handshake -> {
+            onHttp = handshake.chain();
+            if (signedIn) {
+                Listener.parse(http, Listener.Preamble.NONE)
+                        .flatMap(port -> cluster.gaugesNow(node, handshake.leaf(), port))
+                        .ifPresent(gauges -> expiries.putAll(gauges.expiries()));
+            }
+        });
         if (signedIn) {
             askWhatIsLoaded();
         }
@@ -120,7 +126,7 @@ final class CockroachNodeScan {
         if (station.serves.isEmpty()) {
             return;
         }
-        node.expiries().forEach((name, end) -> {
+        expiries.forEach((name, end) -> {
             List<Cert> served = name.equals(CertFile.NODE.fileName())
                     ? station.inbound
                     : name.equals(CertFile.UI.fileName()) ? onHttp : List.of();
@@ -141,7 +147,7 @@ final class CockroachNodeScan {
             }
         });
         // The gauge tells of the first CA in the bundle, which is the issuer for certain only where it is alone.
-        Instant caEnd = node.expiries().get(CertFile.CA.fileName());
+        Instant caEnd = expiries.get(CertFile.CA.fileName());
         if (caEnd != null
                 && station.namedIssuers.size() == 1
                 && !station.inbound.isEmpty()
@@ -230,7 +236,7 @@ final class CockroachNodeScan {
                 && file.descriptions().stream()
                         .limit(1)
                         .noneMatch(each -> each.commonName().equals("node")
-                                || each.notAfter().equals(node.expiries().get(CertFile.NODE_CLIENT.fileName())));
+                                || each.notAfter().equals(expiries.get(CertFile.NODE_CLIENT.fileName())));
     }
 
     private void disk() {

@@ -11,6 +11,7 @@ public final class ConnectionException extends KeyturnException {
     public static final String WRONG_NAME = "wrong-name";
     public static final String EXPIRED = "certificate-expired";
     public static final String UNREACHABLE = "unreachable";
+    public static final String CLIENT_CERTIFICATE_WANTED = "client-certificate-wanted";
 
     private final List<X509Certificate> chain;
 

@@ -165,7 +165,7 @@ public final class HttpPeer {
         // On TLS 1.3 the refusal comes after the handshake, as an alert or as a connection that is simply gone.
         if (own.wasRequested() && !own.isPresent()) {
             return new ConnectionException(
-                    "client-certificate-wanted",
+                    ConnectionException.CLIENT_CERTIFICATE_WANTED,
                     peer + " wants a client certificate",
                     "give a client certificate and its key, such as those from 'consul tls cert create -cli'",
                     failure);

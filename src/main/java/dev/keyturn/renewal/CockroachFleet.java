@@ -207,7 +207,7 @@ public final class CockroachFleet implements Fleet {
             throw new KeyturnException(
                     Host.CANNOT_RELOAD,
                     "the process of " + site.name() + " was not found (" + host.login() + ")",
-                    "give that host a command that reloads it (--reload COMMAND)");
+                    "start it if it is down; if it runs, give that host a command that reloads it (--reload COMMAND)");
         }
         processes.forEach(process -> host.hangUp(process, reallySend));
     }

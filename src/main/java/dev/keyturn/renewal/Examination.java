@@ -297,6 +297,10 @@ public final class Examination {
                     Blocker.Code.FILE_UNUSABLE,
                     key.get() + " on " + site.name() + " is open to others, with which CockroachDB does not reload",
                     "chmod 600 it");
+        } else if (file.mode().matches(".{6}r..")) {
+            review.warn(
+                    site.name(),
+                    "Every user on %s can read its key, and the new key gets the same mode. Restrict it with chmod first.");
         }
         return key.get();
     }

@@ -285,7 +285,7 @@ final class Installation {
         } catch (PreferencesException e) {
             throw e;
         } catch (KeyturnException e) {
-            outcome = !outcome.isEmpty() && servesItsFiles(look())
+            outcome = !outcome.isEmpty() && (e.getMessage().equals(failure.getMessage()) || servesItsFiles(look()))
                     ? outcome
                     : (outcome.isEmpty() ? "; its old files may not be back: " : outcome + ", but ") + e.getMessage();
         }

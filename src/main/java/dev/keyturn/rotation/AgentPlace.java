@@ -225,8 +225,8 @@ final class AgentPlace implements Place {
                 return Outcome.failed(why, Outcome.Effect.WRITTEN);
             }
             agent.api().setToken(slot, run.outgoing().secret());
-            String message =
-                    why.getMessage() + ", and was given " + run.now().outgoing().words() + " again";
+            String message = why.getMessage() + "; " + agent.name() + " was given "
+                    + run.now().outgoing().words() + " again";
             return Outcome.failed(new KeyturnException(why.code(), message, why.hint()), Outcome.Effect.TAKEN_BACK);
         } catch (KeyturnException e) {
             return Outcome.failed(why, Outcome.Effect.WRITTEN);

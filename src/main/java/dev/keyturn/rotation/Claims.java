@@ -84,7 +84,7 @@ final class Claims {
         AtomicReference<String> told = new AtomicReference<>(first);
         try {
             requireFirst(id, tokens, insist);
-            return work.apply(new RotationListener() {
+            return work.apply(OutageNews.of(around.cluster(), new RotationListener() {
                 @Override
                 public void changed(Rotation rotation) {
                     String phase = rotations.size() == 1
@@ -102,7 +102,7 @@ final class Claims {
                 public void doing(String status) {
                     listener.doing(status);
                 }
-            });
+            }));
         } finally {
             withdrawIfOver(id);
         }

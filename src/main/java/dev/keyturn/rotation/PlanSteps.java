@@ -118,7 +118,7 @@ final class PlanSteps {
                 + (nodes.size() > 1 ? ": one agent first, then the rest." : ".")
                 + switch (slot) {
                     case AGENT ->
-                        " As proof, each must erase a keyturn-probe marker from its node metadata. What the slot holds now cannot be read, and is overwritten.";
+                        " As proof, each must erase a keyturn-probe marker from its node metadata. Whatever the slot holds now is overwritten.";
                     case DEFAULT -> " As proof, each must serve a request without a token as the new one.";
                     case REPLICATION ->
                         " As proof, a secondary datacenter must then copy an empty keyturn-probe policy from the primary.";

@@ -31,6 +31,7 @@ final class ExpiryBanner extends HBox {
     private final Set<Due> dismissed = new HashSet<>();
     private Map<Due, Item> due = Map.of();
     private boolean inSight;
+    private boolean crowded;
 
     private record Due(String id, Finding.Code code, Finding.Severity severity) {}
 
@@ -38,6 +39,9 @@ final class ExpiryBanner extends HBox {
         this.desk = desk;
         setId("expiry-notice");
         text.setMaxWidth(Double.MAX_VALUE);
+        text.setWrapText(true);
+        text.setPrefWidth(0);
+        setMinHeight(USE_PREF_SIZE);
         setHgrow(text, Priority.ALWAYS);
         getChildren()
                 .addAll(
@@ -65,8 +69,9 @@ final class ExpiryBanner extends HBox {
                 desk.dialogs()::report));
     }
 
-    /** It hides where the view tells the same. */
-    void update(boolean toldByView) {
+    /** It hides where the view tells the same. Beside an unfinished rotation, only what is critical gets room. */
+    void update(boolean toldByView, boolean besideRotation) {
+        crowded = besideRotation;
         inSight = toldByView;
         draw();
     }
@@ -88,12 +93,16 @@ final class ExpiryBanner extends HBox {
     private void draw() {
         Optional<Map.Entry<Due, Item>> first = due.entrySet().stream()
                 .filter(each -> !dismissed.contains(each.getKey()))
+                .filter(each -> !crowded || each.getKey().severity() == Finding.Severity.CRITICAL)
                 .findFirst();
         Views.show(this, first.isPresent() && !inSight);
         first.ifPresent(entry -> {
             Item item = entry.getValue();
             String left = ItemTexts.left(item.end(), desk.session().now());
-            String name = PlainText.shorten(ItemTexts.name(item), 36);
+            String name = Texts.get(
+                    item.owners().size() == 1 && ItemTexts.where(item).length() <= 40 ? "expiring.at" : "expiring.name",
+                    PlainText.shorten(ItemTexts.name(item), 36),
+                    ItemTexts.where(item));
             String key = entry.getKey().code() == Finding.Code.EXPIRED ? "expired" : "expiring";
             text.setText(
                     due.size() == 1

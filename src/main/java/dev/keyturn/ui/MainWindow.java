@@ -82,8 +82,11 @@ public final class MainWindow {
         stage.setScene(scene);
         stage.setTitle(Texts.get("app"));
         stage.getIcons().setAll(Views.icon());
-        stage.setMinWidth(Math.min(LEAST_WIDTH, screen.getWidth()));
-        stage.setMinHeight(Math.min(LEAST_HEIGHT, screen.getHeight()));
+        stage.setOnShown(event -> {
+            // Under GTK, a window that has a least size before it is shown opens at that size.
+            stage.setMinWidth(Math.min(LEAST_WIDTH, screen.getWidth()));
+            stage.setMinHeight(Math.min(LEAST_HEIGHT, screen.getHeight()));
+        });
         stage.setOnCloseRequest(this::askBeforeClosing);
         stage.addEventHandler(WindowEvent.WINDOW_HIDING, event -> {
             ticker.stop();

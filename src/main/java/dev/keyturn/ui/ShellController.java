@@ -223,13 +223,12 @@ final class ShellController implements Navigation {
         }
     }
 
-    /** A rotation that waits is the more pressing, and leaves no room for the other. */
     private void showBanners() {
         unfinished.update(rotation -> page() == Page.OVERVIEW
                 || (page() == Page.ROTATIONS && rotation.cluster().equals(session.cluster.get())));
-        expiring.update(page() == Page.OVERVIEW
-                || page() == Page.EXPIRY
-                || session.undertakings.get().stream().anyMatch(each -> !each.isFinished()));
+        expiring.update(
+                page() == Page.OVERVIEW || page() == Page.EXPIRY,
+                session.undertakings.get().stream().anyMatch(each -> !each.isFinished()));
     }
 
     @FXML
@@ -281,7 +280,13 @@ final class ShellController implements Navigation {
 
     @Override
     public void importAuthority() {
-        ImportDialog.open(desk);
+        ImportDialog.open(desk, () -> {
+            // From a dialog that needs the CA, that dialog stays in front.
+            if (!desk.dialogs().isOpen()) {
+                show(Page.AUTHORITIES);
+                pages.authorities().showSigningKeys();
+            }
+        });
     }
 
     @Override

@@ -40,7 +40,12 @@ final class UnfinishedBanner extends HBox {
             String key = !status.needsAttention()
                     ? "unfinished.running"
                     : status.isExposed() ? "unfinished.exposed" : "unfinished";
-            text.setText(Texts.get(key, status.cluster(), PlainText.line(status.title())));
+            long others = desk.session().undertakings.get().stream()
+                            .filter(each -> !each.isFinished())
+                            .count()
+                    - 1;
+            text.setText(Texts.get(key, status.cluster(), PlainText.line(status.title()))
+                    + (others == 0 ? "" : " " + Texts.get("unfinished.more", others)));
             getStyleClass().setAll("banner", (status.needsAttention() ? Tone.WARNING : Tone.INFO).style());
             icon.setIconCode(status.needsAttention() ? Feather.ALERT_TRIANGLE : Feather.ROTATE_CW);
         });

@@ -9,6 +9,7 @@ import dev.keyturn.ghosts.Repair;
 import dev.keyturn.ghosts.Repairs;
 import dev.keyturn.preferences.Preferences;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /** Scans a saved cluster for ghosts, and repairs them. */
@@ -45,10 +46,11 @@ public final class Ghosts {
         }
     }
 
-    /** Returns what the catalog shows afterwards. */
-    public String repair(Repair previewed) {
+    /** Returns what the catalog shows afterwards. The listener hears of a wait for the servers, and of its end. */
+    public String repair(Repair previewed, Consumer<Optional<String>> outage) {
         try (ConsulCluster live =
                 clusters.connect(previewed.cluster(), wiring.pace().patience())) {
+            live.onOutage(outage);
             return repairs(live).carryOut(previewed);
         }
     }

@@ -437,7 +437,7 @@ class GhostTest extends OnSharedConsul {
         consul.at("c1").register("web");
         consul.at("c1").put("agent/check/pass/service:web", "");
 
-        assertThatThrownBy(() -> admin.workspace().ghosts().repair(removal))
+        assertThatThrownBy(() -> admin.workspace().ghosts().repair(removal, outage -> {}))
                 .hasMessageContaining("has changed since the preview");
         assertThat(api.passing("web")).hasSize(1);
     }

@@ -145,6 +145,17 @@ class CockroachScanTest {
                                 add("--token-file", stranger))
                         .map(result -> result.json().at("/error/code").asText()))
                 .containsExactly("unknown-ca", "wrong-name", "login-refused", "bad-input", "bad-input", "bad-input");
+        assertThat(admin.run(
+                                "cluster",
+                                "add",
+                                "db",
+                                "--cockroach",
+                                cockroach.sql("a"),
+                                "--ca-file",
+                                cockroach.file("client/ca.crt"))
+                        .err())
+                .contains("not the SQL port")
+                .doesNotContain("consul");
         assertThat(admin.workspace().clusters().names()).isEmpty();
     }
 
@@ -178,7 +189,9 @@ class CockroachScanTest {
         cockroach.reload("b");
         await().until(() -> openssl.served(cockroach.sql("b"), "").equals(openssl.facts("b/node.crt")));
         Certs loaded = scan(3);
-        assertThat(Certs.findings(loaded.at("db/n2: SQL"))).contains("critical cannot-verify");
+        assertThat(Certs.findings(loaded.at("db/n2: SQL")))
+                .contains("critical cannot-verify")
+                .doesNotContain("warning report-differs");
         assertThat(loaded.node("n2").path("refusedBy").toString()).isEqualTo("[\"n1\",\"n3\"]");
         assertThat(Certs.findings(loaded.at("db/n1: SQL"))).containsExactly("warning old-root");
 

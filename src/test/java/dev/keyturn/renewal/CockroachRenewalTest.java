@@ -126,7 +126,8 @@ class CockroachRenewalTest {
 
         admin.run("host", "add", "n1", "--local", "--reload", "echo {node} is broken; exit 7")
                 .exits(0);
-        assertThat(admin.rotation("resume", paused.text("id")).exits(3).err()).contains("exited with 7: n1 is broken");
+        Admin.Result broken = admin.rotation("resume", paused.text("id")).exits(3);
+        assertThat(broken.json().at("/pause/message").asText()).containsOnlyOnce("exited with 7: n1 is broken");
         assertThat(Io.snapshot(folder)).containsAllEntriesOf(first);
 
         admin.run("host", "add", "n1", "--local").exits(0);

@@ -84,6 +84,17 @@ class ConsulRenewalTest {
     }
 
     @Test
+    void thePlanWarnsOfAKeyThatEveryUserCanRead() {
+        admin.run("host", "add", "*", "--local").exits(0);
+        Openssl shell = new Openssl(consul.file(""));
+        shell.sh("chmod 644 s1-key.pem");
+        assertThat(admin.run("cert", "renew", "s1", "--plan").exits(0).out())
+                .contains("Every user on s1 can read its key");
+        shell.sh("chmod 640 s1-key.pem");
+        assertThat(admin.run("cert", "renew", "s1", "--plan").exits(0).out()).doesNotContain("Every user");
+    }
+
+    @Test
     void anAgentThatWouldForgetItsTokenOrResetItsChecksIsABlocker() {
         admin.run("host", "add", "*", "--local").exits(0);
         consul.at("c1").call("PUT", "agent/check/pass/disk", "");

@@ -40,6 +40,32 @@ class ElectionTest {
     }
 
     @Test
+    void whileTheServersRestartARotationSaysThatItWaitsAndTheTokenIsNotCalledUnknown() {
+        admin.connect(consul, SERVERS[0]);
+        consul.agentToken("agents", "c1");
+        admin.writes =
+                new Tripwire("before PUT /v1/txn", () -> Stream.of(SERVERS).forEach(consul::kill));
+        admin.pace =
+                new Pace(Duration.ZERO, Duration.ZERO, Duration.ofSeconds(30), Duration.ofSeconds(90), Duration.ZERO);
+
+        Admin.Running rotating = admin.start(
+                        "token", "rotate", "agents", "--to", "agent@c1", "--trial", "0s", "--yes", "--json")
+                .said("Waiting for the servers: cannot connect to " + consul.address(SERVERS[0]));
+
+        consul.start(SERVERS[0]);
+        await().ignoreExceptions()
+                .until(() ->
+                        consul.at(SERVERS[0]).call("GET", "agent/members", null).status() == 403);
+        Admin.Result starting = admin.run("ghosts", "scan", "--json");
+        assertThat(starting.refusal()).isEqualTo("consul-error");
+        assertThat(starting.out()).contains("check the servers' health");
+
+        Stream.of(SERVERS).skip(1).forEach(consul::start);
+        Admin.Result done = rotating.end().exits(0);
+        assertThat(consul.slot("c1", "agent")).isEqualTo(consul.admin().secretOf(done.text("newAccessor")));
+    }
+
+    @Test
     void aRotationOutlivesItsLeaderAndSoDoesTheRollback() {
         String leader = leader();
         admin.connect(

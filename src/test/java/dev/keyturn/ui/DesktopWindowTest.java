@@ -112,7 +112,8 @@ class DesktopWindowTest {
         pick("Copy the accessor");
         assertThat(window.onFx(() -> Clipboard.getSystemClipboard().getString()))
                 .isEqualTo(accessor);
-        openMenu("#tokenTable");
+        window.run(window.find("#tokenTable")::requestFocus);
+        window.robot.push(KeyCode.SHIFT, KeyCode.F10);
         pick("Rotate…");
         window.find("Show the plan");
     }
@@ -133,9 +134,22 @@ class DesktopWindowTest {
         admin.clock.advance(Duration.ofDays(17));
         window.click("Dismiss");
         admin.clock.advance(Duration.ofDays(5));
-        window.awaitText("” expired ");
+        window.awaitText("” on simulated/c1 expired ");
         window.click("Show");
         window.find("#timeline");
+    }
+
+    @Test
+    void aScanForGhostsGoesOnWhileAnotherClusterIsShown() {
+        admin.workspace().clusters().add(simulation.cluster.describe("second", simulation.cluster.management()), false);
+        window.open(admin.wiring());
+        window.choose("#clusterChoice", "simulated");
+        window.click("#servicesTab");
+        window.click("Scan for ghosts");
+        window.choose("#clusterChoice", "second");
+        window.find("Scan for ghosts");
+        window.choose("#clusterChoice", "simulated");
+        window.awaitText("0 ghosts in simulated");
     }
 
     @Test
@@ -199,13 +213,6 @@ class DesktopWindowTest {
                     .isEqualTo(title);
         });
         window.robot.push(KeyCode.ENTER);
-    }
-
-    /** The headless toolkit opens none at a right click. */
-    private void openMenu(String rows) {
-        Node node = window.find(rows);
-        window.run(() -> node.fireEvent(
-                new ContextMenuEvent(ContextMenuEvent.CONTEXT_MENU_REQUESTED, 400, 300, 400, 300, true, null)));
     }
 
     private void pick(String item) {

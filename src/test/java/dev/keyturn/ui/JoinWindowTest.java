@@ -75,7 +75,7 @@ class JoinWindowTest {
 
             admin.file("token", pasted.get(1));
             String start = admin.run(admin.join("token", "b")).exits(0).text("start");
-            window.awaitText("Start the server from its folder");
+            window.awaitText("Start the node from its folder");
             window.screenshot("join-issued");
             db.startBy("b", start, "--listen-addr=" + db.add("b"));
             window.awaitText("n2 is in the cluster");

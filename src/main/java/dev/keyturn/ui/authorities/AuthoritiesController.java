@@ -151,6 +151,11 @@ public final class AuthoritiesController {
         return root;
     }
 
+    public void showSigningKeys() {
+        certificateSearch.clear();
+        signingMode.setSelected(true);
+    }
+
     private void regrow() {
         Inventory inventory = model.inventory.get();
         String words = certificateSearch.getText();
@@ -259,6 +264,8 @@ public final class AuthoritiesController {
                         ? Texts.get("authorities.signed", branch.signed().size())
                         : item == null || item.kind() == Item.Kind.AUTHORITY ? "" : ItemTexts.where(item),
                 "muted");
+        note.setMinWidth(0);
+        note.visibleProperty().bind(note.widthProperty().greaterThan(40));
         note.setPrefWidth(0);
         note.setMaxWidth(Double.MAX_VALUE);
         HBox.setHgrow(note, Priority.ALWAYS);

@@ -39,7 +39,7 @@ public final class ImportDialog {
         });
     }
 
-    public static void open(Desk desk) {
+    public static void open(Desk desk, Runnable done) {
         ImportDialog dialog = new ImportDialog();
         String cluster = desk.session().cluster.get();
         dialog.form.open(
@@ -47,7 +47,7 @@ public final class ImportDialog {
                 cluster.isEmpty() ? Texts.get("import.title") : Texts.get("import.for", cluster),
                 Texts.get("import.action"),
                 () -> dialog.read(desk.session().workspace.signers(), cluster.isEmpty() ? null : cluster),
-                imported -> {});
+                imported -> done.run());
     }
 
     private Supplier<Authority> read(Signers signers, @Nullable String cluster) {

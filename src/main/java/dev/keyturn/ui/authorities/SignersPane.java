@@ -51,7 +51,7 @@ final class SignersPane extends VBox {
         HBox header = new HBox(
                 text,
                 Views.button(Texts.get("signers.create"), dialogs::create),
-                Views.button(Texts.get("signers.import"), () -> ImportDialog.open(desk), Styles.ACCENT));
+                Views.button(Texts.get("signers.import"), () -> ImportDialog.open(desk, () -> {}), Styles.ACCENT));
         header.getStyleClass().add("page-header");
         list.getStyleClass().add("rows");
         list.setAccessibleText(Texts.get("signers"));

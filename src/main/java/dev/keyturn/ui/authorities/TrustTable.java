@@ -76,8 +76,9 @@ public final class TrustTable extends TableView<NodeTrust> {
     }
 
     private String describe(NodeTrust.Use use) {
-        return Texts.get(use.automatic() ? "trust.automatic" : "trust.manual")
-                + (use.id().isEmpty() ? "" : ", " + nameOf(use.id()));
+        return use.id().isEmpty()
+                ? Texts.get(use.automatic() ? "trust.automatic" : "trust.manual")
+                : Texts.get(use.automatic() ? "trust.automatic.named" : "trust.manual.named", nameOf(use.id()));
     }
 
     private String nameOf(String id) {

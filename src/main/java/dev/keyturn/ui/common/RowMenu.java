@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import javafx.geometry.Point2D;
 import javafx.scene.Node;
 import javafx.scene.Parent;
 import javafx.scene.control.Button;
@@ -17,9 +18,13 @@ import javafx.scene.control.SeparatorMenuItem;
 import javafx.scene.control.TableView;
 import javafx.scene.control.TreeView;
 import javafx.scene.input.ContextMenuEvent;
+import javafx.scene.input.KeyCode;
+import javafx.scene.input.KeyEvent;
 
 /** The context menu of a list, a table or a tree. It is about the selected row, and opens by the keyboard too. */
 public final class RowMenu {
+    private static final double INDENT = 32;
+
     private RowMenu() {}
 
     /** The groups are asked for each time, and none is shown where there is nothing in any. */
@@ -43,6 +48,20 @@ public final class RowMenu {
             // Owned by the window, it also closes at a click on the rows themselves.
             menu.show(rows.getScene().getWindow(), request.getScreenX(), request.getScreenY());
             request.consume();
+        });
+        // Only on Windows does the toolkit itself take these keys for a request.
+        rows.addEventHandler(KeyEvent.KEY_PRESSED, key -> {
+            if (key.getCode() == KeyCode.CONTEXT_MENU || (key.getCode() == KeyCode.F10 && key.isShiftDown())) {
+                key.consume();
+                Node row = rows.lookupAll(".indexed-cell:selected").stream()
+                        .filter(Node::isVisible)
+                        .findFirst()
+                        .orElse(rows);
+                Point2D at = row.localToScreen(
+                        INDENT, Math.min(INDENT, row.getLayoutBounds().getHeight()));
+                rows.fireEvent(new ContextMenuEvent(
+                        ContextMenuEvent.CONTEXT_MENU_REQUESTED, 0, 0, at.getX(), at.getY(), true, null));
+            }
         });
     }
 

@@ -109,6 +109,10 @@ final class TokenPane {
         stages.show(
                 all.stream().map(stage -> stageName(shown, stage)).toList(),
                 shown.stage() == JoinRecord.Stage.JOINED ? all.size() : all.indexOf(shown.stage()));
+        if (!open && (instructions.isFocusWithin() || script.isFocused() || signRequest.isFocused())) {
+            // It would pass from the vanishing button to Revoke.
+            heading.requestFocus();
+        }
         Views.show(stages, open || shown.use() != null);
         Views.show(instructions, open && known != null);
         Views.show(script, open);

@@ -142,4 +142,9 @@ final class CertPage implements FirstPage {
                 .map(request ->
                         () -> new CertProposal(session.workspace.renewals().plan(cluster, request), Set.of()));
     }
+
+    @Override
+    public String action() {
+        return Texts.get(kind.getValue() == CertRotation.Kind.RENEWAL ? "cert.start.renewal" : "cert.start.rollover");
+    }
 }

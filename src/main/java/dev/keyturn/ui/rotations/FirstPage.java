@@ -14,6 +14,11 @@ interface FirstPage {
         return Texts.get("wizard.step.holders");
     }
 
+    /** On the button that starts it. */
+    default String action() {
+        return Texts.get("wizard.start");
+    }
+
     Region root();
 
     Node firstFocus();

@@ -106,6 +106,7 @@ public final class WizardController {
 
     private void open(String heading, String where) {
         Region card = Views.load(this, "wizard.fxml");
+        start.setText(holders.action());
         title.setText(heading);
         subtitle.setText(where);
         dialog = desk.dialogs().open(card, holders.firstFocus(), this::close);

@@ -17,6 +17,7 @@ import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
 import java.util.function.BiConsumer;
+import javafx.application.Platform;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.SimpleObjectProperty;
 import javafx.fxml.FXML;
@@ -121,8 +122,17 @@ final class RepairController {
     private void carryOut() {
         Repair repair = requireNonNull(preview.get());
         title.requestFocus();
+        Notice waiting = new Notice();
+        content.getChildren().add(0, waiting);
         repairing.start(
-                () -> session.workspace.ghosts().repair(repair),
+                () -> session.workspace
+                        .ghosts()
+                        .repair(
+                                repair,
+                                outage -> Platform.runLater(() -> outage.ifPresentOrElse(
+                                        status ->
+                                                waiting.show(Tone.WARNING, Texts.sentence(PlainText.line(status)), ""),
+                                        waiting::clear))),
                 result -> {
                     dialog.close();
                     repaired.accept(repair, result);

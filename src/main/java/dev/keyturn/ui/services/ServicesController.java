@@ -1,14 +1,12 @@
 package dev.keyturn.ui.services;
 
 import atlantafx.base.theme.Styles;
-import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.ghosts.GhostReport;
 import dev.keyturn.ghosts.GhostScan;
 import dev.keyturn.ghosts.Repair;
 import dev.keyturn.ui.common.Desk;
-import dev.keyturn.ui.common.Job;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Placeholder;
 import dev.keyturn.ui.common.RowMenu;
@@ -18,9 +16,11 @@ import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
 import java.time.Duration;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
-import javafx.application.Platform;
 import javafx.fxml.FXML;
 import javafx.scene.Parent;
 import javafx.scene.control.Button;
@@ -29,7 +29,6 @@ import javafx.scene.control.Label;
 import javafx.scene.control.SplitPane;
 import javafx.scene.control.TableColumn;
 import javafx.scene.control.TableView;
-import org.jspecify.annotations.Nullable;
 import org.kordamp.ikonli.feather.Feather;
 
 /** Which registrations are ghosts, and what repairs them. A scan asks every agent, so it runs only on request. */
@@ -37,11 +36,8 @@ public final class ServicesController {
     private final Session session;
     private final GhostDetailsController details;
     private final Duration usualSettle;
-    private final Job scanning = new Job();
+    private final Map<String, ClusterScan> scans = new HashMap<>();
     private final Parent root;
-    private Cancellation cancellation = new Cancellation();
-    private @Nullable GhostReport report;
-    private String scannedAt = "";
 
     @FXML
     private Label summary;
@@ -126,9 +122,14 @@ public final class ServicesController {
                         .sorted()
                         .toList());
         settle.setValue(usualSettle);
-        settle.disableProperty().bind(scanning.running());
-        scan.disableProperty().bind(scanning.running());
-        session.cluster.subscribe(name -> reset());
+        settle.disableProperty().bind(scan.disableProperty());
+        session.cluster.subscribe(name -> draw());
+        // A cluster that was removed or edited may be another one under the same name.
+        session.clusters.subscribe((before, now) -> before.stream()
+                .filter(cluster -> now.stream()
+                        .noneMatch(each -> each.name().equals(cluster.name())
+                                && each.addresses().equals(cluster.addresses())))
+                .forEach(cluster -> discard(cluster.name())));
     }
 
     public Parent root() {
@@ -138,55 +139,52 @@ public final class ServicesController {
     @FXML
     public void scan() {
         String cluster = session.cluster.get();
-        if (scanning.running().get() || session.chosenCluster().isEmpty()) {
+        if (scan.isDisable() || session.chosenCluster().isEmpty()) {
             return;
         }
-        cover();
-        Cancellation own = new Cancellation();
-        cancellation = own;
-        Duration length = settle.getValue();
-        Label status = state.loading(Texts.get("services.scanning", cluster));
-        Button stop = Views.button(Texts.get("cancel"), this::reset);
-        state.getChildren().add(stop);
-        stop.requestFocus();
-        scanning.start(
-                () -> session.workspace
-                        .ghosts()
-                        .scan(
-                                cluster,
-                                length,
-                                progress -> Platform.runLater(() -> status.setText(Texts.get(
-                                        "services.settling",
-                                        PlainText.count(progress.differences(), "difference"),
-                                        Durations.format(progress.remaining())))),
-                                own),
-                this::show,
-                failure -> state.failed(failure, this::scan));
+        ClusterScan started = new ClusterScan();
+        scans.put(cluster, started);
+        started.start(session, cluster, settle.getValue(), () -> {
+            if (cluster.equals(session.cluster.get())) {
+                draw();
+            }
+        });
+        draw();
     }
 
-    private void reset() {
-        cancellation.cancel();
-        scanning.cancel();
-        cover();
-        Button first = Views.button(Texts.get("services.first"), this::scan, Styles.ACCENT);
-        first.setId("first-scan");
-        state.empty(Feather.ACTIVITY, Texts.get("services.unscanned"), Texts.get("services.unscanned.text"), first);
+    private void discard(String cluster) {
+        Optional.ofNullable(scans.remove(cluster)).ifPresent(ClusterScan::cancel);
+        draw();
     }
 
-    private void cover() {
-        report = null;
-        summary.setText(Texts.get("services.text", session.cluster.get()));
+    private void draw() {
+        String cluster = session.cluster.get();
+        ClusterScan shown = scans.get(cluster);
+        scan.setDisable(shown != null && shown.isRunning());
+        summary.setText(Texts.get("services.text", cluster));
         unchecked.clear();
         ghostTable.getItems().clear();
         split.setVisible(false);
         Views.show(coverage, false);
+        if (shown == null) {
+            Button first = Views.button(Texts.get("services.first"), this::scan, Styles.ACCENT);
+            first.setId("first-scan");
+            state.empty(Feather.ACTIVITY, Texts.get("services.unscanned"), Texts.get("services.unscanned.text"), first);
+        } else if (shown.report != null) {
+            show(shown, shown.report);
+        } else if (shown.failure != null) {
+            state.failed(shown.failure, this::scan);
+        } else {
+            state.loading("").textProperty().bind(shown.progress);
+            Button stop = Views.button(Texts.get("cancel"), () -> discard(cluster));
+            state.getChildren().add(stop);
+            stop.requestFocus();
+        }
     }
 
-    private void show(GhostReport found) {
-        report = found;
-        scannedAt = Texts.time(session.now());
+    private void show(ClusterScan shown, GhostReport found) {
         unchecked.showUnchecked(found.unchecked());
-        ghostTable.getItems().setAll(ServiceRow.of(found));
+        ghostTable.getItems().setAll(shown.rows);
         boolean any = !ghostTable.getItems().isEmpty();
         split.setVisible(any);
         coverage.setText(found.coverage());
@@ -205,26 +203,30 @@ public final class ServicesController {
                     found.coverage());
             state.tint(whole ? Tone.SUCCESS : Tone.WARNING);
         }
-        summarise();
+        summarise(shown);
     }
 
     private void repaired(Repair repair, String result) {
-        if (report != null && repair.cluster().equals(session.cluster.get())) {
-            int selected = ghostTable.getSelectionModel().getSelectedIndex();
-            ghostTable
-                    .getItems()
-                    .setAll(ghostTable.getItems().stream()
-                            .map(row -> row.after(repair, result))
-                            .toList());
-            ghostTable.getSelectionModel().clearAndSelect(selected);
-            ghostTable.requestFocus();
-            summarise();
+        ClusterScan shown = scans.get(repair.cluster());
+        if (shown != null && shown.report != null) {
+            shown.repaired(repair, result);
+            if (repair.cluster().equals(session.cluster.get())) {
+                int selected = ghostTable.getSelectionModel().getSelectedIndex();
+                ghostTable
+                        .getItems()
+                        .setAll(ghostTable.getItems().stream()
+                                .map(row -> row.after(repair, result))
+                                .toList());
+                ghostTable.getSelectionModel().clearAndSelect(selected);
+                ghostTable.requestFocus();
+                summarise(shown);
+            }
         }
     }
 
-    private void summarise() {
-        long open =
-                ghostTable.getItems().stream().filter(ServiceRow::isOpenGhost).count();
-        summary.setText(Texts.get("services.count", PlainText.count(open, "ghost"), session.cluster.get(), scannedAt));
+    private void summarise(ClusterScan shown) {
+        long open = shown.rows.stream().filter(ServiceRow::isOpenGhost).count();
+        summary.setText(
+                Texts.get("services.count", PlainText.count(open, "ghost"), session.cluster.get(), shown.endedAt));
     }
 }

@@ -107,6 +107,10 @@ final class HostRuleController {
         destination.disableProperty().bind(local.valueProperty().isEqualTo(true));
         Views.show(consulFolders, session.chosenCockroach().isEmpty());
         Views.show(cockroachFolders, session.chosenCockroach().isPresent());
+        if (session.chosenCockroach().isPresent()) {
+            api.setPromptText(Texts.get("host.api.prompt.cockroach"));
+            reload.setPromptText(Texts.get("host.reload.prompt.cockroach"));
+        }
         working.visibleProperty().bind(job.running());
         test.disableProperty().bind(job.running());
         save.disableProperty().bind(job.running());

@@ -160,6 +160,8 @@ public final class TokensController {
                 details.among(List.copyOf(tokenTable.getSelectionModel().getSelectedItems())));
         tools.disableProperty().bind(state.visibleProperty());
         session.notes.subscribe((before, now) -> load());
+        // The ages have moved on since it was last shown.
+        tokenTable.sceneProperty().subscribe((before, now) -> tokenTable.refresh());
         tokenTable.setOnKeyPressed(key -> {
             if (key.getCode() == KeyCode.ENTER) {
                 details.rotate();
