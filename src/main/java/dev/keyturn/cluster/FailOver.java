@@ -78,7 +78,8 @@ final class FailOver implements ConsulTransport {
                 return Optional.of(reply);
             } catch (ConnectionException e) {
                 failures.add(e);
-            } catch (ConsulException e) {
+            } catch (ConsulException refusal) {
+                ConsulException e = addresses.get(index).behind(call, refusal);
                 if (!e.isPassing()) {
                     preferred = index;
                     throw e;

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.base.WriteObserver;
+import dev.keyturn.net.ConnectionException;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.net.HttpPeer;
 import java.util.function.Supplier;
@@ -56,7 +57,7 @@ public final class ConsulHttp implements ConsulTransport {
      * they say if it will pass.
      */
     private boolean isKnownAfterAll(ConsulCall call, Secret token, ConsulException failure) {
-        if (!failure.isTokenNotFound() || call.path.get(0).equals("acl")) {
+        if (!mayBeStarting(call, failure)) {
             return false;
         }
         HttpPeer.Reply reply = askSelf(token);
@@ -65,6 +66,23 @@ public final class ConsulHttp implements ConsulTransport {
             throw reason;
         }
         return reply.status() == 200;
+    }
+
+    /** The same doubt for a call that brought its own token: the reason that will pass, or else the refusal. */
+    public ConsulException behind(ConsulCall call, ConsulException refusal) {
+        if (call.token == null || !mayBeStarting(call, refusal)) {
+            return refusal;
+        }
+        try {
+            ConsulException reason = failure(call, call.token, askSelf(call.token));
+            return reason.isPassing() ? reason : refusal;
+        } catch (ConnectionException e) {
+            return refusal;
+        }
+    }
+
+    private static boolean mayBeStarting(ConsulCall call, ConsulException failure) {
+        return failure.isTokenNotFound() && !call.path.get(0).equals("acl");
     }
 
     private HttpPeer.Reply askSelf(Secret token) {
