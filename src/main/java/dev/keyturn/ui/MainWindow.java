@@ -22,6 +22,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import javafx.animation.Animation;
 import javafx.animation.KeyFrame;
+import javafx.animation.PauseTransition;
 import javafx.animation.Timeline;
 import javafx.application.Application;
 import javafx.geometry.Rectangle2D;
@@ -61,12 +62,9 @@ public final class MainWindow {
         this.stage = stage;
         this.wiring = wiring;
         this.lastInput = wiring.clock().instant();
-        Rectangle2D screen = Screen.getPrimary().getVisualBounds();
         this.memory = new WindowMemory(wiring.folder());
-        this.scene = new Scene(
-                new StackPane(),
-                memory.size("width", 1240, LEAST_WIDTH, screen.getWidth()),
-                memory.size("height", 800, LEAST_HEIGHT, screen.getHeight() - 40));
+        this.scene = new Scene(new StackPane());
+        size();
         applyTheme(memory.isDark());
         memory.follow(stage);
         scene.getStylesheets()
@@ -82,11 +80,6 @@ public final class MainWindow {
         stage.setScene(scene);
         stage.setTitle(Texts.get("app"));
         stage.getIcons().setAll(Views.icon());
-        stage.setOnShown(event -> {
-            // Under GTK, a window that has a least size before it is shown opens at that size.
-            stage.setMinWidth(Math.min(LEAST_WIDTH, screen.getWidth()));
-            stage.setMinHeight(Math.min(LEAST_HEIGHT, screen.getHeight()));
-        });
         stage.setOnCloseRequest(this::askBeforeClosing);
         stage.addEventHandler(WindowEvent.WINDOW_HIDING, event -> {
             ticker.stop();
@@ -95,6 +88,21 @@ public final class MainWindow {
         });
         ticker.setCycleCount(Animation.INDEFINITE);
         ticker.play();
+    }
+
+    /** Under GTK, some window managers shrink a new window to its least size, so it has no smaller one until it has settled. */
+    private void size() {
+        Rectangle2D screen = Screen.getPrimary().getVisualBounds();
+        stage.setWidth(memory.size("width", 1240, LEAST_WIDTH, screen.getWidth()));
+        stage.setHeight(memory.size("height", 800, LEAST_HEIGHT, screen.getHeight()));
+        stage.setMinWidth(stage.getWidth());
+        stage.setMinHeight(stage.getHeight());
+        PauseTransition settling = new PauseTransition(javafx.util.Duration.seconds(1));
+        settling.setOnFinished(event -> {
+            stage.setMinWidth(Math.min(LEAST_WIDTH, screen.getWidth()));
+            stage.setMinHeight(Math.min(LEAST_HEIGHT, screen.getHeight()));
+        });
+        stage.setOnShown(event -> settling.play());
     }
 
     /** Opens on the unlock screen, and passes it if the environment names a passphrase file. */

@@ -142,8 +142,8 @@ final class WindowMemory {
             if (!stage.isMaximized()) {
                 put("x", Math.round(stage.getX()));
                 put("y", Math.round(stage.getY()));
-                put("width", Math.round(stage.getScene().getWidth()));
-                put("height", Math.round(stage.getScene().getHeight()));
+                put("width", Math.round(stage.getWidth()));
+                put("height", Math.round(stage.getHeight()));
             }
         }
     }

@@ -57,7 +57,7 @@ class DesktopWindowTest {
         window.robot.push(KeyCode.SHORTCUT, KeyCode.T);
         await().until(() -> admin.workspace().settings().dark());
 
-        window.robot.clickOn("_Help");
+        window.robot.push(KeyCode.ALT, KeyCode.H);
         pick("About Keyturn");
         window.awaitText(admin.state().log().toString());
         window.screenshot("about");
@@ -114,6 +114,11 @@ class DesktopWindowTest {
                 .isEqualTo(accessor);
         window.run(window.find("#tokenTable")::requestFocus);
         window.robot.push(KeyCode.SHIFT, KeyCode.F10);
+        Node menu = window.robot.lookup(".context-menu").query();
+        assertThat(window.onFx(() -> menu.localToScreen(0, 0).getY()
+                        - cell.localToScreen(cell.getLayoutBounds()).getMaxY()))
+                .as("the menu's distance below its row")
+                .isBetween(-2.0, 20.0);
         pick("Rotate…");
         window.find("Show the plan");
     }
@@ -184,7 +189,7 @@ class DesktopWindowTest {
         Io.write(admin.state().window(), stored);
         admin.environment.remove("KEYTURN_PASSPHRASE_FILE");
         window.open(admin.wiring(), main -> {
-            assertThat(window.stage().getScene().getWidth()).isEqualTo(width);
+            assertThat(window.stage().getWidth()).isEqualTo(width);
             assertThat(window.stage().getX() < 0).isFalse();
             main.show();
         });

@@ -74,6 +74,8 @@ final class WindowDriver implements AfterEachCallback {
             show.accept(window);
             stage.setX(0);
             stage.setY(0);
+            stage.setMinWidth(1100);
+            stage.setMinHeight(700);
             stage.setWidth(1100);
             stage.setHeight(700);
             stage.requestFocus();

@@ -53,12 +53,11 @@ public final class RowMenu {
         rows.addEventHandler(KeyEvent.KEY_PRESSED, key -> {
             if (key.getCode() == KeyCode.CONTEXT_MENU || (key.getCode() == KeyCode.F10 && key.isShiftDown())) {
                 key.consume();
-                Node row = rows.lookupAll(".indexed-cell:selected").stream()
-                        .filter(Node::isVisible)
+                Node row = rows.lookupAll(".indexed-cell").stream()
+                        .filter(node -> node instanceof Cell<?> cell && cell.isSelected() && cell.isVisible())
                         .findFirst()
                         .orElse(rows);
-                Point2D at = row.localToScreen(
-                        INDENT, Math.min(INDENT, row.getLayoutBounds().getHeight()));
+                Point2D at = row.localToScreen(INDENT, row instanceof Cell<?> cell ? cell.getHeight() : INDENT);
                 rows.fireEvent(new ContextMenuEvent(
                         ContextMenuEvent.CONTEXT_MENU_REQUESTED, 0, 0, at.getX(), at.getY(), true, null));
             }
