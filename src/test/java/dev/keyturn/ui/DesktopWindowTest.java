@@ -139,7 +139,9 @@ class DesktopWindowTest {
         admin.clock.advance(Duration.ofDays(17));
         window.click("Dismiss");
         admin.clock.advance(Duration.ofDays(5));
-        window.awaitText("” on simulated/c1 expired ");
+        window.awaitText("and 2 more have or will within 30 days");
+        // The three can end in the same second, so any of them may be named.
+        assertThat(window.text()).containsPattern("” on simulated/[cs]\\d expired ");
         window.click("Show");
         window.find("#timeline");
     }
