@@ -217,6 +217,8 @@ class InterruptionTest extends OnSharedConsul {
                     recover.accept(estate, moment);
                     survived.add(moment);
                 }
+                // Each write encrypts every journal that is kept.
+                estate.journal().ifPresent(over -> fresh().rotations().forget(over.id(), false));
                 // Every run may come by a moment that none before it had.
                 killer.moments.stream().filter(known::add).forEach(waiting::add);
             }

@@ -8,6 +8,7 @@ import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.OnSharedConsul;
 import dev.keyturn.lab.RawConsul;
 import dev.keyturn.lab.RealConsul;
+import dev.keyturn.lab.Repeating;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -32,8 +33,11 @@ class LeastRightsTest extends OnSharedConsul {
                 "acl:write agent:write node:write service:read session:read key:read",
                 "key_prefix \"keyturn/\" { policy = \"write\" }");
 
-        Admin.Result done = admin.run("token", "rotate", name, "--to", "agent@c1", "--yes", "--json")
-                .exits(0);
+        Admin.Result done;
+        try (Repeating syncing = consul.keepSyncing("s1", "c1", "c2")) {
+            done = admin.run("token", "rotate", name, "--to", "agent@c1", "--yes", "--json")
+                    .exits(0);
+        }
 
         assertThat(done.holders()).containsExactly("agent@c1 proven");
         assertThat(done.text("watched")).isEqualTo("full");
