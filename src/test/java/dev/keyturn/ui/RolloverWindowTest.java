@@ -89,7 +89,14 @@ class RolloverWindowTest {
                             "SELECT 41 + 1"))
                     .contains("42");
 
+            db.kill("a");
             window.click("#rollBack");
+            window.click("#dialog-confirm");
+            window.click("Change and resume…");
+            window.awaitText("A node that is left out keeps the files that it has");
+            window.screenshot("rollover-amend");
+            db.startBy("a", "cockroach start --certs-dir=a", "--listen-addr=" + db.sql("a"), "--join=" + db.sql("a"));
+            db.awaitMember("a");
             window.click("#dialog-confirm");
             window.click("Clients are ready…");
             window.click("They are ready");
