@@ -35,6 +35,7 @@ import javafx.scene.control.Cell;
 import javafx.scene.control.ComboBox;
 import javafx.scene.control.Labeled;
 import javafx.scene.control.ScrollPane;
+import javafx.scene.control.TextField;
 import javafx.scene.control.TextInputControl;
 import javafx.scene.image.Image;
 import javafx.scene.image.PixelFormat;
@@ -224,6 +225,13 @@ final class WindowDriver implements AfterEachCallback {
                 .as("cut off in " + name)
                 .isEmpty();
         assertThat(onFx(() -> showing()
+                        .flatMap(node -> node instanceof TextField field && isHintCutOff(field)
+                                ? Stream.of(field.getPromptText())
+                                : Stream.empty())
+                        .toList()))
+                .as("hints cut off in " + name)
+                .isEmpty();
+        assertThat(onFx(() -> showing()
                         .filter(WindowDriver::isNameless)
                         .map(Node::toString)
                         .toList()))
@@ -303,6 +311,14 @@ final class WindowDriver implements AfterEachCallback {
         return shortened
                 || bounds.getMaxX() > node.getScene().getWidth() + 1
                 || (!scrolls && bounds.getMaxY() > node.getScene().getHeight() + 1);
+    }
+
+    /** A field clips its hint with no ellipsis, so the hint is measured. */
+    private static boolean isHintCutOff(TextField field) {
+        Text hint = new Text(field.getPromptText());
+        hint.setFont(field.getFont());
+        return hint.getLayoutBounds().getWidth()
+                > field.getWidth() - field.snappedLeftInset() - field.snappedRightInset() + 1;
     }
 
     private static boolean isNameless(Node node) {
