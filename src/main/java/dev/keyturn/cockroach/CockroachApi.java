@@ -18,15 +18,18 @@ import java.io.IOException;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
+import okhttp3.HttpUrl;
 import okhttp3.Request;
 import okhttp3.RequestBody;
 import org.jspecify.annotations.Nullable;
 
-/** Calls to one node's HTTP port. An empty cookie sends none. */
+/** Calls to one node's HTTP port, and there to the system virtual cluster. An empty cookie sends none. */
 public final class CockroachApi {
     public static final String LOGIN_REFUSED = "login-refused";
     public static final String NOT_INITIALISED = "not-initialised";
     public static final String NOT_PERMITTED = "permission-denied";
+
+    static final String SERVER_ERROR = "cockroach-error";
 
     private static final String NOT_THE_SQL_PORT = "give the HTTP port, often 8080, and not the SQL port";
     private static final ObjectMapper JSON = new ObjectMapper();
@@ -76,16 +79,14 @@ public final class CockroachApi {
     }
 
     public boolean isReady() {
-        return send(new Request.Builder()
-                                .url(peer.url()
-                                        .addPathSegment("health")
-                                        .addQueryParameter("ready", "1")
-                                        .build()))
-                        .status()
-                == 200;
+        HttpUrl url = peer.url()
+                .addPathSegment("health")
+                .addQueryParameter("ready", "1")
+                .build();
+        return send(request("health", Secret.of("")).url(url)).status() == 200;
     }
 
-    /** Starts a session, and returns its cookies. */
+    /** Starts a session, and returns its cookie. */
     public Secret login(String user, Secret password) {
         byte[] body = JSON.createObjectNode()
                 .put("username", user)
@@ -93,13 +94,18 @@ public final class CockroachApi {
                 .toString()
                 .getBytes(UTF_8);
         HttpPeer.Reply reply = send(request("login", Secret.of("")).post(RequestBody.create(body)));
-        if (reply.status() != 200) {
-            throw new KeyturnException(
-                    LOGIN_REFUSED,
-                    endpoint().authority() + " refused the password of " + user,
-                    "check both; root has no password, and needs a cookie (--cookie-file F)");
+        if (reply.status() == 200) {
+            return CookieText.setBy(peer.url().addPathSegment("login").build(), reply.headers())
+                    .orElseThrow(() -> failure("login", reply, "it set no session cookie"));
         }
-        return CookieText.parse(String.join("\n", reply.headers().values("Set-Cookie")), "the reply to the login");
+        String message = message(reply, password);
+        if (reply.status() >= 500) {
+            throw failure("login", reply, message);
+        }
+        throw new KeyturnException(
+                LOGIN_REFUSED,
+                endpoint().authority() + " refused the password of " + user + (message.isEmpty() ? "" : ": " + message),
+                "check both; a user without a password, as root often is, needs a cookie (--cookie-file F)");
     }
 
     public void logout(Secret cookie) {
@@ -139,6 +145,7 @@ public final class CockroachApi {
     private JsonNode get(String path, Secret cookie) {
         HttpPeer.Reply reply = send(request(path, cookie));
         if (reply.status() == 401) {
+            requireSystemSession(cookie);
             throw new KeyturnException(
                     LOGIN_REFUSED,
                     endpoint().authority() + " does not accept the cookie, which may have expired",
@@ -154,24 +161,49 @@ public final class CockroachApi {
             return json;
         }
         // A missing right, an unknown node and a dead one all get status 500.
-        String message = PlainText.shorten(
-                PlainText.line(cookie.hideIn(json.path("message").asText(""))), 200);
+        String message = message(reply, cookie);
         throw reply.status() == 403 || message.contains("privilege") || message.contains("permission")
                 ? new KeyturnException(
                         NOT_PERMITTED,
                         "the user may not read /" + path,
                         "sign in as an admin, or as a user with VIEWCLUSTERMETADATA")
-                : new KeyturnException(
-                        "cockroach-error",
-                        endpoint().authority() + " answered /" + path + " with " + reply.status() + ": " + message,
-                        "");
+                : failure(path, reply, message);
+    }
+
+    private void requireSystemSession(Secret cookie) {
+        List<String> clusters = CookieText.virtualClusters(cookie);
+        if (!clusters.isEmpty() && !clusters.contains(CookieText.SYSTEM)) {
+            throw new KeyturnException(
+                    LOGIN_REFUSED,
+                    "the login holds only for a virtual cluster, and the nodes belong to the system's",
+                    "sign in as a user of the virtual cluster 'system'");
+        }
+    }
+
+    /** What an error reply says, if anything. A refused login has an object for each virtual cluster, and the first counts. */
+    private static String message(HttpPeer.Reply reply, Secret sent) {
+        try {
+            String message = JSON.readTree(reply.body()).path("message").asText("");
+            return PlainText.shorten(PlainText.line(sent.hideIn(message)), 200);
+        } catch (IOException e) {
+            return "";
+        }
+    }
+
+    private KeyturnException failure(String path, HttpPeer.Reply reply, String message) {
+        return new KeyturnException(
+                SERVER_ERROR,
+                endpoint().authority() + " answered /" + path + " with " + reply.status()
+                        + (message.isEmpty() ? "" : ": " + message),
+                "");
     }
 
     private Request.Builder request(String path, Secret cookie) {
         Request.Builder request = new Request.Builder()
                 .url(peer.url().addPathSegments(path).build())
-                .header("User-Agent", "keyturn");
-        return cookie.isEmpty() ? request : request.header("Cookie", cookie.reveal());
+                .header("User-Agent", "keyturn")
+                .header("X-Cockroach-Tenant", CookieText.SYSTEM);
+        return cookie.isEmpty() ? request : request.header("Cookie", CookieText.header(cookie));
     }
 
     private HttpPeer.Reply send(Request.Builder request) {

@@ -2,27 +2,73 @@ package dev.keyturn.cockroach;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Secret;
-import java.util.Map;
-import java.util.TreeMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import okhttp3.Cookie;
+import okhttp3.Headers;
+import okhttp3.HttpUrl;
 
-/** Finds a session's cookies in what was pasted or saved. No error repeats the text. */
+/**
+ * A session's cookie, kept as {@code session=VALUE}. From 23.1 on, a login's value is a list in quotes, in which each
+ * session is followed by the name of its virtual cluster. No error repeats the text.
+ */
 public final class CookieText {
-    private static final Pattern COOKIE = Pattern.compile("(?:^|[\\s;'\"=:])((?:session|tenant)=[!#-&(-:<-~]+)");
+    /** The virtual cluster that has the nodes. */
+    static final String SYSTEM = "system";
+
+    private static final String SESSION = "session";
+    private static final String VALUE = "[!#-&(-:<-\\[\\]-~]++";
+
+    /** A cookie jar and a browser's table have a tab after the name. JSON and some shells put a backslash before a quote. */
+    private static final Pattern SAVED =
+            Pattern.compile("(?:^|[\\s;'\"=:])" + SESSION + "[=\\t](\\\\?\"" + VALUE + "\\\\?\"|" + VALUE + ")");
 
     private CookieText() {}
 
-    /** As a Cookie header takes them, with the values unchanged. */
+    /** Finds the cookie in what was pasted or saved: a header, a command, a cookie jar, or the cookie alone. */
     public static Secret parse(String pasted, String source) {
-        Map<String, String> cookies = new TreeMap<>();
-        COOKIE.matcher(pasted)
+        return SAVED.matcher(pasted)
                 .results()
-                .forEach(match -> cookies.putIfAbsent(match.group(1).replaceFirst("=.*", ""), match.group(1)));
-        if (!cookies.containsKey("session")) {
-            throw new BadInputException(
-                    source + " has no session cookie",
-                    "give the line that 'cockroach auth-session login USER --only-cookie' prints");
-        }
-        return Secret.of(String.join("; ", cookies.values()));
+                .findFirst()
+                .map(CookieText::saved)
+                .orElseThrow(() -> new BadInputException(
+                        source + " has no session cookie",
+                        "give the line that 'cockroach auth-session login USER --only-cookie' prints"));
+    }
+
+    /** The cookie that the reply to a login sets, with its value unchanged. */
+    static Optional<Secret> setBy(HttpUrl login, Headers reply) {
+        return Cookie.parseAll(login, reply).stream()
+                .filter(cookie ->
+                        cookie.name().equals(SESSION) && cookie.value().matches("[!-~]+"))
+                .findFirst()
+                .map(cookie -> Secret.of(SESSION + "=" + cookie.value()));
+    }
+
+    /**
+     * The Cookie header. The server picks a session from the list by the tenant cookie alone, whichever virtual cluster
+     * the request goes to, so any such cookie that was saved is replaced.
+     */
+    static String header(Secret cookie) {
+        return session(cookie) + "; tenant=" + SYSTEM;
+    }
+
+    /** The virtual clusters that it has sessions for. A cookie with a single value names none. */
+    static List<String> virtualClusters(Secret cookie) {
+        return Pattern.compile("[^,]+,([^,\"]+)")
+                .matcher(session(cookie))
+                .results()
+                .map(pair -> pair.group(1))
+                .toList();
+    }
+
+    private static Secret saved(MatchResult match) {
+        return Secret.of(SESSION + "=" + match.group(1).replace("\\", ""));
+    }
+
+    private static String session(Secret cookie) {
+        return cookie.reveal().replaceFirst(";.*", "");
     }
 }
