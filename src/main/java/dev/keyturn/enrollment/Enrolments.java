@@ -79,7 +79,9 @@ public record Enrolments(Map<String, Enrolment> byToken) {
                 present -> new Enrolment(
                         List.of(leaf.key().id()),
                         present.leaves,
-                        present.leaves.contains(leaf.sha256()) ? Profile.like(leaf, List.of()) : present.profile,
+                        present.leaves.contains(leaf.sha256())
+                                ? Profile.like(leaf, List.of()).withExactSubject(present.profile.exactSubject())
+                                : present.profile,
                         present.renewed));
     }
 

@@ -1,6 +1,7 @@
 package dev.keyturn.enrollment;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
@@ -14,6 +15,7 @@ import dev.keyturn.pki.CertificateRequest;
 import dev.keyturn.pki.Profile;
 import java.time.Clock;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -80,10 +82,15 @@ public final class JoinListener {
     private Message offer(JoinRecord token) {
         token.requireUsable(clock.instant(), null);
         Profile profile = token.terms().profile();
+        List<String> hosts = profile.names().stream()
+                .filter(name -> !profile.uris().contains(name))
+                .toList();
         return new Message()
                 .put("common-name", profile.commonName())
                 .put("organization", profile.organization())
-                .put("names", String.join(",", profile.names()));
+                .put("subject", requireNonNullElse(profile.wholeSubject(), ""))
+                .put("names", String.join(",", hosts))
+                .put("uris", String.join("\n", profile.uris()));
     }
 
     private Message redeem(JoinRecord token, MessageServer.Call call) {

@@ -15,7 +15,7 @@ import java.util.HexFormat;
 public final class JoinScript {
     private JoinScript() {}
 
-    /** Every value has been checked to be a name, an address or hex, so none needs escaping inside single quotes. */
+    /** The subject may be any text, so it is quoted and filled in last. Every other value has been checked to need no escaping. */
     public static String of(JoinRecord token, String pin) {
         try (InputStream template = requireNonNull(JoinScript.class.getResourceAsStream("join.sh"))) {
             return new String(template.readAllBytes(), UTF_8)
@@ -27,8 +27,10 @@ public final class JoinScript {
                     .replace(
                             "@PIN@",
                             Base64.getEncoder().encodeToString(HexFormat.of().parseHex(pin)))
-                    .replace("@SUBJECT@", subject(token.terms().profile()))
-                    .replace("@NAMES@", token.terms().profile().alternativeNames());
+                    .replace("@NAMES@", token.terms().profile().alternativeNames())
+                    .replace(
+                            "'@SUBJECT@'",
+                            PlainText.shellWord(token.terms().profile().subjectText()));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -40,12 +42,8 @@ public final class JoinScript {
         String key = token.terms().kind().hasCertificate() ? token.terms().kind().keyFile : "/dev/null";
         return "(umask 077; set -C; : >" + key
                 + " && openssl req -new -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256 -keyout " + key
-                + " -out request.csr -subj " + PlainText.shellWord(subject(profile)) + " -addext "
+                + " -out request.csr -utf8 -subj " + PlainText.shellWord(profile.subjectText()) + " -addext "
                 + PlainText.shellWord("subjectAltName=" + profile.alternativeNames()) + " -addext extendedKeyUsage="
                 + profile.usages() + ")";
-    }
-
-    private static String subject(Profile profile) {
-        return (profile.organization().isEmpty() ? "" : "/O=" + profile.organization()) + "/CN=" + profile.commonName();
     }
 }

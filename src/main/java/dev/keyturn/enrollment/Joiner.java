@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** The new node's side: it checks the listener's pin, makes a key, and fills the folder. */
 public record Joiner(
@@ -71,9 +72,14 @@ public record Joiner(
         Profile profile = new Profile(
                 offer.get("common-name"),
                 offer.get("organization"),
-                HostNames.parse(List.of(offer.get("names"))),
+                Stream.concat(
+                                HostNames.parse(List.of(offer.get("names"))).stream(),
+                                offer.find("uris").orElse("").lines())
+                        .toList(),
                 true,
-                true);
+                true,
+                offer.find("subject").filter(subject -> !subject.isEmpty()).orElse(null),
+                false);
         try {
             return Kit.of(call(
                     listener,

@@ -35,6 +35,7 @@ import org.jspecify.annotations.Nullable;
  * @param organization empty for none
  * @param forServers with neither use, the certificate does not limit its uses
  * @param wholeSubject in base64, where it has more than a common name and an organization; otherwise null
+ * @param exactSubject its peers compare the whole subject, so a signer may change no part of it
  */
 public record Profile(
         String commonName,
@@ -42,12 +43,13 @@ public record Profile(
         List<String> names,
         boolean forServers,
         boolean forClients,
-        @Nullable String wholeSubject) {
+        @Nullable String wholeSubject,
+        boolean exactSubject) {
     /** Unless another is asked for, or the CA ends sooner. */
     public static final Duration LIFETIME = Duration.ofDays(365);
 
     public Profile(String commonName, String organization, List<String> names, boolean forServers, boolean forClients) {
-        this(commonName, organization, names, forServers, forClients, null);
+        this(commonName, organization, names, forServers, forClients, null, false);
     }
 
     /** The same subject and uses as this certificate, with its DNS names, addresses and URIs and some more. */
@@ -63,7 +65,41 @@ public record Profile(
                 List.copyOf(names.values()),
                 own.forServers(),
                 own.forClients(),
-                Base64.getEncoder().encodeToString(leaf.subject().getEncoded()));
+                Base64.getEncoder().encodeToString(leaf.subject().getEncoded()),
+                false);
+    }
+
+    public Profile withSubjectOf(Cert leaf) {
+        return withSubject(leaf.subject().getEncoded());
+    }
+
+    /** From text such as {@code O=Example,CN=node}, with the parts in the certificate's own order. Empty if it is no subject. */
+    public Optional<Profile> withSubject(String text) {
+        try {
+            return Optional.of(withSubject(new X500Name(text).getEncoded()));
+        } catch (IOException | IllegalArgumentException | IllegalStateException e) {
+            return Optional.empty();
+        }
+    }
+
+    private Profile withSubject(byte[] encoded) {
+        return new Profile(
+                Certificates.commonName(X500Name.getInstance(encoded)),
+                "",
+                names,
+                forServers,
+                forClients,
+                Base64.getEncoder().encodeToString(encoded),
+                exactSubject);
+    }
+
+    public Profile withExactSubject(boolean exact) {
+        return new Profile(commonName, organization, names, forServers, forClients, wholeSubject, exact);
+    }
+
+    /** Its subject as OpenSSL spells it. The text may come from a cluster, and is not yet quoted for a shell. */
+    public String subjectText() {
+        return Subjects.spell(subject());
     }
 
     /** Whether the certificate has a name that this profile lacks, such as an e-mail address. */
@@ -102,6 +138,10 @@ public record Profile(
                 .toList();
     }
 
+    public List<String> uris() {
+        return names.stream().filter(name -> name.contains("://")).toList();
+    }
+
     /** Its uses as OpenSSL spells them. */
     public String usages() {
         return String.join(
@@ -114,7 +154,7 @@ public record Profile(
     /** Its names as OpenSSL spells them. */
     public String alternativeNames() {
         return names.stream()
-                .map(name -> (HostNames.isAddress(name) ? "IP:" : "DNS:") + name)
+                .map(name -> (HostNames.isAddress(name) ? "IP:" : name.contains("://") ? "URI:" : "DNS:") + name)
                 .collect(joining(","));
     }
 
@@ -135,6 +175,10 @@ public record Profile(
         if (Stream.of(leaf.fields().subject().getRDNs(BCStyle.OU))
                 .anyMatch(part -> part.getFirst().getValue().toString().equalsIgnoreCase("Tenants"))) {
             return Optional.of("its subject has OU=Tenants");
+        }
+        if (exactSubject && !Subjects.spell(leaf.fields().subject()).equals(subjectText())) {
+            return Optional.of("its subject is " + Subjects.spell(leaf.fields().subject())
+                    + ", and the nodes accept only " + subjectText());
         }
         return excess(leaf.fields().subject(), carried)
                 .or(() -> names.stream()

@@ -19,7 +19,7 @@ CDPATH='' cd -- "$1"
 made=
 [ -s "$key" ] || { openssl ecparam -name prime256v1 -genkey -noout -out "$key"; made=$key; }
 csr=$(printf '[req]\ndistinguished_name=req\n[wanted]\nextendedKeyUsage=serverAuth,clientAuth\nsubjectAltName=%s\n' \
-    '@NAMES@' | openssl req -new -config /dev/stdin -reqexts wanted -key "$key" -subj '@SUBJECT@')
+    '@NAMES@' | openssl req -new -config /dev/stdin -reqexts wanted -key "$key" -utf8 -subj '@SUBJECT@')
 field() { printf '%s %s\n' "$1" "$(printf %s "$2" | openssl base64 -A)"; }
 decode() { printf %s "$1" | openssl base64 -d -A; }
 # With --insecure curl asks no CA, and still sends nothing to a key other than the pinned one.
