@@ -57,6 +57,13 @@ public final class CockroachCluster implements AutoCloseable {
             return gauges.values().stream().map(Gauges::version).findFirst().orElse("");
         }
 
+        /** Empty unless one of the addresses led to that node. */
+        public Optional<Gauges> gaugesOf(CockroachNode node) {
+            return gauges.values().stream()
+                    .filter(each -> each.nodeId() == node.id())
+                    .findFirst();
+        }
+
         /** How many live nodes the cluster counts beyond those that were found. */
         public int unseen() {
             return Math.max(

@@ -3,6 +3,7 @@ package dev.keyturn.cluster;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.cockroach.CertFile;
 import dev.keyturn.cockroach.CockroachNode;
+import dev.keyturn.cockroach.KeyRule;
 import dev.keyturn.hosts.Host;
 import java.util.List;
 
@@ -34,7 +35,8 @@ public record CockroachDisk(String folder, Host.PublicFiles files) {
     /** The node's process. Where several share the machine and none shows which it is, all that have this folder. */
     public static List<Host.Program> processes(Host host, String address, String folder) {
         List<Host.Program> started = host.programs("cockroach", "LOCK").stream()
-                .filter(each -> each.arguments().stream().anyMatch(word -> word.startsWith("start")))
+                .filter(each -> each.arguments().stream()
+                        .anyMatch(word -> word.equals("start") || word.equals("start-single-node")))
                 .toList();
         List<Host.Program> own = started.stream()
                 .filter(each -> started.size() == 1
@@ -45,6 +47,22 @@ public record CockroachDisk(String folder, Host.PublicFiles files) {
         return own.size() == 1 || folder.isEmpty()
                 ? own
                 : started.stream().filter(each -> folderOf(each).equals(folder)).toList();
+    }
+
+    /** Whether the node would load this key from that folder. Its process is looked at only where the answer depends on it. */
+    public static KeyRule.Verdict verdict(HostAccess hosts, CockroachNode node, String folder, Host.KeyFile key) {
+        KeyRule.Verdict reported =
+                new KeyRule(node.version(), node.skipsKeyCheck(), "").on(key.mode(), key.ownedByRoot(), key.group());
+        if (reported == KeyRule.Verdict.LOADS) {
+            return reported;
+        }
+        Host host = hosts.open(Machine.of(node));
+        return processes(host, node.address(), folder).stream()
+                .findFirst()
+                .map(process -> host.factsOf(process, KeyRule.VARIABLE))
+                .map(facts -> new KeyRule(node.version(), KeyRule.isLiftedBy(facts.variable()), facts.group()))
+                .map(rule -> rule.on(key.mode(), key.ownedByRoot(), key.group()))
+                .orElse(reported);
     }
 
     private static String folderOf(Host.Program process) {

@@ -5,13 +5,14 @@ import java.util.stream.Stream;
 
 /** The certificates that a node loads, each from a file of a fixed name. */
 public enum CertFile {
-    // In the order of the certificates route's type numbers.
     CA("ca.crt", "ca"),
     NODE("node.crt", "node"),
     CLIENT_CA("ca-client.crt", "client_ca"),
     NODE_CLIENT("client.node.crt", "node_client"),
     UI_CA("ca-ui.crt", "ui_ca"),
-    UI("ui.crt", "ui");
+    UI("ui.crt", "ui"),
+    /** The CA of tenants' SQL servers. A node names it in a handshake among those for clients, and lists it nowhere. */
+    TENANT_CA("ca-client-tenant.crt", "ca_client_tenant");
 
     private final String fileName;
     private final String gauge;
@@ -32,7 +33,7 @@ public enum CertFile {
     }
 
     public boolean isAuthority() {
-        return this == CA || this == CLIENT_CA || this == UI_CA;
+        return this == CA || this == CLIENT_CA || this == UI_CA || this == TENANT_CA;
     }
 
     /** The file that a gauge tells of, or the gauge's own name for one that newer versions have added. */

@@ -3,10 +3,10 @@ package dev.keyturn.cockroach;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.keyturn.net.Endpoint;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.UnaryOperator;
 
 /**
  * A node of a CockroachDB cluster. Each address is {@code HOST:PORT}.
@@ -14,15 +14,32 @@ import java.util.function.UnaryOperator;
  * @param httpAddress empty where it cannot be told, or is for the node's own loopback alone
  * @param certsDir as its command line has it, or empty
  * @param expiries its gauges, by file name. A dead node keeps its last ones
+ * @param skipsKeyCheck it reports that its environment lifts the {@link KeyRule}
  */
 public record CockroachNode(
-        int id, String address, String sqlAddress, String httpAddress, String certsDir, Map<String, Instant> expiries) {
+        int id,
+        String address,
+        String sqlAddress,
+        String httpAddress,
+        String certsDir,
+        Map<String, Instant> expiries,
+        String version,
+        NodeIdentity identity,
+        boolean skipsKeyCheck) {
     private static final String USUAL_HTTP_PORT = "8080";
 
     /** A node that was reached at this address, and describes itself. */
     public static CockroachNode of(Gauges gauges, Endpoint reached) {
         return new CockroachNode(
-                gauges.nodeId(), gauges.address(), gauges.sqlAddress(), reached.authority(), "", gauges.expiries());
+                gauges.nodeId(),
+                gauges.address(),
+                gauges.sqlAddress(),
+                reached.authority(),
+                "",
+                gauges.expiries(),
+                gauges.version(),
+                NodeIdentity.UNKNOWN,
+                false);
     }
 
     static CockroachNode of(JsonNode status) {
@@ -36,9 +53,16 @@ public record CockroachNode(
                 description.path("nodeId").asInt(),
                 address,
                 sql.isEmpty() ? address : sql,
-                advertised.isEmpty() ? httpAddress(arguments, hostOf(address)) : advertised,
+                httpAddress(arguments, hostOf(address), advertised),
                 flag(arguments, "certs-dir"),
-                Gauges.expiriesIn(status.path("metrics")));
+                Gauges.expiriesIn(status.path("metrics")),
+                description.path("buildTag").asText(""),
+                NodeIdentity.of(arguments),
+                status.path("env")
+                        .valueStream()
+                        .map(each -> each.asText().split("=", 2))
+                        .anyMatch(pair ->
+                                pair.length == 2 && pair[0].equals(KeyRule.VARIABLE) && KeyRule.isLiftedBy(pair[1])));
     }
 
     public String name() {
@@ -51,34 +75,58 @@ public record CockroachNode(
     }
 
     public CockroachNode reachedAt(Endpoint endpoint, Gauges fresh) {
-        return new CockroachNode(id, address, sqlAddress, endpoint.authority(), certsDir, fresh.expiries());
+        return new CockroachNode(
+                id,
+                address,
+                sqlAddress,
+                endpoint.authority(),
+                certsDir,
+                fresh.expiries(),
+                version,
+                identity,
+                skipsKeyCheck);
     }
 
     /** The value of a flag on a command line, in either form; empty if it is not there. */
     public static String flag(List<String> arguments, String name) {
-        String value = "";
-        for (int i = 0; i < arguments.size(); i++) {
-            if (arguments.get(i).startsWith("--" + name + "=")) {
-                value = arguments.get(i).substring(name.length() + 3);
-            } else if (arguments.get(i).equals("--" + name) && i + 1 < arguments.size()) {
-                value = arguments.get(i + 1);
-            }
-        }
-        return value;
+        List<String> values = values(arguments, name);
+        return values.isEmpty() ? "" : values.get(values.size() - 1);
     }
 
-    /** Older versions leave it out of the node's description. */
-    private static String httpAddress(List<String> arguments, String advertisedHost) {
+    /** Every value of a flag that may be repeated. */
+    static List<String> values(List<String> arguments, String name) {
+        List<String> values = new ArrayList<>();
+        for (int i = 0; i < arguments.size(); i++) {
+            if (arguments.get(i).startsWith("--" + name + "=")) {
+                values.add(arguments.get(i).substring(name.length() + 3));
+            } else if (arguments.get(i).equals("--" + name) && i + 1 < arguments.size()) {
+                values.add(arguments.get(i + 1));
+            }
+        }
+        return values;
+    }
+
+    /** Older versions advertise none. Newer ones advertise one even for a port that listens on loopback alone. */
+    private static String httpAddress(List<String> arguments, String nodeHost, String advertised) {
+        if (!advertised.isEmpty() && !flag(arguments, "advertise-http-addr").isEmpty()) {
+            return advertised;
+        }
         String given = flag(arguments, "http-addr");
         String host = given.isEmpty() ? flag(arguments, "http-host") : hostOf(given);
         String port = given.matches(".*:\\d+") ? given.replaceFirst(".*:", "") : flag(arguments, "http-port");
-        UnaryOperator<String> bare = name -> name.replaceAll("[\\[\\]]", "");
-        if (port.equals("0")
-                || (Endpoint.isLoopback(bare.apply(host)) && !Endpoint.isLoopback(bare.apply(advertisedHost)))) {
+        if (arguments.stream().anyMatch(word -> word.matches("--unencrypted-localhost-http(=true)?"))
+                || (isLoopback(host) && !isLoopback(nodeHost))) {
             return "";
         }
-        return (Set.of("", "0.0.0.0", "[::]").contains(host) ? advertisedHost : host) + ":"
+        if (!advertised.isEmpty() || port.equals("0")) {
+            return advertised;
+        }
+        return (Set.of("", "0.0.0.0", "[::]").contains(host) ? nodeHost : host) + ":"
                 + (port.isEmpty() ? USUAL_HTTP_PORT : port);
+    }
+
+    private static boolean isLoopback(String host) {
+        return Endpoint.isLoopback(host.replaceAll("[\\[\\]]", ""));
     }
 
     private static String hostOf(String address) {

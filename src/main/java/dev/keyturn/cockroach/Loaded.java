@@ -17,10 +17,13 @@ import java.util.Optional;
  * @param error what the node says is wrong with the file, or empty
  */
 public record Loaded(CertFile file, List<Cert> certificates, List<Described> descriptions, String error) {
+    private static final List<CertFile> BY_TYPE =
+            List.of(CertFile.CA, CertFile.NODE, CertFile.CLIENT_CA, CertFile.NODE_CLIENT, CertFile.UI_CA, CertFile.UI);
+
     /** A certificate that is known only by what the node says of it. */
     public record Described(String subject, String issuer, Instant notBefore, Instant notAfter) {
         public String commonName() {
-            return subject.replaceFirst("(?s).*?CN=([^,]*).*", "$1");
+            return subject.replaceFirst("(?s)^CN=(.*?)(,O=.*)?$", "$1");
         }
 
         public boolean fits(Cert certificate) {
@@ -32,10 +35,10 @@ public record Loaded(CertFile file, List<Cert> certificates, List<Described> des
 
     static Optional<Loaded> of(JsonNode json) {
         int type = json.path("type").asInt();
-        if (type < 0 || type >= CertFile.values().length) {
+        if (type < 0 || type >= BY_TYPE.size()) {
             return Optional.empty();
         }
-        CertFile file = List.of(CertFile.values()).get(type);
+        CertFile file = BY_TYPE.get(type);
         return Optional.of(new Loaded(
                 file,
                 Contents.read(json.path("data").asText("").getBytes(UTF_8), file.fileName(), List.of())

@@ -64,9 +64,13 @@ public final class Host {
      * A private key that has stayed where it is.
      *
      * @param mode such as {@code rw-r-----}
+     * @param group the number of its group
      * @param publicPem empty if the key is encrypted, or the node has no openssl
      */
-    public record KeyFile(String mode, boolean ownedByRoot, String publicPem) {}
+    public record KeyFile(String mode, boolean ownedByRoot, String group, String publicPem) {}
+
+    /** The number of a process's group, and the value of one variable in its environment. Each is empty where it cannot be read. */
+    public record ProcessFacts(String group, String variable) {}
 
     /** A running process, with its working folder and the open files that were asked about. Both are empty for another user's. */
     public record Program(String pid, String name, List<String> arguments, String folder, List<String> openFiles) {
@@ -130,6 +134,7 @@ public final class Host {
                     new KeyFile(
                             listed.get(0).replaceFirst(".(.{9}).*", "$1"),
                             listed.size() > 2 && listed.get(2).equals("0"),
+                            listed.size() > 3 ? listed.get(3) : "",
                             text(
                                             answers.stream()
                                                     .filter(answer ->
@@ -192,6 +197,13 @@ public final class Host {
                         text(answers, "folder").orElse(""),
                         text(answers, "open").orElse("").lines().toList()))
                 .toList();
+    }
+
+    /** Nothing else of the process's environment leaves the node. */
+    public ProcessFacts factsOf(Program process, String variable) {
+        List<Answer> answers = ask(List.of("say_process", process.pid, variable));
+        return new ProcessFacts(
+                text(answers, "group").orElse(""), text(answers, "variable").orElse(""));
     }
 
     /** Has the process reload. With {@code reallySend} off, it only finds out whether that is allowed. */

@@ -8,6 +8,8 @@ import dev.keyturn.cluster.Machine;
 import dev.keyturn.cockroach.CertFile;
 import dev.keyturn.cockroach.CockroachApi;
 import dev.keyturn.cockroach.CockroachNode;
+import dev.keyturn.cockroach.Gauges;
+import dev.keyturn.cockroach.KeyRule;
 import dev.keyturn.cockroach.Loaded;
 import dev.keyturn.hosts.Host;
 import dev.keyturn.net.ConnectionException;
@@ -28,6 +30,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One CockroachDB node. Where its sources disagree, the handshake is believed. */
 final class CockroachNodeScan {
+    private static final String RELOAD = "replace it, and send the node SIGHUP";
+
     private final CockroachCluster cluster;
     private final Scanning scanning;
     private final Survey survey;
@@ -41,11 +45,12 @@ final class CockroachNodeScan {
     private List<Cert> onHttp = List.of();
     private final Map<String, Instant> expiries;
 
-    /** From 22.1 on, a key that root owns may be readable by its group. */
-    private final boolean sparesRootsKeys;
+    private @Nullable Gauges gauges;
 
-    CockroachNodeScan(CockroachCluster cluster, Scanning scanning, Survey survey, CockroachNode node, String version) {
-        this.sparesRootsKeys = !version.matches("v?(\\d|1\\d|2[01])\\..*");
+    /** The gauges are those that a saved address gave, if it led to this node. */
+    CockroachNodeScan(
+            CockroachCluster cluster, Scanning scanning, Survey survey, CockroachNode node, @Nullable Gauges gauges) {
+        this.gauges = gauges;
         this.cluster = cluster;
         this.scanning = scanning;
         this.survey = survey;
@@ -70,7 +75,10 @@ final class CockroachNodeScan {
             if (signedIn) {
                 Listener.parse(http, Listener.Preamble.NONE)
                         .flatMap(port -> cluster.gaugesNow(node, handshake.leaf(), port))
-                        .ifPresent(gauges -> expiries.putAll(gauges.expiries()));
+                        .ifPresent(fresh -> {
+                            gauges = fresh;
+                            expiries.putAll(fresh.expiries());
+                        });
             }
         });
         if (signedIn) {
@@ -121,7 +129,10 @@ final class CockroachNodeScan {
                             .findFirst()
                             .ifPresentOrElse(
                                     certificate -> survey.see(List.of(certificate), where),
-                                    () -> reported(each.commonName(), each, each.notAfter(), where)));
+                                    () -> reported(each.commonName(), each, each.notAfter(), where, RELOAD)));
+        }
+        if (gauges != null) {
+            addClients(gauges);
         }
         if (station.serves.isEmpty()) {
             return;
@@ -143,7 +154,7 @@ final class CockroachNodeScan {
                             .noneMatch(
                                     each -> each.notAfter().equals(end) && each.isAuthority() == name.startsWith("ca"))
                     && loaded.stream().noneMatch(each -> each.file().fileName().equals(name))) {
-                reported(name, null, end, survey.at(node.name(), Sighting.How.LOADED, "the gauge of " + name));
+                reported(name, null, end, survey.at(node.name(), Sighting.How.LOADED, "the gauge of " + name), RELOAD);
             }
         });
         // The gauge tells of the first CA in the bundle, which is the issuer for certain only where it is alone.
@@ -158,7 +169,26 @@ final class CockroachNodeScan {
         }
     }
 
-    private void reported(String name, Loaded.@Nullable Described described, Instant end, Sighting where) {
+    /** These are in the clients' hands, so nothing that is done on the node renews them. */
+    private void addClients(Gauges gauges) {
+        if (gauges.hidesClients()) {
+            survey.note(
+                    "SQL clients sign in with certificates whose ends were not checked; the nodes report those only with the cluster setting server.child_metrics.enabled");
+        }
+        for (Gauges.Client client : gauges.clients()) {
+            reported(
+                    "SQL user " + client.user()
+                            + (client.virtualCluster().isEmpty() ? "" : " of " + client.virtualCluster()),
+                    null,
+                    client.end(),
+                    survey.at(
+                            node.name(), Sighting.How.LOADED, "the gauge of certificates that clients have presented"),
+                    "give that user's clients a new certificate; the node reports the old one for a day after its last use");
+        }
+    }
+
+    private void reported(
+            String name, Loaded.@Nullable Described described, Instant end, Sighting where, String remedy) {
         survey.add(new Item(
                 "reported:" + survey.scope + ":" + name + ":" + end,
                 Item.Kind.REPORTED,
@@ -170,8 +200,7 @@ final class CockroachNodeScan {
                 "",
                 null,
                 List.of(where),
-                scanning.horizon.ofEnd("it", end, "replace it, and send the node SIGHUP").stream()
-                        .toList()));
+                scanning.horizon.ofEnd("it", end, remedy).stream().toList()));
     }
 
     private Optional<Handshake> shake(String port, String address, Listener.Preamble preamble) {
@@ -249,10 +278,7 @@ final class CockroachNodeScan {
             disk.files().listing().files().forEach((path, bytes) -> {
                 String name = path.substring(disk.folder().length() + 1);
                 if (CertFile.named(name).isPresent() || name.matches("(client[.-]|ca-|tenant-).*\\.crt")) {
-                    onDisk(
-                            name,
-                            Contents.read(bytes, path, List.of()),
-                            disk.files().keys());
+                    onDisk(name, Contents.read(bytes, path, List.of()), disk);
                 }
             });
         } catch (KeyturnException e) {
@@ -260,7 +286,7 @@ final class CockroachNodeScan {
         }
     }
 
-    private void onDisk(String name, Contents file, Map<String, Host.KeyFile> keys) {
+    private void onDisk(String name, Contents file, CockroachDisk disk) {
         survey.see(file, survey.at(node.name(), Sighting.How.FILE, file.source()));
         if (file.certificates().isEmpty()) {
             failures.add(file.nothingFound().getMessage() + ", so a reload or restart would fail");
@@ -292,15 +318,17 @@ final class CockroachNodeScan {
                     .forEach(finding -> survey.flag(file.certificates().get(0), finding));
         }
         String key = KeyNames.beside(file.source()).get(0);
-        if (keys.containsKey(key)) {
-            Host.KeyFile found = keys.get(key);
-            KeyChecks.onNode(
-                    survey,
-                    node.name(),
-                    file,
-                    key,
-                    new Host.KeyFile(found.mode(), found.ownedByRoot() && sparesRootsKeys, found.publicPem()),
-                    !name.startsWith("ca"));
+        Host.KeyFile found = disk.files().keys().get(key);
+        if (found != null) {
+            // A node never loads a CA's key.
+            KeyRule.Verdict verdict = name.startsWith("ca")
+                    ? KeyRule.Verdict.LOADS
+                    : CockroachDisk.verdict(cluster.hosts(), node, disk.folder(), found);
+            if (verdict == KeyRule.Verdict.UNKNOWN) {
+                failures.add("whether it would load " + key
+                        + " is unknown: that takes a group that is the server's, and its process was not found");
+            }
+            KeyChecks.onNode(survey, node.name(), file, key, found, verdict == KeyRule.Verdict.REFUSES);
         } else if (kind.filter(each -> !each.isAuthority()).isPresent()) {
             failures.add(key + " was not found, so a reload or restart would fail");
         }
@@ -332,6 +360,7 @@ final class CockroachNodeScan {
             Cert leaf = station.outbound.get(0);
             station.dials = new NodeTrust.Use("RPC", leaf.sha256(), false);
             Requirements.ofDialler("a CockroachDB node", "node")
+                    .under(node.identity())
                     .check(leaf)
                     .forEach(finding -> survey.flag(leaf, finding));
         }
@@ -342,9 +371,10 @@ final class CockroachNodeScan {
 
     private Requirements requirements() {
         return Requirements.cockroachNode(
-                node.host().isEmpty() ? List.of() : List.of(node.host()),
-                !hasOwnClientCertificate(),
-                Finding.Severity.CRITICAL);
+                        node.host().isEmpty() ? List.of() : List.of(node.host()),
+                        !hasOwnClientCertificate(),
+                        Finding.Severity.CRITICAL)
+                .under(node.identity());
     }
 
     private boolean hasOwnClientCertificate() {

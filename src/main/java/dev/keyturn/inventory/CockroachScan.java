@@ -45,7 +45,13 @@ public final class CockroachScan {
         }
         List<CockroachNodeScan> scans = scanning.each(
                 found.nodes(),
-                node -> new CockroachNodeScan(cluster, scanning, survey, node, found.version()).run(signedIn));
+                node -> new CockroachNodeScan(
+                                cluster,
+                                scanning,
+                                survey,
+                                node,
+                                found.gaugesOf(node).orElse(null))
+                        .run(signedIn));
         // A load balancer has a certificate of its own, and an expired one is just what keeps the API from being asked.
         scanning.each(
                 cluster.saved().addresses().stream()

@@ -21,6 +21,7 @@ final class KeyChecks {
     /**
      * Empty for a key that is for its owner alone, or for root and a group.
      *
+     * @param ownedByRoot false also where the server makes no exception for root
      * @param fatal CockroachDB refuses to load such a key
      */
     static Optional<Finding> exposure(String key, String mode, boolean ownedByRoot, boolean fatal) {
@@ -40,11 +41,12 @@ final class KeyChecks {
                 "chmod 600 it, and replace the key if others may have read it"));
     }
 
-    /** A key that stays on its node, against the certificate file beside it. */
+    /** A key that stays on its node, against the certificate file beside it. It is fatal if the server is known to refuse it. */
     static void onNode(Survey survey, String node, Contents certificate, String path, Host.KeyFile key, boolean fatal) {
         Cert leaf = certificate.certificates().get(0);
         String where = path + " on " + node;
-        exposure(where, key.mode(), key.ownedByRoot(), fatal).ifPresent(finding -> survey.flag(leaf, finding));
+        exposure(where, key.mode(), key.ownedByRoot() && !fatal, fatal)
+                .ifPresent(finding -> survey.flag(leaf, finding));
         PublicPart.fromPem(key.publicPem())
                 .ifPresentOrElse(
                         half -> {

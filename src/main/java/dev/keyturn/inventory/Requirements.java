@@ -1,7 +1,9 @@
 package dev.keyturn.inventory;
 
 import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.PlainText;
 import dev.keyturn.cockroach.CertFile;
+import dev.keyturn.cockroach.NodeIdentity;
 import dev.keyturn.pki.Cert;
 import java.util.ArrayList;
 import java.util.List;
@@ -57,6 +59,11 @@ public record Requirements(
         return new Requirements(job, List.of(), false, true, principal, Finding.Severity.CRITICAL);
     }
 
+    /** The same for a node whose own flags say what its peers are called. */
+    Requirements under(NodeIdentity identity) {
+        return identity.renamesNodes() ? new Requirements(job, names, server, client, "", severity) : this;
+    }
+
     List<Finding> check(Cert leaf) {
         List<Finding> findings = new ArrayList<>();
         names.stream()
@@ -72,12 +79,19 @@ public record Requirements(
         if (client && !leaf.extensions().forClients()) {
             findings.add(usage("clientAuth"));
         }
-        if (!principal.isEmpty() && !leaf.commonName().equals(principal) && !leaf.names(principal)) {
-            findings.add(new Finding(
-                    Finding.Code.WRONG_PRINCIPAL,
-                    Finding.Severity.WARNING,
-                    job + " must be called '" + principal + "', and this is '" + leaf.commonName() + "'",
-                    "issue it with CN=" + principal + ", unless the nodes map that name with --cert-principal-map"));
+        if (!principal.isEmpty() && !NodeIdentity.isOfUser(leaf, principal)) {
+            findings.add(
+                    new Finding(
+                            Finding.Code.WRONG_PRINCIPAL,
+                            Finding.Severity.WARNING,
+                            job + " must be called '" + principal + "', and this is '" + leaf.commonName() + "'"
+                                    + (leaf.extensions().uris().isEmpty()
+                                            ? ""
+                                            : " with "
+                                                    + PlainText.few(
+                                                            leaf.extensions().uris())),
+                            "issue it with CN=" + principal
+                                    + ", unless the nodes accept it by --cert-principal-map or --node-cert-distinguished-name"));
         }
         return findings;
     }

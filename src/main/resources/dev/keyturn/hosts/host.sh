@@ -204,6 +204,14 @@ list_programs() {
     done 2>/dev/null
 }
 
+# PID VARIABLE: the process's group, and the value of that one variable.
+say_process() {
+    {
+        say group "$1" "$(awk '$1 == "Gid:" { print $2 }' "/proc/$1/status")"
+        say variable "$1" "$(tr '\n\0' ' \n' <"/proc/$1/environ" | sed -n "s/^$2=//p")"
+    } 2>/dev/null
+}
+
 # SIGNAL PID. Signal 0 only asks whether one could be sent.
 send_signal() {
     why=$(kill -s "$1" "$2" 2>&1) || fail "$2" "$why"

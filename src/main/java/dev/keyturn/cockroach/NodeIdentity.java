@@ -1,0 +1,133 @@
+package dev.keyturn.cockroach;
+
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.pki.Cert;
+import dev.keyturn.pki.HostNames;
+import dev.keyturn.pki.Profile;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * How a cluster's nodes recognise one another, and so what a new node's certificate and command line must say.
+ *
+ * @param flags those of a node's flags that bear on it, each as {@code --NAME=VALUE}
+ * @param known false where no command line could be read, which takes a login
+ */
+public record NodeIdentity(List<String> flags, boolean known) {
+    public static final NodeIdentity UNKNOWN = new NodeIdentity(List.of(), false);
+
+    private static final String NODE = "node";
+    private static final String NODE_SUBJECT = "node-cert-distinguished-name";
+    private static final String ROOT_SUBJECT = "root-cert-distinguished-name";
+    private static final String NODE_NAMES = "node-cert-san";
+    private static final String PRINCIPALS = "cert-principal-map";
+    private static final List<String> SHARED =
+            List.of("cluster-name", PRINCIPALS, NODE_SUBJECT, ROOT_SUBJECT, NODE_NAMES, "root-cert-san");
+
+    static NodeIdentity of(List<String> arguments) {
+        return new NodeIdentity(
+                SHARED.stream()
+                        .flatMap(name ->
+                                CockroachNode.values(arguments, name).stream().map(value -> "--" + name + "=" + value))
+                        .toList(),
+                !arguments.isEmpty());
+    }
+
+    /** Whether a node without such flags takes the certificate for that user's. A scope overrules every other name. */
+    public static boolean isOfUser(Cert leaf, String user) {
+        List<String> scopes = leaf.extensions().uris().stream()
+                .filter(uri -> uri.startsWith("crdb://"))
+                .toList();
+        return scopes.isEmpty()
+                ? leaf.commonName().equals(user) || leaf.names(user)
+                : scopes.stream().anyMatch(uri -> uri.endsWith("/user/" + user));
+    }
+
+    /** Whether the node compares whole subjects. Either flag has it do that for every peer. */
+    public boolean fixesSubjects() {
+        return has(NODE_SUBJECT) || has(ROOT_SUBJECT);
+    }
+
+    /** Whether a certificate that is not called "node" may be a node's. */
+    public boolean renamesNodes() {
+        return fixesSubjects() || has(NODE_NAMES) || has(PRINCIPALS);
+    }
+
+    /** The certificate for a new node with these names, beside peers that serve those certificates. */
+    public Profile profile(List<String> hosts, List<Cert> peers) {
+        List<String> names = new ArrayList<>(hosts);
+        names.addAll(requiredNames());
+        Optional<Cert> model = model(peers);
+        if (!known
+                && model.filter(peer -> !peer.commonName().equals(NODE) && isOfUser(peer, NODE))
+                        .isPresent()) {
+            names.add(NODE);
+        }
+        Profile usual = CockroachProfiles.node(names.stream().distinct().toList());
+        if (has(NODE_SUBJECT)) {
+            return usual.withSubject(value(NODE_SUBJECT))
+                    .orElseThrow(() -> unusable(NODE_SUBJECT))
+                    .withExactSubject(true);
+        }
+        return model.map(peer -> usual.withSubjectOf(peer).withExactSubject(fixesSubjects()))
+                .orElse(usual);
+    }
+
+    /** The warning, if the peers' certificates suggest flags that could not be read. */
+    public Optional<String> doubt(List<Cert> peers) {
+        return known || peers.stream().allMatch(peer -> isOfUser(peer, NODE))
+                ? Optional.empty()
+                : Optional.of(
+                        "The nodes' certificates are not called 'node', and their flags cannot be read without a login."
+                                + " Start the new node with the same --" + NODE_SUBJECT + ", --" + NODE_NAMES + " or --"
+                                + PRINCIPALS + " as they have.");
+    }
+
+    /** A peer whose subject all have, unless that is one host's own name or is known not to be needed. */
+    private Optional<Cert> model(List<Cert> peers) {
+        if (peers.stream().map(Cert::subject).distinct().count() != 1) {
+            return Optional.empty();
+        }
+        Cert peer = peers.get(0);
+        boolean ownName = peers.size() == 1 && peer.names(peer.commonName());
+        return Optional.of(peer)
+                .filter(each -> each.commonName().equals(NODE) || fixesSubjects() || (!known && !ownName));
+    }
+
+    /** The flag has entries such as {@code DNS=db.example.com}, and a node's certificate needs them all. */
+    private List<String> requiredNames() {
+        List<String> names = new ArrayList<>();
+        for (String entry : Stream.of(value(NODE_NAMES).split(",", -1))
+                .filter(each -> !each.isBlank())
+                .toList()) {
+            String name = entry.replaceFirst("[^=]*=", "").strip();
+            if (!name.contains("://")) {
+                names.addAll(HostNames.parse(List.of(name)));
+            } else if (name.matches("[\\w+.-]+://[\\w.~/:%+=-]+")) {
+                names.add(name);
+            } else {
+                throw unusable(NODE_NAMES);
+            }
+        }
+        return names;
+    }
+
+    private boolean has(String flag) {
+        return !value(flag).isEmpty();
+    }
+
+    private String value(String flag) {
+        return CockroachNode.flag(flags, flag);
+    }
+
+    private KeyturnException unusable(String flag) {
+        return new KeyturnException(
+                CockroachApi.SERVER_ERROR,
+                "Keyturn cannot make a certificate that fits the nodes' --" + flag + ", '"
+                        + PlainText.shorten(PlainText.line(value(flag)), 200) + "'",
+                "make this node's certificate as you made the others'");
+    }
+}
