@@ -13,6 +13,7 @@ import dev.keyturn.cluster.Route;
 import dev.keyturn.cockroach.CertFile;
 import dev.keyturn.cockroach.CockroachNode;
 import dev.keyturn.cockroach.CockroachProfiles;
+import dev.keyturn.cockroach.KeyRule;
 import dev.keyturn.hosts.Host;
 import dev.keyturn.net.FanOut;
 import dev.keyturn.net.Listener;
@@ -85,15 +86,18 @@ public final class CockroachFleet implements Fleet {
 
     @Override
     public Layout layout(Site site) {
-        CockroachNode node = requireNonNull(nodes.get(site.name()));
+        CockroachNode node = node(site);
         String folder = site.byHand() ? "" : CockroachDisk.read(hosts(), node).folder() + "/";
         Set<String> files = site.byHand()
                 ? new TreeSet<>(Set.of(CertFile.NODE.fileName(), CertFile.CA.fileName()))
                 : hosts().open(site.machine()).readPublic(List.of(folder)).listing().files().keySet().stream()
                         .map(path -> path.substring(folder.length()))
                         .collect(Collectors.toCollection(TreeSet::new));
-        if (site.byHand() && node.expiries().containsKey(CertFile.UI.fileName())) {
-            files.add(CertFile.UI.fileName());
+        if (site.byHand()) {
+            Stream.of(CertFile.UI, CertFile.TENANT_CA)
+                    .map(CertFile::fileName)
+                    .filter(node.expiries()::containsKey)
+                    .forEach(files::add);
         }
         boolean web = files.contains(CertFile.UI.fileName());
         List<Pair> pairs = new ArrayList<>(List.of(pair(
@@ -163,8 +167,28 @@ public final class CockroachFleet implements Fleet {
     }
 
     @Override
-    public boolean refusesOpenKeys() {
+    public boolean hasFixedKeyNames() {
         return true;
+    }
+
+    @Override
+    public void checkKey(Site site, String path, Host.KeyFile key, Review review) {
+        KeyRule.Verdict verdict = CockroachDisk.verdict(hosts(), node(site), path.replaceFirst("/[^/]*$", ""), key);
+        if (verdict == KeyRule.Verdict.REFUSES) {
+            review.block(
+                    Blocker.Code.FILE_UNUSABLE,
+                    path + " on " + site.name() + " is open to others, with which CockroachDB does not reload",
+                    "chmod 600 it");
+        } else if (verdict == KeyRule.Verdict.UNKNOWN) {
+            review.warn(
+                    site.name(),
+                    "A group can read a key of %s. CockroachDB reloads only if that group is its own, which could not be checked.");
+        }
+    }
+
+    @Override
+    public boolean fixesSubjects(Site site) {
+        return node(site).identity().fixesSubjects();
     }
 
     @Override
@@ -175,6 +199,10 @@ public final class CockroachFleet implements Fleet {
     @Override
     public void close() {
         cluster.close();
+    }
+
+    private CockroachNode node(Site site) {
+        return requireNonNull(nodes.get(site.name()));
     }
 
     private List<Site.Port> ports(CockroachNode node) {

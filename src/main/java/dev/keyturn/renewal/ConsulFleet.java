@@ -258,7 +258,7 @@ public final class ConsulFleet implements Fleet {
     }
 
     @Override
-    public boolean refusesOpenKeys() {
+    public boolean hasFixedKeyNames() {
         return false;
     }
 

@@ -88,7 +88,8 @@ public final class Examination {
                             .filter(port -> view.handshakes().containsKey(port.word()))
                             .toList(),
                     List.copyOf(leaves),
-                    layout.caFiles());
+                    layout.caFiles(),
+                    List.of());
             if (!site.byHand()) {
                 // The layout has told of those that could be accepted.
                 fleet.prepareReload(found, EnumSet.allOf(Blocker.Code.class));
@@ -146,6 +147,8 @@ public final class Examination {
             review.warn(
                     site.name(), "The certificate of the client %s has a server's name, and so will its successor.");
         }
+        // A web port's own certificate is shown to no peer.
+        boolean presented = pair.role() == Site.Role.NODE || pair.ports().isEmpty();
         return Optional.of(new Site.Leaf(
                 pair.role(),
                 pair.certificate(),
@@ -153,7 +156,7 @@ public final class Examination {
                 ports,
                 chain.get(0).sha256(),
                 chain.get(0).notAfter(),
-                Profile.like(chain.get(0), List.of())));
+                Profile.like(chain.get(0), List.of()).withExactSubject(presented && fleet.fixesSubjects(site))));
     }
 
     /** Two names for the same two files are one pair. A key that serves two certificates cannot be replaced with either. */
@@ -281,7 +284,7 @@ public final class Examination {
                             Blocker.Code.KEY_NOT_FOUND,
                             "the key of " + pair.certificate() + " on " + site.name() + " was not found"
                                     + (likely.isEmpty() ? "" : ": " + likely.get(0) + " is another"),
-                            fleet.refusesOpenKeys()
+                            fleet.hasFixedKeyNames()
                                     ? "put it back beside the certificate, or give that host sudo"
                                     : "name its path on the node (--key PATH), or give that host sudo"));
             return "";
@@ -290,14 +293,8 @@ public final class Examination {
             review.warn(site.name(), "There is no working openssl on %s. The new key is made here, and will travel.");
         }
         Host.KeyFile file = requireNonNull(keys.get(key.get()));
-        if (fleet.refusesOpenKeys()
-                && !file.mode().endsWith("------")
-                && !(file.ownedByRoot() && file.mode().endsWith("r-----"))) {
-            review.block(
-                    Blocker.Code.FILE_UNUSABLE,
-                    key.get() + " on " + site.name() + " is open to others, with which CockroachDB does not reload",
-                    "chmod 600 it");
-        } else if (file.mode().matches(".{6}r..")) {
+        fleet.checkKey(site, key.get(), file, review);
+        if (file.mode().matches(".{6}r..")) {
             review.warn(
                     site.name(),
                     "Every user on %s can read its key, and the new key gets the same mode. Restrict it with chmod first.");

@@ -5,10 +5,12 @@ import static java.util.Objects.requireNonNull;
 import dev.keyturn.pki.Cert;
 import dev.keyturn.procedure.Blocker;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import javax.security.auth.x500.X500Principal;
 
 /**
  * A node with all its certificates, before a plan picks those that it will change.
@@ -38,6 +40,21 @@ public record Examined(
                 .flatMap(path -> Stream.ofNullable(obstacles.get(path)))
                 .forEach(review::add);
         return new Examined(chosen, view, chains, bundles, obstacles, hiddenFiles);
+    }
+
+    /**
+     * Notes those of these CAs whose name a port lists more often than they account for. CockroachDB gives its CA for
+     * tenants the same name as the nodes' own, and lists both.
+     */
+    public Examined withNamesakesOf(List<Cert> known) {
+        List<X500Principal> own = known.stream().map(Cert::subject).toList();
+        List<String> shared = known.stream()
+                .filter(ca -> view.lists(known).stream()
+                        .anyMatch(names ->
+                                Collections.frequency(names, ca.subject()) > Collections.frequency(own, ca.subject())))
+                .map(Cert::sha256)
+                .toList();
+        return new Examined(site.withNamesakes(shared), view, chains, bundles, obstacles, hiddenFiles);
     }
 
     public boolean hasExpired(Instant now) {

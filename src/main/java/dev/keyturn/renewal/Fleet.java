@@ -4,6 +4,7 @@ import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Unchecked;
 import dev.keyturn.cluster.HostAccess;
 import dev.keyturn.cluster.NodePattern;
+import dev.keyturn.hosts.Host;
 import dev.keyturn.pki.Cert;
 import dev.keyturn.procedure.Blocker;
 import java.util.List;
@@ -84,8 +85,16 @@ public sealed interface Fleet extends AutoCloseable permits CockroachFleet, Cons
     /** How a node is reloaded by hand. */
     String reloading();
 
-    /** Whether a key must be for its owner alone. */
-    boolean refusesOpenKeys();
+    /** Whether a key has one place, beside its certificate. */
+    boolean hasFixedKeyNames();
+
+    /** Reports a key whose owner or mode would keep a node of the last census from reloading. */
+    default void checkKey(Site site, String path, Host.KeyFile key, Review review) {}
+
+    /** Whether a node of the last census accepts its peers by their whole subjects. */
+    default boolean fixesSubjects(Site site) {
+        return false;
+    }
 
     /** The usual name of a CA file. */
     String caFileName();

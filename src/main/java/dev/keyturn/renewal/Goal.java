@@ -47,9 +47,17 @@ public record Goal(
                         && distrusted.stream().map(Cert::sha256).noneMatch(node.loaded()::contains));
     }
 
-    /** Empty if no port tells. Consul gives an auto_encrypt client the servers' CAs too, and it keeps those until it next renews. */
+    /**
+     * Empty if no port tells. Consul gives an auto_encrypt client the servers' CAs too, and it keeps those until it next
+     * renews. A name that another CA shares is listed whether or not this one is loaded.
+     */
     Optional<Boolean> isListedBy(Site site, View view) {
-        List<List<X500Principal>> lists = site.automatic() && !distrusted.isEmpty() ? List.of() : view.lists(known);
+        List<Cert> changing = distrusted.isEmpty() ? trusted : distrusted;
+        if ((site.automatic() && !distrusted.isEmpty())
+                || changing.stream().map(Cert::sha256).anyMatch(site.namesakes()::contains)) {
+            return Optional.empty();
+        }
+        List<List<X500Principal>> lists = view.lists(known);
         return lists.isEmpty()
                 ? Optional.empty()
                 : Optional.of(lists.stream()

@@ -1,5 +1,7 @@
 package dev.keyturn.renewal;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.keyturn.cluster.HostAccess;
 import dev.keyturn.cluster.Machine;
 import dev.keyturn.net.Listener;
@@ -16,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param identity a Consul agent's node ID, or a CockroachDB node's address
  * @param byHand Keyturn has no host access, and exports its files
  * @param automatic Consul gives it a certificate, and CAs to trust beside those of its file
+ * @param namesakes the fingerprints of a rollover's CAs whose names its ports also list for some other CA
  */
 public record Site(
         String name,
@@ -26,7 +29,13 @@ public record Site(
         boolean automatic,
         List<Port> ports,
         List<Leaf> leaves,
-        List<String> caFiles) {
+        List<String> caFiles,
+        List<String> namesakes) {
+    public Site {
+        // A journal from an earlier release has none.
+        namesakes = requireNonNullElse(namesakes, List.of());
+    }
+
     /**
      * A port that speaks TLS.
      *
@@ -92,11 +101,24 @@ public record Site(
     /** One that has been found, and not yet looked at. */
     static Site listed(String name, Machine machine, String identity, boolean server, HostAccess hosts) {
         return new Site(
-                name, machine, identity, server, !hosts.covers(machine), false, List.of(), List.of(), List.of());
+                name,
+                machine,
+                identity,
+                server,
+                !hosts.covers(machine),
+                false,
+                List.of(),
+                List.of(),
+                List.of(),
+                List.of());
     }
 
     public Site with(List<Leaf> chosen, List<String> files) {
-        return new Site(name, machine, identity, server, byHand, automatic, ports, chosen, files);
+        return new Site(name, machine, identity, server, byHand, automatic, ports, chosen, files, namesakes);
+    }
+
+    Site withNamesakes(List<String> fingerprints) {
+        return new Site(name, machine, identity, server, byHand, automatic, ports, leaves, caFiles, fingerprints);
     }
 
     /** The certificate whose change shows that the node has reloaded. */
@@ -112,6 +134,6 @@ public record Site(
                         .findFirst()
                         .orElse(port))
                 .toList();
-        return new Site(name, machine, identity, server, byHand, automatic, moved, leaves, caFiles);
+        return new Site(name, machine, identity, server, byHand, automatic, moved, leaves, caFiles, namesakes);
     }
 }

@@ -32,7 +32,9 @@ public record Successor(Sections preferences, CertRequest request, Authority aut
     /** The same names, and for one that a port serves, those that were added. */
     Profile profile(Site.Leaf leaf, Cert present) {
         return Profile.like(
-                present, leaf.role() == Site.Role.NODE || !leaf.ports().isEmpty() ? request.moreHosts() : List.of());
+                        present,
+                        leaf.role() == Site.Role.NODE || !leaf.ports().isEmpty() ? request.moreHosts() : List.of())
+                .withExactSubject(leaf.planned().exactSubject());
     }
 
     /** As long as the present one was, unless that was under a month. Null leaves it to a sign command. */

@@ -9,6 +9,7 @@ import dev.keyturn.base.Durations;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Unchecked;
 import dev.keyturn.cluster.NodePattern;
+import dev.keyturn.cockroach.CertFile;
 import dev.keyturn.enrollment.Enrolments;
 import dev.keyturn.enrollment.JoinRecord;
 import dev.keyturn.enrollment.JoinRecords;
@@ -132,12 +133,13 @@ public record RolloverPlanner(Fleet fleet, CertRequest request, Sections prefere
     Examined choose(Examined found, List<Cert> old, List<Cert> fresh, Review review) {
         Site site = found.site();
         List<Cert> known = Stream.concat(old.stream(), fresh.stream()).toList();
-        Examined node = found.choose(
-                leaf -> Chains.leadsTo(withIntermediates(found.chain(leaf)), known),
-                path -> !found.bundles().containsKey(path)
-                        || found.bundles().get(path).stream()
-                                .anyMatch(ca -> known.stream().anyMatch(ca::isTwinOf)),
-                review);
+        Examined node = found.withNamesakesOf(known)
+                .choose(
+                        leaf -> Chains.leadsTo(withIntermediates(found.chain(leaf)), known),
+                        path -> !found.bundles().containsKey(path)
+                                || found.bundles().get(path).stream()
+                                        .anyMatch(ca -> known.stream().anyMatch(ca::isTwinOf)),
+                        review);
         if (!site.byHand() && node.site().caFiles().isEmpty()) {
             review.block(
                     Blocker.Code.FILE_UNUSABLE,
@@ -154,6 +156,13 @@ public record RolloverPlanner(Fleet fleet, CertRequest request, Sections prefere
             review.warn(
                     site.name(),
                     "Keyturn has no host access to %s. Each step exports their files, with keys that are made here and will travel.");
+        }
+        if (node.site().caFiles().stream().anyMatch(path -> path.endsWith(CertFile.TENANT_CA.fileName()))) {
+            review.warn(
+                    site.name(),
+                    site.byHand()
+                            ? "If ca-client-tenant.crt on %s has the old CA, change it at each step as you change ca.crt. Keyturn does not reissue tenants' certificates."
+                            : "The old CA is in ca-client-tenant.crt on %s too, and step 5 removes it there. Keyturn does not reissue tenants' certificates, so give their SQL servers new ones at step 4.");
         }
         if (site.automatic()) {
             review.warn(
