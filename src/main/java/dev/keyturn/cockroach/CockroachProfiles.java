@@ -38,15 +38,20 @@ public final class CockroachProfiles {
 
     /** The command that starts a node from its folder. An empty listening address is left to CockroachDB. */
     public static String startCommand(String folder, String listen, String advertise, List<String> peers) {
-        return Stream.of(
+        return startCommand(folder, listen, advertise, peers, List.of());
+    }
+
+    /** The same, with the flags that the node must share with its peers. */
+    public static String startCommand(
+            String folder, String listen, String advertise, List<String> peers, List<String> shared) {
+        Stream<String> own = Stream.of(
                         "cockroach",
                         peers.isEmpty() ? "start-single-node" : "start",
                         "--certs-dir=" + folder,
                         "--listen-addr=" + listen,
                         "--advertise-addr=" + advertise,
                         "--join=" + String.join(",", peers))
-                .filter(word -> !word.endsWith("-addr=") && !word.equals("--join="))
-                .map(PlainText::shellWord)
-                .collect(joining(" "));
+                .filter(word -> !word.endsWith("-addr=") && !word.equals("--join="));
+        return Stream.concat(own, shared.stream()).map(PlainText::shellWord).collect(joining(" "));
     }
 }

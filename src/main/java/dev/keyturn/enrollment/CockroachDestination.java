@@ -8,11 +8,14 @@ import dev.keyturn.cockroach.CertFile;
 import dev.keyturn.cockroach.CockroachNode;
 import dev.keyturn.cockroach.CockroachProfiles;
 import dev.keyturn.cockroach.Loaded;
+import dev.keyturn.cockroach.NodeIdentity;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.net.FanOut;
+import dev.keyturn.net.Handshake;
 import dev.keyturn.net.Listener;
 import dev.keyturn.pki.Cert;
 import dev.keyturn.pki.Certificates;
+import dev.keyturn.pki.Chains;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -26,8 +29,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Admits nodes to a CockroachDB cluster. Nothing is written to it, and it need not be initialised or even reachable. */
 public final class CockroachDestination implements Destination {
-    public static final String FULL_CONTROL =
-            "A CockroachDB node certificate is full control of the database: it logs in as root.";
+    public static final String FULL_CONTROL = "A CockroachDB node certificate is full control of the database.";
 
     private static final int MOST_PEERS = 5;
 
@@ -82,7 +84,18 @@ public final class CockroachDestination implements Destination {
             warnings.add(
                     "The nodes have a separate CA for clients. The new one also needs ca-client.crt and client.node.crt, which Keyturn does not make.");
         }
+        if (has(CertFile.TENANT_CA)) {
+            warnings.add(
+                    "The nodes have a CA for tenants. Copy ca-client-tenant.crt from one of them to the new one, or tenants' SQL servers cannot reach it.");
+        }
+        // A handshake verifies nothing, so only a certificate from the cluster's CA may lend its subject.
+        List<Cert> served = sample().handshakes().stream()
+                .filter(port -> Chains.leadsTo(port.chain(), bundle))
+                .map(Handshake::leaf)
+                .toList();
+        identity().doubt(served).ifPresent(warnings::add);
         acceptedIssuers().stream()
+                .filter(name -> namesOnlyOwnCas())
                 .filter(name -> bundle.stream().noneMatch(each -> each.subject().equals(name)))
                 .forEach(
                         name -> warnings.add(
@@ -91,7 +104,7 @@ public final class CockroachDestination implements Destination {
         return new JoinTerms(
                 JoinTerms.Kind.COCKROACH,
                 "",
-                CockroachProfiles.node(request.hosts()),
+                identity().profile(request.hosts(), served),
                 trust,
                 peers,
                 "",
@@ -132,7 +145,8 @@ public final class CockroachDestination implements Destination {
                         folder,
                         "",
                         host.contains(":") ? "[" + host + "]" : host,
-                        token.terms().peers()));
+                        token.terms().peers(),
+                        identity().flags()));
     }
 
     @Override
@@ -173,11 +187,25 @@ public final class CockroachDestination implements Destination {
         List<Cert> saved = Certificates.split(cluster.saved().caPem()).stream()
                 .filter(each -> !has(CertFile.UI) || acceptedIssuers().contains(each.subject()))
                 .toList();
-        return sample().trust(saved, authorities.all(), !has(CertFile.CLIENT_CA), clock.instant());
+        return sample().trust(saved, authorities.all(), namesOnlyOwnCas(), clock.instant());
     }
 
     private Set<X500Principal> acceptedIssuers() {
         return has(CertFile.CLIENT_CA) ? Set.of() : sample().acceptedIssuers();
+    }
+
+    /** A port also names the CA of tenants, which must not get into the new node's ca.crt. */
+    private boolean namesOnlyOwnCas() {
+        return !has(CertFile.CLIENT_CA) && !has(CertFile.TENANT_CA);
+    }
+
+    /** The newest node's, since a dead one stays listed with the flags that it last had. */
+    private NodeIdentity identity() {
+        return found().nodes().stream()
+                .map(CockroachNode::identity)
+                .filter(NodeIdentity::known)
+                .reduce((older, newer) -> newer)
+                .orElse(NodeIdentity.UNKNOWN);
     }
 
     private boolean has(CertFile file) {

@@ -7,6 +7,7 @@ import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.OutputFolder;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cockroach.CockroachProfiles;
+import dev.keyturn.cockroach.KeyRule;
 import dev.keyturn.consul.AgentModel;
 import dev.keyturn.pki.Cert;
 import dev.keyturn.pki.Chains;
@@ -118,7 +119,9 @@ public record NodeFolder(OutputFolder files) {
         if (roots.requireCertificates().stream().noneMatch(each -> each.isValidAt(now))) {
             return Optional.of("no CA in " + kind.caFile + " is valid now");
         }
-        if (kind == JoinTerms.Kind.COCKROACH && AtomicFiles.isShared(files.file(kind.keyFile))) {
+        if (kind == JoinTerms.Kind.COCKROACH
+                && AtomicFiles.isShared(files.file(kind.keyFile))
+                && KeyRule.here(files.file(kind.keyFile)) != KeyRule.Verdict.LOADS) {
             return Optional.of("others may read " + kind.keyFile + ", which CockroachDB refuses");
         }
         if (!kind.hasCertificate()) {

@@ -325,7 +325,7 @@ class CockroachJoinTest {
                 .exits(0);
         admin.run("join", "--token-file", "none", "--dir", db.file("client"), "--if-needed")
                 .exits(1);
-        openssl.sh("cp -a b loose; chmod 640 loose/node.key; cp -a b mixed; cp " + db.file("a/node.key") + " mixed");
+        openssl.sh("cp -a b loose; chmod 644 loose/node.key; cp -a b mixed; cp " + db.file("a/node.key") + " mixed");
         assertThat(admin.run(admin.join(spare, "loose", "--if-needed")).exits(1).err())
                 .contains("others may read");
         assertThat(admin.run(admin.join(spare, "mixed", "--if-needed")).exits(1).err())
