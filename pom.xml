@@ -18,6 +18,7 @@
     <okhttp.version>5.5.1</okhttp.version>
     <bouncycastle.version>1.87</bouncycastle.version>
     <ikonli.version>12.4.0</ikonli.version>
+    <skipped.sweeps>exhaustive</skipped.sweeps>
     <errorprone>-Xplugin:ErrorProne -XepOpt:UnusedMethod:ExemptingMethodAnnotations=javafx.fxml.FXML</errorprone>
   </properties>
 
@@ -186,6 +187,7 @@
           <showWarnings>true</showWarnings>
           <compilerArgs>
             <arg>-Xlint:all,-processing,-serial,-try,-classfile,-path,-options</arg>
+            <arg>-J-XX:+UseSerialGC</arg>
             <arg>-XDcompilePolicy=simple</arg>
             <arg>--should-stop=ifError=FLOW</arg>
             <arg>-J-XX:TieredStopAtLevel=1</arg>
@@ -213,18 +215,31 @@
             </path>
           </annotationProcessorPaths>
         </configuration>
+        <!-- The linters compile everything once more, so that "mvn test" need not wait for them. -->
         <executions>
           <execution>
-            <id>default-compile</id>
+            <id>lint-source</id>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <!-- The goal "compile" would make its output the project's artifact. -->
+              <goal>testCompile</goal>
+            </goals>
             <configuration>
+              <compileSourceRoots>${project.build.sourceDirectory}</compileSourceRoots>
+              <outputDirectory>${project.build.directory}/lint/classes</outputDirectory>
               <compilerArgs combine.children="append">
                 <arg>${errorprone} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.keyturn -XepOpt:NullAway:ExcludedFieldAnnotations=javafx.fxml.FXML,picocli.CommandLine.Mixin,picocli.CommandLine.Spec</arg>
               </compilerArgs>
             </configuration>
           </execution>
           <execution>
-            <id>default-testCompile</id>
+            <id>lint-tests</id>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>testCompile</goal>
+            </goals>
             <configuration>
+              <outputDirectory>${project.build.directory}/lint/test-classes</outputDirectory>
               <compilerArgs combine.children="append">
                 <arg>${errorprone} -Xep:NullAway:OFF</arg>
               </compilerArgs>
@@ -237,19 +252,40 @@
         <version>3.6.1</version>
         <configuration>
           <argLine>-Xmx2g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Djava.awt.headless=true</argLine>
-          <!-- The tests mostly wait for Consul, and each JVM has clusters of its own. -->
+          <!-- The tests often wait for a server or a window. Those in one JVM share a cluster where they can. -->
           <forkCount>4</forkCount>
           <!-- The long ones then start early. -->
           <runOrder>reversealphabetical</runOrder>
           <trimStackTrace>false</trimStackTrace>
           <systemPropertyVariables>
             <testfx.robot>glass</testfx.robot>
+            <testfx.robot.move_max_count>1</testfx.robot.move_max_count>
+            <testfx.robot.write_sleep>1</testfx.robot.write_sleep>
             <glass.platform>Monocle</glass.platform>
             <monocle.platform>Headless</monocle.platform>
             <headless.geometry>1600x1000-32</headless.geometry>
             <prism.order>sw</prism.order>
           </systemPropertyVariables>
         </configuration>
+        <executions>
+          <execution>
+            <id>default-test</id>
+            <configuration>
+              <excludedGroups>servers</excludedGroups>
+            </configuration>
+          </execution>
+          <execution>
+            <id>servers</id>
+            <phase>integration-test</phase>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <groups>servers</groups>
+              <excludedGroups>${skipped.sweeps}</excludedGroups>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
@@ -297,7 +333,7 @@
         </configuration>
         <executions>
           <execution>
-            <phase>verify</phase>
+            <phase>pre-integration-test</phase>
             <goals>
               <goal>check</goal>
             </goals>
@@ -306,4 +342,13 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>exhaustive</id>
+      <properties>
+        <skipped.sweeps>nothing</skipped.sweeps>
+      </properties>
+    </profile>
+  </profiles>
 </project>

@@ -3,13 +3,13 @@ package dev.keyturn.base;
 import java.time.Duration;
 
 /** A moment on the monotonic clock, which a change of the system's time does not move. */
-public record Deadline(long start, Duration length) {
+public record Deadline(Ticker ticker, long start, Duration length) {
     public static Deadline after(Duration length) {
-        return new Deadline(System.nanoTime(), length);
+        return Ticker.SYSTEM.deadline(length);
     }
 
     public Duration elapsed() {
-        return Duration.ofNanos(System.nanoTime() - start);
+        return Duration.ofNanos(ticker.nanoTime() - start);
     }
 
     public Duration remaining() {

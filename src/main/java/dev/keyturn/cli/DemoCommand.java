@@ -2,6 +2,7 @@ package dev.keyturn.cli;
 
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Secret;
+import dev.keyturn.hosts.Hosts;
 import dev.keyturn.inventory.Target;
 import dev.keyturn.pki.Contents;
 import dev.keyturn.practice.Demo;
@@ -41,9 +42,14 @@ final class DemoCommand extends Subcommand {
             LogFile.install(demo.state());
             Workspace workspace = Workspace.open(
                     new Wiring(
-                            Map.of("CONSUL_HTTP_TOKEN_FILE", demo.tokenFile().toString()),
+                            Map.of(
+                                    "CONSUL_HTTP_TOKEN_FILE",
+                                    demo.tokenFile().toString(),
+                                    Hosts.SEARCH_ROOT,
+                                    demo.tokenFile().resolveSibling("root").toString()),
                             demo.state(),
                             real.clock(),
+                            real.ticker(),
                             real.timeout(),
                             BRISK,
                             real.work(),

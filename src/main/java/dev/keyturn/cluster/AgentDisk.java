@@ -136,9 +136,9 @@ public final class AgentDisk {
                 ? rule.configDirs().stream()
                         .map(each -> NodeTemplate.fill(each, node.member()))
                         .toList()
-                : started.isEmpty() ? List.of(AgentConfig.USUAL_PLACE) : started;
+                : started.isEmpty() ? List.of(host.usualPlace(AgentConfig.USUAL_PLACE)) : started;
         Set<String> wanted = new LinkedHashSet<>(places);
-        wanted.add(Esm.USUAL_PLACE);
+        wanted.add(host.usualPlace(Esm.USUAL_PLACE));
         programs().stream()
                 .filter(each -> each.name().equals(Esm.SERVICE))
                 .forEach(each -> wanted.addAll(placesOf(each)));

@@ -69,7 +69,7 @@ public record AgentReload(
             agent.api().services().reload();
         }
         // A process reports a TTL check at its own pace, which may be slow.
-        if (!before.isEmpty()) {
+        if (!before.isEmpty() && agent.info().resetsChecksOnReload()) {
             try (Loan loan =
                     new Loan(cluster, agent.node(), agent.api().registrations().all(), patience)) {
                 before.forEach(check -> agent.api().services().reportAgain(check, loan::secret));

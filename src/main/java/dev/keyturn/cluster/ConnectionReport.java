@@ -112,6 +112,7 @@ public record ConnectionReport(
                 .toList());
         if (withAgents) {
             troubles.addAll(cluster.silentDatacenters());
+            cluster.blindSpots().enterprise().ifPresent(troubles::add);
         }
         if (weaker != null) {
             weakness(cluster, weaker).ifPresent(why -> troubles.add(new Unchecked("the token for client agents", why)));

@@ -19,6 +19,7 @@ import dev.keyturn.consul.ConsulException;
 import dev.keyturn.consul.ConsulHttp;
 import dev.keyturn.consul.ConsulTransport;
 import dev.keyturn.consul.Credential;
+import dev.keyturn.consul.EnterpriseApi;
 import dev.keyturn.consul.KvApi;
 import dev.keyturn.consul.Member;
 import dev.keyturn.consul.Permission;
@@ -163,6 +164,14 @@ public final class ConsulCluster implements AutoCloseable {
         return new ConnectApi(servers);
     }
 
+    EnterpriseApi enterprise() {
+        return new EnterpriseApi(whole().servers);
+    }
+
+    public BlindSpots blindSpots() {
+        return new BlindSpots(this);
+    }
+
     public ReplicationApi replication() {
         return new ReplicationApi(servers);
     }
@@ -285,6 +294,11 @@ public final class ConsulCluster implements AutoCloseable {
         } catch (KeyturnException e) {
             return Optional.empty();
         }
+    }
+
+    /** The token that the agent uses for requests which bring none. */
+    public Optional<AclToken> defaultToken(Agent agent) {
+        return recall("default token " + agent.node().id(), agent.api()::defaultToken);
     }
 
     /** A port of that node, by the way that leads to its API. */

@@ -140,7 +140,13 @@ public final class AclApi {
     }
 
     public void deletePolicy(String name) {
-        policyNamed(name, "").ifPresent(id -> consul.send(ConsulCall.delete("acl/policy", id)));
+        try {
+            policyNamed(name, "").ifPresent(id -> consul.send(ConsulCall.delete("acl/policy", id)));
+        } catch (ConsulException e) {
+            if (!e.says("Cannot find policy")) {
+                throw e;
+            }
+        }
     }
 
     /** Its ID. Consul 1.7 cannot look one up by name. */

@@ -148,8 +148,11 @@ public final class AclToken {
     }
 
     public AclToken withoutGrants(String description) {
-        return new AclToken(json().retain("AccessorID", "Local", "ExpirationTime", "Namespace", "Partition")
-                .put("Description", description));
+        ObjectNode copy = json().remove(SET_BY_SERVER);
+        // Every kind of grant is a list, and so will be one that a later release adds.
+        copy.properties()
+                .removeIf(field -> field.getValue().isArray() || field.getKey().equals("Rules"));
+        return new AclToken(copy.put("Description", description));
     }
 
     /** Without its links to policies and roles that no longer exist, which the server would refuse. */

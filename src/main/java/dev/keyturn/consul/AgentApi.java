@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.net.Endpoint;
-import dev.keyturn.net.HttpPeer;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -13,25 +12,6 @@ import org.jspecify.annotations.Nullable;
 /** One agent's own state. */
 public final class AgentApi {
     private final ConsulHttp agent;
-
-    /** The agent's log as it is written. It holds no earlier lines. */
-    public static final class Log implements AutoCloseable {
-        private final HttpPeer.Lines lines;
-
-        private Log(HttpPeer.Lines lines) {
-            this.lines = lines;
-        }
-
-        /** Blocks until the log ends or is closed. */
-        public void forEachRefusal(Consumer<Refusal> listener) {
-            lines.forEach(line -> Refusal.of(line).ifPresent(listener));
-        }
-
-        @Override
-        public void close() {
-            lines.close();
-        }
-    }
 
     public AgentApi(ConsulHttp agent) {
         this.agent = agent;
@@ -130,10 +110,8 @@ public final class AgentApi {
                         .toList());
     }
 
-    public Log log() {
-
-        return new Log(agent.stream(
-                ConsulCall.get("agent/monitor").query("loglevel", "warn").query("logjson", "true")));
+    public AgentLog log(AgentInfo info, Consumer<Refusal> listener) {
+        return new AgentLog(agent, info, listener);
     }
 
     /** Any token may list services, and the agent resolves it through the same cache. */

@@ -1,13 +1,17 @@
 package dev.keyturn.consul;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.keyturn.base.Secret;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * The tokens in one of an agent's configuration files. Only the file's outline is read, alike for HCL and JSON, and
@@ -32,8 +36,9 @@ public record AgentConfig(Map<AgentSlot, Secret> slots, List<Configured> registr
      *
      * @param id that of its {@link Registration}; empty for a watch
      * @param token empty where it goes by the agent's
+     * @param isService the token is that of a service or a sidecar itself, and not of a check
      */
-    public record Configured(String id, String words, Secret token) {}
+    public record Configured(String id, String words, Secret token, boolean isService) {}
 
     /** The files and folders that a command line names, for Consul and consul-esm alike. */
     public static List<String> placesIn(List<String> arguments) {
@@ -88,23 +93,35 @@ public record AgentConfig(Map<AgentSlot, Secret> slots, List<Configured> registr
         return registrations.stream().filter(each -> each.token.equals(token)).toList();
     }
 
+    /** The IDs of the services and sidecars that the file gives a token. A sidecar has its service's, unless it has its own. */
+    public Set<String> servicesWithToken() {
+        return registrations.stream()
+                .filter(each -> !each.token.isEmpty() && each.isService)
+                .flatMap(each -> Stream.of(each.id, each.id + "-sidecar-proxy"))
+                .collect(toSet());
+    }
+
     private static Optional<Configured> configured(Outline.Block block) {
         Secret token = Secret.of(block.value("token"));
         Outline.Block top = block.outermost();
         String id = top.value("id").isEmpty() ? top.value("name") : top.value("id");
         if (block.path().matches("checks?")) {
             return Optional.of(new Configured(
-                    Registration.idOf(block.value("service_id") + block.value("serviceid"), id), "check " + id, token));
+                    Registration.idOf(block.value("service_id") + block.value("serviceid"), id),
+                    "check " + id,
+                    token,
+                    false));
         }
         if (block.path().equals("watches")) {
-            return Optional.of(new Configured("", "a " + block.value("type") + " watch", token));
+            return Optional.of(new Configured("", "a " + block.value("type") + " watch", token, false));
         }
         if (!block.path().matches("services?(\\..*)?")) {
             return Optional.empty();
         }
+        boolean isService = !block.path().matches(".*\\.checks?");
         return Optional.of(
                 block.path().contains("sidecar")
-                        ? new Configured(id + "-sidecar-proxy", "sidecar " + id + "-sidecar-proxy", token)
-                        : new Configured(id, "service " + id, token));
+                        ? new Configured(id + "-sidecar-proxy", "sidecar " + id + "-sidecar-proxy", token, isService)
+                        : new Configured(id, "service " + id, token, isService));
     }
 }

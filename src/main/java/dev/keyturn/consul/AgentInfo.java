@@ -8,7 +8,13 @@ import java.time.Duration;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** What an agent says about itself. A port of 0 or less is switched off. */
+/**
+ * What an agent says about itself. A port of 0 or less is switched off.
+ *
+ * @param autoEncrypt it gets its certificate from Consul, by auto_encrypt or auto_config
+ * @param followsServiceDefaults it merges service-defaults into its proxies
+ * @param writeTimeout how long it lets a reply last; zero for no limit
+ */
 public record AgentInfo(
         String node,
         String datacenter,
@@ -23,7 +29,13 @@ public record AgentInfo(
         Duration syncInterval,
         Set<AgentSlot> slots,
         AgentTls tls,
-        String primaryDatacenter) {
+        String primaryDatacenter,
+        boolean server,
+        boolean enterprise,
+        boolean autoConfig,
+        boolean servesDns,
+        boolean followsServiceDefaults,
+        Duration writeTimeout) {
 
     /** Consul 1.7 has these settings flat; later versions nest them. */
     static AgentInfo of(JsonNode self) {
@@ -31,6 +43,7 @@ public record AgentInfo(
         JsonNode debug = self.path("DebugConfig");
         JsonNode ttl =
                 debug.has("ACLTokenTTL") ? debug.path("ACLTokenTTL") : debug.at("/ACLResolverSettings/ACLTokenTTL");
+        boolean autoConfig = debug.at("/AutoConfig/Enabled").asBoolean();
         return new AgentInfo(
                 config.path("NodeName").asText(""),
                 config.path("Datacenter").asText(""),
@@ -41,7 +54,7 @@ public record AgentInfo(
                 debug.path("HTTPPort").asInt(),
                 debug.path("ACLEnableTokenPersistence").asBoolean()
                         || debug.at("/ACLTokens/EnablePersistence").asBoolean(),
-                debug.path("AutoEncryptTLS").asBoolean(),
+                debug.path("AutoEncryptTLS").asBoolean() || autoConfig,
                 Durations.parse(ttl.asText("30s")),
                 Durations.parse(debug.path("AEInterval").asText("1m")),
                 Stream.of(AgentSlot.values())
@@ -49,7 +62,24 @@ public record AgentInfo(
                                 || debug.path("ACLTokens").has(slot.setting))
                         .collect(toSet()),
                 AgentTls.of(debug),
-                debug.path("PrimaryDatacenter").asText(""));
+                debug.path("PrimaryDatacenter").asText(""),
+                config.path("Server").asBoolean(),
+                config.path("Version").asText("").contains("+ent")
+                        || debug.path("VersionMetadata").asText("").contains("ent"),
+                autoConfig,
+                debug.path("DNSPort").asInt() > 0,
+                debug.path("EnableCentralServiceConfig").asBoolean(),
+                Durations.parse(debug.path("HTTPWriteTimeout").asText("0s")));
+    }
+
+    /** Whether a token that is set through the API outlasts a reload and a restart. At its start, auto_config overwrites the agent slot. */
+    public boolean keeps(AgentSlot slot) {
+        return persistsTokens && !(autoConfig && slot == AgentSlot.AGENT);
+    }
+
+    /** From 1.15 on, an agent takes entries out of the catalog with its own token. Before, it used the one that registered them. */
+    public boolean deregistersWithOwnToken() {
+        return !version.matches("1\\.(\\d|1[0-4])\\..*");
     }
 
     /** Until the 1.8 line, auto_encrypt renews with the token that the agent started with. No setting shows it. */

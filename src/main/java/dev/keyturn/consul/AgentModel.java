@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.keyturn.base.Secret;
 import dev.keyturn.net.Endpoint;
-import dev.keyturn.net.Listener;
 import dev.keyturn.pki.HostNames;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +29,11 @@ public final class AgentModel {
             "serf_lan",
             "SerfPortLAN",
             "server",
-            "ServerPort");
+            "ServerPort",
+            "grpc",
+            "GRPCPort",
+            "grpc_tls",
+            "GRPCTLSPort");
 
     private final JsonNode self;
     private final JsonNode debug;
@@ -63,7 +66,11 @@ public final class AgentModel {
                 .put("datacenter", profiles.datacenter())
                 .put("domain", profiles.domain());
         text("PrimaryDatacenter").ifPresent(name -> config.put("primary_datacenter", name));
-        config.put("disable_update_check", debug.path("DisableUpdateCheck").asBoolean())
+        config.put("disable_update_check", debug.path("DisableUpdateCheck").asBoolean());
+        if (debug.has("TLS")) {
+            config.putObject("tls");
+        }
+        tlsSection(config, "internal_rpc")
                 .put("verify_outgoing", tls("InternalRPC", "VerifyOutgoing") || !ownCertificate)
                 .put("verify_server_hostname", tls("InternalRPC", "VerifyServerHostname"));
         ObjectNode ports = config.putObject("ports");
@@ -72,7 +79,12 @@ public final class AgentModel {
                         text(setting).ifPresent(number -> ports.put(port, Integer.parseInt(number))));
         boolean guarded = debug.path("VerifyIncomingHTTPS").asBoolean() || tls("HTTPS", "VerifyIncoming");
         if (guarded && ownCertificate) {
-            config.put("verify_incoming_https", true);
+            tlsSection(config, "https").put(config.has("tls") ? "verify_incoming" : "verify_incoming_https", true);
+        }
+        if (ports.path("grpc_tls").asInt() > 0) {
+            tlsSection(config, "grpc")
+                    .put("use_auto_cert", !ownCertificate)
+                    .put("verify_incoming", tls("GRPC", "VerifyIncoming"));
         }
         hosts.stream().filter(HostNames::isAddress).findFirst().ifPresent(address -> {
             if (Endpoint.isLoopback(address)) {
@@ -99,9 +111,9 @@ public final class AgentModel {
             String draft, String folder, List<String> servers, @Nullable Secret gossipKey, Secret agentToken) {
         ObjectNode config =
                 (ObjectNode) ConsulReply.parse(draft.getBytes(UTF_8)).orElseThrow();
-        config.put("ca_file", folder + "/" + ConsulProfiles.CA);
+        ObjectNode files = tlsSection(config, "defaults").put("ca_file", folder + "/" + ConsulProfiles.CA);
         if (!config.has("auto_encrypt")) {
-            config.put("cert_file", folder + "/" + CERTIFICATE).put("key_file", folder + "/" + KEY);
+            files.put("cert_file", folder + "/" + CERTIFICATE).put("key_file", folder + "/" + KEY);
         }
         servers.forEach(config.putArray("retry_join")::add);
         if (gossipKey != null) {
@@ -111,14 +123,13 @@ public final class AgentModel {
         return Secret.of(config.toPrettyString() + "\n");
     }
 
+    /** From Consul 1.12 on, TLS settings have a stanza with sections, and the flat keys are deprecated. */
+    private static ObjectNode tlsSection(ObjectNode config, String name) {
+        return config.has("tls") ? config.withObjectProperty("tls").withObjectProperty(name) : config;
+    }
+
     private boolean servesHttpsBeyondLoopback() {
-        return debug.path("HTTPSAddrs")
-                .valueStream()
-                .map(JsonNode::asText)
-                .filter(address -> address.startsWith("tcp://"))
-                .flatMap(address ->
-                        Listener.parse(address.substring("tcp://".length()), Listener.Preamble.NONE).stream())
-                .anyMatch(address -> !Endpoint.isLoopback(address.host()));
+        return AgentTls.hostsOf(debug.path("HTTPSAddrs")).stream().anyMatch(host -> !Endpoint.isLoopback(host));
     }
 
     private boolean tls(String port, String setting) {

@@ -1,5 +1,6 @@
 package dev.keyturn.consul;
 
+import dev.keyturn.pki.HostNames;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -80,6 +81,9 @@ public final class AgentSettings {
                 port(
                         "grpc_tls",
                         httpsPort() > 0 && !values.containsKey("tls.defaults.cert_file") ? port("grpc", 0) : 0),
+                Stream.of(values.getOrDefault("addresses.grpc_tls", "").split(" ", -1))
+                        .filter(host -> HostNames.isAddress(host) && !host.matches("[0.:]+"))
+                        .toList(),
                 false);
     }
 

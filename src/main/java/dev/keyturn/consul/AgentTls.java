@@ -1,6 +1,8 @@
 package dev.keyturn.consul;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.keyturn.net.Endpoint;
+import dev.keyturn.net.Listener;
 import java.util.EnumMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -15,9 +17,14 @@ import java.util.stream.Stream;
  * @param authorities the CA files and folders
  * @param certificates its own files, by the ports that serve them
  * @param grpcPort the one that speaks TLS
+ * @param grpcHosts the addresses that it is bound to; empty if it is wherever the API is
  */
 public record AgentTls(
-        List<String> authorities, Map<Port, String> certificates, int grpcPort, boolean verifiesServerName) {
+        List<String> authorities,
+        Map<Port, String> certificates,
+        int grpcPort,
+        List<String> grpcHosts,
+        boolean verifiesServerName) {
     /** Where an agent serves a certificate. */
     public enum Port {
         HTTPS("HTTPS"),
@@ -52,11 +59,43 @@ public record AgentTls(
         int grpc = debug.has("GRPCTLSPort")
                 ? debug.path("GRPCTLSPort").asInt()
                 : debug.path("HTTPSPort").asInt() > 0 ? debug.path("GRPCPort").asInt() : 0;
+        JsonNode bound = debug.path(debug.has("GRPCTLSPort") ? "GRPCTLSAddrs" : "GRPCAddrs");
+        List<String> hosts = hostsOf(bound);
+        List<String> apiHosts = hostsOf(debug.path("HTTPSAddrs"));
+        boolean besideApi = hosts.stream().anyMatch(host -> host.matches("[0.:]+"))
+                || (!apiHosts.isEmpty() && hosts.containsAll(apiHosts));
         return new AgentTls(
                 List.copyOf(authorities),
                 certificates,
-                grpc,
+                hosts.isEmpty() && !bound.isEmpty() ? 0 : grpc,
+                besideApi ? List.of() : hosts,
                 debug.path("VerifyServerHostname").asBoolean()
                         || debug.at("/TLS/InternalRPC/VerifyServerHostname").asBoolean());
+    }
+
+    /**
+     * Where the gRPC port is dialled, given where the API is. Empty if it is off, or bound only to a loopback that is not
+     * the one on which the API is reached.
+     */
+    public Optional<Listener> grpc(String apiHost) {
+        Optional<String> host = grpcHosts.isEmpty() || grpcHosts.contains(apiHost)
+                ? Optional.of(apiHost)
+                : grpcHosts.stream()
+                        .filter(each -> !Endpoint.isLoopback(each) || Endpoint.isLoopback(apiHost))
+                        .findFirst();
+        return host.filter(each -> grpcPort > 0)
+                .map(each -> new Listener(each, grpcPort, Listener.Preamble.NONE, null));
+    }
+
+    /** The hosts of such addresses as {@code tcp://10.0.0.1:8503}. A Unix socket has none. */
+    static List<String> hostsOf(JsonNode addresses) {
+        return addresses
+                .valueStream()
+                .map(JsonNode::asText)
+                .filter(address -> address.startsWith("tcp://"))
+                .flatMap(address ->
+                        Listener.parse(address.substring("tcp://".length()), Listener.Preamble.NONE).stream())
+                .map(Listener::host)
+                .toList();
     }
 }

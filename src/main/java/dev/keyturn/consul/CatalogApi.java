@@ -3,9 +3,11 @@ package dev.keyturn.consul;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.net.Endpoint;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -151,6 +153,29 @@ public final class CatalogApi {
         }
     }
 
+    /**
+     * The nodes whose proxies talk to the servers with no agent between, as under consul-dataplane. The labels of the
+     * members are given. A node that merely stands for something external is not among them.
+     */
+    public List<String> agentlessNodes(Set<String> members) {
+        List<String> agentless = new ArrayList<>();
+        for (Map.Entry<String, JsonNode> node :
+                everywhere("catalog/nodes", (json, label) -> Map.entry(label, json.path("Meta")))) {
+            JsonNode meta = node.getValue();
+            if (!members.contains(node.getKey())
+                    && !meta.path("external-node").asBoolean()
+                    && (meta.path("synthetic-node").asBoolean()
+                            || node(node.getKey())
+                                    .path("Services")
+                                    .valueStream()
+                                    .map(Service::of)
+                                    .anyMatch(Service::isProxy))) {
+                agentless.add(node.getKey());
+            }
+        }
+        return agentless;
+    }
+
     public Set<String> nodesMarked(String key) {
         return everywhere(
                         "catalog/nodes",
@@ -185,8 +210,58 @@ public final class CatalogApi {
         return consul.send(ConsulCall.get(route, located.node()).in(located.datacenter()));
     }
 
-    JsonNode node(String name) {
-        return about("catalog/node", name).json();
+    /** The node and its services as they are stored, also where Consul shows another datacenter's WAN addresses instead. */
+    JsonNode node(String label) {
+        ConsulReply reply = about("catalog/node", label);
+        ConsulTransport.Located located = consul.locate(label);
+        if (!(reply.json() instanceof ObjectNode entry)) {
+            return ConsulReply.object();
+        }
+        if (reply.translatesAddresses() && !located.datacenter().isEmpty()) {
+            if (entry.at("/Node/TaggedAddresses/lan").isTextual()) {
+                entry.withObjectProperty("Node").set("Address", entry.at("/Node/TaggedAddresses/lan"));
+            }
+            if (entry.path("Services") instanceof ObjectNode services) {
+                services.properties()
+                        .removeIf(service -> mayBeTranslated(service.getValue())
+                                && !untranslate((ObjectNode) service.getValue(), located));
+            }
+        }
+        return entry;
+    }
+
+    /** An agent tags a service with its own address as both the LAN and the WAN one, and that needs no second look. */
+    private static boolean mayBeTranslated(JsonNode service) {
+        JsonNode tagged = service.path("TaggedAddresses");
+        return tagged.has("wan")
+                || !tagged.path("lan_ipv4").equals(tagged.path("wan_ipv4"))
+                || !tagged.path("lan_ipv6").equals(tagged.path("wan_ipv6"));
+    }
+
+    /** Reads the service in a transaction, whose results are never translated. Returns false if it has gone meanwhile. */
+    private boolean untranslate(ObjectNode service, ConsulTransport.Located node) {
+        ArrayNode operations = ConsulReply.array();
+        operations
+                .addObject()
+                .putObject("Service")
+                .put("Verb", "get")
+                .put("Node", node.node())
+                .putObject("Service")
+                .set("ID", service.path("ID"));
+        try {
+            JsonNode stored = consul.send(
+                            ConsulCall.readingTxn().json(operations).in(node.datacenter()))
+                    .json()
+                    .at("/Results/0/Service");
+            service.put("Address", stored.path("Address").asText(""))
+                    .put("Port", stored.path("Port").asInt());
+            return true;
+        } catch (ConsulException e) {
+            if (e.status() != 409 || e.isDenied()) {
+                throw e;
+            }
+            return false;
+        }
     }
 
     List<ObjectNode> checksOf(String node) {

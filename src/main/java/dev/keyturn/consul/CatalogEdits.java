@@ -1,8 +1,12 @@
 package dev.keyturn.consul;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.keyturn.base.KeyturnException;
+import java.util.Base64;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -13,6 +17,34 @@ import java.util.regex.Pattern;
 /** Writes to the catalog past the agent. The agent undoes them at its next full sync, if its tokens let it. */
 public final class CatalogEdits {
     private static final int CAS_TRIES = 8;
+    /** What a transaction keeps of a check. It refuses or blanks every other field. */
+    private static final Set<String> CHECK_IN_TXN = Set.of(
+            "Node",
+            "CheckID",
+            "Name",
+            "Status",
+            "Notes",
+            "Output",
+            "ServiceID",
+            "ServiceName",
+            "ServiceTags",
+            "Namespace",
+            "Partition",
+            "PeerName",
+            "CreateIndex",
+            "ModifyIndex");
+    /** What a transaction keeps of a node. */
+    private static final Set<String> NODE_IN_TXN = Set.of(
+            "ID",
+            "Node",
+            "Address",
+            "Datacenter",
+            "TaggedAddresses",
+            "Meta",
+            "Partition",
+            "PeerName",
+            "CreateIndex",
+            "ModifyIndex");
 
     private final ConsulTransport consul;
     private final CatalogApi catalog;
@@ -34,8 +66,8 @@ public final class CatalogEdits {
     }
 
     /**
-     * Adds the key to each check's notes, with check-and-set so that no newer status is overwritten. Consul blanks the
-     * check's type in doing so, which is why the marker carries it.
+     * Adds the key to each check's notes, with check-and-set so that no newer status is overwritten. The marker carries the
+     * fields that a transaction loses. The agent writes them again when it erases the marker, and so does Keyturn.
      */
     public void markChecks(String node, Set<String> ids, String key) {
         boolean raced = !ids.isEmpty();
@@ -44,13 +76,15 @@ public final class CatalogEdits {
             for (ObjectNode check : catalog.checksOf(node)) {
                 String notes = check.path("Notes").asText("");
                 if (ids.contains(check.path("CheckID").asText()) && !notes.contains(key)) {
+                    String lost = Base64.getEncoder()
+                            .encodeToString(check.deepCopy()
+                                    .remove(CHECK_IN_TXN)
+                                    .toString()
+                                    .getBytes(UTF_8));
                     raced |= !cas(
                             node,
                             "Check",
-                            check.put(
-                                    "Notes",
-                                    notes + " [" + key + " "
-                                            + check.path("Type").asText("") + "]"));
+                            check.retain(CHECK_IN_TXN).put("Notes", notes + " [" + key + " " + lost + "]"));
                 }
             }
         }
@@ -62,11 +96,22 @@ public final class CatalogEdits {
         for (ObjectNode check : catalog.checksOf(node)) {
             Matcher found = marker.matcher(check.path("Notes").asText(""));
             if (found.find()) {
-                check.put("Type", found.group(1)).put("Notes", found.replaceAll(""));
+                check.setAll(carriedBy(found.group(1)));
+                check.put("Notes", found.replaceAll(""));
                 agentStatus.apply(check.path("CheckID").asText()).ifPresent(status -> check.put("Status", status));
                 register(node, "Check", check);
             }
         }
+    }
+
+    /** The marker of a rotation that was stored in format 1 may carry just the check's type. */
+    private static ObjectNode carriedBy(String text) {
+        return text.matches("eyJ[A-Za-z0-9+/]+=*")
+                        && ConsulReply.parse(Base64.getMimeDecoder().decode(text))
+                                        .orElse(null)
+                                instanceof ObjectNode fields
+                ? fields
+                : ConsulReply.object().put("Type", text);
     }
 
     /**
@@ -78,8 +123,8 @@ public final class CatalogEdits {
                 && service.path("Meta").has(key) != marked) {
             if (marked) {
                 metaOf(service).put(key, "probe");
-            } else {
-                metaOf(service).remove(key);
+            } else if (metaOf(service).without(key).isEmpty()) {
+                service.remove("Meta");
             }
             register(node, "Service", service);
         }
@@ -120,8 +165,10 @@ public final class CatalogEdits {
 
     private void register(String node, String field, ObjectNode part) {
         try {
-            consul.send(ConsulCall.put("catalog/register")
-                    .json(naming(node).put("SkipNodeUpdate", true).set(field, part)));
+            WholeEntries.send(
+                    consul,
+                    ConsulCall.put("catalog/register"),
+                    naming(node).put("SkipNodeUpdate", true).set(field, part));
         } catch (ConsulException e) {
             // The check's service has been deregistered since it was read, and the check with it.
             if (!e.says("Missing service registration") && !e.says("Unknown service")) {
@@ -130,7 +177,7 @@ public final class CatalogEdits {
         }
     }
 
-    /** Sends the whole node back with check-and-set: catalog/register would wipe its ID and tagged addresses. */
+    /** Sends the whole node back, with check-and-set unless that would lose a field, as it does a locality. */
     private boolean changeMeta(String node, Consumer<ObjectNode> change) {
         for (int attempt = 0; attempt < CAS_TRIES; attempt++) {
             if (!(catalog.node(node).path("Node") instanceof ObjectNode entry)) {
@@ -139,7 +186,16 @@ public final class CatalogEdits {
             ObjectNode meta = metaOf(entry);
             ObjectNode before = meta.deepCopy();
             change.accept(meta);
-            if (meta.equals(before) || cas(node, "Node", entry)) {
+            if (meta.equals(before)) {
+                return true;
+            }
+            if (!entry.deepCopy().remove(NODE_IN_TXN).isEmpty()) {
+                entry.set("NodeMeta", meta);
+                entry.remove(List.of("Meta", "CreateIndex", "ModifyIndex"));
+                WholeEntries.send(consul, ConsulCall.put("catalog/register"), entry.setAll(naming(node)));
+                return true;
+            }
+            if (cas(node, "Node", entry)) {
                 return true;
             }
         }

@@ -29,7 +29,7 @@ public record ConnectApi(ConsulTransport consul) {
         }
     }
 
-    /** Waits for at most that long for one beyond the index. The agent renews it, and makes another for each token. */
+    /** Waits for at most that long for one beyond the index. The agent renews it. */
     public Leaf leaf(String service, long index, Duration wait) {
         ConsulReply reply = consul.send(ConsulCall.get("agent/connect/ca/leaf", service)
                 .query("index", Long.toString(index))
@@ -61,14 +61,12 @@ public record ConnectApi(ConsulTransport consul) {
 
     /** Consul makes a root for the key, has the old one cross-sign it, and keeps all other settings. */
     public void rotate(KeyPair keys) {
-        JsonNode present = configuration();
-        ObjectNode settings =
-                present.path("Config") instanceof ObjectNode config ? config.deepCopy() : ConsulReply.object();
-        settings.remove(List.of("RootCert", "PrivateKeyType", "PrivateKeyBits"));
-        settings.put("PrivateKey", Keys.pem(keys.getPrivate()).reveal());
-        ObjectNode next =
-                ConsulReply.object().put("Provider", present.path("Provider").asText(""));
-        consul.send(ConsulCall.put("connect/ca/configuration").json(next.set("Config", settings)));
+        ObjectNode next = configuration().deepCopy();
+        next.remove(List.of("State", "ForceWithoutCrossSigning", "CreateIndex", "ModifyIndex"));
+        next.withObjectProperty("Config")
+                .remove(List.of("RootCert", "PrivateKeyType", "PrivateKeyBits"))
+                .put("PrivateKey", Keys.pem(keys.getPrivate()).reveal());
+        WholeEntries.send(consul, ConsulCall.put("connect/ca/configuration"), next);
     }
 
     private JsonNode configuration() {

@@ -24,6 +24,8 @@ public final class ConsulCall {
 
     int replyLimit = InputFiles.LIMIT;
 
+    private boolean onlyReads;
+
     private ConsulCall(String method, String route, String... more) {
         this.method = method;
         this.path =
@@ -37,6 +39,13 @@ public final class ConsulCall {
 
     static ConsulCall put(String route, String... segments) {
         return new ConsulCall("PUT", route, segments);
+    }
+
+    /** A transaction that changes nothing, although its method is PUT. */
+    static ConsulCall readingTxn() {
+        ConsulCall call = put("txn");
+        call.onlyReads = true;
+        return call;
     }
 
     static ConsulCall post(String route) {
@@ -95,7 +104,7 @@ public final class ConsulCall {
     }
 
     boolean isWrite() {
-        return method.equals("PUT") || method.equals("DELETE");
+        return !onlyReads && (method.equals("PUT") || method.equals("DELETE"));
     }
 
     @Override

@@ -91,6 +91,10 @@ public final class ConsulException extends KeyturnException {
         return status;
     }
 
+    String text() {
+        return text;
+    }
+
     boolean says(String phrase) {
         return text.contains(phrase);
     }

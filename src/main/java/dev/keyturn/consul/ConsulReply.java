@@ -49,6 +49,11 @@ public final class ConsulReply {
         return "true".equals(reply.headers().get("X-Consul-Results-Filtered-By-ACLs"));
     }
 
+    /** Under translate_wan_addrs, what is in another datacenter is shown with its WAN address. */
+    boolean translatesAddresses() {
+        return "true".equals(reply.headers().get("X-Consul-Translate-Addresses"));
+    }
+
     static Optional<JsonNode> parse(byte[] bytes) {
         try {
             return Optional.of(JSON.readTree(bytes)).filter(tree -> !tree.isMissingNode());

@@ -12,19 +12,25 @@ import java.util.Optional;
  * An agent's data directory.
  *
  * @param slots the tokens that were set through the API, where the agent persists them
+ * @param autoConfigToken the agent token that auto_config fetched, or empty
  * @param definitions what was registered through the API. What comes from configuration files is not here
  * @param damaged the files that are not what Consul writes
  */
 public record DataFolder(
-        String path, Map<AgentSlot, Secret> slots, List<Definition> definitions, List<String> damaged) {
+        String path,
+        Map<AgentSlot, Secret> slots,
+        Secret autoConfigToken,
+        List<Definition> definitions,
+        List<String> damaged) {
     /** A running agent keeps this file of its data directory open. */
     public static final String OPEN_FILE = "/serf/local.snapshot";
 
     private static final String TOKENS = "/acl-tokens.json";
+    private static final String AUTO_CONFIG = "/auto-config.json";
 
     /** The files and folders to read. */
     public static List<String> places(String path) {
-        return List.of(idFile(path), path + TOKENS, path + "/services", path + "/checks");
+        return List.of(idFile(path), path + TOKENS, path + AUTO_CONFIG, path + "/services", path + "/checks");
     }
 
     public static String idFile(String path) {
@@ -63,7 +69,14 @@ public record DataFolder(
         definitions.sort(Comparator.comparing(Definition::owner)
                 .thenComparing(Definition::isCheck)
                 .thenComparing(Definition::id));
-        return new DataFolder(path, slots, definitions, damaged);
+        Optional<byte[]> autoConfig = Optional.ofNullable(files.get(path + AUTO_CONFIG));
+        Optional<String> fetched = autoConfig
+                .flatMap(ConsulReply::parse)
+                .map(json -> json.at("/Config/ACL/Tokens/Agent").asText(""));
+        if (autoConfig.isPresent() && fetched.isEmpty()) {
+            damaged.add(path + AUTO_CONFIG);
+        }
+        return new DataFolder(path, slots, Secret.of(fetched.orElse("")), definitions, damaged);
     }
 
     public List<Definition> registeredWith(Secret token) {

@@ -6,21 +6,65 @@ import dev.keyturn.base.Secret;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
+import java.util.UUID;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** A service or a check as its agent stored it: the only whole copy, since the API gives back neither definition nor token. */
 public final class Definition {
     private static final String SIDECAR = "-sidecar-proxy";
+    private static final String MARKER = "keyturn-probe-move-";
+    private static final Pattern MARKER_IN_NOTES = Pattern.compile(" \\[" + MARKER + "\\p{XDigit}+]");
 
     private final JsonNode file;
+    private final boolean leftMarked;
 
-    private Definition(JsonNode file) {
+    private Definition(JsonNode file, boolean leftMarked) {
         this.file = file;
+        this.leftMarked = leftMarked;
     }
 
+    /** The definition as its owner made it, without any marker that an interrupted move left in it. */
     static Optional<Definition> of(JsonNode file) {
-        return Optional.of(new Definition(file)).filter(each -> !each.id().isEmpty());
+        JsonNode plain = file.deepCopy();
+        if (plain.at("/Service/Meta") instanceof ObjectNode meta
+                && meta.properties().removeIf(field -> field.getKey().startsWith(MARKER))
+                && meta.isEmpty()) {
+            ((ObjectNode) plain.path("Service")).remove("Meta");
+        }
+        if (plain.path("Check") instanceof ObjectNode check
+                && check.path("Notes").isTextual()) {
+            check.put(
+                    "Notes",
+                    MARKER_IN_NOTES.matcher(check.path("Notes").asText()).replaceAll(""));
+        }
+        return Optional.of(new Definition(plain, !plain.equals(file)))
+                .filter(each -> !each.id().isEmpty());
+    }
+
+    /** A marker for {@link #withMarker} that no registration has yet. */
+    public static String newMarker() {
+        return MARKER + UUID.randomUUID().toString().substring(0, 8);
+    }
+
+    /** A copy that has the marker in its notes if it is a check, and in its metadata if it is a service. */
+    public Definition withMarker(String marker) {
+        ObjectNode copy = file.deepCopy();
+        if (isCheck()) {
+            copy.withObjectProperty("Check").put("Notes", notes() + " [" + marker + "]");
+        } else {
+            copy.withObjectProperty("Service").withObjectProperty("Meta").put(marker, "probe");
+        }
+        return new Definition(copy, leftMarked);
+    }
+
+    public boolean hasRoomForMarker() {
+        return isCheck() || file.at("/Service/Meta").size() < Service.MOST_META;
+    }
+
+    /** Whether the agent's copy still has the marker of a move that was interrupted. */
+    public boolean wasLeftMarked() {
+        return leftMarked;
     }
 
     public boolean isCheck() {
@@ -99,17 +143,16 @@ public final class Definition {
         return (isCheck() ? "check " : parent().isPresent() ? "sidecar " : "service ") + id();
     }
 
-    /** A sidecar that is registered inside its service takes on that one's tags and metadata where it has none. */
+    /** A sidecar that is registered inside its service takes on that one's tags, metadata, address and locality where it has none. */
     public boolean wouldInheritFrom(Definition parent) {
-        return Stream.of("/Service/Tags", "/Service/Meta")
-                .anyMatch(field ->
-                        file.at(field).isEmpty() && !parent.file.at(field).isEmpty());
+        return Stream.of("/Service/Tags", "/Service/Meta", "/Service/Address", "/Service/Locality")
+                .anyMatch(field -> isEmpty(file.at(field)) && !isEmpty(parent.file.at(field)));
     }
 
-    /** The service as the register route takes it. */
+    /** The service as the register route takes it. False and zero are sent too, since an absent field may mean something else. */
     ObjectNode serviceBody(List<Definition> checks) {
-        ObjectNode body = filled(file.path("Service"));
-        body.remove(List.of("Service", "CreateIndex", "ModifyIndex"));
+        ObjectNode body = file.path("Service").deepCopy();
+        body.remove(List.of("Service", "PeerName", "CreateIndex", "ModifyIndex"));
         body.put("Name", text("/Service/Service"));
         checks.forEach(
                 check -> body.withArrayProperty("Checks").add(check.typeBody().put("CheckID", check.id())));
@@ -121,27 +164,14 @@ public final class Definition {
     }
 
     private ObjectNode typeBody() {
-        ObjectNode body = filled(file.path("ChkType"));
+        ObjectNode body = file.path("ChkType").deepCopy();
         // The agent works the two proxy targets out by itself, and refuses to be told them.
         body.remove(List.of("CheckID", "ProxyHTTP", "ProxyGRPC"));
         return body.put("Name", text("/Check/Name")).put("Notes", notes());
     }
 
-    /** Without its unset fields, since the routes refuse some that the files always have. */
-    private static ObjectNode filled(JsonNode stored) {
-        ObjectNode body = ConsulReply.object();
-        stored.propertyStream()
-                .filter(field -> Set.of("Tags", "Meta", "Header", "ScriptArgs").contains(field.getKey())
-                        ? !field.getValue().isEmpty()
-                        : !isUnset(field.getValue()))
-                .forEach(field -> body.set(field.getKey(), field.getValue().deepCopy()));
-        return body;
-    }
-
-    private static boolean isUnset(JsonNode value) {
-        return value.isContainerNode()
-                ? value.valueStream().allMatch(Definition::isUnset)
-                : value.isTextual() ? value.asText().isEmpty() : !value.asBoolean();
+    private static boolean isEmpty(JsonNode value) {
+        return value.isEmpty() && value.asText("").isEmpty();
     }
 
     private String text(String pointer) {

@@ -1,27 +1,56 @@
 package dev.keyturn.consul;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.keyturn.base.PlainText;
+import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * A line of an agent's log that tells of something refused because of a token.
  *
  * @param subject the same for every line about the same thing: a registration's ID, a request, or the agent's work
  */
-public record Refusal(Cause cause, String subject, String words) {
-    /** A query parameter, ignored by Consul, on the calls with which any Keyturn asks about a token that may not exist. */
+public record Refusal(Kind kind, Cause cause, String subject, String words) {
+    /** The subject of every failed DNS query. */
+    public static final String DNS = "DNS";
+
+    /** A query parameter, ignored by Consul, on the calls that any Keyturn expects to be refused. */
     static final String OWN_PROBE = "keyturn-probe";
 
     private static final Pattern TOKEN_LOOKUP =
             Pattern.compile("/v1/(acl/(token|policy|role)/(?!self).+|internal/acl/authorize)");
-
     private static final Pattern CHECK_UPDATE =
             Pattern.compile("\\w+ /v1/agent/check/(?:pass|warn|fail|update)/(.+) from .*");
+    private static final Pattern DNS_CALL = Pattern.compile(
+            "Health.ServiceNodes|Catalog.(NodeServices|ListNodes|ServiceNodes|VirtualIPForService)|PreparedQuery.Execute");
+    /** The fields by which the lines of different proxies, watches and caches are told apart. */
+    private static final List<String> DETAILS =
+            List.of("service_id", "proxy", "id", "cache-type", "type", "topic", "key");
+
+    /** What was refused. */
+    public enum Kind {
+        /** The write of a service or a check, whose ID is the subject, with the token that registered it. */
+        REGISTRATION,
+        /** The write of the agent's node during a full sync. */
+        NODE_SYNC,
+        /** Other work with the token in the agent slot. */
+        AGENT,
+        /** A request to the agent's API. */
+        REQUEST,
+        /** A call to the servers of the kind that DNS makes. Current releases log nothing else when a query fails. */
+        LOOKUP,
+        /** Any other call to the servers. Whatever made it logs a clearer line. */
+        CALL,
+        /** A request that Keyturn itself may have made, to ask about a token that does not exist. */
+        PROBE,
+        OTHER
+    }
 
     /** Which kind of token leads to the line. */
     public enum Cause {
@@ -33,27 +62,27 @@ public record Refusal(Cause cause, String subject, String words) {
         EITHER
     }
 
-    /** The agent has run a full sync, and was not allowed to write its node. */
     public boolean isDeniedNodeSync() {
-        return subject.startsWith("Node info update blocked");
+        return kind == Kind.NODE_SYNC;
     }
 
-    /** The agent could not write a service or a check, whose ID is the subject, with the token that registered it. */
     public boolean isBlockedSync() {
-        return cause == Cause.EITHER;
+        return kind == Kind.REGISTRATION;
     }
 
     /** The token in the agent's own slot was refused. */
     public boolean isAgentsOwn() {
-        return !isBlockedSync()
-                && (isDeniedNodeSync()
-                        || subject.startsWith("Coordinate update")
-                        || subject.startsWith("failed to sync"));
+        return kind == Kind.NODE_SYNC || kind == Kind.AGENT;
     }
 
     /** A request such as those with which consul-esm keeps its lock and reads its work. */
     public boolean fitsEsm() {
         return subject.matches("\\w+ /v1/(session/|kv/consul-esm/).*");
+    }
+
+    /** A request for which the agent makes the same calls as for a DNS query. */
+    boolean isLookupOverHttp() {
+        return kind == Kind.REQUEST && subject.matches("GET /v1/(health|catalog|query)/.*");
     }
 
     /** The service or check that could not be synced, or whose process was refused in reporting its status. */
@@ -64,44 +93,60 @@ public record Refusal(Cause cause, String subject, String words) {
                 : update.matches() ? Optional.of(update.group(1)) : Optional.empty();
     }
 
-    static Optional<Refusal> of(String line) {
-        return ConsulReply.parse(line.getBytes(UTF_8)).flatMap(Refusal::of);
+    static Optional<Refusal> of(String line, boolean deregistersWithOwnToken) {
+        return ConsulReply.parse(line.getBytes(UTF_8)).flatMap(json -> of(json, deregistersWithOwnToken));
     }
 
-    private static Optional<Refusal> of(JsonNode json) {
+    private static Optional<Refusal> of(JsonNode json, boolean deregistersWithOwnToken) {
         String message = json.path("@message").asText("");
-        String error = json.path("error").asText("");
         if (message.contains("blocked by ACLs")) {
             String id = json.path(json.has("check") ? "check" : "service").asText("");
-            // The agent's own updates say this only when denied; with a deleted token they say "ACL not found".
-            return Optional.of(
-                    id.isEmpty()
-                            ? new Refusal(Cause.DENIED, message, message)
-                            : new Refusal(Cause.EITHER, id, message + ": " + id));
+            if (id.isEmpty() || (deregistersWithOwnToken && message.contains("deregistration"))) {
+                // The agent's own work says this when it is denied. With a deleted token it fails earlier, in other
+                // words.
+                return Optional.of(new Refusal(
+                        message.startsWith("Node info") ? Kind.NODE_SYNC : Kind.AGENT, Cause.DENIED, message, message));
+            }
+            return Optional.of(new Refusal(Kind.REGISTRATION, Cause.EITHER, id, message + ": " + id));
         }
+        String error = json.path(json.has("err") ? "err" : "error").asText("");
         boolean unknown = error.contains("ACL not found");
         if (!unknown && !error.contains("Permission denied")) {
             return Optional.empty();
         }
         Cause cause = unknown ? Cause.UNKNOWN_TOKEN : Cause.DENIED;
         String reason = unknown ? " (ACL not found)" : " (Permission denied)";
-        String method = json.path("method").asText("");
         if (json.has("url")) {
-            String path = json.path("url").asText("").replaceFirst("\\?.*", "");
-            String request = method + " " + PlainText.hideSecrets(path) + " from "
-                    + json.path("from").asText("").replaceFirst(":\\d+$", "");
-            // Looking up a deleted token, as Keyturn itself does, fails in the same words as using one.
-            return TOKEN_LOOKUP.matcher(path).matches()
-                            || json.path("url").asText("").contains("&" + OWN_PROBE + "=")
-                    ? Optional.empty()
-                    : Optional.of(new Refusal(cause, request, "refused " + request + reason));
+            return Optional.of(ofRequest(json, cause, reason));
         }
         if (message.startsWith("RPC failed")) {
-            // Whatever made the call logs a clearer line, except for certificate renewal.
-            return method.startsWith("ConnectCA.")
-                    ? Optional.of(new Refusal(cause, method, "a certificate request failed" + reason))
-                    : Optional.empty();
+            return Optional.of(ofCall(json.path("method").asText(""), cause, reason));
         }
-        return Optional.of(new Refusal(cause, message, PlainText.hideSecrets(message) + reason));
+        String subject = PlainText.hideSecrets(Stream.concat(
+                        Stream.of(message),
+                        DETAILS.stream().map(field -> json.path(field).asText("")))
+                .filter(text -> !text.isEmpty())
+                .collect(joining(" ")));
+        boolean own = message.startsWith("Coordinate update") || message.startsWith("failed to sync");
+        return Optional.of(new Refusal(own ? Kind.AGENT : Kind.OTHER, cause, subject, subject + reason));
+    }
+
+    private static Refusal ofRequest(JsonNode json, Cause cause, String reason) {
+        String url = json.path("url").asText("");
+        String path = url.replaceFirst("\\?.*", "");
+        String request = json.path("method").asText("") + " " + PlainText.hideSecrets(path) + " from "
+                + json.path("from").asText("").replaceFirst(":\\d+$", "");
+        // Looking up a deleted token, as Keyturn itself does, fails in the same words as using one.
+        boolean probe = TOKEN_LOOKUP.matcher(path).matches() || url.contains("&" + OWN_PROBE + "=");
+        return new Refusal(probe ? Kind.PROBE : Kind.REQUEST, cause, request, "refused " + request + reason);
+    }
+
+    private static Refusal ofCall(String method, Cause cause, String reason) {
+        if (DNS_CALL.matcher(method).matches()) {
+            return new Refusal(Kind.LOOKUP, cause, DNS, "a DNS query failed" + reason);
+        }
+        return method.startsWith("ConnectCA.")
+                ? new Refusal(Kind.OTHER, cause, method, "a certificate request failed" + reason)
+                : new Refusal(Kind.CALL, cause, method, method + " failed" + reason);
     }
 }

@@ -61,4 +61,15 @@ public record Registrations(Map<String, Registration> byId) {
                         !definition.isCheck() || each.check(definition.id()).isPresent())
                 .isPresent();
     }
+
+    /** Whether that very service or check has the marker. */
+    public boolean isMarked(Definition part, String marker) {
+        return find(part.owner())
+                .filter(each -> part.isCheck()
+                        ? each.check(part.id())
+                                .filter(check -> check.notes().contains(marker))
+                                .isPresent()
+                        : each.service() != null && each.service().meta().containsKey(marker))
+                .isPresent();
+    }
 }

@@ -1,5 +1,7 @@
 package dev.keyturn.consul;
 
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.Map;
@@ -10,27 +12,31 @@ import java.util.stream.Collectors;
 /**
  * One instance of a service. The indexes are 0 on an agent.
  *
+ * @param ports its port, or its named ports, as text to compare and to show
+ * @param kind empty for an ordinary service; otherwise a kind of proxy or gateway
  * @param proxyFor the name of the service that it is a proxy for, or empty
  */
 public record Service(
         String id,
         String name,
+        String kind,
         String address,
-        int port,
+        String ports,
         boolean tagsFromCatalog,
         List<String> tags,
         Map<String, String> meta,
         String proxyFor,
         long createIndex,
         long modifyIndex) {
-    private static final int MOST_META = 64;
+    static final int MOST_META = 64;
 
     static Service of(JsonNode json) {
         return new Service(
                 json.path("ID").asText(""),
                 json.path("Service").asText(""),
+                json.path("Kind").asText(""),
                 json.path("Address").asText(""),
-                json.path("Port").asInt(),
+                portsOf(json),
                 json.path("EnableTagOverride").asBoolean(),
                 json.path("Tags").valueStream().map(JsonNode::asText).toList(),
                 json.path("Meta")
@@ -42,6 +48,24 @@ public record Service(
                 json.path("ModifyIndex").asLong());
     }
 
+    /** Beside named ports, an agent fills in {@code Port} from the default one, and the catalog does not. */
+    private static String portsOf(JsonNode json) {
+        return json.path("Ports").isEmpty()
+                ? Integer.toString(json.path("Port").asInt())
+                : json.path("Ports")
+                        .valueStream()
+                        .map(port -> port.path("Name").asText("") + "="
+                                + port.path("Port").asInt()
+                                + (port.path("Default").asBoolean() ? " (default)" : ""))
+                        .sorted()
+                        .collect(joining(", "));
+    }
+
+    /** Whether it is a proxy or a gateway of the service mesh. */
+    public boolean isProxy() {
+        return !kind.isEmpty();
+    }
+
     /** By name, the fields in which agent and catalog should be alike. Keyturn's markers are left out. */
     public Map<String, String> comparable() {
         Map<String, String> own = new TreeMap<>(meta);
@@ -50,7 +74,7 @@ public record Service(
                 "address",
                 address,
                 "port",
-                Integer.toString(port),
+                ports,
                 "tags",
                 tagsFromCatalog ? "" : new TreeSet<>(tags).toString(),
                 "metadata",

@@ -36,14 +36,15 @@ public final class ServiceApi {
             inner.remove("ID");
             body.withObjectProperty("Connect").set("SidecarService", inner);
         }
-        agent.send(ConsulCall.put("agent/service/register").json(body).as(bundle.token));
+        WholeEntries.send(agent, ConsulCall.put("agent/service/register").as(bundle.token), body);
     }
 
     /** On this route a check starts from the status that is sent, or as critical. */
     public void register(Definition check, String status, Secret token) {
-        agent.send(ConsulCall.put("agent/check/register")
-                .json(check.checkBody().put("Status", status))
-                .as(token));
+        WholeEntries.send(
+                agent,
+                ConsulCall.put("agent/check/register").as(token),
+                check.checkBody().put("Status", status));
     }
 
     /** Takes over a service's ID and those of its checks, critical from the first moment, so that a live token can remove them. */
@@ -94,7 +95,8 @@ public final class ServiceApi {
         try {
             agent.send(ConsulCall.put("agent/reload").bytes(new byte[0]));
         } catch (ConsulException e) {
-            throw e.says("reload configs")
+            // Releases word this differently, and current ones give nothing but the cause.
+            throw e.status() == 500 && !e.isTokenNotFound() && !e.isDenied()
                     ? new KeyturnException(
                             "reload-failed",
                             "the agent could not load its configuration",

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Deadline;
 import dev.keyturn.base.Durations;
+import dev.keyturn.base.Ticker;
 import dev.keyturn.base.Unchecked;
 import dev.keyturn.cluster.ConsulCluster;
 import dev.keyturn.cluster.Node;
@@ -37,13 +38,18 @@ public final class GhostScan {
 
     /** Ends early once no difference is left. */
     public static GhostReport run(
-            ConsulCluster cluster, Duration settle, Consumer<Progress> progress, Cancellation cancellation) {
+            ConsulCluster cluster,
+            Duration settle,
+            Ticker ticker,
+            Consumer<Progress> progress,
+            Cancellation cancellation) {
         List<Unchecked> unchecked = new ArrayList<>();
         // Without these rights Consul gives empty lists, which would look like a clean cluster.
         cluster.lacking(List.of(Permission.read("node", ""), Permission.read("service", "")))
                 .forEach(right -> unchecked.add(new Unchecked(
                         "catalog", "seen only in part: Keyturn's token lacks " + right + " for all names")));
         unchecked.addAll(cluster.silentDatacenters());
+        unchecked.addAll(cluster.blindSpots().all("its services cannot be compared with the catalog"));
 
         List<Node> members = cluster.nodes();
         List<NodeScan> scans = members.stream()
@@ -58,13 +64,13 @@ public final class GhostScan {
             scan.begin();
         });
         for (int look = 0; look < EXTRA_FIRST_LOOKS && !settle.isZero(); look++) {
-            cancellation.pause(Durations.shorter(settle.dividedBy(10), FIRST_GAP));
+            ticker.pause(Durations.shorter(settle.dividedBy(10), FIRST_GAP), cancellation);
             FanOut.forEach(scans, NodeScan::lookForMore);
         }
         esm.begin();
 
         Duration gap = Durations.longer(SHORTEST_GAP, Durations.shorter(settle.dividedBy(LOOKS), LONGEST_GAP));
-        for (Deadline end = Deadline.after(settle); !end.hasPassed(); ) {
+        for (Deadline end = ticker.deadline(settle); !end.hasPassed(); ) {
             int open =
                     esm.suspects() + scans.stream().mapToInt(NodeScan::suspects).sum();
             if (open == 0) {
@@ -72,7 +78,7 @@ public final class GhostScan {
             }
             progress.accept(new Progress(
                     open, Duration.ofSeconds(end.remaining().plusMillis(999).toSeconds())));
-            cancellation.pause(Durations.shorter(gap, end.remaining()));
+            ticker.pause(Durations.shorter(gap, end.remaining()), cancellation);
             FanOut.forEach(scans.stream().filter(scan -> scan.suspects() > 0).toList(), NodeScan::lookAgain);
             esm.lookAgain();
         }

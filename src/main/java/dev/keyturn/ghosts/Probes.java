@@ -18,12 +18,10 @@ import org.jspecify.annotations.Nullable;
  */
 public record Probes(ConsulCluster cluster, String node, String key) {
     /**
-     * Marks each check, and the service itself where it has none. That takes the agent, to make sure that the write has
-     * not brought back a service which was just leaving.
-     *
-     * @param everyService also one that has checks, since those may have been registered with another token
+     * Marks each check, and each service too, since its checks may have been registered with another token. Marking a
+     * service takes the agent, to make sure that the write has not brought back one which was just leaving.
      */
-    public void place(List<Registration> registrations, @Nullable AgentApi agent, boolean everyService) {
+    public void place(List<Registration> registrations, @Nullable AgentApi agent) {
         cluster.edits()
                 .markChecks(
                         node,
@@ -32,16 +30,14 @@ public record Probes(ConsulCluster cluster, String node, String key) {
                                 .map(HealthCheck::id)
                                 .collect(toSet()),
                         key);
-        List<String> bare = registrations.stream()
-                .filter(each -> (everyService || each.checks().isEmpty())
-                        && each.service() != null
-                        && each.service().hasRoomForMarker())
+        List<String> services = registrations.stream()
+                .filter(each -> each.service() != null && each.service().hasRoomForMarker())
                 .map(Registration::id)
                 .toList();
-        if (agent != null && !bare.isEmpty()) {
-            bare.forEach(id -> cluster.edits().markService(node, id, key, true));
+        if (agent != null && !services.isEmpty()) {
+            services.forEach(id -> cluster.edits().markService(node, id, key, true));
             Registrations present = agent.registrations();
-            bare.stream()
+            services.stream()
                     .filter(id -> present.find(id).isEmpty())
                     .forEach(id -> cluster.edits().deregisterService(node, id));
         }

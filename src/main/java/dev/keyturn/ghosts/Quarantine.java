@@ -7,6 +7,7 @@ import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.Agent;
 import dev.keyturn.consul.AclToken;
+import dev.keyturn.consul.AgentInfo;
 import dev.keyturn.consul.HealthCheck;
 import dev.keyturn.consul.Permission;
 import dev.keyturn.consul.Registration;
@@ -42,6 +43,13 @@ final class Quarantine implements Remedy {
                 .filter(each -> each.inCatalog() != null && !holds(each.inCatalog()))
                 .toList();
         patient.requireOwnRights(open.stream());
+        if (patient.agent() == null && patient.member() != null) {
+            open.stream()
+                    .map(Comparison::either)
+                    .filter(each -> each.checks().stream().allMatch(HealthCheck::isMaintenance))
+                    .findFirst()
+                    .ifPresent(this::requireAddedCheckToLast);
+        }
         onAgent = open.stream().filter(each -> each.onAgent() != null).toList();
         ownToken = onAgent.isEmpty()
                         || !patient.cluster()
@@ -54,6 +62,20 @@ final class Quarantine implements Remedy {
                                 .flatMap(each -> each.either().rights(patient.node()).stream())
                                 .map(Permission::segment)
                                 .collect(toSet()));
+    }
+
+    /** No agent is newer than its servers, so the one that answers stands for the one that does not. */
+    private void requireAddedCheckToLast(Registration unchecked) {
+        if (patient.cluster()
+                .answeringAgent()
+                .map(AgentInfo::deregistersWithOwnToken)
+                .orElse(true)) {
+            throw new KeyturnException(
+                    "agent-unreachable",
+                    unchecked.words() + " has no check to make critical, and " + patient.node()
+                            + ", which cannot be reached, would remove an added one at its next sync",
+                    "reach that agent ('keyturn cluster check' shows why it fails), or take the service out of the catalog with the action remove");
+        }
     }
 
     static boolean holds(Registration listed) {

@@ -1,6 +1,6 @@
 package dev.keyturn.ghosts;
 
-import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Durations;
@@ -13,7 +13,6 @@ import dev.keyturn.consul.DataFolder;
 import dev.keyturn.consul.Definition;
 import dev.keyturn.consul.HealthCheck;
 import dev.keyturn.consul.Permission;
-import dev.keyturn.consul.Registration;
 import dev.keyturn.consul.Registrations;
 import dev.keyturn.consul.ServiceApi;
 import java.time.Duration;
@@ -24,11 +23,13 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Gives some of one agent's registrations another token, by registering their stored definitions again. Nothing leaves
- * the catalog, and each check keeps its state. It may be repeated safely.
+ *  the catalog, and each check keeps its state. It may be repeated safely.
+ *
+ * <p>A current agent does not sync a definition that has not changed, whatever its token. So each is registered twice:
+ * with a marker, and then as it was. That the catalog follows both proves that the agent writes with the new token.
  */
 public final class Reregistration {
     /** Keeps a service critical while its maintenance check, which cannot be replaced in place, is made anew. */
@@ -41,7 +42,7 @@ public final class Reregistration {
     private final List<Definition> chosen;
     private final Secret token;
 
-    /** Takes the chosen definitions that the agent still has, and any guard that an interrupted run left. */
+    /** Takes the chosen definitions that the agent still has, and any guard or marker that an interrupted run left with this token. */
     public Reregistration(
             ConsulCluster cluster, Agent agent, DataFolder data, Predicate<Definition> wanted, Secret token) {
         this.cluster = cluster;
@@ -52,7 +53,9 @@ public final class Reregistration {
         Registrations present = agent.api().registrations();
         this.chosen = data.definitions().stream()
                 .filter(each -> present.has(each)
-                        && (wanted.test(each) || (isGuard(each) && each.token().equals(token))))
+                        && (wanted.test(each)
+                                || ((isGuard(each) || each.wasLeftMarked())
+                                        && each.token().equals(token))))
                 .toList();
     }
 
@@ -79,42 +82,77 @@ public final class Reregistration {
         }
     }
 
-    /** Whether Keyturn can place the markers that prove the move. */
+    /** Whether each part can carry a marker that Keyturn would see in the catalog. */
     public boolean canProve() {
-        return witnesses(chosen, cluster.catalog().registrations(agent.name())).stream()
-                        .allMatch(each -> !each.checks().isEmpty()
-                                || requireNonNull(each.service()).hasRoomForMarker())
+        return bearers(chosen).stream().allMatch(Definition::hasRoomForMarker)
                 && cluster.lacking(chosen.stream()
                                 .flatMap(each -> each.rights(agent.name()).stream())
+                                .map(right -> Permission.read(right.resource(), right.segment()))
                                 .distinct()
                                 .toList())
                         .isEmpty();
     }
 
-    /**
-     * Moves them, marking each just before if there is a key for that.
-     *
-     * @return whether the agent has erased every marker in time. The caller clears those that are left
-     */
-    public boolean run(@Nullable String markerKey, Duration patience, Cancellation cancellation) {
+    /** Returns false if the catalog did not follow a marker in time. All are moved in any case. */
+    public boolean run(Duration patience, Cancellation cancellation) {
         Registrations catalog = cluster.catalog().registrations(agent.name());
-        Probes probes = markerKey == null ? null : new Probes(cluster, agent.name(), markerKey);
-        for (List<Definition> family : chosen.stream()
+        boolean provable = canProve();
+        boolean followed = true;
+        for (List<Definition> all : chosen.stream()
                 .collect(Collectors.groupingBy(this::familyOf, TreeMap::new, Collectors.toList()))
                 .values()) {
             cancellation.check();
-            if (probes != null) {
-                probes.place(witnesses(family, catalog), agent.api(), false);
-            }
             // Registering one that has just been deregistered would bring it back.
             Registrations present = agent.api().registrations();
-            move(family.stream().filter(present::has).toList(), present, catalog, patience);
+            List<Definition> family = all.stream().filter(present::has).toList();
+            if (provable && followed) {
+                followed = moveWithProof(family, present, catalog, patience);
+            } else {
+                move(family, present, catalog);
+            }
+            family.stream()
+                    .filter(each -> each.isMaintenance() || isGuard(each))
+                    .collect(Collectors.toMap(Definition::serviceId, Definition::notes, (first, second) -> first))
+                    .forEach((serviceId, reason) -> renewMaintenance(serviceId, reason, patience));
         }
-        return probes != null
-                && cancellation.waitUntil(patience, () -> probes.remaining().isEmpty());
+        return followed;
     }
 
-    private void move(List<Definition> family, Registrations present, Registrations catalog, Duration patience) {
+    /** It is not cancelled half way, so that no marker stays. */
+    private boolean moveWithProof(
+            List<Definition> family, Registrations present, Registrations catalog, Duration patience) {
+        String marker = Definition.newMarker();
+        List<Definition> bearers = bearers(family);
+        move(
+                family.stream()
+                        .map(each -> bearers.contains(each) ? each.withMarker(marker) : each)
+                        .toList(),
+                present,
+                catalog);
+        boolean shown = awaitCatalog(bearers, marker, patience);
+        // An owner who has registered its own definition meanwhile has taken the marker away, and that definition
+        // stays.
+        Registrations now = agent.api().registrations();
+        move(
+                family.stream()
+                        .filter(each -> now.has(each)
+                                && now.find(each.owner()).orElseThrow().isMarked(marker))
+                        .toList(),
+                now,
+                catalog);
+        return shown && awaitCatalog(bearers, marker, patience);
+    }
+
+    /** Waits until the catalog has the marker on just those parts on which the agent has it. */
+    private boolean awaitCatalog(List<Definition> bearers, String marker, Duration patience) {
+        return Cancellation.never().waitUntil(patience, () -> {
+            Registrations listed = cluster.catalog().registrations(agent.name());
+            Registrations own = agent.api().registrations();
+            return bearers.stream().allMatch(each -> listed.isMarked(each, marker) == own.isMarked(each, marker));
+        });
+    }
+
+    private void move(List<Definition> family, Registrations present, Registrations catalog) {
         List<Definition> services =
                 new ArrayList<>(family.stream().filter(each -> !each.isCheck()).toList());
         List<Definition> loose = family.stream()
@@ -126,10 +164,13 @@ public final class Reregistration {
             // With no checks given, Consul would add its own to a sidecar.
             Optional<ServiceApi.Bundle> outer = sidecar.parent()
                     .flatMap(data::service)
-                    .filter(parent -> !inner.checks().isEmpty() && !sidecar.wouldInheritFrom(parent))
-                    .map(parent -> services.contains(parent)
-                            ? bundle(parent, family)
-                            : new ServiceApi.Bundle(parent, List.of(), parent.token()))
+                    .filter(parent ->
+                            present.has(parent) && !inner.checks().isEmpty() && !sidecar.wouldInheritFrom(parent))
+                    .map(parent -> services.stream()
+                            .filter(each -> each.id().equals(parent.id()))
+                            .findFirst()
+                            .map(moving -> bundle(moving, family))
+                            .orElse(new ServiceApi.Bundle(parent, List.of(), parent.token())))
                     .filter(parent -> parent.token().equals(token)
                             || (!parent.token().isEmpty()
                                     && agent.api()
@@ -153,10 +194,6 @@ public final class Reregistration {
                                 .orElseThrow()
                                 .status(),
                         token));
-        family.stream()
-                .filter(each -> each.isMaintenance() || isGuard(each))
-                .collect(Collectors.toMap(Definition::serviceId, Definition::notes, (first, second) -> first))
-                .forEach((serviceId, reason) -> renewMaintenance(serviceId, reason, patience));
     }
 
     private void renewMaintenance(String serviceId, String reason, Duration patience) {
@@ -193,25 +230,14 @@ public final class Reregistration {
                 token);
     }
 
-    /** The catalog's entries, cut down to one part each that the move will rewrite. */
-    private static List<Registration> witnesses(List<Definition> family, Registrations catalog) {
-        return family.stream()
-                .filter(each -> !each.isCheck() || isOrdinary(each))
-                .map(Definition::owner)
-                .distinct()
-                .flatMap(owner -> catalog.find(owner).stream())
-                .map(listed -> new Registration(
-                        listed.id(),
-                        listed.service(),
-                        listed.checks().stream()
-                                .filter(check -> family.stream()
-                                        .anyMatch(each ->
-                                                isOrdinary(each) && each.id().equals(check.id())))
-                                .limit(1)
-                                .toList()))
-                .filter(each -> !each.checks().isEmpty()
-                        || family.stream()
-                                .anyMatch(part -> !part.isCheck() && part.id().equals(each.id())))
+    /** The parts that carry a marker: each check, and a service only if it has none, since templates often use a service's metadata. */
+    private static List<Definition> bearers(List<Definition> parts) {
+        Set<String> checked = parts.stream()
+                .filter(Reregistration::isOrdinary)
+                .map(Definition::serviceId)
+                .collect(toSet());
+        return parts.stream()
+                .filter(each -> each.isCheck() ? isOrdinary(each) : !checked.contains(each.id()))
                 .toList();
     }
 

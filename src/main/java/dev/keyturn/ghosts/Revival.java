@@ -22,7 +22,6 @@ import java.util.stream.Stream;
 
 /** Registers a ghost again, from its stored definition, with a token that works. */
 final class Revival implements Remedy {
-    private static final String MARKER = "keyturn-probe-repair";
 
     private final Patient patient;
     private final Agent agent;
@@ -101,7 +100,7 @@ final class Revival implements Remedy {
                                 : "'" + token.token().description() + "'")
                         + ". Every check keeps its state.",
                 "Wait until the catalog agrees with the agent"
-                        + (move.canProve() ? ", which must also erase a keyturn-probe marker." : "."),
+                        + (move.canProve() ? ", and has followed a keyturn-probe marker that comes and goes." : "."),
                 "Remember " + Holder.services(patient.node()) + " as a holder of that token.");
     }
 
@@ -128,14 +127,7 @@ final class Revival implements Remedy {
     public String carryOut() {
         ConsulCluster cluster = patient.cluster();
         patient.awaitAccepted(agent, token.secret());
-        boolean provable = move.canProve();
-        boolean erased;
-        try {
-            erased = move.run(provable ? MARKER : null, patient.patience(), Cancellation.never());
-        } finally {
-            new Probes(cluster, patient.node(), MARKER).clear(agent.api());
-        }
-        if (provable && !erased) {
+        if (!move.run(patient.patience(), Cancellation.never())) {
             throw new KeyturnException(
                     "repair-unproven",
                     patient.node() + " took the registration but did not sync it",

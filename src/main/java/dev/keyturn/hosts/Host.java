@@ -92,6 +92,11 @@ public final class Host {
         return login;
     }
 
+    /** Where to look for something that usually has this path. */
+    public String usualPlace(String path) {
+        return hosts.searchRoot() + path;
+    }
+
     /** Who Keyturn is there. */
     public String user() {
         return text(ask(List.of("say_user")), "user").orElse("");
@@ -186,7 +191,7 @@ public final class Host {
 
     /** The processes whose name has this start, with their open files that contain that text. None where there is no /proc. */
     public List<Program> programs(String name, String openFile) {
-        return ask(List.of("list_programs", name, openFile)).stream()
+        return ask(List.of("list_programs", name, openFile, usualPlace("/proc"))).stream()
                 .collect(Collectors.groupingBy(Answer::name, TreeMap::new, Collectors.toList()))
                 .values()
                 .stream()

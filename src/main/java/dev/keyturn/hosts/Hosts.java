@@ -22,6 +22,8 @@ public final class Hosts implements AutoCloseable {
     /** The only command line that a node sees. All else, names and secrets included, follows on standard input. */
     private static final String LOADER = "IFS= read -r s && eval \"$(printf %b \"$s\")\"";
 
+    public static final String SEARCH_ROOT = "KEYTURN_SEARCH_ROOT";
+
     private static final String SETSID = "/usr/bin/setsid";
 
     private final Map<String, String> environment;
@@ -39,6 +41,15 @@ public final class Hosts implements AutoCloseable {
         this.ssh = new SshProgram(environment, timeout, bastion);
         this.connections = new SshConnections(ssh);
         this.tunnels = new SshTunnels(ssh);
+    }
+
+    /** The folder that stands for / where Keyturn looks for processes and for the usual places of tokens. Empty for / itself. */
+    public static String searchRoot(Map<String, String> environment) {
+        return environment.getOrDefault(SEARCH_ROOT, "");
+    }
+
+    String searchRoot() {
+        return searchRoot(environment);
     }
 
     /** Makes no connection yet. */

@@ -85,12 +85,7 @@ final class AgentScan {
                     new Listener(member.address(), member.rpcPort(), Listener.Preamble.CONSUL_RPC, null));
         }
         if (info != null && info.tls().grpcPort() > 0) {
-            Listener grpc = new Listener(api.host(), info.tls().grpcPort(), Listener.Preamble.NONE, null);
-            if (shake(AgentTls.Port.GRPC, grpc)
-                    && member.server()
-                    && !connect.roots().isEmpty()) {
-                peering(grpc);
-            }
+            grpc(info.tls(), api.host());
         }
         directions(info);
         if (info != null && cluster.hosts().covers(node)) {
@@ -138,6 +133,23 @@ final class AgentScan {
         } catch (ConnectionException e) {
             failures.add(port.word() + ": " + e.getMessage());
             return false;
+        }
+    }
+
+    private void grpc(AgentTls tls, String apiHost) {
+        Optional<Listener> port = tls.grpc(apiHost);
+        if (port.isPresent()) {
+            if (shake(AgentTls.Port.GRPC, port.get())
+                    && node.member().server()
+                    && !connect.roots().isEmpty()) {
+                peering(port.get());
+            }
+        } else if (served.keySet().stream()
+                .noneMatch(seen -> tls.certificates()
+                        .getOrDefault(seen, "")
+                        .equals(tls.certificates().getOrDefault(AgentTls.Port.GRPC, "")))) {
+            failures.add(
+                    "gRPC has a certificate of its own and listens only on the node's loopback; give that host a route to its API (--api)");
         }
     }
 

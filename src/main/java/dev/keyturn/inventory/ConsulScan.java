@@ -71,6 +71,7 @@ public final class ConsulScan {
                 || !cluster.lacking(List.of(Permission.read("node", ""))).isEmpty()) {
             survey.skip("agents", "found only in part: Keyturn's token lacks node:read for all names");
         }
+        cluster.blindSpots().enterprise().ifPresent(gap -> survey.skip(gap.source(), gap.message()));
         Map<String, ConnectCa> connect = new HashMap<>();
         for (String datacenter : datacenters) {
             try {

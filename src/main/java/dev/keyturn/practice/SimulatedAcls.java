@@ -83,7 +83,8 @@ final class SimulatedAcls {
         ObjectNode target = (call.path().startsWith("acl/token/") ? tokens : policiesAndRoles).get(id);
         if (target == null || !isLive(target)) {
             throw new SimulatedCall.Refused(
-                    404, reading ? "token does not exist: ACL not found" : "Cannot find token to delete");
+                    reading && call.path().startsWith("acl/token/") ? 403 : 404,
+                    reading ? "token does not exist: ACL not found" : "Cannot find token to delete");
         }
         if (reading) {
             return SimulatedCall.Reply.of(shown.apply(target));

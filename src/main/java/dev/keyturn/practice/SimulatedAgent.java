@@ -1,16 +1,26 @@
 package dev.keyturn.practice;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.keyturn.base.Durations;
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One agent's state: its catalog entry, token slots, services and log. */
 final class SimulatedAgent {
@@ -21,13 +31,17 @@ final class SimulatedAgent {
     /** The services that make requests, with where each reads its token. */
     final Map<String, Supplier<String>> services = new TreeMap<>();
 
-    final SimulatedRegistry registry;
+    final SimulatedRegistry registry = new SimulatedRegistry();
+    final SimulatedServices registered = new SimulatedServices(this, registry);
     final Set<BlockingQueue<String>> logReaders = ConcurrentHashMap.newKeySet();
+
+    private final String id = UUID.randomUUID().toString();
+    private @Nullable Path dataFolder;
 
     SimulatedAgent(String name, boolean server) {
         this.name = name;
         this.server = server;
-        this.registry = new SimulatedRegistry(name);
+
         this.entry = SimulatedAcls.object()
                 .put("Node", name)
                 .put("Address", "127.0.0.1")
@@ -39,19 +53,70 @@ final class SimulatedAgent {
         return slots.getOrDefault("default", "anonymous");
     }
 
+    String agentToken() {
+        return slots.getOrDefault("agent", defaultToken());
+    }
+
+    /** Whether a DNS query is answered. When one is not, a client logs only its call to a server, and a server nothing. */
+    boolean answersDns(SimulatedAcls acls) {
+        boolean known = acls.knows(slots.getOrDefault("dns", defaultToken()));
+        if (!known) {
+            logFailedCall("Health.ServiceNodes", "ACL not found");
+        }
+        return known;
+    }
+
+    void syncChanges(SimulatedAcls acls) {
+        registry.syncChanges(
+                acls, acls.knows(agentToken()) && acls.allows(agentToken(), "node", name, "write"), this::log);
+    }
+
+    /** From now on it has a data directory, as a real agent does. */
+    void keepDataIn(Path folder) {
+        dataFolder = folder;
+        persist();
+    }
+
+    void persist() {
+        if (dataFolder == null) {
+            return;
+        }
+        try {
+            for (String kind : List.of("services", "checks")) {
+                for (File file : requireNonNull(Files.createDirectories(dataFolder.resolve(kind))
+                        .toFile()
+                        .listFiles())) {
+                    if (!registered.stored.containsKey(kind + "/" + file.getName())) {
+                        Files.delete(file.toPath());
+                    }
+                }
+            }
+            Files.writeString(dataFolder.resolve("node-id"), id);
+            Files.writeString(dataFolder.resolve("acl-tokens.json"), SimulatedCall.JSON.writeValueAsString(slots));
+            for (Map.Entry<String, ObjectNode> file : registered.stored.entrySet()) {
+                Files.writeString(
+                        dataFolder.resolve(file.getKey()), file.getValue().toString());
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
     /** A full sync, and a request from each service. */
     void sync(SimulatedAcls acls) {
-        String token = slots.getOrDefault("agent", defaultToken());
-        if (!acls.knows(token)) {
+        if (!acls.knows(agentToken())) {
             log(Map.of("@message", "failed to sync remote state", "error", "ACL not found"));
-        } else if (!entry.path("Meta").isEmpty()) {
-            if (acls.allows(token, "node", name, "write")) {
-                setMeta(SimulatedAcls.object());
-            } else {
-                log(Map.of("@message", "Node info update blocked by ACLs", "node", name));
+        } else {
+            if (!entry.path("Meta").isEmpty()) {
+                if (acls.allows(agentToken(), "node", name, "write")) {
+                    setMeta(SimulatedAcls.object());
+                } else {
+                    log(Map.of("@message", "Node info update blocked by ACLs", "node", name));
+                }
             }
+            registry.compare();
+            syncChanges(acls);
         }
-        registry.sync(acls, this::log);
         services.forEach((service, secret) -> {
             if (!acls.knows(secret.get())) {
                 logRefusal("GET", "kv/" + service + "/config", "ACL not found");
@@ -64,6 +129,13 @@ final class SimulatedAgent {
     }
 
     void logRefusal(String method, String path, String error) {
+        if (!path.startsWith("agent/")) {
+            logFailedCall(
+                    path.startsWith("health/service/")
+                            ? "Health.ServiceNodes"
+                            : path.startsWith("kv/") ? "KVS.Get" : "ACL.TokenRead",
+                    error);
+        }
         log(Map.of(
                 "@message",
                 "Request error",
@@ -77,6 +149,13 @@ final class SimulatedAgent {
                 error));
     }
 
+    private void logFailedCall(String method, String error) {
+        if (!server) {
+            log(Map.of(
+                    "@message", "RPC failed to server", "method", method, "error", "rpc error making call: " + error));
+        }
+    }
+
     Map<String, Object> member() {
         return Map.of(
                 "Name",
@@ -86,7 +165,7 @@ final class SimulatedAgent {
                 "Status",
                 1,
                 "Tags",
-                Map.of("dc", SimulatedCluster.DATACENTER, "role", server ? "consul" : "node"));
+                Map.of("id", id, "dc", SimulatedCluster.DATACENTER, "role", server ? "consul" : "node"));
     }
 
     Map<String, Object> self() {
@@ -105,6 +184,14 @@ final class SimulatedAgent {
                         Map.of(
                                 "DNSDomain",
                                 "consul.",
+                                "DNSPort",
+                                8600,
+                                "DataDir",
+                                dataFolder == null ? "" : dataFolder.toString(),
+                                "EnableCentralServiceConfig",
+                                true,
+                                "TLS",
+                                Map.of(),
                                 "AEInterval",
                                 Durations.format(SimulatedCluster.SYNC_INTERVAL),
                                 "ACLResolverSettings",
@@ -122,7 +209,7 @@ final class SimulatedAgent {
     Stream<Object> catalogChecks() {
         return Stream.concat(
                 Stream.of(Map.of("Node", name, "CheckID", "serfHealth", "ServiceID", "", "Status", "passing")),
-                registry.listedChecks());
+                registry.checks.inCatalog.values().stream());
     }
 
     void log(Map<String, String> line) {

@@ -3,8 +3,10 @@ package dev.keyturn.practice;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A request to a simulated agent. The path has no {@code /v1/}, and the token is empty if none was sent. */
@@ -24,6 +26,11 @@ public record SimulatedCall(
         Reply apply(SimulatedCall call, Function<SimulatedCall, Reply> simulation);
     }
 
+    /** Changes a line of an agent's log on its way to a reader whose stream is that old. An empty line is a lost one. */
+    public interface LogFault {
+        String apply(String line, Duration streamAge);
+    }
+
     /** Ends a call with an error. */
     static final class Refused extends RuntimeException {
         final int status;
@@ -32,6 +39,13 @@ public record SimulatedCall(
             super(message);
             this.status = status;
         }
+    }
+
+    /** Consul refuses a body that has a field which its route does not know. */
+    static void refuseFields(JsonNode body, Predicate<String> unknown) {
+        body.propertyStream().map(Map.Entry::getKey).filter(unknown).findFirst().ifPresent(field -> {
+            throw new Refused(400, "Request decode failed: json: unknown field \"" + field + "\"");
+        });
     }
 
     public SimulatedCall withBody(String next) {

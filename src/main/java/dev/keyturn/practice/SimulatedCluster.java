@@ -12,6 +12,7 @@ import dev.keyturn.net.Endpoint;
 import dev.keyturn.pki.CertificateIssuer;
 import dev.keyturn.pki.Certificates;
 import dev.keyturn.pki.Identity;
+import java.nio.file.Path;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.time.Instant;
@@ -25,7 +26,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
-/** A one-datacenter Consul in this process, with a CA of its own and real TLS on loopback. */
+/** A one-datacenter Consul of a current release in this process, with a CA of its own and real TLS on loopback. */
 public final class SimulatedCluster implements AutoCloseable {
     static final String DATACENTER = "dc1";
     static final Duration SYNC_INTERVAL = Duration.ofSeconds(2);
@@ -46,6 +47,8 @@ public final class SimulatedCluster implements AutoCloseable {
     private final SimulatedRoutes routes =
             new SimulatedRoutes(agents, acls, kv, connectRoots, agent -> syncAfter(agent, SYNC_DELAY, false));
     private volatile SimulatedCall.Fault fault = (call, simulation) -> simulation.apply(call);
+
+    private volatile SimulatedCall.LogFault logFault = (line, streamAge) -> line;
 
     public void addAgent(String name, boolean server, Secret agentToken) {
         addAgent(name, server, agentToken, issue(server, Instant.now().plus(Duration.ofDays(200))));
@@ -76,7 +79,13 @@ public final class SimulatedCluster implements AutoCloseable {
         SimulatedAgent agent = new SimulatedAgent(name, server);
         agent.slots.put("agent", agentToken.reveal());
         agents.put(name, agent);
-        listeners.put(name, new SimulatedListener(agent, served, call -> fault.apply(call, this::answer)));
+        listeners.put(
+                name,
+                new SimulatedListener(
+                        agent,
+                        served,
+                        call -> fault.apply(call, this::answer),
+                        (line, age) -> logFault.apply(line, age)));
         syncAfter(agent, SYNC_INTERVAL, true);
     }
 
@@ -96,6 +105,31 @@ public final class SimulatedCluster implements AutoCloseable {
         fault = next;
     }
 
+    public void injectIntoLogs(SimulatedCall.LogFault next) {
+        logFault = next;
+    }
+
+    /** Has every agent run a full sync now. */
+    public synchronized void syncAll() {
+        agents.values().forEach(agent -> agent.sync(acls));
+    }
+
+    /** Gives an agent a data directory, for host access to read. */
+    public synchronized void keepDataIn(String node, Path folder) {
+        agent(node).keepDataIn(folder);
+    }
+
+    /** Has a DNS query reach that agent, and returns whether it is answered. */
+    public synchronized boolean answersDns(String node) {
+        return agent(node).answersDns(acls);
+    }
+
+    /** Adds a service that has no token, as if from the agent's configuration. It is given as agent/service/register takes it. */
+    public synchronized void configureService(String node, Map<String, ?> definition) {
+        agent(node).registered.register(SimulatedCall.JSON.valueToTree(definition), "");
+        agent(node).syncChanges(acls);
+    }
+
     public Secret management() {
         return management;
     }
@@ -110,7 +144,7 @@ public final class SimulatedCluster implements AutoCloseable {
 
     /** What an agent's slot holds, which no real agent would tell. */
     public synchronized Secret slot(String node, String slot) {
-        return Secret.of(requireNonNull(agents.get(node)).slots.getOrDefault(slot, ""));
+        return Secret.of(agent(node).slots.getOrDefault(slot, ""));
     }
 
     /** The agents share one address, so each has an override of the port rule. */
@@ -129,32 +163,34 @@ public final class SimulatedCluster implements AutoCloseable {
     }
 
     synchronized void setDefaultToken(String node, Secret token) {
-        requireNonNull(agents.get(node)).slots.put("default", token.reveal());
+        agent(node).slots.put("default", token.reveal());
     }
 
     synchronized void addService(String node, String name, Supplier<String> token) {
-        requireNonNull(agents.get(node)).services.put(name, token);
-        register(node, name, name, "");
+        agent(node).services.put(name, token);
+        configureService(node, passing(name, name));
     }
 
-    /** A service whose token was deleted by hand. Its check has since run out and, for an orphan, been reaped by the agent. */
-    public synchronized void addGhost(String node, String id, String name, boolean orphan) {
-        SimulatedRegistry registry = register(node, id, name, "");
-        registry.register(id, name, Secret.randomUuid().reveal());
-        registry.registerCheck(
-                "service:" + id, id, "passing", "", Secret.randomUuid().reveal());
-        registry.expire("service:" + id);
-        if (orphan) {
-            registry.deregister(id);
+    /** A service whose token was deleted by hand. Its check has since run out, or somebody took it out of the catalog. */
+    synchronized void addGhost(String node, String id, String name, boolean hidden) {
+        configureService(node, passing(id, name));
+        SimulatedAgent agent = agent(node);
+        agent.registered.register(
+                SimulatedCall.JSON.valueToTree(passing(id, name)),
+                Secret.randomUuid().reveal());
+        if (hidden) {
+            agent.registry.unlist(SimulatedAcls.object().put("ServiceID", id));
+        } else {
+            agent.registered.setStatus("service:" + id, "critical", "TTL expired");
         }
     }
 
-    private SimulatedRegistry register(String node, String id, String name, String token) {
-        SimulatedRegistry registry = requireNonNull(agents.get(node)).registry;
-        registry.register(id, name, token);
-        registry.registerCheck("service:" + id, id, "passing", "", token);
-        registry.sync(acls, line -> {});
-        return registry;
+    private static Map<String, ?> passing(String id, String name) {
+        return Map.of("ID", id, "Name", name, "Check", Map.of("TTL", "30s", "Status", "passing"));
+    }
+
+    private SimulatedAgent agent(String node) {
+        return requireNonNull(agents.get(node));
     }
 
     /** Stores a value, and returns a way to read it as it changes. */

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
+import dev.keyturn.base.Deadline;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Threads;
 import dev.keyturn.net.Endpoint;
@@ -17,7 +18,8 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.security.GeneralSecurityException;
-import java.util.HashMap;
+import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ExecutorService;
@@ -32,10 +34,16 @@ import javax.net.ssl.SSLContext;
 final class SimulatedListener implements AutoCloseable {
     private final SimulatedAgent agent;
     private final Function<SimulatedCall, SimulatedCall.Reply> api;
+    private final SimulatedCall.LogFault logFault;
     private final HttpsServer server;
     private final ExecutorService threads = Executors.newCachedThreadPool(Threads.named("simulated-agent"));
 
-    SimulatedListener(SimulatedAgent agent, Identity identity, Function<SimulatedCall, SimulatedCall.Reply> api) {
+    SimulatedListener(
+            SimulatedAgent agent,
+            Identity identity,
+            Function<SimulatedCall, SimulatedCall.Reply> api,
+            SimulatedCall.LogFault logFault) {
+        this.logFault = logFault;
         this.agent = agent;
         this.api = api;
         // The JDK's server writes head and body apart, which costs 40 ms a call under Nagle's algorithm.
@@ -66,7 +74,7 @@ final class SimulatedListener implements AutoCloseable {
         BlockingQueue<String> log = new LinkedBlockingQueue<>();
         try (exchange) {
             URI uri = exchange.getRequestURI();
-            Map<String, String> query = new HashMap<>();
+            Map<String, String> query = new LinkedHashMap<>();
             for (String pair : requireNonNullElse(uri.getQuery(), "").split("&", -1)) {
                 query.put(pair.replaceFirst("=.*", ""), pair.replaceFirst("[^=]*=?", ""));
             }
@@ -95,9 +103,10 @@ final class SimulatedListener implements AutoCloseable {
     }
 
     /** An empty line each second finds out when the reader has gone. */
-    private static void stream(BlockingQueue<String> log, OutputStream out) throws IOException, InterruptedException {
+    private void stream(BlockingQueue<String> log, OutputStream out) throws IOException, InterruptedException {
+        Deadline opened = Deadline.after(Duration.ZERO);
         for (String line = ""; ; line = requireNonNullElse(log.poll(1, TimeUnit.SECONDS), "")) {
-            out.write((line + "\n").getBytes(UTF_8));
+            out.write((logFault.apply(line, opened.elapsed()) + "\n").getBytes(UTF_8));
             out.flush();
         }
     }

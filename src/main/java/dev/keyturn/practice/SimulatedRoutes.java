@@ -1,17 +1,17 @@
 package dev.keyturn.practice;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.keyturn.practice.SimulatedCall.Refused;
 import dev.keyturn.practice.SimulatedCall.Reply;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.BiConsumer;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -23,6 +23,25 @@ record SimulatedRoutes(
         SimulatedKv kv,
         List<ObjectNode> connectRoots,
         Consumer<SimulatedAgent> syncSoon) {
+    private static final Set<String> CHECK_IN_TXN = Set.of(
+            "Node",
+            "CheckID",
+            "Name",
+            "Status",
+            "Notes",
+            "Output",
+            "ServiceID",
+            "ServiceName",
+            "ServiceTags",
+            "Type",
+            "Namespace",
+            "Partition",
+            "ExposedPort",
+            "PeerName",
+            "Definition",
+            "CreateIndex",
+            "ModifyIndex");
+
     Reply answer(SimulatedCall call) {
         SimulatedAgent agent = requireNonNull(agents.get(call.node()));
         try {
@@ -35,9 +54,7 @@ record SimulatedRoutes(
                 default -> clusterRoute(call, caller);
             };
         } catch (Refused e) {
-            String query = call.query().keySet().stream()
-                    .sorted(Comparator.reverseOrder())
-                    .collect(joining("=&", "?", "="));
+            String query = call.query().keySet().stream().collect(joining("=&", "?", "="));
             agent.logRefusal(call.method(), call.path() + query, requireNonNull(e.getMessage()));
             return new Reply(e.status, requireNonNull(e.getMessage()));
         }
@@ -47,15 +64,20 @@ record SimulatedRoutes(
         if (call.path().startsWith("agent/token/")) {
             acls.require(caller, "agent", agent.name, "write");
             String token = call.json().path("Token").asText();
-            if (!token.equals(agent.slots.put(call.after("agent/token/"), token))) {
+            String slot = call.after("agent/token/");
+            String before = token.isEmpty() ? agent.slots.remove(slot) : agent.slots.put(slot, token);
+            if (!token.equals(requireNonNullElse(before, ""))
+                    && List.of("agent", "default").contains(slot)) {
                 syncSoon.accept(agent);
             }
+            agent.persist();
             return new Reply(200, "");
         }
-        if (call.path().matches("agent/(checks|services|service/.+|check/deregister/.+)")) {
-            Reply reply = agent.registry.agentRoute(call, caller);
+        if (call.path().matches("agent/(checks|services|service/.+|check/.+)")) {
+            Reply reply = agent.registered.answer(call, caller);
             if (!call.method().equals("GET")) {
-                agent.registry.sync(acls, agent::log);
+                agent.persist();
+                agent.syncChanges(acls);
             }
             return reply;
         }
@@ -63,6 +85,11 @@ record SimulatedRoutes(
             case "agent/members" ->
                 Reply.of(readable(caller).map(SimulatedAgent::member).toList());
 
+            case "agent/reload" -> {
+                acls.require(caller, "agent", agent.name, "write");
+                agent.registered.reload();
+                yield new Reply(200, "");
+            }
             case "agent/self", "agent/monitor" -> {
                 acls.require(caller, "agent", agent.name, "read");
                 yield Reply.of(agent.self());
@@ -82,7 +109,7 @@ record SimulatedRoutes(
                             ? node.stream()
                                     .flatMap(SimulatedAgent::catalogChecks)
                                     .toList()
-                            : node.map(each -> Map.of("Node", each.entry, "Services", each.registry.listedServices()))
+                            : node.map(each -> Map.of("Node", each.entry, "Services", each.registry.services.inCatalog))
                                     .orElse(null));
         }
         return switch (path) {
@@ -91,7 +118,7 @@ record SimulatedRoutes(
                 Reply.of(readable(caller).map(each -> each.entry).toList());
             case "catalog/services" ->
                 Reply.of(readable(caller)
-                        .flatMap(each -> each.registry.listedServices().values().stream())
+                        .flatMap(each -> each.registry.services.inCatalog.values().stream())
                         .map(service -> service.path("Service").asText())
                         .distinct()
                         .collect(Collectors.toMap(name -> name, name -> List.of())));
@@ -117,22 +144,55 @@ record SimulatedRoutes(
                         .toList());
             case "connect/ca/roots" -> Reply.of(Map.of("TrustDomain", "simulated.consul", "Roots", connectRoots));
             case "session/list" -> Reply.of(List.of());
-            case "catalog/register" -> edit(call.json(), call.json().path("Node"), SimulatedRegistry::list);
-            case "catalog/deregister" -> edit(call.json(), call.json().path("Node"), SimulatedRegistry::unlist);
+            case "config" -> {
+                agents.values().forEach(each -> each.registered.apply(call.json(), acls));
+                yield Reply.of(true);
+            }
+            case "catalog/register" -> register(call.json());
+            case "catalog/deregister" -> {
+                agentOf(call.json()).registry.unlist(call.json());
+                yield Reply.of(true);
+            }
             case "txn" ->
-                call.json().path(0).has("Check")
-                        ? edit(
-                                call.json().at("/0/Check"),
-                                call.json().at("/0/Check/Check/Node"),
-                                SimulatedRegistry::list)
+                call.json().at("/0/Check/Check") instanceof ObjectNode check
+                        ? casCheck(check)
                         : casNode(call.json().at("/0/Node/Node"), caller);
             default -> throw new Refused(404, "Invalid URL path");
         };
     }
 
-    private Reply edit(JsonNode body, JsonNode node, BiConsumer<SimulatedRegistry, JsonNode> change) {
-        change.accept(requireNonNull(agents.get(node.asText())).registry, body);
+    private SimulatedAgent agentOf(JsonNode body) {
+        return requireNonNull(agents.get(body.path("Node").asText()));
+    }
+
+    private Reply register(JsonNode body) {
+        SimulatedAgent node = agentOf(body);
+        if (!body.path("SkipNodeUpdate").asBoolean()) {
+            node.entry.remove("Locality");
+            Optional.ofNullable(body.get("Locality")).ifPresent(locality -> node.entry.set("Locality", locality));
+            node.setMeta(body.path("NodeMeta"));
+        }
+        if (body.path("Service") instanceof ObjectNode service) {
+            node.registry.list(node.registry.services, service);
+        }
+        if (body.path("Check") instanceof ObjectNode check) {
+            node.registry.list(node.registry.checks, check.put("Node", node.name));
+        }
         return Reply.of(true);
+    }
+
+    /** A transaction takes fewer fields than the catalog shows, and blanks the rest. */
+    private Reply casCheck(ObjectNode sent) {
+        SimulatedCall.refuseFields(sent, field -> !CHECK_IN_TXN.contains(field));
+        SimulatedRegistry registry = agentOf(sent).registry;
+        ObjectNode listed = registry.checks.inCatalog.get(sent.path("CheckID").asText());
+        if (listed == null
+                || listed.path("ModifyIndex").asLong()
+                        != sent.path("ModifyIndex").asLong()) {
+            throw new Refused(409, "index is stale");
+        }
+        registry.list(registry.checks, sent.put("Type", "").put("Interval", "").put("Timeout", ""));
+        return Reply.of(Map.of());
     }
 
     private Reply casNode(JsonNode sent, String caller) {
@@ -143,6 +203,7 @@ record SimulatedRoutes(
             throw new Refused(409, "index is stale");
         }
         acls.require(caller, "node", node.name, "write");
+        node.entry.remove("Locality");
         node.setMeta(sent.path("Meta"));
         return Reply.of(Map.of());
     }

@@ -39,7 +39,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.logging.Level;
@@ -126,6 +125,16 @@ public final class ConsulFleet implements Fleet {
     }
 
     @Override
+    public Optional<Blocker> blindSpot() {
+        try {
+            return cluster.blindSpots().enterpriseBlocker();
+        } catch (ConnectionException e) {
+            // The census names this as a gap.
+            return Optional.empty();
+        }
+    }
+
+    @Override
     public Layout layout(Site site) {
         Node node = node(site);
         Agent agent = agentIfItAnswers(node);
@@ -142,21 +151,17 @@ public final class ConsulFleet implements Fleet {
 
         List<Site.Port> ports = new ArrayList<>(ports(site));
         Endpoint api = node.route().endpoint();
-        BiConsumer<AgentTls.Port, Integer> beside = (port, number) -> {
-            if (number > 0) {
-                ports.add(Site.Port.of(
-                        port.word(),
-                        new Listener(api.host(), number, Listener.Preamble.NONE, null),
-                        node.route().ssh()));
-            }
-        };
-        beside.accept(
-                AgentTls.Port.HTTPS,
-                api.tls()
-                        ? 0
-                        : agent == null ? settings.httpsPort() : agent.info().httpsPort());
-        beside.accept(AgentTls.Port.GRPC, (agent == null ? tls : agent.info().tls()).grpcPort());
-
+        int httpsPort = agent == null ? settings.httpsPort() : agent.info().httpsPort();
+        if (!api.tls() && httpsPort > 0) {
+            ports.add(Site.Port.of(
+                    AgentTls.Port.HTTPS.word(),
+                    new Listener(api.host(), httpsPort, Listener.Preamble.NONE, null),
+                    node.route().ssh()));
+        }
+        (agent == null ? tls : agent.info().tls())
+                .grpc(api.host())
+                .ifPresent(grpc -> ports.add(Site.Port.of(
+                        AgentTls.Port.GRPC.word(), grpc, node.route().ssh())));
         Map<String, List<AgentTls.Port>> byFile = Stream.of(AgentTls.Port.RPC, AgentTls.Port.HTTPS, AgentTls.Port.GRPC)
                 .filter(port -> tls.certificates().containsKey(port) || (agent == null && disk == null))
                 .collect(Collectors.groupingBy(

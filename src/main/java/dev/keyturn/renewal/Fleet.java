@@ -9,6 +9,7 @@ import dev.keyturn.pki.Cert;
 import dev.keyturn.procedure.Blocker;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 
@@ -66,6 +67,11 @@ public sealed interface Fleet extends AutoCloseable permits CockroachFleet, Cons
 
     /** The names help to find nodes whose certificates have expired. */
     Census census(List<NodePattern> names);
+
+    /** Why the cluster may have nodes that no census shows, although it answers. */
+    default Optional<Blocker> blindSpot() {
+        return Optional.empty();
+    }
 
     /** For a node of the last census. */
     Layout layout(Site site);

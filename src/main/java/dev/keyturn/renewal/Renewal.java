@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.keyturn.authority.Authorities;
 import dev.keyturn.authority.Authority;
 import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Unchecked;
 import dev.keyturn.cluster.NodePattern;
 import dev.keyturn.pki.Cert;
 import dev.keyturn.pki.Certificates;
@@ -30,6 +31,9 @@ public final class Renewal {
         Review review = new Review();
         request.caution().ifPresent(review::warn);
         Fleet.Census census = fleet.census(request.nodes());
+        if (request.nodes().stream().anyMatch(pattern -> pattern.text().matches(".*[*?].*"))) {
+            fleet.blindSpot().ifPresent(gap -> review.skip(new Unchecked("nodes", gap.message())));
+        }
         List<Site> sites = select(census, request, review);
         List<Examined> nodes = new ArrayList<>();
         List<CertPlan.Step> steps = new ArrayList<>();

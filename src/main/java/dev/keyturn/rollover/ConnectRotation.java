@@ -80,6 +80,7 @@ public final class ConnectRotation {
             }
         }
         Fleet.Census census = fleet.census(List.of());
+        fleet.blindSpot().ifPresent(review::add);
         census.gaps().forEach(gap -> review.add(RolloverPlanner.gap(gap)));
         List<Site> sites =
                 census.sites().stream().filter(site -> !request.leavesOut(site)).toList();

@@ -45,6 +45,7 @@ public record RolloverPlanner(Fleet fleet, CertRequest request, Sections prefere
     public CertPlan plan() {
         Review review = new Review();
         Fleet.Census census = fleet.census(List.of());
+        fleet.blindSpot().ifPresent(review::add);
         census.gaps().forEach(gap -> review.add(gap(gap)));
         census.cautions().forEach(review::warn);
         warnOfLeftOut(census, review);

@@ -72,17 +72,13 @@ final class AgentPlace implements Place {
                     name + " runs Consul " + agent.info().version() + ", which has no " + slot.word() + " slot",
                     "leave it out");
         }
-        if (!agent.info().persistsTokens()) {
-            findings.forgetful.put(
-                    Holder.agent(name, slot),
-                    new Blocker(
-                            Blocker.Code.AGENT_WOULD_FORGET,
-                            name + " would forget the new token at its next reload",
-                            "set acl.enable_token_persistence on it, or add its config file: --to file@" + name
-                                    + ":PATH"));
-        }
-        if (agent.info().persistsTokens()) {
+        if (agent.info().keeps(slot)) {
             findings.overriding.add(name);
+        } else {
+            findings.forgetful.put(Holder.agent(name, slot), wouldForget(agent));
+        }
+        if (slot == AgentSlot.AGENT) {
+            new ProxyReload(cluster, agent).check(findings);
         }
         if (slot == AgentSlot.DEFAULT) {
             Optional<AclToken> present = agent.api().defaultToken();
@@ -101,6 +97,19 @@ final class AgentPlace implements Place {
         }
     }
 
+    private Blocker wouldForget(Agent agent) {
+        String file = "--to file@" + agent.name() + ":PATH";
+        return slot == AgentSlot.AGENT && agent.info().autoConfig()
+                ? new Blocker(
+                        Blocker.Code.AGENT_WOULD_FORGET,
+                        agent.name() + " would go back to the token from auto_config at its next restart",
+                        "put its present token into a config file as acl.tokens.agent, and add that file: " + file)
+                : new Blocker(
+                        Blocker.Code.AGENT_WOULD_FORGET,
+                        agent.name() + " would forget the new token at its next reload",
+                        "set acl.enable_token_persistence on it, or add its config file: " + file);
+    }
+
     @Override
     public Outcome deliver(Run run, boolean touchedBefore) {
         Secret incoming = run.incoming().secret();
@@ -111,8 +120,9 @@ final class AgentPlace implements Place {
         } catch (KeyturnException e) {
             return Outcome.failed(e, Outcome.Effect.NOTHING_WRITTEN);
         }
+        Outcome outcome;
         try {
-            Outcome outcome = switch (slot) {
+            outcome = switch (slot) {
                 case AGENT -> proveBySync(agent, run, touchedBefore);
                 case DEFAULT -> proveByReading(agent, run);
                 default -> setUnproven(agent, incoming, "Consul neither shows this slot nor proves its use");
@@ -124,12 +134,12 @@ final class AgentPlace implements Place {
                                         + " was restarted since the rotation, restart it again: it renews its certificate with the token that it started with."
                                 : restartWarning(agent));
             }
-            return outcome;
         } catch (Cancellation.CancelledException e) {
             throw e;
         } catch (KeyturnException e) {
             return takeBack(agent, run, e);
         }
+        return slot == AgentSlot.AGENT ? new ProxyReload(cluster, agent).after(outcome, run) : outcome;
     }
 
     private void requireUsable(Agent agent, Secret incoming, Run run) {

@@ -2,6 +2,7 @@ package dev.keyturn.rotation;
 
 import static java.util.stream.Collectors.toSet;
 
+import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -14,5 +15,10 @@ import java.util.stream.Stream;
 public record Baseline(Set<String> excused, Set<String> blamed) {
     Baseline excusingBlamed() {
         return new Baseline(Stream.concat(excused.stream(), blamed.stream()).collect(toSet()), Set.of());
+    }
+
+    Baseline blaming(List<Damage> damage) {
+        return new Baseline(
+                excused, damage.stream().flatMap(each -> each.keys().stream()).collect(toSet()));
     }
 }

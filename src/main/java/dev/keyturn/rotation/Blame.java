@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Unchecked;
 import dev.keyturn.cluster.Agent;
 import dev.keyturn.cluster.Node;
 import dev.keyturn.consul.AgentSlot;
@@ -71,6 +72,15 @@ final class Blame {
         return found;
     }
 
+    /** The nodes with no agent, and so no log, on which a proxy may have the token. */
+    List<Unchecked> agentlessInReach() {
+        return run.cluster().blindSpots().agentlessNodes().stream()
+                .filter(node -> run.cluster().catalog().registrations(node).all().stream()
+                        .anyMatch(each -> reach.includes(node, each)))
+                .map(node -> new Unchecked(node, "not watched: it has no agent, and the token may write its services"))
+                .toList();
+    }
+
     /** Whether every candidate could be marked. */
     boolean sawAll() {
         return unseen.isEmpty();
@@ -125,6 +135,10 @@ final class Blame {
     private Optional<Holder> likelySender(Agent agent, Refusal refusal) {
         if (refusal.isAgentsOwn()) {
             return Optional.of(Holder.agent(agent.name(), AgentSlot.AGENT));
+        }
+        if (refusal.kind() == Refusal.Kind.LOOKUP && agent.info().slots().contains(AgentSlot.DNS)) {
+            // The default slot was seen to have another token.
+            return Optional.of(Holder.agent(agent.name(), AgentSlot.DNS));
         }
         return Optional.of(Holder.restartOfEsm(agent.name()))
                 .filter(restart -> refusal.fitsEsm()

@@ -43,8 +43,8 @@ final class DamageWatch {
         Baseline earlier = run.now().baseline();
         Set<String> outOfSync = earlier == null ? outOfSync() : Set.of();
         excused.addAll(earlier == null ? Set.of() : earlier.excused());
-        Deadline least = Deadline.after(length);
-        Deadline most = Deadline.after(Durations.longer(length, run.pace().listening()));
+        Deadline least = run.deadline(length);
+        Deadline most = run.deadline(Durations.longer(length, run.pace().listening()));
         List<String> failing;
         while (true) {
             List<HealthCheck> checks = catalog.checks();
@@ -62,7 +62,7 @@ final class DamageWatch {
             if (least.hasPassed() && (earlier == null || failing.isEmpty() || most.hasPassed())) {
                 break;
             }
-            run.cancellation.pause(Durations.shorter(Trial.POLL, least.hasPassed() ? Trial.POLL : least.remaining()));
+            run.pause(Durations.shorter(Trial.POLL, least.hasPassed() ? Trial.POLL : least.remaining()));
             logs.mend();
         }
         if (earlier != null && !failing.isEmpty()) {
@@ -103,7 +103,7 @@ final class DamageWatch {
                 .filter(check -> check.isNodeLiveness()
                         || grace.computeIfAbsent(
                                         key(check),
-                                        key -> Deadline.after(run.pace().drain().multipliedBy(GRACE_IN_DRAINS)))
+                                        key -> run.deadline(run.pace().drain().multipliedBy(GRACE_IN_DRAINS)))
                                 .hasPassed())
                 .map(check -> new Damage(key(check), name(check) + " turned " + check.status()))
                 .toList();

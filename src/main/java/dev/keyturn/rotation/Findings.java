@@ -31,6 +31,9 @@ final class Findings {
     /** The agents that will keep a token which is set through their API, whatever their configuration says. */
     final Set<String> overriding = new TreeSet<>();
 
+    /** The agents that are reloaded after their agent token has been set. */
+    final Set<String> reloadedForProxies = new TreeSet<>();
+
     /** By node, what the services holders found. */
     final Map<String, Holdings> moved = new HashMap<>();
 
@@ -78,6 +81,7 @@ final class Findings {
         forgetful.putAll(more.forgetful);
         moved.putAll(more.moved);
         overriding.addAll(more.overriding);
+        reloadedForProxies.addAll(more.reloadedForProxies);
         warnings.addAll(more.warnings);
         inServerConfiguration |= more.inServerConfiguration;
     }

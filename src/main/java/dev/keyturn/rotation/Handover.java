@@ -85,7 +85,6 @@ final class Handover {
                 && left.contains(nodes.get(each.node())));
         if (!again.isEmpty()) {
             serve(again);
-            Markers.clear(run);
             disks.read(left);
         }
         disks.requireNoneLeft();
@@ -122,8 +121,6 @@ final class Handover {
                 Holder holder = delivery.holder();
                 if (holder.kind() == Holder.Kind.AGENT && holder.slot() == AgentSlot.AGENT) {
                     edit.markers.add(run.cluster().label(requireNonNull(delivery.node())));
-                } else if (holder.kind() == Holder.Kind.SERVICES) {
-                    edit.probed.add(run.cluster().label(requireNonNull(delivery.node())));
                 }
             }
         });

@@ -1,9 +1,13 @@
 package dev.keyturn.rotation;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.AgentDisk;
 import dev.keyturn.cluster.Node;
+import dev.keyturn.consul.AgentSlot;
 import dev.keyturn.consul.DataFolder;
 import dev.keyturn.consul.Definition;
 import dev.keyturn.consul.Registration;
@@ -15,6 +19,7 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListSet;
@@ -114,6 +119,12 @@ final class LastLook {
     /** Whether the disk shows that some part of it has the outgoing token. */
     boolean convicts(Node node, Registration registration) {
         return stored(node).stream().anyMatch(each -> each.owner().equals(registration.id()));
+    }
+
+    /** What the node's disk shows in that slot, which may be an empty secret. Empty if the disk was not read. */
+    Optional<Secret> slot(Node node, AgentSlot slot) {
+        return Optional.ofNullable(disks.get(node))
+                .map(data -> Holdings.inSlot(data, requireNonNull(configurations.get(node)), slot));
     }
 
     private List<String> leftovers(Node node) {

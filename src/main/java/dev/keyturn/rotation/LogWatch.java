@@ -3,12 +3,11 @@ package dev.keyturn.rotation;
 import static java.util.Objects.requireNonNull;
 
 import dev.keyturn.base.KeyturnException;
-import dev.keyturn.base.Threads;
 import dev.keyturn.base.Unchecked;
 import dev.keyturn.cluster.Agent;
 import dev.keyturn.cluster.ConsulCluster;
 import dev.keyturn.cluster.Node;
-import dev.keyturn.consul.AgentApi;
+import dev.keyturn.consul.AgentLog;
 import dev.keyturn.consul.Refusal;
 import dev.keyturn.net.FanOut;
 import java.util.Collection;
@@ -18,6 +17,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.Predicate;
 
 /** Listens to every agent that can be reached, for refusals that the outgoing token's removal could cause. */
 final class LogWatch implements AutoCloseable {
@@ -29,18 +29,17 @@ final class LogWatch implements AutoCloseable {
     }
 
     private final ConsulCluster cluster;
-    private final Refusal.Cause unrelated;
+    private final Refusal.Cause cause;
     private final Map<String, Agent> agents = new ConcurrentSkipListMap<>();
-    private final Map<String, AgentApi.Log> logs = new ConcurrentHashMap<>();
+    private final Map<String, AgentLog> logs = new ConcurrentHashMap<>();
     private final Map<String, Heard> heard = new ConcurrentHashMap<>();
     private final Set<String> syncedInVain = ConcurrentHashMap.newKeySet();
     private final Set<String> blocked = ConcurrentHashMap.newKeySet();
-    private final Set<String> ended = ConcurrentHashMap.newKeySet();
 
     /** An emptied token is denied, and a deleted one is unknown; refusals of the other kind are not its doing. */
     LogWatch(ConsulCluster cluster, boolean emptied) {
         this.cluster = cluster;
-        this.unrelated = emptied ? Refusal.Cause.UNKNOWN_TOKEN : Refusal.Cause.DENIED;
+        this.cause = emptied ? Refusal.Cause.DENIED : Refusal.Cause.UNKNOWN_TOKEN;
     }
 
     static String key(String node, String subject) {
@@ -97,9 +96,9 @@ final class LogWatch implements AutoCloseable {
 
     /** Opens again the logs that broke off, and returns their agents' names. Throws if an agent is lost. */
     List<String> mend() {
-        List<String> broken = ended.stream().sorted().toList();
+        List<String> broken = namesOf(AgentLog::isBroken);
         for (String name : broken) {
-            ended.remove(name);
+            requireNonNull(logs.get(name)).close();
             try {
                 listenTo(cluster.agent(requireNonNull(agents.get(name)).node()));
             } catch (KeyturnException e) {
@@ -113,32 +112,42 @@ final class LogWatch implements AutoCloseable {
         return broken;
     }
 
+    /** Has each agent refuse one request in the way in which it would refuse the outgoing token. */
+    void causeRefusals() {
+        FanOut.forEach(logs.values(), log -> log.causeRefusal(cause));
+    }
+
+    /** The agents in whose logs that refusal has not been recognised. */
+    List<String> withoutRefusal() {
+        return namesOf(log -> !log.hasShownRefusal());
+    }
+
+    private List<String> namesOf(Predicate<AgentLog> wanted) {
+        return logs.entrySet().stream()
+                .filter(each -> wanted.test(each.getValue()))
+                .map(Map.Entry::getKey)
+                .sorted()
+                .toList();
+    }
+
     private void listenTo(Agent agent) {
         String name = agent.name();
-        AgentApi.Log log = agent.api().log();
-        agents.put(name, agent);
-        logs.put(name, log);
-        Threads.start("agent-log", () -> {
-            try {
-                log.forEachRefusal(refusal -> {
-                    if (refusal.isDeniedNodeSync()) {
-                        syncedInVain.add(name);
-                    }
-                    if (refusal.isBlockedSync()) {
-                        blocked.add(key(name, refusal.subject()));
-                    }
-                    if (refusal.cause() != unrelated) {
-                        heard.putIfAbsent(key(name, refusal.subject()), new Heard(name, refusal));
-                    }
-                });
-            } finally {
-                ended.add(name);
+        logs.put(name, agent.api().log(agent.info(), refusal -> {
+            if (refusal.isDeniedNodeSync()) {
+                syncedInVain.add(name);
             }
-        });
+            if (refusal.isBlockedSync()) {
+                blocked.add(key(name, refusal.subject()));
+            }
+            if (refusal.cause() == cause || refusal.cause() == Refusal.Cause.EITHER) {
+                heard.putIfAbsent(key(name, refusal.subject()), new Heard(name, refusal));
+            }
+        }));
+        agents.put(name, agent);
     }
 
     @Override
     public void close() {
-        logs.values().forEach(AgentApi.Log::close);
+        logs.values().forEach(AgentLog::close);
     }
 }

@@ -15,6 +15,8 @@ import dev.keyturn.consul.Definition;
 import dev.keyturn.consul.Permission;
 import dev.keyturn.consul.Registration;
 import dev.keyturn.consul.Service;
+import dev.keyturn.consul.WholeToken;
+import dev.keyturn.net.FanOut;
 import dev.keyturn.procedure.Blocker;
 import dev.keyturn.tokens.Holder;
 import dev.keyturn.tokens.Holdings;
@@ -40,8 +42,10 @@ final class NodeChecks {
     }
 
     /** A management token could be any agent's, which says nothing. */
-    void run(Secret secret, boolean management) {
+    void run(WholeToken token, boolean management) {
+        Secret secret = token.secret();
         List<Node> nodes = cluster.nodes();
+        defaultSlots(token.accessor(), nodes);
         Map<Node, Holdings> read = new LinkedHashMap<>();
         nodes.stream()
                 .filter(node -> findings.moved.containsKey(node.name()))
@@ -87,11 +91,10 @@ final class NodeChecks {
                         missing);
             }
         });
-        Stream.concat(
-                        holdings.slots().keySet().stream().map(slot -> Holder.agent(name, slot)),
-                        holdings.files().stream()
-                                .filter(path -> !holdings.configured().containsKey(path))
-                                .map(path -> Holder.on(name, Holder.Kind.FILE, path)))
+        holdings.slots().keySet().forEach(slot -> requireServed(name, slot));
+        holdings.files().stream()
+                .filter(path -> !holdings.configured().containsKey(path))
+                .map(path -> Holder.on(name, Holder.Kind.FILE, path))
                 .filter(holder -> !served.contains(holder)
                         && !served.contains(Holder.of(Holder.Kind.FILE, List.of(), holder.argument())))
                 .forEach(holder -> findings.warn(holder + " has this token, and the plan leaves it out."));
@@ -116,6 +119,34 @@ final class NodeChecks {
                     + PlainText.few(holdings.unreadable().stream()
                             .map(Unchecked::source)
                             .toList()) + ".");
+        }
+    }
+
+    /** The API shows this one slot, so it takes no host access. */
+    private void defaultSlots(String accessor, List<Node> nodes) {
+        FanOut.map(
+                        nodes,
+                        node -> cluster.agentIfReachable(node)
+                                .filter(agent -> cluster.defaultToken(agent)
+                                        .filter(token -> token.accessor().equals(accessor))
+                                        .isPresent()))
+                .forEach(holding -> holding.ifPresent(agent -> requireServed(agent.name(), AgentSlot.DEFAULT)));
+    }
+
+    /** A trial would see any other slot fail, but DNS can fail in silence. */
+    private void requireServed(String node, AgentSlot slot) {
+        Holder holder = Holder.agent(node, slot);
+        if (served.contains(holder)) {
+            return;
+        }
+        if (slot == AgentSlot.DEFAULT || slot == AgentSlot.DNS) {
+            findings.block(
+                    Blocker.Code.HOLDER_UNCOVERED,
+                    "this is the " + slot.word() + " token of " + node
+                            + ", which answers DNS with it, and the plan leaves that out",
+                    "add " + holder);
+        } else {
+            findings.warn(holder + " has this token, and the plan leaves it out.");
         }
     }
 

@@ -28,7 +28,7 @@ final class PlanSteps {
             AclToken old,
             Terms terms,
             List<Delivery> deliveries,
-            Map<String, Holdings> moved,
+            Findings findings,
             Pace pace,
             Optional<Duration> tokenTtl) {
         List<Plan.Step> steps = new ArrayList<>();
@@ -66,7 +66,14 @@ final class PlanSteps {
                                         .flatMap(each -> each.holder().nodes().stream())
                                         .map(NodePattern::text)
                                         .toList(),
-                                moved))));
+                                findings.moved))));
+        if (!findings.reloadedForProxies.isEmpty()) {
+            steps.add(
+                    new Plan.Step(
+                            Rotation.Phase.DELIVER,
+                            "Reload " + PlainText.few(findings.reloadedForProxies)
+                                    + " once the agent token is set there. A proxy that has no token of its own would go on using the old one."));
+        }
         trial(terms, pace, tokenTtl).forEach(text -> steps.add(new Plan.Step(Rotation.Phase.TRIAL, text)));
         return List.copyOf(steps);
     }
@@ -107,7 +114,9 @@ final class PlanSteps {
                 .toList();
         return "Register again with the new token whatever the old one registered on " + String.join(", ", nodes) + "."
                 + present
-                + (present.isEmpty() ? "" : " As proof, each must lose a keyturn-probe marker.")
+                + (present.isEmpty()
+                        ? ""
+                        : " As proof, each is first registered with a keyturn-probe marker, which must show in the catalog and go again.")
                 + (reloaded.isEmpty()
                         ? ""
                         : " Reload " + String.join(", then ", reloaded) + " for what its configuration registers.");

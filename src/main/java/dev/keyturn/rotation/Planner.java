@@ -114,12 +114,13 @@ final class Planner {
         if (rotatable) {
             checks.weighConsequences(initial);
             new FederationChecks(cluster, deliveries, findings).run(old, initial);
+            cluster.blindSpots().enterpriseBlocker().ifPresent(findings::add);
             new Claims(around).check(old.accessor(), findings);
             if (!findings.overriding.isEmpty()) {
                 findings.warn(OVERRIDES + PlainText.few(findings.overriding) + ", also if a playbook changes that.");
             }
             warnOfOmissions(listed.note().holders(), deliveries, findings);
-            new NodeChecks(cluster, deliveries, findings).run(old.secret(), listed.is(Mark.MANAGEMENT));
+            new NodeChecks(cluster, deliveries, findings).run(old, listed.is(Mark.MANAGEMENT));
             if (request.trial() == null || !request.trial().isZero()) {
                 TrialChecks.check(cluster, findings);
             }
@@ -143,7 +144,7 @@ final class Planner {
                 terms,
                 deliveries,
                 rotatable
-                        ? PlanSteps.describe(old.token(), terms, deliveries, findings.moved, around.pace(), tokenTtl())
+                        ? PlanSteps.describe(old.token(), terms, deliveries, findings, around.pace(), tokenTtl())
                         : List.of(),
                 List.copyOf(findings.blockers),
                 findings.warnings.stream().distinct().toList());

@@ -28,7 +28,7 @@ final class Propagation {
         List<String> unasked = new Replicas(cluster, run.pace().patience(), run.cancellation).await(live);
         if (!unasked.isEmpty()) {
             run.note("These could not be asked whether they know the token: " + PlainText.few(unasked) + ".");
-            run.cancellation.pause(run.pace().drain());
+            run.pause(run.pace().drain());
         }
     }
 

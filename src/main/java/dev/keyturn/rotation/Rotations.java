@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
+import dev.keyturn.base.Ticker;
 import dev.keyturn.cluster.ConsulCluster;
 import dev.keyturn.cluster.SavedClusters;
 import dev.keyturn.consul.ClaimApi;
@@ -35,6 +36,7 @@ public final class Rotations {
     private final Function<String, ConsulCluster> connect;
     private final Workstation workstation;
     private final Clock clock;
+    private final Ticker ticker;
     private final Pace pace;
     private final Drivers drivers;
 
@@ -43,11 +45,13 @@ public final class Rotations {
             Function<String, ConsulCluster> connect,
             Workstation workstation,
             Clock clock,
+            Ticker ticker,
             Pace pace) {
         this.preferences = preferences;
         this.connect = connect;
         this.workstation = workstation;
         this.clock = clock;
+        this.ticker = ticker;
         this.pace = pace;
         this.drivers = new Drivers(preferences.folder());
     }
@@ -309,7 +313,7 @@ public final class Rotations {
     }
 
     Surroundings around(ConsulCluster cluster) {
-        return new Surroundings(cluster, preferences, workstation, clock, pace, new Object());
+        return new Surroundings(cluster, preferences, workstation, clock, ticker, pace, new Object());
     }
 
     Iterator<String> freeIds() {

@@ -1,7 +1,9 @@
 package dev.keyturn.rotation;
 
 import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.Deadline;
 import dev.keyturn.base.Secret;
+import dev.keyturn.cluster.AgentReload;
 import dev.keyturn.cluster.ConsulCluster;
 import dev.keyturn.consul.WholeToken;
 import dev.keyturn.preferences.Draft;
@@ -9,6 +11,7 @@ import dev.keyturn.procedure.Activity;
 import dev.keyturn.procedure.Journal;
 import dev.keyturn.tokens.TokenNote;
 import dev.keyturn.tokens.TokenNotes;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.Consumer;
@@ -72,6 +75,15 @@ final class Run {
         return around.pace();
     }
 
+    Deadline deadline(Duration length) {
+        return around.ticker().deadline(length);
+    }
+
+    /** Lets that much time pass, unless the rotation is asked to stop. */
+    void pause(Duration length) {
+        around.ticker().pause(length, cancellation);
+    }
+
     Instant time() {
         return around.clock().instant();
     }
@@ -96,6 +108,15 @@ final class Run {
 
     void warn(String warning) {
         record(edit -> edit.warnings.add(warning));
+    }
+
+    /** Reloads one agent at a time, and waits until its checks have recovered. */
+    void reload(AgentReload reload, String purpose) {
+        reload.requireAccepted(purpose, now().terms().accepted());
+        synchronized (around.restarts()) {
+            cancellation.check();
+            reload.awaitRecovery(reload.begin(pace().patience(), pace().command()), pace().recovery(), cancellation);
+        }
     }
 
     void doing(String status) {

@@ -74,7 +74,10 @@ record ServicesPlace(NodeTarget target) implements Place {
                     run.cluster(),
                     agent,
                     disk.data(),
-                    each -> each.token().equals(run.outgoing().secret()),
+                    // What an earlier try has moved is not proven yet.
+                    each -> each.token().equals(run.outgoing().secret())
+                            || (touchedBefore
+                                    && each.token().equals(run.incoming().secret())),
                     run.incoming().secret());
             move.requireRights(run.now().incoming().words());
         } catch (KeyturnException e) {
@@ -82,7 +85,7 @@ record ServicesPlace(NodeTarget target) implements Place {
         }
         String reloaded = "";
         if (!configured.isEmpty()) {
-            reload(run, new AgentReload(run.cluster(), agent, disk));
+            run.reload(new AgentReload(run.cluster(), agent, disk), RELOAD_PURPOSE);
             reloaded = "reloaded the agent for " + PlainText.few(configured) + ", from its configuration";
         }
         if (move.chosen().isEmpty()) {
@@ -98,25 +101,24 @@ record ServicesPlace(NodeTarget target) implements Place {
                                     : run.now().incoming().words() + " has " + PlainText.few(done) + " already");
         }
         String moved = "moved " + PlainText.few(Holdings.words(move.chosen()));
-        if (!move.canProve()) {
-            move.run(null, run.pace().proof(), run.cancellation);
-            return Outcome.of(
-                    Result.DELIVERED,
-                    moved + "; unproven, because Keyturn cannot mark them in the catalog"
-                            + (reloaded.isEmpty() ? "" : "; " + reloaded));
-        }
-        if (!move.run(run.now().markerKey(), run.pace().proof(), run.cancellation)) {
+        if (!move.run(run.pace().proof(), run.cancellation)) {
             throw new KeyturnException(
                     "unproven",
                     agent.name() + " took the registrations but did not sync them within "
                             + Durations.format(run.pace().proof()),
                     "check the agent's log");
         }
+        if (!move.canProve()) {
+            return Outcome.of(
+                    Result.DELIVERED,
+                    moved + "; unproven, because Keyturn cannot mark them or see them in the catalog"
+                            + (reloaded.isEmpty() ? "" : "; " + reloaded));
+        }
         return reloaded.isEmpty()
                 ? Outcome.of(
                         Result.PROVEN,
                         moved + "; the agent synced them with "
-                                + run.now().incoming().words() + ", erasing catalog markers")
+                                + run.now().incoming().words() + ", as markers in the catalog showed")
                 : Outcome.of(Result.DELIVERED, moved + "; " + reloaded);
     }
 
@@ -133,17 +135,6 @@ record ServicesPlace(NodeTarget target) implements Place {
             target.cluster().hosts().reloadCommand(Machine.of(agent.node()));
         } catch (KeyturnException e) {
             findings.blockOnHost(target.name(), e);
-        }
-    }
-
-    private static void reload(Run run, AgentReload reload) {
-        reload.requireAccepted(RELOAD_PURPOSE, run.now().terms().accepted());
-        synchronized (run.around.restarts()) {
-            run.cancellation.check();
-            reload.awaitRecovery(
-                    reload.begin(run.pace().patience(), run.pace().command()),
-                    run.pace().recovery(),
-                    run.cancellation);
         }
     }
 }

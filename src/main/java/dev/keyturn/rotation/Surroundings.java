@@ -1,5 +1,6 @@
 package dev.keyturn.rotation;
 
+import dev.keyturn.base.Ticker;
 import dev.keyturn.cluster.ConsulCluster;
 import dev.keyturn.consul.AclToken;
 import dev.keyturn.hosts.Workstation;
@@ -17,10 +18,12 @@ record Surroundings(
         Preferences preferences,
         Workstation workstation,
         Clock clock,
+        Ticker ticker,
         Pace pace,
         Object restarts) {
     /** With the part of the cluster in which the token counts. */
     Surroundings of(AclToken token, @Nullable String datacenter) {
-        return new Surroundings(cluster.scopeOf(token, datacenter), preferences, workstation, clock, pace, restarts);
+        return new Surroundings(
+                cluster.scopeOf(token, datacenter), preferences, workstation, clock, ticker, pace, restarts);
     }
 }

@@ -53,8 +53,7 @@ final class SyncWatch {
                 each -> probes(each.getKey())
                         .place(
                                 each.getValue(),
-                                logs.agent(each.getKey().name()).map(Agent::api).orElse(null),
-                                true));
+                                logs.agent(each.getKey().name()).map(Agent::api).orElse(null)));
         awaitAnotherSync();
     }
 

@@ -56,7 +56,7 @@ final class Trial {
         requireAllDatacenters(lead);
         if (lead.now().terms().skipsWatching()) {
             lead.doing("Letting requests with " + side.words() + " drain");
-            lead.cancellation.pause(lead.pace().drain());
+            lead.pause(lead.pace().drain());
             remove(due, edit -> edit.baseline = null);
             due.forEach(run -> run.note("Nothing was watched after the removal of " + side.words() + "."));
             return;

@@ -1,9 +1,7 @@
 package dev.keyturn.rotation;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toSet;
 
-import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Deadline;
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.PlainText;
@@ -21,6 +19,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -37,6 +36,7 @@ final class Vigil {
     private final Blame blame;
     private final LockWatch locks;
     private final SyncWatch syncs;
+    private final List<String> unseenDns;
 
     /** Listens and looks while the token still works. */
     Vigil(Run run, LogWatch logs, LastLook disks, Set<String> dead) {
@@ -48,9 +48,16 @@ final class Vigil {
                 .toList();
         List<Node> markable = openLogs();
         run.doing("Learning what is already broken, while " + side.words() + " still works");
+        // A line that Keyturn causes and does not recognise is then noise from before, and is not taken for damage.
+        causeRefusals(() -> false);
         this.health = new DamageWatch(run, logs);
         this.baseline = health.learn(Trial.listeningTime(run.now().terms(), run.pace()), dead);
+        DnsWatch dns = new DnsWatch(run, logs);
+        requireNone(dns.stillHolding(disks, baseline.excused()));
+        this.unseenDns = dns.unseen(disks);
         this.blame = new Blame(run, logs, disks, nodes);
+        List<Unchecked> agentless = blame.agentlessInReach();
+        run.record(edit -> edit.unchecked.addAll(agentless));
         this.locks = new LockWatch(run, nodes, baseline.excused());
         this.syncs = new SyncWatch(run, logs, markable, blame.candidates(markable, baseline.excused()));
     }
@@ -62,7 +69,7 @@ final class Vigil {
 
     /** Throws on damage. False if the token has been restored to clear up a doubt, and has to be tried again. */
     boolean watch() {
-        Deadline sinceRemoval = Deadline.after(Duration.ZERO);
+        Deadline sinceRemoval = run.deadline(Duration.ZERO);
         syncs.mark();
         Duration chosen = run.now().terms().trial();
         Duration cached = longest(AgentInfo::tokenTtl).plus(run.pace().drain());
@@ -82,7 +89,7 @@ final class Vigil {
                 return false;
             }
             if (syncs.open().isEmpty() && afterLastSync == null) {
-                afterLastSync = Deadline.after(run.pace().drain());
+                afterLastSync = run.deadline(run.pace().drain());
             }
             Duration elapsed = sinceRemoval.elapsed();
             boolean over = elapsed.compareTo(most) >= 0
@@ -100,18 +107,49 @@ final class Vigil {
                     + roundedUp(left) + " more: "
                     + (syncs.watched() - syncs.open().size()) + " of " + PlainText.count(syncs.watched(), "agent")
                     + " synced, no damage");
-            for (Deadline next = Deadline.after(Durations.shorter(Trial.POLL, left));
+            for (Deadline next = run.deadline(Durations.shorter(Trial.POLL, left));
                     !next.hasPassed() && !hearsOfSuspects(); ) {
-                run.cancellation.pause(Durations.shorter(GLANCE, next.remaining()));
+                run.pause(Durations.shorter(GLANCE, next.remaining()));
             }
         }
-        report(sinceRemoval.elapsed());
+        Duration watched = sinceRemoval.elapsed();
+        causeRefusals(this::hearsOfSuspects);
+        if (hearsOfSuspects()) {
+            secondOpinion();
+            return false;
+        }
+        report(watched);
         return true;
+    }
+
+    /** Waits until each log has shown a refusal that was caused on purpose, and so has been read up to this moment. */
+    private void causeRefusals(BooleanSupplier reasonToStop) {
+        logs.causeRefusals();
+        run.cancellation.waitUntil(
+                run.pace().proof(), () -> logs.withoutRefusal().isEmpty() || reasonToStop.getAsBoolean());
+    }
+
+    /** Deleting the token to see it happen would only take DNS down. */
+    private void requireNone(List<Damage> certain) {
+        if (certain.isEmpty()) {
+            return;
+        }
+        List<Holder> missed =
+                certain.stream().flatMap(each -> each.missed().stream()).toList();
+        run.record(edit -> edit.baseline = baseline.blaming(certain));
+        throw new PauseException(new Pause(
+                Pause.TRIAL_DAMAGE,
+                side.words() + " has not been removed, because DNS would fail: it is still "
+                        + PlainText.few(certain.stream().map(Damage::words).toList()),
+                "add " + PlainText.few(missed.stream().map(Holder::toString).toList())
+                        + " and resume, or accept the damage",
+                missed));
     }
 
     /** Returns the nodes whose sync can be seen, which takes no access to their agents. */
     private List<Node> openLogs() {
         List<Unchecked> unchecked = new ArrayList<>(logs.open(nodes));
+        run.cluster().blindSpots().enterprise().ifPresent(unchecked::add);
         if (nodes.isEmpty()) {
             unchecked.add(new Unchecked("agents", "not watched: Keyturn's token may not read any node"));
         }
@@ -155,12 +193,12 @@ final class Vigil {
                     + names(suspects));
             logs.forgetBlocked();
             syncs.awaitAnotherSync();
-            Cancellation stop = run.cancellation;
-            for (Deadline end = Deadline.after(longestSync());
+
+            for (Deadline end = run.deadline(longestSync());
                     !end.hasPassed()
                             && !syncs.open().isEmpty()
                             && suspects.stream().allMatch(syncs::isMarked);
-                    stop.pause(Trial.POLL)) {
+                    run.pause(Trial.POLL)) {
                 ghosts.addAll(syncs.look());
             }
         }
@@ -204,10 +242,25 @@ final class Vigil {
         Duration ttl = longest(AgentInfo::tokenTtl);
         boolean outlastedCaches = elapsed.compareTo(ttl) >= 0;
         boolean outlastedLocks = elapsed.compareTo(locks.longestLife()) >= 0;
-        run.record(edit -> edit.coverage =
-                unsynced.isEmpty() && outlastedCaches && outlastedLocks && blame.sawAll() && edit.unchecked.isEmpty()
-                        ? Rotation.Coverage.FULL
-                        : Rotation.Coverage.PARTIAL);
+        run.record(
+                edit -> logs.withoutRefusal()
+                        .forEach(
+                                node -> edit.unchecked.add(
+                                        new Unchecked(
+                                                node,
+                                                "its log proves nothing: a request was refused there on purpose, and Keyturn saw no line for that"))));
+        if (!unseenDns.isEmpty()) {
+            run.warn("Not checked: if " + side.words() + " was the dns token of " + PlainText.few(unseenDns)
+                    + ", DNS fails there now. A server logs no failed query, and only host access shows that slot.");
+        }
+        run.record(edit -> edit.coverage = unsynced.isEmpty()
+                        && unseenDns.isEmpty()
+                        && outlastedCaches
+                        && outlastedLocks
+                        && blame.sawAll()
+                        && edit.unchecked.isEmpty()
+                ? Rotation.Coverage.FULL
+                : Rotation.Coverage.PARTIAL);
         if (run.now().terms().trial() == null) {
             run.record(edit -> unsynced.forEach(
                     node -> edit.unchecked.add(new Unchecked(node, "it did not sync during the trial"))));
@@ -231,9 +284,7 @@ final class Vigil {
     }
 
     private Pause pauseFor(List<Damage> damage) {
-        Set<String> excused = requireNonNull(run.now().baseline()).excused();
-        run.record(edit -> edit.baseline = new Baseline(
-                excused, damage.stream().flatMap(each -> each.keys().stream()).collect(toSet())));
+        run.record(edit -> edit.baseline = requireNonNull(edit.baseline).blaming(damage));
         List<Holder> missed = damage.stream()
                 .flatMap(each -> each.missed().stream())
                 .distinct()

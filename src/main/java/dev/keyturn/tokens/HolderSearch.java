@@ -71,6 +71,7 @@ public final class HolderSearch {
         if (!listed.is(Mark.ANONYMOUS)) {
             List<Node> nodes = cluster.nodes();
             search.unchecked.addAll(cluster.silentDatacenters());
+            search.unchecked.addAll(cluster.blindSpots().all("the tokens that its proxies have cannot be read"));
             search.inDefaultSlots(nodes);
             if (secret.isEmpty()) {
                 search.unchecked.add(

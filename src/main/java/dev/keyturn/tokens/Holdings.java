@@ -66,12 +66,14 @@ public record Holdings(
 
     /** What the disk shows in a slot; empty for nothing. */
     public static Secret inSlot(AgentDisk disk, AgentSlot slot) {
-        return Stream.concat(
-                        disk.configuration().own().values().stream().map(AgentConfig::slots),
-                        Stream.of(disk.data().slots()))
+        return inSlot(disk.data(), disk.configuration(), slot);
+    }
+
+    public static Secret inSlot(DataFolder data, AgentDisk.Configuration configuration, AgentSlot slot) {
+        return Stream.concat(configuration.own().values().stream().map(AgentConfig::slots), Stream.of(data.slots()))
                 .flatMap(slots -> Stream.ofNullable(slots.get(slot)))
                 .filter(token -> !token.isEmpty())
-                .reduce(Secret.of(""), (earlier, later) -> later);
+                .reduce(slot == AgentSlot.AGENT ? data.autoConfigToken() : Secret.of(""), (earlier, later) -> later);
     }
 
     public static Holdings read(AgentDisk disk, Secret secret) {
@@ -87,13 +89,18 @@ public record Holdings(
                 slots.remove(slot);
             }
         });
+        apply.accept(Map.of(AgentSlot.AGENT, data.autoConfigToken()), "fetched by auto_config into " + data.path());
         configuration.own().forEach((path, file) -> {
             apply.accept(file.slots(), "configured in " + path);
             if (!file.registeredWith(secret).isEmpty()) {
                 configured.put(path, file.registeredWith(secret));
             }
         });
+        Optional<String> atRestart = Optional.ofNullable(slots.get(AgentSlot.AGENT))
+                .filter(source -> !data.autoConfigToken().isEmpty());
         apply.accept(data.slots(), "persisted in " + data.path());
+        // Under auto_config the persisted token counts only until the next restart.
+        atRestart.ifPresent(source -> slots.putIfAbsent(AgentSlot.AGENT, source));
         return new Holdings(
                 slots,
                 data.slots().keySet().stream()

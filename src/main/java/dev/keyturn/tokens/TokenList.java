@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 /**
  * A cluster's tokens at one moment.
  *
- * @param unchecked the datacenters whose local tokens are missing
+ * @param unchecked the datacenters whose local tokens are missing, and the namespaces and partitions whose tokens are
  */
 public record TokenList(List<ListedToken> all, List<Unchecked> unchecked) {
     public static TokenList read(ConsulCluster cluster, TokenNotes notes) {
@@ -58,6 +58,7 @@ public record TokenList(List<ListedToken> all, List<Unchecked> unchecked) {
                 unchecked.add(new Unchecked(datacenter, "its local tokens cannot be listed: " + e.getMessage()));
             }
         }
+        cluster.blindSpots().enterprise().ifPresent(unchecked::add);
         return new TokenList(List.copyOf(all.values()), unchecked);
     }
 
@@ -94,7 +95,9 @@ public record TokenList(List<ListedToken> all, List<Unchecked> unchecked) {
                     "no token has the accessor or description " + shown,
                     unchecked.isEmpty()
                             ? "'keyturn token list' shows them; a token is never named by its secret"
-                            : "it may be a local token of " + unchecked.get(0).source() + ", which does not answer");
+                            : "it may be a local token of " + unchecked.get(0).source()
+                                    + ", whose tokens are not all listed: "
+                                    + unchecked.get(0).message());
         }
         if (found.size() > 1) {
             throw new BadInputException(

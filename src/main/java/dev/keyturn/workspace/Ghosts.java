@@ -27,7 +27,7 @@ public final class Ghosts {
     public GhostReport scan(
             String cluster, Duration settle, Consumer<GhostScan.Progress> progress, Cancellation cancellation) {
         try (ConsulCluster live = clusters.connect(cluster, Duration.ZERO)) {
-            GhostReport report = GhostScan.run(live, settle, progress, cancellation);
+            GhostReport report = GhostScan.run(live, settle, wiring.ticker(), progress, cancellation);
             preferences.update(draft -> draft.change(
                     GhostCounts.SECTION,
                     counts -> counts.with(cluster, wiring.clock().instant(), report)));

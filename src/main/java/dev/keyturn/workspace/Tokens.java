@@ -3,7 +3,9 @@ package dev.keyturn.workspace;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.cluster.ConsulCluster;
 import dev.keyturn.cluster.SavedClusters;
+import dev.keyturn.consul.AgentConfig;
 import dev.keyturn.consul.ConsulEnvironment;
+import dev.keyturn.hosts.Hosts;
 import dev.keyturn.preferences.Preferences;
 import dev.keyturn.rotation.BatchPlan;
 import dev.keyturn.rotation.BatchRequest;
@@ -80,7 +82,11 @@ public final class Tokens {
     }
 
     private List<Path> usualPlaces() {
-        return Stream.of(new ConsulEnvironment(wiring.environment()).tokenFile(), "~/.consul-token", "/etc/consul.d")
+        String root = Hosts.searchRoot(wiring.environment());
+        return Stream.of(
+                        new ConsulEnvironment(wiring.environment()).tokenFile(),
+                        root + InputFiles.path("~/.consul-token"),
+                        root + AgentConfig.USUAL_PLACE)
                 .filter(place -> !place.isEmpty())
                 .map(InputFiles::path)
                 .toList();

@@ -3,6 +3,7 @@ package dev.keyturn.workspace;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.Secret;
+import dev.keyturn.base.Ticker;
 import dev.keyturn.base.WriteObserver;
 import dev.keyturn.cluster.HostAccess;
 import dev.keyturn.cluster.HostRule;
@@ -29,6 +30,7 @@ public record Wiring(
         Map<String, String> environment,
         StateFolder folder,
         Clock clock,
+        Ticker ticker,
         Duration timeout,
         Pace pace,
         WorkFactor work,
@@ -41,6 +43,7 @@ public record Wiring(
                 environment,
                 StateFolder.locate(environment),
                 Clock.systemUTC(),
+                Ticker.SYSTEM,
                 Duration.ofSeconds(10),
                 Pace.STANDARD,
                 WorkFactor.STANDARD,
@@ -48,7 +51,7 @@ public record Wiring(
     }
 
     public Wiring withTimeout(Duration next) {
-        return new Wiring(environment, folder, clock, next, pace, work, writes);
+        return new Wiring(environment, folder, clock, ticker, next, pace, work, writes);
     }
 
     public Workstation workstation() {

@@ -32,6 +32,7 @@ public final class Workspace {
                 name -> clusters.connect(name, wiring.pace().patience()),
                 wiring.workstation(),
                 wiring.clock(),
+                wiring.ticker(),
                 wiring.pace());
         this.tokens = new Tokens(wiring, preferences, clusters, rotations);
     }

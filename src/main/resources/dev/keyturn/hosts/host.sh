@@ -190,9 +190,9 @@ run_one() {
     tail -c 65536 <&4 | say_bytes output ''
 }
 
-# NAME SUFFIX: the processes whose program's name starts so, where there is a /proc to tell.
+# NAME SUFFIX PROC: the processes whose program's name starts so, where there is a /proc to tell.
 list_programs() {
-    for process in /proc/[0-9]*; do
+    for process in "$3"/[0-9]*; do
         { read -r program <"$process/comm"; } 2>/dev/null || continue
         case $program in "$1"*) ;; *) continue ;; esac
         say program "$process" "$program"

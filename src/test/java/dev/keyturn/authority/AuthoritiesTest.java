@@ -136,7 +136,10 @@ class AuthoritiesTest {
         issue("consul-cli", "--ca", second.text("sha256").substring(0, 10)).exits(0);
 
         openssl.sh("openssl verify -x509_strict -CAfile both.pem out/dc1-cli-consul.pem");
-        assertThat(certificates("both.pem")).extracting(Cert::subject).doesNotHaveDuplicates();
+        assertThat(certificates("both.pem"))
+                .hasSize(2)
+                .extracting(Cert::subject)
+                .doesNotHaveDuplicates();
         assertThat(certificates("both.pem"))
                 .extracting(each -> each.extensions().keyId())
                 .doesNotHaveDuplicates()

@@ -3,7 +3,7 @@ package dev.keyturn.bench;
 import static java.util.stream.Collectors.joining;
 import static org.awaitility.Awaitility.await;
 
-import dev.keyturn.lab.RealConsul;
+import dev.keyturn.lab.Ports;
 import dev.keyturn.pki.Identity;
 import java.net.InetAddress;
 import java.net.Socket;
@@ -51,7 +51,7 @@ final class ManyPorts {
                                 "nginx.conf",
                                 "daemon off; master_process off; pid nginx.pid; events { worker_connections 4096; }\nhttp { access_log off; ssl_protocols TLSv1.2 TLSv1.3; "
                                         + temporary + "\n" + servers + "}")));
-        int exporter = RealConsul.freePort();
+        int exporter = Ports.next();
         bench.start(
                 "exporter",
                 List.of(

@@ -11,8 +11,9 @@ import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.Openssl;
 import dev.keyturn.lab.PortForward;
+import dev.keyturn.lab.Ports;
 import dev.keyturn.lab.RealCockroach;
-import dev.keyturn.lab.RealConsul;
+import dev.keyturn.lab.RealServers;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.net.Message;
 import dev.keyturn.net.MessageClient;
@@ -44,7 +45,7 @@ class FirstHandshakeTest {
     final Admin admin = new Admin();
 
     private final List<String> peers = IntStream.rangeClosed(1, 3)
-            .mapToObj(i -> "127.0.0." + i + ":" + RealConsul.freePort())
+            .mapToObj(i -> "127.0.0." + i + ":" + Ports.next())
             .toList();
     private final Identity own = Mint.selfSigned("test", Instant.now());
     private Openssl openssl;
@@ -59,8 +60,9 @@ class FirstHandshakeTest {
     }
 
     @Test
+    @RealServers
     void threeProcessesWithTheCaBehindAPortForwardGiveAClusterThatAnswersSql() {
-        String inner = "127.0.0.9:" + RealConsul.freePort();
+        String inner = "127.0.0.9:" + Ports.next();
         try (PortForward forward = new PortForward(peers.get(0), inner);
                 RealCockroach db = new RealCockroach()) {
             Process third = admin.spawnAs("2", "000", init(2));
@@ -118,6 +120,7 @@ class FirstHandshakeTest {
     }
 
     @Test
+    @RealServers
     void aSingleNodeNeedsNobody() {
         try (RealCockroach db = new RealCockroach()) {
             String[] single = {

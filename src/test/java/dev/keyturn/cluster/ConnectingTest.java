@@ -5,9 +5,12 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.keyturn.lab.Admin;
+import dev.keyturn.lab.ConsulRelease;
 import dev.keyturn.lab.Io;
+import dev.keyturn.lab.Ports;
 import dev.keyturn.lab.RawConsul;
 import dev.keyturn.lab.RealConsul;
+import dev.keyturn.lab.RealServers;
 import dev.keyturn.pki.CertificateIssuer;
 import dev.keyturn.pki.Certificates;
 import dev.keyturn.pki.Identity;
@@ -30,6 +33,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Adding and checking clusters, on real Consul. */
+@RealServers
 class ConnectingTest {
     @RegisterExtension
     final Admin admin = new Admin();
@@ -66,7 +70,7 @@ class ConnectingTest {
 
     @Test
     void aDeadAddressIsPassedOverAndReported() {
-        String dead = "127.0.0.1:" + RealConsul.freePort();
+        String dead = "127.0.0.1:" + Ports.next();
         assertThat(add(dead + "," + consul.url("s1")).exits(0).err()).contains("cannot connect to " + dead);
         admin.run("token", "list").exits(0);
         assertThat(admin.run("cluster", "check", "--json")
@@ -165,9 +169,11 @@ class ConnectingTest {
 
     @Test
     void aClientCertificateIsAskedForAndAPlainPortIsToldApart() {
-        int plain = RealConsul.freePort();
+        int plain = Ports.next();
         try (RealConsul strict = new RealConsul()
-                .server("s1", "bootstrap = true\nverify_incoming_https = true\nports { http = " + plain + " }")
+                .server(
+                        "s1",
+                        "bootstrap = true\n" + ConsulRelease.verifyIncomingHttps() + "ports { http = " + plain + " }")
                 .ready()) {
             consul = strict;
             admin.file("token", strict.initialSecret);
@@ -218,8 +224,8 @@ class ConnectingTest {
             admin.file("s1.key", identity.keyPem().reveal());
         };
         install.accept(now.minusSeconds(60));
-        String settings = "bootstrap = true\nacl { enabled = false }\ncert_file = \"%s\"\nkey_file = \"%s\""
-                .formatted(admin.path("s1.pem"), admin.path("s1.key"));
+        String settings = "bootstrap = true\nacl { enabled = false }\n"
+                + ConsulRelease.certificate(admin.path("s1.pem"), admin.path("s1.key"));
         try (RealConsul open = new RealConsul().server("s1", settings)) {
             consul = open;
             Function<String, Admin.Result> trusting = fingerprint ->

@@ -5,9 +5,11 @@ import static org.awaitility.Awaitility.await;
 
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Openssl;
+import dev.keyturn.lab.Ports;
 import dev.keyturn.lab.RawConsul;
 import dev.keyturn.lab.RealCockroach;
 import dev.keyturn.lab.RealConsul;
+import dev.keyturn.lab.RealServers;
 import dev.keyturn.lab.Sshd;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -19,8 +21,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A real sshd as bastion and as a node's own. The API of "hidden" is on an address and port that only its host access tells. */
+@RealServers
 class RoutesTest {
-    private static final int HIDDEN_PORT = RealConsul.freePort();
+    private static final int HIDDEN_PORT = Ports.next();
     private static RealConsul consul;
 
     @RegisterExtension
@@ -113,7 +116,7 @@ class RoutesTest {
                         .map(bastion -> admin.quietly("cluster", "update", "--via", bastion)
                                 .refusal()))
                 .containsExactly("host-key-unknown", "host-login-refused");
-        assertThat(admin.run("cluster", "update", "--via", "lab", "--consul", "127.0.0.1:" + RealConsul.freePort())
+        assertThat(admin.run("cluster", "update", "--via", "lab", "--consul", "127.0.0.1:" + Ports.next())
                         .exits(1)
                         .err())
                 .contains("cannot connect to 127.0.0.1:", "from lab");

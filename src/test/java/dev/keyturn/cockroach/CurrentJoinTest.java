@@ -3,7 +3,7 @@ package dev.keyturn.cockroach;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.keyturn.lab.Admin;
-import dev.keyturn.lab.RealConsul;
+import dev.keyturn.lab.Ports;
 import dev.keyturn.pki.Cert;
 import java.util.List;
 import org.junit.jupiter.api.Order;
@@ -27,7 +27,7 @@ class CurrentJoinTest {
             "--node-cert-distinguished-name=C=DE,O=O'Neil / Sons $(exit),OU=Data,CN=db";
     private static final String SIGN = "openssl x509 -req -CA ca.pem -CAkey ca-key.pem -days 30 -copy_extensions copy";
 
-    private final String address = "127.0.0.1:" + RealConsul.freePort();
+    private final String address = "127.0.0.1:" + Ports.next();
 
     @Test
     void everyWayOfJoiningGivesTheSubjectAndTheNamesThatTheFlagsDemand() {

@@ -5,7 +5,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Certs;
-import dev.keyturn.lab.Io;
+import dev.keyturn.lab.SearchRoot;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -129,6 +129,6 @@ class CurrentKeysTest {
                 node.shell.path("cockroach"), "-c", "read line", "--certs-dir=" + node.shell.path("certs"));
         builder.command().addAll(List.of(arguments));
         builder.environment().putAll(variables);
-        processes.add(Io.get(builder::start));
+        processes.add(SearchRoot.start(builder));
     }
 }

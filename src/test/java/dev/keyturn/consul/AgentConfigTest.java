@@ -71,12 +71,21 @@ class AgentConfigTest {
         assertThat(config)
                 .isEqualTo(new AgentConfig(
                         Map.of(AgentSlot.DEFAULT, Secret.of("D")),
-                        List.of(new AgentConfig.Configured("web", "service web", Secret.of("W")))));
+                        List.of(new AgentConfig.Configured("web", "service web", Secret.of("W"), true))));
     }
 
-    @Property(seed = "12", tries = 2000)
-    void aMangledFileYieldsOnlyTextThatItHas(@ForAll long seed) {
-        Random random = new Random(seed);
+    @Test
+    void aMangledFileYieldsOnlyTextThatItHas() {
+        Random random = new Random(12);
+        int found = 0;
+        for (int file = 0; file < 2000; file++) {
+            found += registrationsInAMangledFile(random);
+        }
+
+        assertThat(found).as("the registrations that were judged").isGreaterThan(2000);
+    }
+
+    private static int registrationsInAMangledFile(Random random) {
         StringBuilder text = new StringBuilder(HCL);
         for (int i = 0; i < 6; i++) {
             int at = random.nextInt(text.length());
@@ -87,15 +96,20 @@ class AgentConfigTest {
         }
         String plain = text.toString().replace("\\", "");
 
-        assertThat(AgentConfig.scan(text.toString()).registrations())
-                .allMatch(each -> plain.contains(each.token().reveal()));
+        List<String> tokens = AgentConfig.scan(text.toString()).registrations().stream()
+                .map(each -> each.token().reveal())
+                .filter(token -> !token.isEmpty())
+                .toList();
+        assertThat(tokens).allMatch(plain::contains);
+        return tokens.size();
     }
 
     @Test
     @Timeout(10)
     void deepNestingTakesNoTime() {
-        assertThat(AgentConfig.scan("a {".repeat(200_000) + "<".repeat(200_000)).slots())
-                .isEmpty();
+        assertThat(AgentConfig.scan("acl_token = \"D\"\n" + "a {".repeat(200_000) + "<".repeat(200_000))
+                        .slots())
+                .isEqualTo(Map.of(AgentSlot.DEFAULT, Secret.of("D")));
     }
 
     @Test

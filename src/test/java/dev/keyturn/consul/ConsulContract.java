@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.keyturn.base.Secret;
-import dev.keyturn.base.Threads;
 import dev.keyturn.base.WriteObserver;
 import dev.keyturn.cluster.Agent;
 import dev.keyturn.cluster.ConsulCluster;
@@ -18,14 +20,15 @@ import dev.keyturn.cluster.Unreviewed;
 import dev.keyturn.ghosts.Comparison;
 import dev.keyturn.ghosts.Probes;
 import dev.keyturn.hosts.Hosts;
+import dev.keyturn.lab.ConsulLab;
 import dev.keyturn.lab.RawConsul;
 import dev.keyturn.lab.RealConsul;
-import dev.keyturn.lab.Tripwire;
 import dev.keyturn.tokens.ListedToken;
 import dev.keyturn.tokens.Mark;
 import dev.keyturn.tokens.TokenList;
 import dev.keyturn.tokens.TokenNotes;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +36,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -40,9 +44,10 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** What Keyturn relies on, through its own client. Real Consul and the simulation must both keep it. */
+/** What Keyturn relies on, through its own client. Real Consul and the simulation must both keep it. What only current releases do is skipped on older ones. */
 abstract class ConsulContract {
     private ConsulCluster cluster;
     private AclApi acl;
@@ -51,7 +56,7 @@ abstract class ConsulContract {
     /** A cluster with the server s1 and the clients c1 and c2. */
     abstract SavedCluster saved();
 
-    abstract RawConsul admin();
+    abstract ConsulLab lab();
 
     @BeforeEach
     void open() {
@@ -62,10 +67,10 @@ abstract class ConsulContract {
                 () -> Secret.of(""),
                 Duration.ofSeconds(10),
                 Duration.ZERO,
-                new Tripwire("never", () -> {}),
+                WriteObserver.logging(),
                 noHosts());
         acl = cluster.acl();
-        raw = admin();
+        raw = lab().admin();
     }
 
     @AfterEach
@@ -93,7 +98,6 @@ abstract class ConsulContract {
         assertThat(cluster.catalog().servers())
                 .extracting(CatalogApi.ServerProgress::name)
                 .containsExactly("s1");
-        assertThat(Comparison.read(cluster, agent("c2"))).allMatch(Comparison::agrees);
     }
 
     @Test
@@ -219,8 +223,7 @@ abstract class ConsulContract {
     void anAgentErasesAMarkerWithAWorkingTokenAndLogsWhenItCannot() {
         AgentApi agent = agent("c1").api();
         List<Refusal> heard = new CopyOnWriteArrayList<>();
-        try (AgentApi.Log log = agent.log()) {
-            Threads.start("test-log", () -> log.forEachRefusal(heard::add));
+        try (AgentLog log = agent.log(agent.self(), heard::add)) {
             agent.setToken(AgentSlot.AGENT, made("").secret());
             cluster.edits().mark("c1", "keyturn-contract");
             agent.setToken(AgentSlot.AGENT, made("").secret());
@@ -234,14 +237,11 @@ abstract class ConsulContract {
     @Test
     void aRequestWithAnUnknownTokenIsLogged() {
         List<Refusal> heard = new CopyOnWriteArrayList<>();
-        try (AgentApi.Log log = agent("s1").api().log()) {
-            Threads.start("test-log", () -> log.forEachRefusal(heard::add));
-            await().until(() -> raw.as(UUID.randomUUID().toString())
-                                    .call("GET", "kv/x", null)
-                                    .status()
-                            == 403
-                    && !heard.isEmpty());
+        try (AgentLog log = log("s1", heard)) {
+            raw.as(UUID.randomUUID().toString()).call("GET", "kv/x", null);
+            readToEnd(log);
         }
+
         assertThat(heard)
                 .anyMatch(refusal -> refusal.cause() == Refusal.Cause.UNKNOWN_TOKEN
                         && refusal.subject().startsWith("GET /v1/kv/x from "));
@@ -267,7 +267,7 @@ abstract class ConsulContract {
                 () -> cluster.catalog().registrations("c2").find("contract/a b");
         agent.services()
                 .registerStandIn(
-                        new Service("contract/a b", "contract", "", 0, false, List.of(), Map.of(), "", 0, 0),
+                        new Service("contract/a b", "contract", "", "", "0", false, List.of(), Map.of(), "", 0, 0),
                         List.of(),
                         "guard",
                         token);
@@ -275,7 +275,7 @@ abstract class ConsulContract {
                 listed.get().filter(each -> each.status().equals("critical")).isPresent());
 
         Probes probes = new Probes(cluster, "c2", "keyturn-contract");
-        probes.place(List.of(listed.get().orElseThrow()), agent, true);
+        probes.place(List.of(listed.get().orElseThrow()), agent);
         probes.clear(agent);
         assertThat(raw.get("health/node/c2").findValuesAsText("Notes")).containsOnly("");
         assertThat(raw.get("health/node/c2").findValuesAsText("Type")).contains("ttl");
@@ -285,10 +285,191 @@ abstract class ConsulContract {
                 .anyMatch(check -> check.isMaintenance() && check.notes().equals("a reason")));
         agent.services().endMaintenance("contract/a b", token);
         await().until(() -> listed.get().orElseThrow().checks().size() == 1);
+        assertThat(Comparison.read(cluster, agent("c2"))).singleElement().matches(Comparison::agrees);
 
         agent.services().deregisterService("contract/a b", token);
         agent.services().deregisterService("contract/a b", token);
         await().until(() -> listed.get().isEmpty());
+    }
+
+    @ParameterizedTest
+    @CsvSource({"s1, UNKNOWN_TOKEN", "s1, DENIED", "c1, UNKNOWN_TOKEN", "c1, DENIED"})
+    void aRefusalThatIsCausedOnPurposeIsRecognisedAndIsNoNewsToAnybody(String node, Refusal.Cause cause) {
+        List<Refusal> heard = new CopyOnWriteArrayList<>();
+        try (AgentLog colleagues = log(node, heard);
+                AgentLog log = log(node, heard)) {
+            log.causeRefusal(cause);
+            await().until(log::hasShownRefusal);
+            readToEnd(colleagues);
+        }
+
+        assertThat(heard).filteredOn(refusal -> !refusal.isAgentsOwn()).isEmpty();
+    }
+
+    @Test
+    void dnsFailsInSilenceOnAServerAndLogsOnlyACallOnAClient() {
+        assumeTrue(lab().isCurrent());
+        Map<String, List<Refusal.Kind>> kinds = new HashMap<>();
+        for (String node : List.of("s1", "c1")) {
+            List<Refusal> heard = new CopyOnWriteArrayList<>();
+            assertThat(lab().answersDns(node)).isTrue();
+            try (AgentLog log = log(node, heard)) {
+                lab().setSlot(node, "default", UUID.randomUUID().toString());
+                assertThat(lab().answersDns(node)).isFalse();
+                lab().setSlot(node, "default", "");
+                readToEnd(log);
+            }
+            kinds.put(node, heard.stream().map(Refusal::kind).toList());
+        }
+
+        assertThat(kinds).isEqualTo(Map.of("s1", List.of(), "c1", List.of(Refusal.Kind.LOOKUP)));
+    }
+
+    @Test
+    void aLookupOverHttpIsNotTakenForDns() {
+        List<Refusal> heard = new CopyOnWriteArrayList<>();
+        try (AgentLog log = log("c1", heard)) {
+            lab().at("c1").as(UUID.randomUUID().toString()).call("GET", "health/service/web", null);
+            readToEnd(log);
+        }
+
+        assertThat(heard)
+                .extracting(Refusal::kind)
+                .contains(Refusal.Kind.REQUEST)
+                .doesNotContain(Refusal.Kind.LOOKUP);
+    }
+
+    @Test
+    void aTransactionRefusesFieldsThatTheCatalogShowsAndMarkingLosesNone() {
+        assumeTrue(lab().isCurrent());
+        lab().at("c2")
+                .put(
+                        "agent/service/register",
+                        Map.of(
+                                "Name",
+                                "timed",
+                                "Check",
+                                Map.of("TCP", "127.0.0.1:1", "Interval", "24h0m0s", "Timeout", "7s")));
+        Supplier<ObjectNode> listed = () -> (ObjectNode) raw.get("health/node/c2")
+                .valueStream()
+                .filter(check -> check.path("ServiceID").asText().equals("timed"))
+                .findFirst()
+                .orElseThrow();
+        ObjectNode before = await().ignoreExceptions()
+                .until(listed::get, check -> check.path("Interval").asText().equals("24h0m0s"));
+
+        RawConsul.Answer whole =
+                raw.call("PUT", "txn", List.of(Map.of("Check", Map.of("Verb", "cas", "Check", before))));
+        cluster.edits().markChecks("c2", Set.of("service:timed"), "keyturn-contract");
+        cluster.edits().unmarkChecks("c2", "keyturn-contract", id -> Optional.empty());
+
+        assertThat(whole.status()).isEqualTo(400);
+        assertThat(whole.body()).contains("unknown field \"Interval\"");
+        assertThat(listed.get().remove("ModifyIndex").asLong())
+                .isGreaterThan(before.remove("ModifyIndex").asLong());
+        assertThat(listed.get().remove(List.of("ModifyIndex"))).isEqualTo(before);
+    }
+
+    @Test
+    void aNodeKeepsItsLocalityWhileItIsMarked() {
+        assumeTrue(lab().isCurrent());
+        Map<String, String> locality = Map.of("Region", "north", "Zone", "a");
+
+        JsonNode marked = betweenFullSyncs(() -> {
+            ObjectNode entry = (ObjectNode) raw.get("catalog/node/c2").path("Node");
+            // Consul takes a change of locality only together with another.
+            JsonNode meta = entry.withObjectProperty("Meta").put("located", "yes");
+            raw.put(
+                    "catalog/register",
+                    entry.retain("ID", "Node", "Address", "TaggedAddresses")
+                            .putPOJO("Locality", locality)
+                            .set("NodeMeta", meta));
+            cluster.edits().mark("c2", "keyturn-locality");
+            return raw.get("catalog/node/c2").path("Node");
+        });
+        cluster.edits().unmark("c2", "keyturn-locality");
+
+        assertThat(marked.path("Meta").has("keyturn-locality")).isTrue();
+        assertThat(marked.path("Locality")).isEqualTo(RawConsul.JSON.valueToTree(locality));
+        lab().awaitSync("c2");
+    }
+
+    @Test
+    void registeringTheSameWithAnotherTokenStartsASyncOnlyOnOldReleases() {
+        Map<String, Object> service = Map.of("Name", "same");
+        lab().at("c2").put("agent/service/register", service);
+        await().until(() -> cluster.catalog().registrations("c2").find("same").isPresent());
+
+        boolean markerStays = betweenFullSyncs(() -> {
+            cluster.edits().markService("c2", "same", "keyturn-contract", true);
+            lab().at("c2")
+                    .as(made("service \"same\" { policy = \"write\" }").secret().reveal())
+                    .put("agent/service/register", service);
+            return raw.get("catalog/node/c2").at("/Services/same/Meta").has("keyturn-contract");
+        });
+
+        assertThat(markerStays).isEqualTo(lab().isCurrent());
+    }
+
+    @Test
+    void anAgentTakesACheckThatItDoesNotKnowOutOfTheCatalogWithItsOwnToken() {
+        assumeTrue(lab().isCurrent());
+        lab().at("c2").put("agent/service/register", Map.of("Name", "bare"));
+        await().until(() -> cluster.catalog().registrations("c2").find("bare").isPresent());
+
+        cluster.edits().setCheck("c2", "bare", "added", "critical", "");
+        lab().awaitSync("c2");
+
+        await().until(() ->
+                !raw.get("health/node/c2").findValuesAsText("CheckID").contains("added"));
+        assertThat(agent("c2").info().deregistersWithOwnToken()).isTrue();
+    }
+
+    @Test
+    void anAgentStoresAFieldThatItRefusesAndTakesAnAbsentOneForTrue() {
+        assumeTrue(lab().isCurrent());
+        lab().at("c2")
+                .put(
+                        "agent/service/register",
+                        Map.of("Name", "h2", "Check", Map.of("H2PING", "127.0.0.1:1", "Interval", "24h")));
+
+        assertThat(lab().stored("c2")
+                        .get("service:h2")
+                        .at("/ChkType/H2PingUseTLS")
+                        .asBoolean())
+                .isTrue();
+        assertThat(lab().stored("c2").get("h2").path("Service").has("PeerName")).isTrue();
+        assertThat(lab().at("c2")
+                        .call("PUT", "agent/service/register", Map.of("Name", "h2", "PeerName", ""))
+                        .body())
+                .contains("unknown field \"PeerName\"");
+    }
+
+    @Test
+    void theCommunityEditionHasNoBlindSpot() {
+        assertThat(raw.call("GET", "namespaces", null).status()).isEqualTo(404);
+        assertThat(cluster.blindSpots().all("")).isEmpty();
+    }
+
+    /** Does the work until no full sync of c2, which would undo it, has come in between. */
+    private <T> T betweenFullSyncs(Supplier<T> work) {
+        AtomicReference<T> result = new AtomicReference<>();
+        await().until(() -> {
+            cluster.edits().mark("c2", "keyturn-no-sync");
+            result.set(work.get());
+            return cluster.catalog().isMarked("c2", "keyturn-no-sync");
+        });
+        cluster.edits().unmark("c2", "keyturn-no-sync");
+        return result.get();
+    }
+
+    private AgentLog log(String node, List<Refusal> heard) {
+        return agent(node).api().log(agent(node).info(), heard::add);
+    }
+
+    private static void readToEnd(AgentLog log) {
+        log.causeRefusal(Refusal.Cause.UNKNOWN_TOKEN);
+        await().until(log::hasShownRefusal);
     }
 
     private static HostAccess noHosts() {

@@ -3,13 +3,21 @@ package dev.keyturn.consul;
 import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.ClusterForm;
 import dev.keyturn.cluster.SavedCluster;
-import dev.keyturn.lab.RawConsul;
+import dev.keyturn.lab.ConsulLab;
 import dev.keyturn.lab.RealConsul;
-import org.junit.jupiter.api.BeforeAll;
+import dev.keyturn.lab.RealServers;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 
+@RealServers
 class RealConsulContractTest extends ConsulContract {
-    @BeforeAll
-    static void reset() {
+    @AfterEach
+    void clear() {
+        RealConsul.shared().clearRegistrations("c2");
+    }
+
+    @BeforeEach
+    void reset() {
         RealConsul.shared().resetSlots();
     }
 
@@ -24,7 +32,7 @@ class RealConsulContractTest extends ConsulContract {
     }
 
     @Override
-    RawConsul admin() {
-        return RealConsul.shared().admin();
+    ConsulLab lab() {
+        return RealConsul.shared();
     }
 }

@@ -1,7 +1,7 @@
 package dev.keyturn.consul;
 
 import dev.keyturn.cluster.SavedCluster;
-import dev.keyturn.lab.RawConsul;
+import dev.keyturn.lab.ConsulLab;
 import dev.keyturn.lab.Simulation;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -15,7 +15,7 @@ class SimulatedConsulContractTest extends ConsulContract {
     }
 
     @Override
-    RawConsul admin() {
-        return simulation.admin;
+    ConsulLab lab() {
+        return simulation;
     }
 }

@@ -10,8 +10,9 @@ import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.Openssl;
 import dev.keyturn.lab.PortForward;
+import dev.keyturn.lab.Ports;
 import dev.keyturn.lab.RealCockroach;
-import dev.keyturn.lab.RealConsul;
+import dev.keyturn.lab.RealServers;
 import dev.keyturn.lab.Tripwire;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.pki.Cert;
@@ -34,13 +35,14 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Join tokens and the listener, with a real CockroachDB. */
+@RealServers
 class CockroachJoinTest {
     private static RealCockroach db;
 
     @RegisterExtension
     final Admin admin = new Admin();
 
-    private final String address = "127.0.0.1:" + RealConsul.freePort();
+    private final String address = "127.0.0.1:" + Ports.next();
     private Openssl openssl;
 
     @BeforeAll
@@ -197,7 +199,7 @@ class CockroachJoinTest {
 
     @Test
     void ofTwentySimultaneousUsesThroughTwoProcessesOneWins() {
-        String other = "127.0.0.1:" + RealConsul.freePort();
+        String other = "127.0.0.1:" + Ports.next();
         Process second = admin.spawn("serve", "--listen", other);
         admin.serve(address);
         await().atMost(Duration.ofSeconds(60))
@@ -226,7 +228,7 @@ class CockroachJoinTest {
 
     @Test
     void aRetryAfterALostReplyGetsTheSameCertificateFromARestartedListener() {
-        String inner = "127.0.0.1:" + RealConsul.freePort();
+        String inner = "127.0.0.1:" + Ports.next();
         String id = token("--ttl", "1m");
         PortForward cut = new PortForward(address, inner);
         admin.writes = new Tripwire("after preferences", cut::close);

@@ -1,16 +1,23 @@
 package dev.keyturn.enrollment;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
+import dev.keyturn.consul.AgentModel;
 import dev.keyturn.lab.Admin;
+import dev.keyturn.lab.ConsulRelease;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.Openssl;
+import dev.keyturn.lab.Ports;
 import dev.keyturn.lab.RawConsul;
 import dev.keyturn.lab.RealConsul;
+import dev.keyturn.lab.RealServers;
+import dev.keyturn.lab.Tls;
 import dev.keyturn.lab.Tripwire;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -22,14 +29,16 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Clients join a real Consul that encrypts its gossip and verifies every agent. */
+@RealServers
 class ConsulJoinTest {
     private static final String GOSSIP_KEY = "bGFiIGdvc3NpcCBrZXkgb2YgMzIgY2hhcmFjdGVycy4=";
+    private static final int GRPC = Ports.next();
     private static RealConsul consul;
 
     @RegisterExtension
     final Admin admin = new Admin();
 
-    private final String address = "127.0.0.1:" + RealConsul.freePort();
+    private final String address = "127.0.0.1:" + Ports.next();
     private RawConsul api;
 
     @BeforeAll
@@ -38,9 +47,10 @@ class ConsulJoinTest {
         consul = new RealConsul()
                 .server(
                         "s1",
-                        gossip + "bootstrap = true\nverify_incoming_rpc = true\nauto_encrypt { allow_tls = true }")
+                        gossip + "bootstrap = true\n" + ConsulRelease.verifyIncomingRpc()
+                                + "auto_encrypt { allow_tls = true }")
                 .ready()
-                .client("c1", gossip)
+                .client("c1", gossip + ConsulRelease.grpcPort(GRPC))
                 .joined();
     }
 
@@ -65,6 +75,7 @@ class ConsulJoinTest {
         admin.run(admin.join(id, "web 1")).exits(0);
         assertThat(show(id).text("stage")).isEqualTo("issued");
         consul.startFrom("web-1", admin.path("web 1")).joined();
+        assertSpelledForThisReleaseWithGrpc("web-1", "web 1");
 
         Admin.Result shown = show(id);
         assertThat(shown.text("stage")).isEqualTo("joined");
@@ -82,7 +93,10 @@ class ConsulJoinTest {
                 .containsExactly(true, false, false);
         assertThat(consul.at("web-1")
                         .get("agent/self")
-                        .at("/DebugConfig/ACLEnableTokenPersistence")
+                        .at(
+                                consul.isCurrent()
+                                        ? "/DebugConfig/ACLTokens/EnablePersistence"
+                                        : "/DebugConfig/ACLEnableTokenPersistence")
                         .asBoolean())
                 .isTrue();
         assertThat(Io.filesUnder(admin.path("web 1")))
@@ -117,6 +131,7 @@ class ConsulJoinTest {
 
         admin.run(admin.join(id, "web")).exits(0);
         consul.startFrom("web-3", admin.path("web")).joined();
+        assertSpelledForThisReleaseWithGrpc("web-3", "web");
 
         assertThat(Io.snapshot(admin.path("web")))
                 .containsOnlyKeys("00-keyturn.json", "consul-agent-ca.pem", ".keyturn/join.properties");
@@ -190,11 +205,21 @@ class ConsulJoinTest {
     }
 
     @Test
-    void aGossipKeyThatIsInDoubtAndAWeakTokenAreNamed() {
+    void ofTwoGossipKeysThePrimaryIsGivenOrElseTheDoubtIsNamedAndSoIsAWeakToken() {
         String next = Base64.getEncoder().encodeToString(new byte[32]);
         api.call("POST", "operator/keyring", Map.of("Key", next));
         try {
-            assertThat(create("--host", "new").refusal()).isEqualTo("gossip-key-unknown");
+            if (consul.isCurrent()) {
+                importCa();
+                admin.serve(address);
+                admin.run(admin.join(admin.joinToken(address, "--host", "new"), "new"))
+                        .exits(0);
+                assertThat(Io.read(admin.path("new").resolve(AgentModel.CONFIG)))
+                        .contains(GOSSIP_KEY)
+                        .doesNotContain(next);
+            } else {
+                assertThat(create("--host", "new").refusal()).isEqualTo("gossip-key-unknown");
+            }
         } finally {
             api.call("DELETE", "operator/keyring", Map.of("Key", next));
         }
@@ -207,6 +232,13 @@ class ConsulJoinTest {
                 .exits(0);
 
         assertThat(create("--host", "new").exits(1).err()).contains("node:read", "keyring:read");
+    }
+
+    private void assertSpelledForThisReleaseWithGrpc(String node, String folder) {
+        assertThat(consul.validate(admin.path(folder).resolve(AgentModel.CONFIG))
+                        .strip())
+                .isEqualTo("Configuration is valid!");
+        await().ignoreExceptions().until(() -> new Tls(consul.address(node), GRPC, false).leaf(), Objects::nonNull);
     }
 
     private void importCa() {

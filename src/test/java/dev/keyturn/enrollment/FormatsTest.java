@@ -2,6 +2,7 @@ package dev.keyturn.enrollment;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -18,6 +19,7 @@ import dev.keyturn.pki.HostNames;
 import dev.keyturn.pki.Keys;
 import dev.keyturn.pki.Profile;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Comparator;
 import java.util.List;
@@ -26,9 +28,7 @@ import java.util.Random;
 import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
-import net.jqwik.api.constraints.Chars;
 import net.jqwik.api.constraints.IntRange;
-import net.jqwik.api.constraints.StringLength;
 import org.bouncycastle.asn1.ASN1Encodable;
 import org.bouncycastle.asn1.ASN1Sequence;
 import org.junit.jupiter.api.Test;
@@ -143,16 +143,20 @@ class FormatsTest {
                 .hasMessageContaining("outside the folder");
     }
 
-    @Property(tries = 500, seed = "5")
-    void aNameThatIsAcceptedIsSafeInAShell(
-            @ForAll
-                    @Chars({'a', '1', '.', '-', '*', ':', '\'', '$', '/', '[', ']', '%', '\u00e4'})
-                    @StringLength(max = 8)
-                    String typed) {
-        Throwable refusal = catchThrowable(() ->
-                assertThat(HostNames.parse(List.of(typed))).allMatch(name -> name.matches("(\\*\\.)?[a-z0-9.:-]+")));
+    @Test
+    void aNameThatIsAcceptedIsSafeInAShell() {
+        Random random = new Random(5);
+        String letters = "aaaa1111.-*:'$/[]%\u00e4";
+        List<String> accepted = new ArrayList<>();
+        for (int i = 0; i < 2000; i++) {
+            String typed = random.ints(random.nextInt(9), 0, letters.length())
+                    .mapToObj(at -> letters.substring(at, at + 1))
+                    .collect(joining());
+            Throwable refusal = catchThrowable(() -> accepted.addAll(HostNames.parse(List.of(typed))));
+            assertThat(refusal).matches(thrown -> thrown == null || thrown instanceof BadInputException);
+        }
 
-        assertThat(refusal).matches(thrown -> thrown == null || thrown instanceof BadInputException);
+        assertThat(accepted).hasSizeGreaterThan(100).allMatch(name -> name.matches("(\\*\\.)?[a-z0-9.:-]+"));
     }
 
     @Test

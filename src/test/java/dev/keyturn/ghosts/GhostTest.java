@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.lab.Admin;
+import dev.keyturn.lab.Exhaustive;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.OnSharedConsul;
 import dev.keyturn.lab.RawConsul;
@@ -32,7 +33,7 @@ class GhostTest extends OnSharedConsul {
         register("c1", "healthy", own.secret());
         revoke(dead, "c1");
         consul.at("c1").put("agent/check/fail/service:frozen?note=disk+full", "");
-        consul.at("c1").put("agent/service/deregister/orphan", "");
+        orphan("c1", "orphan");
         api.put("catalog/deregister", Map.of("Node", "c1", "ServiceID", "hidden"));
 
         Admin.Result scan = scan().exits(3);
@@ -90,6 +91,7 @@ class GhostTest extends OnSharedConsul {
     }
 
     @Test
+    @Exhaustive
     void aBusyHealthyClusterGivesNoGhost() {
         addLocalHosts("*");
         RawConsul c1 = consul.at("c1");
@@ -200,9 +202,10 @@ class GhostTest extends OnSharedConsul {
         frozen("web");
         repair("web", "quarantine").exits(0);
 
-        consul.at("c1").put("agent/service/deregister/web", "");
+        orphan("c1", "web");
 
-        await().until(() -> api.get("health/checks/web").size() == 1);
+        // An old agent takes the quarantine's own check away, since that one's token works.
+        await().until(() -> api.get("health/checks/web").size() == (consul.isCurrent() ? 2 : 1));
         assertThat(api.passing("web")).isEmpty();
         assertThat(admin.run("ghosts", "repair", "web", "--node", "C1", "--action", "remove", "--yes")
                         .exits(0)
@@ -296,7 +299,7 @@ class GhostTest extends OnSharedConsul {
     @Test
     void anOrphanIsQuarantinedInTheCatalogAndReleasedAsItWas() {
         frozen("web");
-        consul.at("c1").put("agent/service/deregister/web", "");
+        orphan("c1", "web");
 
         repair("web", "quarantine").exits(0);
         assertThat(api.passing("web")).isEmpty();
@@ -324,7 +327,7 @@ class GhostTest extends OnSharedConsul {
         asDead.put("agent/check/register", Map.of("Name", "disk", "TTL", "10m", "Status", "passing"));
         Stream.of("orphan", "hidden").forEach(service -> register("c1", service, dead.secret()));
         revoke(dead, "c1");
-        consul.at("c1").put("agent/service/deregister/orphan", "");
+        orphan("c1", "orphan");
         consul.at("c1").put("agent/check/warn/disk", "");
         api.put("catalog/deregister", Map.of("Node", "c1", "ServiceID", "hidden"));
         repair("web", "quarantine").exits(0);
@@ -336,6 +339,7 @@ class GhostTest extends OnSharedConsul {
         assertThat(api.get("health/node/c1")).hasSize(1);
         assertThat(consul.stored("c1")).isEmpty();
         assertThat(api.accessorsDescribed("Keyturn's quarantine of web on c1")).isEmpty();
+        consul.resetSlots();
         int logged = Io.read(consul.file("c1.log")).length();
         api.put(
                 "catalog/register",
@@ -406,7 +410,7 @@ class GhostTest extends OnSharedConsul {
     @Test
     void whatCannotBeRepairedIsRefusedByName() {
         frozen("web");
-        consul.at("c1").put("agent/service/deregister/web", "");
+        orphan("c1", "web");
 
         assertThat(Stream.of(
                                 repair("nothing", "remove"),

@@ -12,9 +12,10 @@ import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.base.Unchecked;
+import dev.keyturn.base.WriteObserver;
 import dev.keyturn.lab.Io;
+import dev.keyturn.lab.RealServers;
 import dev.keyturn.lab.Sshd;
-import dev.keyturn.lab.Tripwire;
 import dev.keyturn.net.FanOut;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -37,6 +38,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Files and commands, on this machine and through a real sshd. */
+@RealServers
 class HostTest {
     private static final Duration MINUTE = Duration.ofMinutes(1);
 
@@ -50,7 +52,7 @@ class HostTest {
 
     @BeforeEach
     void open() {
-        hosts = new Hosts(sshd.environment(), Duration.ofSeconds(10), null, new Tripwire("never", () -> {}));
+        hosts = new Hosts(sshd.environment(), Duration.ofSeconds(10), null, WriteObserver.logging());
     }
 
     @AfterEach

@@ -8,6 +8,7 @@ import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Certs;
 import dev.keyturn.lab.Openssl;
 import dev.keyturn.lab.RealCockroach;
+import dev.keyturn.lab.RealServers;
 import dev.keyturn.pki.CertificateIssuer;
 import dev.keyturn.pki.Certificates;
 import java.time.Duration;
@@ -24,6 +25,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Three real nodes. The tests share them, and the last one leaves them changed. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+@RealServers
 class CockroachScanTest {
     private static final List<String> FOLDERS = List.of("a", "b", "c");
 

@@ -7,14 +7,19 @@ import static org.awaitility.Awaitility.await;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Certs;
+import dev.keyturn.lab.ConsulRelease;
+import dev.keyturn.lab.Crash;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.Openssl;
+import dev.keyturn.lab.Ports;
 import dev.keyturn.lab.RawConsul;
 import dev.keyturn.lab.RealConsul;
-import dev.keyturn.lab.Tripwire;
+import dev.keyturn.lab.RealServers;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -22,11 +27,15 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Real agents: a server with gRPC and auto_encrypt, a client with a file certificate, and one with an automatic one. */
+@RealServers
 class ConsulScanTest {
+    /** Not the address of the server's HTTPS port. */
+    private static final String GRPC_ADDRESS = "127.0.0.7";
+
     @RegisterExtension
     final Admin admin = new Admin();
 
-    private final int grpc = RealConsul.freePort();
+    private final int grpc = Ports.next();
     private RealConsul consul;
     private Openssl openssl;
 
@@ -35,9 +44,9 @@ class ConsulScanTest {
         consul = new RealConsul();
         consul.server(
                         "s1",
-                        "bootstrap = true\n" + RealConsul.CONNECT
-                                + "auto_encrypt { allow_tls = true }\nverify_incoming_rpc = true\nports { grpc = "
-                                + grpc + " }")
+                        "bootstrap = true\n" + RealConsul.CONNECT + "auto_encrypt { allow_tls = true }\n"
+                                + ConsulRelease.verifyIncomingRpc() + ConsulRelease.grpcPort(grpc)
+                                + ConsulRelease.grpcAddress(GRPC_ADDRESS))
                 .ready();
         openssl = new Openssl(consul.file(""));
         openssl.sh("chmod 600 *-key.pem");
@@ -58,26 +67,28 @@ class ConsulScanTest {
                 .until(() -> !openssl.sh("openssl s_client -connect " + https("auto") + " 2>&1 | openssl x509 -text")
                         .contains("dummy"));
         RawConsul.Token expiring = consul.admin().token(Map.of("Description", "deploy", "ExpirationTTL", "10h"));
-        Tripwire writes = new Tripwire("before PUT", () -> {});
-        admin.writes = writes;
+        Queue<String> writes = new ConcurrentLinkedQueue<>();
+        admin.writes = Crash.watching(writes::add);
 
         Certs read = scan(0);
 
         Stream.of("s1", "manual", "auto")
                 .forEach(node -> assertThat(Certs.facts(read.at("lab/" + node + ": HTTPS")))
                         .isEqualTo(openssl.served(https(node), "")));
-        assertThat(Certs.facts(read.at("lab/s1: gRPC")))
-                .isEqualTo(openssl.served(consul.address("s1") + ":" + grpc, ""));
+        assertThat(Certs.facts(read.at("lab/s1: gRPC"))).isEqualTo(openssl.served(GRPC_ADDRESS + ":" + grpc, ""));
         assertThat(Certs.facts(read.at("lab/s1: RPC"))).isEqualTo(openssl.facts("s1.pem"));
         assertThat(Certs.facts(read.at("lab: the CA saved"))).isEqualTo(openssl.facts("consul-agent-ca.pem"));
-        assertThat(read.all()).hasSize(5).allMatch(each -> each.path("trusted").asBoolean());
+        // A current server has one more, for peering.
+        assertThat(read.all())
+                .hasSize(consul.isCurrent() ? 6 : 5)
+                .allMatch(each -> each.path("trusted").asBoolean());
         assertThat(read.findings()).isEmpty();
         assertThat(read.at("lab/auto").path("path").get(0))
                 .isEqualTo(read.at("lab: the active Connect root").path("sha256"));
         assertThat(read.node("auto").at("/dials/0").toString()).contains("\"automatic\":true,\"inferred\":true");
         assertThat(read.node("s1").path("trusts")).hasSize(2);
         assertThat(read.json().path("tokens").findValuesAsText("accessor")).containsExactly(expiring.accessor());
-        assertThat(writes.tripped()).isFalse();
+        assertThat(writes).filteredOn(write -> write.contains("/v1/")).isEmpty();
         assertThat(new Certs(admin.run(
                                 "cert",
                                 "inspect",
@@ -120,6 +131,7 @@ class ConsulScanTest {
         assertThat(new Certs(admin.run("cert", "scan", "--last", "--json")).json())
                 .isEqualTo(rotated.json());
         assertThat(Io.filesUnder(admin.state().path()))
+                .isNotEmpty()
                 .noneMatch(file -> new String(InputFiles.read(file), UTF_8).contains("Consul Agent CA"));
     }
 
@@ -151,7 +163,7 @@ class ConsulScanTest {
         openssl.sh("cp next-key.pem s1-key.pem; chmod 600 s1-key.pem");
         consul.admin().put("agent/reload", "");
         Certs reloaded = scan(3);
-        assertThat(reloaded.all().get(0).path("name").asText()).isEqualTo("server");
+        assertThat(reloaded.at("lab/s1: RPC").path("name").asText()).isEqualTo("server");
         assertThat(reloaded.findings())
                 .containsExactly("critical expiring", "critical missing-name", "critical missing-usage");
         assertThat(reloaded.named("server").toString()).contains("needs the name server.dc1.consul");
@@ -169,7 +181,7 @@ class ConsulScanTest {
 
     @Test
     void aServerOfAnotherDatacenterThatItsPeersCannotVerifyIsFoundBeforeItRestarts() {
-        consul.server("far", "dc2", "bootstrap = true\nverify_incoming_rpc = true");
+        consul.server("far", "dc2", "bootstrap = true\n" + ConsulRelease.verifyIncomingRpc());
         await().atMost(Duration.ofSeconds(60))
                 .ignoreExceptions()
                 .until(() -> consul.at("far").get("agent/members?wan=1").size() == 2

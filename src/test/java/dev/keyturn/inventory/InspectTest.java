@@ -13,7 +13,7 @@ import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Certs;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.Openssl;
-import dev.keyturn.lab.RealConsul;
+import dev.keyturn.lab.Ports;
 import dev.keyturn.lab.TlsPort;
 import dev.keyturn.pki.CertificateIssuer;
 import dev.keyturn.pki.Certificates;
@@ -167,7 +167,7 @@ class InspectTest {
     @Test
     void anEmptyIssuerIsNamedWithItsDatesInAFileAndInAHandshake() throws IOException {
         String empty = openssl.make("empty", "/", null, 90, "subjectAltName=critical,URI:spiffe://x.consul");
-        int port = RealConsul.freePort();
+        int port = Ports.next();
         Process server = new ProcessBuilder(
                         "openssl",
                         "s_server",

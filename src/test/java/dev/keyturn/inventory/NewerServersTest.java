@@ -9,7 +9,6 @@ import dev.keyturn.lab.TlsPort;
 import dev.keyturn.pki.CertificateIssuer;
 import dev.keyturn.pki.Identity;
 import dev.keyturn.practice.SimulatedCall;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.time.Instant;
@@ -29,7 +28,7 @@ class NewerServersTest {
     private final Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);
 
     @Test
-    void aConsulServersPeeringCertificateIsAskedForByItsName() {
+    void aServersPeeringCertificateIsAskedForByItsNameAtTheAddressOfGrpc() {
         CertificateIssuer connect = new CertificateIssuer("Consul CA", days(-9), days(3000));
         simulation.cluster.publishConnectRoot(connect.certificate(), List.of());
         Identity peering =
@@ -40,17 +39,14 @@ class NewerServersTest {
                 name -> name.equals("server.dc1.peering.simulated.consul") ? peering : usual,
                 "TLSv1.3",
                 false,
-                new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))) {
-            simulation.cluster.inject((call, server) -> {
-                SimulatedCall.Reply reply = server.apply(call);
-                return call.path().equals("agent/self") && call.node().equals("s1")
-                        ? new SimulatedCall.Reply(
-                                200,
-                                reply.body()
-                                        .replace(
-                                                "\"DebugConfig\":{",
-                                                "\"DebugConfig\":{\"GRPCPort\":1,\"GRPCTLSPort\":" + grpc.port() + ","))
-                        : reply;
+                new InetSocketAddress("127.0.0.7", 0))) {
+            simulation.editSelf((node, debug) -> {
+                if (node.equals("s1")) {
+                    debug.put("GRPCPort", 1)
+                            .put("GRPCTLSPort", grpc.port())
+                            .putArray("GRPCTLSAddrs")
+                            .add("tcp://127.0.0.7:" + grpc.port());
+                }
             });
             admin.workspace().clusters().add(simulation.saved(), false);
 

@@ -83,6 +83,7 @@ class PublicSamplesTest {
 
         assertThat(read.notChecked()).isEmpty();
         assertThat(read.all())
+                .isNotEmpty()
                 .hasSameSizeAs(blocks)
                 .allMatch(each ->
                         each.path("trusted").asBoolean() || Certs.findings(each).contains("critical expired"));

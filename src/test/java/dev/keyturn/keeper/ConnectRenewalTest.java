@@ -6,11 +6,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.keyturn.lab.Admin;
+import dev.keyturn.lab.ConsulRelease;
 import dev.keyturn.lab.Crash;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.Openssl;
 import dev.keyturn.lab.RawConsul;
 import dev.keyturn.lab.RealConsul;
+import dev.keyturn.lab.RealServers;
 import dev.keyturn.lab.Tls;
 import dev.keyturn.pki.Certificates;
 import java.nio.file.Files;
@@ -22,10 +24,15 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A service's certificate from a real Connect CA, and the rotation of its root. */
+@RealServers
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class ConnectRenewalTest {
     private static final String RULES = "service \"web\" { policy = \"write\" }";
     private static final Duration PATIENCE = Duration.ofSeconds(90);
@@ -51,7 +58,9 @@ class ConnectRenewalTest {
         Optional.ofNullable(consul).ifPresent(RealConsul::close);
     }
 
+    /** It comes last, because the agent goes on renewing its leaves for a while after it. */
     @Test
+    @Order(2)
     void theWatchFollowsARootRotationATokenRotationAndASnapshotRestore() {
         admin.connect(consul);
         RawConsul.Token token = consul.admin().token("web", RULES);
@@ -64,7 +73,9 @@ class ConnectRenewalTest {
         X509Certificate before = leaf();
         admin.rotate(token.accessor(), "--to", "file:" + admin.path("token")).exits(0);
         assertThat(consul.admin().works(token.secret())).isFalse();
-        await().atMost(PATIENCE).until(() -> !leaf().equals(before));
+        if (!keepsOneLeafForAllTokens()) {
+            await().atMost(PATIENCE).until(() -> !leaf().equals(before));
+        }
         byte[] snapshot = consul.admin().saveSnapshot();
 
         Admin.Result rotated =
@@ -92,12 +103,12 @@ class ConnectRenewalTest {
         assertThat(activeRoot()).isEqualTo(firstRoot);
         await().atMost(PATIENCE).until(() -> Tls.read(admin.path("certs/web/ca.pem")), List.of(firstRoot)::equals);
         new Openssl(admin.path("certs/web")).sh("openssl verify -CAfile ca.pem -untrusted cert.pem cert.pem");
-        // The agent may keep its leaf for ten minutes now, but has none for another token.
-        admin.file("token", consul.admin().token("web again", RULES).secret());
+        // The agent may keep its leaf for ten minutes now.
+        makeAgentForgetItsLeaf();
         awaitLeafFrom(firstRoot);
 
         watch.stop().exits(0);
-        assertThat(Io.read(admin.path("reloads")).length()).isBetween(5, 9);
+        assertThat(Io.read(admin.path("reloads")).length()).isBetween(keepsOneLeafForAllTokens() ? 4 : 5, 9);
         assertThat(Io.filesUnder(admin.path("certs/.keyturn/connect-web"))).hasSize(6);
 
         String third = admin.quietly("ca", "rotate", "--connect", "--wait", "0s")
@@ -110,6 +121,7 @@ class ConnectRenewalTest {
     }
 
     @Test
+    @Order(1)
     void itReplacesNothingOfTheOperatorsAndACrashLeavesAMatchingPair() {
         admin.file("token", consul.admin().token("web", RULES).secret());
         Io.get(() -> Files.createDirectories(admin.path("certs/api")));
@@ -122,13 +134,31 @@ class ConnectRenewalTest {
                 .isFalse();
         assertThat(Io.mode(admin.path("certs/web/key.pem"))).isEqualTo("rw-------");
 
-        admin.file("token", consul.admin().token("web again", RULES).secret());
+        makeAgentForgetItsLeaf();
         admin.writes = Crash.at("before link");
         assertThatThrownBy(() -> admin.quietly(renew("web"))).isInstanceOf(Crash.class);
         assertThat(leaf()).isEqualTo(first);
 
         Io.write(admin.path("certs/web/cert.pem"), Io.read(consul.file("s1.pem")));
         assertThat(admin.quietly(renew("web")).refusal()).isEqualTo("operator-provided");
+    }
+
+    private static boolean keepsOneLeafForAllTokens() {
+        return ConsulRelease.isAtLeast(1, 16);
+    }
+
+    private void makeAgentForgetItsLeaf() {
+        if (keepsOneLeafForAllTokens()) {
+            consul.kill("s1");
+            consul.start("s1");
+            await().ignoreExceptions()
+                    .until(() -> consul.admin()
+                                    .call("GET", "agent/connect/ca/leaf/other", null)
+                                    .status()
+                            == 200);
+        } else {
+            admin.file("token", consul.admin().token("web again", RULES).secret());
+        }
     }
 
     private String[] renew(String service, String... more) {

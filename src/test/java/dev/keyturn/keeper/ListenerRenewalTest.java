@@ -8,10 +8,13 @@ import dev.keyturn.base.WriteObserver;
 import dev.keyturn.consul.AgentModel;
 import dev.keyturn.consul.ConsulProfiles;
 import dev.keyturn.lab.Admin;
+import dev.keyturn.lab.ConsulRelease;
 import dev.keyturn.lab.Crash;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.Openssl;
+import dev.keyturn.lab.Ports;
 import dev.keyturn.lab.RealConsul;
+import dev.keyturn.lab.RealServers;
 import dev.keyturn.lab.Repeating;
 import dev.keyturn.lab.Tls;
 import java.math.BigInteger;
@@ -33,18 +36,19 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A joined Consul client renews through the listener. */
+@RealServers
 class ListenerRenewalTest {
     private static RealConsul consul;
 
     @RegisterExtension
     final Admin admin = new Admin();
 
-    private final String address = "127.0.0.1:" + RealConsul.freePort();
+    private final String address = "127.0.0.1:" + Ports.next();
 
     @BeforeAll
     static void start() {
         consul = new RealConsul()
-                .server("s1", "bootstrap = true\nverify_incoming_rpc = true")
+                .server("s1", "bootstrap = true\n" + ConsulRelease.verifyIncomingRpc())
                 .ready()
                 .joined();
     }
@@ -187,7 +191,7 @@ class ListenerRenewalTest {
     @Test
     void aNodeKeepsRenewingThroughARolloverThatReplacesItsKeyAndOneThatWasAwayPicksUpTheBundle() {
         try (RealConsul own = new RealConsul()
-                .server("s1", "bootstrap = true\nverify_incoming_rpc = true")
+                .server("s1", "bootstrap = true\n" + ConsulRelease.verifyIncomingRpc())
                 .ready()
                 .joined()) {
             admin.quietly("cluster", "remove", "lab").exits(0);

@@ -12,19 +12,17 @@ import dev.keyturn.Main;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.Secret;
+import dev.keyturn.base.Ticker;
 import dev.keyturn.base.WriteObserver;
 import dev.keyturn.cli.Cli;
 import dev.keyturn.cli.Interruption;
 import dev.keyturn.cli.Terminal;
 import dev.keyturn.cli.WindowLauncher;
-import dev.keyturn.cluster.SavedCluster;
-import dev.keyturn.cluster.SavedClusters;
 import dev.keyturn.preferences.Preferences;
 import dev.keyturn.preferences.PreferencesException;
 import dev.keyturn.preferences.StateFolder;
 import dev.keyturn.preferences.WorkFactor;
 import dev.keyturn.rotation.Pace;
-import dev.keyturn.rotation.RotationRecords;
 import dev.keyturn.workspace.LogFile;
 import dev.keyturn.workspace.Wiring;
 import dev.keyturn.workspace.Workspace;
@@ -64,10 +62,11 @@ public final class Admin implements BeforeEachCallback, AfterEachCallback {
     public final Map<String, String> environment = new HashMap<>();
     public WriteObserver writes = WriteObserver.logging();
     public Pace pace = QUICK;
+    public Ticker ticker = Ticker.SYSTEM;
     public Terminal.Prompt prompt;
     public String input = "";
     private final StringBuilder transcript = new StringBuilder();
-    private final Set<String> secrets = ConcurrentHashMap.newKeySet();
+    private final KnownSecrets secrets = new KnownSecrets();
     private final List<Running> background = new CopyOnWriteArrayList<>();
     private final Map<Process, String> spawned = new ConcurrentHashMap<>();
     private Path folder;
@@ -118,6 +117,7 @@ public final class Admin implements BeforeEachCallback, AfterEachCallback {
         environment.put(
                 "KEYTURN_PASSPHRASE_FILE",
                 file("passphrase", PASSPHRASE.reveal() + "\n").toString());
+        environment.putAll(SearchRoot.environment());
         secrets.add(PASSPHRASE.reveal());
         LogFile.install(state());
     }
@@ -129,16 +129,25 @@ public final class Admin implements BeforeEachCallback, AfterEachCallback {
         spawned.keySet().forEach(Process::destroyForcibly);
         LogManager.getLogManager().reset();
         try {
-            assertThat(transcript.toString()).doesNotContain(secrets);
-            if (Files.exists(state().path())) {
-                Io.filesUnder(state().path())
-                        .forEach(file -> assertThat(new String(InputFiles.read(file), ISO_8859_1))
-                                .as(file.toString())
-                                .doesNotContain(secrets));
-            }
+            assertNothingLeaked();
         } finally {
             Io.deleteTree(folder);
         }
+    }
+
+    void assertNothingLeaked() {
+        learnSecrets();
+        secrets.assertNotIn(transcript.toString(), "the commands' output");
+        if (Files.exists(state().path())) {
+            Io.filesUnder(state().path())
+                    .forEach(file ->
+                            secrets.assertNotIn(new String(InputFiles.read(file), ISO_8859_1), file.toString()));
+        }
+    }
+
+    /** The quick pace, for a test that waits out the time which an agent has to sync. */
+    public static Pace withProof(Duration proof) {
+        return new Pace(QUICK.drain(), QUICK.listening(), proof, QUICK.patience(), QUICK.command());
     }
 
     public StateFolder state() {
@@ -154,7 +163,7 @@ public final class Admin implements BeforeEachCallback, AfterEachCallback {
     }
 
     public Wiring wiring() {
-        return new Wiring(Map.copyOf(environment), state(), clock, Duration.ofSeconds(10), pace, CHEAP, writes);
+        return new Wiring(Map.copyOf(environment), state(), clock, ticker, Duration.ofSeconds(10), pace, CHEAP, writes);
     }
 
     public Workspace workspace() {
@@ -245,6 +254,7 @@ public final class Admin implements BeforeEachCallback, AfterEachCallback {
         }
 
         private Result execute() {
+            secrets.learnFrom(arguments);
             int status = cli.run(arguments);
             return heard(new Result(status, out.toString(UTF_8), err.toString(UTF_8)));
         }
@@ -346,26 +356,29 @@ public final class Admin implements BeforeEachCallback, AfterEachCallback {
         secrets.add(secret);
     }
 
-    /** Notes the output, and every secret that the preferences hold at this moment. */
+    /** Leaves a secret out of the search, where the test has asked a command to print it. */
+    public synchronized void revealed(String secret) {
+        String rest = transcript.toString().replace(secret.strip(), "");
+        transcript.setLength(0);
+        transcript.append(rest);
+    }
+
     private synchronized Result heard(Result result) {
         transcript.append(result.out()).append(result.err());
+        learnSecrets();
+        return result;
+    }
+
+    /** A later command may replace or erase what exists at this moment. */
+    private void learnSecrets() {
+        secrets.learnFromFiles(folder);
         try {
             if (state().hasPreferences()) {
-                Preferences preferences = Preferences.open(state(), PASSPHRASE, CHEAP, WriteObserver.logging());
-                Stream.concat(
-                                preferences.get(SavedClusters.SECTION).all().stream()
-                                        .map(SavedCluster::token),
-                                preferences.get(RotationRecords.SECTION).all().stream()
-                                        .flatMap(each -> Stream.of(
-                                                each.old().secret(),
-                                                each.successor().secret())))
-                        .filter(secret -> !secret.isEmpty())
-                        .forEach(secret -> secrets.add(secret.reveal()));
+                secrets.learnFrom(Preferences.open(state(), PASSPHRASE, CHEAP, WriteObserver.logging()));
             }
         } catch (PreferencesException ignored) {
             // The test has damaged them, or changed their passphrase.
         }
-        return result;
     }
 
     private static final class NoDisplay implements WindowLauncher {

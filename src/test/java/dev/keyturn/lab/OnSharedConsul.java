@@ -12,6 +12,7 @@ import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The ground for tests on the shared real cluster. Each leaves no marker behind, and its registrations are cleared. */
+@RealServers
 public abstract class OnSharedConsul {
     protected static final String READ_KEYS = "key_prefix \"\" { policy = \"read\" }";
     protected static final String WRITE_SERVICES =
@@ -38,6 +39,7 @@ public abstract class OnSharedConsul {
     final void noMarkerIsLeft() {
         if (api != null) {
             List<String> markers = api.markers();
+            consul.resetSlots();
             Stream.of("s1", "c1", "c2").forEach(consul::clearRegistrations);
             assertThat(markers).isEmpty();
         }
@@ -62,6 +64,18 @@ public abstract class OnSharedConsul {
                         .call("GET", "agent/services", null)
                         .status()
                 == 403);
+    }
+
+    /** Deregisters a service whose token is dead, so that only the catalog has it. A current agent removes it with its own token, unless that may not. */
+    protected final void orphan(String node, String service) {
+        if (consul.isCurrent()) {
+            consul.setSlot(
+                    node,
+                    "agent",
+                    api.token("may not write its node", RealConsul.AGENT_RULES.replace("write", "read"))
+                            .secret());
+        }
+        consul.at(node).put("agent/service/deregister/" + service, "");
     }
 
     protected final String newSecret(Admin.Result rotation) {

@@ -1,5 +1,7 @@
 package dev.keyturn.lab;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.File;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -20,7 +22,14 @@ final class Programs {
 
     private Programs() {}
 
+    /** A system property with the program's name, as in {@code -Dconsul=PATH}, chooses the binary. */
     static synchronized Path get(String program, String release) {
+        String chosen = System.getProperty(program, "");
+        if (!chosen.isEmpty()) {
+            Path binary = Path.of(chosen).toAbsolutePath();
+            assertThat(binary).as("-D%s", program).isRegularFile().isExecutable();
+            return binary;
+        }
         return FOUND.computeIfAbsent(program, key -> onPath(program).or(() -> installed(program, release)))
                 .orElseThrow(() -> unavailable(
                         "no " + program + " on PATH, and none could be installed with micromamba, mamba or conda"));

@@ -26,7 +26,9 @@ public final class RealCockroach implements AutoCloseable {
     private final Thread cleanup = new Thread(this::stopAll);
 
     public RealCockroach(String... nodes) {
+        EveryTest.requireServersAllowed();
         Runtime.getRuntime().addShutdownHook(cleanup);
+        KnownSecrets.SERVER_FOLDERS.add(folder);
         run("cert", "create-ca", "--certs-dir=client", "--ca-key=ca.key");
         run("cert", "create-client", "root", "--certs-dir=client", "--ca-key=ca.key");
         for (String node : nodes) {
@@ -50,7 +52,7 @@ public final class RealCockroach implements AutoCloseable {
 
     /** Reserves its ports. */
     public String add(String node) {
-        ports.put(node, new int[] {RealConsul.freePort(), RealConsul.freePort()});
+        ports.put(node, new int[] {Ports.next(), Ports.next()});
         return sql(node);
     }
 
@@ -81,7 +83,7 @@ public final class RealCockroach implements AutoCloseable {
                         "--http-addr=" + http(node),
                         "--cache=32MiB",
                         "--max-sql-memory=64MiB"));
-        processes.put(node, Io.get(builder::start));
+        processes.put(node, SearchRoot.start(builder));
     }
 
     public String sql(String node) {
@@ -178,6 +180,7 @@ public final class RealCockroach implements AutoCloseable {
 
     private void stopAll() {
         List.copyOf(processes.keySet()).forEach(this::kill);
+        KnownSecrets.SERVER_FOLDERS.remove(folder);
         Io.deleteTree(folder);
     }
 }

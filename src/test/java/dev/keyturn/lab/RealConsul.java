@@ -1,52 +1,61 @@
 package dev.keyturn.lab;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
+import java.net.DatagramPacket;
+import java.net.DatagramSocket;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.awaitility.core.ConditionTimeoutException;
 
 /** Real agents with TLS and default deny, each on a loopback address of its own and all on the same ports. */
-public final class RealConsul implements AutoCloseable {
+public final class RealConsul implements ConsulLab, AutoCloseable {
     public static final String AGENT_RULES =
             "node_prefix \"\" { policy = \"write\" }\nservice_prefix \"\" { policy = \"read\" }";
-    public static final String CONNECT = "connect { enabled = true }\n";
+    public static final String CONNECT = "connect { enabled = true }\nenable_central_service_config = true\n";
 
     private static final Duration STARTUP = Duration.ofSeconds(90);
+    private static final int SERVFAIL = 2;
     private static RealConsul shared;
 
     public final String initialSecret = UUID.randomUUID().toString();
-    public final int httpsPort = freePort();
-    public final int rpcPort = freePort();
+    public final int httpsPort = Ports.next();
+    public final int rpcPort = Ports.next();
+    public final int dnsPort = Ports.next();
 
-    private final Path program = Programs.get("consul", "consul=1.7.3");
+    private final Path program = ConsulRelease.program();
     private final Path folder = Io.get(() -> Files.createTempDirectory("keyturn-consul"));
     private final String network = "127." + ThreadLocalRandom.current().nextInt(60, 250) + "."
             + ThreadLocalRandom.current().nextInt(250) + ".";
     private final String ports =
-            "ports { http = -1, dns = -1, https = %d, serf_lan = %d, serf_wan = %d, server = %d }\n"
-                    .formatted(httpsPort, freePort(), freePort(), rpcPort);
+            "ports { http = -1, %s = -1, dns = %d, https = %d, serf_lan = %d, serf_wan = %d, server = %d }\n"
+                    .formatted(ConsulRelease.grpcSetting(), dnsPort, httpsPort, Ports.next(), Ports.next(), rpcPort);
     private final String bootSecret = UUID.randomUUID().toString();
     private final Map<String, String> addresses = new LinkedHashMap<>();
     private final Map<String, Process> processes = new ConcurrentHashMap<>();
     private final Map<String, RawConsul> apis = new ConcurrentHashMap<>();
     private final Map<String, String[]> foreign = new ConcurrentHashMap<>();
-    private final List<String> primaryServers = new ArrayList<>();
+    private final Map<String, String> datacenters = new ConcurrentHashMap<>();
+    private final List<String> servers = new CopyOnWriteArrayList<>();
     private final Thread cleanup = new Thread(this::stopAll);
     private String adminSecret = initialSecret;
 
@@ -56,7 +65,9 @@ public final class RealConsul implements AutoCloseable {
         } catch (IOException e) {
             throw Programs.unavailable("this system does not route all of 127.0.0.0/8 to loopback");
         }
+        EveryTest.requireServersAllowed();
         Runtime.getRuntime().addShutdownHook(cleanup);
+        KnownSecrets.SERVER_FOLDERS.add(folder);
         tls("ca", "create");
         tls("cert", "create", "-client");
         tls("cert", "create", "-cli");
@@ -64,6 +75,7 @@ public final class RealConsul implements AutoCloseable {
 
     /** One server, s1, and the clients c1 and c2. Tests leave it working, and it stops with the JVM. */
     public static synchronized RealConsul shared() {
+        EveryTest.requireServersAllowed();
         if (shared == null) {
             shared = new RealConsul()
                     .server("s1", "bootstrap = true\n" + CONNECT)
@@ -81,9 +93,7 @@ public final class RealConsul implements AutoCloseable {
 
     public RealConsul server(String name, String datacenter, String settings) {
         String address = network + (addresses.size() + 1);
-        if (datacenter.equals("dc1")) {
-            primaryServers.add(name);
-        }
+        servers.add(name);
         tls("cert", "create", "-server", "-dc", datacenter, "-additional-ipaddress", address);
         Io.get(() -> Files.move(folder.resolve(datacenter + "-server-consul-0.pem"), folder.resolve(name + ".pem")));
         Io.get(() ->
@@ -91,7 +101,7 @@ public final class RealConsul implements AutoCloseable {
         return agent(
                 name,
                 datacenter,
-                "server = true\nacl { tokens { master = \"" + initialSecret + "\" } }\n" + certificate(name),
+                "server = true\n" + ConsulRelease.initialManagement(initialSecret) + certificate(name),
                 settings);
     }
 
@@ -114,11 +124,21 @@ public final class RealConsul implements AutoCloseable {
         return agent(name, "dc1", "auto_encrypt { tls = true }", "");
     }
 
+    /** It has no agent token but the one that it fetches. */
+    public RealConsul autoConfigClient(String name, String introToken) {
+        return agent(
+                name,
+                "dc1",
+                "auto_config { enabled = true, intro_token = \"" + introToken + "\", server_addresses = [\"" + network
+                        + "1:" + rpcPort + "\"] }",
+                "");
+    }
+
     /** Waits for a leader, then makes the agents' first token and the tests' own management token. */
     public RealConsul ready() {
-        await().atMost(STARTUP)
-                .ignoreExceptions()
-                .until(() -> admin().call("GET", "acl/token/self", null).status() == 200
+        awaitStartup(
+                "a leader",
+                () -> admin().call("GET", "acl/token/self", null).status() == 200
                         && admin().get("acl/tokens").size() >= 2);
         admin().token(Map.of(
                 "SecretID",
@@ -128,7 +148,49 @@ public final class RealConsul implements AutoCloseable {
                 "Policies",
                 List.of(Map.of("ID", admin().policy(AGENT_RULES)))));
         adminSecret = admin().managementToken("the tests' own").secret();
+        return synced(servers.toArray(String[]::new));
+    }
+
+    /**
+     * Has these servers sync once their token works. A server starts before that, and tries again only after 15 to 30 s.
+     * One that had been sent the token but not yet its policy, as happens in a secondary, waits for up to two minutes.
+     */
+    public RealConsul synced(String... names) {
+        for (String name : names) {
+            List<Map<String, String>> ownNode = List.of(Map.of("Resource", "node", "Segment", name, "Access", "write"));
+            awaitStartup(
+                    "the agent token of " + name,
+                    () -> at(name).call("GET", "agent/self", null).status() == 200
+                            && at(name).as(bootSecret)
+                                    .call("POST", "internal/acl/authorize", ownNode)
+                                    .json()
+                                    .at("/0/Allow")
+                                    .asBoolean());
+            forceSync(name);
+        }
         return this;
+    }
+
+    /** Fails with the end of each agent's log. */
+    private void awaitStartup(String what, Callable<Boolean> condition) {
+        try {
+            await(what)
+                    .atMost(STARTUP)
+                    .ignoreExceptionsMatching(failure -> true)
+                    .until(() -> {
+                        restartPanicked();
+                        return condition.call();
+                    });
+        } catch (ConditionTimeoutException e) {
+            throw new AssertionError(
+                    processes.keySet().stream()
+                            .map(name -> {
+                                String log = Io.read(file(name + ".log"));
+                                return name + ": " + log.substring(Math.max(0, log.length() - 3000));
+                            })
+                            .collect(joining("\n")),
+                    e);
+        }
     }
 
     /** Waits until every agent has written its own catalog entry. */
@@ -136,8 +198,7 @@ public final class RealConsul implements AutoCloseable {
         List<String> queries = datacenters.length == 0
                 ? List.of("")
                 : Stream.of(datacenters).map(name -> "?dc=" + name).toList();
-        await().atMost(STARTUP).ignoreExceptions().until(() -> {
-            restartPanicked();
+        awaitStartup("every agent in the catalog", () -> {
             return queries.stream()
                                     .flatMap(query ->
                                             admin().get("catalog/nodes" + query).valueStream())
@@ -188,7 +249,7 @@ public final class RealConsul implements AutoCloseable {
     public void start(String name) {
         processes.put(
                 name,
-                Io.get(() -> command(foreign.getOrDefault(name, new String[] {
+                SearchRoot.start(command(foreign.getOrDefault(name, new String[] {
                             "agent",
                             "-config-file",
                             name + ".hcl",
@@ -198,8 +259,7 @@ public final class RealConsul implements AutoCloseable {
                             name + "-own.hcl"
                         }))
                         .redirectOutput(ProcessBuilder.Redirect.appendTo(
-                                file(name + ".log").toFile()))
-                        .start()));
+                                file(name + ".log").toFile()))));
     }
 
     public void kill(String name) {
@@ -214,6 +274,7 @@ public final class RealConsul implements AutoCloseable {
         return "https://" + address(name) + ":" + httpsPort;
     }
 
+    @Override
     public Path file(String name) {
         return folder.resolve(name);
     }
@@ -223,6 +284,7 @@ public final class RealConsul implements AutoCloseable {
     }
 
     /** The API of the first agent that still runs, with a management token that no test rotates. */
+    @Override
     public RawConsul admin() {
         return at(addresses.keySet().stream()
                 .filter(processes::containsKey)
@@ -230,6 +292,7 @@ public final class RealConsul implements AutoCloseable {
                 .orElseThrow());
     }
 
+    @Override
     public RawConsul at(String name) {
         return apis.computeIfAbsent(
                         name,
@@ -239,13 +302,16 @@ public final class RealConsul implements AutoCloseable {
                                 Tls.identity(file("dc1-cli-consul-0.pem"), file("dc1-cli-consul-0-key.pem")),
                                 ""))
                 .as(adminSecret)
-                .afterMakingToken(this::awaitReplication);
+                .afterMakingToken(secret -> awaitReplication(secret, datacenters.getOrDefault(name, "dc1")));
     }
 
     /** A follower refuses a token until its own copy of the state has it. */
-    private void awaitReplication(String secret) {
-        if (primaryServers.size() > 1) {
-            primaryServers.stream()
+    private void awaitReplication(String secret, String datacenter) {
+        List<String> peers = servers.stream()
+                .filter(name -> datacenter.equals(datacenters.get(name)))
+                .toList();
+        if (peers.size() > 1) {
+            peers.stream()
                     .filter(processes::containsKey)
                     .forEach(name -> await().atMost(STARTUP)
                             .pollDelay(Duration.ZERO)
@@ -257,12 +323,40 @@ public final class RealConsul implements AutoCloseable {
         }
     }
 
-    /** What the agent itself has persisted for a slot. */
-    public String slot(String name, String slot) {
-        return Io.get(() ->
-                        RawConsul.JSON.readTree(file(name + "/acl-tokens.json").toFile()))
-                .path(slot)
-                .asText();
+    @Override
+    public boolean isCurrent() {
+        return ConsulRelease.isAtLeast(1, 15);
+    }
+
+    /** Asks for the servers' addresses. A token that may not read them gets NXDOMAIN, and one that does not exist SERVFAIL. */
+    @Override
+    public boolean answersDns(String name) {
+        byte[] query = "id\1\0\0\1\0\0\0\0\0\0\6consul\7service\6consul\0\0\1\0\1".getBytes(ISO_8859_1);
+        return Io.get(() -> {
+            try (DatagramSocket socket = new DatagramSocket()) {
+                socket.setSoTimeout(30_000);
+                socket.connect(InetAddress.getByName(address(name)), dnsPort);
+                socket.send(new DatagramPacket(query, query.length));
+                byte[] reply = new byte[512];
+                socket.receive(new DatagramPacket(reply, reply.length));
+                return (reply[3] & 0xf) != SERVFAIL;
+            }
+        });
+    }
+
+    @Override
+    public void withConfiguredSidecar(String name, String service, Runnable action) {
+        String settings = Io.read(file(name + "-own.hcl"));
+        Io.write(
+                file(name + "-own.hcl"),
+                settings + "service { name = \"" + service + "\", port = 1, connect { sidecar_service {} } }\n");
+        try {
+            at(name).put("agent/reload", "");
+            action.run();
+        } finally {
+            Io.write(file(name + "-own.hcl"), settings);
+            at(name).put("agent/reload", "");
+        }
     }
 
     /** A new token that these agents have in their agent slot. */
@@ -272,22 +366,12 @@ public final class RealConsul implements AutoCloseable {
         return token;
     }
 
-    public void setSlot(String name, String slot, String secret) {
-        at(name).put("agent/token/" + slot, Map.of("Token", secret));
-    }
-
     /** Gives every agent its first token again, whatever a test has left there. */
     public void resetSlots() {
         for (String name : processes.keySet()) {
             setSlot(name, "agent", bootSecret);
             setSlot(name, "default", "");
         }
-    }
-
-    /** A change of the default slot makes an agent sync within seconds instead of minutes. */
-    public void forceSync(String name) {
-        setSlot(name, "default", "anonymous");
-        setSlot(name, "default", "");
     }
 
     /** Keeps these agents syncing every few seconds, until it is closed. */
@@ -337,39 +421,19 @@ public final class RealConsul implements AutoCloseable {
         });
     }
 
-    /** By the ID of each service and check in the agent's data directory, its stored file. */
-    public Map<String, JsonNode> stored(String name) {
-        return Stream.of("services", "checks")
-                .map(kind -> file(name + "/" + kind))
-                .filter(Files::isDirectory)
-                .flatMap(kind -> Stream.of(kind.toFile()
-                        .listFiles(each -> each.isFile() && each.getName().matches("\\p{XDigit}+"))))
-                .map(each -> Io.get(() -> RawConsul.JSON.readTree(each)))
-                .collect(Collectors.toMap(
-                        json -> json.at("/Service/ID").asText("")
-                                + json.at("/Check/CheckID").asText(""),
-                        json -> json));
-    }
-
     @Override
     public void close() {
         Runtime.getRuntime().removeShutdownHook(cleanup);
         stopAll();
     }
 
-    public static int freePort() {
-        return Io.get(() -> {
-            try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-                return socket.getLocalPort();
-            }
-        });
-    }
-
     private RealConsul agent(String name, String datacenter, String role, String settings) {
         String address = reserve(name);
+        datacenters.put(name, datacenter);
         Io.write(
                 file(name + ".hcl"),
                 ports
+                        + ConsulRelease.trusting("consul-agent-ca.pem")
                         + """
                 node_name = "%1$s"
                 data_dir = "%1$s"
@@ -382,21 +446,18 @@ public final class RealConsul implements AutoCloseable {
                 retry_interval_wan = "200ms"
                 disable_update_check = true
                 disable_anonymous_signature = true
-                ca_file = "consul-agent-ca.pem"
-                verify_outgoing = true
-                verify_server_hostname = true
                 performance { raft_multiplier = 3 }
-                        session_ttl_min = "1s"
-                acl { enabled = true, default_policy = "deny", enable_token_persistence = true, token_ttl = "2s", policy_ttl = "1s", tokens { agent = "%6$s" } }
+                session_ttl_min = "1s"
+                acl { enabled = true, default_policy = "deny", enable_token_persistence = true, token_ttl = "2s", policy_ttl = "1s" %6$s }
                 """.formatted(
-                                        name,
-                                        datacenter,
-                                        address,
-                                        datacenter.equals("dc1")
-                                                ? "retry_join"
-                                                : role.contains("server = true") ? "retry_join_wan" : "# retry_join",
-                                        network,
-                                        bootSecret));
+                                name,
+                                datacenter,
+                                address,
+                                datacenter.equals("dc1")
+                                        ? "retry_join"
+                                        : role.contains("server = true") ? "retry_join_wan" : "# retry_join",
+                                network,
+                                role.startsWith("auto_config") ? "" : ", tokens { agent = \"" + bootSecret + "\" }"));
         Io.write(file(name + "-role.hcl"), role + "\n");
         Io.write(file(name + "-own.hcl"), settings + "\n");
         start(name);
@@ -404,7 +465,19 @@ public final class RealConsul implements AutoCloseable {
     }
 
     private static String certificate(String stem) {
-        return "cert_file = \"" + stem + ".pem\"\nkey_file = \"" + stem + "-key.pem\"";
+        return ConsulRelease.certificate(stem + ".pem", stem + "-key.pem");
+    }
+
+    /** What {@code consul validate} says of a configuration file that it accepts. */
+    public String validate(Path config) {
+        return Io.get(() -> {
+            Path rest = Io.write(file("validate.hcl"), "data_dir = \"unused\"\nbind_addr = \"127.0.0.1\"\n");
+            Process process =
+                    command("validate", config.toString(), rest.toString()).start();
+            String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+            assertThat(process.waitFor()).as(output).isZero();
+            return output;
+        });
     }
 
     private void tls(String... arguments) {
@@ -427,6 +500,7 @@ public final class RealConsul implements AutoCloseable {
 
     private void stopAll() {
         List.copyOf(processes.keySet()).forEach(this::kill);
+        KnownSecrets.SERVER_FOLDERS.remove(folder);
         Io.deleteTree(folder);
     }
 }

@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 /** A real Vault in development mode on loopback, whose KV at secret/ is of version 2. */
 public final class RealVault implements AutoCloseable {
     private final Path program = Programs.get("vault", "vault=2.0.1");
-    private final String address = "127.0.0.1:" + RealConsul.freePort();
+    private final String address = "127.0.0.1:" + Ports.next();
     private final String token = "root-" + UUID.randomUUID().toString().substring(0, 8);
     private final Process server = Io.get(() -> command(
                     "server",
@@ -26,6 +26,7 @@ public final class RealVault implements AutoCloseable {
             .start());
 
     public RealVault() {
+        EveryTest.requireServersAllowed();
         await().atMost(Duration.ofSeconds(90))
                 .until(() -> command("kv", "put", "secret/ready", "a=b")
                                 .redirectOutput(ProcessBuilder.Redirect.DISCARD)

@@ -28,6 +28,7 @@ public final class Sshd implements BeforeEachCallback, AfterEachCallback {
 
     @Override
     public void beforeEach(ExtensionContext context) throws IOException {
+        EveryTest.requireServersAllowed();
         Path sshd = Programs.onPath("sshd")
                 .or(() -> Optional.of(Path.of("/usr/sbin/sshd")).filter(Files::isExecutable))
                 .orElseThrow(() -> Programs.unavailable("OpenSSH's server is not installed"));
@@ -37,7 +38,7 @@ public final class Sshd implements BeforeEachCallback, AfterEachCallback {
             Files.createDirectories(Path.of("/run/sshd"));
         }
         Stream.of("host", "other", "user", "lowly").forEach(this::makeKey);
-        int port = RealConsul.freePort();
+        int port = Ports.next();
         Io.write(
                 folder.resolve("authorized"),
                 publicKey("user")

@@ -7,9 +7,9 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.Secret;
+import dev.keyturn.base.WriteObserver;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Io;
-import dev.keyturn.lab.Tripwire;
 import dev.keyturn.net.FanOut;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -221,7 +221,7 @@ class PreferencesTest {
     }
 
     private static Preferences open(StateFolder folder, Secret passphrase) {
-        return Preferences.open(folder, passphrase, Admin.CHEAP, new Tripwire("never", () -> {}));
+        return Preferences.open(folder, passphrase, Admin.CHEAP, WriteObserver.logging());
     }
 
     private static void increment(Preferences preferences) {

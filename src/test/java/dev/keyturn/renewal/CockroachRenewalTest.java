@@ -11,6 +11,7 @@ import dev.keyturn.lab.Crash;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.Openssl;
 import dev.keyturn.lab.RealCockroach;
+import dev.keyturn.lab.RealServers;
 import dev.keyturn.lab.Tls;
 import dev.keyturn.rotation.Pace;
 import java.nio.file.Path;
@@ -32,6 +33,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Renewal from the console, on one real node. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+@RealServers
 class CockroachRenewalTest {
     private static RealCockroach db;
     private static Map<String, String> first;

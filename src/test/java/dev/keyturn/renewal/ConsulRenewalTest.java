@@ -4,9 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Answers;
+import dev.keyturn.lab.ConsulRelease;
 import dev.keyturn.lab.Crash;
 import dev.keyturn.lab.Openssl;
+import dev.keyturn.lab.Ports;
 import dev.keyturn.lab.RealConsul;
+import dev.keyturn.lab.RealServers;
 import dev.keyturn.lab.Sshd;
 import dev.keyturn.lab.Tls;
 import java.io.IOException;
@@ -24,6 +27,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Renewal from the console, on a real server with two clients, one of which does not keep its tokens. */
+@RealServers
 class ConsulRenewalTest {
     private static RealConsul consul;
 
@@ -36,7 +40,7 @@ class ConsulRenewalTest {
     @BeforeAll
     static void start() {
         consul = new RealConsul()
-                .server("s1", "bootstrap = true\nports { grpc = " + RealConsul.freePort() + " }")
+                .server("s1", "bootstrap = true\n" + ConsulRelease.grpcPort(Ports.next()))
                 .ready()
                 .client("c1", "check { id = \"disk\", name = \"disk\", ttl = \"10m\" }")
                 .client("c2", "acl { enable_token_persistence = false }")
@@ -100,8 +104,7 @@ class ConsulRenewalTest {
         consul.at("c1").call("PUT", "agent/check/pass/disk", "");
         X509Certificate before = https("c1").leaf();
 
-        assertThat(admin.quietly("cert", "renew", "c*").exits(3).blockers())
-                .containsExactly("agent-would-forget", "reload-resets-checks");
+        assertThat(admin.quietly("cert", "renew", "c*").exits(3).blockers()).isEqualTo(ConsulRelease.reloadBlockers());
         assertThat(admin.quietly(
                                 "cert",
                                 "renew",

@@ -6,10 +6,11 @@ import static org.awaitility.Awaitility.await;
 
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Crash;
+import dev.keyturn.lab.Exhaustive;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.Openssl;
+import dev.keyturn.lab.Ports;
 import dev.keyturn.lab.RealCockroach;
-import dev.keyturn.lab.RealConsul;
 import dev.keyturn.lab.Tls;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -75,6 +76,7 @@ class CockroachRolloverTest extends RolloverContract {
 
     @Test
     @Order(1)
+    @Exhaustive
     void interruptedAtEachStepItRollsBack() {
         for (int step = 1; step <= Rollover.STEPS; step++) {
             Map<Path, String> before = caFiles();
@@ -101,7 +103,7 @@ class CockroachRolloverTest extends RolloverContract {
             }
 
             assertThat(undone.exits(0).text("state")).as("from step " + step).isEqualTo("rolled-back");
-            assertThat(undone.holders()).allMatch(holder -> holder.endsWith(" proven"));
+            assertThat(undone.holders()).hasSameSizeAs(NODES).allMatch(holder -> holder.endsWith(" proven"));
             assertThat(caFiles()).as("from step " + step).isEqualTo(before);
             assertThat(leaves()).isEqualTo(leaves);
             assertMutualTrust();
@@ -113,7 +115,7 @@ class CockroachRolloverTest extends RolloverContract {
     @Test
     @Order(4)
     void aCaThatOnlyOneNodeHasDoesNotSpreadByRenewal() {
-        String address = "127.0.0.1:" + RealConsul.freePort();
+        String address = "127.0.0.1:" + Ports.next();
         admin.serve(address);
         admin.run(admin.join(admin.joinToken(address, "--host", "d.example.com"), "d"))
                 .exits(0);

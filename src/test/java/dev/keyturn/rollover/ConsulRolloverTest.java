@@ -3,7 +3,9 @@ package dev.keyturn.rollover;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.keyturn.lab.ConsulRelease;
 import dev.keyturn.lab.Crash;
+import dev.keyturn.lab.Exhaustive;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.RawConsul;
 import dev.keyturn.lab.RealConsul;
@@ -34,7 +36,7 @@ class ConsulRolloverTest extends RolloverContract {
     @BeforeAll
     void start() {
         consul = new RealConsul();
-        SERVERS.forEach(name -> consul.server(name, "bootstrap_expect = 3\nverify_incoming = true"));
+        SERVERS.forEach(name -> consul.server(name, "bootstrap_expect = 3\n" + ConsulRelease.verifyIncoming()));
         consul.ready().client("c1", "").client("c2", "").joined();
         secret = consul.admin().managementToken("rollover").secret();
         Io.get(() -> Files.copy(
@@ -76,6 +78,7 @@ class ConsulRolloverTest extends RolloverContract {
 
     @Test
     @Order(2)
+    @Exhaustive
     void interruptedAtEachKindOfWriteOfEachStepItResumesAndSoDoesItsRollback() {
         Map<Path, String> before = caFiles();
         Set<String> crashed = new HashSet<>();
@@ -89,6 +92,7 @@ class ConsulRolloverTest extends RolloverContract {
 
         assertThat(persist("ca", "rotate")).isEqualTo("done");
         assertThat(peers())
+                .isNotEmpty()
                 .allSatisfy(peer -> assertThat(
                                 peer.port().leaf().getIssuerX500Principal().getName())
                         .contains("lab CA"));

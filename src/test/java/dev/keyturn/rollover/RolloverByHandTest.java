@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.keyturn.lab.Admin;
+import dev.keyturn.lab.ConsulRelease;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.RealConsul;
+import dev.keyturn.lab.RealServers;
 import dev.keyturn.lab.Tls;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
@@ -16,6 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A real server with host access, and a real client without, whose port lists no CA. */
+@RealServers
 class RolloverByHandTest {
     @RegisterExtension
     final Admin admin = new Admin();
@@ -30,9 +33,9 @@ class RolloverByHandTest {
     @Test
     void eachExportStandsUntilItIsInstalledAndARollbackWithdrawsIt() {
         Io.write(consul.file("c1-ca.pem"), Io.read(consul.caFile()));
-        consul.server("s1", "bootstrap = true\nverify_incoming_rpc = true")
+        consul.server("s1", "bootstrap = true\n" + ConsulRelease.verifyIncomingRpc())
                 .ready()
-                .client("c1", "ca_file = \"c1-ca.pem\"")
+                .client("c1", ConsulRelease.caFile("c1-ca.pem"))
                 .joined();
         admin.connect(consul);
         admin.run(

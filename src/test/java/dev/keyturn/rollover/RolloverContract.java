@@ -7,6 +7,7 @@ import dev.keyturn.base.WriteObserver;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Crash;
 import dev.keyturn.lab.Io;
+import dev.keyturn.lab.RealServers;
 import dev.keyturn.lab.Repeating;
 import dev.keyturn.lab.Tls;
 import dev.keyturn.renewal.CertRotation;
@@ -30,6 +31,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 /** What a rollover must do on either kind of real cluster. Each test but the last leaves the cluster on its first CA. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+@RealServers
 abstract class RolloverContract {
     @RegisterExtension
     final Admin admin = new Admin();

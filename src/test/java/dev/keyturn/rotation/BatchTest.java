@@ -7,8 +7,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Answers;
 import dev.keyturn.lab.Io;
+import dev.keyturn.lab.Ports;
 import dev.keyturn.lab.RawConsul;
 import dev.keyturn.lab.RealConsul;
+import dev.keyturn.lab.RealServers;
 import dev.keyturn.lab.Repeating;
 import dev.keyturn.lab.Tripwire;
 import java.time.Duration;
@@ -25,6 +27,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Five real agents with a token each, of which a5 is dead. */
+@RealServers
 class BatchTest {
     private static final List<String> AGENTS = List.of("a1", "a2", "a3", "a4", "a5");
     private static final List<String> LIVE = AGENTS.subList(0, 4);
@@ -199,8 +202,7 @@ class BatchTest {
                         "run:test -e " + admin.path("go") + " # {node}")
                 .exits(3)
                 .text("id");
-        admin.run("cluster", "update", "--agent-address", "a2=:" + RealConsul.freePort())
-                .exits(0);
+        admin.run("cluster", "update", "--agent-address", "a2=:" + Ports.next()).exits(0);
         admin.file("go", "");
         assertThat(admin.rotation("resume", id).exits(3).text("state")).isEqualTo("paused");
         assertThat(Io.read(admin.path("a2.token"))).isNotEqualTo(old.get("a2").secret());

@@ -4,9 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.lab.Admin;
+import dev.keyturn.lab.ConsulRelease;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.OnSharedConsul;
 import dev.keyturn.lab.RawConsul;
@@ -99,7 +101,7 @@ class BlockersTest extends OnSharedConsul {
     }
 
     @Test
-    void theAnonymousTokenALegacyOneAndVaultsAreRecognised() {
+    void theAnonymousTokenAndVaultsAreRecognised() {
         assertBlocked(
                 admin.rotate("Anonymous Token", "--to", "manual:x", "--accept", "anonymous-token"), "anonymous-token");
         assertBlocked(
@@ -111,6 +113,11 @@ class BlockersTest extends OnSharedConsul {
                 "vault-token");
         admin.rotate(api.token("Vault storage backend", READ_KEYS).accessor(), "--to", "manual:x", "--plan")
                 .exits(0);
+    }
+
+    @Test
+    void aLegacyTokenIsRecognised() {
+        assumeTrue(!ConsulRelease.isAtLeast(1, 11), "later releases make none");
         api.put("acl/create", Map.of("Name", name, "Type", "client", "Rules", "key \"\" { policy = \"read\" }"));
         assertBlocked(admin.rotate(name, "--to", "manual:x"), "legacy-token");
     }
@@ -247,7 +254,9 @@ class BlockersTest extends OnSharedConsul {
     private void assertBlocked(Admin.Result result, String... codes) {
         assertThat(result.exits(3).text("state")).isEqualTo("blocked");
         assertThat(result.blockers()).containsExactlyInAnyOrder(codes);
-        assertThat(result.json().path("blockers").findValuesAsText("remedy")).noneMatch(String::isBlank);
+        assertThat(result.json().path("blockers").findValuesAsText("remedy"))
+                .hasSameSizeAs(codes)
+                .noneMatch(String::isBlank);
         assertThat(admin.workspace().rotations().records().all()).isEmpty();
     }
 }

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.RawConsul;
 import dev.keyturn.lab.RealConsul;
+import dev.keyturn.lab.RealServers;
 import dev.keyturn.lab.Tripwire;
 import java.time.Duration;
 import java.util.List;
@@ -17,6 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Three real servers, and a change of leader. */
+@RealServers
 class ElectionTest {
     private static final String[] SERVERS = {"s1", "s2", "s3"};
 
@@ -108,7 +110,12 @@ class ElectionTest {
     @Test
     void theInitialManagementTokenDoesNotComeBackAtTheNextElection() {
         admin.connectWith(consul.initialSecret, consul, SERVERS);
-        Admin.Result done = admin.rotate("Master Token", "--trial", "1s").exits(0);
+        String initial = consul.admin()
+                .as(consul.initialSecret)
+                .get("acl/token/self")
+                .path("Description")
+                .asText();
+        Admin.Result done = admin.rotate(initial, "--trial", "1s").exits(0);
         String former = leader();
         consul.kill(former);
         await().atMost(Duration.ofSeconds(60))
@@ -124,15 +131,15 @@ class ElectionTest {
         RawConsul asOld = consul.admin().as(consul.initialSecret);
         assertThat(asOld.get("acl/token/self").path("AccessorID").asText()).isEqualTo(done.text("oldAccessor"));
         assertThat(asOld.call("GET", "acl/tokens", null).status()).isEqualTo(403);
-        assertThat(consul.admin().accessorsDescribed("Master Token")).containsExactly(done.text("newAccessor"));
+        assertThat(consul.admin().accessorsDescribed(initial)).containsExactly(done.text("newAccessor"));
         assertThat(admin.rotate(done.text("oldAccessor"), "--to", "manual:x")
                         .exits(3)
                         .blockers())
                 .containsExactly("retired-token");
-        assertThat(admin.rotate("Master Token", "--plan").out()).contains("Delete the old token");
+        assertThat(admin.rotate(initial, "--plan").out()).contains("Delete the old token");
 
         admin.rotation("rollback", done.text("id"), "--trial", "0s").exits(0);
-        assertThat(asOld.accessorsDescribed("Master Token")).containsExactly(done.text("oldAccessor"));
+        assertThat(asOld.accessorsDescribed(initial)).containsExactly(done.text("oldAccessor"));
     }
 
     private String leader() {

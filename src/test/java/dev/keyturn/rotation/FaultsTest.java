@@ -33,7 +33,7 @@ class FaultsTest {
 
     @BeforeEach
     void connect() {
-        admin.workspace().clusters().add(simulation.saved(), false);
+        simulation.connect(admin);
     }
 
     @Test
@@ -139,12 +139,7 @@ class FaultsTest {
     @Test
     void withoutTheInternalRouteAPowerlessTokenStillNeverPassesAsProven() {
         cluster.inject((call, server) -> call.path().startsWith("internal/") ? new Reply(404, "") : server.apply(call));
-        admin.pace = new Pace(
-                Admin.QUICK.drain(),
-                Admin.QUICK.listening(),
-                Duration.ofSeconds(1),
-                Admin.QUICK.patience(),
-                Admin.QUICK.command());
+        admin.pace = Admin.withProof(Duration.ofSeconds(1));
         assertThat(admin.rotate(api.token("powerless", "").accessor(), "--to", "agent@c1")
                         .exits(3)
                         .holders())

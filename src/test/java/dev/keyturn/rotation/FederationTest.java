@@ -4,14 +4,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.keyturn.lab.Admin;
+import dev.keyturn.lab.Crash;
 import dev.keyturn.lab.RawConsul;
 import dev.keyturn.lab.RealConsul;
+import dev.keyturn.lab.RealServers;
 import dev.keyturn.lab.Repeating;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -25,9 +30,13 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Two real datacenters with token replication. Each has a client called c1, and the secondary has two servers. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+@RealServers
 class FederationTest {
     private static final String REPLICATES =
             "acl = \"write\"\noperator = \"write\"\nservice_prefix \"\" { policy = \"read\", intentions = \"read\" }";
+    /** Where the secondary's client says that other datacenters find it. Nothing listens there. */
+    private static final String WAN_ADDRESS = "127.0.0.8";
+
     private static RealConsul consul;
     private static RawConsul api;
     private static RawConsul far;
@@ -37,13 +46,18 @@ class FederationTest {
 
     @BeforeAll
     static void start() {
-        consul = new RealConsul().server("s1", "bootstrap = true").ready().client("c1", "");
+        consul = new RealConsul()
+                .server("s1", "bootstrap = true\ntranslate_wan_addrs = true")
+                .ready()
+                .client("c1", "");
         api = consul.admin();
         String secondary = "acl { enable_token_replication = true, tokens { replication = \""
                 + api.token("replication", REPLICATES).secret() + "\" } }\n";
         consul.server("far", "dc2", secondary + "bootstrap = true")
+                .synced("far")
                 .server("far2", "dc2", secondary + "retry_join = [\"" + consul.address("far") + "\"]")
-                .clientOf("far", "dc2", "twin", "node_name = \"c1\"")
+                .synced("far2")
+                .clientOf("far", "dc2", "twin", "node_name = \"c1\"\nadvertise_addr_wan = \"" + WAN_ADDRESS + "\"")
                 .joined("dc1", "dc2");
         far = consul.at("far");
         api.put("config", Map.of("Kind", "service-defaults", "Name", "kept", "Protocol", "http"));
@@ -59,6 +73,8 @@ class FederationTest {
     @BeforeEach
     void connect() {
         replicated(admin.connect(consul));
+        admin.run("cluster", "update", "--agent-address", "dc2/c1=" + consul.address("twin"))
+                .exits(0);
     }
 
     @AfterEach
@@ -213,6 +229,44 @@ class FederationTest {
                         .exits(1)
                         .err())
                 .contains("lead to different places");
+    }
+
+    @Test
+    @Order(4)
+    void wanAddressesThatThePrimaryShowsAreNeitherGhostsNorWrittenToTheSecondarysCatalog() {
+        Map<String, Object> wan = Map.of("Address", WAN_ADDRESS, "Port", 2);
+        consul.at("twin")
+                .put(
+                        "agent/service/register",
+                        Map.of(
+                                "Name",
+                                "gateway",
+                                "Address",
+                                "127.0.0.9",
+                                "Port",
+                                1,
+                                "TaggedAddresses",
+                                Map.of("wan", wan, "wan_ipv4", wan)));
+        Function<RawConsul, List<String>> shown = server -> Stream.of(
+                        "/Node/Address", "/Services/gateway/Address", "/Services/gateway/Port")
+                .map(field -> server.get("catalog/node/c1?dc=dc2").at(field).asText())
+                .toList();
+        await().until(() -> shown.apply(api).equals(List.of(WAN_ADDRESS, WAN_ADDRESS, "2")));
+        Set<List<String>> afterWrites = ConcurrentHashMap.newKeySet();
+        admin.writes = Crash.watching(moment -> afterWrites.add(shown.apply(far)));
+
+        admin.run("ghosts", "scan", "--settle", "0s").exits(0);
+        admin.rotate(
+                        shared("gateway", "service \"gateway\" { policy = \"write\" }")
+                                .accessor(),
+                        "--to",
+                        "run:true",
+                        "--trial",
+                        "100ms")
+                .exits(0);
+
+        assertThat(afterWrites).containsExactly(List.of(consul.address("twin"), "127.0.0.9", "1"));
+        consul.at("twin").put("agent/service/deregister/gateway", "");
     }
 
     @Test

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.WriteObserver;
 import dev.keyturn.lab.Admin;
+import dev.keyturn.lab.Exhaustive;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.OnSharedConsul;
 import dev.keyturn.lab.RawConsul;
@@ -133,7 +134,10 @@ class InterruptionTest extends OnSharedConsul {
             Optional<Rotation> journal = journal();
             Set<String> known = new HashSet<>(Set.of(old.accessor()));
             journal.ifPresent(rotation -> known.add(rotation.successor().accessor()));
-            assertThat(api.accessorsDescribed(description)).as(moment).isSubsetOf(known);
+            assertThat(api.accessorsDescribed(description))
+                    .as(moment)
+                    .isNotEmpty()
+                    .isSubsetOf(known);
             assertThat(held())
                     .as(moment)
                     .allMatch(secret ->
@@ -153,6 +157,7 @@ class InterruptionTest extends OnSharedConsul {
     }
 
     @Test
+    @Exhaustive
     void resumeFinishesFromEveryMoment() {
         atEveryMoment((estate, killer) -> estate.rotate(dying(killer)), (estate, moment) -> {
             Rotation done = estate.journal().map(this::resume).orElseGet(() -> estate.rotate(fresh()));
@@ -161,11 +166,13 @@ class InterruptionTest extends OnSharedConsul {
     }
 
     @Test
+    @Exhaustive
     void rollbackRestoresFromEveryMoment() {
         atEveryMoment((estate, killer) -> estate.rotate(dying(killer)), this::rollBack);
     }
 
     @Test
+    @Exhaustive
     void aRollbackThatIsItselfInterruptedGoesOnFromEveryMoment() {
         atEveryMoment(
                 (estate, killer) -> {
@@ -267,6 +274,7 @@ class InterruptionTest extends OnSharedConsul {
                         usual.environment(),
                         usual.folder(),
                         usual.clock(),
+                        usual.ticker(),
                         usual.timeout(),
                         usual.pace(),
                         usual.work(),

@@ -152,12 +152,7 @@ class MissedServiceTest extends OnSharedConsul {
         RawConsul.Token old = api.token(name, WRITE_SERVICES);
         register("c1", "idle", old.secret());
         admin.run("cluster", "update", "--agent-address", "c1=:1").exits(0);
-        admin.pace = new Pace(
-                Admin.QUICK.drain(),
-                Admin.QUICK.listening(),
-                Duration.ofSeconds(2),
-                Admin.QUICK.patience(),
-                Admin.QUICK.command());
+        admin.pace = Admin.withProof(Duration.ofSeconds(2));
 
         assertPausedFor(rotateWhileSyncing("--to", "run:true"), old, "service idle on c1");
     }

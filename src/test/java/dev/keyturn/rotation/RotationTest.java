@@ -187,12 +187,7 @@ class RotationTest extends OnSharedConsul {
     @Test
     void anAgentHandedAPowerlessTokenFailsAndGetsItsOldOneBack() {
         RawConsul.Token old = consul.agentToken(name, "c1", "c2");
-        admin.pace = new Pace(
-                Admin.QUICK.drain(),
-                Admin.QUICK.listening(),
-                Duration.ofSeconds(5),
-                Admin.QUICK.patience(),
-                Admin.QUICK.command());
+        admin.pace = Admin.withProof(Duration.ofSeconds(5));
         // The rights go after Keyturn has asked about them, so only the agent's sync can show it.
         String policy = api.read(old.accessor()).at("/Policies/0/ID").asText();
         JsonNode rules = api.get("acl/policy/" + policy);

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.sun.net.httpserver.HttpServer;
 import dev.keyturn.lab.Admin;
+import dev.keyturn.lab.Exhaustive;
 import dev.keyturn.lab.OnSharedConsul;
 import dev.keyturn.lab.RawConsul;
 import dev.keyturn.lab.Repeating;
@@ -71,6 +72,8 @@ class ServicesHolderTest extends OnSharedConsul {
                     Map.of(
                             "Name",
                             "rpc",
+                            "Port",
+                            1,
                             "Connect",
                             Map.of("Native", true),
                             "Check",
@@ -193,6 +196,7 @@ class ServicesHolderTest extends OnSharedConsul {
     }
 
     @Test
+    @Exhaustive
     void aCrashAfterAnyWriteOfTheMoveIsMadeGoodByResumingOrRollingBack() {
         register("c1", "web", old.secret());
         asOld.put("agent/service/register", Map.of("Name", "bare"));

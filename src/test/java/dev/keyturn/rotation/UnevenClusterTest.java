@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.keyturn.lab.Admin;
+import dev.keyturn.lab.ConsulRelease;
 import dev.keyturn.lab.RawConsul;
 import dev.keyturn.lab.RealConsul;
+import dev.keyturn.lab.RealServers;
 import java.time.Duration;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -14,6 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A real cluster with an auto_encrypt client, a forgetful one, and one that dies. */
+@RealServers
 class UnevenClusterTest {
 
     private static RealConsul consul;
@@ -50,7 +53,8 @@ class UnevenClusterTest {
         Admin.Result done = rotate(old, "--to", "agent@auto").exits(0);
         assertThat(done.holders()).containsExactly("agent@auto proven");
         assertThat(consul.slot("auto", "agent")).isEqualTo(consul.admin().secretOf(done.text("newAccessor")));
-        assertThat(done.json().path("warnings").toString()).contains("Restart auto after the rotation");
+        assertThat(done.json().path("warnings").toString().contains("Restart auto after the rotation"))
+                .isEqualTo(!ConsulRelease.isAtLeast(1, 9));
         assertThat(admin.run("cluster", "update", "--consul", consul.url("auto"))
                         .exits(1)
                         .err())

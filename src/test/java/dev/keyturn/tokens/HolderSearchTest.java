@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.keyturn.lab.Admin;
+import dev.keyturn.lab.ConsulRelease;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.OnSharedConsul;
 import dev.keyturn.lab.RawConsul;
@@ -156,7 +157,7 @@ class HolderSearchTest extends OnSharedConsul {
             lab.at("c1").put("agent/check/pass/service:bystander?note=fine", "");
             assertThat(admin.rotate(name, "--to", "agent@c1", "--to", file, "--to", "services@c1")
                             .blockers())
-                    .containsExactly("agent-would-forget", "reload-resets-checks");
+                    .isEqualTo(ConsulRelease.reloadBlockers());
             admin.rotate(
                             name,
                             "--to",

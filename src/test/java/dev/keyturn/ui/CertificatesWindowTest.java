@@ -17,6 +17,7 @@ import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.Openssl;
 import dev.keyturn.lab.RealCockroach;
+import dev.keyturn.lab.RealServers;
 import dev.keyturn.pki.Cert;
 import dev.keyturn.pki.CertificateIssuer;
 import dev.keyturn.pki.Certificates;
@@ -297,6 +298,7 @@ class CertificatesWindowTest {
     }
 
     @Test
+    @RealServers
     void aRealCockroachIsConnectedAndOffersOnlyItsOwnViews() {
         try (RealCockroach cockroach = new RealCockroach("a")) {
             window.open(admin.wiring());

@@ -1,21 +1,21 @@
 package dev.keyturn.ui;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.RawConsul;
 import dev.keyturn.lab.RealConsul;
-import java.time.Duration;
+import dev.keyturn.lab.RealServers;
+import dev.keyturn.lab.SkippingTicker;
+import dev.keyturn.net.FanOut;
 import java.util.List;
-import java.util.Map;
 import javafx.scene.input.KeyCode;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The main job, by clicks alone, on real Consul. */
+@RealServers
 class FirstRotationWindowTest {
     @RegisterExtension
     @Order(1)
@@ -34,6 +34,7 @@ class FirstRotationWindowTest {
         admin.neverLeak(old.secret());
         admin.neverLeak(management);
         admin.environment.remove("KEYTURN_PASSPHRASE_FILE");
+        admin.ticker = new SkippingTicker();
         window.open(admin.wiring());
 
         window.screenshot("first-start");
@@ -90,19 +91,9 @@ class FirstRotationWindowTest {
         assertThat(window.text()).doesNotContain(secret, old.secret(), management);
         for (String node : List.of("s1", "c1", "c2")) {
             assertThat(consul.slot(node, "agent")).isEqualTo(secret);
-            // Only an agent whose token works can put its own catalog entry right again.
-            ObjectNode entry =
-                    (ObjectNode) consul.admin().get("catalog/node/" + node).path("Node");
-            consul.admin()
-                    .put(
-                            "catalog/register",
-                            entry.retain("ID", "Node", "Address", "TaggedAddresses")
-                                    .putPOJO("NodeMeta", Map.of("stray", "yes")));
-            consul.forceSync(node);
         }
-        await().atMost(Duration.ofSeconds(20))
-                .until(() ->
-                        consul.admin().get("catalog/nodes?node-meta=stray:yes").isEmpty());
+        // Only an agent whose token works can put its own catalog entry right again.
+        FanOut.forEach(List.of("s1", "c1", "c2"), consul::awaitSync);
         assertThat(consul.admin().markers()).isEmpty();
 
         window.click("Roll back…");

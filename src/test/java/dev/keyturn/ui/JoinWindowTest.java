@@ -5,8 +5,10 @@ import static org.awaitility.Awaitility.await;
 
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Openssl;
+import dev.keyturn.lab.Ports;
 import dev.keyturn.lab.RealCockroach;
 import dev.keyturn.lab.RealConsul;
+import dev.keyturn.lab.RealServers;
 import dev.keyturn.net.Endpoint;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -30,9 +32,10 @@ class JoinWindowTest {
     @Order(2)
     final WindowDriver window = new WindowDriver();
 
-    private final String address = "127.0.0.1:" + RealConsul.freePort();
+    private final String address = "127.0.0.1:" + Ports.next();
 
     @Test
+    @RealServers
     void aCockroachNodeIsAdmittedAndFollowedIntoTheCluster() {
         try (RealCockroach db = new RealCockroach("a")) {
             admin.run(
@@ -93,6 +96,7 @@ class JoinWindowTest {
     }
 
     @Test
+    @RealServers
     void theListenerRunsOnlyWhileATokenIsOpenAndOutlastsTheLock() throws IOException {
         RealConsul consul = RealConsul.shared();
         admin.connect(consul);

@@ -50,7 +50,7 @@ class LockingTest {
         window.click("Rotate…");
         window.click("Tick all");
         window.choose("#kind", "Command");
-        window.fill("#place", "until test -e " + go + "; do :; done");
+        window.fill("#place", "until test -e " + go + "; do sleep 0.1; done");
         window.click("Show the plan");
         window.click("Start the rotation");
         window.awaitText("Delivering to run:");

@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.RealCockroach;
+import dev.keyturn.lab.RealServers;
 import dev.keyturn.lab.Tls;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
@@ -14,6 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A renewal and a rollover by clicks alone, on a real node. */
+@RealServers
 class RolloverWindowTest {
     @RegisterExtension
     @Order(1)

@@ -24,7 +24,7 @@ class ServicesWindowTest extends OnSharedConsul {
         Stream.of("billing", "checkout", "reports").forEach(service -> register("c1", service, dead.secret()));
         revoke(dead, "c1");
         consul.at("c1").put("agent/check/fail/service:billing?note=connection+refused", "");
-        consul.at("c1").put("agent/service/deregister/checkout", "");
+        orphan("c1", "checkout");
         RawConsul.Token live = api.token("Billing, " + name, "service \"billing\" { policy = \"write\" }");
         window.open(admin.wiring());
 

@@ -8,8 +8,8 @@ import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.OnSharedConsul;
 import dev.keyturn.lab.PortForward;
+import dev.keyturn.lab.Ports;
 import dev.keyturn.lab.RawConsul;
-import dev.keyturn.lab.RealConsul;
 import dev.keyturn.lab.Tripwire;
 import dev.keyturn.pki.Certificates;
 import dev.keyturn.pki.Identity;
@@ -27,7 +27,7 @@ class OwnTokensTest extends OnSharedConsul {
         admin.run("cluster", "adopt").exits(2);
         admin.quietly("cluster", "adopt").exits(0);
         List<String> first = secrets();
-        assertThat(first).doesNotContain(own.secret()).allMatch(api::works);
+        assertThat(first).hasSize(2).doesNotContain(own.secret()).allMatch(api::works);
         assertThat(api.as(first.get(0))
                         .get("acl/token/self")
                         .path("Description")
@@ -50,12 +50,13 @@ class OwnTokensTest extends OnSharedConsul {
         assertThat(admin.run("cluster", "check").exits(0).err()).contains("Rotated Keyturn's own tokens");
         List<String> third = secrets();
 
-        assertThat(Stream.of(first, second).flatMap(List::stream)).noneMatch(api::works);
-        assertThat(third).allMatch(api::works);
+        assertThat(Stream.of(first, second).flatMap(List::stream)).hasSize(4).noneMatch(api::works);
+        assertThat(third).hasSize(2).allMatch(api::works);
         admin.quietly("cluster", "remove", "lab", "--delete-tokens").exits(0);
         assertThat(third).noneMatch(api::works);
         assertThat(api.works(own.secret())).isTrue();
         assertThat(api.accessorsDescribed("Keyturn, signing off"))
+                .isNotEmpty()
                 .allMatch(accessor -> !api.read(accessor).has("Policies"));
     }
 
@@ -68,19 +69,19 @@ class OwnTokensTest extends OnSharedConsul {
             throw new IllegalStateException("a crash");
         });
         admin.quietly("cluster", "adopt").exits(1);
-        assertThat(secrets()).allMatch(api::works);
+        assertThat(secrets()).isNotEmpty().allMatch(api::works);
 
         admin.run("cluster", "check").exits(0);
 
         assertThat(api.get("acl/tokens").findValuesAsText("Description").stream()
                         .filter(text -> text.contains("@" + name)))
                 .hasSize(2);
-        assertThat(secrets()).allMatch(api::works);
+        assertThat(secrets()).isNotEmpty().allMatch(api::works);
     }
 
     @Test
     void aClientAgentNeverHearsTheManagementTokenOnceThereIsAWeakerOne() {
-        String front = "127.0.0.1:" + RealConsul.freePort();
+        String front = "127.0.0.1:" + Ports.next();
         Identity agent = Identity.read(
                 InputFiles.read(consul.file("dc1-client-consul-0.pem")),
                 "cert",

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.keyturn.base.Secret;
+import dev.keyturn.base.Ticker;
 import dev.keyturn.base.WriteObserver;
 import dev.keyturn.cluster.HostRule;
 import dev.keyturn.cluster.SavedCluster;
@@ -221,6 +222,7 @@ class StoredFormatTest {
                         Map.of(),
                         folder,
                         then,
+                        Ticker.SYSTEM,
                         Duration.ofSeconds(1),
                         Admin.QUICK,
                         Admin.CHEAP,

@@ -1,0 +1,69 @@
+package dev.keyturn.cluster;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Unchecked;
+import dev.keyturn.consul.ConsulException;
+import dev.keyturn.consul.Permission;
+import dev.keyturn.procedure.Blocker;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The parts of a cluster that Keyturn cannot look into although the cluster answers. A result that leaves them out says so. */
+public record BlindSpots(ConsulCluster cluster) {
+    private static final String ENTERPRISE = "Consul Enterprise";
+
+    /** The namespaces and partitions besides the default ones. If they cannot be listed, there may be some. */
+    public Optional<Unchecked> enterprise() {
+        return cluster.recall("enterprise", this::findEnterprise).map(why -> new Unchecked(ENTERPRISE, why));
+    }
+
+    /** The blocker for a change that may reach into them. */
+    public Optional<Blocker> enterpriseBlocker() {
+        return enterprise()
+                .map(
+                        gap -> new Blocker(
+                                Blocker.Code.ENTERPRISE_UNSUPPORTED,
+                                "this cluster runs " + gap.source() + ", and " + gap.message(),
+                                "make sure yourself that nothing outside the default namespace and partition depends on what is being replaced"));
+    }
+
+    /** The labels of the nodes that run services with no agent. */
+    public List<String> agentlessNodes() {
+        return cluster.catalog()
+                .agentlessNodes(cluster.members().stream().map(Node::name).collect(toSet()));
+    }
+
+    /** Both kinds, for a scan. The consequence follows "it has no agent, so". */
+    public List<Unchecked> all(String consequence) {
+        return Stream.concat(
+                        enterprise().stream(),
+                        agentlessNodes().stream()
+                                .map(node -> new Unchecked(node, "it has no agent, so " + consequence)))
+                .toList();
+    }
+
+    private Optional<String> findEnterprise() {
+        Optional<List<String>> others;
+        try {
+            others = cluster.enterprise().namespacesAndPartitions();
+        } catch (ConsulException e) {
+            // A proxy in front of the community edition may refuse a route that it does not know in any way.
+            return cluster.answeringAgent().filter(agent -> !agent.enterprise()).isPresent()
+                    ? Optional.empty()
+                    : Optional.of("its namespaces and partitions could not be listed: " + e.getMessage());
+        }
+        if (others.isEmpty()) {
+            return Optional.empty();
+        }
+        if (!others.get().isEmpty()) {
+            return Optional.of("Keyturn does not see the tokens, services and nodes of " + PlainText.few(others.get()));
+        }
+        return cluster.lacking(List.of(Permission.read("operator", ""))).isEmpty()
+                ? Optional.empty()
+                : Optional.of(
+                        "Keyturn's token lacks operator:read, so it cannot tell whether there are other namespaces or partitions");
+    }
+}

@@ -1,0 +1,36 @@
+package dev.keyturn.consul;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Consul Enterprise's namespaces and partitions. Every other call of Keyturn's sees only the default ones. */
+public record EnterpriseApi(ConsulTransport consul) {
+    /** Empty for the community edition, which has no such routes. Otherwise it names all but the default ones that the token may list. */
+    public Optional<List<String>> namespacesAndPartitions() {
+        return list("namespace")
+                .map(namespaces -> Stream.concat(namespaces.stream(), list("partition").orElse(List.of()).stream())
+                        .toList());
+    }
+
+    private Optional<List<String>> list(String kind) {
+        try {
+            return Optional.of(
+                    consul
+                            .send(ConsulCall.get(kind + "s"))
+                            .list(json -> json.path("Name").asText(""))
+                            .stream()
+                            .filter(name -> !name.equals("default"))
+                            .map(name -> kind + " " + name)
+                            .toList());
+        } catch (ConsulException e) {
+            if (e.status() == 404 && !e.isTokenNotFound()) {
+                return Optional.empty();
+            }
+            if (e.isDenied()) {
+                return Optional.of(List.of());
+            }
+            throw e;
+        }
+    }
+}

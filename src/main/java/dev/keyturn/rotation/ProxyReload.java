@@ -1,0 +1,81 @@
+package dev.keyturn.rotation;
+
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.cluster.Agent;
+import dev.keyturn.cluster.AgentDisk;
+import dev.keyturn.cluster.AgentReload;
+import dev.keyturn.cluster.ConsulCluster;
+import dev.keyturn.consul.Definition;
+import dev.keyturn.consul.Registration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+
+/**
+ * A proxy that has no token of its own watches service-defaults with the agent token that it was registered under, and
+ * stops following them once that token is deleted. Only a reload makes it take the new one.
+ */
+record ProxyReload(ConsulCluster cluster, Agent agent) {
+    private static final String PURPOSE = "its proxies to take the new agent token";
+
+    void check(Findings findings) {
+        Optional<AgentDisk> disk = disk();
+        if (!tokenless(disk).isEmpty()) {
+            new AgentReload(cluster, agent, disk.orElse(null)).blockers(PURPOSE).forEach(findings::add);
+            findings.reloadedForProxies.add(agent.name());
+        }
+    }
+
+    /** Reloads the agent if it has to be, once its slot has been set. */
+    Outcome after(Outcome set, Run run) {
+        Optional<AgentDisk> disk = disk();
+        List<String> proxies = tokenless(disk);
+        if (proxies.isEmpty()) {
+            return set;
+        }
+        run.reload(new AgentReload(cluster, agent, disk.orElse(null)), PURPOSE);
+        return Outcome.of(set.result(), set.detail() + "; reloaded for " + PlainText.few(proxies));
+    }
+
+    /** The IDs of the agent's proxies, less those that its disk shows to have a token. The API does not tell. */
+    private List<String> tokenless(Optional<AgentDisk> disk) {
+        if (!agent.info().followsServiceDefaults()) {
+            return List.of();
+        }
+        List<String> proxies = agent.api().registrations().all().stream()
+                .filter(each -> each.service() != null && each.service().isProxy())
+                .map(Registration::id)
+                .toList();
+        Set<String> withToken = proxies.isEmpty()
+                ? Set.of()
+                : disk.map(ProxyReload::servicesWithToken).orElse(Set.of());
+        return proxies.stream().filter(id -> !withToken.contains(id)).toList();
+    }
+
+    private static Set<String> servicesWithToken(AgentDisk disk) {
+        Set<String> ids = new HashSet<>();
+        try {
+            for (Definition stored : disk.data().definitions()) {
+                if (!stored.isCheck() && !stored.token().isEmpty()) {
+                    ids.add(stored.id());
+                }
+            }
+            disk.configuration().own().values().forEach(file -> ids.addAll(file.servicesWithToken()));
+        } catch (KeyturnException e) {
+            Logger.getLogger(ProxyReload.class.getName()).log(Level.INFO, "the proxies' tokens were not read", e);
+        }
+        return ids;
+    }
+
+    private Optional<AgentDisk> disk() {
+        try {
+            return Optional.of(agent.node()).filter(cluster.hosts()::covers).map(node -> new AgentDisk(cluster, node));
+        } catch (KeyturnException e) {
+            return Optional.empty();
+        }
+    }
+}
