@@ -30,7 +30,7 @@ public record AgentReload(
         if (!agent.info().persistsTokens()) {
             blockers.add(forgetful(agent.name(), purpose));
         }
-        List<HealthCheck> checks = disk != null && agent.info().resetsChecksOnReload() ? affected() : List.of();
+        List<HealthCheck> checks = agent.info().resetsChecksOnReload() ? affected() : List.of();
         if (!checks.isEmpty()) {
             blockers.add(
                     new Blocker(

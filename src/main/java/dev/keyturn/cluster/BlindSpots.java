@@ -2,10 +2,12 @@ package dev.keyturn.cluster;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Unchecked;
-import dev.keyturn.consul.ConsulException;
+import dev.keyturn.consul.AgentInfo;
 import dev.keyturn.consul.Permission;
+import dev.keyturn.net.ConnectionException;
 import dev.keyturn.procedure.Blocker;
 import java.util.List;
 import java.util.Optional;
@@ -14,6 +16,7 @@ import java.util.stream.Stream;
 /** The parts of a cluster that Keyturn cannot look into although the cluster answers. A result that leaves them out says so. */
 public record BlindSpots(ConsulCluster cluster) {
     private static final String ENTERPRISE = "Consul Enterprise";
+    private static final String UNLISTED = "its namespaces and partitions could not be listed";
 
     /** The namespaces and partitions besides the default ones. If they cannot be listed, there may be some. */
     public Optional<Unchecked> enterprise() {
@@ -49,14 +52,16 @@ public record BlindSpots(ConsulCluster cluster) {
         Optional<List<String>> others;
         try {
             others = cluster.enterprise().namespacesAndPartitions();
-        } catch (ConsulException e) {
-            // A proxy in front of the community edition may refuse a route that it does not know in any way.
+        } catch (ConnectionException e) {
+            throw e;
+        } catch (KeyturnException e) {
+            // A proxy in front of the community edition may answer a route that it does not know in any way.
             return cluster.answeringAgent().filter(agent -> !agent.enterprise()).isPresent()
                     ? Optional.empty()
-                    : Optional.of("its namespaces and partitions could not be listed: " + e.getMessage());
+                    : Optional.of(UNLISTED + ": " + e.getMessage());
         }
         if (others.isEmpty()) {
-            return Optional.empty();
+            return cluster.answeringAgent().filter(AgentInfo::enterprise).map(agent -> UNLISTED);
         }
         if (!others.get().isEmpty()) {
             return Optional.of("Keyturn does not see the tokens, services and nodes of " + PlainText.few(others.get()));

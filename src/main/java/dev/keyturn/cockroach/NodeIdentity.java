@@ -56,28 +56,58 @@ public record NodeIdentity(List<String> flags, boolean known) {
         return fixesSubjects() || has(NODE_NAMES) || has(PRINCIPALS);
     }
 
+    /** Whether a node with these flags takes the certificate for that of a peer. */
+    public boolean takesForNode(Cert leaf) {
+        if (has(NODE_SUBJECT) || has(NODE_NAMES)) {
+            return (has(NODE_SUBJECT)
+                            && CockroachProfiles.node(List.of(NODE))
+                                    .withSubject(value(NODE_SUBJECT))
+                                    .filter(wanted -> wanted.hasSubjectOf(leaf))
+                                    .isPresent())
+                    || (has(NODE_NAMES)
+                            && namesInFlag().stream()
+                                    .allMatch(name -> leaf.names(name)
+                                            || leaf.extensions().uris().contains(name)));
+        }
+        // With only the flag for root, a node compares its peers' subjects with its own.
+        return fixesSubjects()
+                || isOfUser(leaf, NODE)
+                || CockroachNode.values(flags, PRINCIPALS).stream()
+                        .flatMap(map -> Stream.of(map.split(",", -1)))
+                        .filter(entry -> entry.endsWith(":" + NODE))
+                        .anyMatch(entry -> isOfUser(leaf, entry.substring(0, entry.lastIndexOf(':'))));
+    }
+
     /** The certificate for a new node with these names, beside peers that serve those certificates. */
     public Profile profile(List<String> hosts, List<Cert> peers) {
         List<String> names = new ArrayList<>(hosts);
         names.addAll(requiredNames());
-        Optional<Cert> model = model(peers);
+        Optional<Cert> peerToCopy = peerToCopy(peers);
         if (!known
-                && model.filter(peer -> !peer.commonName().equals(NODE) && isOfUser(peer, NODE))
+                && peerToCopy
+                        .filter(peer -> !peer.commonName().equals(NODE) && isOfUser(peer, NODE))
                         .isPresent()) {
             names.add(NODE);
         }
         Profile usual = CockroachProfiles.node(names.stream().distinct().toList());
-        if (has(NODE_SUBJECT)) {
-            return usual.withSubject(value(NODE_SUBJECT))
-                    .orElseThrow(() -> unusable(NODE_SUBJECT))
-                    .withExactSubject(true);
+        Profile profile = has(NODE_SUBJECT)
+                ? usual.withSubject(value(NODE_SUBJECT))
+                        .orElseThrow(() -> unusable(NODE_SUBJECT))
+                        .withExactSubject(true)
+                : peerToCopy
+                        .map(peer -> usual.withSubjectOf(peer).withExactSubject(fixesSubjects()))
+                        .orElse(usual);
+        if (profile.subjectText().chars().anyMatch(Character::isISOControl)) {
+            throw new KeyturnException(
+                    CockroachApi.SERVER_ERROR,
+                    "the nodes' subject has a control character, which cannot be passed on in a command",
+                    "make this node's certificate as you made the others'");
         }
-        return model.map(peer -> usual.withSubjectOf(peer).withExactSubject(fixesSubjects()))
-                .orElse(usual);
+        return profile;
     }
 
     /** The warning, if the peers' certificates suggest flags that could not be read. */
-    public Optional<String> doubt(List<Cert> peers) {
+    public Optional<String> unreadFlagsWarning(List<Cert> peers) {
         return known || peers.stream().allMatch(peer -> isOfUser(peer, NODE))
                 ? Optional.empty()
                 : Optional.of(
@@ -87,32 +117,36 @@ public record NodeIdentity(List<String> flags, boolean known) {
     }
 
     /** A peer whose subject all have, unless that is one host's own name or is known not to be needed. */
-    private Optional<Cert> model(List<Cert> peers) {
+    private Optional<Cert> peerToCopy(List<Cert> peers) {
         if (peers.stream().map(Cert::subject).distinct().count() != 1) {
             return Optional.empty();
         }
         Cert peer = peers.get(0);
         boolean ownName = peers.size() == 1 && peer.names(peer.commonName());
         return Optional.of(peer)
-                .filter(each -> each.commonName().equals(NODE) || fixesSubjects() || (!known && !ownName));
+                .filter(each -> fixesSubjects() || (!known && (each.commonName().equals(NODE) || !ownName)));
     }
 
-    /** The flag has entries such as {@code DNS=db.example.com}, and a node's certificate needs them all. */
+    /** A node's certificate needs them all, in this very spelling. */
     private List<String> requiredNames() {
-        List<String> names = new ArrayList<>();
-        for (String entry : Stream.of(value(NODE_NAMES).split(",", -1))
-                .filter(each -> !each.isBlank())
-                .toList()) {
-            String name = entry.replaceFirst("[^=]*=", "").strip();
+        for (String name : namesInFlag()) {
             if (!name.contains("://")) {
-                names.addAll(HostNames.parse(List.of(name)));
-            } else if (name.matches("[\\w+.-]+://[\\w.~/:%+=-]+")) {
-                names.add(name);
-            } else {
+                if (HostNames.parse(List.of(name)).size() != 1) {
+                    throw unusable(NODE_NAMES);
+                }
+            } else if (!name.matches("[\\w+.-]+://[\\w.~/:%+=-]+")) {
                 throw unusable(NODE_NAMES);
             }
         }
-        return names;
+        return namesInFlag();
+    }
+
+    /** The flag has entries such as {@code DNS=db.example.com}. */
+    private List<String> namesInFlag() {
+        return Stream.of(value(NODE_NAMES).split(",", -1))
+                .filter(entry -> !entry.isBlank())
+                .map(entry -> entry.replaceFirst("[^=]*=", "").strip())
+                .toList();
     }
 
     private boolean has(String flag) {

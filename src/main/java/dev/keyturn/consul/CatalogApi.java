@@ -3,7 +3,6 @@ package dev.keyturn.consul;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.net.Endpoint;
@@ -218,50 +217,9 @@ public final class CatalogApi {
             return ConsulReply.object();
         }
         if (reply.translatesAddresses() && !located.datacenter().isEmpty()) {
-            if (entry.at("/Node/TaggedAddresses/lan").isTextual()) {
-                entry.withObjectProperty("Node").set("Address", entry.at("/Node/TaggedAddresses/lan"));
-            }
-            if (entry.path("Services") instanceof ObjectNode services) {
-                services.properties()
-                        .removeIf(service -> mayBeTranslated(service.getValue())
-                                && !untranslate((ObjectNode) service.getValue(), located));
-            }
+            new WanAddresses(consul, located).undoIn(entry);
         }
         return entry;
-    }
-
-    /** An agent tags a service with its own address as both the LAN and the WAN one, and that needs no second look. */
-    private static boolean mayBeTranslated(JsonNode service) {
-        JsonNode tagged = service.path("TaggedAddresses");
-        return tagged.has("wan")
-                || !tagged.path("lan_ipv4").equals(tagged.path("wan_ipv4"))
-                || !tagged.path("lan_ipv6").equals(tagged.path("wan_ipv6"));
-    }
-
-    /** Reads the service in a transaction, whose results are never translated. Returns false if it has gone meanwhile. */
-    private boolean untranslate(ObjectNode service, ConsulTransport.Located node) {
-        ArrayNode operations = ConsulReply.array();
-        operations
-                .addObject()
-                .putObject("Service")
-                .put("Verb", "get")
-                .put("Node", node.node())
-                .putObject("Service")
-                .set("ID", service.path("ID"));
-        try {
-            JsonNode stored = consul.send(
-                            ConsulCall.readingTxn().json(operations).in(node.datacenter()))
-                    .json()
-                    .at("/Results/0/Service");
-            service.put("Address", stored.path("Address").asText(""))
-                    .put("Port", stored.path("Port").asInt());
-            return true;
-        } catch (ConsulException e) {
-            if (e.status() != 409 || e.isDenied()) {
-                throw e;
-            }
-            return false;
-        }
     }
 
     List<ObjectNode> checksOf(String node) {

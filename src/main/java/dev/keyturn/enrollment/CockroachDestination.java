@@ -93,7 +93,11 @@ public final class CockroachDestination implements Destination {
                 .filter(port -> Chains.leadsTo(port.chain(), bundle))
                 .map(Handshake::leaf)
                 .toList();
-        identity().doubt(served).ifPresent(warnings::add);
+        identity().unreadFlagsWarning(served).ifPresent(warnings::add);
+        if (cluster.saved().hasLogin() && found().loginFailure() != null) {
+            warnings.add(
+                    "The saved login did not work, so the start command lacks any --cluster-name or identity flags that the nodes have.");
+        }
         acceptedIssuers().stream()
                 .filter(name -> namesOnlyOwnCas())
                 .filter(name -> bundle.stream().noneMatch(each -> each.subject().equals(name)))
@@ -107,6 +111,7 @@ public final class CockroachDestination implements Destination {
                 identity().profile(request.hosts(), served),
                 trust,
                 peers,
+                identity().flags(),
                 "",
                 false,
                 warnings);
@@ -146,7 +151,7 @@ public final class CockroachDestination implements Destination {
                         "",
                         host.contains(":") ? "[" + host + "]" : host,
                         token.terms().peers(),
-                        identity().flags()));
+                        token.terms().flags()));
     }
 
     @Override

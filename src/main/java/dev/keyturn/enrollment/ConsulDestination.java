@@ -115,6 +115,7 @@ public final class ConsulDestination implements Destination {
                 profile,
                 trust,
                 List.of(),
+                List.of(),
                 model.draft(node, request.hosts(), signs),
                 model.encryptsGossip(),
                 warnings);

@@ -1,5 +1,7 @@
 package dev.keyturn.enrollment;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.keyturn.cockroach.CockroachProfiles;
 import dev.keyturn.consul.AgentModel;
 import dev.keyturn.consul.ConsulProfiles;
@@ -13,6 +15,7 @@ import java.util.stream.Stream;
  *
  * @param node empty for CockroachDB
  * @param trust as it was then, for when it cannot be asked
+ * @param flags those of the other CockroachDB nodes that the new one must have too
  * @param config the draft of a Consul client's configuration, or empty
  */
 public record JoinTerms(
@@ -21,9 +24,15 @@ public record JoinTerms(
         Profile profile,
         Trust trust,
         List<String> peers,
+        List<String> flags,
         String config,
         boolean encryptsGossip,
         List<String> warnings) {
+    /** Stored terms may have no flags. */
+    public JoinTerms {
+        flags = requireNonNullElse(flags, List.of());
+    }
+
     JoinTerms warning(String more) {
         return new JoinTerms(
                 kind,
@@ -31,6 +40,7 @@ public record JoinTerms(
                 profile,
                 trust,
                 peers,
+                flags,
                 config,
                 encryptsGossip,
                 Stream.concat(warnings.stream(), Stream.of(more)).toList());

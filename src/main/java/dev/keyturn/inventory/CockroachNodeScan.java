@@ -314,7 +314,7 @@ final class CockroachNodeScan {
         }
         if (kind.equals(Optional.of(CertFile.NODE))) {
             requirements()
-                    .check(file.certificates().get(0))
+                    .check(file.certificates().get(0), node.identity())
                     .forEach(finding -> survey.flag(file.certificates().get(0), finding));
         }
         String key = KeyNames.beside(file.source()).get(0);
@@ -360,21 +360,20 @@ final class CockroachNodeScan {
             Cert leaf = station.outbound.get(0);
             station.dials = new NodeTrust.Use("RPC", leaf.sha256(), false);
             Requirements.ofDialler("a CockroachDB node", "node")
-                    .under(node.identity())
-                    .check(leaf)
+                    .check(leaf, node.identity())
                     .forEach(finding -> survey.flag(leaf, finding));
         }
         station.inbound.stream()
                 .limit(1)
-                .forEach(leaf -> requirements().check(leaf).forEach(finding -> survey.flag(leaf, finding)));
+                .forEach(leaf ->
+                        requirements().check(leaf, node.identity()).forEach(finding -> survey.flag(leaf, finding)));
     }
 
     private Requirements requirements() {
         return Requirements.cockroachNode(
-                        node.host().isEmpty() ? List.of() : List.of(node.host()),
-                        !hasOwnClientCertificate(),
-                        Finding.Severity.CRITICAL)
-                .under(node.identity());
+                node.host().isEmpty() ? List.of() : List.of(node.host()),
+                !hasOwnClientCertificate(),
+                Finding.Severity.CRITICAL);
     }
 
     private boolean hasOwnClientCertificate() {

@@ -59,12 +59,12 @@ public record Requirements(
         return new Requirements(job, List.of(), false, true, principal, Finding.Severity.CRITICAL);
     }
 
-    /** The same for a node whose own flags say what its peers are called. */
-    Requirements under(NodeIdentity identity) {
-        return identity.renamesNodes() ? new Requirements(job, names, server, client, "", severity) : this;
+    List<Finding> check(Cert leaf) {
+        return check(leaf, NodeIdentity.UNKNOWN);
     }
 
-    List<Finding> check(Cert leaf) {
+    /** A CockroachDB node's flags may say what its peers are called. */
+    List<Finding> check(Cert leaf, NodeIdentity identity) {
         List<Finding> findings = new ArrayList<>();
         names.stream()
                 .filter(name -> !leaf.names(name))
@@ -79,7 +79,13 @@ public record Requirements(
         if (client && !leaf.extensions().forClients()) {
             findings.add(usage("clientAuth"));
         }
-        if (!principal.isEmpty() && !NodeIdentity.isOfUser(leaf, principal)) {
+        if (!principal.isEmpty() && identity.renamesNodes() && !identity.takesForNode(leaf)) {
+            findings.add(new Finding(
+                    Finding.Code.WRONG_PRINCIPAL,
+                    Finding.Severity.WARNING,
+                    job + " must fit the nodes' flags, and this does not: " + String.join(" ", identity.flags()),
+                    "issue it again with the subject and the names that they ask for"));
+        } else if (!principal.isEmpty() && !identity.renamesNodes() && !NodeIdentity.isOfUser(leaf, principal)) {
             findings.add(
                     new Finding(
                             Finding.Code.WRONG_PRINCIPAL,

@@ -83,9 +83,13 @@ public record Profile(
     }
 
     private Profile withSubject(byte[] encoded) {
+        X500Name subject = X500Name.getInstance(encoded);
         return new Profile(
-                Certificates.commonName(X500Name.getInstance(encoded)),
-                "",
+                Certificates.commonName(subject),
+                Stream.of(subject.getRDNs(BCStyle.O))
+                        .map(part -> part.getFirst().getValue().toString())
+                        .findFirst()
+                        .orElse(""),
                 names,
                 forServers,
                 forClients,
@@ -100,6 +104,10 @@ public record Profile(
     /** Its subject as OpenSSL spells it. The text may come from a cluster, and is not yet quoted for a shell. */
     public String subjectText() {
         return Subjects.spell(subject());
+    }
+
+    public boolean hasSubjectOf(Cert leaf) {
+        return Subjects.spell(leaf.fields().subject()).equals(subjectText());
     }
 
     /** Whether the certificate has a name that this profile lacks, such as an e-mail address. */
@@ -176,7 +184,7 @@ public record Profile(
                 .anyMatch(part -> part.getFirst().getValue().toString().equalsIgnoreCase("Tenants"))) {
             return Optional.of("its subject has OU=Tenants");
         }
-        if (exactSubject && !Subjects.spell(leaf.fields().subject()).equals(subjectText())) {
+        if (exactSubject && !hasSubjectOf(leaf)) {
             return Optional.of("its subject is " + Subjects.spell(leaf.fields().subject())
                     + ", and the nodes accept only " + subjectText());
         }

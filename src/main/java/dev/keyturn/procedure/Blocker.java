@@ -80,8 +80,7 @@ public record Blocker(
         ALREADY_ROTATING(null),
         DATACENTER_UNCHECKED("Holders in the other datacenters stop working, unseen."),
         ENTERPRISE_UNSUPPORTED("Whatever depends on it in the other namespaces and partitions stops working, unseen."),
-        HOLDER_UNCOVERED(
-                "Unless it gets another token first, it stops working with the old one. A trial pauses on that."),
+        HOLDER_UNCOVERED("DNS fails there once the old token is deleted, so a trial pauses before it deletes."),
         NOTHING_WATCHED("Only health is watched, as far as Keyturn may read it."),
         KEYTURN_LACKS_RIGHTS(null),
         NO_HOST_ACCESS(null),

@@ -187,6 +187,11 @@ public final class CockroachFleet implements Fleet {
     }
 
     @Override
+    public boolean verifiesNodesBy(String caFile) {
+        return caFile.endsWith("/" + CertFile.CA.fileName());
+    }
+
+    @Override
     public boolean fixesSubjects(Site site) {
         return node(site).identity().fixesSubjects();
     }

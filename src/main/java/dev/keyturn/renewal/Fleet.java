@@ -68,6 +68,11 @@ public sealed interface Fleet extends AutoCloseable permits CockroachFleet, Cons
     /** The names help to find nodes whose certificates have expired. */
     Census census(List<NodePattern> names);
 
+    /** Whether a node verifies its peers by this CA file, and not only clients or tenants. */
+    default boolean verifiesNodesBy(String caFile) {
+        return true;
+    }
+
     /** Why the cluster may have nodes that no census shows, although it answers. */
     default Optional<Blocker> blindSpot() {
         return Optional.empty();

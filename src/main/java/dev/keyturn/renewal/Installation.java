@@ -228,8 +228,10 @@ final class Installation {
 
     /** CockroachDB would load a certificate that none of its peers accepts, and look healthy until their connections end. */
     private void requireTrusted(Site.Leaf leaf, List<Cert> chain) {
-        List<Cert> roots =
-                site.caFiles().stream().flatMap(path -> on(path).stream()).toList();
+        List<Cert> roots = site.caFiles().stream()
+                .filter(run.fleet()::verifiesNodesBy)
+                .flatMap(path -> on(path).stream())
+                .toList();
         Chains.Verdict verdict = new Chains(chain, roots, run.clock.instant()).of(chain.get(0));
         if (leaf.role() == Site.Role.NODE && !roots.isEmpty() && !verdict.trusted()) {
             throw new KeyturnException(

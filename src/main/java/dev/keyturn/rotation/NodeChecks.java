@@ -22,11 +22,13 @@ import dev.keyturn.tokens.Holder;
 import dev.keyturn.tokens.Holdings;
 import dev.keyturn.tokens.Reach;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /** The plan's look at the nodes for holders that it leaves out: exact where their disks can be read, by grants elsewhere. */
@@ -34,6 +36,8 @@ final class NodeChecks {
     private final ConsulCluster cluster;
     private final Set<Holder> served;
     private final Findings findings;
+    /** By slot, the agents that answer DNS with the token and are left out. */
+    private final Map<AgentSlot, Set<String>> answeringDns = new EnumMap<>(AgentSlot.class);
 
     NodeChecks(ConsulCluster cluster, List<Delivery> deliveries, Findings findings) {
         this.cluster = cluster;
@@ -59,6 +63,14 @@ final class NodeChecks {
                             () -> unreadable.add(each.node().name()));
         }
         read.forEach(this::onDisk);
+        answeringDns.forEach((slot, names) -> findings.block(
+                Blocker.Code.HOLDER_UNCOVERED,
+                "DNS is answered with this token, which is in the " + slot.word() + " slot of " + PlainText.few(names)
+                        + ", and the plan leaves that out",
+                "add "
+                        + PlainText.few(names.stream()
+                                .map(name -> Holder.agent(name, slot).toString())
+                                .toList())));
         if (!unreadable.isEmpty()) {
             findings.warn("The disks of " + PlainText.few(unreadable)
                     + " could not be searched for holders; 'keyturn host check' shows why.");
@@ -91,7 +103,7 @@ final class NodeChecks {
                         missing);
             }
         });
-        holdings.slots().keySet().forEach(slot -> requireServed(name, slot));
+        holdings.slots().keySet().forEach(slot -> checkSlot(name, slot));
         holdings.files().stream()
                 .filter(path -> !holdings.configured().containsKey(path))
                 .map(path -> Holder.on(name, Holder.Kind.FILE, path))
@@ -130,21 +142,17 @@ final class NodeChecks {
                                 .filter(agent -> cluster.defaultToken(agent)
                                         .filter(token -> token.accessor().equals(accessor))
                                         .isPresent()))
-                .forEach(holding -> holding.ifPresent(agent -> requireServed(agent.name(), AgentSlot.DEFAULT)));
+                .forEach(holding -> holding.ifPresent(agent -> checkSlot(agent.name(), AgentSlot.DEFAULT)));
     }
 
     /** A trial would see any other slot fail, but DNS can fail in silence. */
-    private void requireServed(String node, AgentSlot slot) {
+    private void checkSlot(String node, AgentSlot slot) {
         Holder holder = Holder.agent(node, slot);
         if (served.contains(holder)) {
             return;
         }
         if (slot == AgentSlot.DEFAULT || slot == AgentSlot.DNS) {
-            findings.block(
-                    Blocker.Code.HOLDER_UNCOVERED,
-                    "this is the " + slot.word() + " token of " + node
-                            + ", which answers DNS with it, and the plan leaves that out",
-                    "add " + holder);
+            answeringDns.computeIfAbsent(slot, each -> new TreeSet<>()).add(node);
         } else {
             findings.warn(holder + " has this token, and the plan leaves it out.");
         }

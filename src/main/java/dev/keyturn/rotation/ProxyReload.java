@@ -6,8 +6,10 @@ import dev.keyturn.cluster.Agent;
 import dev.keyturn.cluster.AgentDisk;
 import dev.keyturn.cluster.AgentReload;
 import dev.keyturn.cluster.ConsulCluster;
+import dev.keyturn.consul.AgentSlot;
 import dev.keyturn.consul.Definition;
 import dev.keyturn.consul.Registration;
+import dev.keyturn.tokens.Holdings;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -35,6 +37,15 @@ record ProxyReload(ConsulCluster cluster, Agent agent) {
         Optional<AgentDisk> disk = disk();
         List<String> proxies = tokenless(disk);
         if (proxies.isEmpty()) {
+            return set;
+        }
+        if (!agent.info().persistsTokens()
+                && disk.filter(each -> Holdings.inSlot(each, AgentSlot.AGENT)
+                                .equals(run.incoming().secret()))
+                        .isEmpty()) {
+            // A reload would take the new token away from the agent again.
+            run.warn("Put " + run.now().incoming().words() + " into the configuration of " + agent.name()
+                    + " and reload it. Until then " + PlainText.few(proxies) + " may not follow service-defaults.");
             return set;
         }
         run.reload(new AgentReload(cluster, agent, disk.orElse(null)), PURPOSE);

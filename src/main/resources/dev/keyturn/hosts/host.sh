@@ -36,13 +36,14 @@ say_absent() {
     fi
 }
 
+# An agent may remove a file at any moment, so whether it exists is asked after each test that fails.
 say_file() {
-    if [ ! -e "$1" ]; then
-        say_absent "$1"
-    elif [ ! -f "$1" ]; then
+    if [ ! -f "$1" ] && [ -e "$1" ]; then
         say unreadable "$1" 'not a regular file'
-    elif [ ! -r "$1" ]; then
+    elif [ ! -r "$1" ] && [ -e "$1" ]; then
         say unreadable "$1" 'permission denied'
+    elif [ ! -e "$1" ]; then
+        say_absent "$1"
     elif [ "$(($(wc -c <"$1") + 0))" -gt "$2" ]; then
         say unreadable "$1" "larger than $(($2 / 1048576)) MiB"
     else

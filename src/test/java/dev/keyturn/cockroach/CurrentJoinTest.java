@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Ports;
 import dev.keyturn.pki.Cert;
+import dev.keyturn.pki.Profile;
 import java.util.List;
+import mockwebserver3.MockResponse;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -116,6 +118,28 @@ class CurrentJoinTest {
         assertThat(node.certificates("b/node.crt").get(0).extensions().dnsNames())
                 .containsExactly(names.split(" ", -1));
         assertThat(warnings(token).contains("--node-cert-distinguished-name")).isEqualTo(warned);
+    }
+
+    @Test
+    void theFlagsAreThoseFromWhenTheTokenWasMadeAndALoginThatFailsIsNamed() {
+        node.flags.addAll(List.of("--cluster-name=east", "--node-cert-san=DNS=Nodes.Example"));
+        node.addSignedIn();
+        node.importCa();
+        admin.serve(address);
+        String token = token();
+        node.replies.put("/_status/nodes", new MockResponse.Builder().code(401).build());
+
+        assertThat(admin.run(admin.join(token, "b")).exits(0).text("start")).contains("--cluster-name=east");
+        assertThat(node.certificates("b/node.crt").get(0).extensions().dnsNames())
+                .contains("Nodes.Example");
+        assertThat(warnings(token())).contains("The saved login did not work");
+    }
+
+    @Test
+    void aCopiedSubjectStillTellsItsOrganizationToANodeThatAsksOnlyForThat() {
+        Profile profile = NodeIdentity.UNKNOWN.profile(List.of("new.example"), node.certificates("node.pem"));
+
+        assertThat(List.of(profile.organization(), profile.commonName())).containsExactly("Cockroach", "node");
     }
 
     @Test

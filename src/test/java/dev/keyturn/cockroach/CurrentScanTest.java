@@ -126,6 +126,10 @@ class CurrentScanTest {
             value = {
                 "--store=data|''|true",
                 "--node-cert-distinguished-name=O=Example,CN=db|''|false",
+                "--node-cert-distinguished-name=O=Other,CN=db|''|true",
+                "--node-cert-san=DNS=nodes.example|,DNS:nodes.example|false",
+                "--node-cert-san=DNS=nodes.example|''|true",
+                "--cert-principal-map=alice:bob|''|true",
                 "--cert-principal-map=db:node|''|false",
                 "--store=data|,URI:crdb://tenant-name/system/user/node|false",
                 "--store=data|,DNS:node,URI:crdb://tenant/1/user/shop|true"

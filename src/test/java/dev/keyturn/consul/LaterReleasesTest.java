@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.keyturn.base.Deadline;
 import dev.keyturn.base.Ticker;
 import dev.keyturn.lab.Admin;
+import dev.keyturn.lab.Crash;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.RawConsul;
 import dev.keyturn.lab.RealConsul;
@@ -21,13 +22,16 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Releases and editions that cannot be run here, with replies and log lines in the shapes that their source and documentation give. */
 class LaterReleasesTest {
@@ -185,11 +189,32 @@ class LaterReleasesTest {
         assertThat(scanGhosts().exits(3).err()).contains("lacks operator:read");
     }
 
-    @Test
-    void anEnterpriseClusterThatWillNotListItsNamespacesIsNotCalledClean() {
-        enterprise(Map.of("namespaces", new Reply(500, "out of order")));
+    @ParameterizedTest
+    @ValueSource(ints = {200, 404, 500})
+    void anOddAnswerAboutNamespacesIsAGapOnlyOnEnterprise(int status) {
+        Reply odd = new Reply(status, "<html>");
+        cluster.inject((call, server) -> call.path().equals("namespaces") ? odd : server.apply(call));
+        scanGhosts().exits(0);
 
-        assertThat(scanGhosts().exits(3).err()).contains("could not be listed", "out of order");
+        enterprise(Map.of("namespaces", odd));
+
+        assertThat(scanGhosts().exits(3).err()).contains("could not be listed");
+    }
+
+    @Test
+    void anAgentThatWouldForgetItsNewTokenIsNotReloadedForItsProxies() {
+        cluster.configureService("c1", Map.of("Name", "web", "Connect", Map.of("SidecarService", Map.of())));
+        simulation.editSelf(
+                (node, debug) -> debug.withObjectProperty("ACLTokens").put("EnablePersistence", false));
+        Queue<String> writes = new ConcurrentLinkedQueue<>();
+        admin.writes = Crash.watching(writes::add);
+
+        Admin.Result done = admin.rotate("agents", "--to", "agent@*", "--accept", "agent-would-forget")
+                .exits(0);
+
+        assertThat(writes.toString()).contains("/v1/agent/token/agent").doesNotContain("/v1/agent/reload");
+        assertThat(done.json().path("warnings").toString())
+                .contains("web-sidecar-proxy may not follow service-defaults");
     }
 
     @Test

@@ -1,8 +1,6 @@
 package dev.keyturn.lab;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -19,13 +17,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
-import org.awaitility.core.ConditionTimeoutException;
 
 /** Real agents with TLS and default deny, each on a loopback address of its own and all on the same ports. */
 public final class RealConsul implements ConsulLab, AutoCloseable {
@@ -33,7 +29,6 @@ public final class RealConsul implements ConsulLab, AutoCloseable {
             "node_prefix \"\" { policy = \"write\" }\nservice_prefix \"\" { policy = \"read\" }";
     public static final String CONNECT = "connect { enabled = true }\nenable_central_service_config = true\n";
 
-    private static final Duration STARTUP = Duration.ofSeconds(90);
     private static final int SERVFAIL = 2;
     private static RealConsul shared;
 
@@ -42,8 +37,6 @@ public final class RealConsul implements ConsulLab, AutoCloseable {
     public final int rpcPort = Ports.next();
     public final int dnsPort = Ports.next();
 
-    private final Path program = ConsulRelease.program();
-    private final Path folder = Io.get(() -> Files.createTempDirectory("keyturn-consul"));
     private final String network = "127." + ThreadLocalRandom.current().nextInt(60, 250) + "."
             + ThreadLocalRandom.current().nextInt(250) + ".";
     private final String ports =
@@ -51,12 +44,12 @@ public final class RealConsul implements ConsulLab, AutoCloseable {
                     .formatted(ConsulRelease.grpcSetting(), dnsPort, httpsPort, Ports.next(), Ports.next(), rpcPort);
     private final String bootSecret = UUID.randomUUID().toString();
     private final Map<String, String> addresses = new LinkedHashMap<>();
-    private final Map<String, Process> processes = new ConcurrentHashMap<>();
+    private final ConsulProcesses processes = new ConsulProcesses();
     private final Map<String, RawConsul> apis = new ConcurrentHashMap<>();
-    private final Map<String, String[]> foreign = new ConcurrentHashMap<>();
+
     private final Map<String, String> datacenters = new ConcurrentHashMap<>();
     private final List<String> servers = new CopyOnWriteArrayList<>();
-    private final Thread cleanup = new Thread(this::stopAll);
+
     private String adminSecret = initialSecret;
 
     public RealConsul() {
@@ -65,12 +58,10 @@ public final class RealConsul implements ConsulLab, AutoCloseable {
         } catch (IOException e) {
             throw Programs.unavailable("this system does not route all of 127.0.0.0/8 to loopback");
         }
-        EveryTest.requireServersAllowed();
-        Runtime.getRuntime().addShutdownHook(cleanup);
-        KnownSecrets.SERVER_FOLDERS.add(folder);
-        tls("ca", "create");
-        tls("cert", "create", "-client");
-        tls("cert", "create", "-cli");
+
+        processes.run("tls", "ca", "create");
+        processes.run("tls", "cert", "create", "-client");
+        processes.run("tls", "cert", "create", "-cli");
     }
 
     /** One server, s1, and the clients c1 and c2. Tests leave it working, and it stops with the JVM. */
@@ -94,10 +85,9 @@ public final class RealConsul implements ConsulLab, AutoCloseable {
     public RealConsul server(String name, String datacenter, String settings) {
         String address = network + (addresses.size() + 1);
         servers.add(name);
-        tls("cert", "create", "-server", "-dc", datacenter, "-additional-ipaddress", address);
-        Io.get(() -> Files.move(folder.resolve(datacenter + "-server-consul-0.pem"), folder.resolve(name + ".pem")));
-        Io.get(() ->
-                Files.move(folder.resolve(datacenter + "-server-consul-0-key.pem"), folder.resolve(name + "-key.pem")));
+        processes.run("tls", "cert", "create", "-server", "-dc", datacenter, "-additional-ipaddress", address);
+        Io.get(() -> Files.move(file(datacenter + "-server-consul-0.pem"), file(name + ".pem")));
+        Io.get(() -> Files.move(file(datacenter + "-server-consul-0-key.pem"), file(name + "-key.pem")));
         return agent(
                 name,
                 datacenter,
@@ -112,7 +102,7 @@ public final class RealConsul implements ConsulLab, AutoCloseable {
 
     /** A client in the datacenter of that server, which is not the first. */
     public RealConsul clientOf(String server, String datacenter, String name, String settings) {
-        tls("cert", "create", "-client", "-dc", datacenter);
+        processes.run("tls", "cert", "create", "-client", "-dc", datacenter);
         return agent(
                 name,
                 datacenter,
@@ -136,7 +126,7 @@ public final class RealConsul implements ConsulLab, AutoCloseable {
 
     /** Waits for a leader, then makes the agents' first token and the tests' own management token. */
     public RealConsul ready() {
-        awaitStartup(
+        processes.awaitStartup(
                 "a leader",
                 () -> admin().call("GET", "acl/token/self", null).status() == 200
                         && admin().get("acl/tokens").size() >= 2);
@@ -158,7 +148,7 @@ public final class RealConsul implements ConsulLab, AutoCloseable {
     public RealConsul synced(String... names) {
         for (String name : names) {
             List<Map<String, String>> ownNode = List.of(Map.of("Resource", "node", "Segment", name, "Access", "write"));
-            awaitStartup(
+            processes.awaitStartup(
                     "the agent token of " + name,
                     () -> at(name).call("GET", "agent/self", null).status() == 200
                             && at(name).as(bootSecret)
@@ -171,40 +161,18 @@ public final class RealConsul implements ConsulLab, AutoCloseable {
         return this;
     }
 
-    /** Fails with the end of each agent's log. */
-    private void awaitStartup(String what, Callable<Boolean> condition) {
-        try {
-            await(what)
-                    .atMost(STARTUP)
-                    .ignoreExceptionsMatching(failure -> true)
-                    .until(() -> {
-                        restartPanicked();
-                        return condition.call();
-                    });
-        } catch (ConditionTimeoutException e) {
-            throw new AssertionError(
-                    processes.keySet().stream()
-                            .map(name -> {
-                                String log = Io.read(file(name + ".log"));
-                                return name + ": " + log.substring(Math.max(0, log.length() - 3000));
-                            })
-                            .collect(joining("\n")),
-                    e);
-        }
-    }
-
     /** Waits until every agent has written its own catalog entry. */
     public RealConsul joined(String... datacenters) {
         List<String> queries = datacenters.length == 0
                 ? List.of("")
                 : Stream.of(datacenters).map(name -> "?dc=" + name).toList();
-        awaitStartup("every agent in the catalog", () -> {
+        processes.awaitStartup("every agent in the catalog", () -> {
             return queries.stream()
                                     .flatMap(query ->
                                             admin().get("catalog/nodes" + query).valueStream())
                                     .filter(node -> node.path("TaggedAddresses").has("lan"))
                                     .count()
-                            == processes.size()
+                            == processes.names().size()
                     && queries.stream()
                                     .flatMap(query ->
                                             admin()
@@ -213,22 +181,17 @@ public final class RealConsul implements ConsulLab, AutoCloseable {
                                                     .stream())
                                     .filter("serfHealth"::equals)
                                     .count()
-                            == processes.size();
+                            == processes.names().size();
         });
         return this;
     }
 
-    /** About one start in fifty, a client of 1.7.3 panics at once. */
     public void restartPanicked() {
-        processes.forEach((name, process) -> {
-            if (!process.isAlive()) {
-                start(name);
-            }
-        });
+        processes.restartPanicked();
     }
 
     public long pid(String name) {
-        return processes.get(name).pid();
+        return processes.pid(name);
     }
 
     /** An address for an agent that has no configuration yet. */
@@ -240,30 +203,17 @@ public final class RealConsul implements ConsulLab, AutoCloseable {
     /** Starts an agent from a folder that Keyturn wrote, and nothing else but its data directory and its address. */
     public RealConsul startFrom(String name, Path config) {
         assertThat(Io.read(config.resolve("00-keyturn.json"))).contains("\"disable_update_check\" : true");
-        foreign.put(
-                name, new String[] {"agent", "-config-dir=" + config, "-data-dir=" + name, "-bind=" + address(name)});
-        start(name);
+        processes.start(name, "agent", "-config-dir=" + config, "-data-dir=" + name, "-bind=" + address(name));
         return this;
     }
 
+    /** Starts an agent again that was killed. */
     public void start(String name) {
-        processes.put(
-                name,
-                SearchRoot.start(command(foreign.getOrDefault(name, new String[] {
-                            "agent",
-                            "-config-file",
-                            name + ".hcl",
-                            "-config-file",
-                            name + "-role.hcl",
-                            "-config-file",
-                            name + "-own.hcl"
-                        }))
-                        .redirectOutput(ProcessBuilder.Redirect.appendTo(
-                                file(name + ".log").toFile()))));
+        processes.restart(name);
     }
 
     public void kill(String name) {
-        processes.remove(name).destroyForcibly().onExit().join();
+        processes.kill(name);
     }
 
     public String address(String name) {
@@ -276,7 +226,7 @@ public final class RealConsul implements ConsulLab, AutoCloseable {
 
     @Override
     public Path file(String name) {
-        return folder.resolve(name);
+        return processes.file(name);
     }
 
     public Path caFile() {
@@ -287,7 +237,7 @@ public final class RealConsul implements ConsulLab, AutoCloseable {
     @Override
     public RawConsul admin() {
         return at(addresses.keySet().stream()
-                .filter(processes::containsKey)
+                .filter(processes.names()::contains)
                 .findFirst()
                 .orElseThrow());
     }
@@ -312,9 +262,8 @@ public final class RealConsul implements ConsulLab, AutoCloseable {
                 .toList();
         if (peers.size() > 1) {
             peers.stream()
-                    .filter(processes::containsKey)
-                    .forEach(name -> await().atMost(STARTUP)
-                            .pollDelay(Duration.ZERO)
+                    .filter(processes.names()::contains)
+                    .forEach(name -> await().pollDelay(Duration.ZERO)
                             .ignoreExceptions()
                             .until(() -> at(name).as(secret)
                                             .call("GET", "acl/token/self?stale", null)
@@ -368,7 +317,7 @@ public final class RealConsul implements ConsulLab, AutoCloseable {
 
     /** Gives every agent its first token again, whatever a test has left there. */
     public void resetSlots() {
-        for (String name : processes.keySet()) {
+        for (String name : processes.names()) {
             setSlot(name, "agent", bootSecret);
             setSlot(name, "default", "");
         }
@@ -423,8 +372,7 @@ public final class RealConsul implements ConsulLab, AutoCloseable {
 
     @Override
     public void close() {
-        Runtime.getRuntime().removeShutdownHook(cleanup);
-        stopAll();
+        processes.close();
     }
 
     private RealConsul agent(String name, String datacenter, String role, String settings) {
@@ -460,7 +408,15 @@ public final class RealConsul implements ConsulLab, AutoCloseable {
                                 role.startsWith("auto_config") ? "" : ", tokens { agent = \"" + bootSecret + "\" }"));
         Io.write(file(name + "-role.hcl"), role + "\n");
         Io.write(file(name + "-own.hcl"), settings + "\n");
-        start(name);
+        processes.start(
+                name,
+                "agent",
+                "-config-file",
+                name + ".hcl",
+                "-config-file",
+                name + "-role.hcl",
+                "-config-file",
+                name + "-own.hcl");
         return this;
     }
 
@@ -470,37 +426,7 @@ public final class RealConsul implements ConsulLab, AutoCloseable {
 
     /** What {@code consul validate} says of a configuration file that it accepts. */
     public String validate(Path config) {
-        return Io.get(() -> {
-            Path rest = Io.write(file("validate.hcl"), "data_dir = \"unused\"\nbind_addr = \"127.0.0.1\"\n");
-            Process process =
-                    command("validate", config.toString(), rest.toString()).start();
-            String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-            assertThat(process.waitFor()).as(output).isZero();
-            return output;
-        });
-    }
-
-    private void tls(String... arguments) {
-        ProcessBuilder builder =
-                command(Stream.concat(Stream.of("tls"), Stream.of(arguments)).toArray(String[]::new));
-        assertThat(Io.get(() -> builder.redirectOutput(ProcessBuilder.Redirect.DISCARD)
-                        .start()
-                        .waitFor()))
-                .isZero();
-    }
-
-    private ProcessBuilder command(String... arguments) {
-        ProcessBuilder builder = new ProcessBuilder(Stream.concat(Stream.of(program.toString()), Stream.of(arguments))
-                        .toList())
-                .directory(folder.toFile())
-                .redirectErrorStream(true);
-        builder.environment().put("CHECKPOINT_DISABLE", "1");
-        return builder;
-    }
-
-    private void stopAll() {
-        List.copyOf(processes.keySet()).forEach(this::kill);
-        KnownSecrets.SERVER_FOLDERS.remove(folder);
-        Io.deleteTree(folder);
+        Path rest = Io.write(file("validate.hcl"), "data_dir = \"unused\"\nbind_addr = \"127.0.0.1\"\n");
+        return processes.run("validate", config.toString(), rest.toString());
     }
 }

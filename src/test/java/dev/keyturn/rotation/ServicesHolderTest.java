@@ -204,8 +204,6 @@ class ServicesHolderTest extends OnSharedConsul {
         await().until(() -> api.passing("web").isEmpty());
         Set<String> ids = tokens().keySet();
         List<String> writes = List.of(
-                "catalog/register",
-                "txn",
                 "agent/service/register",
                 "agent/check/register",
                 "agent/service/maintenance",

@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import dev.keyturn.base.Secret;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Io;
+import dev.keyturn.lab.SkippingTicker;
 import dev.keyturn.lab.Tripwire;
 import dev.keyturn.practice.Demo;
 import dev.keyturn.procedure.Activity;
@@ -197,6 +198,27 @@ class DemoWindowTest {
                         .successor()
                         .secret()
                         .reveal());
+    }
+
+    @Test
+    void aDefaultSlotThatIsLeftOutBlocksAndThenPausesWithItsHolderOnOffer() {
+        admin.ticker = new SkippingTicker();
+        open();
+        window.click("DNS lookups (default token)");
+        window.click("Rotate…");
+        window.click("agent@web-2:default");
+        window.click("Show the plan");
+        window.click("#accept-holder-uncovered");
+        window.screenshot("wizard-blocked-dns");
+        window.click("Start the rotation");
+        window.awaitText("because DNS would fail");
+        window.screenshot("wizard-paused-dns");
+
+        window.click("Add holder…");
+        window.click("Add and resume");
+        window.awaitText("Rotated.");
+
+        assertThat(window.text().lines().filter("Proven"::equals)).hasSize(3);
     }
 
     @Test
