@@ -51,11 +51,13 @@ public final class AgentDisk {
         }
 
         public AgentSettings settings() {
-            return new AgentSettings(
-                    arguments(),
-                    own.keySet().stream()
-                            .map(path -> InputFiles.text(requireNonNull(all.get(path))))
-                            .toList());
+            return new AgentSettings(arguments(), ownTexts());
+        }
+
+        List<String> ownTexts() {
+            return own.keySet().stream()
+                    .map(path -> InputFiles.text(requireNonNull(all.get(path))))
+                    .toList();
         }
     }
 

@@ -5,8 +5,10 @@ import static java.util.stream.Collectors.toSet;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
+import dev.keyturn.consul.AgentConfig;
 import dev.keyturn.consul.Definition;
 import dev.keyturn.consul.HealthCheck;
+import dev.keyturn.consul.Registration;
 import dev.keyturn.consul.Registrations;
 import dev.keyturn.procedure.Blocker;
 import java.time.Duration;
@@ -41,7 +43,32 @@ public record AgentReload(
                                             checks.stream().map(HealthCheck::id).toList()),
                             "accept this if each of those services has instances on other nodes, or take that node out of traffic first"));
         }
+        if (mayAliasAnotherNode()) {
+            blockers.add(stalling(agent.name(), "is reloaded for " + purpose));
+        }
         return blockers;
+    }
+
+    /** The action follows "while it". */
+    public static Blocker stalling(String node, String action) {
+        return new Blocker(
+                Blocker.Code.AGENT_WOULD_STALL,
+                node + " may stall for a minute while it " + action
+                        + ", as Consul does for an alias check of another node",
+                "accept this if no TTL check there is that short, or take that node out of traffic first");
+    }
+
+    /** The API does not show which node a check aliases. A sidecar's own check aliases its service. */
+    private boolean mayAliasAnotherNode() {
+        List<Registration> aliasing = agent.api().registrations().all().stream()
+                .filter(each -> each.checks().stream().anyMatch(HealthCheck::isAlias))
+                .toList();
+        if (aliasing.isEmpty() || disk == null) {
+            return aliasing.stream()
+                    .anyMatch(each -> each.service() == null || !each.service().isProxy());
+        }
+        return disk.data().definitions().stream().anyMatch(Definition::aliasesAnotherNode)
+                || disk.configuration().ownTexts().stream().anyMatch(AgentConfig::aliasesAnotherNode);
     }
 
     public static Blocker forgetful(String node, String purpose) {
@@ -54,12 +81,7 @@ public record AgentReload(
 
     /** Throws the first blocker that has not been accepted. */
     public void requireAccepted(String purpose, Set<Blocker.Code> accepted) {
-        Blocker.open(blockers(purpose), accepted).stream().findFirst().ifPresent(blocker -> {
-            throw new KeyturnException(
-                    blocker.code().word(),
-                    blocker.message(),
-                    "resume with --accept " + blocker.code().word() + " to reload it all the same");
-        });
+        Blocker.requireAccepted(blockers(purpose), accepted);
     }
 
     /** Returns the checks that were not critical, for {@link #awaitRecovery}. */

@@ -89,6 +89,12 @@ public record AgentConfig(Map<AgentSlot, Secret> slots, List<Configured> registr
                 .toList();
     }
 
+    /** Whether the file has a check that {@linkplain Definition#aliasesAnotherNode aliases another node}. */
+    public static boolean aliasesAnotherNode(String text) {
+        return Outline.of(text).stream()
+                .anyMatch(block -> !(block.value("alias_node") + block.value("aliasnode")).isEmpty());
+    }
+
     public List<Configured> registeredWith(Secret token) {
         return registrations.stream().filter(each -> each.token.equals(token)).toList();
     }
@@ -97,7 +103,7 @@ public record AgentConfig(Map<AgentSlot, Secret> slots, List<Configured> registr
     public Set<String> servicesWithToken() {
         return registrations.stream()
                 .filter(each -> !each.token.isEmpty() && each.isService)
-                .flatMap(each -> Stream.of(each.id, each.id + "-sidecar-proxy"))
+                .flatMap(each -> Stream.of(each.id, Service.sidecarOf(each.id)))
                 .collect(toSet());
     }
 
@@ -121,7 +127,7 @@ public record AgentConfig(Map<AgentSlot, Secret> slots, List<Configured> registr
         boolean isService = !block.path().matches(".*\\.checks?");
         return Optional.of(
                 block.path().contains("sidecar")
-                        ? new Configured(id + "-sidecar-proxy", "sidecar " + id + "-sidecar-proxy", token, isService)
+                        ? new Configured(Service.sidecarOf(id), "sidecar " + Service.sidecarOf(id), token, isService)
                         : new Configured(id, "service " + id, token, isService));
     }
 }

@@ -12,6 +12,7 @@ import java.util.stream.Stream;
  * What an agent says about itself. A port of 0 or less is switched off.
  *
  * @param autoEncrypt it gets its certificate from Consul, by auto_encrypt or auto_config
+ * @param logsFailedDns a query that fails leaves a line in its log. On a server, or from the cache, none does
  * @param followsServiceDefaults it merges service-defaults into its proxies
  * @param writeTimeout how long it lets a reply last; zero for no limit
  */
@@ -30,10 +31,10 @@ public record AgentInfo(
         Set<AgentSlot> slots,
         AgentTls tls,
         String primaryDatacenter,
-        boolean server,
         boolean enterprise,
         boolean autoConfig,
         boolean servesDns,
+        boolean logsFailedDns,
         boolean followsServiceDefaults,
         Duration writeTimeout) {
 
@@ -63,11 +64,11 @@ public record AgentInfo(
                         .collect(toSet()),
                 AgentTls.of(debug),
                 debug.path("PrimaryDatacenter").asText(""),
-                config.path("Server").asBoolean(),
                 config.path("Version").asText("").contains("+ent")
                         || debug.path("VersionMetadata").asText("").contains("ent"),
                 autoConfig,
                 debug.path("DNSPort").asInt() > 0,
+                !config.path("Server").asBoolean() && !debug.path("DNSUseCache").asBoolean(),
                 debug.path("EnableCentralServiceConfig").asBoolean(),
                 Durations.parse(debug.path("HTTPWriteTimeout").asText("0s")));
     }

@@ -60,7 +60,7 @@ public final class AgentLog implements AutoCloseable {
         expected.add(line -> line.kind() == Refusal.Kind.PROBE
                 && line.cause() == cause
                 && line.subject().contains(probeName));
-        if (info.servesDns() && !info.server()) {
+        if (info.servesDns() && info.logsFailedDns()) {
             expected.add(line -> line.kind() == Refusal.Kind.CALL && line.cause() == cause);
         }
         ConsulCall call = cause == Refusal.Cause.DENIED

@@ -104,7 +104,7 @@ public final class CatalogEdits {
         }
     }
 
-    /** The marker of a rotation that was stored in format 1 may carry just the check's type. */
+    /** The fields are JSON in base64, which starts with "eyJ". A rotation that was stored in format 1 may have left just the check's type. */
     private static ObjectNode carriedBy(String text) {
         return text.matches("eyJ[A-Za-z0-9+/]+=*")
                         && ConsulReply.parse(Base64.getMimeDecoder().decode(text))

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.Secret;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +24,8 @@ public final class ConsulCall {
     Secret token;
 
     int replyLimit = InputFiles.LIMIT;
+
+    Duration extraTime = Duration.ZERO;
 
     private boolean onlyReads;
 
@@ -100,6 +103,11 @@ public final class ConsulCall {
 
     ConsulCall limit(int bytes) {
         replyLimit = bytes;
+        return this;
+    }
+
+    ConsulCall allowing(Duration more) {
+        extraTime = more;
         return this;
     }
 

@@ -36,7 +36,7 @@ public final class ConsulHttp implements ConsulTransport {
 
     private ConsulReply send(ConsulCall call, boolean retry) {
         Secret token = tokenFor(call);
-        Supplier<HttpPeer.Reply> exchange = () -> peer.send(request(call, token), call.replyLimit);
+        Supplier<HttpPeer.Reply> exchange = () -> peer.send(request(call, token), call.replyLimit, call.extraTime);
         HttpPeer.Reply reply = call.isWrite() ? writes.around(call + " at " + endpoint(), exchange) : exchange.get();
         if (reply.status() == 200) {
             return new ConsulReply(endpoint().authority(), reply);

@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 
 /** A service or a check as its agent stored it: the only whole copy, since the API gives back neither definition nor token. */
 public final class Definition {
-    private static final String SIDECAR = "-sidecar-proxy";
+
     private static final String MARKER = "keyturn-probe-move-";
     private static final Pattern MARKER_IN_NOTES = Pattern.compile(" \\[" + MARKER + "\\p{XDigit}+]");
 
@@ -113,7 +113,7 @@ public final class Definition {
     public Optional<String> parent() {
         String destination = text("/Service/Proxy/DestinationServiceID");
         return Optional.of(destination)
-                .filter(parent -> id().equals(parent + SIDECAR)
+                .filter(parent -> id().equals(Service.sidecarOf(parent))
                         && file.path("LocallyRegisteredAsSidecar").asBoolean(true));
     }
 
@@ -125,6 +125,11 @@ public final class Definition {
     /** A check whose status some process reports, with a token of its own. */
     public boolean isTtl() {
         return file.at("/ChkType/TTL").asLong() > 0;
+    }
+
+    /** Consul replaces or removes such a check only once its blocking query has ended, and the agent stalls for up to a minute meanwhile. */
+    public boolean aliasesAnotherNode() {
+        return !text("/ChkType/AliasNode").isEmpty();
     }
 
     public String notes() {

@@ -53,6 +53,10 @@ public record HealthCheck(
         return id.equals("serfHealth");
     }
 
+    public boolean isAlias() {
+        return type.equals("alias");
+    }
+
     public boolean isMaintenance() {
         return id.equals(maintenanceOf(service));
     }

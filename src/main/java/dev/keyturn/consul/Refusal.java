@@ -30,8 +30,7 @@ public record Refusal(Kind kind, Cause cause, String subject, String words) {
     private static final Pattern DNS_CALL = Pattern.compile(
             "Health.ServiceNodes|Catalog.(NodeServices|ListNodes|ServiceNodes|VirtualIPForService)|PreparedQuery.Execute");
     /** The fields by which the lines of different proxies, watches and caches are told apart. */
-    private static final List<String> DETAILS =
-            List.of("service_id", "proxy", "id", "cache-type", "type", "topic", "key");
+    private static final List<String> DETAILS = List.of("service_id", "proxy", "id", "cache-type", "type");
 
     /** What was refused. */
     public enum Kind {
@@ -109,7 +108,10 @@ public record Refusal(Kind kind, Cause cause, String subject, String words) {
             }
             return Optional.of(new Refusal(Kind.REGISTRATION, Cause.EITHER, id, message + ": " + id));
         }
-        String error = json.path(json.has("err") ? "err" : "error").asText("");
+        // "subscribe call failed" has no such field, and rightly counts for nothing: an agent keeps a subscription with
+        // its
+        // token for 20 minutes after the last client has gone. A client that is still there gets a line of its own.
+        String error = json.path("error").asText("");
         boolean unknown = error.contains("ACL not found");
         if (!unknown && !error.contains("Permission denied")) {
             return Optional.empty();

@@ -49,7 +49,7 @@ public record Registrations(Map<String, Registration> byId) {
     }
 
     public Optional<Registration> sidecarOf(String id) {
-        return find(id + "-sidecar-proxy")
+        return find(Service.sidecarOf(id))
                 .filter(each ->
                         each.service() != null && !each.service().proxyFor().isEmpty());
     }

@@ -34,7 +34,7 @@ final class RuleNames {
         for (Grant grant : grants) {
             switch (grant.kind()) {
                 case NODE_IDENTITY, SERVICE_IDENTITY ->
-                    names.addAll(List.of(grant.name(), grant.name() + "-sidecar-proxy"));
+                    names.addAll(List.of(grant.name(), Service.sidecarOf(grant.name())));
                 case POLICY -> {
                     Optional<String> rules = rulesOfPolicy
                             .apply(grant)

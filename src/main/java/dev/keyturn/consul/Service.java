@@ -48,6 +48,11 @@ public record Service(
                 json.path("ModifyIndex").asLong());
     }
 
+    /** The ID or the name of the sidecar, given that of its service. */
+    static String sidecarOf(String service) {
+        return service + "-sidecar-proxy";
+    }
+
     /** Beside named ports, an agent fills in {@code Port} from the default one, and the catalog does not. */
     private static String portsOf(JsonNode json) {
         return json.path("Ports").isEmpty()

@@ -3,6 +3,7 @@ package dev.keyturn.consul;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.Supplier;
@@ -14,13 +15,16 @@ public final class ServiceApi {
     /** Long enough never to run out while a check only stands in for something. */
     private static final String STAND_IN_TTL = "24h";
 
+    /** For the minute that each {@linkplain Definition#aliasesAnotherNode alias check of another node} may cost, with room for three. */
+    private static final Duration STALL = Duration.ofSeconds(200);
+
     private final ConsulTransport agent;
 
     /** A stored service with those of its checks that are to get the same token. */
     public record Bundle(Definition service, List<Definition> checks, Secret token) {}
 
     ServiceApi(ConsulTransport agent) {
-        this.agent = agent;
+        this.agent = call -> agent.send(call.allowing(STALL));
     }
 
     /**
@@ -41,10 +45,17 @@ public final class ServiceApi {
 
     /** On this route a check starts from the status that is sent, or as critical. */
     public void register(Definition check, String status, Secret token) {
-        WholeEntries.send(
-                agent,
-                ConsulCall.put("agent/check/register").as(token),
-                check.checkBody().put("Status", status));
+        try {
+            WholeEntries.send(
+                    agent,
+                    ConsulCall.put("agent/check/register").as(token),
+                    check.checkBody().put("Status", status));
+        } catch (ConsulException e) {
+            // Its service has just been deregistered, and the check with it.
+            if (!e.says("ServiceID") || !e.says("does not exist")) {
+                throw e;
+            }
+        }
     }
 
     /** Takes over a service's ID and those of its checks, critical from the first moment, so that a live token can remove them. */
@@ -100,7 +111,7 @@ public final class ServiceApi {
                     ? new KeyturnException(
                             "reload-failed",
                             "the agent could not load its configuration",
-                            "run 'consul validate' on it, or read the agent's log",
+                            "run 'consul validate' on it, mend it and reload at once: the agent may have dropped its services until then",
                             e)
                     : e;
         }

@@ -18,6 +18,9 @@ import java.util.stream.Stream;
  * a dead one for ever, so a stand-in with Keyturn's token takes the ghost's place first.
  */
 final class Removal implements Remedy {
+    static final String STALLS =
+            "For an alias check of another node, the agent stalls for up to a minute, and takes no TTL report meanwhile.";
+
     private static final String GUARD = "keyturn-removal:";
 
     private final Patient patient;
@@ -36,7 +39,7 @@ final class Removal implements Remedy {
         List<String> steps = new ArrayList<>();
         if (patient.agent() != null) {
             steps.add("Register a " + (patient.main().either().service() == null ? "" : "critical ") + "stand-in for "
-                    + what + " on " + patient.node() + ", so that the agent has a working token to deregister with.");
+                    + what + " on " + patient.node() + ", so that the dead token is no longer in use there.");
             steps.add("Deregister it on the agent.");
         }
         steps.add("Deregister " + what + " from the catalog, and wait until it is gone.");
@@ -58,6 +61,9 @@ final class Removal implements Remedy {
             warnings.add(
                     "It is listed as passing, and there is no agent to compare that with. It may well be a healthy external service.");
         } else if (main.onAgent() != null) {
+            if (main.onAgent().checks().stream().anyMatch(HealthCheck::isAlias)) {
+                warnings.add(STALLS);
+            }
             if (main.agrees() && main.onAgent().isPassing()) {
                 warnings.add(
                         "Its agent has it as passing, so it may be alive and in use. A ghost that is alive can be registered again instead.");

@@ -82,9 +82,10 @@ public final class Reregistration {
         }
     }
 
-    /** Whether each part can carry a marker that Keyturn would see in the catalog. */
+    /** Whether each part can carry a marker that Keyturn would see in the catalog. What stalls the agent is not registered twice. */
     public boolean canProve() {
-        return bearers(chosen).stream().allMatch(Definition::hasRoomForMarker)
+        return chosen.stream().noneMatch(Definition::aliasesAnotherNode)
+                && bearers(chosen).stream().allMatch(Definition::hasRoomForMarker)
                 && cluster.lacking(chosen.stream()
                                 .flatMap(each -> each.rights(agent.name()).stream())
                                 .map(right -> Permission.read(right.resource(), right.segment()))

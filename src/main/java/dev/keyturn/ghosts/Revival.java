@@ -114,6 +114,9 @@ final class Revival implements Remedy {
             warnings.add(
                     "A process reports this service's status itself. If it still has the dead token, the service turns critical until you restart it with a live one.");
         }
+        if (move.chosen().stream().anyMatch(Definition::aliasesAnotherNode)) {
+            warnings.add(Removal.STALLS);
+        }
         if (Quarantine.holds(patient.main().either())) {
             warnings.add(
                     Quarantine.holds(requireNonNull(patient.main().onAgent()))

@@ -86,7 +86,25 @@ public final class HttpPeer {
 
     /** A reply of more than {@code limit} bytes is refused. */
     public Reply send(Request request, int limit) {
-        try (Response response = client.newCall(request).execute()) {
+        return send(client, request, limit);
+    }
+
+    /** The same, for a reply that may take that much longer than usual. */
+    public Reply send(Request request, int limit, Duration extraTime) {
+        Duration timeout = extraTime.plusMillis(client.callTimeoutMillis());
+        return send(
+                extraTime.isZero()
+                        ? client
+                        : client.newBuilder()
+                                .readTimeout(timeout)
+                                .callTimeout(timeout)
+                                .build(),
+                request,
+                limit);
+    }
+
+    private Reply send(OkHttpClient caller, Request request, int limit) {
+        try (Response response = caller.newCall(request).execute()) {
             byte[] body = response.body().contentLength() > limit
                     ? null
                     : response.body().byteStream().readNBytes(limit + 1);

@@ -13,6 +13,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -170,18 +171,20 @@ final class SimulatedServices {
                         "ServiceName",
                         serviceId.isEmpty()
                                 ? ""
-                                : registry.services
-                                        .onAgent
-                                        .getOrDefault(requireService(serviceId), SimulatedAcls.object())
+                                : Optional.ofNullable(registry.services.onAgent.get(serviceId))
+                                        .orElseThrow(() -> new SimulatedCall.Refused(
+                                                404, "ServiceID \"" + serviceId + "\" does not exist"))
                                         .path("Service")
                                         .asText())
                 .put(
                         "Type",
-                        Stream.of("TTL", "HTTP", "TCP", "H2PING")
-                                .filter(definition::has)
-                                .findFirst()
-                                .orElse("maintenance")
-                                .toLowerCase(Locale.ROOT))
+                        definition.has("AliasNode")
+                                ? "alias"
+                                : Stream.of("TTL", "HTTP", "TCP", "H2PING")
+                                        .filter(definition::has)
+                                        .findFirst()
+                                        .orElse("maintenance")
+                                        .toLowerCase(Locale.ROOT))
                 .put("Interval", definition.path("Interval").asText(""))
                 .put("Timeout", definition.path("Timeout").asText(""));
         registry.checks.put(id, check, token);

@@ -47,6 +47,16 @@ public record Blocker(
                 .toList();
     }
 
+    /** For work that is under way, which fails with the first one that has not been accepted. */
+    public static void requireAccepted(List<Blocker> blockers, Set<Code> accepted) {
+        open(blockers, accepted).stream().findFirst().ifPresent(blocker -> {
+            throw new KeyturnException(
+                    blocker.code().word(),
+                    blocker.message(),
+                    "resume with --accept " + blocker.code().word() + " to go on all the same");
+        });
+    }
+
     /** The words are a promise to scripts. A blocker that cannot be accepted has no consequence to state. */
     public enum Code {
         AGENT_WOULD_FORGET("The agent goes back to its configured token at its next reload or restart."),
@@ -80,7 +90,8 @@ public record Blocker(
         ALREADY_ROTATING(null),
         DATACENTER_UNCHECKED("Holders in the other datacenters stop working, unseen."),
         ENTERPRISE_UNSUPPORTED("Whatever depends on it in the other namespaces and partitions stops working, unseen."),
-        HOLDER_UNCOVERED("DNS fails there once the old token is deleted, so a trial pauses before it deletes."),
+        HOLDER_UNCOVERED(
+                "What relies on that slot, such as DNS, fails without the old token, so a trial pauses before deleting it."),
         NOTHING_WATCHED("Only health is watched, as far as Keyturn may read it."),
         KEYTURN_LACKS_RIGHTS(null),
         NO_HOST_ACCESS(null),
@@ -88,6 +99,8 @@ public record Blocker(
         DATA_DIR_UNUSABLE(null),
         UNSAFE_NAME(null),
         TOKEN_LACKS_RIGHTS(null),
+        AGENT_WOULD_STALL(
+                "For up to a minute that agent takes no registration and no TTL report, and a short TTL runs out."),
         RELOAD_RESETS_CHECKS("Those services leave traffic until their checks next run, on one node at a time."),
         REGISTRATION_UNCOVERED(
                 "Unless another holder registers it again, it freezes in the catalog. A trial pauses on that."),

@@ -317,7 +317,7 @@ public final class ConsulFleet implements Fleet {
     private List<Blocker> blockers(Agent agent, @Nullable AgentDisk disk) {
         List<Blocker> blockers = new ArrayList<>(new AgentReload(cluster, agent, disk).blockers(PURPOSE));
         // Whoever reloads a node by hand knows where its checks come from.
-        blockers.removeIf(blocker -> disk == null && blocker.code() == Blocker.Code.RELOAD_RESETS_CHECKS);
+        blockers.removeIf(blocker -> disk == null && blocker.code() != Blocker.Code.AGENT_WOULD_FORGET);
         Permission right = Permission.write("agent", agent.node().member().name());
         if (disk != null
                 && hosts().reloadCommand(Machine.of(agent.node())).isEmpty()

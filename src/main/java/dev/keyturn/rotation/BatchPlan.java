@@ -1,5 +1,6 @@
 package dev.keyturn.rotation;
 
+import dev.keyturn.base.PlainText;
 import dev.keyturn.procedure.Blocker;
 import dev.keyturn.tokens.AgentTokens;
 import java.util.List;
@@ -55,6 +56,15 @@ public record BatchPlan(
 
     /** What happens in each wave, in the words of the first token's own plan. */
     public List<Plan.Step> steps() {
+        List<String> reloaded = plans().stream()
+                .flatMap(plan -> plan.reloaded().stream())
+                .distinct()
+                .sorted()
+                .toList();
+        String reloads = reloaded.isEmpty()
+                ? ""
+                : " Reload " + PlainText.few(reloaded)
+                        + ", one at a time, so that proxies and configured services take the new token.";
         return plans().stream()
                 .limit(1)
                 .flatMap(plan -> Stream.concat(
@@ -64,7 +74,8 @@ public record BatchPlan(
                                         "For each token, create one with the same description and grants, and wait until every server knows it."),
                                 new Plan.Step(
                                         Rotation.Phase.DELIVER,
-                                        "Hand each to its holders: stores first, then nodes side by side, then commands one at a time.")),
+                                        "Hand each to its holders: stores first, then nodes side by side, then commands one at a time."
+                                                + reloads)),
                         Stream.concat(
                                 Stream.of(
                                         new Plan.Step(

@@ -136,7 +136,7 @@ final class Blame {
         if (refusal.isAgentsOwn()) {
             return Optional.of(Holder.agent(agent.name(), AgentSlot.AGENT));
         }
-        if (refusal.kind() == Refusal.Kind.LOOKUP && agent.info().slots().contains(AgentSlot.DNS)) {
+        if (refusal.kind() == Refusal.Kind.LOOKUP) {
             // The default slot was seen to have another token.
             return Optional.of(Holder.agent(agent.name(), AgentSlot.DNS));
         }

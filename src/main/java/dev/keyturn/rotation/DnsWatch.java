@@ -45,10 +45,10 @@ record DnsWatch(Run run, LogWatch logs) {
                 .toList();
     }
 
-    /** The servers whose DNS could fail unnoticed. The outgoing token must still exist. */
+    /** The agents whose DNS could fail unnoticed. The outgoing token must still exist. */
     List<String> unseen(LastLook disks) {
-        List<String> servers = logs.agents().stream()
-                .filter(agent -> agent.info().server()
+        List<String> silent = logs.agents().stream()
+                .filter(agent -> !agent.info().logsFailedDns()
                         && agent.info().servesDns()
                         && agent.info().slots().contains(AgentSlot.DNS)
                         && (disks.slot(agent.node(), AgentSlot.DNS).isEmpty()
@@ -58,14 +58,14 @@ record DnsWatch(Run run, LogWatch logs) {
                                 .noneMatch(each -> each.holder().equals(Holder.agent(agent.name(), AgentSlot.DNS))))
                 .map(Agent::name)
                 .toList();
-        return servers.isEmpty()
+        return silent.isEmpty()
                         || run.cluster()
                                         .acl()
                                         .allowedToAny(run.outgoingSecrets(), DNS_RIGHTS)
                                         .size()
                                 < DNS_RIGHTS.size()
                 ? List.of()
-                : servers;
+                : silent;
     }
 
     private static Damage damage(Agent agent, AgentSlot slot) {

@@ -123,7 +123,8 @@ final class Drive {
             Revocation.kill(run);
         }
         Side incoming = run.now().incoming();
-        run.doing((run.now().reverse() ? "Restoring " : "Issuing ") + incoming.words());
+        run.doing((run.now().reverse() ? "Restoring " : run.now().issued() ? "Checking " : "Issuing ")
+                + incoming.words());
         Propagation propagation = new Propagation(run);
         WholeToken live = new TokenLife(run).issue();
         if (run.now().terms().revoked()) {

@@ -37,6 +37,17 @@ final class Findings {
     /** By node, what the services holders found. */
     final Map<String, Holdings> moved = new HashMap<>();
 
+    /** The agents that are reloaded for any reason. */
+    Set<String> reloaded() {
+        Set<String> all = new TreeSet<>(reloadedForProxies);
+        moved.forEach((node, holdings) -> {
+            if (!holdings.configured().isEmpty()) {
+                all.add(node);
+            }
+        });
+        return all;
+    }
+
     void block(Blocker.Code code, String message, String remedy) {
         add(new Blocker(code, message, remedy));
     }

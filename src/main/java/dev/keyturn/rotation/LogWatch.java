@@ -8,6 +8,7 @@ import dev.keyturn.cluster.Agent;
 import dev.keyturn.cluster.ConsulCluster;
 import dev.keyturn.cluster.Node;
 import dev.keyturn.consul.AgentLog;
+import dev.keyturn.consul.AgentSlot;
 import dev.keyturn.consul.Refusal;
 import dev.keyturn.net.FanOut;
 import java.util.Collection;
@@ -139,7 +140,11 @@ final class LogWatch implements AutoCloseable {
             if (refusal.isBlockedSync()) {
                 blocked.add(key(name, refusal.subject()));
             }
-            if (refusal.cause() == cause || refusal.cause() == Refusal.Cause.EITHER) {
+            // A cache entry that nobody wants any more fails in the same words as DNS, so they count only where DNS may
+            // have a slot that the API does not show.
+            boolean explained = refusal.kind() == Refusal.Kind.LOOKUP
+                    && !agent.info().slots().contains(AgentSlot.DNS);
+            if (!explained && (refusal.cause() == cause || refusal.cause() == Refusal.Cause.EITHER)) {
                 heard.putIfAbsent(key(name, refusal.subject()), new Heard(name, refusal));
             }
         }));

@@ -36,8 +36,8 @@ final class NodeChecks {
     private final ConsulCluster cluster;
     private final Set<Holder> served;
     private final Findings findings;
-    /** By slot, the agents that answer DNS with the token and are left out. */
-    private final Map<AgentSlot, Set<String>> answeringDns = new EnumMap<>(AgentSlot.class);
+    /** For each slot that DNS may use, the agents that have the token there and are left out. */
+    private final Map<AgentSlot, Set<String>> leftOutSlots = new EnumMap<>(AgentSlot.class);
 
     NodeChecks(ConsulCluster cluster, List<Delivery> deliveries, Findings findings) {
         this.cluster = cluster;
@@ -63,10 +63,10 @@ final class NodeChecks {
                             () -> unreadable.add(each.node().name()));
         }
         read.forEach(this::onDisk);
-        answeringDns.forEach((slot, names) -> findings.block(
+        leftOutSlots.forEach((slot, names) -> findings.block(
                 Blocker.Code.HOLDER_UNCOVERED,
-                "DNS is answered with this token, which is in the " + slot.word() + " slot of " + PlainText.few(names)
-                        + ", and the plan leaves that out",
+                "the " + slot.word() + " slot of " + PlainText.few(names)
+                        + " has this token, and the plan leaves it out",
                 "add "
                         + PlainText.few(names.stream()
                                 .map(name -> Holder.agent(name, slot).toString())
@@ -152,7 +152,7 @@ final class NodeChecks {
             return;
         }
         if (slot == AgentSlot.DEFAULT || slot == AgentSlot.DNS) {
-            answeringDns.computeIfAbsent(slot, each -> new TreeSet<>()).add(node);
+            leftOutSlots.computeIfAbsent(slot, each -> new TreeSet<>()).add(node);
         } else {
             findings.warn(holder + " has this token, and the plan leaves it out.");
         }

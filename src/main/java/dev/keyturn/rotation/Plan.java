@@ -11,7 +11,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
-/** What a rotation would change, and what stands in its way. Making one changes nothing. */
+/**
+ * What a rotation would change, and what stands in its way. Making one changes nothing.
+ *
+ * @param reloaded the agents that it reloads
+ */
 public record Plan(
         String cluster,
         RotationRequest request,
@@ -19,6 +23,7 @@ public record Plan(
         Terms terms,
         List<Delivery> deliveries,
         List<Step> steps,
+        Set<String> reloaded,
         List<Blocker> blockers,
         List<String> warnings) {
 
@@ -33,7 +38,7 @@ public record Plan(
     /** The same plan with exactly these blockers accepted. */
     public Plan accepting(Set<Blocker.Code> codes) {
         Terms next = terms.accepting(codes);
-        return new Plan(cluster, request.accepting(codes), old, next, deliveries, steps, blockers, warnings);
+        return new Plan(cluster, request.accepting(codes), old, next, deliveries, steps, reloaded, blockers, warnings);
     }
 
     public boolean isBlocked() {

@@ -146,6 +146,7 @@ final class Planner {
                 rotatable
                         ? PlanSteps.describe(old.token(), terms, deliveries, findings, around.pace(), tokenTtl())
                         : List.of(),
+                findings.reloaded(),
                 List.copyOf(findings.blockers),
                 findings.warnings.stream().distinct().toList());
     }

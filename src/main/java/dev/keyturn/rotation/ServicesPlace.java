@@ -9,6 +9,7 @@ import dev.keyturn.cluster.AgentDisk;
 import dev.keyturn.cluster.AgentReload;
 import dev.keyturn.cluster.Machine;
 import dev.keyturn.consul.AgentConfig;
+import dev.keyturn.consul.Definition;
 import dev.keyturn.consul.Permission;
 import dev.keyturn.consul.WholeToken;
 import dev.keyturn.ghosts.Reregistration;
@@ -16,6 +17,7 @@ import dev.keyturn.procedure.Blocker;
 import dev.keyturn.procedure.Result;
 import dev.keyturn.tokens.Holdings;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /** The services, sidecars and checks that one agent has registered with the token. */
@@ -34,6 +36,7 @@ record ServicesPlace(NodeTarget target) implements Place {
             return;
         }
         findings.moved.put(target.name(), holdings);
+        stalling(holdings.stored()).ifPresent(findings::add);
         List<Permission> rights = holdings.stored().stream()
                 .flatMap(each -> each.rights(target.name()).stream())
                 .distinct()
@@ -77,9 +80,16 @@ record ServicesPlace(NodeTarget target) implements Place {
                     // What an earlier try has moved is not proven yet.
                     each -> each.token().equals(run.outgoing().secret())
                             || (touchedBefore
+                                    && !each.aliasesAnotherNode()
                                     && each.token().equals(run.incoming().secret())),
                     run.incoming().secret());
             move.requireRights(run.now().incoming().words());
+            // What a revoked token registered is frozen already, which is worse.
+            if (!run.now().terms().revoked()) {
+                Blocker.requireAccepted(
+                        stalling(move.chosen()).stream().toList(),
+                        run.now().terms().accepted());
+            }
         } catch (KeyturnException e) {
             return Outcome.failed(e, Outcome.Effect.NOTHING_WRITTEN);
         }
@@ -111,7 +121,7 @@ record ServicesPlace(NodeTarget target) implements Place {
         if (!move.canProve()) {
             return Outcome.of(
                     Result.DELIVERED,
-                    moved + "; unproven, because Keyturn cannot mark them or see them in the catalog"
+                    moved + "; unproven, because not all of them can be marked and seen in the catalog"
                             + (reloaded.isEmpty() ? "" : "; " + reloaded));
         }
         return reloaded.isEmpty()
@@ -120,6 +130,13 @@ record ServicesPlace(NodeTarget target) implements Place {
                         moved + "; the agent synced them with "
                                 + run.now().incoming().words() + ", as markers in the catalog showed")
                 : Outcome.of(Result.DELIVERED, moved + "; " + reloaded);
+    }
+
+    private Optional<Blocker> stalling(List<Definition> moved) {
+        return moved.stream()
+                .filter(Definition::aliasesAnotherNode)
+                .findFirst()
+                .map(check -> AgentReload.stalling(target.name(), "takes " + check.words() + " again"));
     }
 
     private static List<String> configuredWith(AgentDisk disk, Secret token) {

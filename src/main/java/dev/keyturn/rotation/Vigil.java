@@ -139,8 +139,9 @@ final class Vigil {
         run.record(edit -> edit.baseline = baseline.blaming(certain));
         throw new PauseException(new Pause(
                 Pause.TRIAL_DAMAGE,
-                side.words() + " has not been removed, because DNS would fail: it is still "
-                        + PlainText.few(certain.stream().map(Damage::words).toList()),
+                side.words() + " has not been removed, because it is still "
+                        + PlainText.few(certain.stream().map(Damage::words).toList())
+                        + ". What relies on that slot, such as DNS, would fail",
                 "add " + PlainText.few(missed.stream().map(Holder::toString).toList())
                         + " and resume, or accept the damage",
                 missed));
@@ -250,8 +251,9 @@ final class Vigil {
                                                 node,
                                                 "its log proves nothing: a request was refused there on purpose, and Keyturn saw no line for that"))));
         if (!unseenDns.isEmpty()) {
-            run.warn("Not checked: if " + side.words() + " was the dns token of " + PlainText.few(unseenDns)
-                    + ", DNS fails there now. A server logs no failed query, and only host access shows that slot.");
+            run.warn(
+                    "Not checked: if " + side.words() + " was the dns token of " + PlainText.few(unseenDns)
+                            + ", DNS fails there now. Such an agent logs no failed query, and only host access shows that slot.");
         }
         run.record(edit -> edit.coverage = unsynced.isEmpty()
                         && unseenDns.isEmpty()

@@ -311,9 +311,9 @@ class LaterReleasesTest {
 
     @Test
     void aLogIsStillHeardAfterTheWriteTimeoutHasCutItsFirstStream() {
-        Duration timeout = Duration.ofSeconds(3);
+        Duration timeout = Duration.ofSeconds(6);
         RawConsul.Token old = api.token("app", "");
-        simulation.editSelf((node, debug) -> debug.put("HTTPWriteTimeout", "3s"));
+        simulation.editSelf((node, debug) -> debug.put("HTTPWriteTimeout", "6s"));
         cluster.injectIntoLogs((line, age) -> age.compareTo(timeout) < 0 ? line : "");
         admin.ticker = Ticker.SYSTEM;
         admin.writes = new Tripwire("after DELETE /v1/acl/token", () -> {
@@ -340,6 +340,43 @@ class LaterReleasesTest {
         assertThat(paused.json().at("/holders/0/detail").asText())
                 .contains("could not load its configuration", "consul validate");
         assertThat(api.exists(paused.text("oldAccessor"))).isTrue();
+    }
+
+    @Test
+    void anAgentThatStallsOverARegistrationIsWaitedFor() {
+        simulation
+                .at("c1")
+                .as(api.token("web", WRITE_SERVICES).secret())
+                .put("agent/service/register", Map.of("Name", "web", "Check", Map.of("AliasNode", "c2")));
+        addHosts();
+        cluster.inject((call, server) -> {
+            Deadline stall = Deadline.after(Duration.ofSeconds(call.path().equals("agent/service/register") ? 4 : 0));
+            if (!stall.hasPassed()) {
+                await().until(stall::hasPassed);
+            }
+            return server.apply(call);
+        });
+
+        admin.rotate("web", "--to", "services@c1", "--accept", "agent-would-stall", "--timeout", "3s")
+                .exits(0);
+    }
+
+    @Test
+    void aCheckWhoseServiceLeavesJustBeforeItIsMovedIsNoFailure() {
+        simulation.at("c1").put("agent/service/register", Map.of("Name", "theirs"));
+        RawConsul.Token old = api.token("ours", WRITE_SERVICES);
+        simulation
+                .at("c1")
+                .as(old.secret())
+                .put("agent/check/register", Map.of("Name", "extra", "ServiceID", "theirs", "TTL", "10m"));
+        addHosts();
+        admin.writes = new Tripwire(
+                "before PUT /v1/agent/check/register",
+                () -> simulation.at("c1").put("agent/service/deregister/theirs", ""));
+
+        admin.rotate("ours", "--to", "services@c1").exits(0);
+
+        assertThat(simulation.stored("c1")).isEmpty();
     }
 
     @Test

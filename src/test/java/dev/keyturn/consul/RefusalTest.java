@@ -22,7 +22,6 @@ class RefusalTest {
         {"@message":"RPC failed to server","error":"ACL not found","method":"ConnectCA.Sign"} | OTHER | UNKNOWN_TOKEN | ConnectCA.Sign
         {"@message":"RPC failed to server","error":"ACL not found","method":"ACL.TokenRead"} | CALL | UNKNOWN_TOKEN | ACL.TokenRead
         {"@message":"RPC failed to server","error":"rpc error making call: ACL not found","method":"PreparedQuery.Execute"} | LOOKUP | UNKNOWN_TOKEN | DNS
-        {"@message":"subscribe call failed","err":"rpc error: code = Unknown desc = ACL not found","topic":"ServiceHealth","key":"web","failure_count":1} | OTHER | UNKNOWN_TOKEN | subscribe call failed ServiceHealth web
         {"@message":"Failed to handle update from watch","service_id":"web-sidecar-proxy","id":"leaf","error":"error filling agent cache: ACL not found"} | OTHER | UNKNOWN_TOKEN | Failed to handle update from watch web-sidecar-proxy leaf
         {"@message":"Watch errored","type":"key","error":"Unexpected response code: 403 (Permission denied: token with AccessorID '0b6f' lacks permission)"} | OTHER | DENIED | Watch errored key
         """)
@@ -45,6 +44,7 @@ class RefusalTest {
             strings = {
                 "",
                 "not json",
+                "{\"@message\":\"subscribe call failed\",\"err\":\"ACL not found\",\"topic\":1,\"key\":\"web\"}",
                 "[]",
                 "{\"@message\":\"Check is now critical\"}",
                 "{\"@message\":\"RPC failed to server\",\"error\":\"EOF\",\"method\":\"Health.ServiceNodes\"}"

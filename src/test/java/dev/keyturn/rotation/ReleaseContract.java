@@ -253,6 +253,10 @@ abstract class ReleaseContract {
         }
 
         lab.withConfiguredSidecar("c1", service, () -> {
+            assertThat(admin.run("token", "rotate", "--agents", "c1", "--own", "c1=" + old.accessor(), "--plan")
+                            .exits(0)
+                            .out())
+                    .contains("Reload c1");
             Admin.Result done = admin.rotate(old.accessor(), "--to", "agent@c1").exits(0);
 
             assertThat(done.holders()).containsExactly("agent@c1 proven");
@@ -281,6 +285,55 @@ abstract class ReleaseContract {
         admin.rotate(old.accessor(), "--to", "agent@c1").exits(0);
 
         assertThat(writes.toString()).contains("/v1/agent/token/agent").doesNotContain("/v1/agent/reload");
+    }
+
+    @Test
+    void anAliasCheckOfAnotherNodeBlocksAMoveAndAReloadSinceTheAgentWouldStall() {
+        RawConsul.Token old = register(Map.of(
+                "Name",
+                "web",
+                "Port",
+                1,
+                "Check",
+                Map.of("AliasNode", "c2"),
+                "Connect",
+                Map.of("SidecarService", Map.of())));
+        RawConsul.Token agents = api.token("agent", RealConsul.AGENT_RULES);
+        Queue<String> writes = new ConcurrentLinkedQueue<>();
+        admin.writes = Crash.watching(writes::add);
+        assertThat(admin.rotate(agents.accessor(), "--to", "agent@c1").exits(3).blockers())
+                .contains("agent-would-stall");
+        addHosts();
+        assertThat(admin.rotate(old.accessor(), "--to", "services@c1").exits(3).blockers())
+                .containsExactly("agent-would-stall");
+
+        // A change on the aliased node ends the query that the agent waits for.
+        try (Repeating waking = new Repeating(
+                Duration.ofMillis(100),
+                () -> lab.at("c2")
+                        .put(
+                                "agent/check/register",
+                                Map.of(
+                                        "Name",
+                                        "wake",
+                                        "TTL",
+                                        "10m",
+                                        "Status",
+                                        "passing",
+                                        "Notes",
+                                        UUID.randomUUID().toString())))) {
+            Admin.Result done = admin.rotate(old.accessor(), "--to", "services@c1", "--accept", "agent-would-stall")
+                    .exits(0);
+
+            assertThat(done.holders()).containsExactly("services@c1 delivered");
+            assertThat(storedTokens()).containsOnly(api.secretOf(done.text("newAccessor")));
+            assertThat(writes)
+                    .filteredOn(write -> write.startsWith("after PUT /v1/agent/service/register"))
+                    .hasSizeBetween(1, 2);
+            lab.at("c1").put("agent/service/deregister/web", "");
+        } finally {
+            lab.at("c2").put("agent/check/deregister/wake", "");
+        }
     }
 
     /** Registers it on c1 with a new token, and waits until the catalog has it. */

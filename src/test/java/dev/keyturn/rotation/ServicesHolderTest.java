@@ -179,6 +179,18 @@ class ServicesHolderTest extends OnSharedConsul {
     }
 
     @Test
+    void aGatewayThatWatchesEveryServiceIsMovedWithNoDamage() {
+        register("c1", "web", own.secret());
+        asOld.put("agent/service/register", Map.of("Kind", "mesh-gateway", "Name", "gateway", "Port", 1));
+        await().until(() -> api.passing("gateway").size() == 1);
+
+        assertThat(admin.rotate(name, "--to", "services@c1", "--trial", "2s")
+                        .exits(0)
+                        .holders())
+                .containsExactly("services@c1 proven");
+    }
+
+    @Test
     void tagsThatWereSetInTheCatalogSurvive() {
         asOld.put(
                 "agent/service/register",

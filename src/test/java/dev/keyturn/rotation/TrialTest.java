@@ -8,6 +8,8 @@ import dev.keyturn.base.Cancellation;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.OnSharedConsul;
 import dev.keyturn.lab.RawConsul;
+import dev.keyturn.lab.RealConsul;
+import dev.keyturn.lab.Repeating;
 import dev.keyturn.lab.Tripwire;
 import dev.keyturn.tokens.Holder;
 import dev.keyturn.workspace.Workspace;
@@ -107,6 +109,26 @@ class TrialTest extends OnSharedConsul {
         api.token(name, READ_KEYS);
         admin.writes = new Tripwire("after DELETE", () -> admin.run("token", "holders", own.accessor()));
         admin.rotate(name, "--to", "run:true", "--trial", "2s").exits(0);
+    }
+
+    @Test
+    void aBlockingQueryThatHasEndedIsNoDamageAndOneThatGoesOnIs() {
+        register("c1", "watched", own.secret());
+        RawConsul.Token gone = api.token(name, RealConsul.AGENT_RULES);
+        RawConsul.Token staying = api.token("missed " + name, RealConsul.AGENT_RULES);
+        String query = "health/service/watched?index=1&wait=100ms";
+        consul.at("c1").as(gone.secret()).get(query);
+
+        admin.rotate(gone.accessor(), "--to", "run:true", "--trial", "2s").exits(0);
+
+        try (Repeating client = new Repeating(
+                Duration.ofMillis(100),
+                () -> consul.at("c1").as(staying.secret()).call("GET", query, null))) {
+            assertThat(admin.rotate(staying.accessor(), "--to", "run:true", "--trial", "20s")
+                            .exits(3)
+                            .err())
+                    .contains("refused GET /v1/health/service/watched");
+        }
     }
 
     @Test

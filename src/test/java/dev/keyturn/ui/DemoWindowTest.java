@@ -211,7 +211,7 @@ class DemoWindowTest {
         window.click("#accept-holder-uncovered");
         window.screenshot("wizard-blocked-dns");
         window.click("Start the rotation");
-        window.awaitText("because DNS would fail");
+        window.awaitText("it is still the default token of web-2");
         window.screenshot("wizard-paused-dns");
 
         window.click("Add holder…");
