@@ -35,6 +35,7 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -296,9 +297,25 @@ public final class ConsulCluster implements AutoCloseable {
         }
     }
 
-    /** The token that the agent uses for requests which bring none. */
-    public Optional<AclToken> defaultToken(Agent agent) {
-        return recall("default token " + agent.node().id(), agent.api()::defaultToken);
+    /** By a token's accessor, the agents that use it for requests which bring none. Those that do not answer are left out. */
+    public Map<String, List<Node>> defaultTokens() {
+        return recall(
+                "default tokens " + only,
+                () ->
+                        FanOut.map(nodes(), node -> defaultToken(node).map(token -> Map.entry(token.accessor(), node)))
+                                .stream()
+                                .flatMap(Optional::stream)
+                                .collect(Collectors.groupingBy(
+                                        Map.Entry::getKey,
+                                        Collectors.mapping(Map.Entry::getValue, Collectors.toList()))));
+    }
+
+    private Optional<AclToken> defaultToken(Node node) {
+        try {
+            return agentIfReachable(node).flatMap(agent -> agent.api().defaultToken());
+        } catch (KeyturnException e) {
+            return Optional.empty();
+        }
     }
 
     /** A port of that node, by the way that leads to its API. */

@@ -110,6 +110,18 @@ public final class AgentApi {
                         .toList());
     }
 
+    /** The IDs of its sidecars, other proxies and gateways. */
+    public List<String> proxies() {
+        return agent.send(ConsulCall.get("agent/services"))
+                .json()
+                .valueStream()
+                .map(Service::of)
+                .filter(Service::isProxy)
+                .map(Service::id)
+                .sorted()
+                .toList();
+    }
+
     public AgentLog log(AgentInfo info, Consumer<Refusal> listener) {
         return new AgentLog(agent, info, listener);
     }

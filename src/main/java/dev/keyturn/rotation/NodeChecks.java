@@ -16,7 +16,6 @@ import dev.keyturn.consul.Permission;
 import dev.keyturn.consul.Registration;
 import dev.keyturn.consul.Service;
 import dev.keyturn.consul.WholeToken;
-import dev.keyturn.net.FanOut;
 import dev.keyturn.procedure.Blocker;
 import dev.keyturn.tokens.Holder;
 import dev.keyturn.tokens.Holdings;
@@ -49,7 +48,10 @@ final class NodeChecks {
     void run(WholeToken token, boolean management) {
         Secret secret = token.secret();
         List<Node> nodes = cluster.nodes();
-        defaultSlots(token.accessor(), nodes);
+        // The API shows this one slot, so it takes no host access.
+        cluster.defaultTokens()
+                .getOrDefault(token.accessor(), List.of())
+                .forEach(node -> checkSlot(node.name(), AgentSlot.DEFAULT));
         Map<Node, Holdings> read = new LinkedHashMap<>();
         nodes.stream()
                 .filter(node -> findings.moved.containsKey(node.name()))
@@ -132,17 +134,6 @@ final class NodeChecks {
                             .map(Unchecked::source)
                             .toList()) + ".");
         }
-    }
-
-    /** The API shows this one slot, so it takes no host access. */
-    private void defaultSlots(String accessor, List<Node> nodes) {
-        FanOut.map(
-                        nodes,
-                        node -> cluster.agentIfReachable(node)
-                                .filter(agent -> cluster.defaultToken(agent)
-                                        .filter(token -> token.accessor().equals(accessor))
-                                        .isPresent()))
-                .forEach(holding -> holding.ifPresent(agent -> checkSlot(agent.name(), AgentSlot.DEFAULT)));
     }
 
     /** A trial would see any other slot fail, but DNS can fail in silence. */

@@ -8,7 +8,6 @@ import dev.keyturn.cluster.AgentReload;
 import dev.keyturn.cluster.ConsulCluster;
 import dev.keyturn.consul.AgentSlot;
 import dev.keyturn.consul.Definition;
-import dev.keyturn.consul.Registration;
 import dev.keyturn.tokens.Holdings;
 import java.util.HashSet;
 import java.util.List;
@@ -57,10 +56,7 @@ record ProxyReload(ConsulCluster cluster, Agent agent) {
         if (!agent.info().followsServiceDefaults()) {
             return List.of();
         }
-        List<String> proxies = agent.api().registrations().all().stream()
-                .filter(each -> each.service() != null && each.service().isProxy())
-                .map(Registration::id)
-                .toList();
+        List<String> proxies = agent.api().proxies();
         Set<String> withToken = proxies.isEmpty()
                 ? Set.of()
                 : disk.map(ProxyReload::servicesWithToken).orElse(Set.of());

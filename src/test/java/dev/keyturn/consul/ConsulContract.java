@@ -303,7 +303,7 @@ abstract class ConsulContract {
             readToEnd(colleagues);
         }
 
-        assertThat(heard).filteredOn(refusal -> !refusal.isAgentsOwn()).isEmpty();
+        assertThat(kindsOf(heard)).isEmpty();
     }
 
     @Test
@@ -319,7 +319,7 @@ abstract class ConsulContract {
                 lab().setSlot(node, "default", "");
                 readToEnd(log);
             }
-            kinds.put(node, heard.stream().map(Refusal::kind).toList());
+            kinds.put(node, kindsOf(heard));
         }
 
         assertThat(kinds).isEqualTo(Map.of("s1", List.of(), "c1", List.of(Refusal.Kind.LOOKUP)));
@@ -461,6 +461,14 @@ abstract class ConsulContract {
         });
         cluster.edits().unmark("c2", "keyturn-no-sync");
         return result.get();
+    }
+
+    /** Less the agent's syncs, which on a shared cluster may still be failing over what another test has left. */
+    private static List<Refusal.Kind> kindsOf(List<Refusal> heard) {
+        return heard.stream()
+                .filter(refusal -> !refusal.isAgentsOwn() && !refusal.isBlockedSync())
+                .map(Refusal::kind)
+                .toList();
     }
 
     private AgentLog log(String node, List<Refusal> heard) {
