@@ -79,8 +79,8 @@ final class FailOver implements ConsulTransport {
             } catch (ConnectionException e) {
                 failures.add(e);
             } catch (ConsulException refusal) {
-                ConsulException e = addresses.get(index).behind(call, refusal);
-                if (!e.isPassing()) {
+                KeyturnException e = addresses.get(index).behind(call, refusal);
+                if (e instanceof ConsulException answer && !answer.isPassing()) {
                     preferred = index;
                     throw e;
                 }

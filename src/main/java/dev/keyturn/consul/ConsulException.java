@@ -8,6 +8,7 @@ import java.util.regex.Pattern;
 public final class ConsulException extends KeyturnException {
     private static final Pattern PASSING_TROUBLE = Pattern.compile(
             "No cluster leader|leadership lost|leadership transfer|not the leader|No known Consul servers|legacy mode"
+                    + "|Raft leader not found"
                     + "|Not ready to serve|rpc error getting client|EOF|connection re(fused|set)|broken pipe|stream closed"
                     + "|session shutdown|already shutdown|timed out|i/o (timeout|deadline)|No path to datacenter|nodes reported success");
 

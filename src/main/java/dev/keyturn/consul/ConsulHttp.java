@@ -3,6 +3,7 @@ package dev.keyturn.consul;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.base.WriteObserver;
 import dev.keyturn.net.ConnectionException;
@@ -68,8 +69,8 @@ public final class ConsulHttp implements ConsulTransport {
         return reply.status() == 200;
     }
 
-    /** The same doubt for a call that brought its own token: the reason that will pass, or else the refusal. */
-    public ConsulException behind(ConsulCall call, ConsulException refusal) {
+    /** The same doubt for a call that brought its own token: the reason that may pass, or else the refusal. */
+    public KeyturnException behind(ConsulCall call, ConsulException refusal) {
         if (call.token == null || !mayBeStarting(call, refusal)) {
             return refusal;
         }
@@ -77,7 +78,8 @@ public final class ConsulHttp implements ConsulTransport {
             ConsulException reason = failure(call, call.token, askSelf(call.token));
             return reason.isPassing() ? reason : refusal;
         } catch (ConnectionException e) {
-            return refusal;
+            // A current server with no leader may hold the question for longer than Keyturn waits.
+            return e;
         }
     }
 

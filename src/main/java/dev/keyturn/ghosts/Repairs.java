@@ -56,7 +56,11 @@ public final class Repairs {
         Repair.Request request = previewed.request();
         Patient patient = Patient.find(cluster, request, patience);
         Remedy remedy = remedy(patient, request);
-        if (!remedy.steps().equals(previewed.steps()) || !previewed.warnings().containsAll(remedy.warnings())) {
+        // An agent's sync may undo a part of a quarantine at any moment, which leaves a release less to do.
+        boolean sameSteps = request.action() == Repair.Action.RELEASE
+                ? previewed.steps().containsAll(remedy.steps())
+                : remedy.steps().equals(previewed.steps());
+        if (!sameSteps || !previewed.warnings().containsAll(remedy.warnings())) {
             throw new KeyturnException(
                     "preview-outdated",
                     request.id() + " on " + patient.node() + " has changed since the preview, so nothing was done",

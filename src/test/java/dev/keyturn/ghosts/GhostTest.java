@@ -198,6 +198,21 @@ class GhostTest extends OnSharedConsul {
     }
 
     @Test
+    void aReleaseGoesAheadIfTheAgentHasUndonePartOfTheQuarantineSinceThePreview() {
+        register("c1", "web", own.secret());
+        repair("web", "quarantine").exits(0);
+        Repair release =
+                admin.workspace().ghosts().preview("lab", new Repair.Request("c1", "web", Repair.Action.RELEASE, null));
+        consul.forceSync("c1");
+        await().until(() ->
+                api.get("health/checks/web").findValuesAsText("Status").contains("passing"));
+
+        admin.workspace().ghosts().repair(release, outage -> {});
+
+        assertThat(api.passing("web")).hasSize(1);
+    }
+
+    @Test
     void aQuarantineHoldsWhenTheAgentDropsTheService() {
         frozen("web");
         repair("web", "quarantine").exits(0);

@@ -58,7 +58,7 @@ class ElectionTest {
         await().ignoreExceptions()
                 .until(() ->
                         consul.at(SERVERS[0]).call("GET", "agent/members", null).status() == 403);
-        Admin.Result starting = admin.run("ghosts", "scan", "--json");
+        Admin.Result starting = admin.run("ghosts", "scan", "--json", "--timeout", "30s");
         assertThat(starting.refusal()).isEqualTo("consul-error");
         assertThat(starting.out()).contains("check the servers' health");
 

@@ -19,6 +19,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Faults and newer API shapes that the real 1.7.3 cannot be made to show. */
 class FaultsTest {
@@ -124,6 +126,22 @@ class FaultsTest {
 
         assertThat(admin.run("cluster", "check", "--json").exits(0).text("version"))
                 .startsWith("1.21");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"'', unreachable", "Raft leader not found in server lookup mapping, consul-error"})
+    void aServerThatIsStartingAndGivesNoVerdictOnTheTokenDoesNotMakeItUnknown(String answer, String code) {
+        cluster.inject((call, server) -> {
+            if (!call.path().equals("acl/token/self")) {
+                return new Reply(403, "ACL not found");
+            }
+            if (answer.isEmpty()) {
+                throw new IllegalStateException("no answer");
+            }
+            return new Reply(500, answer);
+        });
+
+        assertThat(admin.run("ghosts", "scan", "--json").refusal()).isEqualTo(code);
     }
 
     @Test
