@@ -13,12 +13,15 @@ import dev.keyturn.pki.Identity;
 import dev.keyturn.pki.Keys;
 import dev.keyturn.pki.Mint;
 import dev.keyturn.pki.Pkcs12;
+import dev.keyturn.pki.Profile;
+import dev.keyturn.pki.ServerRules;
 import java.security.KeyPair;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +42,9 @@ public record Authority(
         String folder,
         Instant added) {
     public static final Duration LIFETIME = Duration.ofDays(3650);
+
+    public static final String UNFIT_HINT =
+            "sign with another CA, or have this one issued again so that it allows this";
 
     /** For clocks that are behind. */
     static final Duration BACKDATING = Duration.ofMinutes(5);
@@ -113,6 +119,19 @@ public record Authority(
 
     public boolean isTrustedBy(Collection<Cert> bundle, Instant now) {
         return new Chains(chain(), bundle, now).of(certificate()).trusted();
+    }
+
+    /** Why the servers would refuse what it signs for this profile. Nothing is signed to find that out. */
+    public Optional<String> objectionTo(Profile profile) {
+        return ServerRules.objection(profile, chain(), keyPem == null)
+                .map(why -> "the servers would refuse a certificate from '"
+                        + certificate().name() + "' for " + profile.commonName() + ": " + why);
+    }
+
+    public void requireFitFor(Profile profile) {
+        objectionTo(profile).ifPresent(why -> {
+            throw new KeyturnException("signed-wrongly", why, UNFIT_HINT);
+        });
     }
 
     /** Encrypted, with its chain. */

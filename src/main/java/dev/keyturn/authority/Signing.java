@@ -53,6 +53,7 @@ public record Signing(Authority authority, Clock clock) {
                     "'" + own.name() + "' expired at " + PlainText.time(authority.end()),
                     "the cluster needs a new CA");
         }
+        authority.requireFitFor(profile);
         Duration length = Durations.shorter(
                 requireNonNullElse(lifetime, Profile.LIFETIME), Duration.between(now, authority.end()));
         List<Cert> made = authority.keyPem() == null

@@ -12,12 +12,20 @@ import dev.keyturn.pki.Certificates;
 import dev.keyturn.pki.Chains;
 import dev.keyturn.pki.Identity;
 import dev.keyturn.pki.Keys;
+import dev.keyturn.pki.Usage;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFileAttributeView;
+import java.nio.file.attribute.PosixFilePermission;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.security.KeyPair;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** A node's three files: those that the operator provided are checked and kept, and the others are made. */
 final class NodeFiles {
@@ -93,7 +101,8 @@ final class NodeFiles {
         if (has(CockroachProfiles.NODE)) {
             List<Cert> own = folder.contents(CockroachProfiles.NODE).requireCertificates();
             Cert leaf = own.get(0);
-            Chains.Verdict verdict = new Chains(own, bundle, now).of(leaf);
+            Chains chains = new Chains(own, bundle, now);
+            Chains.Verdict verdict = chains.of(leaf);
             if (!verdict.trusted()) {
                 throw unusable(
                         CockroachProfiles.NODE,
@@ -101,8 +110,9 @@ final class NodeFiles {
                                 + (verdict.defect().isEmpty() ? "it is not valid now" : verdict.defect()));
             }
             if (!leaf.names(host)
-                    || !leaf.extensions().forServers()
-                    || !leaf.extensions().forClients()) {
+                    || Stream.of(Usage.values())
+                            .anyMatch(usage -> !usage.isAllowedBy(leaf)
+                                    || chains.bar(leaf, usage).isPresent())) {
                 throw unusable(
                         CockroachProfiles.NODE,
                         leaf.names(host) ? "it is not for both servers and clients" : "it does not name " + host);
@@ -117,8 +127,27 @@ final class NodeFiles {
         missing.put(CockroachProfiles.CA, Certificates.join(bundle));
         missing.put(CockroachProfiles.NODE, Certificates.join(chain));
         missing.keySet().removeIf(this::has);
+        if (!missing.containsKey(CockroachProfiles.NODE_KEY)) {
+            closeToOthers(folder.files().file(CockroachProfiles.NODE_KEY));
+        }
         missing.forEach(folder.files()::write);
         return List.copyOf(missing.keySet());
+    }
+
+    /** CockroachDB does not start with a key that every user can read. This runs as its user. */
+    private static void closeToOthers(Path key) {
+        try {
+            PosixFileAttributeView view = Files.getFileAttributeView(key, PosixFileAttributeView.class);
+            if (view != null && view.readAttributes().permissions().contains(PosixFilePermission.OTHERS_READ)) {
+                view.setPermissions(PosixFilePermissions.fromString("rw-------"));
+            }
+        } catch (IOException e) {
+            throw new KeyturnException(
+                    "provided-unusable",
+                    "every user can read " + key + ", and that cannot be changed: " + InputFiles.reason(e),
+                    "make it this user's alone, or move it away to have one made",
+                    e);
+        }
     }
 
     private boolean has(String name) {

@@ -169,8 +169,9 @@ public final class Admissions {
                                 + ", which not every node was seen to. If it should not, take that out of the cluster's CA file.");
     }
 
-    /** The warning, if the certificate will be cut short. */
-    static List<String> shortening(Authority authority, JoinRequest request, Instant now) {
+    /** Throws if the servers would refuse the certificate. Returns the warning, if that will be cut short. */
+    static List<String> checkSigner(Authority authority, Profile profile, JoinRequest request, Instant now) {
+        authority.requireFitFor(profile);
         return now.plus(requireNonNullElse(request.certLifetime(), Profile.LIFETIME))
                         .isAfter(authority.end())
                 ? List.of("The certificate will end with its CA, at " + PlainText.time(authority.end()) + ".")

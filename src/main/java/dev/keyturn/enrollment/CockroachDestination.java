@@ -1,6 +1,7 @@
 package dev.keyturn.enrollment;
 
 import dev.keyturn.authority.Authorities;
+import dev.keyturn.authority.Authority;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.cluster.CockroachCluster;
@@ -16,6 +17,7 @@ import dev.keyturn.net.Listener;
 import dev.keyturn.pki.Cert;
 import dev.keyturn.pki.Certificates;
 import dev.keyturn.pki.Chains;
+import dev.keyturn.pki.Profile;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -61,8 +63,7 @@ public final class CockroachDestination implements Destination {
         Trust trust = trust().orElseGet(this::fromPorts);
         List<Cert> bundle = trust.bundle();
         List<String> warnings = new ArrayList<>(List.of(FULL_CONTROL));
-        warnings.addAll(Admissions.shortening(
-                trust.signer(authorities, cluster.saved().name(), clock.instant(), ""), request, clock.instant()));
+        Authority signer = trust.signer(authorities, cluster.saved().name(), clock.instant(), "");
         warnings.addAll(Admissions.doubts(trust));
         List<String> peers = !request.peers().isEmpty()
                 ? request.peers()
@@ -93,6 +94,8 @@ public final class CockroachDestination implements Destination {
                 .filter(port -> Chains.leadsTo(port.chain(), bundle))
                 .map(Handshake::leaf)
                 .toList();
+        Profile profile = identity().profile(request.hosts(), served);
+        warnings.addAll(Admissions.checkSigner(signer, profile, request, clock.instant()));
         identity().unreadFlagsWarning(served).ifPresent(warnings::add);
         if (cluster.saved().hasLogin() && found().loginFailure() != null) {
             warnings.add(
@@ -106,15 +109,7 @@ public final class CockroachDestination implements Destination {
                                 "The nodes also trust '" + Certificates.shortName(name)
                                         + "', of which Keyturn has no copy. Add it to the cluster's CA file, or the new node will not."));
         return new JoinTerms(
-                JoinTerms.Kind.COCKROACH,
-                "",
-                identity().profile(request.hosts(), served),
-                trust,
-                peers,
-                identity().flags(),
-                "",
-                false,
-                warnings);
+                JoinTerms.Kind.COCKROACH, "", profile, trust, peers, identity().flags(), "", false, warnings);
     }
 
     @Override

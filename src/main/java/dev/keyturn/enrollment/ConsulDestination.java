@@ -93,12 +93,13 @@ public final class ConsulDestination implements Destination {
                         || trust.bundle().isEmpty()
                         || !hasAutoEncrypt(model);
         if (signs) {
-            warnings.addAll(Admissions.shortening(
+            warnings.addAll(Admissions.checkSigner(
                     trust.signer(
                             authorities,
                             cluster.name(),
                             clock.instant(),
                             ", or set auto_encrypt.allow_tls on the servers"),
+                    profile,
                     request,
                     clock.instant()));
         } else if (request.certLifetime() == null) {

@@ -178,9 +178,7 @@ final class AgentScan {
                 scanning.horizon.now());
         survey.describe(leaf, seen -> seen.automatic = automatic);
         station.serves.add(new NodeTrust.Use(port, leaf.sha256(), automatic));
-        Requirements.ofPort("a port that serves it", List.of(), Finding.Severity.CRITICAL)
-                .check(leaf)
-                .forEach(finding -> survey.flag(leaf, finding));
+        survey.require(leaf, Requirements.ofPort("a port that serves it", List.of(), Finding.Severity.CRITICAL));
         if (automatic && !connect.roots().isEmpty()) {
             againstPublished(chain);
         }
@@ -237,7 +235,9 @@ final class AgentScan {
             });
         }
         manual().filter(leaf -> station.outbound.contains(leaf))
-                .ifPresent(leaf -> (station.server
+                .ifPresent(leaf -> survey.require(
+                        leaf,
+                        station.server
                                 ? Requirements.consulServer(
                                         List.of("server." + node.id().datacenter() + "."
                                                 + (info == null
@@ -248,9 +248,7 @@ final class AgentScan {
                                         info == null || info.tls().verifiesServerName()
                                                 ? Finding.Severity.CRITICAL
                                                 : Finding.Severity.WARNING)
-                                : Requirements.ofDialler("an agent that dials with it", ""))
-                        .check(leaf)
-                        .forEach(finding -> survey.flag(leaf, finding)));
+                                : Requirements.ofDialler("an agent that dials with it", "")));
     }
 
     private void disk(AgentInfo info) {

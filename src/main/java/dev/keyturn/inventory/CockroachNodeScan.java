@@ -313,9 +313,7 @@ final class CockroachNodeScan {
             ChainChecks.diskAgainstServed(survey, file, served.get(0), node.name(), "send it SIGHUP");
         }
         if (kind.equals(Optional.of(CertFile.NODE))) {
-            requirements()
-                    .check(file.certificates().get(0), node.identity())
-                    .forEach(finding -> survey.flag(file.certificates().get(0), finding));
+            survey.require(file.certificates().get(0), requirements(), node.identity());
         }
         String key = KeyNames.beside(file.source()).get(0);
         Host.KeyFile found = disk.files().keys().get(key);
@@ -359,14 +357,9 @@ final class CockroachNodeScan {
         if (!station.outbound.isEmpty()) {
             Cert leaf = station.outbound.get(0);
             station.dials = new NodeTrust.Use("RPC", leaf.sha256(), false);
-            Requirements.ofDialler("a CockroachDB node", "node")
-                    .check(leaf, node.identity())
-                    .forEach(finding -> survey.flag(leaf, finding));
+            survey.require(leaf, Requirements.ofDialler("a CockroachDB node", "node"), node.identity());
         }
-        station.inbound.stream()
-                .limit(1)
-                .forEach(leaf ->
-                        requirements().check(leaf, node.identity()).forEach(finding -> survey.flag(leaf, finding)));
+        station.inbound.stream().limit(1).forEach(leaf -> survey.require(leaf, requirements(), node.identity()));
     }
 
     private Requirements requirements() {

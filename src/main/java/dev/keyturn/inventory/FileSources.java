@@ -229,7 +229,7 @@ final class FileSources {
                     : file.certificates().stream()
                             .filter(each -> !each.isAuthority())
                             .toList();
-            leaves.forEach(leaf -> needed.check(leaf).forEach(finding -> survey.flag(leaf, finding)));
+            leaves.forEach(leaf -> survey.require(leaf, needed));
         }
         return file;
     }

@@ -27,6 +27,7 @@ public record Finding(Code code, Severity severity, String message, String remed
         EXPIRING,
         OUTLIVES_ISSUER,
         UNTRUSTED,
+        UNSUPPORTED,
         EMPTY_ISSUER,
         WEAK_KEY,
         WEAK_HASH,

@@ -47,8 +47,7 @@ public record Inspection(
         scanning.each(ports, port -> shake(scanning, survey, port)).forEach(Runnable::run);
         if (requirements != null && survey.certificates().stream().allMatch(Cert::isAuthority)) {
             // 'openssl req -x509' marks a self-signed server certificate as a CA.
-            survey.certificates()
-                    .forEach(each -> requirements.check(each).forEach(finding -> survey.flag(each, finding)));
+            survey.certificates().forEach(each -> survey.require(each, requirements));
         }
         survey.trust(trust != null ? trust : survey.certificates().isEmpty() ? List.of() : scanning.systemRoots());
         survey.trust(alsoTrusted);
@@ -71,7 +70,7 @@ public record Inspection(
                         handshake.chain(),
                         survey.at("", Sighting.How.SERVED, port.toString()),
                         scanning.horizon.now());
-                needed.check(handshake.leaf()).forEach(finding -> survey.flag(handshake.leaf(), finding));
+                survey.require(handshake.leaf(), needed);
             };
         } catch (ConnectionException e) {
             return () -> survey.skip(port.toString(), e.messageAndHint());

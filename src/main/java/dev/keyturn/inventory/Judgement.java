@@ -3,7 +3,6 @@ package dev.keyturn.inventory;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toSet;
 
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Durations;
@@ -11,6 +10,7 @@ import dev.keyturn.base.PlainText;
 import dev.keyturn.pki.Cert;
 import dev.keyturn.pki.Certificates;
 import dev.keyturn.pki.Chains;
+import dev.keyturn.pki.ServerRules;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,16 +46,10 @@ final class Judgement {
         List<Chains.Verdict> verdicts = List.copyOf(seen.keySet()).parallelStream()
                 .map(each -> {
                     cancellation.check();
-                    return chains.of(each);
+                    return isForServers(requireNonNull(seen.get(each))) ? chains.of(each) : chains.byStandard(each);
                 })
                 .toList();
-        Set<Cert> needed = !cluster
-                ? Set.of()
-                : verdicts.stream()
-                        .filter(each -> !each.path().get(0).isAuthority()
-                                || requireNonNull(seen.get(each.path().get(0))).signing)
-                        .flatMap(each -> each.path().stream())
-                        .collect(toSet());
+        SpareCas spares = new SpareCas(verdicts, seen, anchors, horizon.now(), cluster);
         Map<X500Principal, List<Cert>> namesakes =
                 seen.keySet().stream().filter(Cert::isAuthority).collect(Collectors.groupingBy(Cert::subject));
         namesakes
@@ -66,11 +60,11 @@ final class Judgement {
                                         .noneMatch(each ->
                                                 each.extensions().keyId().isEmpty()));
         return verdicts.parallelStream()
-                .map(verdict -> item(verdict, needed, namesakes))
+                .map(verdict -> item(verdict, spares, namesakes))
                 .toList();
     }
 
-    private Item item(Chains.Verdict verdict, Set<Cert> needed, Map<X500Principal, List<Cert>> namesakes) {
+    private Item item(Chains.Verdict verdict, SpareCas spares, Map<X500Principal, List<Cert>> namesakes) {
         Cert cert = verdict.path().get(0);
         Survey.Seen known = requireNonNull(seen.get(cert));
         List<Item.Link> above = new ArrayList<>(
@@ -105,10 +99,19 @@ final class Judgement {
 
         List<Finding> dates = dates(item, verdict, automatic && known.automatic == null && !spiffe);
         findings.addAll(
-                cert.isAuthority() && !needed.isEmpty() && !needed.contains(cert)
+                spares.mayEnd(verdict)
                         ? dates.stream().map(each -> ofSpare(each, known)).toList()
                         : dates);
-        trust(verdict, known).ifPresent(findings::add);
+        Optional<Finding> unsupported = unsupported(verdict, known);
+        unsupported
+                .map(each -> spares.mayEnd(verdict) ? ofSpare(each, known) : each)
+                .ifPresent(findings::add);
+        trust(verdict, known)
+                .filter(each ->
+                        unsupported.isEmpty() || !unsupported.get().message().endsWith(verdict.defect()))
+                .map(each -> spares.isSuperseded(verdict) ? ofSpare(each, known) : each)
+                .ifPresent(findings::add);
+        known.jobs.forEach(job -> findings.addAll(job.checkPath(cert, chains)));
         if (!cluster && cert.isAuthority() && cert.notAfter().isBefore(horizon.now()) && hasLiveTwin(cert)) {
             findings.replaceAll(each -> new Finding(
                     each.code(),
@@ -202,6 +205,29 @@ final class Judgement {
                         : "nothing, unless services still have leaves from it");
     }
 
+    /** A file's name only hints at its job, which is not enough to hold it to the servers' rules. */
+    private boolean isForServers(Survey.Seen known) {
+        return cluster
+                || known.jobs.stream()
+                        .anyMatch(job -> job.isForCluster() && job.severity() == Finding.Severity.CRITICAL);
+    }
+
+    private Optional<Finding> unsupported(Chains.Verdict verdict, Survey.Seen known) {
+        Cert cert = verdict.path().get(0);
+        boolean certain = isForServers(known);
+        return ServerRules.objection(verdict.path())
+                // For a certificate of some other program, weak-hash says enough.
+                .filter(why -> certain || !cert.signature().contains("SHA1"))
+                .filter(why -> !verdict.anchored()
+                        || (chains.byStandard(cert).trusted()
+                                && !chains.of(cert).trusted()))
+                .map(why -> new Finding(
+                        Finding.Code.UNSUPPORTED,
+                        certain ? Finding.Severity.CRITICAL : Finding.Severity.WARNING,
+                        "current Consul and CockroachDB refuse it: " + why,
+                        "issue it again without that, with an RSA or P-256 key and SHA-256"));
+    }
+
     private Optional<Finding> trust(Chains.Verdict verdict, Survey.Seen known) {
         Cert cert = verdict.path().get(0);
         if (cert.hasEmptyIssuer()) {
@@ -245,7 +271,7 @@ final class Judgement {
         return known.servedWith.entrySet().stream()
                 .filter(port -> !port.getValue().containsAll(between)
                         && !new Chains(port.getValue(), anchors, horizon.now())
-                                .of(path.get(0))
+                                .byStandard(path.get(0))
                                 .trusted())
                 .map(port -> new Finding(
                         Finding.Code.INCOMPLETE_CHAIN,

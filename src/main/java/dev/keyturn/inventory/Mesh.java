@@ -161,7 +161,10 @@ final class Mesh {
                                     || trust.roots.stream().noneMatch(root -> named.contains(root.subject())))) {
                         return named.isEmpty();
                     }
-                    return !new Chains(chain, trust.roots, now).of(chain.get(0)).anchored();
+                    return !new Chains(chain, trust.roots, now)
+                            .of(chain.get(0))
+                            .defect()
+                            .isEmpty();
                 });
     }
 

@@ -5,8 +5,11 @@ import dev.keyturn.base.PlainText;
 import dev.keyturn.cockroach.CertFile;
 import dev.keyturn.cockroach.NodeIdentity;
 import dev.keyturn.pki.Cert;
+import dev.keyturn.pki.Chains;
+import dev.keyturn.pki.Usage;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * What a certificate must have for its job.
@@ -59,8 +62,24 @@ public record Requirements(
         return new Requirements(job, List.of(), false, true, principal, Finding.Severity.CRITICAL);
     }
 
-    List<Finding> check(Cert leaf) {
-        return check(leaf, NodeIdentity.UNKNOWN);
+    /** Only Consul's and CockroachDB's jobs ask for the client's usage. */
+    boolean isForCluster() {
+        return client;
+    }
+
+    /** The usages that the leaf has, and that a CA on each of its paths takes away. */
+    List<Finding> checkPath(Cert leaf, Chains chains) {
+        return Stream.of(Usage.values())
+                .filter(usage -> (usage == Usage.SERVER ? server : client) && usage.isAllowedBy(leaf))
+                .flatMap(usage -> chains
+                        .bar(leaf, usage)
+                        .map(why -> new Finding(
+                                Finding.Code.MISSING_USAGE,
+                                severity,
+                                job + " needs the extended key usage " + usage.word() + ", and " + why,
+                                "issue it again under a CA that allows both serverAuth and clientAuth"))
+                        .stream())
+                .toList();
     }
 
     /** A CockroachDB node's flags may say what its peers are called. */

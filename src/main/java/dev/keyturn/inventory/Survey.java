@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Unchecked;
+import dev.keyturn.cockroach.NodeIdentity;
 import dev.keyturn.pki.Cert;
 import dev.keyturn.pki.Contents;
 import java.time.Instant;
@@ -37,6 +38,9 @@ final class Survey {
     static final class Seen {
         final Set<Sighting> sightings = new LinkedHashSet<>(2);
         final List<Finding> findings = new ArrayList<>(0);
+        /** The jobs that it has, or is meant for. */
+        final Set<Requirements> jobs = new LinkedHashSet<>(0);
+
         /** Whether its owner renews it; null where nothing says. */
         @Nullable
         Boolean automatic;
@@ -90,6 +94,18 @@ final class Survey {
 
     void flag(Cert certificate, Finding finding) {
         describe(certificate, each -> each.findings.add(finding));
+    }
+
+    void require(Cert leaf, Requirements job) {
+        require(leaf, job, NodeIdentity.UNKNOWN);
+    }
+
+    /** What the job asks of the leaf is checked now, and what it asks of its path at the end. */
+    void require(Cert leaf, Requirements job, NodeIdentity identity) {
+        describe(leaf, each -> {
+            each.findings.addAll(job.check(leaf, identity));
+            each.jobs.add(job);
+        });
     }
 
     synchronized void add(Item item) {

@@ -11,6 +11,7 @@ import java.security.cert.CertificateException;
 import java.security.cert.CertificateExpiredException;
 import java.security.cert.CertificateNotYetValidException;
 import java.security.cert.X509Certificate;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -22,12 +23,17 @@ import org.jspecify.annotations.Nullable;
 /** A set of trusted CAs. Paths are validated by the JDK's PKIX code. */
 public final class TrustedRoots {
 
+    private static final String NAME_CONSTRAINTS = "2.5.29.30";
+
     private final X509TrustManager pkix;
+    private final boolean constrained;
 
     private TrustedRoots(@Nullable KeyStore store) throws GeneralSecurityException {
         TrustManagerFactory factory = TrustManagerFactory.getInstance("PKIX");
         factory.init(store);
         pkix = (X509TrustManager) factory.getTrustManagers()[0];
+        constrained =
+                Stream.of(pkix.getAcceptedIssuers()).anyMatch(root -> root.getExtensionValue(NAME_CONSTRAINTS) != null);
     }
 
     /** These CAs or, given none, the system's. */
@@ -70,12 +76,30 @@ public final class TrustedRoots {
                     "issue it a server certificate",
                     chain);
         }
+        if (constrained) {
+            requireWithinConstraints(chain, peer);
+        }
         // PKIX takes an anchor's dates on trust; Consul's own clients do not.
         List<X509Certificate> anchors = issuersOf(chain.get(chain.size() - 1));
         if (chain.size() == 1 && !anchors.isEmpty()) {
             requireCurrent(
                     Collections.max(anchors, Comparator.comparing(X509Certificate::getNotAfter)),
                     "the CA certificate of " + peer,
+                    chain);
+        }
+    }
+
+    /** PKIX passes over an anchor's name constraints. */
+    private void requireWithinConstraints(List<X509Certificate> chain, String peer) {
+        List<Cert> sent = chain.stream().map(Cert::of).toList();
+        Chains.Verdict verdict = new Chains(
+                        sent, Stream.of(pkix.getAcceptedIssuers()).map(Cert::of).toList(), Instant.now())
+                .byStandard(sent.get(0));
+        if (verdict.anchored() && !verdict.defect().isEmpty()) {
+            throw new ConnectionException(
+                    "bad-certificate",
+                    "the certificate of " + peer + " is not trusted: " + verdict.defect(),
+                    "issue it one that its CAs allow",
                     chain);
         }
     }

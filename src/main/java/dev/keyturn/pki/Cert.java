@@ -43,8 +43,6 @@ public final class Cert {
             "2.5.4.97",
             "organizationIdentifier");
 
-    private static final int KEY_CERT_SIGN = 5;
-
     private final byte[] der;
     private final String sha256;
     private final int version;
@@ -59,6 +57,8 @@ public final class Cert {
     private @Nullable X509Certificate standard;
     private boolean decoded;
     private @Nullable PublicKey verifying;
+    private @Nullable CertLimits limits;
+    private String unsupported = "";
 
     /** The fields of the part that is signed. */
     record Fields(
@@ -205,10 +205,7 @@ public final class Cert {
 
     /** A CA whose key usage, if it has one, allows signing certificates. */
     public boolean maySign() {
-        return isAuthority()
-                && standard()
-                        .filter(each -> each.getKeyUsage() == null || each.getKeyUsage()[KEY_CERT_SIGN])
-                        .isPresent();
+        return isAuthority() && standard().isPresent() && limits().signsCertificates();
     }
 
     public boolean hasEmptyIssuer() {
@@ -255,6 +252,25 @@ public final class Cert {
             verifying = IssuerKey.of(standard().orElseThrow().getPublicKey());
         }
         return verifying;
+    }
+
+    int version() {
+        return version;
+    }
+
+    synchronized CertLimits limits() {
+        if (limits == null) {
+            Fields fields = fields();
+            limits = CertLimits.of(fields);
+            unsupported = ServerRules.unsupported(this, limits, fields);
+        }
+        return limits;
+    }
+
+    /** As {@link ServerRules#unsupported} has it. */
+    synchronized String unsupported() {
+        limits();
+        return unsupported;
     }
 
     Fields fields() {

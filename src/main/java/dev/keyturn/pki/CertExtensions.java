@@ -76,16 +76,21 @@ public record CertExtensions(
 
     /** Every alternative name of whatever kind. Only DNS names and addresses come without their tag. */
     static Set<String> names(@Nullable ASN1Sequence all) {
-        return each(all).stream()
-                .filter(extension -> extension.getExtnId().equals(Extension.subjectAlternativeName))
-                .flatMap(extension -> Stream.of(
-                        GeneralNames.getInstance(extension.getParsedValue()).getNames()))
+        return alternatives(all).stream()
                 .map(name -> name.getTagNo() == GeneralName.iPAddress
                         ? address(name)
                         : name.getTagNo() == GeneralName.dNSName
                                 ? name.getName().toString().toLowerCase(Locale.ROOT)
                                 : name.toString())
                 .collect(toSet());
+    }
+
+    static List<GeneralName> alternatives(@Nullable ASN1Sequence all) {
+        return each(all).stream()
+                .filter(extension -> extension.getExtnId().equals(Extension.subjectAlternativeName))
+                .flatMap(extension -> Stream.of(
+                        GeneralNames.getInstance(extension.getParsedValue()).getNames()))
+                .toList();
     }
 
     static List<Extension> each(@Nullable ASN1Sequence all) {

@@ -10,14 +10,16 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.logging.Logger;
 import java.util.stream.Stream;
 import javax.security.auth.x500.X500Principal;
 
-/** Builds certificates' paths by name and signature, and has PKIX code judge them. It is safe for many threads. */
+/** Builds certificates' paths by name and signature, and judges them as the servers do. It is safe for many threads. */
 public final class Chains {
     public static final int LONGEST_PATH = 16;
 
@@ -72,12 +74,33 @@ public final class Chains {
     /** Whether the chain's first certificate was signed, through the others, by one of these CAs. No date counts. */
     public static boolean leadsTo(List<Cert> chain, Collection<Cert> anchors) {
         return !chain.isEmpty()
-                && new Chains(chain, anchors, chain.get(0).notAfter())
-                        .of(chain.get(0))
+                && new Chains(chain, anchors, Instant.EPOCH)
+                        .judge(chain.get(0), path -> Optional.empty())
                         .anchored();
     }
 
+    /** As Consul and CockroachDB would judge it. */
     public Verdict of(Cert certificate) {
+        return judge(certificate, Chains::serversDefect);
+    }
+
+    /** Names the CA that keeps it from this usage. Empty if another valid path allows it. */
+    public Optional<String> bar(Cert certificate, Usage usage) {
+        return usage.barredOn(of(certificate).path())
+                .filter(why -> !judge(certificate, path -> serversDefect(path).or(() -> usage.barredOn(path)))
+                        .trusted());
+    }
+
+    /** For a certificate that some other program may use, without the {@link ServerRules}. */
+    public Verdict byStandard(Cert certificate) {
+        return judge(certificate, PathRules::defect);
+    }
+
+    private static Optional<String> serversDefect(List<Cert> path) {
+        return PathRules.defect(path).or(() -> ServerRules.objection(path));
+    }
+
+    private Verdict judge(Cert certificate, Function<List<Cert>, Optional<String>> rules) {
         List<Verdict> ranked = pathsOf(certificate).stream()
                 .map(path -> new Verdict(path, anchors.contains(path.get(path.size() - 1)), false, ""))
                 .sorted(Comparator.comparing((Verdict each) -> !each.anchored)
@@ -87,11 +110,11 @@ public final class Chains {
         Verdict refused = null;
         for (Verdict each : ranked) {
             if (each.anchored && each.path.stream().allMatch(part -> part.isValidAt(time))) {
-                String defect = Pkix.defect(each.path, time);
+                Optional<String> defect = rules.apply(each.path);
                 if (defect.isEmpty()) {
                     return new Verdict(each.path, true, true, "");
                 }
-                refused = refused == null ? new Verdict(each.path, true, false, defect) : refused;
+                refused = refused == null ? new Verdict(each.path, true, false, defect.get()) : refused;
             }
         }
         Verdict best = ranked.get(0);

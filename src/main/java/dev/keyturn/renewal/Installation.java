@@ -20,6 +20,7 @@ import dev.keyturn.pki.Chains;
 import dev.keyturn.pki.Contents;
 import dev.keyturn.pki.Keys;
 import dev.keyturn.pki.Profile;
+import dev.keyturn.pki.Usage;
 import dev.keyturn.preferences.Draft;
 import dev.keyturn.preferences.PreferencesException;
 import dev.keyturn.procedure.Result;
@@ -232,12 +233,18 @@ final class Installation {
                 .filter(run.fleet()::verifiesNodesBy)
                 .flatMap(path -> on(path).stream())
                 .toList();
-        Chains.Verdict verdict = new Chains(chain, roots, run.clock.instant()).of(chain.get(0));
-        if (leaf.role() == Site.Role.NODE && !roots.isEmpty() && !verdict.trusted()) {
+        Chains chains = new Chains(chain, roots, run.clock.instant());
+        Chains.Verdict verdict = chains.of(chain.get(0));
+        Optional<String> defect = verdict.trusted()
+                ? Stream.of(Usage.values())
+                        .filter(usage -> usage.isAllowedBy(chain.get(0)))
+                        .flatMap(usage -> chains.bar(chain.get(0), usage).stream())
+                        .findFirst()
+                : Optional.of(verdict.defect().isEmpty() ? "a CA on its path is not valid now" : verdict.defect());
+        if (leaf.role() == Site.Role.NODE && !roots.isEmpty() && defect.isPresent()) {
             throw new KeyturnException(
                     "chain-untrusted",
-                    "the CA file of " + site.name() + " would not accept its next certificate: "
-                            + (verdict.defect().isEmpty() ? "a CA on its path is not valid now" : verdict.defect()),
+                    "the CA file of " + site.name() + " would not accept its next certificate: " + defect.get(),
                     "mend that file, or move the cluster to a new CA ('keyturn ca rotate')");
         }
     }

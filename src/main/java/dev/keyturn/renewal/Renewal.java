@@ -228,6 +228,10 @@ public final class Renewal {
         Site site = node.site();
         Cert present = node.chain(leaf).get(0);
         Profile profile = successor.profile(leaf, present);
+        successor
+                .authority()
+                .objectionTo(profile)
+                .ifPresent(why -> review.block(Blocker.Code.NO_AUTHORITY, why, Authority.UNFIT_HINT));
         Instant end = successor.end(present);
         if (end.equals(successor.authority().end())) {
             review.warn(
@@ -257,8 +261,12 @@ public final class Renewal {
                                 ? "Export a new " + leaf.fileName() + " and its key"
                                 : "Replace " + leaf.certificate() + " and " + leaf.key())
                         + (profile.names().isEmpty() ? "" : ", for " + String.join(", ", profile.names())) + ", from '"
-                        + successor.authority().certificate().name() + "' until "
-                        + PlainText.time(end).substring(0, 10) + ". " + (site.byHand() ? "Watch" : "Reload, and check")
+                        + successor.authority().certificate().name() + "'"
+                        + (successor.authority().keyPem() == null
+                                ? ", whose sign command decides how long it lasts; Keyturn asks for one"
+                                : "")
+                        + " until " + PlainText.time(end).substring(0, 10) + ". "
+                        + (site.byHand() ? "Watch" : "Reload, and check")
                         + (leaf.ports().isEmpty()
                                 ? " nothing: no port serves it."
                                 : " " + String.join(", ", leaf.ports()) + "."));

@@ -236,6 +236,17 @@ public record RolloverPlanner(Fleet fleet, CertRequest request, Sections prefere
                             + " has the subject of a CA that the nodes trust, so neither a handshake nor OpenSSL could tell them apart",
                     "choose another, or have a new one made");
         }
+        nodes.stream()
+                .flatMap(node -> node.site().leaves().stream()
+                        .filter(leaf -> Chains.leadsTo(withIntermediates(node.chain(leaf)), old)))
+                .map(Site.Leaf::planned)
+                .distinct()
+                .flatMap(profile -> next.objectionTo(profile).stream())
+                .findFirst()
+                .ifPresent(why -> review.block(Blocker.Code.NO_AUTHORITY, why, Authority.UNFIT_HINT));
+        if (next.keyPem() == null) {
+            review.warn("The sign command of " + name + " decides how long the new certificates last.");
+        }
     }
 
     private static void checkLifetime(Duration left, Review review) {

@@ -1,0 +1,67 @@
+package dev.keyturn.inventory;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.keyturn.pki.Cert;
+import dev.keyturn.pki.Chains;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Which of a survey's CAs may end, or be untrusted, without harm to anything that was seen. */
+final class SpareCas {
+    private final boolean cluster;
+    private final Set<Cert> needed = new HashSet<>();
+
+    /** By the ID of a CA's key, its certificates that are trusted. */
+    private final Map<String, List<Chains.Verdict>> trusted;
+
+    SpareCas(
+            List<Chains.Verdict> verdicts,
+            Map<Cert, Survey.Seen> seen,
+            Set<Cert> anchors,
+            Instant now,
+            boolean cluster) {
+        this.cluster = cluster;
+        this.trusted = Stream.concat(
+                        verdicts.stream(),
+                        anchors.stream().map(root -> new Chains.Verdict(List.of(root), true, root.isValidAt(now), "")))
+                .filter(each -> each.trusted() && each.path().get(0).isAuthority())
+                .collect(Collectors.groupingBy(each -> each.path().get(0).key().id()));
+        for (Chains.Verdict verdict : verdicts) {
+            Cert cert = verdict.path().get(0);
+            Survey.Seen known = requireNonNull(seen.get(cert));
+            if (!cert.isAuthority() || known.signing) {
+                needed.addAll(verdict.path());
+            }
+            // A port's clients have only what it sends, although a better path may be at hand here.
+            known.servedWith.values().stream()
+                    .filter(sent -> !cluster && !verdict.path().containsAll(sent))
+                    .forEach(sent -> needed.addAll(
+                            new Chains(sent, anchors, now).byStandard(cert).path()));
+        }
+    }
+
+    /** All of a cluster's certificates are seen. Elsewhere, only another copy of the CA shows that nothing unseen needs this one. */
+    boolean mayEnd(Chains.Verdict verdict) {
+        Cert cert = verdict.path().get(0);
+        return cluster ? cert.isAuthority() && !needed.isEmpty() && !needed.contains(cert) : isSuperseded(verdict);
+    }
+
+    /** Whether it is on no path, and the same CA has a trusted certificate that does better. */
+    boolean isSuperseded(Chains.Verdict verdict) {
+        Cert cert = verdict.path().get(0);
+        return cert.isAuthority()
+                && !needed.contains(cert)
+                && trusted.getOrDefault(cert.key().id(), List.of()).stream()
+                        .filter(other -> other.path().get(0).isTwinOf(cert))
+                        .anyMatch(other -> !verdict.trusted()
+                                || other.limit()
+                                        .notAfter()
+                                        .isAfter(verdict.limit().notAfter()));
+    }
+}
