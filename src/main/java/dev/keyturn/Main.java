@@ -1,6 +1,7 @@
 package dev.keyturn;
 
 import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.cli.Cli;
 import dev.keyturn.cli.Interruption;
@@ -16,7 +17,13 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] arguments) {
-        Wiring wiring = Wiring.standard(System.getenv());
+        Wiring wiring;
+        try {
+            wiring = Wiring.standard(System.getenv());
+        } catch (KeyturnException e) {
+            System.exit(Cli.report(e, Terminal.system(), arguments));
+            return;
+        }
         LogFile.install(wiring.folder());
         Interruption interruption = new Interruption();
         Runtime.getRuntime()

@@ -34,7 +34,7 @@ public final class AtomicFiles {
     private AtomicFiles() {}
 
     /**
-     * A new file is for its owner alone; a replaced one keeps its owner and mode. Callers keep two writers of one
+     * A new file is for its owner alone; a replaced one keeps its owner, mode and access list. Callers keep two writers of one
      * file apart: the draft has a fixed name, so that the next write clears one that a crash left behind.
      */
     public static void write(Path file, byte[] content) throws IOException {
@@ -54,7 +54,16 @@ public final class AtomicFiles {
         Path draft = draftOf(target);
         Files.deleteIfExists(draft);
         try {
-            try (FileChannel channel = openPrivate(draft, StandardOpenOption.CREATE_NEW)) {
+            // Java can carry a POSIX access list over only with a copy. Without one, its mask would become the group's
+            // rights.
+            boolean copied = keepAccess && Files.exists(target) && isShared(target);
+            if (copied) {
+                Files.copy(target, draft, StandardCopyOption.COPY_ATTRIBUTES);
+                Files.setPosixFilePermissions(draft, PRIVATE_FILE);
+            }
+            try (FileChannel channel = copied
+                    ? openPrivate(draft, StandardOpenOption.TRUNCATE_EXISTING, LinkOption.NOFOLLOW_LINKS)
+                    : openPrivate(draft, StandardOpenOption.CREATE_NEW)) {
                 ByteBuffer buffer = ByteBuffer.wrap(content);
                 while (buffer.hasRemaining()) {
                     channel.write(buffer);
@@ -92,11 +101,6 @@ public final class AtomicFiles {
                 folder.force(true);
             }
         }
-    }
-
-    /** Removes what an interrupted {@link #write} of this file left behind. */
-    public static void removeDraft(Path file) throws IOException {
-        Files.deleteIfExists(draftOf(followLinks(file)));
     }
 
     /** Opens a file for writing. If this creates it, only its owner can read it. */

@@ -15,10 +15,11 @@ import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.regex.Pattern;
 
 /** Reads what users hand over: bounded in size, and in whatever encoding their editor chose. */
 public final class InputFiles {
-    public static final int LIMIT = 256 << 20;
+    private static final Pattern COMMENT = Pattern.compile("(?m)(?:^|[ \\t])(?:#|//).*");
 
     private InputFiles() {}
 
@@ -28,29 +29,40 @@ public final class InputFiles {
         try {
             return Path.of(fromHome ? System.getProperty("user.home") + typed.substring(1) : typed);
         } catch (InvalidPathException e) {
+            SystemText.requireEncodable(typed);
             throw new BadInputException("'" + typed + "' is not a path", e.getReason(), e);
         }
     }
 
+    /** Reads a file of certificates, or one that Keyturn wrote. */
     public static byte[] read(Path file) {
+        return read(file, InputLimit.CERTIFICATES);
+    }
+
+    /** Reads a token, a password, a key with its certificate, or a request. */
+    public static byte[] readCredential(Path file) {
+        return read(file, InputLimit.CREDENTIAL);
+    }
+
+    public static byte[] read(Path file, InputLimit limit) {
         if (Files.isDirectory(file)) {
             throw new BadInputException(file + " is a folder", "name a file");
         }
         try (InputStream in = Files.newInputStream(file)) {
-            if (Files.size(file) > LIMIT) {
-                throw tooLarge(file.toString());
+            if (Files.size(file) > limit.bytes()) {
+                throw limit.exceededBy(file.toString());
             }
-            return read(in, file.toString());
+            return read(in, file.toString(), limit);
         } catch (IOException e) {
             throw new BadInputException(
                     "cannot read " + file + ": " + reason(e), "check the path and its permissions", e);
         }
     }
 
-    public static byte[] read(InputStream in, String name) throws IOException {
-        byte[] bytes = in.readNBytes(LIMIT + 1);
-        if (bytes.length > LIMIT) {
-            throw tooLarge(name);
+    public static byte[] read(InputStream in, String name, InputLimit limit) throws IOException {
+        byte[] bytes = in.readNBytes(limit.bytes());
+        if (bytes.length == limit.bytes() && in.read() >= 0) {
+            throw limit.exceededBy(name);
         }
         return bytes;
     }
@@ -69,6 +81,11 @@ public final class InputFiles {
         return text.startsWith("\ufeff") ? text.substring(1) : text;
     }
 
+    /** Drops the comments of a file that holds a token. One starts with # or //, at a line's start or after a space. */
+    public static String withoutComments(String text) {
+        return COMMENT.matcher(text).replaceAll("");
+    }
+
     /** Why a file operation failed, without the path that the JDK gives in place of a reason. */
     public static String reason(IOException failure) {
         if (failure instanceof NoSuchFileException) {
@@ -84,9 +101,5 @@ public final class InputFiles {
             return system.getReason();
         }
         return requireNonNullElse(failure.getMessage(), failure.getClass().getSimpleName());
-    }
-
-    private static BadInputException tooLarge(String name) {
-        return new BadInputException(name + " is larger than 256 MiB", "check that it is the file you meant");
     }
 }

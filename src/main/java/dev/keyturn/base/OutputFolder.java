@@ -37,7 +37,7 @@ public record OutputFolder(Path path) {
     }
 
     public Optional<byte[]> read(String name) {
-        return has(name) ? Optional.of(InputFiles.read(file(name))) : Optional.empty();
+        return has(name) ? Optional.of(InputFiles.readCredential(file(name))) : Optional.empty();
     }
 
     /** What is directly in it, or in the subfolder of that name, folders left out. */

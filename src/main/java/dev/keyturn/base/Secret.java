@@ -49,7 +49,7 @@ public final class Secret {
 
     @Override
     public int hashCode() {
-        return value.length();
+        return value.hashCode();
     }
 
     @Override

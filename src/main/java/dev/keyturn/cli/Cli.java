@@ -3,6 +3,7 @@ package dev.keyturn.cli;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.SystemText;
 import dev.keyturn.procedure.Blocker;
 import dev.keyturn.tokens.Holder;
 import dev.keyturn.workspace.Wiring;
@@ -10,6 +11,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.logging.Level;
 import java.util.logging.Logger;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.ParameterException;
 
@@ -37,7 +39,15 @@ public final class Cli {
         try {
             status = execute(arguments);
         } catch (RuntimeException e) {
-            status = report(e, List.of(arguments).contains("--json"));
+            status = report(explain(e), terminal, arguments);
+        } catch (OutOfMemoryError e) {
+            status = report(
+                    new KeyturnException(
+                            "out-of-memory",
+                            "Keyturn ran out of memory",
+                            "give it less at once, or a larger heap (KEYTURN_JAVA_OPTIONS=-Xmx4g)"),
+                    terminal,
+                    arguments);
         } finally {
             terminal.out().flush();
             interruption.finished(status);
@@ -56,6 +66,7 @@ public final class Cli {
                     "it needs a display, GTK 3 and a font (the cause is in "
                             + wiring.folder().log() + "); 'keyturn --help' lists the commands");
         }
+        Stream.of(arguments).forEach(SystemText::requireDecoded);
         CommandLine line = Commands.parserFor(arguments)
                 .setExpandAtFiles(false)
                 .registerConverter(Duration.class, Durations::parse)
@@ -77,11 +88,11 @@ public final class Cli {
                 "choose one of " + String.join(", ", last.getSubcommands().keySet()));
     }
 
-    private int report(RuntimeException thrown, boolean json) {
-        KeyturnException failure = explain(thrown);
+    /** Prints a failure as these arguments ask for it, and returns its exit status. */
+    public static int report(KeyturnException failure, Terminal terminal, String... arguments) {
         String message = failure.getMessage();
         terminal.complain(message, failure.hint());
-        if (json) {
+        if (List.of(arguments).contains("--json")) {
             new Json()
                     .put(
                             "error",
@@ -91,6 +102,7 @@ public final class Cli {
                                     .put("hint", failure.hint()))
                     .printTo(terminal);
         }
+        terminal.out().flush();
         return failure instanceof BadInputException ? USAGE : FAILED;
     }
 

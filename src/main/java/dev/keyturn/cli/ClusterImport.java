@@ -2,6 +2,7 @@ package dev.keyturn.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.keyturn.base.InputLimit;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
 import dev.keyturn.workspace.ClusterExport;
@@ -35,7 +36,7 @@ final class ClusterImport extends Subcommand {
 
     @Override
     int run(Cli cli) {
-        byte[] bytes = cli.terminal.read(file);
+        byte[] bytes = cli.terminal.read(file, InputLimit.CERTIFICATES);
         String source = Terminal.nameOf(file);
         Secret passphrase = passphrase(cli);
         Workspace workspace = Workspace.open(wiring(cli), passphrase);

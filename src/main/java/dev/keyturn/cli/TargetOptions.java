@@ -2,9 +2,11 @@ package dev.keyturn.cli;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.InputLimit;
 import dev.keyturn.base.Secret;
 import dev.keyturn.base.Unchecked;
 import dev.keyturn.inventory.Target;
+import dev.keyturn.inventory.TargetList;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,7 +19,10 @@ final class TargetOptions {
     @Parameters(paramLabel = "TARGET", description = "A file, a folder, - for standard input, HOST:PORT or a URL.")
     List<String> targets = new ArrayList<>();
 
-    @Option(names = "--targets-file", paramLabel = "F", description = "More targets, one a line. # starts a comment.")
+    @Option(
+            names = "--targets-file",
+            paramLabel = "F",
+            description = "More targets: one a line, or a spreadsheet's CSV. # starts a comment.")
     List<String> lists = new ArrayList<>();
 
     @Option(
@@ -30,9 +35,12 @@ final class TargetOptions {
     List<Target> read(Terminal terminal, Consumer<Unchecked> bad) {
         List<Target> all = new ArrayList<>();
         targets.forEach(each -> all.add(
-                each.equals("-") ? new Target.Given(Terminal.nameOf(each), terminal.read(each)) : Target.parse(each)));
+                each.equals("-")
+                        ? new Target.Given(Terminal.nameOf(each), terminal.read(each, InputLimit.CERTIFICATES))
+                        : Target.parse(each)));
         for (String list : lists) {
-            for (String line : Target.inList(InputFiles.text(terminal.read(list)))) {
+            String text = InputFiles.text(terminal.read(list, InputLimit.TARGET_LIST));
+            for (String line : TargetList.entries(text, Terminal.nameOf(list))) {
                 try {
                     all.add(besideList(Target.parse(line), list));
                 } catch (BadInputException e) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.InputLimit;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
 import dev.keyturn.pki.Certificates;
@@ -79,17 +80,22 @@ public final class Terminal {
         return Optional.ofNullable(prompt);
     }
 
-    /** A file, or standard input for {@code -}. */
+    /** A token, a password, a key with its certificate, or a request. */
     byte[] read(String file) {
+        return read(file, InputLimit.CREDENTIAL);
+    }
+
+    /** A file, or standard input for {@code -}. */
+    byte[] read(String file, InputLimit limit) {
         if (!file.equals("-")) {
-            return InputFiles.read(InputFiles.path(file));
+            return InputFiles.read(InputFiles.path(file), limit);
         }
         if (inputTaken) {
             throw new BadInputException("'-' was given for two files", "only one can come from standard input");
         }
         inputTaken = true;
         try {
-            return InputFiles.read(in, nameOf(file));
+            return InputFiles.read(in, nameOf(file), limit);
         } catch (IOException e) {
             throw new BadInputException("cannot read standard input: " + InputFiles.reason(e), "", e);
         }
@@ -106,13 +112,13 @@ public final class Terminal {
     }
 
     Contents readContents(String file, List<Secret> passwords) {
-        return Contents.read(read(file), nameOf(file), passwords);
+        return Contents.read(read(file, InputLimit.CERTIFICATES), nameOf(file), passwords);
     }
 
     /** From a file, a folder, or standard input. */
     List<X509Certificate> readCertificates(String file, List<Secret> passwords) {
         return file.equals("-")
-                ? Certificates.read(read(file), nameOf(file), passwords)
+                ? Certificates.read(read(file, InputLimit.CERTIFICATES), nameOf(file), passwords)
                 : Certificates.readAuthorities(InputFiles.path(file), passwords);
     }
 

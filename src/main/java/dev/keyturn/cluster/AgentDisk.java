@@ -1,17 +1,15 @@
 package dev.keyturn.cluster;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Unchecked;
 import dev.keyturn.consul.AgentConfig;
+import dev.keyturn.consul.AgentFlags;
 import dev.keyturn.consul.AgentSettings;
 import dev.keyturn.consul.DataFolder;
 import dev.keyturn.consul.Esm;
 import dev.keyturn.hosts.Host;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -35,14 +33,16 @@ public final class AgentDisk {
     /**
      * The configuration of the agent, and of any consul-esm beside it.
      *
-     * @param own the files that the agent loads, by path, in the order in which it loads them
-     * @param all those and every other file in the same places
+     * @param own what counts of each source that the agent loads, in its order: files by path, then any -hcl flags
+     * @param ownTexts the text of each of those
+     * @param all every file in the same places
      * @param process the agent's; all empty if it was not found
      * @param unreadable what may hold more
      */
     public record Configuration(
             List<String> places,
             Map<String, AgentConfig> own,
+            List<String> ownTexts,
             Map<String, byte[]> all,
             Host.Program process,
             List<Unchecked> unreadable) {
@@ -52,12 +52,6 @@ public final class AgentDisk {
 
         public AgentSettings settings() {
             return new AgentSettings(arguments(), ownTexts());
-        }
-
-        List<String> ownTexts() {
-            return own.keySet().stream()
-                    .map(path -> InputFiles.text(requireNonNull(all.get(path))))
-                    .toList();
         }
     }
 
@@ -150,20 +144,23 @@ public final class AgentDisk {
                 .filter(listing.missing()::contains)
                 .forEach(place -> unreadable.add(new Unchecked(
                         place, "no such file or folder; name the configuration's place with --config-dir")));
-        Map<String, AgentConfig> own = new LinkedHashMap<>();
-        for (String place : places) {
-            listing.files().forEach((path, content) -> {
-                if (AgentConfig.isLoadedFrom(place, path)) {
-                    own.put(path, AgentConfig.scan(InputFiles.text(content)));
-                }
-            });
-        }
+        Host.Program agent = process.orElse(new Host.Program("", "", List.of(), "", List.of()));
+        Map<String, String> sources =
+                new AgentFlags(agent.arguments()).sources(places, listing.files(), listing.links());
         return new Configuration(
                 places,
-                own,
+                AgentConfig.merge(sources, this::isBefore111),
+                List.copyOf(sources.values()),
                 listing.files(),
-                process.orElse(new Host.Program("", "", List.of(), "", List.of())),
+                agent,
                 unreadable);
+    }
+
+    /** An agent that cannot be asked is taken for a current one. */
+    private boolean isBefore111() {
+        return cluster.agentIfReachable(node)
+                .filter(agent -> agent.info().version().matches("1\\.(\\d|10)\\..*"))
+                .isPresent();
     }
 
     static List<String> placesOf(Host.Program program) {

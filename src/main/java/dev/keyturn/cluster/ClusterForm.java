@@ -148,9 +148,9 @@ public final class ClusterForm {
         }
         String keyFile = key.isBlank() ? certificate : key;
         return clientCertificate(Identity.read(
-                InputFiles.read(InputFiles.path(certificate)),
+                InputFiles.readCredential(InputFiles.path(certificate)),
                 certificate,
-                InputFiles.read(InputFiles.path(keyFile)),
+                InputFiles.readCredential(InputFiles.path(keyFile)),
                 keyFile,
                 passwords));
     }

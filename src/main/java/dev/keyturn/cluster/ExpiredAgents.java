@@ -2,7 +2,7 @@ package dev.keyturn.cluster;
 
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
-import dev.keyturn.consul.AgentConfig;
+import dev.keyturn.consul.AgentFlags;
 import dev.keyturn.consul.AgentSettings;
 import dev.keyturn.consul.AgentTls;
 import dev.keyturn.consul.DataFolder;
@@ -17,7 +17,6 @@ import dev.keyturn.pki.Contents;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.logging.Level;
@@ -88,14 +87,12 @@ public record ExpiredAgents(ConsulCluster cluster, Prober prober) {
 
     private static Optional<Member> describe(Host host, Host.Program process, Endpoint address, Cert leaf) {
         List<String> places = AgentDisk.placesOf(process);
-        Map<String, byte[]> files = host.readAll(places).files();
+        Host.Listing listing = host.readAll(places);
         AgentSettings settings = new AgentSettings(
                 process.arguments(),
-                places.stream()
-                        .flatMap(place -> files.entrySet().stream()
-                                .filter(file -> AgentConfig.isLoadedFrom(place, file.getKey())))
-                        .map(file -> InputFiles.text(file.getValue()))
-                        .toList());
+                List.copyOf(new AgentFlags(process.arguments())
+                        .sources(places, listing.files(), listing.links())
+                        .values()));
         String certificate = process.resolve(settings.tls().certificates().getOrDefault(AgentTls.Port.HTTPS, "-"));
         if (host.readPublic(List.of(certificate)).listing().files().values().stream()
                 .noneMatch(bytes -> Contents.read(bytes, certificate, List.of())

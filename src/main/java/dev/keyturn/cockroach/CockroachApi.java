@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
-import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.InputLimit;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
@@ -208,7 +208,7 @@ public final class CockroachApi {
 
     private HttpPeer.Reply send(Request.Builder request) {
         try {
-            return peer.send(request.build(), InputFiles.LIMIT);
+            return peer.send(request.build(), InputLimit.REPLY.bytes());
         } catch (ConnectionException e) {
             // Only the port for SQL and RPC asks for one.
             throw e.code().equals(ConnectionException.CLIENT_CERTIFICATE_WANTED)

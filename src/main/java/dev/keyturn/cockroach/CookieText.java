@@ -1,6 +1,7 @@
 package dev.keyturn.cockroach;
 
 import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.Secret;
 import java.util.List;
 import java.util.Optional;
@@ -29,7 +30,8 @@ public final class CookieText {
 
     /** Finds the cookie in what was pasted or saved: a header, a command, a cookie jar, or the cookie alone. */
     public static Secret parse(String pasted, String source) {
-        return SAVED.matcher(pasted)
+        // In curl's cookie jar, this mark starts a line that is no comment.
+        return SAVED.matcher(InputFiles.withoutComments(pasted.replace("#HttpOnly_", "")))
                 .results()
                 .findFirst()
                 .map(CookieText::saved)

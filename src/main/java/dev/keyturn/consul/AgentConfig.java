@@ -5,12 +5,14 @@ import static java.util.stream.Collectors.toSet;
 import dev.keyturn.base.Secret;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 
 /**
@@ -20,16 +22,11 @@ import java.util.stream.Stream;
 public record AgentConfig(Map<AgentSlot, Secret> slots, List<Configured> registrations) {
     public static final String USUAL_PLACE = "/etc/consul.d";
 
-    private static final Map<String, String> OLD_SLOT_KEYS = Map.of(
-            "acl_token",
-            "default",
-            "acl_agent_token",
-            "agent",
-            "acl_agent_master_token",
-            "agent_master",
-            "acl_replication_token",
-            "replication");
-    private static final Pattern FLAG = Pattern.compile("--?config-(?:dir|file)(?:=(.*))?");
+    private static final Map<String, AgentSlot> OLD_SLOT_KEYS = Map.of(
+            "acl_token", AgentSlot.DEFAULT,
+            "acl_agent_token", AgentSlot.AGENT,
+            "acl_agent_master_token", AgentSlot.AGENT_RECOVERY,
+            "acl_replication_token", AgentSlot.REPLICATION);
 
     /**
      * A service, sidecar, check or watch that the file sets up, and that takes a reload to change.
@@ -38,46 +35,74 @@ public record AgentConfig(Map<AgentSlot, Secret> slots, List<Configured> registr
      * @param token empty where it goes by the agent's
      * @param isService the token is that of a service or a sidecar itself, and not of a check
      */
-    public record Configured(String id, String words, Secret token, boolean isService) {}
+    public record Configured(String id, String words, Secret token, boolean isService) {
+        /** Whether a later definition of the same ID takes its place. Watches, and a service's own checks, add up. */
+        private boolean isReplaceable() {
+            return isService || words.startsWith("check ");
+        }
+    }
 
     /** The files and folders that a command line names, for Consul and consul-esm alike. */
     public static List<String> placesIn(List<String> arguments) {
-        List<String> places = new ArrayList<>();
-        for (int i = 0; i < arguments.size(); i++) {
-            Matcher flag = FLAG.matcher(arguments.get(i));
-            String place = !flag.matches()
-                    ? ""
-                    : flag.group(1) != null ? flag.group(1) : i + 1 < arguments.size() ? arguments.get(i + 1) : "";
-            if (!place.isEmpty()) {
-                places.add(place);
-            }
-        }
-        return places;
-    }
-
-    /** Whether an agent that is given this file or folder loads the file at that path. */
-    public static boolean isLoadedFrom(String place, String path) {
-        return path.equals(place)
-                || (path.startsWith(place + "/")
-                        && path.substring(place.length() + 1).matches("[^/]*\\.(hcl|json)"));
+        return new AgentFlags(arguments).places();
     }
 
     public static AgentConfig scan(String text) {
+        List<Outline.Block> blocks = Outline.of(text);
         Map<AgentSlot, Secret> slots = new EnumMap<>(AgentSlot.class);
         List<Configured> registrations = new ArrayList<>();
-        for (Outline.Block block : Outline.of(text)) {
-            String path = block.path();
-            if (path.isEmpty() || path.equals("acl.tokens")) {
-                block.values()
-                        .forEach((key, value) -> AgentSlot.find(
-                                        path.isEmpty() ? OLD_SLOT_KEYS.getOrDefault(key, "") : key)
-                                .ifPresent(slot -> slots.put(slot, Secret.of(value))));
+        for (Outline.Block block : blocks) {
+            if (block.path().isEmpty()) {
+                OLD_SLOT_KEYS.forEach((key, slot) -> take(block, key, slot, slots));
             } else if (!block.value("token").isEmpty()
-                    || (path.matches("(service|check)s?") && !(block.value("name") + block.value("id")).isEmpty())) {
+                    || (block.path().matches("(service|check)s?")
+                            && !(block.value("name") + block.value("id")).isEmpty())) {
                 configured(block).ifPresent(registrations::add);
             }
         }
+        slots.putAll(inTokensBlock(blocks));
         return new AgentConfig(slots, registrations);
+    }
+
+    /**
+     * What counts of each source once an agent has merged them, in this order. A later source takes over a slot, even with an
+     * empty token, and a service or check of the same ID.
+     *
+     * @param before111 whether the release is older than 1.11, where a key in {@code acl.tokens} wins over a deprecated one
+     *     in any file. It is asked only where that matters.
+     */
+    public static Map<String, AgentConfig> merge(Map<String, String> sources, BooleanSupplier before111) {
+        Map<String, AgentConfig> merged = new LinkedHashMap<>();
+        Map<AgentSlot, String> slotSource = new EnumMap<>(AgentSlot.class);
+        Set<AgentSlot> underNewKey = EnumSet.noneOf(AgentSlot.class);
+        Map<String, String> definitionSource = new HashMap<>();
+        sources.forEach((name, text) -> {
+            AgentConfig file = scan(text);
+            Set<AgentSlot> newKeys = file.slots.isEmpty()
+                    ? Set.of()
+                    : inTokensBlock(Outline.of(text)).keySet();
+            for (AgentSlot slot : file.slots.keySet()) {
+                if (newKeys.contains(slot) || !underNewKey.contains(slot) || !before111.getAsBoolean()) {
+                    slotSource.put(slot, name);
+                }
+            }
+            underNewKey.addAll(newKeys);
+            file.registrations.stream()
+                    .filter(Configured::isReplaceable)
+                    .forEach(each -> definitionSource.put(each.words, name));
+            merged.put(name, file);
+        });
+        merged.replaceAll((name, file) -> {
+            Map<AgentSlot, Secret> slots = new EnumMap<>(AgentSlot.class);
+            slots.putAll(file.slots);
+            slots.keySet().removeIf(slot -> !name.equals(slotSource.get(slot)));
+            return new AgentConfig(
+                    slots,
+                    file.registrations.stream()
+                            .filter(each -> !each.isReplaceable() || name.equals(definitionSource.get(each.words)))
+                            .toList());
+        });
+        return merged;
     }
 
     /** The private keys that a file names, which the agent itself keeps hidden. */
@@ -105,6 +130,25 @@ public record AgentConfig(Map<AgentSlot, Secret> slots, List<Configured> registr
                 .filter(each -> !each.token.isEmpty() && each.isService)
                 .flatMap(each -> Stream.of(each.id, Service.sidecarOf(each.id)))
                 .collect(toSet());
+    }
+
+    /** Within one file, a slot's present name wins over its former ones, wherever each stands. */
+    private static Map<AgentSlot, Secret> inTokensBlock(List<Outline.Block> blocks) {
+        Map<AgentSlot, Secret> slots = new EnumMap<>(AgentSlot.class);
+        List<Outline.Block> tokens = blocks.stream()
+                .filter(block -> block.path().equals("acl.tokens"))
+                .toList();
+        for (AgentSlot slot : AgentSlot.values()) {
+            tokens.forEach(block -> take(block, slot.route(), slot, slots));
+            tokens.forEach(block -> take(block, slot.word(), slot, slots));
+        }
+        return slots;
+    }
+
+    private static void take(Outline.Block block, String key, AgentSlot slot, Map<AgentSlot, Secret> slots) {
+        if (block.values().containsKey(key)) {
+            slots.put(slot, Secret.of(block.value(key)));
+        }
     }
 
     private static Optional<Configured> configured(Outline.Block block) {

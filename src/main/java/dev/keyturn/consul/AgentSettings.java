@@ -18,14 +18,11 @@ public final class AgentSettings {
             Map.of("node", "node_name", "datacenter", "datacenter", "server", "server");
 
     private final Map<String, String> values = new HashMap<>();
+    private boolean hasTlsBlock;
 
     /** The files come in the order in which the agent loads them. */
     public AgentSettings(List<String> arguments, List<String> files) {
-        files.stream()
-                .flatMap(text -> Outline.of(text).stream())
-                .forEach(block -> block.values()
-                        .forEach((key, value) ->
-                                values.put(block.path().isEmpty() ? key : block.path() + "." + key, value)));
+        files.forEach(this::load);
         for (int i = 0; i < arguments.size(); i++) {
             String[] parts = arguments.get(i).replaceFirst("^--?", "").split("=", 2);
             String setting = arguments.get(i).startsWith("-") ? FLAGS.get(parts[0]) : null;
@@ -39,6 +36,21 @@ public final class AgentSettings {
                                         : arguments.get(i + 1));
             }
         }
+        new AgentFlags(arguments).fragments().forEach(this::load);
+    }
+
+    /** A deprecated TLS key stands for its successor, unless the same file has that too. */
+    private void load(String text) {
+        Map<String, String> file = new HashMap<>();
+        Outline.of(text)
+                .forEach(block -> block.values()
+                        .forEach((key, value) ->
+                                file.put(block.path().isEmpty() ? key : block.path() + "." + key, value)));
+        hasTlsBlock |= file.containsKey("tls.defaults.cert_file");
+        Stream.of("ca_file", "ca_path", "cert_file", "key_file")
+                .forEach(key -> Optional.ofNullable(file.remove(key))
+                        .ifPresent(value -> file.putIfAbsent("tls.defaults." + key, value)));
+        values.putAll(file);
     }
 
     /** Empty where it goes by its machine's name. */
@@ -78,9 +90,7 @@ public final class AgentSettings {
         return new AgentTls(
                 List.copyOf(authorities),
                 certificates,
-                port(
-                        "grpc_tls",
-                        httpsPort() > 0 && !values.containsKey("tls.defaults.cert_file") ? port("grpc", 0) : 0),
+                port("grpc_tls", httpsPort() > 0 && !hasTlsBlock ? port("grpc", 0) : 0),
                 Stream.of(values.getOrDefault("addresses.grpc_tls", "").split(" ", -1))
                         .filter(host -> HostNames.isAddress(host) && !host.matches("[0.:]+"))
                         .toList(),
@@ -94,7 +104,7 @@ public final class AgentSettings {
     private Optional<String> setting(AgentTls.Port port, String key) {
         String section =
                 port == AgentTls.Port.RPC ? "internal_rpc" : port.name().toLowerCase(Locale.ROOT);
-        return Stream.of("tls." + section + ".", "tls.defaults.", "")
+        return Stream.of("tls." + section + ".", "tls.defaults.")
                 .map(prefix -> values.getOrDefault(prefix + key, ""))
                 .filter(value -> !value.isEmpty())
                 .findFirst();

@@ -3,18 +3,21 @@ package dev.keyturn.consul;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.InputLimit;
 import dev.keyturn.base.Secret;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One request, before it has a destination. */
 public final class ConsulCall {
+    private static final Pattern UNTIDY = Pattern.compile("//|/\\.\\.?(/|\\z)");
+
     final String method;
     final List<String> path;
     final Map<String, String> query = new LinkedHashMap<>();
@@ -23,7 +26,7 @@ public final class ConsulCall {
     @Nullable
     Secret token;
 
-    int replyLimit = InputFiles.LIMIT;
+    int replyLimit = InputLimit.REPLY.bytes();
 
     Duration extraTime = Duration.ZERO;
 
@@ -109,6 +112,11 @@ public final class ConsulCall {
     ConsulCall allowing(Duration more) {
         extraTime = more;
         return this;
+    }
+
+    /** Consul's router may tidy "//", "/./" and "/../" out of a path, even if escaped, and redirect to what is left. */
+    boolean isAddressable() {
+        return !UNTIDY.matcher("/" + String.join("/", path)).find();
     }
 
     boolean isWrite() {

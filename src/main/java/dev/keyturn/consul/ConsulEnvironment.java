@@ -51,8 +51,8 @@ public final class ConsulEnvironment {
     /** The file wins over the variable, as it does for Consul. */
     public Optional<Secret> token() {
         if (!tokenFile().isEmpty()) {
-            return Optional.of(
-                    TokenText.parse(InputFiles.text(InputFiles.read(InputFiles.path(tokenFile()))), tokenFile()));
+            return Optional.of(TokenText.parse(
+                    InputFiles.text(InputFiles.readCredential(InputFiles.path(tokenFile()))), tokenFile()));
         }
         return Optional.of(get("CONSUL_HTTP_TOKEN"))
                 .filter(text -> !text.isEmpty())

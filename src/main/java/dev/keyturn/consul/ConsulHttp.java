@@ -16,6 +16,8 @@ import okhttp3.RequestBody;
 
 /** Calls to one agent's API. The token travels in a header, and is fetched anew for each call and after a 403. */
 public final class ConsulHttp implements ConsulTransport {
+    static final String UNADDRESSABLE = "unaddressable-id";
+
     private final HttpPeer peer;
     private final Credential credential;
     private final WriteObserver writes;
@@ -41,6 +43,9 @@ public final class ConsulHttp implements ConsulTransport {
         HttpPeer.Reply reply = call.isWrite() ? writes.around(call + " at " + endpoint(), exchange) : exchange.get();
         if (reply.status() == 200) {
             return new ConsulReply(endpoint().authority(), reply);
+        }
+        if (reply.status() / 100 == 3 && !call.isAddressable()) {
+            throw unaddressable(call);
         }
         ConsulException failure = failure(call, token, reply);
         if (reply.status() == 403
@@ -119,11 +124,22 @@ public final class ConsulHttp implements ConsulTransport {
         return lines;
     }
 
+    private static KeyturnException unaddressable(ConsulCall call) {
+        return new KeyturnException(
+                UNADDRESSABLE,
+                "Consul cannot take " + call + ", because the ID has \"//\", or a part that is \".\" or \"..\"",
+                "have its owner use another ID; 'keyturn ghosts repair ID --action remove' can take this one away");
+    }
+
     private Secret tokenFor(ConsulCall call) {
         return call.token == null ? credential.get() : call.token;
     }
 
     private Request request(ConsulCall call, Secret token) {
+        // OkHttp would resolve such a segment itself, and so call another route.
+        if (call.path.contains(".") || call.path.contains("..")) {
+            throw unaddressable(call);
+        }
         HttpUrl.Builder url = peer.url().addPathSegment("v1");
         call.path.forEach(url::addPathSegment);
         call.query.forEach(url::addQueryParameter);

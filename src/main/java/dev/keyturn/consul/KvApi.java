@@ -1,5 +1,9 @@
 package dev.keyturn.consul;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.math.BigInteger;
 import java.util.Base64;
 import java.util.List;
 
@@ -29,7 +33,12 @@ public final class KvApi {
     }
 
     public Value get(String key) {
-        return read(ConsulCall.get("kv/" + key).query("consistent", "")).values().stream()
+        ConsulCall plain = ConsulCall.get("kv/" + key);
+        ConsulCall call = plain.isAddressable()
+                ? plain
+                : ConsulCall.readingTxn().json(ConsulReply.array().add(operation("get-tree", key)));
+        return read(call.query("consistent", "")).values().stream()
+                .filter(value -> plain.isAddressable() || value.key().equals(key))
                 .findFirst()
                 .orElse(new Value(key, new byte[0], "0", 0, ""));
     }
@@ -38,24 +47,66 @@ public final class KvApi {
         return read(ConsulCall.get("kv/").query("recurse", "").limit(SEARCH_LIMIT));
     }
 
-    /** False if somebody else has written since {@code seen} was read. The key keeps its flags. */
+    /** False if somebody else has written since {@code seen} was read. The key keeps its flags and its lock. */
     public boolean replace(Value seen, byte[] bytes) {
         ConsulCall call = ConsulCall.put("kv/" + seen.key())
                 .query("cas", Long.toString(seen.modifyIndex()))
                 .query("flags", seen.flags());
-        return consul.send(call.bytes(bytes)).json().asBoolean();
+        return call.isAddressable() && seen.session().isEmpty()
+                ? consul.send(call.bytes(bytes)).json().asBoolean()
+                : replaceInTransaction(seen, bytes);
+    }
+
+    /** A plain write would set a held key's lock index back to 0, which tells its holder that it has lost the lock. */
+    private boolean replaceInTransaction(Value seen, byte[] bytes) {
+        ArrayNode operations = ConsulReply.array();
+        boolean held = !seen.session().isEmpty();
+        if (held) {
+            ObjectNode check = operation("check-index", seen.key());
+            check.withObjectProperty("KV").put("Index", seen.modifyIndex());
+            operations.add(check);
+        }
+        ObjectNode write = operation(held ? "lock" : "cas", seen.key());
+        write.withObjectProperty("KV")
+                .put("Value", bytes)
+                .put("Flags", new BigInteger(seen.flags()))
+                .put("Index", seen.modifyIndex())
+                .put("Session", seen.session());
+        try {
+            consul.send(ConsulCall.put("txn").json(operations.add(write)));
+            return true;
+        } catch (ConsulException e) {
+            if (e.status() != 409 || e.isDenied()) {
+                throw e;
+            }
+            return false;
+        }
+    }
+
+    private static ObjectNode operation(String verb, String key) {
+        ObjectNode operation = ConsulReply.object();
+        operation.putObject("KV").put("Verb", verb).put("Key", key);
+        return operation;
+    }
+
+    private static Value valueOf(JsonNode json) {
+        return new Value(
+                json.path("Key").asText(""),
+                Base64.getDecoder().decode(json.path("Value").asText("")),
+                json.path("Flags").asText("0"),
+                json.path("ModifyIndex").asLong(),
+                json.path("Session").asText(""));
     }
 
     private Listing read(ConsulCall call) {
         try {
             ConsulReply reply = consul.send(call);
             return new Listing(
-                    reply.list(json -> new Value(
-                            json.path("Key").asText(""),
-                            Base64.getDecoder().decode(json.path("Value").asText("")),
-                            json.path("Flags").asText("0"),
-                            json.path("ModifyIndex").asLong(),
-                            json.path("Session").asText(""))),
+                    call.method.equals("GET")
+                            ? reply.list(KvApi::valueOf)
+                            : reply.json().findValues("KV").stream()
+                                    .map(KvApi::valueOf)
+                                    .toList(),
                     reply.wasFiltered());
         } catch (ConsulException e) {
             if (e.status() == 404 && !e.isTokenNotFound()) {

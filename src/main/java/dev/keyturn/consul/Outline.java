@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 final class Outline {
     private static final int DEEPEST = 32;
     private static final Pattern HEREDOC = Pattern.compile("<<-?(\\w+)\\r?\\n");
+    private static final Pattern UNICODE_ESCAPE = Pattern.compile("\\\\u\\p{XDigit}{4}");
 
     private final String text;
     private final List<Block> blocks = new ArrayList<>();
@@ -86,7 +87,11 @@ final class Outline {
             while (at < text.length() && isWordPart(text.charAt(at))) {
                 at++;
             }
-            word(text.substring(start, at));
+            if (assigning && text.startsWith("null", start) && at - start == "null".length()) {
+                endEntry();
+            } else {
+                word(text.substring(start, at));
+            }
         } else {
             at++;
             punctuation(c);
@@ -135,6 +140,12 @@ final class Outline {
     private String quoted() {
         StringBuilder value = new StringBuilder();
         for (at++; at < text.length() && text.charAt(at) != '"'; at++) {
+            if (text.startsWith("\\u", at)
+                    && UNICODE_ESCAPE.matcher(text).region(at, text.length()).lookingAt()) {
+                value.append((char) Integer.parseInt(text, at + 2, at + 6, 16));
+                at += 5;
+                continue;
+            }
             if (text.charAt(at) == '\\' && at + 1 < text.length()) {
                 at++;
             }

@@ -12,6 +12,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Changes to what one agent has registered. The agent keeps the token of each call, and uses it for that part from then on. */
 public final class ServiceApi {
+    /** An agent looks every 30 s for services that have been critical for a minute, which is the least that it accepts. */
+    public static final Duration REAPING = Duration.ofSeconds(100);
+
     /** Long enough never to run out while a check only stands in for something. */
     private static final String STAND_IN_TTL = "24h";
 
@@ -82,6 +85,49 @@ public final class ServiceApi {
                         .put("ServiceID", serviceId)
                         .put("Notes", notes))
                 .as(token));
+    }
+
+    /** Whether the agent may refuse this ID in a URL, which is the only place where a deregistration can name it. */
+    public static boolean isAwkward(String id) {
+        return !ConsulCall.put("deregister", id).isAddressable();
+    }
+
+    /**
+     * Deregisters a stand-in service, whatever its ID. Where the agent cannot be told that ID, it is made to remove the
+     * service by itself, which takes up to {@link #REAPING}.
+     */
+    public void removeStandIn(Service service, String guardId, Secret token) {
+        if (!isSent(() -> deregisterService(service.id(), token))) {
+            agent.send(ConsulCall.put("agent/check/register")
+                    .json(critical(guardId)
+                            .put("ID", guardId)
+                            .put("ServiceID", service.id())
+                            .put("DeregisterCriticalServiceAfter", "1m"))
+                    .as(token));
+        }
+    }
+
+    /** Deregisters a stand-in check. Where the agent cannot be told its ID, a short-lived service takes it over and takes it along. */
+    public void removeStandIn(HealthCheck check, String carrier, Secret token) {
+        if (!isSent(() -> deregisterCheck(check.id(), token))) {
+            ObjectNode body = ConsulReply.object().put("ID", carrier).put("Name", carrier);
+            body.withArrayProperty("Checks")
+                    .add(critical(check.id()).put("CheckID", check.id()).put("Status", check.status()));
+            agent.send(ConsulCall.put("agent/service/register").json(body).as(token));
+            deregisterService(carrier, token);
+        }
+    }
+
+    private static boolean isSent(Runnable call) {
+        try {
+            call.run();
+            return true;
+        } catch (KeyturnException e) {
+            if (!e.code().equals(ConsulHttp.UNADDRESSABLE)) {
+                throw e;
+            }
+            return false;
+        }
     }
 
     public void deregisterService(String id, Secret token) {

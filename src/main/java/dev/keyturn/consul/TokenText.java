@@ -1,6 +1,7 @@
 package dev.keyturn.consul;
 
 import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.Secret;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -12,15 +13,18 @@ public final class TokenText {
     private static final Pattern PADDING = Pattern.compile("[\\u00a0\\u200b\\ufeff]");
     // The output of 'consul acl bootstrap' as text or JSON, and a line of an environment file.
     private static final Pattern LABELLED =
-            Pattern.compile("(?:SecretID\"?[ \\t]*:|CONSUL_HTTP_TOKEN=)[ \\t]*[\"']?([^\\s\"',]+)");
+            Pattern.compile("(?:SecretID\"?[ \\t]*:|CONSUL_HTTP_TOKEN[ \\t]*=)[ \\t]*[\"']?([^\\s\"',;]+)");
     private static final Pattern QUOTED = Pattern.compile("([\"'])(.*)\\1");
 
     private TokenText() {}
 
     public static Secret parse(String pasted, String source) {
-        String text = PADDING.matcher(pasted).replaceAll(" ").strip();
+        String whole = PADDING.matcher(pasted).replaceAll(" ").strip();
+        String text = InputFiles.withoutComments(whole).strip();
         if (text.isEmpty()) {
-            throw new BadInputException(source + " is empty", "give the token's SecretID");
+            throw new BadInputException(
+                    source + (whole.isEmpty() ? " is empty" : " has nothing but comments"),
+                    "give the token's SecretID");
         }
         List<String> labelled = LABELLED.matcher(text)
                 .results()

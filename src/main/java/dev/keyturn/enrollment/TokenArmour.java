@@ -3,6 +3,7 @@ package dev.keyturn.enrollment;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.Secret;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -43,9 +44,9 @@ public enum TokenArmour {
                                 .array()));
     }
 
-    /** Line breaks, spaces and quotes may stand anywhere. No message repeats the text. */
+    /** Line breaks, spaces, quotes and comments may stand anywhere. No message repeats the text. */
     public byte[] unwrap(String pasted, String source) {
-        String text = NOISE.matcher(pasted).replaceAll("");
+        String text = NOISE.matcher(InputFiles.withoutComments(pasted)).replaceAll("");
         if (!text.startsWith(prefix())) {
             throw somethingElse(text, source);
         }

@@ -2,6 +2,7 @@ package dev.keyturn.ghosts;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.keyturn.base.Futures;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
 import dev.keyturn.base.Unchecked;
@@ -16,23 +17,28 @@ import dev.keyturn.consul.DataFolder;
 import dev.keyturn.consul.Definition;
 import dev.keyturn.consul.Permission;
 import dev.keyturn.consul.Registrations;
+import dev.keyturn.net.FanOut;
 import dev.keyturn.tokens.Holdings;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds on a node's disk the registrations whose token no longer works, which no API shows. */
 final class DeadTokens {
+    /** For each node. With a scan's 32 nodes at once, that stays below the 200 connections that Consul allows a client. */
+    private static final int QUESTIONS_AT_ONCE = 4;
+
     private final ConsulCluster cluster;
-    private final Map<Secret, Boolean> alive = new ConcurrentHashMap<>();
+    private final Map<Secret, CompletableFuture<Boolean>> alive = new ConcurrentHashMap<>();
 
     /**
      * What is wrong with one registration's tokens.
@@ -130,13 +136,16 @@ final class DeadTokens {
 
     /** What is wrong with the token of each definition that its agent could not sync. */
     Map<Definition, String> faults(List<Definition> definitions, String node, @Nullable Agent agent) {
-        Map<List<Object>, Optional<String>> asked = new HashMap<>();
+        record Question(Secret token, List<Permission> rights) {}
+        Function<Definition, Question> about = each -> new Question(each.token(), each.rights(node));
+        Map<Question, String> answers = new ConcurrentHashMap<>();
+        FanOut.map(
+                definitions.stream().map(about).distinct().toList(),
+                QUESTIONS_AT_ONCE,
+                question -> fault(question.token(), question.rights(), agent).map(why -> answers.put(question, why)));
         Map<Definition, String> faults = new LinkedHashMap<>();
         for (Definition each : definitions) {
-            asked.computeIfAbsent(
-                            List.of(each.token(), each.rights(node)),
-                            key -> fault(each.token(), each.rights(node), agent))
-                    .ifPresent(why -> faults.put(each, why));
+            Optional.ofNullable(answers.get(about.apply(each))).ifPresent(why -> faults.put(each, why));
         }
         return faults;
     }
@@ -147,7 +156,7 @@ final class DeadTokens {
             return Optional.empty();
         }
         try {
-            if (!token.isEmpty() && !alive.computeIfAbsent(token, cluster.acl()::exists)) {
+            if (!token.isEmpty() && !isAlive(token)) {
                 return Optional.of("no longer exists");
             }
             Set<Permission> allowed =
@@ -162,5 +171,18 @@ final class DeadTokens {
             }
             throw e;
         }
+    }
+
+    /** Asks once for each token. The map is not locked meanwhile, so other tokens do not wait. */
+    private boolean isAlive(Secret token) {
+        CompletableFuture<Boolean> own = new CompletableFuture<>();
+        CompletableFuture<Boolean> answer = alive.computeIfAbsent(token, each -> own);
+        if (answer.equals(own)) {
+            Futures.complete(own, () -> cluster.acl().exists(token));
+            if (own.isCompletedExceptionally()) {
+                alive.remove(token);
+            }
+        }
+        return Futures.join(answer);
     }
 }

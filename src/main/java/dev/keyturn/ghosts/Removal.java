@@ -1,10 +1,12 @@
 package dev.keyturn.ghosts;
 
+import dev.keyturn.base.Cancellation;
 import dev.keyturn.cluster.Agent;
 import dev.keyturn.cluster.ConsulCluster;
 import dev.keyturn.consul.AclToken;
 import dev.keyturn.consul.HealthCheck;
 import dev.keyturn.consul.Registration;
+import dev.keyturn.consul.Registrations;
 import dev.keyturn.consul.Service;
 import dev.keyturn.consul.ServiceApi;
 import java.util.ArrayList;
@@ -21,6 +23,7 @@ final class Removal implements Remedy {
     static final String STALLS =
             "For an alias check of another node, the agent stalls for up to a minute, and takes no TTL report meanwhile.";
 
+    private static final String CARRIER = "keyturn-removal";
     private static final String GUARD = "keyturn-removal:";
 
     private final Patient patient;
@@ -40,7 +43,10 @@ final class Removal implements Remedy {
         if (patient.agent() != null) {
             steps.add("Register a " + (patient.main().either().service() == null ? "" : "critical ") + "stand-in for "
                     + what + " on " + patient.node() + ", so that the dead token is no longer in use there.");
-            steps.add("Deregister it on the agent.");
+            steps.add(
+                    isAwkwardService()
+                            ? "Have the agent remove it. Consul may not take this ID in a URL, and then that takes about 90 seconds."
+                            : "Deregister it on the agent.");
         }
         steps.add("Deregister " + what + " from the catalog, and wait until it is gone.");
         if (isAgentlessEsm()) {
@@ -82,6 +88,13 @@ final class Removal implements Remedy {
             // All stand-ins first, since deregistering a service takes its sidecar along.
             patient.sides().forEach(each -> standIn(agent.api().services(), each));
             patient.sides().forEach(each -> deregister(agent.api().services(), each.either()));
+            if (isAwkwardService()) {
+                Cancellation.never().waitUntil(ServiceApi.REAPING, () -> {
+                    Registrations left = agent.api().registrations();
+                    return patient.sides().stream()
+                            .allMatch(each -> left.find(each.id()).isEmpty());
+                });
+            }
         }
         for (Comparison each : patient.sides()) {
             if (each.either().service() == null) {
@@ -108,6 +121,10 @@ final class Removal implements Remedy {
                 + Patient.words(patient.sides()) + " on " + patient.node() + ".";
     }
 
+    private boolean isAwkwardService() {
+        return patient.main().either().service() != null && ServiceApi.isAwkward(patient.id());
+    }
+
     private boolean isAgentlessEsm() {
         return patient.member() == null
                 && patient.node().matches("([^/]+/)?" + Pattern.quote(patient.id() + ":node"))
@@ -130,9 +147,9 @@ final class Removal implements Remedy {
 
     private void deregister(ServiceApi api, Registration ghost) {
         if (ghost.service() == null) {
-            api.deregisterCheck(ghost.checks().get(0).id(), patient.token());
+            api.removeStandIn(ghost.checks().get(0), CARRIER, patient.token());
         } else {
-            api.deregisterService(ghost.id(), patient.token());
+            api.removeStandIn(ghost.service(), GUARD + ghost.id(), patient.token());
         }
     }
 }

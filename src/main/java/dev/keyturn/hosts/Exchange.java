@@ -4,7 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Deadline;
-import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.InputLimit;
+import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Threads;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -23,7 +24,7 @@ record Exchange(int status, String output, String errors) {
     private static final Duration LAST_WORDS = Duration.ofSeconds(2);
 
     /**
-     * Empty if the program outlasted the timeout, and was ended.
+     * Empty if the program outlasted the timeout, and was ended. One that prints too much is ended too, and this throws.
      *
      * @param holdInput keeps standard input open until the program has ended or is given up
      */
@@ -33,18 +34,21 @@ record Exchange(int status, String output, String errors) {
         Process process = program.start();
         ByteArrayOutputStream output = new ByteArrayOutputStream();
         ByteArrayOutputStream errors = new ByteArrayOutputStream();
-        Thread reader = Threads.start("host-output", () -> collect(process.getInputStream(), output, InputFiles.LIMIT));
+        int limit = InputLimit.REPLY.bytes();
+        Thread reader = Threads.start("host-output", () -> collect(process.getInputStream(), output, limit + 1));
         Thread errorReader = Threads.start("host-errors", () -> collect(process.getErrorStream(), errors, KEPT_ERRORS));
         Thread writer = Threads.start("host-input", () -> feed(process.getOutputStream(), input, holdInput));
         try {
             for (Deadline deadline = Deadline.after(timeout);
                     !process.waitFor(GLANCE.toMillis(), TimeUnit.MILLISECONDS); ) {
                 cancellation.check();
+                requireWithinLimit(output);
                 if (deadline.hasPassed()) {
                     return Optional.empty();
                 }
             }
             reader.join(LAST_WORDS.toMillis());
+            requireWithinLimit(output);
             // A shared connection that stays in the background may keep this pipe open.
             errorReader.join(process.exitValue() == 0 ? 1 : LAST_WORDS.toMillis());
             return Optional.of(new Exchange(process.exitValue(), output.toString(UTF_8), errors.toString(UTF_8)));
@@ -58,6 +62,13 @@ record Exchange(int status, String output, String errors) {
                 end(process, writer);
                 children.forEach(ProcessHandle::destroy);
             }
+        }
+    }
+
+    private static void requireWithinLimit(ByteArrayOutputStream output) {
+        if (output.size() > InputLimit.REPLY.bytes()) {
+            KeyturnException refusal = InputLimit.REPLY.exceededBy("what the command printed");
+            throw new KeyturnException("reply-too-large", refusal.getMessage(), refusal.hint());
         }
     }
 

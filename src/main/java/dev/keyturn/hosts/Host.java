@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.joining;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Durations;
+import dev.keyturn.base.InputLimit;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
@@ -35,7 +36,7 @@ public final class Host {
     public static final String FILE_UNUSABLE = "file-unusable";
     public static final String CANNOT_RELOAD = "cannot-reload";
 
-    private static final String LARGEST_FILE = Integer.toString(16 << 20);
+    private static final String LARGEST_FILE = Integer.toString(InputLimit.HOLDER.bytes());
     private static final String SCRIPT = script("host.sh");
 
     private final Hosts hosts;
@@ -49,13 +50,16 @@ public final class Host {
      * @param content empty if there is no such file
      * @param version changes with the content
      * @param obstacle why replacing it would fail, as far as that can be told without writing
-     * @param hasOtherNames a rename replaces one name only; other hard links keep the old content
      */
-    public record Seen(
-            String path, Optional<byte[]> content, String version, Optional<String> obstacle, boolean hasOtherNames) {}
+    public record Seen(String path, Optional<byte[]> content, String version, Optional<String> obstacle) {}
 
-    /** The content of many files by path, and those that exist but could not be read. */
-    public record Listing(Map<String, byte[]> files, Set<String> missing, List<Unchecked> unreadable) {}
+    /**
+     * The content of many files by path, and those that exist but could not be read.
+     *
+     * @param links where the symbolic links in a folder lead
+     */
+    public record Listing(
+            Map<String, byte[]> files, Set<String> missing, List<Unchecked> unreadable, Map<String, String> links) {}
 
     /** Files without their private keys, and by path what is known of those. A file with no certificate is listed as empty. */
     public record PublicFiles(Listing listing, Map<String, KeyFile> keys) {}
@@ -111,14 +115,15 @@ public final class Host {
             throw new KeyturnException(
                     FILE_UNUSABLE,
                     "cannot read " + path + " on " + login.where() + ": " + why.get(),
-                    login.sudo() ? "check the path" : "check the path, or give that host sudo");
+                    login.sudo() || login.ssh() == null
+                            ? "check the path and its permissions"
+                            : "check the path, or give that host sudo");
         }
         return new Seen(
                 path,
                 Optional.ofNullable(listing.files.get(path)),
                 text(answers, "version").orElse(""),
-                text(answers, "obstacle"),
-                text(answers, "linked").isPresent());
+                text(answers, "obstacle"));
     }
 
     /** Each file, and the files directly in each folder, in one round trip. */
@@ -152,8 +157,8 @@ public final class Host {
     }
 
     /**
-     * Replaces the file in one step, keeping its owner, mode and symbolic links; a new one is for its owner alone. False,
-     * with nothing written, if it is no longer as it was seen.
+     * Replaces the file's content, and keeps its owner, mode, access list, attributes and links. A new file is for its
+     * owner alone. False, with nothing written, if it is no longer as it was seen.
      */
     public boolean replace(Seen seen, byte[] content) {
         List<String> call = List.of("write_one", seen.path, seen.version, Integer.toString(content.length));
@@ -263,13 +268,15 @@ public final class Host {
     }
 
     private static Listing listing(List<Answer> answers) {
-        Listing listing = new Listing(new TreeMap<>(), new TreeSet<>(), new ArrayList<>());
+        Listing listing = new Listing(new TreeMap<>(), new TreeSet<>(), new ArrayList<>(), new TreeMap<>());
         for (Answer answer : answers) {
             if (answer.is("file")) {
                 answer.bytes()
                         .ifPresentOrElse(
                                 bytes -> listing.files.put(answer.name(), bytes),
                                 () -> listing.unreadable.add(new Unchecked(answer.name(), "reading it failed")));
+            } else if (answer.is("link")) {
+                listing.links.put(answer.name(), answer.text());
             } else if (answer.is("missing")) {
                 listing.missing.add(answer.name());
             } else if (answer.is("unreadable")) {

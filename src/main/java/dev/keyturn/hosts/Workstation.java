@@ -2,12 +2,11 @@ package dev.keyturn.hosts;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.keyturn.base.AtomicFiles;
-import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
+import dev.keyturn.base.SystemText;
 import dev.keyturn.base.Threads;
 import dev.keyturn.base.WriteObserver;
 import java.io.ByteArrayOutputStream;
@@ -59,68 +58,28 @@ public final class Workstation {
                 + host.map(String::strip).filter(name -> !name.isEmpty()).orElse("this workstation");
     }
 
+    public LocalFiles files() {
+        return new LocalFiles(writes, environment);
+    }
+
     /** Empty if there is no such file. */
     public Optional<byte[]> read(Path file) {
-        if (Files.notExists(file)) {
-            return Optional.empty();
-        }
-        if (Files.exists(file) && !Files.isRegularFile(file)) {
-            throw new BadInputException(file + " is not a regular file", "name the file that holds the secret");
-        }
-        return Optional.of(InputFiles.read(file));
+        return files().read(file).content();
     }
 
     /** Why {@link #write} would fail, as far as that can be told without writing. */
     public Optional<String> obstacleToWriting(Path file) {
         try {
-            Path target = AtomicFiles.followLinks(file);
-            Path folder = AtomicFiles.folderOf(target);
-            if (!Files.isDirectory(folder)) {
-                return Optional.of("the folder " + folder + " does not exist");
-            }
-            if (!Files.isWritable(folder)) {
-                return Optional.of("the folder " + folder + " is not writable");
-            }
-            String user = System.getProperty("user.name");
-            if (Files.exists(target)
-                    && hasUnixAttributes(target)
-                    && !user.equals("root")
-                    && !Files.getOwner(target).getName().equals(user)) {
-                return Optional.of("it belongs to " + Files.getOwner(target).getName() + ", and " + user
-                        + " could not keep that owner");
-            }
-            return Optional.empty();
-        } catch (IOException e) {
-            return Optional.of(InputFiles.reason(e));
+            return files().read(file).obstacle();
+        } catch (KeyturnException e) {
+            return Optional.of(e.getMessage());
         }
     }
 
-    /** A rename replaces one name only; other hard links keep the old content. */
-    public boolean hasOtherNames(Path file) {
-        try {
-            return hasUnixAttributes(file)
-                    && Files.getAttribute(file, "unix:nlink") instanceof Integer links
-                    && links > 1;
-        } catch (IOException e) {
-            return false;
-        }
-    }
-
+    /** Replaces whatever the file has, as {@link LocalFiles#replace} does. */
     public void write(Path file, byte[] content) {
-        writes.before("file " + file);
-        try {
-            AtomicFiles.write(file, content);
-        } catch (IOException e) {
-            throw cannotWrite(file, e);
-        }
-        writes.after("file " + file);
-    }
-
-    public void removeDraft(Path file) {
-        try {
-            AtomicFiles.removeDraft(file);
-        } catch (IOException e) {
-            throw cannotWrite(file, e);
+        if (!files().replace(files().read(file), content)) {
+            throw new KeyturnException("file-unwritable", "something else is writing " + file, "try again");
         }
     }
 
@@ -163,6 +122,7 @@ public final class Workstation {
     }
 
     private static ProcessBuilder shell(String command, Path folder, Map<String, String> variables) {
+        SystemText.requireEncodable(command);
         boolean windows = System.getProperty("os.name").startsWith("Windows");
         ProcessBuilder builder = new ProcessBuilder(
                         windows ? List.of("cmd.exe", "/c", command) : List.of("/bin/sh", "-c", command))
@@ -202,17 +162,5 @@ public final class Workstation {
         // A daemon that the command started may keep the pipe open for good.
         Cancellation.never().waitUntil(LAST_WORDS, () -> !reader.isAlive());
         return new CommandResult(process.exitValue(), output.toString(UTF_8));
-    }
-
-    private static boolean hasUnixAttributes(Path file) {
-        return file.getFileSystem().supportedFileAttributeViews().contains("unix");
-    }
-
-    private static KeyturnException cannotWrite(Path file, IOException cause) {
-        return new KeyturnException(
-                "file-unwritable",
-                "cannot write " + file + ": " + InputFiles.reason(cause),
-                "check the permissions and free space of its folder",
-                cause);
     }
 }

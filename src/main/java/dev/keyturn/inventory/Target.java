@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.InputLimit;
 import dev.keyturn.net.Listener;
 import java.io.File;
 import java.net.URLDecoder;
@@ -13,7 +14,6 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** Something to inspect that belongs to no cluster. */
 public sealed interface Target {
@@ -21,9 +21,6 @@ public sealed interface Target {
     Pattern QUOTED = Pattern.compile("^([\"'])(.*)\\1$");
     Pattern URL = Pattern.compile("([A-Za-z][A-Za-z0-9+.-]*)://(?:[^/?#]*@)?([^/?#]*).*");
     Pattern AFTER_PORT = Pattern.compile("(:\\d+)/.*");
-    Pattern COMMENT = Pattern.compile("(^|\\s)#.*");
-    Pattern BETWEEN = Pattern.compile("[\\s,;]+");
-    Pattern ADDRESS = Pattern.compile("\"?(\\w+://.*|.*:\\d+\"?)");
 
     /** A file, or a folder with all below it. */
     record Place(Path path) implements Target {}
@@ -51,31 +48,20 @@ public sealed interface Target {
         return listener.<Target>map(Port::new).orElseGet(() -> new Place(InputFiles.path(text)));
     }
 
-    /** One a line. Comments start with {@code #}, and several addresses may share a line. */
-    static List<String> inList(String text) {
-        return text.lines()
-                .map(line -> COMMENT.matcher(line.replace('\u00a0', ' ').replace("\ufeff", ""))
-                        .replaceFirst("")
-                        .strip())
-                .filter(line -> !line.isEmpty())
-                .flatMap(line -> {
-                    List<String> words = BETWEEN.splitAsStream(line)
-                            .filter(word -> !word.isEmpty())
-                            .toList();
-                    return words.stream().allMatch(ADDRESS.asMatchPredicate()) ? words.stream() : Stream.of(line);
-                })
-                .toList();
-    }
-
     /** Certificates in any of their text forms, or else a list of targets. No error repeats a line that may be a key's. */
     static List<Target> pasted(String text) {
+        if (text.length() > InputLimit.CERTIFICATES.bytes()) {
+            throw InputLimit.CERTIFICATES.exceededBy("the pasted text");
+        }
         if (text.contains("-----")
                 || Pattern.compile("(?<![\\w+/.-])(M[A-Za-z0-9+/]{43}|LS0t[A-Za-z0-9+/]{40})")
                         .matcher(text)
                         .find()) {
             return List.of(new Given("the pasted text", text.getBytes(UTF_8)));
         }
-        List<Target> targets = inList(text).stream().map(Target::parse).toList();
+        List<Target> targets = TargetList.entries(text, "the pasted text").stream()
+                .map(Target::parse)
+                .toList();
         if (targets.isEmpty()) {
             throw new BadInputException(
                     "nothing was given", "give a file, a folder or HOST:PORT, or paste a certificate");

@@ -37,14 +37,14 @@ public record ConnectAgent(
 
     Access read() {
         return new Access(
-                TokenText.parse(InputFiles.text(InputFiles.read(tokenFile)), tokenFile.toString()),
+                TokenText.parse(InputFiles.text(InputFiles.readCredential(tokenFile)), tokenFile.toString()),
                 Certificates.readAuthorities(caFile, List.of()),
                 clientCertificate == null || clientKey == null
                         ? null
                         : Identity.read(
-                                InputFiles.read(clientCertificate),
+                                InputFiles.readCredential(clientCertificate),
                                 clientCertificate.toString(),
-                                InputFiles.read(clientKey),
+                                InputFiles.readCredential(clientKey),
                                 clientKey.toString(),
                                 List.of()));
     }

@@ -33,8 +33,16 @@ abstract sealed class ContentPlace implements Place permits FilePlace, HostFileP
             findings.block(missing, name + " does not exist", "check its name");
         } else if (!new SecretContent(content.get()).holds(outgoing)
                 && !new SecretContent(content.get()).holds(incoming)) {
+            boolean mentions = new SecretContent(content.get()).mentions(outgoing);
             findings.block(
-                    lacksSecret, name + " does not contain this token's secret", "check its name, or leave it out");
+                    lacksSecret,
+                    name
+                            + (mentions
+                                    ? " has the letters of this token's secret, but not as the value of a token setting"
+                                    : " does not contain this token's secret"),
+                    mentions
+                            ? "if they are the token, change it through a run or manual holder"
+                            : "check its name, or leave it out");
         }
     }
 

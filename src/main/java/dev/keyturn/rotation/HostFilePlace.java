@@ -52,9 +52,6 @@ final class HostFilePlace extends ContentPlace {
                         Blocker.Code.FILE_UNUSABLE,
                         name + " cannot be written: " + obstacle,
                         "mend that, or give that host sudo"));
-        if (seen.hasOtherNames()) {
-            findings.warn(name + " has other hard links. They keep the old secret.");
-        }
     }
 
     @Override

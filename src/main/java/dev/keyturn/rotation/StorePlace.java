@@ -2,6 +2,7 @@ package dev.keyturn.rotation;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.keyturn.base.InputLimit;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.Unreviewed;
@@ -11,6 +12,7 @@ import dev.keyturn.preferences.Lease;
 import dev.keyturn.procedure.Blocker;
 import dev.keyturn.tokens.Store;
 import dev.keyturn.tokens.Stores;
+import dev.keyturn.tokens.VaultSecret;
 import java.util.Optional;
 import java.util.function.Function;
 
@@ -43,23 +45,59 @@ final class StorePlace extends ContentPlace {
 
     @Override
     Optional<byte[]> read() {
-        return Optional.of(around.workstation().fetch(command(Store::get), "the get command of " + store))
-                .filter(content -> !content.reveal().isBlank())
-                .map(Secret::utf8);
+        String printed = fetch(command(Store::get));
+        if (printed.indexOf('\ufffd') >= 0) {
+            throw new KeyturnException(
+                    "store-unusable",
+                    "the entry is not UTF-8 text, and would not be written back as it is",
+                    "have the get command print base64, and the put command decode it");
+        }
+        return printed.isBlank() ? Optional.empty() : Optional.of(printed.getBytes(UTF_8));
     }
 
     /** A store has no check-and-set, so at least this workstation's rotations take turns at an entry. */
     @Override
     boolean update(Function<Optional<byte[]>, Optional<byte[]>> change) {
         try (Lease lock = FilePlace.lock(around, "-store-" + Math.floorMod((store + key).hashCode(), 64))) {
-            // A line end after a bare secret is most likely the get command's own, and would pile up.
-            change.apply(read())
-                    .map(bytes -> new String(bytes, UTF_8))
-                    .map(text -> text.matches("[\\w-]+\\s*") ? text.strip() : text)
-                    .ifPresent(text -> around.workstation()
-                            .feed(command(Store::put), "the put command of " + store, Secret.of(text)));
+            change.apply(read()).map(bytes -> new String(bytes, UTF_8)).ifPresent(this::write);
             return true;
         }
+    }
+
+    /**
+     * A line end after the text is either the entry's or the get command's own, and only reading back tells which. The
+     * likelier is tried first: a bare secret has none, and a file has one.
+     */
+    private void write(String wanted) {
+        String shorter = wanted.replaceFirst("\\r?\\n\\z", "");
+        boolean bare = shorter.chars().noneMatch(Character::isWhitespace);
+        put(bare ? shorter : wanted);
+        if (!shorter.equals(wanted)) {
+            String printed = fetch(command(Store::get));
+            if (!printed.equals(wanted) && printed.strip().equals(wanted.strip())) {
+                put(bare ? wanted : shorter);
+            }
+        }
+    }
+
+    private void put(String text) {
+        LocalCommand put = command(Store::put);
+        Optional<VaultSecret> whole = VaultSecret.replacedBy(put);
+        around.workstation()
+                .feed(
+                        whole.map(VaultSecret::put).orElse(put),
+                        "the put command of " + store,
+                        Secret.of(whole.map(secret -> secret.withField(fetch(secret.get()), text))
+                                .orElse(text)));
+    }
+
+    private String fetch(LocalCommand get) {
+        String printed =
+                around.workstation().fetch(get, "the get command of " + store).reveal();
+        if (printed.length() > InputLimit.HOLDER.bytes()) {
+            throw InputLimit.HOLDER.exceededBy("the entry");
+        }
+        return printed;
     }
 
     private LocalCommand command(Function<Store, LocalCommand> which) {

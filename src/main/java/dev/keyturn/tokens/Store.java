@@ -25,7 +25,7 @@ public record Store(String name, LocalCommand get, LocalCommand put) {
         return new Store(name, LocalCommand.of(get, "the get command"), LocalCommand.of(put, "the put command"));
     }
 
-    /** One field of a secret in Vault's KV. Version 2 can keep the other fields; version 1 cannot. */
+    /** One field of a secret in Vault's KV. Version 1 cannot patch, so there {@link VaultSecret} keeps the other fields. */
     public static Store vault(String name, String field, boolean versioned) {
         if (!field.matches(NAME)) {
             throw new BadInputException(

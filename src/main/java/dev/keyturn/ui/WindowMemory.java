@@ -50,7 +50,7 @@ final class WindowMemory {
         file = folder.window();
         try {
             if (Files.isRegularFile(file)) {
-                values.load(new StringReader(InputFiles.text(InputFiles.read(file))));
+                values.load(new StringReader(InputFiles.text(InputFiles.readCredential(file))));
             }
         } catch (IOException | IllegalArgumentException | KeyturnException e) {
             LOG.log(Level.INFO, "the window's sizes cannot be read", e);

@@ -36,6 +36,15 @@ say_absent() {
     fi
 }
 
+size_of() {
+    echo "$(($(wc -c <"$1") + 0))"
+}
+
+# PATH LIMIT
+is_larger() {
+    [ "$(($(wc -c <"$1") + 0))" -gt "$2" ]
+}
+
 # An agent may remove a file at any moment, so whether it exists is asked after each test that fails.
 say_file() {
     if [ ! -f "$1" ] && [ -e "$1" ]; then
@@ -44,7 +53,7 @@ say_file() {
         say unreadable "$1" 'permission denied'
     elif [ ! -e "$1" ]; then
         say_absent "$1"
-    elif [ "$(($(wc -c <"$1") + 0))" -gt "$2" ]; then
+    elif is_larger "$1" "$2"; then
         say unreadable "$1" "larger than $(($2 / 1048576)) MiB"
     else
         # shellcheck disable=SC2094 # The name is only a label here.
@@ -54,7 +63,7 @@ say_file() {
 
 # A file's certificates. Of a private key only its mode is told and, where there is an openssl, its public half.
 say_public() {
-    if [ ! -f "$1" ] || [ ! -r "$1" ]; then
+    if [ ! -f "$1" ] || [ ! -r "$1" ] || is_larger "$1" "$2"; then
         say_file "$1" "$2"
     elif grep -q 'PRIVATE KEY-----' "$1"; then
         say mode "$1" "$(ls -lnL "$1")"
@@ -78,7 +87,8 @@ read_all() {
         elif [ ! -r "$place" ] || [ ! -x "$place" ]; then
             say unreadable "$place" 'permission denied'
         else
-            for file in "${place%/}"/* "${place%/}"/.[!.]*; do
+            for file in "${place%/}"/* "${place%/}"/.[!.]* "${place%/}"/..?*; do
+                [ ! -h "$file" ] || say link "$file" "$(readlink -f "$file" 2>/dev/null || readlink "$file")"
                 [ ! -f "$file" ] || "$teller" "$file" "$limit"
             done
         fi
@@ -92,6 +102,12 @@ version_of() {
 owner_of() {
     # shellcheck disable=SC2012 # There is no portable stat.
     ls -ldn "$1" | awk 'NR == 1 { print $3 ":" $4 }'
+}
+
+# The mode, with the mark for an access list or a security label, and the owner and group.
+access_of() {
+    # shellcheck disable=SC2012 # There is no portable stat.
+    ls -ldn "$1" | awk 'NR == 1 { print $1, $3, $4 }'
 }
 
 # Sets target to where the path's symbolic links lead, and folder to the folder of that.
@@ -114,7 +130,7 @@ follow() {
 # shellcheck disable=SC3067 # Every shell in use has -O.
 read_one() {
     follow "$2"
-    [ ! -f "$target" ] || [ ! -r "$target" ] || say version "$2" "$(version_of "$target")"
+    [ ! -f "$target" ] || [ ! -r "$target" ] || is_larger "$target" "$1" || say version "$2" "$(version_of "$target")"
     say_file "$2" "$1"
     if [ ! -d "$folder" ]; then
         say obstacle "$2" "the folder $folder does not exist"
@@ -122,32 +138,80 @@ read_one() {
         say obstacle "$2" "the folder $folder is not writable for $(id -un)"
     elif [ -e "$target" ] && [ ! -O "$target" ] && [ "$(id -u)" != 0 ]; then
         say obstacle "$2" "it belongs to another user, and $(id -un) could not keep that owner"
+    elif [ -f "$target" ] && is_frozen; then
+        say obstacle "$2" 'it is immutable, or mounted read-only'
     fi
-    [ ! -f "$target" ] || [ -z "$(find "$target" -prune -links +1)" ] || say linked "$2" ''
 }
 
-# PATH FOLDER: enters a folder that is this user's alone, where nobody can read a draft or put a link in its place.
+# Whether something other than its mode keeps the target's owner, or root, from writing it.
+is_frozen() {
+    [ ! -w "$target" ] && { [ "$(id -u)" = 0 ] || [ -n "$(find "$target" -prune -perm -200)" ]; }
+}
+
+# PATH FOLDER: enters a folder that is this user's alone, where nobody can read a draft or put a link in its place. A
+# default access list above it overrules the umask.
 # shellcheck disable=SC3067
 enter_private() {
-    { cd "$2" && [ -O . ] && [ ! -h "$2" ]; } 2>/dev/null || fail "$1" "$2 is missing, or was replaced"
+    { cd "$2" && [ -O . ] && [ ! -h "$2" ] && chmod go-rwx .; } 2>/dev/null || fail "$1" "$2 is missing, or was replaced"
 }
 
-# PATH DRAFT SIZE, with the content on standard input. The draft gets the owner and mode of the target.
-make_draft() {
+# DRAFT: makes an empty file with the target's owner, mode, access list and extended attributes. Only GNU's cp can.
+clone_target() {
+    cp --attributes-only --preserve=mode,ownership,xattr "$target" "$1" 2>/dev/null &&
+        [ "$(access_of "$target")" = "$(access_of "$1")" ]
+}
+
+# PATH DRAFT SIZE, with the content on standard input.
+fill_draft() {
     protect=false
-    rm -f "$2"
-    if [ -e "$target" ]; then
-        why=$(cp -p "$target" "$2" 2>&1) || fail "$1" "$why"
-        [ "$(owner_of "$target")" = "$(owner_of "$2")" ] || fail "$1" 'its owner or group could not be kept'
-        [ -w "$2" ] || { chmod u+w "$2" && protect=true; }
-    fi
+    [ -e "$2" ] || { : >"$2" && chmod 600 "$2"; }
+    [ -w "$2" ] || { chmod u+w "$2" && protect=true; }
     why=$(cat 2>&1 >"$2") || fail "$1" "$why"
-    [ "$(($(wc -c <"$2") + 0))" -eq "$3" ] || fail "$1" 'the content arrived incomplete'
+    [ "$(size_of "$2")" -eq "$3" ] || fail "$1" 'the content arrived incomplete'
     ! $protect || chmod u-w "$2"
     sync "$2" 2>/dev/null || sync
 }
 
-# PATH VERSION SIZE, with the content on standard input.
+# PATH DRAFT SIZE, with the content on standard input. The draft is like the target, as far as this node's cp can make it.
+make_draft() {
+    rm -f "$2"
+    if [ -e "$target" ] && ! clone_target "$2"; then
+        rm -f "$2"
+        why=$(cp -p "$target" "$2" 2>&1) || fail "$1" "$why"
+        [ "$(owner_of "$target")" = "$(owner_of "$2")" ] || fail "$1" 'its owner or group could not be kept'
+    fi
+    fill_draft "$1" "$2" "$3"
+}
+
+# SOURCE: writes it over the open file, which is never empty meanwhile, and then cuts off what is left of a longer one.
+pour() {
+    cat "$1" 1<>"$opened" &&
+        { [ "$(size_of "$opened")" -eq "$(size_of "$1")" ] || dd if=/dev/null of="$opened" bs=1 seek="$(size_of "$1")"; }
+}
+
+# PATH VERSION: writes the draft into the target itself, which so keeps all that it has. Where /proc allows it, what is
+# compared and written is the file that was opened, even if its name is given to another meanwhile.
+overwrite() {
+    trap '' HUP INT PIPE TERM
+    [ -f "$target" ] || return 1
+    exec 6<"$target"
+    opened=/proc/$$/fd/6
+    [ -e "$opened" ] || opened=$target
+    cat "$opened" >before && [ "$(version_of before)" = "$2" ] || return 1
+    restore=
+    [ ! -u "$opened" ] || restore=u+s,
+    [ ! -g "$opened" ] || restore=${restore}g+s,
+    [ -w "$opened" ] || { chmod u+w "$opened" && restore=${restore}u-w,; }
+    why=$(pour draft 2>&1)
+    poured=$?
+    [ "$poured" -eq 0 ] || pour before 2>/dev/null
+    [ -z "$restore" ] || chmod "${restore%,}" "$opened"
+    [ "$poured" -eq 0 ] || fail "$1" "$why"
+    sync "$opened" 2>/dev/null || sync
+}
+
+# PATH VERSION SIZE, with the content on standard input. A rename is used where the new file can be the old one's equal.
+# A file that has other names, is a mount point or cannot be cloned is overwritten where it is.
 write_one() {
     follow "$1"
     work=$folder/.$(basename "$target").keyturn-work
@@ -157,12 +221,20 @@ write_one() {
     trap 'cd / && rm -rf "$work"' EXIT
     trap 'exit 1' HUP INT PIPE TERM
     enter_private "$1" "$work"
-    make_draft "$1" draft "$3"
-    if [ "$(version_of "$target")" = "$2" ]; then
-        why=$(mv -f draft "$target" 2>&1) || fail "$1" "$why"
-        sync "$folder" 2>/dev/null || sync
-        say written "$1" ''
+    rename=true
+    if [ -e "$target" ]; then
+        [ -z "$(find "$target" -prune \( -links +1 -o -perm -4000 -o -perm -2000 \))" ] && clone_target draft || rename=false
     fi
+    $rename || rm -f draft
+    fill_draft "$1" draft "$3"
+    [ "$(version_of "$target")" = "$2" ] || return 0
+    if $rename && why=$(mv -f draft "$target" 2>&1); then
+        sync "$folder" 2>/dev/null || sync
+    else
+        [ -e "$target" ] || fail "$1" "$why"
+        overwrite "$1" "$2" || return 0
+    fi
+    say written "$1" ''
 }
 
 # COMMAND INPUT. The command runs in the foreground, since one in the background would ignore SIGINT and so would any

@@ -7,7 +7,6 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.keyturn.lab.Io;
 import java.io.IOException;
-import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -61,14 +60,5 @@ class AtomicFilesTest {
         Path loop = Files.createSymbolicLink(folder.resolve("loop"), Path.of("loop"));
         assertThatThrownBy(() -> AtomicFiles.write(loop, new byte[0])).hasMessageContaining("symbolic links");
         assertThatThrownBy(() -> AtomicFiles.write(folder, new byte[0])).hasMessageContaining("not a regular file");
-    }
-
-    @Test
-    void anInputOverTheLimitIsRefusedUnread() throws IOException {
-        try (RandomAccessFile sparse =
-                new RandomAccessFile(folder.resolve("huge").toFile(), "rw")) {
-            sparse.setLength(InputFiles.LIMIT + 1L);
-        }
-        assertThatThrownBy(() -> InputFiles.read(folder.resolve("huge"))).hasMessageContaining("larger than 256 MiB");
     }
 }

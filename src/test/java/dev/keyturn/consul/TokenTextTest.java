@@ -17,6 +17,10 @@ class TokenTextTest {
                 " \t%s\r\n\r\n",
                 "\ufeff%s\u00a0",
                 "\"%s\"",
+                "# the old one\r\n#1b6f1c2e-8f3a-4d5b-9c7d-1e2f3a4b5c6d\r\n%s  # since March\r\n",
+                "  # export CONSUL_HTTP_TOKEN=old\nexport CONSUL_HTTP_TOKEN=%s; # new\n",
+                "// SecretID: old\nSecretID: %s",
+                "$env:CONSUL_HTTP_TOKEN = \"%s\"",
                 "export CONSUL_HTTP_TOKEN='%s'\n",
                 "AccessorID:   1\nSecretID:     %s\nDescription:  Bootstrap Token\n",
                 "{\"AccessorID\": \"1\", \"SecretID\": \"%s\", \"Local\": false}"
@@ -26,7 +30,17 @@ class TokenTextTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", " \n", "%s\n%s", "token %s", "\u00e9%s", "SecretID: %s\nSecretID: other"})
+    @ValueSource(
+            strings = {
+                "",
+                " \n",
+                "%s\n%s",
+                "token %s",
+                "#%s",
+                "# CONSUL_HTTP_TOKEN=%s\n",
+                "\u00e9%s",
+                "SecretID: %s\nSecretID: other"
+            })
     void refusesTheRestWithoutRepeatingIt(String form) {
         assertThatThrownBy(() -> TokenText.parse(form.replace("%s", ID), "f"))
                 .isInstanceOf(BadInputException.class)

@@ -112,7 +112,7 @@ class HostTest {
         Files.createLink(folder.resolve("two"), file);
         Files.createSymbolicLink(folder.resolve("loop"), Path.of("loop"));
 
-        assertThat(host.read(file.toString()).hasOtherNames()).isTrue();
+        assertThat(host.read(file.toString()).obstacle()).isEmpty();
         assertThat(host.read(folder + "/no/such").obstacle()).contains("the folder " + folder + "/no does not exist");
         assertThatThrownBy(() -> host.read(folder.toString())).hasMessageContaining("not a regular file");
         assertThatThrownBy(() -> host.read(folder + "/loop")).hasMessageContaining("too many levels");

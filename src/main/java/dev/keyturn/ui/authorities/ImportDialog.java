@@ -56,7 +56,7 @@ public final class ImportDialog {
         String signing = way.getValue() == Way.COMMAND ? Form.required(command) : "";
         List<Secret> passwords = password.getText().isEmpty() ? List.of() : List.of(Secret.of(password.getText()));
         Function<String, Contents> file =
-                typed -> Contents.read(InputFiles.read(InputFiles.path(typed)), typed, passwords);
+                typed -> Contents.read(InputFiles.readCredential(InputFiles.path(typed)), typed, passwords);
         return () -> signing.isEmpty()
                 ? signers.importWithKey(cluster, file.apply(certificates), file.apply(keys))
                 : signers.importWithCommand(cluster, file.apply(certificates), signing);

@@ -81,7 +81,8 @@ record TokenActions(Desk desk, JoinRecord token) {
                     return () -> {
                         Kit kit = joins().sign(
                                         token,
-                                        CertificateRequest.read(InputFiles.read(InputFiles.path(request)), request),
+                                        CertificateRequest.read(
+                                                InputFiles.readCredential(InputFiles.path(request)), request),
                                         nodeFolder,
                                         OutputFolder.at(output));
                         return () -> outcome.show(

@@ -103,7 +103,8 @@ public final class UnlockController {
                     () -> Futures.complete(
                             opened,
                             () -> Workspace.open(
-                                    wiring, Wiring.passphraseIn(InputFiles.read(InputFiles.path(file)), file))));
+                                    wiring,
+                                    Wiring.passphraseIn(InputFiles.readCredential(InputFiles.path(file)), file))));
             return () -> Futures.join(opened);
         });
     }
