@@ -32,7 +32,7 @@ final class RotationResume extends RotationCommand {
             names = "--confirm",
             paramLabel = "LABEL",
             description =
-                    "A manual holder's label, or a failed holder, that has the secret now. For certificates, a node that was served by hand.")
+                    "A manual holder's label, or a failed holder, that has the secret now. For certificates: clients or new-nodes, where a pause asks for it, or a node that was served by hand.")
     List<String> confirmed = new ArrayList<>();
 
     @Option(names = "--trial", paramLabel = "D", description = "Another length for the trial.")

@@ -94,7 +94,10 @@ final class Rollback {
 
     private static void requireOldToken(Run run) {
         Rotation rotation = run.now();
-        if (new TokenLife(run).isSurelyRevoked(rotation.old())) {
+        // A token that still exists, or is only deleted on trial, does not wait for revocations that cannot be read.
+        boolean goneForGood = rotation.removed().contains(Side.OLD) && !rotation.isExposed();
+        TokenLife life = new TokenLife(run);
+        if (goneForGood ? life.isSurelyRevoked(rotation.old()) : life.isRevoked(rotation.old())) {
             throw revoked(rotation);
         }
         if (new TokenLife(run).read(Side.OLD).isPresent()) {
