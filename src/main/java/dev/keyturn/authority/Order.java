@@ -19,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -92,8 +93,8 @@ public record Order(
         return stem() + (kind.isConsul() ? "-key.pem" : ".key");
     }
 
-    /** It replaces no file. A CA file that is there is kept. */
-    public Filled fill(Signing signing, OutputFolder folder) {
+    /** It replaces no file. A CA file that is there is kept. The leaf is given to the journal before any file is written. */
+    public Filled fill(Signing signing, OutputFolder folder, Consumer<Cert> journal) {
         Profile profile = profile();
         Stream.of(certificateFile(), keyFile()).filter(folder::has).findFirst().ifPresent(name -> {
             throw new KeyturnException(
@@ -111,6 +112,7 @@ public record Order(
         }
         files.put(keyFile(), Keys.pem(keys.getPrivate()).reveal());
         files.put(certificateFile(), Certificates.join(chain));
+        journal.accept(chain.get(0));
         files.forEach(folder::write);
         return new Filled(
                 chain.get(0), files.keySet().stream().map(folder::file).toList());

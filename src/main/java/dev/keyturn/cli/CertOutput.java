@@ -66,7 +66,7 @@ final class CertOutput {
     /** Ends a command that drove one. */
     static int conclude(Cli cli, boolean json, CertRotation rotation) {
         show(cli, json, rotation, false);
-        return rotation.finished() && rotation.unchecked().isEmpty() ? Cli.DONE : Cli.ATTENTION;
+        return rotation.finished() && rotation.notChecked().isEmpty() ? Cli.DONE : Cli.ATTENTION;
     }
 
     static void show(Cli cli, boolean json, CertRotation rotation, boolean driven) {
@@ -88,20 +88,20 @@ final class CertOutput {
             if (rotation.rollbackUntil()
                     .filter(cli.wiring.clock().instant()::isBefore)
                     .isPresent()) {
-                terminal.print((rotation.sites().stream().allMatch(Site::byHand)
-                                ? ""
-                                : "Each node with host access keeps its previous files, with ." + rotation.tag()
-                                        + " after their names. ")
-                        + "It can be undone until "
+                terminal.print("It can be undone until "
                         + PlainText.time(rotation.rollbackUntil().orElseThrow()) + ": keyturn rotation rollback "
                         + rotation.id());
+                if (!rotation.sites().stream().allMatch(Site::byHand)) {
+                    terminal.print("Each node with host access keeps its previous files, with ." + rotation.tag()
+                            + " after their names. After that time, 'keyturn cluster check' deletes the keys.");
+                }
                 if (rotation.kind() == CertRotation.Kind.CA) {
                     terminal.print("Back the new CA up: keyturn ca backup "
                             + rotation.cas().next().substring(0, 12) + " --out FILE");
                 }
             }
         }
-        Subcommand.mentionUnchecked(cli, rotation.unchecked());
+        Subcommand.mentionUnchecked(cli, rotation.notChecked());
         Halt pause = rotation.pause();
         if (pause != null) {
             terminal.complain("paused: " + pause.message(), pause.hint());
@@ -110,7 +110,10 @@ final class CertOutput {
                                     ? "clients %s --out D"
                                             + (pause.code().equals(Halt.CLIENTS) ? " [--reissue CERTIFICATE]..." : "")
                                     : "",
-                            "resume %s",
+                            "resume %s"
+                                    + pause.consent()
+                                            .map(consent -> " --confirm " + consent.word())
+                                            .orElse(""),
                             pause.code().equals(Blocker.Code.CLUSTER_UNHEALTHY.word())
                                     ? "resume %s --accept " + pause.code()
                                     : "",
@@ -166,6 +169,11 @@ final class CertOutput {
                                         .put("code", pause.code())
                                         .put("message", pause.message())
                                         .put("hint", pause.hint())
+                                        .put(
+                                                "confirm",
+                                                pause.consent()
+                                                        .map(Halt.Consent::word)
+                                                        .orElse(null))
                                         .put("missed", List.of()))
                 .put("reverse", rotation.reverse())
                 .put("driven", driven)
@@ -174,7 +182,7 @@ final class CertOutput {
                 .put("rollbackUntil", rotation.rollbackUntil().orElse(null))
                 .put("notes", List.of())
                 .put("warnings", rotation.warnings())
-                .errors(rotation.unchecked());
+                .errors(rotation.notChecked());
     }
 
     /** Tells on standard error what is being done, each thing once. */

@@ -7,9 +7,12 @@ import dev.keyturn.base.OutputFolder;
 import dev.keyturn.cluster.NodePattern;
 import dev.keyturn.procedure.Blocker;
 import dev.keyturn.renewal.Amendment;
+import dev.keyturn.renewal.Halt;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -53,10 +56,19 @@ final class NodeOptions {
     }
 
     Amendment amendment(List<String> accepted, List<String> confirmed) {
+        List<String> nodes = new ArrayList<>(confirmed.stream()
+                .flatMap(list -> Stream.of(list.split(",", -1)))
+                .map(String::strip)
+                .toList());
+        Set<Halt.Consent> consents = Stream.of(Halt.Consent.values())
+                .filter(each -> nodes.contains(each.word()))
+                .collect(toSet());
+        consents.forEach(each -> nodes.removeIf(each.word()::equals));
         return new Amendment(
                 leftOut(),
                 accepted.stream().map(Blocker.Code::named).collect(toSet()),
-                patterns(confirmed),
+                patterns(nodes),
+                consents,
                 key,
                 folder(),
                 patience);

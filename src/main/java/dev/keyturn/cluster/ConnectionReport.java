@@ -145,6 +145,17 @@ public record ConnectionReport(
                                 .map(right -> "it lacks " + right + " for all names"));
     }
 
+    public ConnectionReport with(List<Unchecked> more) {
+        return new ConnectionReport(
+                identity,
+                version,
+                token,
+                lacking,
+                otherDatacenters,
+                agents,
+                Stream.concat(failedAddresses.stream(), more.stream()).toList());
+    }
+
     public String datacenter() {
         return identity.datacenter();
     }

@@ -3,6 +3,7 @@ package dev.keyturn.cluster;
 import dev.keyturn.base.Secret;
 import dev.keyturn.base.WriteObserver;
 import dev.keyturn.consul.AgentApi;
+import dev.keyturn.consul.AgentInfo;
 import dev.keyturn.consul.CatalogApi;
 import dev.keyturn.consul.ConsulException;
 import dev.keyturn.consul.ConsulHttp;
@@ -14,17 +15,22 @@ import dev.keyturn.net.Dialer;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.net.PeerCheck;
 import dev.keyturn.net.TrustedRoots;
+import dev.keyturn.pki.Cert;
 import dev.keyturn.pki.Certificates;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The verified connections to a cluster's addresses and agents, each with the credential that it may be shown. */
 final class Connections implements AutoCloseable {
+    static final String NOT_A_SERVER = "address-is-client";
+
     final SavedCluster saved;
+    final Loan.Ledger loans;
     final Credential credential;
     final HostAccess hosts;
     final List<ConsulHttp> addresses;
@@ -41,6 +47,7 @@ final class Connections implements AutoCloseable {
     private final TrustedRoots fileCa;
     private final Map<String, ConsulHttp> agents = new ConcurrentHashMap<>();
     private final Map<String, List<X509Certificate>> connectRoots = new ConcurrentHashMap<>();
+    private final Map<Endpoint, AgentInfo> described = new ConcurrentHashMap<>();
     private @Nullable Routes routes;
 
     Connections(
@@ -50,7 +57,9 @@ final class Connections implements AutoCloseable {
             Duration timeout,
             Duration patience,
             WriteObserver writes,
-            HostAccess hosts) {
+            HostAccess hosts,
+            Loan.Ledger loans) {
+        this.loans = loans;
         this.saved = saved;
         this.credential = credential;
         this.weaker = weaker;
@@ -60,7 +69,13 @@ final class Connections implements AutoCloseable {
         this.dialer = new Dialer(saved.clientCertificate(), timeout);
         this.fileCa = TrustedRoots.of(Certificates.fromPem(saved.caPem()));
         this.addresses = saved.addresses().stream()
-                .map(address -> named(address, credential, true))
+                .map(address -> at(
+                        address,
+                        guarded(
+                                ConsulPeers.namedAddress(fileCa, address, saved.serverName()),
+                                address,
+                                leaf -> isServerAt(address, leaf)),
+                        credential))
                 .toList();
         this.servers = new FailOver(addresses, patience, outage);
         this.datacenters = new Datacenters(servers);
@@ -69,10 +84,6 @@ final class Connections implements AutoCloseable {
     /** Empty while there is none. */
     Secret weaker() {
         return weaker.get();
-    }
-
-    ConsulHttp namedAsWeaker(Endpoint address) {
-        return named(address, weaker, false);
     }
 
     ConsulHttp to(Node node) {
@@ -93,11 +104,34 @@ final class Connections implements AutoCloseable {
                     dialer.peer(
                             route.endpoint(),
                             null,
-                            member.server() ? guarded(check, route.endpoint()) : check,
+                            canProveServer(node)
+                                    ? guarded(
+                                            check,
+                                            route.endpoint(),
+                                            leaf -> ConsulPeers.provesServer(leaf, member.datacenter(), domain))
+                                    : check,
                             hosts.tunnel(route.ssh())),
-                    member.server() ? credential : forClients(),
+                    canProveServer(node) ? credential : forClients(),
                     writes);
         });
+    }
+
+    /** Only gossip says that it is a server, and a route without TLS has no way to prove that. */
+    static boolean canProveServer(Node node) {
+        return node.member().server()
+                && (node.route().endpoint().tls() || node.route().origin() == Route.Origin.CLUSTER_ADDRESS);
+    }
+
+    /** Throws unless the address could be sent the management token once there is a weaker one. */
+    void requireServerAt(Endpoint address) {
+        PeerCheck named = ConsulPeers.namedAddress(fileCa, address, saved.serverName());
+        PeerCheck check = chain -> {
+            named.verify(chain);
+            requireServer(chain.get(0), address, leaf -> isServerAt(address, leaf));
+        };
+        if (!new AgentApi(at(address, check, forClients())).isServer()) {
+            throw isClient(address);
+        }
     }
 
     synchronized Routes routes() {
@@ -127,31 +161,54 @@ final class Connections implements AutoCloseable {
         };
     }
 
-    private ConsulHttp named(Endpoint address, Credential shown, boolean serversOnly) {
-        PeerCheck check = ConsulPeers.namedAddress(fileCa, address, saved.serverName());
+    private ConsulHttp at(Endpoint address, PeerCheck check, Credential shown) {
         return new ConsulHttp(
-                dialer.peer(
-                        address,
-                        saved.serverName(),
-                        serversOnly ? guarded(check, address) : check,
-                        hosts.tunnel(saved.via())),
-                shown,
-                writes);
+                dialer.peer(address, saved.serverName(), check, hosts.tunnel(saved.via())), shown, writes);
     }
 
     /** Gossip says who is a server, and so could a client. Its certificate cannot. */
-    private PeerCheck guarded(PeerCheck check, Endpoint address) {
+    private PeerCheck guarded(PeerCheck check, Endpoint address, Predicate<X509Certificate> proof) {
         return chain -> {
             check.verify(chain);
-            if (ConsulPeers.isClient(chain.get(0)) && !weaker.get().isEmpty()) {
-                throw isClient(address);
+            if (!weaker.get().isEmpty()) {
+                requireServer(chain.get(0), address, proof);
             }
         };
     }
 
-    static ConnectionException isClient(Endpoint address) {
+    /** A cluster with a domain of its own is asked for that first, with the token that any agent may see. */
+    private boolean isServerAt(Endpoint address, X509Certificate leaf) {
+        if (ConsulPeers.provesServer(leaf)) {
+            return true;
+        }
+        AgentInfo self = described.get(address);
+        if (self == null) {
+            self = new AgentApi(
+                            at(address, ConsulPeers.namedAddress(fileCa, address, saved.serverName()), forClients()))
+                    .self();
+            described.put(address, self);
+        }
+        return ConsulPeers.provesServer(leaf, self.datacenter(), self.domain());
+    }
+
+    private static void requireServer(X509Certificate leaf, Endpoint address, Predicate<X509Certificate> proof) {
+        if (ConsulPeers.isClient(leaf)) {
+            throw isClient(address);
+        }
+        if (!proof.test(leaf)) {
+            throw new ConnectionException(
+                    NOT_A_SERVER,
+                    address.authority()
+                            + " does not prove that it is a server, and so is not to see the management token: its certificate is for "
+                            + Cert.of(leaf).hosts(),
+                    "give a server's HTTPS certificate the name server.<datacenter>.<domain>, or use one token for all agents ('keyturn cluster update --no-agent-token')",
+                    List.of());
+        }
+    }
+
+    private static ConnectionException isClient(Endpoint address) {
         return new ConnectionException(
-                "address-is-client",
+                NOT_A_SERVER,
                 address.authority() + " is a client agent, which is not to see the management token",
                 "give only servers' addresses for a cluster that has a token for its clients",
                 List.of());

@@ -58,8 +58,9 @@ public final class ConsulCluster implements AutoCloseable {
             Duration timeout,
             Duration patience,
             WriteObserver writes,
-            HostAccess hosts) {
-        this(new Connections(saved, credential, weaker, timeout, patience, writes, hosts), null);
+            HostAccess hosts,
+            Loan.Ledger loans) {
+        this(new Connections(saved, credential, weaker, timeout, patience, writes, hosts, loans), null);
     }
 
     private ConsulCluster(Connections shared, @Nullable String only) {
@@ -108,9 +109,13 @@ public final class ConsulCluster implements AutoCloseable {
         return shared.credential.renew(outdated);
     }
 
-    /** Whether the node is a client that must not be shown a management token. */
+    /** Whether the node is shown the weaker token, and must not see a management token. */
     public boolean shields(Node node) {
-        return !node.member().server() && !shared.weaker().isEmpty();
+        return !Connections.canProveServer(node) && !shared.weaker().isEmpty();
+    }
+
+    Loan.Ledger loans() {
+        return shared.loans;
     }
 
     public ClusterIdentity identity() {
@@ -333,18 +338,15 @@ public final class ConsulCluster implements AutoCloseable {
         return new AgentApi(shared.servers.lastAnswering());
     }
 
-    /** Throws if a client agent answers at one of the cluster's addresses. It is asked with the weaker token, where there is one. */
+    /** Throws if an agent that does not prove itself a server answers at one of the cluster's addresses. It is asked with the weaker token, where there is one. */
     public void requireServersAtAddresses() {
-        FanOut.forEach(shared.addresses, address -> {
-            boolean client;
+        FanOut.forEach(shared.saved.addresses(), address -> {
             try {
-                client = !new AgentApi(shared.weaker().isEmpty() ? address : shared.namedAsWeaker(address.endpoint()))
-                        .isServer();
+                shared.requireServerAt(address);
             } catch (ConnectionException | ConsulException e) {
-                client = false;
-            }
-            if (client) {
-                throw Connections.isClient(address.endpoint());
+                if (e.code().equals(Connections.NOT_A_SERVER)) {
+                    throw e;
+                }
             }
         });
     }

@@ -22,6 +22,20 @@ public final class Loan implements AutoCloseable {
     private final Duration patience;
     private final String policy = "keyturn-loan-" + UUID.randomUUID().toString().substring(0, 8);
     private @Nullable WholeToken token;
+    private Ledger.@Nullable Entry entry;
+
+    /** Where a loan is written down before anything is made for it. */
+    public interface Ledger {
+        Entry enter(ConsulCluster cluster, String accessor, String policy);
+
+        /** One that is closed without having been struck out is left for a later clean-up. */
+        interface Entry extends AutoCloseable {
+            void strikeOut();
+
+            @Override
+            void close();
+        }
+    }
 
     /** Nothing is made until the secret is asked for. */
     public Loan(ConsulCluster cluster, Node node, Collection<Registration> registrations, Duration patience) {
@@ -39,10 +53,12 @@ public final class Loan implements AutoCloseable {
             return cluster.credential();
         }
         if (token == null) {
-            token = new WholeToken(
+            WholeToken next = new WholeToken(
                     AclToken.withPolicy(
                             UUID.randomUUID().toString(), "Keyturn's loan to " + node.name(), policy, LIFETIME),
                     Secret.randomUuid());
+            entry = cluster.loans().enter(cluster, next.accessor(), policy);
+            token = next;
             cluster.acl()
                     .createPolicy(
                             policy, "Removed when Keyturn's work on " + node.name() + " is done", rights, List.of());
@@ -54,9 +70,12 @@ public final class Loan implements AutoCloseable {
 
     @Override
     public void close() {
-        if (token != null) {
-            cluster.acl().delete(token.accessor());
-            cluster.acl().deletePolicy(policy);
+        if (token != null && entry != null) {
+            try (Ledger.Entry open = entry) {
+                cluster.acl().delete(token.accessor());
+                cluster.acl().deletePolicy(policy);
+                open.strikeOut();
+            }
         }
     }
 }

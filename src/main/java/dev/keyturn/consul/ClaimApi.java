@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
@@ -83,11 +84,27 @@ public record ClaimApi(ConsulTransport consul) {
                         .in(datacenter)));
     }
 
+    /** Throws if Keyturn may not read that, since a refusal is no answer. */
     public boolean isRevoked(String hash) {
-        return consul.covered().stream()
-                .anyMatch(datacenter -> !read(ConsulCall.get("kv/" + REVOKED + hash)
-                                .in(datacenter))
-                        .isEmpty());
+        return consul.covered().stream().anyMatch(datacenter -> {
+            try {
+                return !consul.send(ConsulCall.get("kv/" + REVOKED + hash).in(datacenter))
+                        .list(json -> json)
+                        .isEmpty();
+            } catch (ConsulException e) {
+                if (e.status() == 404) {
+                    return false;
+                }
+                throw !e.isDenied()
+                        ? e
+                        : new KeyturnException(
+                                "rollback-impossible",
+                                "Keyturn cannot tell whether a colleague has revoked the old token: it lacks key:read on "
+                                        + REVOKED,
+                                "give its token that right, then roll back",
+                                e);
+            }
+        });
     }
 
     private List<JsonNode> read(ConsulCall call) {

@@ -8,6 +8,7 @@ import dev.keyturn.pki.Keys;
 import java.security.KeyPair;
 import java.time.Duration;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /** The routes of the Connect CA that make or take a private key, and an agent's own copy of the roots. */
 public record ConnectApi(ConsulTransport consul) {
@@ -50,6 +51,24 @@ public record ConnectApi(ConsulTransport consul) {
     /** After a snapshot restore, an agent's copy may be wrong for ten minutes. */
     public ConnectCa serversRoots() {
         return ConnectCa.of(consul.send(ConsulCall.get("connect/ca/roots")).json());
+    }
+
+    /** Before 1.7.10 and 1.8.6, operator:read is enough to read the CA's configuration. */
+    public static boolean showsKeyToReaders(String version) {
+        return version.matches("1\\.([0-6]\\.\\d+|7\\.\\d|8\\.[0-5])(\\D.*)?");
+    }
+
+    /** The names of the policies that give operator:read. */
+    public List<String> policiesOfReaders() {
+        Pattern reads = Pattern.compile("operator\"?\\s*[=:]\\s*\"read\"");
+        return consul
+                .send(ConsulCall.get("acl/policies"))
+                .list(json -> json.path("ID").asText())
+                .stream()
+                .map(id -> consul.send(ConsulCall.get("acl/policy", id)).json())
+                .filter(policy -> reads.matcher(policy.path("Rules").asText("")).find())
+                .map(policy -> policy.path("Name").asText())
+                .toList();
     }
 
     public Provider provider() {

@@ -98,6 +98,19 @@ public final class ConsulPeers {
                         || spiffePaths(leaf).anyMatch(path -> path.contains("/agent/client/")));
     }
 
+    /** Whether the certificate has the name by which Consul knows a server. An auto_encrypt client may ask for any name. */
+    public static boolean provesServer(X509Certificate leaf, String datacenter, String domain) {
+        return spiffePaths(leaf).noneMatch(path -> path.contains("/agent/client/"))
+                && Cert.of(leaf).names("server." + datacenter + "." + domain);
+    }
+
+    /** Whether it has that name for some datacenter in Consul's usual domain. */
+    public static boolean provesServer(X509Certificate leaf) {
+        return Cert.of(leaf).extensions().dnsNames().stream()
+                .map(name -> name.split("\\.", -1))
+                .anyMatch(labels -> labels.length == 3 && provesServer(leaf, labels[1], "consul"));
+    }
+
     private static void refuseServiceLeaf(List<X509Certificate> chain, String peer) {
         if (spiffePaths(chain.get(0)).anyMatch(path -> path.matches("(/ap/[^/]+)?/(ns|gateway)/.*"))) {
             throw new ConnectionException(

@@ -55,7 +55,9 @@ record ClientNames(SavedCluster saved, List<Node> nodes) {
                                     "node-exists",
                                     "'" + name + "' belongs to " + (member.alive() ? "the live node " : "the server ")
                                             + member.name(),
-                                    "choose another name, or have that node leave first");
+                                    member.alive()
+                                            ? "choose another name, or have that node leave first"
+                                            : "a join token makes a client, which would not replace it; choose another name, or free this one with 'consul force-leave -prune'");
                         });
             }
         }

@@ -280,7 +280,8 @@ public final class ConsulDestination implements Destination {
     }
 
     private ClientNames names() {
-        return new ClientNames(cluster.saved(), nodes());
+        // A server that has died is soon marked as having left.
+        return new ClientNames(cluster.saved(), cluster.members());
     }
 
     private Stream<Node> alive(boolean servers) {

@@ -1,5 +1,7 @@
 package dev.keyturn.enrollment;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.keyturn.pki.Cert;
 import dev.keyturn.pki.Profile;
 import dev.keyturn.preferences.Draft;
@@ -26,12 +28,19 @@ public record Enrolments(Map<String, Enrolment> byToken) {
      * @param keys by ID; more than one only while the console replaces the key
      * @param leaves the fingerprints of the certificates that it had from its join or from the console
      * @param renewed when it last renewed by itself
+     * @param rested when its renewals so far no longer count against the {@link RenewalRate}
      */
     public record Enrolment(
             List<String> keys,
             List<String> leaves,
             Profile profile,
-            @Nullable Instant renewed) {}
+            @Nullable Instant renewed,
+            Instant rested) {
+        public Enrolment {
+            // A record from an earlier release has none.
+            rested = requireNonNullElse(rested, Instant.EPOCH);
+        }
+    }
 
     /** Empty for a token that gave no certificate. */
     public Optional<Enrolment> of(JoinRecord token) {
@@ -41,7 +50,8 @@ public record Enrolments(Map<String, Enrolment> byToken) {
                                 List.of(leaf.key().id()),
                                 List.of(leaf.sha256()),
                                 token.terms().profile(),
-                                null)));
+                                null,
+                                Instant.EPOCH)));
     }
 
     /** The lifetime that the join token gives, if the certificate's node renews by itself. */
@@ -68,7 +78,8 @@ public record Enrolments(Map<String, Enrolment> byToken) {
                                 .distinct()
                                 .toList(),
                         present.profile,
-                        present.renewed));
+                        present.renewed,
+                        present.rested));
     }
 
     /** The node is known to have this certificate, so no other key renews for it. */
@@ -82,7 +93,8 @@ public record Enrolments(Map<String, Enrolment> byToken) {
                         present.leaves.contains(leaf.sha256())
                                 ? Profile.like(leaf, List.of()).withExactSubject(present.profile.exactSubject())
                                 : present.profile,
-                        present.renewed));
+                        present.renewed,
+                        present.rested));
     }
 
     /** The join tokens, revoked or not, that have this certificate's key on record. */

@@ -106,19 +106,22 @@ public final class JoinTokens {
 
     /** It may be repeated. */
     public JoinRecord revoke(String id) {
-        preferences.update(draft -> {
-            JoinRecord record = draft.get(JoinRecords.SECTION).choose(id);
-            if (record.revoked() == null) {
-                draft.change(JoinRecords.SECTION, records -> records.with(record.revokedAt(clock.instant())));
-                log(
-                        draft,
-                        clock.instant(),
-                        record,
-                        "join-token-revoked",
-                        "Revoked the " + record.state(clock.instant()).word() + " join token %s of " + record.title());
-            }
-        });
+        preferences.update(draft -> revoke(draft, id, clock.instant()));
         return records().choose(id);
+    }
+
+    /** The same, as part of another change. */
+    public static void revoke(Draft draft, String id, Instant now) {
+        JoinRecord record = draft.get(JoinRecords.SECTION).choose(id);
+        if (record.revoked() == null) {
+            draft.change(JoinRecords.SECTION, records -> records.with(record.revokedAt(now)));
+            log(
+                    draft,
+                    now,
+                    record,
+                    "join-token-revoked",
+                    "Revoked the " + record.state(now).word() + " join token %s of " + record.title());
+        }
     }
 
     /** Asks the cluster about a node that has its files, and records its arrival. Throws if the cluster cannot be asked. */

@@ -13,6 +13,7 @@ import dev.keyturn.pki.Certificates;
 import dev.keyturn.pki.Chains;
 import dev.keyturn.preferences.Preferences;
 import dev.keyturn.preferences.Sections;
+import dev.keyturn.procedure.Activity;
 import java.time.Clock;
 import java.util.List;
 import java.util.Optional;
@@ -115,6 +116,9 @@ public final class Reissues {
                     "the node's certificate is not one that Keyturn gave it, and is never replaced automatically",
                     "move it away to have it renewed again");
         }
+        RenewalRate rate = RenewalRate.of(token);
+        // Asked before the work, and counted after it.
+        rate.spend(node.rested(), clock.instant());
         Course course = courses.apply(token.cluster());
         Optional<Trust> seen = course.signing().isEmpty() ? ask(token.cluster()) : Optional.empty();
         Authorities authorities = preferences.get(Authorities.SECTION);
@@ -149,12 +153,17 @@ public final class Reissues {
                     Enrolments.SECTION,
                     all -> all.with(
                             token.id(),
-                            new Enrolments.Enrolment(now.keys(), now.leaves(), now.profile(), clock.instant())));
+                            new Enrolments.Enrolment(
+                                    now.keys(),
+                                    now.leaves(),
+                                    now.profile(),
+                                    clock.instant(),
+                                    rate.spend(now.rested(), clock.instant()))));
             JoinTokens.log(
                     draft,
                     clock.instant(),
                     token,
-                    "certificate-renewed",
+                    Activity.RENEWED_BY_NODE,
                     "Renewed the certificate of " + token.title() + " (join token %s) for " + from + ": "
                             + chain.get(0).sha256());
         });

@@ -6,6 +6,7 @@ import dev.keyturn.pki.Keys;
 import dev.keyturn.pki.PublicPart;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -59,9 +60,25 @@ public record PairFiles(Host host, String certificate, String key) {
                 .findFirst();
     }
 
-    /** Both files keep their owner and mode. The first pair that is replaced under a tag stays, with a dot and the tag after its names. */
-    public void install(byte[] chain, String tag) {
-        write("install_pair", List.of(tag, Integer.toString(chain.length)), chain);
+    /**
+     * Both files keep their owner and mode, but a key that every user could read becomes the server's user's alone. The
+     * first pair that is replaced under a tag stays, with a dot and the tag after its names.
+     *
+     * @param server gives the ID of the server's process, or nothing; it is asked only for such a key
+     */
+    public void install(byte[] chain, String tag, Supplier<String> server) {
+        boolean exposed =
+                call("check_access", List.of(""), new byte[0]).stream().anyMatch(answer -> answer.is("exposed"));
+        write("install_pair", List.of(tag, Integer.toString(chain.length), exposed ? server.get() : ""), chain);
+    }
+
+    /** What would keep a key that every user can read from becoming this process's alone. */
+    public Optional<String> obstacleToClosing(String process) {
+        return Host.text(call("check_access", List.of(process), new byte[0]), "obstacle");
+    }
+
+    public void deleteKept(String tag) {
+        write("delete_kept", List.of(tag), new byte[0]);
     }
 
     /** Which files two pairs on a node have in common, by whatever paths. */

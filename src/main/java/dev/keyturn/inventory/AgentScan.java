@@ -2,7 +2,6 @@ package dev.keyturn.inventory;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.cluster.AgentDisk;
 import dev.keyturn.cluster.ConsulCluster;
@@ -262,11 +261,8 @@ final class AgentScan {
                     .map(resolve)
                     .distinct()
                     .toList();
-            List<String> keys = configuration.own().keySet().stream()
-                    .flatMap(path ->
-                            AgentConfig.keyFiles(InputFiles.text(
-                                            requireNonNull(configuration.all().get(path))))
-                                    .stream())
+            List<String> keys = configuration.ownTexts().stream()
+                    .flatMap(text -> AgentConfig.keyFiles(text).stream())
                     .map(resolve)
                     .distinct()
                     .toList();

@@ -19,6 +19,7 @@ public final class Preferences implements Sections {
     private final WriteObserver writes;
     private final WriteGroups groups = new WriteGroups();
     private volatile Snapshot latest;
+    private Consumer<String> warnings = text -> {};
     private volatile long lastWrite = System.nanoTime();
 
     /** What was last read or written. */
@@ -26,6 +27,9 @@ public final class Preferences implements Sections {
         final FileKey key;
         final byte[] header;
         final Draft content;
+
+        /** What went wrong with its spare; empty if nothing did. */
+        Optional<String> warning = Optional.empty();
 
         Snapshot(FileKey key, byte[] sealed, Draft content) {
             this.key = key;
@@ -86,6 +90,12 @@ public final class Preferences implements Sections {
 
     public StateFolder folder() {
         return folder;
+    }
+
+    /** The listener is told, now or later, when writes begin to succeed without their spare copy. It must not block. */
+    public synchronized void onWarning(Consumer<String> listener) {
+        warnings = listener;
+        latest.warning.ifPresent(listener);
     }
 
     /** The section as it stands on disk now. */
@@ -154,7 +164,9 @@ public final class Preferences implements Sections {
 
     /** A reader that meets the new file waits for this, and so neither decrypts it again nor tries an old key on it. */
     private synchronized Snapshot replace(FileKey key, Draft content) {
+        Optional<String> told = latest.warning;
         latest = save(files, key, content);
+        latest.warning.filter(text -> told.isEmpty()).ifPresent(warnings);
         lastWrite = System.nanoTime();
         return latest;
     }
@@ -191,7 +203,8 @@ public final class Preferences implements Sections {
 
     private static Snapshot save(PreferencesFiles files, FileKey key, Draft content) {
         byte[] sealed = Envelope.seal(key, content.encode());
-        files.write(sealed);
-        return new Snapshot(key, sealed, content);
+        Snapshot saved = new Snapshot(key, sealed, content);
+        saved.warning = files.write(sealed);
+        return saved;
     }
 }

@@ -13,6 +13,8 @@ import java.time.Instant;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 
 /** The file and its spare on disk. */
 final class PreferencesFiles {
@@ -50,15 +52,30 @@ final class PreferencesFiles {
         }
     }
 
-    void write(byte[] sealed) {
+    /** The change has taken effect once the first file is written. Returns the warning if the spare then could not be. */
+    Optional<String> write(byte[] sealed) {
         write(folder.preferences(), sealed);
-        write(folder.spare(), sealed);
+        try {
+            write(folder.spare(), sealed);
+            return Optional.empty();
+        } catch (KeyturnException e) {
+            Logger.getLogger(PreferencesFiles.class.getName()).log(Level.WARNING, "the spare was not written", e);
+            // An older one would bring erased secrets or an old passphrase back.
+            boolean stale = Files.isRegularFile(folder.spare())
+                    && !folder.spare().toFile().delete();
+            return Optional.of("the preferences are saved, but "
+                    + (stale ? "their spare copy is out of date" : "have no spare copy") + ": " + e.getMessage());
+        }
     }
 
     boolean spareEquals(byte[] sealed) {
-        return read(folder.spare())
-                .filter(spare -> Arrays.equals(spare, sealed))
-                .isPresent();
+        try {
+            return read(folder.spare())
+                    .filter(spare -> Arrays.equals(spare, sealed))
+                    .isPresent();
+        } catch (KeyturnException e) {
+            return false;
+        }
     }
 
     /** Runs a read, and where it finds damage that the spare could mend, says so in the error. */

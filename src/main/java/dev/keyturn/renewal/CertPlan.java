@@ -11,6 +11,7 @@ import java.util.Set;
  *
  * @param tolerated what is unhealthy already, by node
  * @param old the CAs that a rollover removes
+ * @param barred the join tokens that a rollover revokes, because their keys are on no node
  */
 public record CertPlan(
         String cluster,
@@ -21,21 +22,23 @@ public record CertPlan(
         List<Blocker> blockers,
         List<Unchecked> unchecked,
         Set<String> tolerated,
-        List<Cert> old) {
+        List<Cert> old,
+        List<String> barred) {
     /** One change, under the name of its node or step. */
     public record Step(String label, String text) {}
 
     public CertPlan accepting(Set<Blocker.Code> codes) {
         return new CertPlan(
                 cluster,
-                request.amended(new Amendment(List.of(), codes, List.of(), null, null, null)),
+                request.amended(new Amendment(List.of(), codes, List.of(), Set.of(), null, null, null)),
                 nodes,
                 steps,
                 warnings,
                 blockers,
                 unchecked,
                 tolerated,
-                old);
+                old,
+                barred);
     }
 
     public List<Blocker> openBlockers() {

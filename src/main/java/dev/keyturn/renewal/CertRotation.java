@@ -1,9 +1,11 @@
 package dev.keyturn.renewal;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Unchecked;
+import dev.keyturn.procedure.Result;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -13,6 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param succession null for a renewal
  * @param step of a rollover, from 1; the furthest that it has come in its direction
  * @param tolerated what was unhealthy when it began, by node
+ * @param landmarks the identities of the cluster's servers, as they were last seen
  */
 public record CertRotation(
         String id,
@@ -34,11 +38,17 @@ public record CertRotation(
         @Nullable Halt pause,
         List<Standing> nodes,
         Set<String> tolerated,
+        Set<String> landmarks,
         List<String> warnings,
         List<Unchecked> unchecked,
         Instant started,
         Instant updated) {
     private static final Duration UNDO_PERIOD = Duration.ofDays(7);
+
+    public CertRotation {
+        // A journal from an earlier release has none.
+        landmarks = requireNonNullElse(landmarks, Set.of());
+    }
 
     /** What is replaced. */
     public enum Kind {
@@ -47,7 +57,7 @@ public record CertRotation(
         CONNECT
     }
 
-    /** What has happened in a rollover besides the work on its nodes. */
+    /** What has happened besides the work on its nodes. */
     public enum Mark {
         /** The administrator said that outside clients trust the new CA. */
         CLIENTS_TRUST,
@@ -58,7 +68,9 @@ public record CertRotation(
         /** The administrator said that they are back with the old CA. */
         CLIENTS_BACK,
         /** Every node trusts the new CA, and it is the one to sign. */
-        NEW_SIGNS
+        NEW_SIGNS,
+        /** No rollback is possible, and the keys that were kept for one have been deleted from the nodes. */
+        OLD_KEYS_GONE
     }
 
     /** A copy to change. */
@@ -69,6 +81,7 @@ public record CertRotation(
         public boolean reverse;
         public boolean finished;
         public @Nullable Halt pause;
+        public Set<String> landmarks;
         public final Set<Mark> marks;
         public final List<Standing> nodes;
         public final Set<String> tolerated;
@@ -81,6 +94,7 @@ public record CertRotation(
             reverse = from.reverse;
             finished = from.finished;
             pause = from.pause;
+            landmarks = from.landmarks;
             marks = new HashSet<>(from.marks);
             nodes = new ArrayList<>(from.nodes);
             tolerated = new HashSet<>(from.tolerated);
@@ -108,6 +122,7 @@ public record CertRotation(
                         .map(node -> Standing.of(node.site(), plan.old()))
                         .toList(),
                 plan.tolerated(),
+                Set.of(),
                 List.of(),
                 plan.unchecked(),
                 now,
@@ -129,6 +144,7 @@ public record CertRotation(
                 edit.pause,
                 List.copyOf(edit.nodes),
                 Set.copyOf(edit.tolerated),
+                Set.copyOf(edit.landmarks),
                 edit.warnings.stream().distinct().toList(),
                 unchecked,
                 started,
@@ -167,6 +183,22 @@ public record CertRotation(
                 .filter(each -> each.site().machine().id().equals(site.machine().id()))
                 .findFirst()
                 .orElseThrow();
+    }
+
+    /** What the plan could not check and, at the end, each node that no handshake has shown to have loaded its files. */
+    public List<Unchecked> notChecked() {
+        return Stream.concat(
+                        unchecked.stream(),
+                        nodes.stream()
+                                .filter(node -> finished
+                                        && (node.result() == Result.DELIVERED || node.result() == Result.CONFIRMED))
+                                // A node does not load a user's certificate that lies in its folder.
+                                .filter(node -> kind() != Kind.RENEWAL
+                                        || node.site().leaves().stream()
+                                                .anyMatch(leaf -> leaf.role() != Site.Role.CLIENT))
+                                .map(node -> new Unchecked(
+                                        node.site().name(), "no handshake can show that it has loaded its files")))
+                .toList();
     }
 
     /** Those that have not been left out. */

@@ -3,6 +3,7 @@ package dev.keyturn.renewal;
 import dev.keyturn.authority.Authorities;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.KeyturnException;
+import dev.keyturn.cluster.ClusterIdentity;
 import dev.keyturn.cluster.NodePattern;
 import dev.keyturn.preferences.Draft;
 import dev.keyturn.preferences.Preferences;
@@ -14,6 +15,8 @@ import java.time.Clock;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /** One drive of a renewal or a rollover: its journal, and its way to the cluster. */
@@ -68,11 +71,39 @@ public final class CertRun implements AutoCloseable {
     /** Connects anew, with the CAs and the client certificate that Keyturn has now, and finds the way to each node again. */
     public Fleet.Census recount() {
         close();
+        Fleet.Census census = census();
+        Set<String> servers = Landmarks.of(census);
+        if (!servers.isEmpty()) {
+            note(edit -> edit.landmarks = servers);
+        }
+        note(edit -> edit.nodes.replaceAll(each -> each.with(each.site().reachedBy(fleet().ports(each.site())))));
+        return census;
+    }
+
+    /** Throws if the saved cluster has become another since the rotation began. It changes nothing. */
+    public void requireSameCluster() {
+        try {
+            census();
+        } catch (KeyturnException e) {
+            // Any other failure is met again by the work, and pauses that.
+            if (e.code().equals(ClusterIdentity.OTHER_CLUSTER)) {
+                throw e;
+            }
+        }
+    }
+
+    private Fleet.Census census() {
         Fleet.Census census = fleet().census(now().sites().stream()
                 .map(site -> new NodePattern(site.machine().name()))
                 .toList());
-        note(edit -> edit.nodes.replaceAll(each -> each.with(each.site().reachedBy(fleet().ports(each.site())))));
+        Landmarks.requireSameCluster(now(), census, fleet().savedRoots());
         return census;
+    }
+
+    /** Whether this drive began at that very pause, with the administrator's consent to it. */
+    public boolean hasConsentTo(Halt pause) {
+        return pause.equals(atStart.pause())
+                && pause.consent().filter(amendment.consents()::contains).isPresent();
     }
 
     /** The administrator's word is about the files that had been exported by then. */
@@ -138,11 +169,20 @@ public final class CertRun implements AutoCloseable {
         } catch (PreferencesException e) {
             throw e;
         } catch (KeyturnException e) {
-            commit(
-                    edit -> edit.pause = new Halt(e.code(), e.getMessage(), e.hint()),
-                    activity("rotation-paused", now().title() + ": paused, " + e.getMessage()));
+            pause(new Halt(e.code(), e.getMessage(), e.hint()));
+        } catch (RuntimeException | Error e) {
+            Logger.getLogger(CertRun.class.getName()).log(Level.SEVERE, "rotation " + now().id() + " met a fault", e);
+            pause(new Halt(
+                    "internal-error",
+                    "Keyturn met a fault of its own",
+                    "resume or roll back; the details are in "
+                            + preferences.folder().log()));
         }
         return now();
+    }
+
+    private void pause(Halt why) {
+        commit(edit -> edit.pause = why, activity("rotation-paused", now().title() + ": paused, " + why.message()));
     }
 
     @Override

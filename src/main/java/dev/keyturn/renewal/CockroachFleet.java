@@ -144,6 +144,11 @@ public final class CockroachFleet implements Fleet {
     }
 
     @Override
+    public String processOf(Site site) {
+        return processes(site).stream().map(Host.Program::pid).findFirst().orElse("");
+    }
+
+    @Override
     public Map<String, String> troubles() {
         Map<String, String> troubles = new ConcurrentSkipListMap<>();
         FanOut.forEach(nodes.values(), node -> {
@@ -192,6 +197,11 @@ public final class CockroachFleet implements Fleet {
     }
 
     @Override
+    public boolean isListedInstead(String caFile) {
+        return caFile.endsWith("/" + CertFile.CLIENT_CA.fileName());
+    }
+
+    @Override
     public boolean fixesSubjects(Site site) {
         return node(site).identity().fixesSubjects();
     }
@@ -229,13 +239,17 @@ public final class CockroachFleet implements Fleet {
                 .toList();
     }
 
-    private void hangUp(Site site, boolean reallySend) {
-        Host host = hosts().open(site.machine());
+    private List<Host.Program> processes(Site site) {
         String folder = Stream.concat(site.leaves().stream().map(Site.Leaf::certificate), site.caFiles().stream())
                 .findFirst()
                 .orElse("")
                 .replaceFirst("/[^/]*$", "");
-        List<Host.Program> processes = CockroachDisk.processes(host, site.identity(), folder);
+        return CockroachDisk.processes(hosts().open(site.machine()), site.identity(), folder);
+    }
+
+    private void hangUp(Site site, boolean reallySend) {
+        Host host = hosts().open(site.machine());
+        List<Host.Program> processes = processes(site);
         if (processes.isEmpty()) {
             throw new KeyturnException(
                     Host.CANNOT_RELOAD,

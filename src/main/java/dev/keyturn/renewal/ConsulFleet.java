@@ -239,6 +239,11 @@ public final class ConsulFleet implements Fleet {
         return cancellation -> reload.awaitRecovery(before, waits.health(), cancellation);
     }
 
+    @Override
+    public String processOf(Site site) {
+        return new AgentDisk(cluster, node(site)).configuration().process().pid();
+    }
+
     /** Only servers count: a client that is down takes nothing from the others. */
     @Override
     public Map<String, String> troubles() {

@@ -89,7 +89,8 @@ public final class Examination {
                             .toList(),
                     List.copyOf(leaves),
                     layout.caFiles(),
-                    List.of());
+                    List.of(),
+                    false);
             if (!site.byHand()) {
                 // The layout has told of those that could be accepted.
                 fleet.prepareReload(found, EnumSet.allOf(Blocker.Code.class));
@@ -297,7 +298,17 @@ public final class Examination {
         if (file.mode().matches(".{6}r..")) {
             review.warn(
                     site.name(),
-                    "Every user on %s can read its key, and the new key gets the same mode. Restrict it with chmod first.");
+                    "Every user on %s can read its key. The new key will be for the server's user alone, and so will the copy of the old one.");
+            new PairFiles(host, pair.certificate(), key.get())
+                    .obstacleToClosing(fleet.processOf(site))
+                    .ifPresent(
+                            why -> obstacles.putIfAbsent(
+                                    pair.certificate(),
+                                    new Blocker(
+                                            Blocker.Code.FILE_UNUSABLE,
+                                            "every user can read " + key.get() + " on " + site.name()
+                                                    + ", and its successor cannot be made the server's alone: " + why,
+                                            "give that host sudo, or give the key to the server's user or group and close it to others")));
         }
         return key.get();
     }

@@ -44,9 +44,16 @@ public record Examined(
 
     /**
      * Notes those of these CAs whose name a port lists more often than they account for. CockroachDB gives its CA for
-     * tenants the same name as the nodes' own, and lists both.
+     * tenants the same name as the nodes' own, and lists both. It does the same for a CA of clients, and
+     * then lists only that one.
+     *
+     * @param listed whether a CA file takes the place of the nodes' own in that list
      */
-    public Examined withNamesakesOf(List<Cert> known) {
+    public Examined withNamesakesOf(List<Cert> known, Predicate<String> listed) {
+        boolean others = bundles.entrySet().stream()
+                .anyMatch(file -> listed.test(file.getKey())
+                        && file.getValue().stream()
+                                .noneMatch(ca -> known.stream().anyMatch(ca::isTwinOf)));
         List<X500Principal> own = known.stream().map(Cert::subject).toList();
         List<String> shared = known.stream()
                 .filter(ca -> view.lists(known).stream()
@@ -54,7 +61,7 @@ public record Examined(
                                 Collections.frequency(names, ca.subject()) > Collections.frequency(own, ca.subject())))
                 .map(Cert::sha256)
                 .toList();
-        return new Examined(site.withNamesakes(shared), view, chains, bundles, obstacles, hiddenFiles);
+        return new Examined(site.listing(shared, others), view, chains, bundles, obstacles, hiddenFiles);
     }
 
     public boolean hasExpired(Instant now) {

@@ -73,6 +73,11 @@ public sealed interface Fleet extends AutoCloseable permits CockroachFleet, Cons
         return true;
     }
 
+    /** Whether a node that has this CA file names its CAs in a handshake, in place of the nodes' own. */
+    default boolean isListedInstead(String caFile) {
+        return false;
+    }
+
     /** Why the cluster may have nodes that no census shows, although it answers. */
     default Optional<Blocker> blindSpot() {
         return Optional.empty();
@@ -89,6 +94,9 @@ public sealed interface Fleet extends AutoCloseable permits CockroachFleet, Cons
 
     /** Works for a node that is in no census too. It returns the wait until the node's services are as they were. */
     Consumer<Cancellation> reload(Site site);
+
+    /** The ID of the server's process on its machine; empty if it is not found. */
+    String processOf(Site site);
 
     /** What keeps the cluster from being healthy now, by node. */
     Map<String, String> troubles();

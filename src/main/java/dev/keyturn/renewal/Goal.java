@@ -53,7 +53,8 @@ public record Goal(
      */
     Optional<Boolean> isListedBy(Site site, View view) {
         List<Cert> changing = distrusted.isEmpty() ? trusted : distrusted;
-        if ((site.automatic() && !distrusted.isEmpty())
+        if (site.listsOthers()
+                || (site.automatic() && !distrusted.isEmpty())
                 || changing.stream().map(Cert::sha256).anyMatch(site.namesakes()::contains)) {
             return Optional.empty();
         }
@@ -63,6 +64,11 @@ public record Goal(
                 : Optional.of(lists.stream()
                         .allMatch(names -> trusted.stream().map(Cert::subject).allMatch(names::contains)
                                 && distrusted.stream().map(Cert::subject).noneMatch(names::contains)));
+    }
+
+    boolean isServedBy(Site site, View view) {
+        return site.leaves().stream()
+                .allMatch(leaf -> view.chains(leaf.ports()).stream().allMatch(chain -> accepts.test(leaf, chain)));
     }
 
     /** The chain without the bridge, if that is all that it takes. */

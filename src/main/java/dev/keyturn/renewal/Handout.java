@@ -114,7 +114,8 @@ record Handout(CertRun run, Site site, Goal goal) {
         folder.requireWritable();
         Map<String, String> files = new LinkedHashMap<>();
         List<String> steps = new ArrayList<>(
-                List.of("Keep a copy of every file that you replace, and keep each one's owner and mode."));
+                List.of(
+                        "Keep a copy of every file that you replace, and keep each one's owner and mode. A key and its copy must be for the server's user alone (chmod 600); delete the copy after 7 days."));
         Optional<Boolean> listed = goal.isListedBy(site, view);
         boolean loaded = listed.orElseGet(() -> goal.isLoadedBy(standing()));
         if (!loaded) {
@@ -143,11 +144,15 @@ record Handout(CertRun run, Site site, Goal goal) {
                                 new Successor(run.preferences, run.now().request(), authority, run.clock);
                         KeyPair keys = Keys.generateLike(present.get(0).key());
                         files.put(keyName(leaf), Keys.pem(keys.getPrivate()).reveal());
-                        return successor.sign(
+                        List<Cert> chain = successor.sign(
                                 CertificateRequest.of(keys, successor.profile(leaf, present.get(0))),
                                 leaf,
                                 present.get(0),
                                 goal);
+                        successor
+                                .surprise(site, present.get(0), chain.get(0))
+                                .ifPresent(text -> run.note(edit -> edit.warnings.add(text)));
+                        return chain;
                     }));
             if (next.isPresent()) {
                 successors.put(present.get(0), next.get().get(0));

@@ -192,7 +192,8 @@ final class Installation {
                                             .equals(chain))
                                     .orElseGet(() -> pem(chain))
                             : pem(chain),
-                    run.now().tag());
+                    run.now().tag(),
+                    () -> run.fleet().processOf(site));
             disk.put(leaf.certificate(), chain);
         });
         return next.isPresent();
@@ -224,7 +225,9 @@ final class Installation {
                     files.sendKey(Keys.pem(keys.getPrivate()));
                     return CertificateRequest.of(keys, profile);
                 });
-        return successor.sign(csr, leaf, present, goal);
+        List<Cert> chain = successor.sign(csr, leaf, present, goal);
+        successor.surprise(site, present, chain.get(0)).ifPresent(text -> run.note(edit -> edit.warnings.add(text)));
+        return chain;
     }
 
     /** CockroachDB would load a certificate that none of its peers accepts, and look healthy until their connections end. */

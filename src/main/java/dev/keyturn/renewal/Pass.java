@@ -54,6 +54,24 @@ public record Pass(CertRun run, Goal goal, boolean earlier) {
         }
     }
 
+    /** Before the end, every node must still show the goal: one may have been changed back while the others had their turn. */
+    public void lookAgain() {
+        run.doing("Looking at every node once more.");
+        FanOut.forEach(
+                run.now().sites(),
+                site -> onNode(site, () -> {
+                    View view = View.of(site.ports(), run.fleet().hosts(), run.waits.prober())
+                            .requireAll(site);
+                    if (!goal.isServedBy(site, view)
+                            || !goal.isListedBy(site, view).orElse(true)) {
+                        throw new KeyturnException(
+                                "not-served",
+                                site.name() + " no longer has loaded what it was given",
+                                "find out what changed its files, such as a playbook; a resume gives them to it again");
+                    }
+                }));
+    }
+
     private void bring(Site site) {
         Standing before = run.now().node(site);
         boolean changed = false;

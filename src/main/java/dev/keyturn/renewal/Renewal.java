@@ -111,6 +111,7 @@ public final class Renewal {
                 review.blockers(),
                 review.unchecked(),
                 tolerated,
+                List.of(),
                 List.of());
     }
 
@@ -118,7 +119,9 @@ public final class Renewal {
         return run.toEnd(() -> {
             run.recount();
             Pass.rescue(run);
-            new Pass(run, run.now().reverse() ? backward(run) : forward(run), false).carryOut();
+            Pass pass = new Pass(run, run.now().reverse() ? backward(run) : forward(run), false);
+            pass.carryOut();
+            pass.lookAgain();
             return draft -> {};
         });
     }
@@ -265,7 +268,7 @@ public final class Renewal {
                         + (successor.authority().keyPem() == null
                                 ? ", whose sign command decides how long it lasts; Keyturn asks for one"
                                 : "")
-                        + " until " + PlainText.time(end).substring(0, 10) + ". "
+                        + " until " + Successor.day(end) + ". "
                         + (site.byHand() ? "Watch" : "Reload, and check")
                         + (leaf.ports().isEmpty()
                                 ? " nothing: no port serves it."

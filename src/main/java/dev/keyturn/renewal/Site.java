@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param byHand Keyturn has no host access, and exports its files
  * @param automatic Consul gives it a certificate, and CAs to trust beside those of its file
  * @param namesakes the fingerprints of a rollover's CAs whose names its ports also list for some other CA
+ * @param listsOthers the CAs that its ports list come from a file that the rollover does not change
  */
 public record Site(
         String name,
@@ -30,7 +31,8 @@ public record Site(
         List<Port> ports,
         List<Leaf> leaves,
         List<String> caFiles,
-        List<String> namesakes) {
+        List<String> namesakes,
+        boolean listsOthers) {
     public Site {
         // A journal from an earlier release has none.
         namesakes = requireNonNullElse(namesakes, List.of());
@@ -110,15 +112,18 @@ public record Site(
                 List.of(),
                 List.of(),
                 List.of(),
-                List.of());
+                List.of(),
+                false);
     }
 
     public Site with(List<Leaf> chosen, List<String> files) {
-        return new Site(name, machine, identity, server, byHand, automatic, ports, chosen, files, namesakes);
+        return new Site(
+                name, machine, identity, server, byHand, automatic, ports, chosen, files, namesakes, listsOthers);
     }
 
-    Site withNamesakes(List<String> fingerprints) {
-        return new Site(name, machine, identity, server, byHand, automatic, ports, leaves, caFiles, fingerprints);
+    Site listing(List<String> fingerprints, boolean others) {
+        return new Site(
+                name, machine, identity, server, byHand, automatic, ports, leaves, caFiles, fingerprints, others);
     }
 
     /** The certificate whose change shows that the node has reloaded. */
@@ -134,6 +139,7 @@ public record Site(
                         .findFirst()
                         .orElse(port))
                 .toList();
-        return new Site(name, machine, identity, server, byHand, automatic, moved, leaves, caFiles, namesakes);
+        return new Site(
+                name, machine, identity, server, byHand, automatic, moved, leaves, caFiles, namesakes, listsOthers);
     }
 }

@@ -6,6 +6,7 @@ import dev.keyturn.authority.Authority;
 import dev.keyturn.authority.Signing;
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.PlainText;
 import dev.keyturn.enrollment.Enrolments;
 import dev.keyturn.pki.Cert;
 import dev.keyturn.pki.CertificateRequest;
@@ -54,6 +55,27 @@ public record Successor(Sections preferences, CertRequest request, Authority aut
     public Instant end(Cert present) {
         Instant end = clock.instant().plus(requireNonNullElse(lifetime(present), Profile.LIFETIME));
         return end.isAfter(authority.end()) ? authority.end() : end;
+    }
+
+    /** The warning, if a sign command gave the certificate another lifetime than the plan asked for. */
+    Optional<String> surprise(Site site, Cert present, Cert issued) {
+        Instant asked = end(present);
+        Duration leeway = Durations.shorter(
+                Duration.ofDays(1), Duration.between(clock.instant(), asked).dividedBy(10));
+        return authority.keyPem() != null
+                        || Duration.between(asked, issued.notAfter()).abs().compareTo(leeway) <= 0
+                ? Optional.empty()
+                : Optional.of(
+                        "The sign command gave " + site.name() + " a certificate that ends on " + day(issued.notAfter())
+                                + ", "
+                                + Durations.roughly(Duration.between(asked, issued.notAfter())
+                                        .abs())
+                                + (issued.notAfter().isBefore(asked) ? " earlier" : " later") + " than the "
+                                + day(asked) + " that Keyturn asked for.");
+    }
+
+    static String day(Instant time) {
+        return PlainText.time(time).substring(0, 10);
     }
 
     /** With the goal's bridge, where the goal accepts that. */

@@ -77,6 +77,8 @@ public final class ConnectRotation {
                                 ? "the Connect root was supplied by an operator"
                                 : "the Connect CA is kept by the provider '" + provider.name() + "'",
                         "make the next root where that one came from, and give it to 'consul connect ca set-config'");
+            } else {
+                checkWhoCouldReadTheKey(primary, review);
             }
         }
         Fleet.Census census = fleet.census(List.of());
@@ -93,8 +95,7 @@ public final class ConnectRotation {
                 .forEach(review::add);
         review.warn(
                 "This cannot be rolled back. Consul keeps trusting the old root, and has it cross-sign the new one.");
-        review.warn(
-                "The new key is made here and sent to Consul. Before 1.7.10 and 1.8.6, any token with operator:read can read it back.");
+        review.warn("The new key is made here and sent to Consul, where operator:write can read it back.");
         return new CertPlan(
                 fleet.name(),
                 request,
@@ -115,7 +116,8 @@ public final class ConnectRotation {
                 review.blockers(),
                 review.unchecked(),
                 Set.of(),
-                old);
+                old,
+                List.of());
     }
 
     public static CertRotation drive(CertRun run) {
@@ -195,6 +197,27 @@ public final class ConnectRotation {
             }
             run.doing("Step 2 of " + STEPS + ". Waiting for " + names + ".");
             run.cancellation.pause(BETWEEN_LOOKS);
+        }
+    }
+
+    /** A key that Consul makes is in no reply, but one that it is given is in the CA's configuration. */
+    private static void checkWhoCouldReadTheKey(ConsulCluster primary, Review review) {
+        if (primary.answeringAgent()
+                .map(AgentInfo::version)
+                .filter(ConnectApi::showsKeyToReaders)
+                .isEmpty()) {
+            return;
+        }
+        List<String> policies = primary.connect().policiesOfReaders();
+        if (policies.isEmpty()) {
+            review.warn(
+                    "Give no policy operator:read until Consul is upgraded: this release lets that right read the new key.");
+        } else {
+            review.block(
+                    Blocker.Code.CONNECT_UNSUPPORTED,
+                    "this release of Consul would show the new key to whoever has operator:read, as these policies give: "
+                            + PlainText.few(policies),
+                    "upgrade to 1.7.10 or 1.8.6, or take that right out of them");
         }
     }
 

@@ -8,6 +8,7 @@ import dev.keyturn.authority.Authority;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cluster.NodeId;
+import dev.keyturn.enrollment.JoinTokens;
 import dev.keyturn.enrollment.Reissues;
 import dev.keyturn.pki.Cert;
 import dev.keyturn.pki.Certificates;
@@ -93,6 +94,7 @@ public final class Rollover {
                     Authorities.SECTION,
                     all -> all.with(next.placed(requireNonNullElse(next.cluster(), plan.cluster()), plan.old())));
             own.retrust(draft, cas, true, true);
+            plan.barred().forEach(id -> JoinTokens.revoke(draft, id, now));
         });
     }
 
@@ -138,7 +140,7 @@ public final class Rollover {
                 throw new KeyturnException(
                         Halt.CLIENTS_BACK,
                         "every node trusts both CAs, and outside clients may depend on the new one",
-                        "have each trust both CAs and use its old certificate again; resuming says that they do");
+                        "have each trust both CAs and use its old certificate again");
             }
             if (!reverse
                     && cas.bridge().stream().noneMatch(each -> each.isValidAt(run.clock.instant()))
@@ -147,7 +149,7 @@ public final class Rollover {
                 throw new KeyturnException(
                         Halt.CLIENTS_TRUST,
                         "every node trusts both CAs, and is about to serve a certificate that only the new one vouches for",
-                        "give every outside client and every colleague the bundle of both; resuming says that they have it");
+                        "give every outside client and every colleague the bundle of both");
             }
             pass(
                     3,
@@ -165,18 +167,19 @@ public final class Rollover {
                 throw new KeyturnException(
                         Halt.CLIENTS,
                         "every node has a certificate from the new CA, and the old CA is about to be removed",
-                        "give every outside client and every colleague the new bundle and, where it signs in with a certificate, a new one; resuming says that they have them");
+                        "give every outside client and every colleague the new bundle and, where it signs in with a certificate, a new one");
             }
-            pass(
+            Pass last = pass(
                     5,
                     "The " + word(false) + " CA is to be removed.",
                     source,
                     (leaf, chain) -> isFromTarget(chain) && Collections.disjoint(chain, cas.bridge()));
+            last.lookAgain();
             return this::conclude;
         });
     }
 
-    private void pass(int step, String status, List<Cert> distrusted, BiPredicate<Site.Leaf, List<Cert>> accepts) {
+    private Pass pass(int step, String status, List<Cert> distrusted, BiPredicate<Site.Leaf, List<Cert>> accepts) {
         run.cancellation.check();
         boolean first = run.now().step() < step;
         if (step == 2 && run.now().nodes().stream().anyMatch(Standing::unsettled)) {
@@ -202,22 +205,22 @@ public final class Rollover {
                         : "Checking the earlier steps.");
         admit(census);
         Pass.requireAllUp(run, census);
-        new Pass(
-                        run,
-                        new Goal(
-                                (reverse ? "undo-" : "step-") + step,
-                                target,
-                                distrusted,
-                                Stream.concat(cas.fresh().stream(), cas.old().stream())
-                                        .toList(),
-                                accepts,
-                                chain -> step == 2
-                                        ? Goal.sameSigner(run.authorities(), chain, source, run.clock.instant())
-                                        : signer(chain),
-                                cas.bridge(),
-                                reverse && step > 2),
-                        step < run.now().step())
-                .carryOut();
+        Pass pass = new Pass(
+                run,
+                new Goal(
+                        (reverse ? "undo-" : "step-") + step,
+                        target,
+                        distrusted,
+                        Stream.concat(cas.fresh().stream(), cas.old().stream()).toList(),
+                        accepts,
+                        chain -> step == 2
+                                ? Goal.sameSigner(run.authorities(), chain, source, run.clock.instant())
+                                : signer(chain),
+                        cas.bridge(),
+                        reverse && step > 2),
+                step < run.now().step());
+        pass.carryOut();
+        return pass;
     }
 
     /** A node that has joined since is added, and its paths are shown before anything is written to them. */
@@ -254,8 +257,7 @@ public final class Rollover {
                 });
         if (!joined.isEmpty()) {
             List<Site> sites = joined.stream().map(Examined::site).toList();
-            run.commit(edit -> sites.forEach(site -> edit.nodes.add(Standing.of(site, List.of()))));
-            throw new KeyturnException(
+            Halt question = new Halt(
                     Halt.NEW_NODES,
                     "nodes have joined since the plan was made, with these files: "
                             + String.join(
@@ -268,7 +270,11 @@ public final class Rollover {
                                                             RolloverPlanner.pairs(site, true))
                                                     .flatMap(List::stream)
                                                     .toList())),
-                    "resume to take them through the same steps");
+                    "check these paths, since Keyturn will replace those files; or leave the nodes out (--without NODES)");
+            if (!run.hasConsentTo(question)) {
+                throw question.failure();
+            }
+            run.commit(edit -> sites.forEach(site -> edit.nodes.add(Standing.of(site, List.of()))));
         }
     }
 

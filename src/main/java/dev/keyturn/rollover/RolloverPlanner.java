@@ -1,7 +1,6 @@
 package dev.keyturn.rollover;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.toSet;
 
 import dev.keyturn.authority.Authorities;
 import dev.keyturn.authority.Authority;
@@ -10,9 +9,6 @@ import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Unchecked;
 import dev.keyturn.cluster.NodePattern;
 import dev.keyturn.cockroach.CertFile;
-import dev.keyturn.enrollment.Enrolments;
-import dev.keyturn.enrollment.JoinRecord;
-import dev.keyturn.enrollment.JoinRecords;
 import dev.keyturn.pki.Cert;
 import dev.keyturn.pki.Chains;
 import dev.keyturn.preferences.Sections;
@@ -47,7 +43,14 @@ public record RolloverPlanner(Fleet fleet, CertRequest request, Sections prefere
         Fleet.Census census = fleet.census(List.of());
         fleet.blindSpot().ifPresent(review::add);
         census.gaps().forEach(gap -> review.add(gap(gap)));
-        census.cautions().forEach(review::warn);
+        // A node that is ready alone has the quorum to itself, and so no peer that is down.
+        census.cautions().forEach(caution -> {
+            if (census.sites().size() > 1) {
+                review.skip(new Unchecked("nodes", caution));
+            } else {
+                review.warn(caution);
+            }
+        });
         warnOfLeftOut(census, review);
         checkQuorum(census, request, review);
         request.caution().ifPresent(review::warn);
@@ -88,7 +91,13 @@ public record RolloverPlanner(Fleet fleet, CertRequest request, Sections prefere
                 next.map(each -> Duration.between(clock.instant(), each.end()))
                         .orElse(requireNonNullElse(request.authorityLifetime(), Authority.LIFETIME)),
                 review);
-        warnOfAbsentJoiners(found, review);
+        List<String> barred = AbsentJoiners.sort(
+                preferences,
+                fleet.name(),
+                found,
+                census.cautions().isEmpty() && review.unchecked().isEmpty(),
+                clock.instant(),
+                review);
         preferences
                 .get(CertRotations.SECTION)
                 .conflicts(fleet.name(), request.kind(), List.of())
@@ -99,12 +108,13 @@ public record RolloverPlanner(Fleet fleet, CertRequest request, Sections prefere
                 fleet.name(),
                 request,
                 nodes,
-                nodes.isEmpty() ? List.of() : steps(nodes, old, next, bridged),
+                nodes.isEmpty() ? List.of() : steps(nodes, old, next, bridged, barred),
                 review.warnings(),
                 review.blockers(),
                 review.unchecked(),
                 tolerated,
-                old);
+                old,
+                barred);
     }
 
     static void checkQuorum(Fleet.Census census, CertRequest request, Review review) {
@@ -134,7 +144,7 @@ public record RolloverPlanner(Fleet fleet, CertRequest request, Sections prefere
     Examined choose(Examined found, List<Cert> old, List<Cert> fresh, Review review) {
         Site site = found.site();
         List<Cert> known = Stream.concat(old.stream(), fresh.stream()).toList();
-        Examined node = found.withNamesakesOf(known)
+        Examined node = found.withNamesakesOf(known, fleet::isListedInstead)
                 .choose(
                         leaf -> Chains.leadsTo(withIntermediates(found.chain(leaf)), known),
                         path -> !found.bundles().containsKey(path)
@@ -170,7 +180,7 @@ public record RolloverPlanner(Fleet fleet, CertRequest request, Sections prefere
                     site.name(),
                     "Consul gives %s the servers' CAs too, so the old one is trusted there until the next automatic renewal or restart.");
         }
-        if (found.view().lists(known).isEmpty()) {
+        if (node.site().listsOthers() || found.view().lists(known).isEmpty()) {
             Optional<Site.Leaf> witness = node.site().witness();
             if (witness.isEmpty()) {
                 review.warn(
@@ -276,24 +286,8 @@ public record RolloverPlanner(Fleet fleet, CertRequest request, Sections prefere
         }
     }
 
-    private void warnOfAbsentJoiners(List<Examined> nodes, Review review) {
-        Set<String> present = nodes.stream()
-                .flatMap(node -> node.chains().values().stream())
-                .flatMap(chain -> Enrolments.holding(preferences, chain.get(0)))
-                .map(JoinRecord::id)
-                .collect(toSet());
-        preferences.get(JoinRecords.SECTION).all().stream()
-                .filter(token -> token.cluster().equals(fleet.name())
-                        && token.revoked() == null
-                        && token.certificate().isPresent()
-                        && !present.contains(token.id()))
-                .forEach(
-                        token -> review.warn(
-                                token.id(),
-                                "The keys of the join tokens %s are on no node here, and could still renew under the new CA. Revoke those that are not needed."));
-    }
-
-    private List<CertPlan.Step> steps(List<Examined> nodes, List<Cert> old, Optional<Authority> next, boolean bridged) {
+    private List<CertPlan.Step> steps(
+            List<Examined> nodes, List<Cert> old, Optional<Authority> next, boolean bridged, List<String> barred) {
         List<Site> sites = nodes.stream().map(Examined::site).toList();
         String names =
                 PlainText.few(old.stream().map(ca -> "'" + ca.name() + "'").toList());
@@ -306,6 +300,12 @@ public record RolloverPlanner(Fleet fleet, CertRequest request, Sections prefere
                                         + Durations.format(
                                                 requireNonNullElse(request.authorityLifetime(), Authority.LIFETIME)))
                         + (bridged ? ", and have the old one cross-sign it" : "") + ". Keyturn trusts both.");
+        if (!barred.isEmpty()) {
+            step.accept(
+                    1,
+                    "Revoke the join tokens " + PlainText.few(barred)
+                            + ", whose keys are on no node and could otherwise renew under the new CA.");
+        }
         step.accept(2, "Add it to every node's CA file, and reload one node at a time.");
         files(sites, Site::caFiles).forEach(line -> step.accept(2, line));
         step.accept(3, "Give every node a new key, and a certificate from it with the same names.");

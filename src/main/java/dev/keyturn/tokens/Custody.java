@@ -1,7 +1,9 @@
 package dev.keyturn.tokens;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Cancellation;
@@ -24,8 +26,11 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Mints, rotates and deletes Keyturn's own two tokens. They have no holder but the preferences. Every step may be repeated. */
@@ -45,9 +50,7 @@ public record Custody(ConsulCluster cluster, Preferences preferences, String who
 
     /** Changes to a new pair, and deletes the last. The token that was pasted is only forgotten. */
     public void mint(boolean onlyIfDue) {
-        try (Lease turn = Lease.acquire(preferences.folder().lockFile("own-tokens"), patience)
-                .orElseThrow(() -> new KeyturnException(
-                        "already-driven", "another Keyturn is changing its own tokens", "try again"))) {
+        try (Lease turn = turn()) {
             Optional<Adoptions.Adoption> present = adoption();
             if (onlyIfDue
                     && present.filter(each -> isDue(each, clock.instant())).isEmpty()) {
@@ -67,10 +70,75 @@ public record Custody(ConsulCluster cluster, Preferences preferences, String who
         }
     }
 
+    /** The accessors of those of these secrets that Keyturn minted, and that no other saved cluster has. */
+    public List<String> mintedAmong(List<Secret> secrets) {
+        Set<Secret> elsewhere = preferences.get(SavedClusters.SECTION).all().stream()
+                .filter(other -> !other.name().equals(cluster.name()))
+                .flatMap(other -> secretsOf(other).stream())
+                .collect(toSet());
+        return adoption().stream()
+                .flatMap(adoption ->
+                        minted(
+                                        adoption,
+                                        secrets.stream()
+                                                .filter(secret -> !elsewhere.contains(secret))
+                                                .toList())
+                                .stream()
+                                .filter(accessor -> adoption.since() != null
+                                        || adoption.retired().contains(accessor)))
+                .toList();
+    }
+
+    /** Deletes the tokens that the administrator has replaced by hand, and returns their accessors. The cluster's last management token stays. */
+    public List<String> deleteRetired() {
+        try (Lease turn = turn()) {
+            Adoptions.Adoption adoption = adoption().orElse(null);
+            if (adoption == null || adoption.retired().isEmpty()) {
+                return List.of();
+            }
+            List<String> saved = minted(
+                    adoption, secretsOf(preferences.get(SavedClusters.SECTION).choose(cluster.name())));
+            List<AclToken> all = cluster.acl().tokens();
+            boolean last = all.stream()
+                    .noneMatch(token ->
+                            isLastingManagement(token) && !adoption.retired().contains(token.accessor()));
+            Map<Boolean, List<String>> staying = all.stream()
+                    .filter(token -> adoption.retired().contains(token.accessor()))
+                    .collect(Collectors.partitioningBy(
+                            token -> saved.contains(token.accessor()) || (last && token.isManagement()),
+                            Collectors.mapping(AclToken::accessor, Collectors.toList())));
+            List<String> gone = requireNonNull(staying.get(false));
+            List<String> kept = requireNonNull(staying.get(true));
+            gone.forEach(cluster.acl()::delete);
+            if (!kept.equals(adoption.retired())) {
+                preferences.update(draft -> {
+                    keep(
+                            draft,
+                            new Adoptions.Adoption(adoption.description(), adoption.since(), adoption.pending(), kept));
+                    gone.forEach(accessor -> Activity.add(
+                            draft,
+                            new Activity.Entry(
+                                    clock.instant(),
+                                    cluster.name(),
+                                    "token-deleted",
+                                    "Deleted " + accessor + ", a token that Keyturn had made for itself",
+                                    null)));
+                });
+            }
+            return gone;
+        }
+    }
+
+    public static List<Secret> secretsOf(SavedCluster saved) {
+        return Stream.concat(Stream.of(saved.token()), Stream.ofNullable(saved.agentToken()))
+                .filter(secret -> !secret.isEmpty())
+                .toList();
+    }
+
     /** Leaves nothing of Keyturn's on the cluster. It is refused where that would leave no management token. */
     public void delete() {
         Adoptions.Adoption adoption = adoption()
-                .filter(each -> each.since() != null)
+                .filter(each -> each.since() != null || !each.retired().isEmpty())
                 .orElseThrow(() -> new BadInputException(
                         "Keyturn has no tokens of its own on " + cluster.name(),
                         "remove the cluster without deleting any"));
@@ -81,9 +149,7 @@ public record Custody(ConsulCluster cluster, Preferences preferences, String who
                         inUse(adoption).stream())
                 .flatMap(each -> each)
                 .toList();
-        if (acl.tokens().stream()
-                .noneMatch(token ->
-                        token.isManagement() && token.expires().isEmpty() && !own.contains(token.accessor()))) {
+        if (acl.tokens().stream().noneMatch(token -> isLastingManagement(token) && !own.contains(token.accessor()))) {
             throw new KeyturnException(
                     "last-management-token",
                     "Keyturn's is the only lasting management token of " + cluster.name(),
@@ -147,14 +213,25 @@ public record Custody(ConsulCluster cluster, Preferences preferences, String who
     /** Those of the saved tokens that Keyturn minted. One that the administrator has put in their place is never deleted. */
     private List<String> inUse(Adoptions.Adoption adoption) {
         SavedCluster saved = preferences.get(SavedClusters.SECTION).choose(cluster.name());
-        return adoption.since() == null
-                ? List.of()
-                : Stream.concat(Stream.of(saved.token()), Stream.ofNullable(saved.agentToken()))
-                        .filter(secret -> !secret.isEmpty())
-                        .flatMap(secret -> cluster.acl().resolve(secret).stream())
-                        .filter(token -> token.description().startsWith(adoption.description()))
-                        .map(AclToken::accessor)
-                        .toList();
+        return adoption.since() == null ? List.of() : minted(adoption, secretsOf(saved));
+    }
+
+    private List<String> minted(Adoptions.Adoption adoption, List<Secret> secrets) {
+        return secrets.stream()
+                .flatMap(secret -> cluster.acl().resolve(secret).stream())
+                .filter(token -> token.description().startsWith(adoption.description()))
+                .map(AclToken::accessor)
+                .toList();
+    }
+
+    private static boolean isLastingManagement(AclToken token) {
+        return token.isManagement() && token.expires().isEmpty();
+    }
+
+    private Lease turn() {
+        return Lease.acquire(preferences.folder().lockFile("own-tokens"), patience)
+                .orElseThrow(() -> new KeyturnException(
+                        "already-driven", "another Keyturn is changing its own tokens", "try again"));
     }
 
     private String policy() {

@@ -1,6 +1,7 @@
 package dev.keyturn.ui;
 
 import dev.keyturn.inventory.Format;
+import dev.keyturn.ui.common.ClusterCa;
 import dev.keyturn.ui.common.Desk;
 import dev.keyturn.ui.common.RowMenu;
 import dev.keyturn.ui.common.Session;
@@ -81,7 +82,9 @@ final class Menus {
                                         .when(any),
                                 Action.of("menu.renew", () -> shell.renew(session.cluster.get(), List.of("*"), null))
                                         .when(any),
-                                Action.of("cert.rollover.ca", () -> shell.rollOver(session.cluster.get()))
+                                Action.of(
+                                                "cert.rollover.ca",
+                                                () -> shell.rollOver(ClusterCa.inFiles(session.cluster.get())))
                                         .when(any),
                                 Action.of("signers.import", shell::importAuthority)),
                         List.of(Action.of("tokens.edit", shell::editCluster).when(any))));

@@ -1,6 +1,7 @@
 package dev.keyturn.ui;
 
 import atlantafx.base.theme.Styles;
+import dev.keyturn.base.Unchecked;
 import dev.keyturn.cluster.SavedCluster;
 import dev.keyturn.ui.common.Desk;
 import dev.keyturn.ui.common.Job;
@@ -9,6 +10,9 @@ import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.settings.AdoptDialog;
+import dev.keyturn.workspace.Workspace;
+import java.util.List;
+import java.util.function.Consumer;
 import javafx.scene.control.Label;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Priority;
@@ -46,6 +50,28 @@ final class OwnTokensBanner extends HBox {
                                         Texts.get("adopt.failed", name, Texts.sentence(failure.getMessage())),
                                         Texts.get("retry"),
                                         this::rotateIfDue)));
+        session.clusterNames().forEach(this::deleteLeftovers);
+    }
+
+    /** Old keys on the nodes, and tokens that Keyturn no longer uses. It contacts nothing unless there are some. */
+    private void deleteLeftovers(String cluster) {
+        Workspace workspace = desk.session().workspace;
+        Consumer<String> failed = why -> show(
+                Tone.WARNING,
+                Texts.get("leftovers.failed", cluster, Texts.sentence(why)),
+                Texts.get("retry"),
+                () -> deleteLeftovers(cluster));
+        new Job()
+                .start(
+                        () -> {
+                            List<Unchecked> left = workspace.renewals().deleteOldKeys(cluster);
+                            workspace.ownTokens().deleteLeftovers(cluster);
+                            return left;
+                        },
+                        left -> left.stream()
+                                .findFirst()
+                                .ifPresent(first -> failed.accept(first.source() + ": " + first.message())),
+                        failure -> failed.accept(failure.getMessage()));
     }
 
     private void show(Tone tone, String message, String action, Runnable act) {

@@ -3,6 +3,7 @@ package dev.keyturn.ui;
 import dev.keyturn.inventory.ItemFilter;
 import dev.keyturn.tokens.ListedToken;
 import dev.keyturn.ui.authorities.ImportDialog;
+import dev.keyturn.ui.common.ClusterCa;
 import dev.keyturn.ui.common.Desk;
 import dev.keyturn.ui.common.Dialogs;
 import dev.keyturn.ui.common.Navigation;
@@ -308,9 +309,9 @@ final class ShellController implements Navigation {
     }
 
     @Override
-    public void rollOver(String cluster) {
-        session.choose(cluster);
-        WizardController.rollOver(desk);
+    public void rollOver(ClusterCa ca) {
+        session.choose(ca.cluster());
+        WizardController.rollOver(desk, ca.kind());
     }
 
     @FXML

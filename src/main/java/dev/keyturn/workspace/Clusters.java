@@ -7,6 +7,7 @@ import dev.keyturn.cluster.ConnectionReport;
 import dev.keyturn.cluster.ConsulCluster;
 import dev.keyturn.cluster.HostRule;
 import dev.keyturn.cluster.HostRules;
+import dev.keyturn.cluster.LoanLedger;
 import dev.keyturn.cluster.SavedCluster;
 import dev.keyturn.cluster.SavedClusters;
 import dev.keyturn.cluster.SavedCockroach;
@@ -25,6 +26,7 @@ import dev.keyturn.renewal.CertRotations;
 import dev.keyturn.rotation.Rotation;
 import dev.keyturn.rotation.RotationRecords;
 import dev.keyturn.tokens.Adoptions;
+import dev.keyturn.tokens.Custody;
 import dev.keyturn.tokens.TokenNotes;
 import java.time.Duration;
 import java.util.List;
@@ -34,7 +36,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Adds, tests, changes and removes saved clusters. None of it changes anything on a cluster. */
+/** Adds, tests, changes and removes saved clusters. All that it changes on a cluster is to delete tokens of Keyturn's own that it replaces. */
 public final class Clusters {
     private final Wiring wiring;
     private final Preferences preferences;
@@ -72,11 +74,7 @@ public final class Clusters {
 
     /** The cluster need not be saved. */
     public ConnectionReport test(SavedCluster cluster, boolean withAgents) {
-        try (ConsulCluster live = connect(
-                cluster,
-                () -> cluster,
-                Duration.ZERO,
-                preferences.get(HostRules.SECTION).of(cluster.name()))) {
+        try (ConsulCluster live = connect(cluster)) {
             return ConnectionReport.test(live, withAgents);
         }
     }
@@ -111,7 +109,11 @@ public final class Clusters {
                         ? present.token()
                         : edited.token(),
                 Objects.equals(edited.agentToken(), before.agentToken()) ? present.agentToken() : edited.agentToken());
-        ConnectionReport report = admit(merged.apply(saved().choose(before.name())), readOnly);
+        SavedCluster present = saved().choose(before.name());
+        SavedCluster after = merged.apply(present);
+        ConnectionReport report = admit(after, readOnly);
+        new Fleets(wiring, preferences).requireSameCluster(after);
+        ReplacedTokens own = new ReplacedTokens(this, preferences.get(Adoptions.SECTION), present, after);
         preferences.update(draft -> {
             cancellation.check();
             draft.get(RotationRecords.SECTION).all().stream()
@@ -120,16 +122,14 @@ public final class Clusters {
                     .forEach(rotation -> rotation.requireSameCluster(report.identity()));
             draft.change(
                     SavedClusters.SECTION, clusters -> clusters.with(merged.apply(clusters.choose(before.name()))));
-            if (!edited.token().equals(before.token())) {
-                draft.change(Adoptions.SECTION, adoptions -> adoptions.with(before.name(), null));
-            }
+            own.track(draft);
             log(
                     draft,
                     edited,
                     "cluster-changed",
                     "Changed the connection" + (edited.token().equals(before.token()) ? "" : " and its token"));
         });
-        return report;
+        return report.with(own.delete());
     }
 
     /** Forgets the cluster with its credential, host access, holders, join tokens and rotations. An unfinished rotation prevents it. */
@@ -187,6 +187,24 @@ public final class Clusters {
         return cluster.token();
     }
 
+    /** The cluster need not be saved. */
+    ConsulCluster connect(SavedCluster cluster) {
+        return connect(
+                cluster,
+                () -> cluster,
+                Duration.ZERO,
+                preferences.get(HostRules.SECTION).of(cluster.name()));
+    }
+
+    Custody custody(ConsulCluster live) {
+        return new Custody(
+                live,
+                preferences,
+                wiring.workstation().whoAmI(),
+                wiring.clock(),
+                wiring.pace().patience());
+    }
+
     ConsulCluster connect(String name, Duration patience) {
         return connect(name, patience, preferences.get(HostRules.SECTION).of(name));
     }
@@ -205,7 +223,8 @@ public final class Clusters {
                 wiring.timeout(),
                 patience,
                 wiring.writes(),
-                wiring.hostAccess(hosts, cluster.via(), preferences));
+                wiring.hostAccess(hosts, cluster.via(), preferences),
+                new LoanLedger(preferences));
     }
 
     private ConnectionReport admit(SavedCluster cluster, boolean readOnly) {

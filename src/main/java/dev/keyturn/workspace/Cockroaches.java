@@ -37,6 +37,7 @@ public final class Cockroaches {
             Clusters.requireFreeName(preferences, cluster.name());
         }
         CockroachCluster.Discovery found = test(cluster);
+        new Fleets(wiring, preferences).requireSameCluster(cluster);
         preferences.update(draft -> {
             cancellation.check();
             if (isNew) {

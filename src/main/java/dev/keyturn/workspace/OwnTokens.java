@@ -1,6 +1,7 @@
 package dev.keyturn.workspace;
 
 import dev.keyturn.cluster.ConsulCluster;
+import dev.keyturn.cluster.LoanLedger;
 import dev.keyturn.preferences.Preferences;
 import dev.keyturn.rotation.Rotations;
 import dev.keyturn.tokens.Adoptions;
@@ -48,21 +49,35 @@ public final class OwnTokens {
         return due;
     }
 
+    /** Deletes those that were replaced by hand and could not be deleted then, and what an interrupted Keyturn had lent to agents. */
+    public void deleteLeftovers(String cluster) {
+        LoanLedger loans = new LoanLedger(preferences);
+        boolean retired = saved().of(cluster)
+                .filter(each -> each.since() == null && !each.retired().isEmpty())
+                .isPresent();
+        if (retired || loans.hasAny(cluster)) {
+            with(cluster, custody -> {
+                loans.collect(custody.cluster());
+                if (retired) {
+                    custody.deleteRetired();
+                }
+            });
+        }
+    }
+
     /** Deletes them, and then forgets the cluster. */
     public void deleteAndRemove(String cluster) {
         Clusters.requireSettled(preferences, cluster);
-        with(cluster, Custody::delete);
+        with(cluster, custody -> {
+            new LoanLedger(preferences).collect(custody.cluster());
+            custody.delete();
+        });
         clusters.remove(cluster);
     }
 
     private void with(String cluster, Consumer<Custody> work) {
         try (ConsulCluster live = clusters.connect(cluster, Duration.ZERO)) {
-            work.accept(new Custody(
-                    live,
-                    preferences,
-                    wiring.workstation().whoAmI(),
-                    wiring.clock(),
-                    wiring.pace().patience()));
+            work.accept(clusters.custody(live));
         }
     }
 }

@@ -11,7 +11,7 @@ import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.OutputFolder;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
-import dev.keyturn.cluster.HostRules;
+import dev.keyturn.base.Unchecked;
 import dev.keyturn.cluster.NodePattern;
 import dev.keyturn.cluster.SavedCockroaches;
 import dev.keyturn.cockroach.CockroachProfiles;
@@ -33,10 +33,10 @@ import dev.keyturn.renewal.CertRequest;
 import dev.keyturn.renewal.CertRotation;
 import dev.keyturn.renewal.CertRotations;
 import dev.keyturn.renewal.CertRun;
-import dev.keyturn.renewal.CockroachFleet;
 import dev.keyturn.renewal.ConsulFleet;
 import dev.keyturn.renewal.Fleet;
 import dev.keyturn.renewal.Halt;
+import dev.keyturn.renewal.OldKeys;
 import dev.keyturn.renewal.Renewal;
 import dev.keyturn.renewal.Standing;
 import dev.keyturn.renewal.Succession;
@@ -62,17 +62,15 @@ public final class Renewals {
     private final Wiring wiring;
     private final Preferences preferences;
     private final Drivers drivers;
+    private final Fleets fleets;
     private final Waits waits;
 
     Renewals(Wiring wiring, Preferences preferences) {
         this.wiring = wiring;
         this.preferences = preferences;
         this.drivers = new Drivers(preferences.folder());
-        this.waits = new Waits(
-                wiring.timeout(),
-                wiring.pace().proof(),
-                wiring.pace().patience(),
-                wiring.pace().command());
+        this.fleets = new Fleets(wiring, preferences);
+        this.waits = fleets.waits();
     }
 
     public CertRotations records() {
@@ -85,7 +83,7 @@ public final class Renewals {
     }
 
     public CertPlan plan(String cluster, CertRequest request) {
-        try (Fleet fleet = connect(cluster)) {
+        try (Fleet fleet = fleets.connect(cluster)) {
             return switch (request.kind()) {
                 case RENEWAL -> Renewal.plan(fleet, request, preferences, waits, wiring.clock());
                 case CA -> new RolloverPlanner(fleet, request, preferences, waits, wiring.clock()).plan();
@@ -143,14 +141,15 @@ public final class Renewals {
                                 })));
     }
 
-    /** Goes on in the direction that it has. After a pause for outside clients, this is the word that they are ready. */
+    /** Goes on in the direction that it has. It gets past a pause that needs consent only if the change has that. */
     public CertRotation resume(String id, Amendment change, CertListener listener, Cancellation cancellation) {
         CertRotation known = records().choose(id);
         return known.finished()
                 ? known
                 : drive(known, () -> records().choose(known.id()), change, listener, cancellation, run -> {
+                    run.requireSameCluster();
                     Optional<CertRotation.Mark> said = Optional.ofNullable(known.pause())
-                            .filter(pause -> pause.equals(run.now().pause()))
+                            .filter(run::hasConsentTo)
                             .map(pause -> switch (pause.code()) {
                                 case Halt.CLIENTS_TRUST -> CertRotation.Mark.CLIENTS_TRUST;
                                 case Halt.CLIENTS -> CertRotation.Mark.CLIENTS_MOVED;
@@ -180,7 +179,8 @@ public final class Renewals {
                 ? Optional.of("Consul has made the new root, and no longer has the old one's key")
                         .filter(text -> !rotation.cas().fresh().isEmpty())
                 : rotation.rollbackUntil()
-                        .filter(end -> end.isBefore(wiring.clock().instant()))
+                        .filter(end -> end.isBefore(wiring.clock().instant())
+                                || rotation.marks().contains(CertRotation.Mark.OLD_KEYS_GONE))
                         .map(end -> "its time for that ended at " + PlainText.time(end))
                         .or(() -> records()
                                 .successorOf(rotation)
@@ -206,6 +206,7 @@ public final class Renewals {
                 ? known
                 : drive(known, () -> records().choose(known.id()), change, listener, cancellation, run -> {
                     requireRollbackPossible(run.now());
+                    run.requireSameCluster();
                     run.commit(
                             edit -> {
                                 amend(edit, change);
@@ -263,17 +264,28 @@ public final class Renewals {
         return files.keySet().stream().map(folder::file).toList();
     }
 
-    /** Drops the journal. The nodes, their kept files and both CAs stay as they are. */
-    public void forget(String id) {
+    /** Drops the journal, and deletes the keys that were kept for a rollback. Returns the nodes that may still have theirs. */
+    public List<Unchecked> forget(String id) {
         CertRotation rotation = records().choose(id);
         try (Lease lease = drivers.claim(rotation.id())) {
+            List<Unchecked> left = oldKeys().delete(records().choose(rotation.id()));
             preferences.update(draft -> {
                 draft.change(
                         CertRotations.SECTION,
                         all -> all.without(each -> each.id().equals(rotation.id())));
                 log(draft, rotation, "rotation-forgotten", rotation.title() + ": forgotten (" + rotation.state() + ")");
             });
+            return left;
         }
+    }
+
+    /** Deletes from the nodes the keys that no rollback can use any more. Returns the nodes where that failed. */
+    public List<Unchecked> deleteOldKeys(String cluster) {
+        return oldKeys().deleteDue(cluster);
+    }
+
+    private OldKeys oldKeys() {
+        return new OldKeys(preferences, fleets::connect, wiring.clock());
     }
 
     public void tidy() {
@@ -314,8 +326,23 @@ public final class Renewals {
         }
     }
 
-    /** As the one driver of that ID, and the only one at work on the cluster's nodes. The journal is read under both leases. */
+    /** One that ends also clears the nodes of the keys that are no longer needed. */
     private CertRotation drive(
+            CertRotation known,
+            Supplier<CertRotation> latest,
+            Amendment change,
+            CertListener listener,
+            Cancellation cancellation,
+            Consumer<CertRun> opening) {
+        CertRotation driven = driveAlone(known, latest, change, listener, cancellation, opening);
+        List<Unchecked> left = driven.finished() ? deleteOldKeys(driven.cluster()) : List.of();
+        return driven.edit(
+                driven.updated(),
+                edit -> left.forEach(each -> edit.warnings.add(each.source() + ": " + each.message())));
+    }
+
+    /** As the one driver of that ID, and the only one at work on the cluster's nodes. The journal is read under both leases. */
+    private CertRotation driveAlone(
             CertRotation known,
             Supplier<CertRotation> latest,
             Amendment change,
@@ -335,7 +362,7 @@ public final class Renewals {
                         preferences,
                         wiring.clock(),
                         waits,
-                        () -> connect(known.cluster()),
+                        () -> fleets.connect(known.cluster()),
                         latest.get(),
                         change,
                         listener,
@@ -350,20 +377,6 @@ public final class Renewals {
                 case CONNECT -> ConnectRotation.drive(run);
             };
         }
-    }
-
-    private Fleet connect(String cluster) {
-        return preferences
-                .get(SavedCockroaches.SECTION)
-                .find(cluster)
-                .<Fleet>map(saved -> new CockroachFleet(
-                        new Cockroaches(wiring, preferences)
-                                .connect(
-                                        saved,
-                                        preferences.get(HostRules.SECTION).of(cluster)),
-                        waits))
-                .orElseGet(() -> new ConsulFleet(
-                        new Clusters(wiring, preferences).connect(cluster, Duration.ZERO), waits, wiring.clock()));
     }
 
     private void log(Draft draft, CertRotation rotation, String action, String message) {

@@ -84,22 +84,24 @@ public final class Signers {
         if (Files.exists(file)) {
             throw new KeyturnException("file-exists", file + " exists, and was left alone", "choose another name");
         }
-        OutputFolder.writeFile(file, authority.backup(password));
-        preferences.update(draft -> log(draft, authority, "ca-backed-up", "Wrote a backup of %s to " + file));
+        byte[] backup = authority.backup(password);
+        preferences.update(draft -> log(draft, authority, "ca-backed-up", "Made a backup of %s for " + file));
+        OutputFolder.writeFile(file, backup);
     }
 
     public Order.Filled issue(Authority authority, Order order, OutputFolder folder) {
-        Order.Filled filled = order.fill(new Signing(authority, wiring.clock()), folder);
-        preferences.update(draft -> {
-            Renewals.noteHandedOut(draft, authority.certificate().sha256());
-            log(
-                    draft,
-                    authority,
-                    "certificate-issued",
-                    "Had %s sign the " + order.kind().word() + " certificate "
-                            + filled.leaf().sha256() + " for " + filled.leaf().name());
-        });
-        return filled;
+        return order.fill(
+                new Signing(authority, wiring.clock()),
+                folder,
+                leaf -> preferences.update(draft -> {
+                    Renewals.noteHandedOut(draft, authority.certificate().sha256());
+                    log(
+                            draft,
+                            authority,
+                            "certificate-issued",
+                            "Had %s sign the " + order.kind().word() + " certificate " + leaf.sha256() + " for "
+                                    + leaf.name());
+                }));
     }
 
     public void remove(Authority authority) {

@@ -84,7 +84,40 @@ swap() {
     sync "$(dirname "$key")" "$(dirname "$certificate")" 2>/dev/null || sync
 }
 
-# TAG SIZE, with the chain on standard input. The first pair that is replaced under a tag is kept beside the new one.
+# FILE
+readable_by_all() {
+    # shellcheck disable=SC2012 # There is no portable stat.
+    case $(ls -ldn "$1") in -??????r*) true ;; *) false ;; esac
+}
+
+# PID: the user that the process runs as, where there is a /proc to tell.
+user_of() {
+    awk '$1 == "Uid:" { print $3 }' "/proc/$1/status" 2>/dev/null
+}
+
+# FILE USER: whether the key has to change hands before it is closed to others. Root reads it whoever owns it.
+needs_new_owner() {
+    [ "${2:-0}" != 0 ] && [ "$2" != "$(owner_of "$1" | cut -d: -f1)" ]
+}
+
+# FILE USER: a key that every user could read becomes that user's alone or, given none, its owner's.
+close_key() {
+    readable_by_all "$1" || return 0
+    ! needs_new_owner "$1" "$2" || why=$(chown -h "$2" "$1" 2>&1) || fail "$key" "$why"
+    why=$(chmod u+r,go-rwx "$1" 2>&1) || fail "$key" "$why"
+}
+
+# PID: tells whether every user can read the key, and what would keep it from becoming that process's alone.
+check_access() {
+    find_pair "$1" "$2"
+    readable_by_all "$key" || return 0
+    say exposed '' ''
+    if [ "$(id -u)" != 0 ] && needs_new_owner "$key" "$(user_of "$3")"; then
+        say obstacle '' "the server runs as user $(user_of "$3"), to whom $(id -un) cannot give a file"
+    fi
+}
+
+# TAG SIZE PID, with the chain on standard input. The first pair that is replaced under a tag is kept beside the new one.
 install_pair() {
     old_stage "$1" "$2"
     target=$certificate
@@ -94,12 +127,26 @@ install_pair() {
     wanted=$(openssl x509 -in certificate.draft -noout -pubkey 2>/dev/null)
     found=$(openssl pkey -in next.key -passin pass: -pubout 2>/dev/null)
     [ -z "$wanted" ] || [ -z "$found" ] || [ "$wanted" = "$found" ] || fail "$2" 'the key is not that of the certificate'
+    server=$(user_of "$5")
+    close_key key.draft "$server"
     copy_whole "$key" undo.key
+    # Where the server's user is not known, the owner may be another, and the way back must not depend on that.
+    [ -z "$server" ] || close_key undo.key "$server"
     copy_whole "$certificate" undo.certificate
-    [ -e "$key.$3" ] || copy_whole "$key" "$key.$3"
+    if [ ! -e "$key.$3" ]; then
+        copy_whole "$key" kept.key
+        close_key kept.key "$server"
+        why=$(mv -f kept.key "$key.$3" 2>&1) || fail "$2" "$why"
+    fi
     [ -e "$certificate.$3" ] || copy_whole "$certificate" "$certificate.$3"
     sync undo.key undo.certificate "$key.$3" "$certificate.$3" 2>/dev/null || sync
     swap key.draft certificate.draft
+}
+
+# TAG: the pair that was kept under this tag goes.
+delete_kept() {
+    find_pair "$1" "$2"
+    why=$(rm -f "$key.$3" "$certificate.$3" 2>&1) || fail "$2" "$why"
 }
 
 # Undoes an installation that has not been settled, however far it came.

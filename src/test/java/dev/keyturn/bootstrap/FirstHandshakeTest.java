@@ -306,7 +306,7 @@ class FirstHandshakeTest {
         openssl.make("own", "/CN=node", "root", 30, "subjectAltName=IP:127.0.0.2");
         openssl.sh(
                 "echo secret > password; openssl pkey -in sub-key.pem -aes128 -passout file:password -out locked; cat sub.pem root.pem > chain; mkdir n1 n2; cp own.pem n1/node.crt; cp own-key.pem n1/node.key;"
-                        + " (echo note; cat root.pem) > n2/ca.crt; openssl genrsa -out n2/node.key 2048; cp -a n2 given");
+                        + " (echo note; cat root.pem) > n2/ca.crt; openssl genrsa -out n2/node.key 2048; chmod 644 n2/node.key; cp -a n2 given");
         String[] ca = {
             "--ca-cert",
             openssl.path("chain"),
@@ -322,6 +322,7 @@ class FirstHandshakeTest {
                 .map(each -> each.end().exits(0))
                 .toList();
 
+        assertThat(Io.mode(admin.path("n2/node.key"))).isEqualTo("rw-------");
         assertThat(results.stream().map(each -> each.json().path("made").size()))
                 .containsExactly(3, 1, 1);
         assertThat(leaf("n2/node.crt").hosts()).isEqualTo("lb.example.com, 127.0.0.3");

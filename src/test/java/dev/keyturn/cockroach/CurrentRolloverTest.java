@@ -1,9 +1,15 @@
 package dev.keyturn.cockroach;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.keyturn.lab.Admin;
+import dev.keyturn.lab.Crash;
+import dev.keyturn.lab.Openssl;
+import dev.keyturn.lab.Ports;
+import dev.keyturn.lab.Tripwire;
 import dev.keyturn.pki.Cert;
+import java.time.Duration;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
@@ -38,7 +44,13 @@ class CurrentRolloverTest {
                 .asString()
                 .startsWith("db CA");
         admin.rotation("rollback", id).exits(3);
-        assertThat(admin.rotation("resume", id).exits(0).holders())
+        assertThat(admin.rotation("resume", id)
+                        .exits(3)
+                        .json()
+                        .at("/pause/code")
+                        .asText())
+                .isEqualTo("clients-go-back");
+        assertThat(admin.rotation("resume", id, "--confirm", "clients").exits(0).holders())
                 .singleElement()
                 .asString()
                 .endsWith("node.crt proven");
@@ -77,12 +89,92 @@ class CurrentRolloverTest {
         assertThat(next.extensions().uris()).containsExactly(scope);
     }
 
+    @Test
+    void consentCountsOnlyAtThePauseThatAsksForIt() {
+        admin.writes = new Tripwire("before file", () -> {
+            throw new OutOfMemoryError();
+        });
+        Admin.Result broken = admin.quietly("ca", "rotate").exits(3);
+        assertThat(broken.text("state") + " " + broken.json().at("/pause/code").asText())
+                .isEqualTo("paused internal-error");
+
+        Admin.Result early = admin.rotation("resume", broken.text("id"), "--confirm", "clients")
+                .exits(3);
+
+        assertThat(early.json().at("/pause/confirm").asText()).isEqualTo("clients");
+        assertThat(node.certificates("loaded/ca.crt")).hasSize(2);
+    }
+
+    @Test
+    void aCertificateFromTheNewCaIsJournalledBeforeAnybodyHasIt() {
+        admin.writes = new Tripwire("before file", () -> {
+            throw new IllegalStateException("a fault before step 3");
+        });
+        Admin.Result paused = admin.quietly("ca", "rotate").exits(3);
+        admin.writes = Crash.at("before preferences");
+        String[] issue = {
+            "ca",
+            "issue",
+            "cockroach-client",
+            "--user",
+            "app",
+            "--ca",
+            paused.text("newCa"),
+            "--dir",
+            admin.path("app").toString()
+        };
+        assertThatThrownBy(() -> admin.quietly(issue)).isInstanceOf(Crash.class);
+        assertThat(admin.path("app")).doesNotExist();
+
+        admin.quietly(issue).exits(0);
+
+        assertThat(admin.rotation("rollback", paused.text("id"))
+                        .exits(3)
+                        .json()
+                        .at("/pause/code")
+                        .asText())
+                .isEqualTo("clients-go-back");
+    }
+
+    @Test
+    void aKeyThatJoinedLongAgoAndIsOnNoNodeCannotRenewUnderTheNewCa() {
+        String address = "127.0.0.1:" + Ports.next();
+        admin.serve(address);
+        String id = admin.joinToken(address, "--host", "gone.example.com");
+        admin.run(admin.join(id, "gone")).exits(0);
+        assertThat(admin.run("ca", "rotate", "--plan").exits(0).out())
+                .contains("may yet turn up")
+                .doesNotContain("Revoke the");
+        admin.clock.advance(Duration.ofDays(2));
+
+        assertThat(admin.quietly("ca", "rotate").exits(3).err()).contains("Revoke the join tokens " + id);
+
+        assertThat(admin.quietly("renew", "--force", "--dir", admin.path("gone").toString())
+                        .refusal())
+                .isEqualTo("key-barred");
+    }
+
+    @Test
+    void aNewCaThatMayNotSignForTheNodesIsBlocked() {
+        String narrow =
+                node.shell.make("narrow", "/CN=Narrow", null, 900, Openssl.CA + "\nextendedKeyUsage=serverAuth");
+        admin.run("ca", "import", "--cert", narrow, "--key", node.shell.path("narrow-key.pem"))
+                .exits(0);
+
+        Admin.Result blocked = admin.quietly("ca", "rotate", "--ca", "Narrow").exits(3);
+
+        assertThat(blocked.blockers()).containsExactly("no-authority");
+        assertThat(blocked.err()).contains("does not allow clientAuth");
+    }
+
     private String rollOver() {
         Admin.Result paused = admin.quietly("ca", "rotate").exits(3);
         assertThat(paused.json().at("/pause/code").asText())
                 .as(paused.toString())
                 .isEqualTo("outside-clients");
-        assertThat(admin.rotation("resume", paused.text("id")).exits(0).holders())
+        assertThat(admin.rotation("resume", paused.text("id"), "--confirm", "clients")
+                        .exits(0)
+                        .holders())
                 .singleElement()
                 .asString()
                 .endsWith("node.crt proven");

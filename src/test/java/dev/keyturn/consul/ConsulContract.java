@@ -3,6 +3,7 @@ package dev.keyturn.consul;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.fail;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -14,6 +15,7 @@ import dev.keyturn.base.WriteObserver;
 import dev.keyturn.cluster.Agent;
 import dev.keyturn.cluster.ConsulCluster;
 import dev.keyturn.cluster.HostAccess;
+import dev.keyturn.cluster.Loan;
 import dev.keyturn.cluster.Node;
 import dev.keyturn.cluster.SavedCluster;
 import dev.keyturn.cluster.Unreviewed;
@@ -49,6 +51,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What Keyturn relies on, through its own client. Real Consul and the simulation must both keep it. What only current releases do is skipped on older ones. */
 abstract class ConsulContract {
+    private static final Loan.Ledger NO_LOANS =
+            (cluster, accessor, policy) -> fail("nothing is lent without a weaker token");
+
     private ConsulCluster cluster;
     private AclApi acl;
     private RawConsul raw;
@@ -68,7 +73,8 @@ abstract class ConsulContract {
                 Duration.ofSeconds(10),
                 Duration.ZERO,
                 WriteObserver.logging(),
-                noHosts());
+                noHosts(),
+                NO_LOANS);
         acl = cluster.acl();
         raw = lab().admin();
     }
@@ -137,7 +143,8 @@ abstract class ConsulContract {
                 Duration.ofSeconds(10),
                 Duration.ZERO,
                 WriteObserver.logging(),
-                noHosts())) {
+                noHosts(),
+                NO_LOANS)) {
             assertThatThrownBy(() -> dead.acl().token(token.accessor()))
                     .hasMessageContaining("does not know Keyturn's token");
             assertThatThrownBy(() -> dead.acl().delete(token.accessor()))

@@ -14,11 +14,13 @@ import dev.keyturn.lab.RealConsul;
 import dev.keyturn.lab.RealServers;
 import dev.keyturn.lab.Tls;
 import dev.keyturn.lab.Tripwire;
+import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -48,7 +50,7 @@ class ConsulJoinTest {
                 .server(
                         "s1",
                         gossip + "bootstrap = true\n" + ConsulRelease.verifyIncomingRpc()
-                                + "auto_encrypt { allow_tls = true }")
+                                + "auto_encrypt { allow_tls = true }\nautopilot { server_stabilization_time = \"1h\" }")
                 .ready()
                 .client("c1", gossip + ConsulRelease.grpcPort(GRPC))
                 .joined();
@@ -232,6 +234,31 @@ class ConsulJoinTest {
                 .exits(0);
 
         assertThat(create("--host", "new").exits(1).err()).contains("node:read", "keyring:read");
+    }
+
+    /** The second server never gets a vote, so its death costs no quorum. */
+    @Test
+    void aDeadServersNameIsNotGivenToAClientUntilItHasBeenPruned() {
+        importCa();
+        Supplier<List<Integer>> status = () -> api.get("agent/members")
+                .valueStream()
+                .filter(member -> member.path("Name").asText().equals("s2"))
+                .map(member -> member.path("Status").asInt())
+                .toList();
+        consul.server("s2", "encrypt = \"" + GOSSIP_KEY + "\"\n");
+        await().atMost(Duration.ofSeconds(60)).until(status::get, List.of(1)::equals);
+        consul.kill("s2");
+        await().atMost(Duration.ofSeconds(90)).until(status::get, each -> !each.equals(List.of(1)));
+        api.put("agent/force-leave/s2", "");
+        await().until(status::get, List.of(3)::equals);
+
+        assertThat(Stream.of(create("--host", "s2.example.com"), create("--host", "web", "--node", "S2"))
+                        .map(Admin.Result::refusal))
+                .containsOnly("node-exists");
+
+        api.put("agent/force-leave/s2?prune=1", "");
+        await().atMost(Duration.ofSeconds(60)).until(status::get, List::isEmpty);
+        create("--host", "s2.example.com").exits(0);
     }
 
     private void assertSpelledForThisReleaseWithGrpc(String node, String folder) {

@@ -76,6 +76,10 @@ class ConnectRenewalTest {
         if (!keepsOneLeafForAllTokens()) {
             await().atMost(PATIENCE).until(() -> !leaf().equals(before));
         }
+        String reader = consul.admin().policy("operator = \"read\"");
+        assertThat(admin.quietly("ca", "rotate", "--connect", "--plan").blockers())
+                .isEqualTo(ConsulRelease.isAtLeast(1, 9) ? List.of() : List.of("connect-unsupported"));
+        consul.admin().delete("acl/policy/" + reader);
         byte[] snapshot = consul.admin().saveSnapshot();
 
         Admin.Result rotated =

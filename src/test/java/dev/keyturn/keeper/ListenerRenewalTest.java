@@ -28,6 +28,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -217,13 +218,22 @@ class ListenerRenewalTest {
                     .as("with the cross-signed CA")
                     .hasSize(2);
             own.startFrom("r1", admin.path("r1")).joined();
-            assertThat(admin.rotation("resume", paused.text("id"))
-                            .exits(3)
-                            .json()
-                            .at("/pause/code")
-                            .asText())
-                    .isEqualTo("new-nodes");
-            assertThat(admin.rotation("resume", paused.text("id")).exits(0).holders())
+            Map<String, String> joined = Io.snapshot(admin.path("r1"));
+            for (String word : List.of("new-nodes", "clients")) {
+                // The first word comes before the paths were shown, and the second answers another question.
+                assertThat(admin.rotation("resume", paused.text("id"), "--confirm", word)
+                                .exits(3)
+                                .json()
+                                .at("/pause/code")
+                                .asText())
+                        .isEqualTo("new-nodes");
+            }
+            assertThat(Io.snapshot(admin.path("r1"))).isEqualTo(joined);
+            admin.rotation("resume", paused.text("id"), "--confirm", "new-nodes")
+                    .exits(3);
+            assertThat(admin.rotation("resume", paused.text("id"), "--confirm", "clients")
+                            .exits(0)
+                            .holders())
                     .hasSize(2);
             Map<String, String> stolen = Io.snapshot(admin.path("r1"));
             admin.quietly("cert", "renew", "r1", "--add-host", "r1.example.com").exits(0);
@@ -242,6 +252,20 @@ class ListenerRenewalTest {
             stolen.forEach((name, content) -> Io.write(file("r1", name), content));
             assertThat(renew("r1", "--force").refusal()).isEqualTo("key-unknown");
         }
+    }
+
+    @Test
+    void aNodeRenewsTenTimesAtOnceAndThenOnceAnHour() {
+        admin.serve(address);
+        join("f1", "f1.example.com");
+        IntStream.range(0, 10).forEach(i -> renew("f1", "--force").exits(0));
+        int logged = admin.workspace().activity().size();
+
+        assertThat(renew("f1", "--force").refusal()).isEqualTo("renewed-too-often");
+        assertThat(admin.workspace().activity()).hasSize(logged);
+        admin.clock.advance(Duration.ofHours(1));
+        renew("f1", "--force").exits(0);
+        assertThat(renew("f1", "--force").refusal()).isEqualTo("renewed-too-often");
     }
 
     private String join(String node, String host, String... more) {

@@ -11,6 +11,7 @@ import dev.keyturn.base.WriteObserver;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Io;
 import dev.keyturn.net.FanOut;
+import dev.keyturn.procedure.Activity;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -18,6 +19,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.security.MessageDigest;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -196,6 +198,42 @@ class PreferencesTest {
         assertThat(StateFolder.locate(variable == null ? Map.of() : Map.of(variable, value), system, Path.of("/home/u"))
                         .path())
                 .isEqualTo(expected);
+    }
+
+    @Test
+    void aSpareThatCannotBeWrittenIsAWarningAndIsNotLeftBehindStale() throws IOException {
+        Preferences preferences = open(folder, PASSPHRASE);
+        List<String> warnings = new ArrayList<>();
+        preferences.onWarning(warnings::add);
+        Path draft = folder.spare().resolveSibling("." + folder.spare().getFileName() + ".keyturn-draft");
+        Files.createDirectories(draft.resolve("in the way"));
+
+        increment(preferences);
+        increment(preferences);
+
+        assertThat(warnings).singleElement().asString().contains("are saved", "no spare copy");
+        assertThat(folder.spare()).doesNotExist();
+        assertThat(open(folder, PASSPHRASE).get(COUNTER).value()).isEqualTo(2);
+        Io.deleteTree(draft);
+        open(folder, PASSPHRASE);
+        assertThat(folder.spare()).hasSameBinaryContentAs(folder.preferences());
+    }
+
+    @Test
+    void nodesThatRenewPushOnlyEachOtherOutOfTheActivityLog() {
+        Preferences preferences = open(folder, PASSPHRASE);
+        Activity.Entry human = new Activity.Entry(Instant.EPOCH, null, "ca-created", "Created a CA", null);
+
+        preferences.update(draft -> {
+            Activity.add(draft, human);
+            IntStream.rangeClosed(1, Activity.KEPT)
+                    .forEach(i -> Activity.add(
+                            draft, new Activity.Entry(Instant.EPOCH, null, Activity.RENEWED_BY_NODE, "" + i, null)));
+        });
+
+        List<Activity.Entry> log = Activity.newestFirst(preferences);
+        assertThat(log).hasSize(Activity.RENEWALS_KEPT + 1).endsWith(human);
+        assertThat(log.get(0).message()).isEqualTo("" + Activity.KEPT);
     }
 
     private void assertRefused(Secret passphrase, PreferencesException.Reason reason, boolean spare) {

@@ -1,23 +1,28 @@
 package dev.keyturn.renewal;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
+import dev.keyturn.base.PlainText;
 import dev.keyturn.base.WriteObserver;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Crash;
+import dev.keyturn.lab.Fatal;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.Openssl;
 import dev.keyturn.lab.RealCockroach;
 import dev.keyturn.lab.RealServers;
+import dev.keyturn.lab.RealVault;
 import dev.keyturn.lab.Tls;
 import dev.keyturn.rotation.Pace;
 import java.nio.file.Path;
 import java.security.cert.X509Certificate;
 import java.security.interfaces.RSAPublicKey;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -112,7 +117,7 @@ class CockroachRenewalTest {
         assertThat(admin.rotation("rollback", renewed.text("id")).exits(0).text("state"))
                 .isEqualTo("rolled-back");
         assertThat(sql.leaf()).isEqualTo(before);
-        assertThat(Io.snapshot(folder)).containsAllEntriesOf(first);
+        assertThat(Io.snapshot(folder)).isEqualTo(first);
     }
 
     @Test
@@ -213,7 +218,13 @@ class CockroachRenewalTest {
                                 db.file("client/client.root.crt"))
                         .refusal())
                 .isEqualTo("too-early");
-        assertThat(resume.get()).isEqualTo("awaiting-nodes");
+        Supplier<String> confirm = () -> admin.rotation("resume", id, "--confirm", "clients")
+                .exits(3)
+                .json()
+                .at("/pause/code")
+                .asText();
+        assertThat(resume.get()).isEqualTo("clients-need-bundle");
+        assertThat(confirm.get()).isEqualTo("awaiting-nodes");
         install(admin.path("out/step-3/n1"));
         assertThat(resume.get()).isEqualTo("outside-clients");
         admin.rotation(
@@ -224,7 +235,7 @@ class CockroachRenewalTest {
                         "--reissue",
                         db.file("client/client.root.crt"))
                 .exits(0);
-        assertThat(resume.get()).isEqualTo("awaiting-nodes");
+        assertThat(confirm.get()).isEqualTo("awaiting-nodes");
         install(admin.path("out/step-5/n1"));
 
         assertThat(admin.rotation("resume", id, "--wait", "30s").exits(0).holders())
@@ -320,7 +331,7 @@ class CockroachRenewalTest {
     @Test
     void aNodeThatACrashLeftWithAKeyButNotItsCertificateGetsItsOldPairBack() {
         admin.run("host", "add", "n1", "--local").exits(0);
-        admin.writes = Crash.at("after install_pair");
+        admin.writes = new Fatal(Crash.at("after install_pair"));
         assertThatThrownBy(() -> admin.quietly("cert", "renew", "n1")).isInstanceOf(Crash.class);
         Io.write(folder.resolve("node.crt"), first.get("node.crt"));
         db.reload("a");
@@ -334,6 +345,44 @@ class CockroachRenewalTest {
 
         assertThat(Io.snapshot(folder)).containsAllEntriesOf(first);
         assertThat(db.execute("SELECT 41 + 1")).contains("42");
+    }
+
+    @Test
+    void thePlanLeavesTheDateToVaultAndTheResultNamesTheDifference() {
+        try (RealVault vault = new RealVault()) {
+            Path bundle = admin.file("bundle.pem", Io.read(db.folder.resolve("ca.key")) + first.get("ca.crt"));
+            vault.run("secrets", "enable", "pki");
+            vault.run("write", "pki/config/ca", "pem_bundle=@" + bundle);
+            vault.run(
+                    "write",
+                    "pki/roles/db",
+                    "allow_any_name=true",
+                    "enforce_hostnames=false",
+                    "key_type=any",
+                    "max_ttl=720h");
+            String exports = vault.environment().entrySet().stream()
+                    .map(each -> "export " + each.getKey() + "=" + PlainText.shellWord(each.getValue()) + "; ")
+                    .collect(joining());
+            admin.quietly("ca", "remove", "Cockroach CA").exits(0);
+            admin.run(
+                            "ca",
+                            "import",
+                            "--cert",
+                            db.file("client/ca.crt"),
+                            "--sign-command",
+                            exports
+                                    + "vault write -field=certificate pki/sign/db csr=- ttl=\"$KEYTURN_TTL\" exclude_cn_from_sans=true format=pem_bundle")
+                    .exits(0);
+            admin.run("host", "add", "n1", "--local").exits(0);
+
+            Admin.Result renewed = admin.quietly("cert", "renew", "n1").exits(0);
+
+            Instant end = sql.leaf().getNotAfter().toInstant();
+            assertThat(end).isBefore(Instant.now().plus(Duration.ofDays(31)));
+            assertThat(renewed.err()).contains("whose sign command decides how long it lasts");
+            assertThat(renewed.json().path("warnings").toString())
+                    .contains("ends on " + end.toString().substring(0, 10), "earlier than");
+        }
     }
 
     private void install(Path exported) {

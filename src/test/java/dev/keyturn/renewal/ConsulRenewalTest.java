@@ -2,21 +2,25 @@ package dev.keyturn.renewal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.keyturn.base.Unchecked;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Answers;
 import dev.keyturn.lab.ConsulRelease;
 import dev.keyturn.lab.Crash;
+import dev.keyturn.lab.Io;
 import dev.keyturn.lab.Openssl;
 import dev.keyturn.lab.Ports;
 import dev.keyturn.lab.RealConsul;
 import dev.keyturn.lab.RealServers;
 import dev.keyturn.lab.Sshd;
 import dev.keyturn.lab.Tls;
+import dev.keyturn.lab.Tripwire;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.security.cert.X509Certificate;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -88,14 +92,55 @@ class ConsulRenewalTest {
     }
 
     @Test
-    void thePlanWarnsOfAKeyThatEveryUserCanRead() {
+    void aKeyThatEveryUserCanReadIsClosedAndItsCopyGoesWithTheLastChanceOfARollback() {
         admin.run("host", "add", "*", "--local").exits(0);
         Openssl shell = new Openssl(consul.file(""));
         shell.sh("chmod 644 s1-key.pem");
-        assertThat(admin.run("cert", "renew", "s1", "--plan").exits(0).out())
-                .contains("Every user on s1 can read its key");
+        String old = Io.read(consul.file("s1-key.pem"));
+
+        Path kept = consul.file("s1-key.pem.keyturn-"
+                + admin.quietly("cert", "renew", "s1").exits(0).text("id"));
+
+        assertThat(kept).hasContent(old);
+        assertThat(List.of(Io.mode(kept), Io.mode(consul.file("s1-key.pem")))).containsOnly("rw-------");
+
         shell.sh("chmod 640 s1-key.pem");
-        assertThat(admin.run("cert", "renew", "s1", "--plan").exits(0).out()).doesNotContain("Every user");
+        String later = admin.quietly("cert", "renew", "s1").exits(0).text("id");
+        assertThat(Io.mode(consul.file("s1-key.pem"))).isEqualTo("rw-r-----");
+        assertThat(consul.file("s1-key.pem.keyturn-" + later)).exists();
+        admin.rotation("forget", later).exits(0);
+        assertThat(consul.file("s1-key.pem.keyturn-" + later)).doesNotExist();
+
+        admin.clock.advance(Duration.ofDays(6));
+        assertThat(admin.workspace().renewals().deleteOldKeys("lab")).isEmpty();
+        assertThat(kept).exists();
+        admin.clock.advance(Duration.ofDays(2));
+        admin.quietly("host", "remove", "*").exits(0);
+        assertThat(admin.workspace().renewals().deleteOldKeys("lab"))
+                .extracting(Unchecked::source)
+                .containsExactly("s1");
+        admin.run("host", "add", "*", "--local").exits(0);
+        admin.run("cluster", "check").exits(0);
+        assertThat(kept).doesNotExist();
+        assertThat(Tls.read(consul.file("s1.pem"))).isEqualTo(https("s1").served());
+    }
+
+    @Test
+    void aNodeThatIsChangedBackWhileOthersHaveTheirTurnIsNotCalledDone() {
+        admin.run("host", "add", "*", "--local").exits(0);
+        Openssl shell = new Openssl(consul.file(""));
+        shell.sh("cp -p s1.pem playbook.pem; cp -p s1-key.pem playbook-key.pem");
+        X509Certificate before = https("s1").leaf();
+        admin.writes = new Tripwire("after settle", () -> {
+            shell.sh("cp -p playbook.pem s1.pem; cp -p playbook-key.pem s1-key.pem");
+            consul.admin().put("agent/reload", "");
+        });
+
+        Admin.Result paused = admin.quietly("cert", "renew", "s1").exits(3);
+
+        assertThat(paused.json().at("/pause/code").asText()).isEqualTo("not-served");
+        admin.rotation("resume", paused.text("id")).exits(0);
+        assertThat(https("s1").leaf()).isNotEqualTo(before);
     }
 
     @Test

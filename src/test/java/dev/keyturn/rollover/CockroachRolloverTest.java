@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Crash;
 import dev.keyturn.lab.Exhaustive;
+import dev.keyturn.lab.Fatal;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.Openssl;
 import dev.keyturn.lab.Ports;
@@ -83,15 +84,15 @@ class CockroachRolloverTest extends RolloverContract {
             List<X509Certificate> leaves = leaves();
             int wanted = step;
             AtomicInteger reloads = new AtomicInteger();
-            admin.writes = Crash.watching(moment -> {
+            admin.writes = new Fatal(Crash.watching(moment -> {
                 if ((wanted == 1 || wanted == 4)
                         ? moment.startsWith("after preferences") && isAt(wanted)
                         : isReload(moment) && isAt(wanted) && reloads.incrementAndGet() == 2) {
                     throw new Crash(moment);
                 }
-            });
+            }));
             assertThatThrownBy(() -> admin.rotation(
-                            "resume", admin.quietly("ca", "rotate").exits(3).text("id")))
+                            "resume", admin.quietly("ca", "rotate").exits(3).text("id"), "--confirm", "clients"))
                     .isInstanceOf(Crash.class);
             assertThat(admin.run("cluster", "list").err()).contains("was interrupted");
 
@@ -99,7 +100,7 @@ class CockroachRolloverTest extends RolloverContract {
             Admin.Result undone = admin.rotation("rollback", latest().id());
             if (step == Rollover.STEPS) {
                 assertThat(undone.exits(3).json().at("/pause/code").asText()).isEqualTo("clients-go-back");
-                undone = admin.rotation("resume", latest().id());
+                undone = admin.rotation("resume", latest().id(), "--confirm", "clients");
             }
 
             assertThat(undone.exits(0).text("state")).as("from step " + step).isEqualTo("rolled-back");

@@ -3,12 +3,17 @@ package dev.keyturn.rollover;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.keyturn.base.WriteObserver;
+import dev.keyturn.cluster.SavedCluster;
+import dev.keyturn.cluster.SavedClusters;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.ConsulRelease;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.RealConsul;
 import dev.keyturn.lab.RealServers;
 import dev.keyturn.lab.Tls;
+import dev.keyturn.preferences.Preferences;
+import java.nio.file.Path;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.util.List;
@@ -60,6 +65,7 @@ class RolloverByHandTest {
         admin.rotation("resume", withdrawn).exits(0);
 
         String id = admin.quietly(rotate).exits(3).text("id");
+        assertItStaysWithItsCluster(id);
         install("step-2");
         admin.rotation("resume", id).exits(3);
         Map<String, String> exported = Io.snapshot(admin.path("out/step-3/c1"));
@@ -79,7 +85,7 @@ class RolloverByHandTest {
 
         // What was added to a certificate meanwhile survives the last step, and a rollback.
         admin.quietly("cert", "renew", "s1", "--add-host", "later.example.com").exits(0);
-        admin.rotation("resume", id).exits(3);
+        admin.rotation("resume", id, "--confirm", "clients").exits(3);
         install("step-5");
         Admin.Result done = admin.rotation("resume", id).exits(0);
 
@@ -88,10 +94,72 @@ class RolloverByHandTest {
         admin.rotation("rollback", id).exits(3);
         install("undo-2");
         admin.rotation("resume", id).exits(3);
-        admin.rotation("resume", id).exits(3);
+        admin.rotation("resume", id, "--confirm", "clients").exits(3);
         X509Certificate back = new Tls(consul.address("s1"), consul.rpcPort, true).leaf();
         assertThat(back.getIssuerX500Principal().getName()).contains("Consul Agent CA");
         assertThat(Io.get(back::getSubjectAlternativeNames)).contains(List.of(2, "later.example.com"));
+    }
+
+    @Test
+    void aNodeThatNoHandshakeVouchesForIsNamedAndTheResultIsNotClean() {
+        consul.server(
+                        "s1",
+                        "bootstrap = true\n" + RealConsul.CONNECT + ConsulRelease.verifyIncomingRpc()
+                                + "auto_encrypt { allow_tls = true }")
+                .ready()
+                .autoEncryptClient("a1")
+                .joined();
+        admin.connect(consul);
+        admin.run(
+                        "ca",
+                        "import",
+                        "--cert",
+                        consul.caFile().toString(),
+                        "--key",
+                        consul.file("consul-agent-ca-key.pem").toString())
+                .exits(0);
+        admin.run("host", "add", "*", "--local").exits(0);
+        String id = admin.quietly("ca", "rotate").exits(3).text("id");
+
+        Admin.Result done = admin.rotation("resume", id, "--confirm", "clients").exits(3);
+
+        assertThat(done.text("state")).isEqualTo("done");
+        assertThat(done.json().path("errors").findValuesAsText("source")).containsExactly("a1");
+        assertThat(Io.read(consul.caFile())).isEqualTo(done.text("newCaPem"));
+    }
+
+    private void assertItStaysWithItsCluster(String id) {
+        RealConsul other = RealConsul.shared();
+        Path token = admin.file(
+                "other.token",
+                other.admin().managementToken("another cluster's").secret());
+        Path bothCas = admin.file("both.pem", Io.read(other.caFile()) + Io.read(consul.caFile()));
+        assertThat(admin.quietly(
+                                "cluster",
+                                "update",
+                                "--consul",
+                                other.url("s1"),
+                                "--ca-file",
+                                bothCas.toString(),
+                                "--token-file",
+                                token.toString())
+                        .refusal())
+                .isEqualTo("other-cluster");
+
+        // As when its address has come to lead elsewhere.
+        Preferences preferences =
+                Preferences.open(admin.state(), Admin.PASSPHRASE, Admin.CHEAP, WriteObserver.logging());
+        SavedClusters before = preferences.get(SavedClusters.SECTION);
+        SavedClusters moved = admin.asColleague(() -> {
+            admin.connect(other);
+            return admin.workspace().clusters().saved();
+        });
+        SavedCluster elsewhere = moved.choose("lab").withTls(Io.read(bothCas), null);
+        preferences.update(draft -> draft.change(SavedClusters.SECTION, all -> all.with(elsewhere)));
+        assertThat(admin.rotation("resume", id).refusal()).isEqualTo("other-cluster");
+        assertThat(admin.rotation("rollback", id).refusal()).isEqualTo("other-cluster");
+        assertThat(preferences.get(SavedClusters.SECTION).choose("lab")).isEqualTo(elsewhere);
+        preferences.update(draft -> draft.change(SavedClusters.SECTION, all -> before));
     }
 
     private void install(String step) {

@@ -71,8 +71,8 @@ abstract class RolloverContract {
         try {
             assertThat(admin.quietly("ca", "rotate", "--plan").exits(3).blockers())
                     .contains("node-down", "already-rotating");
-            Admin.Result resumed = admin.rotation("resume", id).exits(3);
-
+            Admin.Result resumed =
+                    admin.rotation("resume", id, "--confirm", "clients").exits(3);
             assertThat(resumed.json().at("/pause/code").asText()).isEqualTo("node-down");
             assertThat(caFiles()).isEqualTo(both);
             assertThat(admin.quietly("cluster", "remove", "lab").refusal()).isEqualTo("rotation-unfinished");
@@ -131,7 +131,13 @@ abstract class RolloverContract {
                         moved.apply(old.certificate()),
                         moved.apply(old.key())));
             }
-            done = admin.rotation("resume", paused.text("id")).exits(0);
+            Map<Path, String> both = caFiles();
+            Admin.Result plain = admin.rotation("resume", paused.text("id")).exits(3);
+            assertThat(plain.json().at("/pause/code").asText()).isEqualTo("outside-clients");
+            assertThat(plain.err()).contains("resume " + paused.text("id") + " --confirm clients");
+            assertThat(caFiles()).isEqualTo(both);
+            done = admin.rotation("resume", paused.text("id"), "--confirm", "clients")
+                    .exits(0);
         }
 
         assertThat(countWrites() - earlier).isEqualTo(written.get());
@@ -174,7 +180,7 @@ abstract class RolloverContract {
             } catch (Crash e) {
                 assertThat(latest().finished()).isFalse();
             }
-            next = new String[] {"rotation", "resume", latest().id()};
+            next = new String[] {"rotation", "resume", latest().id(), "--confirm", "clients"};
         }
         throw new AssertionError("it never ended");
     }

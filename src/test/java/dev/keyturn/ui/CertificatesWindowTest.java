@@ -22,6 +22,7 @@ import dev.keyturn.pki.Cert;
 import dev.keyturn.pki.CertificateIssuer;
 import dev.keyturn.pki.Certificates;
 import dev.keyturn.practice.Demo;
+import dev.keyturn.practice.SimulatedCluster;
 import dev.keyturn.preferences.Preferences;
 import dev.keyturn.ui.common.Session;
 import dev.keyturn.workspace.Workspace;
@@ -281,6 +282,8 @@ class CertificatesWindowTest {
             window.click("#authoritiesTab");
             window.awaitText("Cross-signed");
             window.screenshot("authorities");
+            window.click("Example Corp Root");
+            assertThat(window.find("#rollOver").isDisabled()).isTrue();
             window.click("Who trusts whom");
             window.awaitText("simulated/web-2");
             window.screenshot("trust");
@@ -342,6 +345,27 @@ class CertificatesWindowTest {
                             .orElseThrow()
                             .login())
                     .isEqualTo("cookie");
+        }
+    }
+
+    @Test
+    void theRolloverIsOfTheSelectedCaWhicheverClusterTheSidebarHas() {
+        try (Demo demo = new Demo();
+                SimulatedCluster other = new SimulatedCluster()) {
+            other.addAgent("s1", true, other.management());
+            admin.workspace().clusters().add(other.describe("another", other.management()), false);
+            admin.workspace().clusters().add(demo.saved(), false);
+            window.open(admin.wiring());
+            window.awaitText("Scanned just now.");
+            window.click("#authoritiesTab");
+            window.fill("#certificateSearch", "Consul CA 7");
+            window.click("Consul CA 7");
+
+            window.click("#rollOver");
+
+            window.awaitText("Consul makes a new root");
+            assertThat(((Label) window.find("#subtitle")).getText()).isEqualTo("simulated");
+            window.screenshot("rollover-selected");
         }
     }
 

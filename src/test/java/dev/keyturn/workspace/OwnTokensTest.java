@@ -1,20 +1,28 @@
 package dev.keyturn.workspace;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.WriteObserver;
 import dev.keyturn.cluster.SavedCluster;
 import dev.keyturn.lab.Admin;
+import dev.keyturn.lab.ConsulRelease;
+import dev.keyturn.lab.Crash;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.OnSharedConsul;
+import dev.keyturn.lab.Openssl;
 import dev.keyturn.lab.PortForward;
 import dev.keyturn.lab.Ports;
 import dev.keyturn.lab.RawConsul;
+import dev.keyturn.lab.RealConsul;
+import dev.keyturn.lab.Tls;
 import dev.keyturn.lab.Tripwire;
 import dev.keyturn.pki.Certificates;
 import dev.keyturn.pki.Identity;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -126,6 +134,151 @@ class OwnTokensTest extends OnSharedConsul {
                             before.get(1), "/v1/agent/token/agent", "/v1/agent/monitor", "/v1/agent/service/deregister")
                     .doesNotContain(before.get(0), successor, own.secret());
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", ",DNS:server.dc2.consul", ",DNS:server.dc1.example"})
+    void aNodeThatGossipsAsAServerWithoutThatNameNeverHearsTheManagementToken(String moreNames) {
+        String front = "127.0.0.1:" + Ports.next();
+        admin.quietly("cluster", "adopt").exits(0);
+        try (PortForward tap = tap(front, "IP:127.0.0.1" + moreNames)) {
+            admin.run("cluster", "update", "--agent-address", "s1=" + front).exits(0);
+
+            assertThat(admin.run("cluster", "check").exits(3).err()).contains("does not prove that it is a server");
+            if (!moreNames.endsWith(".consul")) {
+                assertThat(admin.quietly("cluster", "update", "--consul", front).refusal())
+                        .isEqualTo("address-is-client");
+            }
+            assertThat(tap.heard()).doesNotContain(secrets().get(0));
+        }
+    }
+
+    @Test
+    void aClusterIsNotAdoptedAtAnAddressThatCouldNotBeSentTheNewToken() {
+        String front = "127.0.0.1:" + Ports.next();
+        try (PortForward tap = tap(front, "IP:127.0.0.1")) {
+            admin.run("cluster", "update", "--consul", front).exits(0);
+
+            assertThat(admin.quietly("cluster", "adopt").refusal()).isEqualTo("address-is-client");
+            assertThat(tap.heard()).doesNotContain("PUT ");
+        }
+    }
+
+    @Test
+    void aServerInADomainOfItsOwnIsKnownByThatName() {
+        try (RealConsul corp = new RealConsul()) {
+            new Openssl(corp.file(""))
+                    .make(
+                            "corp",
+                            "/CN=corp",
+                            "consul-agent-ca",
+                            5,
+                            "subjectAltName=DNS:server.dc1.corp.example,IP:"
+                                    + corp.reserve("first").replaceFirst("1$", "2"));
+            corp.server(
+                            "s1",
+                            "bootstrap = true\ndomain = \"corp.example\"\n"
+                                    + ConsulRelease.certificate("corp.pem", "corp-key.pem"))
+                    .ready();
+            admin.quietly("cluster", "remove", "lab").exits(0);
+            admin.connect(corp);
+
+            admin.quietly("cluster", "adopt").exits(0);
+
+            admin.run("cluster", "check").exits(0);
+            assertThat(secrets()).hasSize(2).allMatch(corp.admin()::works);
+        }
+    }
+
+    @Test
+    void tokensThatAreReplacedByHandAreDeletedAtOnceOrWhenTheyCanBe() {
+        admin.quietly("cluster", "adopt").exits(0);
+        List<String> first = secrets();
+        String pasted = admin.file("pasted", own.secret()).toString();
+
+        admin.run("cluster", "update", "--token-file", pasted).exits(0);
+        assertThat(first.stream().map(api::works)).containsExactly(false, true);
+        admin.run("cluster", "update", "--no-agent-token").exits(0);
+        assertThat(api.works(first.get(1))).isFalse();
+
+        admin.quietly("cluster", "adopt").exits(0);
+        List<String> second = secrets();
+        String accessor =
+                api.as(second.get(0)).get("acl/token/self").path("AccessorID").asText();
+        String reader =
+                admin.file("reader", api.token(name, "acl = \"read\"").secret()).toString();
+        assertThat(admin.run("cluster", "update", "--read-only", "--token-file", reader)
+                        .exits(0)
+                        .err())
+                .contains(accessor, "was not deleted");
+        assertThat(second).allMatch(api::works);
+        admin.run("cluster", "update", "--token-file", pasted).exits(0);
+        admin.run("cluster", "check").exits(0);
+        assertThat(second.stream().map(api::works)).containsExactly(false, true);
+
+        admin.quietly("cluster", "remove", "lab", "--delete-tokens").exits(0);
+        assertThat(api.works(second.get(1))).isFalse();
+        assertThat(api.works(own.secret())).isTrue();
+    }
+
+    @Test
+    void aLoanThatACrashLeftBehindIsDeletedLater() {
+        admin.quietly("cluster", "adopt").exits(0);
+        addLocalHosts("c1");
+        RawConsul.Token dead = api.token("dead " + name, WRITE_SERVICES);
+        register("c1", "ghost", dead.secret());
+        revoke(dead, "c1");
+        AtomicBoolean crashed = new AtomicBoolean();
+        admin.writes = Crash.watching(moment -> {
+            if (crashed.get()
+                    || (moment.startsWith("after PUT /v1/acl/policy")
+                            && api.get("acl/policies").toString().contains("keyturn-loan"))) {
+                crashed.set(true);
+                throw new Crash(moment);
+            }
+        });
+        assertThatThrownBy(() -> admin.quietly("ghosts", "repair", "ghost", "--node", "c1", "--action", "remove"))
+                .isInstanceOf(Crash.class);
+        assertThat(api.get("acl/policies").toString()).contains("keyturn-loan");
+        admin.writes = WriteObserver.logging();
+
+        admin.run("cluster", "check").exits(0);
+
+        assertThat(api.get("acl/policies").toString()).doesNotContain("keyturn-loan");
+    }
+
+    @Test
+    void aRollbackThatCannotReadRevocationsIsRefused() {
+        RawConsul.Token token = api.token(name, READ_KEYS);
+        String id = admin.rotate(name, "--to", "run:true").exits(0).text("id");
+        String blind = api.token(
+                        "no keys",
+                        "acl = \"write\"\nagent_prefix \"\" { policy = \"write\" }\n" + RealConsul.AGENT_RULES)
+                .secret();
+        admin.run(
+                        "cluster",
+                        "update",
+                        "--token-file",
+                        admin.file("blind", blind).toString())
+                .exits(0);
+
+        Admin.Result refused = admin.rotation("rollback", id);
+
+        assertThat(refused.refusal()).isEqualTo("rollback-impossible");
+        assertThat(refused.err()).contains("key:read on keyturn/");
+        assertThat(api.works(token.secret())).isFalse();
+    }
+
+    /** Stands before s1, with a certificate from the cluster's CA for these names. */
+    private PortForward tap(String front, String names) {
+        Openssl openssl = new Openssl(admin.path(""));
+        openssl.sh("cp " + consul.caFile() + " " + consul.file("consul-agent-ca-key.pem") + " .");
+        openssl.make("front", "/CN=front", "consul-agent-ca", 5, "subjectAltName=" + names);
+        return PortForward.tap(
+                front,
+                consul.url("s1"),
+                Tls.identity(admin.path("front.pem"), admin.path("front-key.pem")),
+                Tls.read(consul.caFile()).get(0));
     }
 
     private List<String> secrets() {

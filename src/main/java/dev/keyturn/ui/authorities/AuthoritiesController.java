@@ -7,6 +7,7 @@ import dev.keyturn.inventory.Finding;
 import dev.keyturn.inventory.Inventory;
 import dev.keyturn.inventory.Item;
 import dev.keyturn.inventory.ItemFilter;
+import dev.keyturn.ui.common.ClusterCa;
 import dev.keyturn.ui.common.Desk;
 import dev.keyturn.ui.common.Job;
 import dev.keyturn.ui.common.Notice;
@@ -23,6 +24,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import javafx.beans.binding.Bindings;
 import javafx.fxml.FXML;
 import javafx.geometry.Insets;
 import javafx.geometry.Pos;
@@ -110,12 +112,15 @@ public final class AuthoritiesController {
     private void initialize() {
         Views.oneOf(treeMode, trustMode, signingMode);
         renewNodes.setOnAction(
-                event -> desk.navigation().renew(desk.session().cluster.get(), List.of("*"), null));
-        rollOver.setOnAction(
-                event -> desk.navigation().rollOver(desk.session().cluster.get()));
+                event -> meant().ifPresent(ca -> desk.navigation().renew(ca.cluster(), List.of("*"), null)));
+        rollOver.setOnAction(event -> meant().ifPresent(desk.navigation()::rollOver));
         Stream.of(renewNodes, rollOver)
-                .forEach(button ->
-                        button.disableProperty().bind(desk.session().cluster.isEmpty()));
+                .forEach(button -> button.disableProperty()
+                        .bind(Bindings.createBooleanBinding(
+                                () -> meant().isEmpty(),
+                                desk.session().cluster,
+                                treeMode.selectedProperty(),
+                                tree.getSelectionModel().selectedItemProperty())));
         signing.getChildren().add(new SignersPane(desk, certificateSearch.textProperty()));
         signing.visibleProperty().bind(signingMode.selectedProperty());
         signingMode.selectedProperty().subscribe(this::showState);
@@ -208,6 +213,16 @@ public final class AuthoritiesController {
         return Optional.ofNullable(tree.getSelectionModel().getSelectedItem())
                 .map(TreeItem::getValue)
                 .map(AuthorityTree::item);
+    }
+
+    /** The CA of what is selected in the tree or, with nothing selected there, that of the sidebar's cluster. */
+    private Optional<ClusterCa> meant() {
+        Optional<Item> item = selected().filter(each -> treeMode.isSelected());
+        return item.isPresent()
+                ? ClusterCa.of(item.get(), model.inventory.get(), desk.session())
+                : Optional.ofNullable(desk.session().cluster.get())
+                        .filter(name -> !name.isEmpty())
+                        .map(ClusterCa::inFiles);
     }
 
     private void showDetails() {

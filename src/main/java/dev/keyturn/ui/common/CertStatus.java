@@ -50,7 +50,7 @@ public record CertStatus(CertRotation rotation, RotationStatus.Driver driver, St
         }
         return rotation.reverse()
                 ? Tone.NEUTRAL.badge(Texts.get("state.rolled_back"), Feather.ROTATE_CCW)
-                : rotation.unchecked().isEmpty()
+                : rotation.notChecked().isEmpty()
                         ? Tone.SUCCESS.badge(Texts.get("state.done"))
                         : Tone.WARNING.badge(Texts.get("state.partly"));
     }

@@ -38,7 +38,7 @@ public interface Navigation {
     /** That certificate alone or, with none, all that these nodes serve. */
     void renew(String cluster, List<String> nodes, @Nullable String certificate);
 
-    void rollOver(String cluster);
+    void rollOver(ClusterCa ca);
 
     /** For the chosen cluster. */
     void importAuthority();

@@ -9,10 +9,10 @@ import dev.keyturn.inventory.Finding;
 import dev.keyturn.inventory.Format;
 import dev.keyturn.inventory.Inventory;
 import dev.keyturn.inventory.Item;
-import dev.keyturn.inventory.NodeTrust;
 import dev.keyturn.inventory.Sighting;
 import dev.keyturn.pki.Cert;
 import dev.keyturn.pki.CertDetails;
+import dev.keyturn.ui.common.ClusterCa;
 import dev.keyturn.ui.common.Desk;
 import dev.keyturn.ui.common.Dialogs;
 import dev.keyturn.ui.common.Job;
@@ -150,18 +150,15 @@ public final class ItemDetails extends VBox {
     private static Optional<Button> remedy(Desk desk, Inventory inventory, Item item) {
         List<Sighting> onNodes =
                 item.sightings().stream().filter(each -> !each.node().isEmpty()).toList();
-        Optional<String> cluster = (item.kind() == Item.Kind.AUTHORITY
-                        ? Stream.concat(
-                                inventory.nodes().stream()
-                                        .filter(node -> node.roots().contains(item.id()))
-                                        .map(NodeTrust::cluster),
-                                item.sightings().stream().map(Sighting::cluster))
-                        : onNodes.stream()
-                                .filter(each -> item.kind() == Item.Kind.CERTIFICATE)
-                                .map(Sighting::cluster))
-                .filter(desk.session().clusterNames()::contains)
-                .min(Comparator.comparing(
-                        name -> !name.equals(desk.session().cluster.get())));
+        Optional<ClusterCa> ca = ClusterCa.of(item, inventory, desk.session());
+        Optional<String> cluster = item.kind() == Item.Kind.AUTHORITY
+                ? ca.map(ClusterCa::cluster)
+                : onNodes.stream()
+                        .filter(each -> item.kind() == Item.Kind.CERTIFICATE)
+                        .map(Sighting::cluster)
+                        .filter(desk.session().clusterNames()::contains)
+                        .min(Comparator.comparing(
+                                name -> !name.equals(desk.session().cluster.get())));
         boolean pressing = item.worst()
                 .filter(worst -> worst.severity() != Finding.Severity.INFO)
                 .isPresent();
@@ -171,7 +168,7 @@ public final class ItemDetails extends VBox {
                 .map(name -> item.kind() == Item.Kind.AUTHORITY
                         ? Views.button(
                                 Texts.get("cert.rollover"),
-                                () -> desk.navigation().rollOver(name),
+                                () -> desk.navigation().rollOver(ca.orElseThrow()),
                                 styles)
                         : Views.button(
                                 Texts.get("cert.renew"),

@@ -1,5 +1,6 @@
 package dev.keyturn.ui.rotations;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
@@ -8,6 +9,7 @@ import dev.keyturn.base.AtomicFiles;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.OutputFolder;
+import dev.keyturn.base.Unchecked;
 import dev.keyturn.cluster.NodePattern;
 import dev.keyturn.pki.Contents;
 import dev.keyturn.procedure.Blocker;
@@ -43,18 +45,23 @@ record CertActions(Desk desk) {
     static final Duration WATCH = Duration.ofHours(1);
 
     void resume(CertRotation rotation) {
-        Halt pause = rotation.pause();
-        Runnable goOn = () -> resume(rotation, Amendment.waiting(WATCH));
-        if (pause != null && pause.asksAboutClients()) {
-            desk.dialogs()
-                    .confirm(
-                            Texts.get("cert.clients.title"),
-                            Texts.get("cert.clients." + pause.code()),
-                            Texts.get("cert.clients.action"),
-                            goOn);
-        } else {
-            goOn.run();
-        }
+        resume(rotation, Amendment.waiting(WATCH));
+    }
+
+    /** Gives the word that the pause asks for, after saying what follows from it. */
+    void consent(CertRotation rotation) {
+        Halt pause = requireNonNull(rotation.pause());
+        Halt.Consent consent = pause.consent().orElseThrow();
+        desk.dialogs()
+                .confirm(
+                        Texts.get("cert." + consent.word() + ".title"),
+                        pause.asksAboutClients()
+                                ? Texts.get("cert.clients." + pause.code())
+                                : Texts.sentence(pause.message()),
+                        Texts.get("cert." + consent.word() + ".action"),
+                        () -> resume(
+                                rotation,
+                                new Amendment(List.of(), Set.of(), List.of(), Set.of(consent), null, null, WATCH)));
     }
 
     void accept(CertRotation rotation, Blocker.Code code) {
@@ -63,11 +70,15 @@ record CertActions(Desk desk) {
                         Texts.get("overrule.title"),
                         code.consequence(),
                         Texts.get("action.overrule"),
-                        () -> resume(rotation, new Amendment(List.of(), Set.of(code), List.of(), null, null, WATCH)));
+                        () -> resume(
+                                rotation,
+                                new Amendment(List.of(), Set.of(code), List.of(), Set.of(), null, null, WATCH)));
     }
 
     void confirm(CertRotation rotation, Site site) {
-        resume(rotation, new Amendment(List.of(), Set.of(), List.of(new NodePattern(site.name())), null, null, WATCH));
+        resume(
+                rotation,
+                new Amendment(List.of(), Set.of(), List.of(new NodePattern(site.name())), Set.of(), null, null, WATCH));
     }
 
     /** For what a pause asks to be told: nodes to leave out, a key's path, or a folder. */
@@ -95,6 +106,7 @@ record CertActions(Desk desk) {
                                             : NodePattern.parseList(Form.value(without)),
                                     Set.of(),
                                     List.of(),
+                                    Set.of(),
                                     Form.value(key).isEmpty() ? null : Form.value(key),
                                     Form.value(out).isEmpty()
                                             ? null
@@ -170,10 +182,18 @@ record CertActions(Desk desk) {
                         Texts.get("cert.forget.text"),
                         Texts.get("forget.action"),
                         () -> new Job()
-                                .run(
+                                .start(
                                         () -> renewals().forget(rotation.id()),
-                                        () -> desk.session().reload(() -> {}),
+                                        left -> desk.session().reload(() -> tell(left)),
                                         desk.dialogs()::report));
+    }
+
+    private void tell(List<Unchecked> left) {
+        if (!left.isEmpty()) {
+            Notice notice = new Notice();
+            notice.showUnchecked(left);
+            desk.dialogs().tell(Texts.get("cert.forget.left"), notice, () -> {});
+        }
     }
 
     private void resume(CertRotation rotation, Amendment change) {

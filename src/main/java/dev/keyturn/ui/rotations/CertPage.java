@@ -95,6 +95,11 @@ final class CertPage implements FirstPage {
         root.setFitToWidth(true);
     }
 
+    CertPage choosing(CertRotation.Kind chosen) {
+        kind.setValue(chosen);
+        return this;
+    }
+
     @Override
     public String name() {
         return Texts.get("cert.page");

@@ -1,5 +1,6 @@
 package dev.keyturn.ui.rotations;
 
+import atlantafx.base.theme.Styles;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.procedure.Blocker;
 import dev.keyturn.renewal.CertRotation;
@@ -51,6 +52,9 @@ final class CertPane extends UndertakingPane<CertStatus> {
     private Button clientFiles;
 
     @FXML
+    private Button consent;
+
+    @FXML
     private Button amend;
 
     @FXML
@@ -67,6 +71,7 @@ final class CertPane extends UndertakingPane<CertStatus> {
         Views.rows(nodeList, this::row);
         on(resume, rotation -> actions.resume(rotation));
         on(clientFiles, rotation -> actions.writeForClients(rotation, outcome));
+        on(consent, rotation -> actions.consent(rotation));
         on(amend, rotation -> actions.amend(rotation));
         on(overrule, rotation -> actions.accept(rotation, acceptable(rotation).orElseThrow()));
         on(rollBack, rotation -> actions.rollBack(rotation));
@@ -114,7 +119,7 @@ final class CertPane extends UndertakingPane<CertStatus> {
                                 "cert.cas",
                                 Texts.heading(rotation.cas().fresh().get(0).name()))));
         drawVerdict(status);
-        warnings.showWarnings(rotation.warnings(), rotation.unchecked());
+        warnings.showWarnings(rotation.warnings(), rotation.notChecked());
         if (afresh) {
             outcome.clear();
         }
@@ -123,8 +128,15 @@ final class CertPane extends UndertakingPane<CertStatus> {
         }
         Halt halt = rotation.pause();
         boolean clients = halt != null && halt.asksAboutClients();
-        Views.show(resume, status.needsAttention());
-        resume.setText(Texts.get(clients ? "cert.clients.ready" : "action.resume"));
+        Optional<Halt.Consent> asked = Optional.ofNullable(halt).flatMap(Halt::consent);
+        Views.show(resume, status.needsAttention() && asked.isEmpty());
+        Views.show(consent, status.needsAttention() && asked.isPresent());
+        asked.ifPresent(word -> consent.setText(Texts.get("cert." + word.word() + ".ready")));
+        // What the clients need comes first. The word that they have it is never the primary button.
+        clientFiles.getStyleClass().remove(Styles.ACCENT);
+        if (clients) {
+            clientFiles.getStyleClass().add(Styles.ACCENT);
+        }
         Views.show(
                 clientFiles,
                 idle
@@ -148,7 +160,7 @@ final class CertPane extends UndertakingPane<CertStatus> {
         Halt halt = rotation.pause();
         if (rotation.finished()) {
             verdict.show(
-                    rotation.unchecked().isEmpty() ? Tone.SUCCESS : Tone.WARNING,
+                    rotation.notChecked().isEmpty() ? Tone.SUCCESS : Tone.WARNING,
                     rotation.reverse() ? Texts.get("cert.undone") : Texts.of("cert.done", rotation.kind()),
                     rotation.rollbackUntil()
                             .filter(session.now()::isBefore)
@@ -159,10 +171,7 @@ final class CertPane extends UndertakingPane<CertStatus> {
         } else if (halt == null) {
             verdict.show(Tone.DANGER, Texts.get("verdict.interrupted"), Texts.get("cert.interrupted"));
         } else {
-            verdict.show(
-                    Tone.WARNING,
-                    Texts.sentence(halt.message()),
-                    Texts.sentence(halt.hint().replaceFirst("; resuming says.*", "")));
+            verdict.show(Tone.WARNING, Texts.sentence(halt.message()), Texts.sentence(halt.hint()));
         }
     }
 

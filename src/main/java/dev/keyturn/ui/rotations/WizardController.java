@@ -1,6 +1,7 @@
 package dev.keyturn.ui.rotations;
 
 import dev.keyturn.base.PlainText;
+import dev.keyturn.renewal.CertRotation;
 import dev.keyturn.tokens.ListedToken;
 import dev.keyturn.ui.common.Desk;
 import dev.keyturn.ui.common.Dialogs;
@@ -99,8 +100,8 @@ public final class WizardController {
                 .open(Texts.get("cert.renew.title"), desk.session().cluster.get());
     }
 
-    public static void rollOver(Desk desk) {
-        new WizardController(desk, new CertPage(desk.session(), null, null), new CertPane(desk))
+    public static void rollOver(Desk desk, CertRotation.Kind kind) {
+        new WizardController(desk, new CertPage(desk.session(), null, null).choosing(kind), new CertPane(desk))
                 .open(Texts.get("cert.rollover.title"), desk.session().cluster.get());
     }
 

@@ -119,7 +119,7 @@ public final class SettingsController {
         CheckBox deleteTokens = new CheckBox(Texts.get("remove.tokens"));
         deleteTokens.setId("delete-tokens");
         deleteTokens.setWrapText(true);
-        Views.show(deleteTokens, session.adoptions.get().since(name).isPresent());
+        Views.show(deleteTokens, session.adoptions.get().hasTokens(name));
         desk.dialogs()
                 .confirm(
                         Texts.get("remove.title", name),

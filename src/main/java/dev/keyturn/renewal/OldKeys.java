@@ -1,0 +1,92 @@
+package dev.keyturn.renewal;
+
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.Unchecked;
+import dev.keyturn.hosts.Host;
+import dev.keyturn.hosts.PairFiles;
+import dev.keyturn.net.FanOut;
+import dev.keyturn.preferences.Lease;
+import dev.keyturn.preferences.Preferences;
+import dev.keyturn.procedure.Drivers;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** Deletes the keys that a renewal or a rollover kept on the nodes, once no rollback can use them. */
+public record OldKeys(Preferences preferences, Function<String, Fleet> fleets, Clock clock) {
+    /** Returns the nodes where that failed, which are tried again next time. */
+    public List<Unchecked> deleteDue(String cluster) {
+        List<Unchecked> left = new ArrayList<>();
+        Drivers drivers = new Drivers(preferences.folder());
+        for (CertRotation listed : preferences.get(CertRotations.SECTION).all()) {
+            if (listed.cluster().equals(cluster) && isDue(listed) && !drivers.isDriven(listed.id())) {
+                // A rollback may have begun in its last moment.
+                try (Lease lease = drivers.claim(listed.id())) {
+                    preferences.get(CertRotations.SECTION).matching(listed.id()).stream()
+                            .filter(this::isDue)
+                            .forEach(rotation -> left.addAll(deleteAndMark(rotation)));
+                }
+            }
+        }
+        return left;
+    }
+
+    /** A node that is half changed keeps them, since they may be the only pair that works there. */
+    public List<Unchecked> delete(CertRotation rotation) {
+        // One that was left out of a finished rotation is gone for good, or has to be mended by hand.
+        List<Standing> nodes = rotation.nodes().stream()
+                .filter(node -> !rotation.finished() || !rotation.request().leavesOut(node.site()))
+                .filter(node -> !node.site().byHand() && !node.site().leaves().isEmpty())
+                .filter(node -> !node.issued().isEmpty() || !node.goal().isEmpty() || node.isSettled())
+                .toList();
+        if (nodes.isEmpty() || rotation.marks().contains(CertRotation.Mark.OLD_KEYS_GONE)) {
+            return List.of();
+        }
+        try (Fleet fleet = fleets.apply(rotation.cluster())) {
+            return FanOut.map(
+                            nodes,
+                            node -> delete(fleet, node, rotation.tag())
+                                    .map(why -> new Unchecked(
+                                            node.site().name(),
+                                            "it may still have an old key in a file *." + rotation.tag() + ": " + why)))
+                    .stream()
+                    .flatMap(Optional::stream)
+                    .toList();
+        }
+    }
+
+    private boolean isDue(CertRotation rotation) {
+        return rotation.finished()
+                && !rotation.marks().contains(CertRotation.Mark.OLD_KEYS_GONE)
+                && rotation.rollbackUntil()
+                        .filter(end -> !end.isBefore(clock.instant()))
+                        .isEmpty();
+    }
+
+    private List<Unchecked> deleteAndMark(CertRotation rotation) {
+        List<Unchecked> left = delete(rotation);
+        if (left.isEmpty()) {
+            preferences.update(draft -> draft.change(
+                    CertRotations.SECTION,
+                    all -> all.with(rotation.edit(
+                            rotation.updated(), edit -> edit.marks.add(CertRotation.Mark.OLD_KEYS_GONE)))));
+        }
+        return left;
+    }
+
+    /** Returns why not. */
+    private static Optional<String> delete(Fleet fleet, Standing node, String tag) {
+        if (node.unsettled()) {
+            return Optional.of("its change was neither finished nor undone");
+        }
+        try {
+            Host host = fleet.hosts().open(node.site().machine());
+            node.site().leaves().forEach(leaf -> new PairFiles(host, leaf.certificate(), leaf.key()).deleteKept(tag));
+            return Optional.empty();
+        } catch (KeyturnException e) {
+            return Optional.of(e.getMessage());
+        }
+    }
+}

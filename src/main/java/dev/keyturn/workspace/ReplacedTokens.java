@@ -1,0 +1,75 @@
+package dev.keyturn.workspace;
+
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.Secret;
+import dev.keyturn.base.Unchecked;
+import dev.keyturn.cluster.ConsulCluster;
+import dev.keyturn.cluster.SavedCluster;
+import dev.keyturn.preferences.Draft;
+import dev.keyturn.tokens.Adoptions;
+import dev.keyturn.tokens.Custody;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Sees to Keyturn's own tokens when the administrator saves others in their place. */
+final class ReplacedTokens {
+    private static final String SOURCE = "Keyturn's own tokens";
+
+    private final Clusters clusters;
+    private final SavedCluster after;
+    private final boolean stillAdopted;
+    private final List<String> replaced = new ArrayList<>();
+    private final List<String> tracked = new ArrayList<>();
+    private final List<Unchecked> problems = new ArrayList<>();
+
+    /** Finds out which they are, while their secrets are still saved. */
+    ReplacedTokens(Clusters clusters, Adoptions adoptions, SavedCluster before, SavedCluster after) {
+        this.clusters = clusters;
+        this.after = after;
+        this.stillAdopted = after.token().equals(before.token());
+        List<Secret> dropped = Custody.secretsOf(before).stream()
+                .filter(each -> !Custody.secretsOf(after).contains(each))
+                .toList();
+        if (dropped.isEmpty() || !adoptions.hasTokens(before.name())) {
+            return;
+        }
+        // The old address may be dead, and another cluster is not to see the old secrets.
+        try (ConsulCluster live = clusters.connect(after.caPem().equals(before.caPem()) ? after : before)) {
+            Custody custody = clusters.custody(live);
+            replaced.addAll(custody.mintedAmong(dropped));
+            tracked.addAll(stillAdopted ? replaced : custody.mintedAmong(Custody.secretsOf(before)));
+        } catch (KeyturnException e) {
+            problems.add(new Unchecked(
+                    SOURCE,
+                    "the tokens that Keyturn made for itself may still exist; delete those described as '"
+                            + adoptions.of(before.name()).orElseThrow().description() + "'. " + e.getMessage()));
+        }
+    }
+
+    /** In the write that drops their secrets. */
+    void track(Draft draft) {
+        draft.change(
+                Adoptions.SECTION,
+                all -> all.of(after.name())
+                        .map(adoption -> all.with(after.name(), adoption.retiring(tracked, stillAdopted)))
+                        .orElse(all));
+    }
+
+    /** Returns what is left on the cluster. */
+    List<Unchecked> delete() {
+        if (!replaced.isEmpty()) {
+            List<String> left = new ArrayList<>(replaced);
+            String why = "it is the last management token, or belongs to the cluster that was saved before";
+            try (ConsulCluster live = clusters.connect(after)) {
+                left.removeAll(clusters.custody(live).deleteRetired());
+            } catch (KeyturnException e) {
+                why = e.getMessage() + "; 'keyturn cluster check' tries again";
+            }
+            for (String accessor : left) {
+                problems.add(new Unchecked(
+                        SOURCE, "the token " + accessor + ", which Keyturn made for itself, was not deleted: " + why));
+            }
+        }
+        return problems;
+    }
+}
