@@ -13,7 +13,7 @@ public record AgentAddress(List<NodePattern> nodes, String address) {
         int equals = typed.indexOf('=');
         if (equals < 0) {
             throw new BadInputException(
-                    "'" + typed + "' is not an agent address", "write NODES=HOST:PORT or NODES=:PORT");
+                    "'" + typed + "' is not an agent address", "write NODES=HOST:PORT, NODES=:PORT or NODES=URL");
         }
         AgentAddress parsed = new AgentAddress(
                 NodePattern.parseList(typed.substring(0, equals)),

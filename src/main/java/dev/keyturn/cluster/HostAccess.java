@@ -7,6 +7,7 @@ import dev.keyturn.base.Secret;
 import dev.keyturn.hosts.Host;
 import dev.keyturn.hosts.Hosts;
 import dev.keyturn.net.Tunnel;
+import java.net.Socket;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -78,8 +79,16 @@ public record HostAccess(List<HostRule> rules, Hosts hosts, Unreviewed unreviewe
             requireRoute(node);
             return tunnel(node.route().ssh());
         } catch (KeyturnException e) {
-            return (host, port) -> {
-                throw e;
+            return new Tunnel() {
+                @Override
+                public Socket socket(String host, int port) {
+                    throw e;
+                }
+
+                @Override
+                public Socket socket(String path) {
+                    throw e;
+                }
             };
         }
     }

@@ -38,7 +38,7 @@ final class Routes {
 
     private Route choose(Member member) {
         NodeId id = new NodeId(member.datacenter(), member.name());
-        boolean tls = answering.tls() || !Endpoint.isLoopback(member.address());
+        boolean tls = answering.tls() || !answering.socket().isEmpty() || !Endpoint.isLoopback(member.address());
         int port = port(tls);
         Optional<Route> onHost = hosts.route(new Machine(id, member.address()), port(true));
         if (onHost.isPresent()) {

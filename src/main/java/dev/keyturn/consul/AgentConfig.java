@@ -55,8 +55,8 @@ public record AgentConfig(Map<AgentSlot, Secret> slots, List<Configured> registr
             if (block.path().isEmpty()) {
                 OLD_SLOT_KEYS.forEach((key, slot) -> take(block, key, slot, slots));
             } else if (!block.value("token").isEmpty()
-                    || (block.path().matches("(service|check)s?")
-                            && !(block.value("name") + block.value("id")).isEmpty())) {
+                    || (!(block.value("name") + block.value("id")).isEmpty()
+                            && block.path().matches("(service|check)s?"))) {
                 configured(block).ifPresent(registrations::add);
             }
         }

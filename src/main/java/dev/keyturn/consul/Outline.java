@@ -28,18 +28,20 @@ final class Outline {
     /** An object. Its path is the keys that lead to it, in lower case, with dots between and lists left out. */
     static final class Block {
         private final List<String> keys;
+        private final String path;
         private final @Nullable Block top;
         private final boolean list;
         private final Map<String, String> values = new LinkedHashMap<>();
 
         private Block(List<String> keys, @Nullable Block top, boolean list) {
             this.keys = keys;
+            this.path = String.join(".", keys);
             this.top = top;
             this.list = list;
         }
 
         String path() {
-            return String.join(".", keys);
+            return path;
         }
 
         Map<String, String> values() {

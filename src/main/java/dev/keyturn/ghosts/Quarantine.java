@@ -11,6 +11,7 @@ import dev.keyturn.consul.AgentInfo;
 import dev.keyturn.consul.HealthCheck;
 import dev.keyturn.consul.Permission;
 import dev.keyturn.consul.Registration;
+import dev.keyturn.consul.ServiceApi;
 import dev.keyturn.consul.WholeToken;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,6 +38,13 @@ final class Quarantine implements Remedy {
             throw new KeyturnException(
                     "nothing-to-quarantine",
                     patient.main().either().words() + " gets no traffic from the catalog",
+                    "remove it, or register it again");
+        }
+        if (patient.main().onAgent() != null && ServiceApi.isAwkward(patient.id())) {
+            throw new KeyturnException(
+                    "unaddressable-id",
+                    "the agent could not be told to end a quarantine of " + patient.id()
+                            + ", because that ID has \"//\", or a part that is \".\" or \"..\"",
                     "remove it, or register it again");
         }
         open = patient.sides().stream()

@@ -5,25 +5,21 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Threads;
-import dev.keyturn.net.ConnectionException;
+import dev.keyturn.net.BridgedSocket;
 import java.io.ByteArrayOutputStream;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.net.InetAddress;
-import java.net.Proxy;
-import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.SocketAddress;
 import java.time.Duration;
-import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** A socket whose far end is a process's standard input and output. It is one of a real pair, so that timeouts work as usual. */
-final class ProcessSocket extends Socket {
+/** A socket whose far end is a process's standard input and output. */
+final class ProcessSocket extends BridgedSocket {
     private static final Duration LAST_WORDS = Duration.ofSeconds(1);
 
     private final Callable<Process> starter;
@@ -32,7 +28,6 @@ final class ProcessSocket extends Socket {
 
     /** The diagnosis is given what the process complained of, if it ends before any reply. */
     ProcessSocket(Callable<Process> starter, Function<String, KeyturnException> diagnosis) {
-        super(Proxy.NO_PROXY);
         this.starter = starter;
         this.diagnosis = diagnosis;
     }
@@ -45,15 +40,8 @@ final class ProcessSocket extends Socket {
         } catch (Exception e) {
             throw e instanceof KeyturnException named ? carrying(named) : new IOException(e);
         }
-        try (ServerSocket door = new ServerSocket(0, 5, InetAddress.getLoopbackAddress())) {
-            super.connect(door.getLocalSocketAddress(), timeout);
-            Socket twin = door.accept();
-            while (!twin.getRemoteSocketAddress().equals(getLocalSocketAddress())) {
-                twin.close();
-                twin = door.accept();
-            }
-            Socket near = twin;
-            near.setTcpNoDelay(true);
+        try {
+            Socket near = connectToTwin(timeout);
             Threads.start("tunnel-out", () -> send(near, process));
             Threads.start("tunnel-in", () -> receive(process, near));
         } catch (IOException e) {
@@ -125,10 +113,5 @@ final class ProcessSocket extends Socket {
         } catch (IOException ignored) {
             // The socket has been closed.
         }
-    }
-
-    private static IOException carrying(KeyturnException why) {
-        return new IOException(
-                why.getMessage(), new ConnectionException(why.code(), why.getMessage(), why.hint(), List.of()));
     }
 }

@@ -85,6 +85,22 @@ final class SshProgram implements AutoCloseable {
         }
     }
 
+    /** Has a shared connection carry a socket here to one there. The administrator's config would add its own forwardings. */
+    boolean forward(String destination, Path shared, Path local, String remote) {
+        ask(
+                "-F",
+                "none",
+                "-o",
+                "ControlPath=" + shared,
+                "-O",
+                "forward",
+                "-L",
+                local + ":" + remote,
+                "--",
+                destination);
+        return Files.exists(local);
+    }
+
     private boolean isSet(String destination, String option) {
         if (!settings.containsKey(destination)) {
             settings.put(destination, ask("-G", "--", destination).lines().toList());
@@ -93,7 +109,7 @@ final class SshProgram implements AutoCloseable {
                 .anyMatch(line -> line.startsWith(option + " ") && !line.equals(option + " none"));
     }
 
-    private synchronized @Nullable Path newSocket() {
+    synchronized @Nullable Path newSocket() {
         try {
             if (folder == null) {
                 // Not the temporary folder of Java, whose name can be too long for a socket.

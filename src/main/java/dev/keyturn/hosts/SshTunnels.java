@@ -8,6 +8,7 @@ import dev.keyturn.net.ConnectionException;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.net.FanOut;
 import dev.keyturn.net.Tunnel;
+import dev.keyturn.net.UnixSocket;
 import java.io.IOException;
 import java.net.Socket;
 import java.nio.file.Files;
@@ -43,6 +44,7 @@ final class SshTunnels implements AutoCloseable {
     private final class Link implements Tunnel {
         private final Login login;
         private final String destination;
+        private final Map<String, Path> localSockets = new ConcurrentHashMap<>();
         private volatile @Nullable Path socket;
         private @Nullable KeyturnException failure;
         private Deadline retry = Deadline.after(Duration.ZERO);
@@ -58,6 +60,39 @@ final class SshTunnels implements AutoCloseable {
             return new ProcessSocket(() -> forward(target), said -> refusal(target, said));
         }
 
+        @Override
+        public Socket socket(String path) {
+            return new UnixSocket(path + " on " + destination, () -> forwardSocket(path));
+        }
+
+        /**
+         * Before OpenSSH 9.4, -W reaches no Unix socket. So a login of Keyturn's own listens on one here, in a folder that
+         * nobody else can enter.
+         */
+        private synchronized Path forwardSocket(String path) throws IOException {
+            Path present = socket;
+            if (present == null || !Files.exists(present)) {
+                logIn(ssh.newSocket());
+            }
+            Path known = localSockets.get(path);
+            if (known != null) {
+                return known;
+            }
+            Path master = socket;
+            Path local = ssh.newSocket();
+            if (master == null || local == null || !ssh.forward(destination, master, local, path)) {
+                throw new IOException("ssh cannot forward it");
+            }
+            localSockets.put(path, local);
+            return local;
+        }
+
+        /** ssh leaves them behind. */
+        private void forgetSockets() {
+            localSockets.values().forEach(local -> local.toFile().delete());
+            localSockets.clear();
+        }
+
         private Process forward(String target) throws IOException {
             logIn();
             Process process = Hosts.process(ssh.command(destination, socket, "-W", target), ssh.environment)
@@ -69,13 +104,16 @@ final class SshTunnels implements AutoCloseable {
 
         private synchronized void logIn() throws IOException {
             Path present = socket;
+            if (present == null || !Files.exists(present)) {
+                logIn(ssh.socketFor(destination));
+            }
+        }
+
+        private void logIn(@Nullable Path shared) throws IOException {
             if (failure != null && !retry.hasPassed()) {
                 throw failure;
             }
-            if (present != null && Files.exists(present)) {
-                return;
-            }
-            Path shared = ssh.socketFor(destination);
+            forgetSockets();
             socket = shared;
             failure = null;
             if (shared != null) {
@@ -113,5 +151,6 @@ final class SshTunnels implements AutoCloseable {
     public void close() {
         forwards.forEach(Process::destroy);
         FanOut.forEach(links.values(), link -> ssh.hangUp(link.destination, link.socket));
+        links.values().forEach(Link::forgetSockets);
     }
 }

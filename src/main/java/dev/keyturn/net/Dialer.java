@@ -1,5 +1,6 @@
 package dev.keyturn.net;
 
+import dev.keyturn.base.InputFiles;
 import dev.keyturn.pki.HostNames;
 import dev.keyturn.pki.Identity;
 import java.io.IOException;
@@ -66,16 +67,17 @@ public final class Dialer implements AutoCloseable {
                 client.dns(name -> Dns.SYSTEM.lookup(endpoint.host()));
             }
         }
-        if (tunnel != null) {
+        if (tunnel != null || !endpoint.socket().isEmpty()) {
             // The far end looks the name up. A resolver of its own also keeps this peer's connections apart in the
             // pool.
-            client.socketFactory(new TunnelSockets(tunnel, endpoint))
+            client.socketFactory(new IndirectSockets(tunnel, endpoint))
                     .dns(name -> List.of(InetAddress.getByAddress(endpoint.host(), new byte[] {127, 0, 0, 1})));
         }
         HttpUrl base = new HttpUrl.Builder()
                 .scheme(endpoint.tls() ? "https" : "http")
                 .host(host)
                 .port(endpoint.port())
+                .encodedPath(endpoint.prefix() + "/")
                 .build();
         return new HttpPeer(endpoint, base, client.build(), certificate);
     }
@@ -86,19 +88,24 @@ public final class Dialer implements AutoCloseable {
         shared.connectionPool().evictAll();
     }
 
-    /** OkHttp only ever asks for a socket that is not yet connected. */
-    private static final class TunnelSockets extends SocketFactory {
-        private final Tunnel tunnel;
+    /** Sockets through a tunnel, or to a Unix socket. OkHttp only ever asks for a socket that is not yet connected. */
+    private static final class IndirectSockets extends SocketFactory {
+        private final @Nullable Tunnel tunnel;
         private final Endpoint target;
 
-        TunnelSockets(Tunnel tunnel, Endpoint target) {
+        IndirectSockets(@Nullable Tunnel tunnel, Endpoint target) {
             this.tunnel = tunnel;
             this.target = target;
         }
 
         @Override
         public Socket createSocket() {
-            return tunnel.socket(target.host(), target.port());
+            if (tunnel == null) {
+                return new UnixSocket(target.socket(), () -> InputFiles.path(target.socket()));
+            }
+            return target.socket().isEmpty()
+                    ? tunnel.socket(target.host(), target.port())
+                    : tunnel.socket(target.socket());
         }
 
         @Override

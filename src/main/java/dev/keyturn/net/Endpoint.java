@@ -1,20 +1,38 @@
 package dev.keyturn.net;
 
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
 import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.PlainText;
 import dev.keyturn.pki.HostNames;
 import java.net.InetAddress;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import okhttp3.HttpUrl;
 import org.bouncycastle.util.IPAddress;
 
-/** A host and port to dial. Plain HTTP is possible only to a loopback address. */
-public record Endpoint(boolean tls, String host, int port) {
+/**
+ * A host and port to dial, or a Unix socket. Plain HTTP is possible only to a loopback address, and over such a socket.
+ *
+ * @param prefix the path under which a proxy serves the API, such as {@code /consul}; empty for none
+ * @param socket the path of the Unix socket; empty for none
+ */
+public record Endpoint(boolean tls, String host, int port, String prefix, String socket) {
+    private static final String UNIX = "unix://";
+
+    /** Where the servers' own paths begin. What stands before one of these is a proxy's prefix. */
+    private static final Set<String> PAGES = Set.of("", "ui", "v1", "health", "_status", "_admin");
+
     private static final Pattern SCHEME = Pattern.compile("^([A-Za-z][A-Za-z0-9+.-]*)://");
     private static final Pattern PORT = Pattern.compile("^[^/?#]*:\\d+([/?#].*)?$");
 
     public Endpoint {
+        // Earlier preferences have neither.
+        prefix = requireNonNullElse(prefix, "");
+        socket = requireNonNullElse(socket, "");
         if (!tls && !isLoopback(host)) {
             throw new BadInputException(
                     "plain HTTP to " + host + " would expose the token",
@@ -22,13 +40,20 @@ public record Endpoint(boolean tls, String host, int port) {
         }
     }
 
+    public Endpoint(boolean tls, String host, int port) {
+        this(tls, host, port, "", "");
+    }
+
     /**
-     * Reads an address as people paste it: with no scheme, or with the path of a page in the web UI.
+     * Reads an address as people paste it: with no scheme, with a proxy's prefix, or with the path of a page in the web UI.
      *
      * @param defaultPort for an address with neither a scheme nor a port; a URL without a port means its scheme's
      */
     public static Endpoint parse(String pasted, int defaultPort) {
         String text = pasted.strip();
+        if (text.regionMatches(true, 0, UNIX, 0, UNIX.length())) {
+            return ofSocket(text.substring(UNIX.length()));
+        }
         Matcher scheme = SCHEME.matcher(text);
         boolean hasScheme = scheme.find();
         String rest = hasScheme ? text.substring(scheme.end()) : text;
@@ -46,13 +71,29 @@ public record Endpoint(boolean tls, String host, int port) {
                     "the address of " + url.host() + " holds a user name",
                     "leave it out; Keyturn signs in with the token");
         }
-        String page = url.pathSegments().get(0);
-        if (!page.isEmpty() && !page.equals("ui") && !page.equals("v1") && !page.equals("health")) {
-            throw new BadInputException(
-                    "'" + shown + "' has a path", "give the address at which /v1/ is served, without a path");
+        String prefix = url.encodedPathSegments().stream()
+                .takeWhile(segment -> !PAGES.contains(segment))
+                .map(segment -> "/" + segment)
+                .collect(joining());
+        if (!PlainText.hideSecrets(prefix).equals(prefix)) {
+            throw new BadInputException("the path in '" + shown + "' looks like a token", "leave it out");
         }
         return new Endpoint(
-                url.isHttps(), url.host(), hasScheme || PORT.matcher(rest).matches() ? url.port() : defaultPort);
+                url.isHttps(),
+                url.host(),
+                hasScheme || PORT.matcher(rest).matches() ? url.port() : defaultPort,
+                prefix,
+                "");
+    }
+
+    private static Endpoint ofSocket(String path) {
+        // ssh would take a colon for the end of the path.
+        if (!path.matches("/[^:\\p{Cc}]+")) {
+            throw new BadInputException(
+                    "'" + UNIX + path + "' is not an address",
+                    "write a socket's whole path, like unix:///run/consul.sock");
+        }
+        return new Endpoint(false, "localhost", 80, "", path);
     }
 
     /** An address of one of Keyturn's own listeners, which has no usual port. Port 0 is not one. */
@@ -97,12 +138,16 @@ public record Endpoint(boolean tls, String host, int port) {
                         .isPresent();
     }
 
+    /** HOST:PORT, or a socket's path. */
     public String authority() {
+        if (!socket.isEmpty()) {
+            return socket;
+        }
         return (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
     }
 
     @Override
     public String toString() {
-        return (tls ? "https://" : "http://") + authority();
+        return (!socket.isEmpty() ? UNIX : tls ? "https://" : "http://") + authority() + prefix;
     }
 }

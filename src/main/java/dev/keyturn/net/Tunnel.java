@@ -6,4 +6,7 @@ import java.net.Socket;
 public interface Tunnel {
     /** A socket that, whatever address it is told to connect to, reaches this one as the far end sees it. */
     Socket socket(String host, int port);
+
+    /** The same for a Unix socket at the far end. */
+    Socket socket(String path);
 }

@@ -57,13 +57,22 @@ final class TokenValues {
         }
         String before = content.substring(Math.max(0, start - CONTEXT), start);
         boolean goesOn = (before.endsWith("\"") || before.endsWith("'")) && content.startsWith(" ", end);
-        if (IN_COMMENT.matcher(before).find() || (goesOn && secret.length() < DISTINCTIVE)) {
-            return false;
+        boolean placed =
+                (secret.length() >= DISTINCTIVE && VALUE_START.matcher(before).find())
+                        || (!goesOn && followsName(before))
+                        || (mayBeBare && isAlone(content, start, end));
+        return placed && !IN_COMMENT.matcher(before).find();
+    }
+
+    private static boolean followsName(String before) {
+        // The search is slow, and most words follow neither a sign, nor "token" or "bearer".
+        int last = before.length() - 1;
+        while (last >= 0 && " \t\"'\\".indexOf(before.charAt(last)) >= 0) {
+            last--;
         }
-        return AFTER_NAME.matcher(before).find()
-                || (secret.length() >= DISTINCTIVE
-                        && VALUE_START.matcher(before).find())
-                || (mayBeBare && isAlone(content, start, end));
+        return last >= 0
+                && ":=>nNrR".indexOf(before.charAt(last)) >= 0
+                && AFTER_NAME.matcher(before).find();
     }
 
     private static boolean isAlone(String content, int start, int end) {

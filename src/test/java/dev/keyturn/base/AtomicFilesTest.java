@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.keyturn.lab.Io;
+import dev.keyturn.lab.Shell;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -46,6 +47,20 @@ class AtomicFilesTest {
         assertThat(Files.readAttributes(file, "unix:uid,gid"))
                 .containsEntry("uid", 4242)
                 .containsEntry("gid", 4343);
+    }
+
+    @Test
+    void aReplacedFileKeepsItsAccessListAndAttributes() throws IOException {
+        Shell.requireAccessListTools();
+        Shell shell = new Shell(folder);
+        shell.run(
+                "echo a longer text >metrics; chmod 600 metrics; setfacl -m u:1234:r metrics; setfattr -n user.a -v b metrics");
+        String attributes = shell.attributesOf("metrics");
+
+        AtomicFiles.write(folder.resolve("metrics"), "new".getBytes(UTF_8));
+
+        assertThat(Io.read(folder.resolve("metrics"))).isEqualTo("new");
+        assertThat(shell.attributesOf("metrics")).isEqualTo(attributes).contains("user:1234:r--", "group::---");
     }
 
     @Test

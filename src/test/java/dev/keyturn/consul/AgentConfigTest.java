@@ -9,10 +9,16 @@ import dev.keyturn.lab.RawConsul;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class AgentConfigTest {
     private static final String HCL = """
@@ -125,5 +131,59 @@ class AgentConfigTest {
                         .stream()
                         .map(new Host.Program("1", "consul", List.of(), "/srv", List.of())::resolve))
                 .containsExactly("/etc/consul.d", "/srv/a.hcl");
+    }
+
+    @Test
+    void theSourcesAreThoseThatConsulLoadsInItsOrder() {
+        Map<String, byte[]> files = new TreeMap<>();
+        Stream.of("/d/.a.hcl", "/d/b.json", "/d/c.hcl.bak", "/d/link", "/d/link.hcl", "/consul.conf", "/first.hcl")
+                .forEach(path -> files.put(path, new byte[0]));
+        Map<String, String> links = Map.of("/d/link", "/x/real.json", "/d/link.hcl", "/x/real.txt");
+        Function<String, Set<String>> loaded = line -> {
+            AgentFlags flags = new AgentFlags(List.of(line.split(" ", -1)));
+            return flags.sources(flags.places(), files, links).keySet();
+        };
+
+        assertThat(loaded.apply("-hcl a=1 -config-file /first.hcl -config-dir /d -config-file=/consul.conf"))
+                .containsExactly("/first.hcl", "/d/.a.hcl", "/d/b.json", "/d/link", "the agent's -hcl flag");
+        assertThat(loaded.apply("-config-dir=/d -config-format json -config-file=/consul.conf -config-file /d/b.json"))
+                .containsExactly("/d/.a.hcl", "/d/c.hcl.bak", "/d/link", "/d/link.hcl", "/consul.conf", "/d/b.json");
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "acl { tokens { agent = \"new\" } } acl_agent_token = \"old\"|x = 1|new|new",
+                "acl { tokens { agent = \"new\" } }|acl_agent_token = \"old\"|old|new",
+                "acl_agent_token = \"old\"|{\"acl\": [{\"tokens\": [{\"agent\": \"n\\u0065w\"}]}]}|new|new",
+                "acl_agent_token = \"old\"|acl \"tokens\" { agent = \"\" }|''|''",
+                "acl_agent_token = \"old\"|{\"acl\": {\"tokens\": {\"agent\": null}}}|old|old",
+                "acl { tokens { agent_recovery = \"new\", agent_master = \"old\" } }|x = 1|new|new"
+            })
+    void aSlotHasTheTokenThatWinsInThatRelease(String first, String second, String now, String before111) {
+        Map<String, String> sources = new TreeMap<>(Map.of("1", first, "2", second));
+
+        assertThat(Stream.of(false, true)
+                        .flatMap(old -> AgentConfig.merge(sources, () -> old).values().stream())
+                        .flatMap(file -> file.slots().values().stream())
+                        .map(Secret::reveal))
+                .containsExactly(now, before111);
+    }
+
+    @Test
+    void aLaterFileTakesOverAServiceAndADeprecatedTlsKey() {
+        String first = "service { name = \"web\", token = \"old\" }\ntls { defaults { key_file = \"old.pem\" } }";
+        String second = "services = [{ name = \"web\", token = \"new\" }]\nkey_file = \"new.pem\"";
+
+        assertThat(AgentConfig.merge(new TreeMap<>(Map.of("1", first, "2", second)), () -> false)
+                        .values())
+                .flatExtracting(AgentConfig::registrations)
+                .extracting(each -> each.token().reveal())
+                .containsExactly("new");
+        assertThat(new AgentSettings(List.of(), List.of(first, second)).keyFile(AgentTls.Port.HTTPS))
+                .contains("new.pem");
+        assertThat(new AgentSettings(List.of("-hcl", "node_name=\"last\"", "-node=flag"), List.of()).node())
+                .isEqualTo("last");
     }
 }

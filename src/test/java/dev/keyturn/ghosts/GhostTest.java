@@ -366,6 +366,50 @@ class GhostTest extends OnSharedConsul {
     }
 
     @Test
+    void aCheckWhoseIdFitsInNoUrlIsRemoved() {
+        RawConsul.Token dead = api.token(name, WRITE_SERVICES + "node \"c1\" { policy = \"write\" }");
+        List<String> ids = List.of("http://a", "..");
+        ids.forEach(id -> consul.at("c1")
+                .as(dead.secret())
+                .put("agent/check/register", Map.of("Name", id, "TTL", "10m", "Status", "passing")));
+        await().until(() -> api.get("health/node/c1").size() == 3);
+        revoke(dead, "c1");
+
+        ids.forEach(id -> repair("check:" + id, "remove").exits(0));
+
+        await().until(() -> api.get("catalog/node/c1").path("Services").isEmpty());
+        assertThat(api.get("health/node/c1")).hasSize(1);
+        assertThat(consul.stored("c1")).isEmpty();
+    }
+
+    /** The agent takes a minute and a half. */
+    @Test
+    @Exhaustive
+    void aServiceWhoseIdFitsInNoUrlIsRemovedByItsAgent() {
+        RawConsul.Token dead = api.token(name, WRITE_SERVICES);
+        List<String> ids = List.of("a//b", "../up", "..");
+        ids.forEach(id -> consul.at("c1")
+                .as(dead.secret())
+                .put(
+                        "agent/service/register",
+                        Map.of("ID", id, "Name", "odd", "Check", Map.of("TTL", "10m", "Status", "passing"))));
+        await().until(() -> api.passing("odd").size() == 3);
+        revoke(dead, "c1");
+        assertThat(repair("a//b", "quarantine").refusal()).isEqualTo("unaddressable-id");
+
+        List<Admin.Running> removals = ids.stream()
+                .map(id -> admin.start("ghosts", "repair", id, "--node", "c1", "--action", "remove", "--yes"))
+                .toList();
+
+        await().until(() -> api.passing("odd").isEmpty());
+        await().atMost(Duration.ofMinutes(2)).until(() -> removals.stream().noneMatch(Admin.Running::isRunning));
+        removals.forEach(removal -> removal.end().exits(0));
+        assertThat(api.get("catalog/service/odd")).isEmpty();
+        assertThat(consul.at("c1").get("agent/services")).isEmpty();
+        assertThat(consul.stored("c1")).isEmpty();
+    }
+
+    @Test
     void aServiceWhoseAgentIsGoneIsListedAndRemoved() {
         try (RealConsul lab = new RealConsul()
                 .server("s1", "bootstrap = true")

@@ -15,9 +15,11 @@ import dev.keyturn.base.Unchecked;
 import dev.keyturn.base.WriteObserver;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.RealServers;
+import dev.keyturn.lab.Shell;
 import dev.keyturn.lab.Sshd;
 import dev.keyturn.net.FanOut;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -31,6 +33,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -103,6 +106,79 @@ class HostTest {
         assertThat(host.replace(absent, "ours".getBytes(UTF_8))).isFalse();
         assertThat(file).hasContent("theirs");
         assertThat(folder.toFile().list()).containsExactly("token");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"local", "lab", "plain cp"})
+    void accessListsAttributesAndHardLinksAreKept(String way) {
+        Shell.requireAccessListTools();
+        Shell shell = new Shell(folder);
+        shell.run("""
+                mkdir files && cd files
+                for name in listed linked plain setgid; do echo before >$name; done
+                chmod 600 listed && chmod 440 linked && chmod 640 plain && chmod 2750 setgid
+                setfacl -m u:1234:r listed linked
+                setfattr -n user.owner -v ansible listed
+                ln linked twin
+                setfacl -d -m u:4321:rwx .
+                """);
+        Host host = way.equals("plain cp") ? hostWithPlainCp() : host(way);
+
+        for (String name : List.of("listed", "linked", "plain", "setgid")) {
+            String attributes = shell.attributesOf("files/" + name);
+            for (String content : List.of("much longer than before", "less")) {
+                assertThat(host.replace(host.read(folder + "/files/" + name), content.getBytes(UTF_8)))
+                        .isTrue();
+                assertThat(Io.read(folder.resolve("files/" + name))).isEqualTo(content);
+                assertThat(shell.attributesOf("files/" + name)).isEqualTo(attributes);
+            }
+        }
+        host.replace(host.read(folder + "/files/new"), new byte[1]);
+
+        assertThat(folder.resolve("files/twin")).hasContent("less");
+        assertThat(Io.mode(folder.resolve("files/new"))).isEqualTo("rw-------");
+        assertThat(folder.resolve("files").toFile().list()).hasSize(6);
+    }
+
+    @Test
+    void aFileThatCanBeClonedIsReplacedInOneStep() throws IOException {
+        Path file = Io.write(folder.resolve("token"), "before");
+        Host host = host("local");
+        try (InputStream opened = Files.newInputStream(file)) {
+            host.replace(host.read(file.toString()), "after".getBytes(UTF_8));
+            assertThat(opened).hasContent("before");
+        }
+        assertThat(file).hasContent("after");
+    }
+
+    @Test
+    void aLowlyOwnerKeepsAGroupThatItIsNotInAndAReadOnlyMode() {
+        Assumptions.assumeTrue(Sshd.ROOT, "only root can log in as another user");
+        Shell.requireAccessListTools();
+        Shell shell = new Shell(folder);
+        shell.run("chown 65534 . && echo before >token && chown 65534:8765 token && chmod 440 token");
+        String attributes = shell.attributesOf("token");
+        Host host = host("lowly");
+        Host.Seen seen = host.read(folder + "/token");
+
+        assertThat(seen.obstacle()).isEmpty();
+        assertThat(host.replace(seen, "after".getBytes(UTF_8))).isTrue();
+
+        assertThat(folder.resolve("token")).hasContent("after");
+        assertThat(shell.attributesOf("token")).isEqualTo(attributes);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"local", "lab"})
+    @Timeout(20)
+    void aHugeFileOrADeviceIsRefusedUnread(String way) {
+        new Shell(folder).run("truncate -s 200G huge");
+
+        assertThatThrownBy(() -> host(way).read(folder + "/huge")).hasMessageContaining("larger than 4 MiB");
+        assertThatThrownBy(() -> host(way).read("/dev/zero")).hasMessageContaining("not a regular file");
+        assertThat(host(way).readPublic(List.of(folder.toString())).listing().unreadable())
+                .extracting(Unchecked::message)
+                .containsExactly("larger than 4 MiB");
     }
 
     @Test
@@ -232,6 +308,14 @@ class HostTest {
     @ValueSource(strings = {"", "-oProxyCommand=x", "a b", "a;b", "$(x)", "host:22", "a\nb"})
     void aDestinationThatSshCouldMisreadIsRefused(String destination) {
         assertThatThrownBy(() -> new Login(destination, false)).isInstanceOf(BadInputException.class);
+    }
+
+    /** Its cp is like BusyBox's, which knows no long options and copies no access list. */
+    private Host hostWithPlainCp() {
+        new Shell(folder).run("mkdir bin && printf '#!/bin/sh\\nexit 1\\n' >bin/cp && chmod +x bin/cp");
+        return new Hosts(
+                        Map.of("PATH", folder + "/bin:" + System.getenv("PATH")), MINUTE, null, WriteObserver.logging())
+                .open(new Login(null, false));
     }
 
     private Host host(String way) {

@@ -26,6 +26,11 @@ class EndpointTest {
         "[fd00::2]:9,https://[fd00::2]:9",
         "[fd00::2],https://[fd00::2]:8501",
         "http://127.0.0.9:8500,http://127.0.0.9:8500",
+        "https://c/consul,https://c:443/consul",
+        "c:8443/infra/consul/ui/dc1/services,https://c:8443/infra/consul",
+        "https://c/a%20b/v1/?token=hunter2,https://c:443/a%20b",
+        "https://c:8080/_status/vars,https://c:8080",
+        "unix:///run/consul.sock,unix:///run/consul.sock",
         "http://localhost:8500,http://localhost:8500"
     })
     void readsWhatPeoplePaste(String pasted, String expected) {
@@ -36,12 +41,11 @@ class EndpointTest {
     @CsvSource({
         "'',not an address",
         "c:99999,not an address",
-        "unix:///run/consul.sock,not an address",
+        "unix://consul.sock,not an address",
         "http://10.0.0.1:8500,would expose the token",
         "http://127.0.0.1.example.com,would expose the token",
-        "https://c/consul,has a path",
         "https://me:hunter2@c,user name",
-        "https://c/x?token=hunter2,has a path"
+        "https://c/0b6f1c2e-8f3a-4d5b-9c7d-1e2f3a4b5c6d?token=hunter2,looks like a token"
     })
     void refusesTheRestWithoutRepeatingASecret(String pasted, String reason) {
         assertThatThrownBy(() -> Endpoint.parse(pasted, 8501))

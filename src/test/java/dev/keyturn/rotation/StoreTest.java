@@ -10,6 +10,7 @@ import dev.keyturn.lab.Openssl;
 import dev.keyturn.lab.RawConsul;
 import dev.keyturn.lab.RealVault;
 import dev.keyturn.lab.Tripwire;
+import dev.keyturn.tokens.Store;
 import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
@@ -59,6 +60,15 @@ class StoreTest extends OnSharedConsul {
                             .token()
                             .isEmpty())
                     .isTrue();
+
+            RawConsul.Token unversioned = api.token("version 1 " + name, READ_KEYS);
+            vault.run("secrets", "enable", "-version=1", "-path=old", "kv");
+            vault.run("kv", "put", "old/app", "token=" + unversioned.secret(), "gossip=kept");
+            admin.workspace().stores().save(Store.vault("old", "token", false));
+            Admin.Result whole = admin.rotate(unversioned.accessor(), "--to", "store:old/old/app")
+                    .exits(0);
+            assertThat(vault.run("kv", "get", "-field=token", "old/app")).isEqualTo(newSecret(whole));
+            assertThat(vault.run("kv", "get", "-field=gossip", "old/app")).isEqualTo("kept");
 
             vault.run("secrets", "enable", "pki");
             admin.file(
