@@ -77,4 +77,9 @@ abstract class CertCommand extends Subcommand {
                         .map(prompt -> prompt.line(PlainText.line(blocker.message()) + ". Its path on the node: ")))
                 .orElse(null);
     }
+
+    @Override
+    boolean mayChangeCluster() {
+        return !planOnly;
+    }
 }

@@ -33,4 +33,9 @@ final class ClusterAdopt extends Subcommand {
         return ClusterOutput.saved(
                 cli, json, "Adopted", saved, workspace.clusters().test(saved, false));
     }
+
+    @Override
+    boolean mayChangeCluster() {
+        return true;
+    }
 }

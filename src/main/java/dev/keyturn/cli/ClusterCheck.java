@@ -37,15 +37,17 @@ final class ClusterCheck extends Subcommand {
 
     private int check(Cli cli, Workspace workspace, SavedCockroach cluster) {
         CockroachCluster.Discovery found = workspace.cockroaches().test(cluster);
+        List<Unchecked> troubles = new ArrayList<>(found.problems());
+        troubles.addAll(workspace.renewals().deleteOldKeys(cluster.name()));
         if (json) {
-            ClusterOutput.json(cluster, found).printTo(cli.terminal);
+            ClusterOutput.json(cluster, found).errors(troubles).printTo(cli.terminal);
         } else {
             cli.terminal.print(cluster.name() + ": " + ClusterOutput.summary(cluster, found));
             Table table = new Table("NODE", "SQL", "HTTP");
             found.nodes().forEach(node -> table.row(node.name(), node.sqlAddress(), node.httpAddress()));
             table.printTo(cli.terminal, "No node was found.");
         }
-        return mentionUnchecked(cli, found.problems());
+        return mentionUnchecked(cli, troubles);
     }
 
     private int check(Cli cli, Workspace workspace, String chosen) {
@@ -60,6 +62,14 @@ final class ClusterCheck extends Subcommand {
         SavedCluster cluster = workspace.clusters().saved().choose(chosen);
         ConnectionReport report = workspace.clusters().test(cluster, true);
         troubles.addAll(report.problems());
+        try {
+            workspace.ownTokens().deleteLeftovers(chosen);
+        } catch (KeyturnException e) {
+            troubles.add(new Unchecked(
+                    "Keyturn's own tokens",
+                    "those that it no longer uses could not be deleted: " + e.messageAndHint()));
+        }
+        troubles.addAll(workspace.renewals().deleteOldKeys(chosen));
         if (json) {
             ClusterOutput.json(cluster, report)
                     .errors(troubles)
@@ -97,5 +107,10 @@ final class ClusterCheck extends Subcommand {
                 .put("verified", info != null)
                 .put("version", info == null ? null : info.version())
                 .put("persistsTokens", info == null ? null : info.persistsTokens());
+    }
+
+    @Override
+    boolean mayChangeCluster() {
+        return true;
     }
 }

@@ -27,7 +27,7 @@ final class ClusterRemove extends Subcommand {
                 cli,
                 "Forget " + cluster
                         + "? If Keyturn has rotated its own token, it may have the only copy of that secret.");
-        boolean adopted = workspace.ownTokens().saved().since(cluster).isPresent();
+        boolean adopted = workspace.ownTokens().saved().hasTokens(cluster);
         if (deleteTokens
                 || (adopted
                         && !yes
@@ -48,5 +48,10 @@ final class ClusterRemove extends Subcommand {
             cli.terminal.print("Removed " + cluster + ".");
         }
         return Cli.DONE;
+    }
+
+    @Override
+    boolean mayChangeCluster() {
+        return true;
     }
 }

@@ -54,4 +54,9 @@ final class ClusterUpdate extends Subcommand {
                 edited, each -> clusters.update(before, each, connection.readOnly, Cancellation.never()));
         return ClusterOutput.saved(cli, json, "Updated", clusters.saved().choose(before.name()), report);
     }
+
+    @Override
+    boolean mayChangeCluster() {
+        return true;
+    }
 }

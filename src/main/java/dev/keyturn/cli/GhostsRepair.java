@@ -67,4 +67,9 @@ final class GhostsRepair extends Subcommand {
         }
         return Cli.DONE;
     }
+
+    @Override
+    boolean mayChangeCluster() {
+        return !planOnly;
+    }
 }

@@ -6,6 +6,7 @@ import dev.keyturn.base.Durations;
 import dev.keyturn.enrollment.JoinRecord;
 import dev.keyturn.pki.Cert;
 import dev.keyturn.workspace.Joins;
+import dev.keyturn.workspace.Workspace;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -22,14 +23,16 @@ abstract class JoinTokenCommand extends Subcommand {
 
     @Override
     final int run(Cli cli) {
-        Joins joins = open(cli).joins();
-        return run(
-                cli,
-                joins,
-                joins.tokens()
-                        .records()
-                        .without(token -> !covers(token.cluster()))
-                        .choose(id));
+        Workspace workspace = open(cli);
+        Joins joins = workspace.joins();
+        JoinRecord token = joins.tokens()
+                .records()
+                .without(each -> !covers(each.cluster()))
+                .choose(id);
+        if (mayChangeCluster() && token.cluster() != null) {
+            restoreInterruptedTrials(cli, workspace, token.cluster());
+        }
+        return run(cli, joins, token);
     }
 
     static Json json(Cli cli, JoinRecord token) {

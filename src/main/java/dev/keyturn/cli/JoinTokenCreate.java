@@ -82,4 +82,9 @@ final class JoinTokenCreate extends Subcommand {
             throw e;
         }
     }
+
+    @Override
+    boolean mayChangeCluster() {
+        return true;
+    }
 }

@@ -22,4 +22,9 @@ final class JoinTokenRevoke extends JoinTokenCommand {
         }
         return Cli.DONE;
     }
+
+    @Override
+    boolean mayChangeCluster() {
+        return true;
+    }
 }

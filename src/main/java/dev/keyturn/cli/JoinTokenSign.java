@@ -52,4 +52,9 @@ final class JoinTokenSign extends JoinTokenCommand {
         }
         return Cli.DONE;
     }
+
+    @Override
+    boolean mayChangeCluster() {
+        return true;
+    }
 }

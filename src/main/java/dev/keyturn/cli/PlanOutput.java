@@ -2,6 +2,7 @@ package dev.keyturn.cli;
 
 import dev.keyturn.procedure.Blocker;
 import dev.keyturn.rotation.Plan;
+import dev.keyturn.rotation.ResumePlan;
 import dev.keyturn.rotation.Rotation;
 import java.util.List;
 import java.util.Locale;
@@ -15,6 +16,10 @@ final class PlanOutput {
         String description = plan.old().token().description();
         line.accept("Plan for " + plan.old().accessor() + (description.isEmpty() ? "" : " (" + description + ")")
                 + " on " + plan.cluster());
+        describe(plan.steps(), plan.warnings(), plan.blockers(), plan.openBlockers(), line);
+    }
+
+    static void describe(ResumePlan plan, Consumer<String> line) {
         describe(plan.steps(), plan.warnings(), plan.blockers(), plan.openBlockers(), line);
     }
 
@@ -58,16 +63,16 @@ final class PlanOutput {
                         "holders",
                         plan.deliveries().stream().map(RotationOutput::json).toList())
                 .put("blockers", json(blockers))
-                .put(
-                        "steps",
-                        plan.steps().stream()
-                                .map(step -> new Json()
-                                        .put("phase", word(step.phase()))
-                                        .put("text", step.text()))
-                                .toList())
+                .put("steps", steps(plan.steps()))
                 .put("warnings", plan.warnings())
                 .put("command", plan.asCommand())
                 .errors(List.of());
+    }
+
+    static List<Json> steps(List<Plan.Step> steps) {
+        return steps.stream()
+                .map(step -> new Json().put("phase", word(step.phase())).put("text", step.text()))
+                .toList();
     }
 
     static void complain(Terminal terminal, List<Blocker> blockers) {

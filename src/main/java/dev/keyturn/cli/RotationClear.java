@@ -44,4 +44,9 @@ final class RotationClear extends Subcommand {
         }
         return Cli.DONE;
     }
+
+    @Override
+    boolean mayChangeCluster() {
+        return true;
+    }
 }

@@ -5,6 +5,7 @@ import dev.keyturn.base.KeyturnException;
 import dev.keyturn.renewal.CertRotation;
 import dev.keyturn.rotation.BatchStatus;
 import dev.keyturn.rotation.Rotation;
+import dev.keyturn.rotation.RotationRecords;
 import dev.keyturn.workspace.Renewals;
 import dev.keyturn.workspace.Workspace;
 import java.util.List;
@@ -46,7 +47,7 @@ abstract class RotationCommand extends Subcommand {
                         "several rotations have an ID that starts with '" + prefix + "'",
                         "'keyturn rotation list' shows them");
             }
-            requireCovered(certificates.get(0).cluster());
+            prepare(cli, workspace, certificates.get(0).cluster());
             mentionUnfinished(
                     cli,
                     workspace,
@@ -56,19 +57,26 @@ abstract class RotationCommand extends Subcommand {
         Optional<BatchStatus> batch = workspace.rotations().records().findBatch(id);
         Rotation rotation = batch.map(each -> each.members().get(0))
                 .orElseGet(() -> workspace.rotations().records().choose(id));
-        requireCovered(rotation.cluster());
+        prepare(cli, workspace, rotation.cluster());
         mentionCertificates(cli, workspace, rotation.cluster()::equals);
         mentionUnfinished(
                 cli,
                 workspace,
                 other -> other.cluster().equals(rotation.cluster())
                         && !other.leadId().equals(rotation.leadId()));
-        return batch.isPresent() ? run(cli, workspace, batch.get()) : run(cli, workspace, rotation);
+        // A restore may have changed it.
+        RotationRecords records = workspace.rotations().records();
+        return batch.isPresent()
+                ? run(cli, workspace, records.findBatch(id).orElseThrow())
+                : run(cli, workspace, records.choose(id));
     }
 
-    private void requireCovered(String cluster) {
+    private void prepare(Cli cli, Workspace workspace, String cluster) {
         if (!covers(cluster)) {
             throw new BadInputException("rotation " + id + " belongs to the cluster " + cluster, "leave --cluster out");
+        }
+        if (mayChangeCluster()) {
+            restoreInterruptedTrials(cli, workspace, cluster);
         }
     }
 }

@@ -31,17 +31,21 @@ final class RotationForget extends RotationCommand {
 
     @Override
     int run(Cli cli, Renewals renewals, CertRotation rotation) {
-        return forget(cli, rotation.id(), () -> {
-            renewals.forget(rotation.id());
+        return forget(cli, rotation.id(), "the old keys that were kept for that are deleted from the nodes", () -> {
+            renewals.forget(rotation.id())
+                    .forEach(node -> cli.terminal.tell("keyturn: warning: " + node.source() + ": " + node.message()));
             return List.of();
         });
     }
 
     private int forget(Cli cli, String which, Supplier<List<String>> forgetting) {
+        return forget(cli, which, "the cluster stays as it is now", forgetting);
+    }
+
+    private int forget(Cli cli, String which, String effect, Supplier<List<String>> forgetting) {
         confirm(
                 cli,
-                "Forget rotation " + which
-                        + "? It can then be neither resumed nor rolled back, and the cluster stays as it is now.");
+                "Forget rotation " + which + "? It can then be neither resumed nor rolled back, and " + effect + ".");
         forgetting
                 .get()
                 .forEach(key -> cli.terminal.tell("keyturn: warning: markers named " + key
@@ -52,5 +56,10 @@ final class RotationForget extends RotationCommand {
             cli.terminal.print("Forgot rotation " + which + ".");
         }
         return Cli.DONE;
+    }
+
+    @Override
+    boolean mayChangeCluster() {
+        return !force;
     }
 }

@@ -79,6 +79,9 @@ final class RotationOutput {
 
     static String standing(Rotation rotation, boolean driven) {
         if (rotation.pause() != null) {
+            if (rotation.terms().revoked()) {
+                return "revoked, with holders left to serve";
+            }
             return rotation.reverse() ? "paused (rolling back)" : "paused";
         }
         return rotation.terms().revoked() && rotation.isFinished()
@@ -99,6 +102,11 @@ final class RotationOutput {
                         "newAccessor",
                         rotation.lacksSuccessor() ? null : rotation.successor().accessor())
                 .put("revoked", rotation.terms().revoked())
+                .put(
+                        "dismissed",
+                        rotation.terms().dismissed().stream()
+                                .map(Holder::toString)
+                                .toList())
                 .put("batch", rotation.terms().batch())
                 .put(
                         "holders",
@@ -152,25 +160,33 @@ final class RotationOutput {
                         List.of(resume, confirming.apply(each -> each.result() == Result.FAILED));
                     case Pause.TRIAL_DAMAGE, Pause.REGISTRATION_UNCOVERED ->
                         List.of(
-                                resume
-                                        + (pause.missed().isEmpty()
-                                                ? " --to HOLDER"
-                                                : pause.missed().stream()
-                                                        .map(each -> " --to " + PlainText.shellWord(each.toString()))
-                                                        .collect(joining())),
+                                resume + (pause.missed().isEmpty() ? " --to HOLDER" : flags("--to", pause.missed())),
                                 resume + " --accept " + pause.code());
+                    case Pause.HOLDER_UNCOVERED ->
+                        List.of(resume + flags("--to", pause.missed()), resume + flags("--dismiss", pause.missed()));
+                    case Pause.REVOKED ->
+                        pause.missed().isEmpty()
+                                ? List.of(resume)
+                                : List.of(
+                                        resume,
+                                        resume + flags("--to", pause.missed()),
+                                        resume + flags("--dismiss", pause.missed()));
+                    case Pause.TOKEN_GONE -> rotation.reverse() ? List.of("forget " + id) : List.of();
                     case Pause.GRANTS_CHANGED, Pause.DATACENTER_UNCHECKED ->
                         List.of(resume, resume + " --accept " + pause.code());
                     case Pause.REPLICATION_STOPPED ->
-                        List.of("resume " + rotation.id()
-                                + pause.missed().stream()
-                                        .map(each -> " --to " + PlainText.shellWord(each.toString()))
-                                        .collect(joining()));
+                        List.of("resume " + rotation.id() + flags("--to", pause.missed()));
                     default -> List.of(resume);
                 });
         if (!rotation.reverse() && !rotation.terms().revoked()) {
             commands.add("rollback " + id);
         }
         return commands;
+    }
+
+    private static String flags(String flag, List<Holder> holders) {
+        return holders.stream()
+                .map(each -> " " + flag + " " + PlainText.shellWord(each.toString()))
+                .collect(joining());
     }
 }

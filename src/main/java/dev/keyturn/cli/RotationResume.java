@@ -1,13 +1,12 @@
 package dev.keyturn.cli;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.procedure.BlockedException;
 import dev.keyturn.procedure.Blocker;
 import dev.keyturn.renewal.CertRotation;
 import dev.keyturn.rotation.BatchStatus;
 import dev.keyturn.rotation.Pause;
+import dev.keyturn.rotation.ResumePlan;
 import dev.keyturn.rotation.Resumption;
 import dev.keyturn.rotation.Rotation;
 import dev.keyturn.tokens.Holder;
@@ -18,6 +17,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -27,6 +27,15 @@ import picocli.CommandLine.Option;
 final class RotationResume extends RotationCommand {
     @Option(names = "--to", paramLabel = "HOLDER", description = "A holder that was missed.")
     List<Holder> holders = new ArrayList<>();
+
+    @Option(
+            names = "--dismiss",
+            paramLabel = "HOLDER",
+            description = "A holder that was found, and is not to be served.")
+    List<Holder> dismissed = new ArrayList<>();
+
+    @Option(names = "--plan", description = "Show what the added holders would get, and change nothing.")
+    boolean planOnly;
 
     @Option(
             names = "--confirm",
@@ -44,7 +53,7 @@ final class RotationResume extends RotationCommand {
             paramLabel = "CODE",
             split = ",",
             description =
-                    "A new holder's blocker, or the pause's code: trial-damage, registration-uncovered or grants-changed.")
+                    "A new holder's blocker, or the pause's code: trial-damage, holder-uncovered, registration-uncovered or grants-changed.")
     List<String> accepted = new ArrayList<>();
 
     @Option(
@@ -59,8 +68,9 @@ final class RotationResume extends RotationCommand {
 
     @Override
     int run(Cli cli, Renewals renewals, CertRotation rotation) {
-        if (!holders.isEmpty() || trial != null || skip != null) {
-            throw new BadInputException("--to, --trial and --skip are for tokens", "leave them out for certificates");
+        if (!holders.isEmpty() || trial != null || skip != null || planOnly || !dismissed.isEmpty()) {
+            throw new BadInputException(
+                    "--to, --dismiss, --plan, --trial and --skip are for tokens", "leave them out for certificates");
         }
         return CertOutput.conclude(
                 cli,
@@ -72,14 +82,13 @@ final class RotationResume extends RotationCommand {
                         cli.interruption.arm()));
     }
 
-    private Resumption resumption(Cli cli, Rotation rotation) {
+    private Resumption resumption(Rotation rotation) {
         nodes.requireUnused();
         Set<Blocker.Code> blockers = new HashSet<>();
         boolean overrule = false;
         Pause pause = rotation.pause();
         for (String code : accepted) {
-            // This one is a blocker too, which may be accepted at any time.
-            if (Pause.OVERRULABLE.contains(code) && !code.equals(Pause.DATACENTER_UNCHECKED)) {
+            if (Pause.OVERRULABLE.contains(code)) {
                 if (pause == null || !pause.code().equals(code)) {
                     throw new BadInputException(
                             "rotation " + rotation.id() + " did not pause for " + code, "resume it without that");
@@ -89,20 +98,46 @@ final class RotationResume extends RotationCommand {
                 blockers.add(Blocker.Code.named(code));
             }
         }
-        if (!holders.isEmpty()) {
-            confirm(
-                    cli,
-                    "Deliver " + rotation.incoming().words() + " to "
-                            + holders.stream().map(Holder::toString).collect(joining(", ")) + " as well?");
+        return new Resumption(holders, confirmed, blockers, trial, overrule, dismissed);
+    }
+
+    /** Shows what the change would deliver, and asks. Returns false if the command ends at the plan, and throws if that is blocked. */
+    private boolean approve(Cli cli, Rotation rotation, Supplier<List<ResumePlan>> planning, Json asItStands) {
+        if (holders.isEmpty() && !planOnly) {
+            return true;
         }
-        return new Resumption(holders, confirmed, blockers, trial, overrule);
+        List<ResumePlan> plans = planning.get();
+        plans.forEach(plan -> PlanOutput.describe(plan, planOnly && !json ? cli.terminal::print : cli.terminal::tell));
+        List<Blocker> open =
+                plans.stream().flatMap(plan -> plan.openBlockers().stream()).toList();
+        if (!open.isEmpty()) {
+            throw new BlockedException(open);
+        }
+        if (!planOnly) {
+            confirm(cli, "Deliver " + rotation.incoming().words() + " to " + Holder.few(holders) + " as well?");
+        } else if (json) {
+            asItStands
+                    .put(
+                            "steps",
+                            PlanOutput.steps(plans.stream()
+                                    .flatMap(plan -> plan.steps().stream())
+                                    .toList()))
+                    .printTo(cli.terminal);
+        }
+        return !planOnly;
     }
 
     @Override
     int run(Cli cli, Workspace workspace, BatchStatus batch) {
-        Resumption change =
-                resumption(cli, batch.paused().orElse(batch.members().get(0)));
+        Resumption change = resumption(batch.paused().orElse(batch.members().get(0)));
         try {
+            if (!approve(
+                    cli,
+                    batch.members().get(0),
+                    () -> workspace.rotations().batches().preview(batch.id(), change),
+                    BatchOutput.json(batch, false))) {
+                return Cli.DONE;
+            }
             return BatchOutput.conclude(
                     cli,
                     json,
@@ -118,8 +153,15 @@ final class RotationResume extends RotationCommand {
 
     @Override
     int run(Cli cli, Workspace workspace, Rotation rotation) {
-        Resumption change = resumption(cli, rotation);
+        Resumption change = resumption(rotation);
         try {
+            if (!approve(
+                    cli,
+                    rotation,
+                    () -> List.of(workspace.rotations().preview(rotation.id(), change)),
+                    RotationOutput.json(rotation, false))) {
+                return Cli.DONE;
+            }
             return RotationOutput.conclude(
                     cli,
                     json,
@@ -138,5 +180,10 @@ final class RotationResume extends RotationCommand {
             asItStands.put("blockers", PlanOutput.json(refusal.blockers())).printTo(cli.terminal);
         }
         return Cli.ATTENTION;
+    }
+
+    @Override
+    boolean mayChangeCluster() {
+        return !planOnly;
     }
 }

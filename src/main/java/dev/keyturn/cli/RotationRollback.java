@@ -90,4 +90,9 @@ final class RotationRollback extends RotationCommand {
                         .batches()
                         .rollback(batch.id(), trial, new Progress(cli.terminal), cli.interruption.arm()));
     }
+
+    @Override
+    boolean mayChangeCluster() {
+        return true;
+    }
 }

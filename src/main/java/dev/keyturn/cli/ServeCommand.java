@@ -62,4 +62,9 @@ final class ServeCommand extends Subcommand {
                                 ? " was refused: " + failure.getMessage()
                                 : " got nothing: " + failure.messageAndHint());
     }
+
+    @Override
+    boolean mayChangeCluster() {
+        return true;
+    }
 }

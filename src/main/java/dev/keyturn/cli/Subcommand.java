@@ -7,6 +7,7 @@ import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
 import dev.keyturn.base.Unchecked;
+import dev.keyturn.rotation.InterruptedTrials;
 import dev.keyturn.rotation.Rotation;
 import dev.keyturn.workspace.Wiring;
 import dev.keyturn.workspace.Workspace;
@@ -46,6 +47,11 @@ abstract class Subcommand {
     /** Returns the exit status. */
     abstract int run(Cli cli);
 
+    /** Whether it may write to its cluster. Such a command first restores a token that was left deleted on trial there. */
+    boolean mayChangeCluster() {
+        return false;
+    }
+
     final Wiring wiring(Cli cli) {
         if (timeout != null && (timeout.toMillis() < 1 || timeout.toDays() >= 1)) {
             throw new BadInputException(
@@ -64,7 +70,9 @@ abstract class Subcommand {
 
     final Workspace open(Cli cli) {
         Wiring wiring = wiring(cli);
-        return Workspace.open(wiring, passphrase(cli));
+        Workspace workspace = Workspace.open(wiring, passphrase(cli));
+        workspace.onWarning(text -> cli.terminal.tell("keyturn: warning: " + text));
+        return workspace;
     }
 
     final Secret passphrase(Cli cli) {
@@ -103,7 +111,26 @@ abstract class Subcommand {
         return clusterName == null && workspace.clusters().names().isEmpty() ? null : anyCluster(cli, workspace);
     }
 
-    private static String mentioning(Cli cli, Workspace workspace, String name) {
+    /** A failure is told and no more, since this command may be the one that mends it. */
+    static void restoreInterruptedTrials(Cli cli, Workspace workspace, String cluster) {
+        InterruptedTrials trials = workspace.rotations().interruptedTrials();
+        for (Rotation rotation : trials.all()) {
+            if (rotation.cluster().equals(cluster)) {
+                String which = "keyturn: the trial of rotation " + rotation.leadId() + " was interrupted; ";
+                try {
+                    cli.terminal.tell(which + trials.restore(rotation));
+                } catch (KeyturnException e) {
+                    cli.terminal.tell(
+                            which + "restoring " + rotation.outgoing().words() + " failed: " + e.getMessage());
+                }
+            }
+        }
+    }
+
+    private String mentioning(Cli cli, Workspace workspace, String name) {
+        if (mayChangeCluster()) {
+            restoreInterruptedTrials(cli, workspace, name);
+        }
         mentionUnfinished(cli, workspace, rotation -> rotation.cluster().equals(name));
         mentionCertificates(cli, workspace, name::equals);
         return name;

@@ -32,7 +32,8 @@ final class TokenHolders extends Subcommand {
                                     .map(each -> new Json()
                                             .put("holder", each.holder().toString())
                                             .put("basis", basis.apply(each))
-                                            .put("evidence", each.evidence()))
+                                            .put("evidence", each.evidence())
+                                            .put("byDefault", each.byDefault()))
                                     .toList())
                     .errors(found.unchecked())
                     .printTo(cli.terminal);

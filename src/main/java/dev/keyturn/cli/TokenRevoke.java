@@ -16,8 +16,10 @@ import dev.keyturn.consul.TokenText;
 import dev.keyturn.ghosts.Ghost;
 import dev.keyturn.ghosts.GhostReport;
 import dev.keyturn.ghosts.GhostScan;
+import dev.keyturn.procedure.Blocker;
 import dev.keyturn.rotation.Leak;
 import dev.keyturn.rotation.Leaks;
+import dev.keyturn.rotation.ResumePlan;
 import dev.keyturn.rotation.Resumption;
 import dev.keyturn.rotation.Rotation;
 import dev.keyturn.rotation.RotationListener;
@@ -30,8 +32,8 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -56,12 +58,19 @@ final class TokenRevoke extends Subcommand {
     @Option(
             names = "--to",
             paramLabel = "HOLDER",
-            description = "A holder for the successor, besides the remembered ones.")
+            description = "A holder for the successor, besides the remembered ones and the agents' own.")
     List<Holder> holders = new ArrayList<>();
 
     @Option(
+            names = "--accept",
+            paramLabel = "BLOCKER_CODE",
+            split = ",",
+            description = "Serve a holder that you named despite this blocker.")
+    List<Blocker.Code> accepted = new ArrayList<>();
+
+    @Option(
             names = "--no-successor",
-            description = "Make none now, as --yes otherwise would. 'rotation resume' does it within 7 days.")
+            description = "Make none now, as --yes otherwise would. 'rotation resume' does it later.")
     boolean noSuccessor;
 
     @Option(
@@ -99,8 +108,16 @@ final class TokenRevoke extends Subcommand {
         cli.terminal.tell("Revoked " + leak.token().accessor()
                 + ". Agents may honour it from their caches for up to their token TTL.");
         List<Unchecked> unchecked = new ArrayList<>();
-        Rotation latest = attempt("successor", unchecked, () -> succeed(cli, workspace, record, stop))
+        // Only now, since the token that was on trial may be the leaked one.
+        restoreInterruptedTrials(cli, workspace, cluster);
+        List<Blocker> blockers = new ArrayList<>();
+        Progress progress = new Progress(cli.terminal);
+        Rotation found = attempt("holders", unchecked, () -> leaks.findHolders(record, progress))
                 .orElse(record);
+        Rotation latest = attempt(
+                        "successor", unchecked, () -> succeed(cli, workspace, found, blockers, progress, stop))
+                .orElse(found);
+        PlanOutput.complain(cli.terminal, blockers);
         unchecked.addAll(latest.unchecked());
         Optional<TokenList> suspects = leak.writesAcls()
                 ? attempt(
@@ -118,12 +135,13 @@ final class TokenRevoke extends Subcommand {
         }
         cli.terminal.tell("Scanning for ghosts. Ctrl-C skips that.");
         Optional<GhostReport> ghosts =
-                attempt("ghosts", unchecked, () -> workspace.ghosts().scan(cluster, settle, progress -> {}, stop));
+                attempt("ghosts", unchecked, () -> workspace.ghosts().scan(cluster, settle, scanned -> {}, stop));
         ghosts.ifPresent(report -> unchecked.addAll(report.unchecked()));
-        List<Ghost> found = ghosts.map(GhostReport::ghosts).orElse(List.of());
+        List<Ghost> left = ghosts.map(GhostReport::ghosts).orElse(List.of());
         if (json) {
             RotationOutput.json(latest, false)
-                    .put("ghosts", found.stream().map(GhostsScan::json).toList())
+                    .put("blockers", PlanOutput.json(blockers))
+                    .put("ghosts", left.stream().map(GhostsScan::json).toList())
                     .put(
                             "createdSince",
                             suspects.map(list -> list.all().stream()
@@ -134,11 +152,11 @@ final class TokenRevoke extends Subcommand {
                     .errors(unchecked)
                     .printTo(cli.terminal);
         } else if (ghosts.isPresent()) {
-            found.forEach(
+            left.forEach(
                     ghost -> cli.terminal.print("Ghost: " + ghost.registration().words() + " on " + ghost.node()
                             + " is " + ghost.kind().word() + "."));
             cli.terminal.print(
-                    found.isEmpty()
+                    left.isEmpty()
                             ? "No ghost was found. One may still appear once a check changes."
                             : "'keyturn ghosts scan' names each one's repair.");
         }
@@ -152,7 +170,7 @@ final class TokenRevoke extends Subcommand {
                         .toList());
         return Math.max(
                 unchecked.isEmpty() ? Cli.DONE : Cli.ATTENTION,
-                found.isEmpty() && latest.isFinished() && !returns ? Cli.DONE : Cli.ATTENTION);
+                left.isEmpty() && blockers.isEmpty() && latest.isFinished() && !returns ? Cli.DONE : Cli.ATTENTION);
     }
 
     /** A secret that no token has is still a failure, since it may be mistyped. */
@@ -170,16 +188,33 @@ final class TokenRevoke extends Subcommand {
         }
     }
 
-    private Rotation succeed(Cli cli, Workspace workspace, Rotation record, Cancellation stop) {
-        List<String> all = Stream.concat(record.terms().holders().stream(), holders.stream())
-                .map(Holder::toString)
-                .distinct()
-                .toList();
-        boolean open = record.offersSuccessor() || !record.isFinished();
-        return open && !noSuccessor && !all.isEmpty() && agrees(cli, "Give a successor to " + PlainText.few(all) + "?")
-                ? workspace
-                        .rotations()
-                        .resume(record.id(), Resumption.adding(holders), new Progress(cli.terminal), stop)
+    /** The holders that were named are left out if any of them is blocked, and hold up none of the others. */
+    private Rotation succeed(
+            Cli cli,
+            Workspace workspace,
+            Rotation record,
+            List<Blocker> blockers,
+            Progress progress,
+            Cancellation stop) {
+        if (noSuccessor
+                || !record.takesHolders()
+                || (holders.isEmpty()
+                        && (record.isFinished() || record.terms().holders().isEmpty()))) {
+            return record;
+        }
+        Resumption change = Resumption.adding(holders).accepting(Set.copyOf(accepted));
+        ResumePlan plan = workspace.rotations().preview(record.id(), change);
+        blockers.addAll(plan.openBlockers());
+        if (!blockers.isEmpty()) {
+            change = Resumption.AS_IT_IS.accepting(Set.copyOf(accepted));
+            plan = workspace.rotations().preview(record.id(), change);
+        }
+        PlanOutput.describe(plan, cli.terminal::tell);
+        return !plan.deliveries().isEmpty()
+                        && agrees(
+                                cli,
+                                "Give a successor to " + Holder.few(plan.terms().holders()) + "?")
+                ? workspace.rotations().resume(record.id(), change, progress, stop)
                 : record;
     }
 

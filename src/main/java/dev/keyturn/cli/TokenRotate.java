@@ -36,18 +36,18 @@ final class TokenRotate extends Subcommand {
             names = "--to",
             paramLabel = "HOLDER",
             description =
-                    "agent@NODES[:SLOT], services@NODES, file[@NODES]:PATH, kv[@DC]:KEY, store:NAME/KEY, run[@NODES]:COMMAND or manual:LABEL. Default: the remembered holders.")
+                    "agent@NODES[:SLOT], services@NODES, file[@NODES]:PATH, kv[@DC]:KEY, query:ID, store:NAME/KEY, run[@NODES]:COMMAND or manual:LABEL. Default: the holders that are remembered or found.")
     List<Holder> holders = new ArrayList<>();
 
     @Option(
             names = "--trial",
             paramLabel = "D",
             description =
-                    "How long to watch after the deletion; 0s for not at all. Default: until every agent has synced.")
+                    "How long to watch after the deletion; 0s for not at all. Default: until every agent has synced, and every blocking query has ended.")
     @Nullable
     Duration trial;
 
-    @Option(names = "--no-holders", description = "Leave the remembered holders out.")
+    @Option(names = "--no-holders", description = "Leave the remembered and found holders out.")
     boolean noHolders;
 
     @Option(names = "--plan", description = "Show the plan and change nothing.")
@@ -127,5 +127,10 @@ final class TokenRotate extends Subcommand {
 
     private @Nullable List<Holder> namedHolders() {
         return holders.isEmpty() && !noHolders ? null : holders;
+    }
+
+    @Override
+    boolean mayChangeCluster() {
+        return !planOnly;
     }
 }

@@ -42,6 +42,15 @@ public final class AclApi {
         return AclToken.of(reply.json());
     }
 
+    /** Whether the token ends within that time by Consul's clock, which alone decides. */
+    public boolean expiresWithin(AclToken token, Duration time) {
+        return token.expires().isPresent()
+                && consul.send(ConsulCall.get("acl/token/self"))
+                        .time()
+                        .filter(now -> token.hasExpired(now.plus(time)))
+                        .isPresent();
+    }
+
     /** The token with this secret, from the answering server's own copy of the state. */
     public Optional<AclToken> resolve(Secret secret) {
         return resolve(secret, "stale");
@@ -58,8 +67,12 @@ public final class AclApi {
     }
 
     private Optional<AclToken> resolve(Secret secret, String mode) {
+        return whole(secret, mode).map(WholeToken::token);
+    }
+
+    Optional<WholeToken> whole(Secret secret, String mode) {
         try {
-            return Optional.of(AclToken.of(consul.send(ConsulCall.get("acl/token/self")
+            return Optional.of(WholeToken.of(consul.send(ConsulCall.get("acl/token/self")
                             .query(mode, "")
                             .query(Refusal.OWN_PROBE, "")
                             .as(secret))

@@ -83,6 +83,27 @@ public final class AgentApi {
         return acl().resolve(Secret.of("")).filter(token -> !token.isAnonymous());
     }
 
+    /** That token's secret; empty if the slot has none that works. */
+    public Secret defaultSecret() {
+        return acl().whole(Secret.of(""), "stale")
+                .filter(whole -> !whole.token().isAnonymous())
+                .map(WholeToken::secret)
+                .orElse(Secret.of(""));
+    }
+
+    /** Whether its default slot has a token that does not exist. Which one that was, Consul does not tell. */
+    public boolean hasDeadDefaultToken() {
+        try {
+            agent.send(ConsulCall.get("kv", Refusal.OWN_PROBE)
+                    .query("stale", "")
+                    .query(Refusal.OWN_PROBE, "")
+                    .as(Secret.of("")));
+            return false;
+        } catch (ConsulException e) {
+            return e.isTokenNotFound();
+        }
+    }
+
     /**
      * Whether the agent knows the token now, and grants it the right if one is given. It may remember an earlier
      * refusal for as long as its token TTL.

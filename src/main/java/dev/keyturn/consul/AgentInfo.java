@@ -36,7 +36,9 @@ public record AgentInfo(
         boolean servesDns,
         boolean logsFailedDns,
         boolean followsServiceDefaults,
-        Duration writeTimeout) {
+        Duration writeTimeout,
+        Duration maxQueryTime,
+        boolean servesEnvoy) {
 
     /** Consul 1.7 has these settings flat; later versions nest them. */
     static AgentInfo of(JsonNode self) {
@@ -70,7 +72,9 @@ public record AgentInfo(
                 debug.path("DNSPort").asInt() > 0,
                 !config.path("Server").asBoolean() && !debug.path("DNSUseCache").asBoolean(),
                 debug.path("EnableCentralServiceConfig").asBoolean(),
-                Durations.parse(debug.path("HTTPWriteTimeout").asText("0s")));
+                Durations.parse(debug.path("HTTPWriteTimeout").asText("0s")),
+                Durations.parse(debug.path("MaxQueryTime").asText("10m")),
+                debug.path("GRPCPort").asInt() > 0 || debug.path("GRPCTLSPort").asInt() > 0);
     }
 
     /** Whether a token that is set through the API outlasts a reload and a restart. At its start, auto_config overwrites the agent slot. */
@@ -97,5 +101,10 @@ public record AgentInfo(
     public Duration longestSyncGap(int nodes) {
         int doublings = Integer.SIZE - Integer.numberOfLeadingZeros(Math.max(0, nodes - 1) / 128);
         return syncInterval.multipliedBy(2L * (1 + doublings));
+    }
+
+    /** The longest that a blocking query can last. Consul adds up to a sixteenth to its limit. */
+    public Duration longestQuery() {
+        return maxQueryTime.plus(maxQueryTime.dividedBy(16));
     }
 }

@@ -5,6 +5,8 @@ import dev.keyturn.base.Secret;
 import dev.keyturn.base.Threads;
 import dev.keyturn.net.HttpPeer;
 import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.Set;
@@ -13,6 +15,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.logging.Level;
@@ -25,12 +28,20 @@ public final class AgentLog implements AutoCloseable {
     /** An agent logs a request's own line just after that of its failed call, and sends its log on every 200 ms. */
     private static final Duration BETWEEN_CALL_AND_REQUEST = Duration.ofMillis(500);
 
+    private static final int RECENT_LINES = 512;
+
     private final ConsulHttp agent;
     private final AgentInfo info;
     private final Consumer<Refusal> listener;
     private final Set<HttpPeer.Lines> streams = ConcurrentHashMap.newKeySet();
     private final String probeName =
             Refusal.OWN_PROBE + "-" + UUID.randomUUID().toString().substring(0, 8);
+
+    private final AtomicInteger probeNumber = new AtomicInteger();
+
+    /** The latest refusals' lines, each with the stream that brought it, since two streams bring the same ones while they overlap. */
+    private final Map<String, HttpPeer.Lines> recent = new LinkedHashMap<>();
+
     /** The reports of failed lookups that are still waiting for the line of a request. */
     private final Queue<Runnable> lookups = new ConcurrentLinkedQueue<>();
     /** The refusals that have been caused, and not read yet. */
@@ -57,15 +68,17 @@ public final class AgentLog implements AutoCloseable {
      * to be alive, to be worded as Keyturn expects, and to have been read up to that request.
      */
     public void causeRefusal(Refusal.Cause cause) {
+        // A repeat asks for the same line, and no line of an earlier request counts for this one.
+        String name = probeName + "-" + (hasShownRefusal() ? probeNumber.incrementAndGet() : probeNumber.get());
         expected.add(line -> line.kind() == Refusal.Kind.PROBE
                 && line.cause() == cause
-                && line.subject().contains(probeName));
+                && line.subject().contains(name + " "));
         if (info.servesDns() && info.logsFailedDns()) {
             expected.add(line -> line.kind() == Refusal.Kind.CALL && line.cause() == cause);
         }
         ConsulCall call = cause == Refusal.Cause.DENIED
-                ? ConsulCall.get("acl/policy", probeName).as(Secret.of("anonymous"))
-                : ConsulCall.get("kv", probeName).as(Secret.randomUuid());
+                ? ConsulCall.get("acl/policy", name).as(Secret.of("anonymous"))
+                : ConsulCall.get("kv", name).as(Secret.randomUuid());
         try {
             agent.send(call.query("stale", "").query(Refusal.OWN_PROBE, ""));
         } catch (KeyturnException e) {
@@ -91,8 +104,9 @@ public final class AgentLog implements AutoCloseable {
         newest = lines;
         Threads.start("agent-log", () -> {
             try {
-                lines.forEach(
-                        line -> Refusal.of(line, info.deregistersWithOwnToken()).ifPresent(this::hear));
+                lines.forEach(line -> Refusal.of(line, info.deregistersWithOwnToken())
+                        .filter(refusal -> isFirstHeard(line, lines))
+                        .ifPresent(this::hear));
             } finally {
                 streams.remove(lines);
                 if (lines.equals(newest)) {
@@ -106,6 +120,16 @@ public final class AgentLog implements AutoCloseable {
             after(info.writeTimeout().dividedBy(2), () -> Threads.start("agent-log", this::openNextStream));
             after(info.writeTimeout(), lines::close);
         }
+    }
+
+    private synchronized boolean isFirstHeard(String line, HttpPeer.Lines stream) {
+        if (info.writeTimeout().isZero()) {
+            return true;
+        }
+        if (recent.size() > RECENT_LINES) {
+            recent.remove(recent.keySet().iterator().next());
+        }
+        return recent.computeIfAbsent(line, any -> stream).equals(stream);
     }
 
     private void openNextStream() {

@@ -91,6 +91,10 @@ public final class CatalogApi {
         return node(node).at("/Node/TaggedAddresses").has("lan");
     }
 
+    public QueryApi queries() {
+        return new QueryApi(consul);
+    }
+
     public List<String> datacenters() {
         return consul.send(ConsulCall.get("catalog/datacenters")).list(JsonNode::asText);
     }

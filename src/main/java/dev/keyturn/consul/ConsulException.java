@@ -77,6 +77,11 @@ public final class ConsulException extends KeyturnException {
                 || text.contains("token does not exist");
     }
 
+    /** By the servers' clock, the token to be created has expired, or will within the shortest life that they allow. */
+    public boolean isTooLateToCreate() {
+        return text.contains("ExpirationTime cannot be before") || text.contains("ExpirationTime cannot be less than");
+    }
+
     public boolean isDenied() {
         return text.contains("Permission denied");
     }

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.net.HttpPeer;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -42,6 +43,11 @@ public final class ConsulReply {
     long index() {
         String text = requireNonNullElse(reply.headers().get("X-Consul-Index"), "");
         return text.matches("\\d{1,18}") ? Math.max(1, Long.parseLong(text)) : 1;
+    }
+
+    /** When it was sent, by the agent's clock. */
+    Optional<Instant> time() {
+        return Optional.ofNullable(reply.headers().getInstant("Date"));
     }
 
     /** Consul 1.11 and later say when they left something out; older ones do not. */

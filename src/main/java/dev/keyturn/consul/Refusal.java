@@ -79,6 +79,11 @@ public record Refusal(Kind kind, Cause cause, String subject, String words) {
         return subject.matches("\\w+ /v1/(session/|kv/consul-esm/).*");
     }
 
+    /** The address that a request came from. */
+    public String sender() {
+        return subject.substring(subject.lastIndexOf(' ') + 1);
+    }
+
     /** A request for which the agent makes the same calls as for a DNS query. */
     boolean isLookupOverHttp() {
         return kind == Kind.REQUEST && subject.matches("GET /v1/(health|catalog|query)/.*");

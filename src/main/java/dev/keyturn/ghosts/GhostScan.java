@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Deadline;
 import dev.keyturn.base.Durations;
+import dev.keyturn.base.Secret;
 import dev.keyturn.base.Ticker;
 import dev.keyturn.base.Unchecked;
 import dev.keyturn.cluster.ConsulCluster;
@@ -36,10 +37,15 @@ public final class GhostScan {
 
     private GhostScan() {}
 
-    /** Ends early once no difference is left. */
+    /**
+     * Ends early once no difference is left.
+     *
+     * @param unloaded by node, the tokens that its configuration has been given in place of revoked ones, and that its agent has not loaded
+     */
     public static GhostReport run(
             ConsulCluster cluster,
             Duration settle,
+            Map<String, List<Secret>> unloaded,
             Ticker ticker,
             Consumer<Progress> progress,
             Cancellation cancellation) {
@@ -89,7 +95,8 @@ public final class GhostScan {
         List<Ghost> ghosts = Stream.concat(
                         FanOut.map(scans, scan -> {
                                     cancellation.check();
-                                    return scan.conclude(settle, requireNonNull(tokens.get(scan.datacenter())));
+                                    return scan.conclude(
+                                            settle, requireNonNull(tokens.get(scan.datacenter())), unloaded);
                                 })
                                 .stream()
                                 .flatMap(List::stream),

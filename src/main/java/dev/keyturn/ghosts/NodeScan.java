@@ -1,6 +1,7 @@
 package dev.keyturn.ghosts;
 
 import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.Secret;
 import dev.keyturn.base.Unchecked;
 import dev.keyturn.cluster.Agent;
 import dev.keyturn.cluster.AgentDisk;
@@ -8,6 +9,7 @@ import dev.keyturn.cluster.ConsulCluster;
 import dev.keyturn.cluster.Node;
 import dev.keyturn.consul.Registration;
 import dev.keyturn.consul.Registrations;
+import dev.keyturn.tokens.Holdings;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -77,14 +79,17 @@ final class NodeScan {
         return suspects.size();
     }
 
-    List<Ghost> conclude(Duration settle, DeadTokens tokens) {
+    List<Ghost> conclude(Duration settle, DeadTokens tokens, Map<String, List<Secret>> unloaded) {
         Map<String, Ghost> ghosts = new TreeMap<>();
         suspects.forEach(
                 (id, suspect) -> suspect.verdict(node.name(), settle).ifPresent(ghost -> ghosts.put(id, ghost)));
         Map<String, DeadTokens.Fault> dead = new TreeMap<>();
         if (node.member().alive() && cluster.hosts().covers(node)) {
             try {
-                dead.putAll(tokens.on(new AgentDisk(cluster, node), node, agent, unchecked));
+                AgentDisk disk = new AgentDisk(cluster, node);
+                dead.putAll(tokens.on(disk, node, agent, unchecked));
+                unloaded.getOrDefault(node.name(), List.of())
+                        .forEach(token -> dead.putAll(waitingForReload(disk, token)));
                 diskRead = true;
             } catch (KeyturnException e) {
                 unchecked.add(
@@ -108,6 +113,20 @@ final class NodeScan {
         return ghosts.values().stream()
                 .map(ghost -> ghost.on(failing, dead.get(ghost.id())))
                 .toList();
+    }
+
+    private static Map<String, DeadTokens.Fault> waitingForReload(AgentDisk disk, Secret token) {
+        Map<String, DeadTokens.Fault> found = new TreeMap<>();
+        Holdings.read(disk, token)
+                .configured()
+                .forEach((path, registrations) -> registrations.forEach(each -> found.put(
+                        each.id(),
+                        new DeadTokens.Fault(
+                                List.of(
+                                        path + " gives " + each.words()
+                                                + " a new token, but the agent has not been reloaded, and still has the revoked one."),
+                                path))));
+        return found;
     }
 
     /** The catalog's registrations that are no ghosts and may still need a hand. */

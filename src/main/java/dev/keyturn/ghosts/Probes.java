@@ -2,14 +2,18 @@ package dev.keyturn.ghosts;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.cluster.ConsulCluster;
 import dev.keyturn.consul.AgentApi;
 import dev.keyturn.consul.HealthCheck;
 import dev.keyturn.consul.Registration;
+import dev.keyturn.consul.RegistrationMarkers;
 import dev.keyturn.consul.Registrations;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,25 +25,21 @@ public record Probes(ConsulCluster cluster, String node, String key) {
      * Marks each check, and each service too, since its checks may have been registered with another token. Marking a
      * service takes the agent, to make sure that the write has not brought back one which was just leaving.
      */
-    public void place(List<Registration> registrations, @Nullable AgentApi agent) {
-        cluster.edits()
-                .markChecks(
-                        node,
-                        registrations.stream()
-                                .flatMap(each -> each.checks().stream())
-                                .map(HealthCheck::id)
-                                .collect(toSet()),
-                        key);
-        List<String> services = registrations.stream()
+    public void place(List<Registration> registrations, @Nullable AgentApi agent, Cancellation stop) {
+        RegistrationMarkers markers = cluster.edits().markers(node, key);
+        markers.markChecks(
+                registrations.stream()
+                        .flatMap(each -> each.checks().stream())
+                        .map(HealthCheck::id)
+                        .collect(toSet()),
+                stop);
+        Set<String> services = registrations.stream()
                 .filter(each -> each.service() != null && each.service().hasRoomForMarker())
                 .map(Registration::id)
-                .toList();
+                .collect(toSet());
         if (agent != null && !services.isEmpty()) {
-            services.forEach(id -> cluster.edits().markService(node, id, key, true));
-            Registrations present = agent.registrations();
-            services.stream()
-                    .filter(id -> present.find(id).isEmpty())
-                    .forEach(id -> cluster.edits().deregisterService(node, id));
+            markers.markServices(services, true, stop);
+            removeDeparted(services, agent.registrations());
         }
     }
 
@@ -55,25 +55,24 @@ public record Probes(ConsulCluster cluster, String node, String key) {
         if (marked.isEmpty()) {
             return;
         }
-        Optional<Registrations> present = registrationsOf(agent);
-        cluster.edits()
-                .unmarkChecks(
-                        node,
-                        key,
-                        id -> present.flatMap(all -> all.withPart(id))
-                                .flatMap(each -> each.check(id))
-                                .map(HealthCheck::status));
-        List<String> services = marked.stream()
+        RegistrationMarkers markers = cluster.edits().markers(node, key);
+        markers.unmarkChecks(registrationsOf(agent).orElse(Registrations.NONE).all().stream()
+                .flatMap(each -> each.checks().stream())
+                .collect(Collectors.toMap(HealthCheck::id, HealthCheck::status)));
+        Set<String> services = marked.stream()
                 .filter(each -> each.service() != null && each.service().meta().containsKey(key))
                 .map(Registration::id)
-                .toList();
-        services.forEach(id -> cluster.edits().markService(node, id, key, false));
+                .collect(toSet());
         if (!services.isEmpty()) {
-            registrationsOf(agent)
-                    .ifPresent(all -> services.stream()
-                            .filter(id -> all.find(id).isEmpty())
-                            .forEach(id -> cluster.edits().deregisterService(node, id)));
+            markers.markServices(services, false, Cancellation.never());
+            registrationsOf(agent).ifPresent(present -> removeDeparted(services, present));
         }
+    }
+
+    private void removeDeparted(Set<String> services, Registrations onAgent) {
+        services.stream()
+                .filter(id -> onAgent.find(id).isEmpty())
+                .forEach(id -> cluster.edits().deregisterService(node, id));
     }
 
     private static Optional<Registrations> registrationsOf(@Nullable AgentApi agent) {
@@ -82,5 +81,9 @@ public record Probes(ConsulCluster cluster, String node, String key) {
         } catch (KeyturnException e) {
             return Optional.empty();
         }
+    }
+
+    public void place(List<Registration> registrations, @Nullable AgentApi agent) {
+        place(registrations, agent, Cancellation.never());
     }
 }

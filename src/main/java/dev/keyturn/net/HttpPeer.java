@@ -160,6 +160,9 @@ public final class HttpPeer {
                     failure);
         }
         if (failure instanceof InterruptedIOException) {
+            // What drops the packets of one connection, as a VPN that reconnects does, drops those of the idle ones
+            // too.
+            client.connectionPool().evictAll();
             String timeout = Durations.format(Duration.ofMillis(client.callTimeoutMillis()));
             return unreachable(
                     peer + " did not answer within " + timeout,

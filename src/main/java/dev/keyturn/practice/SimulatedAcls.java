@@ -40,7 +40,7 @@ final class SimulatedAcls {
                 .put(
                         "Rules",
                         "acl = \"write\"\noperator = \"write\"\n"
-                                + Stream.of("agent", "key", "node", "service", "session")
+                                + Stream.of("agent", "key", "node", "query", "service", "session")
                                         .map(resource -> resource + "_prefix \"\" { policy = \"write\" }\n")
                                         .collect(joining())));
         ObjectNode initial =
@@ -116,6 +116,9 @@ final class SimulatedAcls {
         if (tokens.containsKey(token.path("AccessorID").asText())
                 || bySecret.containsKey(token.path("SecretID").asText())) {
             throw new SimulatedCall.Refused(500, "Invalid Token: AccessorID is already in use");
+        }
+        if (!isLive(token)) {
+            throw new SimulatedCall.Refused(500, "ExpirationTime cannot be before CreateTime");
         }
         if (token.has("ExpirationTTL")) {
             token.put(

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -192,6 +193,8 @@ final class SimulatedAgent {
                                 true,
                                 "TLS",
                                 Map.of(),
+                                "MaxQueryTime",
+                                Durations.format(SimulatedCluster.MAX_QUERY_TIME),
                                 "AEInterval",
                                 Durations.format(SimulatedCluster.SYNC_INTERVAL),
                                 "ACLResolverSettings",
@@ -213,7 +216,8 @@ final class SimulatedAgent {
     }
 
     void log(Map<String, String> line) {
-        logReaders.forEach(
-                reader -> reader.add(SimulatedCall.JSON.valueToTree(line).toString()));
+        ObjectNode stamped = SimulatedCall.JSON.valueToTree(line);
+        String text = stamped.put("@timestamp", Instant.now().toString()).toString();
+        logReaders.forEach(reader -> reader.add(text));
     }
 }

@@ -30,6 +30,7 @@ import java.util.function.Supplier;
 public final class SimulatedCluster implements AutoCloseable {
     static final String DATACENTER = "dc1";
     static final Duration SYNC_INTERVAL = Duration.ofSeconds(2);
+    static final Duration MAX_QUERY_TIME = Duration.ofSeconds(2);
     private static final Duration SYNC_DELAY = Duration.ofMillis(400);
 
     private final Instant born = Instant.now().minus(Duration.ofDays(900));
@@ -44,8 +45,8 @@ public final class SimulatedCluster implements AutoCloseable {
     private final SimulatedAcls acls = new SimulatedAcls(management, born);
     private final SimulatedKv kv = new SimulatedKv(acls);
     private final List<ObjectNode> connectRoots = new ArrayList<>();
-    private final SimulatedRoutes routes =
-            new SimulatedRoutes(agents, acls, kv, connectRoots, agent -> syncAfter(agent, SYNC_DELAY, false));
+    private final SimulatedRoutes routes = new SimulatedRoutes(
+            agents, acls, kv, new SimulatedQueries(acls), connectRoots, agent -> syncAfter(agent, SYNC_DELAY, false));
     private volatile SimulatedCall.Fault fault = (call, simulation) -> simulation.apply(call);
 
     private volatile SimulatedCall.LogFault logFault = (line, streamAge) -> line;

@@ -11,7 +11,6 @@ import dev.keyturn.practice.SimulatedCall.Reply;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -21,26 +20,9 @@ record SimulatedRoutes(
         Map<String, SimulatedAgent> agents,
         SimulatedAcls acls,
         SimulatedKv kv,
+        SimulatedQueries queries,
         List<ObjectNode> connectRoots,
         Consumer<SimulatedAgent> syncSoon) {
-    private static final Set<String> CHECK_IN_TXN = Set.of(
-            "Node",
-            "CheckID",
-            "Name",
-            "Status",
-            "Notes",
-            "Output",
-            "ServiceID",
-            "ServiceName",
-            "ServiceTags",
-            "Type",
-            "Namespace",
-            "Partition",
-            "ExposedPort",
-            "PeerName",
-            "Definition",
-            "CreateIndex",
-            "ModifyIndex");
 
     Reply answer(SimulatedCall call) {
         SimulatedAgent agent = requireNonNull(agents.get(call.node()));
@@ -50,6 +32,7 @@ record SimulatedRoutes(
             return switch (call.path().replaceFirst("/.*", "")) {
                 case "acl" -> acls.answer(call, caller);
                 case "kv" -> kv.answer(call, caller);
+                case "query" -> queries.answer(call, caller);
                 case "agent" -> agentRoute(agent, call, caller);
                 default -> clusterRoute(call, caller);
             };
@@ -153,10 +136,7 @@ record SimulatedRoutes(
                 agentOf(call.json()).registry.unlist(call.json());
                 yield Reply.of(true);
             }
-            case "txn" ->
-                call.json().at("/0/Check/Check") instanceof ObjectNode check
-                        ? casCheck(check)
-                        : casNode(call.json().at("/0/Node/Node"), caller);
+            case "txn" -> new SimulatedTxn(agents, acls).answer(call.json(), caller);
             default -> throw new Refused(404, "Invalid URL path");
         };
     }
@@ -175,37 +155,10 @@ record SimulatedRoutes(
         if (body.path("Service") instanceof ObjectNode service) {
             node.registry.list(node.registry.services, service);
         }
-        if (body.path("Check") instanceof ObjectNode check) {
-            node.registry.list(node.registry.checks, check.put("Node", node.name));
-        }
+        Stream.concat(Stream.ofNullable(body.get("Check")), body.path("Checks").valueStream())
+                .forEach(
+                        check -> node.registry.list(node.registry.checks, ((ObjectNode) check).put("Node", node.name)));
         return Reply.of(true);
-    }
-
-    /** A transaction takes fewer fields than the catalog shows, and blanks the rest. */
-    private Reply casCheck(ObjectNode sent) {
-        SimulatedCall.refuseFields(sent, field -> !CHECK_IN_TXN.contains(field));
-        SimulatedRegistry registry = agentOf(sent).registry;
-        ObjectNode listed = registry.checks.inCatalog.get(sent.path("CheckID").asText());
-        if (listed == null
-                || listed.path("ModifyIndex").asLong()
-                        != sent.path("ModifyIndex").asLong()) {
-            throw new Refused(409, "index is stale");
-        }
-        registry.list(registry.checks, sent.put("Type", "").put("Interval", "").put("Timeout", ""));
-        return Reply.of(Map.of());
-    }
-
-    private Reply casNode(JsonNode sent, String caller) {
-        SimulatedAgent node = agents.get(sent.path("Node").asText());
-        if (node == null
-                || sent.path("ModifyIndex").asLong()
-                        != node.entry.path("ModifyIndex").asLong()) {
-            throw new Refused(409, "index is stale");
-        }
-        acls.require(caller, "node", node.name, "write");
-        node.entry.remove("Locality");
-        node.setMeta(sent.path("Meta"));
-        return Reply.of(Map.of());
     }
 
     private Stream<SimulatedAgent> readable(String caller) {

@@ -1,15 +1,13 @@
 package dev.keyturn.rotation;
 
 import dev.keyturn.base.Cancellation;
-import dev.keyturn.base.Durations;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
+import dev.keyturn.base.Unchecked;
 import dev.keyturn.cluster.Agent;
 import dev.keyturn.cluster.ConsulCluster;
 import dev.keyturn.consul.AclApi;
-import dev.keyturn.consul.AclToken;
 import dev.keyturn.consul.AgentSlot;
-import dev.keyturn.consul.CatalogApi;
 import dev.keyturn.consul.Permission;
 import dev.keyturn.consul.WholeToken;
 import dev.keyturn.procedure.Blocker;
@@ -17,19 +15,21 @@ import dev.keyturn.procedure.Result;
 import dev.keyturn.tokens.Holder;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /** One token slot of one agent. */
 final class AgentPlace implements Place {
-    private static final int PROOF_TRIES = 4;
 
     private final ConsulCluster cluster;
     private final NodeTarget target;
+    private final Delivery delivery;
     private final AgentSlot slot;
 
-    AgentPlace(NodeTarget target, AgentSlot slot) {
+    AgentPlace(NodeTarget target, Delivery delivery) {
         this.cluster = target.cluster();
         this.target = target;
-        this.slot = slot;
+        this.delivery = delivery;
+        this.slot = delivery.holder().slot();
     }
 
     @Override
@@ -46,7 +46,9 @@ final class AgentPlace implements Place {
             return;
         }
         if (slot == AgentSlot.AGENT) {
-            if (!mayWriteNode(cluster.acl(), outgoing.secret())) {
+            if (target.working(outgoing, incoming)
+                    .filter(token -> !mayWriteNode(cluster.acl(), token))
+                    .isPresent()) {
                 findings.block(
                         Blocker.Code.AGENT_LACKS_RIGHTS,
                         "the token lacks node:write on " + name + ", so that agent could not sync with it",
@@ -58,13 +60,13 @@ final class AgentPlace implements Place {
             }
         }
         try {
-            checkAgent(target.agent(), outgoing, findings);
+            checkAgent(target.agent(), outgoing, incoming, findings);
         } catch (KeyturnException e) {
             findings.blockOnAgent(name, e);
         }
     }
 
-    private void checkAgent(Agent agent, WholeToken outgoing, Findings findings) {
+    private void checkAgent(Agent agent, WholeToken outgoing, Secret incoming, Findings findings) {
         String name = agent.name();
         if (!agent.info().slots().contains(slot)) {
             findings.block(
@@ -80,20 +82,15 @@ final class AgentPlace implements Place {
         if (slot == AgentSlot.AGENT) {
             new ProxyReload(cluster, agent).check(findings);
         }
-        if (slot == AgentSlot.DEFAULT) {
-            Optional<AclToken> present = agent.api().defaultToken();
-            if (present.filter(token -> token.accessor().equals(outgoing.accessor()))
-                    .isEmpty()) {
-                findings.block(
-                        Blocker.Code.SLOT_HOLDS_OTHER_TOKEN,
-                        "the default slot of " + name + " has "
-                                + present.map(token -> "another token, " + token.accessor())
-                                        .orElse("no working token"),
-                        "leave it out; anyone who reaches that agent's API gets the rights of its default token");
-            }
+        SlotContent content = new SlotContent(target, agent, slot);
+        Optional<Secret> present = content.read();
+        present.filter(secret -> content.isOther(secret, outgoing.secret(), incoming))
+                .ifPresent(other -> findings.add(content.blocker(other)));
+        if (present.isEmpty()) {
+            findings.unreadSlots.add(delivery.holder());
         }
         if (slot == AgentSlot.AGENT && agent.info().renewsWithBootToken()) {
-            findings.warn(restartWarning(agent));
+            findings.renewingWithBootToken.add(name);
         }
     }
 
@@ -114,30 +111,32 @@ final class AgentPlace implements Place {
     public Outcome deliver(Run run, boolean touchedBefore) {
         Secret incoming = run.incoming().secret();
         Agent agent;
+        Secret displaced;
         try {
             agent = target.agent();
+            if (run.now().reverse() && delivery.displaced() != null) {
+                return putBack(agent, run, delivery.displaced());
+            }
             requireUsable(agent, incoming, run);
+            displaced = journalOtherToken(agent, run).orElse(run.outgoing().secret());
         } catch (KeyturnException e) {
             return Outcome.failed(e, Outcome.Effect.NOTHING_WRITTEN);
         }
         Outcome outcome;
         try {
             outcome = switch (slot) {
-                case AGENT -> proveBySync(agent, run, touchedBefore);
+                case AGENT ->
+                    cluster.lacking(List.of(nodeWrite())).isEmpty()
+                            ? new SyncProof(run, agent).setAndProve(touchedBefore)
+                            : setUnproven(agent, incoming, "unproven, because Keyturn's token lacks node:write on it");
                 case DEFAULT -> proveByReading(agent, run);
                 default -> setUnproven(agent, incoming, "Consul neither shows this slot nor proves its use");
             };
-            if (slot == AgentSlot.AGENT && agent.info().renewsWithBootToken()) {
-                run.warn(
-                        run.now().reverse()
-                                ? "If " + agent.name()
-                                        + " was restarted since the rotation, restart it again: it renews its certificate with the token that it started with."
-                                : restartWarning(agent));
-            }
+            warnOfWhatIsLeft(agent, run);
         } catch (Cancellation.CancelledException e) {
             throw e;
         } catch (KeyturnException e) {
-            return takeBack(agent, run, e);
+            return takeBack(agent, run, displaced, e);
         }
         return slot == AgentSlot.AGENT ? new ProxyReload(cluster, agent).after(outcome, run) : outcome;
     }
@@ -146,18 +145,7 @@ final class AgentPlace implements Place {
         if (slot != AgentSlot.REPLICATION || !run.now().terms().revoked()) {
             NodeTarget.awaitAccepted(agent, run);
         }
-        if (slot == AgentSlot.DEFAULT && !run.now().terms().accepted().contains(Blocker.Code.SLOT_HOLDS_OTHER_TOKEN)) {
-            agent.api()
-                    .defaultToken()
-                    .filter(present -> !run.now().involves(present.accessor()))
-                    .ifPresent(other -> {
-                        throw new KeyturnException(
-                                Blocker.Code.SLOT_HOLDS_OTHER_TOKEN.word(),
-                                "the default slot of " + agent.name() + " has since been given another token, "
-                                        + other.accessor(),
-                                "confirm this holder to leave it so");
-                    });
-        }
+
         if (slot == AgentSlot.AGENT && !mayWriteNode(cluster.acl(), incoming)) {
             throw new KeyturnException(
                     "agent-lacks-rights",
@@ -166,43 +154,58 @@ final class AgentPlace implements Place {
         }
     }
 
-    /**
-     * A change of token makes the agent sync, which erases a marker from its catalog entry if the token may write
-     * it. Any sync erases the marker, so it only counts if it was still there once the slot had been set.
-     */
-    private Outcome proveBySync(Agent agent, Run run, boolean touchedBefore) {
-        CatalogApi catalog = cluster.catalog();
-        String key = run.now().markerKey();
-        Secret incoming = run.incoming().secret();
-        if (!cluster.lacking(List.of(nodeWrite())).isEmpty()) {
-            return setUnproven(agent, incoming, "unproven, because Keyturn's token lacks node:write on it");
-        }
-        for (int attempt = 0; attempt < PROOF_TRIES; attempt++) {
-            cluster.edits().mark(agent.name(), key);
-            if (touchedBefore || attempt > 0) {
-                // Setting the value that the slot already has starts no sync.
-                agent.api()
-                        .setToken(
-                                slot,
-                                run.now().terms().revoked()
-                                        ? Secret.of("")
-                                        : run.outgoing().secret());
-            }
-            agent.api().setToken(slot, incoming);
-            if (catalog.isMarked(agent.name(), key)) {
-                if (run.cancellation.waitUntil(run.pace().proof(), () -> !catalog.isMarked(agent.name(), key))) {
-                    return Outcome.of(
-                            Result.PROVEN,
-                            "it synced with " + run.now().incoming().words() + ", erasing a catalog marker");
-                }
+    /** Returns the token that is about to be overwritten, if it is neither of the two. Throws unless that has been accepted. */
+    private Optional<Secret> journalOtherToken(Agent agent, Run run) {
+        SlotContent content = new SlotContent(target, agent, slot);
+        Optional<Secret> other = content.read()
+                .filter(present -> content.isOther(
+                        present, run.outgoing().secret(), run.incoming().secret()));
+        other.ifPresent(present -> {
+            if (!run.now().terms().accepted().contains(Blocker.Code.SLOT_HOLDS_OTHER_TOKEN)) {
                 throw new KeyturnException(
-                        "unproven",
-                        agent.name() + " did not sync within "
-                                + Durations.format(run.pace().proof()) + " of getting the token",
-                        "check the token's rights on the node, and the agent's log");
+                        Blocker.Code.SLOT_HOLDS_OTHER_TOKEN.word(),
+                        content.blocker(present).message(),
+                        "confirm this holder to leave it so");
             }
+            if (!run.now().reverse()) {
+                run.commit(edit -> edit.delivery(delivery.begun().displacing(present)));
+            }
+        });
+        return other.or(() -> Optional.ofNullable(delivery.displaced()));
+    }
+
+    private Outcome putBack(Agent agent, Run run, Secret own) {
+        if (holds(run.outgoing().secret()).orElse(true)) {
+            agent.api().setToken(slot, own);
         }
-        return Outcome.of(Result.DELIVERED, "set, but unproven: the agent syncs too often to tell which token it used");
+        Outcome outcome =
+                Outcome.of(Result.DELIVERED, "it has what it had before the rotation, which was not the old token");
+        return slot == AgentSlot.AGENT ? new ProxyReload(cluster, agent).after(outcome, run) : outcome;
+    }
+
+    /** A plan blocks on both of these. What comes here has accepted that, or is a rollback or a revocation. */
+    private void warnOfWhatIsLeft(Agent agent, Run run) {
+        Rotation rotation = run.now();
+        Predicate<Holder.Kind> alsoThere = kind -> rotation.deliveries().stream()
+                .anyMatch(each -> each.holder().kind() == kind && target.id().equals(each.node()));
+        if (slot == AgentSlot.AGENT && agent.info().renewsWithBootToken() && !alsoThere.test(Holder.Kind.RUN)) {
+            run.warn(
+                    rotation.reverse()
+                            ? "If " + agent.name()
+                                    + " was restarted since the rotation, restart it again: it renews its certificate with the token that it started with."
+                            : restartWarning(agent));
+        }
+        if (rotation.terms().revoked() && !agent.info().keeps(slot) && !alsoThere.test(Holder.Kind.FILE)) {
+            run.record(edit -> edit.unchecked.add(
+                    new Unchecked(agent.name(), wouldForget(agent).message())));
+        }
+    }
+
+    @Override
+    public Optional<Boolean> holds(Secret secret) {
+        return slot == AgentSlot.DEFAULT || cluster.hosts().covers(target.node())
+                ? new SlotContent(target, target.agent(), slot).read().map(secret::equals)
+                : Optional.empty();
     }
 
     private Outcome proveByReading(Agent agent, Run run) {
@@ -228,15 +231,17 @@ final class AgentPlace implements Place {
         return Outcome.of(Result.DELIVERED, "set; " + why);
     }
 
-    private Outcome takeBack(Agent agent, Run run, KeyturnException why) {
+    private Outcome takeBack(Agent agent, Run run, Secret previous, KeyturnException why) {
         try {
             if (run.now().terms().revoked()
                     || cluster.acl().token(run.outgoing().accessor()).isEmpty()) {
                 return Outcome.failed(why, Outcome.Effect.WRITTEN);
             }
-            agent.api().setToken(slot, run.outgoing().secret());
+            agent.api().setToken(slot, previous);
             String message = why.getMessage() + "; " + agent.name() + " was given "
-                    + run.now().outgoing().words() + " again";
+                    + (previous.equals(run.outgoing().secret())
+                            ? run.now().outgoing().words()
+                            : "its own token") + " again";
             return Outcome.failed(new KeyturnException(why.code(), message, why.hint()), Outcome.Effect.TAKEN_BACK);
         } catch (KeyturnException e) {
             return Outcome.failed(why, Outcome.Effect.WRITTEN);

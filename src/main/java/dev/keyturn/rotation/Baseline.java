@@ -13,12 +13,22 @@ import java.util.stream.Stream;
  * @param blamed what stopped the last trial, which the administrator may declare unrelated
  */
 public record Baseline(Set<String> excused, Set<String> blamed) {
+    /** A sender that is accepted a second time, on another path, is accepted on all. */
     Baseline excusingBlamed() {
-        return new Baseline(Stream.concat(excused.stream(), blamed.stream()).collect(toSet()), Set.of());
+        Set<String> known = senders(excused).collect(toSet());
+        return new Baseline(
+                Stream.of(excused.stream(), blamed.stream(), senders(blamed).filter(known::contains))
+                        .flatMap(keys -> keys)
+                        .collect(toSet()),
+                Set.of());
     }
 
     Baseline blaming(List<Damage> damage) {
         return new Baseline(
                 excused, damage.stream().flatMap(each -> each.keys().stream()).collect(toSet()));
+    }
+
+    private static Stream<String> senders(Set<String> keys) {
+        return keys.stream().flatMap(key -> LogWatch.senderKeyOf(key).stream());
     }
 }

@@ -3,7 +3,6 @@ package dev.keyturn.rotation;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.cluster.Node;
@@ -12,6 +11,7 @@ import dev.keyturn.net.FanOut;
 import dev.keyturn.tokens.Holder;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +19,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -60,28 +61,7 @@ final class BatchDrive {
             }
         }
         forAll = new Resumption(List.of(), List.of(), change.accepted(), change.trial(), false);
-        List<Rotation> begun = status.members().stream()
-                .filter(each ->
-                        !each.isFinished() && each.reverse() == reverse && (each.issued() || each.pause() != null))
-                .toList();
-        Map<Rotation, Resumption> shares = new LinkedHashMap<>();
-        begun.forEach(each -> shares.put(each, shareOf(change, each, begun.size())));
-        if (change.added().size() > 0
-                && shares.values().stream().allMatch(share -> share.added().isEmpty())) {
-            throw new BadInputException(
-                    "it is not clear which of the wave's tokens those holders have",
-                    "resume that token's own rotation with them, then the batch");
-        }
-        change.confirmed().stream()
-                .filter(label -> shares.values().stream()
-                        .noneMatch(share -> share.confirmed().contains(label)))
-                .findFirst()
-                .ifPresent(label -> {
-                    throw new BadInputException(
-                            "'" + label + "' is neither a manual nor a failed holder of this batch",
-                            "'keyturn rotation show " + id + "' lists them");
-                });
-        shares.forEach((member, share) -> Continuation.begin(run(member), share));
+        shares(reverse, change).forEach((member, share) -> Continuation.begin(run(member), share));
         change(
                 batch -> batch.going(reverse, false, requireNonNullElse(skip, batch.skipLimit())),
                 reverse ? "batch-rollback" : "batch-resumed",
@@ -89,25 +69,38 @@ final class BatchDrive {
         return this;
     }
 
+    /** What each rotation that the change concerns would deliver. */
+    List<ResumePlan> preview(Resumption change) {
+        return shares(status().batch().reverse(), change).entrySet().stream()
+                .map(share -> ResumePlanner.plan(run(share.getKey()), share.getValue()))
+                .toList();
+    }
+
+    private Map<Rotation, Resumption> shares(boolean reverse, Resumption change) {
+        List<Rotation> begun = status().members().stream()
+                .filter(each ->
+                        !each.isFinished() && each.reverse() == reverse && (each.issued() || each.pause() != null))
+                .toList();
+        return new BatchShares(id, Place.byId(around.cluster().nodes())).of(change, begun);
+    }
+
     BatchStatus toEnd() {
         Batch batch = status().batch();
-        int count = batch.waves().size();
-        for (int step = 0; step < count; step++) {
-            int index = batch.reverse() ? count - 1 - step : step;
-            wave = "Wave " + (index + 1) + " of " + count + ": ";
-            List<Rotation> members = status().members().stream()
-                    .filter(each -> batch.waves().get(index).contains(each.id()))
-                    .toList();
-            List<Run> runs = (batch.reverse()
-                            ? members.stream().flatMap(each -> reversed(each).stream())
-                            : alive(members).stream().map(this::onward))
-                    .toList();
-            // One that was turned around by itself goes its own way.
-            for (List<Run> alike : runs.stream()
-                    .collect(Collectors.partitioningBy(run -> run.now().reverse()))
-                    .values()) {
-                if (!alike.isEmpty()
-                        && !new Drive(alike, Batch.deadAmong(status().batch().skipped())).toEnd()) {
+        for (List<Integer> stage : stages(batch)) {
+            wave = (stage.size() == 1
+                            ? "Wave " + (stage.get(0) + 1)
+                            : "Waves " + (stage.get(0) + 1) + " to " + (stage.get(stage.size() - 1) + 1))
+                    + " of " + batch.waves().size() + ": ";
+            Map<List<?>, List<List<Run>>> alike = new LinkedHashMap<>();
+            for (int index : stage) {
+                runsOf(batch, index).stream()
+                        .sorted(Comparator.comparing(run -> run.now().reverse()))
+                        .collect(Collectors.groupingBy(BatchDrive::likeness, LinkedHashMap::new, Collectors.toList()))
+                        .forEach((key, runs) -> alike.computeIfAbsent(key, any -> new ArrayList<>())
+                                .add(runs));
+            }
+            for (List<List<Run>> waves : alike.values()) {
+                if (!new Drive(waves, Batch.deadAmong(status().batch().skipped())).toEnd()) {
                     return status();
                 }
             }
@@ -119,33 +112,36 @@ final class BatchDrive {
         return status();
     }
 
-    private Resumption shareOf(Resumption change, Rotation member, int among) {
-        Map<NodeId, Node> nodes = Place.byId(around.cluster().nodes());
-        List<Node> own = member.deliveries().stream()
-                .flatMap(each -> Stream.ofNullable(each.node()))
-                .distinct()
-                .flatMap(node -> Stream.ofNullable(nodes.get(node)))
+    /** The waves' indexes, in order. The first has a trial of its own. The others share one, unless its length was chosen. */
+    private List<List<Integer>> stages(Batch batch) {
+        int count = batch.waves().size();
+        List<Integer> order = IntStream.range(0, count)
+                .mapToObj(step -> batch.reverse() ? count - 1 - step : step)
                 .toList();
-        List<Holder> added = change.added().stream()
-                .flatMap(holder -> among == 1 && !holder.isTemplate()
-                        ? Stream.of(holder)
-                        : holder.nodes().isEmpty() && !holder.isTemplate()
-                                ? Stream.<Holder>empty()
-                                : own.stream().flatMap(node -> holder.forOwner(node).stream()))
-                .distinct()
+        boolean chosen = status().members().stream()
+                .allMatch(each -> each.terms().amended(forAll).trial() != null);
+        return chosen || count == 1
+                ? order.stream().map(List::of).toList()
+                : List.of(order.subList(0, 1), order.subList(1, count));
+    }
+
+    private List<Run> runsOf(Batch batch, int index) {
+        List<Rotation> members = status().members().stream()
+                .filter(each -> batch.waves().get(index).contains(each.id()))
                 .toList();
-        List<String> confirmed = change.confirmed().stream()
-                .filter(label -> member.issued()
-                        && member.deliveries().stream()
-                                .anyMatch(
-                                        each -> Continuation.isConfirmable(each) && Continuation.isCalled(each, label)))
+        return (batch.reverse()
+                        ? members.stream().flatMap(each -> reversed(each).stream())
+                        : alive(members).stream().map(this::onward))
                 .toList();
-        return new Resumption(
-                added,
-                confirmed,
-                change.accepted(),
-                change.trial(),
-                change.overrule() && member.pause() != null && member.pause().canBeOverruled());
+    }
+
+    /** One that was turned around by itself, or given another length, goes its own way. */
+    private static List<?> likeness(Run run) {
+        Rotation rotation = run.now();
+        return List.of(
+                rotation.reverse(),
+                Optional.ofNullable(rotation.terms().trial()),
+                rotation.terms().removal(rotation.old().token()));
     }
 
     /** The unfinished ones, less those whose node has died since the plan as far as the limit allows. */

@@ -80,7 +80,9 @@ public record BatchPlan(
                                 Stream.of(
                                         new Plan.Step(
                                                 Rotation.Phase.TRIAL,
-                                                "One trial for each wave, over all its tokens. The next wave starts only after it.")),
+                                                request.trial() == null
+                                                        ? "The canary has a trial of its own. The other waves are then served in turn and deleted in turn, under one more trial, so the batch waits about twice as long as this:"
+                                                        : "One trial for each wave, over all its tokens. The next wave starts only after it.")),
                                 plan.steps().stream().filter(step -> step.phase() == Rotation.Phase.TRIAL))))
                 .toList();
     }

@@ -29,8 +29,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -46,6 +46,7 @@ final class BatchPlanner {
     private final List<Node> nodes;
     private final AgentTokens owners;
     private final Findings findings = new Findings();
+    private final Surveys surveys = new Surveys();
     private final List<Batch.Skipped> skipped = new ArrayList<>();
     private final List<AgentTokens.Found> questions = new ArrayList<>();
 
@@ -70,20 +71,12 @@ final class BatchPlanner {
         } else if (request.olderThan() != null) {
             byAge(request.olderThan());
         }
-        List<Map.Entry<ListedToken, RotationRequest>> wanted = chosen.entrySet().stream()
-                .map(each -> Map.entry(
-                        each.getKey(),
-                        new RotationRequest(
-                                each.getKey().accessor(),
-                                holdersOf(each.getKey(), each.getValue()),
-                                request.trial(),
-                                request.accepted(),
-                                null)))
+        List<Supplier<Plan>> wanted = chosen.entrySet().stream()
+                .map(each -> planning(each.getKey(), each.getValue()))
                 .toList();
-        List<Plan> plans =
-                FanOut.map(wanted, AT_ONCE, each -> Planner.plan(around, each.getKey(), each.getValue())).stream()
-                        .filter(this::isAlive)
-                        .toList();
+        List<Plan> plans = FanOut.map(wanted, AT_ONCE, Supplier::get).stream()
+                .filter(this::isAlive)
+                .toList();
         for (Plan plan : plans) {
             String title = "'" + PlainText.shorten(plan.old().token().title(), 40) + "': ";
             plan.blockers()
@@ -100,35 +93,61 @@ final class BatchPlanner {
         return new BatchPlan(
                 cluster.name(),
                 request,
-                deal(plans),
+                Waves.deal(plans, nodes, request.wave()),
                 List.copyOf(skipped),
                 List.copyOf(findings.blockers),
                 warningsOf(plans),
                 List.copyOf(questions));
     }
 
+    private Supplier<Plan> planning(ListedToken token, Set<Node> agents) {
+        RotationRequest own = new RotationRequest(
+                token.accessor(),
+                request.holders() == null ? null : namedFor(token, agents),
+                request.trial(),
+                request.accepted(),
+                null);
+        List<Holder> slots = agents.stream()
+                .map(node -> Holder.agent(node.name(), AgentSlot.AGENT))
+                .toList();
+        return () -> Planner.plan(around, token, own, slots, surveys);
+    }
+
     private void byAge(Duration age) {
-        for (ListedToken token : tokens.all()) {
-            if (token.isOlderThan(age, around.clock().instant())
-                    && !token.isBeyondRotation()
-                    && !chosen.containsKey(token)) {
-                if (token.is(Mark.VAULT)
-                        || token.is(Mark.INITIAL_MANAGEMENT)
-                        || (request.holders() == null ? token.holders() : holdersOf(token, Set.of())).isEmpty()) {
-                    skipped.add(new Batch.Skipped(
-                            null,
-                            token.accessor(),
-                            token.token().title(),
-                            token.is(Mark.VAULT)
-                                    ? "Vault issued it"
-                                    : token.is(Mark.INITIAL_MANAGEMENT)
-                                            ? "the initial management token is rotated only by name"
-                                            : "no holder is known for it"));
-                } else {
-                    chosen.put(token, new LinkedHashSet<>());
-                }
-            }
+        List<ListedToken> due = tokens.all().stream()
+                .filter(token -> token.isOlderThan(age, around.clock().instant())
+                        && !token.isBeyondRotation()
+                        && !chosen.containsKey(token))
+                .toList();
+        for (ListedToken token : due) {
+            reasonToSkip(token)
+                    .ifPresentOrElse(
+                            reason -> skipped.add(new Batch.Skipped(
+                                    null, token.accessor(), token.token().title(), reason)),
+                            () -> chosen.put(token, new LinkedHashSet<>()));
         }
+    }
+
+    private Optional<String> reasonToSkip(ListedToken token) {
+        if (token.is(Mark.VAULT)) {
+            return Optional.of("Vault issued it");
+        }
+        if (token.is(Mark.INITIAL_MANAGEMENT)) {
+            return Optional.of("the initial management token is rotated only by name");
+        }
+        boolean held = request.holders() == null
+                ? !token.holders().isEmpty() || isFound(token)
+                : !namedFor(token, Set.of()).isEmpty();
+        return held ? Optional.empty() : Optional.of("no holder is known for it");
+    }
+
+    private boolean isFound(ListedToken token) {
+        Surroundings scope = around.of(token.token(), token.datacenter());
+        return scope.cluster()
+                .acl()
+                .token(token.accessor())
+                .filter(whole -> !surveys.find(scope, whole).sightings().isEmpty())
+                .isPresent();
     }
 
     private void byAgents() {
@@ -238,12 +257,8 @@ final class BatchPlanner {
     }
 
     /** For an agent's token, a holder on nodes counts only on that agent's. A template is filled in for each agent that has the token. */
-    private List<Holder> holdersOf(ListedToken token, Set<Node> agents) {
+    private List<Holder> namedFor(ListedToken token, Set<Node> agents) {
         Set<Holder> holders = new LinkedHashSet<>();
-        agents.forEach(node -> holders.add(Holder.agent(node.name(), AgentSlot.AGENT)));
-        if (request.holders() == null) {
-            holders.addAll(token.note().holders());
-        }
         for (Holder holder : requireNonNullElse(request.holders(), List.<Holder>of())) {
             if (agents.isEmpty() && !holder.isTemplate()) {
                 holders.add(holder);
@@ -295,29 +310,6 @@ final class BatchPlanner {
                                 "write agent@{node}, or leave the holders to what is remembered");
                     }
                 });
-    }
-
-    /** Only tokens that count in the same datacenters, and are removed in the same way, can share a trial. */
-    private List<List<Plan>> deal(List<Plan> plans) {
-        List<List<Plan>> waves = new ArrayList<>();
-        plans.stream().limit(1).forEach(canary -> waves.add(List.of(canary)));
-        plans.stream()
-                .skip(1)
-                .collect(Collectors.groupingBy(
-                        plan -> List.of(
-                                plan.old().token().isLocal(),
-                                Optional.ofNullable(plan.terms().datacenter()),
-                                plan.terms().initialManagement()),
-                        LinkedHashMap::new,
-                        Collectors.toList()))
-                .values()
-                .forEach(alike -> IntStream.iterate(
-                                0,
-                                start -> start < alike.size(),
-                                start -> start + Math.min(request.wave(), alike.size()))
-                        .forEach(start -> waves.add(
-                                alike.subList(start, start + Math.min(alike.size() - start, request.wave())))));
-        return waves;
     }
 
     /** What holds for all is said once. */

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param olderThan narrows the agents' tokens or, with no agents, adds every token of that age
  * @param own by node, the token that the administrator says it has
- * @param holders null for the remembered ones. An agent's own slot is served either way
+ * @param holders null for those that are remembered or found. An agent's own slot is served either way
  */
 public record BatchRequest(
         List<String> tokens,

@@ -58,6 +58,10 @@ public record BatchStatus(Batch batch, List<Rotation> members) {
                 .count();
     }
 
+    public boolean isFullyChecked() {
+        return batch.skipped().isEmpty() && members.stream().allMatch(Rotation::isFullyChecked);
+    }
+
     /** What was skipped, and what no trial saw. */
     public List<Unchecked> unchecked() {
         return Stream.concat(

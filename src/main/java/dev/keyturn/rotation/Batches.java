@@ -108,6 +108,15 @@ public final class Batches {
                         : drive.turn(status.batch().reverse(), change, skip).toEnd());
     }
 
+    /** What a resume with that change would deliver. It changes nothing. */
+    public List<ResumePlan> preview(String id, Resumption change) {
+        Batch batch = status(id).batch();
+        return rotations.asking(
+                batch.cluster(),
+                around -> new BatchDrive(around, batch.id(), RotationListener.NONE, Cancellation.never())
+                        .preview(change));
+    }
+
     /** Wave by wave, the last first. A token that cannot come back keeps its successor, and is listed. */
     public BatchStatus rollback(
             String id, @Nullable Duration trial, RotationListener listener, Cancellation cancellation) {

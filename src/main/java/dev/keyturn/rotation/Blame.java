@@ -3,7 +3,6 @@ package dev.keyturn.rotation;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
-import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Unchecked;
 import dev.keyturn.cluster.Agent;
 import dev.keyturn.cluster.Node;
@@ -16,6 +15,7 @@ import dev.keyturn.tokens.Holder;
 import dev.keyturn.tokens.Reach;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -65,10 +65,7 @@ final class Blame {
             return markable.getOrDefault(true, List.of());
         });
         found.values().removeIf(List::isEmpty);
-        if (!unseen.isEmpty()) {
-            run.warn("Not checked unless their status changed, because Keyturn could not mark them in the catalog: "
-                    + PlainText.few(unseen) + ".");
-        }
+
         return found;
     }
 
@@ -81,28 +78,47 @@ final class Blame {
                 .toList();
     }
 
-    /** Whether every candidate could be marked. */
-    boolean sawAll() {
-        return unseen.isEmpty();
+    /** The candidates that could not be marked, in words. */
+    List<String> unmarked() {
+        return unseen;
     }
 
-    void weigh(LogWatch.Heard heard) {
+    /** Reads each node once, however many lines it has logged. */
+    void weigh(List<LogWatch.Heard> lines) {
+        Map<String, Map<String, Comparison>> partsByNode = new HashMap<>();
+        for (LogWatch.Heard heard : lines) {
+            Agent agent = logs.agent(heard.node()).orElseThrow();
+            weigh(
+                    heard,
+                    agent,
+                    heard.refusal()
+                            .part()
+                            .map(part -> partsByNode
+                                    .computeIfAbsent(heard.node(), node -> partsOf(agent))
+                                    .get(part)));
+        }
+    }
+
+    private Map<String, Comparison> partsOf(Agent agent) {
+        Map<String, Comparison> parts = new HashMap<>();
+        Comparison.read(run.cluster(), agent)
+                .forEach(each -> each.parts().forEach(part -> parts.putIfAbsent(part, each)));
+        return parts;
+    }
+
+    private void weigh(LogWatch.Heard heard, Agent agent, Optional<Comparison> subject) {
         Refusal refusal = heard.refusal();
         String evidence = heard.node() + " logged: " + refusal.words();
-        Agent agent = logs.agent(heard.node()).orElseThrow();
-        Optional<Comparison> subject = refusal.part()
-                .flatMap(part -> Comparison.read(run.cluster(), agent).stream()
-                        .filter(each -> each.parts().contains(part))
-                        .findFirst());
+
         if (subject.isEmpty() && refusal.isBlockedSync()) {
             // Neither side has it, so this is the agent retrying for ever a removal that somebody finished by hand.
             return;
         }
         if (subject.isEmpty()) {
-            damage.putIfAbsent(
+            damage.computeIfAbsent(
                     heard.key(),
-                    new Damage(
-                            Set.of(heard.key()),
+                    key -> new Damage(
+                            Set.of(key),
                             evidence,
                             likelySender(agent, refusal).stream().toList()));
             return;

@@ -2,6 +2,7 @@ package dev.keyturn.rotation;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.keyturn.base.PlainText;
 import dev.keyturn.consul.Registration;
 import dev.keyturn.tokens.Holder;
 import java.util.Collection;
@@ -29,5 +30,9 @@ record Damage(Set<String> keys, String words, List<Holder> missed) {
 
     static Set<String> keysOf(String node, Collection<String> parts) {
         return parts.stream().map(part -> LogWatch.key(node, part)).collect(toSet());
+    }
+
+    static String inWords(List<Damage> damage) {
+        return PlainText.few(damage.stream().map(Damage::words).toList());
     }
 }

@@ -12,6 +12,7 @@ import dev.keyturn.net.FanOut;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -25,9 +26,14 @@ final class DamageWatch {
     private final CatalogApi catalog;
     private final LogWatch logs;
     private final Set<String> excused = new HashSet<>();
+    private final Set<String> heardBefore = new LinkedHashSet<>();
+    private final Duration length;
+    private final Noise noise;
     private Set<String> passing = Set.of();
 
     DamageWatch(Run run, LogWatch logs) {
+        this.length = Trial.listeningTime(run.now().terms(), run.pace());
+        this.noise = new Noise(length, excused);
         this.run = run;
         this.catalog = run.cluster().catalog();
         this.logs = logs;
@@ -37,7 +43,7 @@ final class DamageWatch {
      * Looks and listens while the outgoing token still works. After an earlier trial, what is broken may be that
      * trial's doing, so only refusals, which a live token cannot cause, are added to its baseline.
      */
-    Baseline learn(Duration length, Set<String> dead) {
+    void learn(Set<String> dead) {
         // Gossip takes some seconds to notice.
         dead.forEach(node -> excused.add("check " + node + " serfHealth"));
         Baseline earlier = run.now().baseline();
@@ -64,6 +70,7 @@ final class DamageWatch {
             }
             run.pause(Durations.shorter(Trial.POLL, least.hasPassed() ? Trial.POLL : least.remaining()));
             logs.mend();
+            learnFromLogs();
         }
         if (earlier != null && !failing.isEmpty()) {
             run.warn(
@@ -74,19 +81,38 @@ final class DamageWatch {
             // A difference that is gone at the second look was ordinary lag.
             outOfSync().stream().filter(outOfSync::contains).forEach(excused::add);
         }
-        List<LogWatch.Heard> noise = inLogs();
-        noise.forEach(each -> excused.add(each.key()));
-        if (!noise.isEmpty()) {
-            run.note("Refused before the trial already, and so not held against it: "
-                    + PlainText.few(noise.stream().map(DamageWatch::words).toList()) + ".");
+        learnFromLogs();
+    }
+
+    /** Whatever the logs have refused until now, they have refused for another token. */
+    void learnFromLogs() {
+        for (LogWatch.Heard heard : logs.drain()) {
+            heardBefore.add(words(heard));
+            if (Noise.concerns(heard)) {
+                noise.learn(heard);
+            } else {
+                excused.add(heard.key());
+            }
         }
+    }
+
+    /** What was refused before the removal, in words. */
+    Set<String> heardBefore() {
+        return heardBefore;
+    }
+
+    Baseline baseline() {
         return new Baseline(Set.copyOf(excused), Set.of());
     }
 
-    /** New refusals. Costs no call. */
+    Noise noise() {
+        return noise;
+    }
+
+    /** The refusals since the last call that nothing from before the removal explains. Costs no call. */
     List<LogWatch.Heard> inLogs() {
         return logs.drain().stream()
-                .filter(each -> !excused.contains(each.key()))
+                .filter(each -> Noise.concerns(each) ? !noise.explains(each) : !excused.contains(each.key()))
                 .toList();
     }
 

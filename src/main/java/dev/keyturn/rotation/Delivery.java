@@ -2,6 +2,7 @@ package dev.keyturn.rotation;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.NodeId;
 import dev.keyturn.procedure.Result;
 import dev.keyturn.tokens.Holder;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param touched journalled before the first write: the place may have the incoming secret
  * @param failure the code of its last failure, or empty
  * @param awaited journalled before a command: how many instances of each service have to be passing after it
+ * @param displaced journalled before a slot is overwritten: another token that it had, which a rollback puts back. Empty for none that works
  */
 public record Delivery(
         Holder holder,
@@ -24,14 +26,15 @@ public record Delivery(
         String detail,
         boolean touched,
         String failure,
-        Map<String, Integer> awaited) {
+        Map<String, Integer> awaited,
+        @Nullable Secret displaced) {
     /** A stored delivery may have no counts. */
     public Delivery {
         awaited = Map.copyOf(requireNonNullElse(awaited, Map.of()));
     }
 
     static Delivery pending(Holder holder, @Nullable NodeId node) {
-        return new Delivery(holder, node, Result.PENDING, "", false, "", Map.of());
+        return new Delivery(holder, node, Result.PENDING, "", false, "", Map.of(), null);
     }
 
     public boolean isSettled() {
@@ -43,11 +46,15 @@ public record Delivery(
     }
 
     Delivery begun() {
-        return new Delivery(holder, node, Result.PENDING, "", true, "", awaited);
+        return new Delivery(holder, node, Result.PENDING, "", true, "", awaited, displaced);
     }
 
     Delivery awaiting(Map<String, Integer> counts) {
-        return new Delivery(holder, node, result, detail, touched, failure, counts);
+        return new Delivery(holder, node, result, detail, touched, failure, counts, displaced);
+    }
+
+    Delivery displacing(@Nullable Secret other) {
+        return new Delivery(holder, node, result, detail, touched, failure, awaited, other);
     }
 
     Delivery ended(Outcome outcome, boolean stillTouched) {
@@ -58,6 +65,7 @@ public record Delivery(
                 outcome.detail(),
                 stillTouched,
                 outcome.failure(),
-                outcome.result() == Result.FAILED ? awaited : Map.of());
+                outcome.result() == Result.FAILED ? awaited : Map.of(),
+                displaced);
     }
 }

@@ -33,7 +33,7 @@ record DnsWatch(Run run, LogWatch logs) {
                         found.add(damage(agent, AgentSlot.DEFAULT));
                     }
                     if (disks.slot(agent.node(), AgentSlot.DNS)
-                            .filter(run.outgoingSecrets()::contains)
+                            .filter(run::isOutgoing)
                             .isPresent()) {
                         found.add(damage(agent, AgentSlot.DNS));
                     }

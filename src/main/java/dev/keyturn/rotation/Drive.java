@@ -1,78 +1,84 @@
 package dev.keyturn.rotation;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.keyturn.base.KeyturnException;
-import dev.keyturn.base.PlainText;
-import dev.keyturn.consul.Grant;
 import dev.keyturn.consul.WholeToken;
 import dev.keyturn.net.FanOut;
-import dev.keyturn.preferences.Draft;
-import dev.keyturn.tokens.TokenNote;
-import dev.keyturn.tokens.TokenNotes;
-import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 
 /**
- * Takes a rotation, or a batch's wave of them, from wherever its journal stands to its end, or to a pause in which both
- * tokens work. Those of a wave go the same way, in the same datacenters, and share one trial.
+ * Takes a rotation, or some waves of a batch, from wherever its journal stands to its end, or to a pause in which both
+ * tokens work. They all go the same way, in the same datacenters. Waves are served in turn, and share one trial.
  */
 final class Drive {
     private static final Logger LOG = Logger.getLogger(Drive.class.getName());
 
+    private final List<List<Run>> waves;
     private final List<Run> runs;
     private final Set<String> dead;
     private final Map<Run, Pause> pauses = new ConcurrentHashMap<>();
 
+    /** What stopped the trial, for an administrator to declare unrelated. */
+    private volatile List<Damage> damage = List.of();
+
     /** The dead nodes are those that a batch has skipped. */
-    Drive(List<Run> runs, Set<String> dead) {
-        this.runs = runs;
+    Drive(List<List<Run>> waves, Set<String> dead) {
+        this.waves = waves;
+        this.runs = waves.stream().flatMap(List::stream).toList();
         this.dead = dead;
     }
 
     static Rotation toEnd(Run run) {
-        new Drive(List.of(run), Set.of()).toEnd();
+        new Drive(List.of(List.of(run)), Set.of()).toEnd();
         return run.now();
     }
 
-    /** Says whether all of them reached it. */
+    /** Returns whether all of them reached it. */
     boolean toEnd() {
-        Run lead = runs.get(0);
-        LastLook disks = new LastLook(lead);
-        List<Run> serving = runs.stream()
-                .filter(run -> !run.now().reverse() || run.now().issued())
-                .toList();
-        if (each(runs, Drive::undoInterruptedTrial)
-                && each(serving, Drive::issueAndDeliver)
-                && all(() -> disks.read(
-                        serving.isEmpty() ? List.of() : lead.cluster().nodes()))
-                && each(serving, run -> new Handover(run).sweep(disks.on(run)))
-                && all(() -> new Trial(runs, dead).hold(disks))) {
-            each(runs, Drive::finish);
+        Map<Run, UnaryOperator<Pause>> restored = new HashMap<>();
+        try (Trial trial = new Trial(waves, dead)) {
+            LastLook disks = new LastLook(runs.get(0));
+            if (each(runs, Drive::undoInterruptedTrial)
+                    && waves.stream().allMatch(wave -> each(serving(wave), Drive::issueAndDeliver))
+                    && (serving(runs).isEmpty() || all(disks::read))
+                    && each(serving(runs), run -> new Handover(run).sweep(disks.on(run)))
+                    && all(() -> trial.hold(disks))
+                    && each(runs, Completion::finish)) {
+                return true;
+            }
+            restored.putAll(Restoration.untilDone(runs));
         }
-        Optional<Map.Entry<Run, Pause>> cause = runs.stream()
-                .filter(pauses::containsKey)
-                .findFirst()
-                .map(run -> Map.entry(run, requireNonNull(pauses.get(run))));
-        cause.ifPresent(first -> FanOut.forEach(
-                runs.stream().filter(run -> !run.now().isFinished()).toList(),
+        // Work that the trial left behind may have announced another wave meanwhile.
+        restored.putAll(Restoration.untilDone(
+                runs.stream().filter(run -> !restored.containsKey(run)).toList()));
+        Run first = runs.stream().filter(pauses::containsKey).findFirst().orElseThrow();
+        Pause withOthers = new Pause(
+                Pause.WAVE, "its wave paused at rotation " + first.now().id(), "resume the batch");
+        FanOut.forEach(
+                runs.stream()
+                        .filter(run -> !run.now().isFinished()
+                                && (pauses.containsKey(run) || !run.now().isWaiting()))
+                        .toList(),
                 run -> pause(
                         run,
-                        pauses.getOrDefault(
-                                run,
-                                new Pause(
-                                        Pause.WAVE,
-                                        "its wave paused at rotation "
-                                                + first.getKey().now().id(),
-                                        "resume the batch")))));
-        return cause.isEmpty();
+                        restored.getOrDefault(run, UnaryOperator.identity())
+                                .apply(cause(run, pauses.getOrDefault(run, withOthers))),
+                        damage));
+        return false;
+    }
+
+    private static List<Run> serving(List<Run> some) {
+        return some.stream()
+                .filter(run -> !run.now().reverse() || run.now().issued())
+                .toList();
     }
 
     private boolean each(List<Run> some, Consumer<Run> step) {
@@ -85,17 +91,19 @@ final class Drive {
         return pauses.isEmpty();
     }
 
-    private static Optional<Pause> attempt(Run run, Runnable step) {
+    /** Not even running out of memory may leave a token deleted. */
+    private Optional<Pause> attempt(Run run, Runnable step) {
         try {
             step.run();
             return Optional.empty();
         } catch (PauseException e) {
+            damage = e.damage();
             return Optional.of(e.pause());
         } catch (KeyturnException e) {
             LOG.log(Level.INFO, "rotation " + run.now().id() + " pauses", e);
             return Optional.of(new Pause(
                     e.code(), e.getMessage(), e.hint().isEmpty() ? "resume it when you are ready" : e.hint()));
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             LOG.log(Level.SEVERE, "rotation " + run.now().id() + " met a fault", e);
             return Optional.of(new Pause(
                     "internal-error",
@@ -105,14 +113,27 @@ final class Drive {
         }
     }
 
+    /** A refusal names no token, so what looked like a missed holder may be the loss of the incoming one. */
+    private static Pause cause(Run run, Pause seen) {
+        try {
+            if (seen.code().equals(Pause.TRIAL_DAMAGE)) {
+                SecondLook.atEverything(run);
+            }
+            return seen;
+        } catch (KeyturnException e) {
+            return Set.of(Pause.TOKEN_GONE, Pause.HOLDER_FAILED).contains(e.code())
+                    ? new Pause(e.code(), e.getMessage() + ", and " + seen.message(), e.hint())
+                    : seen;
+        }
+    }
+
     /** Nobody watched while Keyturn was away, so the token comes back and the trial starts afresh. */
     private static void undoInterruptedTrial(Run run) {
         Rotation rotation = run.now();
         boolean nothingToRedo = rotation.terms().skipsWatching()
                 && rotation.deliveries().stream().allMatch(Delivery::isSettled);
         if (rotation.isExposed() && !nothingToRedo && (rotation.issued() || !rotation.reverse())) {
-            run.doing("Restoring " + rotation.outgoing().words());
-            new TokenLife(run).restore(rotation.outgoing()).ifPresent(new Propagation(run)::toServers);
+            Restoration.once(List.of(run)).forEach(new Propagation(run)::toServers);
         }
         Markers.clear(run);
     }
@@ -159,18 +180,7 @@ final class Drive {
                             : "Somebody else deleted " + rotation.outgoing().words()
                                     + ", or it expired. Any holder that still had it stopped working then.");
         }
-        List<String> lost = outgoing.stream()
-                .flatMap(each -> each.token().grants().stream())
-                .filter(grant -> !incoming.token().grants().contains(grant))
-                .map(Grant::label)
-                .toList();
-        if (!lost.isEmpty() && !rotation.deliveries().isEmpty() && !rotation.differenceAccepted()) {
-            throw new KeyturnException(
-                    Pause.GRANTS_CHANGED,
-                    rotation.incoming().words() + " lacks grants that "
-                            + rotation.outgoing().words() + " has now: " + PlainText.few(lost),
-                    "give it those and resume, or accept the difference");
-        }
+        outgoing.ifPresent(live -> SecondLook.requireGrantsOf(run, live, incoming));
         if (rotation.reverse()
                 && outgoing.filter(each -> !each.token()
                                 .grants()
@@ -180,73 +190,21 @@ final class Drive {
         }
     }
 
-    private static void finish(Run run) {
-        Markers.clear(run);
-        Rotation rotation = run.now();
-        Terms terms = rotation.terms();
-        Consumer<Draft> notes = draft -> {
-            Duration maxAge = draft.get(TokenNotes.SECTION)
-                    .of(rotation.cluster(), run.outgoing().accessor())
-                    .maxAge();
-            run.tokenNote(rotation.outgoing(), note -> TokenNote.NONE)
-                    .andThen(
-                            rotation.reverse()
-                                    ? run.tokenNote(
-                                            Side.OLD,
-                                            note -> rotation.done() == null ? note : note.withHolders(terms.holders()))
-                                    : run.tokenNote(
-                                            Side.NEW,
-                                            note -> note.withHolders(terms.holders())
-                                                    .withInitialManagement(terms.configurationFollows())
-                                                    .withMaxAge(maxAge)))
-                    .accept(draft);
-        };
-        run.commit(
-                edit -> {
-                    edit.phase = Rotation.Phase.FINISHED;
-                    edit.baseline = null;
-                    if (rotation.reverse()) {
-                        edit.eraseSecrets();
-                    } else {
-                        edit.done = run.time();
-                    }
-                },
-                notes.andThen(
-                        rotation.reverse()
-                                ? run.activity(
-                                        "rotation-rolled-back", "Rolled back the rotation of " + rotation.quotedTitle())
-                                : run.activity("rotation-done", "Rotated " + rotation.quotedTitle())));
-    }
-
-    private static void pause(Run run, Pause why) {
-        Pause pause = run.now().isExposed() ? afterRestoring(run, why) : why;
+    static void pause(Run run, Pause pause, List<Damage> damage) {
         try {
             Markers.clear(run);
-        } catch (KeyturnException e) {
+        } catch (RuntimeException | Error e) {
             LOG.log(Level.WARNING, "markers stay until the rotation goes on", e);
         }
         run.commit(
-                edit -> edit.pause = pause,
+                edit -> {
+                    edit.pause = pause;
+                    if (edit.baseline != null) {
+                        edit.baseline = edit.baseline.blaming(damage);
+                    }
+                },
                 run.activity(
                         "rotation-paused",
                         "Paused the rotation of " + run.now().quotedTitle() + ": " + pause.message()));
-    }
-
-    private static Pause afterRestoring(Run run, Pause why) {
-        Side side = run.now().outgoing();
-        run.doing("Restoring " + side.words());
-        try {
-            return why.adding(side.words()
-                    + (new TokenLife(run).restore(side).isPresent()
-                            ? " has been restored"
-                            : " has expired or been revoked, and cannot be restored"));
-        } catch (KeyturnException e) {
-            LOG.log(Level.SEVERE, "the token could not be restored", e);
-            return new Pause(
-                    Pause.NOT_RESTORED,
-                    why.message() + "; " + side.words() + " may still be removed, because restoring it failed: "
-                            + e.getMessage(),
-                    "resume or roll back as soon as Consul answers; either restores it first");
-        }
     }
 }

@@ -10,10 +10,12 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /** What checking a token or a place turns up. */
 final class Findings {
@@ -33,6 +35,16 @@ final class Findings {
 
     /** The agents that are reloaded after their agent token has been set. */
     final Set<String> reloadedForProxies = new TreeSet<>();
+
+    /** The slots whose present token cannot be read. */
+    final Set<Holder> unreadSlots = new LinkedHashSet<>();
+
+    /** The agents that go on renewing their certificates with the token that they started with. */
+    final Set<String> renewingWithBootToken = new TreeSet<>();
+
+    /** What the trial would have to outlast; null if there is to be none. */
+    @Nullable
+    TrialLength trialLength;
 
     /** By node, what the services holders found. */
     final Map<String, Holdings> moved = new HashMap<>();
@@ -71,7 +83,7 @@ final class Findings {
         add(Blocker.ofHost(node, failure));
     }
 
-    /** Says whether it did. */
+    /** Returns whether it has blocked. */
     boolean blockIfUnreviewed(Sections preferences, String command) {
         try {
             preferences.get(Unreviewed.SECTION).require(command);
@@ -92,6 +104,8 @@ final class Findings {
         forgetful.putAll(more.forgetful);
         moved.putAll(more.moved);
         overriding.addAll(more.overriding);
+        unreadSlots.addAll(more.unreadSlots);
+        renewingWithBootToken.addAll(more.renewingWithBootToken);
         reloadedForProxies.addAll(more.reloadedForProxies);
         warnings.addAll(more.warnings);
         inServerConfiguration |= more.inServerConfiguration;

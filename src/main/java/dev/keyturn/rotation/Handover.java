@@ -13,16 +13,43 @@ import dev.keyturn.procedure.Result;
 import dev.keyturn.tokens.Holder;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The delivery phase: stores, then one node, then the other nodes, then commands one by one, then people. */
 final class Handover {
+    private static final Set<Holder.Kind> CONTENT =
+            EnumSet.of(Holder.Kind.STORE, Holder.Kind.KV, Holder.Kind.QUERY, Holder.Kind.FILE);
+
+    /** When a holder is served. */
+    private enum Stage {
+        STORES,
+        VALUES,
+        NODES,
+        COMMANDS,
+        KEYTURN,
+        PEOPLE;
+
+        static Stage of(Delivery delivery) {
+            return switch (delivery.holder().kind()) {
+                case STORE -> STORES;
+                case KV, QUERY -> VALUES;
+                case FILE -> delivery.node() == null ? VALUES : NODES;
+                case AGENT, SERVICES -> NODES;
+                case RUN -> COMMANDS;
+                case KEYTURN -> KEYTURN;
+                case MANUAL -> PEOPLE;
+            };
+        }
+    }
+
     private final Run run;
     private final Map<NodeId, Node> nodes;
 
@@ -33,18 +60,13 @@ final class Handover {
 
     /** Returns when every holder has the incoming secret; otherwise throws the reason to pause. */
     void serveAll() {
-        // Files and values that were served before a pause are looked at again, since a playbook may have reverted
-        // them.
-        Predicate<Delivery> content = each -> each.result() != Result.CONFIRMED
-                && EnumSet.of(Holder.Kind.STORE, Holder.Kind.KV, Holder.Kind.FILE)
-                        .contains(each.holder().kind());
-        serve(select(content.and(each -> each.holder().kind() == Holder.Kind.STORE)));
-        serve(select(content.and(each -> each.node() == null && each.holder().kind() != Holder.Kind.STORE)));
-        Predicate<Delivery> onNode =
-                each -> each.node() != null && each.holder().kind() != Holder.Kind.RUN;
-        List<Delivery> due = select(onNode.and(content.or(each -> !each.isSettled())));
-        Optional<NodeId> canary =
-                select(onNode.and(Delivery::isSettled)).isEmpty() ? firstThatAnswers(due) : Optional.empty();
+        serve(due(Stage.STORES));
+        serve(due(Stage.VALUES));
+        List<Delivery> due = due(Stage.NODES);
+        Optional<NodeId> canary = select(each -> each.isSettled() && Stage.of(each) == Stage.NODES)
+                        .isEmpty()
+                ? firstThatAnswers(due)
+                : Optional.empty();
         serve(due.stream()
                 .filter(each -> canary.equals(Optional.ofNullable(each.node())))
                 .toList());
@@ -53,13 +75,13 @@ final class Handover {
                 .toList());
         Markers.clear(run);
         new ReplicationProof(run).ofDelivery();
-        for (Delivery command : open(Holder.Kind.RUN)) {
+        for (Delivery command : due(Stage.COMMANDS)) {
             synchronized (run.around.restarts()) {
                 serve(List.of(command));
             }
         }
-        serve(open(Holder.Kind.KEYTURN));
-        List<Delivery> manual = open(Holder.Kind.MANUAL);
+        serve(due(Stage.KEYTURN));
+        List<Delivery> manual = due(Stage.PEOPLE);
         serve(manual);
         if (!manual.isEmpty()) {
             throw new KeyturnException(
@@ -69,6 +91,21 @@ final class Handover {
                                     .map(each -> each.holder().argument())
                                     .toList()),
                     "confirm each place once it has the secret");
+        }
+    }
+
+    /** The last guard before a deletion. */
+    static void requireSettled(Run run) {
+        List<Holder> open = run.now().deliveries().stream()
+                .filter(each -> !each.isSettled())
+                .map(Delivery::holder)
+                .toList();
+        if (!open.isEmpty()) {
+            throw new KeyturnException(
+                    Pause.HOLDER_FAILED,
+                    run.now().outgoing().words() + " has not been removed, because " + Holder.few(open)
+                            + " has not been served",
+                    "resume, or roll back");
         }
     }
 
@@ -85,17 +122,18 @@ final class Handover {
                 && left.contains(nodes.get(each.node())));
         if (!again.isEmpty()) {
             serve(again);
-            disks.read(left);
+            disks.read();
         }
         disks.requireNoneLeft();
     }
 
-    /** A node that is known to be down would hold the others up. */
+    /** A client matters less than a server. A node that is known to be down would hold the others up. */
     private Optional<NodeId> firstThatAnswers(List<Delivery> due) {
         return due.stream()
                 .map(Delivery::node)
                 .distinct()
                 .flatMap(id -> Stream.ofNullable(nodes.get(id)))
+                .sorted(Comparator.comparing(node -> node.member().server()))
                 .filter(node -> due.stream()
                                 .anyMatch(each -> node.id().equals(each.node())
                                         && each.holder().kind() != Holder.Kind.FILE)
@@ -209,8 +247,12 @@ final class Handover {
         }
     }
 
-    private List<Delivery> open(Holder.Kind kind) {
-        return select(each -> !each.isSettled() && each.holder().kind() == kind);
+    /** Files and values that were served before a pause are served again, since a playbook may have reverted them. */
+    private List<Delivery> due(Stage stage) {
+        return select(each -> Stage.of(each) == stage
+                && (!each.isSettled()
+                        || (each.result() != Result.CONFIRMED
+                                && CONTENT.contains(each.holder().kind()))));
     }
 
     private List<Delivery> select(Predicate<Delivery> wanted) {

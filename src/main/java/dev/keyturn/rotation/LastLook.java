@@ -2,149 +2,186 @@ package dev.keyturn.rotation;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
-import dev.keyturn.cluster.AgentDisk;
 import dev.keyturn.cluster.Node;
 import dev.keyturn.consul.AgentSlot;
-import dev.keyturn.consul.DataFolder;
 import dev.keyturn.consul.Definition;
 import dev.keyturn.consul.Registration;
-import dev.keyturn.net.FanOut;
 import dev.keyturn.procedure.Blocker;
+import dev.keyturn.procedure.Result;
 import dev.keyturn.tokens.Holder;
+import dev.keyturn.tokens.HolderSurvey;
 import dev.keyturn.tokens.Holdings;
-import java.util.Collection;
-import java.util.Comparator;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentSkipListSet;
-import java.util.stream.Stream;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
-/** Reads the nodes' disks once all holders are served, for registrations that still have the outgoing token. */
+/** Searches once more when all holders are served, for whatever still has the outgoing token. */
 final class LastLook {
     private final Run run;
-    private final Map<Node, DataFolder> disks;
-    private final Map<Node, AgentDisk.Configuration> configurations;
+    private final AtomicReference<Reading> reading;
+
+    /** The definitions are those of each disk, by the registration that they belong to. */
+    private record Reading(@Nullable HolderSurvey survey, Map<Node, Map<String, List<Definition>>> definitions) {}
 
     LastLook(Run run) {
-        this(run, new ConcurrentHashMap<>(), new ConcurrentHashMap<>());
+        this(run, new AtomicReference<>(new Reading(null, Map.of())));
     }
 
-    private LastLook(Run run, Map<Node, DataFolder> disks, Map<Node, AgentDisk.Configuration> configurations) {
+    private LastLook(Run run, AtomicReference<Reading> reading) {
         this.run = run;
-        this.disks = disks;
-        this.configurations = configurations;
+        this.reading = reading;
     }
 
-    /** The same readings, for another rotation of the wave. */
+    /** The same reading, for another rotation of the wave. */
     LastLook on(Run other) {
-        return new LastLook(other, disks, configurations);
+        return new LastLook(other, reading);
     }
 
-    /** Reads these nodes, as far as there is host access to them. */
-    void read(Collection<Node> nodes) {
-        Set<String> unreadable = new ConcurrentSkipListSet<>();
-        FanOut.forEach(
-                nodes.stream()
-                        .filter(node ->
-                                node.member().alive() && run.cluster().hosts().covers(node))
-                        .toList(),
-                node -> {
-                    run.cancellation.check();
-                    try {
-                        AgentDisk disk = new AgentDisk(run.cluster(), node);
-                        disks.put(node, disk.data());
-                        configurations.put(node, disk.configuration());
-                    } catch (KeyturnException e) {
-                        disks.remove(node);
-                        unreadable.add(node.name());
-                    }
-                });
-        if (!unreadable.isEmpty()) {
+    void read() {
+        run.cancellation.check();
+        HolderSurvey survey = run.around.survey();
+        Map<Node, Map<String, List<Definition>>> definitions = new HashMap<>();
+        survey.disks()
+                .forEach((node, disk) -> definitions.put(
+                        node, disk.data().definitions().stream().collect(Collectors.groupingBy(Definition::owner))));
+        reading.set(new Reading(survey, definitions));
+        List<String> unread = run.cluster().nodes().stream()
+                .filter(node -> node.member().alive()
+                        && run.cluster().hosts().covers(node)
+                        && !survey.disks().containsKey(node))
+                .map(Node::name)
+                .toList();
+        if (!unread.isEmpty() && !run.now().terms().revoked()) {
             run.warn(
                     "Not checked for registrations with " + run.now().outgoing().words()
-                            + ", because their disks could not be read: " + PlainText.few(unreadable) + ".");
+                            + ", because their disks could not be read: " + PlainText.few(unread) + ".");
         }
     }
 
+    /** The nodes on which something is still registered with it. */
     List<Node> withLeftovers() {
-        return disks.keySet().stream()
-                .filter(node -> !leftovers(node).isEmpty())
-                .sorted(Comparator.comparing(Node::name))
+        return found().onDisks().entrySet().stream()
+                .filter(each -> !each.getValue().registrations().isEmpty())
+                .map(Map.Entry::getKey)
                 .toList();
     }
 
     /** Throws the reason to pause, unless the administrator has accepted that. */
     void requireNoneLeft() {
-        List<Node> nodes = withLeftovers();
-        if (nodes.isEmpty()) {
+        if (run.now().terms().revoked()) {
+            new RevokedHolders(run, survey()).requireAllServed();
             return;
         }
-        String what = PlainText.few(nodes.stream()
-                .flatMap(node -> leftovers(node).stream().map(words -> words + " on " + node.name()))
-                .toList());
-        String token = run.now().outgoing().words();
-        if (run.now().terms().accepted().contains(Blocker.Code.REGISTRATION_UNCOVERED)) {
-            run.warn("Left with " + token + ", as you accepted: " + what + ".");
-            return;
+        HolderSurvey.Found found = found();
+        requireNoRegistrations(found);
+        List<Holder> left = found.sightings().stream()
+                .filter(this::isLeftOver)
+                .map(HolderSurvey.Sighting::holder)
+                .toList();
+        if (!left.isEmpty()) {
+            pauseUnlessAccepted(
+                    Blocker.Code.HOLDER_UNCOVERED,
+                    Holder.few(left),
+                    "add each holder and resume, or dismiss one that is not to be served",
+                    left);
         }
-        throw new PauseException(new Pause(
-                Pause.REGISTRATION_UNCOVERED,
-                token + " has not been removed, because it is still the token of " + what,
-                "add the holder and resume. If a process registers again with the token that it has in memory, restart it with a run holder",
-                nodes.stream()
-                        .flatMap(node -> Stream.concat(
-                                configured(node).map(path -> Holder.on(node.name(), Holder.Kind.FILE, path)),
-                                Stream.of(Holder.services(node.name()))))
-                        .toList()));
     }
 
     /** Whether the disk shows that every part of the registration has some other token than the outgoing one. */
     boolean clears(Node node, Registration registration) {
-        List<Definition> parts = Stream.ofNullable(disks.get(node))
-                .flatMap(data -> data.definitions().stream())
-                .filter(each -> each.owner().equals(registration.id()))
-                .toList();
+        List<Definition> parts = partsOf(node, registration);
         return parts.size() >= registration.parts().size()
-                && parts.stream()
-                        .noneMatch(each ->
-                                each.token().isEmpty() || run.outgoingSecrets().contains(each.token()));
+                && parts.stream().noneMatch(each -> each.token().isEmpty() || run.isOutgoing(each.token()));
     }
 
     /** Whether the disk shows that some part of it has the outgoing token. */
     boolean convicts(Node node, Registration registration) {
-        return stored(node).stream().anyMatch(each -> each.owner().equals(registration.id()));
+        return partsOf(node, registration).stream().anyMatch(each -> run.isOutgoing(each.token()));
     }
 
     /** What the node's disk shows in that slot, which may be an empty secret. Empty if the disk was not read. */
     Optional<Secret> slot(Node node, AgentSlot slot) {
-        return Optional.ofNullable(disks.get(node))
-                .map(data -> Holdings.inSlot(data, requireNonNull(configurations.get(node)), slot));
+        return Optional.ofNullable(survey().disks().get(node))
+                .map(disk -> Holdings.inSlot(disk.data(), disk.configuration(), slot));
     }
 
-    private List<String> leftovers(Node node) {
-        return Stream.concat(
-                        Holdings.words(stored(node)).stream(),
-                        configured(node).map(path -> "what " + path + " registers"))
-                .toList();
+    private void requireNoRegistrations(HolderSurvey.Found found) {
+        List<String> words = new ArrayList<>();
+        List<Holder> missed = new ArrayList<>();
+        found.onDisks().forEach((node, holdings) -> {
+            if (!holdings.registrations().isEmpty()) {
+                Holdings.words(holdings.stored()).forEach(each -> words.add(each + " on " + node.name()));
+                for (String path : holdings.configured().keySet()) {
+                    words.add("what " + path + " registers on " + node.name());
+                    missed.add(Holder.on(node.name(), Holder.Kind.FILE, path));
+                }
+                missed.add(Holder.services(node.name()));
+            }
+        });
+        if (!missed.isEmpty()) {
+            pauseUnlessAccepted(
+                    Blocker.Code.REGISTRATION_UNCOVERED,
+                    PlainText.few(words),
+                    "add the holder and resume. If a process registers again with the token that it has in memory, restart it with a run holder",
+                    missed);
+        }
     }
 
-    private List<Definition> stored(Node node) {
-        return Stream.ofNullable(disks.get(node))
-                .flatMap(data -> run.outgoingSecrets().stream().flatMap(secret -> data.registeredWith(secret).stream()))
-                .toList();
+    /** The configuration of an agent may go on naming the token for a slot that has been set. What it has persisted may not. */
+    private boolean isLeftOver(HolderSurvey.Sighting sighting) {
+        Holder holder = sighting.holder();
+        Optional<Result> result = run.now().deliveries().stream()
+                .filter(each -> each.holder().equals(holder))
+                .map(Delivery::result)
+                .findFirst();
+        if (run.now().terms().dismisses(holder, sighting.node()) || result.equals(Optional.of(Result.CONFIRMED))) {
+            return false;
+        }
+        return switch (holder.kind()) {
+            case KV, QUERY, FILE, STORE -> true;
+            case AGENT ->
+                result.isEmpty()
+                        || run.outgoing()
+                                .secret()
+                                .equals(requireNonNull(survey().disks().get(sighting.node()))
+                                        .data()
+                                        .slots()
+                                        .get(holder.slot()));
+            case SERVICES, RUN, MANUAL, KEYTURN -> false;
+        };
     }
 
-    private Stream<String> configured(Node node) {
-        return Stream.ofNullable(configurations.get(node))
-                .flatMap(each -> each.own().entrySet().stream())
-                .filter(file ->
-                        !file.getValue().registeredWith(run.outgoing().secret()).isEmpty())
-                .map(Map.Entry::getKey);
+    private void pauseUnlessAccepted(Blocker.Code code, String what, String hint, List<Holder> missed) {
+        String token = run.now().outgoing().words();
+        if (!run.now().terms().accepted().contains(code)) {
+            throw new PauseException(new Pause(
+                    code.word(),
+                    token + " has not been removed, because it is still the token of " + what,
+                    hint,
+                    missed));
+        }
+        run.warn("Left with " + token + ", as you accepted: " + what + ".");
+    }
+
+    private List<Definition> partsOf(Node node, Registration registration) {
+        return requireNonNull(reading.get())
+                .definitions
+                .getOrDefault(node, Map.of())
+                .getOrDefault(registration.id(), List.of());
+    }
+
+    private HolderSurvey.Found found() {
+        return survey().find(run.outgoing().secret(), List.of());
+    }
+
+    private HolderSurvey survey() {
+        return requireNonNull(requireNonNull(reading.get()).survey);
     }
 }

@@ -1,6 +1,7 @@
 package dev.keyturn.rotation;
 
 import dev.keyturn.consul.WholeToken;
+import dev.keyturn.tokens.Holder;
 import dev.keyturn.tokens.TokenNote;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param own Keyturn signs in with it, so a successor has to come first
  * @param initial the servers' configuration names it
  * @param emptied it is left without grants instead of deleted, which would have Consul re-create it
+ * @param defaultSlots the agents that showed it as their default token, which none does once it is dead
  */
 public record Leak(
         String cluster,
@@ -23,6 +25,7 @@ public record Leak(
         boolean writesAcls,
         boolean initial,
         boolean emptied,
+        List<Holder> defaultSlots,
         List<String> warnings) {
     /** The token's description, or its accessor where it has none. */
     public String title() {

@@ -2,26 +2,41 @@ package dev.keyturn.rotation;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.keyturn.base.Deadline;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
+import dev.keyturn.base.Threads;
 import dev.keyturn.cluster.ConsulCluster;
+import dev.keyturn.cluster.Node;
 import dev.keyturn.consul.AclApi;
 import dev.keyturn.consul.AclToken;
+import dev.keyturn.consul.AgentSlot;
 import dev.keyturn.consul.Permission;
 import dev.keyturn.consul.WholeToken;
+import dev.keyturn.net.FanOut;
+import dev.keyturn.tokens.Holder;
 import dev.keyturn.tokens.ListedToken;
 import dev.keyturn.tokens.Mark;
 import dev.keyturn.tokens.TokenList;
 import dev.keyturn.tokens.TokenNote;
 import dev.keyturn.tokens.TokenNotes;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Finds a leaked token, and says what revoking it would mean. It changes nothing. */
 final class LeakSearch {
+    /** The longest that agents may hold up a revocation. */
+    private static final Duration GLANCE_AT_AGENTS = Duration.ofSeconds(2);
+
     private final Surroundings around;
     private final ConsulCluster cluster;
 
@@ -95,6 +110,7 @@ final class LeakSearch {
                     true,
                     true,
                     true,
+                    List.of(),
                     List.of(
                             "It has no grants left, and stays so that Consul does not re-create it. Revoking it keeps any rollback from giving them back."));
         }
@@ -132,7 +148,32 @@ final class LeakSearch {
                         .isEmpty(),
                 initial,
                 initial && !cluster.isFederated(),
+                defaultSlots(listed),
                 warnings);
+    }
+
+    /** An agent that is too slow for this is found afterwards, as one whose default token is dead. */
+    private List<Holder> defaultSlots(ListedToken listed) {
+        ConsulCluster scope = listed.scope(cluster);
+        Set<String> holding = new ConcurrentSkipListSet<>();
+        Deadline end = Deadline.after(GLANCE_AT_AGENTS);
+        Consumer<Node> ask = node -> {
+            if (!end.hasPassed()
+                    && scope.agentIfReachable(node)
+                            .flatMap(agent -> agent.api().defaultToken())
+                            .filter(token -> token.accessor().equals(listed.accessor()))
+                            .isPresent()) {
+                holding.add(node.name());
+            }
+        };
+        CompletableFuture.runAsync(
+                        () -> FanOut.forEach(scope.nodes(), ask), work -> Threads.start("default-slots", work))
+                .handle((done, failure) -> true)
+                .completeOnTimeout(false, GLANCE_AT_AGENTS.toMillis(), TimeUnit.MILLISECONDS)
+                .join();
+        return holding.stream()
+                .map(node -> Holder.agent(node, AgentSlot.DEFAULT))
+                .toList();
     }
 
     /** A local token of a datacenter that does not answer is left out, since it may well be alive. */
@@ -153,6 +194,7 @@ final class LeakSearch {
                                 token.token().isManagement(),
                                 false,
                                 false,
+                                List.of(),
                                 List.of("It works no longer. Revoking it keeps rotation " + each.id()
                                         + " from bringing it back."))))
                 .findFirst();

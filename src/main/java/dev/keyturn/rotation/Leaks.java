@@ -1,5 +1,6 @@
 package dev.keyturn.rotation;
 
+import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Secret;
 import dev.keyturn.tokens.ListedToken;
 import dev.keyturn.tokens.Mark;
@@ -34,10 +35,21 @@ public final class Leaks {
         });
     }
 
-    /** Resuming the record that it returns makes the successor. */
+    /** Kills it, and does nothing that could wait. Call {@link #findHolders} next. */
     public Rotation revoke(Leak leak, RotationListener listener) {
         String id = rotations.freeIds().next();
         return rotations.connected(id, leak.cluster(), around -> new Revocation(around).carryOut(id, leak, listener));
+    }
+
+    /** Resuming the record that it returns makes the successor, and serves the holders. */
+    public Rotation findHolders(Rotation revocation, RotationListener listener) {
+        return revocation.isFinished()
+                ? revocation
+                : rotations.connected(
+                        revocation.id(),
+                        revocation.cluster(),
+                        around -> Revocation.findHolders(new Run(
+                                around, rotations.records().choose(revocation.id()), listener, Cancellation.never())));
     }
 
     /** Why this workstation made that token, in words; empty if it did not. */

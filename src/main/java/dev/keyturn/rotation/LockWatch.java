@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
+import dev.keyturn.base.Unchecked;
 import dev.keyturn.cluster.ConsulCluster;
 import dev.keyturn.cluster.Node;
 import dev.keyturn.consul.ConsulSession;
@@ -13,6 +14,7 @@ import dev.keyturn.consul.KvApi;
 import dev.keyturn.consul.Permission;
 import dev.keyturn.tokens.Holder;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +25,8 @@ import java.util.stream.Stream;
 final class LockWatch {
     private final Run run;
     private final Map<ConsulSession, List<String>> locks = new LinkedHashMap<>();
+
+    private final List<Unchecked> gaps = new ArrayList<>();
 
     /** The token must still exist. */
     LockWatch(Run run, List<Node> nodes, Set<String> excused) {
@@ -44,8 +48,8 @@ final class LockWatch {
             return;
         }
         cluster.lacking(List.of(Permission.read("session", ""), Permission.read("key", "")))
-                .forEach(right -> run.warn(
-                        "Locks were watched only in part: Keyturn's token lacks " + right + " for all names."));
+                .forEach(right -> gaps.add(new Unchecked(
+                        "locks", "watched only in part: Keyturn's token lacks " + right + " for all names")));
         List<ConsulSession> inReach = renewed.stream()
                 .filter(session -> allowed.contains(Permission.write("session", session.node())))
                 .toList();
@@ -69,6 +73,10 @@ final class LockWatch {
         }
     }
 
+    List<Unchecked> gaps() {
+        return gaps;
+    }
+
     /** How long after the removal the last of these sessions would have ended. */
     Duration longestLife() {
         return locks.keySet().stream()
@@ -80,7 +88,7 @@ final class LockWatch {
      * A session ran out only if it ends between one and two TTLs after the removal. Where its agent's log is seen, a
      * refused renewal would have shown there first; otherwise its owner has ended it.
      */
-    List<Damage> lost(Duration sinceRemoval, LogWatch logs) {
+    List<Damage> lost(Duration sinceFirstRemoval, Duration sinceLastRemoval, LogWatch logs) {
         if (locks.isEmpty()) {
             return List.of();
         }
@@ -89,11 +97,11 @@ final class LockWatch {
                 .collect(toSet());
         locks.keySet()
                 .removeIf(session -> live.contains(session.id())
-                        ? sinceRemoval.compareTo(session.ttl()
+                        ? sinceLastRemoval.compareTo(session.ttl()
                                         .multipliedBy(2)
                                         .plus(run.pace().drain()))
                                 > 0
-                        : sinceRemoval.compareTo(session.ttl()) < 0
+                        : sinceFirstRemoval.compareTo(session.ttl()) < 0
                                 || logs.agent(session.node()).isPresent());
         return locks.entrySet().stream()
                 .filter(each -> !live.contains(each.getKey().id()))
@@ -115,7 +123,7 @@ final class LockWatch {
                     .filter(value -> !value.session().isEmpty())
                     .toList();
         } catch (KeyturnException e) {
-            run.warn("Locks were not watched: " + e.getMessage() + ".");
+            gaps.add(new Unchecked("locks", "not watched: " + e.getMessage()));
             return List.of();
         }
     }

@@ -2,7 +2,11 @@ package dev.keyturn.rotation;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.Deadline;
 import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Ticker;
 import dev.keyturn.base.Unchecked;
 import dev.keyturn.cluster.Agent;
 import dev.keyturn.cluster.ConsulCluster;
@@ -11,40 +15,62 @@ import dev.keyturn.consul.AgentLog;
 import dev.keyturn.consul.AgentSlot;
 import dev.keyturn.consul.Refusal;
 import dev.keyturn.net.FanOut;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Listens to every agent that can be reached, for refusals that the outgoing token's removal could cause. */
 final class LogWatch implements AutoCloseable {
     /** A refusal, and the agent that logged it. */
-    record Heard(String node, Refusal refusal) {
+    record Heard(String node, Refusal refusal, long nanoTime) {
         String key() {
             return LogWatch.key(node, refusal.subject());
         }
+
+        /** The same for every request from one address to this agent. */
+        String senderKey() {
+            return LogWatch.key(node, FROM + refusal.sender());
+        }
     }
 
+    private static final String FROM = "from ";
+    private static final int TRIES_PER_PROBE = 4;
+
+    private final Ticker ticker;
     private final ConsulCluster cluster;
     private final Refusal.Cause cause;
     private final Map<String, Agent> agents = new ConcurrentSkipListMap<>();
     private final Map<String, AgentLog> logs = new ConcurrentHashMap<>();
-    private final Map<String, Heard> heard = new ConcurrentHashMap<>();
+    private final Queue<Heard> heard = new ConcurrentLinkedQueue<>();
+    private final Set<String> unrecognised = new ConcurrentSkipListSet<>();
     private final Set<String> syncedInVain = ConcurrentHashMap.newKeySet();
     private final Set<String> blocked = ConcurrentHashMap.newKeySet();
 
     /** An emptied token is denied, and a deleted one is unknown; refusals of the other kind are not its doing. */
-    LogWatch(ConsulCluster cluster, boolean emptied) {
+    LogWatch(ConsulCluster cluster, Ticker ticker, boolean emptied) {
+        this.ticker = ticker;
         this.cluster = cluster;
         this.cause = emptied ? Refusal.Cause.DENIED : Refusal.Cause.UNKNOWN_TOKEN;
     }
 
     static String key(String node, String subject) {
         return "log " + node + " " + subject;
+    }
+
+    /** For the key of a request, that of all requests from its address. */
+    static Optional<String> senderKeyOf(String key) {
+        return Optional.of(key.replaceFirst("^(log .+) [A-Z]+ /v1/.* (" + FROM + "\\S+)$", "$1 $2"))
+                .filter(sender -> !sender.equals(key));
     }
 
     /** Returns the agents that cannot be watched. */
@@ -84,10 +110,7 @@ final class LogWatch implements AutoCloseable {
 
     /** What has been heard since the last call. */
     List<Heard> drain() {
-        return heard.keySet().stream()
-                .sorted()
-                .map(key -> requireNonNull(heard.remove(key)))
-                .toList();
+        return Stream.generate(heard::poll).limit(heard.size()).toList();
     }
 
     /** Agents that have synced but cannot show it, because their own token may not erase a marker. */
@@ -95,32 +118,73 @@ final class LogWatch implements AutoCloseable {
         return syncedInVain;
     }
 
-    /** Opens again the logs that broke off, and returns their agents' names. Throws if an agent is lost. */
-    List<String> mend() {
-        List<String> broken = namesOf(AgentLog::isBroken);
-        for (String name : broken) {
+    /** Opens again the logs that broke off, which is no gap while the token still works. Throws if an agent is lost. */
+    void mend() {
+        for (String name : namesOf(AgentLog::isBroken)) {
             requireNonNull(logs.get(name)).close();
             try {
                 listenTo(cluster.agent(requireNonNull(agents.get(name)).node()));
             } catch (KeyturnException e) {
-                throw new KeyturnException(
-                        "contact-lost",
-                        "the trial lost contact with " + name + ": " + e.getMessage(),
-                        "resume to start the trial afresh",
-                        e);
+                throw lost("the trial lost contact with " + name + ": " + e.getMessage());
             }
         }
-        return broken;
     }
 
-    /** Has each agent refuse one request in the way in which it would refuse the outgoing token. */
-    void causeRefusals() {
-        FanOut.forEach(logs.values(), log -> log.causeRefusal(cause));
+    /** Throws if a log has ended, since a refusal may have gone unheard. Costs no call. */
+    void requireUnbroken() {
+        List<String> broken = namesOf(AgentLog::isBroken);
+        if (!broken.isEmpty()) {
+            throw lost("the log of " + PlainText.few(broken) + " broke off during the trial");
+        }
     }
 
-    /** The agents in whose logs that refusal has not been recognised. */
-    List<String> withoutRefusal() {
-        return namesOf(log -> !log.hasShownRefusal());
+    /** Finds out in which logs Keyturn recognises a refusal. The others prove nothing. */
+    void recognise(Duration patience, Cancellation stop) {
+        unrecognised.addAll(silentAfterRefusal(patience, stop));
+    }
+
+    Set<String> unrecognised() {
+        return unrecognised;
+    }
+
+    /** Throws unless each log that once showed a refusal shows another, and so has been read up to this moment. */
+    void requireAlive(Duration patience, Cancellation stop) {
+        List<String> silent = silentAfterRefusal(patience, stop);
+        if (!silent.isEmpty()) {
+            throw lost("the log of " + PlainText.few(silent)
+                    + " went quiet: it did not show a request that Keyturn had it refuse");
+        }
+    }
+
+    /** Has each agent refuse a request as it would refuse the outgoing token, and returns those whose logs do not show it. */
+    private List<String> silentAfterRefusal(Duration patience, Cancellation stop) {
+        List<String> silent = logs.keySet().stream()
+                .filter(name -> !unrecognised.contains(name))
+                .toList();
+        Deadline end = Deadline.after(patience);
+        // The request itself may be what gets lost, so it is sent at least twice.
+        for (int sent = 0; !silent.isEmpty() && (sent < 2 || !end.hasPassed()); sent++) {
+            FanOut.forEach(silent, name -> {
+                stop.check();
+                requireNonNull(logs.get(name)).causeRefusal(cause);
+            });
+            stop.waitUntil(
+                    patience.dividedBy(TRIES_PER_PROBE), () -> withoutRefusal().isEmpty());
+            silent = withoutRefusal();
+        }
+        return silent;
+    }
+
+    /** The agents whose logs have yet to show the latest refusal that Keyturn caused. */
+    private List<String> withoutRefusal() {
+        return namesOf(log -> !log.hasShownRefusal()).stream()
+                .filter(name -> !unrecognised.contains(name))
+                .toList();
+    }
+
+    private static KeyturnException lost(String message) {
+        return new KeyturnException(
+                Pause.CONTACT_LOST, message, "check the way to that agent, then resume to start the trial afresh");
     }
 
     private List<String> namesOf(Predicate<AgentLog> wanted) {
@@ -145,7 +209,7 @@ final class LogWatch implements AutoCloseable {
             boolean explained = refusal.kind() == Refusal.Kind.LOOKUP
                     && !agent.info().slots().contains(AgentSlot.DNS);
             if (!explained && (refusal.cause() == cause || refusal.cause() == Refusal.Cause.EITHER)) {
-                heard.putIfAbsent(key(name, refusal.subject()), new Heard(name, refusal));
+                heard.add(new Heard(name, refusal, ticker.nanoTime()));
             }
         }));
         agents.put(name, agent);

@@ -1,12 +1,16 @@
 package dev.keyturn.rotation;
 
 import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.Agent;
 import dev.keyturn.cluster.AgentDisk;
 import dev.keyturn.cluster.ConsulCluster;
 import dev.keyturn.cluster.Node;
 import dev.keyturn.cluster.NodeId;
+import dev.keyturn.consul.WholeToken;
 import dev.keyturn.hosts.Host;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +44,15 @@ record NodeTarget(
 
     AgentDisk disk() {
         return new AgentDisk(cluster, node());
+    }
+
+    /** A token of the two that Consul can be asked about. After a revocation there may be none yet. */
+    Optional<Secret> working(WholeToken outgoing, Secret incoming) {
+        return incoming.isEmpty()
+                ? Optional.of(outgoing.secret())
+                : Stream.of(outgoing.secret(), incoming)
+                        .filter(cluster.acl()::exists)
+                        .findFirst();
     }
 
     /** An agent takes any text for a token, so this asks it first what it makes of the incoming one. */

@@ -23,4 +23,9 @@ public record Pace(Duration drain, Duration listening, Duration proof, Duration 
     Duration recovery() {
         return patience.multipliedBy(4);
     }
+
+    /** How often a trial makes each agent's log show that it is alive. */
+    Duration betweenProbes() {
+        return drain.multipliedBy(5).dividedBy(2);
+    }
 }

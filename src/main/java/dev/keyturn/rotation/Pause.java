@@ -16,6 +16,9 @@ public record Pause(String code, String message, String hint, List<Holder> misse
     public static final String HOLDER_FAILED = "holder-failed";
     public static final String TRIAL_DAMAGE = "trial-damage";
     public static final String GRANTS_CHANGED = "grants-changed";
+    public static final String CONTACT_LOST = "contact-lost";
+    public static final String TOKEN_GONE = "token-gone";
+    public static final String HOLDER_UNCOVERED = "holder-uncovered";
     public static final String WAVE = "wave-paused";
     public static final String REVOKED = "successor-undelivered";
     public static final String REPLICATION_STOPPED = "replication-stopped";
@@ -23,8 +26,12 @@ public record Pause(String code, String message, String hint, List<Holder> misse
     public static final String REGISTRATION_UNCOVERED = "registration-uncovered";
     public static final String DATACENTER_UNCHECKED = "datacenter-unchecked";
 
-    public static final Set<String> OVERRULABLE =
-            Set.of(DATACENTER_UNCHECKED, TRIAL_DAMAGE, GRANTS_CHANGED, REGISTRATION_UNCOVERED);
+    /** The pauses that a plan knows as blockers, and that can therefore be accepted at any time. */
+    public static final Set<String> ALSO_BLOCKERS =
+            Set.of(DATACENTER_UNCHECKED, REGISTRATION_UNCOVERED, HOLDER_UNCOVERED);
+
+    /** The pauses that can be accepted only once they have happened. */
+    public static final Set<String> OVERRULABLE = Set.of(TRIAL_DAMAGE, GRANTS_CHANGED);
 
     /** A stored pause may have no list. */
     public Pause {
@@ -36,7 +43,22 @@ public record Pause(String code, String message, String hint, List<Holder> misse
     }
 
     public boolean canBeOverruled() {
-        return OVERRULABLE.contains(code);
+        return OVERRULABLE.contains(code) || ALSO_BLOCKERS.contains(code);
+    }
+
+    /** Whether it waits for a holder, so that going on as it is would only meet the same again. */
+    public boolean needsHolder() {
+        return code.equals(TRIAL_DAMAGE) || !missed.isEmpty();
+    }
+
+    /** Whether the token that the holders were given is gone, so that only going back helps them. */
+    public boolean needsRollback() {
+        return code.equals(TOKEN_GONE);
+    }
+
+    /** Whether its missed holders were found by a search, and may be dismissed. */
+    public boolean takesDismissal() {
+        return !missed.isEmpty() && (code.equals(HOLDER_UNCOVERED) || code.equals(REVOKED));
     }
 
     Pause adding(String words) {

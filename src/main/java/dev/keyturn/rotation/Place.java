@@ -7,19 +7,37 @@ import dev.keyturn.cluster.Node;
 import dev.keyturn.cluster.NodeId;
 import dev.keyturn.consul.WholeToken;
 import dev.keyturn.tokens.Holder;
+import dev.keyturn.tokens.SecretContent;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** One place that has a token's secret. Both operations may be repeated safely. */
 sealed interface Place
-        permits AgentPlace, ContentPlace, ServicesPlace, CommandPlace, HostCommandPlace, CredentialPlace, ManualPlace {
+        permits AgentPlace,
+                ContentPlace,
+                QueryPlace,
+                ServicesPlace,
+                CommandPlace,
+                HostCommandPlace,
+                CredentialPlace,
+                ManualPlace {
     /** Read only. The incoming secret is empty while there is no successor yet. */
     void check(WholeToken outgoing, Secret incoming, Findings findings);
 
     /** May throw, which counts as a failure after a write. */
     Outcome deliver(Run run, boolean touchedBefore);
+
+    /** Whether it has that secret now; empty where that cannot be read. Throws if reading fails. */
+    default Optional<Boolean> holds(Secret secret) {
+        return this instanceof ContentPlace place
+                ? Optional.of(place.read()
+                        .filter(content -> new SecretContent(content).holds(secret))
+                        .isPresent())
+                : Optional.empty();
+    }
 
     static Place of(Delivery delivery, Map<NodeId, Node> nodes, Surroundings around) {
         Holder holder = delivery.holder();
@@ -27,7 +45,7 @@ sealed interface Place
                 ? null
                 : new NodeTarget(around.cluster(), delivery.node(), nodes.get(delivery.node()));
         return switch (holder.kind()) {
-            case AGENT -> new AgentPlace(requireNonNull(target), holder.slot());
+            case AGENT -> new AgentPlace(requireNonNull(target), delivery);
             case SERVICES -> new ServicesPlace(requireNonNull(target));
             case FILE ->
                 target == null
@@ -39,6 +57,7 @@ sealed interface Place
                                 ? around.cluster()
                                 : around.cluster().only(holder.folder()),
                         holder.argument());
+            case QUERY -> new QueryPlace(around.cluster(), holder.argument());
             case STORE -> new StorePlace(around, holder.argument());
             case RUN ->
                 target == null

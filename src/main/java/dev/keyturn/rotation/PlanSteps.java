@@ -16,21 +16,16 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Puts a plan's changes into words. */
 final class PlanSteps {
     private PlanSteps() {}
 
     static List<Plan.Step> describe(
-            AclToken old,
-            Terms terms,
-            List<Delivery> deliveries,
-            Findings findings,
-            Pace pace,
-            Optional<Duration> tokenTtl) {
+            AclToken old, Terms terms, List<Delivery> deliveries, Findings findings, Pace pace) {
         List<Plan.Step> steps = new ArrayList<>();
         String grants = old.grants().isEmpty()
                 ? "none"
@@ -45,6 +40,13 @@ final class PlanSteps {
                         + (terms.datacenter() == null ? "" : " in " + terms.datacenter())
                         + " with the same description and grants (" + grants + ")" + lifetime + "."));
         steps.add(new Plan.Step(Rotation.Phase.ISSUE, "Read it back, and wait until every server knows it."));
+        steps.addAll(deliveries(deliveries, findings));
+        trial(terms, pace, findings.trialLength).forEach(text -> steps.add(new Plan.Step(Rotation.Phase.TRIAL, text)));
+        return List.copyOf(steps);
+    }
+
+    static List<Plan.Step> deliveries(List<Delivery> deliveries, Findings findings) {
+        List<Plan.Step> steps = new ArrayList<>();
         deliveries.stream()
                 // Stores come first, and files on nodes with their nodes.
                 .sorted(Comparator.comparing((Delivery each) -> each.holder().kind())
@@ -74,7 +76,7 @@ final class PlanSteps {
                             "Reload " + PlainText.few(findings.reloadedForProxies)
                                     + " once the agent token is set there. A proxy that has no token of its own would go on using the old one."));
         }
-        trial(terms, pace, tokenTtl).forEach(text -> steps.add(new Plan.Step(Rotation.Phase.TRIAL, text)));
+
         return List.copyOf(steps);
     }
 
@@ -87,6 +89,7 @@ final class PlanSteps {
             case KV ->
                 "Replace the secret in the KV value " + holder.argument()
                         + (holder.folder().isEmpty() ? "" : " of " + holder.folder()) + ".";
+            case QUERY -> "Give the prepared query " + holder.argument() + " the new token.";
             case FILE -> "Replace the secret in " + holder.argument() + (nodes.isEmpty() ? "" : " on " + where) + ".";
             case AGENT -> agents(holder.slot(), nodes);
             case SERVICES -> services(nodes, moved);
@@ -135,11 +138,11 @@ final class PlanSteps {
                 };
     }
 
-    private static List<String> trial(Terms terms, Pace pace, Optional<Duration> tokenTtl) {
+    private static List<String> trial(Terms terms, Pace pace, @Nullable TrialLength length) {
         String removal = terms.initialManagement()
                 ? "Take every grant from the old token. It stays, because Consul re-creates a missing initial management token"
                 : "Delete the old token";
-        if (terms.skipsWatching()) {
+        if (length == null) {
             return List.of(
                     removal + ". Nothing is watched: a holder that was missed stays broken until you roll back.");
         }
@@ -148,9 +151,14 @@ final class PlanSteps {
                 "Listen for " + Durations.format(Trial.listeningTime(terms, pace))
                         + " to learn what is already broken.",
                 removal + ". Then watch health, locks and the agents' logs "
-                        + (trial == null ? "until every agent has synced" : "for " + Durations.format(trial))
-                        + ", with a keyturn-probe marker on each node, and on each service or check that the token may have registered.",
+                        + (trial == null
+                                ? "for about "
+                                        + Durations.roughly(
+                                                length.untilAllHaveAsked().plus(pace.drain()))
+                                        + ": until every blocking query has ended, and every agent has synced."
+                                : "for " + Durations.format(trial) + ".")
+                        + " A keyturn-probe marker goes on each node, and on each service or check that the token may have registered.",
                 "At the first new damage, restore it and pause. A holder that was missed is down until then, and for up to "
-                        + tokenTtl.map(Durations::format).orElse("the token TTL") + " more from the agents' caches.");
+                        + Durations.format(length.tokenTtl()) + " more from the agents' caches.");
     }
 }

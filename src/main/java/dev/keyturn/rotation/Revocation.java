@@ -6,10 +6,11 @@ import dev.keyturn.base.Secret;
 import dev.keyturn.base.Unchecked;
 import dev.keyturn.cluster.ConsulCluster;
 import dev.keyturn.cluster.Replicas;
+import dev.keyturn.consul.AclToken;
 import dev.keyturn.consul.WholeToken;
 import dev.keyturn.procedure.Activity;
-import dev.keyturn.procedure.Blocker;
 import dev.keyturn.tokens.Holder;
+import dev.keyturn.tokens.HolderSearch;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -33,14 +34,17 @@ final class Revocation {
         this.cluster = around.cluster();
     }
 
-    /** Returns the record, which is finished unless Keyturn itself needed the successor and other holders still do. */
+    /** Returns the record, which is open until its holders have been looked for, unless the token can have no successor. */
     Rotation carryOut(String id, Leak leak, RotationListener listener) {
         RotationRecords records = around.preferences().get(RotationRecords.SECTION);
-        List<Holder> holders = Stream.concat(
+        List<Holder> holders = Stream.of(
                         leak.note().holders().stream(),
+                        leak.defaultSlots().stream(),
                         Stream.of(Holder.KEYTURN)
                                 .filter(each ->
                                         Planner.isOwn(around, leak.token().secret())))
+                .flatMap(each -> each)
+                .distinct()
                 .toList();
         Terms terms = new Terms(
                 cluster.identity(),
@@ -54,7 +58,8 @@ final class Revocation {
                 leak.note(),
                 leak.datacenter(),
                 null,
-                true);
+                true,
+                List.of());
         Run run = new Run(
                 around,
                 Rotation.begin(
@@ -84,15 +89,12 @@ final class Revocation {
         if (leak.live()) {
             noteSurvivors(run, leak.writesAcls());
         }
-        List<Delivery> owed = run.now().issued() ? deliveriesFor(run) : List.of();
+        AclToken token = leak.token().token();
+        boolean open = run.now().issued() || (!succeeded && token.authMethod().isEmpty() && !token.isLegacy());
         run.commit(edit -> {
-            edit.deliveries.addAll(owed);
             edit.done = run.time();
-            if (edit.issued) {
-                edit.pause = new Pause(
-                        Pause.REVOKED,
-                        "the token is revoked, and only Keyturn has its successor",
-                        "resume to hand that to the other holders");
+            if (open) {
+                edit.pause = undelivered(edit.issued, List.of());
             } else {
                 edit.phase = Rotation.Phase.FINISHED;
             }
@@ -100,7 +102,52 @@ final class Revocation {
                 edit.eraseSecrets();
             }
         });
-        return owed.size() == 1 ? resumed(run) : run.now();
+        return run.now();
+    }
+
+    /** Searches for the holders of a token that has just been killed. With none that needs anything, that ends the revocation. */
+    static Rotation findHolders(Run run) {
+        run.doing("Looking for the holders of the revoked token");
+        RevokedHolders found = new RevokedHolders(run, run.around.survey());
+        Terms before = run.now().terms();
+        Terms terms =
+                before.amended(Resumption.adding(HolderSearch.byDefault(before.holders(), found.agentsOwn(before))));
+        List<Holder> undecided = found.undecided(terms);
+        run.commit(edit -> {
+            edit.terms = terms;
+            edit.pause = undelivered(edit.issued, undecided);
+            found.noteGaps(edit);
+        });
+        if (!undecided.isEmpty() || terms.holders().stream().anyMatch(each -> each.kind() != Holder.Kind.KEYTURN)) {
+            return run.now();
+        }
+        if (!run.now().issued()) {
+            return withNobodyToServe(run, List.of());
+        }
+        Continuation.begin(run, Resumption.AS_IT_IS);
+        return Drive.toEnd(run);
+    }
+
+    /** Makes no successor, since no holder is waiting for one. It stays open only for the places that are undecided. */
+    static Rotation withNobodyToServe(Run run, List<Holder> undecided) {
+        run.commit(edit -> {
+            edit.pause = undecided.isEmpty() ? null : undelivered(false, undecided);
+            edit.phase = undecided.isEmpty() ? Rotation.Phase.FINISHED : Rotation.Phase.ISSUE;
+        });
+        return run.now();
+    }
+
+    private static Pause undelivered(boolean issued, List<Holder> undecided) {
+        return new Pause(
+                Pause.REVOKED,
+                "the token is revoked, and "
+                        + (issued ? "only Keyturn has its successor" : "its holders have no successor yet"),
+                "resume to serve the remembered holders and the agents' own"
+                        + (undecided.isEmpty()
+                                ? ""
+                                : ". It was also found in " + Holder.few(undecided)
+                                        + ", which may be the leak: add or dismiss each"),
+                undecided);
     }
 
     /** Keeps a secret that no token has now from coming back through any journal. */
@@ -183,21 +230,6 @@ final class Revocation {
         run.record(edit -> left.forEach((source, message) -> edit.unchecked.add(new Unchecked(source, message))));
     }
 
-    /** None if they cannot be told now. A resume then tries again. */
-    private static List<Delivery> deliveriesFor(Run run) {
-        try {
-            Findings findings = new Findings();
-            List<Delivery> all = new Planner(run.around)
-                    .expand(run.now().terms().holders(), run.now().old(), Secret.of(""), findings);
-            return findings.blockers.stream().anyMatch(each -> each.code() == Blocker.Code.UNKNOWN_NODE)
-                    ? List.of()
-                    : all;
-        } catch (KeyturnException e) {
-            LOG.log(Level.WARNING, "the holders could not be looked up", e);
-            return List.of();
-        }
-    }
-
     private static void remove(Run run, TokenLife life) {
         if (run.cluster().credential().equals(run.now().old().secret())) {
             changeOver(run);
@@ -209,10 +241,5 @@ final class Revocation {
                     "Consul still has the token after its removal",
                     "check the servers' logs, and resume rotation " + run.now().id());
         }
-    }
-
-    private static Rotation resumed(Run run) {
-        run.commit(edit -> edit.pause = null);
-        return Drive.toEnd(run);
     }
 }

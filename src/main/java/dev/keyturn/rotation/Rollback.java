@@ -87,9 +87,6 @@ final class Rollback {
                     "the old secret is kept for 7 days, and has been erased",
                     "rotate the present token instead");
         }
-        if (rotation.issued() && rotation.old().token().hasExpired(now)) {
-            throw refusal(rotation, "the old token has expired", rotation.isFinished() ? "" : "resume it instead");
-        }
     }
 
     private static void requireOldToken(Run run) {
@@ -104,13 +101,16 @@ final class Rollback {
             return;
         }
         String instead = rotation.isFinished() ? "" : "resume it instead";
+        if (new TokenLife(run).hasExpired(Side.OLD)) {
+            throw refusal(rotation, "the old token has expired", instead);
+        }
         if (!rotation.removed().contains(Side.OLD)) {
             throw refusal(
                     rotation,
                     "somebody else deleted the old token, and Keyturn does not bring a revoked secret back",
                     instead);
         }
-        if (rotation.old().token().hasExpired(run.time().plus(SHORTEST_LIFE))) {
+        if (run.cluster().acl().expiresWithin(rotation.old().token(), SHORTEST_LIFE)) {
             throw refusal(
                     rotation, "the old token is in its last minute, in which Consul will not re-create it", instead);
         }

@@ -78,7 +78,7 @@ public record Rotation(
     public enum Coverage {
         NONE,
         PARTIAL,
-        /** Every agent was watched until it had synced and its cache had run out. */
+        /** Every agent was watched until it had synced, and every client that waited there had had to ask again. */
         FULL
     }
 
@@ -162,6 +162,13 @@ public record Rotation(
                 && !old.token().isLegacy();
     }
 
+    /** A revocation takes further holders for as long as its secrets are kept, since some come to light only by failing. */
+    public boolean takesHolders() {
+        return !isFinished()
+                || offersSuccessor()
+                || (terms.revoked() && issued && !old.secret().isEmpty());
+    }
+
     public State state() {
         if (phase == Phase.FINISHED) {
             return reverse ? State.ROLLED_BACK : State.DONE;
@@ -210,6 +217,21 @@ public record Rotation(
     /** Unfinished, with a token deleted that holders may still need. */
     public boolean isExposed() {
         return !isFinished() && removed.contains(outgoing());
+    }
+
+    /** The same, unless the administrator asked for a deletion that nobody watches. */
+    public boolean isOnTrial() {
+        return isExposed() && !terms.skipsWatching() && issued;
+    }
+
+    /** False only for a rollback that has no holder to give the old token to. */
+    boolean needsIncoming() {
+        return !reverse || !deliveries.isEmpty();
+    }
+
+    /** Whether nothing was left unchecked: a trial saw everything, or after a revocation the search did. */
+    public boolean isFullyChecked() {
+        return unchecked.isEmpty() && (coverage == Coverage.FULL || terms.revoked() || !issued);
     }
 
     /** Until when a rotation that is done can be undone; empty once its secrets are erased. */

@@ -81,6 +81,7 @@ final class RotationEdit {
     void eraseSecrets() {
         old = old.withoutSecret();
         successor = successor.withoutSecret();
+        deliveries.replaceAll(each -> each.displacing(null));
     }
 
     Rotation result() {

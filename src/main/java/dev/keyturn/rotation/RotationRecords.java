@@ -13,8 +13,10 @@ import dev.keyturn.tokens.Holder;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -106,6 +108,27 @@ public record RotationRecords(List<Rotation> all, Set<String> revealed, List<Bat
 
     public List<Rotation> unfinished() {
         return all.stream().filter(rotation -> !rotation.isFinished()).toList();
+    }
+
+    /** By node, the successors of revoked tokens whose services there have not been moved. A configuration that has one has not been loaded. */
+    public Map<String, List<Secret>> unloadedSuccessors(String cluster) {
+        Map<String, List<Secret>> byNode = new HashMap<>();
+        for (Rotation rotation : all) {
+            if (rotation.cluster().equals(cluster)
+                    && rotation.terms().revoked()
+                    && !rotation.successor().secret().isEmpty()) {
+                Stream.concat(
+                                rotation.deliveries().stream()
+                                        .filter(each -> !each.isSettled())
+                                        .map(Delivery::holder),
+                                rotation.terms().dismissed().stream())
+                        .filter(holder -> holder.kind() == Holder.Kind.SERVICES)
+                        .flatMap(holder -> holder.nodes().stream())
+                        .forEach(node -> byNode.computeIfAbsent(node.text(), name -> new ArrayList<>())
+                                .add(rotation.successor().secret()));
+            }
+        }
+        return byNode;
     }
 
     /** The places that a rollback has to serve. A manual one counts once it is confirmed or the secret was given out. */

@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * What the administrator asks for.
  *
- * @param holders null for the remembered ones
- * @param trial null to watch until every agent has synced
+ * @param holders null for those that are remembered or found
+ * @param trial null to watch until every agent has synced and every waiting client has asked again
  * @param initialManagement whether the servers' configuration names the token; null to let Keyturn judge
  */
 public record RotationRequest(

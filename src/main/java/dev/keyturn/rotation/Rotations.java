@@ -16,6 +16,7 @@ import dev.keyturn.preferences.Preferences;
 import dev.keyturn.procedure.Activity;
 import dev.keyturn.procedure.BlockedException;
 import dev.keyturn.procedure.Drivers;
+import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.HashSet;
@@ -26,6 +27,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +37,7 @@ public final class Rotations {
     private final Preferences preferences;
     private final Function<String, ConsulCluster> connect;
     private final Workstation workstation;
+    private final Supplier<List<Path>> usualPlaces;
     private final Clock clock;
     private final Ticker ticker;
     private final Pace pace;
@@ -44,12 +47,14 @@ public final class Rotations {
             Preferences preferences,
             Function<String, ConsulCluster> connect,
             Workstation workstation,
+            Supplier<List<Path>> usualPlaces,
             Clock clock,
             Ticker ticker,
             Pace pace) {
         this.preferences = preferences;
         this.connect = connect;
         this.workstation = workstation;
+        this.usualPlaces = usualPlaces;
         this.clock = clock;
         this.ticker = ticker;
         this.pace = pace;
@@ -71,6 +76,10 @@ public final class Rotations {
 
     public Batches batches() {
         return new Batches(this, preferences);
+    }
+
+    public InterruptedTrials interruptedTrials() {
+        return new InterruptedTrials(this);
     }
 
     public Leaks leaks() {
@@ -139,23 +148,47 @@ public final class Rotations {
     /** Goes on in the direction that the rotation has. A finished one is returned as it is, unless it is a revocation, which gets its successor. */
     public Rotation resume(String id, Resumption change, RotationListener listener, Cancellation cancellation) {
         Rotation known = records().choose(id);
-        if (known.isFinished() && !known.offersSuccessor() && change.added().isEmpty()) {
+        if (isOver(known, change)) {
             return known;
         }
         return drive(id, listener, cancellation, run -> {
-            if (run.now().isFinished() && !run.now().offersSuccessor()) {
-                if (!change.added().isEmpty()) {
-                    throw new KeyturnException(
-                            "already-finished",
-                            "rotation " + run.now().id() + " is "
-                                    + run.now().state().word() + ", and takes no more holders",
-                            "'keyturn rotation secret' gives the secret to place by hand");
-                }
+            if (isOver(run.now(), change)) {
                 return run.now();
             }
-            Continuation.begin(run, change);
-            return Drive.toEnd(run);
+            ResumePlan plan = Continuation.begin(run, change);
+            if (change.dismissed().isEmpty()
+                    || !run.now().lacksSuccessor()
+                    || !run.now().deliveries().isEmpty()) {
+                return Drive.toEnd(run);
+            }
+            return Revocation.withNobodyToServe(run, plan.undecided());
         });
+    }
+
+    /** What a resume with that change would deliver. It changes nothing. */
+    public ResumePlan preview(String id, Resumption change) {
+        Rotation rotation = records().choose(id);
+        requireRoomFor(change, rotation);
+        return asking(rotation.cluster(), around -> {
+            rotation.requireSameCluster(around.cluster().identity());
+            return ResumePlanner.plan(new Run(around, rotation, RotationListener.NONE, Cancellation.never()), change);
+        });
+    }
+
+    private static boolean isOver(Rotation rotation, Resumption change) {
+        requireRoomFor(change, rotation);
+        return rotation.isFinished()
+                && !rotation.offersSuccessor()
+                && change.added().isEmpty();
+    }
+
+    private static void requireRoomFor(Resumption change, Rotation rotation) {
+        if (!change.added().isEmpty() && !rotation.takesHolders()) {
+            throw new KeyturnException(
+                    "already-finished",
+                    "rotation " + rotation.id() + " is " + rotation.state().word() + ", and takes no more holders",
+                    "'keyturn rotation secret' gives the secret to place by hand");
+        }
     }
 
     /** Throws the reason why not, as far as it can be told without asking Consul. */
@@ -313,7 +346,8 @@ public final class Rotations {
     }
 
     Surroundings around(ConsulCluster cluster) {
-        return new Surroundings(cluster, preferences, workstation, clock, ticker, pace, new Object());
+        return new Surroundings(
+                cluster, preferences, workstation, usualPlaces.get(), clock, ticker, pace, new Object());
     }
 
     Iterator<String> freeIds() {

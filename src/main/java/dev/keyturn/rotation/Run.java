@@ -13,7 +13,9 @@ import dev.keyturn.tokens.TokenNote;
 import dev.keyturn.tokens.TokenNotes;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
@@ -23,6 +25,8 @@ final class Run {
     final Cancellation cancellation;
     /** Those whose trial this one leads, itself first. */
     private volatile List<Run> party = List.of(this);
+
+    private volatile Set<Secret> partysSecrets = Set.of();
 
     private final Journal<Rotation> journal;
     private final RotationListener listener;
@@ -56,6 +60,7 @@ final class Run {
 
     void lead(List<Run> all) {
         party = List.copyOf(all);
+        partysSecrets = new HashSet<>(outgoingSecrets());
     }
 
     List<Run> party() {
@@ -65,6 +70,11 @@ final class Run {
     /** Of the whole party. */
     List<Secret> outgoingSecrets() {
         return party.stream().map(each -> each.outgoing().secret()).toList();
+    }
+
+    /** Whether the trial that this one leads is about that secret. */
+    boolean isOutgoing(Secret secret) {
+        return partysSecrets.contains(secret);
     }
 
     ConsulCluster cluster() {

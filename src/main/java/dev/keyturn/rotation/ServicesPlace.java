@@ -41,7 +41,9 @@ record ServicesPlace(NodeTarget target) implements Place {
                 .flatMap(each -> each.rights(target.name()).stream())
                 .distinct()
                 .toList();
-        Set<Permission> allowed = target.cluster().acl().allowedOrAll(outgoing.secret(), rights);
+        Set<Permission> allowed = target.working(outgoing, incoming)
+                .map(token -> target.cluster().acl().allowedOrAll(token, rights))
+                .orElseGet(() -> Set.copyOf(rights));
         rights.stream()
                 .filter(right -> !allowed.contains(right))
                 .forEach(right -> findings.block(

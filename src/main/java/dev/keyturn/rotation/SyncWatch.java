@@ -1,7 +1,9 @@
 package dev.keyturn.rotation;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
+import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Deadline;
 import dev.keyturn.cluster.Agent;
 import dev.keyturn.cluster.Node;
@@ -9,6 +11,7 @@ import dev.keyturn.consul.Registration;
 import dev.keyturn.ghosts.Probes;
 import dev.keyturn.net.FanOut;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +26,11 @@ import java.util.stream.Stream;
  */
 final class SyncWatch {
     /** A registration whose marker its agent cannot erase. */
-    record Stuck(Node node, Registration registration) {}
+    record Stuck(Node node, Registration registration) {
+        String words() {
+            return registration.words() + " on " + node.name();
+        }
+    }
 
     private final Run run;
     private final LogWatch logs;
@@ -47,13 +54,15 @@ final class SyncWatch {
     }
 
     /** Only once the token is gone, or it would erase them. Nodes last, so that their syncs come after every marker. */
-    void mark() {
+    void mark(Cancellation stop) {
         FanOut.forEach(
                 candidates.entrySet(),
                 each -> probes(each.getKey())
                         .place(
                                 each.getValue(),
-                                logs.agent(each.getKey().name()).map(Agent::api).orElse(null)));
+                                logs.agent(each.getKey().name()).map(Agent::api).orElse(null),
+                                stop));
+        stop.check();
         awaitAnotherSync();
     }
 
@@ -75,7 +84,7 @@ final class SyncWatch {
                     !marked.contains(node.name()) || logs.syncedInVain().contains(node.name());
             if (synced && unsynced.remove(node.name()) && candidates.containsKey(node)) {
                 // An agent writes its node first, and its services and checks after.
-                finishing.put(node, Deadline.after(run.pace().proof()));
+                finishing.put(node, run.deadline(run.pace().proof()));
             }
         }
         List<Stuck> stuck = new ArrayList<>();
@@ -100,9 +109,17 @@ final class SyncWatch {
         return nodes.size();
     }
 
-    boolean isMarked(Stuck suspect) {
-        return probes(suspect.node).remaining().stream()
-                .anyMatch(each -> each.id().equals(suspect.registration.id()));
+    /** Those of the suspects whose markers are gone. */
+    List<Stuck> erased(List<Stuck> suspects) {
+        Map<Node, Set<String>> marked = new HashMap<>();
+        return suspects.stream()
+                .filter(each -> !marked.computeIfAbsent(
+                                each.node,
+                                node -> probes(node).remaining().stream()
+                                        .map(Registration::id)
+                                        .collect(toSet()))
+                        .contains(each.registration.id()))
+                .toList();
     }
 
     private Probes probes(Node node) {

@@ -1,13 +1,17 @@
 package dev.keyturn.rotation;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
 import dev.keyturn.cluster.ClusterIdentity;
+import dev.keyturn.cluster.Node;
+import dev.keyturn.consul.AclToken;
 import dev.keyturn.procedure.Blocker;
 import dev.keyturn.tokens.Holder;
 import dev.keyturn.tokens.TokenNote;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -17,13 +21,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param identity where it began, since a saved cluster's addresses can be changed
  * @param holders as they were given, globs and all, to be remembered for the successor
- * @param trial null to watch until every agent has synced
- *
+ * @param trial null to watch until every agent has synced and every waiting client has asked again
  * @param initialManagement the servers' configuration names the old token, so it is emptied and not deleted
  * @param configurationFollows a holder may put the successor into that configuration
  * @param oldNote what was remembered about the old token, for a rollback to put back
  * @param datacenter of a local token in another than the one at the cluster's address
  * @param revoked the old token was killed first, and never comes back
+ * @param dismissed found, and not to be served
  */
 public record Terms(
         ClusterIdentity identity,
@@ -36,7 +40,13 @@ public record Terms(
         TokenNote oldNote,
         @Nullable String datacenter,
         @Nullable String batch,
-        boolean revoked) {
+        boolean revoked,
+        List<Holder> dismissed) {
+    /** Stored terms may have no dismissed holders. */
+    public Terms {
+        dismissed = requireNonNullElse(dismissed, List.of());
+    }
+
     Terms accepting(Set<Blocker.Code> codes) {
         return new Terms(
                 identity,
@@ -48,7 +58,8 @@ public record Terms(
                 oldNote,
                 datacenter,
                 batch,
-                revoked);
+                revoked,
+                dismissed);
     }
 
     Terms within(String id) {
@@ -62,13 +73,15 @@ public record Terms(
                 oldNote,
                 datacenter,
                 id,
-                revoked);
+                revoked,
+                dismissed);
     }
 
     Terms amended(Resumption change) {
         return new Terms(
                 identity,
                 Stream.concat(holders.stream(), change.added().stream())
+                        .filter(each -> !change.dismissed().contains(each))
                         .distinct()
                         .toList(),
                 change.trial() == null ? trial : change.trial(),
@@ -78,7 +91,20 @@ public record Terms(
                 oldNote,
                 datacenter,
                 batch,
-                revoked);
+                revoked,
+                Stream.concat(dismissed.stream(), change.dismissed().stream())
+                        .filter(each -> !change.added().contains(each))
+                        .distinct()
+                        .toList());
+    }
+
+    boolean dismisses(Holder holder, @Nullable Node node) {
+        return dismissed.stream().anyMatch(each -> each.covers(holder, node));
+    }
+
+    /** Equal for tokens that count in the same datacenters and are removed in the same way, and so can share a trial. */
+    List<?> removal(AclToken old) {
+        return List.of(old.isLocal(), Optional.ofNullable(datacenter), initialManagement);
     }
 
     boolean skipsWatching() {

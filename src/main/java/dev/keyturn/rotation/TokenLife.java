@@ -3,9 +3,11 @@ package dev.keyturn.rotation;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.consul.AclApi;
+import dev.keyturn.consul.ConsulException;
 import dev.keyturn.consul.WholeToken;
 import dev.keyturn.tokens.Mark;
 import dev.keyturn.tokens.TokenNote;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -14,6 +16,8 @@ import java.util.logging.Logger;
 
 /** Creates, removes and restores a rotation's two tokens. Each operation checks the server and may be repeated. */
 final class TokenLife {
+    static final String DIFFERS = "token-differs";
+
     private final Run run;
     private final AclApi acl;
 
@@ -41,10 +45,10 @@ final class TokenLife {
         }
         if (!rotation.terms().revoked()
                 && read(Side.OLD).isEmpty()
-                && !rotation.old().token().hasExpired(run.time())
+                && !hasExpired(Side.OLD)
                 && !isRevoked(rotation.old())) {
             throw new KeyturnException(
-                    "token-gone",
+                    Pause.TOKEN_GONE,
                     "somebody else has deleted the old token, so no successor is made",
                     "roll back to close this rotation");
         }
@@ -64,12 +68,9 @@ final class TokenLife {
         return created;
     }
 
-    /** The caller has journalled the token whole, and the intent to remove it. */
-    void remove(Side side) {
-        send(side);
-        // A secondary datacenter learns of the change by replication.
-        if (!run.cancellation.waitUntil(
-                run.pace().patience(), () -> stillHaving(side).isEmpty())) {
+    /** A secondary datacenter learns of a removal by replication. */
+    void awaitRemoval(Side side, Cancellation stop) {
+        if (!stop.waitUntil(run.pace().patience(), () -> stillHaving(side).isEmpty())) {
             throw new KeyturnException(
                     "not-removed",
                     String.join(" and ", stillHaving(side)) + " still has " + side.words() + " after its removal",
@@ -77,7 +78,7 @@ final class TokenLife {
         }
     }
 
-    /** The removal alone, with no wait for it to show. */
+    /** Removes it, with no wait for that to show. The caller has journalled the token whole, and the intent to remove it. */
     void send(Side side) {
         WholeToken token = run.now().token(side);
         if (run.now().keepsEmptied(side)) {
@@ -128,23 +129,14 @@ final class TokenLife {
     /** Brings back what Keyturn removed, with the same accessor and secret. Empty if it has expired or been revoked meanwhile. */
     Optional<WholeToken> restore(Side side) {
         WholeToken saved = run.now().token(side);
-        if (saved.token().hasExpired(run.time()) || isRevoked(saved)) {
+        Optional<WholeToken> created = recreate(side);
+        if (created.isEmpty()) {
             run.commit(edit -> edit.removed.remove(side));
             return Optional.empty();
         }
-        WholeToken wanted = acl.withoutDeadLinks(saved);
+        WholeToken wanted = created.get();
         if (!wanted.equals(saved)) {
             run.warn("Some policies or roles of " + side.words() + " no longer exist; it was restored without them.");
-        }
-        if (run.now().keepsEmptied(side) && read(side).isPresent()) {
-            acl.replace(wanted);
-        } else {
-            acl.create(wanted);
-        }
-        if (isRevoked(saved)) {
-            // The revocation came while it was being created, and found nothing to delete.
-            remove(side);
-            return restore(side);
         }
         WholeToken restored = readBack(side, wanted);
         run.commit(
@@ -156,6 +148,34 @@ final class TokenLife {
                         })
                         .andThen(run.activity("token-restored", "Restored " + side.words() + ", " + saved.accessor())));
         return Optional.of(restored);
+    }
+
+    /** The part of a restore that holders wait for. Only Consul's refusal shows that the token has expired. */
+    Optional<WholeToken> recreate(Side side) {
+        WholeToken saved = run.now().token(side);
+        if (isRevoked(saved)) {
+            return Optional.empty();
+        }
+        WholeToken wanted = acl.withoutDeadLinks(saved);
+        try {
+            if (run.now().keepsEmptied(side) && read(side).isPresent()) {
+                acl.replace(wanted);
+            } else {
+                acl.create(wanted);
+            }
+        } catch (ConsulException e) {
+            if (!e.isTooLateToCreate()) {
+                throw e;
+            }
+            return read(side).map(live -> wanted);
+        }
+        if (isRevoked(saved)) {
+            // The revocation came while it was being created, and found nothing to delete.
+            send(side);
+            awaitRemoval(side, Cancellation.never());
+            return Optional.empty();
+        }
+        return Optional.of(wanted);
     }
 
     private WholeToken readBack(Side side, WholeToken expected) {
@@ -176,7 +196,7 @@ final class TokenLife {
         }
         if (!differences.isEmpty()) {
             throw new KeyturnException(
-                    "token-differs",
+                    DIFFERS,
                     "Consul stored " + side.words() + " with different " + String.join(", ", differences),
                     side == Side.NEW
                             ? "roll back; this server does not copy the token faithfully"
@@ -185,12 +205,14 @@ final class TokenLife {
         return live;
     }
 
-    private KeyturnException gone(Side side) {
-        String how = run.now().token(side).token().hasExpired(run.time())
-                ? " has expired"
-                : " was revoked or deleted, and Keyturn does not bring it back";
+    boolean hasExpired(Side side) {
+        return acl.expiresWithin(run.now().token(side).token(), Duration.ZERO);
+    }
+
+    KeyturnException gone(Side side) {
+        String how = hasExpired(side) ? " has expired" : " was revoked or deleted, and Keyturn does not bring it back";
         return new KeyturnException(
-                "token-gone",
+                Pause.TOKEN_GONE,
                 side.words() + how,
                 side == Side.NEW
                         ? "roll back, then rotate again"

@@ -3,6 +3,7 @@ package dev.keyturn.rotation;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
@@ -19,18 +20,22 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
-/** The last phase: removes the outgoing tokens and watches. Whoever catches what it throws puts them back. */
-final class Trial {
+/** The last phase: removes the outgoing tokens, wave by wave, and watches. Whoever catches what it throws puts them back, and then closes it. */
+final class Trial implements AutoCloseable {
     static final Duration POLL = Duration.ofMillis(500);
     static final List<Permission> HEALTH_RIGHTS = List.of(Permission.read("node", ""), Permission.read("service", ""));
 
+    private final List<List<Run>> waves;
     private final List<Run> runs;
     private final Set<String> dead;
     private final Side side;
+    private final Lookout lookout = new Lookout();
 
-    Trial(List<Run> runs, Set<String> dead) {
-        this.runs = runs;
+    Trial(List<List<Run>> waves, Set<String> dead) {
+        this.waves = waves;
+        this.runs = waves.stream().flatMap(List::stream).toList();
         this.dead = dead;
         this.side = runs.get(0).now().outgoing();
     }
@@ -48,6 +53,8 @@ final class Trial {
                 .stream()
                 .flatMap(Optional::stream)
                 .toList();
+        FanOut.forEach(
+                runs.stream().filter(Predicate.not(Set.copyOf(due)::contains)).toList(), SecondLook::atEverything);
         if (due.isEmpty()) {
             return;
         }
@@ -57,7 +64,8 @@ final class Trial {
         if (lead.now().terms().skipsWatching()) {
             lead.doing("Letting requests with " + side.words() + " drain");
             lead.pause(lead.pace().drain());
-            remove(due, edit -> edit.baseline = null);
+            removeUnwatched(due);
+            FanOut.forEach(due, SecondLook::atEverything);
             due.forEach(run -> run.note("Nothing was watched after the removal of " + side.words() + "."));
             return;
         }
@@ -98,7 +106,7 @@ final class Trial {
         CredentialPlace.changeOver(run);
         if (run.now().reverse() && !run.now().issued()) {
             // Keyturn never finished creating it, so nobody was told of it.
-            remove(List.of(run), edit -> edit.baseline = null);
+            removeUnwatched(List.of(run));
             return false;
         }
         return true;
@@ -128,30 +136,64 @@ final class Trial {
         }
         ReplicationProof replication = new ReplicationProof(lead);
         List<String> secondaries = replication.atRisk();
-        try (LogWatch logs = new LogWatch(lead.cluster(), lead.now().keepsEmptied(side))) {
-            Vigil vigil = new Vigil(lead, logs, disks, dead);
-            remove(lead.party(), vigil::announce);
-            replication.ofRemoval(secondaries);
-            boolean done = vigil.watch();
-            if (done) {
+        Set<Run> party = Set.copyOf(lead.party());
+        List<List<Run>> due = waves.stream()
+                .map(wave -> wave.stream().filter(party::contains).toList())
+                .filter(wave -> !wave.isEmpty())
+                .toList();
+        try (LogWatch logs =
+                new LogWatch(lead.cluster(), lead.around.ticker(), lead.now().keepsEmptied(side))) {
+            TrialSetup setup = new TrialSetup(lead, logs, disks, dead);
+            announce(due.get(0), setup::announce);
+            // What is refused from here on may be the removal's doing.
+            setup.health.learnFromLogs();
+            TrialMonitor monitor = new TrialMonitor(lead, setup, lookout);
+            try {
+                for (int index = 0; index < due.size(); index++) {
+                    List<Run> wave = due.get(index);
+                    if (index > 0) {
+                        lead.doing("Watching with " + index + " of " + due.size() + " waves removed, no damage");
+                        monitor.watchFor(setup.length.betweenWaves(due.size(), lead.pace()));
+                        monitor.during(stop -> announce(wave, edit -> {}));
+                    }
+                    remove(wave);
+                    monitor.during(stop -> awaitRemoval(wave, stop));
+                    monitor.removed(index == 0);
+                }
+                monitor.during(stop -> replication.ofRemoval(secondaries));
+                monitor.watchToEnd();
                 // A secondary's servers may have had the token in their caches the first time.
-                replication.ofRemoval(secondaries);
+                monitor.during(stop -> replication.ofRemoval(secondaries));
+                monitor.during(stop -> FanOut.forEach(lead.party(), SecondLook::atEverything));
+                return true;
+            } catch (TrialMonitor.DoubtException e) {
+                monitor.clearUpDoubt();
+                return false;
             }
-            return done;
         }
     }
 
-    /** None is removed unless all may be, and none is begun after one has failed. The first one's journal tells of the watch. */
-    private void remove(List<Run> all, Consumer<RotationEdit> watch) {
+    private void removeUnwatched(List<Run> all) {
+        announce(all, edit -> edit.baseline = null);
+        remove(all);
+        awaitRemoval(all, all.get(0).cancellation);
+    }
+
+    /** Nothing is journalled unless all may be removed. The first one's journal tells of the watch. */
+    private void announce(List<Run> all, Consumer<RotationEdit> watch) {
         Map<Run, WholeToken> live = new ConcurrentHashMap<>();
         FanOut.forEach(all, run -> live.put(run, readRemovable(run)));
         FanOut.forEach(
                 all, run -> announce(run, requireNonNull(live.get(run)), run.equals(all.get(0)) ? watch : edit -> {}));
+    }
+
+    /** None is begun after one has failed. This never runs beside a restore, which a late deletion would undo. */
+    private void remove(List<Run> all) {
         AtomicBoolean failed = new AtomicBoolean();
         FanOut.forEach(all, run -> {
             try {
                 if (!failed.get()) {
-                    new TokenLife(run).remove(side);
+                    new TokenLife(run).send(side);
                 }
             } catch (RuntimeException e) {
                 failed.set(true);
@@ -160,14 +202,19 @@ final class Trial {
         });
     }
 
+    private void awaitRemoval(List<Run> all, Cancellation stop) {
+        FanOut.forEach(all, run -> new TokenLife(run).awaitRemoval(side, stop));
+    }
+
     private WholeToken readRemovable(Run run) {
         run.cancellation.check();
+        Handover.requireSettled(run);
         TokenLife life = new TokenLife(run);
         WholeToken staying = life.read(side.other()).orElse(null);
         WholeToken live = life.read(side).orElse(run.outgoing());
-        if (staying == null && !run.now().deliveries().isEmpty()) {
+        if (staying == null && run.now().needsIncoming()) {
             throw new KeyturnException(
-                    "token-gone",
+                    Pause.TOKEN_GONE,
                     side.other().words() + " is gone, so " + side.words() + " stays",
                     run.now().reverse() ? "" : "roll back, then rotate again");
         }
@@ -200,5 +247,10 @@ final class Trial {
                     "one of the two tokens has been edited, and they now differ in " + String.join(", ", differences),
                     "make them alike and resume, or accept the difference");
         }
+    }
+
+    @Override
+    public void close() {
+        lookout.close();
     }
 }

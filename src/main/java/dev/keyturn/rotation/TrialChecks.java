@@ -7,14 +7,24 @@ import dev.keyturn.cluster.Node;
 import dev.keyturn.net.FanOut;
 import dev.keyturn.procedure.Blocker;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** The plan's look at how much the trial would see. */
 final class TrialChecks {
     private TrialChecks() {}
 
-    static void check(ConsulCluster cluster, Findings findings) {
+    static void check(ConsulCluster cluster, Pace pace, Findings findings) {
         List<Node> nodes = cluster.nodes();
-        List<String> unseen = FanOut.map(nodes, node -> ConnectionReport.AgentState.probe(cluster, node)).stream()
+        List<ConnectionReport.AgentState> agents =
+                FanOut.map(nodes, node -> ConnectionReport.AgentState.probe(cluster, node));
+        findings.trialLength = TrialLength.of(
+                cluster,
+                agents.stream()
+                        .flatMap(agent -> Stream.ofNullable(agent.info()))
+                        .toList(),
+                nodes.size(),
+                pace);
+        List<String> unseen = agents.stream()
                 .filter(agent -> agent.info() == null)
                 .map(agent -> agent.node().name())
                 .toList();

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.PlainText;
 import dev.keyturn.cluster.Node;
 import dev.keyturn.cluster.NodeId;
 import dev.keyturn.cluster.NodePattern;
@@ -12,10 +13,12 @@ import dev.keyturn.cluster.NodeTemplate;
 import dev.keyturn.consul.AgentSlot;
 import dev.keyturn.consul.Esm;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A place that has a token's secret, written {@code KIND[@NODES][:ARGUMENT]}.
@@ -27,12 +30,13 @@ public record Holder(Kind kind, List<NodePattern> nodes, String argument, String
     public static final Holder KEYTURN = new Holder(Kind.KEYTURN, List.of(), "");
 
     private static final String FORMS =
-            "write agent@NODES[:SLOT], services@NODES, file[@NODES]:PATH, kv[@DC]:KEY, store:NAME/KEY, run[@NODES]:COMMAND or manual:LABEL";
+            "write agent@NODES[:SLOT], services@NODES, file[@NODES]:PATH, kv[@DC]:KEY, query:ID, store:NAME/KEY, run[@NODES]:COMMAND or manual:LABEL";
 
     /** The kinds, in the order in which a rotation serves them. */
     public enum Kind {
         STORE,
         KV,
+        QUERY,
         FILE,
         AGENT,
         SERVICES,
@@ -106,6 +110,7 @@ public record Holder(Kind kind, List<NodePattern> nodes, String argument, String
         String place = switch (kind) {
             case FILE -> nodes.isEmpty() ? absolute(argument) : onNode(argument);
             case KV -> key(argument);
+            case QUERY -> queryId(argument);
             case STORE -> Store.checkedPlace(argument);
             default -> argument;
         };
@@ -148,6 +153,11 @@ public record Holder(Kind kind, List<NodePattern> nodes, String argument, String
         return on(node, Kind.SERVICES, "");
     }
 
+    /** The agent's own arguments, which only a person can change. */
+    public static Holder commandLineOf(String node) {
+        return new Holder(Kind.MANUAL, List.of(), "the command line of consul on " + node);
+    }
+
     /** The usual way to make consul-esm read its token again. */
     public static Holder restartOfEsm(String node) {
         return on(node, Kind.RUN, "systemctl restart " + Esm.SERVICE);
@@ -156,6 +166,11 @@ public record Holder(Kind kind, List<NodePattern> nodes, String argument, String
     /** This holder's part on one of its nodes. Throws if the node's name cannot be filled in. */
     public Holder at(Node node) {
         return on(node.name(), kind, NodeTemplate.fill(argument, node.member()));
+    }
+
+    /** Whether the other is this holder, or its part on that node. */
+    public boolean covers(Holder other, @Nullable Node node) {
+        return toString().equals(other.toString()) || (node != null && includes(other, node));
     }
 
     /** Whether that holder on one node is part of this one. */
@@ -169,6 +184,11 @@ public record Holder(Kind kind, List<NodePattern> nodes, String argument, String
 
     public boolean names(NodeId node) {
         return nodes.stream().anyMatch(pattern -> pattern.matches(node));
+    }
+
+    /** The first few, for a message. */
+    public static String few(Collection<Holder> holders) {
+        return PlainText.few(holders.stream().map(Holder::toString).toList());
     }
 
     public AgentSlot slot() {
@@ -190,11 +210,19 @@ public record Holder(Kind kind, List<NodePattern> nodes, String argument, String
         return path;
     }
 
+    private static String queryId(String typed) {
+        if (!typed.matches("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}")) {
+            throw new BadInputException(
+                    "'" + typed + "' is not the ID of a prepared query",
+                    "'keyturn token holders' lists those that have a token");
+        }
+        return typed.toLowerCase(Locale.ROOT);
+    }
+
     private static String key(String typed) {
         String key = typed.replaceFirst("^/+", "");
-        if (Stream.of(key.split("/", -1)).anyMatch(part -> part.isEmpty() || part.equals(".") || part.equals(".."))) {
-            throw new BadInputException(
-                    "'" + typed + "' is not a key that Consul's API can address", "write it like app/web/token");
+        if (key.isEmpty() || key.endsWith("/")) {
+            throw new BadInputException("'" + typed + "' is a folder, not a key", "write it like app/web/token");
         }
         return key;
     }

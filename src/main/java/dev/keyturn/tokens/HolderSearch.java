@@ -1,22 +1,12 @@
 package dev.keyturn.tokens;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.base.Unchecked;
 import dev.keyturn.cluster.ConsulCluster;
 import dev.keyturn.cluster.Node;
-import dev.keyturn.consul.AgentSlot;
-import dev.keyturn.consul.KvApi;
-import dev.keyturn.consul.Permission;
 import dev.keyturn.consul.WholeToken;
 import dev.keyturn.net.FanOut;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.FileVisitOption;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -27,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Looks for a token's holders. Consul records none, so what was not seen on a disk or in a value is marked as a hint. */
 public final class HolderSearch {
-    private static final long LARGEST_FILE = 1 << 20;
 
     private final ConsulCluster cluster;
     private final ListedToken listed;
@@ -46,8 +35,12 @@ public final class HolderSearch {
         PROPOSED
     }
 
-    /** A holder, and why it is suggested. */
-    public record Suggestion(Holder holder, Basis basis, String evidence) {}
+    /**
+     * A holder, and why it is suggested.
+     *
+     * @param byDefault a rotation that names no holder serves it. A guess never is: it could overwrite a token that cannot be read back
+     */
+    public record Suggestion(Holder holder, Basis basis, String evidence, boolean byDefault) {}
 
     /** What was found, and where Keyturn could not look. */
     public record Result(List<Suggestion> suggestions, List<Unchecked> unchecked) {}
@@ -64,32 +57,66 @@ public final class HolderSearch {
         Secret secret =
                 cluster.acl().token(listed.accessor()).map(WholeToken::secret).orElse(Secret.of(""));
         HolderSearch search = new HolderSearch(cluster, listed, secret);
-        listed.note().holders().forEach(holder -> search.add(holder, Basis.REMEMBERED, "remembered for this token"));
+        listed.note()
+                .holders()
+                .forEach(holder ->
+                        search.add(new Suggestion(holder, Basis.REMEMBERED, "remembered for this token", true), null));
         if (listed.is(Mark.OWN)) {
-            search.add(Holder.KEYTURN, Basis.FOUND, "Keyturn signs in to this cluster with it");
+            search.add(
+                    new Suggestion(Holder.KEYTURN, Basis.FOUND, "Keyturn signs in to this cluster with it", true),
+                    null);
         }
         if (!listed.is(Mark.ANONYMOUS)) {
-            List<Node> nodes = cluster.nodes();
-            search.unchecked.addAll(cluster.silentDatacenters());
-            search.unchecked.addAll(cluster.blindSpots().all("the tokens that its proxies have cannot be read"));
-            search.inDefaultSlots(nodes);
-            if (secret.isEmpty()) {
-                search.unchecked.add(
-                        new Unchecked("KV, files and grants", "Keyturn's token may not read this token's secret"));
-            } else {
-                search.inKv(cluster, "");
-                cluster.datacenters().stream()
-                        .skip(1)
-                        .forEach(datacenter -> search.inKv(cluster.only(datacenter), datacenter));
-                places.forEach(search::inFiles);
-                new NodeSearch(cluster, secret, search::addOnNode, search.unchecked)
-                        .run(nodes, !listed.is(Mark.MANAGEMENT));
-            }
+            search.everywhere(places);
         }
         return new Result(List.copyOf(search.found.values()), List.copyOf(search.unchecked));
     }
 
-    private void inDefaultSlots(List<Node> nodes) {
+    /** The holders that a rotation serves where none is named: the remembered ones, and each that was found and is not among those. */
+    public static List<Holder> byDefault(List<Holder> remembered, List<HolderSurvey.Sighting> sightings) {
+        return Stream.concat(
+                        remembered.stream(),
+                        sightings.stream()
+                                .filter(each -> !standsFor(remembered, each.holder(), each.node()))
+                                .map(HolderSurvey.Sighting::holder))
+                .distinct()
+                .toList();
+    }
+
+    /** Whether one of the known holders includes the other. Any command on its node stands for a restart that Keyturn proposes. */
+    public static boolean standsFor(List<Holder> known, Holder other, @Nullable Node node) {
+        return known.stream()
+                .anyMatch(each -> each.covers(other, node)
+                        || (node != null
+                                && other.kind() == Holder.Kind.RUN
+                                && each.kind() == Holder.Kind.RUN
+                                && each.names(node.id())));
+    }
+
+    private void everywhere(List<Path> places) {
+        List<Node> nodes = cluster.nodes();
+        unchecked.addAll(cluster.silentDatacenters());
+        unchecked.addAll(cluster.blindSpots().all("the tokens that its proxies have cannot be read"));
+        List<Node> defaultSlots = inDefaultSlots(nodes);
+        HolderSurvey survey = new HolderSurvey(cluster, places);
+        HolderSurvey.Found seen = survey.find(secret, defaultSlots);
+        for (HolderSurvey.Sighting each : seen.sightings()) {
+            Basis basis = each.origin() == HolderSurvey.Origin.PROCESS ? Basis.PROPOSED : Basis.FOUND;
+            add(new Suggestion(each.holder(), basis, each.evidence(), true), each.node());
+        }
+        if (secret.isEmpty()) {
+            unchecked.add(new Unchecked("KV, files and grants", "Keyturn's token may not read this token's secret"));
+            return;
+        }
+        unchecked.addAll(survey.unchecked());
+        // A management token would suit every node and service, which says nothing.
+        if (!listed.is(Mark.MANAGEMENT)) {
+            new GrantGuesses(cluster, secret, this::add, unchecked)
+                    .run(nodes, seen.onDisks().keySet());
+        }
+    }
+
+    private List<Node> inDefaultSlots(List<Node> nodes) {
         record Answer(Node node, boolean holds, @Nullable String failure) {}
         if (nodes.isEmpty()) {
             unchecked.add(new Unchecked("agents", "Keyturn's token may not read any node"));
@@ -111,65 +138,14 @@ public final class HolderSearch {
         for (Answer answer : answers) {
             if (answer.failure != null) {
                 unchecked.add(new Unchecked(answer.node.name(), answer.failure));
-            } else if (answer.holds) {
-                addOnNode(
-                        answer.node,
-                        Holder.agent(answer.node.name(), AgentSlot.DEFAULT),
-                        Basis.FOUND,
-                        "the agent uses it for requests that bring no token");
             }
         }
+        return answers.stream().filter(Answer::holds).map(Answer::node).toList();
     }
 
-    private void inKv(ConsulCluster view, String datacenter) {
-        try {
-            KvApi.Listing listing = view.kv().all();
-            listing.values().stream()
-                    .filter(value -> new SecretContent(value.bytes()).holds(secret))
-                    .forEach(value ->
-                            add(Holder.key(datacenter, value.key()), Basis.FOUND, "the value contains the secret"));
-            if (listing.partial()
-                    || !cluster.lacking(List.of(Permission.read("key", ""))).isEmpty()) {
-                unchecked.add(new Unchecked("KV", "Keyturn's token may not read every key"));
-            }
-        } catch (KeyturnException e) {
-            unchecked.add(new Unchecked("KV", e.getMessage()));
+    private void add(Suggestion suggestion, @Nullable Node node) {
+        if (node == null || !standsFor(listed.note().holders(), suggestion.holder(), node)) {
+            found.putIfAbsent(suggestion.holder(), suggestion);
         }
-    }
-
-    private void inFiles(Path place) {
-        if (!Files.exists(place)) {
-            return;
-        }
-        try (Stream<Path> files = Files.walk(place, 1, FileVisitOption.FOLLOW_LINKS)) {
-            for (Path file : files.filter(Files::isRegularFile).sorted().toList()) {
-                if (!Files.isReadable(file)) {
-                    unchecked.add(new Unchecked(file.toString(), "permission denied"));
-                } else if (Files.size(file) <= LARGEST_FILE
-                        && new SecretContent(Files.readAllBytes(file)).holds(secret)) {
-                    add(
-                            Holder.of(Holder.Kind.FILE, List.of(), file.toString()),
-                            Basis.FOUND,
-                            "the file contains the secret");
-                }
-            }
-        } catch (IOException e) {
-            unchecked.add(new Unchecked(place.toString(), InputFiles.reason(e)));
-        } catch (UncheckedIOException e) {
-            unchecked.add(new Unchecked(place.toString(), InputFiles.reason(requireNonNull(e.getCause()))));
-        }
-    }
-
-    /** A remembered holder that includes it stands for it, as any remembered command there does for a proposed one. */
-    private void addOnNode(Node node, Holder holder, Basis basis, String evidence) {
-        if (listed.note().holders().stream()
-                .noneMatch(known -> known.includes(holder, node)
-                        || (basis == Basis.PROPOSED && known.kind() == holder.kind() && known.names(node.id())))) {
-            add(holder, basis, evidence);
-        }
-    }
-
-    private void add(Holder holder, Basis basis, String evidence) {
-        found.putIfAbsent(holder, new Suggestion(holder, basis, evidence));
     }
 }

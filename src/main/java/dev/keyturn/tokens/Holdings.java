@@ -1,25 +1,17 @@
 package dev.keyturn.tokens;
 
-import static java.util.stream.Collectors.toSet;
-
-import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
-import dev.keyturn.base.Unchecked;
 import dev.keyturn.cluster.AgentDisk;
-import dev.keyturn.cluster.ConsulCluster;
-import dev.keyturn.cluster.Node;
 import dev.keyturn.consul.AgentConfig;
 import dev.keyturn.consul.AgentSlot;
 import dev.keyturn.consul.DataFolder;
 import dev.keyturn.consul.Definition;
-import dev.keyturn.net.FanOut;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
@@ -29,40 +21,19 @@ import java.util.stream.Stream;
  * Where one node's disk shows a token. Unlike anything that the API tells, this is exact.
  *
  * @param slots each slot that has the token, with where that was seen
- * @param otherSlots the slots that are known to have another token
+ *
  * @param stored what was registered with it through the API
  * @param configured by file, what the configuration registers with it
  * @param files every file that contains it, in the configuration's places
- * @param unreadable what may hold more
+ *
  */
 public record Holdings(
         Map<AgentSlot, String> slots,
-        Set<AgentSlot> otherSlots,
+
         List<Definition> stored,
         Map<String, List<AgentConfig.Configured>> configured,
         List<String> files,
-        boolean onCommandLine,
-        List<Unchecked> unreadable) {
-    /** One node's holdings, or why they could not be read. */
-    public record OnNode(Node node, Optional<Holdings> holdings, List<Unchecked> unchecked) {}
-
-    /** Reads the disks of those nodes to which there is host access. */
-    public static List<OnNode> survey(ConsulCluster cluster, List<Node> nodes, Secret secret) {
-        return FanOut.map(nodes.stream().filter(cluster.hosts()::covers).toList(), node -> {
-            try {
-                Holdings found = read(new AgentDisk(cluster, node), secret);
-                return new OnNode(
-                        node,
-                        Optional.of(found),
-                        found.unreadable.stream()
-                                .map(each -> new Unchecked(
-                                        node.name(), "cannot read " + each.source() + ": " + each.message()))
-                                .toList());
-            } catch (KeyturnException e) {
-                return new OnNode(node, Optional.empty(), List.of(new Unchecked(node.name(), e.messageAndHint())));
-            }
-        });
-    }
+        boolean onCommandLine) {
 
     /** What the disk shows in a slot; empty for nothing. */
     public static Secret inSlot(AgentDisk disk, AgentSlot slot) {
@@ -78,7 +49,10 @@ public record Holdings(
 
     public static Holdings read(AgentDisk disk, Secret secret) {
         DataFolder data = disk.data();
-        AgentDisk.Configuration configuration = disk.configuration();
+        return read(data, disk.configuration(), secret);
+    }
+
+    static Holdings read(DataFolder data, AgentDisk.Configuration configuration, Secret secret) {
         Map<AgentSlot, String> slots = new EnumMap<>(AgentSlot.class);
         Map<String, List<AgentConfig.Configured>> configured = new TreeMap<>();
         // A later file wins over an earlier one, and a persisted token over them all.
@@ -103,20 +77,13 @@ public record Holdings(
         atRestart.ifPresent(source -> slots.putIfAbsent(AgentSlot.AGENT, source));
         return new Holdings(
                 slots,
-                data.slots().keySet().stream()
-                        .filter(slot -> !slots.containsKey(slot))
-                        .collect(toSet()),
                 data.registeredWith(secret),
                 configured,
                 configuration.all().entrySet().stream()
                         .filter(file -> new SecretContent(file.getValue()).holds(secret))
                         .map(Map.Entry::getKey)
                         .toList(),
-                configuration.arguments().stream().anyMatch(argument -> argument.contains(secret.reveal())),
-                Stream.concat(
-                                configuration.unreadable().stream(),
-                                data.damaged().stream().map(file -> new Unchecked(file, "it is damaged")))
-                        .toList());
+                configuration.arguments().stream().anyMatch(argument -> argument.contains(secret.reveal())));
     }
 
     /** Every service, sidecar and check, in words. */

@@ -8,6 +8,7 @@ import dev.keyturn.ghosts.GhostScan;
 import dev.keyturn.ghosts.Repair;
 import dev.keyturn.ghosts.Repairs;
 import dev.keyturn.preferences.Preferences;
+import dev.keyturn.rotation.RotationRecords;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -27,7 +28,13 @@ public final class Ghosts {
     public GhostReport scan(
             String cluster, Duration settle, Consumer<GhostScan.Progress> progress, Cancellation cancellation) {
         try (ConsulCluster live = clusters.connect(cluster, Duration.ZERO)) {
-            GhostReport report = GhostScan.run(live, settle, wiring.ticker(), progress, cancellation);
+            GhostReport report = GhostScan.run(
+                    live,
+                    settle,
+                    preferences.get(RotationRecords.SECTION).unloadedSuccessors(cluster),
+                    wiring.ticker(),
+                    progress,
+                    cancellation);
             preferences.update(draft -> draft.change(
                     GhostCounts.SECTION,
                     counts -> counts.with(cluster, wiring.clock().instant(), report)));

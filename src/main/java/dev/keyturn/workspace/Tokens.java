@@ -47,7 +47,7 @@ public final class Tokens {
     }
 
     public HolderSearch.Result holders(String cluster, ListedToken token) {
-        return ask(cluster, live -> HolderSearch.run(live, token, usualPlaces()));
+        return ask(cluster, live -> HolderSearch.run(live, token, usualPlaces(wiring)));
     }
 
     public Plan plan(String cluster, RotationRequest request) {
@@ -81,7 +81,7 @@ public final class Tokens {
         }
     }
 
-    private List<Path> usualPlaces() {
+    static List<Path> usualPlaces(Wiring wiring) {
         String root = Hosts.searchRoot(wiring.environment());
         return Stream.of(
                         new ConsulEnvironment(wiring.environment()).tokenFile(),

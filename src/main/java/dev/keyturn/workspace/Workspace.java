@@ -12,6 +12,7 @@ import dev.keyturn.rotation.Rotations;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
@@ -31,6 +32,7 @@ public final class Workspace {
                 preferences,
                 name -> clusters.connect(name, wiring.pace().patience()),
                 wiring.workstation(),
+                () -> Tokens.usualPlaces(wiring),
                 wiring.clock(),
                 wiring.ticker(),
                 wiring.pace());
@@ -61,6 +63,11 @@ public final class Workspace {
                                 "Restored the preferences from the spare copy",
                                 null)));
         return aside;
+    }
+
+    /** The listener is told of trouble that failed nothing, such as a spare copy that cannot be written. */
+    public void onWarning(Consumer<String> listener) {
+        preferences.onWarning(listener);
     }
 
     public Wiring wiring() {

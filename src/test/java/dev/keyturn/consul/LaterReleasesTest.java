@@ -64,7 +64,8 @@ class LaterReleasesTest {
         addHosts();
 
         scanGhosts().exits(0);
-        Admin.Result done = admin.rotate("web", "--to", "services@c1").exits(0);
+        Admin.Result done = admin.rotate("web", "--to", "services@c1", "--accept", "source-unknown")
+                .exits(0);
 
         assertThat(simulation.stored("c1").get("web").at("/Service/Ports"))
                 .isEqualTo(RawConsul.JSON.valueToTree(ports));
@@ -90,7 +91,8 @@ class LaterReleasesTest {
         simulation.at("c1").as(old.secret()).put("agent/service/register", service);
         addHosts();
 
-        Admin.Result done = admin.rotate("web", "--to", "services@c1").exits(0);
+        Admin.Result done = admin.rotate("web", "--to", "services@c1", "--accept", "source-unknown")
+                .exits(0);
 
         Map<String, JsonNode> stored = simulation.stored("c1");
         assertThat(stored.get("web").path("Token").asText()).isEqualTo(api.secretOf(done.text("newAccessor")));
@@ -114,7 +116,9 @@ class LaterReleasesTest {
                 : server.apply(call));
         addHosts();
 
-        assertThat(admin.rotate("web", "--to", "services@c1").holders()).containsExactly("services@c1 " + result);
+        assertThat(admin.rotate("web", "--to", "services@c1", "--accept", "source-unknown")
+                        .holders())
+                .containsExactly("services@c1 " + result);
         assertThat(simulation.stored("c1").get("web").at("/Service/Meta").toString())
                 .isEqualTo("{\"Future\":\"\"}");
     }
@@ -130,7 +134,8 @@ class LaterReleasesTest {
         admin.pace = Admin.withProof(Duration.ofMillis(300));
         addHosts();
 
-        Admin.Result paused = admin.rotate("web", "--to", "services@c1").exits(3);
+        Admin.Result paused = admin.rotate("web", "--to", "services@c1", "--accept", "source-unknown")
+                .exits(3);
 
         assertThat(paused.holders()).containsExactly("services@c1 failed");
         assertThat(admin.rotation("resume", paused.text("id")).exits(3).holders())
@@ -278,7 +283,7 @@ class LaterReleasesTest {
 
         Admin.Result unseen = rotateWithTrial("could serve dns").exits(0);
         assertThat(unseen.text("watched")).isEqualTo("partial");
-        assertThat(unseen.json().path("warnings").toString()).contains("the dns token of s1");
+        assertThat(unseen.json().path("warnings").toString()).contains("s1: if the old token was the dns token");
 
         addHosts();
         assertThat(rotateWithTrial("could serve dns").exits(0).text("watched")).isEqualTo("full");
@@ -357,7 +362,16 @@ class LaterReleasesTest {
             return server.apply(call);
         });
 
-        admin.rotate("web", "--to", "services@c1", "--accept", "agent-would-stall", "--timeout", "3s")
+        admin.rotate(
+                        "web",
+                        "--to",
+                        "services@c1",
+                        "--accept",
+                        "source-unknown",
+                        "--accept",
+                        "agent-would-stall",
+                        "--timeout",
+                        "3s")
                 .exits(0);
     }
 
@@ -374,7 +388,8 @@ class LaterReleasesTest {
                 "before PUT /v1/agent/check/register",
                 () -> simulation.at("c1").put("agent/service/deregister/theirs", ""));
 
-        admin.rotate("ours", "--to", "services@c1").exits(0);
+        admin.rotate("ours", "--to", "services@c1", "--accept", "source-unknown")
+                .exits(0);
 
         assertThat(simulation.stored("c1")).isEmpty();
     }

@@ -11,7 +11,7 @@ import dev.keyturn.net.HttpPeer;
 import java.security.KeyPairGenerator;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import okhttp3.Headers;
@@ -50,7 +50,7 @@ class WritesTest {
     @Test
     void theMarkerOfARotationFromFormatOneIsTakenOutAndItsTypePutBack() {
         new CatalogEdits(answering("""
-                [{"CheckID": "web", "Notes": "mine [keyturn-probe-1 ttl]", "Type": ""}]""")).unmarkChecks("c1", "keyturn-probe-1", id -> Optional.empty());
+                [{"CheckID": "web", "Notes": "mine [keyturn-probe-1 ttl]", "Type": ""}]""")).markers("c1", "keyturn-probe-1").unmarkChecks(Map.of());
 
         assertThat(written).extracting(body -> body.path("Check")).containsExactly(json("""
                 {"CheckID": "web", "Notes": "mine", "Type": "ttl"}"""));

@@ -163,7 +163,15 @@ public final class Admin implements BeforeEachCallback, AfterEachCallback {
     }
 
     public Wiring wiring() {
-        return new Wiring(Map.copyOf(environment), state(), clock, ticker, Duration.ofSeconds(10), pace, CHEAP, writes);
+        return new Wiring(
+                Map.copyOf(environment),
+                state(),
+                clock,
+                ticker,
+                Duration.ofSeconds(10),
+                pace,
+                CHEAP,
+                writes instanceof Fatal ? writes : Crash.fatal(writes));
     }
 
     public Workspace workspace() {
@@ -299,6 +307,12 @@ public final class Admin implements BeforeEachCallback, AfterEachCallback {
         Stream<String> trial = List.of(more).contains("--trial") ? Stream.of() : Stream.of("--trial", "0s");
         return run(Stream.of(Stream.of("token", "rotate", token, "--yes", "--json"), trial, Stream.of(more))
                 .flatMap(each -> each)
+                .toArray(String[]::new));
+    }
+
+    /** Rotates with every default. */
+    public Result rotateByDefault(String token, String... more) {
+        return quietly(Stream.concat(Stream.of("token", "rotate", token), Stream.of(more))
                 .toArray(String[]::new));
     }
 

@@ -1,9 +1,10 @@
 package dev.keyturn.lab;
 
 import dev.keyturn.base.WriteObserver;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 
-/** Thrown at a write in place of the process's death. Nothing in Keyturn catches it. */
+/** Thrown at a write in place of the process's death. Keyturn may catch it, but can write nothing more. */
 public final class Crash extends Error {
     public Crash(String moment) {
         super(moment);
@@ -27,6 +28,27 @@ public final class Crash extends Error {
     public static Tripwire at(String moment) {
         return new Tripwire(moment, () -> {
             throw new Crash(moment);
+        });
+    }
+
+    /** For one run of Keyturn: once it has crashed, every further write fails before it is made. */
+    static WriteObserver fatal(WriteObserver observer) {
+        AtomicReference<Crash> death = new AtomicReference<>();
+        return watching(moment -> {
+            if (death.get() != null) {
+                throw death.get();
+            }
+            try {
+                String write = moment.substring(moment.indexOf(' ') + 1);
+                if (moment.startsWith("before")) {
+                    observer.before(write);
+                } else {
+                    observer.after(write);
+                }
+            } catch (Crash e) {
+                death.set(e);
+                throw e;
+            }
         });
     }
 }

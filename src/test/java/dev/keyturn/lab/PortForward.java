@@ -28,6 +28,9 @@ public final class PortForward implements AutoCloseable {
     private final SocketFactory onward;
     private final ByteArrayOutputStream heard = new ByteArrayOutputStream();
 
+    private volatile int generation;
+    private volatile boolean cut;
+
     public PortForward(String from, String to) {
         this(from, to, ServerSocketFactory.getDefault(), SocketFactory.getDefault());
     }
@@ -36,6 +39,22 @@ public final class PortForward implements AutoCloseable {
     public static PortForward tap(String from, String to, Identity agent, X509Certificate authority) {
         SSLContext tls = Io.get(() -> RawConsul.tls(List.of(authority), agent));
         return new PortForward(from, to, tls.getServerSocketFactory(), tls.getSocketFactory());
+    }
+
+    /** From now on the connections that are open carry nothing, and do not end. New ones work. */
+    public synchronized void dropPacketsOfOpenConnections() {
+        generation++;
+    }
+
+    /** While it is cut, every connection ends at once. */
+    public void cut(boolean now) {
+        cut = now;
+        if (now) {
+            sockets.forEach(each -> Io.get(() -> {
+                each.close();
+                return true;
+            }));
+        }
     }
 
     public String heard() {
@@ -65,21 +84,26 @@ public final class PortForward implements AutoCloseable {
     private void pass(Socket outer, Endpoint target) {
         try (outer;
                 Socket inner = onward.createSocket(InetAddress.getByName(target.host()), target.port())) {
-            Threads.start("forward", () -> copy(outer, inner, heard));
-            copy(inner, outer, OutputStream.nullOutputStream());
+            if (!cut) {
+                int own = generation;
+                Threads.start("forward", () -> copy(outer, inner, heard, own));
+                copy(inner, outer, OutputStream.nullOutputStream(), own);
+            }
         } catch (IOException ignored) {
             // Nothing listens there yet, which the caller sees as a connection that ends.
         }
     }
 
-    private static void copy(Socket from, Socket to, OutputStream record) {
+    private void copy(Socket from, Socket to, OutputStream record, int own) {
         byte[] chunk = new byte[8192];
         try (to) {
             for (int length = from.getInputStream().read(chunk);
                     length >= 0;
                     length = from.getInputStream().read(chunk)) {
                 record.write(chunk, 0, length);
-                to.getOutputStream().write(chunk, 0, length);
+                if (own == generation) {
+                    to.getOutputStream().write(chunk, 0, length);
+                }
             }
         } catch (IOException ignored) {
             // One side has gone.

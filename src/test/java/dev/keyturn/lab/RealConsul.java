@@ -207,6 +207,20 @@ public final class RealConsul implements ConsulLab, AutoCloseable {
         return this;
     }
 
+    /** Starts {@code consul watch} on a key. It reads its token from the file once, and stops with the cluster. */
+    public void watchKey(String node, String key, Path tokenFile, String handler) {
+        processes.start(
+                "watch",
+                "watch",
+                "-type=key",
+                "-key=" + key,
+                "-http-addr=" + url(node),
+                "-ca-file=" + caFile(),
+                "-tls-server-name=localhost",
+                "-token-file=" + tokenFile,
+                handler);
+    }
+
     /** Starts an agent again that was killed. */
     public void start(String name) {
         processes.restart(name);
@@ -396,6 +410,8 @@ public final class RealConsul implements ConsulLab, AutoCloseable {
                 disable_anonymous_signature = true
                 performance { raft_multiplier = 3 }
                 session_ttl_min = "1s"
+                                max_query_time = "2s"
+                                default_query_time = "2s"
                 acl { enabled = true, default_policy = "deny", enable_token_persistence = true, token_ttl = "2s", policy_ttl = "1s" %6$s }
                 """.formatted(
                                 name,

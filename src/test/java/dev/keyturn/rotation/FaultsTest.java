@@ -10,10 +10,10 @@ import dev.keyturn.lab.Simulation;
 import dev.keyturn.lab.Tripwire;
 import dev.keyturn.practice.SimulatedCall.Reply;
 import dev.keyturn.practice.SimulatedCluster;
-import dev.keyturn.procedure.Activity;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeEach;
@@ -167,31 +167,56 @@ class FaultsTest {
 
     @Test
     void aMarkerErasedBeforeTheSlotWasSetIsNoProof() {
-        // The catalog answers as if some other sync had always just erased the marker.
-        cluster.inject((call, server) -> call.path().equals("txn") ? new Reply(200, "{}") : server.apply(call));
-        assertThat(admin.rotate("agents", "--to", "agent@c1").exits(0).holders())
-                .containsExactly("agent@c1 delivered");
+        admin.pace = Admin.withProof(Duration.ofSeconds(1));
+        RawConsul.Token old = api.token(Map.of("Policies", List.of(Map.of("Name", "agents"))));
+        cluster.inject((call, server) -> {
+            if (!call.path().startsWith("agent/token")) {
+                return server.apply(call);
+            }
+            // The agent syncs with the token that it had, and the one that it then takes does not work.
+            cluster.syncAll();
+            return server.apply(call.withBody("{\"Token\": \"" + UUID.randomUUID() + "\"}"));
+        });
+
+        assertThat(admin.rotate(old.accessor(), "--to", "agent@c1").exits(3).holders())
+                .containsExactly("agent@c1 failed");
     }
 
     @Test
-    void aRestoreThatFailsIsSaidLoudlyAndResumeMakesItGood() {
-        admin.pace = new Pace(
-                Admin.QUICK.drain(),
-                Admin.QUICK.listening(),
-                Admin.QUICK.proof(),
-                Duration.ofMillis(500),
-                Admin.QUICK.command());
+    void anAgentThatSyncsFasterThanKeyturnLooksIsProvenAndNeverSetBack() {
+        List<String> set = new CopyOnWriteArrayList<>();
+        cluster.inject((call, server) -> {
+            cluster.syncAll();
+            if (call.path().startsWith("agent/token")) {
+                set.add(call.body());
+            }
+            return server.apply(call);
+        });
+
+        Admin.Result done = admin.rotate("agents", "--to", "agent@c1").exits(0);
+
+        assertThat(done.holders()).containsExactly("agent@c1 proven");
+        assertThat(set).singleElement().asString().contains(api.secretOf(done.text("newAccessor")));
+    }
+
+    @Test
+    void aRestoreThatConsulRefusesIsSaidLoudlyAndTheNextChangeMakesItGood() {
+        RawConsul.Token other = api.token("other", "");
         admin.writes = new Tripwire(
-                "after DELETE", () -> cluster.inject((call, server) -> new Reply(500, "No cluster leader")));
+                "after DELETE", () -> cluster.inject((call, server) -> new Reply(403, "Permission denied")));
+
         Admin.Result paused =
                 admin.rotate("agents", "--to", "agent@*", "--trial", "1s").exits(3);
+
         assertThat(paused.json().at("/pause/code").asText()).isEqualTo("token-not-restored");
         cluster.inject((call, server) -> server.apply(call));
         assertThat(admin.run("token", "list").err()).contains("the old token may be gone");
+        admin.rotate(other.accessor(), "--to", "run:true", "--plan").exits(0);
+        assertThat(api.exists(paused.text("oldAccessor"))).isFalse();
+        assertThat(admin.rotate(other.accessor(), "--to", "run:true").exits(0).err())
+                .contains("the old token has been restored");
+        assertThat(api.secretOf(paused.text("oldAccessor"))).isEqualTo(simulation.agentSecret.reveal());
         admin.rotation("resume", paused.text("id")).exits(0);
-        assertThat(admin.workspace().activity())
-                .extracting(Activity.Entry::action)
-                .contains("token-restored");
     }
 
     @Test

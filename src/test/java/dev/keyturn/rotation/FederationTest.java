@@ -141,7 +141,16 @@ class FederationTest {
         assertThat(paused.json().at("/pause/message").asText()).contains("dc2/c1");
         admin.run("host", "add", "*", "--local").exits(0);
         Admin.Result done = admin.rotation(
-                        "resume", paused.text("id"), "--to", "agent@dc2/c1", "--to", "services@dc2/c1", "--trial", "1s")
+                        "resume",
+                        paused.text("id"),
+                        "--to",
+                        "agent@dc2/c1",
+                        "--to",
+                        "services@dc2/c1",
+                        "--accept",
+                        "source-unknown",
+                        "--trial",
+                        "1s")
                 .exits(0);
 
         assertThat(done.holders())

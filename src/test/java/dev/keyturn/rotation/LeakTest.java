@@ -35,6 +35,7 @@ class LeakTest extends OnSharedConsul {
             public void after(String write) {}
         };
 
+        addLocalHosts("*");
         Admin.Result done = revoke(
                         "--secret-file",
                         admin.file("leak", "  " + leaked + "\n").toString())
@@ -61,21 +62,23 @@ class LeakTest extends OnSharedConsul {
         RawConsul.Token old = api.token(name, WRITE_SERVICES + "acl = \"write\"");
         register("c1", "victim", old.secret());
         RawConsul.Token backdoor = api.as(old.secret()).managementToken("backdoor of " + name);
-        addLocalHosts("c1");
+        addLocalHosts("*");
         admin.run("token", "revoke", name).exits(2);
 
-        Admin.Result revoked = revoke(name).exits(3);
+        Admin.Result revoked = revoke(name, "--no-successor").exits(3);
 
         assertThat(api.exists(old.accessor())).isFalse();
         assertThat(revoked.json().path("newAccessor").isNull()).isTrue();
         assertThat(revoked.json().path("createdSince").findValuesAsText("accessor"))
                 .containsExactly(backdoor.accessor());
         assertThat(revoked.json().path("ghosts").findValuesAsText("serviceId")).containsExactly("victim");
-        Admin.Result done = admin.rotation("resume", revoked.text("id"), "--to", "services@c1")
-                .exits(0);
+        Admin.Result done = admin.rotation("resume", revoked.text("id")).exits(3);
+
+        assertThat(done.text("state")).isEqualTo("done");
+        assertThat(done.json().path("errors").toString()).contains("no holder shows where it keeps that");
         assertThat(consul.stored("c1").get("victim").path("Token").asText()).isEqualTo(newSecret(done));
         assertThat(revoke(backdoor.accessor(), "--since", "2999-01-01")
-                        .exits(0)
+                        .exits(3)
                         .json()
                         .path("createdSince"))
                 .isEmpty();
@@ -83,6 +86,7 @@ class LeakTest extends OnSharedConsul {
 
     @Test
     void keyturnsOwnTokenIsReplacedFirstSoThatItIsNotLockedOut() {
+        addLocalHosts("*");
         Admin.Result done = revoke(own.accessor()).exits(0);
 
         assertThat(api.exists(own.accessor())).isFalse();
@@ -128,7 +132,7 @@ class LeakTest extends OnSharedConsul {
                 admin.rotate(other.accessor(), "--to", "manual:app").exits(3).text("id");
         admin.asColleague(() -> {
             admin.connect(consul);
-            return revoke(other.accessor()).exits(0);
+            return revoke(other.accessor()).exits(3);
         });
         assertThat(admin.rotation("rollback", id).exits(1).err()).contains("was revoked");
         assertThat(api.works(other.secret())).isFalse();
@@ -193,6 +197,7 @@ class LeakTest extends OnSharedConsul {
                         admin.file("weaker", weaker.secret()).toString())
                 .exits(0);
 
+        addLocalHosts("*");
         Admin.Result done = revoke(name).exits(0);
 
         assertThat(admin.workspace()

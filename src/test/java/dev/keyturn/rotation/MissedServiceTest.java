@@ -43,7 +43,7 @@ class MissedServiceTest extends OnSharedConsul {
 
         addLocalHosts("c1");
         try (Repeating syncing = consul.keepSyncing("s1", "c1", "c2")) {
-            assertThat(admin.rotation("resume", paused.text("id"), "--to", "services@c1")
+            assertThat(admin.rotation("resume", paused.text("id"), "--to", "services@c1", "--accept", "source-unknown")
                             .exits(0)
                             .text("watched"))
                     .isEqualTo("full");

@@ -70,7 +70,8 @@ abstract class ReleaseContract {
         JsonNode before = catalog();
         addHosts();
 
-        Admin.Result done = admin.rotate(old.accessor(), "--to", "services@c1").exits(0);
+        Admin.Result done = admin.rotate(old.accessor(), "--to", "services@c1", "--accept", "source-unknown")
+                .exits(0);
 
         assertThat(done.holders()).containsExactly("services@c1 proven");
         assertThat(storedTokens()).containsOnly(api.secretOf(done.text("newAccessor")));
@@ -84,7 +85,7 @@ abstract class ReleaseContract {
         JsonNode before = catalog();
         addHosts();
         admin.writes = Crash.at("after PUT /v1/agent/service/register");
-        assertThatThrownBy(() -> admin.rotate(old.accessor(), "--to", "services@c1"))
+        assertThatThrownBy(() -> admin.rotate(old.accessor(), "--to", "services@c1", "--accept", "source-unknown"))
                 .isInstanceOf(Crash.class);
         assertThat(lab.stored("c1").toString()).contains("keyturn-probe");
 
@@ -112,7 +113,8 @@ abstract class ReleaseContract {
                 "after PUT /v1/agent/service/register",
                 () -> lab.at("c1").put("agent/service/register", Map.of("Name", "web", "Port", 2)));
 
-        admin.rotate(old.accessor(), "--to", "services@c1").exits(0);
+        admin.rotate(old.accessor(), "--to", "services@c1", "--accept", "source-unknown")
+                .exits(0);
 
         assertThat(lab.stored("c1").get("web").at("/Service/Port").asInt()).isEqualTo(2);
     }
@@ -124,7 +126,8 @@ abstract class ReleaseContract {
                 "Name", "web", "Check", Map.of("H2PING", "127.0.0.1:1", "H2PingUseTLS", false, "Interval", "24h")));
         addHosts();
 
-        Admin.Result done = admin.rotate(old.accessor(), "--to", "services@c1").exits(0);
+        Admin.Result done = admin.rotate(old.accessor(), "--to", "services@c1", "--accept", "source-unknown")
+                .exits(0);
 
         assertThat(storedTokens()).containsOnly(api.secretOf(done.text("newAccessor")));
         assertThat(lab.stored("c1")
@@ -304,7 +307,9 @@ abstract class ReleaseContract {
         assertThat(admin.rotate(agents.accessor(), "--to", "agent@c1").exits(3).blockers())
                 .contains("agent-would-stall");
         addHosts();
-        assertThat(admin.rotate(old.accessor(), "--to", "services@c1").exits(3).blockers())
+        assertThat(admin.rotate(old.accessor(), "--to", "services@c1", "--accept", "source-unknown")
+                        .exits(3)
+                        .blockers())
                 .containsExactly("agent-would-stall");
 
         // A change on the aliased node ends the query that the agent waits for.
@@ -322,7 +327,14 @@ abstract class ReleaseContract {
                                         "passing",
                                         "Notes",
                                         UUID.randomUUID().toString())))) {
-            Admin.Result done = admin.rotate(old.accessor(), "--to", "services@c1", "--accept", "agent-would-stall")
+            Admin.Result done = admin.rotate(
+                            old.accessor(),
+                            "--to",
+                            "services@c1",
+                            "--accept",
+                            "source-unknown",
+                            "--accept",
+                            "agent-would-stall")
                     .exits(0);
 
             assertThat(done.holders()).containsExactly("services@c1 delivered");

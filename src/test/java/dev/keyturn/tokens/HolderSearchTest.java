@@ -94,7 +94,8 @@ class HolderSearchTest extends OnSharedConsul {
         assertThat(admin.workspace().activity())
                 .extracting(Activity.Entry::action)
                 .doesNotContain("token-removed");
-        admin.rotation("resume", paused.text("id"), "--to", "services@c1").exits(0);
+        admin.rotation("resume", paused.text("id"), "--to", "services@c1", "--accept", "source-unknown")
+                .exits(0);
         assertThat(consul.stored("c1").values())
                 .extracting(file -> file.path("Token").asText())
                 .containsOnly(newSecret(paused));

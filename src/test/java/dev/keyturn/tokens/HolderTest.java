@@ -65,7 +65,6 @@ class HolderTest {
                 "store:vault",
                 "manual@n1:a",
                 "run@n1",
-                "kv:a/../b",
                 "kv:a/",
                 "run:  ",
                 "manual",

@@ -6,9 +6,9 @@ import static org.awaitility.Awaitility.await;
 
 import dev.keyturn.base.Secret;
 import dev.keyturn.lab.Admin;
+import dev.keyturn.lab.Crash;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.SkippingTicker;
-import dev.keyturn.lab.Tripwire;
 import dev.keyturn.practice.Demo;
 import dev.keyturn.procedure.Activity;
 import dev.keyturn.rotation.Rotation;
@@ -175,6 +175,7 @@ class DemoWindowTest {
         window.click("file:" + demo.tokenFile());
         window.click("Show the plan");
         window.click("#accept-no-holder");
+        window.click("#accept-holder-uncovered");
         window.click("Start the rotation");
         window.awaitText("the old token has been restored");
         window.click("Close");
@@ -182,11 +183,15 @@ class DemoWindowTest {
         window.screenshot("tokens-unfinished");
         window.click("Review");
         window.screenshot("rotations-paused");
+        assertThat(window.find("#addHolder").getStyleClass()).contains("accent");
         window.click("Add holder…");
         window.choose("#kind", "File");
         window.fill("#place", demo.tokenFile().toString());
         window.screenshot("add-holder");
-        window.click("Add and resume");
+        window.click("Show the plan");
+        window.awaitText("Replace the secret in");
+        window.screenshot("add-holder-plan");
+        window.click("Go on");
         window.awaitText("Rotated.");
         assertThat(Io.read(demo.tokenFile()))
                 .isNotEqualTo(before)
@@ -215,7 +220,8 @@ class DemoWindowTest {
         window.screenshot("wizard-paused-dns");
 
         window.click("Add holder…");
-        window.click("Add and resume");
+        window.click("Show the plan");
+        window.click("Go on");
         window.awaitText("Rotated.");
 
         assertThat(window.text().lines().filter("Proven"::equals)).hasSize(3);
@@ -258,15 +264,18 @@ class DemoWindowTest {
     }
 
     @Test
-    void anInterruptedRotationIsOfferedAtTheStart() {
-        admin.writes = new Tripwire("after DELETE /v1/acl/token", () -> {
-            throw new AssertionError("crash");
-        });
+    void aTrialThatWasInterruptedHasItsTokenRestoredAtTheStart() {
+        admin.writes = Crash.at("after DELETE /v1/acl/token");
         assertThatThrownBy(() ->
                         admin.rotate("Storefront configuration", "--to", "kv:storefront/consul-token", "--trial", "1s"))
-                .hasMessage("crash");
+                .isInstanceOf(Crash.class);
+        String old = workspace.rotations().records().all().get(0).old().accessor();
+        assertThat(workspace.tokens().list(Demo.CLUSTER).find(old)).isEmpty();
+
         window.open(admin.wiring());
-        window.awaitText("A token was deleted on trial and nobody is watching");
+
+        window.awaitText("Its trial was interrupted; the old token has been restored");
+        assertThat(workspace.tokens().list(Demo.CLUSTER).find(old)).isPresent();
         window.screenshot("rotations-interrupted");
         window.click("Resume");
         window.awaitText("Rotated.");

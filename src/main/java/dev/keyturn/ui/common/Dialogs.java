@@ -4,6 +4,8 @@ import atlantafx.base.theme.Styles;
 import dev.keyturn.base.KeyturnException;
 import java.util.List;
 import java.util.function.Consumer;
+import javafx.beans.property.SimpleBooleanProperty;
+import javafx.beans.value.ObservableValue;
 import javafx.scene.AccessibleRole;
 import javafx.scene.Node;
 import javafx.scene.Parent;
@@ -95,10 +97,22 @@ public final class Dialogs {
 
     /** A small form. It stays open until {@code submit} closes it. */
     public void ask(String title, Node body, String action, String actionStyle, Consumer<Handle> submit) {
+        ask(title, body, action, actionStyle, new SimpleBooleanProperty(), submit);
+    }
+
+    /** The same, with an action that is not always open. */
+    public void ask(
+            String title,
+            Node body,
+            String action,
+            String actionStyle,
+            ObservableValue<Boolean> disabled,
+            Consumer<Handle> submit) {
         Button cancel = new Button(Texts.get("cancel"));
         Button proceed = new Button(action);
         proceed.setId("dialog-confirm");
         proceed.getStyleClass().add(actionStyle);
+        proceed.disableProperty().bind(disabled);
         Node field = body.lookup(".text-field");
         proceed.setDefaultButton(field != null);
         Handle handle = open(card(title, body, cancel, proceed), field == null ? cancel : field, cancel::fire);

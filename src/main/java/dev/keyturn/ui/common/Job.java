@@ -82,7 +82,7 @@ public final class Job {
             return () -> done.accept(result);
         } catch (KeyturnException e) {
             return () -> failed.accept(e);
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             KeyturnException explained = explain(e);
             return () -> failed.accept(explained);
         }

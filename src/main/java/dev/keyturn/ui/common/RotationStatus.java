@@ -118,7 +118,7 @@ public record RotationStatus(
         String word = Texts.of("state", state);
         return switch (state) {
             case DONE ->
-                (batch == null ? rotation.unchecked() : batch.unchecked()).isEmpty()
+                (batch == null ? rotation.isFullyChecked() : batch.isFullyChecked())
                         ? Tone.SUCCESS.badge(word)
                         : Tone.WARNING.badge(Texts.get("state.partly"));
             case ROLLED_BACK -> Tone.NEUTRAL.badge(word, Feather.ROTATE_CCW);

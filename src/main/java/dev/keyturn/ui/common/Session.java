@@ -79,6 +79,7 @@ public final class Session {
     public final ObjectProperty<Settings> settings;
 
     private final Job reloading = new Job();
+    private final TrialRestorer restorer;
     private final List<Runnable> afterReload = new ArrayList<>();
     private final Consumer<KeyturnException> unreadable;
     private List<RotationStatus> stored = List.of();
@@ -151,6 +152,7 @@ public final class Session {
     public Session(Snapshot first, Consumer<KeyturnException> unreadable) {
         this.workspace = first.workspace();
         this.unreadable = unreadable;
+        this.restorer = new TrialRestorer(workspace, this::poll);
         this.settings = new SimpleObjectProperty<>(first.settings());
         cluster.set(requireNonNullElse(first.settings().cluster(), ""));
         apply(first);
@@ -253,6 +255,7 @@ public final class Session {
         stored = snapshot.rotations();
         storedCertificates = snapshot.certificates();
         mergeRotations();
+        restorer.lookAt(rotations.get());
     }
 
     private void mergeRotations() {

@@ -56,6 +56,9 @@ final class BatchPane extends UndertakingPane<RotationStatus> {
     @FXML
     private Button skip;
 
+    @FXML
+    private Button review;
+
     BatchPane(Desk desk) {
         super(desk.session(), desk.session().leads);
         this.desk = desk;
@@ -83,6 +86,7 @@ final class BatchPane extends UndertakingPane<RotationStatus> {
         on(resume, batch -> actions.resume(batch, Resumption.AS_IT_IS, null));
         on(overrule, actions::overrule);
         on(skip, actions::skipMore);
+        on(review, batch -> batch.paused().ifPresent(this::showDetails));
         on(rollBack, actions::rollBack);
         on(forget, actions::forget);
     }
@@ -125,6 +129,11 @@ final class BatchPane extends UndertakingPane<RotationStatus> {
         }
         Optional<Pause> paused = batch.paused().map(Rotation::pause).filter(any -> idle);
         Views.show(resume, status.needsAttention());
+        boolean needsHolder = paused.filter(Pause::needsHolder).isPresent();
+        Views.show(review, needsHolder);
+        lead(
+                needsHolder ? review : paused.filter(Pause::needsRollback).isPresent() && !reverse ? rollBack : resume,
+                review);
         Views.show(overrule, paused.filter(Pause::canBeOverruled).isPresent());
         Views.show(skip, paused.isPresent() && !reverse);
         Views.show(
@@ -154,7 +163,7 @@ final class BatchPane extends UndertakingPane<RotationStatus> {
                     batch.batch().reverse() ? "batch.rolledback" : "batch.done",
                     PlainText.count(batch.arrived(), "token"));
             verdict.show(
-                    unseen.isEmpty() ? Tone.SUCCESS : Tone.WARNING,
+                    unseen.isEmpty() && batch.isFullyChecked() ? Tone.SUCCESS : Tone.WARNING,
                     said,
                     watched ? "" : Texts.get("batch.unwatched"),
                     unseen.isEmpty() ? new Node[0] : new Node[] {Views.lines(unseen)});

@@ -47,6 +47,7 @@ final class HolderEditor {
                         Holder.Kind.SERVICES,
                         Holder.Kind.FILE,
                         Holder.Kind.KV,
+                        Holder.Kind.QUERY,
                         Holder.Kind.STORE,
                         Holder.Kind.RUN,
                         Holder.Kind.MANUAL);

@@ -18,7 +18,6 @@ final class HoldersModel {
 
     final ObservableList<Choice> choices = FXCollections.observableArrayList();
 
-    /** A guess is never ticked beforehand: setting an agent's slot overwrites a token that cannot be read back. */
     void suggest(List<HolderSearch.Suggestion> suggestions) {
         choices.addAll(
                 0,
@@ -28,8 +27,7 @@ final class HoldersModel {
                                 each.holder(),
                                 each.basis(),
                                 Texts.sentence(each.evidence()),
-                                new SimpleBooleanProperty(each.basis() == HolderSearch.Basis.FOUND
-                                        || each.basis() == HolderSearch.Basis.REMEMBERED)))
+                                new SimpleBooleanProperty(each.byDefault())))
                         .toList());
     }
 

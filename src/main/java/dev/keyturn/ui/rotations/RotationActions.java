@@ -3,8 +3,6 @@ package dev.keyturn.ui.rotations;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
-import atlantafx.base.theme.Styles;
-import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.procedure.BlockedException;
@@ -15,23 +13,17 @@ import dev.keyturn.rotation.Pause;
 import dev.keyturn.rotation.Resumption;
 import dev.keyturn.rotation.Rotation;
 import dev.keyturn.rotation.Rotations;
-import dev.keyturn.tokens.Holder;
 import dev.keyturn.ui.common.Desk;
 import dev.keyturn.ui.common.Dialogs;
 import dev.keyturn.ui.common.Job;
-import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.SecretClipboard;
 import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import javafx.scene.control.Button;
-import javafx.scene.control.CheckBox;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
 import org.kordamp.ikonli.feather.Feather;
@@ -39,8 +31,6 @@ import org.kordamp.ikonli.javafx.FontIcon;
 
 /** What the administrator can do to a rotation, with the questions that go before. */
 final class RotationActions {
-    /** As many as fit the dialog. A later pause names any others again. */
-    private static final int MOST_OFFERED = 10;
 
     private final Session session;
     private final Dialogs dialogs;
@@ -90,45 +80,6 @@ final class RotationActions {
                 Texts.get("overrule." + pause.code()),
                 Texts.get("action.overrule"),
                 () -> resume(rotation, Resumption.overruling()));
-    }
-
-    void addHolder(Rotation rotation) {
-        HolderEditor editor = new HolderEditor();
-        Notice mistake = new Notice();
-        Map<Holder, CheckBox> missed = new LinkedHashMap<>();
-        for (Holder holder :
-                rotation.pause() == null ? List.<Holder>of() : rotation.pause().missed()) {
-            if (holder.kind() == Holder.Kind.RUN && editor.isBlank()) {
-                editor.fill(holder);
-            } else if (missed.size() < MOST_OFFERED) {
-                CheckBox box = new CheckBox(PlainText.line(holder.toString()));
-                box.setMnemonicParsing(false);
-                box.setWrapText(true);
-                box.getStyleClass().add("mono");
-                box.setSelected(holder.kind() != Holder.Kind.RUN);
-                missed.put(holder, box);
-            }
-        }
-        VBox body = new VBox(12, Views.paragraph(Texts.get(missed.isEmpty() ? "add.text" : "add.text.named")));
-        body.getChildren().addAll(missed.values());
-        body.getChildren().addAll(editor.root(), mistake);
-        body.setPrefWidth(760);
-        dialogs.ask(Texts.get("add.title"), body, Texts.get("add.action"), Styles.ACCENT, dialog -> {
-            try {
-                List<Holder> chosen = new ArrayList<>(missed.entrySet().stream()
-                        .filter(each -> each.getValue().isSelected())
-                        .map(Map.Entry::getKey)
-                        .toList());
-                if (chosen.isEmpty() || !editor.isBlank()) {
-                    chosen.add(editor.holder());
-                }
-                Resumption change = Resumption.adding(chosen);
-                dialog.close();
-                resume(rotation, change);
-            } catch (BadInputException e) {
-                mistake.show(e);
-            }
-        });
     }
 
     void rollBack(Rotation rotation) {
@@ -210,8 +161,7 @@ final class RotationActions {
                     Texts.get("overrule.title"),
                     text,
                     Texts.get("action.overrule"),
-                    () -> again.accept(new Resumption(
-                            change.added(), change.confirmed(), codes, change.trial(), change.overrule())));
+                    () -> again.accept(change.accepting(codes)));
         } else {
             dialogs.report(failure);
         }

@@ -21,7 +21,6 @@ import dev.keyturn.ui.common.Views;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import javafx.fxml.FXML;
 import javafx.geometry.Pos;
 import javafx.scene.control.Button;
@@ -39,6 +38,7 @@ import org.kordamp.ikonli.javafx.FontIcon;
 final class RotationPane extends UndertakingPane<RotationStatus> {
     private static final List<Rotation.Phase> PHASES = List.of(Rotation.Phase.values());
 
+    private final Desk desk;
     private final RotationActions actions;
     private final Region root;
 
@@ -77,6 +77,7 @@ final class RotationPane extends UndertakingPane<RotationStatus> {
 
     RotationPane(Desk desk) {
         super(desk.session(), desk.session().rotations);
+        this.desk = desk;
         this.actions = new RotationActions(desk);
         this.root = Views.load(this, "rotation.fxml");
     }
@@ -85,7 +86,7 @@ final class RotationPane extends UndertakingPane<RotationStatus> {
     private void initialize() {
         Views.rows(deliveries, this::row);
         on(resume, rotation -> actions.resume(rotation, Resumption.AS_IT_IS));
-        on(addHolder, rotation -> actions.addHolder(rotation));
+        on(addHolder, rotation -> new AddHolderDialog(desk, rotation).open());
         on(overrule, rotation -> actions.overrule(rotation, requireNonNull(rotation.pause())));
         on(copySecret, rotation -> actions.copySecret(rotation, copySecret));
         on(rollBack, rotation -> actions.rollBack(rotation));
@@ -136,7 +137,7 @@ final class RotationPane extends UndertakingPane<RotationStatus> {
                         ? "rotation.nosuccessor"
                         : rotation.reverse() ? "rotation.untouched" : "rotation.noholders"));
         boolean offered = idle && rotation.offersSuccessor();
-        resume.setText(Texts.get(offered ? "action.successor" : "action.resume"));
+        resume.setText(Texts.get(rotation.lacksSuccessor() ? "action.successor" : "action.resume"));
         warnings.showWarnings(rotation.warnings(), rotation.unchecked());
         notes.setText(rotation.notes().stream().map(PlainText::line).collect(joining("\n")));
         Views.show(remarks, !notes.getText().isEmpty());
@@ -150,11 +151,17 @@ final class RotationPane extends UndertakingPane<RotationStatus> {
                 offered
                         || (status.needsAttention()
                                 && (paused == null || !paused.code().equals(Pause.MANUAL))));
-        Views.show(addHolder, offered || (status.needsAttention() && rotation.issued()));
-        // Resuming as it is would only meet the same holder again.
-        boolean missed = paused != null && !paused.missed().isEmpty();
-        Stream.of(resume, addHolder).forEach(button -> button.getStyleClass().remove(Styles.ACCENT));
-        (missed ? addHolder : resume).getStyleClass().add(Styles.ACCENT);
+        Views.show(addHolder, idle && rotation.takesHolders() && (revoked || rotation.issued()));
+        addHolder.setText(Texts.get(paused != null && paused.takesDismissal() ? "action.decide" : "action.add"));
+        if (paused != null && paused.needsRollback() && !rotation.reverse() && !revoked) {
+            lead(rollBack, addHolder);
+        } else {
+            // The holders that a revocation serves unasked are down, and do not wait for a decision on the others.
+            boolean waiting = paused != null
+                    && paused.code().equals(Pause.REVOKED)
+                    && !rotation.terms().holders().isEmpty();
+            lead(paused != null && paused.needsHolder() && !waiting ? addHolder : resume, addHolder);
+        }
         Views.show(overrule, idle && paused != null && paused.canBeOverruled());
         Views.show(
                 copySecret,
@@ -168,7 +175,7 @@ final class RotationPane extends UndertakingPane<RotationStatus> {
     private void drawVerdict(RotationStatus status) {
         Rotation rotation = status.rotation();
         Pause paused = rotation.pause();
-        Tone finished = rotation.unchecked().isEmpty() ? Tone.SUCCESS : Tone.WARNING;
+        Tone finished = rotation.isFullyChecked() ? Tone.SUCCESS : Tone.WARNING;
         if (rotation.terms().revoked() && rotation.isFinished()) {
             verdict.show(
                     finished,

@@ -1,5 +1,6 @@
 package dev.keyturn.ui.rotations;
 
+import atlantafx.base.theme.Styles;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.RotationStatus;
@@ -9,6 +10,7 @@ import dev.keyturn.ui.common.Undertaking;
 import dev.keyturn.ui.common.Views;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import javafx.beans.value.ObservableValue;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
@@ -90,6 +92,13 @@ abstract class UndertakingPane<S extends Undertaking> implements ProgressPane {
     @Override
     public final void dispose() {
         following.unsubscribe();
+    }
+
+    /** Makes that button the primary one, in place of Resume, Roll back or the other. */
+    final void lead(Button primary, Button other) {
+        Stream.of(resume, rollBack, other)
+                .forEach(button -> button.getStyleClass().remove(Styles.ACCENT));
+        primary.getStyleClass().add(Styles.ACCENT);
     }
 
     final void onShown(Button button, Consumer<S> action) {

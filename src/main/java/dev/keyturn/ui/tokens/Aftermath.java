@@ -13,6 +13,7 @@ import dev.keyturn.rotation.Leak;
 import dev.keyturn.rotation.Leaks;
 import dev.keyturn.rotation.Resumption;
 import dev.keyturn.rotation.Rotation;
+import dev.keyturn.rotation.RotationListener;
 import dev.keyturn.tokens.Holder;
 import dev.keyturn.tokens.ListedToken;
 import dev.keyturn.tokens.Mark;
@@ -27,6 +28,7 @@ import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import javafx.geometry.Insets;
@@ -67,10 +69,7 @@ final class Aftermath {
                     record.warnings().stream().map(Texts::sentence).collect(joining("\n")),
                     ""));
         }
-        Notice survivors = new Notice();
-        survivors.showUnchecked(record.unchecked());
-        page.form.add(survivors);
-        page.offerSuccessor();
+        page.findHolders();
         page.scanForGhosts();
         if (leak.writesAcls()) {
             page.listNewTokens(Optional.ofNullable(leak.note().born()).orElse(Instant.EPOCH));
@@ -79,36 +78,58 @@ final class Aftermath {
                 .tell(Texts.get("revoked.title", Texts.heading(leak.title())), page.form, page.scan::cancel);
     }
 
-    private void offerSuccessor() {
-        if (!record.offersSuccessor() && record.isFinished()) {
+    private void findHolders() {
+        Notice unchecked = new Notice();
+        unchecked.showUnchecked(record.unchecked());
+        form.add(unchecked);
+        if (record.isFinished()) {
             return;
         }
-        List<String> holders = record.terms().holders().stream()
+        Label text = Views.paragraph(Texts.get("revoked.searching"));
+        Button next = Views.button(
+                Texts.get("revoked.review"), () -> leave(() -> desk.navigation().showRotation(record)), Styles.ACCENT);
+        next.setId("successor");
+        next.setDisable(true);
+        form.add(section("revoked.successor", text, next));
+        new Job()
+                .start(
+                        () -> session.workspace.rotations().leaks().findHolders(record, RotationListener.NONE),
+                        found -> session.reload(() -> {
+                            unchecked.showUnchecked(found.unchecked());
+                            offerSuccessor(found, text, next);
+                            next.setDisable(false);
+                        }),
+                        failure -> {
+                            text.setText(Texts.sentence(failure.messageAndHint()));
+                            next.setDisable(false);
+                        });
+    }
+
+    private void offerSuccessor(Rotation found, Label text, Button next) {
+        List<Holder> waiting = found.terms().holders().stream()
                 .filter(holder -> holder.kind() != Holder.Kind.KEYTURN)
-                .map(Holder::toString)
                 .toList();
-        Button give = Views.button(
-                Texts.get(holders.isEmpty() ? "revoked.review" : "action.successor"),
-                () -> leave(() -> {
-                    desk.navigation().showRotation(record);
-                    if (!holders.isEmpty()) {
-                        session.drives.drive(
-                                record,
-                                (listener, cancellation) -> session.workspace
-                                        .rotations()
-                                        .resume(record.id(), Resumption.AS_IT_IS, listener, cancellation),
-                                id -> {},
-                                desk.dialogs()::report);
-                    }
-                }),
-                Styles.ACCENT);
-        form.add(section(
-                "revoked.successor",
-                Views.paragraph(
-                        holders.isEmpty()
-                                ? Texts.get("revoked.noholders")
-                                : Texts.get("revoked.holders", PlainText.line(PlainText.few(holders)))),
-                give));
+        List<Holder> undecided =
+                found.pause() == null ? List.of() : found.pause().missed();
+        List<String> sentences = new ArrayList<>();
+        if (!waiting.isEmpty()) {
+            sentences.add(Texts.get("revoked.holders", PlainText.line(Holder.few(waiting))));
+            next.setText(Texts.get("action.successor"));
+            next.setOnAction(event -> leave(() -> {
+                desk.navigation().showRotation(found);
+                session.drives.drive(
+                        found,
+                        (listener, cancellation) -> session.workspace
+                                .rotations()
+                                .resume(found.id(), Resumption.AS_IT_IS, listener, cancellation),
+                        id -> {},
+                        desk.dialogs()::report);
+            }));
+        }
+        if (!undecided.isEmpty()) {
+            sentences.add(Texts.get("revoked.undecided", PlainText.line(Holder.few(undecided))));
+        }
+        text.setText(sentences.isEmpty() ? Texts.get("revoked.noholders") : String.join(" ", sentences));
     }
 
     private void scanForGhosts() {

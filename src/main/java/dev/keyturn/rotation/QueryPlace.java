@@ -1,0 +1,87 @@
+package dev.keyturn.rotation;
+
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.Secret;
+import dev.keyturn.cluster.ConsulCluster;
+import dev.keyturn.consul.Permission;
+import dev.keyturn.consul.QueryApi;
+import dev.keyturn.consul.WholeToken;
+import dev.keyturn.procedure.Blocker;
+import dev.keyturn.procedure.Result;
+import java.util.List;
+import java.util.Optional;
+
+/** The token of a prepared query. */
+record QueryPlace(ConsulCluster cluster, String id) implements Place {
+    @Override
+    public void check(WholeToken outgoing, Secret incoming, Findings findings) {
+        Optional<QueryApi.Query> query = cluster.catalog().queries().find(id);
+        if (query.isEmpty()) {
+            findings.block(Blocker.Code.QUERY_MISSING, missing(), "check its ID, or leave it out");
+        } else if (!hasEither(query.get(), outgoing.secret(), incoming)) {
+            findings.block(
+                    Blocker.Code.QUERY_LACKS_SECRET,
+                    name() + " does not run with this token",
+                    "check its ID, or leave it out");
+        } else if (!query.get().name().isEmpty()
+                && !cluster.lacking(
+                                List.of(Permission.write("query", query.get().name())))
+                        .isEmpty()) {
+            findings.block(
+                    Blocker.Code.KEYTURN_LACKS_RIGHTS,
+                    "Keyturn's token lacks query:write on " + query.get().name(),
+                    "add that to its policy, or connect with another token");
+        }
+    }
+
+    @Override
+    public Outcome deliver(Run run, boolean touchedBefore) {
+        Secret incoming = run.incoming().secret();
+        Optional<QueryApi.Query> query = cluster.catalog().queries().find(id);
+        if (query.isEmpty() || !hasEither(query.get(), run.outgoing().secret(), incoming)) {
+            return Outcome.failed(
+                    query.isEmpty()
+                            ? new KeyturnException(
+                                    Blocker.Code.QUERY_MISSING.word(),
+                                    missing(),
+                                    "confirm this holder if it is gone for good")
+                            : new KeyturnException(
+                                    Blocker.Code.QUERY_LACKS_SECRET.word(),
+                                    name() + " has since been given another token",
+                                    "confirm this holder to leave it so"),
+                    Outcome.Effect.NOTHING_WRITTEN);
+        }
+        if (!query.get().token().equals(incoming)) {
+            cluster.catalog().queries().setToken(query.get(), incoming);
+        }
+        if (!holds(incoming).orElseThrow()) {
+            throw new KeyturnException(
+                    "overwritten",
+                    "something else keeps writing " + name(),
+                    "stop it, or change the secret at its source");
+        }
+        return Outcome.of(Result.DELIVERED, "written and read back");
+    }
+
+    @Override
+    public Optional<Boolean> holds(Secret secret) {
+        return Optional.of(cluster.catalog()
+                .queries()
+                .find(id)
+                .filter(query -> query.token().equals(secret))
+                .isPresent());
+    }
+
+    private static boolean hasEither(QueryApi.Query query, Secret one, Secret other) {
+        return !query.token().isEmpty()
+                && (query.token().equals(one) || query.token().equals(other));
+    }
+
+    private String missing() {
+        return name() + " does not exist";
+    }
+
+    private String name() {
+        return "the prepared query " + id;
+    }
+}

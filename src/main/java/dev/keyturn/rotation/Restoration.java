@@ -1,0 +1,116 @@
+package dev.keyturn.rotation;
+
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.consul.ConsulException;
+import dev.keyturn.consul.WholeToken;
+import dev.keyturn.net.FanOut;
+import dev.keyturn.preferences.PreferencesException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.UnaryOperator;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+
+/** Brings back the tokens that are deleted on trial. */
+final class Restoration {
+    private static final Logger LOG = Logger.getLogger(Restoration.class.getName());
+    private static final Duration BETWEEN_TRIES = Duration.ofSeconds(1);
+
+    /** For a failure that waiting does not mend, such as a refusal of Keyturn's own token. */
+    private static final int TRIES_AGAINST_REFUSAL = 3;
+
+    private Restoration() {}
+
+    static String words(Side side, boolean restored) {
+        return side.words()
+                + (restored ? " has been restored" : " has expired or been revoked, and cannot be restored");
+    }
+
+    /** One try for each that is deleted. Returns those that are back, and throws if it fails. */
+    static List<WholeToken> once(List<Run> runs) {
+        return FanOut.map(
+                        recreated(runs),
+                        run -> new TokenLife(run).restore(run.now().outgoing()))
+                .stream()
+                .flatMap(Optional::stream)
+                .toList();
+    }
+
+    /**
+     * Goes on for as long as Consul is out of reach, also after a request to stop.
+     *
+     * @return for each that was deleted, what becomes of the reason to pause
+     */
+    static Map<Run, UnaryOperator<Pause>> untilDone(List<Run> runs) {
+        Map<Run, UnaryOperator<Pause>> outcomes = new ConcurrentHashMap<>();
+        FanOut.forEach(recreated(runs), run -> outcomes.put(run, untilDone(run)));
+        return outcomes;
+    }
+
+    /** Returns the deleted ones, the last deleted first. If there are many, all are created before any waits for its journal. */
+    private static List<Run> recreated(List<Run> runs) {
+        List<Run> deleted = new ArrayList<>(
+                runs.stream().filter(run -> run.now().isExposed()).toList());
+        Collections.reverse(deleted);
+        deleted.stream()
+                .findFirst()
+                .ifPresent(run -> run.doing("Restoring " + run.now().outgoing().words()));
+        if (deleted.size() > BatchRequest.USUAL_WAVE) {
+            AtomicBoolean failed = new AtomicBoolean();
+            FanOut.forEach(deleted, run -> {
+                try {
+                    if (!failed.get()) {
+                        new TokenLife(run).recreate(run.now().outgoing());
+                    }
+                } catch (RuntimeException | Error e) {
+                    failed.set(true);
+                    LOG.log(Level.WARNING, "the tokens are restored one by one", e);
+                }
+            });
+        }
+        return deleted;
+    }
+
+    private static UnaryOperator<Pause> untilDone(Run run) {
+        Side side = run.now().outgoing();
+        int refusals = 0;
+        while (true) {
+            try {
+                String outcome = words(side, new TokenLife(run).restore(side).isPresent());
+                return pause -> pause.adding(outcome);
+            } catch (RuntimeException | Error e) {
+                LOG.log(Level.SEVERE, "the token could not be restored", e);
+                String reason = e instanceof KeyturnException ? e.getMessage() : "Keyturn met a fault of its own";
+                if (mayPass(e)) {
+                    run.doing("Still trying to restore " + side.words() + ": " + reason
+                            + ". If Keyturn is killed, its next start restores it");
+                    run.around.ticker().pause(BETWEEN_TRIES, Cancellation.never());
+                } else if (++refusals == TRIES_AGAINST_REFUSAL) {
+                    return pause -> new Pause(
+                            Pause.NOT_RESTORED,
+                            pause.message() + "; " + side.words()
+                                    + " may still be removed, because restoring it failed: " + reason,
+                            "mend that, then resume or roll back; either restores it first");
+                }
+            }
+        }
+    }
+
+    /** Whatever keeps Keyturn from Consul may pass: the network, an ssh login, or a token command that needs either. */
+    private static boolean mayPass(Throwable failure) {
+        if (failure instanceof ConsulException answer) {
+            return answer.isPassing();
+        }
+        return failure instanceof KeyturnException known
+                && !(known instanceof PreferencesException)
+                && !(known instanceof Cancellation.CancelledException)
+                && !known.code().equals(TokenLife.DIFFERS);
+    }
+}

@@ -1,0 +1,139 @@
+package dev.keyturn.rotation;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.Unchecked;
+import dev.keyturn.cluster.Node;
+import dev.keyturn.consul.AgentSlot;
+import dev.keyturn.net.FanOut;
+import dev.keyturn.procedure.Blocker;
+import dev.keyturn.procedure.Result;
+import dev.keyturn.tokens.Holder;
+import dev.keyturn.tokens.HolderSearch;
+import dev.keyturn.tokens.HolderSurvey;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * The places that have a revoked secret. The agents' own get the successor unasked. Any other may be the leak, or have been
+ * planted by the thief, and waits for a person to name or dismiss it.
+ */
+final class RevokedHolders {
+    /** The source of whatever the latest search has left unchecked. */
+    private static final String SEARCH = "holders";
+
+    private final Run run;
+    private final HolderSurvey survey;
+    private final HolderSurvey.Found withOld;
+    private final HolderSurvey.Found withSuccessor;
+
+    RevokedHolders(Run run, HolderSurvey survey) {
+        this.run = run;
+        this.survey = survey;
+        this.withOld = survey.find(run.now().old().secret(), List.of());
+        this.withSuccessor = survey.find(run.now().successor().secret(), List.of());
+    }
+
+    HolderSurvey survey() {
+        return survey;
+    }
+
+    /** The agents' slots, configuration and registrations that still have it. */
+    List<HolderSurvey.Sighting> agentsOwn(Terms terms) {
+        return withOld.sightings().stream()
+                .filter(each ->
+                        each.origin() == HolderSurvey.Origin.AGENT && !terms.dismisses(each.holder(), each.node()))
+                .toList();
+    }
+
+    /** What these terms neither serve nor dismiss. A process has the revoked secret still, even if its service has been moved. */
+    List<Holder> undecided(Terms terms) {
+        return Stream.of(
+                        withOld.sightings().stream(),
+                        withSuccessor.sightings().stream().filter(each -> each.origin() == HolderSurvey.Origin.PROCESS),
+                        deadDefaultSlots().stream())
+                .flatMap(each -> each)
+                .filter(each -> !terms.dismisses(each.holder(), each.node())
+                        && !HolderSearch.standsFor(terms.holders(), each.holder(), each.node()))
+                .map(HolderSurvey.Sighting::holder)
+                .distinct()
+                .toList();
+    }
+
+    /** Throws the reason to stay open. */
+    void requireAllServed() {
+        Terms terms = run.now().terms();
+        Stream<Holder> stillRegistered = agentsOwn(terms).stream()
+                .map(HolderSurvey.Sighting::holder)
+                .filter(each -> each.kind() == Holder.Kind.SERVICES
+                        && run.now().deliveries().stream()
+                                .noneMatch(delivery ->
+                                        delivery.holder().equals(each) && delivery.result() == Result.CONFIRMED));
+        List<Holder> left = Stream.concat(undecided(terms).stream(), stillRegistered)
+                .distinct()
+                .toList();
+        run.record(this::noteGaps);
+        if (left.isEmpty()) {
+            return;
+        }
+        if (!terms.accepted().contains(Blocker.Code.HOLDER_UNCOVERED)) {
+            throw new PauseException(waitingFor(left));
+        }
+        run.record(edit -> edit.unchecked.add(
+                new Unchecked(SEARCH, "left with the revoked token, as you accepted: " + Holder.few(left))));
+    }
+
+    static Pause waitingFor(List<Holder> left) {
+        return new Pause(
+                Pause.HOLDER_UNCOVERED,
+                "the revoked token is still in " + Holder.few(left),
+                "add each that should get the new one, and dismiss the others. Any of them may be the leak, or the thief's",
+                left);
+    }
+
+    /** Replaces what an earlier search had left unchecked. */
+    void noteGaps(RotationEdit edit) {
+        List<Unchecked> gaps = new ArrayList<>(survey.unchecked());
+        gaps.addAll(run.cluster().blindSpots().all("the tokens that its proxies have cannot be read"));
+        edit.unchecked.removeIf(gap -> gap.source().equals(SEARCH));
+        Unchecked.grouped(gaps)
+                .forEach(gap -> edit.unchecked.add(new Unchecked(SEARCH, gap.source() + ": " + gap.message())));
+        CoverageChecks coverage = new CoverageChecks(run.cluster(), edit.successor, edit.deliveries, new Findings());
+        withSuccessor
+                .onDisks()
+                .forEach((node, holdings) -> coverage.unknownSource(
+                                node, requireNonNull(survey.disks().get(node)), holdings)
+                        .filter(blocker -> !edit.terms.accepted().contains(blocker.code()))
+                        .ifPresent(blocker -> edit.unchecked.add(new Unchecked(SEARCH, blocker.message()))));
+        if (edit.terms.holders().isEmpty()
+                && edit.terms.dismissed().isEmpty()
+                && withOld.sightings().isEmpty()) {
+            edit.unchecked.add(new Unchecked(
+                    SEARCH, "none is remembered and none was found, so whatever had the token is still without one"));
+        }
+    }
+
+    /** Consul does not tell which token such a slot had. */
+    private List<HolderSurvey.Sighting> deadDefaultSlots() {
+        return FanOut.map(run.cluster().nodes(), node -> Optional.of(node).filter(this::hasDeadDefaultToken)).stream()
+                .flatMap(Optional::stream)
+                .map(node -> new HolderSurvey.Sighting(
+                        Holder.agent(node.name(), AgentSlot.DEFAULT), node, HolderSurvey.Origin.ELSEWHERE, ""))
+                .toList();
+    }
+
+    private boolean hasDeadDefaultToken(Node node) {
+        try {
+            return !survey.disks().containsKey(node)
+                    && run.cluster()
+                            .agentIfReachable(node)
+                            .filter(agent -> agent.api().hasDeadDefaultToken())
+                            .isPresent();
+        } catch (KeyturnException e) {
+            return false;
+        }
+    }
+}
