@@ -361,7 +361,7 @@ public final class ConsulCluster implements AutoCloseable {
 
     private ConsulTransport ownServers() {
         List<ConsulHttp> reached = nodes().stream()
-                .filter(node -> node.member().server())
+                .filter(node -> node.member().server() && !shields(node))
                 .filter(node -> agentIfReachable(node).isPresent())
                 .map(shared::to)
                 .limit(1)
@@ -370,7 +370,10 @@ public final class ConsulCluster implements AutoCloseable {
             throw new KeyturnException(
                     ConnectionException.UNREACHABLE,
                     "no server of " + only + " can be reached, and only they write its local tokens",
-                    "'keyturn cluster check' shows each one's route");
+                    "'keyturn cluster check' shows each one's route"
+                            + (shared.weaker().isEmpty()
+                                    ? ""
+                                    : "; one without TLS cannot prove that it leads to a server"));
         }
         return new FailOver(reached, shared.patience, shared.outage);
     }

@@ -72,8 +72,8 @@ public record PairFiles(Host host, String certificate, String key) {
         write("install_pair", List.of(tag, Integer.toString(chain.length), exposed ? server.get() : ""), chain);
     }
 
-    /** What would keep a key that every user can read from becoming this process's alone. */
-    public Optional<String> obstacleToClosing(String process) {
+    /** What would keep {@link #install} from doing as it says. The server's process may be empty. */
+    public Optional<String> obstacle(String process) {
         return Host.text(call("check_access", List.of(process), new byte[0]), "obstacle");
     }
 

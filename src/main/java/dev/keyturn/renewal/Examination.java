@@ -295,21 +295,18 @@ public final class Examination {
         }
         Host.KeyFile file = requireNonNull(keys.get(key.get()));
         fleet.checkKey(site, key.get(), file, review);
-        if (file.mode().matches(".{6}r..")) {
+        boolean exposed = file.mode().matches(".{6}r..");
+        if (exposed) {
             review.warn(
                     site.name(),
                     "Every user on %s can read its key. The new key will be for the server's user alone, and so will the copy of the old one.");
-            new PairFiles(host, pair.certificate(), key.get())
-                    .obstacleToClosing(fleet.processOf(site))
-                    .ifPresent(
-                            why -> obstacles.putIfAbsent(
-                                    pair.certificate(),
-                                    new Blocker(
-                                            Blocker.Code.FILE_UNUSABLE,
-                                            "every user can read " + key.get() + " on " + site.name()
-                                                    + ", and its successor cannot be made the server's alone: " + why,
-                                            "give that host sudo, or give the key to the server's user or group and close it to others")));
         }
+        new PairFiles(host, pair.certificate(), key.get())
+                .obstacle(exposed ? fleet.processOf(site) : "")
+                .ifPresent(why -> obstacles.putIfAbsent(
+                        pair.certificate(),
+                        Blocker.ofHost(
+                                site.name(), unusable(pair.certificate(), "cannot be replaced with its key: " + why))));
         return key.get();
     }
 }

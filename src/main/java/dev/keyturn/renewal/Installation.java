@@ -115,6 +115,13 @@ final class Installation {
         return true;
     }
 
+    /** Whether its files still meet the goal, so that a restart would load nothing else. */
+    boolean hasItsFiles() {
+        read();
+        return site.caFiles().stream().allMatch(path -> goal.isMetBy(on(path)))
+                && site.leaves().stream().allMatch(leaf -> goal.accepts().test(leaf, on(leaf.certificate())));
+    }
+
     /** A change that was cut off may be why the node does not answer, as when it has a key without its certificate. */
     static void rescue(CertRun run, Site site) {
         BooleanSupplier answers = () -> View.of(site.ports(), run.fleet().hosts(), run.waits.prober())

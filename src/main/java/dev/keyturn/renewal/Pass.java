@@ -63,10 +63,11 @@ public record Pass(CertRun run, Goal goal, boolean earlier) {
                     View view = View.of(site.ports(), run.fleet().hosts(), run.waits.prober())
                             .requireAll(site);
                     if (!goal.isServedBy(site, view)
-                            || !goal.isListedBy(site, view).orElse(true)) {
+                            || !goal.isListedBy(site, view).orElse(true)
+                            || !(site.byHand() || new Installation(run, site, goal).hasItsFiles())) {
                         throw new KeyturnException(
                                 "not-served",
-                                site.name() + " no longer has loaded what it was given",
+                                site.name() + " no longer has what it was given",
                                 "find out what changed its files, such as a playbook; a resume gives them to it again");
                     }
                 }));

@@ -74,7 +74,8 @@ sign_input() {
 # FROM TO: a copy with the owner and mode, which appears whole.
 copy_whole() {
     rm -f copy
-    why=$({ cp -p "$1" copy && mv -f copy "$2"; } 2>&1) || fail "$1" "$why"
+    cp --preserve=mode,ownership,timestamps,xattr "$1" copy 2>/dev/null || rm -f copy
+    why=$({ { [ -e copy ] || cp -p "$1" copy; } && mv -f copy "$2"; } 2>&1) || fail "$1" "$why"
 }
 
 # KEY CERTIFICATE. No signal comes between the two renames.
@@ -107,13 +108,15 @@ close_key() {
     why=$(chmod u+r,go-rwx "$1" 2>&1) || fail "$key" "$why"
 }
 
-# PID: tells whether every user can read the key, and what would keep it from becoming that process's alone.
+# PID: tells whether every user can read the key, and what would keep the pair from being replaced as it should be.
 check_access() {
     find_pair "$1" "$2"
+    linked=$(find "$certificate" "$key" -prune -links +1 2>/dev/null | head -n 1)
+    [ -z "$linked" ] || say obstacle '' "$linked has another hard link, which would keep the old content"
     readable_by_all "$key" || return 0
     say exposed '' ''
     if [ "$(id -u)" != 0 ] && needs_new_owner "$key" "$(user_of "$3")"; then
-        say obstacle '' "the server runs as user $(user_of "$3"), to whom $(id -un) cannot give a file"
+        say obstacle '' "every user can read the key, and $(id -un) cannot give its successor to the server's user, $(user_of "$3")"
     fi
 }
 
@@ -124,6 +127,8 @@ install_pair() {
     make_draft "$1" certificate.draft "$4"
     target=$key
     make_draft "$2" key.draft "$(($(wc -c <next.key) + 0))" <next.key
+    [ "$(access_of "$certificate")$(access_of "$key")" = "$(access_of certificate.draft)$(access_of key.draft)" ] ||
+        fail "$2" 'the access lists of the two files could not be kept'
     wanted=$(openssl x509 -in certificate.draft -noout -pubkey 2>/dev/null)
     found=$(openssl pkey -in next.key -passin pass: -pubout 2>/dev/null)
     [ -z "$wanted" ] || [ -z "$found" ] || [ "$wanted" = "$found" ] || fail "$2" 'the key is not that of the certificate'

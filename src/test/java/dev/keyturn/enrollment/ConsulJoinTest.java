@@ -236,7 +236,7 @@ class ConsulJoinTest {
         assertThat(create("--host", "new").exits(1).err()).contains("node:read", "keyring:read");
     }
 
-    /** The second server never gets a vote, so its death costs no quorum. */
+    /** The second server gets no vote and stays out of the WAN pool, so that its death disturbs no other test. */
     @Test
     void aDeadServersNameIsNotGivenToAClientUntilItHasBeenPruned() {
         importCa();
@@ -245,7 +245,7 @@ class ConsulJoinTest {
                 .filter(member -> member.path("Name").asText().equals("s2"))
                 .map(member -> member.path("Status").asInt())
                 .toList();
-        consul.server("s2", "encrypt = \"" + GOSSIP_KEY + "\"\n");
+        consul.server("s2", "encrypt = \"" + GOSSIP_KEY + "\"\nports { serf_wan = -1 }");
         await().atMost(Duration.ofSeconds(60)).until(status::get, List.of(1)::equals);
         consul.kill("s2");
         await().atMost(Duration.ofSeconds(90)).until(status::get, each -> !each.equals(List.of(1)));

@@ -272,7 +272,9 @@ class CockroachRenewalTest {
         Io.write(folder.resolve("node.key"), Io.read(admin.path("other-key.pem")));
         assertThat(admin.quietly("cert", "renew", "n1").exits(3).blockers()).containsExactly("key-not-found");
         Io.write(folder.resolve("node.key"), first.get("node.key"));
-
+        openssl.sh("ln " + folder + "/node.key linked.key");
+        assertThat(admin.quietly("cert", "renew", "n1").exits(3).err()).contains("has another hard link");
+        openssl.sh("rm linked.key");
         assertThat(admin.quietly("ca", "rotate", "--ca", "Cockroach CA")
                         .exits(3)
                         .blockers())

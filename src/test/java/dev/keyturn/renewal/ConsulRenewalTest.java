@@ -29,6 +29,8 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Renewal from the console, on a real server with two clients, one of which does not keep its tokens. */
 @RealServers
@@ -125,15 +127,18 @@ class ConsulRenewalTest {
         assertThat(Tls.read(consul.file("s1.pem"))).isEqualTo(https("s1").served());
     }
 
-    @Test
-    void aNodeThatIsChangedBackWhileOthersHaveTheirTurnIsNotCalledDone() {
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aNodeThatIsChangedBackAfterItsTurnIsNotCalledDone(boolean reloaded) {
         admin.run("host", "add", "*", "--local").exits(0);
         Openssl shell = new Openssl(consul.file(""));
         shell.sh("cp -p s1.pem playbook.pem; cp -p s1-key.pem playbook-key.pem");
         X509Certificate before = https("s1").leaf();
         admin.writes = new Tripwire("after settle", () -> {
             shell.sh("cp -p playbook.pem s1.pem; cp -p playbook-key.pem s1-key.pem");
-            consul.admin().put("agent/reload", "");
+            if (reloaded) {
+                consul.admin().put("agent/reload", "");
+            }
         });
 
         Admin.Result paused = admin.quietly("cert", "renew", "s1").exits(3);

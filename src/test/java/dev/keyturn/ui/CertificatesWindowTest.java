@@ -283,7 +283,9 @@ class CertificatesWindowTest {
             window.awaitText("Cross-signed");
             window.screenshot("authorities");
             window.click("Example Corp Root");
-            assertThat(window.find("#rollOver").isDisabled()).isTrue();
+            assertThat(window.onFx(
+                            () -> window.stage().getScene().lookup("#rollOver").isDisabled()))
+                    .isTrue();
             window.click("Who trusts whom");
             window.awaitText("simulated/web-2");
             window.screenshot("trust");

@@ -20,10 +20,15 @@ import dev.keyturn.lab.Tls;
 import dev.keyturn.lab.Tripwire;
 import dev.keyturn.pki.Certificates;
 import dev.keyturn.pki.Identity;
+import java.io.IOException;
+import java.net.InetAddress;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
+import mockwebserver3.MockResponse;
+import mockwebserver3.MockWebServer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -154,6 +159,24 @@ class OwnTokensTest extends OnSharedConsul {
     }
 
     @Test
+    void aServerOnARouteWithoutTlsIsShownOnlyTheWeakerToken() throws IOException, InterruptedException {
+        admin.quietly("cluster", "adopt").exits(0);
+        try (MockWebServer plain = new MockWebServer()) {
+            plain.enqueue(new MockResponse.Builder().code(403).build());
+            plain.enqueue(new MockResponse.Builder().code(403).build());
+            plain.start(InetAddress.getLoopbackAddress(), 0);
+            admin.run("host", "add", "s1", "--local", "--api", "http://127.0.0.1:" + plain.getPort())
+                    .exits(0);
+
+            admin.run("cluster", "check").exits(3);
+
+            assertThat(plain.takeRequest(5, TimeUnit.SECONDS).getHeaders().toString())
+                    .contains(secrets().get(1))
+                    .doesNotContain(secrets().get(0));
+        }
+    }
+
+    @Test
     void aClusterIsNotAdoptedAtAnAddressThatCouldNotBeSentTheNewToken() {
         String front = "127.0.0.1:" + Ports.next();
         try (PortForward tap = tap(front, "IP:127.0.0.1")) {
@@ -251,6 +274,32 @@ class OwnTokensTest extends OnSharedConsul {
     void aRollbackThatCannotReadRevocationsIsRefused() {
         RawConsul.Token token = api.token(name, READ_KEYS);
         String id = admin.rotate(name, "--to", "run:true").exits(0).text("id");
+        signInWithoutKeys();
+
+        Admin.Result refused = admin.rotation("rollback", id);
+
+        assertThat(refused.refusal()).isEqualTo("rollback-impossible");
+        assertThat(refused.err()).contains("key:read on keyturn/");
+        assertThat(api.works(token.secret())).isFalse();
+    }
+
+    @Test
+    void revocationsThatCannotBeReadHoldUpNeitherARestoreNorTheRollbackOfAnUnfinishedRotation() {
+        RawConsul.Token token = api.token(name, READ_KEYS);
+        signInWithoutKeys();
+        admin.writes = new Tripwire("after DELETE /v1/acl/token/" + token.accessor(), () -> {
+            throw new IllegalStateException("a fault in the trial");
+        });
+
+        String id =
+                admin.rotate(name, "--to", "run:true", "--trial", "1s").exits(3).text("id");
+
+        assertThat(api.works(token.secret())).isTrue();
+        assertThat(admin.rotation("rollback", id, "--trial", "0s").text("state"))
+                .isEqualTo("rolled-back");
+    }
+
+    private void signInWithoutKeys() {
         String blind = api.token(
                         "no keys",
                         "acl = \"write\"\nagent_prefix \"\" { policy = \"write\" }\n" + RealConsul.AGENT_RULES)
@@ -261,12 +310,6 @@ class OwnTokensTest extends OnSharedConsul {
                         "--token-file",
                         admin.file("blind", blind).toString())
                 .exits(0);
-
-        Admin.Result refused = admin.rotation("rollback", id);
-
-        assertThat(refused.refusal()).isEqualTo("rollback-impossible");
-        assertThat(refused.err()).contains("key:read on keyturn/");
-        assertThat(api.works(token.secret())).isFalse();
     }
 
     /** Stands before s1, with a certificate from the cluster's CA for these names. */
