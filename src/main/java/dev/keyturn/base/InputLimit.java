@@ -5,8 +5,8 @@ public enum InputLimit {
     CREDENTIAL("a token, password, key or request", 1),
     TARGET_LIST("a list of targets", 4),
     HOLDER("a configuration file or another holder of a token", 4),
-    CERTIFICATES("a file of certificates, or of Keyturn's own", 128),
-    REPLY("an answer of a server or a node", 256);
+    CERTIFICATES("a file of certificates or preferences", 128),
+    REPLY("an answer of a server, a node or a command", 256);
 
     /** What is read is also decoded and parsed, which takes several times its size. */
     private static final int SHARE_OF_HEAP = 12;

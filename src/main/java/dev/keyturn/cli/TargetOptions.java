@@ -40,7 +40,11 @@ final class TargetOptions {
                         : Target.parse(each)));
         for (String list : lists) {
             String text = InputFiles.text(terminal.read(list, InputLimit.TARGET_LIST));
-            for (String line : TargetList.entries(text, Terminal.nameOf(list))) {
+            List<String> entries = TargetList.entries(text, Terminal.nameOf(list));
+            if (entries.isEmpty()) {
+                bad.accept(new Unchecked(Terminal.nameOf(list), Terminal.nameOf(list) + " lists no target"));
+            }
+            for (String line : entries) {
                 try {
                     all.add(besideList(Target.parse(line), list));
                 } catch (BadInputException e) {

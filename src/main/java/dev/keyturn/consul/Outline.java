@@ -149,9 +149,11 @@ final class Outline {
                 continue;
             }
             if (text.charAt(at) == '\\' && at + 1 < text.length()) {
-                at++;
+                int control = "nrt".indexOf(text.charAt(++at));
+                value.append(control < 0 ? text.charAt(at) : "\n\r\t".charAt(control));
+            } else {
+                value.append(text.charAt(at));
             }
-            value.append(text.charAt(at));
         }
         at++;
         return value.toString();

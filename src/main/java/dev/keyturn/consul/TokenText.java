@@ -14,6 +14,7 @@ public final class TokenText {
     // The output of 'consul acl bootstrap' as text or JSON, and a line of an environment file.
     private static final Pattern LABELLED =
             Pattern.compile("(?:SecretID\"?[ \\t]*:|CONSUL_HTTP_TOKEN[ \\t]*=)[ \\t]*[\"']?([^\\s\"',;]+)");
+    private static final Pattern OTHER_VARIABLE = Pattern.compile("[A-Z]+_[A-Z_]+=.*");
     private static final Pattern QUOTED = Pattern.compile("([\"'])(.*)\\1");
 
     private TokenText() {}
@@ -33,7 +34,9 @@ public final class TokenText {
                 .toList();
         Matcher quoted = QUOTED.matcher(text);
         String token = labelled.size() == 1 ? labelled.get(0) : quoted.matches() ? quoted.group(2) : text;
-        if (labelled.size() > 1 || !isSendable(token)) {
+        if (labelled.size() > 1
+                || !isSendable(token)
+                || OTHER_VARIABLE.matcher(token).matches()) {
             throw new BadInputException(source + " does not hold exactly one token", "give the token's SecretID alone");
         }
         return Secret.of(token);

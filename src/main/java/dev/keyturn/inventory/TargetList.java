@@ -15,6 +15,7 @@ import java.util.stream.Stream;
 /** Finds the targets in a list as people keep it: one a line, or in one column of a spreadsheet. */
 public final class TargetList {
     private static final int MOST_LINES = 100_000;
+    private static final int LONGEST_ENTRY = 4096;
     private static final int MOST_COLUMNS = 64;
     private static final List<String> SEPARATORS = List.of("\t", ";", ",");
     private static final Pattern COMMENT = Pattern.compile("(^|\\s)#.*");
@@ -46,13 +47,22 @@ public final class TargetList {
         String text = saved.replace('\u00a0', ' ').replace("\ufeff", "").replace("\u200b", "");
         List<String> lines =
                 text.lines().map(line -> COMMENT.matcher(line).replaceFirst("")).toList();
-        return SEPARATORS.stream()
+        List<String> entries = SEPARATORS.stream()
                 .flatMap(separator -> underHeading(rows(text, separator)).stream())
                 .findFirst()
                 .or(() -> SEPARATORS.stream()
                         .flatMap(separator -> byContent(rows(String.join("\n", lines), separator), source).stream())
                         .findFirst())
                 .orElseGet(() -> lines.stream().flatMap(TargetList::inLine).toList());
+        if (entries.size() > MOST_LINES) {
+            throw new BadInputException(source + " has more than 100,000 targets", "split the list");
+        }
+        if (entries.stream().anyMatch(entry -> entry.length() > LONGEST_ENTRY)) {
+            throw new BadInputException(
+                    source + " has a line that is too long for a path or an address",
+                    "check that it is a list of targets");
+        }
+        return entries;
     }
 
     /** Several addresses may share a line. Anything else is one path, which may have spaces and commas. */

@@ -3,13 +3,16 @@ package dev.keyturn.rotation;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
+import dev.keyturn.cluster.AgentDisk;
 import dev.keyturn.consul.AgentConfig;
+import dev.keyturn.consul.AgentSlot;
 import dev.keyturn.consul.WholeToken;
 import dev.keyturn.hosts.Host;
 import dev.keyturn.preferences.Lease;
 import dev.keyturn.procedure.Blocker;
 import dev.keyturn.tokens.Holder;
 import dev.keyturn.tokens.SecretContent;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 
@@ -41,7 +44,7 @@ final class HostFilePlace extends ContentPlace {
         checkContent(seen.content(), outgoing.secret(), incoming, findings);
         seen.content().ifPresent(bytes -> {
             findings.inServerConfiguration = new SecretContent(bytes).namesAsInitialManagement(outgoing.secret());
-            AgentConfig.scan(InputFiles.text(bytes)).slots().forEach((slot, token) -> {
+            slotsSetBy(bytes).forEach((slot, token) -> {
                 if (!token.isEmpty() && (token.equals(outgoing.secret()) || token.equals(incoming))) {
                     findings.configured.add(Holder.agent(target.name(), slot));
                 }
@@ -52,6 +55,27 @@ final class HostFilePlace extends ContentPlace {
                         Blocker.Code.FILE_UNUSABLE,
                         name + " cannot be written: " + obstacle,
                         "mend that, or give that host sudo"));
+    }
+
+    /** A file that lies among the agent's counts only as far as the agent loads it, and no later one overrides it. */
+    private Map<AgentSlot, Secret> slotsSetBy(byte[] content) {
+        Map<AgentSlot, Secret> written =
+                AgentConfig.scan(InputFiles.text(content)).slots();
+        if (written.isEmpty()) {
+            return written;
+        }
+        try {
+            AgentDisk.Configuration configuration = target.disk().configuration();
+            return configuration.all().containsKey(path)
+                    ? configuration
+                            .own()
+                            .getOrDefault(path, AgentConfig.scan(""))
+                            .slots()
+                    : written;
+        } catch (KeyturnException e) {
+            // Without the agent's data directory, the file is taken at its word.
+            return written;
+        }
     }
 
     @Override

@@ -98,6 +98,15 @@ class UnusualAgentTest {
 
         assertThat(holders(inUse)).contains("file@lone:" + server.file("conf"));
         assertThat(holders(inUse.equals(LATER) ? EARLIER : LATER)).doesNotContain("agent@lone:default");
+        assertThat(admin.rotate(
+                                accessorOf(inUse.equals(LATER) ? EARLIER : LATER),
+                                "--plan",
+                                "--to=agent@lone:default",
+                                "--to=file@lone:"
+                                        + server.file(inUse.equals(LATER) ? "conf/consul.conf" : "conf/later.conf"))
+                        .blockers())
+                .as("a file that is overridden does not keep a slot through a reload")
+                .contains("agent-would-forget");
         assertThat(holders(SERVICE)).contains("services@lone", "service web");
     }
 

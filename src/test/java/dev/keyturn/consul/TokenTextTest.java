@@ -37,6 +37,7 @@ class TokenTextTest {
                 "%s\n%s",
                 "token %s",
                 "#%s",
+                "CONSUL_HTTP_ADDR=c:8501\n#CONSUL_HTTP_TOKEN=%s",
                 "# CONSUL_HTTP_TOKEN=%s\n",
                 "\u00e9%s",
                 "SecretID: %s\nSecretID: other"

@@ -109,7 +109,7 @@ class HostTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"local", "lab", "plain cp"})
+    @ValueSource(strings = {"local", "lab", "without cp", "without mv"})
     void accessListsAttributesAndHardLinksAreKept(String way) {
         Shell.requireAccessListTools();
         Shell shell = new Shell(folder);
@@ -122,7 +122,7 @@ class HostTest {
                 ln linked twin
                 setfacl -d -m u:4321:rwx .
                 """);
-        Host host = way.equals("plain cp") ? hostWithPlainCp() : host(way);
+        Host host = way.startsWith("without ") ? hostWhereThisFails(way.replace("without ", "")) : host(way);
 
         for (String name : List.of("listed", "linked", "plain", "setgid")) {
             String attributes = shell.attributesOf("files/" + name);
@@ -133,7 +133,7 @@ class HostTest {
                 assertThat(shell.attributesOf("files/" + name)).isEqualTo(attributes);
             }
         }
-        host.replace(host.read(folder + "/files/new"), new byte[1]);
+        host("local").replace(host.read(folder + "/files/new"), new byte[1]);
 
         assertThat(folder.resolve("files/twin")).hasContent("less");
         assertThat(Io.mode(folder.resolve("files/new"))).isEqualTo("rw-------");
@@ -179,6 +179,19 @@ class HostTest {
         assertThat(host(way).readPublic(List.of(folder.toString())).listing().unreadable())
                 .extracting(Unchecked::message)
                 .containsExactly("larger than 4 MiB");
+    }
+
+    @Test
+    void anImmutableFileIsAnObstacle() {
+        Shell shell = new Shell(folder);
+        Assumptions.assumeTrue(
+                shell.run("echo a >token; chattr +i token || echo refused").isEmpty(), "chattr needs root");
+        try {
+            assertThat(host("lab").read(folder + "/token").obstacle())
+                    .contains("it is immutable, or mounted read-only");
+        } finally {
+            shell.run("chattr -i token");
+        }
     }
 
     @Test
@@ -310,9 +323,9 @@ class HostTest {
         assertThatThrownBy(() -> new Login(destination, false)).isInstanceOf(BadInputException.class);
     }
 
-    /** Its cp is like BusyBox's, which knows no long options and copies no access list. */
-    private Host hostWithPlainCp() {
-        new Shell(folder).run("mkdir bin && printf '#!/bin/sh\\nexit 1\\n' >bin/cp && chmod +x bin/cp");
+    /** BusyBox's cp fails to clone a file, and mv fails to replace one that is mounted into a container. */
+    private Host hostWhereThisFails(String program) {
+        new Shell(folder).run("mkdir bin && cd bin && echo 'exit 1' >" + program + " && chmod +x " + program);
         return new Hosts(
                         Map.of("PATH", folder + "/bin:" + System.getenv("PATH")), MINUTE, null, WriteObserver.logging())
                 .open(new Login(null, false));

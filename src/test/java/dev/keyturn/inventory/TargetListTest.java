@@ -46,6 +46,7 @@ class TargetListTest {
                 .hasMessage("f has addresses in the columns 1, 3");
         assertThatThrownBy(() -> TargetList.entries("a:1\n".repeat(100_001), "f"))
                 .hasMessageContaining("100,000 lines");
+        assertThatThrownBy(() -> TargetList.entries("a".repeat(5000), "f")).hasMessageContaining("too long");
     }
 
     @Property(seed = "5", tries = 300)
