@@ -3,6 +3,7 @@ package dev.keyturn.rotation;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
+import dev.keyturn.base.Deadline;
 import dev.keyturn.base.Unchecked;
 import dev.keyturn.cluster.Agent;
 import dev.keyturn.cluster.Node;
@@ -13,8 +14,10 @@ import dev.keyturn.consul.Registration;
 import dev.keyturn.ghosts.Comparison;
 import dev.keyturn.tokens.Holder;
 import dev.keyturn.tokens.Reach;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,6 +29,8 @@ import java.util.stream.Stream;
 
 /** Decides what a refusal in an agent's log, or a marker that stays, says about the outgoing token. */
 final class Blame {
+    private static final Duration TIME_TO_NAME_MORE = Duration.ofMillis(200);
+
     private final Run run;
     private final LogWatch logs;
     private final LastLook disks;
@@ -83,10 +88,16 @@ final class Blame {
         return unseen;
     }
 
-    /** Reads each node once, however many lines it has logged. */
+    /** Reads each node once, however many lines it has logged. Once the token has to come back, it stops reading very soon. */
     void weigh(List<LogWatch.Heard> lines) {
         Map<String, Map<String, Comparison>> partsByNode = new HashMap<>();
-        for (LogWatch.Heard heard : lines) {
+        Deadline enough = Deadline.after(TIME_TO_NAME_MORE);
+        for (LogWatch.Heard heard : lines.stream()
+                .sorted(Comparator.comparing(each -> each.refusal().part().isPresent()))
+                .toList()) {
+            if (enough.hasPassed() && !(damage.isEmpty() && suspects.isEmpty())) {
+                return;
+            }
             Agent agent = logs.agent(heard.node()).orElseThrow();
             weigh(
                     heard,

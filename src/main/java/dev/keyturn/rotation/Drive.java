@@ -124,6 +124,9 @@ final class Drive {
             return Set.of(Pause.TOKEN_GONE, Pause.HOLDER_FAILED).contains(e.code())
                     ? new Pause(e.code(), e.getMessage() + ", and " + seen.message(), e.hint())
                     : seen;
+        } catch (RuntimeException | Error e) {
+            LOG.log(Level.WARNING, "the cause of the damage was not looked for", e);
+            return seen;
         }
     }
 

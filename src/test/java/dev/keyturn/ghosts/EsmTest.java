@@ -56,7 +56,8 @@ class EsmTest extends OnSharedConsul {
     }
 
     @Test
-    void rotatingThroughKeyturnRestartsOneAtATimeAndLeavesNoGhost() {
+    void rotatingWithEveryDefaultRestartsOneAtATimeAndLeavesNoGhost() {
+        admin.standInForSystemctl();
         RawConsul.Token old = api.token(name, Monitor.RULES);
         start(old, old);
         admin.run(
@@ -73,13 +74,20 @@ class EsmTest extends OnSharedConsul {
                         "proposed",
                         "services@c2",
                         "file@c2:" + admin.path("c2/token"));
+        assertThat(admin.rotate(name, "--to", "services@c?", "--to", "file@c?:" + admin.path("{node}/token"))
+                        .exits(3)
+                        .blockers())
+                .containsOnly("restart-needed");
         List<String> before = api.passing("consul-esm");
 
-        try (Repeating client = new Repeating(
-                Duration.ofMillis(10),
-                () -> assertThat(api.passing("consul-esm")).isNotEmpty())) {
-            rotate("--trial", "6s").exits(0);
+        try (Repeating syncing = consul.keepSyncing("s1", "c1", "c2");
+                Repeating client = new Repeating(
+                        Duration.ofMillis(10),
+                        () -> assertThat(api.passing("consul-esm")).isNotEmpty())) {
+            assertThat(admin.rotateByDefault(name).exits(0).text("watched")).isEqualTo("full");
         }
+
+        assertThat(admin.path("restarts")).hasContent("c1\nc2");
 
         assertThat(api.exists(old.accessor())).isFalse();
         assertThat(api.passing("consul-esm")).hasSize(2).doesNotContainAnyElementsOf(before);
@@ -118,10 +126,11 @@ class EsmTest extends OnSharedConsul {
         start(old, api.token("the other", Monitor.RULES));
         addLocalHosts("*");
 
-        Admin.Result paused = admin.rotate(name, "--to", "services@c1", "--trial", "20s");
+        Admin.Result paused = admin.rotate(
+                name, "--to", "services@c1", "--trial", "20s", "--accept", "restart-needed,source-unknown");
 
         assertThat(pauseCode(paused)).isEqualTo("trial-damage");
-        assertThat(paused.err()).contains("consul-esm on c1 keeps this token in memory");
+        assertThat(paused.err()).contains("accepted consul-esm on c1 has this token, and reads it only at its start");
         assertThat(paused.json().at("/pause/missed/0").asText()).isEqualTo("run@c1:systemctl restart consul-esm");
     }
 

@@ -28,6 +28,7 @@ import dev.keyturn.workspace.Wiring;
 import dev.keyturn.workspace.Workspace;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
+import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -364,6 +365,21 @@ public final class Admin implements BeforeEachCallback, AfterEachCallback {
                 process.exitValue(),
                 Io.read(path(spawned.get(process) + "out")),
                 Io.read(path(spawned.get(process) + "err"))));
+    }
+
+    /** Puts a systemctl on the PATH that restarts the consul-esm whose folder is named after the node, and logs the node in "restarts". */
+    public void standInForSystemctl() {
+        Path script = Io.get(() -> Files.createDirectories(path("bin"))).resolve("systemctl");
+        Io.write(script, """
+            #!/bin/sh -e
+            [ "$*" = "restart consul-esm" ]
+            cd '%s'
+            echo "$KEYTURN_NODE" >> restarts
+            rm "$KEYTURN_NODE/running"
+            until [ -e "$KEYTURN_NODE/running" ]; do sleep 0.05; done
+            """.formatted(folder));
+        assertThat(script.toFile().setExecutable(true)).isTrue();
+        environment.put("PATH", script.getParent() + File.pathSeparator + System.getenv("PATH"));
     }
 
     public void neverLeak(String secret) {

@@ -207,16 +207,14 @@ public final class RealConsul implements ConsulLab, AutoCloseable {
         return this;
     }
 
-    /** Starts {@code consul watch} on a key. It reads its token from the file once, and stops with the cluster. */
-    public void watchKey(String node, String key, Path tokenFile, String handler) {
+    /** Starts {@code consul watch} on a key, over plain HTTP, since it ignores its TLS flags. It reads its token once, and stops with the cluster. */
+    public void watchKey(String address, String key, Path tokenFile, String handler) {
         processes.start(
                 "watch",
                 "watch",
                 "-type=key",
                 "-key=" + key,
-                "-http-addr=" + url(node),
-                "-ca-file=" + caFile(),
-                "-tls-server-name=localhost",
+                "-http-addr=" + address,
                 "-token-file=" + tokenFile,
                 handler);
     }

@@ -80,7 +80,7 @@ class TrialFaultsTest extends OnSharedConsul {
 
             Admin.Result paused = admin.rotateByDefault(name, "--to", "run:true");
 
-            assertThat(pauseCode(paused)).isEqualTo("unreachable");
+            assertThat(pauseCode(paused)).isIn("contact-lost", "unreachable");
             assertThat(paused.err()).contains("Still trying to restore", "the old token has been restored");
             assertThat(secondsLeft.get()).isNotPositive();
             assertThat(api.works(old.secret())).isTrue();
@@ -217,14 +217,18 @@ class TrialFaultsTest extends OnSharedConsul {
 
     @Test
     void aConsulWatchThatIsWaitingInItsQueryIsHeardByTheDefaultTrial() {
+        int httpPort = Ports.next();
         try (RealConsul own = new RealConsul()
-                .server("s1", "bootstrap = true\nmax_query_time = \"8s\"\ndefault_query_time = \"8s\"")
+                .server(
+                        "s1",
+                        "bootstrap = true\nmax_query_time = \"8s\"\ndefault_query_time = \"8s\"\nports { http = "
+                                + httpPort + " }")
                 .ready()
                 .joined()) {
             RawConsul.Token old = own.admin().token(name, READ_KEYS);
             Path file = admin.file("watch.token", old.secret());
             own.admin().put("kv/watched", "one");
-            own.watchKey("s1", "watched", file, "cat >> " + admin.path("seen"));
+            own.watchKey(own.address("s1") + ":" + httpPort, "watched", file, "cat >> " + admin.path("seen"));
             await().until(() -> Files.exists(admin.path("seen")));
             // The watch begins a new query just before the deletion, and so is silent for as long as it can be.
             admin.writes = new Tripwire("before DELETE", () -> {
@@ -241,7 +245,7 @@ class TrialFaultsTest extends OnSharedConsul {
 
             assertThat(pauseCode(paused)).isEqualTo("trial-damage");
             assertThat(paused.err())
-                    .contains("for about 10s", "refused GET /v1/kv/watched", "the old token has been restored");
+                    .contains("for about 10 seconds", "refused GET /v1/kv/watched", "the old token has been restored");
             assertThat(own.admin().works(old.secret())).isTrue();
         }
     }

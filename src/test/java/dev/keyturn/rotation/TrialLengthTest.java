@@ -66,7 +66,7 @@ class TrialLengthTest {
 
         Admin.Result paused = admin.rotateByDefault("watch", "--to", "run:true").exits(3);
 
-        assertThat(paused.err()).contains("for about 11m", "refused GET /v1/kv/watched");
+        assertThat(paused.err()).contains("for about 11 minutes", "refused GET /v1/kv/watched");
         assertThat(api.works(old.secret())).isTrue();
     }
 

@@ -16,7 +16,6 @@ import dev.keyturn.workspace.Workspace;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 
 class TrialTest extends OnSharedConsul {
@@ -139,7 +138,7 @@ class TrialTest extends OnSharedConsul {
                         .json()
                         .path("warnings")
                         .toString())
-                .contains("ended before they had synced", "agents cache a token for 2s");
+                .contains("no sync came during the trial", "agents cache a token for 2s");
     }
 
     @Test
@@ -162,19 +161,21 @@ class TrialTest extends OnSharedConsul {
     }
 
     @Test
-    void afterKillNineEveryCommandMentionsItAndResumeStartsTheTrialAfresh() {
+    void afterKillNineACommandThatReadsMentionsItAndOneThatMayChangeRestoresTheTokenFirst() {
         RawConsul.Token old = api.token(name, READ_KEYS);
         admin.finish(inTrial(old).destroyForcibly());
         JsonNode left = admin.run("rotation", "list", "--json").json().at("/rotations/0");
         assertThat(left.path("state").asText()).isEqualTo("trial");
         assertThat(admin.run("token", "list").err()).contains("was interrupted, and the old token may be gone");
 
-        assertThat(admin.rotation("forget", left.path("id").asText()).exits(1).err())
-                .contains("the only way to restore it");
-        AtomicBoolean wasBack = new AtomicBoolean();
-        admin.writes = new Tripwire("before DELETE", () -> wasBack.set(api.exists(old.accessor())));
+        assertThat(api.exists(old.accessor())).isFalse();
+
+        assertThat(admin.run("cluster", "check").err()).contains("was interrupted; the old token has been restored");
+
+        assertThat(api.secretOf(old.accessor())).isEqualTo(old.secret());
+        assertThat(api.markers()).isEmpty();
         admin.rotation("resume", left.path("id").asText(), "--trial", "1s").exits(0);
-        assertThat(wasBack).isTrue();
+
         assertThat(api.accessorsDescribed(name))
                 .containsExactly(left.path("newAccessor").asText());
     }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.keyturn.lab.Admin;
+import dev.keyturn.lab.Io;
 import dev.keyturn.lab.OnSharedConsul;
 import dev.keyturn.lab.RawConsul;
 import dev.keyturn.tokens.TokenNotes;
@@ -13,6 +14,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.stream.Stream;
+import javafx.scene.Node;
 import javafx.scene.input.KeyCode;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
@@ -131,6 +134,9 @@ class EstateWindowTest extends OnSharedConsul {
         String leaked = newSecret(admin.rotate(name, "--to", "file:" + file).exits(0));
         admin.neverLeak(leaked);
         api.token("back door " + name, READ_KEYS);
+        String planted = "planted/" + first.accessor();
+        String wanted = "wanted/" + first.accessor();
+        Stream.of(planted, wanted).forEach(key -> api.put("kv/" + key, leaked));
         window.open(admin.wiring());
         window.click("#tokensTab");
         window.click("#leak");
@@ -145,13 +151,32 @@ class EstateWindowTest extends OnSharedConsul {
         window.awaitText("The token is deleted.");
         assertThat(api.accessorsDescribed(name)).isEmpty();
         window.awaitText("back door " + name);
+        window.awaitText("which may be the leak");
         window.screenshot("leak-aftermath");
         assertThat(window.text()).doesNotContain(leaked);
 
         window.click("Issue a successor");
+        window.awaitText("The revoked token is still in");
+        window.screenshot("leak-open");
+        assertThat(window.find("#addHolder").getStyleClass()).contains("accent");
+        window.click("Serve or dismiss…");
+        window.click("Show the plan");
+        window.awaitText("Tick or dismiss a holder");
+        window.click(".dismiss-holder");
+        window.robot.clickOn(window.onFx(() -> window.robot
+                .from(window.stage().getScene().getRoot())
+                .lookup(".serve-holder")
+                .nth(1)
+                .<Node>query()));
+        window.screenshot("leak-decide");
+        window.click("Show the plan");
+        window.awaitText("Leave kv:" + planted + " with the old secret");
+        window.screenshot("leak-decide-plan");
+        window.click("Go on");
         window.awaitText("Revoked, and replaced by a successor");
         window.screenshot("leak-replaced");
         assertThat(file).hasContent(api.secretOf(api.accessorsDescribed(name).get(0)));
+        assertThat(List.of(api.value(planted), api.value(wanted))).containsExactly(leaked, Io.read(file));
         assertThat(window.text()).doesNotContain("Roll back…");
 
         String unknown = UUID.randomUUID().toString();
