@@ -19,7 +19,7 @@ public final class Preferences implements Sections {
     private final WriteObserver writes;
     private final WriteGroups groups = new WriteGroups();
     private volatile Snapshot latest;
-    private Consumer<String> warnings = text -> {};
+    private volatile Consumer<String> warnings = text -> {};
     private volatile long lastWrite = System.nanoTime();
 
     /** What was last read or written. */
@@ -93,7 +93,7 @@ public final class Preferences implements Sections {
     }
 
     /** The listener is told, now or later, when writes begin to succeed without their spare copy. It must not block. */
-    public synchronized void onWarning(Consumer<String> listener) {
+    public void onWarning(Consumer<String> listener) {
         warnings = listener;
         latest.warning.ifPresent(listener);
     }

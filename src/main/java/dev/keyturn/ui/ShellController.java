@@ -77,7 +77,7 @@ final class ShellController implements Navigation {
         this.ownTokens = new OwnTokensBanner(desk);
         this.expiring = new ExpiryBanner(desk, pages.inventory);
         frame.getChildren().add(0, menus.bar);
-        content.getChildren().addAll(0, List.of(unfinished, ownTokens, expiring));
+        content.getChildren().addAll(0, List.of(unfinished, new WarningBanner(session.workspace), ownTokens, expiring));
         Stream.of(Page.values()).forEach(this::addTab);
         logo.setImage(Views.icon());
         Views.show(simulated, demo);

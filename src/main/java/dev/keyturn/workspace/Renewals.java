@@ -1,21 +1,15 @@
 package dev.keyturn.workspace;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Cancellation;
-import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.OutputFolder;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.base.Secret;
 import dev.keyturn.base.Unchecked;
 import dev.keyturn.cluster.NodePattern;
-import dev.keyturn.cluster.SavedCockroaches;
-import dev.keyturn.cockroach.CockroachProfiles;
-import dev.keyturn.consul.ConsulProfiles;
 import dev.keyturn.pki.Certificates;
 import dev.keyturn.pki.Contents;
 import dev.keyturn.preferences.Draft;
@@ -41,16 +35,13 @@ import dev.keyturn.renewal.Renewal;
 import dev.keyturn.renewal.Standing;
 import dev.keyturn.renewal.Succession;
 import dev.keyturn.renewal.Waits;
-import dev.keyturn.rollover.ClientFiles;
 import dev.keyturn.rollover.ConnectRotation;
 import dev.keyturn.rollover.Rollover;
 import dev.keyturn.rollover.RolloverPlanner;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -224,44 +215,7 @@ public final class Renewals {
 
     /** Writes a rollover's bundle, and a successor with a new key for each of these certificates. It replaces no other file than a bundle that it wrote. */
     public List<Path> writeForClients(String id, List<Contents> certificates, OutputFolder folder) {
-        CertRotation rotation = records().choose(id);
-        String bundle = preferences
-                        .get(SavedCockroaches.SECTION)
-                        .find(rotation.cluster())
-                        .isPresent()
-                ? CockroachProfiles.CA
-                : ConsulProfiles.CA;
-        Map<String, Secret> files = new ClientFiles(rotation, preferences, wiring.clock()).make(bundle, certificates);
-        files.keySet().stream()
-                .filter(name -> folder.read(name)
-                        .filter(bytes -> !name.equals(bundle)
-                                || !InputFiles.text(bytes)
-                                        .equals(rotation.cas().nextPem()
-                                                + rotation.cas().oldPem()))
-                        .isPresent())
-                .filter(name -> !Arrays.equals(
-                        folder.read(name).orElseThrow(),
-                        requireNonNull(files.get(name)).utf8()))
-                .findFirst()
-                .ifPresent(name -> {
-                    throw new KeyturnException(
-                            "folder-occupied",
-                            folder.file(name) + " exists, and was left alone",
-                            "choose another folder");
-                });
-        folder.requireWritable();
-        preferences.update(draft -> {
-            if (!certificates.isEmpty()) {
-                noteHandedOut(draft, rotation.cas().next());
-            }
-            log(
-                    draft,
-                    rotation,
-                    "certificates-exported",
-                    "Wrote " + String.join(", ", files.keySet()) + " for outside clients to " + folder);
-        });
-        files.forEach((name, content) -> folder.write(name, content.utf8()));
-        return files.keySet().stream().map(folder::file).toList();
+        return new OutsideClients(preferences, wiring.clock()).write(records().choose(id), certificates, folder);
     }
 
     /** Drops the journal, and deletes the keys that were kept for a rollback. Returns the nodes that may still have theirs. */
@@ -293,18 +247,6 @@ public final class Renewals {
         if (!records().tidied(now).equals(records())) {
             preferences.update(draft -> draft.change(CertRotations.SECTION, all -> all.tidied(now)));
         }
-    }
-
-    /** A rollback must then wait for whoever has that certificate. */
-    static void noteHandedOut(Draft draft, String authority) {
-        draft.change(
-                CertRotations.SECTION,
-                all -> new CertRotations(all.all().stream()
-                        .map(each -> each.kind() == CertRotation.Kind.CA
-                                        && each.cas().next().equals(authority)
-                                ? each.edit(each.updated(), edit -> edit.marks.add(CertRotation.Mark.HANDED_OUT))
-                                : each)
-                        .toList()));
     }
 
     private static void amend(CertRotation.Edit edit, Amendment change) {

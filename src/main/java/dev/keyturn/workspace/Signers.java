@@ -94,7 +94,7 @@ public final class Signers {
                 new Signing(authority, wiring.clock()),
                 folder,
                 leaf -> preferences.update(draft -> {
-                    Renewals.noteHandedOut(draft, authority.certificate().sha256());
+                    OutsideClients.noteHandedOut(draft, authority.certificate().sha256());
                     log(
                             draft,
                             authority,

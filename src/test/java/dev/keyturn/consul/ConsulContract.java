@@ -10,6 +10,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Secret;
 import dev.keyturn.base.WriteObserver;
 import dev.keyturn.cluster.Agent;
@@ -282,7 +283,7 @@ abstract class ConsulContract {
                 listed.get().filter(each -> each.status().equals("critical")).isPresent());
 
         Probes probes = new Probes(cluster, "c2", "keyturn-contract");
-        probes.place(List.of(listed.get().orElseThrow()), agent);
+        probes.place(List.of(listed.get().orElseThrow()), agent, Cancellation.never());
         probes.clear(agent);
         assertThat(raw.get("health/node/c2").findValuesAsText("Notes")).containsOnly("");
         assertThat(raw.get("health/node/c2").findValuesAsText("Type")).contains("ttl");
@@ -367,8 +368,8 @@ abstract class ConsulContract {
 
         RawConsul.Answer whole =
                 raw.call("PUT", "txn", List.of(Map.of("Check", Map.of("Verb", "cas", "Check", before))));
-        cluster.edits().markChecks("c2", Set.of("service:timed"), "keyturn-contract");
-        cluster.edits().unmarkChecks("c2", "keyturn-contract", id -> Optional.empty());
+        cluster.edits().markers("c2", "keyturn-contract").markChecks(Set.of("service:timed"), Cancellation.never());
+        cluster.edits().markers("c2", "keyturn-contract").unmarkChecks(Map.of());
 
         assertThat(whole.status()).isEqualTo(400);
         assertThat(whole.body()).contains("unknown field \"Interval\"");
@@ -408,7 +409,7 @@ abstract class ConsulContract {
         await().until(() -> cluster.catalog().registrations("c2").find("same").isPresent());
 
         boolean markerStays = betweenFullSyncs(() -> {
-            cluster.edits().markService("c2", "same", "keyturn-contract", true);
+            cluster.edits().markers("c2", "keyturn-contract").markServices(Set.of("same"), true, Cancellation.never());
             lab().at("c2")
                     .as(made("service \"same\" { policy = \"write\" }").secret().reveal())
                     .put("agent/service/register", service);

@@ -10,7 +10,6 @@ import dev.keyturn.base.PlainText;
 import dev.keyturn.base.WriteObserver;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Crash;
-import dev.keyturn.lab.Fatal;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.Openssl;
 import dev.keyturn.lab.RealCockroach;
@@ -333,7 +332,7 @@ class CockroachRenewalTest {
     @Test
     void aNodeThatACrashLeftWithAKeyButNotItsCertificateGetsItsOldPairBack() {
         admin.run("host", "add", "n1", "--local").exits(0);
-        admin.writes = new Fatal(Crash.at("after install_pair"));
+        admin.writes = Crash.at("after install_pair");
         assertThatThrownBy(() -> admin.quietly("cert", "renew", "n1")).isInstanceOf(Crash.class);
         Io.write(folder.resolve("node.crt"), first.get("node.crt"));
         db.reload("a");

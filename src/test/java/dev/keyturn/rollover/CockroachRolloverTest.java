@@ -1,5 +1,6 @@
 package dev.keyturn.rollover;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -7,7 +8,6 @@ import static org.awaitility.Awaitility.await;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Crash;
 import dev.keyturn.lab.Exhaustive;
-import dev.keyturn.lab.Fatal;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.Openssl;
 import dev.keyturn.lab.Ports;
@@ -84,13 +84,13 @@ class CockroachRolloverTest extends RolloverContract {
             List<X509Certificate> leaves = leaves();
             int wanted = step;
             AtomicInteger reloads = new AtomicInteger();
-            admin.writes = new Fatal(Crash.watching(moment -> {
+            admin.writes = Crash.watching(moment -> {
                 if ((wanted == 1 || wanted == 4)
                         ? moment.startsWith("after preferences") && isAt(wanted)
                         : isReload(moment) && isAt(wanted) && reloads.incrementAndGet() == 2) {
                     throw new Crash(moment);
                 }
-            }));
+            });
             assertThatThrownBy(() -> admin.rotation(
                             "resume", admin.quietly("ca", "rotate").exits(3).text("id"), "--confirm", "clients"))
                     .isInstanceOf(Crash.class);
@@ -111,6 +111,23 @@ class CockroachRolloverTest extends RolloverContract {
             write(client(), -step);
             admin.run("cluster", "check").exits(0);
         }
+    }
+
+    @Test
+    @Order(5)
+    void withoutALoginTheNodesThatMayBeDownAreNamedAsNotChecked() {
+        admin.run(
+                        "cluster",
+                        "update",
+                        "--no-login",
+                        "--cockroach",
+                        NODES.stream().map(db::http).collect(joining(",")))
+                .exits(0);
+
+        Admin.Result plan = admin.quietly("ca", "rotate", "--plan").exits(3);
+
+        assertThat(plan.blockers()).isEmpty();
+        assertThat(plan.json().path("errors").toString()).contains("cannot see a node that is down");
     }
 
     @Test

@@ -6,7 +6,6 @@ import static org.awaitility.Awaitility.await;
 import dev.keyturn.lab.ConsulRelease;
 import dev.keyturn.lab.Crash;
 import dev.keyturn.lab.Exhaustive;
-import dev.keyturn.lab.Fatal;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.RawConsul;
 import dev.keyturn.lab.RealConsul;
@@ -83,13 +82,13 @@ class ConsulRolloverTest extends RolloverContract {
     void interruptedAtEachKindOfWriteOfEachStepItResumesAndSoDoesItsRollback() {
         Map<Path, String> before = caFiles();
         Set<String> crashed = new HashSet<>();
-        admin.writes = new Fatal(Crash.watching(moment -> {
+        admin.writes = Crash.watching(moment -> {
             String kind = moment.replaceFirst("^(\\w+ \\w+).*", "$1");
             if ((kind.matches("after (file|install_pair)") || isReload(moment))
                     && crashed.add(latest().reverse() + " " + latest().step() + " " + kind)) {
                 throw new Crash(moment);
             }
-        }));
+        });
 
         assertThat(persist("ca", "rotate")).isEqualTo("done");
         assertThat(peers())

@@ -29,6 +29,7 @@ import dev.keyturn.workspace.Workspace;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -348,6 +349,20 @@ class CertificatesWindowTest {
                             .login())
                     .isEqualTo("cookie");
         }
+    }
+
+    @Test
+    void aSpareThatCannotBeWrittenIsAWarningInACommandAndInTheWindow() throws IOException {
+        Files.delete(admin.state().spare());
+        Files.createDirectory(admin.state().spare());
+
+        assertThat(admin.run("ca", "create", "--name", "Kept").exits(0).err())
+                .containsOnlyOnce("warning: the preferences are saved, but have no spare copy");
+        window.open(admin.wiring());
+
+        window.awaitText("The preferences are saved, but have no spare copy");
+        window.screenshot("spare-warning");
+        assertThat(admin.workspace().signers().saved().all()).hasSize(1);
     }
 
     @Test

@@ -1,0 +1,81 @@
+package dev.keyturn.workspace;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.OutputFolder;
+import dev.keyturn.base.Secret;
+import dev.keyturn.cluster.SavedCockroaches;
+import dev.keyturn.cockroach.CockroachProfiles;
+import dev.keyturn.consul.ConsulProfiles;
+import dev.keyturn.pki.Contents;
+import dev.keyturn.preferences.Draft;
+import dev.keyturn.preferences.Preferences;
+import dev.keyturn.procedure.Activity;
+import dev.keyturn.renewal.CertRotation;
+import dev.keyturn.renewal.CertRotations;
+import dev.keyturn.rollover.ClientFiles;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+
+/** Hands out the files of a rollover to outside clients, each of them after it has been journalled. */
+record OutsideClients(Preferences preferences, Clock clock) {
+    List<Path> write(CertRotation rotation, List<Contents> certificates, OutputFolder folder) {
+        String bundle = preferences
+                        .get(SavedCockroaches.SECTION)
+                        .find(rotation.cluster())
+                        .isPresent()
+                ? CockroachProfiles.CA
+                : ConsulProfiles.CA;
+        Map<String, Secret> files = new ClientFiles(rotation, preferences, clock).make(bundle, certificates);
+        files.keySet().stream()
+                .filter(name -> folder.read(name)
+                        .filter(bytes -> !name.equals(bundle)
+                                || !InputFiles.text(bytes)
+                                        .equals(rotation.cas().nextPem()
+                                                + rotation.cas().oldPem()))
+                        .isPresent())
+                .filter(name -> !Arrays.equals(
+                        folder.read(name).orElseThrow(),
+                        requireNonNull(files.get(name)).utf8()))
+                .findFirst()
+                .ifPresent(name -> {
+                    throw new KeyturnException(
+                            "folder-occupied",
+                            folder.file(name) + " exists, and was left alone",
+                            "choose another folder");
+                });
+        folder.requireWritable();
+        preferences.update(draft -> {
+            if (!certificates.isEmpty()) {
+                noteHandedOut(draft, rotation.cas().next());
+            }
+            Activity.add(
+                    draft,
+                    new Activity.Entry(
+                            clock.instant(),
+                            rotation.cluster(),
+                            "certificates-exported",
+                            "Wrote " + String.join(", ", files.keySet()) + " for outside clients to " + folder,
+                            rotation.id()));
+        });
+        files.forEach((name, content) -> folder.write(name, content.utf8()));
+        return files.keySet().stream().map(folder::file).toList();
+    }
+
+    /** A rollback must then wait for whoever has that certificate. */
+    static void noteHandedOut(Draft draft, String authority) {
+        draft.change(
+                CertRotations.SECTION,
+                all -> new CertRotations(all.all().stream()
+                        .map(each -> each.kind() == CertRotation.Kind.CA
+                                        && each.cas().next().equals(authority)
+                                ? each.edit(each.updated(), edit -> edit.marks.add(CertRotation.Mark.HANDED_OUT))
+                                : each)
+                        .toList()));
+    }
+}
