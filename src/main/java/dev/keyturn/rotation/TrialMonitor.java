@@ -151,9 +151,11 @@ final class TrialMonitor {
         return took;
     }
 
-    /** Only listens. The longer a look takes the servers, the longer they are left in peace. */
+    /** Only listens. The servers are left in peace for longer as the trial goes on, and the longer a look takes them. */
     private void rest(Duration lookTook, Duration atMost) {
-        Duration poll = Durations.shorter(LONGEST_POLL, Durations.longer(Trial.POLL, lookTook.multipliedBy(4)));
+        Duration wanted = Durations.longer(
+                lookTook.multipliedBy(4), sinceLastRemoval.elapsed().dividedBy(20));
+        Duration poll = Durations.shorter(LONGEST_POLL, Durations.longer(Trial.POLL, wanted));
         for (Deadline next = run.deadline(Durations.shorter(poll, atMost)); !next.hasPassed(); listen()) {
             run.pause(Durations.shorter(Lookout.GLANCE, next.remaining()));
         }

@@ -172,7 +172,7 @@ public final class Admin implements BeforeEachCallback, AfterEachCallback {
                 Duration.ofSeconds(10),
                 pace,
                 CHEAP,
-                writes instanceof Fatal ? writes : Crash.fatal(writes));
+                Crash.fatal(writes));
     }
 
     public Workspace workspace() {

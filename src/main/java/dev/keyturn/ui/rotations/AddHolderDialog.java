@@ -146,7 +146,8 @@ final class AddHolderDialog {
     /** It opens over the choice, so that Cancel leads back to that. */
     private void preview(Resumption change, Dialogs.Handle choice) {
         PlanPage page = new PlanPage();
-        page.root().setPrefSize(WIDTH, 340);
+        page.root().setPrefSize(WIDTH, 260);
+        page.root().getStyleClass().add("flush");
         Session session = desk.session();
         Runnable plan = new Runnable() {
             @Override
