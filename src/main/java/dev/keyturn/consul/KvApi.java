@@ -52,9 +52,10 @@ public final class KvApi {
         ConsulCall call = ConsulCall.put("kv/" + seen.key())
                 .query("cas", Long.toString(seen.modifyIndex()))
                 .query("flags", seen.flags());
-        return call.isAddressable() && seen.session().isEmpty()
-                ? consul.send(call.bytes(bytes)).json().asBoolean()
-                : replaceInTransaction(seen, bytes);
+        if (!call.isAddressable() || !seen.session().isEmpty()) {
+            return replaceInTransaction(seen, bytes);
+        }
+        return consul.send(call.bytes(bytes)).json().asBoolean();
     }
 
     /** A plain write would set a held key's lock index back to 0, which tells its holder that it has lost the lock. */

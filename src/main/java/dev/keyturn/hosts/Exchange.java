@@ -34,8 +34,7 @@ record Exchange(int status, String output, String errors) {
         Process process = program.start();
         ByteArrayOutputStream output = new ByteArrayOutputStream();
         ByteArrayOutputStream errors = new ByteArrayOutputStream();
-        int limit = InputLimit.REPLY.bytes();
-        Thread reader = Threads.start("host-output", () -> collect(process.getInputStream(), output, limit + 1));
+        Thread reader = Threads.start("host-output", () -> collectReply(process.getInputStream(), output));
         Thread errorReader = Threads.start("host-errors", () -> collect(process.getErrorStream(), errors, KEPT_ERRORS));
         Thread writer = Threads.start("host-input", () -> feed(process.getOutputStream(), input, holdInput));
         try {
@@ -93,11 +92,20 @@ record Exchange(int status, String output, String errors) {
         }
     }
 
+    /** Closes the pipe once the reply is over its limit, which ends most programs at once. */
+    private static void collectReply(InputStream stream, ByteArrayOutputStream output) {
+        collect(stream, output, Integer.MAX_VALUE, InputLimit.REPLY.bytes());
+    }
+
     /** Reads to the end, and keeps the start. */
     static void collect(InputStream stream, ByteArrayOutputStream output, int kept) {
+        collect(stream, output, kept, Integer.MAX_VALUE);
+    }
+
+    private static void collect(InputStream stream, ByteArrayOutputStream output, int kept, int limit) {
         byte[] chunk = new byte[8192];
         try (stream) {
-            for (int length = stream.read(chunk); length >= 0; length = stream.read(chunk)) {
+            for (int length = stream.read(chunk); length >= 0 && output.size() <= limit; length = stream.read(chunk)) {
                 if (output.size() < kept) {
                     output.write(chunk, 0, length);
                 }

@@ -51,7 +51,7 @@ class ExactWritesTest extends OnSharedConsul {
         BigInteger flags = new BigInteger("18446744073709551615");
         String value = base64(manifest(old.secret()));
         transaction(Map.of("Verb", "lock", "Key", "exact/held", "Value", value, "Flags", flags, "Session", session));
-        transaction(Map.of("Verb", "set", "Key", "exact/0dd", "Value", value, "Flags", flags));
+        transaction(Map.of("Verb", "set", "Key", "exact//odd/../key", "Value", value, "Flags", flags));
         Consumer<String> check = secret -> {
             JsonNode keys = api.get("kv/exact/?recurse");
             assertThat(keys.findValuesAsText("Value")).hasSize(2).containsOnly(base64(manifest(secret)));
@@ -60,7 +60,7 @@ class ExactWritesTest extends OnSharedConsul {
             assertThat(keys.findValuesAsText("LockIndex")).containsExactly("0", "1");
         };
         try {
-            thereAndBack(old, List.of("kv:exact/held", "kv:exact/0dd"), check);
+            thereAndBack(old, List.of("kv:exact/held", "kv:exact//odd/../key"), check);
         } finally {
             api.put("session/destroy/" + session, "");
             api.delete("kv/exact/?recurse");
