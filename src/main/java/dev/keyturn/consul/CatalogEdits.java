@@ -2,14 +2,10 @@ package dev.keyturn.consul;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.KeyturnException;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Function;
 
 /** Writes to the catalog past the agent. The agent undoes them at its next full sync, if its tokens let it. */
 public final class CatalogEdits {
@@ -135,17 +131,5 @@ public final class CatalogEdits {
 
     static ObjectNode metaOf(ObjectNode entry) {
         return entry.path("Meta") instanceof ObjectNode present ? present : entry.putObject("Meta");
-    }
-
-    public void markChecks(String node, Set<String> ids, String key) {
-        markers(node, key).markChecks(ids, Cancellation.never());
-    }
-
-    public void unmarkChecks(String node, String key, Function<String, Optional<String>> none) {
-        markers(node, key).unmarkChecks(Map.of());
-    }
-
-    public void markService(String node, String id, String key, boolean marked) {
-        markers(node, key).markServices(Set.of(id), marked, Cancellation.never());
     }
 }

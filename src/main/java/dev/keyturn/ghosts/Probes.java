@@ -82,8 +82,4 @@ public record Probes(ConsulCluster cluster, String node, String key) {
             return Optional.empty();
         }
     }
-
-    public void place(List<Registration> registrations, @Nullable AgentApi agent) {
-        place(registrations, agent, Cancellation.never());
-    }
 }

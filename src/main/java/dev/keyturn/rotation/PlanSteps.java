@@ -155,7 +155,7 @@ final class PlanSteps {
                                 ? "for about "
                                         + Durations.roughly(
                                                 length.untilAllHaveAsked().plus(pace.drain()))
-                                        + ": until every blocking query has ended, and every agent has synced."
+                                        + ", so that every blocking query has ended, and for longer if an agent has yet to sync or a lock to be renewed."
                                 : "for " + Durations.format(trial) + ".")
                         + " A keyturn-probe marker goes on each node, and on each service or check that the token may have registered.",
                 "At the first new damage, restore it and pause. A holder that was missed is down until then, and for up to "

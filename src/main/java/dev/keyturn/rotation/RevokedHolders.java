@@ -23,7 +23,7 @@ import java.util.stream.Stream;
  */
 final class RevokedHolders {
     /** The source of whatever the latest search has left unchecked. */
-    private static final String SEARCH = "holders";
+    private static final String SEARCH = "Search for holders";
 
     private final Run run;
     private final HolderSurvey survey;

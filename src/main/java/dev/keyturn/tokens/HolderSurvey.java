@@ -82,7 +82,7 @@ public final class HolderSurvey {
                         withoutAccess.stream()
                                 .map(node -> new Unchecked(
                                         node.name(),
-                                        "no host access, so its agent slot, services and files were not read")))
+                                        "no host access, so the agent slot, services and files there were not read")))
                 .toList();
     }
 

@@ -211,6 +211,7 @@ class DemoWindowTest {
         open();
         window.click("DNS lookups (default token)");
         window.click("Rotate…");
+        window.find("#next");
         window.click("agent@web-2:default");
         window.click("Show the plan");
         window.click("#accept-holder-uncovered");

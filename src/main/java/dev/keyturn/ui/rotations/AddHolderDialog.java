@@ -117,10 +117,19 @@ final class AddHolderDialog {
         if (dismissable) {
             ToggleButton dismiss = new ToggleButton(Texts.get("add.dismiss"));
             dismiss.getStyleClass().addAll(Styles.SMALL, "dismiss-holder");
-            dismiss.setMinWidth(Region.USE_PREF_SIZE);
+            dismiss.setMinWidth(96);
             dismiss.setAccessibleText(dismiss.getText() + " " + name);
-            dismiss.setOnAction(event -> serve.setSelected(false));
-            serve.setOnAction(event -> dismiss.setSelected(false));
+            dismiss.textProperty()
+                    .bind(dismiss.selectedProperty()
+                            .map(chosen -> Texts.get(chosen ? "add.dismiss.chosen" : "add.dismiss")));
+            dismiss.setOnAction(event -> {
+                serve.setSelected(false);
+                mistake.clear();
+            });
+            serve.setOnAction(event -> {
+                dismiss.setSelected(false);
+                mistake.clear();
+            });
             dismissed.put(holder, dismiss);
             row.getChildren().add(dismiss);
         }

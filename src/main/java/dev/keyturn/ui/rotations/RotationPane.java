@@ -162,7 +162,7 @@ final class RotationPane extends UndertakingPane<RotationStatus> {
                     && !rotation.terms().holders().isEmpty();
             lead(paused != null && paused.needsHolder() && !waiting ? addHolder : resume, addHolder);
         }
-        Views.show(overrule, idle && paused != null && paused.canBeOverruled());
+        Views.show(overrule, idle && paused != null && paused.canBeOverruled() && !paused.takesDismissal());
         Views.show(
                 copySecret,
                 idle

@@ -129,7 +129,7 @@ final class Aftermath {
         if (!undecided.isEmpty()) {
             sentences.add(Texts.get("revoked.undecided", PlainText.line(Holder.few(undecided))));
         }
-        text.setText(sentences.isEmpty() ? Texts.get("revoked.noholders") : String.join(" ", sentences));
+        text.setText(sentences.isEmpty() ? Texts.get("revoked.noholders") : String.join("\n", sentences));
     }
 
     private void scanForGhosts() {
