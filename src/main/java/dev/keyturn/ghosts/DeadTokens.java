@@ -176,13 +176,14 @@ final class DeadTokens {
     /** Asks once for each token. The map is not locked meanwhile, so other tokens do not wait. */
     private boolean isAlive(Secret token) {
         CompletableFuture<Boolean> own = new CompletableFuture<>();
-        CompletableFuture<Boolean> answer = alive.computeIfAbsent(token, each -> own);
-        if (answer.equals(own)) {
-            Futures.complete(own, () -> cluster.acl().exists(token));
-            if (own.isCompletedExceptionally()) {
-                alive.remove(token);
-            }
+        CompletableFuture<Boolean> earlier = alive.putIfAbsent(token, own);
+        if (earlier != null) {
+            return Futures.join(earlier);
         }
-        return Futures.join(answer);
+        Futures.complete(own, () -> cluster.acl().exists(token));
+        if (own.isCompletedExceptionally()) {
+            alive.remove(token);
+        }
+        return Futures.join(own);
     }
 }
