@@ -56,10 +56,15 @@ abstract sealed class ContentPlace implements Place permits FilePlace, HostFileP
         }
     }
 
+    @Override
+    public final Optional<Boolean> holds(Secret secret) {
+        return Optional.of(read().filter(content -> new SecretContent(content).holds(secret))
+                .isPresent());
+    }
+
     private boolean mayHold(Secret secret) {
         try {
-            return read().filter(content -> new SecretContent(content).holds(secret))
-                    .isPresent();
+            return holds(secret).orElseThrow();
         } catch (KeyturnException e) {
             return true;
         }

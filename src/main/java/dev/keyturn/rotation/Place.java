@@ -7,7 +7,6 @@ import dev.keyturn.cluster.Node;
 import dev.keyturn.cluster.NodeId;
 import dev.keyturn.consul.WholeToken;
 import dev.keyturn.tokens.Holder;
-import dev.keyturn.tokens.SecretContent;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -32,11 +31,7 @@ sealed interface Place
 
     /** Whether it has that secret now; empty where that cannot be read. Throws if reading fails. */
     default Optional<Boolean> holds(Secret secret) {
-        return this instanceof ContentPlace place
-                ? Optional.of(place.read()
-                        .filter(content -> new SecretContent(content).holds(secret))
-                        .isPresent())
-                : Optional.empty();
+        return Optional.empty();
     }
 
     static Place of(Delivery delivery, Map<NodeId, Node> nodes, Surroundings around) {

@@ -208,9 +208,9 @@ final class RandomRotation {
     }
 
     /** Runs one command, and checks what must be true whenever one has ended. Null if Keyturn was killed before it had begun. */
-    private Rotation drive(Function<Rotations, Rotation> command) {
+    private Rotation drive(Consumer<Rotations> command) {
         try {
-            command.apply(admin.workspace().rotations());
+            command.accept(admin.workspace().rotations());
         } catch (Crash e) {
             events.add("crashed");
             InterruptedTrials next = admin.workspace().rotations().interruptedTrials();
