@@ -1,4 +1,5 @@
 package dev.keyturn.practice;
+import org.jspecify.annotations.Nullable;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -55,7 +56,12 @@ public final class SimulatedCluster implements AutoCloseable {
         addAgent(name, server, agentToken, issue(server, Instant.now().plus(Duration.ofDays(200))));
     }
 
-    /** An agent's certificate from the file CA, as {@code consul tls} makes it. */
+    /** Adds an agent that speaks plain HTTP, which saves the handshakes where thousands of connections are made. */
+public void addPlainAgent(String name, boolean server, Secret agentToken) {
+addAgent(name, server, agentToken, null);
+}
+
+/** An agent's certificate from the file CA, as {@code consul tls} makes it. */
     public Identity issue(boolean server, Instant end) {
         String role = (server ? "server." : "client.") + DATACENTER + ".consul";
         return authority.issue(
@@ -76,7 +82,7 @@ public final class SimulatedCluster implements AutoCloseable {
         connectRoots.add(entry);
     }
 
-    synchronized void addAgent(String name, boolean server, Secret agentToken, Identity served) {
+    synchronized void addAgent(String name, boolean server, Secret agentToken, @Nullable Identity served) {
         SimulatedAgent agent = new SimulatedAgent(name, server);
         agent.slots.put("agent", agentToken.reveal());
         agents.put(name, agent);
@@ -158,7 +164,7 @@ public final class SimulatedCluster implements AutoCloseable {
                 .authorities(List.of(authority()))
                 .token(token)
                 .agentAddresses(agents.keySet().stream()
-                        .map(node -> node + "=:" + endpoint(node).port())
+                        .map(node -> node + "=" + (endpoint(node).tls() ? ":" + endpoint(node).port() : endpoint(node)))
                         .toList())
                 .build();
     }

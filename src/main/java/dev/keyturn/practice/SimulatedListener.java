@@ -1,4 +1,6 @@
 package dev.keyturn.practice;
+import org.jspecify.annotations.Nullable;
+import com.sun.net.httpserver.HttpServer;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
@@ -30,17 +32,17 @@ import java.util.function.Function;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
 
-/** One agent's HTTPS port, on loopback. */
+/** One agent's API port, on loopback. */
 final class SimulatedListener implements AutoCloseable {
     private final SimulatedAgent agent;
     private final Function<SimulatedCall, SimulatedCall.Reply> api;
     private final SimulatedCall.LogFault logFault;
-    private final HttpsServer server;
+    private final HttpServer server;
     private final ExecutorService threads = Executors.newCachedThreadPool(Threads.named("simulated-agent"));
 
     SimulatedListener(
             SimulatedAgent agent,
-            Identity identity,
+            @Nullable Identity identity,
             Function<SimulatedCall, SimulatedCall.Reply> api,
             SimulatedCall.LogFault logFault) {
         this.logFault = logFault;
@@ -49,12 +51,9 @@ final class SimulatedListener implements AutoCloseable {
         // The JDK's server writes head and body apart, which costs 40 ms a call under Nagle's algorithm.
         System.setProperty("sun.net.httpserver.nodelay", "true");
         try {
-            SSLContext tls = SSLContext.getInstance("TLS");
-            tls.init(new KeyManager[] {new OwnCertificate(identity)}, null, null);
-            server = HttpsServer.create(
-                    new InetSocketAddress(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), 0), 0);
-            server.setHttpsConfigurator(new HttpsConfigurator(tls));
-        } catch (IOException | GeneralSecurityException e) {
+            InetSocketAddress address = new InetSocketAddress(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), 0);
+server = identity == null ? HttpServer.create(address, 0) : withTls(address, identity);
+} catch (IOException | GeneralSecurityException e) {
             throw new KeyturnException(
                     "demo-failed",
                     "cannot listen on 127.0.0.1: " + e.getMessage(),
@@ -66,8 +65,15 @@ final class SimulatedListener implements AutoCloseable {
         server.start();
     }
 
-    Endpoint endpoint() {
-        return new Endpoint(true, "127.0.0.1", server.getAddress().getPort());
+    private static HttpsServer withTls(InetSocketAddress address, Identity identity) throws IOException, GeneralSecurityException {
+SSLContext tls = SSLContext.getInstance("TLS");
+tls.init(new KeyManager[] {new OwnCertificate(identity)}, null, null);
+HttpsServer server = HttpsServer.create(address, 0);
+server.setHttpsConfigurator(new HttpsConfigurator(tls));
+return server;
+}
+
+Endpoint endpoint() { return new Endpoint(server instanceof HttpsServer, "127.0.0.1", server.getAddress().getPort());
     }
 
     private void handle(HttpExchange exchange) throws IOException {

@@ -1,4 +1,6 @@
 package dev.keyturn.rotation;
+import static org.awaitility.Awaitility.await;
+import java.time.Instant;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -231,5 +233,14 @@ class FaultsTest {
                         .err())
                 .contains("is damaged");
         assertThat(api.exists(old.accessor())).isTrue();
+    }
+
+    @Test
+    void anExpiredTokenIsNotBroughtBack() {
+        Instant end = Instant.now().plusSeconds(6);
+        api.token(Map.of("Description", "brief", "ExpirationTime", end.toString()));
+        String id = admin.rotate("brief", "--to", "run:true").exits(0).text("id");
+        await().until(() -> Instant.now().isAfter(end.plusSeconds(1)));
+        assertThat(admin.rotation("rollback", id).exits(1).err()).contains("has expired");
     }
 }

@@ -1,4 +1,6 @@
 package dev.keyturn.rotation;
+import static org.awaitility.Awaitility.await;
+import java.time.Instant;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -51,11 +53,12 @@ class RollbackLimitsTest extends OnSharedConsul {
     }
 
     @Test
-    void anExpiredTokenIsNotBroughtBack() {
-        api.token(Map.of("Description", name, "ExpirationTTL", "1h"));
+    void aTokenInItsLastMinuteIsNotBroughtBack() {
+        api.token(Map.of("Description", name, "ExpirationTTL", "62s"));
         Admin.Result done = admin.rotate(name, "--to", "run:true").exits(0);
-        admin.clock.advance(Duration.ofHours(1));
-        assertThat(admin.rotation("rollback", done.text("id")).exits(1).err()).contains("has expired");
+        Instant end = admin.workspace().rotations().records().choose(done.text("id")).old().token().expires().orElseThrow();
+        await().until(() -> Instant.now().isAfter(end.minusSeconds(58)));
+        assertThat(admin.rotation("rollback", done.text("id")).exits(1).err()).contains("in its last minute");
         assertThat(api.accessorsDescribed(name)).containsExactly(done.text("newAccessor"));
     }
 

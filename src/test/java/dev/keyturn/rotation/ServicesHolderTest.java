@@ -89,7 +89,7 @@ class ServicesHolderTest extends OnSharedConsul {
                     () -> assertThat(api.passing("web"))
                             .hasSameSizeAs(api.passing("web-sidecar-proxy"))
                             .hasSize(1))) {
-                done = admin.rotate(name, "--to", "services@c1").exits(0);
+                done = admin.rotate(name, "--to", "services@c1", "--accept", "source-unknown").exits(0);
             }
 
             assertThat(done.holders()).containsExactly("services@c1 proven");
@@ -141,7 +141,7 @@ class ServicesHolderTest extends OnSharedConsul {
                                 Map.of("SidecarService", Map.of("Token", old.secret()))));
         Map<String, String> tokens = tokens();
 
-        Admin.Result done = admin.rotate(name, "--to", "services@c*").exits(0);
+        Admin.Result done = admin.rotate(name, "--to", "services@c*", "--accept", "source-unknown").exits(0);
 
         assertThat(done.holders()).containsExactly("services@c1 proven", "services@c2 delivered");
         Map<String, String> expected = new HashMap<>(tokens);
@@ -165,7 +165,7 @@ class ServicesHolderTest extends OnSharedConsul {
 
         try (Repeating client = new Repeating(
                 Duration.ofMillis(1), () -> assertThat(api.passing("web")).isEmpty())) {
-            admin.rotate(name, "--to", "services@c1").exits(0);
+            admin.rotate(name, "--to", "services@c1", "--accept", "source-unknown").exits(0);
         }
 
         await().until(() -> api.get("health/checks/web").size() == 2);
@@ -184,7 +184,7 @@ class ServicesHolderTest extends OnSharedConsul {
         asOld.put("agent/service/register", Map.of("Kind", "mesh-gateway", "Name", "gateway", "Port", 1));
         await().until(() -> api.passing("gateway").size() == 1);
 
-        assertThat(admin.rotate(name, "--to", "services@c1", "--trial", "2s")
+        assertThat(admin.rotate(name, "--to", "services@c1", "--accept", "source-unknown", "--trial", "2s")
                         .exits(0)
                         .holders())
                 .containsExactly("services@c1 proven");
@@ -201,7 +201,7 @@ class ServicesHolderTest extends OnSharedConsul {
                 "catalog/register",
                 Map.of("Node", "c1", "SkipNodeUpdate", true, "Service", service.putPOJO("Tags", List.of("primary"))));
 
-        admin.rotate(name, "--to", "services@c1").exits(0);
+        admin.rotate(name, "--to", "services@c1", "--accept", "source-unknown").exits(0);
 
         assertThat(api.get("catalog/node/c1").at("/Services/redis/Tags").toString())
                 .isEqualTo("[\"primary\"]");
@@ -226,7 +226,7 @@ class ServicesHolderTest extends OnSharedConsul {
                 admin.writes = new Tripwire("after PUT /v1/" + write, () -> {
                     throw new AssertionError("crash");
                 });
-                assertThatThrownBy(() -> admin.rotate(name, "--to", "services@c1"))
+                assertThatThrownBy(() -> admin.rotate(name, "--to", "services@c1", "--accept", "source-unknown"))
                         .hasMessage("crash");
                 admin.rotation(
                                 verb,
