@@ -141,7 +141,7 @@ class BatchTest {
         assertThat(batch(old.get("a1").accessor(), twin.accessor(), "--to", "agent@a1")
                         .exits(3)
                         .blockers())
-                .containsExactly("holder-conflict");
+                .containsExactly("slot-holds-other-token", "holder-conflict");
         assertThat(admin.run("rotation", "list", "--json").json().path("rotations"))
                 .isEmpty();
     }

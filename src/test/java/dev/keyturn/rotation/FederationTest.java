@@ -131,7 +131,7 @@ class FederationTest {
                         .findValuesAsText("holder"))
                 .containsExactlyInAnyOrder("agent@dc1/c1", "agent@dc2/c1", "services@dc2/c1", "kv@dc2:far/token");
         admin.run("host", "remove", "*").exits(0);
-        assertThat(admin.rotate("global", "--to", "agent@c1", "--plan").exits(0).holders())
+        assertThat(admin.rotate("global", "--to", "agent@c1", "--plan").exits(3).holders())
                 .containsExactly("agent@dc1/c1 pending");
         Admin.Result paused;
         try (Repeating syncing = consul.keepSyncing("twin")) {
@@ -291,8 +291,9 @@ class FederationTest {
                         .blockers())
                 .containsExactly("unknown-node");
 
-        Admin.Result done = admin.rotation("resume", revoked.text("id"), "--to", "agent@dc2/far*:replication")
-                .exits(0);
+        Admin.Result done = admin.rotation("resume", revoked.text("id"), "--to", "agent@dc2/far*:replication").exits(3);
+assertThat(done.text("state")).isEqualTo("done");
+assertThat(done.json().path("errors").findValuesAsText("message")).singleElement().asString().contains("no host access");
         assertThat(done.holders())
                 .containsExactly("agent@dc2/far:replication proven", "agent@dc2/far2:replication proven");
         assertThat(List.of(far.exists(accessor), far.exists(done.text("newAccessor"))))

@@ -1,4 +1,5 @@
 package dev.keyturn.rotation;
+import dev.keyturn.lab.Crash;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -198,11 +199,9 @@ class MissedServiceTest extends OnSharedConsul {
     @ValueSource(strings = {"rollback --trial=0s", "forget --force"})
     void markersThatACrashLeftAreRemoved(String command) {
         register("c1", "idle", api.token(name, WRITE_SERVICES).secret());
-        admin.writes = new Tripwire("after PUT /v1/txn", () -> {
-            throw new AssertionError("crash");
-        });
+        admin.writes = Crash.at("after PUT /v1/txn");
         assertThatThrownBy(() -> admin.rotate(name, "--to", "run:true", "--trial", "20s"))
-                .hasMessage("crash");
+                .isInstanceOf(Crash.class);
         assertThat(api.markers()).hasSize(1);
 
         admin.rotation(

@@ -1,4 +1,5 @@
 package dev.keyturn.rotation;
+import dev.keyturn.lab.Crash;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -223,11 +224,9 @@ class ServicesHolderTest extends OnSharedConsul {
 
         for (String write : writes) {
             for (String verb : List.of("resume", "rollback")) {
-                admin.writes = new Tripwire("after PUT /v1/" + write, () -> {
-                    throw new AssertionError("crash");
-                });
+                admin.writes = Crash.at("after PUT /v1/" + write);
                 assertThatThrownBy(() -> admin.rotate(name, "--to", "services@c1", "--accept", "source-unknown"))
-                        .hasMessage("crash");
+                        .isInstanceOf(Crash.class);
                 admin.rotation(
                                 verb,
                                 admin.workspace()
