@@ -1,5 +1,4 @@
 package dev.keyturn.practice;
-import org.jspecify.annotations.Nullable;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -26,6 +25,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** A one-datacenter Consul of a current release in this process, with a CA of its own and real TLS on loopback. */
 public final class SimulatedCluster implements AutoCloseable {
@@ -57,11 +57,11 @@ public final class SimulatedCluster implements AutoCloseable {
     }
 
     /** Adds an agent that speaks plain HTTP, which saves the handshakes where thousands of connections are made. */
-public void addPlainAgent(String name, boolean server, Secret agentToken) {
-addAgent(name, server, agentToken, null);
-}
+    public void addPlainAgent(String name, boolean server, Secret agentToken) {
+        addAgent(name, server, agentToken, null);
+    }
 
-/** An agent's certificate from the file CA, as {@code consul tls} makes it. */
+    /** An agent's certificate from the file CA, as {@code consul tls} makes it. */
     public Identity issue(boolean server, Instant end) {
         String role = (server ? "server." : "client.") + DATACENTER + ".consul";
         return authority.issue(
@@ -164,7 +164,8 @@ addAgent(name, server, agentToken, null);
                 .authorities(List.of(authority()))
                 .token(token)
                 .agentAddresses(agents.keySet().stream()
-                        .map(node -> node + "=" + (endpoint(node).tls() ? ":" + endpoint(node).port() : endpoint(node)))
+                        .map(node -> node + "="
+                                + (endpoint(node).tls() ? ":" + endpoint(node).port() : endpoint(node)))
                         .toList())
                 .build();
     }

@@ -1,11 +1,10 @@
 package dev.keyturn.practice;
-import org.jspecify.annotations.Nullable;
-import com.sun.net.httpserver.HttpServer;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
 import dev.keyturn.base.Deadline;
@@ -31,6 +30,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
+import org.jspecify.annotations.Nullable;
 
 /** One agent's API port, on loopback. */
 final class SimulatedListener implements AutoCloseable {
@@ -52,8 +52,8 @@ final class SimulatedListener implements AutoCloseable {
         System.setProperty("sun.net.httpserver.nodelay", "true");
         try {
             InetSocketAddress address = new InetSocketAddress(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), 0);
-server = identity == null ? HttpServer.create(address, 0) : withTls(address, identity);
-} catch (IOException | GeneralSecurityException e) {
+            server = identity == null ? HttpServer.create(address, 0) : withTls(address, identity);
+        } catch (IOException | GeneralSecurityException e) {
             throw new KeyturnException(
                     "demo-failed",
                     "cannot listen on 127.0.0.1: " + e.getMessage(),
@@ -65,15 +65,18 @@ server = identity == null ? HttpServer.create(address, 0) : withTls(address, ide
         server.start();
     }
 
-    private static HttpsServer withTls(InetSocketAddress address, Identity identity) throws IOException, GeneralSecurityException {
-SSLContext tls = SSLContext.getInstance("TLS");
-tls.init(new KeyManager[] {new OwnCertificate(identity)}, null, null);
-HttpsServer server = HttpsServer.create(address, 0);
-server.setHttpsConfigurator(new HttpsConfigurator(tls));
-return server;
-}
+    private static HttpsServer withTls(InetSocketAddress address, Identity identity)
+            throws IOException, GeneralSecurityException {
+        SSLContext tls = SSLContext.getInstance("TLS");
+        tls.init(new KeyManager[] {new OwnCertificate(identity)}, null, null);
+        HttpsServer server = HttpsServer.create(address, 0);
+        server.setHttpsConfigurator(new HttpsConfigurator(tls));
+        return server;
+    }
 
-Endpoint endpoint() { return new Endpoint(server instanceof HttpsServer, "127.0.0.1", server.getAddress().getPort());
+    Endpoint endpoint() {
+        return new Endpoint(
+                server instanceof HttpsServer, "127.0.0.1", server.getAddress().getPort());
     }
 
     private void handle(HttpExchange exchange) throws IOException {

@@ -18,7 +18,10 @@ import dev.keyturn.base.Secret;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
@@ -48,6 +51,11 @@ public final class Draft implements Sections {
             this.value = value;
         }
 
+        @com.fasterxml.jackson.annotation.JsonCreator
+        static Part of(String text) {
+            return new Part(text, null);
+        }
+
         synchronized Object value(Class<?> type) throws IOException {
             if (value == null) {
                 value = JSON.readValue(text, type);
@@ -55,6 +63,7 @@ public final class Draft implements Sections {
             return value;
         }
 
+        @com.fasterxml.jackson.annotation.JsonValue
         synchronized String text() throws IOException {
             if (text == null) {
                 // Written as bytes, half of a surrogate pair is escaped and so survives.
@@ -98,12 +107,56 @@ public final class Draft implements Sections {
     @Override
     public <T> T get(Section<T> section) {
         Part part = parts.get(section.name());
+        return part == null ? section.empty() : decode(section.name(), part, section.type());
+    }
+
+    @Override
+    public <T> Optional<T> find(Table<T> table, String key) {
+        return Optional.ofNullable(rows(table).get(key)).map(part -> decode(table.name(), part, table.type()));
+    }
+
+    @Override
+    public <T> List<T> all(Table<T> table) {
+        return rows(table).values().stream()
+                .map(part -> decode(table.name(), part, table.type()))
+                .toList();
+    }
+
+    public int size(Table<?> table) {
+        return rows(table).size();
+    }
+
+    public <T> void put(Table<T> table, String key, T value) {
+        if (!find(table, key).equals(Optional.of(value))) {
+            Map<String, Part> rows = new LinkedHashMap<>(rows(table));
+            rows.put(key, new Part(null, value));
+            change(section(table), before -> new Rows(rows));
+        }
+    }
+
+    public void remove(Table<?> table, String key) {
+        Map<String, Part> rows = new LinkedHashMap<>(rows(table));
+        rows.remove(key);
+        change(section(table), before -> new Rows(rows));
+    }
+
+    private record Rows(Map<String, Part> rows) {}
+
+    private Map<String, Part> rows(Table<?> table) {
+        return get(section(table)).rows();
+    }
+
+    private static Section<Rows> section(Table<?> table) {
+        return new Section<>(table.name(), Rows.class, new Rows(Map.of()));
+    }
+
+    private static <T> T decode(String name, Part part, Class<T> type) {
         try {
-            return part == null ? section.empty() : section.type().cast(part.value(section.type()));
+            return type.cast(part.value(type));
         } catch (IOException e) {
             throw new PreferencesException(
                     PreferencesException.Reason.NEWER_FORMAT,
-                    "the '" + section.name() + "' section of the preferences was written by a newer Keyturn",
+                    "the '" + name + "' section of the preferences was written by a newer Keyturn",
                     "upgrade Keyturn",
                     false);
         }

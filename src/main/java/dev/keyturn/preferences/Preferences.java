@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
@@ -101,7 +102,21 @@ public final class Preferences implements Sections {
     /** The section as it stands on disk now. */
     @Override
     public <T> T get(Section<T> section) {
-        return groups.pending().orElseGet(() -> current().content).get(section);
+        return newest().get(section);
+    }
+
+    @Override
+    public <T> Optional<T> find(Table<T> table, String key) {
+        return newest().find(table, key);
+    }
+
+    @Override
+    public <T> List<T> all(Table<T> table) {
+        return newest().all(table);
+    }
+
+    private Draft newest() {
+        return groups.pending().orElseGet(() -> current().content);
     }
 
     /** Applies a change to the newest content, under the lock. It is on disk when this returns. */

@@ -25,23 +25,23 @@ public final class Simulation implements ConsulLab, AfterEachCallback {
     private final Map<String, RawConsul> apis = new ConcurrentHashMap<>();
 
     public Simulation() {
-this(true);
-}
+        this(true);
+    }
 
-public static Simulation withoutTls() {
-return new Simulation(false);
-}
+    public static Simulation withoutTls() {
+        return new Simulation(false);
+    }
 
-private Simulation(boolean tls) {
+    private Simulation(boolean tls) {
         cluster.addPolicy("agents", RealConsul.AGENT_RULES);
         agentSecret = cluster.addToken(
                 Map.of("Description", "agents", "Policies", List.of(Map.of("Name", "agents"))), Duration.ZERO);
         for (String name : List.of("s1", "c1", "c2")) {
             if (tls) {
-cluster.addAgent(name, name.equals("s1"), agentSecret);
-} else {
-cluster.addPlainAgent(name, name.equals("s1"), agentSecret);
-}
+                cluster.addAgent(name, name.equals("s1"), agentSecret);
+            } else {
+                cluster.addPlainAgent(name, name.equals("s1"), agentSecret);
+            }
             cluster.keepDataIn(name, file(name));
         }
         admin = at("s1");

@@ -9,6 +9,7 @@ import java.util.List;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.StringLength;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -45,5 +46,19 @@ class DraftTest {
 
     private static Draft reopened(Draft draft) {
         return Draft.decode(Path.of("file"), draft.encode());
+    }
+
+    @Test
+    void aTableKeepsTheOrderOfFirstInsertion() {
+        Table<String> table = new Table<>("table", String.class);
+        Draft draft = Draft.empty();
+        List.of("c", "a", "b").forEach(key -> draft.put(table, key, key));
+        draft.put(table, "c", "changed");
+        draft.remove(table, "a");
+        Draft read = Draft.decode(Path.of("file"), draft.encode());
+        assertThat(read.all(table)).containsExactly("changed", "b");
+        assertThat(read.find(table, "a")).isEmpty();
+        read.put(table, "b", "b");
+        assertThat(read.isChanged()).isFalse();
     }
 }

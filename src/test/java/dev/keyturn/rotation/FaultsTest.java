@@ -1,8 +1,7 @@
 package dev.keyturn.rotation;
-import static org.awaitility.Awaitility.await;
-import java.time.Instant;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.keyturn.lab.Admin;
@@ -13,6 +12,7 @@ import dev.keyturn.lab.Tripwire;
 import dev.keyturn.practice.SimulatedCall.Reply;
 import dev.keyturn.practice.SimulatedCluster;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;

@@ -291,9 +291,13 @@ class FederationTest {
                         .blockers())
                 .containsExactly("unknown-node");
 
-        Admin.Result done = admin.rotation("resume", revoked.text("id"), "--to", "agent@dc2/far*:replication").exits(3);
-assertThat(done.text("state")).isEqualTo("done");
-assertThat(done.json().path("errors").findValuesAsText("message")).singleElement().asString().contains("no host access");
+        Admin.Result done = admin.rotation("resume", revoked.text("id"), "--to", "agent@dc2/far*:replication")
+                .exits(3);
+        assertThat(done.text("state")).isEqualTo("done");
+        assertThat(done.json().path("errors").findValuesAsText("message"))
+                .singleElement()
+                .asString()
+                .contains("no host access");
         assertThat(done.holders())
                 .containsExactly("agent@dc2/far:replication proven", "agent@dc2/far2:replication proven");
         assertThat(List.of(far.exists(accessor), far.exists(done.text("newAccessor"))))

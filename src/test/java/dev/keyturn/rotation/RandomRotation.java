@@ -107,7 +107,9 @@ final class RandomRotation {
         Rotation rotation = drive(rotations -> rotations.start(plan(), RotationListener.NONE, stop));
         armed.set(false);
         for (int pauses = 0; rotation != null && !rotation.isFinished(); pauses++) {
-            assertThat(pauses).as("pauses %s with %s, at last %s", events, fault, rotation.pause()).isLessThan(MOST_PAUSES);
+            assertThat(pauses)
+                    .as("pauses %s with %s, at last %s", events, fault, rotation.pause())
+                    .isLessThan(MOST_PAUSES);
             rotation = answer(rotation);
         }
         assertThat(clients)
@@ -261,7 +263,8 @@ final class RandomRotation {
     private void wire() {
         // A log that stays quiet is waited for in real time, as is a server that does not answer.
         admin.pace = new Pace(
-                Duration.ofMillis(800), Duration.ofMillis(fault == Fault.OTHER_DEAD_CLIENT ? 3000 : 800),
+                Duration.ofMillis(800),
+                Duration.ofMillis(fault == Fault.OTHER_DEAD_CLIENT ? 3000 : 800),
                 fault == Fault.QUIET_LOG ? Duration.ofMillis(1500) : Admin.QUICK.proof(),
                 fault == Fault.NETWORK_CUT ? Duration.ZERO : Admin.QUICK.patience(),
                 Admin.QUICK.command());

@@ -1,5 +1,4 @@
 package dev.keyturn.rotation;
-import dev.keyturn.lab.Io;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -39,15 +38,19 @@ class RandomRotationsTest {
 
     private void sweep(int from, int to) {
         RawConsul.Token own = simulation.admin.managementToken("Keyturn");
-        
+
         Map<String, Integer> seen = new TreeMap<>();
         for (int seed = from; seed < to; seed++) {
             if (seed % 5 == 0) {
-// A short activity log keeps each write quick.
-admin.environment.put("KEYTURN_HOME", admin.path("state-" + seed).toString());
-admin.workspace().clusters().add(simulation.cluster.describe("simulated", Secret.of(own.secret())), false);
-}
-try { new RandomRotation(admin, simulation, own, seed)
+                // A short activity log keeps each write quick.
+                admin.environment.put(
+                        "KEYTURN_HOME", admin.path("state-" + seed).toString());
+                admin.workspace()
+                        .clusters()
+                        .add(simulation.cluster.describe("simulated", Secret.of(own.secret())), false);
+            }
+            try {
+                new RandomRotation(admin, simulation, own, seed)
                         .run()
                         .forEach(event -> seen.merge(event, 1, Integer::sum));
             } catch (AssertionError | RuntimeException e) {

@@ -1,9 +1,8 @@
 package dev.keyturn.rotation;
-import static org.awaitility.Awaitility.await;
-import java.time.Instant;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.keyturn.base.Cancellation;
@@ -21,6 +20,7 @@ import dev.keyturn.preferences.Preferences;
 import dev.keyturn.workspace.Workspace;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -56,7 +56,14 @@ class RollbackLimitsTest extends OnSharedConsul {
     void aTokenInItsLastMinuteIsNotBroughtBack() {
         api.token(Map.of("Description", name, "ExpirationTTL", "62s"));
         Admin.Result done = admin.rotate(name, "--to", "run:true").exits(0);
-        Instant end = admin.workspace().rotations().records().choose(done.text("id")).old().token().expires().orElseThrow();
+        Instant end = admin.workspace()
+                .rotations()
+                .records()
+                .choose(done.text("id"))
+                .old()
+                .token()
+                .expires()
+                .orElseThrow();
         await().until(() -> Instant.now().isAfter(end.minusSeconds(58)));
         assertThat(admin.rotation("rollback", done.text("id")).exits(1).err()).contains("in its last minute");
         assertThat(api.accessorsDescribed(name)).containsExactly(done.text("newAccessor"));

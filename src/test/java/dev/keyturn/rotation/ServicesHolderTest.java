@@ -1,5 +1,4 @@
 package dev.keyturn.rotation;
-import dev.keyturn.lab.Crash;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -10,11 +9,11 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.sun.net.httpserver.HttpServer;
 import dev.keyturn.lab.Admin;
+import dev.keyturn.lab.Crash;
 import dev.keyturn.lab.Exhaustive;
 import dev.keyturn.lab.OnSharedConsul;
 import dev.keyturn.lab.RawConsul;
 import dev.keyturn.lab.Repeating;
-import dev.keyturn.lab.Tripwire;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -90,7 +89,8 @@ class ServicesHolderTest extends OnSharedConsul {
                     () -> assertThat(api.passing("web"))
                             .hasSameSizeAs(api.passing("web-sidecar-proxy"))
                             .hasSize(1))) {
-                done = admin.rotate(name, "--to", "services@c1", "--accept", "source-unknown").exits(0);
+                done = admin.rotate(name, "--to", "services@c1", "--accept", "source-unknown")
+                        .exits(0);
             }
 
             assertThat(done.holders()).containsExactly("services@c1 proven");
@@ -142,7 +142,8 @@ class ServicesHolderTest extends OnSharedConsul {
                                 Map.of("SidecarService", Map.of("Token", old.secret()))));
         Map<String, String> tokens = tokens();
 
-        Admin.Result done = admin.rotate(name, "--to", "services@c*", "--accept", "source-unknown").exits(0);
+        Admin.Result done = admin.rotate(name, "--to", "services@c*", "--accept", "source-unknown")
+                .exits(0);
 
         assertThat(done.holders()).containsExactly("services@c1 proven", "services@c2 delivered");
         Map<String, String> expected = new HashMap<>(tokens);
@@ -166,7 +167,8 @@ class ServicesHolderTest extends OnSharedConsul {
 
         try (Repeating client = new Repeating(
                 Duration.ofMillis(1), () -> assertThat(api.passing("web")).isEmpty())) {
-            admin.rotate(name, "--to", "services@c1", "--accept", "source-unknown").exits(0);
+            admin.rotate(name, "--to", "services@c1", "--accept", "source-unknown")
+                    .exits(0);
         }
 
         await().until(() -> api.get("health/checks/web").size() == 2);
