@@ -25,9 +25,10 @@ final class ClusterAdd extends Subcommand {
         if (cockroach.isUsed()) {
             return cockroach.save(cli, json, () -> open(cli), name, null, connection);
         }
-        SavedCluster cluster = connection.fill(new ClusterForm(name), cli);
+        ClusterForm form = new ClusterForm(name);
+        SavedCluster cluster = connection.fill(form, cli);
         Clusters clusters = open(cli).clusters();
-        ConnectionReport report = connection.save(cluster, each -> clusters.add(each, connection.readOnly));
+        ConnectionReport report = connection.saveTrusting(form, () -> clusters.add(form.build(), connection.readOnly));
         int status = ClusterOutput.saved(cli, json, "Added", clusters.saved().choose(cluster.name()), report);
         if (!json && report.canWriteAcls() && cluster.tokenCommand() == null) {
             cli.terminal.print("To have Keyturn use tokens of its own and forget this one: keyturn cluster adopt "

@@ -26,17 +26,15 @@ final class ClusterCheck extends Subcommand {
     int run(Cli cli) {
         clusterName = name == null ? clusterName : name;
         Workspace workspace = open(cli);
-        String chosen = anyCluster(cli, workspace);
         return workspace
-                .cockroaches()
-                .saved()
-                .find(chosen)
-                .map(cluster -> check(cli, workspace, cluster))
-                .orElseGet(() -> check(cli, workspace, chosen));
+                .clusters()
+                .directory()
+                .choose(anyCluster(cli, workspace))
+                .match(consul -> check(cli, workspace, consul.name()), cockroach -> check(cli, workspace, cockroach));
     }
 
     private int check(Cli cli, Workspace workspace, SavedCockroach cluster) {
-        CockroachCluster.Discovery found = workspace.cockroaches().test(cluster);
+        CockroachCluster.Discovery found = workspace.clusters().test(cluster);
         List<Unchecked> troubles = new ArrayList<>(found.problems());
         troubles.addAll(workspace.renewals().deleteOldKeys(cluster.name()));
         if (json) {

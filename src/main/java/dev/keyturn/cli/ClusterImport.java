@@ -1,10 +1,9 @@
 package dev.keyturn.cli;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.keyturn.base.InputLimit;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
+import dev.keyturn.cluster.Cluster;
 import dev.keyturn.workspace.ClusterExport;
 import dev.keyturn.workspace.Sharing;
 import dev.keyturn.workspace.Wiring;
@@ -51,25 +50,22 @@ final class ClusterImport extends Subcommand {
                                 source,
                                 askSecret(cli, "Password of " + source + ": ", "pass --password-file F")));
         ClusterExport taken = workspace.sharing().take(read.orElseThrow(() -> Sharing.wrongPassword(source)), name);
-        List<String> commands = workspace.sharing().unreviewed(taken.name());
-        String word = PlainText.shellWord(taken.name());
+        Cluster cluster = taken.cluster();
+        List<String> commands = workspace.sharing().unreviewed(cluster.name());
+        String word = PlainText.shellWord(cluster.name());
         if (!commands.isEmpty()) {
             cli.terminal.tell("These commands came with it. None runs until: keyturn cluster approve " + word);
             commands.forEach(command -> cli.terminal.tell("    " + command));
         }
         taken.caution().ifPresent(caution -> cli.terminal.tell("keyturn: warning: " + caution));
-        if (taken.lacksCredential()) {
+        if (cluster.lacksCredential()) {
             cli.terminal.tell("It has no credentials. Give it your own with: keyturn cluster update " + word
-                    + (taken.consul() == null ? " --cookie-file F" : " --token-file F"));
+                    + cluster.match(consul -> " --token-file F", cockroach -> " --cookie-file F"));
         }
         if (json) {
-            (taken.consul() == null
-                            ? ClusterOutput.json(requireNonNull(taken.cockroach()))
-                            : ClusterOutput.json(taken.consul()))
-                    .put("unreviewed", commands)
-                    .printTo(cli.terminal);
+            ClusterOutput.json(cluster).put("unreviewed", commands).printTo(cli.terminal);
         } else {
-            cli.terminal.print("Imported " + taken.name() + ", at " + taken.addresses() + ".");
+            cli.terminal.print("Imported " + cluster.name() + ", at " + cluster.addressesText() + ".");
         }
         return Cli.DONE;
     }

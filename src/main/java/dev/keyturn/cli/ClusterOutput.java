@@ -2,22 +2,36 @@ package dev.keyturn.cli;
 
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cluster.AgentAddress;
+import dev.keyturn.cluster.Cluster;
 import dev.keyturn.cluster.CockroachCluster;
 import dev.keyturn.cluster.ConnectionReport;
 import dev.keyturn.cluster.SavedCluster;
 import dev.keyturn.cluster.SavedCockroach;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.pki.Certificates;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** Clusters and connection tests, in words and as JSON. */
 final class ClusterOutput {
     private ClusterOutput() {}
 
-    static Json json(SavedCluster cluster) {
-        return json(cluster.name(), "consul", cluster.addresses(), cluster.serverName(), cluster.caPem())
-                .put("clientCertificate", cluster.clientCertificate() != null)
+    static Json json(Cluster cluster) {
+        Json shared = new Json()
+                .put("name", cluster.name())
+                .put("kind", cluster.kind())
+                .put(
+                        "addresses",
+                        cluster.addresses().stream().map(Endpoint::toString).toList())
+                .put("serverName", cluster.serverName())
+                .put(
+                        "caFingerprints",
+                        Certificates.fromPem(cluster.caPem()).stream()
+                                .map(Certificates::fingerprint)
+                                .toList());
+        return cluster.match(consul -> withSettings(shared, consul), cockroach -> withSettings(shared, cockroach));
+    }
+
+    private static Json withSettings(Json shared, SavedCluster cluster) {
+        return shared.put("clientCertificate", cluster.clientCertificate() != null)
                 .put("via", cluster.via())
                 .put(
                         "tokenCommand",
@@ -42,11 +56,8 @@ final class ClusterOutput {
                 .errors(report.problems());
     }
 
-    static Json json(SavedCockroach cluster) {
-        return json(cluster.name(), "cockroach", cluster.addresses(), cluster.serverName(), cluster.caPem())
-                .put("via", cluster.via())
-                .put("login", cluster.login())
-                .put("user", cluster.user());
+    private static Json withSettings(Json shared, SavedCockroach cluster) {
+        return shared.put("via", cluster.via()).put("login", cluster.login()).put("user", cluster.user());
     }
 
     static Json json(SavedCockroach cluster, CockroachCluster.Discovery found) {
@@ -61,20 +72,6 @@ final class ClusterOutput {
                                         .put("httpAddress", node.httpAddress().isEmpty() ? null : node.httpAddress()))
                                 .toList())
                 .errors(found.problems());
-    }
-
-    private static Json json(
-            String name, String kind, List<Endpoint> addresses, @Nullable String serverName, String caPem) {
-        return new Json()
-                .put("name", name)
-                .put("kind", kind)
-                .put("addresses", addresses.stream().map(Endpoint::toString).toList())
-                .put("serverName", serverName)
-                .put(
-                        "caFingerprints",
-                        Certificates.fromPem(caPem).stream()
-                                .map(Certificates::fingerprint)
-                                .toList());
     }
 
     static String summary(SavedCockroach cluster, CockroachCluster.Discovery found) {

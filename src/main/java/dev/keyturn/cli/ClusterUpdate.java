@@ -5,10 +5,8 @@ import dev.keyturn.base.Cancellation;
 import dev.keyturn.cluster.ClusterForm;
 import dev.keyturn.cluster.ConnectionReport;
 import dev.keyturn.cluster.SavedCluster;
-import dev.keyturn.cluster.SavedCockroach;
 import dev.keyturn.workspace.Clusters;
 import dev.keyturn.workspace.Workspace;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -38,20 +36,23 @@ final class ClusterUpdate extends Subcommand {
         clusterName = name == null ? clusterName : name;
         Workspace workspace = open(cli);
         Clusters clusters = workspace.clusters();
-        String chosen = anyCluster(cli, workspace);
-        Optional<SavedCockroach> other = workspace.cockroaches().saved().find(chosen);
-        if (other.isPresent()) {
-            return cockroach.save(cli, json, () -> workspace, chosen, other.get(), connection);
-        }
+        return clusters.directory()
+                .choose(anyCluster(cli, workspace))
+                .match(
+                        before -> update(cli, clusters, before),
+                        before -> cockroach.save(cli, json, () -> workspace, before.name(), before, connection));
+    }
+
+    private int update(Cli cli, Clusters clusters, SavedCluster before) {
         if (cockroach.isUsed()) {
             throw new BadInputException(
-                    chosen + " is a Consul cluster", "add a CockroachDB cluster under a name of its own");
+                    before.name() + " is a Consul cluster", "add a CockroachDB cluster under a name of its own");
         }
-        SavedCluster before = clusters.saved().choose(chosen);
-        ClusterForm form = ClusterForm.editing(before).agentToken(dropAgentToken ? null : before.agentToken());
-        SavedCluster edited = connection.fill(dropClientCertificate ? form.clientCertificate(null) : form, cli);
-        ConnectionReport report = connection.save(
-                edited, each -> clusters.update(before, each, connection.readOnly, Cancellation.never()));
+        ClusterForm form =
+                new ClusterForm(before.name(), before).agentToken(dropAgentToken ? null : before.agentToken());
+        connection.fill(dropClientCertificate ? form.clientCertificate(null) : form, cli);
+        ConnectionReport report = connection.saveTrusting(
+                form, () -> clusters.update(before, form.build(), connection.readOnly, Cancellation.never()));
         return ClusterOutput.saved(cli, json, "Updated", clusters.saved().choose(before.name()), report);
     }
 

@@ -9,11 +9,10 @@ import dev.keyturn.cluster.CockroachCluster;
 import dev.keyturn.cluster.CockroachForm;
 import dev.keyturn.cluster.SavedCockroach;
 import dev.keyturn.cockroach.CookieText;
-import dev.keyturn.workspace.Cockroaches;
+import dev.keyturn.workspace.Clusters;
 import dev.keyturn.workspace.Workspace;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -59,12 +58,7 @@ final class CockroachOptions {
             ConnectionOptions shared) {
         shared.requireNothingOfConsul();
         CockroachForm form = new CockroachForm(name, before);
-        if (!addresses.isEmpty()) {
-            form.addresses(String.join(",", addresses));
-        }
-        shared.authorities(cli).ifPresent(form::authorities);
-        Optional.ofNullable(shared.serverName).ifPresent(form::serverName);
-        Optional.ofNullable(shared.via).ifPresent(form::via);
+        shared.fillShared(form, addresses, cli);
         if (Stream.of(noLogin, cookieFile != null, user != null || passwordFile != null)
                         .filter(given -> given)
                         .count()
@@ -84,11 +78,9 @@ final class CockroachOptions {
                             : Subcommand.askSecret(cli, "Password of " + user + ": ", "pass --password-file F"));
         }
         SavedCockroach cluster = form.build();
-        Cockroaches cockroaches = workspace.get().cockroaches();
-        CockroachCluster.Discovery found = shared.trusting(
-                () -> cockroaches.save(cluster, before == null, Cancellation.never()),
-                offered -> cockroaches.save(
-                        form.authorities(List.of(offered)).build(), before == null, Cancellation.never()));
+        Clusters clusters = workspace.get().clusters();
+        CockroachCluster.Discovery found =
+                shared.saveTrusting(form, () -> clusters.save(form.build(), before == null, Cancellation.never()));
         found.problems()
                 .forEach(problem ->
                         cli.terminal.tell("keyturn: warning: " + problem.source() + ": " + problem.message()));

@@ -7,7 +7,7 @@ import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.ClusterForm;
-import dev.keyturn.cluster.ConnectionReport;
+import dev.keyturn.cluster.ConnectionForm;
 import dev.keyturn.cluster.SavedCluster;
 import dev.keyturn.consul.ConsulEnvironment;
 import dev.keyturn.consul.TokenText;
@@ -19,7 +19,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -124,13 +123,7 @@ final class ConnectionOptions {
         if (fromEnvironment) {
             importEnvironment(form, cli);
         }
-        if (!addresses.isEmpty()) {
-            form.addresses(String.join(",", addresses));
-        }
-        authorities(cli).ifPresent(form::authorities);
-        if (serverName != null) {
-            form.serverName(serverName);
-        }
+        fillShared(form, addresses, cli);
         if (clientCertificate != null) {
             byte[] certificate = terminal.read(clientCertificate);
             String keyFile = requireNonNullElse(clientKey, clientCertificate);
@@ -149,7 +142,7 @@ final class ConnectionOptions {
         if (!agentAddresses.isEmpty()) {
             form.agentAddresses(agentAddresses);
         }
-        Optional.ofNullable(via).ifPresent(form::via);
+
         if (agentTokenFile != null) {
             form.agentToken(
                     TokenText.parse(InputFiles.text(terminal.read(agentTokenFile)), Terminal.nameOf(agentTokenFile)));
@@ -170,8 +163,16 @@ final class ConnectionOptions {
         return form.build();
     }
 
-    Optional<List<X509Certificate>> authorities(Cli cli) {
-        return Optional.ofNullable(caFile).map(file -> cli.terminal.readCertificates(file, passwords(cli)));
+    /** Fills in what every kind of cluster has. What was not given stays as it is. */
+    void fillShared(ConnectionForm<?> form, List<String> typedAddresses, Cli cli) {
+        if (!typedAddresses.isEmpty()) {
+            form.addresses(String.join(",", typedAddresses));
+        }
+        if (caFile != null) {
+            form.authorities(cli.terminal.readCertificates(caFile, passwords(cli)));
+        }
+        Optional.ofNullable(serverName).ifPresent(form::serverName);
+        Optional.ofNullable(via).ifPresent(form::via);
     }
 
     void requireNothingOfConsul() {
@@ -186,18 +187,10 @@ final class ConnectionOptions {
         }
     }
 
-    ConnectionReport save(SavedCluster cluster, Function<SavedCluster, ConnectionReport> saving) {
-        return trusting(
-                () -> saving.apply(cluster),
-                offered -> saving.apply(ClusterForm.editing(cluster)
-                        .authorities(List.of(offered))
-                        .build()));
-    }
-
     /** A CA that the server offers is trusted, for a second try, only if its fingerprint was given. */
-    <T> T trusting(Supplier<T> first, Function<X509Certificate, T> second) {
+    <T> T saveTrusting(ConnectionForm<?> form, Supplier<T> saving) {
         try {
-            return first.get();
+            return saving.get();
         } catch (ConnectionException e) {
             X509Certificate offered = e.offeredAuthority().orElseThrow(() -> e);
             if (fingerprint == null) {
@@ -210,7 +203,8 @@ final class ConnectionOptions {
             if (!Certificates.fingerprint(offered).equalsIgnoreCase(fingerprint.replaceAll("[:\\s]", ""))) {
                 throw new KeyturnException(e.code(), e.getMessage(), "that is not the fingerprint you gave", e);
             }
-            return second.apply(offered);
+            form.authorities(List.of(offered));
+            return saving.get();
         }
     }
 

@@ -2,66 +2,43 @@ package dev.keyturn.cluster;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.InputFiles;
-import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
 import dev.keyturn.consul.ConsulEnvironment;
 import dev.keyturn.hosts.LocalCommand;
-import dev.keyturn.hosts.Login;
-import dev.keyturn.net.Endpoint;
-import dev.keyturn.pki.Certificates;
 import dev.keyturn.pki.Identity;
-import java.nio.file.Path;
-import java.security.cert.X509Certificate;
 import java.util.List;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
-import okhttp3.HttpUrl;
 import org.jspecify.annotations.Nullable;
 
-/** Turns what was typed, pasted or imported into a {@link SavedCluster}. Each setter refuses bad input at once. */
-public final class ClusterForm {
+/** The form of a Consul cluster, with its tokens, client certificate and agents' addresses. */
+public final class ClusterForm extends ConnectionForm<ClusterForm> {
     public static final int HTTPS_PORT = 8501;
-    private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}][\\p{L}\\p{N} ._-]{0,63}");
 
-    private final String name;
-    private List<Endpoint> addresses = List.of();
-    private String caPem = "";
-    private @Nullable String serverName;
     private @Nullable Identity clientCertificate;
     private @Nullable Secret token;
-    private List<Secret> passwords = List.of();
     private @Nullable Integer agentPort;
     private List<AgentAddress> agentAddresses = List.of();
-    private @Nullable String via;
     private @Nullable Secret agentToken;
     private @Nullable LocalCommand tokenCommand;
 
     public ClusterForm(String name) {
-        this.name = name(name);
+        this(name, null);
     }
 
-    static String name(String typed) {
-        if (!NAME.matcher(typed.strip()).matches()) {
-            throw new BadInputException(
-                    typed.isBlank() ? "the cluster has no name" : "'" + typed + "' cannot name a cluster",
-                    "use up to 64 letters, digits, spaces, dots, dashes and underscores");
+    public ClusterForm(String name, @Nullable SavedCluster editing) {
+        super(name, editing, HTTPS_PORT);
+        if (editing != null) {
+            clientCertificate = editing.clientCertificate();
+            token = editing.token();
+            agentPort = editing.agentPort();
+            agentAddresses = editing.agentAddresses();
+            agentToken = editing.agentToken();
+            tokenCommand = editing.tokenCommand();
         }
-        return typed.strip();
     }
 
-    public static ClusterForm editing(SavedCluster saved) {
-        ClusterForm form = new ClusterForm(saved.name());
-        form.addresses = saved.addresses();
-        form.caPem = saved.caPem();
-        form.serverName = saved.serverName();
-        form.clientCertificate = saved.clientCertificate();
-        form.token = saved.token();
-        form.agentPort = saved.agentPort();
-        form.agentAddresses = saved.agentAddresses();
-        form.via = saved.via();
-        form.agentToken = saved.agentToken();
-        form.tokenCommand = saved.tokenCommand();
-        return form;
+    @Override
+    ClusterForm self() {
+        return this;
     }
 
     /** Takes every variable that is set, except the token, which a caller may have from elsewhere. */
@@ -76,61 +53,6 @@ public final class ClusterForm {
             serverName(consul.serverName());
         }
         return clientCertificateFiles(consul.clientCertificate(), consul.clientKey());
-    }
-
-    /** Separated by commas or white space, and tried in this order. */
-    public ClusterForm addresses(String pasted) {
-        addresses = endpoints(pasted, HTTPS_PORT);
-        return this;
-    }
-
-    static List<Endpoint> endpoints(String pasted, int defaultPort) {
-        if (Stream.of(pasted.split("[,\\s]+", -1))
-                .anyMatch(each -> PlainText.hideSecrets(each).equals(Secret.REDACTED))) {
-            // It would otherwise be looked up in DNS, and repeated in the error.
-            throw new BadInputException("an address looks like a token", "give the server's host and port there");
-        }
-        return Stream.of(pasted.split("[,\\s\\u00a0]+", -1))
-                .filter(each -> !each.isEmpty())
-                .map(each -> Endpoint.parse(each, defaultPort))
-                .distinct()
-                .toList();
-    }
-
-    public ClusterForm authorities(List<X509Certificate> certificates) {
-        caPem = Certificates.toPem(certificates.stream().distinct().toList());
-        return this;
-    }
-
-    /** For the encrypted files that are read from here on. They are not saved. */
-    public ClusterForm passwords(List<Secret> given) {
-        passwords = given;
-        return this;
-    }
-
-    /** A file or a folder. */
-    public ClusterForm caPath(Path path) {
-        return authorities(Certificates.readAuthorities(path, passwords));
-    }
-
-    /** Blank for none. */
-    public ClusterForm serverName(String typed) {
-        serverName = hostName(typed);
-        return this;
-    }
-
-    static @Nullable String hostName(String typed) {
-        String text = typed.strip();
-        try {
-            return text.isEmpty()
-                    ? null
-                    : new HttpUrl.Builder().scheme("https").host(text).build().host();
-        } catch (IllegalArgumentException e) {
-            throw new BadInputException(
-                    "'" + text + "' is not a server name",
-                    "write a name from the certificate, like server.dc1.consul",
-                    e);
-        }
     }
 
     public ClusterForm clientCertificate(@Nullable Identity identity) {
@@ -171,19 +93,6 @@ public final class ClusterForm {
     public ClusterForm agentToken(@Nullable Secret secret) {
         agentToken = secret;
         return this;
-    }
-
-    /** Blank for none. */
-    public ClusterForm via(String typed) {
-        via = bastion(typed);
-        return this;
-    }
-
-    static @Nullable String bastion(String typed) {
-        if (PlainText.hideSecrets(typed.strip()).equals(Secret.REDACTED)) {
-            throw new BadInputException("the ssh destination looks like a token", "give the host's name there");
-        }
-        return typed.isBlank() ? null : new Login(typed.strip(), false).ssh();
     }
 
     public boolean hasToken() {

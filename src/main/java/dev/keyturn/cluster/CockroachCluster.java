@@ -27,12 +27,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.Function;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /** Live access to a saved CockroachDB cluster. A session that it starts with a password ends when it is closed. */
-public final class CockroachCluster implements AutoCloseable {
+public final class CockroachCluster implements LiveCluster {
     private final SavedCockroach saved;
     private final Dialer dialer;
     private final TrustedRoots roots;
@@ -121,6 +122,11 @@ public final class CockroachCluster implements AutoCloseable {
 
     public SavedCockroach saved() {
         return saved;
+    }
+
+    @Override
+    public <R> R match(Function<ConsulCluster, R> consul, Function<CockroachCluster, R> cockroach) {
+        return cockroach.apply(this);
     }
 
     public HostAccess hosts() {

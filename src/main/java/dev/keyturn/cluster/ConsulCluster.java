@@ -34,13 +34,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Live access to a saved cluster: all of its datacenters that answer, or one. Opening it makes no call; it is safe for many threads. */
-public final class ConsulCluster implements AutoCloseable {
+public final class ConsulCluster implements LiveCluster {
     private final Connections shared;
     private final @Nullable String only;
     private final Federation servers;
@@ -190,6 +191,11 @@ public final class ConsulCluster implements AutoCloseable {
     /** The listener is told in words when calls begin to wait for the servers, and given nothing when they no longer do. */
     public void onOutage(Consumer<Optional<String>> listener) {
         shared.outage.tell(listener);
+    }
+
+    @Override
+    public <R> R match(Function<ConsulCluster, R> consul, Function<CockroachCluster, R> cockroach) {
+        return consul.apply(this);
     }
 
     public HostAccess hosts() {

@@ -2,11 +2,14 @@ package dev.keyturn.cluster;
 
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.KeyturnException;
+import dev.keyturn.cockroach.CockroachNode;
 import dev.keyturn.hosts.Host;
 import dev.keyturn.net.FanOut;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,43 +26,34 @@ public record HostReport(
         @Nullable String dataDir,
         List<String> configuration,
         List<KeyturnException> problems) {
-    /** One report for each member that a rule covers. */
-    public static List<HostReport> test(ConsulCluster cluster, Predicate<NodeId> wanted, Cancellation cancellation) {
-        return FanOut.map(
-                cluster.nodes().stream()
-                        .filter(cluster.hosts()::covers)
-                        .filter(node -> wanted.test(node.id()))
-                        .toList(),
-                node -> {
-                    cancellation.check();
-                    return test(cluster, node);
-                });
+    /** Returns one report for each wanted node that a rule covers. */
+    public static List<HostReport> test(LiveCluster cluster, Predicate<NodeId> wanted, Cancellation cancellation) {
+        Stream<Trial> trials = cluster.match(
+                consul -> consul.nodes().stream()
+                        .filter(consul.hosts()::covers)
+                        .map(node -> new Trial(node.id(), () -> test(consul, node))),
+                cockroach -> cockroach.discover().requireConnected().nodes().stream()
+                        .filter(node -> cockroach.hosts().covers(Machine.of(node)))
+                        .map(node -> new Trial(Machine.of(node).id(), () -> test(cockroach.hosts(), node))));
+        return FanOut.map(trials.filter(each -> wanted.test(each.node)).toList(), each -> {
+            cancellation.check();
+            return each.report.get();
+        });
     }
 
-    public static List<HostReport> test(CockroachCluster cluster, Predicate<NodeId> wanted, Cancellation cancellation) {
-        return FanOut.map(
-                cluster.discover().requireConnected().nodes().stream()
-                        .filter(node -> cluster.hosts().covers(Machine.of(node))
-                                && wanted.test(Machine.of(node).id()))
-                        .toList(),
-                node -> {
-                    cancellation.check();
-                    Machine machine = Machine.of(node);
-                    HostRule rule = cluster.hosts().require(machine);
-                    String user = null;
-                    try {
-                        user = cluster.hosts().open(machine).user();
-                        return new HostReport(
-                                machine,
-                                rule,
-                                user,
-                                CockroachDisk.read(cluster.hosts(), node).folder(),
-                                List.of(),
-                                List.of());
-                    } catch (KeyturnException e) {
-                        return new HostReport(machine, rule, user, null, List.of(), List.of(e));
-                    }
-                });
+    private record Trial(NodeId node, Supplier<HostReport> report) {}
+
+    private static HostReport test(HostAccess hosts, CockroachNode node) {
+        Machine machine = Machine.of(node);
+        HostRule rule = hosts.require(machine);
+        String user = null;
+        try {
+            user = hosts.open(machine).user();
+            return new HostReport(
+                    machine, rule, user, CockroachDisk.read(hosts, node).folder(), List.of(), List.of());
+        } catch (KeyturnException e) {
+            return new HostReport(machine, rule, user, null, List.of(), List.of(e));
+        }
     }
 
     private static HostReport test(ConsulCluster cluster, Node node) {

@@ -4,8 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.InputFiles;
-import dev.keyturn.base.PlainText;
-import dev.keyturn.base.Secret;
 import dev.keyturn.hosts.Login;
 import dev.keyturn.net.Endpoint;
 import java.util.List;
@@ -47,9 +45,7 @@ public record HostRule(
         }
         if (destination != null) {
             requireKnownFields(destination);
-            if (PlainText.hideSecrets(destination).equals(Secret.REDACTED)) {
-                throw new BadInputException("the ssh destination looks like a token", "give the host's name there");
-            }
+            ConnectionForm.requireNoTokenAsDestination(destination);
         }
         HostRule rule = new HostRule(
                 NodePattern.parseList(nodes),

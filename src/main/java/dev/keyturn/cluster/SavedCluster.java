@@ -1,19 +1,20 @@
 package dev.keyturn.cluster;
 
 import dev.keyturn.base.Secret;
+import dev.keyturn.consul.ConsulProfiles;
 import dev.keyturn.hosts.LocalCommand;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.pki.Identity;
+import dev.keyturn.preferences.Draft;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A Consul federation as the administrator described it.
  *
- * @param caPem empty to trust the system's CAs
  * @param token empty where a command fetches it, or the cluster was imported without one
  * @param agentPort every agent's API port; null for the one that the agent at the cluster's address reports
- * @param via the ssh destination through which everything is reached
  * @param agentToken what client agents are shown in place of the token
  */
 public record SavedCluster(
@@ -27,68 +28,75 @@ public record SavedCluster(
         List<AgentAddress> agentAddresses,
         @Nullable String via,
         @Nullable Secret agentToken,
-        @Nullable LocalCommand tokenCommand) {
+        @Nullable LocalCommand tokenCommand)
+        implements Cluster {
     public SavedCluster withTokens(Secret next, @Nullable Secret nextForAgents) {
-        return new SavedCluster(
-                name,
-                addresses,
-                caPem,
-                serverName,
-                clientCertificate,
-                next,
-                agentPort,
-                agentAddresses,
-                via,
-                nextForAgents,
-                next.isEmpty() ? tokenCommand : null);
+        return copy(name, caPem, clientCertificate, next, nextForAgents);
     }
 
     public SavedCluster withTls(String pem, @Nullable Identity identity) {
-        return new SavedCluster(
-                name,
-                addresses,
-                pem,
-                serverName,
-                identity,
-                token,
-                agentPort,
-                agentAddresses,
-                via,
-                agentToken,
-                tokenCommand);
+        return copy(name, pem, identity, token, agentToken);
     }
 
     public boolean signsInWith(Secret secret) {
         return !secret.isEmpty() && (secret.equals(token) || secret.equals(agentToken));
     }
 
+    @Override
     public SavedCluster named(String other) {
-        return new SavedCluster(
-                ClusterForm.name(other),
-                addresses,
-                caPem,
-                serverName,
-                clientCertificate,
-                token,
-                agentPort,
-                agentAddresses,
-                via,
-                agentToken,
-                tokenCommand);
+        return copy(ConnectionForm.checkedName(other), caPem, clientCertificate, token, agentToken);
     }
 
+    @Override
+    public SavedCluster trusting(String pem) {
+        return withTls(pem, clientCertificate);
+    }
+
+    @Override
     public SavedCluster withoutCredentials() {
+        return copy(name, caPem, null, Secret.of(""), null);
+    }
+
+    @Override
+    public boolean lacksCredential() {
+        return token.isEmpty() && tokenCommand == null;
+    }
+
+    @Override
+    public List<String> commands() {
+        return tokenCommand == null ? List.of() : List.of(tokenCommand.text());
+    }
+
+    @Override
+    public String kind() {
+        return "consul";
+    }
+
+    @Override
+    public String caFileName() {
+        return ConsulProfiles.CA;
+    }
+
+    @Override
+    public void saveIn(Draft draft) {
+        draft.change(SavedClusters.SECTION, saved -> saved.with(this));
+    }
+
+    @Override
+    public void removeFrom(Draft draft) {
+        draft.change(SavedClusters.SECTION, saved -> new SavedClusters(ClusterDirectory.without(saved.all(), this)));
+    }
+
+    @Override
+    public <R> R match(Function<SavedCluster, R> consul, Function<SavedCockroach, R> cockroach) {
+        return consul.apply(this);
+    }
+
+    /** A saved token takes the place of the command that fetched one. */
+    private SavedCluster copy(
+            String title, String pem, @Nullable Identity identity, Secret main, @Nullable Secret weaker) {
+        LocalCommand command = main.isEmpty() ? tokenCommand : null;
         return new SavedCluster(
-                name,
-                addresses,
-                caPem,
-                serverName,
-                null,
-                Secret.of(""),
-                agentPort,
-                agentAddresses,
-                via,
-                null,
-                tokenCommand);
+                title, addresses, pem, serverName, identity, main, agentPort, agentAddresses, via, weaker, command);
     }
 }

@@ -2,16 +2,17 @@ package dev.keyturn.cluster;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Secret;
+import dev.keyturn.cockroach.CockroachProfiles;
 import dev.keyturn.net.Endpoint;
+import dev.keyturn.preferences.Draft;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A CockroachDB cluster as the administrator described it. With neither a cookie nor a user it is read without a login.
  *
  * @param addresses HTTP ports, tried in turn
- * @param caPem empty to trust the system's CAs
- * @param via the ssh destination through which everything is reached
  */
 public record SavedCockroach(
         String name,
@@ -21,7 +22,8 @@ public record SavedCockroach(
         @Nullable Secret cookie,
         @Nullable String user,
         @Nullable Secret password,
-        @Nullable String via) {
+        @Nullable String via)
+        implements Cluster {
     public static final int HTTP_PORT = 8080;
 
     public SavedCockroach {
@@ -37,20 +39,60 @@ public record SavedCockroach(
         }
     }
 
+    @Override
     public SavedCockroach named(String other) {
-        return new SavedCockroach(ClusterForm.name(other), addresses, caPem, serverName, cookie, user, password, via);
+        return new SavedCockroach(
+                ConnectionForm.checkedName(other), addresses, caPem, serverName, cookie, user, password, via);
     }
 
+    @Override
     public SavedCockroach trusting(String pem) {
         return new SavedCockroach(name, addresses, pem, serverName, cookie, user, password, via);
     }
 
+    @Override
     public SavedCockroach withoutCredentials() {
         return new SavedCockroach(name, addresses, caPem, serverName, null, null, null, via);
     }
 
     public boolean hasLogin() {
         return cookie != null || user != null;
+    }
+
+    @Override
+    public boolean lacksCredential() {
+        return !hasLogin();
+    }
+
+    @Override
+    public List<String> commands() {
+        return List.of();
+    }
+
+    @Override
+    public String kind() {
+        return "cockroach";
+    }
+
+    @Override
+    public String caFileName() {
+        return CockroachProfiles.CA;
+    }
+
+    @Override
+    public void saveIn(Draft draft) {
+        draft.change(SavedCockroaches.SECTION, saved -> saved.with(this));
+    }
+
+    @Override
+    public void removeFrom(Draft draft) {
+        draft.change(
+                SavedCockroaches.SECTION, saved -> new SavedCockroaches(ClusterDirectory.without(saved.all(), this)));
+    }
+
+    @Override
+    public <R> R match(Function<SavedCluster, R> consul, Function<SavedCockroach, R> cockroach) {
+        return cockroach.apply(this);
     }
 
     /** "cookie", "password" or "none". */

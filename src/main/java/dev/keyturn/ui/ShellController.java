@@ -1,5 +1,6 @@
 package dev.keyturn.ui;
 
+import dev.keyturn.cluster.SavedCluster;
 import dev.keyturn.inventory.ItemFilter;
 import dev.keyturn.tokens.ListedToken;
 import dev.keyturn.ui.authorities.ImportDialog;
@@ -9,8 +10,8 @@ import dev.keyturn.ui.common.Dialogs;
 import dev.keyturn.ui.common.Navigation;
 import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Views;
-import dev.keyturn.ui.connect.CockroachController;
 import dev.keyturn.ui.connect.ConnectController;
+import dev.keyturn.ui.connect.ConnectionDialog;
 import dev.keyturn.ui.rotations.WizardController;
 import java.util.EnumMap;
 import java.util.List;
@@ -108,7 +109,8 @@ final class ShellController implements Navigation {
     }
 
     boolean offers(Page page) {
-        return !page.isConsulOnly() || session.chosenCockroach().isEmpty();
+        return !page.isConsulOnly()
+                || desk.chosenCluster().map(SavedCluster.class::isInstance).orElse(true);
     }
 
     void show(Page page) {
@@ -240,8 +242,7 @@ final class ShellController implements Navigation {
 
     @Override
     public void editCluster() {
-        session.chosenCluster().ifPresent(cluster -> ConnectController.open(desk, cluster));
-        session.chosenCockroach().ifPresent(cluster -> CockroachController.open(desk, cluster));
+        desk.chosenCluster().ifPresent(cluster -> ConnectionDialog.edit(desk, cluster));
     }
 
     @Override

@@ -1,17 +1,14 @@
 package dev.keyturn.workspace;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
+import dev.keyturn.cluster.Cluster;
+import dev.keyturn.cluster.ClusterDirectory;
 import dev.keyturn.cluster.HostRule;
 import dev.keyturn.cluster.HostRules;
 import dev.keyturn.cluster.SavedCluster;
-import dev.keyturn.cluster.SavedClusters;
 import dev.keyturn.cluster.SavedCockroach;
-import dev.keyturn.cluster.SavedCockroaches;
-import dev.keyturn.hosts.LocalCommand;
-import dev.keyturn.net.Endpoint;
 import dev.keyturn.preferences.Section;
 import dev.keyturn.preferences.Sections;
 import dev.keyturn.tokens.Adoptions;
@@ -54,36 +51,32 @@ public record ClusterExport(
                 .filter(holder -> holder.kind() == Holder.Kind.STORE)
                 .map(holder -> holder.argument().replaceFirst("/.*", ""))
                 .collect(toSet());
-        return new ClusterExport(
-                preferences.get(SavedClusters.SECTION).find(name).orElse(null),
-                preferences.get(SavedCockroaches.SECTION).find(name).orElse(null),
+        Cluster cluster = ClusterDirectory.of(preferences).choose(name);
+        return of(
+                cluster,
                 preferences.get(HostRules.SECTION).of(name),
                 tokens,
                 preferences.get(Stores.SECTION).all().stream()
                         .filter(store -> stores.contains(store.name()))
                         .toList(),
                 preferences.get(Adoptions.SECTION).since(name).isPresent(),
-                preferences
-                        .get(SavedClusters.SECTION)
-                        .find(name)
-                        .map(SavedCluster::agentToken)
-                        .isPresent());
+                cluster instanceof SavedCluster saved && saved.agentToken() != null);
     }
 
-    public String name() {
-        return consul != null ? consul.name() : requireNonNull(cockroach).name();
+    private static ClusterExport of(
+            Cluster cluster,
+            List<HostRule> hosts,
+            Map<String, TokenNote> tokens,
+            List<Store> stores,
+            boolean adopted,
+            boolean shielded) {
+        return cluster.match(
+                consul -> new ClusterExport(consul, null, hosts, tokens, stores, adopted, shielded),
+                cockroach -> new ClusterExport(null, cockroach, hosts, tokens, stores, adopted, shielded));
     }
 
-    /** In words. */
-    public String addresses() {
-        return (consul != null ? consul.addresses() : requireNonNull(cockroach).addresses())
-                .stream().map(Endpoint::toString).collect(joining(", "));
-    }
-
-    public boolean lacksCredential() {
-        return consul != null
-                ? consul.token().isEmpty() && consul.tokenCommand() == null
-                : !requireNonNull(cockroach).hasLogin();
+    public Cluster cluster() {
+        return consul != null ? consul : requireNonNull(cockroach);
     }
 
     /** What whoever imports it has to know. */
@@ -101,9 +94,7 @@ public record ClusterExport(
     /** Every shell command in it. */
     public List<String> commands() {
         return Stream.of(
-                        Stream.ofNullable(consul)
-                                .flatMap(cluster -> Stream.ofNullable(cluster.tokenCommand()))
-                                .map(LocalCommand::text),
+                        cluster().commands().stream(),
                         stores.stream().flatMap(store -> store.commands().stream()),
                         hosts.stream().flatMap(rule -> Stream.ofNullable(rule.reload())),
                         tokens.values().stream()
@@ -116,24 +107,10 @@ public record ClusterExport(
     }
 
     ClusterExport withoutCredentials() {
-        return new ClusterExport(
-                consul == null ? null : consul.withoutCredentials(),
-                cockroach == null ? null : cockroach.withoutCredentials(),
-                hosts,
-                tokens,
-                stores,
-                false,
-                shielded);
+        return of(cluster().withoutCredentials(), hosts, tokens, stores, false, shielded);
     }
 
     ClusterExport named(String name) {
-        return new ClusterExport(
-                consul == null ? null : consul.named(name),
-                cockroach == null ? null : cockroach.named(name),
-                hosts,
-                tokens,
-                stores,
-                adopted,
-                shielded);
+        return of(cluster().named(name), hosts, tokens, stores, adopted, shielded);
     }
 }

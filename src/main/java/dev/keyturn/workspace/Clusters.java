@@ -3,24 +3,24 @@ package dev.keyturn.workspace;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
+import dev.keyturn.cluster.Cluster;
+import dev.keyturn.cluster.ClusterDirectory;
+import dev.keyturn.cluster.CockroachCluster;
 import dev.keyturn.cluster.ConnectionReport;
 import dev.keyturn.cluster.ConsulCluster;
 import dev.keyturn.cluster.HostRule;
 import dev.keyturn.cluster.HostRules;
+import dev.keyturn.cluster.LiveCluster;
 import dev.keyturn.cluster.LoanLedger;
 import dev.keyturn.cluster.SavedCluster;
 import dev.keyturn.cluster.SavedClusters;
 import dev.keyturn.cluster.SavedCockroach;
-import dev.keyturn.cluster.SavedCockroaches;
 import dev.keyturn.enrollment.Enrolments;
 import dev.keyturn.enrollment.JoinRecords;
 import dev.keyturn.ghosts.GhostCounts;
 import dev.keyturn.inventory.LastScans;
-import dev.keyturn.net.Endpoint;
-import dev.keyturn.preferences.Draft;
 import dev.keyturn.preferences.Preferences;
 import dev.keyturn.preferences.Sections;
-import dev.keyturn.procedure.Activity;
 import dev.keyturn.renewal.CertRotation;
 import dev.keyturn.renewal.CertRotations;
 import dev.keyturn.rotation.Rotation;
@@ -46,30 +46,34 @@ public final class Clusters {
         this.preferences = preferences;
     }
 
+    /** Returns the Consul clusters alone. */
     public SavedClusters saved() {
         return preferences.get(SavedClusters.SECTION);
     }
 
-    /** Of both kinds. */
-    public List<String> names() {
-        return names(preferences);
+    public ClusterDirectory directory() {
+        return ClusterDirectory.of(preferences);
     }
 
-    /** The name of a cluster of either kind: this one or, given none, the only one. */
+    public List<String> names() {
+        return directory().names();
+    }
+
+    /** Returns this name if a cluster of any kind has it or, given none, the name of the only cluster. */
     public String choose(@Nullable String name) {
         return choose(preferences, name);
     }
 
     static String choose(Sections sections, @Nullable String name) {
-        return SavedClusters.choose(names(sections), name);
+        return ClusterDirectory.of(sections).choose(name).name();
     }
 
-    static List<String> names(Sections sections) {
-        return Stream.concat(
-                        sections.get(SavedClusters.SECTION).all().stream().map(SavedCluster::name),
-                        sections.get(SavedCockroaches.SECTION).all().stream().map(SavedCockroach::name))
-                .sorted()
-                .toList();
+    /** Throws the named failure unless an address answers and any login works. The cluster need not be saved. */
+    public CockroachCluster.Discovery test(SavedCockroach cluster) {
+        try (CockroachCluster live = connect(cluster, List.of())) {
+            CockroachCluster.Discovery found = live.discover();
+            return found.awaitsInit() ? found : found.requireConnected();
+        }
     }
 
     /** The cluster need not be saved. */
@@ -85,15 +89,35 @@ public final class Clusters {
     }
 
     public ConnectionReport add(SavedCluster cluster, boolean readOnly, Cancellation cancellation) {
-        requireFreeName(preferences, cluster.name());
-        ConnectionReport report = admit(cluster, readOnly);
+        return add(cluster, () -> admit(cluster, readOnly), cancellation);
+    }
+
+    /** Adds or changes the cluster, once a connection has worked. */
+    public CockroachCluster.Discovery save(SavedCockroach cluster, boolean isNew, Cancellation cancellation) {
+        if (isNew) {
+            return add(cluster, () -> test(cluster), cancellation);
+        }
+        CockroachCluster.Discovery found = test(cluster);
+        new Fleets(wiring, preferences).requireSameCluster(cluster);
         preferences.update(draft -> {
             cancellation.check();
-            requireFreeName(draft, cluster.name());
-            draft.change(SavedClusters.SECTION, clusters -> clusters.with(cluster));
-            log(
+            choose(draft, cluster.name());
+            cluster.saveIn(draft);
+            wiring.log(draft, cluster.name(), "cluster-changed", "Changed the connection");
+        });
+        return found;
+    }
+
+    private <R> R add(Cluster cluster, Supplier<R> test, Cancellation cancellation) {
+        directory().requireFreeName(cluster.name());
+        R report = test.get();
+        preferences.update(draft -> {
+            cancellation.check();
+            ClusterDirectory.of(draft).requireFreeName(cluster.name());
+            cluster.saveIn(draft);
+            wiring.log(
                     draft,
-                    cluster,
+                    cluster.name(),
                     "cluster-added",
                     "Added the cluster at " + cluster.addresses().get(0));
         });
@@ -123,9 +147,9 @@ public final class Clusters {
             draft.change(
                     SavedClusters.SECTION, clusters -> clusters.with(merged.apply(clusters.choose(before.name()))));
             own.track(draft);
-            log(
+            wiring.log(
                     draft,
-                    edited,
+                    edited.name(),
                     "cluster-changed",
                     "Changed the connection" + (edited.token().equals(before.token()) ? "" : " and its token"));
         });
@@ -135,14 +159,7 @@ public final class Clusters {
     /** Forgets the cluster with its credential, host access, holders, join tokens and rotations. An unfinished rotation prevents it. */
     public void remove(String name) {
         preferences.update(draft -> {
-            choose(draft, name);
-            Endpoint address = draft.get(SavedCockroaches.SECTION)
-                    .find(name)
-                    .map(SavedCockroach::addresses)
-                    .orElseGet(
-                            () -> draft.get(SavedClusters.SECTION).choose(name).addresses())
-                    .get(0);
-            draft.change(SavedCockroaches.SECTION, clusters -> clusters.without(name));
+            Cluster cluster = ClusterDirectory.of(draft).choose(name);
             draft.change(GhostCounts.SECTION, counts -> counts.without(name));
             draft.change(
                     JoinRecords.SECTION,
@@ -153,20 +170,17 @@ public final class Clusters {
                     CertRotations.SECTION,
                     all -> all.without(rotation -> rotation.cluster().equals(name)));
             draft.change(Adoptions.SECTION, adoptions -> adoptions.with(name, null));
-            draft.change(SavedClusters.SECTION, clusters -> clusters.without(name));
+            cluster.removeFrom(draft);
             draft.change(TokenNotes.SECTION, notes -> notes.without(name));
             draft.change(HostRules.SECTION, rules -> rules.replacing(name, List.of()));
             draft.change(
                     RotationRecords.SECTION,
                     records -> records.without(rotation -> rotation.cluster().equals(name)));
-            Activity.add(
+            wiring.log(
                     draft,
-                    new Activity.Entry(
-                            wiring.clock().instant(),
-                            name,
-                            "cluster-removed",
-                            "Removed the cluster at " + address,
-                            null));
+                    name,
+                    "cluster-removed",
+                    "Removed the cluster at " + cluster.addresses().get(0));
         });
         preferences.change(
                 LastScans.FILE,
@@ -183,17 +197,32 @@ public final class Clusters {
                     cluster.tokenCommand() == null ? "" : "its command fetches one each time");
         }
         preferences.update(
-                draft -> log(draft, cluster, "secret-revealed", "Gave out the secret that Keyturn signs in with"));
+                draft -> wiring.log(draft, name, "secret-revealed", "Gave out the secret that Keyturn signs in with"));
         return cluster.token();
     }
 
-    /** The cluster need not be saved. */
+    /** Opens a saved cluster of any kind. */
+    LiveCluster open(String name) {
+        return open(name, hostsOf(name));
+    }
+
+    LiveCluster open(String name, List<HostRule> hosts) {
+        return directory()
+                .choose(name)
+                .match(consul -> connect(name, Duration.ZERO, hosts), cockroach -> connect(cockroach, hosts));
+    }
+
+    /** Opens a cluster with exactly these settings, which need not be saved. */
+    LiveCluster open(Cluster edited) {
+        return edited.match(this::connect, cockroach -> connect(cockroach, hostsOf(edited.name())));
+    }
+
     ConsulCluster connect(SavedCluster cluster) {
-        return connect(
-                cluster,
-                () -> cluster,
-                Duration.ZERO,
-                preferences.get(HostRules.SECTION).of(cluster.name()));
+        return connect(cluster, () -> cluster, Duration.ZERO, hostsOf(cluster.name()));
+    }
+
+    CockroachCluster connect(SavedCockroach cluster, List<HostRule> hosts) {
+        return new CockroachCluster(cluster, wiring.timeout(), wiring.hostAccess(hosts, cluster.via(), preferences));
     }
 
     Custody custody(ConsulCluster live) {
@@ -206,10 +235,14 @@ public final class Clusters {
     }
 
     ConsulCluster connect(String name, Duration patience) {
-        return connect(name, patience, preferences.get(HostRules.SECTION).of(name));
+        return connect(name, patience, hostsOf(name));
     }
 
-    ConsulCluster connect(String name, Duration patience, List<HostRule> hosts) {
+    private List<HostRule> hostsOf(String cluster) {
+        return preferences.get(HostRules.SECTION).of(cluster);
+    }
+
+    private ConsulCluster connect(String name, Duration patience, List<HostRule> hosts) {
         return connect(saved().choose(name), () -> saved().choose(name), patience, hosts);
     }
 
@@ -249,18 +282,5 @@ public final class Clusters {
                             "rotation " + open + " on " + name + " is unfinished",
                             "resume it, roll it back or forget it first");
                 });
-    }
-
-    static void requireFreeName(Sections sections, String name) {
-        if (names(sections).contains(name)) {
-            throw new KeyturnException(
-                    "name-taken",
-                    "there is a cluster '" + name + "' already",
-                    "choose another name, or change that one ('keyturn cluster update')");
-        }
-    }
-
-    private void log(Draft draft, SavedCluster cluster, String action, String message) {
-        Activity.add(draft, new Activity.Entry(wiring.clock().instant(), cluster.name(), action, message, null));
     }
 }

@@ -9,10 +9,7 @@ import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
-import dev.keyturn.cluster.CockroachCluster;
-import dev.keyturn.cluster.ConsulCluster;
-import dev.keyturn.cluster.HostRules;
-import dev.keyturn.cluster.SavedCockroach;
+import dev.keyturn.cluster.LiveCluster;
 import dev.keyturn.inventory.CockroachScan;
 import dev.keyturn.inventory.ConsulScan;
 import dev.keyturn.inventory.Horizon;
@@ -29,15 +26,12 @@ import dev.keyturn.net.FanOut;
 import dev.keyturn.net.Listener;
 import dev.keyturn.pki.Cert;
 import dev.keyturn.pki.Contents;
-import dev.keyturn.preferences.Draft;
 import dev.keyturn.preferences.Preferences;
-import dev.keyturn.procedure.Activity;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -50,13 +44,11 @@ public final class Expiries {
     private final Wiring wiring;
     private final Preferences preferences;
     private final Clusters clusters;
-    private final Cockroaches cockroaches;
 
     Expiries(Wiring wiring, Preferences preferences, Clusters clusters, Cockroaches cockroaches) {
         this.wiring = wiring;
         this.preferences = preferences;
         this.clusters = clusters;
-        this.cockroaches = cockroaches;
     }
 
     /** From the last scans, with no connection made. */
@@ -146,8 +138,9 @@ public final class Expiries {
     private void add(List<WatchList.Watched> added) {
         preferences.update(draft -> {
             draft.change(WatchList.SECTION, list -> list.with(added));
-            log(
+            wiring.log(
                     draft,
+                    null,
                     "watch-added",
                     "Began to watch "
                             + PlainText.few(added.stream()
@@ -168,21 +161,15 @@ public final class Expiries {
                 throw new BadInputException(each + " is not being watched", "'keyturn cert watch' lists what is");
             });
             draft.change(WatchList.SECTION, list -> list.without(targets));
-            log(draft, "watch-removed", "Stopped watching " + PlainText.few(targets));
+            wiring.log(draft, null, "watch-removed", "Stopped watching " + PlainText.few(targets));
         });
         preferences.change(LastScans.FILE, last -> last.only(clusters.names()));
     }
 
     private Scan scanCluster(String name, Scanning scanning) {
-        Optional<SavedCockroach> cockroach = cockroaches.saved().find(name);
-        if (cockroach.isPresent()) {
-            try (CockroachCluster live = cockroaches.connect(
-                    cockroach.get(), preferences.get(HostRules.SECTION).of(name))) {
-                return CockroachScan.run(live, scanning);
-            }
-        }
-        try (ConsulCluster live = clusters.connect(name, Duration.ZERO)) {
-            return ConsulScan.run(live, scanning);
+        try (LiveCluster live = clusters.open(name)) {
+            return live.match(
+                    consul -> ConsulScan.run(consul, scanning), cockroach -> CockroachScan.run(cockroach, scanning));
         }
     }
 
@@ -231,9 +218,5 @@ public final class Expiries {
         return target instanceof Target.Place place
                 ? place.path().toAbsolutePath().normalize().toString()
                 : ((Target.Given) target).name();
-    }
-
-    private void log(Draft draft, String action, String message) {
-        Activity.add(draft, new Activity.Entry(wiring.clock().instant(), null, action, message, null));
     }
 }

@@ -2,20 +2,14 @@ package dev.keyturn.workspace;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Cancellation;
-import dev.keyturn.cluster.CockroachCluster;
-import dev.keyturn.cluster.ConsulCluster;
 import dev.keyturn.cluster.HostReport;
 import dev.keyturn.cluster.HostRule;
 import dev.keyturn.cluster.HostRules;
+import dev.keyturn.cluster.LiveCluster;
 import dev.keyturn.cluster.NodeId;
 import dev.keyturn.cluster.NodePattern;
-import dev.keyturn.cluster.SavedCockroach;
-import dev.keyturn.preferences.Draft;
 import dev.keyturn.preferences.Preferences;
-import dev.keyturn.procedure.Activity;
-import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -46,7 +40,11 @@ public final class HostSettings {
             draft.change(
                     HostRules.SECTION,
                     rules -> (edited == null ? rules : rules.without(cluster, edited.nodes())).with(cluster, rule));
-            log(draft, cluster, "host-added", "Set the host access of " + rule.nodesText() + " to " + rule.access());
+            wiring.log(
+                    draft,
+                    cluster,
+                    "host-added",
+                    "Set the host access of " + rule.nodesText() + " to " + rule.access());
         });
     }
 
@@ -60,7 +58,7 @@ public final class HostSettings {
                         "give the nodes as 'keyturn host list' shows them");
             }
             draft.change(HostRules.SECTION, rules -> after);
-            log(draft, cluster, "host-removed", "Removed the host access of " + nodes);
+            wiring.log(draft, cluster, "host-removed", "Removed the host access of " + nodes);
         });
     }
 
@@ -77,19 +75,8 @@ public final class HostSettings {
     private List<HostReport> test(
             String cluster, List<HostRule> rules, List<NodePattern> nodes, Cancellation cancellation) {
         Predicate<NodeId> wanted = node -> nodes.isEmpty() || nodes.stream().anyMatch(pattern -> pattern.matches(node));
-        Cockroaches cockroaches = new Cockroaches(wiring, preferences);
-        Optional<SavedCockroach> cockroach = cockroaches.saved().find(cluster);
-        if (cockroach.isPresent()) {
-            try (CockroachCluster live = cockroaches.connect(cockroach.get(), rules)) {
-                return HostReport.test(live, wanted, cancellation);
-            }
-        }
-        try (ConsulCluster live = clusters.connect(cluster, Duration.ZERO, rules)) {
+        try (LiveCluster live = clusters.open(cluster, rules)) {
             return HostReport.test(live, wanted, cancellation);
         }
-    }
-
-    private void log(Draft draft, String cluster, String action, String message) {
-        Activity.add(draft, new Activity.Entry(wiring.clock().instant(), cluster, action, message, null));
     }
 }

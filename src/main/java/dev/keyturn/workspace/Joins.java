@@ -6,10 +6,7 @@ import dev.keyturn.base.Durations;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.OutputFolder;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.cluster.SavedCluster;
-import dev.keyturn.cluster.SavedClusters;
-import dev.keyturn.cluster.SavedCockroach;
-import dev.keyturn.cluster.SavedCockroaches;
+import dev.keyturn.cluster.ClusterDirectory;
 import dev.keyturn.enrollment.Admissions;
 import dev.keyturn.enrollment.CockroachDestination;
 import dev.keyturn.enrollment.ConsulDestination;
@@ -62,20 +59,16 @@ public final class Joins {
                 .filter(token -> token.cluster().equals(cluster))
                 .map(token -> token.request().address())
                 .reduce((earlier, later) -> later);
-        return last.or(() -> preferences
-                .get(SavedCockroaches.SECTION)
+        return last.or(() -> ClusterDirectory.of(preferences)
                 .find(cluster)
-                .map(SavedCockroach::addresses)
-                .or(() -> preferences.get(SavedClusters.SECTION).find(cluster).map(SavedCluster::addresses))
-                .flatMap(addresses -> MessageServer.addressToward(addresses.get(0)))
+                .flatMap(saved -> MessageServer.addressToward(saved.addresses().get(0)))
                 .map(host -> new Endpoint(true, host, SUGGESTED_PORT)));
     }
 
     /** Listens for the tokens of these clusters until it is closed. */
     public MessageServer listen(Endpoint address, Predicate<String> clusters, Consumer<JoinListener.Visit> visits) {
         // A login to a bastion alone may take that long.
-        boolean distant = preferences.get(SavedClusters.SECTION).all().stream().anyMatch(each -> each.via() != null)
-                || preferences.get(SavedCockroaches.SECTION).all().stream().anyMatch(each -> each.via() != null);
+        boolean distant = ClusterDirectory.of(preferences).all().stream().anyMatch(each -> each.via() != null);
         Wiring hurried =
                 wiring.withTimeout(Durations.shorter(distant ? BRIEF.multipliedBy(3) : BRIEF, wiring.timeout()));
         return new JoinListener(
@@ -125,18 +118,16 @@ public final class Joins {
     }
 
     private Function<String, Destination> destinations(Wiring used) {
-        return name -> preferences
-                .get(SavedCockroaches.SECTION)
-                .find(name)
-                .<Destination>map(saved -> new CockroachDestination(
-                        new Cockroaches(used, preferences).connect(saved, List.of()),
-                        preferences.get(Authorities.SECTION),
-                        used.clock(),
-                        used.timeout()))
-                .orElseGet(() -> new ConsulDestination(
-                        new Clusters(used, preferences).connect(name, Duration.ZERO),
-                        preferences.get(Authorities.SECTION),
-                        used.clock(),
-                        used.timeout()));
+        Clusters clusters = new Clusters(used, preferences);
+        return name -> {
+            Authorities authorities = preferences.get(Authorities.SECTION);
+            return clusters.directory()
+                    .choose(name)
+                    .match(
+                            consul -> new ConsulDestination(
+                                    clusters.connect(name, Duration.ZERO), authorities, used.clock(), used.timeout()),
+                            cockroach -> new CockroachDestination(
+                                    clusters.connect(cockroach, List.of()), authorities, used.clock(), used.timeout()));
+        };
     }
 }

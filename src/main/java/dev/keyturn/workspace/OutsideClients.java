@@ -6,9 +6,7 @@ import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.OutputFolder;
 import dev.keyturn.base.Secret;
-import dev.keyturn.cluster.SavedCockroaches;
-import dev.keyturn.cockroach.CockroachProfiles;
-import dev.keyturn.consul.ConsulProfiles;
+import dev.keyturn.cluster.ClusterDirectory;
 import dev.keyturn.pki.Contents;
 import dev.keyturn.preferences.Draft;
 import dev.keyturn.preferences.Preferences;
@@ -25,12 +23,8 @@ import java.util.Map;
 /** Hands out the files of a rollover to outside clients, each of them after it has been journalled. */
 record OutsideClients(Preferences preferences, Clock clock) {
     List<Path> write(CertRotation rotation, List<Contents> certificates, OutputFolder folder) {
-        String bundle = preferences
-                        .get(SavedCockroaches.SECTION)
-                        .find(rotation.cluster())
-                        .isPresent()
-                ? CockroachProfiles.CA
-                : ConsulProfiles.CA;
+        String bundle =
+                ClusterDirectory.of(preferences).choose(rotation.cluster()).caFileName();
         Map<String, Secret> files = new ClientFiles(rotation, preferences, clock).make(bundle, certificates);
         files.keySet().stream()
                 .filter(name -> folder.read(name)

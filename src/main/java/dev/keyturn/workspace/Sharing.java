@@ -5,14 +5,11 @@ import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.OutputFolder;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
+import dev.keyturn.cluster.ClusterDirectory;
 import dev.keyturn.cluster.HostRules;
-import dev.keyturn.cluster.SavedClusters;
-import dev.keyturn.cluster.SavedCockroaches;
 import dev.keyturn.cluster.Unreviewed;
-import dev.keyturn.preferences.Draft;
 import dev.keyturn.preferences.Parcel;
 import dev.keyturn.preferences.Preferences;
-import dev.keyturn.procedure.Activity;
 import dev.keyturn.tokens.Store;
 import dev.keyturn.tokens.Stores;
 import dev.keyturn.tokens.TokenNotes;
@@ -40,7 +37,7 @@ public final class Sharing {
                         .equals(file.toAbsolutePath().normalize()))) {
             throw new BadInputException(file + " is the preferences themselves", "choose another file");
         }
-        ClusterExport whole = ClusterExport.of(preferences, Clusters.choose(preferences, cluster));
+        ClusterExport whole = ClusterExport.of(preferences, cluster);
         OutputFolder.writeFile(
                 file,
                 Parcel.seal(
@@ -48,7 +45,7 @@ public final class Sharing {
                         withCredentials ? whole : whole.withoutCredentials(),
                         password,
                         wiring.work()));
-        preferences.update(draft -> log(
+        preferences.update(draft -> wiring.log(
                 draft,
                 cluster,
                 "cluster-exported",
@@ -73,9 +70,9 @@ public final class Sharing {
     /** Under another name, unless that is empty. Its commands wait for approval, but for those of a store that is here already. */
     public ClusterExport take(ClusterExport read, String otherName) {
         ClusterExport export = otherName.isBlank() ? read : read.named(otherName);
-        String name = export.name();
+        String name = export.cluster().name();
         preferences.update(draft -> {
-            Clusters.requireFreeName(draft, name);
+            ClusterDirectory.of(draft).requireFreeName(name);
             List<String> fresh = new ArrayList<>(export.commands());
             for (Store store : export.stores()) {
                 Optional<Store> present = draft.get(Stores.SECTION).find(store.name());
@@ -90,14 +87,11 @@ public final class Sharing {
                         same -> fresh.removeAll(same.commands()),
                         () -> draft.change(Stores.SECTION, stores -> stores.with(store)));
             }
-            Optional.ofNullable(export.consul())
-                    .ifPresent(cluster -> draft.change(SavedClusters.SECTION, all -> all.with(cluster)));
-            Optional.ofNullable(export.cockroach())
-                    .ifPresent(cluster -> draft.change(SavedCockroaches.SECTION, all -> all.with(cluster)));
+            export.cluster().saveIn(draft);
             draft.change(HostRules.SECTION, rules -> rules.replacing(name, export.hosts()));
             draft.change(TokenNotes.SECTION, notes -> notes.replacing(name, export.tokens()));
             draft.change(Unreviewed.SECTION, waiting -> waiting.with(fresh));
-            log(draft, name, "cluster-imported", "Imported the cluster");
+            wiring.log(draft, name, "cluster-imported", "Imported the cluster");
         });
         return export;
     }
@@ -106,6 +100,7 @@ public final class Sharing {
     public List<String> unreviewed(String cluster) {
         Set<String> waiting = preferences.get(Unreviewed.SECTION).commands();
         return waiting.isEmpty()
+                        || ClusterDirectory.of(preferences).find(cluster).isEmpty()
                 ? List.of()
                 : Stream.concat(
                                 ClusterExport.of(preferences, cluster).commands().stream(),
@@ -120,11 +115,11 @@ public final class Sharing {
     public void approve(String cluster, List<String> shown) {
         preferences.update(draft -> {
             draft.change(Unreviewed.SECTION, waiting -> waiting.without(shown));
-            log(draft, cluster, "commands-approved", "Approved " + PlainText.count(shown.size(), "imported command"));
+            wiring.log(
+                    draft,
+                    cluster,
+                    "commands-approved",
+                    "Approved " + PlainText.count(shown.size(), "imported command"));
         });
-    }
-
-    private void log(Draft draft, String cluster, String action, String message) {
-        Activity.add(draft, new Activity.Entry(wiring.clock().instant(), cluster, action, message, null));
     }
 }

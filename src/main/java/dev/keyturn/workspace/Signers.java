@@ -11,10 +11,8 @@ import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.OutputFolder;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
-import dev.keyturn.cluster.SavedCluster;
-import dev.keyturn.cluster.SavedClusters;
-import dev.keyturn.cluster.SavedCockroach;
-import dev.keyturn.cluster.SavedCockroaches;
+import dev.keyturn.cluster.Cluster;
+import dev.keyturn.cluster.ClusterDirectory;
 import dev.keyturn.pki.Cert;
 import dev.keyturn.pki.Certificates;
 import dev.keyturn.pki.Chains;
@@ -22,7 +20,6 @@ import dev.keyturn.pki.Contents;
 import dev.keyturn.pki.Keys;
 import dev.keyturn.preferences.Draft;
 import dev.keyturn.preferences.Preferences;
-import dev.keyturn.procedure.Activity;
 import dev.keyturn.renewal.CertRotation;
 import dev.keyturn.renewal.CertRotations;
 import java.nio.file.Files;
@@ -46,9 +43,9 @@ public final class Signers {
         return preferences.get(Authorities.SECTION);
     }
 
-    /** The clusters whose saved CA file has it, or a CA above it. */
+    /** Returns the clusters whose saved CA file has the CA, or one above it. */
     public List<String> trusting(Authority authority) {
-        return Clusters.names(preferences).stream()
+        return ClusterDirectory.of(preferences).names().stream()
                 .filter(name ->
                         authority.isTrustedBy(rootsOf(name), wiring.clock().instant()))
                 .toList();
@@ -131,11 +128,9 @@ public final class Signers {
     }
 
     private List<Cert> rootsOf(String cluster) {
-        return Certificates.split(preferences
-                .get(SavedCockroaches.SECTION)
+        return Certificates.split(ClusterDirectory.of(preferences)
                 .find(cluster)
-                .map(SavedCockroach::caPem)
-                .or(() -> preferences.get(SavedClusters.SECTION).find(cluster).map(SavedCluster::caPem))
+                .map(Cluster::caPem)
                 .orElse(""));
     }
 
@@ -148,16 +143,8 @@ public final class Signers {
     }
 
     private void log(Draft draft, Authority authority, String action, String message) {
-        Activity.add(
-                draft,
-                new Activity.Entry(
-                        wiring.clock().instant(),
-                        authority.cluster(),
-                        action,
-                        message.replaceFirst(
-                                "%s",
-                                Matcher.quoteReplacement(
-                                        "the CA '" + authority.certificate().name() + "'")),
-                        null));
+        String name =
+                Matcher.quoteReplacement("the CA '" + authority.certificate().name() + "'");
+        wiring.log(draft, authority.cluster(), action, message.replaceFirst("%s", name));
     }
 }

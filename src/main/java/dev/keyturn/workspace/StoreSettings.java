@@ -3,7 +3,6 @@ package dev.keyturn.workspace;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.cluster.Unreviewed;
 import dev.keyturn.preferences.Preferences;
-import dev.keyturn.procedure.Activity;
 import dev.keyturn.rotation.RotationRecords;
 import dev.keyturn.tokens.Holder;
 import dev.keyturn.tokens.Store;
@@ -29,10 +28,7 @@ public final class StoreSettings {
         preferences.update(draft -> {
             draft.change(Stores.SECTION, stores -> stores.with(store));
             draft.change(Unreviewed.SECTION, waiting -> waiting.without(store.commands()));
-            Activity.add(
-                    draft,
-                    new Activity.Entry(
-                            wiring.clock().instant(), null, "store-added", "Saved the store " + store.name(), null));
+            wiring.log(draft, null, "store-added", "Saved the store " + store.name());
         });
     }
 
@@ -52,10 +48,7 @@ public final class StoreSettings {
                                 "resume it or roll it back first");
                     });
             draft.change(Stores.SECTION, stores -> stores.without(name));
-            Activity.add(
-                    draft,
-                    new Activity.Entry(
-                            wiring.clock().instant(), null, "store-removed", "Removed the store " + name, null));
+            wiring.log(draft, null, "store-removed", "Removed the store " + name);
         });
     }
 }

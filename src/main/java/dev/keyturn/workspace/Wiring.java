@@ -10,9 +10,11 @@ import dev.keyturn.cluster.HostRule;
 import dev.keyturn.cluster.Unreviewed;
 import dev.keyturn.hosts.Hosts;
 import dev.keyturn.hosts.Workstation;
+import dev.keyturn.preferences.Draft;
 import dev.keyturn.preferences.Sections;
 import dev.keyturn.preferences.StateFolder;
 import dev.keyturn.preferences.WorkFactor;
+import dev.keyturn.procedure.Activity;
 import dev.keyturn.rotation.Pace;
 import java.time.Clock;
 import java.time.Duration;
@@ -75,5 +77,10 @@ public record Wiring(
             throw new BadInputException("the passphrase in " + source + " is empty", "put the passphrase there");
         }
         return Secret.of(text);
+    }
+
+    /** Adds to the activity log in the same write as the change that it tells of. */
+    void log(Draft draft, @Nullable String cluster, String action, String message) {
+        Activity.add(draft, new Activity.Entry(clock.instant(), cluster, action, message, null));
     }
 }

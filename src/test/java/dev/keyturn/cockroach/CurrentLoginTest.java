@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.CockroachForm;
+import dev.keyturn.cluster.SavedCockroach;
 import dev.keyturn.lab.Admin;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
@@ -50,12 +51,12 @@ class CurrentLoginTest {
     @Test
     void soDoesOneThatWasStoredWithItsTenantCookie() {
         node.add().exits(0);
-        CockroachForm form = new CockroachForm(
-                        "db", admin.workspace().cockroaches().saved().find("db").orElseThrow())
+        CockroachForm form = new CockroachForm("db", (SavedCockroach)
+                        admin.workspace().clusters().directory().choose("db"))
                 .cookie(Secret.of("session=" + CurrentNode.BOTH_SESSIONS.replace("\"", "") + "; tenant=app"));
 
         assertThat(admin.workspace()
-                        .cockroaches()
+                        .clusters()
                         .save(form.build(), false, Cancellation.never())
                         .nodes())
                 .extracting(CockroachNode::certsDir)

@@ -8,6 +8,7 @@ import com.sun.javafx.scene.input.DragboardHelper;
 import com.sun.javafx.tk.Toolkit;
 import dev.keyturn.base.Secret;
 import dev.keyturn.base.WriteObserver;
+import dev.keyturn.cluster.SavedCockroach;
 import dev.keyturn.inventory.Item;
 import dev.keyturn.inventory.LastScans;
 import dev.keyturn.inventory.Scan;
@@ -341,11 +342,8 @@ class CertificatesWindowTest {
             window.click("Save");
             window.click("#activityTab");
             window.awaitText("Changed the connection");
-            assertThat(admin.workspace()
-                            .cockroaches()
-                            .saved()
-                            .find("db")
-                            .orElseThrow()
+            assertThat(((SavedCockroach)
+                                    admin.workspace().clusters().directory().choose("db"))
                             .login())
                     .isEqualTo("cookie");
         }

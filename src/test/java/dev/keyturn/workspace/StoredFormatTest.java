@@ -56,10 +56,10 @@ class StoredFormatTest {
 
         assertThat(workspace.hosts().saved().of("lab"))
                 .containsExactly(HostRule.of("db-*", "ops@{address}", true, "/data", List.of("/config"), "/certs"));
-        SavedCockroach db = workspace.cockroaches().saved().find("db").orElseThrow();
+        SavedCockroach db = (SavedCockroach) workspace.clusters().directory().choose("db");
         assertThat(db).hasNoNullFieldsOrPropertiesExcept("cookie", "via");
         assertThat(db.password()).isEqualTo(Secret.of("sample password"));
-        assertThat(workspace.cockroaches().saved().find("db2").orElseThrow().cookie())
+        assertThat(((SavedCockroach) workspace.clusters().directory().choose("db2")).cookie())
                 .isEqualTo(Secret.of("sample cookie"));
         WatchList watched = workspace.expiries().watched();
         assertThat(watched.all().get(0).target()).isEqualTo("vault.example.com:8200");

@@ -1,4 +1,23 @@
 package dev.keyturn.ui.common;
 
+import dev.keyturn.cluster.Cluster;
+import java.util.Optional;
+import java.util.function.Supplier;
+import javafx.scene.Node;
+
 /** What a view is given to work with. */
-public record Desk(Session session, Dialogs dialogs, Navigation navigation) {}
+public record Desk(Session session, Dialogs dialogs, Navigation navigation) {
+    /** Returns the chosen cluster of whichever kind, or nothing while none is saved. */
+    public Optional<Cluster> chosenCluster() {
+        return session.chosenCluster().map(Cluster.class::cast).or(session::chosenCockroach);
+    }
+
+    /** Asks, then removes something from the preferences off the FX thread, and shows the result or the failure. */
+    public void confirmRemoval(String title, Node body, Supplier<Runnable> removal) {
+        dialogs.confirm(
+                title,
+                body,
+                Texts.get("remove.action"),
+                () -> new Job().run(removal.get(), () -> session.reload(() -> {}), dialogs::report));
+    }
+}

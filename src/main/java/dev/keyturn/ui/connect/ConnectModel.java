@@ -1,55 +1,38 @@
 package dev.keyturn.ui.connect;
 
 import dev.keyturn.base.BadInputException;
-import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.ClusterForm;
 import dev.keyturn.cluster.SavedCluster;
 import dev.keyturn.consul.TokenText;
 import dev.keyturn.ui.common.Texts;
-import java.security.cert.X509Certificate;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The connection form's text at one moment. When a saved cluster is edited, a blank token, CA file or client
  * certificate means that the saved one stays.
- *
- * @param trusted a CA that the server offered and the administrator accepted
  */
 record ConnectModel(
         @Nullable SavedCluster editing,
-        String name,
-        String addresses,
+        ConnectionDialog.Typed shared,
         Secret token,
-        String caFile,
-        @Nullable X509Certificate trusted,
-        String serverName,
         String clientCertificate,
         String clientKey,
         Secret keyPassword,
         boolean dropClientCertificate,
         String agentPort,
         String agentAddresses,
-        String via,
+
         String tokenCommand,
         Secret agentToken,
         boolean dropAgentToken) {
 
     /** Reads the files, so it may block. */
     SavedCluster cluster() {
-        ClusterForm form = (editing == null ? new ClusterForm(name) : ClusterForm.editing(editing))
-                .passwords(keyPassword.isEmpty() ? List.of() : List.of(keyPassword))
-                .addresses(addresses)
-                .serverName(serverName)
-                .agentPort(agentPort)
-                .via(via)
-                .agentAddresses(agentAddresses.lines().toList());
-        if (trusted != null) {
-            form.authorities(List.of(trusted));
-        } else if (!caFile.isBlank()) {
-            form.caPath(InputFiles.path(caFile.strip()));
-        }
+        ClusterForm form = new ClusterForm(shared.name(), editing);
+        shared.fill(form.passwords(keyPassword.isEmpty() ? List.of() : List.of(keyPassword)));
+        form.agentPort(agentPort).agentAddresses(agentAddresses.lines().toList());
         if (dropClientCertificate) {
             form.clientCertificate(null);
         }

@@ -4,41 +4,31 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.keyturn.base.BadInputException;
-import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.PlainText;
+import dev.keyturn.cluster.Cluster;
 import dev.keyturn.cluster.HostReport;
 import dev.keyturn.cluster.HostRule;
+import dev.keyturn.cluster.SavedCluster;
+import dev.keyturn.cluster.SavedCockroach;
 import dev.keyturn.ui.common.Desk;
-import dev.keyturn.ui.common.Dialogs;
-import dev.keyturn.ui.common.Job;
-import dev.keyturn.ui.common.Notice;
-import dev.keyturn.ui.common.Session;
+import dev.keyturn.ui.common.TestableDialog;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
 import java.util.List;
 import java.util.Optional;
 import javafx.fxml.FXML;
-import javafx.scene.control.Button;
+import javafx.scene.Node;
 import javafx.scene.control.CheckBox;
 import javafx.scene.control.ComboBox;
-import javafx.scene.control.Label;
-import javafx.scene.control.ProgressIndicator;
 import javafx.scene.control.TextField;
 import javafx.scene.layout.GridPane;
 import org.jspecify.annotations.Nullable;
 
 /** Adds or edits the way to some nodes' machines, with a test that names what is wrong. */
-final class HostRuleController {
-    private final Session session;
+final class HostRuleController extends TestableDialog {
     private final String cluster;
     private final @Nullable HostRule editing;
-    private final Job job = new Job();
-    private final Cancellation cancellation = new Cancellation();
-    private Dialogs.Handle dialog = () -> {};
-
-    @FXML
-    private Label title;
 
     @FXML
     private TextField nodes;
@@ -73,47 +63,33 @@ final class HostRuleController {
     @FXML
     private GridPane cockroachFolders;
 
-    @FXML
-    private Notice result;
-
-    @FXML
-    private ProgressIndicator working;
-
-    @FXML
-    private Button test;
-
-    @FXML
-    private Button save;
-
-    private HostRuleController(Session session, @Nullable HostRule editing) {
-        this.session = session;
+    private HostRuleController(Desk desk, @Nullable HostRule editing) {
+        super(desk);
         this.cluster = session.cluster.get();
         this.editing = editing;
     }
 
     /** With no rule to edit, a new one is added. */
     static void open(Desk desk, @Nullable HostRule editing) {
-        HostRuleController controller = new HostRuleController(desk.session(), editing);
-        controller.dialog =
-                desk.dialogs().open(Views.load(controller, "host-rule.fxml"), controller.nodes, controller::cancel);
+        new HostRuleController(desk, editing).open("host-rule.fxml");
     }
 
-    @FXML
-    private void initialize() {
+    @Override
+    protected Node prepare() {
         title.setText(Texts.get("host.title", cluster));
         local.setConverter(Texts.converter(here -> Texts.get(here ? "host.local" : "host.ssh")));
         local.getItems().setAll(false, true);
         local.setValue(editing != null && editing.ssh() == null);
         destination.disableProperty().bind(local.valueProperty().isEqualTo(true));
-        Views.show(consulFolders, session.chosenCockroach().isEmpty());
-        Views.show(cockroachFolders, session.chosenCockroach().isPresent());
-        if (session.chosenCockroach().isPresent()) {
+        Optional<Cluster> chosen = desk.chosenCluster();
+        Views.show(consulFolders, chosen.filter(SavedCluster.class::isInstance).isPresent());
+        Views.show(
+                cockroachFolders,
+                chosen.filter(SavedCockroach.class::isInstance).isPresent());
+        if (cockroachFolders.isVisible()) {
             api.setPromptText(Texts.get("host.api.prompt.cockroach"));
             reload.setPromptText(Texts.get("host.reload.prompt.cockroach"));
         }
-        working.visibleProperty().bind(job.running());
-        test.disableProperty().bind(job.running());
-        save.disableProperty().bind(job.running());
         if (editing != null) {
             nodes.setText(editing.nodesText());
             destination.setText(requireNonNullElse(editing.ssh(), ""));
@@ -124,6 +100,7 @@ final class HostRuleController {
             configDirs.setText(String.join(", ", editing.configDirs()));
             certsDir.setText(requireNonNullElse(editing.certsDir(), ""));
         }
+        return nodes;
     }
 
     @FXML
@@ -136,24 +113,13 @@ final class HostRuleController {
     private void save() {
         read().ifPresent(rule -> job.run(
                 () -> session.workspace.hosts().save(cluster, rule, editing),
-                () -> session.reload(dialog::close),
+                () -> session.reload(this::close),
                 result::show));
-    }
-
-    @FXML
-    private void cancel() {
-        cancellation.cancel();
-        job.cancel();
-        dialog.close();
     }
 
     /** Empty if something is wrong; the dialog then says what. */
     private Optional<HostRule> read() {
-        result.clear();
-        // A button that is disabled while it works would pass the focus, and the next Enter, to Cancel.
-        if (test.isFocused() || save.isFocused()) {
-            title.requestFocus();
-        }
+        beginWork();
         try {
             return Optional.of(HostRule.of(
                             nodes.getText(),

@@ -4,7 +4,6 @@ import atlantafx.base.theme.Styles;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cluster.HostRule;
 import dev.keyturn.ui.common.Desk;
-import dev.keyturn.ui.common.Job;
 import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
@@ -46,16 +45,10 @@ final class HostsController {
 
     private void refill() {
         List<HostRule> own = session.hosts.get().of(session.cluster.get());
-        rules.getChildren()
-                .setAll(
-                        own.isEmpty()
-                                ? List.of(Setting.row(Views.paragraph(
-                                        Texts.get(
-                                                session.chosenCockroach().isPresent()
-                                                        ? "hosts.none.cockroach"
-                                                        : "hosts.none"),
-                                        "muted")))
-                                : own.stream().map(this::row).toList());
+        String none = desk.chosenCluster()
+                .map(cluster -> cluster.match(consul -> "hosts.none", cockroach -> "hosts.none.cockroach"))
+                .orElse("hosts.none");
+        rules.getChildren().setAll(Setting.rows(own, this::row, none));
     }
 
     private Region row(HostRule rule) {
@@ -69,15 +62,9 @@ final class HostsController {
 
     private void remove(HostRule rule) {
         String cluster = session.cluster.get();
-        desk.dialogs()
-                .confirm(
-                        Texts.get("hosts.remove.title", Texts.heading(rule.nodesText())),
-                        Texts.get("hosts.remove.text"),
-                        Texts.get("remove.action"),
-                        () -> new Job()
-                                .run(
-                                        () -> session.workspace.hosts().remove(cluster, rule.nodesText()),
-                                        () -> session.reload(() -> {}),
-                                        desk.dialogs()::report));
+        desk.confirmRemoval(
+                Texts.get("hosts.remove.title", Texts.heading(rule.nodesText())),
+                Views.paragraph(Texts.get("hosts.remove.text")),
+                () -> () -> session.workspace.hosts().remove(cluster, rule.nodesText()));
     }
 }

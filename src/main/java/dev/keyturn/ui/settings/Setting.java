@@ -1,6 +1,9 @@
 package dev.keyturn.ui.settings;
 
+import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
+import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
@@ -26,5 +29,12 @@ final class Setting {
         HBox.setHgrow(words, Priority.ALWAYS);
         Stream.of(buttons).forEach(button -> button.setAccessibleText(button.getText() + " " + title));
         return row(Stream.concat(Stream.of(words), Stream.of(buttons)).toArray(Node[]::new));
+    }
+
+    /** Returns a row for each item or, if there is none, one row with the text under this key. */
+    static <T> List<Region> rows(List<T> items, Function<T, Region> row, String noneKey) {
+        return items.isEmpty()
+                ? List.of(row(Views.paragraph(Texts.get(noneKey), "muted")))
+                : items.stream().map(row).toList();
     }
 }

@@ -1,13 +1,9 @@
 package dev.keyturn.ui.settings;
 
-import static java.util.stream.Collectors.joining;
-
 import atlantafx.base.theme.Styles;
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.Secret;
-import dev.keyturn.cluster.SavedCluster;
-import dev.keyturn.cluster.SavedCockroach;
-import dev.keyturn.net.Endpoint;
+import dev.keyturn.cluster.Cluster;
 import dev.keyturn.preferences.PreferencesException;
 import dev.keyturn.ui.common.Desk;
 import dev.keyturn.ui.common.Job;
@@ -17,7 +13,6 @@ import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
 import java.time.Duration;
-import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javafx.fxml.FXML;
@@ -98,14 +93,8 @@ public final class SettingsController {
         Stream.of(clusterCard, hostsCard)
                 .forEach(card -> Views.show(card, !session.cluster.get().isEmpty()));
         clusterName.setText(session.cluster.get());
-        clusterAddresses.setText(session
-                .chosenCluster()
-                .map(SavedCluster::addresses)
-                .or(() -> session.chosenCockroach().map(SavedCockroach::addresses))
-                .orElse(List.of())
-                .stream()
-                .map(Endpoint::toString)
-                .collect(joining(", ")));
+        clusterAddresses.setText(
+                desk.chosenCluster().map(Cluster::addressesText).orElse(""));
     }
 
     @FXML
@@ -120,22 +109,12 @@ public final class SettingsController {
         deleteTokens.setId("delete-tokens");
         deleteTokens.setWrapText(true);
         Views.show(deleteTokens, session.adoptions.get().hasTokens(name));
-        desk.dialogs()
-                .confirm(
-                        Texts.get("remove.title", name),
-                        new VBox(12, Views.paragraph(Texts.get("remove.text")), deleteTokens),
-                        Texts.get("remove.action"),
-                        () -> new Job()
-                                .run(
-                                        deleteTokens.isSelected()
-                                                ? () -> session.workspace
-                                                        .ownTokens()
-                                                        .deleteAndRemove(name)
-                                                : () -> session.workspace
-                                                        .clusters()
-                                                        .remove(name),
-                                        () -> session.reload(() -> {}),
-                                        desk.dialogs()::report));
+        desk.confirmRemoval(
+                Texts.get("remove.title", name),
+                new VBox(12, Views.paragraph(Texts.get("remove.text")), deleteTokens),
+                () -> deleteTokens.isSelected()
+                        ? () -> session.workspace.ownTokens().deleteAndRemove(name)
+                        : () -> session.workspace.clusters().remove(name));
     }
 
     @FXML

@@ -4,6 +4,7 @@ import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
+import dev.keyturn.cluster.Cluster;
 import dev.keyturn.ui.common.Desk;
 import dev.keyturn.ui.common.Form;
 import dev.keyturn.ui.common.Notice;
@@ -73,14 +74,17 @@ public final class SharingDialogs {
                                     other);
                 },
                 taken -> {
-                    desk.session().choose(taken.name());
+                    Cluster cluster = taken.cluster();
+                    desk.session().choose(cluster.name());
                     Runnable next = () -> approve(
-                            desk, taken.name(), taken.lacksCredential() ? desk.navigation()::editCluster : () -> {});
+                            desk,
+                            cluster.name(),
+                            cluster.lacksCredential() ? desk.navigation()::editCluster : () -> {});
                     taken.caution()
                             .ifPresentOrElse(
                                     caution -> desk.dialogs()
                                             .tell(
-                                                    Texts.get("sharing.imported", taken.name()),
+                                                    Texts.get("sharing.imported", cluster.name()),
                                                     Notice.of(Tone.WARNING, Texts.sentence(caution), ""),
                                                     next),
                                     next);

@@ -6,7 +6,6 @@ import dev.keyturn.base.PlainText;
 import dev.keyturn.tokens.Store;
 import dev.keyturn.ui.common.Desk;
 import dev.keyturn.ui.common.Form;
-import dev.keyturn.ui.common.Job;
 import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
@@ -50,11 +49,7 @@ final class StoresCard extends VBox {
         VBox rows = new VBox();
         getStyleClass().add("panel");
         getChildren().addAll(header, rows);
-        session.stores.subscribe(all -> rows.getChildren()
-                .setAll(
-                        all.isEmpty()
-                                ? List.of(Setting.row(Views.paragraph(Texts.get("stores.none"), "muted")))
-                                : all.stream().map(this::row).toList()));
+        session.stores.subscribe(all -> rows.getChildren().setAll(Setting.rows(all, this::row, "stores.none")));
     }
 
     private Region row(Store store) {
@@ -64,20 +59,16 @@ final class StoresCard extends VBox {
                 Views.button(Texts.get("settings.edit"), () -> edit(store)),
                 Views.button(
                         Texts.get("settings.remove"),
-                        () -> desk.dialogs()
-                                .confirm(
-                                        Texts.get("remove.title", store.name()),
-                                        Texts.get("store.remove"),
-                                        Texts.get("remove.action"),
-                                        () -> new Job()
-                                                .run(
-                                                        () -> session.workspace
-                                                                .stores()
-                                                                .remove(store.name()),
-                                                        session::poll,
-                                                        desk.dialogs()::report)),
+                        () -> remove(store.name()),
                         Styles.DANGER,
                         Styles.BUTTON_OUTLINED));
+    }
+
+    private void remove(String store) {
+        desk.confirmRemoval(
+                Texts.get("remove.title", store),
+                Views.paragraph(Texts.get("store.remove")),
+                () -> () -> session.workspace.stores().remove(store));
     }
 
     private void edit(@Nullable Store saved) {

@@ -1,0 +1,77 @@
+package dev.keyturn.cluster;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.preferences.Sections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The saved clusters of all kinds. Each kind has a section of its own in the preferences. */
+public record ClusterDirectory(List<Cluster> all) {
+    public static ClusterDirectory of(Sections sections) {
+        return new ClusterDirectory(Stream.<Cluster>concat(
+                        sections.get(SavedClusters.SECTION).all().stream(),
+                        sections.get(SavedCockroaches.SECTION).all().stream())
+                .toList());
+    }
+
+    public List<String> names() {
+        return all.stream().map(Cluster::name).sorted().toList();
+    }
+
+    public Optional<Cluster> find(String name) {
+        return find(all, name);
+    }
+
+    /** Returns the cluster with this name or, given none, the only one. Throws if there is no such cluster. */
+    public Cluster choose(@Nullable String name) {
+        return choose(all, name);
+    }
+
+    public void requireFreeName(String name) {
+        if (find(name).isPresent()) {
+            throw new KeyturnException(
+                    "name-taken",
+                    "there is a cluster '" + name + "' already",
+                    "choose another name, or change that one ('keyturn cluster update')");
+        }
+    }
+
+    static <C extends Cluster> Optional<C> find(List<C> clusters, String name) {
+        return clusters.stream().filter(cluster -> cluster.name().equals(name)).findFirst();
+    }
+
+    static <C extends Cluster> C choose(List<C> clusters, @Nullable String name) {
+        if (clusters.isEmpty()) {
+            throw new BadInputException(
+                    "no cluster has been added yet",
+                    "add one: keyturn cluster add NAME --consul URL --ca-file F --token-file F");
+        }
+        String names = clusters.stream().map(Cluster::name).sorted().collect(joining(", "));
+        if (name == null && clusters.size() > 1) {
+            throw new BadInputException("there are several clusters", "choose one with --cluster: " + names);
+        }
+        return name == null
+                ? clusters.get(0)
+                : find(clusters, name)
+                        .orElseThrow(() -> new BadInputException(
+                                "there is no cluster '" + name + "'", "the clusters are: " + names));
+    }
+
+    static <C extends Cluster> List<C> with(List<C> clusters, C cluster) {
+        return Stream.concat(without(clusters, cluster).stream(), Stream.of(cluster))
+                .sorted(Comparator.comparing(Cluster::name))
+                .toList();
+    }
+
+    static <C extends Cluster> List<C> without(List<C> clusters, C cluster) {
+        return clusters.stream()
+                .filter(each -> !each.name().equals(cluster.name()))
+                .toList();
+    }
+}

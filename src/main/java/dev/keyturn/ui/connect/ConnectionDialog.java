@@ -1,0 +1,144 @@
+package dev.keyturn.ui.connect;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Unchecked;
+import dev.keyturn.cluster.Cluster;
+import dev.keyturn.cluster.ConnectionForm;
+import dev.keyturn.ui.common.Desk;
+import dev.keyturn.ui.common.TestableDialog;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Views;
+import java.security.cert.X509Certificate;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import javafx.fxml.FXML;
+import javafx.scene.Node;
+import javafx.scene.control.Button;
+import javafx.scene.control.TextField;
+import org.jspecify.annotations.Nullable;
+
+/** Adds a cluster or edits one, with a test that names what is wrong. A subclass adds the fields of one kind. */
+public abstract class ConnectionDialog<C extends Cluster> extends TestableDialog {
+    /** This is null while a new cluster is added. */
+    final @Nullable C editing;
+
+    @FXML
+    TextField addresses;
+
+    @FXML
+    CaField caFile;
+
+    @FXML
+    TextField serverName;
+
+    @FXML
+    private TextField name;
+
+    @FXML
+    private TextField via;
+
+    @FXML
+    private Button otherKind;
+
+    /** The text of the shared fields at one moment. The CA is a file, or one that the server offered and the user accepted. */
+    record Typed(
+            String name,
+            String addresses,
+            String serverName,
+            String via,
+            String caFile,
+            @Nullable X509Certificate accepted) {
+        /** Reads the CA file, so it may block. */
+        void fill(ConnectionForm<?> form) {
+            form.addresses(addresses).serverName(serverName).via(via);
+            if (accepted != null) {
+                form.authorities(List.of(accepted));
+            } else if (!caFile.isBlank()) {
+                form.caPath(InputFiles.path(caFile.strip()));
+            }
+        }
+    }
+
+    ConnectionDialog(Desk desk, @Nullable C editing) {
+        super(desk);
+        this.editing = editing;
+    }
+
+    public static void edit(Desk desk, Cluster cluster) {
+        cluster.<Runnable>match(
+                        consul -> () -> ConnectController.open(desk, consul),
+                        cockroach -> () -> CockroachController.open(desk, cockroach))
+                .run();
+    }
+
+    abstract void test();
+
+    /** Fills the shared fields, and returns the one that gets the focus. */
+    final Node prepare(String caPrompt, Runnable openOtherKind) {
+        Views.show(otherKind, editing == null);
+        otherKind.setOnAction(event -> {
+            cancel();
+            openOtherKind.run();
+        });
+        caFile.ask(Texts.get(editing == null || editing.caPem().isEmpty() ? caPrompt : "connect.kept"));
+        if (editing == null) {
+            return name;
+        }
+        title.setText(Texts.get("connect.edit", editing.name()));
+        name.setText(editing.name());
+        name.setDisable(true);
+        addresses.setText(editing.addressesText());
+        serverName.setText(requireNonNullElse(editing.serverName(), ""));
+        via.setText(requireNonNullElse(editing.via(), ""));
+        return addresses;
+    }
+
+    /** Takes the fields' text now. The files are read later, off the FX thread. */
+    final Typed readShared() {
+        beginWork();
+        return new Typed(
+                name.getText(),
+                addresses.getText(),
+                serverName.getText(),
+                via.getText(),
+                caFile.getText(),
+                caFile.accepted());
+    }
+
+    /** Runs the saving off the FX thread, then closes the dialog and chooses the saved cluster. */
+    final void save(Supplier<C> form, Consumer<C> saving, Consumer<String> then) {
+        job.start(
+                () -> {
+                    C cluster = form.get();
+                    saving.accept(cluster);
+                    return cluster.name();
+                },
+                saved -> session.reload(() -> {
+                    close();
+                    session.choose(saved);
+                    then.accept(saved);
+                }),
+                this::show);
+    }
+
+    void show(KeyturnException failure) {
+        caFile.offer(failure, this::test)
+                .ifPresentOrElse(offer -> result.show(failure, offer), () -> result.show(failure));
+    }
+
+    static List<String> lines(List<Unchecked> problems) {
+        return problems.stream()
+                .map(each -> PlainText.line(each.source()) + ": " + Texts.sentence(each.message()))
+                .toList();
+    }
+
+    @FXML
+    private void browseCa() {
+        Views.browse(caFile);
+    }
+}
