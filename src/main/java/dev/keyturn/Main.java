@@ -3,7 +3,7 @@ package dev.keyturn;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
-import dev.keyturn.cli.Cli;
+import dev.keyturn.cli.CommandRunner;
 import dev.keyturn.cli.Interruption;
 import dev.keyturn.cli.Terminal;
 import dev.keyturn.cli.WindowLauncher;
@@ -21,14 +21,14 @@ public final class Main {
         try {
             wiring = Wiring.standard(System.getenv());
         } catch (KeyturnException e) {
-            System.exit(Cli.report(e, Terminal.system(), arguments));
+            System.exit(CommandRunner.report(e, Terminal.system(), arguments));
             return;
         }
         LogFile.install(wiring.folder());
         Interruption interruption = new Interruption();
         Runtime.getRuntime()
                 .addShutdownHook(new Thread(() -> interruption.stopAndWait().ifPresent(Runtime.getRuntime()::halt)));
-        System.exit(new Cli(wiring, Terminal.system(), interruption, new Launcher()).run(arguments));
+        System.exit(new CommandRunner(wiring, Terminal.system(), interruption, new Launcher()).run(arguments));
     }
 
     /** Touches the window's classes only when one is wanted. */

@@ -24,28 +24,23 @@ final class ActivityCommand extends Subcommand {
             // A removed cluster still has its history; a mistyped one has none.
             workspace.clusters().choose(clusterName);
         }
-        if (json) {
-            new Json()
-                    .put(
-                            "activity",
-                            entries.stream()
-                                    .map(entry -> new Json()
-                                            .put("time", entry.time())
-                                            .put("cluster", entry.cluster())
-                                            .put("action", entry.action())
-                                            .put("message", entry.message())
-                                            .put("rotation", entry.rotation()))
-                                    .toList())
-                    .printTo(cli.terminal);
-            return Cli.DONE;
-        }
         Table table = new Table("TIME", "CLUSTER", "ROTATION", "WHAT");
         entries.forEach(entry -> table.row(
                 PlainText.time(entry.time()),
                 requireNonNullElse(entry.cluster(), ""),
                 requireNonNullElse(entry.rotation(), ""),
                 entry.message()));
-        table.printTo(cli.terminal, "Nothing has been done yet.");
-        return Cli.DONE;
+        Json object = new Json()
+                .put("activity", entries.stream().map(ActivityCommand::json).toList());
+        return cli.answer(json, object, table, "Nothing has been done yet.");
+    }
+
+    private static Json json(Activity.Entry entry) {
+        return new Json()
+                .put("time", entry.time())
+                .put("cluster", entry.cluster())
+                .put("action", entry.action())
+                .put("message", entry.message())
+                .put("rotation", entry.rotation());
     }
 }

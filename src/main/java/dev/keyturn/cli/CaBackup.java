@@ -43,14 +43,9 @@ final class CaBackup extends Subcommand {
                         ? askNewPassphrase(cli, "Choose a password for the backup: ", "pass --password-file F")
                         : cli.terminal.readPassword(passwordFile),
                 file);
-        if (json) {
-            new Json()
-                    .put("sha256", authority.certificate().sha256())
-                    .put("out", file.toString())
-                    .printTo(cli.terminal);
-        } else {
-            cli.terminal.print("Wrote '" + authority.certificate().name() + "' with its key to " + out + ".");
-        }
-        return Cli.DONE;
+        return cli.answer(
+                json,
+                new Json().put("sha256", authority.certificate().sha256()).put("out", file.toString()),
+                "Wrote '" + authority.certificate().name() + "' with its key to " + out + ".");
     }
 }

@@ -51,7 +51,7 @@ final class CaImport extends Subcommand {
         Contents keys = null;
         if (key != null) {
             byte[] bytes = key.equals(certificate) ? certificates : cli.terminal.read(key);
-            passwords = passwordsFor(cli, bytes, key, passwords);
+            passwords = cli.passwordsFor(bytes, key, passwords);
             keys = Contents.read(bytes, Terminal.nameOf(key), passwords);
         }
         Contents file = Contents.read(certificates, Terminal.nameOf(certificate), passwords);
@@ -66,13 +66,5 @@ final class CaImport extends Subcommand {
                 keys == null
                         ? workspace.signers().importWithCommand(cluster, file, requireNonNull(command))
                         : workspace.signers().importWithKey(cluster, file, keys));
-    }
-
-    /** Asks for one if none was given and the key needs it. */
-    static List<Secret> passwordsFor(Cli cli, byte[] key, String file, List<Secret> given) {
-        return given.isEmpty() && Contents.read(key, file, given).isLocked()
-                ? List.of(askSecret(
-                        cli, "Password of " + Terminal.nameOf(file) + ": ", "it is encrypted; pass --password-file F"))
-                : given;
     }
 }

@@ -57,16 +57,13 @@ final class CaIssue extends Subcommand {
         Signers signers = open(cli).signers();
         Order.Filled filled = signers.issue(signers.saved().choose(authority, clusterName), order, output);
         List<String> files = filled.files().stream().map(Path::toString).toList();
-        if (json) {
-            new Json()
-                    .put("sha256", filled.leaf().sha256())
-                    .put("notAfter", filled.leaf().notAfter())
-                    .put("files", files)
-                    .printTo(cli.terminal);
-        } else {
-            cli.terminal.print("Wrote " + String.join(", ", files) + ". The certificate lasts until "
-                    + PlainText.time(filled.leaf().notAfter()) + ".");
-        }
-        return Cli.DONE;
+        return cli.answer(
+                json,
+                new Json()
+                        .put("sha256", filled.leaf().sha256())
+                        .put("notAfter", filled.leaf().notAfter())
+                        .put("files", files),
+                "Wrote " + String.join(", ", files) + ". The certificate lasts until "
+                        + PlainText.time(filled.leaf().notAfter()) + ".");
     }
 }

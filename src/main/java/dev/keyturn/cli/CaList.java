@@ -19,24 +19,20 @@ final class CaList extends Subcommand {
         List<Authority> all = signers.saved().all().stream()
                 .filter(each -> covers(each.cluster()) || signers.trusting(each).contains(clusterName))
                 .toList();
-        if (json) {
-            new Json()
-                    .put(
-                            "authorities",
-                            all.stream()
-                                    .map(each -> CaOutput.json(each, signers.trusting(each)))
-                                    .toList())
-                    .printTo(cli.terminal);
-        } else {
-            Table table = new Table("SHA-256", "NAME", "SIGNS BY", "UNTIL", "TRUSTED BY");
-            all.forEach(each -> table.row(
-                    each.certificate().sha256().substring(0, 12),
-                    each.certificate().name(),
-                    CaOutput.signer(each),
-                    PlainText.time(each.end()),
-                    String.join(", ", signers.trusting(each))));
-            table.printTo(cli.terminal, "Keyturn cannot sign with any CA. Add one: keyturn ca import --cert F --key F");
-        }
-        return Cli.DONE;
+        Table table = new Table("SHA-256", "NAME", "SIGNS BY", "UNTIL", "TRUSTED BY");
+        all.forEach(each -> table.row(
+                each.certificate().sha256().substring(0, 12),
+                each.certificate().name(),
+                CaOutput.signer(each),
+                PlainText.time(each.end()),
+                String.join(", ", signers.trusting(each))));
+        Json object = new Json()
+                .put(
+                        "authorities",
+                        all.stream()
+                                .map(each -> CaOutput.json(each, signers.trusting(each)))
+                                .toList());
+        return cli.answer(
+                json, object, table, "Keyturn cannot sign with any CA. Add one: keyturn ca import --cert F --key F");
     }
 }

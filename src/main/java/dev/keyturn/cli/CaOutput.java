@@ -6,7 +6,7 @@ import dev.keyturn.pki.Cert;
 import dev.keyturn.workspace.Workspace;
 import java.util.List;
 
-/** CAs that can sign, in words and as JSON. */
+/** Describes the CAs that can sign, in words and as JSON. */
 final class CaOutput {
     private CaOutput() {}
 
@@ -29,20 +29,18 @@ final class CaOutput {
         return authority.keyPem() == null ? "command" : "key";
     }
 
-    /** After {@code import} or {@code create}. */
+    /** Reports a CA that {@code import} or {@code create} has saved, and warns if its cluster does not trust it. */
     static int saved(Cli cli, boolean json, String verb, Workspace workspace, Authority authority) {
         List<String> trusting = workspace.signers().trusting(authority);
         if (authority.cluster() != null && !trusting.contains(authority.cluster())) {
-            cli.terminal.tell("keyturn: warning: the CA file of " + authority.cluster()
+            cli.terminal.warn("the CA file of " + authority.cluster()
                     + " does not have this CA; it signs for a cluster only once the nodes trust it");
         }
-        if (json) {
-            json(authority, trusting).printTo(cli.terminal);
-        } else {
-            cli.terminal.print(verb + " '" + authority.certificate().name() + "', SHA-256 "
-                    + authority.certificate().sha256() + ". It can sign until " + PlainText.time(authority.end())
-                    + ".");
-        }
-        return Cli.DONE;
+        return cli.answer(
+                json,
+                json(authority, trusting),
+                verb + " '" + authority.certificate().name() + "', SHA-256 "
+                        + authority.certificate().sha256() + ". It can sign until " + PlainText.time(authority.end())
+                        + ".");
     }
 }

@@ -19,11 +19,9 @@ final class CaRemove extends Subcommand {
                 "Remove '" + authority.certificate().name() + "'?"
                         + (authority.keyPem() == null ? "" : " Without a backup, its key is gone for good."));
         signers.remove(authority);
-        if (json) {
-            new Json().put("removed", authority.certificate().sha256()).printTo(cli.terminal);
-        } else {
-            cli.terminal.print("Removed '" + authority.certificate().name() + "'.");
-        }
-        return Cli.DONE;
+        return cli.answer(
+                json,
+                new Json().put("removed", authority.certificate().sha256()),
+                "Removed '" + authority.certificate().name() + "'.");
     }
 }

@@ -51,13 +51,8 @@ final class CertWatch extends Subcommand {
         List<String> watched = workspace.expiries().watched().all().stream()
                 .map(WatchList.Watched::target)
                 .toList();
-        if (json) {
-            new Json().put("watched", watched).printTo(cli.terminal);
-        } else {
-            Table table = new Table("WATCHED");
-            watched.forEach(table::row);
-            table.printTo(cli.terminal, "Nothing is watched besides the clusters.");
-        }
-        return Cli.DONE;
+        Table table = new Table("WATCHED");
+        watched.forEach(table::row);
+        return cli.answer(json, new Json().put("watched", watched), table, "Nothing is watched besides the clusters.");
     }
 }

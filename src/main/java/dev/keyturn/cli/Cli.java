@@ -1,22 +1,13 @@
 package dev.keyturn.cli;
 
-import dev.keyturn.base.BadInputException;
-import dev.keyturn.base.Durations;
-import dev.keyturn.base.KeyturnException;
-import dev.keyturn.base.SystemText;
-import dev.keyturn.procedure.Blocker;
-import dev.keyturn.tokens.Holder;
+import dev.keyturn.base.Secret;
+import dev.keyturn.pki.Contents;
 import dev.keyturn.workspace.Wiring;
-import java.time.Duration;
 import java.util.List;
-import java.util.logging.Level;
-import java.util.logging.Logger;
 import java.util.stream.Stream;
-import picocli.CommandLine;
-import picocli.CommandLine.ParameterException;
 
-/** Parses a command line, runs it, and turns every failure into a message and an exit status. */
-public final class Cli {
+/** Holds what a running command works with, and the exit statuses that it may return. */
+final class Cli {
     static final int DONE = 0;
     static final int FAILED = 1;
     static final int USAGE = 2;
@@ -27,105 +18,36 @@ public final class Cli {
     final Interruption interruption;
     final WindowLauncher window;
 
-    public Cli(Wiring wiring, Terminal terminal, Interruption interruption, WindowLauncher window) {
+    Cli(Wiring wiring, Terminal terminal, Interruption interruption, WindowLauncher window) {
         this.wiring = wiring;
         this.terminal = terminal;
         this.interruption = interruption;
         this.window = window;
     }
 
-    public int run(String... arguments) {
-        int status = FAILED;
-        try {
-            status = execute(arguments);
-        } catch (RuntimeException e) {
-            status = report(explain(e), terminal, arguments);
-        } catch (OutOfMemoryError e) {
-            status = report(
-                    new KeyturnException(
-                            "out-of-memory",
-                            "Keyturn ran out of memory",
-                            "give it less at once, or a larger heap (KEYTURN_JAVA_OPTIONS=-Xmx4g)"),
-                    terminal,
-                    arguments);
-        } finally {
-            terminal.out().flush();
-            interruption.finished(status);
-        }
-        return status;
+    /** Prints the object if JSON was asked for and otherwise the lines, and returns {@link #DONE}. */
+    int answer(boolean json, Json object, String... lines) {
+        return answer(json, object, () -> Stream.of(lines).forEach(terminal::print));
     }
 
-    private int execute(String[] arguments) {
-        if (arguments.length == 0) {
-            if (window.open(wiring, interruption.arm())) {
-                return DONE;
-            }
-            throw new KeyturnException(
-                    "no-window",
-                    "no window can be opened here",
-                    "it needs a display, GTK 3 and a font (the cause is in "
-                            + wiring.folder().log() + "); 'keyturn --help' lists the commands");
-        }
-        Stream.of(arguments).forEach(SystemText::requireDecoded);
-        CommandLine line = Commands.parserFor(arguments)
-                .setExpandAtFiles(false)
-                .registerConverter(Duration.class, Durations::parse)
-                .registerConverter(Holder.class, Holder::parse)
-                .registerConverter(Blocker.Code.class, Blocker.Code::named)
-                .setOut(terminal.out())
-                .setErr(terminal.err());
-        CommandLine.ParseResult parsed = line.parseArgs(arguments);
-        if (CommandLine.printHelpIfRequested(parsed)) {
-            return DONE;
-        }
-        List<CommandLine> words = parsed.asCommandLineList();
-        CommandLine last = words.get(words.size() - 1);
-        if (last.getCommandSpec().userObject() instanceof Subcommand command) {
-            return command.run(this);
-        }
-        throw new BadInputException(
-                "'" + last.getCommandSpec().qualifiedName() + "' needs a command",
-                "choose one of " + String.join(", ", last.getSubcommands().keySet()));
+    int answer(boolean json, Json object, Table table, String ifEmpty) {
+        return answer(json, object, () -> table.printTo(terminal, ifEmpty));
     }
 
-    /** Prints a failure as these arguments ask for it, and returns its exit status. */
-    public static int report(KeyturnException failure, Terminal terminal, String... arguments) {
-        String message = failure.getMessage();
-        terminal.complain(message, failure.hint());
-        if (List.of(arguments).contains("--json")) {
-            new Json()
-                    .put(
-                            "error",
-                            new Json()
-                                    .put("code", failure.code())
-                                    .put("message", message)
-                                    .put("hint", failure.hint()))
-                    .printTo(terminal);
+    int answer(boolean json, Json object, Runnable inWords) {
+        if (json) {
+            object.printTo(terminal);
+        } else {
+            inWords.run();
         }
-        terminal.out().flush();
-        return failure instanceof BadInputException ? USAGE : FAILED;
+        return DONE;
     }
 
-    private KeyturnException explain(RuntimeException thrown) {
-        Logger log = Logger.getLogger(Cli.class.getName());
-        if (thrown instanceof ParameterException usage) {
-            return usage.getCause() instanceof KeyturnException cause
-                    ? cause
-                    : new BadInputException(
-                            String.valueOf(usage.getMessage()),
-                            "see '" + usage.getCommandLine().getCommandSpec().qualifiedName() + " --help'",
-                            usage);
-        }
-        if (thrown instanceof KeyturnException expected) {
-            if (!(expected instanceof BadInputException)) {
-                log.log(Level.INFO, "the command failed", expected);
-            }
-            return expected;
-        }
-        log.log(Level.SEVERE, "the command met a fault", thrown);
-        return new KeyturnException(
-                "internal-error",
-                "Keyturn met a fault of its own",
-                "the details are in " + wiring.folder().log());
+    /** Returns the given passwords, or asks for one if there is none and the key needs it. */
+    List<Secret> passwordsFor(byte[] key, String file, List<Secret> given) {
+        return given.isEmpty() && Contents.read(key, file, given).isLocked()
+                ? List.of(Subcommand.askSecret(
+                        this, "Password of " + Terminal.nameOf(file) + ": ", "it is encrypted; pass --password-file F"))
+                : given;
     }
 }

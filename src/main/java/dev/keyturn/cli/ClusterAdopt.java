@@ -2,22 +2,17 @@ package dev.keyturn.cli;
 
 import dev.keyturn.cluster.SavedCluster;
 import dev.keyturn.workspace.Workspace;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Parameters;
 
 @Command(
         name = "adopt",
         description =
                 "Have Keyturn mint two tokens of its own, one of them weaker for client agents, and forget the one that was pasted. It rotates them weekly, or now if repeated.")
-final class ClusterAdopt extends Subcommand {
-    @Parameters(paramLabel = "NAME", arity = "0..1", description = "The cluster.")
-    @Nullable
-    String name;
+final class ClusterAdopt extends NamedClusterCommand {
 
     @Override
-    int run(Cli cli) {
-        clusterName = name == null ? clusterName : name;
+    int runOnCluster(Cli cli) {
+
         Workspace workspace = open(cli);
         String cluster = cluster(cli, workspace);
         confirm(

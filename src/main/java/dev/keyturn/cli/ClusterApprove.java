@@ -3,19 +3,14 @@ package dev.keyturn.cli;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.workspace.Workspace;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Parameters;
 
 @Command(name = "approve", description = "Show the commands that came with an import, and let them run.")
-final class ClusterApprove extends Subcommand {
-    @Parameters(paramLabel = "NAME", arity = "0..1", description = "The cluster.")
-    @Nullable
-    String name;
+final class ClusterApprove extends NamedClusterCommand {
 
     @Override
-    int run(Cli cli) {
-        clusterName = name == null ? clusterName : name;
+    int runOnCluster(Cli cli) {
+
         Workspace workspace = open(cli);
         String cluster = anyCluster(cli, workspace);
         List<String> commands = workspace.sharing().unreviewed(cluster);
@@ -27,14 +22,11 @@ final class ClusterApprove extends Subcommand {
                             + ", here or on the nodes, and hand over secrets?");
             workspace.sharing().approve(cluster, commands);
         }
-        if (json) {
-            new Json().put("approved", commands).printTo(cli.terminal);
-        } else {
-            cli.terminal.print(
-                    commands.isEmpty()
-                            ? "No command waits for approval."
-                            : "Approved " + PlainText.count(commands.size(), "command") + ".");
-        }
-        return Cli.DONE;
+        return cli.answer(
+                json,
+                new Json().put("approved", commands),
+                commands.isEmpty()
+                        ? "No command waits for approval."
+                        : "Approved " + PlainText.count(commands.size(), "command") + ".");
     }
 }

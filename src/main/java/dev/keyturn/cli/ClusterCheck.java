@@ -10,21 +10,16 @@ import dev.keyturn.consul.AgentInfo;
 import dev.keyturn.workspace.Workspace;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Parameters;
 
 @Command(
         name = "check",
         description = "Test every address and agent, and the token's rights. Exits 3 if any falls short.")
-final class ClusterCheck extends Subcommand {
-    @Parameters(paramLabel = "NAME", arity = "0..1", description = "The cluster.")
-    @Nullable
-    String name;
+final class ClusterCheck extends NamedClusterCommand {
 
     @Override
-    int run(Cli cli) {
-        clusterName = name == null ? clusterName : name;
+    int runOnCluster(Cli cli) {
+
         Workspace workspace = open(cli);
         return workspace
                 .clusters()

@@ -3,21 +3,16 @@ package dev.keyturn.cli;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.Secret;
-import dev.keyturn.workspace.Wiring;
 import dev.keyturn.workspace.Workspace;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 @Command(
         name = "export",
         description = "Write a cluster's settings, hosts, holders and their stores, encrypted, for a colleague.")
-final class ClusterExportCommand extends Subcommand {
-    @Parameters(paramLabel = "NAME", arity = "0..1", description = "The cluster.")
-    @Nullable
-    String name;
+final class ClusterExportCommand extends NamedClusterCommand {
 
     @Option(names = "--out", paramLabel = "F", required = true, description = "The file.")
     String out = "";
@@ -34,35 +29,29 @@ final class ClusterExportCommand extends Subcommand {
     String passwordFile;
 
     @Override
-    int run(Cli cli) {
+    int runOnCluster(Cli cli) {
         if (out.equals("-")) {
             throw new BadInputException("an export is binary, and does not go to standard output", "name a file");
         }
-        clusterName = name == null ? clusterName : name;
+
         Secret passphrase = passphrase(cli);
         Workspace workspace = Workspace.open(wiring(cli), passphrase);
         String cluster = anyCluster(cli, workspace);
         Secret password = passwordFile != null
-                ? Wiring.passphraseIn(cli.terminal.read(passwordFile), Terminal.nameOf(passwordFile))
+                ? cli.terminal.readPassphrase(passwordFile)
                 : cli.terminal.prompt().isPresent()
                         ? askNewPassphrase(cli, "Choose a password for the export: ", "")
                         : passphrase;
         if (password.equals(passphrase)) {
-            cli.terminal.tell(
-                    "keyturn: warning: the export opens with your own passphrase; for a colleague, give it another with --password-file F");
+            cli.terminal.warn(
+                    "the export opens with your own passphrase; for a colleague, give it another with --password-file F");
         }
         Path file = InputFiles.path(out).toAbsolutePath();
         workspace.sharing().export(cluster, withCredentials, password, file);
-        if (json) {
-            new Json()
-                    .put("name", cluster)
-                    .put("out", file.toString())
-                    .put("credentials", withCredentials)
-                    .printTo(cli.terminal);
-        } else {
-            cli.terminal.print("Wrote " + cluster + " to " + out + ", " + (withCredentials ? "with" : "without")
-                    + " its credentials.");
-        }
-        return Cli.DONE;
+        return cli.answer(
+                json,
+                new Json().put("name", cluster).put("out", file.toString()).put("credentials", withCredentials),
+                "Wrote " + cluster + " to " + out + ", " + (withCredentials ? "with" : "without")
+                        + " its credentials.");
     }
 }

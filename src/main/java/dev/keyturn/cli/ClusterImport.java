@@ -6,7 +6,6 @@ import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.Cluster;
 import dev.keyturn.workspace.ClusterExport;
 import dev.keyturn.workspace.Sharing;
-import dev.keyturn.workspace.Wiring;
 import dev.keyturn.workspace.Workspace;
 import java.util.List;
 import java.util.Optional;
@@ -40,10 +39,7 @@ final class ClusterImport extends Subcommand {
         Secret passphrase = passphrase(cli);
         Workspace workspace = Workspace.open(wiring(cli), passphrase);
         Optional<ClusterExport> read = passwordFile != null
-                ? Sharing.read(
-                        bytes,
-                        source,
-                        Wiring.passphraseIn(cli.terminal.read(passwordFile), Terminal.nameOf(passwordFile)))
+                ? Sharing.read(bytes, source, cli.terminal.readPassphrase(passwordFile))
                 : Sharing.read(bytes, source, passphrase)
                         .or(() -> Sharing.read(
                                 bytes,
@@ -57,16 +53,14 @@ final class ClusterImport extends Subcommand {
             cli.terminal.tell("These commands came with it. None runs until: keyturn cluster approve " + word);
             commands.forEach(command -> cli.terminal.tell("    " + command));
         }
-        taken.caution().ifPresent(caution -> cli.terminal.tell("keyturn: warning: " + caution));
+        taken.caution().ifPresent(caution -> cli.terminal.warn(caution));
         if (cluster.lacksCredential()) {
             cli.terminal.tell("It has no credentials. Give it your own with: keyturn cluster update " + word
                     + cluster.match(consul -> " --token-file F", cockroach -> " --cookie-file F"));
         }
-        if (json) {
-            ClusterOutput.json(cluster).put("unreviewed", commands).printTo(cli.terminal);
-        } else {
-            cli.terminal.print("Imported " + cluster.name() + ", at " + cluster.addressesText() + ".");
-        }
-        return Cli.DONE;
+        return cli.answer(
+                json,
+                ClusterOutput.json(cluster).put("unreviewed", commands),
+                "Imported " + cluster.name() + ", at " + cluster.addressesText() + ".");
     }
 }

@@ -13,15 +13,10 @@ final class ClusterList extends Subcommand {
         mentionUnfinished(cli, workspace, rotation -> true);
         mentionCertificates(cli, workspace, name -> true);
         List<Cluster> clusters = workspace.clusters().directory().all();
-        if (json) {
-            new Json()
-                    .put("clusters", clusters.stream().map(ClusterOutput::json).toList())
-                    .printTo(cli.terminal);
-            return Cli.DONE;
-        }
         Table table = new Table("NAME", "KIND", "ADDRESSES");
         clusters.forEach(cluster -> table.row(cluster.name(), cluster.kind(), cluster.addressesText()));
-        table.printTo(cli.terminal, "No clusters yet. Add one with 'keyturn cluster add'.");
-        return Cli.DONE;
+        Json object = new Json()
+                .put("clusters", clusters.stream().map(ClusterOutput::json).toList());
+        return cli.answer(json, object, table, "No clusters yet. Add one with 'keyturn cluster add'.");
     }
 }

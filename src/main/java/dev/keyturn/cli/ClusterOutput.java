@@ -10,7 +10,7 @@ import dev.keyturn.cluster.SavedCockroach;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.pki.Certificates;
 
-/** Clusters and connection tests, in words and as JSON. */
+/** Describes clusters and connection tests, in words and as JSON. */
 final class ClusterOutput {
     private ClusterOutput() {}
 
@@ -90,15 +90,13 @@ final class ClusterOutput {
                         : " (" + report.token().description() + ")");
     }
 
-    /** After {@code add} or {@code update}. */
+    /** Reports a cluster that has just been saved, and returns the exit status. */
     static int saved(Cli cli, boolean json, String verb, SavedCluster cluster, ConnectionReport report) {
-        report.problems().forEach(problem -> cli.terminal.tell("keyturn: warning: " + problem.message()));
-        if (json) {
-            json(cluster, report).printTo(cli.terminal);
-        } else {
-            cli.terminal.print(verb + " " + cluster.name() + ": " + summary(report) + ".");
-            cli.terminal.print("Test every agent with: keyturn cluster check " + PlainText.shellWord(cluster.name()));
-        }
-        return Cli.DONE;
+        report.problems().forEach(problem -> cli.terminal.warn(problem.message()));
+        return cli.answer(
+                json,
+                json(cluster, report),
+                verb + " " + cluster.name() + ": " + summary(report) + ".",
+                "Test every agent with: keyturn cluster check " + PlainText.shellWord(cluster.name()));
     }
 }

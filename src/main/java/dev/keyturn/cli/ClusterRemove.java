@@ -37,17 +37,11 @@ final class ClusterRemove extends Subcommand {
         } else {
             workspace.clusters().remove(cluster);
             if (adopted) {
-                cli.terminal.tell(
-                        "keyturn: warning: Keyturn's own two tokens stay on the cluster, described as 'Keyturn of "
-                                + cli.wiring.workstation().whoAmI() + "'; --delete-tokens would have deleted them");
+                cli.terminal.warn("Keyturn's own two tokens stay on the cluster, described as 'Keyturn of "
+                        + cli.wiring.workstation().whoAmI() + "'; --delete-tokens would have deleted them");
             }
         }
-        if (json) {
-            new Json().put("removed", cluster).printTo(cli.terminal);
-        } else {
-            cli.terminal.print("Removed " + cluster + ".");
-        }
-        return Cli.DONE;
+        return cli.answer(json, new Json().put("removed", cluster), "Removed " + cluster + ".");
     }
 
     @Override

@@ -7,17 +7,12 @@ import dev.keyturn.cluster.ConnectionReport;
 import dev.keyturn.cluster.SavedCluster;
 import dev.keyturn.workspace.Clusters;
 import dev.keyturn.workspace.Workspace;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 @Command(name = "update", description = "Change a saved cluster's addresses, CA or token. What is not given stays.")
-final class ClusterUpdate extends Subcommand {
-    @Parameters(paramLabel = "NAME", arity = "0..1", description = "The cluster.")
-    @Nullable
-    String name;
+final class ClusterUpdate extends NamedClusterCommand {
 
     @Mixin
     ConnectionOptions connection;
@@ -32,8 +27,8 @@ final class ClusterUpdate extends Subcommand {
     boolean dropAgentToken;
 
     @Override
-    int run(Cli cli) {
-        clusterName = name == null ? clusterName : name;
+    int runOnCluster(Cli cli) {
+
         Workspace workspace = open(cli);
         Clusters clusters = workspace.clusters();
         return clusters.directory()

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Cancellation;
-import dev.keyturn.base.InputFiles;
 import dev.keyturn.cluster.CockroachCluster;
 import dev.keyturn.cluster.CockroachForm;
 import dev.keyturn.cluster.SavedCockroach;
@@ -18,7 +17,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** What is particular to a CockroachDB cluster in {@code cluster add} and {@code cluster update}. */
+/** Holds what is particular to a CockroachDB cluster in {@code cluster add} and {@code cluster update}. */
 final class CockroachOptions {
     @Option(
             names = "--cockroach",
@@ -48,7 +47,7 @@ final class CockroachOptions {
         return !addresses.isEmpty() || cookieFile != null || user != null || passwordFile != null || noLogin;
     }
 
-    /** Saves the cluster. What is not given stays as it was before, if there is a before. */
+    /** Saves the cluster. When a saved one is edited, whatever is not given stays as it was. */
     int save(
             Cli cli,
             boolean json,
@@ -69,7 +68,7 @@ final class CockroachOptions {
         if (noLogin) {
             form.noLogin();
         } else if (cookieFile != null) {
-            form.cookie(CookieText.parse(InputFiles.text(cli.terminal.read(cookieFile)), Terminal.nameOf(cookieFile)));
+            form.cookie(cli.terminal.parse(cookieFile, CookieText::parse));
         } else if (user != null || passwordFile != null) {
             form.password(
                     requireNonNullElse(user, ""),
@@ -81,15 +80,11 @@ final class CockroachOptions {
         Clusters clusters = workspace.get().clusters();
         CockroachCluster.Discovery found =
                 shared.saveTrusting(form, () -> clusters.save(form.build(), before == null, Cancellation.never()));
-        found.problems()
-                .forEach(problem ->
-                        cli.terminal.tell("keyturn: warning: " + problem.source() + ": " + problem.message()));
-        if (json) {
-            ClusterOutput.json(form.build(), found).printTo(cli.terminal);
-        } else {
-            cli.terminal.print((before == null ? "Added " : "Updated ") + cluster.name() + ": "
-                    + ClusterOutput.summary(cluster, found) + ".");
-        }
-        return Cli.DONE;
+        found.problems().forEach(problem -> cli.terminal.warn(problem.source() + ": " + problem.message()));
+        return cli.answer(
+                json,
+                ClusterOutput.json(form.build(), found),
+                (before == null ? "Added " : "Updated ") + cluster.name() + ": " + ClusterOutput.summary(cluster, found)
+                        + ".");
     }
 }

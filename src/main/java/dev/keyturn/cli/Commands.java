@@ -10,7 +10,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ScopeType;
 
-/** The tree of commands. */
+/** Builds the tree of commands. */
 final class Commands {
     private static final List<Entry> ALL = List.of(
             single(DemoCommand.class),
@@ -133,7 +133,7 @@ final class Commands {
         return parser(ALL);
     }
 
-    /** With only the command that the arguments name, if they name one: reading all the others takes longer than most run. */
+    /** Builds only the command that the arguments name, if they name one, because reading all the others takes longer than most commands run. */
     static CommandLine parserFor(String... arguments) {
         return parser(ALL.stream()
                 .filter(entry -> entry.name.equals(arguments[0]))

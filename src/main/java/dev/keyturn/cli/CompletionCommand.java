@@ -10,11 +10,7 @@ final class CompletionCommand extends Subcommand {
     @Override
     int run(Cli cli) {
         String script = AutoComplete.bash("keyturn", Commands.all());
-        if (json) {
-            new Json().put("script", script).printTo(cli.terminal);
-        } else {
-            cli.terminal.out().print(script);
-        }
-        return Cli.DONE;
+        return cli.answer(
+                json, new Json().put("script", script), () -> cli.terminal.out().print(script));
     }
 }

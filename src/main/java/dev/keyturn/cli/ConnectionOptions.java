@@ -3,7 +3,6 @@ package dev.keyturn.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.keyturn.base.BadInputException;
-import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.ClusterForm;
@@ -24,7 +23,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** How a cluster is reached, for {@code cluster add} and {@code cluster update}. */
+/** These options say how a cluster is reached, for {@code cluster add} and {@code cluster update}. */
 final class ConnectionOptions {
     @Option(
             names = "--consul",
@@ -144,8 +143,7 @@ final class ConnectionOptions {
         }
 
         if (agentTokenFile != null) {
-            form.agentToken(
-                    TokenText.parse(InputFiles.text(terminal.read(agentTokenFile)), Terminal.nameOf(agentTokenFile)));
+            form.agentToken(terminal.parse(agentTokenFile, TokenText::parse));
         }
         if (tokenCommand != null && tokenFile != null) {
             throw new BadInputException("the token was given in two ways", "either --token-file or --token-command");
@@ -153,7 +151,7 @@ final class ConnectionOptions {
         if (tokenCommand != null) {
             form.tokenCommand(tokenCommand);
         } else if (tokenFile != null) {
-            form.token(TokenText.parse(InputFiles.text(terminal.read(tokenFile)), Terminal.nameOf(tokenFile)));
+            form.token(terminal.parse(tokenFile, TokenText::parse));
         } else if (!form.hasToken() && terminal.prompt().isPresent()) {
             form.token(TokenText.parse(
                     Subcommand.askSecret(cli, "Consul token: ", "pass --token-file F")

@@ -73,11 +73,9 @@ final class HostAdd extends Subcommand {
                 .withReload(reload);
         Workspace workspace = open(cli);
         workspace.hosts().save(anyCluster(cli, workspace), rule, null);
-        if (json) {
-            HostList.json(rule).printTo(cli.terminal);
-        } else {
-            cli.terminal.print("Saved " + rule.nodesText() + ": " + rule.access() + ". 'keyturn host check' tries it.");
-        }
-        return Cli.DONE;
+        return cli.answer(
+                json,
+                HostList.json(rule),
+                "Saved " + rule.nodesText() + ": " + rule.access() + ". 'keyturn host check' tries it.");
     }
 }

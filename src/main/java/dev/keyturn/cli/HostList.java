@@ -13,18 +13,14 @@ final class HostList extends Subcommand {
     int run(Cli cli) {
         Workspace workspace = open(cli);
         List<HostRule> rules = workspace.hosts().rules(anyCluster(cli, workspace));
-        if (json) {
-            new Json().put("hosts", rules.stream().map(HostList::json).toList()).printTo(cli.terminal);
-        } else {
-            Table table = new Table("NODES", "ACCESS", "DATA DIRECTORY", "CONFIGURATION");
-            rules.forEach(rule -> table.row(
-                    rule.nodesText(),
-                    rule.access(),
-                    requireNonNullElse(rule.dataDir(), requireNonNullElse(rule.certsDir(), "")),
-                    String.join(", ", rule.configDirs())));
-            table.printTo(cli.terminal, "No host access. Add some: keyturn host add NODES --ssh DESTINATION");
-        }
-        return Cli.DONE;
+        Table table = new Table("NODES", "ACCESS", "DATA DIRECTORY", "CONFIGURATION");
+        rules.forEach(rule -> table.row(
+                rule.nodesText(),
+                rule.access(),
+                requireNonNullElse(rule.dataDir(), requireNonNullElse(rule.certsDir(), "")),
+                String.join(", ", rule.configDirs())));
+        Json object = new Json().put("hosts", rules.stream().map(HostList::json).toList());
+        return cli.answer(json, object, table, "No host access. Add some: keyturn host add NODES --ssh DESTINATION");
     }
 
     static Json json(HostRule rule) {

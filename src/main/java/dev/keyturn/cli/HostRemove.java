@@ -13,11 +13,6 @@ final class HostRemove extends Subcommand {
     int run(Cli cli) {
         Workspace workspace = open(cli);
         workspace.hosts().remove(anyCluster(cli, workspace), nodes);
-        if (json) {
-            new Json().put("removed", nodes).printTo(cli.terminal);
-        } else {
-            cli.terminal.print("Removed the host access of " + nodes + ".");
-        }
-        return Cli.DONE;
+        return cli.answer(json, new Json().put("removed", nodes), "Removed the host access of " + nodes + ".");
     }
 }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.BadInputException;
-import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.OutputFolder;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
@@ -100,11 +99,9 @@ final class InitCommand extends Subcommand {
         }
         NodeFolder node = new NodeFolder(OutputFolder.at(folder));
         Peers among = single ? null : Peers.of(peers, requireNonNull(listen), advertise);
+        String host = among == null ? names.get(0) : among.self().host();
         FirstHandshake.Result result = ifNeeded
-                        && FirstHandshake.isReady(
-                                node,
-                                among == null ? names.get(0) : among.self().host(),
-                                cli.wiring.clock().instant())
+                        && FirstHandshake.isReady(node, host, cli.wiring.clock().instant())
                 ? new FirstHandshake.Result(List.of(), null)
                 : shakeHands(cli, node, among, names);
         String start = among == null
@@ -119,9 +116,7 @@ final class InitCommand extends Subcommand {
                         among.self().authority(),
                         among.addresses());
         Path caFolder = result.caFolder();
-        List<String> next = caFolder == null
-                ? List.of()
-                : next(caFolder, among == null ? names.get(0) : among.self().host(), among);
+        List<String> next = caFolder == null ? List.of() : next(caFolder, host, among);
         if (json) {
             new Json()
                     .put("dir", node.files().toString())
@@ -159,15 +154,13 @@ final class InitCommand extends Subcommand {
     }
 
     private FirstHandshake.Result shakeHands(Cli cli, NodeFolder node, @Nullable Peers among, List<String> names) {
-        InitToken token = tokenFile == null
-                ? null
-                : InitToken.parse(InputFiles.text(cli.terminal.read(tokenFile)), Terminal.nameOf(tokenFile));
+        InitToken token = tokenFile == null ? null : cli.terminal.parse(tokenFile, InitToken::parse);
         boolean first = among == null || among.isFirst();
         List<Secret> passwords = first ? cli.terminal.readPasswords(passwordFile) : List.of();
         CaFolder.Given given = null;
         if (first && caCertificate != null && caKey != null) {
             byte[] key = cli.terminal.read(caKey);
-            passwords = CaImport.passwordsFor(cli, key, caKey, passwords);
+            passwords = cli.passwordsFor(key, caKey, passwords);
             given = new CaFolder.Given(
                     cli.terminal.readContents(caCertificate, passwords),
                     Contents.read(key, Terminal.nameOf(caKey), passwords),
@@ -188,35 +181,22 @@ final class InitCommand extends Subcommand {
     private List<String> next(Path caFolder, String host, @Nullable Peers among) {
         String name = requireNonNullElse(clusterName, "db");
         String certificate = caFolder.resolve(CockroachProfiles.CA).toString();
-        return Stream.of(
-                        among == null
-                                ? List.<String>of()
-                                : List.of(
-                                        "cockroach",
-                                        "init",
-                                        "--certs-dir=" + caFolder,
-                                        "--host=" + among.self().authority()),
-                        List.of(
-                                "keyturn",
-                                "cluster",
-                                "add",
-                                name,
-                                "--cockroach",
-                                new Endpoint(true, host, SavedCockroach.HTTP_PORT).authority(),
-                                "--ca-file",
-                                certificate),
-                        List.of(
-                                "keyturn",
-                                "ca",
-                                "import",
-                                "--cluster",
-                                name,
-                                "--cert",
-                                certificate,
-                                "--key",
-                                caFolder.resolve(CaFolder.KEY).toString()))
-                .filter(words -> !words.isEmpty())
-                .map(words -> words.stream().map(PlainText::shellWord).collect(joining(" ")))
-                .toList();
+        String key = caFolder.resolve(CaFolder.KEY).toString();
+        String http = new Endpoint(true, host, SavedCockroach.HTTP_PORT).authority();
+        List<String> commands = new ArrayList<>();
+        if (among != null) {
+            commands.add(shellLine(
+                    "cockroach",
+                    "init",
+                    "--certs-dir=" + caFolder,
+                    "--host=" + among.self().authority()));
+        }
+        commands.add(shellLine("keyturn", "cluster", "add", name, "--cockroach", http, "--ca-file", certificate));
+        commands.add(shellLine("keyturn", "ca", "import", "--cluster", name, "--cert", certificate, "--key", key));
+        return commands;
+    }
+
+    private static String shellLine(String... words) {
+        return Stream.of(words).map(PlainText::shellWord).collect(joining(" "));
     }
 }

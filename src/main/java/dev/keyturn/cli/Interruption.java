@@ -16,7 +16,7 @@ public final class Interruption {
         return cancellation;
     }
 
-    /** For work that is armed later. */
+    /** Returns the cancellation without arming it, for work that calls {@link #arm} later. */
     Cancellation cancellation() {
         return cancellation;
     }
@@ -25,7 +25,7 @@ public final class Interruption {
         status.complete(exitStatus);
     }
 
-    /** For a shutdown hook: stops the work, and gives the status to exit with if there was any to stop. */
+    /** A shutdown hook calls this to stop the work. It returns the status to exit with, if there was any work to stop. */
     public OptionalInt stopAndWait() {
         cancellation.cancel();
         return needed ? OptionalInt.of(status.join()) : OptionalInt.empty();

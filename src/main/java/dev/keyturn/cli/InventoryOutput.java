@@ -14,7 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** An inventory for people to read. */
+/** Prints an inventory for people to read. */
 final class InventoryOutput {
     private InventoryOutput() {}
 

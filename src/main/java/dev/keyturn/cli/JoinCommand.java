@@ -1,6 +1,5 @@
 package dev.keyturn.cli;
 
-import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.OutputFolder;
 import dev.keyturn.enrollment.JoinToken;
 import dev.keyturn.enrollment.Joiner;
@@ -46,9 +45,8 @@ final class JoinCommand extends Subcommand {
                         cli.terminal::tell)
                 .join(
                         () -> {
-                            JoinToken token = JoinToken.parse(
-                                    InputFiles.text(cli.terminal.read(tokenFile)), Terminal.nameOf(tokenFile));
-                            // Only now, since a signal could not end the wait for standard input.
+                            JoinToken token = cli.terminal.parse(tokenFile, JoinToken::parse);
+                            // The signal is armed only now, since it could not end the wait for standard input.
                             cli.interruption.arm();
                             return token;
                         },

@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Optional;
 import picocli.CommandLine.Parameters;
 
-/** A command about one join token. */
+/** A subclass is a command about one join token, which this class finds by its ID. */
 abstract class JoinTokenCommand extends Subcommand {
     @Parameters(paramLabel = "ID", description = "The token's ID, or the start of it.")
     String id = "";

@@ -65,7 +65,7 @@ final class JoinTokenCreate extends Subcommand {
         JoinTokens tokens = workspace.joins().tokens();
         JoinTokens.Made made = tokens.create(anyCluster(cli, workspace), request, Cancellation.never());
         JoinRecord token = made.record();
-        token.terms().warnings().forEach(warning -> cli.terminal.tell("keyturn: warning: " + warning));
+        token.terms().warnings().forEach(warning -> cli.terminal.warn(warning));
         cli.terminal.tell("Join token " + token.id() + " admits " + token.title() + " to " + token.cluster() + " until "
                 + PlainText.time(token.expires()) + ".");
         cli.terminal.tell("  here, unless the window is open: keyturn serve --listen "

@@ -13,14 +13,10 @@ final class JoinTokenRevoke extends JoinTokenCommand {
     int run(Cli cli, Joins joins, JoinRecord token) {
         JoinRecord revoked = joins.tokens().revoke(token.id());
         if (revoked.use() != null) {
-            cli.terminal.tell("keyturn: warning: the token had been used: " + revoked.whatStays());
+            cli.terminal.warn("the token had been used: " + revoked.whatStays());
         }
-        if (json) {
-            json(cli, revoked).printTo(cli.terminal);
-        } else {
-            cli.terminal.print("Revoked the join token " + token.id() + " of " + token.title() + ".");
-        }
-        return Cli.DONE;
+        return cli.answer(
+                json, json(cli, revoked), "Revoked the join token " + token.id() + " of " + token.title() + ".");
     }
 
     @Override

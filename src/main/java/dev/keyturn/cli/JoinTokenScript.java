@@ -13,11 +13,9 @@ final class JoinTokenScript extends JoinTokenCommand {
     @Override
     int run(Cli cli, Joins joins, JoinRecord token) {
         String script = JoinScript.of(token, joins.tokens().pin());
-        if (json) {
-            new Json().put("id", token.id()).put("script", script).printTo(cli.terminal);
-        } else {
-            script.lines().forEach(cli.terminal::print);
-        }
-        return Cli.DONE;
+        return cli.answer(
+                json,
+                new Json().put("id", token.id()).put("script", script),
+                () -> script.lines().forEach(cli.terminal::print));
     }
 }

@@ -40,17 +40,14 @@ final class JoinTokenSign extends JoinTokenCommand {
         String destination = requireNonNullElse(nodeFolder, token.terms().kind().usualFolder());
         Kit kit = joins.sign(
                 token, CertificateRequest.read(cli.terminal.read(csr), Terminal.nameOf(csr)), destination, output);
-        if (json) {
-            json(cli, joins.tokens().records().choose(token.id()))
-                    .put("dir", output.toString())
-                    .put("start", kit.start())
-                    .printTo(cli.terminal);
-        } else {
-            cli.terminal.print("Wrote " + output + ". Copy all that is in it to " + destination + " on the node"
-                    + (kit.keyFile().isEmpty() ? "" : ", beside its " + kit.keyFile()) + ", and start it with:");
-            cli.terminal.print(kit.start());
-        }
-        return Cli.DONE;
+        return cli.answer(
+                json,
+                json(cli, joins.tokens().records().choose(token.id()))
+                        .put("dir", output.toString())
+                        .put("start", kit.start()),
+                "Wrote " + output + ". Copy all that is in it to " + destination + " on the node"
+                        + (kit.keyFile().isEmpty() ? "" : ", beside its " + kit.keyFile()) + ", and start it with:",
+                kit.start());
     }
 
     @Override

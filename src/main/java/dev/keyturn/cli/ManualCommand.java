@@ -68,12 +68,10 @@ final class ManualCommand extends Subcommand {
                     .forEach(argument -> page.append(item(argument)));
         });
         page.append(CLOSING);
-        if (json) {
-            new Json().put("page", page.toString()).printTo(cli.terminal);
-        } else {
-            cli.terminal.out().print(page);
-        }
-        return Cli.DONE;
+        return cli.answer(
+                json,
+                new Json().put("page", page.toString()),
+                () -> cli.terminal.out().print(page));
     }
 
     private static Stream<CommandSpec> leaves(CommandSpec command) {
@@ -91,7 +89,7 @@ final class ManualCommand extends Subcommand {
         return ".TP\n\\fB" + text(label) + "\\fR" + text(argument.description());
     }
 
-    /** One line of roff that no dot or backslash in it can turn into a request. */
+    /** Returns one line of roff that no dot or backslash in it can turn into a request. */
     private static String text(String... lines) {
         return "\\&"
                 + String.join(" ", lines)

@@ -1,6 +1,5 @@
 package dev.keyturn.cli;
 
-import dev.keyturn.workspace.Wiring;
 import dev.keyturn.workspace.Workspace;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -21,12 +20,7 @@ final class PreferencesPassphrase extends Subcommand {
         workspace.changePassphrase(
                 newFile == null
                         ? askNewPassphrase(cli, "New passphrase: ", "pass --new-passphrase-file F")
-                        : Wiring.passphraseIn(cli.terminal.read(newFile), Terminal.nameOf(newFile)));
-        if (json) {
-            new Json().put("changed", true).printTo(cli.terminal);
-        } else {
-            cli.terminal.print("Changed the passphrase.");
-        }
-        return Cli.DONE;
+                        : cli.terminal.readPassphrase(newFile));
+        return cli.answer(json, new Json().put("changed", true), "Changed the passphrase.");
     }
 }

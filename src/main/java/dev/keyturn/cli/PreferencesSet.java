@@ -34,16 +34,12 @@ final class PreferencesSet extends Subcommand {
                 .withDark(theme == null ? settings.dark() : theme.equals("dark")));
         Settings settings = workspace.settings();
         String shownTheme = settings.dark() ? "dark" : "light";
-        if (json) {
-            new Json()
-                    .put("lockAfter", Durations.format(settings.lockAfter()))
-                    .put("theme", shownTheme)
-                    .printTo(cli.terminal);
-        } else {
-            cli.terminal.print("Lock after: "
-                    + (settings.lockAfter().isZero() ? "never" : Durations.format(settings.lockAfter())));
-            cli.terminal.print("Theme:      " + shownTheme);
-        }
-        return Cli.DONE;
+        return cli.answer(
+                json,
+                new Json()
+                        .put("lockAfter", Durations.format(settings.lockAfter()))
+                        .put("theme", shownTheme),
+                "Lock after: " + (settings.lockAfter().isZero() ? "never" : Durations.format(settings.lockAfter())),
+                "Theme:      " + shownTheme);
     }
 }

@@ -103,10 +103,7 @@ final class RenewCommand extends Subcommand {
                     cli.interruption.arm(),
                     cli.terminal::tell);
             if (watch) {
-                cli.terminal.tell("Watching " + output + "."
-                        + source.due()
-                                .map(due -> " The next renewal is due at " + PlainText.time(due) + ".")
-                                .orElse(""));
+                cli.terminal.tell("Watching " + output + "." + nextRenewal(source));
             }
             boolean changed = watch ? keeper.watch(force) > 0 : keeper.once(force);
             Optional<Cert> leaf = source.current();
@@ -120,13 +117,17 @@ final class RenewCommand extends Subcommand {
                         .printTo(cli.terminal);
             } else if (!watch) {
                 cli.terminal.print((changed ? "Renewed " + output + "." : "Nothing to renew in " + output + ".")
-                        + source.due()
-                                .map(due -> " The next renewal is due at " + PlainText.time(due) + ".")
-                                .orElse("")
+                        + nextRenewal(source)
                         + (changed && reload.isBlank() ? " Its user has yet to reload it." : ""));
             }
         }
         return Cli.DONE;
+    }
+
+    private static String nextRenewal(Source source) {
+        return source.due()
+                .map(due -> " The next renewal is due at " + PlainText.time(due) + ".")
+                .orElse("");
     }
 
     private Source source(Wiring wiring, OutputFolder output) {

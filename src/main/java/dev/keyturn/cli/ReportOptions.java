@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** How an inventory is judged and printed, for {@code cert inspect} and {@code cert scan}. */
+/** These options say how an inventory is judged and printed, for {@code cert inspect} and {@code cert scan}. */
 final class ReportOptions {
     private static final Duration QUIET = Duration.ofSeconds(2);
 

@@ -9,7 +9,7 @@ import java.nio.file.Path;
 import java.util.Optional;
 import picocli.CommandLine.Option;
 
-/** Where a secret that was asked for goes. */
+/** This option says where a secret goes that the user asked for. */
 final class SecretOutput {
     @Option(
             names = "--out",
@@ -40,11 +40,6 @@ final class SecretOutput {
             OutputFolder.writeFile(file, secret.utf8());
             answer.put("out", file.toString());
         }
-        if (json) {
-            answer.printTo(cli.terminal);
-        } else {
-            cli.terminal.print(out.equals("-") ? secret.reveal() : "Wrote the secret to " + out + ".");
-        }
-        return Cli.DONE;
+        return cli.answer(json, answer, out.equals("-") ? secret.reveal() : "Wrote the secret to " + out + ".");
     }
 }

@@ -45,7 +45,7 @@ final class ServeCommand extends Subcommand {
                 cli.terminal.out().flush();
             }
             while (!Cancellation.never().waitUntil(Duration.ofSeconds(1), stop::isCancelled)) {
-                // Throws once the preferences no longer open, as after a change of passphrase.
+                // This throws once the preferences no longer open, as after a change of passphrase.
                 joins.tokens().records();
             }
         }

@@ -40,11 +40,9 @@ final class StoreAdd extends Subcommand {
                 ? Store.of(name, requireNonNull(get), requireNonNull(put))
                 : Store.vault(name, field, true);
         open(cli).stores().save(store);
-        if (json) {
-            StoreList.json(store).printTo(cli.terminal);
-        } else {
-            cli.terminal.print("Saved " + name + ". Its entries are holders: --to store:" + name + "/KEY");
-        }
-        return Cli.DONE;
+        return cli.answer(
+                json,
+                StoreList.json(store),
+                "Saved " + name + ". Its entries are holders: --to store:" + name + "/KEY");
     }
 }

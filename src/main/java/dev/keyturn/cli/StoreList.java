@@ -9,17 +9,13 @@ final class StoreList extends Subcommand {
     @Override
     int run(Cli cli) {
         List<Store> stores = open(cli).stores().saved();
-        if (json) {
-            new Json()
-                    .put("stores", stores.stream().map(StoreList::json).toList())
-                    .printTo(cli.terminal);
-        } else {
-            Table table = new Table("NAME", "GET", "PUT");
-            stores.forEach(store ->
-                    table.row(store.name(), store.get().text(), store.put().text()));
-            table.printTo(cli.terminal, "No stores. Add one: keyturn store add NAME --get COMMAND --put COMMAND");
-        }
-        return Cli.DONE;
+        Table table = new Table("NAME", "GET", "PUT");
+        stores.forEach(
+                store -> table.row(store.name(), store.get().text(), store.put().text()));
+        Json object =
+                new Json().put("stores", stores.stream().map(StoreList::json).toList());
+        return cli.answer(
+                json, object, table, "No stores. Add one: keyturn store add NAME --get COMMAND --put COMMAND");
     }
 
     static Json json(Store store) {

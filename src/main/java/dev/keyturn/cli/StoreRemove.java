@@ -11,11 +11,6 @@ final class StoreRemove extends Subcommand {
     @Override
     int run(Cli cli) {
         open(cli).stores().remove(name);
-        if (json) {
-            new Json().put("removed", name).printTo(cli.terminal);
-        } else {
-            cli.terminal.print("Removed " + name + ".");
-        }
-        return Cli.DONE;
+        return cli.answer(json, new Json().put("removed", name), "Removed " + name + ".");
     }
 }

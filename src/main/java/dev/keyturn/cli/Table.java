@@ -6,7 +6,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Columns padded to their widest cell. */
+/** Prints rows in columns that are padded to their widest cell. */
 final class Table {
     private final List<List<String>> rows = new ArrayList<>();
 

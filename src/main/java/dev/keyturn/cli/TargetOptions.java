@@ -14,7 +14,7 @@ import java.util.function.Consumer;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** The files and addresses of {@code cert inspect} and {@code cert watch}. */
+/** These options name the files and addresses of {@code cert inspect} and {@code cert watch}. */
 final class TargetOptions {
     @Parameters(paramLabel = "TARGET", description = "A file, a folder, - for standard input, HOST:PORT or a URL.")
     List<String> targets = new ArrayList<>();

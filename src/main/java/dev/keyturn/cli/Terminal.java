@@ -9,6 +9,7 @@ import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
 import dev.keyturn.pki.Certificates;
 import dev.keyturn.pki.Contents;
+import dev.keyturn.workspace.Wiring;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.InputStream;
@@ -18,13 +19,14 @@ import java.io.PrintWriter;
 import java.security.cert.X509Certificate;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
-/** The command's streams. Every line is made inert before it is printed. */
+/** Wraps the command's streams. Every line is made inert before it is printed. */
 public final class Terminal {
-    /** Somebody who can be asked. */
+    /** A prompt asks the person at the terminal. */
     public interface Prompt {
-        /** Null at the end of input. */
+        /** Returns null at the end of input. */
         @Nullable
         String line(String question);
 
@@ -54,10 +56,14 @@ public final class Terminal {
         out.println(PlainText.line(line));
     }
 
-    /** Progress, notices and errors. */
+    /** Writes progress, a notice or an error to standard error. */
     synchronized void tell(String line) {
         out.flush();
         err.println(PlainText.line(line));
+    }
+
+    void warn(String message) {
+        tell("keyturn: warning: " + message);
     }
 
     void complain(String message, String hint) {
@@ -80,12 +86,12 @@ public final class Terminal {
         return Optional.ofNullable(prompt);
     }
 
-    /** A token, a password, a key with its certificate, or a request. */
+    /** Reads a file as small as a token, a password, a key with its certificate, or a request. */
     byte[] read(String file) {
         return read(file, InputLimit.CREDENTIAL);
     }
 
-    /** A file, or standard input for {@code -}. */
+    /** Reads a file, or standard input for {@code -}. */
     byte[] read(String file, InputLimit limit) {
         if (!file.equals("-")) {
             return InputFiles.read(InputFiles.path(file), limit);
@@ -101,21 +107,30 @@ public final class Terminal {
         }
     }
 
-    /** All of the file but the line ends at its end. */
+    /** Returns all of the file but the line ends at its end. */
     Secret readPassword(String file) {
         return Secret.of(InputFiles.text(read(file)).replaceFirst("[\\r\\n]+\\z", ""));
     }
 
-    /** None without a file. */
+    /** Returns no password if no file is given. */
     List<Secret> readPasswords(@Nullable String file) {
         return file == null ? List.of() : List.of(readPassword(file));
+    }
+
+    Secret readPassphrase(String file) {
+        return Wiring.passphraseIn(read(file), nameOf(file));
+    }
+
+    /** Gives the parser the file's text, and the name by which an error calls the file. */
+    <T> T parse(String file, BiFunction<String, String, T> parser) {
+        return parser.apply(InputFiles.text(read(file)), nameOf(file));
     }
 
     Contents readContents(String file, List<Secret> passwords) {
         return Contents.read(read(file, InputLimit.CERTIFICATES), nameOf(file), passwords);
     }
 
-    /** From a file, a folder, or standard input. */
+    /** Reads certificates from a file, a folder, or standard input. */
     List<X509Certificate> readCertificates(String file, List<Secret> passwords) {
         return file.equals("-")
                 ? Certificates.read(read(file, InputLimit.CERTIFICATES), nameOf(file), passwords)

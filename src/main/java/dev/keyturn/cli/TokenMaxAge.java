@@ -33,17 +33,12 @@ final class TokenMaxAge extends Subcommand {
                 ? null
                 : workspace.tokens().list(cluster).choose(token).accessor();
         workspace.tokens().limitAge(cluster, requireNonNullElse(accessor, TokenNotes.ALL), limit);
-        if (json) {
-            new Json()
-                    .put("accessor", accessor)
-                    .put("maxAge", limit.isZero() ? null : Durations.format(limit))
-                    .printTo(cli.terminal);
-        } else {
-            cli.terminal.print(requireNonNullElse(accessor, "Each token of " + cluster)
-                    + (limit.isZero()
-                            ? " has no limit of its own."
-                            : " is overdue after " + Durations.format(limit) + "."));
-        }
-        return Cli.DONE;
+        return cli.answer(
+                json,
+                new Json().put("accessor", accessor).put("maxAge", limit.isZero() ? null : Durations.format(limit)),
+                requireNonNullElse(accessor, "Each token of " + cluster)
+                        + (limit.isZero()
+                                ? " has no limit of its own."
+                                : " is overdue after " + Durations.format(limit) + "."));
     }
 }

@@ -1,4 +1,4 @@
-/** The command line: one class per command, with tables and JSON. */
+/** This package is the command line. Each command is one class, which prints a table or JSON. */
 @NullMarked
 package dev.keyturn.cli;
 

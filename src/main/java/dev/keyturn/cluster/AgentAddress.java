@@ -6,7 +6,7 @@ import dev.keyturn.base.BadInputException;
 import dev.keyturn.net.Endpoint;
 import java.util.List;
 
-/** An exception to the port rule: {@code NODES=HOST:PORT}, or {@code NODES=:PORT} to keep each member's address. */
+/** Describes an exception to the port rule: {@code NODES=HOST:PORT}, or {@code NODES=:PORT} to keep each member's address. */
 public record AgentAddress(List<NodePattern> nodes, String address) {
 
     public static AgentAddress parse(String typed) {

@@ -19,7 +19,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What one agent keeps on its machine. Only there does it say which token it has, and which token registered what. */
+/** Reads what one agent keeps on its machine. Only there does it say which token it has, and which token registered what. */
 public final class AgentDisk {
     public static final String DATA_DIR_UNUSABLE = "data-dir-unusable";
 
@@ -31,7 +31,7 @@ public final class AgentDisk {
     private @Nullable String dataDir;
 
     /**
-     * The configuration of the agent, and of any consul-esm beside it.
+     * Holds the configuration of the agent, and of any consul-esm beside it.
      *
      * @param own what counts of each source that the agent loads, in its order: files by path, then any -hcl flags
      * @param ownTexts the text of each of those

@@ -100,7 +100,7 @@ public record AgentReload(
         return before;
     }
 
-    /** Returns once what was passing is again. */
+    /** Returns once the checks that were passing pass again. */
     public void awaitRecovery(List<HealthCheck> before, Duration patience, Cancellation cancellation) {
         Set<String> failing = new TreeSet<>();
         if (!before.isEmpty()
@@ -123,7 +123,7 @@ public record AgentReload(
         }
     }
 
-    /** The checks that come from the agent's configuration files. */
+    /** Returns the checks that come from the agent's configuration files. */
     private List<HealthCheck> affected() {
         List<HealthCheck> checks = agent.api().registrations().all().stream()
                 .flatMap(each -> each.checks().stream())

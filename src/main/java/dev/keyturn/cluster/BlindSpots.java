@@ -13,17 +13,17 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The parts of a cluster that Keyturn cannot look into although the cluster answers. A result that leaves them out says so. */
+/** Finds the parts of a cluster that Keyturn cannot look into although the cluster answers. A result that leaves them out says so. */
 public record BlindSpots(ConsulCluster cluster) {
     private static final String ENTERPRISE = "Consul Enterprise";
     private static final String UNLISTED = "its namespaces and partitions could not be listed";
 
-    /** The namespaces and partitions besides the default ones. If they cannot be listed, there may be some. */
+    /** Names the namespaces and partitions besides the default ones. If they cannot be listed, it says that there may be some. */
     public Optional<Unchecked> enterprise() {
         return cluster.recall("enterprise", this::findEnterprise).map(why -> new Unchecked(ENTERPRISE, why));
     }
 
-    /** The blocker for a change that may reach into them. */
+    /** Returns the blocker for a change that may reach into them. */
     public Optional<Blocker> enterpriseBlocker() {
         return enterprise()
                 .map(
@@ -33,13 +33,13 @@ public record BlindSpots(ConsulCluster cluster) {
                                 "make sure yourself that nothing outside the default namespace and partition depends on what is being replaced"));
     }
 
-    /** The labels of the nodes that run services with no agent. */
+    /** Returns the labels of the nodes that run services with no agent. */
     public List<String> agentlessNodes() {
         return cluster.catalog()
                 .agentlessNodes(cluster.members().stream().map(Node::name).collect(toSet()));
     }
 
-    /** Both kinds, for a scan. The consequence follows "it has no agent, so". */
+    /** Returns both kinds of blind spot, for a scan. The consequence follows "it has no agent, so". */
     public List<Unchecked> all(String consequence) {
         return Stream.concat(
                         enterprise().stream(),

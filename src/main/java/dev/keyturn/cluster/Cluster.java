@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** A cluster as the administrator described it. Its name is unique among the clusters of all kinds. */
+/** Describes a cluster as the administrator entered it. Its name is unique among the clusters of all kinds. */
 public sealed interface Cluster permits SavedCluster, SavedCockroach {
     String name();
 

@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The saved clusters of all kinds. Each kind has a section of its own in the preferences. */
+/** Looks up the saved clusters of all kinds. Each kind has a section of its own in the preferences. */
 public record ClusterDirectory(List<Cluster> all) {
     public static ClusterDirectory of(Sections sections) {
         return new ClusterDirectory(Stream.<Cluster>concat(

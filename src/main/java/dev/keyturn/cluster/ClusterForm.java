@@ -9,7 +9,7 @@ import dev.keyturn.pki.Identity;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The form of a Consul cluster, with its tokens, client certificate and agents' addresses. */
+/** Adds a Consul cluster's tokens, client certificate and agent addresses to the shared fields. */
 public final class ClusterForm extends ConnectionForm<ClusterForm> {
     public static final int HTTPS_PORT = 8501;
 
@@ -83,7 +83,7 @@ public final class ClusterForm extends ConnectionForm<ClusterForm> {
         return this;
     }
 
-    /** It prints the token, and none is saved. */
+    /** The command prints the token each time, and no token is saved. */
     public ClusterForm tokenCommand(String typed) {
         tokenCommand = LocalCommand.of(typed, "the token command");
         token = Secret.of("");
@@ -99,7 +99,7 @@ public final class ClusterForm extends ConnectionForm<ClusterForm> {
         return token != null;
     }
 
-    /** Blank for the port that the agent at the cluster's address has. */
+    /** A blank text means the port of the agent at the cluster's address. */
     public ClusterForm agentPort(String typed) {
         String text = typed.strip();
         if (!text.isEmpty() && (!text.matches("[1-9]\\d{0,4}") || Integer.parseInt(text) > 65_535)) {

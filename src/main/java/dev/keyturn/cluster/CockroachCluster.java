@@ -32,7 +32,7 @@ import java.util.logging.Level;
 import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
-/** Live access to a saved CockroachDB cluster. A session that it starts with a password ends when it is closed. */
+/** Gives live access to a saved CockroachDB cluster. A session that it starts with a password ends when it is closed. */
 public final class CockroachCluster implements LiveCluster {
     private final SavedCockroach saved;
     private final Dialer dialer;
@@ -43,10 +43,10 @@ public final class CockroachCluster implements LiveCluster {
     private volatile Secret cookie = Secret.of("");
 
     /**
-     * The nodes that could be found.
+     * Holds the nodes that could be found.
      *
-     * @param gauges of the addresses that answered
-     * @param failures of those that did not
+     * @param gauges the gauges of the addresses that answered
+     * @param failures why the other addresses did not answer
      * @param loginFailure why the login could not list the nodes, in which case only the addresses' own are known
      */
     public record Discovery(
@@ -58,21 +58,21 @@ public final class CockroachCluster implements LiveCluster {
             return gauges.values().stream().map(Gauges::version).findFirst().orElse("");
         }
 
-        /** Empty unless one of the addresses led to that node. */
+        /** Returns nothing unless one of the addresses led to that node. */
         public Optional<Gauges> gaugesOf(CockroachNode node) {
             return gauges.values().stream()
                     .filter(each -> each.nodeId() == node.id())
                     .findFirst();
         }
 
-        /** How many live nodes the cluster counts beyond those that were found. */
+        /** Returns how many live nodes the cluster counts beyond those that were found. */
         public int unseen() {
             return Math.max(
                     0,
                     gauges.values().stream().mapToInt(Gauges::liveNodes).max().orElse(0) - nodes.size());
         }
 
-        /** Nodes answered over verified TLS, and all of them wait for {@code cockroach init}. */
+        /** Tells whether nodes answered over verified TLS, and all of them wait for {@code cockroach init}. */
         public boolean awaitsInit() {
             return gauges.isEmpty()
                     && failures.values().stream().anyMatch(each -> each.code().equals(CockroachApi.NOT_INITIALISED));
@@ -133,12 +133,12 @@ public final class CockroachCluster implements LiveCluster {
         return hosts;
     }
 
-    /** The way to its HTTP port, where its host access gives one. */
+    /** Returns the way to the node's HTTP port, where its host access gives one. */
     public Optional<Route> route(CockroachNode node) {
         return hosts.route(Machine.of(node), SavedCockroach.HTTP_PORT);
     }
 
-    /** A port of that node, by the way that leads to it. */
+    /** Returns a port of that node, by the way that leads to it. */
     public Listener port(CockroachNode node, Listener port) {
         return port.through(
                 hosts.tunnel(route(node).isPresent() ? route(node).get().ssh() : saved.via()));
@@ -153,7 +153,7 @@ public final class CockroachCluster implements LiveCluster {
         return discover(true);
     }
 
-    /** Whether it takes SQL clients; empty if its HTTP port cannot be asked. */
+    /** Tells whether the node takes SQL clients, and returns nothing if its HTTP port cannot be asked. */
     public Optional<Boolean> isReady(Listener http) {
         try {
             return Optional.of(withoutLogin(new Endpoint(true, http.host(), http.port()), false, http.tunnel())
@@ -215,14 +215,14 @@ public final class CockroachCluster implements LiveCluster {
         return new Discovery(List.copyOf(nodes.values()), gauges, failures, loginFailure);
     }
 
-    /** The ID of the node that serves exactly this certificate at this HTTP address, once it is part of a cluster. */
+    /** Returns the ID of the node that serves exactly this certificate at this HTTP address, once it is part of a cluster. */
     public Optional<Integer> nodeServing(Cert leaf, Endpoint address) {
         return gaugesOf(leaf, address, hosts.tunnel(saved.via()))
                 .map(Gauges::nodeId)
                 .filter(id -> id > 0);
     }
 
-    /** The node's gauges as they are now, from the port that serves this certificate. Those in the list of nodes are seconds behind. */
+    /** Reads the node's gauges as they are now, from the port that serves this certificate. Those in the list of nodes are seconds behind. */
     public Optional<Gauges> gaugesNow(CockroachNode node, Cert leaf, Listener http) {
         Listener port = port(node, http);
         return gaugesOf(leaf, new Endpoint(true, port.host(), port.port()), port.tunnel())
@@ -250,7 +250,7 @@ public final class CockroachCluster implements LiveCluster {
         }
     }
 
-    /** Needs a {@link #discover} in which the login worked. */
+    /** The caller must have run a {@link #discover} in which the login worked. */
     public List<Loaded> loaded(CockroachNode node) {
         return requireNonNull(signedIn).certificates(node.id(), cookie);
     }

@@ -7,7 +7,7 @@ import dev.keyturn.cockroach.KeyRule;
 import dev.keyturn.hosts.Host;
 import java.util.List;
 
-/** A CockroachDB node's certificates folder. No private key leaves the node. */
+/** Reads a CockroachDB node's certificates folder. No private key leaves the node. */
 public record CockroachDisk(String folder, Host.PublicFiles files) {
     /** The folder is the one that the host access names, or else the one on the node's command line. */
     public static CockroachDisk read(HostAccess hosts, CockroachNode node) {
@@ -32,7 +32,7 @@ public record CockroachDisk(String folder, Host.PublicFiles files) {
         return new CockroachDisk(folder, files);
     }
 
-    /** The node's process. Where several share the machine and none shows which it is, all that have this folder. */
+    /** Finds the node's process. Where several share the machine and none shows which it is, it returns all that have this folder. */
     public static List<Host.Program> processes(Host host, String address, String folder) {
         List<Host.Program> started = host.programs("cockroach", "LOCK").stream()
                 .filter(each -> each.arguments().stream()
@@ -49,7 +49,7 @@ public record CockroachDisk(String folder, Host.PublicFiles files) {
                 : started.stream().filter(each -> folderOf(each).equals(folder)).toList();
     }
 
-    /** Whether the node would load this key from that folder. Its process is looked at only where the answer depends on it. */
+    /** Tells whether the node would load this key from that folder. Its process is looked at only where the answer depends on it. */
     public static KeyRule.Verdict verdict(HostAccess hosts, CockroachNode node, String folder, Host.KeyFile key) {
         KeyRule.Verdict reported =
                 new KeyRule(node.version(), node.skipsKeyCheck(), "").on(key.mode(), key.ownedByRoot(), key.group());

@@ -4,7 +4,7 @@ import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Secret;
 import org.jspecify.annotations.Nullable;
 
-/** The form of a CockroachDB cluster, with its login. */
+/** Adds a CockroachDB cluster's login to the shared fields. */
 public final class CockroachForm extends ConnectionForm<CockroachForm> {
     private @Nullable Secret cookie;
     private @Nullable String user;

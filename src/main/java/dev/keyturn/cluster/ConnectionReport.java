@@ -26,7 +26,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The result of a connection test that reached the cluster.
+ * Holds the result of a connection test that reached the cluster.
  *
  * @param lacking the rights that a rotation needs and the token does not have
  */
@@ -46,7 +46,7 @@ public record ConnectionReport(
     private static final List<Permission> NEEDED = List.of(
             ACL_WRITE, Permission.write("agent", ""), Permission.write("node", ""), Permission.read("service", ""));
 
-    /** An agent that was verified, or the reason why it was not. */
+    /** Holds an agent that was verified, or the reason why it was not. */
     public record AgentState(
             Node node, @Nullable AgentInfo info, @Nullable KeyturnException failure) {
         public static AgentState probe(ConsulCluster cluster, Node node) {
@@ -58,7 +58,7 @@ public record ConnectionReport(
         }
     }
 
-    /** Changes nothing. Throws the named failure if no address works. */
+    /** Tests the connection and changes nothing. It throws the named failure if no address works. */
     public static ConnectionReport test(ConsulCluster cluster, boolean withAgents) {
         Secret weaker = cluster.saved().agentToken();
         if (weaker != null) {
@@ -173,7 +173,7 @@ public record ConnectionReport(
         }
     }
 
-    /** Everything that did not work, or could not be looked at. */
+    /** Returns everything that did not work, or could not be looked at. */
     public List<Unchecked> problems() {
         List<Unchecked> problems = new ArrayList<>(failedAddresses);
         if (!lacking.isEmpty()) {

@@ -25,7 +25,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** The verified connections to a cluster's addresses and agents, each with the credential that it may be shown. */
+/** Keeps the verified connections to a cluster's addresses and agents, each with the credential that it may be shown. */
 final class Connections implements AutoCloseable {
     static final String NOT_A_SERVER = "address-is-client";
 
@@ -81,7 +81,7 @@ final class Connections implements AutoCloseable {
         this.datacenters = new Datacenters(servers);
     }
 
-    /** Empty while there is none. */
+    /** Returns the token for client agents, which is empty while there is none. */
     Secret weaker() {
         return weaker.get();
     }
@@ -116,7 +116,7 @@ final class Connections implements AutoCloseable {
         });
     }
 
-    /** Only gossip says that it is a server, and a route without TLS has no way to prove that. */
+    /** Only gossip says that a node is a server, and a route without TLS has no way to prove that. */
     static boolean canProveServer(Node node) {
         return node.member().server()
                 && (node.route().endpoint().tls() || node.route().origin() == Route.Origin.CLUSTER_ADDRESS);
@@ -166,7 +166,7 @@ final class Connections implements AutoCloseable {
                 dialer.peer(address, saved.serverName(), check, hosts.tunnel(saved.via())), shown, writes);
     }
 
-    /** Gossip says who is a server, and so could a client. Its certificate cannot. */
+    /** A client could claim in gossip to be a server, so this check also asks its certificate for proof. */
     private PeerCheck guarded(PeerCheck check, Endpoint address, Predicate<X509Certificate> proof) {
         return chain -> {
             check.verify(chain);

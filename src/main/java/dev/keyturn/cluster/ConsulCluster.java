@@ -40,7 +40,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Live access to a saved cluster: all of its datacenters that answer, or one. Opening it makes no call; it is safe for many threads. */
+/** Gives live access to a saved cluster: to all of its datacenters that answer, or to one. Opening it makes no call, and it is safe for many threads. */
 public final class ConsulCluster implements LiveCluster {
     private final Connections shared;
     private final @Nullable String only;
@@ -49,7 +49,7 @@ public final class ConsulCluster implements LiveCluster {
     /**
      * Prepares the connections.
      *
-     * @param weaker for client agents; it gives an empty secret while there is none
+     * @param weaker the credential for client agents, which is empty while there is none
      * @param patience how long a call keeps trying while no address answers or there is no leader
      */
     public ConsulCluster(
@@ -70,7 +70,7 @@ public final class ConsulCluster implements LiveCluster {
         this.servers = through(shared.servers);
     }
 
-    /** The same connections, for one datacenter. An empty name is the one at the cluster's address. */
+    /** Returns a view of one datacenter over the same connections. An empty name means the one at the cluster's address. */
     public ConsulCluster only(String datacenter) {
         return new ConsulCluster(shared, datacenter);
     }
@@ -79,12 +79,12 @@ public final class ConsulCluster implements LiveCluster {
         return new ConsulCluster(shared, null);
     }
 
-    /** Where a token counts: everywhere, or in the datacenter of a local one. */
+    /** Returns the view in which a token counts: the whole cluster, or the datacenter of a local token. */
     public ConsulCluster scopeOf(AclToken token, @Nullable String datacenter) {
         return token.isLocal() ? only(requireNonNullElse(datacenter, "")) : whole();
     }
 
-    /** From now on nothing is read twice, in any view of these connections. For planning, which changes nothing. */
+    /** From now on nothing is read twice, in any view of these connections. Only planning may ask for that, since it changes nothing. */
     public void freeze() {
         shared.memory.switchOn();
     }
@@ -105,12 +105,12 @@ public final class ConsulCluster implements LiveCluster {
         return shared.credential.get();
     }
 
-    /** Has it fetched again, if it is this one. */
+    /** Fetches the credential again if it is still this one, and tells whether there is another now. */
     public boolean renewCredential(Secret outdated) {
         return shared.credential.renew(outdated);
     }
 
-    /** Whether the node is shown the weaker token, and must not see a management token. */
+    /** Tells whether the node is shown the weaker token, and must not see a management token. */
     public boolean shields(Node node) {
         return !Connections.canProveServer(node) && !shared.weaker().isEmpty();
     }
@@ -123,7 +123,7 @@ public final class ConsulCluster implements LiveCluster {
         return recall("identity", () -> ClusterIdentity.read(shared.servers));
     }
 
-    /** Those that this view covers, the one at the cluster's address first. */
+    /** Returns the datacenters that this view covers, with the one at the cluster's address first. */
     public List<String> datacenters() {
         return servers.covered().stream()
                 .map(name -> name.isEmpty() ? shared.datacenters.home() : name)
@@ -134,12 +134,12 @@ public final class ConsulCluster implements LiveCluster {
         return shared.datacenters.all().size() > 1;
     }
 
-    /** The datacenters that it should cover, and that did not answer when it first asked. */
+    /** Returns the datacenters that this view should cover, and that did not answer when they were first asked. */
     public List<Unchecked> silentDatacenters() {
         return only == null ? unchecked(shared.datacenters.silent()) : List.of();
     }
 
-    /** The same, asked anew. */
+    /** Asks the datacenters again, and returns those that are silent now or were at first. */
     public List<Unchecked> silentDatacentersNow() {
         return only == null
                 ? Stream.concat(
@@ -158,7 +158,7 @@ public final class ConsulCluster implements LiveCluster {
         return new CatalogApi(servers);
     }
 
-    /** For questions that are better left unanswered than waited for. */
+    /** Its calls do not wait for an outage to end, which suits questions that may be left unanswered. */
     public CatalogApi catalogAtOnce() {
         return new CatalogApi(through(shared.servers.lastAnswering()));
     }
@@ -183,7 +183,7 @@ public final class ConsulCluster implements LiveCluster {
         return new ReplicationApi(servers);
     }
 
-    /** They are never waited for either. */
+    /** Calls about claims never wait for an outage to end. */
     public ClaimApi claims() {
         return new ClaimApi(whole().through(shared.servers.hurried()));
     }
@@ -206,12 +206,12 @@ public final class ConsulCluster implements LiveCluster {
         return new KvApi(servers);
     }
 
-    /** Which of these Keyturn may not do; none where Consul will not say. */
+    /** Returns the permissions among these that Keyturn lacks, or none where Consul will not say. */
     public List<Permission> lacking(List<Permission> wanted) {
         return lacking(credential(), wanted);
     }
 
-    /** The same, with the token that this agent is shown. */
+    /** Returns the permissions among these that the token which this agent is shown lacks. */
     public List<Permission> lackingAt(Node node, List<Permission> wanted) {
         return lacking(shields(node) ? shared.weaker() : credential(), wanted);
     }
@@ -223,7 +223,7 @@ public final class ConsulCluster implements LiveCluster {
                 .orElse(List.of());
     }
 
-    /** The members that have not left, by datacenter and name. */
+    /** Returns the members that have not left, sorted by datacenter and name. */
     public List<Node> nodes() {
         String key = "nodes " + only;
         return recall(
@@ -235,7 +235,7 @@ public final class ConsulCluster implements LiveCluster {
                                 .toList()));
     }
 
-    /** With those that have left, as far as they are still known. */
+    /** Returns all members, with those that have left as far as they are still known. */
     public List<Node> members() {
         return servers.covered().stream()
                 .flatMap(datacenter ->
@@ -247,7 +247,7 @@ public final class ConsulCluster implements LiveCluster {
                 .toList();
     }
 
-    /** These members, by name and each with its route. */
+    /** Returns these members sorted by name, each with its route. */
     public List<Node> routed(List<Member> members) {
         Routes routes = shared.routes();
         return members.stream()
@@ -267,17 +267,17 @@ public final class ConsulCluster implements LiveCluster {
         return named.isEmpty() ? matching : named;
     }
 
-    /** As {@link Node#name} has it. */
+    /** Returns the name that {@link Node#name} gives to this node. */
     public String label(NodeId node) {
         return servers.label(node.datacenter(), node.name());
     }
 
-    /** The view of the datacenter that a node's label tells. */
+    /** Returns the view of the datacenter that a node's label tells. */
     public ConsulCluster around(String label) {
         return only(servers.locate(label).datacenter());
     }
 
-    /** The node's API over verified TLS. Use {@link #agent} before writing to it. */
+    /** Returns the node's API over verified TLS. Use {@link #agent} before writing to it. */
     public AgentApi api(Node node) {
         return new AgentApi(shared.to(node));
     }
@@ -299,7 +299,7 @@ public final class ConsulCluster implements LiveCluster {
         return new Agent(node, api, info);
     }
 
-    /** Empty if it is down, cannot be reached, or is not the node meant. */
+    /** Returns nothing if the agent is down, cannot be reached, or is not the node meant. */
     public Optional<Agent> agentIfReachable(Node node) {
         try {
             return node.member().alive() ? Optional.of(agent(node)) : Optional.empty();
@@ -308,7 +308,7 @@ public final class ConsulCluster implements LiveCluster {
         }
     }
 
-    /** By a token's accessor, the agents that use it for requests which bring none. Those that do not answer are left out. */
+    /** Maps a token's accessor to the agents that use it for requests which bring none. Agents that do not answer are left out. */
     public Map<String, List<Node>> defaultTokens() {
         return recall(
                 "default tokens " + only,
@@ -329,17 +329,17 @@ public final class ConsulCluster implements LiveCluster {
         }
     }
 
-    /** A port of that node, by the way that leads to its API. */
+    /** Returns a port of that node, by the way that leads to its API. */
     public Listener port(Node node, Listener port) {
         return port.through(shared.hosts.tunnelTo(node));
     }
 
-    /** The agent at the cluster's address, if Keyturn's token may read about it. */
+    /** Returns the agent at the cluster's address, if Keyturn's token may read about it. */
     public Optional<AgentInfo> answeringAgent() {
         return shared.routes().answerer();
     }
 
-    /** Whichever agent last answered at the cluster's address. */
+    /** Returns whichever agent last answered at the cluster's address. */
     public AgentApi answering() {
         return new AgentApi(shared.servers.lastAnswering());
     }
@@ -392,7 +392,7 @@ public final class ConsulCluster implements LiveCluster {
                 .toList();
     }
 
-    /** With every view of it. */
+    /** Closes the connections, and so every view that shares them. */
     @Override
     public void close() {
         shared.close();

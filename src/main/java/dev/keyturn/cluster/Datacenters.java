@@ -12,7 +12,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import org.jspecify.annotations.Nullable;
 
-/** Which datacenters there are and which of them answer, as found at the first question, and how their nodes are labelled. */
+/** Knows which datacenters there are and which of them answered the first question, and labels their nodes. */
 final class Datacenters {
     private final FailOver servers;
     private @Nullable List<String> names;
@@ -23,7 +23,7 @@ final class Datacenters {
         this.servers = servers;
     }
 
-    /** The one at the cluster's address is first. */
+    /** The datacenter at the cluster's address comes first. */
     synchronized List<String> all() {
         if (names == null) {
             names = new CatalogApi(servers).datacenters();
@@ -48,7 +48,7 @@ final class Datacenters {
         return silent;
     }
 
-    /** Asks each of the others now, without waiting for one to come back. */
+    /** Asks each of the other datacenters now, without waiting for one to come back. */
     Map<String, KeyturnException> probe(Set<String> nodesFound) {
         Map<String, KeyturnException> failures = new ConcurrentSkipListMap<>();
         FanOut.forEach(all().stream().skip(1).toList(), datacenter -> {
@@ -68,7 +68,7 @@ final class Datacenters {
         return failures;
     }
 
-    /** A node's name alone, unless it is in another datacenter or could be taken for one that is. */
+    /** Returns a node's name alone, unless it is in another datacenter or could be taken for one that is. */
     String label(String datacenter, String node) {
         if (all().size() <= 1) {
             return node;

@@ -30,7 +30,7 @@ final class FailOver implements ConsulTransport {
         this.patience = patience;
     }
 
-    /** The same addresses, each tried once. */
+    /** Returns a transport that tries each of the same addresses only once. */
     FailOver hurried() {
         FailOver once = new FailOver(addresses, Duration.ZERO, outage);
         once.preferred = preferred;

@@ -9,9 +9,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Calls about all datacenters, or about one, by way of the servers at the cluster's address.
+ * Sends calls about all datacenters, or about one, by way of the servers at the cluster's address.
  *
- * @param only null for all
+ * @param only the one datacenter, or null for all
  * @param direct the servers of that one datacenter, for what Consul does not forward
  */
 record Federation(

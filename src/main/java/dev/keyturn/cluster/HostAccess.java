@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The way to each node's machine. It is optional throughout. */
+/** Opens the way to each node's machine. Host access is optional throughout. */
 public record HostAccess(List<HostRule> rules, Hosts hosts, Unreviewed unreviewed) implements AutoCloseable {
     public static final String NO_ACCESS = "no-host-access";
 
@@ -42,14 +42,14 @@ public record HostAccess(List<HostRule> rules, Hosts hosts, Unreviewed unreviewe
         return hosts.open(require(node).login(node.name(), node.address()));
     }
 
-    /** The command that takes the place of the server's own way to reload. Throws if it waits for approval, or the node's name cannot be filled in. */
+    /** Returns the command that takes the place of the server's own way to reload. Throws if it waits for approval, or the node's name cannot be filled in. */
     public Optional<String> reloadCommand(Machine node) {
         Optional<String> command = ruleFor(node.id()).map(HostRule::reload);
         command.ifPresent(unreviewed::require);
         return command.map(node::fill);
     }
 
-    /** False if the node has no such command. It is never cut short, since nobody could then say what the node has loaded. */
+    /** Runs the node's reload command, and returns false if it has none. The command is never cut short, since nobody could then say what the node has loaded. */
     public boolean reloadByCommand(Machine node, Duration limit) {
         Optional<String> command = reloadCommand(node);
         command.ifPresent(text -> open(node)
@@ -58,12 +58,12 @@ public record HostAccess(List<HostRule> rules, Hosts hosts, Unreviewed unreviewe
         return command.isPresent();
     }
 
-    /** Null for none, and so a direct connection. */
+    /** Returns null if there is no destination, which means a direct connection. */
     public @Nullable Tunnel tunnel(@Nullable String destination) {
         return destination == null ? null : hosts.tunnel(destination);
     }
 
-    /** The way to its API through its own machine, if its rule gives one and its name can be filled in. */
+    /** Returns the way to a node's API through its own machine, if its rule gives one and its name can be filled in. */
     public Optional<Route> route(Machine node, int usualPort) {
         try {
             return ruleFor(node.id()).flatMap(rule -> rule.route(node, usualPort));
@@ -72,7 +72,7 @@ public record HostAccess(List<HostRule> rules, Hosts hosts, Unreviewed unreviewe
         }
     }
 
-    /** Null for a direct connection. Where {@link #requireRoute} fails, so does each connection. */
+    /** Returns null for a direct connection. Where {@link #requireRoute} fails, so does each connection. */
     @Nullable
     Tunnel tunnelTo(Node node) {
         try {

@@ -13,11 +13,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The result of trying the host access to one node. Trying changes nothing.
+ * Holds the result of trying the host access to one node. Trying changes nothing.
  *
  * @param user who Keyturn is there; null if no shell was had
  * @param dataDir null unless it was read and is this node's. For CockroachDB it is the certificates folder
- * @param problems each with its remedy
+ * @param problems what went wrong, each with its remedy
  */
 public record HostReport(
         Machine node,

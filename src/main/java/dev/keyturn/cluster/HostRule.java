@@ -11,7 +11,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How some nodes' machines are reached. {@code {node}} and {@code {address}} may stand in every value.
+ * Says how some nodes' machines are reached. {@code {node}} and {@code {address}} may stand in every value.
  *
  * @param ssh null where the agents run on this workstation
  * @param dataDir null to ask the agent
@@ -29,7 +29,7 @@ public record HostRule(
         @Nullable String certsDir,
         @Nullable String api,
         @Nullable String reload) {
-    /** Checks what was typed. A blank folder is none. */
+    /** Checks what was typed. A blank folder counts as none. */
     public static HostRule of(
             String nodes,
             @Nullable String ssh,
@@ -64,7 +64,7 @@ public record HostRule(
         return rule;
     }
 
-    /** Blank for none. */
+    /** A blank text means that the API is dialled from this machine. */
     public HostRule withApi(String typed) {
         requireKnownFields(typed);
         HostRule rule = new HostRule(
@@ -73,13 +73,13 @@ public record HostRule(
         return rule;
     }
 
-    /** Blank for none. */
+    /** A blank text means that the server reloads in its own way. */
     public HostRule withReload(String typed) {
         return new HostRule(
                 nodes, ssh, sudo, dataDir, configDirs, certsDir, api, typed.isBlank() ? null : typed.strip());
     }
 
-    /** Empty if it names no API. Throws if the node's name cannot be filled in. */
+    /** Returns nothing if the rule names no API. Throws if the node's name cannot be filled in. */
     Optional<Route> route(Machine node, int usualPort) {
         String address = node.address().contains(":") ? "[{address}]" : "{address}";
         return Optional.ofNullable(api)
@@ -93,7 +93,7 @@ public record HostRule(
         return nodes.stream().map(NodePattern::text).collect(joining(","));
     }
 
-    /** The way in, in words. */
+    /** Describes the way in, for people to read. */
     public String access() {
         return (ssh == null ? "local" : "ssh " + ssh)
                 + (sudo ? ", with sudo" : "")

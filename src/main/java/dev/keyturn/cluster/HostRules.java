@@ -7,7 +7,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** The preferences' section of host access: each cluster's rules, oldest first. */
+/** This section of the preferences holds each cluster's rules of host access, oldest first. */
 public record HostRules(Map<String, List<HostRule>> clusters) {
     public static final Section<HostRules> SECTION = new Section<>("hosts", HostRules.class, new HostRules(Map.of()));
 
@@ -15,7 +15,7 @@ public record HostRules(Map<String, List<HostRule>> clusters) {
         return clusters.getOrDefault(cluster, List.of());
     }
 
-    /** It takes the place of a rule for the same nodes. */
+    /** The new rule takes the place of one for the same nodes. */
     public HostRules with(String cluster, HostRule rule) {
         return replacing(
                 cluster,

@@ -2,7 +2,7 @@ package dev.keyturn.cluster;
 
 import java.util.function.Function;
 
-/** Open connections to a {@link Cluster}. */
+/** Holds the open connections to a {@link Cluster}. */
 public sealed interface LiveCluster extends AutoCloseable permits ConsulCluster, CockroachCluster {
     /** Calls the function for its kind. A new kind adds a parameter, so the compiler finds each caller. */
     <R> R match(Function<ConsulCluster, R> consul, Function<CockroachCluster, R> cockroach);

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** The token with which an agent is told to change its registrations: Keyturn's own or, where the agent must not see that, one made for the purpose. */
+/** Provides the token with which an agent is told to change its registrations: Keyturn's own or, where the agent must not see that, one made for the purpose. */
 public final class Loan implements AutoCloseable {
     private static final Duration LIFETIME = Duration.ofMinutes(30);
 
@@ -24,11 +24,11 @@ public final class Loan implements AutoCloseable {
     private @Nullable WholeToken token;
     private Ledger.@Nullable Entry entry;
 
-    /** Where a loan is written down before anything is made for it. */
+    /** A ledger records a loan before anything is made for it. */
     public interface Ledger {
         Entry enter(ConsulCluster cluster, String accessor, String policy);
 
-        /** One that is closed without having been struck out is left for a later clean-up. */
+        /** An entry that is closed without having been struck out is left for a later clean-up. */
         interface Entry extends AutoCloseable {
             void strikeOut();
 

@@ -12,10 +12,10 @@ import java.util.stream.Stream;
 public record LoanLedger(Preferences preferences) implements Loan.Ledger {
     private static final Section<Loans> SECTION = new Section<>("loans", Loans.class, new Loans(List.of()));
 
-    /** The preferences' section. */
+    /** This section of the preferences holds the loans that are out. */
     public record Loans(List<Lent> all) {}
 
-    /** A token and its policy, which may exist. */
+    /** Names a token and its policy, which may or may not exist yet. */
     public record Lent(String cluster, String accessor, String policy) {}
 
     @Override
@@ -45,7 +45,7 @@ public record LoanLedger(Preferences preferences) implements Loan.Ledger {
         };
     }
 
-    /** It asks no server. */
+    /** Reads only the preferences, and asks no server. */
     public boolean hasAny(String cluster) {
         return !of(cluster).isEmpty();
     }

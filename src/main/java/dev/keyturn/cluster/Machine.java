@@ -2,7 +2,7 @@ package dev.keyturn.cluster;
 
 import dev.keyturn.cockroach.CockroachNode;
 
-/** A node as host access needs to know it, whatever its cluster's kind. A CockroachDB node has no datacenter. */
+/** Describes a node as host access needs to know it, whatever its cluster's kind. A CockroachDB node has no datacenter. */
 public record Machine(NodeId id, String address) {
     public static Machine of(Node node) {
         return new Machine(node.id(), node.member().address());

@@ -6,7 +6,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 
-/** Once it is switched on, asks each question once. Planning 400 rotations would otherwise ask every agent 400 times. */
+/** Asks each question only once, after it has been switched on. Planning 400 rotations would otherwise ask every agent 400 times. */
 final class Memory {
     private final Map<String, CompletableFuture<Object>> answers = new ConcurrentHashMap<>();
     private volatile boolean on;

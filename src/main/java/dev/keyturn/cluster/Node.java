@@ -3,7 +3,7 @@ package dev.keyturn.cluster;
 import dev.keyturn.consul.Member;
 
 /**
- * A member of the cluster, with the way to it.
+ * Pairs a member of the cluster with the way to it.
  *
  * @param name what it is called here: {@code DC/NAME} in another datacenter, or where another has the same name
  */

@@ -1,6 +1,6 @@
 package dev.keyturn.cluster;
 
-/** A node of a federation: names are unique only within a datacenter. */
+/** Identifies a node of a federation, in which names are unique only within a datacenter. */
 public record NodeId(String datacenter, String name) {
     @Override
     public String toString() {

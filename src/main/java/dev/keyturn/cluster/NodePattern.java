@@ -4,7 +4,7 @@ import dev.keyturn.base.BadInputException;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** {@code NAME} or {@code DC/NAME}, where {@code *} and {@code ?} are wildcards. */
+/** Matches nodes by {@code NAME} or {@code DC/NAME}, where {@code *} and {@code ?} are wildcards. */
 public record NodePattern(String text) {
     /** Reads a comma list. */
     public static List<NodePattern> parseList(String nodes) {

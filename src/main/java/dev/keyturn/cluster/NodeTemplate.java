@@ -4,7 +4,7 @@ import dev.keyturn.base.KeyturnException;
 import dev.keyturn.consul.Member;
 import java.util.regex.Pattern;
 
-/** Fills in {@code {node}} and {@code {address}}. Consul accepts names that a shell or a path would obey, so only plain ones are. */
+/** Fills in {@code {node}} and {@code {address}}. Consul accepts names that a shell or a path would obey, so only plain ones are filled in. */
 public final class NodeTemplate {
     public static final String UNSAFE_NAME = "unsafe-name";
 

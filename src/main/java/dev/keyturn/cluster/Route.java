@@ -4,25 +4,25 @@ import dev.keyturn.net.Endpoint;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a node's API is reached. Every connection to a node is made through its route.
+ * Says how a node's API is reached. Every connection to a node is made through its route.
  *
  * @param ssh the machine that dials the endpoint; null for this one
  */
 public record Route(
         Endpoint endpoint, Origin origin, @Nullable String ssh) {
-    /** Where the endpoint comes from. */
+    /** Says where the endpoint comes from. */
     public enum Origin {
-        /** The member's address, with the cluster's agent port. */
+        /** The endpoint is the member's address, with the cluster's agent port. */
         PORT_RULE,
-        /** An address that the administrator gave for this node. */
+        /** The endpoint is an address that the administrator gave for this node. */
         OVERRIDE,
-        /** One of the cluster's own addresses, at which this node answers. */
+        /** The endpoint is one of the cluster's own addresses, at which this node answers. */
         CLUSTER_ADDRESS,
-        /** The address that its host access gives, as the node itself sees it. */
+        /** The endpoint is the address that the node's host access gives, as the node itself sees it. */
         ON_HOST
     }
 
-    /** With its scheme. */
+    /** Describes the route with its scheme, which {@link #toString} leaves out. */
     public String describe() {
         return endpoint + way();
     }

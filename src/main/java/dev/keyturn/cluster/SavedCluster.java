@@ -11,7 +11,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A Consul federation as the administrator described it.
+ * Describes a Consul federation as the administrator entered it.
  *
  * @param token empty where a command fetches it, or the cluster was imported without one
  * @param agentPort every agent's API port; null for the one that the agent at the cluster's address reports

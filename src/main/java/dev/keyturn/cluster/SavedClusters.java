@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The preferences' section of Consul clusters. */
+/** This section of the preferences holds the Consul clusters. */
 public record SavedClusters(List<SavedCluster> all) {
     public static final Section<SavedClusters> SECTION =
             new Section<>("consul-clusters", SavedClusters.class, new SavedClusters(List.of()));

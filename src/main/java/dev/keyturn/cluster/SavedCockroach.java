@@ -10,7 +10,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A CockroachDB cluster as the administrator described it. With neither a cookie nor a user it is read without a login.
+ * Describes a CockroachDB cluster as the administrator entered it. With neither a cookie nor a user it is read without a login.
  *
  * @param addresses HTTP ports, tried in turn
  */
@@ -95,7 +95,7 @@ public record SavedCockroach(
         return cockroach.apply(this);
     }
 
-    /** "cookie", "password" or "none". */
+    /** Returns "cookie", "password" or "none". */
     public String login() {
         return cookie != null ? "cookie" : user != null ? "password" : "none";
     }

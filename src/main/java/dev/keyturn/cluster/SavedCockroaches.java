@@ -4,7 +4,7 @@ import dev.keyturn.preferences.Section;
 import java.util.List;
 import java.util.Optional;
 
-/** The preferences' section of CockroachDB clusters.  */
+/** This section of the preferences holds the CockroachDB clusters.  */
 public record SavedCockroaches(List<SavedCockroach> all) {
     public static final Section<SavedCockroaches> SECTION =
             new Section<>("cockroach-clusters", SavedCockroaches.class, new SavedCockroaches(List.of()));

@@ -8,7 +8,7 @@ import java.util.Collection;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** The preferences' section of commands that came with an import. None of them runs until it has been shown and approved. */
+/** This section of the preferences holds the commands that came with an import. None of them runs until it has been shown and approved. */
 public record Unreviewed(Set<String> commands) {
     public static final String CODE = "command-unreviewed";
     public static final Section<Unreviewed> SECTION =

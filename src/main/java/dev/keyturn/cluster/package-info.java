@@ -1,4 +1,4 @@
-/** A saved cluster: its credentials, its nodes, and the route to each. */
+/** This package knows a saved cluster: its credentials, its nodes, and the route to each. */
 @NullMarked
 package dev.keyturn.cluster;
 

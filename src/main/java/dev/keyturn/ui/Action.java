@@ -5,7 +5,7 @@ import java.util.function.BooleanSupplier;
 import javafx.scene.input.KeyCombination;
 import org.jspecify.annotations.Nullable;
 
-/** Something that the menu bar, a shortcut and the search all offer. */
+/** The menu bar, a shortcut and the search all offer the same actions. */
 record Action(String text, @Nullable KeyCombination keys, BooleanSupplier available, Runnable run) {
     static Action of(String key, Runnable run) {
         return new Action(Texts.get(key), null, () -> true, run);

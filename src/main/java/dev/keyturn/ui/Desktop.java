@@ -22,7 +22,7 @@ import javafx.stage.Stage;
 public final class Desktop {
     private Desktop() {}
 
-    /** False if no window can be opened. */
+    /** Returns false if no window can be opened. */
     public static boolean open(Wiring wiring, Cancellation stop) {
         Optional<Supplier<Workspace>> opening = UnlockController.openFromFile(wiring);
         return run(wiring, window -> window.showOpening(opening), stop);

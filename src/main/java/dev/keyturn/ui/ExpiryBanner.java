@@ -17,16 +17,14 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import javafx.scene.control.Label;
-import javafx.scene.layout.HBox;
-import javafx.scene.layout.Priority;
+import javafx.scene.control.Button;
 import org.kordamp.ikonli.feather.Feather;
-import org.kordamp.ikonli.javafx.FontIcon;
 
-/** The strip that tells of what is about to expire, or has. Once dismissed, it comes back only for something new or more urgent. */
-final class ExpiryBanner extends HBox {
+/** Tells of what is about to expire, or has expired. Once dismissed, it comes back only for something new or more urgent. */
+final class ExpiryBanner extends Banner {
     private final Desk desk;
-    private final Label text = new Label();
+    private final Button details;
+    private final Button dismiss = dismissal("expiring.dismiss", this::dismiss);
     private final Job sifting = new Job();
     private final Set<Due> dismissed = new HashSet<>();
     private Map<Due, Item> due = Map.of();
@@ -38,28 +36,8 @@ final class ExpiryBanner extends HBox {
     ExpiryBanner(Desk desk, InventoryModel model) {
         this.desk = desk;
         setId("expiry-notice");
-        text.setMaxWidth(Double.MAX_VALUE);
-        text.setWrapText(true);
-        text.setPrefWidth(0);
-        setMinHeight(USE_PREF_SIZE);
-        setHgrow(text, Priority.ALWAYS);
-        getChildren()
-                .addAll(
-                        new FontIcon(Feather.CLOCK),
-                        text,
-                        Views.button(
-                                Texts.get("expiring.show"),
-                                () -> desk.navigation().showExpiry(ItemFilter.Sort.FINDINGS),
-                                Styles.SMALL),
-                        Views.button(
-                                Texts.get("expiring.dismiss"),
-                                () -> {
-                                    dismissed.addAll(due.keySet());
-                                    draw();
-                                },
-                                Styles.SMALL,
-                                Styles.FLAT));
-        Views.show(this, false);
+        details = Views.button(
+                Texts.get("expiring.show"), () -> desk.navigation().showExpiry(ItemFilter.Sort.FINDINGS), Styles.SMALL);
         model.inventory.subscribe(inventory -> sifting.start(
                 () -> dueIn(inventory),
                 found -> {
@@ -69,14 +47,14 @@ final class ExpiryBanner extends HBox {
                 desk.dialogs()::report));
     }
 
-    /** It hides where the view tells the same. Beside an unfinished rotation, only what is critical gets room. */
+    /** The banner hides where the view tells the same. Beside an unfinished rotation, only what is critical gets room. */
     void update(boolean toldByView, boolean besideRotation) {
         crowded = besideRotation;
         inSight = toldByView;
         draw();
     }
 
-    /** The soonest first. */
+    /** Returns what is due, with the soonest first. */
     private static Map<Due, Item> dueIn(Inventory inventory) {
         Map<Due, Item> found = new LinkedHashMap<>();
         inventory
@@ -95,21 +73,26 @@ final class ExpiryBanner extends HBox {
                 .filter(each -> !dismissed.contains(each.getKey()))
                 .filter(each -> !crowded || each.getKey().severity() == Finding.Severity.CRITICAL)
                 .findFirst();
-        Views.show(this, first.isPresent() && !inSight);
-        first.ifPresent(entry -> {
-            Item item = entry.getValue();
-            String left = ItemTexts.left(item.end(), desk.session().now());
-            String name = Texts.get(
-                    item.owners().size() == 1 && ItemTexts.where(item).length() <= 40 ? "expiring.at" : "expiring.name",
-                    PlainText.shorten(ItemTexts.name(item), 36),
-                    ItemTexts.where(item));
-            String key = entry.getKey().code() == Finding.Code.EXPIRED ? "expired" : "expiring";
-            text.setText(
-                    due.size() == 1
-                            ? Texts.get(key + ".one", name, left)
-                            : Texts.get(key + ".several", name, left, due.size() - 1));
-            getStyleClass()
-                    .setAll("banner", ItemTexts.tone(entry.getKey().severity()).style());
-        });
+        if (first.isEmpty() || inSight) {
+            hide();
+            return;
+        }
+        Due soonest = first.get().getKey();
+        Item item = first.get().getValue();
+        String left = ItemTexts.left(item.end(), desk.session().now());
+        String name = Texts.get(
+                item.owners().size() == 1 && ItemTexts.where(item).length() <= 40 ? "expiring.at" : "expiring.name",
+                PlainText.shorten(ItemTexts.name(item), 36),
+                ItemTexts.where(item));
+        String key = soonest.code() == Finding.Code.EXPIRED ? "expired" : "expiring";
+        String message = due.size() == 1
+                ? Texts.get(key + ".one", name, left)
+                : Texts.get(key + ".several", name, left, due.size() - 1);
+        show(ItemTexts.tone(soonest.severity()), Feather.CLOCK, message, details, dismiss);
+    }
+
+    private void dismiss() {
+        dismissed.addAll(due.keySet());
+        draw();
     }
 }

@@ -15,7 +15,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import javafx.geometry.Pos;
 import javafx.geometry.VPos;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
@@ -28,7 +27,7 @@ import javafx.scene.layout.VBox;
 import org.kordamp.ikonli.feather.Feather;
 import org.kordamp.ikonli.javafx.FontIcon;
 
-/** The About box, and the list of shortcuts. */
+/** Shows the About box, and the list of shortcuts. */
 final class HelpDialogs {
     private HelpDialogs() {}
 
@@ -53,8 +52,7 @@ final class HelpDialogs {
         ImageView logo = new ImageView(Views.icon());
         logo.setFitWidth(56);
         logo.setFitHeight(56);
-        HBox head = new HBox(14, logo, Views.paragraph(Texts.get("about.text")));
-        head.setAlignment(Pos.CENTER_LEFT);
+        HBox head = Views.row(14, logo, Views.paragraph(Texts.get("about.text")));
         Button copy = new Button(Texts.get("about.copy"), new FontIcon(Feather.COPY));
         copy.getStyleClass().add("row-action");
         copy.setOnAction(event -> SecretClipboard.copyText(

@@ -39,7 +39,7 @@ import javafx.stage.Window;
 import javafx.stage.WindowEvent;
 import org.jspecify.annotations.Nullable;
 
-/** The stage. It shows the unlock screen or the shell; locking swaps them and stops nothing. */
+/** Shows the unlock screen or the shell on the stage. Locking swaps them and stops nothing. */
 public final class MainWindow {
     private static final double LEAST_WIDTH = 1100;
     private static final double LEAST_HEIGHT = 700;
@@ -55,7 +55,7 @@ public final class MainWindow {
     private @Nullable Dialogs overGate;
     private boolean locked = true;
     private String lastTrouble = "";
-    // By the wall clock, so that time spent asleep counts as idle.
+    // The wall clock measures this, so that time spent asleep counts as idle.
     private Instant lastInput;
 
     public MainWindow(Stage stage, Wiring wiring) {
@@ -123,7 +123,7 @@ public final class MainWindow {
         stage.show();
     }
 
-    /** Blocks until every rotation of this window has paused safely. Not for the FX thread. */
+    /** Blocks until every rotation of this window has paused safely, so the FX thread must not call it. */
     public void pauseRotations() {
         Optional.ofNullable(session).ifPresent(open -> open.drives.pauseAllAndWait());
     }
@@ -181,7 +181,7 @@ public final class MainWindow {
         if (failure instanceof PreferencesException) {
             showGate().show(failure);
         } else if (!failure.getMessage().equals(lastTrouble) && !shell.dialogs().isOpen()) {
-            // Said once, since the next poll may well meet it again.
+            // The failure is shown once, since the next poll may well meet it again.
             lastTrouble = failure.getMessage();
             shell.dialogs().report(failure);
         }

@@ -23,7 +23,7 @@ import javafx.scene.input.KeyEvent;
 import javafx.stage.Window;
 import javafx.stage.WindowEvent;
 
-/** The menu bar, and the shortcuts that it shows. */
+/** Builds the menu bar, and the shortcuts that it shows. */
 final class Menus {
     static final String QUIT = "Shortcut+Q";
 
@@ -154,7 +154,7 @@ final class Menus {
         bar.getMenus().add(menu);
     }
 
-    /** As the window's own button would, so that a running rotation is asked about. */
+    /** Asks to close as the window's own button would, so that a running rotation is asked about. */
     static void quit(Window window) {
         window.fireEvent(new WindowEvent(window, WindowEvent.WINDOW_CLOSE_REQUEST));
     }

@@ -13,19 +13,14 @@ import dev.keyturn.ui.settings.AdoptDialog;
 import dev.keyturn.workspace.Workspace;
 import java.util.List;
 import java.util.function.Consumer;
-import javafx.scene.control.Label;
-import javafx.scene.layout.HBox;
-import javafx.scene.layout.Priority;
 import org.kordamp.ikonli.feather.Feather;
-import org.kordamp.ikonli.javafx.FontIcon;
 
-/** The strip that offers Keyturn's own tokens once, after connecting, and that tells when their weekly rotation has failed. */
-final class OwnTokensBanner extends HBox {
+/** Offers Keyturn's own tokens once, after connecting, and tells when their weekly rotation has failed. */
+final class OwnTokensBanner extends Banner {
     private final Desk desk;
 
     OwnTokensBanner(Desk desk) {
         this.desk = desk;
-        Views.show(this, false);
     }
 
     void offer(String cluster) {
@@ -53,7 +48,7 @@ final class OwnTokensBanner extends HBox {
         session.clusterNames().forEach(this::deleteLeftovers);
     }
 
-    /** Old keys on the nodes, and tokens that Keyturn no longer uses. It contacts nothing unless there are some. */
+    /** Deletes old keys on the nodes, and tokens that Keyturn no longer uses. It contacts nothing unless there are some. */
     private void deleteLeftovers(String cluster) {
         Workspace workspace = desk.session().workspace;
         Consumer<String> failed = why -> show(
@@ -75,23 +70,15 @@ final class OwnTokensBanner extends HBox {
     }
 
     private void show(Tone tone, String message, String action, Runnable act) {
-        Label text = Views.paragraph(message);
-        text.setMaxWidth(Double.MAX_VALUE);
-        setHgrow(text, Priority.ALWAYS);
-        getStyleClass().setAll("banner", tone.style());
-        getChildren()
-                .setAll(
-                        new FontIcon(Feather.KEY),
-                        text,
-                        Views.button(
-                                action,
-                                () -> {
-                                    Views.show(this, false);
-                                    act.run();
-                                },
-                                Styles.SMALL),
-                        Views.button(
-                                Texts.get("adopt.later"), () -> Views.show(this, false), Styles.SMALL, Styles.FLAT));
-        Views.show(this, true);
+        Runnable hideAndAct = () -> {
+            hide();
+            act.run();
+        };
+        show(
+                tone,
+                Feather.KEY,
+                message,
+                Views.button(action, hideAndAct, Styles.SMALL),
+                dismissal("adopt.later", this::hide));
     }
 }

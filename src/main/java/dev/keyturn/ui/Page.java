@@ -4,7 +4,7 @@ import dev.keyturn.ui.common.Texts;
 import java.util.Locale;
 import org.kordamp.ikonli.feather.Feather;
 
-/** The views, in the sidebar's order. */
+/** Lists the views, in the sidebar's order. */
 enum Page {
     OVERVIEW(Feather.HOME),
     TOKENS(Feather.KEY),

@@ -20,12 +20,12 @@ import java.util.Map;
 import java.util.function.Supplier;
 import javafx.scene.Parent;
 
-/** The views' controllers. Each is made when it is first wanted, so that the window opens sooner. */
+/** Holds the views' controllers. Each is made when it is first wanted, so that the window opens sooner. */
 final class Pages {
     final InventoryModel inventory;
     final OverdueTokens overdue;
 
-    /** Made at once, since it listens for the open join tokens. */
+    /** This controller is made at once, since it listens for the open join tokens. */
     final JoinController join;
 
     private final Desk desk;
@@ -87,7 +87,7 @@ final class Pages {
         return once(ActivityController.class, () -> new ActivityController(desk));
     }
 
-    /** Ends what runs in the background for them. */
+    /** Ends what runs in the background for the views. */
     void close() {
         inventory.cancel();
         join.close();

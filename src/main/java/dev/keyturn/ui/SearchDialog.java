@@ -14,7 +14,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
-import javafx.geometry.Pos;
 import javafx.scene.control.Label;
 import javafx.scene.control.ListView;
 import javafx.scene.control.TextField;
@@ -26,7 +25,7 @@ import javafx.scene.layout.VBox;
 import org.jspecify.annotations.Nullable;
 import org.kordamp.ikonli.javafx.FontIcon;
 
-/** One field that finds a command, or anything in any view. */
+/** Finds a command, or anything in any view, from one field. */
 final class SearchDialog {
     private final SearchIndex index;
     private final TextField words = new TextField();
@@ -151,14 +150,10 @@ final class SearchDialog {
         Label title = Views.label(PlainText.shorten(PlainText.line(hit.title()), 60), "entry");
         title.setGraphic(new FontIcon(hit.icon()));
         title.setGraphicTextGap(10);
-        Label detail = Views.label(PlainText.line(hit.detail()), "muted");
+        Label detail = Views.growing(Views.label(PlainText.line(hit.detail()), "muted"));
         detail.setPrefWidth(0);
-        detail.setMaxWidth(Double.MAX_VALUE);
-        HBox.setHgrow(detail, Priority.ALWAYS);
-        Label kind = Views.label(hit.kind(), "caption");
-        kind.setMinWidth(Region.USE_PREF_SIZE);
-        HBox row = new HBox(12, title, detail, kind);
-        row.setAlignment(Pos.CENTER_LEFT);
+        Label kind = Views.unshrinkable(Views.label(hit.kind(), "caption"));
+        HBox row = Views.row(12, title, detail, kind);
         row.setAccessibleText(hit.kind() + ": " + title.getText() + ", " + detail.getText());
         row.setOnMouseClicked(click -> open(hit));
         return row;

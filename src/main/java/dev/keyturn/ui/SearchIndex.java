@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 import org.kordamp.ikonli.Ikon;
 import org.kordamp.ikonli.feather.Feather;
 
-/** Everything that the views list, of all clusters, as it stood when the search was opened. It may be asked on any thread. */
+/** Holds everything that the views list, of all clusters, as it stood when the search was opened. It may be asked on any thread. */
 final class SearchIndex {
     private static final int MOST_OF_A_KIND = 20;
 
@@ -42,7 +42,7 @@ final class SearchIndex {
     private final List<Activity.Entry> activity;
     private final Instant now;
 
-    /** Something found. It is opened on the FX thread. */
+    /** A hit is something found. It must be opened on the FX thread. */
     record Hit(Ikon icon, String kind, String title, String detail, Runnable open) {}
 
     SearchIndex(Desk desk, ShellController shell, Pages pages, List<Action> actions) {
@@ -63,7 +63,7 @@ final class SearchIndex {
         this.now = session.now();
     }
 
-    /** With no words, the commands and the clusters. The tokens are those that have been listed so far, by cluster. */
+    /** Returns only the commands and the clusters if there are no words. The tokens are those that have been listed so far, by cluster. */
     List<Hit> find(String words, Map<String, List<ListedToken>> tokens) {
         Predicate<String> search = ListedToken.search(words);
         Predicate<Hit> matches = hit -> search.test((hit.title + "\n" + hit.detail).toLowerCase(Locale.ROOT));

@@ -9,6 +9,8 @@ import dev.keyturn.ui.common.Desk;
 import dev.keyturn.ui.common.Dialogs;
 import dev.keyturn.ui.common.Navigation;
 import dev.keyturn.ui.common.Session;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.connect.ConnectController;
 import dev.keyturn.ui.connect.ConnectionDialog;
@@ -17,6 +19,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import javafx.application.Platform;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
 import javafx.scene.Parent;
@@ -30,9 +33,10 @@ import javafx.scene.input.KeyEvent;
 import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
 import org.jspecify.annotations.Nullable;
+import org.kordamp.ikonli.feather.Feather;
 import org.kordamp.ikonli.javafx.FontIcon;
 
-/** The sidebar, and the view that it has chosen. */
+/** Runs the sidebar, and the view that it has chosen. */
 final class ShellController implements Navigation {
     private final Session session;
     private final WindowMemory memory;
@@ -78,7 +82,7 @@ final class ShellController implements Navigation {
         this.ownTokens = new OwnTokensBanner(desk);
         this.expiring = new ExpiryBanner(desk, pages.inventory);
         frame.getChildren().add(0, menus.bar);
-        content.getChildren().addAll(0, List.of(unfinished, new WarningBanner(session.workspace), ownTokens, expiring));
+        content.getChildren().addAll(0, List.of(unfinished, warningBanner(), ownTokens, expiring));
         Stream.of(Page.values()).forEach(this::addTab);
         logo.setImage(Views.icon());
         Views.show(simulated, demo);
@@ -122,7 +126,7 @@ final class ShellController implements Navigation {
         new SearchDialog(desk, new SearchIndex(desk, this, pages, menus.actions));
     }
 
-    /** In the view's own field or, if it has none, everywhere. */
+    /** Puts the keyboard in the view's own search field or, if it has none, searches everywhere. */
     void find() {
         Node field = stage.lookup(".find");
         if (field == null) {
@@ -143,6 +147,17 @@ final class ShellController implements Navigation {
                 pages.overdue.load();
             }
         }
+    }
+
+    /** The banner tells of trouble that failed nothing, such as a spare copy of the preferences that cannot be written. */
+    private Banner warningBanner() {
+        Banner banner = new Banner();
+        session.workspace.onWarning(warning -> Platform.runLater(() -> banner.show(
+                Tone.WARNING,
+                Feather.ALERT_TRIANGLE,
+                Texts.sentence(warning),
+                Banner.dismissal("close", banner::hide))));
+        return banner;
     }
 
     private Page page() {
@@ -283,7 +298,7 @@ final class ShellController implements Navigation {
     @Override
     public void importAuthority() {
         ImportDialog.open(desk, () -> {
-            // From a dialog that needs the CA, that dialog stays in front.
+            // If a dialog asked for the CA, that dialog stays in front.
             if (!desk.dialogs().isOpen()) {
                 show(Page.AUTHORITIES);
                 pages.authorities().showSigningKeys();

@@ -34,7 +34,7 @@ public final class Tour {
                     if (!Cancellation.never().waitUntil(PATIENCE, () -> press(id))) {
                         throw new IllegalStateException("no " + id + " appeared");
                     }
-                    // Time for the view to fill. A class that is missed here is only loaded more slowly.
+                    // The view needs time to fill. A class that is missed here is only loaded more slowly.
                     Cancellation.never().pause(Duration.ofMillis(700));
                 });
         Platform.runLater(() -> List.copyOf(Window.getWindows()).forEach(Window::hide));

@@ -15,7 +15,7 @@ import javafx.scene.control.Button;
 import javafx.scene.layout.HBox;
 import org.kordamp.ikonli.feather.Feather;
 
-/** What an administrator with nothing saved sees first. */
+/** Builds what an administrator with nothing saved sees first. */
 final class Welcome {
     private Welcome() {}
 

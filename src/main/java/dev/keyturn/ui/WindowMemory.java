@@ -34,8 +34,7 @@ import javafx.stage.Stage;
 import javafx.stage.WindowEvent;
 
 /**
- * Where the window stood, its theme, and the columns and dividers that were dragged. They are needed before the passphrase,
- * so they have a plain file. What cannot be read from it is left at its default.
+ * Remembers where the window stood, its theme, and the columns and dividers that were dragged. They are needed before the passphrase, so they have a plain file. What cannot be read from it is left at its default.
  */
 final class WindowMemory {
     private static final Logger LOG = Logger.getLogger(WindowMemory.class.getName());
@@ -68,12 +67,12 @@ final class WindowMemory {
         }
     }
 
-    /** No larger than the screen, and no smaller than the least that the screen allows. */
+    /** Returns a size that is no larger than the screen, and no smaller than the least that the screen allows. */
     double size(String key, double usual, double least, double most) {
         return Math.min(most, Math.max(least, number(key).orElse(usual)));
     }
 
-    /** Puts it where it was, if that is still on a screen. */
+    /** Puts the window where it was, if that is still on a screen. */
     void follow(Stage stage) {
         OptionalDouble x = number("x");
         OptionalDouble y = number("y");
@@ -103,7 +102,7 @@ final class WindowMemory {
         });
     }
 
-    /** For a view whose skins exist. */
+    /** Restores and then remembers the view's columns and dividers. Its skins must exist already. */
     void follow(String name, Parent view) {
         if (!followed.add(view)) {
             return;

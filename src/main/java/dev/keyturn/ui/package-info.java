@@ -1,4 +1,4 @@
-/** The window's shell: the stage, the lock, and the sidebar over the views. */
+/** This package is the window's shell: the stage, the lock, and the sidebar over the views. */
 @NullMarked
 package dev.keyturn.ui;
 

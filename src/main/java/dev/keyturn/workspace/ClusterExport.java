@@ -25,7 +25,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that a colleague needs of one cluster. It has either kind of cluster, and neither only if it is empty.
+ * Holds all that a colleague needs of one cluster. Exactly one of the two kinds is set, unless the export is empty.
  *
  * @param adopted its tokens are those that the exporting Keyturn minted for itself
  * @param shielded client agents were shown a weaker token there
@@ -79,7 +79,7 @@ public record ClusterExport(
         return consul != null ? consul : requireNonNull(cockroach);
     }
 
-    /** What whoever imports it has to know. */
+    /** Returns the warning for whoever imports it, if there is one. */
     public Optional<String> caution() {
         if (adopted) {
             return Optional.of(
@@ -91,7 +91,7 @@ public record ClusterExport(
                 : Optional.empty();
     }
 
-    /** Every shell command in it. */
+    /** Returns every shell command in it. */
     public List<String> commands() {
         return Stream.of(
                         cluster().commands().stream(),

@@ -76,7 +76,7 @@ public final class Clusters {
         }
     }
 
-    /** The cluster need not be saved. */
+    /** Tests the connection and changes nothing. The cluster need not be saved. */
     public ConnectionReport test(SavedCluster cluster, boolean withAgents) {
         try (ConsulCluster live = connect(cluster)) {
             return ConnectionReport.test(live, withAgents);
@@ -187,7 +187,7 @@ public final class Clusters {
                 last -> last.only(Stream.concat(names().stream(), Stream.of("")).toList()));
     }
 
-    /** The saved token. Giving it out is recorded. */
+    /** Returns the saved token, and records that it was given out. */
     public Secret revealCredential(String name) {
         SavedCluster cluster = saved().choose(name);
         if (cluster.token().isEmpty()) {

@@ -51,7 +51,7 @@ public final class Expiries {
         this.clusters = clusters;
     }
 
-    /** From the last scans, with no connection made. */
+    /** Returns the result of the last scans, and makes no connection. */
     public Inventory last() {
         Horizon now = new Horizon(wiring.clock().instant(), Horizon.USUAL);
         return Inventory.of(preferences.read(LastScans.FILE).only(scopes()).all().stream()
@@ -62,7 +62,7 @@ public final class Expiries {
     /**
      * Scans one cluster or, given none, everything.
      *
-     * @param at null for now. A scan that is judged at another time or by another horizon is not kept
+     * @param at the time to judge by, or null for now. A scan that is judged at another time or by another horizon is not kept
      */
     public Inventory scan(
             @Nullable String cluster,
@@ -124,7 +124,7 @@ public final class Expiries {
         add(targets.stream().map(target -> watched(target, passwords)).toList());
     }
 
-    /** For judging the watched targets. No connection ever relies on these roots. */
+    /** Adds roots for judging the watched targets. No connection ever relies on them. */
     public void trust(List<Cert> roots) {
         add(roots.stream()
                 .map(root -> new WatchList.Watched(

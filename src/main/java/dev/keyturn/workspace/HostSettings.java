@@ -33,7 +33,7 @@ public final class HostSettings {
         return saved().of(cluster);
     }
 
-    /** It takes the place of a rule for the same nodes, and of the one that was edited into it. */
+    /** The rule takes the place of one for the same nodes, and of the one that was edited into it. */
     public void save(String cluster, HostRule rule, @Nullable HostRule edited) {
         preferences.update(draft -> {
             Clusters.choose(draft, cluster);

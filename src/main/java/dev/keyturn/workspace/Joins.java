@@ -32,7 +32,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
-/** Join tokens and their listener, wired to the saved clusters. */
+/** Wires join tokens and their listener to the saved clusters. */
 public final class Joins {
     /** A node's connection lasts ten seconds, in which one silent address must not use up all. */
     private static final Duration BRIEF = Duration.ofSeconds(2);
@@ -53,7 +53,7 @@ public final class Joins {
         return tokens;
     }
 
-    /** The address of the last token for the cluster, or else this machine's on the way there. */
+    /** Returns the address of the last token for the cluster, or else this machine's on the way there. */
     public Optional<Endpoint> likelyAddress(String cluster) {
         Optional<Endpoint> last = tokens.records().all().stream()
                 .filter(token -> token.cluster().equals(cluster))
@@ -101,7 +101,7 @@ public final class Joins {
         return kit;
     }
 
-    /** Whether this workstation's listener, in whichever process, answers at the address. */
+    /** Tells whether this workstation's listener, in whichever process, answers at the address. */
     boolean isAnswering(Endpoint address) {
         try {
             return new Prober(BRIEF, Cancellation.never())

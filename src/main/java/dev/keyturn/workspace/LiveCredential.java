@@ -16,7 +16,7 @@ import java.util.logging.Level;
 import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
-/** A saved cluster's token as it is now: in the preferences, or from its command, which is run once for each piece of work and again after a 403. */
+/** Provides a saved cluster's token as it is now. A token command is run once for each piece of work, and again after a 403. */
 final class LiveCredential implements Credential {
     private final Supplier<SavedCluster> source;
     private final Sections preferences;
@@ -80,7 +80,7 @@ final class LiveCredential implements Credential {
         try {
             lastKnown = source.get();
         } catch (KeyturnException e) {
-            // Nor must preferences that fail in the middle of a trial.
+            // Preferences that fail in the middle of a trial must not keep a token from being restored.
             Logger.getLogger(LiveCredential.class.getName()).log(Level.WARNING, "using the last known credential", e);
         }
         return lastKnown;

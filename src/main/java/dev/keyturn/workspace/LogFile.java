@@ -21,7 +21,7 @@ import java.util.logging.LogRecord;
 import java.util.logging.Logger;
 import java.util.logging.SimpleFormatter;
 
-/** The log that has what users are spared, stack traces above all. Several processes may append to it at once. */
+/** Writes the log that has what users are spared, stack traces above all. Several processes may append to it at once. */
 public final class LogFile extends Handler {
     private static final long ROLL_AT = 2 << 20;
 

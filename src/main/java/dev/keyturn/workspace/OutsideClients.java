@@ -61,7 +61,7 @@ record OutsideClients(Preferences preferences, Clock clock) {
         return files.keySet().stream().map(folder::file).toList();
     }
 
-    /** A rollback must then wait for whoever has that certificate. */
+    /** Records that a certificate of this CA was handed out, since a rollback must then wait for whoever has it. */
     static void noteHandedOut(Draft draft, String authority) {
         draft.change(
                 CertRotations.SECTION,

@@ -24,7 +24,7 @@ import java.util.logging.Logger;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** For the window: listens while any node is awaited, and looks for issued ones in their clusters. Locking does not stop it. */
+/** Listens for the window while any node is awaited, and looks for issued ones in their clusters. Locking does not stop it. */
 public final class Reception implements AutoCloseable {
     private static final Duration BEAT = Duration.ofMillis(500);
     private static final Duration RETRY = Duration.ofSeconds(3);
@@ -41,13 +41,13 @@ public final class Reception implements AutoCloseable {
     private final Map<String, KeyturnException> troubles = new ConcurrentHashMap<>();
 
     /**
-     * One address that tokens name.
+     * Says who listens at one address that tokens name.
      *
      * @param own this process listens; otherwise another Keyturn does, unless there is a failure
      */
     public record Port(boolean own, @Nullable KeyturnException failure) {}
 
-    /** With, by token, what last went wrong for its node. */
+    /** Holds the state of each port and, by token, what last went wrong for its node. */
     public record Status(Map<Endpoint, Port> ports, Map<String, KeyturnException> troubles) {
         public static final Status IDLE = new Status(Map.of(), Map.of());
     }
@@ -130,7 +130,7 @@ public final class Reception implements AutoCloseable {
         }
     }
 
-    /** Less and less often, since each look may start a session on the cluster. */
+    /** Looks for each issued node less and less often, since each look may start a session on the cluster. */
     private void follow(List<JoinRecord> tokens) {
         for (JoinRecord token : tokens) {
             JoinRecord.Use use = token.use();

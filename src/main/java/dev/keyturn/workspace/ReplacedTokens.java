@@ -11,7 +11,7 @@ import dev.keyturn.tokens.Custody;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Sees to Keyturn's own tokens when the administrator saves others in their place. */
+/** Deletes Keyturn's own tokens when the administrator saves others in their place. */
 final class ReplacedTokens {
     private static final String SOURCE = "Keyturn's own tokens";
 
@@ -22,7 +22,7 @@ final class ReplacedTokens {
     private final List<String> tracked = new ArrayList<>();
     private final List<Unchecked> problems = new ArrayList<>();
 
-    /** Finds out which they are, while their secrets are still saved. */
+    /** Finds out which tokens are replaced, while their secrets are still saved. */
     ReplacedTokens(Clusters clusters, Adoptions adoptions, SavedCluster before, SavedCluster after) {
         this.clusters = clusters;
         this.after = after;
@@ -46,7 +46,7 @@ final class ReplacedTokens {
         }
     }
 
-    /** In the write that drops their secrets. */
+    /** Records the tokens as retired. It must run in the write that drops their secrets. */
     void track(Draft draft) {
         draft.change(
                 Adoptions.SECTION,
@@ -55,7 +55,7 @@ final class ReplacedTokens {
                         .orElse(all));
     }
 
-    /** Returns what is left on the cluster. */
+    /** Deletes the replaced tokens, and returns what is left on the cluster. */
     List<Unchecked> delete() {
         if (!replaced.isEmpty()) {
             List<String> left = new ArrayList<>(replaced);

@@ -5,7 +5,7 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The window's settings.
+ * Holds the window's settings.
  *
  * @param lockAfter how long the window may be idle before it locks; zero for never
  * @param cluster the one that was open last

@@ -52,7 +52,7 @@ public final class Sharing {
                 "Exported the cluster " + (withCredentials ? "with" : "without") + " its credentials, to " + file));
     }
 
-    /** Empty if the password is wrong. */
+    /** Returns nothing if the password is wrong. */
     public static Optional<ClusterExport> read(byte[] bytes, String source, Secret password) {
         Optional<ClusterExport> read = Parcel.open(ClusterExport.SECTION, bytes, source, password);
         if (read.filter(ClusterExport.SECTION.empty()::equals).isPresent()) {
@@ -67,7 +67,7 @@ public final class Sharing {
                 "wrong-passphrase", "the password does not open " + source, "ask whoever exported it");
     }
 
-    /** Under another name, unless that is empty. Its commands wait for approval, but for those of a store that is here already. */
+    /** Imports the cluster, under the other name unless that is blank. Its commands wait for approval, except those of a store that is here already. */
     public ClusterExport take(ClusterExport read, String otherName) {
         ClusterExport export = otherName.isBlank() ? read : read.named(otherName);
         String name = export.cluster().name();
@@ -96,7 +96,7 @@ public final class Sharing {
         return export;
     }
 
-    /** Those that this cluster's settings have. */
+    /** Returns the commands in this cluster's settings that still wait for approval. */
     public List<String> unreviewed(String cluster) {
         Set<String> waiting = preferences.get(Unreviewed.SECTION).commands();
         return waiting.isEmpty()
@@ -111,7 +111,7 @@ public final class Sharing {
                         .toList();
     }
 
-    /** Exactly those that were shown. */
+    /** Approves exactly the commands that were shown. */
     public void approve(String cluster, List<String> shown) {
         preferences.update(draft -> {
             draft.change(Unreviewed.SECTION, waiting -> waiting.without(shown));

@@ -62,7 +62,7 @@ public final class Signers {
                 "Imported %s with a command that signs");
     }
 
-    /** With an empty name, it is named after the cluster. */
+    /** With an empty name, the CA is named after the cluster. */
     public Authority create(@Nullable String cluster, String name, Duration lifetime) {
         String chosen = name.isEmpty() ? PlainText.shorten(requireNonNullElse(cluster, "Keyturn"), 50) + " CA" : name;
         return save(
@@ -76,7 +76,7 @@ public final class Signers {
                 "Created %s");
     }
 
-    /** It replaces no file, which might be another CA's only backup. */
+    /** The backup replaces no file, since that might be another CA's only backup. */
     public void backUp(Authority authority, Secret password, Path file) {
         if (Files.exists(file)) {
             throw new KeyturnException("file-exists", file + " exists, and was left alone", "choose another name");

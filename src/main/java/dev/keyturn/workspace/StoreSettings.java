@@ -1,5 +1,6 @@
 package dev.keyturn.workspace;
 
+import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.cluster.Unreviewed;
 import dev.keyturn.preferences.Preferences;
@@ -23,7 +24,15 @@ public final class StoreSettings {
         return preferences.get(Stores.SECTION).all();
     }
 
-    /** It takes the place of one with its name. Typing a command approves it. */
+    /** Saves a store under a name that no other has. */
+    public void add(Store store) {
+        if (preferences.get(Stores.SECTION).find(store.name()).isPresent()) {
+            throw new BadInputException("there is a store " + store.name() + " already", "");
+        }
+        save(store);
+    }
+
+    /** The store takes the place of one with its name. Typing a command approves it. */
     public void save(Store store) {
         preferences.update(draft -> {
             draft.change(Stores.SECTION, stores -> stores.with(store));
@@ -32,7 +41,7 @@ public final class StoreSettings {
         });
     }
 
-    /** Refused while an unfinished rotation has a holder in it. */
+    /** Throws while an unfinished rotation has a holder in the store. */
     public void remove(String name) {
         preferences.update(draft -> {
             draft.get(Stores.SECTION).choose(name);

@@ -24,9 +24,9 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a workspace runs on.
+ * Holds what a workspace runs on.
  *
- * @param timeout for each network call
+ * @param timeout the limit of each network call
  */
 public record Wiring(
         Map<String, String> environment,
@@ -65,7 +65,7 @@ public record Wiring(
                 rules, new Hosts(environment, timeout, bastion, writes), preferences.get(Unreviewed.SECTION));
     }
 
-    /** The passphrase file that the environment names. */
+    /** Returns the passphrase file that the environment names. */
     public Optional<String> passphraseFile() {
         return Optional.ofNullable(environment.get("KEYTURN_PASSPHRASE_FILE")).filter(name -> !name.isBlank());
     }

@@ -1,4 +1,4 @@
-/** Opens the preferences and wires the jobs. Both front ends start here. */
+/** This package opens the preferences and wires the jobs. Both front ends start here. */
 @NullMarked
 package dev.keyturn.workspace;
 

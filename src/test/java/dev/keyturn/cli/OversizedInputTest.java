@@ -132,7 +132,7 @@ class OversizedInputTest {
                 }
                 OutputStream said = new ByteArrayOutputStream();
                 long start = System.nanoTime();
-                int status = new Cli(
+                int status = new CommandRunner(
                                 Wiring.standard(environment),
                                 new Terminal(System.in, said, said, null),
                                 new Interruption(),

@@ -14,7 +14,7 @@ import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.Secret;
 import dev.keyturn.base.Ticker;
 import dev.keyturn.base.WriteObserver;
-import dev.keyturn.cli.Cli;
+import dev.keyturn.cli.CommandRunner;
 import dev.keyturn.cli.Interruption;
 import dev.keyturn.cli.Terminal;
 import dev.keyturn.cli.WindowLauncher;
@@ -229,11 +229,11 @@ public final class Admin implements BeforeEachCallback, AfterEachCallback {
         private final Interruption interruption = new Interruption();
         private final CompletableFuture<Result> result = new CompletableFuture<>();
         private final String[] arguments;
-        private final Cli cli;
+        private final CommandRunner cli;
 
         private Running(String[] arguments) {
             this.arguments = arguments;
-            this.cli = new Cli(
+            this.cli = new CommandRunner(
                     wiring(),
                     new Terminal(new ByteArrayInputStream(input.getBytes(UTF_8)), out, err, prompt),
                     interruption,

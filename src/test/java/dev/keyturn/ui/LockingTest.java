@@ -78,13 +78,13 @@ class LockingTest {
         window.open(admin.wiring());
         window.click("#settingsTab");
         window.click("#change-passphrase");
-        window.fill("#present", "wrong");
-        window.fill("#next-passphrase", "next");
-        window.fill("#again", "next");
+        window.fill("#passphrase-present", "wrong");
+        window.fill("#passphrase-new", "next");
+        window.fill("#passphrase-again", "next");
         window.click("#dialog-confirm");
         window.awaitText("That is not the present passphrase.");
         window.screenshot("change-passphrase");
-        window.fill("#present", Admin.PASSPHRASE.reveal());
+        window.fill("#passphrase-present", Admin.PASSPHRASE.reveal());
         window.click("#dialog-confirm");
         window.awaitText("The passphrase has been changed.");
         window.choose("#lockAfter", "Never");

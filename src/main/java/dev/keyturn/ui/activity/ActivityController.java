@@ -15,20 +15,18 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.stream.Stream;
 import javafx.fxml.FXML;
-import javafx.geometry.Pos;
 import javafx.scene.Parent;
 import javafx.scene.control.Label;
 import javafx.scene.control.ListView;
 import javafx.scene.control.MenuItem;
 import javafx.scene.control.TextField;
 import javafx.scene.layout.HBox;
-import javafx.scene.layout.Priority;
 import javafx.scene.layout.Region;
 import org.kordamp.ikonli.Ikon;
 import org.kordamp.ikonli.feather.Feather;
 import org.kordamp.ikonli.javafx.FontIcon;
 
-/** What this workstation did, and when. */
+/** Shows what this workstation did, and when. */
 public final class ActivityController {
     private final Desk desk;
     private final Session session;
@@ -52,11 +50,7 @@ public final class ActivityController {
     @FXML
     private void initialize() {
         Views.rows(entries, ActivityController::row);
-        RowMenu.attach(
-                entries,
-                () -> Stream.ofNullable(entries.getSelectionModel().getSelectedItem())
-                        .map(this::menu)
-                        .toList());
+        RowMenu.attach(entries, entries.getSelectionModel(), entry -> List.of(menu(entry)));
         activitySearch.textProperty().subscribe((before, now) -> refill());
         session.activity.subscribe(all -> refill());
     }
@@ -102,14 +96,11 @@ public final class ActivityController {
     private static Region row(Activity.Entry entry) {
         Label time = Views.label(Texts.time(entry.time()), "mono", "muted");
         Label origin = Views.label(origin(entry), "muted");
-        Stream.of(time, origin).forEach(label -> label.setMinWidth(Region.USE_PREF_SIZE));
-        Label message = Views.paragraph(PlainText.line(entry.message()), "entry");
+        Stream.of(time, origin).forEach(Views::unshrinkable);
+        Label message = Views.growing(Views.paragraph(PlainText.line(entry.message()), "entry"));
         message.setGraphic(new FontIcon(icon(entry.action())));
         message.setGraphicTextGap(10);
-        message.setMaxWidth(Double.MAX_VALUE);
-        HBox.setHgrow(message, Priority.ALWAYS);
-        HBox row = new HBox(16, time, message, origin);
-        row.setAlignment(Pos.CENTER_LEFT);
+        HBox row = Views.row(16, time, message, origin);
         row.setAccessibleText(time.getText() + ": " + message.getText());
         return row;
     }

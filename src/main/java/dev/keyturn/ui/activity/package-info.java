@@ -1,4 +1,4 @@
-/** The Activity view. */
+/** This package is the Activity view. */
 @NullMarked
 package dev.keyturn.ui.activity;
 

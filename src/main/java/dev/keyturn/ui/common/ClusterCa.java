@@ -10,13 +10,13 @@ import java.util.Comparator;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** One of a cluster's two CAs: the one in its nodes' files, or Consul's Connect CA. */
+/** Names one of a cluster's two CAs: the one in its nodes' files, or Consul's Connect CA. */
 public record ClusterCa(String cluster, CertRotation.Kind kind) {
     public static ClusterCa inFiles(String cluster) {
         return new ClusterCa(cluster, CertRotation.Kind.CA);
     }
 
-    /** The one that this certificate is, or comes from. Of several clusters that share it, the chosen one goes first. */
+    /** Returns the CA that this certificate is, or comes from. Of several clusters that share it, the chosen one goes first. */
     public static Optional<ClusterCa> of(Item item, Inventory inventory, Session session) {
         return Stream.concat(
                         inventory.nodes().stream()

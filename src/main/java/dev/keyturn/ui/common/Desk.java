@@ -5,7 +5,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import javafx.scene.Node;
 
-/** What a view is given to work with. */
+/** Holds what a view is given to work with. */
 public record Desk(Session session, Dialogs dialogs, Navigation navigation) {
     /** Returns the chosen cluster of whichever kind, or nothing while none is saved. */
     public Optional<Cluster> chosenCluster() {

@@ -20,13 +20,13 @@ import javafx.scene.layout.Region;
 import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
 
-/** Modal cards inside the window, so that locking it hides them too. */
+/** Shows modal cards inside the window, so that locking it hides them too. */
 public final class Dialogs {
     private static final double NARROW = 500;
 
     private final StackPane layers;
 
-    /** An open dialog. */
+    /** A handle closes an open dialog. */
     public interface Handle {
         void close();
     }
@@ -63,7 +63,7 @@ public final class Dialogs {
         scrim.getStyleClass().add("scrim");
         card.getStyleClass().add("sheet");
         card.setAccessibleRole(AccessibleRole.DIALOG);
-        // A filter, because a list would take the key for itself. An open pop-up gets it first all the same.
+        // This is a filter, because a list would take the key for itself. An open pop-up gets it first all the same.
         scrim.addEventFilter(KeyEvent.KEY_PRESSED, key -> {
             if (key.getCode() == KeyCode.ESCAPE && !(key.getTarget() instanceof ComboBox<?> box && box.isShowing())) {
                 key.consume();
@@ -95,12 +95,12 @@ public final class Dialogs {
         });
     }
 
-    /** A small form. It stays open until {@code submit} closes it. */
+    /** Opens a small form, which stays open until {@code submit} closes it. */
     public void ask(String title, Node body, String action, String actionStyle, Consumer<Handle> submit) {
         ask(title, body, action, actionStyle, new SimpleBooleanProperty(), submit);
     }
 
-    /** The same, with an action that is not always open. */
+    /** Opens a small form whose action can be disabled. */
     public void ask(
             String title,
             Node body,
@@ -126,7 +126,7 @@ public final class Dialogs {
         tell(Texts.get("failed"), notice, () -> {});
     }
 
-    /** A card that can only be closed. */
+    /** Opens a card that can only be closed. */
     public Handle tell(String title, Node body, Runnable closed) {
         Button close = new Button(Texts.get("close"));
         close.setId("dialog-close");

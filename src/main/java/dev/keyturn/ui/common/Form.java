@@ -4,12 +4,12 @@ import atlantafx.base.theme.Styles;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.Secret;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import javafx.collections.FXCollections;
-import javafx.geometry.Pos;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.ComboBox;
@@ -19,11 +19,10 @@ import javafx.scene.control.PasswordField;
 import javafx.scene.control.ProgressBar;
 import javafx.scene.control.TextField;
 import javafx.scene.layout.HBox;
-import javafx.scene.layout.Priority;
 import javafx.scene.layout.VBox;
 import org.jspecify.annotations.Nullable;
 
-/** A dialog's body: labelled fields, one to a row, with room below for what came of sending them. */
+/** Lays out a dialog's labelled fields, one to a row, with room below for the result of sending them. */
 public final class Form extends VBox {
     public final Notice result = new Notice();
 
@@ -48,17 +47,15 @@ public final class Form extends VBox {
         label.setMinWidth(130);
         field.setId(key.replace('.', '-'));
         field.setAccessibleText(label.getText());
-        field.setMaxWidth(Double.MAX_VALUE);
-        HBox.setHgrow(field, Priority.ALWAYS);
-        HBox row = new HBox(8, label, field);
+        Views.growing(field);
+        HBox row = Views.row(8, label, field);
         row.getChildren().addAll(beside);
-        row.setAlignment(Pos.CENTER_LEFT);
         field.visibleProperty().subscribe(shown -> Views.show(row, shown));
         rows.getChildren().add(row);
         return field;
     }
 
-    /** Its prompt, if it has one, is under {@code key.prompt}. */
+    /** The field's prompt, if it has one, is under {@code key.prompt}. */
     public TextField text(String key, String value) {
         return add(key, prompted(key, new TextField(value)));
     }
@@ -98,6 +95,14 @@ public final class Form extends VBox {
         return value(field);
     }
 
+    /** Returns a password that was typed twice, and throws the text under the key if the two differ. */
+    public static Secret repeated(PasswordField first, PasswordField again, String differKey) {
+        if (!first.getText().equals(again.getText())) {
+            throw new BadInputException(Texts.get(differKey), "");
+        }
+        return Secret.of(first.getText());
+    }
+
     public static int number(TextField field) {
         if (!required(field).matches("\\d{1,6}")) {
             field.requestFocus();
@@ -111,7 +116,7 @@ public final class Form extends VBox {
     }
 
     /**
-     * Opens it as a dialog, which closes once the work has succeeded and the session has been read again.
+     * Opens the form as a dialog, which closes once the work has succeeded and the session has been read again.
      *
      * @param read takes the fields' values on the FX thread, and gives the work for another
      */
@@ -119,7 +124,7 @@ public final class Form extends VBox {
         open(desk, title, action, Styles.ACCENT, read, done);
     }
 
-    /** The same for work without a result. */
+    /** Opens the form as a dialog, for work that has no result. */
     public void save(Desk desk, String title, String action, Supplier<Runnable> read) {
         open(
                 desk,

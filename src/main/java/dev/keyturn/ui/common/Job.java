@@ -23,7 +23,7 @@ public final class Job {
         Threads.start("window-job", () -> deliver(mine, attempt(work, done, failed)));
     }
 
-    /** For computing that each keystroke asks for. Runs take turns, and an outdated one is left out, so they cannot crowd out the FX thread. */
+    /** Starts the computing that each keystroke asks for. Runs take turns, and an outdated one is left out, so they cannot crowd out the FX thread. */
     public <T> void startInTurn(Supplier<T> work, Consumer<T> done, Consumer<KeyturnException> failed) {
         int mine = begin();
         Threads.start("window-job", () -> {
@@ -35,7 +35,7 @@ public final class Job {
         });
     }
 
-    /** For work without a result. */
+    /** Starts work that has no result. */
     public void run(Runnable work, Runnable done, Consumer<KeyturnException> failed) {
         start(
                 () -> {

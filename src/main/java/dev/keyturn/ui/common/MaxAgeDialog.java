@@ -10,7 +10,7 @@ import javafx.scene.control.TextField;
 public final class MaxAgeDialog {
     private MaxAgeDialog() {}
 
-    /** With {@link TokenNotes#ALL} for an accessor, it is the cluster's. */
+    /** The accessor {@link TokenNotes#ALL} sets the limit of the whole cluster. */
     public static void open(Desk desk, String accessor) {
         Session session = desk.session();
         String cluster = session.cluster.get();

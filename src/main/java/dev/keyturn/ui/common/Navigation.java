@@ -6,19 +6,19 @@ import dev.keyturn.tokens.ListedToken;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What one view may ask of the others, through the shell. */
+/** Lists what one view may ask of the others, through the shell. */
 public interface Navigation {
     void addCluster();
 
-    /** The chosen one, of whichever kind. */
+    /** Opens the connection dialog of the chosen cluster, of whichever kind. */
     void editCluster();
 
     void rotate(ListedToken token);
 
-    /** As a batch. With none, the wizard asks which. */
+    /** Rotates the tokens as a batch. If there are none, the wizard asks which. */
     void rotate(List<ListedToken> tokens);
 
-    /** For a cluster that has just been added. */
+    /** Offers to mint Keyturn's own tokens on a cluster that has just been added. */
     void offerOwnTokens(String cluster);
 
     void showTokens();
@@ -35,12 +35,12 @@ public interface Navigation {
         showRotation(rotation.cluster(), rotation.leadId());
     }
 
-    /** That certificate alone or, with none, all that these nodes serve. */
+    /** Renews that certificate alone or, given none, all that these nodes serve. */
     void renew(String cluster, List<String> nodes, @Nullable String certificate);
 
     void rollOver(ClusterCa ca);
 
-    /** For the chosen cluster. */
+    /** Imports a CA for the chosen cluster. */
     void importAuthority();
 
     void lock();

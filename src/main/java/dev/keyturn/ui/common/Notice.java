@@ -5,6 +5,7 @@ import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Unchecked;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javafx.scene.AccessibleRole;
@@ -14,7 +15,7 @@ import javafx.scene.layout.Priority;
 import javafx.scene.layout.VBox;
 import org.kordamp.ikonli.javafx.FontIcon;
 
-/** A boxed message with what to do about it. It takes no room while it has nothing to say. */
+/** Shows a boxed message with what to do about it. It takes no room while it has nothing to say. */
 public final class Notice extends HBox {
     private static final int LONGEST_TITLE = 140;
 
@@ -51,19 +52,13 @@ public final class Notice extends HBox {
         show(Tone.DANGER, Texts.sentence(failure.getMessage()), Texts.sentence(failure.hint()), more);
     }
 
-    /** A rotation's warnings, and what it could not check. */
+    /** Lists a rotation's warnings, and what it could not check. */
     public void showWarnings(List<String> warnings, List<Unchecked> unchecked) {
         List<String> lines = Stream.concat(
                         warnings.stream(), unchecked.stream().map(each -> each.source() + ": " + each.message() + "."))
                 .map(PlainText::line)
                 .toList();
-        if (lines.isEmpty()) {
-            clear();
-        } else if (lines.size() == 1) {
-            show(Tone.WARNING, lines.get(0), "");
-        } else {
-            show(Tone.WARNING, Texts.get("rotation.warnings", lines.size()), "", Views.lines(lines));
-        }
+        showLines(lines, line -> line, Texts.get("rotation.warnings", lines.size()));
     }
 
     /** Lists what was not checked, each reason once. */
@@ -77,12 +72,16 @@ public final class Notice extends HBox {
                 .stream()
                 .map(each -> PlainText.line(PlainText.few(each.getValue())) + ". " + Texts.sentence(each.getKey()))
                 .toList();
+        showLines(lines, line -> Texts.get("unchecked", line), Texts.get("unchecked.several"));
+    }
+
+    private void showLines(List<String> lines, UnaryOperator<String> alone, String heading) {
         if (lines.isEmpty()) {
             clear();
         } else if (lines.size() == 1) {
-            show(Tone.WARNING, Texts.get("unchecked", lines.get(0)), "");
+            show(Tone.WARNING, alone.apply(lines.get(0)), "");
         } else {
-            show(Tone.WARNING, Texts.get("unchecked.several"), "", Views.lines(lines));
+            show(Tone.WARNING, heading, "", Views.lines(lines));
         }
     }
 

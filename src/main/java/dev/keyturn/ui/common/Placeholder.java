@@ -13,7 +13,7 @@ import org.kordamp.ikonli.Ikon;
 import org.kordamp.ikonli.feather.Feather;
 import org.kordamp.ikonli.javafx.FontIcon;
 
-/** What a view shows in place of its content: that it is loading, empty, or has failed. */
+/** Takes the place of a view's content, to say that it is loading, is empty, or has failed. */
 public final class Placeholder extends VBox {
     public Placeholder() {
         getStyleClass().add("empty-state");

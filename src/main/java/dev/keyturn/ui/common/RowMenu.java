@@ -2,6 +2,7 @@ package dev.keyturn.ui.common;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import javafx.geometry.Point2D;
@@ -21,11 +22,20 @@ import javafx.scene.input.ContextMenuEvent;
 import javafx.scene.input.KeyCode;
 import javafx.scene.input.KeyEvent;
 
-/** The context menu of a list, a table or a tree. It is about the selected row, and opens by the keyboard too. */
+/** Gives a list, a table or a tree a context menu, which is about the selected row and opens by the keyboard too. */
 public final class RowMenu {
     private static final double INDENT = 32;
 
     private RowMenu() {}
+
+    /** The menu is about the selected row, and none is shown while no row is selected. */
+    public static <T> void attach(Node rows, SelectionModel<T> selection, Function<T, List<List<MenuItem>>> groups) {
+        attach(
+                rows,
+                () -> Optional.ofNullable(selection.getSelectedItem())
+                        .map(groups)
+                        .orElse(List.of()));
+    }
 
     /** The groups are asked for each time, and none is shown where there is nothing in any. */
     public static void attach(Node rows, Supplier<List<List<MenuItem>>> groups) {
@@ -64,7 +74,7 @@ public final class RowMenu {
         });
     }
 
-    /** What the buttons in the row's details offer now, so that the two never disagree. */
+    /** Returns what the buttons in the row's details offer now, so that menu and buttons never disagree. */
     public static List<MenuItem> buttonsIn(Node details) {
         if (!details.isVisible() || details.isDisabled() || details instanceof Cell) {
             return List.of();
@@ -89,7 +99,7 @@ public final class RowMenu {
         return item;
     }
 
-    /** Its words are under {@code copy.key}. */
+    /** The item's words are under {@code copy.key}. */
     public static MenuItem copy(String key, String text) {
         return item(Texts.get("copy." + key), () -> SecretClipboard.copyText(text));
     }
@@ -103,7 +113,7 @@ public final class RowMenu {
                                 : rows instanceof ListView<?> list ? list.getSelectionModel() : null);
     }
 
-    /** False beside the rows. A click on a tree's arrow has not selected its row. */
+    /** Selects the clicked row, and returns false for a click beside the rows. A click on a tree's arrow has not selected its row. */
     private static boolean selectClicked(SelectionModel<?> model, ContextMenuEvent request) {
         Optional<Integer> row = Views.lineage((Node) request.getTarget())
                 .flatMap(node -> node instanceof IndexedCell<?> cell && !cell.isEmpty()

@@ -7,7 +7,7 @@ import javafx.scene.layout.Region;
 import org.kordamp.ikonli.feather.Feather;
 import org.kordamp.ikonli.javafx.FontIcon;
 
-/** A row of named steps: done, current, and to come. */
+/** Shows a row of named steps, each of them done, current, or to come. */
 public final class Stepper extends HBox {
     public Stepper() {
         getStyleClass().add("stepper");
@@ -20,9 +20,8 @@ public final class Stepper extends HBox {
             Label dot = Views.label(i < current ? "" : Integer.toString(i + 1), "step-dot");
             dot.setGraphic(i < current ? new FontIcon(Feather.CHECK) : null);
             String stage = i < current ? "done" : i == current ? "current" : "ahead";
-            Label step = Views.label(names.get(i), "step", "step-" + stage);
+            Label step = Views.unshrinkable(Views.label(names.get(i), "step", "step-" + stage));
             step.setGraphic(dot);
-            step.setMinWidth(USE_PREF_SIZE);
             step.setAccessibleText(Texts.get("step." + stage, names.get(i)));
             if (i > 0) {
                 Region line = new Region();

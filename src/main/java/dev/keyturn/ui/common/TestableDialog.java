@@ -8,7 +8,7 @@ import javafx.scene.control.Label;
 import javafx.scene.control.ProgressIndicator;
 import javafx.scene.layout.Region;
 
-/** A dialog whose settings can be tested before they are saved. Its FXML file has the five nodes that are named here. */
+/** A subclass is a dialog whose settings can be tested before they are saved. Its FXML file has the five nodes that are named here. */
 public abstract class TestableDialog {
     protected final Desk desk;
     protected final Session session;

@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
 import javafx.util.StringConverter;
 import org.jspecify.annotations.Nullable;
 
-/** The window's words, from its resource bundle. */
+/** Reads the window's words, from its resource bundle. */
 public final class Texts {
     static final ResourceBundle BUNDLE = ResourceBundle.getBundle("dev.keyturn.ui.common.texts");
 
@@ -26,12 +26,12 @@ public final class Texts {
         return BUNDLE.getString(key).formatted(arguments);
     }
 
-    /** The text for a constant, under {@code prefix.constant_name}. */
+    /** Returns the text for a constant, under {@code prefix.constant_name}. */
     public static String of(String prefix, Enum<?> constant) {
         return get(prefix + "." + constant.name().toLowerCase(Locale.ROOT));
     }
 
-    /** A message written for the terminal, as a sentence: no flags, and a capital unless it starts with a name. */
+    /** Turns a message for the terminal into a sentence, with no flags, and with a capital unless it starts with a name. */
     public static String sentence(String message) {
         String text = PlainText.line(FLAG.matcher(message).replaceAll(""));
         if (text.isEmpty()) {
@@ -43,12 +43,12 @@ public final class Texts {
         return capitalised.endsWith(".") ? capitalised : capitalised + ".";
     }
 
-    /** A token's description, short enough to head a page in two lines. */
+    /** Shortens a token's description enough to head a page in two lines. */
     public static String heading(String description) {
         return PlainText.shorten(PlainText.line(description).strip(), 90);
     }
 
-    /** In this machine's time zone. */
+    /** Formats the time in this machine's time zone. */
     public static String time(Instant instant) {
         return TIME.format(instant);
     }

@@ -2,12 +2,11 @@ package dev.keyturn.ui.common;
 
 import java.util.Locale;
 import javafx.scene.control.Label;
-import javafx.scene.layout.Region;
 import org.kordamp.ikonli.Ikon;
 import org.kordamp.ikonli.feather.Feather;
 import org.kordamp.ikonli.javafx.FontIcon;
 
-/** The kinds of status. Each has an icon, so that colour never stands alone. */
+/** Each kind of status has an icon, so that colour never stands alone. */
 public enum Tone {
     NEUTRAL(Feather.CIRCLE),
     INFO(Feather.INFO),
@@ -25,15 +24,14 @@ public enum Tone {
         return "tone-" + name().toLowerCase(Locale.ROOT);
     }
 
-    /** A status as icon plus word. */
+    /** Shows a status as an icon and a word. */
     public Label badge(String word) {
         return badge(word, icon);
     }
 
     public Label badge(String word, Ikon own) {
-        Label badge = Views.label(word, "badge", style());
+        Label badge = Views.unshrinkable(Views.label(word, "badge", style()));
         badge.setGraphic(new FontIcon(own));
-        badge.setMinWidth(Region.USE_PREF_SIZE);
         return badge;
     }
 }

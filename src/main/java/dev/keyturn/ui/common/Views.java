@@ -15,6 +15,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import javafx.beans.property.ReadOnlyObjectWrapper;
 import javafx.fxml.FXMLLoader;
+import javafx.geometry.Pos;
 import javafx.scene.Node;
 import javafx.scene.Parent;
 import javafx.scene.control.Button;
@@ -29,10 +30,12 @@ import javafx.scene.control.ToggleButton;
 import javafx.scene.control.ToggleGroup;
 import javafx.scene.image.Image;
 import javafx.scene.layout.HBox;
+import javafx.scene.layout.Priority;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
 import javafx.stage.DirectoryChooser;
 import javafx.stage.FileChooser;
+import javafx.stage.Window;
 import org.jspecify.annotations.Nullable;
 
 /** Loads FXML, and makes the small nodes that every view needs. */
@@ -62,12 +65,40 @@ public final class Views {
         return label;
     }
 
-    /** A label that wraps, and is never cut short. */
+    /** Returns a label that wraps, and is never cut short. */
     public static Label paragraph(String text, String... styles) {
         Label label = label(text, styles);
         label.setWrapText(true);
         label.setMinHeight(Region.USE_PREF_SIZE);
         return label;
+    }
+
+    /** Lets the node take the spare width of its row, and returns it. */
+    public static <T extends Region> T growing(T node) {
+        node.setMaxWidth(Double.MAX_VALUE);
+        HBox.setHgrow(node, Priority.ALWAYS);
+        return node;
+    }
+
+    /** Keeps the node from being cut short when its row is narrow, and returns it. */
+    public static <T extends Region> T unshrinkable(T node) {
+        node.setMinWidth(Region.USE_PREF_SIZE);
+        return node;
+    }
+
+    /** Returns a row whose parts are centred vertically. */
+    public static HBox row(double spacing, Node... parts) {
+        HBox row = new HBox(spacing, parts);
+        row.setAlignment(Pos.CENTER_LEFT);
+        return row;
+    }
+
+    /** Returns the heading of a panel, with the actions at its right end. */
+    public static HBox panelHeader(String title, Node... actions) {
+        HBox header = new HBox(growing(label(title, "panel-title")));
+        header.getChildren().addAll(actions);
+        header.getStyleClass().add("panel-header");
+        return header;
     }
 
     public static Button button(String text, Runnable action, String... styles) {
@@ -85,7 +116,7 @@ public final class Views {
         target.requestFocus();
     }
 
-    /** Lines of text that scroll once there are more than a few. */
+    /** Returns lines of text that scroll once there are more than a few. */
     public static Region lines(List<String> lines) {
         Label text = paragraph(String.join("\n", lines));
         if (lines.size() <= 3 && text.getText().length() <= 400) {
@@ -102,8 +133,7 @@ public final class Views {
     public static VBox bullets(List<String> sentences) {
         VBox lines = new VBox(6);
         for (String sentence : sentences) {
-            Label bullet = label("\u2022", "muted");
-            bullet.setMinWidth(Region.USE_PREF_SIZE);
+            Label bullet = unshrinkable(label("\u2022", "muted"));
             lines.getChildren().add(new HBox(8, bullet, paragraph(PlainText.line(sentence))));
         }
         return lines;
@@ -121,7 +151,7 @@ public final class Views {
         });
     }
 
-    /** The node and everything that contains it. */
+    /** Returns the node and everything that contains it. */
     public static Stream<Node> lineage(Node node) {
         return Stream.iterate(node, Objects::nonNull, Node::getParent);
     }
@@ -132,22 +162,22 @@ public final class Views {
 
     /** Fills the field with a file that the user picks. */
     public static void browse(TextField field) {
-        File chosen = new FileChooser().showOpenDialog(field.getScene().getWindow());
-        if (chosen != null) {
-            field.setText(chosen.getPath());
-        }
+        fill(field, new FileChooser()::showOpenDialog);
     }
 
-    /** The same for a file that is to be written. */
+    /** Fills the field with a file that the user picks to be written. */
     public static void browseToSave(TextField field) {
         FileChooser chooser = new FileChooser();
         chooser.setInitialFileName(new File(field.getText()).getName());
-        Optional.ofNullable(chooser.showSaveDialog(field.getScene().getWindow()))
-                .ifPresent(chosen -> field.setText(chosen.getPath()));
+        fill(field, chooser::showSaveDialog);
     }
 
     public static void browseFolder(TextField field) {
-        Optional.ofNullable(new DirectoryChooser().showDialog(field.getScene().getWindow()))
+        fill(field, new DirectoryChooser()::showDialog);
+    }
+
+    private static void fill(TextField field, Function<Window, @Nullable File> chooser) {
+        Optional.ofNullable(chooser.apply(field.getScene().getWindow()))
                 .ifPresent(chosen -> field.setText(chosen.getPath()));
     }
 
@@ -168,7 +198,7 @@ public final class Views {
         });
     }
 
-    /** A column that sorts by the rows themselves, and shows a text for each. */
+    /** Sets up a column that sorts by the rows themselves, and shows a text for each. */
     public static <T> void column(TableColumn<T, T> column, Comparator<T> order, Function<T, String> text) {
         cells(column, order, (cell, row) -> cell.setText(text.apply(row)));
     }

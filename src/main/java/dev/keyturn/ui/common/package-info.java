@@ -1,4 +1,4 @@
-/** What the views share: text, background work, dialogs, small controls and the open workspace's state. */
+/** This package has what the views share: text, background work, dialogs, small controls and the open workspace's state. */
 @NullMarked
 package dev.keyturn.ui.common;
 

@@ -12,7 +12,7 @@ import javafx.scene.control.Button;
 import javafx.scene.control.TextField;
 import org.jspecify.annotations.Nullable;
 
-/** A connection's CA: the file that is typed or, until the field is edited, one that the server offered. */
+/** Holds a connection's CA: the file that is typed or, until the field is edited, one that the server offered. */
 public final class CaField extends TextField {
     private @Nullable X509Certificate accepted;
 
@@ -28,7 +28,7 @@ public final class CaField extends TextField {
         return accepted;
     }
 
-    /** The button that accepts the CA which came with this failure, if one did. */
+    /** Returns the button that accepts the CA which came with this failure, if one did. */
     Optional<Button> offer(KeyturnException failure, Runnable retry) {
         Optional<X509Certificate> offered =
                 failure instanceof ConnectionException refusal ? refusal.offeredAuthority() : Optional.empty();

@@ -24,7 +24,7 @@ import javafx.scene.control.PasswordField;
 import javafx.scene.control.TextField;
 import org.jspecify.annotations.Nullable;
 
-/** The connection dialog of a CockroachDB cluster. */
+/** Adds the login of a CockroachDB cluster to the connection dialog. */
 public final class CockroachController extends ConnectionDialog<SavedCockroach> {
     private enum Login {
         PASSWORD,

@@ -31,7 +31,7 @@ import javafx.scene.input.KeyCode;
 import javafx.scene.input.KeyEvent;
 import org.jspecify.annotations.Nullable;
 
-/** The connection dialog of a Consul cluster. */
+/** Adds the tokens, client certificate and agent addresses of a Consul cluster to the connection dialog. */
 public final class ConnectController extends ConnectionDialog<SavedCluster> {
     @FXML
     private PasswordField token;

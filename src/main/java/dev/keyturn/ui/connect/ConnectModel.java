@@ -10,8 +10,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The connection form's text at one moment. When a saved cluster is edited, a blank token, CA file or client
- * certificate means that the saved one stays.
+ * Holds the connection form's text at one moment. When a saved cluster is edited, a blank token, CA file or client certificate means that the saved one stays.
  */
 record ConnectModel(
         @Nullable SavedCluster editing,

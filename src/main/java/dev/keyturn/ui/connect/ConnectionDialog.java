@@ -45,7 +45,7 @@ public abstract class ConnectionDialog<C extends Cluster> extends TestableDialog
     @FXML
     private Button otherKind;
 
-    /** The text of the shared fields at one moment. The CA is a file, or one that the server offered and the user accepted. */
+    /** Holds the text of the shared fields at one moment. The CA is a file, or one that the server offered and the user accepted. */
     record Typed(
             String name,
             String addresses,

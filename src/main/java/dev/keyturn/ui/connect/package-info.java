@@ -1,4 +1,4 @@
-/** The dialog that adds or edits a cluster. */
+/** This package has the dialogs that add or edit a cluster. */
 @NullMarked
 package dev.keyturn.ui.connect;
 

@@ -12,9 +12,9 @@ import java.util.List;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.SimpleObjectProperty;
 
-/** The tokens past their maximum age. Only clusters that have one are asked. */
+/** Finds the tokens past their maximum age. Only clusters that have one are asked. */
 public final class OverdueTokens {
-    /** One cluster's. {@code trouble} says what could not be read, if anything. */
+    /** Holds one cluster's overdue tokens. {@code trouble} says what could not be read, if anything. */
     record Found(String cluster, List<ListedToken> overdue, String trouble) {}
 
     final ObjectProperty<List<Found>> found = new SimpleObjectProperty<>(List.of());

@@ -39,7 +39,7 @@ import javafx.scene.layout.Priority;
 import javafx.scene.layout.VBox;
 import org.kordamp.ikonli.feather.Feather;
 
-/** What needs the administrator today, across all clusters. Each row leads to its remedy. */
+/** Shows what needs the administrator today, across all clusters. Each row leads to its remedy. */
 public final class OverviewView extends VBox {
     private static final int MOST_ROWS = 6;
 
@@ -244,11 +244,7 @@ public final class OverviewView extends VBox {
     }
 
     private Node panel(String title, List<Node> rows, String empty, String link, ItemFilter.Sort sort) {
-        Label heading = Views.label(Texts.get(title), "panel-title");
-        heading.setMaxWidth(Double.MAX_VALUE);
-        HBox.setHgrow(heading, Priority.ALWAYS);
-        HBox header = new HBox(heading);
-        header.getStyleClass().add("panel-header");
+        HBox header = Views.panelHeader(Texts.get(title));
         if (!link.isEmpty()) {
             header.getChildren()
                     .add(Views.button(

@@ -1,4 +1,4 @@
-/** The view that the window opens on. */
+/** This package is the view that the window opens on. */
 @NullMarked
 package dev.keyturn.ui.overview;
 

@@ -16,7 +16,7 @@ import javafx.beans.property.SimpleStringProperty;
 import javafx.beans.property.StringProperty;
 import org.jspecify.annotations.Nullable;
 
-/** One cluster's scan for ghosts. It goes on, and keeps its result, while another cluster is shown. */
+/** Runs one cluster's scan for ghosts. It goes on, and keeps its result, while another cluster is shown. */
 final class ClusterScan {
     final StringProperty progress = new SimpleStringProperty();
 

@@ -20,7 +20,7 @@ import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
 import org.jspecify.annotations.Nullable;
 
-/** One registration's evidence, and the repairs that fit it. */
+/** Shows one registration's evidence, and the repairs that fit it. */
 final class GhostDetailsController {
     private final Desk desk;
     private final BiConsumer<Repair, String> repaired;

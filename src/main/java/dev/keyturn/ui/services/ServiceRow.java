@@ -15,10 +15,10 @@ import org.jspecify.annotations.Nullable;
 import org.kordamp.ikonli.feather.Feather;
 
 /**
- * A line of the Services view.
+ * Holds a line of the Services view.
  *
  * @param ghost null for a registration that is only quarantined, or whose agent is down
- * @param mended it has been removed or registered again since the scan
+ * @param mended the repair that has removed or registered it again since the scan, if any
  * @param outcome what the catalog showed after its last repair, or empty
  */
 record ServiceRow(
@@ -46,7 +46,7 @@ record ServiceRow(
                 .toList();
     }
 
-    /** The row as a verified repair has left it. */
+    /** Returns the row as a verified repair has left it. */
     ServiceRow after(Repair repair, String result) {
         Repair.Action action = repair.request().action();
         if (!node.equals(repair.request().node()) || !repair.covers().contains(registration.id())) {
@@ -99,7 +99,7 @@ record ServiceRow(
         };
     }
 
-    /** What it does to the cluster now. */
+    /** Says what the registration does to the cluster now. */
     String effect() {
         if (quarantined) {
             return Texts.get("effect.quarantined");

@@ -31,7 +31,7 @@ import javafx.scene.control.TableColumn;
 import javafx.scene.control.TableView;
 import org.kordamp.ikonli.feather.Feather;
 
-/** Which registrations are ghosts, and what repairs them. A scan asks every agent, so it runs only on request. */
+/** Shows which registrations are ghosts, and what repairs them. A scan asks every agent, so it runs only on request. */
 public final class ServicesController {
     private final Session session;
     private final GhostDetailsController details;
@@ -101,11 +101,10 @@ public final class ServicesController {
         ghostTable.getSelectionModel().selectedItemProperty().subscribe(details::show);
         RowMenu.attach(
                 ghostTable,
-                () -> Stream.ofNullable(ghostTable.getSelectionModel().getSelectedItem())
-                        .flatMap(row -> Stream.of(
-                                RowMenu.buttonsIn(details.root()),
-                                List.of(RowMenu.copy("id", row.registration().id()), RowMenu.copy("node", row.node()))))
-                        .toList());
+                ghostTable.getSelectionModel(),
+                row -> List.of(
+                        RowMenu.buttonsIn(details.root()),
+                        List.of(RowMenu.copy("id", row.registration().id()), RowMenu.copy("node", row.node()))));
         split.getItems().add(details.root());
         SplitPane.setResizableWithParent(details.root(), false);
         split.setDividerPositions(0.56);

@@ -19,11 +19,10 @@ import javafx.scene.control.Label;
 import javafx.scene.control.ListView;
 import javafx.scene.control.TextField;
 import javafx.scene.layout.HBox;
-import javafx.scene.layout.Priority;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
 
-/** A searchable list of the cluster's tokens. Those that mention the service come first, and management tokens last. */
+/** Offers a searchable list of the cluster's tokens. Those that mention the service come first, and management tokens last. */
 final class TokenPicker extends VBox {
     private record Entry(ListedToken token, String searchText) {}
 
@@ -81,11 +80,9 @@ final class TokenPicker extends VBox {
 
     private static Region row(Entry entry) {
         String description = PlainText.line(entry.token.token().description());
-        Label name = Views.label(description.isBlank() ? Texts.get("tokens.untitled") : description);
-        name.setMaxWidth(Double.MAX_VALUE);
-        HBox.setHgrow(name, Priority.ALWAYS);
-        Label accessor = Views.label(entry.token.accessor().replaceFirst("-.*", ""), "mono", "muted");
-        accessor.setMinWidth(USE_PREF_SIZE);
+        Label name = Views.growing(Views.label(description.isBlank() ? Texts.get("tokens.untitled") : description));
+        Label accessor =
+                Views.unshrinkable(Views.label(entry.token.accessor().replaceFirst("-.*", ""), "mono", "muted"));
         HBox row = new HBox(
                 12,
                 name,

@@ -1,4 +1,4 @@
-/** The Services view: which registrations are ghosts, and what repairs them. */
+/** This package is the Services view, which shows the ghosts and what repairs them. */
 @NullMarked
 package dev.keyturn.ui.services;
 

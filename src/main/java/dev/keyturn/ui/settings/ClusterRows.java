@@ -20,7 +20,7 @@ import javafx.scene.control.Button;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
 
-/** The rows below the chosen cluster's address: its nodes, Keyturn's own tokens, the maximum age, and sharing. */
+/** Shows the rows below the chosen cluster's address: its nodes, Keyturn's own tokens, the maximum age, and sharing. */
 final class ClusterRows extends VBox {
     private final Desk desk;
     private final Session session;

@@ -117,7 +117,7 @@ final class HostRuleController extends TestableDialog {
                 result::show));
     }
 
-    /** Empty if something is wrong; the dialog then says what. */
+    /** Returns nothing if a field is wrong, and the dialog then says which. */
     private Optional<HostRule> read() {
         beginWork();
         try {

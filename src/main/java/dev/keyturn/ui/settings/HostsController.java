@@ -13,7 +13,7 @@ import javafx.scene.control.Button;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
 
-/** The settings' card of the chosen cluster's host access. */
+/** Fills the settings' card of the chosen cluster's host access. */
 final class HostsController {
     private final Desk desk;
     private final Session session;

@@ -15,7 +15,6 @@ import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
 import java.util.Comparator;
-import javafx.geometry.Pos;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
 import javafx.scene.control.ListView;
@@ -25,7 +24,7 @@ import javafx.scene.layout.Region;
 import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
 
-/** Each node of a Consul cluster, the route to its API, and whether that works. */
+/** Shows each node of a Consul cluster, the route to its API, and whether that works. */
 final class NodesPage {
     private final Session session;
     private final SavedCluster cluster;
@@ -52,10 +51,8 @@ final class NodesPage {
         Views.rows(nodes, NodesPage::row);
         Button again = Views.button(Texts.get("nodes.again"), this::test, Styles.SMALL);
         again.disableProperty().bind(testing.running());
-        summary.setMaxWidth(Double.MAX_VALUE);
-        HBox.setHgrow(summary, Priority.ALWAYS);
-        HBox header = new HBox(summary, again);
-        header.setAlignment(Pos.CENTER_LEFT);
+        Views.growing(summary);
+        HBox header = Views.row(0, summary, again);
         StackPane list = new StackPane(nodes, state);
         VBox.setVgrow(list, Priority.ALWAYS);
         VBox body = new VBox(10, header, problems, list);
@@ -113,8 +110,7 @@ final class NodesPage {
         Label badge = failure == null
                 ? Tone.SUCCESS.badge(Texts.get("nodes.works"))
                 : Tone.DANGER.badge(Texts.get("nodes.fails"));
-        HBox row = new HBox(12, who, way, badge);
-        row.setAlignment(Pos.CENTER_LEFT);
+        HBox row = Views.row(12, who, way, badge);
         row.setAccessibleText(PlainText.line(agent.node().name() + ", " + route.describe() + ": " + badge.getText()));
         return row;
     }

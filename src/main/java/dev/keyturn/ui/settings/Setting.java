@@ -13,7 +13,7 @@ import javafx.scene.layout.Priority;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
 
-/** The parts that the settings' cards are made of. */
+/** Makes the parts that the settings' cards are made of. */
 final class Setting {
     private Setting() {}
 

@@ -1,12 +1,12 @@
 package dev.keyturn.ui.settings;
 
-import atlantafx.base.theme.Styles;
+import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.Cluster;
 import dev.keyturn.preferences.PreferencesException;
 import dev.keyturn.ui.common.Desk;
-import dev.keyturn.ui.common.Job;
+import dev.keyturn.ui.common.Form;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Texts;
@@ -23,7 +23,7 @@ import javafx.scene.control.Label;
 import javafx.scene.control.PasswordField;
 import javafx.scene.layout.VBox;
 
-/** The cluster's connection and host access, the passphrase, the idle lock and the theme. */
+/** Edits the cluster's connection and host access, the passphrase, the idle lock and the theme. */
 public final class SettingsController {
     private final Desk desk;
     private final Session session;
@@ -124,54 +124,33 @@ public final class SettingsController {
 
     @FXML
     private void changePassphrase() {
-        PasswordField present = field("present", "passphrase.present");
-        PasswordField next = field("next-passphrase", "passphrase.new");
-        PasswordField again = field("again", "passphrase.again");
-        Notice mistake = new Notice();
-        Job job = new Job();
+        Form form = new Form();
+        PasswordField present = form.password("passphrase.present");
+        PasswordField next = form.password("passphrase.new");
+        PasswordField again = form.password("passphrase.again");
         changed.clear();
-        desk.dialogs()
-                .ask(
-                        Texts.get("passphrase.title"),
-                        new VBox(10, labelled(present), labelled(next), labelled(again), mistake),
-                        Texts.get("passphrase.action"),
-                        Styles.ACCENT,
-                        dialog -> {
-                            Secret old = Secret.of(present.getText());
-                            Secret chosen = Secret.of(next.getText());
-                            if (!chosen.equals(Secret.of(again.getText()))) {
-                                mistake.show(Tone.DANGER, Texts.get("passphrase.differ"), "");
-                            } else if (!job.running().get()) {
-                                job.run(
-                                        () -> {
-                                            session.workspace.verifyPassphrase(old);
-                                            session.workspace.changePassphrase(chosen);
-                                        },
-                                        () -> {
-                                            dialog.close();
-                                            changed.show(Tone.SUCCESS, Texts.get("passphrase.changed"), "");
-                                        },
-                                        failure -> {
-                                            if (failure instanceof PreferencesException refusal
-                                                    && refusal.reason()
-                                                            == PreferencesException.Reason.WRONG_PASSPHRASE) {
-                                                mistake.show(Tone.DANGER, Texts.get("passphrase.wrong"), "");
-                                            } else {
-                                                mistake.show(failure);
-                                            }
-                                        });
-                            }
-                        });
+        form.open(
+                desk,
+                Texts.get("passphrase.title"),
+                Texts.get("passphrase.action"),
+                () -> {
+                    Secret old = Secret.of(present.getText());
+                    Secret chosen = Form.repeated(next, again, "passphrase.differ");
+                    return () -> changePassphrase(old, chosen);
+                },
+                done -> changed.show(Tone.SUCCESS, done, ""));
     }
 
-    private static PasswordField field(String id, String key) {
-        PasswordField field = new PasswordField();
-        field.setId(id);
-        field.setAccessibleText(Texts.get(key));
-        return field;
-    }
-
-    private static VBox labelled(PasswordField field) {
-        return new VBox(4, new Label(field.getAccessibleText()), field);
+    /** Returns the text that tells of the change. */
+    private String changePassphrase(Secret old, Secret chosen) {
+        try {
+            session.workspace.verifyPassphrase(old);
+        } catch (PreferencesException e) {
+            throw e.reason() == PreferencesException.Reason.WRONG_PASSPHRASE
+                    ? new BadInputException(Texts.get("passphrase.wrong"), "", e)
+                    : e;
+        }
+        session.workspace.changePassphrase(chosen);
+        return Texts.get("passphrase.changed");
     }
 }

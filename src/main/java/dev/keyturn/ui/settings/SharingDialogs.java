@@ -38,11 +38,8 @@ public final class SharingDialogs {
         CheckBox credentials = form.add("sharing.credentials", new CheckBox(Texts.get("sharing.credentials.text")));
         form.save(desk, Texts.get("sharing.export.title", cluster), Texts.get("sharing.export.action"), () -> {
             Path target = InputFiles.path(Form.required(file));
-            Secret chosen = Secret.of(password.getText());
+            Secret chosen = Form.repeated(password, again, "sharing.differ");
             boolean withCredentials = credentials.isSelected();
-            if (!chosen.equals(Secret.of(again.getText()))) {
-                throw new BadInputException(Texts.get("sharing.differ"), "");
-            }
             return () -> {
                 if (Files.exists(target)) {
                     throw new BadInputException(Texts.get("sharing.exists", target), "");

@@ -1,7 +1,6 @@
 package dev.keyturn.ui.settings;
 
 import atlantafx.base.theme.Styles;
-import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.tokens.Store;
 import dev.keyturn.ui.common.Desk;
@@ -9,21 +8,20 @@ import dev.keyturn.ui.common.Form;
 import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.workspace.StoreSettings;
 import java.util.List;
 import java.util.stream.Stream;
 import javafx.scene.control.Button;
 import javafx.scene.control.ComboBox;
 import javafx.scene.control.Label;
 import javafx.scene.control.TextField;
-import javafx.scene.layout.HBox;
-import javafx.scene.layout.Priority;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
 import org.jspecify.annotations.Nullable;
 import org.kordamp.ikonli.feather.Feather;
 import org.kordamp.ikonli.javafx.FontIcon;
 
-/** The settings' card of secret stores, with the dialog that adds one. */
+/** Lists the secret stores in the settings, and opens the dialog that adds one. */
 final class StoresCard extends VBox {
     private enum Kind {
         VAULT_2,
@@ -37,18 +35,13 @@ final class StoresCard extends VBox {
     StoresCard(Desk desk) {
         this.desk = desk;
         this.session = desk.session();
-        Label title = Views.label(Texts.get("stores"), "panel-title");
-        title.setMaxWidth(Double.MAX_VALUE);
-        HBox.setHgrow(title, Priority.ALWAYS);
         Button add = Views.button(Texts.get("hosts.add"), () -> edit(null), "row-action");
         add.setId("add-store");
         add.setGraphic(new FontIcon(Feather.PLUS));
         add.setAccessibleText(Texts.get("store.title"));
-        HBox header = new HBox(title, add);
-        header.getStyleClass().add("panel-header");
         VBox rows = new VBox();
         getStyleClass().add("panel");
-        getChildren().addAll(header, rows);
+        getChildren().addAll(Views.panelHeader(Texts.get("stores"), add), rows);
         session.stores.subscribe(all -> rows.getChildren().setAll(Setting.rows(all, this::row, "stores.none")));
     }
 
@@ -91,12 +84,8 @@ final class StoresCard extends VBox {
             Store store = kind.getValue() == Kind.OTHER
                     ? Store.of(Form.required(name), Form.required(get), Form.required(put))
                     : Store.vault(Form.required(name), Form.required(field), kind.getValue() == Kind.VAULT_2);
-            if (saved == null
-                    && session.stores.get().stream()
-                            .anyMatch(each -> each.name().equals(store.name()))) {
-                throw new BadInputException(Texts.get("store.taken", store.name()), "");
-            }
-            return () -> session.workspace.stores().save(store);
+            StoreSettings stores = session.workspace.stores();
+            return saved == null ? () -> stores.add(store) : () -> stores.save(store);
         });
     }
 }

@@ -1,4 +1,4 @@
-/** The Settings view. */
+/** This package is the Settings view. */
 @NullMarked
 package dev.keyturn.ui.settings;
 

@@ -32,7 +32,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import javafx.geometry.Insets;
-import javafx.geometry.Pos;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
@@ -42,7 +41,7 @@ import javafx.scene.layout.Priority;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
 
-/** What is left to do once a token is revoked: a successor, the ghosts, and the tokens that an intruder may have made. */
+/** Shows what is left to do once a token is revoked: a successor, the ghosts, and the tokens that an intruder may have made. */
 final class Aftermath {
     private final Desk desk;
     private final Session session;
@@ -215,9 +214,8 @@ final class Aftermath {
     private static Node section(String title, Label text, Button... actions) {
         VBox words = new VBox(2, Views.label(Texts.get(title), "strong"), text);
         HBox.setHgrow(words, Priority.ALWAYS);
-        HBox row = new HBox(12, words);
+        HBox row = Views.row(12, words);
         row.getChildren().addAll(actions);
-        row.setAlignment(Pos.CENTER_LEFT);
         row.setPadding(new Insets(6, 0, 6, 0));
         return row;
     }

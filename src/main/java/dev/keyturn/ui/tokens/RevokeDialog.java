@@ -25,7 +25,7 @@ import javafx.scene.control.PasswordField;
 public final class RevokeDialog {
     private RevokeDialog() {}
 
-    /** For when all that is known is the secret. */
+    /** Asks for the secret, for when nothing else is known of the token. */
     public static void open(Desk desk) {
         String cluster = desk.session().cluster.get();
         Form form = new Form();
@@ -51,7 +51,7 @@ public final class RevokeDialog {
                         desk.dialogs()::report);
     }
 
-    /** Gives the next dialog. */
+    /** Looks the secret up, and returns the action that opens the next dialog. */
     private static Runnable find(Desk desk, String cluster, Secret secret) {
         try {
             Leak leak = leaks(desk).find(cluster, secret);

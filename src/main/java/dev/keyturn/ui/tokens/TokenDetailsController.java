@@ -32,7 +32,7 @@ import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
 import org.jspecify.annotations.Nullable;
 
-/** The selected token: its dates, holders, and the rules behind its grants. */
+/** Shows the selected token: its dates, holders, and the rules behind its grants. */
 final class TokenDetailsController {
     private final Desk desk;
     private final Job loading = new Job();

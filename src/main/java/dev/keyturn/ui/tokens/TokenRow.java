@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 import javafx.scene.control.Label;
 import org.kordamp.ikonli.feather.Feather;
 
-/** A token with everything that the table sorts, searches and shows worked out beforehand, off the FX thread. */
+/** Holds a token with everything that the table sorts, searches and shows worked out beforehand, off the FX thread. */
 record TokenRow(
         ListedToken listed,
         String accessor,

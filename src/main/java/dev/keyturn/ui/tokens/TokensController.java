@@ -29,11 +29,11 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javafx.beans.InvalidationListener;
 import javafx.fxml.FXML;
-import javafx.geometry.Pos;
 import javafx.scene.Parent;
 import javafx.scene.control.Button;
 import javafx.scene.control.ComboBox;
 import javafx.scene.control.Label;
+import javafx.scene.control.MenuItem;
 import javafx.scene.control.SelectionMode;
 import javafx.scene.control.SplitPane;
 import javafx.scene.control.TableColumn;
@@ -44,7 +44,7 @@ import javafx.scene.layout.HBox;
 import org.jspecify.annotations.Nullable;
 import org.kordamp.ikonli.feather.Feather;
 
-/** Which tokens exist, what they can do, who holds them and how old they are. */
+/** Shows which tokens exist, what they can do, who holds them and how old they are. */
 public final class TokensController {
 
     private final Desk desk;
@@ -118,19 +118,7 @@ public final class TokensController {
     @FXML
     private void initialize() {
         setUpColumns();
-        RowMenu.attach(
-                tokenTable,
-                () -> Stream.ofNullable(tokenTable.getSelectionModel().getSelectedItem())
-                        .flatMap(row -> Stream.of(
-                                details.actions(),
-                                List.of(
-                                        RowMenu.copy(
-                                                "accessor",
-                                                tokenTable.getSelectionModel().getSelectedItems().stream()
-                                                        .map(TokenRow::accessor)
-                                                        .collect(joining("\n"))),
-                                        RowMenu.copy("description", row.title()))))
-                        .toList());
+        RowMenu.attach(tokenTable, tokenTable.getSelectionModel(), this::menu);
         split.getItems().add(details.root());
         SplitPane.setResizableWithParent(details.root(), false);
         split.setDividerPositions(0.67);
@@ -170,6 +158,15 @@ public final class TokensController {
         session.cluster.subscribe(name -> load());
         session.clusters.subscribe((before, now) -> load());
         session.rotations.subscribe(this::followRotations);
+    }
+
+    private List<List<MenuItem>> menu(TokenRow row) {
+        String accessors = tokenTable.getSelectionModel().getSelectedItems().stream()
+                .map(TokenRow::accessor)
+                .collect(joining("\n"));
+        return List.of(
+                details.actions(),
+                List.of(RowMenu.copy("accessor", accessors), RowMenu.copy("description", row.title())));
     }
 
     public Parent root() {
@@ -248,7 +245,7 @@ public final class TokensController {
         refill();
     }
 
-    /** A rotation that has moved on has changed the tokens; one that has finished leads the selection to its heir. */
+    /** A rotation that has moved on has changed the tokens, and one that has finished moves the selection to the successor. */
     private void followRotations(List<RotationStatus> before, List<RotationStatus> now) {
         Function<List<RotationStatus>, List<String>> stages = all -> all.stream()
                 .map(RotationStatus::rotation)
@@ -312,12 +309,12 @@ public final class TokensController {
     private void setUpColumns() {
         tokenTable.setColumnResizePolicy(TableView.CONSTRAINED_RESIZE_POLICY_ALL_COLUMNS);
         Views.cells(description, Comparator.comparing(TokenRow::title, String.CASE_INSENSITIVE_ORDER), (cell, row) -> {
-            HBox content = new HBox(6, Views.label(row.shownTitle(), row.title().isEmpty() ? "muted" : "strong"));
+            HBox content =
+                    Views.row(6, Views.label(row.shownTitle(), row.title().isEmpty() ? "muted" : "strong"));
             content.getChildren()
                     .addAll(Stream.concat(partInRotation(row).stream(), row.badges().stream())
                             .limit(row.listed().is(Mark.INITIAL_MANAGEMENT) ? 2 : 1)
                             .toList());
-            content.setAlignment(Pos.CENTER_LEFT);
             cell.setGraphic(content);
             cell.setAccessibleText(row.shownTitle());
         });

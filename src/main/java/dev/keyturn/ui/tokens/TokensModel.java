@@ -9,9 +9,8 @@ import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** The tokens that the search, the filter and the order leave to show. */
+/** Chooses the tokens that the search, the filter and the order leave to show. */
 final class TokensModel {
-    /** The choices of the filter. */
     enum Filter {
         ALL,
         OLD,

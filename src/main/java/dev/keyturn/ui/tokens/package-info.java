@@ -1,4 +1,4 @@
-/** The Tokens view. */
+/** This package is the Tokens view. */
 @NullMarked
 package dev.keyturn.ui.tokens;
 

@@ -27,7 +27,7 @@ import javafx.scene.control.PasswordField;
 import javafx.scene.image.ImageView;
 import org.jspecify.annotations.Nullable;
 
-/** The screen before the shell: choose a passphrase on first start, or give it. */
+/** Asks for the passphrase before the shell opens, or has the user choose one at the first start. */
 public final class UnlockController {
     private final Wiring wiring;
     private final @Nullable Workspace locked;
@@ -75,7 +75,7 @@ public final class UnlockController {
         unlock.setText(Texts.get(mode + ".action"));
         unlock.disableProperty().bind(job.running());
         Views.show(repeated, creating);
-        // Said once the first field is left, so that nobody is scolded while still typing.
+        // The warning comes once the first field is left, so that nobody is scolded while still typing.
         repeated.focusedProperty().subscribe((before, focused) -> {
             if (focused && passphrase.getLength() < Wiring.ADVISED_PASSPHRASE_LENGTH) {
                 notice.show(Tone.WARNING, Texts.get("passphrase.short", Wiring.ADVISED_PASSPHRASE_LENGTH), "");

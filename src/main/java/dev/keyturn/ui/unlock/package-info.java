@@ -1,4 +1,4 @@
-/** Creating, unlocking and restoring the preferences. */
+/** This package creates, unlocks and restores the preferences. */
 @NullMarked
 package dev.keyturn.ui.unlock;
 
