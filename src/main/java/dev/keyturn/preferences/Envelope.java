@@ -1,4 +1,5 @@
 package dev.keyturn.preferences;
+import java.util.HexFormat;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
@@ -13,7 +14,7 @@ import java.util.Arrays;
 import javax.crypto.Cipher;
 import javax.crypto.spec.GCMParameterSpec;
 
-/** The bytes of the preferences file, as docs/preferences.md lays them out. */
+/** An envelope is bytes sealed under a passphrase in format 1, as docs/preferences.md lays them out. */
 final class Envelope {
     static final int VERSION = 1;
     private static final byte[] MAGIC = "KEYTURN\0".getBytes(US_ASCII);
@@ -29,8 +30,10 @@ final class Envelope {
     private final byte[] salt = new byte[FileKey.SALT_BYTES];
     private final byte[] check = new byte[FileKey.CHECK_BYTES];
 
-    /** Checks all that can be checked without the passphrase. */
-    Envelope(Path file, byte[] bytes) {
+    Envelope(Path file, byte[] bytes) { this(file, bytes, VERSION); }
+
+/** Checks all that can be checked without the passphrase. A format beyond the newest is refused as newer. */
+Envelope(Path file, byte[] bytes, int newest) {
         this.file = file;
         this.bytes = bytes;
         if (bytes.length < MAGIC.length + Integer.BYTES
@@ -39,10 +42,10 @@ final class Envelope {
         }
         ByteBuffer header = ByteBuffer.wrap(bytes).position(MAGIC.length);
         long version = Integer.toUnsignedLong(header.getInt());
-        if (version > VERSION) {
+        if (version > newest) {
             throw new PreferencesException(
                     PreferencesException.Reason.NEWER_FORMAT,
-                    file + " has the newer format " + version + ", and this Keyturn reads format " + VERSION,
+                    file + " has the newer format " + version + ", and this Keyturn reads format " + newest,
                     "upgrade Keyturn",
                     false);
         }
@@ -78,7 +81,16 @@ final class Envelope {
         return out.put(checksum(out.array())).array();
     }
 
-    /** Every format ends with this checksum, so that damage shows whichever version wrote the file. */
+    /** Returns what every format has and no more: the first 12 bytes and the checksum. */
+static byte[] bare(int version) {
+ ByteBuffer out = ByteBuffer.allocate(MAGIC.length + Integer.BYTES + CHECKSUM_BYTES).put(MAGIC).putInt(version);
+ return out.put(checksum(out.array())).array();
+}
+
+/** Tells this file from any other, by its checksum. */
+String id() { return HexFormat.of().formatHex(bytes, bytes.length - CHECKSUM_BYTES, bytes.length); }
+
+/** Every format ends with this checksum, so that damage shows whichever version wrote the file. */
     static boolean hasSoundChecksum(byte[] bytes) {
         int start = bytes.length - CHECKSUM_BYTES;
         return start > 0 && Arrays.equals(checksum(bytes), 0, CHECKSUM_BYTES, bytes, start, bytes.length);

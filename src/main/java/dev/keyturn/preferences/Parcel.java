@@ -1,18 +1,17 @@
 package dev.keyturn.preferences;
+import java.util.Map;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Secret;
 import java.nio.file.Path;
 import java.util.Optional;
 
-/** One section in a file of its own, in the preferences' format, under a password of its own. */
+/** A parcel is one section in a file of format 1, under a password of its own. */
 public final class Parcel {
     private Parcel() {}
 
     public static <T> byte[] seal(Section<T> section, T value, Secret password, WorkFactor work) {
-        Draft draft = Draft.empty();
-        draft.change(section, empty -> value);
-        return Envelope.seal(FileKey.fresh(password, work), draft.encode());
+        return Envelope.seal(FileKey.fresh(password, work), StoredJson.write(Map.of(section.name(), value)));
     }
 
     /** Empty if the password is wrong. */
@@ -21,7 +20,7 @@ public final class Parcel {
         try {
             Envelope envelope = new Envelope(name, bytes);
             return Optional.of(
-                    Draft.decode(name, envelope.open(envelope.unlock(password))).get(section));
+                    StoredJson.section(name, envelope.open(envelope.unlock(password)), section));
         } catch (PreferencesException e) {
             if (e.reason() == PreferencesException.Reason.WRONG_PASSPHRASE) {
                 return Optional.empty();

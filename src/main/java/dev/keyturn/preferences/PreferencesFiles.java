@@ -1,29 +1,32 @@
 package dev.keyturn.preferences;
-
-import dev.keyturn.base.AtomicFiles;
-import dev.keyturn.base.BadInputException;
-import dev.keyturn.base.InputFiles;
-import dev.keyturn.base.KeyturnException;
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.time.Duration;
-import java.time.Instant;
-import java.util.Arrays;
-import java.util.Optional;
-import java.util.function.Supplier;
-import java.util.logging.Level;
 import java.util.logging.Logger;
+import dev.keyturn.base.BadInputException;
+import java.nio.file.Path;
+import dev.keyturn.base.AtomicFiles;
+import java.io.InputStream;
+import java.util.logging.Level;
+import dev.keyturn.base.KeyturnException;
+import java.util.Arrays;
+import dev.keyturn.base.InputFiles;
+import java.util.Optional;
+import java.time.Duration;
+import java.nio.file.Files;
+import java.io.IOException;
 
-/** The file and its spare on disk. */
+/** The header, the database and the spare on disk. Whoever writes any of them holds the lock. */
 final class PreferencesFiles {
     static final Duration LOCK_PATIENCE = Duration.ofSeconds(60);
+    static final int FORMAT = 2;
+    private static final byte[] HEADER = Envelope.bare(FORMAT);
 
-    private final StateFolder folder;
+    final StateFolder folder;
+    final Database database;
+    final Database spare;
 
     PreferencesFiles(StateFolder folder) {
         this.folder = folder;
+        this.database = new Database(folder.database());
+        this.spare = new Database(folder.spare());
     }
 
     Lease lock() {
@@ -31,88 +34,64 @@ final class PreferencesFiles {
     }
 
     Lease lock(Duration patience) {
-        return Lease.acquire(folder.lockFile("preferences"), patience)
-                .orElseThrow(() -> new KeyturnException(
-                        "preferences-busy",
-                        "another Keyturn has held the preferences for a minute",
-                        "end or resume that process, then try again"));
+        return Lease.acquire(folder.lockFile("preferences"), patience).orElseThrow(PreferencesFiles::busy);
     }
 
-    byte[] read() {
-        return read(folder.preferences())
-                .orElseThrow(() -> PreferencesException.damaged(folder.preferences(), "the file is missing"));
-    }
-
-    /** Each write has a new nonce in its header, so an unchanged header means an unchanged file. */
-    boolean startsWith(byte[] header) {
+    boolean hasHeader() {
         try (InputStream in = Files.newInputStream(folder.preferences())) {
-            return Arrays.equals(in.readNBytes(header.length), header);
+            return Arrays.equals(in.readNBytes(HEADER.length + 1), HEADER);
         } catch (IOException e) {
             return false;
         }
     }
 
-    /** The change has taken effect once the first file is written. Returns the warning if the spare then could not be. */
-    Optional<String> write(byte[] sealed) {
-        write(folder.preferences(), sealed);
+    void writeHeader() {
+        write(folder.preferences(), HEADER);
+    }
+
+    /** Returns the file of format 1 that stands in the header's place, and throws if it is anything else. */
+    Envelope formatOne() {
+        byte[] bytes = read(folder.preferences())
+                .orElseThrow(() -> PreferencesException.damaged(folder.preferences(), "the file is missing"));
+        return new Envelope(folder.preferences(), bytes, FORMAT);
+    }
+
+    /** The change has taken effect already. Returns the warning if the spare cannot follow. */
+    Optional<String> writeSpare(Snapshot.Change change) {
         try {
-            write(folder.spare(), sealed);
+            spare.write(change);
             return Optional.empty();
         } catch (KeyturnException e) {
-            Logger.getLogger(PreferencesFiles.class.getName()).log(Level.WARNING, "the spare was not written", e);
-            // An older one would bring erased secrets or an old passphrase back.
-            boolean stale = Files.isRegularFile(folder.spare())
-                    && !folder.spare().toFile().delete();
-            return Optional.of("the preferences are saved, but "
-                    + (stale ? "their spare copy is out of date" : "have no spare copy") + ": " + e.getMessage());
+            return renewSpare(change.after());
         }
     }
 
-    boolean spareEquals(byte[] sealed) {
+    boolean spareEquals(Snapshot snapshot) {
         try {
-            return read(folder.spare())
-                    .filter(spare -> Arrays.equals(spare, sealed))
-                    .isPresent();
+            Snapshot copy = Snapshot.read(folder.spare(), envelope -> snapshot.fileKey, snapshot.rows);
+            return Arrays.equals(copy.manifest, snapshot.manifest);
         } catch (KeyturnException e) {
             return false;
         }
     }
 
-    /** Runs a read, and where it finds damage that the spare could mend, says so in the error. */
-    <T> T offeringSpare(Supplier<T> reading) {
+    /** Returns the warning if it cannot be written. The rows are opened first, so that a tampered one never replaces the spare's. */
+    Optional<String> renewSpare(Snapshot snapshot) {
+        snapshot.verified();
         try {
-            return reading.get();
-        } catch (PreferencesException e) {
-            throw spareCouldMend(e) ? e.offeringSpare() : e;
+            spare.create(snapshot, "");
+            return Optional.empty();
+        } catch (KeyturnException e) {
+            Logger.getLogger(PreferencesFiles.class.getName()).log(Level.WARNING, "the spare was not written", e);
+            // An older one would bring erased secrets or an old passphrase back.
+            boolean stale = Files.isRegularFile(folder.spare()) && !folder.spare().toFile().delete();
+            return Optional.of("the preferences are saved, but "
+                    + (stale ? "their spare copy is out of date" : "have no spare copy") + ": " + e.getMessage());
         }
     }
 
-    byte[] readSpare() {
-        return read(folder.spare())
-                .orElseThrow(() -> PreferencesException.damaged(folder.spare(), "the file is missing"));
-    }
-
-    /** Keeps the damaged file under another name, and returns that name. */
-    Optional<Path> setAside(Instant now) {
-        Path aside = folder.path().resolve("preferences.damaged-" + now.toEpochMilli());
-        return read(folder.preferences()).map(bytes -> {
-            write(aside, bytes);
-            return aside;
-        });
-    }
-
-    private boolean spareCouldMend(PreferencesException failure) {
-        Optional<byte[]> main = read(folder.preferences());
-        boolean damaged = failure.reason() == PreferencesException.Reason.DAMAGED
-                || !main.map(Envelope::hasSoundChecksum).orElse(false);
-        return damaged
-                && read(folder.spare())
-                        .filter(Envelope::hasSoundChecksum)
-                        .filter(spare -> !Arrays.equals(spare, main.orElse(new byte[0])))
-                        .isPresent();
-    }
-
-    private static Optional<byte[]> read(Path file) {
+    /** Java may read the header and files of format 1 in this way, but no database. */
+    static Optional<byte[]> read(Path file) {
         if (Files.notExists(file)) {
             return Optional.empty();
         }
@@ -123,15 +102,26 @@ final class PreferencesFiles {
         }
     }
 
-    private static void write(Path file, byte[] bytes) {
+    static void write(Path file, byte[] bytes) {
         try {
             AtomicFiles.write(file, bytes);
         } catch (IOException e) {
-            throw new KeyturnException(
-                    "state-folder",
-                    "cannot write " + file + ": " + InputFiles.reason(e),
-                    "free some space or mend the folder's permissions, then try again",
-                    e);
+            throw cannot("write", file, InputFiles.reason(e), e);
         }
+    }
+
+    static KeyturnException cannot(String verb, Path file, String reason, Exception cause) {
+        return new KeyturnException(
+                "state-folder",
+                "cannot " + verb + " " + file + ": " + reason,
+                "free some space or mend the folder's permissions, then try again",
+                cause);
+    }
+
+    static KeyturnException busy() {
+        return new KeyturnException(
+                "preferences-busy",
+                "another Keyturn has held the preferences for a minute",
+                "end or resume that process, then try again");
     }
 }

@@ -1,4 +1,5 @@
 package dev.keyturn.preferences;
+import java.util.Map;
 
 import dev.keyturn.base.AtomicFiles;
 import dev.keyturn.base.KeyturnException;
@@ -21,17 +22,15 @@ public record SideFile<T>(String name, Section<T> content) {
         Path file = in(folder);
         try {
             Envelope envelope = new Envelope(file, Files.readAllBytes(file));
-            return envelope.fits(key) ? Draft.decode(file, envelope.open(key)).get(content) : content.empty();
+            return envelope.fits(key) ? StoredJson.section(file, envelope.open(key), content) : content.empty();
         } catch (IOException | KeyturnException e) {
             return content.empty();
         }
     }
 
     void write(StateFolder folder, FileKey key, T value) {
-        Draft draft = Draft.empty();
-        draft.change(content, empty -> value);
         try {
-            AtomicFiles.writePrivate(in(folder), Envelope.seal(key, draft.encode()));
+            AtomicFiles.writePrivate(in(folder), Envelope.seal(key, StoredJson.write(Map.of(content.name(), value))));
         } catch (IOException e) {
             Logger.getLogger(SideFile.class.getName()).log(Level.WARNING, "cannot keep " + name, e);
         }

@@ -1,4 +1,5 @@
 package dev.keyturn.preferences;
+import java.util.List;
 
 import dev.keyturn.base.InputFiles;
 import java.nio.file.Files;
@@ -36,7 +37,9 @@ public record StateFolder(Path path) {
         return path.resolve("preferences.keyturn");
     }
 
-    public Path spare() {
+    public Path database() { return path.resolve("preferences.db"); }
+
+public Path spare() {
         return path.resolve("preferences.keyturn.spare");
     }
 
@@ -52,8 +55,9 @@ public record StateFolder(Path path) {
         return path.resolve("locks").resolve(name + ".lock");
     }
 
-    /** A spare alone counts: new preferences are never made over what may be the last copy. */
-    public boolean hasPreferences() {
-        return !Files.notExists(preferences()) || !Files.notExists(spare());
-    }
+/** These are the header, the database and its spare. */
+public List<Path> preferencesFiles() { return List.of(preferences(), database(), spare()); }
+
+/** Any one file counts: new preferences are never made over what may be the last copy. */
+public boolean hasPreferences() { return !preferencesFiles().stream().allMatch(Files::notExists); }
 }

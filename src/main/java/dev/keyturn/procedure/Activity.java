@@ -1,23 +1,26 @@
 package dev.keyturn.procedure;
-
-import dev.keyturn.preferences.Draft;
-import dev.keyturn.preferences.Section;
-import dev.keyturn.preferences.Sections;
-import java.time.Instant;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
+import java.util.UUID;
+import java.util.Collections;
+import dev.keyturn.preferences.Sections;
+import dev.keyturn.preferences.Draft;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
+import java.util.ArrayList;
+import dev.keyturn.preferences.Section;
+import dev.keyturn.preferences.Table;
 
-/** What this workstation did, oldest first. */
-public record Activity(List<Entry> entries) {
+/** The log of what this workstation did. */
+public final class Activity {
     public static final int KEPT = 10_000;
     /** Nodes cause these by themselves, so they have a share of the log, and cannot push what people did out of it. */
     public static final String RENEWED_BY_NODE = "certificate-renewed";
 
     public static final int RENEWALS_KEPT = 1_000;
 
-    private static final Section<Activity> SECTION = new Section<>("activity", Activity.class, new Activity(List.of()));
+    private static final Table<Entry> ENTRIES = new Table<>("activity", Entry.class);
+    /** Renewals by nodes are numbered, so that the one to drop is found without a search. */
+    private static final Section<Long> LAST_RENEWAL = new Section<>("activity-renewals", Long.class, 0L);
 
     /** One thing done. It holds no secret. */
     public record Entry(
@@ -27,25 +30,23 @@ public record Activity(List<Entry> entries) {
             String message,
             @Nullable String rotation) {}
 
+    private Activity() {}
+
     /** Adds to the log in the same write as the change it tells of. */
     public static void add(Draft draft, Entry entry) {
-        draft.change(SECTION, activity -> {
-            List<Entry> entries = new ArrayList<>(activity.entries);
-            if (entry.action.equals(RENEWED_BY_NODE)) {
-                List<Entry> renewals = entries.stream()
-                        .filter(each -> each.action.equals(RENEWED_BY_NODE))
-                        .toList();
-                if (renewals.size() >= RENEWALS_KEPT) {
-                    entries.remove(renewals.get(0));
-                }
-            }
-            entries.add(entry);
-            return new Activity(List.copyOf(entries.subList(Math.max(0, entries.size() - KEPT), entries.size())));
-        });
+        if (entry.action.equals(RENEWED_BY_NODE)) {
+            draft.change(LAST_RENEWAL, last -> last + 1);
+            long number = draft.get(LAST_RENEWAL);
+            draft.remove(ENTRIES, "renewal-" + (number - RENEWALS_KEPT));
+            draft.put(ENTRIES, "renewal-" + number, entry);
+        } else {
+            draft.put(ENTRIES, UUID.randomUUID().toString(), entry);
+        }
+        draft.keepNewest(ENTRIES, KEPT);
     }
 
     public static List<Entry> newestFirst(Sections sections) {
-        List<Entry> entries = new ArrayList<>(sections.get(SECTION).entries);
+        List<Entry> entries = new ArrayList<>(sections.all(ENTRIES));
         Collections.reverse(entries);
         return entries;
     }

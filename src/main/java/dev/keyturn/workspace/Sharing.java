@@ -31,7 +31,7 @@ public final class Sharing {
     }
 
     public void export(String cluster, boolean withCredentials, Secret password, Path file) {
-        if (Stream.of(wiring.folder().preferences(), wiring.folder().spare())
+        if (wiring.folder().preferencesFiles().stream()
                 .anyMatch(own -> own.toAbsolutePath()
                         .normalize()
                         .equals(file.toAbsolutePath().normalize()))) {

@@ -273,7 +273,7 @@ class CockroachJoinTest {
                         .text()
                         .reveal());
         admin.file("typo", good.text().reveal().substring(0, 90));
-        byte[] before = InputFiles.read(admin.state().preferences());
+        byte[] before = InputFiles.read(admin.state().database());
 
         assertThat(Stream.of(expired, revoked, used, "pin", "guess")
                         .map(file -> admin.run(admin.join(file, "b")).refusal()))
@@ -300,7 +300,7 @@ class CockroachJoinTest {
         assertThat(openssl.sh("! sh join.sh b < " + good.id())).contains("does not match the pin");
 
         assertThat(admin.path("b")).doesNotExist();
-        assertThat(InputFiles.read(admin.state().preferences())).isEqualTo(before);
+        assertThat(InputFiles.read(admin.state().database())).isEqualTo(before);
         assertThat(admin.run("join-token", "list", "--json").json().findValuesAsText("state"))
                 .containsExactly("expired", "revoked", "used", "open");
         assertThat(admin.run("join-token", "revoke", used).exits(0).err()).contains("its certificate stays valid");

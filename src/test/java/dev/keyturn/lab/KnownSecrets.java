@@ -45,7 +45,10 @@ final class KnownSecrets {
     private static final Pattern GOSSIP_KEY = Pattern.compile("\\bencrypt\"?\\s*[=:]\\s*\"([^\"]+)\"");
     private static final Pattern JOIN_TOKEN = Pattern.compile("\\bkt[a-z]*1_[\\w-]{40,}");
     private static final Pattern SECRET_FLAG = Pattern.compile("--.*(password|passphrase|token|secret|cookie).*-file");
-    private static final List<Section<?>> SECTIONS = List.of(
+    /** Reading a database from Java would drop the locks that SQLite holds on it in this process. */
+private static final Pattern UNREAD = Pattern.compile(".*\\.log|preferences\\.(db|keyturn\\.spare)");
+
+private static final List<Section<?>> SECTIONS = List.of(
             SavedClusters.SECTION,
             SavedCockroaches.SECTION,
             RotationRecords.SECTION,
@@ -104,7 +107,7 @@ final class KnownSecrets {
                 if (depth > 1) {
                     learnFromFiles(file, depth - 1);
                 }
-            } else if (!file.getName().endsWith(".log") && filesRead.add(file + " " + file.lastModified())) {
+            } else if (!UNREAD.matcher(file.getName()).matches() && filesRead.add(file + " " + file.lastModified())) {
                 read(file).ifPresent(this::learnFrom);
             }
         }

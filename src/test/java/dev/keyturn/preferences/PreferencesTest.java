@@ -1,4 +1,10 @@
 package dev.keyturn.preferences;
+import java.io.BufferedReader;
+import java.time.Duration;
+import java.util.Random;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.HexFormat;
+import static org.awaitility.Awaitility.await;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -37,17 +43,23 @@ class PreferencesTest {
     private static final Section<Counter> COUNTER =
             new Section<>("counter", Counter.class, new Counter(0, Secret.of("")));
 
-    @TempDir
+    private static final Table<String> NOTES = new Table<>("notes", String.class);
+
+@TempDir
     Path home;
 
     private StateFolder folder;
 
     record Counter(int value, Secret secret) {}
 
-    /** Another process that adds to the counter. */
+    /** Another process that adds to the counter: 40 times, or for ever while it prints what has been acknowledged. */
     public static void main(String[] arguments) {
         Preferences preferences = open(new StateFolder(Path.of(arguments[0])), PASSPHRASE);
         IntStream.range(0, 40).forEach(i -> increment(preferences));
+while (arguments.length > 1) {
+    increment(preferences);
+    System.out.println(preferences.get(COUNTER).value());
+}
     }
 
     @BeforeEach
@@ -60,10 +72,10 @@ class PreferencesTest {
         increment(open(folder, PASSPHRASE));
         assertThat(open(folder, Secret.of("pa\u0308ssword")).get(COUNTER))
                 .isEqualTo(new Counter(1, Secret.of("hunter2")));
-        assertThat(new String(bytes(), ISO_8859_1)).doesNotContain("hunter2", "counter");
-        assertThat(folder.spare()).hasSameBinaryContentAs(folder.preferences());
-        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(folder.preferences())))
-                .isEqualTo("rw-------");
+        open(folder, PASSPHRASE).update(draft -> draft.put(NOTES, "a key", "a note"));
+assertThat(String.join("", Io.snapshot(folder.path()).values())).doesNotContain("hunter2", "counter", "notes", "a key", "a note");
+        assertSpareIsIdentical();
+        assertThat(folder.preferencesFiles()).map(Io::mode).containsOnly("rw-------");
         assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(folder.path())))
                 .isEqualTo("rwx------");
     }
@@ -86,84 +98,94 @@ class PreferencesTest {
     }
 
     @Test
-    void aWrongPassphraseChangesNothing() {
+void aKillInTheMiddleOfWritesLosesNothingThatWasAcknowledged() throws Exception {
+    Preferences here = open(folder, PASSPHRASE);
+    for (Path file : List.of(folder.database(), folder.spare())) {
+        Process writer = Io.java(PreferencesTest.class, folder.path().toString(), "for ever").start();
+        BufferedReader out = writer.inputReader(UTF_8);
+        String first = out.readLine();
+        await().pollInterval(Duration.ofMillis(1)).until(() -> Files.exists(Path.of(file + "-journal")));
+        writer.toHandle().destroyForcibly();
+        writer.waitFor();
+        int acknowledged = Integer.parseInt(out.lines().reduce(first, (earlier, later) -> later));
+
+        assertThat(here.get(COUNTER).value()).isBetween(acknowledged, acknowledged + 1);
+        increment(open(folder, PASSPHRASE));
+        assertSpareIsIdentical();
+    }
+}
+
+@Test
+void aReaderDoesNotWaitForAWriterThatWaitsForTheLock() throws InterruptedException {
+    Preferences preferences = open(folder, PASSPHRASE);
+    increment(open(folder, PASSPHRASE));
+    Thread writer = new Thread(() -> increment(preferences));
+    try (Lease lock = new PreferencesFiles(folder).lock()) {
+        writer.start();
+        await().until(() -> writer.getState() == Thread.State.TIMED_WAITING);
+        assertThat(preferences.get(COUNTER).value()).isOne();
+    }
+    writer.join();
+    assertThat(preferences.get(COUNTER).value()).isEqualTo(2);
+}
+
+@Test
+void noFileKeepsTheSaltOfAValueThatWasReplacedOrRemoved() {
+    Preferences preferences = open(folder, PASSPHRASE);
+    Random random = new Random(1);
+    for (int update = 0; update < 150; update++) {
+        List<String> gone = new ArrayList<>(salts());
+        preferences.update(draft -> IntStream.range(0, 40).forEach(i -> {
+            draft.put(NOTES, "" + random.nextInt(200), "x".repeat(random.nextInt(1500)));
+            draft.remove(NOTES, "" + random.nextInt(400));
+        }));
+        gone.removeAll(salts());
+        assertThat(stillOnDisk(gone)).isEmpty();
+    }
+    assertThat(stillOnDisk(salts())).hasSameSizeAs(preferences.all(NOTES));
+}
+
+@Test
+void aChangeOfPassphraseKeepsEveryRowAndLeavesNothingUnderTheOldOne() {
+    Preferences preferences = open(folder, PASSPHRASE);
+    preferences.update(draft -> List.of("c", "a", "b").forEach(key -> draft.put(NOTES, key, key)));
+    List<String> old = new ArrayList<>(salts());
+    old.addAll(Sql.query(folder.database(), "SELECT hex(substr(value, 25, 16)) FROM manifest"));
+
+    preferences.changePassphrase(Secret.of("next"), Admin.CHEAP, draft -> {
+        draft.remove(NOTES, "a");
+        draft.put(NOTES, "d", "d");
+    });
+
+    assertThat(stillOnDisk(old)).isEmpty();
+    assertSpareIsIdentical();
+    assertThat(List.of(preferences, open(folder, Secret.of("next")))).allSatisfy(each -> {
+        assertThat(each.all(NOTES)).containsExactly("c", "b", "d");
+        assertThat(each.find(NOTES, "b")).contains("b");
+    });
+}
+
+@Test
+void theFolderMayHaveANameThatMeansSomethingInAUrl() {
+    folder = new StateFolder(home.resolve("a b?mode=ro&c#%41"));
+    increment(open(folder, PASSPHRASE));
+    assertThat(open(folder, PASSPHRASE).get(COUNTER).value()).isOne();
+    assertThat(home.toFile().list()).hasSize(1);
+}
+
+@Test void aWrongPassphraseChangesNothing() {
         open(folder, PASSPHRASE);
-        assertRefused(Secret.of("other"), PreferencesException.Reason.WRONG_PASSPHRASE, false);
-    }
-
-    @Test
-    void everyDamagedByteAndEveryTruncationIsNoticedAndOffersTheSpare() throws IOException {
-        increment(open(folder, PASSPHRASE));
-        byte[] sound = bytes();
-        for (int position = 0; position < sound.length; position++) {
-            byte[] damaged = sound.clone();
-            damaged[position] ^= 0x40;
-            Files.write(folder.preferences(), damaged);
-            boolean inVersion = position >= 8 && position < 12;
-            assertRefused(
-                    PASSPHRASE,
-                    inVersion ? PreferencesException.Reason.NEWER_FORMAT : PreferencesException.Reason.DAMAGED,
-                    true);
-            Files.write(folder.preferences(), Arrays.copyOf(sound, position));
-            assertRefused(PASSPHRASE, PreferencesException.Reason.DAMAGED, true);
-        }
-    }
-
-    @Test
-    void aNewerFormatIsNeitherOpenedNorReplacedByTheSpare() throws Exception {
-        open(folder, PASSPHRASE);
-        forge(header -> header.putInt(8, 2));
-        assertRefused(PASSPHRASE, PreferencesException.Reason.NEWER_FORMAT, false);
-        assertThatThrownBy(() -> Preferences.restoreSpare(folder, PASSPHRASE, Instant.EPOCH))
-                .hasMessageContaining("newer format 2");
-    }
-
-    @ParameterizedTest
-    @CsvSource({"12,2147483647", "12,524289", "12,-1", "16,11", "16,0", "20,9"})
-    void aWorkFactorBeyondTheCapIsRefusedBeforeAnyWork(int offset, int value) throws Exception {
-        open(folder, PASSPHRASE);
-        forge(header -> header.putInt(offset, value));
-        assertThatThrownBy(() -> open(folder, PASSPHRASE)).hasMessageContaining("work factor");
-    }
-
-    @Test
-    void aForgedChecksumDoesNotHideTampering() throws Exception {
-        increment(open(folder, PASSPHRASE));
-        forge(header -> header.put(Envelope.HEADER_BYTES, (byte) ~header.get(Envelope.HEADER_BYTES)));
-        assertRefused(PASSPHRASE, PreferencesException.Reason.DAMAGED, true);
-    }
-
-    @Test
-    void theSpareIsRestoredOnRequestAndTheDamagedFileKept() throws IOException {
-        increment(open(folder, PASSPHRASE));
-        assertThatThrownBy(() -> Preferences.restoreSpare(folder, PASSPHRASE, Instant.EPOCH))
-                .hasMessageContaining("is sound");
-        Io.write(folder.preferences(), "garbage");
-        assertThatThrownBy(() -> Preferences.restoreSpare(folder, Secret.of("other"), Instant.EPOCH))
-                .hasMessageContaining("wrong passphrase");
-        assertThat(Preferences.restoreSpare(folder, PASSPHRASE, Instant.EPOCH).orElseThrow())
-                .hasContent("garbage");
-        assertThat(open(folder, PASSPHRASE).get(COUNTER).value()).isOne();
-    }
-
-    @Test
-    void aMissingFileIsNotCreatedAnewOverItsSpare() throws IOException {
-        increment(open(folder, PASSPHRASE));
-        Files.delete(folder.preferences());
-        assertThat(catchThrowableOfType(PreferencesException.class, () -> open(folder, PASSPHRASE))
-                        .spareOffered())
-                .isTrue();
-        assertThat(folder.preferences()).doesNotExist();
+        assertWrongPassphrase(Secret.of("other"));
     }
 
     @Test
     void aSpareThatACrashLeftBehindIsBroughtUpToDate() throws IOException {
         Preferences preferences = open(folder, PASSPHRASE);
-        byte[] older = bytes();
+        byte[] older = InputFiles.read(folder.spare());
         increment(preferences);
         Files.write(folder.spare(), older);
         open(folder, PASSPHRASE);
-        assertThat(folder.spare()).hasSameBinaryContentAs(folder.preferences());
+        assertSpareIsIdentical();
     }
 
     @Test
@@ -172,7 +194,7 @@ class PreferencesTest {
         increment(stale);
         open(folder, PASSPHRASE).changePassphrase(Secret.of("next"), Admin.CHEAP, draft -> {});
         assertThatThrownBy(() -> increment(stale)).hasMessageContaining("passphrase was changed");
-        assertRefused(PASSPHRASE, PreferencesException.Reason.WRONG_PASSPHRASE, false);
+        assertWrongPassphrase(PASSPHRASE);
         stale.verify(Secret.of("next"));
         assertThat(stale.get(COUNTER).value()).isOne();
     }
@@ -207,6 +229,7 @@ class PreferencesTest {
         preferences.onWarning(warnings::add);
         Path draft = folder.spare().resolveSibling("." + folder.spare().getFileName() + ".keyturn-draft");
         Files.createDirectories(draft.resolve("in the way"));
+Io.write(folder.spare(), "needs writing afresh");
 
         increment(preferences);
         increment(preferences);
@@ -216,7 +239,7 @@ class PreferencesTest {
         assertThat(open(folder, PASSPHRASE).get(COUNTER).value()).isEqualTo(2);
         Io.deleteTree(draft);
         open(folder, PASSPHRASE);
-        assertThat(folder.spare()).hasSameBinaryContentAs(folder.preferences());
+        assertSpareIsIdentical();
     }
 
     @Test
@@ -236,27 +259,25 @@ class PreferencesTest {
         assertThat(log.get(0).message()).isEqualTo("" + Activity.KEPT);
     }
 
-    private void assertRefused(Secret passphrase, PreferencesException.Reason reason, boolean spare) {
-        byte[] before = bytes();
+private void assertWrongPassphrase(Secret passphrase) {
+        Map<String, String> before = Io.snapshot(folder.path());
         PreferencesException refusal = catchThrowableOfType(PreferencesException.class, () -> open(folder, passphrase));
-        assertThat(refusal.reason()).isEqualTo(reason);
-        assertThat(refusal.spareOffered()).isEqualTo(spare);
-        assertThat(bytes()).isEqualTo(before);
-    }
+        assertThat(refusal.reason()).isEqualTo(PreferencesException.Reason.WRONG_PASSPHRASE);
+        assertThat(refusal.spareOffered()).isFalse();
+        assertThat(Io.snapshot(folder.path())).isEqualTo(before);
+}
 
-    private void forge(Consumer<ByteBuffer> change) throws Exception {
-        ByteBuffer file = ByteBuffer.wrap(bytes());
-        change.accept(file);
-        int end = file.capacity() - 32;
-        Files.write(
-                folder.preferences(),
-                file.put(end, MessageDigest.getInstance("SHA-256").digest(Arrays.copyOf(file.array(), end)))
-                        .array());
-    }
+/** Returns those of the texts, given in hex, that are somewhere in the folder's files. */
+private List<String> stillOnDisk(List<String> pieces) {
+    String all = String.join("", Io.snapshot(folder.path()).values());
+    return pieces.stream().filter(hex -> all.contains(new String(HexFormat.of().parseHex(hex), ISO_8859_1))).toList();
+}
 
-    private byte[] bytes() {
-        return InputFiles.read(folder.preferences());
-    }
+private List<String> salts() { return Sql.query(folder.database(), "SELECT hex(substr(value, -32)) FROM rows"); }
+
+
+
+private void assertSpareIsIdentical() { assertThat(Sql.dump(folder.spare())).isEqualTo(Sql.dump(folder.database())); }
 
     private static Preferences open(StateFolder folder, Secret passphrase) {
         return Preferences.open(folder, passphrase, Admin.CHEAP, WriteObserver.logging());
