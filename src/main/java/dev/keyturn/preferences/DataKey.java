@@ -1,16 +1,17 @@
 package dev.keyturn.preferences;
-import java.security.GeneralSecurityException;
-import javax.crypto.spec.GCMParameterSpec;
-import java.security.SecureRandom;
-import java.nio.ByteBuffer;
-import javax.crypto.spec.SecretKeySpec;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.HexFormat;
-import java.util.Arrays;
-import javax.crypto.Cipher;
 
-import javax.crypto.Mac;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import java.security.GeneralSecurityException;
+import java.security.SecureRandom;
+import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.zip.CRC32C;
+import javax.crypto.Cipher;
+import javax.crypto.Mac;
+import javax.crypto.spec.GCMParameterSpec;
+import javax.crypto.spec.SecretKeySpec;
 
 /** The random key that names, seals and fingerprints the rows, as docs/preferences.md lays it out. */
 final class DataKey {
@@ -48,7 +49,10 @@ final class DataKey {
         byte[] salt = random(SALT_BYTES);
         try {
             byte[] text = cipher(Cipher.ENCRYPT_MODE, place, salt).doFinal(plain);
-            return ByteBuffer.allocate(text.length + SALT_BYTES).put(text).put(salt).array();
+            return ByteBuffer.allocate(text.length + SALT_BYTES)
+                    .put(text)
+                    .put(salt)
+                    .array();
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException("this Java runtime cannot encrypt with AES-256-GCM", e);
         }
@@ -62,8 +66,13 @@ final class DataKey {
     byte[] fingerprint(byte[] place, byte[] sealed) {
         CRC32C crc = new CRC32C();
         crc.update(sealed);
-        return hmac('F', ByteBuffer.allocate(SALT_BYTES + Integer.BYTES + place.length)
-                .put(saltOf(sealed)).putInt((int) crc.getValue()).put(place).array());
+        return hmac(
+                'F',
+                ByteBuffer.allocate(SALT_BYTES + Integer.BYTES + place.length)
+                        .put(saltOf(sealed))
+                        .putInt((int) crc.getValue())
+                        .put(place)
+                        .array());
     }
 
     private Cipher cipher(int mode, byte[] place, byte[] salt) throws GeneralSecurityException {

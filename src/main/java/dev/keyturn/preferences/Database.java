@@ -1,23 +1,24 @@
 package dev.keyturn.preferences;
-import java.util.Set;
-import java.util.List;
-import java.nio.file.Path;
-import dev.keyturn.base.AtomicFiles;
-import static java.util.Objects.requireNonNullElse;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import dev.keyturn.base.KeyturnException;
-import dev.keyturn.base.InputFiles;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.Locale;
-import java.util.ArrayList;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.keyturn.base.AtomicFiles;
+import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.KeyturnException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteConnection;
 import org.sqlite.SQLiteErrorCode;
@@ -30,7 +31,10 @@ import org.sqlite.SQLiteOpenMode;
  */
 final class Database {
     static final int PAGE_BYTES = 1024;
-private static final Set<SQLiteErrorCode> UNREADABLE = Set.of(SQLiteErrorCode.SQLITE_IOERR_READ, SQLiteErrorCode.SQLITE_IOERR_SHORT_READ, SQLiteErrorCode.SQLITE_IOERR_CORRUPTFS);
+    private static final Set<SQLiteErrorCode> UNREADABLE = Set.of(
+            SQLiteErrorCode.SQLITE_IOERR_READ,
+            SQLiteErrorCode.SQLITE_IOERR_SHORT_READ,
+            SQLiteErrorCode.SQLITE_IOERR_CORRUPTFS);
 
     private final Path file;
 
@@ -110,7 +114,8 @@ private static final Set<SQLiteErrorCode> UNREADABLE = Set.of(SQLiteErrorCode.SQ
     /** Returns an empty text if the database has been written since it was made, or is damaged. */
     String origin() {
         try {
-            return transaction("read", connection -> new String(first(connection, "SELECT origin FROM manifest"), UTF_8));
+            return transaction(
+                    "read", connection -> new String(first(connection, "SELECT origin FROM manifest"), UTF_8));
         } catch (PreferencesException e) {
             return "";
         }
@@ -172,7 +177,13 @@ private static final Set<SQLiteErrorCode> UNREADABLE = Set.of(SQLiteErrorCode.SQ
 
     private static void insert(Connection connection, List<Row> rows) throws SQLException {
         for (Row row : rows) {
-            execute(connection, "INSERT INTO rows VALUES (?, ?, ?, ?)", row.position, row.table, row.name, row.sealed());
+            execute(
+                    connection,
+                    "INSERT INTO rows VALUES (?, ?, ?, ?)",
+                    row.position,
+                    row.table,
+                    row.name,
+                    row.sealed());
         }
     }
 
@@ -186,7 +197,8 @@ private static final Set<SQLiteErrorCode> UNREADABLE = Set.of(SQLiteErrorCode.SQ
     }
 
     private static byte[] first(Connection connection, String query) throws SQLException {
-        try (Statement sql = connection.createStatement(); ResultSet found = sql.executeQuery(query)) {
+        try (Statement sql = connection.createStatement();
+                ResultSet found = sql.executeQuery(query)) {
             return requireNonNullElse(found.next() ? found.getBytes(1) : null, new byte[0]);
         }
     }
@@ -197,16 +209,19 @@ private static final Set<SQLiteErrorCode> UNREADABLE = Set.of(SQLiteErrorCode.SQ
 
     private KeyturnException failure(String verb, SQLException e) {
         if (!(e instanceof SQLiteException sqlite)) {
-            return new KeyturnException("state-folder", "cannot load SQLite: " + e.getMessage(), "install Keyturn again", e);
+            return new KeyturnException(
+                    "state-folder", "cannot load SQLite: " + e.getMessage(), "install Keyturn again", e);
         }
         // The low byte of a result code gives its kind. Bytes that the disk cannot give back count as damage.
-SQLiteErrorCode exact = sqlite.getResultCode();
-SQLiteErrorCode code = UNREADABLE.contains(exact) ? SQLiteErrorCode.SQLITE_CORRUPT : SQLiteErrorCode.getErrorCode(exact.code & 0xff);
-return switch (code) {
- case SQLITE_BUSY -> PreferencesFiles.busy();
- case SQLITE_CORRUPT, SQLITE_NOTADB, SQLITE_ERROR, SQLITE_CONSTRAINT, SQLITE_TOOBIG ->
-   PreferencesException.damaged(file, "it is not a sound database");
-default -> PreferencesFiles.cannot(verb, file, code.message.toLowerCase(Locale.ROOT), e);
+        SQLiteErrorCode exact = sqlite.getResultCode();
+        SQLiteErrorCode code = UNREADABLE.contains(exact)
+                ? SQLiteErrorCode.SQLITE_CORRUPT
+                : SQLiteErrorCode.getErrorCode(exact.code & 0xff);
+        return switch (code) {
+            case SQLITE_BUSY -> PreferencesFiles.busy();
+            case SQLITE_CORRUPT, SQLITE_NOTADB, SQLITE_ERROR, SQLITE_CONSTRAINT, SQLITE_TOOBIG ->
+                PreferencesException.damaged(file, "it is not a sound database");
+            default -> PreferencesFiles.cannot(verb, file, code.message.toLowerCase(Locale.ROOT), e);
         };
     }
 }

@@ -1,6 +1,7 @@
 package dev.keyturn.preferences;
-import java.util.List;
+
 import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;

@@ -1,5 +1,4 @@
 package dev.keyturn.preferences;
-import java.util.HexFormat;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
@@ -11,6 +10,7 @@ import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.security.SecureRandom;
 import java.util.Arrays;
+import java.util.HexFormat;
 import javax.crypto.Cipher;
 import javax.crypto.spec.GCMParameterSpec;
 
@@ -30,10 +30,12 @@ final class Envelope {
     private final byte[] salt = new byte[FileKey.SALT_BYTES];
     private final byte[] check = new byte[FileKey.CHECK_BYTES];
 
-    Envelope(Path file, byte[] bytes) { this(file, bytes, VERSION); }
+    Envelope(Path file, byte[] bytes) {
+        this(file, bytes, VERSION);
+    }
 
-/** Checks all that can be checked without the passphrase. A format beyond the newest is refused as newer. */
-Envelope(Path file, byte[] bytes, int newest) {
+    /** Checks all that can be checked without the passphrase. A format beyond the newest is refused as newer. */
+    Envelope(Path file, byte[] bytes, int newest) {
         this.file = file;
         this.bytes = bytes;
         if (bytes.length < MAGIC.length + Integer.BYTES
@@ -82,15 +84,19 @@ Envelope(Path file, byte[] bytes, int newest) {
     }
 
     /** Returns what every format has and no more: the first 12 bytes and the checksum. */
-static byte[] bare(int version) {
- ByteBuffer out = ByteBuffer.allocate(MAGIC.length + Integer.BYTES + CHECKSUM_BYTES).put(MAGIC).putInt(version);
- return out.put(checksum(out.array())).array();
-}
+    static byte[] bare(int version) {
+        ByteBuffer out = ByteBuffer.allocate(MAGIC.length + Integer.BYTES + CHECKSUM_BYTES)
+                .put(MAGIC)
+                .putInt(version);
+        return out.put(checksum(out.array())).array();
+    }
 
-/** Tells this file from any other, by its checksum. */
-String id() { return HexFormat.of().formatHex(bytes, bytes.length - CHECKSUM_BYTES, bytes.length); }
+    /** Tells this file from any other, by its checksum. */
+    String id() {
+        return HexFormat.of().formatHex(bytes, bytes.length - CHECKSUM_BYTES, bytes.length);
+    }
 
-/** Every format ends with this checksum, so that damage shows whichever version wrote the file. */
+    /** Every format ends with this checksum, so that damage shows whichever version wrote the file. */
     static boolean hasSoundChecksum(byte[] bytes) {
         int start = bytes.length - CHECKSUM_BYTES;
         return start > 0 && Arrays.equals(checksum(bytes), 0, CHECKSUM_BYTES, bytes, start, bytes.length);

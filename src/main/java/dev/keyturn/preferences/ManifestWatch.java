@@ -1,18 +1,18 @@
 package dev.keyturn.preferences;
-import java.util.List;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.util.logging.Logger;
-import java.io.IOException;
-import java.nio.file.Path;
-import java.util.logging.Level;
-import org.jspecify.annotations.Nullable;
-import java.util.Arrays;
 
+import java.io.IOException;
 import java.lang.ref.Cleaner;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /** Tells cheaply whether anybody has written to the database. It keeps one connection for as long as the file stays as it is. */
 final class ManifestWatch {

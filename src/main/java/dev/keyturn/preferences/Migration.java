@@ -1,16 +1,18 @@
 package dev.keyturn.preferences;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.keyturn.base.AtomicFiles;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.Secret;
+import dev.keyturn.base.WriteObserver;
+import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.UUID;
-import java.nio.file.Files;
 import java.util.logging.Logger;
-import java.nio.file.Path;
-import dev.keyturn.base.AtomicFiles;
-import java.io.File;
-import static java.util.Objects.requireNonNullElse;
-import dev.keyturn.base.Secret;
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.keyturn.base.KeyturnException;
-import dev.keyturn.base.WriteObserver;
 
 /** Turns a file of format 1 into a database. That file is the truth until the header has replaced it. */
 final class Migration {
@@ -56,7 +58,10 @@ final class Migration {
         long renewals = 0;
         for (JsonNode entry : entries) {
             boolean renewal = entry.path("action").asText().equals("certificate-renewed");
-            draft.store("activity", renewal ? "renewal-" + ++renewals : UUID.randomUUID().toString(), entry);
+            draft.store(
+                    "activity",
+                    renewal ? "renewal-" + ++renewals : UUID.randomUUID().toString(),
+                    entry);
         }
         draft.store(Draft.SECTIONS, "activity-renewals", renewals);
     }
@@ -64,7 +69,8 @@ final class Migration {
     /** The earlier release could not write its journal any more, and would stop in the middle of a step. */
     private static void requireNoDriver(StateFolder folder) {
         File locks = AtomicFiles.folderOf(folder.lockFile("driver")).toFile();
-        for (File lock : requireNonNullElse(locks.listFiles((parent, name) -> name.startsWith("driver-")), new File[0])) {
+        for (File lock :
+                requireNonNullElse(locks.listFiles((parent, name) -> name.startsWith("driver-")), new File[0])) {
             Lease.acquire(lock.toPath(), Duration.ofSeconds(1))
                     .orElseThrow(() -> new KeyturnException(
                             "preferences-busy",

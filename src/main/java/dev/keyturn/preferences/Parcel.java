@@ -1,9 +1,9 @@
 package dev.keyturn.preferences;
-import java.util.Map;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Secret;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.Optional;
 
 /** A parcel is one section in a file of format 1, under a password of its own. */
@@ -19,8 +19,7 @@ public final class Parcel {
         Path name = Path.of(source);
         try {
             Envelope envelope = new Envelope(name, bytes);
-            return Optional.of(
-                    StoredJson.section(name, envelope.open(envelope.unlock(password)), section));
+            return Optional.of(StoredJson.section(name, envelope.open(envelope.unlock(password)), section));
         } catch (PreferencesException e) {
             if (e.reason() == PreferencesException.Reason.WRONG_PASSPHRASE) {
                 return Optional.empty();

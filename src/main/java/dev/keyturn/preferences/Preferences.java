@@ -1,16 +1,17 @@
 package dev.keyturn.preferences;
+
 import dev.keyturn.base.Deadline;
-import java.util.function.Function;
-import java.util.List;
-import java.util.function.Consumer;
-import java.nio.file.Path;
-import java.time.Instant;
 import dev.keyturn.base.KeyturnException;
-import java.util.Optional;
-import java.time.Duration;
-import java.util.function.UnaryOperator;
 import dev.keyturn.base.Secret;
 import dev.keyturn.base.WriteObserver;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
 
 /** The unlocked preferences. Any number of threads and processes may use one folder at once and lose no update. */
 public final class Preferences implements Sections {
@@ -37,7 +38,8 @@ public final class Preferences implements Sections {
     public static Preferences open(StateFolder folder, Secret passphrase, WorkFactor workIfNew, WriteObserver writes) {
         PreferencesFiles files = new PreferencesFiles(folder);
         return restorer(files, passphrase).offering(() -> {
-            Snapshot first = files.hasHeader() ? unlock(folder, passphrase) : establish(files, passphrase, workIfNew, writes);
+            Snapshot first =
+                    files.hasHeader() ? unlock(folder, passphrase) : establish(files, passphrase, workIfNew, writes);
             Preferences preferences = new Preferences(files, writes, first);
             preferences.mendSpare();
             return preferences;
@@ -135,7 +137,8 @@ public final class Preferences implements Sections {
         return Snapshot.read(folder.database(), envelope -> envelope.unlock(passphrase), new Rows());
     }
 
-    private static Snapshot establish(PreferencesFiles files, Secret passphrase, WorkFactor work, WriteObserver writes) {
+    private static Snapshot establish(
+            PreferencesFiles files, Secret passphrase, WorkFactor work, WriteObserver writes) {
         StateFolder folder = files.folder;
         if (!folder.hasPreferences()) {
             Snapshot empty = Snapshot.empty(folder.database(), FileKey.fresh(passphrase, work));
@@ -219,7 +222,9 @@ public final class Preferences implements Sections {
             // This throws for anything but a sound file of format 1.
             files.formatOne();
             throw new KeyturnException(
-                    "state-folder", folder().preferences() + " was replaced by a file of format 1", "start Keyturn again");
+                    "state-folder",
+                    folder().preferences() + " was replaced by a file of format 1",
+                    "start Keyturn again");
         }
         return Snapshot.read(folder().database(), keys, latest.rows);
     }

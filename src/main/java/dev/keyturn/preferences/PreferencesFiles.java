@@ -1,17 +1,18 @@
 package dev.keyturn.preferences;
-import java.util.logging.Logger;
-import dev.keyturn.base.BadInputException;
-import java.nio.file.Path;
+
 import dev.keyturn.base.AtomicFiles;
-import java.io.InputStream;
-import java.util.logging.Level;
-import dev.keyturn.base.KeyturnException;
-import java.util.Arrays;
+import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.InputFiles;
-import java.util.Optional;
-import java.time.Duration;
-import java.nio.file.Files;
+import dev.keyturn.base.KeyturnException;
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 
 /** The header, the database and the spare on disk. Whoever writes any of them holds the lock. */
 final class PreferencesFiles {
@@ -84,7 +85,8 @@ final class PreferencesFiles {
         } catch (KeyturnException e) {
             Logger.getLogger(PreferencesFiles.class.getName()).log(Level.WARNING, "the spare was not written", e);
             // An older one would bring erased secrets or an old passphrase back.
-            boolean stale = Files.isRegularFile(folder.spare()) && !folder.spare().toFile().delete();
+            boolean stale = Files.isRegularFile(folder.spare())
+                    && !folder.spare().toFile().delete();
             return Optional.of("the preferences are saved, but "
                     + (stale ? "their spare copy is out of date" : "have no spare copy") + ": " + e.getMessage());
         }

@@ -1,11 +1,12 @@
 package dev.keyturn.preferences;
-import java.util.function.Function;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.keyturn.base.KeyturnException;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.util.function.Supplier;
-import dev.keyturn.base.KeyturnException;
 import java.util.Optional;
-import com.fasterxml.jackson.databind.JsonNode;
+import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Finds the way back from damage, and takes it when asked. */
 final class Restorer {
@@ -53,7 +54,9 @@ final class Restorer {
     /** Damage to the version's bytes looks like a newer format, and only the checksum tells them apart. */
     private boolean isDamage(PreferencesException failure) {
         return failure.reason() == PreferencesException.Reason.DAMAGED
-                || !PreferencesFiles.read(folder.preferences()).map(Envelope::hasSoundChecksum).orElse(false);
+                || !PreferencesFiles.read(folder.preferences())
+                        .map(Envelope::hasSoundChecksum)
+                        .orElse(false);
     }
 
     private boolean isMendable() {
@@ -61,13 +64,14 @@ final class Restorer {
             repair();
             return true;
         } catch (KeyturnException e) {
- return e instanceof PreferencesException refusal && needsAnotherPassphrase(refusal);
-}
+            return e instanceof PreferencesException refusal && needsAnotherPassphrase(refusal);
+        }
     }
 
     /** The database itself comes first, unless it is only a migration's copy of a file that may have been written since. */
     private Repair repair() {
-        if (!files.hasHeader() && (files.database.origin().isEmpty() || formatOneSpare().isEmpty())) {
+        if (!files.hasHeader()
+                && (files.database.origin().isEmpty() || formatOneSpare().isEmpty())) {
             try {
                 sound(folder.database());
                 return this::replaceHeader;

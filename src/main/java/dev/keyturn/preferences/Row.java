@@ -1,11 +1,13 @@
 package dev.keyturn.preferences;
-import java.security.GeneralSecurityException;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
-import static java.util.Objects.requireNonNull;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import org.jspecify.annotations.Nullable;
+import java.security.GeneralSecurityException;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** One value in the database. It is sealed, opened and fingerprinted only when that is first needed. */
 final class Row {
@@ -94,6 +96,10 @@ final class Row {
 
     private byte[] place() {
         byte[] text = name.getBytes(UTF_8);
-        return ByteBuffer.allocate(2 * Long.BYTES + text.length).putLong(position).putLong(table).put(text).array();
+        return ByteBuffer.allocate(2 * Long.BYTES + text.length)
+                .putLong(position)
+                .putLong(table)
+                .put(text)
+                .array();
     }
 }

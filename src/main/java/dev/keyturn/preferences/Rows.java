@@ -1,12 +1,12 @@
 package dev.keyturn.preferences;
+
 import java.util.HashMap;
 import java.util.List;
-import java.util.TreeMap;
 import java.util.Map;
-import java.util.function.Predicate;
-import java.util.Optional;
-
 import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Predicate;
 
 /** A set of rows, found by name or in the order of a table. Any thread may use it. */
 final class Rows {
@@ -34,7 +34,11 @@ final class Rows {
     }
 
     synchronized long lastPosition() {
-        return byTable.values().stream().filter(rows -> !rows.isEmpty()).mapToLong(NavigableMap::lastKey).max().orElse(0);
+        return byTable.values().stream()
+                .filter(rows -> !rows.isEmpty())
+                .mapToLong(NavigableMap::lastKey)
+                .max()
+                .orElse(0);
     }
 
     synchronized void add(Row row) {

@@ -1,11 +1,11 @@
 package dev.keyturn.preferences;
-import java.util.Map;
 
 import dev.keyturn.base.AtomicFiles;
 import dev.keyturn.base.KeyturnException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import java.util.stream.Stream;

@@ -1,12 +1,12 @@
 package dev.keyturn.preferences;
+
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.security.MessageDigest;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
-import java.security.MessageDigest;
-import java.nio.file.Path;
-import java.util.Arrays;
-import java.nio.ByteBuffer;
 import java.util.stream.Stream;
-
 import org.bouncycastle.util.Bytes;
 
 /**
@@ -99,12 +99,16 @@ final class Snapshot {
 
     private Snapshot with(List<Row> removed, List<Row> added) {
         byte[] next = digest.clone();
-        Stream.concat(removed.stream(), added.stream()).forEach(row -> Bytes.xorTo(DIGEST_BYTES, row.fingerprint(), next));
+        Stream.concat(removed.stream(), added.stream())
+                .forEach(row -> Bytes.xorTo(DIGEST_BYTES, row.fingerprint(), next));
         return sealed(file, fileKey, key, rows, count - removed.size() + added.size(), next);
     }
 
     private static Snapshot sealed(Path file, FileKey fileKey, DataKey key, Rows rows, int count, byte[] digest) {
-        ByteBuffer plain = ByteBuffer.allocate(DataKey.BYTES + Integer.BYTES + DIGEST_BYTES).put(key.bytes).putInt(count).put(digest);
+        ByteBuffer plain = ByteBuffer.allocate(DataKey.BYTES + Integer.BYTES + DIGEST_BYTES)
+                .put(key.bytes)
+                .putInt(count)
+                .put(digest);
         return new Snapshot(file, fileKey, key, rows, plain, Envelope.seal(fileKey, plain.array()));
     }
 }

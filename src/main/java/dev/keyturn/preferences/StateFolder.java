@@ -1,9 +1,9 @@
 package dev.keyturn.preferences;
-import java.util.List;
 
 import dev.keyturn.base.InputFiles;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 
 /** Where Keyturn keeps its files. */
@@ -37,9 +37,11 @@ public record StateFolder(Path path) {
         return path.resolve("preferences.keyturn");
     }
 
-    public Path database() { return path.resolve("preferences.db"); }
+    public Path database() {
+        return path.resolve("preferences.db");
+    }
 
-public Path spare() {
+    public Path spare() {
         return path.resolve("preferences.keyturn.spare");
     }
 
@@ -55,9 +57,13 @@ public Path spare() {
         return path.resolve("locks").resolve(name + ".lock");
     }
 
-/** These are the header, the database and its spare. */
-public List<Path> preferencesFiles() { return List.of(preferences(), database(), spare()); }
+    /** These are the header, the database and its spare. */
+    public List<Path> preferencesFiles() {
+        return List.of(preferences(), database(), spare());
+    }
 
-/** Any one file counts: new preferences are never made over what may be the last copy. */
-public boolean hasPreferences() { return !preferencesFiles().stream().allMatch(Files::notExists); }
+    /** Any one file counts: new preferences are never made over what may be the last copy. */
+    public boolean hasPreferences() {
+        return !preferencesFiles().stream().allMatch(Files::notExists);
+    }
 }

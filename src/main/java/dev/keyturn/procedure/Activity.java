@@ -1,14 +1,15 @@
 package dev.keyturn.procedure;
+
+import dev.keyturn.preferences.Draft;
+import dev.keyturn.preferences.Section;
+import dev.keyturn.preferences.Sections;
+import dev.keyturn.preferences.Table;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.UUID;
-import java.util.Collections;
-import dev.keyturn.preferences.Sections;
-import dev.keyturn.preferences.Draft;
-import java.time.Instant;
 import org.jspecify.annotations.Nullable;
-import java.util.ArrayList;
-import dev.keyturn.preferences.Section;
-import dev.keyturn.preferences.Table;
 
 /** The log of what this workstation did. */
 public final class Activity {

@@ -46,9 +46,9 @@ final class KnownSecrets {
     private static final Pattern JOIN_TOKEN = Pattern.compile("\\bkt[a-z]*1_[\\w-]{40,}");
     private static final Pattern SECRET_FLAG = Pattern.compile("--.*(password|passphrase|token|secret|cookie).*-file");
     /** Reading a database from Java would drop the locks that SQLite holds on it in this process. */
-private static final Pattern UNREAD = Pattern.compile(".*\\.log|preferences\\.(db|keyturn\\.spare)");
+    private static final Pattern UNREAD = Pattern.compile(".*\\.log|preferences\\.(db|keyturn\\.spare)");
 
-private static final List<Section<?>> SECTIONS = List.of(
+    private static final List<Section<?>> SECTIONS = List.of(
             SavedClusters.SECTION,
             SavedCockroaches.SECTION,
             RotationRecords.SECTION,

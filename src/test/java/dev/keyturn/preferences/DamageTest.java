@@ -1,32 +1,33 @@
 package dev.keyturn.preferences;
-import java.util.List;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.Secret;
+import dev.keyturn.base.WriteObserver;
+import dev.keyturn.lab.Admin;
+import dev.keyturn.lab.Io;
+import dev.keyturn.preferences.PreferencesException.Reason;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.security.MessageDigest;
-import org.junit.jupiter.api.BeforeEach;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
+import org.bouncycastle.util.Bytes;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.provider.ValueSource;
-import dev.keyturn.lab.Io;
-import java.nio.file.Path;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import java.time.Instant;
-import java.util.HexFormat;
 import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Arrays;
-import dev.keyturn.base.InputFiles;
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.keyturn.lab.Admin;
-import java.nio.file.Files;
-import java.nio.ByteBuffer;
-import java.io.IOException;
-import dev.keyturn.base.Secret;
-import java.util.Map;
-import dev.keyturn.base.WriteObserver;
-import java.nio.file.StandardCopyOption;
-import org.bouncycastle.util.Bytes;
-
-import static org.assertj.core.api.Assertions.catchThrowableOfType;
-import dev.keyturn.preferences.PreferencesException.Reason;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class DamageTest {
     private static final Table<String> WORDS = new Table<>("words", String.class);
@@ -60,7 +61,10 @@ class DamageTest {
             try {
                 assertThat(open(folder).all(WORDS)).as("byte %d", position).containsExactly("one", "two");
             } catch (PreferencesException e) {
-                assertThat(e).as("byte %d", position).returns(Reason.DAMAGED, PreferencesException::reason).returns(true, PreferencesException::spareOffered);
+                assertThat(e)
+                        .as("byte %d", position)
+                        .returns(Reason.DAMAGED, PreferencesException::reason)
+                        .returns(true, PreferencesException::spareOffered);
                 noticed++;
             }
         }
@@ -77,18 +81,20 @@ class DamageTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "DELETE FROM rows WHERE position = 2",
-        "DELETE FROM rows",
-        "DELETE FROM manifest",
-        "DROP TABLE rows",
-        "INSERT INTO rows SELECT position + 2, tag, name, value FROM rows",
-        "UPDATE rows SET position = 3 WHERE position = 1",
-        "UPDATE rows SET tag = 1",
-        "UPDATE rows SET name = (SELECT name FROM rows WHERE position = 1) WHERE position = 2",
-        "UPDATE rows SET value = (SELECT value FROM rows WHERE position = 1) WHERE position = 2",
-        "UPDATE rows SET value = NULL",
-        "UPDATE rows SET value = x'00'"})
+    @ValueSource(
+            strings = {
+                "DELETE FROM rows WHERE position = 2",
+                "DELETE FROM rows",
+                "DELETE FROM manifest",
+                "DROP TABLE rows",
+                "INSERT INTO rows SELECT position + 2, tag, name, value FROM rows",
+                "UPDATE rows SET position = 3 WHERE position = 1",
+                "UPDATE rows SET tag = 1",
+                "UPDATE rows SET name = (SELECT name FROM rows WHERE position = 1) WHERE position = 2",
+                "UPDATE rows SET value = (SELECT value FROM rows WHERE position = 1) WHERE position = 2",
+                "UPDATE rows SET value = NULL",
+                "UPDATE rows SET value = x'00'"
+            })
     void aRemovedAddedOrMovedRowIsNoticedAndRestored(String tampering) {
         Sql.run(folder.database(), tampering);
         assertRestorable();
@@ -109,7 +115,9 @@ class DamageTest {
         byte[] value = HexFormat.of().parseHex(firstValue());
         byte[] polynomial = HexFormat.of().parseHex("f176ec0501");
         Bytes.xorTo(polynomial.length, polynomial, value);
-        Sql.run(folder.database(), "UPDATE rows SET value = x'" + HexFormat.of().formatHex(value) + "' WHERE position = 1");
+        Sql.run(
+                folder.database(),
+                "UPDATE rows SET value = x'" + HexFormat.of().formatHex(value) + "' WHERE position = 1");
 
         Preferences opened = open(folder);
         assertThat(catchThrowableOfType(PreferencesException.class, () -> opened.find(WORDS, "one")))
@@ -135,26 +143,39 @@ class DamageTest {
     void aNewerFormatIsNeitherOpenedNorReplacedByTheSpare() throws IOException {
         Files.write(folder.preferences(), forged(InputFiles.read(folder.preferences()), header -> header.putInt(8, 3)));
         assertRefused(folder, Reason.NEWER_FORMAT, false);
-        assertThatThrownBy(() -> Preferences.restoreSpare(folder, Admin.PASSPHRASE, Instant.EPOCH)).hasMessageContaining("newer format 3");
+        assertThatThrownBy(() -> Preferences.restoreSpare(folder, Admin.PASSPHRASE, Instant.EPOCH))
+                .hasMessageContaining("newer format 3");
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"preferences.keyturn", "preferences.db"})
     void aDamagedFileIsRestoredOnRequestAndKeptAndARunningKeyturnGoesOn(String name) {
-        assertThatThrownBy(() -> Preferences.restoreSpare(folder, Admin.PASSPHRASE, Instant.EPOCH)).hasMessageContaining("is sound");
+        assertThatThrownBy(() -> Preferences.restoreSpare(folder, Admin.PASSPHRASE, Instant.EPOCH))
+                .hasMessageContaining("is sound");
         assertThat(running.all(WORDS)).hasSize(2);
         Io.write(home.resolve(name), "garbage");
-        assertThat(catchThrowableOfType(PreferencesException.class, () -> running.all(WORDS)).spareOffered()).isTrue();
-        assertThatThrownBy(() -> Preferences.restoreSpare(folder, Secret.of("other"), Instant.EPOCH)).hasMessageContaining("wrong passphrase");
+        assertThat(catchThrowableOfType(PreferencesException.class, () -> running.all(WORDS))
+                        .spareOffered())
+                .isTrue();
+        assertThatThrownBy(() -> Preferences.restoreSpare(folder, Secret.of("other"), Instant.EPOCH))
+                .hasMessageContaining("wrong passphrase");
 
-        assertThat(Preferences.restoreSpare(folder, Admin.PASSPHRASE, Instant.EPOCH).orElseThrow()).hasContent("garbage");
+        assertThat(Preferences.restoreSpare(folder, Admin.PASSPHRASE, Instant.EPOCH)
+                        .orElseThrow())
+                .hasContent("garbage");
 
         running.update(draft -> draft.put(WORDS, "three", "three"));
         assertThat(open(folder).all(WORDS)).containsExactly("one", "two", "three");
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"preferences.keyturn", "preferences.db", "preferences.keyturn preferences.db", "preferences.keyturn preferences.keyturn.spare"})
+    @ValueSource(
+            strings = {
+                "preferences.keyturn",
+                "preferences.db",
+                "preferences.keyturn preferences.db",
+                "preferences.keyturn preferences.keyturn.spare"
+            })
     void missingFilesAreNotCreatedAnewOverTheLastCopy(String names) throws IOException {
         for (String name : names.split(" ", -1)) {
             Files.delete(home.resolve(name));
@@ -164,7 +185,8 @@ class DamageTest {
 
     @Test
     void aSpareThatIsDamagedTooIsNotOffered() {
-        List.of(folder.database(), folder.spare()).forEach(file -> Sql.run(file, "DELETE FROM rows WHERE position = 1"));
+        List.of(folder.database(), folder.spare())
+                .forEach(file -> Sql.run(file, "DELETE FROM rows WHERE position = 1"));
         assertRefused(folder, Reason.DAMAGED, false);
     }
 
@@ -214,16 +236,20 @@ class DamageTest {
         ByteBuffer file = ByteBuffer.wrap(bytes);
         change.accept(file);
         int end = bytes.length - 32;
-        return file.put(end, Io.get(() -> MessageDigest.getInstance("SHA-256")).digest(Arrays.copyOf(bytes, end))).array();
+        return file.put(end, Io.get(() -> MessageDigest.getInstance("SHA-256")).digest(Arrays.copyOf(bytes, end)))
+                .array();
     }
 
     private void forgeManifest(Consumer<ByteBuffer> change) {
         byte[] forged = forged(new Database(folder.database()).read().manifest(), change);
-        Sql.run(folder.database(), "UPDATE manifest SET value = x'" + HexFormat.of().formatHex(forged) + "'");
+        Sql.run(
+                folder.database(),
+                "UPDATE manifest SET value = x'" + HexFormat.of().formatHex(forged) + "'");
     }
 
     private String firstValue() {
-        return Sql.query(folder.database(), "SELECT hex(value) FROM rows WHERE position = 1").get(0);
+        return Sql.query(folder.database(), "SELECT hex(value) FROM rows WHERE position = 1")
+                .get(0);
     }
 
     private void assertRestorable() {

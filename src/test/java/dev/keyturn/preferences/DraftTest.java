@@ -1,26 +1,27 @@
 package dev.keyturn.preferences;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.keyturn.base.WriteObserver;
+import dev.keyturn.lab.Admin;
+import dev.keyturn.lab.Io;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.StringLength;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.provider.ValueSource;
-import dev.keyturn.lab.Io;
-import java.nio.file.Path;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import java.util.LinkedHashMap;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Optional;
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.keyturn.lab.Admin;
-import java.nio.file.Files;
-import java.util.Random;
-import net.jqwik.api.Property;
-import java.io.IOException;
-import java.util.Map;
-import dev.keyturn.base.WriteObserver;
-import net.jqwik.api.ForAll;
-
-import net.jqwik.api.constraints.StringLength;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class DraftTest {
     private static final Section<Words> WORDS = new Section<>("words", Words.class, new Words(List.of()));
@@ -35,11 +36,13 @@ class DraftTest {
 
     @Property(tries = 200, seed = "8")
     void sectionsThatNobodyReadsComeThroughAMigrationAndAnUpdateWhole(
-            @ForAll List<@StringLength(max = 30) String> words, @ForAll String text, @ForAll int number) throws IOException {
+            @ForAll List<@StringLength(max = 30) String> words, @ForAll String text, @ForAll int number)
+            throws IOException {
         StateFolder folder = new StateFolder(Files.createTempDirectory("keyturn-draft"));
         String odd = text + "}\\\"\ud83d\udd11\ud83d";
         try {
-            MigrationTest.writeFormatOne(folder, Map.of(WORDS.name(), new Words(words), TEXT.name(), odd, NUMBER.name(), number));
+            MigrationTest.writeFormatOne(
+                    folder, Map.of(WORDS.name(), new Words(words), TEXT.name(), odd, NUMBER.name(), number));
 
             open(folder).update(draft -> draft.change(new Section<>("other", Boolean.class, false), empty -> true));
 
@@ -77,14 +80,19 @@ class DraftTest {
                         }
                         case 2 -> {
                             draft.keepNewest(TABLE, 5);
-                            model.keySet().stream().limit(Math.max(0, model.size() - 5)).toList().forEach(model::remove);
+                            model.keySet().stream()
+                                    .limit(Math.max(0, model.size() - 5))
+                                    .toList()
+                                    .forEach(model::remove);
                         }
                         default -> {
                             model.put(key, key + " " + random.nextInt(3));
                             draft.put(TABLE, key, model.get(key));
                         }
                     }
-                    assertThat(draft.all(TABLE)).containsExactlyElementsOf(model.values()).hasSize(draft.size(TABLE));
+                    assertThat(draft.all(TABLE))
+                            .containsExactlyElementsOf(model.values())
+                            .hasSize(draft.size(TABLE));
                     assertThat(draft.find(TABLE, key)).isEqualTo(Optional.ofNullable(model.get(key)));
                 }
             });

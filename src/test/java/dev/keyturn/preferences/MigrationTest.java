@@ -1,31 +1,33 @@
 package dev.keyturn.preferences;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.Secret;
+import dev.keyturn.base.WriteObserver;
+import dev.keyturn.lab.Admin;
+import dev.keyturn.lab.Crash;
+import dev.keyturn.lab.Io;
+import dev.keyturn.procedure.Activity;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
-import org.junit.jupiter.api.BeforeEach;
+import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import dev.keyturn.lab.Io;
-import java.nio.file.Path;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import java.time.Instant;
-import dev.keyturn.procedure.Activity;
 import org.junit.jupiter.params.ParameterizedTest;
-import dev.keyturn.lab.Crash;
-import dev.keyturn.base.InputFiles;
-import java.time.Duration;
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.keyturn.lab.Admin;
 import org.junit.jupiter.params.provider.CsvSource;
-import java.util.stream.IntStream;
-import java.nio.file.Files;
-import java.util.Collections;
-import java.util.stream.Collectors;
-import java.nio.ByteBuffer;
-import java.io.IOException;
-import dev.keyturn.base.Secret;
-import java.util.Map;
-import dev.keyturn.base.WriteObserver;
-import java.util.ArrayList;
 
 class MigrationTest {
     private static final Section<String> NOTE = new Section<>("note", String.class, "");
@@ -38,11 +40,12 @@ class MigrationTest {
 
     /** Another process, which migrates and dies at the moment that it is given. */
     public static void main(String[] arguments) {
-        Preferences.open(new StateFolder(Path.of(arguments[0])), Admin.PASSPHRASE, Admin.CHEAP, Crash.watching(moment -> {
-            if (moment.equals(arguments[1])) {
-                Runtime.getRuntime().halt(KILLED);
-            }
-        }));
+        Preferences.open(
+                new StateFolder(Path.of(arguments[0])), Admin.PASSPHRASE, Admin.CHEAP, Crash.watching(moment -> {
+                    if (moment.equals(arguments[1])) {
+                        Runtime.getRuntime().halt(KILLED);
+                    }
+                }));
     }
 
     static void writeFormatOne(StateFolder folder, Map<String, ?> sections) {
@@ -77,7 +80,10 @@ class MigrationTest {
         for (String moment : moments) {
             folder = new StateFolder(Files.createDirectory(home.resolve(moment)));
             writeFormatOne(folder, Map.of("note", moment));
-            assertThat(Io.java(MigrationTest.class, folder.path().toString(), moment).start().waitFor()).isEqualTo(KILLED);
+            assertThat(Io.java(MigrationTest.class, folder.path().toString(), moment)
+                            .start()
+                            .waitFor())
+                    .isEqualTo(KILLED);
 
             assertThat(open().get(NOTE)).isEqualTo(moment);
             assertMigrated();
@@ -86,7 +92,8 @@ class MigrationTest {
 
     @Test
     void theHalfWrittenDraftsOfAKillAreCleared() {
-        folder.preferencesFiles().forEach(file -> Io.write(home.resolve("." + file.getFileName() + ".keyturn-draft"), "half"));
+        folder.preferencesFiles()
+                .forEach(file -> Io.write(home.resolve("." + file.getFileName() + ".keyturn-draft"), "half"));
 
         assertThat(open().get(NOTE)).isEqualTo("old");
         assertMigrated();
@@ -98,7 +105,9 @@ class MigrationTest {
         writeFormatOne(folder, Map.of("note", "later"));
         Io.write(folder.preferences(), "garbage");
 
-        assertThat(Preferences.restoreSpare(folder, Admin.PASSPHRASE, Instant.EPOCH).orElseThrow()).hasContent("garbage");
+        assertThat(Preferences.restoreSpare(folder, Admin.PASSPHRASE, Instant.EPOCH)
+                        .orElseThrow())
+                .hasContent("garbage");
         assertThat(open().get(NOTE)).isEqualTo("later");
     }
 
@@ -107,7 +116,8 @@ class MigrationTest {
         crashAt("after preferences header");
         Io.write(folder.database(), "garbage");
 
-        assertThatThrownBy(() -> Preferences.restoreSpare(folder, Secret.of("other"), Instant.EPOCH)).hasMessageContaining("wrong passphrase");
+        assertThatThrownBy(() -> Preferences.restoreSpare(folder, Secret.of("other"), Instant.EPOCH))
+                .hasMessageContaining("wrong passphrase");
         Preferences.restoreSpare(folder, Admin.PASSPHRASE, Instant.EPOCH);
         assertThat(open().get(NOTE)).isEqualTo("old");
     }
@@ -135,7 +145,8 @@ class MigrationTest {
 
         assertThatThrownBy(() -> Preferences.open(folder, Secret.of("other"), Admin.CHEAP, WriteObserver.logging()))
                 .hasMessageContaining("wrong passphrase");
-        try (Lease driver = Lease.acquire(folder.lockFile("driver-1234"), Duration.ZERO).orElseThrow()) {
+        try (Lease driver =
+                Lease.acquire(folder.lockFile("driver-1234"), Duration.ZERO).orElseThrow()) {
             assertThatThrownBy(this::open).hasMessageContaining("is running a rotation");
         }
 
@@ -188,12 +199,14 @@ class MigrationTest {
     }
 
     private void crashAt(String moment) {
-        assertThatThrownBy(() -> Preferences.open(folder, Admin.PASSPHRASE, Admin.CHEAP, Crash.at(moment))).isInstanceOf(Crash.class);
+        assertThatThrownBy(() -> Preferences.open(folder, Admin.PASSPHRASE, Admin.CHEAP, Crash.at(moment)))
+                .isInstanceOf(Crash.class);
     }
 
     private void assertMigrated() {
         assertThat(folder.path().toFile().list())
-                .containsExactlyInAnyOrder("preferences.keyturn", "preferences.db", "preferences.keyturn.spare", "locks");
+                .containsExactlyInAnyOrder(
+                        "preferences.keyturn", "preferences.db", "preferences.keyturn.spare", "locks");
         assertThat(Sql.dump(folder.spare())).isEqualTo(Sql.dump(folder.database()));
     }
 

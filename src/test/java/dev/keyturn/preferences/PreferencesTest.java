@@ -1,15 +1,11 @@
 package dev.keyturn.preferences;
-import java.io.BufferedReader;
-import java.time.Duration;
-import java.util.Random;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.HexFormat;
-import static org.awaitility.Awaitility.await;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
+import static org.awaitility.Awaitility.await;
 
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.Secret;
@@ -18,19 +14,19 @@ import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Io;
 import dev.keyturn.net.FanOut;
 import dev.keyturn.procedure.Activity;
+import java.io.BufferedReader;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
-import java.security.MessageDigest;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -45,7 +41,7 @@ class PreferencesTest {
 
     private static final Table<String> NOTES = new Table<>("notes", String.class);
 
-@TempDir
+    @TempDir
     Path home;
 
     private StateFolder folder;
@@ -56,10 +52,10 @@ class PreferencesTest {
     public static void main(String[] arguments) {
         Preferences preferences = open(new StateFolder(Path.of(arguments[0])), PASSPHRASE);
         IntStream.range(0, 40).forEach(i -> increment(preferences));
-while (arguments.length > 1) {
-    increment(preferences);
-    System.out.println(preferences.get(COUNTER).value());
-}
+        while (arguments.length > 1) {
+            increment(preferences);
+            System.out.println(preferences.get(COUNTER).value());
+        }
     }
 
     @BeforeEach
@@ -73,7 +69,8 @@ while (arguments.length > 1) {
         assertThat(open(folder, Secret.of("pa\u0308ssword")).get(COUNTER))
                 .isEqualTo(new Counter(1, Secret.of("hunter2")));
         open(folder, PASSPHRASE).update(draft -> draft.put(NOTES, "a key", "a note"));
-assertThat(String.join("", Io.snapshot(folder.path()).values())).doesNotContain("hunter2", "counter", "notes", "a key", "a note");
+        assertThat(String.join("", Io.snapshot(folder.path()).values()))
+                .doesNotContain("hunter2", "counter", "notes", "a key", "a note");
         assertSpareIsIdentical();
         assertThat(folder.preferencesFiles()).map(Io::mode).containsOnly("rw-------");
         assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(folder.path())))
@@ -98,82 +95,84 @@ assertThat(String.join("", Io.snapshot(folder.path()).values())).doesNotContain(
     }
 
     @Test
-void aKillInTheMiddleOfWritesLosesNothingThatWasAcknowledged() throws Exception {
-    Preferences here = open(folder, PASSPHRASE);
-    for (Path file : List.of(folder.database(), folder.spare())) {
-        Process writer = Io.java(PreferencesTest.class, folder.path().toString(), "for ever").start();
-        BufferedReader out = writer.inputReader(UTF_8);
-        String first = out.readLine();
-        await().pollInterval(Duration.ofMillis(1)).until(() -> Files.exists(Path.of(file + "-journal")));
-        writer.toHandle().destroyForcibly();
-        writer.waitFor();
-        int acknowledged = Integer.parseInt(out.lines().reduce(first, (earlier, later) -> later));
+    void aKillInTheMiddleOfWritesLosesNothingThatWasAcknowledged() throws Exception {
+        Preferences here = open(folder, PASSPHRASE);
+        for (Path file : List.of(folder.database(), folder.spare())) {
+            Process writer = Io.java(PreferencesTest.class, folder.path().toString(), "for ever")
+                    .start();
+            BufferedReader out = writer.inputReader(UTF_8);
+            String first = out.readLine();
+            await().pollInterval(Duration.ofMillis(1)).until(() -> Files.exists(Path.of(file + "-journal")));
+            writer.toHandle().destroyForcibly();
+            writer.waitFor();
+            int acknowledged = Integer.parseInt(out.lines().reduce(first, (earlier, later) -> later));
 
-        assertThat(here.get(COUNTER).value()).isBetween(acknowledged, acknowledged + 1);
+            assertThat(here.get(COUNTER).value()).isBetween(acknowledged, acknowledged + 1);
+            increment(open(folder, PASSPHRASE));
+            assertSpareIsIdentical();
+        }
+    }
+
+    @Test
+    void aReaderDoesNotWaitForAWriterThatWaitsForTheLock() throws InterruptedException {
+        Preferences preferences = open(folder, PASSPHRASE);
         increment(open(folder, PASSPHRASE));
+        Thread writer = new Thread(() -> increment(preferences));
+        try (Lease lock = new PreferencesFiles(folder).lock()) {
+            writer.start();
+            await().until(() -> writer.getState() == Thread.State.TIMED_WAITING);
+            assertThat(preferences.get(COUNTER).value()).isOne();
+        }
+        writer.join();
+        assertThat(preferences.get(COUNTER).value()).isEqualTo(2);
+    }
+
+    @Test
+    void noFileKeepsTheSaltOfAValueThatWasReplacedOrRemoved() {
+        Preferences preferences = open(folder, PASSPHRASE);
+        Random random = new Random(1);
+        for (int update = 0; update < 150; update++) {
+            List<String> gone = new ArrayList<>(salts());
+            preferences.update(draft -> IntStream.range(0, 40).forEach(i -> {
+                draft.put(NOTES, "" + random.nextInt(200), "x".repeat(random.nextInt(1500)));
+                draft.remove(NOTES, "" + random.nextInt(400));
+            }));
+            gone.removeAll(salts());
+            assertThat(stillOnDisk(gone)).isEmpty();
+        }
+        assertThat(stillOnDisk(salts())).hasSameSizeAs(preferences.all(NOTES));
+    }
+
+    @Test
+    void aChangeOfPassphraseKeepsEveryRowAndLeavesNothingUnderTheOldOne() {
+        Preferences preferences = open(folder, PASSPHRASE);
+        preferences.update(draft -> List.of("c", "a", "b").forEach(key -> draft.put(NOTES, key, key)));
+        List<String> old = new ArrayList<>(salts());
+        old.addAll(Sql.query(folder.database(), "SELECT hex(substr(value, 25, 16)) FROM manifest"));
+
+        preferences.changePassphrase(Secret.of("next"), Admin.CHEAP, draft -> {
+            draft.remove(NOTES, "a");
+            draft.put(NOTES, "d", "d");
+        });
+
+        assertThat(stillOnDisk(old)).isEmpty();
         assertSpareIsIdentical();
+        assertThat(List.of(preferences, open(folder, Secret.of("next")))).allSatisfy(each -> {
+            assertThat(each.all(NOTES)).containsExactly("c", "b", "d");
+            assertThat(each.find(NOTES, "b")).contains("b");
+        });
     }
-}
 
-@Test
-void aReaderDoesNotWaitForAWriterThatWaitsForTheLock() throws InterruptedException {
-    Preferences preferences = open(folder, PASSPHRASE);
-    increment(open(folder, PASSPHRASE));
-    Thread writer = new Thread(() -> increment(preferences));
-    try (Lease lock = new PreferencesFiles(folder).lock()) {
-        writer.start();
-        await().until(() -> writer.getState() == Thread.State.TIMED_WAITING);
-        assertThat(preferences.get(COUNTER).value()).isOne();
+    @Test
+    void theFolderMayHaveANameThatMeansSomethingInAUrl() {
+        folder = new StateFolder(home.resolve("a b?mode=ro&c#%41"));
+        increment(open(folder, PASSPHRASE));
+        assertThat(open(folder, PASSPHRASE).get(COUNTER).value()).isOne();
+        assertThat(home.toFile().list()).hasSize(1);
     }
-    writer.join();
-    assertThat(preferences.get(COUNTER).value()).isEqualTo(2);
-}
 
-@Test
-void noFileKeepsTheSaltOfAValueThatWasReplacedOrRemoved() {
-    Preferences preferences = open(folder, PASSPHRASE);
-    Random random = new Random(1);
-    for (int update = 0; update < 150; update++) {
-        List<String> gone = new ArrayList<>(salts());
-        preferences.update(draft -> IntStream.range(0, 40).forEach(i -> {
-            draft.put(NOTES, "" + random.nextInt(200), "x".repeat(random.nextInt(1500)));
-            draft.remove(NOTES, "" + random.nextInt(400));
-        }));
-        gone.removeAll(salts());
-        assertThat(stillOnDisk(gone)).isEmpty();
-    }
-    assertThat(stillOnDisk(salts())).hasSameSizeAs(preferences.all(NOTES));
-}
-
-@Test
-void aChangeOfPassphraseKeepsEveryRowAndLeavesNothingUnderTheOldOne() {
-    Preferences preferences = open(folder, PASSPHRASE);
-    preferences.update(draft -> List.of("c", "a", "b").forEach(key -> draft.put(NOTES, key, key)));
-    List<String> old = new ArrayList<>(salts());
-    old.addAll(Sql.query(folder.database(), "SELECT hex(substr(value, 25, 16)) FROM manifest"));
-
-    preferences.changePassphrase(Secret.of("next"), Admin.CHEAP, draft -> {
-        draft.remove(NOTES, "a");
-        draft.put(NOTES, "d", "d");
-    });
-
-    assertThat(stillOnDisk(old)).isEmpty();
-    assertSpareIsIdentical();
-    assertThat(List.of(preferences, open(folder, Secret.of("next")))).allSatisfy(each -> {
-        assertThat(each.all(NOTES)).containsExactly("c", "b", "d");
-        assertThat(each.find(NOTES, "b")).contains("b");
-    });
-}
-
-@Test
-void theFolderMayHaveANameThatMeansSomethingInAUrl() {
-    folder = new StateFolder(home.resolve("a b?mode=ro&c#%41"));
-    increment(open(folder, PASSPHRASE));
-    assertThat(open(folder, PASSPHRASE).get(COUNTER).value()).isOne();
-    assertThat(home.toFile().list()).hasSize(1);
-}
-
-@Test void aWrongPassphraseChangesNothing() {
+    @Test
+    void aWrongPassphraseChangesNothing() {
         open(folder, PASSPHRASE);
         assertWrongPassphrase(Secret.of("other"));
     }
@@ -229,7 +228,7 @@ void theFolderMayHaveANameThatMeansSomethingInAUrl() {
         preferences.onWarning(warnings::add);
         Path draft = folder.spare().resolveSibling("." + folder.spare().getFileName() + ".keyturn-draft");
         Files.createDirectories(draft.resolve("in the way"));
-Io.write(folder.spare(), "needs writing afresh");
+        Io.write(folder.spare(), "needs writing afresh");
 
         increment(preferences);
         increment(preferences);
@@ -259,25 +258,29 @@ Io.write(folder.spare(), "needs writing afresh");
         assertThat(log.get(0).message()).isEqualTo("" + Activity.KEPT);
     }
 
-private void assertWrongPassphrase(Secret passphrase) {
+    private void assertWrongPassphrase(Secret passphrase) {
         Map<String, String> before = Io.snapshot(folder.path());
         PreferencesException refusal = catchThrowableOfType(PreferencesException.class, () -> open(folder, passphrase));
         assertThat(refusal.reason()).isEqualTo(PreferencesException.Reason.WRONG_PASSPHRASE);
         assertThat(refusal.spareOffered()).isFalse();
         assertThat(Io.snapshot(folder.path())).isEqualTo(before);
-}
+    }
 
-/** Returns those of the texts, given in hex, that are somewhere in the folder's files. */
-private List<String> stillOnDisk(List<String> pieces) {
-    String all = String.join("", Io.snapshot(folder.path()).values());
-    return pieces.stream().filter(hex -> all.contains(new String(HexFormat.of().parseHex(hex), ISO_8859_1))).toList();
-}
+    /** Returns those of the texts, given in hex, that are somewhere in the folder's files. */
+    private List<String> stillOnDisk(List<String> pieces) {
+        String all = String.join("", Io.snapshot(folder.path()).values());
+        return pieces.stream()
+                .filter(hex -> all.contains(new String(HexFormat.of().parseHex(hex), ISO_8859_1)))
+                .toList();
+    }
 
-private List<String> salts() { return Sql.query(folder.database(), "SELECT hex(substr(value, -32)) FROM rows"); }
+    private List<String> salts() {
+        return Sql.query(folder.database(), "SELECT hex(substr(value, -32)) FROM rows");
+    }
 
-
-
-private void assertSpareIsIdentical() { assertThat(Sql.dump(folder.spare())).isEqualTo(Sql.dump(folder.database())); }
+    private void assertSpareIsIdentical() {
+        assertThat(Sql.dump(folder.spare())).isEqualTo(Sql.dump(folder.database()));
+    }
 
     private static Preferences open(StateFolder folder, Secret passphrase) {
         return Preferences.open(folder, passphrase, Admin.CHEAP, WriteObserver.logging());

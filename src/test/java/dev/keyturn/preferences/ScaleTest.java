@@ -1,24 +1,26 @@
 package dev.keyturn.preferences;
-import java.util.function.LongSupplier;
-import java.lang.management.ManagementFactory;
-import java.util.UUID;
-import dev.keyturn.base.WriteObserver;
-import com.fasterxml.jackson.databind.JsonNode;
-import org.junit.jupiter.api.BeforeAll;
-import java.time.Duration;
-import java.util.List;
-import org.junit.jupiter.api.io.TempDir;
-import java.nio.file.Path;
-import java.io.IOException;
-import java.util.stream.Stream;
-import java.io.InputStream;
-import java.util.Arrays;
-import dev.keyturn.lab.Admin;
-import org.junit.jupiter.api.Test;
+
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.stream.IntStream;
-import dev.keyturn.base.Secret;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.keyturn.base.Secret;
+import dev.keyturn.base.WriteObserver;
+import dev.keyturn.lab.Admin;
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.LongSupplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Measures a small and a large store in turns, so that a busy machine slows both alike. */
 class ScaleTest {
@@ -35,7 +37,8 @@ class ScaleTest {
     static void storeCopiesOfARealRotation() throws IOException {
         try (InputStream sample = ScaleTest.class.getResourceAsStream("/dev/keyturn/workspace/format-1.bin")) {
             Envelope envelope = new Envelope(home, sample.readAllBytes());
-            rotation = StoredJson.sections(home, envelope.open(envelope.unlock(Secret.of("format one")))).at("/token-rotations/all/0");
+            rotation = StoredJson.sections(home, envelope.open(envelope.unlock(Secret.of("format one"))))
+                    .at("/token-rotations/all/0");
         }
         assertThat(StoredJson.write(rotation)).hasSizeGreaterThan(2000);
         small = holding(10);
@@ -44,14 +47,16 @@ class ScaleTest {
 
     @Test
     void aWriteAmongTenThousandRotationsTakesAtMostTwiceAsLongAsAmongTen() {
-        List<Duration> times = medians(101, System::nanoTime,  writing(open(small)), writing(open(large)));
+        List<Duration> times = medians(101, System::nanoTime, writing(open(small)), writing(open(large)));
         assertThat(times.get(1)).isLessThanOrEqualTo(times.get(0).multipliedBy(2));
     }
 
     @Test
     void openingTenThousandTakesAtMostThreeTenthsOfASecondMore() {
-        // Opening runs on one thread and reads from the cache, so the time that the thread ran is what it takes on an idle machine.
-List<Duration> times = medians(7, ManagementFactory.getThreadMXBean()::getCurrentThreadCpuTime,  () -> open(small), () -> open(large));
+        // Opening runs on one thread and reads from the cache, so the time that the thread ran is what it takes on an
+        // idle machine.
+        List<Duration> times = medians(
+                7, ManagementFactory.getThreadMXBean()::getCurrentThreadCpuTime, () -> open(small), () -> open(large));
         assertThat(times.get(1).minus(times.get(0))).isLessThanOrEqualTo(Duration.ofMillis(300));
     }
 
@@ -63,7 +68,7 @@ List<Duration> times = medians(7, ManagementFactory.getThreadMXBean()::getCurren
     }
 
     private static List<Duration> medians(int rounds, LongSupplier clock, Runnable... works) {
-long[][] nanos = new long[works.length][rounds];
+        long[][] nanos = new long[works.length][rounds];
         for (int round = 0; round < rounds; round++) {
             for (int work = 0; work < works.length; work++) {
                 long start = clock.getAsLong();
@@ -71,7 +76,9 @@ long[][] nanos = new long[works.length][rounds];
                 nanos[work][round] = clock.getAsLong() - start;
             }
         }
-        List<Duration> times = Stream.of(nanos).map(all -> Duration.ofNanos(Arrays.stream(all).sorted().toArray()[rounds / 2])).toList();
+        List<Duration> times = Stream.of(nanos)
+                .map(all -> Duration.ofNanos(Arrays.stream(all).sorted().toArray()[rounds / 2]))
+                .toList();
         System.out.println("with 10 and with 10,000 rotations: " + times);
         return times;
     }

@@ -1,13 +1,13 @@
 package dev.keyturn.preferences;
-import java.util.List;
+
 import dev.keyturn.lab.Io;
 import java.nio.file.Path;
-import java.util.ArrayList;
-
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Works on a test's database behind Keyturn's back. */
 final class Sql {
@@ -38,6 +38,8 @@ final class Sql {
     }
 
     static List<String> dump(Path file) {
-        return query(file, "SELECT hex(value) FROM manifest UNION ALL SELECT concat_ws(' ', position, tag, name, hex(value)) FROM rows");
+        return query(
+                file,
+                "SELECT hex(value) FROM manifest UNION ALL SELECT concat_ws(' ', position, tag, name, hex(value)) FROM rows");
     }
 }
