@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.OutputFolder;
+import dev.keyturn.base.Worded;
 import dev.keyturn.cockroach.CockroachProfiles;
 import dev.keyturn.consul.ConsulProfiles;
 import dev.keyturn.pki.Cert;
@@ -17,7 +18,6 @@ import java.security.KeyPair;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -36,7 +36,7 @@ public record Order(
         String domain,
         @Nullable Duration lifetime) {
     /** One for each profile. */
-    public enum Kind {
+    public enum Kind implements Worded {
         COCKROACH_NODE,
         COCKROACH_CLIENT,
         CONSUL_SERVER,
@@ -44,17 +44,11 @@ public record Order(
         CONSUL_CLI;
 
         public static Kind named(String word) {
-            return Stream.of(values())
-                    .filter(each -> each.word().equals(word))
-                    .findFirst()
+            return Worded.find(values(), word)
                     .orElseThrow(() -> new BadInputException(
                             "'" + word + "' is not a profile",
                             "choose one of "
                                     + Stream.of(values()).map(Kind::word).collect(joining(", "))));
-        }
-
-        public String word() {
-            return name().toLowerCase(Locale.ROOT).replace('_', '-');
         }
 
         public boolean takesHosts() {

@@ -131,15 +131,9 @@ public record Signing(Authority authority, Clock clock) {
             throw new KeyturnException(
                     "sign-command-failed",
                     "the sign command ended with status " + result.status(),
-                    result.output().isBlank()
-                            ? ""
-                            : "it said: "
-                                    + PlainText.shorten(
-                                            PlainText.hideSecrets(PlainText.line(
-                                                    result.output().strip())),
-                                            400));
+                    result.output().isBlank() ? "" : "it said: " + PlainText.excerpt(result.output(), 400));
         }
-        Contents printed = Contents.read(result.output().getBytes(UTF_8), "its output", List.of());
+        Contents printed = Contents.read(result.output(), "its output");
         if (printed.certificates().isEmpty() || !printed.problems().isEmpty()) {
             throw new KeyturnException(
                     "sign-command-failed",

@@ -4,7 +4,7 @@ package dev.keyturn.base;
  * What the user typed or pointed at cannot be used. Nothing has been changed. The message may quote the input: whatever
  * is shaped like a secret, as one given in the wrong place would be, is redacted here.
  */
-public final class BadInputException extends KeyturnException {
+public class BadInputException extends KeyturnException {
     public BadInputException(String message, String hint) {
         super("bad-input", PlainText.hideSecrets(message), hint);
     }

@@ -25,4 +25,9 @@ public final class Futures {
             throw e.getCause() instanceof RuntimeException failure ? failure : e;
         }
     }
+
+    /** Starts work that cannot be interrupted on a thread of its own, so that the caller can stop waiting for it. */
+    public static <T> CompletableFuture<T> start(String name, Supplier<T> work) {
+        return CompletableFuture.supplyAsync(work, task -> Threads.start(name, task));
+    }
 }

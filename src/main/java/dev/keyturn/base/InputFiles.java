@@ -3,10 +3,12 @@ package dev.keyturn.base;
 import static java.nio.charset.StandardCharsets.UTF_16BE;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.charset.Charset;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
@@ -101,5 +103,14 @@ public final class InputFiles {
             return system.getReason();
         }
         return requireNonNullElse(failure.getMessage(), failure.getClass().getSimpleName());
+    }
+
+    /** Returns the text of a file that is packaged beside a class. */
+    public static String resource(Class<?> owner, String name) {
+        try (InputStream in = requireNonNull(owner.getResourceAsStream(name))) {
+            return new String(in.readAllBytes(), UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 }

@@ -47,6 +47,11 @@ public final class PlainText {
         return SECRET_SHAPE.matcher(text).replaceAll(Secret.REDACTED);
     }
 
+    /** Returns the start of what another program said as one line, with whatever looks like a secret hidden. */
+    public static String excerpt(String said, int most) {
+        return shorten(line(hideSecrets(said)).strip(), most);
+    }
+
     /** One argument for a POSIX shell. */
     public static String shellWord(String text) {
         return SHELL_SAFE.matcher(text).matches() ? text : "'" + text.replace("'", "'\\''") + "'";

@@ -61,9 +61,9 @@ public final class CaFolder {
      */
     Authority choose(@Nullable Given given, List<Secret> passwords, boolean mayCreate) {
         Optional<Authority> offered = Optional.ofNullable(given).map(each -> checked(each.certificates, each.keys));
-        Optional<byte[]> key = files.read(KEY);
-        Optional<Contents> keys =
-                key.map(bytes -> Contents.read(bytes, files.file(KEY).toString(), passwords));
+
+        Optional<Contents> keys = files.read(KEY)
+                .map(bytes -> Contents.read(bytes, files.file(KEY).toString(), passwords));
         if (keys.isPresent() && (files.has(CockroachProfiles.CA) || given != null)) {
             Authority earlier = checked(
                     files.has(CockroachProfiles.CA)
@@ -84,11 +84,7 @@ public final class CaFolder {
                     "give their CA with --ca-cert and --ca-key, or move them away to start with a new one");
         }
         return Authority.create(
-                null,
-                "Cockroach CA",
-                key.map(bytes -> Keys.read(bytes, files.file(KEY).toString())).orElseGet(Keys::generate),
-                Authority.LIFETIME,
-                clock.instant());
+                null, "Cockroach CA", folder.keys(KEY).orElseGet(Keys::generate), Authority.LIFETIME, clock.instant());
     }
 
     /** The key is on disk before anything is signed with it. */
@@ -104,9 +100,7 @@ public final class CaFolder {
             files.write(CockroachProfiles.CA, authority.chainPem() + authority.othersPem());
         }
         if (!files.has(ROOT.certificateFile())) {
-            KeyPair keys = files.read(ROOT.keyFile())
-                    .map(bytes -> Keys.read(bytes, files.file(ROOT.keyFile()).toString()))
-                    .orElseGet(Keys::generate);
+            KeyPair keys = folder.keys(ROOT.keyFile()).orElseGet(Keys::generate);
             if (!files.has(ROOT.keyFile())) {
                 files.write(ROOT.keyFile(), Keys.pem(keys.getPrivate()).utf8());
             }

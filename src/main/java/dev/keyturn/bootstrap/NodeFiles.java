@@ -42,11 +42,7 @@ final class NodeFiles {
             }
             Identity.of(folder.contents(CockroachProfiles.NODE), folder.contents(CockroachProfiles.NODE_KEY));
         }
-        keys = folder.files()
-                .read(CockroachProfiles.NODE_KEY)
-                .map(bytes -> Keys.read(
-                        bytes, folder.files().file(CockroachProfiles.NODE_KEY).toString()))
-                .orElseGet(Keys::generate);
+        keys = folder.keys(CockroachProfiles.NODE_KEY).orElseGet(Keys::generate);
         providedRoots();
         // Reading a request refuses the kinds of key that CockroachDB does.
         CertificateRequest.read(

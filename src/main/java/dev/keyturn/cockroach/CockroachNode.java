@@ -1,12 +1,13 @@
 package dev.keyturn.cockroach;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.keyturn.base.Flags;
 import dev.keyturn.net.Endpoint;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /**
  * A node of a CockroachDB cluster. Each address is {@code HOST:PORT}.
@@ -89,21 +90,8 @@ public record CockroachNode(
 
     /** The value of a flag on a command line, in either form; empty if it is not there. */
     public static String flag(List<String> arguments, String name) {
-        List<String> values = values(arguments, name);
+        List<String> values = Flags.values(arguments, "--" + Pattern.quote(name));
         return values.isEmpty() ? "" : values.get(values.size() - 1);
-    }
-
-    /** Every value of a flag that may be repeated. */
-    static List<String> values(List<String> arguments, String name) {
-        List<String> values = new ArrayList<>();
-        for (int i = 0; i < arguments.size(); i++) {
-            if (arguments.get(i).startsWith("--" + name + "=")) {
-                values.add(arguments.get(i).substring(name.length() + 3));
-            } else if (arguments.get(i).equals("--" + name) && i + 1 < arguments.size()) {
-                values.add(arguments.get(i + 1));
-            }
-        }
-        return values;
     }
 
     /** Older versions advertise none. Newer ones advertise one even for a port that listens on loopback alone. */

@@ -1,7 +1,5 @@
 package dev.keyturn.cockroach;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.keyturn.pki.Cert;
 import dev.keyturn.pki.Contents;
@@ -41,8 +39,7 @@ public record Loaded(CertFile file, List<Cert> certificates, List<Described> des
         CertFile file = BY_TYPE.get(type);
         return Optional.of(new Loaded(
                 file,
-                Contents.read(json.path("data").asText("").getBytes(UTF_8), file.fileName(), List.of())
-                        .certificates(),
+                Contents.read(json.path("data").asText(""), file.fileName()).certificates(),
                 json.path("fields")
                         .valueStream()
                         .map(each -> new Described(

@@ -1,5 +1,6 @@
 package dev.keyturn.cockroach;
 
+import dev.keyturn.base.Flags;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.pki.Cert;
@@ -31,7 +32,7 @@ public record NodeIdentity(List<String> flags, boolean known) {
         return new NodeIdentity(
                 SHARED.stream()
                         .flatMap(name ->
-                                CockroachNode.values(arguments, name).stream().map(value -> "--" + name + "=" + value))
+                                Flags.values(arguments, "--" + name).stream().map(value -> "--" + name + "=" + value))
                         .toList(),
                 !arguments.isEmpty());
     }
@@ -72,7 +73,7 @@ public record NodeIdentity(List<String> flags, boolean known) {
         // With only the flag for root, a node compares its peers' subjects with its own.
         return fixesSubjects()
                 || isOfUser(leaf, NODE)
-                || CockroachNode.values(flags, PRINCIPALS).stream()
+                || Flags.values(flags, "--" + PRINCIPALS).stream()
                         .flatMap(map -> Stream.of(map.split(",", -1)))
                         .filter(entry -> entry.endsWith(":" + NODE))
                         .anyMatch(entry -> isOfUser(leaf, entry.substring(0, entry.lastIndexOf(':'))));

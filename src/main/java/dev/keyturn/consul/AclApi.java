@@ -71,19 +71,13 @@ public final class AclApi {
     }
 
     Optional<WholeToken> whole(Secret secret, String mode) {
-        try {
-            return Optional.of(WholeToken.of(consul.send(ConsulCall.get("acl/token/self")
-                            .query(mode, "")
-                            .query(Refusal.OWN_PROBE, "")
-                            .as(secret))
-                    .json()));
-        } catch (ConsulException e) {
-            // With no default token, a newer agent answers a tokenless call with 403 or 404 in several wordings.
-            if (e.isTokenNotFound() || (secret.isEmpty() && (e.status() == 403 || e.status() == 404))) {
-                return Optional.empty();
-            }
-            throw e;
-        }
+        ConsulCall call =
+                ConsulCall.get("acl/token/self").query(mode, "").asProbe().as(secret);
+        // With no default token, a newer agent answers a tokenless call with 403 or 404 in several wordings.
+        return consul.trySend(
+                        call,
+                        e -> e.isTokenNotFound() || (secret.isEmpty() && (e.status() == 403 || e.status() == 404)))
+                .map(reply -> WholeToken.of(reply.json()));
     }
 
     /** All tokens. Newer servers list the secrets too; they are dropped. */
@@ -92,25 +86,15 @@ public final class AclApi {
     }
 
     public Optional<WholeToken> token(String accessor) {
-        try {
-            return Optional.of(WholeToken.of(
-                    consul.send(ConsulCall.get("acl/token", accessor).query("consistent", ""))
-                            .json()));
-        } catch (ConsulException e) {
-            requireTargetMissing(e);
-            return Optional.empty();
-        }
+        return consul.trySend(ConsulCall.get("acl/token", accessor).query("consistent", ""), this::isTargetMissing)
+                .map(reply -> WholeToken.of(reply.json()));
     }
 
     /** Creates the token unless an earlier try, whose reply was lost, already did. The caller reads it back. */
     public void create(WholeToken whole) {
-        try {
-            consul.send(ConsulCall.put("acl/token").json(whole.token().body(whole.secret())));
-        } catch (ConsulException e) {
-            if (!e.says("already in use") || token(whole.accessor()).isEmpty()) {
-                throw e;
-            }
-        }
+        consul.trySend(
+                ConsulCall.put("acl/token").json(whole.token().body(whole.secret())),
+                e -> e.says("already in use") && token(whole.accessor()).isPresent());
     }
 
     /** Creates it, and returns it as the server has it. */
@@ -143,28 +127,19 @@ public final class AclApi {
                                                 + "\" }\n")
                                 .collect(joining()));
         datacenters.forEach(policy.putArray("Datacenters")::add);
-        try {
-            consul.send(ConsulCall.put("acl/policy").json(policy));
-        } catch (ConsulException e) {
-            if (!e.says("already exists")) {
-                throw e;
-            }
-        }
+        consul.trySend(ConsulCall.put("acl/policy").json(policy), e -> e.says("already exists"));
     }
 
     public void deletePolicy(String name) {
-        try {
-            policyNamed(name, "").ifPresent(id -> consul.send(ConsulCall.delete("acl/policy", id)));
-        } catch (ConsulException e) {
-            if (!e.says("Cannot find policy")) {
-                throw e;
-            }
-        }
+        policyNamed(name, "")
+                .ifPresent(
+                        id -> consul.trySend(ConsulCall.delete("acl/policy", id), e -> e.says("Cannot find policy")));
     }
 
     /** Its ID. Consul 1.7 cannot look one up by name. */
     Optional<String> policyNamed(String name, String datacenter) {
-        return consul.send(ConsulCall.get("acl/policies").in(datacenter)).list(json -> json).stream()
+        return consul.send(ConsulCall.get("acl/policies").in(datacenter))
+                .elements()
                 .filter(json -> json.path("Name").asText("").equals(name))
                 .map(json -> json.path("ID").asText(""))
                 .findFirst();
@@ -192,11 +167,7 @@ public final class AclApi {
     }
 
     public void delete(String accessor) {
-        try {
-            consul.send(ConsulCall.delete("acl/token", accessor));
-        } catch (ConsulException e) {
-            requireTargetMissing(e);
-        }
+        consul.trySend(ConsulCall.delete("acl/token", accessor), this::isTargetMissing);
     }
 
     /** A saved token as it can be created today. */
@@ -286,19 +257,16 @@ public final class AclApi {
                     .put("Resource", each.resource())
                     .put("Segment", locate(each).node())
                     .put("Access", each.access()));
-            JsonNode answers;
-            try {
-                answers = consul.send(ConsulCall.post("internal/acl/authorize")
-                                .in(datacenter)
-                                .json(questions)
-                                .as(token))
-                        .json();
-            } catch (ConsulException e) {
-                if (!e.isTokenNotFound() && (e.status() == 404 || e.status() == 405 || e.says("is blocked"))) {
-                    return Optional.empty();
-                }
-                throw e;
+            Optional<ConsulReply> reply = consul.trySend(
+                    ConsulCall.post("internal/acl/authorize")
+                            .in(datacenter)
+                            .json(questions)
+                            .as(token),
+                    e -> !e.isTokenNotFound() && (e.status() == 404 || e.status() == 405 || e.says("is blocked")));
+            if (reply.isEmpty()) {
+                return Optional.empty();
             }
+            JsonNode answers = reply.get().json();
             IntStream.range(0, part.size())
                     .filter(i -> answers.path(i).path("Allow").asBoolean())
                     .forEach(i -> allowed.add(part.get(i)));
@@ -330,23 +298,15 @@ public final class AclApi {
     }
 
     private Optional<JsonNode> linked(Grant grant) {
-        try {
-            return Optional.of(
-                    consul.send(ConsulCall.get(grant.kind() == Grant.Kind.ROLE ? "acl/role" : "acl/policy", grant.id()))
-                            .json());
-        } catch (ConsulException e) {
-            if (e.status() != 404 || e.isTokenNotFound()) {
-                requireTargetMissing(e);
-            }
-            return Optional.empty();
-        }
+        ConsulCall call = ConsulCall.get(grant.kind() == Grant.Kind.ROLE ? "acl/role" : "acl/policy", grant.id());
+        return consul.trySend(call, e -> e.isAbsent() || isTargetMissing(e)).map(ConsulReply::json);
     }
 
-    /** A missing target and a dead caller get the same answer, so this asks whether the caller lives. */
-    private void requireTargetMissing(ConsulException failure) {
-        if (!failure.isTokenNotFound()) {
-            throw failure;
+    /** A missing target and a dead caller get the same answer, so this asks about the caller, and throws if that is dead. */
+    private boolean isTargetMissing(ConsulException failure) {
+        if (failure.isTokenNotFound()) {
+            self();
         }
-        self();
+        return failure.isTokenNotFound();
     }
 }

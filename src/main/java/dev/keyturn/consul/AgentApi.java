@@ -38,18 +38,15 @@ public final class AgentApi {
     }
 
     public AgentInfo self() {
-        return AgentInfo.of(agent.send(ConsulCall.get("agent/self")).json());
+        return AgentInfo.of(read("self"));
     }
 
     public boolean isServer() {
-        return agent.send(ConsulCall.get("agent/self"))
-                .json()
-                .at("/Config/Server")
-                .asBoolean();
+        return read("self").at("/Config/Server").asBoolean();
     }
 
     public AgentModel model() {
-        return new AgentModel(agent.send(ConsulCall.get("agent/self")).json());
+        return new AgentModel(read("self"));
     }
 
     /** The key that this datacenter gossips with. Only a server answers. */
@@ -94,9 +91,9 @@ public final class AgentApi {
     /** Whether its default slot has a token that does not exist. Which one that was, Consul does not tell. */
     public boolean hasDeadDefaultToken() {
         try {
-            agent.send(ConsulCall.get("kv", Refusal.OWN_PROBE)
+            agent.send(ConsulCall.get("kv", ConsulCall.OWN_PROBE)
                     .query("stale", "")
-                    .query(Refusal.OWN_PROBE, "")
+                    .asProbe()
                     .as(Secret.of("")));
             return false;
         } catch (ConsulException e) {
@@ -123,18 +120,13 @@ public final class AgentApi {
 
     public Registrations registrations() {
         return Registrations.of(
-                agent.send(ConsulCall.get("agent/services")).json(),
-                agent.send(ConsulCall.get("agent/checks"))
-                        .json()
-                        .valueStream()
-                        .map(HealthCheck::of)
-                        .toList());
+                read("services"),
+                read("checks").valueStream().map(HealthCheck::of).toList());
     }
 
     /** The IDs of its sidecars, other proxies and gateways. */
     public List<String> proxies() {
-        return agent.send(ConsulCall.get("agent/services"))
-                .json()
+        return read("services")
                 .valueStream()
                 .map(Service::of)
                 .filter(Service::isProxy)
@@ -150,5 +142,9 @@ public final class AgentApi {
     /** Any token may list services, and the agent resolves it through the same cache. */
     private boolean acceptsWithoutAuthorize(Secret token) {
         return agent.send(ConsulCall.get("agent/services").as(token)).json().isObject();
+    }
+
+    private JsonNode read(String route) {
+        return agent.send(ConsulCall.get("agent", route)).json();
     }
 }

@@ -33,13 +33,17 @@ public record AgentConfig(Map<AgentSlot, Secret> slots, List<Configured> registr
      *
      * @param id that of its {@link Registration}; empty for a watch
      * @param token empty where it goes by the agent's
-     * @param isService the token is that of a service or a sidecar itself, and not of a check
      */
-    public record Configured(String id, String words, Secret token, boolean isService) {
-        /** Whether a later definition of the same ID takes its place. Watches, and a service's own checks, add up. */
-        private boolean isReplaceable() {
-            return isService || words.startsWith("check ");
-        }
+    public record Configured(String id, String words, Secret token, Kind kind) {}
+
+    /** What a token in a file belongs to. A later definition of a service or a check replaces one of the same ID. */
+    public enum Kind {
+        /** The token is that of a service or a sidecar itself. */
+        SERVICE,
+        /** The token is that of a check which is defined outside any service. */
+        CHECK,
+        /** The token is that of a watch, or of a check inside a service. These add up, and are never replaced. */
+        ADDITIVE
     }
 
     /** The files and folders that a command line names, for Consul and consul-esm alike. */
@@ -88,7 +92,7 @@ public record AgentConfig(Map<AgentSlot, Secret> slots, List<Configured> registr
             }
             underNewKey.addAll(newKeys);
             file.registrations.stream()
-                    .filter(Configured::isReplaceable)
+                    .filter(each -> each.kind != Kind.ADDITIVE)
                     .forEach(each -> definitionSource.put(each.words, name));
             merged.put(name, file);
         });
@@ -99,7 +103,7 @@ public record AgentConfig(Map<AgentSlot, Secret> slots, List<Configured> registr
             return new AgentConfig(
                     slots,
                     file.registrations.stream()
-                            .filter(each -> !each.isReplaceable() || name.equals(definitionSource.get(each.words)))
+                            .filter(each -> each.kind == Kind.ADDITIVE || name.equals(definitionSource.get(each.words)))
                             .toList());
         });
         return merged;
@@ -127,7 +131,7 @@ public record AgentConfig(Map<AgentSlot, Secret> slots, List<Configured> registr
     /** The IDs of the services and sidecars that the file gives a token. A sidecar has its service's, unless it has its own. */
     public Set<String> servicesWithToken() {
         return registrations.stream()
-                .filter(each -> !each.token.isEmpty() && each.isService)
+                .filter(each -> !each.token.isEmpty() && each.kind == Kind.SERVICE)
                 .flatMap(each -> Stream.of(each.id, Service.sidecarOf(each.id)))
                 .collect(toSet());
     }
@@ -160,18 +164,18 @@ public record AgentConfig(Map<AgentSlot, Secret> slots, List<Configured> registr
                     Registration.idOf(block.value("service_id") + block.value("serviceid"), id),
                     "check " + id,
                     token,
-                    false));
+                    Kind.CHECK));
         }
         if (block.path().equals("watches")) {
-            return Optional.of(new Configured("", "a " + block.value("type") + " watch", token, false));
+            return Optional.of(new Configured("", "a " + block.value("type") + " watch", token, Kind.ADDITIVE));
         }
         if (!block.path().matches("services?(\\..*)?")) {
             return Optional.empty();
         }
-        boolean isService = !block.path().matches(".*\\.checks?");
+        Kind kind = block.path().matches(".*\\.checks?") ? Kind.ADDITIVE : Kind.SERVICE;
         return Optional.of(
                 block.path().contains("sidecar")
-                        ? new Configured(Service.sidecarOf(id), "sidecar " + Service.sidecarOf(id), token, isService)
-                        : new Configured(id, "service " + id, token, isService));
+                        ? new Configured(Service.sidecarOf(id), "sidecar " + Service.sidecarOf(id), token, kind)
+                        : new Configured(id, "service " + id, token, kind));
     }
 }

@@ -1,12 +1,10 @@
 package dev.keyturn.consul;
 
+import dev.keyturn.base.Flags;
 import dev.keyturn.base.InputFiles;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** What the command line of an agent, or of consul-esm, says about where its configuration comes from. */
 public record AgentFlags(List<String> arguments) {
@@ -56,16 +54,8 @@ public record AgentFlags(List<String> arguments) {
     }
 
     private List<String> values(String names) {
-        Pattern pattern = Pattern.compile("(?s)--?(?:" + names + ")(?:=(.*))?");
-        List<String> values = new ArrayList<>();
-        for (int i = 0; i < arguments.size(); i++) {
-            Matcher flag = pattern.matcher(arguments.get(i));
-            if (flag.matches()) {
-                values.add(
-                        flag.group(1) != null ? flag.group(1) : i + 1 < arguments.size() ? arguments.get(i + 1) : "");
-            }
-        }
-        values.removeIf(String::isEmpty);
-        return values;
+        return Flags.values(arguments, "--?(?:" + names + ")").stream()
+                .filter(value -> !value.isEmpty())
+                .toList();
     }
 }

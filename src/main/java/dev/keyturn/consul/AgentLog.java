@@ -35,7 +35,7 @@ public final class AgentLog implements AutoCloseable {
     private final Consumer<Refusal> listener;
     private final Set<HttpPeer.Lines> streams = ConcurrentHashMap.newKeySet();
     private final String probeName =
-            Refusal.OWN_PROBE + "-" + UUID.randomUUID().toString().substring(0, 8);
+            ConsulCall.OWN_PROBE + "-" + UUID.randomUUID().toString().substring(0, 8);
 
     private final AtomicInteger probeNumber = new AtomicInteger();
 
@@ -80,7 +80,7 @@ public final class AgentLog implements AutoCloseable {
                 ? ConsulCall.get("acl/policy", name).as(Secret.of("anonymous"))
                 : ConsulCall.get("kv", name).as(Secret.randomUuid());
         try {
-            agent.send(call.query("stale", "").query(Refusal.OWN_PROBE, ""));
+            agent.send(call.query("stale", "").asProbe());
         } catch (KeyturnException e) {
             Logger.getLogger(AgentLog.class.getName()).log(Level.FINE, "the request failed, as it should", e);
         }

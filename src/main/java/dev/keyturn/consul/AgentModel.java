@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.Secret;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.pki.HostNames;
@@ -121,6 +122,11 @@ public final class AgentModel {
         }
         config.withObjectProperty("acl").putObject("tokens").put("agent", agentToken.reveal());
         return Secret.of(config.toPrettyString() + "\n");
+    }
+
+    /** Returns whether a configuration that {@link #complete} wrote has Consul issue the agent's certificate. */
+    public static boolean usesAutoEncrypt(byte[] config) {
+        return InputFiles.text(config).contains("\"auto_encrypt\"");
     }
 
     /** From Consul 1.12 on, TLS settings have a stanza with sections, and the flat keys are deprecated. */

@@ -46,10 +46,11 @@ public final class CatalogApi {
                 .forEach(check -> alive.put(check.node(), check.isPassing()));
         Map<String, Integer> rpcPorts = new HashMap<>();
         consul.send(ConsulCall.get("catalog/service/consul").in(datacenter))
-                .list(json -> json)
+                .elements()
                 .forEach(json -> rpcPorts.put(
                         json.path("Node").asText(""), json.path("ServicePort").asInt()));
-        return consul.send(ConsulCall.get("catalog/nodes").in(datacenter)).list(json -> json).stream()
+        return consul.send(ConsulCall.get("catalog/nodes").in(datacenter))
+                .elements()
                 .filter(json -> alive.containsKey(json.path("Node").asText("")))
                 .map(json -> {
                     String name = json.path("Node").asText("");
@@ -73,7 +74,8 @@ public final class CatalogApi {
 
     /** Where a new agent finds the servers, each as HOST:PORT. */
     public List<String> joinAddresses() {
-        return consul.send(ConsulCall.get("agent/members")).list(json -> json).stream()
+        return consul.send(ConsulCall.get("agent/members"))
+                .elements()
                 .filter(json -> Member.of(json, false).server()
                         && !Member.of(json, false).left())
                 .map(json -> new Endpoint(
@@ -145,15 +147,11 @@ public final class CatalogApi {
 
     /** All that a scan reads of the CA: the other routes mint a leaf, or may return the CA's key. */
     public ConnectCa connectCa(String datacenter) {
-        try {
-            return ConnectCa.of(consul.send(ConsulCall.get("connect/ca/roots").query("dc", datacenter))
-                    .json());
-        } catch (ConsulException e) {
-            if (e.says("Connect must be enabled")) {
-                return new ConnectCa("", List.of());
-            }
-            throw e;
-        }
+        return consul.trySend(
+                        ConsulCall.get("connect/ca/roots").query("dc", datacenter),
+                        e -> e.says("Connect must be enabled"))
+                .map(reply -> ConnectCa.of(reply.json()))
+                .orElse(new ConnectCa("", List.of()));
     }
 
     /**
@@ -221,13 +219,14 @@ public final class CatalogApi {
             return ConsulReply.object();
         }
         if (reply.translatesAddresses() && !located.datacenter().isEmpty()) {
-            new WanAddresses(consul, located).undoIn(entry);
+            new WanAddresses(new CatalogTxn(consul, label)).undoIn(entry);
         }
         return entry;
     }
 
     List<ObjectNode> checksOf(String node) {
-        return about("health/node", node).list(json -> json).stream()
+        return about("health/node", node)
+                .elements()
                 .filter(JsonNode::isObject)
                 .map(ObjectNode.class::cast)
                 .toList();

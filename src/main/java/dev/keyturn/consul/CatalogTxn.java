@@ -33,12 +33,17 @@ record CatalogTxn(ConsulTransport consul, String node) {
                 .toList();
     }
 
-    /** Whether the service is still as it was read. */
+    /** Returns whether the service is still as it was read. */
     boolean isCurrent(ObjectNode service) {
-        return send("get", "Service", List.of(service.deepCopy().retain("ID", "Service")))
-                .filter(reply -> reply.at("/Results/0/Service/ModifyIndex").asLong()
+        return stored(service.deepCopy().retain("ID", "Service"))
+                .filter(stored -> stored.path("ModifyIndex").asLong()
                         == service.path("ModifyIndex").asLong())
                 .isPresent();
+    }
+
+    /** Returns the service that these fields name, or empty if it is gone. A transaction never translates its address. */
+    Optional<JsonNode> stored(ObjectNode naming) {
+        return send("get", "Service", List.of(naming)).map(reply -> reply.at("/Results/0/Service"));
     }
 
     /** Empty if Consul has rolled it back. */
@@ -52,16 +57,8 @@ record CatalogTxn(ConsulTransport consul, String node) {
                 operation.put("Node", located.node());
             }
         }
-        try {
-            return Optional.of(consul.send((verb.equals("get") ? ConsulCall.readingTxn() : ConsulCall.put("txn"))
-                            .json(operations)
-                            .in(located.datacenter()))
-                    .json());
-        } catch (ConsulException e) {
-            if (e.status() != 409 || e.isDenied()) {
-                throw e;
-            }
-            return Optional.empty();
-        }
+        ConsulCall call = verb.equals("get") ? ConsulCall.readingTxn() : ConsulCall.put("txn");
+        return consul.trySend(call.json(operations).in(located.datacenter()), ConsulException::isRolledBack)
+                .map(ConsulReply::json);
     }
 }

@@ -108,14 +108,9 @@ public record ClaimApi(ConsulTransport consul) {
     }
 
     private List<JsonNode> read(ConsulCall call) {
-        try {
-            return consul.send(call).list(json -> json);
-        } catch (ConsulException e) {
-            if (e.status() == 404 || e.isDenied()) {
-                return List.of();
-            }
-            throw e;
-        }
+        return consul.trySend(call, e -> e.status() == 404 || e.isDenied()).stream()
+                .flatMap(ConsulReply::elements)
+                .toList();
     }
 
     private static Instant time(String text) {

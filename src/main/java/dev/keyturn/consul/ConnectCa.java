@@ -1,6 +1,5 @@
 package dev.keyturn.consul;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -16,7 +15,7 @@ public record ConnectCa(String trustDomain, List<Root> roots) {
     public record Root(boolean active, Contents certificate, Contents intermediates) {}
 
     static ConnectCa of(JsonNode json) {
-        Function<String, Contents> read = pem -> Contents.read(pem.getBytes(UTF_8), "the Connect roots", List.of());
+        Function<String, Contents> read = pem -> Contents.read(pem, "the Connect roots");
         return new ConnectCa(
                 json.path("TrustDomain").asText(""),
                 json.path("Roots")

@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One request, before it has a destination. */
 public final class ConsulCall {
+    /** Consul ignores this query parameter, which marks the calls that any Keyturn expects to be refused. */
+    static final String OWN_PROBE = "keyturn-probe";
+
     private static final Pattern UNTIDY = Pattern.compile("//|/\\.\\.?(/|\\z)");
 
     final String method;
@@ -65,6 +68,11 @@ public final class ConsulCall {
     ConsulCall query(String name, String value) {
         query.put(name, value);
         return this;
+    }
+
+    /** Marks the call as one whose refusal, in an agent's log, tells of no damage. */
+    ConsulCall asProbe() {
+        return query(OWN_PROBE, "");
     }
 
     /** An empty name changes nothing. */

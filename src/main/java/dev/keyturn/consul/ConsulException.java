@@ -22,10 +22,7 @@ public final class ConsulException extends KeyturnException {
     }
 
     static ConsulException of(String peer, ConsulCall call, int status, String body) {
-        String text = PlainText.shorten(
-                PlainText.line(PlainText.hideSecrets(body.replace("rpc error making call: ", ""))
-                        .strip()),
-                300);
+        String text = PlainText.excerpt(body.replace("rpc error making call: ", ""), 300);
         if (text.contains("ACL support disabled")) {
             return new ConsulException(
                     "acls-disabled",
@@ -91,6 +88,16 @@ public final class ConsulException extends KeyturnException {
         return status == 429
                 || (status >= 502 && status <= 504)
                 || (status == 500 && PASSING_TROUBLE.matcher(text).find());
+    }
+
+    /** Returns whether the route or the entry does not exist, which is not the same as an unknown caller. */
+    boolean isAbsent() {
+        return status == 404 && !isTokenNotFound();
+    }
+
+    /** Returns whether a transaction failed because an entry was not as it expected. */
+    boolean isRolledBack() {
+        return status == 409 && !isDenied();
     }
 
     int status() {

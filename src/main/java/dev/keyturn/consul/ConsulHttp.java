@@ -94,7 +94,7 @@ public final class ConsulHttp implements ConsulTransport {
 
     private HttpPeer.Reply askSelf(Secret token) {
         ConsulCall self =
-                ConsulCall.get("acl/token/self").query("consistent", "").query(Refusal.OWN_PROBE, "");
+                ConsulCall.get("acl/token/self").query("consistent", "").asProbe();
         return peer.send(request(self, token), self.replyLimit);
     }
 

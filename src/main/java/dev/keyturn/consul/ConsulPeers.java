@@ -25,8 +25,7 @@ public final class ConsulPeers {
             try {
                 fileCa.verify(chain, peer);
             } catch (ConnectionException e) {
-                if (e.code().equals(ConnectionException.UNKNOWN_CA)
-                        && spiffePaths(leaf).anyMatch(path -> path.contains("/agent/client/"))) {
+                if (e.code().equals(ConnectionException.UNKNOWN_CA) && isAutomaticClient(leaf)) {
                     throw new ConnectionException(
                             e.code(),
                             e.getMessage(),
@@ -54,7 +53,7 @@ public final class ConsulPeers {
         return chain -> {
             X509Certificate leaf = chain.get(0);
             refuseServiceLeaf(chain, peer);
-            if (spiffePaths(leaf).anyMatch(path -> path.contains("/agent/client/"))) {
+            if (isAutomaticClient(leaf)) {
                 // A client that has just started serves a stand-in from a dummy trust domain, so only the path counts.
                 String own = "/agent/client/dc/" + member.datacenter() + "/id/" + member.name();
                 if (spiffePaths(leaf)
@@ -94,14 +93,12 @@ public final class ConsulPeers {
     public static boolean isClient(X509Certificate leaf) {
         List<String> names = Cert.of(leaf).extensions().dnsNames();
         return names.stream().noneMatch(name -> name.startsWith("server."))
-                && (names.stream().anyMatch(name -> name.startsWith("client."))
-                        || spiffePaths(leaf).anyMatch(path -> path.contains("/agent/client/")));
+                && (names.stream().anyMatch(name -> name.startsWith("client.")) || isAutomaticClient(leaf));
     }
 
     /** Whether the certificate has the name by which Consul knows a server. An auto_encrypt client may ask for any name. */
     public static boolean provesServer(X509Certificate leaf, String datacenter, String domain) {
-        return spiffePaths(leaf).noneMatch(path -> path.contains("/agent/client/"))
-                && Cert.of(leaf).names("server." + datacenter + "." + domain);
+        return !isAutomaticClient(leaf) && Cert.of(leaf).names("server." + datacenter + "." + domain);
     }
 
     /** Whether it has that name for some datacenter in Consul's usual domain. */
@@ -119,6 +116,10 @@ public final class ConsulPeers {
                     "check the address and port",
                     chain);
         }
+    }
+
+    private static boolean isAutomaticClient(X509Certificate leaf) {
+        return spiffePaths(leaf).anyMatch(path -> path.contains("/agent/client/"));
     }
 
     private static Stream<String> spiffePaths(X509Certificate leaf) {

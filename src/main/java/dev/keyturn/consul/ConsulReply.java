@@ -13,6 +13,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** A successful reply. */
 public final class ConsulReply {
@@ -31,12 +32,16 @@ public final class ConsulReply {
     }
 
     /** An array's elements. Consul writes an empty one as null at times. */
-    <T> List<T> list(Function<JsonNode, T> element) {
+    Stream<JsonNode> elements() {
         JsonNode array = json();
         if (!array.isArray() && !array.isNull()) {
             throw notConsul();
         }
-        return array.valueStream().map(element).toList();
+        return array.valueStream();
+    }
+
+    <T> List<T> list(Function<JsonNode, T> element) {
+        return elements().map(element).toList();
     }
 
     /** For a blocking query to wait beyond. It is at least 1, since with 0 the query would not wait. */

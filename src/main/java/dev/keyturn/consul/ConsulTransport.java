@@ -1,6 +1,8 @@
 package dev.keyturn.consul;
 
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
 
 /** Whatever carries a call to Consul: one agent, or a federation. In a federation, a node goes by a label that tells its datacenter. */
 public interface ConsulTransport {
@@ -8,6 +10,18 @@ public interface ConsulTransport {
     record Located(String datacenter, String node) {}
 
     ConsulReply send(ConsulCall call);
+
+    /** Sends the call, and returns empty if Consul refuses it in the expected way. Any other failure is thrown. */
+    default Optional<ConsulReply> trySend(ConsulCall call, Predicate<ConsulException> expected) {
+        try {
+            return Optional.of(send(call));
+        } catch (ConsulException e) {
+            if (expected.test(e)) {
+                return Optional.empty();
+            }
+            throw e;
+        }
+    }
 
     /** The datacenters that a question about all nodes goes to. */
     default List<String> covered() {

@@ -24,7 +24,7 @@ public record EnterpriseApi(ConsulTransport consul) {
                             .map(name -> kind + " " + name)
                             .toList());
         } catch (ConsulException e) {
-            if (e.status() == 404 && !e.isTokenNotFound()) {
+            if (e.isAbsent()) {
                 return Optional.empty();
             }
             if (e.isDenied()) {

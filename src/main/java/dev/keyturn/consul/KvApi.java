@@ -6,6 +6,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.math.BigInteger;
 import java.util.Base64;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The key-value store. */
 public final class KvApi {
@@ -73,15 +75,8 @@ public final class KvApi {
                 .put("Flags", new BigInteger(seen.flags()))
                 .put("Index", seen.modifyIndex())
                 .put("Session", seen.session());
-        try {
-            consul.send(ConsulCall.put("txn").json(operations.add(write)));
-            return true;
-        } catch (ConsulException e) {
-            if (e.status() != 409 || e.isDenied()) {
-                throw e;
-            }
-            return false;
-        }
+        return consul.trySend(ConsulCall.put("txn").json(operations.add(write)), ConsulException::isRolledBack)
+                .isPresent();
     }
 
     private static ObjectNode operation(String verb, String key) {
@@ -100,20 +95,12 @@ public final class KvApi {
     }
 
     private Listing read(ConsulCall call) {
-        try {
-            ConsulReply reply = consul.send(call);
-            return new Listing(
-                    call.method.equals("GET")
-                            ? reply.list(KvApi::valueOf)
-                            : reply.json().findValues("KV").stream()
-                                    .map(KvApi::valueOf)
-                                    .toList(),
-                    reply.wasFiltered());
-        } catch (ConsulException e) {
-            if (e.status() == 404 && !e.isTokenNotFound()) {
-                return new Listing(List.of(), false);
-            }
-            throw e;
-        }
+        Optional<ConsulReply> reply = consul.trySend(call, ConsulException::isAbsent);
+        Stream<JsonNode> values = reply.stream()
+                .flatMap(
+                        found -> call.method.equals("GET") ? found.elements() : found.json().findValues("KV").stream());
+        return new Listing(
+                values.map(KvApi::valueOf).toList(),
+                reply.filter(ConsulReply::wasFiltered).isPresent());
     }
 }

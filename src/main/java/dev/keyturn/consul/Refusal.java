@@ -20,9 +20,6 @@ public record Refusal(Kind kind, Cause cause, String subject, String words) {
     /** The subject of every failed DNS query. */
     public static final String DNS = "DNS";
 
-    /** A query parameter, ignored by Consul, on the calls that any Keyturn expects to be refused. */
-    static final String OWN_PROBE = "keyturn-probe";
-
     private static final Pattern TOKEN_LOOKUP =
             Pattern.compile("/v1/(acl/(token|policy|role)/(?!self).+|internal/acl/authorize)");
     private static final Pattern CHECK_UPDATE =
@@ -144,7 +141,7 @@ public record Refusal(Kind kind, Cause cause, String subject, String words) {
         String request = json.path("method").asText("") + " " + PlainText.hideSecrets(path) + " from "
                 + json.path("from").asText("").replaceFirst(":\\d+$", "");
         // Looking up a deleted token, as Keyturn itself does, fails in the same words as using one.
-        boolean probe = TOKEN_LOOKUP.matcher(path).matches() || url.contains("&" + OWN_PROBE + "=");
+        boolean probe = TOKEN_LOOKUP.matcher(path).matches() || url.contains("&" + ConsulCall.OWN_PROBE + "=");
         return new Refusal(probe ? Kind.PROBE : Kind.REQUEST, cause, request, "refused " + request + reason);
     }
 

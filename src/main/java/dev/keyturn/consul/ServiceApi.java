@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -72,18 +73,18 @@ public final class ServiceApi {
 
     /** The same for a check of the node. It keeps its status, since a critical one would take every service there out of traffic. */
     public void registerStandIn(HealthCheck check, Secret token) {
-        agent.send(ConsulCall.put("agent/check/register")
-                .json(critical(check.id()).put("ID", check.id()).put("Status", check.status()))
-                .as(token));
+        registerCritical(check.id(), token, body -> body.put("Status", check.status()));
     }
 
     /** Adds a critical check to a service or, for an empty ID, to the node. */
     public void registerCritical(String checkId, String serviceId, String notes, Secret token) {
+        registerCritical(
+                checkId, token, body -> body.put("ServiceID", serviceId).put("Notes", notes));
+    }
+
+    private void registerCritical(String id, Secret token, UnaryOperator<ObjectNode> details) {
         agent.send(ConsulCall.put("agent/check/register")
-                .json(critical(checkId)
-                        .put("ID", checkId)
-                        .put("ServiceID", serviceId)
-                        .put("Notes", notes))
+                .json(details.apply(critical(id).put("ID", id)))
                 .as(token));
     }
 
@@ -98,12 +99,10 @@ public final class ServiceApi {
      */
     public void removeStandIn(Service service, String guardId, Secret token) {
         if (!isSent(() -> deregisterService(service.id(), token))) {
-            agent.send(ConsulCall.put("agent/check/register")
-                    .json(critical(guardId)
-                            .put("ID", guardId)
-                            .put("ServiceID", service.id())
-                            .put("DeregisterCriticalServiceAfter", "1m"))
-                    .as(token));
+            registerCritical(
+                    guardId,
+                    token,
+                    body -> body.put("ServiceID", service.id()).put("DeregisterCriticalServiceAfter", "1m"));
         }
     }
 
@@ -195,12 +194,6 @@ public final class ServiceApi {
     }
 
     private void sendUnlessGone(ConsulCall call, Secret token) {
-        try {
-            agent.send(call.bytes(new byte[0]).as(token));
-        } catch (ConsulException e) {
-            if (!e.says("Unknown service") && !e.says("Unknown check")) {
-                throw e;
-            }
-        }
+        agent.trySend(call.bytes(new byte[0]).as(token), e -> e.says("Unknown service") || e.says("Unknown check"));
     }
 }

@@ -1,7 +1,6 @@
 package dev.keyturn.enrollment;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.keyturn.authority.Authorities;
 import dev.keyturn.authority.Authority;
@@ -14,7 +13,6 @@ import dev.keyturn.net.Rejection;
 import dev.keyturn.pki.Cert;
 import dev.keyturn.pki.CertificateRequest;
 import dev.keyturn.pki.Certificates;
-import dev.keyturn.pki.Profile;
 import dev.keyturn.preferences.Draft;
 import dev.keyturn.preferences.Lease;
 import dev.keyturn.preferences.Preferences;
@@ -23,7 +21,6 @@ import dev.keyturn.tokens.Holder;
 import dev.keyturn.tokens.TokenNotes;
 import java.time.Clock;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -153,28 +150,5 @@ public final class Admissions {
                 NodeFolder.JOIN_NOTE,
                 Secret.of(new JoinNote(kind, token.id(), token.request().address(), pin).text()));
         return new Kit(files, kind.keyFile, extras.start());
-    }
-
-    /** The warning, if the node is to trust more than all the others were seen to. */
-    static List<String> doubts(Trust trust) {
-        List<Cert> common = trust.common();
-        List<String> others = trust.bundle().stream()
-                .filter(each -> !common.contains(each))
-                .map(each -> "'" + each.name() + "' (" + each.sha256().substring(0, 12) + ")")
-                .toList();
-        return others.isEmpty()
-                ? List.of()
-                : List.of(
-                        "The node will also trust " + PlainText.few(others)
-                                + ", which not every node was seen to. If it should not, take that out of the cluster's CA file.");
-    }
-
-    /** Throws if the servers would refuse the certificate. Returns the warning, if that will be cut short. */
-    static List<String> checkSigner(Authority authority, Profile profile, JoinRequest request, Instant now) {
-        authority.requireFitFor(profile);
-        return now.plus(requireNonNullElse(request.certLifetime(), Profile.LIFETIME))
-                        .isAfter(authority.end())
-                ? List.of("The certificate will end with its CA, at " + PlainText.time(authority.end()) + ".")
-                : List.of();
     }
 }

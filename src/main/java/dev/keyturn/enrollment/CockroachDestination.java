@@ -64,7 +64,7 @@ public final class CockroachDestination implements Destination {
         List<Cert> bundle = trust.bundle();
         List<String> warnings = new ArrayList<>(List.of(FULL_CONTROL));
         Authority signer = trust.signer(authorities, cluster.saved().name(), clock.instant(), "");
-        warnings.addAll(Admissions.doubts(trust));
+        warnings.addAll(trust.doubts());
         List<String> peers = !request.peers().isEmpty()
                 ? request.peers()
                 : found().nodes().stream()
@@ -95,7 +95,7 @@ public final class CockroachDestination implements Destination {
                 .map(Handshake::leaf)
                 .toList();
         Profile profile = identity().profile(request.hosts(), served);
-        warnings.addAll(Admissions.checkSigner(signer, profile, request, clock.instant()));
+        warnings.addAll(request.checkSigner(signer, profile, clock.instant()));
         identity().unreadFlagsWarning(served).ifPresent(warnings::add);
         if (cluster.saved().hasLogin() && found().loginFailure() != null) {
             warnings.add(

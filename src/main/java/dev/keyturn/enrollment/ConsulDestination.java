@@ -87,20 +87,19 @@ public final class ConsulDestination implements Destination {
                     + "' before the new one starts.");
         }
         Trust trust = fromPorts();
-        warnings.addAll(Admissions.doubts(trust));
+        warnings.addAll(trust.doubts());
         boolean signs =
                 trust.findSigner(authorities, cluster.name(), clock.instant()).isPresent()
                         || trust.bundle().isEmpty()
                         || !hasAutoEncrypt(model);
         if (signs) {
-            warnings.addAll(Admissions.checkSigner(
+            warnings.addAll(request.checkSigner(
                     trust.signer(
                             authorities,
                             cluster.name(),
                             clock.instant(),
                             ", or set auto_encrypt.allow_tls on the servers"),
                     profile,
-                    request,
                     clock.instant()));
         } else if (request.certLifetime() == null) {
             warnings.add(
@@ -218,15 +217,10 @@ public final class ConsulDestination implements Destination {
 
     /** A client where one can be reached, since servers listen more widely than clients should. */
     private AgentModel model() {
-        return FanOut.map(alive(false).limit(MOST_MODELS).toList(), node -> {
-                    try {
-                        return Stream.of(cluster.api(node).model());
-                    } catch (KeyturnException e) {
-                        return Stream.<AgentModel>empty();
-                    }
-                })
+        return FanOut.successes(
+                        alive(false).limit(MOST_MODELS).toList(),
+                        node -> cluster.api(node).model())
                 .stream()
-                .flatMap(each -> each)
                 .findFirst()
                 .orElseGet(() -> cluster.answering().model());
     }

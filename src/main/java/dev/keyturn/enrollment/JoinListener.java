@@ -25,11 +25,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The routes that nodes call to join, and to renew. Each request reads the preferences anew, so it sees what other processes have done. */
 public final class JoinListener {
-    public static final String RENEW = "/v1/renew";
-
-    static final String OFFER = "/v1/join/offer";
-    static final String REDEEM = "/v1/join/redeem";
-
     private final JoinTokens tokens;
     private final Admissions admissions;
     private final Reissues reissues;
@@ -67,11 +62,11 @@ public final class JoinListener {
                 tokens.listener(),
                 false,
                 Map.of(
-                        OFFER,
+                        JoinRoutes.OFFER,
                         call -> answer(call, () -> authenticate(call), this::offer),
-                        REDEEM,
+                        JoinRoutes.REDEEM,
                         call -> answer(call, () -> authenticate(call), token -> redeem(token, call)),
-                        RENEW,
+                        JoinRoutes.RENEW,
                         call -> answer(
                                 call,
                                 () -> reissues.authenticate(call.message().get("id"), request(call)),

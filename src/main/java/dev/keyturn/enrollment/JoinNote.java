@@ -3,12 +3,12 @@ package dev.keyturn.enrollment;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.OutputFolder;
+import dev.keyturn.base.Worded;
 import dev.keyturn.net.Endpoint;
 import java.nio.file.Files;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** What a join leaves in a node's folder for its renewals. None of it is secret. */
 public record JoinNote(JoinTerms.Kind kind, String id, Endpoint listener, String pin) {
@@ -27,9 +27,7 @@ public record JoinNote(JoinTerms.Kind kind, String id, Endpoint listener, String
                 .filter(parts -> parts.length == 2)
                 .collect(Collectors.toMap(
                         parts -> parts[0].strip(), parts -> parts[1].strip(), (earlier, later) -> later));
-        Optional<JoinTerms.Kind> kind = Stream.of(JoinTerms.Kind.values())
-                .filter(each -> each.word().equals(fields.get("kind")))
-                .findFirst();
+        Optional<JoinTerms.Kind> kind = Worded.find(JoinTerms.Kind.values(), fields.get("kind"));
         String pin = fields.getOrDefault("pin", "");
         if (!"1".equals(fields.get("format"))
                 || kind.isEmpty()

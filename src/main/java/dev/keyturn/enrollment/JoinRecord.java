@@ -3,12 +3,12 @@ package dev.keyturn.enrollment;
 import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Worded;
 import dev.keyturn.net.Rejection;
 import dev.keyturn.pki.Cert;
 import dev.keyturn.pki.Certificates;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -33,26 +33,18 @@ public record JoinRecord(
     private static final Duration RETRY_PERIOD = Duration.ofMinutes(30);
 
     /** Whether the token can be used. */
-    public enum State {
+    public enum State implements Worded {
         OPEN,
         USED,
         EXPIRED,
-        REVOKED;
-
-        public String word() {
-            return name().toLowerCase(Locale.ROOT);
-        }
+        REVOKED
     }
 
     /** How far the node has come. */
-    public enum Stage {
+    public enum Stage implements Worded {
         WAITING,
         ISSUED,
-        JOINED;
-
-        public String word() {
-            return name().toLowerCase(Locale.ROOT);
-        }
+        JOINED
     }
 
     /**

@@ -1,14 +1,18 @@
 package dev.keyturn.enrollment;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import dev.keyturn.authority.Authority;
 import dev.keyturn.authority.Signing;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.pki.HostNames;
+import dev.keyturn.pki.Profile;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -83,5 +87,13 @@ public record JoinRequest(
                 .flatMap(List::stream)
                 .map(PlainText::shellWord)
                 .collect(joining(" "));
+    }
+
+    /** Throws if the servers would refuse the certificate. Returns the warning, if that will be cut short. */
+    List<String> checkSigner(Authority authority, Profile profile, Instant now) {
+        authority.requireFitFor(profile);
+        return now.plus(requireNonNullElse(certLifetime, Profile.LIFETIME)).isAfter(authority.end())
+                ? List.of("The certificate will end with its CA, at " + PlainText.time(authority.end()) + ".")
+                : List.of();
     }
 }

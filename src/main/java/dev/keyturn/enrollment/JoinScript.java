@@ -1,13 +1,8 @@
 package dev.keyturn.enrollment;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
+import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.pki.Profile;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.util.Base64;
 import java.util.HexFormat;
 
@@ -17,23 +12,19 @@ public final class JoinScript {
 
     /** The subject may be any text, so it is quoted and filled in last. Every other value has been checked to need no escaping. */
     public static String of(JoinRecord token, String pin) {
-        try (InputStream template = requireNonNull(JoinScript.class.getResourceAsStream("join.sh"))) {
-            return new String(template.readAllBytes(), UTF_8)
-                    .replace("@ID@", token.id())
-                    .replace(
-                            "@START@",
-                            Base64.getUrlEncoder().encodeToString(HexFormat.of().parseHex(token.id())))
-                    .replace("@ADDRESS@", token.request().address().authority())
-                    .replace(
-                            "@PIN@",
-                            Base64.getEncoder().encodeToString(HexFormat.of().parseHex(pin)))
-                    .replace("@NAMES@", token.terms().profile().alternativeNames())
-                    .replace(
-                            "'@SUBJECT@'",
-                            PlainText.shellWord(token.terms().profile().subjectText()));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return InputFiles.resource(JoinScript.class, "join.sh")
+                .replace("@ID@", token.id())
+                .replace(
+                        "@START@",
+                        Base64.getUrlEncoder().encodeToString(HexFormat.of().parseHex(token.id())))
+                .replace("@ADDRESS@", token.request().address().authority())
+                .replace(
+                        "@PIN@",
+                        Base64.getEncoder().encodeToString(HexFormat.of().parseHex(pin)))
+                .replace("@NAMES@", token.terms().profile().alternativeNames())
+                .replace(
+                        "'@SUBJECT@'",
+                        PlainText.shellWord(token.terms().profile().subjectText()));
     }
 
     /** Makes a key and a request on a node that cannot reach the listener. It replaces no key. */

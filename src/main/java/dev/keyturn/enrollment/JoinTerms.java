@@ -2,12 +2,12 @@ package dev.keyturn.enrollment;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.keyturn.base.Worded;
 import dev.keyturn.cockroach.CockroachProfiles;
 import dev.keyturn.consul.AgentModel;
 import dev.keyturn.consul.ConsulProfiles;
 import dev.keyturn.pki.Profile;
 import java.util.List;
-import java.util.Locale;
 import java.util.stream.Stream;
 
 /**
@@ -47,7 +47,7 @@ public record JoinTerms(
     }
 
     /** The kinds of folder, with their files. An empty name is a file that the kind does not have. */
-    public enum Kind {
+    public enum Kind implements Worded {
         COCKROACH(CockroachProfiles.CA, CockroachProfiles.NODE, CockroachProfiles.NODE_KEY),
         CONSUL(ConsulProfiles.CA, AgentModel.CERTIFICATE, AgentModel.KEY),
         CONSUL_AUTO_ENCRYPT(ConsulProfiles.CA, "", "");
@@ -60,10 +60,6 @@ public record JoinTerms(
             this.caFile = caFile;
             this.certificateFile = certificateFile;
             this.keyFile = keyFile;
-        }
-
-        public String word() {
-            return name().toLowerCase(Locale.ROOT).replace('_', '-');
         }
 
         public String caFile() {

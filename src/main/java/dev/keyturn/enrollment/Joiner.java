@@ -45,7 +45,7 @@ public record Joiner(
                             && earlier.filter(this::ownsAllThatIsThere).isPresent())) {
                 return Optional.empty();
             }
-            Message offer = call(listener, token, JoinListener.OFFER, new Message());
+            Message offer = call(listener, token, JoinRoutes.OFFER, new Message());
             KeyPair keys = earlier.orElseGet(Keys::generate);
             // On disk before the token can be spent on it, so that a lost reply loses nothing.
             folder.files().write(pending, Keys.pem(keys.getPrivate()).utf8());
@@ -84,7 +84,7 @@ public record Joiner(
             return Kit.of(call(
                     listener,
                     token,
-                    JoinListener.REDEEM,
+                    JoinRoutes.REDEEM,
                     new Message()
                             .put("csr", CertificateRequest.of(keys, profile).pem())
                             .put("folder", folder.files().toString())));

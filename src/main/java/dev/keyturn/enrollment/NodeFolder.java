@@ -12,9 +12,11 @@ import dev.keyturn.consul.AgentModel;
 import dev.keyturn.pki.Cert;
 import dev.keyturn.pki.Chains;
 import dev.keyturn.pki.Contents;
+import dev.keyturn.pki.Keys;
 import dev.keyturn.preferences.Lease;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.security.KeyPair;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -72,7 +74,12 @@ public record NodeFolder(OutputFolder files) {
 
     public Contents contents(String name) {
         return Contents.read(
-                files.read(name).orElse(new byte[0]), files.file(name).toString(), List.of());
+                files.read(name).orElse(new byte[0]), files.file(name).toString());
+    }
+
+    /** Returns the key pair in the file of this name, or empty if there is no such file. */
+    public Optional<KeyPair> keys(String name) {
+        return files.read(name).map(bytes -> Keys.read(bytes, files.file(name).toString()));
     }
 
     /** Why a server could not start from it now; empty if it could. A Consul folder need not be Keyturn's. */
@@ -82,9 +89,9 @@ public record NodeFolder(OutputFolder files) {
                 return defect(JoinTerms.Kind.COCKROACH, now);
             }
             if (files.has(AgentModel.CONFIG) || files.has(JOIN_NOTE)) {
-                boolean automatic = InputFiles.text(
-                                files.read(AgentModel.CONFIG).orElse(new byte[0]))
-                        .contains("\"auto_encrypt\"");
+                boolean automatic = files.read(AgentModel.CONFIG)
+                        .filter(AgentModel::usesAutoEncrypt)
+                        .isPresent();
                 return files.has(AgentModel.CONFIG)
                         ? defect(automatic ? JoinTerms.Kind.CONSUL_AUTO_ENCRYPT : JoinTerms.Kind.CONSUL, now)
                         : Optional.of("it has neither " + CockroachProfiles.NODE + " nor " + AgentModel.CONFIG);

@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.keyturn.authority.Authority;
 import dev.keyturn.base.Cancellation;
-import dev.keyturn.base.KeyturnException;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.net.FanOut;
 import dev.keyturn.net.Handshake;
@@ -27,16 +26,7 @@ record PortSample(List<Handshake> handshakes) {
 
     static PortSample of(Stream<Listener> ports, Duration timeout) {
         Prober prober = new Prober(timeout, Cancellation.never());
-        return new PortSample(FanOut.map(ports.limit(MOST).toList(), port -> {
-                    try {
-                        return Stream.of(prober.certificatesAndTrust(port));
-                    } catch (KeyturnException e) {
-                        return Stream.<Handshake>empty();
-                    }
-                })
-                .stream()
-                .flatMap(each -> each)
-                .toList());
+        return new PortSample(FanOut.successes(ports.limit(MOST).toList(), prober::certificatesAndTrust));
     }
 
     /** The CAs whose clients they accept; none if they do not say. */
@@ -98,7 +88,7 @@ record PortSample(List<Handshake> handshakes) {
     Set<String> allNames() {
         return handshakes.stream()
                 .map(Handshake::leaf)
-                .flatMap(PortSample::names)
+                .flatMap(leaf -> leaf.hostNames().stream())
                 .map(HostNames::canonical)
                 .collect(toSet());
     }
@@ -108,14 +98,10 @@ record PortSample(List<Handshake> handshakes) {
         List<Cert> leaves = handshakes.stream().map(Handshake::leaf).toList();
         return leaves.stream()
                 .limit(1)
-                .flatMap(PortSample::names)
+                .flatMap(leaf -> leaf.hostNames().stream())
                 .filter(name -> leaves.size() == 1
                         ? Endpoint.isLoopback(name)
-                        : leaves.stream().allMatch(leaf -> names(leaf).anyMatch(name::equals)))
+                        : leaves.stream().allMatch(leaf -> leaf.hostNames().contains(name)))
                 .toList();
-    }
-
-    private static Stream<String> names(Cert leaf) {
-        return Stream.concat(leaf.extensions().dnsNames().stream(), leaf.extensions().addresses().stream());
     }
 }

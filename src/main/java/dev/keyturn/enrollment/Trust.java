@@ -3,6 +3,7 @@ package dev.keyturn.enrollment;
 import dev.keyturn.authority.Authorities;
 import dev.keyturn.authority.Authority;
 import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.PlainText;
 import dev.keyturn.pki.Cert;
 import dev.keyturn.pki.Certificates;
 import java.time.Instant;
@@ -38,5 +39,19 @@ public record Trust(String bundlePem, String commonPem) {
                         "no-authority",
                         "Keyturn cannot sign with any valid CA that " + cluster + " trusts",
                         "import the cluster's CA with its key or a sign command ('keyturn ca import')" + otherwise));
+    }
+
+    /** The warning, if the node is to trust more than all the others were seen to. */
+    List<String> doubts() {
+        List<Cert> common = common();
+        List<String> others = bundle().stream()
+                .filter(each -> !common.contains(each))
+                .map(each -> "'" + each.name() + "' (" + each.sha256().substring(0, 12) + ")")
+                .toList();
+        return others.isEmpty()
+                ? List.of()
+                : List.of(
+                        "The node will also trust " + PlainText.few(others)
+                                + ", which not every node was seen to. If it should not, take that out of the cluster's CA file.");
     }
 }

@@ -7,15 +7,16 @@ import java.time.Duration;
 
 /** A command's exit status and part of what it printed, which may hold secrets. */
 public record CommandResult(int status, String output) {
-    /** Throws, with the start of what it printed, unless it succeeded. */
+    /** Throws, with the start of what the command printed, unless it succeeded. */
     public void require(String what, String code) {
+        require(what, code, "check that it works in a shell there");
+    }
+
+    void require(String what, String code, String hint) {
         if (status != 0) {
-            String said = PlainText.shorten(
-                    PlainText.line(PlainText.hideSecrets(output)).strip(), 300);
+            String said = PlainText.excerpt(output, 300);
             throw new KeyturnException(
-                    code,
-                    what + " exited with " + status + (said.isEmpty() ? "" : ": " + said),
-                    "check that it works in a shell there");
+                    code, what + " exited with " + status + (said.isEmpty() ? "" : ": " + said), hint);
         }
     }
 

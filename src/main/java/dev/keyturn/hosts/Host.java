@@ -1,12 +1,12 @@
 package dev.keyturn.hosts;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Durations;
+import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.InputLimit;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
@@ -14,9 +14,6 @@ import dev.keyturn.base.Secret;
 import dev.keyturn.base.Unchecked;
 import dev.keyturn.base.WriteObserver;
 import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -27,7 +24,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A node's files, commands and processes. Paths are absolute, and a name is never more than text. */
@@ -103,13 +99,13 @@ public final class Host {
 
     /** Who Keyturn is there. */
     public String user() {
-        return text(ask(List.of("say_user")), "user").orElse("");
+        return ask(List.of("say_user")).text("user");
     }
 
     public Seen read(String path) {
-        List<Answer> answers = ask(List.of("read_one", LARGEST_FILE, path));
+        Answers answers = ask(List.of("read_one", LARGEST_FILE, path));
         Listing listing = listing(answers);
-        Optional<String> why = text(answers, "failed")
+        Optional<String> why = answers.find("failed")
                 .or(() -> listing.unreadable.stream().map(Unchecked::message).findFirst());
         if (why.isPresent()) {
             throw new KeyturnException(
@@ -120,10 +116,7 @@ public final class Host {
                             : "check the path, or give that host sudo");
         }
         return new Seen(
-                path,
-                Optional.ofNullable(listing.files.get(path)),
-                text(answers, "version").orElse(""),
-                text(answers, "obstacle"));
+                path, Optional.ofNullable(listing.files.get(path)), answers.text("version"), answers.find("obstacle"));
     }
 
     /** Each file, and the files directly in each folder, in one round trip. */
@@ -134,25 +127,20 @@ public final class Host {
 
     /** The same, but only what is public: PEM certificates, and facts about the keys. */
     public PublicFiles readPublic(Collection<String> paths) {
-        List<Answer> answers = ask(Stream.concat(Stream.of("read_all", "say_public", LARGEST_FILE), paths.stream())
+        Answers answers = ask(Stream.concat(Stream.of("read_all", "say_public", LARGEST_FILE), paths.stream())
                 .toList());
         Map<String, KeyFile> keys = new TreeMap<>();
-        for (Answer mode : answers.stream().filter(answer -> answer.is("mode")).toList()) {
-            List<String> listed = List.of(mode.text().split("\\s+", 5));
-            keys.put(
-                    mode.name(),
-                    new KeyFile(
-                            listed.get(0).replaceFirst(".(.{9}).*", "$1"),
-                            listed.size() > 2 && listed.get(2).equals("0"),
-                            listed.size() > 3 ? listed.get(3) : "",
-                            text(
-                                            answers.stream()
-                                                    .filter(answer ->
-                                                            answer.name().equals(mode.name()))
-                                                    .toList(),
-                                            "public")
-                                    .orElse("")));
-        }
+        answers.byName()
+                .forEach((path, said) -> said.find("mode").ifPresent(mode -> {
+                    List<String> listed = List.of(mode.split("\\s+", 5));
+                    keys.put(
+                            path,
+                            new KeyFile(
+                                    listed.get(0).replaceFirst(".(.{9}).*", "$1"),
+                                    listed.size() > 2 && listed.get(2).equals("0"),
+                                    listed.size() > 3 ? listed.get(3) : "",
+                                    said.text("public")));
+                }));
         return new PublicFiles(listing(answers), keys);
     }
 
@@ -162,14 +150,14 @@ public final class Host {
      */
     public boolean replace(Seen seen, byte[] content) {
         List<String> call = List.of("write_one", seen.path, seen.version, Integer.toString(content.length));
-        List<Answer> answers = writes.around("file " + seen.path + " on " + login.where(), () -> ask(call, content));
-        text(answers, "failed").ifPresent(why -> {
+        Answers answers = writes.around("file " + seen.path + " on " + login.where(), () -> ask(call, content));
+        answers.find("failed").ifPresent(why -> {
             throw new KeyturnException(
                     "file-unwritable",
                     "cannot write " + seen.path + " on " + login.where() + ": " + why,
                     "check the permissions and free space of its folder");
         });
-        return text(answers, "written").isPresent();
+        return answers.find("written").isPresent();
     }
 
     /** Runs a shell command. If it outlasts the limit, is cancelled or loses Keyturn, it and its children are ended. */
@@ -179,66 +167,63 @@ public final class Host {
                 .map(each -> line(List.of("export", each.getKey() + "=" + each.getValue())))
                 .collect(joining());
         byte[] request = request(exports + line(List.of("run_one", command, input.reveal())), new byte[0]);
-        List<Answer> answers = writes.around(
+        Answers answers = writes.around(
                 "command on " + login.where(),
                 () -> answers(hosts.exchange(login, request, true, limit, cancellation)
                         .orElseThrow(() -> CommandResult.overdue(limit))));
         return new CommandResult(
-                text(answers, "status")
+                answers.find("status")
                         .map(Integer::parseInt)
                         .orElseThrow(() -> new KeyturnException(
                                 "command-failed",
-                                "cannot run the command on " + login.where() + ": "
-                                        + text(answers, "failed").orElse(""),
+                                "cannot run the command on " + login.where() + ": " + answers.text("failed"),
                                 "")),
-                decoded(answers, "output"));
+                answers.decoded("output"));
     }
 
     /** The processes whose name has this start, with their open files that contain that text. None where there is no /proc. */
     public List<Program> programs(String name, String openFile) {
-        return ask(List.of("list_programs", name, openFile, usualPlace("/proc"))).stream()
-                .collect(Collectors.groupingBy(Answer::name, TreeMap::new, Collectors.toList()))
-                .values()
-                .stream()
-                .map(answers -> new Program(
-                        answers.get(0).name().replaceFirst(".*/", ""),
-                        text(answers, "program").orElse(""),
-                        List.of(decoded(answers, "arguments").split("\0", -1)),
-                        text(answers, "folder").orElse(""),
-                        text(answers, "open").orElse("").lines().toList()))
-                .toList();
+        List<Program> programs = new ArrayList<>();
+        ask(List.of("list_programs", name, openFile, usualPlace("/proc")))
+                .byName()
+                .forEach((path, said) -> programs.add(new Program(
+                        path.replaceFirst(".*/", ""),
+                        said.text("program"),
+                        List.of(said.decoded("arguments").split("\0", -1)),
+                        said.text("folder"),
+                        said.text("open").lines().toList())));
+        return programs;
     }
 
     /** Nothing else of the process's environment leaves the node. */
     public ProcessFacts factsOf(Program process, String variable) {
-        List<Answer> answers = ask(List.of("say_process", process.pid, variable));
-        return new ProcessFacts(
-                text(answers, "group").orElse(""), text(answers, "variable").orElse(""));
+        Answers answers = ask(List.of("say_process", process.pid, variable));
+        return new ProcessFacts(answers.text("group"), answers.text("variable"));
     }
 
     /** Has the process reload. With {@code reallySend} off, it only finds out whether that is allowed. */
     public void hangUp(Program process, boolean reallySend) {
-        Supplier<List<Answer>> call = () -> ask(List.of("send_signal", reallySend ? "HUP" : "0", process.pid));
-        text(reallySend ? writes.around("SIGHUP on " + login.where(), call) : call.get(), "failed")
-                .ifPresent(why -> {
-                    throw new KeyturnException(
-                            CANNOT_RELOAD,
-                            "cannot signal " + process.name + " on " + login.where() + ": "
-                                    + why.strip().replaceFirst("(?s).*: ", ""),
-                            "give that host sudo, or a command that reloads (--reload COMMAND)");
-                });
+        Supplier<Answers> call = () -> ask(List.of("send_signal", reallySend ? "HUP" : "0", process.pid));
+        Answers answers = reallySend ? writes.around("SIGHUP on " + login.where(), call) : call.get();
+        answers.find("failed").ifPresent(why -> {
+            throw new KeyturnException(
+                    CANNOT_RELOAD,
+                    "cannot signal " + process.name + " on " + login.where() + ": "
+                            + why.strip().replaceFirst("(?s).*: ", ""),
+                    "give that host sudo, or a command that reloads (--reload COMMAND)");
+        });
     }
 
-    private List<Answer> ask(List<String> call) {
+    private Answers ask(List<String> call) {
         return ask(call, new byte[0]);
     }
 
-    private List<Answer> ask(List<String> call, byte[] content) {
+    private Answers ask(List<String> call, byte[] content) {
         return ask("", call, content);
     }
 
     /** The functions are defined before the call, beside those that every call has. */
-    List<Answer> ask(String functions, List<String> call, byte[] content) {
+    Answers ask(String functions, List<String> call, byte[] content) {
         return answers(
                 hosts.exchange(login, request(functions + line(call), content), false, timeout, Cancellation.never())
                         .orElseThrow(() -> new KeyturnException(
@@ -247,8 +232,8 @@ public final class Host {
                                 "check the host and the way to it, or allow more time (--timeout)")));
     }
 
-    private List<Answer> answers(Exchange exchange) {
-        return Answer.parse(exchange.output()).orElseThrow(() -> login.failure(exchange));
+    private Answers answers(Exchange exchange) {
+        return Answers.parse(exchange.output()).orElseThrow(() -> login.failure(exchange));
     }
 
     private static String line(List<String> words) {
@@ -267,50 +252,30 @@ public final class Host {
         return request.toByteArray();
     }
 
-    private static Listing listing(List<Answer> answers) {
+    private static Listing listing(Answers answers) {
         Listing listing = new Listing(new TreeMap<>(), new TreeSet<>(), new ArrayList<>(), new TreeMap<>());
-        for (Answer answer : answers) {
-            if (answer.is("file")) {
-                answer.bytes()
-                        .ifPresentOrElse(
-                                bytes -> listing.files.put(answer.name(), bytes),
-                                () -> listing.unreadable.add(new Unchecked(answer.name(), "reading it failed")));
-            } else if (answer.is("link")) {
-                listing.links.put(answer.name(), answer.text());
-            } else if (answer.is("missing")) {
-                listing.missing.add(answer.name());
-            } else if (answer.is("unreadable")) {
-                listing.unreadable.add(new Unchecked(answer.name(), answer.text()));
+        for (Answers.Answer answer : answers.all()) {
+            switch (answer.word()) {
+                case "file" ->
+                    answer.bytes()
+                            .ifPresentOrElse(
+                                    bytes -> listing.files.put(answer.name(), bytes),
+                                    () -> listing.unreadable.add(new Unchecked(answer.name(), "reading it failed")));
+                case "link" -> listing.links.put(answer.name(), answer.text());
+                case "missing" -> listing.missing.add(answer.name());
+                case "unreadable" -> listing.unreadable.add(new Unchecked(answer.name(), answer.text()));
+                default -> {}
             }
         }
         return listing;
     }
 
-    static Optional<String> text(List<Answer> answers, String word) {
-        return answers.stream()
-                .filter(answer -> answer.is(word))
-                .map(Answer::text)
-                .findFirst();
-    }
-
-    private static String decoded(List<Answer> answers, String word) {
-        return answers.stream()
-                .filter(answer -> answer.is(word))
-                .flatMap(answer -> answer.bytes().stream())
-                .map(bytes -> new String(bytes, UTF_8))
-                .collect(joining());
-    }
-
     /** Without comments and indentation, because a shell reads its input a byte at a time. */
     static String script(String name) {
-        try (InputStream in = requireNonNull(Host.class.getResourceAsStream(name))) {
-            return new String(in.readAllBytes(), UTF_8)
-                    .lines()
-                    .map(String::strip)
-                    .filter(line -> !line.isEmpty() && !line.startsWith("#"))
-                    .collect(joining("\n", "", "\n"));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return InputFiles.resource(Host.class, name)
+                .lines()
+                .map(String::strip)
+                .filter(line -> !line.isEmpty() && !line.startsWith("#"))
+                .collect(joining("\n", "", "\n"));
     }
 }

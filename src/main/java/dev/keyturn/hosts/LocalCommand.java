@@ -3,7 +3,6 @@ package dev.keyturn.hosts;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.KeyturnException;
-import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,16 +36,8 @@ public record LocalCommand(String text, String folder) {
                         "command-failed",
                         what + " was ended after " + Durations.format(PATIENCE),
                         "it must not ask anything"));
-        if (result.status() != 0) {
-            String said = PlainText.shorten(
-                    PlainText.line(PlainText.hideSecrets(input.hideIn(result.output())))
-                            .strip(),
-                    300);
-            throw new KeyturnException(
-                    "command-failed",
-                    what + " exited with " + result.status() + (said.isEmpty() ? "" : ": " + said),
-                    "check that it works in a shell here");
-        }
+        new CommandResult(result.status(), input.hideIn(result.output()))
+                .require(what, "command-failed", "check that it works in a shell here");
         return Secret.of(result.output());
     }
 }

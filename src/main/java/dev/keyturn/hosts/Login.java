@@ -33,12 +33,9 @@ public record Login(@Nullable String ssh, boolean sudo) {
         List<String> lines = said.lines().filter(line -> !line.isBlank()).toList();
         String last = lines.isEmpty()
                 ? "exit status " + exchange.status()
-                : PlainText.shorten(
-                        PlainText.line(PlainText.hideSecrets(lines.get(lines.size() - 1)))
-                                .strip(),
-                        200);
+                : PlainText.excerpt(lines.get(lines.size() - 1), 200);
         String byHand = "'ssh " + ssh + "'";
-        if (Answer.began(exchange.output())) {
+        if (Answers.began(exchange.output())) {
             return new KeyturnException(
                     Host.UNREACHABLE, "the shell on " + where() + " broke off: " + last, "try again");
         }

@@ -27,16 +27,12 @@ public record PairFiles(Host host, String certificate, String key) {
                         "ec_paramgen_curve:P-" + Keys.strength(like),
                         "-pkeyopt",
                         "ec_param_enc:named_curve");
-        return Host.text(write("make_key", options, new byte[0]), "public").filter(pem -> !pem.isBlank());
+        return write("make_key", options, new byte[0]).find("public").filter(pem -> !pem.isBlank());
     }
 
     /** With the next key, over the SHA-256 of the content. */
     public byte[] sign(byte[] content) {
-        return call("sign_input", List.of(), content).stream()
-                .filter(answer -> answer.is("signature"))
-                .flatMap(answer -> answer.bytes().stream())
-                .findFirst()
-                .orElse(new byte[0]);
+        return call("sign_input", List.of(), content).bytes("signature").orElse(new byte[0]);
     }
 
     public void sendKey(Secret pem) {
@@ -54,10 +50,7 @@ public record PairFiles(Host host, String certificate, String key) {
 
     /** The certificate file that was kept under this tag, if its key was too. */
     public Optional<byte[]> kept(String tag) {
-        return call("read_kept", List.of(tag), new byte[0]).stream()
-                .filter(answer -> answer.is("file"))
-                .flatMap(answer -> answer.bytes().stream())
-                .findFirst();
+        return call("read_kept", List.of(tag), new byte[0]).bytes("file");
     }
 
     /**
@@ -68,13 +61,13 @@ public record PairFiles(Host host, String certificate, String key) {
      */
     public void install(byte[] chain, String tag, Supplier<String> server) {
         boolean exposed =
-                call("check_access", List.of(""), new byte[0]).stream().anyMatch(answer -> answer.is("exposed"));
+                call("check_access", List.of(""), new byte[0]).find("exposed").isPresent();
         write("install_pair", List.of(tag, Integer.toString(chain.length), exposed ? server.get() : ""), chain);
     }
 
     /** What would keep {@link #install} from doing as it says. The server's process may be empty. */
     public Optional<String> obstacle(String process) {
-        return Host.text(call("check_access", List.of(process), new byte[0]), "obstacle");
+        return call("check_access", List.of(process), new byte[0]).find("obstacle");
     }
 
     public void deleteKept(String tag) {
@@ -89,9 +82,9 @@ public record PairFiles(Host host, String certificate, String key) {
     }
 
     public Overlap overlapWith(String otherCertificate, String otherKey) {
-        List<Answer> answers = call("compare_pair", List.of(otherCertificate, otherKey), new byte[0]);
-        long shared = answers.stream()
-                .filter(answer -> answer.is("same-certificate") || answer.is("same-key"))
+        Answers answers = call("compare_pair", List.of(otherCertificate, otherKey), new byte[0]);
+        long shared = Stream.of("same-certificate", "same-key")
+                .flatMap(word -> answers.find(word).stream())
                 .count();
         return shared == 0 ? Overlap.NONE : shared == 1 ? Overlap.ONE_FILE : Overlap.BOTH_FILES;
     }
@@ -104,18 +97,18 @@ public record PairFiles(Host host, String certificate, String key) {
         write("settle", List.of(), new byte[0]);
     }
 
-    private List<Answer> write(String function, List<String> arguments, byte[] content) {
+    private Answers write(String function, List<String> arguments, byte[] content) {
         return host.writes.around(
                 function + " " + certificate + " on " + host.login().where(), () -> call(function, arguments, content));
     }
 
-    private List<Answer> call(String function, List<String> arguments, byte[] content) {
-        List<Answer> answers = host.ask(
+    private Answers call(String function, List<String> arguments, byte[] content) {
+        Answers answers = host.ask(
                 SCRIPT,
                 Stream.concat(Stream.of(function, certificate, key), arguments.stream())
                         .toList(),
                 content);
-        Host.text(answers, "failed").ifPresent(why -> {
+        answers.find("failed").ifPresent(why -> {
             throw new KeyturnException(
                     "file-unwritable",
                     "cannot replace " + certificate + " and its key on "

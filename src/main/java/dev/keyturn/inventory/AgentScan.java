@@ -22,7 +22,6 @@ import dev.keyturn.pki.Cert;
 import dev.keyturn.pki.Chains;
 import dev.keyturn.pki.Contents;
 import dev.keyturn.pki.KeyNames;
-import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -33,23 +32,20 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One Consul agent: what it serves on each port and, with host access, what is on its disk. */
-final class AgentScan {
+final class AgentScan extends NodeScan {
     private final ConsulCluster cluster;
-    private final Scanning scanning;
-    private final Survey survey;
+
     private final Node node;
     private final ConnectCa connect;
-    private final Station station;
-    private final Map<AgentTls.Port, List<Cert>> served = new EnumMap<>(AgentTls.Port.class);
-    private final List<String> failures = new ArrayList<>();
 
-    AgentScan(ConsulCluster cluster, Scanning scanning, Survey survey, Node node, String name, ConnectCa connect) {
+    private final Map<AgentTls.Port, List<Cert>> served = new EnumMap<>(AgentTls.Port.class);
+
+    AgentScan(ConsulCluster cluster, ClusterScan whole, Node node, String name, ConnectCa connect) {
+        super(whole, new Station(name, node.id().datacenter(), node.member().server()));
         this.cluster = cluster;
-        this.scanning = scanning;
-        this.survey = survey;
+
         this.node = node;
         this.connect = connect;
-        this.station = new Station(name, node.id().datacenter(), node.member().server());
     }
 
     AgentScan run() {
@@ -88,16 +84,10 @@ final class AgentScan {
         }
         directions(info);
         if (info != null && cluster.hosts().covers(node)) {
-            disk(info);
+            withHostAccess(() -> disk(info));
         }
-        if (!failures.isEmpty()) {
-            survey.skip(station.node, String.join("; ", failures));
-        }
+        reportFailures();
         return this;
-    }
-
-    Station station() {
-        return station;
     }
 
     /** The certificate that somebody installed on it. */
@@ -170,13 +160,7 @@ final class AgentScan {
     private void list(String port, Listener listener, List<Cert> chain) {
         Cert leaf = chain.get(0);
         boolean automatic = ConsulPeers.isAutomatic(leaf);
-        ChainChecks.served(
-                survey,
-                chain,
-                survey.at(station.node, Sighting.How.SERVED, port + " " + listener),
-                scanning.horizon.now());
-        survey.describe(leaf, seen -> seen.automatic = automatic);
-        station.serves.add(new NodeTrust.Use(port, leaf.sha256(), automatic));
+        listServed(port, listener.toString(), chain, automatic);
         survey.require(leaf, Requirements.ofPort("a port that serves it", List.of(), Finding.Severity.CRITICAL));
         if (automatic && !connect.roots().isEmpty()) {
             againstPublished(chain);
@@ -251,59 +235,51 @@ final class AgentScan {
     }
 
     private void disk(AgentInfo info) {
-        try {
-            AgentDisk disk = new AgentDisk(cluster, node);
-            AgentDisk.Configuration configuration = disk.configuration();
-            UnaryOperator<String> resolve = configuration.process()::resolve;
-            List<String> authorities =
-                    info.tls().authorities().stream().map(resolve).toList();
-            List<String> certificates = info.tls().certificates().values().stream()
-                    .map(resolve)
-                    .distinct()
-                    .toList();
-            List<String> keys = configuration.ownTexts().stream()
-                    .flatMap(text -> AgentConfig.keyFiles(text).stream())
-                    .map(resolve)
-                    .distinct()
-                    .toList();
-            List<String> wanted = Stream.of(authorities, certificates, keys)
-                    .flatMap(List::stream)
-                    .toList();
-            wanted.stream()
-                    .filter(path -> !path.startsWith("/"))
-                    .forEach(path -> failures.add("where " + path + " is cannot be told without the agent's process"));
-            Host.PublicFiles files = disk.host()
-                    .readPublic(Stream.concat(
-                                    wanted.stream(),
-                                    certificates.stream().flatMap(path -> KeyNames.beside(path).stream()))
-                            .filter(path -> path.startsWith("/"))
-                            .distinct()
-                            .toList());
-            files.listing()
-                    .unreadable()
-                    .forEach(each -> failures.add("cannot read " + each.source() + ": " + each.message()));
-            wanted.stream()
-                    .filter(files.listing().missing()::contains)
-                    .forEach(path -> failures.add(path + " is missing, so a reload or restart would fail"));
-            files.listing().files().forEach((path, bytes) -> {
-                Contents file = Contents.read(bytes, path, List.of());
-                boolean authority =
-                        authorities.stream().anyMatch(place -> path.equals(place) || path.startsWith(place + "/"));
-                if (authority || certificates.contains(path)) {
-                    survey.see(file, survey.at(station.node, Sighting.How.FILE, path));
-                }
-                if (authority) {
-                    survey.trust(file.certificates());
-                    station.roots.addAll(file.certificates());
-                    station.rootsFrom = "read from its disk";
-                }
-                if (certificates.contains(path)) {
-                    ownFile(info, file, resolve, files, certificates.size() == 1 ? keys : List.of());
-                }
-            });
-        } catch (KeyturnException e) {
-            failures.add("its files were not read: " + e.messageAndHint());
-        }
+        AgentDisk disk = new AgentDisk(cluster, node);
+        AgentDisk.Configuration configuration = disk.configuration();
+        UnaryOperator<String> resolve = configuration.process()::resolve;
+        List<String> authorities =
+                info.tls().authorities().stream().map(resolve).toList();
+        List<String> certificates = info.tls().certificates().values().stream()
+                .map(resolve)
+                .distinct()
+                .toList();
+        List<String> keys = configuration.ownTexts().stream()
+                .flatMap(text -> AgentConfig.keyFiles(text).stream())
+                .map(resolve)
+                .distinct()
+                .toList();
+        List<String> wanted =
+                Stream.of(authorities, certificates, keys).flatMap(List::stream).toList();
+        wanted.stream()
+                .filter(path -> !path.startsWith("/"))
+                .forEach(path -> failures.add("where " + path + " is cannot be told without the agent's process"));
+        Host.PublicFiles files = disk.host()
+                .readPublic(Stream.concat(
+                                wanted.stream(), certificates.stream().flatMap(path -> KeyNames.beside(path).stream()))
+                        .filter(path -> path.startsWith("/"))
+                        .distinct()
+                        .toList());
+        noteUnreadable(files.listing());
+        wanted.stream()
+                .filter(files.listing().missing()::contains)
+                .forEach(path -> failures.add(path + " is missing, so a reload or restart would fail"));
+        files.listing().files().forEach((path, bytes) -> {
+            Contents file = Contents.read(bytes, path);
+            boolean authority =
+                    authorities.stream().anyMatch(place -> path.equals(place) || path.startsWith(place + "/"));
+            if (authority || certificates.contains(path)) {
+                survey.see(file, survey.at(station.node, Sighting.How.FILE, path));
+            }
+            if (authority) {
+                survey.trust(file.certificates());
+                station.roots.addAll(file.certificates());
+                station.rootsFrom = NodeTrust.Basis.DISK;
+            }
+            if (certificates.contains(path)) {
+                ownFile(info, file, resolve, files, certificates.size() == 1 ? keys : List.of());
+            }
+        });
     }
 
     private void ownFile(

@@ -1,6 +1,5 @@
 package dev.keyturn.inventory;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
 import java.util.ArrayList;
@@ -47,9 +46,7 @@ public record AuthorityTree(String name, @Nullable Item item, boolean crossSigne
                 }
             } else {
                 byAbsentIssuer
-                        .computeIfAbsent(
-                                standing != null ? standing.issuerName() : requireNonNullElse(item.issuer(), ""),
-                                name -> new ArrayList<>())
+                        .computeIfAbsent(item.issuerName(), name -> new ArrayList<>())
                         .add(item);
             }
         }

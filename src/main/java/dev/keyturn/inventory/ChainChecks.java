@@ -6,7 +6,6 @@ import dev.keyturn.base.PlainText;
 import dev.keyturn.pki.Cert;
 import dev.keyturn.pki.Chains;
 import dev.keyturn.pki.Contents;
-import java.time.Instant;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -15,13 +14,14 @@ final class ChainChecks {
     private ChainChecks() {}
 
     /** Lists a served chain, and judges what was sent along with its leaf. */
-    static void served(Survey survey, List<Cert> chain, Sighting where, Instant now) {
+    static void served(Survey survey, List<Cert> chain, String node, String port) {
+        Sighting where = survey.at(node, Sighting.How.SERVED, port);
         survey.see(chain, where);
         survey.describe(chain.get(0), seen -> seen.servedWith.put(where, chain));
         order(survey, chain, where);
         chain.stream()
                 .skip(1)
-                .filter(each -> each.notAfter().isBefore(now))
+                .filter(each -> each.notAfter().isBefore(survey.horizon.now()))
                 .forEach(
                         each -> survey.flag(
                                 chain.get(0),

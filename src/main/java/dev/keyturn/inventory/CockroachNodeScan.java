@@ -29,15 +29,13 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** One CockroachDB node. Where its sources disagree, the handshake is believed. */
-final class CockroachNodeScan {
+final class CockroachNodeScan extends NodeScan {
     private static final String RELOAD = "replace it, and send the node SIGHUP";
 
     private final CockroachCluster cluster;
-    private final Scanning scanning;
-    private final Survey survey;
+
     private final CockroachNode node;
-    private final Station station;
-    private final List<String> failures = new ArrayList<>();
+
     private final List<Loaded> loaded = new ArrayList<>();
     /** What it has loaded or, where it does not give that, what is on its disk. */
     private final Map<CertFile, List<Cert>> files = new EnumMap<>(CertFile.class);
@@ -48,15 +46,13 @@ final class CockroachNodeScan {
     private @Nullable Gauges gauges;
 
     /** The gauges are those that a saved address gave, if it led to this node. */
-    CockroachNodeScan(
-            CockroachCluster cluster, Scanning scanning, Survey survey, CockroachNode node, @Nullable Gauges gauges) {
+    CockroachNodeScan(CockroachCluster cluster, ClusterScan whole, CockroachNode node, @Nullable Gauges gauges) {
+        super(whole, new Station(node.name(), "", true));
         this.gauges = gauges;
         this.cluster = cluster;
-        this.scanning = scanning;
-        this.survey = survey;
+
         this.node = node;
         this.expiries = new TreeMap<>(node.expiries());
-        this.station = new Station(node.name(), "", true);
     }
 
     CockroachNodeScan run(boolean signedIn) {
@@ -85,17 +81,11 @@ final class CockroachNodeScan {
             askWhatIsLoaded();
         }
         if (cluster.hosts().covers(Machine.of(node))) {
-            disk();
+            withHostAccess(this::disk);
         }
         directions();
-        if (!failures.isEmpty()) {
-            survey.skip(node.name(), String.join("; ", failures));
-        }
+        reportFailures();
         return this;
-    }
-
-    Station station() {
-        return station;
     }
 
     /** A new CA is put first in the bundle, and is the one that signs from then on. */
@@ -138,9 +128,7 @@ final class CockroachNodeScan {
             return;
         }
         expiries.forEach((name, end) -> {
-            List<Cert> served = name.equals(CertFile.NODE.fileName())
-                    ? station.inbound
-                    : name.equals(CertFile.UI.fileName()) ? onHttp : List.of();
+            List<Cert> served = servedFrom(name);
             if (!served.isEmpty() && !served.get(0).notAfter().equals(end)) {
                 survey.flag(
                         served.get(0),
@@ -212,13 +200,7 @@ final class CockroachNodeScan {
                             "its address is unknown, or on the node's own loopback",
                             "",
                             List.of())));
-            ChainChecks.served(
-                    survey,
-                    handshake.chain(),
-                    survey.at(node.name(), Sighting.How.SERVED, port + " " + address),
-                    scanning.horizon.now());
-            survey.describe(handshake.leaf(), seen -> seen.automatic = false);
-            station.serves.add(new NodeTrust.Use(port, handshake.leaf().sha256(), false));
+            listServed(port, address, handshake.chain(), false);
             return Optional.of(handshake);
         } catch (ConnectionException e) {
             failures.add(port + ": " + e.getMessage());
@@ -244,7 +226,7 @@ final class CockroachNodeScan {
             }
             survey.see(file.certificates(), where(file));
             if (!isOfAnotherUser(file)) {
-                use(file.file(), file.certificates(), "as it has loaded them");
+                use(file.file(), file.certificates(), NodeTrust.Basis.LOADED);
             }
         }
     }
@@ -269,21 +251,14 @@ final class CockroachNodeScan {
     }
 
     private void disk() {
-        try {
-            CockroachDisk disk = CockroachDisk.read(cluster.hosts(), node);
-            disk.files()
-                    .listing()
-                    .unreadable()
-                    .forEach(each -> failures.add("cannot read " + each.source() + ": " + each.message()));
-            disk.files().listing().files().forEach((path, bytes) -> {
-                String name = path.substring(disk.folder().length() + 1);
-                if (CertFile.named(name).isPresent() || name.matches("(client[.-]|ca-|tenant-).*\\.crt")) {
-                    onDisk(name, Contents.read(bytes, path, List.of()), disk);
-                }
-            });
-        } catch (KeyturnException e) {
-            failures.add("its files were not read: " + e.messageAndHint());
-        }
+        CockroachDisk disk = CockroachDisk.read(cluster.hosts(), node);
+        noteUnreadable(disk.files().listing());
+        disk.files().listing().files().forEach((path, bytes) -> {
+            String name = path.substring(disk.folder().length() + 1);
+            if (CertFile.named(name).isPresent() || name.matches("(client[.-]|ca-|tenant-).*\\.crt")) {
+                onDisk(name, Contents.read(bytes, path), disk);
+            }
+        });
     }
 
     private void onDisk(String name, Contents file, CockroachDisk disk) {
@@ -305,10 +280,8 @@ final class CockroachNodeScan {
                             file.source() + " on " + node.name() + " is not the bundle that it has loaded",
                             "send it SIGHUP if the file is meant"));
         }
-        kind.ifPresent(each -> use(each, file.certificates(), "read from its disk"));
-        List<Cert> served = kind.map(each ->
-                        each == CertFile.NODE ? station.inbound : each == CertFile.UI ? onHttp : List.<Cert>of())
-                .orElse(List.of());
+        kind.ifPresent(each -> use(each, file.certificates(), NodeTrust.Basis.DISK));
+        List<Cert> served = servedFrom(name);
         if (!served.isEmpty()) {
             ChainChecks.diskAgainstServed(survey, file, served.get(0), node.name(), "send it SIGHUP");
         }
@@ -332,7 +305,7 @@ final class CockroachNodeScan {
         }
     }
 
-    private void use(CertFile file, List<Cert> certificates, String from) {
+    private void use(CertFile file, List<Cert> certificates, NodeTrust.Basis from) {
         if (certificates.isEmpty()) {
             return;
         }
@@ -371,5 +344,13 @@ final class CockroachNodeScan {
 
     private boolean hasOwnClientCertificate() {
         return files.containsKey(CertFile.NODE_CLIENT) || node.expiries().containsKey(CertFile.NODE_CLIENT.fileName());
+    }
+
+    /** Returns the chain that a port showed of the file with this name, or nothing if no port serves that file. */
+    private List<Cert> servedFrom(String name) {
+        if (name.equals(CertFile.NODE.fileName())) {
+            return station.inbound;
+        }
+        return name.equals(CertFile.UI.fileName()) ? onHttp : List.of();
     }
 }

@@ -2,30 +2,21 @@ package dev.keyturn.inventory;
 
 import dev.keyturn.cluster.CockroachCluster;
 import dev.keyturn.cockroach.Gauges;
-import dev.keyturn.net.ConnectionException;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.net.Listener;
-import dev.keyturn.pki.Cert;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.logging.Level;
-import java.util.logging.Logger;
 
 /** A CockroachDB cluster's certificates: served, loaded, on disk and, failing those, as its gauges tell them. */
-public final class CockroachScan {
+public final class CockroachScan extends ClusterScan {
     private final CockroachCluster cluster;
-    private final Scanning scanning;
-    private final Survey survey;
 
     private CockroachScan(CockroachCluster cluster, Scanning scanning) {
+        super(scanning, cluster.saved().name(), cluster.saved().caPem());
         this.cluster = cluster;
-        this.scanning = scanning;
-        this.survey = new Survey(cluster.saved().name());
     }
 
     public static Scan run(CockroachCluster cluster, Scanning scanning) {
@@ -33,7 +24,7 @@ public final class CockroachScan {
     }
 
     private Scan run() {
-        scanning.trustSaved(survey, cluster.saved().caPem());
+
         CockroachCluster.Discovery found = cluster.discover();
         found.problems().forEach(problem -> survey.skip(problem.source(), problem.message()));
         boolean signedIn = cluster.saved().hasLogin()
@@ -46,19 +37,13 @@ public final class CockroachScan {
         List<CockroachNodeScan> scans = scanning.each(
                 found.nodes(),
                 node -> new CockroachNodeScan(
-                                cluster,
-                                scanning,
-                                survey,
-                                node,
-                                found.gaugesOf(node).orElse(null))
+                                cluster, this, node, found.gaugesOf(node).orElse(null))
                         .run(signedIn));
-        // A load balancer has a certificate of its own, and an expired one is just what keeps the API from being asked.
-        scanning.each(
-                cluster.saved().addresses().stream()
-                        .filter(address -> found.nodes().stream()
-                                .noneMatch(node -> node.httpAddress().equals(address.authority())))
-                        .toList(),
-                this::address);
+        // Discovery has already reported the addresses that do not answer.
+        probe(cluster.saved().addresses().stream()
+                .filter(address -> found.nodes().stream()
+                        .noneMatch(node -> node.httpAddress().equals(address.authority())))
+                .toList());
         scans.forEach(CockroachNodeScan::addWhatIsOnlyReported);
         found.gauges().values().stream()
                 .map(Gauges::licence)
@@ -66,39 +51,8 @@ public final class CockroachScan {
                 .findFirst()
                 .ifPresent(this::licence);
 
-        Mesh mesh = new Mesh(
-                survey,
-                scans.stream()
-                        .map(CockroachNodeScan::station)
-                        .filter(each -> !each.serves.isEmpty())
-                        .toList(),
-                scanning.horizon.now());
-        Map<Station, Cert> installed = new LinkedHashMap<>();
-        scans.stream()
-                .filter(scan -> !scan.station().inbound.isEmpty() && !scan.flagsOldRoot())
-                .forEach(scan ->
-                        installed.put(scan.station(), scan.station().inbound.get(0)));
-        mesh.flagStragglers(installed);
-        mesh.conclude();
-        return survey.conclude(scanning.horizon, true, scanning.cancellation);
-    }
-
-    private Endpoint address(Endpoint address) {
-        try {
-            ChainChecks.served(
-                    survey,
-                    scanning.prober
-                            .certificates(Listener.of(address, cluster.saved().serverName())
-                                    .through(cluster.hosts()
-                                            .tunnel(cluster.saved().via())))
-                            .chain(),
-                    survey.at("", Sighting.How.SERVED, "its address " + address.authority()),
-                    scanning.horizon.now());
-        } catch (ConnectionException e) {
-            Logger.getLogger(CockroachScan.class.getName())
-                    .log(Level.FINE, "discovery has reported this address already", e);
-        }
-        return address;
+        compare(scans, scan -> scan.station.inbound.stream().findFirst().filter(leaf -> !scan.flagsOldRoot()));
+        return survey.conclude(true);
     }
 
     /** The gauge counts from this moment, whatever time the scan is judged at. */
@@ -117,5 +71,11 @@ public final class CockroachScan {
                 List.of(survey.at("", Sighting.How.PUBLISHED, "its metrics")),
                 scanning.horizon.ofEnd("it", end, "set a new key in the cluster setting enterprise.license").stream()
                         .toList()));
+    }
+
+    @Override
+    Listener portOf(Endpoint address) {
+        return Listener.of(address, cluster.saved().serverName())
+                .through(cluster.hosts().tunnel(cluster.saved().via()));
     }
 }

@@ -8,7 +8,6 @@ import dev.keyturn.cluster.Node;
 import dev.keyturn.consul.AclToken;
 import dev.keyturn.consul.ConnectCa;
 import dev.keyturn.consul.Permission;
-import dev.keyturn.net.ConnectionException;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.net.Listener;
 import dev.keyturn.pki.Cert;
@@ -21,7 +20,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -29,23 +27,20 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** A Consul federation's CAs, what its agents serve, and its tokens' expiries. It only reads, and mints nothing. */
-public final class ConsulScan {
+public final class ConsulScan extends ClusterScan {
     /** A token that lasts no longer than this is made for one job, and expected to run out. */
     private static final Duration SHORT_LIVED_TOKEN = Duration.ofDays(7);
 
     private final ConsulCluster cluster;
-    private final Scanning scanning;
-    private final Survey survey;
 
     private ConsulScan(ConsulCluster cluster, Scanning scanning) {
+        super(scanning, cluster.saved().name(), cluster.saved().caPem());
         this.cluster = cluster;
-        this.scanning = scanning;
-        this.survey = new Survey(cluster.name());
     }
 
     public static Scan run(ConsulCluster cluster, Scanning scanning) {
         ConsulScan scan = new ConsulScan(cluster, scanning);
-        scanning.trustSaved(scan.survey, cluster.saved().caPem());
+
         Identity own = cluster.saved().clientCertificate();
         if (own != null) {
             scan.survey.see(
@@ -61,7 +56,7 @@ public final class ConsulScan {
             scan.survey.skip("", "only its addresses were looked at: " + e.messageAndHint());
             scan.addresses(address -> true);
         }
-        return scan.survey.conclude(scanning.horizon, true, scanning.cancellation);
+        return scan.survey.conclude(true);
     }
 
     private void agents() {
@@ -91,23 +86,12 @@ public final class ConsulScan {
                 members,
                 node -> new AgentScan(
                                 cluster,
-                                scanning,
-                                survey,
+                                this,
                                 node,
                                 datacenters.size() > 1 ? node.id().toString() : node.name(),
                                 connect.getOrDefault(node.id().datacenter(), new ConnectCa("", List.of())))
                         .run());
-        Mesh mesh = new Mesh(
-                survey,
-                scans.stream()
-                        .map(AgentScan::station)
-                        .filter(each -> !each.serves.isEmpty())
-                        .toList(),
-                scanning.horizon.now());
-        Map<Station, Cert> installed = new LinkedHashMap<>();
-        scans.forEach(scan -> scan.manual().ifPresent(leaf -> installed.put(scan.station(), leaf)));
-        mesh.flagStragglers(installed);
-        mesh.conclude();
+        compare(scans, AgentScan::manual);
         addresses(address -> scans.stream().noneMatch(scan -> scan.isAt(address)));
     }
 
@@ -151,30 +135,12 @@ public final class ConsulScan {
         return ca;
     }
 
-    /** A load balancer has a certificate of its own, and an expired one is just what keeps the API from being asked. */
     private void addresses(Predicate<Endpoint> wanted) {
-        scanning.each(
-                cluster.saved().addresses().stream()
+        probe(cluster.saved().addresses().stream()
                         .filter(Endpoint::tls)
                         .filter(wanted)
-                        .toList(),
-                address -> {
-                    try {
-                        ChainChecks.served(
-                                survey,
-                                scanning.prober
-                                        .certificates(Listener.of(
-                                                        address, cluster.saved().serverName())
-                                                .through(cluster.hosts()
-                                                        .tunnel(cluster.saved().via())))
-                                        .chain(),
-                                survey.at("", Sighting.How.SERVED, "its address " + address.authority()),
-                                scanning.horizon.now());
-                    } catch (ConnectionException e) {
-                        survey.skip(address.authority(), e.messageAndHint());
-                    }
-                    return address;
-                });
+                        .toList())
+                .forEach(silent -> survey.skip(silent.source(), silent.message()));
     }
 
     private void tokens() {
@@ -195,11 +161,7 @@ public final class ConsulScan {
         Optional<Finding> finding = Duration.between(start, end).compareTo(SHORT_LIVED_TOKEN) > 0 || asked
                 ? near
                 : near.filter(each -> token.authMethod().isEmpty() && scanning.horizon.isOverdue(start, end))
-                        .map(each -> new Finding(
-                                each.code(),
-                                each.severity().atMost(Finding.Severity.WARNING),
-                                each.message(),
-                                each.remedy()));
+                        .map(each -> each.withSeverity(each.severity().atMost(Finding.Severity.WARNING)));
         return new Item(
                 "token:" + cluster.name() + ":" + token.accessor(),
                 Item.Kind.TOKEN,
@@ -212,5 +174,11 @@ public final class ConsulScan {
                 null,
                 List.of(survey.at("", Sighting.How.PUBLISHED, "its ACL tokens")),
                 finding.stream().toList());
+    }
+
+    @Override
+    Listener portOf(Endpoint address) {
+        return Listener.of(address, cluster.saved().serverName())
+                .through(cluster.hosts().tunnel(cluster.saved().via()));
     }
 }

@@ -1,19 +1,15 @@
 package dev.keyturn.inventory;
 
+import dev.keyturn.base.Worded;
 import java.util.Comparator;
-import java.util.Locale;
 
 /** Something to know about a certificate or another thing that expires, with what to do about it. */
 public record Finding(Code code, Severity severity, String message, String remedy) {
     /** Least first. */
-    public enum Severity {
+    public enum Severity implements Worded {
         INFO,
         WARNING,
         CRITICAL;
-
-        public String word() {
-            return name().toLowerCase(Locale.ROOT);
-        }
 
         Severity atMost(Severity most) {
             return compareTo(most) <= 0 ? this : most;
@@ -21,7 +17,7 @@ public record Finding(Code code, Severity severity, String message, String remed
     }
 
     /** The words are a promise to scripts. */
-    public enum Code {
+    public enum Code implements Worded {
         EXPIRED,
         NOT_YET_VALID,
         EXPIRING,
@@ -44,13 +40,17 @@ public record Finding(Code code, Severity severity, String message, String remed
         AMBIGUOUS_CA,
         OLD_ROOT,
         CANNOT_VERIFY,
-        NOT_SEEN;
-
-        public String word() {
-            return name().toLowerCase(Locale.ROOT).replace('_', '-');
-        }
+        NOT_SEEN
     }
 
     static final Comparator<Finding> WORST_FIRST =
             Comparator.comparing(Finding::severity, Comparator.reverseOrder()).thenComparing(Finding::code);
+
+    boolean isAboutTheEnd() {
+        return code == Code.EXPIRED || code == Code.EXPIRING;
+    }
+
+    Finding withSeverity(Severity other) {
+        return new Finding(code, other, message, remedy);
+    }
 }

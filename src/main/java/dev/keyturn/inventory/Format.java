@@ -5,15 +5,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.keyturn.base.AtomicFiles;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.Worded;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
-import java.util.Locale;
 import java.util.function.BiConsumer;
 
 /** The forms in which an inventory is written out. Text from a certificate or a cluster stays text in each. */
-public enum Format {
+public enum Format implements Worded {
     JSON("json", JsonExport::write),
     CSV("csv", CsvExport::write),
     ICS("ics", CalendarExport::write),
@@ -32,10 +32,6 @@ public enum Format {
     Format(String extension, BiConsumer<Inventory, PrintWriter> writer) {
         this.extension = extension;
         this.writer = writer;
-    }
-
-    public String word() {
-        return name().toLowerCase(Locale.ROOT);
     }
 
     public String extension() {

@@ -1,15 +1,11 @@
 package dev.keyturn.inventory;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.PlainText;
-import java.io.IOException;
-import java.io.InputStream;
 import java.io.PrintWriter;
-import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Locale;
@@ -29,7 +25,8 @@ final class HtmlExport {
                 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">
                 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
                 <title>Keyturn expiry report</title><style>
-                """ + style() + "</style></head><body>\n<h1>Expiry report</h1><p class=\"muted\">"
+                """ + InputFiles.resource(HtmlExport.class, "report.css")
+                + "</style></head><body>\n<h1>Expiry report</h1><p class=\"muted\">"
                 + PlainText.time(now) + ". " + text(inventory.summary()) + "</p>\n");
         if (!inventory.unchecked().isEmpty() || !inventory.notes().isEmpty()) {
             out.print("<h2>Not checked</h2><ul>\n");
@@ -87,13 +84,5 @@ final class HtmlExport {
                 .replace(">", "&gt;")
                 .replace("\"", "&quot;")
                 .replace("'", "&#39;");
-    }
-
-    private static String style() {
-        try (InputStream in = requireNonNull(HtmlExport.class.getResourceAsStream("report.css"))) {
-            return new String(in.readAllBytes(), UTF_8);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 }

@@ -27,7 +27,7 @@ public record Inspection(
         @Nullable String serverName,
         @Nullable Requirements requirements) {
     public Scan run(Scanning scanning) {
-        Survey survey = new Survey("");
+        Survey survey = scanning.survey("");
         FileSources files = new FileSources(survey, passwords, requirements, scanning.cancellation);
         for (Target target : targets) {
             if (target instanceof Target.Place place) {
@@ -51,7 +51,7 @@ public record Inspection(
         }
         survey.trust(trust != null ? trust : survey.certificates().isEmpty() ? List.of() : scanning.systemRoots());
         survey.trust(alsoTrusted);
-        return survey.conclude(scanning.horizon, trust != null, scanning.cancellation);
+        return survey.conclude(trust != null);
     }
 
     /** Returns what lists the result. */
@@ -65,11 +65,7 @@ public record Inspection(
                             List.of(requireNonNullElse(serverName, port.host())),
                             serverName == null ? Finding.Severity.WARNING : Finding.Severity.CRITICAL);
             return () -> {
-                ChainChecks.served(
-                        survey,
-                        handshake.chain(),
-                        survey.at("", Sighting.How.SERVED, port.toString()),
-                        scanning.horizon.now());
+                ChainChecks.served(survey, handshake.chain(), "", port.toString());
                 survey.require(handshake.leaf(), needed);
             };
         } catch (ConnectionException e) {

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /** Several scans as one picture, with each distinct certificate once and the soonest to end first. */
 public record Inventory(List<Scan> scans, List<Item> items) {
@@ -51,6 +52,10 @@ public record Inventory(List<Scan> scans, List<Item> items) {
         return gathered(Scan::keys);
     }
 
+    List<Item> only(Predicate<Item.Kind> wanted) {
+        return items.stream().filter(item -> wanted.test(item.kind())).toList();
+    }
+
     public long count(Finding.Severity severity) {
         return items.stream().filter(item -> item.has(severity)).count();
     }
@@ -61,8 +66,7 @@ public record Inventory(List<Scan> scans, List<Item> items) {
 
     /** In one sentence. */
     public String summary() {
-        long certificates =
-                items.stream().filter(item -> item.kind().isCertificate()).count();
+        long certificates = only(Item.Kind::isCertificate).size();
         return PlainText.count(certificates, "certificate")
                 + (certificates == items.size()
                         ? ""

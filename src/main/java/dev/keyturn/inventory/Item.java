@@ -1,11 +1,13 @@
 package dev.keyturn.inventory;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.keyturn.base.Worded;
 import dev.keyturn.pki.Cert;
 import java.time.Instant;
 import java.util.Base64;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +36,7 @@ public record Item(
             Comparator.comparing(Item::end).thenComparing(Item::name).thenComparing(Item::id);
 
     /** What it is. */
-    public enum Kind {
+    public enum Kind implements Worded {
         AUTHORITY,
         CERTIFICATE,
         /** A short-lived certificate that its owner renews by itself. */
@@ -43,10 +45,6 @@ public record Item(
         REPORTED,
         TOKEN,
         LICENCE;
-
-        public String word() {
-            return name().toLowerCase(Locale.ROOT);
-        }
 
         public boolean isCertificate() {
             return this != TOKEN && this != LICENCE;
@@ -89,11 +87,15 @@ public record Item(
     public boolean stopsBy(Instant time) {
         boolean renewed = kind == Kind.AUTOMATIC
                 && findings.stream()
-                        .noneMatch(each -> each.severity() == Finding.Severity.CRITICAL
-                                && (each.code() == Finding.Code.EXPIRED || each.code() == Finding.Code.EXPIRING));
+                        .noneMatch(each -> each.severity() == Finding.Severity.CRITICAL && each.isAboutTheEnd());
         return renewed
                 ? standing != null && standing.above.stream().anyMatch(link -> !link.notAfter.isAfter(time))
                 : !end().isAfter(time);
+    }
+
+    /** Returns the name under which the views group it, which is empty if it has no issuer. */
+    public String issuerName() {
+        return standing != null ? standing.issuerName : requireNonNullElse(issuer, "");
     }
 
     public boolean isSelfIssued() {
@@ -113,6 +115,11 @@ public record Item(
         return findings.isEmpty() ? Optional.empty() : Optional.of(findings.get(0));
     }
 
+    /** Returns whether it has a finding that is more than information. */
+    public boolean isPressing() {
+        return has(Finding.Severity.CRITICAL) || has(Finding.Severity.WARNING);
+    }
+
     public boolean has(Finding.Severity severity) {
         return !findings.isEmpty() && findings.get(0).severity() == severity;
     }
@@ -129,39 +136,32 @@ public record Item(
     }
 
     Item with(List<Sighting> where, Stream<Finding> found) {
-        return new Item(
-                id,
-                kind,
-                name,
-                subject,
-                issuer,
-                notBefore,
-                notAfter,
-                detail,
-                standing,
-                where,
-                found.sorted(Finding.WORST_FIRST).toList());
+        return with(this, where, found);
     }
 
-    /** One that two clusters share stands as it does in the one where it stands worse. */
+    /** Merges two scans' views of one thing. It stands as it does in the one where it stands worse. */
     Item merged(Item other) {
         Item worse = other.end().isBefore(end()) || (other.standing != null && !other.standing.trusted) ? other : this;
-        return new Item(
-                id,
-                worse.kind,
-                name,
-                subject,
-                issuer,
-                notBefore,
-                notAfter,
-                detail,
-                worse.standing,
+        return with(
+                worse,
                 Stream.concat(sightings.stream(), other.sightings.stream())
                         .distinct()
                         .toList(),
-                Stream.concat(findings.stream(), other.findings.stream())
-                        .distinct()
-                        .sorted(Finding.WORST_FIRST)
-                        .toList());
+                Stream.concat(findings.stream(), other.findings.stream()).distinct());
+    }
+
+    private Item with(Item judged, List<Sighting> where, Stream<Finding> found) {
+        return new Item(
+                id,
+                judged.kind,
+                name,
+                subject,
+                issuer,
+                notBefore,
+                notAfter,
+                detail,
+                judged.standing,
+                where,
+                found.sorted(Finding.WORST_FIRST).toList());
     }
 }

@@ -62,7 +62,7 @@ public record ItemFilter(String words, Sort sort, @Nullable String cluster, Inst
     private boolean isOfSort(Item item) {
         return switch (sort) {
             case ALL -> true;
-            case FINDINGS -> item.has(Finding.Severity.CRITICAL) || item.has(Finding.Severity.WARNING);
+            case FINDINGS -> item.isPressing();
             case STOPPED -> item.stopsBy(marker);
             case AUTHORITIES -> item.kind() == Item.Kind.AUTHORITY;
             case CERTIFICATES -> item.kind() == Item.Kind.CERTIFICATE || item.kind() == Item.Kind.REPORTED;

@@ -49,29 +49,14 @@ public final class JsonExport {
     private void whole(Inventory inventory, @Nullable KeyturnException failure) throws IOException {
         json.writeStartObject();
         time("time", inventory.time().orElse(null));
-        objects(
-                "certificates",
-                inventory.items().stream()
-                        .filter(item -> item.kind().isCertificate())
-                        .toList(),
-                this::certificate);
-        objects(
-                "tokens",
-                inventory.items().stream()
-                        .filter(item -> item.kind() == Item.Kind.TOKEN)
-                        .toList(),
-                item -> {
-                    json.writeStringField("accessor", item.detail());
-                    json.writeStringField("description", item.name());
-                    time("created", item.notBefore());
-                    dated(item);
-                });
-        objects(
-                "licences",
-                inventory.items().stream()
-                        .filter(item -> item.kind() == Item.Kind.LICENCE)
-                        .toList(),
-                this::dated);
+        objects("certificates", inventory.only(Item.Kind::isCertificate), this::certificate);
+        objects("tokens", inventory.only(Item.Kind.TOKEN::equals), item -> {
+            json.writeStringField("accessor", item.detail());
+            json.writeStringField("description", item.name());
+            time("created", item.notBefore());
+            dated(item);
+        });
+        objects("licences", inventory.only(Item.Kind.LICENCE::equals), this::dated);
         objects("nodes", inventory.nodes(), this::node);
         objects("keys", inventory.keys(), key -> {
             json.writeStringField("source", key.source());
@@ -144,7 +129,7 @@ public final class JsonExport {
         objects("serves", node.serves(), use -> use(use, false));
         objects("dials", Stream.ofNullable(node.dials()).toList(), use -> use(use, true));
         texts("trusts", node.roots());
-        json.writeStringField("trustBasis", node.basis());
+        json.writeStringField("trustBasis", node.basis().words());
         texts("refusedBy", node.refusedBy());
     }
 

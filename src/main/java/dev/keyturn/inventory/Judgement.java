@@ -107,8 +107,7 @@ final class Judgement {
                 .map(each -> spares.mayEnd(verdict) ? ofSpare(each, known) : each)
                 .ifPresent(findings::add);
         trust(verdict, known)
-                .filter(each ->
-                        unsupported.isEmpty() || !unsupported.get().message().endsWith(verdict.defect()))
+                .filter(each -> unsupported.isEmpty() || !verdict.meetsStandard())
                 .map(each -> spares.isSuperseded(verdict) ? ofSpare(each, known) : each)
                 .ifPresent(findings::add);
         known.jobs.forEach(job -> findings.addAll(job.checkPath(cert, chains)));

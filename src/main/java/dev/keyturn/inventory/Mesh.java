@@ -29,10 +29,10 @@ final class Mesh {
     /** All that a verdict depends on, so that nodes which are alike are judged once. */
     private record Trust(Set<Cert> roots, boolean whole, Set<X500Principal> names) {}
 
-    Mesh(Survey survey, List<Station> stations, Instant now) {
+    Mesh(Survey survey, List<Station> stations) {
         this.survey = survey;
         this.stations = stations;
-        this.now = now;
+        this.now = survey.horizon.now();
     }
 
     /** Every node dials the servers of its datacenter, and a server those of all. */
@@ -69,7 +69,7 @@ final class Mesh {
             }
         });
         List<String> unknown = stations.stream()
-                .filter(each -> each.rootsFrom.isEmpty() && each.namedIssuers.isEmpty())
+                .filter(each -> each.rootsFrom == null && each.namedIssuers.isEmpty())
                 .map(each -> each.node)
                 .sorted()
                 .toList();
@@ -133,7 +133,7 @@ final class Mesh {
     private static Trust ofDiallers(Station station) {
         return new Trust(
                 station.clientRoots == null ? station.roots : Set.copyOf(station.clientRoots),
-                !station.rootsFrom.isEmpty(),
+                station.rootsFrom != null,
                 Set.copyOf(station.namedIssuers));
     }
 
@@ -141,7 +141,7 @@ final class Mesh {
     private static Trust ofServers(Station station) {
         return new Trust(
                 station.roots,
-                !station.rootsFrom.isEmpty(),
+                station.rootsFrom != null,
                 station.clientRoots == null ? Set.copyOf(station.namedIssuers) : Set.of());
     }
 
@@ -180,11 +180,11 @@ final class Mesh {
                             && !known.contains(each.subject()))
                     .forEach(roots::add);
         }
-        String basis = !station.rootsFrom.isEmpty()
+        NodeTrust.Basis basis = station.rootsFrom != null
                 ? station.rootsFrom
                 : !station.namedIssuers.isEmpty()
-                        ? "named in its handshake"
-                        : roots.isEmpty() ? "unknown without host access" : "inferred; its CA file takes host access";
+                        ? NodeTrust.Basis.HANDSHAKE
+                        : roots.isEmpty() ? NodeTrust.Basis.UNKNOWN : NodeTrust.Basis.INFERRED;
         return new NodeTrust(
                 survey.scope,
                 station.node,

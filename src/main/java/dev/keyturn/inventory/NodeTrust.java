@@ -1,5 +1,6 @@
 package dev.keyturn.inventory;
 
+import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -9,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param serves as seen in handshakes
  * @param dials always inferred, from its configuration; null if it has none to dial with
  * @param roots the IDs of the CAs that it is known to trust
- * @param basis how that is known, in words
+ * @param basis how that is known
  * @param refusedBy the nodes that could not verify it
  */
 public record NodeTrust(
@@ -18,7 +19,7 @@ public record NodeTrust(
         List<Use> serves,
         @Nullable Use dials,
         List<String> roots,
-        String basis,
+        Basis basis,
         List<String> refusedBy) {
     /**
      * A certificate in one role.
@@ -26,4 +27,30 @@ public record NodeTrust(
      * @param id empty for an automatic one that the node never serves, and so cannot be seen
      */
     public record Use(String port, String id, boolean automatic) {}
+
+    /** How a node's roots are known. Stored scans and the JSON export both have the full words. */
+    public enum Basis {
+        DISK("read from its disk", ""),
+        LOADED("as it has loaded them", ""),
+        HANDSHAKE("named in its handshake", ""),
+        UNKNOWN("unknown without host access", ""),
+        INFERRED("inferred", "; its CA file takes host access");
+
+        private final String brief;
+        private final String caveat;
+
+        Basis(String brief, String caveat) {
+            this.brief = brief;
+            this.caveat = caveat;
+        }
+
+        public String brief() {
+            return brief;
+        }
+
+        @JsonValue
+        public String words() {
+            return brief + caveat;
+        }
+    }
 }

@@ -69,7 +69,7 @@ public final class Recall {
     private static Item aged(Item item, Horizon horizon) {
         boolean ended = item.end().isBefore(horizon.now());
         Optional<Finding> before =
-                item.findings().stream().filter(Recall::isAboutTheEnd).findFirst();
+                item.findings().stream().filter(Finding::isAboutTheEnd).findFirst();
         String remedy = before.map(Finding::remedy).orElse("scan again, and renew it if it is still in use");
         Optional<Finding> now = horizon.ofEnd(
                 item.limit().map(link -> "'" + link.name() + "', on its path,").orElse("it"), item.end(), remedy);
@@ -86,12 +86,7 @@ public final class Recall {
         return item.with(
                 item.sightings(),
                 Stream.concat(
-                        item.findings().stream().filter(each -> !isAboutTheEnd(each)),
-                        Stream.of(new Finding(
-                                now.get().code(), severity, now.get().message(), remedy))));
-    }
-
-    private static boolean isAboutTheEnd(Finding finding) {
-        return finding.code() == Finding.Code.EXPIRED || finding.code() == Finding.Code.EXPIRING;
+                        item.findings().stream().filter(each -> !each.isAboutTheEnd()),
+                        Stream.of(now.get().withSeverity(severity))));
     }
 }

@@ -1,12 +1,9 @@
 package dev.keyturn.inventory;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.net.FanOut;
 import dev.keyturn.net.Prober;
 import dev.keyturn.pki.Cert;
-import dev.keyturn.pki.Contents;
 import dev.keyturn.pki.SystemRoots;
 import java.time.Duration;
 import java.util.List;
@@ -50,12 +47,8 @@ public final class Scanning {
         return systemRoots;
     }
 
-    /** Lists and trusts a cluster's saved CAs or, where it has none, trusts the system's. */
-    void trustSaved(Survey survey, String caPem) {
-        List<Cert> saved =
-                Contents.read(caPem.getBytes(UTF_8), "the saved CA", List.of()).certificates();
-        survey.see(saved, survey.at("", Sighting.How.SAVED, "the CA saved in Keyturn"));
-        survey.trust(saved.isEmpty() ? systemRoots() : saved);
+    Survey survey(String scope) {
+        return new Survey(scope, horizon, cancellation);
     }
 
     /** Results in the items' order. */

@@ -25,8 +25,8 @@ final class Station {
     NodeTrust.@Nullable Use dials;
     /** Its CAs, as far as they are known by more than a name. */
     final Set<Cert> roots = new LinkedHashSet<>();
-    /** Where the whole of its own CA bundle was read, or empty. */
-    String rootsFrom = "";
+    /** Where the whole of its own CA bundle was read, or null. */
+    NodeTrust.@Nullable Basis rootsFrom;
     /** The CAs that it names in asking for a client's certificate. */
     List<X500Principal> namedIssuers = List.of();
     /** False where it lets peers in without a certificate. */

@@ -25,6 +25,8 @@ import org.jspecify.annotations.Nullable;
 /** Gathers what the sources of one scope see, and judges it at the end. It is safe for many threads. */
 final class Survey {
     final String scope;
+    final Horizon horizon;
+    private final Cancellation cancellation;
 
     private final Map<Cert, Seen> seen = new LinkedHashMap<>();
     private final Set<Cert> anchors = new HashSet<>();
@@ -55,8 +57,10 @@ final class Survey {
         Instant unseenIssuerEnd;
     }
 
-    Survey(String scope) {
+    Survey(String scope, Horizon horizon, Cancellation cancellation) {
         this.scope = scope;
+        this.horizon = horizon;
+        this.cancellation = cancellation;
     }
 
     Sighting at(String node, Sighting.How how, String place) {
@@ -131,7 +135,7 @@ final class Survey {
     }
 
     /** A cluster's trust is always stated. Files judged by the system's roots may well have a private CA that nobody named. */
-    synchronized Scan conclude(Horizon horizon, boolean trustStated, Cancellation cancellation) {
+    synchronized Scan conclude(boolean trustStated) {
         List<Item> items = new ArrayList<>(
                 new Judgement(seen, anchors, horizon, trustStated, !scope.isEmpty()).items(cancellation));
         items.addAll(dated.values());

@@ -1,7 +1,5 @@
 package dev.keyturn.inventory;
 
-import static java.util.Objects.requireNonNullElse;
-
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,10 +29,7 @@ public record Timeline(List<Row> rows) {
         Map<String, List<Item>> groups = new LinkedHashMap<>();
         for (Item item : items) {
             if (grouping == Grouping.ISSUER) {
-                add(
-                        groups,
-                        item.standing() != null ? item.standing().issuerName() : requireNonNullElse(item.issuer(), ""),
-                        item);
+                add(groups, item.issuerName(), item);
             } else {
                 item.sightings()
                         .forEach(each ->

@@ -72,10 +72,7 @@ public record WatchList(List<Watched> all) {
     public List<Cert> roots() {
         return all.stream()
                 .filter(each -> each.trusted && each.pem != null)
-                .flatMap(each ->
-                        Contents.read(requireNonNull(each.pem).getBytes(UTF_8), each.target, List.of())
-                                .certificates()
-                                .stream())
+                .flatMap(each -> Contents.read(requireNonNull(each.pem), each.target).certificates().stream())
                 .toList();
     }
 

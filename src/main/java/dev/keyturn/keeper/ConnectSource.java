@@ -5,17 +5,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Deadline;
+import dev.keyturn.base.Futures;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.OutputFolder;
 import dev.keyturn.base.Secret;
-import dev.keyturn.base.Threads;
 import dev.keyturn.base.WriteObserver;
 import dev.keyturn.consul.ConnectApi;
 import dev.keyturn.consul.ConsulException;
 import dev.keyturn.net.Dialer;
 import dev.keyturn.pki.Cert;
 import dev.keyturn.pki.Certificates;
-import dev.keyturn.pki.Chains;
 import dev.keyturn.pki.Identity;
 import java.time.Clock;
 import java.time.Duration;
@@ -35,7 +34,6 @@ public final class ConnectSource implements Source {
 
     private static final Duration BETWEEN_CALLS = Duration.ofMillis(250);
     private static final Duration BETWEEN_ROOTS = Duration.ofSeconds(10);
-    private static final Duration CLOCK_SKEW = Duration.ofMinutes(5);
 
     private final ConnectAgent agent;
     private final String service;
@@ -90,8 +88,7 @@ public final class ConnectSource implements Source {
         ConnectApi api = connect();
         long after = index;
         index = 0;
-        CompletableFuture<ConnectApi.Leaf> call = CompletableFuture.supplyAsync(
-                () -> api.leaf(service, after, WAIT), work -> Threads.start("leaf", work));
+        CompletableFuture<ConnectApi.Leaf> call = Futures.start("leaf", () -> api.leaf(service, after, WAIT));
         cancellation.waitUntil(WAIT.plus(timeout).multipliedBy(2), call::isDone);
         ConnectApi.Leaf leaf;
         try {
@@ -165,17 +162,9 @@ public final class ConnectSource implements Source {
                 List.of());
         List<Cert> chain = Certificates.split(paired.chainPem());
         Cert leaf = chain.get(0);
-        Instant now = clock.instant();
+
         if (leaf.extensions().uris().stream().noneMatch(uri -> uri.endsWith("/svc/" + service))
-                || !new Chains(
-                                chain,
-                                roots,
-                                leaf.notBefore().isAfter(now)
-                                                && leaf.notBefore().isBefore(now.plus(CLOCK_SKEW))
-                                        ? leaf.notBefore()
-                                        : now)
-                        .of(leaf)
-                        .trusted()) {
+                || !Source.verifies(chain, roots, clock.instant())) {
             throw new KeyturnException(
                     "signed-wrongly",
                     "the agent's certificate for " + service + " does not verify by the servers' roots",

@@ -16,7 +16,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
@@ -37,7 +36,7 @@ record Generations(OutputFolder folder, String link, WriteObserver writes) {
 
     Optional<Cert> leaf() {
         return read(CERTIFICATE)
-                .flatMap(bytes -> Contents.read(bytes, CERTIFICATE, List.of()).certificates().stream()
+                .flatMap(bytes -> Contents.read(bytes, CERTIFICATE).certificates().stream()
                         .findFirst());
     }
 

@@ -12,8 +12,8 @@ import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.OutputFolder;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.enrollment.JoinListener;
 import dev.keyturn.enrollment.JoinNote;
+import dev.keyturn.enrollment.JoinRoutes;
 import dev.keyturn.enrollment.NodeFolder;
 import dev.keyturn.enrollment.Reissues;
 import dev.keyturn.hosts.Workstation;
@@ -25,7 +25,6 @@ import dev.keyturn.pki.Bundle;
 import dev.keyturn.pki.Cert;
 import dev.keyturn.pki.CertificateRequest;
 import dev.keyturn.pki.Certificates;
-import dev.keyturn.pki.Chains;
 import dev.keyturn.pki.Contents;
 import dev.keyturn.pki.Keys;
 import dev.keyturn.pki.Profile;
@@ -47,7 +46,6 @@ public final class ListenerSource implements Source {
 
     private static final int REMEMBERED = 8;
     private static final Duration GLANCE = Duration.ofSeconds(10);
-    private static final Duration CLOCK_SKEW = Duration.ofMinutes(5);
 
     private final OutputFolder folder;
     private final JoinNote note;
@@ -115,9 +113,7 @@ public final class ListenerSource implements Source {
         byte[] bundle = Bundle.edit(
                 before, caFile.toString(), reply.bundle(), ca -> reply.retired().contains(ca.sha256()));
         Cert leaf = check(
-                reply.chain(),
-                keys,
-                Contents.read(bundle, caFile.toString(), List.of()).certificates());
+                reply.chain(), keys, Contents.read(bundle, caFile.toString()).certificates());
         return Optional.of(new Update(leaf, () -> {
             if (!current().equals(present) || !keys().getPublic().equals(keys.getPublic())) {
                 throw new KeyturnException(
@@ -168,7 +164,7 @@ public final class ListenerSource implements Source {
                                 .filter(each -> !installed().contains(each))
                                 .orElse(""));
         try (MessageClient listener = new MessageClient(address, null, Deadline.after(timeout), cancellation)) {
-            return Reissues.Reissue.of(listener.post(JoinListener.RENEW, request, key -> {
+            return Reissues.Reissue.of(listener.post(JoinRoutes.RENEW, request, key -> {
                 if (!key.equals(note.pin())) {
                     throw new KeyturnException(
                             "wrong-pin",
@@ -182,16 +178,13 @@ public final class ListenerSource implements Source {
     }
 
     private Cert check(List<Cert> chain, KeyPair keys, List<Cert> roots) {
-        Instant now = clock.instant();
+
         Cert leaf = chain.stream()
                 .findFirst()
                 .filter(each -> each.key().id().equals(Keys.id(keys.getPublic())))
                 .orElseThrow(() -> new KeyturnException(
                         "signed-wrongly", "the listener sent no certificate for this key", "nothing was changed"));
-        Instant time = leaf.notBefore().isAfter(now) && leaf.notBefore().isBefore(now.plus(CLOCK_SKEW))
-                ? leaf.notBefore()
-                : now;
-        if (!new Chains(chain, roots, time).of(leaf).trusted()) {
+        if (!Source.verifies(chain, roots, clock.instant())) {
             throw new KeyturnException(
                     "signed-wrongly",
                     "the new certificate, valid from " + PlainText.time(leaf.notBefore()) + " to "

@@ -2,13 +2,25 @@ package dev.keyturn.keeper;
 
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.pki.Cert;
+import dev.keyturn.pki.Chains;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 
 /** Where a folder's certificate comes from. */
 public sealed interface Source extends AutoCloseable permits ListenerSource, ConnectSource {
     /** A certificate that has been checked, and the writes that put it in place. */
     record Update(Cert leaf, Runnable install) {}
+
+    /** Returns whether a new chain verifies now. It may start up to five minutes ahead, since the signer has another clock. */
+    static boolean verifies(List<Cert> chain, List<Cert> roots, Instant now) {
+        Instant start = chain.get(0).notBefore();
+        boolean slightlyAhead = start.isAfter(now) && start.isBefore(now.plus(Duration.ofMinutes(5)));
+        return new Chains(chain, roots, slightlyAhead ? start : now)
+                .of(chain.get(0))
+                .trusted();
+    }
 
     /** Tells its notes from those of another source in the same folder. */
     String name();

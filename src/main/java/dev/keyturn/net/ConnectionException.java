@@ -1,7 +1,9 @@
 package dev.keyturn.net;
 
+import dev.keyturn.base.Durations;
 import dev.keyturn.base.KeyturnException;
 import java.security.cert.X509Certificate;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
@@ -23,6 +25,21 @@ public final class ConnectionException extends KeyturnException {
     ConnectionException(String code, String message, String hint, Throwable cause) {
         super(code, message, hint, cause);
         this.chain = List.of();
+    }
+
+    static ConnectionException unreachable(String message, String hint, Throwable cause) {
+        return new ConnectionException(UNREACHABLE, message, hint, cause);
+    }
+
+    static ConnectionException unresolved(String host, Throwable cause) {
+        return unreachable("the name " + host + " does not resolve", "check its spelling, and your DNS or VPN", cause);
+    }
+
+    static ConnectionException timedOut(String peer, Duration timeout, Throwable cause) {
+        return unreachable(
+                peer + " did not answer within " + Durations.format(timeout),
+                "check the address, and any firewall or VPN on the way",
+                cause);
     }
 
     /** The unknown CA that the peer sent along, which the administrator may choose to trust. */

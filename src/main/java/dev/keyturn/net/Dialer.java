@@ -8,14 +8,10 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Proxy;
 import java.net.Socket;
-import java.security.GeneralSecurityException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import javax.net.SocketFactory;
-import javax.net.ssl.KeyManager;
-import javax.net.ssl.SSLContext;
-import javax.net.ssl.TrustManager;
 import okhttp3.ConnectionPool;
 import okhttp3.Dns;
 import okhttp3.HttpUrl;
@@ -54,14 +50,8 @@ public final class Dialer implements AutoCloseable {
         String host = endpoint.host();
         if (endpoint.tls()) {
             CheckingTrustManager trust = new CheckingTrustManager(check);
-            try {
-                SSLContext context = SSLContext.getInstance("TLS");
-                context.init(new KeyManager[] {certificate}, new TrustManager[] {trust}, null);
-                client.sslSocketFactory(context.getSocketFactory(), trust)
-                        .hostnameVerifier((name, session) -> trust.accepts(session));
-            } catch (GeneralSecurityException e) {
-                throw new IllegalStateException("this Java runtime has no TLS", e);
-            }
+            client.sslSocketFactory(certificate.context(trust).getSocketFactory(), trust)
+                    .hostnameVerifier((name, session) -> trust.accepts(session));
             if (serverName != null && HostNames.address(serverName).isEmpty()) {
                 host = serverName;
                 client.dns(name -> Dns.SYSTEM.lookup(endpoint.host()));

@@ -1,9 +1,11 @@
 package dev.keyturn.net;
 
 import dev.keyturn.base.Futures;
+import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Threads;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -42,5 +44,17 @@ public final class FanOut {
             work.accept(item);
             return true;
         });
+    }
+
+    /** Returns the results of the items for which the work did not fail in an expected way, in the items' order. */
+    public static <T, R> List<R> successes(Collection<T> items, Function<T, R> work) {
+        List<Optional<R>> results = map(items, item -> {
+            try {
+                return Optional.of(work.apply(item));
+            } catch (KeyturnException e) {
+                return Optional.empty();
+            }
+        });
+        return results.stream().flatMap(Optional::stream).toList();
     }
 }

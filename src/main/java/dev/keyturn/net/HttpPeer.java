@@ -1,6 +1,5 @@
 package dev.keyturn.net;
 
-import dev.keyturn.base.Durations;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
 import java.io.IOException;
@@ -154,23 +153,16 @@ public final class HttpPeer {
         }
         String detail = InputFiles.reason(failure);
         if (failure instanceof UnknownHostException) {
-            return unreachable(
-                    "the name " + endpoint.host() + " does not resolve",
-                    "check its spelling, and your DNS or VPN",
-                    failure);
+            return ConnectionException.unresolved(endpoint.host(), failure);
         }
         if (failure instanceof InterruptedIOException) {
             // What drops the packets of one connection, as a VPN that reconnects does, drops those of the idle ones
             // too.
             client.connectionPool().evictAll();
-            String timeout = Durations.format(Duration.ofMillis(client.callTimeoutMillis()));
-            return unreachable(
-                    peer + " did not answer within " + timeout,
-                    "check the address, and any firewall or VPN on the way",
-                    failure);
+            return ConnectionException.timedOut(peer, Duration.ofMillis(client.callTimeoutMillis()), failure);
         }
         if (failure instanceof ConnectException || failure instanceof NoRouteToHostException) {
-            return unreachable(
+            return ConnectionException.unreachable(
                     "cannot connect to " + peer,
                     "check that the server runs there, and that its API listens on that address and port",
                     failure);
@@ -198,14 +190,10 @@ public final class HttpPeer {
                     "use one that is still valid and comes from the cluster's CA",
                     failure);
         }
-        return unreachable(
+        return ConnectionException.unreachable(
                 "the connection to " + peer + " broke: " + detail,
                 "check that this is the server's HTTPS port"
                         + (own.wasRequested() ? ", and that it accepts the client certificate" : ""),
                 failure);
-    }
-
-    private static ConnectionException unreachable(String message, String hint, IOException cause) {
-        return new ConnectionException(ConnectionException.UNREACHABLE, message, hint, cause);
     }
 }

@@ -3,8 +3,8 @@ package dev.keyturn.net;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Deadline;
+import dev.keyturn.base.Futures;
 import dev.keyturn.base.KeyturnException;
-import dev.keyturn.base.Threads;
 import dev.keyturn.pki.Identity;
 import dev.keyturn.pki.Keys;
 import java.time.Duration;
@@ -12,7 +12,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -41,20 +40,18 @@ public final class MessageClient implements AutoCloseable {
     /** Nothing is sent unless the check accepts the digest of the server's key. */
     public Message post(String path, Message message, Consumer<String> keyCheck) {
         // On a thread of its own, because nothing can interrupt the lookup of a name.
-        CompletableFuture<HttpPeer.Reply> call = CompletableFuture.supplyAsync(
-                () -> {
-                    HttpPeer peer = dialer.peer(
-                            address,
-                            null,
-                            chain -> keyCheck.accept(Keys.digest(chain.get(0).getPublicKey())));
-                    return peer.send(
-                            new Request.Builder()
-                                    .url(peer.url().encodedPath(path).build())
-                                    .post(RequestBody.create(message.encode()))
-                                    .build(),
-                            LARGEST_REPLY);
-                },
-                work -> Threads.start("call", work));
+        CompletableFuture<HttpPeer.Reply> call = Futures.start("call", () -> {
+            HttpPeer peer = dialer.peer(
+                    address,
+                    null,
+                    chain -> keyCheck.accept(Keys.digest(chain.get(0).getPublicKey())));
+            return peer.send(
+                    new Request.Builder()
+                            .url(peer.url().encodedPath(path).build())
+                            .post(RequestBody.create(message.encode()))
+                            .build(),
+                    LARGEST_REPLY);
+        });
         if (!cancellation.waitUntil(deadline.remaining(), call::isDone)) {
             throw new ConnectionException(
                     ConnectionException.UNREACHABLE,
@@ -63,13 +60,11 @@ public final class MessageClient implements AutoCloseable {
                     List.of());
         }
         try {
-            HttpPeer.Reply reply = call.join();
+            HttpPeer.Reply reply = Futures.join(call);
             if (reply.status() != 200) {
                 throw Rejection.of(address, reply.status(), reply.body());
             }
             return Message.parse(reply.body());
-        } catch (CompletionException e) {
-            throw e.getCause() instanceof RuntimeException failure ? failure : e;
         } catch (BadInputException e) {
             throw Rejection.of(address, 200, new byte[0]);
         }

@@ -9,7 +9,6 @@ import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Threads;
 import dev.keyturn.pki.Identity;
 import dev.keyturn.pki.Keys;
-import java.io.Closeable;
 import java.io.IOException;
 import java.net.DatagramSocket;
 import java.net.InetAddress;
@@ -17,7 +16,6 @@ import java.net.InetSocketAddress;
 import java.net.NetworkInterface;
 import java.net.ServerSocket;
 import java.net.Socket;
-import java.security.GeneralSecurityException;
 import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
@@ -36,11 +34,8 @@ import java.util.function.Function;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import java.util.stream.Stream;
-import javax.net.ssl.KeyManager;
-import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLSocket;
 import javax.net.ssl.SSLSocketFactory;
-import javax.net.ssl.TrustManager;
 import javax.net.ssl.X509TrustManager;
 
 /**
@@ -81,13 +76,9 @@ public final class MessageServer implements AutoCloseable {
             Endpoint address, Identity identity, boolean withClientKeys, Map<String, Function<Call, Message>> routes) {
         this.withClientKeys = withClientKeys;
         this.routes = Map.copyOf(routes);
+        this.tls = new OwnCertificate(identity).context(new AnyClient()).getSocketFactory();
         try {
-            SSLContext context = SSLContext.getInstance("TLS");
-            context.init(new KeyManager[] {new OwnCertificate(identity)}, new TrustManager[] {new AnyClient()}, null);
-            tls = context.getSocketFactory();
             port = new ServerSocket(address.port(), MOST_CONNECTIONS, InetAddress.getByName(address.host()));
-        } catch (GeneralSecurityException e) {
-            throw new IllegalStateException("this Java runtime has no TLS", e);
         } catch (IOException e) {
             throw new KeyturnException(
                     "cannot-listen",
@@ -138,7 +129,7 @@ public final class MessageServer implements AutoCloseable {
                 Socket socket = port.accept();
                 // The one that has stalled longest makes room, so that stalling keeps nobody out.
                 if (waiting.size() + answering.size() >= MOST_CONNECTIONS) {
-                    drop(requireNonNullElse(waiting.poll(), socket));
+                    Sockets.drop(requireNonNullElse(waiting.poll(), socket));
                 }
                 waiting.add(socket);
                 Threads.start("listener-connection", () -> converse(socket));
@@ -151,7 +142,8 @@ public final class MessageServer implements AutoCloseable {
 
     private void converse(Socket socket) {
         try (socket) {
-            Future<?> limit = timer.schedule(() -> drop(socket), CONNECTION_TIME.toMillis(), TimeUnit.MILLISECONDS);
+            Future<?> limit =
+                    timer.schedule(() -> Sockets.drop(socket), CONNECTION_TIME.toMillis(), TimeUnit.MILLISECONDS);
             socket.setTcpNoDelay(true);
             SSLSocket secure = (SSLSocket) tls.createSocket(socket, null, true);
             secure.setNeedClientAuth(withClientKeys);
@@ -207,21 +199,13 @@ public final class MessageServer implements AutoCloseable {
                 : new Rejection(Rejection.FAILED, "internal-error", "the listener met a fault of its own", hint);
     }
 
-    private static void drop(Closeable socket) {
-        try {
-            socket.close();
-        } catch (IOException e) {
-            LOG.log(Level.FINE, "a socket did not close", e);
-        }
-    }
-
     /** Requests that are being answered get a moment to finish. */
     @Override
     public void close() {
-        drop(port);
-        waiting.forEach(MessageServer::drop);
+        Sockets.drop(port);
+        waiting.forEach(Sockets::drop);
         Cancellation.never().waitUntil(LAST_REPLIES, answering::isEmpty);
-        Stream.concat(waiting.stream(), answering.stream()).forEach(MessageServer::drop);
+        Stream.concat(waiting.stream(), answering.stream()).forEach(Sockets::drop);
         timer.shutdownNow();
     }
 

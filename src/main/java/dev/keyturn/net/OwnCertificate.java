@@ -2,12 +2,16 @@ package dev.keyturn.net;
 
 import dev.keyturn.pki.Identity;
 import java.net.Socket;
+import java.security.GeneralSecurityException;
 import java.security.Principal;
 import java.security.PrivateKey;
 import java.security.cert.X509Certificate;
 import java.util.List;
 import java.util.stream.Stream;
+import javax.net.ssl.KeyManager;
+import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLEngine;
+import javax.net.ssl.TrustManager;
 import javax.net.ssl.X509ExtendedKeyManager;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +32,17 @@ public final class OwnCertificate extends X509ExtendedKeyManager {
     private OwnCertificate(X509Certificate[] chain, @Nullable PrivateKey key) {
         this.chain = chain;
         this.key = key;
+    }
+
+    /** Returns a TLS context that presents this certificate. With no trust manager, it has Java's default one. */
+    public SSLContext context(TrustManager... trust) {
+        try {
+            SSLContext context = SSLContext.getInstance("TLS");
+            context.init(new KeyManager[] {this}, trust.length == 0 ? null : trust, null);
+            return context;
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException("this Java runtime has no TLS", e);
+        }
     }
 
     OwnCertificate forOnePeer() {

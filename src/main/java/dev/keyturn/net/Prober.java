@@ -3,7 +3,6 @@ package dev.keyturn.net;
 import static java.util.Objects.requireNonNull;
 
 import dev.keyturn.base.Cancellation;
-import dev.keyturn.base.Durations;
 import dev.keyturn.base.Threads;
 import dev.keyturn.pki.HostNames;
 import java.io.BufferedInputStream;
@@ -24,8 +23,6 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.logging.Level;
-import java.util.logging.Logger;
 import org.bouncycastle.tls.AlertDescription;
 import org.bouncycastle.tls.TlsFatalAlertReceived;
 
@@ -131,7 +128,7 @@ public record Prober(Duration timeout, Cancellation cancellation) {
                 return socket;
             } catch (IOException e) {
                 failure = e;
-                closeQuietly(socket);
+                Sockets.drop(socket);
             } finally {
                 patience.left -= System.nanoTime() - start;
             }
@@ -139,19 +136,10 @@ public record Prober(Duration timeout, Cancellation cancellation) {
         throw failure instanceof InterruptedIOException
                         || (failure != null && failure.getCause() instanceof ConnectionException)
                 ? failure(listener, failure)
-                : new ConnectionException(
-                        ConnectionException.UNREACHABLE,
+                : ConnectionException.unreachable(
                         "cannot connect to " + listener,
                         "check that it runs, and listens on that address and port",
                         requireNonNull(failure));
-    }
-
-    private static void closeQuietly(Socket socket) {
-        try {
-            socket.close();
-        } catch (IOException e) {
-            Logger.getLogger(Prober.class.getName()).log(Level.FINE, "a socket did not close", e);
-        }
     }
 
     private static void greet(Listener.Preamble preamble, InputStream in, OutputStream out) throws IOException {
@@ -176,15 +164,10 @@ public record Prober(Duration timeout, Cancellation cancellation) {
         try {
             return lookup.get(timeout.toMillis(), TimeUnit.MILLISECONDS);
         } catch (ExecutionException | TimeoutException e) {
-            throw new ConnectionException(
-                    ConnectionException.UNREACHABLE,
-                    "the name " + host + " does not resolve",
-                    "check its spelling, and your DNS or VPN",
-                    e);
+            throw ConnectionException.unresolved(host, e);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            throw new ConnectionException(
-                    ConnectionException.UNREACHABLE, "looking up " + host + " was interrupted", "", e);
+            throw ConnectionException.unreachable("looking up " + host + " was interrupted", "", e);
         }
     }
 
@@ -193,11 +176,7 @@ public record Prober(Duration timeout, Cancellation cancellation) {
             return named;
         }
         if (cause instanceof InterruptedIOException) {
-            return new ConnectionException(
-                    ConnectionException.UNREACHABLE,
-                    listener + " did not answer within " + Durations.format(timeout),
-                    "check the address, and any firewall or VPN on the way",
-                    cause);
+            return ConnectionException.timedOut(listener.toString(), timeout, cause);
         }
         if (cause instanceof TlsFatalAlertReceived alert) {
             return new ConnectionException(

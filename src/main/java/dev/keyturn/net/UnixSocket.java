@@ -3,12 +3,16 @@ package dev.keyturn.net;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Threads;
+import java.io.Closeable;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.SocketAddress;
 import java.net.UnixDomainSocketAddress;
 import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
+import java.nio.channels.ReadableByteChannel;
 import java.nio.channels.SocketChannel;
+import java.nio.channels.WritableByteChannel;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 
@@ -40,38 +44,28 @@ public final class UnixSocket extends BridgedSocket {
         }
         try {
             Socket twin = connectToTwin(timeout);
-            Threads.start("socket-out", () -> send(twin, channel));
-            Threads.start("socket-in", () -> receive(channel, twin));
+            ReadableByteChannel requests = Channels.newChannel(twin.getInputStream());
+            WritableByteChannel replies = Channels.newChannel(twin.getOutputStream());
+            Threads.start("socket-out", () -> {
+                pump(requests, channel, channel);
+                Sockets.drop(twin);
+            });
+            Threads.start("socket-in", () -> pump(channel, replies, twin::shutdownOutput));
         } catch (IOException e) {
             channel.close();
             throw e;
         }
     }
 
-    private static void send(Socket twin, SocketChannel channel) {
-        byte[] chunk = new byte[CHUNK];
-        try (twin;
-                channel) {
-            for (int length = twin.getInputStream().read(chunk);
-                    length >= 0;
-                    length = twin.getInputStream().read(chunk)) {
-                channel.write(ByteBuffer.wrap(chunk, 0, length));
+    /** Copies until either end closes, and then passes the end on. */
+    private static void pump(ReadableByteChannel from, WritableByteChannel to, Closeable end) {
+        ByteBuffer chunk = ByteBuffer.allocate(CHUNK);
+        try (end) {
+            while (from.read(chunk.clear()) >= 0) {
+                to.write(chunk.flip());
             }
         } catch (IOException ignored) {
-            // One end has been closed, and now both are.
-        }
-    }
-
-    private static void receive(SocketChannel channel, Socket twin) {
-        byte[] chunk = new byte[CHUNK];
-        try (AutoCloseable end = twin::shutdownOutput) {
-            for (int length = channel.read(ByteBuffer.wrap(chunk));
-                    length >= 0;
-                    length = channel.read(ByteBuffer.wrap(chunk))) {
-                twin.getOutputStream().write(chunk, 0, length);
-            }
-        } catch (Exception ignored) {
-            // One end has been closed, which the reader sees as the end of the stream.
+            // One end has been closed, which the other sees as the end of its stream.
         }
     }
 }

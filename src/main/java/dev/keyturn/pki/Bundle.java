@@ -19,20 +19,19 @@ public final class Bundle {
 
     /** What is added goes first, where CockroachDB looks for the CA that signs. Throws if the file or the result cannot be read whole. */
     public static byte[] edit(byte[] content, String source, Collection<Cert> add, Predicate<Cert> drop) {
-        List<Cert> present = Contents.read(content, source, List.of()).requireCertificates();
+        List<Cert> present = Contents.read(content, source).requireCertificates();
         List<Cert> missing =
                 add.stream().filter(each -> !present.contains(each)).distinct().toList();
         String rest = BLOCK.matcher(new String(content, ISO_8859_1))
-                .replaceAll(block ->
-                        Contents.read(block.group().getBytes(ISO_8859_1), source, List.of()).certificates().stream()
-                                        .anyMatch(drop)
-                                ? ""
-                                : Matcher.quoteReplacement(block.group()));
+                .replaceAll(block -> Contents.read(block.group().getBytes(ISO_8859_1), source).certificates().stream()
+                                .anyMatch(drop)
+                        ? ""
+                        : Matcher.quoteReplacement(block.group()));
         // Go finds a block only at the start of a line, so a byte order mark must not come to stand before one.
         byte[] edited = (Certificates.join(missing)
                         + (missing.isEmpty() ? rest : rest.replaceFirst("^\u00ef\u00bb\u00bf", "")))
                 .getBytes(ISO_8859_1);
-        Contents result = Contents.read(edited, source, List.of());
+        Contents result = Contents.read(edited, source);
         if (!result.problems().isEmpty()
                 || BLOCK.matcher(new String(content, ISO_8859_1)).results().count() != present.size()
                 || !result.certificates()

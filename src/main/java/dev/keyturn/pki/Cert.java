@@ -5,6 +5,7 @@ import dev.keyturn.base.PlainText;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigInteger;
+import java.security.GeneralSecurityException;
 import java.security.PublicKey;
 import java.security.cert.X509Certificate;
 import java.time.Instant;
@@ -97,13 +98,13 @@ public final class Cert {
     private Cert(byte[] der) throws IOException {
         Fields fields = Fields.of(der);
         this.der = der;
-        sha256 = Certificates.sha256(der);
+        sha256 = Der.sha256(der);
         version = fields.version;
         subject = new X500Principal(fields.subject.getEncoded());
         issuer = fields.issuer.toASN1Primitive().equals(fields.subject.toASN1Primitive())
                 ? subject
                 : new X500Principal(fields.issuer.getEncoded());
-        commonName = Certificates.commonName(fields.subject);
+        commonName = Der.commonName(fields.subject);
         notBefore = Time.getInstance(fields.validity.getObjectAt(0)).getDate().toInstant();
         notAfter = Time.getInstance(fields.validity.getObjectAt(1)).getDate().toInstant();
         key = PublicPart.of(fields.key);
@@ -122,7 +123,7 @@ public final class Cert {
     }
 
     public static Cert of(X509Certificate certificate) {
-        return parse(Certificates.encoded(certificate))
+        return parse(Der.encoded(certificate))
                 .orElseThrow(() -> new BadInputException(
                         "the certificate of " + certificate.getSubjectX500Principal() + " is malformed",
                         "issue it again"));
@@ -223,11 +224,14 @@ public final class Cert {
                 .anyMatch(name -> name.equalsIgnoreCase(wanted) || name.equalsIgnoreCase(wildcard));
     }
 
-    /** The DNS names and addresses, in words. */
+    /** Returns its DNS names and addresses in words. */
     public String hosts() {
-        List<String> names = Stream.concat(extensions.dnsNames().stream(), extensions.addresses().stream())
+        return hostNames().isEmpty() ? "no host at all" : PlainText.few(hostNames());
+    }
+
+    public List<String> hostNames() {
+        return Stream.concat(extensions.dnsNames().stream(), extensions.addresses().stream())
                 .toList();
-        return names.isEmpty() ? "no host at all" : PlainText.few(names);
     }
 
     public String base64() {
@@ -241,13 +245,26 @@ public final class Cert {
     /** For TLS and PKIX code: the JDK's reading, or BouncyCastle's where the JDK refuses it. */
     public synchronized Optional<X509Certificate> standard() {
         if (!decoded) {
-            standard = Certificates.decode(der).orElse(null);
+            standard = Der.decode(der).orElse(null);
             decoded = true;
         }
         return Optional.ofNullable(standard);
     }
 
-    synchronized PublicKey verifyingKey() {
+    /** Checks the signature with BouncyCastle, which is several times faster for EC keys. The JDK remembers the result. */
+    boolean isSignedBy(Cert signer) {
+        if (standard().isEmpty() || signer.standard().isEmpty()) {
+            return false;
+        }
+        try {
+            standard().orElseThrow().verify(signer.verifyingKey(), Bouncy.PROVIDER.getName());
+            return true;
+        } catch (GeneralSecurityException | RuntimeException e) {
+            return false;
+        }
+    }
+
+    private synchronized PublicKey verifyingKey() {
         if (verifying == null) {
             verifying = IssuerKey.of(standard().orElseThrow().getPublicKey());
         }
@@ -262,12 +279,12 @@ public final class Cert {
         if (limits == null) {
             Fields fields = fields();
             limits = CertLimits.of(fields);
-            unsupported = ServerRules.unsupported(this, limits, fields);
+            unsupported = ServerSupport.unsupported(this, limits, fields);
         }
         return limits;
     }
 
-    /** As {@link ServerRules#unsupported} has it. */
+    /** As {@link ServerSupport#unsupported} has it. */
     synchronized String unsupported() {
         limits();
         return unsupported;

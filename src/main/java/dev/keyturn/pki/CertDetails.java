@@ -21,11 +21,9 @@ import org.bouncycastle.asn1.x509.CRLDistPoint;
 import org.bouncycastle.asn1.x509.CertificatePolicies;
 import org.bouncycastle.asn1.x509.ExtendedKeyUsage;
 import org.bouncycastle.asn1.x509.Extension;
-import org.bouncycastle.asn1.x509.GeneralName;
 import org.bouncycastle.asn1.x509.GeneralNames;
 import org.bouncycastle.asn1.x509.GeneralSubtree;
 import org.bouncycastle.asn1.x509.NameConstraints;
-import org.bouncycastle.asn1.x509.SubjectKeyIdentifier;
 import org.jspecify.annotations.Nullable;
 
 /** Every field and extension of a certificate, in words. */
@@ -70,13 +68,8 @@ public final class CertDetails {
             Extension.subjectAlternativeName,
                     new Reading(
                             "Alternative names",
-                            value -> list(GeneralNames.getInstance(value).getNames(), CertDetails::name)),
-            Extension.subjectKeyIdentifier,
-                    new Reading(
-                            "Key identifier",
-                            value -> HexFormat.of()
-                                    .formatHex(SubjectKeyIdentifier.getInstance(value)
-                                            .getKeyIdentifier())),
+                            value -> list(GeneralNames.getInstance(value).getNames(), CertExtensions::text)),
+            Extension.subjectKeyIdentifier, new Reading("Key identifier", CertExtensions::keyId),
             Extension.authorityKeyIdentifier, new Reading("Issuer's key identifier", CertExtensions::issuerKeyId),
             Extension.nameConstraints, new Reading("Name constraints", CertDetails::nameConstraints),
             Extension.certificatePolicies,
@@ -92,7 +85,7 @@ public final class CertDetails {
                                     AuthorityInformationAccess.getInstance(value)
                                             .getAccessDescriptions(),
                                     each -> known(each.getAccessMethod().getId()) + " at "
-                                            + name(each.getAccessLocation()))),
+                                            + CertExtensions.text(each.getAccessLocation()))),
             Extension.cRLDistributionPoints,
                     new Reading(
                             "Revocation lists",
@@ -102,7 +95,7 @@ public final class CertDetails {
                                             GeneralNames.getInstance(each.getDistributionPoint()
                                                             .getName())
                                                     .getNames(),
-                                            CertDetails::name))));
+                                            CertExtensions::text))));
 
     private record Reading(String label, Function<ASN1Encodable, String> words) {}
 
@@ -153,18 +146,13 @@ public final class CertDetails {
 
     private static String nameConstraints(ASN1Encodable value) {
         NameConstraints constraints = NameConstraints.getInstance(value);
-        BiFunction<String, GeneralSubtree @Nullable [], Stream<String>> part = (word, trees) ->
-                trees == null ? Stream.of() : Stream.of(word + list(trees, each -> name(each.getBase())));
+        BiFunction<String, GeneralSubtree @Nullable [], Stream<String>> part = (word, trees) -> trees == null
+                ? Stream.of()
+                : Stream.of(word + list(trees, each -> CertExtensions.text(each.getBase())));
         return Stream.concat(
                         part.apply("only ", constraints.getPermittedSubtrees()),
                         part.apply("not ", constraints.getExcludedSubtrees()))
                 .collect(joining("; "));
-    }
-
-    private static String name(GeneralName name) {
-        return name.getTagNo() == GeneralName.iPAddress
-                ? CertExtensions.address(name)
-                : name.getName().toString();
     }
 
     private static String known(String id) {

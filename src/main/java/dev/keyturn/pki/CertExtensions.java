@@ -57,11 +57,7 @@ public record CertExtensions(
                                 byId.get(Extension.basicConstraints),
                                 value -> BasicConstraints.getInstance(value).isCA())
                         .orElse(false),
-                read(
-                                byId.get(Extension.subjectKeyIdentifier),
-                                value -> HexFormat.of()
-                                        .formatHex(SubjectKeyIdentifier.getInstance(value)
-                                                .getKeyIdentifier()))
+                read(byId.get(Extension.subjectKeyIdentifier), CertExtensions::keyId)
                         .orElse(""),
                 read(byId.get(Extension.authorityKeyIdentifier), CertExtensions::issuerKeyId)
                         .orElse(""),
@@ -107,6 +103,10 @@ public record CertExtensions(
         }
     }
 
+    static String keyId(ASN1Encodable value) {
+        return HexFormat.of().formatHex(SubjectKeyIdentifier.getInstance(value).getKeyIdentifier());
+    }
+
     static String issuerKeyId(ASN1Encodable value) {
         byte[] id = AuthorityKeyIdentifier.getInstance(value).getKeyIdentifierOctets();
         return id == null ? "" : HexFormat.of().formatHex(id);
@@ -127,12 +127,16 @@ public record CertExtensions(
         }
     }
 
+    static String text(GeneralName name) {
+        return name.getTagNo() == GeneralName.iPAddress
+                ? address(name)
+                : name.getName().toString();
+    }
+
     private static List<String> texts(List<GeneralName> names, int kind) {
         return names.stream()
                 .filter(name -> name.getTagNo() == kind)
-                .map(name -> kind == GeneralName.iPAddress
-                        ? address(name)
-                        : name.getName().toString())
+                .map(CertExtensions::text)
                 .toList();
     }
 }

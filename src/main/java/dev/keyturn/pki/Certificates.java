@@ -6,28 +6,14 @@ import static java.util.stream.Collectors.joining;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.Secret;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.security.cert.CertificateEncodingException;
-import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
 import java.util.Collection;
-import java.util.HexFormat;
 import java.util.List;
-import java.util.Optional;
-import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import javax.security.auth.x500.X500Principal;
-import org.bouncycastle.asn1.ASN1OctetString;
-import org.bouncycastle.asn1.ASN1UTF8String;
-import org.bouncycastle.asn1.BERTags;
-import org.bouncycastle.asn1.x500.X500Name;
-import org.bouncycastle.asn1.x500.style.BCStyle;
 
 /** Certificates in the form that TLS code takes. */
 public final class Certificates {
@@ -81,7 +67,7 @@ public final class Certificates {
 
     public static String toPem(List<X509Certificate> certificates) {
         return certificates.stream()
-                .map(each -> PemBlock.armour("CERTIFICATE", encoded(each)))
+                .map(each -> PemBlock.armour("CERTIFICATE", Der.encoded(each)))
                 .collect(joining());
     }
 
@@ -89,8 +75,7 @@ public final class Certificates {
     public static List<Cert> split(String pem) {
         return pem.isBlank()
                 ? List.of()
-                : Contents.read(pem.getBytes(UTF_8), "the stored certificates", List.of())
-                        .requireCertificates();
+                : Contents.read(pem, "the stored certificates").requireCertificates();
     }
 
     public static String join(Collection<Cert> certificates) {
@@ -99,65 +84,15 @@ public final class Certificates {
 
     /** SHA-256, in lower-case hex without colons. */
     public static String fingerprint(X509Certificate certificate) {
-        return sha256(encoded(certificate));
+        return Der.sha256(Der.encoded(certificate));
     }
 
-    /** The common name, or the whole name where it has none. */
+    /** Returns the common name, or the whole name where it has none. */
     public static String shortName(X500Principal name) {
-        String common = commonName(X500Name.getInstance(name.getEncoded()));
-        return common.isEmpty() ? Cert.text(name) : common;
-    }
-
-    static String commonName(X500Name name) {
-        return Stream.of(name.getRDNs(BCStyle.CN))
-                .flatMap(part -> Stream.of(part.getTypesAndValues()))
-                .filter(each -> each.getType().equals(BCStyle.CN))
-                .reduce((first, second) -> second)
-                .map(each -> each.getValue() instanceof ASN1UTF8String text
-                        ? leniently(text)
-                        : each.getValue().toString())
-                .orElse("");
-    }
-
-    /** BouncyCastle throws on bytes that are no UTF-8. With another tag the same bytes can be had as they are. */
-    private static String leniently(ASN1UTF8String text) {
-        try {
-            byte[] encoded = text.getEncoded();
-            encoded[0] = BERTags.OCTET_STRING;
-            return new String(ASN1OctetString.getInstance(encoded).getOctets(), UTF_8);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return Der.shortName(name);
     }
 
     public static String sha256(byte[] bytes) {
-        try {
-            return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(bytes));
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException(e);
-        }
-    }
-
-    static Optional<X509Certificate> decode(byte[] der) {
-        return decode(der, () -> CertificateFactory.getInstance("X.509"))
-                .or(() -> decode(der, () -> CertificateFactory.getInstance("X.509", Bouncy.PROVIDER)));
-    }
-
-    static byte[] encoded(X509Certificate certificate) {
-        try {
-            return certificate.getEncoded();
-        } catch (CertificateEncodingException e) {
-            throw new IllegalStateException(e);
-        }
-    }
-
-    private static Optional<X509Certificate> decode(byte[] der, Callable<CertificateFactory> factory) {
-        try {
-            return Optional.ofNullable(
-                    (X509Certificate) factory.call().generateCertificate(new ByteArrayInputStream(der)));
-        } catch (Exception e) {
-            // Both parsers let unchecked exceptions out on some malformed input.
-            return Optional.empty();
-        }
+        return Der.sha256(bytes);
     }
 }

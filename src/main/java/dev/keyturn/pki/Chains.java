@@ -46,6 +46,11 @@ public final class Chains {
             return path.stream().min(Comparator.comparing(Cert::notAfter)).orElseThrow();
         }
 
+        /** Returns whether it reaches a trusted root and keeps the standard's rules, so that any defect is the servers' own. */
+        public boolean meetsStandard() {
+            return anchored && PathRules.defect(path).isEmpty();
+        }
+
         public Cert top() {
             return path.get(path.size() - 1);
         }
@@ -133,7 +138,7 @@ public final class Chains {
     }
 
     private List<Cert> signers(Cert certificate, List<Cert> named) {
-        if (certificate.isSelfIssued() && Pkix.isSignedBy(certificate, certificate)) {
+        if (certificate.isSelfIssued() && certificate.isSignedBy(certificate)) {
             return anchors.stream()
                     .filter(each -> each.isTwinOf(certificate) && !each.equals(certificate))
                     .toList();
@@ -145,7 +150,7 @@ public final class Chains {
         return Stream.concat(named.stream().filter(identified), named.stream().filter(identified.negate()))
                 .filter(each -> !each.equals(certificate))
                 .limit(MOST_KEYS_TRIED)
-                .filter(each -> Pkix.isSignedBy(certificate, each))
+                .filter(certificate::isSignedBy)
                 .findFirst()
                 .map(signer -> named.stream()
                         .filter(each -> each.key().id().equals(signer.key().id()) && !each.equals(certificate))
@@ -178,7 +183,7 @@ public final class Chains {
     private String whyItEnds(Verdict verdict) {
         Cert top = verdict.top();
         String whose = verdict.path.size() == 1 ? "its" : "'" + top.name() + "' is on its path, whose";
-        String issuer = "'" + Certificates.shortName(top.issuer()) + "'";
+        String issuer = "'" + Der.shortName(top.issuer()) + "'";
         if (verdict.path.size() == LONGEST_PATH) {
             return "its path is longer than " + LONGEST_PATH + " certificates";
         }

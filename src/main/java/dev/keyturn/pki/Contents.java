@@ -1,5 +1,7 @@
 package dev.keyturn.pki;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Secret;
 import java.util.ArrayList;
@@ -27,6 +29,15 @@ public record Contents(
         return contents;
     }
 
+    /** Reads a file that needs no password. */
+    public static Contents read(byte[] content, String source) {
+        return read(content, source, List.of());
+    }
+
+    public static Contents read(String text, String source) {
+        return read(text.getBytes(UTF_8), source);
+    }
+
     public boolean isEmpty() {
         return certificates.isEmpty() && keys.isEmpty() && problems.isEmpty();
     }
@@ -34,7 +45,7 @@ public record Contents(
     /** Whether a part of it asks for a password, none having been given. */
     public boolean isLocked() {
         return Stream.concat(problems.stream(), keys.stream().flatMap(key -> key.lock().stream()))
-                .anyMatch(each -> each.hint().equals(Passwords.WANTED));
+                .anyMatch(PasswordWantedException.class::isInstance);
     }
 
     /** Why it has no certificate. */

@@ -100,6 +100,10 @@ final class DerReader {
                 .ifPresentOrElse(found.certificates()::add, () -> damaged("certificate", place, "it does not decode"));
     }
 
+    void encryptedKey(String place, EncryptedPrivateKeyInfo key) {
+        encryptedKey(place, password -> Passwords.open(key.getEncryptionAlgorithm(), key.getEncryptedData(), password));
+    }
+
     void encryptedKey(String place, Passwords.Opening opening) {
         try {
             found.keys()
@@ -143,9 +147,7 @@ final class DerReader {
         } else if (first instanceof ASN1Integer && object.size() > 2) {
             found.keys().add(new FoundKey(place, false, keyInfo(object)));
         } else if (object.size() == 2 && object.getObjectAt(1) instanceof ASN1OctetString) {
-            EncryptedPrivateKeyInfo key = EncryptedPrivateKeyInfo.getInstance(object);
-            encryptedKey(
-                    place, password -> Passwords.open(key.getEncryptionAlgorithm(), key.getEncryptedData(), password));
+            encryptedKey(place, EncryptedPrivateKeyInfo.getInstance(object));
         } else if (noun.equals("data") && !isShapedLikeCertificate(object)) {
             found.others().add("DER");
         } else {

@@ -48,8 +48,7 @@ public record Identity(String chainPem, Secret keyPem) {
     }
 
     public PrivateKey key() {
-        return firstKey(Contents.read(keyPem.utf8(), "the stored key", List.of()))
-                .usable();
+        return firstKey(Contents.read(keyPem.utf8(), "the stored key")).usable();
     }
 
     static FoundKey firstKey(Contents file) {

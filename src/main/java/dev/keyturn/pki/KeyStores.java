@@ -103,10 +103,7 @@ record KeyStores(DerReader reader, Contents found, Passwords passwords, String p
             } else if (bag.getBagId().equals(PKCSObjectIdentifiers.keyBag)) {
                 found.keys().add(new FoundKey(entry, false, PrivateKeyInfo.getInstance(bag.getBagValue())));
             } else if (bag.getBagId().equals(PKCSObjectIdentifiers.pkcs8ShroudedKeyBag)) {
-                EncryptedPrivateKeyInfo key = EncryptedPrivateKeyInfo.getInstance(bag.getBagValue());
-                reader.encryptedKey(
-                        entry,
-                        password -> Passwords.open(key.getEncryptionAlgorithm(), key.getEncryptedData(), password));
+                reader.encryptedKey(entry, EncryptedPrivateKeyInfo.getInstance(bag.getBagValue()));
             }
         }
     }

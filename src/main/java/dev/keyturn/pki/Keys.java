@@ -11,7 +11,6 @@ import java.security.interfaces.ECKey;
 import java.security.spec.AlgorithmParameterSpec;
 import java.security.spec.ECGenParameterSpec;
 import java.security.spec.RSAKeyGenParameterSpec;
-import java.util.List;
 import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
 import org.bouncycastle.operator.ContentSigner;
 import org.bouncycastle.operator.OperatorCreationException;
@@ -51,7 +50,7 @@ public final class Keys {
 
     /** The first key of a file, which must be open. */
     public static KeyPair read(byte[] content, String source) {
-        return Identity.firstKey(Contents.read(content, source, List.of())).pair();
+        return Identity.firstKey(Contents.read(content, source)).pair();
     }
 
     /** As PKCS#8. */
@@ -61,7 +60,7 @@ public final class Keys {
 
     /** The SHA-256 of the SubjectPublicKeyInfo, in hex: what curl pins. */
     public static String digest(PublicKey key) {
-        return Certificates.sha256(key.getEncoded());
+        return Der.sha256(key.getEncoded());
     }
 
     /** As {@link PublicPart#id} has it for a certificate of this key. */

@@ -57,9 +57,7 @@ record NameLimits(List<GeneralName> permitted, List<GeneralName> excluded, boole
                         || (critical && name.getTagNo() == GeneralName.directoryName))
                 .filter(name -> !allows(name))
                 .findFirst()
-                .map(name -> name.getTagNo() == GeneralName.iPAddress
-                        ? CertExtensions.address(name)
-                        : name.getName().toString());
+                .map(CertExtensions::text);
     }
 
     private boolean allows(GeneralName name) {

@@ -33,7 +33,6 @@ import org.bouncycastle.pkcs.jcajce.JcePKCSPBEInputDecryptorProviderBuilder;
 
 /** The passwords to try on one file, the empty one first, and the ciphers that they open. */
 record Passwords(List<Secret> given) {
-    static final String WANTED = "give its password";
 
     /** Far above any tool's default. A damaged or hostile file could otherwise ask for hours. */
     private static final BigInteger MOST_ITERATIONS = BigInteger.valueOf(2_000_000);
@@ -65,7 +64,7 @@ record Passwords(List<Secret> given) {
             }
         }
         throw given.isEmpty()
-                ? new BadInputException(what + " is encrypted", WANTED)
+                ? new PasswordWantedException(what)
                 : new BadInputException(
                         "the password does not open " + what,
                         "check the password; if it is right, the file is damaged");
@@ -130,26 +129,19 @@ record Passwords(List<Secret> given) {
     }
 
     private static void requireBearable(AlgorithmIdentifier scheme, boolean modern) throws NoSuchAlgorithmException {
-        ASN1ObjectIdentifier cipher = modern
-                ? PBES2Parameters.getInstance(scheme.getParameters())
-                        .getEncryptionScheme()
-                        .getAlgorithm()
-                : scheme.getAlgorithm();
+        PBES2Parameters pbes2 = modern ? PBES2Parameters.getInstance(scheme.getParameters()) : null;
+        ASN1ObjectIdentifier cipher = pbes2 == null
+                ? scheme.getAlgorithm()
+                : pbes2.getEncryptionScheme().getAlgorithm();
         if (Bouncy.PROVIDER.getService("Cipher", cipher.getId()) == null) {
             throw new NoSuchAlgorithmException("the cipher " + cipher.getId());
         }
         // Every scheme's parameters start with the salt and the count. Those of scrypt go on with two more factors.
-        ASN1Sequence work = ASN1Sequence.getInstance(
-                modern
-                        ? PBES2Parameters.getInstance(scheme.getParameters())
-                                .getKeyDerivationFunc()
-                                .getParameters()
-                        : scheme.getParameters());
-        boolean scrypt = modern
-                && PBES2Parameters.getInstance(scheme.getParameters())
-                        .getKeyDerivationFunc()
-                        .getAlgorithm()
-                        .equals(MiscObjectIdentifiers.id_scrypt);
+        AlgorithmIdentifier derivation = pbes2 == null
+                ? scheme
+                : AlgorithmIdentifier.getInstance(pbes2.getKeyDerivationFunc().toASN1Primitive());
+        ASN1Sequence work = ASN1Sequence.getInstance(derivation.getParameters());
+        boolean scrypt = modern && derivation.getAlgorithm().equals(MiscObjectIdentifiers.id_scrypt);
         BigInteger cost = IntStream.rangeClosed(1, scrypt ? 3 : 1)
                 .mapToObj(i ->
                         ASN1Integer.getInstance(work.getObjectAt(i)).getValue().abs())

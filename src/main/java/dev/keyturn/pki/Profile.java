@@ -85,7 +85,7 @@ public record Profile(
     private Profile withSubject(byte[] encoded) {
         X500Name subject = X500Name.getInstance(encoded);
         return new Profile(
-                Certificates.commonName(subject),
+                Der.commonName(subject),
                 Stream.of(subject.getRDNs(BCStyle.O))
                         .map(part -> part.getFirst().getValue().toString())
                         .findFirst()
@@ -198,9 +198,8 @@ public record Profile(
     /** What a certificate or a request claims beyond this profile. Vault repeats the common name as a DNS name. */
     Optional<String> excess(X500Name subject, Set<String> carried) {
         if (subject.getRDNs(BCStyle.CN).length != subject().getRDNs(BCStyle.CN).length
-                || !Certificates.commonName(subject).equals(commonName)) {
-            return Optional.of(
-                    "its common name is '" + Certificates.commonName(subject) + "', not just '" + commonName + "'");
+                || !Der.commonName(subject).equals(commonName)) {
+            return Optional.of("its common name is '" + Der.commonName(subject) + "', not just '" + commonName + "'");
         }
         Set<String> allowed = Stream.concat(names.stream(), Stream.of(commonName))
                 .map(Profile::spelled)

@@ -50,9 +50,9 @@ public record PublicPart(String algorithm, int bits, String id) {
                     "EC",
                     USUAL_CURVES.getOrDefault(
                             parameters instanceof ASN1ObjectIdentifier curve ? curve : kind, 8 * size),
-                    Certificates.sha256(Arrays.copyOfRange(key, 1, 1 + size)));
+                    Der.sha256(Arrays.copyOfRange(key, 1, 1 + size)));
         }
-        String id = Certificates.sha256(key);
+        String id = Der.sha256(key);
         if (kind.equals(PKCSObjectIdentifiers.rsaEncryption) || kind.equals(PKCSObjectIdentifiers.id_RSASSA_PSS)) {
             return new PublicPart(
                     "RSA",

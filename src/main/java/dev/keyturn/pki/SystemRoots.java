@@ -22,8 +22,7 @@ public final class SystemRoots {
     public static List<Cert> read(Map<String, String> environment) {
         return Stream.concat(Stream.of(environment.getOrDefault("SSL_CERT_FILE", "")), BUNDLES.stream())
                 .filter(name -> new File(name).isFile() && new File(name).canRead())
-                .map(name -> Contents.read(InputFiles.read(Path.of(name)), name, List.of())
-                        .certificates())
+                .map(name -> Contents.read(InputFiles.read(Path.of(name)), name).certificates())
                 .filter(roots -> !roots.isEmpty())
                 .findFirst()
                 .orElseGet(SystemRoots::ofJava);

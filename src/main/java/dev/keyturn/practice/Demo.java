@@ -50,7 +50,7 @@ public final class Demo implements AutoCloseable {
     /** The simulated agents' CA, with its key. */
     public Contents authority() {
         Identity own = cluster.signer();
-        return Contents.read((own.chainPem() + own.keyPem().reveal()).getBytes(UTF_8), "the demo's CA", List.of());
+        return Contents.read(own.chainPem() + own.keyPem().reveal(), "the demo's CA");
     }
 
     public StateFolder state() {
@@ -64,7 +64,7 @@ public final class Demo implements AutoCloseable {
 
     /** The root of the chain that the demo watches. */
     public Cert outsideRoot() {
-        List<Cert> chain = Contents.read(InputFiles.read(certificateFile()), "the demo's chain", List.of())
+        List<Cert> chain = Contents.read(InputFiles.read(certificateFile()), "the demo's chain")
                 .certificates();
         return chain.get(chain.size() - 1);
     }

@@ -18,7 +18,6 @@ import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
-import java.security.GeneralSecurityException;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -28,8 +27,6 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
-import javax.net.ssl.KeyManager;
-import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
 /** One agent's API port, on loopback. */
@@ -53,7 +50,7 @@ final class SimulatedListener implements AutoCloseable {
         try {
             InetSocketAddress address = new InetSocketAddress(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), 0);
             server = identity == null ? HttpServer.create(address, 0) : withTls(address, identity);
-        } catch (IOException | GeneralSecurityException e) {
+        } catch (IOException e) {
             throw new KeyturnException(
                     "demo-failed",
                     "cannot listen on 127.0.0.1: " + e.getMessage(),
@@ -65,12 +62,9 @@ final class SimulatedListener implements AutoCloseable {
         server.start();
     }
 
-    private static HttpsServer withTls(InetSocketAddress address, Identity identity)
-            throws IOException, GeneralSecurityException {
-        SSLContext tls = SSLContext.getInstance("TLS");
-        tls.init(new KeyManager[] {new OwnCertificate(identity)}, null, null);
+    private static HttpsServer withTls(InetSocketAddress address, Identity identity) throws IOException {
         HttpsServer server = HttpsServer.create(address, 0);
-        server.setHttpsConfigurator(new HttpsConfigurator(tls));
+        server.setHttpsConfigurator(new HttpsConfigurator(new OwnCertificate(identity).context()));
         return server;
     }
 

@@ -77,7 +77,8 @@ class AgentConfigTest {
         assertThat(config)
                 .isEqualTo(new AgentConfig(
                         Map.of(AgentSlot.DEFAULT, Secret.of("D")),
-                        List.of(new AgentConfig.Configured("web", "service web", Secret.of("W"), true))));
+                        List.of(new AgentConfig.Configured(
+                                "web", "service web", Secret.of("W"), AgentConfig.Kind.SERVICE))));
     }
 
     @Test

@@ -3,7 +3,6 @@ package dev.keyturn.ui.authorities;
 import atlantafx.base.theme.Styles;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.inventory.AuthorityTree;
-import dev.keyturn.inventory.Finding;
 import dev.keyturn.inventory.Inventory;
 import dev.keyturn.inventory.Item;
 import dev.keyturn.inventory.ItemFilter;
@@ -288,10 +287,7 @@ public final class AuthoritiesController {
         if (branch.crossSigned()) {
             row.getChildren().add(Tone.NEUTRAL.badge(Texts.get("authorities.cross"), Feather.SHUFFLE));
         }
-        if (item != null
-                && item.worst()
-                        .filter(worst -> worst.severity() != Finding.Severity.INFO)
-                        .isPresent()) {
+        if (item != null && item.isPressing()) {
             row.getChildren().add(ItemTexts.badge(item));
         }
         row.setAlignment(Pos.CENTER_LEFT);

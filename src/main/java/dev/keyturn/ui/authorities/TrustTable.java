@@ -54,7 +54,9 @@ public final class TrustTable extends TableView<NodeTrust> {
                 260,
                 node -> node.roots().isEmpty()
                         ? Stream.of(Texts.get("trust.unknown"))
-                        : Stream.concat(node.roots().stream().map(this::nameOf), Stream.of("(" + node.basis() + ")")));
+                        : Stream.concat(
+                                node.roots().stream().map(this::nameOf),
+                                Stream.of("(" + node.basis().words() + ")")));
     }
 
     void show(Inventory next, String words) {

@@ -159,9 +159,7 @@ public final class ItemDetails extends VBox {
                         .filter(desk.session().clusterNames()::contains)
                         .min(Comparator.comparing(
                                 name -> !name.equals(desk.session().cluster.get())));
-        boolean pressing = item.worst()
-                .filter(worst -> worst.severity() != Finding.Severity.INFO)
-                .isPresent();
+        boolean pressing = item.isPressing();
         String[] styles =
                 pressing ? new String[] {"row-action", "leaves", Styles.ACCENT} : new String[] {"row-action", "leaves"};
         return cluster.filter(name -> pressing || item.kind() != Item.Kind.AUTHORITY)
@@ -244,7 +242,7 @@ public final class ItemDetails extends VBox {
                     inventory.nodes().stream()
                             .filter(node -> node.roots().contains(item.id()))
                             .map(node -> node.cluster() + "/" + node.node() + " ("
-                                    + node.basis().replaceFirst(";.*", "") + ")"));
+                                    + node.basis().brief() + ")"));
         }
         put(facts, "item.seen", item.sightings().stream().map(Sighting::toString));
         return facts;
