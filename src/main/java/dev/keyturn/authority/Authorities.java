@@ -41,7 +41,7 @@ public record Authorities(List<Authority> all) {
                 all.stream().filter(each -> !each.certificate().equals(gone)).toList());
     }
 
-    /** By its name or the start of its fingerprint or, given neither, the only one. A cluster narrows the choice. */
+    /** Finds a CA by its name or the start of its fingerprint or, given neither, the only one. A cluster narrows the choice. */
     public Authority choose(@Nullable String typed, @Nullable String cluster) {
         String prefix = requireNonNullElse(typed, "").replace(":", "").toLowerCase(Locale.ROOT);
         List<Authority> matching = all.stream()
@@ -69,7 +69,7 @@ public record Authorities(List<Authority> all) {
                 .findFirst();
     }
 
-    /** The newest that these roots trust, the cluster's own before any other. */
+    /** Returns the newest that these roots trust, the cluster's own before any other. */
     public Optional<Authority> trustedBy(String cluster, Collection<Cert> bundle, Instant now) {
         return all.stream()
                 .filter(each -> each.end().isAfter(now) && each.isTrustedBy(bundle, now))

@@ -46,12 +46,12 @@ public record Authority(
     public static final String UNFIT_HINT =
             "sign with another CA, or have this one issued again so that it allows this";
 
-    /** For clocks that are behind. */
+    /** A certificate starts this much earlier, for clocks that are behind. */
     static final Duration BACKDATING = Duration.ofMinutes(5);
 
     private static final int LONGEST_NAME = 55;
 
-    /** A root whose name ends in part of its key's hash: OpenSSL cannot tell two CAs of one name apart in a bundle. */
+    /** Makes a root whose name ends in part of its key's hash: OpenSSL cannot tell two CAs of one name apart in a bundle. */
     public static Authority create(
             @Nullable String cluster, String name, KeyPair keys, Duration lifetime, Instant now) {
         requireName(name);
@@ -71,17 +71,17 @@ public record Authority(
         }
     }
 
-    /** Only for one with a key. */
+    /** Returns its signer. Only a CA with a key has one. */
     public Mint mint() {
         return Mint.of(certificate(), new Identity(chainPem, requireNonNull(keyPem)).key());
     }
 
-    /** For another cluster or none, and beside other CAs. */
+    /** Returns the same CA for another cluster or none, and beside other CAs. */
     public Authority placed(@Nullable String owner, List<Cert> beside) {
         return new Authority(owner, chainPem, Certificates.join(beside), keyPem, signCommand, folder, added);
     }
 
-    /** Whether it signed the leaf itself. */
+    /** Returns whether it signed the leaf itself. */
     public boolean signed(Cert leaf) {
         return Chains.leadsTo(List.of(leaf), List.of(certificate()));
     }
@@ -94,7 +94,7 @@ public record Authority(
         return chain().get(0);
     }
 
-    /** The highest certificate known above it, or its own. */
+    /** Returns the highest certificate known above it, or its own. */
     public Cert top() {
         List<Cert> chain = chain();
         return chain.get(chain.size() - 1);
@@ -104,12 +104,12 @@ public record Authority(
         return Certificates.split(othersPem);
     }
 
-    /** What a new cluster on this CA trusts. */
+    /** Returns what a new cluster on this CA trusts. */
     public List<Cert> bundle() {
         return Stream.concat(Stream.of(top()), others().stream()).toList();
     }
 
-    /** When the first certificate of its chain ends. Nothing that it signs lasts longer. */
+    /** Returns when the first certificate of its chain ends. Nothing that it signs lasts longer. */
     public Instant end() {
         return chain().stream()
                 .map(Cert::notAfter)
@@ -121,7 +121,7 @@ public record Authority(
         return new Chains(chain(), bundle, now).of(certificate()).trusted();
     }
 
-    /** Why the servers would refuse what it signs for this profile. Nothing is signed to find that out. */
+    /** Returns why the servers would refuse what it signs for this profile. Nothing is signed to find that out. */
     public Optional<String> objectionTo(Profile profile) {
         return ServerRules.objection(profile, chain(), keyPem == null)
                 .map(why -> "the servers would refuse a certificate from '"
@@ -134,7 +134,7 @@ public record Authority(
         });
     }
 
-    /** Encrypted, with its chain. */
+    /** Returns its key, encrypted, with its chain. */
     public byte[] backup(Secret password) {
         if (keyPem == null) {
             throw new KeyturnException(

@@ -35,7 +35,7 @@ public record Order(
         String datacenter,
         String domain,
         @Nullable Duration lifetime) {
-    /** One for each profile. */
+    /** Each kind stands for one profile. */
     public enum Kind implements Worded {
         COCKROACH_NODE,
         COCKROACH_CLIENT,
@@ -87,7 +87,7 @@ public record Order(
         return stem() + (kind.isConsul() ? "-key.pem" : ".key");
     }
 
-    /** It replaces no file. A CA file that is there is kept. The leaf is given to the journal before any file is written. */
+    /** Writes the files, and replaces none. A CA file that is there is kept. The leaf is given to the journal before any file is written. */
     public Filled fill(Signing signing, OutputFolder folder, Consumer<Cert> journal) {
         Profile profile = profile();
         Stream.of(certificateFile(), keyFile()).filter(folder::has).findFirst().ifPresent(name -> {

@@ -39,7 +39,7 @@ public record Signing(Authority authority, Clock clock) {
     }
 
     /**
-     * The leaf, then the intermediates that a peer needs. Only the key is taken from the request.
+     * Returns the leaf, then the intermediates that a peer needs. Only the key is taken from the request.
      *
      * @param lifetime null for the usual one, which a command may overrule
      */

@@ -41,7 +41,7 @@ public final class AtomicFiles {
         write(file, content, true);
     }
 
-    /** Like {@link #write}, but the file is for this user alone even if it replaces one that was not. */
+    /** Writes as {@link #write} does, but leaves the file for this user alone even if it replaces one that was not. */
     public static void writePrivate(Path file, byte[] content) throws IOException {
         write(file, content, false);
     }
@@ -54,8 +54,8 @@ public final class AtomicFiles {
         Path draft = draftOf(target);
         Files.deleteIfExists(draft);
         try {
-            // Java can carry a POSIX access list over only with a copy. Without one, its mask would become the group's
-            // rights.
+            // Java can carry a POSIX access list over only with a copy.
+            // Without one, its mask would become the group's rights.
             boolean copied = keepAccess && Files.exists(target) && isShared(target);
             if (copied) {
                 Files.copy(target, draft, StandardCopyOption.COPY_ATTRIBUTES);
@@ -135,12 +135,12 @@ public final class AtomicFiles {
         }
     }
 
-    /** Whether anybody but its owner has a right to the file. Always false where there are no POSIX modes. */
+    /** Returns whether anybody but its owner has a right to the file. Returns false where there are no POSIX modes. */
     public static boolean isShared(Path file) throws IOException {
         return isPosix(file) && !PRIVATE_FOLDER.containsAll(Files.getPosixFilePermissions(file));
     }
 
-    /** Where a path's symbolic links lead, even if nothing is there yet. */
+    /** Returns where a path's symbolic links lead, even if nothing is there yet. */
     public static Path followLinks(Path file) throws IOException {
         Path path = file.toAbsolutePath();
         for (int links = 0; Files.isSymbolicLink(path); links++) {

@@ -1,7 +1,7 @@
 package dev.keyturn.base;
 
 /**
- * What the user typed or pointed at cannot be used. Nothing has been changed. The message may quote the input: whatever
+ * Something that the user typed or pointed at cannot be used. Nothing has been changed. The message may quote the input: whatever
  * is shaped like a secret, as one given in the wrong place would be, is redacted here.
  */
 public class BadInputException extends KeyturnException {

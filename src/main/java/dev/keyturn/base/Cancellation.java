@@ -12,14 +12,14 @@ public final class Cancellation {
 
     private final CountDownLatch requested = new CountDownLatch(1);
 
-    /** Thrown at the first safe point after {@link #cancel}. */
+    /** This is thrown at the first safe point after {@link #cancel}. */
     public static final class CancelledException extends KeyturnException {
         private CancelledException() {
             super("stopped", "stopped on request", "");
         }
     }
 
-    /** For work that must run to its end, such as putting a token back. */
+    /** Returns a cancellation that never comes, for work that must run to its end, such as putting a token back. */
     public static Cancellation never() {
         return new Cancellation();
     }

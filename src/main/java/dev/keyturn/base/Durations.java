@@ -58,7 +58,7 @@ public final class Durations {
         return Duration.ofNanos(nanos.longValue());
     }
 
-    /** An RFC 3339 time, a day in UTC, or a duration that counts back from now. */
+    /** Parses an RFC 3339 time, a day in UTC, or a duration that counts back from now. */
     public static Instant parseTimeOrAge(String typed, Instant now) {
         String text = typed.strip();
         try {
@@ -74,7 +74,7 @@ public final class Durations {
         }
     }
 
-    /** The form that {@link #parse} reads, to the millisecond. */
+    /** Writes the form that {@link #parse} reads, to the millisecond. */
     public static String format(Duration duration) {
         String text = part(duration.toDays(), "d")
                 + part(duration.toHoursPart(), "h")
@@ -84,7 +84,7 @@ public final class Durations {
         return text.isEmpty() ? "0s" : text;
     }
 
-    /** A length of time in its largest handy unit, such as "3 days". The sign is dropped. */
+    /** Words a length of time in its largest handy unit, such as "3 days". The sign is dropped. */
     public static String roughly(Duration duration) {
         Duration length = duration.abs();
         if (length.toDays() >= 730) {

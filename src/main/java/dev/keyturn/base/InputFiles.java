@@ -25,7 +25,7 @@ public final class InputFiles {
 
     private InputFiles() {}
 
-    /** A typed path, with a leading {@code ~} expanded, since no shell has seen what the window is given. */
+    /** Parses a typed path, with a leading {@code ~} expanded, since no shell has seen what the window is given. */
     public static Path path(String typed) {
         boolean fromHome = typed.equals("~") || typed.startsWith("~/");
         try {
@@ -88,7 +88,7 @@ public final class InputFiles {
         return COMMENT.matcher(text).replaceAll("");
     }
 
-    /** Why a file operation failed, without the path that the JDK gives in place of a reason. */
+    /** Returns why a file operation failed, without the path that the JDK gives in place of a reason. */
     public static String reason(IOException failure) {
         if (failure instanceof NoSuchFileException) {
             return "no such file or folder";

@@ -19,7 +19,7 @@ public enum InputLimit {
         this.mebibytes = mebibytes;
     }
 
-    /** The stated limit, or less where the heap could not take that much. */
+    /** Returns the stated limit, or less where the heap could not take that much. */
     public int bytes() {
         long affordable = Math.max(1, (Runtime.getRuntime().maxMemory() / SHARE_OF_HEAP) >> 20);
         return (int) Math.min(mebibytes, affordable) << 20;

@@ -23,7 +23,7 @@ public class KeyturnException extends RuntimeException {
         return code;
     }
 
-    /** What to do next; empty where there is nothing to add. */
+    /** Returns what to do next, or empty where there is nothing to add. */
     public String hint() {
         return hint;
     }

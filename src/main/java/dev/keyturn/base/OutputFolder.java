@@ -31,7 +31,7 @@ public record OutputFolder(Path path) {
         return path.resolve(name);
     }
 
-    /** A link that leads nowhere counts. */
+    /** Returns whether the entry exists. A link that leads nowhere counts. */
     public boolean has(String name) {
         return Files.exists(file(name), LinkOption.NOFOLLOW_LINKS);
     }
@@ -40,7 +40,7 @@ public record OutputFolder(Path path) {
         return has(name) ? Optional.of(InputFiles.readCredential(file(name))) : Optional.empty();
     }
 
-    /** What is directly in it, or in the subfolder of that name, folders left out. */
+    /** Returns the files directly in the subfolder of that name or, for the empty name, in this folder. */
     public List<String> names(String subfolder) {
         if (!Files.isDirectory(file(subfolder))) {
             return List.of();
@@ -76,7 +76,7 @@ public record OutputFolder(Path path) {
         writeFile(file(name), content);
     }
 
-    /** This folder, and in it the one of that name. */
+    /** Creates this folder, and in it the one of that name. */
     public void create(String subfolder) {
         try {
             AtomicFiles.createPrivateFolder(path);
@@ -97,7 +97,7 @@ public record OutputFolder(Path path) {
         }
     }
 
-    /** One file that the user named, in a folder that exists. */
+    /** Writes one file that the user named, in a folder that exists. */
     public static void writeFile(Path file, byte[] content) {
         try {
             AtomicFiles.writePrivate(file, content);

@@ -15,7 +15,7 @@ public final class PlainText {
 
     private PlainText() {}
 
-    /** One line, with control and direction characters spelled out so that a terminal does not obey them. */
+    /** Returns the text as one line, with control and direction characters spelled out so that a terminal does not obey them. */
     public static String line(String text) {
         int plain = 0;
         while (plain < text.length() && text.charAt(plain) >= ' ' && text.charAt(plain) <= '~') {
@@ -52,23 +52,23 @@ public final class PlainText {
         return shorten(line(hideSecrets(said)).strip(), most);
     }
 
-    /** One argument for a POSIX shell. */
+    /** Quotes the text as one argument for a POSIX shell. */
     public static String shellWord(String text) {
         return SHELL_SAFE.matcher(text).matches() ? text : "'" + text.replace("'", "'\\''") + "'";
     }
 
-    /** A number with a regular English noun: "1 agent", "3 agents". */
+    /** Words a number with a regular English noun: "1 agent", "3 agents". */
     public static String count(long amount, String noun) {
         return amount + " " + noun + (amount == 1 ? "" : "s");
     }
 
-    /** The first few items, and how many more there are. */
+    /** Lists the first few items, and how many more there are. */
     public static String few(Collection<String> items) {
         String first = items.stream().limit(5).collect(joining(", "));
         return items.size() <= 5 ? first : first + " and " + (items.size() - 5) + " more";
     }
 
-    /** RFC 3339 in UTC, to the second. */
+    /** Writes the time as RFC 3339 in UTC, to the second. */
     public static String time(Instant instant) {
         return instant.truncatedTo(ChronoUnit.SECONDS).toString();
     }

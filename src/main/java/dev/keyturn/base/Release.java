@@ -3,7 +3,7 @@ package dev.keyturn.base;
 import java.lang.module.ModuleDescriptor;
 import java.util.Optional;
 
-/** Which Keyturn this is. */
+/** Tells which Keyturn this is. */
 public final class Release {
     private Release() {}
 

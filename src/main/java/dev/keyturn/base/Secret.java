@@ -20,7 +20,7 @@ public final class Secret {
         return new Secret(value);
     }
 
-    /** A random UUID, the only form that Consul takes for a token's secret. */
+    /** Returns a random UUID, the only form that Consul takes for a token's secret. */
     public static Secret randomUuid() {
         return new Secret(UUID.randomUUID().toString());
     }
@@ -37,7 +37,7 @@ public final class Secret {
         return value.isEmpty();
     }
 
-    /** The text with every occurrence of this secret redacted. */
+    /** Returns the text with every occurrence of this secret redacted. */
     public String hideIn(String text) {
         return value.isEmpty() ? text : text.replace(value, REDACTED);
     }

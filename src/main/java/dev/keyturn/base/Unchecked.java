@@ -8,7 +8,7 @@ import java.util.stream.Collectors;
 
 /** Something that could not be read or reached, so that the result beside it is partial. */
 public record Unchecked(String source, String message) {
-    /** One entry for each message, with all its sources. */
+    /** Returns one entry for each message, with all its sources. */
     public static List<Unchecked> grouped(List<Unchecked> all) {
         return all.stream()
                 .collect(Collectors.groupingBy(

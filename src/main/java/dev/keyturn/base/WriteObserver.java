@@ -3,7 +3,7 @@ package dev.keyturn.base;
 import java.util.function.Supplier;
 import java.util.logging.Logger;
 
-/** Is told around every write to the preferences, a cluster or a holder: the points where a crash matters. */
+/** An observer is told around every write to the preferences, a cluster or a holder: the points where a crash matters. */
 public interface WriteObserver {
     void before(String write);
 

@@ -1,5 +1,6 @@
 package dev.keyturn.bootstrap;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -55,7 +56,7 @@ public final class CaFolder {
     }
 
     /**
-     * The CA of an earlier run, the operator's, or a new one. It writes nothing.
+     * Returns the CA of an earlier run, the operator's, or a new one. It writes nothing.
      *
      * @param mayCreate false where the node has certificates of some CA already
      */
@@ -90,20 +91,15 @@ public final class CaFolder {
     /** The key is on disk before anything is signed with it. */
     void save(Authority authority, @Nullable Given given) {
         // A key that is found alone is taken for one of Keyturn's own, and made a root.
-        if (given != null && !files.has(CockroachProfiles.CA)) {
-            files.write(CockroachProfiles.CA, authority.chainPem() + authority.othersPem());
+        byte[] certificates = (authority.chainPem() + authority.othersPem()).getBytes(UTF_8);
+        if (given != null) {
+            writeIfAbsent(CockroachProfiles.CA, certificates);
         }
-        if (!files.has(KEY)) {
-            files.write(KEY, given == null ? requireNonNull(authority.keyPem()).utf8() : given.keyFile);
-        }
-        if (!files.has(CockroachProfiles.CA)) {
-            files.write(CockroachProfiles.CA, authority.chainPem() + authority.othersPem());
-        }
+        writeIfAbsent(KEY, given == null ? requireNonNull(authority.keyPem()).utf8() : given.keyFile);
+        writeIfAbsent(CockroachProfiles.CA, certificates);
         if (!files.has(ROOT.certificateFile())) {
             KeyPair keys = folder.keys(ROOT.keyFile()).orElseGet(Keys::generate);
-            if (!files.has(ROOT.keyFile())) {
-                files.write(ROOT.keyFile(), Keys.pem(keys.getPrivate()).utf8());
-            }
+            writeIfAbsent(ROOT.keyFile(), Keys.pem(keys.getPrivate()).utf8());
             files.write(
                     ROOT.certificateFile(),
                     Certificates.join(new Signing(authority, clock)
@@ -111,7 +107,7 @@ public final class CaFolder {
         }
     }
 
-    /** Those of this handshake, which a MAC names. Another one's peers have to come again. */
+    /** Returns the peers that were served in this handshake, which a MAC names. Another one's peers have to come again. */
     List<String> served(String handshake) {
         List<String> lines =
                 files.read(SERVED).map(InputFiles::text).orElse("").lines().toList();
@@ -139,6 +135,12 @@ public final class CaFolder {
                     "provided-unusable",
                     files + " has another CA than the one that was given",
                     "peers may have certificates from it; leave --ca-cert out, or start afresh on every node");
+        }
+    }
+
+    private void writeIfAbsent(String name, byte[] content) {
+        if (!files.has(name)) {
+            files.write(name, content);
         }
     }
 }

@@ -40,14 +40,14 @@ public record FirstHandshake(
     private static final Duration CONFIRMATION = Duration.ofSeconds(15);
 
     /**
-     * How it ended.
+     * Tells how the handshake ended.
      *
      * @param made the files that were written into the node's folder
      * @param caFolder null on any node but the first
      */
     public record Result(List<String> made, @Nullable Path caFolder) {}
 
-    /** Whether a node could start from the folder as it is, under this name. */
+    /** Returns whether a node could start from the folder as it is, under this name. */
     public static boolean isReady(NodeFolder folder, String host, Instant now) {
         return folder.files().has(CockroachProfiles.NODE)
                 && folder.defect(now).isEmpty()
@@ -57,7 +57,7 @@ public record FirstHandshake(
                         .names(host);
     }
 
-    /** For a node that is the whole cluster. */
+    /** Makes the certificates for a node that is the whole cluster. */
     public Result alone() {
         try (NodeFolder.Claim claim = folder.claim(Duration.ZERO)) {
             NodeFiles files = new NodeFiles(folder);

@@ -62,7 +62,7 @@ final class NodeFiles {
                 .findFirst();
     }
 
-    /** Whether a handshake among these very peers has ended here. */
+    /** Returns whether a handshake among these very peers has ended here. */
     static boolean isSettled(NodeFolder folder, String peers) {
         return folder.files()
                 .read(NOTE)
@@ -79,7 +79,7 @@ final class NodeFiles {
         return has(CockroachProfiles.CA) ? folder.contents(CockroachProfiles.CA).requireCertificates() : List.of();
     }
 
-    /** Empty where the node has a certificate. */
+    /** Returns empty where the node has a certificate. */
     Optional<CertificateRequest> request(String host) {
         return has(CockroachProfiles.NODE)
                 ? Optional.empty()

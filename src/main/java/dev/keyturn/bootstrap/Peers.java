@@ -11,7 +11,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The advertised addresses of all nodes, in the order that every node was given. The first is the CA. */
 public record Peers(List<Endpoint> all, Endpoint self, Endpoint listen) {
-    /** With no advertised address, it is the listening one or, where that is a wildcard, the one peer that is this machine. */
+    /**
+     * Finds this node among the peers. With no advertised address, it is the listening one or, where that is a wildcard, the
+     * one peer that is this machine.
+     */
     public static Peers of(List<String> typed, String listening, @Nullable String advertised) {
         List<Endpoint> all = Endpoint.advertised(typed);
         if (all.isEmpty() || all.stream().distinct().count() != all.size()) {

@@ -3,7 +3,7 @@ package dev.keyturn.bootstrap;
 import dev.keyturn.base.Secret;
 import dev.keyturn.net.Message;
 
-/** What the two messages of one exchange are bound to. Each carries a MAC of this, of its direction and of its own fields. */
+/** Holds what the two messages of one exchange are bound to. Each carries a MAC of this, of its direction and of its own fields. */
 record Proof(
         InitToken token,
         String route,

@@ -11,7 +11,7 @@ public enum CertFile {
     NODE_CLIENT("client.node.crt", "node_client"),
     UI_CA("ca-ui.crt", "ui_ca"),
     UI("ui.crt", "ui"),
-    /** The CA of tenants' SQL servers. A node names it in a handshake among those for clients, and lists it nowhere. */
+    /** This is the CA of tenants' SQL servers. A node names it in a handshake among those for clients, and lists it nowhere. */
     TENANT_CA("ca-client-tenant.crt", "ca_client_tenant");
 
     private final String fileName;
@@ -36,7 +36,7 @@ public enum CertFile {
         return this == CA || this == CLIENT_CA || this == UI_CA || this == TENANT_CA;
     }
 
-    /** The file that a gauge tells of, or the gauge's own name for one that newer versions have added. */
+    /** Returns the file that a gauge tells of, or the gauge's own name for one that newer versions have added. */
     static String ofGauge(String suffix) {
         return Stream.of(values())
                 .filter(each -> each.gauge.equals(suffix))

@@ -112,7 +112,7 @@ public final class CockroachApi {
         send(request("logout", cookie));
     }
 
-    /** Dead ones too, but not those that have been decommissioned. */
+    /** Returns the nodes, with dead ones but without those that have been decommissioned. */
     public List<CockroachNode> nodes(Secret cookie) {
         JsonNode reply = get("_status/nodes", cookie);
         JsonNode liveness = reply.has("livenessByNodeId") ? reply.path("livenessByNodeId") : liveness(cookie);
@@ -125,7 +125,7 @@ public final class CockroachApi {
                 .toList();
     }
 
-    /** Relayed to that node. */
+    /** Returns the certificates that a node has loaded. The request is relayed to that node. */
     public List<Loaded> certificates(int node, Secret cookie) {
         return get("_status/certificates/" + node, cookie)
                 .path("certificates")
@@ -180,7 +180,7 @@ public final class CockroachApi {
         }
     }
 
-    /** What an error reply says, if anything. A refused login has an object for each virtual cluster, and the first counts. */
+    /** Returns what an error reply says, if anything. A refused login has an object for each virtual cluster, and the first counts. */
     private static String message(HttpPeer.Reply reply, Secret sent) {
         try {
             String message = JSON.readTree(reply.body()).path("message").asText("");

@@ -29,7 +29,7 @@ public record CockroachNode(
         boolean skipsKeyCheck) {
     private static final String USUAL_HTTP_PORT = "8080";
 
-    /** A node that was reached at this address, and describes itself. */
+    /** Returns a node that was reached at this address, and describes itself. */
     public static CockroachNode of(Gauges gauges, Endpoint reached) {
         return new CockroachNode(
                 gauges.nodeId(),
@@ -70,7 +70,7 @@ public record CockroachNode(
         return "n" + id;
     }
 
-    /** The host that its peers dial, and so the one that its certificate must name. */
+    /** Returns the host that its peers dial, and so the one that its certificate must name. */
     public String host() {
         return hostOf(address).replaceAll("[\\[\\]]", "");
     }
@@ -88,7 +88,7 @@ public record CockroachNode(
                 skipsKeyCheck);
     }
 
-    /** The value of a flag on a command line, in either form; empty if it is not there. */
+    /** Returns the value of a flag on a command line, in either form, or empty if it is not there. */
     public static String flag(List<String> arguments, String name) {
         List<String> values = Flags.values(arguments, "--" + Pattern.quote(name));
         return values.isEmpty() ? "" : values.get(values.size() - 1);

@@ -36,12 +36,12 @@ public final class CockroachProfiles {
         return new Profile(user, ORGANIZATION, List.of(), false, true);
     }
 
-    /** The command that starts a node from its folder. An empty listening address is left to CockroachDB. */
+    /** Returns the command that starts a node from its folder. An empty listening address is left to CockroachDB. */
     public static String startCommand(String folder, String listen, String advertise, List<String> peers) {
         return startCommand(folder, listen, advertise, peers, List.of());
     }
 
-    /** The same, with the flags that the node must share with its peers. */
+    /** Returns that command with the flags that the node must share with its peers. */
     public static String startCommand(
             String folder, String listen, String advertise, List<String> peers, List<String> shared) {
         Stream<String> own = Stream.of(

@@ -16,7 +16,7 @@ import okhttp3.HttpUrl;
  * session is followed by the name of its virtual cluster. No error repeats the text.
  */
 public final class CookieText {
-    /** The virtual cluster that has the nodes. */
+    /** This virtual cluster has the nodes. */
     static final String SYSTEM = "system";
 
     private static final String SESSION = "session";
@@ -40,7 +40,7 @@ public final class CookieText {
                         "give the line that 'cockroach auth-session login USER --only-cookie' prints"));
     }
 
-    /** The cookie that the reply to a login sets, with its value unchanged. */
+    /** Returns the cookie that the reply to a login sets, with its value unchanged. */
     static Optional<Secret> setBy(HttpUrl login, Headers reply) {
         return Cookie.parseAll(login, reply).stream()
                 .filter(cookie ->
@@ -50,14 +50,14 @@ public final class CookieText {
     }
 
     /**
-     * The Cookie header. The server picks a session from the list by the tenant cookie alone, whichever virtual cluster
-     * the request goes to, so any such cookie that was saved is replaced.
+     * Returns the Cookie header. The server picks a session from the list by the tenant cookie alone, whichever virtual
+     * cluster the request goes to, so any such cookie that was saved is replaced.
      */
     static String header(Secret cookie) {
         return session(cookie) + "; tenant=" + SYSTEM;
     }
 
-    /** The virtual clusters that it has sessions for. A cookie with a single value names none. */
+    /** Returns the virtual clusters that it has sessions for. A cookie with a single value names none. */
     static List<String> virtualClusters(Secret cookie) {
         return Pattern.compile("[^,]+,([^,\"]+)")
                 .matcher(session(cookie))

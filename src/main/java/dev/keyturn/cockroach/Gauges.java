@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a node's metrics say of it. They need no login.
+ * Holds what a node's metrics say of it. They need no login.
  *
  * @param expiries by file name. For a file with several certificates it is the first one's
  * @param clients the users that have lately signed in to SQL there with a certificate
@@ -60,7 +60,7 @@ public record Gauges(
         }
     }
 
-    /** From the Prometheus text format. Lines that are not understood are passed over. */
+    /** Parses the Prometheus text format. Lines that are not understood are passed over. */
     public static Gauges parse(String text) {
         // Each virtual cluster in the process repeats some gauges with values of its own. The system's come first.
         List<Sample> samples = text.lines()
@@ -97,7 +97,7 @@ public record Gauges(
                 (int) own.getOrDefault(LIVE_NODES, absent).value());
     }
 
-    /** The same gauges under the names that the list of nodes has for them. */
+    /** Reads the same gauges under the names that the list of nodes has for them. */
     static Map<String, Instant> expiriesIn(JsonNode metrics) {
         Map<String, Instant> expiries = new TreeMap<>();
         metrics.properties()

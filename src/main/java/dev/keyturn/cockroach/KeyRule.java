@@ -7,7 +7,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Set;
 
 /**
- * Which private keys a node will load. A key must be for its owner alone. From 22.1 on, one that root owns may also be
+ * Decides which private keys a node will load. A key must be for its owner alone. From 22.1 on, one that root owns may also be
  * readable by the server's own group.
  *
  * @param version empty for a current one
@@ -17,7 +17,7 @@ import java.util.Set;
 public record KeyRule(String version, boolean lifted, String serverGroup) {
     public static final String VARIABLE = "COCKROACH_SKIP_KEY_PERMISSION_CHECK";
 
-    /** What the node would do with a key at its next start or reload. */
+    /** Tells what the node would do with a key at its next start or reload. */
     public enum Verdict {
         LOADS,
         REFUSES,
@@ -25,12 +25,12 @@ public record KeyRule(String version, boolean lifted, String serverGroup) {
         UNKNOWN
     }
 
-    /** Whether that value of the {@link #VARIABLE} switches the check off. */
+    /** Returns whether that value of the {@link #VARIABLE} switches the check off. */
     public static boolean isLiftedBy(String value) {
         return Set.of("1", "t", "T", "true", "True", "TRUE").contains(value);
     }
 
-    /** The verdict of a current server that has this process's group and environment, on a file with POSIX modes. */
+    /** Returns the verdict of a current server that has this process's group and environment, on a file with POSIX modes. */
     public static Verdict here(Path key) throws IOException {
         Path self = Path.of("/proc/self");
         return new KeyRule(

@@ -12,7 +12,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * How a cluster's nodes recognise one another, and so what a new node's certificate and command line must say.
+ * Tells how a cluster's nodes recognise one another, and so what a new node's certificate and command line must say.
  *
  * @param flags those of a node's flags that bear on it, each as {@code --NAME=VALUE}
  * @param known false where no command line could be read, which takes a login
@@ -37,7 +37,7 @@ public record NodeIdentity(List<String> flags, boolean known) {
                 !arguments.isEmpty());
     }
 
-    /** Whether a node without such flags takes the certificate for that user's. A scope overrules every other name. */
+    /** Returns whether a node without such flags takes the certificate for that user's. A scope overrules every other name. */
     public static boolean isOfUser(Cert leaf, String user) {
         List<String> scopes = leaf.extensions().uris().stream()
                 .filter(uri -> uri.startsWith("crdb://"))
@@ -47,17 +47,17 @@ public record NodeIdentity(List<String> flags, boolean known) {
                 : scopes.stream().anyMatch(uri -> uri.endsWith("/user/" + user));
     }
 
-    /** Whether the node compares whole subjects. Either flag has it do that for every peer. */
+    /** Returns whether the node compares whole subjects. Either flag has it do that for every peer. */
     public boolean fixesSubjects() {
         return has(NODE_SUBJECT) || has(ROOT_SUBJECT);
     }
 
-    /** Whether a certificate that is not called "node" may be a node's. */
+    /** Returns whether a certificate that is not called "node" may be a node's. */
     public boolean renamesNodes() {
         return fixesSubjects() || has(NODE_NAMES) || has(PRINCIPALS);
     }
 
-    /** Whether a node with these flags takes the certificate for that of a peer. */
+    /** Returns whether a node with these flags takes the certificate for that of a peer. */
     public boolean takesForNode(Cert leaf) {
         if (has(NODE_SUBJECT) || has(NODE_NAMES)) {
             return (has(NODE_SUBJECT)
@@ -79,7 +79,7 @@ public record NodeIdentity(List<String> flags, boolean known) {
                         .anyMatch(entry -> isOfUser(leaf, entry.substring(0, entry.lastIndexOf(':'))));
     }
 
-    /** The certificate for a new node with these names, beside peers that serve those certificates. */
+    /** Returns the certificate for a new node with these names, beside peers that serve those certificates. */
     public Profile profile(List<String> hosts, List<Cert> peers) {
         List<String> names = new ArrayList<>(hosts);
         names.addAll(requiredNames());
@@ -107,7 +107,7 @@ public record NodeIdentity(List<String> flags, boolean known) {
         return profile;
     }
 
-    /** The warning, if the peers' certificates suggest flags that could not be read. */
+    /** Returns the warning, if the peers' certificates suggest flags that could not be read. */
     public Optional<String> unreadFlagsWarning(List<Cert> peers) {
         return known || peers.stream().allMatch(peer -> isOfUser(peer, NODE))
                 ? Optional.empty()
@@ -117,7 +117,7 @@ public record NodeIdentity(List<String> flags, boolean known) {
                                 + PRINCIPALS + " as they have.");
     }
 
-    /** A peer whose subject all have, unless that is one host's own name or is known not to be needed. */
+    /** Returns a peer whose subject all have, unless that is one host's own name or is known not to be needed. */
     private Optional<Cert> peerToCopy(List<Cert> peers) {
         if (peers.stream().map(Cert::subject).distinct().count() != 1) {
             return Optional.empty();
@@ -128,7 +128,7 @@ public record NodeIdentity(List<String> flags, boolean known) {
                 .filter(each -> fixesSubjects() || (!known && (each.commonName().equals(NODE) || !ownName)));
     }
 
-    /** A node's certificate needs them all, in this very spelling. */
+    /** Returns the names that a node's certificate needs, all of them and in this very spelling. */
     private List<String> requiredNames() {
         for (String name : namesInFlag()) {
             if (!name.contains("://")) {

@@ -21,19 +21,13 @@ import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Tokens, policies and roles. */
-public final class AclApi {
+/** Reads and writes tokens, policies and roles. */
+public record AclApi(ConsulTransport consul) {
     private static final int QUESTIONS_PER_CALL = 64;
     private static final Duration REPLICATION = Duration.ofSeconds(10);
     private static final Set<String> BY_NODE = Set.of("node", "agent", "session");
 
-    private final ConsulTransport consul;
-
-    public AclApi(ConsulTransport consul) {
-        this.consul = consul;
-    }
-
-    /** The token that Keyturn signs in with. */
+    /** Returns the token that Keyturn signs in with. */
     public AclToken self() {
         ConsulReply reply = consul.send(ConsulCall.get("acl/token/self"));
         if (!reply.json().has("AccessorID")) {
@@ -42,7 +36,7 @@ public final class AclApi {
         return AclToken.of(reply.json());
     }
 
-    /** Whether the token ends within that time by Consul's clock, which alone decides. */
+    /** Returns whether the token ends within that time by Consul's clock, which alone decides. */
     public boolean expiresWithin(AclToken token, Duration time) {
         return token.expires().isPresent()
                 && consul.send(ConsulCall.get("acl/token/self"))
@@ -51,17 +45,17 @@ public final class AclApi {
                         .isPresent();
     }
 
-    /** The token with this secret, from the answering server's own copy of the state. */
+    /** Returns the token with this secret, from the answering server's own copy of the state. */
     public Optional<AclToken> resolve(Secret secret) {
         return resolve(secret, "stale");
     }
 
-    /** Whether the leader knows a token with this secret. */
+    /** Returns whether the leader knows a token with this secret. */
     public boolean exists(Secret secret) {
         return current(secret).isPresent();
     }
 
-    /** The token with this secret, as the leader has it. */
+    /** Returns the token with this secret, as the leader has it. */
     public Optional<AclToken> current(Secret secret) {
         return resolve(secret, "consistent");
     }
@@ -80,7 +74,7 @@ public final class AclApi {
                 .map(reply -> WholeToken.of(reply.json()));
     }
 
-    /** All tokens. Newer servers list the secrets too; they are dropped. */
+    /** Returns all tokens. Newer servers list the secrets too; they are dropped. */
     public List<AclToken> tokens() {
         return consul.send(ConsulCall.get("acl/tokens")).list(AclToken::of);
     }
@@ -109,7 +103,7 @@ public final class AclApi {
     }
 
     /**
-     * It may be repeated: a policy of that name is left as it is.
+     * Creates a policy. It may be repeated: one of that name is left as it is.
      *
      * @param rights one with an empty segment is for all names
      * @param datacenters none for all
@@ -136,7 +130,7 @@ public final class AclApi {
                         id -> consul.trySend(ConsulCall.delete("acl/policy", id), e -> e.says("Cannot find policy")));
     }
 
-    /** Its ID. Consul 1.7 cannot look one up by name. */
+    /** Returns the policy's ID. Consul 1.7 cannot look one up by name. */
     Optional<String> policyNamed(String name, String datacenter) {
         return consul.send(ConsulCall.get("acl/policies").in(datacenter))
                 .elements()
@@ -170,12 +164,12 @@ public final class AclApi {
         consul.trySend(ConsulCall.delete("acl/token", accessor), this::isTargetMissing);
     }
 
-    /** A saved token as it can be created today. */
+    /** Returns a saved token as it can be created today. */
     public WholeToken withoutDeadLinks(WholeToken whole) {
         return new WholeToken(whole.token().withLinks(grant -> linked(grant).isPresent()), whole.secret());
     }
 
-    /** A policy's rules; empty if the policy is gone. */
+    /** Returns a policy's rules, or empty if the policy is gone. */
     public Optional<String> rules(Grant policy) {
         return linked(policy).map(json -> json.path("Rules").asText(""));
     }
@@ -185,7 +179,7 @@ public final class AclApi {
     }
 
     /**
-     * Which of these the token may do, as the answering agent sees it, cache and all. The route is internal to
+     * Returns which of these the token may do, as the answering agent sees it, cache and all. The route is internal to
      * Consul, so the answer is empty, for unknown, where it is absent.
      */
     public Optional<Set<Permission>> allowed(Secret token, List<Permission> asked) {
@@ -274,7 +268,7 @@ public final class AclApi {
         return Optional.of(allowed);
     }
 
-    /** Which of these the token may do, in any datacenter; all of them where Consul will not say. */
+    /** Returns which of these the token may do, in any datacenter, or all of them where Consul will not say. */
     public Set<Permission> allowedOrAll(Secret token, Collection<Permission> asked) {
         Set<Permission> allowed =
                 new HashSet<>(allowed(token, asked.stream().distinct().toList()).orElseGet(() -> Set.copyOf(asked)));

@@ -68,7 +68,7 @@ public final class AclToken {
         return accessor().equals(ANONYMOUS);
     }
 
-    /** Its description, or its accessor where it has none. */
+    /** Returns its description, or its accessor where it has none. */
     public String title() {
         return description().isBlank() ? accessor() : description();
     }
@@ -77,7 +77,10 @@ public final class AclToken {
         return grants().stream().anyMatch(grant -> grant.id().equals(GLOBAL_MANAGEMENT));
     }
 
-    /** From the ACL system before Consul 1.4: its rules are embedded, and the token API cannot create such a one. */
+    /**
+     * Returns whether it is from the ACL system before Consul 1.4. Such a token has embedded rules, and the token API cannot
+     * create one.
+     */
     public boolean isLegacy() {
         return fields.path("Legacy").asBoolean()
                 || !fields.path("Rules").asText("").isEmpty();
@@ -99,7 +102,7 @@ public final class AclToken {
         return expires().filter(end -> !end.isAfter(now)).isPresent();
     }
 
-    /** From creation to expiry, to the nearest second. */
+    /** Returns the time from creation to expiry, to the nearest second. */
     public Optional<Duration> lifetime() {
         return created().flatMap(this::lifetimeSince);
     }
@@ -120,7 +123,7 @@ public final class AclToken {
         return Grant.of(fields);
     }
 
-    /** The same token under another accessor. The server counts its lifetime from when it creates it. */
+    /** Returns the same token under another accessor. The server counts its lifetime from when it creates it. */
     public AclToken successor(String accessor, @Nullable Duration lifetime) {
         ObjectNode copy = json().remove(SET_BY_SERVER).remove(OWN_TO_EACH).put("AccessorID", accessor);
         if (lifetime != null) {
@@ -129,7 +132,7 @@ public final class AclToken {
         return new AclToken(copy);
     }
 
-    /** A token that may write these services and nothing else; empty if a name is one that no service identity can have. */
+    /** Returns a token that may write these services and nothing else, or empty if a name is one that no service identity can have. */
     public static Optional<AclToken> forServices(String description, Set<String> names) {
         ObjectNode fields = ConsulReply.object()
                 .put("AccessorID", UUID.randomUUID().toString())
@@ -140,7 +143,7 @@ public final class AclToken {
                 .filter(token -> names.stream().allMatch(name -> name.matches("[a-z0-9]([a-z0-9_-]{0,254}[a-z0-9])?")));
     }
 
-    /** A new global token with one policy, by its name. */
+    /** Returns a new global token with one policy, by its name. */
     public static AclToken withPolicy(String accessor, String description, String policy, @Nullable Duration lifetime) {
         ObjectNode fields = ConsulReply.object().put("Description", description);
         fields.putArray("Policies").addObject().put("Name", policy);
@@ -155,7 +158,7 @@ public final class AclToken {
         return new AclToken(copy.put("Description", description));
     }
 
-    /** Without its links to policies and roles that no longer exist, which the server would refuse. */
+    /** Returns the token without its links to policies and roles that no longer exist, which the server would refuse. */
     AclToken withLinks(Predicate<Grant> exists) {
         ObjectNode copy = json();
         for (Grant grant : grants()) {
@@ -168,7 +171,7 @@ public final class AclToken {
         return new AclToken(copy);
     }
 
-    /** The fields, known or not, in which two tokens differ, leaving out those that each token has for itself. */
+    /** Returns the fields, known or not, in which two tokens differ, leaving out those that each token has for itself. */
     public List<String> differences(AclToken other) {
         Set<String> names = new TreeSet<>();
         fields.fieldNames().forEachRemaining(names::add);

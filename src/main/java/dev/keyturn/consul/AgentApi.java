@@ -3,13 +3,12 @@ package dev.keyturn.consul;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
-import dev.keyturn.net.Endpoint;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** One agent's own state. */
+/** Reads and sets one agent's own state. */
 public final class AgentApi {
     private final ConsulHttp agent;
 
@@ -17,16 +16,8 @@ public final class AgentApi {
         this.agent = agent;
     }
 
-    public Endpoint endpoint() {
-        return agent.endpoint();
-    }
-
     public AclApi acl() {
         return new AclApi(agent);
-    }
-
-    public CatalogApi catalog() {
-        return new CatalogApi(agent);
     }
 
     public ServiceApi services() {
@@ -49,7 +40,7 @@ public final class AgentApi {
         return new AgentModel(read("self"));
     }
 
-    /** The key that this datacenter gossips with. Only a server answers. */
+    /** Returns the key that this datacenter gossips with. Only a server answers. */
     public Secret gossipKey() {
         JsonNode pool = agent.send(ConsulCall.get("operator/keyring").query("local-only", "true"))
                 .json()
@@ -75,12 +66,12 @@ public final class AgentApi {
                 .json(ConsulReply.object().put("Token", token.reveal())));
     }
 
-    /** The token that serves requests which bring none: the only slot that can be read back. */
+    /** Returns the token that serves requests which bring none: the only slot that can be read back. */
     public Optional<AclToken> defaultToken() {
         return acl().resolve(Secret.of("")).filter(token -> !token.isAnonymous());
     }
 
-    /** That token's secret; empty if the slot has none that works. */
+    /** Returns the default token's secret, which is empty if the slot has none that works. */
     public Secret defaultSecret() {
         return acl().whole(Secret.of(""), "stale")
                 .filter(whole -> !whole.token().isAnonymous())
@@ -88,7 +79,7 @@ public final class AgentApi {
                 .orElse(Secret.of(""));
     }
 
-    /** Whether its default slot has a token that does not exist. Which one that was, Consul does not tell. */
+    /** Returns whether its default slot has a token that does not exist. Which one that was, Consul does not tell. */
     public boolean hasDeadDefaultToken() {
         try {
             agent.send(ConsulCall.get("kv", ConsulCall.OWN_PROBE)
@@ -102,7 +93,7 @@ public final class AgentApi {
     }
 
     /**
-     * Whether the agent knows the token now, and grants it the right if one is given. It may remember an earlier
+     * Returns whether the agent knows the token now, and grants it the right if one is given. It may remember an earlier
      * refusal for as long as its token TTL.
      */
     public boolean accepts(Secret token, @Nullable Permission right) {
@@ -124,7 +115,7 @@ public final class AgentApi {
                 read("checks").valueStream().map(HealthCheck::of).toList());
     }
 
-    /** The IDs of its sidecars, other proxies and gateways. */
+    /** Returns the IDs of its sidecars, other proxies and gateways. */
     public List<String> proxies() {
         return read("services")
                 .valueStream()

@@ -36,7 +36,7 @@ public record AgentConfig(Map<AgentSlot, Secret> slots, List<Configured> registr
      */
     public record Configured(String id, String words, Secret token, Kind kind) {}
 
-    /** What a token in a file belongs to. A later definition of a service or a check replaces one of the same ID. */
+    /** Tells what a token in a file belongs to. A later definition of a service or a check replaces one of the same ID. */
     public enum Kind {
         /** The token is that of a service or a sidecar itself. */
         SERVICE,
@@ -46,7 +46,7 @@ public record AgentConfig(Map<AgentSlot, Secret> slots, List<Configured> registr
         ADDITIVE
     }
 
-    /** The files and folders that a command line names, for Consul and consul-esm alike. */
+    /** Returns the files and folders that a command line names, for Consul and consul-esm alike. */
     public static List<String> placesIn(List<String> arguments) {
         return new AgentFlags(arguments).places();
     }
@@ -69,8 +69,8 @@ public record AgentConfig(Map<AgentSlot, Secret> slots, List<Configured> registr
     }
 
     /**
-     * What counts of each source once an agent has merged them, in this order. A later source takes over a slot, even with an
-     * empty token, and a service or check of the same ID.
+     * Returns what counts of each source once an agent has merged them, in this order. A later source takes over a slot,
+     * even with an empty token, and a service or check of the same ID.
      *
      * @param before111 whether the release is older than 1.11, where a key in {@code acl.tokens} wins over a deprecated one
      *     in any file. It is asked only where that matters.
@@ -109,7 +109,7 @@ public record AgentConfig(Map<AgentSlot, Secret> slots, List<Configured> registr
         return merged;
     }
 
-    /** The private keys that a file names, which the agent itself keeps hidden. */
+    /** Returns the private keys that a file names, which the agent itself keeps hidden. */
     public static List<String> keyFiles(String text) {
         return Outline.of(text).stream()
                 .filter(block -> block.path().matches("|tls\\..*"))
@@ -118,7 +118,7 @@ public record AgentConfig(Map<AgentSlot, Secret> slots, List<Configured> registr
                 .toList();
     }
 
-    /** Whether the file has a check that {@linkplain Definition#aliasesAnotherNode aliases another node}. */
+    /** Returns whether the file has a check that {@linkplain Definition#aliasesAnotherNode aliases another node}. */
     public static boolean aliasesAnotherNode(String text) {
         return Outline.of(text).stream()
                 .anyMatch(block -> !(block.value("alias_node") + block.value("aliasnode")).isEmpty());
@@ -128,7 +128,10 @@ public record AgentConfig(Map<AgentSlot, Secret> slots, List<Configured> registr
         return registrations.stream().filter(each -> each.token.equals(token)).toList();
     }
 
-    /** The IDs of the services and sidecars that the file gives a token. A sidecar has its service's, unless it has its own. */
+    /**
+     * Returns the IDs of the services and sidecars that the file gives a token. A sidecar has its service's, unless it has
+     * its own.
+     */
     public Set<String> servicesWithToken() {
         return registrations.stream()
                 .filter(each -> !each.token.isEmpty() && each.kind == Kind.SERVICE)

@@ -6,18 +6,18 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** What the command line of an agent, or of consul-esm, says about where its configuration comes from. */
+/** Holds what the command line of an agent, or of consul-esm, says about where its configuration comes from. */
 public record AgentFlags(List<String> arguments) {
-    /** The name of the source that is made of the {@code -hcl} flags. It is no path. */
+    /** This names the source that is made of the {@code -hcl} flags. It is no path. */
     private static final String FRAGMENTS = "the agent's -hcl flag";
 
-    /** The files and folders that it names, in their order. */
+    /** Returns the files and folders that it names, in their order. */
     public List<String> places() {
         return values("config-dir|config-file");
     }
 
     /**
-     * The text of each source that the agent loads, by path, in the order in which it loads them.
+     * Returns the text of each source that the agent loads, by path, in the order in which it loads them.
      *
      * @param places files and folders
      * @param files everything that is in those places, sorted by path
@@ -48,7 +48,7 @@ public record AgentFlags(List<String> arguments) {
         return sources;
     }
 
-    /** They come after all files, and after the other flags. */
+    /** Returns the values of {@code -hcl}, which the agent loads after all files, and after the other flags. */
     List<String> fragments() {
         return values("hcl");
     }

@@ -9,7 +9,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * What an agent says about itself. A port of 0 or less is switched off.
+ * Holds what an agent says about itself. A port of 0 or less is switched off.
  *
  * @param autoEncrypt it gets its certificate from Consul, by auto_encrypt or auto_config
  * @param logsFailedDns a query that fails leaves a line in its log. On a server, or from the cache, none does
@@ -77,7 +77,10 @@ public record AgentInfo(
                 debug.path("GRPCPort").asInt() > 0 || debug.path("GRPCTLSPort").asInt() > 0);
     }
 
-    /** Whether a token that is set through the API outlasts a reload and a restart. At its start, auto_config overwrites the agent slot. */
+    /**
+     * Returns whether a token that is set through the API outlasts a reload and a restart. At its start, auto_config
+     * overwrites the agent slot.
+     */
     public boolean keeps(AgentSlot slot) {
         return persistsTokens && !(autoConfig && slot == AgentSlot.AGENT);
     }
@@ -92,7 +95,7 @@ public record AgentInfo(
         return autoEncrypt && version.matches("1\\.([0-7]\\..*|8\\.0(\\D.*)?)");
     }
 
-    /** Seen on 1.7.3. No setting shows it. */
+    /** Goes by the version, since this was seen on 1.7.3. No setting shows it. */
     public boolean resetsChecksOnReload() {
         return version.matches("1\\.[0-7]\\..*");
     }
@@ -103,7 +106,7 @@ public record AgentInfo(
         return syncInterval.multipliedBy(2L * (1 + doublings));
     }
 
-    /** The longest that a blocking query can last. Consul adds up to a sixteenth to its limit. */
+    /** Returns the longest that a blocking query can last. Consul adds up to a sixteenth to its limit. */
     public Duration longestQuery() {
         return maxQueryTime.plus(maxQueryTime.dividedBy(16));
     }

@@ -39,12 +39,15 @@ public final class AgentLog implements AutoCloseable {
 
     private final AtomicInteger probeNumber = new AtomicInteger();
 
-    /** The latest refusals' lines, each with the stream that brought it, since two streams bring the same ones while they overlap. */
+    /**
+     * This holds the latest refusals' lines, each with the stream that brought it, since two streams bring the same ones
+     * while they overlap.
+     */
     private final Map<String, HttpPeer.Lines> recent = new LinkedHashMap<>();
 
-    /** The reports of failed lookups that are still waiting for the line of a request. */
+    /** These are the reports of failed lookups that are still waiting for the line of a request. */
     private final Queue<Runnable> lookups = new ConcurrentLinkedQueue<>();
-    /** The refusals that have been caused, and not read yet. */
+    /** These match the refusals that have been caused, and not read yet. */
     private final Set<Predicate<Refusal>> expected = ConcurrentHashMap.newKeySet();
 
     private volatile HttpPeer.@Nullable Lines newest;
@@ -58,7 +61,7 @@ public final class AgentLog implements AutoCloseable {
         openStream();
     }
 
-    /** Whether it has ended by itself, so that lines are being missed. */
+    /** Returns whether it has ended by itself, so that lines are being missed. */
     public boolean isBroken() {
         return broken;
     }

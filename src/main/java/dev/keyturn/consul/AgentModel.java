@@ -53,13 +53,16 @@ public final class AgentModel {
         return self.at("/Stats/serf_lan/encrypted").asText("").equals("true");
     }
 
-    /** A server that signs for clients, or a client that it signed for. */
+    /** Returns whether it is a server that signs for clients, or a client that it signed for. */
     public boolean hasAutoEncrypt() {
         return debug.path("AutoEncryptAllowTLS").asBoolean()
                 || debug.path("AutoEncryptTLS").asBoolean();
     }
 
-    /** A client's configuration with no secret and no path in it yet. Without a certificate of its own it uses auto_encrypt. */
+    /**
+     * Returns a client's configuration with no secret and no path in it yet. Without a certificate of its own it uses
+     * auto_encrypt.
+     */
     public String draft(String node, List<String> hosts, boolean ownCertificate) {
         ConsulProfiles profiles = profiles();
         ObjectNode config = ConsulReply.object()

@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** What an agent's command line and files say of its name and TLS, for where the agent hides it or cannot be asked. */
+/** Holds what an agent's command line and files say of its name and TLS, for where the agent hides it or cannot be asked. */
 public final class AgentSettings {
     private static final int USUAL_RPC_PORT = 8300;
     private static final Map<String, String> FLAGS =
@@ -53,7 +53,7 @@ public final class AgentSettings {
         values.putAll(file);
     }
 
-    /** Empty where it goes by its machine's name. */
+    /** Returns empty where it goes by its machine's name. */
     public String node() {
         return values.getOrDefault("node_name", "");
     }

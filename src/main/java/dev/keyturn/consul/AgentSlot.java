@@ -16,10 +16,10 @@ public enum AgentSlot {
     CONFIG_FILE_SERVICE_REGISTRATION("ACLConfigFileRegistrationToken"),
     DNS("ACLDNSToken");
 
-    /** The name before Consul 1.11, which every version still accepts. */
+    /** This is the name before Consul 1.11, which every version still accepts. */
     private static final String OLD_RECOVERY_NAME = "agent_master";
 
-    /** The setting by which an agent shows that it has this slot; empty if all versions have it. */
+    /** An agent shows that it has this slot by this setting, which is empty if all versions have the slot. */
     final String setting;
 
     AgentSlot(String setting) {

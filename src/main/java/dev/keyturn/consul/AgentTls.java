@@ -25,7 +25,7 @@ public record AgentTls(
         int grpcPort,
         List<String> grpcHosts,
         boolean verifiesServerName) {
-    /** Where an agent serves a certificate. */
+    /** Tells where an agent serves a certificate. */
     public enum Port {
         HTTPS("HTTPS"),
         RPC("InternalRPC"),
@@ -74,8 +74,8 @@ public record AgentTls(
     }
 
     /**
-     * Where the gRPC port is dialled, given where the API is. Empty if it is off, or bound only to a loopback that is not
-     * the one on which the API is reached.
+     * Returns where the gRPC port is dialled, given where the API is. Returns empty if it is off, or bound only to a
+     * loopback that is not the one on which the API is reached.
      */
     public Optional<Listener> grpc(String apiHost) {
         Optional<String> host = grpcHosts.isEmpty() || grpcHosts.contains(apiHost)
@@ -87,7 +87,7 @@ public record AgentTls(
                 .map(each -> new Listener(each, grpcPort, Listener.Preamble.NONE, null));
     }
 
-    /** The hosts of such addresses as {@code tcp://10.0.0.1:8503}. A Unix socket has none. */
+    /** Returns the hosts of such addresses as {@code tcp://10.0.0.1:8503}. A Unix socket has none. */
     static List<String> hostsOf(JsonNode addresses) {
         return addresses
                 .valueStream()

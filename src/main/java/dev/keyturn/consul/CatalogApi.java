@@ -14,26 +14,23 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
 
-/** What the servers know about nodes, health and each other. */
-public final class CatalogApi {
+/** Reads what the servers know about nodes, health and each other. */
+public record CatalogApi(ConsulTransport consul) {
 
     private static final int USUAL_GOSSIP_PORT = 8301;
 
-    private final ConsulTransport consul;
-
-    /** How far a server's copy of the state has come. */
+    /** Tells how far a server's copy of the state has come. */
     public record ServerProgress(String name, boolean healthy, long lastIndex) {}
 
-    public CatalogApi(ConsulTransport consul) {
-        this.consul = consul;
-    }
-
-    /** The answering agent's gossip pool, less the nodes that the token may not read. */
+    /** Returns the answering agent's gossip pool, less the nodes that the token may not read. */
     public List<Member> members() {
         return consul.send(ConsulCall.get("agent/members")).list(json -> Member.of(json, false));
     }
 
-    /** Another datacenter's agents, from its catalog: its gossip can be heard only there. A node without an agent has no health of its own. */
+    /**
+     * Returns another datacenter's agents, from its catalog: its gossip can be heard only there. A node without an agent has
+     * no health of its own.
+     */
     public List<Member> membersOf(String datacenter) {
         Map<String, Boolean> alive = new HashMap<>();
         consul
@@ -67,12 +64,12 @@ public final class CatalogApi {
                 .toList();
     }
 
-    /** The servers of every datacenter. A client agent knows none. */
+    /** Returns the servers of every datacenter. A client agent knows none. */
     public List<Member> wanMembers() {
         return consul.send(ConsulCall.get("agent/members").query("wan", "1")).list(json -> Member.of(json, true));
     }
 
-    /** Where a new agent finds the servers, each as HOST:PORT. */
+    /** Returns where a new agent finds the servers, each as HOST:PORT. */
     public List<String> joinAddresses() {
         return consul.send(ConsulCall.get("agent/members"))
                 .elements()
@@ -88,7 +85,10 @@ public final class CatalogApi {
                 .toList();
     }
 
-    /** Whether the node's agent has written its own entry, which takes both TLS and a token that work. The leader's entry has no tagged address. */
+    /**
+     * Returns whether the node's agent has written its own entry, which takes both TLS and a token that work. The leader's
+     * entry has no tagged address.
+     */
     public boolean hasRegisteredItself(String node) {
         return node(node).at("/Node/TaggedAddresses").has("lan");
     }
@@ -123,7 +123,7 @@ public final class CatalogApi {
                 checksOf(node).stream().map(json -> HealthCheck.of(json, node)).toList());
     }
 
-    /** The sessions that the token may read. */
+    /** Returns the sessions that the token may read. */
     public List<ConsulSession> sessions() {
         return everywhere("session/list", ConsulSession::of);
     }
@@ -145,7 +145,7 @@ public final class CatalogApi {
         return !consul.send(ConsulCall.get("status/leader")).json().asText("").isEmpty();
     }
 
-    /** All that a scan reads of the CA: the other routes mint a leaf, or may return the CA's key. */
+    /** Reads the published roots. A scan reads no more of the CA, since the other routes mint a leaf, or may return the CA's key. */
     public ConnectCa connectCa(String datacenter) {
         return consul.trySend(
                         ConsulCall.get("connect/ca/roots").query("dc", datacenter),
@@ -155,8 +155,8 @@ public final class CatalogApi {
     }
 
     /**
-     * The nodes whose proxies talk to the servers with no agent between, as under consul-dataplane. The labels of the
-     * members are given. A node that merely stands for something external is not among them.
+     * Returns the nodes whose proxies talk to the servers with no agent between, as under consul-dataplane. The labels of
+     * the members are given. A node that merely stands for something external is not among them.
      */
     public List<String> agentlessNodes(Set<String> members) {
         List<String> agentless = new ArrayList<>();
@@ -195,7 +195,7 @@ public final class CatalogApi {
         return entry.path("Meta").has(key);
     }
 
-    /** Each entry with its node's label. */
+    /** Returns each entry with its node's label. */
     private <T> List<T> everywhere(String route, BiFunction<JsonNode, String, T> entry) {
         return consul.covered().stream()
                 .flatMap(datacenter -> consul
@@ -211,7 +211,7 @@ public final class CatalogApi {
         return consul.send(ConsulCall.get(route, located.node()).in(located.datacenter()));
     }
 
-    /** The node and its services as they are stored, also where Consul shows another datacenter's WAN addresses instead. */
+    /** Returns the node and its services as they are stored, also where Consul shows another datacenter's WAN addresses instead. */
     JsonNode node(String label) {
         ConsulReply reply = about("catalog/node", label);
         ConsulTransport.Located located = consul.locate(label);

@@ -10,7 +10,7 @@ import java.util.function.Consumer;
 /** Writes to the catalog past the agent. The agent undoes them at its next full sync, if its tokens let it. */
 public final class CatalogEdits {
     static final int CAS_TRIES = 8;
-    /** What a transaction keeps of a node. */
+    /** A transaction keeps only these fields of a node. */
     private static final Set<String> NODE_IN_TXN = Set.of(
             "ID",
             "Node",
@@ -42,7 +42,7 @@ public final class CatalogEdits {
         changeMeta(node, meta -> meta.remove(key));
     }
 
-    /** The marker of that name on the node's services and checks. */
+    /** Returns the marker of that name on the node's services and checks. */
     public RegistrationMarkers markers(String node, String key) {
         return new RegistrationMarkers(consul, node, key);
     }
@@ -59,7 +59,7 @@ public final class CatalogEdits {
         register(node, "Check", check.put("Status", status).put("Notes", notes));
     }
 
-    /** With its checks. */
+    /** Deregisters the service together with its checks. */
     public void deregisterService(String node, String id) {
         deregister(node, "ServiceID", id);
     }
@@ -68,7 +68,7 @@ public final class CatalogEdits {
         deregister(node, "CheckID", id);
     }
 
-    /** With everything on it. */
+    /** Deregisters the node together with everything on it. */
     public void deregisterNode(String node) {
         consul.send(ConsulCall.put("catalog/deregister").json(naming(node)));
     }

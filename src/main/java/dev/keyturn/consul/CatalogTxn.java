@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 
 /** Check-and-set on a node's catalog entries. A transaction costs the servers the same however much else the node has. */
 record CatalogTxn(ConsulTransport consul, String node) {
-    /** What every release takes in one transaction. */
+    /** Every release takes this many operations in one transaction. */
     static final int MOST_OPERATIONS = 64;
 
     /** Consul takes 512 KiB, and a check's output may be long. */
@@ -46,7 +46,7 @@ record CatalogTxn(ConsulTransport consul, String node) {
         return send("get", "Service", List.of(naming)).map(reply -> reply.at("/Results/0/Service"));
     }
 
-    /** Empty if Consul has rolled it back. */
+    /** Returns empty if Consul has rolled it back. */
     private Optional<JsonNode> send(String verb, String type, List<ObjectNode> entries) {
         ConsulTransport.Located located = consul.locate(node);
         ArrayNode operations = ConsulReply.array();

@@ -12,7 +12,7 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 
-/** What workstations tell each other through Consul's KV. None of it is secret. */
+/** Reads and writes what workstations tell each other through Consul's KV. None of it is secret. */
 public record ClaimApi(ConsulTransport consul) {
     public static final String PREFIX = "keyturn/";
 
@@ -35,7 +35,7 @@ public record ClaimApi(ConsulTransport consul) {
             String datacenter,
             long order) {}
 
-    /** From every datacenter, since a colleague may sign in at another. What is not a claim is passed over. */
+    /** Reads the claims from every datacenter, since a colleague may sign in at another. What is not a claim is passed over. */
     public List<Claim> all() {
         List<Claim> claims = new ArrayList<>();
         for (String datacenter : consul.covered()) {
@@ -76,7 +76,10 @@ public record ClaimApi(ConsulTransport consul) {
         consul.send(ConsulCall.delete("kv/" + ROTATIONS + id).in(datacenter));
     }
 
-    /** By the secret's SHA-256, so that no colleague's rollback brings it back. In each datacenter, since any may be cut off later. */
+    /**
+     * Marks a token by its secret's SHA-256, so that no colleague's rollback brings it back. Each datacenter gets the mark,
+     * since any may be cut off later.
+     */
     public void markRevoked(String hash, Instant now) {
         consul.covered()
                 .forEach(datacenter -> consul.send(ConsulCall.put("kv/" + REVOKED + hash)

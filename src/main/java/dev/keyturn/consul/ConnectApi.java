@@ -20,7 +20,7 @@ public record ConnectApi(ConsulTransport consul) {
     public record Leaf(Identity identity, long index) {}
 
     /**
-     * What may be told of the CA's configuration.
+     * Holds what may be told of the CA's configuration.
      *
      * @param ownRoot the operator supplied its certificate
      */
@@ -58,7 +58,7 @@ public record ConnectApi(ConsulTransport consul) {
         return version.matches("1\\.([0-6]\\.\\d+|7\\.\\d|8\\.[0-5])(\\D.*)?");
     }
 
-    /** The names of the policies that give operator:read. */
+    /** Returns the names of the policies that give operator:read. */
     public List<String> policiesOfReaders() {
         Pattern reads = Pattern.compile("operator\"?\\s*[=:]\\s*\"read\"");
         return consul

@@ -46,7 +46,7 @@ public record ConnectCa(String trustDomain, List<Root> roots) {
                         || root.intermediates.certificates().contains(certificate));
     }
 
-    /** The name for which a newer server's gRPC port serves its internally managed certificate. */
+    /** Returns the name for which a newer server's gRPC port serves its internally managed certificate. */
     public String peeringName(String datacenter) {
         return "server." + datacenter + ".peering." + trustDomain;
     }

@@ -50,7 +50,7 @@ public final class ConsulCall {
         return new ConsulCall("PUT", route, segments);
     }
 
-    /** A transaction that changes nothing, although its method is PUT. */
+    /** Returns a transaction that changes nothing, although its method is PUT. */
     static ConsulCall readingTxn() {
         ConsulCall call = put("txn");
         call.onlyReads = true;
@@ -92,7 +92,7 @@ public final class ConsulCall {
                 && path.get(1).equals("token");
     }
 
-    /** Equal for two reads that get the same answer; empty for any other call. */
+    /** Returns a key that is equal for two reads that get the same answer, or empty for any other call. */
     public Optional<String> identity() {
         return method.equals("GET") && token == null ? Optional.of(path + " " + query) : Optional.empty();
     }
@@ -106,7 +106,7 @@ public final class ConsulCall {
         return this;
     }
 
-    /** Sent with this token in place of Keyturn's own; an empty one sends none. */
+    /** Has the call sent with this token in place of Keyturn's own. An empty one sends none. */
     ConsulCall as(Secret caller) {
         token = caller;
         return this;

@@ -27,7 +27,7 @@ public final class ConsulEnvironment {
         return plain ? "http://" + address : address;
     }
 
-    /** A file, or a folder of them. */
+    /** Returns the path of a file, or a folder of them. */
     public String caPath() {
         return get("CONSUL_CACERT").isEmpty() ? get("CONSUL_CAPATH") : get("CONSUL_CACERT");
     }

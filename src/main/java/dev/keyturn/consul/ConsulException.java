@@ -67,14 +67,17 @@ public final class ConsulException extends KeyturnException {
                 text);
     }
 
-    /** The caller or the token asked about is unknown: Consul's wording does not say which. */
+    /** Returns whether the caller or the token asked about is unknown. Consul's wording does not say which. */
     public boolean isTokenNotFound() {
         return text.contains("ACL not found")
                 || text.contains("Cannot find token")
                 || text.contains("token does not exist");
     }
 
-    /** By the servers' clock, the token to be created has expired, or will within the shortest life that they allow. */
+    /**
+     * Returns whether, by the servers' clock, the token to be created has expired, or will within the shortest life that
+     * they allow.
+     */
     public boolean isTooLateToCreate() {
         return text.contains("ExpirationTime cannot be before") || text.contains("ExpirationTime cannot be less than");
     }
@@ -83,7 +86,10 @@ public final class ConsulException extends KeyturnException {
         return text.contains("Permission denied");
     }
 
-    /** An election, a rate limit or a dead server behind a proxy: worth another try, elsewhere or later. */
+    /**
+     * Returns whether another try may help, elsewhere or later, as in an election, at a rate limit or with a dead server
+     * behind a proxy.
+     */
     public boolean isPassing() {
         return status == 429
                 || (status >= 502 && status <= 504)

@@ -74,7 +74,10 @@ public final class ConsulHttp implements ConsulTransport {
         return reply.status() == 200;
     }
 
-    /** The same doubt for a call that brought its own token: the reason that may pass, or else the refusal. */
+    /**
+     * Asks whether a starting server is behind the refusal of a call that brought its own token. Returns the reason that may
+     * pass, or else the refusal.
+     */
     public KeyturnException behind(ConsulCall call, ConsulException refusal) {
         if (call.token == null || !mayBeStarting(call, refusal)) {
             return refusal;

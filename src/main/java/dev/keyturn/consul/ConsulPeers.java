@@ -12,11 +12,11 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Which certificates Keyturn accepts from Consul. */
+/** Decides which certificates Keyturn accepts from Consul. */
 public final class ConsulPeers {
     private ConsulPeers() {}
 
-    /** An address that the administrator named: it must chain to the CA file and carry the expected name. */
+    /** Checks an address that the administrator named, which must chain to the CA file and carry the expected name. */
     public static PeerCheck namedAddress(TrustedRoots fileCa, Endpoint endpoint, @Nullable String serverName) {
         String peer = endpoint.authority();
 
@@ -40,7 +40,7 @@ public final class ConsulPeers {
     }
 
     /**
-     * A member of the cluster. Under the file CA it must name the address dialled or an agent's role. Under a Connect
+     * Checks a member of the cluster. Under the file CA it must name the address dialled or an agent's role. Under a Connect
      * root, which signs for every service too, it must carry this very node's SPIFFE URI.
      */
     public static PeerCheck agent(
@@ -84,24 +84,24 @@ public final class ConsulPeers {
         };
     }
 
-    /** Whether Consul made it for an agent, and renews it. */
+    /** Returns whether Consul made it for an agent, and renews it. */
     public static boolean isAutomatic(Cert leaf) {
         return leaf.extensions().uris().stream().anyMatch(uri -> uri.matches("spiffe://[^/]*(/ap/[^/]+)?/agent/.*"));
     }
 
-    /** Whether the certificate is a client agent's, and no server's. */
+    /** Returns whether the certificate is a client agent's, and no server's. */
     public static boolean isClient(X509Certificate leaf) {
         List<String> names = Cert.of(leaf).extensions().dnsNames();
         return names.stream().noneMatch(name -> name.startsWith("server."))
                 && (names.stream().anyMatch(name -> name.startsWith("client.")) || isAutomaticClient(leaf));
     }
 
-    /** Whether the certificate has the name by which Consul knows a server. An auto_encrypt client may ask for any name. */
+    /** Returns whether the certificate has the name by which Consul knows a server. An auto_encrypt client may ask for any name. */
     public static boolean provesServer(X509Certificate leaf, String datacenter, String domain) {
         return !isAutomaticClient(leaf) && Cert.of(leaf).names("server." + datacenter + "." + domain);
     }
 
-    /** Whether it has that name for some datacenter in Consul's usual domain. */
+    /** Returns whether it has that name for some datacenter in Consul's usual domain. */
     public static boolean provesServer(X509Certificate leaf) {
         return Cert.of(leaf).extensions().dnsNames().stream()
                 .map(name -> name.split("\\.", -1))

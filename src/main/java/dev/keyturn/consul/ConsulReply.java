@@ -31,7 +31,7 @@ public final class ConsulReply {
         return parse(reply.body()).orElseThrow(this::notConsul);
     }
 
-    /** An array's elements. Consul writes an empty one as null at times. */
+    /** Returns an array's elements. Consul writes an empty one as null at times. */
     Stream<JsonNode> elements() {
         JsonNode array = json();
         if (!array.isArray() && !array.isNull()) {
@@ -44,13 +44,13 @@ public final class ConsulReply {
         return elements().map(element).toList();
     }
 
-    /** For a blocking query to wait beyond. It is at least 1, since with 0 the query would not wait. */
+    /** Returns the index for a blocking query to wait beyond. It is at least 1, since with 0 the query would not wait. */
     long index() {
         String text = requireNonNullElse(reply.headers().get("X-Consul-Index"), "");
         return text.matches("\\d{1,18}") ? Math.max(1, Long.parseLong(text)) : 1;
     }
 
-    /** When it was sent, by the agent's clock. */
+    /** Returns when it was sent, by the agent's clock. */
     Optional<Instant> time() {
         return Optional.ofNullable(reply.headers().getInstant("Date"));
     }

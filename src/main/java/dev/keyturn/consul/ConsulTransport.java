@@ -23,7 +23,7 @@ public interface ConsulTransport {
         }
     }
 
-    /** The datacenters that a question about all nodes goes to. */
+    /** Returns the datacenters that a question about all nodes goes to. */
     default List<String> covered() {
         return List.of("");
     }

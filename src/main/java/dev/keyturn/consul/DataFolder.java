@@ -28,7 +28,7 @@ public record DataFolder(
     private static final String TOKENS = "/acl-tokens.json";
     private static final String AUTO_CONFIG = "/auto-config.json";
 
-    /** The files and folders to read. */
+    /** Returns the files and folders to read. */
     public static List<String> places(String path) {
         return List.of(idFile(path), path + TOKENS, path + AUTO_CONFIG, path + "/services", path + "/checks");
     }
@@ -37,7 +37,7 @@ public record DataFolder(
         return path + "/node-id";
     }
 
-    /** The data directory that this open file belongs to. */
+    /** Returns the data directory that this open file belongs to. */
     public static Optional<String> around(String openFile) {
         return Optional.of(openFile)
                 .filter(file -> file.endsWith(OPEN_FILE))

@@ -24,7 +24,7 @@ public final class Definition {
         this.leftMarked = leftMarked;
     }
 
-    /** The definition as its owner made it, without any marker that an interrupted move left in it. */
+    /** Returns the definition as its owner made it, without any marker that an interrupted move left in it. */
     static Optional<Definition> of(JsonNode file) {
         JsonNode plain = file.deepCopy();
         if (plain.at("/Service/Meta") instanceof ObjectNode meta
@@ -42,12 +42,12 @@ public final class Definition {
                 .filter(each -> !each.id().isEmpty());
     }
 
-    /** A marker for {@link #withMarker} that no registration has yet. */
+    /** Returns a marker for {@link #withMarker} that no registration has yet. */
     public static String newMarker() {
         return MARKER + UUID.randomUUID().toString().substring(0, 8);
     }
 
-    /** A copy that has the marker in its notes if it is a check, and in its metadata if it is a service. */
+    /** Returns a copy that has the marker in its notes if it is a check, and in its metadata if it is a service. */
     public Definition withMarker(String marker) {
         ObjectNode copy = file.deepCopy();
         if (isCheck()) {
@@ -62,7 +62,7 @@ public final class Definition {
         return isCheck() || file.at("/Service/Meta").size() < Service.MOST_META;
     }
 
-    /** Whether the agent's copy still has the marker of a move that was interrupted. */
+    /** Returns whether the agent's copy still has the marker of a move that was interrupted. */
     public boolean wasLeftMarked() {
         return leftMarked;
     }
@@ -75,22 +75,22 @@ public final class Definition {
         return text(isCheck() ? "/Check/CheckID" : "/Service/ID");
     }
 
-    /** Empty for a node's own check. */
+    /** Returns the empty text for a node's own check. */
     public String serviceId() {
         return isCheck() ? text("/Check/ServiceID") : id();
     }
 
-    /** The ID of the {@link Registration} that it is part of. */
+    /** Returns the ID of the {@link Registration} that it is part of. */
     public String owner() {
         return Registration.idOf(serviceId(), id());
     }
 
-    /** Empty where it was registered with none, and so goes by the agent's default token. */
+    /** Returns an empty secret where it was registered with none, and so goes by the agent's default token. */
     public Secret token() {
         return Secret.of(text("/Token"));
     }
 
-    /** What a token needs to keep it up to date. */
+    /** Returns what a token needs to keep it up to date. */
     public List<Permission> rights(String node) {
         if (serviceId().isEmpty()) {
             return List.of(Permission.write("node", node));
@@ -109,7 +109,7 @@ public final class Definition {
                 text("/Service/Service") + text("/Check/ServiceName"), text("/Service/Meta/" + Esm.SOURCE_KEY));
     }
 
-    /** The service whose sidecar this is. Older agents do not store that, and leave only the ID to go by. */
+    /** Returns the service whose sidecar this is. Older agents do not store that, and leave only the ID to go by. */
     public Optional<String> parent() {
         String destination = text("/Service/Proxy/DestinationServiceID");
         return Optional.of(destination)
@@ -122,7 +122,7 @@ public final class Definition {
         return isCheck() && !file.path("ChkType").isObject();
     }
 
-    /** A check whose status some process reports, with a token of its own. */
+    /** Returns whether it is a check whose status some process reports, with a token of its own. */
     public boolean isTtl() {
         return file.at("/ChkType/TTL").asLong() > 0;
     }
@@ -136,7 +136,7 @@ public final class Definition {
         return text("/Check/Notes");
     }
 
-    /** How long a check can take to notice that its service has died. */
+    /** Returns how long a check can take to notice that its service has died. */
     public Duration period() {
         JsonNode type = file.path("ChkType");
         return Duration.ofNanos(type.path("TTL").asLong()
@@ -154,7 +154,10 @@ public final class Definition {
                 .anyMatch(field -> isEmpty(file.at(field)) && !isEmpty(parent.file.at(field)));
     }
 
-    /** The service as the register route takes it. False and zero are sent too, since an absent field may mean something else. */
+    /**
+     * Returns the service as the register route takes it. Returns false and zero are sent too, since an absent field may
+     * mean something else.
+     */
     ObjectNode serviceBody(List<Definition> checks) {
         ObjectNode body = file.path("Service").deepCopy();
         body.remove(List.of("Service", "PeerName", "CreateIndex", "ModifyIndex"));

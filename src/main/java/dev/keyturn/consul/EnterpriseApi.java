@@ -6,7 +6,10 @@ import java.util.stream.Stream;
 
 /** Consul Enterprise's namespaces and partitions. Every other call of Keyturn's sees only the default ones. */
 public record EnterpriseApi(ConsulTransport consul) {
-    /** Empty for the community edition, which has no such routes. Otherwise it names all but the default ones that the token may list. */
+    /**
+     * Returns empty for the community edition, which has no such routes. Otherwise it names all but the default ones that
+     * the token may list.
+     */
     public Optional<List<String>> namespacesAndPartitions() {
         return list("namespace")
                 .map(namespaces -> Stream.concat(namespaces.stream(), list("partition").orElse(List.of()).stream())

@@ -22,7 +22,7 @@ public final class Esm {
         return serviceName.equals(SERVICE) || source.equals(SERVICE);
     }
 
-    /** The check by which an instance with no agent ties its health to a session. */
+    /** Returns whether it is the check by which an instance with no agent ties its health to a session. */
     public static boolean isSessionCheck(HealthCheck check) {
         return !check.service().isEmpty() && check.id().equals(check.service() + ":session-check");
     }
@@ -31,7 +31,7 @@ public final class Esm {
         return "consul-esm/agents/" + serviceId;
     }
 
-    /** The external nodes that the leader has dealt to an instance; empty if the value is no such list. */
+    /** Returns the external nodes that the leader has dealt to an instance, or empty if the value is no such list. */
     public static Optional<List<String>> work(KvApi.Value list) {
         return ConsulReply.parse(list.bytes())
                 .filter(JsonNode::isObject)

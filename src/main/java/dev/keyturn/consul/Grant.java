@@ -28,7 +28,7 @@ public record Grant(Kind kind, String name, String id) {
         }
     }
 
-    /** The grants of a token or a role. */
+    /** Returns the grants of a token or a role. */
     static List<Grant> of(JsonNode owner) {
         List<Grant> grants = new ArrayList<>();
         for (Kind kind : Kind.values()) {
@@ -41,7 +41,7 @@ public record Grant(Kind kind, String name, String id) {
         return List.copyOf(grants);
     }
 
-    /** A policy by its name alone, any other kind with the kind before it. */
+    /** Names a policy by its name alone, any other kind with the kind before it. */
     public String label() {
         return kind == Kind.POLICY ? name : kind.words() + " " + name;
     }

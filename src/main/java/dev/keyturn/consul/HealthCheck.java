@@ -36,7 +36,7 @@ public record HealthCheck(
                 json.path("ModifyIndex").asLong());
     }
 
-    /** The ID of the check that maintenance mode adds to a service or, for an empty ID, to the node. */
+    /** Returns the ID of the check that maintenance mode adds to a service or, for an empty ID, to the node. */
     public static String maintenanceOf(String serviceId) {
         return serviceId.isEmpty() ? "_node_maintenance" : SERVICE_MAINTENANCE + serviceId;
     }

@@ -9,11 +9,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The key-value store. */
-public final class KvApi {
+/** Reads and writes Consul's key-value store. */
+public record KvApi(ConsulTransport consul) {
     private static final int SEARCH_LIMIT = 32 << 20;
-
-    private final ConsulTransport consul;
 
     /**
      * A value with what a check-and-set needs. An index of 0 stands for a key that does not exist.
@@ -30,10 +28,6 @@ public final class KvApi {
     /** Every value that the token may read, and whether the server said that it left some out. */
     public record Listing(List<Value> values, boolean partial) {}
 
-    public KvApi(ConsulTransport consul) {
-        this.consul = consul;
-    }
-
     public Value get(String key) {
         ConsulCall plain = ConsulCall.get("kv/" + key);
         ConsulCall call = plain.isAddressable()
@@ -49,7 +43,7 @@ public final class KvApi {
         return read(ConsulCall.get("kv/").query("recurse", "").limit(SEARCH_LIMIT));
     }
 
-    /** False if somebody else has written since {@code seen} was read. The key keeps its flags and its lock. */
+    /** Returns false if somebody else has written since {@code seen} was read. The key keeps its flags and its lock. */
     public boolean replace(Value seen, byte[] bytes) {
         ConsulCall call = ConsulCall.put("kv/" + seen.key())
                 .query("cas", Long.toString(seen.modifyIndex()))

@@ -52,7 +52,7 @@ final class Outline {
             return values.getOrDefault(key, "");
         }
 
-        /** The block at the top of the file that this one is, or is in. */
+        /** Returns the block at the top of the file that this one is, or is in. */
         Block outermost() {
             return top == null ? this : top;
         }

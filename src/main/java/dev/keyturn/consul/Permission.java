@@ -1,5 +1,8 @@
 package dev.keyturn.consul;
 
+import java.util.List;
+import java.util.stream.Stream;
+
 /** Something a token may or may not do, such as writing to one node. */
 public record Permission(String resource, String segment, String access) {
     public static Permission read(String resource, String segment) {
@@ -13,5 +16,13 @@ public record Permission(String resource, String segment, String access) {
     @Override
     public String toString() {
         return resource + ":" + access + (segment.isEmpty() ? "" : " on " + segment);
+    }
+
+    /** Returns the rights to write the services of these names. An empty name is passed over. */
+    static List<Permission> toWriteServices(String... names) {
+        return Stream.of(names)
+                .filter(name -> !name.isEmpty())
+                .map(name -> write("service", name))
+                .toList();
     }
 }

@@ -6,8 +6,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** Prepared queries. One may carry a token, with which Consul runs it whoever asks. */
-public final class QueryApi {
-    private final ConsulTransport consul;
+public record QueryApi(ConsulTransport consul) {
 
     /** One query of one datacenter. */
     public static final class Query {
@@ -23,7 +22,7 @@ public final class QueryApi {
             return fields.path("ID").asText("");
         }
 
-        /** It may be empty. */
+        /** Returns the empty text for a query that has no name. */
         public String name() {
             return fields.path("Name").asText("");
         }
@@ -32,10 +31,6 @@ public final class QueryApi {
         public Secret token() {
             return Secret.of(fields.path("Token").asText(""));
         }
-    }
-
-    QueryApi(ConsulTransport consul) {
-        this.consul = consul;
     }
 
     public List<Query> all() {

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
  * @param subject the same for every line about the same thing: a registration's ID, a request, or the agent's work
  */
 public record Refusal(Kind kind, Cause cause, String subject, String words) {
-    /** The subject of every failed DNS query. */
+    /** This is the subject of every failed DNS query. */
     public static final String DNS = "DNS";
 
     private static final Pattern TOKEN_LOOKUP =
@@ -26,35 +26,35 @@ public record Refusal(Kind kind, Cause cause, String subject, String words) {
             Pattern.compile("\\w+ /v1/agent/check/(?:pass|warn|fail|update)/(.+) from .*");
     private static final Pattern DNS_CALL = Pattern.compile(
             "Health.ServiceNodes|Catalog.(NodeServices|ListNodes|ServiceNodes|VirtualIPForService)|PreparedQuery.Execute");
-    /** The fields by which the lines of different proxies, watches and caches are told apart. */
+    /** The lines of different proxies, watches and caches are told apart by these fields. */
     private static final List<String> DETAILS = List.of("service_id", "proxy", "id", "cache-type", "type");
 
-    /** What was refused. */
+    /** Tells what was refused. */
     public enum Kind {
-        /** The write of a service or a check, whose ID is the subject, with the token that registered it. */
+        /** The agent could not write a service or a check, whose ID is the subject, with the token that registered it. */
         REGISTRATION,
-        /** The write of the agent's node during a full sync. */
+        /** The agent could not write its node during a full sync. */
         NODE_SYNC,
-        /** Other work with the token in the agent slot. */
+        /** Other work failed with the token in the agent slot. */
         AGENT,
-        /** A request to the agent's API. */
+        /** A request to the agent's API was refused. */
         REQUEST,
-        /** A call to the servers of the kind that DNS makes. Current releases log nothing else when a query fails. */
+        /** A call to the servers failed, of the kind that DNS makes. Current releases log nothing else when a query fails. */
         LOOKUP,
-        /** Any other call to the servers. Whatever made it logs a clearer line. */
+        /** Some other call to the servers failed. Whatever made it logs a clearer line. */
         CALL,
-        /** A request that Keyturn itself may have made, to ask about a token that does not exist. */
+        /** A request was refused that Keyturn itself may have made, to ask about a token that does not exist. */
         PROBE,
         OTHER
     }
 
-    /** Which kind of token leads to the line. */
+    /** Tells which kind of token leads to the line. */
     public enum Cause {
-        /** One that does not exist. */
+        /** The token does not exist. */
         UNKNOWN_TOKEN,
-        /** One that exists and lacks the right. */
+        /** The token exists and lacks the right. */
         DENIED,
-        /** Either: the agent logs the same words for both. */
+        /** It may be either, since the agent logs the same words for both. */
         EITHER
     }
 
@@ -66,27 +66,27 @@ public record Refusal(Kind kind, Cause cause, String subject, String words) {
         return kind == Kind.REGISTRATION;
     }
 
-    /** The token in the agent's own slot was refused. */
+    /** Returns whether the token in the agent's own slot was refused. */
     public boolean isAgentsOwn() {
         return kind == Kind.NODE_SYNC || kind == Kind.AGENT;
     }
 
-    /** A request such as those with which consul-esm keeps its lock and reads its work. */
+    /** Returns whether it is a request such as those with which consul-esm keeps its lock and reads its work. */
     public boolean fitsEsm() {
         return subject.matches("\\w+ /v1/(session/|kv/consul-esm/).*");
     }
 
-    /** The address that a request came from. */
+    /** Returns the address that a request came from. */
     public String sender() {
         return subject.substring(subject.lastIndexOf(' ') + 1);
     }
 
-    /** A request for which the agent makes the same calls as for a DNS query. */
+    /** Returns whether it is a request for which the agent makes the same calls as for a DNS query. */
     boolean isLookupOverHttp() {
         return kind == Kind.REQUEST && subject.matches("GET /v1/(health|catalog|query)/.*");
     }
 
-    /** The service or check that could not be synced, or whose process was refused in reporting its status. */
+    /** Returns the service or check that could not be synced, or whose process was refused in reporting its status. */
     public Optional<String> part() {
         Matcher update = CHECK_UPDATE.matcher(subject);
         return isBlockedSync()
@@ -103,16 +103,16 @@ public record Refusal(Kind kind, Cause cause, String subject, String words) {
         if (message.contains("blocked by ACLs")) {
             String id = json.path(json.has("check") ? "check" : "service").asText("");
             if (id.isEmpty() || (deregistersWithOwnToken && message.contains("deregistration"))) {
-                // The agent's own work says this when it is denied. With a deleted token it fails earlier, in other
-                // words.
+                // The agent's own work says this when it is denied.
+                // With a deleted token it fails earlier, in other words.
                 return Optional.of(new Refusal(
                         message.startsWith("Node info") ? Kind.NODE_SYNC : Kind.AGENT, Cause.DENIED, message, message));
             }
             return Optional.of(new Refusal(Kind.REGISTRATION, Cause.EITHER, id, message + ": " + id));
         }
-        // "subscribe call failed" has no such field, and rightly counts for nothing: an agent keeps a subscription with
-        // its
-        // token for 20 minutes after the last client has gone. A client that is still there gets a line of its own.
+        // "subscribe call failed" has no such field, and rightly counts for nothing: an agent keeps a subscription
+        // with its token for 20 minutes after the last client has gone.
+        // A client that is still there gets a line of its own.
         String error = json.path("error").asText("");
         boolean unknown = error.contains("ACL not found");
         if (!unknown && !error.contains("Permission denied")) {

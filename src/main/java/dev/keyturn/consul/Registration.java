@@ -16,7 +16,7 @@ public record Registration(String id, @Nullable Service service, List<HealthChec
         return serviceId.isEmpty() ? "check:" + checkId : serviceId;
     }
 
-    /** "service web-1" or "check disk". */
+    /** Returns words such as "service web-1" or "check disk". */
     public String words() {
         return service == null ? "check " + checks.get(0).id() : "service " + id;
     }
@@ -25,7 +25,7 @@ public record Registration(String id, @Nullable Service service, List<HealthChec
         return checks.stream().allMatch(HealthCheck::isPassing);
     }
 
-    /** Its worst check's status, by which Consul sends traffic or not. */
+    /** Returns its worst check's status, by which Consul sends traffic or not. */
     public String status() {
         return checks.stream().anyMatch(HealthCheck::isCritical) ? "critical" : isPassing() ? "passing" : "warning";
     }
@@ -38,7 +38,7 @@ public record Registration(String id, @Nullable Service service, List<HealthChec
         return checks.stream().filter(check -> check.id().equals(checkId)).findFirst();
     }
 
-    /** The IDs by which an agent's log names its parts. */
+    /** Returns the IDs by which an agent's log names its parts. */
     public List<String> parts() {
         return Stream.concat(
                         Stream.ofNullable(service).map(Service::id),
@@ -46,17 +46,14 @@ public record Registration(String id, @Nullable Service service, List<HealthChec
                 .toList();
     }
 
-    /** What a token needs to write it on that node. */
+    /** Returns what a token needs to write it on that node. */
     public List<Permission> rights(String node) {
         return service == null
                 ? List.of(Permission.write("node", node))
-                : Stream.of(service.name(), service.proxyFor())
-                        .filter(name -> !name.isEmpty())
-                        .map(name -> Permission.write("service", name))
-                        .toList();
+                : Permission.toWriteServices(service.name(), service.proxyFor());
     }
 
-    /** The index of the catalog's last write to any part of it. */
+    /** Returns the index of the catalog's last write to any part of it. */
     public long version() {
         return checks.stream()
                 .mapToLong(HealthCheck::modifyIndex)

@@ -17,7 +17,7 @@ import java.util.stream.IntStream;
 
 /** Puts a marker on the catalog's copies of one node's services and checks, and takes it off. Each costs the same, however many there are. */
 public final class RegistrationMarkers {
-    /** What a transaction keeps of a check. It refuses or blanks every other field. */
+    /** A transaction keeps only these fields of a check. It refuses or blanks every other field. */
     private static final Set<String> CHECK_IN_TXN = Set.of(
             "Node",
             "CheckID",
@@ -34,7 +34,7 @@ public final class RegistrationMarkers {
             "CreateIndex",
             "ModifyIndex");
 
-    /** What a transaction keeps of a service. It drops the rest, such as a proxy's upstreams and tagged addresses. */
+    /** A transaction keeps only these fields of a service. It drops the rest, such as a proxy's upstreams and tagged addresses. */
     private static final Set<String> SERVICE_IN_TXN = Set.of(
             "ID",
             "Service",
@@ -162,7 +162,7 @@ public final class RegistrationMarkers {
                 .toList();
     }
 
-    /** Whether it holds nothing but what Consul shows for fields that were never set. */
+    /** Returns whether it holds nothing but what Consul shows for fields that were never set. */
     private static boolean isBlank(JsonNode value) {
         return value.isContainerNode()
                 ? value.valueStream().allMatch(RegistrationMarkers::isBlank)

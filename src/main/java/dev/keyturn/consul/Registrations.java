@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 
-/** What is registered on one node, by ID, as its agent or the catalog has it. */
+/** Holds what is registered on one node, by ID, as its agent or the catalog has it. */
 public record Registrations(Map<String, Registration> byId) {
     public static final Registrations NONE = new Registrations(Map.of());
 
@@ -42,7 +42,7 @@ public record Registrations(Map<String, Registration> byId) {
         return Optional.ofNullable(byId.get(id));
     }
 
-    /** The one that has a service or a check with this ID. */
+    /** Returns the one that has a service or a check with this ID. */
     public Optional<Registration> withPart(String id) {
         return find(id).or(() ->
                 all().stream().filter(each -> each.check(id).isPresent()).findFirst());
@@ -54,7 +54,7 @@ public record Registrations(Map<String, Registration> byId) {
                         each.service() != null && !each.service().proxyFor().isEmpty());
     }
 
-    /** Whether the agent still has what a file in its data directory describes. */
+    /** Returns whether the agent still has what a file in its data directory describes. */
     public boolean has(Definition definition) {
         return find(definition.owner())
                 .filter(each ->
@@ -62,7 +62,7 @@ public record Registrations(Map<String, Registration> byId) {
                 .isPresent();
     }
 
-    /** Whether that very service or check has the marker. */
+    /** Returns whether that very service or check has the marker. */
     public boolean isMarked(Definition part, String marker) {
         return find(part.owner())
                 .filter(each -> part.isCheck()

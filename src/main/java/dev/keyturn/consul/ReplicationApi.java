@@ -2,9 +2,9 @@ package dev.keyturn.consul;
 
 import java.util.List;
 
-/** How a secondary datacenter follows the primary's ACLs, and a change with which to see that it does. */
+/** Asks whether a datacenter follows the primary's ACLs, and makes a change with which to see that it does. */
 public record ReplicationApi(ConsulTransport consul) {
-    /** Whether the datacenter is a secondary. */
+    /** Returns whether the datacenter is a secondary. */
     public boolean follows(String datacenter) {
         return consul.send(ConsulCall.get("acl/replication").in(datacenter))
                 .json()
@@ -12,7 +12,7 @@ public record ReplicationApi(ConsulTransport consul) {
                 .asBoolean();
     }
 
-    /** A policy with no rules. Policies replicate even where tokens do not. */
+    /** Creates a policy with no rules. Policies replicate even where tokens do not. */
     public void placeProbe(String name) {
         new AclApi(consul)
                 .createPolicy(

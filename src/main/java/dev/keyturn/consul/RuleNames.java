@@ -28,7 +28,7 @@ final class RuleNames {
                 .toList();
     }
 
-    /** Empty if some name may be hidden, by an escape or in a template. Roles are to be replaced by their grants. */
+    /** Returns empty if some name may be hidden, by an escape or in a template. Roles are to be replaced by their grants. */
     static Optional<RuleNames> of(List<Grant> grants, Function<Grant, Optional<String>> rulesOfPolicy) {
         List<String> names = new ArrayList<>();
         for (Grant grant : grants) {

@@ -48,7 +48,7 @@ public record Service(
                 json.path("ModifyIndex").asLong());
     }
 
-    /** The ID or the name of the sidecar, given that of its service. */
+    /** Returns the ID or the name of the sidecar, given that of its service. */
     static String sidecarOf(String service) {
         return service + "-sidecar-proxy";
     }
@@ -66,12 +66,12 @@ public record Service(
                         .collect(joining(", "));
     }
 
-    /** Whether it is a proxy or a gateway of the service mesh. */
+    /** Returns whether it is a proxy or a gateway of the service mesh. */
     public boolean isProxy() {
         return !kind.isEmpty();
     }
 
-    /** By name, the fields in which agent and catalog should be alike. Keyturn's markers are left out. */
+    /** Returns by name the fields in which agent and catalog should be alike. Keyturn's markers are left out. */
     public Map<String, String> comparable() {
         Map<String, String> own = new TreeMap<>(meta);
         own.keySet().removeIf(key -> key.startsWith("keyturn-"));

@@ -16,10 +16,10 @@ public final class ServiceApi {
     /** An agent looks every 30 s for services that have been critical for a minute, which is the least that it accepts. */
     public static final Duration REAPING = Duration.ofSeconds(100);
 
-    /** Long enough never to run out while a check only stands in for something. */
+    /** This is long enough never to run out while a check only stands in for something. */
     private static final String STAND_IN_TTL = "24h";
 
-    /** For the minute that each {@linkplain Definition#aliasesAnotherNode alias check of another node} may cost, with room for three. */
+    /** This allows for three {@linkplain Definition#aliasesAnotherNode alias checks of other nodes}, which may cost a minute each. */
     private static final Duration STALL = Duration.ofSeconds(200);
 
     private final ConsulTransport agent;
@@ -71,7 +71,10 @@ public final class ServiceApi {
         agent.send(ConsulCall.put("agent/service/register").json(body).as(token));
     }
 
-    /** The same for a check of the node. It keeps its status, since a critical one would take every service there out of traffic. */
+    /**
+     * Takes over a check of the node likewise. It keeps its status, since a critical one would take every service there out
+     * of traffic.
+     */
     public void registerStandIn(HealthCheck check, Secret token) {
         registerCritical(check.id(), token, body -> body.put("Status", check.status()));
     }
@@ -88,7 +91,7 @@ public final class ServiceApi {
                 .as(token));
     }
 
-    /** Whether the agent may refuse this ID in a URL, which is the only place where a deregistration can name it. */
+    /** Returns whether the agent may refuse this ID in a URL, which is the only place where a deregistration can name it. */
     public static boolean isAwkward(String id) {
         return !ConsulCall.put("deregister", id).isAddressable();
     }
@@ -137,7 +140,7 @@ public final class ServiceApi {
         sendUnlessGone(ConsulCall.put("agent/check/deregister", id), token);
     }
 
-    /** For a service or, with an empty ID, the node. It does nothing where maintenance is on already. */
+    /** Starts maintenance for a service or, with an empty ID, the node. It does nothing where maintenance is on already. */
     public void startMaintenance(String serviceId, String reason, Secret token) {
         agent.send(maintenance(serviceId, true).query("reason", reason).as(token));
     }

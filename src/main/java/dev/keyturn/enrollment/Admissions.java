@@ -48,7 +48,7 @@ public final class Admissions {
     }
 
     /**
-     * The node's files. Asked again with the same key, it gives the same certificate and agent token.
+     * Returns the node's files. Asked again with the same key, it gives the same certificate and agent token.
      *
      * @param folder the node's own path for them
      */

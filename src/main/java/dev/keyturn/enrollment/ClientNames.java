@@ -20,7 +20,7 @@ import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Which names a new Consul client may have. */
+/** Decides which names a new Consul client may have. */
 record ClientNames(SavedCluster saved, List<Node> nodes) {
     static String nodeName(JoinRequest request) {
         String node = !request.node().isEmpty()
@@ -72,7 +72,10 @@ record ClientNames(SavedCluster saved, List<Node> nodes) {
                 });
     }
 
-    /** One that every client has as well gives the new one nothing that they lack. */
+    /**
+     * Refuses the names that servers or other nodes go by. One that every client has as well gives the new one nothing that
+     * they lack.
+     */
     void refuseServersNames(
             List<String> hosts, ConsulProfiles profiles, PortSample servers, Supplier<List<String>> sharedNames) {
         Set<String> theirs = new HashSet<>(servers.allNames());

@@ -199,7 +199,7 @@ public final class CockroachDestination implements Destination {
         return !has(CertFile.CLIENT_CA) && !has(CertFile.TENANT_CA);
     }
 
-    /** The newest node's, since a dead one stays listed with the flags that it last had. */
+    /** Returns the newest node's identity, since a dead one stays listed with the flags that it last had. */
     private NodeIdentity identity() {
         return found().nodes().stream()
                 .map(CockroachNode::identity)

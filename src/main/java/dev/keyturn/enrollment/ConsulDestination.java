@@ -215,7 +215,7 @@ public final class ConsulDestination implements Destination {
                 .toList();
     }
 
-    /** A client where one can be reached, since servers listen more widely than clients should. */
+    /** Takes the settings of a client where one can be reached, since servers listen more widely than clients should. */
     private AgentModel model() {
         return FanOut.successes(
                         alive(false).limit(MOST_MODELS).toList(),
@@ -236,7 +236,7 @@ public final class ConsulDestination implements Destination {
         return gossipKey;
     }
 
-    /** The cluster's address first, unless a client answers there. */
+    /** Asks at the cluster's address first, unless a client answers there. */
     private <T> T askServer(Function<AgentApi, T> question) {
         boolean client = cluster.answeringAgent()
                 .filter(agent ->
@@ -258,7 +258,7 @@ public final class ConsulDestination implements Destination {
         throw failure;
     }
 
-    /** With a policy of its own, since node identities came after Consul 1.7. */
+    /** Creates the token with a policy of its own, since node identities came after Consul 1.7. */
     private WholeToken createAgentToken(JoinRecord token, String accessor) {
         String node = token.terms().node();
         String policy = "keyturn-node-" + node.replace('.', '_') + "-" + token.id();

@@ -7,25 +7,25 @@ import java.util.Optional;
 
 /** A cluster that nodes join. One is opened for each piece of work, and is for one thread. */
 public sealed interface Destination extends AutoCloseable permits CockroachDestination, ConsulDestination {
-    /** What a node needs besides its certificates: more files, and the command that starts it. */
+    /** Holds what a node needs besides its certificates: more files, and the command that starts it. */
     record Extras(Map<String, Secret> files, String start) {}
 
     /** Checks a request against the cluster. It changes nothing. */
     JoinTerms examine(JoinRequest request);
 
-    /** Empty if no node shows it now. */
+    /** Returns empty if no node shows it now. */
     Optional<Trust> trust();
 
     /** Throws what would keep the node out, before its token is spent. */
     void requireRoomFor(JoinRecord token);
 
-    /** For a token whose use is on record. It may be repeated. */
+    /** Gathers what the node needs, for a token whose use is on record. It may be repeated. */
     Extras equip(JoinRecord token, JoinRecord.Use use, String folder);
 
-    /** The cluster's name for the node, once the cluster shows it at work with what it was given. */
+    /** Returns the cluster's name for the node, once the cluster shows it at work with what it was given. */
     Optional<String> member(JoinRecord token);
 
-    /** The names that all existing nodes' certificates have, such as a load balancer's. */
+    /** Returns the names that all existing nodes' certificates have, such as a load balancer's. */
     List<String> sharedNames();
 
     @Override

@@ -23,7 +23,7 @@ public record Enrolments(Map<String, Enrolment> byToken) {
             new Section<>("enrolments", Enrolments.class, new Enrolments(Map.of()));
 
     /**
-     * What a node may renew.
+     * Holds what a node may renew.
      *
      * @param keys by ID; more than one only while the console replaces the key
      * @param leaves the fingerprints of the certificates that it had from its join or from the console
@@ -42,7 +42,7 @@ public record Enrolments(Map<String, Enrolment> byToken) {
         }
     }
 
-    /** Empty for a token that gave no certificate. */
+    /** Returns empty for a token that gave no certificate. */
     public Optional<Enrolment> of(JoinRecord token) {
         return Optional.ofNullable(byToken.get(token.id()))
                 .or(() -> token.certificate()
@@ -54,7 +54,7 @@ public record Enrolments(Map<String, Enrolment> byToken) {
                                 Instant.EPOCH)));
     }
 
-    /** The lifetime that the join token gives, if the certificate's node renews by itself. */
+    /** Returns the lifetime that the join token gives, if the certificate's node renews by itself. */
     public static Optional<Duration> lifetimeFor(Sections sections, Cert leaf) {
         return holding(sections, leaf)
                 .filter(token ->
@@ -97,7 +97,7 @@ public record Enrolments(Map<String, Enrolment> byToken) {
                         present.rested));
     }
 
-    /** The join tokens, revoked or not, that have this certificate's key on record. */
+    /** Returns the join tokens, revoked or not, that have this certificate's key on record. */
     public static Stream<JoinRecord> holding(Sections sections, Cert leaf) {
         Enrolments all = sections.get(SECTION);
         return sections.get(JoinRecords.SECTION).all().stream()

@@ -73,7 +73,7 @@ public final class JoinListener {
                                 token -> renew(token, call))));
     }
 
-    /** What to put in the request, for a signer that copies from it. */
+    /** Returns what to put in the request, for a signer that copies from it. */
     private Message offer(JoinRecord token) {
         token.requireUsable(clock.instant(), null);
         Profile profile = token.terms().profile();

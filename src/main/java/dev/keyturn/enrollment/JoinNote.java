@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
-/** What a join leaves in a node's folder for its renewals. None of it is secret. */
+/** Holds what a join leaves in a node's folder for its renewals. None of it is secret. */
 public record JoinNote(JoinTerms.Kind kind, String id, Endpoint listener, String pin) {
     public static JoinNote read(OutputFolder folder) {
         String text = InputFiles.text(

@@ -29,10 +29,10 @@ public record JoinRecord(
         @Nullable Use use,
         @Nullable Arrival arrival,
         @Nullable Instant revoked) {
-    /** How long after its use a token still answers the same key, if it would have expired sooner. */
+    /** A token still answers the same key this long after its use, even if it would have expired sooner. */
     private static final Duration RETRY_PERIOD = Duration.ofMinutes(30);
 
-    /** Whether the token can be used. */
+    /** Tells whether the token can be used. */
     public enum State implements Worded {
         OPEN,
         USED,
@@ -40,7 +40,7 @@ public record JoinRecord(
         REVOKED
     }
 
-    /** How far the node has come. */
+    /** Tells how far the node has come. */
     public enum Stage implements Worded {
         WAITING,
         ISSUED,
@@ -61,7 +61,7 @@ public record JoinRecord(
             String chainPem,
             @Nullable String accessor,
             boolean complete) {
-        /** In place of an address, for a request that was carried here. */
+        /** This stands in place of an address, for a request that was carried here. */
         public static final String BY_FILE = "a file";
 
         Use completed() {
@@ -82,7 +82,7 @@ public record JoinRecord(
         return arrival != null ? Stage.JOINED : use != null && use.complete ? Stage.ISSUED : Stage.WAITING;
     }
 
-    /** What people would call the node. */
+    /** Returns what people would call the node. */
     public String title() {
         return terms.node().isEmpty() ? request.hosts().get(0) : terms.node();
     }
@@ -92,14 +92,14 @@ public record JoinRecord(
                 .flatMap(each -> Certificates.split(each.chainPem).stream().findFirst());
     }
 
-    /** Whether a node may still call about it: for its use, or because a reply was lost. */
+    /** Returns whether a node may still call about it: for its use, or because a reply was lost. */
     public boolean isAwaited(Instant now) {
         return revoked == null
                 && arrival == null
                 && (now.isBefore(expires) || (use != null && now.isBefore(use.time.plus(RETRY_PERIOD))));
     }
 
-    /** What revoking it does not take back; empty if it was never used. */
+    /** Returns what revoking it does not take back, or empty if it was never used. */
     public String whatStays() {
         Optional<String> leaf = certificate()
                 .map(each -> "its certificate stays valid until " + PlainText.time(each.notAfter())

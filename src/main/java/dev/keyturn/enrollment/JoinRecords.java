@@ -24,7 +24,7 @@ public record JoinRecords(@Nullable Identity listener, List<JoinRecord> all) {
         return all.stream().filter(each -> each.id().equals(id)).findFirst();
     }
 
-    /** By its ID or the start of that. */
+    /** Finds a token by its ID or the start of that. */
     public JoinRecord choose(String typed) {
         List<JoinRecord> matching = all.stream()
                 .filter(each -> !typed.isEmpty() && each.id().startsWith(typed.toLowerCase(Locale.ROOT)))

@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an administrator asks a join token for.
+ * Holds what an administrator asks a join token for.
  *
  * @param node for Consul; empty to name it after its first DNS name
  * @param peers for CockroachDB's {@code --join}; empty for the cluster's own nodes
@@ -46,7 +46,7 @@ public record JoinRequest(
         Signing.requireLifetime(certLifetime);
     }
 
-    /** From what was typed. Lists have commas or spaces between their entries. */
+    /** Makes a request from what was typed. Lists have commas or spaces between their entries. */
     public static JoinRequest of(
             List<String> hosts,
             String node,
@@ -63,7 +63,7 @@ public record JoinRequest(
                 Endpoint.advertised(peers).stream().map(Endpoint::authority).toList());
     }
 
-    /** The same as a command line. */
+    /** Returns the command line that makes the same request. */
     public String command(String cluster) {
         return Stream.of(
                         List.of(

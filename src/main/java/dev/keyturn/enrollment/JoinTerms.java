@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * What a join token is good for, as it was settled when the token was made.
+ * Holds what a join token is good for, as it was settled when the token was made.
  *
  * @param node empty for CockroachDB
  * @param trust as it was then, for when it cannot be asked
@@ -78,7 +78,7 @@ public record JoinTerms(
             return !certificateFile.isEmpty();
         }
 
-        /** Where such a folder usually is. */
+        /** Returns where such a folder usually is. */
         public String usualFolder() {
             return this == COCKROACH ? "/var/lib/cockroach/certs" : "/etc/consul.d";
         }

@@ -10,7 +10,7 @@ import java.security.SecureRandom;
 import java.util.HexFormat;
 
 /**
- * What a new node is given.
+ * Holds what a new node is given.
  *
  * @param id in hex; likewise the secret and the pin
  * @param pin the SHA-256 of the listener's public key
@@ -45,7 +45,7 @@ public record JoinToken(String id, Secret secret, String pin, Endpoint address) 
                 id + secret.reveal() + pin + HEX.formatHex(address.authority().getBytes(UTF_8))));
     }
 
-    /** To paste into the node's shell. The token is on standard input, where no list of processes shows it. */
+    /** Returns the command to paste into the node's shell. The token is on standard input, where no list of processes shows it. */
     public static String command(String token, String folder) {
         return "keyturn join --token-file - --dir " + PlainText.shellWord(folder) + " <<'TOKEN'\n" + token
                 + "\nTOKEN\n";

@@ -17,7 +17,7 @@ import java.util.function.Function;
 
 /** Makes and revokes join tokens, and follows their nodes into the cluster. */
 public final class JoinTokens {
-    /** How long a token that was never used stays listed after its end. */
+    /** A token that was never used stays listed this long after its end. */
     private static final Duration KEPT = Duration.ofDays(30);
 
     private final Preferences preferences;
@@ -37,7 +37,7 @@ public final class JoinTokens {
         return preferences.get(JoinRecords.SECTION);
     }
 
-    /** The listener's key and certificate, which are made once. */
+    /** Returns the listener's key and certificate, which are made once. */
     public Identity listener() {
         if (records().listener() == null) {
             Identity fresh = Mint.selfSigned("Keyturn listener", clock.instant());
@@ -104,13 +104,13 @@ public final class JoinTokens {
         return new Made(token, record);
     }
 
-    /** It may be repeated. */
+    /** Revokes the token. Revoking it again changes nothing. */
     public JoinRecord revoke(String id) {
         preferences.update(draft -> revoke(draft, id, clock.instant()));
         return records().choose(id);
     }
 
-    /** The same, as part of another change. */
+    /** Revokes the token as part of another change. */
     public static void revoke(Draft draft, String id, Instant now) {
         JoinRecord record = draft.get(JoinRecords.SECTION).choose(id);
         if (record.revoked() == null) {

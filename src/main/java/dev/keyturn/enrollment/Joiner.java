@@ -27,7 +27,7 @@ public record Joiner(
         NodeFolder folder, Clock clock, Duration timeout, Cancellation cancellation, Consumer<String> progress) {
     private static final String PENDING = NodeFolder.NOTES + "/pending-";
 
-    /** Empty if the folder is valid already and that is allowed, in which case the token is not read. */
+    /** Returns empty if the folder is valid already and that is allowed, in which case the token is not read. */
     public Optional<Kit> join(Supplier<JoinToken> source, boolean ifNeeded) {
         if (isDone(ifNeeded, !pendingKeys().isEmpty())) {
             return Optional.empty();

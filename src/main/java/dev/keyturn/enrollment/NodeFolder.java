@@ -65,7 +65,7 @@ public record NodeFolder(OutputFolder files) {
         return new Claim(this, patience);
     }
 
-    /** Its files with certificates or keys, going by their names, and any configuration that Keyturn would replace. */
+    /** Returns its files with certificates or keys, going by their names, and any configuration that Keyturn would replace. */
     public List<String> occupants() {
         return files.names("").stream()
                 .filter(name -> CERTIFICATE_FILE.matcher(name).matches() || name.equals(AgentModel.CONFIG))
@@ -82,7 +82,7 @@ public record NodeFolder(OutputFolder files) {
         return files.read(name).map(bytes -> Keys.read(bytes, files.file(name).toString()));
     }
 
-    /** Why a server could not start from it now; empty if it could. A Consul folder need not be Keyturn's. */
+    /** Returns why a server could not start from it now, or empty if it could. A Consul folder need not be Keyturn's. */
     public Optional<String> defect(Instant now) {
         try {
             if (files.has(CockroachProfiles.NODE) || files.has(CockroachProfiles.NODE_KEY)) {

@@ -20,7 +20,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import javax.security.auth.x500.X500Principal;
 
-/** What a few of a cluster's ports showed in a handshake. Those that did not answer are left out. */
+/** Holds what a few of a cluster's ports showed in a handshake. Those that did not answer are left out. */
 record PortSample(List<Handshake> handshakes) {
     private static final int MOST = 8;
 
@@ -29,7 +29,7 @@ record PortSample(List<Handshake> handshakes) {
         return new PortSample(FanOut.successes(ports.limit(MOST).toList(), prober::certificatesAndTrust));
     }
 
-    /** The CAs whose clients they accept; none if they do not say. */
+    /** Returns the CAs whose clients they accept; none if they do not say. */
     Set<X500Principal> acceptedIssuers() {
         return handshakes.stream()
                 .flatMap(each -> each.acceptedIssuers().stream())
@@ -37,8 +37,8 @@ record PortSample(List<Handshake> handshakes) {
     }
 
     /**
-     * What these ports show of the saved CAs and the imported ones. One that was only imported needs a leaf here or, under a
-     * name that no other has, a port that asks for it: a node that trusted it in error would let its owner in.
+     * Returns what these ports show of the saved CAs and the imported ones. One that was only imported needs a leaf here or,
+     * under a name that no other has, a port that asks for it: a node that trusted it in error would let its owner in.
      *
      * @param namesCount false where the ports ask for other CAs than the nodes' own
      */

@@ -30,7 +30,7 @@ public final class Reissues {
     private final Clock clock;
 
     /**
-     * What Keyturn itself knows of a cluster's CAs.
+     * Holds what Keyturn itself knows of a cluster's CAs.
      *
      * @param trusted by Keyturn or, in a rollover, what every node is to trust now
      * @param retired those that rollovers have removed
@@ -58,7 +58,7 @@ public final class Reissues {
     }
 
     /**
-     * What a node is given.
+     * Holds what a node is given.
      *
      * @param retired the fingerprints of the CAs that it is to drop. Any other that it has stays
      */
@@ -89,7 +89,7 @@ public final class Reissues {
         this.clock = clock;
     }
 
-    /** The token whose node has this key. An unknown ID and another key get the same answer. */
+    /** Returns the token whose node has this key. An unknown ID and another key get the same answer. */
     JoinRecord authenticate(String id, CertificateRequest request) {
         return authenticate(preferences, id, request);
     }
@@ -117,7 +117,7 @@ public final class Reissues {
                     "move it away to have it renewed again");
         }
         RenewalRate rate = RenewalRate.of(token);
-        // Asked before the work, and counted after it.
+        // The rate is checked before the work, and the renewal is counted after it.
         rate.spend(node.rested(), clock.instant());
         Course course = courses.apply(token.cluster());
         Optional<Trust> seen = course.signing().isEmpty() ? ask(token.cluster()) : Optional.empty();

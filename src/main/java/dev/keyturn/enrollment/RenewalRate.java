@@ -9,7 +9,7 @@ import dev.keyturn.pki.Profile;
 import java.time.Duration;
 import java.time.Instant;
 
-/** How often a joined node may renew: ten times at once, and then once an hour or, if that is sooner, in each tenth of its lifetime. */
+/** Limits how often a joined node may renew: ten times at once, and then once an hour or, if that is sooner, in each tenth of its lifetime. */
 record RenewalRate(Duration interval) {
     private static final int BURST = 10;
 

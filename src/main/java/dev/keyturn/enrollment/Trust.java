@@ -41,7 +41,7 @@ public record Trust(String bundlePem, String commonPem) {
                         "import the cluster's CA with its key or a sign command ('keyturn ca import')" + otherwise));
     }
 
-    /** The warning, if the node is to trust more than all the others were seen to. */
+    /** Returns the warning, if the node is to trust more than all the others were seen to. */
     List<String> doubts() {
         List<Cert> common = common();
         List<String> others = bundle().stream()

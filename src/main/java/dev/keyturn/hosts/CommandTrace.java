@@ -12,7 +12,7 @@ import java.util.Optional;
 
 /** A note on disk of the command now running. A command outlives a Keyturn that is killed, and may still write. */
 public record CommandTrace(Path file) {
-    /** The process of an earlier command, if it is still there. */
+    /** Returns the process of an earlier command, if it is still there. */
     public Optional<ProcessHandle> survivor() {
         if (!Files.exists(file)) {
             return Optional.empty();

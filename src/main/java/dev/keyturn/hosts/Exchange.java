@@ -24,7 +24,8 @@ record Exchange(int status, String output, String errors) {
     private static final Duration LAST_WORDS = Duration.ofSeconds(2);
 
     /**
-     * Empty if the program outlasted the timeout, and was ended. One that prints too much is ended too, and this throws.
+     * Returns empty if the program outlasted the timeout, and was ended. One that prints too much is ended too, and this
+     * throws.
      *
      * @param holdInput keeps standard input open until the program has ended or is given up
      */

@@ -74,7 +74,7 @@ public final class Host {
 
     /** A running process, with its working folder and the open files that were asked about. Both are empty for another user's. */
     public record Program(String pid, String name, List<String> arguments, String folder, List<String> openFiles) {
-        /** A path as the process means it. It stays relative if the working folder is not known. */
+        /** Returns a path as the process means it. It stays relative if the working folder is not known. */
         public String resolve(String path) {
             return (path.startsWith("/") || folder.isEmpty() ? path : folder + "/" + path)
                     .replaceAll("/\\.?(?=/|$)", "");
@@ -92,18 +92,18 @@ public final class Host {
         return login;
     }
 
-    /** Where to look for something that usually has this path. */
+    /** Returns where to look for something that usually has this path. */
     public String usualPlace(String path) {
         return hosts.searchRoot() + path;
     }
 
-    /** Who Keyturn is there. */
+    /** Returns who Keyturn is there. */
     public String user() {
         return ask(List.of("say_user")).text("user");
     }
 
     public Seen read(String path) {
-        Answers answers = ask(List.of("read_one", LARGEST_FILE, path));
+        ScriptOutput answers = ask(List.of("read_one", LARGEST_FILE, path));
         Listing listing = listing(answers);
         Optional<String> why = answers.find("failed")
                 .or(() -> listing.unreadable.stream().map(Unchecked::message).findFirst());
@@ -119,15 +119,15 @@ public final class Host {
                 path, Optional.ofNullable(listing.files.get(path)), answers.text("version"), answers.find("obstacle"));
     }
 
-    /** Each file, and the files directly in each folder, in one round trip. */
+    /** Reads each file, and the files directly in each folder, in one round trip. */
     public Listing readAll(Collection<String> paths) {
         return listing(ask(Stream.concat(Stream.of("read_all", "say_file", LARGEST_FILE), paths.stream())
                 .toList()));
     }
 
-    /** The same, but only what is public: PEM certificates, and facts about the keys. */
+    /** Reads as {@link #readAll} does, but only what is public: PEM certificates, and facts about the keys. */
     public PublicFiles readPublic(Collection<String> paths) {
-        Answers answers = ask(Stream.concat(Stream.of("read_all", "say_public", LARGEST_FILE), paths.stream())
+        ScriptOutput answers = ask(Stream.concat(Stream.of("read_all", "say_public", LARGEST_FILE), paths.stream())
                 .toList());
         Map<String, KeyFile> keys = new TreeMap<>();
         answers.byName()
@@ -145,12 +145,12 @@ public final class Host {
     }
 
     /**
-     * Replaces the file's content, and keeps its owner, mode, access list, attributes and links. A new file is for its
-     * owner alone. False, with nothing written, if it is no longer as it was seen.
+     * Replaces the file's content, and keeps its owner, mode, access list, attributes and links. A new file is for its owner
+     * alone. Returns false, with nothing written, if it is no longer as it was seen.
      */
     public boolean replace(Seen seen, byte[] content) {
         List<String> call = List.of("write_one", seen.path, seen.version, Integer.toString(content.length));
-        Answers answers = writes.around("file " + seen.path + " on " + login.where(), () -> ask(call, content));
+        ScriptOutput answers = writes.around("file " + seen.path + " on " + login.where(), () -> ask(call, content));
         answers.find("failed").ifPresent(why -> {
             throw new KeyturnException(
                     "file-unwritable",
@@ -167,7 +167,7 @@ public final class Host {
                 .map(each -> line(List.of("export", each.getKey() + "=" + each.getValue())))
                 .collect(joining());
         byte[] request = request(exports + line(List.of("run_one", command, input.reveal())), new byte[0]);
-        Answers answers = writes.around(
+        ScriptOutput answers = writes.around(
                 "command on " + login.where(),
                 () -> answers(hosts.exchange(login, request, true, limit, cancellation)
                         .orElseThrow(() -> CommandResult.overdue(limit))));
@@ -181,7 +181,10 @@ public final class Host {
                 answers.decoded("output"));
     }
 
-    /** The processes whose name has this start, with their open files that contain that text. None where there is no /proc. */
+    /**
+     * Returns the processes whose name has this start, with their open files that contain that text. Returns none where
+     * there is no /proc.
+     */
     public List<Program> programs(String name, String openFile) {
         List<Program> programs = new ArrayList<>();
         ask(List.of("list_programs", name, openFile, usualPlace("/proc")))
@@ -197,14 +200,14 @@ public final class Host {
 
     /** Nothing else of the process's environment leaves the node. */
     public ProcessFacts factsOf(Program process, String variable) {
-        Answers answers = ask(List.of("say_process", process.pid, variable));
+        ScriptOutput answers = ask(List.of("say_process", process.pid, variable));
         return new ProcessFacts(answers.text("group"), answers.text("variable"));
     }
 
     /** Has the process reload. With {@code reallySend} off, it only finds out whether that is allowed. */
     public void hangUp(Program process, boolean reallySend) {
-        Supplier<Answers> call = () -> ask(List.of("send_signal", reallySend ? "HUP" : "0", process.pid));
-        Answers answers = reallySend ? writes.around("SIGHUP on " + login.where(), call) : call.get();
+        Supplier<ScriptOutput> call = () -> ask(List.of("send_signal", reallySend ? "HUP" : "0", process.pid));
+        ScriptOutput answers = reallySend ? writes.around("SIGHUP on " + login.where(), call) : call.get();
         answers.find("failed").ifPresent(why -> {
             throw new KeyturnException(
                     CANNOT_RELOAD,
@@ -214,16 +217,16 @@ public final class Host {
         });
     }
 
-    private Answers ask(List<String> call) {
+    private ScriptOutput ask(List<String> call) {
         return ask(call, new byte[0]);
     }
 
-    private Answers ask(List<String> call, byte[] content) {
+    private ScriptOutput ask(List<String> call, byte[] content) {
         return ask("", call, content);
     }
 
     /** The functions are defined before the call, beside those that every call has. */
-    Answers ask(String functions, List<String> call, byte[] content) {
+    ScriptOutput ask(String functions, List<String> call, byte[] content) {
         return answers(
                 hosts.exchange(login, request(functions + line(call), content), false, timeout, Cancellation.never())
                         .orElseThrow(() -> new KeyturnException(
@@ -232,8 +235,8 @@ public final class Host {
                                 "check the host and the way to it, or allow more time (--timeout)")));
     }
 
-    private Answers answers(Exchange exchange) {
-        return Answers.parse(exchange.output()).orElseThrow(() -> login.failure(exchange));
+    private ScriptOutput answers(Exchange exchange) {
+        return ScriptOutput.parse(exchange.output()).orElseThrow(() -> login.failure(exchange));
     }
 
     private static String line(List<String> words) {
@@ -243,7 +246,7 @@ public final class Host {
         return words.stream().map(PlainText::shellWord).collect(joining(" ", "", "\n"));
     }
 
-    /** The script and the call as one line for printf to unfold, so that the shell reads no further, then the content. */
+    /** Encodes the script and the call as one line for printf to unfold, so that the shell reads no further, then the content. */
     private static byte[] request(String call, byte[] content) {
         ByteArrayOutputStream request = new ByteArrayOutputStream();
         request.writeBytes(
@@ -252,9 +255,9 @@ public final class Host {
         return request.toByteArray();
     }
 
-    private static Listing listing(Answers answers) {
+    private static Listing listing(ScriptOutput answers) {
         Listing listing = new Listing(new TreeMap<>(), new TreeSet<>(), new ArrayList<>(), new TreeMap<>());
-        for (Answers.Answer answer : answers.all()) {
+        for (ScriptOutput.Answer answer : answers.all()) {
             switch (answer.word()) {
                 case "file" ->
                     answer.bytes()
@@ -270,7 +273,7 @@ public final class Host {
         return listing;
     }
 
-    /** Without comments and indentation, because a shell reads its input a byte at a time. */
+    /** Returns the script without comments and indentation, because a shell reads its input a byte at a time. */
     static String script(String name) {
         return InputFiles.resource(Host.class, name)
                 .lines()

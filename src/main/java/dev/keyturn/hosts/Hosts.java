@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Opens shells on nodes. It is safe for many threads, and closing it ends the connections that they share. */
 public final class Hosts implements AutoCloseable {
-    /** The only command line that a node sees. All else, names and secrets included, follows on standard input. */
+    /** This is the only command line that a node sees. All else, names and secrets included, follows on standard input. */
     private static final String LOADER = "IFS= read -r s && eval \"$(printf %b \"$s\")\"";
 
     public static final String SEARCH_ROOT = "KEYTURN_SEARCH_ROOT";
@@ -43,7 +43,10 @@ public final class Hosts implements AutoCloseable {
         this.tunnels = new SshTunnels(ssh);
     }
 
-    /** The folder that stands for / where Keyturn looks for processes and for the usual places of tokens. Empty for / itself. */
+    /**
+     * Returns the folder that stands for / where Keyturn looks for processes and for the usual places of tokens. Returns
+     * empty for / itself.
+     */
     public static String searchRoot(Map<String, String> environment) {
         return environment.getOrDefault(SEARCH_ROOT, "");
     }

@@ -28,7 +28,10 @@ public record LocalCommand(String text, String folder) {
         return new LocalCommand(text.replace(field, value), folder);
     }
 
-    /** Its standard output. One from another workstation, whose folder is not here, runs in the home folder. */
+    /**
+     * Runs the command, and returns its standard output. One from another workstation, whose folder is not here, runs in the
+     * home folder.
+     */
     public Secret ask(String what, Map<String, String> environment, Secret input) {
         Path place = Files.isDirectory(Path.of(folder)) ? Path.of(folder) : Path.of(System.getProperty("user.home"));
         CommandResult result = Workstation.ask(text, place, environment, input.utf8(), PATIENCE)

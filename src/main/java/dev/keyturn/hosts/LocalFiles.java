@@ -42,7 +42,7 @@ public final class LocalFiles {
                 Files.isWritable(folder) ? Optional.empty() : Optional.of("the folder " + folder + " is not writable"));
     }
 
-    /** As {@link Host#replace} does it. */
+    /** Replaces the file as {@link Host#replace} does. */
     public boolean replace(Host.Seen seen, byte[] content) {
         if (!WINDOWS) {
             return shell.replace(seen, content);

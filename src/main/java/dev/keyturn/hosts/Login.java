@@ -8,7 +8,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a shell on a node is had.
+ * Tells how a shell on a node is had.
  *
  * @param ssh the destination as ssh takes it; null for this workstation
  */
@@ -35,7 +35,7 @@ public record Login(@Nullable String ssh, boolean sudo) {
                 ? "exit status " + exchange.status()
                 : PlainText.excerpt(lines.get(lines.size() - 1), 200);
         String byHand = "'ssh " + ssh + "'";
-        if (Answers.began(exchange.output())) {
+        if (ScriptOutput.began(exchange.output())) {
             return new KeyturnException(
                     Host.UNREACHABLE, "the shell on " + where() + " broke off: " + last, "try again");
         }

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 public record PairFiles(Host host, String certificate, String key) {
     private static final String SCRIPT = Host.script("pair.sh");
 
-    /** Has the node's openssl make the next key, like this one. Empty if it has none that works. */
+    /** Has the node's openssl make the next key, like this one. Returns empty if it has none that works. */
     public Optional<String> makeKey(PublicPart like) {
         List<String> options = like.algorithm().equals("RSA")
                 ? List.of("-algorithm", "RSA", "-pkeyopt", "rsa_keygen_bits:" + Keys.strength(like))
@@ -30,7 +30,7 @@ public record PairFiles(Host host, String certificate, String key) {
         return write("make_key", options, new byte[0]).find("public").filter(pem -> !pem.isBlank());
     }
 
-    /** With the next key, over the SHA-256 of the content. */
+    /** Signs the SHA-256 of the content with the next key. */
     public byte[] sign(byte[] content) {
         return call("sign_input", List.of(), content).bytes("signature").orElse(new byte[0]);
     }
@@ -48,7 +48,7 @@ public record PairFiles(Host host, String certificate, String key) {
         write("kept_key", List.of(tag), new byte[0]);
     }
 
-    /** The certificate file that was kept under this tag, if its key was too. */
+    /** Returns the certificate file that was kept under this tag, if its key was too. */
     public Optional<byte[]> kept(String tag) {
         return call("read_kept", List.of(tag), new byte[0]).bytes("file");
     }
@@ -65,7 +65,7 @@ public record PairFiles(Host host, String certificate, String key) {
         write("install_pair", List.of(tag, Integer.toString(chain.length), exposed ? server.get() : ""), chain);
     }
 
-    /** What would keep {@link #install} from doing as it says. The server's process may be empty. */
+    /** Returns what would keep {@link #install} from doing as it says. The server's process may be empty. */
     public Optional<String> obstacle(String process) {
         return call("check_access", List.of(process), new byte[0]).find("obstacle");
     }
@@ -74,7 +74,7 @@ public record PairFiles(Host host, String certificate, String key) {
         write("delete_kept", List.of(tag), new byte[0]);
     }
 
-    /** Which files two pairs on a node have in common, by whatever paths. */
+    /** Tells which files two pairs on a node have in common, by whatever paths. */
     public enum Overlap {
         NONE,
         ONE_FILE,
@@ -82,7 +82,7 @@ public record PairFiles(Host host, String certificate, String key) {
     }
 
     public Overlap overlapWith(String otherCertificate, String otherKey) {
-        Answers answers = call("compare_pair", List.of(otherCertificate, otherKey), new byte[0]);
+        ScriptOutput answers = call("compare_pair", List.of(otherCertificate, otherKey), new byte[0]);
         long shared = Stream.of("same-certificate", "same-key")
                 .flatMap(word -> answers.find(word).stream())
                 .count();
@@ -97,13 +97,13 @@ public record PairFiles(Host host, String certificate, String key) {
         write("settle", List.of(), new byte[0]);
     }
 
-    private Answers write(String function, List<String> arguments, byte[] content) {
+    private ScriptOutput write(String function, List<String> arguments, byte[] content) {
         return host.writes.around(
                 function + " " + certificate + " on " + host.login().where(), () -> call(function, arguments, content));
     }
 
-    private Answers call(String function, List<String> arguments, byte[] content) {
-        Answers answers = host.ask(
+    private ScriptOutput call(String function, List<String> arguments, byte[] content) {
+        ScriptOutput answers = host.ask(
                 SCRIPT,
                 Stream.concat(Stream.of(function, certificate, key), arguments.stream())
                         .toList(),

@@ -18,7 +18,7 @@ final class SshConnections implements AutoCloseable {
     private final Semaphore permits = new Semaphore(SshProgram.MOST_AT_ONCE, true);
     private final Map<String, Link> links = new ConcurrentHashMap<>();
 
-    /** Open and not in use, longest idle first. */
+    /** These links are open and not in use. The one that has been idle longest comes first. */
     private final Set<Link> idle = new LinkedHashSet<>();
 
     private int open;
@@ -60,7 +60,7 @@ final class SshConnections implements AutoCloseable {
         }
     }
 
-    /** Whether the link has to be opened. The one that has been idle longest makes room. */
+    /** Returns whether the link has to be opened. The one that has been idle longest makes room. */
     private synchronized boolean take(Link link) {
         if (idle.remove(link)) {
             return false;

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The system's ssh, with the options that every call has, and the sockets of its shared connections. */
 final class SshProgram implements AutoCloseable {
-    /** Below sshd's default MaxStartups, which a jump host would otherwise reach. */
+    /** This stays below sshd's default MaxStartups, which a jump host would otherwise reach. */
     static final int MOST_AT_ONCE = 8;
 
     private static final Logger LOG = Logger.getLogger(SshProgram.class.getName());
@@ -40,7 +40,10 @@ final class SshProgram implements AutoCloseable {
         this.bastion = bastion;
     }
 
-    /** Up to the destination. Any but the bastion is reached through that, unless the administrator's config has a way of its own. */
+    /**
+     * Returns the command line up to the destination. Any but the bastion is reached through that, unless the
+     * administrator's config has a way of its own.
+     */
     List<String> command(String destination, @Nullable Path socket, String... more) {
         long seconds = Math.max(1, timeout.toSeconds());
         List<String> options = new ArrayList<>(List.of(
@@ -73,7 +76,7 @@ final class SshProgram implements AutoCloseable {
         return command;
     }
 
-    /** Null where the administrator's config shares connections itself, or sharing is impossible. */
+    /** Returns null where the administrator's config shares connections itself, or sharing is impossible. */
     @Nullable
     Path socketFor(String destination) {
         return File.separatorChar != '/' || isSet(destination, "controlpath") ? null : newSocket();
@@ -147,7 +150,7 @@ final class SshProgram implements AutoCloseable {
                         () -> new KeyturnException("no-ssh", "there is no ssh on PATH", "install OpenSSH's client"));
     }
 
-    /** Once every connection has been hung up. */
+    /** This is to be called once every connection has been hung up. */
     @Override
     public synchronized void close() {
         if (folder != null) {

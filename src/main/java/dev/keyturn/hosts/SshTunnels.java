@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * listening here, which other users of this machine could dial, and the far side needs no shell.
  */
 final class SshTunnels implements AutoCloseable {
-    /** How long a failed login answers for the next ones, so that 400 agents cost a dead bastion one timeout. */
+    /** A failed login answers for the next ones this long, so that 400 agents cost a dead bastion one timeout. */
     private static final Duration REMEMBERED = Duration.ofSeconds(2);
 
     private final SshProgram ssh;
@@ -70,10 +71,7 @@ final class SshTunnels implements AutoCloseable {
          * nobody else can enter.
          */
         private synchronized Path forwardSocket(String path) throws IOException {
-            Path present = socket;
-            if (present == null || !Files.exists(present)) {
-                logIn(ssh.newSocket());
-            }
+            logIn(ssh::newSocket);
             Path known = localSockets.get(path);
             if (known != null) {
                 return known;
@@ -87,14 +85,14 @@ final class SshTunnels implements AutoCloseable {
             return local;
         }
 
-        /** ssh leaves them behind. */
+        /** Removes the forwarded sockets, which ssh leaves behind. */
         private void forgetSockets() {
             localSockets.values().forEach(local -> local.toFile().delete());
             localSockets.clear();
         }
 
         private Process forward(String target) throws IOException {
-            logIn();
+            logIn(() -> ssh.socketFor(destination));
             Process process = Hosts.process(ssh.command(destination, socket, "-W", target), ssh.environment)
                     .start();
             forwards.add(process);
@@ -102,14 +100,13 @@ final class SshTunnels implements AutoCloseable {
             return process;
         }
 
-        private synchronized void logIn() throws IOException {
+        /** Logs in unless an earlier login is still open. */
+        private synchronized void logIn(Supplier<@Nullable Path> newSocket) throws IOException {
             Path present = socket;
-            if (present == null || !Files.exists(present)) {
-                logIn(ssh.socketFor(destination));
+            if (present != null && Files.exists(present)) {
+                return;
             }
-        }
-
-        private void logIn(@Nullable Path shared) throws IOException {
+            Path shared = newSocket.get();
             if (failure != null && !retry.hasPassed()) {
                 throw failure;
             }

@@ -34,7 +34,7 @@ public final class Workstation {
         this.environment = environment;
     }
 
-    /** What the command prints. */
+    /** Returns what the command prints. */
     public Secret fetch(LocalCommand command, String what) {
         return command.ask(what, environment, Secret.of(""));
     }
@@ -44,7 +44,7 @@ public final class Workstation {
         writes.around("store", () -> command.ask(what, environment, secret));
     }
 
-    /** The user and this machine, for colleagues to read. No name is looked up. */
+    /** Returns the user and this machine, for colleagues to read. No name is looked up. */
     public String whoAmI() {
         Path kernel = Path.of("/proc/sys/kernel/hostname");
         Optional<String> host = Stream.of("HOSTNAME", "COMPUTERNAME")
@@ -62,12 +62,12 @@ public final class Workstation {
         return new LocalFiles(writes, environment);
     }
 
-    /** Empty if there is no such file. */
+    /** Returns empty if there is no such file. */
     public Optional<byte[]> read(Path file) {
         return files().read(file).content();
     }
 
-    /** Why {@link #write} would fail, as far as that can be told without writing. */
+    /** Returns why {@link #write} would fail, as far as that can be told without writing. */
     public Optional<String> obstacleToWriting(Path file) {
         try {
             return files().read(file).obstacle();
@@ -110,7 +110,10 @@ public final class Workstation {
                         .orElseThrow(() -> CommandResult.overdue(timeout)));
     }
 
-    /** Runs a shell command for its answer: standard output or, if it fails, standard error. Empty if it was ended at the timeout. */
+    /**
+     * Runs a shell command for its answer: standard output or, if it fails, standard error. Returns empty if it was ended at
+     * the timeout.
+     */
     public static Optional<CommandResult> ask(
             String command, Path folder, Map<String, String> variables, byte[] input, Duration timeout) {
         try {

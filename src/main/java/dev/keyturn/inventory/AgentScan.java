@@ -32,7 +32,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One Consul agent: what it serves on each port and, with host access, what is on its disk. */
-final class AgentScan extends NodeScan {
+final class AgentScan extends NodeCertScan {
     private final ConsulCluster cluster;
 
     private final Node node;
@@ -40,7 +40,7 @@ final class AgentScan extends NodeScan {
 
     private final Map<AgentTls.Port, List<Cert>> served = new EnumMap<>(AgentTls.Port.class);
 
-    AgentScan(ConsulCluster cluster, ClusterScan whole, Node node, String name, ConnectCa connect) {
+    AgentScan(ConsulCluster cluster, ClusterCertScan whole, Node node, String name, ConnectCa connect) {
         super(whole, new Station(name, node.id().datacenter(), node.member().server()));
         this.cluster = cluster;
 
@@ -90,7 +90,7 @@ final class AgentScan extends NodeScan {
         return this;
     }
 
-    /** The certificate that somebody installed on it. */
+    /** Returns the certificate that somebody installed on it. */
     Optional<Cert> manual() {
         return manualChain().map(chain -> chain.get(0));
     }
@@ -319,7 +319,7 @@ final class AgentScan extends NodeScan {
                         () -> survey.note("the key of " + file.source() + " on " + station.node + " was not found"));
     }
 
-    /** RPC's first, since a newer agent can have another for each port. */
+    /** Prefers the chain of the RPC port, since a newer agent can have another for each port. */
     private Optional<List<Cert>> manualChain() {
         return Stream.of(AgentTls.Port.RPC, AgentTls.Port.HTTPS, AgentTls.Port.GRPC)
                 .flatMap(port -> Stream.ofNullable(served.get(port)))

@@ -58,7 +58,7 @@ public record AuthorityTree(String name, @Nullable Item item, boolean crossSigne
         return trees;
     }
 
-    /** Only the branches that lead to a match. */
+    /** Keeps only the branches that lead to a match. */
     public Optional<AuthorityTree> pruned(Predicate<Item> matches) {
         List<AuthorityTree> kept =
                 signed.stream().flatMap(each -> each.pruned(matches).stream()).toList();

@@ -34,7 +34,7 @@ final class ChainChecks {
                                         "take that one out of the chain, or restart an agent that gets its chain automatically")));
     }
 
-    /** Only for what is one chain: a leaf, and nothing but its issuers. */
+    /** Checks the order only of what is one chain: a leaf, and nothing but its issuers. */
     static void order(Survey survey, List<Cert> given, Sighting where) {
         List<Cert> chain = given.size() > Chains.LONGEST_PATH
                 ? List.of()

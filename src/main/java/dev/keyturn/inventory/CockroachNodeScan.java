@@ -29,7 +29,7 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** One CockroachDB node. Where its sources disagree, the handshake is believed. */
-final class CockroachNodeScan extends NodeScan {
+final class CockroachNodeScan extends NodeCertScan {
     private static final String RELOAD = "replace it, and send the node SIGHUP";
 
     private final CockroachCluster cluster;
@@ -37,7 +37,7 @@ final class CockroachNodeScan extends NodeScan {
     private final CockroachNode node;
 
     private final List<Loaded> loaded = new ArrayList<>();
-    /** What it has loaded or, where it does not give that, what is on its disk. */
+    /** This holds what it has loaded or, where it does not give that, what is on its disk. */
     private final Map<CertFile, List<Cert>> files = new EnumMap<>(CertFile.class);
 
     private List<Cert> onHttp = List.of();
@@ -46,7 +46,7 @@ final class CockroachNodeScan extends NodeScan {
     private @Nullable Gauges gauges;
 
     /** The gauges are those that a saved address gave, if it led to this node. */
-    CockroachNodeScan(CockroachCluster cluster, ClusterScan whole, CockroachNode node, @Nullable Gauges gauges) {
+    CockroachNodeScan(CockroachCluster cluster, ClusterCertScan whole, CockroachNode node, @Nullable Gauges gauges) {
         super(whole, new Station(node.name(), "", true));
         this.gauges = gauges;
         this.cluster = cluster;
@@ -107,7 +107,7 @@ final class CockroachNodeScan extends NodeScan {
         return old;
     }
 
-    /** To be called once all nodes have been seen. A dead node's gauges are stale, and are left out. */
+    /** This is to be called once all nodes have been seen. A dead node's gauges are stale, and are left out. */
     void addWhatIsOnlyReported() {
         List<Cert> known = survey.certificates();
         for (Loaded file :
@@ -157,7 +157,7 @@ final class CockroachNodeScan extends NodeScan {
         }
     }
 
-    /** These are in the clients' hands, so nothing that is done on the node renews them. */
+    /** Lists the SQL clients' certificates. They are in the clients' hands, so nothing that is done on the node renews them. */
     private void addClients(Gauges gauges) {
         if (gauges.hidesClients()) {
             survey.note(
@@ -319,7 +319,7 @@ final class CockroachNodeScan extends NodeScan {
         }
     }
 
-    /** It dials with client.node.crt where it has one, and verifies diallers by ca-client.crt likewise. */
+    /** A node dials with client.node.crt where it has one, and verifies diallers by ca-client.crt likewise. */
     private void directions() {
         station.clientRoots = files.get(CertFile.CLIENT_CA);
         if (station.clientRoots == null && node.expiries().containsKey(CertFile.CLIENT_CA.fileName())) {

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Objects;
 
 /** A CockroachDB cluster's certificates: served, loaded, on disk and, failing those, as its gauges tell them. */
-public final class CockroachScan extends ClusterScan {
+public final class CockroachScan extends ClusterCertScan {
     private final CockroachCluster cluster;
 
     private CockroachScan(CockroachCluster cluster, Scanning scanning) {

@@ -27,7 +27,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** A Consul federation's CAs, what its agents serve, and its tokens' expiries. It only reads, and mints nothing. */
-public final class ConsulScan extends ClusterScan {
+public final class ConsulScan extends ClusterCertScan {
     /** A token that lasts no longer than this is made for one job, and expected to run out. */
     private static final Duration SHORT_LIVED_TOKEN = Duration.ofDays(7);
 

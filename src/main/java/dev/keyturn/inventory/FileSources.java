@@ -43,7 +43,7 @@ final class FileSources {
     private final Cancellation cancellation;
     private final Map<String, Contents> read = new LinkedHashMap<>();
     private final Map<String, Path> paths = new HashMap<>();
-    /** Files that were named and have only a key. */
+    /** These files were named, and have only a key. */
     private final List<Contents> loneKeys = new ArrayList<>();
 
     FileSources(Survey survey, List<Secret> passwords, @Nullable Requirements requirements, Cancellation cancellation) {

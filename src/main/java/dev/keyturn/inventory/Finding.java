@@ -5,7 +5,7 @@ import java.util.Comparator;
 
 /** Something to know about a certificate or another thing that expires, with what to do about it. */
 public record Finding(Code code, Severity severity, String message, String remedy) {
-    /** Least first. */
+    /** Tells how much a finding matters. The constants go from least to most. */
     public enum Severity implements Worded {
         INFO,
         WARNING,

@@ -18,7 +18,7 @@ public record Horizon(Instant now, Duration within) {
     /** Consul renews a leaf between 60% and 90% of its life. */
     private static final double OVERDUE_SHARE = 0.9;
 
-    /** For what somebody has to renew. The subject is "it", or the certificate above that ends first. */
+    /** Judges the end of something that somebody has to renew. The subject is "it", or the certificate above that ends first. */
     Optional<Finding> ofEnd(String subject, Instant end, String remedy) {
         Duration left = Duration.between(now, end);
         if (left.isNegative()) {
@@ -37,7 +37,7 @@ public record Horizon(Instant now, Duration within) {
                         remedy));
     }
 
-    /** Whether something short-lived has passed the point at which it should have been replaced. */
+    /** Returns whether something short-lived has passed the point at which it should have been replaced. */
     boolean isOverdue(Instant start, Instant end) {
         return Duration.between(start, now).toSeconds()
                 > OVERDUE_SHARE * (double) Duration.between(start, end).toSeconds();

@@ -21,17 +21,17 @@ public record Inventory(List<Scan> scans, List<Item> items) {
                 scans, inOrderSeen(scans).stream().sorted(Item.SOONEST_FIRST).toList());
     }
 
-    /** For files, whose own order tells something. */
+    /** Keeps the scan's order, which for files tells something. */
     public static Inventory unsorted(Scan scan) {
         return new Inventory(List.of(scan), scan.items());
     }
 
-    /** Only these items, as for an export of what a view shows. */
+    /** Keeps only these items, as for an export of what a view shows. */
     public Inventory showing(List<Item> chosen) {
         return new Inventory(scans, chosen);
     }
 
-    /** That of the oldest scan. */
+    /** Returns the time of the oldest scan. */
     public Optional<Instant> time() {
         return scans.stream().map(Scan::time).min(Comparator.naturalOrder());
     }
@@ -64,7 +64,7 @@ public record Inventory(List<Scan> scans, List<Item> items) {
         return count(Finding.Severity.CRITICAL) > 0 || !unchecked().isEmpty();
     }
 
-    /** In one sentence. */
+    /** Sums the inventory up in one sentence. */
     public String summary() {
         long certificates = only(Item.Kind::isCertificate).size();
         return PlainText.count(certificates, "certificate")

@@ -35,13 +35,13 @@ public record Item(
     public static final Comparator<Item> SOONEST_FIRST =
             Comparator.comparing(Item::end).thenComparing(Item::name).thenComparing(Item::id);
 
-    /** What it is. */
+    /** Tells what sort of thing expires. */
     public enum Kind implements Worded {
         AUTHORITY,
         CERTIFICATE,
-        /** A short-lived certificate that its owner renews by itself. */
+        /** It is a short-lived certificate that its owner renews by itself. */
         AUTOMATIC,
-        /** A certificate that is known only from what a node says of it. */
+        /** It is a certificate that is known only from what a node says of it. */
         REPORTED,
         TOKEN,
         LICENCE;
@@ -59,7 +59,7 @@ public record Item(
     }
 
     /**
-     * How a certificate stands among the others.
+     * Tells how a certificate stands among the others.
      *
      * @param above its best path, from its issuer up
      * @param signers the IDs of all that could be its issuer, such as a root and its cross-signed copy
@@ -67,12 +67,12 @@ public record Item(
      */
     public record Standing(boolean trusted, List<Link> above, List<String> signers, String twins, String issuerName) {}
 
-    /** When it stops working: its own end, or that of a certificate above it. */
+    /** Returns when it stops working: its own end, or that of a certificate above it. */
     public Instant end() {
         return limit().map(Link::notAfter).orElse(notAfter);
     }
 
-    /** The certificate above it that ends before it does. */
+    /** Returns the certificate above it that ends before it does. */
     public Optional<Link> limit() {
         Link first = null;
         for (Link link : standing == null ? List.<Link>of() : standing.above) {
@@ -83,7 +83,10 @@ public record Item(
         return Optional.ofNullable(first);
     }
 
-    /** If nobody acts. An automatic certificate is renewed by then, unless it is overdue or a CA on its path ends. */
+    /**
+     * Returns whether it stops working by then if nobody acts. An automatic certificate is renewed by then, unless it is
+     * overdue or a CA on its path ends.
+     */
     public boolean stopsBy(Instant time) {
         boolean renewed = kind == Kind.AUTOMATIC
                 && findings.stream()
@@ -110,7 +113,7 @@ public record Item(
         return hasCertificate() ? Cert.parse(Base64.getDecoder().decode(detail)) : Optional.empty();
     }
 
-    /** Findings are kept worst first. */
+    /** Returns the first finding, since they are kept worst first. */
     public Optional<Finding> worst() {
         return findings.isEmpty() ? Optional.empty() : Optional.of(findings.get(0));
     }
@@ -124,7 +127,10 @@ public record Item(
         return !findings.isEmpty() && findings.get(0).severity() == severity;
     }
 
-    /** The clusters and nodes, files or addresses that it was seen at. Where nodes have it, their cluster alone is left out. */
+    /**
+     * Returns the clusters and nodes, files or addresses that it was seen at. Where nodes have it, their cluster alone is
+     * left out.
+     */
     public List<String> owners() {
         boolean onNodes = sightings.stream().anyMatch(each -> !each.node().isEmpty());
         return sightings.stream()

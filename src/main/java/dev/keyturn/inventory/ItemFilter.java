@@ -14,13 +14,13 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a view shows of an inventory.
+ * Holds what a view shows of an inventory.
  *
  * @param words each must be found in the name, subject, issuer, ID, a place or a finding's code
  * @param cluster null for all, and empty for what belongs to none
  */
 public record ItemFilter(String words, Sort sort, @Nullable String cluster, Instant marker) {
-    /** Which sort of item. */
+    /** Chooses the sort of item that is shown. */
     public enum Sort {
         ALL,
         FINDINGS,
@@ -38,7 +38,7 @@ public record ItemFilter(String words, Sort sort, @Nullable String cluster, Inst
     private static Predicate<Item> containing(String words, Function<Item, String> text) {
         List<String> wanted = Stream.of(words.toLowerCase(Locale.ROOT).split("\\s+", -1))
                 .filter(word -> !word.isEmpty())
-                // A fingerprint as OpenSSL prints it.
+                // OpenSSL prints a fingerprint with colons.
                 .map(word -> word.matches("(\\p{XDigit}{2}:){3,}\\p{XDigit}{0,2}") ? word.replace(":", "") : word)
                 .toList();
         return wanted.isEmpty() ? item -> true : item -> wanted.stream().allMatch(text.apply(item)::contains);

@@ -30,7 +30,7 @@ public final class JsonExport {
         write(inventory, null, out);
     }
 
-    /** With the failure, if any, that ended the command. */
+    /** Writes the inventory with the failure, if any, that ended the command. */
     public static void write(Inventory inventory, @Nullable KeyturnException failure, PrintWriter out) {
         // Escaping all but ASCII keeps a terminal from obeying what a name holds.
         try (JsonGenerator json = JsonFactory.builder()

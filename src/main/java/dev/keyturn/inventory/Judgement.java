@@ -23,7 +23,7 @@ import javax.security.auth.x500.X500Principal;
 
 /** Works out each certificate's path, and the findings that follow from the certificates themselves. */
 final class Judgement {
-    /** Consul's default of 72 hours, with room for backdating. */
+    /** This is Consul's default of 72 hours, with room for backdating. */
     private static final Duration SHORT_LIFE = Duration.ofHours(73);
 
     private final Map<Cert, Survey.Seen> seen;

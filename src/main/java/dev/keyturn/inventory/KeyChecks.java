@@ -19,7 +19,7 @@ final class KeyChecks {
     }
 
     /**
-     * Empty for a key that is for its owner alone, or for root and a group.
+     * Returns empty for a key that is for its owner alone, or for root and a group.
      *
      * @param ownedByRoot false also where the server makes no exception for root
      * @param fatal CockroachDB refuses to load such a key
@@ -41,7 +41,7 @@ final class KeyChecks {
                 "chmod 600 it, and replace the key if others may have read it"));
     }
 
-    /** A key that stays on its node, against the certificate file beside it. It is fatal if the server is known to refuse it. */
+    /** Checks a key that stays on its node against the certificate file beside it. It is fatal if the server is known to refuse it. */
     static void onNode(Survey survey, String node, Contents certificate, String path, Host.KeyFile key, boolean fatal) {
         Cert leaf = certificate.certificates().get(0);
         String where = path + " on " + node;

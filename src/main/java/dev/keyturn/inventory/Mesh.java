@@ -19,7 +19,7 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 import javax.security.auth.x500.X500Principal;
 
-/** Who cannot verify whom, and who is left on an old root, among one cluster's nodes. */
+/** Finds who cannot verify whom, and who is left on an old root, among one cluster's nodes. */
 final class Mesh {
     private final Survey survey;
     private final List<Station> stations;
@@ -89,7 +89,7 @@ final class Mesh {
                         .toList())));
     }
 
-    /** Among certificates that somebody installs, those under another root than the newest that a node already has. */
+    /** Flags the installed certificates that are under another root than the newest that a node already has. */
     void flagStragglers(Map<Station, Cert> installed) {
         Chains chains = new Chains(survey.certificates(), survey.anchors(), now);
         Map<Station, Cert> roots = new LinkedHashMap<>();
@@ -145,7 +145,7 @@ final class Mesh {
                 station.clientRoots == null ? Set.copyOf(station.namedIssuers) : Set.of());
     }
 
-    /** False also where too little is known. Dates are left to each certificate's own findings. */
+    /** Returns false also where too little is known. Dates are left to each certificate's own findings. */
     private boolean refuses(Trust trust, List<Cert> chain) {
         return !chain.isEmpty()
                 && (trust.whole || !trust.names.isEmpty())

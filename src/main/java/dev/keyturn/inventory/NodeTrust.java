@@ -5,7 +5,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which certificates one node shows, and which roots it trusts.
+ * Holds which certificates one node shows, and which roots it trusts.
  *
  * @param serves as seen in handshakes
  * @param dials always inferred, from its configuration; null if it has none to dial with
@@ -28,7 +28,7 @@ public record NodeTrust(
      */
     public record Use(String port, String id, boolean automatic) {}
 
-    /** How a node's roots are known. Stored scans and the JSON export both have the full words. */
+    /** Tells how a node's roots are known. Stored scans and the JSON export both have the full words. */
     public enum Basis {
         DISK("read from its disk", ""),
         LOADED("as it has loaded them", ""),

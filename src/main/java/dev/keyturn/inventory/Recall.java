@@ -12,17 +12,20 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** What an earlier scan is still good for. */
+/** Brings an earlier scan up to date, or lets it fill the gaps of a new one. */
 public final class Recall {
     private Recall() {}
 
-    /** With its dates judged again. */
+    /** Returns the scan with its dates judged again. */
     public static Scan aged(Scan scan, Horizon horizon) {
         return scan.withItems(
                 scan.items().stream().map(item -> aged(item, horizon)).toList());
     }
 
-    /** With what was last seen where this scan could not look. A certificate goes on running out while its node is away. */
+    /**
+     * Completes the scan with what was last seen where this scan could not look. A certificate goes on running out while its
+     * node is away.
+     */
     public static Scan completed(Scan fresh, LastScans earlier, Duration within) {
         Set<String> unchecked =
                 fresh.unchecked().stream().map(Unchecked::source).collect(toSet());

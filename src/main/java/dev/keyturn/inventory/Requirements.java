@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * What a certificate must have for its job.
+ * Holds what a certificate must have for its job.
  *
  * @param principal the common name that is expected, or empty
  */
@@ -21,7 +21,7 @@ public record Requirements(
     public static final Requirements NONE =
             new Requirements("", List.of(), false, false, "", Finding.Severity.CRITICAL);
 
-    /** As {@code --role} names it. */
+    /** Returns the requirements of a role as {@code --role} names it. */
     public static Requirements ofRole(String role, List<String> names) {
         return switch (role) {
             case "" -> new Requirements("it", names, false, false, "", Finding.Severity.CRITICAL);
@@ -67,7 +67,7 @@ public record Requirements(
         return client;
     }
 
-    /** The usages that the leaf has, and that a CA on each of its paths takes away. */
+    /** Returns the usages that the leaf has, and that a CA on each of its paths takes away. */
     List<Finding> checkPath(Cert leaf, Chains chains) {
         return Stream.of(Usage.values())
                 .filter(usage -> (usage == Usage.SERVER ? server : client) && usage.isAllowedBy(leaf))

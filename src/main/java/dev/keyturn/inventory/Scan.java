@@ -7,7 +7,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one look at one cluster found, or at the files and addresses that belong to none.
+ * Holds what one look at one cluster found, or at the files and addresses that belong to none.
  *
  * @param scope the cluster's name, or empty
  * @param notes what is known only in part, and is no failure

@@ -12,7 +12,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** What every source of one scan shares: how to probe, when to judge, and how far it has come. */
+/** Holds what every source of one scan shares: how to probe, when to judge, and how far it has come. */
 public final class Scanning {
     final Prober prober;
     final Horizon horizon;
@@ -51,7 +51,7 @@ public final class Scanning {
         return new Survey(scope, horizon, cancellation);
     }
 
-    /** Results in the items' order. */
+    /** Returns the results in the items' order. */
     <T, R> List<R> each(List<T> items, Function<T, R> work) {
         count(0, items.size());
         return FanOut.map(items, Prober.WIDTH, item -> {

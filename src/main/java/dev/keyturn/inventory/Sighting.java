@@ -1,27 +1,27 @@
 package dev.keyturn.inventory;
 
 /**
- * Where something was seen.
+ * Tells where something was seen.
  *
  * @param cluster empty for a file or address that belongs to none; likewise the node
  * @param place a path, an address with its port's name, or an API's
  */
 public record Sighting(String cluster, String node, How how, String place) {
-    /** The kinds of evidence. */
+    /** Tells what kind of evidence a sighting is. */
     public enum How {
-        /** In a handshake. */
+        /** It was shown in a handshake. */
         SERVED,
         /** The node says that it has loaded it. */
         LOADED,
-        /** In a file, here or on a node. */
+        /** It is in a file, here or on a node. */
         FILE,
-        /** In the cluster's own lists. */
+        /** It is in the cluster's own lists. */
         PUBLISHED,
-        /** In Keyturn's preferences. */
+        /** It is in Keyturn's preferences. */
         SAVED
     }
 
-    /** The cluster and node, or the place where there is neither. */
+    /** Returns the cluster and node, or the place where there is neither. */
     public String owner() {
         return cluster.isEmpty() ? place : node.isEmpty() ? cluster : cluster + "/" + node;
     }

@@ -39,7 +39,7 @@ public record Span(Instant from, Instant to) {
             new Step(10, ChronoUnit.YEARS, "yyyy"),
             new Step(25, ChronoUnit.YEARS, "yyyy"));
 
-    /** With a tenth of it in the past. */
+    /** Returns a span of which a tenth is in the past. */
     public static Span ahead(Instant now, Duration length) {
         return new Span(now.minus(length.dividedBy(9)), now.plus(length));
     }
@@ -48,7 +48,7 @@ public record Span(Instant from, Instant to) {
         return Duration.between(from, to);
     }
 
-    /** 0 at its start and 1 at its end. */
+    /** Returns where the time lies, from 0 at the span's start to 1 at its end. */
     public double share(Instant time) {
         return (time.getEpochSecond() - from.getEpochSecond()) / (double) length().toSeconds();
     }
@@ -70,7 +70,7 @@ public record Span(Instant from, Instant to) {
         return new Span(at(share), at(share + 1));
     }
 
-    /** Round times in that zone, no more than about so many. */
+    /** Returns round times in that zone, no more than about so many. */
     public List<Tick> ticks(int most, ZoneId zone) {
         Step step = STEPS.stream()
                 .filter(each ->

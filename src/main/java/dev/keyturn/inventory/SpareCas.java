@@ -12,12 +12,12 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Which of a survey's CAs may end, or be untrusted, without harm to anything that was seen. */
+/** Finds which of a survey's CAs may end, or be untrusted, without harm to anything that was seen. */
 final class SpareCas {
     private final boolean cluster;
     private final Set<Cert> needed = new HashSet<>();
 
-    /** By the ID of a CA's key, its certificates that are trusted. */
+    /** This holds the trusted certificates of each CA, by the ID of its key. */
     private final Map<String, List<Chains.Verdict>> trusted;
 
     SpareCas(
@@ -52,7 +52,7 @@ final class SpareCas {
         return cluster ? cert.isAuthority() && !needed.isEmpty() && !needed.contains(cert) : isSuperseded(verdict);
     }
 
-    /** Whether it is on no path, and the same CA has a trusted certificate that does better. */
+    /** Returns whether it is on no path, and the same CA has a trusted certificate that does better. */
     boolean isSuperseded(Chains.Verdict verdict) {
         Cert cert = verdict.path().get(0);
         return cert.isAuthority()

@@ -12,26 +12,26 @@ import org.jspecify.annotations.Nullable;
 /** One node as its peers meet it: what it shows in each direction, and what it trusts. A scan fills it in. */
 final class Station {
     final String node;
-    /** Its datacenter. Clients dial only their own. */
+    /** This is its datacenter. Clients dial only their own. */
     final String group;
 
     final boolean server;
     final List<NodeTrust.Use> serves = new ArrayList<>();
-    /** What its peers get in dialling it. */
+    /** Its peers get this chain in dialling it. */
     List<Cert> inbound = List.of();
-    /** What it dials with or, for an automatic certificate that cannot be seen, the CAs above that. */
+    /** It dials with this chain. For an automatic certificate that cannot be seen, this has only the CAs above that. */
     List<Cert> outbound = List.of();
 
     NodeTrust.@Nullable Use dials;
-    /** Its CAs, as far as they are known by more than a name. */
+    /** These are its CAs, as far as they are known by more than a name. */
     final Set<Cert> roots = new LinkedHashSet<>();
-    /** Where the whole of its own CA bundle was read, or null. */
+    /** This tells where the whole of its own CA bundle was read, and is null if it was not. */
     NodeTrust.@Nullable Basis rootsFrom;
-    /** The CAs that it names in asking for a client's certificate. */
+    /** It names these CAs in asking for a client's certificate. */
     List<X500Principal> namedIssuers = List.of();
-    /** False where it lets peers in without a certificate. */
+    /** This is false where it lets peers in without a certificate. */
     boolean verifiesDiallers;
-    /** Its CAs for diallers, where those are not the roots. */
+    /** It verifies diallers by these CAs, where those are not the roots. */
     @Nullable
     List<Cert> clientRoots;
 

@@ -40,19 +40,19 @@ final class Survey {
     static final class Seen {
         final Set<Sighting> sightings = new LinkedHashSet<>(2);
         final List<Finding> findings = new ArrayList<>(0);
-        /** The jobs that it has, or is meant for. */
+        /** It has these jobs, or is meant for them. */
         final Set<Requirements> jobs = new LinkedHashSet<>(0);
 
-        /** Whether its owner renews it; null where nothing says. */
+        /** This tells whether its owner renews it, and is null where nothing says. */
         @Nullable
         Boolean automatic;
-        /** A CA that signs from now on, whether or not anything that it signed was seen. */
+        /** It is a CA that signs from now on, whether or not anything that it signed was seen. */
         boolean signing;
 
-        /** What each port sent along with this leaf. */
+        /** This holds what each port sent along with this leaf. */
         final Map<Sighting, List<Cert>> servedWith = new LinkedHashMap<>(0);
 
-        /** The end that a node reports for its CA, where Keyturn does not have that CA. */
+        /** This is the end that a node reports for its CA, where Keyturn does not have that CA. */
         @Nullable
         Instant unseenIssuerEnd;
     }
@@ -72,7 +72,7 @@ final class Survey {
                 each -> seen.computeIfAbsent(each, key -> new Seen()).sightings.add(where));
     }
 
-    /** A file's certificates, and whatever in it is damaged. */
+    /** Records a file's certificates, and whatever in it is damaged. */
     void see(Contents file, Sighting where) {
         see(file.certificates(), where);
         file.problems().forEach(problem -> skip(where.node(), problem.messageAndHint()));
@@ -91,7 +91,7 @@ final class Survey {
         return List.copyOf(seen.keySet());
     }
 
-    /** For a certificate that has been seen. */
+    /** Changes what is known of a certificate, which must have been seen. */
     synchronized void describe(Cert certificate, Consumer<Seen> change) {
         change.accept(requireNonNull(seen.get(certificate)));
     }
@@ -128,7 +128,7 @@ final class Survey {
         notes.add((scope.isEmpty() ? "" : scope + ": ") + note);
     }
 
-    /** Something that could not be checked: a node, a part of the cluster, or a target. */
+    /** Records something that could not be checked: a node, a part of the cluster, or a target. */
     synchronized void skip(String what, String why) {
         unchecked.add(new Unchecked(
                 Stream.of(scope, what).filter(each -> !each.isEmpty()).collect(joining("/")), why));

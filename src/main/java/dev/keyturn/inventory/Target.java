@@ -48,7 +48,7 @@ public sealed interface Target {
         return listener.<Target>map(Port::new).orElseGet(() -> new Place(InputFiles.path(text)));
     }
 
-    /** Certificates in any of their text forms, or else a list of targets. No error repeats a line that may be a key's. */
+    /** Reads certificates in any of their text forms, or else a list of targets. No error repeats a line that may be a key's. */
     static List<Target> pasted(String text) {
         if (text.length() > InputLimit.CERTIFICATES.bytes()) {
             throw InputLimit.CERTIFICATES.exceededBy("the pasted text");

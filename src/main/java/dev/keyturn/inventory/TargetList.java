@@ -24,7 +24,7 @@ public final class TargetList {
                     "\"?(\\w+://[^\\s,;]*|(?!\\d+:[\\d:]+$)[^\\s,;]*:\\d+\"?)")
             .asMatchPredicate();
 
-    /** The headings of a column of targets, the surest first. */
+    /** These are the headings of a column of targets, the surest first. */
     private static final List<Predicate<String>> HEADINGS = Stream.of(
                     "targets?",
                     "(ip |host |server )?address(es)?|endpoints?",
@@ -72,7 +72,7 @@ public final class TargetList {
         return words.stream().allMatch(ADDRESS) ? words.stream() : Stream.of(line.strip());
     }
 
-    /** The column that a heading names, with the port from its own column if there is one. Rows above it are titles. */
+    /** Returns the column that a heading names, with the port from its own column if there is one. Rows above it are titles. */
     private static Optional<List<String>> underHeading(List<List<String>> rows) {
         for (int at = 0; at < rows.size() && rows.get(at).stream().noneMatch(ADDRESS); at++) {
             List<String> headings = rows.get(at);
@@ -101,7 +101,7 @@ public final class TargetList {
         return Optional.empty();
     }
 
-    /** With no heading that Keyturn knows, the one column that has addresses, if something else stands beside them. */
+    /** Returns the one column that has addresses, if something else stands beside them. It serves where Keyturn knows no heading. */
     private static Optional<List<String>> byContent(List<List<String>> rows, String source) {
         if (rows.stream()
                 .noneMatch(row -> row.stream().anyMatch(ADDRESS)

@@ -61,7 +61,7 @@ public record WatchList(List<Watched> all) {
         }
     }
 
-    /** The copies that no longer stand for their files. */
+    /** Returns the copies that no longer stand for their files. */
     public List<Unchecked> outdated() {
         return all.stream()
                 .flatMap(each -> Stream.ofNullable(each.original))

@@ -1,4 +1,4 @@
-/** Which certificates exist and when things expire: sources, findings, the timeline's model and exports. */
+/** Covers which certificates exist and when things expire: sources, findings, the timeline's model and exports. */
 @NullMarked
 package dev.keyturn.inventory;
 

@@ -29,7 +29,7 @@ public record ConnectAgent(
         Path tokenFile,
         @Nullable Path clientCertificate,
         @Nullable Path clientKey) {
-    /** What the files hold at one moment. */
+    /** Holds what the files hold at one moment. */
     record Access(
             Secret token,
             List<X509Certificate> roots,

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Follows a service's certificate from Consul's Connect CA. The agent decides when it is renewed. */
 public final class ConnectSource implements Source {
-    /** Short, because an agent whose index has stepped back answers only when the wait is over. */
+    /** The wait is short, because an agent whose index has stepped back answers only when the wait is over. */
     private static final Duration WAIT = Duration.ofSeconds(4);
 
     private static final Duration BETWEEN_CALLS = Duration.ofMillis(250);

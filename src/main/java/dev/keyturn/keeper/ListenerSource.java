@@ -41,7 +41,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Has Keyturn's listener sign the key of a joined node again. The key stays, so the certificate changes in one rename. */
 public final class ListenerSource implements Source {
-    /** The fingerprints of the last certificates that were installed here, one to a line. Any other may be the operator's. */
+    /**
+     * This file has the fingerprints of the last certificates that were installed here, one to a line. Any other may be the
+     * operator's.
+     */
     private static final String INSTALLED = NodeFolder.NOTES + "/renewed";
 
     private static final int REMEMBERED = 8;

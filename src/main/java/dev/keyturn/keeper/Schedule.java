@@ -7,7 +7,7 @@ import java.time.Instant;
 import java.util.Optional;
 import java.util.random.RandomGenerator;
 
-/** When to renew, and when to try again. */
+/** Decides when to renew, and when to try again. */
 final class Schedule {
     private static final Duration FIRST_RETRY = Duration.ofSeconds(1);
     private static final Duration SHORTEST_RETRY = Duration.ofMillis(250);
@@ -15,13 +15,16 @@ final class Schedule {
 
     private Schedule() {}
 
-    /** Between 60% and 90% of its life. Its fingerprint is the die, so that looking more often does not make it come sooner. */
+    /**
+     * Returns a time between 60% and 90% of its life. Its fingerprint is the die, so that looking more often does not make
+     * it come sooner.
+     */
     static Instant due(Cert leaf) {
         double share = 0.6 + 0.3 * Integer.parseInt(leaf.sha256().substring(0, 6), 16) / 0x1000000;
         return leaf.notBefore().plusMillis((long) (life(leaf).toMillis() * share));
     }
 
-    /** It doubles with each failure, leaves room for several tries in the last tenth of a life, and is cut by up to half at random. */
+    /** Returns the pause. It doubles with each failure, leaves room for several tries in the last tenth of a life, and is cut by up to half at random. */
     static Duration retry(int failures, Optional<Cert> leaf, RandomGenerator random) {
         Duration longest = leaf.map(each -> Durations.shorter(
                         LONGEST_RETRY,

@@ -8,7 +8,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
-/** Where a folder's certificate comes from. */
+/** A source is where a folder's certificate comes from. */
 public sealed interface Source extends AutoCloseable permits ListenerSource, ConnectSource {
     /** A certificate that has been checked, and the writes that put it in place. */
     record Update(Cert leaf, Runnable install) {}
@@ -27,10 +27,10 @@ public sealed interface Source extends AutoCloseable permits ListenerSource, Con
 
     Optional<Cert> current();
 
-    /** When it will ask for the next; empty where that is not its own choice. */
+    /** Returns when it will ask for the next, or empty where that is not its own choice. */
     Optional<Instant> due();
 
-    /** Empty if the current one is to stay. */
+    /** Returns empty if the current one is to stay. */
     Optional<Update> fetch(boolean force, Cancellation cancellation);
 
     /** Returns when it is worth fetching again, and at least every few seconds. */

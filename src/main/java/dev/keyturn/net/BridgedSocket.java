@@ -28,7 +28,7 @@ public abstract class BridgedSocket extends Socket {
         }
     }
 
-    /** An exception that an HTTP client lets through, and in which {@link HttpPeer} finds the reason again. */
+    /** Wraps the reason in an exception that an HTTP client lets through, and in which {@link HttpPeer} finds the reason again. */
     protected static IOException carrying(KeyturnException why) {
         return new IOException(
                 why.getMessage(), new ConnectionException(why.code(), why.getMessage(), why.hint(), List.of()));

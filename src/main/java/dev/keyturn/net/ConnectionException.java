@@ -42,7 +42,7 @@ public final class ConnectionException extends KeyturnException {
                 cause);
     }
 
-    /** The unknown CA that the peer sent along, which the administrator may choose to trust. */
+    /** Returns the unknown CA that the peer sent along, which the administrator may choose to trust. */
     public Optional<X509Certificate> offeredAuthority() {
         if (!code().equals(UNKNOWN_CA) || chain.isEmpty()) {
             return Optional.empty();
@@ -50,7 +50,7 @@ public final class ConnectionException extends KeyturnException {
         return Optional.of(chain.get(chain.size() - 1)).filter(TrustedRoots::canAnchor);
     }
 
-    /** What the peer presented, leaf first; empty if the handshake did not get that far. */
+    /** Returns what the peer presented, leaf first, or empty if the handshake did not get that far. */
     public List<X509Certificate> chain() {
         return chain;
     }

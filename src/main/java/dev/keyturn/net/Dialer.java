@@ -58,8 +58,8 @@ public final class Dialer implements AutoCloseable {
             }
         }
         if (tunnel != null || !endpoint.socket().isEmpty()) {
-            // The far end looks the name up. A resolver of its own also keeps this peer's connections apart in the
-            // pool.
+            // The far end looks the name up.
+            // A resolver of its own also keeps this peer's connections apart in the pool.
             client.socketFactory(new IndirectSockets(tunnel, endpoint))
                     .dns(name -> List.of(InetAddress.getByAddress(endpoint.host(), new byte[] {127, 0, 0, 1})));
         }

@@ -23,7 +23,7 @@ import org.bouncycastle.util.IPAddress;
 public record Endpoint(boolean tls, String host, int port, String prefix, String socket) {
     private static final String UNIX = "unix://";
 
-    /** Where the servers' own paths begin. What stands before one of these is a proxy's prefix. */
+    /** The servers' own paths begin with these. What stands before one of these is a proxy's prefix. */
     private static final Set<String> PAGES = Set.of("", "ui", "v1", "health", "_status", "_admin");
 
     private static final Pattern SCHEME = Pattern.compile("^([A-Za-z][A-Za-z0-9+.-]*)://");
@@ -96,7 +96,7 @@ public record Endpoint(boolean tls, String host, int port, String prefix, String
         return new Endpoint(false, "localhost", 80, "", path);
     }
 
-    /** An address of one of Keyturn's own listeners, which has no usual port. Port 0 is not one. */
+    /** Parses an address of one of Keyturn's own listeners, which has no usual port. Port 0 is not one. */
     public static Endpoint hostAndPort(String typed) {
         String text = typed.strip().replaceFirst("^https://(.*?)/?$", "$1");
         return Listener.parse(text.startsWith(":") ? "0.0.0.0" + text : text, Listener.Preamble.NONE)
@@ -106,7 +106,7 @@ public record Endpoint(boolean tls, String host, int port, String prefix, String
                         "write HOST:PORT, with an IPv6 address in brackets"));
     }
 
-    /** The same, for an address that others dial and that a certificate could name. */
+    /** Parses an address that others dial and that a certificate could name. */
     public static Endpoint advertised(String typed) {
         Endpoint endpoint = hostAndPort(typed);
         if (endpoint.isWildcard() || endpoint.host.contains("*")) {
@@ -117,7 +117,7 @@ public record Endpoint(boolean tls, String host, int port, String prefix, String
         return new Endpoint(true, HostNames.parse(List.of(endpoint.host)).get(0), endpoint.port);
     }
 
-    /** From lists with commas or spaces between their entries. */
+    /** Parses lists of such addresses, with commas or spaces between their entries. */
     public static List<Endpoint> advertised(List<String> typed) {
         return typed.stream()
                 .flatMap(Pattern.compile("[,\\s]+")::splitAsStream)
@@ -126,7 +126,7 @@ public record Endpoint(boolean tls, String host, int port, String prefix, String
                 .toList();
     }
 
-    /** Whether it stands for every address of a machine. */
+    /** Returns whether it stands for every address of a machine. */
     public boolean isWildcard() {
         return HostNames.address(host).filter(InetAddress::isAnyLocalAddress).isPresent();
     }
@@ -138,7 +138,7 @@ public record Endpoint(boolean tls, String host, int port, String prefix, String
                         .isPresent();
     }
 
-    /** HOST:PORT, or a socket's path. */
+    /** Returns HOST:PORT, or a socket's path. */
     public String authority() {
         if (!socket.isEmpty()) {
             return socket;

@@ -18,7 +18,7 @@ public final class FanOut {
 
     private FanOut() {}
 
-    /** Results in the items' order. All the work has ended when this returns, also when it throws the first failure. */
+    /** Returns the results in the items' order. All the work has ended when this returns, also when it throws the first failure. */
     public static <T, R> List<R> map(Collection<T> items, Function<T, R> work) {
         return map(items, WIDTH, work);
     }

@@ -5,7 +5,7 @@ import java.util.List;
 import javax.security.auth.x500.X500Principal;
 
 /**
- * What a port showed in a TLS handshake that was given up before its end. Nothing is verified and nothing is sent over
+ * Holds what a port showed in a TLS handshake that was given up before its end. Nothing is verified and nothing is sent over
  * it, so it works as well where the certificate is expired or untrusted, or a client certificate is demanded.
  *
  * @param chain as it was sent, leaf first

@@ -88,7 +88,7 @@ public final class HttpPeer {
         return send(client, request, limit);
     }
 
-    /** The same, for a reply that may take that much longer than usual. */
+    /** Sends a request whose reply may take that much longer than usual. */
     public Reply send(Request request, int limit, Duration extraTime) {
         Duration timeout = extraTime.plusMillis(client.callTimeoutMillis());
         return send(
@@ -156,8 +156,7 @@ public final class HttpPeer {
             return ConnectionException.unresolved(endpoint.host(), failure);
         }
         if (failure instanceof InterruptedIOException) {
-            // What drops the packets of one connection, as a VPN that reconnects does, drops those of the idle ones
-            // too.
+            // Whatever drops one connection's packets, such as a VPN that reconnects, drops the idle ones' too.
             client.connectionPool().evictAll();
             return ConnectionException.timedOut(peer, Duration.ofMillis(client.callTimeoutMillis()), failure);
         }

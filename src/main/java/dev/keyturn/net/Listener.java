@@ -22,12 +22,12 @@ public record Listener(
         this(host, port, preamble, serverName, null);
     }
 
-    /** What has to be said before TLS starts. */
+    /** Tells what has to be said before TLS starts. */
     public enum Preamble {
         NONE,
         CONSUL_RPC,
         POSTGRES,
-        /** None, and if the port hangs up on that, each of the others. */
+        /** The probe says nothing first and, if the port hangs up on that, tries each of the others. */
         ANY
     }
 
@@ -35,7 +35,7 @@ public record Listener(
         return new Listener(endpoint.host(), endpoint.port(), Preamble.NONE, serverName);
     }
 
-    /** From {@code HOST:PORT}, with an IPv6 address in brackets. */
+    /** Parses {@code HOST:PORT}, with an IPv6 address in brackets. */
     public static Optional<Listener> parse(String authority, Preamble preamble) {
         HttpUrl url = AUTHORITY.matcher(authority).matches() ? HttpUrl.parse("https://" + authority) : null;
         return Optional.ofNullable(url).map(each -> new Listener(each.host(), each.port(), preamble, null));
@@ -45,7 +45,7 @@ public record Listener(
         return new Listener(host, port, preamble, name, tunnel);
     }
 
-    /** Null for a direct connection. */
+    /** Returns the same port as reached through the tunnel or, given null, directly. */
     public Listener through(@Nullable Tunnel way) {
         return new Listener(host, port, preamble, serverName, way);
     }

@@ -14,7 +14,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** What Keyturn's own listeners take and give: one line for each field, with its name, a space, and its text in base64. A shell can read and write that. */
+/** Holds what Keyturn's own listeners take and give: one line for each field, with its name, a space, and its text in base64. A shell can read and write that. */
 public final class Message {
     private static final Pattern LINE = Pattern.compile("([!-~]{1,100})(?: ([A-Za-z0-9+/=]*+))?");
 
@@ -54,7 +54,7 @@ public final class Message {
         return Optional.ofNullable(fields.get(name));
     }
 
-    /** In the order in which they came. */
+    /** Returns the fields' names in the order in which they came. */
     public List<String> names() {
         return List.copyOf(fields.keySet());
     }

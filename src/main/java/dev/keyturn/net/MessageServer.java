@@ -93,7 +93,7 @@ public final class MessageServer implements AutoCloseable {
         return port.getLocalPort();
     }
 
-    /** Whether the host is one of this machine's own addresses. It may be looked up. */
+    /** Returns whether the host is one of this machine's own addresses. It may be looked up. */
     public static boolean isLocal(String host) {
         try {
             InetAddress address = InetAddress.getByName(host);
@@ -111,7 +111,7 @@ public final class MessageServer implements AutoCloseable {
         }
     }
 
-    /** This machine's address on the way to a host. Nothing is sent there. */
+    /** Returns this machine's address on the way to a host. Nothing is sent there. */
     public static Optional<String> addressToward(Endpoint peer) {
         try (DatagramSocket socket = new DatagramSocket()) {
             socket.connect(new InetSocketAddress(InetAddress.getByName(peer.host()), peer.port()));

@@ -28,7 +28,7 @@ import org.bouncycastle.tls.TlsFatalAlertReceived;
 
 /** Asks ports for their certificates. It is safe for many threads. */
 public record Prober(Duration timeout, Cancellation cancellation) {
-    /** Wide, because a port that never answers holds its thread for the whole timeout. */
+    /** Many probes run at once, because a port that never answers holds its thread for the whole timeout. */
     public static final int WIDTH = 128;
 
     private static final int GLANCE_MILLIS = 100;

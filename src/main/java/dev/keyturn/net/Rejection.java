@@ -44,7 +44,7 @@ public final class Rejection extends KeyturnException {
         return status;
     }
 
-    /** The request was turned down, as opposed to tried and failed. */
+    /** Returns whether the request was turned down, as opposed to tried and failed. */
     public boolean isFinal() {
         return status < FAILED;
     }

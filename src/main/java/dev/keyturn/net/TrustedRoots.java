@@ -36,7 +36,7 @@ public final class TrustedRoots {
                 Stream.of(pkix.getAcceptedIssuers()).anyMatch(root -> root.getExtensionValue(NAME_CONSTRAINTS) != null);
     }
 
-    /** These CAs or, given none, the system's. */
+    /** Trusts these CAs or, given none, the system's. */
     public static TrustedRoots of(List<X509Certificate> roots) {
         try {
             if (roots.isEmpty()) {
@@ -104,7 +104,10 @@ public final class TrustedRoots {
         }
     }
 
-    /** The same, whatever the dates. It is enough only for a call that carries no credential. */
+    /**
+     * Throws unless the chain leads to one of these CAs, whatever the dates. It is enough only for a call that carries no
+     * credential.
+     */
     public void verifyEvenIfExpired(List<X509Certificate> chain, String peer) {
         if (!Chains.leadsTo(
                 chain.stream().map(Cert::of).toList(),

@@ -42,7 +42,7 @@ record Base64Run(int start, byte[] bytes) {
         return runs;
     }
 
-    /** Past the white space, unless that holds an empty line. */
+    /** Returns the position past the white space, unless that holds an empty line. */
     private static int nextLine(String text, int from, int to) {
         int at = from;
         for (int breaks = 0; at < to && (text.charAt(at) <= ' ' || text.charAt(at) == '\u00a0'); at++) {

@@ -112,7 +112,7 @@ public final class Cert {
         extensions = CertExtensions.of(fields.extensions);
     }
 
-    /** Empty if the bytes are no certificate. They are not copied. */
+    /** Returns empty if the bytes are no certificate. They are not copied. */
     public static Optional<Cert> parse(byte[] der) {
         try {
             return Optional.of(new Cert(der));
@@ -129,12 +129,12 @@ public final class Cert {
                         "issue it again"));
     }
 
-    /** A name as RFC 2253 writes it. */
+    /** Returns a name as RFC 2253 writes it. */
     public static String text(X500Principal name) {
         return name.getName(X500Principal.RFC2253, MORE_KEYWORDS);
     }
 
-    /** SHA-256, in lower-case hex without colons. */
+    /** Returns its SHA-256, in lower-case hex without colons. */
     public String sha256() {
         return sha256;
     }
@@ -147,12 +147,12 @@ public final class Cert {
         return issuer;
     }
 
-    /** Empty where it has none. */
+    /** Returns the empty text where it has none. */
     public String commonName() {
         return commonName;
     }
 
-    /** What people would call it. */
+    /** Returns what people would call it. */
     public String name() {
         return Stream.of(List.of(commonName), extensions.dnsNames(), extensions.uris(), List.of(text(subject)))
                 .flatMap(List::stream)
@@ -177,7 +177,7 @@ public final class Cert {
         return key;
     }
 
-    /** Such as SHA256WITHECDSA. */
+    /** Returns the algorithm's name, such as SHA256WITHECDSA. */
     public String signature() {
         return signature;
     }
@@ -191,7 +191,7 @@ public final class Cert {
         return extensions.authority() || (version == 1 && isSelfIssued());
     }
 
-    /** Going by names and key identifiers; the signature is not checked. */
+    /** Goes by names and key identifiers, and does not check the signature. */
     public boolean isSelfIssued() {
         return subject.equals(issuer)
                 && (extensions.issuerKeyId().isEmpty()
@@ -199,12 +199,12 @@ public final class Cert {
                         || extensions.issuerKeyId().equals(extensions.keyId()));
     }
 
-    /** Whether both stand for one CA, as a root and its cross-signed copy do. */
+    /** Returns whether both stand for one CA, as a root and its cross-signed copy do. */
     public boolean isTwinOf(Cert other) {
         return key.id().equals(other.key.id()) && subject.equals(other.subject);
     }
 
-    /** A CA whose key usage, if it has one, allows signing certificates. */
+    /** Returns whether it is a CA whose key usage, if it has one, allows signing certificates. */
     public boolean maySign() {
         return isAuthority() && standard().isPresent() && limits().signsCertificates();
     }
@@ -213,7 +213,7 @@ public final class Cert {
         return issuer.getName().isEmpty();
     }
 
-    /** Whether it is for this DNS name or IP address. A wildcard stands for one leftmost label. */
+    /** Returns whether it is for this DNS name or IP address. A wildcard stands for one leftmost label. */
     public boolean names(String host) {
         if (HostNames.isAddress(host)) {
             return extensions.addresses().contains(HostNames.canonical(host));
@@ -242,7 +242,7 @@ public final class Cert {
         return PemBlock.armour("CERTIFICATE", der);
     }
 
-    /** For TLS and PKIX code: the JDK's reading, or BouncyCastle's where the JDK refuses it. */
+    /** Returns the form that TLS and PKIX code takes: the JDK's reading, or BouncyCastle's where the JDK refuses it. */
     public synchronized Optional<X509Certificate> standard() {
         if (!decoded) {
             standard = Der.decode(der).orElse(null);
@@ -284,7 +284,7 @@ public final class Cert {
         return limits;
     }
 
-    /** As {@link ServerSupport#unsupported} has it. */
+    /** Returns the result of {@link ServerSupport#unsupported}, which is worked out once. */
     synchronized String unsupported() {
         limits();
         return unsupported;

@@ -101,7 +101,7 @@ public final class CertDetails {
 
     private CertDetails() {}
 
-    /** By label, in a fixed order. An extension that is unknown or malformed is given in hex. */
+    /** Returns the details by label, in a fixed order. An extension that is unknown or malformed is given in hex. */
     public static Map<String, String> of(Cert cert) {
         Cert.Fields fields = cert.fields();
         Map<String, String> details = new LinkedHashMap<>();

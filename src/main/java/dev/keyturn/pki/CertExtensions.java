@@ -70,7 +70,7 @@ public record CertExtensions(
                         .orElse(true));
     }
 
-    /** Every alternative name of whatever kind. Only DNS names and addresses come without their tag. */
+    /** Returns every alternative name of whatever kind. Only DNS names and addresses come without their tag. */
     static Set<String> names(@Nullable ASN1Sequence all) {
         return alternatives(all).stream()
                 .map(name -> name.getTagNo() == GeneralName.iPAddress
@@ -112,7 +112,7 @@ public record CertExtensions(
         return id == null ? "" : HexFormat.of().formatHex(id);
     }
 
-    /** In one spelling for each address. A name constraint's has its mask after a slash. */
+    /** Writes the address in one spelling for each address. A name constraint's has its mask after a slash. */
     static String address(GeneralName name) {
         byte[] bytes = ASN1OctetString.getInstance(name.getName()).getOctets();
         try {

@@ -13,7 +13,7 @@ import org.bouncycastle.asn1.x509.KeyUsage;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a certificate's extensions allow it and those below it.
+ * Holds what a certificate's extensions allow it and those below it.
  *
  * @param pathLength how many CAs may stand below it; the largest number where it does not say
  * @param signsCertificates false if its key usage leaves that out

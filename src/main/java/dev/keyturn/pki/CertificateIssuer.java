@@ -12,7 +12,7 @@ public final class CertificateIssuer {
     private final Mint mint;
     private final Cert certificate;
 
-    /** A root. */
+    /** Makes a root. */
     public CertificateIssuer(String commonName, Instant notBefore, Instant notAfter) {
         this(commonName, notBefore, notAfter, null);
     }
@@ -28,7 +28,7 @@ public final class CertificateIssuer {
         return certificate.standard().orElseThrow();
     }
 
-    /** Its own certificate and key. */
+    /** Returns its own certificate and key. */
     public Identity identity() {
         return Identity.of(List.of(certificate()), keys.getPrivate());
     }
@@ -37,14 +37,14 @@ public final class CertificateIssuer {
         return new CertificateIssuer(commonName, notBefore, notAfter, this);
     }
 
-    /** Another CA's name and key, signed by this one. */
+    /** Signs another CA's name and key. */
     public X509Certificate crossSign(CertificateIssuer other, Instant notBefore, Instant notAfter) {
         return mint.authority(other.certificate.commonName(), other.keys.getPublic(), notBefore, notAfter)
                 .standard()
                 .orElseThrow();
     }
 
-    /** A leaf with a new key. Each name is a DNS name, an IP address or a URI. */
+    /** Issues a leaf with a new key. Each name is a DNS name, an IP address or a URI. */
     public Identity issue(String commonName, List<String> names, Instant notBefore, Instant notAfter) {
         KeyPair leafKeys = Keys.generate();
         Cert leaf =

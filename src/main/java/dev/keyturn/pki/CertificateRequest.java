@@ -76,7 +76,8 @@ public final class CertificateRequest {
     }
 
     /**
-     * For a key that is elsewhere. The signature is checked, and so shows that the key is the one that was told.
+     * Makes a request for a key that is elsewhere. The signature is checked, and so shows that the key is the one that was
+     * told.
      *
      * @param signing signs the SHA-256 of some bytes, as {@code openssl dgst -sign} does
      */
@@ -108,7 +109,7 @@ public final class CertificateRequest {
         }
     }
 
-    /** From PEM or DER. The key must be of a kind that both servers take. */
+    /** Reads a request in PEM or DER. The key must be of a kind that both servers take. */
     public static CertificateRequest read(byte[] content, String source) {
         try {
             PKCS10CertificationRequest request = new PKCS10CertificationRequest(der(content, source));
@@ -174,7 +175,7 @@ public final class CertificateRequest {
         return pem;
     }
 
-    /** What it asks for beyond the profile. That matters only to a signer that copies from the request. */
+    /** Returns what it asks for beyond the profile. That matters only to a signer that copies from the request. */
     public Optional<String> excessOver(Profile profile) {
         try {
             ASN1Sequence asked = ASN1Sequence.getInstance(request.getRequestedExtensions());

@@ -19,7 +19,7 @@ import javax.security.auth.x500.X500Principal;
 public final class Certificates {
     private Certificates() {}
 
-    /** Every certificate of a file. A damaged block is an error here: a CA must not go missing silently. */
+    /** Reads every certificate of a file. A damaged block is an error here: a CA must not go missing silently. */
     public static List<X509Certificate> read(byte[] content, String source, List<Secret> passwords) {
         return usable(Contents.read(content, source, passwords).requireCertificates(), source);
     }
@@ -28,7 +28,7 @@ public final class Certificates {
         return read(content, source, List.of());
     }
 
-    /** From a file, or from each file of a folder that has any. */
+    /** Reads CAs from a file, or from each file of a folder that has any. */
     public static List<X509Certificate> readAuthorities(Path path, List<Secret> passwords) {
         if (!Files.isDirectory(path)) {
             return read(InputFiles.read(path), path.toString(), passwords);
@@ -71,7 +71,7 @@ public final class Certificates {
                 .collect(joining());
     }
 
-    /** What Keyturn itself wrote with {@link #join}. */
+    /** Reads what Keyturn itself wrote with {@link #join}. */
     public static List<Cert> split(String pem) {
         return pem.isBlank()
                 ? List.of()
@@ -82,7 +82,7 @@ public final class Certificates {
         return certificates.stream().map(Cert::pem).collect(joining());
     }
 
-    /** SHA-256, in lower-case hex without colons. */
+    /** Returns the certificate's SHA-256, in lower-case hex without colons. */
     public static String fingerprint(X509Certificate certificate) {
         return Der.sha256(Der.encoded(certificate));
     }

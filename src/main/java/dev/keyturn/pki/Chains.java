@@ -23,7 +23,7 @@ import javax.security.auth.x500.X500Principal;
 public final class Chains {
     public static final int LONGEST_PATH = 16;
 
-    /** Bounds the search where many CAs have signed each other. */
+    /** This bounds the search where many CAs have signed each other. */
     private static final int MOST_STEPS = 2000;
 
     private static final int MOST_KEYS_TRIED = 64;
@@ -41,7 +41,7 @@ public final class Chains {
      * @param defect what is wrong with it other than a date, or empty
      */
     public record Verdict(List<Cert> path, boolean anchored, boolean trusted, String defect) {
-        /** The first on the path to end. */
+        /** Returns the certificate on the path that ends first. */
         public Cert limit() {
             return path.stream().min(Comparator.comparing(Cert::notAfter)).orElseThrow();
         }
@@ -76,7 +76,7 @@ public final class Chains {
         Threads.start("prepare", () -> Logger.getLogger(Chains.class.getName()).fine(Bouncy.PROVIDER.getInfo()));
     }
 
-    /** Whether the chain's first certificate was signed, through the others, by one of these CAs. No date counts. */
+    /** Returns whether the chain's first certificate was signed, through the others, by one of these CAs. No date counts. */
     public static boolean leadsTo(List<Cert> chain, Collection<Cert> anchors) {
         return !chain.isEmpty()
                 && new Chains(chain, anchors, Instant.EPOCH)
@@ -84,19 +84,19 @@ public final class Chains {
                         .anchored();
     }
 
-    /** As Consul and CockroachDB would judge it. */
+    /** Judges the certificate as Consul and CockroachDB would. */
     public Verdict of(Cert certificate) {
         return judge(certificate, Chains::serversDefect);
     }
 
-    /** Names the CA that keeps it from this usage. Empty if another valid path allows it. */
+    /** Names the CA that keeps it from this usage. Returns empty if another valid path allows it. */
     public Optional<String> bar(Cert certificate, Usage usage) {
         return usage.barredOn(of(certificate).path())
                 .filter(why -> !judge(certificate, path -> serversDefect(path).or(() -> usage.barredOn(path)))
                         .trusted());
     }
 
-    /** For a certificate that some other program may use, without the {@link ServerRules}. */
+    /** Judges a certificate that some other program may use, and so without the {@link ServerRules}. */
     public Verdict byStandard(Cert certificate) {
         return judge(certificate, PathRules::defect);
     }
@@ -128,7 +128,7 @@ public final class Chains {
                 : best.anchored ? best : new Verdict(best.path, false, false, whyItEnds(best));
     }
 
-    /** The certificates whose key made its signature, itself left out. */
+    /** Returns the certificates whose key made its signature, itself left out. */
     public List<Cert> issuersOf(Cert certificate) {
         List<Cert> named =
                 certificate.hasEmptyIssuer() ? List.of() : bySubject.getOrDefault(certificate.issuer(), List.of());
@@ -158,7 +158,7 @@ public final class Chains {
                 .orElse(List.of());
     }
 
-    /** Shortest first, so that a search that is cut short has missed only long ones. */
+    /** Returns the paths shortest first, so that a search that is cut short has missed only long ones. */
     private List<List<Cert>> pathsOf(Cert certificate) {
         List<List<Cert>> paths = new ArrayList<>();
         Deque<List<Cert>> open = new ArrayDeque<>(List.of(List.of(certificate)));

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * What one file holds. This is the one reader of certificates and keys, whatever their form and the file's name.
+ * Holds what one file holds. This is the one reader of certificates and keys, whatever their form and the file's name.
  *
  * @param certificates in the file's order
  * @param others what else was recognised, such as "CERTIFICATE REQUEST"
@@ -42,13 +42,13 @@ public record Contents(
         return certificates.isEmpty() && keys.isEmpty() && problems.isEmpty();
     }
 
-    /** Whether a part of it asks for a password, none having been given. */
+    /** Returns whether a part of it asks for a password, none having been given. */
     public boolean isLocked() {
         return Stream.concat(problems.stream(), keys.stream().flatMap(key -> key.lock().stream()))
                 .anyMatch(PasswordWantedException.class::isInstance);
     }
 
-    /** Why it has no certificate. */
+    /** Returns why it has no certificate. */
     public BadInputException nothingFound() {
         if (!problems.isEmpty()) {
             return problems.get(0);

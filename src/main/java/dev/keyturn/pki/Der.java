@@ -25,7 +25,7 @@ import org.bouncycastle.asn1.x500.style.BCStyle;
 final class Der {
     private Der() {}
 
-    /** The common name, or the whole name where it has none. */
+    /** Returns the common name, or the whole name where it has none. */
     static String shortName(X500Principal name) {
         String common = commonName(X500Name.getInstance(name.getEncoded()));
         return common.isEmpty() ? Cert.text(name) : common;

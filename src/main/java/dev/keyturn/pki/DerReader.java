@@ -42,7 +42,10 @@ final class DerReader {
         this.passwords = passwords;
     }
 
-    /** A key store, or a sequence that starts as those here do. A text may start with the same byte, the digit 0. */
+    /**
+     * Returns whether it is a key store, or a sequence that starts as those here do. A text may start with the same byte,
+     * the digit 0.
+     */
     static boolean recognises(byte[] content) {
         return isJks(content)
                 || (content.length > 8
@@ -54,7 +57,7 @@ final class DerReader {
         return found.source();
     }
 
-    /** One object after another. The place is null for the file itself, whose objects are placed by their offset. */
+    /** Reads one object after another. The place is null for the file itself, whose objects are placed by their offset. */
     void readAll(byte[] content, @Nullable String place) {
         if (isJks(content)) {
             new KeyStores(this, found, passwords, place == null ? source() : place).readJks(content);

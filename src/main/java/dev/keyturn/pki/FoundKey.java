@@ -40,7 +40,7 @@ public final class FoundKey {
         return encrypted;
     }
 
-    /** Why it could not be opened. */
+    /** Returns why it could not be opened. */
     public Optional<BadInputException> lock() {
         return Optional.ofNullable(lock);
     }

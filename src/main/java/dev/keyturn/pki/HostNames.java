@@ -20,7 +20,7 @@ public final class HostNames {
 
     private HostNames() {}
 
-    /** From lists with commas or spaces between the names. Each comes once, in lower case. */
+    /** Parses lists with commas or spaces between the names. Each comes once, in lower case. */
     public static List<String> parse(List<String> typed) {
         List<String> names = typed.stream()
                 .flatMap(Pattern.compile("[,\\s]+")::splitAsStream)
@@ -39,12 +39,12 @@ public final class HostNames {
         return address(name).isPresent();
     }
 
-    /** One spelling for each name, so that they can be compared. */
+    /** Returns one spelling for each name, so that they can be compared. */
     public static String canonical(String name) {
         return address(name).map(InetAddress::getHostAddress).orElse(name.toLowerCase(Locale.ROOT));
     }
 
-    /** A DNS name, an address or a URI. */
+    /** Encodes a DNS name, an address or a URI. */
     static GeneralName general(String name) {
         return address(name)
                 .map(each -> new GeneralName(GeneralName.iPAddress, new DEROctetString(each.getAddress())))
@@ -52,7 +52,7 @@ public final class HostNames {
                         name.contains("://") ? GeneralName.uniformResourceIdentifier : GeneralName.dNSName, name));
     }
 
-    /** The address that the text spells out. No name is looked up. BouncyCastle's test alone lets some malformed ones by. */
+    /** Returns the address that the text spells out. No name is looked up. BouncyCastle's test alone lets some malformed ones by. */
     public static Optional<InetAddress> address(String text) {
         try {
             return IPAddress.isValid(text)

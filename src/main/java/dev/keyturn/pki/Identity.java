@@ -42,7 +42,7 @@ public record Identity(String chainPem, Secret keyPem) {
         return Certificates.fromPem(chainPem);
     }
 
-    /** The {@link Keys#digest} of its public key. */
+    /** Returns the {@link Keys#digest} of its public key. */
     public String keyDigest() {
         return Keys.digest(chain().get(0).getPublicKey());
     }

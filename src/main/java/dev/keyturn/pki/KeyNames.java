@@ -3,7 +3,7 @@ package dev.keyturn.pki;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** What the key of a certificate file is usually called. */
+/** Tells what the key of a certificate file is usually called. */
 public final class KeyNames {
     private KeyNames() {}
 
@@ -19,7 +19,7 @@ public final class KeyNames {
                 .toList();
     }
 
-    /** As Consul names the key of a PEM file, and CockroachDB that of any other. */
+    /** Returns the key's path as Consul names it for a PEM file, and as CockroachDB does for any other. */
     public static String usual(String certificatePath) {
         return stem(certificatePath) + (certificatePath.endsWith(".pem") ? "-key.pem" : ".key");
     }

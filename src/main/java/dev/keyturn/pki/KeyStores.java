@@ -42,7 +42,10 @@ record KeyStores(DerReader reader, Contents found, Passwords passwords, String p
         }
     }
 
-    /** Read part by part, because the JDK finds nothing in a store without a key, and BouncyCastle refuses an empty password. */
+    /**
+     * Reads the store part by part, because the JDK finds nothing in one without a key, and BouncyCastle refuses an empty
+     * password.
+     */
     void readPkcs12(ASN1Sequence object) throws IOException {
         for (ContentInfo part : AuthenticatedSafe.getInstance(
                         octets(Pfx.getInstance(object).getAuthSafe()))

@@ -24,14 +24,14 @@ public final class Keys {
         return generate("EC", new ECGenParameterSpec("secp256r1"));
     }
 
-    /** Of the same kind, as far as both servers take that: its users may know no other. */
+    /** Makes a key of the same kind, as far as both servers take that, since the old key's users may know no other. */
     public static KeyPair generateLike(PublicPart old) {
         return old.algorithm().equals("RSA")
                 ? generate("RSA", new RSAKeyGenParameterSpec(strength(old), RSAKeyGenParameterSpec.F4))
                 : generate("EC", new ECGenParameterSpec("secp" + strength(old) + "r1"));
     }
 
-    /** The size in bits of a key that is to follow this one. */
+    /** Returns the size in bits of a key that is to follow this one. */
     public static int strength(PublicPart old) {
         return old.algorithm().equals("RSA")
                 ? Math.max(2048, Math.min(4096, old.bits()))
@@ -48,22 +48,22 @@ public final class Keys {
         }
     }
 
-    /** The first key of a file, which must be open. */
+    /** Reads the first key of a file, which must be open. */
     public static KeyPair read(byte[] content, String source) {
         return Identity.firstKey(Contents.read(content, source)).pair();
     }
 
-    /** As PKCS#8. */
+    /** Writes the key as PKCS#8. */
     public static Secret pem(PrivateKey key) {
         return Secret.of(PemBlock.armour("PRIVATE KEY", key.getEncoded()));
     }
 
-    /** The SHA-256 of the SubjectPublicKeyInfo, in hex: what curl pins. */
+    /** Returns the SHA-256 of the SubjectPublicKeyInfo in hex, which is what curl pins. */
     public static String digest(PublicKey key) {
         return Der.sha256(key.getEncoded());
     }
 
-    /** As {@link PublicPart#id} has it for a certificate of this key. */
+    /** Returns what {@link PublicPart#id} is for a certificate of this key. */
     public static String id(PublicKey key) {
         return PublicPart.of(SubjectPublicKeyInfo.getInstance(key.getEncoded())).id();
     }

@@ -36,7 +36,7 @@ public record Mint(X500Name name, PrivateKey key, String keyId) {
                 certificate.fields().subject(), key, certificate.extensions().keyId());
     }
 
-    /** For a certificate that signs itself. */
+    /** Returns the signer for a certificate that signs itself. */
     public static Mint of(String commonName, KeyPair keys) {
         return new Mint(
                 named(commonName),
@@ -44,7 +44,7 @@ public record Mint(X500Name name, PrivateKey key, String keyId) {
                 HexFormat.of().formatHex(identifier(keys.getPublic()).getKeyIdentifier()));
     }
 
-    /** A certificate that only carries a new key, for a peer that knows the key by other means. */
+    /** Makes a certificate that only carries a new key, for a peer that knows the key by other means. */
     public static Identity selfSigned(String commonName, Instant now) {
         KeyPair keys = Keys.generate();
         Cert leaf = of(commonName, keys)
@@ -60,7 +60,7 @@ public record Mint(X500Name name, PrivateKey key, String keyId) {
         return authority(named(commonName), subject, notBefore, notAfter);
     }
 
-    /** A copy of another root, through which whoever trusts this one accepts that one's leaves. */
+    /** Signs a copy of another root, through which whoever trusts this one accepts that one's leaves. */
     public Cert crossSign(Cert root, Instant notBefore, Instant notAfter) {
         return authority(root.fields().subject(), root.standard().orElseThrow().getPublicKey(), notBefore, notAfter);
     }

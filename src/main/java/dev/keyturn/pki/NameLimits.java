@@ -45,7 +45,7 @@ record NameLimits(List<GeneralName> permitted, List<GeneralName> excluded, boole
                         .anyMatch(each -> !KNOWN_TO_GO.contains(each.getTagNo()));
     }
 
-    /** The first of a certificate's names that is not allowed. */
+    /** Returns the first of a certificate's names that is not allowed. */
     Optional<String> refused(Cert below, boolean withSubject) {
         Cert.Fields fields = below.fields();
         List<GeneralName> names = new ArrayList<>(CertExtensions.alternatives(fields.extensions()));

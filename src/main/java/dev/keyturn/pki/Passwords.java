@@ -34,7 +34,7 @@ import org.bouncycastle.pkcs.jcajce.JcePKCSPBEInputDecryptorProviderBuilder;
 /** The passwords to try on one file, the empty one first, and the ciphers that they open. */
 record Passwords(List<Secret> given) {
 
-    /** Far above any tool's default. A damaged or hostile file could otherwise ask for hours. */
+    /** The limit is far above any tool's default. A damaged or hostile file could otherwise ask for hours. */
     private static final BigInteger MOST_ITERATIONS = BigInteger.valueOf(2_000_000);
 
     private static final BigInteger MOST_SCRYPT_BLOCKS = BigInteger.valueOf(1 << 21);

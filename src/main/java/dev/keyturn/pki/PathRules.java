@@ -13,7 +13,7 @@ final class PathRules {
 
     private PathRules() {}
 
-    /** Empty if nothing is wrong with the path, which has the leaf first and a trusted root last. */
+    /** Returns empty if nothing is wrong with the path, which has the leaf first and a trusted root last. */
     static Optional<String> defect(List<Cert> path) {
         return defectBesidesPolicies(path)
                 .or(() -> path.size() == 1 || Policies.holdOn(path)
@@ -34,7 +34,7 @@ final class PathRules {
         return Optional.empty();
     }
 
-    /** The subject of a sentence about one certificate of the path. */
+    /** Returns the subject of a sentence about one certificate of the path. */
     static String mention(List<Cert> path, int index) {
         return index == 0 ? "it" : "'" + path.get(index).name() + "', on its path,";
     }

@@ -70,7 +70,7 @@ record PemBlock(String label, int start, int end, String body, String missing) {
         }
     }
 
-    /** Every line of it has a comment sign in front, so no server would load it. */
+    /** Returns whether every line of it has a comment sign in front, so no server would load it. */
     boolean isCommentedOut() {
         List<String> lines = body.indexOf('#') < 0
                 ? List.of()
@@ -79,7 +79,7 @@ record PemBlock(String label, int start, int end, String body, String missing) {
                 && lines.stream().allMatch(line -> line.stripLeading().startsWith("#"));
     }
 
-    /** The cipher and its initial vector, for a key that is encrypted in OpenSSL's old way. */
+    /** Returns the cipher and its initial vector, for a key that is encrypted in OpenSSL's old way. */
     Optional<Map.Entry<String, String>> oldEncryption() {
         return HEADER.matcher(body)
                 .results()

@@ -60,8 +60,8 @@ record Policies(
     }
 
     /**
-     * Section 6.1 of RFC 5280, for a verifier that takes any policy. It then only matters whether some policy reaches
-     * the leaf, so a set stands in for the tree. The root takes no part.
+     * Applies section 6.1 of RFC 5280, for a verifier that takes any policy. It then only matters whether some policy
+     * reaches the leaf, so a set stands in for the tree. The root takes no part.
      */
     static boolean holdOn(List<Cert> path) {
         Set<String> expected = Set.of(ANY);

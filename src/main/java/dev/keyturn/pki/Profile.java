@@ -45,14 +45,14 @@ public record Profile(
         boolean forClients,
         @Nullable String wholeSubject,
         boolean exactSubject) {
-    /** Unless another is asked for, or the CA ends sooner. */
+    /** A leaf lasts this long, unless another is asked for, or the CA ends sooner. */
     public static final Duration LIFETIME = Duration.ofDays(365);
 
     public Profile(String commonName, String organization, List<String> names, boolean forServers, boolean forClients) {
         this(commonName, organization, names, forServers, forClients, null, false);
     }
 
-    /** The same subject and uses as this certificate, with its DNS names, addresses and URIs and some more. */
+    /** Returns the same subject and uses as this certificate, with its DNS names, addresses and URIs and some more. */
     public static Profile like(Cert leaf, List<String> more) {
         CertExtensions own = leaf.extensions();
         Map<String, String> names = new LinkedHashMap<>();
@@ -73,7 +73,10 @@ public record Profile(
         return withSubject(leaf.subject().getEncoded());
     }
 
-    /** From text such as {@code O=Example,CN=node}, with the parts in the certificate's own order. Empty if it is no subject. */
+    /**
+     * Takes the subject from text such as {@code O=Example,CN=node}, with the parts in the certificate's own order. Returns
+     * empty if it is no subject.
+     */
     public Optional<Profile> withSubject(String text) {
         try {
             return Optional.of(withSubject(new X500Name(text).getEncoded()));
@@ -101,7 +104,7 @@ public record Profile(
         return new Profile(commonName, organization, names, forServers, forClients, wholeSubject, exact);
     }
 
-    /** Its subject as OpenSSL spells it. The text may come from a cluster, and is not yet quoted for a shell. */
+    /** Returns its subject as OpenSSL spells it. The text may come from a cluster, and is not yet quoted for a shell. */
     public String subjectText() {
         return Subjects.spell(subject());
     }
@@ -110,7 +113,7 @@ public record Profile(
         return Subjects.spell(leaf.fields().subject()).equals(subjectText());
     }
 
-    /** Whether the certificate has a name that this profile lacks, such as an e-mail address. */
+    /** Returns whether the certificate has a name that this profile lacks, such as an e-mail address. */
     public boolean losesNamesOf(Cert leaf) {
         return !names.stream()
                 .map(Profile::spelled)
@@ -118,7 +121,7 @@ public record Profile(
                 .containsAll(CertExtensions.names(leaf.fields().extensions()));
     }
 
-    /** Whether a certificate with the other profile could pass for nobody that one with this could not. */
+    /** Returns whether a certificate with the other profile could pass for nobody that one with this could not. */
     public boolean covers(Profile other) {
         boolean unlimited = !forServers && !forClients;
         return subject().equals(other.subject())
@@ -131,7 +134,7 @@ public record Profile(
                         || (forServers == other.forServers && forClients == other.forClients));
     }
 
-    /** As {@link CertExtensions#names} has it. */
+    /** Spells a name as {@link CertExtensions#names} does. */
     private static String spelled(String name) {
         return name.contains("://") ? HostNames.general(name).toString() : HostNames.canonical(name);
     }
@@ -150,7 +153,7 @@ public record Profile(
         return names.stream().filter(name -> name.contains("://")).toList();
     }
 
-    /** Its uses as OpenSSL spells them. */
+    /** Returns its uses as OpenSSL spells them. */
     public String usages() {
         return String.join(
                 ",",
@@ -159,14 +162,14 @@ public record Profile(
                         .toList());
     }
 
-    /** Its names as OpenSSL spells them. */
+    /** Returns its names as OpenSSL spells them. */
     public String alternativeNames() {
         return names.stream()
                 .map(name -> (HostNames.isAddress(name) ? "IP:" : name.contains("://") ? "URI:" : "DNS:") + name)
                 .collect(joining(","));
     }
 
-    /** How a certificate that somebody else made departs from this profile. */
+    /** Returns how a certificate that somebody else made departs from this profile. */
     public Optional<String> differenceOf(Cert leaf) {
         if (leaf.isAuthority()) {
             return Optional.of("it is a CA");
@@ -195,7 +198,7 @@ public record Profile(
                         .map(name -> "it lacks the name " + name));
     }
 
-    /** What a certificate or a request claims beyond this profile. Vault repeats the common name as a DNS name. */
+    /** Returns what a certificate or a request claims beyond this profile. Vault repeats the common name as a DNS name. */
     Optional<String> excess(X500Name subject, Set<String> carried) {
         if (subject.getRDNs(BCStyle.CN).length != subject().getRDNs(BCStyle.CN).length
                 || !Der.commonName(subject).equals(commonName)) {

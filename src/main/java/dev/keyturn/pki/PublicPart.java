@@ -75,7 +75,7 @@ public record PublicPart(String algorithm, int bits, String id) {
                 id);
     }
 
-    /** From a PEM block as {@code openssl pkey -pubout} writes it. */
+    /** Reads a PEM block as {@code openssl pkey -pubout} writes it. */
     public static Optional<PublicPart> fromPem(String text) {
         try {
             List<PemBlock> blocks = PemBlock.all(text);
@@ -88,7 +88,7 @@ public record PublicPart(String algorithm, int bits, String id) {
         }
     }
 
-    /** Empty for a kind of key whose public half BouncyCastle cannot work out. */
+    /** Returns empty for a kind of key whose public half BouncyCastle cannot work out. */
     static Optional<PublicPart> of(PrivateKeyInfo info) throws IOException {
         return half(info).map(PublicPart::of);
     }

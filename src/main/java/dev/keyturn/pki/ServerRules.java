@@ -14,7 +14,7 @@ import org.bouncycastle.asn1.pkcs.PKCSObjectIdentifiers;
 import org.bouncycastle.asn1.pkcs.RSASSAPSSparams;
 import org.bouncycastle.asn1.x509.AlgorithmIdentifier;
 
-/** What Consul and CockroachDB refuse although the standard allows it. Both are written in Go, and use its crypto/x509. */
+/** Finds what Consul and CockroachDB refuse although the standard allows it. Both are written in Go, and use its crypto/x509. */
 public final class ServerRules {
     private static final Pattern SIGNATURES = Pattern.compile("SHA(256|384|512)WITH(RSA|ECDSA)|ED25519");
 
@@ -47,7 +47,7 @@ public final class ServerRules {
     }
 
     /**
-     * Why the servers would refuse a leaf with this profile, found out without signing one.
+     * Returns why the servers would refuse a leaf with this profile, found out without signing one.
      *
      * @param issuers the CA that would sign, and those above it
      * @param mayGainPolicies the signer is somebody else, who may add the policies that the path demands

@@ -26,7 +26,7 @@ final class ServerSupport {
 
     private ServerSupport() {}
 
-    /** Why Go cannot use the certificate wherever it stands, in words that follow its name; or empty. */
+    /** Returns why Go cannot use the certificate wherever it stands, in words that follow its name, or else the empty text. */
     static String unsupported(Cert cert, CertLimits limits, Cert.Fields fields) {
         NameLimits names = limits.names();
         if (names != null && names.isUnknownToGo()) {

@@ -18,7 +18,7 @@ public final class SystemRoots {
 
     private SystemRoots() {}
 
-    /** The bundle that {@code SSL_CERT_FILE} names, or the system's, or else Java's own list. */
+    /** Reads the bundle that {@code SSL_CERT_FILE} names, or the system's, or else Java's own list. */
     public static List<Cert> read(Map<String, String> environment) {
         return Stream.concat(Stream.of(environment.getOrDefault("SSL_CERT_FILE", "")), BUNDLES.stream())
                 .filter(name -> new File(name).isFile() && new File(name).canRead())

@@ -15,7 +15,7 @@ public enum Usage {
         this.word = word;
     }
 
-    /** As OpenSSL spells it. */
+    /** Returns its name as OpenSSL spells it. */
     public String word() {
         return word;
     }

@@ -26,7 +26,7 @@ import java.util.stream.Stream;
 /** A small simulated estate with tokens worth rotating, and a folder that goes when it does. */
 public final class Demo implements AutoCloseable {
     public static final String CLUSTER = "simulated";
-    /** The token that the terminal demo rotates. */
+    /** The terminal demo rotates the token that has this description. */
     public static final String SHARED_AGENT_TOKEN = "Agent token, shared by the web tier";
 
     private final SimulatedCluster cluster = new SimulatedCluster();
@@ -47,7 +47,7 @@ public final class Demo implements AutoCloseable {
         return saved;
     }
 
-    /** The simulated agents' CA, with its key. */
+    /** Returns the simulated agents' CA, with its key. */
     public Contents authority() {
         Identity own = cluster.signer();
         return Contents.read(own.chainPem() + own.keyPem().reveal(), "the demo's CA");
@@ -57,19 +57,19 @@ public final class Demo implements AutoCloseable {
         return new StateFolder(folder.resolve("state"));
     }
 
-    /** Where one simulated service reads its token. */
+    /** Returns where one simulated service reads its token. */
     public Path tokenFile() {
         return folder.resolve("payments.token");
     }
 
-    /** The root of the chain that the demo watches. */
+    /** Returns the root of the chain that the demo watches. */
     public Cert outsideRoot() {
         List<Cert> chain = Contents.read(InputFiles.read(certificateFile()), "the demo's chain")
                 .certificates();
         return chain.get(chain.size() - 1);
     }
 
-    /** A chain that belongs to no cluster, for the demo to watch. */
+    /** Returns a chain that belongs to no cluster, for the demo to watch. */
     public Path certificateFile() {
         return folder.resolve("vault.pem");
     }

@@ -29,7 +29,7 @@ final class SimulatedAgent {
     final boolean server;
     final ObjectNode entry;
     final Map<String, String> slots = new HashMap<>();
-    /** The services that make requests, with where each reads its token. */
+    /** These services make requests. Each has a way to read its token. */
     final Map<String, Supplier<String>> services = new TreeMap<>();
 
     final SimulatedRegistry registry = new SimulatedRegistry();
@@ -58,7 +58,7 @@ final class SimulatedAgent {
         return slots.getOrDefault("agent", defaultToken());
     }
 
-    /** Whether a DNS query is answered. When one is not, a client logs only its call to a server, and a server nothing. */
+    /** Returns whether a DNS query is answered. When one is not, a client logs only its call to a server, and a server nothing. */
     boolean answersDns(SimulatedAcls acls) {
         boolean known = acls.knows(slots.getOrDefault("dns", defaultToken()));
         if (!known) {
@@ -103,7 +103,7 @@ final class SimulatedAgent {
         }
     }
 
-    /** A full sync, and a request from each service. */
+    /** Runs a full sync, and has each service make a request. */
     void sync(SimulatedAcls acls) {
         if (!acls.knows(agentToken())) {
             log(Map.of("@message", "failed to sync remote state", "error", "ACL not found"));

@@ -14,7 +14,7 @@ public record SimulatedCall(
         String node, String method, String path, Map<String, String> query, String token, String body) {
     static final ObjectMapper JSON = new ObjectMapper();
 
-    /** Its answer. */
+    /** Holds the simulation's answer to a call. */
     public record Reply(int status, String body) {
         static Reply of(@Nullable Object value) {
             return new Reply(200, JSON.valueToTree(value).toString());
@@ -60,7 +60,7 @@ public record SimulatedCall(
         }
     }
 
-    /** What follows a route's prefix. */
+    /** Returns what follows a route's prefix. */
     String after(String prefix) {
         return path.substring(prefix.length());
     }

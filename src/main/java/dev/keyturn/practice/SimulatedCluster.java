@@ -61,7 +61,7 @@ public final class SimulatedCluster implements AutoCloseable {
         addAgent(name, server, agentToken, null);
     }
 
-    /** An agent's certificate from the file CA, as {@code consul tls} makes it. */
+    /** Returns an agent's certificate from the file CA, as {@code consul tls} makes it. */
     public Identity issue(boolean server, Instant end) {
         String role = (server ? "server." : "client.") + DATACENTER + ".consul";
         return authority.issue(
@@ -72,7 +72,7 @@ public final class SimulatedCluster implements AutoCloseable {
                 end);
     }
 
-    /** It becomes the active one. */
+    /** Publishes a Connect root, which becomes the active one. */
     public synchronized void publishConnectRoot(X509Certificate root, List<X509Certificate> intermediates) {
         connectRoots.forEach(earlier -> earlier.put("Active", false));
         ObjectNode entry =
@@ -100,7 +100,7 @@ public final class SimulatedCluster implements AutoCloseable {
         acls.define(SimulatedAcls.object().put("Name", name).put("Rules", rules));
     }
 
-    /** A token as Consul's API takes it, such as {@code Map.of("Description", "x")}. Returns its secret. */
+    /** Adds a token as Consul's API takes it, such as {@code Map.of("Description", "x")}. Returns its secret. */
     public synchronized Secret addToken(Map<String, ?> fields, Duration age) {
         return Secret.of(acls.create(
                         SimulatedCall.JSON.valueToTree(fields), Instant.now().minus(age))
@@ -149,7 +149,7 @@ public final class SimulatedCluster implements AutoCloseable {
         return requireNonNull(listeners.get(node)).endpoint();
     }
 
-    /** What an agent's slot holds, which no real agent would tell. */
+    /** Returns what an agent's slot holds, which no real agent would tell. */
     public synchronized Secret slot(String node, String slot) {
         return Secret.of(agent(node).slots.getOrDefault(slot, ""));
     }
@@ -179,7 +179,7 @@ public final class SimulatedCluster implements AutoCloseable {
         configureService(node, passing(name, name));
     }
 
-    /** A service whose token was deleted by hand. Its check has since run out, or somebody took it out of the catalog. */
+    /** Adds a service whose token was deleted by hand. Its check has since run out, or somebody took it out of the catalog. */
     synchronized void addGhost(String node, String id, String name, boolean hidden) {
         configureService(node, passing(id, name));
         SimulatedAgent agent = agent(node);

@@ -27,6 +27,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import okhttp3.HttpUrl;
 import org.jspecify.annotations.Nullable;
 
 /** One agent's API port, on loopback. */
@@ -77,10 +78,10 @@ final class SimulatedListener implements AutoCloseable {
         BlockingQueue<String> log = new LinkedBlockingQueue<>();
         try (exchange) {
             URI uri = exchange.getRequestURI();
+            HttpUrl url = HttpUrl.get("http://agent" + uri);
             Map<String, String> query = new LinkedHashMap<>();
-            for (String pair : requireNonNullElse(uri.getQuery(), "").split("&", -1)) {
-                query.put(pair.replaceFirst("=.*", ""), pair.replaceFirst("[^=]*=?", ""));
-            }
+            url.queryParameterNames()
+                    .forEach(name -> query.put(name, requireNonNullElse(url.queryParameter(name), "")));
             SimulatedCall call = new SimulatedCall(
                     agent.name,
                     exchange.getRequestMethod(),

@@ -59,7 +59,7 @@ final class SimulatedRegistry {
         }
     }
 
-    /** The start of a full sync: finds where the catalog differs from the agent. */
+    /** Starts a full sync by finding where the catalog differs from the agent. */
     void compare() {
         for (Parts parts : List.of(services, checks)) {
             Stream.concat(parts.onAgent.keySet().stream(), parts.inCatalog.keySet().stream())
@@ -102,7 +102,7 @@ final class SimulatedRegistry {
         }
     }
 
-    /** The body of catalog/deregister. */
+    /** Takes the body of catalog/deregister. */
     void unlist(JsonNode body) {
         services.inCatalog.remove(body.path("ServiceID").asText());
         checks.inCatalog

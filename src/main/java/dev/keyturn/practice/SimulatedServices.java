@@ -22,12 +22,12 @@ import java.util.stream.Stream;
 final class SimulatedServices {
     private static final String SIDECAR = "-sidecar-proxy";
 
-    /** What was registered through the API, as the agent writes it to its data directory, by the file's path there. */
+    /** This holds what was registered through the API, as the agent writes it to its data directory, by the file's path there. */
     final Map<String, ObjectNode> stored = new TreeMap<>();
 
     private final SimulatedAgent agent;
     private final SimulatedRegistry registry;
-    /** By each proxy's ID, the token with which it watches service-defaults. */
+    /** This holds the token with which each proxy watches service-defaults, by the proxy's ID. */
     private final Map<String, String> watchTokens = new HashMap<>();
 
     SimulatedServices(SimulatedAgent agent, SimulatedRegistry registry) {
@@ -35,7 +35,7 @@ final class SimulatedServices {
         this.registry = registry;
     }
 
-    /** The routes under agent/services, agent/checks, agent/service and agent/check. */
+    /** Answers the routes under agent/services, agent/checks, agent/service and agent/check. */
     SimulatedCall.Reply answer(SimulatedCall call, String caller) {
         if (call.method().equals("GET")) {
             return SimulatedCall.Reply.of(

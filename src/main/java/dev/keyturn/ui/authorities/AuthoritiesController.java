@@ -45,7 +45,7 @@ import org.jspecify.annotations.Nullable;
 import org.kordamp.ikonli.feather.Feather;
 import org.kordamp.ikonli.javafx.FontIcon;
 
-/** Which CAs exist, what each signed, and who trusts which. */
+/** Shows which CAs exist, what each signed, and who trusts which. */
 public final class AuthoritiesController {
     private static final int MOST_EXPANDED = 200;
 
@@ -214,7 +214,7 @@ public final class AuthoritiesController {
                 .map(AuthorityTree::item);
     }
 
-    /** The CA of what is selected in the tree or, with nothing selected there, that of the sidebar's cluster. */
+    /** Returns the CA of what is selected in the tree or, with nothing selected there, that of the sidebar's cluster. */
     private Optional<ClusterCa> meant() {
         Optional<Item> item = selected().filter(each -> treeMode.isSelected());
         return item.isPresent()

@@ -25,7 +25,7 @@ import javafx.scene.control.ComboBox;
 import javafx.scene.control.PasswordField;
 import javafx.scene.control.TextField;
 
-/** What can be done with a CA that signs. Each tells its result in the notice. */
+/** Offers what can be done with a CA that signs. Each dialog tells its result in the notice. */
 record SignerDialogs(Desk desk, Notice outcome) {
     void create() {
         String cluster = desk.session().cluster.get();

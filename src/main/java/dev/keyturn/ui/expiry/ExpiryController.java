@@ -50,7 +50,7 @@ import javafx.scene.layout.VBox;
 import javafx.util.converter.LocalDateStringConverter;
 import org.kordamp.ikonli.feather.Feather;
 
-/** What stops working when: the filters, the date marker, and the timeline or its table. */
+/** Shows what stops working when: the filters, the date marker, and the timeline or its table. */
 public final class ExpiryController {
     private static final Duration USUAL_SPAN = Duration.ofDays(365);
     private static final String ALL_CLUSTERS = "*";
@@ -301,7 +301,10 @@ public final class ExpiryController {
         }
     }
 
-    /** For the columns that depend on the clock and the marker. It builds every row anew, which is too slow for a keystroke. */
+    /**
+     * Redraws the table for the columns that depend on the clock and the marker. It builds every row anew, which is too slow
+     * for a keystroke.
+     */
     private void redrawTable() {
         if (table.isVisible()) {
             table.refresh();

@@ -78,7 +78,7 @@ final class ExpiryTable extends TableView<Item> {
         });
     }
 
-    /** As the column headers ask. */
+    /** Returns the order as the column headers ask. */
     @SuppressWarnings("unchecked") // Every column's value is its row.
     Comparator<Item> order() {
         return getSortOrder().stream()

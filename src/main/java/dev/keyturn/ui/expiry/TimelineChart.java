@@ -87,7 +87,7 @@ final class TimelineChart extends Region {
         repaint();
     }
 
-    /** The one under the mouse, or that the arrow keys have reached. */
+    /** Returns the one under the mouse, or that the arrow keys have reached. */
     Optional<Item> highlighted() {
         return itemAt(highlighted);
     }
@@ -98,7 +98,7 @@ final class TimelineChart extends Region {
         zoom(factor, today >= 0 && today <= 1 ? today : 0.5);
     }
 
-    /** At the next pulse, however often it is asked for. */
+    /** Repaints at the next pulse, however often it is asked for. */
     void repaint() {
         requestLayout();
     }

@@ -83,7 +83,7 @@ final class TimelinePainter {
         }
     }
 
-    /** They must be in the scene. */
+    /** Returns the shapes that give the colours. They get their styles only if they are in the scene. */
     Collection<? extends Node> swatches() {
         return swatches.values();
     }
@@ -92,7 +92,7 @@ final class TimelinePainter {
         return (x - NAMES) / Math.max(1, canvas.getWidth() - NAMES);
     }
 
-    /** Held to just outside the picture, since a canvas draws far coordinates slowly and badly. */
+    /** Returns the position, held to just outside the picture, since a canvas draws far coordinates slowly and badly. */
     double xOf(Span span, Instant time) {
         return Math.max(
                 NAMES - 20, Math.min(canvas.getWidth() + 20, NAMES + span.share(time) * (canvas.getWidth() - NAMES)));

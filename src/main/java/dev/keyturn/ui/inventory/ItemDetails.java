@@ -119,7 +119,7 @@ public final class ItemDetails extends VBox {
         getStyleClass().add("panel");
     }
 
-    /** As a dialog, for a view that has no room for it. */
+    /** Shows the details as a dialog, for a view that has no room for it. */
     public static void open(Desk desk, Inventory inventory, Item item) {
         Button close = new Button(Texts.get("close"));
         close.getStyleClass().addAll("row-action", "leaves");
@@ -131,7 +131,7 @@ public final class ItemDetails extends VBox {
                 .forEach(button -> button.addEventFilter(ActionEvent.ACTION, event -> dialog.close()));
     }
 
-    /** The groups of a context menu, for a view that does not show the details. */
+    /** Returns the groups of a context menu, for a view that does not show the details. */
     public static List<List<MenuItem>> menu(Desk desk, Inventory inventory, Item item) {
         return List.of(
                 List.of(RowMenu.item(Texts.get("overview.details"), () -> open(desk, inventory, item))),
@@ -146,7 +146,10 @@ public final class ItemDetails extends VBox {
                 .toList();
     }
 
-    /** A renewal for a certificate that nodes have in a file, and a rollover for a CA that they trust and that has a finding. */
+    /**
+     * Returns a renewal for a certificate that nodes have in a file, and a rollover for a CA that they trust and that has a
+     * finding.
+     */
     private static Optional<Button> remedy(Desk desk, Inventory inventory, Item item) {
         List<Sighting> onNodes =
                 item.sightings().stream().filter(each -> !each.node().isEmpty()).toList();

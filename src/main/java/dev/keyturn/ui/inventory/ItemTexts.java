@@ -23,7 +23,7 @@ public final class ItemTexts {
         return PlainText.line(item.name());
     }
 
-    /** With the start of its fingerprint, since CAs often share a name. */
+    /** Returns its name with the start of its fingerprint, since CAs often share a name. */
     public static String distinct(Item item) {
         return PlainText.shorten(name(item), 60)
                 + (item.hasCertificate() ? " (" + item.id().substring(0, 8) + ")" : "");
@@ -68,14 +68,14 @@ public final class ItemTexts {
         };
     }
 
-    /** Its worst finding, or that it has none. */
+    /** Returns its worst finding, or that it has none. */
     public static Label badge(Item item) {
         return item.worst()
                 .map(finding -> tone(finding.severity()).badge(Texts.of("finding", finding.code())))
                 .orElseGet(() -> Tone.SUCCESS.badge(Texts.get("item.fine")));
     }
 
-    /** A few lines, for a tooltip or a screen reader. */
+    /** Returns a few lines, for a tooltip or a screen reader. */
     public static String summary(Item item, Instant now) {
         List<String> lines = new ArrayList<>();
         lines.add(name(item));

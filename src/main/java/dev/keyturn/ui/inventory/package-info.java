@@ -1,4 +1,4 @@
-/** What the Overview, Authorities and Expiry views share: the last scan, its header and its dialogs. */
+/** Covers what the Overview, Authorities and Expiry views share: the last scan, its header and its dialogs. */
 @NullMarked
 package dev.keyturn.ui.inventory;
 

@@ -112,7 +112,7 @@ public final class JoinController {
         return root;
     }
 
-    /** Whether closing the window would keep a node from using its token. */
+    /** Returns whether closing the window would keep a node from using its token. */
     public boolean isListening() {
         return session.joinTokens.get().stream()
                 .filter(token -> token.state(session.now()) == JoinRecord.State.OPEN)
@@ -145,7 +145,7 @@ public final class JoinController {
         });
     }
 
-    /** Every second for the countdowns, and so it redraws only what has changed. */
+    /** Runs every second for the countdowns, and so redraws only what has changed. */
     private void refill() {
         Instant now = session.now();
         second.set(now);

@@ -14,12 +14,12 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /** The steps that the scans of a Consul and of a CockroachDB cluster share. */
-abstract sealed class ClusterScan permits ConsulScan, CockroachScan {
+abstract sealed class ClusterCertScan permits ConsulScan, CockroachScan {
     final Scanning scanning;
     final Survey survey;
 
     /** Lists and trusts the cluster's saved CAs or, where it has none, trusts the system's. */
-    ClusterScan(Scanning scanning, String cluster, String caPem) {
+    ClusterCertScan(Scanning scanning, String cluster, String caPem) {
         this.scanning = scanning;
         this.survey = scanning.survey(cluster);
         List<Cert> saved = Contents.read(caPem, "the saved CA").certificates();
@@ -48,7 +48,7 @@ abstract sealed class ClusterScan permits ConsulScan, CockroachScan {
     }
 
     /** Finds the nodes that are left on an old root, judging each by the given certificate, and those that cannot verify each other. */
-    final <T extends NodeScan> void compare(List<T> scans, Function<T, Optional<Cert>> installedOn) {
+    final <T extends NodeCertScan> void compare(List<T> scans, Function<T, Optional<Cert>> installedOn) {
         Map<Station, Cert> installed = new LinkedHashMap<>();
         scans.forEach(scan -> installedOn.apply(scan).ifPresent(leaf -> installed.put(scan.station, leaf)));
         Mesh mesh = new Mesh(

@@ -7,7 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** The steps that the scans of a Consul agent and of a CockroachDB node share. One thread scans a node. */
-abstract sealed class NodeScan permits AgentScan, CockroachNodeScan {
+abstract sealed class NodeCertScan permits AgentScan, CockroachNodeScan {
     final Scanning scanning;
     final Survey survey;
     final Station station;
@@ -15,7 +15,7 @@ abstract sealed class NodeScan permits AgentScan, CockroachNodeScan {
     /** Each entry says what could not be checked on this node. They are reported together. */
     final List<String> failures = new ArrayList<>();
 
-    NodeScan(ClusterScan whole, Station station) {
+    NodeCertScan(ClusterCertScan whole, Station station) {
         this.scanning = whole.scanning;
         this.survey = whole.survey;
         this.station = station;

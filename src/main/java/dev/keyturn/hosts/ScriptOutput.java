@@ -12,8 +12,8 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** What the script on a node said in one call, in its order. */
-record Answers(List<Answer> all) {
+/** Holds what the script on a node said in one call, in its order. */
+record ScriptOutput(List<Answer> all) {
     private static final String START = "\0keyturn-answers\0";
 
     /** One statement: the word tells its kind, and the name which file or process it is about. */
@@ -34,7 +34,7 @@ record Answers(List<Answer> all) {
     }
 
     /** Returns empty unless the script ran to its end. */
-    static Optional<Answers> parse(String output) {
+    static Optional<ScriptOutput> parse(String output) {
         if (!began(output)) {
             return Optional.empty();
         }
@@ -43,7 +43,7 @@ record Answers(List<Answer> all) {
         List<Answer> answers = new ArrayList<>();
         for (int i = 0; i + 3 < fields.length; i += 3) {
             if (fields[i].equals("end")) {
-                return Optional.of(new Answers(answers));
+                return Optional.of(new ScriptOutput(answers));
             }
             answers.add(new Answer(fields[i], fields[i + 1], fields[i + 2]));
         }
@@ -72,10 +72,12 @@ record Answers(List<Answer> all) {
     }
 
     /** Groups the answers by the file or process that they are about, in the order of those names. */
-    Map<String, Answers> byName() {
+    Map<String, ScriptOutput> byName() {
         return all.stream()
                 .collect(Collectors.groupingBy(
-                        Answer::name, TreeMap::new, Collectors.collectingAndThen(Collectors.toList(), Answers::new)));
+                        Answer::name,
+                        TreeMap::new,
+                        Collectors.collectingAndThen(Collectors.toList(), ScriptOutput::new)));
     }
 
     private Stream<Answer> saying(String word) {
