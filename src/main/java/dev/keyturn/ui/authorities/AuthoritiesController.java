@@ -26,7 +26,6 @@ import java.util.stream.Stream;
 import javafx.beans.binding.Bindings;
 import javafx.fxml.FXML;
 import javafx.geometry.Insets;
-import javafx.geometry.Pos;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
@@ -37,7 +36,6 @@ import javafx.scene.control.TreeCell;
 import javafx.scene.control.TreeItem;
 import javafx.scene.control.TreeView;
 import javafx.scene.layout.HBox;
-import javafx.scene.layout.Priority;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
@@ -273,24 +271,21 @@ public final class AuthoritiesController {
                 branch.name().isEmpty() ? Texts.get("authorities.unknown") : PlainText.line(branch.name()), "entry");
         name.setGraphic(new FontIcon(item == null ? Feather.HELP_CIRCLE : ItemTexts.icon(item)));
         name.setGraphicTextGap(6);
-        Label note = Views.label(
+        Label note = Views.growing(Views.label(
                 !branch.signed().isEmpty()
                         ? Texts.get("authorities.signed", branch.signed().size())
                         : item == null || item.kind() == Item.Kind.AUTHORITY ? "" : ItemTexts.where(item),
-                "muted");
+                "muted"));
         note.setMinWidth(0);
         note.visibleProperty().bind(note.widthProperty().greaterThan(40));
         note.setPrefWidth(0);
-        note.setMaxWidth(Double.MAX_VALUE);
-        HBox.setHgrow(note, Priority.ALWAYS);
-        HBox row = new HBox(8, name, note);
+        HBox row = Views.row(8, name, note);
         if (branch.crossSigned()) {
             row.getChildren().add(Tone.NEUTRAL.badge(Texts.get("authorities.cross"), Feather.SHUFFLE));
         }
         if (item != null && item.isPressing()) {
             row.getChildren().add(ItemTexts.badge(item));
         }
-        row.setAlignment(Pos.CENTER_LEFT);
         row.setPadding(new Insets(0, 8, 0, 0));
         row.setAccessibleText(
                 item == null

@@ -64,10 +64,8 @@ final class CompareDialog {
         name.setPrefWidth(160);
         HBox row = new HBox(name);
         for (String value : List.of(one, other)) {
-            Label label = Views.paragraph(PlainText.shorten(PlainText.line(value), 4000), styles);
+            Label label = Views.growing(Views.paragraph(PlainText.shorten(PlainText.line(value), 4000), styles));
             label.setPrefWidth(360);
-            label.setMaxWidth(Double.MAX_VALUE);
-            HBox.setHgrow(label, Priority.ALWAYS);
             row.getChildren().add(label);
         }
         row.getStyleClass().add("compared");

@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.authority.Authority;
 import dev.keyturn.authority.Order;
-import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.OutputFolder;
@@ -63,10 +62,7 @@ record SignerDialogs(Desk desk, Notice outcome) {
                 Texts.get("backup.action"),
                 () -> {
                     Path path = InputFiles.path(Form.required(file)).toAbsolutePath();
-                    Secret secret = Secret.of(password.getText());
-                    if (!secret.equals(Secret.of(again.getText()))) {
-                        throw new BadInputException(Texts.get("backup.differs"), "");
-                    }
+                    Secret secret = Form.repeated(password, again, "backup.differs");
                     return () -> {
                         signers().backUp(authority, secret, path);
                         return path;

@@ -17,7 +17,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
 import javafx.beans.value.ObservableValue;
-import javafx.geometry.Pos;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
 import javafx.scene.control.ListView;
@@ -45,9 +44,7 @@ final class SignersPane extends VBox {
         this.session = desk.session();
         this.dialogs = new SignerDialogs(desk, outcome);
         this.search = search;
-        Label text = Views.paragraph(Texts.get("signers.text"), "muted");
-        text.setMaxWidth(Double.MAX_VALUE);
-        HBox.setHgrow(text, Priority.ALWAYS);
+        Label text = Views.growing(Views.paragraph(Texts.get("signers.text"), "muted"));
         HBox header = new HBox(
                 text,
                 Views.button(Texts.get("signers.create"), dialogs::create),
@@ -116,13 +113,12 @@ final class SignersPane extends VBox {
         HBox.setHgrow(text, Priority.ALWAYS);
         Button backUp = Views.button(Texts.get("signers.backup"), () -> dialogs.backUp(row.authority), "row-action");
         Views.show(backUp, keyed);
-        HBox box = new HBox(
+        HBox box = Views.row(
                 8,
                 text,
                 Views.button(Texts.get("signers.issue"), () -> dialogs.issue(row.authority), "row-action"),
                 backUp,
                 Views.button(Texts.get("settings.remove"), () -> dialogs.remove(row.authority), "row-action"));
-        box.setAlignment(Pos.CENTER_LEFT);
         box.setAccessibleText(name + ". " + badge.getText() + ". " + facts);
         return box;
     }

@@ -28,7 +28,6 @@ import java.time.format.DateTimeParseException;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -133,13 +132,9 @@ public final class ExpiryController {
     @FXML
     private void initialize() {
         body.getChildren().addAll(0, List.of(chart, table));
-        Function<Optional<Item>, List<List<MenuItem>>> menu =
-                chosen -> chosen.map(item -> ItemDetails.menu(desk, model.inventory.get(), item))
-                        .orElse(List.of());
-        RowMenu.attach(chart, () -> menu.apply(chart.highlighted()));
-        RowMenu.attach(
-                table,
-                () -> menu.apply(Optional.ofNullable(table.getSelectionModel().getSelectedItem())));
+        Function<Item, List<List<MenuItem>>> menu = item -> ItemDetails.menu(desk, model.inventory.get(), item);
+        RowMenu.attach(chart, () -> chart.highlighted().map(menu).orElse(List.of()));
+        RowMenu.attach(table, table.getSelectionModel(), menu);
         Views.oneOf(chartMode, tableMode);
         sort.setConverter(Texts.converter(each -> Texts.of("sort", each)));
         sort.getItems().setAll(ItemFilter.Sort.values());

@@ -55,9 +55,7 @@ public final class ItemDetails extends VBox {
 
     public ItemDetails(Desk desk, Inventory inventory, Item item, Node... actions) {
         Instant now = desk.session().now();
-        Label title = Views.paragraph(Texts.heading(item.name()), "panel-title");
-        title.setMaxWidth(Double.MAX_VALUE);
-        HBox.setHgrow(title, Priority.ALWAYS);
+        Label title = Views.growing(Views.paragraph(Texts.heading(item.name()), "panel-title"));
         HBox header = new HBox(title, Tone.NEUTRAL.badge(Texts.of("item.kind", item.kind()), ItemTexts.icon(item)));
         header.getStyleClass().add("panel-header");
 

@@ -18,7 +18,6 @@ import java.io.File;
 import java.util.List;
 import java.util.stream.Stream;
 import javafx.fxml.FXML;
-import javafx.geometry.Pos;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
 import javafx.scene.control.ListView;
@@ -30,7 +29,6 @@ import javafx.scene.input.KeyCode;
 import javafx.scene.input.KeyEvent;
 import javafx.scene.input.TransferMode;
 import javafx.scene.layout.HBox;
-import javafx.scene.layout.Priority;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
 import javafx.stage.DirectoryChooser;
@@ -140,10 +138,8 @@ public final class WatchController {
     }
 
     private Region row(WatchList.Watched each) {
-        Label name = Views.label(PlainText.line(each.target()), "mono");
+        Label name = Views.growing(Views.label(PlainText.line(each.target()), "mono"));
         name.setTextOverrun(OverrunStyle.CENTER_ELLIPSIS);
-        name.setMaxWidth(Double.MAX_VALUE);
-        HBox.setHgrow(name, Priority.ALWAYS);
         Button remove = Views.button(
                 Texts.get("watch.remove"),
                 () -> new Job()
@@ -154,8 +150,7 @@ public final class WatchController {
                 "row-action",
                 "unwatch");
         remove.setAccessibleText(remove.getText() + " " + name.getText());
-        HBox row = new HBox(8, name, remove);
-        row.setAlignment(Pos.CENTER_LEFT);
+        HBox row = Views.row(8, name, remove);
         row.setAccessibleText(name.getText());
         return row;
     }
