@@ -9,7 +9,7 @@ write_notices() {
         name=$(basename "$jar" .jar)
         [[ $name == keyturn ]] || grep -qE "^  Files:.* ${name%%-[0-9]*}( |$)" installer/third-party.txt ||
             die "installer/third-party.txt has no entry for $name"
-        for file in $(jar -tf "$jar" | tr -d '\r' | grep -E '^META-INF/[^/]*(LICENSE|NOTICE)[^/]*$'); do
+        for file in $(jar -tf "$jar" | tr -d '\r' | grep -E '^META-INF/(maven/.*/)?[^/]*(LICENSE|NOTICE)[^/]*$'); do
             text=$(cd "$work" && jar -xf "$jar" "$file" && cat "$file")
             sum=$(cksum <<<"$text" | tr ' ' -)
             if [[ $printed != *" $sum "* ]]; then

@@ -3,7 +3,7 @@
 
 java_release=$(jlink --version | sed 's/[^0-9].*//')
 java_options=(-XX:TieredStopAtLevel=1 -XX:CompileThresholdScaling=0.3 -XX:-UsePerfData -Xlog:disable)
-((java_release < 22)) || java_options+=('--enable-native-access=javafx.graphics')
+((java_release < 22)) || java_options+=('--enable-native-access=javafx.graphics,dev.keyturn')
 
 # jlink takes neither signed jars nor automatic modules, so Keyturn and its libraries become one module. Only
 # classes that are linked in can be in an archive that still works once the folder has been moved.
@@ -22,6 +22,9 @@ merge_jars() {
     for ((release = 9; release <= java_release; release++)); do
         [[ ! -d $work/classes/META-INF/versions/$release ]] || cp -R "$work/classes/META-INF/versions/$release/." "$work/classes"
     done
+    # Left in the module, SQLite's library would be unpacked at each start into a folder that may forbid programs.
+    mv "$work/classes/org/sqlite/native/$(java -cp "$work/classes" org.sqlite.util.OSInfo)"/* "$work/natives"
+    rm -r "$work/classes/org/sqlite/native"
     find "$work/classes/META-INF" -mindepth 1 -maxdepth 1 ! -name resources -exec rm -rf {} +
     rm -rf "$work/classes/module-info.class" "$work/classes/OSGI-INF" "$work/modules/javafx.graphics/javafx-swt.jar"
     javac -nowarn -p "$work/modules" -d "$work/classes" --module-version "$version" installer/module-info.java
@@ -39,7 +42,7 @@ link_runtime() {
     fi
     jlink -p "$work/modules" --add-modules dev.keyturn --strip-debug --no-header-files --no-man-pages \
         ${plugins[@]+"${plugins[@]}"} --output "$work/runtime"
-    cp -R "$work/natives/." "$work/runtime/lib"
+    cp -R "$work/natives/." "$work/runtime/$libraries"
 }
 
 # Runs the demo once in the terminal and once in a window, and archives the classes that those runs loaded.

@@ -23,5 +23,19 @@
       <outputDirectory>lib</outputDirectory>
       <useProjectArtifact>false</useProjectArtifact>
     </dependencySet>
+    <!-- SQLite's library would otherwise be unpacked at each start into a folder that may forbid programs. -->
+    <dependencySet>
+      <outputDirectory>native</outputDirectory>
+      <includes>
+        <include>org.xerial:sqlite-jdbc</include>
+      </includes>
+      <unpack>true</unpack>
+      <unpackOptions>
+        <includes>
+          <include>org/sqlite/native/*/x86_64/*</include>
+          <include>org/sqlite/native/*/aarch64/*</include>
+        </includes>
+      </unpackOptions>
+    </dependencySet>
   </dependencySets>
 </assembly>

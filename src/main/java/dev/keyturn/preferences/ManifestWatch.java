@@ -31,14 +31,20 @@ final class ManifestWatch {
     /** Any failure counts as a change, since the full read that follows finds and names the cause. */
     synchronized boolean stillHas(byte[] manifest) {
         try {
-            return Arrays.equals(Database.manifest(connection()), manifest);
-        } catch (IOException | SQLException e) {
+            BasicFileAttributes now = Files.readAttributes(file, BasicFileAttributes.class);
+boolean same = Arrays.equals(Database.manifest(connection(now)), manifest);
+if (now.fileKey() == null) {
+ // Windows has no file keys to show a replacement, and lets nobody move or delete a database that is open.
+ release();
+}
+return same;
+} catch (IOException | SQLException e) {
             release();
             return false;
         }
     }
 
-    synchronized void release() {
+    private void release() {
         if (kept != null) {
             kept.closer.clean();
             kept = null;
@@ -46,8 +52,7 @@ final class ManifestWatch {
     }
 
     /** An old connection would go on reading a file that has been replaced. */
-    private Connection connection() throws IOException, SQLException {
-        BasicFileAttributes now = Files.readAttributes(file, BasicFileAttributes.class);
+    private Connection connection(BasicFileAttributes now) throws SQLException {
         List<Object> stamp = Arrays.asList(now.fileKey(), now.lastModifiedTime());
         if (kept == null || !kept.stamp.equals(stamp)) {
             release();

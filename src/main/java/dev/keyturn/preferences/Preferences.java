@@ -210,8 +210,6 @@ public final class Preferences implements Sections {
 
     private synchronized Snapshot reread() {
         if (!isUnchanged()) {
-            // Windows would not let a restore move a file that is open.
-            watch.release();
             latest = load(this::knownKey);
         }
         return latest;

@@ -17,7 +17,7 @@ import org.opentest4j.TestAbortedException;
 
 /** Finds a server on PATH, or installs it from conda-forge into the user's cache. */
 final class Programs {
-    private static final Path CACHE = Path.of(System.getProperty("user.home"), ".cache", "keyturn-tests");
+    static final Path CACHE = Path.of(System.getProperty("user.home"), ".cache", "keyturn-tests");
     private static final Map<String, Optional<Path>> FOUND = new HashMap<>();
 
     private Programs() {}
