@@ -32,13 +32,14 @@ final class ManifestWatch {
     synchronized boolean stillHas(byte[] manifest) {
         try {
             BasicFileAttributes now = Files.readAttributes(file, BasicFileAttributes.class);
-boolean same = Arrays.equals(Database.manifest(connection(now)), manifest);
-if (now.fileKey() == null) {
- // Windows has no file keys to show a replacement, and lets nobody move or delete a database that is open.
- release();
-}
-return same;
-} catch (IOException | SQLException e) {
+            boolean same = Arrays.equals(Database.manifest(connection(now)), manifest);
+            if (now.fileKey() == null) {
+                // Windows has no file keys to show a replacement, and lets nobody move or delete a database that is
+                // open.
+                release();
+            }
+            return same;
+        } catch (IOException | SQLException e) {
             release();
             return false;
         }

@@ -33,14 +33,14 @@ final class Snapshot {
         }
     }
 
-    private Snapshot(Path file, FileKey fileKey, DataKey key, Rows rows, ByteBuffer plain, byte[] manifest) {
+    private Snapshot(Path file, FileKey fileKey, DataKey key, Rows rows, byte[] plain, byte[] manifest) {
         this.file = file;
         this.fileKey = fileKey;
         this.key = key;
         this.rows = rows;
         this.manifest = manifest;
-        this.count = plain.getInt(DataKey.BYTES);
-        this.digest = Arrays.copyOfRange(plain.array(), DataKey.BYTES + Integer.BYTES, plain.capacity());
+        this.count = ByteBuffer.wrap(plain).getInt(DataKey.BYTES);
+        this.digest = Arrays.copyOfRange(plain, DataKey.BYTES + Integer.BYTES, plain.length);
     }
 
     static Snapshot empty(Path file, FileKey fileKey) {
@@ -61,7 +61,7 @@ final class Snapshot {
         FileKey fileKey = keys.apply(envelope);
         byte[] plain = envelope.open(fileKey);
         DataKey key = new DataKey(Arrays.copyOf(plain, DataKey.BYTES));
-        Snapshot read = new Snapshot(file, fileKey, key, new Rows(), ByteBuffer.wrap(plain), content.manifest());
+        Snapshot read = new Snapshot(file, fileKey, key, new Rows(), plain, content.manifest());
         byte[] digest = new byte[DIGEST_BYTES];
         for (Database.Stored stored : content.rows()) {
             Row fresh = Row.stored(key, stored.position(), stored.table(), stored.name(), stored.value());
@@ -105,10 +105,11 @@ final class Snapshot {
     }
 
     private static Snapshot sealed(Path file, FileKey fileKey, DataKey key, Rows rows, int count, byte[] digest) {
-        ByteBuffer plain = ByteBuffer.allocate(DataKey.BYTES + Integer.BYTES + DIGEST_BYTES)
+        byte[] plain = ByteBuffer.allocate(DataKey.BYTES + Integer.BYTES + DIGEST_BYTES)
                 .put(key.bytes)
                 .putInt(count)
-                .put(digest);
-        return new Snapshot(file, fileKey, key, rows, plain, Envelope.seal(fileKey, plain.array()));
+                .put(digest)
+                .array();
+        return new Snapshot(file, fileKey, key, rows, plain, Envelope.seal(fileKey, plain));
     }
 }

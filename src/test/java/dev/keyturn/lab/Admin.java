@@ -1,5 +1,4 @@
 package dev.keyturn.lab;
-import dev.keyturn.base.KeyturnException;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -348,17 +347,17 @@ public final class Admin implements BeforeEachCallback, AfterEachCallback {
     /** The same under a umask, with the name before those of its two files. */
     public Process spawnAs(String name, String umask, String... arguments) {
         return spawn(Io.java(Main.class, arguments), name, umask);
-}
+    }
 
-/** Starts the earlier release on the same preferences. */
-public Process spawnEarlier(String... arguments) {
-ProcessBuilder builder = Io.java(Main.class, arguments);
-builder.command().set(builder.command().indexOf("-cp") + 1, EarlierRelease.classPath());
-return spawn(builder, "earlier-", "022");
-}
+    /** Starts the earlier release on the same preferences. */
+    public Process spawnEarlier(String... arguments) {
+        ProcessBuilder builder = Io.java(Main.class, arguments);
+        builder.command().set(builder.command().indexOf("-cp") + 1, EarlierRelease.classPath());
+        return spawn(builder, "earlier-", "022");
+    }
 
-private Process spawn(ProcessBuilder builder, String name, String umask) {
-builder.redirectOutput(path(name + "out").toFile())
+    private Process spawn(ProcessBuilder builder, String name, String umask) {
+        builder.redirectOutput(path(name + "out").toFile())
                 .redirectError(path(name + "err").toFile());
         builder.command().addAll(0, List.of("sh", "-c", "umask " + umask + "; exec \"$@\"", "sh"));
         builder.environment().keySet().removeAll(Set.of("DISPLAY", "WAYLAND_DISPLAY"));
@@ -418,7 +417,7 @@ builder.redirectOutput(path(name + "out").toFile())
                 secrets.learnFrom(Preferences.open(state(), PASSPHRASE, CHEAP, WriteObserver.logging()));
             }
         } catch (PreferencesException ignored) {
-// The test has damaged them, or changed their passphrase.
+            // The test has damaged them, or changed their passphrase.
         }
     }
 

@@ -1,7 +1,8 @@
 package dev.keyturn.lab;
+
 import java.io.File;
-import java.nio.file.Path;
 import java.nio.file.Files;
+import java.nio.file.Path;
 
 /** The last release that wrote format 1. It is built from the repository's history, once, into the user's cache. */
 public final class EarlierRelease {
@@ -12,7 +13,10 @@ public final class EarlierRelease {
     public static synchronized String classPath() {
         Path built = Programs.CACHE.resolve("keyturn-" + COMMIT);
         if (Files.notExists(built)) {
-            if (Io.get(() -> new ProcessBuilder("git", "cat-file", "-e", COMMIT).start().waitFor()) != 0) {
+            if (Io.get(() -> new ProcessBuilder("git", "cat-file", "-e", COMMIT)
+                            .start()
+                            .waitFor())
+                    != 0) {
                 throw Programs.unavailable("the repository's history lacks commit " + COMMIT);
             }
             Path work = Io.get(() -> Files.createTempDirectory(Files.createDirectories(Programs.CACHE), "build"));

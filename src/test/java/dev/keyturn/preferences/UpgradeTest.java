@@ -1,33 +1,35 @@
 package dev.keyturn.preferences;
+
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import dev.keyturn.lab.Admin;
+import dev.keyturn.lab.EarlierRelease;
+import dev.keyturn.lab.Io;
+import dev.keyturn.lab.RawConsul;
+import dev.keyturn.lab.RealConsul;
+import dev.keyturn.lab.RealServers;
+import dev.keyturn.lab.Tls;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.cert.X509Certificate;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.UUID;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import dev.keyturn.lab.RealConsul;
-import org.junit.jupiter.api.AfterAll;
-import dev.keyturn.lab.EarlierRelease;
-import dev.keyturn.lab.Tls;
-import java.util.List;
-import java.util.TreeMap;
-import java.util.Optional;
-import dev.keyturn.lab.RawConsul;
-import dev.keyturn.lab.RealServers;
-import static org.awaitility.Awaitility.await;
-import java.security.cert.X509Certificate;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.time.Duration;
-import org.junit.jupiter.params.provider.ValueSource;
-import java.io.IOException;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.BeforeAll;
-import dev.keyturn.lab.Io;
-import dev.keyturn.lab.Admin;
-import java.nio.file.Files;
 import org.junit.jupiter.params.ParameterizedTest;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.nio.file.Path;
-import java.util.Map;
-import java.util.UUID;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The earlier release begins each procedure on a real cluster, and this one takes it over from the migrated journal. */
 @RealServers
@@ -56,9 +58,21 @@ class UpgradeTest {
 
     @BeforeEach
     void connect() {
-        Path token = admin.file("own.token", consul.admin().managementToken("Keyturn").secret());
-        earlier(0, "cluster", "add", "lab", "--consul", consul.url("s1"), "--ca-file", consul.caFile().toString(), "--token-file", token.toString());
-        gate = "touch %1$s; until test -e %2$s; do test -e %1$s || exit; sleep 0.1; done".formatted(admin.path("reached"), admin.path("go"));
+        Path token = admin.file(
+                "own.token", consul.admin().managementToken("Keyturn").secret());
+        earlier(
+                0,
+                "cluster",
+                "add",
+                "lab",
+                "--consul",
+                consul.url("s1"),
+                "--ca-file",
+                consul.caFile().toString(),
+                "--token-file",
+                token.toString());
+        gate = "touch %1$s; until test -e %2$s; do test -e %1$s || exit; sleep 0.1; done"
+                .formatted(admin.path("reached"), admin.path("go"));
     }
 
     @Test
@@ -72,12 +86,22 @@ class UpgradeTest {
         assertThat(earlier(1, "preferences", "set", "--lock-after", "5m")).contains("the file is missing");
 
         assertThat(admin.state().preferences()).doesNotExist();
-        assertThat(List.of(admin.state().database(), admin.state().spare())).map(Sql::dump).containsOnly(migrated);
+        assertThat(List.of(admin.state().database(), admin.state().spare()))
+                .map(Sql::dump)
+                .containsOnly(migrated);
     }
 
     @ParameterizedTest
-    @CsvSource({"rotation,paused,resume", "rotation,paused,rollback", "rotation,killed,resume", "rotation,killed,rollback",
-        "batch,paused,resume", "batch,paused,rollback", "batch,killed,resume", "batch,killed,rollback"})
+    @CsvSource({
+        "rotation,paused,resume",
+        "rotation,paused,rollback",
+        "rotation,killed,resume",
+        "rotation,killed,rollback",
+        "batch,paused,resume",
+        "batch,paused,rollback",
+        "batch,killed,resume",
+        "batch,killed,rollback"
+    })
     void aRotationOfTokensGoesOn(String kind, String stop, String verb) {
         RawConsul api = consul.admin();
         String label = UUID.randomUUID() + " ";
@@ -85,13 +109,32 @@ class UpgradeTest {
         Map<String, RawConsul.Token> old = new TreeMap<>();
         List<String> command = new ArrayList<>(List.of("token", "rotate", "--trial", "0s", "--yes"));
         for (String node : nodes) {
-            old.put(node, api.token(label + node, "node \"%s\" { policy = \"write\" }\nservice_prefix \"\" { policy = \"read\" }".formatted(node)));
+            old.put(
+                    node,
+                    api.token(
+                            label + node,
+                            "node \"%s\" { policy = \"write\" }\nservice_prefix \"\" { policy = \"read\" }"
+                                    .formatted(node)));
             consul.setSlot(node, "agent", old.get(node).secret());
             admin.file(node + ".token", old.get(node).secret());
         }
-        command.addAll(kind.equals("batch")
-                ? List.of("--agents", "c1,c2", "--own", "c1=" + old.get("c1").accessor(), "--own", "c2=" + old.get("c2").accessor(), "--to", "file:" + admin.path("{node}.token"))
-                : List.of(old.get("c1").accessor(), "--to", "agent@c1", "--to", "file:" + admin.path("c1.token")));
+        command.addAll(
+                kind.equals("batch")
+                        ? List.of(
+                                "--agents",
+                                "c1,c2",
+                                "--own",
+                                "c1=" + old.get("c1").accessor(),
+                                "--own",
+                                "c2=" + old.get("c2").accessor(),
+                                "--to",
+                                "file:" + admin.path("{node}.token"))
+                        : List.of(
+                                old.get("c1").accessor(),
+                                "--to",
+                                "agent@c1",
+                                "--to",
+                                "file:" + admin.path("c1.token")));
         command.addAll(List.of("--to", "run:" + (stop.equals("killed") ? gate : "test -e " + admin.path("go"))));
         leaveUnfinished(stop, command.toArray(String[]::new));
 
@@ -101,7 +144,8 @@ class UpgradeTest {
             List<String> left = api.accessorsDescribed(label + node);
             assertThat(left).hasSize(1);
             assertThat(left.contains(old.get(node).accessor())).isEqualTo(verb.equals("rollback"));
-            assertThat(List.of(consul.slot(node, "agent"), Io.read(admin.path(node + ".token")))).containsOnly(api.secretOf(left.get(0)));
+            assertThat(List.of(consul.slot(node, "agent"), Io.read(admin.path(node + ".token"))))
+                    .containsOnly(api.secretOf(left.get(0)));
         }
         assertThat(api.markers()).isEmpty();
     }
@@ -130,13 +174,18 @@ class UpgradeTest {
         leaveUnfinished("paused", "ca", "rotate", "--yes");
 
         if (verb.equals("resume")) {
-            Admin.Result done = admin.rotation("resume", onlyId(), "--confirm", "clients").exits(0);
+            Admin.Result done =
+                    admin.rotation("resume", onlyId(), "--confirm", "clients").exits(0);
             assertThat(consul.caFile()).hasContent(done.text("newCaPem"));
             assertThat(served().getIssuerX500Principal()).isNotEqualTo(before.getIssuerX500Principal());
         }
         String id = onlyId();
-        for (Admin.Result result = admin.rotation("rollback", id); result.status() != 0; result = admin.rotation("resume", id, "--confirm", "clients")) {
-            assertThat(result.json().at("/pause/code").asText()).as(result.toString()).isEqualTo("clients-go-back");
+        for (Admin.Result result = admin.rotation("rollback", id);
+                result.status() != 0;
+                result = admin.rotation("resume", id, "--confirm", "clients")) {
+            assertThat(result.json().at("/pause/code").asText())
+                    .as(result.toString())
+                    .isEqualTo("clients-go-back");
         }
 
         assertThat(consul.caFile()).hasContent(trusted);
@@ -148,7 +197,8 @@ class UpgradeTest {
             earlier(3, command);
         } else {
             Process process = admin.spawnEarlier(command);
-            await().atMost(Duration.ofSeconds(120)).until(() -> Files.exists(admin.path("reached")) || !process.isAlive());
+            await().atMost(Duration.ofSeconds(120))
+                    .until(() -> Files.exists(admin.path("reached")) || !process.isAlive());
             assertThatThrownBy(admin::workspace).hasMessageContaining("an earlier Keyturn is running a rotation");
             process.destroyForcibly().onExit().join();
         }
@@ -157,15 +207,26 @@ class UpgradeTest {
     }
 
     private void takeOver(String verb) {
-        assertThat(admin.rotation(verb, onlyId()).exits(0).text("state")).isEqualTo(verb.equals("resume") ? "done" : "rolled-back");
+        assertThat(admin.rotation(verb, onlyId()).exits(0).text("state"))
+                .isEqualTo(verb.equals("resume") ? "done" : "rolled-back");
     }
 
     private String onlyId() {
-        return admin.run("rotation", "list", "--json").json().at("/rotations/0/id").asText();
+        return admin.run("rotation", "list", "--json")
+                .json()
+                .at("/rotations/0/id")
+                .asText();
     }
 
     private void importCa() {
-        earlier(0, "ca", "import", "--cert", consul.caFile().toString(), "--key", consul.file("consul-agent-ca-key.pem").toString());
+        earlier(
+                0,
+                "ca",
+                "import",
+                "--cert",
+                consul.caFile().toString(),
+                "--key",
+                consul.file("consul-agent-ca-key.pem").toString());
     }
 
     private static X509Certificate served() {
