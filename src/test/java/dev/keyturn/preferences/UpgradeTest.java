@@ -197,7 +197,7 @@ class UpgradeTest {
             earlier(3, command);
         } else {
             Process process = admin.spawnEarlier(command);
-            await().atMost(Duration.ofSeconds(120))
+            await().atMost(Duration.ofMinutes(2))
                     .until(() -> Files.exists(admin.path("reached")) || !process.isAlive());
             assertThatThrownBy(admin::workspace).hasMessageContaining("an earlier Keyturn is running a rotation");
             process.destroyForcibly().onExit().join();
