@@ -111,8 +111,9 @@ class ConnectRenewalTest {
         makeAgentForgetItsLeaf();
         awaitLeafFrom(firstRoot);
 
-        watch.stop().exits(0);
-        assertThat(Io.read(admin.path("reloads")).length()).isBetween(keepsOneLeafForAllTokens() ? 4 : 5, 9);
+        // The reload follows the files.
+await().atMost(PATIENCE).untilAsserted(() -> assertThat(Io.read(admin.path("reloads")).length()).isBetween(keepsOneLeafForAllTokens() ? 4 : 5, 9));
+watch.stop().exits(0);
         assertThat(Io.filesUnder(admin.path("certs/.keyturn/connect-web"))).hasSize(6);
 
         String third = admin.quietly("ca", "rotate", "--connect", "--wait", "0s")

@@ -36,7 +36,7 @@ public final class Crash extends Error {
         AtomicReference<Crash> death = new AtomicReference<>();
         return watching(moment -> {
             if (death.get() != null) {
-                throw death.get();
+                throw new Crash(death.get().getMessage());
             }
             try {
                 String write = moment.substring(moment.indexOf(' ') + 1);

@@ -112,7 +112,7 @@ class HolderSearchTest extends OnSharedConsul {
 
         Admin.Result blocked = admin.rotate(name, "--to", "services@c1");
 
-        assertThat(blocked.blockers()).containsExactly("token-lacks-rights");
+        assertThat(blocked.blockers()).containsExactly("token-lacks-rights", "source-unknown");
         assertThat(blocked.err()).contains("A process on c1 reports service:web itself");
     }
 
@@ -152,7 +152,7 @@ class HolderSearchTest extends OnSharedConsul {
             assertThat(holders(admin.run("token", "holders", name, "--json").exits(0)))
                     .containsExactly("agent@c1 found", "services@c1 found", file + " found");
             assertThat(admin.rotate(name, "--to", "agent@c1").blockers())
-                    .containsExactly("agent-would-forget", "registration-uncovered");
+                    .containsExactly("agent-would-forget", "holder-uncovered", "registration-uncovered");
             assertThat(admin.rotate(name, "--to", "agent@c1", "--to", file).blockers())
                     .containsExactly("registration-uncovered");
             lab.at("c1").put("agent/check/pass/service:bystander?note=fine", "");

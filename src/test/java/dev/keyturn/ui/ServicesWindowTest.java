@@ -117,7 +117,9 @@ class ServicesWindowTest extends OnSharedConsul {
         window.click("Add holder…");
         window.awaitText("services@c2");
         window.screenshot("add-missed");
-        window.click("Add and resume");
+        window.click("Show the plan");
+window.click("#accept-source-unknown");
+window.click("Go on");
         window.awaitText("Rotated.");
 
         assertThat(admin.path("restarted")).exists();
