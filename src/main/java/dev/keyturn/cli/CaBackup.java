@@ -1,4 +1,5 @@
 package dev.keyturn.cli;
+import dev.keyturn.base.Json;
 
 import dev.keyturn.authority.Authority;
 import dev.keyturn.base.BadInputException;

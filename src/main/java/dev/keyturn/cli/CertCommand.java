@@ -1,4 +1,5 @@
 package dev.keyturn.cli;
+import dev.keyturn.engine.Resumption;
 
 import dev.keyturn.base.PlainText;
 import dev.keyturn.procedure.BlockedException;
@@ -15,19 +16,9 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** A command that plans work on a cluster's certificates, and then does it. */
-abstract class CertCommand extends Subcommand {
+abstract class CertCommand extends PlanCommand {
     @Mixin
     NodeOptions nodes;
-
-    @Option(names = "--plan", description = "Show the plan and change nothing.")
-    boolean planOnly;
-
-    @Option(
-            names = "--accept",
-            paramLabel = "BLOCKER_CODE",
-            split = ",",
-            description = "Go ahead despite this blocker.")
-    List<Blocker.Code> accepted = new ArrayList<>();
 
     @Option(
             names = "--cert-lifetime",
@@ -46,31 +37,18 @@ abstract class CertCommand extends Subcommand {
         String cluster = anyCluster(cli, workspace);
         Renewals renewals = workspace.renewals();
         CertPlan plan = renewals.plan(cluster, request);
-        String key = yes ? null : askForKey(cli, plan);
+        String key = yes || !renewals.takesKeyPath(cluster) ? null : askForKey(cli, plan);
         if (key != null && !key.isBlank()) {
             nodes.key = key.strip();
             plan = renewals.plan(cluster, request());
         }
-        boolean stopsHere = planOnly || !plan.openBlockers().isEmpty();
-        CertOutput.describe(plan, stopsHere && !json ? cli.terminal::print : cli.terminal::tell);
-        if (stopsHere) {
-            return CertOutput.conclude(cli, json, plan, plan.openBlockers());
-        }
-        confirm(cli, "Go ahead?");
-        try {
-            return CertOutput.conclude(
-                    cli,
-                    json,
-                    renewals.start(plan, nodes.patience, CertOutput.progress(cli.terminal), cli.interruption.arm()));
-        } catch (BlockedException e) {
-            return CertOutput.conclude(cli, json, plan, e.blockers());
-        }
-    }
+        return carryOut(cli, workspace, plan, "Go ahead?", Resumption.AS_IT_IS.withNodes(nodes.choices()));
+}
 
-    private @Nullable String askForKey(Cli cli, CertPlan plan) {
+private @Nullable String askForKey(Cli cli, CertPlan plan) {
         return plan.blockers().stream()
                 .filter(blocker -> blocker.code() == Blocker.Code.KEY_NOT_FOUND
-                        && blocker.remedy().contains("--key"))
+                        )
                 .findFirst()
                 .flatMap(blocker -> cli.terminal
                         .prompt()
@@ -78,8 +56,5 @@ abstract class CertCommand extends Subcommand {
                 .orElse(null);
     }
 
-    @Override
-    boolean mayChangeCluster() {
-        return !planOnly;
-    }
+
 }

@@ -1,4 +1,5 @@
 package dev.keyturn.cli;
+import dev.keyturn.engine.Resumption;
 
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Secret;
@@ -7,7 +8,7 @@ import dev.keyturn.inventory.Target;
 import dev.keyturn.pki.Contents;
 import dev.keyturn.practice.Demo;
 import dev.keyturn.rotation.Pace;
-import dev.keyturn.rotation.Plan;
+import dev.keyturn.rotation.RotationPlan;
 import dev.keyturn.rotation.RotationRequest;
 import dev.keyturn.tokens.HolderSearch;
 import dev.keyturn.tokens.ListedToken;
@@ -81,7 +82,7 @@ final class DemoCommand extends Subcommand {
                 workspace.tokens().holders(Demo.CLUSTER, token).suggestions();
         line.accept("Suggested holders:");
         suggestions.forEach(each -> line.accept("  " + each.holder() + ": " + each.evidence()));
-        Plan plan = workspace
+        RotationPlan plan = workspace
                 .tokens()
                 .plan(
                         Demo.CLUSTER,
@@ -93,6 +94,6 @@ final class DemoCommand extends Subcommand {
                                 null));
         PlanOutput.describe(plan, line);
         return RotationOutput.conclude(
-                cli, json, workspace, workspace.rotations().start(plan, new Progress(cli.terminal), stop));
+                cli, json, workspace.procedures().start(plan, Resumption.AS_IT_IS, new Progress(cli.terminal), stop));
     }
 }

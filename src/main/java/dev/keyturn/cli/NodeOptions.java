@@ -1,4 +1,5 @@
 package dev.keyturn.cli;
+import dev.keyturn.engine.Resumption;
 
 import static java.util.stream.Collectors.toSet;
 
@@ -6,8 +7,6 @@ import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.OutputFolder;
 import dev.keyturn.cluster.NodePattern;
 import dev.keyturn.procedure.Blocker;
-import dev.keyturn.renewal.Amendment;
-import dev.keyturn.renewal.Halt;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -55,33 +54,11 @@ final class NodeOptions {
         return out == null ? null : OutputFolder.at(out).toString();
     }
 
-    Amendment amendment(List<String> accepted, List<String> confirmed) {
-        List<String> nodes = new ArrayList<>(confirmed.stream()
-                .flatMap(list -> Stream.of(list.split(",", -1)))
-                .map(String::strip)
-                .toList());
-        Set<Halt.Consent> consents = Stream.of(Halt.Consent.values())
-                .filter(each -> nodes.contains(each.word()))
-                .collect(toSet());
-        consents.forEach(each -> nodes.removeIf(each.word()::equals));
-        return new Amendment(
-                leftOut(),
-                accepted.stream().map(Blocker.Code::named).collect(toSet()),
-                patterns(nodes),
-                consents,
-                key,
-                folder(),
-                patience);
-    }
+    Resumption.NodeChoices choices() {
+return new Resumption.NodeChoices(leftOut(), key, folder(), patience);
+}
 
-    void requireUnused() {
-        if (!without.isEmpty() || out != null || patience != null || key != null) {
-            throw new BadInputException(
-                    "--without, --out, --wait and --key are for renewals and rollovers", "leave them out for a token");
-        }
-    }
-
-    private static List<NodePattern> patterns(List<String> lists) {
+private static List<NodePattern> patterns(List<String> lists) {
         return lists.stream()
                 .flatMap(list -> NodePattern.parseList(list).stream())
                 .toList();

@@ -1,14 +1,15 @@
 package dev.keyturn.cli;
+import dev.keyturn.engine.ProgressListener;
+import dev.keyturn.engine.Status;
 
 import dev.keyturn.procedure.Result;
 import dev.keyturn.rotation.Delivery;
 import dev.keyturn.rotation.Rotation;
-import dev.keyturn.rotation.RotationListener;
 import java.util.HashSet;
 import java.util.Set;
 
 /** Tells on standard error what a running rotation does, each thing once. */
-final class Progress implements RotationListener {
+final class Progress implements ProgressListener {
     private final Terminal terminal;
     private final Set<String> told = new HashSet<>();
     private String status = "";
@@ -18,20 +19,22 @@ final class Progress implements RotationListener {
     }
 
     @Override
-    public synchronized void changed(Rotation rotation) {
-        if (told.add(rotation.leadId())) {
-            terminal.tell((rotation.terms().batch() == null ? "Rotation " : "Batch ") + rotation.leadId()
-                    + ". Ctrl-C pauses it safely.");
-        }
-        for (Delivery delivery : rotation.deliveries()) {
-            if (delivery.result() != Result.PENDING && told.add(delivery.holder() + " " + delivery.result())) {
-                terminal.tell(
-                        "  " + delivery.holder() + ": " + delivery.result().word());
-            }
-        }
-    }
+    public synchronized void changed(Status changed) {
+String lead = changed.journal().leadId();
+if (told.add(lead)) {
+terminal.tell((changed.isMember() || !changed.members().isEmpty() ? "Batch " : "Rotation ") + lead + ". Ctrl-C pauses it safely.");
+}
+// What it had reached before this command is no news.
+boolean news = !told.add("rows of " + changed.id());
+for (Status.Row row : changed.rows()) {
+String line = "  " + row.name() + ": " + row.result().word() + (row.detail().isEmpty() ? "" : "; " + row.detail());
+if (row.result() != Result.PENDING && told.add(line) && news) {
+terminal.tell(line);
+}
+}
+}
 
-    @Override
+@Override
     public synchronized void doing(String next) {
         if (!next.equals(status)) {
             status = next;

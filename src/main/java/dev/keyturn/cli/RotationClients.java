@@ -1,4 +1,6 @@
 package dev.keyturn.cli;
+import dev.keyturn.engine.Status;
+import dev.keyturn.base.Json;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.OutputFolder;
@@ -26,18 +28,14 @@ final class RotationClients extends RotationCommand {
     List<String> certificates = new ArrayList<>();
 
     @Override
-    int run(Cli cli, Workspace workspace, Rotation rotation) {
-        throw new BadInputException(
-                "rotation " + rotation.id() + " is a token's", "'keyturn rotation secret' gives its secret");
-    }
-
-    @Override
-    int run(Cli cli, Renewals renewals, CertRotation rotation) {
-        if (certificates.contains("-")) {
+    int run(Cli cli, Workspace workspace, Status status) {
+if (!(status.journal() instanceof CertRotation rotation)) {
+throw new BadInputException(status.name() + " is not about certificates", "'keyturn rotation secret' gives a token's secret");
+}
+if (certificates.contains("-")) {
             throw new BadInputException("a new certificate is named after the old one's file", "name a file");
         }
-        List<String> files = renewals
-                .writeForClients(
+        List<String> files = workspace.renewals().writeForClients(
                         rotation.id(),
                         certificates.stream()
                                 .map(file -> cli.terminal.readContents(file, List.of()))

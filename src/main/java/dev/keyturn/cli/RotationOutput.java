@@ -1,192 +1,71 @@
 package dev.keyturn.cli;
-
-import static java.util.stream.Collectors.joining;
-
-import dev.keyturn.base.PlainText;
-import dev.keyturn.procedure.Result;
-import dev.keyturn.rotation.Delivery;
-import dev.keyturn.rotation.Pause;
-import dev.keyturn.rotation.Rotation;
-import dev.keyturn.tokens.Holder;
-import dev.keyturn.workspace.Workspace;
-import java.util.ArrayList;
+import dev.keyturn.engine.Action;
+import dev.keyturn.engine.Pause;
 import java.util.List;
+import dev.keyturn.engine.Status;
 import java.util.Locale;
-import java.util.function.Function;
-import java.util.function.Predicate;
+import dev.keyturn.base.PlainText;
+import java.time.Instant;
 
-/** A rotation, in words and as JSON. */
+/** Prints a procedure of any kind, in words or as JSON. */
 final class RotationOutput {
-    private RotationOutput() {}
+private RotationOutput() {}
 
-    /** Ends a command that drove a rotation. */
-    static int conclude(Cli cli, boolean json, Workspace workspace, Rotation rotation) {
-        show(cli, json, workspace, rotation);
-        return rotation.isFinished() && rotation.unchecked().isEmpty() ? Cli.DONE : Cli.ATTENTION;
-    }
+/** Ends a command that ran a procedure, and returns its exit status. */
+static int conclude(Cli cli, boolean json, Status status) {
+show(cli, json, status, false);
+return status.isFinished() && status.notChecked().isEmpty() ? Cli.DONE : Cli.ATTENTION;
+}
 
-    static void show(Cli cli, boolean json, Workspace workspace, Rotation rotation) {
-        Terminal terminal = cli.terminal;
-        boolean driven = workspace.rotations().isDriven(rotation);
-        if (json) {
-            json(rotation, driven).printTo(terminal);
-        } else {
-            terminal.print("Rotation " + rotation.id() + " of " + rotation.quotedTitle() + " on " + rotation.cluster()
-                    + ": " + standing(rotation, driven));
-            terminal.print("Old accessor: " + rotation.old().accessor());
-            if (rotation.offersSuccessor()) {
-                terminal.print("Its grants are kept for 7 days. For a successor: keyturn rotation resume "
-                        + rotation.id() + " [--to HOLDER]");
-            } else if (!rotation.lacksSuccessor()) {
-                terminal.print("New accessor: " + rotation.successor().accessor());
-            }
-            Table table = new Table("HOLDER", "RESULT", "DETAIL");
-            rotation.deliveries()
-                    .forEach(each -> table.row(
-                            PlainText.shorten(each.holder().toString(), 60),
-                            each.result().word(),
-                            each.detail()));
-            List<String> owed =
-                    rotation.terms().holders().stream().map(Holder::toString).toList();
-            table.printTo(
-                    terminal,
-                    rotation.reverse()
-                            ? "No holder had been changed."
-                            : owed.isEmpty() || !rotation.terms().revoked()
-                                    ? "No holders."
-                                    : "Still without a working token: " + PlainText.few(owed) + ".");
-            rotation.notes().forEach(terminal::print);
-            rotation.warnings().forEach(warning -> terminal.print("Warning: " + warning));
-            rotation.rollbackUntil()
-                    .ifPresent(end -> terminal.print("It can be undone until " + PlainText.time(end)
-                            + ": keyturn rotation rollback " + rotation.id()));
-        }
-        Subcommand.mentionUnchecked(cli, rotation.unchecked());
-        explainPause(terminal, rotation, rotation.id());
-    }
+static void show(Cli cli, boolean json, Status status, boolean driven) {
+Terminal terminal = cli.terminal;
+Instant now = cli.wiring.clock().instant();
+if (json) {
+status.json(driven).printTo(terminal);
+} else {
+print(terminal, status, driven, now);
+}
+Subcommand.mentionUnchecked(cli, status.notChecked());
+Pause pause = status.pause();
+if (pause != null) {
+String where = status.pausedMember().map(member -> " at '" + PlainText.shorten(member.title(), 60) + "'").orElse("");
+terminal.complain("paused" + where + ": " + pause.message(), pause.hint());
+status.actions(now).stream().filter(action -> action.rank() != Action.Rank.OPEN).forEach(action -> terminal.tell("    " + action.asCommand()));
+}
+}
 
-    /** The ID is the one to resume: its own, or its batch's. */
-    static void explainPause(Terminal terminal, Rotation rotation, String id) {
-        Pause pause = rotation.pause();
-        if (pause != null) {
-            terminal.complain(
-                    "paused" + (id.equals(rotation.id()) ? "" : " at " + rotation.quotedTitle()) + ": "
-                            + pause.message(),
-                    pause.hint());
-            nextCommands(rotation, pause, id).forEach(command -> terminal.tell("    keyturn rotation " + command));
-        }
-    }
+/** Says what follows from an action, and returns the question to ask. */
+static String explain(Terminal terminal, Action.Question question) {
+terminal.tell(question.text().get(0));
+question.items().forEach(item -> terminal.tell("  " + item));
+question.text().stream().skip(1).forEach(terminal::tell);
+return question.title();
+}
 
-    static String standing(Rotation rotation, boolean driven) {
-        if (rotation.pause() != null) {
-            if (rotation.terms().revoked()) {
-                return "revoked, with holders left to serve";
-            }
-            return rotation.reverse() ? "paused (rolling back)" : "paused";
-        }
-        return rotation.terms().revoked() && rotation.isFinished()
-                ? "revoked" + (rotation.issued() ? ", and replaced" : "")
-                : rotation.state().word() + (rotation.isFinished() || driven ? "" : " (interrupted)");
-    }
+private static void print(Terminal terminal, Status status, boolean driven, Instant now) {
+String name = status.name();
+terminal.print(Character.toUpperCase(name.charAt(0)) + name.substring(1) + " on " + status.cluster() + ": " + status.standing(driven));
+status.facts().forEach(fact -> terminal.print(fact.label() + " " + fact.noun() + ": " + fact.value() + (fact.detail().isEmpty() ? "" : ", " + fact.detail())));
+(status.members().isEmpty() ? rows(status) : members(status, driven)).printTo(terminal, status.withoutRows());
+status.notes().forEach(terminal::print);
+status.warnings().forEach(warning -> terminal.print("Warning: " + warning));
+status.rollbackUntil().filter(now::isBefore)
+.ifPresent(end -> terminal.print("It can be undone until " + PlainText.time(end) + ": " + Action.rollBack(status.id()).asCommand()));
+status.advice(now).forEach(terminal::print);
+}
 
-    static Json json(Rotation rotation, boolean driven) {
-        Pause pause = rotation.pause();
-        return new Json()
-                .put("id", rotation.id())
-                .put("kind", "token")
-                .put("state", rotation.state().word())
-                .put("cluster", rotation.cluster())
-                .put("description", rotation.old().token().description())
-                .put("oldAccessor", rotation.old().accessor())
-                .put(
-                        "newAccessor",
-                        rotation.lacksSuccessor() ? null : rotation.successor().accessor())
-                .put("revoked", rotation.terms().revoked())
-                .put(
-                        "dismissed",
-                        rotation.terms().dismissed().stream()
-                                .map(Holder::toString)
-                                .toList())
-                .put("batch", rotation.terms().batch())
-                .put(
-                        "holders",
-                        rotation.deliveries().stream().map(RotationOutput::json).toList())
-                .put("blockers", List.of())
-                .put("pause", pause == null ? null : json(pause))
-                .put("watched", rotation.coverage().name().toLowerCase(Locale.ROOT))
-                .put("reverse", rotation.reverse())
-                .put("driven", driven)
-                .put("started", rotation.started())
-                .put("updated", rotation.updated())
-                .put("rollbackUntil", rotation.rollbackUntil().orElse(null))
-                .put("notes", rotation.notes())
-                .put("warnings", rotation.warnings())
-                .errors(rotation.unchecked());
-    }
+private static Table rows(Status status) {
+Table table = new Table(status.rowKind().toUpperCase(Locale.ROOT), "RESULT", "DETAIL");
+status.rows().forEach(row -> table.row(PlainText.shorten(row.name(), 60), row.result().word(), row.detail()));
+return table;
+}
 
-    static Json json(Pause pause) {
-        return new Json()
-                .put("code", pause.code())
-                .put("message", pause.message())
-                .put("hint", pause.hint())
-                .put("missed", pause.missed().stream().map(Holder::toString).toList());
-    }
-
-    static Json json(Delivery delivery) {
-        return new Json()
-                .put("holder", delivery.holder().toString())
-                .put("result", delivery.result().word())
-                .put("code", delivery.failure().isEmpty() ? null : delivery.failure())
-                .put("detail", delivery.detail().isEmpty() ? null : delivery.detail());
-    }
-
-    private static List<String> nextCommands(Rotation rotation, Pause pause, String id) {
-        String resume = "resume " + id;
-        Function<Predicate<Delivery>, String> confirming = wanted -> resume
-                + rotation.deliveries().stream()
-                        .filter(wanted)
-                        .limit(5)
-                        .map(each -> " --confirm "
-                                + PlainText.shellWord(
-                                        each.holder().kind() == Holder.Kind.MANUAL
-                                                ? each.holder().argument()
-                                                : each.holder().toString()))
-                        .collect(joining());
-        List<String> commands = new ArrayList<>(
-                switch (pause.code()) {
-                    case Pause.MANUAL ->
-                        List.of("secret " + rotation.id() + " --out FILE", confirming.apply(each -> !each.isSettled()));
-                    case Pause.HOLDER_FAILED ->
-                        List.of(resume, confirming.apply(each -> each.result() == Result.FAILED));
-                    case Pause.TRIAL_DAMAGE, Pause.REGISTRATION_UNCOVERED ->
-                        List.of(
-                                resume + (pause.missed().isEmpty() ? " --to HOLDER" : flags("--to", pause.missed())),
-                                resume + " --accept " + pause.code());
-                    case Pause.HOLDER_UNCOVERED ->
-                        List.of(resume + flags("--to", pause.missed()), resume + flags("--dismiss", pause.missed()));
-                    case Pause.REVOKED ->
-                        pause.missed().isEmpty()
-                                ? List.of(resume)
-                                : List.of(
-                                        resume,
-                                        resume + flags("--to", pause.missed()),
-                                        resume + flags("--dismiss", pause.missed()));
-                    case Pause.TOKEN_GONE -> rotation.reverse() ? List.of("forget " + id) : List.of();
-                    case Pause.GRANTS_CHANGED, Pause.DATACENTER_UNCHECKED ->
-                        List.of(resume, resume + " --accept " + pause.code());
-                    case Pause.REPLICATION_STOPPED ->
-                        List.of("resume " + rotation.id() + flags("--to", pause.missed()));
-                    default -> List.of(resume);
-                });
-        if (!rotation.reverse() && !rotation.terms().revoked()) {
-            commands.add("rollback " + id);
-        }
-        return commands;
-    }
-
-    private static String flags(String flag, List<Holder> holders) {
-        return holders.stream()
-                .map(each -> " " + flag + " " + PlainText.shellWord(each.toString()))
-                .collect(joining());
-    }
+private static Table members(Status status, boolean driven) {
+Table table = new Table("WAVE", "ROTATION", "STATE", "TOKEN", "HOLDERS");
+for (Status member : status.members()) {
+List<String> holders = member.rows().stream().map(row -> PlainText.shorten(row.name(), 40) + " " + row.result().word()).toList();
+table.row(Integer.toString(status.waveOf(member)), member.id(), member.standing(driven), PlainText.shorten(member.title(), 40), PlainText.few(holders));
+}
+return table;
+}
 }

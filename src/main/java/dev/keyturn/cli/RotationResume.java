@@ -1,13 +1,16 @@
 package dev.keyturn.cli;
+import dev.keyturn.engine.Procedures;
+import dev.keyturn.engine.Plan;
+import dev.keyturn.engine.Status;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.procedure.BlockedException;
 import dev.keyturn.procedure.Blocker;
 import dev.keyturn.renewal.CertRotation;
 import dev.keyturn.rotation.BatchStatus;
-import dev.keyturn.rotation.Pause;
+import dev.keyturn.engine.Pause;
 import dev.keyturn.rotation.ResumePlan;
-import dev.keyturn.rotation.Resumption;
+import dev.keyturn.engine.Resumption;
 import dev.keyturn.rotation.Rotation;
 import dev.keyturn.tokens.Holder;
 import dev.keyturn.workspace.Renewals;
@@ -67,123 +70,37 @@ final class RotationResume extends RotationCommand {
     NodeOptions nodes;
 
     @Override
-    int run(Cli cli, Renewals renewals, CertRotation rotation) {
-        if (!holders.isEmpty() || trial != null || skip != null || planOnly || !dismissed.isEmpty()) {
-            throw new BadInputException(
-                    "--to, --dismiss, --plan, --trial and --skip are for tokens", "leave them out for certificates");
-        }
-        return CertOutput.conclude(
-                cli,
-                json,
-                renewals.resume(
-                        rotation.id(),
-                        nodes.amendment(accepted, confirmed),
-                        CertOutput.progress(cli.terminal),
-                        cli.interruption.arm()));
-    }
+int run(Cli cli, Workspace workspace, Status status) {
+Procedures procedures = workspace.procedures();
+Resumption change = new Resumption(holders, dismissed, confirmed, Set.of(), Set.of(), trial, skip, nodes.choices(), false).acceptingCodes(accepted);
+try {
+if (planOnly || !holders.isEmpty()) {
+List<Plan> plans = procedures.preview(status.id(), change);
+plans.forEach(plan -> PlanOutput.describe(plan, planOnly && !json ? cli.terminal::print : cli.terminal::tell));
+List<Blocker> open = plans.stream().flatMap(plan -> plan.openBlockers().stream()).toList();
+if (!open.isEmpty()) {
+throw new BlockedException(open);
+}
+if (planOnly) {
+if (json) {
+status.json(false).put("steps", plans.stream().flatMap(plan -> plan.stepsJson().stream()).toList()).printTo(cli.terminal);
+}
+return Cli.DONE;
+}
+confirm(cli, "Deliver the " + (status.journal().reverse() ? "old" : "new") + " token to " + Holder.few(holders) + " as well?");
+}
+return RotationOutput.conclude(cli, json, procedures.resume(status.id(), change, new Progress(cli.terminal), cli.interruption.arm()));
+} catch (BlockedException e) {
+PlanOutput.complain(cli.terminal, e.blockers());
+if (json) {
+status.json(false).put("blockers", e.blockers().stream().map(Blocker::json).toList()).printTo(cli.terminal);
+}
+return Cli.ATTENTION;
+}
+}
 
-    private Resumption resumption(Rotation rotation) {
-        nodes.requireUnused();
-        Set<Blocker.Code> blockers = new HashSet<>();
-        boolean overrule = false;
-        Pause pause = rotation.pause();
-        for (String code : accepted) {
-            if (Pause.OVERRULABLE.contains(code)) {
-                if (pause == null || !pause.code().equals(code)) {
-                    throw new BadInputException(
-                            "rotation " + rotation.id() + " did not pause for " + code, "resume it without that");
-                }
-                overrule = true;
-            } else {
-                blockers.add(Blocker.Code.named(code));
-            }
-        }
-        return new Resumption(holders, confirmed, blockers, trial, overrule, dismissed);
-    }
-
-    /** Shows what the change would deliver, and asks. Returns false if the command ends at the plan, and throws if that is blocked. */
-    private boolean approve(Cli cli, Rotation rotation, Supplier<List<ResumePlan>> planning, Json asItStands) {
-        if (holders.isEmpty() && !planOnly) {
-            return true;
-        }
-        List<ResumePlan> plans = planning.get();
-        plans.forEach(plan -> PlanOutput.describe(plan, planOnly && !json ? cli.terminal::print : cli.terminal::tell));
-        List<Blocker> open =
-                plans.stream().flatMap(plan -> plan.openBlockers().stream()).toList();
-        if (!open.isEmpty()) {
-            throw new BlockedException(open);
-        }
-        if (!planOnly) {
-            confirm(cli, "Deliver " + rotation.incoming().words() + " to " + Holder.few(holders) + " as well?");
-        } else if (json) {
-            asItStands
-                    .put(
-                            "steps",
-                            PlanOutput.steps(plans.stream()
-                                    .flatMap(plan -> plan.steps().stream())
-                                    .toList()))
-                    .printTo(cli.terminal);
-        }
-        return !planOnly;
-    }
-
-    @Override
-    int run(Cli cli, Workspace workspace, BatchStatus batch) {
-        Resumption change = resumption(batch.paused().orElse(batch.members().get(0)));
-        try {
-            if (!approve(
-                    cli,
-                    batch.members().get(0),
-                    () -> workspace.rotations().batches().preview(batch.id(), change),
-                    BatchOutput.json(batch, false))) {
-                return Cli.DONE;
-            }
-            return BatchOutput.conclude(
-                    cli,
-                    json,
-                    workspace,
-                    workspace
-                            .rotations()
-                            .batches()
-                            .resume(batch.id(), change, skip, new Progress(cli.terminal), cli.interruption.arm()));
-        } catch (BlockedException e) {
-            return blocked(cli, BatchOutput.json(batch, false), e);
-        }
-    }
-
-    @Override
-    int run(Cli cli, Workspace workspace, Rotation rotation) {
-        Resumption change = resumption(rotation);
-        try {
-            if (!approve(
-                    cli,
-                    rotation,
-                    () -> List.of(workspace.rotations().preview(rotation.id(), change)),
-                    RotationOutput.json(rotation, false))) {
-                return Cli.DONE;
-            }
-            return RotationOutput.conclude(
-                    cli,
-                    json,
-                    workspace,
-                    workspace
-                            .rotations()
-                            .resume(rotation.id(), change, new Progress(cli.terminal), cli.interruption.arm()));
-        } catch (BlockedException e) {
-            return blocked(cli, RotationOutput.json(rotation, false), e);
-        }
-    }
-
-    private int blocked(Cli cli, Json asItStands, BlockedException refusal) {
-        PlanOutput.complain(cli.terminal, refusal.blockers());
-        if (json) {
-            asItStands.put("blockers", PlanOutput.json(refusal.blockers())).printTo(cli.terminal);
-        }
-        return Cli.ATTENTION;
-    }
-
-    @Override
-    boolean mayChangeCluster() {
-        return !planOnly;
-    }
+@Override
+boolean mayChangeCluster() {
+return !planOnly;
+}
 }

@@ -1,7 +1,10 @@
 package dev.keyturn.cli;
+import dev.keyturn.engine.Procedures;
+import dev.keyturn.engine.Resumption;
+import dev.keyturn.engine.State;
+import dev.keyturn.engine.Status;
 
 import dev.keyturn.base.BadInputException;
-import dev.keyturn.renewal.Amendment;
 import dev.keyturn.renewal.CertRotation;
 import dev.keyturn.rotation.BatchStatus;
 import dev.keyturn.rotation.Rotation;
@@ -30,68 +33,18 @@ final class RotationRollback extends RotationCommand {
     NodeOptions nodes;
 
     @Override
-    int run(Cli cli, Renewals renewals, CertRotation rotation) {
-        if (trial != null) {
-            throw new BadInputException("--trial is for tokens", "leave it out for certificates");
-        }
-        Amendment change = nodes.amendment(List.of(), List.of());
-        if (!rotation.finished() || !rotation.reverse()) {
-            renewals.requireRollbackPossible(rotation);
-            confirm(
-                    cli,
-                    "Put the previous certificates of " + rotation.cluster() + " back"
-                            + (rotation.kind() == CertRotation.Kind.CA ? ", and remove the new CA?" : "?"));
-        }
-        return CertOutput.conclude(
-                cli,
-                json,
-                renewals.rollback(rotation.id(), change, CertOutput.progress(cli.terminal), cli.interruption.arm()));
-    }
+    int run(Cli cli, Workspace workspace, Status status) {
+Procedures procedures = workspace.procedures();
+Resumption options = Resumption.AS_IT_IS.withTrial(trial).withNodes(nodes.choices());
+status.requireFitting(options);
+if (status.state() != State.ROLLED_BACK) {
+procedures.requireRollbackPossible(status);
+confirm(cli, RotationOutput.explain(cli.terminal, status.rollbackQuestion()));
+}
+return RotationOutput.conclude(cli, json, procedures.rollback(status.id(), options, new Progress(cli.terminal), cli.interruption.arm()));
+}
 
-    @Override
-    int run(Cli cli, Workspace workspace, Rotation rotation) {
-        nodes.requireUnused();
-        if (rotation.state() != Rotation.State.ROLLED_BACK) {
-            workspace.rotations().requireRollbackPossible(rotation);
-            workspace
-                    .rotations()
-                    .records()
-                    .changedBy(rotation)
-                    .forEach(each -> cli.terminal.tell("The old token goes back to " + each.holder()));
-            confirm(
-                    cli,
-                    "Restore " + rotation.quotedTitle() + " on " + rotation.cluster() + ", and delete "
-                            + rotation.successor().accessor() + "?");
-        }
-        return RotationOutput.conclude(
-                cli,
-                json,
-                workspace,
-                workspace
-                        .rotations()
-                        .rollback(rotation.id(), trial, new Progress(cli.terminal), cli.interruption.arm()));
-    }
-
-    @Override
-    int run(Cli cli, Workspace workspace, BatchStatus batch) {
-        nodes.requireUnused();
-        if (!batch.isFinished() || !batch.batch().reverse()) {
-            confirm(
-                    cli,
-                    "Restore the old tokens of batch " + batch.id() + " on "
-                            + batch.batch().cluster() + ", wave by wave, and delete their successors?");
-        }
-        return BatchOutput.conclude(
-                cli,
-                json,
-                workspace,
-                workspace
-                        .rotations()
-                        .batches()
-                        .rollback(batch.id(), trial, new Progress(cli.terminal), cli.interruption.arm()));
-    }
-
-    @Override
+@Override
     boolean mayChangeCluster() {
         return true;
     }

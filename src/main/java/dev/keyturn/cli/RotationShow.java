@@ -1,4 +1,5 @@
 package dev.keyturn.cli;
+import dev.keyturn.engine.Status;
 
 import dev.keyturn.renewal.CertRotation;
 import dev.keyturn.rotation.BatchStatus;
@@ -10,23 +11,11 @@ import picocli.CommandLine.Command;
 @Command(name = "show", description = "Show where a rotation stands, holder by holder.")
 final class RotationShow extends RotationCommand {
     @Override
-    int run(Cli cli, Workspace workspace, Rotation rotation) {
-        RotationOutput.show(cli, json, workspace, rotation);
-        if (rotation.pause() == null) {
-            mentionUnfinished(cli, workspace, other -> other.id().equals(rotation.id()));
-        }
-        return Cli.DONE;
-    }
-
-    @Override
-    int run(Cli cli, Workspace workspace, BatchStatus batch) {
-        BatchOutput.show(cli, json, workspace, batch);
-        return Cli.DONE;
-    }
-
-    @Override
-    int run(Cli cli, Renewals renewals, CertRotation rotation) {
-        CertOutput.show(cli, json, rotation, renewals.isDriven(rotation));
-        return Cli.DONE;
-    }
+int run(Cli cli, Workspace workspace, Status status) {
+RotationOutput.show(cli, json, status, workspace.procedures().isDriven(status));
+if (status.pause() == null) {
+mentionUnfinished(cli, workspace, other -> other.id().equals(status.journal().leadId()));
+}
+return Cli.DONE;
+}
 }

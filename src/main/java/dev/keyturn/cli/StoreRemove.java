@@ -1,4 +1,5 @@
 package dev.keyturn.cli;
+import dev.keyturn.base.Json;
 
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;

@@ -1,4 +1,6 @@
 package dev.keyturn.cli;
+import dev.keyturn.engine.Action;
+import dev.keyturn.engine.Status;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -132,7 +134,7 @@ abstract class Subcommand {
             restoreInterruptedTrials(cli, workspace, name);
         }
         mentionUnfinished(cli, workspace, rotation -> rotation.cluster().equals(name));
-        mentionCertificates(cli, workspace, name::equals);
+        
         return name;
     }
 
@@ -159,50 +161,20 @@ abstract class Subcommand {
         return answer != null && answer.strip().matches("(?i)y(es)?");
     }
 
-    static void mentionUnfinished(Cli cli, Workspace workspace, Predicate<Rotation> relevant) {
-        for (Rotation rotation : Rotation.mostUrgentOfEach(workspace.rotations().records().unfinished().stream()
-                .filter(relevant)
-                .toList())) {
-            String which = "unfinished "
-                    + (rotation.terms().batch() == null
-                            ? "rotation " + rotation.id() + " of " + rotation.quotedTitle()
-                            : "batch " + rotation.leadId())
-                    + " on " + rotation.cluster();
-            if (workspace.rotations().isDriven(rotation)) {
-                cli.terminal.tell("keyturn: " + which + " is running in another Keyturn");
-            } else {
-                cli.terminal.complain(
-                        which
-                                + (rotation.pause() == null ? " was interrupted" : " is paused")
-                                + (rotation.isExposed()
-                                        ? ", and " + rotation.outgoing().words() + " may be gone"
-                                        : ""),
-                        "keyturn rotation resume " + rotation.leadId()
-                                + (rotation.reverse() || rotation.terms().revoked()
-                                        ? ""
-                                        : ", or keyturn rotation rollback " + rotation.leadId()));
-            }
-        }
-    }
+    static void mentionUnfinished(Cli cli, Workspace workspace, Predicate<Status> relevant) {
+for (Status status : workspace.procedures().unfinished().stream().filter(relevant).toList()) {
+String which = "unfinished " + status.name() + " on " + status.cluster();
+if (workspace.procedures().isDriven(status)) {
+cli.terminal.tell("keyturn: " + which + " is running in another Keyturn");
+} else {
+cli.terminal.complain(which + (status.pause() == null ? " was interrupted" : " is paused")
++ (status.isExposed() ? ", and the " + (status.journal().reverse() ? "new" : "old") + " token may be gone" : ""),
+Action.resume(status.id()).asCommand() + (status.canBeRolledBack(cli.wiring.clock().instant()) ? ", or " + Action.rollBack(status.id()).asCommand() : ""));
+}
+}
+}
 
-    /** The same for renewals and rollovers, by cluster. */
-    static void mentionCertificates(Cli cli, Workspace workspace, Predicate<String> clusters) {
-        workspace.renewals().records().all().stream()
-                .filter(each -> !each.finished() && clusters.test(each.cluster()))
-                .forEach(rotation -> {
-                    String which = "unfinished rotation " + rotation.id() + " (" + rotation.title() + ") on "
-                            + rotation.cluster();
-                    if (workspace.renewals().isDriven(rotation)) {
-                        cli.terminal.tell("keyturn: " + which + " is running in another Keyturn");
-                    } else {
-                        cli.terminal.complain(
-                                which + (rotation.pause() == null ? " was interrupted" : " is paused"),
-                                "keyturn rotation show " + rotation.id());
-                    }
-                });
-    }
-
-    /** Tells what was not checked, each reason once, and returns the exit status for that. */
+/** Tells what was not checked, each reason once, and returns the exit status for that. */
     static int mentionUnchecked(Cli cli, List<Unchecked> unchecked) {
         Unchecked.grouped(unchecked)
                 .forEach(each -> cli.terminal.tell("keyturn: not checked: " + each.source() + ": " + each.message()));

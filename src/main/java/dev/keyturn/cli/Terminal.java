@@ -1,4 +1,5 @@
 package dev.keyturn.cli;
+import dev.keyturn.base.Json;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -23,7 +24,7 @@ import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Wraps the command's streams. Every line is made inert before it is printed. */
-public final class Terminal {
+public final class Terminal implements Json.Output {
     /** A prompt asks the person at the terminal. */
     public interface Prompt {
         /** Returns null at the end of input. */
@@ -52,7 +53,12 @@ public final class Terminal {
                 System.in, System.out, System.err, ConsolePrompt.ifInteractive().orElse(null));
     }
 
-    void print(String line) {
+    @Override
+public void printJson(String text) {
+out.println(text);
+}
+
+void print(String line) {
         out.println(PlainText.line(line));
     }
 

@@ -1,4 +1,6 @@
 package dev.keyturn.cli;
+import dev.keyturn.rotation.RotationStatus;
+import dev.keyturn.engine.ProgressListener;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -20,9 +22,8 @@ import dev.keyturn.procedure.Blocker;
 import dev.keyturn.rotation.Leak;
 import dev.keyturn.rotation.Leaks;
 import dev.keyturn.rotation.ResumePlan;
-import dev.keyturn.rotation.Resumption;
+import dev.keyturn.engine.Resumption;
 import dev.keyturn.rotation.Rotation;
-import dev.keyturn.rotation.RotationListener;
 import dev.keyturn.tokens.Holder;
 import dev.keyturn.tokens.Mark;
 import dev.keyturn.tokens.TokenList;
@@ -104,7 +105,7 @@ final class TokenRevoke extends Subcommand {
                 "Revoke '" + leak.title() + "', " + leak.token().accessor()
                         + ", for good? Whatever has it stops working.");
         Cancellation stop = cli.interruption.arm();
-        Rotation record = leaks.revoke(leak, RotationListener.NONE);
+        Rotation record = leaks.revoke(leak, ProgressListener.NONE);
         cli.terminal.tell("Revoked " + leak.token().accessor()
                 + ". Agents may honour it from their caches for up to their token TTL.");
         List<Unchecked> unchecked = new ArrayList<>();
@@ -130,7 +131,7 @@ final class TokenRevoke extends Subcommand {
                 : Optional.empty();
         suspects.ifPresent(list -> unchecked.addAll(list.unchecked()));
         if (!json) {
-            RotationOutput.show(cli, false, workspace, latest);
+            RotationOutput.show(cli, false, new RotationStatus(latest, false), false);
             suspects.ifPresent(list -> print(cli, leaks, list));
         }
         cli.terminal.tell("Scanning for ghosts. Ctrl-C skips that.");
@@ -139,8 +140,7 @@ final class TokenRevoke extends Subcommand {
         ghosts.ifPresent(report -> unchecked.addAll(report.unchecked()));
         List<Ghost> left = ghosts.map(GhostReport::ghosts).orElse(List.of());
         if (json) {
-            RotationOutput.json(latest, false)
-                    .put("blockers", PlanOutput.json(blockers))
+            new RotationStatus(latest, false).json(false).put("blockers", blockers.stream().map(Blocker::json).toList())
                     .put("ghosts", left.stream().map(GhostsScan::json).toList())
                     .put(
                             "createdSince",
@@ -203,22 +203,26 @@ final class TokenRevoke extends Subcommand {
             return record;
         }
         Resumption change = Resumption.adding(holders).accepting(Set.copyOf(accepted));
-        ResumePlan plan = workspace.rotations().preview(record.id(), change);
+        ResumePlan plan = preview(workspace, record, change);
         blockers.addAll(plan.openBlockers());
         if (!blockers.isEmpty()) {
             change = Resumption.AS_IT_IS.accepting(Set.copyOf(accepted));
-            plan = workspace.rotations().preview(record.id(), change);
+            plan = preview(workspace, record, change);
         }
         PlanOutput.describe(plan, cli.terminal::tell);
         return !plan.deliveries().isEmpty()
                         && agrees(
                                 cli,
                                 "Give a successor to " + Holder.few(plan.terms().holders()) + "?")
-                ? workspace.rotations().resume(record.id(), change, progress, stop)
+                ? (Rotation) workspace.procedures().resume(record.id(), change, progress, stop).journal()
                 : record;
     }
 
-    /** The token is dead by now, and nothing after that may hide it. */
+    private static ResumePlan preview(Workspace workspace, Rotation record, Resumption change) {
+return (ResumePlan) workspace.procedures().preview(record.id(), change).get(0);
+}
+
+/** The token is dead by now, and nothing after that may hide it. */
     private static <T> Optional<T> attempt(String what, List<Unchecked> unchecked, Supplier<T> work) {
         try {
             return Optional.of(work.get());

@@ -1,11 +1,12 @@
 package dev.keyturn.cli;
+import dev.keyturn.engine.Resumption;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.procedure.BlockedException;
 import dev.keyturn.procedure.Blocker;
 import dev.keyturn.rotation.BatchPlan;
 import dev.keyturn.rotation.BatchRequest;
-import dev.keyturn.rotation.Plan;
+import dev.keyturn.rotation.RotationPlan;
 import dev.keyturn.rotation.RotationRequest;
 import dev.keyturn.tokens.Holder;
 import dev.keyturn.workspace.Workspace;
@@ -22,7 +23,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "rotate",
         description = "Replace a token: plan, issue a successor, deliver it, then try deleting the old one.")
-final class TokenRotate extends Subcommand {
+final class TokenRotate extends PlanCommand {
     @Parameters(
             paramLabel = "TOKEN",
             arity = "0..*",
@@ -50,16 +51,6 @@ final class TokenRotate extends Subcommand {
     @Option(names = "--no-holders", description = "Leave the remembered and found holders out.")
     boolean noHolders;
 
-    @Option(names = "--plan", description = "Show the plan and change nothing.")
-    boolean planOnly;
-
-    @Option(
-            names = "--accept",
-            paramLabel = "BLOCKER_CODE",
-            split = ",",
-            description = "Go ahead despite this blocker.")
-    List<Blocker.Code> accepted = new ArrayList<>();
-
     @Option(
             names = "--initial-management",
             description =
@@ -73,30 +64,16 @@ final class TokenRotate extends Subcommand {
             return runBatch(cli);
         }
         Workspace workspace = open(cli);
-        Plan plan = workspace
+        RotationPlan plan = workspace
                 .tokens()
                 .plan(
                         cluster(cli, workspace),
                         new RotationRequest(
                                 tokens.get(0), namedHolders(), trial, Set.copyOf(accepted), initialManagement));
-        boolean stopsHere = planOnly || plan.isBlocked();
-        PlanOutput.describe(plan, stopsHere && !json ? cli.terminal::print : cli.terminal::tell);
-        if (stopsHere) {
-            return PlanOutput.conclude(cli, json, plan, plan.openBlockers());
-        }
-        confirm(cli, "Rotate it?");
-        try {
-            return RotationOutput.conclude(
-                    cli,
-                    json,
-                    workspace,
-                    workspace.rotations().start(plan, new Progress(cli.terminal), cli.interruption.arm()));
-        } catch (BlockedException e) {
-            return PlanOutput.conclude(cli, json, plan, e.blockers());
-        }
-    }
+        return carryOut(cli, workspace, plan, "Rotate it?", Resumption.AS_IT_IS);
+}
 
-    private int runBatch(Cli cli) {
+private int runBatch(Cli cli) {
         if (initialManagement != null) {
             throw new BadInputException("--initial-management is about one token", "rotate that one by itself");
         }
@@ -107,30 +84,12 @@ final class TokenRotate extends Subcommand {
         if (!yes && batch.ask(cli.terminal, plan.questions())) {
             plan = workspace.tokens().plan(cluster, batch.request(tokens, namedHolders(), trial, Set.copyOf(accepted)));
         }
-        boolean stopsHere =
-                planOnly || !plan.openBlockers().isEmpty() || plan.waves().isEmpty();
-        BatchOutput.describe(plan, stopsHere && !json ? cli.terminal::print : cli.terminal::tell);
-        if (stopsHere) {
-            return BatchOutput.conclude(cli, json, plan, plan.openBlockers());
-        }
-        confirm(cli, "Rotate them?");
-        try {
-            return BatchOutput.conclude(
-                    cli,
-                    json,
-                    workspace,
-                    workspace.rotations().batches().start(plan, new Progress(cli.terminal), cli.interruption.arm()));
-        } catch (BlockedException e) {
-            return BatchOutput.conclude(cli, json, plan, e.blockers());
-        }
-    }
+        return carryOut(cli, workspace, plan, "Rotate them?", Resumption.AS_IT_IS);
+}
 
-    private @Nullable List<Holder> namedHolders() {
+private @Nullable List<Holder> namedHolders() {
         return holders.isEmpty() && !noHolders ? null : holders;
     }
 
-    @Override
-    boolean mayChangeCluster() {
-        return !planOnly;
-    }
+
 }

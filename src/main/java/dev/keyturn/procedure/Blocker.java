@@ -1,4 +1,5 @@
 package dev.keyturn.procedure;
+import dev.keyturn.base.Json;
 
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
@@ -40,7 +41,11 @@ public record Blocker(
                         node));
     }
 
-    /** Those that still stand in the way. */
+    public Json json() {
+return new Json().put("code", code.word()).put("message", message).put("remedy", remedy).put("acceptable", code.canBeAccepted());
+}
+
+/** Returns those that still stand in the way. */
     public static List<Blocker> open(List<Blocker> blockers, Set<Code> accepted) {
         return blockers.stream()
                 .filter(blocker -> !blocker.code.canBeAccepted() || !accepted.contains(blocker.code))

@@ -1,4 +1,6 @@
 package dev.keyturn.renewal;
+import dev.keyturn.engine.Plan;
+import dev.keyturn.base.Json;
 
 import dev.keyturn.base.Unchecked;
 import dev.keyturn.pki.Cert;
@@ -23,14 +25,13 @@ public record CertPlan(
         List<Unchecked> unchecked,
         Set<String> tolerated,
         List<Cert> old,
-        List<String> barred) {
-    /** One change, under the name of its node or step. */
-    public record Step(String label, String text) {}
+        List<String> barred) implements Plan {
+    @Override
 
     public CertPlan accepting(Set<Blocker.Code> codes) {
         return new CertPlan(
                 cluster,
-                request.amended(new Amendment(List.of(), codes, List.of(), Set.of(), null, null, null)),
+                request.accepting(codes),
                 nodes,
                 steps,
                 warnings,
@@ -41,7 +42,29 @@ public record CertPlan(
                 barred);
     }
 
-    public List<Blocker> openBlockers() {
-        return Blocker.open(blockers, request.accepted());
-    }
+
+
+@Override public Set<Blocker.Code> accepted() {
+return request.accepted();
+}
+
+@Override
+public String asCommand() {
+return request.command(cluster);
+}
+
+@Override
+public List<String> heading() {
+return List.of("Plan for " + cluster);
+}
+
+@Override
+public List<Unchecked> notChecked() {
+return unchecked;
+}
+
+@Override
+public void describe(Json json) {
+CertStatus.describe(json.put("cluster", cluster).put("step", null), request.kind(), nodes.stream().map(node -> Standing.of(node.site(), List.of())).toList());
+}
 }

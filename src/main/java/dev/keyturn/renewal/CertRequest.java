@@ -1,4 +1,5 @@
 package dev.keyturn.renewal;
+import dev.keyturn.engine.Resumption;
 
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
@@ -59,17 +60,20 @@ public record CertRequest(
         }
     }
 
-    public CertRequest amended(Amendment change) {
+    CertRequest accepting(Set<Blocker.Code> codes) {
+return new CertRequest(kind, nodes, without, moreHosts, lifetime, key, out, Set.copyOf(codes), certificate, authority, authorityName, authorityLifetime);
+}
+
+public CertRequest amended(Resumption change) {
         return new CertRequest(
                 kind,
                 nodes,
-                Stream.concat(without.stream(), change.without().stream())
+                Stream.concat(without.stream(), change.nodes().without().stream())
                         .distinct()
                         .toList(),
                 moreHosts,
                 lifetime,
-                change.key() == null ? key : change.key(),
-                change.out() == null ? out : change.out(),
+                change.nodes().key() == null ? key : change.nodes().key(), change.nodes().out() == null ? out : change.nodes().out(),
                 Stream.concat(accepted.stream(), change.accepted().stream()).collect(toSet()),
                 certificate,
                 authority,

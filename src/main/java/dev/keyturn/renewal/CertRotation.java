@@ -1,4 +1,6 @@
 package dev.keyturn.renewal;
+import dev.keyturn.engine.Journal;
+import dev.keyturn.engine.Pause;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -35,15 +37,14 @@ public record CertRotation(
         boolean reverse,
         boolean finished,
         Set<Mark> marks,
-        @Nullable Halt pause,
+        @Nullable Pause pause,
         List<Standing> nodes,
         Set<String> tolerated,
         Set<String> landmarks,
         List<String> warnings,
         List<Unchecked> unchecked,
         Instant started,
-        Instant updated) {
-    private static final Duration UNDO_PERIOD = Duration.ofDays(7);
+        Instant updated) implements Journal<CertRotation> { private static final Duration UNDO_PERIOD = Duration.ofDays(7);
 
     public CertRotation {
         // A journal from an earlier release has none.
@@ -78,9 +79,9 @@ public record CertRotation(
         public CertRequest request;
         public @Nullable Succession succession;
         public int step;
-        public boolean reverse;
-        public boolean finished;
-        public @Nullable Halt pause;
+        private boolean reverse;
+        private boolean finished;
+        private @Nullable Pause pause;
         public Set<String> landmarks;
         public final Set<Mark> marks;
         public final List<Standing> nodes;
@@ -151,7 +152,12 @@ public record CertRotation(
                 now);
     }
 
-    public Kind kind() {
+    /** A mark does not count as an update, which would lengthen the time for a rollback. */
+public CertRotation marked(Mark mark) {
+return edit(updated, edit -> edit.marks.add(mark));
+}
+
+public Kind kind() {
         return request.kind();
     }
 
@@ -160,14 +166,21 @@ public record CertRotation(
         return requireNonNull(succession);
     }
 
-    /** In the words that token rotations have. */
-    public String state() {
-        return finished
-                ? (reverse ? "rolled-back" : "done")
-                : pause != null ? "paused" : reverse ? "rolling-back" : "running";
-    }
+@Override
+public boolean isFinished() {
+return finished;
+}
 
-    public String title() {
+@Override
+public CertRotation at(Position position, Instant now) {
+return edit(now, edit -> {
+edit.reverse = position.reverse();
+edit.finished = position.finished();
+edit.pause = position.pause();
+});
+}
+
+    @Override public String title() {
         return switch (kind()) {
             case RENEWAL ->
                 "Renewal of "

@@ -1,4 +1,10 @@
 package dev.keyturn.renewal;
+import java.util.ArrayList;
+import dev.keyturn.preferences.Draft;
+import dev.keyturn.preferences.Sections;
+import dev.keyturn.engine.Journals;
+import java.util.Comparator;
+import dev.keyturn.preferences.Table;
 
 import static java.util.stream.Collectors.toSet;
 
@@ -15,40 +21,24 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** The preferences' section of renewals and rollovers, oldest first. */
-public record CertRotations(List<CertRotation> all) {
-    public static final Section<CertRotations> SECTION =
-            new Section<>("certificate-rotations", CertRotations.class, new CertRotations(List.of()));
+/** The stored renewals and rollovers, oldest first. */
+public record CertRotations(Sections sections) {
+public static final Table<CertRotation> TABLE = new Table<>("certificate-journals", CertRotation.class);
+private static final Duration KEPT = Duration.ofDays(400);
 
-    private static final Duration KEPT = Duration.ofDays(400);
+public List<CertRotation> all() {
+return sections.all(TABLE);
+}
 
-    /** By ID, or by its start. */
-    public List<CertRotation> matching(String typed) {
-        String prefix = typed.strip().toLowerCase(Locale.ROOT);
-        return all.stream()
-                .filter(each -> !prefix.isEmpty() && each.id().startsWith(prefix))
-                .toList();
-    }
+public CertRotation choose(String typed) {
+return Journals.only(Journals.matching(sections, TABLE, typed), typed);
+}
 
-    public CertRotation choose(String typed) {
-        List<CertRotation> found = matching(typed);
-        if (found.size() != 1) {
-            throw new KeyturnException(
-                    "unknown-rotation",
-                    (found.isEmpty() ? "no rotation has" : "several rotations have") + " an ID that starts with '"
-                            + PlainText.hideSecrets(typed) + "'",
-                    "'keyturn rotation list' shows them");
-        }
-        return found.get(0);
-    }
+public List<CertRotation> unfinished(String cluster) {
+return Journals.unfinished(sections, TABLE).stream().filter(each -> each.cluster().equals(cluster)).toList();
+}
 
-    public List<CertRotation> unfinished(String cluster) {
-        return all.stream()
-                .filter(each -> !each.finished() && each.cluster().equals(cluster))
-                .toList();
-    }
-
-    /** The unfinished one of the cluster's file CA. */
+/** The unfinished one of the cluster's file CA. */
     public Optional<CertRotation> rollover(String cluster) {
         return unfinished(cluster).stream()
                 .filter(each -> each.kind() == CertRotation.Kind.CA)
@@ -75,8 +65,7 @@ public record CertRotations(List<CertRotation> all) {
 
     /** A later one whose work a rollback of this one would undo too. */
     public Optional<CertRotation> successorOf(CertRotation rotation) {
-        return all.stream()
-                .dropWhile(each -> !each.id().equals(rotation.id()))
+        return all().stream().dropWhile(each -> !each.id().equals(rotation.id()))
                 .skip(1)
                 .filter(each -> each.cluster().equals(rotation.cluster()) && !(each.finished() && each.reverse()))
                 .filter(each -> each.kind() == CertRotation.Kind.CA
@@ -87,43 +76,35 @@ public record CertRotations(List<CertRotation> all) {
                 .findFirst();
     }
 
-    public CertRotations with(CertRotation rotation) {
-        return new CertRotations(
-                all.stream().anyMatch(each -> each.id().equals(rotation.id()))
-                        ? all.stream()
-                                .map(each -> each.id().equals(rotation.id()) ? rotation : each)
-                                .toList()
-                        : Stream.concat(all.stream(), Stream.of(rotation)).toList());
-    }
-
     /** A certificate may be handed out while a driver has the journal, which then lacks that mark. */
-    CertRotation withHandOuts(CertRotation rotation) {
-        return all.stream()
-                        .anyMatch(each ->
-                                each.id().equals(rotation.id()) && each.marks().contains(CertRotation.Mark.HANDED_OUT))
-                ? rotation.edit(rotation.updated(), edit -> edit.marks.add(CertRotation.Mark.HANDED_OUT))
-                : rotation;
-    }
+public static void save(Draft draft, CertRotation rotation) {
+boolean handedOut = draft.find(TABLE, rotation.id()).filter(stored -> stored.marks().contains(CertRotation.Mark.HANDED_OUT)).isPresent();
+Journals.save(draft, TABLE, handedOut ? rotation.marked(CertRotation.Mark.HANDED_OUT) : rotation);
+}
 
-    public CertRotations without(Predicate<CertRotation> gone) {
-        return new CertRotations(all.stream().filter(gone.negate()).toList());
-    }
+public static void removeCluster(Draft draft, String cluster) {
+draft.all(TABLE).stream().filter(each -> each.cluster().equals(cluster)).forEach(each -> Journals.remove(draft, TABLE, each.id()));
+}
 
-    /** Without old journals, and without the keys that no rollback can use any more. */
-    public CertRotations tidied(Instant now) {
-        return new CertRotations(all.stream()
-                .filter(each -> !each.finished() || each.updated().plus(KEPT).isAfter(now))
-                .map(each -> each.finished()
-                                && each.succession() != null
-                                && each.rollbackUntil().filter(now::isBefore).isEmpty()
-                        ? each.edit(
-                                each.updated(),
-                                edit -> edit.succession = each.cas().withoutSecrets())
-                        : each)
-                .toList());
-    }
+/** Drops old journals, and the keys that no rollback can use any more. Returns when more is due. */
+public static Optional<Instant> tidy(Draft draft, Instant now) {
+List<Instant> due = new ArrayList<>();
+for (CertRotation each : draft.all(TABLE).stream().filter(CertRotation::finished).toList()) {
+Instant end = each.updated().plus(KEPT);
+Optional<Instant> undoable = each.rollbackUntil().filter(now::isBefore);
+if (!end.isAfter(now)) {
+Journals.remove(draft, TABLE, each.id());
+continue;
+}
+due.add(undoable.orElse(end));
+if (undoable.isEmpty() && each.succession() != null) {
+draft.put(TABLE, each.id(), each.edit(each.updated(), edit -> edit.succession = each.cas().withoutSecrets()));
+}
+}
+return due.stream().min(Comparator.naturalOrder());
+}
 
-    private static boolean shares(CertRotation other, List<Site> sites) {
+private static boolean shares(CertRotation other, List<Site> sites) {
         return !Collections.disjoint(
                 other.sites().stream().map(site -> site.machine().id()).collect(toSet()),
                 sites.stream().map(site -> site.machine().id()).toList());

@@ -1,4 +1,17 @@
 package dev.keyturn.renewal;
+import java.util.function.Function;
+import dev.keyturn.engine.Resumption;
+import dev.keyturn.engine.Change;
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.Unchecked;
+import dev.keyturn.engine.Pause;
+import dev.keyturn.engine.Plan;
+import java.util.List;
+import dev.keyturn.engine.Steps;
+import dev.keyturn.procedure.Result;
+import java.util.Optional;
+import java.time.Duration;
+import dev.keyturn.engine.Execution;
 
 import dev.keyturn.authority.Authorities;
 import dev.keyturn.base.Cancellation;
@@ -10,7 +23,6 @@ import dev.keyturn.preferences.Preferences;
 import dev.keyturn.preferences.PreferencesException;
 import dev.keyturn.procedure.Activity;
 import dev.keyturn.procedure.Blocker;
-import dev.keyturn.procedure.Journal;
 import java.time.Clock;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -19,51 +31,45 @@ import java.util.logging.Level;
 import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
-/** One drive of a renewal or a rollover: its journal, and its way to the cluster. */
-public final class CertRun implements AutoCloseable {
-    public final Preferences preferences;
-    public final Clock clock;
-    public final Waits waits;
-    public final Cancellation cancellation;
-    public final Amendment amendment;
+/** Takes a renewal or a rollover forward or back. It has the journal, and the way to the cluster. */
+public final class CertRun implements Steps<CertRotation> {
+/** The window keeps ticking nodes off while the administrator installs their files. */
+private static final Duration ATTENDED_PATIENCE = Duration.ofHours(1);
 
-    private final CertRotation atStart;
-    private final Journal<CertRotation> journal;
-    private final Supplier<Fleet> connect;
-    private final CertListener listener;
-    private @Nullable Fleet fleet;
+public final Preferences preferences;
+public final Clock clock;
+public final Waits waits;
+public final Cancellation cancellation;
+private final Execution<CertRotation> execution;
+private final CertRotation atStart;
+private final OldKeys oldKeys;
+private final Function<CertRun, Consumer<Draft>> work;
+private @Nullable Fleet fleet;
 
-    public CertRun(
-            Preferences preferences,
-            Clock clock,
-            Waits waits,
-            Supplier<Fleet> connect,
-            CertRotation rotation,
-            Amendment amendment,
-            CertListener listener,
-            Cancellation cancellation) {
-        this.preferences = preferences;
-        this.clock = clock;
-        this.waits = waits;
-        this.connect = connect;
-        this.amendment = amendment;
-        this.listener = listener;
-        this.atStart = rotation;
-        this.cancellation = cancellation;
-        this.journal = new Journal<>(
-                preferences,
-                rotation,
-                (draft, next) -> draft.change(CertRotations.SECTION, all -> all.with(all.withHandOuts(next))),
-                listener::changed);
-    }
+/** The work returns what is to be written together with its end. */
+public CertRun(Preferences preferences, Waits waits, OldKeys oldKeys, Execution<CertRotation> execution, Function<CertRun, Consumer<Draft>> work) {
+this.preferences = preferences;
+this.clock = oldKeys.clock();
+this.waits = waits;
+this.oldKeys = oldKeys;
+this.execution = execution;
+this.atStart = execution.atStart();
+this.cancellation = execution.cancellation();
+this.work = work;
+}
 
-    public CertRotation now() {
-        return journal.current();
-    }
+public CertRotation now() {
+return execution.journal();
+}
 
-    public Fleet fleet() {
+/** Returns how long to watch for nodes that have yet to move, or null for the usual time. */
+public @Nullable Duration patience() {
+return execution.resumption().attended() ? ATTENDED_PATIENCE : execution.resumption().nodes().patience();
+}
+
+public Fleet fleet() {
         if (fleet == null) {
-            fleet = connect.get();
+            fleet = oldKeys.fleets().apply(now().cluster());
         }
         return fleet;
     }
@@ -80,10 +86,9 @@ public final class CertRun implements AutoCloseable {
         return census;
     }
 
-    /** Throws if the saved cluster has become another since the rotation began. It changes nothing. */
-    public void requireSameCluster() {
-        try {
-            census();
+    /** One that is about to start has just been planned, and counts the nodes as its first step. */
+@Override
+public void requireSameCluster() { try { if (preferences.find(CertRotations.TABLE, now().id()).isPresent()) { census(); }
         } catch (KeyturnException e) {
             // Any other failure is met again by the work, and pauses that.
             if (e.code().equals(ClusterIdentity.OTHER_CLUSTER)) {
@@ -101,14 +106,14 @@ public final class CertRun implements AutoCloseable {
     }
 
     /** Whether this drive began at that very pause, with the administrator's consent to it. */
-    public boolean hasConsentTo(Halt pause) {
+    public boolean hasConsentTo(Pause pause) {
         return pause.equals(atStart.pause())
-                && pause.consent().filter(amendment.consents()::contains).isPresent();
+                && Consent.askedBy(pause).filter(consent -> consent.isGivenIn(execution.resumption())).isPresent();
     }
 
     /** The administrator's word is about the files that had been exported by then. */
     boolean isConfirmed(Site site, String goal) {
-        return amendment.confirmed().stream()
+        return Consent.confirmedNodes(execution.resumption()).stream()
                         .anyMatch(pattern -> pattern.matches(site.machine().id()))
                 && atStart.nodes().stream()
                         .anyMatch(node ->
@@ -119,7 +124,7 @@ public final class CertRun implements AutoCloseable {
 
     /** Takes what is unhealthy now for granted, if the administrator has just accepted that. */
     private void tolerate() {
-        if (amendment.accepted().contains(Blocker.Code.CLUSTER_UNHEALTHY)) {
+        if (execution.resumption().accepted().contains(Blocker.Code.CLUSTER_UNHEALTHY)) {
             recount();
             Set<String> troubles = fleet().troubles().keySet();
             commit(edit -> edit.tolerated.addAll(troubles));
@@ -131,7 +136,7 @@ public final class CertRun implements AutoCloseable {
     }
 
     public void doing(String status) {
-        listener.doing(status);
+        execution.doing(status);
     }
 
     public void commit(Consumer<CertRotation.Edit> change) {
@@ -139,53 +144,81 @@ public final class CertRun implements AutoCloseable {
     }
 
     public void commit(Consumer<CertRotation.Edit> change, Consumer<Draft> alongside) {
-        journal.commit(rotation -> rotation.edit(clock.instant(), change), alongside);
-    }
+        execution.commit(change(change).with(alongside));
+}
 
-    public void note(Consumer<CertRotation.Edit> change) {
-        journal.note(rotation -> rotation.edit(clock.instant(), change));
-    }
+public void note(Consumer<CertRotation.Edit> change) {
+execution.record(change(change).edit());
+}
 
-    public Consumer<Draft> activity(String action, String message) {
-        return draft ->
-                Activity.add(draft, new Activity.Entry(clock.instant(), now().cluster(), action, message, now().id()));
-    }
+public Consumer<Draft> activity(String action, String message) {
+return execution.activity(action, message);
+}
 
-    /** Does the work, and journals its end or why it paused. The work gives what is to be written together with its end. */
-    public CertRotation toEnd(Supplier<Consumer<Draft>> work) {
-        try {
-            now().nodes().stream()
-                    .filter(node -> now().reverse() != atStart.reverse()
-                            || now().request().leavesOut(node.site()))
-                    .forEach(node -> Handout.withdraw(atStart, node));
-            tolerate();
-            Consumer<Draft> last = work.get();
-            commit(
-                    edit -> edit.finished = true,
-                    last.andThen(
-                            now().reverse()
-                                    ? activity("rotation-rolled-back", now().title() + ": rolled back")
-                                    : activity("rotation-done", now().title() + ": done")));
-        } catch (PreferencesException e) {
-            throw e;
-        } catch (KeyturnException e) {
-            pause(new Halt(e.code(), e.getMessage(), e.hint()));
-        } catch (RuntimeException | Error e) {
-            Logger.getLogger(CertRun.class.getName()).log(Level.SEVERE, "rotation " + now().id() + " met a fault", e);
-            pause(new Halt(
-                    "internal-error",
-                    "Keyturn met a fault of its own",
-                    "resume or roll back; the details are in "
-                            + preferences.folder().log()));
-        }
-        return now();
-    }
+/** It gets past a pause that needs consent only if the administrator has given that. */
+@Override
+public Change<CertRotation> resume(Resumption resumption) {
+Optional<CertRotation.Mark> said = Optional.ofNullable(atStart.pause()).filter(this::hasConsentTo).map(pause -> switch (pause.code()) {
+case Pause.CLIENTS_TRUST -> CertRotation.Mark.CLIENTS_TRUST;
+case Pause.CLIENTS -> CertRotation.Mark.CLIENTS_MOVED;
+case Pause.CLIENTS_BACK -> CertRotation.Mark.CLIENTS_BACK;
+default -> null;
+});
+return change(edit -> {
+amend(edit, resumption);
+said.ifPresent(edit.marks::add);
+}).remarking(said.isPresent() ? ", with the word that outside clients are ready" : "");
+}
 
-    private void pause(Halt why) {
-        commit(edit -> edit.pause = why, activity("rotation-paused", now().title() + ": paused, " + why.message()));
-    }
+@Override
+public Change<CertRotation> turnBack(Resumption resumption) {
+return change(edit -> {
+amend(edit, resumption);
+edit.step = 1;
+edit.nodes.replaceAll(node -> edit.request.leavesOut(node.site()) ? node : node.with(Result.PENDING, ""));
+});
+}
 
-    @Override
+@Override
+public List<Plan> preview(Resumption resumption) {
+throw new BadInputException("--plan is for the holders of tokens", "leave it out for certificates");
+}
+
+@Override
+public boolean run() {
+now().nodes().stream()
+.filter(node -> now().reverse() != atStart.reverse() || now().request().leavesOut(node.site()))
+.forEach(node -> Handout.withdraw(atStart, node));
+tolerate();
+execution.finish(Change.<CertRotation>none().with(work.apply(this)));
+return true;
+}
+
+@Override
+public List<Unchecked> cleanUp() {
+return oldKeys.delete(now());
+}
+
+private Change<CertRotation> change(Consumer<CertRotation.Edit> change) {
+return Change.of(rotation -> rotation.edit(clock.instant(), change));
+}
+
+private static void amend(CertRotation.Edit edit, Resumption change) {
+edit.request = edit.request.amended(change);
+for (NodePattern pattern : Consent.confirmedNodes(change)) {
+if (edit.nodes.stream().noneMatch(node -> node.site().byHand() && pattern.matches(node.site().machine().id()))) {
+throw new BadInputException("no node that is served by hand matches '" + pattern + "'", "only those can be confirmed");
+}
+}
+for (Standing node : List.copyOf(edit.nodes)) {
+if (edit.request.leavesOut(node.site())) {
+edit.node(node.site(), each -> each.with(Result.FAILED, "left out"));
+edit.warnings.add(node.site().name() + " was left out, and keeps the files that it has.");
+}
+}
+}
+
+@Override
     public void close() {
         if (fleet != null) {
             fleet.close();

@@ -114,7 +114,7 @@ public final class Examination {
     }
 
     private Optional<Examined> blockAsDown(String why) {
-        review.block(Blocker.Code.NODE_DOWN, site.name() + " is down, or out of reach: " + why, Halt.DOWN_HINT);
+        review.block(Blocker.Code.NODE_DOWN, site.name() + " is down, or out of reach: " + why, Site.DOWN_HINT);
         return Optional.empty();
     }
 

@@ -1,4 +1,6 @@
 package dev.keyturn.renewal;
+import dev.keyturn.engine.Change;
+import dev.keyturn.engine.Execution;
 
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Unchecked;
@@ -7,7 +9,7 @@ import dev.keyturn.hosts.PairFiles;
 import dev.keyturn.net.FanOut;
 import dev.keyturn.preferences.Lease;
 import dev.keyturn.preferences.Preferences;
-import dev.keyturn.procedure.Drivers;
+import dev.keyturn.engine.Drivers;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,25 +17,20 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /** Deletes the keys that a renewal or a rollover kept on the nodes, once no rollback can use them. */
-public record OldKeys(Preferences preferences, Function<String, Fleet> fleets, Clock clock) {
-    /** Returns the nodes where that failed, which are tried again next time. */
-    public List<Unchecked> deleteDue(String cluster) {
-        List<Unchecked> left = new ArrayList<>();
-        Drivers drivers = new Drivers(preferences.folder());
-        for (CertRotation listed : preferences.get(CertRotations.SECTION).all()) {
-            if (listed.cluster().equals(cluster) && isDue(listed) && !drivers.isDriven(listed.id())) {
-                // A rollback may have begun in its last moment.
-                try (Lease lease = drivers.claim(listed.id())) {
-                    preferences.get(CertRotations.SECTION).matching(listed.id()).stream()
-                            .filter(this::isDue)
-                            .forEach(rotation -> left.addAll(deleteAndMark(rotation)));
-                }
-            }
-        }
-        return left;
-    }
+public record OldKeys(Function<String, Fleet> fleets, Clock clock) {
+/** Returns the nodes where that failed, which are tried again next time. */
+public List<Unchecked> deleteIfDue(Execution<CertRotation> execution) {
+if (!isDue(execution.journal())) {
+return List.of();
+}
+List<Unchecked> left = delete(execution.journal());
+if (left.isEmpty()) {
+execution.commit(Change.of(rotation -> rotation.marked(CertRotation.Mark.OLD_KEYS_GONE)));
+}
+return left;
+}
 
-    /** A node that is half changed keeps them, since they may be the only pair that works there. */
+/** A node that is half changed keeps them, since they may be the only pair that works there. */
     public List<Unchecked> delete(CertRotation rotation) {
         // One that was left out of a finished rotation is gone for good, or has to be mended by hand.
         List<Standing> nodes = rotation.nodes().stream()
@@ -57,7 +54,7 @@ public record OldKeys(Preferences preferences, Function<String, Fleet> fleets, C
         }
     }
 
-    private boolean isDue(CertRotation rotation) {
+    public boolean isDue(CertRotation rotation) {
         return rotation.finished()
                 && !rotation.marks().contains(CertRotation.Mark.OLD_KEYS_GONE)
                 && rotation.rollbackUntil()
@@ -65,16 +62,7 @@ public record OldKeys(Preferences preferences, Function<String, Fleet> fleets, C
                         .isEmpty();
     }
 
-    private List<Unchecked> deleteAndMark(CertRotation rotation) {
-        List<Unchecked> left = delete(rotation);
-        if (left.isEmpty()) {
-            preferences.update(draft -> draft.change(
-                    CertRotations.SECTION,
-                    all -> all.with(rotation.edit(
-                            rotation.updated(), edit -> edit.marks.add(CertRotation.Mark.OLD_KEYS_GONE)))));
-        }
-        return left;
-    }
+
 
     /** Returns why not. */
     private static Optional<String> delete(Fleet fleet, Standing node, String tag) {

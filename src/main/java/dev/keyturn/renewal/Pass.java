@@ -1,4 +1,5 @@
 package dev.keyturn.renewal;
+import dev.keyturn.engine.Pause;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -38,7 +39,7 @@ public record Pass(CertRun run, Goal goal, boolean earlier) {
         List<Site> awaited = new ArrayList<>(sites.stream()
                 .filter(site -> site.byHand() && run.now().node(site).unsettled())
                 .toList());
-        if (!run.cancellation.waitUntil(requireNonNullElse(run.amendment.patience(), Duration.ZERO), () -> {
+        if (!run.cancellation.waitUntil(requireNonNullElse(run.patience(), Duration.ZERO), () -> {
             awaited.removeIf(site -> new Handout(run, site, goal).tickOff());
             if (!awaited.isEmpty()) {
                 run.doing("Waiting for you to install the files of " + names(awaited) + ".");
@@ -46,7 +47,7 @@ public record Pass(CertRun run, Goal goal, boolean earlier) {
             return awaited.isEmpty();
         })) {
             throw new KeyturnException(
-                    Halt.AWAITING,
+                    Pause.AWAITING,
                     "the files of " + names(awaited) + " are in "
                             + Path.of(requireNonNull(run.now().request().out()), goal.name())
                             + ", to be installed by hand",
@@ -103,7 +104,7 @@ public record Pass(CertRun run, Goal goal, boolean earlier) {
         FanOut.forEach(run.now().sites(), site -> {
             View.of(site.ports(), run.fleet().hosts(), run.waits.prober()).requireAll(site);
             if (site.ports().isEmpty() && census.down().containsKey(site.name())) {
-                throw new KeyturnException(Blocker.Code.NODE_DOWN.word(), site.name() + " is down", Halt.DOWN_HINT);
+                throw new KeyturnException(Blocker.Code.NODE_DOWN.word(), site.name() + " is down", Site.DOWN_HINT);
             }
         });
     }

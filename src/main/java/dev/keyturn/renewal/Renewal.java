@@ -1,4 +1,6 @@
 package dev.keyturn.renewal;
+import dev.keyturn.preferences.Draft;
+import java.util.function.Consumer;
 
 import static java.util.stream.Collectors.toSet;
 
@@ -96,8 +98,7 @@ public final class Renewal {
                             : "none of those nodes has that certificate",
                     "'keyturn cert scan' shows which has which");
         }
-        preferences
-                .get(CertRotations.SECTION)
+        new CertRotations(preferences)
                 .conflicts(fleet.name(), request.kind(), sites)
                 .forEach(review::add);
         Set<String> tolerated = Pass.checkHealth(
@@ -115,15 +116,13 @@ public final class Renewal {
                 List.of());
     }
 
-    public static CertRotation drive(CertRun run) {
-        return run.toEnd(() -> {
+    public static Consumer<Draft> drive(CertRun run) {
             run.recount();
             Pass.rescue(run);
             Pass pass = new Pass(run, run.now().reverse() ? backward(run) : forward(run), false);
             pass.carryOut();
             pass.lookAgain();
             return draft -> {};
-        });
     }
 
     private static Goal forward(CertRun run) {
@@ -146,8 +145,7 @@ public final class Renewal {
                                 && Chains.leadsTo(chain, roots)
                                 && rotation.request().moreHosts().stream().allMatch(chain.get(0)::names)),
                 chain -> Goal.sameSigner(run.authorities(), chain, roots, run.clock.instant()),
-                run.preferences
-                        .get(CertRotations.SECTION)
+                new CertRotations(run.preferences)
                         .rollover(rotation.cluster())
                         .map(rollover -> rollover.cas().bridge())
                         .orElse(List.of()),

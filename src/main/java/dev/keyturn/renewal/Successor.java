@@ -94,7 +94,7 @@ public record Successor(Sections preferences, CertRequest request, Authority aut
     private void requirePlanned(Site.Leaf leaf, Cert present) {
         Profile found = Profile.like(present, List.of());
         if (!leaf.planned().covers(found)
-                && preferences.get(CertRotations.SECTION).all().stream()
+                && new CertRotations(preferences).all().stream()
                         .flatMap(rotation -> rotation.nodes().stream())
                         .filter(node -> node.issued().contains(present.sha256()))
                         .flatMap(node -> node.site().leaves().stream())

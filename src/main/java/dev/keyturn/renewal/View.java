@@ -31,7 +31,7 @@ public record View(Map<String, Handshake> handshakes, Map<String, KeyturnExcepti
     View requireAll(Site site) {
         failures.values().stream().findFirst().ifPresent(failure -> {
             throw new KeyturnException(
-                    Blocker.Code.NODE_DOWN.word(), site.name() + " is down: " + failure.getMessage(), Halt.DOWN_HINT);
+                    Blocker.Code.NODE_DOWN.word(), site.name() + " is down: " + failure.getMessage(), Site.DOWN_HINT);
         });
         return this;
     }

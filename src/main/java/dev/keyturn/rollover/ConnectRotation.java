@@ -1,4 +1,7 @@
 package dev.keyturn.rollover;
+import dev.keyturn.engine.Pause;
+import dev.keyturn.preferences.Draft;
+import java.util.function.Consumer;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -29,7 +32,6 @@ import dev.keyturn.renewal.CertRun;
 import dev.keyturn.renewal.ConsulFleet;
 import dev.keyturn.renewal.Examined;
 import dev.keyturn.renewal.Fleet;
-import dev.keyturn.renewal.Halt;
 import dev.keyturn.renewal.Review;
 import dev.keyturn.renewal.Site;
 import dev.keyturn.renewal.Standing;
@@ -88,9 +90,8 @@ public final class ConnectRotation {
                 census.sites().stream().filter(site -> !request.leavesOut(site)).toList();
         sites.stream()
                 .filter(site -> census.down().containsKey(site.name()))
-                .forEach(site -> review.block(Blocker.Code.NODE_DOWN, site.name() + " is down", Halt.DOWN_HINT));
-        preferences
-                .get(CertRotations.SECTION)
+                .forEach(site -> review.block(Blocker.Code.NODE_DOWN, site.name() + " is down", Site.DOWN_HINT));
+        new CertRotations(preferences)
                 .conflicts(fleet.name(), request.kind(), sites)
                 .forEach(review::add);
         review.warn(
@@ -120,8 +121,7 @@ public final class ConnectRotation {
                 List.of());
     }
 
-    public static CertRotation drive(CertRun run) {
-        return run.toEnd(() -> {
+    public static Consumer<Draft> drive(CertRun run) {
             run.recount();
             if (run.now().cas().fresh().isEmpty()) {
                 rotate(run);
@@ -130,7 +130,6 @@ public final class ConnectRotation {
                 watch(run);
             }
             return draft -> {};
-        });
     }
 
     /** The key is not journalled: if Consul never took it, another does as well. */
@@ -170,7 +169,7 @@ public final class ConnectRotation {
     }
 
     private static void watch(CertRun run) {
-        Deadline deadline = Deadline.after(requireNonNullElse(run.amendment.patience(), USUAL_PATIENCE));
+        Deadline deadline = Deadline.after(requireNonNullElse(run.patience(), USUAL_PATIENCE));
         while (true) {
             // Anew each time, since Keyturn verifies auto_encrypt clients by the roots that it has read.
             run.recount();
@@ -191,7 +190,7 @@ public final class ConnectRotation {
             }
             if (deadline.hasPassed()) {
                 throw new KeyturnException(
-                        Halt.AWAITING,
+                        Pause.AWAITING,
                         "the new root is active, and " + names + " has yet to move to it",
                         "resume to look again; an agent that does not move within minutes needs a restart");
             }

@@ -1,4 +1,6 @@
 package dev.keyturn.rollover;
+import dev.keyturn.engine.PauseException;
+import dev.keyturn.engine.Pause;
 
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
@@ -28,7 +30,6 @@ import dev.keyturn.renewal.Examination;
 import dev.keyturn.renewal.Examined;
 import dev.keyturn.renewal.Fleet;
 import dev.keyturn.renewal.Goal;
-import dev.keyturn.renewal.Halt;
 import dev.keyturn.renewal.Pass;
 import dev.keyturn.renewal.Review;
 import dev.keyturn.renewal.Site;
@@ -100,7 +101,7 @@ public final class Rollover {
 
     /** For nodes that renew by themselves, which must keep step with a rollover. */
     public static Reissues.Course course(Sections preferences, String cluster) {
-        CertRotations records = preferences.get(CertRotations.SECTION);
+        CertRotations records = new CertRotations(preferences);
         List<Cert> saved = Certificates.split(new OwnTls(cluster).trustPem(preferences));
         List<Cert> retired = records.all().stream()
                 .filter(each ->
@@ -130,15 +131,14 @@ public final class Rollover {
         return request.authorityName().isEmpty() ? PlainText.shorten(cluster, 50) + " CA" : request.authorityName();
     }
 
-    public CertRotation drive() {
-        return run.toEnd(() -> {
+    public Consumer<Draft> drive() {
             run.commit(edit -> {}, draft -> own.retrust(draft, cas, true, true));
             pass(2, "Every node is to trust both CAs.", List.of(), (leaf, chain) -> true);
             if (reverse
                     && (has(CertRotation.Mark.HANDED_OUT) || has(CertRotation.Mark.CLIENTS_MOVED))
                     && !has(CertRotation.Mark.CLIENTS_BACK)) {
                 throw new KeyturnException(
-                        Halt.CLIENTS_BACK,
+                        Pause.CLIENTS_BACK,
                         "every node trusts both CAs, and outside clients may depend on the new one",
                         "have each trust both CAs and use its old certificate again");
             }
@@ -147,7 +147,7 @@ public final class Rollover {
                     && !has(CertRotation.Mark.CLIENTS_TRUST)
                     && !has(CertRotation.Mark.NEW_SIGNS)) {
                 throw new KeyturnException(
-                        Halt.CLIENTS_TRUST,
+                        Pause.CLIENTS_TRUST,
                         "every node trusts both CAs, and is about to serve a certificate that only the new one vouches for",
                         "give every outside client and every colleague the bundle of both");
             }
@@ -165,7 +165,7 @@ public final class Rollover {
             warnOfUnproven();
             if (!reverse && !has(CertRotation.Mark.CLIENTS_MOVED)) {
                 throw new KeyturnException(
-                        Halt.CLIENTS,
+                        Pause.CLIENTS,
                         "every node has a certificate from the new CA, and the old CA is about to be removed",
                         "give every outside client and every colleague the new bundle and, where it signs in with a certificate, a new one");
             }
@@ -176,7 +176,6 @@ public final class Rollover {
                     (leaf, chain) -> isFromTarget(chain) && Collections.disjoint(chain, cas.bridge()));
             last.lookAgain();
             return this::conclude;
-        });
     }
 
     private Pass pass(int step, String status, List<Cert> distrusted, BiPredicate<Site.Leaf, List<Cert>> accepts) {
@@ -257,8 +256,8 @@ public final class Rollover {
                 });
         if (!joined.isEmpty()) {
             List<Site> sites = joined.stream().map(Examined::site).toList();
-            Halt question = new Halt(
-                    Halt.NEW_NODES,
+            Pause question = new Pause(
+                    Pause.NEW_NODES,
                     "nodes have joined since the plan was made, with these files: "
                             + String.join(
                                     "; ",
@@ -272,7 +271,7 @@ public final class Rollover {
                                                     .toList())),
                     "check these paths, since Keyturn will replace those files; or leave the nodes out (--without NODES)");
             if (!run.hasConsentTo(question)) {
-                throw question.failure();
+                throw new PauseException(question);
             }
             run.commit(edit -> sites.forEach(site -> edit.nodes.add(Standing.of(site, List.of()))));
         }

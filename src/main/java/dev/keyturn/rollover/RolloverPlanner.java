@@ -98,8 +98,7 @@ public record RolloverPlanner(Fleet fleet, CertRequest request, Sections prefere
                 census.cautions().isEmpty() && review.unchecked().isEmpty(),
                 clock.instant(),
                 review);
-        preferences
-                .get(CertRotations.SECTION)
+        new CertRotations(preferences)
                 .conflicts(fleet.name(), request.kind(), List.of())
                 .forEach(review::add);
         Set<String> tolerated = Pass.checkHealth(

@@ -1,4 +1,8 @@
 package dev.keyturn.rotation;
+import dev.keyturn.engine.Journal;
+import dev.keyturn.engine.Pause;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Json;
 
 import java.time.Instant;
 import java.util.List;
@@ -12,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * Several rotations with one plan. Each has a journal of its own, and this holds what they share.
  *
  * @param waves the rotations' IDs, the canary first
+ * @param pause says why it stopped between its members' steps. A pause of a member is in that one's journal
  * @param skipLimit how many dead nodes may be passed over
  */
 public record Batch(
@@ -22,7 +27,7 @@ public record Batch(
         List<Skipped> skipped,
         int skipLimit,
         boolean reverse,
-        boolean finished) {
+        boolean finished, @Nullable Pause pause) implements Journal<Batch> {
     /**
      * What was left as it is.
      *
@@ -45,11 +50,35 @@ public record Batch(
                 waves,
                 Stream.concat(skipped.stream(), Stream.of(more)).distinct().toList(),
                 skipLimit,
-                reverse,
-                finished);
-    }
+                reverse, finished, pause); }
 
-    Batch going(boolean back, boolean over, int limit) {
-        return new Batch(id, cluster, started, waves, skipped, limit, back, over);
-    }
+Batch withSkipLimit(int limit) {
+return new Batch(id, cluster, started, waves, skipped, limit, reverse, finished, pause);
+}
+
+@Override
+public Batch at(Position position, Instant now) {
+return new Batch(id, cluster, started, waves, skipped, skipLimit, position.reverse(), position.finished(), position.pause());
+}
+
+@Override
+public boolean isFinished() {
+return finished;
+}
+
+@Override
+public String title() {
+return "Batch of " + PlainText.count(size(), "token");
+}
+
+int size() {
+return waves.stream().mapToInt(List::size).sum();
+}
+
+/** Adds the keys that a batch and its plan have in common. */
+static void describe(Json json, Stream<Delivery> deliveries, List<Skipped> skipped, List<Json> rotations) {
+json.put("kind", "batch").put("oldAccessor", null).put("newAccessor", null).put("holders", deliveries.map(Delivery::json).toList())
+.put("skipped", skipped.stream().map(each -> new Json().put("node", each.node).put("accessor", each.accessor).put("description", each.title).put("reason", each.reason)).toList())
+.put("rotations", rotations);
+}
 }

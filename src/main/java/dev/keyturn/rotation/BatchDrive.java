@@ -1,4 +1,10 @@
 package dev.keyturn.rotation;
+import dev.keyturn.engine.Resumption;
+import dev.keyturn.engine.Change;
+import dev.keyturn.engine.Plan;
+import dev.keyturn.engine.Claims;
+import dev.keyturn.engine.Steps;
+import dev.keyturn.engine.Execution;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -24,68 +30,68 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a batch through its waves. A wave that pauses stops those after it. */
-final class BatchDrive {
-    private final Surroundings around;
-    private final String id;
-    private final RotationListener listener;
-    private final Cancellation cancellation;
-    private Resumption forAll = Resumption.AS_IT_IS;
-    private volatile String wave = "";
+final class BatchDrive implements Steps<Batch> {
+private final Surroundings around;
+private final Execution<Batch> execution;
+private final RotationProcedure procedure;
+private final List<Rotation> atStart;
+private Resumption forAll = Resumption.AS_IT_IS;
+private volatile String wave = "";
 
-    BatchDrive(Surroundings around, String id, RotationListener told, Cancellation cancellation) {
-        this.around = around;
-        this.id = id;
-        this.cancellation = cancellation;
-        this.listener = new RotationListener() {
-            @Override
-            public void changed(Rotation rotation) {
-                told.changed(rotation);
-            }
+BatchDrive(Surroundings around, Execution<Batch> execution, RotationProcedure procedure, List<Rotation> members) {
+this.around = around;
+this.execution = execution;
+this.procedure = procedure;
+this.atStart = members;
+}
 
-            @Override
-            public void doing(String status) {
-                told.doing(wave + status);
-            }
-        };
-    }
+@Override
+public void requireSameCluster() {
+atStart.get(0).requireSameCluster(around.cluster().identity());
+}
 
-    /** Journals the direction, and what the administrator brings to the rotations that it concerns. */
-    BatchDrive turn(boolean reverse, Resumption change, @Nullable Integer skip) {
-        BatchStatus status = status();
-        if (reverse && !status.batch().reverse()) {
-            List<KeyturnException> refusals = status.members().stream()
-                    .flatMap(each -> refusalOfRollback(each).stream())
-                    .toList();
-            if (refusals.size() == status.members().size()) {
-                throw refusals.get(0);
-            }
-        }
-        forAll = new Resumption(List.of(), List.of(), change.accepted(), change.trial(), false);
-        shares(reverse, change).forEach((member, share) -> Continuation.begin(run(member), share));
-        change(
-                batch -> batch.going(reverse, false, requireNonNullElse(skip, batch.skipLimit())),
-                reverse ? "batch-rollback" : "batch-resumed",
-                reverse ? "Began to roll the batch back" : "Resumed the batch");
-        return this;
-    }
+@Override
+public Optional<Claims.Request> claim() {
+return Optional.of(new Claims.Request(around.cluster(), atStart.stream().flatMap(each -> each.accessors().stream()).toList(), atStart.stream().anyMatch(Rotation::isExposed)));
+}
 
-    /** What each rotation that the change concerns would deliver. */
-    List<ResumePlan> preview(Resumption change) {
-        return shares(status().batch().reverse(), change).entrySet().stream()
-                .map(share -> ResumePlanner.plan(run(share.getKey()), share.getValue()))
-                .toList();
-    }
+@Override
+public Change<Batch> resume(Resumption change) {
+return share(execution.journal().reverse(), change);
+}
 
-    private Map<Rotation, Resumption> shares(boolean reverse, Resumption change) {
-        List<Rotation> begun = status().members().stream()
+@Override
+public Change<Batch> turnBack(Resumption change) {
+return share(true, change);
+}
+
+@Override
+public List<Plan> preview(Resumption change) {
+return shares(execution.journal().reverse(), change).entrySet().stream().<Plan>map(share -> ResumePlanner.plan(run(share.getKey()), share.getValue())).toList();
+}
+
+@Override
+public void close() {
+around.cluster().close();
+}
+
+/** Journals what the administrator brings to the rotations that it concerns. */
+private Change<Batch> share(boolean reverse, Resumption change) {
+forAll = Resumption.AS_IT_IS.accepting(change.accepted()).withTrial(change.trial());
+shares(reverse, change).forEach((member, share) -> Continuation.begin(run(member), share));
+return Change.of(batch -> batch.withSkipLimit(requireNonNullElse(change.skip(), batch.skipLimit())));
+}
+
+private Map<Rotation, Resumption> shares(boolean reverse, Resumption change) {
+        List<Rotation> begun = members().stream()
                 .filter(each ->
                         !each.isFinished() && each.reverse() == reverse && (each.issued() || each.pause() != null))
                 .toList();
-        return new BatchShares(id, Place.byId(around.cluster().nodes())).of(change, begun);
+        return new BatchShares(execution.journal().id(), Place.byId(around.cluster().nodes())).of(change, begun);
     }
 
-    BatchStatus toEnd() {
-        Batch batch = status().batch();
+    @Override public boolean run() {
+        Batch batch = execution.journal();
         for (List<Integer> stage : stages(batch)) {
             wave = (stage.size() == 1
                             ? "Wave " + (stage.get(0) + 1)
@@ -100,25 +106,19 @@ final class BatchDrive {
                                 .add(runs));
             }
             for (List<List<Run>> waves : alike.values()) {
-                if (!new Drive(waves, Batch.deadAmong(status().batch().skipped())).toEnd()) {
-                    return status();
-                }
+                if (!new Drive(waves, Batch.deadAmong(execution.journal().skipped())).toEnd()) { return false; }
             }
         }
-        change(
-                present -> present.going(present.reverse(), true, present.skipLimit()),
-                batch.reverse() ? "batch-rolled-back" : "batch-done",
-                batch.reverse() ? "Rolled the batch back" : "Finished the batch");
-        return status();
-    }
+        return true;
+}
 
-    /** The waves' indexes, in order. The first has a trial of its own. The others share one, unless its length was chosen. */
+/** The waves' indexes, in order. The first has a trial of its own. The others share one, unless its length was chosen. */
     private List<List<Integer>> stages(Batch batch) {
         int count = batch.waves().size();
         List<Integer> order = IntStream.range(0, count)
                 .mapToObj(step -> batch.reverse() ? count - 1 - step : step)
                 .toList();
-        boolean chosen = status().members().stream()
+        boolean chosen = members().stream()
                 .allMatch(each -> each.terms().amended(forAll).trial() != null);
         return chosen || count == 1
                 ? order.stream().map(List::of).toList()
@@ -126,7 +126,7 @@ final class BatchDrive {
     }
 
     private List<Run> runsOf(Batch batch, int index) {
-        List<Rotation> members = status().members().stream()
+        List<Rotation> members = members().stream()
                 .filter(each -> batch.waves().get(index).contains(each.id()))
                 .toList();
         return (batch.reverse()
@@ -148,7 +148,7 @@ final class BatchDrive {
     private List<Rotation> alive(List<Rotation> members) {
         List<Rotation> open =
                 members.stream().filter(each -> !each.isFinished()).toList();
-        Batch batch = status().batch();
+        Batch batch = execution.journal();
         if (batch.skipLimit() == 0) {
             return open;
         }
@@ -172,9 +172,8 @@ final class BatchDrive {
                             node, member.old().accessor(), member.title(), node + " cannot be reached")));
             // Rolling it back takes its successor away again, from a store too.
             Run run = run(member);
-            Rollback.begin(
-                    run, member.terms().amended(new Resumption(List.of(), List.of(), Set.of(), Duration.ZERO, false)));
-            going.add(run.now());
+            run.execution.turnBack(Rollback.of(run, Resumption.AS_IT_IS.withTrial(Duration.ZERO)));
+going.add(run.now());
         }
         return going;
     }
@@ -211,7 +210,7 @@ final class BatchDrive {
         }
         Run run = run(member);
         try {
-            Rollback.begin(run, member.terms().amended(forAll));
+            run.execution.turnBack(Rollback.of(run, forAll));
             return Optional.of(run);
         } catch (KeyturnException e) {
             if (!e.code().equals(Rollback.IMPOSSIBLE)) {
@@ -222,38 +221,15 @@ final class BatchDrive {
         }
     }
 
-    private Optional<KeyturnException> refusalOfRollback(Rotation member) {
-        try {
-            Rollback.requirePossible(
-                    member,
-                    around.preferences().get(RotationRecords.SECTION),
-                    around.clock().instant());
-            return Optional.empty();
-        } catch (KeyturnException e) {
-            return Optional.of(e);
-        }
-    }
-
     private void skip(Batch.Skipped skipped) {
-        change(
-                batch -> batch.skipping(skipped),
-                "batch-skipped",
-                "Left '" + skipped.title() + "' as it is: " + skipped.reason());
-    }
+execution.commit(Change.<Batch>of(batch -> batch.skipping(skipped)).with(execution.activity("batch-skipped", "Left '" + skipped.title() + "' as it is: " + skipped.reason())));
+}
 
-    private void change(UnaryOperator<Batch> change, String action, String message) {
-        Batch next = change.apply(status().batch());
-        around.preferences().update(draft -> {
-            draft.change(RotationRecords.SECTION, records -> records.with(next));
-            Batches.log(draft, around, next, action, message);
-        });
-    }
+private Run run(Rotation member) {
+return new Run(around, execution.member(procedure, member, () -> wave));
+}
 
-    private Run run(Rotation member) {
-        return new Run(around, member, listener, cancellation);
-    }
-
-    private BatchStatus status() {
-        return around.preferences().get(RotationRecords.SECTION).findBatch(id).orElseThrow();
+private List<Rotation> members() {
+return new RotationRecords(around.preferences()).membersOf(execution.journal());
     }
 }

@@ -71,13 +71,13 @@ final class BatchPlanner {
         } else if (request.olderThan() != null) {
             byAge(request.olderThan());
         }
-        List<Supplier<Plan>> wanted = chosen.entrySet().stream()
+        List<Supplier<RotationPlan>> wanted = chosen.entrySet().stream()
                 .map(each -> planning(each.getKey(), each.getValue()))
                 .toList();
-        List<Plan> plans = FanOut.map(wanted, AT_ONCE, Supplier::get).stream()
+        List<RotationPlan> plans = FanOut.map(wanted, AT_ONCE, Supplier::get).stream()
                 .filter(this::isAlive)
                 .toList();
-        for (Plan plan : plans) {
+        for (RotationPlan plan : plans) {
             String title = "'" + PlainText.shorten(plan.old().token().title(), 40) + "': ";
             plan.blockers()
                     .forEach(blocker -> findings.block(blocker.code(), title + blocker.message(), blocker.remedy()));
@@ -100,7 +100,7 @@ final class BatchPlanner {
                 List.copyOf(questions));
     }
 
-    private Supplier<Plan> planning(ListedToken token, Set<Node> agents) {
+    private Supplier<RotationPlan> planning(ListedToken token, Set<Node> agents) {
         RotationRequest own = new RotationRequest(
                 token.accessor(),
                 request.holders() == null ? null : namedFor(token, agents),
@@ -286,7 +286,7 @@ final class BatchPlanner {
     }
 
     /** A token with a holder on a dead node is left whole. */
-    private boolean isAlive(Plan plan) {
+    private boolean isAlive(RotationPlan plan) {
         List<String> dead = plan.blockers().stream()
                 .flatMap(blocker -> Stream.ofNullable(blocker.deadNode()))
                 .distinct()
@@ -296,7 +296,7 @@ final class BatchPlanner {
         return dead.isEmpty();
     }
 
-    private void refuseConflicts(List<Plan> plans) {
+    private void refuseConflicts(List<RotationPlan> plans) {
         plans.stream()
                 .flatMap(plan -> plan.deliveries().stream())
                 .map(Delivery::holder)
@@ -313,8 +313,8 @@ final class BatchPlanner {
     }
 
     /** What holds for all is said once. */
-    private List<String> warningsOf(List<Plan> plans) {
-        Map<String, List<Plan>> said = new LinkedHashMap<>();
+    private List<String> warningsOf(List<RotationPlan> plans) {
+        Map<String, List<RotationPlan>> said = new LinkedHashMap<>();
         plans.forEach(plan -> plan.warnings()
                 .forEach(warning -> said.computeIfAbsent(
                                 warning.startsWith(Planner.OVERRIDES)

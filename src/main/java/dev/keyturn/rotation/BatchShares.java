@@ -1,4 +1,7 @@
 package dev.keyturn.rotation;
+import dev.keyturn.engine.Resumption;
+import dev.keyturn.engine.Pause;
+import java.util.Set;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.cluster.Node;
@@ -56,18 +59,13 @@ record BatchShares(String batch, Map<NodeId, Node> nodes) {
                                 .anyMatch(
                                         each -> Continuation.isConfirmable(each) && Continuation.isCalled(each, label)))
                 .toList();
-        return new Resumption(
-                added,
-                confirmed,
-                change.accepted(),
-                change.trial(),
-                change.overrule() && member.pause() != null && member.pause().canBeOverruled(),
-                change.dismissed().stream()
-                        .filter(holder -> wasFoundFor(member, holder))
-                        .toList());
-    }
+        Pause pause = member.pause();
+Set<String> overruled = pause != null && change.overruled().contains(pause.code()) ? change.overruled() : Set.of();
+List<Holder> dismissed = change.dismissed().stream().filter(holder -> wasFoundFor(member, holder)).toList();
+return new Resumption(added, dismissed, confirmed, change.accepted(), overruled, change.trial(), null, change.nodes(), change.attended());
+}
 
-    /** The search names the token of what it finds. A trial's damage does not, since the whole wave was deleted. */
+/** The search names the token of what it finds. A trial's damage does not, since the whole wave was deleted. */
     private static boolean wasFoundFor(Rotation member, Holder holder) {
         Pause pause = member.pause();
         return pause != null

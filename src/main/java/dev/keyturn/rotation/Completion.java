@@ -19,17 +19,14 @@ final class Completion {
     static void finish(Run run) {
         Markers.clear(run);
         Rotation rotation = run.now();
-        run.commit(
-                edit -> {
-                    edit.phase = Rotation.Phase.FINISHED;
-                    edit.baseline = null;
+        run.execution.finish(run.change(edit -> {
+edit.baseline = null;
                     if (rotation.reverse()) {
                         edit.eraseSecrets();
                     } else {
                         edit.done = run.time();
                     }
-                },
-                rotation.reverse() ? afterRollback(run) : afterRotation(run));
+                }).with(rotation.reverse() ? afterRollback(run) : afterRotation(run)));
     }
 
     private static Consumer<Draft> afterRotation(Run run) {
@@ -45,7 +42,7 @@ final class Completion {
                             note -> note.withHolders(terms.holders())
                                     .withInitialManagement(terms.configurationFollows())
                                     .withMaxAge(maxAge == null ? note.maxAge() : maxAge)))
-                    .andThen(run.activity("rotation-done", "Rotated " + rotation.quotedTitle()))
+                    
                     .accept(draft);
         };
     }
@@ -75,6 +72,6 @@ final class Completion {
                                         : Stream.concat(note.holders().stream(), holders.stream())
                                                 .distinct()
                                                 .toList())))
-                .andThen(run.activity("rotation-rolled-back", "Rolled back the rotation of " + rotation.quotedTitle()));
+                ;
     }
 }

@@ -1,4 +1,7 @@
 package dev.keyturn.rotation;
+import dev.keyturn.engine.Resumption;
+import dev.keyturn.engine.Pause;
+import dev.keyturn.engine.Change;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.PlainText;
@@ -13,27 +16,19 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Checks what the administrator brings to an unfinished rotation, and journals it. A refusal changes nothing. */
+/** Checks what the administrator brings to an unfinished rotation, and says what that changes in its journal. A refusal changes nothing. */
 final class Continuation {
     private Continuation() {}
 
-    /** Returns the plan that it has journalled. */
-    static ResumePlan begin(Run run, Resumption change) {
-        Rotation rotation = run.now();
-        rotation.requireSameCluster(run.cluster().identity());
-        Pause pause = rotation.pause();
-        if (change.overrule() && (pause == null || !pause.canBeOverruled())) {
-            throw new BadInputException(
-                    "rotation " + rotation.id() + " did not pause for anything that can be accepted",
-                    "resume it without that");
-        }
-        String overruled = change.overrule() && pause != null ? pause.code() : "";
-        Set<Blocker.Code> accepted = new HashSet<>(change.accepted());
-        if (Pause.ALSO_BLOCKERS.contains(overruled)) {
-            accepted.add(Blocker.Code.named(overruled));
-        }
-        ResumePlan plan = ResumePlanner.plan(run, change.accepting(accepted));
-        if (!plan.openBlockers().isEmpty()) {
+    /** Resumes a rotation that is driven as part of something else. */
+static void begin(Run run, Resumption change) {
+run.execution.resume(of(run, ResumePlanner.plan(run, change)));
+}
+
+static Change<Rotation> of(Run run, ResumePlan plan) {
+Rotation rotation = run.now();
+Resumption change = plan.resumption();
+if (!plan.openBlockers().isEmpty()) {
             throw new BlockedException(plan.openBlockers());
         }
         List<Delivery> added = plan.deliveries().stream()
@@ -42,15 +37,10 @@ final class Continuation {
         List<Delivery> confirmed = change.confirmed().stream()
                 .map(label -> confirmable(rotation, added, label))
                 .toList();
-        run.commit(
-                edit -> {
-                    edit.pause = null;
-                    if (rotation.isFinished()) {
-                        edit.phase = Rotation.Phase.ISSUE;
-                    }
-                    edit.unchecked.addAll(plan.leftOut());
+        return run.change(edit -> {
+edit.unchecked.addAll(plan.leftOut());
                     edit.terms = plan.terms();
-                    edit.differenceAccepted |= overruled.equals(Pause.GRANTS_CHANGED);
+                    edit.differenceAccepted |= change.overruled().contains(Pause.GRANTS_CHANGED);
                     // A holder that is named again is served again: its process may have missed the first delivery.
                     edit.deliveries.removeIf(each -> added.stream().anyMatch(each::isSamePlace)
                             || (!each.isSettled() && change.dismissed().contains(each.holder())));
@@ -61,17 +51,13 @@ final class Continuation {
                             .filter(each -> !each.isSettled())
                             .forEach(each ->
                                     edit.delivery(each.ended(Outcome.of(Result.CONFIRMED, "you confirmed it"), true)));
-                    if (overruled.equals(Pause.TRIAL_DAMAGE) && edit.baseline != null) {
+                    if (change.overruled().contains(Pause.TRIAL_DAMAGE) && edit.baseline != null) {
                         edit.baseline = edit.baseline.excusingBlamed();
                     }
                     if (!change.dismissed().isEmpty()) {
                         edit.notes.add("Not served, as you said: " + Holder.few(change.dismissed()) + ".");
                     }
-                },
-                run.activity(
-                        "rotation-resumed",
-                        "Resumed the rotation of " + rotation.quotedTitle() + summary(change, pause)));
-        return plan;
+                }).remarking(summary(change));
     }
 
     /** A place that is served again keeps what the journal knows of its first delivery. */
@@ -117,10 +103,11 @@ final class Continuation {
                         && each.holder().argument().equals(label.strip()));
     }
 
-    private static String summary(Resumption change, @Nullable Pause pause) {
+    private static String summary(Resumption change) {
+List<String> accepted = Stream.concat(change.overruled().stream(), change.accepted().stream().map(Blocker.Code::word)).sorted().toList();
         return (change.added().isEmpty() ? "" : "; added " + Holder.few(change.added()))
                 + (change.dismissed().isEmpty() ? "" : "; dismissed " + Holder.few(change.dismissed()))
                 + (change.confirmed().isEmpty() ? "" : "; confirmed " + PlainText.few(change.confirmed()))
-                + (change.overrule() && pause != null ? "; accepted " + pause.code() : "");
+                + (accepted.isEmpty() ? "" : "; accepted " + String.join(", ", accepted));
     }
 }

@@ -1,4 +1,5 @@
 package dev.keyturn.rotation;
+import dev.keyturn.base.Json;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -41,7 +42,11 @@ public record Delivery(
         return result != Result.PENDING && result != Result.FAILED;
     }
 
-    boolean isSamePlace(Delivery other) {
+    Json json() {
+return new Json().put("holder", holder.toString()).put("result", result.word()).put("code", failure.isEmpty() ? null : failure).put("detail", detail.isEmpty() ? null : detail);
+}
+
+boolean isSamePlace(Delivery other) {
         return holder.equals(other.holder) && Objects.equals(node, other.node);
     }
 

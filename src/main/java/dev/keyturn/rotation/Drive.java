@@ -1,4 +1,5 @@
 package dev.keyturn.rotation;
+import dev.keyturn.engine.Pause;
 
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.consul.WholeToken;
@@ -91,27 +92,16 @@ final class Drive {
         return pauses.isEmpty();
     }
 
-    /** Not even running out of memory may leave a token deleted. */
     private Optional<Pause> attempt(Run run, Runnable step) {
-        try {
-            step.run();
-            return Optional.empty();
-        } catch (PauseException e) {
-            damage = e.damage();
-            return Optional.of(e.pause());
-        } catch (KeyturnException e) {
-            LOG.log(Level.INFO, "rotation " + run.now().id() + " pauses", e);
-            return Optional.of(new Pause(
-                    e.code(), e.getMessage(), e.hint().isEmpty() ? "resume it when you are ready" : e.hint()));
-        } catch (RuntimeException | Error e) {
-            LOG.log(Level.SEVERE, "rotation " + run.now().id() + " met a fault", e);
-            return Optional.of(new Pause(
-                    "internal-error",
-                    "Keyturn met a fault of its own",
-                    "resume or roll back; the details are in "
-                            + run.around.preferences().folder().log()));
-        }
-    }
+return run.execution.attempt(() -> {
+try {
+step.run();
+} catch (DamageException e) {
+damage = e.damage;
+throw e;
+}
+});
+}
 
     /** A refusal names no token, so what looked like a missed holder may be the loss of the incoming one. */
     private static Pause cause(Run run, Pause seen) {
@@ -199,15 +189,10 @@ final class Drive {
         } catch (RuntimeException | Error e) {
             LOG.log(Level.WARNING, "markers stay until the rotation goes on", e);
         }
-        run.commit(
-                edit -> {
-                    edit.pause = pause;
-                    if (edit.baseline != null) {
-                        edit.baseline = edit.baseline.blaming(damage);
-                    }
-                },
-                run.activity(
-                        "rotation-paused",
-                        "Paused the rotation of " + run.now().quotedTitle() + ": " + pause.message()));
+        run.execution.pause(pause, run.change(edit -> {
+if (edit.baseline != null) {
+edit.baseline = edit.baseline.blaming(damage);
+}
+}));
     }
 }

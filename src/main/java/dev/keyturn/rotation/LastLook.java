@@ -1,4 +1,6 @@
 package dev.keyturn.rotation;
+import dev.keyturn.engine.PauseException;
+import dev.keyturn.engine.Pause;
 
 import static java.util.Objects.requireNonNull;
 

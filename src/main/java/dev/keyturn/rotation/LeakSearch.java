@@ -129,8 +129,7 @@ final class LeakSearch {
                             ? "Consul re-creates this token at its next election, until no server's configuration names it: take it out there now. It is deleted and not emptied, because a secondary that replicates with an emptied token erases its config entries."
                             : "This is the initial management token, which Consul would re-create. It stays, with no grants.");
         }
-        around.preferences()
-                .get(RotationRecords.SECTION)
+        new RotationRecords(around.preferences())
                 .unfinishedInvolving(token.accessor())
                 .ifPresent(other -> warnings.add("It is part of rotation " + other.id() + ". "
                         + (other.outgoing() == (other.old().accessor().equals(token.accessor()) ? Side.OLD : Side.NEW)
@@ -178,7 +177,7 @@ final class LeakSearch {
 
     /** A local token of a datacenter that does not answer is left out, since it may well be alive. */
     private Optional<Leak> inJournals(Predicate<WholeToken> wanted) {
-        return around.preferences().get(RotationRecords.SECTION).all().stream()
+        return new RotationRecords(around.preferences()).all().stream()
                 .filter(each -> each.cluster().equals(cluster.name())
                         && (each.terms().datacenter() == null
                                 || cluster.datacenters().contains(each.terms().datacenter())))

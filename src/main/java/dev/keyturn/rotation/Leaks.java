@@ -1,4 +1,5 @@
 package dev.keyturn.rotation;
+import dev.keyturn.engine.ProgressListener;
 
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Secret;
@@ -36,23 +37,21 @@ public final class Leaks {
     }
 
     /** Kills it, and does nothing that could wait. Call {@link #findHolders} next. */
-    public Rotation revoke(Leak leak, RotationListener listener) {
-        String id = rotations.freeIds().next();
-        return rotations.connected(id, leak.cluster(), around -> new Revocation(around).carryOut(id, leak, listener));
-    }
+    public Rotation revoke(Leak leak, ProgressListener listener) {
+        return rotations.asking(leak.cluster(), around -> {
+Revocation revocation = new Revocation(around);
+return rotations.alone(around, revocation.record(rotations.procedures.freeIds().get(), leak), listener, run -> revocation.carryOut(run, leak));
+});
+}
 
-    /** Resuming the record that it returns makes the successor, and serves the holders. */
-    public Rotation findHolders(Rotation revocation, RotationListener listener) {
+/** Resuming the record that it returns makes the successor, and serves the holders. */
+    public Rotation findHolders(Rotation revocation, ProgressListener listener) {
         return revocation.isFinished()
                 ? revocation
-                : rotations.connected(
-                        revocation.id(),
-                        revocation.cluster(),
-                        around -> Revocation.findHolders(new Run(
-                                around, rotations.records().choose(revocation.id()), listener, Cancellation.never())));
-    }
+                : rotations.asking(revocation.cluster(), around -> rotations.alone(around, revocation, listener, Revocation::findHolders));
+}
 
-    /** Why this workstation made that token, in words; empty if it did not. */
+/** Why this workstation made that token, in words; empty if it did not. */
     public String originOf(ListedToken token) {
         String accessor = token.accessor();
         return rotations.records().all().stream()

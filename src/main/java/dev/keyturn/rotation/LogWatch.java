@@ -1,4 +1,5 @@
 package dev.keyturn.rotation;
+import dev.keyturn.engine.Pause;
 
 import static java.util.Objects.requireNonNull;
 

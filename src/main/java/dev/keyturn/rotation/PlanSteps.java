@@ -1,4 +1,5 @@
 package dev.keyturn.rotation;
+import dev.keyturn.engine.Plan;
 
 import static java.util.stream.Collectors.joining;
 
@@ -34,14 +35,13 @@ final class PlanSteps {
                 .lifetimeOf(old)
                 .map(length -> ", valid for " + Durations.format(length))
                 .orElse("");
-        steps.add(new Plan.Step(
-                Rotation.Phase.ISSUE,
+        steps.add(new Plan.Step(Rotation.Phase.ISSUE.word(),
                 "Create a " + (old.isLocal() ? "local" : "global") + " token"
                         + (terms.datacenter() == null ? "" : " in " + terms.datacenter())
                         + " with the same description and grants (" + grants + ")" + lifetime + "."));
-        steps.add(new Plan.Step(Rotation.Phase.ISSUE, "Read it back, and wait until every server knows it."));
+        steps.add(new Plan.Step(Rotation.Phase.ISSUE.word(), "Read it back, and wait until every server knows it."));
         steps.addAll(deliveries(deliveries, findings));
-        trial(terms, pace, findings.trialLength).forEach(text -> steps.add(new Plan.Step(Rotation.Phase.TRIAL, text)));
+        trial(terms, pace, findings.trialLength).forEach(text -> steps.add(new Plan.Step(Rotation.Phase.TRIAL.word(), text)));
         return List.copyOf(steps);
     }
 
@@ -60,8 +60,7 @@ final class PlanSteps {
                         LinkedHashMap::new,
                         Collectors.toList()))
                 .values()
-                .forEach(alike -> steps.add(new Plan.Step(
-                        Rotation.Phase.DELIVER,
+                .forEach(alike -> steps.add(new Plan.Step(Rotation.Phase.DELIVER.word(),
                         delivery(
                                 alike.get(0).holder(),
                                 alike.stream()
@@ -71,8 +70,7 @@ final class PlanSteps {
                                 findings.moved))));
         if (!findings.reloadedForProxies.isEmpty()) {
             steps.add(
-                    new Plan.Step(
-                            Rotation.Phase.DELIVER,
+                    new Plan.Step(Rotation.Phase.DELIVER.word(),
                             "Reload " + PlainText.few(findings.reloadedForProxies)
                                     + " once the agent token is set there. A proxy that has no token of its own would go on using the old one."));
         }

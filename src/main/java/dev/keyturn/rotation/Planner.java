@@ -1,4 +1,5 @@
 package dev.keyturn.rotation;
+import dev.keyturn.engine.Plan;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -41,10 +42,10 @@ final class Planner {
         this.cluster = around.cluster();
     }
 
-    static Plan plan(Surroundings around, RotationRequest request) {
+    static RotationPlan plan(Surroundings around, RotationRequest request) {
         // Both tokens of an unfinished rotation have the description, and repeating the command should lead to that
         // rotation.
-        String meant = around.preferences().get(RotationRecords.SECTION).unfinished().stream()
+        String meant = new RotationRecords(around.preferences()).unfinished().stream()
                 .filter(each -> each.cluster().equals(around.cluster().name())
                         && !each.removed().contains(Side.OLD)
                         && !each.terms().revoked()
@@ -62,7 +63,7 @@ final class Planner {
     }
 
     /** The further holders are served whatever the request names. */
-    static Plan plan(
+    static RotationPlan plan(
             Surroundings around, ListedToken listed, RotationRequest request, List<Holder> further, Surveys surveys) {
         return new Planner(around.of(listed.token(), listed.datacenter())).plan(listed, request, further, surveys);
     }
@@ -80,7 +81,7 @@ final class Planner {
                         .anyMatch(saved -> saved.signsInWith(secret));
     }
 
-    private Plan plan(ListedToken listed, RotationRequest request, List<Holder> further, Surveys surveys) {
+    private RotationPlan plan(ListedToken listed, RotationRequest request, List<Holder> further, Surveys surveys) {
         Findings findings = new Findings();
         // A legacy token has no accessor until the leader has upgraded it.
         WholeToken old = listed.accessor().isEmpty()
@@ -116,7 +117,7 @@ final class Planner {
             checks.weighConsequences(initial);
             new FederationChecks(cluster, deliveries, findings).run(old, initial);
             cluster.blindSpots().enterpriseBlocker().ifPresent(findings::add);
-            new Claims(around).check(old.accessor(), findings);
+            TokenChecks.checkColleagues(around, old.accessor(), findings);
             if (!findings.overriding.isEmpty()) {
                 findings.warn(OVERRIDES + PlainText.few(findings.overriding) + ", also if a playbook changes that.");
             }

@@ -1,4 +1,6 @@
 package dev.keyturn.rotation;
+import dev.keyturn.engine.Resumption;
+import dev.keyturn.engine.Pause;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
@@ -41,7 +43,7 @@ final class ResumePlanner {
         requireDismissable(change.dismissed());
         Terms terms = rotation.terms().amended(change);
         if (change.added().isEmpty() && !terms.revoked()) {
-            return new ResumePlan(terms, List.of(), List.of(), List.of(), List.of(), List.of(), List.of());
+            return new ResumePlan(rotation, change, List.of(), List.of(), List.of(), List.of(), List.of(), List.of());
         }
         // A file that has been served already keeps its agent from forgetting, as one that is named now does.
         List<Holder> files = rotation.deliveries().stream()
@@ -71,8 +73,7 @@ final class ResumePlanner {
                         .toList(),
                 survey);
         List<Delivery> all = List.copyOf(deliveries);
-        return new ResumePlan(
-                terms,
+        return new ResumePlan(rotation, change,
                 all,
                 PlanSteps.deliveries(all, findings),
                 List.copyOf(findings.blockers),

@@ -1,4 +1,6 @@
 package dev.keyturn.rotation;
+import dev.keyturn.engine.Resumption;
+import dev.keyturn.engine.Pause;
 
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.KeyturnException;
@@ -34,10 +36,9 @@ final class Revocation {
         this.cluster = around.cluster();
     }
 
-    /** Returns the record, which is open until its holders have been looked for, unless the token can have no successor. */
-    Rotation carryOut(String id, Leak leak, RotationListener listener) {
-        RotationRecords records = around.preferences().get(RotationRecords.SECTION);
-        List<Holder> holders = Stream.of(
+    /** Returns the first journal of a revocation. */
+Rotation record(String id, Leak leak) {
+List<Holder> holders = Stream.of(
                         leak.note().holders().stream(),
                         leak.defaultSlots().stream(),
                         Stream.of(Holder.KEYTURN)
@@ -60,30 +61,21 @@ final class Revocation {
                 null,
                 true,
                 List.of());
-        Run run = new Run(
-                around,
-                Rotation.begin(
-                        id,
-                        leak.cluster(),
-                        terms,
-                        leak.token(),
-                        List.of(),
-                        around.clock().instant()),
-                listener,
-                Cancellation.never());
-        boolean succeeded = !leak.live()
-                || records.unfinishedInvolving(leak.token().accessor()).isPresent();
-        run.commit(
+        return Rotation.begin(id, leak.cluster(), terms, leak.token(), List.of(), around.clock().instant());
+}
+
+/** Returns the journal, which is open until its holders have been looked for, unless the token can have no successor. */
+Rotation carryOut(Run run, Leak leak) {
+boolean succeeded = !leak.live() || new RotationRecords(around.preferences()).unfinishedInvolving(leak.token().accessor()).isPresent();
+run.commit(
                 edit -> edit.warnings.addAll(leak.warnings()),
                 run.activity(
                                 "token-revoked",
                                 "Revoked " + run.now().quotedTitle() + ", "
                                         + leak.token().accessor())
-                        .andThen(draft -> draft.change(
-                                RotationRecords.SECTION,
-                                all -> all.revoking(leak.token().secret()))));
+                        .andThen(draft -> RotationRecords.revoke(draft, leak.token().secret())));
         kill(run);
-        if (holders.contains(Holder.KEYTURN) && !succeeded && !run.now().issued()) {
+        if (run.now().terms().holders().contains(Holder.KEYTURN) && !succeeded && !run.now().issued()) {
             changeOver(run);
         }
         if (leak.live()) {
@@ -153,7 +145,7 @@ final class Revocation {
     /** Keeps a secret that no token has now from coming back through any journal. */
     void bar(Secret secret) {
         around.preferences().update(draft -> {
-            draft.change(RotationRecords.SECTION, all -> all.revoking(secret));
+            RotationRecords.revoke(draft, secret);
             Activity.add(
                     draft,
                     new Activity.Entry(

@@ -1,4 +1,7 @@
 package dev.keyturn.rotation;
+import dev.keyturn.engine.Resumption;
+import dev.keyturn.engine.Change;
+import dev.keyturn.engine.State;
 
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.preferences.Draft;
@@ -17,25 +20,21 @@ final class Rollback {
 
     private Rollback() {}
 
-    /** A refusal changes nothing. */
-    static void begin(Run run, Terms terms) {
-        Rotation rotation = run.now();
-        RotationRecords records = run.around.preferences().get(RotationRecords.SECTION);
-        requirePossible(rotation, records, run.time());
-        rotation.requireSameCluster(run.cluster().identity());
-        if (rotation.issued()) {
+    /** Returns what turning around changes in the journal. A refusal changes nothing. */
+static Change<Rotation> of(Run run, Resumption resumption) {
+Rotation rotation = run.now();
+RotationRecords records = new RotationRecords(run.around.preferences());
+requirePossible(rotation, records, run.time());
+if (rotation.issued()) {
             requireOldToken(run);
         }
-        List<Delivery> changed = records.changedBy(rotation);
+        List<Delivery> changed = rotation.changed(records.isRevealed(rotation.id()));
         Consumer<Draft> stillPossible =
-                draft -> requirePossible(rotation, draft.get(RotationRecords.SECTION), run.time());
-        run.commit(
-                edit -> {
-                    edit.terms = terms;
-                    edit.reverse = true;
+                draft -> requirePossible(rotation, new RotationRecords(draft), run.time());
+        return run.change(edit -> { edit.terms = edit.terms.amended(resumption);
                     edit.differenceAccepted = false;
                     edit.phase = Rotation.Phase.ISSUE;
-                    edit.pause = null;
+                    
                     edit.baseline = null;
                     edit.notes.clear();
                     edit.warnings.clear();
@@ -49,26 +48,23 @@ final class Rollback {
                                                     + " was never confirmed, and is taken to have the old secret still. If you did change it, change it back."));
                     edit.deliveries.retainAll(changed);
                     edit.deliveries.replaceAll(Delivery::begun);
-                },
-                stillPossible.andThen(run.activity(
-                        "rollback-started", "Began to roll back the rotation of " + rotation.quotedTitle())));
+                }).with(stillPossible);
     }
 
     /** What can be told without asking Consul. */
     static void requirePossible(Rotation rotation, RotationRecords records, Instant now) {
-        if (rotation.state() == Rotation.State.ROLLED_BACK) {
+        if (rotation.state() == State.ROLLED_BACK) {
             throw refusal(rotation, "it has been rolled back already", "");
         }
         if (rotation.terms().revoked()
                 || (!rotation.old().secret().isEmpty()
-                        && records.revoked()
-                                .contains(RotationRecords.hashOf(rotation.old().secret())))) {
+                        && records.isRevoked(rotation.old().secret()))) {
             throw revoked(rotation);
         }
         Optional<Rotation> later = records.all().stream()
                 .filter(other ->
                         other.old().accessor().equals(rotation.successor().accessor())
-                                && other.state() != Rotation.State.ROLLED_BACK
+                                && other.state() != State.ROLLED_BACK
                                 && !other.lacksSuccessor())
                 .findFirst();
         if (later.isPresent()) {

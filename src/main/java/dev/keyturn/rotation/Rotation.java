@@ -1,4 +1,8 @@
 package dev.keyturn.rotation;
+import dev.keyturn.engine.Journal;
+import dev.keyturn.engine.State;
+import dev.keyturn.tokens.Holder;
+import dev.keyturn.engine.Pause;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -57,9 +61,7 @@ public record Rotation(
         Coverage coverage,
         List<String> notes,
         List<String> warnings,
-        List<Unchecked> unchecked) {
-
-    public static final Duration ROLLBACK_PERIOD = Duration.ofDays(7);
+        List<Unchecked> unchecked) implements Journal<Rotation> { public static final Duration ROLLBACK_PERIOD = Duration.ofDays(7);
 
     /** A stored rotation may have no probed nodes. */
     public Rotation {
@@ -69,10 +71,12 @@ public record Rotation(
     /** The phases after the plan. */
     public enum Phase {
         ISSUE,
-        DELIVER,
-        TRIAL,
-        FINISHED
-    }
+        DELIVER, TRIAL, FINISHED;
+
+String word() {
+return name().toLowerCase(Locale.ROOT);
+}
+}
 
     /** How much the trial saw. */
     public enum Coverage {
@@ -82,22 +86,7 @@ public record Rotation(
         FULL
     }
 
-    /** What users and scripts see. */
-    public enum State {
-        ISSUING,
-        DELIVERING,
-        TRIAL,
-        PAUSED,
-        DONE,
-        ROLLING_BACK,
-        ROLLED_BACK;
-
-        public String word() {
-            return name().toLowerCase(Locale.ROOT).replace('_', '-');
-        }
-    }
-
-    static Rotation begin(String id, Plan plan, Instant now) {
+    static Rotation begin(String id, RotationPlan plan, Instant now) {
         return begin(id, plan.cluster(), plan.terms(), plan.old(), plan.deliveries(), now);
     }
 
@@ -132,18 +121,9 @@ public record Rotation(
                 List.of());
     }
 
-    /** One to stand for each batch among these, and all that are in none. */
-    public static List<Rotation> mostUrgentOfEach(List<Rotation> rotations) {
-        Comparator<Rotation> urgency = Comparator.comparing(Rotation::isExposed)
-                .thenComparing(each -> each.pause != null && !each.pause.code().equals(Pause.WAVE))
-                .thenComparing(each -> !each.isFinished());
-        return List.copyOf(rotations.stream()
-                .collect(Collectors.toMap(
-                        Rotation::leadId, each -> each, BinaryOperator.maxBy(urgency), LinkedHashMap::new))
-                .values());
-    }
 
-    /** The ID that it is driven and announced under: its batch's, or its own. */
+
+    @Override
     public String leadId() {
         return requireNonNullElse(terms.batch(), id);
     }
@@ -170,29 +150,36 @@ public record Rotation(
     }
 
     public State state() {
-        if (phase == Phase.FINISHED) {
-            return reverse ? State.ROLLED_BACK : State.DONE;
-        }
-        if (pause != null) {
-            return State.PAUSED;
-        }
-        if (reverse) {
-            return State.ROLLING_BACK;
-        }
-        return phase == Phase.ISSUE ? State.ISSUING : phase == Phase.DELIVER ? State.DELIVERING : State.TRIAL;
-    }
+State state = State.of(isFinished(), pause != null, reverse);
+if (state != State.RUNNING) {
+return state;
+}
+return phase == Phase.ISSUE ? State.ISSUING : phase == Phase.DELIVER ? State.DELIVERING : State.TRIAL;
+}
+
+@Override
+public Rotation at(Position position, Instant now) {
+return edit(edit -> {
+edit.updated = now;
+edit.reverse = position.reverse();
+edit.pause = position.pause();
+if (position.finished() != isFinished()) {
+edit.phase = position.finished() ? Phase.FINISHED : Phase.ISSUE;
+}
+});
+}
 
     /** Part of a batch, in a wave that has not begun. */
     public boolean isWaiting() {
         return terms.batch() != null && phase == Phase.ISSUE && !issued && !reverse && pause == null;
     }
 
-    public boolean isFinished() {
+    @Override public boolean isFinished() {
         return phase == Phase.FINISHED;
     }
 
     /** The token's description, or its accessor where it has none. */
-    public String title() {
+    @Override public String title() {
         return old.token().title();
     }
 
@@ -256,11 +243,24 @@ public record Rotation(
         }
     }
 
-    public boolean involves(String accessor) {
+    /** Returns the places that a rollback has to serve. A manual one counts once it is confirmed or the secret was given out. */
+List<Delivery> changed(boolean revealed) {
+return deliveries.stream().filter(each -> each.isSettled() || (each.holder().kind() == Holder.Kind.MANUAL ? revealed : each.touched())).toList();
+}
+
+public boolean involves(String accessor) {
         return old.accessor().equals(accessor) || successor.accessor().equals(accessor);
     }
 
-    String markerKey() {
+    List<String> accessors() {
+return List.of(old.accessor(), successor.accessor());
+}
+
+boolean hasManualHolder() {
+return deliveries.stream().anyMatch(each -> each.holder().kind() == Holder.Kind.MANUAL);
+}
+
+String markerKey() {
         return "keyturn-probe-" + id;
     }
 

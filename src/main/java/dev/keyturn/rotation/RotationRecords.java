@@ -1,224 +1,135 @@
 package dev.keyturn.rotation;
-
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.toSet;
-
-import dev.keyturn.base.KeyturnException;
-import dev.keyturn.base.PlainText;
-import dev.keyturn.base.Secret;
-import dev.keyturn.pki.Certificates;
-import dev.keyturn.preferences.Section;
-import dev.keyturn.tokens.Holder;
-import java.time.Instant;
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
+import dev.keyturn.base.Secret;
+import java.util.ArrayList;
+import static java.util.stream.Collectors.toSet;
+import dev.keyturn.preferences.Draft;
+import dev.keyturn.tokens.Holder;
+import java.util.HashMap;
+import java.time.Instant;
+import static java.util.Objects.requireNonNull;
+import java.util.List;
+import dev.keyturn.preferences.Sections;
+import java.util.Comparator;
+import dev.keyturn.engine.Journals;
+import java.util.Optional;
+import dev.keyturn.preferences.Table;
 import java.util.stream.Stream;
+import dev.keyturn.pki.Certificates;
 
-/**
- * The preferences' section of rotations, oldest first.
- *
- * @param revealed the rotations whose secret was shown to somebody. It stands apart from the journals, which only
- *     their drivers may write
- * @param revoked the SHA-256 of each secret that must never work again
- */
-public record RotationRecords(List<Rotation> all, Set<String> revealed, List<Batch> batches, Set<String> revoked) {
-    public static final Section<RotationRecords> SECTION = new Section<>(
-            "token-rotations", RotationRecords.class, new RotationRecords(List.of(), Set.of(), List.of(), Set.of()));
+/** The stored rotations and batches, oldest first, and what is remembered about their secrets. */
+public record RotationRecords(Sections sections) {
+static final Table<Rotation> ROTATIONS = new Table<>("token-journals", Rotation.class);
+static final Table<Batch> BATCHES = new Table<>("batch-journals", Batch.class);
 
-    /** A stored section may have neither batches nor revocations. */
-    public RotationRecords {
-        batches = requireNonNullElse(batches, List.of());
-        revoked = requireNonNullElse(revoked, Set.of());
-    }
+/** The IDs of the rotations whose secret was shown to somebody. It is not in their journals, which only their drivers write. */
+private static final Table<String> REVEALED = new Table<>("revealed-rotations", String.class);
 
-    private static final int KEPT_FINISHED = 1000;
+/** The SHA-256 of each secret that must never work again. */
+private static final Table<String> REVOKED = new Table<>("revoked-secrets", String.class);
 
-    public Optional<Rotation> find(String id) {
-        return all.stream().filter(rotation -> rotation.id().equals(id)).findFirst();
-    }
+private static final int KEPT_FINISHED = 1000;
 
-    /** By its ID, or by a prefix that only one has. */
-    public Rotation choose(String typed) {
-        String prefix = typed.strip().toLowerCase(Locale.ROOT);
-        List<Rotation> found = all.stream()
-                .filter(rotation -> !prefix.isEmpty() && rotation.id().startsWith(prefix))
-                .toList();
-        if (found.size() != 1) {
-            throw new KeyturnException(
-                    "unknown-rotation",
-                    (found.isEmpty() ? "no rotation has" : "several rotations have") + " an ID that starts with '"
-                            + PlainText.hideSecrets(typed) + "'",
-                    "'keyturn rotation list' shows them");
-        }
-        return found.get(0);
-    }
+public List<Rotation> all() {
+return sections.all(ROTATIONS);
+}
 
-    /** By its ID, or by a prefix that nothing else has. */
-    public Optional<BatchStatus> findBatch(String typed) {
-        String prefix = typed.strip().toLowerCase(Locale.ROOT);
-        List<Batch> found = batches.stream()
-                .filter(batch -> !prefix.isEmpty() && batch.id().startsWith(prefix))
-                .toList();
-        return found.size() == 1 && all.stream().noneMatch(each -> each.id().startsWith(prefix))
-                ? Optional.of(statusOf(found.get(0)))
-                : Optional.empty();
-    }
+public List<Batch> batches() {
+return sections.all(BATCHES);
+}
 
-    public List<BatchStatus> batchStatuses() {
-        return batches.stream().map(this::statusOf).toList();
-    }
+public List<Rotation> unfinished() {
+return Journals.unfinished(sections, ROTATIONS);
+}
 
-    BatchStatus statusOf(Batch batch) {
-        return new BatchStatus(
-                batch,
-                all.stream()
-                        .filter(each -> batch.id().equals(each.terms().batch()))
-                        .toList());
-    }
+/** Finds one by its ID, or by a prefix that only one has. */
+public Rotation choose(String typed) {
+return Journals.only(Journals.matching(sections, ROTATIONS, typed), typed);
+}
 
-    static String hashOf(Secret secret) {
-        return Certificates.sha256(secret.utf8());
-    }
+public boolean isRevealed(String id) {
+return sections.find(REVEALED, id).isPresent();
+}
 
-    RotationRecords revoking(Secret secret) {
-        return new RotationRecords(
-                all,
-                revealed,
-                batches,
-                Stream.concat(revoked.stream(), Stream.of(hashOf(secret))).collect(toSet()));
-    }
+public boolean isRevoked(Secret secret) {
+return sections.find(REVOKED, hashOf(secret)).isPresent();
+}
 
-    RotationRecords with(Batch next) {
-        return new RotationRecords(
-                all,
-                revealed,
-                Stream.concat(batches.stream().filter(each -> !each.id().equals(next.id())), Stream.of(next))
-                        .sorted(Comparator.comparing(Batch::started))
-                        .toList(),
-                revoked);
-    }
+/** Returns, by node, the successors of revoked tokens whose services there have not been moved. A configuration that has one has not been loaded. */
+public Map<String, List<Secret>> unloadedSuccessors(String cluster) {
+Map<String, List<Secret>> byNode = new HashMap<>();
+for (Rotation rotation : all()) {
+if (rotation.cluster().equals(cluster) && rotation.terms().revoked() && !rotation.successor().secret().isEmpty()) {
+Stream.concat(rotation.deliveries().stream().filter(each -> !each.isSettled()).map(Delivery::holder), rotation.terms().dismissed().stream())
+.filter(holder -> holder.kind() == Holder.Kind.SERVICES)
+.flatMap(holder -> holder.nodes().stream())
+.forEach(node -> byNode.computeIfAbsent(node.text(), name -> new ArrayList<>()).add(rotation.successor().secret()));
+}
+}
+return byNode;
+}
 
-    public List<Rotation> unfinished() {
-        return all.stream().filter(rotation -> !rotation.isFinished()).toList();
-    }
+public static void removeCluster(Draft draft, String cluster) {
+remove(draft, draft.all(ROTATIONS).stream().filter(each -> each.cluster().equals(cluster)).toList());
+}
 
-    /** By node, the successors of revoked tokens whose services there have not been moved. A configuration that has one has not been loaded. */
-    public Map<String, List<Secret>> unloadedSuccessors(String cluster) {
-        Map<String, List<Secret>> byNode = new HashMap<>();
-        for (Rotation rotation : all) {
-            if (rotation.cluster().equals(cluster)
-                    && rotation.terms().revoked()
-                    && !rotation.successor().secret().isEmpty()) {
-                Stream.concat(
-                                rotation.deliveries().stream()
-                                        .filter(each -> !each.isSettled())
-                                        .map(Delivery::holder),
-                                rotation.terms().dismissed().stream())
-                        .filter(holder -> holder.kind() == Holder.Kind.SERVICES)
-                        .flatMap(holder -> holder.nodes().stream())
-                        .forEach(node -> byNode.computeIfAbsent(node.text(), name -> new ArrayList<>())
-                                .add(rotation.successor().secret()));
-            }
-        }
-        return byNode;
-    }
+Optional<Rotation> unfinishedInvolving(String accessor) {
+return unfinished().stream().filter(rotation -> rotation.involves(accessor)).findFirst();
+}
 
-    /** The places that a rollback has to serve. A manual one counts once it is confirmed or the secret was given out. */
-    public List<Delivery> changedBy(Rotation rotation) {
-        return rotation.deliveries().stream()
-                .filter(each -> each.isSettled()
-                        || (each.holder().kind() == Holder.Kind.MANUAL
-                                ? revealed.contains(rotation.id())
-                                : each.touched()))
-                .toList();
-    }
+List<Rotation> membersOf(Batch batch) {
+return batch.waves().stream().flatMap(List::stream).flatMap(id -> sections.find(ROTATIONS, id).stream()).toList();
+}
 
-    /** Its batch keeps a line about one that was unfinished. */
-    RotationRecords forgetting(Rotation rotation) {
-        Batch.Skipped line = new Batch.Skipped(
-                null,
-                rotation.old().accessor(),
-                rotation.title(),
-                "its rotation was forgotten"
-                        + (rotation.issued()
-                                ? ", and its successor " + rotation.successor().accessor() + " exists too"
-                                : ""));
-        return batches.stream()
-                .filter(batch -> !rotation.isFinished() && batch.id().equals(rotation.leadId()))
-                .findFirst()
-                .map(batch -> with(batch.skipping(line)))
-                .orElse(this)
-                .without(each -> each.id().equals(rotation.id()));
-    }
+static String hashOf(Secret secret) {
+return Certificates.sha256(secret.utf8());
+}
 
-    public RotationRecords without(Predicate<Rotation> unwanted) {
-        List<Rotation> kept = all.stream().filter(unwanted.negate()).toList();
-        Set<String> led = kept.stream().map(Rotation::leadId).collect(toSet());
-        return new RotationRecords(
-                kept,
-                kept.stream().map(Rotation::id).filter(revealed::contains).collect(toSet()),
-                batches.stream().filter(batch -> led.contains(batch.id())).toList(),
-                revoked);
-    }
+static void revoke(Draft draft, Secret secret) {
+draft.put(REVOKED, hashOf(secret), hashOf(secret));
+}
 
-    /** Erases the secrets that no rollback can use any more, and drops the oldest of the rotations without any. */
-    public RotationRecords tidied(Instant now) {
-        Set<String> rotatedAgain = all.stream()
-                .filter(each -> each.state() == Rotation.State.DONE && !each.lacksSuccessor())
-                .map(each -> each.old().accessor())
-                .collect(toSet());
-        List<Rotation> erased = all.stream()
-                .map(rotation -> {
-                    boolean spent = rotation.isFinished()
-                            && !rotation.old().secret().isEmpty()
-                            && (rotation.reverse()
-                                    || rotatedAgain.contains(
-                                            rotation.successor().accessor())
-                                    || !requireNonNull(rotation.done())
-                                            .plus(Rotation.ROLLBACK_PERIOD)
-                                            .isAfter(now));
-                    return spent ? rotation.edit(RotationEdit::eraseSecrets) : rotation;
-                })
-                .toList();
-        List<String> history = erased.stream()
-                .filter(each -> each.isFinished() && each.old().secret().isEmpty())
-                .map(Rotation::id)
-                .toList();
-        Set<String> surplus = Set.copyOf(history.subList(0, Math.max(0, history.size() - KEPT_FINISHED)));
-        return new RotationRecords(erased, revealed, batches, revoked)
-                .without(rotation -> surplus.contains(rotation.id()));
-    }
+static void reveal(Draft draft, String id) {
+draft.put(REVEALED, id, id);
+}
 
-    Optional<Rotation> unfinishedInvolving(String accessor) {
-        return unfinished().stream()
-                .filter(rotation -> rotation.involves(accessor))
-                .findFirst();
-    }
+/** Its batch keeps a line about one that was unfinished. */
+static void forget(Draft draft, Rotation rotation) {
+Batch.Skipped line = new Batch.Skipped(null, rotation.old().accessor(), rotation.title(),
+"its rotation was forgotten" + (rotation.issued() ? ", and its successor " + rotation.successor().accessor() + " exists too" : ""));
+draft.find(BATCHES, rotation.leadId()).filter(batch -> !rotation.isFinished()).ifPresent(batch -> Journals.save(draft, BATCHES, batch.skipping(line)));
+remove(draft, List.of(rotation));
+}
 
-    RotationRecords with(Rotation next) {
-        List<Rotation> rotations = new ArrayList<>(all);
-        rotations.replaceAll(each -> each.id().equals(next.id()) ? next : each);
-        if (find(next.id()).isEmpty()) {
-            rotations.add(next);
-        }
-        return new RotationRecords(List.copyOf(rotations), revealed, batches, revoked);
-    }
+/** Erases the secrets that no rollback can use any more, and drops the oldest rotations that have none. Returns when the next is due. */
+static Optional<Instant> tidy(Draft draft, Instant now) {
+List<Rotation> finished = draft.all(ROTATIONS).stream().filter(Rotation::isFinished).toList();
+Set<String> rotatedAgain = finished.stream().filter(each -> !each.reverse() && !each.lacksSuccessor()).map(each -> each.old().accessor()).collect(toSet());
+List<Rotation> history = new ArrayList<>();
+List<Instant> due = new ArrayList<>();
+for (Rotation rotation : finished) {
+boolean spent = rotation.old().secret().isEmpty() || rotation.reverse() || rotatedAgain.contains(rotation.successor().accessor());
+Instant end = spent ? now : requireNonNull(rotation.done()).plus(Rotation.ROLLBACK_PERIOD);
+if (end.isAfter(now)) {
+due.add(end);
+} else {
+draft.put(ROTATIONS, rotation.id(), rotation.edit(RotationEdit::eraseSecrets));
+history.add(rotation);
+}
+}
+remove(draft, history.subList(0, Math.max(0, history.size() - KEPT_FINISHED)));
+return due.stream().min(Comparator.naturalOrder());
+}
 
-    /** New ones. */
-    RotationRecords withAll(List<Rotation> more) {
-        return new RotationRecords(Stream.concat(all.stream(), more.stream()).toList(), revealed, batches, revoked);
-    }
-
-    RotationRecords withRevealed(String id) {
-        return new RotationRecords(
-                all, Stream.concat(revealed.stream(), Stream.of(id)).collect(toSet()), batches, revoked);
-    }
+/** A batch goes with its last member. */
+private static void remove(Draft draft, List<Rotation> rotations) {
+for (Rotation rotation : rotations) {
+Journals.remove(draft, ROTATIONS, rotation.id());
+draft.remove(REVEALED, rotation.id());
+}
+rotations.stream().map(Rotation::leadId).distinct().flatMap(id -> draft.find(BATCHES, id).stream())
+.filter(batch -> new RotationRecords(draft).membersOf(batch).isEmpty())
+.forEach(batch -> Journals.remove(draft, BATCHES, batch.id()));
+}
 }

@@ -1,4 +1,6 @@
 package dev.keyturn.rotation;
+import dev.keyturn.engine.Change;
+import dev.keyturn.engine.Execution;
 
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Deadline;
@@ -8,7 +10,6 @@ import dev.keyturn.cluster.ConsulCluster;
 import dev.keyturn.consul.WholeToken;
 import dev.keyturn.preferences.Draft;
 import dev.keyturn.procedure.Activity;
-import dev.keyturn.procedure.Journal;
 import dev.keyturn.tokens.TokenNote;
 import dev.keyturn.tokens.TokenNotes;
 import java.time.Duration;
@@ -28,29 +29,19 @@ final class Run {
 
     private volatile Set<Secret> partysSecrets = Set.of();
 
-    private final Journal<Rotation> journal;
-    private final RotationListener listener;
+    final Execution<Rotation> execution;
 
-    Run(Surroundings around, Rotation rotation, RotationListener listener, Cancellation cancellation) {
-        this.around = around.of(rotation.old().token(), rotation.terms().datacenter());
-        this.cancellation = cancellation;
-        this.listener = listener;
-        this.journal = new Journal<>(
-                around.preferences(),
-                rotation,
-                (draft, next) -> draft.change(
-                        RotationRecords.SECTION,
-                        records -> next.isFinished()
-                                ? records.with(next).tidied(around.clock().instant())
-                                : records.with(next)),
-                listener::changed);
-    }
+Run(Surroundings around, Execution<Rotation> execution) {
+this.around = around.of(execution.journal().old().token(), execution.journal().terms().datacenter());
+this.cancellation = execution.cancellation();
+this.execution = execution;
+}
 
-    Rotation now() {
-        return journal.current();
-    }
+Rotation now() {
+return execution.journal();
+}
 
-    WholeToken incoming() {
+WholeToken incoming() {
         return now().token(now().incoming());
     }
 
@@ -100,16 +91,16 @@ final class Run {
 
     /** On disk when this returns. */
     void commit(Consumer<RotationEdit> change) {
-        journal.commit(stamped(change));
+        execution.commit(change(change));
     }
 
     void commit(Consumer<RotationEdit> change, Consumer<Draft> alongside) {
-        journal.commit(stamped(change), alongside);
+        execution.commit(change(change).with(alongside));
     }
 
     /** For results, which a crash may lose because their steps can be repeated. */
     void record(Consumer<RotationEdit> change) {
-        journal.note(stamped(change));
+        execution.record(change(change).edit());
     }
 
     void note(String note) {
@@ -130,13 +121,12 @@ final class Run {
     }
 
     void doing(String status) {
-        listener.doing(status);
+        execution.doing(status);
     }
 
-    /** An entry for the activity log, to be committed alongside the change that it tells of. */
     Consumer<Draft> activity(String action, String message) {
-        return draft -> Activity.add(draft, new Activity.Entry(time(), now().cluster(), action, message, now().id()));
-    }
+return execution.activity(action, message);
+}
 
     Consumer<Draft> tokenNote(Side side, UnaryOperator<TokenNote> change) {
         return draft -> draft.change(
@@ -144,7 +134,7 @@ final class Run {
                 notes -> notes.change(now().cluster(), now().token(side).accessor(), change));
     }
 
-    private UnaryOperator<Rotation> stamped(Consumer<RotationEdit> change) {
-        return rotation -> rotation.edit(change.andThen(edit -> edit.updated = time()));
-    }
+    Change<Rotation> change(Consumer<RotationEdit> change) {
+return Change.of(rotation -> rotation.edit(change.andThen(edit -> edit.updated = time())));
+}
 }

@@ -1,4 +1,5 @@
 package dev.keyturn.rotation;
+import dev.keyturn.engine.Claims;
 
 import dev.keyturn.base.Ticker;
 import dev.keyturn.cluster.ConsulCluster;
@@ -19,8 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 record Surroundings(
         ConsulCluster cluster,
-        Preferences preferences,
-        Workstation workstation,
+        Preferences preferences, Claims claims, Workstation workstation,
         List<Path> usualPlaces,
         Clock clock,
         Ticker ticker,
@@ -30,8 +30,7 @@ record Surroundings(
     Surroundings of(AclToken token, @Nullable String datacenter) {
         return new Surroundings(
                 cluster.scopeOf(token, datacenter),
-                preferences,
-                workstation,
+                preferences, claims, workstation,
                 usualPlaces,
                 clock,
                 ticker,

@@ -1,4 +1,8 @@
 package dev.keyturn.rotation;
+import dev.keyturn.consul.Permission;
+import dev.keyturn.consul.ClaimApi;
+import java.util.List;
+import dev.keyturn.engine.Claims;
 
 import dev.keyturn.base.PlainText;
 import dev.keyturn.consul.WholeToken;
@@ -65,7 +69,7 @@ final class TokenChecks {
                     "connect with a token whose policy has acl = \"write\"");
         } else {
             Optional<Rotation> other =
-                    around.preferences().get(RotationRecords.SECTION).unfinishedInvolving(old.accessor());
+                    new RotationRecords(around.preferences()).unfinishedInvolving(old.accessor());
             other.map(TokenChecks::alreadyRotating).ifPresent(findings.blockers::add);
             return other.isEmpty();
         }
@@ -91,4 +95,17 @@ final class TokenChecks {
                 .ifPresent(end -> findings.warn("The token expires at " + PlainText.time(end)
                         + ". Consul will not re-create it in its last minute, so it may be impossible to restore."));
     }
+
+static void checkColleagues(Surroundings around, String accessor, Findings findings) {
+for (ClaimApi.Claim claim : around.claims().ofOthers(around.cluster())) {
+if (claim.tokens().contains(accessor)) {
+findings.add(Claims.blocker(claim));
+} else {
+findings.warn(claim.who() + " is rotating other tokens (" + claim.id() + ", " + claim.phase() + "). Each trial may pause on the other's damage.");
+}
+}
+if (!around.cluster().only("").lacking(List.of(Permission.write("key", ClaimApi.PREFIX + "rotations/"))).isEmpty()) {
+findings.warn("Colleagues cannot be told of this rotation: Keyturn's token lacks key:write on " + ClaimApi.PREFIX + ".");
+}
+}
 }

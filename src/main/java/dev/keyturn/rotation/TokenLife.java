@@ -1,4 +1,5 @@
 package dev.keyturn.rotation;
+import dev.keyturn.engine.Pause;
 
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.KeyturnException;
@@ -106,7 +107,7 @@ final class TokenLife {
     /** Here, or by a colleague. Throws if that cannot be told. */
     boolean isSurelyRevoked(WholeToken token) {
         String hash = RotationRecords.hashOf(token.secret());
-        return run.around.preferences().get(RotationRecords.SECTION).revoked().contains(hash)
+        return new RotationRecords(run.around.preferences()).isRevoked(token.secret())
                 || run.cluster().claims().isRevoked(hash);
     }
 

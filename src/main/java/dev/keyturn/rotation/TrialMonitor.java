@@ -1,4 +1,5 @@
 package dev.keyturn.rotation;
+import dev.keyturn.engine.Pause;
 
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Deadline;
@@ -122,7 +123,7 @@ final class TrialMonitor {
         List<Damage> damage = new SecondOpinion(run, setup.logs, setup.syncs, setup.blame, setup.length.longestSync())
                 .on(setup.blame.suspects(), restored);
         if (!damage.isEmpty()) {
-            throw new PauseException(pauseFor(damage).adding(Restoration.words(side, !restored.isEmpty())), damage);
+            throw new DamageException(pauseFor(damage).adding(Restoration.words(side, !restored.isEmpty())), damage);
         }
     }
 
@@ -180,7 +181,7 @@ final class TrialMonitor {
 
     private void stopOn(List<Damage> damage) {
         if (!damage.isEmpty()) {
-            throw new PauseException(pauseFor(damage), damage);
+            throw new DamageException(pauseFor(damage), damage);
         }
     }
 

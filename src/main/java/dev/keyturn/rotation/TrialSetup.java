@@ -1,4 +1,5 @@
 package dev.keyturn.rotation;
+import dev.keyturn.engine.Pause;
 
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.PlainText;
@@ -141,7 +142,7 @@ final class TrialSetup {
     private void stopBeforeRemoval(List<Damage> damage, String reason, String hint) {
         if (!damage.isEmpty()) {
             run.record(edit -> edit.baseline = health.baseline());
-            throw new PauseException(
+            throw new DamageException(
                     new Pause(
                             Pause.TRIAL_DAMAGE,
                             side.words() + " has not been removed, because " + reason,

@@ -17,27 +17,27 @@ import java.util.stream.Collectors;
 final class Waves {
     private Waves() {}
 
-    static List<List<Plan>> deal(List<Plan> plans, List<Node> nodes, int size) {
+    static List<List<RotationPlan>> deal(List<RotationPlan> plans, List<Node> nodes, int size) {
         Set<NodeId> servers = nodes.stream()
                 .filter(node -> node.member().server())
                 .map(Node::id)
                 .collect(toSet());
-        List<Plan> ordered = plans.stream()
-                .sorted(Comparator.comparing((Plan plan) -> plan.terms().initialManagement())
+        List<RotationPlan> ordered = plans.stream()
+                .sorted(Comparator.comparing((RotationPlan plan) -> plan.terms().initialManagement())
                         .thenComparing(plan -> plan.old().token().isManagement()
                                 || plan.terms().holders().contains(Holder.KEYTURN))
                         .thenComparing(
                                 plan -> plan.deliveries().stream().anyMatch(each -> servers.contains(each.node())))
                         .thenComparing(plan -> plan.deliveries().size()))
                 .toList();
-        List<List<Plan>> waves = new ArrayList<>();
+        List<List<RotationPlan>> waves = new ArrayList<>();
         ordered.stream().limit(1).forEach(canary -> waves.add(List.of(canary)));
-        Collection<List<Plan>> groups = ordered.stream()
+        Collection<List<RotationPlan>> groups = ordered.stream()
                 .skip(1)
                 .collect(Collectors.groupingBy(
                         plan -> plan.terms().removal(plan.old().token()), LinkedHashMap::new, Collectors.toList()))
                 .values();
-        for (List<Plan> alike : groups) {
+        for (List<RotationPlan> alike : groups) {
             int step = Math.min(size, alike.size());
             for (int start = 0; start < alike.size(); start += step) {
                 waves.add(alike.subList(start, Math.min(alike.size(), start + step)));

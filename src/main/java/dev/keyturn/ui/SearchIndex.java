@@ -1,4 +1,5 @@
 package dev.keyturn.ui;
+import dev.keyturn.ui.common.Followed;
 
 import static java.util.stream.Collectors.joining;
 
@@ -12,7 +13,6 @@ import dev.keyturn.tokens.ListedToken;
 import dev.keyturn.ui.common.Desk;
 import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Texts;
-import dev.keyturn.ui.common.Undertaking;
 import dev.keyturn.ui.inventory.ItemDetails;
 import dev.keyturn.ui.inventory.ItemTexts;
 import java.time.Instant;
@@ -36,7 +36,7 @@ final class SearchIndex {
     private final List<Action> actions;
     private final List<String> clusters;
     private final Inventory inventory;
-    private final List<Undertaking> undertakings;
+    private final List<Followed> procedures;
     private final List<JoinRecord> joins;
     private final GhostCounts ghosts;
     private final List<Activity.Entry> activity;
@@ -56,7 +56,7 @@ final class SearchIndex {
                 .toList();
         this.clusters = session.clusterNames();
         this.inventory = pages.inventory.inventory.get();
-        this.undertakings = session.undertakings.get();
+        this.procedures = session.procedures.get();
         this.joins = session.joinTokens.get();
         this.ghosts = session.ghosts.get();
         this.activity = session.activity.get();
@@ -125,12 +125,12 @@ final class SearchIndex {
     }
 
     private Stream<Hit> rotations() {
-        return undertakings.stream()
+        return procedures.stream()
                 .map(each -> new Hit(
                         Page.ROTATIONS.icon,
                         Texts.get("search.rotation"),
                         each.title(),
-                        details(each.cluster(), each.id(), Texts.time(each.started())),
+                        details(each.cluster(), each.id(), Texts.time(each.status().started())),
                         () -> shell.showRotation(each.cluster(), each.id())));
     }
 

@@ -198,7 +198,7 @@ final class ShellController implements Navigation {
                 showView();
             }
         });
-        session.undertakings.subscribe(all -> showBanners());
+        session.procedures.subscribe(all -> showBanners());
     }
 
     private void showCluster() {
@@ -246,7 +246,7 @@ final class ShellController implements Navigation {
                 || (page() == Page.ROTATIONS && rotation.cluster().equals(session.cluster.get())));
         expiring.update(
                 page() == Page.OVERVIEW || page() == Page.EXPIRY,
-                session.undertakings.get().stream().anyMatch(each -> !each.isFinished()));
+                session.procedures.get().stream().anyMatch(each -> !each.isFinished()));
     }
 
     @FXML

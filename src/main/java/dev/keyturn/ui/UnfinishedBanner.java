@@ -1,11 +1,11 @@
 package dev.keyturn.ui;
+import dev.keyturn.ui.common.Followed;
 
 import atlantafx.base.theme.Styles;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.ui.common.Desk;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
-import dev.keyturn.ui.common.Undertaking;
 import dev.keyturn.ui.common.Views;
 import java.util.Comparator;
 import java.util.Optional;
@@ -33,14 +33,14 @@ final class UnfinishedBanner extends HBox {
     }
 
     /** It hides where the view shows that rotation itself. */
-    void update(Predicate<Undertaking> inSight) {
-        Optional<Undertaking> first = first();
+    void update(Predicate<Followed> inSight) {
+        Optional<Followed> first = first();
         Views.show(this, first.filter(inSight.negate()).isPresent());
         first.ifPresent(status -> {
             String key = !status.needsAttention()
                     ? "unfinished.running"
                     : status.isExposed() ? "unfinished.exposed" : "unfinished";
-            long others = desk.session().undertakings.get().stream()
+            long others = desk.session().procedures.get().stream()
                             .filter(each -> !each.isFinished())
                             .count()
                     - 1;
@@ -56,14 +56,14 @@ final class UnfinishedBanner extends HBox {
         first().filter(status -> status.needsAttention() && status.isExposed()).ifPresent(this::open);
     }
 
-    private void open(Undertaking status) {
+    private void open(Followed status) {
         desk.navigation().showRotation(status.cluster(), status.id());
     }
 
     /** One that stopped with a token deleted comes first, and one that is running last. */
-    private Optional<Undertaking> first() {
-        return desk.session().undertakings.get().stream()
+    private Optional<Followed> first() {
+        return desk.session().procedures.get().stream()
                 .filter(status -> !status.isFinished())
-                .max(Comparator.comparing(Undertaking::needsAttention).thenComparing(Undertaking::isExposed));
+                .max(Comparator.comparing(Followed::needsAttention).thenComparing(Followed::isExposed));
     }
 }

@@ -140,7 +140,7 @@ public final class Clusters {
         ReplacedTokens own = new ReplacedTokens(this, preferences.get(Adoptions.SECTION), present, after);
         preferences.update(draft -> {
             cancellation.check();
-            draft.get(RotationRecords.SECTION).all().stream()
+            new RotationRecords(draft).all().stream()
                     .filter(rotation -> rotation.cluster().equals(before.name())
                             && !rotation.old().secret().isEmpty())
                     .forEach(rotation -> rotation.requireSameCluster(report.identity()));
@@ -166,16 +166,12 @@ public final class Clusters {
                     records -> records.without(token -> token.cluster().equals(name)));
             draft.change(Enrolments.SECTION, all -> all.only(draft.get(JoinRecords.SECTION)));
             requireSettled(draft, name);
-            draft.change(
-                    CertRotations.SECTION,
-                    all -> all.without(rotation -> rotation.cluster().equals(name)));
+            CertRotations.removeCluster(draft, name);
             draft.change(Adoptions.SECTION, adoptions -> adoptions.with(name, null));
             cluster.removeFrom(draft);
             draft.change(TokenNotes.SECTION, notes -> notes.without(name));
             draft.change(HostRules.SECTION, rules -> rules.replacing(name, List.of()));
-            draft.change(
-                    RotationRecords.SECTION,
-                    records -> records.without(rotation -> rotation.cluster().equals(name)));
+            RotationRecords.removeCluster(draft, name);
             wiring.log(
                     draft,
                     name,
@@ -270,10 +266,10 @@ public final class Clusters {
 
     static void requireSettled(Sections sections, String name) {
         Stream.concat(
-                        sections.get(RotationRecords.SECTION).unfinished().stream()
+                        new RotationRecords(sections).unfinished().stream()
                                 .filter(rotation -> rotation.cluster().equals(name))
                                 .map(Rotation::leadId),
-                        sections.get(CertRotations.SECTION).unfinished(name).stream()
+                        new CertRotations(sections).unfinished(name).stream()
                                 .map(CertRotation::id))
                 .findFirst()
                 .ifPresent(open -> {

@@ -29,7 +29,7 @@ record Fleets(Wiring wiring, Preferences preferences) {
     /** Throws if these settings, which are not yet saved, lead away from an unfinished renewal or rollover. */
     void requireSameCluster(Cluster edited) {
         String cluster = edited.name();
-        List<CertRotation> open = preferences.get(CertRotations.SECTION).unfinished(cluster);
+        List<CertRotation> open = new CertRotations(preferences).unfinished(cluster);
         if (!open.isEmpty()) {
             try (Fleet fleet = of(new Clusters(wiring, preferences).open(edited))) {
                 Fleet.Census census = fleet.census(List.of());

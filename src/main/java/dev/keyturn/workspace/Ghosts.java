@@ -31,7 +31,7 @@ public final class Ghosts {
             GhostReport report = GhostScan.run(
                     live,
                     settle,
-                    preferences.get(RotationRecords.SECTION).unloadedSuccessors(cluster),
+                    new RotationRecords(preferences).unloadedSuccessors(cluster),
                     wiring.ticker(),
                     progress,
                     cancellation);

@@ -63,13 +63,7 @@ record OutsideClients(Preferences preferences, Clock clock) {
 
     /** Records that a certificate of this CA was handed out, since a rollback must then wait for whoever has it. */
     static void noteHandedOut(Draft draft, String authority) {
-        draft.change(
-                CertRotations.SECTION,
-                all -> new CertRotations(all.all().stream()
-                        .map(each -> each.kind() == CertRotation.Kind.CA
-                                        && each.cas().next().equals(authority)
-                                ? each.edit(each.updated(), edit -> edit.marks.add(CertRotation.Mark.HANDED_OUT))
-                                : each)
-                        .toList()));
+        new CertRotations(draft).all().stream().filter(each -> each.kind() == CertRotation.Kind.CA && each.cas().next().equals(authority))
+.forEach(each -> CertRotations.save(draft, each.marked(CertRotation.Mark.HANDED_OUT)));
     }
 }

@@ -1,4 +1,5 @@
 package dev.keyturn.workspace;
+import dev.keyturn.engine.Procedures;
 
 import dev.keyturn.cluster.ConsulCluster;
 import dev.keyturn.cluster.LoanLedger;
@@ -16,8 +17,10 @@ public final class OwnTokens {
     private final Preferences preferences;
     private final Clusters clusters;
     private final Rotations rotations;
+private final Procedures procedures;
 
-    OwnTokens(Wiring wiring, Preferences preferences, Clusters clusters, Rotations rotations) {
+    OwnTokens(Wiring wiring, Preferences preferences, Clusters clusters, Rotations rotations, Procedures procedures) {
+this.procedures = procedures;
         this.wiring = wiring;
         this.preferences = preferences;
         this.clusters = clusters;
@@ -41,7 +44,7 @@ public final class OwnTokens {
                         .isPresent()
                 && rotations.records().unfinished().stream()
                         .noneMatch(each -> each.cluster().equals(cluster)
-                                && (rotations.isDriven(each)
+                                && (procedures.isLocked(each.leadId())
                                         || each.terms().holders().contains(Holder.KEYTURN)));
         if (due) {
             with(cluster, custody -> custody.mint(true));

@@ -103,7 +103,7 @@ public final class Signers {
 
     public void remove(Authority authority) {
         preferences.update(draft -> {
-            draft.get(CertRotations.SECTION).all().stream()
+            new CertRotations(draft).all().stream()
                     .filter(each -> !each.finished() && each.kind() == CertRotation.Kind.CA)
                     .filter(each -> Chains.leadsTo(authority.chain(), each.cas().fresh())
                             || Chains.leadsTo(authority.chain(), each.cas().old()))

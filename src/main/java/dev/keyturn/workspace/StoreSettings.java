@@ -45,7 +45,7 @@ public final class StoreSettings {
     public void remove(String name) {
         preferences.update(draft -> {
             draft.get(Stores.SECTION).choose(name);
-            draft.get(RotationRecords.SECTION).unfinished().stream()
+            new RotationRecords(draft).unfinished().stream()
                     .filter(rotation -> rotation.deliveries().stream()
                             .anyMatch(each -> each.holder().kind() == Holder.Kind.STORE
                                     && each.holder().argument().startsWith(name + "/")))

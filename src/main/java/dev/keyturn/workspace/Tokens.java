@@ -9,7 +9,7 @@ import dev.keyturn.hosts.Hosts;
 import dev.keyturn.preferences.Preferences;
 import dev.keyturn.rotation.BatchPlan;
 import dev.keyturn.rotation.BatchRequest;
-import dev.keyturn.rotation.Plan;
+import dev.keyturn.rotation.RotationPlan;
 import dev.keyturn.rotation.RotationRequest;
 import dev.keyturn.rotation.Rotations;
 import dev.keyturn.tokens.GrantRules;
@@ -50,12 +50,12 @@ public final class Tokens {
         return ask(cluster, live -> HolderSearch.run(live, token, usualPlaces(wiring)));
     }
 
-    public Plan plan(String cluster, RotationRequest request) {
+    public RotationPlan plan(String cluster, RotationRequest request) {
         return ask(cluster, live -> rotations.plan(live, request));
     }
 
     public BatchPlan plan(String cluster, BatchRequest request) {
-        return ask(cluster, live -> rotations.batches().plan(live, request));
+        return ask(cluster, live -> rotations.plan(live, request));
     }
 
     /** For one token or, with {@link TokenNotes#ALL}, the cluster. Null takes the limit away. */

@@ -1,4 +1,6 @@
 package dev.keyturn.workspace;
+import dev.keyturn.engine.Status;
+import dev.keyturn.engine.Procedures;
 
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
@@ -23,12 +25,16 @@ public final class Workspace {
     private final Clusters clusters;
     private final Rotations rotations;
     private final Tokens tokens;
+private final Procedures procedures;
+private final Renewals renewals;
 
     private Workspace(Wiring wiring, Preferences preferences) {
         this.wiring = wiring;
         this.preferences = preferences;
         this.clusters = new Clusters(wiring, preferences);
-        this.rotations = new Rotations(
+        this.procedures = new Procedures(preferences, wiring.clock(), wiring.workstation().whoAmI(), Clusters::choose);
+this.renewals = new Renewals(wiring, preferences, procedures);
+this.rotations = new Rotations(procedures,
                 preferences,
                 name -> clusters.connect(name, wiring.pace().patience()),
                 wiring.workstation(),
@@ -43,8 +49,7 @@ public final class Workspace {
     public static Workspace open(Wiring wiring, Secret passphrase) {
         Workspace workspace =
                 new Workspace(wiring, Preferences.open(wiring.folder(), passphrase, wiring.work(), wiring.writes()));
-        workspace.rotations.tidy();
-        workspace.renewals().tidy();
+        workspace.procedures.tidy();
         return workspace;
     }
 
@@ -107,7 +112,7 @@ public final class Workspace {
     }
 
     public OwnTokens ownTokens() {
-        return new OwnTokens(wiring, preferences, clusters, rotations);
+        return new OwnTokens(wiring, preferences, clusters, rotations, procedures);
     }
 
     public Signers signers() {
@@ -119,8 +124,11 @@ public final class Workspace {
     }
 
     public Renewals renewals() {
-        return new Renewals(wiring, preferences);
-    }
+        return renewals; }
+
+public Procedures procedures() {
+return procedures;
+}
 
     public Rotations rotations() {
         return rotations;
@@ -146,14 +154,7 @@ public final class Workspace {
     /** Refused while a rotation runs, whose driver might be a process that only has the old key. */
     public void changePassphrase(Secret next) {
         preferences.changePassphrase(next, wiring.work(), draft -> {
-            Stream.concat(
-                            draft.get(RotationRecords.SECTION).unfinished().stream()
-                                    .filter(rotations::isDriven)
-                                    .map(Rotation::id),
-                            draft.get(CertRotations.SECTION).all().stream()
-                                    .filter(renewals()::isDriven)
-                                    .map(CertRotation::id))
-                    .findFirst()
+            procedures.unfinished(draft).stream().filter(procedures::isDriven).map(Status::id).findFirst()
                     .ifPresent(running -> {
                         throw new KeyturnException(
                                 "rotation-running",

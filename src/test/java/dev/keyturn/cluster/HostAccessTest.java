@@ -1,4 +1,5 @@
 package dev.keyturn.cluster;
+import dev.keyturn.engine.ProgressListener;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -12,8 +13,7 @@ import dev.keyturn.lab.RawConsul;
 import dev.keyturn.lab.Repeating;
 import dev.keyturn.lab.Sshd;
 import dev.keyturn.lab.Tripwire;
-import dev.keyturn.rotation.Plan;
-import dev.keyturn.rotation.RotationListener;
+import dev.keyturn.rotation.RotationPlan;
 import dev.keyturn.rotation.RotationRequest;
 import dev.keyturn.tokens.Holder;
 import java.nio.file.Files;
@@ -162,7 +162,7 @@ class HostAccessTest extends OnSharedConsul {
         admin.run("host", "add", "*", "--ssh", "lab").exits(0);
         Path log = admin.path("log");
         Cancellation stop = new Cancellation();
-        Plan plan = admin.workspace()
+        RotationPlan plan = admin.workspace()
                 .tokens()
                 .plan(
                         "lab",
@@ -180,7 +180,7 @@ class HostAccessTest extends OnSharedConsul {
         })) {
             assertThat(admin.workspace()
                             .rotations()
-                            .start(plan, RotationListener.NONE, stop)
+                            .start(plan, ProgressListener.NONE, stop)
                             .pause()
                             .code())
                     .isEqualTo("stopped");

@@ -1,4 +1,5 @@
 package dev.keyturn.rotation;
+import dev.keyturn.engine.ProgressListener;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
@@ -179,7 +180,7 @@ class BlockersTest extends OnSharedConsul {
     void neitherTokenOfAnUnfinishedRotationCanBeRotatedAndAStalePlanCannotStart() {
         RawConsul.Token old = api.token(name, READ_KEYS);
         Workspace workspace = admin.workspace();
-        Plan stale = workspace
+        RotationPlan stale = workspace
                 .tokens()
                 .plan("lab", RotationRequest.of(name, List.of(Holder.parse("run:true")), Duration.ZERO));
         Admin.Result paused = admin.rotate(name, "--to", "manual:x").exits(3);
@@ -187,7 +188,7 @@ class BlockersTest extends OnSharedConsul {
             assertThat(admin.rotate(accessor, "--to", "manual:x").exits(3).blockers())
                     .containsExactly("already-rotating");
         }
-        assertThatThrownBy(() -> workspace.rotations().start(stale, RotationListener.NONE, Cancellation.never()))
+        assertThatThrownBy(() -> workspace.rotations().start(stale, ProgressListener.NONE, Cancellation.never()))
                 .isInstanceOf(BlockedException.class);
         assertThat(admin.rotation("resume", paused.text("id"), "--to", "file:" + admin.path("absent"))
                         .exits(3)

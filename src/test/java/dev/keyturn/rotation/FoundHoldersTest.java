@@ -1,4 +1,5 @@
 package dev.keyturn.rotation;
+import dev.keyturn.engine.ProgressListener;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -211,7 +212,7 @@ class FoundHoldersTest extends OnSharedConsul {
 
         assertThatThrownBy(() -> rotations.asking("lab", around -> {
                     Run run = new Run(
-                            around, rotations.records().choose(id), RotationListener.NONE, Cancellation.never());
+                            around, rotations.records().choose(id), ProgressListener.NONE, Cancellation.never());
                     try (Trial trial = new Trial(List.of(List.of(run)), Set.of())) {
                         trial.hold(new LastLook(run));
                         return true;

@@ -1,4 +1,7 @@
 package dev.keyturn.rotation;
+import dev.keyturn.engine.Resumption;
+import dev.keyturn.engine.State;
+import dev.keyturn.engine.ProgressListener;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -114,13 +117,13 @@ class InterruptionTest extends OnSharedConsul {
 
         Rotation rotate(Workspace workspace) {
             Stream<String> holders = Stream.of("agent@" + node, "file:" + file, "kv:" + key, "run:cat > " + written);
-            Plan plan = workspace
+            RotationPlan plan = workspace
                     .tokens()
                     .plan(
                             "lab",
                             RotationRequest.of(
                                     old.accessor(), holders.map(Holder::parse).toList(), TRIAL));
-            return workspace.rotations().start(plan, RotationListener.NONE, Cancellation.never());
+            return workspace.rotations().start(plan, ProgressListener.NONE, Cancellation.never());
         }
 
         Optional<Rotation> journal() {
@@ -144,7 +147,7 @@ class InterruptionTest extends OnSharedConsul {
                             api.as(secret).call("GET", "acl/token/self", null).status() == 200);
         }
 
-        void assertOnly(String accessor, Rotation rotation, Rotation.State state, String moment) {
+        void assertOnly(String accessor, Rotation rotation, State state, String moment) {
             assertThat(rotation.state()).as(moment + ": " + rotation.pause()).isEqualTo(state);
             assertThat(api.accessorsDescribed(description)).as(moment).containsExactly(accessor);
             assertThat(held()).as(moment).containsOnly(api.secretOf(accessor));
@@ -161,7 +164,7 @@ class InterruptionTest extends OnSharedConsul {
     void resumeFinishesFromEveryMoment() {
         atEveryMoment((estate, killer) -> estate.rotate(dying(killer)), (estate, moment) -> {
             Rotation done = estate.journal().map(this::resume).orElseGet(() -> estate.rotate(fresh()));
-            estate.assertOnly(done.successor().accessor(), done, Rotation.State.DONE, moment);
+            estate.assertOnly(done.successor().accessor(), done, State.DONE, moment);
         });
     }
 
@@ -177,7 +180,7 @@ class InterruptionTest extends OnSharedConsul {
         atEveryMoment(
                 (estate, killer) -> {
                     String id = estate.rotate(fresh()).id();
-                    dying(killer).rotations().rollback(id, null, RotationListener.NONE, Cancellation.never());
+                    dying(killer).rotations().rollback(id, null, ProgressListener.NONE, Cancellation.never());
                 },
                 this::rollBack);
     }
@@ -198,14 +201,14 @@ class InterruptionTest extends OnSharedConsul {
             }
         });
         Rotation done = estate.rotate(lossy);
-        estate.assertOnly(done.successor().accessor(), done, Rotation.State.DONE, "lost replies");
+        estate.assertOnly(done.successor().accessor(), done, State.DONE, "lost replies");
         assertThat(lost.toString())
                 .contains("PUT /v1/acl/token ", "PUT /v1/kv/", "PUT /v1/txn", "DELETE /v1/acl/token/");
         lost.clear();
         estate.assertOnly(
                 estate.old.accessor(),
-                lossy.rotations().rollback(done.id(), null, RotationListener.NONE, Cancellation.never()),
-                Rotation.State.ROLLED_BACK,
+                lossy.rotations().rollback(done.id(), null, ProgressListener.NONE, Cancellation.never()),
+                State.ROLLED_BACK,
                 "lost replies");
     }
 
@@ -252,15 +255,15 @@ class InterruptionTest extends OnSharedConsul {
                         rotation -> estate.assertOnly(
                                 estate.old.accessor(),
                                 fresh().rotations()
-                                        .rollback(rotation.id(), null, RotationListener.NONE, Cancellation.never()),
-                                Rotation.State.ROLLED_BACK,
+                                        .rollback(rotation.id(), null, ProgressListener.NONE, Cancellation.never()),
+                                State.ROLLED_BACK,
                                 moment),
                         () -> assertThat(estate.held()).containsOnly(estate.old.secret()));
     }
 
     private Rotation resume(Rotation rotation) {
         return fresh().rotations()
-                .resume(rotation.id(), Resumption.AS_IT_IS, RotationListener.NONE, Cancellation.never());
+                .resume(rotation.id(), Resumption.AS_IT_IS, ProgressListener.NONE, Cancellation.never());
     }
 
     private Workspace fresh() {

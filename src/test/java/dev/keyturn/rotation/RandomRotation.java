@@ -1,4 +1,7 @@
 package dev.keyturn.rotation;
+import dev.keyturn.engine.Resumption;
+import dev.keyturn.engine.ProgressListener;
+import dev.keyturn.engine.Pause;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -104,7 +107,7 @@ final class RandomRotation {
         }
         placeHolders();
         wire();
-        Rotation rotation = drive(rotations -> rotations.start(plan(), RotationListener.NONE, stop));
+        Rotation rotation = drive(rotations -> rotations.start(plan(), ProgressListener.NONE, stop));
         armed.set(false);
         for (int pauses = 0; rotation != null && !rotation.isFinished(); pauses++) {
             assertThat(pauses)
@@ -191,7 +194,7 @@ final class RandomRotation {
     }
 
     /** What the wizard ticks by itself, and what this administrator knows of besides. */
-    private Plan plan() {
+    private RotationPlan plan() {
         Tokens tokens = admin.workspace().tokens();
         List<Holder> holders = typed.isEmpty()
                 ? null
@@ -249,7 +252,7 @@ final class RandomRotation {
     private Rotation answer(Rotation rotation) {
         Pause pause = rotation.pause();
         if (!rotation.reverse() && ((pause != null && pause.needsRollback()) || random.nextInt(5) == 0)) {
-            return drive(rotations -> rotations.rollback(rotation.id(), null, RotationListener.NONE, stop));
+            return drive(rotations -> rotations.rollback(rotation.id(), null, ProgressListener.NONE, stop));
         }
         if (pause != null && pause.needsHolder()) {
             String secret = rotation.token(rotation.incoming()).secret().reveal();
@@ -257,7 +260,7 @@ final class RandomRotation {
                     .filter(client -> client.byHand() != null)
                     .forEach(client -> client.byHand().accept(secret));
         }
-        return drive(rotations -> rotations.resume(rotation.id(), Resumption.AS_IT_IS, RotationListener.NONE, stop));
+        return drive(rotations -> rotations.resume(rotation.id(), Resumption.AS_IT_IS, ProgressListener.NONE, stop));
     }
 
     private void wire() {

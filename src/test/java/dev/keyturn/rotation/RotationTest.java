@@ -1,4 +1,6 @@
 package dev.keyturn.rotation;
+import dev.keyturn.engine.State;
+import dev.keyturn.engine.ProgressListener;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -332,7 +334,7 @@ class RotationTest extends OnSharedConsul {
                 .rotations()
                 .start(
                         workspace.tokens().plan("lab", RotationRequest.of(name, List.of(command), Duration.ZERO)),
-                        RotationListener.NONE,
+                        ProgressListener.NONE,
                         Cancellation.never());
         assertThat(admin.rotate(name, "--to", "manual:x", "--plan")
                         .json()
@@ -370,7 +372,7 @@ class RotationTest extends OnSharedConsul {
         Rotation back = rotations.rollback(
                 rotations.records().all().get(0).id(),
                 null,
-                new RotationListener() {
+                new ProgressListener() {
                     @Override
                     public void doing(String status) {
                         if (status.startsWith("Waiting for process")) {
@@ -380,7 +382,7 @@ class RotationTest extends OnSharedConsul {
                 },
                 Cancellation.never());
         assertThat(go).exists();
-        assertThat(back.state()).isEqualTo(Rotation.State.ROLLED_BACK);
+        assertThat(back.state()).isEqualTo(State.ROLLED_BACK);
         assertThat(file).hasContent(old.secret());
     }
 

@@ -1,4 +1,5 @@
 package dev.keyturn.rotation;
+import dev.keyturn.engine.ProgressListener;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -79,12 +80,12 @@ class TrialTest extends OnSharedConsul {
         api.token(name, READ_KEYS);
         Workspace workspace = admin.workspace();
         List<String> statuses = new ArrayList<>();
-        Plan plan = workspace.tokens().plan("lab", RotationRequest.of(name, List.of(Holder.parse("run:true")), null));
+        RotationPlan plan = workspace.tokens().plan("lab", RotationRequest.of(name, List.of(Holder.parse("run:true")), null));
         Rotation rotation = workspace
                 .rotations()
                 .start(
                         plan,
-                        new RotationListener() {
+                        new ProgressListener() {
                             @Override
                             public void doing(String status) {
                                 if (status.startsWith("Watching")

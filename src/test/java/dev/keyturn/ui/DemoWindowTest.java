@@ -1,4 +1,5 @@
 package dev.keyturn.ui;
+import dev.keyturn.engine.State;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -298,7 +299,7 @@ class DemoWindowTest {
         window.click("Pause and close");
         window.close();
         Rotation rotation = workspace.rotations().records().all().get(0);
-        assertThat(rotation.state()).isEqualTo(Rotation.State.PAUSED);
+        assertThat(rotation.state()).isEqualTo(State.PAUSED);
         assertThat(workspace.tokens().list(Demo.CLUSTER).all())
                 .extracting(ListedToken::accessor)
                 .contains(rotation.old().accessor());

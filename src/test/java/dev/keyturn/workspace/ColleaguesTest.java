@@ -1,4 +1,5 @@
 package dev.keyturn.workspace;
+import dev.keyturn.engine.ProgressListener;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -10,8 +11,7 @@ import dev.keyturn.lab.OnSharedConsul;
 import dev.keyturn.lab.Openssl;
 import dev.keyturn.lab.RawConsul;
 import dev.keyturn.procedure.BlockedException;
-import dev.keyturn.rotation.Plan;
-import dev.keyturn.rotation.RotationListener;
+import dev.keyturn.rotation.RotationPlan;
 import dev.keyturn.rotation.RotationRequest;
 import dev.keyturn.tokens.Holder;
 import java.time.Duration;
@@ -57,7 +57,7 @@ class ColleaguesTest extends OnSharedConsul {
     void ofTwoThatPlannedAtOnceOnlyOneStarts() {
         RawConsul.Token old = api.token(name, READ_KEYS);
         Workspace workspace = admin.workspace();
-        Plan plan = workspace
+        RotationPlan plan = workspace
                 .tokens()
                 .plan("lab", RotationRequest.of(name, List.of(Holder.parse("run:true")), Duration.ZERO));
         admin.asColleague(() -> {
@@ -65,7 +65,7 @@ class ColleaguesTest extends OnSharedConsul {
             return admin.rotate(old.accessor(), "--to", "manual:app").exits(3);
         });
 
-        assertThatThrownBy(() -> workspace.rotations().start(plan, RotationListener.NONE, Cancellation.never()))
+        assertThatThrownBy(() -> workspace.rotations().start(plan, ProgressListener.NONE, Cancellation.never()))
                 .isInstanceOf(BlockedException.class);
 
         assertThat(api.accessorsDescribed(name)).hasSize(2);

@@ -21,11 +21,10 @@ import dev.keyturn.preferences.StateFolder;
 import dev.keyturn.procedure.Activity;
 import dev.keyturn.procedure.Blocker;
 import dev.keyturn.renewal.CertRotation;
-import dev.keyturn.renewal.Halt;
 import dev.keyturn.renewal.Site;
 import dev.keyturn.rotation.Batch;
 import dev.keyturn.rotation.BatchStatus;
-import dev.keyturn.rotation.Pause;
+import dev.keyturn.engine.Pause;
 import dev.keyturn.rotation.Rotation;
 import dev.keyturn.rotation.RotationRecords;
 import dev.keyturn.tokens.Store;
@@ -179,7 +178,7 @@ class StoredFormatTest {
 
         CertRotation rollover = workspace.renewals().records().rollover("lab").orElseThrow();
         assertThat(rollover).hasNoNullFieldsOrProperties().returns(4, CertRotation::step);
-        assertThat(rollover.pause().code()).isEqualTo(Halt.CLIENTS);
+        assertThat(rollover.pause().code()).isEqualTo(Pause.CLIENTS);
         assertThat(rollover.marks()).contains(CertRotation.Mark.NEW_SIGNS);
         assertThat(rollover.request().accepted()).contains(Blocker.Code.CLUSTER_UNHEALTHY);
         assertThat(rollover.sites()).extracting(Site::name).isNotEmpty().doesNotContain("web-1");

@@ -65,7 +65,7 @@ public final class ActivityController {
 
     private List<MenuItem> menu(Activity.Entry entry) {
         return Stream.concat(
-                        session.undertakings.get().stream()
+                        session.procedures.get().stream()
                                 .filter(each -> each.id().equals(entry.rotation()))
                                 .map(each -> RowMenu.item(
                                         Texts.get("activity.rotation"),

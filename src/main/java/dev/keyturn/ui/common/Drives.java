@@ -1,11 +1,16 @@
 package dev.keyturn.ui.common;
+import dev.keyturn.engine.Journal;
+import dev.keyturn.engine.Resumption;
+import java.util.function.Supplier;
+import dev.keyturn.engine.Status;
+import dev.keyturn.engine.ProgressListener;
+import dev.keyturn.engine.Procedures;
+import dev.keyturn.engine.Plan;
 
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.KeyturnException;
-import dev.keyturn.renewal.CertListener;
 import dev.keyturn.renewal.CertRotation;
 import dev.keyturn.rotation.Rotation;
-import dev.keyturn.rotation.RotationListener;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -21,55 +26,38 @@ import org.jspecify.annotations.Nullable;
 /** The rotations that this window drives. They outlive the page that started them, and the window's lock. */
 public final class Drives {
     private final Set<Drive> running = ConcurrentHashMap.newKeySet();
-    private final Runnable changed;
+    private final Procedures procedures;
+private final Runnable changed;
     private final Consumer<Runnable> reloadThen;
 
-    private final class Drive implements RotationListener, CertListener {
-        final Cancellation cancellation = new Cancellation();
-        final CompletableFuture<Boolean> ended = new CompletableFuture<>();
-        final AtomicBoolean drawPending = new AtomicBoolean();
-        final Consumer<String> identified;
-        /** By ID. A batch has several. */
-        final Map<String, Rotation> latest = new ConcurrentHashMap<>();
+    private final class Drive implements ProgressListener {
+final Cancellation cancellation = new Cancellation();
+final CompletableFuture<Boolean> ended = new CompletableFuture<>();
+final AtomicBoolean drawPending = new AtomicBoolean();
+final Consumer<String> identified;
 
-        volatile @Nullable CertRotation certificates;
+/** The newest status of the procedure and of each of its members, by ID. */
+final Map<String, Status> latest = new ConcurrentHashMap<>();
 
-        volatile String doing = "";
+volatile String leadId;
+volatile String doing = "";
 
-        Drive(@Nullable Rotation known, Consumer<String> identified) {
-            Optional.ofNullable(known).ifPresent(rotation -> latest.put(rotation.id(), rotation));
-            this.identified = identified;
-        }
+Drive(String leadId, Consumer<String> identified) {
+this.leadId = leadId;
+this.identified = identified;
+}
 
-        @Override
-        public void changed(Rotation rotation) {
-            boolean first = latest.isEmpty();
-            latest.put(rotation.id(), rotation);
-            draw();
-            if (first) {
-                Platform.runLater(() -> identified.accept(rotation.leadId()));
-            }
-        }
+@Override
+public void changed(Status status) {
+latest.put(status.id(), status);
+if (leadId.isEmpty()) {
+leadId = status.journal().leadId();
+Platform.runLater(() -> identified.accept(leadId));
+}
+draw();
+}
 
-        @Override
-        public void changed(CertRotation rotation) {
-            boolean first = certificates == null;
-            certificates = rotation;
-            draw();
-            if (first) {
-                Platform.runLater(() -> identified.accept(rotation.id()));
-            }
-        }
-
-        boolean leads(String id) {
-            return Stream.ofNullable(certificates)
-                            .anyMatch(rotation -> rotation.id().equals(id))
-                    || latest.values().stream()
-                            .limit(1)
-                            .anyMatch(rotation -> rotation.leadId().equals(id));
-        }
-
-        @Override
+@Override
         public void doing(String status) {
             doing = status;
             draw();
@@ -86,38 +74,30 @@ public final class Drives {
         }
     }
 
-    Drives(Runnable changed, Consumer<Runnable> reloadThen) {
-        this.changed = changed;
-        this.reloadThen = reloadThen;
-    }
+    Drives(Procedures procedures, Runnable changed, Consumer<Runnable> reloadThen) {
+this.procedures = procedures;
+this.changed = changed;
+this.reloadThen = reloadThen;
+}
 
-    /**
-     * Drives a rotation, or the batch that it is in, until it ends or pauses.
-     *
-     * @param known null for a new one, whose ID is then told to {@code identified}
-     */
-    public void drive(
-            @Nullable Rotation known,
-            BiFunction<RotationListener, Cancellation, Rotation> work,
-            Consumer<String> identified,
-            Consumer<KeyturnException> refused) {
-        Drive drive = new Drive(known, identified);
-        run(drive, () -> drive.changed(work.apply(drive, drive.cancellation)), refused);
-    }
+/** Starts a plan. Its ID is told once it is in the journal. */
+public void start(Plan plan, Consumer<String> identified, Consumer<KeyturnException> refused) {
+Drive drive = new Drive("", identified);
+run(drive, () -> procedures.start(plan, Resumption.AS_IT_IS.watched(), drive, drive.cancellation), refused);
+}
 
-    /** The same for a renewal or a rollover. */
-    public void driveCertificates(
-            @Nullable CertRotation known,
-            BiFunction<CertListener, Cancellation, CertRotation> work,
-            Consumer<String> identified,
-            Consumer<KeyturnException> refused) {
-        Drive drive = new Drive(null, identified);
-        drive.certificates = known;
-        run(drive, () -> drive.changed(work.apply(drive, drive.cancellation)), refused);
-    }
+public void resume(Journal<?> journal, Resumption change, Consumer<KeyturnException> refused) {
+Drive drive = new Drive(journal.leadId(), id -> {});
+run(drive, () -> procedures.resume(journal.id(), change.watched(), drive, drive.cancellation), refused);
+}
 
-    private void run(Drive drive, Runnable work, Consumer<KeyturnException> refused) {
-        running.add(drive);
+public void rollBack(Journal<?> journal, Consumer<KeyturnException> refused) {
+Drive drive = new Drive(journal.leadId(), id -> {});
+run(drive, () -> procedures.rollback(journal.id(), Resumption.AS_IT_IS.watched(), drive, drive.cancellation), refused);
+}
+
+private void run(Drive drive, Supplier<Status> work, Consumer<KeyturnException> refused) {
+running.add(drive);
         changed.run();
         // The live record stays until the stored one has been read, so that the view never steps back.
         Runnable retire = () -> reloadThen.accept(() -> {
@@ -128,7 +108,7 @@ public final class Drives {
                 .run(
                         () -> {
                             try {
-                                work.run();
+                                drive.changed(work.get());
                             } finally {
                                 drive.ended.complete(true);
                             }
@@ -140,9 +120,9 @@ public final class Drives {
                         });
     }
 
-    /** By {@link Rotation#leadId}. */
+    
     public void pause(String id) {
-        running.stream().filter(drive -> drive.leads(id)).forEach(drive -> drive.cancellation.cancel());
+        running.stream().filter(drive -> drive.leadId.equals(id)).forEach(drive -> drive.cancellation.cancel());
     }
 
     public boolean isBusy() {
@@ -155,15 +135,9 @@ public final class Drives {
         running.forEach(drive -> drive.ended.join());
     }
 
-    Stream<RotationStatus> live() {
-        return running.stream()
-                .flatMap(drive -> drive.latest.values().stream()
-                        .map(rotation -> new RotationStatus(rotation, RotationStatus.Driver.THIS_WINDOW, drive.doing)));
-    }
-
-    Stream<CertStatus> liveCertificates() {
-        return running.stream()
-                .flatMap(drive -> Stream.ofNullable(drive.certificates)
-                        .map(rotation -> new CertStatus(rotation, RotationStatus.Driver.THIS_WINDOW, drive.doing)));
-    }
+    /** Returns the stored procedure with what this window knows of it, if this window is at work on it. */
+Followed overlay(Followed stored) {
+return running.stream().filter(drive -> drive.leadId.equals(stored.id())).findFirst()
+.map(drive -> new Followed(stored.status().updated(drive.latest), Followed.Driver.THIS_WINDOW, drive.doing)).orElse(stored);
+}
 }

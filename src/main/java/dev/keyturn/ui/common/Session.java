@@ -1,4 +1,6 @@
 package dev.keyturn.ui.common;
+import dev.keyturn.rotation.Rotation;
+import dev.keyturn.engine.Procedures;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -42,21 +44,15 @@ import javafx.beans.property.StringProperty;
 public final class Session {
     public final Workspace workspace;
     public final SecretClipboard clipboard = new SecretClipboard(SecretClipboard.LIFETIME);
-    public final Drives drives = new Drives(this::mergeRotations, this::reload);
+    public final Drives drives;
     public final ObjectProperty<List<SavedCluster>> clusters = new SimpleObjectProperty<>(List.of());
     /** The chosen cluster's name; empty while there is none. */
     public final StringProperty cluster = new SimpleStringProperty("");
-    /** Of all clusters, newest first. */
-    public final ObjectProperty<List<RotationStatus>> rotations = new SimpleObjectProperty<>(List.of());
+    /** The rotations of tokens on all clusters, the members of batches included, newest first. */
+public final ObjectProperty<List<Rotation>> rotations = new SimpleObjectProperty<>(List.of());
 
-    /** The same, with each batch as one. */
-    public final ObjectProperty<List<RotationStatus>> leads = new SimpleObjectProperty<>(List.of());
-
-    /** Renewals and rollovers, of all clusters. */
-    public final ObjectProperty<List<CertStatus>> certificates = new SimpleObjectProperty<>(List.of());
-
-    /** Both of those, newest first. */
-    public final ObjectProperty<List<Undertaking>> undertakings = new SimpleObjectProperty<>(List.of());
+/** The procedures of all clusters, newest first. */
+public final ObjectProperty<List<Followed>> procedures = new SimpleObjectProperty<>(List.of());
 
     public final ObjectProperty<List<Store>> stores = new SimpleObjectProperty<>(List.of());
     public final ObjectProperty<Adoptions> adoptions = new SimpleObjectProperty<>(Adoptions.SECTION.empty());
@@ -82,11 +78,9 @@ public final class Session {
     private final TrialRestorer restorer;
     private final List<Runnable> afterReload = new ArrayList<>();
     private final Consumer<KeyturnException> unreadable;
-    private List<RotationStatus> stored = List.of();
-    private List<Batch> batches = List.of();
-    private List<CertStatus> storedCertificates = List.of();
+    private List<Followed> stored = List.of();
 
-    /** What the preferences hold at one moment. Taking one blocks. */
+/** What the preferences hold at one moment. Taking one blocks. */
     public record Snapshot(
             Workspace workspace,
             List<SavedCluster> clusters,
@@ -96,30 +90,21 @@ public final class Session {
             HostRules hosts,
             List<JoinRecord> joinTokens,
             List<Authority> signers,
-            List<RotationStatus> rotations,
-            List<CertStatus> certificates,
+            List<Followed> procedures,
             List<Activity.Entry> activity,
-            List<Batch> batches,
+            
             List<Store> stores,
             Adoptions adoptions,
             TokenNotes notes,
             Map<String, List<String>> unreviewed,
             Settings settings) {
         public static Snapshot of(Workspace workspace) {
-            Rotations rotations = workspace.rotations();
-            rotations.tidy();
-            RotationRecords records = rotations.records();
-            Map<String, Boolean> driven = new HashMap<>();
-            records.batchStatuses().forEach(batch -> driven.put(batch.id(), rotations.isDriven(batch)));
-            List<RotationStatus> statuses = records.all().stream()
-                    .map(each -> new RotationStatus(
-                            each,
-                            driven.computeIfAbsent(each.leadId(), id -> rotations.isDriven(each))
-                                    ? RotationStatus.Driver.ANOTHER_KEYTURN
-                                    : RotationStatus.Driver.NOBODY,
-                            ""))
-                    .toList();
-            return new Snapshot(
+            Procedures engine = workspace.procedures();
+engine.tidy();
+List<Followed> followed = new ArrayList<>();
+engine.all().forEach(each -> followed.add(new Followed(each, engine.isDriven(each) ? Followed.Driver.ANOTHER_KEYTURN : Followed.Driver.NOBODY, "")));
+Collections.reverse(followed);
+return new Snapshot(
                     workspace,
                     workspace.clusters().saved().all(),
                     workspace.cockroaches().saved().all(),
@@ -128,17 +113,8 @@ public final class Session {
                     workspace.hosts().saved(),
                     workspace.joins().tokens().records().all(),
                     workspace.signers().saved().all(),
-                    statuses,
-                    workspace.renewals().records().all().stream()
-                            .map(each -> new CertStatus(
-                                    each,
-                                    workspace.renewals().isDriven(each)
-                                            ? RotationStatus.Driver.ANOTHER_KEYTURN
-                                            : RotationStatus.Driver.NOBODY,
-                                    ""))
-                            .toList(),
-                    workspace.activity(),
-                    records.batches(),
+                    followed,workspace.activity(),
+                    
                     workspace.stores().saved(),
                     workspace.ownTokens().saved(),
                     workspace.tokens().notes(),
@@ -152,6 +128,7 @@ public final class Session {
     public Session(Snapshot first, Consumer<KeyturnException> unreadable) {
         this.workspace = first.workspace();
         this.unreadable = unreadable;
+this.drives = new Drives(workspace.procedures(), this::mergeRotations, this::reload);
         this.restorer = new TrialRestorer(workspace, this::poll);
         this.settings = new SimpleObjectProperty<>(first.settings());
         cluster.set(requireNonNullElse(first.settings().cluster(), ""));
@@ -183,20 +160,12 @@ public final class Session {
                 .findFirst();
     }
 
-    public Optional<RotationStatus> rotation(String id) {
-        return rotations.get().stream()
-                .filter(each -> each.rotation().id().equals(id))
-                .findFirst();
-    }
+    /** Finds a procedure, or a member of one. */
+public Optional<Followed> procedure(String id) {
+return Stream.concat(procedures.get().stream(), procedures.get().stream().flatMap(Followed::parts)).filter(each -> each.id().equals(id)).findFirst();
+}
 
-    /** By {@link Rotation#leadId}. */
-    public Optional<RotationStatus> lead(String id) {
-        return leads.get().stream()
-                .filter(each -> each.rotation().leadId().equals(id))
-                .findFirst();
-    }
-
-    public void choose(String name) {
+public void choose(String name) {
         if (!name.equals(cluster.get())) {
             cluster.set(name);
             changeSettings(present -> present.withCluster(name));
@@ -251,33 +220,18 @@ public final class Session {
         setIfChanged(adoptions, snapshot.adoptions());
         setIfChanged(notes, snapshot.notes());
         setIfChanged(unreviewed, snapshot.unreviewed());
-        batches = snapshot.batches();
-        stored = snapshot.rotations();
-        storedCertificates = snapshot.certificates();
-        mergeRotations();
-        restorer.lookAt(rotations.get());
-    }
+        stored = snapshot.procedures();
+mergeRotations();
+restorer.lookAt(procedures.get());
+}
 
-    private void mergeRotations() {
-        Map<String, RotationStatus> byId = new LinkedHashMap<>();
-        Stream.concat(stored.stream(), drives.live())
-                .forEach(status -> byId.put(status.rotation().id(), status));
-        List<RotationStatus> merged = new ArrayList<>(byId.values());
-        Collections.reverse(merged);
-        setIfChanged(rotations, List.copyOf(merged));
-        setIfChanged(leads, RotationStatus.leads(merged, batches));
-        Map<String, CertStatus> renewals = new LinkedHashMap<>();
-        Stream.concat(storedCertificates.stream(), drives.liveCertificates())
-                .forEach(status -> renewals.put(status.id(), status));
-        setIfChanged(certificates, List.copyOf(renewals.values()));
-        setIfChanged(
-                undertakings,
-                Stream.<Undertaking>concat(leads.get().stream(), renewals.values().stream())
-                        .sorted(Comparator.comparing(Undertaking::started).reversed())
-                        .toList());
-    }
+private void mergeRotations() {
+setIfChanged(procedures, stored.stream().map(drives::overlay).toList());
+setIfChanged(rotations, procedures.get().stream().flatMap(Followed::parts).map(each -> each.status().journal())
+.filter(Rotation.class::isInstance).map(Rotation.class::cast).toList());
+}
 
-    private static <T> void setIfChanged(ObjectProperty<T> property, T value) {
+private static <T> void setIfChanged(ObjectProperty<T> property, T value) {
         if (!value.equals(property.get())) {
             property.set(value);
         }

@@ -1,4 +1,5 @@
 package dev.keyturn.ui.common;
+import dev.keyturn.rotation.Rotation;
 
 import dev.keyturn.base.Deadline;
 import dev.keyturn.net.FanOut;
@@ -23,13 +24,10 @@ final class TrialRestorer {
         this.changed = changed;
     }
 
-    void lookAt(List<RotationStatus> rotations) {
-        if (!restoring.running().get()
-                && nextTry.hasPassed()
-                && rotations.stream()
-                        .anyMatch(each -> each.driver() == RotationStatus.Driver.NOBODY
-                                && each.rotation().isOnTrial())) {
-            InterruptedTrials trials = workspace.rotations().interruptedTrials();
+    void lookAt(List<Followed> procedures) {
+if (!restoring.running().get() && nextTry.hasPassed() && procedures.stream().filter(Followed::needsAttention).flatMap(Followed::parts)
+.anyMatch(each -> each.status().journal() instanceof Rotation rotation && rotation.isOnTrial())) {
+InterruptedTrials trials = workspace.rotations().interruptedTrials();
             restoring.run(() -> FanOut.forEach(trials.all(), trials::restore), changed, failure -> {
                 Logger.getLogger(TrialRestorer.class.getName())
                         .log(Level.WARNING, "a token could not be restored yet", failure);

@@ -1,4 +1,6 @@
 package dev.keyturn.ui.inventory;
+import dev.keyturn.renewal.CertStatus;
+import dev.keyturn.cli.Progress;
 
 import static java.util.Objects.requireNonNull;
 
@@ -42,8 +44,7 @@ public final class InventoryModel {
         Stream.of(session.clusters, session.cockroaches, session.hosts, session.watched)
                 .forEach(source -> source.subscribe(this::reload));
         // What the nodes serve has changed by the time that a renewal or a rollover comes to rest.
-        session.certificates
-                .map(all -> all.stream().anyMatch(each -> !each.isFinished() && !each.needsAttention()))
+        session.procedures.map(all -> all.stream().anyMatch(each -> each.status() instanceof CertStatus && !each.isFinished() && !each.needsAttention()))
                 .subscribe((before, running) -> {
                     if (!running) {
                         scan();

@@ -1,4 +1,6 @@
 package dev.keyturn.ui.overview;
+import dev.keyturn.ui.common.Followed;
+import dev.keyturn.rotation.Rotation;
 
 import atlantafx.base.theme.Styles;
 import dev.keyturn.base.Durations;
@@ -11,11 +13,9 @@ import dev.keyturn.inventory.ItemFilter;
 import dev.keyturn.tokens.ListedToken;
 import dev.keyturn.ui.common.Desk;
 import dev.keyturn.ui.common.Notice;
-import dev.keyturn.ui.common.RotationStatus;
 import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
-import dev.keyturn.ui.common.Undertaking;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.inventory.InventoryModel;
 import dev.keyturn.ui.inventory.ItemDetails;
@@ -66,7 +66,7 @@ public final class OverviewView extends VBox {
         Stream.<ObservableValue<?>>of(
                         model.inventory,
                         model.scanning(),
-                        session.undertakings,
+                        session.procedures,
                         tokens.found,
                         session.ghosts,
                         session.minute,
@@ -95,7 +95,7 @@ public final class OverviewView extends VBox {
     private void fill() {
         Inventory inventory = model.inventory.get();
         boolean scanned = inventory.time().isPresent();
-        List<Undertaking> unfinished = session.undertakings.get().stream()
+        List<Followed> unfinished = session.procedures.get().stream()
                 .filter(status -> !status.isFinished())
                 .toList();
         List<GhostCounts.Last> ghostScans = session.clusters.get().stream()
@@ -121,7 +121,7 @@ public final class OverviewView extends VBox {
         List<Node> needs = new ArrayList<>();
         unfinished.forEach(status -> needs.add(row(
                 status.badge(),
-                status instanceof RotationStatus token && token.batch() == null
+                status.status().journal() instanceof Rotation
                         ? Texts.get("overview.rotation", Texts.heading(status.title()))
                         : Texts.heading(status.title()),
                 status.cluster(),

@@ -1,12 +1,13 @@
 package dev.keyturn.ui.rotations;
+import dev.keyturn.rotation.ResumePlan;
 
 import static java.util.Objects.requireNonNull;
 
 import atlantafx.base.theme.Styles;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.rotation.Pause;
-import dev.keyturn.rotation.Resumption;
+import dev.keyturn.engine.Pause;
+import dev.keyturn.engine.Resumption;
 import dev.keyturn.rotation.Rotation;
 import dev.keyturn.tokens.Holder;
 import dev.keyturn.ui.common.Desk;
@@ -154,7 +155,7 @@ final class AddHolderDialog {
 
     /** It opens over the choice, so that Cancel leads back to that. */
     private void preview(Resumption change, Dialogs.Handle choice) {
-        PlanPage page = new PlanPage();
+        PlanPage page = new PlanPage((made, again) -> List.of());
         page.root().setPrefSize(WIDTH, 260);
         page.root().getStyleClass().add("flush");
         Session session = desk.session();
@@ -162,8 +163,7 @@ final class AddHolderDialog {
             @Override
             public void run() {
                 page.make(
-                        () -> new ResumeProposal(
-                                rotation, change, session.workspace.rotations().preview(rotation.id(), change)),
+                        () -> session.workspace.procedures().preview(rotation.id(), change).get(0),
                         this);
             }
         };
@@ -182,10 +182,10 @@ final class AddHolderDialog {
                         Styles.ACCENT,
                         page.plan.map(made -> !made.canStart()).orElse(true),
                         dialog -> {
-                            Proposal made = requireNonNull(page.plan.get());
+                            ResumePlan made = (ResumePlan) requireNonNull(page.plan.get());
                             dialog.close();
                             choice.close();
-                            made.start(session, id -> {}, desk.dialogs()::report);
+                            session.drives.resume(rotation, made.resumption(), desk.dialogs()::report);
                         });
     }
 }

@@ -1,4 +1,6 @@
 package dev.keyturn.ui.rotations;
+import dev.keyturn.engine.Plan;
+import dev.keyturn.rotation.BatchPlan;
 
 import atlantafx.base.theme.Styles;
 import dev.keyturn.base.BadInputException;
@@ -100,15 +102,19 @@ final class BatchPage implements FirstPage {
     }
 
     @Override
-    public Optional<Supplier<Proposal>> request() {
+    public Optional<Supplier<Plan>> request() {
         List<BatchRequest> read = new ArrayList<>();
         form.attempt(() -> read.add(read()));
         root.setVvalue(read.isEmpty() ? 1 : 0);
         return read.stream()
                 .findFirst()
                 .map(request ->
-                        () -> new BatchProposal(session.workspace.tokens().plan(cluster, request), own::put));
-    }
+                        () -> session.workspace.tokens().plan(cluster, request)); }
+
+@Override
+public List<Node> details(Plan plan, Runnable replan) {
+return new BatchProposal((BatchPlan) plan, own::put).draw(replan);
+}
 
     private BatchRequest read() {
         if (!editor.isBlank()) {

@@ -6,9 +6,8 @@ import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.procedure.Blocker;
 import dev.keyturn.rotation.BatchPlan;
-import dev.keyturn.rotation.Plan;
+import dev.keyturn.rotation.RotationPlan;
 import dev.keyturn.rotation.Rotation;
-import dev.keyturn.rotation.RotationListener;
 import dev.keyturn.rotation.Rotations;
 import dev.keyturn.tokens.AgentTokens;
 import dev.keyturn.tokens.ListedToken;
@@ -28,67 +27,30 @@ import javafx.scene.layout.GridPane;
 import javafx.scene.layout.VBox;
 
 /**
- * A batch's plan, with its waves and its questions.
+ * What a batch's plan has besides its steps: its waves and its questions.
  *
  * @param answer is told a node, and the accessor of the token that the administrator says it has
  */
-record BatchProposal(BatchPlan plan, BiConsumer<String, String> answer) implements TokenProposal {
-    /** More would bury the steps. The last line says how many follow. */
-    private static final int MOST_LISTED = 200;
+record BatchProposal(BatchPlan plan, BiConsumer<String, String> answer) {
+/** More would bury the steps. The last line says how many follow. */
+private static final int MOST_LISTED = 200;
 
-    @Override
-    public List<Blocker> blockers() {
-        return plan.blockers().stream()
-                .filter(each -> each.code() != Blocker.Code.AGENT_TOKEN_AMBIGUOUS)
-                .toList();
-    }
+List<Node> draw(Runnable replan) {
+List<Node> parts = new ArrayList<>();
+plan.questions().forEach(question -> parts.add(ask(question, replan)));
+if (plan.hasWork()) {
+parts.add(waves());
+} else if (plan.blockers().isEmpty()) {
+parts.add(Notice.of(Tone.NEUTRAL, Texts.get("batch.nothing"), ""));
+}
+if (!plan.skipped().isEmpty()) {
+parts.add(Notice.of(Tone.WARNING, Texts.get("batch.skipped", PlainText.count(plan.skipped().size(), "token")), "",
+Views.lines(plan.skipped().stream().map(each -> Texts.heading(each.title()) + ": " + PlainText.line(each.reason()) + ".").toList())));
+}
+return parts;
+}
 
-    @Override
-    public List<Plan.Step> steps() {
-        return plan.steps();
-    }
-
-    @Override
-    public List<String> warnings() {
-        return plan.warnings();
-    }
-
-    @Override
-    public List<Node> details(Runnable replan) {
-        List<Node> parts = new ArrayList<>();
-        plan.questions().forEach(question -> parts.add(ask(question, replan)));
-        if (!plan.waves().isEmpty()) {
-            parts.add(waves());
-        } else if (plan.blockers().isEmpty()) {
-            parts.add(Notice.of(Tone.NEUTRAL, Texts.get("batch.nothing"), ""));
-        }
-        if (!plan.skipped().isEmpty()) {
-            parts.add(BatchPane.skipped(plan.skipped()));
-        }
-        return parts;
-    }
-
-    @Override
-    public Proposal accepting(Set<Blocker.Code> codes) {
-        return new BatchProposal(plan.accepting(codes), answer);
-    }
-
-    @Override
-    public boolean canStart() {
-        return plan.openBlockers().isEmpty() && !plan.waves().isEmpty();
-    }
-
-    @Override
-    public String asCommand() {
-        return plan.request().asCommand(plan.cluster());
-    }
-
-    @Override
-    public Rotation start(Rotations rotations, RotationListener listener, Cancellation cancellation) {
-        return rotations.batches().start(plan, listener, cancellation).members().get(0);
-    }
-
-    private Node ask(AgentTokens.Found question, Runnable replan) {
+private Node ask(AgentTokens.Found question, Runnable replan) {
         String asked =
                 Texts.get("batch.question", PlainText.line(question.node().name()));
         ComboBox<ListedToken> choice = new ComboBox<>(FXCollections.observableArrayList(question.candidates()));
@@ -109,16 +71,12 @@ record BatchProposal(BatchPlan plan, BiConsumer<String, String> answer) implemen
         grid.getColumnConstraints().addAll(new ColumnConstraints(94), new ColumnConstraints(260));
         int row = 0;
         for (int wave = 0; wave < plan.waves().size() && row < MOST_LISTED; wave++) {
-            grid.add(Views.label(BatchPane.waveName(wave + 1), "strong"), 0, row);
-            for (Plan each : plan.waves().get(wave)) {
-                String holders = each.deliveries().stream()
-                        .map(delivery -> delivery.holder().toString())
-                        .collect(joining(", "));
-
+            grid.add(Views.label(ProcedureRows.waveName(wave + 1), "strong"), 0, row);
+            for (RotationPlan each : plan.waves().get(wave)) {
                 grid.add(Views.label(Texts.heading(each.old().token().title())), 1, row);
                 grid.add(
                         Views.paragraph(
-                                holders.isEmpty() ? Texts.get("batch.noholder") : PlainText.line(holders),
+                                PlainText.line(each.holdersInWords()),
                                 "mono",
                                 "muted"),
                         2,
@@ -131,11 +89,7 @@ record BatchProposal(BatchPlan plan, BiConsumer<String, String> answer) implemen
         VBox box = new VBox(
                 8,
                 Views.label(
-                        Texts.get(
-                                "batch.size",
-                                PlainText.count(plan.plans().size(), "token"),
-                                PlainText.count(plan.waves().size(), "wave")),
-                        "strong"),
+                        plan.size(), "strong"),
                 grid);
         box.getStyleClass().add("phase");
         return box;

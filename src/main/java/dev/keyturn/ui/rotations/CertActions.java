@@ -1,4 +1,6 @@
 package dev.keyturn.ui.rotations;
+import dev.keyturn.engine.Resumption;
+import java.util.function.Consumer;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -13,10 +15,7 @@ import dev.keyturn.base.Unchecked;
 import dev.keyturn.cluster.NodePattern;
 import dev.keyturn.pki.Contents;
 import dev.keyturn.procedure.Blocker;
-import dev.keyturn.renewal.Amendment;
-import dev.keyturn.renewal.CertListener;
 import dev.keyturn.renewal.CertRotation;
-import dev.keyturn.renewal.Halt;
 import dev.keyturn.renewal.Site;
 import dev.keyturn.ui.common.Desk;
 import dev.keyturn.ui.common.Form;
@@ -39,51 +38,11 @@ import javafx.scene.layout.VBox;
 import org.kordamp.ikonli.feather.Feather;
 import org.kordamp.ikonli.javafx.FontIcon;
 
-/** What the administrator can do to a renewal or a rollover, with the questions that go before. */
-record CertActions(Desk desk) {
-    /** The window keeps ticking nodes off while the administrator installs their files. */
-    static final Duration WATCH = Duration.ofHours(1);
-
-    void resume(CertRotation rotation) {
-        resume(rotation, Amendment.waiting(WATCH));
-    }
-
-    /** Gives the word that the pause asks for, after saying what follows from it. */
-    void consent(CertRotation rotation) {
-        Halt pause = requireNonNull(rotation.pause());
-        Halt.Consent consent = pause.consent().orElseThrow();
-        desk.dialogs()
-                .confirm(
-                        Texts.get("cert." + consent.word() + ".title"),
-                        pause.asksAboutClients()
-                                ? Texts.get("cert.clients." + pause.code())
-                                : Texts.sentence(pause.message()),
-                        Texts.get("cert." + consent.word() + ".action"),
-                        () -> resume(
-                                rotation,
-                                new Amendment(List.of(), Set.of(), List.of(), Set.of(consent), null, null, WATCH)));
-    }
-
-    void accept(CertRotation rotation, Blocker.Code code) {
-        desk.dialogs()
-                .confirm(
-                        Texts.get("overrule.title"),
-                        code.consequence(),
-                        Texts.get("action.overrule"),
-                        () -> resume(
-                                rotation,
-                                new Amendment(List.of(), Set.of(code), List.of(), Set.of(), null, null, WATCH)));
-    }
-
-    void confirm(CertRotation rotation, Site site) {
-        resume(
-                rotation,
-                new Amendment(List.of(), Set.of(), List.of(new NodePattern(site.name())), Set.of(), null, null, WATCH));
-    }
-
-    /** For what a pause asks to be told: nodes to leave out, a key's path, or a folder. */
-    void amend(CertRotation rotation) {
-        Form form = new Form();
+/** The forms with which the administrator helps a renewal or a rollover on. */
+record CertActions(Desk desk, CertRotation rotation) {
+/** Asks for what a pause needs to be told: nodes to leave out, a key's path, or a folder. */
+void amend(Consumer<Resumption> resume) {
+Form form = new Form();
         TextField without = form.text("cert.without", "");
         TextField key =
                 form.text("cert.key", requireNonNullElse(rotation.request().key(), ""));
@@ -100,25 +59,17 @@ record CertActions(Desk desk) {
                         Texts.get("action.resume"),
                         Styles.ACCENT,
                         dialog -> form.attempt(() -> {
-                            Amendment change = new Amendment(
-                                    Form.value(without).isEmpty()
-                                            ? List.of()
-                                            : NodePattern.parseList(Form.value(without)),
-                                    Set.of(),
-                                    List.of(),
-                                    Set.of(),
-                                    Form.value(key).isEmpty() ? null : Form.value(key),
-                                    Form.value(out).isEmpty()
-                                            ? null
-                                            : OutputFolder.at(Form.value(out)).toString(),
-                                    WATCH);
-                            dialog.close();
-                            resume(rotation, change);
-                        }));
-    }
+                            Resumption.NodeChoices choices = new Resumption.NodeChoices(
+Form.value(without).isEmpty() ? List.of() : NodePattern.parseList(Form.value(without)),
+Form.value(key).isEmpty() ? null : Form.value(key),
+Form.value(out).isEmpty() ? null : OutputFolder.at(Form.value(out)).toString(), null);
+dialog.close();
+resume.accept(Resumption.AS_IT_IS.withNodes(choices));
+}));
+}
 
-    void writeForClients(CertRotation rotation, Notice outcome) {
-        Form form = new Form();
+void writeForClients(Notice outcome) {
+Form form = new Form();
         TextField folder = form.path("cert.files.folder", "", Views::browseFolder);
         TextField certificate = form.path("cert.files.reissue", "", Views::browse);
         certificate.setVisible(!rotation.reverse() && rotation.marks().contains(CertRotation.Mark.NEW_SIGNS));
@@ -133,7 +84,7 @@ record CertActions(Desk desk) {
                             .filter(path -> !path.isEmpty())
                             .map(InputFiles::path)
                             .toList();
-                    return () -> renewals()
+                    return () -> desk.session().workspace.renewals()
                             .writeForClients(
                                     rotation.id(),
                                     files.stream()
@@ -153,58 +104,5 @@ record CertActions(Desk desk) {
                         ""));
     }
 
-    void rollBack(CertRotation rotation) {
-        Button copy = new Button(Texts.get("plan.copy"), new FontIcon(Feather.TERMINAL));
-        copy.setOnAction(event -> SecretClipboard.copyText("keyturn rotation rollback " + rotation.id(), copy));
-        new Job()
-                .run(
-                        () -> renewals().requireRollbackPossible(rotation),
-                        () -> desk.dialogs()
-                                .confirm(
-                                        Texts.get("cert.rollback.title", rotation.cluster()),
-                                        new VBox(12, Views.paragraph(Texts.of("cert.rollback", rotation.kind())), copy),
-                                        Texts.get("rollback.action"),
-                                        () -> drive(
-                                                rotation,
-                                                (listener, cancellation) -> renewals()
-                                                        .rollback(
-                                                                rotation.id(),
-                                                                Amendment.waiting(WATCH),
-                                                                listener,
-                                                                cancellation))),
-                        desk.dialogs()::report);
-    }
-
-    void forget(CertRotation rotation) {
-        desk.dialogs()
-                .confirm(
-                        Texts.get("cert.forget.title"),
-                        Texts.get("cert.forget.text"),
-                        Texts.get("forget.action"),
-                        () -> new Job()
-                                .start(
-                                        () -> renewals().forget(rotation.id()),
-                                        left -> desk.session().reload(() -> tell(left)),
-                                        desk.dialogs()::report));
-    }
-
-    private void tell(List<Unchecked> left) {
-        if (!left.isEmpty()) {
-            Notice notice = new Notice();
-            notice.showUnchecked(left);
-            desk.dialogs().tell(Texts.get("cert.forget.left"), notice, () -> {});
-        }
-    }
-
-    private void resume(CertRotation rotation, Amendment change) {
-        drive(rotation, (listener, cancellation) -> renewals().resume(rotation.id(), change, listener, cancellation));
-    }
-
-    private void drive(CertRotation rotation, BiFunction<CertListener, Cancellation, CertRotation> work) {
-        desk.session().drives.driveCertificates(rotation, work, id -> {}, desk.dialogs()::report);
-    }
-
-    private Renewals renewals() {
-        return desk.session().workspace.renewals();
-    }
+    
 }

@@ -1,4 +1,5 @@
 package dev.keyturn.ui.rotations;
+import dev.keyturn.engine.Plan;
 
 import dev.keyturn.authority.Authority;
 import dev.keyturn.base.OutputFolder;
@@ -121,7 +122,7 @@ final class CertPage implements FirstPage {
     }
 
     @Override
-    public Optional<Supplier<Proposal>> request() {
+    public Optional<Supplier<Plan>> request() {
         List<CertRequest> read = new ArrayList<>();
         form.attempt(() -> read.add(new CertRequest(
                 kind.getValue(),
@@ -145,7 +146,7 @@ final class CertPage implements FirstPage {
         return read.stream()
                 .findFirst()
                 .map(request ->
-                        () -> new CertProposal(session.workspace.renewals().plan(cluster, request), Set.of()));
+                        () -> session.workspace.renewals().plan(cluster, request));
     }
 
     @Override

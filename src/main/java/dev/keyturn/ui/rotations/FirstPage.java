@@ -1,4 +1,6 @@
 package dev.keyturn.ui.rotations;
+import dev.keyturn.engine.Plan;
+import java.util.List;
 
 import dev.keyturn.ui.common.Texts;
 import java.util.Optional;
@@ -27,5 +29,10 @@ interface FirstPage {
     ObservableValue<Boolean> searching();
 
     /** Reads the fields now, and gives the blocking work that makes the plan. Empty if the page has shown a mistake. */
-    Optional<Supplier<Proposal>> request();
+    Optional<Supplier<Plan>> request();
+
+/** Returns what stands between a plan's blockers and its steps. {@code replan} makes the plan again. */
+default List<Node> details(Plan plan, Runnable replan) {
+return List.of();
+}
 }

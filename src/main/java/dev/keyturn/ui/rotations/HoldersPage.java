@@ -1,4 +1,5 @@
 package dev.keyturn.ui.rotations;
+import dev.keyturn.engine.Plan;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.PlainText;
@@ -112,7 +113,7 @@ final class HoldersPage implements FirstPage {
     }
 
     @Override
-    public Optional<Supplier<Proposal>> request() {
+    public Optional<Supplier<Plan>> request() {
         if (!editor.isBlank() && !addTyped()) {
             return Optional.empty();
         }
@@ -122,7 +123,7 @@ final class HoldersPage implements FirstPage {
         RotationRequest request = new RotationRequest(
                 token.accessor(), model.chosen(), trial.getValue().orElse(null), Set.of(), said);
         return Optional.of(
-                () -> new TokenProposal.Single(session.workspace.tokens().plan(cluster, request)));
+                () -> session.workspace.tokens().plan(cluster, request));
     }
 
     private void search() {

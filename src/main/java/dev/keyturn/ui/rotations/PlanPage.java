@@ -1,4 +1,12 @@
 package dev.keyturn.ui.rotations;
+import java.util.function.BiFunction;
+import java.util.Map;
+import dev.keyturn.engine.Plan;
+import dev.keyturn.base.PlainText;
+import org.kordamp.ikonli.feather.Feather;
+import static java.util.Objects.requireNonNullElse;
+import java.util.LinkedHashMap;
+import org.kordamp.ikonli.Ikon;
 
 import static java.util.Objects.requireNonNull;
 
@@ -31,12 +39,16 @@ import org.kordamp.ikonli.javafx.FontIcon;
 
 /** The wizard's second page: blockers first, then each change, then what to beware of. */
 final class PlanPage {
-    /** Null while there is none. It follows the overrides that are ticked. */
-    final ObjectProperty<@Nullable Proposal> plan = new SimpleObjectProperty<>();
+    private static final Map<String, Ikon> PHASE_ICONS = Map.of("issue", Feather.PLUS_CIRCLE, "deliver", Feather.SEND, "trial", Feather.EYE, "dismiss", Feather.SLASH,
+"step 1", Feather.PLUS_CIRCLE, "step 2", Feather.SHIELD, "step 3", Feather.AWARD, "step 4", Feather.USERS, "step 5", Feather.MINUS_CIRCLE);
+
+/** The plan is null while there is none. It follows the overrides that are ticked. */
+    final ObjectProperty<@Nullable Plan> plan = new SimpleObjectProperty<>();
 
     private final Set<Blocker.Code> accepted = new HashSet<>();
     private final Job planning = new Job();
-    private final Region root;
+    private final BiFunction<Plan, Runnable, List<Node>> details;
+private final Region root;
 
     @FXML
     private VBox content;
@@ -44,7 +56,8 @@ final class PlanPage {
     @FXML
     private Placeholder state;
 
-    PlanPage() {
+    PlanPage(BiFunction<Plan, Runnable, List<Node>> details) {
+this.details = details;
         this.root = Views.load(this, "plan-page.fxml");
     }
 
@@ -53,7 +66,7 @@ final class PlanPage {
     }
 
     /** {@code again} reads the first page anew. */
-    void make(Supplier<Proposal> work, Runnable again) {
+    void make(Supplier<Plan> work, Runnable again) {
         discard();
         state.loading(Texts.get("plan.loading"));
         planning.start(work, made -> show(made, again), failure -> state.failed(failure, again));
@@ -66,16 +79,21 @@ final class PlanPage {
         content.getChildren().clear();
     }
 
-    private void show(Proposal made, Runnable again) {
+    private void show(Plan made, Runnable again) {
         state.hide();
         plan.set(made);
-        made.blockers().stream()
+        // An ambiguous token is asked about among the details.
+made.openBlockers().stream().filter(each -> each.code() != Blocker.Code.AGENT_TOKEN_AMBIGUOUS)
                 .collect(Collectors.groupingBy(Blocker::code, TreeMap::new, Collectors.toList()))
                 .values()
                 .forEach(alike -> content.getChildren().add(blocker(alike)));
-        content.getChildren().addAll(made.details(again));
-        made.phases().forEach(phase -> content.getChildren().add(phase(phase)));
-        made.warnings()
+        content.getChildren().addAll(details.apply(made, again));
+Notice unchecked = new Notice();
+unchecked.showUnchecked(made.notChecked());
+content.getChildren().add(unchecked);
+made.steps().stream().collect(Collectors.groupingBy(Plan.Step::phase, LinkedHashMap::new, Collectors.mapping(Plan.Step::text, Collectors.toList())))
+.forEach((name, changes) -> content.getChildren().add(phase(name, changes)));
+made.warnings()
                 .forEach(warning -> content.getChildren().add(Notice.of(Tone.WARNING, Texts.sentence(warning), "")));
     }
 
@@ -110,11 +128,13 @@ final class PlanPage {
         return Notice.of(Tone.DANGER, message, Texts.sentence(first.remedy()), more, accept);
     }
 
-    private static Node phase(Proposal.Phase phase) {
-        Label name = Views.paragraph(phase.name(), "phase-name");
-        name.setGraphic(new FontIcon(phase.icon()));
-        name.setPrefWidth(110);
-        VBox lines = Views.bullets(phase.changes());
+    /** A phase that has no icon of its own is a node. */
+private static Node phase(String phase, List<String> changes) {
+Ikon icon = PHASE_ICONS.get(phase);
+Label name = Views.paragraph(icon == null ? PlainText.line(phase) : Character.toUpperCase(phase.charAt(0)) + phase.substring(1), "phase-name");
+name.setGraphic(new FontIcon(requireNonNullElse(icon, Feather.SERVER)));
+name.setPrefWidth(110);
+        VBox lines = Views.bullets(changes);
         HBox.setHgrow(lines, Priority.ALWAYS);
         HBox row = new HBox(name, lines);
         row.getStyleClass().add("phase");

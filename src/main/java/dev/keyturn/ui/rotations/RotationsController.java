@@ -1,14 +1,13 @@
 package dev.keyturn.ui.rotations;
+import dev.keyturn.ui.common.Followed;
 
 import atlantafx.base.theme.Styles;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.ui.common.Desk;
 import dev.keyturn.ui.common.Placeholder;
-import dev.keyturn.ui.common.RotationStatus;
 import dev.keyturn.ui.common.RowMenu;
 import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Texts;
-import dev.keyturn.ui.common.Undertaking;
 import dev.keyturn.ui.common.Views;
 import java.util.List;
 import java.util.stream.Stream;
@@ -26,9 +25,7 @@ import org.kordamp.ikonli.feather.Feather;
 public final class RotationsController {
     private final Desk desk;
     private final Session session;
-    private final RotationPane pane;
-    private final BatchPane batchPane;
-    private final CertPane certPane;
+    private final ProcedurePane pane;
     private final ColleaguesPane colleagues;
     private final Parent root;
     private String selectedId = "";
@@ -41,7 +38,7 @@ public final class RotationsController {
     private HBox content;
 
     @FXML
-    private ListView<Undertaking> rotationList;
+    private ListView<Followed> rotationList;
 
     @FXML
     private Label heading;
@@ -61,9 +58,7 @@ public final class RotationsController {
     public RotationsController(Desk desk) {
         this.desk = desk;
         this.session = desk.session();
-        this.pane = new RotationPane(desk);
-        this.batchPane = new BatchPane(desk);
-        this.certPane = new CertPane(desk);
+        this.pane = new ProcedurePane(desk);
         this.colleagues = new ColleaguesPane(desk);
         this.root = Views.load(this, "rotations.fxml");
     }
@@ -71,8 +66,8 @@ public final class RotationsController {
     @FXML
     private void initialize() {
         Views.rows(rotationList, RotationsController::row);
-        Stream.of(pane, batchPane, certPane)
-                .forEach(each -> each.root().getStyleClass().add("panel-body"));
+        pane.root().getStyleClass().add("panel-body");
+detail.getChildren().setAll(pane.root());
         page.getChildren().add(1, colleagues);
         RowMenu.attach(rotationList, () -> List.of(RowMenu.buttonsIn(detail), List.of(RowMenu.copy("id", selectedId))));
 
@@ -81,7 +76,7 @@ public final class RotationsController {
                 show(status);
             }
         });
-        session.undertakings.subscribe(all -> refill());
+        session.procedures.subscribe(all -> refill());
         session.cluster.subscribe((before, now) -> refill());
     }
 
@@ -111,7 +106,7 @@ public final class RotationsController {
                                 ? () -> desk.navigation().renew(session.cluster.get(), List.of("*"), null)
                                 : desk.navigation()::showTokens,
                         Styles.ACCENT));
-        List<Undertaking> own = session.undertakings.get().stream()
+        List<Followed> own = session.procedures.get().stream()
                 .filter(each -> each.cluster().equals(session.cluster.get()))
                 .toList();
         long open = own.stream().filter(each -> !each.isFinished()).count();
@@ -134,22 +129,17 @@ public final class RotationsController {
         refilling = false;
     }
 
-    private void show(Undertaking status) {
+    private void show(Followed status) {
         selectedId = status.id();
         heading.setText(Texts.heading(status.title()));
         identifier.setText(selectedId);
-        ProgressPane shown =
-                status instanceof RotationStatus token ? (token.batch() == null ? pane : batchPane) : certPane;
-        shown.follow(selectedId);
-        if (!detail.getChildren().contains(shown.root())) {
-            detail.getChildren().setAll(shown.root());
-        }
-    }
+        pane.follow(selectedId);
+}
 
-    private static Region row(Undertaking status) {
+private static Region row(Followed status) {
         String title = PlainText.line(status.title());
         Label badge = status.badge();
-        VBox row = new VBox(4, Views.label(title, "strong"), Views.label(Texts.time(status.started()), "muted"), badge);
+        VBox row = new VBox(4, Views.label(title, "strong"), Views.label(Texts.time(status.status().started()), "muted"), badge);
         row.setAccessibleText(title + ": " + badge.getText());
         return row;
     }

@@ -1,4 +1,5 @@
 package dev.keyturn.ui.rotations;
+import dev.keyturn.engine.Plan;
 
 import dev.keyturn.base.PlainText;
 import dev.keyturn.renewal.CertRotation;
@@ -34,7 +35,7 @@ public final class WizardController {
     private final Desk desk;
     private final FirstPage holders;
     private final PlanPage plan;
-    private final ProgressPane progress;
+    private final ProcedurePane progress;
     private final BooleanProperty starting = new SimpleBooleanProperty();
     private Dialogs.Handle dialog = () -> {};
 
@@ -68,17 +69,17 @@ public final class WizardController {
     @FXML
     private Button start;
 
-    private WizardController(Desk desk, FirstPage holders, ProgressPane progress) {
+    private WizardController(Desk desk, FirstPage holders) {
         this.desk = desk;
         this.holders = holders;
-        this.plan = new PlanPage();
-        this.progress = progress;
+        this.plan = new PlanPage(holders::details);
+        this.progress = new ProcedurePane(desk);
     }
 
     public static void open(Desk desk, ListedToken token) {
         String cluster = desk.session().cluster.get();
         String description = Texts.heading(token.token().description());
-        new WizardController(desk, new HoldersPage(desk.session(), cluster, token), new RotationPane(desk))
+        new WizardController(desk, new HoldersPage(desk.session(), cluster, token))
                 .open(
                         description.isEmpty() ? Texts.get("wizard.untitled") : Texts.get("wizard.title", description),
                         Texts.get("wizard.where", cluster, token.accessor()));
@@ -86,7 +87,7 @@ public final class WizardController {
 
     public static void open(Desk desk, List<ListedToken> tokens) {
         String cluster = desk.session().cluster.get();
-        new WizardController(desk, new BatchPage(desk.session(), cluster, tokens), new BatchPane(desk))
+        new WizardController(desk, new BatchPage(desk.session(), cluster, tokens))
                 .open(
                         tokens.isEmpty()
                                 ? Texts.get("batch.title")
@@ -96,12 +97,12 @@ public final class WizardController {
 
     /** Of that certificate alone or, with none, of all that the nodes serve. */
     public static void renew(Desk desk, List<String> nodes, @Nullable String certificate) {
-        new WizardController(desk, new CertPage(desk.session(), nodes, certificate), new CertPane(desk))
+        new WizardController(desk, new CertPage(desk.session(), nodes, certificate))
                 .open(Texts.get("cert.renew.title"), desk.session().cluster.get());
     }
 
     public static void rollOver(Desk desk, CertRotation.Kind kind) {
-        new WizardController(desk, new CertPage(desk.session(), null, null).choosing(kind), new CertPane(desk))
+        new WizardController(desk, new CertPage(desk.session(), null, null).choosing(kind))
                 .open(Texts.get("cert.rollover.title"), desk.session().cluster.get());
     }
 
@@ -145,8 +146,7 @@ public final class WizardController {
         readyPlan().ifPresent(ready -> {
             starting.set(true);
             Session session = desk.session();
-            ready.start(
-                    session,
+            session.drives.start(ready,
                     id -> session.reload(() -> {
                         progress.follow(id);
                         // It turns invisible when its rotation is forgotten.
@@ -174,8 +174,8 @@ public final class WizardController {
         dialog.close();
     }
 
-    private Optional<Proposal> readyPlan() {
-        return Optional.ofNullable(plan.plan.get()).filter(Proposal::canStart);
+    private Optional<Plan> readyPlan() {
+        return Optional.ofNullable(plan.plan.get()).filter(Plan::canStart);
     }
 
     private void show(Page page) {

@@ -1,4 +1,5 @@
 package dev.keyturn.ui.tokens;
+import dev.keyturn.engine.ProgressListener;
 
 import static java.util.stream.Collectors.joining;
 
@@ -11,9 +12,8 @@ import dev.keyturn.consul.Grant;
 import dev.keyturn.ghosts.GhostScan;
 import dev.keyturn.rotation.Leak;
 import dev.keyturn.rotation.Leaks;
-import dev.keyturn.rotation.Resumption;
+import dev.keyturn.engine.Resumption;
 import dev.keyturn.rotation.Rotation;
-import dev.keyturn.rotation.RotationListener;
 import dev.keyturn.tokens.Holder;
 import dev.keyturn.tokens.ListedToken;
 import dev.keyturn.tokens.Mark;
@@ -92,7 +92,7 @@ final class Aftermath {
         form.add(section("revoked.successor", text, next));
         new Job()
                 .start(
-                        () -> session.workspace.rotations().leaks().findHolders(record, RotationListener.NONE),
+                        () -> session.workspace.rotations().leaks().findHolders(record, ProgressListener.NONE),
                         found -> session.reload(() -> {
                             unchecked.showUnchecked(found.unchecked());
                             offerSuccessor(found, text, next);
@@ -116,13 +116,7 @@ final class Aftermath {
             next.setText(Texts.get("action.successor"));
             next.setOnAction(event -> leave(() -> {
                 desk.navigation().showRotation(found);
-                session.drives.drive(
-                        found,
-                        (listener, cancellation) -> session.workspace
-                                .rotations()
-                                .resume(found.id(), Resumption.AS_IT_IS, listener, cancellation),
-                        id -> {},
-                        desk.dialogs()::report);
+                session.drives.resume(found, Resumption.AS_IT_IS, desk.dialogs()::report);
             }));
         }
         if (!undecided.isEmpty()) {

@@ -1,4 +1,5 @@
 package dev.keyturn.ui.tokens;
+import dev.keyturn.engine.ProgressListener;
 
 import static java.util.stream.Collectors.joining;
 
@@ -10,7 +11,6 @@ import dev.keyturn.consul.Grant;
 import dev.keyturn.consul.TokenText;
 import dev.keyturn.rotation.Leak;
 import dev.keyturn.rotation.Leaks;
-import dev.keyturn.rotation.RotationListener;
 import dev.keyturn.tokens.ListedToken;
 import dev.keyturn.ui.common.Desk;
 import dev.keyturn.ui.common.Form;
@@ -87,7 +87,7 @@ public final class RevokeDialog {
                 Texts.get("revoke.title", Texts.heading(leak.title()), leak.cluster()),
                 Texts.get("revoke.action"),
                 Styles.DANGER,
-                () -> () -> leaks(desk).revoke(leak, RotationListener.NONE),
+                () -> () -> leaks(desk).revoke(leak, ProgressListener.NONE),
                 record -> Aftermath.open(desk, leak, record));
     }
 

@@ -12,7 +12,6 @@ import dev.keyturn.ui.common.Desk;
 import dev.keyturn.ui.common.Job;
 import dev.keyturn.ui.common.MaxAgeDialog;
 import dev.keyturn.ui.common.Notice;
-import dev.keyturn.ui.common.RotationStatus;
 import dev.keyturn.ui.common.RowMenu;
 import dev.keyturn.ui.common.SecretClipboard;
 import dev.keyturn.ui.common.Texts;
@@ -189,7 +188,7 @@ final class TokenDetailsController {
     private Optional<Rotation> unfinished() {
         TokenRow row = shown;
         return desk.session().rotations.get().stream()
-                .map(RotationStatus::rotation)
+                
                 .filter(each -> row != null && !each.isFinished() && each.involves(row.accessor()))
                 .findFirst();
     }

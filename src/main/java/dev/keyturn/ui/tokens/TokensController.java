@@ -1,4 +1,5 @@
 package dev.keyturn.ui.tokens;
+import dev.keyturn.rotation.Rotation;
 
 import static java.util.stream.Collectors.joining;
 
@@ -11,7 +12,6 @@ import dev.keyturn.ui.common.Job;
 import dev.keyturn.ui.common.Navigation;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Placeholder;
-import dev.keyturn.ui.common.RotationStatus;
 import dev.keyturn.ui.common.RowMenu;
 import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Texts;
@@ -246,9 +246,9 @@ public final class TokensController {
     }
 
     /** A rotation that has moved on has changed the tokens, and one that has finished moves the selection to the successor. */
-    private void followRotations(List<RotationStatus> before, List<RotationStatus> now) {
-        Function<List<RotationStatus>, List<String>> stages = all -> all.stream()
-                .map(RotationStatus::rotation)
+    private void followRotations(List<Rotation> before, List<Rotation> now) {
+        Function<List<Rotation>, List<String>> stages = all -> all.stream()
+                
                 .map(each -> each.terms().batch() == null
                         ? each.id() + each.state() + each.issued()
                         : each.leadId() + each.isFinished())
@@ -256,7 +256,7 @@ public final class TokensController {
                 .toList();
         if (!stages.apply(before).equals(stages.apply(now))) {
             now.stream()
-                    .map(RotationStatus::rotation)
+                    
                     .filter(each -> each.involves(selectedAccessor))
                     .findFirst()
                     .filter(each -> each.isFinished() && !each.lacksSuccessor())
@@ -338,7 +338,7 @@ public final class TokensController {
     private Optional<Label> partInRotation(TokenRow row) {
         String own = row.accessor();
         return session.rotations.get().stream()
-                .map(RotationStatus::rotation)
+                
                 .filter(each -> !each.isFinished() && each.involves(own))
                 .findFirst()
                 .map(each -> Tone.INFO.badge(

@@ -1,0 +1,28 @@
+package dev.keyturn.engine;
+import dev.keyturn.preferences.Draft;
+import java.util.function.UnaryOperator;
+import java.util.function.Consumer;
+
+/**
+ * A change of a journal, which the engine writes together with its own.
+ *
+ * @param alongside changes other parts of the preferences in the same write, and may refuse by throwing
+ * @param remark ends the sentence in the activity log
+ */
+public record Change<J>(UnaryOperator<J> edit, Consumer<Draft> alongside, String remark) {
+public static <J> Change<J> none() {
+return of(UnaryOperator.identity());
+}
+
+public static <J> Change<J> of(UnaryOperator<J> edit) {
+return new Change<>(edit, draft -> {}, "");
+}
+
+public Change<J> with(Consumer<Draft> more) {
+return new Change<>(edit, alongside.andThen(more), remark);
+}
+
+public Change<J> remarking(String words) {
+return new Change<>(edit, alongside, words);
+}
+}

@@ -1,0 +1,34 @@
+package dev.keyturn.engine;
+
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.preferences.Lease;
+import dev.keyturn.preferences.StateFolder;
+import java.time.Duration;
+import java.util.Optional;
+
+/** Sees to it that a procedure has one driver at a time, in whichever process. */
+final class Drivers {
+    // Long enough to outlast somebody's look at whether it is driven, which takes the lease for an instant.
+    private static final Duration PATIENCE = Duration.ofSeconds(1);
+
+    private final StateFolder folder;
+
+    Drivers(StateFolder folder) {
+        this.folder = folder;
+    }
+
+    Lease claim(String id) {
+return claim(new Procedure.SharedLock("driver-" + id, "rotation " + id + " is being driven by another Keyturn"));
+}
+
+Lease claim(Procedure.SharedLock lock) {
+return Lease.acquire(folder.lockFile(lock.name()), PATIENCE)
+.orElseThrow(() -> new KeyturnException("already-driven", lock.refusal(), "wait until it ends, or stop it there"));
+}
+
+    boolean isDriven(String id) {
+        Optional<Lease> lease = Lease.acquire(folder.lockFile("driver-" + id), Duration.ofMillis(30));
+        lease.ifPresent(Lease::close);
+        return lease.isEmpty();
+    }
+}

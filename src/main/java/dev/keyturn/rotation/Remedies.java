@@ -1,0 +1,89 @@
+package dev.keyturn.rotation;
+import dev.keyturn.engine.Action;
+import java.util.Map;
+import dev.keyturn.engine.Resumption;
+import dev.keyturn.engine.Pause;
+import java.util.ArrayList;
+import java.util.List;
+import static java.util.Objects.requireNonNull;
+import java.util.function.Predicate;
+import dev.keyturn.procedure.Result;
+import java.util.Optional;
+import dev.keyturn.tokens.Holder;
+
+/**
+ * The ways out of a token rotation's pause.
+ *
+ * @param id is what to resume: the rotation, or its batch
+ */
+record Remedies(Rotation rotation, String id) {
+private static final int MOST_CONFIRMED = 5;
+
+private static final Map<String, String> CONSEQUENCES = Map.of(
+Pause.TRIAL_DAMAGE, "The trial starts afresh and ignores the damage that stopped it. Do this only if you know that the deleted token was not the cause.",
+Pause.REGISTRATION_UNCOVERED, "What is still registered with the token freezes in the catalog once it is deleted. A trial pauses on that too.",
+Pause.GRANTS_CHANGED, "The holders end up with a token that does not have the same grants as the other one.",
+Pause.DATACENTER_UNCHECKED, "The token is deleted although a datacenter could not be checked. Whatever has it there stops working once that datacenter is back.");
+
+/** Returns them in the order in which to try them. A resume that would only meet the same again is open, but is no remedy. */
+List<Action> all() {
+Pause pause = requireNonNull(rotation.pause());
+boolean undoable = !rotation.reverse() && !rotation.terms().revoked();
+Action resume = Action.of(Action.Type.RESUME, id, rotation.lacksSuccessor() ? "Issue a successor" : "Resume");
+List<Action> actions = new ArrayList<>();
+if (pause.code().equals(Pause.MANUAL)) {
+actions.add(Action.of(Action.Type.COPY_SECRET, rotation.id(), "").ranked(Action.Rank.REMEDY));
+actions.add(confirming(each -> !each.isSettled()));
+} else if (pause.needsRollback()) {
+actions.add(resume);
+} else if (pause.needsHolder()) {
+actions.addAll(withHolders(pause, resume));
+} else {
+actions.add(resume.ranked(Action.Rank.PRIMARY));
+}
+if (pause.code().equals(Pause.HOLDER_FAILED)) {
+actions.add(confirming(each -> each.result() == Result.FAILED));
+}
+Optional.ofNullable(CONSEQUENCES.get(pause.code())).ifPresent(consequence -> actions.add(Action.accept(id, pause.code(), consequence)));
+if (undoable) {
+actions.add(Action.rollBack(id).ranked(pause.needsRollback() ? Action.Rank.PRIMARY : Action.Rank.REMEDY));
+} else if (pause.needsRollback() && rotation.reverse()) {
+actions.add(Action.of(Action.Type.FORGET, id, "").ranked(Action.Rank.REMEDY));
+}
+return actions;
+}
+
+/** In a batch, holders are added on the page of the member, and the batch can always be resumed. */
+List<Action> ofBatch() {
+List<Action> actions = new ArrayList<>();
+for (Action action : all()) {
+boolean adds = action.type() == Action.Type.ADD_HOLDER && !action.label().isEmpty();
+actions.add(adds ? new Action(Action.Type.REVIEW, action.id(), "Mend the paused rotation…", action.resumption(), action.rank(), null) : action);
+}
+if (actions.stream().noneMatch(each -> each.type() == Action.Type.RESUME)) {
+actions.add(Action.resume(id));
+}
+return actions;
+}
+
+private List<Action> withHolders(Pause pause, Action resume) {
+// The holders that a revocation serves unasked are down, and do not wait for a decision on the others.
+boolean revoked = pause.code().equals(Pause.REVOKED);
+boolean waiting = revoked && !rotation.terms().holders().isEmpty();
+String target = pause.code().equals(Pause.REPLICATION_STOPPED) ? rotation.id() : id;
+List<Action> actions = new ArrayList<>();
+actions.add(resume.ranked(waiting ? Action.Rank.PRIMARY : revoked ? Action.Rank.REMEDY : Action.Rank.OPEN));
+actions.add(Action.of(Action.Type.ADD_HOLDER, target, pause.takesDismissal() ? "Serve or dismiss…" : "Add holder…")
+.bringing(Resumption.adding(pause.missed())).ranked(waiting ? Action.Rank.REMEDY : Action.Rank.PRIMARY));
+if (pause.takesDismissal()) {
+actions.add(Action.of(Action.Type.ADD_HOLDER, target, "").bringing(Resumption.choosing(List.of(), pause.missed())).ranked(Action.Rank.REMEDY));
+}
+return actions;
+}
+
+private Action confirming(Predicate<Delivery> wanted) {
+List<String> labels = rotation.deliveries().stream().filter(wanted).limit(MOST_CONFIRMED).map(Delivery::holder)
+.map(holder -> holder.kind() == Holder.Kind.MANUAL ? holder.argument() : holder.toString()).toList();
+return Action.of(Action.Type.CONFIRM, id, "").bringing(Resumption.confirming(labels)).ranked(Action.Rank.REMEDY);
+}
+}
