@@ -9,6 +9,7 @@ import dev.keyturn.base.WriteObserver;
 import dev.keyturn.net.ConnectionException;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.net.HttpPeer;
+import java.util.Set;
 import java.util.function.Supplier;
 import okhttp3.HttpUrl;
 import okhttp3.Request;
@@ -146,6 +147,10 @@ public final class ConsulHttp implements ConsulTransport {
         HttpUrl.Builder url = peer.url().addPathSegment("v1");
         call.path.forEach(url::addPathSegment);
         call.query.forEach(url::addQueryParameter);
+        // Asking about a deleted token is logged in the same words as using one, and only the latter is damage.
+        if (Set.of("acl", "internal").contains(call.path.get(0)) && !call.path.contains("self")) {
+            url.setQueryParameter(ConsulCall.OWN_PROBE, "");
+        }
         Request.Builder request = new Request.Builder()
                 .url(url.build())
                 .header("User-Agent", "keyturn")

@@ -144,6 +144,12 @@ public final class Definition {
                         * Math.max(1, type.path("FailuresBeforeCritical").asLong()));
     }
 
+    /** Returns the address and port that a service has registered. The address is empty where it is the node's. */
+    public String location() {
+        return file.at("/Service/Address").asText("") + ":"
+                + file.at("/Service/Port").asInt();
+    }
+
     public String words() {
         return (isCheck() ? "check " : parent().isPresent() ? "sidecar " : "service ") + id();
     }

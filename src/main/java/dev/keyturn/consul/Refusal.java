@@ -20,8 +20,6 @@ public record Refusal(Kind kind, Cause cause, String subject, String words) {
     /** This is the subject of every failed DNS query. */
     public static final String DNS = "DNS";
 
-    private static final Pattern TOKEN_LOOKUP =
-            Pattern.compile("/v1/(acl/(token|policy|role)/(?!self).+|internal/acl/authorize)");
     private static final Pattern CHECK_UPDATE =
             Pattern.compile("\\w+ /v1/agent/check/(?:pass|warn|fail|update)/(.+) from .*");
     private static final Pattern DNS_CALL = Pattern.compile(
@@ -43,7 +41,7 @@ public record Refusal(Kind kind, Cause cause, String subject, String words) {
         LOOKUP,
         /** Some other call to the servers failed. Whatever made it logs a clearer line. */
         CALL,
-        /** A request was refused that Keyturn itself may have made, to ask about a token that does not exist. */
+        /** A request was refused that a Keyturn had marked as one that may be. */
         PROBE,
         OTHER
     }
@@ -140,9 +138,8 @@ public record Refusal(Kind kind, Cause cause, String subject, String words) {
         String path = url.replaceFirst("\\?.*", "");
         String request = json.path("method").asText("") + " " + PlainText.hideSecrets(path) + " from "
                 + json.path("from").asText("").replaceFirst(":\\d+$", "");
-        // Looking up a deleted token, as Keyturn itself does, fails in the same words as using one.
-        boolean probe = TOKEN_LOOKUP.matcher(path).matches() || url.contains("&" + ConsulCall.OWN_PROBE + "=");
-        return new Refusal(probe ? Kind.PROBE : Kind.REQUEST, cause, request, "refused " + request + reason);
+        boolean probe = url.contains("&" + ConsulCall.OWN_PROBE + "=") || url.contains("?" + ConsulCall.OWN_PROBE + "=");
+return new Refusal(probe ? Kind.PROBE : Kind.REQUEST, cause, request, "refused " + request + reason);
     }
 
     private static Refusal ofCall(String method, Cause cause, String reason) {

@@ -23,9 +23,20 @@ public record Baseline(Set<String> excused, Set<String> blamed) {
                 Set.of());
     }
 
+    /** A refused request stays blamed until it is explained or accepted, since its client may have stopped. */
     Baseline blaming(List<Damage> damage) {
         return new Baseline(
-                excused, damage.stream().flatMap(each -> each.keys().stream()).collect(toSet()));
+                excused,
+                Stream.concat(
+                                blamed.stream()
+                                        .filter(key -> LogWatch.senderKeyOf(key).isPresent()),
+                                damage.stream().flatMap(each -> each.keys().stream()))
+                        .collect(toSet()));
+    }
+
+    /** Takes the damage to be that of a holder which is now served. */
+    Baseline explained() {
+        return new Baseline(excused, Set.of());
     }
 
     private static Stream<String> senders(Set<String> keys) {

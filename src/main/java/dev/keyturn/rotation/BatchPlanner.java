@@ -135,6 +135,12 @@ final class BatchPlanner {
         if (token.is(Mark.INITIAL_MANAGEMENT)) {
             return Optional.of("the initial management token is rotated only by name");
         }
+        Optional<Rotation> open =
+                around.preferences().get(RotationRecords.SECTION).unfinishedInvolving(token.accessor());
+        if (open.isPresent()) {
+            return Optional.of(
+                    "it is part of the unfinished rotation " + open.get().leadId());
+        }
         boolean held = request.holders() == null
                 ? !token.holders().isEmpty() || isFound(token)
                 : !namedFor(token, Set.of()).isEmpty();

@@ -3,6 +3,8 @@ import dev.keyturn.engine.Resumption;
 import dev.keyturn.engine.Pause;
 import dev.keyturn.engine.Change;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.procedure.BlockedException;
@@ -53,6 +55,10 @@ edit.unchecked.addAll(plan.leftOut());
                                     edit.delivery(each.ended(Outcome.of(Result.CONFIRMED, "you confirmed it"), true)));
                     if (change.overruled().contains(Pause.TRIAL_DAMAGE) && edit.baseline != null) {
                         edit.baseline = edit.baseline.excusingBlamed();
+                        edit.warnings.add("You accepted this as unrelated: "
+                                + requireNonNull(rotation.pause()).message() + ".");
+                    } else if (!added.isEmpty() && edit.baseline != null) {
+                        edit.baseline = edit.baseline.explained();
                     }
                     if (!change.dismissed().isEmpty()) {
                         edit.notes.add("Not served, as you said: " + Holder.few(change.dismissed()) + ".");

@@ -36,7 +36,16 @@ final class CoverageChecks {
     private final Set<Holder> served;
     private final Findings findings;
 
-    CoverageChecks(ConsulCluster cluster, WholeToken token, List<Delivery> deliveries, Findings findings) {
+    /** The places that a search has found and that nobody has vouched for. Any of them may be a stray copy. */
+    private final Set<Holder> merelyFound;
+
+    CoverageChecks(
+            ConsulCluster cluster,
+            WholeToken token,
+            List<Delivery> deliveries,
+            Set<Holder> merelyFound,
+            Findings findings) {
+        this.merelyFound = merelyFound;
         this.cluster = cluster;
         this.token = token;
         this.served = deliveries.stream().map(Delivery::holder).collect(toSet());
@@ -107,14 +116,25 @@ final class CoverageChecks {
     /** Whoever registered a service through the API keeps the token somewhere, and will register it again. */
     Optional<Blocker> unknownSource(Node node, HolderSurvey.Disk disk, Holdings holdings) {
         String name = node.name();
-        if (holdings.stored().isEmpty() || served.stream().anyMatch(holder -> mayBeSource(holder, name, disk))) {
+        List<Holder> candidates = served.stream()
+                .filter(holder -> mayBeSource(holder, name, disk))
+                .toList();
+        // consul-esm shows by its restart that it has read its file.
+        boolean shown = candidates.stream()
+                .anyMatch(holder -> !merelyFound.contains(holder)
+                        || holder.kind() == Holder.Kind.AGENT
+                        || (holdings.hasEsm() && holder.kind() == Holder.Kind.FILE));
+        if (holdings.stored().isEmpty() || shown) {
             return Optional.empty();
         }
         return Optional.of(new Blocker(
                 Blocker.Code.SOURCE_UNKNOWN,
                 "something registered " + PlainText.few(Holdings.words(holdings.stored())) + " on " + name
                         + " through the API with this token, and no holder shows where it keeps that",
-                "add the file, store, command or manual holder that gives it the token"));
+                "add the file, store, command or manual holder that gives it the token"
+                        + (candidates.isEmpty()
+                                ? ""
+                                : ", or accept this if it reads it from " + Holder.few(candidates))));
     }
 
     /**

@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.keyturn.base.Deadline;
 import dev.keyturn.base.Durations;
-import dev.keyturn.base.PlainText;
 import dev.keyturn.consul.CatalogApi;
 import dev.keyturn.consul.HealthCheck;
 import dev.keyturn.ghosts.Comparison;
@@ -30,6 +29,8 @@ final class DamageWatch {
     private final Duration length;
     private final Noise noise;
     private Set<String> passing = Set.of();
+    private List<Damage> unrecovered = List.of();
+    private Set<String> unexplained = Set.of();
 
     DamageWatch(Run run, LogWatch logs) {
         this.length = Trial.listeningTime(run.now().terms(), run.pace());
@@ -51,7 +52,7 @@ final class DamageWatch {
         excused.addAll(earlier == null ? Set.of() : earlier.excused());
         Deadline least = run.deadline(length);
         Deadline most = run.deadline(Durations.longer(length, run.pace().listening()));
-        List<String> failing;
+        List<HealthCheck> failing;
         while (true) {
             List<HealthCheck> checks = catalog.checks();
             passing = checks.stream()
@@ -60,7 +61,6 @@ final class DamageWatch {
                     .collect(toSet());
             failing = checks.stream()
                     .filter(check -> !check.isPassing() && !excused.contains(key(check)))
-                    .map(DamageWatch::name)
                     .toList();
             if (earlier == null) {
                 checks.stream().filter(check -> !check.isPassing()).forEach(check -> excused.add(key(check)));
@@ -72,10 +72,11 @@ final class DamageWatch {
             logs.mend();
             learnFromLogs();
         }
-        if (earlier != null && !failing.isEmpty()) {
-            run.warn(
-                    "These checks began to fail during or after an earlier trial, and did not recover with the token back: "
-                            + PlainText.few(failing) + ".");
+        if (earlier != null) {
+            unrecovered = failing.stream()
+                    .map(check -> new Damage(key(check), name(check) + " is " + check.status()))
+                    .toList();
+            unexplained = earlier.blamed();
         }
         if (!outOfSync.isEmpty()) {
             // A difference that is gone at the second look was ordinary lag.
@@ -102,7 +103,21 @@ final class DamageWatch {
     }
 
     Baseline baseline() {
-        return new Baseline(Set.copyOf(excused), Set.of());
+        return new Baseline(Set.copyOf(excused), unexplained);
+    }
+
+    /** Returns the checks that began to fail during or after an earlier trial, and have not recovered with the token back. */
+    List<Damage> unrecovered() {
+        return unrecovered;
+    }
+
+    /** Returns the requests that an earlier trial saw refused, if no holder has been added for them and they were not accepted. */
+    List<String> unexplainedRequests() {
+        return unexplained.stream()
+                .filter(key -> LogWatch.senderKeyOf(key).isPresent())
+                .map(key -> key.substring("log ".length()))
+                .sorted()
+                .toList();
     }
 
     Noise noise() {

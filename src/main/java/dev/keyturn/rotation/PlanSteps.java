@@ -153,7 +153,12 @@ final class PlanSteps {
                                 ? "for about "
                                         + Durations.roughly(
                                                 length.untilAllHaveAsked().plus(pace.drain()))
-                                        + ", so that every blocking query has ended, and for longer if an agent has yet to sync or a lock to be renewed."
+                                        + ", so that every blocking query has ended."
+                                        + (length.longestSync().compareTo(length.untilAllHaveAsked()) > 0
+                                                ? " An agent that has yet to sync makes that up to "
+                                                        + Durations.roughly(length.longestSync()) + "."
+                                                : "")
+                                        + " A lock that has yet to be renewed makes it longer."
                                 : "for " + Durations.format(trial) + ".")
                         + " A keyturn-probe marker goes on each node, and on each service or check that the token may have registered.",
                 "At the first new damage, restore it and pause. A holder that was missed is down until then, and for up to "

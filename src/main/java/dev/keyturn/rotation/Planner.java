@@ -121,7 +121,7 @@ final class Planner {
             if (!findings.overriding.isEmpty()) {
                 findings.warn(OVERRIDES + PlainText.few(findings.overriding) + ", also if a playbook changes that.");
             }
-            CoverageChecks coverage = new CoverageChecks(cluster, old, deliveries, findings);
+            CoverageChecks coverage = new CoverageChecks(cluster, old, deliveries, found.without(remembered), findings);
             coverage.ofPlaces(Stream.concat(
                             found.sightings().stream().map(HolderSurvey.Sighting::holder),
                             stillHolding(remembered, deliveries, old, findings).stream())

@@ -2,6 +2,7 @@ package dev.keyturn.rotation;
 import dev.keyturn.engine.Pause;
 
 import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.Deadline;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.consul.ConsulException;
 import dev.keyturn.consul.WholeToken;
@@ -82,6 +83,7 @@ final class Restoration {
     private static UnaryOperator<Pause> untilDone(Run run) {
         Side side = run.now().outgoing();
         int refusals = 0;
+        Deadline patience = null;
         while (true) {
             try {
                 String outcome = words(side, new TokenLife(run).restore(side).isPresent());
@@ -89,7 +91,11 @@ final class Restoration {
             } catch (RuntimeException | Error e) {
                 LOG.log(Level.SEVERE, "the token could not be restored", e);
                 String reason = e instanceof KeyturnException ? e.getMessage() : "Keyturn met a fault of its own";
-                if (mayPass(e)) {
+                // Consul also answers 403 or 500 for reasons that pass and that Keyturn does not know by their words.
+                if (e instanceof ConsulException && !mayPass(e) && patience == null) {
+                    patience = run.deadline(run.pace().patience());
+                }
+                if (mayPass(e) || (e instanceof ConsulException && patience != null && !patience.hasPassed())) {
                     run.doing("Still trying to restore " + side.words() + ": " + reason
                             + ". If Keyturn is killed, its next start restores it");
                     run.around.ticker().pause(BETWEEN_TRIES, Cancellation.never());

@@ -66,6 +66,7 @@ final class ResumePlanner {
             terms = terms.amended(Resumption.adding(HolderSearch.byDefault(terms.holders(), own)));
             deliveries.addAll(owed(terms, change.added(), own));
             undecided = found.undecided(terms);
+            found.suspectServices().forEach(findings::warn);
         }
         checkBesideOthers(
                 named,
@@ -114,7 +115,7 @@ final class ResumePlanner {
         Set<NodeId> nodes =
                 named.stream().flatMap(each -> Stream.ofNullable(each.node())).collect(toSet());
         HolderSurvey.Found found = survey.find(run.outgoing().secret(), List.of());
-        CoverageChecks coverage = new CoverageChecks(run.cluster(), run.outgoing(), all, findings);
+        CoverageChecks coverage = new CoverageChecks(run.cluster(), run.outgoing(), all, Set.of(), findings);
         // A revocation moves what is registered by itself, and asks about restarts by itself.
         if (!rotation.terms().revoked()) {
             found.onDisks().forEach((node, holdings) -> {

@@ -108,6 +108,7 @@ run.commit(
         run.commit(edit -> {
             edit.terms = terms;
             edit.pause = undelivered(edit.issued, undecided);
+            edit.warnings.addAll(found.suspectServices());
             found.noteGaps(edit);
         });
         if (!undecided.isEmpty() || terms.holders().stream().anyMatch(each -> each.kind() != Holder.Kind.KEYTURN)) {

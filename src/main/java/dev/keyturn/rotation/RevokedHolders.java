@@ -17,6 +17,7 @@ import dev.keyturn.tokens.HolderSurvey;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -65,6 +66,23 @@ final class RevokedHolders {
                 .toList();
     }
 
+    /** Returns a warning for each node where the token registered services through the API, since a thief can do that too. */
+    List<String> suspectServices() {
+        List<String> warnings = new ArrayList<>();
+        withOld.onDisks().forEach((node, holdings) -> {
+            List<String> services = holdings.stored().stream()
+                    .filter(each -> !each.isCheck())
+                    .map(each -> each.id() + " at " + each.location())
+                    .toList();
+            if (!services.isEmpty()) {
+                warnings.add(
+                        "The revoked token registered " + String.join(", ", services) + " on " + node.name()
+                                + " through the API, and a successor keeps that in the catalog. Take out any that may be the intruder's, with 'consul services deregister -id=ID' on that node.");
+            }
+        });
+        return warnings;
+    }
+
     /** Throws the reason to stay open. */
     void requireAllServed() {
         Terms terms = run.now().terms();
@@ -103,7 +121,8 @@ final class RevokedHolders {
         edit.unchecked.removeIf(gap -> gap.source().equals(SEARCH));
         Unchecked.grouped(gaps)
                 .forEach(gap -> edit.unchecked.add(new Unchecked(SEARCH, gap.source() + ": " + gap.message())));
-        CoverageChecks coverage = new CoverageChecks(run.cluster(), edit.successor, edit.deliveries, new Findings());
+        CoverageChecks coverage =
+                new CoverageChecks(run.cluster(), edit.successor, edit.deliveries, Set.of(), new Findings());
         withSuccessor
                 .onDisks()
                 .forEach((node, holdings) -> coverage.unknownSource(

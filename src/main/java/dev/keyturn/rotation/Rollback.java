@@ -70,7 +70,8 @@ if (rotation.issued()) {
         if (later.isPresent()) {
             throw refusal(
                     rotation,
-                    "its successor was rotated again, by " + later.get().id(),
+                    "its successor was " + (later.get().terms().revoked() ? "revoked" : "rotated again") + ", by "
+                            + later.get().id(),
                     later.get().terms().revoked() ? "rotate the present token instead" : "roll that one back instead");
         }
         Instant done = rotation.done();

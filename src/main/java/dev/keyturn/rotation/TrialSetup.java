@@ -40,6 +40,10 @@ final class TrialSetup {
         logs.recognise(run.pace().proof(), run.cancellation);
         this.health = new DamageWatch(run, logs);
         health.learn(dead);
+        stopBeforeRemoval(
+                health.unrecovered(),
+                Damage.inWords(health.unrecovered()) + " since an earlier trial, although the token is back",
+                "restart what stopped then and add it as a holder, or accept the damage if it is unrelated");
         Set<String> excused = health.baseline().excused();
         DnsWatch dns = new DnsWatch(run, logs);
         requireNoSlotLeft(dns.stillHolding(disks, excused));
@@ -95,6 +99,12 @@ final class TrialSetup {
     private List<Unchecked> gapsAfter(Duration elapsed) {
         List<Unchecked> gaps = new ArrayList<>(locks.gaps());
         syncs.open().forEach(node -> gaps.add(new Unchecked(node, "no sync came during the trial")));
+        health.unexplainedRequests()
+                .forEach(
+                        request -> gaps.add(
+                                new Unchecked(
+                                        request,
+                                        "an earlier trial saw this refused, and no holder was added for it. A client that stopped then was silent this time")));
         unseenDns.forEach(
                 node -> gaps.add(
                         new Unchecked(

@@ -1,6 +1,7 @@
 package dev.keyturn.tokens;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
@@ -24,6 +25,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -54,7 +56,15 @@ public final class HolderSurvey {
     public record Sighting(Holder holder, @Nullable Node node, Origin origin, String evidence) {}
 
     /** Where one token was seen, and what each disk that was read shows of it. */
-    public record Found(List<Sighting> sightings, Map<Node, Holdings> onDisks) {}
+    public record Found(List<Sighting> sightings, Map<Node, Holdings> onDisks) {
+        /** Returns the places that were found and are none of these holders. */
+        public Set<Holder> without(List<Holder> known) {
+            return sightings.stream()
+                    .filter(each -> !HolderSearch.standsFor(known, each.holder, each.node))
+                    .map(Sighting::holder)
+                    .collect(toSet());
+        }
+    }
 
     private record Content(Holder holder, SecretContent content, String evidence) {}
 

@@ -56,12 +56,14 @@ class RoutesTest {
     @Test
     void anAgentThatOnlyItsOwnSshReachesIsRotatedScannedAndProven() {
         admin.connect(consul);
-        RawConsul.Token old = consul.admin().token("hidden", RealConsul.AGENT_RULES); assertThat(admin.rotate(old.accessor(), "--to", "agent@hidden").exits(3).blockers())
+        RawConsul.Token old = consul.admin().token("hidden", RealConsul.AGENT_RULES);
+        assertThat(admin.rotate(old.accessor(), "--to", "agent@hidden").exits(3).blockers())
                 .containsExactly("agent-unreachable");
 
         admin.run("host", "add", "hidden", "--ssh", "lab-{node}", "--api", "https://127.0.0.1:" + HIDDEN_PORT)
                 .exits(0);
-        Admin.Result done = admin.rotate(old.accessor(), "--to", "agent@hidden", "--trial", "1s", "--accept", "slot-holds-other-token")
+        Admin.Result done = admin.rotate(
+                        old.accessor(), "--to", "agent@hidden", "--trial", "1s", "--accept", "slot-holds-other-token")
                 .exits(0);
 
         assertThat(done.holders()).containsExactly("agent@hidden proven");

@@ -18,7 +18,8 @@ class RefusalTest {
         {"@message":"Coordinate update error","error":"rpc error making call: ACL not found"} | AGENT | UNKNOWN_TOKEN | Coordinate update error
         {"@message":"Request error","error":"ACL not found","from":"10.0.0.1:364","method":"GET","url":"/v1/kv/a?token=x"} | REQUEST | UNKNOWN_TOKEN | GET /v1/kv/a from 10.0.0.1
         {"@message":"Request error","error":"ACL not found","from":"[::1]:1","method":"GET","url":"/v1/acl/token/self"} | REQUEST | UNKNOWN_TOKEN | GET /v1/acl/token/self from [::1]
-        {"@message":"Request error","error":"ACL not found","from":"[::1]:1","method":"GET","url":"/v1/acl/token/0b6f?consistent="} | PROBE | UNKNOWN_TOKEN | GET /v1/acl/token/0b6f from [::1]
+        {"@message":"Request error","error":"ACL not found","from":"[::1]:1","method":"GET","url":"/v1/acl/token/0b6f?consistent=&keyturn-probe="} | PROBE | UNKNOWN_TOKEN | GET /v1/acl/token/0b6f from [::1]
+        {"@message":"Request error","error":"ACL not found","from":"[::1]:1","method":"GET","url":"/v1/acl/token/0b6f?consistent="} | REQUEST | UNKNOWN_TOKEN | GET /v1/acl/token/0b6f from [::1]
         {"@message":"RPC failed to server","error":"ACL not found","method":"ConnectCA.Sign"} | OTHER | UNKNOWN_TOKEN | ConnectCA.Sign
         {"@message":"RPC failed to server","error":"ACL not found","method":"ACL.TokenRead"} | CALL | UNKNOWN_TOKEN | ACL.TokenRead
         {"@message":"RPC failed to server","error":"rpc error making call: ACL not found","method":"PreparedQuery.Execute"} | LOOKUP | UNKNOWN_TOKEN | DNS

@@ -112,8 +112,10 @@ class ConnectRenewalTest {
         awaitLeafFrom(firstRoot);
 
         // The reload follows the files.
-await().atMost(PATIENCE).untilAsserted(() -> assertThat(Io.read(admin.path("reloads")).length()).isBetween(keepsOneLeafForAllTokens() ? 4 : 5, 9));
-watch.stop().exits(0);
+        await().atMost(PATIENCE)
+                .untilAsserted(() -> assertThat(Io.read(admin.path("reloads")).length())
+                        .isBetween(keepsOneLeafForAllTokens() ? 4 : 5, 9));
+        watch.stop().exits(0);
         assertThat(Io.filesUnder(admin.path("certs/.keyturn/connect-web"))).hasSize(6);
 
         String third = admin.quietly("ca", "rotate", "--connect", "--wait", "0s")

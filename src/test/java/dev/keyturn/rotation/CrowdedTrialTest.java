@@ -1,14 +1,14 @@
 package dev.keyturn.rotation;
 
+import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Deadline;
 import dev.keyturn.cluster.ConsulCluster;
-import dev.keyturn.consul.AgentApi;
 import dev.keyturn.consul.Registration;
-import dev.keyturn.ghosts.Probes;
+import dev.keyturn.consul.RegistrationMarkers;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Exhaustive;
 import dev.keyturn.lab.RawConsul;
@@ -21,6 +21,8 @@ import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
@@ -44,15 +46,30 @@ class CrowdedTrialTest {
                 new RealConsul().server("s1", "bootstrap = true").ready().joined()) {
             RawConsul api = consul.admin();
             admin.connect(consul);
-            register(api, 0, 200);
-            markingCost(consul, 5);
-            Cost few = markingCost(consul, 20);
-            register(api, 200, 2000);
-            Cost many = markingCost(consul, 2);
-            System.out.println("Marking 200 services 20 times: " + few + "; 2,000 twice: " + many);
-            // Both have marked 4,000, so ten times the services for twelve times the cost is a fifth more here.
-            assertThat(many.keyturn()).isLessThan(few.keyturn().multipliedBy(6).dividedBy(5));
-            assertThat(many.server()).isLessThan(few.server().multipliedBy(6).dividedBy(5));
+            List<String> nodes =
+                    IntStream.range(0, 10).mapToObj(number -> "node-" + number).toList();
+            fill(api, nodes.get(0));
+            markingCost(consul, nodes.subList(0, 1), 5);
+            Cost few = markingCost(consul, nodes.subList(0, 1), 20);
+            nodes.stream().skip(1).forEach(node -> fill(api, node));
+            Cost spread = markingCost(consul, nodes, 2);
+            nodes.forEach(node -> api.put("catalog/deregister", Map.of("Node", node)));
+            register(api, 0, 2000);
+            Cost together = markingCost(consul, List.of("s1"), 2);
+            System.out.println("Marking 200 services 20 times: " + few + "; 2,000 on ten nodes twice: " + spread
+                    + "; 2,000 on one node twice: " + together);
+
+            // Each has marked 4,000, so ten times the services for twelve times the cost is a fifth more here.
+            Cost allowed = new Cost(
+                    few.keyturn().multipliedBy(6).dividedBy(5),
+                    few.server().multipliedBy(6).dividedBy(5));
+            assertThat(spread.keyturn()).isLessThan(allowed.keyturn());
+            assertThat(spread.server()).isLessThan(allowed.server());
+            assertThat(together.keyturn()).isLessThan(allowed.keyturn());
+            // A current server reads all of a node's checks whenever one of its services changes, whoever changes it.
+            if (!consul.isCurrent()) {
+                assertThat(together.server()).isLessThan(allowed.server());
+            }
 
             RawConsul.Token old = api.token(
                     "writes services",
@@ -89,7 +106,24 @@ class CrowdedTrialTest {
                 .until(() -> api.get("health/node/s1").size() == to + 1);
     }
 
-    private Cost markingCost(RealConsul consul, int rounds) {
+    /** Gives a node 200 services, each with a check. */
+    private static void fill(RawConsul api, String node) {
+        FanOut.forEach(
+                IntStream.range(0, 200).mapToObj(number -> node + "-" + number).toList(),
+                id -> api.put(
+                        "catalog/register",
+                        Map.of(
+                                "Node",
+                                node,
+                                "Address",
+                                "127.0.0.1",
+                                "Service",
+                                Map.of("ID", id, "Service", id),
+                                "Check",
+                                Map.of("CheckID", "service:" + id, "Name", id, "ServiceID", id, "Status", "passing"))));
+    }
+
+    private Cost markingCost(RealConsul consul, List<String> nodes, int rounds) {
         ThreadMXBean threads = ManagementFactory.getThreadMXBean();
         Supplier<Duration> server = () -> ProcessHandle.of(consul.pid("s1"))
                 .orElseThrow()
@@ -99,18 +133,28 @@ class CrowdedTrialTest {
         return admin.workspace().rotations().asking("lab", around -> {
             ConsulCluster cluster = around.cluster();
             Cost total = new Cost(Duration.ZERO, Duration.ZERO);
-            AgentApi agent = cluster.api(cluster.nodes().get(0));
-            Probes probes = new Probes(cluster, "s1", "keyturn-cost");
-            for (int round = 0; round < rounds; round++) {
+            for (int round = 0; round < rounds * nodes.size(); round++) {
+                String node = nodes.get(round % nodes.size());
+                RegistrationMarkers markers = cluster.edits().markers(node, "keyturn-cost");
                 List<Registration> all =
-                        List.copyOf(cluster.catalog().registrations("s1").all());
+                        List.copyOf(cluster.catalog().registrations(node).all());
+                Set<String> services = all.stream()
+                        .filter(each -> each.service() != null)
+                        .map(Registration::id)
+                        .filter(id -> !id.equals("consul"))
+                        .collect(toSet());
+                Set<String> checks =
+                        services.stream().map(id -> "service:" + id).collect(toSet());
+                assertThat(services).hasSizeGreaterThanOrEqualTo(200);
                 long own = threads.getCurrentThreadCpuTime();
                 Duration servers = server.get();
-                probes.place(all, agent, Cancellation.never());
+                markers.markChecks(checks, Cancellation.never());
+                markers.markServices(services, true, Cancellation.never());
                 total = new Cost(
                         total.keyturn().plusNanos(threads.getCurrentThreadCpuTime() - own),
                         total.server().plus(server.get().minus(servers)));
-                probes.clear(agent);
+                markers.markServices(services, false, Cancellation.never());
+                markers.unmarkChecks(Map.of());
             }
             return total;
         });

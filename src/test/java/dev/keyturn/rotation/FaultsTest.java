@@ -9,6 +9,7 @@ import dev.keyturn.lab.Io;
 import dev.keyturn.lab.RawConsul;
 import dev.keyturn.lab.Simulation;
 import dev.keyturn.lab.Tripwire;
+import dev.keyturn.practice.SimulatedCall;
 import dev.keyturn.practice.SimulatedCall.Reply;
 import dev.keyturn.practice.SimulatedCluster;
 import java.time.Duration;
@@ -242,5 +243,25 @@ class FaultsTest {
         String id = admin.rotate("brief", "--to", "run:true").exits(0).text("id");
         await().until(() -> Instant.now().isAfter(end.plusSeconds(1)));
         assertThat(admin.rotation("rollback", id).exits(1).err()).contains("has expired");
+    }
+
+    @Test
+    void aRestoreOutlastsAnErrorThatKeyturnDoesNotKnowToPass() {
+        RawConsul.Token old = api.token("flaky", "");
+        AtomicInteger failures = new AtomicInteger();
+        cluster.inject((call, server) ->
+                call.method().equals("PUT") && call.path().equals("acl/token") && failures.getAndDecrement() > 0
+                        ? new SimulatedCall.Reply(500, "something new")
+                        : server.apply(call));
+        admin.writes = new Tripwire("after DELETE", () -> {
+            failures.set(10);
+            simulation.at("c1").as(old.secret()).call("GET", "kv/missed", null);
+        });
+
+        Admin.Result paused = admin.rotateByDefault("flaky", "--to", "run:true").exits(3);
+
+        assertThat(paused.json().at("/pause/code").asText()).isEqualTo("trial-damage");
+        assertThat(failures.get()).isNegative();
+        assertThat(api.works(old.secret())).isTrue();
     }
 }

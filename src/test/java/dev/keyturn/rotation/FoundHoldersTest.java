@@ -119,6 +119,12 @@ class FoundHoldersTest extends OnSharedConsul {
 
         assertThat(admin.rotate(name).exits(3).blockers()).containsExactly("source-unknown");
 
+        api.put("kv/backup/" + name.replace(' ', '-'), old.secret());
+        Admin.Result stray = admin.rotate(name).exits(3);
+        assertThat(stray.blockers()).containsExactly("source-unknown");
+        assertThat(stray.err()).contains("accept this if it reads it from kv:backup/");
+        api.delete("kv/backup/" + name.replace(' ', '-'));
+
         admin.rotate(name, "--to", "services@c1", "--to", "file:" + vault).exits(0);
         consul.at("c1").as(Io.read(vault)).register("deployed");
         assertThat(api.exists(old.accessor())).isFalse();

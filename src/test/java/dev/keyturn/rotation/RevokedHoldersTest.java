@@ -13,6 +13,7 @@ import dev.keyturn.lab.RealConsul;
 import dev.keyturn.lab.Tripwire;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -174,5 +175,23 @@ class RevokedHoldersTest extends OnSharedConsul {
     private Admin.Result revoke(String... more) {
         return admin.quietly(Stream.concat(Stream.of("token", "revoke", "--settle", "0s"), Stream.of(more))
                 .toArray(String[]::new));
+    }
+
+    @Test
+    void aServiceThatTheThiefMayHaveRegisteredIsNamedWithItsAddress() {
+        RawConsul.Token leaked = api.token(name, WRITE_SERVICES);
+        consul.at("c1")
+                .as(leaked.secret())
+                .put(
+                        "agent/service/register",
+                        Map.of("ID", "web-2", "Name", "web", "Address", "127.0.0.66", "Port", 80));
+        addLocalHosts("*");
+
+        Admin.Result revoked =
+                admin.quietly("token", "revoke", name, "--settle", "0s").exits(3);
+
+        assertThat(revoked.json().path("warnings").toString())
+                .contains("web-2 at 127.0.0.66:80 on c1", "may be the intruder's");
+        assertThat(revoked.err()).containsSubsequence("web-2 at 127.0.0.66:80", "Issuing the new token");
     }
 }

@@ -3,6 +3,7 @@ package dev.keyturn.rotation;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.keyturn.base.WriteObserver;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.OnSharedConsul;
@@ -248,6 +249,43 @@ class TrialFaultsTest extends OnSharedConsul {
                     .contains("for about 10 seconds", "refused GET /v1/kv/watched", "the old token has been restored");
             assertThat(own.admin().works(old.secret())).isTrue();
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"acl/policy/name/web", "acl/token/00000000-0000-0000-0000-000000000002"})
+    void aMissedHolderThatReadsAclsIsHeard(String path) {
+        RawConsul.Token old = api.token(name, "acl = \"read\"");
+        admin.writes = new Tripwire("after DELETE", () -> ask(old.secret(), path));
+
+        Admin.Result paused = admin.rotateByDefault(name, "--to", "run:true");
+
+        assertThat(pauseCode(paused)).isEqualTo("trial-damage");
+        assertThat(paused.err()).contains("refused GET /v1/acl/");
+        assertThat(api.works(old.secret())).isTrue();
+    }
+
+    @Test
+    void aPlainResumeDoesNotTurnTheDamageOfAClientThatDiedGreen() {
+        RawConsul.Token old = api.token(name, READ_KEYS);
+        register("c1", "reported", api.token("other " + name, WRITE_SERVICES).secret());
+        admin.writes = new Tripwire("after DELETE", () -> ask(old.secret(), "kv/last-words"));
+        String id = admin.rotateByDefault(name, "--to", "run:true").exits(3).text("id");
+        admin.writes = WriteObserver.logging();
+        consul.at("c1").put("agent/check/fail/service:reported", "");
+        await().until(() -> api.get("health/state/critical").size() == 1);
+
+        Admin.Result refused = admin.rotation("resume", id);
+        assertThat(pauseCode(refused)).isEqualTo("trial-damage");
+        assertThat(refused.err()).contains("has not been removed, because check service:reported on c1 is critical");
+        assertThat(api.works(old.secret())).isTrue();
+
+        consul.at("c1").put("agent/check/pass/service:reported", "");
+        Admin.Result done;
+        try (Repeating syncing = consul.keepSyncing("s1", "c1", "c2")) {
+            done = admin.rotation("resume", id).exits(3);
+        }
+        assertThat(List.of(done.text("state"), done.text("watched"))).containsExactly("done", "partial");
+        assertThat(done.json().path("errors").toString()).contains("GET /v1/kv/last-words", "no holder was added");
     }
 
     private void ask(String secret, String path) {

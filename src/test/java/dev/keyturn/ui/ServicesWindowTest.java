@@ -118,8 +118,8 @@ class ServicesWindowTest extends OnSharedConsul {
         window.awaitText("services@c2");
         window.screenshot("add-missed");
         window.click("Show the plan");
-window.click("#accept-source-unknown");
-window.click("Go on");
+        window.click("#accept-source-unknown");
+        window.click("Go on");
         window.awaitText("Rotated.");
 
         assertThat(admin.path("restarted")).exists();

@@ -119,6 +119,10 @@ final class Aftermath {
                 session.drives.resume(found, Resumption.AS_IT_IS, desk.dialogs()::report);
             }));
         }
+        found.warnings().stream()
+                .filter(warning -> !record.warnings().contains(warning))
+                .map(PlainText::line)
+                .forEach(sentences::add);
         if (!undecided.isEmpty()) {
             sentences.add(Texts.get("revoked.undecided", PlainText.line(Holder.few(undecided))));
         }
