@@ -17,7 +17,6 @@ final class ActivityCommand extends Subcommand {
     int run(Cli cli) {
         Workspace workspace = open(cli);
         mentionUnfinished(cli, workspace, rotation -> covers(rotation.cluster()));
-        mentionCertificates(cli, workspace, this::covers);
         List<Activity.Entry> entries = new ArrayList<>(workspace.activity());
         entries.removeIf(entry -> !covers(entry.cluster()));
         Collections.reverse(entries);

@@ -37,7 +37,6 @@ final class CertScan extends Subcommand {
         String cluster = clusterName == null ? null : anyCluster(cli, workspace);
         if (cluster == null) {
             mentionUnfinished(cli, workspace, rotation -> true);
-            mentionCertificates(cli, workspace, name -> true);
         }
         Inventory inventory = last
                 ? Inventory.of(workspace.expiries().last().scans().stream()

@@ -12,7 +12,6 @@ final class ClusterList extends Subcommand {
     int run(Cli cli) {
         Workspace workspace = open(cli);
         mentionUnfinished(cli, workspace, rotation -> true);
-        mentionCertificates(cli, workspace, name -> true);
         List<Cluster> clusters = workspace.clusters().directory().all();
         Table table = new Table("NAME", "KIND", "ADDRESSES");
         clusters.forEach(cluster -> table.row(cluster.name(), cluster.kind(), cluster.addressesText()));

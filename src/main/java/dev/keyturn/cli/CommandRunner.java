@@ -1,4 +1,5 @@
 package dev.keyturn.cli;
+import dev.keyturn.base.Json;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Durations;

@@ -90,17 +90,8 @@ abstract class Subcommand {
 
     /** The chosen Consul cluster's name, after mentioning its unfinished rotations. */
     final String cluster(Cli cli, Workspace workspace) {
-        if (clusterName == null
-                ? workspace.clusters().saved().all().isEmpty()
-                        && !workspace.cockroaches().saved().all().isEmpty()
-                : workspace.cockroaches().saved().find(clusterName).isPresent()) {
-            throw new BadInputException(
-                    "this command is for Consul, and " + requireNonNullElse(clusterName, "every saved cluster")
-                            + " is CockroachDB",
-                    "name a Consul cluster with --cluster");
-        }
         return mentioning(
-                cli, workspace, workspace.clusters().saved().choose(clusterName).name());
+                cli, workspace, workspace.clusters().directory().chooseConsul(clusterName).name());
     }
 
     /** The same, for a command that takes a cluster of either kind. */

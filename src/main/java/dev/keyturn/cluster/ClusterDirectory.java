@@ -1,4 +1,5 @@
 package dev.keyturn.cluster;
+import static java.util.Objects.requireNonNullElse;
 
 import static java.util.stream.Collectors.joining;
 
@@ -33,7 +34,22 @@ public record ClusterDirectory(List<Cluster> all) {
         return choose(all, name);
     }
 
-    public void requireFreeName(String name) {
+    /** Chooses among the Consul clusters, and says so if the one meant is of another kind. */
+public SavedCluster chooseConsul(@Nullable String name) {
+List<SavedCluster> consuls = consuls();
+Optional<Cluster> meant = name == null ? all.stream().filter(each -> consuls.isEmpty()).findFirst() : find(name);
+if (meant.isPresent() && !(meant.get() instanceof SavedCluster)) {
+throw new BadInputException("this command is for Consul, and " + requireNonNullElse(name, "every saved cluster") + " is "
++ meant.get().match(consul -> "Consul", cockroach -> "CockroachDB"), "name a Consul cluster with --cluster");
+}
+return choose(consuls, name);
+}
+
+public List<SavedCluster> consuls() {
+return all.stream().filter(SavedCluster.class::isInstance).map(SavedCluster.class::cast).toList();
+}
+
+public void requireFreeName(String name) {
         if (find(name).isPresent()) {
             throw new KeyturnException(
                     "name-taken",

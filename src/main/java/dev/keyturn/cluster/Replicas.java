@@ -1,4 +1,5 @@
 package dev.keyturn.cluster;
+import static org.awaitility.Awaitility.await;
 
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.KeyturnException;

@@ -22,7 +22,10 @@ return claim(new Procedure.SharedLock("driver-" + id, "rotation " + id + " is be
 }
 
 Lease claim(Procedure.SharedLock lock) {
-return Lease.acquire(folder.lockFile(lock.name()), PATIENCE)
+return claim(lock, PATIENCE);
+}
+
+Lease claim(Procedure.SharedLock lock, Duration patience) { return Lease.acquire(folder.lockFile(lock.name()), patience)
 .orElseThrow(() -> new KeyturnException("already-driven", lock.refusal(), "wait until it ends, or stop it there"));
 }
 

@@ -1,4 +1,9 @@
 package dev.keyturn.ghosts;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.List;
+import dev.keyturn.pki.Certificates;
+import dev.keyturn.engine.Procedure;
+import dev.keyturn.engine.ShortProcedure;
 
 import static java.util.Objects.requireNonNull;
 
@@ -66,16 +71,16 @@ public final class Repairs {
                     request.id() + " on " + patient.node() + " has changed since the preview, so nothing was done",
                     "preview the repair again");
         }
-        String what = request.action().word() + " " + request.id() + " on " + patient.node();
-        preferences.update(draft -> log(
-                draft,
-                "repair-started",
-                "Began to " + what + (request.token() == null ? "" : " with token " + request.token())));
-        try (Loan loan = patient.loan()) {
-            String result = remedy.carryOut();
-            preferences.update(draft -> {
-                log(draft, "repair-done", result);
-                if (request.action() == Repair.Action.REMOVE || request.action() == Repair.Action.REREGISTER) {
+        String what = request.action().word() + " " + request.id() + " on " + patient.node() + (request.token() == null ? "" : " with token " + request.token());
+Procedure.SharedLock lock = new Procedure.SharedLock(
+"repair-" + Certificates.sha256(List.of(cluster.name(), patient.node(), request.id()).toString().getBytes(UTF_8)).substring(0, 16),
+"another Keyturn is repairing " + request.id() + " on " + patient.node());
+return new ShortProcedure(preferences, clock, cluster.name(), lock, Duration.ZERO).run("repair", what, () -> {
+try (Loan loan = patient.loan()) {
+return remedy.carryOut();
+}
+}, draft -> {
+if (request.action() == Repair.Action.REMOVE || request.action() == Repair.Action.REREGISTER) {
                     draft.change(
                             GhostCounts.SECTION,
                             counts -> counts.repaired(cluster.name(), patient.node(), previewed.covers()));
@@ -91,14 +96,9 @@ public final class Repairs {
                                             .toList())));
                 }
             });
-            return result;
-        } catch (KeyturnException e) {
-            preferences.update(draft -> log(draft, "repair-failed", "Could not " + what + ": " + e.getMessage()));
-            throw e;
-        }
-    }
+            }
 
-    private Remedy remedy(Patient patient, Repair.Request request) {
+private Remedy remedy(Patient patient, Repair.Request request) {
         return switch (request.action()) {
             case QUARANTINE -> new Quarantine(patient);
             case RELEASE -> new Release(patient);
@@ -120,7 +120,5 @@ public final class Repairs {
         return token;
     }
 
-    private void log(Draft draft, String action, String message) {
-        Activity.add(draft, new Activity.Entry(clock.instant(), cluster.name(), action, message, null));
-    }
+
 }

@@ -79,7 +79,7 @@ public record CertRotation(
         public CertRequest request;
         public @Nullable Succession succession;
         public int step;
-        private boolean reverse;
+        public boolean reverse;
         private boolean finished;
         private @Nullable Pause pause;
         public Set<String> landmarks;

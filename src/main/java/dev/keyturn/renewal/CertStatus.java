@@ -10,7 +10,6 @@ import java.time.Instant;
 import static java.util.Objects.requireNonNull;
 import dev.keyturn.base.Unchecked;
 import dev.keyturn.engine.Pause;
-import dev.keyturn.rotation.Outcome;
 import java.util.List;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Json;

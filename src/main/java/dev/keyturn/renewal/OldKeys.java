@@ -9,7 +9,6 @@ import dev.keyturn.hosts.PairFiles;
 import dev.keyturn.net.FanOut;
 import dev.keyturn.preferences.Lease;
 import dev.keyturn.preferences.Preferences;
-import dev.keyturn.engine.Drivers;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;

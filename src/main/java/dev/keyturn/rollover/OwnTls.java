@@ -1,4 +1,5 @@
 package dev.keyturn.rollover;
+import dev.keyturn.cluster.ClusterDirectory;
 
 import dev.keyturn.cluster.SavedCluster;
 import dev.keyturn.cluster.SavedClusters;
@@ -27,11 +28,7 @@ record OwnTls(String cluster) {
     }
 
     String trustPem(Sections sections) {
-        return sections.get(SavedCockroaches.SECTION)
-                .find(cluster)
-                .map(SavedCockroach::caPem)
-                .orElseGet(() ->
-                        sections.get(SavedClusters.SECTION).choose(cluster).caPem());
+return ClusterDirectory.of(sections).choose(cluster).caPem();
     }
 
     Optional<Identity> certificate(Sections sections) {
@@ -50,17 +47,7 @@ record OwnTls(String cluster) {
                 .filter(ca ->
                         (old || !former.contains(ca)) && (fresh || !cas.fresh().contains(ca)))
                 .toList());
-        draft.change(
-                SavedCockroaches.SECTION,
-                all -> all.find(cluster)
-                        .map(saved -> all.with(saved.trusting(pem)))
-                        .orElse(all));
-        draft.change(
-                SavedClusters.SECTION,
-                all -> all.find(cluster)
-                        .map(saved -> all.with(saved.withTls(pem, saved.clientCertificate())))
-                        .orElse(all));
-    }
+        ClusterDirectory.of(draft).choose(cluster).trusting(pem).saveIn(draft);}
 
     void identify(Draft draft, Identity identity) {
         draft.change(SavedClusters.SECTION, all -> all.with(all.choose(cluster).withTls(trustPem(draft), identity)));

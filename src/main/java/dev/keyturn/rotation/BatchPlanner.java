@@ -136,7 +136,7 @@ final class BatchPlanner {
             return Optional.of("the initial management token is rotated only by name");
         }
         Optional<Rotation> open =
-                around.preferences().get(RotationRecords.SECTION).unfinishedInvolving(token.accessor());
+                new RotationRecords(around.preferences()).unfinishedInvolving(token.accessor());
         if (open.isPresent()) {
             return Optional.of(
                     "it is part of the unfinished rotation " + open.get().leadId());

@@ -145,7 +145,7 @@ final class Planner {
                 null,
                 false,
                 List.of());
-        return new Plan(
+        return new RotationPlan(
                 cluster.name(),
                 request,
                 old,

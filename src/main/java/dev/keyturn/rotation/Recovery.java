@@ -1,4 +1,5 @@
 package dev.keyturn.rotation;
+import static org.awaitility.Awaitility.await;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;

@@ -68,11 +68,10 @@ return actions;
 
 private List<Action> withHolders(Pause pause, Action resume) {
 // The holders that a revocation serves unasked are down, and do not wait for a decision on the others.
-boolean revoked = pause.code().equals(Pause.REVOKED);
-boolean waiting = revoked && !rotation.terms().holders().isEmpty();
+boolean waiting = pause.code().equals(Pause.REVOKED) && !rotation.terms().holders().isEmpty();
 String target = pause.code().equals(Pause.REPLICATION_STOPPED) ? rotation.id() : id;
 List<Action> actions = new ArrayList<>();
-actions.add(resume.ranked(waiting ? Action.Rank.PRIMARY : revoked ? Action.Rank.REMEDY : Action.Rank.OPEN));
+actions.add(resume.ranked(waiting ? Action.Rank.PRIMARY : Action.Rank.OPEN));
 actions.add(Action.of(Action.Type.ADD_HOLDER, target, pause.takesDismissal() ? "Serve or dismiss…" : "Add holder…")
 .bringing(Resumption.adding(pause.missed())).ranked(waiting ? Action.Rank.REMEDY : Action.Rank.PRIMARY));
 if (pause.takesDismissal()) {

@@ -1,4 +1,5 @@
 package dev.keyturn.rotation;
+import dev.keyturn.engine.Plan;
 import dev.keyturn.base.Json;
 
 import static java.util.stream.Collectors.joining;
@@ -17,7 +18,7 @@ import java.util.Set;
  *
  * @param reloaded the agents that it reloads
  */
-public record Plan(
+public record RotationPlan(
         String cluster,
         RotationRequest request,
         WholeToken old,

@@ -1,4 +1,5 @@
 package dev.keyturn.tokens;
+import java.util.UUID;
 
 import java.util.regex.Pattern;
 

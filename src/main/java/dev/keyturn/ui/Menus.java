@@ -37,7 +37,7 @@ final class Menus {
     Menus(Desk desk, ShellController shell, Pages pages) {
         this.desk = desk;
         Session session = desk.session();
-        BooleanSupplier consul = () -> session.chosenCluster().isPresent();
+        BooleanSupplier consul = () -> session.chosenConsul().isPresent();
         BooleanSupplier any = () -> !session.cluster.get().isEmpty();
         lock = Action.of("lock", shell::lock).on("Shortcut+L");
         quit = Action.of("menu.quit", () -> quit(bar.getScene().getWindow())).on(QUIT);

@@ -33,7 +33,7 @@ final class OwnTokensBanner extends Banner {
 
     void rotateIfDue() {
         Session session = desk.session();
-        session.clusters.get().stream()
+        session.consulClusters().stream()
                 .map(SavedCluster::name)
                 .filter(name -> session.adoptions.get().of(name).isPresent())
                 .forEach(name -> new Job()

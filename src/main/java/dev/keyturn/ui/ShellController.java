@@ -114,7 +114,7 @@ final class ShellController implements Navigation {
 
     boolean offers(Page page) {
         return !page.isConsulOnly()
-                || desk.chosenCluster().map(SavedCluster.class::isInstance).orElse(true);
+                || desk.session().chosenCluster().map(SavedCluster.class::isInstance).orElse(true);
     }
 
     void show(Page page) {
@@ -178,12 +178,10 @@ final class ShellController implements Navigation {
     }
 
     private void followSession() {
-        Stream.of(session.clusters, session.cockroaches)
-                .forEach(kind -> kind.subscribe(all -> {
+        session.clusters.subscribe(all -> {
                     clusterChoice.getItems().setAll(session.clusterNames());
                     clusterChoice.setDisable(session.clusterNames().isEmpty());
-                    showCluster();
-                }));
+                    showCluster(); });
         session.watched.subscribe((before, now) -> showView());
         session.cluster.subscribe((before, now) -> showCluster());
         clusterChoice.valueProperty().subscribe((before, name) -> {
@@ -257,7 +255,7 @@ final class ShellController implements Navigation {
 
     @Override
     public void editCluster() {
-        desk.chosenCluster().ifPresent(cluster -> ConnectionDialog.edit(desk, cluster));
+        desk.session().chosenCluster().ifPresent(cluster -> ConnectionDialog.edit(desk, cluster));
     }
 
     @Override

@@ -26,7 +26,6 @@ import dev.keyturn.renewal.CertRotations;
 import dev.keyturn.rotation.Rotation;
 import dev.keyturn.rotation.RotationRecords;
 import dev.keyturn.tokens.Adoptions;
-import dev.keyturn.tokens.Custody;
 import dev.keyturn.tokens.TokenNotes;
 import java.time.Duration;
 import java.util.List;

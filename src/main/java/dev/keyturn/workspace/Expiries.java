@@ -45,7 +45,7 @@ public final class Expiries {
     private final Preferences preferences;
     private final Clusters clusters;
 
-    Expiries(Wiring wiring, Preferences preferences, Clusters clusters, Cockroaches cockroaches) {
+    Expiries(Wiring wiring, Preferences preferences, Clusters clusters) {
         this.wiring = wiring;
         this.preferences = preferences;
         this.clusters = clusters;

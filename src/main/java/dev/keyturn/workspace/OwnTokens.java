@@ -6,7 +6,6 @@ import dev.keyturn.cluster.LoanLedger;
 import dev.keyturn.preferences.Preferences;
 import dev.keyturn.rotation.Rotations;
 import dev.keyturn.tokens.Adoptions;
-import dev.keyturn.tokens.Custody;
 import dev.keyturn.tokens.Holder;
 import java.time.Duration;
 import java.util.function.Consumer;

@@ -20,7 +20,6 @@ import dev.keyturn.preferences.Preferences;
 import dev.keyturn.procedure.Activity;
 import dev.keyturn.procedure.BlockedException;
 import dev.keyturn.procedure.Blocker;
-import dev.keyturn.engine.Drivers;
 import dev.keyturn.procedure.Result;
 import dev.keyturn.renewal.CertPlan;
 import dev.keyturn.renewal.CertRequest;

@@ -7,7 +7,6 @@ import dev.keyturn.cluster.ConsulCluster;
 import dev.keyturn.cluster.SavedCluster;
 import dev.keyturn.preferences.Draft;
 import dev.keyturn.tokens.Adoptions;
-import dev.keyturn.tokens.Custody;
 import java.util.ArrayList;
 import java.util.List;
 

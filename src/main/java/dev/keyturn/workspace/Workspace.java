@@ -91,12 +91,10 @@ this.rotations = new Rotations(procedures,
         return new HostSettings(wiring, preferences, clusters);
     }
 
-    public Cockroaches cockroaches() {
-        return new Cockroaches(wiring, preferences);
-    }
+
 
     public Expiries expiries() {
-        return new Expiries(wiring, preferences, clusters, cockroaches());
+        return new Expiries(wiring, preferences, clusters);
     }
 
     public Ghosts ghosts() {

@@ -1,4 +1,5 @@
 package dev.keyturn.cluster;
+import dev.keyturn.engine.Resumption;
 import dev.keyturn.engine.ProgressListener;
 
 import static org.assertj.core.api.Assertions.assertThat;
@@ -179,8 +180,8 @@ class HostAccessTest extends OnSharedConsul {
             }
         })) {
             assertThat(admin.workspace()
-                            .rotations()
-                            .start(plan, ProgressListener.NONE, stop)
+                            .procedures()
+                            .start(plan, Resumption.AS_IT_IS, ProgressListener.NONE, stop)
                             .pause()
                             .code())
                     .isEqualTo("stopped");

@@ -1,4 +1,5 @@
 package dev.keyturn.rotation;
+import dev.keyturn.engine.Resumption;
 import dev.keyturn.engine.ProgressListener;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -188,7 +189,7 @@ class BlockersTest extends OnSharedConsul {
             assertThat(admin.rotate(accessor, "--to", "manual:x").exits(3).blockers())
                     .containsExactly("already-rotating");
         }
-        assertThatThrownBy(() -> workspace.rotations().start(stale, ProgressListener.NONE, Cancellation.never()))
+        assertThatThrownBy(() -> workspace.procedures().start(stale, Resumption.AS_IT_IS, ProgressListener.NONE, Cancellation.never()))
                 .isInstanceOf(BlockedException.class);
         assertThat(admin.rotation("resume", paused.text("id"), "--to", "file:" + admin.path("absent"))
                         .exits(3)

@@ -216,14 +216,9 @@ class FoundHoldersTest extends OnSharedConsul {
         String id = admin.rotate(name, "--to", "manual:never served").exits(3).text("id");
         Rotations rotations = admin.workspace().rotations();
 
-        assertThatThrownBy(() -> rotations.asking("lab", around -> {
-                    Run run = new Run(
-                            around, rotations.records().choose(id), ProgressListener.NONE, Cancellation.never());
-                    try (Trial trial = new Trial(List.of(List.of(run)), Set.of())) {
+        assertThatThrownBy(() -> rotations.asking("lab", around -> rotations.alone(around, rotations.records().choose(id), ProgressListener.NONE, run -> {try (Trial trial = new Trial(List.of(List.of(run)), Set.of())) {
                         trial.hold(new LastLook(run));
-                        return true;
-                    }
-                }))
+                        return true; } })))
                 .hasMessageContaining("manual:never served has not been served");
         assertThat(api.works(old.secret())).isTrue();
     }

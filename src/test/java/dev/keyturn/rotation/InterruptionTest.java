@@ -123,7 +123,7 @@ class InterruptionTest extends OnSharedConsul {
                             "lab",
                             RotationRequest.of(
                                     old.accessor(), holders.map(Holder::parse).toList(), TRIAL));
-            return workspace.rotations().start(plan, ProgressListener.NONE, Cancellation.never());
+            return (Rotation) workspace.procedures().start(plan, Resumption.AS_IT_IS, ProgressListener.NONE, Cancellation.never()).journal();
         }
 
         Optional<Rotation> journal() {
@@ -180,7 +180,7 @@ class InterruptionTest extends OnSharedConsul {
         atEveryMoment(
                 (estate, killer) -> {
                     String id = estate.rotate(fresh()).id();
-                    dying(killer).rotations().rollback(id, null, ProgressListener.NONE, Cancellation.never());
+                    dying(killer).procedures().rollback(id, Resumption.AS_IT_IS, ProgressListener.NONE, Cancellation.never());
                 },
                 this::rollBack);
     }
@@ -207,7 +207,7 @@ class InterruptionTest extends OnSharedConsul {
         lost.clear();
         estate.assertOnly(
                 estate.old.accessor(),
-                lossy.rotations().rollback(done.id(), null, ProgressListener.NONE, Cancellation.never()),
+                (Rotation) lossy.procedures().rollback(done.id(), Resumption.AS_IT_IS, ProgressListener.NONE, Cancellation.never()).journal(),
                 State.ROLLED_BACK,
                 "lost replies");
     }
@@ -228,7 +228,7 @@ class InterruptionTest extends OnSharedConsul {
                     survived.add(moment);
                 }
                 // Each write encrypts every journal that is kept.
-                estate.journal().ifPresent(over -> fresh().rotations().forget(over.id(), false));
+                estate.journal().ifPresent(over -> fresh().procedures().forget(over.id(), false));
                 // Every run may come by a moment that none before it had.
                 killer.moments.stream().filter(known::add).forEach(waiting::add);
             }
@@ -254,16 +254,14 @@ class InterruptionTest extends OnSharedConsul {
                 .ifPresentOrElse(
                         rotation -> estate.assertOnly(
                                 estate.old.accessor(),
-                                fresh().rotations()
-                                        .rollback(rotation.id(), null, ProgressListener.NONE, Cancellation.never()),
+                                (Rotation) fresh().procedures().rollback(rotation.id(), Resumption.AS_IT_IS, ProgressListener.NONE, Cancellation.never()).journal(),
                                 State.ROLLED_BACK,
                                 moment),
                         () -> assertThat(estate.held()).containsOnly(estate.old.secret()));
     }
 
     private Rotation resume(Rotation rotation) {
-        return fresh().rotations()
-                .resume(rotation.id(), Resumption.AS_IT_IS, ProgressListener.NONE, Cancellation.never());
+        return (Rotation) fresh().procedures().resume(rotation.id(), Resumption.AS_IT_IS, ProgressListener.NONE, Cancellation.never()).journal();
     }
 
     private Workspace fresh() {

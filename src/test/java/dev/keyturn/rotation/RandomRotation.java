@@ -1,4 +1,5 @@
 package dev.keyturn.rotation;
+import dev.keyturn.engine.Procedures;
 import dev.keyturn.engine.Resumption;
 import dev.keyturn.engine.ProgressListener;
 import dev.keyturn.engine.Pause;
@@ -107,7 +108,7 @@ final class RandomRotation {
         }
         placeHolders();
         wire();
-        Rotation rotation = drive(rotations -> rotations.start(plan(), ProgressListener.NONE, stop));
+        Rotation rotation = drive(engine -> engine.start(plan(), Resumption.AS_IT_IS, ProgressListener.NONE, stop));
         armed.set(false);
         for (int pauses = 0; rotation != null && !rotation.isFinished(); pauses++) {
             assertThat(pauses)
@@ -125,7 +126,7 @@ final class RandomRotation {
         api.delete("acl/token/" + api.accessorsDescribed(key).get(0));
         if (rotation != null) {
             admin.writes = WriteObserver.logging();
-            admin.workspace().rotations().forget(rotation.id(), false);
+            admin.workspace().procedures().forget(rotation.id(), false);
         }
         return events;
     }
@@ -213,9 +214,9 @@ final class RandomRotation {
     }
 
     /** Runs one command, and checks what must be true whenever one has ended. Null if Keyturn was killed before it had begun. */
-    private Rotation drive(Consumer<Rotations> command) {
+    private Rotation drive(Consumer<Procedures> command) {
         try {
-            command.accept(admin.workspace().rotations());
+            command.accept(admin.workspace().procedures());
         } catch (Crash e) {
             events.add("crashed");
             InterruptedTrials next = admin.workspace().rotations().interruptedTrials();
@@ -252,7 +253,7 @@ final class RandomRotation {
     private Rotation answer(Rotation rotation) {
         Pause pause = rotation.pause();
         if (!rotation.reverse() && ((pause != null && pause.needsRollback()) || random.nextInt(5) == 0)) {
-            return drive(rotations -> rotations.rollback(rotation.id(), null, ProgressListener.NONE, stop));
+            return drive(engine -> engine.rollback(rotation.id(), Resumption.AS_IT_IS, ProgressListener.NONE, stop));
         }
         if (pause != null && pause.needsHolder()) {
             String secret = rotation.token(rotation.incoming()).secret().reveal();
@@ -260,7 +261,7 @@ final class RandomRotation {
                     .filter(client -> client.byHand() != null)
                     .forEach(client -> client.byHand().accept(secret));
         }
-        return drive(rotations -> rotations.resume(rotation.id(), Resumption.AS_IT_IS, ProgressListener.NONE, stop));
+        return drive(engine -> engine.resume(rotation.id(), Resumption.AS_IT_IS, ProgressListener.NONE, stop));
     }
 
     private void wire() {

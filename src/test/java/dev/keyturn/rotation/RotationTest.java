@@ -1,4 +1,7 @@
 package dev.keyturn.rotation;
+import dev.keyturn.engine.Procedures;
+import dev.keyturn.engine.Resumption;
+import dev.keyturn.engine.Status;
 import dev.keyturn.engine.State;
 import dev.keyturn.engine.ProgressListener;
 
@@ -331,9 +334,7 @@ class RotationTest extends OnSharedConsul {
         Workspace workspace = admin.workspace();
         Holder command = new Holder(Holder.Kind.RUN, List.of(), "cat > relative.token", folder.toString());
         workspace
-                .rotations()
-                .start(
-                        workspace.tokens().plan("lab", RotationRequest.of(name, List.of(command), Duration.ZERO)),
+                .procedures().start(workspace.tokens().plan("lab", RotationRequest.of(name, List.of(command), Duration.ZERO)), Resumption.AS_IT_IS,
                         ProgressListener.NONE,
                         Cancellation.never());
         assertThat(admin.rotate(name, "--to", "manual:x", "--plan")
@@ -368,10 +369,7 @@ class RotationTest extends OnSharedConsul {
                         && Io.filesUnder(admin.state().path()).stream()
                                 .anyMatch(each -> each.getFileName().toString().startsWith("command-")));
         admin.finish(keyturn.destroyForcibly());
-        Rotations rotations = admin.workspace().rotations();
-        Rotation back = rotations.rollback(
-                rotations.records().all().get(0).id(),
-                null,
+        Procedures procedures = admin.workspace().procedures(); Status back = procedures.rollback(procedures.all().get(0).id(), Resumption.AS_IT_IS,
                 new ProgressListener() {
                     @Override
                     public void doing(String status) {

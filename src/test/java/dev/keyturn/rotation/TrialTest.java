@@ -1,4 +1,5 @@
 package dev.keyturn.rotation;
+import dev.keyturn.engine.Resumption;
 import dev.keyturn.engine.ProgressListener;
 
 import static org.assertj.core.api.Assertions.assertThat;
@@ -81,10 +82,7 @@ class TrialTest extends OnSharedConsul {
         Workspace workspace = admin.workspace();
         List<String> statuses = new ArrayList<>();
         RotationPlan plan = workspace.tokens().plan("lab", RotationRequest.of(name, List.of(Holder.parse("run:true")), null));
-        Rotation rotation = workspace
-                .rotations()
-                .start(
-                        plan,
+        Rotation rotation = (Rotation) workspace.procedures().start(plan, Resumption.AS_IT_IS,
                         new ProgressListener() {
                             @Override
                             public void doing(String status) {
@@ -95,8 +93,7 @@ class TrialTest extends OnSharedConsul {
                                 statuses.add(status);
                             }
                         },
-                        Cancellation.never());
-        assertThat(rotation.pause()).isNull();
+                        Cancellation.never()).journal(); assertThat(rotation.pause()).isNull();
         assertThat(rotation.unchecked()).isEmpty();
         assertThat(rotation.coverage()).isEqualTo(Rotation.Coverage.FULL);
         assertThat(statuses).last().asString().contains("3 of 3 agents synced");

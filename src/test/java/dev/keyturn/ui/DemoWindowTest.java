@@ -184,7 +184,7 @@ class DemoWindowTest {
         window.screenshot("tokens-unfinished");
         window.click("Review");
         window.screenshot("rotations-paused");
-        assertThat(window.find("#addHolder").getStyleClass()).contains("accent");
+        assertThat(window.find("#add-holder").getStyleClass()).contains("accent");
         window.click("Add holder…");
         window.choose("#kind", "File");
         window.fill("#place", demo.tokenFile().toString());

@@ -158,7 +158,7 @@ class EstateWindowTest extends OnSharedConsul {
         window.click("Issue a successor");
         window.awaitText("The revoked token is still in");
         window.screenshot("leak-open");
-        assertThat(window.find("#addHolder").getStyleClass()).contains("accent");
+        assertThat(window.find("#add-holder").getStyleClass()).contains("accent");
         window.click("Serve or dismiss…");
         window.click("Show the plan");
         window.awaitText("Tick or dismiss a holder");

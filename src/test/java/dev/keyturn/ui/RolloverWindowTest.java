@@ -69,7 +69,7 @@ class RolloverWindowTest {
             window.awaitText("Give every outside client");
             window.click("#close");
             window.click("#review");
-            window.click("#clientFiles");
+            window.click("#client-files");
             window.fill("#cert-files-folder", admin.path("client").toString());
             window.fill("#cert-files-reissue", db.file("client/client.root.crt"));
             window.screenshot("rollover-clients");
@@ -92,7 +92,7 @@ class RolloverWindowTest {
                     .contains("42");
 
             db.kill("a");
-            window.click("#rollBack");
+            window.click("#roll-back");
             window.click("#dialog-confirm");
             window.click("Change and resume…");
             window.awaitText("A node that is left out keeps the files that it has");

@@ -1,4 +1,5 @@
 package dev.keyturn.workspace;
+import dev.keyturn.engine.Resumption;
 import dev.keyturn.engine.ProgressListener;
 
 import static org.assertj.core.api.Assertions.assertThat;
@@ -65,7 +66,7 @@ class ColleaguesTest extends OnSharedConsul {
             return admin.rotate(old.accessor(), "--to", "manual:app").exits(3);
         });
 
-        assertThatThrownBy(() -> workspace.rotations().start(plan, ProgressListener.NONE, Cancellation.never()))
+        assertThatThrownBy(() -> workspace.procedures().start(plan, Resumption.AS_IT_IS, ProgressListener.NONE, Cancellation.never()))
                 .isInstanceOf(BlockedException.class);
 
         assertThat(api.accessorsDescribed(name)).hasSize(2);

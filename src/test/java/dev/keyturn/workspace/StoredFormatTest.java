@@ -1,4 +1,7 @@
 package dev.keyturn.workspace;
+import dev.keyturn.renewal.CertStatus;
+import dev.keyturn.engine.State;
+import dev.keyturn.engine.Status;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -96,7 +99,7 @@ class StoredFormatTest {
         assertThat(done).hasNoNullFieldsOrPropertiesExcept("pause", "baseline");
         assertThat(done.terms()).hasNoNullFieldsOrPropertiesExcept("trial", "datacenter", "batch");
         assertThat(done.rollbackUntil()).contains(then.instant().plus(Rotation.ROLLBACK_PERIOD));
-        assertThat(records.revealed()).containsExactly(done.id());
+        assertThat(records.all().stream().map(Rotation::id).filter(records::isRevealed)).containsExactly(done.id());
         assertThat(done.deliveries())
                 .extracting(each -> each.holder() + " " + each.result().word())
                 .containsExactly(
@@ -138,16 +141,14 @@ class StoredFormatTest {
         assertThat(joins.all().get(0).arrival().node()).contains("web-1");
 
         RotationRecords records = workspace.rotations().records();
-        BatchStatus batch = records.batchStatuses().get(0);
-        assertThat(batch.state()).isEqualTo("done");
-        assertThat(batch.members()).extracting(Rotation::title).containsExactly("own c1");
-        assertThat(batch.batch().skipLimit()).isOne();
-        assertThat(batch.batch().skipped())
+        BatchStatus batch = (BatchStatus) workspace.procedures().choose(records.batches().get(0).id()); assertThat(batch.state()).isEqualTo(State.DONE); assertThat(batch.members()).extracting(Status::title).containsExactly("own c1");
+        assertThat(batch.journal().skipLimit()).isOne();
+        assertThat(batch.journal().skipped())
                 .singleElement()
                 .hasNoNullFieldsOrProperties()
                 .returns("c2", Batch.Skipped::node);
         assertThat(records.all().get(1)).returns("leaked", Rotation::title).returns(true, Rotation::offersSuccessor);
-        assertThat(records.revoked()).hasSize(1);
+        assertThat(records.all()).filteredOn(each -> records.isRevoked(each.old().secret())).containsExactly(records.all().get(1));
 
         assertThat(workspace.tokens().notes().of("lab", TokenNotes.ALL).maxAge())
                 .isEqualTo(Duration.ofDays(90));
@@ -170,7 +171,7 @@ class StoredFormatTest {
         CertRotation renewal = workspace.renewals().records().all().get(0);
         assertThat(renewal)
                 .hasNoNullFieldsOrPropertiesExcept("succession", "pause")
-                .returns("done", CertRotation::state);
+                .returns(State.DONE, each -> new CertStatus(each).state());
         assertThat(renewal.request().moreHosts()).containsExactly("www.example.com");
         assertThat(renewal.request().lifetime()).isEqualTo(Duration.ofDays(90));
         assertThat(renewal.sites().get(0).leaves().get(0).planned()).hasNoNullFieldsOrProperties();

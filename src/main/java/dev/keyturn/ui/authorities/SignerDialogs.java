@@ -81,7 +81,7 @@ record SignerDialogs(Desk desk, Notice outcome) {
         TextField lifetime = form.text("join.form.lifetime", "");
         TextField folder = form.path("issue.folder", "", Views::browseFolder);
         form.add(Views.paragraph(Texts.get("issue.text"), "muted"));
-        kind.setValue(desk.session().chosenCluster().isPresent() ? Order.Kind.CONSUL_CLI : Order.Kind.COCKROACH_CLIENT);
+        kind.setValue(desk.session().chosenConsul().isPresent() ? Order.Kind.CONSUL_CLI : Order.Kind.COCKROACH_CLIENT);
         kind.valueProperty().subscribe(chosen -> {
             hosts.setVisible(chosen.takesHosts());
             user.setVisible(chosen == Order.Kind.COCKROACH_CLIENT);

@@ -56,7 +56,7 @@ final class SignersPane extends VBox {
         StackPane body = new StackPane(list, state);
         setVgrow(body, Priority.ALWAYS);
         getChildren().addAll(header, outcome, body);
-        Stream.of(session.signers, session.clusters, session.cockroaches, search)
+        Stream.of(session.signers, session.clusters, search)
                 .forEach(source -> source.subscribe((before, now) -> refill()));
         refill();
     }

@@ -7,10 +7,7 @@ import javafx.scene.Node;
 
 /** Holds what a view is given to work with. */
 public record Desk(Session session, Dialogs dialogs, Navigation navigation) {
-    /** Returns the chosen cluster of whichever kind, or nothing while none is saved. */
-    public Optional<Cluster> chosenCluster() {
-        return session.chosenCluster().map(Cluster.class::cast).or(session::chosenCockroach);
-    }
+
 
     /** Asks, then removes something from the preferences off the FX thread, and shows the result or the failure. */
     public void confirmRemoval(String title, Node body, Supplier<Runnable> removal) {

@@ -1,4 +1,6 @@
 package dev.keyturn.ui.common;
+import dev.keyturn.cluster.ClusterDirectory;
+import dev.keyturn.cluster.Cluster;
 import dev.keyturn.rotation.Rotation;
 import dev.keyturn.engine.Procedures;
 
@@ -45,7 +47,7 @@ public final class Session {
     public final Workspace workspace;
     public final SecretClipboard clipboard = new SecretClipboard(SecretClipboard.LIFETIME);
     public final Drives drives;
-    public final ObjectProperty<List<SavedCluster>> clusters = new SimpleObjectProperty<>(List.of());
+    public final ObjectProperty<List<Cluster>> clusters = new SimpleObjectProperty<>(List.of());
     /** The chosen cluster's name; empty while there is none. */
     public final StringProperty cluster = new SimpleStringProperty("");
     /** The rotations of tokens on all clusters, the members of batches included, newest first. */
@@ -62,7 +64,7 @@ public final ObjectProperty<List<Followed>> procedures = new SimpleObjectPropert
 
     public final ObjectProperty<List<Activity.Entry>> activity = new SimpleObjectProperty<>(List.of());
     public final ObjectProperty<HostRules> hosts = new SimpleObjectProperty<>(HostRules.SECTION.empty());
-    public final ObjectProperty<List<SavedCockroach>> cockroaches = new SimpleObjectProperty<>(List.of());
+    
     public final ObjectProperty<WatchList> watched = new SimpleObjectProperty<>(WatchList.SECTION.empty());
     public final ObjectProperty<GhostCounts> ghosts = new SimpleObjectProperty<>(GhostCounts.SECTION.empty());
 
@@ -83,8 +85,7 @@ public final ObjectProperty<List<Followed>> procedures = new SimpleObjectPropert
 /** What the preferences hold at one moment. Taking one blocks. */
     public record Snapshot(
             Workspace workspace,
-            List<SavedCluster> clusters,
-            List<SavedCockroach> cockroaches,
+            List<Cluster> clusters,
             WatchList watched,
             GhostCounts ghosts,
             HostRules hosts,
@@ -106,8 +107,7 @@ engine.all().forEach(each -> followed.add(new Followed(each, engine.isDriven(eac
 Collections.reverse(followed);
 return new Snapshot(
                     workspace,
-                    workspace.clusters().saved().all(),
-                    workspace.cockroaches().saved().all(),
+                    workspace.clusters().directory().all(),
                     workspace.expiries().watched(),
                     workspace.ghosts().counts(),
                     workspace.hosts().saved(),
@@ -139,25 +139,24 @@ this.drives = new Drives(workspace.procedures(), this::mergeRotations, this::rel
         return workspace.wiring().clock().instant();
     }
 
-    /** Of both kinds. */
     public List<String> clusterNames() {
-        return Stream.concat(
-                        clusters.get().stream().map(SavedCluster::name),
-                        cockroaches.get().stream().map(SavedCockroach::name))
-                .toList();
+return clusters.get().stream().map(Cluster::name).toList();
     }
 
-    public Optional<SavedCockroach> chosenCockroach() {
-        return cockroaches.get().stream()
-                .filter(each -> each.name().equals(cluster.get()))
-                .findFirst();
+
+
+    /** Returns the chosen cluster of whichever kind, or nothing while none is saved. */
+    public Optional<Cluster> chosenCluster() {
+return new ClusterDirectory(clusters.get()).find(cluster.get());
     }
 
-    /** Empty unless the chosen cluster is a Consul. */
-    public Optional<SavedCluster> chosenCluster() {
-        return clusters.get().stream()
-                .filter(each -> each.name().equals(cluster.get()))
-                .findFirst();
+    /** Returns nothing unless the chosen cluster is a Consul. */
+    public Optional<SavedCluster> chosenConsul() {
+return chosenCluster().filter(SavedCluster.class::isInstance).map(SavedCluster.class::cast);
+    }
+
+    public List<SavedCluster> consulClusters() {
+return new ClusterDirectory(clusters.get()).consuls();
     }
 
     /** Finds a procedure, or a member of one. */
@@ -204,7 +203,7 @@ public void choose(String name) {
 
     private void apply(Snapshot snapshot) {
         setIfChanged(clusters, snapshot.clusters());
-        setIfChanged(cockroaches, snapshot.cockroaches());
+        
         if (!clusterNames().contains(cluster.get())) {
             cluster.set(clusterNames().stream().findFirst().orElse(""));
         }

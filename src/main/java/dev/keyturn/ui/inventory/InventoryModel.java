@@ -1,6 +1,5 @@
 package dev.keyturn.ui.inventory;
 import dev.keyturn.renewal.CertStatus;
-import dev.keyturn.cli.Progress;
 
 import static java.util.Objects.requireNonNull;
 
@@ -41,7 +40,7 @@ public final class InventoryModel {
     public InventoryModel(Session session) {
         this.session = session;
         this.lastStart = session.now();
-        Stream.of(session.clusters, session.cockroaches, session.hosts, session.watched)
+        Stream.of(session.clusters, session.hosts, session.watched)
                 .forEach(source -> source.subscribe(this::reload));
         // What the nodes serve has changed by the time that a renewal or a rollover comes to rest.
         session.procedures.map(all -> all.stream().anyMatch(each -> each.status() instanceof CertStatus && !each.isFinished() && !each.needsAttention()))

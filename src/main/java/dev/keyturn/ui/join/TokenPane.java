@@ -1,4 +1,5 @@
 package dev.keyturn.ui.join;
+import dev.keyturn.cluster.SavedCockroach;
 
 import static java.util.Objects.requireNonNull;
 
@@ -169,8 +170,7 @@ final class TokenPane {
                     Tone.INFO,
                     Texts.get(
                             desk.session()
-                                            .chosenCockroach()
-                                            .filter(cluster -> !cluster.hasLogin())
+                                            .chosenCluster().filter(cluster -> cluster.match(consul -> false, SavedCockroach::lacksCredential))
                                             .isPresent()
                                     ? "join.issued.nologin"
                                     : "join.issued.text"),

@@ -28,7 +28,7 @@ public final class OverdueTokens {
     }
 
     public void load() {
-        List<String> limited = session.clusters.get().stream()
+        List<String> limited = session.consulClusters().stream()
                 .map(SavedCluster::name)
                 .filter(session.notes.get()::limitsAge)
                 .toList();

@@ -98,7 +98,7 @@ public final class OverviewView extends VBox {
         List<Followed> unfinished = session.procedures.get().stream()
                 .filter(status -> !status.isFinished())
                 .toList();
-        List<GhostCounts.Last> ghostScans = session.clusters.get().stream()
+        List<GhostCounts.Last> ghostScans = session.consulClusters().stream()
                 .flatMap(cluster -> session.ghosts.get().of(cluster.name()).stream())
                 .toList();
         content.getChildren()
@@ -139,7 +139,7 @@ public final class OverviewView extends VBox {
                         Texts.get("overview.remedy"),
                         () -> ItemDetails.open(desk, inventory, item))));
         tokens.found.get().forEach(found -> needs.addAll(overdueRows(found)));
-        session.clusters.get().forEach(cluster -> ghostRow(cluster.name()).ifPresent(needs::add));
+        session.consulClusters().forEach(cluster -> ghostRow(cluster.name()).ifPresent(needs::add));
         content.getChildren()
                 .addAll(
                         unchecked,

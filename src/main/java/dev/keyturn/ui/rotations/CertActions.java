@@ -49,7 +49,7 @@ Form form = new Form();
         TextField out =
                 form.path("cert.out", requireNonNullElse(rotation.request().out(), ""), Views::browseFolder);
         key.setVisible(rotation.kind() == CertRotation.Kind.CA
-                && desk.session().chosenCluster().isPresent());
+                && desk.session().chosenConsul().isPresent());
         out.setVisible(rotation.kind() != CertRotation.Kind.CONNECT);
         form.add(Views.paragraph(Texts.get("cert.amend.text"), "muted"));
         desk.dialogs()

@@ -55,7 +55,7 @@ final class CertPage implements FirstPage {
         this.session = session;
         this.cluster = session.cluster.get();
         this.certificate = certificate;
-        boolean consul = session.chosenCluster().isPresent();
+        boolean consul = session.chosenConsul().isPresent();
         Label text = Views.paragraph("");
         form.add(text);
         kind = form.choice(

@@ -37,7 +37,7 @@ final class ColleaguesPane extends VBox {
     void load() {
         String cluster = session.cluster.get();
         asking.cancel();
-        if (getScene() != null && session.chosenCluster().isPresent()) {
+        if (getScene() != null && session.chosenConsul().isPresent()) {
             asking.start(
                     () -> session.workspace.rotations().ofColleagues(cluster),
                     claims -> fill(

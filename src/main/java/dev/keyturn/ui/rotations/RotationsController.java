@@ -95,14 +95,14 @@ detail.getChildren().setAll(pane.root());
     }
 
     private void refill() {
-        String kind = session.chosenCockroach().isPresent() ? "rotations.none.cockroach" : "rotations.none";
+        String kind = session.chosenCluster().filter(any -> any.match(ofConsul -> false, ofCockroach -> true)).isPresent() ? "rotations.none.cockroach" : "rotations.none";
         state.empty(
                 Feather.ROTATE_CW,
                 Texts.get("rotations.none"),
                 Texts.get(kind + ".text"),
                 Views.button(
                         Texts.get(kind + ".action"),
-                        session.chosenCockroach().isPresent()
+                        session.chosenCluster().filter(any -> any.match(ofConsul -> false, ofCockroach -> true)).isPresent()
                                 ? () -> desk.navigation().renew(session.cluster.get(), List.of("*"), null)
                                 : desk.navigation()::showTokens,
                         Styles.ACCENT));

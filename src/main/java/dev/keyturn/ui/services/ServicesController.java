@@ -138,7 +138,7 @@ public final class ServicesController {
     @FXML
     public void scan() {
         String cluster = session.cluster.get();
-        if (scan.isDisable() || session.chosenCluster().isEmpty()) {
+        if (scan.isDisable() || session.chosenConsul().isEmpty()) {
             return;
         }
         ClusterScan started = new ClusterScan();

@@ -47,7 +47,7 @@ final class ClusterRows extends VBox {
                             () -> SharingDialogs.approve(desk, name, () -> {}),
                             Styles.ACCENT)));
         }
-        session.chosenCluster().ifPresent(cluster -> {
+        session.chosenConsul().ifPresent(cluster -> {
             Optional<Instant> adopted = session.adoptions.get().since(name);
             rows.add(row(
                     "nodes",

@@ -81,7 +81,7 @@ final class HostRuleController extends TestableDialog {
         local.getItems().setAll(false, true);
         local.setValue(editing != null && editing.ssh() == null);
         destination.disableProperty().bind(local.valueProperty().isEqualTo(true));
-        Optional<Cluster> chosen = desk.chosenCluster();
+        Optional<Cluster> chosen = desk.session().chosenCluster();
         Views.show(consulFolders, chosen.filter(SavedCluster.class::isInstance).isPresent());
         Views.show(
                 cockroachFolders,

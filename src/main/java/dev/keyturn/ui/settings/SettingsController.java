@@ -78,11 +78,11 @@ public final class SettingsController {
         theme.valueProperty().subscribe((before, dark) -> session.changeSettings(settings -> settings.withDark(dark)));
         clusterCard.getChildren().add(new ClusterRows(desk));
         StoresCard stores = new StoresCard(desk);
-        session.clusters.subscribe(all -> Views.show(stores, !all.isEmpty()));
+        session.clusters.subscribe(all -> Views.show(stores, !session.consulClusters().isEmpty()));
         hostsCard.getChildren().addAll(new HostsController(desk).root(), stores);
         session.cluster.subscribe(name -> showCluster());
         session.clusters.subscribe(all -> showCluster());
-        session.cockroaches.subscribe(all -> showCluster());
+        
     }
 
     public Parent root() {
@@ -94,7 +94,7 @@ public final class SettingsController {
                 .forEach(card -> Views.show(card, !session.cluster.get().isEmpty()));
         clusterName.setText(session.cluster.get());
         clusterAddresses.setText(
-                desk.chosenCluster().map(Cluster::addressesText).orElse(""));
+                desk.session().chosenCluster().map(Cluster::addressesText).orElse(""));
     }
 
     @FXML

@@ -193,7 +193,7 @@ public final class TokensController {
     @FXML
     public void load() {
         String cluster = session.cluster.get();
-        if (session.chosenCluster().isEmpty()) {
+        if (session.chosenConsul().isEmpty()) {
             loading.cancel();
             return;
         }

@@ -1,4 +1,7 @@
-package dev.keyturn.tokens;
+package dev.keyturn.workspace;
+import dev.keyturn.engine.Procedure;
+import dev.keyturn.tokens.Adoptions;
+import dev.keyturn.engine.ShortProcedure;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -34,7 +37,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Mints, rotates and deletes Keyturn's own two tokens. They have no holder but the preferences. Every step may be repeated. */
-public record Custody(ConsulCluster cluster, Preferences preferences, String who, Clock clock, Duration patience) {
+record Custody(ConsulCluster cluster, Preferences preferences, String who, Clock clock, Duration patience) {
     public static final Duration ROTATED_AFTER = Duration.ofDays(7);
 
     private static final List<Permission> FOR_CLIENTS =
@@ -50,12 +53,9 @@ public record Custody(ConsulCluster cluster, Preferences preferences, String who
 
     /** Changes to a new pair, and deletes the last. The token that was pasted is only forgotten. */
     public void mint(boolean onlyIfDue) {
-        try (Lease turn = turn()) {
-            Optional<Adoptions.Adoption> present = adoption();
+        alone().run(() -> { Optional<Adoptions.Adoption> present = adoption();
             if (onlyIfDue
-                    && present.filter(each -> isDue(each, clock.instant())).isEmpty()) {
-                return;
-            }
+                    && present.filter(each -> isDue(each, clock.instant())).isEmpty()) { return false; }
             if (!onlyIfDue
                     || present.filter(each ->
                                     each.pending().isEmpty() && !each.retired().isEmpty())
@@ -67,8 +67,8 @@ public record Custody(ConsulCluster cluster, Preferences preferences, String who
             done.retired().forEach(cluster.acl()::delete);
             preferences.update(draft ->
                     keep(draft, new Adoptions.Adoption(done.description(), done.since(), List.of(), List.of())));
-        }
-    }
+return true;
+}); }
 
     /** The accessors of those of these secrets that Keyturn minted, and that no other saved cluster has. */
     public List<String> mintedAmong(List<Secret> secrets) {
@@ -91,7 +91,7 @@ public record Custody(ConsulCluster cluster, Preferences preferences, String who
 
     /** Deletes the tokens that the administrator has replaced by hand, and returns their accessors. The cluster's last management token stays. */
     public List<String> deleteRetired() {
-        try (Lease turn = turn()) {
+        return alone().run(() -> {
             Adoptions.Adoption adoption = adoption().orElse(null);
             if (adoption == null || adoption.retired().isEmpty()) {
                 return List.of();
@@ -125,9 +125,7 @@ public record Custody(ConsulCluster cluster, Preferences preferences, String who
                                     null)));
                 });
             }
-            return gone;
-        }
-    }
+            return gone; }); }
 
     public static List<Secret> secretsOf(SavedCluster saved) {
         return Stream.concat(Stream.of(saved.token()), Stream.ofNullable(saved.agentToken()))
@@ -228,11 +226,9 @@ public record Custody(ConsulCluster cluster, Preferences preferences, String who
         return token.isManagement() && token.expires().isEmpty();
     }
 
-    private Lease turn() {
-        return Lease.acquire(preferences.folder().lockFile("own-tokens"), patience)
-                .orElseThrow(() -> new KeyturnException(
-                        "already-driven", "another Keyturn is changing its own tokens", "try again"));
-    }
+private ShortProcedure alone() {
+return new ShortProcedure(preferences, clock, cluster.name(), new Procedure.SharedLock("own-tokens", "another Keyturn is changing its own tokens"), patience);
+}
 
     private String policy() {
         return "keyturn-clients-"
