@@ -1,4 +1,5 @@
 package dev.keyturn.engine;
+import java.util.Optional;
 import dev.keyturn.base.KeyturnException;
 import java.util.List;
 import dev.keyturn.preferences.Sections;
@@ -14,7 +15,7 @@ public final class Journals {
 private static final Table<Unfinished> UNFINISHED = new Table<>("unfinished-journals", Unfinished.class);
 private static final Section<Instant> TIDY_DUE = new Section<>("journals-due", Instant.class, Instant.EPOCH);
 
-private record Unfinished(String table, String id) {}
+private record Unfinished(String table, String id, String leadId, String cluster) {}
 
 private Journals() {}
 
@@ -24,7 +25,7 @@ if (journal.isFinished()) {
 draft.remove(UNFINISHED, journal.id());
 tidyAt(draft, Instant.EPOCH);
 } else {
-draft.put(UNFINISHED, journal.id(), new Unfinished(table.name(), journal.id()));
+draft.put(UNFINISHED, journal.id(), new Unfinished(table.name(), journal.id(), journal.leadId(), journal.cluster()));
 }
 }
 
@@ -38,6 +39,11 @@ return sections.all(UNFINISHED).stream()
 .filter(each -> each.table.equals(table.name()))
 .flatMap(each -> sections.find(table, each.id).stream())
 .toList();
+}
+
+/** Returns the ID of an unfinished procedure of any kind on that cluster. */
+public static Optional<String> firstUnfinishedOn(Sections sections, String cluster) {
+return sections.all(UNFINISHED).stream().filter(each -> each.cluster.equals(cluster)).map(Unfinished::leadId).findFirst();
 }
 
 /** Returns those whose ID starts with what was typed. A whole ID costs one look-up. */

@@ -49,8 +49,20 @@ final class Migration {
     private static void convert(Draft draft, String name, JsonNode section) {
         switch (name) {
             case "activity" -> convertActivity(draft, section.path("entries"));
+            case "token-rotations" -> {
+                split(draft, section.path("all"), "token-journals");
+                split(draft, section.path("batches"), "batch-journals");
+                split(draft, section.path("revealed"), "revealed-rotations");
+                split(draft, section.path("revoked"), "revoked-secrets");
+            }
+            case "certificate-rotations" -> split(draft, section.path("all"), "certificate-journals");
             default -> draft.store(Draft.SECTIONS, name, section);
         }
+    }
+
+    /** A journal's key is its ID, and a text is its own key. */
+    private static void split(Draft draft, JsonNode list, String table) {
+        list.forEach(each -> draft.store(table, (each.isTextual() ? each : each.path("id")).asText(), each));
     }
 
     /** The activity log finds a node's renewal by its number, and needs no key for any other entry. */

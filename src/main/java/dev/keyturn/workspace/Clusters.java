@@ -1,4 +1,5 @@
 package dev.keyturn.workspace;
+import dev.keyturn.engine.Journals;
 
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.KeyturnException;
@@ -263,19 +264,9 @@ public final class Clusters {
         return report;
     }
 
-    static void requireSettled(Sections sections, String name) {
-        Stream.concat(
-                        new RotationRecords(sections).unfinished().stream()
-                                .filter(rotation -> rotation.cluster().equals(name))
-                                .map(Rotation::leadId),
-                        new CertRotations(sections).unfinished(name).stream()
-                                .map(CertRotation::id))
-                .findFirst()
-                .ifPresent(open -> {
-                    throw new KeyturnException(
-                            "rotation-unfinished",
-                            "rotation " + open + " on " + name + " is unfinished",
-                            "resume it, roll it back or forget it first");
-                });
-    }
+static void requireSettled(Sections sections, String name) {
+Journals.firstUnfinishedOn(sections, name).ifPresent(open -> {
+throw new KeyturnException("rotation-unfinished", "rotation " + open + " on " + name + " is unfinished", "resume it, roll it back or forget it first");
+});
+}
 }

@@ -1,4 +1,5 @@
 package dev.keyturn.workspace;
+import dev.keyturn.engine.Procedure;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.InputFiles;
@@ -27,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  * Holds what a workspace runs on.
  *
  * @param timeout the limit of each network call
+ * @param moreProcedures are run by the engine besides those of tokens and certificates
  */
 public record Wiring(
         Map<String, String> environment,
@@ -36,11 +38,14 @@ public record Wiring(
         Duration timeout,
         Pace pace,
         WorkFactor work,
-        WriteObserver writes) {
-    /** A shorter passphrase is accepted, with a warning. */
+        WriteObserver writes, List<Procedure<?, ?>> moreProcedures) { /** A shorter passphrase is accepted, with a warning. */
     public static final int ADVISED_PASSPHRASE_LENGTH = 12;
 
-    public static Wiring standard(Map<String, String> environment) {
+    public Wiring(Map<String, String> environment, StateFolder folder, Clock clock, Ticker ticker, Duration timeout, Pace pace, WorkFactor work, WriteObserver writes) {
+this(environment, folder, clock, ticker, timeout, pace, work, writes, List.of());
+}
+
+public static Wiring standard(Map<String, String> environment) {
         return new Wiring(
                 environment,
                 StateFolder.locate(environment),
@@ -53,10 +58,9 @@ public record Wiring(
     }
 
     public Wiring withTimeout(Duration next) {
-        return new Wiring(environment, folder, clock, ticker, next, pace, work, writes);
-    }
+        return new Wiring(environment, folder, clock, ticker, next, pace, work, writes, moreProcedures); }
 
-    public Workstation workstation() {
+public Workstation workstation() {
         return new Workstation(writes, environment);
     }
 

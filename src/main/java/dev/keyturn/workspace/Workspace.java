@@ -42,7 +42,8 @@ this.rotations = new Rotations(procedures,
                 wiring.clock(),
                 wiring.ticker(),
                 wiring.pace());
-        this.tokens = new Tokens(wiring, preferences, clusters, rotations);
+        wiring.moreProcedures().forEach(procedures::register);
+this.tokens = new Tokens(wiring, preferences, clusters, rotations);
     }
 
     /** Creates the preferences on first use. */

@@ -1,4 +1,5 @@
 package dev.keyturn.lab;
+import dev.keyturn.engine.Procedure;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -62,7 +63,8 @@ public final class Admin implements BeforeEachCallback, AfterEachCallback {
     public final MovableClock clock = new MovableClock();
     public final Map<String, String> environment = new HashMap<>();
     public WriteObserver writes = WriteObserver.logging();
-    public Pace pace = QUICK;
+    public List<Procedure<?, ?>> procedures = List.of();
+public Pace pace = QUICK;
     public Ticker ticker = Ticker.SYSTEM;
     public Terminal.Prompt prompt;
     public String input = "";
@@ -172,7 +174,7 @@ public final class Admin implements BeforeEachCallback, AfterEachCallback {
                 Duration.ofSeconds(10),
                 pace,
                 CHEAP,
-                Crash.fatal(writes));
+                Crash.fatal(writes), procedures);
     }
 
     public Workspace workspace() {

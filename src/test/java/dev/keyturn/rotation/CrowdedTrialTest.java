@@ -48,14 +48,15 @@ class CrowdedTrialTest {
             admin.connect(consul);
             List<String> nodes =
                     IntStream.range(0, 10).mapToObj(number -> "node-" + number).toList();
-            fill(api, nodes.get(0));
+            fill(api, nodes.get(0), 200);
             markingCost(consul, nodes.subList(0, 1), 5);
             Cost few = markingCost(consul, nodes.subList(0, 1), 20);
-            nodes.stream().skip(1).forEach(node -> fill(api, node));
+            nodes.stream().skip(1).forEach(node -> fill(api, node, 200));
             Cost spread = markingCost(consul, nodes, 2);
             nodes.forEach(node -> api.put("catalog/deregister", Map.of("Node", node)));
-            register(api, 0, 2000);
-            Cost together = markingCost(consul, List.of("s1"), 2);
+            fill(api, "crowded", 2000);
+Cost together = markingCost(consul, List.of("crowded"), 2);
+api.put("catalog/deregister", Map.of("Node", "crowded"));
             System.out.println("Marking 200 services 20 times: " + few + "; 2,000 on ten nodes twice: " + spread
                     + "; 2,000 on one node twice: " + together);
 
@@ -71,7 +72,8 @@ class CrowdedTrialTest {
                 assertThat(together.server()).isLessThan(allowed.server());
             }
 
-            RawConsul.Token old = api.token(
+            register(api, 0, 2000);
+RawConsul.Token old = api.token(
                     "writes services",
                     "service_prefix \"\" { policy = \"write\" }\nkey_prefix \"\" { policy = \"read\" }");
             AtomicReference<Deadline> sinceRefusal = new AtomicReference<>();
@@ -106,10 +108,8 @@ class CrowdedTrialTest {
                 .until(() -> api.get("health/node/s1").size() == to + 1);
     }
 
-    /** Gives a node 200 services, each with a check. */
-    private static void fill(RawConsul api, String node) {
-        FanOut.forEach(
-                IntStream.range(0, 200).mapToObj(number -> node + "-" + number).toList(),
+    /** Gives services with checks to a node that has no agent, whose syncs would add to the cost. */
+private static void fill(RawConsul api, String node, int count) { FanOut.forEach(IntStream.range(0, count).mapToObj(number -> node + "-" + number).toList(),
                 id -> api.put(
                         "catalog/register",
                         Map.of(
@@ -141,7 +141,7 @@ class CrowdedTrialTest {
                 Set<String> services = all.stream()
                         .filter(each -> each.service() != null)
                         .map(Registration::id)
-                        .filter(id -> !id.equals("consul"))
+                        
                         .collect(toSet());
                 Set<String> checks =
                         services.stream().map(id -> "service:" + id).collect(toSet());
