@@ -26,7 +26,7 @@ class LayoutTest {
             "consul|cockroach|hosts|procedure",
             "cluster",
             "tokens|authority",
-"engine",
+            "engine",
             "ghosts|inventory|enrollment",
             "rotation|bootstrap|renewal|keeper",
             "rollover",

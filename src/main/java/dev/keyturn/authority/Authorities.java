@@ -3,6 +3,7 @@ package dev.keyturn.authority;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.pki.Cert;
 import dev.keyturn.preferences.Section;
@@ -27,7 +28,7 @@ public record Authorities(List<Authority> all) {
                         .anyMatch(each ->
                                 each.keyPem() != null && each.certificate().equals(authority.certificate()))) {
             throw new KeyturnException(
-                    "key-present",
+                    ErrorCode.KEY_PRESENT,
                     "Keyturn has the key of '" + authority.certificate().name() + "', and a command would replace it",
                     "back the CA up and remove it first");
         }

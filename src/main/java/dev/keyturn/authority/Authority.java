@@ -3,6 +3,7 @@ package dev.keyturn.authority;
 import static java.util.Objects.requireNonNull;
 
 import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
@@ -130,7 +131,7 @@ public record Authority(
 
     public void requireFitFor(Profile profile) {
         objectionTo(profile).ifPresent(why -> {
-            throw new KeyturnException("signed-wrongly", why, UNFIT_HINT);
+            throw new KeyturnException(ErrorCode.SIGNED_WRONGLY, why, UNFIT_HINT);
         });
     }
 
@@ -138,7 +139,7 @@ public record Authority(
     public byte[] backup(Secret password) {
         if (keyPem == null) {
             throw new KeyturnException(
-                    "no-key",
+                    ErrorCode.NO_KEY,
                     "Keyturn has no key of '" + certificate().name() + "': a command signs for it",
                     "back it up where it is kept");
         }

@@ -3,6 +3,7 @@ package dev.keyturn.authority;
 import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.OutputFolder;
 import dev.keyturn.base.Worded;
@@ -92,7 +93,7 @@ public record Order(
         Profile profile = profile();
         Stream.of(certificateFile(), keyFile()).filter(folder::has).findFirst().ifPresent(name -> {
             throw new KeyturnException(
-                    "folder-occupied",
+                    ErrorCode.FOLDER_OCCUPIED,
                     folder.file(name) + " exists, and was left alone",
                     "choose another folder, or move it away");
         });

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Durations;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.hosts.CommandResult;
@@ -49,7 +50,7 @@ public record Signing(Authority authority, Clock clock) {
         Cert own = authority.certificate();
         if (!authority.end().isAfter(now)) {
             throw new KeyturnException(
-                    "ca-expired",
+                    ErrorCode.CA_EXPIRED,
                     "'" + own.name() + "' expired at " + PlainText.time(authority.end()),
                     "the cluster needs a new CA");
         }
@@ -124,19 +125,19 @@ public record Signing(Authority authority, Clock clock) {
                         request.pem().getBytes(UTF_8),
                         PATIENCE)
                 .orElseThrow(() -> new KeyturnException(
-                        "sign-command-failed",
+                        ErrorCode.SIGN_COMMAND_FAILED,
                         "the sign command was ended after " + Durations.format(PATIENCE),
                         "it must not ask anything"));
         if (result.status() != 0) {
             throw new KeyturnException(
-                    "sign-command-failed",
+                    ErrorCode.SIGN_COMMAND_FAILED,
                     "the sign command ended with status " + result.status(),
                     result.output().isBlank() ? "" : "it said: " + PlainText.excerpt(result.output(), 400));
         }
         Contents printed = Contents.read(result.output(), "its output");
         if (printed.certificates().isEmpty() || !printed.problems().isEmpty()) {
             throw new KeyturnException(
-                    "sign-command-failed",
+                    ErrorCode.SIGN_COMMAND_FAILED,
                     "the sign command printed no certificate, or a damaged one",
                     "it must print the chain as PEM");
         }
@@ -145,7 +146,7 @@ public record Signing(Authority authority, Clock clock) {
 
     private KeyturnException wrong(String why) {
         return new KeyturnException(
-                "signed-wrongly",
+                ErrorCode.SIGNED_WRONGLY,
                 "the certificate from '" + authority.certificate().name() + "' was not accepted: " + why,
                 authority.keyPem() == null
                         ? "correct the sign command, which finds what is wanted in its environment"

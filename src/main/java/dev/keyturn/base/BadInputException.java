@@ -6,10 +6,10 @@ package dev.keyturn.base;
  */
 public class BadInputException extends KeyturnException {
     public BadInputException(String message, String hint) {
-        super("bad-input", PlainText.hideSecrets(message), hint);
+        super(ErrorCode.BAD_INPUT, PlainText.hideSecrets(message), hint);
     }
 
     public BadInputException(String message, String hint, Throwable cause) {
-        super("bad-input", PlainText.hideSecrets(message), hint, cause);
+        super(ErrorCode.BAD_INPUT, PlainText.hideSecrets(message), hint, cause);
     }
 }

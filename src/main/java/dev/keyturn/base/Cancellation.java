@@ -15,7 +15,7 @@ public final class Cancellation {
     /** This is thrown at the first safe point after {@link #cancel}. */
     public static final class CancelledException extends KeyturnException {
         private CancelledException() {
-            super("stopped", "stopped on request", "");
+            super(ErrorCode.STOPPED, "stopped on request", "");
         }
     }
 

@@ -4,8 +4,6 @@ import com.fasterxml.jackson.annotation.JsonValue;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
-import dev.keyturn.base.PlainText;
-import dev.keyturn.base.Unchecked;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -14,10 +12,10 @@ import org.jspecify.annotations.Nullable;
 
 /** An object for {@code --json}. Its keys are spelled out where it is built, because scripts depend on them. */
 public final class Json {
-/** Takes the text of a whole object. */
-public interface Output {
-void printJson(String text);
-}
+    /** Takes the text of a whole object. */
+    public interface Output {
+        void printJson(String text);
+    }
 
     @JsonValue
     private final Map<String, @Nullable Object> fields = new LinkedHashMap<>();
@@ -39,10 +37,10 @@ void printJson(String text);
         try {
             // Escaping all but ASCII keeps a terminal from obeying what a description holds.
             output.printJson(JsonMapper.builder()
-                            .enable(JsonWriteFeature.ESCAPE_NON_ASCII)
-                            .build()
-                            .writerWithDefaultPrettyPrinter()
-                            .writeValueAsString(this));
+                    .enable(JsonWriteFeature.ESCAPE_NON_ASCII)
+                    .build()
+                    .writerWithDefaultPrettyPrinter()
+                    .writeValueAsString(this));
         } catch (JsonProcessingException e) {
             throw new IllegalStateException(e);
         }

@@ -6,20 +6,20 @@ import org.jspecify.annotations.Nullable;
 
 /** An expected failure, with a stable code, a message that says what failed and where, and what to do next. */
 public class KeyturnException extends RuntimeException {
-    private final String code;
+    private final ErrorCode code;
     private final String hint;
 
-    public KeyturnException(String code, String message, String hint) {
+    public KeyturnException(ErrorCode code, String message, String hint) {
         this(code, message, hint, null);
     }
 
-    public KeyturnException(String code, String message, String hint, @Nullable Throwable cause) {
+    public KeyturnException(ErrorCode code, String message, String hint, @Nullable Throwable cause) {
         super(message, cause);
         this.code = code;
         this.hint = hint;
     }
 
-    public String code() {
+    public ErrorCode code() {
         return code;
     }
 

@@ -108,7 +108,7 @@ public record OutputFolder(Path path) {
 
     private static KeyturnException unwritable(Path file, IOException cause) {
         return new KeyturnException(
-                "file-unwritable",
+                ErrorCode.FILE_UNWRITABLE,
                 "cannot write " + file + ": " + InputFiles.reason(cause),
                 "check the folder's permissions and free space, or choose another",
                 cause);

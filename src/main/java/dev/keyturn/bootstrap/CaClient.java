@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Deadline;
 import dev.keyturn.base.Durations;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.net.Message;
 import dev.keyturn.net.MessageClient;
@@ -32,7 +33,10 @@ final class CaClient implements AutoCloseable {
     Message call(String route, Message request, Consumer<String> progress) {
         Message reply = client.persist(() -> exchange(route, request), failure -> true, progress, this::overdue);
         if (reply.find("code").isPresent()) {
-            throw new KeyturnException(reply.get("code"), reply.get("message"), reply.get("hint"));
+            throw new KeyturnException(
+                    ErrorCode.named(reply.get("code")).orElse(ErrorCode.LISTENER_REFUSED),
+                    reply.get("message"),
+                    reply.get("hint"));
         }
         return reply;
     }
@@ -59,13 +63,15 @@ final class CaClient implements AutoCloseable {
 
     private Rejection unproven() {
         return Rejection.refused(
-                Proof.UNPROVEN, "what answers at " + peers.first().authority() + " did not prove the init token", "");
+                ErrorCode.INIT_TOKEN_REFUSED,
+                "what answers at " + peers.first().authority() + " did not prove the init token",
+                "");
     }
 
     private KeyturnException overdue(KeyturnException last) {
-        boolean unproven = last.code().equals(Proof.UNPROVEN);
+        boolean unproven = last.code() == ErrorCode.INIT_TOKEN_REFUSED;
         return new KeyturnException(
-                unproven ? Proof.UNPROVEN : "timed-out",
+                unproven ? ErrorCode.INIT_TOKEN_REFUSED : ErrorCode.TIMED_OUT,
                 "after " + Durations.format(deadline.length()) + " the first peer, "
                         + peers.first().authority() + ", is still missing: " + last.getMessage(),
                 unproven

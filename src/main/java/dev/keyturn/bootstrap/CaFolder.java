@@ -9,6 +9,7 @@ import dev.keyturn.authority.AuthorityImport;
 import dev.keyturn.authority.Order;
 import dev.keyturn.authority.Signing;
 import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.OutputFolder;
@@ -80,7 +81,7 @@ public final class CaFolder {
         }
         if (!mayCreate || files.has(CockroachProfiles.CA) || files.has(ROOT.certificateFile())) {
             throw new KeyturnException(
-                    "no-authority",
+                    ErrorCode.NO_AUTHORITY,
                     "there are certificates here already, and " + files.file(KEY) + " is missing",
                     "give their CA with --ca-cert and --ca-key, or move them away to start with a new one");
         }
@@ -132,7 +133,7 @@ public final class CaFolder {
         if (files.has(CockroachProfiles.CA)
                 && !folder.contents(CockroachProfiles.CA).requireCertificates().contains(offered.certificate())) {
             throw new KeyturnException(
-                    "provided-unusable",
+                    ErrorCode.PROVIDED_UNUSABLE,
                     files + " has another CA than the one that was given",
                     "peers may have certificates from it; leave --ca-cert out, or start afresh on every node");
         }

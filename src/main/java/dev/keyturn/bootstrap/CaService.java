@@ -2,6 +2,7 @@ package dev.keyturn.bootstrap;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.net.Message;
@@ -92,7 +93,8 @@ final class CaService {
             if (refused.size() < MOST_CHALLENGES && refused.add(call.from())) {
                 progress.accept("Refused " + call.from() + ": it did not prove the same init token and list of peers.");
             }
-            throw Rejection.refused(Proof.UNPROVEN, "the first node does not accept this node's proof", "");
+            throw Rejection.refused(
+                    ErrorCode.INIT_TOKEN_REFUSED, "the first node does not accept this node's proof", "");
         }
         Message reply;
         try {
@@ -102,14 +104,14 @@ final class CaService {
                     .filter(peer -> peer.authority().equals(claimed))
                     .findFirst()
                     .orElseThrow(() -> new KeyturnException(
-                            "not-a-peer",
+                            ErrorCode.NOT_A_PEER,
                             claimed + " is not one of the other peers",
                             "give each node its own --advertise")));
         } catch (KeyturnException e) {
             progress.accept("Refused " + call.from() + ": " + e.getMessage() + ".");
             // Inside the proof, since the peer gives up on it.
             reply = new Message()
-                    .put("code", e.code())
+                    .put("code", e.code().word())
                     .put("message", e.getMessage())
                     .put("hint", e.hint());
         }
@@ -123,7 +125,7 @@ final class CaService {
         request.find("csr").ifPresent(csr -> {
             if (!missing().contains(peer.authority())) {
                 throw new KeyturnException(
-                        "already-served",
+                        ErrorCode.ALREADY_SERVED,
                         peer.authority() + " already has its certificate",
                         "give each node its own --advertise; admit one that lost its folder with a join token");
             }

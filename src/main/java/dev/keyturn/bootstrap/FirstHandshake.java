@@ -4,6 +4,7 @@ import dev.keyturn.authority.Authority;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Deadline;
 import dev.keyturn.base.Durations;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.cockroach.CockroachProfiles;
@@ -99,7 +100,7 @@ public record FirstHandshake(
                 if (!cancellation.waitUntil(
                         deadline.remaining(), () -> service.missing().isEmpty())) {
                     throw new KeyturnException(
-                            "timed-out",
+                            ErrorCode.TIMED_OUT,
                             "after " + Durations.format(timeout) + " these peers are still missing: "
                                     + String.join(", ", service.missing()),
                             "run this again, here and on those; it goes on with the CA in "

@@ -2,6 +2,7 @@ package dev.keyturn.bootstrap;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.cockroach.CockroachProfiles;
@@ -139,7 +140,7 @@ final class NodeFiles {
             }
         } catch (IOException e) {
             throw new KeyturnException(
-                    "provided-unusable",
+                    ErrorCode.PROVIDED_UNUSABLE,
                     "every user can read " + key + ", and that cannot be changed: " + InputFiles.reason(e),
                     "make it this user's alone, or move it away to have one made",
                     e);
@@ -156,7 +157,7 @@ final class NodeFiles {
 
     private KeyturnException unusable(String name, String why) {
         return new KeyturnException(
-                "provided-unusable",
+                ErrorCode.PROVIDED_UNUSABLE,
                 folder.files().file(name) + " cannot be used: " + why,
                 "nothing was touched; correct it, or move it away to have one made");
     }

@@ -17,7 +17,6 @@ record Proof(
     static final String DONE = "/v1/init/done";
     static final String REQUEST = "request";
     static final String REPLY = "reply";
-    static final String UNPROVEN = "init-token-refused";
 
     private static final String MAC = "mac";
 

@@ -1,8 +1,8 @@
 package dev.keyturn.cli;
-import dev.keyturn.base.Json;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.keyturn.base.Json;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.procedure.Activity;
 import dev.keyturn.workspace.Workspace;

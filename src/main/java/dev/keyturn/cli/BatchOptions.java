@@ -3,9 +3,9 @@ package dev.keyturn.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cluster.NodePattern;
-import dev.keyturn.procedure.Blocker;
 import dev.keyturn.rotation.BatchRequest;
 import dev.keyturn.tokens.AgentTokens;
 import dev.keyturn.tokens.Holder;
@@ -55,7 +55,7 @@ final class BatchOptions {
     }
 
     BatchRequest request(
-            List<String> tokens, @Nullable List<Holder> holders, @Nullable Duration trial, Set<Blocker.Code> accepted) {
+            List<String> tokens, @Nullable List<Holder> holders, @Nullable Duration trial, Set<ErrorCode> accepted) {
         if (agents.isEmpty() && !own.isEmpty()) {
             throw new BadInputException("--own is for --agents", "name the agents too");
         }

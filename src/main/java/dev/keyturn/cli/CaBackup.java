@@ -1,9 +1,9 @@
 package dev.keyturn.cli;
-import dev.keyturn.base.Json;
 
 import dev.keyturn.authority.Authority;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.Json;
 import dev.keyturn.workspace.Signers;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;

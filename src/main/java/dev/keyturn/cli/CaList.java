@@ -1,7 +1,7 @@
 package dev.keyturn.cli;
-import dev.keyturn.base.Json;
 
 import dev.keyturn.authority.Authority;
+import dev.keyturn.base.Json;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.workspace.Signers;
 import dev.keyturn.workspace.Workspace;

@@ -1,7 +1,7 @@
 package dev.keyturn.cli;
-import dev.keyturn.base.Json;
 
 import dev.keyturn.authority.Authority;
+import dev.keyturn.base.Json;
 import dev.keyturn.workspace.Signers;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;

@@ -1,16 +1,13 @@
 package dev.keyturn.cli;
-import dev.keyturn.engine.Resumption;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.procedure.BlockedException;
-import dev.keyturn.procedure.Blocker;
+import dev.keyturn.engine.Resumption;
 import dev.keyturn.renewal.CertPlan;
 import dev.keyturn.renewal.CertRequest;
 import dev.keyturn.workspace.Renewals;
 import dev.keyturn.workspace.Workspace;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -43,18 +40,15 @@ abstract class CertCommand extends PlanCommand {
             plan = renewals.plan(cluster, request());
         }
         return carryOut(cli, workspace, plan, "Go ahead?", Resumption.AS_IT_IS.withNodes(nodes.choices()));
-}
+    }
 
-private @Nullable String askForKey(Cli cli, CertPlan plan) {
+    private @Nullable String askForKey(Cli cli, CertPlan plan) {
         return plan.blockers().stream()
-                .filter(blocker -> blocker.code() == Blocker.Code.KEY_NOT_FOUND
-                        )
+                .filter(blocker -> blocker.code() == ErrorCode.KEY_NOT_FOUND)
                 .findFirst()
                 .flatMap(blocker -> cli.terminal
                         .prompt()
                         .map(prompt -> prompt.line(PlainText.line(blocker.message()) + ". Its path on the node: ")))
                 .orElse(null);
     }
-
-
 }

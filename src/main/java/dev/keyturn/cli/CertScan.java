@@ -3,6 +3,7 @@ package dev.keyturn.cli;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Durations;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.inventory.Horizon;
@@ -47,7 +48,7 @@ final class CertScan extends Subcommand {
                         .scan(cluster, at, report.within, report.progress(cli.terminal), Cancellation.never());
         if (inventory.scans().isEmpty()) {
             throw last
-                    ? new KeyturnException("no-scan", "no scan has been kept", "run it without --last")
+                    ? new KeyturnException(ErrorCode.NO_SCAN, "no scan has been kept", "run it without --last")
                     : new BadInputException(
                             "there is nothing to scan",
                             "add a cluster with 'keyturn cluster add', or a target with 'keyturn cert watch'");

@@ -1,8 +1,8 @@
 package dev.keyturn.cli;
-import dev.keyturn.base.Json;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.Json;
 import dev.keyturn.base.Secret;
 import dev.keyturn.inventory.Target;
 import dev.keyturn.inventory.WatchList;

@@ -1,6 +1,6 @@
 package dev.keyturn.cli;
-import dev.keyturn.base.Json;
 
+import dev.keyturn.base.Json;
 import dev.keyturn.base.Secret;
 import dev.keyturn.pki.Contents;
 import dev.keyturn.workspace.Wiring;

@@ -1,6 +1,6 @@
 package dev.keyturn.cli;
-import dev.keyturn.base.Json;
 
+import dev.keyturn.base.Json;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Unchecked;
 import dev.keyturn.cluster.CockroachCluster;

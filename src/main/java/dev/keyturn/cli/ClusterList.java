@@ -1,6 +1,6 @@
 package dev.keyturn.cli;
-import dev.keyturn.base.Json;
 
+import dev.keyturn.base.Json;
 import dev.keyturn.cluster.Cluster;
 import dev.keyturn.workspace.Workspace;
 import java.util.List;

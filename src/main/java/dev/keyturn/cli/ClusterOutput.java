@@ -1,6 +1,6 @@
 package dev.keyturn.cli;
-import dev.keyturn.base.Json;
 
+import dev.keyturn.base.Json;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cluster.AgentAddress;
 import dev.keyturn.cluster.Cluster;

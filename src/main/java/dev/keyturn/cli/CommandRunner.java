@@ -1,11 +1,11 @@
 package dev.keyturn.cli;
-import dev.keyturn.base.Json;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Durations;
+import dev.keyturn.base.ErrorCode;
+import dev.keyturn.base.Json;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.SystemText;
-import dev.keyturn.procedure.Blocker;
 import dev.keyturn.tokens.Holder;
 import dev.keyturn.workspace.Wiring;
 import java.time.Duration;
@@ -33,7 +33,7 @@ public final class CommandRunner {
         } catch (OutOfMemoryError e) {
             status = report(
                     new KeyturnException(
-                            "out-of-memory",
+                            ErrorCode.OUT_OF_MEMORY,
                             "Keyturn ran out of memory",
                             "give it less at once, or a larger heap (KEYTURN_JAVA_OPTIONS=-Xmx4g)"),
                     cli.terminal,
@@ -51,7 +51,7 @@ public final class CommandRunner {
                 return Cli.DONE;
             }
             throw new KeyturnException(
-                    "no-window",
+                    ErrorCode.NO_WINDOW,
                     "no window can be opened here",
                     "it needs a display, GTK 3 and a font (the cause is in "
                             + cli.wiring.folder().log() + "); 'keyturn --help' lists the commands");
@@ -61,7 +61,7 @@ public final class CommandRunner {
                 .setExpandAtFiles(false)
                 .registerConverter(Duration.class, Durations::parse)
                 .registerConverter(Holder.class, Holder::parse)
-                .registerConverter(Blocker.Code.class, Blocker.Code::named)
+                .registerConverter(ErrorCode.class, ErrorCode::ofBlocker)
                 .setOut(cli.terminal.out())
                 .setErr(cli.terminal.err());
         CommandLine.ParseResult parsed = line.parseArgs(arguments);
@@ -114,7 +114,7 @@ public final class CommandRunner {
         }
         log.log(Level.SEVERE, "the command met a fault", thrown);
         return new KeyturnException(
-                "internal-error",
+                ErrorCode.INTERNAL_ERROR,
                 "Keyturn met a fault of its own",
                 "the details are in " + cli.wiring.folder().log());
     }

@@ -1,6 +1,6 @@
 package dev.keyturn.cli;
-import dev.keyturn.base.Json;
 
+import dev.keyturn.base.Json;
 import picocli.AutoComplete;
 import picocli.CommandLine.Command;
 

@@ -1,8 +1,8 @@
 package dev.keyturn.cli;
-import dev.keyturn.engine.Resumption;
 
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Secret;
+import dev.keyturn.engine.Resumption;
 import dev.keyturn.hosts.Hosts;
 import dev.keyturn.inventory.Target;
 import dev.keyturn.pki.Contents;

@@ -1,7 +1,7 @@
 package dev.keyturn.cli;
-import dev.keyturn.base.Json;
 
 import dev.keyturn.base.Durations;
+import dev.keyturn.base.Json;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.consul.Registration;
 import dev.keyturn.consul.Service;

@@ -1,16 +1,17 @@
 package dev.keyturn.cli;
-import dev.keyturn.base.Json;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.keyturn.base.ErrorCode;
+import dev.keyturn.base.Json;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Unchecked;
-import dev.keyturn.cluster.HostAccess;
 import dev.keyturn.cluster.HostReport;
 import dev.keyturn.cluster.NodePattern;
 import dev.keyturn.workspace.Workspace;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -30,7 +31,7 @@ final class HostCheck extends Subcommand {
         List<HostReport> reports = workspace.hosts().test(anyCluster(cli, workspace), wanted, cli.interruption.arm());
         if (reports.isEmpty()) {
             throw new KeyturnException(
-                    HostAccess.NO_ACCESS,
+                    ErrorCode.NO_HOST_ACCESS,
                     "no member of the cluster " + (nodes == null ? "" : "that matches '" + nodes + "' ")
                             + "has host access",
                     "compare 'keyturn host list' with the nodes of 'keyturn cluster check'");
@@ -52,7 +53,7 @@ final class HostCheck extends Subcommand {
                     requireNonNullElse(report.user(), ""),
                     requireNonNullElse(report.dataDir(), ""),
                     PlainText.shorten(String.join(", ", report.configuration()), 60),
-                    requireNonNullElse(code(report), "works")));
+                    Objects.toString(code(report), "works")));
             table.printTo(cli.terminal, "");
         }
         return mentionUnchecked(cli, problems);
@@ -67,7 +68,7 @@ final class HostCheck extends Subcommand {
                 .put("code", code(report));
     }
 
-    private static @Nullable String code(HostReport report) {
+    private static @Nullable ErrorCode code(HostReport report) {
         return report.problems().isEmpty() ? null : report.problems().get(0).code();
     }
 }

@@ -1,8 +1,8 @@
 package dev.keyturn.cli;
-import dev.keyturn.base.Json;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.keyturn.base.Json;
 import dev.keyturn.cluster.HostRule;
 import dev.keyturn.workspace.Workspace;
 import java.util.List;

@@ -1,11 +1,11 @@
 package dev.keyturn.cli;
-import dev.keyturn.base.Json;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.Json;
 import dev.keyturn.base.OutputFolder;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;

@@ -1,6 +1,6 @@
 package dev.keyturn.cli;
-import dev.keyturn.base.Json;
 
+import dev.keyturn.base.Json;
 import dev.keyturn.base.OutputFolder;
 import dev.keyturn.enrollment.JoinToken;
 import dev.keyturn.enrollment.Joiner;

@@ -1,9 +1,9 @@
 package dev.keyturn.cli;
-import dev.keyturn.base.Json;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.keyturn.base.Durations;
+import dev.keyturn.base.Json;
 import dev.keyturn.enrollment.JoinRecord;
 import dev.keyturn.pki.Cert;
 import dev.keyturn.workspace.Joins;

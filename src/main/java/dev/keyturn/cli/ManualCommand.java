@@ -1,8 +1,8 @@
 package dev.keyturn.cli;
-import dev.keyturn.base.Json;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.keyturn.base.Json;
 import dev.keyturn.base.Release;
 import java.util.List;
 import java.util.Set;

@@ -1,17 +1,11 @@
 package dev.keyturn.cli;
-import dev.keyturn.engine.Resumption;
 
-import static java.util.stream.Collectors.toSet;
-
-import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.OutputFolder;
 import dev.keyturn.cluster.NodePattern;
-import dev.keyturn.procedure.Blocker;
+import dev.keyturn.engine.Resumption;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -55,10 +49,10 @@ final class NodeOptions {
     }
 
     Resumption.NodeChoices choices() {
-return new Resumption.NodeChoices(leftOut(), key, folder(), patience);
-}
+        return new Resumption.NodeChoices(leftOut(), key, folder(), patience);
+    }
 
-private static List<NodePattern> patterns(List<String> lists) {
+    private static List<NodePattern> patterns(List<String> lists) {
         return lists.stream()
                 .flatMap(list -> NodePattern.parseList(list).stream())
                 .toList();

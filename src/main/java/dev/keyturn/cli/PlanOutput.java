@@ -1,46 +1,52 @@
 package dev.keyturn.cli;
+
 import dev.keyturn.engine.Plan;
-import java.util.List;
 import dev.keyturn.procedure.Blocker;
+import java.util.List;
 import java.util.function.Consumer;
 
 /** Prints a plan of any kind, in words or as JSON. */
 final class PlanOutput {
-private PlanOutput() {}
+    private PlanOutput() {}
 
-static void describe(Plan plan, Consumer<String> line) {
-plan.heading().forEach(line);
-int width = plan.steps().stream().mapToInt(step -> step.phase().length() + 2).reduce(9, Math::max);
-String last = "";
-for (Plan.Step step : plan.steps()) {
-String label = step.phase().equals(last) ? "" : step.phase();
-line.accept("  " + label + " ".repeat(width - label.length()) + step.text());
-last = step.phase();
-}
-plan.warnings().forEach(warning -> line.accept("  warning  " + warning));
-List<Blocker> open = plan.openBlockers();
-plan.blockers().stream().filter(blocker -> !open.contains(blocker))
-.forEach(blocker -> line.accept("  accepted " + blocker.message() + ". " + blocker.code().consequence()));
-plan.leftAlone().forEach(each -> line.accept("  skipped  " + each));
-}
+    static void describe(Plan plan, Consumer<String> line) {
+        plan.heading().forEach(line);
+        int width = plan.steps().stream()
+                .mapToInt(step -> step.phase().length() + 2)
+                .reduce(9, Math::max);
+        String last = "";
+        for (Plan.Step step : plan.steps()) {
+            String label = step.phase().equals(last) ? "" : step.phase();
+            line.accept("  " + label + " ".repeat(width - label.length()) + step.text());
+            last = step.phase();
+        }
+        plan.warnings().forEach(warning -> line.accept("  warning  " + warning));
+        List<Blocker> open = plan.openBlockers();
+        plan.blockers().stream()
+                .filter(blocker -> !open.contains(blocker))
+                .forEach(blocker -> line.accept("  accepted " + blocker.message() + ". "
+                        + blocker.code().consequence()));
+        plan.leftAlone().forEach(each -> line.accept("  skipped  " + each));
+    }
 
-/** Ends a command that stops at the plan, and returns its exit status. */
-static int conclude(Cli cli, boolean json, Plan plan, List<Blocker> blockers) {
-complain(cli.terminal, blockers);
-if (json) {
-plan.json(blockers).printTo(cli.terminal);
-}
-int checked = Subcommand.mentionUnchecked(cli, plan.notChecked());
-boolean allSkipped = !plan.hasWork() && !plan.leftAlone().isEmpty();
-return blockers.isEmpty() && !allSkipped ? checked : Cli.ATTENTION;
-}
+    /** Ends a command that stops at the plan, and returns its exit status. */
+    static int conclude(Cli cli, boolean json, Plan plan, List<Blocker> blockers) {
+        complain(cli.terminal, blockers);
+        if (json) {
+            plan.json(blockers).printTo(cli.terminal);
+        }
+        int checked = Subcommand.mentionUnchecked(cli, plan.notChecked());
+        boolean allSkipped = !plan.hasWork() && !plan.leftAlone().isEmpty();
+        return blockers.isEmpty() && !allSkipped ? checked : Cli.ATTENTION;
+    }
 
-static void complain(Terminal terminal, List<Blocker> blockers) {
-for (Blocker blocker : blockers) {
-terminal.complain(blocker.message() + " [" + blocker.code().word() + "]", blocker.remedy());
-if (blocker.code().canBeAccepted()) {
-terminal.tell("  or:   --accept " + blocker.code().word() + ". " + blocker.code().consequence());
-}
-}
-}
+    static void complain(Terminal terminal, List<Blocker> blockers) {
+        for (Blocker blocker : blockers) {
+            terminal.complain(blocker.message() + " [" + blocker.code().word() + "]", blocker.remedy());
+            if (blocker.code().canBeAccepted()) {
+                terminal.tell("  or:   --accept " + blocker.code().word() + ". "
+                        + blocker.code().consequence());
+            }
+        }
+    }
 }

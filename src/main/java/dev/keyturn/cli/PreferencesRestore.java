@@ -1,6 +1,7 @@
 package dev.keyturn.cli;
-import dev.keyturn.base.Json;
 
+import dev.keyturn.base.ErrorCode;
+import dev.keyturn.base.Json;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.workspace.Workspace;
 import java.nio.file.Path;
@@ -13,7 +14,7 @@ final class PreferencesRestore extends Subcommand {
     int run(Cli cli) {
         if (!cli.wiring.folder().hasPreferences()) {
             throw new KeyturnException(
-                    "not-damaged",
+                    ErrorCode.NOT_DAMAGED,
                     "there are no preferences in " + cli.wiring.folder().path(),
                     "check KEYTURN_HOME");
         }

@@ -1,10 +1,10 @@
 package dev.keyturn.cli;
-import dev.keyturn.base.Json;
 
 import static java.util.Objects.requireNonNullElse;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Durations;
+import dev.keyturn.base.Json;
 import dev.keyturn.workspace.Settings;
 import dev.keyturn.workspace.Workspace;
 import java.time.Duration;

@@ -1,10 +1,8 @@
 package dev.keyturn.cli;
+
 import dev.keyturn.engine.ProgressListener;
 import dev.keyturn.engine.Status;
-
 import dev.keyturn.procedure.Result;
-import dev.keyturn.rotation.Delivery;
-import dev.keyturn.rotation.Rotation;
 import java.util.HashSet;
 import java.util.Set;
 
@@ -20,21 +18,23 @@ final class Progress implements ProgressListener {
 
     @Override
     public synchronized void changed(Status changed) {
-String lead = changed.journal().leadId();
-if (told.add(lead)) {
-terminal.tell((changed.isMember() || !changed.members().isEmpty() ? "Batch " : "Rotation ") + lead + ". Ctrl-C pauses it safely.");
-}
-// What it had reached before this command is no news.
-boolean news = !told.add("rows of " + changed.id());
-for (Status.Row row : changed.rows()) {
-String line = "  " + row.name() + ": " + row.result().word() + (row.detail().isEmpty() ? "" : "; " + row.detail());
-if (row.result() != Result.PENDING && told.add(line) && news) {
-terminal.tell(line);
-}
-}
-}
+        String lead = changed.journal().leadId();
+        if (told.add(lead)) {
+            terminal.tell((changed.isMember() || !changed.members().isEmpty() ? "Batch " : "Rotation ") + lead
+                    + ". Ctrl-C pauses it safely.");
+        }
+        // What it had reached before this command is no news.
+        boolean news = !told.add("rows of " + changed.id());
+        for (Status.Row row : changed.rows()) {
+            String line = "  " + row.name() + ": " + row.result().word()
+                    + (row.detail().isEmpty() ? "" : "; " + row.detail());
+            if (row.result() != Result.PENDING && told.add(line) && news) {
+                terminal.tell(line);
+            }
+        }
+    }
 
-@Override
+    @Override
     public synchronized void doing(String next) {
         if (!next.equals(status)) {
             status = next;

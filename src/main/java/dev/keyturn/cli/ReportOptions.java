@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Deadline;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.inventory.Format;
 import dev.keyturn.inventory.Horizon;
@@ -106,7 +107,7 @@ final class ReportOptions {
                 .findFirst()
                 .ifPresent(prefix -> {
                     throw new KeyturnException(
-                            "unknown-certificate",
+                            ErrorCode.UNKNOWN_CERTIFICATE,
                             "no certificate's fingerprint starts with '" + prefix + "'",
                             "run it without --only to see them");
                 });

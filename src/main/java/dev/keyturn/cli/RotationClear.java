@@ -1,7 +1,8 @@
 package dev.keyturn.cli;
-import dev.keyturn.base.Json;
 
 import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.ErrorCode;
+import dev.keyturn.base.Json;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.consul.ClaimApi;
@@ -30,7 +31,7 @@ final class RotationClear extends Subcommand {
         ClaimApi.Claim claim = matching.stream()
                 .findFirst()
                 .orElseThrow(() -> new KeyturnException(
-                        "unknown-rotation",
+                        ErrorCode.UNKNOWN_ROTATION,
                         "no colleague has a rotation " + PlainText.hideSecrets(id),
                         "'keyturn rotation colleagues' shows them"));
         confirm(

@@ -1,12 +1,10 @@
 package dev.keyturn.cli;
-import dev.keyturn.engine.Status;
-import dev.keyturn.base.Json;
 
 import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.Json;
 import dev.keyturn.base.OutputFolder;
+import dev.keyturn.engine.Status;
 import dev.keyturn.renewal.CertRotation;
-import dev.keyturn.rotation.Rotation;
-import dev.keyturn.workspace.Renewals;
 import dev.keyturn.workspace.Workspace;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -29,13 +27,16 @@ final class RotationClients extends RotationCommand {
 
     @Override
     int run(Cli cli, Workspace workspace, Status status) {
-if (!(status.journal() instanceof CertRotation rotation)) {
-throw new BadInputException(status.name() + " is not about certificates", "'keyturn rotation secret' gives a token's secret");
-}
-if (certificates.contains("-")) {
+        if (!(status.journal() instanceof CertRotation rotation)) {
+            throw new BadInputException(
+                    status.name() + " is not about certificates", "'keyturn rotation secret' gives a token's secret");
+        }
+        if (certificates.contains("-")) {
             throw new BadInputException("a new certificate is named after the old one's file", "name a file");
         }
-        List<String> files = workspace.renewals().writeForClients(
+        List<String> files = workspace
+                .renewals()
+                .writeForClients(
                         rotation.id(),
                         certificates.stream()
                                 .map(file -> cli.terminal.readContents(file, List.of()))

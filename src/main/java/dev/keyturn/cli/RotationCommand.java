@@ -1,28 +1,34 @@
 package dev.keyturn.cli;
-import picocli.CommandLine.Parameters;
-import dev.keyturn.workspace.Workspace;
-import dev.keyturn.engine.Status;
+
 import dev.keyturn.base.BadInputException;
+import dev.keyturn.engine.Status;
+import dev.keyturn.workspace.Workspace;
+import picocli.CommandLine.Parameters;
 
 /** A command about one procedure. */
 abstract class RotationCommand extends Subcommand {
-@Parameters(paramLabel = "ID", description = "The rotation's ID, or a unique prefix of it.")
-String id = "";
+    @Parameters(paramLabel = "ID", description = "The rotation's ID, or a unique prefix of it.")
+    String id = "";
 
-abstract int run(Cli cli, Workspace workspace, Status status);
+    abstract int run(Cli cli, Workspace workspace, Status status);
 
-@Override
-final int run(Cli cli) {
-Workspace workspace = open(cli);
-Status chosen = workspace.procedures().choose(id);
-if (!covers(chosen.cluster())) {
-throw new BadInputException("rotation " + id + " belongs to the cluster " + chosen.cluster(), "leave --cluster out");
-}
-if (mayChangeCluster()) {
-restoreInterruptedTrials(cli, workspace, chosen.cluster());
-}
-mentionUnfinished(cli, workspace, other -> other.cluster().equals(chosen.cluster()) && !other.id().equals(chosen.journal().leadId()));
-// A restore may have changed it.
-return run(cli, workspace, workspace.procedures().choose(chosen.id()));
-}
+    @Override
+    final int run(Cli cli) {
+        Workspace workspace = open(cli);
+        Status chosen = workspace.procedures().choose(id);
+        if (!covers(chosen.cluster())) {
+            throw new BadInputException(
+                    "rotation " + id + " belongs to the cluster " + chosen.cluster(), "leave --cluster out");
+        }
+        if (mayChangeCluster()) {
+            restoreInterruptedTrials(cli, workspace, chosen.cluster());
+        }
+        mentionUnfinished(
+                cli,
+                workspace,
+                other -> other.cluster().equals(chosen.cluster())
+                        && !other.id().equals(chosen.journal().leadId()));
+        // A restore may have changed it.
+        return run(cli, workspace, workspace.procedures().choose(chosen.id()));
+    }
 }

@@ -1,14 +1,8 @@
 package dev.keyturn.cli;
-import dev.keyturn.engine.Status;
-import dev.keyturn.base.Json;
 
-import dev.keyturn.renewal.CertRotation;
-import dev.keyturn.rotation.BatchStatus;
-import dev.keyturn.rotation.Rotation;
-import dev.keyturn.workspace.Renewals;
+import dev.keyturn.base.Json;
+import dev.keyturn.engine.Status;
 import dev.keyturn.workspace.Workspace;
-import java.util.List;
-import java.util.function.Supplier;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -19,10 +13,13 @@ final class RotationForget extends RotationCommand {
 
     @Override
     int run(Cli cli, Workspace workspace, Status status) {
-String which = status.id();
-confirm(cli, RotationOutput.explain(cli.terminal, status.forgetQuestion()));
-workspace.procedures().forget(which, force).forEach(left -> cli.terminal.tell("keyturn: warning: " + left.source() + ": " + left.message()));
-if (json) {
+        String which = status.id();
+        confirm(cli, RotationOutput.explain(cli.terminal, status.forgetQuestion()));
+        workspace
+                .procedures()
+                .forget(which, force)
+                .forEach(left -> cli.terminal.tell("keyturn: warning: " + left.source() + ": " + left.message()));
+        if (json) {
             new Json().put("forgotten", which).printTo(cli.terminal);
         } else {
             cli.terminal.print("Forgot rotation " + which + ".");

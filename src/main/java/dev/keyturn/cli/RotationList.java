@@ -1,22 +1,11 @@
 package dev.keyturn.cli;
+
+import dev.keyturn.base.Json;
+import dev.keyturn.base.PlainText;
 import dev.keyturn.engine.Procedures;
 import dev.keyturn.engine.Status;
-import dev.keyturn.base.Json;
-
-import dev.keyturn.base.PlainText;
-import dev.keyturn.renewal.CertRotation;
-import dev.keyturn.rotation.BatchStatus;
-import dev.keyturn.rotation.Rotation;
-import dev.keyturn.rotation.RotationRecords;
-import dev.keyturn.rotation.Rotations;
-import dev.keyturn.workspace.Renewals;
 import dev.keyturn.workspace.Workspace;
-import java.time.Instant;
-import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
-import java.util.function.Supplier;
-import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 
 @Command(name = "list", description = "List rotations, oldest first. Contacts no cluster.")
@@ -29,14 +18,26 @@ final class RotationList extends Subcommand {
         }
         mentionUnfinished(cli, workspace, rotation -> covers(rotation.cluster()));
         Procedures procedures = workspace.procedures();
-List<Status> listed = procedures.all().stream().filter(each -> covers(each.cluster())).toList();
-if (json) {
-new Json().put("rotations", listed.stream().map(each -> each.json(procedures.isDriven(each))).toList()).printTo(cli.terminal);
-} else {
-Table table = new Table("ID", "CLUSTER", "STARTED", "STATE", "WHAT");
-listed.forEach(each -> table.row(each.id(), each.cluster(), PlainText.time(each.started()), each.standing(procedures.isDriven(each)), each.title()));
-table.printTo(cli.terminal, "No rotations yet.");
-}
-return Cli.DONE;
-}
+        List<Status> listed =
+                procedures.all().stream().filter(each -> covers(each.cluster())).toList();
+        if (json) {
+            new Json()
+                    .put(
+                            "rotations",
+                            listed.stream()
+                                    .map(each -> each.json(procedures.isDriven(each)))
+                                    .toList())
+                    .printTo(cli.terminal);
+        } else {
+            Table table = new Table("ID", "CLUSTER", "STARTED", "STATE", "WHAT");
+            listed.forEach(each -> table.row(
+                    each.id(),
+                    each.cluster(),
+                    PlainText.time(each.started()),
+                    each.standing(procedures.isDriven(each)),
+                    each.title()));
+            table.printTo(cli.terminal, "No rotations yet.");
+        }
+        return Cli.DONE;
+    }
 }

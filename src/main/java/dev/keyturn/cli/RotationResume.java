@@ -1,26 +1,17 @@
 package dev.keyturn.cli;
-import dev.keyturn.engine.Procedures;
-import dev.keyturn.engine.Plan;
-import dev.keyturn.engine.Status;
 
-import dev.keyturn.base.BadInputException;
+import dev.keyturn.engine.Plan;
+import dev.keyturn.engine.Procedures;
+import dev.keyturn.engine.Resumption;
+import dev.keyturn.engine.Status;
 import dev.keyturn.procedure.BlockedException;
 import dev.keyturn.procedure.Blocker;
-import dev.keyturn.renewal.CertRotation;
-import dev.keyturn.rotation.BatchStatus;
-import dev.keyturn.engine.Pause;
-import dev.keyturn.rotation.ResumePlan;
-import dev.keyturn.engine.Resumption;
-import dev.keyturn.rotation.Rotation;
 import dev.keyturn.tokens.Holder;
-import dev.keyturn.workspace.Renewals;
 import dev.keyturn.workspace.Workspace;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -70,37 +61,58 @@ final class RotationResume extends RotationCommand {
     NodeOptions nodes;
 
     @Override
-int run(Cli cli, Workspace workspace, Status status) {
-Procedures procedures = workspace.procedures();
-Resumption change = new Resumption(holders, dismissed, confirmed, Set.of(), Set.of(), trial, skip, nodes.choices(), false).acceptingCodes(accepted);
-try {
-if (planOnly || !holders.isEmpty()) {
-List<Plan> plans = procedures.preview(status.id(), change);
-plans.forEach(plan -> PlanOutput.describe(plan, planOnly && !json ? cli.terminal::print : cli.terminal::tell));
-List<Blocker> open = plans.stream().flatMap(plan -> plan.openBlockers().stream()).toList();
-if (!open.isEmpty()) {
-throw new BlockedException(open);
-}
-if (planOnly) {
-if (json) {
-status.json(false).put("steps", plans.stream().flatMap(plan -> plan.stepsJson().stream()).toList()).printTo(cli.terminal);
-}
-return Cli.DONE;
-}
-confirm(cli, "Deliver the " + (status.journal().reverse() ? "old" : "new") + " token to " + Holder.few(holders) + " as well?");
-}
-return RotationOutput.conclude(cli, json, procedures.resume(status.id(), change, new Progress(cli.terminal), cli.interruption.arm()));
-} catch (BlockedException e) {
-PlanOutput.complain(cli.terminal, e.blockers());
-if (json) {
-status.json(false).put("blockers", e.blockers().stream().map(Blocker::json).toList()).printTo(cli.terminal);
-}
-return Cli.ATTENTION;
-}
-}
+    int run(Cli cli, Workspace workspace, Status status) {
+        Procedures procedures = workspace.procedures();
+        Resumption change = new Resumption(
+                        holders, dismissed, confirmed, Set.of(), Set.of(), trial, skip, nodes.choices(), false)
+                .acceptingCodes(accepted);
+        try {
+            if (planOnly || !holders.isEmpty()) {
+                List<Plan> plans = procedures.preview(status.id(), change);
+                plans.forEach(plan ->
+                        PlanOutput.describe(plan, planOnly && !json ? cli.terminal::print : cli.terminal::tell));
+                List<Blocker> open = plans.stream()
+                        .flatMap(plan -> plan.openBlockers().stream())
+                        .toList();
+                if (!open.isEmpty()) {
+                    throw new BlockedException(open);
+                }
+                if (planOnly) {
+                    if (json) {
+                        status.json(false)
+                                .put(
+                                        "steps",
+                                        plans.stream()
+                                                .flatMap(plan -> plan.stepsJson().stream())
+                                                .toList())
+                                .printTo(cli.terminal);
+                    }
+                    return Cli.DONE;
+                }
+                confirm(
+                        cli,
+                        "Deliver the " + (status.journal().reverse() ? "old" : "new") + " token to "
+                                + Holder.few(holders) + " as well?");
+            }
+            return RotationOutput.conclude(
+                    cli,
+                    json,
+                    procedures.resume(status.id(), change, new Progress(cli.terminal), cli.interruption.arm()));
+        } catch (BlockedException e) {
+            PlanOutput.complain(cli.terminal, e.blockers());
+            if (json) {
+                status.json(false)
+                        .put(
+                                "blockers",
+                                e.blockers().stream().map(Blocker::json).toList())
+                        .printTo(cli.terminal);
+            }
+            return Cli.ATTENTION;
+        }
+    }
 
-@Override
-boolean mayChangeCluster() {
-return !planOnly;
-}
+    @Override
+    boolean mayChangeCluster() {
+        return !planOnly;
+    }
 }

@@ -1,17 +1,11 @@
 package dev.keyturn.cli;
+
 import dev.keyturn.engine.Procedures;
 import dev.keyturn.engine.Resumption;
 import dev.keyturn.engine.State;
 import dev.keyturn.engine.Status;
-
-import dev.keyturn.base.BadInputException;
-import dev.keyturn.renewal.CertRotation;
-import dev.keyturn.rotation.BatchStatus;
-import dev.keyturn.rotation.Rotation;
-import dev.keyturn.workspace.Renewals;
 import dev.keyturn.workspace.Workspace;
 import java.time.Duration;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -34,17 +28,20 @@ final class RotationRollback extends RotationCommand {
 
     @Override
     int run(Cli cli, Workspace workspace, Status status) {
-Procedures procedures = workspace.procedures();
-Resumption options = Resumption.AS_IT_IS.withTrial(trial).withNodes(nodes.choices());
-status.requireFitting(options);
-if (status.state() != State.ROLLED_BACK) {
-procedures.requireRollbackPossible(status);
-confirm(cli, RotationOutput.explain(cli.terminal, status.rollbackQuestion()));
-}
-return RotationOutput.conclude(cli, json, procedures.rollback(status.id(), options, new Progress(cli.terminal), cli.interruption.arm()));
-}
+        Procedures procedures = workspace.procedures();
+        Resumption options = Resumption.AS_IT_IS.withTrial(trial).withNodes(nodes.choices());
+        status.requireFitting(options);
+        if (status.state() != State.ROLLED_BACK) {
+            procedures.requireRollbackPossible(status);
+            confirm(cli, RotationOutput.explain(cli.terminal, status.rollbackQuestion()));
+        }
+        return RotationOutput.conclude(
+                cli,
+                json,
+                procedures.rollback(status.id(), options, new Progress(cli.terminal), cli.interruption.arm()));
+    }
 
-@Override
+    @Override
     boolean mayChangeCluster() {
         return true;
     }

@@ -1,8 +1,8 @@
 package dev.keyturn.cli;
-import dev.keyturn.engine.Status;
-import dev.keyturn.base.Json;
-import dev.keyturn.base.BadInputException;
 
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.Json;
+import dev.keyturn.engine.Status;
 import dev.keyturn.rotation.Rotation;
 import dev.keyturn.workspace.Workspace;
 import picocli.CommandLine.Command;
@@ -17,9 +17,11 @@ final class RotationSecret extends RotationCommand {
 
     @Override
     int run(Cli cli, Workspace workspace, Status status) {
-if (!(status.journal() instanceof Rotation rotation)) {
-throw new BadInputException(status.name() + " has no secret of its own", "'keyturn rotation show " + status.id() + "' lists its rotations, or tells what it needs");
-}
+        if (!(status.journal() instanceof Rotation rotation)) {
+            throw new BadInputException(
+                    status.name() + " has no secret of its own",
+                    "'keyturn rotation show " + status.id() + "' lists its rotations, or tells what it needs");
+        }
         return output.write(
                 cli,
                 json,

@@ -1,7 +1,8 @@
 package dev.keyturn.cli;
-import dev.keyturn.base.Json;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.Json;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.OutputFolder;
 import dev.keyturn.base.Secret;
@@ -28,7 +29,9 @@ final class SecretOutput {
                             : cli.wiring.workstation().obstacleToWriting(file))
                     .ifPresent(obstacle -> {
                         throw new KeyturnException(
-                                "file-unwritable", "cannot write " + file + ": " + obstacle, "choose another file");
+                                ErrorCode.FILE_UNWRITABLE,
+                                "cannot write " + file + ": " + obstacle,
+                                "choose another file");
                     });
         }
     }

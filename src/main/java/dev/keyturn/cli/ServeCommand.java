@@ -1,7 +1,7 @@
 package dev.keyturn.cli;
-import dev.keyturn.base.Json;
 
 import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.Json;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.enrollment.JoinListener;

@@ -1,6 +1,6 @@
 package dev.keyturn.cli;
-import dev.keyturn.base.Json;
 
+import dev.keyturn.base.Json;
 import dev.keyturn.tokens.Store;
 import java.util.List;
 import picocli.CommandLine.Command;

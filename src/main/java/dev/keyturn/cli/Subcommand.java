@@ -1,14 +1,15 @@
 package dev.keyturn.cli;
-import dev.keyturn.engine.Action;
-import dev.keyturn.engine.Status;
 
 import static java.util.Objects.requireNonNullElse;
 
 import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
 import dev.keyturn.base.Unchecked;
+import dev.keyturn.engine.Action;
+import dev.keyturn.engine.Status;
 import dev.keyturn.rotation.InterruptedTrials;
 import dev.keyturn.rotation.Rotation;
 import dev.keyturn.workspace.Wiring;
@@ -91,7 +92,9 @@ abstract class Subcommand {
     /** The chosen Consul cluster's name, after mentioning its unfinished rotations. */
     final String cluster(Cli cli, Workspace workspace) {
         return mentioning(
-                cli, workspace, workspace.clusters().directory().chooseConsul(clusterName).name());
+                cli,
+                workspace,
+                workspace.clusters().directory().chooseConsul(clusterName).name());
     }
 
     /** The same, for a command that takes a cluster of either kind. */
@@ -125,7 +128,7 @@ abstract class Subcommand {
             restoreInterruptedTrials(cli, workspace, name);
         }
         mentionUnfinished(cli, workspace, rotation -> rotation.cluster().equals(name));
-        
+
         return name;
     }
 
@@ -136,7 +139,7 @@ abstract class Subcommand {
 
     final void confirm(Cli cli, String question) {
         if (!agrees(cli, question)) {
-            throw new KeyturnException("declined", "nothing was changed", "");
+            throw new KeyturnException(ErrorCode.DECLINED, "nothing was changed", "");
         }
     }
 
@@ -153,19 +156,28 @@ abstract class Subcommand {
     }
 
     static void mentionUnfinished(Cli cli, Workspace workspace, Predicate<Status> relevant) {
-for (Status status : workspace.procedures().unfinished().stream().filter(relevant).toList()) {
-String which = "unfinished " + status.name() + " on " + status.cluster();
-if (workspace.procedures().isDriven(status)) {
-cli.terminal.tell("keyturn: " + which + " is running in another Keyturn");
-} else {
-cli.terminal.complain(which + (status.pause() == null ? " was interrupted" : " is paused")
-+ (status.isExposed() ? ", and the " + (status.journal().reverse() ? "new" : "old") + " token may be gone" : ""),
-Action.resume(status.id()).asCommand() + (status.canBeRolledBack(cli.wiring.clock().instant()) ? ", or " + Action.rollBack(status.id()).asCommand() : ""));
-}
-}
-}
+        for (Status status :
+                workspace.procedures().unfinished().stream().filter(relevant).toList()) {
+            String which = "unfinished " + status.name() + " on " + status.cluster();
+            if (workspace.procedures().isDriven(status)) {
+                cli.terminal.tell("keyturn: " + which + " is running in another Keyturn");
+            } else {
+                cli.terminal.complain(
+                        which
+                                + (status.pause() == null ? " was interrupted" : " is paused")
+                                + (status.isExposed()
+                                        ? ", and the " + (status.journal().reverse() ? "new" : "old")
+                                                + " token may be gone"
+                                        : ""),
+                        Action.resume(status.id()).asCommand()
+                                + (status.canBeRolledBack(cli.wiring.clock().instant())
+                                        ? ", or " + Action.rollBack(status.id()).asCommand()
+                                        : ""));
+            }
+        }
+    }
 
-/** Tells what was not checked, each reason once, and returns the exit status for that. */
+    /** Tells what was not checked, each reason once, and returns the exit status for that. */
     static int mentionUnchecked(Cli cli, List<Unchecked> unchecked) {
         Unchecked.grouped(unchecked)
                 .forEach(each -> cli.terminal.tell("keyturn: not checked: " + each.source() + ": " + each.message()));

@@ -1,11 +1,11 @@
 package dev.keyturn.cli;
-import dev.keyturn.base.Json;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.InputLimit;
+import dev.keyturn.base.Json;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
 import dev.keyturn.pki.Certificates;
@@ -54,11 +54,11 @@ public final class Terminal implements Json.Output {
     }
 
     @Override
-public void printJson(String text) {
-out.println(text);
-}
+    public void printJson(String text) {
+        out.println(text);
+    }
 
-void print(String line) {
+    void print(String line) {
         out.println(PlainText.line(line));
     }
 

@@ -1,9 +1,9 @@
 package dev.keyturn.cli;
-import dev.keyturn.base.Json;
 
 import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.Durations;
+import dev.keyturn.base.Json;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.consul.AclToken;
 import dev.keyturn.consul.Grant;

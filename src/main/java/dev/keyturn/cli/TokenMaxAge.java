@@ -1,9 +1,9 @@
 package dev.keyturn.cli;
-import dev.keyturn.base.Json;
 
 import static java.util.Objects.requireNonNullElse;
 
 import dev.keyturn.base.Durations;
+import dev.keyturn.base.Json;
 import dev.keyturn.tokens.TokenNotes;
 import dev.keyturn.workspace.Workspace;
 import java.time.Duration;

@@ -1,6 +1,4 @@
 package dev.keyturn.cli;
-import dev.keyturn.rotation.RotationStatus;
-import dev.keyturn.engine.ProgressListener;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -8,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Durations;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
@@ -15,6 +14,8 @@ import dev.keyturn.base.Secret;
 import dev.keyturn.base.Unchecked;
 import dev.keyturn.consul.Grant;
 import dev.keyturn.consul.TokenText;
+import dev.keyturn.engine.ProgressListener;
+import dev.keyturn.engine.Resumption;
 import dev.keyturn.ghosts.Ghost;
 import dev.keyturn.ghosts.GhostReport;
 import dev.keyturn.ghosts.GhostScan;
@@ -22,8 +23,8 @@ import dev.keyturn.procedure.Blocker;
 import dev.keyturn.rotation.Leak;
 import dev.keyturn.rotation.Leaks;
 import dev.keyturn.rotation.ResumePlan;
-import dev.keyturn.engine.Resumption;
 import dev.keyturn.rotation.Rotation;
+import dev.keyturn.rotation.RotationStatus;
 import dev.keyturn.tokens.Holder;
 import dev.keyturn.tokens.Mark;
 import dev.keyturn.tokens.TokenList;
@@ -67,7 +68,7 @@ final class TokenRevoke extends Subcommand {
             paramLabel = "BLOCKER_CODE",
             split = ",",
             description = "Serve a holder that you named despite this blocker.")
-    List<Blocker.Code> accepted = new ArrayList<>();
+    List<ErrorCode> accepted = new ArrayList<>();
 
     @Option(
             names = "--no-successor",
@@ -140,7 +141,9 @@ final class TokenRevoke extends Subcommand {
         ghosts.ifPresent(report -> unchecked.addAll(report.unchecked()));
         List<Ghost> left = ghosts.map(GhostReport::ghosts).orElse(List.of());
         if (json) {
-            new RotationStatus(latest, false).json(false).put("blockers", blockers.stream().map(Blocker::json).toList())
+            new RotationStatus(latest, false)
+                    .json(false)
+                    .put("blockers", blockers.stream().map(Blocker::json).toList())
                     .put("ghosts", left.stream().map(GhostsScan::json).toList())
                     .put(
                             "createdSince",
@@ -178,7 +181,7 @@ final class TokenRevoke extends Subcommand {
         try {
             return leaks.find(cluster, secret);
         } catch (KeyturnException e) {
-            if (e.code().equals(Leaks.UNKNOWN)
+            if (e.code() == ErrorCode.UNKNOWN_TOKEN
                     && agrees(
                             cli, "No token has that secret. Bar it, so that no colleague's rollback brings it back?")) {
                 leaks.bar(cluster, secret);
@@ -214,15 +217,18 @@ final class TokenRevoke extends Subcommand {
                         && agrees(
                                 cli,
                                 "Give a successor to " + Holder.few(plan.terms().holders()) + "?")
-                ? (Rotation) workspace.procedures().resume(record.id(), change, progress, stop).journal()
+                ? (Rotation) workspace
+                        .procedures()
+                        .resume(record.id(), change, progress, stop)
+                        .journal()
                 : record;
     }
 
     private static ResumePlan preview(Workspace workspace, Rotation record, Resumption change) {
-return (ResumePlan) workspace.procedures().preview(record.id(), change).get(0);
-}
+        return (ResumePlan) workspace.procedures().preview(record.id(), change).get(0);
+    }
 
-/** The token is dead by now, and nothing after that may hide it. */
+    /** The token is dead by now, and nothing after that may hide it. */
     private static <T> Optional<T> attempt(String what, List<Unchecked> unchecked, Supplier<T> work) {
         try {
             return Optional.of(work.get());

@@ -1,9 +1,7 @@
 package dev.keyturn.cli;
-import dev.keyturn.engine.Resumption;
 
 import dev.keyturn.base.BadInputException;
-import dev.keyturn.procedure.BlockedException;
-import dev.keyturn.procedure.Blocker;
+import dev.keyturn.engine.Resumption;
 import dev.keyturn.rotation.BatchPlan;
 import dev.keyturn.rotation.BatchRequest;
 import dev.keyturn.rotation.RotationPlan;
@@ -71,9 +69,9 @@ final class TokenRotate extends PlanCommand {
                         new RotationRequest(
                                 tokens.get(0), namedHolders(), trial, Set.copyOf(accepted), initialManagement));
         return carryOut(cli, workspace, plan, "Rotate it?", Resumption.AS_IT_IS);
-}
+    }
 
-private int runBatch(Cli cli) {
+    private int runBatch(Cli cli) {
         if (initialManagement != null) {
             throw new BadInputException("--initial-management is about one token", "rotate that one by itself");
         }
@@ -85,11 +83,9 @@ private int runBatch(Cli cli) {
             plan = workspace.tokens().plan(cluster, batch.request(tokens, namedHolders(), trial, Set.copyOf(accepted)));
         }
         return carryOut(cli, workspace, plan, "Rotate them?", Resumption.AS_IT_IS);
-}
-
-private @Nullable List<Holder> namedHolders() {
-        return holders.isEmpty() && !noHolders ? null : holders;
     }
 
-
+    private @Nullable List<Holder> namedHolders() {
+        return holders.isEmpty() && !noHolders ? null : holders;
+    }
 }

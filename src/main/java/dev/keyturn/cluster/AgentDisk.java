@@ -1,5 +1,6 @@
 package dev.keyturn.cluster;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Unchecked;
@@ -21,7 +22,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads what one agent keeps on its machine. Only there does it say which token it has, and which token registered what. */
 public final class AgentDisk {
-    public static final String DATA_DIR_UNUSABLE = "data-dir-unusable";
 
     private final ConsulCluster cluster;
     private final Node node;
@@ -89,7 +89,7 @@ public final class AgentDisk {
             try {
                 return read(reported);
             } catch (KeyturnException e) {
-                if (!e.code().equals(DATA_DIR_UNUSABLE)) {
+                if (e.code() != ErrorCode.DATA_DIR_UNUSABLE) {
                     throw e;
                 }
                 failure = e;
@@ -214,7 +214,7 @@ public final class AgentDisk {
 
     private KeyturnException unusable(String message) {
         return new KeyturnException(
-                DATA_DIR_UNUSABLE,
+                ErrorCode.DATA_DIR_UNUSABLE,
                 message,
                 "check that host's destination and data directory (--data-dir)"
                         + (rule.sudo() ? "" : ", or give it sudo (--sudo)"));

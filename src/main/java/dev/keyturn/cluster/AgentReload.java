@@ -3,6 +3,7 @@ package dev.keyturn.cluster;
 import static java.util.stream.Collectors.toSet;
 
 import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.consul.AgentConfig;
@@ -36,7 +37,7 @@ public record AgentReload(
         if (!checks.isEmpty()) {
             blockers.add(
                     new Blocker(
-                            Blocker.Code.RELOAD_RESETS_CHECKS,
+                            ErrorCode.RELOAD_RESETS_CHECKS,
                             agent.name() + " has to be reloaded for " + purpose + ", and Consul "
                                     + agent.info().version() + " then resets these checks: "
                                     + PlainText.few(
@@ -52,7 +53,7 @@ public record AgentReload(
     /** The action follows "while it". */
     public static Blocker stalling(String node, String action) {
         return new Blocker(
-                Blocker.Code.AGENT_WOULD_STALL,
+                ErrorCode.AGENT_WOULD_STALL,
                 node + " may stall for a minute while it " + action
                         + ", as Consul does for an alias check of another node",
                 "accept this if no TTL check there is that short, or take that node out of traffic first");
@@ -73,14 +74,14 @@ public record AgentReload(
 
     public static Blocker forgetful(String node, String purpose) {
         return new Blocker(
-                Blocker.Code.AGENT_WOULD_FORGET,
+                ErrorCode.AGENT_WOULD_FORGET,
                 node + " has to be reloaded for " + purpose
                         + ", and would forget any token that was set through its API",
                 "set acl.enable_token_persistence on it, or accept this if its configuration has all its tokens");
     }
 
     /** Throws the first blocker that has not been accepted. */
-    public void requireAccepted(String purpose, Set<Blocker.Code> accepted) {
+    public void requireAccepted(String purpose, Set<ErrorCode> accepted) {
         Blocker.requireAccepted(blockers(purpose), accepted);
     }
 
@@ -117,7 +118,7 @@ public record AgentReload(
                     return failing.isEmpty();
                 })) {
             throw new KeyturnException(
-                    "not-recovered",
+                    ErrorCode.NOT_RECOVERED,
                     "after its reload, " + agent.name() + " still has " + PlainText.few(failing) + " critical",
                     "look at those checks");
         }

@@ -2,6 +2,7 @@ package dev.keyturn.cluster;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Unchecked;
@@ -28,7 +29,7 @@ public record BlindSpots(ConsulCluster cluster) {
         return enterprise()
                 .map(
                         gap -> new Blocker(
-                                Blocker.Code.ENTERPRISE_UNSUPPORTED,
+                                ErrorCode.ENTERPRISE_UNSUPPORTED,
                                 "this cluster runs " + gap.source() + ", and " + gap.message(),
                                 "make sure yourself that nothing outside the default namespace and partition depends on what is being replaced"));
     }

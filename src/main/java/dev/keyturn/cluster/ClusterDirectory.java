@@ -1,9 +1,10 @@
 package dev.keyturn.cluster;
-import static java.util.Objects.requireNonNullElse;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.preferences.Sections;
 import java.util.Comparator;
@@ -35,24 +36,30 @@ public record ClusterDirectory(List<Cluster> all) {
     }
 
     /** Chooses among the Consul clusters, and says so if the one meant is of another kind. */
-public SavedCluster chooseConsul(@Nullable String name) {
-List<SavedCluster> consuls = consuls();
-Optional<Cluster> meant = name == null ? all.stream().filter(each -> consuls.isEmpty()).findFirst() : find(name);
-if (meant.isPresent() && !(meant.get() instanceof SavedCluster)) {
-throw new BadInputException("this command is for Consul, and " + requireNonNullElse(name, "every saved cluster") + " is "
-+ meant.get().match(consul -> "Consul", cockroach -> "CockroachDB"), "name a Consul cluster with --cluster");
-}
-return choose(consuls, name);
-}
+    public SavedCluster chooseConsul(@Nullable String name) {
+        List<SavedCluster> consuls = consuls();
+        Optional<Cluster> meant =
+                name == null ? all.stream().filter(each -> consuls.isEmpty()).findFirst() : find(name);
+        if (meant.isPresent() && !(meant.get() instanceof SavedCluster)) {
+            throw new BadInputException(
+                    "this command is for Consul, and " + requireNonNullElse(name, "every saved cluster") + " is "
+                            + meant.get().match(consul -> "Consul", cockroach -> "CockroachDB"),
+                    "name a Consul cluster with --cluster");
+        }
+        return choose(consuls, name);
+    }
 
-public List<SavedCluster> consuls() {
-return all.stream().filter(SavedCluster.class::isInstance).map(SavedCluster.class::cast).toList();
-}
+    public List<SavedCluster> consuls() {
+        return all.stream()
+                .filter(SavedCluster.class::isInstance)
+                .map(SavedCluster.class::cast)
+                .toList();
+    }
 
-public void requireFreeName(String name) {
+    public void requireFreeName(String name) {
         if (find(name).isPresent()) {
             throw new KeyturnException(
-                    "name-taken",
+                    ErrorCode.NAME_TAKEN,
                     "there is a cluster '" + name + "' already",
                     "choose another name, or change that one ('keyturn cluster update')");
         }

@@ -13,7 +13,6 @@ import java.time.Instant;
  * the anonymous token is created once, with the cluster, and anybody may read it.
  */
 public record ClusterIdentity(String datacenter, Instant founded) {
-    public static final String OTHER_CLUSTER = "other-cluster";
 
     static ClusterIdentity read(ConsulTransport consul) {
         // Consul lists the answering datacenter first.

@@ -2,6 +2,7 @@ package dev.keyturn.cluster;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
@@ -75,7 +76,7 @@ public final class CockroachCluster implements LiveCluster {
         /** Tells whether nodes answered over verified TLS, and all of them wait for {@code cockroach init}. */
         public boolean awaitsInit() {
             return gauges.isEmpty()
-                    && failures.values().stream().anyMatch(each -> each.code().equals(CockroachApi.NOT_INITIALISED));
+                    && failures.values().stream().anyMatch(each -> each.code() == ErrorCode.NOT_INITIALISED);
         }
 
         /** Throws the named failure unless an address answered and any login worked. */
@@ -237,7 +238,7 @@ public final class CockroachCluster implements LiveCluster {
                             chain -> {
                                 if (!Cert.of(chain.get(0)).equals(leaf)) {
                                     throw new ConnectionException(
-                                            ConnectionException.WRONG_NAME,
+                                            ErrorCode.WRONG_NAME,
                                             address.authority() + " serves another certificate",
                                             "",
                                             chain);

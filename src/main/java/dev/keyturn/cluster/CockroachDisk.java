@@ -1,5 +1,6 @@
 package dev.keyturn.cluster;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.cockroach.CertFile;
 import dev.keyturn.cockroach.CockroachNode;
@@ -20,7 +21,7 @@ public record CockroachDisk(String folder, Host.PublicFiles files) {
         Host.PublicFiles files = host.readPublic(List.of(folder));
         if (!files.listing().files().containsKey(folder + "/" + CertFile.NODE.fileName())) {
             throw new KeyturnException(
-                    Host.FILE_UNUSABLE,
+                    ErrorCode.FILE_UNUSABLE,
                     folder + " on " + node.name()
                             + files.listing().unreadable().stream()
                                     .findFirst()
@@ -76,7 +77,7 @@ public record CockroachDisk(String folder, Host.PublicFiles files) {
                 .filter(folder -> folder.startsWith("/"))
                 .findFirst()
                 .orElseThrow(() -> new KeyturnException(
-                        Host.FILE_UNUSABLE,
+                        ErrorCode.FILE_UNUSABLE,
                         "the certificates folder of " + node.name() + " was not found",
                         "name it in that host's access (--certs-dir)"));
     }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.base.Unchecked;
@@ -38,7 +39,6 @@ public record ConnectionReport(
         List<String> otherDatacenters,
         List<AgentState> agents,
         List<Unchecked> failedAddresses) {
-    public static final String LACKS_ACL_WRITE = "token-lacks-acl-write";
 
     private static final Duration REPLICATION = Duration.ofSeconds(5);
     private static final Permission ACL_WRITE = Permission.write("acl", "");
@@ -93,7 +93,7 @@ public record ConnectionReport(
         }
         if (identities.size() > 1) {
             throw new KeyturnException(
-                    ClusterIdentity.OTHER_CLUSTER,
+                    ErrorCode.OTHER_CLUSTER,
                     "the addresses lead to different places: "
                             + identities.stream()
                                     .map(ClusterIdentity::toString)
@@ -167,7 +167,7 @@ public record ConnectionReport(
     public void requireAclWrite() {
         if (!canWriteAcls()) {
             throw new KeyturnException(
-                    LACKS_ACL_WRITE,
+                    ErrorCode.TOKEN_LACKS_ACL_WRITE,
                     "the token lacks acl:write, so it cannot rotate anything",
                     "use a token whose policy has acl = \"write\", or save the cluster as read-only (--read-only)");
         }

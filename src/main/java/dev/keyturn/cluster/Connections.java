@@ -1,5 +1,6 @@
 package dev.keyturn.cluster;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.Secret;
 import dev.keyturn.base.WriteObserver;
 import dev.keyturn.consul.AgentApi;
@@ -27,7 +28,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps the verified connections to a cluster's addresses and agents, each with the credential that it may be shown. */
 final class Connections implements AutoCloseable {
-    static final String NOT_A_SERVER = "address-is-client";
 
     final SavedCluster saved;
     final Loan.Ledger loans;
@@ -197,7 +197,7 @@ final class Connections implements AutoCloseable {
         }
         if (!proof.test(leaf)) {
             throw new ConnectionException(
-                    NOT_A_SERVER,
+                    ErrorCode.ADDRESS_IS_CLIENT,
                     address.authority()
                             + " does not prove that it is a server, and so is not to see the management token: its certificate is for "
                             + Cert.of(leaf).hosts(),
@@ -208,7 +208,7 @@ final class Connections implements AutoCloseable {
 
     private static ConnectionException isClient(Endpoint address) {
         return new ConnectionException(
-                NOT_A_SERVER,
+                ErrorCode.ADDRESS_IS_CLIENT,
                 address.authority() + " is a client agent, which is not to see the management token",
                 "give only servers' addresses for a cluster that has a token for its clients",
                 List.of());

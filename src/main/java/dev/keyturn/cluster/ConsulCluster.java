@@ -2,6 +2,7 @@ package dev.keyturn.cluster;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
@@ -289,7 +290,7 @@ public final class ConsulCluster implements LiveCluster {
         NodeId answering = new NodeId(info.datacenter(), info.node());
         if (!answering.equals(node.id())) {
             throw new KeyturnException(
-                    "wrong-node",
+                    ErrorCode.WRONG_NODE,
                     node.route() + " is " + answering + ", not " + node.id(),
                     node.route().origin() == Route.Origin.ON_HOST
                             ? "check that host's destination and API address"
@@ -350,7 +351,7 @@ public final class ConsulCluster implements LiveCluster {
             try {
                 shared.requireServerAt(address);
             } catch (ConnectionException | ConsulException e) {
-                if (e.code().equals(Connections.NOT_A_SERVER)) {
+                if (e.code() == ErrorCode.ADDRESS_IS_CLIENT) {
                     throw e;
                 }
             }
@@ -374,7 +375,7 @@ public final class ConsulCluster implements LiveCluster {
                 .toList();
         if (reached.isEmpty()) {
             throw new KeyturnException(
-                    ConnectionException.UNREACHABLE,
+                    ErrorCode.UNREACHABLE,
                     "no server of " + only + " can be reached, and only they write its local tokens",
                     "'keyturn cluster check' shows each one's route"
                             + (shared.weaker().isEmpty()

@@ -1,5 +1,6 @@
 package dev.keyturn.cluster;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.consul.CatalogApi;
 import dev.keyturn.consul.ConsulTransport;
@@ -56,7 +57,7 @@ final class Datacenters {
                 List<Member> members = new CatalogApi(servers.lastAnswering()).membersOf(datacenter);
                 if (members.isEmpty()) {
                     throw new KeyturnException(
-                            "permission-denied",
+                            ErrorCode.PERMISSION_DENIED,
                             "Keyturn's token may not read any node there",
                             "give it node:read in every datacenter");
                 }

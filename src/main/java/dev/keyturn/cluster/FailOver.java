@@ -2,13 +2,13 @@ package dev.keyturn.cluster;
 
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Deadline;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.consul.ConsulCall;
 import dev.keyturn.consul.ConsulException;
 import dev.keyturn.consul.ConsulHttp;
 import dev.keyturn.consul.ConsulReply;
 import dev.keyturn.consul.ConsulTransport;
-import dev.keyturn.hosts.Host;
 import dev.keyturn.net.ConnectionException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -93,14 +93,14 @@ final class FailOver implements ConsulTransport {
     /** A bad certificate at one address says more than silence at another. */
     static KeyturnException mostTelling(List<KeyturnException> failures) {
         return failures.stream()
-                .filter(failure -> !failure.code().equals(ConnectionException.UNREACHABLE))
+                .filter(failure -> failure.code() != ErrorCode.UNREACHABLE)
                 .findFirst()
                 .orElse(failures.get(0));
     }
 
     private static boolean mayPass(KeyturnException failure) {
         return failure instanceof ConsulException
-                || failure.code().equals(ConnectionException.UNREACHABLE)
-                || failure.code().equals(Host.UNREACHABLE);
+                || failure.code() == ErrorCode.UNREACHABLE
+                || failure.code() == ErrorCode.HOST_UNREACHABLE;
     }
 }

@@ -1,6 +1,7 @@
 package dev.keyturn.cluster;
 
 import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
@@ -16,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Opens the way to each node's machine. Host access is optional throughout. */
 public record HostAccess(List<HostRule> rules, Hosts hosts, Unreviewed unreviewed) implements AutoCloseable {
-    public static final String NO_ACCESS = "no-host-access";
 
     /** A rule that spells out the node's name wins over a glob, and among equals the latest does. */
     public Optional<HostRule> ruleFor(NodeId node) {
@@ -54,7 +54,7 @@ public record HostAccess(List<HostRule> rules, Hosts hosts, Unreviewed unreviewe
         Optional<String> command = reloadCommand(node);
         command.ifPresent(text -> open(node)
                 .run(text, Map.of(), Secret.of(""), limit, Cancellation.never())
-                .require("the reload command of " + node.name(), "reload-failed"));
+                .require("the reload command of " + node.name(), ErrorCode.RELOAD_FAILED));
         return command.isPresent();
     }
 
@@ -101,7 +101,7 @@ public record HostAccess(List<HostRule> rules, Hosts hosts, Unreviewed unreviewe
     HostRule require(Machine node) {
         return ruleFor(node.id())
                 .orElseThrow(() -> new KeyturnException(
-                        NO_ACCESS,
+                        ErrorCode.NO_HOST_ACCESS,
                         "Keyturn has no host access to " + node.name(),
                         "add it in the settings, or with: keyturn host add " + PlainText.shellWord(node.name())
                                 + " --ssh DESTINATION"));

@@ -1,9 +1,9 @@
 package dev.keyturn.cluster;
 
 import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.cockroach.CockroachNode;
-import dev.keyturn.hosts.Host;
 import dev.keyturn.net.FanOut;
 import java.util.ArrayList;
 import java.util.List;
@@ -70,7 +70,7 @@ public record HostReport(
             configuration
                     .unreadable()
                     .forEach(each -> problems.add(new KeyturnException(
-                            Host.FILE_UNUSABLE, "cannot read " + each.source() + ": " + each.message(), "")));
+                            ErrorCode.FILE_UNUSABLE, "cannot read " + each.source() + ": " + each.message(), "")));
         } catch (KeyturnException e) {
             problems.add(e);
         }

@@ -1,12 +1,12 @@
 package dev.keyturn.cluster;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.consul.Member;
 import java.util.regex.Pattern;
 
 /** Fills in {@code {node}} and {@code {address}}. Consul accepts names that a shell or a path would obey, so only plain ones are filled in. */
 public final class NodeTemplate {
-    public static final String UNSAFE_NAME = "unsafe-name";
 
     private static final Pattern PLAIN = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._:-]*");
     // With a dollar sign before it, it is a shell's variable.
@@ -23,7 +23,7 @@ public final class NodeTemplate {
             String value = field.group(1).equals("node") ? name : address;
             if (!isPlain(value)) {
                 throw new KeyturnException(
-                        UNSAFE_NAME,
+                        ErrorCode.UNSAFE_NAME,
                         "'" + value + "' is not plain enough to stand for " + field.group(),
                         "spell the value out for that node");
             }

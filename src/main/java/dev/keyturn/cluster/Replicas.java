@@ -1,7 +1,7 @@
 package dev.keyturn.cluster;
-import static org.awaitility.Awaitility.await;
 
 import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.consul.AclApi;
@@ -42,13 +42,13 @@ public record Replicas(ConsulCluster cluster, Duration patience, Cancellation ca
         List<String> in(String datacenter) {
             if (!cancellation.waitUntil(patience, () -> copyAt(view.acl()).isPresent())) {
                 throw new KeyturnException(
-                        "not-replicated",
+                        ErrorCode.NOT_REPLICATED,
                         "the token has not reached " + datacenter,
                         "check that datacenter's ACL replication, then resume");
             }
             if (!cancellation.waitUntil(patience, this::allKnowIt)) {
                 throw new KeyturnException(
-                        "not-replicated",
+                        ErrorCode.NOT_REPLICATED,
                         "these servers still do not know the token: " + PlainText.few(waiting),
                         "check their Raft state");
             }

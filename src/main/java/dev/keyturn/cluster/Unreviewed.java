@@ -2,6 +2,7 @@ package dev.keyturn.cluster;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.preferences.Section;
 import java.util.Collection;
@@ -10,14 +11,13 @@ import java.util.stream.Stream;
 
 /** This section of the preferences holds the commands that came with an import. None of them runs until it has been shown and approved. */
 public record Unreviewed(Set<String> commands) {
-    public static final String CODE = "command-unreviewed";
     public static final Section<Unreviewed> SECTION =
             new Section<>("unreviewed-commands", Unreviewed.class, new Unreviewed(Set.of()));
 
     public void require(String command) {
         if (commands.contains(command)) {
             throw new KeyturnException(
-                    CODE,
+                    ErrorCode.COMMAND_UNREVIEWED,
                     "this command came with an import, and has not been approved: " + command,
                     "review the imported commands in the settings, or with 'keyturn cluster approve'");
         }

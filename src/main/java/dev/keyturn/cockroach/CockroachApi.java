@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.InputLimit;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
@@ -25,11 +26,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Calls to one node's HTTP port, and there to the system virtual cluster. An empty cookie sends none. */
 public final class CockroachApi {
-    public static final String LOGIN_REFUSED = "login-refused";
-    public static final String NOT_INITIALISED = "not-initialised";
-    public static final String NOT_PERMITTED = "permission-denied";
-
-    static final String SERVER_ERROR = "cockroach-error";
 
     private static final String NOT_THE_SQL_PORT = "give the HTTP port, often 8080, and not the SQL port";
     private static final ObjectMapper JSON = new ObjectMapper();
@@ -47,7 +43,7 @@ public final class CockroachApi {
             try {
                 roots.verify(chain, endpoint.authority());
             } catch (ConnectionException e) {
-                throw e.code().equals(ConnectionException.UNKNOWN_CA)
+                throw e.code() == ErrorCode.UNKNOWN_CA
                         ? new ConnectionException(
                                 e.code(),
                                 e.getMessage(),
@@ -67,7 +63,7 @@ public final class CockroachApi {
         HttpPeer.Reply reply = send(request("_status/vars", Secret.of("")));
         if (reply.status() == 404 && send(request("health", Secret.of(""))).status() == 200) {
             throw new KeyturnException(
-                    NOT_INITIALISED,
+                    ErrorCode.NOT_INITIALISED,
                     endpoint().authority() + " belongs to no cluster yet",
                     "run 'cockroach init' first");
         }
@@ -103,7 +99,7 @@ public final class CockroachApi {
             throw failure("login", reply, message);
         }
         throw new KeyturnException(
-                LOGIN_REFUSED,
+                ErrorCode.LOGIN_REFUSED,
                 endpoint().authority() + " refused the password of " + user + (message.isEmpty() ? "" : ": " + message),
                 "check both; a user without a password, as root often is, needs a cookie (--cookie-file F)");
     }
@@ -147,7 +143,7 @@ public final class CockroachApi {
         if (reply.status() == 401) {
             requireSystemSession(cookie);
             throw new KeyturnException(
-                    LOGIN_REFUSED,
+                    ErrorCode.LOGIN_REFUSED,
                     endpoint().authority() + " does not accept the cookie, which may have expired",
                     "make one with 'cockroach auth-session login root --only-cookie --expire-after=720h', and save it (keyturn cluster update --cookie-file F)");
         }
@@ -164,7 +160,7 @@ public final class CockroachApi {
         String message = message(reply, cookie);
         throw reply.status() == 403 || message.contains("privilege") || message.contains("permission")
                 ? new KeyturnException(
-                        NOT_PERMITTED,
+                        ErrorCode.PERMISSION_DENIED,
                         "the user may not read /" + path,
                         "sign in as an admin, or as a user with VIEWCLUSTERMETADATA")
                 : failure(path, reply, message);
@@ -174,7 +170,7 @@ public final class CockroachApi {
         List<String> clusters = CookieText.virtualClusters(cookie);
         if (!clusters.isEmpty() && !clusters.contains(CookieText.SYSTEM)) {
             throw new KeyturnException(
-                    LOGIN_REFUSED,
+                    ErrorCode.LOGIN_REFUSED,
                     "the login holds only for a virtual cluster, and the nodes belong to the system's",
                     "sign in as a user of the virtual cluster 'system'");
         }
@@ -192,7 +188,7 @@ public final class CockroachApi {
 
     private KeyturnException failure(String path, HttpPeer.Reply reply, String message) {
         return new KeyturnException(
-                SERVER_ERROR,
+                ErrorCode.COCKROACH_ERROR,
                 endpoint().authority() + " answered /" + path + " with " + reply.status()
                         + (message.isEmpty() ? "" : ": " + message),
                 "");
@@ -211,7 +207,7 @@ public final class CockroachApi {
             return peer.send(request.build(), InputLimit.REPLY.bytes());
         } catch (ConnectionException e) {
             // Only the port for SQL and RPC asks for one.
-            throw e.code().equals(ConnectionException.CLIENT_CERTIFICATE_WANTED)
+            throw e.code() == ErrorCode.CLIENT_CERTIFICATE_WANTED
                     ? new ConnectionException(
                             e.code(), e.getMessage() + ", as the SQL port does", NOT_THE_SQL_PORT, e.chain())
                     : e;
@@ -220,6 +216,8 @@ public final class CockroachApi {
 
     private KeyturnException notCockroach() {
         return new KeyturnException(
-                "not-cockroach", endpoint().authority() + " does not answer as CockroachDB does", NOT_THE_SQL_PORT);
+                ErrorCode.NOT_COCKROACH,
+                endpoint().authority() + " does not answer as CockroachDB does",
+                NOT_THE_SQL_PORT);
     }
 }

@@ -1,5 +1,6 @@
 package dev.keyturn.cockroach;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.Flags;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
@@ -100,7 +101,7 @@ public record NodeIdentity(List<String> flags, boolean known) {
                         .orElse(usual);
         if (profile.subjectText().chars().anyMatch(Character::isISOControl)) {
             throw new KeyturnException(
-                    CockroachApi.SERVER_ERROR,
+                    ErrorCode.COCKROACH_ERROR,
                     "the nodes' subject has a control character, which cannot be passed on in a command",
                     "make this node's certificate as you made the others'");
         }
@@ -160,7 +161,7 @@ public record NodeIdentity(List<String> flags, boolean known) {
 
     private KeyturnException unusable(String flag) {
         return new KeyturnException(
-                CockroachApi.SERVER_ERROR,
+                ErrorCode.COCKROACH_ERROR,
                 "Keyturn cannot make a certificate that fits the nodes' --" + flag + ", '"
                         + PlainText.shorten(PlainText.line(value(flag)), 200) + "'",
                 "make this node's certificate as you made the others'");

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import java.time.Duration;
@@ -99,7 +100,9 @@ public record AclApi(ConsulTransport consul) {
                 .waitUntil(REPLICATION, () -> token(whole.accessor()).isPresent());
         return token(whole.accessor())
                 .orElseThrow(() -> new KeyturnException(
-                        "not-created", "Consul does not have the token that it accepted", "check the servers' health"));
+                        ErrorCode.NOT_CREATED,
+                        "Consul does not have the token that it accepted",
+                        "check the servers' health"));
     }
 
     /**

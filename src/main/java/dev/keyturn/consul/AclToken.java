@@ -7,6 +7,7 @@ import com.fasterxml.jackson.annotation.JsonValue;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import java.time.Duration;
@@ -213,7 +214,7 @@ public final class AclToken {
                     : Optional.of(OffsetDateTime.parse(text).toInstant());
         } catch (DateTimeParseException e) {
             throw new KeyturnException(
-                    "not-consul", "the " + name + " of token " + accessor() + " is not a time", "", e);
+                    ErrorCode.NOT_CONSUL, "the " + name + " of token " + accessor() + " is not a time", "", e);
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.keyturn.consul;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import java.util.List;
@@ -53,7 +54,7 @@ public final class AgentApi {
         JsonNode keys = pool.path("PrimaryKeys").isEmpty() ? pool.path("Keys") : pool.path("PrimaryKeys");
         if (keys.size() != 1) {
             throw new KeyturnException(
-                    "gossip-key-unknown",
+                    ErrorCode.GOSSIP_KEY_UNKNOWN,
                     "Consul has " + keys.size() + " gossip keys, and does not say which one to use",
                     "finish the change of key, and take the others out with 'consul keyring -remove'");
         }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.net.Endpoint;
 import java.util.ArrayList;
@@ -234,7 +235,7 @@ public record CatalogApi(ConsulTransport consul) {
 
     static KeyturnException notInCatalog(String node) {
         return new KeyturnException(
-                "node-not-in-catalog",
+                ErrorCode.NODE_NOT_IN_CATALOG,
                 "the catalog has no node " + node,
                 "check that its agent has joined the cluster");
     }

@@ -2,6 +2,7 @@ package dev.keyturn.consul;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import java.util.List;
 import java.util.Set;
@@ -119,7 +120,7 @@ public final class CatalogEdits {
             }
         }
         throw new KeyturnException(
-                "overwritten", "something else keeps writing the catalog's entry of " + node, "try again");
+                ErrorCode.OVERWRITTEN, "something else keeps writing the catalog's entry of " + node, "try again");
     }
 
     /** These routes take the datacenter from the body. */

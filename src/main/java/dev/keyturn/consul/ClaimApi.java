@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import java.time.Instant;
@@ -101,7 +102,7 @@ public record ClaimApi(ConsulTransport consul) {
                 throw !e.isDenied()
                         ? e
                         : new KeyturnException(
-                                "rollback-impossible",
+                                ErrorCode.ROLLBACK_IMPOSSIBLE,
                                 "Keyturn cannot tell whether a colleague has revoked the old token: it lacks key:read on "
                                         + REVOKED,
                                 "give its token that right, then roll back",

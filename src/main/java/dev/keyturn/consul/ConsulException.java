@@ -1,5 +1,6 @@
 package dev.keyturn.consul;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import java.util.regex.Pattern;
@@ -15,7 +16,7 @@ public final class ConsulException extends KeyturnException {
     private final int status;
     private final String text;
 
-    private ConsulException(String code, String message, String hint, int status, String text) {
+    private ConsulException(ErrorCode code, String message, String hint, int status, String text) {
         super(code, message, hint);
         this.status = status;
         this.text = text;
@@ -25,7 +26,7 @@ public final class ConsulException extends KeyturnException {
         String text = PlainText.excerpt(body.replace("rpc error making call: ", ""), 300);
         if (text.contains("ACL support disabled")) {
             return new ConsulException(
-                    "acls-disabled",
+                    ErrorCode.ACLS_DISABLED,
                     "ACLs are off on " + peer,
                     "set acl.enabled = true on the agents, then run 'consul acl bootstrap'",
                     status,
@@ -33,11 +34,15 @@ public final class ConsulException extends KeyturnException {
         }
         if (text.contains("HTTP request to an HTTPS server")) {
             return new ConsulException(
-                    "https-port", peer + " speaks HTTPS, not plain HTTP", "write https://" + peer, status, text);
+                    ErrorCode.HTTPS_PORT,
+                    peer + " speaks HTTPS, not plain HTTP",
+                    "write https://" + peer,
+                    status,
+                    text);
         }
         if (text.contains("ACL not found")) {
             return new ConsulException(
-                    "token-not-found",
+                    ErrorCode.TOKEN_NOT_FOUND,
                     peer + " does not know Keyturn's token",
                     "give a live token's SecretID, not its AccessorID; a saved cluster takes it with 'keyturn cluster update --token-file F'",
                     status,
@@ -45,7 +50,7 @@ public final class ConsulException extends KeyturnException {
         }
         if (text.contains("Permission denied")) {
             return new ConsulException(
-                    "permission-denied",
+                    ErrorCode.PERMISSION_DENIED,
                     peer + " denied " + call + " to Keyturn's token",
                     "give it a policy that allows this; 'keyturn cluster check' lists what is missing",
                     status,
@@ -53,14 +58,14 @@ public final class ConsulException extends KeyturnException {
         }
         if (status >= 300 && status < 400) {
             return new ConsulException(
-                    "redirected",
+                    ErrorCode.REDIRECTED,
                     peer + " answered with a redirect, which Keyturn never follows",
                     "give the address at which Consul itself answers",
                     status,
                     text);
         }
         return new ConsulException(
-                "consul-error",
+                ErrorCode.CONSUL_ERROR,
                 peer + " answered " + call + " with " + status + (text.isEmpty() ? "" : ": " + text),
                 PASSING_TROUBLE.matcher(text).find() ? "check the servers' health, then try again" : "",
                 status,

@@ -3,6 +3,7 @@ package dev.keyturn.consul;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.base.WriteObserver;
@@ -17,7 +18,6 @@ import okhttp3.RequestBody;
 
 /** Calls to one agent's API. The token travels in a header, and is fetched anew for each call and after a 403. */
 public final class ConsulHttp implements ConsulTransport {
-    static final String UNADDRESSABLE = "unaddressable-id";
 
     private final HttpPeer peer;
     private final Credential credential;
@@ -130,7 +130,7 @@ public final class ConsulHttp implements ConsulTransport {
 
     private static KeyturnException unaddressable(ConsulCall call) {
         return new KeyturnException(
-                UNADDRESSABLE,
+                ErrorCode.UNADDRESSABLE_ID,
                 "Consul cannot take " + call + ", because the ID has \"//\", or a part that is \".\" or \"..\"",
                 "have its owner use another ID; 'keyturn ghosts repair ID --action remove' can take this one away");
     }

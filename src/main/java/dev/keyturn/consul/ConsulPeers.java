@@ -1,5 +1,6 @@
 package dev.keyturn.consul;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.net.ConnectionException;
 import dev.keyturn.net.Endpoint;
@@ -25,7 +26,7 @@ public final class ConsulPeers {
             try {
                 fileCa.verify(chain, peer);
             } catch (ConnectionException e) {
-                if (e.code().equals(ConnectionException.UNKNOWN_CA) && isAutomaticClient(leaf)) {
+                if (e.code() == ErrorCode.UNKNOWN_CA && isAutomaticClient(leaf)) {
                     throw new ConnectionException(
                             e.code(),
                             e.getMessage(),
@@ -59,7 +60,7 @@ public final class ConsulPeers {
                 if (spiffePaths(leaf)
                         .noneMatch(path -> path.replaceFirst("^/ap/[^/]+", "").equals(own))) {
                     throw new ConnectionException(
-                            ConnectionException.WRONG_NAME,
+                            ErrorCode.WRONG_NAME,
                             "the certificate of " + peer + " is another node's: "
                                     + PlainText.few(Cert.of(leaf).extensions().uris()),
                             "check this agent's address",
@@ -75,7 +76,7 @@ public final class ConsulPeers {
                     .anyMatch(name -> !name.equals("localhost") && Cert.of(leaf).names(name));
             if (!named) {
                 throw new ConnectionException(
-                        ConnectionException.WRONG_NAME,
+                        ErrorCode.WRONG_NAME,
                         "the certificate of " + peer + " has the wrong name: it is for "
                                 + Cert.of(leaf).hosts(),
                         "issue it one that names its address, or " + (member.server() ? "server" : "client") + suffix,
@@ -111,7 +112,7 @@ public final class ConsulPeers {
     private static void refuseServiceLeaf(List<X509Certificate> chain, String peer) {
         if (spiffePaths(chain.get(0)).anyMatch(path -> path.matches("(/ap/[^/]+)?/(ns|gateway)/.*"))) {
             throw new ConnectionException(
-                    ConnectionException.WRONG_NAME,
+                    ErrorCode.WRONG_NAME,
                     peer + " presents a service's certificate, not an agent's",
                     "check the address and port",
                     chain);

@@ -1,6 +1,7 @@
 package dev.keyturn.consul;
 
 import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.pki.HostNames;
 import dev.keyturn.pki.Profile;
@@ -40,7 +41,7 @@ public record ConsulProfiles(String datacenter, String domain) {
     public void refuseServerName(String name) {
         if (name.matches("(?i)(server\\.|\\*).*|.*\\.server\\..*\\." + Pattern.quote(domain))) {
             throw new KeyturnException(
-                    "server-name",
+                    ErrorCode.SERVER_NAME,
                     "'" + name + "' could pass for a Consul server",
                     "a client's name cannot be a wildcard or start with 'server.'");
         }

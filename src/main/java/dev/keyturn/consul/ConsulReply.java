@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.net.HttpPeer;
 import java.io.IOException;
@@ -84,6 +85,6 @@ public final class ConsulReply {
 
     KeyturnException notConsul() {
         return new KeyturnException(
-                "not-consul", source + " does not answer as Consul does", "check the address and port");
+                ErrorCode.NOT_CONSUL, source + " does not answer as Consul does", "check the address and port");
     }
 }

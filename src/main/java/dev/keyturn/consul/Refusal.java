@@ -138,8 +138,9 @@ public record Refusal(Kind kind, Cause cause, String subject, String words) {
         String path = url.replaceFirst("\\?.*", "");
         String request = json.path("method").asText("") + " " + PlainText.hideSecrets(path) + " from "
                 + json.path("from").asText("").replaceFirst(":\\d+$", "");
-        boolean probe = url.contains("&" + ConsulCall.OWN_PROBE + "=") || url.contains("?" + ConsulCall.OWN_PROBE + "=");
-return new Refusal(probe ? Kind.PROBE : Kind.REQUEST, cause, request, "refused " + request + reason);
+        boolean probe =
+                url.contains("&" + ConsulCall.OWN_PROBE + "=") || url.contains("?" + ConsulCall.OWN_PROBE + "=");
+        return new Refusal(probe ? Kind.PROBE : Kind.REQUEST, cause, request, "refused " + request + reason);
     }
 
     private static Refusal ofCall(String method, Cause cause, String reason) {

@@ -1,6 +1,7 @@
 package dev.keyturn.consul;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import java.time.Duration;
@@ -125,7 +126,7 @@ public final class ServiceApi {
             call.run();
             return true;
         } catch (KeyturnException e) {
-            if (!e.code().equals(ConsulHttp.UNADDRESSABLE)) {
+            if (e.code() != ErrorCode.UNADDRESSABLE_ID) {
                 throw e;
             }
             return false;
@@ -157,7 +158,7 @@ public final class ServiceApi {
             // Releases word this differently, and current ones give nothing but the cause.
             throw e.status() == 500 && !e.isTokenNotFound() && !e.isDenied()
                     ? new KeyturnException(
-                            "reload-failed",
+                            ErrorCode.RELOAD_FAILED,
                             "the agent could not load its configuration",
                             "run 'consul validate' on it, mend it and reload at once: the agent may have dropped its services until then",
                             e)

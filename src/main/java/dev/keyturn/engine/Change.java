@@ -1,7 +1,8 @@
 package dev.keyturn.engine;
+
 import dev.keyturn.preferences.Draft;
-import java.util.function.UnaryOperator;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 
 /**
  * A change of a journal, which the engine writes together with its own.
@@ -10,19 +11,19 @@ import java.util.function.Consumer;
  * @param remark ends the sentence in the activity log
  */
 public record Change<J>(UnaryOperator<J> edit, Consumer<Draft> alongside, String remark) {
-public static <J> Change<J> none() {
-return of(UnaryOperator.identity());
-}
+    public static <J> Change<J> none() {
+        return of(UnaryOperator.identity());
+    }
 
-public static <J> Change<J> of(UnaryOperator<J> edit) {
-return new Change<>(edit, draft -> {}, "");
-}
+    public static <J> Change<J> of(UnaryOperator<J> edit) {
+        return new Change<>(edit, draft -> {}, "");
+    }
 
-public Change<J> with(Consumer<Draft> more) {
-return new Change<>(edit, alongside.andThen(more), remark);
-}
+    public Change<J> with(Consumer<Draft> more) {
+        return new Change<>(edit, alongside.andThen(more), remark);
+    }
 
-public Change<J> remarking(String words) {
-return new Change<>(edit, alongside, words);
-}
+    public Change<J> remarking(String words) {
+        return new Change<>(edit, alongside, words);
+    }
 }

@@ -1,5 +1,6 @@
 package dev.keyturn.engine;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.preferences.Lease;
 import dev.keyturn.preferences.StateFolder;
@@ -18,16 +19,19 @@ final class Drivers {
     }
 
     Lease claim(String id) {
-return claim(new Procedure.SharedLock("driver-" + id, "rotation " + id + " is being driven by another Keyturn"));
-}
+        return claim(
+                new Procedure.SharedLock("driver-" + id, "rotation " + id + " is being driven by another Keyturn"));
+    }
 
-Lease claim(Procedure.SharedLock lock) {
-return claim(lock, PATIENCE);
-}
+    Lease claim(Procedure.SharedLock lock) {
+        return claim(lock, PATIENCE);
+    }
 
-Lease claim(Procedure.SharedLock lock, Duration patience) { return Lease.acquire(folder.lockFile(lock.name()), patience)
-.orElseThrow(() -> new KeyturnException("already-driven", lock.refusal(), "wait until it ends, or stop it there"));
-}
+    Lease claim(Procedure.SharedLock lock, Duration patience) {
+        return Lease.acquire(folder.lockFile(lock.name()), patience)
+                .orElseThrow(() -> new KeyturnException(
+                        ErrorCode.ALREADY_DRIVEN, lock.refusal(), "wait until it ends, or stop it there"));
+    }
 
     boolean isDriven(String id) {
         Optional<Lease> lease = Lease.acquire(folder.lockFile("driver-" + id), Duration.ofMillis(30));

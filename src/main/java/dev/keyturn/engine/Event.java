@@ -2,19 +2,19 @@ package dev.keyturn.engine;
 
 /** What the engine writes to the activity log. */
 public enum Event {
-STARTED("rotation-started", "began"),
-PAUSED("rotation-paused", "paused"),
-RESUMED("rotation-resumed", "resumed"),
-DONE("rotation-done", "done"),
-ROLLBACK_STARTED("rollback-started", "began to roll back"),
-ROLLED_BACK("rotation-rolled-back", "rolled back"),
-FORGOTTEN("rotation-forgotten", "forgotten");
+    STARTED("rotation-started", "began"),
+    PAUSED("rotation-paused", "paused"),
+    RESUMED("rotation-resumed", "resumed"),
+    DONE("rotation-done", "done"),
+    ROLLBACK_STARTED("rollback-started", "began to roll back"),
+    ROLLED_BACK("rotation-rolled-back", "rolled back"),
+    FORGOTTEN("rotation-forgotten", "forgotten");
 
-final String action;
-final String words;
+    final String action;
+    final String words;
 
-Event(String action, String words) {
-this.action = action;
-this.words = words;
-}
+    Event(String action, String words) {
+        this.action = action;
+        this.words = words;
+    }
 }

@@ -1,71 +1,75 @@
 package dev.keyturn.engine;
-import dev.keyturn.base.Unchecked;
-import java.util.Set;
-import java.util.List;
+
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.Json;
+import dev.keyturn.base.Unchecked;
 import dev.keyturn.procedure.Blocker;
+import java.util.List;
+import java.util.Set;
 
 /** What a procedure would change, and what stands in its way. Making one changes nothing. Both front ends draw it. */
 public interface Plan {
-/** One change in words, under the name of its phase or its node. */
-record Step(String phase, String text) {}
+    /** One change in words, under the name of its phase or its node. */
+    record Step(String phase, String text) {}
 
-List<Step> steps();
+    List<Step> steps();
 
-List<Blocker> blockers();
+    List<Blocker> blockers();
 
-Set<Blocker.Code> accepted();
+    Set<ErrorCode> accepted();
 
-/** Returns the same plan with exactly these blockers accepted. */
-Plan accepting(Set<Blocker.Code> codes);
+    /** Returns the same plan with exactly these blockers accepted. */
+    Plan accepting(Set<ErrorCode> codes);
 
-/** Returns the command that carries it out, for a POSIX shell. */
-String asCommand();
+    /** Returns the command that carries it out, for a POSIX shell. */
+    String asCommand();
 
-/** Returns the lines that come before the steps on a terminal. */
-List<String> heading();
+    /** Returns the lines that come before the steps on a terminal. */
+    List<String> heading();
 
-default List<String> warnings() {
-return List.of();
-}
+    default List<String> warnings() {
+        return List.of();
+    }
 
-default List<Unchecked> notChecked() {
-return List.of();
-}
+    default List<Unchecked> notChecked() {
+        return List.of();
+    }
 
-/** Returns a sentence for each thing that it passes over. */
-default List<String> leftAlone() {
-return List.of();
-}
+    /** Returns a sentence for each thing that it passes over. */
+    default List<String> leftAlone() {
+        return List.of();
+    }
 
-default boolean hasWork() {
-return true;
-}
+    default boolean hasWork() {
+        return true;
+    }
 
-/** Returns the blockers that have not been accepted, or cannot be. */
-default List<Blocker> openBlockers() {
-return Blocker.open(blockers(), accepted());
-}
+    /** Returns the blockers that have not been accepted, or cannot be. */
+    default List<Blocker> openBlockers() {
+        return Blocker.open(blockers(), accepted());
+    }
 
-default boolean canStart() {
-return hasWork() && openBlockers().isEmpty();
-}
+    default boolean canStart() {
+        return hasWork() && openBlockers().isEmpty();
+    }
 
-/** Adds the keys that only this kind of plan has. */
-default void describe(Json json) {}
+    /** Adds the keys that only this kind of plan has. */
+    default void describe(Json json) {}
 
-/** Returns it for scripts, with the blockers that stopped it. */
-default Json json(List<Blocker> stoppedBy) {
-Json json = new Json().put("id", null).put("state", stoppedBy.isEmpty() ? "planned" : "blocked");
-describe(json);
-return json.put("blockers", stoppedBy.stream().map(Blocker::json).toList())
-.put("steps", stepsJson())
-.put("warnings", warnings())
-.put("command", asCommand())
-.errors(notChecked());
-}
+    /** Returns it for scripts, with the blockers that stopped it. */
+    default Json json(List<Blocker> stoppedBy) {
+        Json json = new Json().put("id", null).put("state", stoppedBy.isEmpty() ? "planned" : "blocked");
+        describe(json);
+        return json.put("blockers", stoppedBy.stream().map(Blocker::json).toList())
+                .put("steps", stepsJson())
+                .put("warnings", warnings())
+                .put("command", asCommand())
+                .errors(notChecked());
+    }
 
-default List<Json> stepsJson() {
-return steps().stream().map(step -> new Json().put("phase", step.phase()).put("text", step.text())).toList();
-}
+    default List<Json> stepsJson() {
+        return steps().stream()
+                .map(step -> new Json().put("phase", step.phase()).put("text", step.text()))
+                .toList();
+    }
 }

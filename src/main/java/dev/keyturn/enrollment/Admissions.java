@@ -6,6 +6,7 @@ import dev.keyturn.authority.Authorities;
 import dev.keyturn.authority.Authority;
 import dev.keyturn.authority.Signing;
 import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
 import dev.keyturn.consul.AgentSlot;
@@ -61,7 +62,10 @@ public final class Admissions {
         usable(preferences, id, request);
         try (Lease turn = Lease.acquire(preferences.folder().lockFile("join-" + id.charAt(0)), PATIENCE)
                 .orElseThrow(() -> new Rejection(
-                        Rejection.BUSY, "listener-busy", "the listener is busy with another request", "try again"))) {
+                        Rejection.BUSY,
+                        ErrorCode.LISTENER_BUSY,
+                        "the listener is busy with another request",
+                        "try again"))) {
             JoinRecord token = usable(preferences, id, request);
             try (Destination destination = destinations.apply(token.cluster())) {
                 Trust trust = courses.apply(token.cluster())

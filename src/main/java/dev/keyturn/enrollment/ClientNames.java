@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cluster.Node;
@@ -52,7 +53,7 @@ record ClientNames(SavedCluster saved, List<Node> nodes) {
                         .findFirst()
                         .ifPresent(name -> {
                             throw Rejection.refused(
-                                    "node-exists",
+                                    ErrorCode.NODE_EXISTS,
                                     "'" + name + "' belongs to " + (member.alive() ? "the live node " : "the server ")
                                             + member.name(),
                                     member.alive()
@@ -66,7 +67,7 @@ record ClientNames(SavedCluster saved, List<Node> nodes) {
                 .findFirst()
                 .ifPresent(name -> {
                     throw Rejection.refused(
-                            "server-name",
+                            ErrorCode.SERVER_NAME,
                             "'" + name + "' is the address at which Keyturn trusts this cluster",
                             "a client's certificate cannot have it");
                 });
@@ -92,7 +93,7 @@ record ClientNames(SavedCluster saved, List<Node> nodes) {
                 .toList();
         if (!suspect.isEmpty() && !sharedNames.get().containsAll(suspect)) {
             throw new KeyturnException(
-                    "server-name",
+                    ErrorCode.SERVER_NAME,
                     "a server or another node goes by " + PlainText.few(suspect),
                     "a new client's certificate cannot have that name");
         }

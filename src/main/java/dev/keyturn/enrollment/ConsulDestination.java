@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.keyturn.authority.Authorities;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
@@ -70,7 +71,7 @@ public final class ConsulDestination implements Destination {
                 .toList());
         if (!lacking.isEmpty()) {
             throw new KeyturnException(
-                    "permission-denied",
+                    ErrorCode.PERMISSION_DENIED,
                     "Keyturn's token cannot admit a node: it lacks "
                             + PlainText.few(
                                     lacking.stream().map(Permission::toString).toList()),
@@ -163,7 +164,7 @@ public final class ConsulDestination implements Destination {
                 ? cluster.acl()
                         .token(accessor)
                         .orElseThrow(() -> Rejection.refused(
-                                "join-token-used",
+                                ErrorCode.JOIN_TOKEN_USED,
                                 "the join token was already used, and its agent token has been deleted since",
                                 "ask for a new one"))
                 : createAgentToken(token, accessor);
@@ -247,7 +248,9 @@ public final class ConsulDestination implements Destination {
                         alive(true).map(cluster::api))
                 .toList();
         KeyturnException failure = new KeyturnException(
-                "unreachable", "no live server is known", "check that Keyturn's token may read the servers' nodes");
+                ErrorCode.UNREACHABLE,
+                "no live server is known",
+                "check that Keyturn's token may read the servers' nodes");
         for (AgentApi server : servers) {
             try {
                 return question.apply(server);

@@ -3,10 +3,10 @@ package dev.keyturn.enrollment;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.consul.ConsulException;
-import dev.keyturn.net.ConnectionException;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.net.Message;
 import dev.keyturn.net.MessageServer;
@@ -111,7 +111,7 @@ public final class JoinListener {
             JoinRecord token = caller.get();
             if (!clusters.test(token.cluster())) {
                 throw Rejection.refused(
-                        "other-cluster",
+                        ErrorCode.OTHER_CLUSTER,
                         "the listener does not serve this token's cluster",
                         "start it without --cluster");
             }
@@ -119,9 +119,8 @@ public final class JoinListener {
             return route.apply(token);
         } catch (KeyturnException e) {
             visits.accept(new Visit(clock.instant(), call.from(), id, e));
-            boolean passing = e instanceof ConsulException consul
-                    ? consul.isPassing()
-                    : e.code().equals(ConnectionException.UNREACHABLE);
+            boolean passing =
+                    e instanceof ConsulException consul ? consul.isPassing() : e.code() == ErrorCode.UNREACHABLE;
             throw passing
                     ? new Rejection(
                             Rejection.BUSY,
@@ -138,7 +137,7 @@ public final class JoinListener {
                 .find(shown.id())
                 .filter(each -> Secret.of(each.secretHash()).equals(Secret.of(shown.secretHash())))
                 .orElseThrow(() -> Rejection.refused(
-                        "join-token-unknown",
+                        ErrorCode.JOIN_TOKEN_UNKNOWN,
                         "the listener does not know this join token",
                         "it may have ended long ago, or its cluster was removed; ask for a new one"));
     }

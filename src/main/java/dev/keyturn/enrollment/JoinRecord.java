@@ -2,6 +2,7 @@ package dev.keyturn.enrollment;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Worded;
 import dev.keyturn.net.Rejection;
@@ -114,19 +115,21 @@ public record JoinRecord(
     void requireUsable(Instant now, @Nullable String keyId) {
         if (revoked != null) {
             throw Rejection.refused(
-                    "join-token-revoked",
+                    ErrorCode.JOIN_TOKEN_REVOKED,
                     "the join token was revoked at " + PlainText.time(revoked),
                     "ask for a new one");
         }
         if (use != null && (!isAwaited(now) || (keyId != null && !keyId.equals(use.keyId)))) {
             throw Rejection.refused(
-                    "join-token-used",
+                    ErrorCode.JOIN_TOKEN_USED,
                     "the join token was already used, at " + PlainText.time(use.time) + " from " + use.from,
                     "ask for a new one; if that was not you, tell the administrator");
         }
         if (!isAwaited(now)) {
             throw Rejection.refused(
-                    "join-token-expired", "the join token expired at " + PlainText.time(expires), "ask for a new one");
+                    ErrorCode.JOIN_TOKEN_EXPIRED,
+                    "the join token expired at " + PlainText.time(expires),
+                    "ask for a new one");
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.keyturn.enrollment;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.pki.Identity;
@@ -31,7 +32,7 @@ public record JoinRecords(@Nullable Identity listener, List<JoinRecord> all) {
                 .toList();
         if (matching.size() != 1) {
             throw new KeyturnException(
-                    "join-token-unknown",
+                    ErrorCode.JOIN_TOKEN_UNKNOWN,
                     (matching.isEmpty() ? "no join token has" : "several join tokens have")
                             + " an ID that starts with '" + PlainText.hideSecrets(typed) + "'",
                     "'keyturn join-token list' shows the IDs");

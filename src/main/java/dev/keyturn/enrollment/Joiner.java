@@ -3,9 +3,9 @@ package dev.keyturn.enrollment;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Deadline;
 import dev.keyturn.base.Durations;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.net.ConnectionException;
 import dev.keyturn.net.Message;
 import dev.keyturn.net.MessageClient;
 import dev.keyturn.net.Rejection;
@@ -102,7 +102,7 @@ public record Joiner(
                 () -> listener.post(route, message, key -> {
                     if (!key.equals(token.pin())) {
                         throw new KeyturnException(
-                                "wrong-pin",
+                                ErrorCode.WRONG_PIN,
                                 token.address().authority()
                                         + " is not the listener that made this token: its key does not match the token's pin",
                                 "it was not sent the token; check what listens there, and that no proxy ends TLS on the way");
@@ -110,10 +110,10 @@ public record Joiner(
                 }),
                 failure -> failure instanceof Rejection rejection
                         ? rejection.status() == Rejection.BUSY
-                        : failure.code().equals(ConnectionException.UNREACHABLE),
+                        : failure.code() == ErrorCode.UNREACHABLE,
                 progress,
                 last -> new KeyturnException(
-                        "timed-out",
+                        ErrorCode.TIMED_OUT,
                         "gave up after " + Durations.format(timeout) + ": " + last.getMessage(),
                         (last instanceof Rejection
                                         ? last.hint()
@@ -135,7 +135,7 @@ public record Joiner(
             return false;
         }
         throw new KeyturnException(
-                "folder-occupied",
+                ErrorCode.FOLDER_OCCUPIED,
                 folder.files() + " already has certificates (" + PlainText.few(occupants) + ")"
                         + defect.map(why -> ", but they cannot be used: " + why).orElse(""),
                 "nothing was touched; choose an empty folder or move them away"

@@ -1,5 +1,6 @@
 package dev.keyturn.enrollment;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.OutputFolder;
 import dev.keyturn.base.Secret;
@@ -24,7 +25,7 @@ public record Kit(Map<String, Secret> files, String keyFile, String start) {
         if (!Stream.concat(files.keySet().stream(), Stream.of(keyFile).filter(name -> !name.isEmpty()))
                 .allMatch(NAME.asMatchPredicate())) {
             throw new KeyturnException(
-                    "not-keyturn", "the listener names a file outside the folder", "nothing was written");
+                    ErrorCode.NOT_KEYTURN, "the listener names a file outside the folder", "nothing was written");
         }
     }
 

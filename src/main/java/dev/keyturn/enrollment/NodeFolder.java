@@ -2,6 +2,7 @@ package dev.keyturn.enrollment;
 
 import dev.keyturn.base.AtomicFiles;
 import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.OutputFolder;
@@ -47,7 +48,7 @@ public record NodeFolder(OutputFolder files) {
             files.create(NOTES);
             lease = Lease.acquire(files.file(LOCK), patience)
                     .orElseThrow(() -> new KeyturnException(
-                            "folder-busy", "another Keyturn is filling " + files, "wait until it has ended"));
+                            ErrorCode.FOLDER_BUSY, "another Keyturn is filling " + files, "wait until it has ended"));
         }
 
         @Override

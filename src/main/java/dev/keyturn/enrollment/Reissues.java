@@ -3,6 +3,7 @@ package dev.keyturn.enrollment;
 import dev.keyturn.authority.Authorities;
 import dev.keyturn.authority.Authority;
 import dev.keyturn.authority.Signing;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.net.Message;
@@ -102,7 +103,7 @@ public final class Reissues {
                         .filter(node -> node.keys().contains(request.keyId()))
                         .isPresent())
                 .orElseThrow(() -> Rejection.refused(
-                        "key-unknown",
+                        ErrorCode.KEY_UNKNOWN,
                         "the listener has no record of this key",
                         "it renews only a key that it signed at a join; a new join token gives the node one"));
     }
@@ -112,7 +113,7 @@ public final class Reissues {
         Enrolments.Enrolment node = allowed(preferences, token.id(), request);
         if (!present.isEmpty() && !node.leaves().contains(present)) {
             throw Rejection.refused(
-                    "operator-provided",
+                    ErrorCode.OPERATOR_PROVIDED,
                     "the node's certificate is not one that Keyturn gave it, and is never replaced automatically",
                     "move it away to have it renewed again");
         }
@@ -185,7 +186,7 @@ public final class Reissues {
         JoinRecord token = authenticate(sections, id, request);
         if (token.revoked() != null) {
             throw Rejection.refused(
-                    "key-barred",
+                    ErrorCode.KEY_BARRED,
                     "the node's join token was revoked at " + PlainText.time(token.revoked())
                             + ", so its key is not renewed",
                     "a new join token gives the node another");

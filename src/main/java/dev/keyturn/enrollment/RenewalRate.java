@@ -3,6 +3,7 @@ package dev.keyturn.enrollment;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.keyturn.base.Durations;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.net.Rejection;
 import dev.keyturn.pki.Profile;
@@ -26,7 +27,7 @@ record RenewalRate(Duration interval) {
         if (next.isAfter(full)) {
             throw new Rejection(
                     Rejection.BUSY,
-                    "renewed-too-often",
+                    ErrorCode.RENEWED_TOO_OFTEN,
                     "this node has used up its renewals, and gets another at "
                             + PlainText.time(next.minus(interval.multipliedBy(BURST))),
                     "it needs one only when its certificate is due; leave --force out");

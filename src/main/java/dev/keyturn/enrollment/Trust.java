@@ -2,6 +2,7 @@ package dev.keyturn.enrollment;
 
 import dev.keyturn.authority.Authorities;
 import dev.keyturn.authority.Authority;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.pki.Cert;
@@ -36,7 +37,7 @@ public record Trust(String bundlePem, String commonPem) {
     Authority signer(Authorities authorities, String cluster, Instant now, String otherwise) {
         return findSigner(authorities, cluster, now)
                 .orElseThrow(() -> new KeyturnException(
-                        "no-authority",
+                        ErrorCode.NO_AUTHORITY,
                         "Keyturn cannot sign with any valid CA that " + cluster + " trusts",
                         "import the cluster's CA with its key or a sign command ('keyturn ca import')" + otherwise));
     }

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Durations;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
@@ -64,7 +65,7 @@ record Patient(
         Registrations catalog = cluster.catalog().registrations(node);
         if (member == null && catalog.all().isEmpty()) {
             throw new KeyturnException(
-                    "unknown-node",
+                    ErrorCode.UNKNOWN_NODE,
                     "no node '" + PlainText.hideSecrets(node) + "' has anything registered",
                     "'keyturn ghosts scan' shows each ghost's node");
         }
@@ -104,7 +105,7 @@ record Patient(
     Comparison main() {
         if (sides.isEmpty()) {
             throw new KeyturnException(
-                    "unknown-service",
+                    ErrorCode.UNKNOWN_SERVICE,
                     "neither the catalog nor the agent has '" + id + "' on " + node,
                     "give the service's ID, which may differ from its name; 'keyturn ghosts scan' shows it");
         }
@@ -126,7 +127,7 @@ record Patient(
                 .toList());
         if (!lacking.isEmpty()) {
             throw new KeyturnException(
-                    "keyturn-lacks-rights",
+                    ErrorCode.KEYTURN_LACKS_RIGHTS,
                     "Keyturn's token lacks " + lacking.get(0),
                     "add that to its policy, or connect with another token");
         }
@@ -146,7 +147,7 @@ record Patient(
                         agent.info().tokenTtl().plus(patience),
                         () -> agent.api().accepts(token, null))) {
             throw new KeyturnException(
-                    "token-not-accepted",
+                    ErrorCode.TOKEN_NOT_ACCEPTED,
                     agent.name() + " does not know the token",
                     "check its connection to the servers");
         }
@@ -155,7 +156,7 @@ record Patient(
     void verify(String expected, BooleanSupplier shown) {
         if (!Cancellation.never().waitUntil(patience, shown)) {
             throw new KeyturnException(
-                    "repair-unproven",
+                    ErrorCode.REPAIR_UNPROVEN,
                     "after " + Durations.format(patience) + ", the catalog still does not show " + expected,
                     "check the log of " + node + ", then repeat the repair");
         }

@@ -3,6 +3,7 @@ package dev.keyturn.ghosts;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.Agent;
@@ -36,13 +37,13 @@ final class Quarantine implements Remedy {
         this.patient = patient;
         if (patient.main().either().service() == null || patient.main().inCatalog() == null) {
             throw new KeyturnException(
-                    "nothing-to-quarantine",
+                    ErrorCode.NOTHING_TO_QUARANTINE,
                     patient.main().either().words() + " gets no traffic from the catalog",
                     "remove it, or register it again");
         }
         if (patient.main().onAgent() != null && ServiceApi.isAwkward(patient.id())) {
             throw new KeyturnException(
-                    "unaddressable-id",
+                    ErrorCode.UNADDRESSABLE_ID,
                     "the agent could not be told to end a quarantine of " + patient.id()
                             + ", because that ID has \"//\", or a part that is \".\" or \"..\"",
                     "remove it, or register it again");
@@ -79,7 +80,7 @@ final class Quarantine implements Remedy {
                 .map(AgentInfo::deregistersWithOwnToken)
                 .orElse(true)) {
             throw new KeyturnException(
-                    "agent-unreachable",
+                    ErrorCode.AGENT_UNREACHABLE,
                     unchecked.words() + " has no check to make critical, and " + patient.node()
                             + ", which cannot be reached, would remove an added one at its next sync",
                     "reach that agent ('keyturn cluster check' shows why it fails), or take the service out of the catalog with the action remove");

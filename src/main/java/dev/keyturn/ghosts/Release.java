@@ -1,5 +1,6 @@
 package dev.keyturn.ghosts;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.cluster.Agent;
 import dev.keyturn.cluster.ConsulCluster;
@@ -34,7 +35,7 @@ final class Release implements Remedy {
                 .toList();
         if (marks.isEmpty() && tokens.isEmpty()) {
             throw new KeyturnException(
-                    "not-quarantined",
+                    ErrorCode.NOT_QUARANTINED,
                     "Keyturn has not quarantined " + patient.main().either().words() + " on " + patient.node(),
                     "maintenance that somebody else began ends with 'consul maint -disable'");
         }
@@ -42,7 +43,7 @@ final class Release implements Remedy {
                 && patient.member() != null
                 && marks.stream().anyMatch(HealthCheck::isMaintenance)) {
             throw new KeyturnException(
-                    "agent-unreachable",
+                    ErrorCode.AGENT_UNREACHABLE,
                     "only " + patient.node() + " can end the maintenance, and it cannot be reached",
                     "'keyturn cluster check' shows why");
         }

@@ -1,24 +1,23 @@
 package dev.keyturn.ghosts;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.List;
-import dev.keyturn.pki.Certificates;
-import dev.keyturn.engine.Procedure;
-import dev.keyturn.engine.ShortProcedure;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.cluster.ConsulCluster;
 import dev.keyturn.cluster.Loan;
 import dev.keyturn.consul.WholeToken;
-import dev.keyturn.preferences.Draft;
+import dev.keyturn.engine.Procedure;
+import dev.keyturn.engine.ShortProcedure;
+import dev.keyturn.pki.Certificates;
 import dev.keyturn.preferences.Preferences;
-import dev.keyturn.procedure.Activity;
 import dev.keyturn.tokens.Holder;
 import dev.keyturn.tokens.TokenList;
 import dev.keyturn.tokens.TokenNotes;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.List;
 import java.util.stream.Stream;
 
 /** Previews repairs, and carries them out with a record before and after. */
@@ -67,38 +66,50 @@ public final class Repairs {
                 : remedy.steps().equals(previewed.steps());
         if (!sameSteps || !previewed.warnings().containsAll(remedy.warnings())) {
             throw new KeyturnException(
-                    "preview-outdated",
+                    ErrorCode.PREVIEW_OUTDATED,
                     request.id() + " on " + patient.node() + " has changed since the preview, so nothing was done",
                     "preview the repair again");
         }
-        String what = request.action().word() + " " + request.id() + " on " + patient.node() + (request.token() == null ? "" : " with token " + request.token());
-Procedure.SharedLock lock = new Procedure.SharedLock(
-"repair-" + Certificates.sha256(List.of(cluster.name(), patient.node(), request.id()).toString().getBytes(UTF_8)).substring(0, 16),
-"another Keyturn is repairing " + request.id() + " on " + patient.node());
-return new ShortProcedure(preferences, clock, cluster.name(), lock, Duration.ZERO).run("repair", what, () -> {
-try (Loan loan = patient.loan()) {
-return remedy.carryOut();
-}
-}, draft -> {
-if (request.action() == Repair.Action.REMOVE || request.action() == Repair.Action.REREGISTER) {
-                    draft.change(
-                            GhostCounts.SECTION,
-                            counts -> counts.repaired(cluster.name(), patient.node(), previewed.covers()));
-                }
-                if (request.token() != null) {
-                    draft.change(
-                            TokenNotes.SECTION,
-                            notes -> notes.change(
-                                    cluster.name(),
-                                    requireNonNull(request.token()),
-                                    note -> note.withHolders(Stream.concat(
-                                                    note.holders().stream(), Stream.of(Holder.services(patient.node())))
-                                            .toList())));
-                }
-            });
-            }
+        String what = request.action().word() + " " + request.id() + " on " + patient.node()
+                + (request.token() == null ? "" : " with token " + request.token());
+        Procedure.SharedLock lock = new Procedure.SharedLock(
+                "repair-"
+                        + Certificates.sha256(List.of(cluster.name(), patient.node(), request.id())
+                                        .toString()
+                                        .getBytes(UTF_8))
+                                .substring(0, 16),
+                "another Keyturn is repairing " + request.id() + " on " + patient.node());
+        return new ShortProcedure(preferences, clock, cluster.name(), lock, Duration.ZERO)
+                .run(
+                        "repair",
+                        what,
+                        () -> {
+                            try (Loan loan = patient.loan()) {
+                                return remedy.carryOut();
+                            }
+                        },
+                        draft -> {
+                            if (request.action() == Repair.Action.REMOVE
+                                    || request.action() == Repair.Action.REREGISTER) {
+                                draft.change(
+                                        GhostCounts.SECTION,
+                                        counts -> counts.repaired(cluster.name(), patient.node(), previewed.covers()));
+                            }
+                            if (request.token() != null) {
+                                draft.change(
+                                        TokenNotes.SECTION,
+                                        notes -> notes.change(
+                                                cluster.name(),
+                                                requireNonNull(request.token()),
+                                                note -> note.withHolders(Stream.concat(
+                                                                note.holders().stream(),
+                                                                Stream.of(Holder.services(patient.node())))
+                                                        .toList())));
+                            }
+                        });
+    }
 
-private Remedy remedy(Patient patient, Repair.Request request) {
+    private Remedy remedy(Patient patient, Repair.Request request) {
         return switch (request.action()) {
             case QUARANTINE -> new Quarantine(patient);
             case RELEASE -> new Release(patient);
@@ -110,15 +121,14 @@ private Remedy remedy(Patient patient, Repair.Request request) {
     private static WholeToken usable(ConsulCluster cluster, String accessor) {
         WholeToken token = cluster.acl()
                 .token(accessor)
-                .orElseThrow(() -> new KeyturnException("unknown-token", "the token has just been deleted", ""));
+                .orElseThrow(
+                        () -> new KeyturnException(ErrorCode.UNKNOWN_TOKEN, "the token has just been deleted", ""));
         if (token.secret().isEmpty()) {
             throw new KeyturnException(
-                    "keyturn-lacks-rights",
+                    ErrorCode.KEYTURN_LACKS_RIGHTS,
                     "Keyturn's token lacks acl:write, so it cannot read that token's secret",
                     "connect with a token whose policy has acl = \"write\"");
         }
         return token;
     }
-
-
 }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Durations;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
@@ -76,7 +77,7 @@ public final class Reregistration {
                 .toList();
         if (!lacking.isEmpty()) {
             throw new KeyturnException(
-                    "token-lacks-rights",
+                    ErrorCode.TOKEN_LACKS_RIGHTS,
                     tokenWords + " lacks " + PlainText.few(lacking),
                     "give it that right, or use a token that has it");
         }
@@ -216,7 +217,7 @@ public final class Reregistration {
                                 .withPart(checkId)
                                 .isPresent())) {
             throw new KeyturnException(
-                    "unproven",
+                    ErrorCode.UNPROVEN,
                     agent.name() + " did not sync check " + checkId + " within " + Durations.format(patience),
                     "check the agent's log");
         }

@@ -3,6 +3,7 @@ package dev.keyturn.ghosts;
 import static java.util.Objects.requireNonNull;
 
 import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cluster.Agent;
@@ -35,17 +36,17 @@ final class Revival implements Remedy {
         if (patient.agent() == null && patient.member() != null) {
             throw patient.isOutOfReach()
                     ? new KeyturnException(
-                            "agent-unreachable",
+                            ErrorCode.AGENT_UNREACHABLE,
                             patient.node() + " cannot be reached",
                             "'keyturn cluster check' shows why")
                     : new KeyturnException(
-                            "agent-unreachable",
+                            ErrorCode.AGENT_UNREACHABLE,
                             "the agent of " + patient.node() + " is down",
                             "start it first; its disk still has the definition");
         }
         if (patient.agent() == null || main.onAgent() == null) {
             throw new KeyturnException(
-                    "no-definition",
+                    ErrorCode.NO_DEFINITION,
                     "no agent has " + main.either().words() + " any more, so its definition is gone",
                     "remove it, and let its owner register it again");
         }
@@ -59,7 +60,7 @@ final class Revival implements Remedy {
                 .filter(file -> !file.isEmpty())
                 .ifPresent(file -> {
                     throw new KeyturnException(
-                            "no-definition",
+                            ErrorCode.NO_DEFINITION,
                             main.either().words() + " comes from " + file,
                             "put a token that works into that file, then run 'consul reload'");
                 });
@@ -71,7 +72,7 @@ final class Revival implements Remedy {
                 family.stream().filter(each -> each.owner().equals(main.id())).toList();
         if (own.stream().allMatch(Definition::isMaintenance)) {
             throw new KeyturnException(
-                    "no-definition",
+                    ErrorCode.NO_DEFINITION,
                     "the data directory of " + patient.node() + " does not have "
                             + main.either().words() + ", so it comes from a configuration file",
                     "put a live token into that file, then run 'consul reload'");
@@ -132,7 +133,7 @@ final class Revival implements Remedy {
         patient.awaitAccepted(agent, token.secret());
         if (!move.run(patient.patience(), Cancellation.never())) {
             throw new KeyturnException(
-                    "repair-unproven",
+                    ErrorCode.REPAIR_UNPROVEN,
                     patient.node() + " took the registration but did not sync it",
                     "check its log, then repeat the repair");
         }

@@ -1,6 +1,7 @@
 package dev.keyturn.hosts;
 
 import dev.keyturn.base.Durations;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import java.time.Duration;
@@ -8,11 +9,11 @@ import java.time.Duration;
 /** A command's exit status and part of what it printed, which may hold secrets. */
 public record CommandResult(int status, String output) {
     /** Throws, with the start of what the command printed, unless it succeeded. */
-    public void require(String what, String code) {
+    public void require(String what, ErrorCode code) {
         require(what, code, "check that it works in a shell there");
     }
 
-    void require(String what, String code, String hint) {
+    void require(String what, ErrorCode code, String hint) {
         if (status != 0) {
             String said = PlainText.excerpt(output, 300);
             throw new KeyturnException(
@@ -22,7 +23,7 @@ public record CommandResult(int status, String output) {
 
     static KeyturnException overdue(Duration limit) {
         return new KeyturnException(
-                "command-failed",
+                ErrorCode.COMMAND_FAILED,
                 "the command was ended after " + Durations.format(limit),
                 "make it return once its work is done");
     }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Deadline;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.InputLimit;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Threads;
@@ -68,7 +69,7 @@ record Exchange(int status, String output, String errors) {
     private static void requireWithinLimit(ByteArrayOutputStream output) {
         if (output.size() > InputLimit.REPLY.bytes()) {
             KeyturnException refusal = InputLimit.REPLY.exceededBy("what the command printed");
-            throw new KeyturnException("reply-too-large", refusal.getMessage(), refusal.hint());
+            throw new KeyturnException(ErrorCode.REPLY_TOO_LARGE, refusal.getMessage(), refusal.hint());
         }
     }
 

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Durations;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.InputLimit;
 import dev.keyturn.base.KeyturnException;
@@ -28,9 +29,6 @@ import java.util.stream.Stream;
 
 /** A node's files, commands and processes. Paths are absolute, and a name is never more than text. */
 public final class Host {
-    public static final String UNREACHABLE = "host-unreachable";
-    public static final String FILE_UNUSABLE = "file-unusable";
-    public static final String CANNOT_RELOAD = "cannot-reload";
 
     private static final String LARGEST_FILE = Integer.toString(InputLimit.HOLDER.bytes());
     private static final String SCRIPT = script("host.sh");
@@ -109,7 +107,7 @@ public final class Host {
                 .or(() -> listing.unreadable.stream().map(Unchecked::message).findFirst());
         if (why.isPresent()) {
             throw new KeyturnException(
-                    FILE_UNUSABLE,
+                    ErrorCode.FILE_UNUSABLE,
                     "cannot read " + path + " on " + login.where() + ": " + why.get(),
                     login.sudo() || login.ssh() == null
                             ? "check the path and its permissions"
@@ -153,7 +151,7 @@ public final class Host {
         ScriptOutput answers = writes.around("file " + seen.path + " on " + login.where(), () -> ask(call, content));
         answers.find("failed").ifPresent(why -> {
             throw new KeyturnException(
-                    "file-unwritable",
+                    ErrorCode.FILE_UNWRITABLE,
                     "cannot write " + seen.path + " on " + login.where() + ": " + why,
                     "check the permissions and free space of its folder");
         });
@@ -175,7 +173,7 @@ public final class Host {
                 answers.find("status")
                         .map(Integer::parseInt)
                         .orElseThrow(() -> new KeyturnException(
-                                "command-failed",
+                                ErrorCode.COMMAND_FAILED,
                                 "cannot run the command on " + login.where() + ": " + answers.text("failed"),
                                 "")),
                 answers.decoded("output"));
@@ -210,7 +208,7 @@ public final class Host {
         ScriptOutput answers = reallySend ? writes.around("SIGHUP on " + login.where(), call) : call.get();
         answers.find("failed").ifPresent(why -> {
             throw new KeyturnException(
-                    CANNOT_RELOAD,
+                    ErrorCode.CANNOT_RELOAD,
                     "cannot signal " + process.name + " on " + login.where() + ": "
                             + why.strip().replaceFirst("(?s).*: ", ""),
                     "give that host sudo, or a command that reloads (--reload COMMAND)");
@@ -230,7 +228,7 @@ public final class Host {
         return answers(
                 hosts.exchange(login, request(functions + line(call), content), false, timeout, Cancellation.never())
                         .orElseThrow(() -> new KeyturnException(
-                                UNREACHABLE,
+                                ErrorCode.HOST_UNREACHABLE,
                                 login.where() + " did not answer within " + Durations.format(timeout),
                                 "check the host and the way to it, or allow more time (--timeout)")));
     }

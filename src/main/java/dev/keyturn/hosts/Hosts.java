@@ -3,6 +3,7 @@ package dev.keyturn.hosts;
 import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.WriteObserver;
@@ -85,7 +86,7 @@ public final class Hosts implements AutoCloseable {
                         cancellation);
             } catch (IOException e) {
                 throw new KeyturnException(
-                        command.get(0).equals("sudo") ? "sudo-refused" : Host.UNREACHABLE,
+                        command.get(0).equals("sudo") ? ErrorCode.SUDO_REFUSED : ErrorCode.HOST_UNREACHABLE,
                         "cannot start " + command.get(0) + " on this workstation",
                         "check that it is installed",
                         e);

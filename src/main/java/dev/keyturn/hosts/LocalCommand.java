@@ -2,6 +2,7 @@ package dev.keyturn.hosts;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Durations;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import java.nio.file.Files;
@@ -36,11 +37,11 @@ public record LocalCommand(String text, String folder) {
         Path place = Files.isDirectory(Path.of(folder)) ? Path.of(folder) : Path.of(System.getProperty("user.home"));
         CommandResult result = Workstation.ask(text, place, environment, input.utf8(), PATIENCE)
                 .orElseThrow(() -> new KeyturnException(
-                        "command-failed",
+                        ErrorCode.COMMAND_FAILED,
                         what + " was ended after " + Durations.format(PATIENCE),
                         "it must not ask anything"));
         new CommandResult(result.status(), input.hideIn(result.output()))
-                .require(what, "command-failed", "check that it works in a shell here");
+                .require(what, ErrorCode.COMMAND_FAILED, "check that it works in a shell here");
         return Secret.of(result.output());
     }
 }

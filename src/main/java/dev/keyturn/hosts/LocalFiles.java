@@ -1,6 +1,7 @@
 package dev.keyturn.hosts;
 
 import dev.keyturn.base.AtomicFiles;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.InputLimit;
 import dev.keyturn.base.KeyturnException;
@@ -53,7 +54,7 @@ public final class LocalFiles {
                 return true;
             } catch (IOException e) {
                 throw new KeyturnException(
-                        "file-unwritable",
+                        ErrorCode.FILE_UNWRITABLE,
                         "cannot write " + seen.path() + ": " + InputFiles.reason(e),
                         "check the permissions and free space of its folder",
                         e);

@@ -1,6 +1,7 @@
 package dev.keyturn.hosts;
 
 import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import java.util.List;
@@ -37,34 +38,34 @@ public record Login(@Nullable String ssh, boolean sudo) {
         String byHand = "'ssh " + ssh + "'";
         if (ScriptOutput.began(exchange.output())) {
             return new KeyturnException(
-                    Host.UNREACHABLE, "the shell on " + where() + " broke off: " + last, "try again");
+                    ErrorCode.HOST_UNREACHABLE, "the shell on " + where() + " broke off: " + last, "try again");
         }
         if (said.contains("HAS CHANGED") || said.contains("has changed and") || said.contains("REVOKED HOST KEY")) {
             return new KeyturnException(
-                    "host-key-changed",
+                    ErrorCode.HOST_KEY_CHANGED,
                     "the host key of " + ssh + " is not the one that ssh knows",
                     "find out why before you trust it; " + byHand + " shows both");
         }
         if (said.contains("Host key verification failed")) {
             return new KeyturnException(
-                    "host-key-unknown",
+                    ErrorCode.HOST_KEY_UNKNOWN,
                     "ssh does not know the host key of " + ssh,
                     "run " + byHand + " once and compare the fingerprint, or add the key to known_hosts");
         }
         if (ssh != null && (said.contains("Permission denied (") || said.contains("authentication failures"))) {
             return new KeyturnException(
-                    "host-login-refused",
+                    ErrorCode.HOST_LOGIN_REFUSED,
                     ssh + " refused the login",
                     "load a key into ssh-agent or name one in your ssh config; Keyturn answers no password prompt");
         }
         if (sudo && said.contains("sudo")) {
             return new KeyturnException(
-                    "sudo-refused",
+                    ErrorCode.SUDO_REFUSED,
                     "sudo on " + where() + " refused: " + last,
                     "let that user run sh through sudo without a password or a terminal, or leave sudo out");
         }
         return new KeyturnException(
-                Host.UNREACHABLE,
+                ErrorCode.HOST_UNREACHABLE,
                 (ssh == null ? "no shell on " : "ssh cannot reach ") + where() + ": " + last,
                 ssh == null ? "" : "check that " + byHand + " works from this workstation");
     }

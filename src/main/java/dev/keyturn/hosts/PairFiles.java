@@ -1,5 +1,6 @@
 package dev.keyturn.hosts;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.pki.Keys;
@@ -110,7 +111,7 @@ public record PairFiles(Host host, String certificate, String key) {
                 content);
         answers.find("failed").ifPresent(why -> {
             throw new KeyturnException(
-                    "file-unwritable",
+                    ErrorCode.FILE_UNWRITABLE,
                     "cannot replace " + certificate + " and its key on "
                             + host.login().where() + ": " + why,
                     "check the permissions and free space of their folders");

@@ -3,6 +3,7 @@ package dev.keyturn.hosts;
 import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import java.io.File;
@@ -146,8 +147,8 @@ final class SshProgram implements AutoCloseable {
                 .filter(file -> file.isAbsolute() && file.isFile() && file.canExecute())
                 .map(File::getPath)
                 .findFirst()
-                .orElseThrow(
-                        () -> new KeyturnException("no-ssh", "there is no ssh on PATH", "install OpenSSH's client"));
+                .orElseThrow(() ->
+                        new KeyturnException(ErrorCode.NO_SSH, "there is no ssh on PATH", "install OpenSSH's client"));
     }
 
     /** This is to be called once every connection has been hung up. */

@@ -3,8 +3,8 @@ package dev.keyturn.hosts;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Deadline;
 import dev.keyturn.base.Durations;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
-import dev.keyturn.net.ConnectionException;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.net.FanOut;
 import dev.keyturn.net.Tunnel;
@@ -137,7 +137,7 @@ final class SshTunnels implements AutoCloseable {
         private KeyturnException refusal(String target, String said) {
             return said.matches("(?s).*(open failed|open refused|forwarding).*")
                     ? new KeyturnException(
-                            ConnectionException.UNREACHABLE,
+                            ErrorCode.UNREACHABLE,
                             "cannot connect to " + target + " from " + destination,
                             "check that the server listens there, and that this sshd allows TCP forwarding")
                     : login.failure(new Exchange(-1, "", said));

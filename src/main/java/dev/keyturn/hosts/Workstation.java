@@ -3,6 +3,7 @@ package dev.keyturn.hosts;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
@@ -79,7 +80,7 @@ public final class Workstation {
     /** Replaces whatever the file has, as {@link LocalFiles#replace} does. */
     public void write(Path file, byte[] content) {
         if (!files().replace(files().read(file), content)) {
-            throw new KeyturnException("file-unwritable", "something else is writing " + file, "try again");
+            throw new KeyturnException(ErrorCode.FILE_UNWRITABLE, "something else is writing " + file, "try again");
         }
     }
 
@@ -135,7 +136,8 @@ public final class Workstation {
     }
 
     private static KeyturnException cannotRun(IOException cause) {
-        return new KeyturnException("command-failed", "cannot run the command: " + InputFiles.reason(cause), "", cause);
+        return new KeyturnException(
+                ErrorCode.COMMAND_FAILED, "cannot run the command: " + InputFiles.reason(cause), "", cause);
     }
 
     private static CommandResult converse(

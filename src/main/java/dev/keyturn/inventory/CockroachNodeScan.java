@@ -1,12 +1,12 @@
 package dev.keyturn.inventory;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cluster.CockroachCluster;
 import dev.keyturn.cluster.CockroachDisk;
 import dev.keyturn.cluster.Machine;
 import dev.keyturn.cockroach.CertFile;
-import dev.keyturn.cockroach.CockroachApi;
 import dev.keyturn.cockroach.CockroachNode;
 import dev.keyturn.cockroach.Gauges;
 import dev.keyturn.cockroach.KeyRule;
@@ -196,7 +196,7 @@ final class CockroachNodeScan extends NodeCertScan {
         try {
             Handshake handshake =
                     scanning.prober.certificatesAndTrust(listener.orElseThrow(() -> new ConnectionException(
-                            ConnectionException.UNREACHABLE,
+                            ErrorCode.UNREACHABLE,
                             "its address is unknown, or on the node's own loopback",
                             "",
                             List.of())));
@@ -212,7 +212,7 @@ final class CockroachNodeScan extends NodeCertScan {
         try {
             loaded.addAll(cluster.loaded(node));
         } catch (KeyturnException e) {
-            if (e.code().equals(CockroachApi.NOT_PERMITTED)) {
+            if (e.code() == ErrorCode.PERMISSION_DENIED) {
                 survey.note(
                         "its user may not list loaded certificates, so those that no port serves are known only by the end of the first in each file");
             } else if (failures.isEmpty()) {

@@ -3,6 +3,7 @@ package dev.keyturn.inventory;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.keyturn.base.AtomicFiles;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Worded;
@@ -50,7 +51,10 @@ public enum Format implements Worded {
             AtomicFiles.write(file, bytes.toByteArray());
         } catch (IOException e) {
             throw new KeyturnException(
-                    "file-unwritable", "cannot write " + file + ": " + InputFiles.reason(e), "choose another place", e);
+                    ErrorCode.FILE_UNWRITABLE,
+                    "cannot write " + file + ": " + InputFiles.reason(e),
+                    "choose another place",
+                    e);
         }
     }
 }

@@ -71,7 +71,7 @@ public final class JsonExport {
         });
         if (failure != null) {
             json.writeObjectFieldStart("error");
-            json.writeStringField("code", failure.code());
+            json.writeStringField("code", failure.code().word());
             json.writeStringField("message", failure.getMessage());
             json.writeStringField("hint", failure.hint());
             json.writeEndObject();

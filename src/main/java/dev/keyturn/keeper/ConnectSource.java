@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Deadline;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.Futures;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.OutputFolder;
@@ -166,7 +167,7 @@ public final class ConnectSource implements Source {
         if (leaf.extensions().uris().stream().noneMatch(uri -> uri.endsWith("/svc/" + service))
                 || !Source.verifies(chain, roots, clock.instant())) {
             throw new KeyturnException(
-                    "signed-wrongly",
+                    ErrorCode.SIGNED_WRONGLY,
                     "the agent's certificate for " + service + " does not verify by the servers' roots",
                     "after a snapshot restore, an agent may take ten minutes to make another; a restart of it is quicker");
         }

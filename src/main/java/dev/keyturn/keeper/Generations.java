@@ -3,6 +3,7 @@ package dev.keyturn.keeper;
 import static java.util.Objects.requireNonNull;
 
 import dev.keyturn.base.AtomicFiles;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.OutputFolder;
@@ -28,7 +29,7 @@ record Generations(OutputFolder folder, String link, WriteObserver writes) {
     void requireOwn() {
         if (folder.has(link) && target().isEmpty()) {
             throw new KeyturnException(
-                    "operator-provided",
+                    ErrorCode.OPERATOR_PROVIDED,
                     folder.file(link) + " was not made by Keyturn, and is never replaced automatically",
                     "choose another folder, or move it away");
         }
@@ -55,7 +56,7 @@ record Generations(OutputFolder folder, String link, WriteObserver writes) {
                         .filter(bytes -> !before.get().getFileName().toString().startsWith(stamp(bytes)))
                         .isPresent()) {
             throw new KeyturnException(
-                    "operator-provided",
+                    ErrorCode.OPERATOR_PROVIDED,
                     folder.file(link).resolve(CERTIFICATE) + " has been replaced by somebody else, and stays",
                     "remove " + folder.file(link) + " to have it renewed again");
         }
@@ -82,7 +83,7 @@ record Generations(OutputFolder folder, String link, WriteObserver writes) {
             }
         } catch (IOException e) {
             throw new KeyturnException(
-                    "file-unwritable",
+                    ErrorCode.FILE_UNWRITABLE,
                     "cannot switch " + folder.file(link) + ": " + InputFiles.reason(e),
                     "check the folder's permissions, and that it can hold symbolic links",
                     e);

@@ -2,6 +2,7 @@ package dev.keyturn.keeper;
 
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Durations;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.OutputFolder;
 import dev.keyturn.base.PlainText;
@@ -66,7 +67,7 @@ public record Keeper(
                                     .filter(due -> due.isBefore(clock.instant()))
                                     .isPresent()) {
                         throw new KeyturnException(
-                                "already-due",
+                                ErrorCode.ALREADY_DUE,
                                 "the new certificate is due for renewal already",
                                 "compare this machine's clock with the listener's, and see when the CA ends");
                     }
@@ -96,7 +97,7 @@ public record Keeper(
 
     private void reloadIfOwed() {
         if (!reload.isEmpty() && folder.has(owed())) {
-            machine.runToEnd(reload, COMMAND_LIMIT).require("the reload command", "reload-failed");
+            machine.runToEnd(reload, COMMAND_LIMIT).require("the reload command", ErrorCode.RELOAD_FAILED);
             folder.delete(owed());
         }
     }
@@ -106,7 +107,7 @@ public record Keeper(
         folder.create(NodeFolder.NOTES);
         try (Lease lease = Lease.acquire(folder.file(NodeFolder.NOTES + "/" + source.name() + ".lock"), COMMAND_LIMIT)
                 .orElseThrow(() -> new KeyturnException(
-                        "folder-busy", "another Keyturn is renewing " + folder, "wait until it has ended"))) {
+                        ErrorCode.FOLDER_BUSY, "another Keyturn is renewing " + folder, "wait until it has ended"))) {
             work.run();
         }
     }

@@ -8,6 +8,7 @@ import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Deadline;
 import dev.keyturn.base.Durations;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.OutputFolder;
@@ -68,7 +69,7 @@ public final class ListenerSource implements Source {
         this.machine = machine;
         if (!note.kind().hasCertificate()) {
             throw new KeyturnException(
-                    "no-file-certificate",
+                    ErrorCode.NO_FILE_CERTIFICATE,
                     "the agent of " + folder + " has its certificate from Consul, by auto_encrypt",
                     "Consul renews it, so there is nothing to run here");
         }
@@ -105,7 +106,7 @@ public final class ListenerSource implements Source {
         if (present.filter(leaf -> !leaf.key().id().equals(Keys.id(keys.getPublic())))
                 .isPresent()) {
             throw new KeyturnException(
-                    "operator-provided",
+                    ErrorCode.OPERATOR_PROVIDED,
                     folder.file(file) + " is not for the key beside it, and is never replaced automatically",
                     "move it away to have it renewed again");
         }
@@ -120,7 +121,7 @@ public final class ListenerSource implements Source {
         return Optional.of(new Update(leaf, () -> {
             if (!current().equals(present) || !keys().getPublic().equals(keys.getPublic())) {
                 throw new KeyturnException(
-                        "file-changed", "somebody else has changed " + folder.file(file) + " just now", "");
+                        ErrorCode.FILE_CHANGED, "somebody else has changed " + folder.file(file) + " just now", "");
             }
             folder.write(
                     INSTALLED,
@@ -170,7 +171,7 @@ public final class ListenerSource implements Source {
             return Reissues.Reissue.of(listener.post(JoinRoutes.RENEW, request, key -> {
                 if (!key.equals(note.pin())) {
                     throw new KeyturnException(
-                            "wrong-pin",
+                            ErrorCode.WRONG_PIN,
                             address.authority() + " is not the listener that this node joined through",
                             "check what listens there, and that no proxy ends TLS on the way");
                 }
@@ -186,10 +187,12 @@ public final class ListenerSource implements Source {
                 .findFirst()
                 .filter(each -> each.key().id().equals(Keys.id(keys.getPublic())))
                 .orElseThrow(() -> new KeyturnException(
-                        "signed-wrongly", "the listener sent no certificate for this key", "nothing was changed"));
+                        ErrorCode.SIGNED_WRONGLY,
+                        "the listener sent no certificate for this key",
+                        "nothing was changed"));
         if (!Source.verifies(chain, roots, clock.instant())) {
             throw new KeyturnException(
-                    "signed-wrongly",
+                    ErrorCode.SIGNED_WRONGLY,
                     "the new certificate, valid from " + PlainText.time(leaf.notBefore()) + " to "
                             + PlainText.time(leaf.notAfter()) + ", does not verify here",
                     "nothing was changed; check this machine's clock");

@@ -1,6 +1,7 @@
 package dev.keyturn.net;
 
 import dev.keyturn.base.Durations;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
@@ -9,26 +10,21 @@ import java.util.Optional;
 
 /** No trustworthy connection could be made, or it broke before the reply was read. */
 public final class ConnectionException extends KeyturnException {
-    public static final String UNKNOWN_CA = "unknown-ca";
-    public static final String WRONG_NAME = "wrong-name";
-    public static final String EXPIRED = "certificate-expired";
-    public static final String UNREACHABLE = "unreachable";
-    public static final String CLIENT_CERTIFICATE_WANTED = "client-certificate-wanted";
 
     private final List<X509Certificate> chain;
 
-    public ConnectionException(String code, String message, String hint, List<X509Certificate> chain) {
+    public ConnectionException(ErrorCode code, String message, String hint, List<X509Certificate> chain) {
         super(code, message, hint);
         this.chain = List.copyOf(chain);
     }
 
-    ConnectionException(String code, String message, String hint, Throwable cause) {
+    ConnectionException(ErrorCode code, String message, String hint, Throwable cause) {
         super(code, message, hint, cause);
         this.chain = List.of();
     }
 
     static ConnectionException unreachable(String message, String hint, Throwable cause) {
-        return new ConnectionException(UNREACHABLE, message, hint, cause);
+        return new ConnectionException(ErrorCode.UNREACHABLE, message, hint, cause);
     }
 
     static ConnectionException unresolved(String host, Throwable cause) {
@@ -44,7 +40,7 @@ public final class ConnectionException extends KeyturnException {
 
     /** Returns the unknown CA that the peer sent along, which the administrator may choose to trust. */
     public Optional<X509Certificate> offeredAuthority() {
-        if (!code().equals(UNKNOWN_CA) || chain.isEmpty()) {
+        if (code() != ErrorCode.UNKNOWN_CA || chain.isEmpty()) {
             return Optional.empty();
         }
         return Optional.of(chain.get(chain.size() - 1)).filter(TrustedRoots::canAnchor);

@@ -1,5 +1,6 @@
 package dev.keyturn.net;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
 import java.io.IOException;
@@ -109,7 +110,7 @@ public final class HttpPeer {
                     : response.body().byteStream().readNBytes(limit + 1);
             if (body == null || body.length > limit) {
                 throw new KeyturnException(
-                        "reply-too-large",
+                        ErrorCode.REPLY_TOO_LARGE,
                         "the reply of " + endpoint.authority() + " is larger than " + (limit >> 20) + " MiB",
                         "");
             }
@@ -168,7 +169,7 @@ public final class HttpPeer {
         }
         if (detail.contains("Unsupported or unrecognized SSL message") || detail.contains("plaintext connection")) {
             return new ConnectionException(
-                    "plain-http-port",
+                    ErrorCode.PLAIN_HTTP_PORT,
                     peer + " speaks plain HTTP, not HTTPS",
                     "use the agent's HTTPS port (ports.https, often 8501)"
                             + (Endpoint.isLoopback(endpoint.host()) ? ", or write http://" + peer : ""),
@@ -177,14 +178,14 @@ public final class HttpPeer {
         // On TLS 1.3 the refusal comes after the handshake, as an alert or as a connection that is simply gone.
         if (own.wasRequested() && !own.isPresent()) {
             return new ConnectionException(
-                    ConnectionException.CLIENT_CERTIFICATE_WANTED,
+                    ErrorCode.CLIENT_CERTIFICATE_WANTED,
                     peer + " wants a client certificate",
                     "give a client certificate and its key, such as those from 'consul tls cert create -cli'",
                     failure);
         }
         if (own.wasRequested() && failure instanceof SSLException && detail.contains("alert")) {
             return new ConnectionException(
-                    "client-certificate-refused",
+                    ErrorCode.CLIENT_CERTIFICATE_REFUSED,
                     peer + " refused the client certificate",
                     "use one that is still valid and comes from the cluster's CA",
                     failure);

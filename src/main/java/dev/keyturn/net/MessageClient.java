@@ -3,6 +3,7 @@ package dev.keyturn.net;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Deadline;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.Futures;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.pki.Identity;
@@ -54,7 +55,7 @@ public final class MessageClient implements AutoCloseable {
         });
         if (!cancellation.waitUntil(deadline.remaining(), call::isDone)) {
             throw new ConnectionException(
-                    ConnectionException.UNREACHABLE,
+                    ErrorCode.UNREACHABLE,
                     address.authority() + " did not answer",
                     "check the address, and any firewall on the way",
                     List.of());

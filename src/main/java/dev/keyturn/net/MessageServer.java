@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Threads;
@@ -81,7 +82,7 @@ public final class MessageServer implements AutoCloseable {
             port = new ServerSocket(address.port(), MOST_CONNECTIONS, InetAddress.getByName(address.host()));
         } catch (IOException e) {
             throw new KeyturnException(
-                    "cannot-listen",
+                    ErrorCode.CANNOT_LISTEN,
                     "cannot listen on " + address.authority() + ": " + InputFiles.reason(e),
                     "choose an address of this machine, and a port that nothing else uses",
                     e);
@@ -153,7 +154,7 @@ public final class MessageServer implements AutoCloseable {
                 if (route == null) {
                     throw new Rejection(
                             404,
-                            "unknown-route",
+                            ErrorCode.UNKNOWN_ROUTE,
                             "this listener has no such route",
                             "check the address, and that both sides run the same Keyturn");
                 }
@@ -196,7 +197,8 @@ public final class MessageServer implements AutoCloseable {
         String hint = "see what Keyturn says at the listener's end, then run this again";
         return thrown instanceof KeyturnException failure
                 ? new Rejection(Rejection.FAILED, failure.code(), "at the listener, " + failure.getMessage(), hint)
-                : new Rejection(Rejection.FAILED, "internal-error", "the listener met a fault of its own", hint);
+                : new Rejection(
+                        Rejection.FAILED, ErrorCode.INTERNAL_ERROR, "the listener met a fault of its own", hint);
     }
 
     /** Requests that are being answered get a moment to finish. */

@@ -3,6 +3,7 @@ package dev.keyturn.net;
 import static java.util.Objects.requireNonNull;
 
 import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.Threads;
 import dev.keyturn.pki.HostNames;
 import java.io.BufferedInputStream;
@@ -180,14 +181,14 @@ public record Prober(Duration timeout, Cancellation cancellation) {
         }
         if (cause instanceof TlsFatalAlertReceived alert) {
             return new ConnectionException(
-                    "handshake-failed",
+                    ErrorCode.HANDSHAKE_FAILED,
                     listener + " ended the handshake with " + AlertDescription.getName(alert.getAlertDescription())
                             + " before showing a certificate",
                     "it may want a server name (--server-name), or its key may not match its certificate",
                     cause);
         }
         return new ConnectionException(
-                "handshake-failed",
+                ErrorCode.HANDSHAKE_FAILED,
                 listener + " showed no certificate that could be read",
                 "check that the port speaks TLS",
                 cause);

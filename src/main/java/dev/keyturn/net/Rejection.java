@@ -3,6 +3,7 @@ package dev.keyturn.net;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import java.util.List;
@@ -17,12 +18,12 @@ public final class Rejection extends KeyturnException {
 
     private final int status;
 
-    public Rejection(int status, String code, String message, String hint) {
+    public Rejection(int status, ErrorCode code, String message, String hint) {
         super(code, message, hint);
         this.status = status;
     }
 
-    public static Rejection refused(String code, String message, String hint) {
+    public static Rejection refused(ErrorCode code, String message, String hint) {
         return new Rejection(REFUSED, code, message, hint);
     }
 
@@ -32,10 +33,14 @@ public final class Rejection extends KeyturnException {
                 .map(line -> PlainText.shorten(PlainText.line(line), 600))
                 .toList();
         return lines.size() == 3 && lines.get(0).matches("[a-z-]{1,40}")
-                ? new Rejection(status, lines.get(0), lines.get(1), lines.get(2))
+                ? new Rejection(
+                        status,
+                        ErrorCode.named(lines.get(0)).orElse(ErrorCode.LISTENER_REFUSED),
+                        lines.get(1),
+                        lines.get(2))
                 : new Rejection(
                         status,
-                        "not-keyturn",
+                        ErrorCode.NOT_KEYTURN,
                         peer.authority() + " answered " + status + ", and not as Keyturn does",
                         "check the address and port");
     }
@@ -50,7 +55,7 @@ public final class Rejection extends KeyturnException {
     }
 
     byte[] body() {
-        return Stream.of(code(), getMessage(), hint())
+        return Stream.of(code().word(), getMessage(), hint())
                 .map(line -> PlainText.line(line) + "\n")
                 .collect(joining())
                 .getBytes(UTF_8);

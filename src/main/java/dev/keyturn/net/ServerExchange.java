@@ -3,6 +3,7 @@ package dev.keyturn.net;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.keyturn.base.ErrorCode;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.Socket;
@@ -50,7 +51,7 @@ final class ServerExchange {
             throw new EOFException();
         }
         if (!head.getMethod().equals("POST")) {
-            throw new Rejection(405, "unknown-route", "this is Keyturn's listener, which takes only POST", "");
+            throw new Rejection(405, ErrorCode.UNKNOWN_ROUTE, "this is Keyturn's listener, which takes only POST", "");
         }
         request = head;
         return requireNonNullElse(head.getPath(), "");
@@ -106,10 +107,10 @@ final class ServerExchange {
     }
 
     private static Rejection tooLarge() {
-        return new Rejection(413, "request-too-large", "the request is larger than the listener takes", "");
+        return new Rejection(413, ErrorCode.REQUEST_TOO_LARGE, "the request is larger than the listener takes", "");
     }
 
     private static Rejection notHttp() {
-        return new Rejection(Rejection.MALFORMED, "bad-input", "the request is not HTTP/1.1", "");
+        return new Rejection(Rejection.MALFORMED, ErrorCode.BAD_INPUT, "the request is not HTTP/1.1", "");
     }
 }

@@ -1,5 +1,6 @@
 package dev.keyturn.net;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.pki.Cert;
 import dev.keyturn.pki.Certificates;
@@ -57,7 +58,10 @@ public final class TrustedRoots {
     public void verify(List<X509Certificate> chain, String peer) {
         if (chain.size() > Chains.LONGEST_PATH) {
             throw new ConnectionException(
-                    "bad-certificate", peer + " sent more than 16 certificates", "mend its certificate file", chain);
+                    ErrorCode.BAD_CERTIFICATE,
+                    peer + " sent more than 16 certificates",
+                    "mend its certificate file",
+                    chain);
         }
         X509Certificate leaf = chain.get(0);
         requireCurrent(leaf, "the certificate of " + peer, chain);
@@ -71,7 +75,7 @@ public final class TrustedRoots {
             }
             chain.forEach(each -> requireCurrent(each, "an intermediate certificate of " + peer, chain));
             throw new ConnectionException(
-                    "bad-certificate",
+                    ErrorCode.BAD_CERTIFICATE,
                     "the certificate of " + peer + " is not valid for a server: " + e.getMessage(),
                     "issue it a server certificate",
                     chain);
@@ -97,7 +101,7 @@ public final class TrustedRoots {
                 .byStandard(sent.get(0));
         if (verdict.anchored() && !verdict.defect().isEmpty()) {
             throw new ConnectionException(
-                    "bad-certificate",
+                    ErrorCode.BAD_CERTIFICATE,
                     "the certificate of " + peer + " is not trusted: " + verdict.defect(),
                     "issue it one that its CAs allow",
                     chain);
@@ -122,7 +126,7 @@ public final class TrustedRoots {
         String expected = serverName == null ? endpoint.host() : serverName;
         if (!leaf.names(expected)) {
             throw new ConnectionException(
-                    ConnectionException.WRONG_NAME,
+                    ErrorCode.WRONG_NAME,
                     "the certificate of " + endpoint.authority() + " has the wrong name: it is for " + leaf.hosts()
                             + ", not " + expected,
                     "if this is the right server, set the server name (--server-name) to one that it has"
@@ -161,7 +165,7 @@ public final class TrustedRoots {
         boolean sent = canAnchor(top);
         String name = Certificates.shortName(sent ? top.getSubjectX500Principal() : top.getIssuerX500Principal());
         return new ConnectionException(
-                ConnectionException.UNKNOWN_CA,
+                ErrorCode.UNKNOWN_CA,
                 "the certificate of " + peer + " comes from an unknown CA, " + name + " (SHA-256 of "
                         + (sent ? "the CA: " : "the certificate: ") + Certificates.fingerprint(top) + ")",
                 "give the CA file that the agents have as ca_file, often consul-agent-ca.pem",
@@ -174,14 +178,14 @@ public final class TrustedRoots {
             certificate.checkValidity();
         } catch (CertificateExpiredException e) {
             throw new ConnectionException(
-                    ConnectionException.EXPIRED,
+                    ErrorCode.CERTIFICATE_EXPIRED,
                     what + " expired on "
                             + PlainText.time(certificate.getNotAfter().toInstant()),
                     "renew it ('keyturn cert renew'), or check this machine's clock",
                     chain);
         } catch (CertificateNotYetValidException e) {
             throw new ConnectionException(
-                    "certificate-not-yet-valid",
+                    ErrorCode.CERTIFICATE_NOT_YET_VALID,
                     what + " is not valid until "
                             + PlainText.time(certificate.getNotBefore().toInstant()),
                     "check the clocks of this machine and of the CA",

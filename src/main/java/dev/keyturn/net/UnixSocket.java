@@ -1,5 +1,6 @@
 package dev.keyturn.net;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Threads;
@@ -36,7 +37,7 @@ public final class UnixSocket extends BridgedSocket {
             channel = SocketChannel.open(UnixDomainSocketAddress.of(path.call()));
         } catch (IOException e) {
             throw carrying(new KeyturnException(
-                    ConnectionException.UNREACHABLE,
+                    ErrorCode.UNREACHABLE,
                     "cannot connect to " + name + ": " + InputFiles.reason(e),
                     "check that the agent runs, and that its unix_sockets setting lets this user in"));
         } catch (Exception e) {

@@ -3,6 +3,7 @@ package dev.keyturn.practice;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.keyturn.base.AtomicFiles;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
@@ -39,7 +40,10 @@ public final class Demo implements AutoCloseable {
             saved = cluster.describe(CLUSTER, populate());
         } catch (IOException e) {
             throw new KeyturnException(
-                    "demo-failed", "cannot write a temporary folder: " + InputFiles.reason(e), "check TMPDIR", e);
+                    ErrorCode.DEMO_FAILED,
+                    "cannot write a temporary folder: " + InputFiles.reason(e),
+                    "check TMPDIR",
+                    e);
         }
     }
 
@@ -146,7 +150,10 @@ public final class Demo implements AutoCloseable {
             }
         } catch (IOException e) {
             throw new KeyturnException(
-                    "demo-failed", "cannot remove " + folder + ": " + InputFiles.reason(e), "delete it by hand", e);
+                    ErrorCode.DEMO_FAILED,
+                    "cannot remove " + folder + ": " + InputFiles.reason(e),
+                    "delete it by hand",
+                    e);
         }
     }
 }

@@ -8,6 +8,7 @@ import com.sun.net.httpserver.HttpServer;
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
 import dev.keyturn.base.Deadline;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Threads;
 import dev.keyturn.net.Endpoint;
@@ -53,7 +54,7 @@ final class SimulatedListener implements AutoCloseable {
             server = identity == null ? HttpServer.create(address, 0) : withTls(address, identity);
         } catch (IOException e) {
             throw new KeyturnException(
-                    "demo-failed",
+                    ErrorCode.DEMO_FAILED,
                     "cannot listen on 127.0.0.1: " + e.getMessage(),
                     "allow Keyturn to open loopback ports",
                     e);

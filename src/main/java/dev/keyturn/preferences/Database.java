@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.keyturn.base.AtomicFiles;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
 import java.io.IOException;
@@ -210,7 +211,7 @@ final class Database {
     private KeyturnException failure(String verb, SQLException e) {
         if (!(e instanceof SQLiteException sqlite)) {
             return new KeyturnException(
-                    "state-folder", "cannot load SQLite: " + e.getMessage(), "install Keyturn again", e);
+                    ErrorCode.STATE_FOLDER, "cannot load SQLite: " + e.getMessage(), "install Keyturn again", e);
         }
         // The low byte of a result code gives its kind. Bytes that the disk cannot give back count as damage.
         SQLiteErrorCode exact = sqlite.getResultCode();

@@ -2,6 +2,7 @@ package dev.keyturn.preferences;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.Secret;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -46,7 +47,7 @@ final class Envelope {
         long version = Integer.toUnsignedLong(header.getInt());
         if (version > newest) {
             throw new PreferencesException(
-                    PreferencesException.Reason.NEWER_FORMAT,
+                    ErrorCode.NEWER_FORMAT,
                     file + " has the newer format " + version + ", and this Keyturn reads format " + newest,
                     "upgrade Keyturn",
                     false);
@@ -106,7 +107,7 @@ final class Envelope {
         FileKey key = new FileKey(passphrase, work, salt);
         if (!fits(key)) {
             throw new PreferencesException(
-                    PreferencesException.Reason.WRONG_PASSPHRASE,
+                    ErrorCode.WRONG_PASSPHRASE,
                     "wrong passphrase for " + file,
                     "try again; the file is sound and was not changed",
                     false);

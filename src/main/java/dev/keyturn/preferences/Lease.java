@@ -3,6 +3,7 @@ package dev.keyturn.preferences;
 import dev.keyturn.base.AtomicFiles;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Deadline;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
 import java.io.IOException;
@@ -49,7 +50,7 @@ public final class Lease implements AutoCloseable {
             return lease;
         } catch (IOException e) {
             throw new KeyturnException(
-                    "state-folder",
+                    ErrorCode.STATE_FOLDER,
                     "cannot lock " + lockFile + ": " + InputFiles.reason(e),
                     "make the folder writable, or choose another with KEYTURN_HOME",
                     e);

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.keyturn.base.AtomicFiles;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.base.WriteObserver;
@@ -85,7 +86,7 @@ final class Migration {
                 requireNonNullElse(locks.listFiles((parent, name) -> name.startsWith("driver-")), new File[0])) {
             Lease.acquire(lock.toPath(), Duration.ofSeconds(1))
                     .orElseThrow(() -> new KeyturnException(
-                            "preferences-busy",
+                            ErrorCode.PREFERENCES_BUSY,
                             "an earlier Keyturn is running a rotation, so the preferences cannot be upgraded yet",
                             "wait until it ends, or stop it there"))
                     .close();

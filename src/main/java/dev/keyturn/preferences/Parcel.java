@@ -1,6 +1,7 @@
 package dev.keyturn.preferences;
 
 import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.Secret;
 import java.nio.file.Path;
 import java.util.Map;
@@ -21,10 +22,10 @@ public final class Parcel {
             Envelope envelope = new Envelope(name, bytes);
             return Optional.of(StoredJson.section(name, envelope.open(envelope.unlock(password)), section));
         } catch (PreferencesException e) {
-            if (e.reason() == PreferencesException.Reason.WRONG_PASSPHRASE) {
+            if (e.code() == ErrorCode.WRONG_PASSPHRASE) {
                 return Optional.empty();
             }
-            throw e.reason() == PreferencesException.Reason.NEWER_FORMAT
+            throw e.code() == ErrorCode.NEWER_FORMAT
                     ? new BadInputException(source + " was written by a newer Keyturn", "upgrade Keyturn")
                     : new BadInputException(
                             source + " is not an export of Keyturn's, or is damaged",

@@ -1,6 +1,7 @@
 package dev.keyturn.preferences;
 
 import dev.keyturn.base.Deadline;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.base.WriteObserver;
@@ -220,7 +221,7 @@ public final class Preferences implements Sections {
             // This throws for anything but a sound file of format 1.
             files.formatOne();
             throw new KeyturnException(
-                    "state-folder",
+                    ErrorCode.STATE_FOLDER,
                     folder().preferences() + " was replaced by a file of format 1",
                     "start Keyturn again");
         }
@@ -231,7 +232,7 @@ public final class Preferences implements Sections {
         FileKey key = latest.fileKey;
         if (!envelope.fits(key)) {
             throw new PreferencesException(
-                    PreferencesException.Reason.PASSPHRASE_CHANGED,
+                    ErrorCode.PASSPHRASE_CHANGED,
                     "the passphrase was changed by another Keyturn",
                     "unlock again with the new one",
                     false);

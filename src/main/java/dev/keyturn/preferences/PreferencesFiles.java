@@ -2,6 +2,7 @@ package dev.keyturn.preferences;
 
 import dev.keyturn.base.AtomicFiles;
 import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
 import java.io.IOException;
@@ -100,7 +101,7 @@ final class PreferencesFiles {
         try {
             return Optional.of(InputFiles.read(file));
         } catch (BadInputException e) {
-            throw new KeyturnException("state-folder", e.getMessage(), e.hint(), e);
+            throw new KeyturnException(ErrorCode.STATE_FOLDER, e.getMessage(), e.hint(), e);
         }
     }
 
@@ -114,7 +115,7 @@ final class PreferencesFiles {
 
     static KeyturnException cannot(String verb, Path file, String reason, Exception cause) {
         return new KeyturnException(
-                "state-folder",
+                ErrorCode.STATE_FOLDER,
                 "cannot " + verb + " " + file + ": " + reason,
                 "free some space or mend the folder's permissions, then try again",
                 cause);
@@ -122,7 +123,7 @@ final class PreferencesFiles {
 
     static KeyturnException busy() {
         return new KeyturnException(
-                "preferences-busy",
+                ErrorCode.PREFERENCES_BUSY,
                 "another Keyturn has held the preferences for a minute",
                 "end or resume that process, then try again");
     }

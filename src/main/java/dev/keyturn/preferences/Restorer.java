@@ -1,6 +1,7 @@
 package dev.keyturn.preferences;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -44,7 +45,8 @@ final class Restorer {
             }
             return repair().apply(folder.path().resolve("preferences.damaged-" + now.toEpochMilli()));
         }
-        throw new KeyturnException("not-damaged", folder.preferences() + " is sound", "there is nothing to restore");
+        throw new KeyturnException(
+                ErrorCode.NOT_DAMAGED, folder.preferences() + " is sound", "there is nothing to restore");
     }
 
     private Object check() {
@@ -53,7 +55,7 @@ final class Restorer {
 
     /** Damage to the version's bytes looks like a newer format, and only the checksum tells them apart. */
     private boolean isDamage(PreferencesException failure) {
-        return failure.reason() == PreferencesException.Reason.DAMAGED
+        return failure.code() == ErrorCode.DAMAGED
                 || !PreferencesFiles.read(folder.preferences())
                         .map(Envelope::hasSoundChecksum)
                         .orElse(false);
@@ -138,7 +140,6 @@ final class Restorer {
     }
 
     private static boolean needsAnotherPassphrase(PreferencesException failure) {
-        return failure.reason() == PreferencesException.Reason.WRONG_PASSPHRASE
-                || failure.reason() == PreferencesException.Reason.PASSPHRASE_CHANGED;
+        return failure.code() == ErrorCode.WRONG_PASSPHRASE || failure.code() == ErrorCode.PASSPHRASE_CHANGED;
     }
 }

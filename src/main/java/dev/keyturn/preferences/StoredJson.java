@@ -15,6 +15,7 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.Secret;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -46,7 +47,7 @@ final class StoredJson {
             return JSON.readValue(json, type);
         } catch (IOException e) {
             throw new PreferencesException(
-                    PreferencesException.Reason.NEWER_FORMAT,
+                    ErrorCode.NEWER_FORMAT,
                     "the '" + section + "' section of the preferences was written by a newer Keyturn",
                     "upgrade Keyturn",
                     false);

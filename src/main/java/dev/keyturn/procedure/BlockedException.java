@@ -8,10 +8,7 @@ public final class BlockedException extends KeyturnException {
     private final List<Blocker> blockers;
 
     public BlockedException(List<Blocker> blockers) {
-        super(
-                blockers.get(0).code().word(),
-                blockers.get(0).message(),
-                blockers.get(0).remedy());
+        super(blockers.get(0).code(), blockers.get(0).message(), blockers.get(0).remedy());
         this.blockers = List.copyOf(blockers);
     }
 

@@ -1,8 +1,9 @@
 package dev.keyturn.renewal;
-import dev.keyturn.engine.Plan;
-import dev.keyturn.base.Json;
 
+import dev.keyturn.base.ErrorCode;
+import dev.keyturn.base.Json;
 import dev.keyturn.base.Unchecked;
+import dev.keyturn.engine.Plan;
 import dev.keyturn.pki.Cert;
 import dev.keyturn.procedure.Blocker;
 import java.util.List;
@@ -25,46 +26,39 @@ public record CertPlan(
         List<Unchecked> unchecked,
         Set<String> tolerated,
         List<Cert> old,
-        List<String> barred) implements Plan {
+        List<String> barred)
+        implements Plan {
     @Override
-
-    public CertPlan accepting(Set<Blocker.Code> codes) {
+    public CertPlan accepting(Set<ErrorCode> codes) {
         return new CertPlan(
-                cluster,
-                request.accepting(codes),
-                nodes,
-                steps,
-                warnings,
-                blockers,
-                unchecked,
-                tolerated,
-                old,
-                barred);
+                cluster, request.accepting(codes), nodes, steps, warnings, blockers, unchecked, tolerated, old, barred);
     }
 
+    @Override
+    public Set<ErrorCode> accepted() {
+        return request.accepted();
+    }
 
+    @Override
+    public String asCommand() {
+        return request.command(cluster);
+    }
 
-@Override public Set<Blocker.Code> accepted() {
-return request.accepted();
-}
+    @Override
+    public List<String> heading() {
+        return List.of("Plan for " + cluster);
+    }
 
-@Override
-public String asCommand() {
-return request.command(cluster);
-}
+    @Override
+    public List<Unchecked> notChecked() {
+        return unchecked;
+    }
 
-@Override
-public List<String> heading() {
-return List.of("Plan for " + cluster);
-}
-
-@Override
-public List<Unchecked> notChecked() {
-return unchecked;
-}
-
-@Override
-public void describe(Json json) {
-CertStatus.describe(json.put("cluster", cluster).put("step", null), request.kind(), nodes.stream().map(node -> Standing.of(node.site(), List.of())).toList());
-}
+    @Override
+    public void describe(Json json) {
+        CertStatus.describe(
+                json.put("cluster", cluster).put("step", null),
+                request.kind(),
+                nodes.stream().map(node -> Standing.of(node.site(), List.of())).toList());
+    }
 }

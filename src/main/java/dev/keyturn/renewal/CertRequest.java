@@ -1,5 +1,4 @@
 package dev.keyturn.renewal;
-import dev.keyturn.engine.Resumption;
 
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
@@ -7,9 +6,10 @@ import static java.util.stream.Collectors.toSet;
 import dev.keyturn.authority.Signing;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Durations;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cluster.NodePattern;
-import dev.keyturn.procedure.Blocker;
+import dev.keyturn.engine.Resumption;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,7 +36,7 @@ public record CertRequest(
         @Nullable Duration lifetime,
         @Nullable String key,
         @Nullable String out,
-        Set<Blocker.Code> accepted,
+        Set<ErrorCode> accepted,
         @Nullable String certificate,
         @Nullable String authority,
         String authorityName,
@@ -60,11 +60,23 @@ public record CertRequest(
         }
     }
 
-    CertRequest accepting(Set<Blocker.Code> codes) {
-return new CertRequest(kind, nodes, without, moreHosts, lifetime, key, out, Set.copyOf(codes), certificate, authority, authorityName, authorityLifetime);
-}
+    CertRequest accepting(Set<ErrorCode> codes) {
+        return new CertRequest(
+                kind,
+                nodes,
+                without,
+                moreHosts,
+                lifetime,
+                key,
+                out,
+                Set.copyOf(codes),
+                certificate,
+                authority,
+                authorityName,
+                authorityLifetime);
+    }
 
-public CertRequest amended(Resumption change) {
+    public CertRequest amended(Resumption change) {
         return new CertRequest(
                 kind,
                 nodes,
@@ -73,7 +85,8 @@ public CertRequest amended(Resumption change) {
                         .toList(),
                 moreHosts,
                 lifetime,
-                change.nodes().key() == null ? key : change.nodes().key(), change.nodes().out() == null ? out : change.nodes().out(),
+                change.nodes().key() == null ? key : change.nodes().key(),
+                change.nodes().out() == null ? out : change.nodes().out(),
                 Stream.concat(accepted.stream(), change.accepted().stream()).collect(toSet()),
                 certificate,
                 authority,
@@ -118,7 +131,7 @@ public CertRequest amended(Resumption change) {
         option.accept("--key", key);
         option.accept("--out", out);
         option.accept(
-                "--accept", accepted.stream().map(Blocker.Code::word).sorted().collect(joining(",")));
+                "--accept", accepted.stream().map(ErrorCode::word).sorted().collect(joining(",")));
         return words.stream().map(PlainText::shellWord).collect(joining(" "));
     }
 

@@ -1,12 +1,12 @@
 package dev.keyturn.renewal;
-import dev.keyturn.engine.Journal;
-import dev.keyturn.engine.Pause;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Unchecked;
+import dev.keyturn.engine.Journal;
+import dev.keyturn.engine.Pause;
 import dev.keyturn.procedure.Result;
 import java.time.Duration;
 import java.time.Instant;
@@ -44,7 +44,9 @@ public record CertRotation(
         List<String> warnings,
         List<Unchecked> unchecked,
         Instant started,
-        Instant updated) implements Journal<CertRotation> { private static final Duration UNDO_PERIOD = Duration.ofDays(7);
+        Instant updated)
+        implements Journal<CertRotation> {
+    private static final Duration UNDO_PERIOD = Duration.ofDays(7);
 
     public CertRotation {
         // A journal from an earlier release has none.
@@ -153,11 +155,11 @@ public record CertRotation(
     }
 
     /** A mark does not count as an update, which would lengthen the time for a rollback. */
-public CertRotation marked(Mark mark) {
-return edit(updated, edit -> edit.marks.add(mark));
-}
+    public CertRotation marked(Mark mark) {
+        return edit(updated, edit -> edit.marks.add(mark));
+    }
 
-public Kind kind() {
+    public Kind kind() {
         return request.kind();
     }
 
@@ -166,21 +168,22 @@ public Kind kind() {
         return requireNonNull(succession);
     }
 
-@Override
-public boolean isFinished() {
-return finished;
-}
+    @Override
+    public boolean isFinished() {
+        return finished;
+    }
 
-@Override
-public CertRotation at(Position position, Instant now) {
-return edit(now, edit -> {
-edit.reverse = position.reverse();
-edit.finished = position.finished();
-edit.pause = position.pause();
-});
-}
+    @Override
+    public CertRotation at(Position position, Instant now) {
+        return edit(now, edit -> {
+            edit.reverse = position.reverse();
+            edit.finished = position.finished();
+            edit.pause = position.pause();
+        });
+    }
 
-    @Override public String title() {
+    @Override
+    public String title() {
         return switch (kind()) {
             case RENEWAL ->
                 "Renewal of "

@@ -1,44 +1,41 @@
 package dev.keyturn.renewal;
-import java.util.ArrayList;
-import dev.keyturn.preferences.Draft;
-import dev.keyturn.preferences.Sections;
-import dev.keyturn.engine.Journals;
-import java.util.Comparator;
-import dev.keyturn.preferences.Table;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.keyturn.base.KeyturnException;
-import dev.keyturn.base.PlainText;
-import dev.keyturn.preferences.Section;
+import dev.keyturn.base.ErrorCode;
+import dev.keyturn.engine.Journals;
+import dev.keyturn.preferences.Draft;
+import dev.keyturn.preferences.Sections;
+import dev.keyturn.preferences.Table;
 import dev.keyturn.procedure.Blocker;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
 
 /** The stored renewals and rollovers, oldest first. */
 public record CertRotations(Sections sections) {
-public static final Table<CertRotation> TABLE = new Table<>("certificate-journals", CertRotation.class);
-private static final Duration KEPT = Duration.ofDays(400);
+    public static final Table<CertRotation> TABLE = new Table<>("certificate-journals", CertRotation.class);
+    private static final Duration KEPT = Duration.ofDays(400);
 
-public List<CertRotation> all() {
-return sections.all(TABLE);
-}
+    public List<CertRotation> all() {
+        return sections.all(TABLE);
+    }
 
-public CertRotation choose(String typed) {
-return Journals.only(Journals.matching(sections, TABLE, typed), typed);
-}
+    public CertRotation choose(String typed) {
+        return Journals.only(Journals.matching(sections, TABLE, typed), typed);
+    }
 
-public List<CertRotation> unfinished(String cluster) {
-return Journals.unfinished(sections, TABLE).stream().filter(each -> each.cluster().equals(cluster)).toList();
-}
+    public List<CertRotation> unfinished(String cluster) {
+        return Journals.unfinished(sections, TABLE).stream()
+                .filter(each -> each.cluster().equals(cluster))
+                .toList();
+    }
 
-/** The unfinished one of the cluster's file CA. */
+    /** The unfinished one of the cluster's file CA. */
     public Optional<CertRotation> rollover(String cluster) {
         return unfinished(cluster).stream()
                 .filter(each -> each.kind() == CertRotation.Kind.CA)
@@ -57,7 +54,7 @@ return Journals.unfinished(sections, TABLE).stream().filter(each -> each.cluster
                                 : other.nodes().stream().anyMatch(Standing::unsettled);
                 })
                 .map(other -> new Blocker(
-                        Blocker.Code.ALREADY_ROTATING,
+                        ErrorCode.ALREADY_ROTATING,
                         "rotation " + other.id() + " (" + other.title() + ") is unfinished",
                         "resume it, roll it back or forget it first"))
                 .toList();
@@ -65,7 +62,8 @@ return Journals.unfinished(sections, TABLE).stream().filter(each -> each.cluster
 
     /** A later one whose work a rollback of this one would undo too. */
     public Optional<CertRotation> successorOf(CertRotation rotation) {
-        return all().stream().dropWhile(each -> !each.id().equals(rotation.id()))
+        return all().stream()
+                .dropWhile(each -> !each.id().equals(rotation.id()))
                 .skip(1)
                 .filter(each -> each.cluster().equals(rotation.cluster()) && !(each.finished() && each.reverse()))
                 .filter(each -> each.kind() == CertRotation.Kind.CA
@@ -77,34 +75,44 @@ return Journals.unfinished(sections, TABLE).stream().filter(each -> each.cluster
     }
 
     /** A certificate may be handed out while a driver has the journal, which then lacks that mark. */
-public static void save(Draft draft, CertRotation rotation) {
-boolean handedOut = draft.find(TABLE, rotation.id()).filter(stored -> stored.marks().contains(CertRotation.Mark.HANDED_OUT)).isPresent();
-Journals.save(draft, TABLE, handedOut ? rotation.marked(CertRotation.Mark.HANDED_OUT) : rotation);
-}
+    public static void save(Draft draft, CertRotation rotation) {
+        boolean handedOut = draft.find(TABLE, rotation.id())
+                .filter(stored -> stored.marks().contains(CertRotation.Mark.HANDED_OUT))
+                .isPresent();
+        Journals.save(draft, TABLE, handedOut ? rotation.marked(CertRotation.Mark.HANDED_OUT) : rotation);
+    }
 
-public static void removeCluster(Draft draft, String cluster) {
-draft.all(TABLE).stream().filter(each -> each.cluster().equals(cluster)).forEach(each -> Journals.remove(draft, TABLE, each.id()));
-}
+    public static void removeCluster(Draft draft, String cluster) {
+        draft.all(TABLE).stream()
+                .filter(each -> each.cluster().equals(cluster))
+                .forEach(each -> Journals.remove(draft, TABLE, each.id()));
+    }
 
-/** Drops old journals, and the keys that no rollback can use any more. Returns when more is due. */
-public static Optional<Instant> tidy(Draft draft, Instant now) {
-List<Instant> due = new ArrayList<>();
-for (CertRotation each : draft.all(TABLE).stream().filter(CertRotation::finished).toList()) {
-Instant end = each.updated().plus(KEPT);
-Optional<Instant> undoable = each.rollbackUntil().filter(now::isBefore);
-if (!end.isAfter(now)) {
-Journals.remove(draft, TABLE, each.id());
-continue;
-}
-due.add(undoable.orElse(end));
-if (undoable.isEmpty() && each.succession() != null) {
-draft.put(TABLE, each.id(), each.edit(each.updated(), edit -> edit.succession = each.cas().withoutSecrets()));
-}
-}
-return due.stream().min(Comparator.naturalOrder());
-}
+    /** Drops old journals, and the keys that no rollback can use any more. Returns when more is due. */
+    public static Optional<Instant> tidy(Draft draft, Instant now) {
+        List<Instant> due = new ArrayList<>();
+        for (CertRotation each :
+                draft.all(TABLE).stream().filter(CertRotation::finished).toList()) {
+            Instant end = each.updated().plus(KEPT);
+            Optional<Instant> undoable = each.rollbackUntil().filter(now::isBefore);
+            if (!end.isAfter(now)) {
+                Journals.remove(draft, TABLE, each.id());
+                continue;
+            }
+            due.add(undoable.orElse(end));
+            if (undoable.isEmpty() && each.succession() != null) {
+                draft.put(
+                        TABLE,
+                        each.id(),
+                        each.edit(
+                                each.updated(),
+                                edit -> edit.succession = each.cas().withoutSecrets()));
+            }
+        }
+        return due.stream().min(Comparator.naturalOrder());
+    }
 
-private static boolean shares(CertRotation other, List<Site> sites) {
+    private static boolean shares(CertRotation other, List<Site> sites) {
         return !Collections.disjoint(
                 other.sites().stream().map(site -> site.machine().id()).collect(toSet()),
                 sites.stream().map(site -> site.machine().id()).toList());

@@ -1,73 +1,74 @@
 package dev.keyturn.renewal;
-import java.util.function.Function;
-import dev.keyturn.engine.Resumption;
-import dev.keyturn.engine.Change;
-import dev.keyturn.base.BadInputException;
-import dev.keyturn.base.Unchecked;
-import dev.keyturn.engine.Pause;
-import dev.keyturn.engine.Plan;
-import java.util.List;
-import dev.keyturn.engine.Steps;
-import dev.keyturn.procedure.Result;
-import java.util.Optional;
-import java.time.Duration;
-import dev.keyturn.engine.Execution;
 
 import dev.keyturn.authority.Authorities;
+import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
-import dev.keyturn.cluster.ClusterIdentity;
+import dev.keyturn.base.Unchecked;
 import dev.keyturn.cluster.NodePattern;
+import dev.keyturn.engine.Change;
+import dev.keyturn.engine.Execution;
+import dev.keyturn.engine.Pause;
+import dev.keyturn.engine.Plan;
+import dev.keyturn.engine.Resumption;
+import dev.keyturn.engine.Steps;
 import dev.keyturn.preferences.Draft;
 import dev.keyturn.preferences.Preferences;
-import dev.keyturn.preferences.PreferencesException;
-import dev.keyturn.procedure.Activity;
-import dev.keyturn.procedure.Blocker;
+import dev.keyturn.procedure.Result;
 import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
-import java.util.logging.Level;
-import java.util.logging.Logger;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a renewal or a rollover forward or back. It has the journal, and the way to the cluster. */
 public final class CertRun implements Steps<CertRotation> {
-/** The window keeps ticking nodes off while the administrator installs their files. */
-private static final Duration ATTENDED_PATIENCE = Duration.ofHours(1);
+    /** The window keeps ticking nodes off while the administrator installs their files. */
+    private static final Duration ATTENDED_PATIENCE = Duration.ofHours(1);
 
-public final Preferences preferences;
-public final Clock clock;
-public final Waits waits;
-public final Cancellation cancellation;
-private final Execution<CertRotation> execution;
-private final CertRotation atStart;
-private final OldKeys oldKeys;
-private final Function<CertRun, Consumer<Draft>> work;
-private @Nullable Fleet fleet;
+    public final Preferences preferences;
+    public final Clock clock;
+    public final Waits waits;
+    public final Cancellation cancellation;
+    private final Execution<CertRotation> execution;
+    private final CertRotation atStart;
+    private final OldKeys oldKeys;
+    private final Function<CertRun, Consumer<Draft>> work;
+    private @Nullable Fleet fleet;
 
-/** The work returns what is to be written together with its end. */
-public CertRun(Preferences preferences, Waits waits, OldKeys oldKeys, Execution<CertRotation> execution, Function<CertRun, Consumer<Draft>> work) {
-this.preferences = preferences;
-this.clock = oldKeys.clock();
-this.waits = waits;
-this.oldKeys = oldKeys;
-this.execution = execution;
-this.atStart = execution.atStart();
-this.cancellation = execution.cancellation();
-this.work = work;
-}
+    /** The work returns what is to be written together with its end. */
+    public CertRun(
+            Preferences preferences,
+            Waits waits,
+            OldKeys oldKeys,
+            Execution<CertRotation> execution,
+            Function<CertRun, Consumer<Draft>> work) {
+        this.preferences = preferences;
+        this.clock = oldKeys.clock();
+        this.waits = waits;
+        this.oldKeys = oldKeys;
+        this.execution = execution;
+        this.atStart = execution.atStart();
+        this.cancellation = execution.cancellation();
+        this.work = work;
+    }
 
-public CertRotation now() {
-return execution.journal();
-}
+    public CertRotation now() {
+        return execution.journal();
+    }
 
-/** Returns how long to watch for nodes that have yet to move, or null for the usual time. */
-public @Nullable Duration patience() {
-return execution.resumption().attended() ? ATTENDED_PATIENCE : execution.resumption().nodes().patience();
-}
+    /** Returns how long to watch for nodes that have yet to move, or null for the usual time. */
+    public @Nullable Duration patience() {
+        return execution.resumption().attended()
+                ? ATTENDED_PATIENCE
+                : execution.resumption().nodes().patience();
+    }
 
-public Fleet fleet() {
+    public Fleet fleet() {
         if (fleet == null) {
             fleet = oldKeys.fleets().apply(now().cluster());
         }
@@ -87,11 +88,15 @@ public Fleet fleet() {
     }
 
     /** One that is about to start has just been planned, and counts the nodes as its first step. */
-@Override
-public void requireSameCluster() { try { if (preferences.find(CertRotations.TABLE, now().id()).isPresent()) { census(); }
+    @Override
+    public void requireSameCluster() {
+        try {
+            if (preferences.find(CertRotations.TABLE, now().id()).isPresent()) {
+                census();
+            }
         } catch (KeyturnException e) {
             // Any other failure is met again by the work, and pauses that.
-            if (e.code().equals(ClusterIdentity.OTHER_CLUSTER)) {
+            if (e.code() == ErrorCode.OTHER_CLUSTER) {
                 throw e;
             }
         }
@@ -108,7 +113,9 @@ public void requireSameCluster() { try { if (preferences.find(CertRotations.TABL
     /** Whether this drive began at that very pause, with the administrator's consent to it. */
     public boolean hasConsentTo(Pause pause) {
         return pause.equals(atStart.pause())
-                && Consent.askedBy(pause).filter(consent -> consent.isGivenIn(execution.resumption())).isPresent();
+                && Consent.askedBy(pause)
+                        .filter(consent -> consent.isGivenIn(execution.resumption()))
+                        .isPresent();
     }
 
     /** The administrator's word is about the files that had been exported by then. */
@@ -124,7 +131,7 @@ public void requireSameCluster() { try { if (preferences.find(CertRotations.TABL
 
     /** Takes what is unhealthy now for granted, if the administrator has just accepted that. */
     private void tolerate() {
-        if (execution.resumption().accepted().contains(Blocker.Code.CLUSTER_UNHEALTHY)) {
+        if (execution.resumption().accepted().contains(ErrorCode.CLUSTER_UNHEALTHY)) {
             recount();
             Set<String> troubles = fleet().troubles().keySet();
             commit(edit -> edit.tolerated.addAll(troubles));
@@ -145,80 +152,87 @@ public void requireSameCluster() { try { if (preferences.find(CertRotations.TABL
 
     public void commit(Consumer<CertRotation.Edit> change, Consumer<Draft> alongside) {
         execution.commit(change(change).with(alongside));
-}
+    }
 
-public void note(Consumer<CertRotation.Edit> change) {
-execution.record(change(change).edit());
-}
+    public void note(Consumer<CertRotation.Edit> change) {
+        execution.record(change(change).edit());
+    }
 
-public Consumer<Draft> activity(String action, String message) {
-return execution.activity(action, message);
-}
+    public Consumer<Draft> activity(String action, String message) {
+        return execution.activity(action, message);
+    }
 
-/** It gets past a pause that needs consent only if the administrator has given that. */
-@Override
-public Change<CertRotation> resume(Resumption resumption) {
-Optional<CertRotation.Mark> said = Optional.ofNullable(atStart.pause()).filter(this::hasConsentTo).map(pause -> switch (pause.code()) {
-case Pause.CLIENTS_TRUST -> CertRotation.Mark.CLIENTS_TRUST;
-case Pause.CLIENTS -> CertRotation.Mark.CLIENTS_MOVED;
-case Pause.CLIENTS_BACK -> CertRotation.Mark.CLIENTS_BACK;
-default -> null;
-});
-return change(edit -> {
-amend(edit, resumption);
-said.ifPresent(edit.marks::add);
-}).remarking(said.isPresent() ? ", with the word that outside clients are ready" : "");
-}
+    /** It gets past a pause that needs consent only if the administrator has given that. */
+    @Override
+    public Change<CertRotation> resume(Resumption resumption) {
+        Optional<CertRotation.Mark> said = Optional.ofNullable(atStart.pause())
+                .filter(this::hasConsentTo)
+                .map(pause -> switch (pause.code()) {
+                    case CLIENTS_NEED_BUNDLE -> CertRotation.Mark.CLIENTS_TRUST;
+                    case OUTSIDE_CLIENTS -> CertRotation.Mark.CLIENTS_MOVED;
+                    case CLIENTS_GO_BACK -> CertRotation.Mark.CLIENTS_BACK;
+                    default -> null;
+                });
+        return change(edit -> {
+                    amend(edit, resumption);
+                    said.ifPresent(edit.marks::add);
+                })
+                .remarking(said.isPresent() ? ", with the word that outside clients are ready" : "");
+    }
 
-@Override
-public Change<CertRotation> turnBack(Resumption resumption) {
-return change(edit -> {
-amend(edit, resumption);
-edit.step = 1;
-edit.nodes.replaceAll(node -> edit.request.leavesOut(node.site()) ? node : node.with(Result.PENDING, ""));
-});
-}
+    @Override
+    public Change<CertRotation> turnBack(Resumption resumption) {
+        return change(edit -> {
+            amend(edit, resumption);
+            edit.step = 1;
+            edit.nodes.replaceAll(node -> edit.request.leavesOut(node.site()) ? node : node.with(Result.PENDING, ""));
+        });
+    }
 
-@Override
-public List<Plan> preview(Resumption resumption) {
-throw new BadInputException("--plan is for the holders of tokens", "leave it out for certificates");
-}
+    @Override
+    public List<Plan> preview(Resumption resumption) {
+        throw new BadInputException("--plan is for the holders of tokens", "leave it out for certificates");
+    }
 
-@Override
-public boolean run() {
-now().nodes().stream()
-.filter(node -> now().reverse() != atStart.reverse() || now().request().leavesOut(node.site()))
-.forEach(node -> Handout.withdraw(atStart, node));
-tolerate();
-execution.finish(Change.<CertRotation>none().with(work.apply(this)));
-return true;
-}
+    @Override
+    public boolean run() {
+        now().nodes().stream()
+                .filter(node ->
+                        now().reverse() != atStart.reverse() || now().request().leavesOut(node.site()))
+                .forEach(node -> Handout.withdraw(atStart, node));
+        tolerate();
+        execution.finish(Change.<CertRotation>none().with(work.apply(this)));
+        return true;
+    }
 
-@Override
-public List<Unchecked> cleanUp() {
-return oldKeys.delete(now());
-}
+    @Override
+    public List<Unchecked> cleanUp() {
+        return oldKeys.delete(now());
+    }
 
-private Change<CertRotation> change(Consumer<CertRotation.Edit> change) {
-return Change.of(rotation -> rotation.edit(clock.instant(), change));
-}
+    private Change<CertRotation> change(Consumer<CertRotation.Edit> change) {
+        return Change.of(rotation -> rotation.edit(clock.instant(), change));
+    }
 
-private static void amend(CertRotation.Edit edit, Resumption change) {
-edit.request = edit.request.amended(change);
-for (NodePattern pattern : Consent.confirmedNodes(change)) {
-if (edit.nodes.stream().noneMatch(node -> node.site().byHand() && pattern.matches(node.site().machine().id()))) {
-throw new BadInputException("no node that is served by hand matches '" + pattern + "'", "only those can be confirmed");
-}
-}
-for (Standing node : List.copyOf(edit.nodes)) {
-if (edit.request.leavesOut(node.site())) {
-edit.node(node.site(), each -> each.with(Result.FAILED, "left out"));
-edit.warnings.add(node.site().name() + " was left out, and keeps the files that it has.");
-}
-}
-}
+    private static void amend(CertRotation.Edit edit, Resumption change) {
+        edit.request = edit.request.amended(change);
+        for (NodePattern pattern : Consent.confirmedNodes(change)) {
+            if (edit.nodes.stream()
+                    .noneMatch(node -> node.site().byHand()
+                            && pattern.matches(node.site().machine().id()))) {
+                throw new BadInputException(
+                        "no node that is served by hand matches '" + pattern + "'", "only those can be confirmed");
+            }
+        }
+        for (Standing node : List.copyOf(edit.nodes)) {
+            if (edit.request.leavesOut(node.site())) {
+                edit.node(node.site(), each -> each.with(Result.FAILED, "left out"));
+                edit.warnings.add(node.site().name() + " was left out, and keeps the files that it has.");
+            }
+        }
+    }
 
-@Override
+    @Override
     public void close() {
         if (fleet != null) {
             fleet.close();

@@ -3,6 +3,7 @@ package dev.keyturn.renewal;
 import static java.util.Objects.requireNonNull;
 
 import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.cluster.CockroachCluster;
 import dev.keyturn.cluster.CockroachDisk;
@@ -19,7 +20,6 @@ import dev.keyturn.net.FanOut;
 import dev.keyturn.net.Listener;
 import dev.keyturn.pki.Cert;
 import dev.keyturn.pki.Certificates;
-import dev.keyturn.procedure.Blocker;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -129,7 +129,7 @@ public final class CockroachFleet implements Fleet {
     }
 
     @Override
-    public void prepareReload(Site site, Set<Blocker.Code> accepted) {
+    public void prepareReload(Site site, Set<ErrorCode> accepted) {
         if (hosts().reloadCommand(site.machine()).isEmpty()) {
             hangUp(site, false);
         }
@@ -181,7 +181,7 @@ public final class CockroachFleet implements Fleet {
         KeyRule.Verdict verdict = CockroachDisk.verdict(hosts(), node(site), path.replaceFirst("/[^/]*$", ""), key);
         if (verdict == KeyRule.Verdict.REFUSES) {
             review.block(
-                    Blocker.Code.FILE_UNUSABLE,
+                    ErrorCode.FILE_UNUSABLE,
                     path + " on " + site.name() + " is open to others, with which CockroachDB does not reload",
                     "chmod 600 it");
         } else if (verdict == KeyRule.Verdict.UNKNOWN) {
@@ -252,7 +252,7 @@ public final class CockroachFleet implements Fleet {
         List<Host.Program> processes = processes(site);
         if (processes.isEmpty()) {
             throw new KeyturnException(
-                    Host.CANNOT_RELOAD,
+                    ErrorCode.CANNOT_RELOAD,
                     "the process of " + site.name() + " was not found (" + host.login() + ")",
                     "start it if it is down; if it runs, give that host a command that reloads it (--reload COMMAND)");
         }

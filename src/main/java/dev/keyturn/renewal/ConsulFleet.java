@@ -1,6 +1,7 @@
 package dev.keyturn.renewal;
 
 import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Unchecked;
 import dev.keyturn.cluster.Agent;
@@ -94,7 +95,7 @@ public final class ConsulFleet implements Fleet {
                 gaps.add(new Unchecked("nodes", "Keyturn's token may not read every node"));
             }
         } catch (ConnectionException e) {
-            boolean expired = e.code().equals(ConnectionException.EXPIRED);
+            boolean expired = e.code() == ErrorCode.CERTIFICATE_EXPIRED;
             found = expired ? new ExpiredAgents(cluster, waits.prober()).find(names, clock.instant()) : List.of();
             gaps.add(new Unchecked(
                     "nodes",
@@ -213,7 +214,7 @@ public final class ConsulFleet implements Fleet {
     }
 
     @Override
-    public void prepareReload(Site site, Set<Blocker.Code> accepted) {
+    public void prepareReload(Site site, Set<ErrorCode> accepted) {
         Node node = node(site);
         Agent agent = agentIfItAnswers(node);
         boolean byCommand = hosts().reloadCommand(site.machine()).isPresent();
@@ -322,13 +323,13 @@ public final class ConsulFleet implements Fleet {
     private List<Blocker> blockers(Agent agent, @Nullable AgentDisk disk) {
         List<Blocker> blockers = new ArrayList<>(new AgentReload(cluster, agent, disk).blockers(PURPOSE));
         // Whoever reloads a node by hand knows where its checks come from.
-        blockers.removeIf(blocker -> disk == null && blocker.code() != Blocker.Code.AGENT_WOULD_FORGET);
+        blockers.removeIf(blocker -> disk == null && blocker.code() != ErrorCode.AGENT_WOULD_FORGET);
         Permission right = Permission.write("agent", agent.node().member().name());
         if (disk != null
                 && hosts().reloadCommand(Machine.of(agent.node())).isEmpty()
                 && !cluster.lackingAt(agent.node(), List.of(right)).isEmpty()) {
             blockers.add(new Blocker(
-                    Blocker.Code.KEYTURN_LACKS_RIGHTS,
+                    ErrorCode.KEYTURN_LACKS_RIGHTS,
                     "Keyturn's token cannot reload " + agent.name() + ": it lacks " + right,
                     "give it that right, or that host a command that reloads (--reload COMMAND)"));
         }
@@ -340,7 +341,7 @@ public final class ConsulFleet implements Fleet {
         Host.Program process = disk.configuration().process();
         if (process.pid().isEmpty()) {
             throw new KeyturnException(
-                    Host.CANNOT_RELOAD,
+                    ErrorCode.CANNOT_RELOAD,
                     "the API of " + node.name() + " cannot be used, and its process was not found",
                     "start it, or give that host a command that reloads it (--reload COMMAND)");
         }

@@ -2,6 +2,7 @@ package dev.keyturn.renewal;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Unchecked;
 import dev.keyturn.consul.ConsulPeers;
@@ -68,7 +69,7 @@ public final class Examination {
             layout.blockers().forEach(review::add);
             if (site.byHand() && request.out() == null) {
                 review.block(
-                        Blocker.Code.NO_HOST_ACCESS,
+                        ErrorCode.NO_HOST_ACCESS,
                         "Keyturn has no host access to " + site.name(),
                         "add it ('keyturn host add'), or name a folder for files that you install by hand (--out D)");
             }
@@ -93,7 +94,7 @@ public final class Examination {
                     false);
             if (!site.byHand()) {
                 // The layout has told of those that could be accepted.
-                fleet.prepareReload(found, EnumSet.allOf(Blocker.Code.class));
+                fleet.prepareReload(found, EnumSet.allOf(ErrorCode.class));
             }
             return Optional.of(new Examined(found, view, chains, bundles, obstacles, layout.hiddenFiles()));
         } catch (KeyturnException e) {
@@ -105,7 +106,7 @@ public final class Examination {
             review.add(
                     blocker.code().canBeAccepted()
                             ? new Blocker(
-                                    Blocker.Code.NODE_UNUSABLE,
+                                    ErrorCode.NODE_UNUSABLE,
                                     site.name() + " cannot be looked at: " + e.getMessage(),
                                     e.hint())
                             : blocker);
@@ -114,7 +115,7 @@ public final class Examination {
     }
 
     private Optional<Examined> blockAsDown(String why) {
-        review.block(Blocker.Code.NODE_DOWN, site.name() + " is down, or out of reach: " + why, Site.DOWN_HINT);
+        review.block(ErrorCode.NODE_DOWN, site.name() + " is down, or out of reach: " + why, Site.DOWN_HINT);
         return Optional.empty();
     }
 
@@ -127,7 +128,7 @@ public final class Examination {
         if (site.byHand() && served.isEmpty()) {
             if (pair.role() == Site.Role.NODE) {
                 review.block(
-                        Blocker.Code.NODE_UNUSABLE,
+                        ErrorCode.NODE_UNUSABLE,
                         "no port of " + site.name() + " shows its certificate",
                         "give Keyturn host access to it ('keyturn host add')");
             }
@@ -173,7 +174,7 @@ public final class Examination {
             }
             if (overlap == PairFiles.Overlap.ONE_FILE) {
                 Blocker shared = new Blocker(
-                        Blocker.Code.FILE_UNUSABLE,
+                        ErrorCode.FILE_UNUSABLE,
                         earlier.certificate() + " and " + next.certificate() + " on " + site.name()
                                 + " share a file, so a new key for one would break the other",
                         "give each its own copy of the key");
@@ -221,7 +222,7 @@ public final class Examination {
 
     private KeyturnException unusable(String path, String why) {
         return new KeyturnException(
-                Host.FILE_UNUSABLE,
+                ErrorCode.FILE_UNUSABLE,
                 path + " on " + site.name() + " " + why,
                 "mend that, or check that host's access and its sudo");
     }
@@ -236,7 +237,7 @@ public final class Examination {
             obstacles.put(
                     path,
                     new Blocker(
-                            Blocker.Code.FILE_DIFFERS,
+                            ErrorCode.FILE_DIFFERS,
                             path + " on " + site.name() + " is not the certificate that it serves: it is for "
                                     + own.hosts(),
                             "check that the host access leads to this node; if the file is meant, reload the node first"));
@@ -282,7 +283,7 @@ public final class Examination {
             obstacles.putIfAbsent(
                     pair.certificate(),
                     new Blocker(
-                            Blocker.Code.KEY_NOT_FOUND,
+                            ErrorCode.KEY_NOT_FOUND,
                             "the key of " + pair.certificate() + " on " + site.name() + " was not found"
                                     + (likely.isEmpty() ? "" : ": " + likely.get(0) + " is another"),
                             fleet.hasFixedKeyNames()

@@ -1,6 +1,7 @@
 package dev.keyturn.renewal;
 
 import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.Unchecked;
 import dev.keyturn.cluster.HostAccess;
 import dev.keyturn.cluster.NodePattern;
@@ -90,7 +91,7 @@ public sealed interface Fleet extends AutoCloseable permits CockroachFleet, Cons
     List<Site.Port> ports(Site site);
 
     /** Throws what would keep {@link #reload} from working, and changes nothing. */
-    void prepareReload(Site site, Set<Blocker.Code> accepted);
+    void prepareReload(Site site, Set<ErrorCode> accepted);
 
     /** Works for a node that is in no census too. It returns the wait until the node's services are as they were. */
     Consumer<Cancellation> reload(Site site);

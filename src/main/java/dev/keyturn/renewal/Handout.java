@@ -3,10 +3,10 @@ package dev.keyturn.renewal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.OutputFolder;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.cluster.HostAccess;
 import dev.keyturn.enrollment.Enrolments;
 import dev.keyturn.pki.Cert;
 import dev.keyturn.pki.CertificateRequest;
@@ -220,7 +220,7 @@ record Handout(CertRun run, Site site, Goal goal) {
         String out = run.now().request().out();
         if (out == null) {
             throw new KeyturnException(
-                    HostAccess.NO_ACCESS,
+                    ErrorCode.NO_HOST_ACCESS,
                     "Keyturn has no host access to " + site.name(),
                     "name a folder for files that you install by hand (--out D)");
         }

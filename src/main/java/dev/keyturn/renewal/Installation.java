@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.joining;
 import dev.keyturn.authority.Authority;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Durations;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.enrollment.Enrolments;
@@ -168,7 +169,7 @@ final class Installation {
         }
         if (!host.replace(seen, edited)) {
             throw new KeyturnException(
-                    "file-changed",
+                    ErrorCode.FILE_CHANGED,
                     path + " on " + site.name() + " was changed by somebody else just now",
                     "find out by whom, then resume");
         }
@@ -253,7 +254,7 @@ final class Installation {
                 : Optional.of(verdict.defect().isEmpty() ? "a CA on its path is not valid now" : verdict.defect());
         if (leaf.role() == Site.Role.NODE && !roots.isEmpty() && defect.isPresent()) {
             throw new KeyturnException(
-                    "chain-untrusted",
+                    ErrorCode.CHAIN_UNTRUSTED,
                     "the CA file of " + site.name() + " would not accept its next certificate: " + defect.get(),
                     "mend that file, or move the cluster to a new CA ('keyturn ca rotate')");
         }
@@ -277,7 +278,7 @@ final class Installation {
             return requireNonNull(lack.get()).isEmpty();
         })) {
             throw new KeyturnException(
-                    "not-served",
+                    ErrorCode.NOT_SERVED,
                     Durations.format(run.waits.proof()) + " after its reload, " + site.name() + " " + lack.get(),
                     "its log says why it did not load the files");
         }
@@ -295,7 +296,7 @@ final class Installation {
             if (undone && reloaded) {
                 run.fleet().reload(site);
                 if (!Cancellation.never().waitUntil(run.waits.proof(), () -> servesItsFiles(look()))) {
-                    throw new KeyturnException("not-served", "it does not serve them", "");
+                    throw new KeyturnException(ErrorCode.NOT_SERVED, "it does not serve them", "");
                 }
             }
             // One with files that no port shows stays unsettled, and so is reloaded in any case.
@@ -363,7 +364,7 @@ final class Installation {
             disk.put(path, certificates(files.getOrDefault(path, new byte[0]), path));
             if (on(path).isEmpty()) {
                 throw new KeyturnException(
-                        Host.FILE_UNUSABLE,
+                        ErrorCode.FILE_UNUSABLE,
                         path + " on " + site.name() + " is missing, unreadable or damaged",
                         "mend it, then resume");
             }

@@ -1,7 +1,7 @@
 package dev.keyturn.renewal;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
-import dev.keyturn.cluster.ClusterIdentity;
 import dev.keyturn.pki.Cert;
 import dev.keyturn.pki.Certificates;
 import java.util.Collections;
@@ -50,7 +50,7 @@ public final class Landmarks {
 
     private static KeyturnException refusal(CertRotation rotation, String evidence) {
         return new KeyturnException(
-                ClusterIdentity.OTHER_CLUSTER,
+                ErrorCode.OTHER_CLUSTER,
                 rotation.cluster() + " is not the cluster on which rotation " + rotation.id() + " began: " + evidence,
                 "keep " + rotation.cluster()
                         + " pointed at that one, and add the other under a name of its own; or forget the rotation");

@@ -1,35 +1,32 @@
 package dev.keyturn.renewal;
-import dev.keyturn.engine.Change;
-import dev.keyturn.engine.Execution;
 
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Unchecked;
+import dev.keyturn.engine.Change;
+import dev.keyturn.engine.Execution;
 import dev.keyturn.hosts.Host;
 import dev.keyturn.hosts.PairFiles;
 import dev.keyturn.net.FanOut;
-import dev.keyturn.preferences.Lease;
-import dev.keyturn.preferences.Preferences;
 import java.time.Clock;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 
 /** Deletes the keys that a renewal or a rollover kept on the nodes, once no rollback can use them. */
 public record OldKeys(Function<String, Fleet> fleets, Clock clock) {
-/** Returns the nodes where that failed, which are tried again next time. */
-public List<Unchecked> deleteIfDue(Execution<CertRotation> execution) {
-if (!isDue(execution.journal())) {
-return List.of();
-}
-List<Unchecked> left = delete(execution.journal());
-if (left.isEmpty()) {
-execution.commit(Change.of(rotation -> rotation.marked(CertRotation.Mark.OLD_KEYS_GONE)));
-}
-return left;
-}
+    /** Returns the nodes where that failed, which are tried again next time. */
+    public List<Unchecked> deleteIfDue(Execution<CertRotation> execution) {
+        if (!isDue(execution.journal())) {
+            return List.of();
+        }
+        List<Unchecked> left = delete(execution.journal());
+        if (left.isEmpty()) {
+            execution.commit(Change.of(rotation -> rotation.marked(CertRotation.Mark.OLD_KEYS_GONE)));
+        }
+        return left;
+    }
 
-/** A node that is half changed keeps them, since they may be the only pair that works there. */
+    /** A node that is half changed keeps them, since they may be the only pair that works there. */
     public List<Unchecked> delete(CertRotation rotation) {
         // One that was left out of a finished rotation is gone for good, or has to be mended by hand.
         List<Standing> nodes = rotation.nodes().stream()
@@ -60,8 +57,6 @@ return left;
                         .filter(end -> !end.isBefore(clock.instant()))
                         .isEmpty();
     }
-
-
 
     /** Returns why not. */
     private static Optional<String> delete(Fleet fleet, Standing node, String tag) {

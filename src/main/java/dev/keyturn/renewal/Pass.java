@@ -1,17 +1,16 @@
 package dev.keyturn.renewal;
-import dev.keyturn.engine.Pause;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
 import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.net.FanOut;
 import dev.keyturn.pki.Cert;
 import dev.keyturn.pki.Certificates;
-import dev.keyturn.procedure.Blocker;
 import dev.keyturn.procedure.Result;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -47,7 +46,7 @@ public record Pass(CertRun run, Goal goal, boolean earlier) {
             return awaited.isEmpty();
         })) {
             throw new KeyturnException(
-                    Pause.AWAITING,
+                    ErrorCode.AWAITING_NODES,
                     "the files of " + names(awaited) + " are in "
                             + Path.of(requireNonNull(run.now().request().out()), goal.name())
                             + ", to be installed by hand",
@@ -67,7 +66,7 @@ public record Pass(CertRun run, Goal goal, boolean earlier) {
                             || !goal.isListedBy(site, view).orElse(true)
                             || !(site.byHand() || new Installation(run, site, goal).hasItsFiles())) {
                         throw new KeyturnException(
-                                "not-served",
+                                ErrorCode.NOT_SERVED,
                                 site.name() + " no longer has what it was given",
                                 "find out what changed its files, such as a playbook; a resume gives them to it again");
                     }
@@ -104,7 +103,7 @@ public record Pass(CertRun run, Goal goal, boolean earlier) {
         FanOut.forEach(run.now().sites(), site -> {
             View.of(site.ports(), run.fleet().hosts(), run.waits.prober()).requireAll(site);
             if (site.ports().isEmpty() && census.down().containsKey(site.name())) {
-                throw new KeyturnException(Blocker.Code.NODE_DOWN.word(), site.name() + " is down", Site.DOWN_HINT);
+                throw new KeyturnException(ErrorCode.NODE_DOWN, site.name() + " is down", Site.DOWN_HINT);
             }
         });
     }
@@ -120,7 +119,7 @@ public record Pass(CertRun run, Goal goal, boolean earlier) {
         List<String> words = troubles.entrySet().stream()
                 .filter(each -> !leftOut.contains(each.getKey())
                         && review.blockers().stream()
-                                .noneMatch(blocker -> blocker.code() == Blocker.Code.NODE_DOWN
+                                .noneMatch(blocker -> blocker.code() == ErrorCode.NODE_DOWN
                                         && blocker.message().startsWith(each.getKey() + " ")))
                 .map(Pass::inWords)
                 .toList();
@@ -129,7 +128,7 @@ public record Pass(CertRun run, Goal goal, boolean earlier) {
                     + PlainText.few(words) + ".");
         } else if (!words.isEmpty()) {
             review.block(
-                    Blocker.Code.CLUSTER_UNHEALTHY,
+                    ErrorCode.CLUSTER_UNHEALTHY,
                     "the cluster is not healthy: " + PlainText.few(words),
                     "mend that first");
         }
@@ -163,7 +162,7 @@ public record Pass(CertRun run, Goal goal, boolean earlier) {
             return troubles.isEmpty();
         })) {
             throw new KeyturnException(
-                    Blocker.Code.CLUSTER_UNHEALTHY.word(),
+                    ErrorCode.CLUSTER_UNHEALTHY,
                     "the cluster is not healthy: "
                             + PlainText.few(troubles.entrySet().stream()
                                     .map(Pass::inWords)
@@ -176,8 +175,7 @@ public record Pass(CertRun run, Goal goal, boolean earlier) {
         try {
             work.run();
         } catch (KeyturnException e) {
-            if (!(e instanceof Cancellation.CancelledException)
-                    && !e.code().equals(Blocker.Code.CLUSTER_UNHEALTHY.word())) {
+            if (!(e instanceof Cancellation.CancelledException) && e.code() != ErrorCode.CLUSTER_UNHEALTHY) {
                 run.note(edit -> edit.node(site, node -> node.with(Result.FAILED, e.getMessage())));
             }
             throw e;

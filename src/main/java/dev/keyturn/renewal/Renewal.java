@@ -1,11 +1,10 @@
 package dev.keyturn.renewal;
-import dev.keyturn.preferences.Draft;
-import java.util.function.Consumer;
 
 import static java.util.stream.Collectors.toSet;
 
 import dev.keyturn.authority.Authorities;
 import dev.keyturn.authority.Authority;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Unchecked;
 import dev.keyturn.cluster.NodePattern;
@@ -13,8 +12,8 @@ import dev.keyturn.pki.Cert;
 import dev.keyturn.pki.Certificates;
 import dev.keyturn.pki.Chains;
 import dev.keyturn.pki.Profile;
+import dev.keyturn.preferences.Draft;
 import dev.keyturn.preferences.Sections;
-import dev.keyturn.procedure.Blocker;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -22,6 +21,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -92,7 +92,7 @@ public final class Renewal {
         if (nodes.isEmpty()
                 && review.blockers().stream().allMatch(blocker -> blocker.code().canBeAccepted())) {
             review.block(
-                    Blocker.Code.NO_FILE_CERTIFICATE,
+                    ErrorCode.NO_FILE_CERTIFICATE,
                     request.certificate() == null
                             ? "none of those nodes has a certificate file to renew"
                             : "none of those nodes has that certificate",
@@ -117,12 +117,12 @@ public final class Renewal {
     }
 
     public static Consumer<Draft> drive(CertRun run) {
-            run.recount();
-            Pass.rescue(run);
-            Pass pass = new Pass(run, run.now().reverse() ? backward(run) : forward(run), false);
-            pass.carryOut();
-            pass.lookAgain();
-            return draft -> {};
+        run.recount();
+        Pass.rescue(run);
+        Pass pass = new Pass(run, run.now().reverse() ? backward(run) : forward(run), false);
+        pass.carryOut();
+        pass.lookAgain();
+        return draft -> {};
     }
 
     private static Goal forward(CertRun run) {
@@ -184,7 +184,7 @@ public final class Renewal {
             chosen.addAll(matching);
             if (matching.isEmpty()) {
                 review.block(
-                        Blocker.Code.UNKNOWN_NODE,
+                        ErrorCode.UNKNOWN_NODE,
                         "no node that can be seen matches '" + pattern + "'"
                                 + census.gaps().stream()
                                         .findFirst()
@@ -203,9 +203,7 @@ public final class Renewal {
         request.without().stream()
                 .filter(pattern -> census.select(pattern).isEmpty())
                 .forEach(pattern -> review.block(
-                        Blocker.Code.UNKNOWN_NODE,
-                        "no node matches '" + pattern + "'",
-                        "correct the nodes to leave out"));
+                        ErrorCode.UNKNOWN_NODE, "no node matches '" + pattern + "'", "correct the nodes to leave out"));
         return census.sites().stream()
                 .filter(site -> chosen.contains(site) && !request.leavesOut(site))
                 .toList();
@@ -215,7 +213,7 @@ public final class Renewal {
         String issuer = "'" + Certificates.shortName(node.chain(leaf).get(0).issuer()) + "'";
         if (leaf.role() == Site.Role.NODE || request.certificate() != null) {
             review.block(
-                    Blocker.Code.NO_AUTHORITY,
+                    ErrorCode.NO_AUTHORITY,
                     "Keyturn cannot sign as " + issuer + ", which issued " + leaf.fileName(),
                     "import that CA with its key or a sign command ('keyturn ca import'); if it has expired or its key is lost, roll it over ('keyturn ca rotate')");
         } else {
@@ -232,7 +230,7 @@ public final class Renewal {
         successor
                 .authority()
                 .objectionTo(profile)
-                .ifPresent(why -> review.block(Blocker.Code.NO_AUTHORITY, why, Authority.UNFIT_HINT));
+                .ifPresent(why -> review.block(ErrorCode.NO_AUTHORITY, why, Authority.UNFIT_HINT));
         Instant end = successor.end(present);
         if (end.equals(successor.authority().end())) {
             review.warn(
@@ -252,7 +250,7 @@ public final class Renewal {
             successor.request().moreHosts().stream()
                     .filter(name -> name.matches("(server\\.|\\*).*|.*\\.server\\..*"))
                     .forEach(name -> review.block(
-                            Blocker.Code.SERVER_NAME,
+                            ErrorCode.SERVER_NAME,
                             "with the name " + name + ", the client " + site.name() + " could pass for a server",
                             "add that name only in a renewal of servers"));
         }

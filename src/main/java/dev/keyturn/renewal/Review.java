@@ -1,5 +1,6 @@
 package dev.keyturn.renewal;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Unchecked;
 import dev.keyturn.procedure.Blocker;
@@ -19,7 +20,7 @@ public final class Review {
     private final Map<String, Set<String>> warnings = new LinkedHashMap<>();
     private final Set<Unchecked> unchecked = Collections.synchronizedSet(new LinkedHashSet<>());
 
-    public void block(Blocker.Code code, String message, String remedy) {
+    public void block(ErrorCode code, String message, String remedy) {
         blockers.add(new Blocker(code, message, remedy));
     }
 

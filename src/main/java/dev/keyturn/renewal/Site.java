@@ -33,7 +33,7 @@ public record Site(
         List<String> caFiles,
         List<String> namesakes,
         boolean listsOthers) {
-public static final String DOWN_HINT = "start it, or leave it out if it is gone for good (--without NODES)";
+    public static final String DOWN_HINT = "start it, or leave it out if it is gone for good (--without NODES)";
 
     public Site {
         // A journal from an earlier release has none.

@@ -1,6 +1,6 @@
 package dev.keyturn.renewal;
-import dev.keyturn.base.Json;
 
+import dev.keyturn.base.Json;
 import dev.keyturn.pki.Cert;
 import dev.keyturn.procedure.Result;
 import java.util.List;
@@ -44,12 +44,21 @@ public record Standing(
     }
 
     Json json() {
-String holder = site.leaves().stream().map(Site.Leaf::certificate).findFirst().or(() -> site.caFiles().stream().findFirst())
-.map(path -> "file@" + site.name() + ":" + path).orElse("agent@" + site.name());
-return new Json().put("holder", holder).put("node", site.name()).put("result", result.word()).put("byHand", site.byHand()).put("detail", detail.isEmpty() ? null : detail);
-}
+        String holder = site.leaves().stream()
+                .map(Site.Leaf::certificate)
+                .findFirst()
+                .or(() -> site.caFiles().stream().findFirst())
+                .map(path -> "file@" + site.name() + ":" + path)
+                .orElse("agent@" + site.name());
+        return new Json()
+                .put("holder", holder)
+                .put("node", site.name())
+                .put("result", result.word())
+                .put("byHand", site.byHand())
+                .put("detail", detail.isEmpty() ? null : detail);
+    }
 
-Standing at(String name) {
+    Standing at(String name) {
         return new Standing(site, result, detail, name, loaded, witnessed, unsettled, issued);
     }
 

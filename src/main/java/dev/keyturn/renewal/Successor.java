@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.keyturn.authority.Authority;
 import dev.keyturn.authority.Signing;
 import dev.keyturn.base.Durations;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.enrollment.Enrolments;
@@ -15,7 +16,6 @@ import dev.keyturn.pki.Identity;
 import dev.keyturn.pki.Keys;
 import dev.keyturn.pki.Profile;
 import dev.keyturn.preferences.Sections;
-import dev.keyturn.procedure.Blocker;
 import java.security.KeyPair;
 import java.time.Clock;
 import java.time.Duration;
@@ -94,15 +94,16 @@ public record Successor(Sections preferences, CertRequest request, Authority aut
     private void requirePlanned(Site.Leaf leaf, Cert present) {
         Profile found = Profile.like(present, List.of());
         if (!leaf.planned().covers(found)
-                && new CertRotations(preferences).all().stream()
-                        .flatMap(rotation -> rotation.nodes().stream())
-                        .filter(node -> node.issued().contains(present.sha256()))
-                        .flatMap(node -> node.site().leaves().stream())
-                        .noneMatch(each -> each.certificate().equals(leaf.certificate())
-                                && leaf.planned().covers(each.planned())
-                                && found.covers(leaf.planned()))) {
+                && new CertRotations(preferences)
+                        .all().stream()
+                                .flatMap(rotation -> rotation.nodes().stream())
+                                .filter(node -> node.issued().contains(present.sha256()))
+                                .flatMap(node -> node.site().leaves().stream())
+                                .noneMatch(each -> each.certificate().equals(leaf.certificate())
+                                        && leaf.planned().covers(each.planned())
+                                        && found.covers(leaf.planned()))) {
             throw new KeyturnException(
-                    Blocker.Code.FILE_DIFFERS.word(),
+                    ErrorCode.FILE_DIFFERS,
                     leaf.certificate() + " has been replaced since the plan, by a certificate for '" + present.name()
                             + "' and " + present.hosts(),
                     "find out by whom; put the planned one back and resume, or roll back and plan again");
@@ -121,7 +122,7 @@ public record Successor(Sections preferences, CertRequest request, Authority aut
 
     static KeyturnException impossible(Site site, Site.Leaf leaf) {
         return new KeyturnException(
-                Blocker.Code.NO_AUTHORITY.word(),
+                ErrorCode.NO_AUTHORITY,
                 "Keyturn cannot sign the next " + leaf.fileName() + " of " + site.name()
                         + ", and has no earlier one to put back",
                 "import the CA with its key or a sign command ('keyturn ca import')");

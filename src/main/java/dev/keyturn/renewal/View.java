@@ -1,11 +1,11 @@
 package dev.keyturn.renewal;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.cluster.HostAccess;
 import dev.keyturn.net.Handshake;
 import dev.keyturn.net.Prober;
 import dev.keyturn.pki.Cert;
-import dev.keyturn.procedure.Blocker;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,7 +31,7 @@ public record View(Map<String, Handshake> handshakes, Map<String, KeyturnExcepti
     View requireAll(Site site) {
         failures.values().stream().findFirst().ifPresent(failure -> {
             throw new KeyturnException(
-                    Blocker.Code.NODE_DOWN.word(), site.name() + " is down: " + failure.getMessage(), Site.DOWN_HINT);
+                    ErrorCode.NODE_DOWN, site.name() + " is down: " + failure.getMessage(), Site.DOWN_HINT);
         });
         return this;
     }

@@ -3,6 +3,7 @@ package dev.keyturn.rollover;
 import dev.keyturn.authority.Authorities;
 import dev.keyturn.authority.Authority;
 import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.pki.Cert;
@@ -61,7 +62,7 @@ public record ClientFiles(CertRotation rotation, Sections preferences, Clock clo
                 .find(rotation.cas().next())
                 .filter(each -> !rotation.reverse() && rotation.marks().contains(CertRotation.Mark.NEW_SIGNS))
                 .orElseThrow(() -> new KeyturnException(
-                        "too-early",
+                        ErrorCode.TOO_EARLY,
                         "the nodes do not all accept certificates from the new CA",
                         "take only the bundle now, and the certificates from step 3 on"));
     }

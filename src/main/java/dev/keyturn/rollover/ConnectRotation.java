@@ -1,12 +1,10 @@
 package dev.keyturn.rollover;
-import dev.keyturn.engine.Pause;
-import dev.keyturn.preferences.Draft;
-import java.util.function.Consumer;
 
 import static java.util.Objects.requireNonNullElse;
 
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Deadline;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cluster.ConsulCluster;
@@ -21,12 +19,11 @@ import dev.keyturn.pki.Cert;
 import dev.keyturn.pki.Certificates;
 import dev.keyturn.pki.Chains;
 import dev.keyturn.pki.Keys;
+import dev.keyturn.preferences.Draft;
 import dev.keyturn.preferences.Sections;
-import dev.keyturn.procedure.Blocker;
 import dev.keyturn.procedure.Result;
 import dev.keyturn.renewal.CertPlan;
 import dev.keyturn.renewal.CertRequest;
-import dev.keyturn.renewal.CertRotation;
 import dev.keyturn.renewal.CertRotations;
 import dev.keyturn.renewal.CertRun;
 import dev.keyturn.renewal.ConsulFleet;
@@ -42,6 +39,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** Has Consul's Connect CA make a new root, and watches the agents move to it. Consul itself does the rest. */
@@ -62,19 +60,19 @@ public final class ConnectRotation {
                 active(primary.catalog().connectCa(primary.datacenters().get(0)));
         if (old.isEmpty()) {
             review.block(
-                    Blocker.Code.CONNECT_UNSUPPORTED,
+                    ErrorCode.CONNECT_UNSUPPORTED,
                     "Connect is off on " + fleet.name(),
                     "leave --connect out to roll the file CA over");
         } else if (!primary.lacking(List.of(Permission.write("operator", ""))).isEmpty()) {
             review.block(
-                    Blocker.Code.KEYTURN_LACKS_RIGHTS,
+                    ErrorCode.KEYTURN_LACKS_RIGHTS,
                     "Keyturn's token lacks operator:write",
                     "give it a policy that allows this");
         } else {
             ConnectApi.Provider provider = primary.connect().provider();
             if (!provider.isBuiltIn() || provider.ownRoot()) {
                 review.block(
-                        Blocker.Code.CONNECT_UNSUPPORTED,
+                        ErrorCode.CONNECT_UNSUPPORTED,
                         provider.isBuiltIn()
                                 ? "the Connect root was supplied by an operator"
                                 : "the Connect CA is kept by the provider '" + provider.name() + "'",
@@ -90,7 +88,7 @@ public final class ConnectRotation {
                 census.sites().stream().filter(site -> !request.leavesOut(site)).toList();
         sites.stream()
                 .filter(site -> census.down().containsKey(site.name()))
-                .forEach(site -> review.block(Blocker.Code.NODE_DOWN, site.name() + " is down", Site.DOWN_HINT));
+                .forEach(site -> review.block(ErrorCode.NODE_DOWN, site.name() + " is down", Site.DOWN_HINT));
         new CertRotations(preferences)
                 .conflicts(fleet.name(), request.kind(), sites)
                 .forEach(review::add);
@@ -122,14 +120,14 @@ public final class ConnectRotation {
     }
 
     public static Consumer<Draft> drive(CertRun run) {
-            run.recount();
-            if (run.now().cas().fresh().isEmpty()) {
-                rotate(run);
-            }
-            if (!run.now().reverse()) {
-                watch(run);
-            }
-            return draft -> {};
+        run.recount();
+        if (run.now().cas().fresh().isEmpty()) {
+            rotate(run);
+        }
+        if (!run.now().reverse()) {
+            watch(run);
+        }
+        return draft -> {};
     }
 
     /** The key is not journalled: if Consul never took it, another does as well. */
@@ -190,7 +188,7 @@ public final class ConnectRotation {
             }
             if (deadline.hasPassed()) {
                 throw new KeyturnException(
-                        Pause.AWAITING,
+                        ErrorCode.AWAITING_NODES,
                         "the new root is active, and " + names + " has yet to move to it",
                         "resume to look again; an agent that does not move within minutes needs a restart");
             }
@@ -213,7 +211,7 @@ public final class ConnectRotation {
                     "Give no policy operator:read until Consul is upgraded: this release lets that right read the new key.");
         } else {
             review.block(
-                    Blocker.Code.CONNECT_UNSUPPORTED,
+                    ErrorCode.CONNECT_UNSUPPORTED,
                     "this release of Consul would show the new key to whoever has operator:read, as these policies give: "
                             + PlainText.few(policies),
                     "upgrade to 1.7.10 or 1.8.6, or take that right out of them");
@@ -248,7 +246,7 @@ public final class ConnectRotation {
 
     private static KeyturnException rootDiffers() {
         return new KeyturnException(
-                "root-differs",
+                ErrorCode.ROOT_DIFFERS,
                 "the active Connect root is not the one for Keyturn's key",
                 "somebody else may have rotated it, or restored a snapshot; look at it, then forget this rotation");
     }

@@ -1,10 +1,8 @@
 package dev.keyturn.rollover;
-import dev.keyturn.cluster.ClusterDirectory;
 
+import dev.keyturn.cluster.ClusterDirectory;
 import dev.keyturn.cluster.SavedCluster;
 import dev.keyturn.cluster.SavedClusters;
-import dev.keyturn.cluster.SavedCockroach;
-import dev.keyturn.cluster.SavedCockroaches;
 import dev.keyturn.pki.Cert;
 import dev.keyturn.pki.Certificates;
 import dev.keyturn.pki.Chains;
@@ -28,7 +26,7 @@ record OwnTls(String cluster) {
     }
 
     String trustPem(Sections sections) {
-return ClusterDirectory.of(sections).choose(cluster).caPem();
+        return ClusterDirectory.of(sections).choose(cluster).caPem();
     }
 
     Optional<Identity> certificate(Sections sections) {
@@ -47,7 +45,8 @@ return ClusterDirectory.of(sections).choose(cluster).caPem();
                 .filter(ca ->
                         (old || !former.contains(ca)) && (fresh || !cas.fresh().contains(ca)))
                 .toList());
-        ClusterDirectory.of(draft).choose(cluster).trusting(pem).saveIn(draft);}
+        ClusterDirectory.of(draft).choose(cluster).trusting(pem).saveIn(draft);
+    }
 
     void identify(Draft draft, Identity identity) {
         draft.change(SavedClusters.SECTION, all -> all.with(all.choose(cluster).withTls(trustPem(draft), identity)));

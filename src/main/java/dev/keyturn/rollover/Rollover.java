@@ -1,15 +1,16 @@
 package dev.keyturn.rollover;
-import dev.keyturn.engine.PauseException;
-import dev.keyturn.engine.Pause;
 
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
 import dev.keyturn.authority.Authorities;
 import dev.keyturn.authority.Authority;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cluster.NodeId;
+import dev.keyturn.engine.Pause;
+import dev.keyturn.engine.PauseException;
 import dev.keyturn.enrollment.JoinTokens;
 import dev.keyturn.enrollment.Reissues;
 import dev.keyturn.pki.Cert;
@@ -132,50 +133,50 @@ public final class Rollover {
     }
 
     public Consumer<Draft> drive() {
-            run.commit(edit -> {}, draft -> own.retrust(draft, cas, true, true));
-            pass(2, "Every node is to trust both CAs.", List.of(), (leaf, chain) -> true);
-            if (reverse
-                    && (has(CertRotation.Mark.HANDED_OUT) || has(CertRotation.Mark.CLIENTS_MOVED))
-                    && !has(CertRotation.Mark.CLIENTS_BACK)) {
-                throw new KeyturnException(
-                        Pause.CLIENTS_BACK,
-                        "every node trusts both CAs, and outside clients may depend on the new one",
-                        "have each trust both CAs and use its old certificate again");
-            }
-            if (!reverse
-                    && cas.bridge().stream().noneMatch(each -> each.isValidAt(run.clock.instant()))
-                    && !has(CertRotation.Mark.CLIENTS_TRUST)
-                    && !has(CertRotation.Mark.NEW_SIGNS)) {
-                throw new KeyturnException(
-                        Pause.CLIENTS_TRUST,
-                        "every node trusts both CAs, and is about to serve a certificate that only the new one vouches for",
-                        "give every outside client and every colleague the bundle of both");
-            }
-            pass(
-                    3,
-                    "Every node is to have a certificate from the " + word(true) + " CA.",
-                    List.of(),
-                    (leaf, chain) -> leaf.role() == Site.Role.CLIENT || isFromTarget(chain));
-            pass(
-                    4,
-                    "Client certificates are to be from the " + word(true) + " CA.",
-                    List.of(),
-                    (leaf, chain) -> isFromTarget(chain));
-            moveOwnCertificate();
-            warnOfUnproven();
-            if (!reverse && !has(CertRotation.Mark.CLIENTS_MOVED)) {
-                throw new KeyturnException(
-                        Pause.CLIENTS,
-                        "every node has a certificate from the new CA, and the old CA is about to be removed",
-                        "give every outside client and every colleague the new bundle and, where it signs in with a certificate, a new one");
-            }
-            Pass last = pass(
-                    5,
-                    "The " + word(false) + " CA is to be removed.",
-                    source,
-                    (leaf, chain) -> isFromTarget(chain) && Collections.disjoint(chain, cas.bridge()));
-            last.lookAgain();
-            return this::conclude;
+        run.commit(edit -> {}, draft -> own.retrust(draft, cas, true, true));
+        pass(2, "Every node is to trust both CAs.", List.of(), (leaf, chain) -> true);
+        if (reverse
+                && (has(CertRotation.Mark.HANDED_OUT) || has(CertRotation.Mark.CLIENTS_MOVED))
+                && !has(CertRotation.Mark.CLIENTS_BACK)) {
+            throw new KeyturnException(
+                    ErrorCode.CLIENTS_GO_BACK,
+                    "every node trusts both CAs, and outside clients may depend on the new one",
+                    "have each trust both CAs and use its old certificate again");
+        }
+        if (!reverse
+                && cas.bridge().stream().noneMatch(each -> each.isValidAt(run.clock.instant()))
+                && !has(CertRotation.Mark.CLIENTS_TRUST)
+                && !has(CertRotation.Mark.NEW_SIGNS)) {
+            throw new KeyturnException(
+                    ErrorCode.CLIENTS_NEED_BUNDLE,
+                    "every node trusts both CAs, and is about to serve a certificate that only the new one vouches for",
+                    "give every outside client and every colleague the bundle of both");
+        }
+        pass(
+                3,
+                "Every node is to have a certificate from the " + word(true) + " CA.",
+                List.of(),
+                (leaf, chain) -> leaf.role() == Site.Role.CLIENT || isFromTarget(chain));
+        pass(
+                4,
+                "Client certificates are to be from the " + word(true) + " CA.",
+                List.of(),
+                (leaf, chain) -> isFromTarget(chain));
+        moveOwnCertificate();
+        warnOfUnproven();
+        if (!reverse && !has(CertRotation.Mark.CLIENTS_MOVED)) {
+            throw new KeyturnException(
+                    ErrorCode.OUTSIDE_CLIENTS,
+                    "every node has a certificate from the new CA, and the old CA is about to be removed",
+                    "give every outside client and every colleague the new bundle and, where it signs in with a certificate, a new one");
+        }
+        Pass last = pass(
+                5,
+                "The " + word(false) + " CA is to be removed.",
+                source,
+                (leaf, chain) -> isFromTarget(chain) && Collections.disjoint(chain, cas.bridge()));
+        last.lookAgain();
+        return this::conclude;
     }
 
     private Pass pass(int step, String status, List<Cert> distrusted, BiPredicate<Site.Leaf, List<Cert>> accepts) {
@@ -252,12 +253,12 @@ public final class Rollover {
         Blocker.open(review.blockers(), rotation.request().accepted()).stream()
                 .findFirst()
                 .ifPresent(blocker -> {
-                    throw new KeyturnException(blocker.code().word(), blocker.message(), blocker.remedy());
+                    throw new KeyturnException(blocker.code(), blocker.message(), blocker.remedy());
                 });
         if (!joined.isEmpty()) {
             List<Site> sites = joined.stream().map(Examined::site).toList();
             Pause question = new Pause(
-                    Pause.NEW_NODES,
+                    ErrorCode.NEW_NODES,
                     "nodes have joined since the plan was made, with these files: "
                             + String.join(
                                     "; ",
@@ -305,7 +306,7 @@ public final class Rollover {
                                                     run.preferences, run.now().request(), authority, run.clock)
                                             .forClient(chain.get(0))))
                             .orElseThrow(() -> new KeyturnException(
-                                    Blocker.Code.NO_AUTHORITY.word(),
+                                    ErrorCode.NO_AUTHORITY,
                                     "Keyturn cannot reissue its own client certificate",
                                     "give it one from the " + word(true) + " CA ('keyturn cluster update')"));
                     run.commit(

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.keyturn.authority.Authorities;
 import dev.keyturn.authority.Authority;
 import dev.keyturn.base.Durations;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Unchecked;
 import dev.keyturn.cluster.NodePattern;
@@ -70,7 +71,7 @@ public record RolloverPlanner(Fleet fleet, CertRequest request, Sections prefere
         next.ifPresent(authority -> checkChosen(authority, old, found, review));
         if (old.isEmpty() && review.blockers().isEmpty()) {
             review.block(
-                    Blocker.Code.NO_FILE_CERTIFICATE,
+                    ErrorCode.NO_FILE_CERTIFICATE,
                     "no node has a certificate from a CA that Keyturn can see",
                     "give Keyturn host access, or the nodes' CA file");
         }
@@ -125,7 +126,7 @@ public record RolloverPlanner(Fleet fleet, CertRequest request, Sections prefere
                     servers.stream().filter(request::leavesOut).map(Site::name).toList();
             if (2 * lost.size() >= servers.size()) {
                 review.block(
-                        Blocker.Code.CLUSTER_UNHEALTHY,
+                        ErrorCode.CLUSTER_UNHEALTHY,
                         "with " + PlainText.few(lost) + " locked out, the other servers would have no quorum",
                         "leave fewer out, or first remove from the cluster those that are gone");
             }
@@ -134,7 +135,7 @@ public record RolloverPlanner(Fleet fleet, CertRequest request, Sections prefere
 
     static Blocker gap(Unchecked gap) {
         return new Blocker(
-                Blocker.Code.NODE_DOWN,
+                ErrorCode.NODE_DOWN,
                 "not every node can be seen; " + gap.source() + ": " + gap.message(),
                 "a node that is missed would be locked out, so mend that first");
     }
@@ -152,13 +153,13 @@ public record RolloverPlanner(Fleet fleet, CertRequest request, Sections prefere
                         review);
         if (!site.byHand() && node.site().caFiles().isEmpty()) {
             review.block(
-                    Blocker.Code.FILE_UNUSABLE,
+                    ErrorCode.FILE_UNUSABLE,
                     "no CA file of " + site.name() + " has the cluster's CA",
                     "give it one, or leave that node out (--without NODES)");
         }
         if (found.hiddenFiles()) {
             review.block(
-                    Blocker.Code.NO_HOST_ACCESS,
+                    ErrorCode.NO_HOST_ACCESS,
                     site.name() + " dials with a certificate that no port shows",
                     "give Keyturn host access to it ('keyturn host add')");
         }
@@ -188,7 +189,7 @@ public record RolloverPlanner(Fleet fleet, CertRequest request, Sections prefere
             } else if (Goal.sameSigner(authorities(), found.chain(witness.get()), known, clock.instant())
                     .isEmpty()) {
                 review.block(
-                        Blocker.Code.TRUST_UNPROVABLE,
+                        ErrorCode.TRUST_UNPROVABLE,
                         "no port of " + site.name()
                                 + " lists its CAs, and the proof would take a fresh certificate from the old CA",
                         "import the old CA with its key or a sign command ('keyturn ca import')");
@@ -227,10 +228,10 @@ public record RolloverPlanner(Fleet fleet, CertRequest request, Sections prefere
     private void checkChosen(Authority next, List<Cert> old, List<Examined> nodes, Review review) {
         String name = "'" + next.certificate().name() + "'";
         if (!next.end().isAfter(clock.instant())) {
-            review.block(Blocker.Code.NO_AUTHORITY, name + " has expired", "choose another, or have a new one made");
+            review.block(ErrorCode.NO_AUTHORITY, name + " has expired", "choose another, or have a new one made");
         } else if (Chains.leadsTo(next.chain(), old)) {
             review.block(
-                    Blocker.Code.NO_AUTHORITY,
+                    ErrorCode.NO_AUTHORITY,
                     name + " is the CA that is to be removed, or lies below it",
                     "choose another, or renew the nodes ('keyturn cert renew')");
         } else if (Stream.concat(
@@ -240,7 +241,7 @@ public record RolloverPlanner(Fleet fleet, CertRequest request, Sections prefere
                                 .flatMap(List::stream))
                 .anyMatch(ca -> ca.subject().equals(next.top().subject()) && !ca.equals(next.top()))) {
             review.block(
-                    Blocker.Code.NO_AUTHORITY,
+                    ErrorCode.NO_AUTHORITY,
                     name
                             + " has the subject of a CA that the nodes trust, so neither a handshake nor OpenSSL could tell them apart",
                     "choose another, or have a new one made");
@@ -252,7 +253,7 @@ public record RolloverPlanner(Fleet fleet, CertRequest request, Sections prefere
                 .distinct()
                 .flatMap(profile -> next.objectionTo(profile).stream())
                 .findFirst()
-                .ifPresent(why -> review.block(Blocker.Code.NO_AUTHORITY, why, Authority.UNFIT_HINT));
+                .ifPresent(why -> review.block(ErrorCode.NO_AUTHORITY, why, Authority.UNFIT_HINT));
         if (next.keyPem() == null) {
             review.warn("The sign command of " + name + " decides how long the new certificates last.");
         }
@@ -261,7 +262,7 @@ public record RolloverPlanner(Fleet fleet, CertRequest request, Sections prefere
     private static void checkLifetime(Duration left, Review review) {
         if (!left.isNegative() && left.toDays() < 1) {
             review.block(
-                    Blocker.Code.NO_AUTHORITY,
+                    ErrorCode.NO_AUTHORITY,
                     "the new CA would end within a day, and every node's certificate with it",
                     "give it a longer lifetime");
         } else if (!left.isNegative() && left.toDays() < 90) {
@@ -277,9 +278,7 @@ public record RolloverPlanner(Fleet fleet, CertRequest request, Sections prefere
                     .toList();
             if (sites.isEmpty()) {
                 review.block(
-                        Blocker.Code.UNKNOWN_NODE,
-                        "no node matches '" + pattern + "'",
-                        "correct the nodes to leave out");
+                        ErrorCode.UNKNOWN_NODE, "no node matches '" + pattern + "'", "correct the nodes to leave out");
             }
             sites.forEach(site -> review.warn(site.name(), "Without new files, %s will be locked out of the cluster."));
         }

@@ -1,6 +1,7 @@
 package dev.keyturn.rotation;
 
 import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.base.Unchecked;
@@ -39,7 +40,7 @@ final class AgentPlace implements Place {
         if (!cluster.lackingAt(target.node(), List.of(Permission.write("agent", name)))
                 .isEmpty()) {
             findings.block(
-                    Blocker.Code.KEYTURN_LACKS_RIGHTS,
+                    ErrorCode.KEYTURN_LACKS_RIGHTS,
                     (cluster.shields(target.node()) ? "the token for client agents" : "Keyturn's token")
                             + " lacks agent:write on " + name,
                     "add that to its policy, or connect with another token");
@@ -50,7 +51,7 @@ final class AgentPlace implements Place {
                     .filter(token -> !mayWriteNode(cluster.acl(), token))
                     .isPresent()) {
                 findings.block(
-                        Blocker.Code.AGENT_LACKS_RIGHTS,
+                        ErrorCode.AGENT_LACKS_RIGHTS,
                         "the token lacks node:write on " + name + ", so that agent could not sync with it",
                         "leave " + name
                                 + " out, or give the token that right first; an agent's present token cannot be read, so it could not be put back");
@@ -70,7 +71,7 @@ final class AgentPlace implements Place {
         String name = agent.name();
         if (!agent.info().slots().contains(slot)) {
             findings.block(
-                    Blocker.Code.SLOT_UNSUPPORTED,
+                    ErrorCode.SLOT_UNSUPPORTED,
                     name + " runs Consul " + agent.info().version() + ", which has no " + slot.word() + " slot",
                     "leave it out");
         }
@@ -98,11 +99,11 @@ final class AgentPlace implements Place {
         String file = "--to file@" + agent.name() + ":PATH";
         return slot == AgentSlot.AGENT && agent.info().autoConfig()
                 ? new Blocker(
-                        Blocker.Code.AGENT_WOULD_FORGET,
+                        ErrorCode.AGENT_WOULD_FORGET,
                         agent.name() + " would go back to the token from auto_config at its next restart",
                         "put its present token into a config file as acl.tokens.agent, and add that file: " + file)
                 : new Blocker(
-                        Blocker.Code.AGENT_WOULD_FORGET,
+                        ErrorCode.AGENT_WOULD_FORGET,
                         agent.name() + " would forget the new token at its next reload",
                         "set acl.enable_token_persistence on it, or add its config file: " + file);
     }
@@ -148,7 +149,7 @@ final class AgentPlace implements Place {
 
         if (slot == AgentSlot.AGENT && !mayWriteNode(cluster.acl(), incoming)) {
             throw new KeyturnException(
-                    "agent-lacks-rights",
+                    ErrorCode.AGENT_LACKS_RIGHTS,
                     run.now().incoming().words() + " lacks node:write on " + agent.name() + ", so it was not set",
                     "mend its policy");
         }
@@ -161,9 +162,9 @@ final class AgentPlace implements Place {
                 .filter(present -> content.isOther(
                         present, run.outgoing().secret(), run.incoming().secret()));
         other.ifPresent(present -> {
-            if (!run.now().terms().accepted().contains(Blocker.Code.SLOT_HOLDS_OTHER_TOKEN)) {
+            if (!run.now().terms().accepted().contains(ErrorCode.SLOT_HOLDS_OTHER_TOKEN)) {
                 throw new KeyturnException(
-                        Blocker.Code.SLOT_HOLDS_OTHER_TOKEN.word(),
+                        ErrorCode.SLOT_HOLDS_OTHER_TOKEN,
                         content.blocker(present).message(),
                         "confirm this holder to leave it so");
             }
@@ -218,7 +219,7 @@ final class AgentPlace implements Place {
                         .filter(token -> token.accessor().equals(accessor))
                         .isPresent())) {
             throw new KeyturnException(
-                    "unproven", agent.name() + " took the token but does not use it", "check the agent's log");
+                    ErrorCode.UNPROVEN, agent.name() + " took the token but does not use it", "check the agent's log");
         }
         return Outcome.of(
                 Result.PROVEN,

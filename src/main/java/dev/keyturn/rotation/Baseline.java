@@ -29,7 +29,7 @@ public record Baseline(Set<String> excused, Set<String> blamed) {
                 excused,
                 Stream.concat(
                                 blamed.stream()
-                                        .filter(key -> LogWatch.senderKeyOf(key).isPresent()),
+                                        .filter(key -> Damage.senderKeyOf(key).isPresent()),
                                 damage.stream().flatMap(each -> each.keys().stream()))
                         .collect(toSet()));
     }
@@ -40,6 +40,6 @@ public record Baseline(Set<String> excused, Set<String> blamed) {
     }
 
     private static Stream<String> senders(Set<String> keys) {
-        return keys.stream().flatMap(key -> LogWatch.senderKeyOf(key).stream());
+        return keys.stream().flatMap(key -> Damage.senderKeyOf(key).stream());
     }
 }

@@ -1,9 +1,9 @@
 package dev.keyturn.rotation;
+
+import dev.keyturn.base.Json;
+import dev.keyturn.base.PlainText;
 import dev.keyturn.engine.Journal;
 import dev.keyturn.engine.Pause;
-import dev.keyturn.base.PlainText;
-import dev.keyturn.base.Json;
-
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
@@ -27,7 +27,9 @@ public record Batch(
         List<Skipped> skipped,
         int skipLimit,
         boolean reverse,
-        boolean finished, @Nullable Pause pause) implements Journal<Batch> {
+        boolean finished,
+        @Nullable Pause pause)
+        implements Journal<Batch> {
     /**
      * What was left as it is.
      *
@@ -50,35 +52,58 @@ public record Batch(
                 waves,
                 Stream.concat(skipped.stream(), Stream.of(more)).distinct().toList(),
                 skipLimit,
-                reverse, finished, pause); }
+                reverse,
+                finished,
+                pause);
+    }
 
-Batch withSkipLimit(int limit) {
-return new Batch(id, cluster, started, waves, skipped, limit, reverse, finished, pause);
-}
+    Batch withSkipLimit(int limit) {
+        return new Batch(id, cluster, started, waves, skipped, limit, reverse, finished, pause);
+    }
 
-@Override
-public Batch at(Position position, Instant now) {
-return new Batch(id, cluster, started, waves, skipped, skipLimit, position.reverse(), position.finished(), position.pause());
-}
+    @Override
+    public Batch at(Position position, Instant now) {
+        return new Batch(
+                id,
+                cluster,
+                started,
+                waves,
+                skipped,
+                skipLimit,
+                position.reverse(),
+                position.finished(),
+                position.pause());
+    }
 
-@Override
-public boolean isFinished() {
-return finished;
-}
+    @Override
+    public boolean isFinished() {
+        return finished;
+    }
 
-@Override
-public String title() {
-return "Batch of " + PlainText.count(size(), "token");
-}
+    @Override
+    public String title() {
+        return "Batch of " + PlainText.count(size(), "token");
+    }
 
-int size() {
-return waves.stream().mapToInt(List::size).sum();
-}
+    int size() {
+        return waves.stream().mapToInt(List::size).sum();
+    }
 
-/** Adds the keys that a batch and its plan have in common. */
-static void describe(Json json, Stream<Delivery> deliveries, List<Skipped> skipped, List<Json> rotations) {
-json.put("kind", "batch").put("oldAccessor", null).put("newAccessor", null).put("holders", deliveries.map(Delivery::json).toList())
-.put("skipped", skipped.stream().map(each -> new Json().put("node", each.node).put("accessor", each.accessor).put("description", each.title).put("reason", each.reason)).toList())
-.put("rotations", rotations);
-}
+    /** Adds the keys that a batch and its plan have in common. */
+    static void describe(Json json, Stream<Delivery> deliveries, List<Skipped> skipped, List<Json> rotations) {
+        json.put("kind", "batch")
+                .put("oldAccessor", null)
+                .put("newAccessor", null)
+                .put("holders", deliveries.map(Delivery::json).toList())
+                .put(
+                        "skipped",
+                        skipped.stream()
+                                .map(each -> new Json()
+                                        .put("node", each.node)
+                                        .put("accessor", each.accessor)
+                                        .put("description", each.title)
+                                        .put("reason", each.reason))
+                                .toList())
+                .put("rotations", rotations);
+    }
 }

@@ -1,18 +1,18 @@
 package dev.keyturn.rotation;
-import dev.keyturn.engine.Resumption;
-import dev.keyturn.engine.Change;
-import dev.keyturn.engine.Plan;
-import dev.keyturn.engine.Claims;
-import dev.keyturn.engine.Steps;
-import dev.keyturn.engine.Execution;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.cluster.Node;
 import dev.keyturn.cluster.NodeId;
+import dev.keyturn.engine.Change;
+import dev.keyturn.engine.Claims;
+import dev.keyturn.engine.Execution;
+import dev.keyturn.engine.Plan;
+import dev.keyturn.engine.Resumption;
+import dev.keyturn.engine.Steps;
 import dev.keyturn.net.FanOut;
 import dev.keyturn.tokens.Holder;
 import java.time.Duration;
@@ -23,74 +23,80 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Takes a batch through its waves. A wave that pauses stops those after it. */
 final class BatchDrive implements Steps<Batch> {
-private final Surroundings around;
-private final Execution<Batch> execution;
-private final RotationProcedure procedure;
-private final List<Rotation> atStart;
-private Resumption forAll = Resumption.AS_IT_IS;
-private volatile String wave = "";
+    private final Surroundings around;
+    private final Execution<Batch> execution;
+    private final RotationProcedure procedure;
+    private final List<Rotation> atStart;
+    private Resumption forAll = Resumption.AS_IT_IS;
+    private volatile String wave = "";
 
-BatchDrive(Surroundings around, Execution<Batch> execution, RotationProcedure procedure, List<Rotation> members) {
-this.around = around;
-this.execution = execution;
-this.procedure = procedure;
-this.atStart = members;
-}
+    BatchDrive(Surroundings around, Execution<Batch> execution, RotationProcedure procedure, List<Rotation> members) {
+        this.around = around;
+        this.execution = execution;
+        this.procedure = procedure;
+        this.atStart = members;
+    }
 
-@Override
-public void requireSameCluster() {
-atStart.get(0).requireSameCluster(around.cluster().identity());
-}
+    @Override
+    public void requireSameCluster() {
+        atStart.get(0).requireSameCluster(around.cluster().identity());
+    }
 
-@Override
-public Optional<Claims.Request> claim() {
-return Optional.of(new Claims.Request(around.cluster(), atStart.stream().flatMap(each -> each.accessors().stream()).toList(), atStart.stream().anyMatch(Rotation::isExposed)));
-}
+    @Override
+    public Optional<Claims.Request> claim() {
+        return Optional.of(new Claims.Request(
+                around.cluster(),
+                atStart.stream().flatMap(each -> each.accessors().stream()).toList(),
+                atStart.stream().anyMatch(Rotation::isExposed)));
+    }
 
-@Override
-public Change<Batch> resume(Resumption change) {
-return share(execution.journal().reverse(), change);
-}
+    @Override
+    public Change<Batch> resume(Resumption change) {
+        return share(execution.journal().reverse(), change);
+    }
 
-@Override
-public Change<Batch> turnBack(Resumption change) {
-return share(true, change);
-}
+    @Override
+    public Change<Batch> turnBack(Resumption change) {
+        return share(true, change);
+    }
 
-@Override
-public List<Plan> preview(Resumption change) {
-return shares(execution.journal().reverse(), change).entrySet().stream().<Plan>map(share -> ResumePlanner.plan(run(share.getKey()), share.getValue())).toList();
-}
+    @Override
+    public List<Plan> preview(Resumption change) {
+        return shares(execution.journal().reverse(), change).entrySet().stream()
+                .<Plan>map(share -> ResumePlanner.plan(run(share.getKey()), share.getValue()))
+                .toList();
+    }
 
-@Override
-public void close() {
-around.cluster().close();
-}
+    @Override
+    public void close() {
+        around.cluster().close();
+    }
 
-/** Journals what the administrator brings to the rotations that it concerns. */
-private Change<Batch> share(boolean reverse, Resumption change) {
-forAll = Resumption.AS_IT_IS.accepting(change.accepted()).withTrial(change.trial());
-shares(reverse, change).forEach((member, share) -> Continuation.begin(run(member), share));
-return Change.of(batch -> batch.withSkipLimit(requireNonNullElse(change.skip(), batch.skipLimit())));
-}
+    /** Journals what the administrator brings to the rotations that it concerns. */
+    private Change<Batch> share(boolean reverse, Resumption change) {
+        forAll = Resumption.AS_IT_IS.accepting(change.accepted()).withTrial(change.trial());
+        shares(reverse, change).forEach((member, share) -> Continuation.begin(run(member), share));
+        return Change.of(batch -> batch.withSkipLimit(requireNonNullElse(change.skip(), batch.skipLimit())));
+    }
 
-private Map<Rotation, Resumption> shares(boolean reverse, Resumption change) {
+    private Map<Rotation, Resumption> shares(boolean reverse, Resumption change) {
         List<Rotation> begun = members().stream()
                 .filter(each ->
                         !each.isFinished() && each.reverse() == reverse && (each.issued() || each.pause() != null))
                 .toList();
-        return new BatchShares(execution.journal().id(), Place.byId(around.cluster().nodes())).of(change, begun);
+        return new BatchShares(
+                        execution.journal().id(), Place.byId(around.cluster().nodes()))
+                .of(change, begun);
     }
 
-    @Override public boolean run() {
+    @Override
+    public boolean run() {
         Batch batch = execution.journal();
         for (List<Integer> stage : stages(batch)) {
             wave = (stage.size() == 1
@@ -106,20 +112,22 @@ private Map<Rotation, Resumption> shares(boolean reverse, Resumption change) {
                                 .add(runs));
             }
             for (List<List<Run>> waves : alike.values()) {
-                if (!new Drive(waves, Batch.deadAmong(execution.journal().skipped())).toEnd()) { return false; }
+                if (!new Drive(waves, Batch.deadAmong(execution.journal().skipped())).toEnd()) {
+                    return false;
+                }
             }
         }
         return true;
-}
+    }
 
-/** The waves' indexes, in order. The first has a trial of its own. The others share one, unless its length was chosen. */
+    /** The waves' indexes, in order. The first has a trial of its own. The others share one, unless its length was chosen. */
     private List<List<Integer>> stages(Batch batch) {
         int count = batch.waves().size();
         List<Integer> order = IntStream.range(0, count)
                 .mapToObj(step -> batch.reverse() ? count - 1 - step : step)
                 .toList();
-        boolean chosen = members().stream()
-                .allMatch(each -> each.terms().amended(forAll).trial() != null);
+        boolean chosen =
+                members().stream().allMatch(each -> each.terms().amended(forAll).trial() != null);
         return chosen || count == 1
                 ? order.stream().map(List::of).toList()
                 : List.of(order.subList(0, 1), order.subList(1, count));
@@ -173,7 +181,7 @@ private Map<Rotation, Resumption> shares(boolean reverse, Resumption change) {
             // Rolling it back takes its successor away again, from a store too.
             Run run = run(member);
             run.execution.turnBack(Rollback.of(run, Resumption.AS_IT_IS.withTrial(Duration.ZERO)));
-going.add(run.now());
+            going.add(run.now());
         }
         return going;
     }
@@ -213,7 +221,7 @@ going.add(run.now());
             run.execution.turnBack(Rollback.of(run, forAll));
             return Optional.of(run);
         } catch (KeyturnException e) {
-            if (!e.code().equals(Rollback.IMPOSSIBLE)) {
+            if (e.code() != ErrorCode.ROLLBACK_IMPOSSIBLE) {
                 throw e;
             }
             skip(new Batch.Skipped(null, member.old().accessor(), member.title(), e.getMessage()));
@@ -222,14 +230,16 @@ going.add(run.now());
     }
 
     private void skip(Batch.Skipped skipped) {
-execution.commit(Change.<Batch>of(batch -> batch.skipping(skipped)).with(execution.activity("batch-skipped", "Left '" + skipped.title() + "' as it is: " + skipped.reason())));
-}
+        execution.commit(Change.<Batch>of(batch -> batch.skipping(skipped))
+                .with(execution.activity(
+                        "batch-skipped", "Left '" + skipped.title() + "' as it is: " + skipped.reason())));
+    }
 
-private Run run(Rotation member) {
-return new Run(around, execution.member(procedure, member, () -> wave));
-}
+    private Run run(Rotation member) {
+        return new Run(around, execution.member(procedure, member, () -> wave));
+    }
 
-private List<Rotation> members() {
-return new RotationRecords(around.preferences()).membersOf(execution.journal());
+    private List<Rotation> members() {
+        return new RotationRecords(around.preferences()).membersOf(execution.journal());
     }
 }

@@ -1,11 +1,12 @@
 package dev.keyturn.rotation;
-import dev.keyturn.engine.Plan;
-import java.util.ArrayList;
-import dev.keyturn.base.Json;
 
+import dev.keyturn.base.ErrorCode;
+import dev.keyturn.base.Json;
 import dev.keyturn.base.PlainText;
+import dev.keyturn.engine.Plan;
 import dev.keyturn.procedure.Blocker;
 import dev.keyturn.tokens.AgentTokens;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -23,61 +24,71 @@ public record BatchPlan(
         List<Batch.Skipped> skipped,
         List<Blocker> blockers,
         List<String> warnings,
-        List<AgentTokens.Found> questions) implements Plan {
+        List<AgentTokens.Found> questions)
+        implements Plan {
     public List<RotationPlan> plans() {
         return waves.stream().flatMap(List::stream).toList();
     }
 
-@Override
-public Set<Blocker.Code> accepted() {
-return request.accepted();
-}
-
-@Override
-public boolean hasWork() {
-return !waves.isEmpty();
-}
-
-@Override
-public String asCommand() {
-return request.asCommand(cluster);
-}
-
-@Override
-public List<String> heading() {
-List<String> lines = new ArrayList<>(List.of("Plan for " + size() + " on " + cluster));
-if (waves.isEmpty() && blockers.isEmpty()) {
-lines.add("  There is nothing to rotate.");
-}
-for (int wave = 0; wave < waves.size(); wave++) {
-lines.add("  wave " + (wave + 1) + (wave == 0 ? ", the canary" : ""));
-waves.get(wave).forEach(each -> lines.add("    " + each.old().accessor() + " (" + each.old().token().description() + ") to " + each.holdersInWords()));
-}
-return lines;
-}
-
-public String size() {
-return PlainText.count(plans().size(), "token") + " in " + PlainText.count(waves.size(), "wave");
-}
-
-@Override
-public List<String> leftAlone() {
-return skipped.stream().map(each -> (each.accessor() == null ? each.title() : each.accessor() + " (" + each.title() + ")") + ": " + each.reason() + ".").toList();
-}
-
-@Override
-public void describe(Json json) {
-List<Json> rotations = new ArrayList<>();
-for (int wave = 0; wave < waves.size(); wave++) {
-for (RotationPlan each : waves.get(wave)) {
-rotations.add(each.json(each.openBlockers()).put("wave", wave + 1));
-}
-}
-Batch.describe(json.put("cluster", cluster), plans().stream().flatMap(each -> each.deliveries().stream()), skipped, rotations);
-}
+    @Override
+    public Set<ErrorCode> accepted() {
+        return request.accepted();
+    }
 
     @Override
-    public BatchPlan accepting(Set<Blocker.Code> codes) {
+    public boolean hasWork() {
+        return !waves.isEmpty();
+    }
+
+    @Override
+    public String asCommand() {
+        return request.asCommand(cluster);
+    }
+
+    @Override
+    public List<String> heading() {
+        List<String> lines = new ArrayList<>(List.of("Plan for " + size() + " on " + cluster));
+        if (waves.isEmpty() && blockers.isEmpty()) {
+            lines.add("  There is nothing to rotate.");
+        }
+        for (int wave = 0; wave < waves.size(); wave++) {
+            lines.add("  wave " + (wave + 1) + (wave == 0 ? ", the canary" : ""));
+            waves.get(wave)
+                    .forEach(each -> lines.add("    " + each.old().accessor() + " ("
+                            + each.old().token().description() + ") to " + each.holdersInWords()));
+        }
+        return lines;
+    }
+
+    public String size() {
+        return PlainText.count(plans().size(), "token") + " in " + PlainText.count(waves.size(), "wave");
+    }
+
+    @Override
+    public List<String> leftAlone() {
+        return skipped.stream()
+                .map(each -> (each.accessor() == null ? each.title() : each.accessor() + " (" + each.title() + ")")
+                        + ": " + each.reason() + ".")
+                .toList();
+    }
+
+    @Override
+    public void describe(Json json) {
+        List<Json> rotations = new ArrayList<>();
+        for (int wave = 0; wave < waves.size(); wave++) {
+            for (RotationPlan each : waves.get(wave)) {
+                rotations.add(each.json(each.openBlockers()).put("wave", wave + 1));
+            }
+        }
+        Batch.describe(
+                json.put("cluster", cluster),
+                plans().stream().flatMap(each -> each.deliveries().stream()),
+                skipped,
+                rotations);
+    }
+
+    @Override
+    public BatchPlan accepting(Set<ErrorCode> codes) {
         BatchRequest next = new BatchRequest(
                 request.tokens(),
                 request.agents(),
@@ -102,7 +113,8 @@ Batch.describe(json.put("cluster", cluster), plans().stream().flatMap(each -> ea
     }
 
     /** What happens in each wave, in the words of the first token's own plan. */
-    @Override public List<Plan.Step> steps() {
+    @Override
+    public List<Plan.Step> steps() {
         List<String> reloaded = plans().stream()
                 .flatMap(plan -> plan.reloaded().stream())
                 .distinct()
@@ -116,18 +128,22 @@ Batch.describe(json.put("cluster", cluster), plans().stream().flatMap(each -> ea
                 .limit(1)
                 .flatMap(plan -> Stream.concat(
                         Stream.of(
-                                new Plan.Step(Rotation.Phase.ISSUE.word(),
+                                new Plan.Step(
+                                        Rotation.Phase.ISSUE.word(),
                                         "For each token, create one with the same description and grants, and wait until every server knows it."),
-                                new Plan.Step(Rotation.Phase.DELIVER.word(),
+                                new Plan.Step(
+                                        Rotation.Phase.DELIVER.word(),
                                         "Hand each to its holders: stores first, then nodes side by side, then commands one at a time."
                                                 + reloads)),
                         Stream.concat(
                                 Stream.of(
-                                        new Plan.Step(Rotation.Phase.TRIAL.word(),
+                                        new Plan.Step(
+                                                Rotation.Phase.TRIAL.word(),
                                                 request.trial() == null
                                                         ? "The canary has a trial of its own. The other waves are then served in turn and deleted in turn, under one more trial, so the batch waits about twice as long as this:"
                                                         : "One trial for each wave, over all its tokens. The next wave starts only after it.")),
-                                plan.steps().stream().filter(step -> step.phase().equals(Rotation.Phase.TRIAL.word())))))
+                                plan.steps().stream()
+                                        .filter(step -> step.phase().equals(Rotation.Phase.TRIAL.word())))))
                 .toList();
     }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
 import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cluster.ConsulCluster;
@@ -11,7 +12,6 @@ import dev.keyturn.cluster.Node;
 import dev.keyturn.cluster.NodePattern;
 import dev.keyturn.consul.AgentSlot;
 import dev.keyturn.net.FanOut;
-import dev.keyturn.procedure.Blocker;
 import dev.keyturn.tokens.AgentTokens;
 import dev.keyturn.tokens.Holder;
 import dev.keyturn.tokens.ListedToken;
@@ -85,7 +85,7 @@ final class BatchPlanner {
         Set<String> dead = Batch.deadAmong(skipped);
         if (dead.size() > request.skip()) {
             findings.block(
-                    Blocker.Code.TOO_MANY_DEAD,
+                    ErrorCode.TOO_MANY_DEAD,
                     PlainText.few(dead) + " cannot be reached, and " + request.skip() + " may be skipped",
                     "mend that, or allow " + dead.size() + " to be skipped (--skip " + dead.size() + ")");
         }
@@ -135,8 +135,7 @@ final class BatchPlanner {
         if (token.is(Mark.INITIAL_MANAGEMENT)) {
             return Optional.of("the initial management token is rotated only by name");
         }
-        Optional<Rotation> open =
-                new RotationRecords(around.preferences()).unfinishedInvolving(token.accessor());
+        Optional<Rotation> open = new RotationRecords(around.preferences()).unfinishedInvolving(token.accessor());
         if (open.isPresent()) {
             return Optional.of(
                     "it is part of the unfinished rotation " + open.get().leadId());
@@ -162,7 +161,7 @@ final class BatchPlanner {
             List<Node> matching = ConsulCluster.select(pattern, nodes);
             if (matching.isEmpty()) {
                 findings.block(
-                        Blocker.Code.UNKNOWN_NODE,
+                        ErrorCode.UNKNOWN_NODE,
                         "no member matches '" + pattern + "'",
                         "the members are "
                                 + PlainText.few(nodes.stream().map(Node::name).toList()));
@@ -217,7 +216,7 @@ final class BatchPlanner {
                     .toList();
             if (!others.isEmpty()) {
                 findings.block(
-                        Blocker.Code.TOKEN_SHARED,
+                        ErrorCode.TOKEN_SHARED,
                         "'" + token.token().title() + "' is also the token of "
                                 + PlainText.few(others.stream().map(Node::name).toList()),
                         "name those agents too");
@@ -232,7 +231,7 @@ final class BatchPlanner {
                 + (cluster.hosts().covers(found.node()) ? "" : ", or give Keyturn host access to it");
         if (found.candidates().isEmpty()) {
             findings.block(
-                    Blocker.Code.AGENT_TOKEN_UNKNOWN,
+                    ErrorCode.AGENT_TOKEN_UNKNOWN,
                     known().containsKey(found.node())
                             ? "the token on the disk of " + node + " does not exist"
                             : "no token may write " + node + " and no other node, so its own is not known",
@@ -240,7 +239,7 @@ final class BatchPlanner {
         } else {
             questions.add(found);
             findings.block(
-                    Blocker.Code.AGENT_TOKEN_AMBIGUOUS,
+                    ErrorCode.AGENT_TOKEN_AMBIGUOUS,
                     "the token of " + node + " may be any of "
                             + PlainText.few(found.candidates().stream()
                                     .map(ListedToken::accessor)
@@ -311,7 +310,7 @@ final class BatchPlanner {
                 .forEach((slot, count) -> {
                     if (count > 1) {
                         findings.block(
-                                Blocker.Code.HOLDER_CONFLICT,
+                                ErrorCode.HOLDER_CONFLICT,
                                 count + " tokens would go to " + slot + ", which holds one",
                                 "write agent@{node}, or leave the holders to what is remembered");
                     }

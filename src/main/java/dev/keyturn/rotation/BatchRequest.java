@@ -4,9 +4,9 @@ import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Durations;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cluster.NodePattern;
-import dev.keyturn.procedure.Blocker;
 import dev.keyturn.tokens.Holder;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -32,7 +32,7 @@ public record BatchRequest(
         Map<String, String> own,
         @Nullable List<Holder> holders,
         @Nullable Duration trial,
-        Set<Blocker.Code> accepted,
+        Set<ErrorCode> accepted,
         int wave,
         int skip) {
     public static final int USUAL_WAVE = 25;
@@ -62,7 +62,7 @@ public record BatchRequest(
                 "--own", new TreeMap<>(own).entrySet().stream().map(each -> each.getKey() + "=" + each.getValue()));
         option.accept("--to", Stream.ofNullable(holders).flatMap(List::stream).map(Holder::toString));
         option.accept("--trial", Stream.ofNullable(trial).map(Durations::format));
-        option.accept("--accept", accepted.stream().sorted().map(Blocker.Code::word));
+        option.accept("--accept", accepted.stream().sorted().map(ErrorCode::word));
         if (holders != null && holders.isEmpty()) {
             words.add("--no-holders");
         }

@@ -1,15 +1,16 @@
 package dev.keyturn.rotation;
-import dev.keyturn.engine.Resumption;
-import dev.keyturn.engine.Pause;
-import java.util.Set;
 
 import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.cluster.Node;
 import dev.keyturn.cluster.NodeId;
+import dev.keyturn.engine.Pause;
+import dev.keyturn.engine.Resumption;
 import dev.keyturn.tokens.Holder;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Deals what the administrator brings to a batch among the rotations that it concerns. */
@@ -60,12 +61,24 @@ record BatchShares(String batch, Map<NodeId, Node> nodes) {
                                         each -> Continuation.isConfirmable(each) && Continuation.isCalled(each, label)))
                 .toList();
         Pause pause = member.pause();
-Set<String> overruled = pause != null && change.overruled().contains(pause.code()) ? change.overruled() : Set.of();
-List<Holder> dismissed = change.dismissed().stream().filter(holder -> wasFoundFor(member, holder)).toList();
-return new Resumption(added, dismissed, confirmed, change.accepted(), overruled, change.trial(), null, change.nodes(), change.attended());
-}
+        Set<ErrorCode> overruled =
+                pause != null && change.overruled().contains(pause.code()) ? change.overruled() : Set.of();
+        List<Holder> dismissed = change.dismissed().stream()
+                .filter(holder -> wasFoundFor(member, holder))
+                .toList();
+        return new Resumption(
+                added,
+                dismissed,
+                confirmed,
+                change.accepted(),
+                overruled,
+                change.trial(),
+                null,
+                change.nodes(),
+                change.attended());
+    }
 
-/** The search names the token of what it finds. A trial's damage does not, since the whole wave was deleted. */
+    /** The search names the token of what it finds. A trial's damage does not, since the whole wave was deleted. */
     private static boolean wasFoundFor(Rotation member, Holder holder) {
         Pause pause = member.pause();
         return pause != null

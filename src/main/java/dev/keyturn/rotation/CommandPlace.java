@@ -1,12 +1,12 @@
 package dev.keyturn.rotation;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
 import dev.keyturn.consul.WholeToken;
 import dev.keyturn.hosts.CommandResult;
 import dev.keyturn.hosts.CommandTrace;
-import dev.keyturn.procedure.Blocker;
 import dev.keyturn.procedure.Result;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,7 +21,7 @@ record CommandPlace(Delivery delivery, Path folder) implements Place {
     public void check(WholeToken outgoing, Secret incoming, Findings findings) {
         if (!Files.isDirectory(folder)) {
             findings.block(
-                    Blocker.Code.FILE_UNUSABLE,
+                    ErrorCode.FILE_UNUSABLE,
                     folderGone(),
                     "put it back, or name the command again from another folder");
         }
@@ -36,7 +36,7 @@ record CommandPlace(Delivery delivery, Path folder) implements Place {
             if (!run.cancellation.waitUntil(
                     run.pace().command(), () -> trace.survivor().isEmpty())) {
                 throw new KeyturnException(
-                        "command-running",
+                        ErrorCode.COMMAND_RUNNING,
                         "process " + process.pid() + ", a command from before the interruption, still runs",
                         "let it finish or end it, then resume");
             }
@@ -58,7 +58,7 @@ record CommandPlace(Delivery delivery, Path folder) implements Place {
     public Outcome deliver(Run run, boolean touchedBefore) {
         if (!Files.isDirectory(folder)) {
             return Outcome.failed(
-                    new KeyturnException("command-failed", folderGone(), "put it back"),
+                    new KeyturnException(ErrorCode.COMMAND_FAILED, folderGone(), "put it back"),
                     Outcome.Effect.NOTHING_WRITTEN);
         }
         Recovery recovery = Recovery.ofEsm(run, delivery);
@@ -97,7 +97,7 @@ record CommandPlace(Delivery delivery, Path folder) implements Place {
         String end =
                 output.length() > QUOTED_OUTPUT ? "..." + output.substring(output.length() - QUOTED_OUTPUT) : output;
         throw new KeyturnException(
-                "command-failed",
+                ErrorCode.COMMAND_FAILED,
                 "the command exited with " + outcome.status() + (end.isEmpty() ? "" : ": " + end),
                 "");
     }

@@ -20,13 +20,14 @@ final class Completion {
         Markers.clear(run);
         Rotation rotation = run.now();
         run.execution.finish(run.change(edit -> {
-edit.baseline = null;
+                    edit.baseline = null;
                     if (rotation.reverse()) {
                         edit.eraseSecrets();
                     } else {
                         edit.done = run.time();
                     }
-                }).with(rotation.reverse() ? afterRollback(run) : afterRotation(run)));
+                })
+                .with(rotation.reverse() ? afterRollback(run) : afterRotation(run)));
     }
 
     private static Consumer<Draft> afterRotation(Run run) {
@@ -42,7 +43,6 @@ edit.baseline = null;
                             note -> note.withHolders(terms.holders())
                                     .withInitialManagement(terms.configurationFollows())
                                     .withMaxAge(maxAge == null ? note.maxAge() : maxAge)))
-                    
                     .accept(draft);
         };
     }
@@ -71,7 +71,6 @@ edit.baseline = null;
                                         ? holders
                                         : Stream.concat(note.holders().stream(), holders.stream())
                                                 .distinct()
-                                                .toList())))
-                ;
+                                                .toList())));
     }
 }

@@ -1,8 +1,8 @@
 package dev.keyturn.rotation;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
-import dev.keyturn.procedure.Blocker;
 import dev.keyturn.procedure.Result;
 import dev.keyturn.tokens.SecretContent;
 import java.util.Optional;
@@ -13,10 +13,10 @@ abstract sealed class ContentPlace implements Place permits FilePlace, HostFileP
     private static final int TRIES = 8;
 
     private final String name;
-    private final Blocker.Code missing;
-    private final Blocker.Code lacksSecret;
+    private final ErrorCode missing;
+    private final ErrorCode lacksSecret;
 
-    ContentPlace(String name, Blocker.Code missing, Blocker.Code lacksSecret) {
+    ContentPlace(String name, ErrorCode missing, ErrorCode lacksSecret) {
         this.name = name;
         this.missing = missing;
         this.lacksSecret = lacksSecret;
@@ -83,21 +83,22 @@ abstract sealed class ContentPlace implements Place permits FilePlace, HostFileP
             }
         }
         throw new KeyturnException(
-                "overwritten", "something else keeps writing " + name, "stop it, or change the secret at its source");
+                ErrorCode.OVERWRITTEN,
+                "something else keeps writing " + name,
+                "stop it, or change the secret at its source");
     }
 
     private Optional<byte[]> replaced(Optional<byte[]> present, Secret from, Secret to, boolean mayCreate) {
         if (present.isEmpty()) {
             if (!mayCreate) {
-                throw new KeyturnException(
-                        missing.word(), name + " does not exist", "put it back, or confirm this holder");
+                throw new KeyturnException(missing, name + " does not exist", "put it back, or confirm this holder");
             }
             return Optional.of(to.utf8());
         }
         SecretContent content = new SecretContent(present.get());
         if (!content.holds(from) && !content.holds(to)) {
             throw new KeyturnException(
-                    lacksSecret.word(),
+                    lacksSecret,
                     name + " contains neither token's secret",
                     "put one of them there, or confirm this holder");
         }

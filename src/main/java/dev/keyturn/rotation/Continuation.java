@@ -1,36 +1,32 @@
 package dev.keyturn.rotation;
-import dev.keyturn.engine.Resumption;
-import dev.keyturn.engine.Pause;
-import dev.keyturn.engine.Change;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.PlainText;
+import dev.keyturn.engine.Change;
+import dev.keyturn.engine.Resumption;
 import dev.keyturn.procedure.BlockedException;
-import dev.keyturn.procedure.Blocker;
 import dev.keyturn.procedure.Result;
 import dev.keyturn.tokens.Holder;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Checks what the administrator brings to an unfinished rotation, and says what that changes in its journal. A refusal changes nothing. */
 final class Continuation {
     private Continuation() {}
 
     /** Resumes a rotation that is driven as part of something else. */
-static void begin(Run run, Resumption change) {
-run.execution.resume(of(run, ResumePlanner.plan(run, change)));
-}
+    static void begin(Run run, Resumption change) {
+        run.execution.resume(of(run, ResumePlanner.plan(run, change)));
+    }
 
-static Change<Rotation> of(Run run, ResumePlan plan) {
-Rotation rotation = run.now();
-Resumption change = plan.resumption();
-if (!plan.openBlockers().isEmpty()) {
+    static Change<Rotation> of(Run run, ResumePlan plan) {
+        Rotation rotation = run.now();
+        Resumption change = plan.resumption();
+        if (!plan.openBlockers().isEmpty()) {
             throw new BlockedException(plan.openBlockers());
         }
         List<Delivery> added = plan.deliveries().stream()
@@ -40,9 +36,9 @@ if (!plan.openBlockers().isEmpty()) {
                 .map(label -> confirmable(rotation, added, label))
                 .toList();
         return run.change(edit -> {
-edit.unchecked.addAll(plan.leftOut());
+                    edit.unchecked.addAll(plan.leftOut());
                     edit.terms = plan.terms();
-                    edit.differenceAccepted |= change.overruled().contains(Pause.GRANTS_CHANGED);
+                    edit.differenceAccepted |= change.overruled().contains(ErrorCode.GRANTS_CHANGED);
                     // A holder that is named again is served again: its process may have missed the first delivery.
                     edit.deliveries.removeIf(each -> added.stream().anyMatch(each::isSamePlace)
                             || (!each.isSettled() && change.dismissed().contains(each.holder())));
@@ -53,7 +49,7 @@ edit.unchecked.addAll(plan.leftOut());
                             .filter(each -> !each.isSettled())
                             .forEach(each ->
                                     edit.delivery(each.ended(Outcome.of(Result.CONFIRMED, "you confirmed it"), true)));
-                    if (change.overruled().contains(Pause.TRIAL_DAMAGE) && edit.baseline != null) {
+                    if (change.overruled().contains(ErrorCode.TRIAL_DAMAGE) && edit.baseline != null) {
                         edit.baseline = edit.baseline.excusingBlamed();
                         edit.warnings.add("You accepted this as unrelated: "
                                 + requireNonNull(rotation.pause()).message() + ".");
@@ -63,7 +59,8 @@ edit.unchecked.addAll(plan.leftOut());
                     if (!change.dismissed().isEmpty()) {
                         edit.notes.add("Not served, as you said: " + Holder.few(change.dismissed()) + ".");
                     }
-                }).remarking(summary(change));
+                })
+                .remarking(summary(change));
     }
 
     /** A place that is served again keeps what the journal knows of its first delivery. */
@@ -110,7 +107,10 @@ edit.unchecked.addAll(plan.leftOut());
     }
 
     private static String summary(Resumption change) {
-List<String> accepted = Stream.concat(change.overruled().stream(), change.accepted().stream().map(Blocker.Code::word)).sorted().toList();
+        List<String> accepted = Stream.concat(change.overruled().stream(), change.accepted().stream())
+                .map(ErrorCode::word)
+                .sorted()
+                .toList();
         return (change.added().isEmpty() ? "" : "; added " + Holder.few(change.added()))
                 + (change.dismissed().isEmpty() ? "" : "; dismissed " + Holder.few(change.dismissed()))
                 + (change.confirmed().isEmpty() ? "" : "; confirmed " + PlainText.few(change.confirmed()))

@@ -3,6 +3,7 @@ package dev.keyturn.rotation;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cluster.ConsulCluster;
 import dev.keyturn.cluster.Node;
@@ -62,7 +63,7 @@ final class CoverageChecks {
                 .toList();
         if (!leftOut.isEmpty()) {
             findings.block(
-                    Blocker.Code.HOLDER_UNCOVERED,
+                    ErrorCode.HOLDER_UNCOVERED,
                     Holder.few(leftOut) + (leftOut.size() == 1 ? " has" : " have")
                             + " this token, and the plan leaves that out",
                     "add " + Holder.few(leftOut));
@@ -128,7 +129,7 @@ final class CoverageChecks {
             return Optional.empty();
         }
         return Optional.of(new Blocker(
-                Blocker.Code.SOURCE_UNKNOWN,
+                ErrorCode.SOURCE_UNKNOWN,
                 "something registered " + PlainText.few(Holdings.words(holdings.stored())) + " on " + name
                         + " through the API with this token, and no holder shows where it keeps that",
                 "add the file, store, command or manual holder that gives it the token"
@@ -156,7 +157,7 @@ final class CoverageChecks {
             Holder slot = Holder.agent(node.name(), AgentSlot.AGENT);
             if (findings.unreadSlots.contains(slot) && !HolderSearch.standsFor(known, slot, node)) {
                 findings.block(
-                        Blocker.Code.SLOT_HOLDS_OTHER_TOKEN,
+                        ErrorCode.SLOT_HOLDS_OTHER_TOKEN,
                         "the agent slot of " + node.name()
                                 + " cannot be read, and a management token is seldom an agent's own",
                         "leave it out, or give Keyturn host access to it");
@@ -248,13 +249,13 @@ final class CoverageChecks {
                         .anyMatch(each -> each.nodes().isEmpty()
                                 && (each.kind() == Holder.Kind.RUN || each.kind() == Holder.Kind.MANUAL));
         if (!lookedAfter) {
-            findings.block(Blocker.Code.RESTART_NEEDED, message, "add a holder that restarts it, such as " + restart);
+            findings.block(ErrorCode.RESTART_NEEDED, message, "add a holder that restarts it, such as " + restart);
         }
     }
 
     private void uncovered(String node, List<String> registrations, List<Holder> missing) {
         findings.block(
-                Blocker.Code.REGISTRATION_UNCOVERED,
+                ErrorCode.REGISTRATION_UNCOVERED,
                 "this token registered "
                         + PlainText.few(registrations.stream().distinct().toList()) + " on " + node
                         + ", and no holder covers that",

@@ -1,5 +1,6 @@
 package dev.keyturn.rotation;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
@@ -19,7 +20,7 @@ record CredentialPlace() implements Place {
     public Outcome deliver(Run run, boolean touchedBefore) {
         if (run.cluster().acl().resolve(run.incoming().secret()).isEmpty()) {
             throw new KeyturnException(
-                    "token-not-accepted",
+                    ErrorCode.TOKEN_NOT_ACCEPTED,
                     "Consul does not accept " + run.now().incoming().words(),
                     "");
         }
@@ -48,7 +49,7 @@ record CredentialPlace() implements Place {
         Secret outgoing = run.outgoing().secret();
         if (run.cluster().credential().equals(outgoing) && !run.cluster().renewCredential(outgoing)) {
             throw new KeyturnException(
-                    "token-command-outdated",
+                    ErrorCode.TOKEN_COMMAND_OUTDATED,
                     "the token command still gives " + run.now().outgoing().words(),
                     "put the other where that command reads, as a store holder does, and resume");
         }

@@ -7,6 +7,7 @@ import dev.keyturn.consul.Registration;
 import dev.keyturn.tokens.Holder;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -29,7 +30,22 @@ record Damage(Set<String> keys, String words, List<Holder> missed) {
     }
 
     static Set<String> keysOf(String node, Collection<String> parts) {
-        return parts.stream().map(part -> LogWatch.key(node, part)).collect(toSet());
+        return parts.stream().map(part -> logKey(node, part)).collect(toSet());
+    }
+
+    /** Returns the key of whatever that agent logs about one subject. Journals store these keys. */
+    static String logKey(String node, String subject) {
+        return "log " + node + " " + subject;
+    }
+
+    static String senderKey(String node, String address) {
+        return logKey(node, "from " + address);
+    }
+
+    /** Returns, for the key of a request, that of all requests from its address. */
+    static Optional<String> senderKeyOf(String key) {
+        return Optional.of(key.replaceFirst("^(log .+) [A-Z]+ /v1/.* (from \\S+)$", "$1 $2"))
+                .filter(sender -> !sender.equals(key));
     }
 
     static String inWords(List<Damage> damage) {

@@ -33,7 +33,7 @@ final class DamageWatch {
     private Set<String> unexplained = Set.of();
 
     DamageWatch(Run run, LogWatch logs) {
-        this.length = Trial.listeningTime(run.now().terms(), run.pace());
+        this.length = TrialLength.listeningTime(run.now().terms(), run.pace());
         this.noise = new Noise(length, excused);
         this.run = run;
         this.catalog = run.cluster().catalog();
@@ -114,7 +114,7 @@ final class DamageWatch {
     /** Returns the requests that an earlier trial saw refused, if no holder has been added for them and they were not accepted. */
     List<String> unexplainedRequests() {
         return unexplained.stream()
-                .filter(key -> LogWatch.senderKeyOf(key).isPresent())
+                .filter(key -> Damage.senderKeyOf(key).isPresent())
                 .map(key -> key.substring("log ".length()))
                 .sorted()
                 .toList();
@@ -162,7 +162,7 @@ final class DamageWatch {
                         agent -> Comparison.read(run.cluster(), agent).stream()
                                 .filter(each -> !each.agrees())
                                 .flatMap(each -> each.parts().stream())
-                                .map(id -> LogWatch.key(agent.name(), id))
+                                .map(id -> Damage.logKey(agent.name(), id))
                                 .toList())
                 .stream()
                 .flatMap(List::stream)

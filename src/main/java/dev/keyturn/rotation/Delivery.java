@@ -1,8 +1,9 @@
 package dev.keyturn.rotation;
-import dev.keyturn.base.Json;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.keyturn.base.ErrorCode;
+import dev.keyturn.base.Json;
 import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.NodeId;
 import dev.keyturn.procedure.Result;
@@ -16,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param node null for a holder that is not on one
  * @param touched journalled before the first write: the place may have the incoming secret
- * @param failure the code of its last failure, or empty
+ * @param failure the code of its last failure, if it has one
  * @param awaited journalled before a command: how many instances of each service have to be passing after it
  * @param displaced journalled before a slot is overwritten: another token that it had, which a rollback puts back. Empty for none that works
  */
@@ -26,7 +27,7 @@ public record Delivery(
         Result result,
         String detail,
         boolean touched,
-        String failure,
+        @Nullable ErrorCode failure,
         Map<String, Integer> awaited,
         @Nullable Secret displaced) {
     /** A stored delivery may have no counts. */
@@ -35,7 +36,7 @@ public record Delivery(
     }
 
     static Delivery pending(Holder holder, @Nullable NodeId node) {
-        return new Delivery(holder, node, Result.PENDING, "", false, "", Map.of(), null);
+        return new Delivery(holder, node, Result.PENDING, "", false, null, Map.of(), null);
     }
 
     public boolean isSettled() {
@@ -43,15 +44,19 @@ public record Delivery(
     }
 
     Json json() {
-return new Json().put("holder", holder.toString()).put("result", result.word()).put("code", failure.isEmpty() ? null : failure).put("detail", detail.isEmpty() ? null : detail);
-}
+        return new Json()
+                .put("holder", holder.toString())
+                .put("result", result.word())
+                .put("code", failure)
+                .put("detail", detail.isEmpty() ? null : detail);
+    }
 
-boolean isSamePlace(Delivery other) {
+    boolean isSamePlace(Delivery other) {
         return holder.equals(other.holder) && Objects.equals(node, other.node);
     }
 
     Delivery begun() {
-        return new Delivery(holder, node, Result.PENDING, "", true, "", awaited, displaced);
+        return new Delivery(holder, node, Result.PENDING, "", true, null, awaited, displaced);
     }
 
     Delivery awaiting(Map<String, Integer> counts) {

@@ -70,7 +70,7 @@ record DnsWatch(Run run, LogWatch logs) {
 
     private static Damage damage(Agent agent, AgentSlot slot) {
         return new Damage(
-                Set.of("slot " + agent.name() + " " + slot.word(), LogWatch.key(agent.name(), Refusal.DNS)),
+                Set.of("slot " + agent.name() + " " + slot.word(), Damage.logKey(agent.name(), Refusal.DNS)),
                 "the " + slot.word() + " token of " + agent.name(),
                 List.of(Holder.agent(agent.name(), slot)));
     }

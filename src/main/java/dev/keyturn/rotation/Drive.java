@@ -1,8 +1,9 @@
 package dev.keyturn.rotation;
-import dev.keyturn.engine.Pause;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.consul.WholeToken;
+import dev.keyturn.engine.Pause;
 import dev.keyturn.net.FanOut;
 import java.util.HashMap;
 import java.util.List;
@@ -62,7 +63,9 @@ final class Drive {
                 runs.stream().filter(run -> !restored.containsKey(run)).toList()));
         Run first = runs.stream().filter(pauses::containsKey).findFirst().orElseThrow();
         Pause withOthers = new Pause(
-                Pause.WAVE, "its wave paused at rotation " + first.now().id(), "resume the batch");
+                ErrorCode.WAVE_PAUSED,
+                "its wave paused at rotation " + first.now().id(),
+                "resume the batch");
         FanOut.forEach(
                 runs.stream()
                         .filter(run -> !run.now().isFinished()
@@ -93,25 +96,25 @@ final class Drive {
     }
 
     private Optional<Pause> attempt(Run run, Runnable step) {
-return run.execution.attempt(() -> {
-try {
-step.run();
-} catch (DamageException e) {
-damage = e.damage;
-throw e;
-}
-});
-}
+        return run.execution.attempt(() -> {
+            try {
+                step.run();
+            } catch (DamageException e) {
+                damage = e.damage;
+                throw e;
+            }
+        });
+    }
 
     /** A refusal names no token, so what looked like a missed holder may be the loss of the incoming one. */
     private static Pause cause(Run run, Pause seen) {
         try {
-            if (seen.code().equals(Pause.TRIAL_DAMAGE)) {
+            if (seen.code() == ErrorCode.TRIAL_DAMAGE) {
                 SecondLook.atEverything(run);
             }
             return seen;
         } catch (KeyturnException e) {
-            return Set.of(Pause.TOKEN_GONE, Pause.HOLDER_FAILED).contains(e.code())
+            return Set.of(ErrorCode.TOKEN_GONE, ErrorCode.HOLDER_FAILED).contains(e.code())
                     ? new Pause(e.code(), e.getMessage() + ", and " + seen.message(), e.hint())
                     : seen;
         } catch (RuntimeException | Error e) {
@@ -190,9 +193,9 @@ throw e;
             LOG.log(Level.WARNING, "markers stay until the rotation goes on", e);
         }
         run.execution.pause(pause, run.change(edit -> {
-if (edit.baseline != null) {
-edit.baseline = edit.baseline.blaming(damage);
-}
-}));
+            if (edit.baseline != null) {
+                edit.baseline = edit.baseline.blaming(damage);
+            }
+        }));
     }
 }

@@ -2,6 +2,7 @@ package dev.keyturn.rotation;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
@@ -13,7 +14,6 @@ import dev.keyturn.consul.AgentSlot;
 import dev.keyturn.consul.Permission;
 import dev.keyturn.consul.WholeToken;
 import dev.keyturn.net.FanOut;
-import dev.keyturn.procedure.Blocker;
 import dev.keyturn.tokens.Holder;
 import dev.keyturn.tokens.Holdings;
 import java.util.List;
@@ -22,15 +22,11 @@ import java.util.List;
 record FederationChecks(ConsulCluster cluster, List<Delivery> deliveries, Findings findings) {
     static final Permission REPLICATES = Permission.write("acl", "");
 
-    static boolean isReplicationSlot(Holder holder) {
-        return holder.kind() == Holder.Kind.AGENT && holder.slot() == AgentSlot.REPLICATION;
-    }
-
     void run(WholeToken old, boolean emptied) {
         List<Unchecked> silent = cluster.silentDatacenters();
         if (!silent.isEmpty()) {
             findings.block(
-                    Blocker.Code.DATACENTER_UNCHECKED,
+                    ErrorCode.DATACENTER_UNCHECKED,
                     "the token is global, and these datacenters were not checked: "
                             + PlainText.few(
                                     silent.stream().map(Unchecked::source).toList()),
@@ -56,7 +52,7 @@ record FederationChecks(ConsulCluster cluster, List<Delivery> deliveries, Findin
         List<Node> left = servers.stream()
                 .filter(node -> deliveries.stream()
                         .noneMatch(each ->
-                                isReplicationSlot(each.holder()) && node.id().equals(each.node())))
+                                each.holder().isReplicationSlot() && node.id().equals(each.node())))
                 .toList();
         List<Secret> onDisks = FanOut.map(left, this::replicationToken);
         String all = left.stream()
@@ -64,19 +60,19 @@ record FederationChecks(ConsulCluster cluster, List<Delivery> deliveries, Findin
                 .collect(joining(" and "));
         if (left.size() < servers.size() && (!able || old.token().isLocal())) {
             findings.block(
-                    Blocker.Code.AGENT_LACKS_RIGHTS,
+                    ErrorCode.AGENT_LACKS_RIGHTS,
                     "the token is not a global one with acl:write, so " + datacenter + " could not replicate with it",
                     "leave those slots out: a secondary erases the config entries that its token may not read");
         } else if (!left.isEmpty() && (left.size() < servers.size() || onDisks.contains(old.secret()))) {
             findings.block(
-                    Blocker.Code.REPLICATION_INCOMPLETE,
+                    ErrorCode.REPLICATION_INCOMPLETE,
                     "any server of " + datacenter + " may become its leader, and "
                             + PlainText.few(left.stream().map(Node::name).toList())
                             + " would be left with the old replication token",
                     "add " + all);
         } else if (able && onDisks.contains(Secret.of("")) && emptied) {
             findings.block(
-                    Blocker.Code.DATACENTER_UNCHECKED,
+                    ErrorCode.DATACENTER_UNCHECKED,
                     datacenter
                             + " may replicate with this token, and would erase its config entries when the token loses its grants",
                     "add " + all

@@ -1,12 +1,12 @@
 package dev.keyturn.rotation;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.consul.WholeToken;
 import dev.keyturn.hosts.Host;
 import dev.keyturn.hosts.LocalFiles;
 import dev.keyturn.preferences.Lease;
-import dev.keyturn.procedure.Blocker;
 import dev.keyturn.tokens.SecretContent;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -19,7 +19,7 @@ final class FilePlace extends ContentPlace {
     private final Path file;
 
     FilePlace(Surroundings around, Path file) {
-        super(file.toString(), Blocker.Code.FILE_MISSING, Blocker.Code.FILE_LACKS_SECRET);
+        super(file.toString(), ErrorCode.FILE_MISSING, ErrorCode.FILE_LACKS_SECRET);
         this.around = around;
         this.files = around.workstation().files();
         this.file = file;
@@ -31,7 +31,7 @@ final class FilePlace extends ContentPlace {
         try {
             seen = files.read(file);
         } catch (KeyturnException e) {
-            findings.block(Blocker.Code.FILE_UNUSABLE, e.getMessage(), e.hint());
+            findings.block(ErrorCode.FILE_UNUSABLE, e.getMessage(), e.hint());
             return;
         }
         checkContent(seen.content(), outgoing.secret(), incoming, findings);
@@ -40,7 +40,7 @@ final class FilePlace extends ContentPlace {
                 .isPresent();
         seen.obstacle()
                 .ifPresent(obstacle -> findings.block(
-                        Blocker.Code.FILE_UNUSABLE,
+                        ErrorCode.FILE_UNUSABLE,
                         file + " cannot be written: " + obstacle,
                         "mend that, or place the secret through a run or manual holder"));
     }
@@ -65,7 +65,7 @@ final class FilePlace extends ContentPlace {
         return Lease.acquire(
                         around.preferences().folder().lockFile("files" + machine),
                         around.pace().patience())
-                .orElseThrow(() ->
-                        new KeyturnException("file-busy", "another Keyturn is still writing a file", "try again"));
+                .orElseThrow(() -> new KeyturnException(
+                        ErrorCode.FILE_BUSY, "another Keyturn is still writing a file", "try again"));
     }
 }

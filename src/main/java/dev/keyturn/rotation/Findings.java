@@ -1,5 +1,6 @@
 package dev.keyturn.rotation;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.cluster.Unreviewed;
 import dev.keyturn.preferences.Sections;
@@ -60,7 +61,7 @@ final class Findings {
         return all;
     }
 
-    void block(Blocker.Code code, String message, String remedy) {
+    void block(ErrorCode code, String message, String remedy) {
         add(new Blocker(code, message, remedy));
     }
 
@@ -73,7 +74,7 @@ final class Findings {
 
     void blockOnAgent(String node, KeyturnException failure) {
         add(new Blocker(
-                Blocker.Code.AGENT_UNREACHABLE,
+                ErrorCode.AGENT_UNREACHABLE,
                 node + " cannot be reached: " + failure.getMessage(),
                 failure.hint().isEmpty() ? "mend that agent, or leave it out" : failure.hint(),
                 node));
@@ -89,7 +90,7 @@ final class Findings {
             preferences.get(Unreviewed.SECTION).require(command);
             return false;
         } catch (KeyturnException e) {
-            block(Blocker.Code.COMMAND_UNREVIEWED, e.getMessage(), e.hint());
+            block(ErrorCode.COMMAND_UNREVIEWED, e.getMessage(), e.hint());
             return true;
         }
     }

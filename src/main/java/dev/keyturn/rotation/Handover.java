@@ -1,8 +1,8 @@
 package dev.keyturn.rotation;
-import dev.keyturn.engine.Pause;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cluster.Node;
@@ -86,7 +86,7 @@ final class Handover {
         serve(manual);
         if (!manual.isEmpty()) {
             throw new KeyturnException(
-                    Pause.MANUAL,
+                    ErrorCode.MANUAL_HOLDER,
                     "waiting for you to place " + run.now().incoming().words() + "'s secret: "
                             + PlainText.few(manual.stream()
                                     .map(each -> each.holder().argument())
@@ -103,7 +103,7 @@ final class Handover {
                 .toList();
         if (!open.isEmpty()) {
             throw new KeyturnException(
-                    Pause.HOLDER_FAILED,
+                    ErrorCode.HOLDER_FAILED,
                     run.now().outgoing().words() + " has not been removed, because " + Holder.few(open)
                             + " has not been served",
                     "resume, or roll back");
@@ -112,7 +112,7 @@ final class Handover {
 
     /** A secondary that replicated with a revoked token learns of the successor only by using it. */
     void serveReplicationSlots() {
-        serve(select(each -> !each.isSettled() && FederationChecks.isReplicationSlot(each.holder())));
+        serve(select(each -> !each.isSettled() && each.holder().isReplicationSlot()));
     }
 
     /** A process may have registered again with the outgoing token before its restart, or left an instance behind. */
@@ -172,7 +172,7 @@ final class Handover {
                 .toList();
         if (!failed.isEmpty()) {
             throw new KeyturnException(
-                    Pause.HOLDER_FAILED,
+                    ErrorCode.HOLDER_FAILED,
                     "delivery failed for "
                             + PlainText.few(failed.stream()
                                     .map(each -> each.holder().toString())

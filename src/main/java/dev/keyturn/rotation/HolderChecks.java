@@ -3,6 +3,7 @@ package dev.keyturn.rotation;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
@@ -12,7 +13,6 @@ import dev.keyturn.cluster.NodeId;
 import dev.keyturn.cluster.NodePattern;
 import dev.keyturn.consul.WholeToken;
 import dev.keyturn.net.FanOut;
-import dev.keyturn.procedure.Blocker;
 import dev.keyturn.tokens.Holder;
 import dev.keyturn.tokens.SecretContent;
 import java.util.Comparator;
@@ -72,7 +72,7 @@ final class HolderChecks {
                 }
                 if (matching.isEmpty()) {
                     findings.block(
-                            Blocker.Code.UNKNOWN_NODE,
+                            ErrorCode.UNKNOWN_NODE,
                             "no member of " + String.join(" or ", cluster.datacenters()) + " matches '" + pattern + "'",
                             nodes.isEmpty()
                                     ? "Keyturn's token may not read any node; give it node:read"
@@ -114,7 +114,7 @@ final class HolderChecks {
         holders.stream()
                 .filter(holder -> !reachable.contains(holder))
                 .forEach(holder -> findings.block(
-                        Blocker.Code.DATACENTER_UNCHECKED, "the datacenter of " + holder + " does not answer", ""));
+                        ErrorCode.DATACENTER_UNCHECKED, "the datacenter of " + holder + " does not answer", ""));
         return expand(reachable, outgoing, Secret.of(""), findings);
     }
 }

@@ -1,5 +1,6 @@
 package dev.keyturn.rotation;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
@@ -9,7 +10,6 @@ import dev.keyturn.consul.AgentSlot;
 import dev.keyturn.consul.WholeToken;
 import dev.keyturn.hosts.Host;
 import dev.keyturn.preferences.Lease;
-import dev.keyturn.procedure.Blocker;
 import dev.keyturn.tokens.Holder;
 import dev.keyturn.tokens.SecretContent;
 import java.util.Map;
@@ -25,7 +25,7 @@ final class HostFilePlace extends ContentPlace {
     private final String path;
 
     HostFilePlace(Surroundings around, NodeTarget target, String path) {
-        super(path + " on " + target.name(), Blocker.Code.FILE_MISSING, Blocker.Code.FILE_LACKS_SECRET);
+        super(path + " on " + target.name(), ErrorCode.FILE_MISSING, ErrorCode.FILE_LACKS_SECRET);
         this.around = around;
         this.target = target;
         this.path = path;
@@ -52,7 +52,7 @@ final class HostFilePlace extends ContentPlace {
         });
         seen.obstacle()
                 .ifPresent(obstacle -> findings.block(
-                        Blocker.Code.FILE_UNUSABLE,
+                        ErrorCode.FILE_UNUSABLE,
                         name + " cannot be written: " + obstacle,
                         "mend that, or give that host sudo"));
     }

@@ -1,12 +1,12 @@
 package dev.keyturn.rotation;
-import dev.keyturn.engine.ProgressListener;
-import dev.keyturn.engine.Pause;
-import java.util.Set;
-import java.util.HashSet;
 
-import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.ErrorCode;
+import dev.keyturn.engine.Pause;
+import dev.keyturn.engine.ProgressListener;
 import dev.keyturn.net.FanOut;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
 /** Restores the tokens that are deleted on trial with nobody watching, as after a crash. */
 public final class InterruptedTrials {
@@ -16,28 +16,35 @@ public final class InterruptedTrials {
         this.rotations = rotations;
     }
 
-/** Returns one for each rotation or batch. A deletion that was never to be watched is not on trial. */
-public List<Rotation> all() {
-Set<String> leads = new HashSet<>();
-return rotations.records().unfinished().stream()
-.filter(each -> each.isOnTrial() && leads.add(each.leadId()) && !rotations.procedures.isDriven(new RotationStatus(each, false)))
-.toList();
-}
+    /** Returns one for each rotation or batch. A deletion that was never to be watched is not on trial. */
+    public List<Rotation> all() {
+        Set<String> leads = new HashSet<>();
+        return rotations.records().unfinished().stream()
+                .filter(each -> each.isOnTrial()
+                        && leads.add(each.leadId())
+                        && !rotations.procedures.isDriven(new RotationStatus(each, false)))
+                .toList();
+    }
 
     /** Restores its token, or those of its batch, and leaves it paused. Returns the outcome in words, and throws if it fails. */
     public String restore(Rotation interrupted) {
         String id = interrupted.leadId();
-        return rotations.asking(interrupted.cluster(), around -> rotations.alone(around, interrupted, ProgressListener.NONE, lead -> {
-interrupted.requireSameCluster(around.cluster().identity());
-List<Run> runs = rotations.records().unfinished().stream()
-.filter(each -> each.leadId().equals(id) && each.isOnTrial())
-.map(each -> new Run(around, lead.execution.member(rotations.procedure, each, () -> "")))
-.toList();
-String outcome = Restoration.words(
-                    interrupted.outgoing(), !Restoration.once(runs).isEmpty() || runs.isEmpty());
-            Pause pause =
-                    new Pause("stopped", "its trial was interrupted; " + outcome, "resume to start the trial afresh");
-            FanOut.forEach(runs, run -> Drive.pause(run, pause, List.of()));
-            return outcome; }));
+        return rotations.asking(
+                interrupted.cluster(),
+                around -> rotations.alone(around, interrupted, ProgressListener.NONE, lead -> {
+                    interrupted.requireSameCluster(around.cluster().identity());
+                    List<Run> runs = rotations.records().unfinished().stream()
+                            .filter(each -> each.leadId().equals(id) && each.isOnTrial())
+                            .map(each -> new Run(around, lead.execution.member(rotations.procedure, each, () -> "")))
+                            .toList();
+                    String outcome = Restoration.words(
+                            interrupted.outgoing(), !Restoration.once(runs).isEmpty() || runs.isEmpty());
+                    Pause pause = new Pause(
+                            ErrorCode.STOPPED,
+                            "its trial was interrupted; " + outcome,
+                            "resume to start the trial afresh");
+                    FanOut.forEach(runs, run -> Drive.pause(run, pause, List.of()));
+                    return outcome;
+                }));
     }
 }

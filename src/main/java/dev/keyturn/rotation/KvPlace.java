@@ -1,11 +1,11 @@
 package dev.keyturn.rotation;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.ConsulCluster;
 import dev.keyturn.consul.KvApi;
 import dev.keyturn.consul.Permission;
 import dev.keyturn.consul.WholeToken;
-import dev.keyturn.procedure.Blocker;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -16,7 +16,7 @@ final class KvPlace extends ContentPlace {
     private final String key;
 
     KvPlace(ConsulCluster cluster, String key) {
-        super("the key " + key, Blocker.Code.KV_MISSING, Blocker.Code.KV_LACKS_SECRET);
+        super("the key " + key, ErrorCode.KV_MISSING, ErrorCode.KV_LACKS_SECRET);
         this.cluster = cluster;
         this.key = key;
     }
@@ -27,7 +27,7 @@ final class KvPlace extends ContentPlace {
             checkContent(read(), outgoing.secret(), incoming, findings);
         } else {
             findings.block(
-                    Blocker.Code.KEYTURN_LACKS_RIGHTS,
+                    ErrorCode.KEYTURN_LACKS_RIGHTS,
                     "Keyturn's token lacks key:write on " + key,
                     "add that to its policy, or connect with another token");
         }

@@ -1,16 +1,16 @@
 package dev.keyturn.rotation;
-import dev.keyturn.engine.PauseException;
-import dev.keyturn.engine.Pause;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.Node;
 import dev.keyturn.consul.AgentSlot;
 import dev.keyturn.consul.Definition;
 import dev.keyturn.consul.Registration;
-import dev.keyturn.procedure.Blocker;
+import dev.keyturn.engine.Pause;
+import dev.keyturn.engine.PauseException;
 import dev.keyturn.procedure.Result;
 import dev.keyturn.tokens.Holder;
 import dev.keyturn.tokens.HolderSurvey;
@@ -89,7 +89,7 @@ final class LastLook {
                 .toList();
         if (!left.isEmpty()) {
             pauseUnlessAccepted(
-                    Blocker.Code.HOLDER_UNCOVERED,
+                    ErrorCode.HOLDER_UNCOVERED,
                     Holder.few(left),
                     "add each holder and resume, or dismiss one that is not to be served",
                     left);
@@ -129,7 +129,7 @@ final class LastLook {
         });
         if (!missed.isEmpty()) {
             pauseUnlessAccepted(
-                    Blocker.Code.REGISTRATION_UNCOVERED,
+                    ErrorCode.REGISTRATION_UNCOVERED,
                     PlainText.few(words),
                     "add the holder and resume. If a process registers again with the token that it has in memory, restart it with a run holder",
                     missed);
@@ -160,14 +160,11 @@ final class LastLook {
         };
     }
 
-    private void pauseUnlessAccepted(Blocker.Code code, String what, String hint, List<Holder> missed) {
+    private void pauseUnlessAccepted(ErrorCode code, String what, String hint, List<Holder> missed) {
         String token = run.now().outgoing().words();
         if (!run.now().terms().accepted().contains(code)) {
             throw new PauseException(new Pause(
-                    code.word(),
-                    token + " has not been removed, because it is still the token of " + what,
-                    hint,
-                    missed));
+                    code, token + " has not been removed, because it is still the token of " + what, hint, missed));
         }
         run.warn("Left with " + token + ", as you accepted: " + what + ".");
     }

@@ -3,6 +3,7 @@ package dev.keyturn.rotation;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.keyturn.base.Deadline;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.base.Threads;
@@ -51,7 +52,7 @@ final class LeakSearch {
         try {
             listed = list(cluster.only("")).choose(typed);
         } catch (KeyturnException e) {
-            if (!e.code().equals("unknown-token")) {
+            if (e.code() != ErrorCode.UNKNOWN_TOKEN) {
                 throw e;
             }
             Optional<Leak> former = inJournals(token -> token.accessor().equalsIgnoreCase(typed.strip()));
@@ -76,7 +77,7 @@ final class LeakSearch {
                 .map(token -> of(list(cluster).choose(token.accessor())))
                 .or(() -> inJournals(token -> token.secret().equals(secret)))
                 .orElseThrow(() -> new KeyturnException(
-                        Leaks.UNKNOWN,
+                        ErrorCode.UNKNOWN_TOKEN,
                         "no token of " + String.join(" or ", cluster.datacenters()) + " has that secret",
                         cluster.silentDatacenters().isEmpty()
                                 ? "it is dead already, or belongs to another cluster"
@@ -88,14 +89,15 @@ final class LeakSearch {
     private Leak of(ListedToken listed) {
         if (listed.is(Mark.ANONYMOUS)) {
             throw new KeyturnException(
-                    "anonymous-token", "the anonymous token cannot be deleted", "change its policies instead");
+                    ErrorCode.ANONYMOUS_TOKEN, "the anonymous token cannot be deleted", "change its policies instead");
         }
         AclApi acl = cluster.only(requireNonNullElse(listed.datacenter(), "")).acl();
         WholeToken token = acl.token(listed.accessor())
-                .orElseThrow(() -> new KeyturnException("unknown-token", "the token has just been deleted", ""));
+                .orElseThrow(
+                        () -> new KeyturnException(ErrorCode.UNKNOWN_TOKEN, "the token has just been deleted", ""));
         if (token.secret().isEmpty()) {
             throw new KeyturnException(
-                    "keyturn-lacks-rights",
+                    ErrorCode.KEYTURN_LACKS_RIGHTS,
                     "Keyturn's token lacks acl:write",
                     "connect with a token whose policy has acl = \"write\"");
         }
@@ -117,7 +119,7 @@ final class LeakSearch {
         boolean own = token.secret().equals(cluster.credential());
         if (own && (cluster.saved().tokenCommand() != null || listed.isBeyondRotation())) {
             throw new KeyturnException(
-                    "would-lock-out",
+                    ErrorCode.WOULD_LOCK_OUT,
                     "Keyturn signs in with that token, and could not keep a successor",
                     "give it another first ('keyturn cluster adopt' makes one), then revoke this");
         }
@@ -177,26 +179,28 @@ final class LeakSearch {
 
     /** A local token of a datacenter that does not answer is left out, since it may well be alive. */
     private Optional<Leak> inJournals(Predicate<WholeToken> wanted) {
-        return new RotationRecords(around.preferences()).all().stream()
-                .filter(each -> each.cluster().equals(cluster.name())
-                        && (each.terms().datacenter() == null
-                                || cluster.datacenters().contains(each.terms().datacenter())))
-                .flatMap(each -> Stream.of(each.old(), each.successor())
-                        .filter(token -> !token.secret().isEmpty() && wanted.test(token))
-                        .map(token -> new Leak(
-                                cluster.name(),
-                                token,
-                                each.terms().datacenter(),
-                                TokenNote.NONE,
-                                false,
-                                false,
-                                token.token().isManagement(),
-                                false,
-                                false,
-                                List.of(),
-                                List.of("It works no longer. Revoking it keeps rotation " + each.id()
-                                        + " from bringing it back."))))
-                .findFirst();
+        return new RotationRecords(around.preferences())
+                .all().stream()
+                        .filter(each -> each.cluster().equals(cluster.name())
+                                && (each.terms().datacenter() == null
+                                        || cluster.datacenters()
+                                                .contains(each.terms().datacenter())))
+                        .flatMap(each -> Stream.of(each.old(), each.successor())
+                                .filter(token -> !token.secret().isEmpty() && wanted.test(token))
+                                .map(token -> new Leak(
+                                        cluster.name(),
+                                        token,
+                                        each.terms().datacenter(),
+                                        TokenNote.NONE,
+                                        false,
+                                        false,
+                                        token.token().isManagement(),
+                                        false,
+                                        false,
+                                        List.of(),
+                                        List.of("It works no longer. Revoking it keeps rotation " + each.id()
+                                                + " from bringing it back."))))
+                        .findFirst();
     }
 
     private TokenList list(ConsulCluster view) {

@@ -1,8 +1,7 @@
 package dev.keyturn.rotation;
-import dev.keyturn.engine.ProgressListener;
 
-import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Secret;
+import dev.keyturn.engine.ProgressListener;
 import dev.keyturn.tokens.ListedToken;
 import dev.keyturn.tokens.Mark;
 import dev.keyturn.tokens.TokenList;
@@ -11,8 +10,6 @@ import java.time.Instant;
 
 /** Finds and revokes leaked tokens, and looks for what their holder may have left behind. */
 public final class Leaks {
-    /** The code of the failure to find one. */
-    public static final String UNKNOWN = "unknown-token";
 
     private final Rotations rotations;
 
@@ -39,19 +36,25 @@ public final class Leaks {
     /** Kills it, and does nothing that could wait. Call {@link #findHolders} next. */
     public Rotation revoke(Leak leak, ProgressListener listener) {
         return rotations.asking(leak.cluster(), around -> {
-Revocation revocation = new Revocation(around);
-return rotations.alone(around, revocation.record(rotations.procedures.freeIds().get(), leak), listener, run -> revocation.carryOut(run, leak));
-});
-}
+            Revocation revocation = new Revocation(around);
+            return rotations.alone(
+                    around,
+                    revocation.record(rotations.procedures.freeIds().get(), leak),
+                    listener,
+                    run -> revocation.carryOut(run, leak));
+        });
+    }
 
-/** Resuming the record that it returns makes the successor, and serves the holders. */
+    /** Resuming the record that it returns makes the successor, and serves the holders. */
     public Rotation findHolders(Rotation revocation, ProgressListener listener) {
         return revocation.isFinished()
                 ? revocation
-                : rotations.asking(revocation.cluster(), around -> rotations.alone(around, revocation, listener, Revocation::findHolders));
-}
+                : rotations.asking(
+                        revocation.cluster(),
+                        around -> rotations.alone(around, revocation, listener, Revocation::findHolders));
+    }
 
-/** Why this workstation made that token, in words; empty if it did not. */
+    /** Why this workstation made that token, in words; empty if it did not. */
     public String originOf(ListedToken token) {
         String accessor = token.accessor();
         return rotations.records().all().stream()

@@ -1,10 +1,10 @@
 package dev.keyturn.rotation;
-import dev.keyturn.engine.Pause;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Deadline;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Ticker;
@@ -35,16 +35,15 @@ final class LogWatch implements AutoCloseable {
     /** A refusal, and the agent that logged it. */
     record Heard(String node, Refusal refusal, long nanoTime) {
         String key() {
-            return LogWatch.key(node, refusal.subject());
+            return Damage.logKey(node, refusal.subject());
         }
 
         /** The same for every request from one address to this agent. */
         String senderKey() {
-            return LogWatch.key(node, FROM + refusal.sender());
+            return Damage.senderKey(node, refusal.sender());
         }
     }
 
-    private static final String FROM = "from ";
     private static final int TRIES_PER_PROBE = 4;
 
     private final Ticker ticker;
@@ -62,16 +61,6 @@ final class LogWatch implements AutoCloseable {
         this.ticker = ticker;
         this.cluster = cluster;
         this.cause = emptied ? Refusal.Cause.DENIED : Refusal.Cause.UNKNOWN_TOKEN;
-    }
-
-    static String key(String node, String subject) {
-        return "log " + node + " " + subject;
-    }
-
-    /** For the key of a request, that of all requests from its address. */
-    static Optional<String> senderKeyOf(String key) {
-        return Optional.of(key.replaceFirst("^(log .+) [A-Z]+ /v1/.* (" + FROM + "\\S+)$", "$1 $2"))
-                .filter(sender -> !sender.equals(key));
     }
 
     /** Returns the agents that cannot be watched. */
@@ -102,7 +91,7 @@ final class LogWatch implements AutoCloseable {
 
     /** Whether the agent has said that it could not sync one of these services or checks. */
     boolean hasBlocked(String node, List<String> parts) {
-        return parts.stream().anyMatch(part -> blocked.contains(key(node, part)));
+        return parts.stream().anyMatch(part -> blocked.contains(Damage.logKey(node, part)));
     }
 
     void forgetBlocked() {
@@ -185,7 +174,7 @@ final class LogWatch implements AutoCloseable {
 
     private static KeyturnException lost(String message) {
         return new KeyturnException(
-                Pause.CONTACT_LOST, message, "check the way to that agent, then resume to start the trial afresh");
+                ErrorCode.CONTACT_LOST, message, "check the way to that agent, then resume to start the trial afresh");
     }
 
     private List<String> namesOf(Predicate<AgentLog> wanted) {
@@ -203,7 +192,7 @@ final class LogWatch implements AutoCloseable {
                 syncedInVain.add(name);
             }
             if (refusal.isBlockedSync()) {
-                blocked.add(key(name, refusal.subject()));
+                blocked.add(Damage.logKey(name, refusal.subject()));
             }
             // A cache entry that nobody wants any more fails in the same words as DNS, so they count only where DNS may
             // have a slot that the API does not show.

@@ -1,5 +1,6 @@
 package dev.keyturn.rotation;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.Agent;
@@ -27,7 +28,7 @@ record NodeTarget(
     Node node() {
         if (member == null) {
             throw new KeyturnException(
-                    "node-gone",
+                    ErrorCode.NODE_GONE,
                     name() + " is no longer a member of the cluster",
                     "if it is gone for good, confirm this holder");
         }
@@ -61,7 +62,7 @@ record NodeTarget(
                 agent.info().tokenTtl().plus(run.pace().patience()),
                 () -> agent.api().accepts(run.incoming().secret(), null))) {
             throw new KeyturnException(
-                    "token-not-accepted",
+                    ErrorCode.TOKEN_NOT_ACCEPTED,
                     agent.name() + " does not know " + run.now().incoming().words(),
                     "check its connection to the servers");
         }

@@ -1,10 +1,12 @@
 package dev.keyturn.rotation;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.procedure.Result;
+import org.jspecify.annotations.Nullable;
 
 /** What came of handing a secret to one place. */
-record Outcome(Result result, String detail, String failure, Effect effect) {
+record Outcome(Result result, String detail, @Nullable ErrorCode failure, Effect effect) {
     /** What the attempt left in the place. */
     enum Effect {
         WRITTEN,
@@ -14,7 +16,7 @@ record Outcome(Result result, String detail, String failure, Effect effect) {
     }
 
     static Outcome of(Result result, String detail) {
-        return new Outcome(result, detail, "", Effect.WRITTEN);
+        return new Outcome(result, detail, null, Effect.WRITTEN);
     }
 
     static Outcome failed(KeyturnException why, Effect effect) {

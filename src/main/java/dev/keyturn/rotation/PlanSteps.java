@@ -1,5 +1,4 @@
 package dev.keyturn.rotation;
-import dev.keyturn.engine.Plan;
 
 import static java.util.stream.Collectors.joining;
 
@@ -9,6 +8,7 @@ import dev.keyturn.cluster.NodePattern;
 import dev.keyturn.consul.AclToken;
 import dev.keyturn.consul.AgentSlot;
 import dev.keyturn.consul.Grant;
+import dev.keyturn.engine.Plan;
 import dev.keyturn.tokens.Holder;
 import dev.keyturn.tokens.Holdings;
 import java.time.Duration;
@@ -35,13 +35,15 @@ final class PlanSteps {
                 .lifetimeOf(old)
                 .map(length -> ", valid for " + Durations.format(length))
                 .orElse("");
-        steps.add(new Plan.Step(Rotation.Phase.ISSUE.word(),
+        steps.add(new Plan.Step(
+                Rotation.Phase.ISSUE.word(),
                 "Create a " + (old.isLocal() ? "local" : "global") + " token"
                         + (terms.datacenter() == null ? "" : " in " + terms.datacenter())
                         + " with the same description and grants (" + grants + ")" + lifetime + "."));
         steps.add(new Plan.Step(Rotation.Phase.ISSUE.word(), "Read it back, and wait until every server knows it."));
         steps.addAll(deliveries(deliveries, findings));
-        trial(terms, pace, findings.trialLength).forEach(text -> steps.add(new Plan.Step(Rotation.Phase.TRIAL.word(), text)));
+        trial(terms, pace, findings.trialLength)
+                .forEach(text -> steps.add(new Plan.Step(Rotation.Phase.TRIAL.word(), text)));
         return List.copyOf(steps);
     }
 
@@ -60,7 +62,8 @@ final class PlanSteps {
                         LinkedHashMap::new,
                         Collectors.toList()))
                 .values()
-                .forEach(alike -> steps.add(new Plan.Step(Rotation.Phase.DELIVER.word(),
+                .forEach(alike -> steps.add(new Plan.Step(
+                        Rotation.Phase.DELIVER.word(),
                         delivery(
                                 alike.get(0).holder(),
                                 alike.stream()
@@ -70,7 +73,8 @@ final class PlanSteps {
                                 findings.moved))));
         if (!findings.reloadedForProxies.isEmpty()) {
             steps.add(
-                    new Plan.Step(Rotation.Phase.DELIVER.word(),
+                    new Plan.Step(
+                            Rotation.Phase.DELIVER.word(),
                             "Reload " + PlainText.few(findings.reloadedForProxies)
                                     + " once the agent token is set there. A proxy that has no token of its own would go on using the old one."));
         }
@@ -146,7 +150,7 @@ final class PlanSteps {
         }
         Duration trial = terms.trial();
         return List.of(
-                "Listen for " + Durations.format(Trial.listeningTime(terms, pace))
+                "Listen for " + Durations.format(TrialLength.listeningTime(terms, pace))
                         + " to learn what is already broken.",
                 removal + ". Then watch health, locks and the agents' logs "
                         + (trial == null

@@ -1,10 +1,10 @@
 package dev.keyturn.rotation;
-import dev.keyturn.engine.Plan;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
@@ -14,7 +14,6 @@ import dev.keyturn.cluster.Node;
 import dev.keyturn.cluster.NodeId;
 import dev.keyturn.cluster.SavedClusters;
 import dev.keyturn.consul.WholeToken;
-import dev.keyturn.procedure.Blocker;
 import dev.keyturn.tokens.Holder;
 import dev.keyturn.tokens.HolderSearch;
 import dev.keyturn.tokens.HolderSurvey;
@@ -45,14 +44,15 @@ final class Planner {
     static RotationPlan plan(Surroundings around, RotationRequest request) {
         // Both tokens of an unfinished rotation have the description, and repeating the command should lead to that
         // rotation.
-        String meant = new RotationRecords(around.preferences()).unfinished().stream()
-                .filter(each -> each.cluster().equals(around.cluster().name())
-                        && !each.removed().contains(Side.OLD)
-                        && !each.terms().revoked()
-                        && each.title().equals(request.token().strip()))
-                .map(each -> each.old().accessor())
-                .findFirst()
-                .orElse(request.token());
+        String meant = new RotationRecords(around.preferences())
+                .unfinished().stream()
+                        .filter(each -> each.cluster().equals(around.cluster().name())
+                                && !each.removed().contains(Side.OLD)
+                                && !each.terms().revoked()
+                                && each.title().equals(request.token().strip()))
+                        .map(each -> each.old().accessor())
+                        .findFirst()
+                        .orElse(request.token());
         return plan(
                 around,
                 TokenList.read(around.cluster(), around.preferences().get(TokenNotes.SECTION))
@@ -88,8 +88,8 @@ final class Planner {
                 ? new WholeToken(listed.token(), Secret.of(""))
                 : cluster.acl()
                         .token(listed.accessor())
-                        .orElseThrow(
-                                () -> new KeyturnException("unknown-token", "the token has just been deleted", ""));
+                        .orElseThrow(() ->
+                                new KeyturnException(ErrorCode.UNKNOWN_TOKEN, "the token has just been deleted", ""));
         TokenChecks checks = new TokenChecks(around, listed, old, findings);
         boolean rotatable = checks.canBeRotatedAtAll();
         List<Holder> remembered = listed.note().holders();
@@ -106,7 +106,7 @@ final class Planner {
             deliveries = new HolderChecks(around).check(holders, old, Secret.of(""), findings);
             if (holders.isEmpty()) {
                 findings.block(
-                        Blocker.Code.NO_HOLDER,
+                        ErrorCode.NO_HOLDER,
                         "no holder of this token is named, remembered or found",
                         "name each place that has it (--to HOLDER)");
             }

@@ -1,5 +1,6 @@
 package dev.keyturn.rotation;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
@@ -65,7 +66,7 @@ final class Propagation {
                         return;
                     }
                     throw new KeyturnException(
-                            "token-not-accepted",
+                            ErrorCode.TOKEN_NOT_ACCEPTED,
                             node.name() + " still refuses " + side.words(),
                             "check its connection to the servers");
                 });

@@ -1,12 +1,12 @@
 package dev.keyturn.rotation;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.ConsulCluster;
 import dev.keyturn.consul.Permission;
 import dev.keyturn.consul.QueryApi;
 import dev.keyturn.consul.WholeToken;
-import dev.keyturn.procedure.Blocker;
 import dev.keyturn.procedure.Result;
 import java.util.List;
 import java.util.Optional;
@@ -17,10 +17,10 @@ record QueryPlace(ConsulCluster cluster, String id) implements Place {
     public void check(WholeToken outgoing, Secret incoming, Findings findings) {
         Optional<QueryApi.Query> query = cluster.catalog().queries().find(id);
         if (query.isEmpty()) {
-            findings.block(Blocker.Code.QUERY_MISSING, missing(), "check its ID, or leave it out");
+            findings.block(ErrorCode.QUERY_MISSING, missing(), "check its ID, or leave it out");
         } else if (!hasEither(query.get(), outgoing.secret(), incoming)) {
             findings.block(
-                    Blocker.Code.QUERY_LACKS_SECRET,
+                    ErrorCode.QUERY_LACKS_SECRET,
                     name() + " does not run with this token",
                     "check its ID, or leave it out");
         } else if (!query.get().name().isEmpty()
@@ -28,7 +28,7 @@ record QueryPlace(ConsulCluster cluster, String id) implements Place {
                                 List.of(Permission.write("query", query.get().name())))
                         .isEmpty()) {
             findings.block(
-                    Blocker.Code.KEYTURN_LACKS_RIGHTS,
+                    ErrorCode.KEYTURN_LACKS_RIGHTS,
                     "Keyturn's token lacks query:write on " + query.get().name(),
                     "add that to its policy, or connect with another token");
         }
@@ -42,11 +42,9 @@ record QueryPlace(ConsulCluster cluster, String id) implements Place {
             return Outcome.failed(
                     query.isEmpty()
                             ? new KeyturnException(
-                                    Blocker.Code.QUERY_MISSING.word(),
-                                    missing(),
-                                    "confirm this holder if it is gone for good")
+                                    ErrorCode.QUERY_MISSING, missing(), "confirm this holder if it is gone for good")
                             : new KeyturnException(
-                                    Blocker.Code.QUERY_LACKS_SECRET.word(),
+                                    ErrorCode.QUERY_LACKS_SECRET,
                                     name() + " has since been given another token",
                                     "confirm this holder to leave it so"),
                     Outcome.Effect.NOTHING_WRITTEN);
@@ -56,7 +54,7 @@ record QueryPlace(ConsulCluster cluster, String id) implements Place {
         }
         if (!holds(incoming).orElseThrow()) {
             throw new KeyturnException(
-                    "overwritten",
+                    ErrorCode.OVERWRITTEN,
                     "something else keeps writing " + name(),
                     "stop it, or change the secret at its source");
         }

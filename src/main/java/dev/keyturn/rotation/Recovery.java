@@ -1,11 +1,11 @@
 package dev.keyturn.rotation;
-import static org.awaitility.Awaitility.await;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import dev.keyturn.base.Deadline;
 import dev.keyturn.base.Durations;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
@@ -109,7 +109,7 @@ final class Recovery {
             return down.isEmpty();
         })) {
             throw new KeyturnException(
-                    "not-recovered",
+                    ErrorCode.NOT_RECOVERED,
                     "the command ran, but " + PlainText.few(down) + " did not return to passing within "
                             + Durations.format(run.pace().recovery()),
                     "nothing further was restarted; check that service");

@@ -1,15 +1,18 @@
 package dev.keyturn.rotation;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.engine.Action;
-import java.util.Map;
-import dev.keyturn.engine.Resumption;
 import dev.keyturn.engine.Pause;
+import dev.keyturn.engine.Resumption;
+import dev.keyturn.procedure.Result;
+import dev.keyturn.tokens.Holder;
 import java.util.ArrayList;
 import java.util.List;
-import static java.util.Objects.requireNonNull;
-import java.util.function.Predicate;
-import dev.keyturn.procedure.Result;
+import java.util.Map;
 import java.util.Optional;
-import dev.keyturn.tokens.Holder;
+import java.util.function.Predicate;
 
 /**
  * The ways out of a token rotation's pause.
@@ -17,72 +20,98 @@ import dev.keyturn.tokens.Holder;
  * @param id is what to resume: the rotation, or its batch
  */
 record Remedies(Rotation rotation, String id) {
-private static final int MOST_CONFIRMED = 5;
+    private static final int MOST_CONFIRMED = 5;
 
-private static final Map<String, String> CONSEQUENCES = Map.of(
-Pause.TRIAL_DAMAGE, "The trial starts afresh and ignores the damage that stopped it. Do this only if you know that the deleted token was not the cause.",
-Pause.REGISTRATION_UNCOVERED, "What is still registered with the token freezes in the catalog once it is deleted. A trial pauses on that too.",
-Pause.GRANTS_CHANGED, "The holders end up with a token that does not have the same grants as the other one.",
-Pause.DATACENTER_UNCHECKED, "The token is deleted although a datacenter could not be checked. Whatever has it there stops working once that datacenter is back.");
+    private static final Map<ErrorCode, String> CONSEQUENCES = Map.of(
+            ErrorCode.TRIAL_DAMAGE,
+                    "The trial starts afresh and ignores the damage that stopped it. Do this only if you know that the deleted token was not the cause.",
+            ErrorCode.REGISTRATION_UNCOVERED,
+                    "What is still registered with the token freezes in the catalog once it is deleted. A trial pauses on that too.",
+            ErrorCode.GRANTS_CHANGED,
+                    "The holders end up with a token that does not have the same grants as the other one.",
+            ErrorCode.DATACENTER_UNCHECKED,
+                    "The token is deleted although a datacenter could not be checked. Whatever has it there stops working once that datacenter is back.");
 
-/** Returns them in the order in which to try them. A resume that would only meet the same again is open, but is no remedy. */
-List<Action> all() {
-Pause pause = requireNonNull(rotation.pause());
-boolean undoable = !rotation.reverse() && !rotation.terms().revoked();
-Action resume = Action.of(Action.Type.RESUME, id, rotation.lacksSuccessor() ? "Issue a successor" : "Resume");
-List<Action> actions = new ArrayList<>();
-if (pause.code().equals(Pause.MANUAL)) {
-actions.add(Action.of(Action.Type.COPY_SECRET, rotation.id(), "").ranked(Action.Rank.REMEDY));
-actions.add(confirming(each -> !each.isSettled()));
-} else if (pause.needsRollback()) {
-actions.add(resume);
-} else if (pause.needsHolder()) {
-actions.addAll(withHolders(pause, resume));
-} else {
-actions.add(resume.ranked(Action.Rank.PRIMARY));
-}
-if (pause.code().equals(Pause.HOLDER_FAILED)) {
-actions.add(confirming(each -> each.result() == Result.FAILED));
-}
-Optional.ofNullable(CONSEQUENCES.get(pause.code())).ifPresent(consequence -> actions.add(Action.accept(id, pause.code(), consequence)));
-if (undoable) {
-actions.add(Action.rollBack(id).ranked(pause.needsRollback() ? Action.Rank.PRIMARY : Action.Rank.REMEDY));
-} else if (pause.needsRollback() && rotation.reverse()) {
-actions.add(Action.of(Action.Type.FORGET, id, "").ranked(Action.Rank.REMEDY));
-}
-return actions;
-}
+    /** Returns them in the order in which to try them. A resume that would only meet the same again is open, but is no remedy. */
+    List<Action> all() {
+        Pause pause = requireNonNull(rotation.pause());
+        boolean undoable = !rotation.reverse() && !rotation.terms().revoked();
+        Action resume = Action.of(Action.Type.RESUME, id, rotation.lacksSuccessor() ? "Issue a successor" : "Resume");
+        List<Action> actions = new ArrayList<>();
+        if (pause.code() == ErrorCode.MANUAL_HOLDER) {
+            actions.add(Action.of(Action.Type.COPY_SECRET, rotation.id(), "").ranked(Action.Rank.REMEDY));
+            actions.add(confirming(each -> !each.isSettled()));
+        } else if (pause.needsRollback()) {
+            actions.add(resume);
+        } else if (pause.needsHolder()) {
+            actions.addAll(withHolders(pause, resume));
+        } else {
+            actions.add(resume.ranked(Action.Rank.PRIMARY));
+        }
+        if (pause.code() == ErrorCode.HOLDER_FAILED) {
+            actions.add(confirming(each -> each.result() == Result.FAILED));
+        }
+        Optional.ofNullable(CONSEQUENCES.get(pause.code()))
+                .ifPresent(consequence -> actions.add(Action.accept(id, pause.code(), consequence)));
+        if (undoable) {
+            actions.add(Action.rollBack(id).ranked(pause.needsRollback() ? Action.Rank.PRIMARY : Action.Rank.REMEDY));
+        } else if (pause.needsRollback() && rotation.reverse()) {
+            actions.add(Action.of(Action.Type.FORGET, id, "").ranked(Action.Rank.REMEDY));
+        }
+        return actions;
+    }
 
-/** In a batch, holders are added on the page of the member, and the batch can always be resumed. */
-List<Action> ofBatch() {
-List<Action> actions = new ArrayList<>();
-for (Action action : all()) {
-boolean adds = action.type() == Action.Type.ADD_HOLDER && !action.label().isEmpty();
-actions.add(adds ? new Action(Action.Type.REVIEW, action.id(), "Mend the paused rotation…", action.resumption(), action.rank(), null) : action);
-}
-if (actions.stream().noneMatch(each -> each.type() == Action.Type.RESUME)) {
-actions.add(Action.resume(id));
-}
-return actions;
-}
+    /** In a batch, holders are added on the page of the member, and the batch can always be resumed. */
+    List<Action> ofBatch() {
+        List<Action> actions = new ArrayList<>();
+        for (Action action : all()) {
+            boolean adds =
+                    action.type() == Action.Type.ADD_HOLDER && !action.label().isEmpty();
+            actions.add(
+                    adds
+                            ? new Action(
+                                    Action.Type.REVIEW,
+                                    action.id(),
+                                    "Mend the paused rotation…",
+                                    action.resumption(),
+                                    action.rank(),
+                                    null)
+                            : action);
+        }
+        if (actions.stream().noneMatch(each -> each.type() == Action.Type.RESUME)) {
+            actions.add(Action.resume(id));
+        }
+        return actions;
+    }
 
-private List<Action> withHolders(Pause pause, Action resume) {
-// The holders that a revocation serves unasked are down, and do not wait for a decision on the others.
-boolean waiting = pause.code().equals(Pause.REVOKED) && !rotation.terms().holders().isEmpty();
-String target = pause.code().equals(Pause.REPLICATION_STOPPED) ? rotation.id() : id;
-List<Action> actions = new ArrayList<>();
-actions.add(resume.ranked(waiting ? Action.Rank.PRIMARY : Action.Rank.OPEN));
-actions.add(Action.of(Action.Type.ADD_HOLDER, target, pause.takesDismissal() ? "Serve or dismiss…" : "Add holder…")
-.bringing(Resumption.adding(pause.missed())).ranked(waiting ? Action.Rank.REMEDY : Action.Rank.PRIMARY));
-if (pause.takesDismissal()) {
-actions.add(Action.of(Action.Type.ADD_HOLDER, target, "").bringing(Resumption.choosing(List.of(), pause.missed())).ranked(Action.Rank.REMEDY));
-}
-return actions;
-}
+    private List<Action> withHolders(Pause pause, Action resume) {
+        // The holders that a revocation serves unasked are down, and do not wait for a decision on the others.
+        boolean waiting = pause.code() == ErrorCode.SUCCESSOR_UNDELIVERED
+                && !rotation.terms().holders().isEmpty();
+        String target = pause.code() == ErrorCode.REPLICATION_STOPPED ? rotation.id() : id;
+        List<Action> actions = new ArrayList<>();
+        actions.add(resume.ranked(waiting ? Action.Rank.PRIMARY : Action.Rank.OPEN));
+        actions.add(
+                Action.of(Action.Type.ADD_HOLDER, target, pause.takesDismissal() ? "Serve or dismiss…" : "Add holder…")
+                        .bringing(Resumption.adding(pause.missed()))
+                        .ranked(waiting ? Action.Rank.REMEDY : Action.Rank.PRIMARY));
+        if (pause.takesDismissal()) {
+            actions.add(Action.of(Action.Type.ADD_HOLDER, target, "")
+                    .bringing(Resumption.choosing(List.of(), pause.missed()))
+                    .ranked(Action.Rank.REMEDY));
+        }
+        return actions;
+    }
 
-private Action confirming(Predicate<Delivery> wanted) {
-List<String> labels = rotation.deliveries().stream().filter(wanted).limit(MOST_CONFIRMED).map(Delivery::holder)
-.map(holder -> holder.kind() == Holder.Kind.MANUAL ? holder.argument() : holder.toString()).toList();
-return Action.of(Action.Type.CONFIRM, id, "").bringing(Resumption.confirming(labels)).ranked(Action.Rank.REMEDY);
-}
+    private Action confirming(Predicate<Delivery> wanted) {
+        List<String> labels = rotation.deliveries().stream()
+                .filter(wanted)
+                .limit(MOST_CONFIRMED)
+                .map(Delivery::holder)
+                .map(holder -> holder.kind() == Holder.Kind.MANUAL ? holder.argument() : holder.toString())
+                .toList();
+        return Action.of(Action.Type.CONFIRM, id, "")
+                .bringing(Resumption.confirming(labels))
+                .ranked(Action.Rank.REMEDY);
+    }
 }

@@ -1,13 +1,14 @@
 package dev.keyturn.rotation;
-import dev.keyturn.engine.Pause;
-import dev.keyturn.engine.PauseException;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.consul.AgentSlot;
 import dev.keyturn.consul.Permission;
 import dev.keyturn.consul.ReplicationApi;
+import dev.keyturn.engine.Pause;
+import dev.keyturn.engine.PauseException;
 import dev.keyturn.procedure.Result;
 import dev.keyturn.tokens.Holder;
 import java.time.Duration;
@@ -18,7 +19,7 @@ record ReplicationProof(Run run) {
     /** Once every server of a secondary has been given the incoming token. */
     void ofDelivery() {
         List<Delivery> set = run.now().deliveries().stream()
-                .filter(each -> FederationChecks.isReplicationSlot(each.holder()) && each.result() == Result.DELIVERED)
+                .filter(each -> each.holder().isReplicationSlot() && each.result() == Result.DELIVERED)
                 .toList();
         List<String> secondaries = secondaries().stream()
                 .filter(name -> set.stream()
@@ -28,7 +29,7 @@ record ReplicationProof(Run run) {
         List<String> behind = behind(secondaries, run.pace().proof());
         if (!behind.isEmpty()) {
             throw new KeyturnException(
-                    "not-replicated",
+                    ErrorCode.NOT_REPLICATED,
                     String.join(" and ", behind) + " did not copy a change after being given "
                             + run.now().incoming().words(),
                     "check its ACL replication, then resume or roll back");
@@ -61,7 +62,7 @@ record ReplicationProof(Run run) {
         List<String> behind = behind(secondaries, run.pace().proof());
         if (!behind.isEmpty()) {
             throw new PauseException(new Pause(
-                    Pause.REPLICATION_STOPPED,
+                    ErrorCode.REPLICATION_STOPPED,
                     String.join(" and ", behind) + " stopped replicating when "
                             + run.now().outgoing().words() + " was removed",
                     "add its servers' replication slots as holders, and resume",

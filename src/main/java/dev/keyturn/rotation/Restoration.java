@@ -1,11 +1,12 @@
 package dev.keyturn.rotation;
-import dev.keyturn.engine.Pause;
 
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Deadline;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.consul.ConsulException;
 import dev.keyturn.consul.WholeToken;
+import dev.keyturn.engine.Pause;
 import dev.keyturn.net.FanOut;
 import dev.keyturn.preferences.PreferencesException;
 import java.time.Duration;
@@ -101,7 +102,7 @@ final class Restoration {
                     run.around.ticker().pause(BETWEEN_TRIES, Cancellation.never());
                 } else if (++refusals == TRIES_AGAINST_REFUSAL) {
                     return pause -> new Pause(
-                            Pause.NOT_RESTORED,
+                            ErrorCode.TOKEN_NOT_RESTORED,
                             pause.message() + "; " + side.words()
                                     + " may still be removed, because restoring it failed: " + reason,
                             "mend that, then resume or roll back; either restores it first");
@@ -118,6 +119,6 @@ final class Restoration {
         return failure instanceof KeyturnException known
                 && !(known instanceof PreferencesException)
                 && !(known instanceof Cancellation.CancelledException)
-                && !known.code().equals(TokenLife.DIFFERS);
+                && known.code() != ErrorCode.TOKEN_DIFFERS;
     }
 }

@@ -1,15 +1,15 @@
 package dev.keyturn.rotation;
-import dev.keyturn.engine.Resumption;
-import dev.keyturn.engine.Pause;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.Unchecked;
 import dev.keyturn.cluster.Node;
 import dev.keyturn.cluster.NodeId;
-import dev.keyturn.procedure.Blocker;
+import dev.keyturn.engine.Pause;
+import dev.keyturn.engine.Resumption;
 import dev.keyturn.procedure.Result;
 import dev.keyturn.tokens.Holder;
 import dev.keyturn.tokens.HolderSearch;
@@ -74,7 +74,9 @@ final class ResumePlanner {
                         .toList(),
                 survey);
         List<Delivery> all = List.copyOf(deliveries);
-        return new ResumePlan(rotation, change,
+        return new ResumePlan(
+                rotation,
+                change,
                 all,
                 PlanSteps.deliveries(all, findings),
                 List.copyOf(findings.blockers),
@@ -105,7 +107,7 @@ final class ResumePlanner {
                                 && stillHolding.contains(each.holder())))
                 .toList();
         obstacles.blockers.stream()
-                .filter(blocker -> blocker.code() != Blocker.Code.COMMAND_UNREVIEWED)
+                .filter(blocker -> blocker.code() != ErrorCode.COMMAND_UNREVIEWED)
                 .forEach(blocker -> leftOut.add(new Unchecked("a remembered holder", blocker.message())));
         return owed;
     }
@@ -132,7 +134,7 @@ final class ResumePlanner {
                                 : rotation.pause().missed())
                 .flatMap(List::stream)
                 .toList());
-        if (named.stream().anyMatch(each -> FederationChecks.isReplicationSlot(each.holder()))
+        if (named.stream().anyMatch(each -> each.holder().isReplicationSlot())
                 && !rotation.terms().revoked()) {
             new FederationChecks(run.cluster(), all, findings)
                     .run(rotation.isExposed() ? run.incoming() : run.outgoing(), false);

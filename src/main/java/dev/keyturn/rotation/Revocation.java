@@ -1,8 +1,7 @@
 package dev.keyturn.rotation;
-import dev.keyturn.engine.Resumption;
-import dev.keyturn.engine.Pause;
 
 import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.base.Unchecked;
@@ -10,6 +9,8 @@ import dev.keyturn.cluster.ConsulCluster;
 import dev.keyturn.cluster.Replicas;
 import dev.keyturn.consul.AclToken;
 import dev.keyturn.consul.WholeToken;
+import dev.keyturn.engine.Pause;
+import dev.keyturn.engine.Resumption;
 import dev.keyturn.procedure.Activity;
 import dev.keyturn.tokens.Holder;
 import dev.keyturn.tokens.HolderSearch;
@@ -37,8 +38,8 @@ final class Revocation {
     }
 
     /** Returns the first journal of a revocation. */
-Rotation record(String id, Leak leak) {
-List<Holder> holders = Stream.of(
+    Rotation record(String id, Leak leak) {
+        List<Holder> holders = Stream.of(
                         leak.note().holders().stream(),
                         leak.defaultSlots().stream(),
                         Stream.of(Holder.KEYTURN)
@@ -61,21 +62,33 @@ List<Holder> holders = Stream.of(
                 null,
                 true,
                 List.of());
-        return Rotation.begin(id, leak.cluster(), terms, leak.token(), List.of(), around.clock().instant());
-}
+        return Rotation.begin(
+                id,
+                leak.cluster(),
+                terms,
+                leak.token(),
+                List.of(),
+                around.clock().instant());
+    }
 
-/** Returns the journal, which is open until its holders have been looked for, unless the token can have no successor. */
-Rotation carryOut(Run run, Leak leak) {
-boolean succeeded = !leak.live() || new RotationRecords(around.preferences()).unfinishedInvolving(leak.token().accessor()).isPresent();
-run.commit(
+    /** Returns the journal, which is open until its holders have been looked for, unless the token can have no successor. */
+    Rotation carryOut(Run run, Leak leak) {
+        boolean succeeded = !leak.live()
+                || new RotationRecords(around.preferences())
+                        .unfinishedInvolving(leak.token().accessor())
+                        .isPresent();
+        run.commit(
                 edit -> edit.warnings.addAll(leak.warnings()),
                 run.activity(
                                 "token-revoked",
                                 "Revoked " + run.now().quotedTitle() + ", "
                                         + leak.token().accessor())
-                        .andThen(draft -> RotationRecords.revoke(draft, leak.token().secret())));
+                        .andThen(draft ->
+                                RotationRecords.revoke(draft, leak.token().secret())));
         kill(run);
-        if (run.now().terms().holders().contains(Holder.KEYTURN) && !succeeded && !run.now().issued()) {
+        if (run.now().terms().holders().contains(Holder.KEYTURN)
+                && !succeeded
+                && !run.now().issued()) {
             changeOver(run);
         }
         if (leak.live()) {
@@ -132,7 +145,7 @@ run.commit(
 
     private static Pause undelivered(boolean issued, List<Holder> undecided) {
         return new Pause(
-                Pause.REVOKED,
+                ErrorCode.SUCCESSOR_UNDELIVERED,
                 "the token is revoked, and "
                         + (issued ? "only Keyturn has its successor" : "its holders have no successor yet"),
                 "resume to serve the remembered holders and the agents' own"
@@ -230,7 +243,7 @@ run.commit(
         life.send(Side.OLD);
         if (!Cancellation.never().waitUntil(run.pace().patience(), () -> life.isRemoved(Side.OLD))) {
             throw new KeyturnException(
-                    "not-removed",
+                    ErrorCode.NOT_REMOVED,
                     "Consul still has the token after its removal",
                     "check the servers' logs, and resume rotation " + run.now().id());
         }

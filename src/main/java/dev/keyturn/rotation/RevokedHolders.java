@@ -1,15 +1,15 @@
 package dev.keyturn.rotation;
-import dev.keyturn.engine.Pause;
-import dev.keyturn.engine.PauseException;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Unchecked;
 import dev.keyturn.cluster.Node;
 import dev.keyturn.consul.AgentSlot;
+import dev.keyturn.engine.Pause;
+import dev.keyturn.engine.PauseException;
 import dev.keyturn.net.FanOut;
-import dev.keyturn.procedure.Blocker;
 import dev.keyturn.procedure.Result;
 import dev.keyturn.tokens.Holder;
 import dev.keyturn.tokens.HolderSearch;
@@ -99,7 +99,7 @@ final class RevokedHolders {
         if (left.isEmpty()) {
             return;
         }
-        if (!terms.accepted().contains(Blocker.Code.HOLDER_UNCOVERED)) {
+        if (!terms.accepted().contains(ErrorCode.HOLDER_UNCOVERED)) {
             throw new PauseException(waitingFor(left));
         }
         run.record(edit -> edit.unchecked.add(
@@ -108,7 +108,7 @@ final class RevokedHolders {
 
     static Pause waitingFor(List<Holder> left) {
         return new Pause(
-                Pause.HOLDER_UNCOVERED,
+                ErrorCode.HOLDER_UNCOVERED,
                 "the revoked token is still in " + Holder.few(left),
                 "add each that should get the new one, and dismiss the others. Any of them may be the leak, or the thief's",
                 left);

@@ -1,9 +1,10 @@
 package dev.keyturn.rotation;
-import dev.keyturn.engine.Resumption;
-import dev.keyturn.engine.Change;
-import dev.keyturn.engine.State;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
+import dev.keyturn.engine.Change;
+import dev.keyturn.engine.Resumption;
+import dev.keyturn.engine.State;
 import dev.keyturn.preferences.Draft;
 import java.time.Duration;
 import java.time.Instant;
@@ -13,7 +14,6 @@ import java.util.function.Consumer;
 
 /** Turns a rotation around, where that is still possible. */
 final class Rollback {
-    static final String IMPOSSIBLE = "rollback-impossible";
 
     // Consul refuses to create a token that has less than a minute to live.
     private static final Duration SHORTEST_LIFE = Duration.ofSeconds(70);
@@ -21,20 +21,20 @@ final class Rollback {
     private Rollback() {}
 
     /** Returns what turning around changes in the journal. A refusal changes nothing. */
-static Change<Rotation> of(Run run, Resumption resumption) {
-Rotation rotation = run.now();
-RotationRecords records = new RotationRecords(run.around.preferences());
-requirePossible(rotation, records, run.time());
-if (rotation.issued()) {
+    static Change<Rotation> of(Run run, Resumption resumption) {
+        Rotation rotation = run.now();
+        RotationRecords records = new RotationRecords(run.around.preferences());
+        requirePossible(rotation, records, run.time());
+        if (rotation.issued()) {
             requireOldToken(run);
         }
         List<Delivery> changed = rotation.changed(records.isRevealed(rotation.id()));
-        Consumer<Draft> stillPossible =
-                draft -> requirePossible(rotation, new RotationRecords(draft), run.time());
-        return run.change(edit -> { edit.terms = edit.terms.amended(resumption);
+        Consumer<Draft> stillPossible = draft -> requirePossible(rotation, new RotationRecords(draft), run.time());
+        return run.change(edit -> {
+                    edit.terms = edit.terms.amended(resumption);
                     edit.differenceAccepted = false;
                     edit.phase = Rotation.Phase.ISSUE;
-                    
+
                     edit.baseline = null;
                     edit.notes.clear();
                     edit.warnings.clear();
@@ -48,7 +48,8 @@ if (rotation.issued()) {
                                                     + " was never confirmed, and is taken to have the old secret still. If you did change it, change it back."));
                     edit.deliveries.retainAll(changed);
                     edit.deliveries.replaceAll(Delivery::begun);
-                }).with(stillPossible);
+                })
+                .with(stillPossible);
     }
 
     /** What can be told without asking Consul. */
@@ -122,6 +123,6 @@ if (rotation.issued()) {
 
     private static KeyturnException refusal(Rotation rotation, String reason, String hint) {
         return new KeyturnException(
-                IMPOSSIBLE, "rotation " + rotation.id() + " cannot be rolled back: " + reason, hint);
+                ErrorCode.ROLLBACK_IMPOSSIBLE, "rotation " + rotation.id() + " cannot be rolled back: " + reason, hint);
     }
 }

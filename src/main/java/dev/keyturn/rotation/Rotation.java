@@ -1,11 +1,8 @@
 package dev.keyturn.rotation;
-import dev.keyturn.engine.Journal;
-import dev.keyturn.engine.State;
-import dev.keyturn.tokens.Holder;
-import dev.keyturn.engine.Pause;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
@@ -13,18 +10,18 @@ import dev.keyturn.base.Unchecked;
 import dev.keyturn.cluster.ClusterIdentity;
 import dev.keyturn.consul.AclToken;
 import dev.keyturn.consul.WholeToken;
+import dev.keyturn.engine.Journal;
+import dev.keyturn.engine.Pause;
+import dev.keyturn.engine.State;
+import dev.keyturn.tokens.Holder;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import java.util.function.BinaryOperator;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,7 +58,9 @@ public record Rotation(
         Coverage coverage,
         List<String> notes,
         List<String> warnings,
-        List<Unchecked> unchecked) implements Journal<Rotation> { public static final Duration ROLLBACK_PERIOD = Duration.ofDays(7);
+        List<Unchecked> unchecked)
+        implements Journal<Rotation> {
+    public static final Duration ROLLBACK_PERIOD = Duration.ofDays(7);
 
     /** A stored rotation may have no probed nodes. */
     public Rotation {
@@ -71,12 +70,14 @@ public record Rotation(
     /** The phases after the plan. */
     public enum Phase {
         ISSUE,
-        DELIVER, TRIAL, FINISHED;
+        DELIVER,
+        TRIAL,
+        FINISHED;
 
-String word() {
-return name().toLowerCase(Locale.ROOT);
-}
-}
+        String word() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
 
     /** How much the trial saw. */
     public enum Coverage {
@@ -84,10 +85,6 @@ return name().toLowerCase(Locale.ROOT);
         PARTIAL,
         /** Every agent was watched until it had synced, and every client that waited there had had to ask again. */
         FULL
-    }
-
-    static Rotation begin(String id, RotationPlan plan, Instant now) {
-        return begin(id, plan.cluster(), plan.terms(), plan.old(), plan.deliveries(), now);
     }
 
     static Rotation begin(
@@ -121,8 +118,6 @@ return name().toLowerCase(Locale.ROOT);
                 List.of());
     }
 
-
-
     @Override
     public String leadId() {
         return requireNonNullElse(terms.batch(), id);
@@ -150,36 +145,38 @@ return name().toLowerCase(Locale.ROOT);
     }
 
     public State state() {
-State state = State.of(isFinished(), pause != null, reverse);
-if (state != State.RUNNING) {
-return state;
-}
-return phase == Phase.ISSUE ? State.ISSUING : phase == Phase.DELIVER ? State.DELIVERING : State.TRIAL;
-}
+        State state = State.of(isFinished(), pause != null, reverse);
+        if (state != State.RUNNING) {
+            return state;
+        }
+        return phase == Phase.ISSUE ? State.ISSUING : phase == Phase.DELIVER ? State.DELIVERING : State.TRIAL;
+    }
 
-@Override
-public Rotation at(Position position, Instant now) {
-return edit(edit -> {
-edit.updated = now;
-edit.reverse = position.reverse();
-edit.pause = position.pause();
-if (position.finished() != isFinished()) {
-edit.phase = position.finished() ? Phase.FINISHED : Phase.ISSUE;
-}
-});
-}
+    @Override
+    public Rotation at(Position position, Instant now) {
+        return edit(edit -> {
+            edit.updated = now;
+            edit.reverse = position.reverse();
+            edit.pause = position.pause();
+            if (position.finished() != isFinished()) {
+                edit.phase = position.finished() ? Phase.FINISHED : Phase.ISSUE;
+            }
+        });
+    }
 
     /** Part of a batch, in a wave that has not begun. */
     public boolean isWaiting() {
         return terms.batch() != null && phase == Phase.ISSUE && !issued && !reverse && pause == null;
     }
 
-    @Override public boolean isFinished() {
+    @Override
+    public boolean isFinished() {
         return phase == Phase.FINISHED;
     }
 
     /** The token's description, or its accessor where it has none. */
-    @Override public String title() {
+    @Override
+    public String title() {
         return old.token().title();
     }
 
@@ -237,30 +234,33 @@ edit.phase = position.finished() ? Phase.FINISHED : Phase.ISSUE;
     public void requireSameCluster(ClusterIdentity found) {
         if (!found.equals(terms.identity())) {
             throw new KeyturnException(
-                    ClusterIdentity.OTHER_CLUSTER,
+                    ErrorCode.OTHER_CLUSTER,
                     "rotation " + id + " belongs to " + terms.identity() + ", but this connection leads to " + found,
                     "add another cluster for it, and keep " + cluster + " as it was");
         }
     }
 
     /** Returns the places that a rollback has to serve. A manual one counts once it is confirmed or the secret was given out. */
-List<Delivery> changed(boolean revealed) {
-return deliveries.stream().filter(each -> each.isSettled() || (each.holder().kind() == Holder.Kind.MANUAL ? revealed : each.touched())).toList();
-}
+    List<Delivery> changed(boolean revealed) {
+        return deliveries.stream()
+                .filter(each ->
+                        each.isSettled() || (each.holder().kind() == Holder.Kind.MANUAL ? revealed : each.touched()))
+                .toList();
+    }
 
-public boolean involves(String accessor) {
+    public boolean involves(String accessor) {
         return old.accessor().equals(accessor) || successor.accessor().equals(accessor);
     }
 
     List<String> accessors() {
-return List.of(old.accessor(), successor.accessor());
-}
+        return List.of(old.accessor(), successor.accessor());
+    }
 
-boolean hasManualHolder() {
-return deliveries.stream().anyMatch(each -> each.holder().kind() == Holder.Kind.MANUAL);
-}
+    boolean hasManualHolder() {
+        return deliveries.stream().anyMatch(each -> each.holder().kind() == Holder.Kind.MANUAL);
+    }
 
-String markerKey() {
+    String markerKey() {
         return "keyturn-probe-" + id;
     }
 

@@ -1,8 +1,8 @@
 package dev.keyturn.rotation;
-import dev.keyturn.engine.Pause;
 
 import dev.keyturn.base.Unchecked;
 import dev.keyturn.consul.WholeToken;
+import dev.keyturn.engine.Pause;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;

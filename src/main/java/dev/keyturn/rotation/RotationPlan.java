@@ -1,12 +1,13 @@
 package dev.keyturn.rotation;
-import dev.keyturn.engine.Plan;
-import dev.keyturn.base.Json;
 
 import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.Durations;
+import dev.keyturn.base.ErrorCode;
+import dev.keyturn.base.Json;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.consul.WholeToken;
+import dev.keyturn.engine.Plan;
 import dev.keyturn.procedure.Blocker;
 import dev.keyturn.tokens.Holder;
 import java.util.ArrayList;
@@ -27,33 +28,43 @@ public record RotationPlan(
         List<Step> steps,
         Set<String> reloaded,
         List<Blocker> blockers,
-        List<String> warnings) implements Plan {
+        List<String> warnings)
+        implements Plan {
 
     @Override
-public Set<Blocker.Code> accepted() {
-return terms.accepted();
-}
-
-@Override
-public RotationPlan accepting(Set<Blocker.Code> codes) {
-Terms next = terms.accepting(codes);
-        return new RotationPlan(cluster, request.accepting(codes), old, next, deliveries, steps, reloaded, blockers, warnings);
+    public Set<ErrorCode> accepted() {
+        return terms.accepted();
     }
 
-@Override
-public List<String> heading() {
-String description = old.token().description();
-return List.of("Plan for " + old.accessor() + (description.isEmpty() ? "" : " (" + description + ")") + " on " + cluster);
-}
+    @Override
+    public RotationPlan accepting(Set<ErrorCode> codes) {
+        Terms next = terms.accepting(codes);
+        return new RotationPlan(
+                cluster, request.accepting(codes), old, next, deliveries, steps, reloaded, blockers, warnings);
+    }
 
-public String holdersInWords() {
-return deliveries.isEmpty() ? "no holder" : deliveries.stream().map(each -> each.holder().toString()).collect(joining(", "));
-}
+    @Override
+    public List<String> heading() {
+        String description = old.token().description();
+        return List.of("Plan for " + old.accessor() + (description.isEmpty() ? "" : " (" + description + ")") + " on "
+                + cluster);
+    }
 
-@Override public void describe(Json json) {
-json.put("kind", "token").put("cluster", cluster).put("description", old.token().description()).put("oldAccessor", old.accessor())
-.put("newAccessor", null).put("holders", deliveries.stream().map(Delivery::json).toList());
-}
+    public String holdersInWords() {
+        return deliveries.isEmpty()
+                ? "no holder"
+                : deliveries.stream().map(each -> each.holder().toString()).collect(joining(", "));
+    }
+
+    @Override
+    public void describe(Json json) {
+        json.put("kind", "token")
+                .put("cluster", cluster)
+                .put("description", old.token().description())
+                .put("oldAccessor", old.accessor())
+                .put("newAccessor", null)
+                .put("holders", deliveries.stream().map(Delivery::json).toList());
+    }
 
     @Override
     public String asCommand() {

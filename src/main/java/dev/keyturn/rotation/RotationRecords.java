@@ -1,135 +1,170 @@
 package dev.keyturn.rotation;
-import java.util.Map;
-import java.util.Set;
-import dev.keyturn.base.Secret;
-import java.util.ArrayList;
-import static java.util.stream.Collectors.toSet;
-import dev.keyturn.preferences.Draft;
-import dev.keyturn.tokens.Holder;
-import java.util.HashMap;
-import java.time.Instant;
+
 import static java.util.Objects.requireNonNull;
-import java.util.List;
-import dev.keyturn.preferences.Sections;
-import java.util.Comparator;
+import static java.util.stream.Collectors.toSet;
+
+import dev.keyturn.base.Secret;
 import dev.keyturn.engine.Journals;
-import java.util.Optional;
-import dev.keyturn.preferences.Table;
-import java.util.stream.Stream;
 import dev.keyturn.pki.Certificates;
+import dev.keyturn.preferences.Draft;
+import dev.keyturn.preferences.Sections;
+import dev.keyturn.preferences.Table;
+import dev.keyturn.tokens.Holder;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /** The stored rotations and batches, oldest first, and what is remembered about their secrets. */
 public record RotationRecords(Sections sections) {
-static final Table<Rotation> ROTATIONS = new Table<>("token-journals", Rotation.class);
-static final Table<Batch> BATCHES = new Table<>("batch-journals", Batch.class);
+    static final Table<Rotation> ROTATIONS = new Table<>("token-journals", Rotation.class);
+    static final Table<Batch> BATCHES = new Table<>("batch-journals", Batch.class);
 
-/** The IDs of the rotations whose secret was shown to somebody. It is not in their journals, which only their drivers write. */
-private static final Table<String> REVEALED = new Table<>("revealed-rotations", String.class);
+    /** The IDs of the rotations whose secret was shown to somebody. It is not in their journals, which only their drivers write. */
+    private static final Table<String> REVEALED = new Table<>("revealed-rotations", String.class);
 
-/** The SHA-256 of each secret that must never work again. */
-private static final Table<String> REVOKED = new Table<>("revoked-secrets", String.class);
+    /** The SHA-256 of each secret that must never work again. */
+    private static final Table<String> REVOKED = new Table<>("revoked-secrets", String.class);
 
-private static final int KEPT_FINISHED = 1000;
+    private static final int KEPT_FINISHED = 1000;
 
-public List<Rotation> all() {
-return sections.all(ROTATIONS);
-}
+    public List<Rotation> all() {
+        return sections.all(ROTATIONS);
+    }
 
-public List<Batch> batches() {
-return sections.all(BATCHES);
-}
+    public List<Batch> batches() {
+        return sections.all(BATCHES);
+    }
 
-public List<Rotation> unfinished() {
-return Journals.unfinished(sections, ROTATIONS);
-}
+    public List<Rotation> unfinished() {
+        return Journals.unfinished(sections, ROTATIONS);
+    }
 
-/** Finds one by its ID, or by a prefix that only one has. */
-public Rotation choose(String typed) {
-return Journals.only(Journals.matching(sections, ROTATIONS, typed), typed);
-}
+    /** Finds one by its ID, or by a prefix that only one has. */
+    public Rotation choose(String typed) {
+        return Journals.only(Journals.matching(sections, ROTATIONS, typed), typed);
+    }
 
-public boolean isRevealed(String id) {
-return sections.find(REVEALED, id).isPresent();
-}
+    public boolean isRevealed(String id) {
+        return sections.find(REVEALED, id).isPresent();
+    }
 
-public boolean isRevoked(Secret secret) {
-return sections.find(REVOKED, hashOf(secret)).isPresent();
-}
+    public boolean isRevoked(Secret secret) {
+        return sections.find(REVOKED, hashOf(secret)).isPresent();
+    }
 
-/** Returns, by node, the successors of revoked tokens whose services there have not been moved. A configuration that has one has not been loaded. */
-public Map<String, List<Secret>> unloadedSuccessors(String cluster) {
-Map<String, List<Secret>> byNode = new HashMap<>();
-for (Rotation rotation : all()) {
-if (rotation.cluster().equals(cluster) && rotation.terms().revoked() && !rotation.successor().secret().isEmpty()) {
-Stream.concat(rotation.deliveries().stream().filter(each -> !each.isSettled()).map(Delivery::holder), rotation.terms().dismissed().stream())
-.filter(holder -> holder.kind() == Holder.Kind.SERVICES)
-.flatMap(holder -> holder.nodes().stream())
-.forEach(node -> byNode.computeIfAbsent(node.text(), name -> new ArrayList<>()).add(rotation.successor().secret()));
-}
-}
-return byNode;
-}
+    /** Returns, by node, the successors of revoked tokens whose services there have not been moved. A configuration that has one has not been loaded. */
+    public Map<String, List<Secret>> unloadedSuccessors(String cluster) {
+        Map<String, List<Secret>> byNode = new HashMap<>();
+        for (Rotation rotation : all()) {
+            if (rotation.cluster().equals(cluster)
+                    && rotation.terms().revoked()
+                    && !rotation.successor().secret().isEmpty()) {
+                Stream.concat(
+                                rotation.deliveries().stream()
+                                        .filter(each -> !each.isSettled())
+                                        .map(Delivery::holder),
+                                rotation.terms().dismissed().stream())
+                        .filter(holder -> holder.kind() == Holder.Kind.SERVICES)
+                        .flatMap(holder -> holder.nodes().stream())
+                        .forEach(node -> byNode.computeIfAbsent(node.text(), name -> new ArrayList<>())
+                                .add(rotation.successor().secret()));
+            }
+        }
+        return byNode;
+    }
 
-public static void removeCluster(Draft draft, String cluster) {
-remove(draft, draft.all(ROTATIONS).stream().filter(each -> each.cluster().equals(cluster)).toList());
-}
+    public static void removeCluster(Draft draft, String cluster) {
+        remove(
+                draft,
+                draft.all(ROTATIONS).stream()
+                        .filter(each -> each.cluster().equals(cluster))
+                        .toList());
+    }
 
-Optional<Rotation> unfinishedInvolving(String accessor) {
-return unfinished().stream().filter(rotation -> rotation.involves(accessor)).findFirst();
-}
+    Optional<Rotation> unfinishedInvolving(String accessor) {
+        return unfinished().stream()
+                .filter(rotation -> rotation.involves(accessor))
+                .findFirst();
+    }
 
-List<Rotation> membersOf(Batch batch) {
-return batch.waves().stream().flatMap(List::stream).flatMap(id -> sections.find(ROTATIONS, id).stream()).toList();
-}
+    List<Rotation> membersOf(Batch batch) {
+        return batch.waves().stream()
+                .flatMap(List::stream)
+                .flatMap(id -> sections.find(ROTATIONS, id).stream())
+                .toList();
+    }
 
-static String hashOf(Secret secret) {
-return Certificates.sha256(secret.utf8());
-}
+    static String hashOf(Secret secret) {
+        return Certificates.sha256(secret.utf8());
+    }
 
-static void revoke(Draft draft, Secret secret) {
-draft.put(REVOKED, hashOf(secret), hashOf(secret));
-}
+    static void revoke(Draft draft, Secret secret) {
+        draft.put(REVOKED, hashOf(secret), hashOf(secret));
+    }
 
-static void reveal(Draft draft, String id) {
-draft.put(REVEALED, id, id);
-}
+    static void reveal(Draft draft, String id) {
+        draft.put(REVEALED, id, id);
+    }
 
-/** Its batch keeps a line about one that was unfinished. */
-static void forget(Draft draft, Rotation rotation) {
-Batch.Skipped line = new Batch.Skipped(null, rotation.old().accessor(), rotation.title(),
-"its rotation was forgotten" + (rotation.issued() ? ", and its successor " + rotation.successor().accessor() + " exists too" : ""));
-draft.find(BATCHES, rotation.leadId()).filter(batch -> !rotation.isFinished()).ifPresent(batch -> Journals.save(draft, BATCHES, batch.skipping(line)));
-remove(draft, List.of(rotation));
-}
+    /** Its batch keeps a line about one that was unfinished. */
+    static void forget(Draft draft, Rotation rotation) {
+        Batch.Skipped line = new Batch.Skipped(
+                null,
+                rotation.old().accessor(),
+                rotation.title(),
+                "its rotation was forgotten"
+                        + (rotation.issued()
+                                ? ", and its successor " + rotation.successor().accessor() + " exists too"
+                                : ""));
+        draft.find(BATCHES, rotation.leadId())
+                .filter(batch -> !rotation.isFinished())
+                .ifPresent(batch -> Journals.save(draft, BATCHES, batch.skipping(line)));
+        remove(draft, List.of(rotation));
+    }
 
-/** Erases the secrets that no rollback can use any more, and drops the oldest rotations that have none. Returns when the next is due. */
-static Optional<Instant> tidy(Draft draft, Instant now) {
-List<Rotation> finished = draft.all(ROTATIONS).stream().filter(Rotation::isFinished).toList();
-Set<String> rotatedAgain = finished.stream().filter(each -> !each.reverse() && !each.lacksSuccessor()).map(each -> each.old().accessor()).collect(toSet());
-List<Rotation> history = new ArrayList<>();
-List<Instant> due = new ArrayList<>();
-for (Rotation rotation : finished) {
-boolean spent = rotation.old().secret().isEmpty() || rotation.reverse() || rotatedAgain.contains(rotation.successor().accessor());
-Instant end = spent ? now : requireNonNull(rotation.done()).plus(Rotation.ROLLBACK_PERIOD);
-if (end.isAfter(now)) {
-due.add(end);
-} else {
-draft.put(ROTATIONS, rotation.id(), rotation.edit(RotationEdit::eraseSecrets));
-history.add(rotation);
-}
-}
-remove(draft, history.subList(0, Math.max(0, history.size() - KEPT_FINISHED)));
-return due.stream().min(Comparator.naturalOrder());
-}
+    /** Erases the secrets that no rollback can use any more, and drops the oldest rotations that have none. Returns when the next is due. */
+    static Optional<Instant> tidy(Draft draft, Instant now) {
+        List<Rotation> finished =
+                draft.all(ROTATIONS).stream().filter(Rotation::isFinished).toList();
+        Set<String> rotatedAgain = finished.stream()
+                .filter(each -> !each.reverse() && !each.lacksSuccessor())
+                .map(each -> each.old().accessor())
+                .collect(toSet());
+        List<Rotation> history = new ArrayList<>();
+        List<Instant> due = new ArrayList<>();
+        for (Rotation rotation : finished) {
+            boolean spent = rotation.old().secret().isEmpty()
+                    || rotation.reverse()
+                    || rotatedAgain.contains(rotation.successor().accessor());
+            Instant end = spent ? now : requireNonNull(rotation.done()).plus(Rotation.ROLLBACK_PERIOD);
+            if (end.isAfter(now)) {
+                due.add(end);
+            } else {
+                draft.put(ROTATIONS, rotation.id(), rotation.edit(RotationEdit::eraseSecrets));
+                history.add(rotation);
+            }
+        }
+        remove(draft, history.subList(0, Math.max(0, history.size() - KEPT_FINISHED)));
+        return due.stream().min(Comparator.naturalOrder());
+    }
 
-/** A batch goes with its last member. */
-private static void remove(Draft draft, List<Rotation> rotations) {
-for (Rotation rotation : rotations) {
-Journals.remove(draft, ROTATIONS, rotation.id());
-draft.remove(REVEALED, rotation.id());
-}
-rotations.stream().map(Rotation::leadId).distinct().flatMap(id -> draft.find(BATCHES, id).stream())
-.filter(batch -> new RotationRecords(draft).membersOf(batch).isEmpty())
-.forEach(batch -> Journals.remove(draft, BATCHES, batch.id()));
-}
+    /** A batch goes with its last member. */
+    private static void remove(Draft draft, List<Rotation> rotations) {
+        for (Rotation rotation : rotations) {
+            Journals.remove(draft, ROTATIONS, rotation.id());
+            draft.remove(REVEALED, rotation.id());
+        }
+        rotations.stream()
+                .map(Rotation::leadId)
+                .distinct()
+                .flatMap(id -> draft.find(BATCHES, id).stream())
+                .filter(batch -> new RotationRecords(draft).membersOf(batch).isEmpty())
+                .forEach(batch -> Journals.remove(draft, BATCHES, batch.id()));
+    }
 }

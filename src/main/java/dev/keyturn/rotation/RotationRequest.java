@@ -1,6 +1,6 @@
 package dev.keyturn.rotation;
 
-import dev.keyturn.procedure.Blocker;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.tokens.Holder;
 import java.time.Duration;
 import java.util.List;
@@ -18,13 +18,13 @@ public record RotationRequest(
         String token,
         @Nullable List<Holder> holders,
         @Nullable Duration trial,
-        Set<Blocker.Code> accepted,
+        Set<ErrorCode> accepted,
         @Nullable Boolean initialManagement) {
     public static RotationRequest of(String token, List<Holder> holders, @Nullable Duration trial) {
         return new RotationRequest(token, holders, trial, Set.of(), null);
     }
 
-    public RotationRequest accepting(Set<Blocker.Code> codes) {
+    public RotationRequest accepting(Set<ErrorCode> codes) {
         return new RotationRequest(token, holders, trial, Set.copyOf(codes), initialManagement);
     }
 }

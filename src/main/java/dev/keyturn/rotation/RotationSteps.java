@@ -1,85 +1,95 @@
 package dev.keyturn.rotation;
-import dev.keyturn.base.Unchecked;
+
 import dev.keyturn.base.KeyturnException;
-import dev.keyturn.engine.Resumption;
-import dev.keyturn.engine.Plan;
+import dev.keyturn.base.Unchecked;
 import dev.keyturn.engine.Change;
-import java.util.List;
 import dev.keyturn.engine.Claims;
-import org.jspecify.annotations.Nullable;
-import dev.keyturn.engine.Steps;
-import java.util.Optional;
-import dev.keyturn.tokens.Holder;
 import dev.keyturn.engine.Execution;
+import dev.keyturn.engine.Plan;
+import dev.keyturn.engine.Resumption;
+import dev.keyturn.engine.Steps;
+import dev.keyturn.tokens.Holder;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Takes one rotation forward or back. */
 final class RotationSteps implements Steps<Rotation> {
-private final Surroundings around;
-private final Run run;
+    private final Surroundings around;
+    private final Run run;
 
-/** After a revocation whose found holders were only dismissed, these are the places that are still undecided. */
-private @Nullable List<Holder> undecided;
+    /** After a revocation whose found holders were only dismissed, these are the places that are still undecided. */
+    private @Nullable List<Holder> undecided;
 
-RotationSteps(Surroundings around, Execution<Rotation> execution) {
-this.around = around;
-this.run = new Run(around, execution);
-}
+    RotationSteps(Surroundings around, Execution<Rotation> execution) {
+        this.around = around;
+        this.run = new Run(around, execution);
+    }
 
-@Override
-public void requireSameCluster() {
-run.now().requireSameCluster(around.cluster().identity());
-}
+    @Override
+    public void requireSameCluster() {
+        run.now().requireSameCluster(around.cluster().identity());
+    }
 
-/** A member of a batch claims the tokens of the whole batch, under whose ID it is announced. */
-@Override
-public Optional<Claims.Request> claim() {
-Rotation rotation = run.now();
-List<Rotation> claimed = around.preferences().find(RotationRecords.BATCHES, rotation.leadId())
-.map(new RotationRecords(around.preferences())::membersOf).orElse(List.of(rotation));
-return Optional.of(new Claims.Request(around.cluster(), claimed.stream().flatMap(each -> each.accessors().stream()).toList(),
-rotation.isExposed() || rotation.terms().revoked()));
-}
+    /** A member of a batch claims the tokens of the whole batch, under whose ID it is announced. */
+    @Override
+    public Optional<Claims.Request> claim() {
+        Rotation rotation = run.now();
+        List<Rotation> claimed = around.preferences()
+                .find(RotationRecords.BATCHES, rotation.leadId())
+                .map(new RotationRecords(around.preferences())::membersOf)
+                .orElse(List.of(rotation));
+        return Optional.of(new Claims.Request(
+                around.cluster(),
+                claimed.stream().flatMap(each -> each.accessors().stream()).toList(),
+                rotation.isExposed() || rotation.terms().revoked()));
+    }
 
-@Override
-public List<Plan> preview(Resumption resumption) {
-return List.of(ResumePlanner.plan(run, resumption));
-}
+    @Override
+    public List<Plan> preview(Resumption resumption) {
+        return List.of(ResumePlanner.plan(run, resumption));
+    }
 
-@Override
-public Change<Rotation> resume(Resumption resumption) {
-ResumePlan plan = ResumePlanner.plan(run, resumption);
-undecided = resumption.dismissed().isEmpty() ? null : plan.undecided();
-return Continuation.of(run, plan);
-}
+    @Override
+    public Change<Rotation> resume(Resumption resumption) {
+        ResumePlan plan = ResumePlanner.plan(run, resumption);
+        undecided = resumption.dismissed().isEmpty() ? null : plan.undecided();
+        return Continuation.of(run, plan);
+    }
 
-@Override
-public Change<Rotation> turnBack(Resumption resumption) {
-return Rollback.of(run, resumption);
-}
+    @Override
+    public Change<Rotation> turnBack(Resumption resumption) {
+        return Rollback.of(run, resumption);
+    }
 
-@Override
-public boolean run() {
-if (undecided != null && run.now().lacksSuccessor() && run.now().deliveries().isEmpty()) {
-return Revocation.withNobodyToServe(run, undecided).isFinished();
-}
-return Drive.toEnd(run).isFinished();
-}
+    @Override
+    public boolean run() {
+        if (undecided != null
+                && run.now().lacksSuccessor()
+                && run.now().deliveries().isEmpty()) {
+            return Revocation.withNobodyToServe(run, undecided).isFinished();
+        }
+        return Drive.toEnd(run).isFinished();
+    }
 
-@Override
-public List<Unchecked> cleanUp() {
-try {
-if (!run.now().markers().isEmpty() || !run.now().probed().isEmpty()) {
-requireSameCluster();
-Markers.clear(run);
-}
-return List.of();
-} catch (KeyturnException e) {
-return List.of(new Unchecked(run.now().cluster(), "markers named " + run.now().markerKey() + " may be left in the catalog, which could not be reached"));
-}
-}
+    @Override
+    public List<Unchecked> cleanUp() {
+        try {
+            if (!run.now().markers().isEmpty() || !run.now().probed().isEmpty()) {
+                requireSameCluster();
+                Markers.clear(run);
+            }
+            return List.of();
+        } catch (KeyturnException e) {
+            return List.of(new Unchecked(
+                    run.now().cluster(),
+                    "markers named " + run.now().markerKey()
+                            + " may be left in the catalog, which could not be reached"));
+        }
+    }
 
-@Override
-public void close() {
-around.cluster().close();
-}
+    @Override
+    public void close() {
+        around.cluster().close();
+    }
 }

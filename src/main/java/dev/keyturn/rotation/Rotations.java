@@ -1,105 +1,134 @@
 package dev.keyturn.rotation;
-import dev.keyturn.cluster.ConsulCluster;
-import java.util.function.Function;
-import dev.keyturn.preferences.Preferences;
-import dev.keyturn.base.Secret;
-import java.util.function.Supplier;
-import dev.keyturn.procedure.Activity;
-import java.time.Clock;
-import dev.keyturn.engine.ProgressListener;
-import dev.keyturn.engine.Procedures;
+
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
-import dev.keyturn.consul.ClaimApi;
-import java.util.List;
-import dev.keyturn.hosts.Workstation;
-import java.nio.file.Path;
+import dev.keyturn.base.Secret;
 import dev.keyturn.base.Ticker;
+import dev.keyturn.cluster.ConsulCluster;
+import dev.keyturn.consul.ClaimApi;
+import dev.keyturn.engine.Procedures;
+import dev.keyturn.engine.ProgressListener;
+import dev.keyturn.hosts.Workstation;
+import dev.keyturn.preferences.Preferences;
+import dev.keyturn.procedure.Activity;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** What token rotations offer besides what every procedure has: their plans, their secrets, revocations and restores. */
 public final class Rotations {
-final Procedures procedures;
-final RotationProcedure procedure = new RotationProcedure(this);
-private final Function<String, ConsulCluster> connect;
-private final Function<ConsulCluster, Surroundings> surround;
-private final Preferences preferences;
-private final Clock clock;
+    final Procedures procedures;
+    final RotationProcedure procedure = new RotationProcedure(this);
+    private final Function<String, ConsulCluster> connect;
+    private final Function<ConsulCluster, Surroundings> surround;
+    private final Preferences preferences;
+    private final Clock clock;
 
-public Rotations(Procedures procedures, Preferences preferences, Function<String, ConsulCluster> connect, Workstation workstation,
-Supplier<List<Path>> usualPlaces, Clock clock, Ticker ticker, Pace pace) {
-this.procedures = procedures;
-this.preferences = preferences;
-this.connect = connect;
-this.clock = clock;
-this.surround = cluster -> new Surroundings(cluster, preferences, procedures.claims(), workstation, usualPlaces.get(), clock, ticker, pace, new Object());
-procedures.register(procedure);
-procedures.register(new BatchProcedure(this));
-}
+    public Rotations(
+            Procedures procedures,
+            Preferences preferences,
+            Function<String, ConsulCluster> connect,
+            Workstation workstation,
+            Supplier<List<Path>> usualPlaces,
+            Clock clock,
+            Ticker ticker,
+            Pace pace) {
+        this.procedures = procedures;
+        this.preferences = preferences;
+        this.connect = connect;
+        this.clock = clock;
+        this.surround = cluster -> new Surroundings(
+                cluster,
+                preferences,
+                procedures.claims(),
+                workstation,
+                usualPlaces.get(),
+                clock,
+                ticker,
+                pace,
+                new Object());
+        procedures.register(procedure);
+        procedures.register(new BatchProcedure(this));
+    }
 
-public RotationRecords records() {
-return new RotationRecords(preferences);
-}
+    public RotationRecords records() {
+        return new RotationRecords(preferences);
+    }
 
-public InterruptedTrials interruptedTrials() {
-return new InterruptedTrials(this);
-}
+    public InterruptedTrials interruptedTrials() {
+        return new InterruptedTrials(this);
+    }
 
-public Leaks leaks() {
-return new Leaks(this);
-}
+    public Leaks leaks() {
+        return new Leaks(this);
+    }
 
-/** Returns what other workstations say that they are rotating. */
-public List<ClaimApi.Claim> ofColleagues(String cluster) {
-return asking(cluster, around -> procedures.claims().ofOthers(around.cluster()));
-}
+    /** Returns what other workstations say that they are rotating. */
+    public List<ClaimApi.Claim> ofColleagues(String cluster) {
+        return asking(cluster, around -> procedures.claims().ofOthers(around.cluster()));
+    }
 
-public void clear(String cluster, ClaimApi.Claim claim) {
-try (ConsulCluster live = connect.apply(cluster)) {
-procedures.claims().clear(live, claim);
-}
-}
+    public void clear(String cluster, ClaimApi.Claim claim) {
+        try (ConsulCluster live = connect.apply(cluster)) {
+            procedures.claims().clear(live, claim);
+        }
+    }
 
-public RotationPlan plan(ConsulCluster cluster, RotationRequest request) {
-cluster.freeze();
-return Planner.plan(surround.apply(cluster), request);
-}
+    public RotationPlan plan(ConsulCluster cluster, RotationRequest request) {
+        cluster.freeze();
+        return Planner.plan(surround.apply(cluster), request);
+    }
 
-public BatchPlan plan(ConsulCluster cluster, BatchRequest request) {
-cluster.freeze();
-return new BatchPlanner(surround.apply(cluster), request).plan();
-}
+    public BatchPlan plan(ConsulCluster cluster, BatchRequest request) {
+        cluster.freeze();
+        return new BatchPlanner(surround.apply(cluster), request).plan();
+    }
 
-/** Returns the secret that the holders are to have: the successor's, or in a rollback the old one. This is recorded. */
-public Secret revealSecret(String id) {
-Rotation rotation = records().choose(id);
-Secret secret = rotation.token(rotation.incoming()).secret();
-if (secret.isEmpty()) {
-throw new KeyturnException("secret-erased", "the secrets of rotation " + rotation.id() + " have been erased",
-"read the token from Consul, or with 'keyturn cluster secret' if Keyturn signs in with it");
-}
-if (!rotation.issued() || rotation.removed().contains(rotation.incoming())) {
-throw new KeyturnException("not-issued", rotation.incoming().words() + " of rotation " + rotation.id() + " does not work yet", "resume the rotation first");
-}
-preferences.update(draft -> {
-RotationRecords.reveal(draft, rotation.id());
-Activity.add(draft, new Activity.Entry(clock.instant(), rotation.cluster(), "secret-revealed",
-"Gave out the secret of " + rotation.incoming().words() + " of " + rotation.quotedTitle(), rotation.id()));
-});
-return secret;
-}
+    /** Returns the secret that the holders are to have: the successor's, or in a rollback the old one. This is recorded. */
+    public Secret revealSecret(String id) {
+        Rotation rotation = records().choose(id);
+        Secret secret = rotation.token(rotation.incoming()).secret();
+        if (secret.isEmpty()) {
+            throw new KeyturnException(
+                    ErrorCode.SECRET_ERASED,
+                    "the secrets of rotation " + rotation.id() + " have been erased",
+                    "read the token from Consul, or with 'keyturn cluster secret' if Keyturn signs in with it");
+        }
+        if (!rotation.issued() || rotation.removed().contains(rotation.incoming())) {
+            throw new KeyturnException(
+                    ErrorCode.NOT_ISSUED,
+                    rotation.incoming().words() + " of rotation " + rotation.id() + " does not work yet",
+                    "resume the rotation first");
+        }
+        preferences.update(draft -> {
+            RotationRecords.reveal(draft, rotation.id());
+            Activity.add(
+                    draft,
+                    new Activity.Entry(
+                            clock.instant(),
+                            rotation.cluster(),
+                            "secret-revealed",
+                            "Gave out the secret of " + rotation.incoming().words() + " of " + rotation.quotedTitle(),
+                            rotation.id()));
+        });
+        return secret;
+    }
 
-/** The caller closes the cluster. */
-Surroundings connect(String cluster) {
-return surround.apply(connect.apply(cluster));
-}
+    /** The caller closes the cluster. */
+    Surroundings connect(String cluster) {
+        return surround.apply(connect.apply(cluster));
+    }
 
-<T> T asking(String cluster, Function<Surroundings, T> work) {
-try (ConsulCluster live = connect.apply(cluster)) {
-return work.apply(surround.apply(live));
-}
-}
+    <T> T asking(String cluster, Function<Surroundings, T> work) {
+        try (ConsulCluster live = connect.apply(cluster)) {
+            return work.apply(surround.apply(live));
+        }
+    }
 
-/** Runs work that cannot wait for the checks of a resume, under the rotation's lock. */
-<T> T alone(Surroundings around, Rotation rotation, ProgressListener listener, Function<Run, T> work) {
-return procedures.alone(procedure, rotation, listener, execution -> work.apply(new Run(around, execution)));
-}
+    /** Runs work that cannot wait for the checks of a resume, under the rotation's lock. */
+    <T> T alone(Surroundings around, Rotation rotation, ProgressListener listener, Function<Run, T> work) {
+        return procedures.alone(procedure, rotation, listener, execution -> work.apply(new Run(around, execution)));
+    }
 }

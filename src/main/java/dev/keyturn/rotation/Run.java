@@ -1,6 +1,4 @@
 package dev.keyturn.rotation;
-import dev.keyturn.engine.Change;
-import dev.keyturn.engine.Execution;
 
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Deadline;
@@ -8,8 +6,9 @@ import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.AgentReload;
 import dev.keyturn.cluster.ConsulCluster;
 import dev.keyturn.consul.WholeToken;
+import dev.keyturn.engine.Change;
+import dev.keyturn.engine.Execution;
 import dev.keyturn.preferences.Draft;
-import dev.keyturn.procedure.Activity;
 import dev.keyturn.tokens.TokenNote;
 import dev.keyturn.tokens.TokenNotes;
 import java.time.Duration;
@@ -31,17 +30,18 @@ final class Run {
 
     final Execution<Rotation> execution;
 
-Run(Surroundings around, Execution<Rotation> execution) {
-this.around = around.of(execution.journal().old().token(), execution.journal().terms().datacenter());
-this.cancellation = execution.cancellation();
-this.execution = execution;
-}
+    Run(Surroundings around, Execution<Rotation> execution) {
+        this.around = around.of(
+                execution.journal().old().token(), execution.journal().terms().datacenter());
+        this.cancellation = execution.cancellation();
+        this.execution = execution;
+    }
 
-Rotation now() {
-return execution.journal();
-}
+    Rotation now() {
+        return execution.journal();
+    }
 
-WholeToken incoming() {
+    WholeToken incoming() {
         return now().token(now().incoming());
     }
 
@@ -125,8 +125,8 @@ WholeToken incoming() {
     }
 
     Consumer<Draft> activity(String action, String message) {
-return execution.activity(action, message);
-}
+        return execution.activity(action, message);
+    }
 
     Consumer<Draft> tokenNote(Side side, UnaryOperator<TokenNote> change) {
         return draft -> draft.change(
@@ -135,6 +135,6 @@ return execution.activity(action, message);
     }
 
     Change<Rotation> change(Consumer<RotationEdit> change) {
-return Change.of(rotation -> rotation.edit(change.andThen(edit -> edit.updated = time())));
-}
+        return Change.of(rotation -> rotation.edit(change.andThen(edit -> edit.updated = time())));
+    }
 }

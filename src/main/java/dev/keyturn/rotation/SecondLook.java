@@ -1,6 +1,6 @@
 package dev.keyturn.rotation;
-import dev.keyturn.engine.Pause;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Unchecked;
@@ -45,7 +45,7 @@ final class SecondLook {
                 .toList();
         if (!lost.isEmpty() && !rotation.deliveries().isEmpty() && !rotation.differenceAccepted()) {
             throw new KeyturnException(
-                    Pause.GRANTS_CHANGED,
+                    ErrorCode.GRANTS_CHANGED,
                     rotation.incoming().words() + " lacks grants that "
                             + rotation.outgoing().words() + " has now: " + PlainText.few(lost),
                     "give it those and resume, or accept the difference");
@@ -70,11 +70,11 @@ final class SecondLook {
             return;
         }
         String token = rotation.incoming().words();
-        KeyturnException why = new KeyturnException("overwritten", "it no longer has " + token, "");
+        KeyturnException why = new KeyturnException(ErrorCode.OVERWRITTEN, "it no longer has " + token, "");
         run.record(edit ->
                 lost.forEach(each -> edit.delivery(each.ended(Outcome.failed(why, Outcome.Effect.WRITTEN), true))));
         throw new KeyturnException(
-                Pause.HOLDER_FAILED,
+                ErrorCode.HOLDER_FAILED,
                 "something took " + token + " out of "
                         + Holder.few(lost.stream().map(Delivery::holder).toList()) + " after its delivery",
                 "change the secret where that comes from, such as a playbook, then resume");

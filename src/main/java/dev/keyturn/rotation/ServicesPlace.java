@@ -1,6 +1,7 @@
 package dev.keyturn.rotation;
 
 import dev.keyturn.base.Durations;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
@@ -47,7 +48,7 @@ record ServicesPlace(NodeTarget target) implements Place {
         rights.stream()
                 .filter(right -> !allowed.contains(right))
                 .forEach(right -> findings.block(
-                        Blocker.Code.TOKEN_LACKS_RIGHTS,
+                        ErrorCode.TOKEN_LACKS_RIGHTS,
                         "the token has lost " + right + ", which it registered on " + target.name()
                                 + ", so that is a ghost already",
                         "give the token that right, or repair it first (keyturn ghosts scan)"));
@@ -115,7 +116,7 @@ record ServicesPlace(NodeTarget target) implements Place {
         String moved = "moved " + PlainText.few(Holdings.words(move.chosen()));
         if (!move.run(run.pace().proof(), run.cancellation)) {
             throw new KeyturnException(
-                    "unproven",
+                    ErrorCode.UNPROVEN,
                     agent.name() + " took the registrations but did not sync them within "
                             + Durations.format(run.pace().proof()),
                     "check the agent's log");

@@ -1,5 +1,6 @@
 package dev.keyturn.rotation;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.Agent;
@@ -45,7 +46,7 @@ record SlotContent(NodeTarget target, Agent agent, AgentSlot slot) {
                 ? Optional.empty()
                 : target.cluster().only(target.id().datacenter()).acl().resolve(other);
         return new Blocker(
-                Blocker.Code.SLOT_HOLDS_OTHER_TOKEN,
+                ErrorCode.SLOT_HOLDS_OTHER_TOKEN,
                 "the " + slot.word() + " slot of " + agent.name() + " has "
                         + token.map(each -> "another token, " + each.accessor()).orElse("no working token"),
                 "leave it out"

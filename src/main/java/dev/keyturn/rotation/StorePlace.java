@@ -2,6 +2,7 @@ package dev.keyturn.rotation;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.InputLimit;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
@@ -9,7 +10,6 @@ import dev.keyturn.cluster.Unreviewed;
 import dev.keyturn.consul.WholeToken;
 import dev.keyturn.hosts.LocalCommand;
 import dev.keyturn.preferences.Lease;
-import dev.keyturn.procedure.Blocker;
 import dev.keyturn.tokens.Store;
 import dev.keyturn.tokens.Stores;
 import dev.keyturn.tokens.VaultSecret;
@@ -23,7 +23,7 @@ final class StorePlace extends ContentPlace {
     private final String key;
 
     StorePlace(Surroundings around, String place) {
-        super("the store's entry " + place, Blocker.Code.STORE_MISSING, Blocker.Code.STORE_LACKS_SECRET);
+        super("the store's entry " + place, ErrorCode.STORE_MISSING, ErrorCode.STORE_LACKS_SECRET);
         this.around = around;
         this.store = place.substring(0, place.indexOf('/'));
         this.key = place.substring(place.indexOf('/') + 1);
@@ -39,7 +39,7 @@ final class StorePlace extends ContentPlace {
                 checkContent(read(), outgoing.secret(), incoming, findings);
             }
         } catch (KeyturnException e) {
-            findings.block(Blocker.Code.STORE_UNUSABLE, key + " cannot be read: " + e.getMessage(), e.hint());
+            findings.block(ErrorCode.STORE_UNUSABLE, key + " cannot be read: " + e.getMessage(), e.hint());
         }
     }
 
@@ -48,7 +48,7 @@ final class StorePlace extends ContentPlace {
         String printed = fetch(command(Store::get));
         if (printed.indexOf('\ufffd') >= 0) {
             throw new KeyturnException(
-                    "store-unusable",
+                    ErrorCode.STORE_UNUSABLE,
                     "the entry is not UTF-8 text, and would not be written back as it is",
                     "have the get command print base64, and the put command decode it");
         }

@@ -1,9 +1,9 @@
 package dev.keyturn.rotation;
-import dev.keyturn.engine.Claims;
 
 import dev.keyturn.base.Ticker;
 import dev.keyturn.cluster.ConsulCluster;
 import dev.keyturn.consul.AclToken;
+import dev.keyturn.engine.Claims;
 import dev.keyturn.hosts.Workstation;
 import dev.keyturn.preferences.Preferences;
 import dev.keyturn.tokens.HolderSurvey;
@@ -20,7 +20,9 @@ import org.jspecify.annotations.Nullable;
  */
 record Surroundings(
         ConsulCluster cluster,
-        Preferences preferences, Claims claims, Workstation workstation,
+        Preferences preferences,
+        Claims claims,
+        Workstation workstation,
         List<Path> usualPlaces,
         Clock clock,
         Ticker ticker,
@@ -30,7 +32,9 @@ record Surroundings(
     Surroundings of(AclToken token, @Nullable String datacenter) {
         return new Surroundings(
                 cluster.scopeOf(token, datacenter),
-                preferences, claims, workstation,
+                preferences,
+                claims,
+                workstation,
                 usualPlaces,
                 clock,
                 ticker,

@@ -1,6 +1,7 @@
 package dev.keyturn.rotation;
 
 import dev.keyturn.base.Durations;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.Agent;
@@ -34,7 +35,7 @@ record SyncProof(Run run, Agent agent) {
         }
         if (!isErasedWithin(patience)) {
             throw new KeyturnException(
-                    "unproven",
+                    ErrorCode.UNPROVEN,
                     agent.name() + " did not sync within " + Durations.format(patience) + " of getting the token",
                     "check the token's rights on the node, and the agent's log");
         }

@@ -1,13 +1,13 @@
 package dev.keyturn.rotation;
-import dev.keyturn.engine.Resumption;
 
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.cluster.ClusterIdentity;
 import dev.keyturn.cluster.Node;
 import dev.keyturn.consul.AclToken;
-import dev.keyturn.procedure.Blocker;
+import dev.keyturn.engine.Resumption;
 import dev.keyturn.tokens.Holder;
 import dev.keyturn.tokens.TokenNote;
 import java.time.Duration;
@@ -34,7 +34,7 @@ public record Terms(
         ClusterIdentity identity,
         List<Holder> holders,
         @Nullable Duration trial,
-        Set<Blocker.Code> accepted,
+        Set<ErrorCode> accepted,
 
         boolean initialManagement,
         boolean configurationFollows,
@@ -48,7 +48,7 @@ public record Terms(
         dismissed = requireNonNullElse(dismissed, List.of());
     }
 
-    Terms accepting(Set<Blocker.Code> codes) {
+    Terms accepting(Set<ErrorCode> codes) {
         return new Terms(
                 identity,
                 holders,

@@ -1,15 +1,16 @@
 package dev.keyturn.rotation;
-import dev.keyturn.consul.Permission;
-import dev.keyturn.consul.ClaimApi;
-import java.util.List;
-import dev.keyturn.engine.Claims;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.PlainText;
+import dev.keyturn.consul.ClaimApi;
+import dev.keyturn.consul.Permission;
 import dev.keyturn.consul.WholeToken;
+import dev.keyturn.engine.Claims;
 import dev.keyturn.procedure.Blocker;
 import dev.keyturn.tokens.ListedToken;
 import dev.keyturn.tokens.Mark;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 
 /** The plan's look at the token itself. */
@@ -32,7 +33,7 @@ final class TokenChecks {
 
     static Blocker alreadyRotating(Rotation other) {
         return new Blocker(
-                Blocker.Code.ALREADY_ROTATING,
+                ErrorCode.ALREADY_ROTATING,
                 "the token is part of rotation " + other.leadId() + ", which is unfinished ("
                         + other.state().word() + ")",
                 "resume that one, or roll it back");
@@ -42,34 +43,33 @@ final class TokenChecks {
     boolean canBeRotatedAtAll() {
         if (listed.is(Mark.ANONYMOUS)) {
             findings.block(
-                    Blocker.Code.ANONYMOUS_TOKEN,
+                    ErrorCode.ANONYMOUS_TOKEN,
                     "the anonymous token has no secret to change, and cannot be deleted",
                     "to limit requests that bring no token, change its policies");
         } else if (listed.is(Mark.LOGIN)) {
             findings.block(
-                    Blocker.Code.LOGIN_TOKEN,
+                    ErrorCode.LOGIN_TOKEN,
                     "the token comes from a login through "
                             + old.token().authMethod().orElse("")
                             + ", and such a token can be neither copied nor restored",
                     "have its holder log in again, then log the old token out");
         } else if (listed.is(Mark.LEGACY) || old.token().isLegacy()) {
             findings.block(
-                    Blocker.Code.LEGACY_TOKEN,
+                    ErrorCode.LEGACY_TOKEN,
                     "this is a legacy token, whose embedded rules can be neither copied nor restored",
                     "move it to policies first: consul acl token update -upgrade-legacy");
         } else if (listed.is(Mark.RETIRED)) {
             findings.block(
-                    Blocker.Code.RETIRED_TOKEN,
+                    ErrorCode.RETIRED_TOKEN,
                     "this is a retired initial management token; it has no grants, and keeps Consul from re-creating it",
                     "leave it, or delete it once no server's configuration names it");
         } else if (old.secret().isEmpty()) {
             findings.block(
-                    Blocker.Code.KEYTURN_LACKS_RIGHTS,
+                    ErrorCode.KEYTURN_LACKS_RIGHTS,
                     "Keyturn's token lacks acl:write",
                     "connect with a token whose policy has acl = \"write\"");
         } else {
-            Optional<Rotation> other =
-                    new RotationRecords(around.preferences()).unfinishedInvolving(old.accessor());
+            Optional<Rotation> other = new RotationRecords(around.preferences()).unfinishedInvolving(old.accessor());
             other.map(TokenChecks::alreadyRotating).ifPresent(findings.blockers::add);
             return other.isEmpty();
         }
@@ -79,7 +79,7 @@ final class TokenChecks {
     void weighConsequences(boolean initialManagement) {
         if (listed.is(Mark.VAULT)) {
             findings.block(
-                    Blocker.Code.VAULT_TOKEN,
+                    ErrorCode.VAULT_TOKEN,
                     "the description shows that Vault issued this token, and Vault tracks it by its accessor",
                     "read a new credential from Vault, then revoke the old lease");
         }
@@ -96,16 +96,21 @@ final class TokenChecks {
                         + ". Consul will not re-create it in its last minute, so it may be impossible to restore."));
     }
 
-static void checkColleagues(Surroundings around, String accessor, Findings findings) {
-for (ClaimApi.Claim claim : around.claims().ofOthers(around.cluster())) {
-if (claim.tokens().contains(accessor)) {
-findings.add(Claims.blocker(claim));
-} else {
-findings.warn(claim.who() + " is rotating other tokens (" + claim.id() + ", " + claim.phase() + "). Each trial may pause on the other's damage.");
-}
-}
-if (!around.cluster().only("").lacking(List.of(Permission.write("key", ClaimApi.PREFIX + "rotations/"))).isEmpty()) {
-findings.warn("Colleagues cannot be told of this rotation: Keyturn's token lacks key:write on " + ClaimApi.PREFIX + ".");
-}
-}
+    static void checkColleagues(Surroundings around, String accessor, Findings findings) {
+        for (ClaimApi.Claim claim : around.claims().ofOthers(around.cluster())) {
+            if (claim.tokens().contains(accessor)) {
+                findings.add(Claims.blocker(claim));
+            } else {
+                findings.warn(claim.who() + " is rotating other tokens (" + claim.id() + ", " + claim.phase()
+                        + "). Each trial may pause on the other's damage.");
+            }
+        }
+        if (!around.cluster()
+                .only("")
+                .lacking(List.of(Permission.write("key", ClaimApi.PREFIX + "rotations/")))
+                .isEmpty()) {
+            findings.warn("Colleagues cannot be told of this rotation: Keyturn's token lacks key:write on "
+                    + ClaimApi.PREFIX + ".");
+        }
+    }
 }

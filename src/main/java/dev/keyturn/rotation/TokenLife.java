@@ -1,7 +1,7 @@
 package dev.keyturn.rotation;
-import dev.keyturn.engine.Pause;
 
 import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.consul.AclApi;
 import dev.keyturn.consul.ConsulException;
@@ -17,7 +17,6 @@ import java.util.logging.Logger;
 
 /** Creates, removes and restores a rotation's two tokens. Each operation checks the server and may be repeated. */
 final class TokenLife {
-    static final String DIFFERS = "token-differs";
 
     private final Run run;
     private final AclApi acl;
@@ -49,7 +48,7 @@ final class TokenLife {
                 && !hasExpired(Side.OLD)
                 && !isRevoked(rotation.old())) {
             throw new KeyturnException(
-                    Pause.TOKEN_GONE,
+                    ErrorCode.TOKEN_GONE,
                     "somebody else has deleted the old token, so no successor is made",
                     "roll back to close this rotation");
         }
@@ -73,7 +72,7 @@ final class TokenLife {
     void awaitRemoval(Side side, Cancellation stop) {
         if (!stop.waitUntil(run.pace().patience(), () -> stillHaving(side).isEmpty())) {
             throw new KeyturnException(
-                    "not-removed",
+                    ErrorCode.NOT_REMOVED,
                     String.join(" and ", stillHaving(side)) + " still has " + side.words() + " after its removal",
                     "check the servers' logs, and ACL replication");
         }
@@ -188,7 +187,7 @@ final class TokenLife {
                                 .isPresent());
         WholeToken live = read(side)
                 .orElseThrow(() -> new KeyturnException(
-                        "not-created",
+                        ErrorCode.NOT_CREATED,
                         "Consul accepted " + side.words() + " but does not have it",
                         "check the servers' logs"));
         List<String> differences = new ArrayList<>(live.token().differences(expected.token()));
@@ -197,7 +196,7 @@ final class TokenLife {
         }
         if (!differences.isEmpty()) {
             throw new KeyturnException(
-                    DIFFERS,
+                    ErrorCode.TOKEN_DIFFERS,
                     "Consul stored " + side.words() + " with different " + String.join(", ", differences),
                     side == Side.NEW
                             ? "roll back; this server does not copy the token faithfully"
@@ -213,7 +212,7 @@ final class TokenLife {
     KeyturnException gone(Side side) {
         String how = hasExpired(side) ? " has expired" : " was revoked or deleted, and Keyturn does not bring it back";
         return new KeyturnException(
-                Pause.TOKEN_GONE,
+                ErrorCode.TOKEN_GONE,
                 side.words() + how,
                 side == Side.NEW
                         ? "roll back, then rotate again"

@@ -1,18 +1,14 @@
 package dev.keyturn.rotation;
-import dev.keyturn.engine.Pause;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.keyturn.base.Cancellation;
-import dev.keyturn.base.Durations;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Unchecked;
-import dev.keyturn.consul.Permission;
 import dev.keyturn.consul.WholeToken;
 import dev.keyturn.net.FanOut;
-import dev.keyturn.procedure.Blocker;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +22,6 @@ import java.util.function.Predicate;
 /** The last phase: removes the outgoing tokens, wave by wave, and watches. Whoever catches what it throws puts them back, and then closes it. */
 final class Trial implements AutoCloseable {
     static final Duration POLL = Duration.ofMillis(500);
-    static final List<Permission> HEALTH_RIGHTS = List.of(Permission.read("node", ""), Permission.read("service", ""));
 
     private final List<List<Run>> waves;
     private final List<Run> runs;
@@ -39,11 +34,6 @@ final class Trial implements AutoCloseable {
         this.runs = waves.stream().flatMap(List::stream).toList();
         this.dead = dead;
         this.side = runs.get(0).now().outgoing();
-    }
-
-    static Duration listeningTime(Terms terms, Pace pace) {
-        return Durations.longer(
-                pace.drain(), Durations.shorter(requireNonNullElse(terms.trial(), pace.listening()), pace.listening()));
     }
 
     void hold(LastLook disks) {
@@ -115,9 +105,9 @@ final class Trial implements AutoCloseable {
 
     private void requireAllDatacenters(Run lead) {
         List<Unchecked> silent = lead.cluster().silentDatacentersNow();
-        if (!silent.isEmpty() && !lead.now().terms().accepted().contains(Blocker.Code.DATACENTER_UNCHECKED)) {
+        if (!silent.isEmpty() && !lead.now().terms().accepted().contains(ErrorCode.DATACENTER_UNCHECKED)) {
             throw new KeyturnException(
-                    Pause.DATACENTER_UNCHECKED,
+                    ErrorCode.DATACENTER_UNCHECKED,
                     side.words() + " is global, and stays while "
                             + silent.get(0).source() + " cannot be checked: "
                             + silent.get(0).message(),
@@ -215,7 +205,7 @@ final class Trial implements AutoCloseable {
         WholeToken live = life.read(side).orElse(run.outgoing());
         if (staying == null && run.now().needsIncoming()) {
             throw new KeyturnException(
-                    Pause.TOKEN_GONE,
+                    ErrorCode.TOKEN_GONE,
                     side.other().words() + " is gone, so " + side.words() + " stays",
                     run.now().reverse() ? "" : "roll back, then rotate again");
         }
@@ -244,7 +234,7 @@ final class Trial implements AutoCloseable {
         List<String> differences = old.token().differences(successor.token());
         if (!differences.isEmpty() && !run.now().differenceAccepted()) {
             throw new KeyturnException(
-                    Pause.GRANTS_CHANGED,
+                    ErrorCode.GRANTS_CHANGED,
                     "one of the two tokens has been edited, and they now differ in " + String.join(", ", differences),
                     "make them alike and resume, or accept the difference");
         }

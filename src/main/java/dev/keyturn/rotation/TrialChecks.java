@@ -1,16 +1,19 @@
 package dev.keyturn.rotation;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cluster.ConnectionReport;
 import dev.keyturn.cluster.ConsulCluster;
 import dev.keyturn.cluster.Node;
+import dev.keyturn.consul.Permission;
 import dev.keyturn.net.FanOut;
-import dev.keyturn.procedure.Blocker;
 import java.util.List;
 import java.util.stream.Stream;
 
 /** The plan's look at how much the trial would see. */
 final class TrialChecks {
+    static final List<Permission> HEALTH_RIGHTS = List.of(Permission.read("node", ""), Permission.read("service", ""));
+
     private TrialChecks() {}
 
     static void check(ConsulCluster cluster, Pace pace, Findings findings) {
@@ -30,14 +33,14 @@ final class TrialChecks {
                 .toList();
         if (unseen.size() == nodes.size()) {
             findings.block(
-                    Blocker.Code.NOTHING_WATCHED,
+                    ErrorCode.NOTHING_WATCHED,
                     "the trial could watch no agent's log",
                     "mend the agents' addresses or Keyturn's rights; 'keyturn cluster check' shows which");
         } else if (!unseen.isEmpty()) {
             findings.warn("The trial cannot watch " + PlainText.few(unseen)
                     + ". A holder that was missed there may go unnoticed.");
         }
-        cluster.lacking(Trial.HEALTH_RIGHTS)
+        cluster.lacking(HEALTH_RIGHTS)
                 .forEach(right -> findings.warn(
                         "The trial sees health only in part: Keyturn's token lacks " + right + " for all names."));
     }

@@ -1,5 +1,7 @@
 package dev.keyturn.rotation;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.keyturn.base.Durations;
 import dev.keyturn.cluster.ConsulCluster;
 import dev.keyturn.consul.AgentInfo;
@@ -52,5 +54,11 @@ record TrialLength(Duration tokenTtl, Duration longestQuery, Duration longestSyn
 
     private static Optional<Duration> longest(List<AgentInfo> agents, Function<AgentInfo, Duration> setting) {
         return agents.stream().map(setting).reduce(Durations::longer);
+    }
+
+    /** Returns how long to listen before the deletion. */
+    static Duration listeningTime(Terms terms, Pace pace) {
+        return Durations.longer(
+                pace.drain(), Durations.shorter(requireNonNullElse(terms.trial(), pace.listening()), pace.listening()));
     }
 }

@@ -1,12 +1,13 @@
 package dev.keyturn.rotation;
-import dev.keyturn.engine.Pause;
 
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Deadline;
 import dev.keyturn.base.Durations;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cluster.Node;
 import dev.keyturn.consul.WholeToken;
+import dev.keyturn.engine.Pause;
 import dev.keyturn.tokens.Holder;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -196,7 +197,7 @@ final class TrialMonitor {
                 .map(Node::name)
                 .toList();
         return new Pause(
-                Pause.TRIAL_DAMAGE,
+                ErrorCode.TRIAL_DAMAGE,
                 "the trial saw damage: " + Damage.inWords(damage),
                 (noAccess.isEmpty() ? "" : "give Keyturn host access to " + PlainText.few(noAccess) + ", ")
                         + "add " + (missed.isEmpty() ? "the holder that was missed" : Holder.few(missed))

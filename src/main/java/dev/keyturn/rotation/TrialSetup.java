@@ -1,12 +1,13 @@
 package dev.keyturn.rotation;
-import dev.keyturn.engine.Pause;
 
 import dev.keyturn.base.Durations;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Unchecked;
 import dev.keyturn.cluster.Agent;
 import dev.keyturn.cluster.Node;
 import dev.keyturn.consul.Permission;
+import dev.keyturn.engine.Pause;
 import dev.keyturn.tokens.Holder;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -154,7 +155,7 @@ final class TrialSetup {
             run.record(edit -> edit.baseline = health.baseline());
             throw new DamageException(
                     new Pause(
-                            Pause.TRIAL_DAMAGE,
+                            ErrorCode.TRIAL_DAMAGE,
                             side.words() + " has not been removed, because " + reason,
                             hint,
                             damage.stream()
@@ -172,7 +173,7 @@ final class TrialSetup {
             unchecked.add(new Unchecked("agents", "not watched: Keyturn's token may not read any node"));
         }
         run.cluster()
-                .lacking(Trial.HEALTH_RIGHTS)
+                .lacking(TrialChecks.HEALTH_RIGHTS)
                 .forEach(right -> unchecked.add(new Unchecked(
                         "health", "watched only in part: Keyturn's token lacks " + right + " for all names")));
         List<Node> alive = nodes.stream().filter(node -> node.member().alive()).toList();

@@ -191,6 +191,10 @@ public record Holder(Kind kind, List<NodePattern> nodes, String argument, String
         return PlainText.few(holders.stream().map(Holder::toString).toList());
     }
 
+    public boolean isReplicationSlot() {
+        return kind == Kind.AGENT && slot() == AgentSlot.REPLICATION;
+    }
+
     public AgentSlot slot() {
         return AgentSlot.named(argument);
     }

@@ -1,6 +1,7 @@
 package dev.keyturn.tokens;
 
 import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Unchecked;
@@ -91,7 +92,7 @@ public record TokenList(List<ListedToken> all, List<Unchecked> unchecked) {
         String shown = "'" + PlainText.hideSecrets(text) + "'";
         if (found.isEmpty()) {
             throw new KeyturnException(
-                    "unknown-token",
+                    ErrorCode.UNKNOWN_TOKEN,
                     "no token has the accessor or description " + shown,
                     unchecked.isEmpty()
                             ? "'keyturn token list' shows them; a token is never named by its secret"

@@ -1,6 +1,6 @@
 package dev.keyturn.tokens;
-import java.util.UUID;
 
+import java.util.UUID;
 import java.util.regex.Pattern;
 
 /**

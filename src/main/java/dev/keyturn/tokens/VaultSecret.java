@@ -3,6 +3,7 @@ package dev.keyturn.tokens;
 import com.fasterxml.jackson.core.JacksonException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.hosts.LocalCommand;
 import java.util.LinkedHashMap;
@@ -49,7 +50,7 @@ public record VaultSecret(LocalCommand get, LocalCommand put, String field) {
             // Jackson's message would quote the secret.
         }
         throw new KeyturnException(
-                "store-unusable",
+                ErrorCode.STORE_UNUSABLE,
                 "Vault did not print the secret's fields, so they could not be kept",
                 "check that '" + get.text() + "' works in a shell here");
     }

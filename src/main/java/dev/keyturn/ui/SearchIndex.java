@@ -1,5 +1,4 @@
 package dev.keyturn.ui;
-import dev.keyturn.ui.common.Followed;
 
 import static java.util.stream.Collectors.joining;
 
@@ -11,6 +10,7 @@ import dev.keyturn.inventory.ItemFilter;
 import dev.keyturn.procedure.Activity;
 import dev.keyturn.tokens.ListedToken;
 import dev.keyturn.ui.common.Desk;
+import dev.keyturn.ui.common.Followed;
 import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.inventory.ItemDetails;
@@ -130,7 +130,10 @@ final class SearchIndex {
                         Page.ROTATIONS.icon,
                         Texts.get("search.rotation"),
                         each.title(),
-                        details(each.cluster(), each.id(), Texts.time(each.status().started())),
+                        details(
+                                each.cluster(),
+                                each.id(),
+                                Texts.time(each.status().started())),
                         () -> shell.showRotation(each.cluster(), each.id())));
     }
 

@@ -114,7 +114,10 @@ final class ShellController implements Navigation {
 
     boolean offers(Page page) {
         return !page.isConsulOnly()
-                || desk.session().chosenCluster().map(SavedCluster.class::isInstance).orElse(true);
+                || desk.session()
+                        .chosenCluster()
+                        .map(SavedCluster.class::isInstance)
+                        .orElse(true);
     }
 
     void show(Page page) {
@@ -179,9 +182,10 @@ final class ShellController implements Navigation {
 
     private void followSession() {
         session.clusters.subscribe(all -> {
-                    clusterChoice.getItems().setAll(session.clusterNames());
-                    clusterChoice.setDisable(session.clusterNames().isEmpty());
-                    showCluster(); });
+            clusterChoice.getItems().setAll(session.clusterNames());
+            clusterChoice.setDisable(session.clusterNames().isEmpty());
+            showCluster();
+        });
         session.watched.subscribe((before, now) -> showView());
         session.cluster.subscribe((before, now) -> showCluster());
         clusterChoice.valueProperty().subscribe((before, name) -> {

@@ -1,9 +1,9 @@
 package dev.keyturn.ui;
-import dev.keyturn.ui.common.Followed;
 
 import atlantafx.base.theme.Styles;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.ui.common.Desk;
+import dev.keyturn.ui.common.Followed;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;

@@ -1,7 +1,7 @@
 package dev.keyturn.workspace;
-import dev.keyturn.engine.Journals;
 
 import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.Cluster;
@@ -16,15 +16,14 @@ import dev.keyturn.cluster.LoanLedger;
 import dev.keyturn.cluster.SavedCluster;
 import dev.keyturn.cluster.SavedClusters;
 import dev.keyturn.cluster.SavedCockroach;
+import dev.keyturn.engine.Journals;
 import dev.keyturn.enrollment.Enrolments;
 import dev.keyturn.enrollment.JoinRecords;
 import dev.keyturn.ghosts.GhostCounts;
 import dev.keyturn.inventory.LastScans;
 import dev.keyturn.preferences.Preferences;
 import dev.keyturn.preferences.Sections;
-import dev.keyturn.renewal.CertRotation;
 import dev.keyturn.renewal.CertRotations;
-import dev.keyturn.rotation.Rotation;
 import dev.keyturn.rotation.RotationRecords;
 import dev.keyturn.tokens.Adoptions;
 import dev.keyturn.tokens.TokenNotes;
@@ -140,10 +139,11 @@ public final class Clusters {
         ReplacedTokens own = new ReplacedTokens(this, preferences.get(Adoptions.SECTION), present, after);
         preferences.update(draft -> {
             cancellation.check();
-            new RotationRecords(draft).all().stream()
-                    .filter(rotation -> rotation.cluster().equals(before.name())
-                            && !rotation.old().secret().isEmpty())
-                    .forEach(rotation -> rotation.requireSameCluster(report.identity()));
+            new RotationRecords(draft)
+                    .all().stream()
+                            .filter(rotation -> rotation.cluster().equals(before.name())
+                                    && !rotation.old().secret().isEmpty())
+                            .forEach(rotation -> rotation.requireSameCluster(report.identity()));
             draft.change(
                     SavedClusters.SECTION, clusters -> clusters.with(merged.apply(clusters.choose(before.name()))));
             own.track(draft);
@@ -188,7 +188,7 @@ public final class Clusters {
         SavedCluster cluster = saved().choose(name);
         if (cluster.token().isEmpty()) {
             throw new KeyturnException(
-                    "no-credential",
+                    ErrorCode.NO_CREDENTIAL,
                     "no token is saved for " + name,
                     cluster.tokenCommand() == null ? "" : "its command fetches one each time");
         }
@@ -264,9 +264,12 @@ public final class Clusters {
         return report;
     }
 
-static void requireSettled(Sections sections, String name) {
-Journals.firstUnfinishedOn(sections, name).ifPresent(open -> {
-throw new KeyturnException("rotation-unfinished", "rotation " + open + " on " + name + " is unfinished", "resume it, roll it back or forget it first");
-});
-}
+    static void requireSettled(Sections sections, String name) {
+        Journals.firstUnfinishedOn(sections, name).ifPresent(open -> {
+            throw new KeyturnException(
+                    ErrorCode.ROTATION_UNFINISHED,
+                    "rotation " + open + " on " + name + " is unfinished",
+                    "resume it, roll it back or forget it first");
+        });
+    }
 }

@@ -1,7 +1,4 @@
 package dev.keyturn.workspace;
-import dev.keyturn.engine.Procedure;
-import dev.keyturn.tokens.Adoptions;
-import dev.keyturn.engine.ShortProcedure;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -10,6 +7,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.ConsulCluster;
@@ -20,11 +18,13 @@ import dev.keyturn.consul.AclApi;
 import dev.keyturn.consul.AclToken;
 import dev.keyturn.consul.Permission;
 import dev.keyturn.consul.WholeToken;
+import dev.keyturn.engine.Procedure;
+import dev.keyturn.engine.ShortProcedure;
 import dev.keyturn.pki.Certificates;
 import dev.keyturn.preferences.Draft;
-import dev.keyturn.preferences.Lease;
 import dev.keyturn.preferences.Preferences;
 import dev.keyturn.procedure.Activity;
+import dev.keyturn.tokens.Adoptions;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -53,9 +53,12 @@ record Custody(ConsulCluster cluster, Preferences preferences, String who, Clock
 
     /** Changes to a new pair, and deletes the last. The token that was pasted is only forgotten. */
     public void mint(boolean onlyIfDue) {
-        alone().run(() -> { Optional<Adoptions.Adoption> present = adoption();
+        alone().run(() -> {
+            Optional<Adoptions.Adoption> present = adoption();
             if (onlyIfDue
-                    && present.filter(each -> isDue(each, clock.instant())).isEmpty()) { return false; }
+                    && present.filter(each -> isDue(each, clock.instant())).isEmpty()) {
+                return false;
+            }
             if (!onlyIfDue
                     || present.filter(each ->
                                     each.pending().isEmpty() && !each.retired().isEmpty())
@@ -67,8 +70,9 @@ record Custody(ConsulCluster cluster, Preferences preferences, String who, Clock
             done.retired().forEach(cluster.acl()::delete);
             preferences.update(draft ->
                     keep(draft, new Adoptions.Adoption(done.description(), done.since(), List.of(), List.of())));
-return true;
-}); }
+            return true;
+        });
+    }
 
     /** The accessors of those of these secrets that Keyturn minted, and that no other saved cluster has. */
     public List<String> mintedAmong(List<Secret> secrets) {
@@ -125,7 +129,9 @@ return true;
                                     null)));
                 });
             }
-            return gone; }); }
+            return gone;
+        });
+    }
 
     public static List<Secret> secretsOf(SavedCluster saved) {
         return Stream.concat(Stream.of(saved.token()), Stream.ofNullable(saved.agentToken()))
@@ -149,7 +155,7 @@ return true;
                 .toList();
         if (acl.tokens().stream().noneMatch(token -> isLastingManagement(token) && !own.contains(token.accessor()))) {
             throw new KeyturnException(
-                    "last-management-token",
+                    ErrorCode.LAST_MANAGEMENT_TOKEN,
                     "Keyturn's is the only lasting management token of " + cluster.name(),
                     "create another first, or keep it ('keyturn cluster secret')");
         }
@@ -226,9 +232,14 @@ return true;
         return token.isManagement() && token.expires().isEmpty();
     }
 
-private ShortProcedure alone() {
-return new ShortProcedure(preferences, clock, cluster.name(), new Procedure.SharedLock("own-tokens", "another Keyturn is changing its own tokens"), patience);
-}
+    private ShortProcedure alone() {
+        return new ShortProcedure(
+                preferences,
+                clock,
+                cluster.name(),
+                new Procedure.SharedLock("own-tokens", "another Keyturn is changing its own tokens"),
+                patience);
+    }
 
     private String policy() {
         return "keyturn-clients-"

@@ -3,6 +3,7 @@ package dev.keyturn.workspace;
 import dev.keyturn.authority.Authorities;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Durations;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.OutputFolder;
 import dev.keyturn.base.PlainText;
@@ -90,7 +91,7 @@ public final class Joins {
         List<String> occupants = new NodeFolder(folder).occupants();
         if (!occupants.isEmpty()) {
             throw new KeyturnException(
-                    "folder-occupied",
+                    ErrorCode.FOLDER_OCCUPIED,
                     folder + " already has certificates (" + PlainText.few(occupants) + ")",
                     "choose a new folder");
         }

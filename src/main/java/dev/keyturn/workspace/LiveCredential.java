@@ -2,6 +2,7 @@ package dev.keyturn.workspace;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.SavedCluster;
@@ -38,7 +39,7 @@ final class LiveCredential implements Credential {
         LocalCommand command = cluster.tokenCommand();
         if (command == null && cluster.token().isEmpty()) {
             throw new KeyturnException(
-                    "no-credential",
+                    ErrorCode.NO_CREDENTIAL,
                     cluster.name() + " was imported without its credentials",
                     "give it a token ('keyturn cluster update --token-file F')");
         }

@@ -2,6 +2,7 @@ package dev.keyturn.workspace;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.OutputFolder;
@@ -39,7 +40,7 @@ record OutsideClients(Preferences preferences, Clock clock) {
                 .findFirst()
                 .ifPresent(name -> {
                     throw new KeyturnException(
-                            "folder-occupied",
+                            ErrorCode.FOLDER_OCCUPIED,
                             folder.file(name) + " exists, and was left alone",
                             "choose another folder");
                 });
@@ -63,7 +64,10 @@ record OutsideClients(Preferences preferences, Clock clock) {
 
     /** Records that a certificate of this CA was handed out, since a rollback must then wait for whoever has it. */
     static void noteHandedOut(Draft draft, String authority) {
-        new CertRotations(draft).all().stream().filter(each -> each.kind() == CertRotation.Kind.CA && each.cas().next().equals(authority))
-.forEach(each -> CertRotations.save(draft, each.marked(CertRotation.Mark.HANDED_OUT)));
+        new CertRotations(draft)
+                .all().stream()
+                        .filter(each -> each.kind() == CertRotation.Kind.CA
+                                && each.cas().next().equals(authority))
+                        .forEach(each -> CertRotations.save(draft, each.marked(CertRotation.Mark.HANDED_OUT)));
     }
 }

@@ -1,8 +1,8 @@
 package dev.keyturn.workspace;
-import dev.keyturn.engine.Procedures;
 
 import dev.keyturn.cluster.ConsulCluster;
 import dev.keyturn.cluster.LoanLedger;
+import dev.keyturn.engine.Procedures;
 import dev.keyturn.preferences.Preferences;
 import dev.keyturn.rotation.Rotations;
 import dev.keyturn.tokens.Adoptions;
@@ -16,10 +16,10 @@ public final class OwnTokens {
     private final Preferences preferences;
     private final Clusters clusters;
     private final Rotations rotations;
-private final Procedures procedures;
+    private final Procedures procedures;
 
     OwnTokens(Wiring wiring, Preferences preferences, Clusters clusters, Rotations rotations, Procedures procedures) {
-this.procedures = procedures;
+        this.procedures = procedures;
         this.wiring = wiring;
         this.preferences = preferences;
         this.clusters = clusters;

@@ -1,6 +1,7 @@
 package dev.keyturn.workspace;
 
 import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.OutputFolder;
 import dev.keyturn.base.PlainText;
@@ -64,7 +65,7 @@ public final class Sharing {
 
     public static KeyturnException wrongPassword(String source) {
         return new KeyturnException(
-                "wrong-passphrase", "the password does not open " + source, "ask whoever exported it");
+                ErrorCode.WRONG_PASSPHRASE, "the password does not open " + source, "ask whoever exported it");
     }
 
     /** Imports the cluster, under the other name unless that is blank. Its commands wait for approval, except those of a store that is here already. */
@@ -79,7 +80,7 @@ public final class Sharing {
                 if (present.filter(each -> !each.commands().equals(store.commands()))
                         .isPresent()) {
                     throw new KeyturnException(
-                            "name-taken",
+                            ErrorCode.NAME_TAKEN,
                             "there is a store '" + store.name() + "' with other commands already",
                             "remove it, or have your colleague rename theirs");
                 }

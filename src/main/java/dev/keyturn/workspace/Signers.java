@@ -7,6 +7,7 @@ import dev.keyturn.authority.Authority;
 import dev.keyturn.authority.AuthorityImport;
 import dev.keyturn.authority.Order;
 import dev.keyturn.authority.Signing;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.OutputFolder;
 import dev.keyturn.base.PlainText;
@@ -79,7 +80,8 @@ public final class Signers {
     /** The backup replaces no file, since that might be another CA's only backup. */
     public void backUp(Authority authority, Secret password, Path file) {
         if (Files.exists(file)) {
-            throw new KeyturnException("file-exists", file + " exists, and was left alone", "choose another name");
+            throw new KeyturnException(
+                    ErrorCode.FILE_EXISTS, file + " exists, and was left alone", "choose another name");
         }
         byte[] backup = authority.backup(password);
         preferences.update(draft -> log(draft, authority, "ca-backed-up", "Made a backup of %s for " + file));
@@ -103,17 +105,20 @@ public final class Signers {
 
     public void remove(Authority authority) {
         preferences.update(draft -> {
-            new CertRotations(draft).all().stream()
-                    .filter(each -> !each.finished() && each.kind() == CertRotation.Kind.CA)
-                    .filter(each -> Chains.leadsTo(authority.chain(), each.cas().fresh())
-                            || Chains.leadsTo(authority.chain(), each.cas().old()))
-                    .findFirst()
-                    .ifPresent(rollover -> {
-                        throw new KeyturnException(
-                                "rotation-unfinished",
-                                "rollover " + rollover.id() + " is unfinished, and needs this CA",
-                                "resume it, roll it back or forget it first");
-                    });
+            new CertRotations(draft)
+                    .all().stream()
+                            .filter(each -> !each.finished() && each.kind() == CertRotation.Kind.CA)
+                            .filter(each -> Chains.leadsTo(
+                                            authority.chain(), each.cas().fresh())
+                                    || Chains.leadsTo(
+                                            authority.chain(), each.cas().old()))
+                            .findFirst()
+                            .ifPresent(rollover -> {
+                                throw new KeyturnException(
+                                        ErrorCode.ROTATION_UNFINISHED,
+                                        "rollover " + rollover.id() + " is unfinished, and needs this CA",
+                                        "resume it, roll it back or forget it first");
+                            });
             draft.change(Authorities.SECTION, all -> all.without(authority));
             log(draft, authority, "ca-removed", "Removed %s");
         });

@@ -1,6 +1,7 @@
 package dev.keyturn.workspace;
 
 import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.cluster.Unreviewed;
 import dev.keyturn.preferences.Preferences;
@@ -45,17 +46,18 @@ public final class StoreSettings {
     public void remove(String name) {
         preferences.update(draft -> {
             draft.get(Stores.SECTION).choose(name);
-            new RotationRecords(draft).unfinished().stream()
-                    .filter(rotation -> rotation.deliveries().stream()
-                            .anyMatch(each -> each.holder().kind() == Holder.Kind.STORE
-                                    && each.holder().argument().startsWith(name + "/")))
-                    .findFirst()
-                    .ifPresent(open -> {
-                        throw new KeyturnException(
-                                "rotation-unfinished",
-                                "rotation " + open.leadId() + " uses the store, and is unfinished",
-                                "resume it or roll it back first");
-                    });
+            new RotationRecords(draft)
+                    .unfinished().stream()
+                            .filter(rotation -> rotation.deliveries().stream()
+                                    .anyMatch(each -> each.holder().kind() == Holder.Kind.STORE
+                                            && each.holder().argument().startsWith(name + "/")))
+                            .findFirst()
+                            .ifPresent(open -> {
+                                throw new KeyturnException(
+                                        ErrorCode.ROTATION_UNFINISHED,
+                                        "rotation " + open.leadId() + " uses the store, and is unfinished",
+                                        "resume it or roll it back first");
+                            });
             draft.change(Stores.SECTION, stores -> stores.without(name));
             wiring.log(draft, null, "store-removed", "Removed the store " + name);
         });

@@ -1,5 +1,4 @@
 package dev.keyturn.workspace;
-import dev.keyturn.engine.Procedure;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.InputFiles;
@@ -9,6 +8,7 @@ import dev.keyturn.base.WriteObserver;
 import dev.keyturn.cluster.HostAccess;
 import dev.keyturn.cluster.HostRule;
 import dev.keyturn.cluster.Unreviewed;
+import dev.keyturn.engine.Procedure;
 import dev.keyturn.hosts.Hosts;
 import dev.keyturn.hosts.Workstation;
 import dev.keyturn.preferences.Draft;
@@ -38,14 +38,24 @@ public record Wiring(
         Duration timeout,
         Pace pace,
         WorkFactor work,
-        WriteObserver writes, List<Procedure<?, ?>> moreProcedures) { /** A shorter passphrase is accepted, with a warning. */
+        WriteObserver writes,
+        List<Procedure<?, ?>> moreProcedures) {
+    /** A shorter passphrase is accepted, with a warning. */
     public static final int ADVISED_PASSPHRASE_LENGTH = 12;
 
-    public Wiring(Map<String, String> environment, StateFolder folder, Clock clock, Ticker ticker, Duration timeout, Pace pace, WorkFactor work, WriteObserver writes) {
-this(environment, folder, clock, ticker, timeout, pace, work, writes, List.of());
-}
+    public Wiring(
+            Map<String, String> environment,
+            StateFolder folder,
+            Clock clock,
+            Ticker ticker,
+            Duration timeout,
+            Pace pace,
+            WorkFactor work,
+            WriteObserver writes) {
+        this(environment, folder, clock, ticker, timeout, pace, work, writes, List.of());
+    }
 
-public static Wiring standard(Map<String, String> environment) {
+    public static Wiring standard(Map<String, String> environment) {
         return new Wiring(
                 environment,
                 StateFolder.locate(environment),
@@ -58,9 +68,10 @@ public static Wiring standard(Map<String, String> environment) {
     }
 
     public Wiring withTimeout(Duration next) {
-        return new Wiring(environment, folder, clock, ticker, next, pace, work, writes, moreProcedures); }
+        return new Wiring(environment, folder, clock, ticker, next, pace, work, writes, moreProcedures);
+    }
 
-public Workstation workstation() {
+    public Workstation workstation() {
         return new Workstation(writes, environment);
     }
 

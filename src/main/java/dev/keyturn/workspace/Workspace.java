@@ -1,22 +1,18 @@
 package dev.keyturn.workspace;
-import dev.keyturn.engine.Status;
-import dev.keyturn.engine.Procedures;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
+import dev.keyturn.engine.Procedures;
+import dev.keyturn.engine.Status;
 import dev.keyturn.preferences.Preferences;
 import dev.keyturn.procedure.Activity;
-import dev.keyturn.renewal.CertRotation;
-import dev.keyturn.renewal.CertRotations;
-import dev.keyturn.rotation.Rotation;
-import dev.keyturn.rotation.RotationRecords;
 import dev.keyturn.rotation.Rotations;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 
 /** The unlocked preferences, with every job wired to them. It is safe for many threads, and all of it may block. */
 public final class Workspace {
@@ -25,16 +21,18 @@ public final class Workspace {
     private final Clusters clusters;
     private final Rotations rotations;
     private final Tokens tokens;
-private final Procedures procedures;
-private final Renewals renewals;
+    private final Procedures procedures;
+    private final Renewals renewals;
 
     private Workspace(Wiring wiring, Preferences preferences) {
         this.wiring = wiring;
         this.preferences = preferences;
         this.clusters = new Clusters(wiring, preferences);
-        this.procedures = new Procedures(preferences, wiring.clock(), wiring.workstation().whoAmI(), Clusters::choose);
-this.renewals = new Renewals(wiring, preferences, procedures);
-this.rotations = new Rotations(procedures,
+        this.procedures =
+                new Procedures(preferences, wiring.clock(), wiring.workstation().whoAmI(), Clusters::choose);
+        this.renewals = new Renewals(wiring, preferences, procedures);
+        this.rotations = new Rotations(
+                procedures,
                 preferences,
                 name -> clusters.connect(name, wiring.pace().patience()),
                 wiring.workstation(),
@@ -43,7 +41,7 @@ this.rotations = new Rotations(procedures,
                 wiring.ticker(),
                 wiring.pace());
         wiring.moreProcedures().forEach(procedures::register);
-this.tokens = new Tokens(wiring, preferences, clusters, rotations);
+        this.tokens = new Tokens(wiring, preferences, clusters, rotations);
     }
 
     /** Creates the preferences on first use. */
@@ -92,8 +90,6 @@ this.tokens = new Tokens(wiring, preferences, clusters, rotations);
         return new HostSettings(wiring, preferences, clusters);
     }
 
-
-
     public Expiries expiries() {
         return new Expiries(wiring, preferences, clusters);
     }
@@ -123,11 +119,12 @@ this.tokens = new Tokens(wiring, preferences, clusters, rotations);
     }
 
     public Renewals renewals() {
-        return renewals; }
+        return renewals;
+    }
 
-public Procedures procedures() {
-return procedures;
-}
+    public Procedures procedures() {
+        return procedures;
+    }
 
     public Rotations rotations() {
         return rotations;
@@ -153,10 +150,13 @@ return procedures;
     /** Refused while a rotation runs, whose driver might be a process that only has the old key. */
     public void changePassphrase(Secret next) {
         preferences.changePassphrase(next, wiring.work(), draft -> {
-            procedures.unfinished(draft).stream().filter(procedures::isDriven).map(Status::id).findFirst()
+            procedures.unfinished(draft).stream()
+                    .filter(procedures::isDriven)
+                    .map(Status::id)
+                    .findFirst()
                     .ifPresent(running -> {
                         throw new KeyturnException(
-                                "rotation-running",
+                                ErrorCode.ROTATION_RUNNING,
                                 "rotation " + running + " is running",
                                 "change the passphrase once it has ended or paused");
                     });

@@ -1,12 +1,12 @@
 package dev.keyturn.cluster;
-import dev.keyturn.engine.Resumption;
-import dev.keyturn.engine.ProgressListener;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.keyturn.base.Cancellation;
+import dev.keyturn.engine.ProgressListener;
+import dev.keyturn.engine.Resumption;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.OnSharedConsul;
@@ -183,7 +183,8 @@ class HostAccessTest extends OnSharedConsul {
                             .procedures()
                             .start(plan, Resumption.AS_IT_IS, ProgressListener.NONE, stop)
                             .pause()
-                            .code())
+                            .code()
+                            .word())
                     .isEqualTo("stopped");
         }
         assertThat(log).hasContent("stopped\nstarted");

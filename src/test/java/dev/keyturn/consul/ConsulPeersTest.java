@@ -74,7 +74,7 @@ class ConsulPeersTest {
             check.verify(identity.chain());
             return null;
         } catch (ConnectionException e) {
-            return e.code();
+            return e.code().word();
         }
     }
 }

@@ -268,7 +268,7 @@ class HostTest {
         KeyturnException failure = catchThrowableOfType(
                 KeyturnException.class, () -> host(destination).user());
 
-        assertThat(failure.code()).isEqualTo(code);
+        assertThat(failure.code().word()).isEqualTo(code);
         assertThat(failure.hint()).isNotEmpty();
         assertThat(sshd.knownHosts()).isEqualTo(known);
         assertThat(sshd.logins()).isZero();
@@ -307,7 +307,8 @@ class HostTest {
         assertThat(catchThrowableOfType(
                                 KeyturnException.class,
                                 () -> hosts.open(new Login("lowly", true)).user())
-                        .code())
+                        .code()
+                        .word())
                 .isEqualTo("sudo-refused");
 
         Host.Listing listing = host("lowly").readAll(List.of(folder + "/services", folder.toString()));

@@ -1,5 +1,4 @@
 package dev.keyturn.lab;
-import dev.keyturn.engine.Procedure;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -19,6 +18,7 @@ import dev.keyturn.cli.CommandRunner;
 import dev.keyturn.cli.Interruption;
 import dev.keyturn.cli.Terminal;
 import dev.keyturn.cli.WindowLauncher;
+import dev.keyturn.engine.Procedure;
 import dev.keyturn.preferences.Preferences;
 import dev.keyturn.preferences.PreferencesException;
 import dev.keyturn.preferences.StateFolder;
@@ -64,7 +64,7 @@ public final class Admin implements BeforeEachCallback, AfterEachCallback {
     public final Map<String, String> environment = new HashMap<>();
     public WriteObserver writes = WriteObserver.logging();
     public List<Procedure<?, ?>> procedures = List.of();
-public Pace pace = QUICK;
+    public Pace pace = QUICK;
     public Ticker ticker = Ticker.SYSTEM;
     public Terminal.Prompt prompt;
     public String input = "";
@@ -174,7 +174,8 @@ public Pace pace = QUICK;
                 Duration.ofSeconds(10),
                 pace,
                 CHEAP,
-                Crash.fatal(writes), procedures);
+                Crash.fatal(writes),
+                procedures);
     }
 
     public Workspace workspace() {

@@ -51,7 +51,6 @@ final class KnownSecrets {
     private static final List<Section<?>> SECTIONS = List.of(
             SavedClusters.SECTION,
             SavedCockroaches.SECTION,
-            
             Authorities.SECTION,
             JoinRecords.SECTION,
             WatchList.SECTION,
@@ -71,8 +70,8 @@ final class KnownSecrets {
     /** Notes every secret that the preferences hold. */
     void learnFrom(Preferences preferences) {
         SECTIONS.forEach(section -> collect(preferences.get(section)));
-collect(new RotationRecords(preferences).all());
-collect(new CertRotations(preferences).all());
+        collect(new RotationRecords(preferences).all());
+        collect(new CertRotations(preferences).all());
     }
 
     /** Notes what the files hold that a command line names as secrets. */

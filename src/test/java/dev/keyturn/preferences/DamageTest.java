@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.Secret;
 import dev.keyturn.base.WriteObserver;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Io;
-import dev.keyturn.preferences.PreferencesException.Reason;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -63,7 +63,7 @@ class DamageTest {
             } catch (PreferencesException e) {
                 assertThat(e)
                         .as("byte %d", position)
-                        .returns(Reason.DAMAGED, PreferencesException::reason)
+                        .returns(ErrorCode.DAMAGED, PreferencesException::code)
                         .returns(true, PreferencesException::spareOffered);
                 noticed++;
             }
@@ -76,7 +76,7 @@ class DamageTest {
         byte[] sound = InputFiles.read(folder.database());
         for (int length = 0; length < sound.length; length += Database.PAGE_BYTES / 4) {
             Files.write(folder.database(), Arrays.copyOf(sound, length));
-            assertRefused(folder, Reason.DAMAGED, true);
+            assertRefused(folder, ErrorCode.DAMAGED, true);
         }
     }
 
@@ -142,7 +142,7 @@ class DamageTest {
     @Test
     void aNewerFormatIsNeitherOpenedNorReplacedByTheSpare() throws IOException {
         Files.write(folder.preferences(), forged(InputFiles.read(folder.preferences()), header -> header.putInt(8, 3)));
-        assertRefused(folder, Reason.NEWER_FORMAT, false);
+        assertRefused(folder, ErrorCode.NEWER_FORMAT, false);
         assertThatThrownBy(() -> Preferences.restoreSpare(folder, Admin.PASSPHRASE, Instant.EPOCH))
                 .hasMessageContaining("newer format 3");
     }
@@ -187,7 +187,7 @@ class DamageTest {
     void aSpareThatIsDamagedTooIsNotOffered() {
         List.of(folder.database(), folder.spare())
                 .forEach(file -> Sql.run(file, "DELETE FROM rows WHERE position = 1"));
-        assertRefused(folder, Reason.DAMAGED, false);
+        assertRefused(folder, ErrorCode.DAMAGED, false);
     }
 
     @Test
@@ -216,16 +216,16 @@ class DamageTest {
             byte[] damaged = sound.clone();
             damaged[position] ^= 0x40;
             Files.write(folder.preferences(), damaged);
-            assertRefused(folder, position >= 8 && position < 12 ? Reason.NEWER_FORMAT : Reason.DAMAGED, true);
+            assertRefused(folder, position >= 8 && position < 12 ? ErrorCode.NEWER_FORMAT : ErrorCode.DAMAGED, true);
             Files.write(folder.preferences(), Arrays.copyOf(sound, position));
-            assertRefused(folder, Reason.DAMAGED, true);
+            assertRefused(folder, ErrorCode.DAMAGED, true);
         }
     }
 
-    static void assertRefused(StateFolder folder, Reason reason, boolean spare) {
+    static void assertRefused(StateFolder folder, ErrorCode reason, boolean spare) {
         Map<String, String> before = Io.snapshot(folder.path());
         PreferencesException refusal = catchThrowableOfType(PreferencesException.class, () -> open(folder));
-        assertThat(refusal.reason()).isEqualTo(reason);
+        assertThat(refusal.code()).isEqualTo(reason);
         assertThat(refusal.spareOffered()).isEqualTo(spare);
         before.put("locks/preferences.lock", "");
         assertThat(Io.snapshot(folder.path())).isEqualTo(before);
@@ -253,7 +253,7 @@ class DamageTest {
     }
 
     private void assertRestorable() {
-        assertRefused(folder, Reason.DAMAGED, true);
+        assertRefused(folder, ErrorCode.DAMAGED, true);
         Preferences.restoreSpare(folder, Admin.PASSPHRASE, Instant.EPOCH);
         assertThat(open(folder).all(WORDS)).containsExactly("one", "two");
     }

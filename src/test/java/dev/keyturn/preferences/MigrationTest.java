@@ -3,6 +3,7 @@ package dev.keyturn.preferences;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.Secret;
 import dev.keyturn.base.WriteObserver;
@@ -170,7 +171,7 @@ class MigrationTest {
     @Test
     void aForgedChecksumDoesNotHideTampering() {
         forge(file -> file.put(Envelope.HEADER_BYTES, (byte) ~file.get(Envelope.HEADER_BYTES)));
-        DamageTest.assertRefused(folder, PreferencesException.Reason.DAMAGED, true);
+        DamageTest.assertRefused(folder, ErrorCode.DAMAGED, true);
     }
 
     @Test

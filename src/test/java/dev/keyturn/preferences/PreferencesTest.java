@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static org.awaitility.Awaitility.await;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.Secret;
 import dev.keyturn.base.WriteObserver;
@@ -261,7 +262,7 @@ class PreferencesTest {
     private void assertWrongPassphrase(Secret passphrase) {
         Map<String, String> before = Io.snapshot(folder.path());
         PreferencesException refusal = catchThrowableOfType(PreferencesException.class, () -> open(folder, passphrase));
-        assertThat(refusal.reason()).isEqualTo(PreferencesException.Reason.WRONG_PASSPHRASE);
+        assertThat(refusal.code()).isEqualTo(ErrorCode.WRONG_PASSPHRASE);
         assertThat(refusal.spareOffered()).isFalse();
         assertThat(Io.snapshot(folder.path())).isEqualTo(before);
     }

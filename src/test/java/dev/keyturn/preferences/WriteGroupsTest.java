@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.base.WriteObserver;
@@ -67,7 +68,7 @@ class WriteGroupsTest {
                 if (writes.incrementAndGet() == 1) {
                     IntStream.range(0, WAITING).forEach(i -> enqueue(opened.get(), refuses.test(i)));
                 } else if (writes.get() == failingWrite) {
-                    throw new KeyturnException("state-folder", "disk full", "");
+                    throw new KeyturnException(ErrorCode.STATE_FOLDER, "disk full", "");
                 }
             }
 

@@ -1,6 +1,4 @@
 package dev.keyturn.rotation;
-import dev.keyturn.engine.Resumption;
-import dev.keyturn.engine.ProgressListener;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
@@ -9,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.keyturn.base.Cancellation;
+import dev.keyturn.engine.ProgressListener;
+import dev.keyturn.engine.Resumption;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.ConsulRelease;
 import dev.keyturn.lab.Io;
@@ -189,7 +189,9 @@ class BlockersTest extends OnSharedConsul {
             assertThat(admin.rotate(accessor, "--to", "manual:x").exits(3).blockers())
                     .containsExactly("already-rotating");
         }
-        assertThatThrownBy(() -> workspace.procedures().start(stale, Resumption.AS_IT_IS, ProgressListener.NONE, Cancellation.never()))
+        assertThatThrownBy(() -> workspace
+                        .procedures()
+                        .start(stale, Resumption.AS_IT_IS, ProgressListener.NONE, Cancellation.never()))
                 .isInstanceOf(BlockedException.class);
         assertThat(admin.rotation("resume", paused.text("id"), "--to", "file:" + admin.path("absent"))
                         .exits(3)

@@ -55,8 +55,8 @@ class CrowdedTrialTest {
             Cost spread = markingCost(consul, nodes, 2);
             nodes.forEach(node -> api.put("catalog/deregister", Map.of("Node", node)));
             fill(api, "crowded", 2000);
-Cost together = markingCost(consul, List.of("crowded"), 2);
-api.put("catalog/deregister", Map.of("Node", "crowded"));
+            Cost together = markingCost(consul, List.of("crowded"), 2);
+            api.put("catalog/deregister", Map.of("Node", "crowded"));
             System.out.println("Marking 200 services 20 times: " + few + "; 2,000 on ten nodes twice: " + spread
                     + "; 2,000 on one node twice: " + together);
 
@@ -73,7 +73,7 @@ api.put("catalog/deregister", Map.of("Node", "crowded"));
             }
 
             register(api, 0, 2000);
-RawConsul.Token old = api.token(
+            RawConsul.Token old = api.token(
                     "writes services",
                     "service_prefix \"\" { policy = \"write\" }\nkey_prefix \"\" { policy = \"read\" }");
             AtomicReference<Deadline> sinceRefusal = new AtomicReference<>();
@@ -109,7 +109,11 @@ RawConsul.Token old = api.token(
     }
 
     /** Gives services with checks to a node that has no agent, whose syncs would add to the cost. */
-private static void fill(RawConsul api, String node, int count) { FanOut.forEach(IntStream.range(0, count).mapToObj(number -> node + "-" + number).toList(),
+    private static void fill(RawConsul api, String node, int count) {
+        FanOut.forEach(
+                IntStream.range(0, count)
+                        .mapToObj(number -> node + "-" + number)
+                        .toList(),
                 id -> api.put(
                         "catalog/register",
                         Map.of(
@@ -141,7 +145,6 @@ private static void fill(RawConsul api, String node, int count) { FanOut.forEach
                 Set<String> services = all.stream()
                         .filter(each -> each.service() != null)
                         .map(Registration::id)
-                        
                         .collect(toSet());
                 Set<String> checks =
                         services.stream().map(id -> "service:" + id).collect(toSet());

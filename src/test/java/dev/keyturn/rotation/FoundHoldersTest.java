@@ -1,12 +1,11 @@
 package dev.keyturn.rotation;
-import dev.keyturn.engine.ProgressListener;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.keyturn.base.Cancellation;
+import dev.keyturn.engine.ProgressListener;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.OnSharedConsul;
@@ -216,9 +215,15 @@ class FoundHoldersTest extends OnSharedConsul {
         String id = admin.rotate(name, "--to", "manual:never served").exits(3).text("id");
         Rotations rotations = admin.workspace().rotations();
 
-        assertThatThrownBy(() -> rotations.asking("lab", around -> rotations.alone(around, rotations.records().choose(id), ProgressListener.NONE, run -> {try (Trial trial = new Trial(List.of(List.of(run)), Set.of())) {
-                        trial.hold(new LastLook(run));
-                        return true; } })))
+        assertThatThrownBy(() -> rotations.asking(
+                        "lab",
+                        around ->
+                                rotations.alone(around, rotations.records().choose(id), ProgressListener.NONE, run -> {
+                                    try (Trial trial = new Trial(List.of(List.of(run)), Set.of())) {
+                                        trial.hold(new LastLook(run));
+                                        return true;
+                                    }
+                                })))
                 .hasMessageContaining("manual:never served has not been served");
         assertThat(api.works(old.secret())).isTrue();
     }

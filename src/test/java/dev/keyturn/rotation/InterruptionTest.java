@@ -1,12 +1,13 @@
 package dev.keyturn.rotation;
-import dev.keyturn.engine.Resumption;
-import dev.keyturn.engine.State;
-import dev.keyturn.engine.ProgressListener;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.WriteObserver;
+import dev.keyturn.engine.ProgressListener;
+import dev.keyturn.engine.Resumption;
+import dev.keyturn.engine.State;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Exhaustive;
 import dev.keyturn.lab.Io;
@@ -123,7 +124,10 @@ class InterruptionTest extends OnSharedConsul {
                             "lab",
                             RotationRequest.of(
                                     old.accessor(), holders.map(Holder::parse).toList(), TRIAL));
-            return (Rotation) workspace.procedures().start(plan, Resumption.AS_IT_IS, ProgressListener.NONE, Cancellation.never()).journal();
+            return (Rotation) workspace
+                    .procedures()
+                    .start(plan, Resumption.AS_IT_IS, ProgressListener.NONE, Cancellation.never())
+                    .journal();
         }
 
         Optional<Rotation> journal() {
@@ -180,7 +184,9 @@ class InterruptionTest extends OnSharedConsul {
         atEveryMoment(
                 (estate, killer) -> {
                     String id = estate.rotate(fresh()).id();
-                    dying(killer).procedures().rollback(id, Resumption.AS_IT_IS, ProgressListener.NONE, Cancellation.never());
+                    dying(killer)
+                            .procedures()
+                            .rollback(id, Resumption.AS_IT_IS, ProgressListener.NONE, Cancellation.never());
                 },
                 this::rollBack);
     }
@@ -196,7 +202,7 @@ class InterruptionTest extends OnSharedConsul {
             @Override
             public void after(String write) {
                 if (write.contains("/v1/") && !write.contains("/agent/") && lost.add(write)) {
-                    throw new ConnectionException(ConnectionException.UNREACHABLE, "the reply was lost", "", List.of());
+                    throw new ConnectionException(ErrorCode.UNREACHABLE, "the reply was lost", "", List.of());
                 }
             }
         });
@@ -207,7 +213,9 @@ class InterruptionTest extends OnSharedConsul {
         lost.clear();
         estate.assertOnly(
                 estate.old.accessor(),
-                (Rotation) lossy.procedures().rollback(done.id(), Resumption.AS_IT_IS, ProgressListener.NONE, Cancellation.never()).journal(),
+                (Rotation) lossy.procedures()
+                        .rollback(done.id(), Resumption.AS_IT_IS, ProgressListener.NONE, Cancellation.never())
+                        .journal(),
                 State.ROLLED_BACK,
                 "lost replies");
     }
@@ -254,14 +262,22 @@ class InterruptionTest extends OnSharedConsul {
                 .ifPresentOrElse(
                         rotation -> estate.assertOnly(
                                 estate.old.accessor(),
-                                (Rotation) fresh().procedures().rollback(rotation.id(), Resumption.AS_IT_IS, ProgressListener.NONE, Cancellation.never()).journal(),
+                                (Rotation) fresh().procedures()
+                                        .rollback(
+                                                rotation.id(),
+                                                Resumption.AS_IT_IS,
+                                                ProgressListener.NONE,
+                                                Cancellation.never())
+                                        .journal(),
                                 State.ROLLED_BACK,
                                 moment),
                         () -> assertThat(estate.held()).containsOnly(estate.old.secret()));
     }
 
     private Rotation resume(Rotation rotation) {
-        return (Rotation) fresh().procedures().resume(rotation.id(), Resumption.AS_IT_IS, ProgressListener.NONE, Cancellation.never()).journal();
+        return (Rotation) fresh().procedures()
+                .resume(rotation.id(), Resumption.AS_IT_IS, ProgressListener.NONE, Cancellation.never())
+                .journal();
     }
 
     private Workspace fresh() {

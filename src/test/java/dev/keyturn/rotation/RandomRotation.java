@@ -1,14 +1,14 @@
 package dev.keyturn.rotation;
-import dev.keyturn.engine.Procedures;
-import dev.keyturn.engine.Resumption;
-import dev.keyturn.engine.ProgressListener;
-import dev.keyturn.engine.Pause;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Secret;
 import dev.keyturn.base.WriteObserver;
+import dev.keyturn.engine.Pause;
+import dev.keyturn.engine.Procedures;
+import dev.keyturn.engine.ProgressListener;
+import dev.keyturn.engine.Resumption;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Crash;
 import dev.keyturn.lab.Io;
@@ -233,7 +233,7 @@ final class RandomRotation {
             events.add(
                     rotation.pause() == null
                             ? rotation.state().word()
-                            : rotation.pause().code());
+                            : rotation.pause().code().word());
             if (!rotation.isFinished()) {
                 assertThat(api.works(old.secret()) || rotation.reverse())
                         .as("the old token is back after %s with %s", events, fault)

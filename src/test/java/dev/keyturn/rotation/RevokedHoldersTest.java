@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Io;
@@ -120,7 +121,7 @@ class RevokedHoldersTest extends OnSharedConsul {
             assertThat(open.json().path("ghosts").findValuesAsText("serviceId")).containsExactly("filed");
 
             admin.writes = new Tripwire("before PUT /v1/agent/reload", () -> {
-                throw new KeyturnException("reload-failed", "the agent is busy", "");
+                throw new KeyturnException(ErrorCode.RELOAD_FAILED, "the agent is busy", "");
             });
             Admin.Result unloaded = admin.rotation(
                     "resume", open.text("id"), "--to", "file@c1:" + file, "--accept", "reload-resets-checks");

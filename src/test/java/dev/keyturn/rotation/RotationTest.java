@@ -1,15 +1,15 @@
 package dev.keyturn.rotation;
-import dev.keyturn.engine.Procedures;
-import dev.keyturn.engine.Resumption;
-import dev.keyturn.engine.Status;
-import dev.keyturn.engine.State;
-import dev.keyturn.engine.ProgressListener;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.keyturn.base.Cancellation;
+import dev.keyturn.engine.Procedures;
+import dev.keyturn.engine.ProgressListener;
+import dev.keyturn.engine.Resumption;
+import dev.keyturn.engine.State;
+import dev.keyturn.engine.Status;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.OnSharedConsul;
@@ -334,7 +334,10 @@ class RotationTest extends OnSharedConsul {
         Workspace workspace = admin.workspace();
         Holder command = new Holder(Holder.Kind.RUN, List.of(), "cat > relative.token", folder.toString());
         workspace
-                .procedures().start(workspace.tokens().plan("lab", RotationRequest.of(name, List.of(command), Duration.ZERO)), Resumption.AS_IT_IS,
+                .procedures()
+                .start(
+                        workspace.tokens().plan("lab", RotationRequest.of(name, List.of(command), Duration.ZERO)),
+                        Resumption.AS_IT_IS,
                         ProgressListener.NONE,
                         Cancellation.never());
         assertThat(admin.rotate(name, "--to", "manual:x", "--plan")
@@ -369,7 +372,10 @@ class RotationTest extends OnSharedConsul {
                         && Io.filesUnder(admin.state().path()).stream()
                                 .anyMatch(each -> each.getFileName().toString().startsWith("command-")));
         admin.finish(keyturn.destroyForcibly());
-        Procedures procedures = admin.workspace().procedures(); Status back = procedures.rollback(procedures.all().get(0).id(), Resumption.AS_IT_IS,
+        Procedures procedures = admin.workspace().procedures();
+        Status back = procedures.rollback(
+                procedures.all().get(0).id(),
+                Resumption.AS_IT_IS,
                 new ProgressListener() {
                     @Override
                     public void doing(String status) {

@@ -1,13 +1,14 @@
 package dev.keyturn.rotation;
-import dev.keyturn.engine.Resumption;
-import dev.keyturn.engine.ProgressListener;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.keyturn.base.Cancellation;
+import dev.keyturn.engine.ProgressListener;
+import dev.keyturn.engine.Resumption;
 import dev.keyturn.lab.Admin;
+import dev.keyturn.lab.Crash;
 import dev.keyturn.lab.OnSharedConsul;
 import dev.keyturn.lab.RawConsul;
 import dev.keyturn.lab.RealConsul;
@@ -49,7 +50,12 @@ class TrialTest extends OnSharedConsul {
         assertThat(paused.err()).contains("blocked by ACLs: service:busy", "may have registered busy");
 
         // The catalog is still stale from the first trial, which must not excuse the service in the second.
-        admin.writes = new Tripwire("after DELETE", () -> setStatus("busy", "warn"));
+        // If the catalog has caught up, the failing check pauses it before the deletion.
+        admin.writes = Crash.watching(moment -> {
+            if (moment.startsWith("after DELETE")) {
+                setStatus("busy", "warn");
+            }
+        });
         assertThat(pauseCode(admin.rotation("resume", paused.text("id")))).isEqualTo("trial-damage");
         assertThat(api.exists(old.accessor())).isTrue();
     }
@@ -81,8 +87,13 @@ class TrialTest extends OnSharedConsul {
         api.token(name, READ_KEYS);
         Workspace workspace = admin.workspace();
         List<String> statuses = new ArrayList<>();
-        RotationPlan plan = workspace.tokens().plan("lab", RotationRequest.of(name, List.of(Holder.parse("run:true")), null));
-        Rotation rotation = (Rotation) workspace.procedures().start(plan, Resumption.AS_IT_IS,
+        RotationPlan plan =
+                workspace.tokens().plan("lab", RotationRequest.of(name, List.of(Holder.parse("run:true")), null));
+        Rotation rotation = (Rotation) workspace
+                .procedures()
+                .start(
+                        plan,
+                        Resumption.AS_IT_IS,
                         new ProgressListener() {
                             @Override
                             public void doing(String status) {
@@ -93,7 +104,9 @@ class TrialTest extends OnSharedConsul {
                                 statuses.add(status);
                             }
                         },
-                        Cancellation.never()).journal(); assertThat(rotation.pause()).isNull();
+                        Cancellation.never())
+                .journal();
+        assertThat(rotation.pause()).isNull();
         assertThat(rotation.unchecked()).isEmpty();
         assertThat(rotation.coverage()).isEqualTo(Rotation.Coverage.FULL);
         assertThat(statuses).last().asString().contains("3 of 3 agents synced");
@@ -120,7 +133,7 @@ class TrialTest extends OnSharedConsul {
 
         try (Repeating client = new Repeating(
                 Duration.ofMillis(100),
-                () -> consul.at("c1").as(staying.secret()).call("GET", query, null))) {
+                () -> consul.at("c1").as(staying.secret()).call("GET", query.replace("100ms", "2s"), null))) {
             assertThat(admin.rotate(staying.accessor(), "--to", "run:true", "--trial", "20s")
                             .exits(3)
                             .err())

@@ -1,11 +1,11 @@
 package dev.keyturn.ui;
-import dev.keyturn.engine.State;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.keyturn.base.Secret;
+import dev.keyturn.engine.State;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Crash;
 import dev.keyturn.lab.Io;

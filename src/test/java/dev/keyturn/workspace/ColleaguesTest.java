@@ -1,11 +1,11 @@
 package dev.keyturn.workspace;
-import dev.keyturn.engine.Resumption;
-import dev.keyturn.engine.ProgressListener;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.keyturn.base.Cancellation;
+import dev.keyturn.engine.ProgressListener;
+import dev.keyturn.engine.Resumption;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.OnSharedConsul;
@@ -66,7 +66,9 @@ class ColleaguesTest extends OnSharedConsul {
             return admin.rotate(old.accessor(), "--to", "manual:app").exits(3);
         });
 
-        assertThatThrownBy(() -> workspace.procedures().start(plan, Resumption.AS_IT_IS, ProgressListener.NONE, Cancellation.never()))
+        assertThatThrownBy(() -> workspace
+                        .procedures()
+                        .start(plan, Resumption.AS_IT_IS, ProgressListener.NONE, Cancellation.never()))
                 .isInstanceOf(BlockedException.class);
 
         assertThat(api.accessorsDescribed(name)).hasSize(2);

@@ -1,17 +1,17 @@
 package dev.keyturn.workspace;
-import dev.keyturn.renewal.CertStatus;
-import dev.keyturn.engine.State;
-import dev.keyturn.engine.Status;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.Secret;
 import dev.keyturn.base.Ticker;
 import dev.keyturn.base.WriteObserver;
 import dev.keyturn.cluster.HostRule;
 import dev.keyturn.cluster.SavedCluster;
 import dev.keyturn.cluster.SavedCockroach;
+import dev.keyturn.engine.State;
+import dev.keyturn.engine.Status;
 import dev.keyturn.enrollment.Enrolments;
 import dev.keyturn.enrollment.JoinRecords;
 import dev.keyturn.ghosts.GhostCounts;
@@ -22,12 +22,11 @@ import dev.keyturn.pki.Identity;
 import dev.keyturn.preferences.Preferences;
 import dev.keyturn.preferences.StateFolder;
 import dev.keyturn.procedure.Activity;
-import dev.keyturn.procedure.Blocker;
 import dev.keyturn.renewal.CertRotation;
+import dev.keyturn.renewal.CertStatus;
 import dev.keyturn.renewal.Site;
 import dev.keyturn.rotation.Batch;
 import dev.keyturn.rotation.BatchStatus;
-import dev.keyturn.engine.Pause;
 import dev.keyturn.rotation.Rotation;
 import dev.keyturn.rotation.RotationRecords;
 import dev.keyturn.tokens.Store;
@@ -99,7 +98,8 @@ class StoredFormatTest {
         assertThat(done).hasNoNullFieldsOrPropertiesExcept("pause", "baseline");
         assertThat(done.terms()).hasNoNullFieldsOrPropertiesExcept("trial", "datacenter", "batch");
         assertThat(done.rollbackUntil()).contains(then.instant().plus(Rotation.ROLLBACK_PERIOD));
-        assertThat(records.all().stream().map(Rotation::id).filter(records::isRevealed)).containsExactly(done.id());
+        assertThat(records.all().stream().map(Rotation::id).filter(records::isRevealed))
+                .containsExactly(done.id());
         assertThat(done.deliveries())
                 .extracting(each -> each.holder() + " " + each.result().word())
                 .containsExactly(
@@ -118,9 +118,9 @@ class StoredFormatTest {
 
         Rotation paused = records.all().get(1);
         assertThat(paused).hasNoNullFieldsOrPropertiesExcept("done");
-        assertThat(paused.pause().code()).isEqualTo(Pause.TRIAL_DAMAGE);
+        assertThat(paused.pause().code()).isEqualTo(ErrorCode.TRIAL_DAMAGE);
         assertThat(paused.baseline().blamed()).hasSize(1);
-        assertThat(paused.terms().accepted()).containsExactly(Blocker.Code.NO_HOLDER);
+        assertThat(paused.terms().accepted()).containsExactly(ErrorCode.NO_HOLDER);
         assertThat(paused.successor().token().lifetime()).contains(Duration.ofHours(20));
         assertThat(List.of(
                         paused.old().secret().reveal(),
@@ -141,14 +141,19 @@ class StoredFormatTest {
         assertThat(joins.all().get(0).arrival().node()).contains("web-1");
 
         RotationRecords records = workspace.rotations().records();
-        BatchStatus batch = (BatchStatus) workspace.procedures().choose(records.batches().get(0).id()); assertThat(batch.state()).isEqualTo(State.DONE); assertThat(batch.members()).extracting(Status::title).containsExactly("own c1");
+        BatchStatus batch = (BatchStatus)
+                workspace.procedures().choose(records.batches().get(0).id());
+        assertThat(batch.state()).isEqualTo(State.DONE);
+        assertThat(batch.members()).extracting(Status::title).containsExactly("own c1");
         assertThat(batch.journal().skipLimit()).isOne();
         assertThat(batch.journal().skipped())
                 .singleElement()
                 .hasNoNullFieldsOrProperties()
                 .returns("c2", Batch.Skipped::node);
         assertThat(records.all().get(1)).returns("leaked", Rotation::title).returns(true, Rotation::offersSuccessor);
-        assertThat(records.all()).filteredOn(each -> records.isRevoked(each.old().secret())).containsExactly(records.all().get(1));
+        assertThat(records.all())
+                .filteredOn(each -> records.isRevoked(each.old().secret()))
+                .containsExactly(records.all().get(1));
 
         assertThat(workspace.tokens().notes().of("lab", TokenNotes.ALL).maxAge())
                 .isEqualTo(Duration.ofDays(90));
@@ -179,9 +184,9 @@ class StoredFormatTest {
 
         CertRotation rollover = workspace.renewals().records().rollover("lab").orElseThrow();
         assertThat(rollover).hasNoNullFieldsOrProperties().returns(4, CertRotation::step);
-        assertThat(rollover.pause().code()).isEqualTo(Pause.CLIENTS);
+        assertThat(rollover.pause().code()).isEqualTo(ErrorCode.OUTSIDE_CLIENTS);
         assertThat(rollover.marks()).contains(CertRotation.Mark.NEW_SIGNS);
-        assertThat(rollover.request().accepted()).contains(Blocker.Code.CLUSTER_UNHEALTHY);
+        assertThat(rollover.request().accepted()).contains(ErrorCode.CLUSTER_UNHEALTHY);
         assertThat(rollover.sites()).extracting(Site::name).isNotEmpty().doesNotContain("web-1");
         assertThat(rollover.cas()).hasNoNullFieldsOrProperties();
         assertThat(rollover.cas()

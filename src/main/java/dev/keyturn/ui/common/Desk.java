@@ -1,13 +1,10 @@
 package dev.keyturn.ui.common;
 
-import dev.keyturn.cluster.Cluster;
-import java.util.Optional;
 import java.util.function.Supplier;
 import javafx.scene.Node;
 
 /** Holds what a view is given to work with. */
 public record Desk(Session session, Dialogs dialogs, Navigation navigation) {
-
 
     /** Asks, then removes something from the preferences off the FX thread, and shows the result or the failure. */
     public void confirmRemoval(String title, Node body, Supplier<Runnable> removal) {

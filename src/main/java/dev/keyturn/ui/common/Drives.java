@@ -1,63 +1,57 @@
 package dev.keyturn.ui.common;
-import dev.keyturn.engine.Journal;
-import dev.keyturn.engine.Resumption;
-import java.util.function.Supplier;
-import dev.keyturn.engine.Status;
-import dev.keyturn.engine.ProgressListener;
-import dev.keyturn.engine.Procedures;
-import dev.keyturn.engine.Plan;
 
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.KeyturnException;
-import dev.keyturn.renewal.CertRotation;
-import dev.keyturn.rotation.Rotation;
+import dev.keyturn.engine.Journal;
+import dev.keyturn.engine.Plan;
+import dev.keyturn.engine.Procedures;
+import dev.keyturn.engine.ProgressListener;
+import dev.keyturn.engine.Resumption;
+import dev.keyturn.engine.Status;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.BiFunction;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
+import java.util.function.Supplier;
 import javafx.application.Platform;
-import org.jspecify.annotations.Nullable;
 
 /** The rotations that this window drives. They outlive the page that started them, and the window's lock. */
 public final class Drives {
     private final Set<Drive> running = ConcurrentHashMap.newKeySet();
     private final Procedures procedures;
-private final Runnable changed;
+    private final Runnable changed;
     private final Consumer<Runnable> reloadThen;
 
     private final class Drive implements ProgressListener {
-final Cancellation cancellation = new Cancellation();
-final CompletableFuture<Boolean> ended = new CompletableFuture<>();
-final AtomicBoolean drawPending = new AtomicBoolean();
-final Consumer<String> identified;
+        final Cancellation cancellation = new Cancellation();
+        final CompletableFuture<Boolean> ended = new CompletableFuture<>();
+        final AtomicBoolean drawPending = new AtomicBoolean();
+        final Consumer<String> identified;
 
-/** The newest status of the procedure and of each of its members, by ID. */
-final Map<String, Status> latest = new ConcurrentHashMap<>();
+        /** The newest status of the procedure and of each of its members, by ID. */
+        final Map<String, Status> latest = new ConcurrentHashMap<>();
 
-volatile String leadId;
-volatile String doing = "";
+        volatile String leadId;
+        volatile String doing = "";
 
-Drive(String leadId, Consumer<String> identified) {
-this.leadId = leadId;
-this.identified = identified;
-}
+        Drive(String leadId, Consumer<String> identified) {
+            this.leadId = leadId;
+            this.identified = identified;
+        }
 
-@Override
-public void changed(Status status) {
-latest.put(status.id(), status);
-if (leadId.isEmpty()) {
-leadId = status.journal().leadId();
-Platform.runLater(() -> identified.accept(leadId));
-}
-draw();
-}
+        @Override
+        public void changed(Status status) {
+            latest.put(status.id(), status);
+            if (leadId.isEmpty()) {
+                leadId = status.journal().leadId();
+                Platform.runLater(() -> identified.accept(leadId));
+            }
+            draw();
+        }
 
-@Override
+        @Override
         public void doing(String status) {
             doing = status;
             draw();
@@ -75,29 +69,32 @@ draw();
     }
 
     Drives(Procedures procedures, Runnable changed, Consumer<Runnable> reloadThen) {
-this.procedures = procedures;
-this.changed = changed;
-this.reloadThen = reloadThen;
-}
+        this.procedures = procedures;
+        this.changed = changed;
+        this.reloadThen = reloadThen;
+    }
 
-/** Starts a plan. Its ID is told once it is in the journal. */
-public void start(Plan plan, Consumer<String> identified, Consumer<KeyturnException> refused) {
-Drive drive = new Drive("", identified);
-run(drive, () -> procedures.start(plan, Resumption.AS_IT_IS.watched(), drive, drive.cancellation), refused);
-}
+    /** Starts a plan. Its ID is told once it is in the journal. */
+    public void start(Plan plan, Consumer<String> identified, Consumer<KeyturnException> refused) {
+        Drive drive = new Drive("", identified);
+        run(drive, () -> procedures.start(plan, Resumption.AS_IT_IS.watched(), drive, drive.cancellation), refused);
+    }
 
-public void resume(Journal<?> journal, Resumption change, Consumer<KeyturnException> refused) {
-Drive drive = new Drive(journal.leadId(), id -> {});
-run(drive, () -> procedures.resume(journal.id(), change.watched(), drive, drive.cancellation), refused);
-}
+    public void resume(Journal<?> journal, Resumption change, Consumer<KeyturnException> refused) {
+        Drive drive = new Drive(journal.leadId(), id -> {});
+        run(drive, () -> procedures.resume(journal.id(), change.watched(), drive, drive.cancellation), refused);
+    }
 
-public void rollBack(Journal<?> journal, Consumer<KeyturnException> refused) {
-Drive drive = new Drive(journal.leadId(), id -> {});
-run(drive, () -> procedures.rollback(journal.id(), Resumption.AS_IT_IS.watched(), drive, drive.cancellation), refused);
-}
+    public void rollBack(Journal<?> journal, Consumer<KeyturnException> refused) {
+        Drive drive = new Drive(journal.leadId(), id -> {});
+        run(
+                drive,
+                () -> procedures.rollback(journal.id(), Resumption.AS_IT_IS.watched(), drive, drive.cancellation),
+                refused);
+    }
 
-private void run(Drive drive, Supplier<Status> work, Consumer<KeyturnException> refused) {
-running.add(drive);
+    private void run(Drive drive, Supplier<Status> work, Consumer<KeyturnException> refused) {
+        running.add(drive);
         changed.run();
         // The live record stays until the stored one has been read, so that the view never steps back.
         Runnable retire = () -> reloadThen.accept(() -> {
@@ -120,7 +117,6 @@ running.add(drive);
                         });
     }
 
-    
     public void pause(String id) {
         running.stream().filter(drive -> drive.leadId.equals(id)).forEach(drive -> drive.cancellation.cancel());
     }
@@ -136,8 +132,12 @@ running.add(drive);
     }
 
     /** Returns the stored procedure with what this window knows of it, if this window is at work on it. */
-Followed overlay(Followed stored) {
-return running.stream().filter(drive -> drive.leadId.equals(stored.id())).findFirst()
-.map(drive -> new Followed(stored.status().updated(drive.latest), Followed.Driver.THIS_WINDOW, drive.doing)).orElse(stored);
-}
+    Followed overlay(Followed stored) {
+        return running.stream()
+                .filter(drive -> drive.leadId.equals(stored.id()))
+                .findFirst()
+                .map(drive ->
+                        new Followed(stored.status().updated(drive.latest), Followed.Driver.THIS_WINDOW, drive.doing))
+                .orElse(stored);
+    }
 }

@@ -1,5 +1,6 @@
 package dev.keyturn.ui.common;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Threads;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -58,7 +59,7 @@ public final class Job {
     /** Logs a fault of Keyturn's own, and words it for the user. */
     public static KeyturnException explain(Throwable fault) {
         Logger.getLogger(Job.class.getName()).log(Level.SEVERE, "the window met a fault", fault);
-        return new KeyturnException("internal-error", Texts.get("fault"), Texts.get("fault.hint"));
+        return new KeyturnException(ErrorCode.INTERNAL_ERROR, Texts.get("fault"), Texts.get("fault.hint"));
     }
 
     private int begin() {

@@ -1,23 +1,19 @@
 package dev.keyturn.ui.common;
-import dev.keyturn.cluster.ClusterDirectory;
-import dev.keyturn.cluster.Cluster;
-import dev.keyturn.rotation.Rotation;
-import dev.keyturn.engine.Procedures;
 
 import static java.util.Objects.requireNonNullElse;
 
 import dev.keyturn.authority.Authority;
 import dev.keyturn.base.KeyturnException;
+import dev.keyturn.cluster.Cluster;
+import dev.keyturn.cluster.ClusterDirectory;
 import dev.keyturn.cluster.HostRules;
 import dev.keyturn.cluster.SavedCluster;
-import dev.keyturn.cluster.SavedCockroach;
+import dev.keyturn.engine.Procedures;
 import dev.keyturn.enrollment.JoinRecord;
 import dev.keyturn.ghosts.GhostCounts;
 import dev.keyturn.inventory.WatchList;
 import dev.keyturn.procedure.Activity;
-import dev.keyturn.rotation.Batch;
-import dev.keyturn.rotation.RotationRecords;
-import dev.keyturn.rotation.Rotations;
+import dev.keyturn.rotation.Rotation;
 import dev.keyturn.tokens.Adoptions;
 import dev.keyturn.tokens.Store;
 import dev.keyturn.tokens.TokenNotes;
@@ -27,9 +23,6 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -51,10 +44,10 @@ public final class Session {
     /** The chosen cluster's name; empty while there is none. */
     public final StringProperty cluster = new SimpleStringProperty("");
     /** The rotations of tokens on all clusters, the members of batches included, newest first. */
-public final ObjectProperty<List<Rotation>> rotations = new SimpleObjectProperty<>(List.of());
+    public final ObjectProperty<List<Rotation>> rotations = new SimpleObjectProperty<>(List.of());
 
-/** The procedures of all clusters, newest first. */
-public final ObjectProperty<List<Followed>> procedures = new SimpleObjectProperty<>(List.of());
+    /** The procedures of all clusters, newest first. */
+    public final ObjectProperty<List<Followed>> procedures = new SimpleObjectProperty<>(List.of());
 
     public final ObjectProperty<List<Store>> stores = new SimpleObjectProperty<>(List.of());
     public final ObjectProperty<Adoptions> adoptions = new SimpleObjectProperty<>(Adoptions.SECTION.empty());
@@ -64,7 +57,7 @@ public final ObjectProperty<List<Followed>> procedures = new SimpleObjectPropert
 
     public final ObjectProperty<List<Activity.Entry>> activity = new SimpleObjectProperty<>(List.of());
     public final ObjectProperty<HostRules> hosts = new SimpleObjectProperty<>(HostRules.SECTION.empty());
-    
+
     public final ObjectProperty<WatchList> watched = new SimpleObjectProperty<>(WatchList.SECTION.empty());
     public final ObjectProperty<GhostCounts> ghosts = new SimpleObjectProperty<>(GhostCounts.SECTION.empty());
 
@@ -82,7 +75,7 @@ public final ObjectProperty<List<Followed>> procedures = new SimpleObjectPropert
     private final Consumer<KeyturnException> unreadable;
     private List<Followed> stored = List.of();
 
-/** What the preferences hold at one moment. Taking one blocks. */
+    /** What the preferences hold at one moment. Taking one blocks. */
     public record Snapshot(
             Workspace workspace,
             List<Cluster> clusters,
@@ -93,7 +86,7 @@ public final ObjectProperty<List<Followed>> procedures = new SimpleObjectPropert
             List<Authority> signers,
             List<Followed> procedures,
             List<Activity.Entry> activity,
-            
+
             List<Store> stores,
             Adoptions adoptions,
             TokenNotes notes,
@@ -101,11 +94,15 @@ public final ObjectProperty<List<Followed>> procedures = new SimpleObjectPropert
             Settings settings) {
         public static Snapshot of(Workspace workspace) {
             Procedures engine = workspace.procedures();
-engine.tidy();
-List<Followed> followed = new ArrayList<>();
-engine.all().forEach(each -> followed.add(new Followed(each, engine.isDriven(each) ? Followed.Driver.ANOTHER_KEYTURN : Followed.Driver.NOBODY, "")));
-Collections.reverse(followed);
-return new Snapshot(
+            engine.tidy();
+            List<Followed> followed = new ArrayList<>();
+            engine.all()
+                    .forEach(each -> followed.add(new Followed(
+                            each,
+                            engine.isDriven(each) ? Followed.Driver.ANOTHER_KEYTURN : Followed.Driver.NOBODY,
+                            "")));
+            Collections.reverse(followed);
+            return new Snapshot(
                     workspace,
                     workspace.clusters().directory().all(),
                     workspace.expiries().watched(),
@@ -113,8 +110,8 @@ return new Snapshot(
                     workspace.hosts().saved(),
                     workspace.joins().tokens().records().all(),
                     workspace.signers().saved().all(),
-                    followed,workspace.activity(),
-                    
+                    followed,
+                    workspace.activity(),
                     workspace.stores().saved(),
                     workspace.ownTokens().saved(),
                     workspace.tokens().notes(),
@@ -128,7 +125,7 @@ return new Snapshot(
     public Session(Snapshot first, Consumer<KeyturnException> unreadable) {
         this.workspace = first.workspace();
         this.unreadable = unreadable;
-this.drives = new Drives(workspace.procedures(), this::mergeRotations, this::reload);
+        this.drives = new Drives(workspace.procedures(), this::mergeRotations, this::reload);
         this.restorer = new TrialRestorer(workspace, this::poll);
         this.settings = new SimpleObjectProperty<>(first.settings());
         cluster.set(requireNonNullElse(first.settings().cluster(), ""));
@@ -140,31 +137,32 @@ this.drives = new Drives(workspace.procedures(), this::mergeRotations, this::rel
     }
 
     public List<String> clusterNames() {
-return clusters.get().stream().map(Cluster::name).toList();
+        return clusters.get().stream().map(Cluster::name).toList();
     }
-
-
 
     /** Returns the chosen cluster of whichever kind, or nothing while none is saved. */
     public Optional<Cluster> chosenCluster() {
-return new ClusterDirectory(clusters.get()).find(cluster.get());
+        return new ClusterDirectory(clusters.get()).find(cluster.get());
     }
 
     /** Returns nothing unless the chosen cluster is a Consul. */
     public Optional<SavedCluster> chosenConsul() {
-return chosenCluster().filter(SavedCluster.class::isInstance).map(SavedCluster.class::cast);
+        return chosenCluster().filter(SavedCluster.class::isInstance).map(SavedCluster.class::cast);
     }
 
     public List<SavedCluster> consulClusters() {
-return new ClusterDirectory(clusters.get()).consuls();
+        return new ClusterDirectory(clusters.get()).consuls();
     }
 
     /** Finds a procedure, or a member of one. */
-public Optional<Followed> procedure(String id) {
-return Stream.concat(procedures.get().stream(), procedures.get().stream().flatMap(Followed::parts)).filter(each -> each.id().equals(id)).findFirst();
-}
+    public Optional<Followed> procedure(String id) {
+        return Stream.concat(
+                        procedures.get().stream(), procedures.get().stream().flatMap(Followed::parts))
+                .filter(each -> each.id().equals(id))
+                .findFirst();
+    }
 
-public void choose(String name) {
+    public void choose(String name) {
         if (!name.equals(cluster.get())) {
             cluster.set(name);
             changeSettings(present -> present.withCluster(name));
@@ -203,7 +201,7 @@ public void choose(String name) {
 
     private void apply(Snapshot snapshot) {
         setIfChanged(clusters, snapshot.clusters());
-        
+
         if (!clusterNames().contains(cluster.get())) {
             cluster.set(clusterNames().stream().findFirst().orElse(""));
         }
@@ -220,17 +218,23 @@ public void choose(String name) {
         setIfChanged(notes, snapshot.notes());
         setIfChanged(unreviewed, snapshot.unreviewed());
         stored = snapshot.procedures();
-mergeRotations();
-restorer.lookAt(procedures.get());
-}
+        mergeRotations();
+        restorer.lookAt(procedures.get());
+    }
 
-private void mergeRotations() {
-setIfChanged(procedures, stored.stream().map(drives::overlay).toList());
-setIfChanged(rotations, procedures.get().stream().flatMap(Followed::parts).map(each -> each.status().journal())
-.filter(Rotation.class::isInstance).map(Rotation.class::cast).toList());
-}
+    private void mergeRotations() {
+        setIfChanged(procedures, stored.stream().map(drives::overlay).toList());
+        setIfChanged(
+                rotations,
+                procedures.get().stream()
+                        .flatMap(Followed::parts)
+                        .map(each -> each.status().journal())
+                        .filter(Rotation.class::isInstance)
+                        .map(Rotation.class::cast)
+                        .toList());
+    }
 
-private static <T> void setIfChanged(ObjectProperty<T> property, T value) {
+    private static <T> void setIfChanged(ObjectProperty<T> property, T value) {
         if (!value.equals(property.get())) {
             property.set(value);
         }

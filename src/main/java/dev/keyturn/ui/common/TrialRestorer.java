@@ -1,9 +1,9 @@
 package dev.keyturn.ui.common;
-import dev.keyturn.rotation.Rotation;
 
 import dev.keyturn.base.Deadline;
 import dev.keyturn.net.FanOut;
 import dev.keyturn.rotation.InterruptedTrials;
+import dev.keyturn.rotation.Rotation;
 import dev.keyturn.workspace.Workspace;
 import java.time.Duration;
 import java.util.List;
@@ -25,9 +25,14 @@ final class TrialRestorer {
     }
 
     void lookAt(List<Followed> procedures) {
-if (!restoring.running().get() && nextTry.hasPassed() && procedures.stream().filter(Followed::needsAttention).flatMap(Followed::parts)
-.anyMatch(each -> each.status().journal() instanceof Rotation rotation && rotation.isOnTrial())) {
-InterruptedTrials trials = workspace.rotations().interruptedTrials();
+        if (!restoring.running().get()
+                && nextTry.hasPassed()
+                && procedures.stream()
+                        .filter(Followed::needsAttention)
+                        .flatMap(Followed::parts)
+                        .anyMatch(
+                                each -> each.status().journal() instanceof Rotation rotation && rotation.isOnTrial())) {
+            InterruptedTrials trials = workspace.rotations().interruptedTrials();
             restoring.run(() -> FanOut.forEach(trials.all(), trials::restore), changed, failure -> {
                 Logger.getLogger(TrialRestorer.class.getName())
                         .log(Level.WARNING, "a token could not be restored yet", failure);

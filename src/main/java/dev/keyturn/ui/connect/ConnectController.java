@@ -3,6 +3,7 @@ package dev.keyturn.ui.connect;
 import static java.util.stream.Collectors.joining;
 
 import atlantafx.base.theme.Styles;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
@@ -11,7 +12,6 @@ import dev.keyturn.cluster.AgentAddress;
 import dev.keyturn.cluster.ConnectionReport;
 import dev.keyturn.cluster.SavedCluster;
 import dev.keyturn.consul.ConsulEnvironment;
-import dev.keyturn.net.ConnectionException;
 import dev.keyturn.ui.common.Desk;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
@@ -218,13 +218,14 @@ public final class ConnectController extends ConnectionDialog<SavedCluster> {
 
     @Override
     void show(KeyturnException failure) {
-        if (failure.code().equals(ConnectionReport.LACKS_ACL_WRITE)) {
+        if (failure.code() == ErrorCode.TOKEN_LACKS_ACL_WRITE) {
             result.show(failure, Views.button(Texts.get("connect.readonly"), () -> store(true), Styles.SMALL));
         } else {
             super.show(failure);
         }
-        if (failure.code().equals(ConnectionException.WRONG_NAME)
-                || failure.code().startsWith("client-certificate")) {
+        if (failure.code() == ErrorCode.WRONG_NAME
+                || failure.code() == ErrorCode.CLIENT_CERTIFICATE_WANTED
+                || failure.code() == ErrorCode.CLIENT_CERTIFICATE_REFUSED) {
             more.setExpanded(true);
         }
     }

@@ -1,5 +1,4 @@
 package dev.keyturn.ui.inventory;
-import dev.keyturn.renewal.CertStatus;
 
 import static java.util.Objects.requireNonNull;
 
@@ -8,6 +7,7 @@ import dev.keyturn.base.KeyturnException;
 import dev.keyturn.inventory.Horizon;
 import dev.keyturn.inventory.Inventory;
 import dev.keyturn.inventory.Scanning;
+import dev.keyturn.renewal.CertStatus;
 import dev.keyturn.ui.common.Job;
 import dev.keyturn.ui.common.Session;
 import java.time.Duration;
@@ -40,10 +40,12 @@ public final class InventoryModel {
     public InventoryModel(Session session) {
         this.session = session;
         this.lastStart = session.now();
-        Stream.of(session.clusters, session.hosts, session.watched)
-                .forEach(source -> source.subscribe(this::reload));
+        Stream.of(session.clusters, session.hosts, session.watched).forEach(source -> source.subscribe(this::reload));
         // What the nodes serve has changed by the time that a renewal or a rollover comes to rest.
-        session.procedures.map(all -> all.stream().anyMatch(each -> each.status() instanceof CertStatus && !each.isFinished() && !each.needsAttention()))
+        session.procedures
+                .map(all -> all.stream()
+                        .anyMatch(each ->
+                                each.status() instanceof CertStatus && !each.isFinished() && !each.needsAttention()))
                 .subscribe((before, running) -> {
                     if (!running) {
                         scan();

@@ -46,7 +46,10 @@ final class NewTokenDialog {
     }
 
     void open(Consumer<JoinTokens.Made> done) {
-        boolean cockroach = desk.session().chosenCluster().filter(any -> any.match(ofConsul -> false, ofCockroach -> true)).isPresent();
+        boolean cockroach = desk.session()
+                .chosenCluster()
+                .filter(any -> any.match(ofConsul -> false, ofCockroach -> true))
+                .isPresent();
         node.setVisible(!cockroach);
         peers.setVisible(cockroach);
         Button copy = new Button(Texts.get("plan.copy"), new FontIcon(Feather.COPY));

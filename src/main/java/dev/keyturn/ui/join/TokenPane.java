@@ -1,11 +1,11 @@
 package dev.keyturn.ui.join;
-import dev.keyturn.cluster.SavedCockroach;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
+import dev.keyturn.cluster.SavedCockroach;
 import dev.keyturn.enrollment.JoinRecord;
 import dev.keyturn.enrollment.JoinToken;
 import dev.keyturn.net.Rejection;
@@ -170,7 +170,9 @@ final class TokenPane {
                     Tone.INFO,
                     Texts.get(
                             desk.session()
-                                            .chosenCluster().filter(cluster -> cluster.match(consul -> false, SavedCockroach::lacksCredential))
+                                            .chosenCluster()
+                                            .filter(cluster ->
+                                                    cluster.match(consul -> false, SavedCockroach::lacksCredential))
                                             .isPresent()
                                     ? "join.issued.nologin"
                                     : "join.issued.text"),

@@ -1,6 +1,4 @@
 package dev.keyturn.ui.overview;
-import dev.keyturn.ui.common.Followed;
-import dev.keyturn.rotation.Rotation;
 
 import atlantafx.base.theme.Styles;
 import dev.keyturn.base.Durations;
@@ -10,8 +8,10 @@ import dev.keyturn.inventory.Finding;
 import dev.keyturn.inventory.Inventory;
 import dev.keyturn.inventory.Item;
 import dev.keyturn.inventory.ItemFilter;
+import dev.keyturn.rotation.Rotation;
 import dev.keyturn.tokens.ListedToken;
 import dev.keyturn.ui.common.Desk;
+import dev.keyturn.ui.common.Followed;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Texts;

@@ -1,5 +1,4 @@
 package dev.keyturn.ui.rotations;
-import dev.keyturn.rotation.ResumePlan;
 
 import static java.util.Objects.requireNonNull;
 
@@ -8,6 +7,7 @@ import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.engine.Pause;
 import dev.keyturn.engine.Resumption;
+import dev.keyturn.rotation.ResumePlan;
 import dev.keyturn.rotation.Rotation;
 import dev.keyturn.tokens.Holder;
 import dev.keyturn.ui.common.Desk;
@@ -163,7 +163,10 @@ final class AddHolderDialog {
             @Override
             public void run() {
                 page.make(
-                        () -> session.workspace.procedures().preview(rotation.id(), change).get(0),
+                        () -> session.workspace
+                                .procedures()
+                                .preview(rotation.id(), change)
+                                .get(0),
                         this);
             }
         };

@@ -1,11 +1,11 @@
 package dev.keyturn.ui.rotations;
-import dev.keyturn.engine.Plan;
-import dev.keyturn.rotation.BatchPlan;
 
 import atlantafx.base.theme.Styles;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cluster.NodePattern;
+import dev.keyturn.engine.Plan;
+import dev.keyturn.rotation.BatchPlan;
 import dev.keyturn.rotation.BatchRequest;
 import dev.keyturn.tokens.Holder;
 import dev.keyturn.tokens.ListedToken;
@@ -108,13 +108,13 @@ final class BatchPage implements FirstPage {
         root.setVvalue(read.isEmpty() ? 1 : 0);
         return read.stream()
                 .findFirst()
-                .map(request ->
-                        () -> session.workspace.tokens().plan(cluster, request)); }
+                .map(request -> () -> session.workspace.tokens().plan(cluster, request));
+    }
 
-@Override
-public List<Node> details(Plan plan, Runnable replan) {
-return new BatchProposal((BatchPlan) plan, own::put).draw(replan);
-}
+    @Override
+    public List<Node> details(Plan plan, Runnable replan) {
+        return new BatchProposal((BatchPlan) plan, own::put).draw(replan);
+    }
 
     private BatchRequest read() {
         if (!editor.isBlank()) {

@@ -1,14 +1,8 @@
 package dev.keyturn.ui.rotations;
 
-import static java.util.stream.Collectors.joining;
-
-import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.procedure.Blocker;
 import dev.keyturn.rotation.BatchPlan;
 import dev.keyturn.rotation.RotationPlan;
-import dev.keyturn.rotation.Rotation;
-import dev.keyturn.rotation.Rotations;
 import dev.keyturn.tokens.AgentTokens;
 import dev.keyturn.tokens.ListedToken;
 import dev.keyturn.ui.common.Notice;
@@ -17,7 +11,6 @@ import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.function.BiConsumer;
 import javafx.collections.FXCollections;
 import javafx.scene.Node;
@@ -32,25 +25,30 @@ import javafx.scene.layout.VBox;
  * @param answer is told a node, and the accessor of the token that the administrator says it has
  */
 record BatchProposal(BatchPlan plan, BiConsumer<String, String> answer) {
-/** More would bury the steps. The last line says how many follow. */
-private static final int MOST_LISTED = 200;
+    /** More would bury the steps. The last line says how many follow. */
+    private static final int MOST_LISTED = 200;
 
-List<Node> draw(Runnable replan) {
-List<Node> parts = new ArrayList<>();
-plan.questions().forEach(question -> parts.add(ask(question, replan)));
-if (plan.hasWork()) {
-parts.add(waves());
-} else if (plan.blockers().isEmpty()) {
-parts.add(Notice.of(Tone.NEUTRAL, Texts.get("batch.nothing"), ""));
-}
-if (!plan.skipped().isEmpty()) {
-parts.add(Notice.of(Tone.WARNING, Texts.get("batch.skipped", PlainText.count(plan.skipped().size(), "token")), "",
-Views.lines(plan.skipped().stream().map(each -> Texts.heading(each.title()) + ": " + PlainText.line(each.reason()) + ".").toList())));
-}
-return parts;
-}
+    List<Node> draw(Runnable replan) {
+        List<Node> parts = new ArrayList<>();
+        plan.questions().forEach(question -> parts.add(ask(question, replan)));
+        if (plan.hasWork()) {
+            parts.add(waves());
+        } else if (plan.blockers().isEmpty()) {
+            parts.add(Notice.of(Tone.NEUTRAL, Texts.get("batch.nothing"), ""));
+        }
+        if (!plan.skipped().isEmpty()) {
+            parts.add(Notice.of(
+                    Tone.WARNING,
+                    Texts.get("batch.skipped", PlainText.count(plan.skipped().size(), "token")),
+                    "",
+                    Views.lines(plan.skipped().stream()
+                            .map(each -> Texts.heading(each.title()) + ": " + PlainText.line(each.reason()) + ".")
+                            .toList())));
+        }
+        return parts;
+    }
 
-private Node ask(AgentTokens.Found question, Runnable replan) {
+    private Node ask(AgentTokens.Found question, Runnable replan) {
         String asked =
                 Texts.get("batch.question", PlainText.line(question.node().name()));
         ComboBox<ListedToken> choice = new ComboBox<>(FXCollections.observableArrayList(question.candidates()));
@@ -74,23 +72,13 @@ private Node ask(AgentTokens.Found question, Runnable replan) {
             grid.add(Views.label(ProcedureRows.waveName(wave + 1), "strong"), 0, row);
             for (RotationPlan each : plan.waves().get(wave)) {
                 grid.add(Views.label(Texts.heading(each.old().token().title())), 1, row);
-                grid.add(
-                        Views.paragraph(
-                                PlainText.line(each.holdersInWords()),
-                                "mono",
-                                "muted"),
-                        2,
-                        row++);
+                grid.add(Views.paragraph(PlainText.line(each.holdersInWords()), "mono", "muted"), 2, row++);
             }
         }
         if (row < plan.plans().size()) {
             grid.add(Views.label(Texts.get("batch.more", plan.plans().size() - row), "muted"), 1, row);
         }
-        VBox box = new VBox(
-                8,
-                Views.label(
-                        plan.size(), "strong"),
-                grid);
+        VBox box = new VBox(8, Views.label(plan.size(), "strong"), grid);
         box.getStyleClass().add("phase");
         return box;
     }

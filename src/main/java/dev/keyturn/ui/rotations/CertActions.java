@@ -1,48 +1,33 @@
 package dev.keyturn.ui.rotations;
-import dev.keyturn.engine.Resumption;
-import java.util.function.Consumer;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import atlantafx.base.theme.Styles;
 import dev.keyturn.base.AtomicFiles;
-import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.OutputFolder;
-import dev.keyturn.base.Unchecked;
 import dev.keyturn.cluster.NodePattern;
+import dev.keyturn.engine.Resumption;
 import dev.keyturn.pki.Contents;
-import dev.keyturn.procedure.Blocker;
 import dev.keyturn.renewal.CertRotation;
-import dev.keyturn.renewal.Site;
 import dev.keyturn.ui.common.Desk;
 import dev.keyturn.ui.common.Form;
-import dev.keyturn.ui.common.Job;
 import dev.keyturn.ui.common.Notice;
-import dev.keyturn.ui.common.SecretClipboard;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
-import dev.keyturn.workspace.Renewals;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
-import java.util.Set;
-import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
-import javafx.scene.control.Button;
 import javafx.scene.control.TextField;
-import javafx.scene.layout.VBox;
-import org.kordamp.ikonli.feather.Feather;
-import org.kordamp.ikonli.javafx.FontIcon;
 
 /** The forms with which the administrator helps a renewal or a rollover on. */
 record CertActions(Desk desk, CertRotation rotation) {
-/** Asks for what a pause needs to be told: nodes to leave out, a key's path, or a folder. */
-void amend(Consumer<Resumption> resume) {
-Form form = new Form();
+    /** Asks for what a pause needs to be told: nodes to leave out, a key's path, or a folder. */
+    void amend(Consumer<Resumption> resume) {
+        Form form = new Form();
         TextField without = form.text("cert.without", "");
         TextField key =
                 form.text("cert.key", requireNonNullElse(rotation.request().key(), ""));
@@ -60,16 +45,21 @@ Form form = new Form();
                         Styles.ACCENT,
                         dialog -> form.attempt(() -> {
                             Resumption.NodeChoices choices = new Resumption.NodeChoices(
-Form.value(without).isEmpty() ? List.of() : NodePattern.parseList(Form.value(without)),
-Form.value(key).isEmpty() ? null : Form.value(key),
-Form.value(out).isEmpty() ? null : OutputFolder.at(Form.value(out)).toString(), null);
-dialog.close();
-resume.accept(Resumption.AS_IT_IS.withNodes(choices));
-}));
-}
+                                    Form.value(without).isEmpty()
+                                            ? List.of()
+                                            : NodePattern.parseList(Form.value(without)),
+                                    Form.value(key).isEmpty() ? null : Form.value(key),
+                                    Form.value(out).isEmpty()
+                                            ? null
+                                            : OutputFolder.at(Form.value(out)).toString(),
+                                    null);
+                            dialog.close();
+                            resume.accept(Resumption.AS_IT_IS.withNodes(choices));
+                        }));
+    }
 
-void writeForClients(Notice outcome) {
-Form form = new Form();
+    void writeForClients(Notice outcome) {
+        Form form = new Form();
         TextField folder = form.path("cert.files.folder", "", Views::browseFolder);
         TextField certificate = form.path("cert.files.reissue", "", Views::browse);
         certificate.setVisible(!rotation.reverse() && rotation.marks().contains(CertRotation.Mark.NEW_SIGNS));
@@ -84,7 +74,9 @@ Form form = new Form();
                             .filter(path -> !path.isEmpty())
                             .map(InputFiles::path)
                             .toList();
-                    return () -> desk.session().workspace.renewals()
+                    return () -> desk.session()
+                            .workspace
+                            .renewals()
                             .writeForClients(
                                     rotation.id(),
                                     files.stream()
@@ -103,6 +95,4 @@ Form form = new Form();
                                 AtomicFiles.folderOf(written.get(0))),
                         ""));
     }
-
-    
 }

@@ -1,10 +1,10 @@
 package dev.keyturn.ui.rotations;
-import dev.keyturn.engine.Plan;
 
 import dev.keyturn.authority.Authority;
 import dev.keyturn.base.OutputFolder;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cluster.NodePattern;
+import dev.keyturn.engine.Plan;
 import dev.keyturn.pki.HostNames;
 import dev.keyturn.renewal.CertRequest;
 import dev.keyturn.renewal.CertRotation;
@@ -145,8 +145,7 @@ final class CertPage implements FirstPage {
                 Form.duration(authorityLifetime))));
         return read.stream()
                 .findFirst()
-                .map(request ->
-                        () -> session.workspace.renewals().plan(cluster, request));
+                .map(request -> () -> session.workspace.renewals().plan(cluster, request));
     }
 
     @Override

@@ -1,8 +1,8 @@
 package dev.keyturn.ui.rotations;
-import dev.keyturn.engine.Plan;
-import java.util.List;
 
+import dev.keyturn.engine.Plan;
 import dev.keyturn.ui.common.Texts;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import javafx.beans.value.ObservableValue;
@@ -31,8 +31,8 @@ interface FirstPage {
     /** Reads the fields now, and gives the blocking work that makes the plan. Empty if the page has shown a mistake. */
     Optional<Supplier<Plan>> request();
 
-/** Returns what stands between a plan's blockers and its steps. {@code replan} makes the plan again. */
-default List<Node> details(Plan plan, Runnable replan) {
-return List.of();
-}
+    /** Returns what stands between a plan's blockers and its steps. {@code replan} makes the plan again. */
+    default List<Node> details(Plan plan, Runnable replan) {
+        return List.of();
+    }
 }

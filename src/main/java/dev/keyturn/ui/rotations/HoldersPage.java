@@ -1,8 +1,8 @@
 package dev.keyturn.ui.rotations;
-import dev.keyturn.engine.Plan;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.PlainText;
+import dev.keyturn.engine.Plan;
 import dev.keyturn.rotation.RotationRequest;
 import dev.keyturn.tokens.Holder;
 import dev.keyturn.tokens.HolderSearch;
@@ -122,8 +122,7 @@ final class HoldersPage implements FirstPage {
                 : initialManagement.isSelected();
         RotationRequest request = new RotationRequest(
                 token.accessor(), model.chosen(), trial.getValue().orElse(null), Set.of(), said);
-        return Optional.of(
-                () -> session.workspace.tokens().plan(cluster, request));
+        return Optional.of(() -> session.workspace.tokens().plan(cluster, request));
     }
 
     private void search() {

@@ -1,15 +1,11 @@
 package dev.keyturn.ui.rotations;
-import java.util.function.BiFunction;
-import java.util.Map;
-import dev.keyturn.engine.Plan;
-import dev.keyturn.base.PlainText;
-import org.kordamp.ikonli.feather.Feather;
-import static java.util.Objects.requireNonNullElse;
-import java.util.LinkedHashMap;
-import org.kordamp.ikonli.Ikon;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import dev.keyturn.base.ErrorCode;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.engine.Plan;
 import dev.keyturn.procedure.Blocker;
 import dev.keyturn.ui.common.Job;
 import dev.keyturn.ui.common.Notice;
@@ -18,9 +14,12 @@ import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import javafx.beans.property.ObjectProperty;
@@ -35,20 +34,39 @@ import javafx.scene.layout.Priority;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
 import org.jspecify.annotations.Nullable;
+import org.kordamp.ikonli.Ikon;
+import org.kordamp.ikonli.feather.Feather;
 import org.kordamp.ikonli.javafx.FontIcon;
 
 /** The wizard's second page: blockers first, then each change, then what to beware of. */
 final class PlanPage {
-    private static final Map<String, Ikon> PHASE_ICONS = Map.of("issue", Feather.PLUS_CIRCLE, "deliver", Feather.SEND, "trial", Feather.EYE, "dismiss", Feather.SLASH,
-"step 1", Feather.PLUS_CIRCLE, "step 2", Feather.SHIELD, "step 3", Feather.AWARD, "step 4", Feather.USERS, "step 5", Feather.MINUS_CIRCLE);
+    private static final Map<String, Ikon> PHASE_ICONS = Map.of(
+            "issue",
+            Feather.PLUS_CIRCLE,
+            "deliver",
+            Feather.SEND,
+            "trial",
+            Feather.EYE,
+            "dismiss",
+            Feather.SLASH,
+            "step 1",
+            Feather.PLUS_CIRCLE,
+            "step 2",
+            Feather.SHIELD,
+            "step 3",
+            Feather.AWARD,
+            "step 4",
+            Feather.USERS,
+            "step 5",
+            Feather.MINUS_CIRCLE);
 
-/** The plan is null while there is none. It follows the overrides that are ticked. */
+    /** The plan is null while there is none. It follows the overrides that are ticked. */
     final ObjectProperty<@Nullable Plan> plan = new SimpleObjectProperty<>();
 
-    private final Set<Blocker.Code> accepted = new HashSet<>();
+    private final Set<ErrorCode> accepted = new HashSet<>();
     private final Job planning = new Job();
     private final BiFunction<Plan, Runnable, List<Node>> details;
-private final Region root;
+    private final Region root;
 
     @FXML
     private VBox content;
@@ -57,7 +75,7 @@ private final Region root;
     private Placeholder state;
 
     PlanPage(BiFunction<Plan, Runnable, List<Node>> details) {
-this.details = details;
+        this.details = details;
         this.root = Views.load(this, "plan-page.fxml");
     }
 
@@ -83,17 +101,20 @@ this.details = details;
         state.hide();
         plan.set(made);
         // An ambiguous token is asked about among the details.
-made.openBlockers().stream().filter(each -> each.code() != Blocker.Code.AGENT_TOKEN_AMBIGUOUS)
+        made.openBlockers().stream()
+                .filter(each -> each.code() != ErrorCode.AGENT_TOKEN_AMBIGUOUS)
                 .collect(Collectors.groupingBy(Blocker::code, TreeMap::new, Collectors.toList()))
                 .values()
                 .forEach(alike -> content.getChildren().add(blocker(alike)));
         content.getChildren().addAll(details.apply(made, again));
-Notice unchecked = new Notice();
-unchecked.showUnchecked(made.notChecked());
-content.getChildren().add(unchecked);
-made.steps().stream().collect(Collectors.groupingBy(Plan.Step::phase, LinkedHashMap::new, Collectors.mapping(Plan.Step::text, Collectors.toList())))
-.forEach((name, changes) -> content.getChildren().add(phase(name, changes)));
-made.warnings()
+        Notice unchecked = new Notice();
+        unchecked.showUnchecked(made.notChecked());
+        content.getChildren().add(unchecked);
+        made.steps().stream()
+                .collect(Collectors.groupingBy(
+                        Plan.Step::phase, LinkedHashMap::new, Collectors.mapping(Plan.Step::text, Collectors.toList())))
+                .forEach((name, changes) -> content.getChildren().add(phase(name, changes)));
+        made.warnings()
                 .forEach(warning -> content.getChildren().add(Notice.of(Tone.WARNING, Texts.sentence(warning), "")));
     }
 
@@ -129,11 +150,13 @@ made.warnings()
     }
 
     /** A phase that has no icon of its own is a node. */
-private static Node phase(String phase, List<String> changes) {
-Ikon icon = PHASE_ICONS.get(phase);
-Label name = Views.paragraph(icon == null ? PlainText.line(phase) : Character.toUpperCase(phase.charAt(0)) + phase.substring(1), "phase-name");
-name.setGraphic(new FontIcon(requireNonNullElse(icon, Feather.SERVER)));
-name.setPrefWidth(110);
+    private static Node phase(String phase, List<String> changes) {
+        Ikon icon = PHASE_ICONS.get(phase);
+        Label name = Views.paragraph(
+                icon == null ? PlainText.line(phase) : Character.toUpperCase(phase.charAt(0)) + phase.substring(1),
+                "phase-name");
+        name.setGraphic(new FontIcon(requireNonNullElse(icon, Feather.SERVER)));
+        name.setPrefWidth(110);
         VBox lines = Views.bullets(changes);
         HBox.setHgrow(lines, Priority.ALWAYS);
         HBox row = new HBox(name, lines);

@@ -1,38 +1,41 @@
 package dev.keyturn.ui.rotations;
-import java.util.Map;
-import dev.keyturn.engine.Resumption;
-import javafx.scene.control.Tooltip;
-import org.kordamp.ikonli.javafx.FontIcon;
-import java.util.Set;
-import dev.keyturn.ui.common.Session;
-import dev.keyturn.ui.common.Job;
-import dev.keyturn.engine.Status;
-import static java.util.stream.Collectors.toSet;
-import dev.keyturn.ui.common.Views;
-import dev.keyturn.procedure.BlockedException;
-import org.kordamp.ikonli.feather.Feather;
-import javafx.scene.control.Button;
-import dev.keyturn.ui.common.SecretClipboard;
-import dev.keyturn.ui.common.Form;
-import dev.keyturn.procedure.Blocker;
-import javafx.scene.control.TextField;
-import dev.keyturn.rotation.Rotation;
-import dev.keyturn.engine.Procedures;
-import javafx.scene.layout.VBox;
-import atlantafx.base.theme.Styles;
-import javafx.scene.layout.Region;
-import dev.keyturn.ui.common.Notice;
+
 import static java.util.stream.Collectors.joining;
-import org.jspecify.annotations.Nullable;
-import java.util.Locale;
-import dev.keyturn.ui.common.Desk;
+import static java.util.stream.Collectors.toSet;
+
+import atlantafx.base.theme.Styles;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.ui.common.Texts;
-import dev.keyturn.renewal.CertRotation;
-import java.util.Optional;
-import org.kordamp.ikonli.Ikon;
-import javafx.scene.Node;
 import dev.keyturn.engine.Action;
+import dev.keyturn.engine.Procedures;
+import dev.keyturn.engine.Resumption;
+import dev.keyturn.engine.Status;
+import dev.keyturn.procedure.BlockedException;
+import dev.keyturn.procedure.Blocker;
+import dev.keyturn.renewal.CertRotation;
+import dev.keyturn.rotation.Rotation;
+import dev.keyturn.ui.common.Desk;
+import dev.keyturn.ui.common.Form;
+import dev.keyturn.ui.common.Job;
+import dev.keyturn.ui.common.Notice;
+import dev.keyturn.ui.common.SecretClipboard;
+import dev.keyturn.ui.common.Session;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Views;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import javafx.scene.Node;
+import javafx.scene.control.Button;
+import javafx.scene.control.TextField;
+import javafx.scene.control.Tooltip;
+import javafx.scene.layout.Region;
+import javafx.scene.layout.VBox;
+import org.jspecify.annotations.Nullable;
+import org.kordamp.ikonli.Ikon;
+import org.kordamp.ikonli.feather.Feather;
+import org.kordamp.ikonli.javafx.FontIcon;
 
 /**
  * Makes buttons of a procedure's actions, and carries them out after the questions that go before.
@@ -40,116 +43,170 @@ import dev.keyturn.engine.Action;
  * @param outcome shows what an action has done besides moving the procedure on
  */
 record ProcedureActions(Desk desk, Notice outcome, Runnable beforeEach) {
-private static final Map<Action.Type, Ikon> ICONS = Map.of(Action.Type.RESUME, Feather.PLAY, Action.Type.COPY_SECRET, Feather.COPY,
-Action.Type.ROLL_BACK, Feather.ROTATE_CCW, Action.Type.CLIENT_FILES, Feather.DOWNLOAD);
+    private static final Map<Action.Type, Ikon> ICONS = Map.of(
+            Action.Type.RESUME,
+            Feather.PLAY,
+            Action.Type.COPY_SECRET,
+            Feather.COPY,
+            Action.Type.ROLL_BACK,
+            Feather.ROTATE_CCW,
+            Action.Type.CLIENT_FILES,
+            Feather.DOWNLOAD);
 
-Button button(Status status, Action action) {
-Button button = new Button(action.label());
-button.setId(action.type().name().toLowerCase(Locale.ROOT).replace('_', '-'));
-button.setMinWidth(Region.USE_PREF_SIZE);
-Optional.ofNullable(ICONS.get(action.type())).ifPresent(icon -> button.setGraphic(new FontIcon(icon)));
-if (action.rank() == Action.Rank.PRIMARY) {
-button.getStyleClass().add(Styles.ACCENT);
-}
-if (action.type() == Action.Type.COPY_SECRET) {
-button.setTooltip(new Tooltip(Texts.get("action.secret.tip")));
-}
-button.setOnAction(event -> perform(status, action, button));
-return button;
-}
+    Button button(Status status, Action action) {
+        Button button = new Button(action.label());
+        button.setId(action.type().name().toLowerCase(Locale.ROOT).replace('_', '-'));
+        button.setMinWidth(Region.USE_PREF_SIZE);
+        Optional.ofNullable(ICONS.get(action.type())).ifPresent(icon -> button.setGraphic(new FontIcon(icon)));
+        if (action.rank() == Action.Rank.PRIMARY) {
+            button.getStyleClass().add(Styles.ACCENT);
+        }
+        if (action.type() == Action.Type.COPY_SECRET) {
+            button.setTooltip(new Tooltip(Texts.get("action.secret.tip")));
+        }
+        button.setOnAction(event -> perform(status, action, button));
+        return button;
+    }
 
-void perform(Status status, Action action, Button source) {
-beforeEach.run();
-Session session = desk.session();
-Runnable work = switch (action.type()) {
-case RESUME, CONSENT, ACCEPT -> () -> ask(action.question(), () -> resume(status, action.resumption()));
-case CONFIRM -> () -> confirm(status, action);
-case ADD_HOLDER -> new AddHolderDialog(desk, (Rotation) status.journal())::open;
-case REVIEW -> () -> status.pausedMember().ifPresent(this::showMember);
-case SKIP -> () -> skip(status, action);
-case AMEND -> () -> new CertActions(desk, (CertRotation) status.journal()).amend(change -> resume(status, change));
-case CLIENT_FILES -> () -> new CertActions(desk, (CertRotation) status.journal()).writeForClients(outcome);
-case COPY_SECRET -> () -> new Job().start(() -> session.workspace.rotations().revealSecret(action.id()), secret -> session.clipboard.copy(secret, source), desk.dialogs()::report);
-case ROLL_BACK -> () -> rollBack(status, action);
-case FORGET -> () -> ask(status.forgetQuestion(), () -> forget(status));
-};
-work.run();
-}
+    void perform(Status status, Action action, Button source) {
+        beforeEach.run();
+        Session session = desk.session();
+        Runnable work = switch (action.type()) {
+            case RESUME, CONSENT, ACCEPT -> () -> ask(action.question(), () -> resume(status, action.resumption()));
+            case CONFIRM -> () -> confirm(status, action);
+            case ADD_HOLDER -> new AddHolderDialog(desk, (Rotation) status.journal())::open;
+            case REVIEW -> () -> status.pausedMember().ifPresent(this::showMember);
+            case SKIP -> () -> skip(status, action);
+            case AMEND ->
+                () -> new CertActions(desk, (CertRotation) status.journal()).amend(change -> resume(status, change));
+            case CLIENT_FILES -> () -> new CertActions(desk, (CertRotation) status.journal()).writeForClients(outcome);
+            case COPY_SECRET ->
+                () -> new Job()
+                        .start(
+                                () -> session.workspace.rotations().revealSecret(action.id()),
+                                secret -> session.clipboard.copy(secret, source),
+                                desk.dialogs()::report);
+            case ROLL_BACK -> () -> rollBack(status, action);
+            case FORGET -> () -> ask(status.forgetQuestion(), () -> forget(status));
+        };
+        work.run();
+    }
 
-void showMember(Status member) {
-ProcedurePane pane = new ProcedurePane(desk);
-pane.follow(member.id());
-pane.root().setPrefSize(760, 420);
-desk.dialogs().tell(Texts.heading(member.title()), pane.root(), pane::dispose);
-}
+    void showMember(Status member) {
+        ProcedurePane pane = new ProcedurePane(desk);
+        pane.follow(member.id());
+        pane.root().setPrefSize(760, 420);
+        desk.dialogs().tell(Texts.heading(member.title()), pane.root(), pane::dispose);
+    }
 
-/** Offers to accept the blockers that refuse it, where all of them can be accepted. */
-private void resume(Status status, Resumption change) {
-desk.session().drives.resume(status.journal(), change, failure -> {
-if (failure instanceof BlockedException blocked && blocked.blockers().stream().allMatch(each -> each.code().canBeAccepted())) {
-Set<Blocker.Code> codes = blocked.blockers().stream().map(Blocker::code).collect(toSet());
-VBox text = new VBox(12, Views.lines(blocked.blockers().stream().map(each -> Texts.sentence(each.message())).toList()),
-Views.paragraph(codes.stream().map(Blocker.Code::consequence).collect(joining("\n")), "strong"));
-desk.dialogs().confirm(Texts.get("overrule.title"), text, Texts.get("action.overrule"), () -> resume(status, change.accepting(codes)));
-} else {
-desk.dialogs().report(failure);
-}
-});
-}
+    /** Offers to accept the blockers that refuse it, where all of them can be accepted. */
+    private void resume(Status status, Resumption change) {
+        desk.session().drives.resume(status.journal(), change, failure -> {
+            if (failure instanceof BlockedException blocked
+                    && blocked.blockers().stream().allMatch(each -> each.code().canBeAccepted())) {
+                Set<ErrorCode> codes =
+                        blocked.blockers().stream().map(Blocker::code).collect(toSet());
+                VBox text = new VBox(
+                        12,
+                        Views.lines(blocked.blockers().stream()
+                                .map(each -> Texts.sentence(each.message()))
+                                .toList()),
+                        Views.paragraph(
+                                codes.stream().map(ErrorCode::consequence).collect(joining("\n")), "strong"));
+                desk.dialogs()
+                        .confirm(
+                                Texts.get("overrule.title"),
+                                text,
+                                Texts.get("action.overrule"),
+                                () -> resume(status, change.accepting(codes)));
+            } else {
+                desk.dialogs().report(failure);
+            }
+        });
+    }
 
-/** The question is that of the newest status, since the secret may have been copied a moment ago. */
-private void confirm(Status status, Action action) {
-new Job().start(() -> procedures().choose(status.id()), latest -> ask(
-latest.rows().stream().flatMap(row -> row.actions().stream()).filter(each -> each.resumption().equals(action.resumption())).findFirst().orElse(action).question(),
-() -> resume(status, action.resumption())), desk.dialogs()::report);
-}
+    /** The question is that of the newest status, since the secret may have been copied a moment ago. */
+    private void confirm(Status status, Action action) {
+        new Job()
+                .start(
+                        () -> procedures().choose(status.id()),
+                        latest -> ask(
+                                latest.rows().stream()
+                                        .flatMap(row -> row.actions().stream())
+                                        .filter(each -> each.resumption().equals(action.resumption()))
+                                        .findFirst()
+                                        .orElse(action)
+                                        .question(),
+                                () -> resume(status, action.resumption())),
+                        desk.dialogs()::report);
+    }
 
-private void skip(Status status, Action action) {
-Form form = new Form();
-form.add(Views.paragraph(Texts.get("batch.skip.text")));
-TextField limit = form.text("batch.skip", String.valueOf(action.resumption().skip()));
-form.open(desk, Texts.get("batch.skip.title"), Texts.get("action.resume"), () -> {
-int number = Form.number(limit);
-return () -> number;
-}, number -> resume(status, Resumption.AS_IT_IS.skipping(number)));
-}
+    private void skip(Status status, Action action) {
+        Form form = new Form();
+        form.add(Views.paragraph(Texts.get("batch.skip.text")));
+        TextField limit =
+                form.text("batch.skip", String.valueOf(action.resumption().skip()));
+        form.open(
+                desk,
+                Texts.get("batch.skip.title"),
+                Texts.get("action.resume"),
+                () -> {
+                    int number = Form.number(limit);
+                    return () -> number;
+                },
+                number -> resume(status, Resumption.AS_IT_IS.skipping(number)));
+    }
 
-private void rollBack(Status status, Action action) {
-Button copy = new Button(Texts.get("plan.copy"), new FontIcon(Feather.TERMINAL));
-copy.setOnAction(event -> SecretClipboard.copyText(action.asCommand(), copy));
-new Job().start(() -> {
-procedures().requireRollbackPossible(status);
-return procedures().choose(status.id()).rollbackQuestion();
-}, question -> ask(question, () -> desk.session().drives.rollBack(status.journal(), desk.dialogs()::report), copy), desk.dialogs()::report);
-}
+    private void rollBack(Status status, Action action) {
+        Button copy = new Button(Texts.get("plan.copy"), new FontIcon(Feather.TERMINAL));
+        copy.setOnAction(event -> SecretClipboard.copyText(action.asCommand(), copy));
+        new Job()
+                .start(
+                        () -> {
+                            procedures().requireRollbackPossible(status);
+                            return procedures().choose(status.id()).rollbackQuestion();
+                        },
+                        question -> ask(
+                                question,
+                                () -> desk.session().drives.rollBack(status.journal(), desk.dialogs()::report),
+                                copy),
+                        desk.dialogs()::report);
+    }
 
-private void forget(Status status) {
-new Job().start(() -> procedures().forget(status.id(), status.isExposed()), left -> desk.session().reload(() -> {
-if (!left.isEmpty()) {
-Notice notice = new Notice();
-notice.showUnchecked(left);
-desk.dialogs().tell(Texts.get("forget.left"), notice, () -> {});
-}
-}), desk.dialogs()::report);
-}
+    private void forget(Status status) {
+        new Job()
+                .start(
+                        () -> procedures().forget(status.id(), status.isExposed()),
+                        left -> desk.session().reload(() -> {
+                            if (!left.isEmpty()) {
+                                Notice notice = new Notice();
+                                notice.showUnchecked(left);
+                                desk.dialogs().tell(Texts.get("forget.left"), notice, () -> {});
+                            }
+                        }),
+                        desk.dialogs()::report);
+    }
 
-private void ask(Action.@Nullable Question question, Runnable agreed, Node... more) {
-if (question == null) {
-agreed.run();
-return;
-}
-VBox body = new VBox(12);
-question.text().forEach(text -> body.getChildren().add(Views.paragraph(text.endsWith(":") ? text : Texts.sentence(text))));
-if (!question.items().isEmpty()) {
-Region items = Views.lines(question.items().stream().map(PlainText::line).toList());
-items.getStyleClass().add("code");
-body.getChildren().add(1, items);
-}
-body.getChildren().addAll(more);
-desk.dialogs().confirm(PlainText.line(question.title()), body, question.verb(), agreed);
-}
+    private void ask(Action.@Nullable Question question, Runnable agreed, Node... more) {
+        if (question == null) {
+            agreed.run();
+            return;
+        }
+        VBox body = new VBox(12);
+        question.text()
+                .forEach(text ->
+                        body.getChildren().add(Views.paragraph(text.endsWith(":") ? text : Texts.sentence(text))));
+        if (!question.items().isEmpty()) {
+            Region items =
+                    Views.lines(question.items().stream().map(PlainText::line).toList());
+            items.getStyleClass().add("code");
+            body.getChildren().add(1, items);
+        }
+        body.getChildren().addAll(more);
+        desk.dialogs().confirm(PlainText.line(question.title()), body, question.verb(), agreed);
+    }
 
-private Procedures procedures() {
-return desk.session().workspace.procedures();
-}
+    private Procedures procedures() {
+        return desk.session().workspace.procedures();
+    }
 }

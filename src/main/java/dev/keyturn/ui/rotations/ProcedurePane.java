@@ -1,195 +1,263 @@
 package dev.keyturn.ui.rotations;
-import dev.keyturn.ui.common.Stepper;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.keyturn.base.PlainText;
+import dev.keyturn.engine.Action;
+import dev.keyturn.engine.Pause;
+import dev.keyturn.engine.Status;
+import dev.keyturn.procedure.Result;
+import dev.keyturn.ui.common.Desk;
+import dev.keyturn.ui.common.Followed;
+import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Session;
-import javafx.util.Subscription;
+import dev.keyturn.ui.common.Stepper;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Tone;
+import dev.keyturn.ui.common.Views;
+import java.util.Comparator;
+import java.util.List;
+import javafx.fxml.FXML;
+import javafx.geometry.Pos;
+import javafx.scene.Node;
+import javafx.scene.control.Button;
+import javafx.scene.control.Label;
 import javafx.scene.control.ListView;
 import javafx.scene.control.ProgressBar;
-import dev.keyturn.engine.Status;
-import dev.keyturn.ui.common.Views;
-import javafx.scene.control.Button;
-import javafx.geometry.Pos;
-import dev.keyturn.ui.common.Followed;
-import javafx.fxml.FXML;
-import dev.keyturn.ui.common.Tone;
 import javafx.scene.control.ScrollPane;
-import javafx.scene.layout.StackPane;
-import static java.util.Objects.requireNonNull;
-import dev.keyturn.engine.Pause;
-import javafx.scene.layout.VBox;
-import javafx.scene.layout.Region;
-import dev.keyturn.ui.common.Notice;
-import static java.util.stream.Collectors.joining;
-import javafx.scene.control.Label;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import javafx.scene.layout.FlowPane;
-import dev.keyturn.base.PlainText;
-import dev.keyturn.ui.common.Desk;
-import java.util.Comparator;
-import dev.keyturn.procedure.Result;
-import dev.keyturn.ui.common.Texts;
 import javafx.scene.layout.HBox;
-import javafx.scene.Node;
-import dev.keyturn.engine.Action;
 import javafx.scene.layout.Pane;
+import javafx.scene.layout.Region;
+import javafx.scene.layout.StackPane;
+import javafx.scene.layout.VBox;
+import javafx.util.Subscription;
+import org.jspecify.annotations.Nullable;
 
 /** Shows a procedure of any kind as it goes on, with a button for each action that is open. The wizard and the Rotations view both use it. */
 final class ProcedurePane {
-/** More phases than this need a line of their own. */
-private static final int PHASES_BESIDE_BADGE = 3;
+    /** More phases than this need a line of their own. */
+    private static final int PHASES_BESIDE_BADGE = 3;
 
-private final Session session;
-private final ProcedureActions actions;
-private final ProcedureRows rowViews;
-private final Subscription following;
-private final Region root;
-private String id = "";
-private @Nullable Followed shown;
+    private final Session session;
+    private final ProcedureActions actions;
+    private final ProcedureRows rowViews;
+    private final Subscription following;
+    private final Region root;
+    private String id = "";
+    private @Nullable Followed shown;
 
-@FXML private Stepper manyPhases;
-@FXML private Stepper phases;
-@FXML private HBox tally;
-@FXML private Label progress;
-@FXML private ProgressBar bar;
-@FXML private StackPane standing;
-@FXML private Button forget;
-@FXML private FlowPane facts;
-@FXML private HBox header;
-@FXML private VBox belowHeader;
-@FXML private HBox running;
-@FXML private Label doing;
-@FXML private Notice verdict;
-@FXML private Notice warnings;
-@FXML private Notice outcome;
-@FXML private ListView<Object> rows;
-@FXML private Label noRows;
-@FXML private ScrollPane remarks;
-@FXML private Label notes;
-@FXML private FlowPane buttons;
-@FXML private Button pause;
+    @FXML
+    private Stepper manyPhases;
 
-ProcedurePane(Desk desk) {
-this.session = desk.session();
-this.root = Views.load(this, "procedure.fxml");
-// A button may be about to vanish, and the focus would then fall to the cluster switcher.
-this.actions = new ProcedureActions(desk, outcome, rows::requestFocus);
-this.rowViews = new ProcedureRows(actions);
-this.following = session.procedures.subscribe((before, now) -> follow(id));
-}
+    @FXML
+    private Stepper phases;
 
-@FXML
-private void initialize() {
-Views.rows(rows, row -> rowViews.draw(requireNonNull(shown), row));
-pause.setOnAction(event -> {
-rows.requestFocus();
-session.drives.pause(requireNonNull(shown).status().journal().leadId());
-});
-forget.setOnAction(event -> actions.perform(requireNonNull(shown).status(), Action.of(Action.Type.FORGET, id, ""), forget));
-}
+    @FXML
+    private HBox tally;
 
-/** It is invisible while there is nothing under the ID that it follows. */
-Region root() {
-return root;
-}
+    @FXML
+    private Label progress;
 
-void follow(String wanted) {
-Followed before = wanted.equals(id) ? shown : null;
-Followed followed = session.procedure(wanted).orElse(null);
-id = wanted;
-shown = followed;
-root.setVisible(followed != null);
-if (followed != null && !followed.equals(before)) {
-drawHeader(followed);
-drawVerdict(followed);
-drawRows(followed, before == null || before.driver() != followed.driver());
-drawButtons(followed);
-}
-}
+    @FXML
+    private ProgressBar bar;
 
-void dispose() {
-following.unsubscribe();
-}
+    @FXML
+    private StackPane standing;
 
-private void drawHeader(Followed followed) {
-Status status = followed.status();
-boolean many = status.phases().size() > PHASES_BESIDE_BADGE;
-Views.show(manyPhases, many);
-Views.show(phases, !many && !status.phases().isEmpty());
-(many ? manyPhases : phases).show(status.phases(), status.phase());
-Views.show(tally, status.tally().isPresent());
-status.tally().ifPresent(count -> {
-progress.setText(count.words());
-bar.setProgress((double) count.through() / Math.max(1, count.all()));
-});
-facts.getChildren().setAll(status.facts().stream().map(ProcedurePane::fact).toList());
-// The facts stand beside the badge where nothing else does.
-boolean beside = !phases.isVisible() && !tally.isVisible();
-Pane place = beside ? header : belowHeader;
-if (!place.getChildren().contains(facts)) {
-place.getChildren().add(0, facts);
-}
-Views.show(belowHeader, !beside && !status.facts().isEmpty());
-standing.getChildren().setAll(followed.badge());
-Views.show(forget, followed.driver() == Followed.Driver.NOBODY);
-Views.show(running, followed.driver() != Followed.Driver.NOBODY && !status.isFinished());
-doing.setText(followed.driver() == Followed.Driver.ANOTHER_KEYTURN ? Texts.get("rotation.elsewhere") : PlainText.line(followed.doing()));
-}
+    @FXML
+    private Button forget;
 
-private void drawVerdict(Followed followed) {
-Status status = followed.status();
-Pause paused = status.pause();
-if (status.isFinished()) {
-verdict.show(status.isFullyChecked() ? Tone.SUCCESS : Tone.WARNING, status.outcome().headline(),
-status.rollbackUntil().filter(session.now()::isBefore).map(end -> Texts.get("verdict.undo", Texts.time(end))).orElse(status.outcome().text()));
-} else if (status.badge(true) == Status.Badge.WAITING) {
-verdict.show(Tone.NEUTRAL, status.interruption().headline(), "");
-} else if (!followed.needsAttention()) {
-verdict.clear();
-} else if (paused == null) {
-verdict.show(Tone.DANGER, status.interruption().headline(), status.interruption().text());
-} else {
-String member = status.pausedMember().map(each -> Texts.heading(each.title()) + ": ").orElse("");
-verdict.show(status.isExposed() ? Tone.DANGER : Tone.WARNING, member + Texts.sentence(paused.message()), Texts.sentence(paused.hint()));
-}
-warnings.showWarnings(status.warnings(), status.notChecked());
-notes.setText(status.notes().stream().map(PlainText::line).collect(joining("\n")));
-Views.show(remarks, !status.notes().isEmpty());
-}
+    @FXML
+    private FlowPane facts;
 
-/** Afresh means that it is another procedure, or has another driver. */
-private void drawRows(Followed followed, boolean afresh) {
-Status status = followed.status();
-List<?> items = status.members().isEmpty() ? status.rows() : status.members();
-rows.setAccessibleText(Texts.get("rows." + (status.members().isEmpty() ? status.rowKind() : "token")));
-noRows.setText(PlainText.line(status.withoutRows()));
-if (afresh) {
-outcome.clear();
-}
-if (afresh || !rows.getItems().equals(items)) {
-rows.getItems().setAll(items);
-if (followed.needsAttention()) {
-status.rows().stream().filter(row -> row.result() == Result.PENDING || row.result() == Result.FAILED).findFirst().ifPresent(rows::scrollTo);
-status.pausedMember().ifPresent(rows::scrollTo);
-}
-}
-}
+    @FXML
+    private HBox header;
 
-private void drawButtons(Followed followed) {
-Status status = followed.status();
-Views.show(pause, followed.driver() == Followed.Driver.THIS_WINDOW && !status.isFinished());
-buttons.getChildren().retainAll(pause);
-if (followed.driver() == Followed.Driver.NOBODY) {
-status.actions(session.now()).stream().filter(action -> !action.label().isEmpty()).sorted(Comparator.comparing(Action::type))
-.forEach(action -> buttons.getChildren().add(actions.button(status, action)));
-}
-}
+    @FXML
+    private VBox belowHeader;
 
-private static Node fact(Status.Fact fact) {
-Label label = Views.label(fact.label(), "muted");
-label.setMinWidth(30);
-Label value = Views.label(PlainText.shorten(PlainText.line(fact.value()), 48), fact.detail().isEmpty() ? "mono" : "label");
-HBox box = new HBox(8, label, value);
-box.setAlignment(Pos.CENTER_LEFT);
-return box;
-}
+    @FXML
+    private HBox running;
+
+    @FXML
+    private Label doing;
+
+    @FXML
+    private Notice verdict;
+
+    @FXML
+    private Notice warnings;
+
+    @FXML
+    private Notice outcome;
+
+    @FXML
+    private ListView<Object> rows;
+
+    @FXML
+    private Label noRows;
+
+    @FXML
+    private ScrollPane remarks;
+
+    @FXML
+    private Label notes;
+
+    @FXML
+    private FlowPane buttons;
+
+    @FXML
+    private Button pause;
+
+    ProcedurePane(Desk desk) {
+        this.session = desk.session();
+        this.root = Views.load(this, "procedure.fxml");
+        // A button may be about to vanish, and the focus would then fall to the cluster switcher.
+        this.actions = new ProcedureActions(desk, outcome, rows::requestFocus);
+        this.rowViews = new ProcedureRows(actions);
+        this.following = session.procedures.subscribe((before, now) -> follow(id));
+    }
+
+    @FXML
+    private void initialize() {
+        Views.rows(rows, row -> rowViews.draw(requireNonNull(shown), row));
+        pause.setOnAction(event -> {
+            rows.requestFocus();
+            session.drives.pause(requireNonNull(shown).status().journal().leadId());
+        });
+        forget.setOnAction(event ->
+                actions.perform(requireNonNull(shown).status(), Action.of(Action.Type.FORGET, id, ""), forget));
+    }
+
+    /** It is invisible while there is nothing under the ID that it follows. */
+    Region root() {
+        return root;
+    }
+
+    void follow(String wanted) {
+        Followed before = wanted.equals(id) ? shown : null;
+        Followed followed = session.procedure(wanted).orElse(null);
+        id = wanted;
+        shown = followed;
+        root.setVisible(followed != null);
+        if (followed != null && !followed.equals(before)) {
+            drawHeader(followed);
+            drawVerdict(followed);
+            drawRows(followed, before == null || before.driver() != followed.driver());
+            drawButtons(followed);
+        }
+    }
+
+    void dispose() {
+        following.unsubscribe();
+    }
+
+    private void drawHeader(Followed followed) {
+        Status status = followed.status();
+        boolean many = status.phases().size() > PHASES_BESIDE_BADGE;
+        Views.show(manyPhases, many);
+        Views.show(phases, !many && !status.phases().isEmpty());
+        (many ? manyPhases : phases).show(status.phases(), status.phase());
+        Views.show(tally, status.tally().isPresent());
+        status.tally().ifPresent(count -> {
+            progress.setText(count.words());
+            bar.setProgress((double) count.through() / Math.max(1, count.all()));
+        });
+        facts.getChildren()
+                .setAll(status.facts().stream().map(ProcedurePane::fact).toList());
+        // The facts stand beside the badge where nothing else does.
+        boolean beside = !phases.isVisible() && !tally.isVisible();
+        Pane place = beside ? header : belowHeader;
+        if (!place.getChildren().contains(facts)) {
+            place.getChildren().add(0, facts);
+        }
+        Views.show(belowHeader, !beside && !status.facts().isEmpty());
+        standing.getChildren().setAll(followed.badge());
+        Views.show(forget, followed.driver() == Followed.Driver.NOBODY);
+        Views.show(running, followed.driver() != Followed.Driver.NOBODY && !status.isFinished());
+        doing.setText(
+                followed.driver() == Followed.Driver.ANOTHER_KEYTURN
+                        ? Texts.get("rotation.elsewhere")
+                        : PlainText.line(followed.doing()));
+    }
+
+    private void drawVerdict(Followed followed) {
+        Status status = followed.status();
+        Pause paused = status.pause();
+        if (status.isFinished()) {
+            verdict.show(
+                    status.isFullyChecked() ? Tone.SUCCESS : Tone.WARNING,
+                    status.outcome().headline(),
+                    status.rollbackUntil()
+                            .filter(session.now()::isBefore)
+                            .map(end -> Texts.get("verdict.undo", Texts.time(end)))
+                            .orElse(status.outcome().text()));
+        } else if (status.badge(true) == Status.Badge.WAITING) {
+            verdict.show(Tone.NEUTRAL, status.interruption().headline(), "");
+        } else if (!followed.needsAttention()) {
+            verdict.clear();
+        } else if (paused == null) {
+            verdict.show(
+                    Tone.DANGER,
+                    status.interruption().headline(),
+                    status.interruption().text());
+        } else {
+            String member = status.pausedMember()
+                    .map(each -> Texts.heading(each.title()) + ": ")
+                    .orElse("");
+            verdict.show(
+                    status.isExposed() ? Tone.DANGER : Tone.WARNING,
+                    member + Texts.sentence(paused.message()),
+                    Texts.sentence(paused.hint()));
+        }
+        warnings.showWarnings(status.warnings(), status.notChecked());
+        notes.setText(status.notes().stream().map(PlainText::line).collect(joining("\n")));
+        Views.show(remarks, !status.notes().isEmpty());
+    }
+
+    /** Afresh means that it is another procedure, or has another driver. */
+    private void drawRows(Followed followed, boolean afresh) {
+        Status status = followed.status();
+        List<?> items = status.members().isEmpty() ? status.rows() : status.members();
+        rows.setAccessibleText(Texts.get("rows." + (status.members().isEmpty() ? status.rowKind() : "token")));
+        noRows.setText(PlainText.line(status.withoutRows()));
+        if (afresh) {
+            outcome.clear();
+        }
+        if (afresh || !rows.getItems().equals(items)) {
+            rows.getItems().setAll(items);
+            if (followed.needsAttention()) {
+                status.rows().stream()
+                        .filter(row -> row.result() == Result.PENDING || row.result() == Result.FAILED)
+                        .findFirst()
+                        .ifPresent(rows::scrollTo);
+                status.pausedMember().ifPresent(rows::scrollTo);
+            }
+        }
+    }
+
+    private void drawButtons(Followed followed) {
+        Status status = followed.status();
+        Views.show(pause, followed.driver() == Followed.Driver.THIS_WINDOW && !status.isFinished());
+        buttons.getChildren().retainAll(pause);
+        if (followed.driver() == Followed.Driver.NOBODY) {
+            status.actions(session.now()).stream()
+                    .filter(action -> !action.label().isEmpty())
+                    .sorted(Comparator.comparing(Action::type))
+                    .forEach(action -> buttons.getChildren().add(actions.button(status, action)));
+        }
+    }
+
+    private static Node fact(Status.Fact fact) {
+        Label label = Views.label(fact.label(), "muted");
+        label.setMinWidth(30);
+        Label value = Views.label(
+                PlainText.shorten(PlainText.line(fact.value()), 48),
+                fact.detail().isEmpty() ? "mono" : "label");
+        HBox box = new HBox(8, label, value);
+        box.setAlignment(Pos.CENTER_LEFT);
+        return box;
+    }
 }

@@ -1,81 +1,88 @@
 package dev.keyturn.ui.rotations;
-import javafx.scene.layout.Priority;
+
+import atlantafx.base.theme.Styles;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.engine.Action;
 import dev.keyturn.engine.Status;
+import dev.keyturn.procedure.Result;
+import dev.keyturn.ui.common.Followed;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
-import org.kordamp.ikonli.feather.Feather;
+import java.util.List;
 import javafx.geometry.Pos;
 import javafx.scene.control.Button;
-import dev.keyturn.ui.common.Followed;
-import dev.keyturn.ui.common.Tone;
-import javafx.scene.layout.VBox;
-import atlantafx.base.theme.Styles;
-import javafx.scene.layout.Region;
 import javafx.scene.control.Label;
-import java.util.List;
-import dev.keyturn.base.PlainText;
-import dev.keyturn.procedure.Result;
-import dev.keyturn.ui.common.Texts;
 import javafx.scene.layout.HBox;
-import dev.keyturn.engine.Action;
+import javafx.scene.layout.Priority;
+import javafx.scene.layout.Region;
+import javafx.scene.layout.VBox;
+import org.kordamp.ikonli.feather.Feather;
 
 /** Draws the lines of a procedure's list: the places that it changes, or its members. */
 record ProcedureRows(ProcedureActions actions) {
-static String waveName(int wave) {
-return wave == 1 ? Texts.get("batch.canary") : Texts.get("batch.wave.name", wave);
-}
+    static String waveName(int wave) {
+        return wave == 1 ? Texts.get("batch.canary") : Texts.get("batch.wave.name", wave);
+    }
 
-Region draw(Followed procedure, Object item) {
-return item instanceof Status member ? member(procedure, member) : place(procedure, (Status.Row) item);
-}
+    Region draw(Followed procedure, Object item) {
+        return item instanceof Status member ? member(procedure, member) : place(procedure, (Status.Row) item);
+    }
 
-private Region place(Followed procedure, Status.Row place) {
-String name = PlainText.line(place.name());
-VBox text = new VBox(2, Views.paragraph(name, "mono", "strong"));
-if (!place.detail().isEmpty()) {
-text.getChildren().add(Views.paragraph(Texts.sentence(place.detail()), "muted"));
-}
-HBox row = line(12, text, name + ": " + Texts.of("result", place.result()) + ". " + place.detail());
-for (Action action : procedure.needsAttention() ? place.actions() : List.<Action>of()) {
-Button button = actions.button(procedure.status(), action);
-button.setId(null);
-button.getStyleClass().addAll("row-action", action.type() == Action.Type.CONFIRM ? "confirm-holder" : "copy-secret");
-button.setAccessibleText(action.label() + ": " + name);
-row.getChildren().add(button);
-}
-row.getChildren().add(badge(place.result()));
-return row;
-}
+    private Region place(Followed procedure, Status.Row place) {
+        String name = PlainText.line(place.name());
+        VBox text = new VBox(2, Views.paragraph(name, "mono", "strong"));
+        if (!place.detail().isEmpty()) {
+            text.getChildren().add(Views.paragraph(Texts.sentence(place.detail()), "muted"));
+        }
+        HBox row = line(12, text, name + ": " + Texts.of("result", place.result()) + ". " + place.detail());
+        for (Action action : procedure.needsAttention() ? place.actions() : List.<Action>of()) {
+            Button button = actions.button(procedure.status(), action);
+            button.setId(null);
+            button.getStyleClass()
+                    .addAll("row-action", action.type() == Action.Type.CONFIRM ? "confirm-holder" : "copy-secret");
+            button.setAccessibleText(action.label() + ": " + name);
+            row.getChildren().add(button);
+        }
+        row.getChildren().add(badge(place.result()));
+        return row;
+    }
 
-private Region member(Followed procedure, Status member) {
-String title = Texts.heading(member.title());
-Label wave = Views.label(waveName(procedure.status().waveOf(member)), "muted");
-wave.setMinWidth(64);
-String places = PlainText.line(PlainText.few(member.rows().stream().map(Status.Row::name).toList()));
-Label badge = new Followed(member, procedure.driver(), "").badge();
-Button details = Views.button(Texts.get("overview.details"), () -> actions.showMember(member), "row-action", Styles.FLAT);
-details.setAccessibleText(details.getText() + ": " + title);
-HBox row = line(10, new VBox(2, Views.paragraph(title, "strong"), Views.paragraph(places, "mono", "muted")), wave.getText() + ", " + title + ": " + badge.getText());
-row.getChildren().add(0, wave);
-row.getChildren().addAll(badge, details);
-return row;
-}
+    private Region member(Followed procedure, Status member) {
+        String title = Texts.heading(member.title());
+        Label wave = Views.label(waveName(procedure.status().waveOf(member)), "muted");
+        wave.setMinWidth(64);
+        String places = PlainText.line(
+                PlainText.few(member.rows().stream().map(Status.Row::name).toList()));
+        Label badge = new Followed(member, procedure.driver(), "").badge();
+        Button details = Views.button(
+                Texts.get("overview.details"), () -> actions.showMember(member), "row-action", Styles.FLAT);
+        details.setAccessibleText(details.getText() + ": " + title);
+        HBox row = line(
+                10,
+                new VBox(2, Views.paragraph(title, "strong"), Views.paragraph(places, "mono", "muted")),
+                wave.getText() + ", " + title + ": " + badge.getText());
+        row.getChildren().add(0, wave);
+        row.getChildren().addAll(badge, details);
+        return row;
+    }
 
-private static HBox line(double spacing, VBox text, String spoken) {
-HBox.setHgrow(text, Priority.ALWAYS);
-HBox row = new HBox(spacing, text);
-row.setAlignment(Pos.CENTER_LEFT);
-row.setAccessibleText(spoken);
-return row;
-}
+    private static HBox line(double spacing, VBox text, String spoken) {
+        HBox.setHgrow(text, Priority.ALWAYS);
+        HBox row = new HBox(spacing, text);
+        row.setAlignment(Pos.CENTER_LEFT);
+        row.setAccessibleText(spoken);
+        return row;
+    }
 
-private static Label badge(Result result) {
-String word = Texts.of("result", result);
-return switch (result) {
-case PENDING -> Tone.NEUTRAL.badge(word, Feather.CLOCK);
-case PROVEN -> Tone.SUCCESS.badge(word);
-case DELIVERED -> Tone.INFO.badge(word, Feather.SEND);
-case CONFIRMED -> Tone.INFO.badge(word, Feather.USER_CHECK);
-case FAILED -> Tone.DANGER.badge(word);
-};
-}
+    private static Label badge(Result result) {
+        String word = Texts.of("result", result);
+        return switch (result) {
+            case PENDING -> Tone.NEUTRAL.badge(word, Feather.CLOCK);
+            case PROVEN -> Tone.SUCCESS.badge(word);
+            case DELIVERED -> Tone.INFO.badge(word, Feather.SEND);
+            case CONFIRMED -> Tone.INFO.badge(word, Feather.USER_CHECK);
+            case FAILED -> Tone.DANGER.badge(word);
+        };
+    }
 }

@@ -1,16 +1,15 @@
 package dev.keyturn.ui.rotations;
-import dev.keyturn.ui.common.Followed;
 
 import atlantafx.base.theme.Styles;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.ui.common.Desk;
+import dev.keyturn.ui.common.Followed;
 import dev.keyturn.ui.common.Placeholder;
 import dev.keyturn.ui.common.RowMenu;
 import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
 import java.util.List;
-import java.util.stream.Stream;
 import javafx.fxml.FXML;
 import javafx.scene.Parent;
 import javafx.scene.control.Label;
@@ -67,7 +66,7 @@ public final class RotationsController {
     private void initialize() {
         Views.rows(rotationList, RotationsController::row);
         pane.root().getStyleClass().add("panel-body");
-detail.getChildren().setAll(pane.root());
+        detail.getChildren().setAll(pane.root());
         page.getChildren().add(1, colleagues);
         RowMenu.attach(rotationList, () -> List.of(RowMenu.buttonsIn(detail), List.of(RowMenu.copy("id", selectedId))));
 
@@ -95,14 +94,20 @@ detail.getChildren().setAll(pane.root());
     }
 
     private void refill() {
-        String kind = session.chosenCluster().filter(any -> any.match(ofConsul -> false, ofCockroach -> true)).isPresent() ? "rotations.none.cockroach" : "rotations.none";
+        String kind = session.chosenCluster()
+                        .filter(any -> any.match(ofConsul -> false, ofCockroach -> true))
+                        .isPresent()
+                ? "rotations.none.cockroach"
+                : "rotations.none";
         state.empty(
                 Feather.ROTATE_CW,
                 Texts.get("rotations.none"),
                 Texts.get(kind + ".text"),
                 Views.button(
                         Texts.get(kind + ".action"),
-                        session.chosenCluster().filter(any -> any.match(ofConsul -> false, ofCockroach -> true)).isPresent()
+                        session.chosenCluster()
+                                        .filter(any -> any.match(ofConsul -> false, ofCockroach -> true))
+                                        .isPresent()
                                 ? () -> desk.navigation().renew(session.cluster.get(), List.of("*"), null)
                                 : desk.navigation()::showTokens,
                         Styles.ACCENT));
@@ -134,12 +139,16 @@ detail.getChildren().setAll(pane.root());
         heading.setText(Texts.heading(status.title()));
         identifier.setText(selectedId);
         pane.follow(selectedId);
-}
+    }
 
-private static Region row(Followed status) {
+    private static Region row(Followed status) {
         String title = PlainText.line(status.title());
         Label badge = status.badge();
-        VBox row = new VBox(4, Views.label(title, "strong"), Views.label(Texts.time(status.status().started()), "muted"), badge);
+        VBox row = new VBox(
+                4,
+                Views.label(title, "strong"),
+                Views.label(Texts.time(status.status().started()), "muted"),
+                badge);
         row.setAccessibleText(title + ": " + badge.getText());
         return row;
     }

@@ -1,7 +1,7 @@
 package dev.keyturn.ui.rotations;
-import dev.keyturn.engine.Plan;
 
 import dev.keyturn.base.PlainText;
+import dev.keyturn.engine.Plan;
 import dev.keyturn.renewal.CertRotation;
 import dev.keyturn.tokens.ListedToken;
 import dev.keyturn.ui.common.Desk;
@@ -146,7 +146,8 @@ public final class WizardController {
         readyPlan().ifPresent(ready -> {
             starting.set(true);
             Session session = desk.session();
-            session.drives.start(ready,
+            session.drives.start(
+                    ready,
                     id -> session.reload(() -> {
                         progress.follow(id);
                         // It turns invisible when its rotation is forgotten.

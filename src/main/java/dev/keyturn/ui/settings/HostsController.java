@@ -45,7 +45,8 @@ final class HostsController {
 
     private void refill() {
         List<HostRule> own = session.hosts.get().of(session.cluster.get());
-        String none = desk.session().chosenCluster()
+        String none = desk.session()
+                .chosenCluster()
                 .map(cluster -> cluster.match(consul -> "hosts.none", cockroach -> "hosts.none.cockroach"))
                 .orElse("hosts.none");
         rules.getChildren().setAll(Setting.rows(own, this::row, none));

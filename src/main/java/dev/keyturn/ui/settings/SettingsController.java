@@ -2,6 +2,7 @@ package dev.keyturn.ui.settings;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Durations;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.Cluster;
 import dev.keyturn.preferences.PreferencesException;
@@ -78,11 +79,11 @@ public final class SettingsController {
         theme.valueProperty().subscribe((before, dark) -> session.changeSettings(settings -> settings.withDark(dark)));
         clusterCard.getChildren().add(new ClusterRows(desk));
         StoresCard stores = new StoresCard(desk);
-        session.clusters.subscribe(all -> Views.show(stores, !session.consulClusters().isEmpty()));
+        session.clusters.subscribe(
+                all -> Views.show(stores, !session.consulClusters().isEmpty()));
         hostsCard.getChildren().addAll(new HostsController(desk).root(), stores);
         session.cluster.subscribe(name -> showCluster());
         session.clusters.subscribe(all -> showCluster());
-        
     }
 
     public Parent root() {
@@ -146,7 +147,7 @@ public final class SettingsController {
         try {
             session.workspace.verifyPassphrase(old);
         } catch (PreferencesException e) {
-            throw e.reason() == PreferencesException.Reason.WRONG_PASSPHRASE
+            throw e.code() == ErrorCode.WRONG_PASSPHRASE
                     ? new BadInputException(Texts.get("passphrase.wrong"), "", e)
                     : e;
         }

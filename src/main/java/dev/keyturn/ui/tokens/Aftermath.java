@@ -1,5 +1,4 @@
 package dev.keyturn.ui.tokens;
-import dev.keyturn.engine.ProgressListener;
 
 import static java.util.stream.Collectors.joining;
 
@@ -9,10 +8,11 @@ import dev.keyturn.base.Durations;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Unchecked;
 import dev.keyturn.consul.Grant;
+import dev.keyturn.engine.ProgressListener;
+import dev.keyturn.engine.Resumption;
 import dev.keyturn.ghosts.GhostScan;
 import dev.keyturn.rotation.Leak;
 import dev.keyturn.rotation.Leaks;
-import dev.keyturn.engine.Resumption;
 import dev.keyturn.rotation.Rotation;
 import dev.keyturn.tokens.Holder;
 import dev.keyturn.tokens.ListedToken;

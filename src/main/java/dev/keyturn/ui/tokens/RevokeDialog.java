@@ -1,14 +1,15 @@
 package dev.keyturn.ui.tokens;
-import dev.keyturn.engine.ProgressListener;
 
 import static java.util.stream.Collectors.joining;
 
 import atlantafx.base.theme.Styles;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
 import dev.keyturn.consul.Grant;
 import dev.keyturn.consul.TokenText;
+import dev.keyturn.engine.ProgressListener;
 import dev.keyturn.rotation.Leak;
 import dev.keyturn.rotation.Leaks;
 import dev.keyturn.tokens.ListedToken;
@@ -57,7 +58,7 @@ public final class RevokeDialog {
             Leak leak = leaks(desk).find(cluster, secret);
             return () -> confirm(desk, leak);
         } catch (KeyturnException e) {
-            if (!e.code().equals(Leaks.UNKNOWN)) {
+            if (e.code() != ErrorCode.UNKNOWN_TOKEN) {
                 throw e;
             }
             return () -> {

@@ -188,7 +188,6 @@ final class TokenDetailsController {
     private Optional<Rotation> unfinished() {
         TokenRow row = shown;
         return desk.session().rotations.get().stream()
-                
                 .filter(each -> row != null && !each.isFinished() && each.involves(row.accessor()))
                 .findFirst();
     }

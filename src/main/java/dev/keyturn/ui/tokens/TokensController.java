@@ -1,10 +1,10 @@
 package dev.keyturn.ui.tokens;
-import dev.keyturn.rotation.Rotation;
 
 import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.Unchecked;
+import dev.keyturn.rotation.Rotation;
 import dev.keyturn.tokens.Mark;
 import dev.keyturn.tokens.TokenList;
 import dev.keyturn.ui.common.Desk;
@@ -248,7 +248,6 @@ public final class TokensController {
     /** A rotation that has moved on has changed the tokens, and one that has finished moves the selection to the successor. */
     private void followRotations(List<Rotation> before, List<Rotation> now) {
         Function<List<Rotation>, List<String>> stages = all -> all.stream()
-                
                 .map(each -> each.terms().batch() == null
                         ? each.id() + each.state() + each.issued()
                         : each.leadId() + each.isFinished())
@@ -256,7 +255,6 @@ public final class TokensController {
                 .toList();
         if (!stages.apply(before).equals(stages.apply(now))) {
             now.stream()
-                    
                     .filter(each -> each.involves(selectedAccessor))
                     .findFirst()
                     .filter(each -> each.isFinished() && !each.lacksSuccessor())
@@ -338,7 +336,6 @@ public final class TokensController {
     private Optional<Label> partInRotation(TokenRow row) {
         String own = row.accessor();
         return session.rotations.get().stream()
-                
                 .filter(each -> !each.isFinished() && each.involves(own))
                 .findFirst()
                 .map(each -> Tone.INFO.badge(

@@ -1,5 +1,6 @@
 package dev.keyturn.ui.unlock;
 
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.Futures;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
@@ -110,8 +111,7 @@ public final class UnlockController {
     }
 
     public void show(KeyturnException failure) {
-        if (failure instanceof PreferencesException refusal
-                && refusal.reason() == PreferencesException.Reason.WRONG_PASSPHRASE) {
+        if (failure instanceof PreferencesException refusal && refusal.code() == ErrorCode.WRONG_PASSPHRASE) {
             notice.show(Tone.DANGER, Texts.get("unlock.wrong"), "");
         } else if (failure instanceof PreferencesException refusal && refusal.spareOffered()) {
             Button restore = Views.button(Texts.get("unlock.restore"), this::restoreSpare);
