@@ -1,16 +1,16 @@
 package dev.keyturn;
 
+import dev.keyturn.app.Workspace;
+import dev.keyturn.app.wiring.LogFile;
+import dev.keyturn.app.wiring.Wiring;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.cli.CommandRunner;
-import dev.keyturn.cli.Interruption;
-import dev.keyturn.cli.Terminal;
-import dev.keyturn.cli.WindowLauncher;
+import dev.keyturn.cli.common.ShutdownSignal;
+import dev.keyturn.cli.common.Terminal;
+import dev.keyturn.cli.common.WindowLauncher;
 import dev.keyturn.ui.Desktop;
-import dev.keyturn.workspace.LogFile;
-import dev.keyturn.workspace.Wiring;
-import dev.keyturn.workspace.Workspace;
 
 /** The entry point. It does not extend Application, so that no command starts JavaFX. */
 public final class Main {
@@ -25,7 +25,7 @@ public final class Main {
             return;
         }
         LogFile.install(wiring.folder());
-        Interruption interruption = new Interruption();
+        ShutdownSignal interruption = new ShutdownSignal();
         Runtime.getRuntime()
                 .addShutdownHook(new Thread(() -> interruption.stopAndWait().ifPresent(Runtime.getRuntime()::halt)));
         System.exit(new CommandRunner(wiring, Terminal.system(), interruption, new Launcher()).run(arguments));

@@ -2,15 +2,15 @@ package dev.keyturn;
 
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Threads;
-import dev.keyturn.inventory.Horizon;
-import dev.keyturn.inventory.Inspection;
-import dev.keyturn.inventory.Inventory;
-import dev.keyturn.inventory.JsonExport;
-import dev.keyturn.inventory.Scanning;
-import dev.keyturn.inventory.Target;
-import dev.keyturn.pki.Cert;
-import dev.keyturn.practice.SimulatedCluster;
-import dev.keyturn.ui.Tour;
+import dev.keyturn.cert.inventory.ExpiryThresholds;
+import dev.keyturn.cert.inventory.Inventory;
+import dev.keyturn.cert.inventory.export.JsonExport;
+import dev.keyturn.cert.inventory.scan.ScanContext;
+import dev.keyturn.cert.inventory.scan.TargetScan;
+import dev.keyturn.cert.inventory.source.ScanTarget;
+import dev.keyturn.demo.SimulatedCluster;
+import dev.keyturn.pki.x509.Cert;
+import dev.keyturn.ui.StartupTour;
 import java.io.PrintWriter;
 import java.io.Writer;
 import java.time.Duration;
@@ -26,7 +26,7 @@ public final class Rehearsal {
         inspectAPort();
         Threads.start("tour", () -> {
             try {
-                Tour.walk();
+                StartupTour.walk();
             } catch (RuntimeException e) {
                 System.err.println("the tour failed: " + e);
                 Runtime.getRuntime().halt(1);
@@ -39,17 +39,17 @@ public final class Rehearsal {
         try (SimulatedCluster cluster = new SimulatedCluster()) {
             cluster.addAgent("s1", true, cluster.management());
             Instant now = Instant.now();
-            Inspection inspection = new Inspection(
-                    List.of(Target.parse(cluster.endpoint("s1").authority())),
+            TargetScan inspection = new TargetScan(
+                    List.of(ScanTarget.parse(cluster.endpoint("s1").authority())),
                     List.of(Cert.of(cluster.authority())),
                     List.of(),
                     List.of(),
                     null,
                     null);
-            Scanning scanning = new Scanning(
+            ScanContext scanning = new ScanContext(
                     Map.of(),
                     Duration.ofSeconds(10),
-                    new Horizon(now, Horizon.USUAL),
+                    new ExpiryThresholds(now, ExpiryThresholds.USUAL),
                     progress -> {},
                     Cancellation.never());
             JsonExport.write(Inventory.unsorted(inspection.run(scanning)), null, new PrintWriter(Writer.nullWriter()));

@@ -9,6 +9,8 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.NullMarked;
 import org.junit.jupiter.api.Test;
@@ -21,19 +23,39 @@ class LayoutTest {
     /** Lowest first. Packages on one floor do not know each other. */
     private static final List<String> FLOORS = List.of(
             "base",
-            "pki",
-            "net|preferences",
-            "consul|cockroach|hosts|procedure",
-            "cluster",
-            "tokens|authority",
-            "engine",
-            "ghosts|inventory|enrollment",
-            "rotation|bootstrap|renewal|keeper",
-            "rollover",
-            "workspace|practice",
-            "ui\\.common",
-            "ui\\.inventory",
-            "ui\\.\\w+",
+            "pki.x509|store.file",
+            "pki.file|store|net",
+            "pki.issue|activity",
+            "pki.path",
+            "net.tls",
+            "net.http|net.probe",
+            "net.message|consul.client|cockroach|host",
+            "consul.kv|consul.tls",
+            "consul.service",
+            "consul.acl|consul.catalog|consul.config",
+            "consul.agent",
+            "cluster.saved",
+            "cluster.route",
+            "cluster.live",
+            "cluster.disk|token.holder|demo",
+            "procedure",
+            "token.inventory|cert.authority|cert.inventory|cert.inventory.source",
+            "cert.inventory.view|cert.inventory.check|cert.nodes|join.token|ghost",
+            "cert.inventory.export|cert.inventory.scan|cert.renewal|join.node|join.setup|token.journal",
+            "join.listener|join.init|token.delivery",
+            "cert.rollover|join.renewal|token.plan",
+            "token.trial",
+            "token.rotation",
+            "app.wiring",
+            "app.clusters",
+            "app.certificates|app.tokens",
+            "app",
+            "ui.common|cli.common",
+            "ui.session|cli.procedure",
+            "ui.inventory|cli.cluster|cli.join|cli.preferences",
+            "ui.(activity|authorities|connect|expiry|join|overview|rotations|services|settings|tokens|unlock)|cli.(cert|rotation|token)",
+            "ui.banner",
+            "ui.shell",
             "ui|cli",
             "");
 
@@ -67,14 +89,14 @@ class LayoutTest {
                 .check(CLASSES);
         noClasses()
                 .that()
-                .resideOutsideOfPackage("dev.keyturn.cli")
+                .resideOutsideOfPackage("dev.keyturn.cli..")
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("picocli..")
                 .check(CLASSES);
         noClasses()
                 .that()
-                .resideInAPackage("dev.keyturn.cli")
+                .resideInAPackage("dev.keyturn.cli..")
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("dev.keyturn.ui..")
@@ -86,14 +108,19 @@ class LayoutTest {
         noClasses()
                 .that()
                 .resideOutsideOfPackages(
-                        "dev.keyturn.consul",
-                        "dev.keyturn.cockroach",
-                        "dev.keyturn.preferences",
-                        "dev.keyturn.practice")
+                        "dev.keyturn.consul..", "dev.keyturn.cockroach", "dev.keyturn.store..", "dev.keyturn.demo")
                 .should()
                 .dependOnClassesThat()
                 .areAssignableTo(JsonNode.class)
                 .check(CLASSES);
+    }
+
+    @Test
+    void noPackageHasMuchMoreThanTwentyFiles() {
+        Map<String, Long> files = CLASSES.stream()
+                .filter(each -> each.isTopLevelClass() && !each.getSimpleName().equals("package-info"))
+                .collect(Collectors.groupingBy(JavaClass::getPackageName, Collectors.counting()));
+        assertThat(files).allSatisfy((name, count) -> assertThat(count).as(name).isLessThanOrEqualTo(25));
     }
 
     @Test

@@ -31,7 +31,7 @@ public final class InputFiles {
         try {
             return Path.of(fromHome ? System.getProperty("user.home") + typed.substring(1) : typed);
         } catch (InvalidPathException e) {
-            SystemText.requireEncodable(typed);
+            LocaleEncoding.requireEncodable(typed);
             throw new BadInputException("'" + typed + "' is not a path", e.getReason(), e);
         }
     }

@@ -25,7 +25,7 @@ public final class Json {
         return this;
     }
 
-    public Json errors(List<Unchecked> unchecked) {
+    public Json errors(List<NotChecked> unchecked) {
         return put(
                 "errors",
                 unchecked.stream()

@@ -1,4 +1,4 @@
-/** Values and file operations that every other package uses: secrets, errors, durations, atomic writes. */
+/** Holds what every package needs: secrets, error codes, blockers, time, and careful reads and writes. */
 @NullMarked
 package dev.keyturn.base;
 

@@ -1,13 +1,18 @@
 package dev.keyturn.cli;
 
+import dev.keyturn.app.wiring.Wiring;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.Json;
 import dev.keyturn.base.KeyturnException;
-import dev.keyturn.base.SystemText;
-import dev.keyturn.tokens.Holder;
-import dev.keyturn.workspace.Wiring;
+import dev.keyturn.base.LocaleEncoding;
+import dev.keyturn.cli.common.CommandContext;
+import dev.keyturn.cli.common.ShutdownSignal;
+import dev.keyturn.cli.common.Subcommand;
+import dev.keyturn.cli.common.Terminal;
+import dev.keyturn.cli.common.WindowLauncher;
+import dev.keyturn.token.holder.Holder;
 import java.time.Duration;
 import java.util.List;
 import java.util.logging.Level;
@@ -18,14 +23,14 @@ import picocli.CommandLine.ParameterException;
 
 /** Parses a command line, runs it, and turns every failure into a message and an exit status. */
 public final class CommandRunner {
-    private final Cli cli;
+    private final CommandContext cli;
 
-    public CommandRunner(Wiring wiring, Terminal terminal, Interruption interruption, WindowLauncher window) {
-        this.cli = new Cli(wiring, terminal, interruption, window);
+    public CommandRunner(Wiring wiring, Terminal terminal, ShutdownSignal interruption, WindowLauncher window) {
+        this.cli = new CommandContext(wiring, terminal, interruption, window);
     }
 
     public int run(String... arguments) {
-        int status = Cli.FAILED;
+        int status = CommandContext.FAILED;
         try {
             status = execute(arguments);
         } catch (RuntimeException e) {
@@ -48,7 +53,7 @@ public final class CommandRunner {
     private int execute(String[] arguments) {
         if (arguments.length == 0) {
             if (cli.window.open(cli.wiring, cli.interruption.arm())) {
-                return Cli.DONE;
+                return CommandContext.DONE;
             }
             throw new KeyturnException(
                     ErrorCode.NO_WINDOW,
@@ -56,7 +61,7 @@ public final class CommandRunner {
                     "it needs a display, GTK 3 and a font (the cause is in "
                             + cli.wiring.folder().log() + "); 'keyturn --help' lists the commands");
         }
-        Stream.of(arguments).forEach(SystemText::requireDecoded);
+        Stream.of(arguments).forEach(LocaleEncoding::requireDecoded);
         CommandLine line = Commands.parserFor(arguments)
                 .setExpandAtFiles(false)
                 .registerConverter(Duration.class, Durations::parse)
@@ -66,7 +71,7 @@ public final class CommandRunner {
                 .setErr(cli.terminal.err());
         CommandLine.ParseResult parsed = line.parseArgs(arguments);
         if (CommandLine.printHelpIfRequested(parsed)) {
-            return Cli.DONE;
+            return CommandContext.DONE;
         }
         List<CommandLine> words = parsed.asCommandLineList();
         CommandLine last = words.get(words.size() - 1);
@@ -93,7 +98,7 @@ public final class CommandRunner {
                     .printTo(terminal);
         }
         terminal.out().flush();
-        return failure instanceof BadInputException ? Cli.USAGE : Cli.FAILED;
+        return failure instanceof BadInputException ? CommandContext.USAGE : CommandContext.FAILED;
     }
 
     private KeyturnException explain(RuntimeException thrown) {

@@ -1,20 +1,25 @@
 package dev.keyturn.cli;
 
+import dev.keyturn.app.Workspace;
+import dev.keyturn.app.wiring.LogFile;
+import dev.keyturn.app.wiring.Wiring;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Secret;
-import dev.keyturn.engine.Resumption;
-import dev.keyturn.hosts.Hosts;
-import dev.keyturn.inventory.Target;
-import dev.keyturn.pki.Contents;
-import dev.keyturn.practice.Demo;
-import dev.keyturn.rotation.Pace;
-import dev.keyturn.rotation.RotationPlan;
-import dev.keyturn.rotation.RotationRequest;
-import dev.keyturn.tokens.HolderSearch;
-import dev.keyturn.tokens.ListedToken;
-import dev.keyturn.workspace.LogFile;
-import dev.keyturn.workspace.Wiring;
-import dev.keyturn.workspace.Workspace;
+import dev.keyturn.cert.inventory.source.ScanTarget;
+import dev.keyturn.cli.common.CommandContext;
+import dev.keyturn.cli.common.Subcommand;
+import dev.keyturn.cli.procedure.PlanOutput;
+import dev.keyturn.cli.procedure.ProcedureOutput;
+import dev.keyturn.cli.procedure.ProgressPrinter;
+import dev.keyturn.demo.Demo;
+import dev.keyturn.host.Hosts;
+import dev.keyturn.pki.file.CertificateFile;
+import dev.keyturn.procedure.Resumption;
+import dev.keyturn.token.inventory.HolderSearch;
+import dev.keyturn.token.inventory.ListedToken;
+import dev.keyturn.token.journal.Timeouts;
+import dev.keyturn.token.plan.RotationPlan;
+import dev.keyturn.token.plan.RotationRequest;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -26,18 +31,18 @@ import picocli.CommandLine.Option;
 @Command(name = "demo", description = "Try Keyturn on a simulated cluster. Your own preferences are not touched.")
 final class DemoCommand extends Subcommand {
     private static final Secret PASSPHRASE = Secret.of("demo");
-    private static final Pace BRISK = new Pace(
+    private static final Timeouts BRISK = new Timeouts(
             Duration.ofSeconds(1),
             Duration.ofSeconds(2),
-            Pace.STANDARD.proof(),
-            Pace.STANDARD.patience(),
-            Pace.STANDARD.command());
+            Timeouts.STANDARD.proof(),
+            Timeouts.STANDARD.patience(),
+            Timeouts.STANDARD.command());
 
     @Option(names = "--no-window", description = "Run one rotation in the terminal.")
     boolean noWindow;
 
     @Override
-    int run(Cli cli) {
+    public int run(CommandContext cli) {
         try (Demo demo = new Demo()) {
             Wiring real = wiring(cli);
             LogFile.install(demo.state());
@@ -57,14 +62,14 @@ final class DemoCommand extends Subcommand {
                             real.writes()),
                     PASSPHRASE);
             workspace.clusters().add(demo.saved(), false);
-            workspace.expiries().watch(List.of(new Target.Place(demo.certificateFile())), List.of());
+            workspace.expiries().watch(List.of(new ScanTarget.Place(demo.certificateFile())), List.of());
             workspace.expiries().trust(List.of(demo.outsideRoot()));
-            Contents authority = demo.authority();
+            CertificateFile authority = demo.authority();
             workspace.signers().importWithKey(Demo.CLUSTER, authority, authority);
             Cancellation stop = cli.interruption.arm();
             if (!noWindow) {
                 if (cli.window.openDemo(workspace, PASSPHRASE, stop)) {
-                    return Cli.DONE;
+                    return CommandContext.DONE;
                 }
                 cli.terminal.tell("No window can be opened here, so the demo runs in the terminal.");
             }
@@ -74,7 +79,7 @@ final class DemoCommand extends Subcommand {
         }
     }
 
-    private int rotateOne(Cli cli, Workspace workspace, Cancellation stop) {
+    private int rotateOne(CommandContext cli, Workspace workspace, Cancellation stop) {
         Consumer<String> line = json ? cli.terminal::tell : cli.terminal::print;
         line.accept("This cluster is simulated: four agents inside this process, over real TLS on loopback.");
         ListedToken token = workspace.tokens().list(Demo.CLUSTER).choose(Demo.SHARED_AGENT_TOKEN);
@@ -93,7 +98,9 @@ final class DemoCommand extends Subcommand {
                                         .toList(),
                                 null));
         PlanOutput.describe(plan, line);
-        return RotationOutput.conclude(
-                cli, json, workspace.procedures().start(plan, Resumption.AS_IT_IS, new Progress(cli.terminal), stop));
+        return ProcedureOutput.conclude(
+                cli,
+                json,
+                workspace.procedures().start(plan, Resumption.AS_IT_IS, new ProgressPrinter(cli.terminal), stop));
     }
 }

@@ -4,6 +4,8 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.keyturn.base.Json;
 import dev.keyturn.base.Release;
+import dev.keyturn.cli.common.CommandContext;
+import dev.keyturn.cli.common.Subcommand;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -41,7 +43,7 @@ final class ManualCommand extends Subcommand {
             """;
 
     @Override
-    int run(Cli cli) {
+    public int run(CommandContext cli) {
         CommandSpec root = Commands.all().getCommandSpec();
         List<OptionSpec> common =
                 new CommandLine(new ManualCommand()).getCommandSpec().options();

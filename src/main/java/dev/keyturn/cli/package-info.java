@@ -1,4 +1,4 @@
-/** This package is the command line. Each command is one class, which prints a table or JSON. */
+/** Lists the commands, and runs one. */
 @NullMarked
 package dev.keyturn.cli;
 

@@ -10,11 +10,11 @@ import dev.keyturn.base.InputLimit;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
-import dev.keyturn.net.ConnectionException;
 import dev.keyturn.net.Endpoint;
-import dev.keyturn.net.HttpPeer;
-import dev.keyturn.net.PeerCheck;
-import dev.keyturn.net.TrustedRoots;
+import dev.keyturn.net.http.HttpPeer;
+import dev.keyturn.net.tls.ConnectionException;
+import dev.keyturn.net.tls.PeerCheck;
+import dev.keyturn.net.tls.TrustedRoots;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.List;
@@ -59,7 +59,7 @@ public final class CockroachApi {
         return peer.endpoint();
     }
 
-    public Gauges gauges() {
+    public NodeMetrics gauges() {
         HttpPeer.Reply reply = send(request("_status/vars", Secret.of("")));
         if (reply.status() == 404 && send(request("health", Secret.of(""))).status() == 200) {
             throw new KeyturnException(
@@ -67,7 +67,7 @@ public final class CockroachApi {
                     endpoint().authority() + " belongs to no cluster yet",
                     "run 'cockroach init' first");
         }
-        Gauges gauges = Gauges.parse(new String(reply.body(), UTF_8));
+        NodeMetrics gauges = NodeMetrics.parse(new String(reply.body(), UTF_8));
         if (reply.status() != 200 || (gauges.nodeId() == 0 && gauges.expiries().isEmpty())) {
             throw notCockroach();
         }
@@ -122,11 +122,11 @@ public final class CockroachApi {
     }
 
     /** Returns the certificates that a node has loaded. The request is relayed to that node. */
-    public List<Loaded> certificates(int node, Secret cookie) {
+    public List<LoadedCertFile> certificates(int node, Secret cookie) {
         return get("_status/certificates/" + node, cookie)
                 .path("certificates")
                 .valueStream()
-                .flatMap(each -> Loaded.of(each).stream())
+                .flatMap(each -> LoadedCertFile.of(each).stream())
                 .toList();
     }
 

@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
  * @param httpAddress empty where it cannot be told, or is for the node's own loopback alone
  * @param certsDir as its command line has it, or empty
  * @param expiries its gauges, by file name. A dead node keeps its last ones
- * @param skipsKeyCheck it reports that its environment lifts the {@link KeyRule}
+ * @param skipsKeyCheck it reports that its environment lifts the {@link KeyPermissionRule}
  */
 public record CockroachNode(
         int id,
@@ -30,7 +30,7 @@ public record CockroachNode(
     private static final String USUAL_HTTP_PORT = "8080";
 
     /** Returns a node that was reached at this address, and describes itself. */
-    public static CockroachNode of(Gauges gauges, Endpoint reached) {
+    public static CockroachNode of(NodeMetrics gauges, Endpoint reached) {
         return new CockroachNode(
                 gauges.nodeId(),
                 gauges.address(),
@@ -56,14 +56,15 @@ public record CockroachNode(
                 sql.isEmpty() ? address : sql,
                 httpAddress(arguments, hostOf(address), advertised),
                 flag(arguments, "certs-dir"),
-                Gauges.expiriesIn(status.path("metrics")),
+                NodeMetrics.expiriesIn(status.path("metrics")),
                 description.path("buildTag").asText(""),
                 NodeIdentity.of(arguments),
                 status.path("env")
                         .valueStream()
                         .map(each -> each.asText().split("=", 2))
-                        .anyMatch(pair ->
-                                pair.length == 2 && pair[0].equals(KeyRule.VARIABLE) && KeyRule.isLiftedBy(pair[1])));
+                        .anyMatch(pair -> pair.length == 2
+                                && pair[0].equals(KeyPermissionRule.VARIABLE)
+                                && KeyPermissionRule.isLiftedBy(pair[1])));
     }
 
     public String name() {
@@ -75,7 +76,7 @@ public record CockroachNode(
         return hostOf(address).replaceAll("[\\[\\]]", "");
     }
 
-    public CockroachNode reachedAt(Endpoint endpoint, Gauges fresh) {
+    public CockroachNode reachedAt(Endpoint endpoint, NodeMetrics fresh) {
         return new CockroachNode(
                 id,
                 address,

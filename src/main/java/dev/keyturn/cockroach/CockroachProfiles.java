@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.pki.Profile;
+import dev.keyturn.pki.issue.CertificateProfile;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -20,20 +20,20 @@ public final class CockroachProfiles {
     private CockroachProfiles() {}
 
     /** A node dials its peers with it too, and never becomes ready without both uses. */
-    public static Profile node(List<String> hosts) {
+    public static CertificateProfile node(List<String> hosts) {
         if (hosts.isEmpty()) {
             throw new BadInputException(
                     "the node has no name", "give the one that it advertises, and any that clients dial (--host NAME)");
         }
-        return new Profile("node", ORGANIZATION, hosts, true, true);
+        return new CertificateProfile("node", ORGANIZATION, hosts, true, true);
     }
 
-    public static Profile client(String user) {
+    public static CertificateProfile client(String user) {
         if (!user.matches("[a-z0-9_][a-z0-9_.-]{0,62}")) {
             throw new BadInputException(
                     "'" + user + "' is not a SQL user's name", "give one in lower case (--user NAME)");
         }
-        return new Profile(user, ORGANIZATION, List.of(), false, true);
+        return new CertificateProfile(user, ORGANIZATION, List.of(), false, true);
     }
 
     /** Returns the command that starts a node from its folder. An empty listening address is left to CockroachDB. */

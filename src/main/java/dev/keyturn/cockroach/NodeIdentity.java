@@ -4,9 +4,9 @@ import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.Flags;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.pki.Cert;
-import dev.keyturn.pki.HostNames;
-import dev.keyturn.pki.Profile;
+import dev.keyturn.pki.issue.CertificateProfile;
+import dev.keyturn.pki.x509.Cert;
+import dev.keyturn.pki.x509.HostNames;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -81,7 +81,7 @@ public record NodeIdentity(List<String> flags, boolean known) {
     }
 
     /** Returns the certificate for a new node with these names, beside peers that serve those certificates. */
-    public Profile profile(List<String> hosts, List<Cert> peers) {
+    public CertificateProfile profile(List<String> hosts, List<Cert> peers) {
         List<String> names = new ArrayList<>(hosts);
         names.addAll(requiredNames());
         Optional<Cert> peerToCopy = peerToCopy(peers);
@@ -91,8 +91,9 @@ public record NodeIdentity(List<String> flags, boolean known) {
                         .isPresent()) {
             names.add(NODE);
         }
-        Profile usual = CockroachProfiles.node(names.stream().distinct().toList());
-        Profile profile = has(NODE_SUBJECT)
+        CertificateProfile usual =
+                CockroachProfiles.node(names.stream().distinct().toList());
+        CertificateProfile profile = has(NODE_SUBJECT)
                 ? usual.withSubject(value(NODE_SUBJECT))
                         .orElseThrow(() -> unusable(NODE_SUBJECT))
                         .withExactSubject(true)

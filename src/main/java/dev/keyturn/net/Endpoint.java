@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.pki.HostNames;
+import dev.keyturn.pki.x509.HostNames;
 import java.net.InetAddress;
 import java.util.List;
 import java.util.Set;
@@ -99,7 +99,7 @@ public record Endpoint(boolean tls, String host, int port, String prefix, String
     /** Parses an address of one of Keyturn's own listeners, which has no usual port. Port 0 is not one. */
     public static Endpoint hostAndPort(String typed) {
         String text = typed.strip().replaceFirst("^https://(.*?)/?$", "$1");
-        return Listener.parse(text.startsWith(":") ? "0.0.0.0" + text : text, Listener.Preamble.NONE)
+        return TlsEndpoint.parse(text.startsWith(":") ? "0.0.0.0" + text : text, TlsEndpoint.Preamble.NONE)
                 .map(found -> new Endpoint(true, found.host(), found.port()))
                 .orElseThrow(() -> new BadInputException(
                         "'" + typed + "' is not an address with a port",

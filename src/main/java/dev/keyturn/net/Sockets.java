@@ -6,10 +6,10 @@ import java.util.logging.Level;
 import java.util.logging.Logger;
 
 /** Closes sockets where nothing can be done about a failure to close. */
-final class Sockets {
+public final class Sockets {
     private Sockets() {}
 
-    static void drop(Closeable socket) {
+    public static void drop(Closeable socket) {
         try {
             socket.close();
         } catch (IOException e) {

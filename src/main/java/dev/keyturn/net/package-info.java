@@ -1,4 +1,4 @@
-/** TLS settings, HTTP clients and bounded fan-out. */
+/** Names addresses, and runs calls side by side. */
 @NullMarked
 package dev.keyturn.net;
 

@@ -1,4 +1,4 @@
-/** What journalled procedures share: one driver each, paced journal writes, and the activity log. */
+/** Plans, runs, pauses, resumes and rolls back every procedure, and gives both front ends one model of it. */
 @NullMarked
 package dev.keyturn.procedure;
 

@@ -1,12 +1,12 @@
 package dev.keyturn.ui;
 
+import dev.keyturn.app.Workspace;
+import dev.keyturn.app.wiring.Wiring;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Futures;
 import dev.keyturn.base.Secret;
-import dev.keyturn.ui.common.Session;
+import dev.keyturn.ui.session.Session;
 import dev.keyturn.ui.unlock.UnlockController;
-import dev.keyturn.workspace.Wiring;
-import dev.keyturn.workspace.Workspace;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;

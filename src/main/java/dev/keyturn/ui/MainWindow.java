@@ -4,17 +4,20 @@ import static java.util.Objects.requireNonNull;
 
 import atlantafx.base.theme.PrimerDark;
 import atlantafx.base.theme.PrimerLight;
+import dev.keyturn.app.Workspace;
+import dev.keyturn.app.wiring.Wiring;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
-import dev.keyturn.preferences.PreferencesException;
+import dev.keyturn.store.file.PreferencesException;
+import dev.keyturn.ui.common.BackgroundTask;
 import dev.keyturn.ui.common.Dialogs;
-import dev.keyturn.ui.common.Job;
-import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.session.Session;
+import dev.keyturn.ui.shell.Menus;
+import dev.keyturn.ui.shell.ShellController;
+import dev.keyturn.ui.shell.WindowLayoutStore;
 import dev.keyturn.ui.unlock.UnlockController;
-import dev.keyturn.workspace.Wiring;
-import dev.keyturn.workspace.Workspace;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -46,7 +49,7 @@ public final class MainWindow {
 
     private final Stage stage;
     private final Wiring wiring;
-    private final WindowMemory memory;
+    private final WindowLayoutStore memory;
     private final Scene scene;
     private final Timeline ticker = new Timeline(new KeyFrame(javafx.util.Duration.seconds(1), event -> tick()));
     private volatile @Nullable Session session;
@@ -62,7 +65,7 @@ public final class MainWindow {
         this.stage = stage;
         this.wiring = wiring;
         this.lastInput = wiring.clock().instant();
-        this.memory = new WindowMemory(wiring.folder());
+        this.memory = new WindowLayoutStore(wiring.folder());
         this.scene = new Scene(new StackPane());
         size();
         applyTheme(memory.isDark());
@@ -129,7 +132,7 @@ public final class MainWindow {
     }
 
     void report(Throwable fault) {
-        KeyturnException explained = Job.explain(fault);
+        KeyturnException explained = BackgroundTask.explain(fault);
         if (shell != null && !locked && !shell.dialogs().isOpen()) {
             shell.dialogs().report(explained);
         }

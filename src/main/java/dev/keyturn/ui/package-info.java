@@ -1,4 +1,4 @@
-/** This package is the window's shell: the stage, the lock, and the sidebar over the views. */
+/** Opens the window. */
 @NullMarked
 package dev.keyturn.ui;
 

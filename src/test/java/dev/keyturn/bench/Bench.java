@@ -2,11 +2,11 @@ package dev.keyturn.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.keyturn.app.Workspace;
+import dev.keyturn.app.wiring.Wiring;
 import dev.keyturn.base.Secret;
+import dev.keyturn.demo.SimulatedCluster;
 import dev.keyturn.lab.Io;
-import dev.keyturn.practice.SimulatedCluster;
-import dev.keyturn.workspace.Wiring;
-import dev.keyturn.workspace.Workspace;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,6 +1,6 @@
 package dev.keyturn.bench;
 
-import dev.keyturn.pki.Identity;
+import dev.keyturn.pki.file.CertifiedKey;
 import java.util.List;
 
 /** One PEM file of many certificates. */
@@ -9,7 +9,7 @@ final class LargeFile {
 
     static void measure(Bench bench) {
         Leaves leaves = new Leaves();
-        List<Identity> all = leaves.issue(100_000);
+        List<CertifiedKey> all = leaves.issue(100_000);
         String small = bench.file("small.pem", Leaves.pem(all.subList(0, 10_000)));
         String large = bench.file("large.pem", Leaves.pem(all));
         String authority = bench.file("ca.pem", leaves.authority());

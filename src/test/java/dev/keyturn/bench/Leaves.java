@@ -2,8 +2,8 @@ package dev.keyturn.bench;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.keyturn.pki.CertificateIssuer;
-import dev.keyturn.pki.Identity;
+import dev.keyturn.pki.file.CertifiedKey;
+import dev.keyturn.pki.issue.InMemoryCa;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -12,15 +12,15 @@ import java.util.stream.IntStream;
 /** Distinct P-256 certificates from one CA. */
 final class Leaves {
     private final Instant now = Instant.now();
-    private final CertificateIssuer issuer =
-            new CertificateIssuer("Benchmark CA", now.minus(Duration.ofDays(900)), now.plus(Duration.ofDays(3000)));
+    private final InMemoryCa issuer =
+            new InMemoryCa("Benchmark CA", now.minus(Duration.ofDays(900)), now.plus(Duration.ofDays(3000)));
 
     String authority() {
         return issuer.identity().chainPem();
     }
 
     /** They end on 800 different days, the first in 40. */
-    List<Identity> issue(int count) {
+    List<CertifiedKey> issue(int count) {
         return IntStream.range(0, count)
                 .parallel()
                 .mapToObj(i -> issuer.issue(
@@ -31,7 +31,7 @@ final class Leaves {
                 .toList();
     }
 
-    static String pem(List<Identity> leaves) {
-        return leaves.stream().map(Identity::chainPem).collect(joining());
+    static String pem(List<CertifiedKey> leaves) {
+        return leaves.stream().map(CertifiedKey::chainPem).collect(joining());
     }
 }

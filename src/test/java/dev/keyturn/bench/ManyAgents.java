@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Secret;
+import dev.keyturn.demo.SimulatedCluster;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.RealConsul;
-import dev.keyturn.practice.SimulatedCluster;
-import dev.keyturn.rotation.BatchRequest;
-import dev.keyturn.rotation.Pace;
+import dev.keyturn.token.journal.Timeouts;
+import dev.keyturn.token.plan.BatchRequest;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -110,7 +110,7 @@ final class ManyAgents {
                     .filter(line -> line.endsWith(" drain"))
                     .count();
             assertThat(pauses).isEqualTo(shared ? 1 : 1 + agents / BatchRequest.USUAL_WAVE);
-            double trial = (double) Pace.STANDARD.drain().toSeconds() * pauses;
+            double trial = (double) Timeouts.STANDARD.drain().toSeconds() * pauses;
             return new Cost(
                     agents,
                     seconds - trial,

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.awaitility.Awaitility.await;
 
 import dev.keyturn.lab.Ports;
-import dev.keyturn.pki.Identity;
+import dev.keyturn.pki.file.CertifiedKey;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.time.Duration;
@@ -22,7 +22,7 @@ final class ManyPorts {
     static void measure(Bench bench) {
         Leaves leaves = new Leaves();
         String authority = bench.file("ca.pem", leaves.authority());
-        List<Identity> served = leaves.issue(PORTS);
+        List<CertifiedKey> served = leaves.issue(PORTS);
         List<String> targets = IntStream.range(0, PORTS)
                 .mapToObj(i -> "127.0.0.1:" + (FIRST + i))
                 .toList();

@@ -1,7 +1,7 @@
 package dev.keyturn.bench;
 
+import dev.keyturn.demo.SimulatedCluster;
 import dev.keyturn.lab.RealConsul;
-import dev.keyturn.practice.SimulatedCluster;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package dev.keyturn.bench;
 
+import dev.keyturn.demo.SimulatedCluster;
 import dev.keyturn.lab.Io;
-import dev.keyturn.practice.SimulatedCluster;
 import java.util.List;
 
 /** Has {@link BusyUser} work a window with 10,000 tokens and 50,000 certificates. */

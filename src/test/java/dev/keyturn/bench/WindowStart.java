@@ -3,7 +3,7 @@ package dev.keyturn.bench;
 import static java.util.stream.Collectors.joining;
 import static org.awaitility.Awaitility.await;
 
-import dev.keyturn.practice.SimulatedCluster;
+import dev.keyturn.demo.SimulatedCluster;
 import java.io.File;
 import java.time.Duration;
 import java.util.List;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.keyturn.base.Secret;
+import dev.keyturn.cli.common.Terminal;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.Simulation;

@@ -3,13 +3,15 @@ package dev.keyturn.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.keyturn.app.wiring.Wiring;
+import dev.keyturn.cli.common.ShutdownSignal;
+import dev.keyturn.cli.common.Terminal;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.Openssl;
 import dev.keyturn.lab.Ports;
 import dev.keyturn.lab.Shell;
 import dev.keyturn.lab.Simulation;
-import dev.keyturn.workspace.Wiring;
 import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.OutputStream;
@@ -135,7 +137,7 @@ class OversizedInputTest {
                 int status = new CommandRunner(
                                 Wiring.standard(environment),
                                 new Terminal(System.in, said, said, null),
-                                new Interruption(),
+                                new ShutdownSignal(),
                                 null)
                         .run(words.toArray(String[]::new));
                 System.out.println(command + " => exit " + status + " in "

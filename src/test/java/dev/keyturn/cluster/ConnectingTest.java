@@ -11,9 +11,9 @@ import dev.keyturn.lab.Ports;
 import dev.keyturn.lab.RawConsul;
 import dev.keyturn.lab.RealConsul;
 import dev.keyturn.lab.RealServers;
-import dev.keyturn.pki.CertificateIssuer;
-import dev.keyturn.pki.Certificates;
-import dev.keyturn.pki.Identity;
+import dev.keyturn.pki.file.Certificates;
+import dev.keyturn.pki.file.CertifiedKey;
+import dev.keyturn.pki.issue.InMemoryCa;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -178,7 +178,7 @@ class ConnectingTest {
             consul = strict;
             admin.file("token", strict.initialSecret);
             assertRefused(add(strict.url("s1")), "client-certificate-wanted", "consul tls cert create -cli");
-            Identity strange = new CertificateIssuer(
+            CertifiedKey strange = new InMemoryCa(
                             "strange", Instant.EPOCH, Instant.now().plusSeconds(999))
                     .issue("me", List.of(), Instant.EPOCH, Instant.now().plusSeconds(999));
             assertThat(add(
@@ -216,10 +216,10 @@ class ConnectingTest {
     @Test
     void anExpiredCertificateAnOfferedCaAndAclsOffAreEachNamed() {
         Instant now = Instant.now();
-        CertificateIssuer authority = new CertificateIssuer("Own CA", Instant.EPOCH, now.plusSeconds(9999));
+        InMemoryCa authority = new InMemoryCa("Own CA", Instant.EPOCH, now.plusSeconds(9999));
         String caPem = Certificates.toPem(List.of(authority.certificate()));
         Consumer<Instant> install = end -> {
-            Identity identity = authority.issue("s1", List.of("server.dc1.consul"), Instant.EPOCH, end);
+            CertifiedKey identity = authority.issue("s1", List.of("server.dc1.consul"), Instant.EPOCH, end);
             admin.file("s1.pem", identity.chainPem() + caPem);
             admin.file("s1.key", identity.keyPem().reveal());
         };

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Ports;
-import dev.keyturn.pki.Cert;
-import dev.keyturn.pki.Profile;
+import dev.keyturn.pki.issue.CertificateProfile;
+import dev.keyturn.pki.x509.Cert;
 import java.util.List;
 import mockwebserver3.MockResponse;
 import org.junit.jupiter.api.Order;
@@ -137,7 +137,8 @@ class CurrentJoinTest {
 
     @Test
     void aCopiedSubjectStillTellsItsOrganizationToANodeThatAsksOnlyForThat() {
-        Profile profile = NodeIdentity.UNKNOWN.profile(List.of("new.example"), node.certificates("node.pem"));
+        CertificateProfile profile =
+                NodeIdentity.UNKNOWN.profile(List.of("new.example"), node.certificates("node.pem"));
 
         assertThat(List.of(profile.organization(), profile.commonName())).containsExactly("Cockroach", "node");
     }

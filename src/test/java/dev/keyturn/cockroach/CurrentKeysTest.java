@@ -58,16 +58,16 @@ class CurrentKeysTest {
     void theVariableLiftsTheRuleWhenTheNodeReportsIt() {
         run(Map.of(), "start", "--listen-addr=" + node.sqlAddress());
         node.shell.sh("chmod 644 certs/node.key");
-        node.environment.add(KeyRule.VARIABLE + "=false");
+        node.environment.add(KeyPermissionRule.VARIABLE + "=false");
         assertRefused();
 
-        node.environment.set(0, KeyRule.VARIABLE + "=true");
+        node.environment.set(0, KeyPermissionRule.VARIABLE + "=true");
         assertLoads("warning key-exposed");
     }
 
     @Test
     void theVariableLiftsTheRuleWhenTheProcessHasIt() {
-        run(Map.of(KeyRule.VARIABLE, "1"), "start", "--listen-addr=" + node.sqlAddress());
+        run(Map.of(KeyPermissionRule.VARIABLE, "1"), "start", "--listen-addr=" + node.sqlAddress());
         node.shell.sh("chmod 644 certs/node.key");
 
         assertLoads("warning key-exposed");
@@ -75,7 +75,7 @@ class CurrentKeysTest {
 
     @Test
     void aTenantsSqlServerIsNotTakenForTheNode() {
-        run(Map.of(KeyRule.VARIABLE, "1"), "mt", "start-sql", "--kv-addrs=" + node.sqlAddress());
+        run(Map.of(KeyPermissionRule.VARIABLE, "1"), "mt", "start-sql", "--kv-addrs=" + node.sqlAddress());
         run(Map.of(), "start");
         node.shell.sh("chmod 644 certs/node.key");
 
@@ -84,9 +84,10 @@ class CurrentKeysTest {
 
     @Test
     void withoutTheServersGroupRootsKeyIsNeitherPassedNorRefused() {
-        assertThat(new KeyRule("v24.3.0", false, "").on("rw-r-----", true, "0")).isEqualTo(KeyRule.Verdict.UNKNOWN);
-        assertThat(new KeyRule("v24.3.0", false, "").on("rw-r-----", false, "0"))
-                .isEqualTo(KeyRule.Verdict.REFUSES);
+        assertThat(new KeyPermissionRule("v24.3.0", false, "").on("rw-r-----", true, "0"))
+                .isEqualTo(KeyPermissionRule.Verdict.UNKNOWN);
+        assertThat(new KeyPermissionRule("v24.3.0", false, "").on("rw-r-----", false, "0"))
+                .isEqualTo(KeyPermissionRule.Verdict.REFUSES);
     }
 
     @Test

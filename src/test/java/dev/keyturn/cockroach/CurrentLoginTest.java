@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Secret;
-import dev.keyturn.cluster.CockroachForm;
-import dev.keyturn.cluster.SavedCockroach;
+import dev.keyturn.cluster.saved.CockroachForm;
+import dev.keyturn.cluster.saved.SavedCockroach;
 import dev.keyturn.lab.Admin;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;

@@ -8,10 +8,10 @@ import dev.keyturn.base.Secret;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.Openssl;
-import dev.keyturn.net.OwnCertificate;
-import dev.keyturn.pki.Cert;
-import dev.keyturn.pki.Certificates;
-import dev.keyturn.pki.Identity;
+import dev.keyturn.net.tls.IdentityKeyManager;
+import dev.keyturn.pki.file.Certificates;
+import dev.keyturn.pki.file.CertifiedKey;
+import dev.keyturn.pki.x509.Cert;
 import java.io.IOException;
 import java.lang.reflect.Proxy;
 import java.net.InetAddress;
@@ -310,7 +310,7 @@ final class CurrentNode implements BeforeEachCallback, AfterEachCallback {
                 loader,
                 new Class<?>[] {X509KeyManager.class},
                 (proxy, method, arguments) -> method.invoke(
-                        new OwnCertificate(new Identity(
+                        new IdentityKeyManager(new CertifiedKey(
                                 Io.read(admin.path("loaded/node.crt")),
                                 Secret.of(Io.read(admin.path("loaded/node.key"))))),
                         arguments));

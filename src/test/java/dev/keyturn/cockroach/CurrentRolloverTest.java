@@ -8,7 +8,7 @@ import dev.keyturn.lab.Crash;
 import dev.keyturn.lab.Openssl;
 import dev.keyturn.lab.Ports;
 import dev.keyturn.lab.Tripwire;
-import dev.keyturn.pki.Cert;
+import dev.keyturn.pki.x509.Cert;
 import java.time.Duration;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Order;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Certs;
 import dev.keyturn.lab.Openssl;
-import dev.keyturn.pki.Cert;
+import dev.keyturn.pki.x509.Cert;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

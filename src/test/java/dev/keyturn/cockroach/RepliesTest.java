@@ -57,7 +57,7 @@ class RepliesTest {
             @ForAll @IntRange(min = 1) int seconds, @ForAll String noise, @ForAll boolean scientific) {
         String value = scientific ? String.format(Locale.ROOT, "%.9e", (double) seconds) : Integer.toString(seconds);
 
-        Gauges gauges = Gauges.parse("# " + noise
+        NodeMetrics gauges = NodeMetrics.parse("# " + noise
                 + "\nsecurity_certificate_expiration_ui 0.0\nsecurity_certificate_expiration_node{node_id=\"1\"} "
                 + value + "\r\nnode_id 1.2.3\n");
 
@@ -75,7 +75,7 @@ class RepliesTest {
         String system = lines.formatted("system", 3);
         String app = lines.formatted("app", 9) + "security_certificate_expiration_ui{tenant=\"app\"} 9\n";
 
-        Gauges gauges = Gauges.parse((systemFirst ? system + app : app + system)
+        NodeMetrics gauges = NodeMetrics.parse((systemFirst ? system + app : app + system)
                 + "security_certificate_expiration_ui{tenant=\"system\"} 0\n");
 
         assertThat(gauges.nodeId()).isEqualTo(3);
@@ -110,9 +110,11 @@ class RepliesTest {
                 "{\"type\": %d, \"fields\": [{\"subject\": \"CommonName=Example, Inc. CA, Organization=Example,Labs\"}]}";
         ObjectMapper json = new ObjectMapper();
 
-        assertThat(Loaded.of(json.readTree(file.formatted(0))).orElseThrow().descriptions())
-                .extracting(Loaded.Described::commonName)
+        assertThat(LoadedCertFile.of(json.readTree(file.formatted(0)))
+                        .orElseThrow()
+                        .descriptions())
+                .extracting(LoadedCertFile.Described::commonName)
                 .containsExactly("Example, Inc. CA");
-        assertThat(Loaded.of(json.readTree(file.formatted(6)))).isEmpty();
+        assertThat(LoadedCertFile.of(json.readTree(file.formatted(6)))).isEmpty();
     }
 }

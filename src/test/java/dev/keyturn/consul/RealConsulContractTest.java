@@ -1,8 +1,9 @@
 package dev.keyturn.consul;
 
 import dev.keyturn.base.Secret;
-import dev.keyturn.cluster.ClusterForm;
-import dev.keyturn.cluster.SavedCluster;
+import dev.keyturn.cluster.saved.ConsulForm;
+import dev.keyturn.cluster.saved.SavedConsul;
+import dev.keyturn.consul.acl.ConsulContract;
 import dev.keyturn.lab.ConsulLab;
 import dev.keyturn.lab.RealConsul;
 import dev.keyturn.lab.RealServers;
@@ -22,9 +23,9 @@ class RealConsulContractTest extends ConsulContract {
     }
 
     @Override
-    SavedCluster saved() {
+    public SavedConsul saved() {
         RealConsul consul = RealConsul.shared();
-        return new ClusterForm("real")
+        return new ConsulForm("real")
                 .addresses(consul.url("s1"))
                 .caPath(consul.caFile())
                 .token(Secret.of(consul.initialSecret))
@@ -32,7 +33,7 @@ class RealConsulContractTest extends ConsulContract {
     }
 
     @Override
-    ConsulLab lab() {
+    public ConsulLab lab() {
         return RealConsul.shared();
     }
 }

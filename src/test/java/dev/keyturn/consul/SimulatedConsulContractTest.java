@@ -1,6 +1,7 @@
 package dev.keyturn.consul;
 
-import dev.keyturn.cluster.SavedCluster;
+import dev.keyturn.cluster.saved.SavedConsul;
+import dev.keyturn.consul.acl.ConsulContract;
 import dev.keyturn.lab.ConsulLab;
 import dev.keyturn.lab.Simulation;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -10,12 +11,12 @@ class SimulatedConsulContractTest extends ConsulContract {
     final Simulation simulation = new Simulation();
 
     @Override
-    SavedCluster saved() {
+    public SavedConsul saved() {
         return simulation.saved();
     }
 
     @Override
-    ConsulLab lab() {
+    public ConsulLab lab() {
         return simulation;
     }
 }

@@ -9,24 +9,24 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.keyturn.Main;
+import dev.keyturn.app.Workspace;
+import dev.keyturn.app.wiring.LogFile;
+import dev.keyturn.app.wiring.Wiring;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.Secret;
 import dev.keyturn.base.Ticker;
 import dev.keyturn.base.WriteObserver;
 import dev.keyturn.cli.CommandRunner;
-import dev.keyturn.cli.Interruption;
-import dev.keyturn.cli.Terminal;
-import dev.keyturn.cli.WindowLauncher;
-import dev.keyturn.engine.Procedure;
-import dev.keyturn.preferences.Preferences;
-import dev.keyturn.preferences.PreferencesException;
-import dev.keyturn.preferences.StateFolder;
-import dev.keyturn.preferences.WorkFactor;
-import dev.keyturn.rotation.Pace;
-import dev.keyturn.workspace.LogFile;
-import dev.keyturn.workspace.Wiring;
-import dev.keyturn.workspace.Workspace;
+import dev.keyturn.cli.common.ShutdownSignal;
+import dev.keyturn.cli.common.Terminal;
+import dev.keyturn.cli.common.WindowLauncher;
+import dev.keyturn.procedure.Procedure;
+import dev.keyturn.store.Preferences;
+import dev.keyturn.store.file.PreferencesException;
+import dev.keyturn.store.file.StateFolder;
+import dev.keyturn.store.file.WorkFactor;
+import dev.keyturn.token.journal.Timeouts;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.File;
@@ -53,7 +53,7 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 public final class Admin implements BeforeEachCallback, AfterEachCallback {
     public static final Secret PASSPHRASE = Secret.of("correct horse battery staple");
     public static final WorkFactor CHEAP = new WorkFactor(64, 1, 1);
-    public static final Pace QUICK = new Pace(
+    public static final Timeouts QUICK = new Timeouts(
             Duration.ofMillis(200),
             Duration.ofSeconds(1),
             Duration.ofSeconds(12),
@@ -64,7 +64,7 @@ public final class Admin implements BeforeEachCallback, AfterEachCallback {
     public final Map<String, String> environment = new HashMap<>();
     public WriteObserver writes = WriteObserver.logging();
     public List<Procedure<?, ?>> procedures = List.of();
-    public Pace pace = QUICK;
+    public Timeouts pace = QUICK;
     public Ticker ticker = Ticker.SYSTEM;
     public Terminal.Prompt prompt;
     public String input = "";
@@ -149,8 +149,8 @@ public final class Admin implements BeforeEachCallback, AfterEachCallback {
     }
 
     /** The quick pace, for a test that waits out the time which an agent has to sync. */
-    public static Pace withProof(Duration proof) {
-        return new Pace(QUICK.drain(), QUICK.listening(), proof, QUICK.patience(), QUICK.command());
+    public static Timeouts withProof(Duration proof) {
+        return new Timeouts(QUICK.drain(), QUICK.listening(), proof, QUICK.patience(), QUICK.command());
     }
 
     public StateFolder state() {
@@ -229,7 +229,7 @@ public final class Admin implements BeforeEachCallback, AfterEachCallback {
     public final class Running {
         private final ByteArrayOutputStream out = new ByteArrayOutputStream();
         private final ByteArrayOutputStream err = new ByteArrayOutputStream();
-        private final Interruption interruption = new Interruption();
+        private final ShutdownSignal interruption = new ShutdownSignal();
         private final CompletableFuture<Result> result = new CompletableFuture<>();
         private final String[] arguments;
         private final CommandRunner cli;

@@ -1,7 +1,7 @@
 package dev.keyturn.lab;
 
 import dev.keyturn.base.Secret;
-import dev.keyturn.cli.Terminal;
+import dev.keyturn.cli.common.Terminal;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;

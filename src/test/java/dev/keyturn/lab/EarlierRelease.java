@@ -3,6 +3,7 @@ package dev.keyturn.lab;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Assumptions;
 
 /** The last release that wrote format 1. It is built from the repository's history, once, into the user's cache. */
 public final class EarlierRelease {
@@ -17,7 +18,8 @@ public final class EarlierRelease {
                             .start()
                             .waitFor())
                     != 0) {
-                throw Programs.unavailable("the repository's history lacks commit " + COMMIT);
+                // A source archive or a shallow clone has no history to build it from.
+                Assumptions.abort("the repository's history lacks commit " + COMMIT);
             }
             Path work = Io.get(() -> Files.createTempDirectory(Files.createDirectories(Programs.CACHE), "build"));
             new Shell(Path.of(".")).run("""

@@ -4,17 +4,17 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.keyturn.authority.Authorities;
 import dev.keyturn.base.Secret;
-import dev.keyturn.cluster.SavedClusters;
-import dev.keyturn.cluster.SavedCockroaches;
-import dev.keyturn.enrollment.JoinRecords;
-import dev.keyturn.inventory.WatchList;
-import dev.keyturn.preferences.Preferences;
-import dev.keyturn.preferences.Section;
-import dev.keyturn.renewal.CertRotations;
-import dev.keyturn.rotation.RotationRecords;
-import dev.keyturn.tokens.Adoptions;
+import dev.keyturn.cert.authority.Authorities;
+import dev.keyturn.cert.inventory.source.WatchList;
+import dev.keyturn.cert.renewal.CertRotations;
+import dev.keyturn.cluster.saved.CockroachSection;
+import dev.keyturn.cluster.saved.ConsulSection;
+import dev.keyturn.join.token.JoinRecords;
+import dev.keyturn.store.Preferences;
+import dev.keyturn.store.Section;
+import dev.keyturn.token.inventory.OwnTokenRecords;
+import dev.keyturn.token.journal.RotationRecords;
 import java.io.File;
 import java.io.IOException;
 import java.lang.reflect.RecordComponent;
@@ -49,12 +49,12 @@ final class KnownSecrets {
     private static final Pattern UNREAD = Pattern.compile(".*\\.log|preferences\\.(db|keyturn\\.spare)");
 
     private static final List<Section<?>> SECTIONS = List.of(
-            SavedClusters.SECTION,
-            SavedCockroaches.SECTION,
+            ConsulSection.SECTION,
+            CockroachSection.SECTION,
             Authorities.SECTION,
             JoinRecords.SECTION,
             WatchList.SECTION,
-            Adoptions.SECTION);
+            OwnTokenRecords.SECTION);
 
     private final Set<String> secrets = ConcurrentHashMap.newKeySet();
     private final Set<String> filesRead = new HashSet<>();

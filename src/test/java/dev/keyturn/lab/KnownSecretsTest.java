@@ -2,9 +2,9 @@ package dev.keyturn.lab;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.keyturn.enrollment.JoinToken;
+import dev.keyturn.join.token.JoinToken;
 import dev.keyturn.net.Endpoint;
-import dev.keyturn.pki.CertificateIssuer;
+import dev.keyturn.pki.issue.InMemoryCa;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -44,7 +44,7 @@ class KnownSecretsTest {
 
     @Test
     void aKeyThatIsNotKnown() {
-        assertNoticed(new CertificateIssuer("CA", Instant.EPOCH, Instant.now())
+        assertNoticed(new InMemoryCa("CA", Instant.EPOCH, Instant.now())
                 .identity()
                 .keyPem()
                 .reveal());

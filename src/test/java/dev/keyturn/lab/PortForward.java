@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.keyturn.base.Threads;
 import dev.keyturn.net.Endpoint;
-import dev.keyturn.pki.Identity;
+import dev.keyturn.pki.file.CertifiedKey;
 import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
 import java.io.IOException;
@@ -36,7 +36,7 @@ public final class PortForward implements AutoCloseable {
     }
 
     /** Ends TLS with an agent's own key, and so hears all that the agent is told. */
-    public static PortForward tap(String from, String to, Identity agent, X509Certificate authority) {
+    public static PortForward tap(String from, String to, CertifiedKey agent, X509Certificate authority) {
         SSLContext tls = Io.get(() -> RawConsul.tls(List.of(authority), agent));
         return new PortForward(from, to, tls.getServerSocketFactory(), tls.getSocketFactory());
     }

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.keyturn.net.OwnCertificate;
-import dev.keyturn.pki.Identity;
+import dev.keyturn.net.tls.IdentityKeyManager;
+import dev.keyturn.pki.file.CertifiedKey;
 import java.security.KeyStore;
 import java.security.cert.X509Certificate;
 import java.util.Base64;
@@ -44,7 +44,7 @@ public final class RawConsul {
     /** A token that a test made. */
     public record Token(String accessor, String secret) {}
 
-    public RawConsul(String base, List<X509Certificate> authorities, Identity identity, String token) {
+    public RawConsul(String base, List<X509Certificate> authorities, CertifiedKey identity, String token) {
         this(client(authorities, identity), base, token, secret -> {});
     }
 
@@ -194,9 +194,10 @@ public final class RawConsul {
                 .toList();
     }
 
-    static SSLContext tls(List<X509Certificate> authorities, Identity identity) throws Exception {
+    static SSLContext tls(List<X509Certificate> authorities, CertifiedKey identity) throws Exception {
         SSLContext context = SSLContext.getInstance("TLS");
-        context.init(new KeyManager[] {new OwnCertificate(identity)}, new TrustManager[] {trusting(authorities)}, null);
+        context.init(
+                new KeyManager[] {new IdentityKeyManager(identity)}, new TrustManager[] {trusting(authorities)}, null);
         return context;
     }
 
@@ -212,7 +213,7 @@ public final class RawConsul {
     }
 
     /** Client agents' certificates name their role and not their address. */
-    private static OkHttpClient client(List<X509Certificate> authorities, Identity identity) {
+    private static OkHttpClient client(List<X509Certificate> authorities, CertifiedKey identity) {
         return Io.get(() -> new OkHttpClient.Builder()
                 .proxy(java.net.Proxy.NO_PROXY)
                 .sslSocketFactory(tls(authorities, identity).getSocketFactory(), trusting(authorities))

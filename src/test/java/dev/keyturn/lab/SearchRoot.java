@@ -1,6 +1,6 @@
 package dev.keyturn.lab;
 
-import dev.keyturn.hosts.Hosts;
+import dev.keyturn.host.Hosts;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;

@@ -2,9 +2,9 @@ package dev.keyturn.lab;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.keyturn.base.Secret;
-import dev.keyturn.cluster.SavedCluster;
-import dev.keyturn.practice.SimulatedCall;
-import dev.keyturn.practice.SimulatedCluster;
+import dev.keyturn.cluster.saved.SavedConsul;
+import dev.keyturn.demo.SimulatedCall;
+import dev.keyturn.demo.SimulatedCluster;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -103,7 +103,7 @@ public final class Simulation implements ConsulLab, AfterEachCallback {
         action.run();
     }
 
-    public SavedCluster saved() {
+    public SavedConsul saved() {
         return cluster.describe("simulated", cluster.management());
     }
 

@@ -3,8 +3,8 @@ package dev.keyturn.lab;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.keyturn.base.InputFiles;
-import dev.keyturn.net.OwnCertificate;
-import dev.keyturn.pki.Identity;
+import dev.keyturn.net.tls.IdentityKeyManager;
+import dev.keyturn.pki.file.CertifiedKey;
 import java.io.ByteArrayInputStream;
 import java.net.InetAddress;
 import java.net.Socket;
@@ -61,7 +61,9 @@ public record Tls(String host, int port, boolean consulRpc) {
     /** Whether each side accepts the other. On TLS 1.2 a refusal comes within the handshake. */
     public boolean accepts(Path caFile, Path certificate, Path key) {
         try {
-            shake(new KeyManager[] {new OwnCertificate(identity(certificate, key))}, RawConsul.trusting(read(caFile)));
+            shake(
+                    new KeyManager[] {new IdentityKeyManager(identity(certificate, key))},
+                    RawConsul.trusting(read(caFile)));
             return true;
         } catch (SSLException | SocketException e) {
             return false;
@@ -78,8 +80,8 @@ public record Tls(String host, int port, boolean consulRpc) {
                 .toList();
     }
 
-    public static Identity identity(Path certificate, Path key) {
-        return Identity.read(
+    public static CertifiedKey identity(Path certificate, Path key) {
+        return CertifiedKey.read(
                 InputFiles.read(certificate), certificate.toString(), InputFiles.read(key), key.toString(), List.of());
     }
 

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.Threads;
-import dev.keyturn.pki.Identity;
+import dev.keyturn.pki.file.CertifiedKey;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -31,7 +31,7 @@ public final class TlsPort implements AutoCloseable {
 
     private final AtomicInteger received = new AtomicInteger();
 
-    public TlsPort(Identity identity, String protocol, boolean demandsCertificate) {
+    public TlsPort(CertifiedKey identity, String protocol, boolean demandsCertificate) {
         this(
                 name -> identity,
                 protocol,
@@ -41,7 +41,7 @@ public final class TlsPort implements AutoCloseable {
 
     /** The name is empty where none was sent. */
     public TlsPort(
-            Function<String, Identity> identities,
+            Function<String, CertifiedKey> identities,
             String protocol,
             boolean demandsCertificate,
             InetSocketAddress address) {
@@ -89,11 +89,11 @@ public final class TlsPort implements AutoCloseable {
     }
 
     private static final class ByName extends X509ExtendedKeyManager {
-        private final Function<String, Identity> identities;
+        private final Function<String, CertifiedKey> identities;
         private final Map<String, X509Certificate[]> chains = new ConcurrentHashMap<>();
         private final Map<String, PrivateKey> keys = new ConcurrentHashMap<>();
 
-        ByName(Function<String, Identity> identities) {
+        ByName(Function<String, CertifiedKey> identities) {
             this.identities = identities;
         }
 

@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.Openssl;
+import dev.keyturn.pki.file.Certificates;
+import dev.keyturn.pki.path.PathBuilder;
+import dev.keyturn.pki.x509.Cert;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -61,14 +64,14 @@ class DamagedLimitsTest {
         damaged[place % damaged.length] = value;
 
         Cert.parse(damaged).ifPresent(ca -> {
-            Chains chains = chains(ca);
+            PathBuilder chains = chains(ca);
             chains.of(ca);
             assertThat(!chains.of(leaf).trusted() || chains.byStandard(leaf).trusted())
                     .isTrue();
         });
     }
 
-    private Chains chains(Cert ca) {
-        return new Chains(List.of(), List.of(ca), now.plus(Duration.ofDays(1)));
+    private PathBuilder chains(Cert ca) {
+        return new PathBuilder(List.of(), List.of(ca), now.plus(Duration.ofDays(1)));
     }
 }

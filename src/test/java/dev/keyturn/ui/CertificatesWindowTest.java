@@ -6,27 +6,27 @@ import static org.awaitility.Awaitility.await;
 
 import com.sun.javafx.scene.input.DragboardHelper;
 import com.sun.javafx.tk.Toolkit;
+import dev.keyturn.app.Workspace;
 import dev.keyturn.base.Secret;
 import dev.keyturn.base.WriteObserver;
-import dev.keyturn.cluster.SavedCockroach;
-import dev.keyturn.inventory.Item;
-import dev.keyturn.inventory.LastScans;
-import dev.keyturn.inventory.Scan;
-import dev.keyturn.inventory.Sighting;
-import dev.keyturn.inventory.Target;
+import dev.keyturn.cert.inventory.InventoryItem;
+import dev.keyturn.cert.inventory.LastScans;
+import dev.keyturn.cert.inventory.ScanResult;
+import dev.keyturn.cert.inventory.Sighting;
+import dev.keyturn.cert.inventory.source.ScanTarget;
+import dev.keyturn.cluster.saved.SavedCockroach;
+import dev.keyturn.demo.Demo;
+import dev.keyturn.demo.SimulatedCluster;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.Openssl;
 import dev.keyturn.lab.RealCockroach;
 import dev.keyturn.lab.RealServers;
-import dev.keyturn.pki.Cert;
-import dev.keyturn.pki.CertificateIssuer;
-import dev.keyturn.pki.Certificates;
-import dev.keyturn.practice.Demo;
-import dev.keyturn.practice.SimulatedCluster;
-import dev.keyturn.preferences.Preferences;
-import dev.keyturn.ui.common.Session;
-import dev.keyturn.workspace.Workspace;
+import dev.keyturn.pki.file.Certificates;
+import dev.keyturn.pki.issue.InMemoryCa;
+import dev.keyturn.pki.x509.Cert;
+import dev.keyturn.store.Preferences;
+import dev.keyturn.ui.session.Session;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -68,8 +68,8 @@ class CertificatesWindowTest {
     @Order(2)
     final WindowDriver window = new WindowDriver();
 
-    private final CertificateIssuer root = new CertificateIssuer("Acme Root", days(-900), days(2700));
-    private final CertificateIssuer issuing = root.intermediate("Acme Issuing", days(-300), days(60));
+    private final InMemoryCa root = new InMemoryCa("Acme Root", days(-900), days(2700));
+    private final InMemoryCa issuing = root.intermediate("Acme Issuing", days(-300), days(60));
 
     @BeforeEach
     void trustTheRoot() {
@@ -215,10 +215,10 @@ class CertificatesWindowTest {
     void aKeptScanOfFiftyThousandShowsAtOnceAndStaysFluid() throws IOException {
         try (ServerSocket silent = new ServerSocket(0, 5, InetAddress.getLoopbackAddress())) {
             admin.run("cert", "watch", "127.0.0.1:" + silent.getLocalPort()).exits(0);
-            List<Item> items = IntStream.range(0, 50_000)
-                    .mapToObj(i -> new Item(
+            List<InventoryItem> items = IntStream.range(0, 50_000)
+                    .mapToObj(i -> new InventoryItem(
                             "r" + i,
-                            Item.Kind.REPORTED,
+                            InventoryItem.Kind.REPORTED,
                             "bar " + i,
                             null,
                             "CA " + i % 9,
@@ -229,8 +229,8 @@ class CertificatesWindowTest {
                             List.of(new Sighting("", "", Sighting.How.LOADED, "node-" + i % 500)),
                             List.of()))
                     .toList();
-            Scan kept =
-                    new Scan("", now.minus(Duration.ofMinutes(190)), items, List.of(), List.of(), List.of(), List.of());
+            ScanResult kept = new ScanResult(
+                    "", now.minus(Duration.ofMinutes(190)), items, List.of(), List.of(), List.of(), List.of());
             Preferences.open(admin.state(), Admin.PASSPHRASE, Admin.CHEAP, WriteObserver.logging())
                     .change(LastScans.FILE, last -> last.with(List.of(kept)));
             window.open(admin.wiring());
@@ -266,7 +266,7 @@ class CertificatesWindowTest {
         try (Demo demo = new Demo()) {
             Workspace workspace = admin.workspace();
             workspace.clusters().add(demo.saved(), false);
-            workspace.expiries().watch(List.of(new Target.Place(demo.certificateFile())), List.of());
+            workspace.expiries().watch(List.of(new ScanTarget.Place(demo.certificateFile())), List.of());
             Session.Snapshot snapshot = Session.Snapshot.of(workspace);
             window.open(admin.wiring(), main -> main.showDemo(snapshot, Secret.of("demo")));
             window.awaitText("Scanned just now.");
@@ -396,7 +396,7 @@ class CertificatesWindowTest {
         return Certificates.toPem(List.of(root.certificate(), issuing.certificate()));
     }
 
-    private String leaf(CertificateIssuer issuer, String name, int days) {
+    private String leaf(InMemoryCa issuer, String name, int days) {
         return Certificates.toPem(
                 issuer.issue(name, List.of(name), days(-20), days(days)).chain().subList(0, 1));
     }

@@ -2,10 +2,10 @@ package dev.keyturn.ui;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.keyturn.demo.SimulatedCall;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.RealConsul;
 import dev.keyturn.lab.Simulation;
-import dev.keyturn.practice.SimulatedCall;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;

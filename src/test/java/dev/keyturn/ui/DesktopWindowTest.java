@@ -3,11 +3,11 @@ package dev.keyturn.ui;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.keyturn.cert.renewal.CertRotation;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.RawConsul;
 import dev.keyturn.lab.Simulation;
-import dev.keyturn.renewal.CertRotation;
 import dev.keyturn.ui.common.Texts;
 import java.time.Duration;
 import java.util.Optional;

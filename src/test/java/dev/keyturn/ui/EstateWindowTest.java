@@ -7,7 +7,7 @@ import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.OnSharedConsul;
 import dev.keyturn.lab.RawConsul;
-import dev.keyturn.tokens.TokenNotes;
+import dev.keyturn.token.inventory.TokenNotes;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;

@@ -3,12 +3,12 @@ package dev.keyturn.ui;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.keyturn.app.Workspace;
 import dev.keyturn.base.Secret;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.Simulation;
 import dev.keyturn.ui.common.SecretClipboard;
-import dev.keyturn.workspace.Workspace;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Objects;

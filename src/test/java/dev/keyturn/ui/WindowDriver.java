@@ -4,10 +4,10 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.keyturn.app.wiring.Wiring;
 import dev.keyturn.base.Deadline;
 import dev.keyturn.lab.Io;
 import dev.keyturn.ui.common.Views;
-import dev.keyturn.workspace.Wiring;
 import java.awt.image.BufferedImage;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;

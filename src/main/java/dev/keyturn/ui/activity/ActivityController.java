@@ -2,14 +2,14 @@ package dev.keyturn.ui.activity;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.keyturn.activity.Activity;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.procedure.Activity;
-import dev.keyturn.ui.common.Desk;
 import dev.keyturn.ui.common.Placeholder;
 import dev.keyturn.ui.common.RowMenu;
-import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.session.Session;
+import dev.keyturn.ui.session.ViewContext;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -28,7 +28,7 @@ import org.kordamp.ikonli.javafx.FontIcon;
 
 /** Shows what this workstation did, and when. */
 public final class ActivityController {
-    private final Desk desk;
+    private final ViewContext desk;
     private final Session session;
     private final Parent root;
 
@@ -41,7 +41,7 @@ public final class ActivityController {
     @FXML
     private Placeholder state;
 
-    public ActivityController(Desk desk) {
+    public ActivityController(ViewContext desk) {
         this.desk = desk;
         this.session = desk.session();
         this.root = Views.load(this, "activity.fxml");

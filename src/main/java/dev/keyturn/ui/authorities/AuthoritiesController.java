@@ -2,13 +2,11 @@ package dev.keyturn.ui.authorities;
 
 import atlantafx.base.theme.Styles;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.inventory.AuthorityTree;
-import dev.keyturn.inventory.Inventory;
-import dev.keyturn.inventory.Item;
-import dev.keyturn.inventory.ItemFilter;
-import dev.keyturn.ui.common.ClusterCa;
-import dev.keyturn.ui.common.Desk;
-import dev.keyturn.ui.common.Job;
+import dev.keyturn.cert.inventory.Inventory;
+import dev.keyturn.cert.inventory.InventoryItem;
+import dev.keyturn.cert.inventory.view.AuthorityTree;
+import dev.keyturn.cert.inventory.view.ItemFilter;
+import dev.keyturn.ui.common.BackgroundTask;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Placeholder;
 import dev.keyturn.ui.common.RowMenu;
@@ -19,6 +17,8 @@ import dev.keyturn.ui.inventory.InventoryModel;
 import dev.keyturn.ui.inventory.ItemDetails;
 import dev.keyturn.ui.inventory.ItemTexts;
 import dev.keyturn.ui.inventory.ScanHeader;
+import dev.keyturn.ui.session.ClusterCa;
+import dev.keyturn.ui.session.ViewContext;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -47,11 +47,11 @@ import org.kordamp.ikonli.javafx.FontIcon;
 public final class AuthoritiesController {
     private static final int MOST_EXPANDED = 200;
 
-    private final Desk desk;
+    private final ViewContext desk;
     private final InventoryModel model;
-    private final Job growing = new Job();
+    private final BackgroundTask growing = new BackgroundTask();
     private final Region root;
-    private @Nullable Item pinned;
+    private @Nullable InventoryItem pinned;
 
     @FXML
     private TextField certificateSearch;
@@ -95,7 +95,7 @@ public final class AuthoritiesController {
     @FXML
     private Placeholder state;
 
-    public AuthoritiesController(Desk desk, InventoryModel model) {
+    public AuthoritiesController(ViewContext desk, InventoryModel model) {
         this.desk = desk;
         this.model = model;
         this.root = Views.load(this, "authorities.fxml");
@@ -165,7 +165,7 @@ public final class AuthoritiesController {
         trust.show(inventory, words);
         growing.start(
                 () -> {
-                    Predicate<Item> matches = ItemFilter.containing(words);
+                    Predicate<InventoryItem> matches = ItemFilter.containing(words);
                     return branch(new AuthorityTree(
                             "",
                             null,
@@ -175,7 +175,7 @@ public final class AuthoritiesController {
                                     .toList()));
                 },
                 top -> {
-                    Optional<String> before = selected().map(Item::id);
+                    Optional<String> before = selected().map(InventoryItem::id);
                     top.setExpanded(true);
                     top.getChildren().forEach(authority -> authority.setExpanded(true));
                     tree.setRoot(top);
@@ -206,7 +206,7 @@ public final class AuthoritiesController {
         }
     }
 
-    private Optional<Item> selected() {
+    private Optional<InventoryItem> selected() {
         return Optional.ofNullable(tree.getSelectionModel().getSelectedItem())
                 .map(TreeItem::getValue)
                 .map(AuthorityTree::item);
@@ -214,7 +214,7 @@ public final class AuthoritiesController {
 
     /** Returns the CA of what is selected in the tree or, with nothing selected there, that of the sidebar's cluster. */
     private Optional<ClusterCa> meant() {
-        Optional<Item> item = selected().filter(each -> treeMode.isSelected());
+        Optional<InventoryItem> item = selected().filter(each -> treeMode.isSelected());
         return item.isPresent()
                 ? ClusterCa.of(item.get(), model.inventory.get(), desk.session())
                 : Optional.ofNullable(desk.session().cluster.get())
@@ -232,25 +232,25 @@ public final class AuthoritiesController {
         showComparing();
     }
 
-    private Node[] actionsFor(Item item) {
+    private Node[] actionsFor(InventoryItem item) {
         return item.hasCertificate()
                 ? new Node[] {Views.button(Texts.get("compare.start"), () -> pin(item), "row-action")}
                 : new Node[0];
     }
 
-    private void pin(@Nullable Item item) {
+    private void pin(@Nullable InventoryItem item) {
         pinned = item;
         showComparing();
         tree.requestFocus();
     }
 
     private void showComparing() {
-        Item first = pinned;
+        InventoryItem first = pinned;
         if (first == null) {
             comparing.clear();
             return;
         }
-        Optional<Item> second =
+        Optional<InventoryItem> second =
                 selected().filter(item -> item.hasCertificate() && !item.id().equals(first.id()));
         Button compare = Views.button(
                 Texts.get("compare.action"),
@@ -266,7 +266,7 @@ public final class AuthoritiesController {
     }
 
     private Region row(AuthorityTree branch) {
-        Item item = branch.item();
+        InventoryItem item = branch.item();
         Label name = Views.label(
                 branch.name().isEmpty() ? Texts.get("authorities.unknown") : PlainText.line(branch.name()), "entry");
         name.setGraphic(new FontIcon(item == null ? Feather.HELP_CIRCLE : ItemTexts.icon(item)));
@@ -274,7 +274,7 @@ public final class AuthoritiesController {
         Label note = Views.growing(Views.label(
                 !branch.signed().isEmpty()
                         ? Texts.get("authorities.signed", branch.signed().size())
-                        : item == null || item.kind() == Item.Kind.AUTHORITY ? "" : ItemTexts.where(item),
+                        : item == null || item.kind() == InventoryItem.Kind.AUTHORITY ? "" : ItemTexts.where(item),
                 "muted"));
         note.setMinWidth(0);
         note.visibleProperty().bind(note.widthProperty().greaterThan(40));
@@ -305,7 +305,7 @@ public final class AuthoritiesController {
     }
 
     private static Optional<TreeItem<AuthorityTree>> find(TreeItem<AuthorityTree> branch, String id) {
-        Item item = branch.getValue().item();
+        InventoryItem item = branch.getValue().item();
         return item != null && item.id().equals(id)
                 ? Optional.of(branch)
                 : branch.getChildren().stream()

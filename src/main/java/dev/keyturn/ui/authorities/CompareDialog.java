@@ -1,13 +1,13 @@
 package dev.keyturn.ui.authorities;
 
 import dev.keyturn.base.PlainText;
-import dev.keyturn.inventory.Item;
-import dev.keyturn.pki.CertDetails;
-import dev.keyturn.ui.common.Desk;
+import dev.keyturn.cert.inventory.InventoryItem;
+import dev.keyturn.pki.x509.CertDetails;
 import dev.keyturn.ui.common.Dialogs;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.inventory.ItemTexts;
+import dev.keyturn.ui.session.ViewContext;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -22,7 +22,7 @@ import javafx.scene.layout.VBox;
 final class CompareDialog {
     private CompareDialog() {}
 
-    static void open(Desk desk, Item first, Item second) {
+    static void open(ViewContext desk, InventoryItem first, InventoryItem second) {
         Map<String, String> left = CertDetails.of(first.certificate().orElseThrow());
         Map<String, String> right = CertDetails.of(second.certificate().orElseThrow());
         VBox rows = new VBox(row("", ItemTexts.distinct(first), ItemTexts.distinct(second), "strong"));

@@ -1,14 +1,14 @@
 package dev.keyturn.ui.authorities;
 
-import dev.keyturn.authority.Authority;
+import dev.keyturn.app.certificates.SigningAuthorities;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.Secret;
-import dev.keyturn.pki.Contents;
-import dev.keyturn.ui.common.Desk;
-import dev.keyturn.ui.common.Form;
+import dev.keyturn.cert.authority.Authority;
+import dev.keyturn.pki.file.CertificateFile;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
-import dev.keyturn.workspace.Signers;
+import dev.keyturn.ui.session.Form;
+import dev.keyturn.ui.session.ViewContext;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -39,7 +39,7 @@ public final class ImportDialog {
         });
     }
 
-    public static void open(Desk desk, Runnable done) {
+    public static void open(ViewContext desk, Runnable done) {
         ImportDialog dialog = new ImportDialog();
         String cluster = desk.session().cluster.get();
         dialog.form.open(
@@ -50,13 +50,13 @@ public final class ImportDialog {
                 imported -> done.run());
     }
 
-    private Supplier<Authority> read(Signers signers, @Nullable String cluster) {
+    private Supplier<Authority> read(SigningAuthorities signers, @Nullable String cluster) {
         String certificates = Form.required(certificate);
         String keys = Form.value(key).isEmpty() ? certificates : Form.value(key);
         String signing = way.getValue() == Way.COMMAND ? Form.required(command) : "";
         List<Secret> passwords = password.getText().isEmpty() ? List.of() : List.of(Secret.of(password.getText()));
-        Function<String, Contents> file =
-                typed -> Contents.read(InputFiles.readCredential(InputFiles.path(typed)), typed, passwords);
+        Function<String, CertificateFile> file =
+                typed -> CertificateFile.read(InputFiles.readCredential(InputFiles.path(typed)), typed, passwords);
         return () -> signing.isEmpty()
                 ? signers.importWithKey(cluster, file.apply(certificates), file.apply(keys))
                 : signers.importWithCommand(cluster, file.apply(certificates), signing);

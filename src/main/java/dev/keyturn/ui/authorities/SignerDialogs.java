@@ -2,21 +2,21 @@ package dev.keyturn.ui.authorities;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.keyturn.authority.Authority;
-import dev.keyturn.authority.Order;
+import dev.keyturn.app.certificates.SigningAuthorities;
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.OutputFolder;
 import dev.keyturn.base.Secret;
-import dev.keyturn.pki.HostNames;
-import dev.keyturn.ui.common.Desk;
-import dev.keyturn.ui.common.Form;
-import dev.keyturn.ui.common.Job;
+import dev.keyturn.cert.authority.Authority;
+import dev.keyturn.cert.authority.CertificateOrder;
+import dev.keyturn.pki.x509.HostNames;
+import dev.keyturn.ui.common.BackgroundTask;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
-import dev.keyturn.workspace.Signers;
+import dev.keyturn.ui.session.Form;
+import dev.keyturn.ui.session.ViewContext;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -25,7 +25,7 @@ import javafx.scene.control.PasswordField;
 import javafx.scene.control.TextField;
 
 /** Offers what can be done with a CA that signs. Each dialog tells its result in the notice. */
-record SignerDialogs(Desk desk, Notice outcome) {
+record SignerDialogs(ViewContext desk, Notice outcome) {
     void create() {
         String cluster = desk.session().cluster.get();
         Form form = new Form();
@@ -73,7 +73,7 @@ record SignerDialogs(Desk desk, Notice outcome) {
 
     void issue(Authority authority) {
         Form form = new Form();
-        ComboBox<Order.Kind> kind = form.choice("issue.profile", List.of(Order.Kind.values()));
+        ComboBox<CertificateOrder.Kind> kind = form.choice("issue.profile", List.of(CertificateOrder.Kind.values()));
         TextField hosts = form.text("join.form.hosts", "");
         TextField user = form.text("issue.user", "");
         TextField datacenter = form.text("issue.datacenter", "dc1");
@@ -81,10 +81,13 @@ record SignerDialogs(Desk desk, Notice outcome) {
         TextField lifetime = form.text("join.form.lifetime", "");
         TextField folder = form.path("issue.folder", "", Views::browseFolder);
         form.add(Views.paragraph(Texts.get("issue.text"), "muted"));
-        kind.setValue(desk.session().chosenConsul().isPresent() ? Order.Kind.CONSUL_CLI : Order.Kind.COCKROACH_CLIENT);
+        kind.setValue(
+                desk.session().chosenConsul().isPresent()
+                        ? CertificateOrder.Kind.CONSUL_CLI
+                        : CertificateOrder.Kind.COCKROACH_CLIENT);
         kind.valueProperty().subscribe(chosen -> {
             hosts.setVisible(chosen.takesHosts());
-            user.setVisible(chosen == Order.Kind.COCKROACH_CLIENT);
+            user.setVisible(chosen == CertificateOrder.Kind.COCKROACH_CLIENT);
             datacenter.setVisible(chosen.isConsul());
             domain.setVisible(chosen.isConsul());
         });
@@ -93,7 +96,7 @@ record SignerDialogs(Desk desk, Notice outcome) {
                 Texts.get("issue.title", nameOf(authority)),
                 Texts.get("issue.action"),
                 () -> {
-                    Order order = new Order(
+                    CertificateOrder order = new CertificateOrder(
                             kind.getValue(),
                             HostNames.parse(List.of(Form.value(hosts))),
                             Form.value(user),
@@ -117,7 +120,7 @@ record SignerDialogs(Desk desk, Notice outcome) {
                         Texts.get("signers.remove.title", nameOf(authority)),
                         Texts.get(authority.keyPem() == null ? "signers.remove.command" : "signers.remove.key"),
                         Texts.get("remove.action"),
-                        () -> new Job()
+                        () -> new BackgroundTask()
                                 .run(
                                         () -> signers().remove(authority),
                                         () -> desk.session().reload(outcome::clear),
@@ -128,7 +131,7 @@ record SignerDialogs(Desk desk, Notice outcome) {
         return Texts.heading(authority.certificate().name());
     }
 
-    private Signers signers() {
+    private SigningAuthorities signers() {
         return desk.session().workspace.signers();
     }
 }

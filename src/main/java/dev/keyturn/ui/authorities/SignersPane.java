@@ -1,17 +1,17 @@
 package dev.keyturn.ui.authorities;
 
 import atlantafx.base.theme.Styles;
-import dev.keyturn.authority.Authority;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.pki.Cert;
-import dev.keyturn.ui.common.Desk;
-import dev.keyturn.ui.common.Job;
+import dev.keyturn.cert.authority.Authority;
+import dev.keyturn.pki.x509.Cert;
+import dev.keyturn.ui.common.BackgroundTask;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Placeholder;
-import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.session.Session;
+import dev.keyturn.ui.session.ViewContext;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
@@ -34,11 +34,11 @@ final class SignersPane extends VBox {
     private final ObservableValue<String> search;
     private final ListView<Row> list = new ListView<>();
     private final Placeholder state = new Placeholder();
-    private final Job reading = new Job();
+    private final BackgroundTask reading = new BackgroundTask();
 
     private record Row(Authority authority, Cert certificate, Instant end, List<String> trusting) {}
 
-    SignersPane(Desk desk, ObservableValue<String> search) {
+    SignersPane(ViewContext desk, ObservableValue<String> search) {
         super(12);
         Notice outcome = new Notice();
         this.session = desk.session();

@@ -3,9 +3,9 @@ package dev.keyturn.ui.authorities;
 import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.PlainText;
-import dev.keyturn.inventory.Inventory;
-import dev.keyturn.inventory.Item;
-import dev.keyturn.inventory.NodeTrust;
+import dev.keyturn.cert.inventory.Inventory;
+import dev.keyturn.cert.inventory.InventoryItem;
+import dev.keyturn.cert.inventory.NodeTrust;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.inventory.ItemTexts;
@@ -24,7 +24,7 @@ import javafx.scene.text.Text;
 /** For each node: what it serves, what it dials out with, which roots it trusts, and who cannot verify it. */
 public final class TrustTable extends TableView<NodeTrust> {
     private Inventory inventory = Inventory.NONE;
-    private Map<String, Item> byId = Map.of();
+    private Map<String, InventoryItem> byId = Map.of();
 
     public TrustTable() {
         setColumnResizePolicy(CONSTRAINED_RESIZE_POLICY_ALL_COLUMNS);
@@ -63,7 +63,7 @@ public final class TrustTable extends TableView<NodeTrust> {
         if (next.nodes().isEmpty()) {
             byId = Map.of();
         } else if (next.items() != inventory.items()) {
-            byId = next.items().stream().collect(Collectors.toMap(Item::id, item -> item));
+            byId = next.items().stream().collect(Collectors.toMap(InventoryItem::id, item -> item));
         }
         inventory = next;
         String wanted = words.strip().toLowerCase(Locale.ROOT);

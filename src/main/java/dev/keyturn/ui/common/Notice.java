@@ -1,8 +1,8 @@
 package dev.keyturn.ui.common;
 
 import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.NotChecked;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.base.Unchecked;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -53,7 +53,7 @@ public final class Notice extends HBox {
     }
 
     /** Lists a rotation's warnings, and what it could not check. */
-    public void showWarnings(List<String> warnings, List<Unchecked> unchecked) {
+    public void showWarnings(List<String> warnings, List<NotChecked> unchecked) {
         List<String> lines = Stream.concat(
                         warnings.stream(), unchecked.stream().map(each -> each.source() + ": " + each.message() + "."))
                 .map(PlainText::line)
@@ -62,12 +62,12 @@ public final class Notice extends HBox {
     }
 
     /** Lists what was not checked, each reason once. */
-    public void showUnchecked(List<Unchecked> unchecked) {
+    public void showUnchecked(List<NotChecked> unchecked) {
         List<String> lines = unchecked.stream()
                 .collect(Collectors.groupingBy(
-                        Unchecked::message,
+                        NotChecked::message,
                         LinkedHashMap::new,
-                        Collectors.mapping(Unchecked::source, Collectors.toList())))
+                        Collectors.mapping(NotChecked::source, Collectors.toList())))
                 .entrySet()
                 .stream()
                 .map(each -> PlainText.line(PlainText.few(each.getValue())) + ". " + Texts.sentence(each.getKey()))

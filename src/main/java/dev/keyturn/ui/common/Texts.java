@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the window's words, from its resource bundle. */
 public final class Texts {
-    static final ResourceBundle BUNDLE = ResourceBundle.getBundle("dev.keyturn.ui.common.texts");
+    public static final ResourceBundle BUNDLE = ResourceBundle.getBundle("dev.keyturn.ui.common.texts");
 
     private static final Pattern FLAG = Pattern.compile(" \\((--|'keyturn )[^)]*\\)");
     private static final Pattern PLAIN_FIRST_WORD = Pattern.compile("[a-z]+[ ,].*", Pattern.DOTALL);

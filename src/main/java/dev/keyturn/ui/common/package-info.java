@@ -1,4 +1,4 @@
-/** This package has what the views share: text, background work, dialogs, small controls and the open workspace's state. */
+/** Holds the controls, texts and dialogs that every view uses. */
 @NullMarked
 package dev.keyturn.ui.common;
 

@@ -2,8 +2,8 @@ package dev.keyturn.ui.connect;
 
 import atlantafx.base.theme.Styles;
 import dev.keyturn.base.KeyturnException;
-import dev.keyturn.net.ConnectionException;
-import dev.keyturn.pki.Certificates;
+import dev.keyturn.net.tls.ConnectionException;
+import dev.keyturn.pki.file.Certificates;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
 import java.security.cert.X509Certificate;

@@ -4,14 +4,14 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.NotChecked;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.base.Unchecked;
-import dev.keyturn.cluster.Cluster;
-import dev.keyturn.cluster.ConnectionForm;
-import dev.keyturn.ui.common.Desk;
-import dev.keyturn.ui.common.TestableDialog;
+import dev.keyturn.cluster.saved.Cluster;
+import dev.keyturn.cluster.saved.ConnectionForm;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.session.TestableDialog;
+import dev.keyturn.ui.session.ViewContext;
 import java.security.cert.X509Certificate;
 import java.util.List;
 import java.util.function.Consumer;
@@ -64,15 +64,15 @@ public abstract class ConnectionDialog<C extends Cluster> extends TestableDialog
         }
     }
 
-    ConnectionDialog(Desk desk, @Nullable C editing) {
+    ConnectionDialog(ViewContext desk, @Nullable C editing) {
         super(desk);
         this.editing = editing;
     }
 
-    public static void edit(Desk desk, Cluster cluster) {
+    public static void edit(ViewContext desk, Cluster cluster) {
         cluster.<Runnable>match(
-                        consul -> () -> ConnectController.open(desk, consul),
-                        cockroach -> () -> CockroachController.open(desk, cockroach))
+                        consul -> () -> ConsulDialog.open(desk, consul),
+                        cockroach -> () -> CockroachDialog.open(desk, cockroach))
                 .run();
     }
 
@@ -131,7 +131,7 @@ public abstract class ConnectionDialog<C extends Cluster> extends TestableDialog
                 .ifPresentOrElse(offer -> result.show(failure, offer), () -> result.show(failure));
     }
 
-    static List<String> lines(List<Unchecked> problems) {
+    static List<String> lines(List<NotChecked> problems) {
         return problems.stream()
                 .map(each -> PlainText.line(each.source()) + ": " + Texts.sentence(each.message()))
                 .toList();

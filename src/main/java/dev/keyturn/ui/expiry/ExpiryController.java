@@ -3,22 +3,22 @@ package dev.keyturn.ui.expiry;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.keyturn.base.Durations;
-import dev.keyturn.inventory.Item;
-import dev.keyturn.inventory.ItemFilter;
-import dev.keyturn.inventory.Scan;
-import dev.keyturn.inventory.Span;
-import dev.keyturn.inventory.Timeline;
-import dev.keyturn.ui.common.Desk;
-import dev.keyturn.ui.common.Job;
+import dev.keyturn.cert.inventory.InventoryItem;
+import dev.keyturn.cert.inventory.ScanResult;
+import dev.keyturn.cert.inventory.view.ItemFilter;
+import dev.keyturn.cert.inventory.view.TimeSpan;
+import dev.keyturn.cert.inventory.view.Timeline;
+import dev.keyturn.ui.common.BackgroundTask;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Placeholder;
 import dev.keyturn.ui.common.RowMenu;
-import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.inventory.InventoryModel;
 import dev.keyturn.ui.inventory.ItemDetails;
 import dev.keyturn.ui.inventory.ScanHeader;
+import dev.keyturn.ui.session.Session;
+import dev.keyturn.ui.session.ViewContext;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -54,14 +54,14 @@ public final class ExpiryController {
     private static final Duration USUAL_SPAN = Duration.ofDays(365);
     private static final String ALL_CLUSTERS = "*";
 
-    private final Desk desk;
+    private final ViewContext desk;
     private final InventoryModel model;
     private final TimelineChart chart;
     private final ExpiryTable table;
-    private final Job filtering = new Job();
+    private final BackgroundTask filtering = new BackgroundTask();
     private final Region root;
-    private List<Item> shown = List.of();
-    private List<Item> sorted = List.of();
+    private List<InventoryItem> shown = List.of();
+    private List<InventoryItem> sorted = List.of();
     private Map<String, String> searched = new ConcurrentHashMap<>();
 
     @FXML
@@ -103,16 +103,16 @@ public final class ExpiryController {
     @FXML
     private Placeholder state;
 
-    private record Selection(List<Item> items, List<Item> sorted, Timeline timeline, long stopped) {}
+    private record Selection(List<InventoryItem> items, List<InventoryItem> sorted, Timeline timeline, long stopped) {}
 
-    public ExpiryController(Desk desk, InventoryModel model) {
+    public ExpiryController(ViewContext desk, InventoryModel model) {
         this.desk = desk;
         this.model = model;
         Session session = desk.session();
-        Consumer<Item> open = item -> ItemDetails.open(desk, model.inventory.get(), item);
+        Consumer<InventoryItem> open = item -> ItemDetails.open(desk, model.inventory.get(), item);
         this.chart = new TimelineChart(
                 session::now,
-                Span.ahead(session.now(), USUAL_SPAN),
+                TimeSpan.ahead(session.now(), USUAL_SPAN),
                 session.now().plus(Duration.ofDays(90)),
                 open);
         this.table = new ExpiryTable(session::now, chart.marker::get, open);
@@ -132,7 +132,8 @@ public final class ExpiryController {
     @FXML
     private void initialize() {
         body.getChildren().addAll(0, List.of(chart, table));
-        Function<Item, List<List<MenuItem>>> menu = item -> ItemDetails.menu(desk, model.inventory.get(), item);
+        Function<InventoryItem, List<List<MenuItem>>> menu =
+                item -> ItemDetails.menu(desk, model.inventory.get(), item);
         RowMenu.attach(chart, () -> chart.highlighted().map(menu).orElse(List.of()));
         RowMenu.attach(table, table.getSelectionModel(), menu);
         Views.oneOf(chartMode, tableMode);
@@ -147,7 +148,8 @@ public final class ExpiryController {
         grouping.setValue(Timeline.Grouping.CLUSTER);
         IntStream.of(1, 7, 30, 90, 365, 3650, 10_950).forEach(days -> {
             MenuItem item = new MenuItem(Texts.get("range." + days));
-            item.setOnAction(event -> chart.span.set(Span.ahead(desk.session().now(), Duration.ofDays(days))));
+            item.setOnAction(
+                    event -> chart.span.set(TimeSpan.ahead(desk.session().now(), Duration.ofDays(days))));
             range.getItems().add(item);
         });
         chart.span.subscribe(span -> range.setText(Durations.roughly(span.length())));
@@ -174,7 +176,7 @@ public final class ExpiryController {
         });
         model.inventory.subscribe(inventory -> {
             List<String> scopes = Stream.concat(
-                            Stream.of(ALL_CLUSTERS), inventory.scans().stream().map(Scan::scope))
+                            Stream.of(ALL_CLUSTERS), inventory.scans().stream().map(ScanResult::scope))
                     .toList();
             if (!scopes.equals(scope.getItems())) {
                 String before = scope.getValue();
@@ -236,14 +238,14 @@ public final class ExpiryController {
                 chart.marker.set(end);
                 Duration ahead = Duration.between(desk.session().now(), end);
                 if (end.isAfter(chart.span.get().to()) && !ahead.isNegative()) {
-                    chart.span.set(Span.ahead(desk.session().now(), ahead).zoomed(1.25, 0.1));
+                    chart.span.set(TimeSpan.ahead(desk.session().now(), ahead).zoomed(1.25, 0.1));
                 }
             }
         });
     }
 
     private void refilter() {
-        List<Item> all = model.inventory.get().items();
+        List<InventoryItem> all = model.inventory.get().items();
         String cluster = requireNonNullElse(scope.getValue(), ALL_CLUSTERS);
         ItemFilter filter = new ItemFilter(
                 expirySearch.getText(),
@@ -251,11 +253,11 @@ public final class ExpiryController {
                 cluster.equals(ALL_CLUSTERS) ? null : cluster,
                 chart.marker.get());
         Timeline.Grouping groups = grouping.getValue();
-        Comparator<Item> order = table.order();
+        Comparator<InventoryItem> order = table.order();
         Map<String, String> texts = searched;
         filtering.startInTurn(
                 () -> {
-                    List<Item> items = filter.apply(all, texts);
+                    List<InventoryItem> items = filter.apply(all, texts);
                     return new Selection(
                             items,
                             items.stream().sorted(order).toList(),
@@ -278,7 +280,7 @@ public final class ExpiryController {
     }
 
     /** The items are in the order of their ends. */
-    private static long stoppedBy(List<Item> items, Instant marker) {
+    private static long stoppedBy(List<InventoryItem> items, Instant marker) {
         return items.stream()
                 .takeWhile(item -> !item.end().isAfter(marker))
                 .filter(item -> item.stopsBy(marker))

@@ -1,7 +1,7 @@
 package dev.keyturn.ui.expiry;
 
-import dev.keyturn.inventory.Finding;
-import dev.keyturn.inventory.Item;
+import dev.keyturn.cert.inventory.Finding;
+import dev.keyturn.cert.inventory.InventoryItem;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.inventory.ItemTexts;
@@ -18,15 +18,15 @@ import javafx.scene.input.KeyCode;
 import org.kordamp.ikonli.javafx.FontIcon;
 
 /** The timeline's twin, for the keyboard and the screen reader. Its owner sorts the rows, off the FX thread. */
-final class ExpiryTable extends TableView<Item> {
-    ExpiryTable(Supplier<Instant> clock, Supplier<Instant> marker, Consumer<Item> open) {
+final class ExpiryTable extends TableView<InventoryItem> {
+    ExpiryTable(Supplier<Instant> clock, Supplier<Instant> marker, Consumer<InventoryItem> open) {
         setId("expiry-table");
         setAccessibleText(Texts.get("view.expiry"));
         setFixedCellSize(34);
         setColumnResizePolicy(CONSTRAINED_RESIZE_POLICY_ALL_COLUMNS);
         Views.cells(
                 column("expiry.name", 200, 120),
-                Comparator.comparing(Item::name, String.CASE_INSENSITIVE_ORDER),
+                Comparator.comparing(InventoryItem::name, String.CASE_INSENSITIVE_ORDER),
                 (cell, item) -> {
                     cell.setText(ItemTexts.name(item));
                     cell.setGraphic(new FontIcon(ItemTexts.icon(item)));
@@ -39,19 +39,21 @@ final class ExpiryTable extends TableView<Item> {
                         ? ""
                         : item.sightings().get(0).owner()),
                 ItemTexts::where);
-        Views.column(column("item.until", 165, 165), Item.SOONEST_FIRST, item -> Texts.time(item.end()));
+        Views.column(column("item.until", 165, 165), InventoryItem.SOONEST_FIRST, item -> Texts.time(item.end()));
         Views.column(
-                column("expiry.left", 110, 110), Item.SOONEST_FIRST, item -> ItemTexts.left(item.end(), clock.get()));
+                column("expiry.left", 110, 110),
+                InventoryItem.SOONEST_FIRST,
+                item -> ItemTexts.left(item.end(), clock.get()));
         Views.column(
                 column("expiry.then", 90, 90),
-                Item.SOONEST_FIRST,
+                InventoryItem.SOONEST_FIRST,
                 item -> Texts.get(
                         item.stopsBy(marker.get())
                                 ? "expiry.stopped"
                                 : item.end().isAfter(marker.get()) ? "expiry.works" : "expiry.renewed"));
         Views.cells(
                 column("expiry.status", 150, 150),
-                Comparator.comparing((Item item) -> item.findings().isEmpty())
+                Comparator.comparing((InventoryItem item) -> item.findings().isEmpty())
                         .thenComparing(
                                 item -> item.worst().map(Finding::severity).orElse(Finding.Severity.INFO),
                                 Comparator.reverseOrder()),
@@ -63,7 +65,7 @@ final class ExpiryTable extends TableView<Item> {
         Runnable openSelected =
                 () -> Optional.ofNullable(getSelectionModel().getSelectedItem()).ifPresent(open);
         setRowFactory(table -> {
-            TableRow<Item> row = new TableRow<>();
+            TableRow<InventoryItem> row = new TableRow<>();
             row.setOnMouseClicked(click -> {
                 if (click.getClickCount() == 2 && !row.isEmpty()) {
                     openSelected.run();
@@ -80,18 +82,18 @@ final class ExpiryTable extends TableView<Item> {
 
     /** Returns the order as the column headers ask. */
     @SuppressWarnings("unchecked") // Every column's value is its row.
-    Comparator<Item> order() {
+    Comparator<InventoryItem> order() {
         return getSortOrder().stream()
                 .map(column -> {
-                    Comparator<Item> own = (Comparator<Item>) column.getComparator();
+                    Comparator<InventoryItem> own = (Comparator<InventoryItem>) column.getComparator();
                     return column.getSortType() == TableColumn.SortType.ASCENDING ? own : own.reversed();
                 })
                 .reduce(Comparator::thenComparing)
-                .orElse(Item.SOONEST_FIRST);
+                .orElse(InventoryItem.SOONEST_FIRST);
     }
 
-    private TableColumn<Item, Item> column(String key, double width, double least) {
-        TableColumn<Item, Item> column = new TableColumn<>(Texts.get(key));
+    private TableColumn<InventoryItem, InventoryItem> column(String key, double width, double least) {
+        TableColumn<InventoryItem, InventoryItem> column = new TableColumn<>(Texts.get(key));
         column.setPrefWidth(width);
         column.setMinWidth(least);
         getColumns().add(column);

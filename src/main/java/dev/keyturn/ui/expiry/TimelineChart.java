@@ -1,8 +1,8 @@
 package dev.keyturn.ui.expiry;
 
-import dev.keyturn.inventory.Item;
-import dev.keyturn.inventory.Span;
-import dev.keyturn.inventory.Timeline;
+import dev.keyturn.cert.inventory.InventoryItem;
+import dev.keyturn.cert.inventory.view.TimeSpan;
+import dev.keyturn.cert.inventory.view.Timeline;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.inventory.ItemTexts;
 import java.time.Instant;
@@ -31,11 +31,11 @@ final class TimelineChart extends Region {
     private static final double GRIP = 6;
     private static final double STEP = 1.25;
 
-    final ObjectProperty<Span> span;
+    final ObjectProperty<TimeSpan> span;
     final ObjectProperty<Instant> marker;
 
     private final Supplier<Instant> clock;
-    private final Consumer<Item> open;
+    private final Consumer<InventoryItem> open;
     private final Canvas canvas = new Canvas();
     private final ScrollBar scroll = new ScrollBar();
     private final Tooltip tip = new Tooltip();
@@ -46,7 +46,7 @@ final class TimelineChart extends Region {
     private boolean draggingMarker;
     private double lastX;
 
-    TimelineChart(Supplier<Instant> clock, Span first, Instant marked, Consumer<Item> open) {
+    TimelineChart(Supplier<Instant> clock, TimeSpan first, Instant marked, Consumer<InventoryItem> open) {
         this.clock = clock;
         this.open = open;
         this.span = new SimpleObjectProperty<>(first);
@@ -88,7 +88,7 @@ final class TimelineChart extends Region {
     }
 
     /** Returns the one under the mouse, or that the arrow keys have reached. */
-    Optional<Item> highlighted() {
+    Optional<InventoryItem> highlighted() {
         return itemAt(highlighted);
     }
 
@@ -232,7 +232,7 @@ final class TimelineChart extends Region {
                 : (int) ((y - TimelinePainter.AXIS + scroll.getValue()) / TimelinePainter.ROW);
     }
 
-    private Optional<Item> itemAt(int index) {
+    private Optional<InventoryItem> itemAt(int index) {
         return index < 0 || index >= rows.size()
                 ? Optional.empty()
                 : Optional.ofNullable(rows.get(index).item());

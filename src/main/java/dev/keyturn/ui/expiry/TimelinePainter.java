@@ -3,11 +3,11 @@ package dev.keyturn.ui.expiry;
 import static java.util.Objects.requireNonNull;
 
 import dev.keyturn.base.PlainText;
-import dev.keyturn.inventory.Finding;
-import dev.keyturn.inventory.Item;
-import dev.keyturn.inventory.Sighting;
-import dev.keyturn.inventory.Span;
-import dev.keyturn.inventory.Timeline;
+import dev.keyturn.cert.inventory.Finding;
+import dev.keyturn.cert.inventory.InventoryItem;
+import dev.keyturn.cert.inventory.Sighting;
+import dev.keyturn.cert.inventory.view.TimeSpan;
+import dev.keyturn.cert.inventory.view.Timeline;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.inventory.ItemTexts;
 import java.time.Instant;
@@ -57,7 +57,7 @@ final class TimelinePainter {
     /** All that a picture depends on. */
     record Frame(
             List<Timeline.Row> rows,
-            Span span,
+            TimeSpan span,
             double scrolled,
             int highlighted,
             Instant now,
@@ -93,7 +93,7 @@ final class TimelinePainter {
     }
 
     /** Returns the position, held to just outside the picture, since a canvas draws far coordinates slowly and badly. */
-    double xOf(Span span, Instant time) {
+    double xOf(TimeSpan span, Instant time) {
         return Math.max(
                 NAMES - 20, Math.min(canvas.getWidth() + 20, NAMES + span.share(time) * (canvas.getWidth() - NAMES)));
     }
@@ -103,7 +103,7 @@ final class TimelinePainter {
         double height = canvas.getHeight();
         fill(Ink.PAPER, 0, 0, width, height);
         pen.setTextBaseline(VPos.CENTER);
-        List<Span.Tick> ticks = frame.span.ticks((int) ((width - NAMES) / 75), ZoneId.systemDefault());
+        List<TimeSpan.Tick> ticks = frame.span.ticks((int) ((width - NAMES) / 75), ZoneId.systemDefault());
         ticks.forEach(tick -> fill(Ink.GRID, Math.floor(xOf(frame.span, tick.time())), AXIS, 1, height));
         for (int index = (int) (frame.scrolled / ROW);
                 index < frame.rows.size() && AXIS + index * ROW - frame.scrolled < height;
@@ -113,7 +113,7 @@ final class TimelinePainter {
         fill(Ink.BAND, 0, 0, width, AXIS);
         fill(Ink.GRID, 0, AXIS - 1, width, 1);
         fill(Ink.GRID, NAMES - 1, 0, 1, height);
-        for (Span.Tick tick : ticks) {
+        for (TimeSpan.Tick tick : ticks) {
             if (xOf(frame.span, tick.time()) + 4 + widthOf(tick.label(), small) <= width) {
                 text(Ink.MUTED, small, tick.label(), xOf(frame.span, tick.time()) + 4, AXIS - 12);
             }
@@ -131,7 +131,7 @@ final class TimelinePainter {
 
     private void row(Frame frame, int index, double top) {
         Timeline.Row row = frame.rows.get(index);
-        Item item = row.item();
+        InventoryItem item = row.item();
         double middle = top + ROW / 2;
         if (item == null) {
             fill(Ink.BAND, 0, top, canvas.getWidth(), ROW);
@@ -177,12 +177,12 @@ final class TimelinePainter {
         }
     }
 
-    private void bar(Frame frame, Item item, double middle) {
+    private void bar(Frame frame, InventoryItem item, double middle) {
         Ink ink = item.has(Finding.Severity.CRITICAL)
                 ? Ink.DANGER
                 : item.has(Finding.Severity.WARNING)
                         ? Ink.WARNING
-                        : item.kind() == Item.Kind.AUTOMATIC ? Ink.AUTOMATIC : Ink.FINE;
+                        : item.kind() == InventoryItem.Kind.AUTOMATIC ? Ink.AUTOMATIC : Ink.FINE;
         double top = middle - BAR / 2;
         double end = xOf(frame.span, item.end());
         double start = Math.min(end - 3, item.notBefore() == null ? NAMES - 20 : xOf(frame.span, item.notBefore()));

@@ -4,15 +4,15 @@ import atlantafx.base.theme.Styles;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.inventory.Format;
-import dev.keyturn.inventory.Inventory;
-import dev.keyturn.ui.common.Desk;
+import dev.keyturn.cert.inventory.Inventory;
+import dev.keyturn.cert.inventory.export.ExportFormat;
+import dev.keyturn.ui.common.BackgroundTask;
 import dev.keyturn.ui.common.Dialogs;
-import dev.keyturn.ui.common.Job;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.session.ViewContext;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,17 +28,18 @@ import javafx.stage.FileChooser;
 /** Writes an inventory to a file, and asks before it replaces one. */
 public final class ExportDialog {
     private final Inventory inventory;
-    private final ComboBox<Format> format = new ComboBox<>(FXCollections.observableArrayList(Format.values()));
+    private final ComboBox<ExportFormat> format =
+            new ComboBox<>(FXCollections.observableArrayList(ExportFormat.values()));
     private final TextField path = new TextField();
     private final Notice result = new Notice();
-    private final Job job = new Job();
+    private final BackgroundTask job = new BackgroundTask();
     private String mayReplace = "";
 
     private ExportDialog(Inventory inventory) {
         this.inventory = inventory;
     }
 
-    public static void open(Desk desk, Inventory inventory, Format first) {
+    public static void open(ViewContext desk, Inventory inventory, ExportFormat first) {
         ExportDialog dialog = new ExportDialog(inventory);
         desk.dialogs()
                 .ask(
@@ -51,7 +52,7 @@ public final class ExportDialog {
                         dialog::save);
     }
 
-    private VBox form(Format first) {
+    private VBox form(ExportFormat first) {
         format.setId("export-format");
         format.setAccessibleText(Texts.get("export.format"));
         format.setConverter(Texts.converter(each -> Texts.of("format", each)));
@@ -86,7 +87,7 @@ public final class ExportDialog {
 
     private void save(Dialogs.Handle dialog) {
         String typed = path.getText().strip();
-        Format chosen = format.getValue();
+        ExportFormat chosen = format.getValue();
         boolean replace = typed.equals(mayReplace);
         job.start(
                 () -> {

@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.KeyturnException;
-import dev.keyturn.inventory.Horizon;
-import dev.keyturn.inventory.Inventory;
-import dev.keyturn.inventory.Scanning;
-import dev.keyturn.renewal.CertStatus;
-import dev.keyturn.ui.common.Job;
-import dev.keyturn.ui.common.Session;
+import dev.keyturn.cert.inventory.ExpiryThresholds;
+import dev.keyturn.cert.inventory.Inventory;
+import dev.keyturn.cert.inventory.scan.ScanContext;
+import dev.keyturn.cert.renewal.CertStatus;
+import dev.keyturn.ui.common.BackgroundTask;
+import dev.keyturn.ui.session.Session;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
@@ -28,12 +28,12 @@ public final class InventoryModel {
     private static final Duration REFRESH = Duration.ofHours(1);
 
     public final ObjectProperty<Inventory> inventory = new SimpleObjectProperty<>(Inventory.NONE);
-    final ObjectProperty<Scanning.Progress> progress = new SimpleObjectProperty<>(new Scanning.Progress(0, 0));
+    final ObjectProperty<ScanContext.Progress> progress = new SimpleObjectProperty<>(new ScanContext.Progress(0, 0));
     final ObjectProperty<Optional<KeyturnException>> failure = new SimpleObjectProperty<>(Optional.empty());
 
     private final Session session;
-    private final Job loading = new Job();
-    private final Job scanning = new Job();
+    private final BackgroundTask loading = new BackgroundTask();
+    private final BackgroundTask scanning = new BackgroundTask();
     private Cancellation cancellation = new Cancellation();
     private Instant lastStart;
 
@@ -81,15 +81,15 @@ public final class InventoryModel {
         cancellation = own;
         lastStart = session.now();
         failure.set(Optional.empty());
-        progress.set(new Scanning.Progress(0, 0));
-        AtomicReference<Scanning.@Nullable Progress> unshown = new AtomicReference<>();
-        Consumer<Scanning.Progress> report = step -> {
+        progress.set(new ScanContext.Progress(0, 0));
+        AtomicReference<ScanContext.@Nullable Progress> unshown = new AtomicReference<>();
+        Consumer<ScanContext.Progress> report = step -> {
             if (unshown.getAndSet(step) == null) {
                 Platform.runLater(() -> progress.set(requireNonNull(unshown.getAndSet(null))));
             }
         };
         scanning.start(
-                () -> session.workspace.expiries().scan(null, null, Horizon.USUAL, report, own),
+                () -> session.workspace.expiries().scan(null, null, ExpiryThresholds.USUAL, report, own),
                 found -> {
                     loading.cancel();
                     inventory.set(found);

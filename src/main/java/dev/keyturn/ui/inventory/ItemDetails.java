@@ -5,23 +5,23 @@ import static java.util.stream.Collectors.joining;
 
 import atlantafx.base.theme.Styles;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.inventory.Finding;
-import dev.keyturn.inventory.Format;
-import dev.keyturn.inventory.Inventory;
-import dev.keyturn.inventory.Item;
-import dev.keyturn.inventory.Sighting;
-import dev.keyturn.pki.Cert;
-import dev.keyturn.pki.CertDetails;
-import dev.keyturn.ui.common.ClusterCa;
-import dev.keyturn.ui.common.Desk;
+import dev.keyturn.cert.inventory.Finding;
+import dev.keyturn.cert.inventory.Inventory;
+import dev.keyturn.cert.inventory.InventoryItem;
+import dev.keyturn.cert.inventory.Sighting;
+import dev.keyturn.cert.inventory.export.ExportFormat;
+import dev.keyturn.pki.x509.Cert;
+import dev.keyturn.pki.x509.CertDetails;
+import dev.keyturn.ui.common.BackgroundTask;
 import dev.keyturn.ui.common.Dialogs;
-import dev.keyturn.ui.common.Job;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.RowMenu;
 import dev.keyturn.ui.common.SecretClipboard;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.session.ClusterCa;
+import dev.keyturn.ui.session.ViewContext;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -53,7 +53,7 @@ public final class ItemDetails extends VBox {
 
     private final VBox body = new VBox(14);
 
-    public ItemDetails(Desk desk, Inventory inventory, Item item, Node... actions) {
+    public ItemDetails(ViewContext desk, Inventory inventory, InventoryItem item, Node... actions) {
         Instant now = desk.session().now();
         Label title = Views.growing(Views.paragraph(Texts.heading(item.name()), "panel-title"));
         HBox header = new HBox(title, Tone.NEUTRAL.badge(Texts.of("item.kind", item.kind()), ItemTexts.icon(item)));
@@ -83,13 +83,14 @@ public final class ItemDetails extends VBox {
                                 copyButton(cert),
                                 Views.button(
                                         Texts.get("item.save"),
-                                        () -> ExportDialog.open(desk, inventory.showing(List.of(item)), Format.PEM),
+                                        () -> ExportDialog.open(
+                                                desk, inventory.showing(List.of(item)), ExportFormat.PEM),
                                         "row-action")));
         if (isUntrustedRootOutsideClusters(item)) {
             footer.getChildren()
                     .add(Views.button(
                             Texts.get("item.trust"),
-                            () -> new Job()
+                            () -> new BackgroundTask()
                                     .run(
                                             () -> desk.session()
                                                     .workspace
@@ -101,7 +102,7 @@ public final class ItemDetails extends VBox {
                             "row-action",
                             "leaves"));
         }
-        if (item.kind() == Item.Kind.TOKEN) {
+        if (item.kind() == InventoryItem.Kind.TOKEN) {
             footer.getChildren()
                     .add(Views.button(
                             Texts.get("item.token"),
@@ -118,7 +119,7 @@ public final class ItemDetails extends VBox {
     }
 
     /** Shows the details as a dialog, for a view that has no room for it. */
-    public static void open(Desk desk, Inventory inventory, Item item) {
+    public static void open(ViewContext desk, Inventory inventory, InventoryItem item) {
         Button close = new Button(Texts.get("close"));
         close.getStyleClass().addAll("row-action", "leaves");
         ItemDetails details = new ItemDetails(desk, inventory, item, close);
@@ -130,14 +131,14 @@ public final class ItemDetails extends VBox {
     }
 
     /** Returns the groups of a context menu, for a view that does not show the details. */
-    public static List<List<MenuItem>> menu(Desk desk, Inventory inventory, Item item) {
+    public static List<List<MenuItem>> menu(ViewContext desk, Inventory inventory, InventoryItem item) {
         return List.of(
                 List.of(RowMenu.item(Texts.get("overview.details"), () -> open(desk, inventory, item))),
                 RowMenu.buttonsIn(new ItemDetails(desk, inventory, item)),
                 copies(item));
     }
 
-    public static List<MenuItem> copies(Item item) {
+    public static List<MenuItem> copies(InventoryItem item) {
         return Stream.concat(
                         Stream.of(RowMenu.copy("name", item.name())),
                         item.certificate().map(cert -> RowMenu.copy("fingerprint", cert.sha256())).stream())
@@ -148,14 +149,14 @@ public final class ItemDetails extends VBox {
      * Returns a renewal for a certificate that nodes have in a file, and a rollover for a CA that they trust and that has a
      * finding.
      */
-    private static Optional<Button> remedy(Desk desk, Inventory inventory, Item item) {
+    private static Optional<Button> remedy(ViewContext desk, Inventory inventory, InventoryItem item) {
         List<Sighting> onNodes =
                 item.sightings().stream().filter(each -> !each.node().isEmpty()).toList();
         Optional<ClusterCa> ca = ClusterCa.of(item, inventory, desk.session());
-        Optional<String> cluster = item.kind() == Item.Kind.AUTHORITY
+        Optional<String> cluster = item.kind() == InventoryItem.Kind.AUTHORITY
                 ? ca.map(ClusterCa::cluster)
                 : onNodes.stream()
-                        .filter(each -> item.kind() == Item.Kind.CERTIFICATE)
+                        .filter(each -> item.kind() == InventoryItem.Kind.CERTIFICATE)
                         .map(Sighting::cluster)
                         .filter(desk.session().clusterNames()::contains)
                         .min(Comparator.comparing(
@@ -163,8 +164,8 @@ public final class ItemDetails extends VBox {
         boolean pressing = item.isPressing();
         String[] styles =
                 pressing ? new String[] {"row-action", "leaves", Styles.ACCENT} : new String[] {"row-action", "leaves"};
-        return cluster.filter(name -> pressing || item.kind() != Item.Kind.AUTHORITY)
-                .map(name -> item.kind() == Item.Kind.AUTHORITY
+        return cluster.filter(name -> pressing || item.kind() != InventoryItem.Kind.AUTHORITY)
+                .map(name -> item.kind() == InventoryItem.Kind.AUTHORITY
                         ? Views.button(
                                 Texts.get("cert.rollover"),
                                 () -> desk.navigation().rollOver(ca.orElseThrow()),
@@ -190,7 +191,7 @@ public final class ItemDetails extends VBox {
                                 styles));
     }
 
-    private static boolean isUntrustedRootOutsideClusters(Item item) {
+    private static boolean isUntrustedRootOutsideClusters(InventoryItem item) {
         return item.standing() != null
                 && !item.standing().trusted()
                 && item.isSelfIssued()
@@ -206,7 +207,7 @@ public final class ItemDetails extends VBox {
         return copy;
     }
 
-    private static Map<String, String> overview(Inventory inventory, Item item, Instant now) {
+    private static Map<String, String> overview(Inventory inventory, InventoryItem item, Instant now) {
         Map<String, String> facts = new LinkedHashMap<>();
         facts.put(Texts.get("item.until"), Texts.time(item.end()) + ", " + ItemTexts.left(item.end(), now));
         item.limit().ifPresent(link -> facts.put(Texts.get("item.limit"), PlainText.line(link.name())));
@@ -215,9 +216,12 @@ public final class ItemDetails extends VBox {
                     .ifPresent(start -> facts.put(Texts.get("item.since"), Texts.time(start)));
             put(facts, "item.subject", Stream.ofNullable(item.subject()));
             put(facts, "item.issuer", Stream.ofNullable(item.issuer()));
-            put(facts, "item.accessor", Stream.of(item.detail()).filter(text -> item.kind() == Item.Kind.TOKEN));
+            put(
+                    facts,
+                    "item.accessor",
+                    Stream.of(item.detail()).filter(text -> item.kind() == InventoryItem.Kind.TOKEN));
         }
-        Item.Standing standing = item.standing();
+        InventoryItem.Standing standing = item.standing();
         if (standing != null) {
             put(
                     facts,
@@ -225,7 +229,7 @@ public final class ItemDetails extends VBox {
                     standing.above().stream()
                             .map(link -> Texts.get("item.link", link.name(), ItemTexts.left(link.notAfter(), now))));
         }
-        if (standing != null && item.kind() == Item.Kind.AUTHORITY) {
+        if (standing != null && item.kind() == InventoryItem.Kind.AUTHORITY) {
             put(
                     facts,
                     "item.twins",

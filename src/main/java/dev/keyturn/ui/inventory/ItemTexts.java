@@ -2,8 +2,8 @@ package dev.keyturn.ui.inventory;
 
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.inventory.Finding;
-import dev.keyturn.inventory.Item;
+import dev.keyturn.cert.inventory.Finding;
+import dev.keyturn.cert.inventory.InventoryItem;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import java.time.Duration;
@@ -19,24 +19,24 @@ import org.kordamp.ikonli.feather.Feather;
 public final class ItemTexts {
     private ItemTexts() {}
 
-    public static String name(Item item) {
+    public static String name(InventoryItem item) {
         return PlainText.line(item.name());
     }
 
     /** Returns its name with the start of its fingerprint, since CAs often share a name. */
-    public static String distinct(Item item) {
+    public static String distinct(InventoryItem item) {
         return PlainText.shorten(name(item), 60)
                 + (item.hasCertificate() ? " (" + item.id().substring(0, 8) + ")" : "");
     }
 
     /** A cross-signed copy has its root's name, so a CA's signer is what tells it apart. */
-    public static Optional<String> signer(Item item) {
+    public static Optional<String> signer(InventoryItem item) {
         return Optional.ofNullable(item.standing())
-                .filter(standing -> item.kind() == Item.Kind.AUTHORITY && !item.isSelfIssued())
+                .filter(standing -> item.kind() == InventoryItem.Kind.AUTHORITY && !item.isSelfIssued())
                 .map(standing -> Texts.get("item.signer", PlainText.line(standing.issuerName())));
     }
 
-    public static String where(Item item) {
+    public static String where(InventoryItem item) {
         return PlainText.line(PlainText.few(item.owners()));
     }
 
@@ -45,12 +45,12 @@ public final class ItemTexts {
         return Texts.get(left.isNegative() ? "item.ago" : "item.in", Durations.roughly(left.abs()));
     }
 
-    public static String kind(Item item) {
+    public static String kind(InventoryItem item) {
         return Texts.of("item.kind", item.kind())
                 + signer(item).map(signer -> " " + signer).orElse("");
     }
 
-    public static Ikon icon(Item item) {
+    public static Ikon icon(InventoryItem item) {
         return switch (item.kind()) {
             case AUTHORITY -> Feather.SHIELD;
             case CERTIFICATE, REPORTED -> Feather.FILE_TEXT;
@@ -69,14 +69,14 @@ public final class ItemTexts {
     }
 
     /** Returns its worst finding, or that it has none. */
-    public static Label badge(Item item) {
+    public static Label badge(InventoryItem item) {
         return item.worst()
                 .map(finding -> tone(finding.severity()).badge(Texts.of("finding", finding.code())))
                 .orElseGet(() -> Tone.SUCCESS.badge(Texts.get("item.fine")));
     }
 
     /** Returns a few lines, for a tooltip or a screen reader. */
-    public static String summary(Item item, Instant now) {
+    public static String summary(InventoryItem item, Instant now) {
         List<String> lines = new ArrayList<>();
         lines.add(name(item));
         lines.add(kind(item) + ", " + where(item));

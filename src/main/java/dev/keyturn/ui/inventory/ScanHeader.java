@@ -2,15 +2,15 @@ package dev.keyturn.ui.inventory;
 
 import atlantafx.base.theme.Styles;
 import dev.keyturn.base.Durations;
-import dev.keyturn.inventory.Format;
-import dev.keyturn.inventory.Inventory;
-import dev.keyturn.inventory.Scanning;
-import dev.keyturn.ui.common.Desk;
+import dev.keyturn.cert.inventory.Inventory;
+import dev.keyturn.cert.inventory.export.ExportFormat;
+import dev.keyturn.cert.inventory.scan.ScanContext;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Placeholder;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.session.ViewContext;
 import java.io.File;
 import java.time.Duration;
 import java.util.List;
@@ -31,12 +31,12 @@ import org.kordamp.ikonli.javafx.FontIcon;
 
 /** The top of a view of the inventory: how old the scan is, its progress, and the ways to add, export and scan. */
 public final class ScanHeader extends VBox {
-    private final Desk desk;
+    private final ViewContext desk;
     private final InventoryModel model;
     private final Label status = Views.paragraph("", "muted");
 
     /** {@code shown} is what an export holds. */
-    public ScanHeader(Desk desk, InventoryModel model, String title, Supplier<Inventory> shown) {
+    public ScanHeader(ViewContext desk, InventoryModel model, String title, Supplier<Inventory> shown) {
         super(10);
         this.desk = desk;
         this.model = model;
@@ -45,7 +45,8 @@ public final class ScanHeader extends VBox {
         ProgressIndicator spinner = new ProgressIndicator();
         spinner.getStyleClass().add("spinner");
         spinner.setAccessibleText(Texts.get("working"));
-        Button export = button("export", Feather.DOWNLOAD, () -> ExportDialog.open(desk, shown.get(), Format.HTML));
+        Button export =
+                button("export", Feather.DOWNLOAD, () -> ExportDialog.open(desk, shown.get(), ExportFormat.HTML));
         Button scan = button("rescan", Feather.REFRESH_CW, () -> {
             if (model.scanning().get()) {
                 model.cancel();
@@ -79,7 +80,7 @@ public final class ScanHeader extends VBox {
     }
 
     /** Lets files be dropped anywhere on the view, to be watched. */
-    public static void acceptDrops(Desk desk, Node view) {
+    public static void acceptDrops(ViewContext desk, Node view) {
         view.setOnDragOver(drag -> {
             if (drag.getDragboard().hasFiles()) {
                 drag.acceptTransferModes(TransferMode.COPY);
@@ -94,7 +95,7 @@ public final class ScanHeader extends VBox {
     }
 
     /** Says why there is nothing to show. */
-    public static void explainEmpty(Desk desk, InventoryModel model, Placeholder state) {
+    public static void explainEmpty(ViewContext desk, InventoryModel model, Placeholder state) {
         if (model.busy().get() && model.hasSources()) {
             state.loading(Texts.get("inventory.loading"));
         } else if (model.hasSources()) {
@@ -121,7 +122,7 @@ public final class ScanHeader extends VBox {
                         ? Texts.get("inventory.fresh")
                         : Texts.get("inventory.age", Durations.roughly(old)))
                 .orElse(Texts.get("inventory.never"));
-        Scanning.Progress progress = model.progress.get();
+        ScanContext.Progress progress = model.progress.get();
         return !model.scanning().get()
                 ? age
                 : age + " "

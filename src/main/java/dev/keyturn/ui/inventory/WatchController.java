@@ -5,15 +5,15 @@ import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
-import dev.keyturn.inventory.Target;
-import dev.keyturn.inventory.WatchList;
-import dev.keyturn.ui.common.Desk;
+import dev.keyturn.cert.inventory.source.ScanTarget;
+import dev.keyturn.cert.inventory.source.WatchList;
+import dev.keyturn.ui.common.BackgroundTask;
 import dev.keyturn.ui.common.Dialogs;
-import dev.keyturn.ui.common.Job;
 import dev.keyturn.ui.common.Notice;
-import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.session.Session;
+import dev.keyturn.ui.session.ViewContext;
 import java.io.File;
 import java.util.List;
 import java.util.stream.Stream;
@@ -37,7 +37,7 @@ import javafx.stage.FileChooser;
 /** Adds files, folders, addresses and pasted certificates to every scan, and takes them out again. */
 public final class WatchController {
     private final Session session;
-    private final Job job = new Job();
+    private final BackgroundTask job = new BackgroundTask();
     private Dialogs.Handle dialog = () -> {};
 
     @FXML
@@ -65,7 +65,7 @@ public final class WatchController {
         this.session = session;
     }
 
-    public static void open(Desk desk, List<String> lines) {
+    public static void open(ViewContext desk, List<String> lines) {
         WatchController controller = new WatchController(desk.session());
         Region card = Views.load(controller, "watch.fxml");
         controller.append(lines);
@@ -113,7 +113,7 @@ public final class WatchController {
                 filePassword.getText().isEmpty() ? List.of() : List.of(Secret.of(filePassword.getText()));
         if (!job.running().get()) {
             job.run(
-                    () -> session.workspace.expiries().watch(Target.pasted(text), passwords),
+                    () -> session.workspace.expiries().watch(ScanTarget.pasted(text), passwords),
                     () -> session.reload(dialog::close),
                     result::show);
         }
@@ -142,7 +142,7 @@ public final class WatchController {
         name.setTextOverrun(OverrunStyle.CENTER_ELLIPSIS);
         Button remove = Views.button(
                 Texts.get("watch.remove"),
-                () -> new Job()
+                () -> new BackgroundTask()
                         .run(
                                 () -> session.workspace.expiries().unwatch(List.of(each.target())),
                                 () -> session.reload(this::showWatched),

@@ -1,20 +1,20 @@
 package dev.keyturn.ui.join;
 
 import atlantafx.base.theme.Styles;
+import dev.keyturn.app.JoinListenerSupervisor;
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
-import dev.keyturn.enrollment.JoinRecord;
+import dev.keyturn.join.token.JoinRecord;
 import dev.keyturn.net.Endpoint;
-import dev.keyturn.ui.common.Desk;
-import dev.keyturn.ui.common.Job;
+import dev.keyturn.ui.common.BackgroundTask;
 import dev.keyturn.ui.common.Placeholder;
 import dev.keyturn.ui.common.RowMenu;
-import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
-import dev.keyturn.workspace.Reception;
+import dev.keyturn.ui.session.Session;
+import dev.keyturn.ui.session.ViewContext;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -39,15 +39,15 @@ import org.kordamp.ikonli.feather.Feather;
 
 /** The chosen cluster's join tokens. The listener that it starts serves those of every cluster. */
 public final class JoinController {
-    private final Desk desk;
+    private final ViewContext desk;
     private final Session session;
     private final TokenPane pane;
     private final Region root;
-    private final Reception reception;
+    private final JoinListenerSupervisor reception;
     private final ObjectProperty<Instant> second = new SimpleObjectProperty<>(Instant.EPOCH);
     private final Timeline ticker = new Timeline(new KeyFrame(javafx.util.Duration.seconds(1), event -> refill()));
     private final Map<String, Secret> texts = new HashMap<>();
-    private Reception.Status status = Reception.Status.IDLE;
+    private JoinListenerSupervisor.Status status = JoinListenerSupervisor.Status.IDLE;
     private String selectedId = "";
     private List<Object> drawn = List.of();
     private boolean refilling;
@@ -72,12 +72,12 @@ public final class JoinController {
 
     private record Row(JoinRecord token, JoinRecord.State state) {}
 
-    public JoinController(Desk desk) {
+    public JoinController(ViewContext desk) {
         this.desk = desk;
         this.session = desk.session();
         this.pane = new TokenPane(desk);
         this.root = Views.load(this, "join.fxml");
-        this.reception = new Reception(
+        this.reception = new JoinListenerSupervisor(
                 session.workspace,
                 latest -> Platform.runLater(() -> {
                     status = latest;
@@ -121,7 +121,7 @@ public final class JoinController {
     }
 
     public void lookAgain() {
-        new Job().run(reception::lookAgain, () -> {}, desk.dialogs()::report);
+        new BackgroundTask().run(reception::lookAgain, () -> {}, desk.dialogs()::report);
     }
 
     public void close() {
@@ -197,7 +197,7 @@ public final class JoinController {
 
     /** A failure is told beside the token. */
     private Optional<Label> badgeOf(Endpoint address) {
-        Reception.Port port = status.ports().get(address);
+        JoinListenerSupervisor.Port port = status.ports().get(address);
         return port == null
                 ? Optional.of(Tone.NEUTRAL.badge(Texts.get("join.starting")))
                 : Optional.of(Tone.SUCCESS.badge(

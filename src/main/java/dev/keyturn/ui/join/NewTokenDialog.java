@@ -1,20 +1,20 @@
 package dev.keyturn.ui.join;
 
+import dev.keyturn.app.certificates.Joins;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Durations;
-import dev.keyturn.enrollment.CockroachDestination;
-import dev.keyturn.enrollment.JoinRequest;
-import dev.keyturn.enrollment.JoinTokens;
+import dev.keyturn.join.listener.JoinTokens;
+import dev.keyturn.join.setup.CockroachJoinTarget;
+import dev.keyturn.join.token.JoinRequest;
 import dev.keyturn.net.Endpoint;
-import dev.keyturn.ui.common.Desk;
-import dev.keyturn.ui.common.Form;
-import dev.keyturn.ui.common.Job;
+import dev.keyturn.ui.common.BackgroundTask;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.SecretClipboard;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
-import dev.keyturn.workspace.Joins;
+import dev.keyturn.ui.session.Form;
+import dev.keyturn.ui.session.ViewContext;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -26,7 +26,7 @@ import org.kordamp.ikonli.javafx.FontIcon;
 
 /** Asks what a join token is to be good for. */
 final class NewTokenDialog {
-    private final Desk desk;
+    private final ViewContext desk;
     private final String cluster;
     private final Joins joins;
     private final Cancellation cancellation = new Cancellation();
@@ -39,7 +39,7 @@ final class NewTokenDialog {
     private final TextField ttl = form.text("join.form.ttl", Durations.format(JoinRequest.USUAL_TTL));
     private final TextField lifetime = form.text("join.form.lifetime", "");
 
-    NewTokenDialog(Desk desk) {
+    NewTokenDialog(ViewContext desk) {
         this.desk = desk;
         this.cluster = desk.session().cluster.get();
         this.joins = desk.session().workspace.joins();
@@ -65,7 +65,7 @@ final class NewTokenDialog {
                 "row-action");
         form.add(
                 cockroach
-                        ? Notice.of(Tone.WARNING, CockroachDestination.FULL_CONTROL, "")
+                        ? Notice.of(Tone.WARNING, CockroachJoinTarget.FULL_CONTROL, "")
                         : Views.paragraph(Texts.get("join.form.consul"), "muted"),
                 new HBox(8, copy, importing));
         form.open(
@@ -89,7 +89,7 @@ final class NewTokenDialog {
 
     /** What has been typed meanwhile stays. A failure shows when the token is made. */
     private static void prefill(TextField field, Supplier<String> suggestion) {
-        new Job()
+        new BackgroundTask()
                 .start(
                         suggestion,
                         text -> field.setText(field.getText().isEmpty() ? text : field.getText()),

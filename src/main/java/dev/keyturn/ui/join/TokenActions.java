@@ -1,22 +1,22 @@
 package dev.keyturn.ui.join;
 
 import atlantafx.base.theme.Styles;
+import dev.keyturn.app.certificates.Joins;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.OutputFolder;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.enrollment.JoinRecord;
-import dev.keyturn.enrollment.JoinScript;
-import dev.keyturn.enrollment.Kit;
-import dev.keyturn.pki.CertificateRequest;
-import dev.keyturn.ui.common.Desk;
-import dev.keyturn.ui.common.Form;
-import dev.keyturn.ui.common.Job;
+import dev.keyturn.join.node.JoinBundle;
+import dev.keyturn.join.token.JoinRecord;
+import dev.keyturn.join.token.JoinScript;
+import dev.keyturn.pki.issue.CertificateRequest;
+import dev.keyturn.ui.common.BackgroundTask;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.SecretClipboard;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
-import dev.keyturn.workspace.Joins;
+import dev.keyturn.ui.session.Form;
+import dev.keyturn.ui.session.ViewContext;
 import java.nio.file.Path;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
@@ -30,9 +30,9 @@ import org.kordamp.ikonli.feather.Feather;
 import org.kordamp.ikonli.javafx.FontIcon;
 
 /** The dialogs about one join token. */
-record TokenActions(Desk desk, JoinRecord token) {
+record TokenActions(ViewContext desk, JoinRecord token) {
     void showScript(String folder) {
-        new Job()
+        new BackgroundTask()
                 .start(
                         () -> JoinScript.of(token, joins().tokens().pin()),
                         script -> {
@@ -79,7 +79,7 @@ record TokenActions(Desk desk, JoinRecord token) {
                     String nodeFolder = Form.required(there);
                     String output = Form.required(here);
                     return () -> {
-                        Kit kit = joins().sign(
+                        JoinBundle kit = joins().sign(
                                         token,
                                         CertificateRequest.read(
                                                 InputFiles.readCredential(InputFiles.path(request)), request),
@@ -103,7 +103,7 @@ record TokenActions(Desk desk, JoinRecord token) {
                                 ? Texts.get("join.revoke.open")
                                 : Texts.get("join.revoke.used", token.whatStays()),
                         Texts.get("join.revoke.action"),
-                        () -> new Job()
+                        () -> new BackgroundTask()
                                 .start(
                                         () -> joins().tokens().revoke(token.id()),
                                         revoked -> desk.session().reload(() -> {}),

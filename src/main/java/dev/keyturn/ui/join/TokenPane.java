@@ -2,20 +2,20 @@ package dev.keyturn.ui.join;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.keyturn.app.JoinListenerSupervisor;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
-import dev.keyturn.cluster.SavedCockroach;
-import dev.keyturn.enrollment.JoinRecord;
-import dev.keyturn.enrollment.JoinToken;
-import dev.keyturn.net.Rejection;
-import dev.keyturn.ui.common.Desk;
+import dev.keyturn.cluster.saved.SavedCockroach;
+import dev.keyturn.join.token.JoinRecord;
+import dev.keyturn.join.token.JoinToken;
+import dev.keyturn.net.message.RejectionException;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Stepper;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
-import dev.keyturn.workspace.Reception;
+import dev.keyturn.ui.session.ViewContext;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 final class TokenPane {
     private static final String MASK = "kt1_" + "\u2022".repeat(32);
 
-    private final Desk desk;
+    private final ViewContext desk;
     private final Region root;
     private @Nullable JoinRecord token;
     private @Nullable Secret text;
@@ -81,7 +81,7 @@ final class TokenPane {
     @FXML
     private Button signRequest;
 
-    TokenPane(Desk desk) {
+    TokenPane(ViewContext desk) {
         this.desk = desk;
         this.root = Views.load(this, "token.fxml");
         folder.textProperty()
@@ -94,7 +94,7 @@ final class TokenPane {
     }
 
     /** The token's text is known only if this window made it. */
-    void show(JoinRecord shown, @Nullable Secret known, Reception.Status status) {
+    void show(JoinRecord shown, @Nullable Secret known, JoinListenerSupervisor.Status status) {
         if (token == null || !token.id().equals(shown.id())) {
             folder.setText(shown.terms().kind().usualFolder());
             outcome.clear();
@@ -135,11 +135,11 @@ final class TokenPane {
                 : Texts.of("join.stage", stage);
     }
 
-    private List<Notice> noticesOf(JoinRecord shown, boolean open, Reception.Status status) {
+    private List<Notice> noticesOf(JoinRecord shown, boolean open, JoinListenerSupervisor.Status status) {
         List<Notice> all = new ArrayList<>();
         KeyturnException deaf = Optional.ofNullable(
                         status.ports().get(shown.request().address()))
-                .map(Reception.Port::failure)
+                .map(JoinListenerSupervisor.Port::failure)
                 .orElse(null);
         KeyturnException trouble = status.troubles().get(shown.id());
         if (open && deaf != null) {
@@ -150,11 +150,11 @@ final class TokenPane {
         }
         if (trouble != null && shown.stage() != JoinRecord.Stage.JOINED) {
             all.add(
-                    trouble instanceof Rejection || shown.stage() == JoinRecord.Stage.WAITING
+                    trouble instanceof RejectionException || shown.stage() == JoinRecord.Stage.WAITING
                             ? Notice.of(
                                     Tone.WARNING,
                                     Texts.get("join.trouble", Texts.sentence(trouble.getMessage())),
-                                    trouble instanceof Rejection ? "" : Texts.sentence(trouble.hint()))
+                                    trouble instanceof RejectionException ? "" : Texts.sentence(trouble.hint()))
                             : Notice.of(
                                     Tone.WARNING,
                                     Texts.get("join.unconfirmed"),

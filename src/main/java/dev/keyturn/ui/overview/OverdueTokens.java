@@ -1,12 +1,12 @@
 package dev.keyturn.ui.overview;
 
 import dev.keyturn.base.KeyturnException;
-import dev.keyturn.cluster.SavedCluster;
+import dev.keyturn.cluster.saved.SavedConsul;
 import dev.keyturn.net.FanOut;
-import dev.keyturn.tokens.ListedToken;
-import dev.keyturn.tokens.TokenList;
-import dev.keyturn.ui.common.Job;
-import dev.keyturn.ui.common.Session;
+import dev.keyturn.token.inventory.ListedToken;
+import dev.keyturn.token.inventory.TokenList;
+import dev.keyturn.ui.common.BackgroundTask;
+import dev.keyturn.ui.session.Session;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import javafx.beans.property.ObjectProperty;
@@ -19,7 +19,7 @@ public final class OverdueTokens {
 
     final ObjectProperty<List<Found>> found = new SimpleObjectProperty<>(List.of());
     private final Session session;
-    private final Job asking = new Job();
+    private final BackgroundTask asking = new BackgroundTask();
 
     public OverdueTokens(Session session) {
         this.session = session;
@@ -29,7 +29,7 @@ public final class OverdueTokens {
 
     public void load() {
         List<String> limited = session.consulClusters().stream()
-                .map(SavedCluster::name)
+                .map(SavedConsul::name)
                 .filter(session.notes.get()::limitsAge)
                 .toList();
         asking.start(() -> FanOut.map(limited, this::ask), found::set, failure -> found.set(List.of()));

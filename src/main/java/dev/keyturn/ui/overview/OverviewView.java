@@ -3,17 +3,14 @@ package dev.keyturn.ui.overview;
 import atlantafx.base.theme.Styles;
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.ghosts.GhostCounts;
-import dev.keyturn.inventory.Finding;
-import dev.keyturn.inventory.Inventory;
-import dev.keyturn.inventory.Item;
-import dev.keyturn.inventory.ItemFilter;
-import dev.keyturn.rotation.Rotation;
-import dev.keyturn.tokens.ListedToken;
-import dev.keyturn.ui.common.Desk;
-import dev.keyturn.ui.common.Followed;
+import dev.keyturn.cert.inventory.Finding;
+import dev.keyturn.cert.inventory.Inventory;
+import dev.keyturn.cert.inventory.InventoryItem;
+import dev.keyturn.cert.inventory.view.ItemFilter;
+import dev.keyturn.ghost.GhostCounts;
+import dev.keyturn.token.inventory.ListedToken;
+import dev.keyturn.token.journal.Rotation;
 import dev.keyturn.ui.common.Notice;
-import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
@@ -21,6 +18,9 @@ import dev.keyturn.ui.inventory.InventoryModel;
 import dev.keyturn.ui.inventory.ItemDetails;
 import dev.keyturn.ui.inventory.ItemTexts;
 import dev.keyturn.ui.inventory.ScanHeader;
+import dev.keyturn.ui.session.FollowedProcedure;
+import dev.keyturn.ui.session.Session;
+import dev.keyturn.ui.session.ViewContext;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -43,13 +43,13 @@ import org.kordamp.ikonli.feather.Feather;
 public final class OverviewView extends VBox {
     private static final int MOST_ROWS = 6;
 
-    private final Desk desk;
+    private final ViewContext desk;
     private final Session session;
     private final InventoryModel model;
     private final OverdueTokens tokens;
     private final VBox content = new VBox(14);
 
-    public OverviewView(Desk desk, InventoryModel model, OverdueTokens tokens) {
+    public OverviewView(ViewContext desk, InventoryModel model, OverdueTokens tokens) {
         this.tokens = tokens;
         this.desk = desk;
         this.session = desk.session();
@@ -95,7 +95,7 @@ public final class OverviewView extends VBox {
     private void fill() {
         Inventory inventory = model.inventory.get();
         boolean scanned = inventory.time().isPresent();
-        List<Followed> unfinished = session.procedures.get().stream()
+        List<FollowedProcedure> unfinished = session.procedures.get().stream()
                 .filter(status -> !status.isFinished())
                 .toList();
         List<GhostCounts.Last> ghostScans = session.consulClusters().stream()
@@ -127,7 +127,7 @@ public final class OverviewView extends VBox {
                 status.cluster(),
                 Texts.get("unfinished.action"),
                 () -> desk.navigation().showRotation(status.cluster(), status.id()))));
-        List<Item> troubled = Stream.of(Finding.Severity.CRITICAL, Finding.Severity.WARNING)
+        List<InventoryItem> troubled = Stream.of(Finding.Severity.CRITICAL, Finding.Severity.WARNING)
                 .flatMap(severity -> inventory.items().stream().filter(item -> item.has(severity)))
                 .toList();
         troubled.stream()

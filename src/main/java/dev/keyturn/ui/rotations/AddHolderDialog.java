@@ -5,18 +5,18 @@ import static java.util.Objects.requireNonNull;
 import atlantafx.base.theme.Styles;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.engine.Pause;
-import dev.keyturn.engine.Resumption;
-import dev.keyturn.rotation.ResumePlan;
-import dev.keyturn.rotation.Rotation;
-import dev.keyturn.tokens.Holder;
-import dev.keyturn.ui.common.Desk;
+import dev.keyturn.procedure.Pause;
+import dev.keyturn.procedure.Resumption;
+import dev.keyturn.token.holder.Holder;
+import dev.keyturn.token.journal.Rotation;
+import dev.keyturn.token.plan.ResumePlan;
 import dev.keyturn.ui.common.Dialogs;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.SecretClipboard;
-import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.session.Session;
+import dev.keyturn.ui.session.ViewContext;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -37,14 +37,14 @@ import org.kordamp.ikonli.javafx.FontIcon;
 final class AddHolderDialog {
     private static final double WIDTH = 760;
 
-    private final Desk desk;
+    private final ViewContext desk;
     private final Rotation rotation;
     private final HolderEditor editor = new HolderEditor();
     private final Notice mistake = new Notice();
     private final Map<Holder, CheckBox> served = new LinkedHashMap<>();
     private final Map<Holder, ToggleButton> dismissed = new LinkedHashMap<>();
 
-    AddHolderDialog(Desk desk, Rotation rotation) {
+    AddHolderDialog(ViewContext desk, Rotation rotation) {
         this.desk = desk;
         this.rotation = rotation;
     }

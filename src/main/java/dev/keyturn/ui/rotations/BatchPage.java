@@ -3,16 +3,16 @@ package dev.keyturn.ui.rotations;
 import atlantafx.base.theme.Styles;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.cluster.NodePattern;
-import dev.keyturn.engine.Plan;
-import dev.keyturn.rotation.BatchPlan;
-import dev.keyturn.rotation.BatchRequest;
-import dev.keyturn.tokens.Holder;
-import dev.keyturn.tokens.ListedToken;
-import dev.keyturn.ui.common.Form;
-import dev.keyturn.ui.common.Session;
+import dev.keyturn.cluster.saved.NodePattern;
+import dev.keyturn.procedure.Plan;
+import dev.keyturn.token.holder.Holder;
+import dev.keyturn.token.inventory.ListedToken;
+import dev.keyturn.token.plan.BatchPlan;
+import dev.keyturn.token.plan.BatchRequest;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.session.Form;
+import dev.keyturn.ui.session.Session;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -113,7 +113,7 @@ final class BatchPage implements FirstPage {
 
     @Override
     public List<Node> details(Plan plan, Runnable replan) {
-        return new BatchProposal((BatchPlan) plan, own::put).draw(replan);
+        return new BatchPlanView((BatchPlan) plan, own::put).draw(replan);
     }
 
     private BatchRequest read() {

@@ -1,17 +1,17 @@
 package dev.keyturn.ui.rotations;
 
-import dev.keyturn.authority.Authority;
 import dev.keyturn.base.OutputFolder;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.cluster.NodePattern;
-import dev.keyturn.engine.Plan;
-import dev.keyturn.pki.HostNames;
-import dev.keyturn.renewal.CertRequest;
-import dev.keyturn.renewal.CertRotation;
-import dev.keyturn.ui.common.Form;
-import dev.keyturn.ui.common.Session;
+import dev.keyturn.cert.authority.Authority;
+import dev.keyturn.cert.renewal.CertRequest;
+import dev.keyturn.cert.renewal.CertRotation;
+import dev.keyturn.cluster.saved.NodePattern;
+import dev.keyturn.pki.x509.HostNames;
+import dev.keyturn.procedure.Plan;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.session.Form;
+import dev.keyturn.ui.session.Session;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

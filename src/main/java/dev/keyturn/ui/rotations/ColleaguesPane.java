@@ -1,14 +1,14 @@
 package dev.keyturn.ui.rotations;
 
 import dev.keyturn.base.PlainText;
-import dev.keyturn.consul.ClaimApi;
-import dev.keyturn.ui.common.Desk;
-import dev.keyturn.ui.common.Job;
+import dev.keyturn.consul.kv.ClaimApi;
+import dev.keyturn.ui.common.BackgroundTask;
 import dev.keyturn.ui.common.Notice;
-import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.session.Session;
+import dev.keyturn.ui.session.ViewContext;
 import java.util.List;
 import java.util.stream.Stream;
 import javafx.beans.value.ObservableValue;
@@ -20,11 +20,11 @@ final class ColleaguesPane extends VBox {
     /** More would push this workstation's own out of the window. */
     private static final int MOST_SHOWN = 2;
 
-    private final Desk desk;
+    private final ViewContext desk;
     private final Session session;
-    private final Job asking = new Job();
+    private final BackgroundTask asking = new BackgroundTask();
 
-    ColleaguesPane(Desk desk) {
+    ColleaguesPane(ViewContext desk) {
         super(8);
         this.desk = desk;
         this.session = desk.session();
@@ -69,7 +69,7 @@ final class ColleaguesPane extends VBox {
                                         Texts.get("colleagues.clear.title", who),
                                         Texts.get("colleagues.clear.text"),
                                         Texts.get("colleagues.clear.action"),
-                                        () -> new Job()
+                                        () -> new BackgroundTask()
                                                 .run(
                                                         () -> session.workspace
                                                                 .rotations()

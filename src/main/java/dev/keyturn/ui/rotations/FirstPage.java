@@ -1,6 +1,6 @@
 package dev.keyturn.ui.rotations;
 
-import dev.keyturn.engine.Plan;
+import dev.keyturn.procedure.Plan;
 import dev.keyturn.ui.common.Texts;
 import java.util.List;
 import java.util.Optional;

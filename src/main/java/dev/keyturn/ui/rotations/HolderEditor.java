@@ -3,9 +3,9 @@ package dev.keyturn.ui.rotations;
 import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.BadInputException;
-import dev.keyturn.cluster.NodePattern;
-import dev.keyturn.consul.AgentSlot;
-import dev.keyturn.tokens.Holder;
+import dev.keyturn.cluster.saved.NodePattern;
+import dev.keyturn.consul.config.AgentSlot;
+import dev.keyturn.token.holder.Holder;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
 import java.util.List;

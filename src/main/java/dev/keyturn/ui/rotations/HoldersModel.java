@@ -1,7 +1,7 @@
 package dev.keyturn.ui.rotations;
 
-import dev.keyturn.tokens.Holder;
-import dev.keyturn.tokens.HolderSearch;
+import dev.keyturn.token.holder.Holder;
+import dev.keyturn.token.inventory.HolderSearch;
 import dev.keyturn.ui.common.Texts;
 import java.util.List;
 import java.util.Optional;

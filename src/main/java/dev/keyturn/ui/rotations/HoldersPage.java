@@ -2,19 +2,19 @@ package dev.keyturn.ui.rotations;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.engine.Plan;
-import dev.keyturn.rotation.RotationRequest;
-import dev.keyturn.tokens.Holder;
-import dev.keyturn.tokens.HolderSearch;
-import dev.keyturn.tokens.ListedToken;
-import dev.keyturn.tokens.Mark;
-import dev.keyturn.ui.common.Job;
+import dev.keyturn.procedure.Plan;
+import dev.keyturn.token.holder.Holder;
+import dev.keyturn.token.inventory.HolderSearch;
+import dev.keyturn.token.inventory.ListedToken;
+import dev.keyturn.token.inventory.TokenMark;
+import dev.keyturn.token.plan.RotationRequest;
+import dev.keyturn.ui.common.BackgroundTask;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Placeholder;
-import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.session.Session;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -40,7 +40,7 @@ final class HoldersPage implements FirstPage {
     private final ListedToken token;
     private final HoldersModel model = new HoldersModel();
     private final HolderEditor editor = new HolderEditor();
-    private final Job searching = new Job();
+    private final BackgroundTask searching = new BackgroundTask();
     private final Region root;
 
     @FXML
@@ -92,8 +92,8 @@ final class HoldersPage implements FirstPage {
         adding.getChildren().add(0, editor.root());
         editor.onEnter(this::add);
 
-        Views.show(initialManagement, token.is(Mark.MANAGEMENT) || token.is(Mark.INITIAL_MANAGEMENT));
-        initialManagement.setSelected(token.is(Mark.INITIAL_MANAGEMENT));
+        Views.show(initialManagement, token.is(TokenMark.MANAGEMENT) || token.is(TokenMark.INITIAL_MANAGEMENT));
+        initialManagement.setSelected(token.is(TokenMark.INITIAL_MANAGEMENT));
         search();
     }
 
@@ -117,7 +117,7 @@ final class HoldersPage implements FirstPage {
         if (!editor.isBlank() && !addTyped()) {
             return Optional.empty();
         }
-        Boolean said = initialManagement.isSelected() == token.is(Mark.INITIAL_MANAGEMENT)
+        Boolean said = initialManagement.isSelected() == token.is(TokenMark.INITIAL_MANAGEMENT)
                 ? null
                 : initialManagement.isSelected();
         RotationRequest request = new RotationRequest(

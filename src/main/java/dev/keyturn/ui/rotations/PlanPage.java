@@ -3,11 +3,11 @@ package dev.keyturn.ui.rotations;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.keyturn.base.Blocker;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.engine.Plan;
-import dev.keyturn.procedure.Blocker;
-import dev.keyturn.ui.common.Job;
+import dev.keyturn.procedure.Plan;
+import dev.keyturn.ui.common.BackgroundTask;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Placeholder;
 import dev.keyturn.ui.common.Texts;
@@ -64,7 +64,7 @@ final class PlanPage {
     final ObjectProperty<@Nullable Plan> plan = new SimpleObjectProperty<>();
 
     private final Set<ErrorCode> accepted = new HashSet<>();
-    private final Job planning = new Job();
+    private final BackgroundTask planning = new BackgroundTask();
     private final BiFunction<Plan, Runnable, List<Node>> details;
     private final Region root;
 

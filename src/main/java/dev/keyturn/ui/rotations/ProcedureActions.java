@@ -4,24 +4,24 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import atlantafx.base.theme.Styles;
+import dev.keyturn.base.BlockedException;
+import dev.keyturn.base.Blocker;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.engine.Action;
-import dev.keyturn.engine.Procedures;
-import dev.keyturn.engine.Resumption;
-import dev.keyturn.engine.Status;
-import dev.keyturn.procedure.BlockedException;
-import dev.keyturn.procedure.Blocker;
-import dev.keyturn.renewal.CertRotation;
-import dev.keyturn.rotation.Rotation;
-import dev.keyturn.ui.common.Desk;
-import dev.keyturn.ui.common.Form;
-import dev.keyturn.ui.common.Job;
+import dev.keyturn.cert.renewal.CertRotation;
+import dev.keyturn.procedure.OpenAction;
+import dev.keyturn.procedure.Procedures;
+import dev.keyturn.procedure.Resumption;
+import dev.keyturn.procedure.Status;
+import dev.keyturn.token.journal.Rotation;
+import dev.keyturn.ui.common.BackgroundTask;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.SecretClipboard;
-import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.session.Form;
+import dev.keyturn.ui.session.Session;
+import dev.keyturn.ui.session.ViewContext;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -42,33 +42,33 @@ import org.kordamp.ikonli.javafx.FontIcon;
  *
  * @param outcome shows what an action has done besides moving the procedure on
  */
-record ProcedureActions(Desk desk, Notice outcome, Runnable beforeEach) {
-    private static final Map<Action.Type, Ikon> ICONS = Map.of(
-            Action.Type.RESUME,
+record ProcedureActions(ViewContext desk, Notice outcome, Runnable beforeEach) {
+    private static final Map<OpenAction.Type, Ikon> ICONS = Map.of(
+            OpenAction.Type.RESUME,
             Feather.PLAY,
-            Action.Type.COPY_SECRET,
+            OpenAction.Type.COPY_SECRET,
             Feather.COPY,
-            Action.Type.ROLL_BACK,
+            OpenAction.Type.ROLL_BACK,
             Feather.ROTATE_CCW,
-            Action.Type.CLIENT_FILES,
+            OpenAction.Type.CLIENT_FILES,
             Feather.DOWNLOAD);
 
-    Button button(Status status, Action action) {
+    Button button(Status status, OpenAction action) {
         Button button = new Button(action.label());
         button.setId(action.type().name().toLowerCase(Locale.ROOT).replace('_', '-'));
         button.setMinWidth(Region.USE_PREF_SIZE);
         Optional.ofNullable(ICONS.get(action.type())).ifPresent(icon -> button.setGraphic(new FontIcon(icon)));
-        if (action.rank() == Action.Rank.PRIMARY) {
+        if (action.rank() == OpenAction.Rank.PRIMARY) {
             button.getStyleClass().add(Styles.ACCENT);
         }
-        if (action.type() == Action.Type.COPY_SECRET) {
+        if (action.type() == OpenAction.Type.COPY_SECRET) {
             button.setTooltip(new Tooltip(Texts.get("action.secret.tip")));
         }
         button.setOnAction(event -> perform(status, action, button));
         return button;
     }
 
-    void perform(Status status, Action action, Button source) {
+    void perform(Status status, OpenAction action, Button source) {
         beforeEach.run();
         Session session = desk.session();
         Runnable work = switch (action.type()) {
@@ -78,10 +78,10 @@ record ProcedureActions(Desk desk, Notice outcome, Runnable beforeEach) {
             case REVIEW -> () -> status.pausedMember().ifPresent(this::showMember);
             case SKIP -> () -> skip(status, action);
             case AMEND ->
-                () -> new CertActions(desk, (CertRotation) status.journal()).amend(change -> resume(status, change));
-            case CLIENT_FILES -> () -> new CertActions(desk, (CertRotation) status.journal()).writeForClients(outcome);
+                () -> new CertForms(desk, (CertRotation) status.journal()).amend(change -> resume(status, change));
+            case CLIENT_FILES -> () -> new CertForms(desk, (CertRotation) status.journal()).writeForClients(outcome);
             case COPY_SECRET ->
-                () -> new Job()
+                () -> new BackgroundTask()
                         .start(
                                 () -> session.workspace.rotations().revealSecret(action.id()),
                                 secret -> session.clipboard.copy(secret, source),
@@ -126,8 +126,8 @@ record ProcedureActions(Desk desk, Notice outcome, Runnable beforeEach) {
     }
 
     /** The question is that of the newest status, since the secret may have been copied a moment ago. */
-    private void confirm(Status status, Action action) {
-        new Job()
+    private void confirm(Status status, OpenAction action) {
+        new BackgroundTask()
                 .start(
                         () -> procedures().choose(status.id()),
                         latest -> ask(
@@ -141,7 +141,7 @@ record ProcedureActions(Desk desk, Notice outcome, Runnable beforeEach) {
                         desk.dialogs()::report);
     }
 
-    private void skip(Status status, Action action) {
+    private void skip(Status status, OpenAction action) {
         Form form = new Form();
         form.add(Views.paragraph(Texts.get("batch.skip.text")));
         TextField limit =
@@ -157,10 +157,10 @@ record ProcedureActions(Desk desk, Notice outcome, Runnable beforeEach) {
                 number -> resume(status, Resumption.AS_IT_IS.skipping(number)));
     }
 
-    private void rollBack(Status status, Action action) {
+    private void rollBack(Status status, OpenAction action) {
         Button copy = new Button(Texts.get("plan.copy"), new FontIcon(Feather.TERMINAL));
         copy.setOnAction(event -> SecretClipboard.copyText(action.asCommand(), copy));
-        new Job()
+        new BackgroundTask()
                 .start(
                         () -> {
                             procedures().requireRollbackPossible(status);
@@ -174,7 +174,7 @@ record ProcedureActions(Desk desk, Notice outcome, Runnable beforeEach) {
     }
 
     private void forget(Status status) {
-        new Job()
+        new BackgroundTask()
                 .start(
                         () -> procedures().forget(status.id(), status.isExposed()),
                         left -> desk.session().reload(() -> {
@@ -187,7 +187,7 @@ record ProcedureActions(Desk desk, Notice outcome, Runnable beforeEach) {
                         desk.dialogs()::report);
     }
 
-    private void ask(Action.@Nullable Question question, Runnable agreed, Node... more) {
+    private void ask(OpenAction.@Nullable Question question, Runnable agreed, Node... more) {
         if (question == null) {
             agreed.run();
             return;

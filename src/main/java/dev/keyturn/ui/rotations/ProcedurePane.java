@@ -4,18 +4,18 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.PlainText;
-import dev.keyturn.engine.Action;
-import dev.keyturn.engine.Pause;
-import dev.keyturn.engine.Status;
-import dev.keyturn.procedure.Result;
-import dev.keyturn.ui.common.Desk;
-import dev.keyturn.ui.common.Followed;
+import dev.keyturn.base.Result;
+import dev.keyturn.procedure.OpenAction;
+import dev.keyturn.procedure.Pause;
+import dev.keyturn.procedure.Status;
 import dev.keyturn.ui.common.Notice;
-import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Stepper;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.session.FollowedProcedure;
+import dev.keyturn.ui.session.Session;
+import dev.keyturn.ui.session.ViewContext;
 import java.util.Comparator;
 import java.util.List;
 import javafx.fxml.FXML;
@@ -46,7 +46,7 @@ final class ProcedurePane {
     private final Subscription following;
     private final Region root;
     private String id = "";
-    private @Nullable Followed shown;
+    private @Nullable FollowedProcedure shown;
 
     @FXML
     private Stepper manyPhases;
@@ -111,7 +111,7 @@ final class ProcedurePane {
     @FXML
     private Button pause;
 
-    ProcedurePane(Desk desk) {
+    ProcedurePane(ViewContext desk) {
         this.session = desk.session();
         this.root = Views.load(this, "procedure.fxml");
         // A button may be about to vanish, and the focus would then fall to the cluster switcher.
@@ -128,7 +128,7 @@ final class ProcedurePane {
             session.drives.pause(requireNonNull(shown).status().journal().leadId());
         });
         forget.setOnAction(event ->
-                actions.perform(requireNonNull(shown).status(), Action.of(Action.Type.FORGET, id, ""), forget));
+                actions.perform(requireNonNull(shown).status(), OpenAction.of(OpenAction.Type.FORGET, id, ""), forget));
     }
 
     /** It is invisible while there is nothing under the ID that it follows. */
@@ -137,8 +137,8 @@ final class ProcedurePane {
     }
 
     void follow(String wanted) {
-        Followed before = wanted.equals(id) ? shown : null;
-        Followed followed = session.procedure(wanted).orElse(null);
+        FollowedProcedure before = wanted.equals(id) ? shown : null;
+        FollowedProcedure followed = session.procedure(wanted).orElse(null);
         id = wanted;
         shown = followed;
         root.setVisible(followed != null);
@@ -154,7 +154,7 @@ final class ProcedurePane {
         following.unsubscribe();
     }
 
-    private void drawHeader(Followed followed) {
+    private void drawHeader(FollowedProcedure followed) {
         Status status = followed.status();
         boolean many = status.phases().size() > PHASES_BESIDE_BADGE;
         Views.show(manyPhases, many);
@@ -175,15 +175,15 @@ final class ProcedurePane {
         }
         Views.show(belowHeader, !beside && !status.facts().isEmpty());
         standing.getChildren().setAll(followed.badge());
-        Views.show(forget, followed.driver() == Followed.Driver.NOBODY);
-        Views.show(running, followed.driver() != Followed.Driver.NOBODY && !status.isFinished());
+        Views.show(forget, followed.driver() == FollowedProcedure.Driver.NOBODY);
+        Views.show(running, followed.driver() != FollowedProcedure.Driver.NOBODY && !status.isFinished());
         doing.setText(
-                followed.driver() == Followed.Driver.ANOTHER_KEYTURN
+                followed.driver() == FollowedProcedure.Driver.ANOTHER_KEYTURN
                         ? Texts.get("rotation.elsewhere")
                         : PlainText.line(followed.doing()));
     }
 
-    private void drawVerdict(Followed followed) {
+    private void drawVerdict(FollowedProcedure followed) {
         Status status = followed.status();
         Pause paused = status.pause();
         if (status.isFinished()) {
@@ -218,7 +218,7 @@ final class ProcedurePane {
     }
 
     /** Afresh means that it is another procedure, or has another driver. */
-    private void drawRows(Followed followed, boolean afresh) {
+    private void drawRows(FollowedProcedure followed, boolean afresh) {
         Status status = followed.status();
         List<?> items = status.members().isEmpty() ? status.rows() : status.members();
         rows.setAccessibleText(Texts.get("rows." + (status.members().isEmpty() ? status.rowKind() : "token")));
@@ -238,14 +238,14 @@ final class ProcedurePane {
         }
     }
 
-    private void drawButtons(Followed followed) {
+    private void drawButtons(FollowedProcedure followed) {
         Status status = followed.status();
-        Views.show(pause, followed.driver() == Followed.Driver.THIS_WINDOW && !status.isFinished());
+        Views.show(pause, followed.driver() == FollowedProcedure.Driver.THIS_WINDOW && !status.isFinished());
         buttons.getChildren().retainAll(pause);
-        if (followed.driver() == Followed.Driver.NOBODY) {
+        if (followed.driver() == FollowedProcedure.Driver.NOBODY) {
             status.actions(session.now()).stream()
                     .filter(action -> !action.label().isEmpty())
-                    .sorted(Comparator.comparing(Action::type))
+                    .sorted(Comparator.comparing(OpenAction::type))
                     .forEach(action -> buttons.getChildren().add(actions.button(status, action)));
         }
     }

@@ -2,13 +2,13 @@ package dev.keyturn.ui.rotations;
 
 import atlantafx.base.theme.Styles;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.engine.Action;
-import dev.keyturn.engine.Status;
-import dev.keyturn.procedure.Result;
-import dev.keyturn.ui.common.Followed;
+import dev.keyturn.base.Result;
+import dev.keyturn.procedure.OpenAction;
+import dev.keyturn.procedure.Status;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.session.FollowedProcedure;
 import java.util.List;
 import javafx.geometry.Pos;
 import javafx.scene.control.Button;
@@ -25,22 +25,22 @@ record ProcedureRows(ProcedureActions actions) {
         return wave == 1 ? Texts.get("batch.canary") : Texts.get("batch.wave.name", wave);
     }
 
-    Region draw(Followed procedure, Object item) {
+    Region draw(FollowedProcedure procedure, Object item) {
         return item instanceof Status member ? member(procedure, member) : place(procedure, (Status.Row) item);
     }
 
-    private Region place(Followed procedure, Status.Row place) {
+    private Region place(FollowedProcedure procedure, Status.Row place) {
         String name = PlainText.line(place.name());
         VBox text = new VBox(2, Views.paragraph(name, "mono", "strong"));
         if (!place.detail().isEmpty()) {
             text.getChildren().add(Views.paragraph(Texts.sentence(place.detail()), "muted"));
         }
         HBox row = line(12, text, name + ": " + Texts.of("result", place.result()) + ". " + place.detail());
-        for (Action action : procedure.needsAttention() ? place.actions() : List.<Action>of()) {
+        for (OpenAction action : procedure.needsAttention() ? place.actions() : List.<OpenAction>of()) {
             Button button = actions.button(procedure.status(), action);
             button.setId(null);
             button.getStyleClass()
-                    .addAll("row-action", action.type() == Action.Type.CONFIRM ? "confirm-holder" : "copy-secret");
+                    .addAll("row-action", action.type() == OpenAction.Type.CONFIRM ? "confirm-holder" : "copy-secret");
             button.setAccessibleText(action.label() + ": " + name);
             row.getChildren().add(button);
         }
@@ -48,13 +48,13 @@ record ProcedureRows(ProcedureActions actions) {
         return row;
     }
 
-    private Region member(Followed procedure, Status member) {
+    private Region member(FollowedProcedure procedure, Status member) {
         String title = Texts.heading(member.title());
         Label wave = Views.label(waveName(procedure.status().waveOf(member)), "muted");
         wave.setMinWidth(64);
         String places = PlainText.line(
                 PlainText.few(member.rows().stream().map(Status.Row::name).toList()));
-        Label badge = new Followed(member, procedure.driver(), "").badge();
+        Label badge = new FollowedProcedure(member, procedure.driver(), "").badge();
         Button details = Views.button(
                 Texts.get("overview.details"), () -> actions.showMember(member), "row-action", Styles.FLAT);
         details.setAccessibleText(details.getText() + ": " + title);

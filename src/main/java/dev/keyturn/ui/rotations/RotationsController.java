@@ -2,13 +2,13 @@ package dev.keyturn.ui.rotations;
 
 import atlantafx.base.theme.Styles;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.ui.common.Desk;
-import dev.keyturn.ui.common.Followed;
 import dev.keyturn.ui.common.Placeholder;
 import dev.keyturn.ui.common.RowMenu;
-import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.session.FollowedProcedure;
+import dev.keyturn.ui.session.Session;
+import dev.keyturn.ui.session.ViewContext;
 import java.util.List;
 import javafx.fxml.FXML;
 import javafx.scene.Parent;
@@ -22,7 +22,7 @@ import org.kordamp.ikonli.feather.Feather;
 
 /** Where each of the cluster's rotations stands. */
 public final class RotationsController {
-    private final Desk desk;
+    private final ViewContext desk;
     private final Session session;
     private final ProcedurePane pane;
     private final ColleaguesPane colleagues;
@@ -37,7 +37,7 @@ public final class RotationsController {
     private HBox content;
 
     @FXML
-    private ListView<Followed> rotationList;
+    private ListView<FollowedProcedure> rotationList;
 
     @FXML
     private Label heading;
@@ -54,7 +54,7 @@ public final class RotationsController {
     @FXML
     private Placeholder state;
 
-    public RotationsController(Desk desk) {
+    public RotationsController(ViewContext desk) {
         this.desk = desk;
         this.session = desk.session();
         this.pane = new ProcedurePane(desk);
@@ -111,7 +111,7 @@ public final class RotationsController {
                                 ? () -> desk.navigation().renew(session.cluster.get(), List.of("*"), null)
                                 : desk.navigation()::showTokens,
                         Styles.ACCENT));
-        List<Followed> own = session.procedures.get().stream()
+        List<FollowedProcedure> own = session.procedures.get().stream()
                 .filter(each -> each.cluster().equals(session.cluster.get()))
                 .toList();
         long open = own.stream().filter(each -> !each.isFinished()).count();
@@ -134,14 +134,14 @@ public final class RotationsController {
         refilling = false;
     }
 
-    private void show(Followed status) {
+    private void show(FollowedProcedure status) {
         selectedId = status.id();
         heading.setText(Texts.heading(status.title()));
         identifier.setText(selectedId);
         pane.follow(selectedId);
     }
 
-    private static Region row(Followed status) {
+    private static Region row(FollowedProcedure status) {
         String title = PlainText.line(status.title());
         Label badge = status.badge();
         VBox row = new VBox(

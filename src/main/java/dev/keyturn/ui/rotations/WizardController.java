@@ -1,16 +1,16 @@
 package dev.keyturn.ui.rotations;
 
 import dev.keyturn.base.PlainText;
-import dev.keyturn.engine.Plan;
-import dev.keyturn.renewal.CertRotation;
-import dev.keyturn.tokens.ListedToken;
-import dev.keyturn.ui.common.Desk;
+import dev.keyturn.cert.renewal.CertRotation;
+import dev.keyturn.procedure.Plan;
+import dev.keyturn.token.inventory.ListedToken;
 import dev.keyturn.ui.common.Dialogs;
 import dev.keyturn.ui.common.SecretClipboard;
-import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Stepper;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.session.Session;
+import dev.keyturn.ui.session.ViewContext;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -32,7 +32,7 @@ public final class WizardController {
         PROGRESS
     }
 
-    private final Desk desk;
+    private final ViewContext desk;
     private final FirstPage holders;
     private final PlanPage plan;
     private final ProcedurePane progress;
@@ -69,14 +69,14 @@ public final class WizardController {
     @FXML
     private Button start;
 
-    private WizardController(Desk desk, FirstPage holders) {
+    private WizardController(ViewContext desk, FirstPage holders) {
         this.desk = desk;
         this.holders = holders;
         this.plan = new PlanPage(holders::details);
         this.progress = new ProcedurePane(desk);
     }
 
-    public static void open(Desk desk, ListedToken token) {
+    public static void open(ViewContext desk, ListedToken token) {
         String cluster = desk.session().cluster.get();
         String description = Texts.heading(token.token().description());
         new WizardController(desk, new HoldersPage(desk.session(), cluster, token))
@@ -85,7 +85,7 @@ public final class WizardController {
                         Texts.get("wizard.where", cluster, token.accessor()));
     }
 
-    public static void open(Desk desk, List<ListedToken> tokens) {
+    public static void open(ViewContext desk, List<ListedToken> tokens) {
         String cluster = desk.session().cluster.get();
         new WizardController(desk, new BatchPage(desk.session(), cluster, tokens))
                 .open(
@@ -96,12 +96,12 @@ public final class WizardController {
     }
 
     /** Of that certificate alone or, with none, of all that the nodes serve. */
-    public static void renew(Desk desk, List<String> nodes, @Nullable String certificate) {
+    public static void renew(ViewContext desk, List<String> nodes, @Nullable String certificate) {
         new WizardController(desk, new CertPage(desk.session(), nodes, certificate))
                 .open(Texts.get("cert.renew.title"), desk.session().cluster.get());
     }
 
-    public static void rollOver(Desk desk, CertRotation.Kind kind) {
+    public static void rollOver(ViewContext desk, CertRotation.Kind kind) {
         new WizardController(desk, new CertPage(desk.session(), null, null).choosing(kind))
                 .open(Texts.get("cert.rollover.title"), desk.session().cluster.get());
     }

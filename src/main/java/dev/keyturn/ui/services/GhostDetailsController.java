@@ -2,13 +2,13 @@ package dev.keyturn.ui.services;
 
 import atlantafx.base.theme.Styles;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.ghosts.Ghost;
-import dev.keyturn.ghosts.Repair;
-import dev.keyturn.ui.common.Desk;
+import dev.keyturn.ghost.Ghost;
+import dev.keyturn.ghost.Repair;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.session.ViewContext;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Shows one registration's evidence, and the repairs that fit it. */
 final class GhostDetailsController {
-    private final Desk desk;
+    private final ViewContext desk;
     private final BiConsumer<Repair, String> repaired;
     private final Region root;
 
@@ -35,7 +35,7 @@ final class GhostDetailsController {
     @FXML
     private VBox body;
 
-    GhostDetailsController(Desk desk, BiConsumer<Repair, String> repaired) {
+    GhostDetailsController(ViewContext desk, BiConsumer<Repair, String> repaired) {
         this.desk = desk;
         this.repaired = repaired;
         this.root = Views.load(this, "ghost-details.fxml");

@@ -5,17 +5,17 @@ import static java.util.Objects.requireNonNull;
 import atlantafx.base.theme.Styles;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.consul.Service;
-import dev.keyturn.ghosts.Repair;
-import dev.keyturn.ui.common.Desk;
+import dev.keyturn.consul.service.Service;
+import dev.keyturn.ghost.Repair;
+import dev.keyturn.ui.common.BackgroundTask;
 import dev.keyturn.ui.common.Dialogs;
-import dev.keyturn.ui.common.Job;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.SecretClipboard;
-import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.session.Session;
+import dev.keyturn.ui.session.ViewContext;
 import java.util.function.BiConsumer;
 import javafx.application.Platform;
 import javafx.beans.property.ObjectProperty;
@@ -37,8 +37,8 @@ final class RepairController {
     private final Repair.Action action;
     private final BiConsumer<Repair, String> repaired;
     private final ObjectProperty<@Nullable Repair> preview = new SimpleObjectProperty<>();
-    private final Job previewing = new Job();
-    private final Job repairing = new Job();
+    private final BackgroundTask previewing = new BackgroundTask();
+    private final BackgroundTask repairing = new BackgroundTask();
     private Dialogs.Handle dialog = () -> {};
 
     @FXML
@@ -71,7 +71,7 @@ final class RepairController {
         this.repaired = repaired;
     }
 
-    static void open(Desk desk, ServiceRow row, Repair.Action action, BiConsumer<Repair, String> repaired) {
+    static void open(ViewContext desk, ServiceRow row, Repair.Action action, BiConsumer<Repair, String> repaired) {
         RepairController controller = new RepairController(desk.session(), row, action, repaired);
         Region card = Views.load(controller, "repair.fxml");
         Node search = controller.choosing.lookup(".text-field");

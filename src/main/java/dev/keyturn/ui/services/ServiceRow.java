@@ -1,10 +1,10 @@
 package dev.keyturn.ui.services;
 
 import dev.keyturn.base.PlainText;
-import dev.keyturn.consul.Registration;
-import dev.keyturn.ghosts.Ghost;
-import dev.keyturn.ghosts.GhostReport;
-import dev.keyturn.ghosts.Repair;
+import dev.keyturn.consul.service.Registration;
+import dev.keyturn.ghost.Ghost;
+import dev.keyturn.ghost.GhostReport;
+import dev.keyturn.ghost.Repair;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import java.util.List;

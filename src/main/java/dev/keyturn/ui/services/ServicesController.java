@@ -3,17 +3,17 @@ package dev.keyturn.ui.services;
 import atlantafx.base.theme.Styles;
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.ghosts.GhostReport;
-import dev.keyturn.ghosts.GhostScan;
-import dev.keyturn.ghosts.Repair;
-import dev.keyturn.ui.common.Desk;
+import dev.keyturn.ghost.GhostReport;
+import dev.keyturn.ghost.GhostScan;
+import dev.keyturn.ghost.Repair;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Placeholder;
 import dev.keyturn.ui.common.RowMenu;
-import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.session.Session;
+import dev.keyturn.ui.session.ViewContext;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -36,7 +36,7 @@ public final class ServicesController {
     private final Session session;
     private final GhostDetailsController details;
     private final Duration usualSettle;
-    private final Map<String, ClusterScan> scans = new HashMap<>();
+    private final Map<String, GhostScanState> scans = new HashMap<>();
     private final Parent root;
 
     @FXML
@@ -75,7 +75,7 @@ public final class ServicesController {
     @FXML
     private Placeholder state;
 
-    public ServicesController(Desk desk, Duration usualSettle) {
+    public ServicesController(ViewContext desk, Duration usualSettle) {
         this.session = desk.session();
         this.usualSettle = usualSettle;
         this.details = new GhostDetailsController(desk, this::repaired);
@@ -141,7 +141,7 @@ public final class ServicesController {
         if (scan.isDisable() || session.chosenConsul().isEmpty()) {
             return;
         }
-        ClusterScan started = new ClusterScan();
+        GhostScanState started = new GhostScanState();
         scans.put(cluster, started);
         started.start(session, cluster, settle.getValue(), () -> {
             if (cluster.equals(session.cluster.get())) {
@@ -152,13 +152,13 @@ public final class ServicesController {
     }
 
     private void discard(String cluster) {
-        Optional.ofNullable(scans.remove(cluster)).ifPresent(ClusterScan::cancel);
+        Optional.ofNullable(scans.remove(cluster)).ifPresent(GhostScanState::cancel);
         draw();
     }
 
     private void draw() {
         String cluster = session.cluster.get();
-        ClusterScan shown = scans.get(cluster);
+        GhostScanState shown = scans.get(cluster);
         scan.setDisable(shown != null && shown.isRunning());
         summary.setText(Texts.get("services.text", cluster));
         unchecked.clear();
@@ -181,7 +181,7 @@ public final class ServicesController {
         }
     }
 
-    private void show(ClusterScan shown, GhostReport found) {
+    private void show(GhostScanState shown, GhostReport found) {
         unchecked.showUnchecked(found.unchecked());
         ghostTable.getItems().setAll(shown.rows);
         boolean any = !ghostTable.getItems().isEmpty();
@@ -206,7 +206,7 @@ public final class ServicesController {
     }
 
     private void repaired(Repair repair, String result) {
-        ClusterScan shown = scans.get(repair.cluster());
+        GhostScanState shown = scans.get(repair.cluster());
         if (shown != null && shown.report != null) {
             shown.repaired(repair, result);
             if (repair.cluster().equals(session.cluster.get())) {
@@ -223,7 +223,7 @@ public final class ServicesController {
         }
     }
 
-    private void summarise(ClusterScan shown) {
+    private void summarise(GhostScanState shown) {
         long open = shown.rows.stream().filter(ServiceRow::isOpenGhost).count();
         summary.setText(
                 Texts.get("services.count", PlainText.count(open, "ghost"), session.cluster.get(), shown.endedAt));

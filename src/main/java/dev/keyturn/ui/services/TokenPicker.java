@@ -3,13 +3,13 @@ package dev.keyturn.ui.services;
 import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.PlainText;
-import dev.keyturn.consul.Grant;
-import dev.keyturn.tokens.ListedToken;
-import dev.keyturn.tokens.Mark;
-import dev.keyturn.ui.common.Job;
-import dev.keyturn.ui.common.Session;
+import dev.keyturn.consul.acl.Grant;
+import dev.keyturn.token.inventory.ListedToken;
+import dev.keyturn.token.inventory.TokenMark;
+import dev.keyturn.ui.common.BackgroundTask;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.session.Session;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Consumer;
@@ -53,13 +53,13 @@ final class TokenPicker extends VBox {
 
         String cluster = session.cluster.get();
         Predicate<String> fits = ListedToken.search(service);
-        new Job()
+        new BackgroundTask()
                 .start(
                         () -> session.workspace.tokens().list(cluster).all().stream()
-                                .filter(each -> !each.is(Mark.ANONYMOUS)
+                                .filter(each -> !each.is(TokenMark.ANONYMOUS)
                                         && !each.token().grants().isEmpty())
                                 .map(each -> new Entry(each, each.searchText()))
-                                .sorted(Comparator.comparing((Entry each) -> each.token.is(Mark.MANAGEMENT))
+                                .sorted(Comparator.comparing((Entry each) -> each.token.is(TokenMark.MANAGEMENT))
                                         .thenComparing(each -> !fits.test(each.searchText)))
                                 .toList(),
                         entries -> {

@@ -1,16 +1,16 @@
 package dev.keyturn.ui.settings;
 
-import dev.keyturn.ui.common.Desk;
-import dev.keyturn.ui.common.Form;
-import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.session.Form;
+import dev.keyturn.ui.session.Session;
+import dev.keyturn.ui.session.ViewContext;
 
 /** Has Keyturn mint tokens of its own or, if it has them, rotate them now. */
 public final class AdoptDialog {
     private AdoptDialog() {}
 
-    public static void open(Desk desk, String cluster) {
+    public static void open(ViewContext desk, String cluster) {
         Session session = desk.session();
         String key = session.adoptions.get().since(cluster).isPresent() ? "adopt.again" : "adopt";
         Form form = new Form();

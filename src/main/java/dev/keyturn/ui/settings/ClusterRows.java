@@ -3,12 +3,12 @@ package dev.keyturn.ui.settings;
 import atlantafx.base.theme.Styles;
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.tokens.TokenNotes;
-import dev.keyturn.ui.common.Desk;
-import dev.keyturn.ui.common.MaxAgeDialog;
-import dev.keyturn.ui.common.Session;
+import dev.keyturn.token.inventory.TokenNotes;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.session.MaxAgeDialog;
+import dev.keyturn.ui.session.Session;
+import dev.keyturn.ui.session.ViewContext;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,10 +22,10 @@ import javafx.scene.layout.VBox;
 
 /** Shows the rows below the chosen cluster's address: its nodes, Keyturn's own tokens, the maximum age, and sharing. */
 final class ClusterRows extends VBox {
-    private final Desk desk;
+    private final ViewContext desk;
     private final Session session;
 
-    ClusterRows(Desk desk) {
+    ClusterRows(ViewContext desk) {
         this.desk = desk;
         this.session = desk.session();
         Stream.<ObservableValue<?>>of(
@@ -77,6 +77,6 @@ final class ClusterRows extends VBox {
     }
 
     private static Region row(String key, String text, Button... buttons) {
-        return Setting.row(Texts.get(key), Views.paragraph(text, "muted"), buttons);
+        return SettingRows.row(Texts.get(key), Views.paragraph(text, "muted"), buttons);
     }
 }

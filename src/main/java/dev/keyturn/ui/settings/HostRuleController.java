@@ -5,16 +5,16 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.cluster.Cluster;
-import dev.keyturn.cluster.HostReport;
-import dev.keyturn.cluster.HostRule;
-import dev.keyturn.cluster.SavedCluster;
-import dev.keyturn.cluster.SavedCockroach;
-import dev.keyturn.ui.common.Desk;
-import dev.keyturn.ui.common.TestableDialog;
+import dev.keyturn.cluster.disk.HostReport;
+import dev.keyturn.cluster.route.HostRule;
+import dev.keyturn.cluster.saved.Cluster;
+import dev.keyturn.cluster.saved.SavedCockroach;
+import dev.keyturn.cluster.saved.SavedConsul;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.session.TestableDialog;
+import dev.keyturn.ui.session.ViewContext;
 import java.util.List;
 import java.util.Optional;
 import javafx.fxml.FXML;
@@ -63,14 +63,14 @@ final class HostRuleController extends TestableDialog {
     @FXML
     private GridPane cockroachFolders;
 
-    private HostRuleController(Desk desk, @Nullable HostRule editing) {
+    private HostRuleController(ViewContext desk, @Nullable HostRule editing) {
         super(desk);
         this.cluster = session.cluster.get();
         this.editing = editing;
     }
 
     /** With no rule to edit, a new one is added. */
-    static void open(Desk desk, @Nullable HostRule editing) {
+    static void open(ViewContext desk, @Nullable HostRule editing) {
         new HostRuleController(desk, editing).open("host-rule.fxml");
     }
 
@@ -82,7 +82,7 @@ final class HostRuleController extends TestableDialog {
         local.setValue(editing != null && editing.ssh() == null);
         destination.disableProperty().bind(local.valueProperty().isEqualTo(true));
         Optional<Cluster> chosen = desk.session().chosenCluster();
-        Views.show(consulFolders, chosen.filter(SavedCluster.class::isInstance).isPresent());
+        Views.show(consulFolders, chosen.filter(SavedConsul.class::isInstance).isPresent());
         Views.show(
                 cockroachFolders,
                 chosen.filter(SavedCockroach.class::isInstance).isPresent());

@@ -2,11 +2,11 @@ package dev.keyturn.ui.settings;
 
 import atlantafx.base.theme.Styles;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.cluster.HostRule;
-import dev.keyturn.ui.common.Desk;
-import dev.keyturn.ui.common.Session;
+import dev.keyturn.cluster.route.HostRule;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.session.Session;
+import dev.keyturn.ui.session.ViewContext;
 import java.util.List;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
@@ -15,14 +15,14 @@ import javafx.scene.layout.VBox;
 
 /** Fills the settings' card of the chosen cluster's host access. */
 final class HostsController {
-    private final Desk desk;
+    private final ViewContext desk;
     private final Session session;
     private final Region root;
 
     @FXML
     private VBox rules;
 
-    HostsController(Desk desk) {
+    HostsController(ViewContext desk) {
         this.desk = desk;
         this.session = desk.session();
         this.root = Views.load(this, "hosts.fxml");
@@ -49,7 +49,7 @@ final class HostsController {
                 .chosenCluster()
                 .map(cluster -> cluster.match(consul -> "hosts.none", cockroach -> "hosts.none.cockroach"))
                 .orElse("hosts.none");
-        rules.getChildren().setAll(Setting.rows(own, this::row, none));
+        rules.getChildren().setAll(SettingRows.rows(own, this::row, none));
     }
 
     private Region row(HostRule rule) {
@@ -58,7 +58,7 @@ final class HostsController {
         Button edit = Views.button(Texts.get("settings.edit"), () -> HostRuleController.open(desk, rule), "edit-host");
         Button remove = Views.button(
                 Texts.get("settings.remove"), () -> remove(rule), Styles.DANGER, Styles.BUTTON_OUTLINED, "remove-host");
-        return Setting.row(nodes, Views.paragraph(PlainText.line(rule.access()), "muted", "mono"), edit, remove);
+        return SettingRows.row(nodes, Views.paragraph(PlainText.line(rule.access()), "muted", "mono"), edit, remove);
     }
 
     private void remove(HostRule rule) {

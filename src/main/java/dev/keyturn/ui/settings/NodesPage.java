@@ -3,17 +3,17 @@ package dev.keyturn.ui.settings;
 import atlantafx.base.theme.Styles;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.cluster.ConnectionReport;
-import dev.keyturn.cluster.Route;
-import dev.keyturn.cluster.SavedCluster;
-import dev.keyturn.ui.common.Desk;
-import dev.keyturn.ui.common.Job;
+import dev.keyturn.cluster.live.ConnectionReport;
+import dev.keyturn.cluster.route.Route;
+import dev.keyturn.cluster.saved.SavedConsul;
+import dev.keyturn.ui.common.BackgroundTask;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Placeholder;
-import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.session.Session;
+import dev.keyturn.ui.session.ViewContext;
 import java.util.Comparator;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
@@ -27,19 +27,19 @@ import javafx.scene.layout.VBox;
 /** Shows each node of a Consul cluster, the route to its API, and whether that works. */
 final class NodesPage {
     private final Session session;
-    private final SavedCluster cluster;
-    private final Job testing = new Job();
+    private final SavedConsul cluster;
+    private final BackgroundTask testing = new BackgroundTask();
     private final ListView<ConnectionReport.AgentState> nodes = new ListView<>();
     private final Placeholder state = new Placeholder();
     private final Label summary = Views.label("", "muted");
     private final Notice problems = new Notice();
 
-    private NodesPage(Session session, SavedCluster cluster) {
+    private NodesPage(Session session, SavedConsul cluster) {
         this.session = session;
         this.cluster = cluster;
     }
 
-    static void open(Desk desk, SavedCluster cluster) {
+    static void open(ViewContext desk, SavedConsul cluster) {
         NodesPage page = new NodesPage(desk.session(), cluster);
         desk.dialogs().tell(Texts.get("nodes.title", cluster.name()), page.body(), page.testing::cancel);
         page.test();

@@ -4,15 +4,15 @@ import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.Secret;
-import dev.keyturn.cluster.Cluster;
-import dev.keyturn.preferences.PreferencesException;
-import dev.keyturn.ui.common.Desk;
-import dev.keyturn.ui.common.Form;
+import dev.keyturn.cluster.saved.Cluster;
+import dev.keyturn.store.file.PreferencesException;
 import dev.keyturn.ui.common.Notice;
-import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.session.Form;
+import dev.keyturn.ui.session.Session;
+import dev.keyturn.ui.session.ViewContext;
 import java.time.Duration;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -26,7 +26,7 @@ import javafx.scene.layout.VBox;
 
 /** Edits the cluster's connection and host access, the passphrase, the idle lock and the theme. */
 public final class SettingsController {
-    private final Desk desk;
+    private final ViewContext desk;
     private final Session session;
     private final Parent root;
 
@@ -54,7 +54,7 @@ public final class SettingsController {
     @FXML
     private Notice changed;
 
-    public SettingsController(Desk desk) {
+    public SettingsController(ViewContext desk) {
         this.desk = desk;
         this.session = desk.session();
         this.root = Views.load(this, "settings.fxml");

@@ -1,17 +1,17 @@
 package dev.keyturn.ui.settings;
 
+import dev.keyturn.app.clusters.ClusterSharing;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
-import dev.keyturn.cluster.Cluster;
-import dev.keyturn.ui.common.Desk;
-import dev.keyturn.ui.common.Form;
+import dev.keyturn.cluster.saved.Cluster;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
-import dev.keyturn.workspace.Sharing;
+import dev.keyturn.ui.session.Form;
+import dev.keyturn.ui.session.ViewContext;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -25,7 +25,7 @@ import javafx.scene.layout.VBox;
 public final class SharingDialogs {
     private SharingDialogs() {}
 
-    static void export(Desk desk) {
+    static void export(ViewContext desk) {
         String cluster = desk.session().cluster.get();
         Form form = new Form();
         form.add(Views.paragraph(Texts.get("sharing.export.text")));
@@ -49,7 +49,7 @@ public final class SharingDialogs {
         });
     }
 
-    public static void take(Desk desk) {
+    public static void take(ViewContext desk) {
         Form form = new Form();
         TextField file = form.path("sharing.file", "", Views::browse);
         PasswordField password = form.password("sharing.password");
@@ -66,8 +66,8 @@ public final class SharingDialogs {
                             .workspace
                             .sharing()
                             .take(
-                                    Sharing.read(InputFiles.read(InputFiles.path(source)), source, typed)
-                                            .orElseThrow(() -> Sharing.wrongPassword(source)),
+                                    ClusterSharing.read(InputFiles.read(InputFiles.path(source)), source, typed)
+                                            .orElseThrow(() -> ClusterSharing.wrongPassword(source)),
                                     other);
                 },
                 taken -> {
@@ -89,7 +89,7 @@ public final class SharingDialogs {
     }
 
     /** {@code then} runs once nothing is left to approve. */
-    static void approve(Desk desk, String cluster, Runnable then) {
+    static void approve(ViewContext desk, String cluster, Runnable then) {
         List<String> shown = desk.session().unreviewed.get().getOrDefault(cluster, List.of());
         if (shown.isEmpty()) {
             then.run();

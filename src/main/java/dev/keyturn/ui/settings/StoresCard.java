@@ -1,14 +1,14 @@
 package dev.keyturn.ui.settings;
 
 import atlantafx.base.theme.Styles;
+import dev.keyturn.app.tokens.StoreSettings;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.tokens.Store;
-import dev.keyturn.ui.common.Desk;
-import dev.keyturn.ui.common.Form;
-import dev.keyturn.ui.common.Session;
+import dev.keyturn.token.holder.SecretStore;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
-import dev.keyturn.workspace.StoreSettings;
+import dev.keyturn.ui.session.Form;
+import dev.keyturn.ui.session.Session;
+import dev.keyturn.ui.session.ViewContext;
 import java.util.List;
 import java.util.stream.Stream;
 import javafx.scene.control.Button;
@@ -29,10 +29,10 @@ final class StoresCard extends VBox {
         OTHER
     }
 
-    private final Desk desk;
+    private final ViewContext desk;
     private final Session session;
 
-    StoresCard(Desk desk) {
+    StoresCard(ViewContext desk) {
         this.desk = desk;
         this.session = desk.session();
         Button add = Views.button(Texts.get("hosts.add"), () -> edit(null), "row-action");
@@ -42,11 +42,11 @@ final class StoresCard extends VBox {
         VBox rows = new VBox();
         getStyleClass().add("panel");
         getChildren().addAll(Views.panelHeader(Texts.get("stores"), add), rows);
-        session.stores.subscribe(all -> rows.getChildren().setAll(Setting.rows(all, this::row, "stores.none")));
+        session.stores.subscribe(all -> rows.getChildren().setAll(SettingRows.rows(all, this::row, "stores.none")));
     }
 
-    private Region row(Store store) {
-        return Setting.row(
+    private Region row(SecretStore store) {
+        return SettingRows.row(
                 store.name(),
                 Views.paragraph(PlainText.line(store.put().text()), "muted", "mono"),
                 Views.button(Texts.get("settings.edit"), () -> edit(store)),
@@ -64,7 +64,7 @@ final class StoresCard extends VBox {
                 () -> () -> session.workspace.stores().remove(store));
     }
 
-    private void edit(@Nullable Store saved) {
+    private void edit(@Nullable SecretStore saved) {
         Form form = new Form();
         TextField name = form.text("store.name", saved == null ? "vault" : saved.name());
         ComboBox<Kind> kind = form.choice("store.kind", List.of(Kind.values()));
@@ -81,9 +81,9 @@ final class StoresCard extends VBox {
             help.setText(Texts.of("store.help", chosen));
         });
         form.save(desk, Texts.get(saved == null ? "store.title" : "store.edit"), Texts.get("connect.save"), () -> {
-            Store store = kind.getValue() == Kind.OTHER
-                    ? Store.of(Form.required(name), Form.required(get), Form.required(put))
-                    : Store.vault(Form.required(name), Form.required(field), kind.getValue() == Kind.VAULT_2);
+            SecretStore store = kind.getValue() == Kind.OTHER
+                    ? SecretStore.of(Form.required(name), Form.required(get), Form.required(put))
+                    : SecretStore.vault(Form.required(name), Form.required(field), kind.getValue() == Kind.VAULT_2);
             StoreSettings stores = session.workspace.stores();
             return saved == null ? () -> stores.add(store) : () -> stores.save(store);
         });

@@ -7,19 +7,19 @@ import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
-import dev.keyturn.consul.Grant;
-import dev.keyturn.consul.TokenText;
-import dev.keyturn.engine.ProgressListener;
-import dev.keyturn.rotation.Leak;
-import dev.keyturn.rotation.Leaks;
-import dev.keyturn.tokens.ListedToken;
-import dev.keyturn.ui.common.Desk;
-import dev.keyturn.ui.common.Form;
-import dev.keyturn.ui.common.Job;
+import dev.keyturn.consul.acl.Grant;
+import dev.keyturn.consul.client.TokenText;
+import dev.keyturn.procedure.ProgressListener;
+import dev.keyturn.token.inventory.ListedToken;
+import dev.keyturn.token.rotation.Leak;
+import dev.keyturn.token.rotation.Revocations;
+import dev.keyturn.ui.common.BackgroundTask;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.session.Form;
+import dev.keyturn.ui.session.ViewContext;
 import javafx.scene.control.PasswordField;
 
 /** Finds a leaked token, and revokes it after one question. */
@@ -27,7 +27,7 @@ public final class RevokeDialog {
     private RevokeDialog() {}
 
     /** Asks for the secret, for when nothing else is known of the token. */
-    public static void open(Desk desk) {
+    public static void open(ViewContext desk) {
         String cluster = desk.session().cluster.get();
         Form form = new Form();
         form.add(Views.paragraph(Texts.get("leak.text", cluster)));
@@ -43,9 +43,9 @@ public final class RevokeDialog {
                 Runnable::run);
     }
 
-    static void open(Desk desk, ListedToken token) {
+    static void open(ViewContext desk, ListedToken token) {
         String cluster = desk.session().cluster.get();
-        new Job()
+        new BackgroundTask()
                 .start(
                         () -> leaks(desk).find(cluster, token.accessor()),
                         leak -> confirm(desk, leak),
@@ -53,7 +53,7 @@ public final class RevokeDialog {
     }
 
     /** Looks the secret up, and returns the action that opens the next dialog. */
-    private static Runnable find(Desk desk, String cluster, Secret secret) {
+    private static Runnable find(ViewContext desk, String cluster, Secret secret) {
         try {
             Leak leak = leaks(desk).find(cluster, secret);
             return () -> confirm(desk, leak);
@@ -75,7 +75,7 @@ public final class RevokeDialog {
         }
     }
 
-    private static void confirm(Desk desk, Leak leak) {
+    private static void confirm(ViewContext desk, Leak leak) {
         Form form = new Form();
         String grants = leak.token().token().grants().stream().map(Grant::label).collect(joining(", "));
         form.add(
@@ -89,10 +89,10 @@ public final class RevokeDialog {
                 Texts.get("revoke.action"),
                 Styles.DANGER,
                 () -> () -> leaks(desk).revoke(leak, ProgressListener.NONE),
-                record -> Aftermath.open(desk, leak, record));
+                record -> RevocationFollowUp.open(desk, leak, record));
     }
 
-    private static Leaks leaks(Desk desk) {
+    private static Revocations leaks(ViewContext desk) {
         return desk.session().workspace.rotations().leaks();
     }
 }

@@ -4,19 +4,19 @@ import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.rotation.Rotation;
-import dev.keyturn.tokens.GrantRules;
-import dev.keyturn.tokens.ListedToken;
-import dev.keyturn.tokens.Mark;
-import dev.keyturn.ui.common.Desk;
-import dev.keyturn.ui.common.Job;
-import dev.keyturn.ui.common.MaxAgeDialog;
+import dev.keyturn.token.inventory.GrantRules;
+import dev.keyturn.token.inventory.ListedToken;
+import dev.keyturn.token.inventory.TokenMark;
+import dev.keyturn.token.journal.Rotation;
+import dev.keyturn.ui.common.BackgroundTask;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.RowMenu;
 import dev.keyturn.ui.common.SecretClipboard;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.session.MaxAgeDialog;
+import dev.keyturn.ui.session.ViewContext;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -33,8 +33,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Shows the selected token: its dates, holders, and the rules behind its grants. */
 final class TokenDetailsController {
-    private final Desk desk;
-    private final Job loading = new Job();
+    private final ViewContext desk;
+    private final BackgroundTask loading = new BackgroundTask();
     // Holding an arrow key or typing a search must not send a request for each row passed.
     private final PauseTransition settled = new PauseTransition(javafx.util.Duration.millis(120));
     private final Region root;
@@ -78,7 +78,7 @@ final class TokenDetailsController {
     @FXML
     private Label maxAge;
 
-    TokenDetailsController(Desk desk) {
+    TokenDetailsController(ViewContext desk) {
         this.desk = desk;
         this.root = Views.load(this, "token-details.fxml");
         root.setVisible(false);
@@ -132,7 +132,7 @@ final class TokenDetailsController {
         expiry.setText(listed.token().expires().map(Texts::time).orElse(Texts.get("never")));
         holderList.setText(
                 row.holders().isEmpty()
-                        ? Texts.get(listed.is(Mark.ANONYMOUS) ? "token.holders.anonymous" : "token.holders.none")
+                        ? Texts.get(listed.is(TokenMark.ANONYMOUS) ? "token.holders.anonymous" : "token.holders.none")
                         : row.holders());
         rules.getChildren().setAll(Views.label(Texts.get("token.rules.loading"), "muted"));
         offerAction();
@@ -176,7 +176,7 @@ final class TokenDetailsController {
 
     private void offerAction() {
         boolean several = selection.size() > 1;
-        boolean anonymous = shown != null && shown.listed().is(Mark.ANONYMOUS);
+        boolean anonymous = shown != null && shown.listed().is(TokenMark.ANONYMOUS);
         rotate.setText(
                 several
                         ? Texts.get("token.rotate.some", selection.size())

@@ -3,11 +3,11 @@ package dev.keyturn.ui.tokens;
 import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.PlainText;
-import dev.keyturn.consul.AclToken;
-import dev.keyturn.consul.Grant;
-import dev.keyturn.tokens.Holder;
-import dev.keyturn.tokens.ListedToken;
-import dev.keyturn.tokens.Mark;
+import dev.keyturn.consul.acl.AclToken;
+import dev.keyturn.consul.acl.Grant;
+import dev.keyturn.token.holder.Holder;
+import dev.keyturn.token.inventory.ListedToken;
+import dev.keyturn.token.inventory.TokenMark;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import java.time.Instant;
@@ -51,7 +51,7 @@ record TokenRow(
 
     List<Label> badges() {
         Stream<Label> marks = listed.marks().stream()
-                .filter(mark -> mark != Mark.MANAGEMENT || !listed.is(Mark.INITIAL_MANAGEMENT))
+                .filter(mark -> mark != TokenMark.MANAGEMENT || !listed.is(TokenMark.INITIAL_MANAGEMENT))
                 .map(mark -> {
                     String word = Texts.of("mark", mark);
                     return switch (mark) {

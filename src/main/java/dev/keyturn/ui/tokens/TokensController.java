@@ -3,20 +3,20 @@ package dev.keyturn.ui.tokens;
 import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.Durations;
-import dev.keyturn.base.Unchecked;
-import dev.keyturn.rotation.Rotation;
-import dev.keyturn.tokens.Mark;
-import dev.keyturn.tokens.TokenList;
-import dev.keyturn.ui.common.Desk;
-import dev.keyturn.ui.common.Job;
-import dev.keyturn.ui.common.Navigation;
+import dev.keyturn.base.NotChecked;
+import dev.keyturn.token.inventory.TokenList;
+import dev.keyturn.token.inventory.TokenMark;
+import dev.keyturn.token.journal.Rotation;
+import dev.keyturn.ui.common.BackgroundTask;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Placeholder;
 import dev.keyturn.ui.common.RowMenu;
-import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.session.Navigation;
+import dev.keyturn.ui.session.Session;
+import dev.keyturn.ui.session.ViewContext;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -47,12 +47,12 @@ import org.kordamp.ikonli.feather.Feather;
 /** Shows which tokens exist, what they can do, who holds them and how old they are. */
 public final class TokensController {
 
-    private final Desk desk;
+    private final ViewContext desk;
     private final Session session;
     private final Navigation navigation;
     private final TokensModel model = new TokensModel();
     private final TokenDetailsController details;
-    private final Job loading = new Job();
+    private final BackgroundTask loading = new BackgroundTask();
     private final Parent root;
     private String shownCluster = "";
     private String selectedAccessor = "";
@@ -106,7 +106,7 @@ public final class TokensController {
     @FXML
     private Placeholder state;
 
-    public TokensController(Desk desk) {
+    public TokensController(ViewContext desk) {
 
         this.desk = desk;
         this.session = desk.session();
@@ -235,7 +235,7 @@ public final class TokensController {
         return sorted.getSortType() == TableColumn.SortType.DESCENDING ? order.reversed() : order;
     }
 
-    private record Loaded(List<TokenRow> rows, List<Unchecked> unchecked) {}
+    private record Loaded(List<TokenRow> rows, List<NotChecked> unchecked) {}
 
     private void cover() {
         unchecked.clear();
@@ -311,7 +311,7 @@ public final class TokensController {
                     Views.row(6, Views.label(row.shownTitle(), row.title().isEmpty() ? "muted" : "strong"));
             content.getChildren()
                     .addAll(Stream.concat(partInRotation(row).stream(), row.badges().stream())
-                            .limit(row.listed().is(Mark.INITIAL_MANAGEMENT) ? 2 : 1)
+                            .limit(row.listed().is(TokenMark.INITIAL_MANAGEMENT) ? 2 : 1)
                             .toList());
             cell.setGraphic(content);
             cell.setAccessibleText(row.shownTitle());

@@ -1,7 +1,7 @@
 package dev.keyturn.ui.tokens;
 
-import dev.keyturn.tokens.ListedToken;
-import dev.keyturn.tokens.Mark;
+import dev.keyturn.token.inventory.ListedToken;
+import dev.keyturn.token.inventory.TokenMark;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -27,7 +27,7 @@ final class TokensModel {
                 case OLD -> row.created().isBefore(ninetyDaysAgo);
                 case OVERDUE -> row.overdue();
                 case EXPIRING -> !row.neverExpires();
-                case MANAGEMENT -> row.listed().is(Mark.MANAGEMENT);
+                case MANAGEMENT -> row.listed().is(TokenMark.MANAGEMENT);
                 case SPECIAL -> !row.listed().marks().isEmpty();
                 case WITH_HOLDERS -> !row.holders().isEmpty();
                 case WITHOUT_HOLDERS -> row.holders().isEmpty();

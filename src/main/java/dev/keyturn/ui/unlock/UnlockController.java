@@ -1,20 +1,20 @@
 package dev.keyturn.ui.unlock;
 
+import dev.keyturn.app.Workspace;
+import dev.keyturn.app.wiring.Wiring;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.Futures;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.base.Threads;
-import dev.keyturn.preferences.PreferencesException;
-import dev.keyturn.ui.common.Job;
+import dev.keyturn.store.file.PreferencesException;
+import dev.keyturn.ui.common.BackgroundTask;
 import dev.keyturn.ui.common.Notice;
-import dev.keyturn.ui.common.Session;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
-import dev.keyturn.workspace.Wiring;
-import dev.keyturn.workspace.Workspace;
+import dev.keyturn.ui.session.Session;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -34,7 +34,7 @@ public final class UnlockController {
     private final @Nullable Workspace locked;
     private final Consumer<Session.Snapshot> unlocked;
     private final boolean creating;
-    private final Job job = new Job();
+    private final BackgroundTask job = new BackgroundTask();
     private final Parent root;
 
     @FXML

@@ -1,0 +1,182 @@
+package dev.keyturn.app;
+
+import dev.keyturn.activity.Activity;
+import dev.keyturn.app.certificates.ExpiryScans;
+import dev.keyturn.app.certificates.Joins;
+import dev.keyturn.app.certificates.Renewals;
+import dev.keyturn.app.certificates.SigningAuthorities;
+import dev.keyturn.app.clusters.ClusterSharing;
+import dev.keyturn.app.clusters.Clusters;
+import dev.keyturn.app.clusters.HostSettings;
+import dev.keyturn.app.tokens.Ghosts;
+import dev.keyturn.app.tokens.OwnTokens;
+import dev.keyturn.app.tokens.StoreSettings;
+import dev.keyturn.app.tokens.Tokens;
+import dev.keyturn.app.wiring.WindowSettings;
+import dev.keyturn.app.wiring.Wiring;
+import dev.keyturn.base.ErrorCode;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.Secret;
+import dev.keyturn.procedure.Procedures;
+import dev.keyturn.procedure.Status;
+import dev.keyturn.store.Preferences;
+import dev.keyturn.token.rotation.Rotations;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+
+/** The unlocked preferences, with every job wired to them. It is safe for many threads, and all of it may block. */
+public final class Workspace {
+    private final Wiring wiring;
+    private final Preferences preferences;
+    private final Clusters clusters;
+    private final Rotations rotations;
+    private final Tokens tokens;
+    private final Procedures procedures;
+    private final Renewals renewals;
+
+    private Workspace(Wiring wiring, Preferences preferences) {
+        this.wiring = wiring;
+        this.preferences = preferences;
+        this.clusters = new Clusters(wiring, preferences);
+        this.procedures =
+                new Procedures(preferences, wiring.clock(), wiring.workstation().whoAmI(), Clusters::choose);
+        this.renewals = new Renewals(wiring, preferences, procedures);
+        this.rotations = new Rotations(
+                procedures,
+                preferences,
+                name -> clusters.connect(name, wiring.pace().patience()),
+                wiring.workstation(),
+                () -> Tokens.usualPlaces(wiring),
+                wiring.clock(),
+                wiring.ticker(),
+                wiring.pace());
+        wiring.moreProcedures().forEach(procedures::register);
+        this.tokens = new Tokens(wiring, preferences, clusters, rotations);
+    }
+
+    /** Creates the preferences on first use. */
+    public static Workspace open(Wiring wiring, Secret passphrase) {
+        Workspace workspace =
+                new Workspace(wiring, Preferences.open(wiring.folder(), passphrase, wiring.work(), wiring.writes()));
+        workspace.procedures.tidy();
+        return workspace;
+    }
+
+    /** Puts the spare copy in place of a damaged file, and returns where the damaged one is kept. */
+    public static Optional<Path> restoreSpare(Wiring wiring, Secret passphrase) {
+        Optional<Path> aside = Preferences.restoreSpare(
+                wiring.folder(), passphrase, wiring.clock().instant());
+        open(wiring, passphrase)
+                .preferences
+                .update(draft -> Activity.add(
+                        draft,
+                        new Activity.Entry(
+                                wiring.clock().instant(),
+                                null,
+                                "preferences-restored",
+                                "Restored the preferences from the spare copy",
+                                null)));
+        return aside;
+    }
+
+    /** The listener is told of trouble that failed nothing, such as a spare copy that cannot be written. */
+    public void onWarning(Consumer<String> listener) {
+        preferences.onWarning(listener);
+    }
+
+    public Wiring wiring() {
+        return wiring;
+    }
+
+    public Clusters clusters() {
+        return clusters;
+    }
+
+    public Tokens tokens() {
+        return tokens;
+    }
+
+    public HostSettings hosts() {
+        return new HostSettings(wiring, preferences, clusters);
+    }
+
+    public ExpiryScans expiries() {
+        return new ExpiryScans(wiring, preferences, clusters);
+    }
+
+    public Ghosts ghosts() {
+        return new Ghosts(wiring, preferences, clusters);
+    }
+
+    public StoreSettings stores() {
+        return new StoreSettings(wiring, preferences);
+    }
+
+    public ClusterSharing sharing() {
+        return new ClusterSharing(wiring, preferences);
+    }
+
+    public OwnTokens ownTokens() {
+        return new OwnTokens(wiring, preferences, clusters, rotations, procedures);
+    }
+
+    public SigningAuthorities signers() {
+        return new SigningAuthorities(wiring, preferences);
+    }
+
+    public Joins joins() {
+        return new Joins(wiring, preferences);
+    }
+
+    public Renewals renewals() {
+        return renewals;
+    }
+
+    public Procedures procedures() {
+        return procedures;
+    }
+
+    public Rotations rotations() {
+        return rotations;
+    }
+
+    public List<Activity.Entry> activity() {
+        return Activity.newestFirst(preferences);
+    }
+
+    public WindowSettings settings() {
+        return preferences.get(WindowSettings.SECTION);
+    }
+
+    public void changeSettings(UnaryOperator<WindowSettings> change) {
+        preferences.update(draft -> draft.change(WindowSettings.SECTION, change));
+    }
+
+    /** Throws unless this is the passphrase. */
+    public void verifyPassphrase(Secret passphrase) {
+        preferences.verify(passphrase);
+    }
+
+    /** Refused while a rotation runs, whose driver might be a process that only has the old key. */
+    public void changePassphrase(Secret next) {
+        preferences.changePassphrase(next, wiring.work(), draft -> {
+            procedures.unfinished(draft).stream()
+                    .filter(procedures::isDriven)
+                    .map(Status::id)
+                    .findFirst()
+                    .ifPresent(running -> {
+                        throw new KeyturnException(
+                                ErrorCode.ROTATION_RUNNING,
+                                "rotation " + running + " is running",
+                                "change the passphrase once it has ended or paused");
+                    });
+            Activity.add(
+                    draft,
+                    new Activity.Entry(
+                            wiring.clock().instant(), null, "passphrase-changed", "Changed the passphrase", null));
+        });
+    }
+}

@@ -1,0 +1,73 @@
+package dev.keyturn.app.certificates;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.keyturn.activity.Activity;
+import dev.keyturn.base.ErrorCode;
+import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.OutputFolder;
+import dev.keyturn.base.Secret;
+import dev.keyturn.cert.renewal.CertRotation;
+import dev.keyturn.cert.renewal.CertRotations;
+import dev.keyturn.cert.rollover.ClientFiles;
+import dev.keyturn.cluster.saved.ClusterDirectory;
+import dev.keyturn.pki.file.CertificateFile;
+import dev.keyturn.store.Preferences;
+import dev.keyturn.store.Transaction;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+
+/** Hands out the files of a rollover to outside clients, each of them after it has been journalled. */
+record ClientCertificateExport(Preferences preferences, Clock clock) {
+    List<Path> write(CertRotation rotation, List<CertificateFile> certificates, OutputFolder folder) {
+        String bundle =
+                ClusterDirectory.of(preferences).choose(rotation.cluster()).caFileName();
+        Map<String, Secret> files = new ClientFiles(rotation, preferences, clock).make(bundle, certificates);
+        files.keySet().stream()
+                .filter(name -> folder.read(name)
+                        .filter(bytes -> !name.equals(bundle)
+                                || !InputFiles.text(bytes)
+                                        .equals(rotation.cas().nextPem()
+                                                + rotation.cas().oldPem()))
+                        .isPresent())
+                .filter(name -> !Arrays.equals(
+                        folder.read(name).orElseThrow(),
+                        requireNonNull(files.get(name)).utf8()))
+                .findFirst()
+                .ifPresent(name -> {
+                    throw new KeyturnException(
+                            ErrorCode.FOLDER_OCCUPIED,
+                            folder.file(name) + " exists, and was left alone",
+                            "choose another folder");
+                });
+        folder.requireWritable();
+        preferences.update(draft -> {
+            if (!certificates.isEmpty()) {
+                noteHandedOut(draft, rotation.cas().next());
+            }
+            Activity.add(
+                    draft,
+                    new Activity.Entry(
+                            clock.instant(),
+                            rotation.cluster(),
+                            "certificates-exported",
+                            "Wrote " + String.join(", ", files.keySet()) + " for outside clients to " + folder,
+                            rotation.id()));
+        });
+        files.forEach((name, content) -> folder.write(name, content.utf8()));
+        return files.keySet().stream().map(folder::file).toList();
+    }
+
+    /** Records that a certificate of this CA was handed out, since a rollback must then wait for whoever has it. */
+    static void noteHandedOut(Transaction draft, String authority) {
+        new CertRotations(draft)
+                .all().stream()
+                        .filter(each -> each.kind() == CertRotation.Kind.CA
+                                && each.cas().next().equals(authority))
+                        .forEach(each -> CertRotations.save(draft, each.marked(CertRotation.Mark.HANDED_OUT)));
+    }
+}

@@ -1,0 +1,225 @@
+package dev.keyturn.app.certificates;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import dev.keyturn.app.clusters.Clusters;
+import dev.keyturn.app.wiring.Wiring;
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Secret;
+import dev.keyturn.cert.inventory.EarlierScans;
+import dev.keyturn.cert.inventory.ExpiryThresholds;
+import dev.keyturn.cert.inventory.Inventory;
+import dev.keyturn.cert.inventory.InventoryItem;
+import dev.keyturn.cert.inventory.LastScans;
+import dev.keyturn.cert.inventory.ScanResult;
+import dev.keyturn.cert.inventory.scan.CockroachScan;
+import dev.keyturn.cert.inventory.scan.ConsulScan;
+import dev.keyturn.cert.inventory.scan.ScanContext;
+import dev.keyturn.cert.inventory.scan.TargetScan;
+import dev.keyturn.cert.inventory.source.ScanTarget;
+import dev.keyturn.cert.inventory.source.WatchList;
+import dev.keyturn.cluster.live.LiveCluster;
+import dev.keyturn.net.FanOut;
+import dev.keyturn.net.TlsEndpoint;
+import dev.keyturn.pki.file.CertificateFile;
+import dev.keyturn.pki.x509.Cert;
+import dev.keyturn.store.Preferences;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Scans the clusters and the watched targets for what expires, and keeps the last result. */
+public final class ExpiryScans {
+    private static final String WATCHED = "";
+
+    private final Wiring wiring;
+    private final Preferences preferences;
+    private final Clusters clusters;
+
+    public ExpiryScans(Wiring wiring, Preferences preferences, Clusters clusters) {
+        this.wiring = wiring;
+        this.preferences = preferences;
+        this.clusters = clusters;
+    }
+
+    /** Returns the result of the last scans, and makes no connection. */
+    public Inventory last() {
+        ExpiryThresholds now = new ExpiryThresholds(wiring.clock().instant(), ExpiryThresholds.USUAL);
+        return Inventory.of(preferences.read(LastScans.FILE).only(scopes()).all().stream()
+                .map(scan -> EarlierScans.aged(scan, now))
+                .toList());
+    }
+
+    /**
+     * Scans one cluster or, given none, everything.
+     *
+     * @param at the time to judge by, or null for now. A scan that is judged at another time or by another horizon is not kept
+     */
+    public Inventory scan(
+            @Nullable String cluster,
+            @Nullable Instant at,
+            Duration within,
+            Consumer<ScanContext.Progress> progress,
+            Cancellation cancellation) {
+        ScanContext scanning = new ScanContext(
+                wiring.environment(),
+                wiring.timeout(),
+                new ExpiryThresholds(at == null ? wiring.clock().instant() : at, within),
+                progress,
+                cancellation);
+        List<String> scopes = cluster == null ? scopes() : List.of(Clusters.choose(preferences, cluster));
+        List<ScanResult> scans = new ArrayList<>(FanOut.map(
+                scopes.stream().filter(scope -> !scope.equals(WATCHED)).toList(), name -> scanCluster(name, scanning)));
+        if (scopes.contains(WATCHED)) {
+            // An address may be one of a cluster's, or share its CA.
+            List<Cert> clusterRoots = scans.stream()
+                    .flatMap(scan -> scan.items().stream())
+                    .filter(item -> item.kind() == InventoryItem.Kind.AUTHORITY
+                            && requireNonNull(item.standing()).trusted()
+                            && item.standing().above().isEmpty())
+                    .flatMap(item -> item.certificate().stream())
+                    .toList();
+            scans.add(new TargetScan(
+                            watched().all().stream()
+                                    .map(WatchList.Watched::toTarget)
+                                    .toList(),
+                            null,
+                            Stream.concat(clusterRoots.stream(), watched().roots().stream())
+                                    .toList(),
+                            List.of(),
+                            null,
+                            null)
+                    .run(scanning)
+                    .withUnchecked(watched().outdated()));
+        }
+        cancellation.check();
+        if (scans.stream().anyMatch(scan -> !scan.unchecked().isEmpty())) {
+            LastScans before = preferences.read(LastScans.FILE);
+            scans.replaceAll(scan -> EarlierScans.completed(scan, before, within));
+        }
+        if (at == null && within.equals(ExpiryThresholds.USUAL)) {
+            preferences.change(LastScans.FILE, last -> last.with(scans).only(scopes()));
+        }
+        return Inventory.of(scans);
+    }
+
+    public WatchList watched() {
+        return preferences.get(WatchList.SECTION);
+    }
+
+    /**
+     * Adds targets to every later scan, or none of them if one is a file without a certificate. A password is not kept,
+     * so of a file that needs one the certificates are copied, as they are of pasted text.
+     */
+    public void watch(List<ScanTarget> targets, List<Secret> passwords) {
+        add(targets.stream().map(target -> watched(target, passwords)).toList());
+    }
+
+    /** Adds roots for judging the watched targets. No connection ever relies on them. */
+    public void trust(List<Cert> roots) {
+        add(roots.stream()
+                .map(root -> new WatchList.Watched(
+                        "trusted root " + root.name() + " (" + root.sha256().substring(0, 8) + ")",
+                        root.pem(),
+                        true,
+                        null))
+                .toList());
+    }
+
+    private void add(List<WatchList.Watched> added) {
+        preferences.update(draft -> {
+            draft.change(WatchList.SECTION, list -> list.with(added));
+            wiring.log(
+                    draft,
+                    null,
+                    "watch-added",
+                    "Began to watch "
+                            + PlainText.few(added.stream()
+                                    .map(WatchList.Watched::target)
+                                    .toList()));
+        });
+    }
+
+    public void unwatch(List<String> typed) {
+        preferences.update(draft -> {
+            Set<String> known = draft.get(WatchList.SECTION).all().stream()
+                    .map(WatchList.Watched::target)
+                    .collect(toSet());
+            List<String> targets = typed.stream()
+                    .map(each -> known.contains(each) ? each : nameOf(ScanTarget.parse(each)))
+                    .toList();
+            targets.stream().filter(each -> !known.contains(each)).findFirst().ifPresent(each -> {
+                throw new BadInputException(each + " is not being watched", "'keyturn cert watch' lists what is");
+            });
+            draft.change(WatchList.SECTION, list -> list.without(targets));
+            wiring.log(draft, null, "watch-removed", "Stopped watching " + PlainText.few(targets));
+        });
+        preferences.change(LastScans.FILE, last -> last.only(clusters.names()));
+    }
+
+    private ScanResult scanCluster(String name, ScanContext scanning) {
+        try (LiveCluster live = clusters.open(name)) {
+            return live.match(
+                    consul -> ConsulScan.run(consul, scanning), cockroach -> CockroachScan.run(cockroach, scanning));
+        }
+    }
+
+    private List<String> scopes() {
+        return Stream.concat(clusters.names().stream(), watched().all().isEmpty() ? Stream.of() : Stream.of(WATCHED))
+                .toList();
+    }
+
+    private static WatchList.Watched watched(ScanTarget target, List<Secret> passwords) {
+        if (target instanceof ScanTarget.Given given) {
+            List<Cert> pasted = CertificateFile.read(given.content(), given.name(), passwords)
+                    .requireCertificates();
+            return copy(
+                    "copy of " + pasted.get(0).name() + " ("
+                            + pasted.get(0).sha256().substring(0, 8) + ")",
+                    pasted,
+                    null);
+        }
+        if (target instanceof ScanTarget.Place place && Files.isDirectory(place.path()) && !passwords.isEmpty()) {
+            throw new BadInputException(
+                    "a password is not kept, so it cannot serve the folder " + place.path(),
+                    "name the files that need it, and watch the folder without it");
+        }
+        if (target instanceof ScanTarget.Place place && !Files.isDirectory(place.path())) {
+            byte[] content = InputFiles.read(place.path());
+            CertificateFile open = CertificateFile.read(content, place.path().toString(), List.of());
+            if (open.certificates().isEmpty()) {
+                return copy(
+                        "copy of " + nameOf(target),
+                        CertificateFile.read(content, place.path().toString(), passwords)
+                                .requireCertificates(),
+                        WatchList.Original.of(place.path()));
+            }
+        }
+        return new WatchList.Watched(nameOf(target), null, false, null);
+    }
+
+    private static WatchList.Watched copy(String name, List<Cert> certificates, WatchList.@Nullable Original original) {
+        return new WatchList.Watched(name, certificates.stream().map(Cert::pem).collect(joining()), false, original);
+    }
+
+    private static String nameOf(ScanTarget target) {
+        if (target instanceof ScanTarget.Port port) {
+            return (port.listener().preamble() == TlsEndpoint.Preamble.POSTGRES ? "postgresql://" : "")
+                    + port.listener();
+        }
+        return target instanceof ScanTarget.Place place
+                ? place.path().toAbsolutePath().normalize().toString()
+                : ((ScanTarget.Given) target).name();
+    }
+}

@@ -1,0 +1,136 @@
+package dev.keyturn.app.certificates;
+
+import dev.keyturn.app.clusters.Clusters;
+import dev.keyturn.app.wiring.Wiring;
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.Durations;
+import dev.keyturn.base.ErrorCode;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.OutputFolder;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.cert.authority.Authorities;
+import dev.keyturn.cert.rollover.Rollover;
+import dev.keyturn.cluster.saved.ClusterDirectory;
+import dev.keyturn.join.listener.JoinListener;
+import dev.keyturn.join.listener.JoinService;
+import dev.keyturn.join.listener.JoinTokens;
+import dev.keyturn.join.listener.RenewalService;
+import dev.keyturn.join.node.JoinBundle;
+import dev.keyturn.join.node.NodeFolder;
+import dev.keyturn.join.setup.CockroachJoinTarget;
+import dev.keyturn.join.setup.ConsulJoinTarget;
+import dev.keyturn.join.setup.JoinTarget;
+import dev.keyturn.join.token.JoinRecord;
+import dev.keyturn.net.Endpoint;
+import dev.keyturn.net.TlsEndpoint;
+import dev.keyturn.net.message.MessageServer;
+import dev.keyturn.net.probe.TlsProbe;
+import dev.keyturn.pki.issue.CertificateRequest;
+import dev.keyturn.pki.x509.Cert;
+import dev.keyturn.store.Preferences;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
+/** Wires join tokens and their listener to the saved clusters. */
+public final class Joins {
+    /** A node's connection lasts ten seconds, in which one silent address must not use up all. */
+    private static final Duration BRIEF = Duration.ofSeconds(2);
+
+    private static final int SUGGESTED_PORT = 7443;
+
+    private final Wiring wiring;
+    private final Preferences preferences;
+    private final JoinTokens tokens;
+
+    public Joins(Wiring wiring, Preferences preferences) {
+        this.wiring = wiring;
+        this.preferences = preferences;
+        this.tokens = new JoinTokens(preferences, destinations(wiring), wiring.clock());
+    }
+
+    public JoinTokens tokens() {
+        return tokens;
+    }
+
+    /** Returns the address of the last token for the cluster, or else this machine's on the way there. */
+    public Optional<Endpoint> likelyAddress(String cluster) {
+        Optional<Endpoint> last = tokens.records().all().stream()
+                .filter(token -> token.cluster().equals(cluster))
+                .map(token -> token.request().address())
+                .reduce((earlier, later) -> later);
+        return last.or(() -> ClusterDirectory.of(preferences)
+                .find(cluster)
+                .flatMap(saved -> MessageServer.addressToward(saved.addresses().get(0)))
+                .map(host -> new Endpoint(true, host, SUGGESTED_PORT)));
+    }
+
+    /** Listens for the tokens of these clusters until it is closed. */
+    public MessageServer listen(Endpoint address, Predicate<String> clusters, Consumer<JoinListener.Visit> visits) {
+        // A login to a bastion alone may take that long.
+        boolean distant = ClusterDirectory.of(preferences).all().stream().anyMatch(each -> each.via() != null);
+        Wiring hurried =
+                wiring.withTimeout(Durations.shorter(distant ? BRIEF.multipliedBy(3) : BRIEF, wiring.timeout()));
+        return new JoinListener(
+                        tokens,
+                        new JoinService(preferences, destinations(hurried), this::course, wiring.clock()),
+                        new RenewalService(preferences, destinations(hurried), this::course, wiring.clock()),
+                        wiring.clock(),
+                        clusters,
+                        visits)
+                .listen(address);
+    }
+
+    /**
+     * Spends a token on a request that was carried here, and writes what is to be carried back.
+     *
+     * @param nodeFolder where the files will be on the node
+     */
+    public JoinBundle sign(JoinRecord token, CertificateRequest request, String nodeFolder, OutputFolder folder) {
+        List<String> occupants = new NodeFolder(folder).occupants();
+        if (!occupants.isEmpty()) {
+            throw new KeyturnException(
+                    ErrorCode.FOLDER_OCCUPIED,
+                    folder + " already has certificates (" + PlainText.few(occupants) + ")",
+                    "choose a new folder");
+        }
+        folder.requireWritable();
+        JoinBundle kit = new JoinService(preferences, destinations(wiring), this::course, wiring.clock())
+                .admit(token.id(), request, nodeFolder, JoinRecord.Use.BY_FILE);
+        kit.writeTo(folder);
+        return kit;
+    }
+
+    /** Tells whether this workstation's listener, in whichever process, answers at the address. */
+    public boolean isAnswering(Endpoint address) {
+        try {
+            return new TlsProbe(BRIEF, Cancellation.never())
+                    .certificates(TlsEndpoint.of(address, null))
+                    .leaf()
+                    .equals(Cert.of(tokens.listener().chain().get(0)));
+        } catch (KeyturnException e) {
+            return false;
+        }
+    }
+
+    private RenewalService.Course course(String cluster) {
+        return Rollover.course(preferences, cluster);
+    }
+
+    private Function<String, JoinTarget> destinations(Wiring used) {
+        Clusters clusters = new Clusters(used, preferences);
+        return name -> {
+            Authorities authorities = preferences.get(Authorities.SECTION);
+            return clusters.directory()
+                    .choose(name)
+                    .match(
+                            consul -> new ConsulJoinTarget(
+                                    clusters.connect(name, Duration.ZERO), authorities, used.clock(), used.timeout()),
+                            cockroach -> new CockroachJoinTarget(
+                                    clusters.connect(cockroach, List.of()), authorities, used.clock(), used.timeout()));
+        };
+    }
+}

@@ -1,0 +1,157 @@
+package dev.keyturn.app.certificates;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.keyturn.app.wiring.Wiring;
+import dev.keyturn.base.ErrorCode;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.OutputFolder;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Secret;
+import dev.keyturn.cert.authority.Authorities;
+import dev.keyturn.cert.authority.Authority;
+import dev.keyturn.cert.authority.AuthorityImport;
+import dev.keyturn.cert.authority.CertificateOrder;
+import dev.keyturn.cert.authority.LeafIssuer;
+import dev.keyturn.cert.renewal.CertRotation;
+import dev.keyturn.cert.renewal.CertRotations;
+import dev.keyturn.cluster.saved.Cluster;
+import dev.keyturn.cluster.saved.ClusterDirectory;
+import dev.keyturn.pki.file.CertificateFile;
+import dev.keyturn.pki.file.Certificates;
+import dev.keyturn.pki.file.Keys;
+import dev.keyturn.pki.path.PathBuilder;
+import dev.keyturn.pki.x509.Cert;
+import dev.keyturn.store.Preferences;
+import dev.keyturn.store.Transaction;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.regex.Matcher;
+import org.jspecify.annotations.Nullable;
+
+/** Adds, backs up and removes the CAs that Keyturn signs with. None of it reaches a cluster. */
+public final class SigningAuthorities {
+    private final Wiring wiring;
+    private final Preferences preferences;
+
+    public SigningAuthorities(Wiring wiring, Preferences preferences) {
+        this.wiring = wiring;
+        this.preferences = preferences;
+    }
+
+    public Authorities saved() {
+        return preferences.get(Authorities.SECTION);
+    }
+
+    /** Returns the clusters whose saved CA file has the CA, or one above it. */
+    public List<String> trusting(Authority authority) {
+        return ClusterDirectory.of(preferences).names().stream()
+                .filter(name ->
+                        authority.isTrustedBy(rootsOf(name), wiring.clock().instant()))
+                .toList();
+    }
+
+    public Authority importWithKey(@Nullable String cluster, CertificateFile certificates, CertificateFile keys) {
+        return save(importing(cluster, certificates).withKey(keys), "ca-imported", "Imported %s with its key");
+    }
+
+    public Authority importWithCommand(@Nullable String cluster, CertificateFile certificates, String command) {
+        return save(
+                importing(cluster, certificates).withCommand(command),
+                "ca-imported",
+                "Imported %s with a command that signs");
+    }
+
+    /** With an empty name, the CA is named after the cluster. */
+    public Authority create(@Nullable String cluster, String name, Duration lifetime) {
+        String chosen = name.isEmpty() ? PlainText.shorten(requireNonNullElse(cluster, "Keyturn"), 50) + " CA" : name;
+        return save(
+                Authority.create(
+                        cluster,
+                        chosen,
+                        Keys.generate(),
+                        lifetime,
+                        wiring.clock().instant()),
+                "ca-created",
+                "Created %s");
+    }
+
+    /** The backup replaces no file, since that might be another CA's only backup. */
+    public void backUp(Authority authority, Secret password, Path file) {
+        if (Files.exists(file)) {
+            throw new KeyturnException(
+                    ErrorCode.FILE_EXISTS, file + " exists, and was left alone", "choose another name");
+        }
+        byte[] backup = authority.backup(password);
+        preferences.update(draft -> log(draft, authority, "ca-backed-up", "Made a backup of %s for " + file));
+        OutputFolder.writeFile(file, backup);
+    }
+
+    public CertificateOrder.Filled issue(Authority authority, CertificateOrder order, OutputFolder folder) {
+        return order.fill(
+                new LeafIssuer(authority, wiring.clock()),
+                folder,
+                leaf -> preferences.update(draft -> {
+                    ClientCertificateExport.noteHandedOut(
+                            draft, authority.certificate().sha256());
+                    log(
+                            draft,
+                            authority,
+                            "certificate-issued",
+                            "Had %s sign the " + order.kind().word() + " certificate " + leaf.sha256() + " for "
+                                    + leaf.name());
+                }));
+    }
+
+    public void remove(Authority authority) {
+        preferences.update(draft -> {
+            new CertRotations(draft)
+                    .all().stream()
+                            .filter(each -> !each.finished() && each.kind() == CertRotation.Kind.CA)
+                            .filter(each -> PathBuilder.leadsTo(
+                                            authority.chain(), each.cas().fresh())
+                                    || PathBuilder.leadsTo(
+                                            authority.chain(), each.cas().old()))
+                            .findFirst()
+                            .ifPresent(rollover -> {
+                                throw new KeyturnException(
+                                        ErrorCode.ROTATION_UNFINISHED,
+                                        "rollover " + rollover.id() + " is unfinished, and needs this CA",
+                                        "resume it, roll it back or forget it first");
+                            });
+            draft.change(Authorities.SECTION, all -> all.without(authority));
+            log(draft, authority, "ca-removed", "Removed %s");
+        });
+    }
+
+    private AuthorityImport importing(@Nullable String cluster, CertificateFile certificates) {
+        return new AuthorityImport(
+                cluster,
+                certificates,
+                cluster == null ? List.of() : rootsOf(cluster),
+                wiring.clock().instant());
+    }
+
+    private List<Cert> rootsOf(String cluster) {
+        return Certificates.split(ClusterDirectory.of(preferences)
+                .find(cluster)
+                .map(Cluster::caPem)
+                .orElse(""));
+    }
+
+    private Authority save(Authority authority, String action, String message) {
+        preferences.update(draft -> {
+            draft.change(Authorities.SECTION, all -> all.with(authority));
+            log(draft, authority, action, message);
+        });
+        return authority;
+    }
+
+    private void log(Transaction draft, Authority authority, String action, String message) {
+        String name =
+                Matcher.quoteReplacement("the CA '" + authority.certificate().name() + "'");
+        wiring.log(draft, authority.cluster(), action, message.replaceFirst("%s", name));
+    }
+}

@@ -1,0 +1,5 @@
+/** Wires the jobs that are about certificates and joining. */
+@NullMarked
+package dev.keyturn.app.certificates;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,127 @@
+package dev.keyturn.app.clusters;
+
+import dev.keyturn.app.wiring.Wiring;
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.ErrorCode;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.OutputFolder;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Secret;
+import dev.keyturn.cluster.route.HostRules;
+import dev.keyturn.cluster.route.UnapprovedCommands;
+import dev.keyturn.cluster.saved.ClusterDirectory;
+import dev.keyturn.store.EncryptedExport;
+import dev.keyturn.store.Preferences;
+import dev.keyturn.token.holder.SecretStore;
+import dev.keyturn.token.holder.SecretStores;
+import dev.keyturn.token.inventory.TokenNotes;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Hands a cluster's settings to a colleague, and takes one's. None of it reaches a cluster, or runs a command. */
+public final class ClusterSharing {
+    private final Wiring wiring;
+    private final Preferences preferences;
+
+    public ClusterSharing(Wiring wiring, Preferences preferences) {
+        this.wiring = wiring;
+        this.preferences = preferences;
+    }
+
+    public void export(String cluster, boolean withCredentials, Secret password, Path file) {
+        if (wiring.folder().preferencesFiles().stream()
+                .anyMatch(own -> own.toAbsolutePath()
+                        .normalize()
+                        .equals(file.toAbsolutePath().normalize()))) {
+            throw new BadInputException(file + " is the preferences themselves", "choose another file");
+        }
+        ClusterExport whole = ClusterExport.of(preferences, cluster);
+        OutputFolder.writeFile(
+                file,
+                EncryptedExport.seal(
+                        ClusterExport.SECTION,
+                        withCredentials ? whole : whole.withoutCredentials(),
+                        password,
+                        wiring.work()));
+        preferences.update(draft -> wiring.log(
+                draft,
+                cluster,
+                "cluster-exported",
+                "Exported the cluster " + (withCredentials ? "with" : "without") + " its credentials, to " + file));
+    }
+
+    /** Returns nothing if the password is wrong. */
+    public static Optional<ClusterExport> read(byte[] bytes, String source, Secret password) {
+        Optional<ClusterExport> read = EncryptedExport.open(ClusterExport.SECTION, bytes, source, password);
+        if (read.filter(ClusterExport.SECTION.empty()::equals).isPresent()) {
+            throw new BadInputException(
+                    source + " holds no exported cluster", "choose a file that 'keyturn cluster export' wrote");
+        }
+        return read;
+    }
+
+    public static KeyturnException wrongPassword(String source) {
+        return new KeyturnException(
+                ErrorCode.WRONG_PASSPHRASE, "the password does not open " + source, "ask whoever exported it");
+    }
+
+    /** Imports the cluster, under the other name unless that is blank. Its commands wait for approval, except those of a store that is here already. */
+    public ClusterExport take(ClusterExport read, String otherName) {
+        ClusterExport export = otherName.isBlank() ? read : read.named(otherName);
+        String name = export.cluster().name();
+        preferences.update(draft -> {
+            ClusterDirectory.of(draft).requireFreeName(name);
+            List<String> fresh = new ArrayList<>(export.commands());
+            for (SecretStore store : export.stores()) {
+                Optional<SecretStore> present = draft.get(SecretStores.SECTION).find(store.name());
+                if (present.filter(each -> !each.commands().equals(store.commands()))
+                        .isPresent()) {
+                    throw new KeyturnException(
+                            ErrorCode.NAME_TAKEN,
+                            "there is a store '" + store.name() + "' with other commands already",
+                            "remove it, or have your colleague rename theirs");
+                }
+                present.ifPresentOrElse(
+                        same -> fresh.removeAll(same.commands()),
+                        () -> draft.change(SecretStores.SECTION, stores -> stores.with(store)));
+            }
+            export.cluster().saveIn(draft);
+            draft.change(HostRules.SECTION, rules -> rules.replacing(name, export.hosts()));
+            draft.change(TokenNotes.SECTION, notes -> notes.replacing(name, export.tokens()));
+            draft.change(UnapprovedCommands.SECTION, waiting -> waiting.with(fresh));
+            wiring.log(draft, name, "cluster-imported", "Imported the cluster");
+        });
+        return export;
+    }
+
+    /** Returns the commands in this cluster's settings that still wait for approval. */
+    public List<String> unreviewed(String cluster) {
+        Set<String> waiting = preferences.get(UnapprovedCommands.SECTION).commands();
+        return waiting.isEmpty()
+                        || ClusterDirectory.of(preferences).find(cluster).isEmpty()
+                ? List.of()
+                : Stream.concat(
+                                ClusterExport.of(preferences, cluster).commands().stream(),
+                                preferences.get(SecretStores.SECTION).all().stream()
+                                        .flatMap(store -> store.commands().stream()))
+                        .distinct()
+                        .filter(waiting::contains)
+                        .toList();
+    }
+
+    /** Approves exactly the commands that were shown. */
+    public void approve(String cluster, List<String> shown) {
+        preferences.update(draft -> {
+            draft.change(UnapprovedCommands.SECTION, waiting -> waiting.without(shown));
+            wiring.log(
+                    draft,
+                    cluster,
+                    "commands-approved",
+                    "Approved " + PlainText.count(shown.size(), "imported command"));
+        });
+    }
+}

@@ -1,0 +1,83 @@
+package dev.keyturn.app.clusters;
+
+import dev.keyturn.app.wiring.Wiring;
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.cluster.disk.HostReport;
+import dev.keyturn.cluster.live.LiveCluster;
+import dev.keyturn.cluster.route.HostRule;
+import dev.keyturn.cluster.route.HostRules;
+import dev.keyturn.cluster.saved.NodeId;
+import dev.keyturn.cluster.saved.NodePattern;
+import dev.keyturn.store.Preferences;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Saves, tests and removes the host access of saved clusters. None of it changes anything on a node. */
+public final class HostSettings {
+    private final Wiring wiring;
+    private final Preferences preferences;
+    private final Clusters clusters;
+
+    public HostSettings(Wiring wiring, Preferences preferences, Clusters clusters) {
+        this.wiring = wiring;
+        this.preferences = preferences;
+        this.clusters = clusters;
+    }
+
+    public HostRules saved() {
+        return preferences.get(HostRules.SECTION);
+    }
+
+    public List<HostRule> rules(String cluster) {
+        return saved().of(cluster);
+    }
+
+    /** The rule takes the place of one for the same nodes, and of the one that was edited into it. */
+    public void save(String cluster, HostRule rule, @Nullable HostRule edited) {
+        preferences.update(draft -> {
+            Clusters.choose(draft, cluster);
+            draft.change(
+                    HostRules.SECTION,
+                    rules -> (edited == null ? rules : rules.without(cluster, edited.nodes())).with(cluster, rule));
+            wiring.log(
+                    draft,
+                    cluster,
+                    "host-added",
+                    "Set the host access of " + rule.nodesText() + " to " + rule.access());
+        });
+    }
+
+    public void remove(String cluster, String nodes) {
+        preferences.update(draft -> {
+            HostRules before = draft.get(HostRules.SECTION);
+            HostRules after = before.without(cluster, NodePattern.parseList(nodes));
+            if (after.equals(before)) {
+                throw new BadInputException(
+                        "no host access was added for '" + nodes + "'",
+                        "give the nodes as 'keyturn host list' shows them");
+            }
+            draft.change(HostRules.SECTION, rules -> after);
+            wiring.log(draft, cluster, "host-removed", "Removed the host access of " + nodes);
+        });
+    }
+
+    /** Tries the saved rules on these nodes or, given none, on all that they cover. */
+    public List<HostReport> test(String cluster, List<NodePattern> nodes, Cancellation cancellation) {
+        return test(cluster, rules(cluster), nodes, cancellation);
+    }
+
+    /** Tries a rule that need not be saved, on every node that it covers. */
+    public List<HostReport> test(String cluster, HostRule rule, Cancellation cancellation) {
+        return test(cluster, List.of(rule), List.of(), cancellation);
+    }
+
+    private List<HostReport> test(
+            String cluster, List<HostRule> rules, List<NodePattern> nodes, Cancellation cancellation) {
+        Predicate<NodeId> wanted = node -> nodes.isEmpty() || nodes.stream().anyMatch(pattern -> pattern.matches(node));
+        try (LiveCluster live = clusters.open(cluster, rules)) {
+            return HostReport.test(live, wanted, cancellation);
+        }
+    }
+}

@@ -1,0 +1,101 @@
+package dev.keyturn.app.wiring;
+
+import dev.keyturn.activity.Activity;
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.Secret;
+import dev.keyturn.base.Ticker;
+import dev.keyturn.base.WriteObserver;
+import dev.keyturn.cluster.route.HostAccess;
+import dev.keyturn.cluster.route.HostRule;
+import dev.keyturn.cluster.route.UnapprovedCommands;
+import dev.keyturn.host.Hosts;
+import dev.keyturn.host.Workstation;
+import dev.keyturn.procedure.Procedure;
+import dev.keyturn.store.Sections;
+import dev.keyturn.store.Transaction;
+import dev.keyturn.store.file.StateFolder;
+import dev.keyturn.store.file.WorkFactor;
+import dev.keyturn.token.journal.Timeouts;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Holds what a workspace runs on.
+ *
+ * @param timeout the limit of each network call
+ * @param moreProcedures are run by the engine besides those of tokens and certificates
+ */
+public record Wiring(
+        Map<String, String> environment,
+        StateFolder folder,
+        Clock clock,
+        Ticker ticker,
+        Duration timeout,
+        Timeouts pace,
+        WorkFactor work,
+        WriteObserver writes,
+        List<Procedure<?, ?>> moreProcedures) {
+    /** A shorter passphrase is accepted, with a warning. */
+    public static final int ADVISED_PASSPHRASE_LENGTH = 12;
+
+    public Wiring(
+            Map<String, String> environment,
+            StateFolder folder,
+            Clock clock,
+            Ticker ticker,
+            Duration timeout,
+            Timeouts pace,
+            WorkFactor work,
+            WriteObserver writes) {
+        this(environment, folder, clock, ticker, timeout, pace, work, writes, List.of());
+    }
+
+    public static Wiring standard(Map<String, String> environment) {
+        return new Wiring(
+                environment,
+                StateFolder.locate(environment),
+                Clock.systemUTC(),
+                Ticker.SYSTEM,
+                Duration.ofSeconds(10),
+                Timeouts.STANDARD,
+                WorkFactor.STANDARD,
+                WriteObserver.logging());
+    }
+
+    public Wiring withTimeout(Duration next) {
+        return new Wiring(environment, folder, clock, ticker, next, pace, work, writes, moreProcedures);
+    }
+
+    public Workstation workstation() {
+        return new Workstation(writes, environment);
+    }
+
+    public HostAccess hostAccess(List<HostRule> rules, @Nullable String bastion, Sections preferences) {
+        return new HostAccess(
+                rules, new Hosts(environment, timeout, bastion, writes), preferences.get(UnapprovedCommands.SECTION));
+    }
+
+    /** Returns the passphrase file that the environment names. */
+    public Optional<String> passphraseFile() {
+        return Optional.ofNullable(environment.get("KEYTURN_PASSPHRASE_FILE")).filter(name -> !name.isBlank());
+    }
+
+    /** A file's passphrase is all of it but the line ends at its end. */
+    public static Secret passphraseIn(byte[] content, String source) {
+        String text = InputFiles.text(content).replaceFirst("[\\r\\n]+\\z", "");
+        if (text.isEmpty()) {
+            throw new BadInputException("the passphrase in " + source + " is empty", "put the passphrase there");
+        }
+        return Secret.of(text);
+    }
+
+    /** Adds to the activity log in the same write as the change that it tells of. */
+    public void log(Transaction draft, @Nullable String cluster, String action, String message) {
+        Activity.add(draft, new Activity.Entry(clock.instant(), cluster, action, message, null));
+    }
+}

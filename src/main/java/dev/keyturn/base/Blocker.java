@@ -1,0 +1,64 @@
+package dev.keyturn.base;
+
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A reason not to start, with what to do about it.
+ *
+ * @param deadNode the one that cannot be reached, if that is the reason
+ */
+public record Blocker(
+        ErrorCode code,
+        String message,
+        String remedy,
+        @Nullable String deadNode) {
+    public Blocker(ErrorCode code, String message, String remedy) {
+        this(code, message, remedy, null);
+    }
+    /** For a failure on the way to a node's files or shell. */
+    public static Blocker ofHost(String node, KeyturnException failure) {
+        return Stream.of(
+                        ErrorCode.NO_HOST_ACCESS,
+                        ErrorCode.UNSAFE_NAME,
+                        ErrorCode.DATA_DIR_UNUSABLE,
+                        ErrorCode.FILE_UNUSABLE,
+                        ErrorCode.COMMAND_UNREVIEWED,
+                        ErrorCode.CANNOT_RELOAD)
+                .filter(code -> code == failure.code())
+                .findFirst()
+                .map(code -> new Blocker(code, failure.getMessage(), failure.hint()))
+                .orElseGet(() -> new Blocker(
+                        ErrorCode.HOST_UNREACHABLE,
+                        "the host of " + node + " cannot be used: " + failure.getMessage(),
+                        failure.hint(),
+                        node));
+    }
+
+    public Json json() {
+        return new Json()
+                .put("code", code.word())
+                .put("message", message)
+                .put("remedy", remedy)
+                .put("acceptable", code.canBeAccepted());
+    }
+
+    /** Returns those that still stand in the way. */
+    public static List<Blocker> open(List<Blocker> blockers, Set<ErrorCode> accepted) {
+        return blockers.stream()
+                .filter(blocker -> !blocker.code.canBeAccepted() || !accepted.contains(blocker.code))
+                .toList();
+    }
+
+    /** For work that is under way, which fails with the first one that has not been accepted. */
+    public static void requireAccepted(List<Blocker> blockers, Set<ErrorCode> accepted) {
+        open(blockers, accepted).stream().findFirst().ifPresent(blocker -> {
+            throw new KeyturnException(
+                    blocker.code(),
+                    blocker.message(),
+                    "resume with --accept " + blocker.code().word() + " to go on all the same");
+        });
+    }
+}

@@ -1,0 +1,81 @@
+package dev.keyturn.cert.authority;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.ErrorCode;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.pki.x509.Cert;
+import dev.keyturn.store.Section;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The preferences' section of CAs that can sign, oldest first. Removing a cluster leaves them, since a key may have no other copy. */
+public record Authorities(List<Authority> all) {
+    public static final Section<Authorities> SECTION =
+            new Section<>("authorities", Authorities.class, new Authorities(List.of()));
+
+    /** Replaces the entry of the same certificate. A key is never given up for a command this way. */
+    public Authorities with(Authority authority) {
+        if (authority.keyPem() == null
+                && all.stream()
+                        .anyMatch(each ->
+                                each.keyPem() != null && each.certificate().equals(authority.certificate()))) {
+            throw new KeyturnException(
+                    ErrorCode.KEY_PRESENT,
+                    "Keyturn has the key of '" + authority.certificate().name() + "', and a command would replace it",
+                    "back the CA up and remove it first");
+        }
+        return new Authorities(Stream.concat(without(authority).all.stream(), Stream.of(authority))
+                .toList());
+    }
+
+    public Authorities without(Authority authority) {
+        Cert gone = authority.certificate();
+        return new Authorities(
+                all.stream().filter(each -> !each.certificate().equals(gone)).toList());
+    }
+
+    /** Finds a CA by its name or the start of its fingerprint or, given neither, the only one. A cluster narrows the choice. */
+    public Authority choose(@Nullable String typed, @Nullable String cluster) {
+        String prefix = requireNonNullElse(typed, "").replace(":", "").toLowerCase(Locale.ROOT);
+        List<Authority> matching = all.stream()
+                .filter(each -> cluster == null || cluster.equals(each.cluster()))
+                .filter(each -> typed == null
+                        || each.certificate().name().equals(typed)
+                        || (!prefix.isEmpty() && each.certificate().sha256().startsWith(prefix)))
+                .toList();
+        if (matching.size() == 1) {
+            return matching.get(0);
+        }
+        throw new BadInputException(
+                matching.isEmpty()
+                        ? "there is no CA" + (typed == null ? "" : " '" + typed + "'")
+                                + (cluster == null ? "" : " for " + cluster) + " that Keyturn can sign with"
+                        : "there are several CAs",
+                all.isEmpty()
+                        ? "add one with 'keyturn ca import' or 'keyturn ca create'"
+                        : "name one by the start of its fingerprint, as 'keyturn ca list' shows it (--ca, for 'ca issue'), or name its cluster");
+    }
+
+    public Optional<Authority> find(String sha256) {
+        return all.stream()
+                .filter(each -> each.certificate().sha256().equals(sha256))
+                .findFirst();
+    }
+
+    /** Returns the newest that these roots trust, the cluster's own before any other. */
+    public Optional<Authority> trustedBy(String cluster, Collection<Cert> bundle, Instant now) {
+        return all.stream()
+                .filter(each -> each.end().isAfter(now) && each.isTrustedBy(bundle, now))
+                .max(Comparator.comparing((Authority each) -> cluster.equals(each.cluster()))
+                        .thenComparing(each -> each.certificate().notBefore())
+                        .thenComparing(all::indexOf));
+    }
+}

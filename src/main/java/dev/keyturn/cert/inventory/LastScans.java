@@ -1,0 +1,27 @@
+package dev.keyturn.cert.inventory;
+
+import dev.keyturn.store.CacheFile;
+import dev.keyturn.store.Section;
+import java.util.Collection;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The newest scan of each cluster, and of the watched files and addresses. */
+public record LastScans(List<ScanResult> all) {
+    public static final CacheFile<LastScans> FILE =
+            new CacheFile<>("last-scan", new Section<>("scans", LastScans.class, new LastScans(List.of())));
+
+    public LastScans with(List<ScanResult> newer) {
+        return new LastScans(Stream.concat(
+                        all.stream()
+                                .filter(scan -> newer.stream()
+                                        .noneMatch(each -> each.scope().equals(scan.scope()))),
+                        newer.stream())
+                .toList());
+    }
+
+    public LastScans only(Collection<String> scopes) {
+        return new LastScans(
+                all.stream().filter(scan -> scopes.contains(scan.scope())).toList());
+    }
+}

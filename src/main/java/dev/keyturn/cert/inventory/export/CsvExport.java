@@ -1,0 +1,83 @@
+package dev.keyturn.cert.inventory.export;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.keyturn.base.PlainText;
+import dev.keyturn.cert.inventory.Inventory;
+import dev.keyturn.cert.inventory.InventoryItem;
+import dev.keyturn.cert.inventory.Sighting;
+import java.io.PrintWriter;
+import java.util.stream.Stream;
+
+/** An inventory as RFC 4180 rows, with one more for each thing that was not checked. */
+final class CsvExport {
+    private CsvExport() {}
+
+    static void write(Inventory inventory, PrintWriter out) {
+        row(
+                out,
+                "kind",
+                "name",
+                "sha256",
+                "subject",
+                "issuer",
+                "notBefore",
+                "notAfter",
+                "effectiveNotAfter",
+                "limitedBy",
+                "trusted",
+                "severity",
+                "findings",
+                "sources");
+        for (InventoryItem item : inventory.items()) {
+            row(
+                    out,
+                    item.kind().word(),
+                    item.name(),
+                    item.hasCertificate() ? item.id() : "",
+                    requireNonNullElse(item.subject(), ""),
+                    requireNonNullElse(item.issuer(), ""),
+                    item.notBefore() == null ? "" : PlainText.time(item.notBefore()),
+                    PlainText.time(item.notAfter()),
+                    PlainText.time(item.end()),
+                    item.limit().map(InventoryItem.Link::name).orElse(""),
+                    item.standing() == null
+                            ? ""
+                            : Boolean.toString(item.standing().trusted()),
+                    item.worst().map(each -> each.severity().word()).orElse(""),
+                    item.findings().stream()
+                            .map(each -> each.code().word() + ": " + each.message())
+                            .collect(joining(" | ")),
+                    item.sightings().stream().map(Sighting::toString).collect(joining(" | ")));
+        }
+        inventory
+                .unchecked()
+                .forEach(each -> row(
+                        out,
+                        "not-checked",
+                        each.source(),
+                        "",
+                        "",
+                        "",
+                        "",
+                        "",
+                        "",
+                        "",
+                        "",
+                        "",
+                        each.message(),
+                        each.source()));
+    }
+
+    private static void row(PrintWriter out, String... cells) {
+        out.print(Stream.of(cells).map(CsvExport::cell).collect(joining(",", "", "\r\n")));
+    }
+
+    /** A spreadsheet takes a cell that starts with one of these for a formula, and may split at a semicolon. */
+    private static String cell(String value) {
+        String line = PlainText.line(value);
+        String text = line.matches("\\s*[=+@-].*") ? "'" + line : line;
+        return text.matches(".*[\",;].*") ? '"' + text.replace("\"", "\"\"") + '"' : text;
+    }
+}

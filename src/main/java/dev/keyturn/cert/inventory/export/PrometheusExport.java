@@ -1,0 +1,68 @@
+package dev.keyturn.cert.inventory.export;
+
+import dev.keyturn.base.PlainText;
+import dev.keyturn.cert.inventory.Inventory;
+import dev.keyturn.cert.inventory.InventoryItem;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** An inventory in Prometheus's text format, as node_exporter's textfile collector takes it. */
+final class PrometheusExport {
+    private PrometheusExport() {}
+
+    static void write(Inventory inventory, PrintWriter out) {
+        List<InventoryItem> items = inventory.items();
+        gauge(
+                out,
+                "keyturn_not_after_timestamp_seconds",
+                "The end that a certificate, token or licence states.",
+                items.stream().map(item -> labels(item) + " " + item.notAfter().getEpochSecond()));
+        gauge(
+                out,
+                "keyturn_effective_not_after_timestamp_seconds",
+                "When it stops working, which a CA on its path may bring forward.",
+                items.stream().map(item -> labels(item) + " " + item.end().getEpochSecond()));
+        gauge(
+                out,
+                "keyturn_trusted",
+                "Whether a valid path leads to a trusted root.",
+                items.stream()
+                        .flatMap(item -> Stream.ofNullable(item.standing())
+                                .map(standing -> labels(item) + (standing.trusted() ? " 1" : " 0"))));
+        gauge(
+                out,
+                "keyturn_finding",
+                "One for each finding.",
+                items.stream()
+                        .flatMap(item -> item.findings().stream()
+                                .map(finding -> "{id=" + quoted(item.id()) + ",name=" + quoted(item.name()) + ",code="
+                                        + quoted(finding.code().word()) + ",severity="
+                                        + quoted(finding.severity().word()) + "} 1")
+                                .distinct()));
+        gauge(
+                out,
+                "keyturn_not_checked",
+                "How many sources could not be read or reached.",
+                Stream.of(" " + inventory.unchecked().size()));
+        gauge(
+                out,
+                "keyturn_scan_timestamp_seconds",
+                "When the oldest part of this was read.",
+                inventory.time().stream().map(time -> " " + time.getEpochSecond()));
+    }
+
+    private static void gauge(PrintWriter out, String name, String help, Stream<String> samples) {
+        out.print("# HELP " + name + " " + help + "\n# TYPE " + name + " gauge\n");
+        samples.forEach(sample -> out.print(name + sample + "\n"));
+    }
+
+    private static String labels(InventoryItem item) {
+        return "{id=" + quoted(item.id()) + ",kind=" + quoted(item.kind().word()) + ",name=" + quoted(item.name())
+                + ",seen_at=" + quoted(PlainText.few(item.owners())) + "}";
+    }
+
+    private static String quoted(String value) {
+        return '"' + PlainText.line(value).replace("\\", "\\\\").replace("\"", "\\\"") + '"';
+    }
+}

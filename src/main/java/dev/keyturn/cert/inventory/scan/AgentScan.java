@@ -1,0 +1,338 @@
+package dev.keyturn.cert.inventory.scan;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.cert.inventory.Finding;
+import dev.keyturn.cert.inventory.NodeTrust;
+import dev.keyturn.cert.inventory.Sighting;
+import dev.keyturn.cert.inventory.check.CertRequirements;
+import dev.keyturn.cert.inventory.check.ChainChecks;
+import dev.keyturn.cert.inventory.check.KeyChecks;
+import dev.keyturn.cert.inventory.check.NodeTls;
+import dev.keyturn.cert.inventory.check.TrustMatrix;
+import dev.keyturn.cluster.disk.AgentDisk;
+import dev.keyturn.cluster.live.ConsulCluster;
+import dev.keyturn.cluster.route.Node;
+import dev.keyturn.cluster.route.Route;
+import dev.keyturn.consul.config.AgentConfig;
+import dev.keyturn.consul.config.AgentInfo;
+import dev.keyturn.consul.config.AgentTls;
+import dev.keyturn.consul.tls.ConnectCa;
+import dev.keyturn.consul.tls.ConsulTlsChecks;
+import dev.keyturn.consul.tls.Member;
+import dev.keyturn.host.Host;
+import dev.keyturn.net.Endpoint;
+import dev.keyturn.net.TlsEndpoint;
+import dev.keyturn.net.probe.Handshake;
+import dev.keyturn.net.tls.ConnectionException;
+import dev.keyturn.pki.file.CertificateFile;
+import dev.keyturn.pki.file.KeyNames;
+import dev.keyturn.pki.path.PathBuilder;
+import dev.keyturn.pki.x509.Cert;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One Consul agent: what it serves on each port and, with host access, what is on its disk. */
+final class AgentScan extends NodeCertScan {
+    private final ConsulCluster cluster;
+
+    private final Node node;
+    private final ConnectCa connect;
+
+    private final Map<AgentTls.Port, List<Cert>> served = new EnumMap<>(AgentTls.Port.class);
+
+    AgentScan(ConsulCluster cluster, ClusterCertScan whole, Node node, String name, ConnectCa connect) {
+        super(whole, new NodeTls(name, node.id().datacenter(), node.member().server()));
+        this.cluster = cluster;
+
+        this.node = node;
+        this.connect = connect;
+    }
+
+    AgentScan run() {
+        Member member = node.member();
+        if (!member.alive()) {
+            survey.skip(
+                    station.node,
+                    member.left()
+                            ? "it has been stopped, and has left the cluster; 'consul force-leave -prune' forgets it"
+                            : "the agent is down");
+            return this;
+        }
+        Endpoint api = node.route().endpoint();
+        boolean answered = !api.tls()
+                || shake(
+                        AgentTls.Port.HTTPS,
+                        TlsEndpoint.of(
+                                api,
+                                node.route().origin() == Route.Origin.CLUSTER_ADDRESS
+                                        ? cluster.saved().serverName()
+                                        : null));
+        AgentInfo info = answered ? settings() : null;
+        if (info != null && !api.tls() && info.httpsPort() > 0) {
+            shake(AgentTls.Port.HTTPS, new TlsEndpoint(api.host(), info.httpsPort(), TlsEndpoint.Preamble.NONE, null));
+        }
+        // A server without a certificate has no TLS on this port.
+        if (member.server()
+                && member.rpcPort() > 0
+                && (info == null || !info.tls().certificates().isEmpty())) {
+            shake(
+                    AgentTls.Port.RPC,
+                    new TlsEndpoint(member.address(), member.rpcPort(), TlsEndpoint.Preamble.CONSUL_RPC, null));
+        }
+        if (info != null && info.tls().grpcPort() > 0) {
+            grpc(info.tls(), api.host());
+        }
+        directions(info);
+        if (info != null && cluster.hosts().covers(node)) {
+            withHostAccess(() -> disk(info));
+        }
+        reportFailures();
+        return this;
+    }
+
+    /** Returns the certificate that somebody installed on it. */
+    Optional<Cert> manual() {
+        return manualChain().map(chain -> chain.get(0));
+    }
+
+    boolean isAt(Endpoint address) {
+        return node.route().endpoint().equals(address);
+    }
+
+    private @Nullable AgentInfo settings() {
+        try {
+            return cluster.agent(node).info();
+        } catch (KeyturnException e) {
+            failures.add("its settings, and so its gRPC port and files, are unknown: " + e.getMessage());
+            return null;
+        }
+    }
+
+    private boolean shake(AgentTls.Port port, TlsEndpoint listener) {
+        try {
+            Handshake handshake = port == AgentTls.Port.GRPC
+                    ? scanning.prober.certificates(cluster.port(node, listener))
+                    : scanning.prober.certificatesAndTrust(cluster.port(node, listener));
+            served.put(port, handshake.chain());
+            list(port.word(), listener, handshake.chain());
+            if (port == AgentTls.Port.RPC || (port == AgentTls.Port.HTTPS && !station.server)) {
+                station.asks(handshake);
+            }
+            return true;
+        } catch (ConnectionException e) {
+            failures.add(port.word() + ": " + e.getMessage());
+            return false;
+        }
+    }
+
+    private void grpc(AgentTls tls, String apiHost) {
+        Optional<TlsEndpoint> port = tls.grpc(apiHost);
+        if (port.isPresent()) {
+            if (shake(AgentTls.Port.GRPC, port.get())
+                    && node.member().server()
+                    && !connect.roots().isEmpty()) {
+                peering(port.get());
+            }
+        } else if (served.keySet().stream()
+                .noneMatch(seen -> tls.certificates()
+                        .getOrDefault(seen, "")
+                        .equals(tls.certificates().getOrDefault(AgentTls.Port.GRPC, "")))) {
+            failures.add(
+                    "gRPC has a certificate of its own and listens only on the node's loopback; give that host a route to its API (--api)");
+        }
+    }
+
+    /** An older server answers this name with its usual certificate. */
+    private void peering(TlsEndpoint grpc) {
+        try {
+            List<Cert> chain = scanning.prober
+                    .certificates(cluster.port(
+                            node, grpc.named(connect.peeringName(node.id().datacenter()))))
+                    .chain();
+            if (!chain.equals(served.get(AgentTls.Port.GRPC))) {
+                list("peering", grpc, chain);
+            }
+        } catch (ConnectionException e) {
+            failures.add("peering: " + e.getMessage());
+        }
+    }
+
+    private void list(String port, TlsEndpoint listener, List<Cert> chain) {
+        Cert leaf = chain.get(0);
+        boolean automatic = ConsulTlsChecks.isAutomatic(leaf);
+        listServed(port, listener.toString(), chain, automatic);
+        survey.require(leaf, CertRequirements.ofPort("a port that serves it", List.of(), Finding.Severity.CRITICAL));
+        if (automatic && !connect.roots().isEmpty()) {
+            againstPublished(chain);
+        }
+    }
+
+    private void againstPublished(List<Cert> chain) {
+        Cert leaf = chain.get(0);
+        chain.stream()
+                .skip(1)
+                .filter(each -> !connect.publishes(each) && each.isValidAt(scanning.horizon.now()))
+                .forEach(each -> survey.flag(
+                        leaf,
+                        new Finding(
+                                Finding.Code.STALE_CHAIN,
+                                Finding.Severity.WARNING,
+                                station.node + " sends it with '" + each.name()
+                                        + "', which the Connect CA no longer publishes",
+                                "restart the agent to have it fetch a new chain")));
+        Function<List<Cert>, PathBuilder.Verdict> path =
+                roots -> new PathBuilder(chain, roots, scanning.horizon.now()).of(leaf);
+        PathBuilder.Verdict any = path.apply(connect.anchors());
+        if (any.anchored()
+                && connect.active()
+                        .filter(root ->
+                                !path.apply(root.certificate().certificates()).anchored())
+                        .isPresent()) {
+            survey.flag(
+                    leaf,
+                    TrustMatrix.oldRoot(
+                            station.node,
+                            any.top(),
+                            "the Connect CA has a new one",
+                            "restart the agent if it does not renew within minutes"));
+        }
+    }
+
+    /** A server always dials with its file's certificate. A client prefers its automatic one, although it serves the other. */
+    private void directions(@Nullable AgentInfo info) {
+        station.inbound = served.getOrDefault(AgentTls.Port.RPC, List.of());
+        Optional<List<Cert>> automatic = served.values().stream()
+                .filter(chain -> ConsulTlsChecks.isAutomatic(chain.get(0)))
+                .findFirst();
+        if (!station.server && (automatic.isPresent() || (info != null && info.autoEncrypt()))) {
+            station.roots.addAll(connect.anchors());
+            station.outbound = automatic.orElseGet(() -> connect.active().stream()
+                    .flatMap(root -> Stream.concat(
+                            root.certificate().certificates().stream(), root.intermediates().certificates().stream()))
+                    .toList());
+            station.dials = new NodeTrust.Use(
+                    "RPC", automatic.map(chain -> chain.get(0).sha256()).orElse(""), true);
+        } else {
+            manualChain().ifPresent(chain -> {
+                station.outbound = chain;
+                station.dials = new NodeTrust.Use("RPC", chain.get(0).sha256(), false);
+            });
+        }
+        manual().filter(leaf -> station.outbound.contains(leaf))
+                .ifPresent(leaf -> survey.require(
+                        leaf,
+                        station.server
+                                ? CertRequirements.consulServer(
+                                        List.of("server." + node.id().datacenter() + "."
+                                                + (info == null
+                                                        ? cluster.answeringAgent()
+                                                                .map(AgentInfo::domain)
+                                                                .orElse("consul")
+                                                        : info.domain())),
+                                        info == null || info.tls().verifiesServerName()
+                                                ? Finding.Severity.CRITICAL
+                                                : Finding.Severity.WARNING)
+                                : CertRequirements.ofDialler("an agent that dials with it", "")));
+    }
+
+    private void disk(AgentInfo info) {
+        AgentDisk disk = new AgentDisk(cluster, node);
+        AgentDisk.Configuration configuration = disk.configuration();
+        UnaryOperator<String> resolve = configuration.process()::resolve;
+        List<String> authorities =
+                info.tls().authorities().stream().map(resolve).toList();
+        List<String> certificates = info.tls().certificates().values().stream()
+                .map(resolve)
+                .distinct()
+                .toList();
+        List<String> keys = configuration.ownTexts().stream()
+                .flatMap(text -> AgentConfig.keyFiles(text).stream())
+                .map(resolve)
+                .distinct()
+                .toList();
+        List<String> wanted =
+                Stream.of(authorities, certificates, keys).flatMap(List::stream).toList();
+        wanted.stream()
+                .filter(path -> !path.startsWith("/"))
+                .forEach(path -> failures.add("where " + path + " is cannot be told without the agent's process"));
+        Host.PublicFiles files = disk.host()
+                .readPublic(Stream.concat(
+                                wanted.stream(), certificates.stream().flatMap(path -> KeyNames.beside(path).stream()))
+                        .filter(path -> path.startsWith("/"))
+                        .distinct()
+                        .toList());
+        noteUnreadable(files.listing());
+        wanted.stream()
+                .filter(files.listing().missing()::contains)
+                .forEach(path -> failures.add(path + " is missing, so a reload or restart would fail"));
+        files.listing().files().forEach((path, bytes) -> {
+            CertificateFile file = CertificateFile.read(bytes, path);
+            boolean authority =
+                    authorities.stream().anyMatch(place -> path.equals(place) || path.startsWith(place + "/"));
+            if (authority || certificates.contains(path)) {
+                survey.see(file, survey.at(station.node, Sighting.How.FILE, path));
+            }
+            if (authority) {
+                survey.trust(file.certificates());
+                station.roots.addAll(file.certificates());
+                station.rootsFrom = NodeTrust.Basis.DISK;
+            }
+            if (certificates.contains(path)) {
+                ownFile(info, file, resolve, files, certificates.size() == 1 ? keys : List.of());
+            }
+        });
+    }
+
+    private void ownFile(
+            AgentInfo info,
+            CertificateFile file,
+            UnaryOperator<String> resolve,
+            Host.PublicFiles files,
+            List<String> configuredKeys) {
+        if (file.certificates().isEmpty()) {
+            failures.add(file.nothingFound().getMessage());
+            return;
+        }
+        survey.describe(file.certificates().get(0), seen -> seen.automatic = false);
+        served.forEach((port, chain) -> {
+            if (!ConsulTlsChecks.isAutomatic(chain.get(0))
+                    && Optional.ofNullable(info.tls().certificates().get(port))
+                            .map(resolve)
+                            .filter(file.source()::equals)
+                            .isPresent()) {
+                ChainChecks.diskAgainstServed(survey, file, chain.get(0), station.node, "run 'consul reload'");
+            }
+        });
+        List<String> candidates = configuredKeys.isEmpty()
+                ? KeyNames.beside(file.source())
+                : List.of(configuredKeys.get(configuredKeys.size() - 1));
+        candidates.stream()
+                .filter(files.keys()::containsKey)
+                .findFirst()
+                .ifPresentOrElse(
+                        path -> KeyChecks.onNode(
+                                survey,
+                                station.node,
+                                file,
+                                path,
+                                requireNonNull(files.keys().get(path)),
+                                false),
+                        () -> survey.note("the key of " + file.source() + " on " + station.node + " was not found"));
+    }
+
+    /** Prefers the chain of the RPC port, since a newer agent can have another for each port. */
+    private Optional<List<Cert>> manualChain() {
+        return Stream.of(AgentTls.Port.RPC, AgentTls.Port.HTTPS, AgentTls.Port.GRPC)
+                .flatMap(port -> Stream.ofNullable(served.get(port)))
+                .filter(chain -> !ConsulTlsChecks.isAutomatic(chain.get(0)))
+                .findFirst();
+    }
+}

@@ -1,0 +1,189 @@
+package dev.keyturn.cert.inventory.scan;
+
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.NotChecked;
+import dev.keyturn.cert.inventory.ExpiryThresholds;
+import dev.keyturn.cert.inventory.Finding;
+import dev.keyturn.cert.inventory.InventoryItem;
+import dev.keyturn.cert.inventory.ScanResult;
+import dev.keyturn.cert.inventory.Sighting;
+import dev.keyturn.cluster.live.ConsulCluster;
+import dev.keyturn.cluster.route.Node;
+import dev.keyturn.consul.acl.AclToken;
+import dev.keyturn.consul.client.Permission;
+import dev.keyturn.consul.tls.ConnectCa;
+import dev.keyturn.net.Endpoint;
+import dev.keyturn.net.TlsEndpoint;
+import dev.keyturn.pki.file.CertifiedKey;
+import dev.keyturn.pki.x509.Cert;
+import dev.keyturn.token.inventory.ListedToken;
+import dev.keyturn.token.inventory.TokenList;
+import dev.keyturn.token.inventory.TokenNotes;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** A Consul federation's CAs, what its agents serve, and its tokens' expiries. It only reads, and mints nothing. */
+public final class ConsulScan extends ClusterCertScan {
+    /** A token that lasts no longer than this is made for one job, and expected to run out. */
+    private static final Duration SHORT_LIVED_TOKEN = Duration.ofDays(7);
+
+    private final ConsulCluster cluster;
+
+    private ConsulScan(ConsulCluster cluster, ScanContext scanning) {
+        super(scanning, cluster.saved().name(), cluster.saved().caPem());
+        this.cluster = cluster;
+    }
+
+    public static ScanResult run(ConsulCluster cluster, ScanContext scanning) {
+        ConsulScan scan = new ConsulScan(cluster, scanning);
+
+        CertifiedKey own = cluster.saved().clientCertificate();
+        if (own != null) {
+            scan.survey.see(
+                    own.chain().stream().map(Cert::of).toList(),
+                    scan.survey.at("", Sighting.How.SAVED, "Keyturn's client certificate"));
+        }
+        try {
+            scan.agents();
+            scan.tokens();
+        } catch (Cancellation.CancelledException e) {
+            throw e;
+        } catch (KeyturnException e) {
+            scan.survey.skip("", "only its addresses were looked at: " + e.messageAndHint());
+            scan.addresses(address -> true);
+        }
+        return scan.survey.conclude(true);
+    }
+
+    private void agents() {
+        List<String> datacenters = cluster.catalog().datacenters();
+        List<Node> members = new ArrayList<>(cluster.members());
+        if (members.isEmpty()
+                || !cluster.lacking(List.of(Permission.read("node", ""))).isEmpty()) {
+            survey.skip("agents", "found only in part: Keyturn's token lacks node:read for all names");
+        }
+        cluster.blindSpots().enterprise().ifPresent(gap -> survey.skip(gap.source(), gap.message()));
+        Map<String, ConnectCa> connect = new HashMap<>();
+        for (String datacenter : datacenters) {
+            try {
+                connect.put(datacenter, published(datacenter, datacenters.size() > 1));
+            } catch (KeyturnException e) {
+                survey.skip(datacenter, e.messageAndHint());
+            }
+        }
+        // An expired certificate may be just what cuts a datacenter off, and gossip still tells where its servers are.
+        for (NotChecked silent : cluster.silentDatacenters()) {
+            survey.skip(silent.source(), "its clients were not found: " + silent.message());
+            members.addAll(cluster.routed(cluster.catalog().wanMembers().stream()
+                    .filter(each -> each.datacenter().equals(silent.source()))
+                    .toList()));
+        }
+        List<AgentScan> scans = scanning.each(
+                members,
+                node -> new AgentScan(
+                                cluster,
+                                this,
+                                node,
+                                datacenters.size() > 1 ? node.id().toString() : node.name(),
+                                connect.getOrDefault(node.id().datacenter(), new ConnectCa("", List.of())))
+                        .run());
+        compare(scans, AgentScan::manual);
+        addresses(address -> scans.stream().noneMatch(scan -> scan.isAt(address)));
+    }
+
+    private ConnectCa published(String datacenter, boolean named) {
+        ConnectCa ca = cluster.catalog().connectCa(datacenter);
+        String of = named ? " of " + datacenter : "";
+        for (ConnectCa.Root root : ca.roots()) {
+            survey.see(
+                    root.certificate(),
+                    survey.at(
+                            "",
+                            Sighting.How.PUBLISHED,
+                            (root.active() ? "the active" : "an old") + " Connect root" + of));
+            for (Cert each : root.intermediates().certificates()) {
+                boolean cross = ca.anchors().stream().anyMatch(each::isTwinOf);
+                survey.see(
+                        List.of(each),
+                        survey.at(
+                                "",
+                                Sighting.How.PUBLISHED,
+                                (cross ? "a Connect cross-signature" : "a Connect intermediate") + of));
+                if (cross || !root.active()) {
+                    survey.describe(each, seen -> seen.automatic = true);
+                }
+            }
+            root.intermediates().problems().forEach(problem -> survey.skip(datacenter, problem.messageAndHint()));
+            if (!root.active()) {
+                root.certificate().certificates().forEach(each -> survey.describe(each, seen -> seen.automatic = true));
+            } else {
+                // Services' leaves are never seen. Of the intermediates, all but the newest have been replaced.
+                Stream.concat(
+                                root.certificate().certificates().stream(),
+                                root.intermediates().certificates().stream()
+                                        .filter(each -> ca.anchors().stream().noneMatch(each::isTwinOf))
+                                        .max(Comparator.comparing(Cert::notAfter))
+                                        .stream())
+                        .forEach(each -> survey.describe(each, seen -> seen.signing = true));
+            }
+        }
+        survey.trust(ca.anchors());
+        return ca;
+    }
+
+    private void addresses(Predicate<Endpoint> wanted) {
+        probe(cluster.saved().addresses().stream()
+                        .filter(Endpoint::tls)
+                        .filter(wanted)
+                        .toList())
+                .forEach(silent -> survey.skip(silent.source(), silent.message()));
+    }
+
+    private void tokens() {
+        try {
+            TokenList.read(cluster, TokenNotes.SECTION.empty()).all().stream()
+                    .map(ListedToken::token)
+                    .forEach(token -> token.expires().ifPresent(end -> survey.add(item(token, end))));
+        } catch (KeyturnException e) {
+            survey.skip("tokens", e.messageAndHint());
+        }
+    }
+
+    private InventoryItem item(AclToken token, Instant end) {
+        Instant start = token.created().orElse(end);
+        Optional<Finding> near = scanning.horizon.ofEnd("it", end, "rotate it, unless whatever has it fetches its own");
+        boolean asked = !scanning.horizon.within().equals(ExpiryThresholds.USUAL)
+                && token.authMethod().isEmpty();
+        Optional<Finding> finding = Duration.between(start, end).compareTo(SHORT_LIVED_TOKEN) > 0 || asked
+                ? near
+                : near.filter(each -> token.authMethod().isEmpty() && scanning.horizon.isOverdue(start, end))
+                        .map(each -> each.withSeverity(each.severity().atMost(Finding.Severity.WARNING)));
+        return new InventoryItem(
+                "token:" + cluster.name() + ":" + token.accessor(),
+                InventoryItem.Kind.TOKEN,
+                token.title(),
+                null,
+                null,
+                start,
+                end,
+                token.accessor(),
+                null,
+                List.of(survey.at("", Sighting.How.PUBLISHED, "its ACL tokens")),
+                finding.stream().toList());
+    }
+
+    @Override
+    TlsEndpoint portOf(Endpoint address) {
+        return TlsEndpoint.of(address, cluster.saved().serverName())
+                .through(cluster.hosts().tunnel(cluster.saved().via()));
+    }
+}

@@ -1,0 +1,351 @@
+package dev.keyturn.cert.nodes;
+
+import dev.keyturn.base.Blocker;
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.ErrorCode;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.NotChecked;
+import dev.keyturn.cluster.disk.AgentDisk;
+import dev.keyturn.cluster.disk.AgentReload;
+import dev.keyturn.cluster.disk.ExpiredAgents;
+import dev.keyturn.cluster.live.Agent;
+import dev.keyturn.cluster.live.ConsulCluster;
+import dev.keyturn.cluster.route.HostAccess;
+import dev.keyturn.cluster.route.Node;
+import dev.keyturn.cluster.route.NodeAddress;
+import dev.keyturn.cluster.route.Route;
+import dev.keyturn.cluster.saved.ConsulForm;
+import dev.keyturn.cluster.saved.NodeId;
+import dev.keyturn.cluster.saved.NodePattern;
+import dev.keyturn.consul.client.Permission;
+import dev.keyturn.consul.config.AgentSettings;
+import dev.keyturn.consul.config.AgentTls;
+import dev.keyturn.consul.config.ClientConfigTemplate;
+import dev.keyturn.consul.service.HealthCheck;
+import dev.keyturn.consul.tls.ConsulProfiles;
+import dev.keyturn.consul.tls.Member;
+import dev.keyturn.host.Host;
+import dev.keyturn.net.Endpoint;
+import dev.keyturn.net.TlsEndpoint;
+import dev.keyturn.net.tls.ConnectionException;
+import dev.keyturn.pki.file.Certificates;
+import dev.keyturn.pki.x509.Cert;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The agents of a Consul federation. One that cannot be asked, as when its certificate has expired, is read from its disk and sent SIGHUP. */
+public final class ConsulNodes implements ClusterNodes {
+    private static final String PURPOSE = "its certificates";
+
+    private final ConsulCluster cluster;
+    private final CertTimeouts waits;
+    private final Clock clock;
+    private final Map<NodeId, Node> nodes = new ConcurrentHashMap<>();
+
+    public ConsulNodes(ConsulCluster cluster, CertTimeouts waits, Clock clock) {
+        this.cluster = cluster;
+        this.waits = waits;
+        this.clock = clock;
+    }
+
+    public ConsulCluster cluster() {
+        return cluster;
+    }
+
+    @Override
+    public String name() {
+        return cluster.name();
+    }
+
+    @Override
+    public HostAccess hosts() {
+        return cluster.hosts();
+    }
+
+    @Override
+    public List<Cert> savedRoots() {
+        return Certificates.split(cluster.saved().caPem());
+    }
+
+    @Override
+    public Census census(List<NodePattern> names) {
+        List<Node> found;
+        List<NotChecked> gaps = new ArrayList<>();
+        try {
+            found = cluster.members();
+            gaps.addAll(cluster.silentDatacentersNow());
+            // Without this right the list is short, and does not say so.
+            if (!cluster.lacking(List.of(Permission.read("node", "any-" + UUID.randomUUID())))
+                    .isEmpty()) {
+                gaps.add(new NotChecked("nodes", "Keyturn's token may not read every node"));
+            }
+        } catch (ConnectionException e) {
+            boolean expired = e.code() == ErrorCode.CERTIFICATE_EXPIRED;
+            found = expired ? new ExpiredAgents(cluster, waits.prober()).find(names, clock.instant()) : List.of();
+            gaps.add(new NotChecked(
+                    "nodes",
+                    expired
+                            ? "the others cannot be listed until an address of the cluster serves a valid certificate"
+                            : e.messageAndHint()));
+        }
+        found.forEach(node -> nodes.put(node.id(), node));
+        return new Census(
+                found.stream()
+                        .map(node -> CertNode.listed(
+                                node.name(),
+                                NodeAddress.of(node),
+                                node.member().id(),
+                                node.member().server(),
+                                hosts()))
+                        .toList(),
+                found.stream()
+                        .filter(node -> !node.member().alive())
+                        .collect(Collectors.toMap(
+                                Node::name,
+                                node -> node.member().left()
+                                        ? "it has been stopped, and has left the cluster"
+                                        : "the agent is down",
+                                (one, other) -> one)),
+                gaps,
+                List.of());
+    }
+
+    @Override
+    public Optional<Blocker> blindSpot() {
+        try {
+            return cluster.blindSpots().enterpriseBlocker();
+        } catch (ConnectionException e) {
+            // The census names this as a gap.
+            return Optional.empty();
+        }
+    }
+
+    @Override
+    public Layout layout(CertNode site) {
+        Node node = node(site);
+        Agent agent = agentIfItAnswers(node);
+        AgentDisk disk = site.byHand() ? null : new AgentDisk(cluster, node);
+        AgentDisk.Configuration configuration = disk == null ? null : disk.configuration();
+        AgentSettings settings =
+                configuration == null ? new AgentSettings(List.of(), List.of()) : configuration.settings();
+        UnaryOperator<String> resolve =
+                configuration == null ? UnaryOperator.identity() : configuration.process()::resolve;
+        // After a reload that changed a path, the agent still reports the old one.
+        AgentTls tls = agent == null || !settings.tls().certificates().isEmpty()
+                ? settings.tls()
+                : agent.info().tls();
+
+        List<CertNode.Port> ports = new ArrayList<>(ports(site));
+        Endpoint api = node.route().endpoint();
+        int httpsPort = agent == null ? settings.httpsPort() : agent.info().httpsPort();
+        if (!api.tls() && httpsPort > 0) {
+            ports.add(CertNode.Port.of(
+                    AgentTls.Port.HTTPS.word(),
+                    new TlsEndpoint(api.host(), httpsPort, TlsEndpoint.Preamble.NONE, null),
+                    node.route().ssh()));
+        }
+        (agent == null ? tls : agent.info().tls())
+                .grpc(api.host())
+                .ifPresent(grpc -> ports.add(CertNode.Port.of(
+                        AgentTls.Port.GRPC.word(), grpc, node.route().ssh())));
+        Map<String, List<AgentTls.Port>> byFile = Stream.of(AgentTls.Port.RPC, AgentTls.Port.HTTPS, AgentTls.Port.GRPC)
+                .filter(port -> tls.certificates().containsKey(port) || (agent == null && disk == null))
+                .collect(Collectors.groupingBy(
+                        port -> tls.certificates().getOrDefault(port, ClientConfigTemplate.CERTIFICATE),
+                        LinkedHashMap::new,
+                        Collectors.toList()));
+        List<Pair> pairs = byFile.entrySet().stream()
+                .map(file -> new Pair(
+                        file.getValue().contains(AgentTls.Port.RPC) ? CertNode.Role.NODE : CertNode.Role.EXTRA,
+                        resolve.apply(file.getKey()),
+                        settings.keyFile(file.getValue().get(0)).map(resolve).stream()
+                                .toList(),
+                        file.getValue().stream().map(AgentTls.Port::word).toList()))
+                .toList();
+        return new Layout(
+                ports,
+                pairs,
+                (tls.authorities().isEmpty() && agent != null ? agent.info().tls() : tls)
+                        .authorities().stream().map(resolve).toList(),
+                agent != null && agent.info().autoEncrypt(),
+                agent != null
+                        ? blockers(agent, disk)
+                        : disk == null || settings.persistsTokens()
+                                ? List.of()
+                                : List.of(AgentReload.forgetful(site.name(), PURPOSE)),
+                false);
+    }
+
+    @Override
+    public List<CertNode.Port> ports(CertNode site) {
+        Node node = nodes.get(site.machine().id());
+        List<CertNode.Port> ports = new ArrayList<>();
+        if (node != null && node.member().server() && node.member().rpcPort() > 0) {
+            ports.add(CertNode.Port.of(
+                    AgentTls.Port.RPC.word(),
+                    new TlsEndpoint(
+                            node.member().address(), node.member().rpcPort(), TlsEndpoint.Preamble.CONSUL_RPC, null),
+                    node.route().ssh()));
+        }
+        if (node != null && node.route().endpoint().tls()) {
+            String serverName = node.route().origin() == Route.Origin.CLUSTER_ADDRESS
+                    ? cluster.saved().serverName()
+                    : null;
+            ports.add(CertNode.Port.of(
+                    AgentTls.Port.HTTPS.word(),
+                    TlsEndpoint.of(node.route().endpoint(), serverName),
+                    node.route().ssh()));
+        }
+        return ports;
+    }
+
+    @Override
+    public void prepareReload(CertNode site, Set<ErrorCode> accepted) {
+        Node node = node(site);
+        Agent agent = agentIfItAnswers(node);
+        boolean byCommand = hosts().reloadCommand(site.machine()).isPresent();
+        if (agent != null) {
+            new AgentReload(cluster, agent, new AgentDisk(cluster, node)).requireAccepted(PURPOSE, accepted);
+        } else if (!byCommand) {
+            hangUp(node, false);
+        }
+    }
+
+    @Override
+    public Consumer<Cancellation> reload(CertNode site) {
+        Node node = node(site);
+        Agent agent = agentIfItAnswers(node);
+        if (agent == null) {
+            if (!hosts().reloadByCommand(site.machine(), waits.command())) {
+                hangUp(node, true);
+            }
+            return cancellation -> {};
+        }
+        AgentReload reload = new AgentReload(cluster, agent, new AgentDisk(cluster, node));
+        List<HealthCheck> before = reload.begin(waits.health(), waits.command());
+        return cancellation -> reload.awaitRecovery(before, waits.health(), cancellation);
+    }
+
+    @Override
+    public String processOf(CertNode site) {
+        return new AgentDisk(cluster, node(site)).configuration().process().pid();
+    }
+
+    /** Only servers count: a client that is down takes nothing from the others. */
+    @Override
+    public Map<String, String> troubles() {
+        Map<String, String> troubles = new TreeMap<>();
+        try {
+            cluster.nodes().stream()
+                    .filter(node -> node.member().server() && !node.member().alive())
+                    .forEach(node -> troubles.put(node.name(), "the server is down"));
+            cluster.silentDatacentersNow().forEach(each -> troubles.put(each.source(), each.message()));
+            if (!cluster.catalog().hasLeader()) {
+                troubles.put(WHOLE, "it has no leader");
+            }
+        } catch (KeyturnException e) {
+            troubles.put(WHOLE, e.getMessage());
+        }
+        return troubles;
+    }
+
+    @Override
+    public String reloading() {
+        return "run 'consul reload'";
+    }
+
+    @Override
+    public boolean hasFixedKeyNames() {
+        return false;
+    }
+
+    @Override
+    public String caFileName() {
+        return ConsulProfiles.CA;
+    }
+
+    @Override
+    public void close() {
+        cluster.close();
+    }
+
+    /** As the last census had it or, failing that, as the journal does. */
+    public Node node(CertNode site) {
+        NodeAddress machine = site.machine();
+        return Optional.ofNullable(nodes.get(machine.id()))
+                .orElseGet(() -> new Node(
+                        new Member(
+                                machine.name(),
+                                site.identity(),
+                                machine.id().datacenter(),
+                                machine.address(),
+                                site.server(),
+                                true,
+                                false,
+                                0),
+                        site.ports().stream()
+                                .filter(port -> port.word().equals(AgentTls.Port.HTTPS.word()))
+                                .map(port -> new Route(
+                                        new Endpoint(true, port.host(), port.port()),
+                                        Route.Origin.OVERRIDE,
+                                        port.ssh()))
+                                .findFirst()
+                                .orElseGet(() -> new Route(
+                                        new Endpoint(true, machine.address(), ConsulForm.HTTPS_PORT),
+                                        Route.Origin.PORT_RULE,
+                                        cluster.saved().via())),
+                        site.name()));
+    }
+
+    private @Nullable Agent agentIfItAnswers(Node node) {
+        try {
+            return cluster.agent(node);
+        } catch (ConnectionException e) {
+            Logger.getLogger(ConsulNodes.class.getName()).log(Level.INFO, "an agent cannot be asked", e);
+            return null;
+        }
+    }
+
+    private List<Blocker> blockers(Agent agent, @Nullable AgentDisk disk) {
+        List<Blocker> blockers = new ArrayList<>(new AgentReload(cluster, agent, disk).blockers(PURPOSE));
+        // Whoever reloads a node by hand knows where its checks come from.
+        blockers.removeIf(blocker -> disk == null && blocker.code() != ErrorCode.AGENT_WOULD_FORGET);
+        Permission right = Permission.write("agent", agent.node().member().name());
+        if (disk != null
+                && hosts().reloadCommand(NodeAddress.of(agent.node())).isEmpty()
+                && !cluster.lackingAt(agent.node(), List.of(right)).isEmpty()) {
+            blockers.add(new Blocker(
+                    ErrorCode.KEYTURN_LACKS_RIGHTS,
+                    "Keyturn's token cannot reload " + agent.name() + ": it lacks " + right,
+                    "give it that right, or that host a command that reloads (--reload COMMAND)"));
+        }
+        return blockers;
+    }
+
+    private void hangUp(Node node, boolean reallySend) {
+        AgentDisk disk = new AgentDisk(cluster, node);
+        Host.Program process = disk.configuration().process();
+        if (process.pid().isEmpty()) {
+            throw new KeyturnException(
+                    ErrorCode.CANNOT_RELOAD,
+                    "the API of " + node.name() + " cannot be used, and its process was not found",
+                    "start it, or give that host a command that reloads it (--reload COMMAND)");
+        }
+        disk.host().hangUp(process, reallySend);
+    }
+}

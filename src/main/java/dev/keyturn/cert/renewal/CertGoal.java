@@ -1,0 +1,99 @@
+package dev.keyturn.cert.renewal;
+
+import dev.keyturn.cert.authority.Authorities;
+import dev.keyturn.cert.authority.Authority;
+import dev.keyturn.cert.nodes.CertNode;
+import dev.keyturn.cert.nodes.NodeCertificates;
+import dev.keyturn.pki.path.PathBuilder;
+import dev.keyturn.pki.x509.Cert;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiPredicate;
+import java.util.function.Function;
+import javax.security.auth.x500.X500Principal;
+
+/**
+ * What a step wants of every node. A node that has it already is left alone, so a step can be repeated at any point.
+ *
+ * @param name that of the folder for exported files
+ * @param trusted the CAs that are to be in its CA files; likewise those that are not
+ * @param known every CA that the work is about. A port that names none of them tells nothing of the files
+ * @param accepts whether a chain may stay in a file
+ * @param signer the CA for a chain that is to follow this one
+ * @param bridge is sent with a new certificate of that CA, as long as it is valid; or taken out of each chain, if the goal accepts none
+ * @param recalls the pair that was kept on the node is better than a new one
+ */
+public record CertGoal(
+        String name,
+        List<Cert> trusted,
+        List<Cert> distrusted,
+        List<Cert> known,
+        BiPredicate<CertNode.Leaf, List<Cert>> accepts,
+        Function<List<Cert>, Optional<Authority>> signer,
+        List<Cert> bridge,
+        boolean recalls) {
+    boolean isMetBy(List<Cert> bundle) {
+        return bundle.containsAll(trusted) && bundle.stream().noneMatch(this::drops);
+    }
+
+    boolean drops(Cert ca) {
+        return distrusted.stream().anyMatch(ca::isTwinOf);
+    }
+
+    /** Whether the node is known to have loaded a CA file that meets it. */
+    boolean isLoadedBy(NodeProgress node) {
+        return known.isEmpty()
+                || (trusted.stream().map(Cert::sha256).allMatch(node.loaded()::contains)
+                        && distrusted.stream().map(Cert::sha256).noneMatch(node.loaded()::contains));
+    }
+
+    /**
+     * Empty if no port tells. Consul gives an auto_encrypt client the servers' CAs too, and it keeps those until it next
+     * renews. A name that another CA shares is listed whether or not this one is loaded.
+     */
+    Optional<Boolean> isListedBy(CertNode site, NodeCertificates view) {
+        List<Cert> changing = distrusted.isEmpty() ? trusted : distrusted;
+        if (site.listsOthers()
+                || (site.automatic() && !distrusted.isEmpty())
+                || changing.stream().map(Cert::sha256).anyMatch(site.namesakes()::contains)) {
+            return Optional.empty();
+        }
+        List<List<X500Principal>> lists = view.lists(known);
+        return lists.isEmpty()
+                ? Optional.empty()
+                : Optional.of(lists.stream()
+                        .allMatch(names -> trusted.stream().map(Cert::subject).allMatch(names::contains)
+                                && distrusted.stream().map(Cert::subject).noneMatch(names::contains)));
+    }
+
+    boolean isServedBy(CertNode site, NodeCertificates view) {
+        return site.leaves().stream()
+                .allMatch(leaf -> view.chains(leaf.ports()).stream().allMatch(chain -> accepts.test(leaf, chain)));
+    }
+
+    /** The chain without the bridge, if that is all that it takes. */
+    Optional<List<Cert>> trimmed(CertNode.Leaf leaf, List<Cert> chain) {
+        return Optional.of(chain.stream().filter(each -> !bridge.contains(each)).toList())
+                .filter(rest -> !accepts.test(leaf, chain) && accepts.test(leaf, rest));
+    }
+
+    /** The CA that signed the chain's leaf or, failing that, another below the same root. */
+    public static Optional<Authority> sameSigner(
+            Authorities authorities, List<Cert> chain, List<Cert> roots, Instant now) {
+        List<Authority> valid = authorities.all().stream()
+                .filter(each -> each.end().isAfter(now))
+                .sorted(Comparator.comparing(Authority::end).reversed())
+                .toList();
+        List<Cert> above = roots.stream()
+                .filter(root -> PathBuilder.leadsTo(chain, List.of(root)))
+                .toList();
+        return valid.stream()
+                .filter(each -> each.signed(chain.get(0)))
+                .findFirst()
+                .or(() -> valid.stream()
+                        .filter(each -> above.size() == 1 && each.isTrustedBy(above, now))
+                        .findFirst());
+    }
+}

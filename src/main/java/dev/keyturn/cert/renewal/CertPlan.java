@@ -1,0 +1,66 @@
+package dev.keyturn.cert.renewal;
+
+import dev.keyturn.base.Blocker;
+import dev.keyturn.base.ErrorCode;
+import dev.keyturn.base.Json;
+import dev.keyturn.base.NotChecked;
+import dev.keyturn.pki.x509.Cert;
+import dev.keyturn.procedure.Plan;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * What a renewal or a rollover would do. Making it changes nothing.
+ *
+ * @param tolerated what is unhealthy already, by node
+ * @param old the CAs that a rollover removes
+ * @param barred the join tokens that a rollover revokes, because their keys are on no node
+ */
+public record CertPlan(
+        String cluster,
+        CertRequest request,
+        List<InspectedNode> nodes,
+        List<Step> steps,
+        List<String> warnings,
+        List<Blocker> blockers,
+        List<NotChecked> unchecked,
+        Set<String> tolerated,
+        List<Cert> old,
+        List<String> barred)
+        implements Plan {
+    @Override
+    public CertPlan accepting(Set<ErrorCode> codes) {
+        return new CertPlan(
+                cluster, request.accepting(codes), nodes, steps, warnings, blockers, unchecked, tolerated, old, barred);
+    }
+
+    @Override
+    public Set<ErrorCode> accepted() {
+        return request.accepted();
+    }
+
+    @Override
+    public String asCommand() {
+        return request.command(cluster);
+    }
+
+    @Override
+    public List<String> heading() {
+        return List.of("Plan for " + cluster);
+    }
+
+    @Override
+    public List<NotChecked> notChecked() {
+        return unchecked;
+    }
+
+    @Override
+    public void describe(Json json) {
+        CertStatus.describe(
+                json.put("cluster", cluster).put("step", null),
+                request.kind(),
+                nodes.stream()
+                        .map(node -> NodeProgress.of(node.site(), List.of()))
+                        .toList());
+    }
+}

@@ -1,0 +1,121 @@
+package dev.keyturn.cert.renewal;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.keyturn.base.Blocker;
+import dev.keyturn.base.ErrorCode;
+import dev.keyturn.cert.nodes.CertNode;
+import dev.keyturn.procedure.Journals;
+import dev.keyturn.store.Sections;
+import dev.keyturn.store.Table;
+import dev.keyturn.store.Transaction;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+/** The stored renewals and rollovers, oldest first. */
+public record CertRotations(Sections sections) {
+    public static final Table<CertRotation> TABLE = new Table<>("certificate-journals", CertRotation.class);
+    private static final Duration KEPT = Duration.ofDays(400);
+
+    public List<CertRotation> all() {
+        return sections.all(TABLE);
+    }
+
+    public CertRotation choose(String typed) {
+        return Journals.only(Journals.matching(sections, TABLE, typed), typed);
+    }
+
+    public List<CertRotation> unfinished(String cluster) {
+        return Journals.unfinished(sections, TABLE).stream()
+                .filter(each -> each.cluster().equals(cluster))
+                .toList();
+    }
+
+    /** The unfinished one of the cluster's file CA. */
+    public Optional<CertRotation> rollover(String cluster) {
+        return unfinished(cluster).stream()
+                .filter(each -> each.kind() == CertRotation.Kind.CA)
+                .findFirst();
+    }
+
+    /** The unfinished ones that must end before this may begin. Nodes may be renewed while a rollover waits for its clients. */
+    public List<Blocker> conflicts(String cluster, CertRotation.Kind kind, List<CertNode> sites) {
+        return unfinished(cluster).stream()
+                .filter(other -> switch (kind) {
+                    case CONNECT -> other.kind() == kind;
+                    case CA -> other.kind() != CertRotation.Kind.CONNECT;
+                    case RENEWAL ->
+                        other.kind() == kind
+                                ? shares(other, sites)
+                                : other.nodes().stream().anyMatch(NodeProgress::unsettled);
+                })
+                .map(other -> new Blocker(
+                        ErrorCode.ALREADY_ROTATING,
+                        "rotation " + other.id() + " (" + other.title() + ") is unfinished",
+                        "resume it, roll it back or forget it first"))
+                .toList();
+    }
+
+    /** A later one whose work a rollback of this one would undo too. */
+    public Optional<CertRotation> successorOf(CertRotation rotation) {
+        return all().stream()
+                .dropWhile(each -> !each.id().equals(rotation.id()))
+                .skip(1)
+                .filter(each -> each.cluster().equals(rotation.cluster()) && !(each.finished() && each.reverse()))
+                .filter(each -> each.kind() == CertRotation.Kind.CA
+                        || (each.kind() == CertRotation.Kind.RENEWAL
+                                && (rotation.kind() == CertRotation.Kind.RENEWAL
+                                        ? shares(each, rotation.sites())
+                                        : !each.finished())))
+                .findFirst();
+    }
+
+    /** A certificate may be handed out while a driver has the journal, which then lacks that mark. */
+    public static void save(Transaction draft, CertRotation rotation) {
+        boolean handedOut = draft.find(TABLE, rotation.id())
+                .filter(stored -> stored.marks().contains(CertRotation.Mark.HANDED_OUT))
+                .isPresent();
+        Journals.save(draft, TABLE, handedOut ? rotation.marked(CertRotation.Mark.HANDED_OUT) : rotation);
+    }
+
+    public static void removeCluster(Transaction draft, String cluster) {
+        draft.all(TABLE).stream()
+                .filter(each -> each.cluster().equals(cluster))
+                .forEach(each -> Journals.remove(draft, TABLE, each.id()));
+    }
+
+    /** Drops old journals, and the keys that no rollback can use any more. Returns when more is due. */
+    public static Optional<Instant> tidy(Transaction draft, Instant now) {
+        List<Instant> due = new ArrayList<>();
+        for (CertRotation each :
+                draft.all(TABLE).stream().filter(CertRotation::finished).toList()) {
+            Instant end = each.updated().plus(KEPT);
+            Optional<Instant> undoable = each.rollbackUntil().filter(now::isBefore);
+            if (!end.isAfter(now)) {
+                Journals.remove(draft, TABLE, each.id());
+                continue;
+            }
+            due.add(undoable.orElse(end));
+            if (undoable.isEmpty() && each.succession() != null) {
+                draft.put(
+                        TABLE,
+                        each.id(),
+                        each.edit(
+                                each.updated(),
+                                edit -> edit.succession = each.cas().withoutSecrets()));
+            }
+        }
+        return due.stream().min(Comparator.naturalOrder());
+    }
+
+    private static boolean shares(CertRotation other, List<CertNode> sites) {
+        return !Collections.disjoint(
+                other.sites().stream().map(site -> site.machine().id()).collect(toSet()),
+                sites.stream().map(site -> site.machine().id()).toList());
+    }
+}

@@ -1,0 +1,245 @@
+package dev.keyturn.cert.renewal;
+
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.ErrorCode;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.NotChecked;
+import dev.keyturn.base.Result;
+import dev.keyturn.cert.authority.Authorities;
+import dev.keyturn.cert.nodes.CertNode;
+import dev.keyturn.cert.nodes.CertTimeouts;
+import dev.keyturn.cert.nodes.ClusterNodes;
+import dev.keyturn.cluster.saved.NodePattern;
+import dev.keyturn.procedure.Change;
+import dev.keyturn.procedure.Execution;
+import dev.keyturn.procedure.Pause;
+import dev.keyturn.procedure.Plan;
+import dev.keyturn.procedure.Resumption;
+import dev.keyturn.procedure.Steps;
+import dev.keyturn.store.Preferences;
+import dev.keyturn.store.Transaction;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Takes a renewal or a rollover forward or back. It has the journal, and the way to the cluster. */
+public final class CertRun implements Steps<CertRotation> {
+    /** The window keeps ticking nodes off while the administrator installs their files. */
+    private static final Duration ATTENDED_PATIENCE = Duration.ofHours(1);
+
+    public final Preferences preferences;
+    public final Clock clock;
+    public final CertTimeouts waits;
+    public final Cancellation cancellation;
+    private final Execution<CertRotation> execution;
+    private final CertRotation atStart;
+    private final OldKeys oldKeys;
+    private final Function<CertRun, Consumer<Transaction>> work;
+    private @Nullable ClusterNodes fleet;
+
+    /** The work returns what is to be written together with its end. */
+    public CertRun(
+            Preferences preferences,
+            CertTimeouts waits,
+            OldKeys oldKeys,
+            Execution<CertRotation> execution,
+            Function<CertRun, Consumer<Transaction>> work) {
+        this.preferences = preferences;
+        this.clock = oldKeys.clock();
+        this.waits = waits;
+        this.oldKeys = oldKeys;
+        this.execution = execution;
+        this.atStart = execution.atStart();
+        this.cancellation = execution.cancellation();
+        this.work = work;
+    }
+
+    public CertRotation now() {
+        return execution.journal();
+    }
+
+    /** Returns how long to watch for nodes that have yet to move, or null for the usual time. */
+    public @Nullable Duration patience() {
+        return execution.resumption().attended()
+                ? ATTENDED_PATIENCE
+                : execution.resumption().nodes().patience();
+    }
+
+    public ClusterNodes fleet() {
+        if (fleet == null) {
+            fleet = oldKeys.fleets().apply(now().cluster());
+        }
+        return fleet;
+    }
+
+    /** Connects anew, with the CAs and the client certificate that Keyturn has now, and finds the way to each node again. */
+    public ClusterNodes.Census recount() {
+        close();
+        ClusterNodes.Census census = census();
+        Set<String> servers = ClusterFingerprint.of(census);
+        if (!servers.isEmpty()) {
+            note(edit -> edit.landmarks = servers);
+        }
+        note(edit -> edit.nodes.replaceAll(each -> each.with(each.site().reachedBy(fleet().ports(each.site())))));
+        return census;
+    }
+
+    /** One that is about to start has just been planned, and counts the nodes as its first step. */
+    @Override
+    public void requireSameCluster() {
+        try {
+            if (preferences.find(CertRotations.TABLE, now().id()).isPresent()) {
+                census();
+            }
+        } catch (KeyturnException e) {
+            // Any other failure is met again by the work, and pauses that.
+            if (e.code() == ErrorCode.OTHER_CLUSTER) {
+                throw e;
+            }
+        }
+    }
+
+    private ClusterNodes.Census census() {
+        ClusterNodes.Census census = fleet().census(now().sites().stream()
+                .map(site -> new NodePattern(site.machine().name()))
+                .toList());
+        ClusterFingerprint.requireSameCluster(now(), census, fleet().savedRoots());
+        return census;
+    }
+
+    /** Whether this drive began at that very pause, with the administrator's consent to it. */
+    public boolean hasConsentTo(Pause pause) {
+        return pause.equals(atStart.pause())
+                && Consent.askedBy(pause)
+                        .filter(consent -> consent.isGivenIn(execution.resumption()))
+                        .isPresent();
+    }
+
+    /** The administrator's word is about the files that had been exported by then. */
+    boolean isConfirmed(CertNode site, String goal) {
+        return Consent.confirmedNodes(execution.resumption()).stream()
+                        .anyMatch(pattern -> pattern.matches(site.machine().id()))
+                && atStart.nodes().stream()
+                        .anyMatch(node ->
+                                node.site().machine().id().equals(site.machine().id())
+                                        && node.unsettled()
+                                        && node.goal().equals(goal));
+    }
+
+    /** Takes what is unhealthy now for granted, if the administrator has just accepted that. */
+    private void tolerate() {
+        if (execution.resumption().acceptedBlockers().contains(ErrorCode.CLUSTER_UNHEALTHY)) {
+            recount();
+            Set<String> troubles = fleet().troubles().keySet();
+            commit(edit -> edit.tolerated.addAll(troubles));
+        }
+    }
+
+    public Authorities authorities() {
+        return preferences.get(Authorities.SECTION);
+    }
+
+    public void doing(String status) {
+        execution.doing(status);
+    }
+
+    public void commit(Consumer<CertRotation.Edit> change) {
+        commit(change, draft -> {});
+    }
+
+    public void commit(Consumer<CertRotation.Edit> change, Consumer<Transaction> alongside) {
+        execution.commit(change(change).with(alongside));
+    }
+
+    public void note(Consumer<CertRotation.Edit> change) {
+        execution.record(change(change).edit());
+    }
+
+    public Consumer<Transaction> activity(String action, String message) {
+        return execution.activity(action, message);
+    }
+
+    /** It gets past a pause that needs consent only if the administrator has given that. */
+    @Override
+    public Change<CertRotation> resume(Resumption resumption) {
+        Optional<CertRotation.Mark> said = Optional.ofNullable(atStart.pause())
+                .filter(this::hasConsentTo)
+                .map(pause -> switch (pause.code()) {
+                    case CLIENTS_NEED_BUNDLE -> CertRotation.Mark.CLIENTS_TRUST;
+                    case OUTSIDE_CLIENTS -> CertRotation.Mark.CLIENTS_MOVED;
+                    case CLIENTS_GO_BACK -> CertRotation.Mark.CLIENTS_BACK;
+                    default -> null;
+                });
+        return change(edit -> {
+                    amend(edit, resumption);
+                    said.ifPresent(edit.marks::add);
+                })
+                .remarking(said.isPresent() ? ", with the word that outside clients are ready" : "");
+    }
+
+    @Override
+    public Change<CertRotation> turnBack(Resumption resumption) {
+        return change(edit -> {
+            amend(edit, resumption);
+            edit.step = 1;
+            edit.nodes.replaceAll(node -> edit.request.leavesOut(node.site()) ? node : node.with(Result.PENDING, ""));
+        });
+    }
+
+    @Override
+    public List<Plan> preview(Resumption resumption) {
+        throw new BadInputException("--plan is for the holders of tokens", "leave it out for certificates");
+    }
+
+    @Override
+    public boolean run() {
+        now().nodes().stream()
+                .filter(node ->
+                        now().reverse() != atStart.reverse() || now().request().leavesOut(node.site()))
+                .forEach(node -> ManualInstall.withdraw(atStart, node));
+        tolerate();
+        execution.finish(Change.<CertRotation>none().with(work.apply(this)));
+        return true;
+    }
+
+    @Override
+    public List<NotChecked> cleanUp() {
+        return oldKeys.delete(now());
+    }
+
+    private Change<CertRotation> change(Consumer<CertRotation.Edit> change) {
+        return Change.of(rotation -> rotation.edit(clock.instant(), change));
+    }
+
+    private static void amend(CertRotation.Edit edit, Resumption change) {
+        edit.request = edit.request.amended(change);
+        for (NodePattern pattern : Consent.confirmedNodes(change)) {
+            if (edit.nodes.stream()
+                    .noneMatch(node -> node.site().byHand()
+                            && pattern.matches(node.site().machine().id()))) {
+                throw new BadInputException(
+                        "no node that is served by hand matches '" + pattern + "'", "only those can be confirmed");
+            }
+        }
+        for (NodeProgress node : List.copyOf(edit.nodes)) {
+            if (edit.request.leavesOut(node.site())) {
+                edit.node(node.site(), each -> each.with(Result.FAILED, "left out"));
+                edit.warnings.add(node.site().name() + " was left out, and keeps the files that it has.");
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        if (fleet != null) {
+            fleet.close();
+            fleet = null;
+        }
+    }
+}

@@ -1,0 +1,280 @@
+package dev.keyturn.cert.renewal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.keyturn.base.ErrorCode;
+import dev.keyturn.base.Json;
+import dev.keyturn.base.NotChecked;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.cert.nodes.CertNode;
+import dev.keyturn.pki.x509.Cert;
+import dev.keyturn.procedure.OpenAction;
+import dev.keyturn.procedure.Pause;
+import dev.keyturn.procedure.Resumption;
+import dev.keyturn.procedure.State;
+import dev.keyturn.procedure.Status;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** A renewal or a rollover as it stands. */
+public record CertStatus(CertRotation journal) implements Status {
+    private static final Map<ErrorCode, String> AFTER_CONSENT = Map.of(
+            ErrorCode.CLIENTS_NEED_BUNDLE,
+                    "Nodes will now serve certificates from the new CA. A client that lacks the new bundle can no longer connect.",
+            ErrorCode.OUTSIDE_CLIENTS,
+                    "The old CA will now be removed. A client that lacks the new bundle, or still signs in with a certificate from the old CA, can no longer connect.",
+            ErrorCode.CLIENTS_GO_BACK,
+                    "The new CA will now be removed. A client that lacks the old CA, or signs in with a certificate from the new one, can no longer connect.");
+
+    @Override
+    public String standing(boolean driven) {
+        String step = isFinished() || journal.kind() == CertRotation.Kind.RENEWAL ? "" : " at step " + journal.step();
+        return state().word()
+                + step
+                + Status.super.standing(driven).substring(state().word().length());
+    }
+
+    @Override
+    public List<String> phases() {
+        return switch (journal.kind()) {
+            case RENEWAL -> List.of();
+            case CA -> List.of(journal.reverse() ? "Begin" : "Create", "Trust", "Nodes", "Clients", "Remove");
+            case CONNECT -> journal.reverse() ? List.of("Check", "End") : List.of("New root", "Agents move");
+        };
+    }
+
+    @Override
+    public int phase() {
+        return isFinished() ? phases().size() : journal.step() - 1;
+    }
+
+    @Override
+    public Optional<Tally> tally() {
+        int settled =
+                (int) journal.nodes().stream().filter(NodeProgress::isSettled).count();
+        return journal.kind() == CertRotation.Kind.RENEWAL
+                ? Optional.of(new Tally(
+                        settled,
+                        journal.nodes().size(),
+                        settled + " of " + PlainText.count(journal.nodes().size(), "node")))
+                : Optional.empty();
+    }
+
+    @Override
+    public List<Fact> facts() {
+        List<Fact> facts = new ArrayList<>();
+        succession().ifPresent(cas -> {
+            cas.old().forEach(ca -> facts.add(new Fact("Old", "CA", ca.name(), ca.sha256())));
+            cas.fresh().forEach(ca -> facts.add(new Fact("New", "CA", ca.name(), ca.sha256())));
+        });
+        return facts;
+    }
+
+    @Override
+    public List<Row> rows() {
+        return journal.nodes().stream()
+                .map(node -> new Row(node.site().name(), node.result(), node.detail(), actionsFor(node)))
+                .toList();
+    }
+
+    @Override
+    public String rowKind() {
+        return "node";
+    }
+
+    @Override
+    public String withoutRows() {
+        return "No nodes.";
+    }
+
+    @Override
+    public List<String> warnings() {
+        return journal.warnings();
+    }
+
+    @Override
+    public List<NotChecked> notChecked() {
+        return journal.notChecked();
+    }
+
+    @Override
+    public Optional<Instant> rollbackUntil() {
+        return journal.rollbackUntil();
+    }
+
+    @Override
+    public List<String> advice(Instant now) {
+        List<String> advice = new ArrayList<>();
+        if (isFinished() && canBeRolledBack(now)) {
+            if (!journal.sites().stream().allMatch(CertNode::byHand)) {
+                advice.add("Each node with host access keeps its previous files, with ." + journal.tag()
+                        + " after their names. After that time, 'keyturn cluster check' deletes the keys.");
+            }
+            if (journal.kind() == CertRotation.Kind.CA) {
+                advice.add("Back the new CA up: keyturn ca backup "
+                        + journal.cas().next().substring(0, 12) + " --out FILE");
+            }
+        }
+        return advice;
+    }
+
+    @Override
+    public Outcome outcome() {
+        return journal.reverse()
+                ? Status.super.outcome()
+                : new Outcome(
+                        switch (journal.kind()) {
+                            case RENEWAL ->
+                                "Renewed. Each node that Keyturn reached keeps its previous key for as long as a rollback is possible.";
+                            case CA -> "The old CA is removed. Back the new one up under Authorities, in Signing keys.";
+                            case CONNECT -> "Every agent has moved to the new root.";
+                        },
+                        "");
+    }
+
+    @Override
+    public Outcome interruption() {
+        return new Outcome(
+                Status.super.interruption().headline(),
+                "It goes on from where it stopped. A node that was half changed gets its old files back first.");
+    }
+
+    @Override
+    public boolean canBeRolledBack(Instant now) {
+        return Status.super.canBeRolledBack(now)
+                && (journal.kind() != CertRotation.Kind.CONNECT || journal.step() == 1);
+    }
+
+    /** What outside clients need comes first. The word that they have it is never the primary action. */
+    @Override
+    public List<OpenAction> actions(Instant now) {
+        Pause pause = pause();
+        Consent consent = Consent.askedBy(pause).orElse(null);
+        List<OpenAction> actions = new ArrayList<>();
+        if (consent == Consent.CLIENTS || (journal.kind() == CertRotation.Kind.CA && state() == State.DONE)) {
+            actions.add(OpenAction.of(OpenAction.Type.CLIENT_FILES, id(), "Files for clients…")
+                    .ranked(isFinished() ? OpenAction.Rank.OPEN : OpenAction.Rank.PRIMARY));
+        }
+        if (pause != null && consent != null) {
+            actions.add(consenting(pause, consent));
+        } else if (!isFinished()) {
+            actions.add(OpenAction.resume(id()).ranked(OpenAction.Rank.PRIMARY));
+        }
+        if (pause != null && consent != Consent.CLIENTS) {
+            actions.add(OpenAction.of(OpenAction.Type.AMEND, id(), "Change and resume…"));
+            if (pause.code().canBeAccepted() && pause.code() != ErrorCode.HOST_UNREACHABLE) {
+                actions.add(OpenAction.accept(id(), pause.code(), pause.code().consequence()));
+            }
+        }
+        if (canBeRolledBack(now)) {
+            actions.add(OpenAction.rollBack(id()));
+        }
+        return actions;
+    }
+
+    @Override
+    public OpenAction.Question rollbackQuestion() {
+        return new OpenAction.Question(
+                "Roll back on " + cluster() + "?",
+                switch (journal.kind()) {
+                    case RENEWAL ->
+                        "Each node gets its previous key and certificate back, and is reloaded, one at a time.";
+                    case CA ->
+                        "Every node trusts both CAs again, gets its previous certificate back, and only then drops the new CA. If outside clients may have moved, it pauses for them.";
+                    case CONNECT -> "This ends the rotation, unless Consul has made the new root already.";
+                },
+                "Roll back");
+    }
+
+    @Override
+    public OpenAction.Question forgetQuestion() {
+        return new OpenAction.Question(
+                "Forget this rotation?",
+                "It can then be neither resumed nor rolled back. The nodes and the CAs stay as they are now, but the old keys that were kept for a rollback are deleted.",
+                "Forget");
+    }
+
+    @Override
+    public void requireFitting(Resumption resumption) {
+        resumption.requireNothingForTokens();
+        resumption.requireOverrulesOnly(pause(), id());
+    }
+
+    @Override
+    public void describe(Json json, boolean driven) {
+        Pause pause = pause();
+        describe(json, journal.kind(), journal.nodes());
+        json.put("step", succession().isPresent() ? journal.step() : null)
+                .put(
+                        "oldCas",
+                        succession().stream()
+                                .flatMap(each -> each.old().stream())
+                                .map(Cert::sha256)
+                                .toList())
+                .put(
+                        "newCa",
+                        succession()
+                                .flatMap(each -> each.fresh().stream().findFirst())
+                                .map(Cert::sha256)
+                                .orElse(null))
+                .put(
+                        "newCaPem",
+                        succession()
+                                .map(CaTransition::nextPem)
+                                .filter(pem -> !pem.isEmpty())
+                                .orElse(null))
+                .put(
+                        "pause",
+                        pause == null
+                                ? null
+                                : pause.json()
+                                        .put(
+                                                "confirm",
+                                                Consent.askedBy(pause)
+                                                        .map(consent -> consent.word)
+                                                        .orElse(null)))
+                .put("updated", journal.updated());
+    }
+
+    /** Adds the keys that it has in common with its plan. */
+    static void describe(Json json, CertRotation.Kind kind, List<NodeProgress> nodes) {
+        json.put("kind", kind == CertRotation.Kind.RENEWAL ? "renewal" : "ca")
+                .put("connect", kind == CertRotation.Kind.CONNECT)
+                .put("oldAccessor", null)
+                .put("newAccessor", null)
+                .put("holders", nodes.stream().map(NodeProgress::json).toList());
+    }
+
+    private OpenAction consenting(Pause pause, Consent consent) {
+        boolean clients = consent == Consent.CLIENTS;
+        return OpenAction.of(OpenAction.Type.CONSENT, id(), clients ? "Clients are ready…" : "Include these nodes…")
+                .bringing(Resumption.confirming(List.of(consent.word)))
+                .ranked(OpenAction.Rank.REMEDY)
+                .asking(
+                        clients
+                                ? new OpenAction.Question(
+                                        "Are all outside clients ready?",
+                                        requireNonNull(AFTER_CONSENT.get(pause.code())),
+                                        "They are ready")
+                                : new OpenAction.Question(
+                                        "Replace the files of the new nodes?", pause.message(), "Include them"));
+    }
+
+    /** The administrator vouches for a node only where no handshake can. */
+    private List<OpenAction> actionsFor(NodeProgress node) {
+        return !isFinished()
+                        && node.site().byHand()
+                        && node.unsettled()
+                        && node.site().witness().isEmpty()
+                ? List.of(OpenAction.of(OpenAction.Type.CONFIRM, id(), "It has the files")
+                        .bringing(Resumption.confirming(List.of(node.site().name()))))
+                : List.of();
+    }
+
+    private Optional<CaTransition> succession() {
+        return Optional.ofNullable(journal.succession());
+    }
+}

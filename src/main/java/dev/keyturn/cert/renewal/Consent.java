@@ -1,0 +1,54 @@
+package dev.keyturn.cert.renewal;
+
+import dev.keyturn.cluster.saved.NodePattern;
+import dev.keyturn.procedure.Pause;
+import dev.keyturn.procedure.Resumption;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What only the administrator can say. A plain resume says none of it. */
+public enum Consent {
+    /** Outside clients have what the pause asked for. */
+    CLIENTS("clients"),
+    /** The files of the nodes that have joined, as the pause listed them, may be replaced. */
+    NEW_NODES("new-nodes");
+
+    /** This follows {@code --confirm}. */
+    final String word;
+
+    Consent(String word) {
+        this.word = word;
+    }
+
+    /** Returns what it takes to get past a pause, if trying again is not enough. */
+    static Optional<Consent> askedBy(@Nullable Pause pause) {
+        if (pause == null) {
+            return Optional.empty();
+        }
+        return switch (pause.code()) {
+            case CLIENTS_NEED_BUNDLE, OUTSIDE_CLIENTS, CLIENTS_GO_BACK -> Optional.of(CLIENTS);
+            case NEW_NODES -> Optional.of(NEW_NODES);
+            default -> Optional.empty();
+        };
+    }
+
+    boolean isGivenIn(Resumption resumption) {
+        return words(resumption).anyMatch(word::equals);
+    }
+
+    /** Returns the nodes that the administrator vouches for: all that is confirmed, but for the words of consent. */
+    static List<NodePattern> confirmedNodes(Resumption resumption) {
+        return words(resumption)
+                .filter(each -> Stream.of(values()).noneMatch(consent -> consent.word.equals(each)))
+                .flatMap(each -> NodePattern.parseList(each).stream())
+                .toList();
+    }
+
+    private static Stream<String> words(Resumption resumption) {
+        return resumption.confirmed().stream()
+                .flatMap(list -> Stream.of(list.split(",", -1)))
+                .map(String::strip);
+    }
+}

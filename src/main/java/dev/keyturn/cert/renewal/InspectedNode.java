@@ -1,0 +1,74 @@
+package dev.keyturn.cert.renewal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.keyturn.base.Blocker;
+import dev.keyturn.cert.nodes.CertNode;
+import dev.keyturn.cert.nodes.NodeCertificates;
+import dev.keyturn.cert.nodes.PlanReview;
+import dev.keyturn.pki.x509.Cert;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import javax.security.auth.x500.X500Principal;
+
+/**
+ * A node with all its certificates, before a plan picks those that it will change.
+ *
+ * @param chains by certificate file: what it serves or, for one that no port does, what is on its disk
+ * @param bundles by CA file; none without host access
+ * @param obstacles by certificate or CA file, why it could not be replaced
+ * @param hiddenFiles it has certificates that could not be seen
+ */
+public record InspectedNode(
+        CertNode site,
+        NodeCertificates view,
+        Map<String, List<Cert>> chains,
+        Map<String, List<Cert>> bundles,
+        Map<String, Blocker> obstacles,
+        boolean hiddenFiles) {
+    public List<Cert> chain(CertNode.Leaf leaf) {
+        return requireNonNull(chains.get(leaf.certificate()));
+    }
+
+    /** Keeps these files, and reports what stands in the way of replacing them. */
+    public InspectedNode choose(Predicate<CertNode.Leaf> leaves, Predicate<String> caFiles, PlanReview review) {
+        CertNode chosen = site.with(
+                site.leaves().stream().filter(leaves).toList(),
+                site.caFiles().stream().filter(caFiles).toList());
+        Stream.concat(chosen.leaves().stream().map(CertNode.Leaf::certificate), chosen.caFiles().stream())
+                .flatMap(path -> Stream.ofNullable(obstacles.get(path)))
+                .forEach(review::add);
+        return new InspectedNode(chosen, view, chains, bundles, obstacles, hiddenFiles);
+    }
+
+    /**
+     * Notes those of these CAs whose name a port lists more often than they account for. CockroachDB gives its CA for
+     * tenants the same name as the nodes' own, and lists both. It does the same for a CA of clients, and
+     * then lists only that one.
+     *
+     * @param listed whether a CA file takes the place of the nodes' own in that list
+     */
+    public InspectedNode withNamesakesOf(List<Cert> known, Predicate<String> listed) {
+        boolean others = bundles.entrySet().stream()
+                .anyMatch(file -> listed.test(file.getKey())
+                        && file.getValue().stream()
+                                .noneMatch(ca -> known.stream().anyMatch(ca::isTwinOf)));
+        List<X500Principal> own = known.stream().map(Cert::subject).toList();
+        List<String> shared = known.stream()
+                .filter(ca -> view.lists(known).stream()
+                        .anyMatch(names ->
+                                Collections.frequency(names, ca.subject()) > Collections.frequency(own, ca.subject())))
+                .map(Cert::sha256)
+                .toList();
+        return new InspectedNode(site.listing(shared, others), view, chains, bundles, obstacles, hiddenFiles);
+    }
+
+    public boolean hasExpired(Instant now) {
+        return view.handshakes().values().stream()
+                .anyMatch(port -> port.leaf().notAfter().isBefore(now));
+    }
+}

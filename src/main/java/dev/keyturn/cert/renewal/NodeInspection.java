@@ -1,0 +1,325 @@
+package dev.keyturn.cert.renewal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.keyturn.base.Blocker;
+import dev.keyturn.base.ErrorCode;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.NotChecked;
+import dev.keyturn.cert.nodes.CertNode;
+import dev.keyturn.cert.nodes.CertTimeouts;
+import dev.keyturn.cert.nodes.ClusterNodes;
+import dev.keyturn.cert.nodes.NodeCertificates;
+import dev.keyturn.cert.nodes.PlanReview;
+import dev.keyturn.consul.tls.ConsulTlsChecks;
+import dev.keyturn.host.CertAndKeyFiles;
+import dev.keyturn.host.Host;
+import dev.keyturn.net.FanOut;
+import dev.keyturn.pki.file.CertificateFile;
+import dev.keyturn.pki.file.KeyNames;
+import dev.keyturn.pki.issue.CertificateProfile;
+import dev.keyturn.pki.x509.Cert;
+import dev.keyturn.pki.x509.PublicKeyInfo;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Looks at one node's ports and files for a plan. It changes nothing, and no private key leaves the node. */
+public final class NodeInspection {
+    private final ClusterNodes fleet;
+    private final CertNode site;
+    private final CertRequest request;
+    private final PlanReview review;
+    private final Map<String, List<Cert>> chains = new HashMap<>();
+    private final Map<String, List<Cert>> bundles = new HashMap<>();
+    private final Map<String, Blocker> obstacles = new HashMap<>();
+
+    private NodeInspection(ClusterNodes fleet, CertNode site, CertRequest request, PlanReview review) {
+        this.fleet = fleet;
+        this.site = site;
+        this.request = request;
+        this.review = review;
+    }
+
+    /** A node that cannot be looked at is left out, with its blocker. */
+    public static List<InspectedNode> of(
+            List<CertNode> sites,
+            ClusterNodes fleet,
+            ClusterNodes.Census census,
+            CertRequest request,
+            CertTimeouts waits,
+            PlanReview review) {
+        return FanOut.map(
+                        sites,
+                        site -> new NodeInspection(fleet, site, request, review)
+                                .run(census.down().get(site.name()), waits))
+                .stream()
+                .flatMap(Optional::stream)
+                .toList();
+    }
+
+    private Optional<InspectedNode> run(@Nullable String down, CertTimeouts waits) {
+        if (down != null) {
+            return blockAsDown(down);
+        }
+        try {
+            ClusterNodes.Layout layout = fleet.layout(site);
+            NodeCertificates view = NodeCertificates.of(layout.ports(), fleet.hosts(), waits.prober());
+            if (view.handshakes().isEmpty() && !view.failures().isEmpty()) {
+                return blockAsDown(view.failures().values().iterator().next().getMessage());
+            }
+            view.failures()
+                    .forEach((port, failure) ->
+                            review.skip(new NotChecked(site.name(), "its " + port + " port: " + failure.getMessage())));
+            layout.blockers().forEach(review::add);
+            if (site.byHand() && request.out() == null) {
+                review.block(
+                        ErrorCode.NO_HOST_ACCESS,
+                        "Keyturn has no host access to " + site.name(),
+                        "add it ('keyturn host add'), or name a folder for files that you install by hand (--out D)");
+            }
+            List<CertNode.Leaf> leaves = new ArrayList<>();
+            layout.pairs().forEach(pair -> leaf(pair, view).ifPresent(leaf -> add(leaves, leaf)));
+            if (!site.byHand()) {
+                layout.caFiles().forEach(this::readBundle);
+            }
+            CertNode found = new CertNode(
+                    site.name(),
+                    site.machine(),
+                    site.identity(),
+                    site.server(),
+                    site.byHand(),
+                    layout.automatic(),
+                    layout.ports().stream()
+                            .filter(port -> view.handshakes().containsKey(port.word()))
+                            .toList(),
+                    List.copyOf(leaves),
+                    layout.caFiles(),
+                    List.of(),
+                    false);
+            if (!site.byHand()) {
+                // The layout has told of those that could be accepted.
+                fleet.prepareReload(found, EnumSet.allOf(ErrorCode.class));
+            }
+            return Optional.of(new InspectedNode(found, view, chains, bundles, obstacles, layout.hiddenFiles()));
+        } catch (KeyturnException e) {
+            NodeCertificates view = NodeCertificates.of(fleet.ports(site), fleet.hosts(), waits.prober());
+            if (view.handshakes().isEmpty() && !view.failures().isEmpty()) {
+                return blockAsDown(view.failures().values().iterator().next().getMessage());
+            }
+            Blocker blocker = Blocker.ofHost(site.name(), e);
+            review.add(
+                    blocker.code().canBeAccepted()
+                            ? new Blocker(
+                                    ErrorCode.NODE_UNUSABLE,
+                                    site.name() + " cannot be looked at: " + e.getMessage(),
+                                    e.hint())
+                            : blocker);
+            return Optional.empty();
+        }
+    }
+
+    private Optional<InspectedNode> blockAsDown(String why) {
+        review.block(ErrorCode.NODE_DOWN, site.name() + " is down, or out of reach: " + why, CertNode.DOWN_HINT);
+        return Optional.empty();
+    }
+
+    private Optional<CertNode.Leaf> leaf(ClusterNodes.Pair pair, NodeCertificates view) {
+        List<String> ports = pair.ports().stream()
+                .filter(word -> view.chains(List.of(word)).stream()
+                        .anyMatch(chain -> !ConsulTlsChecks.isAutomatic(chain.get(0))))
+                .toList();
+        List<Cert> served = view.chains(ports).stream().findFirst().orElse(List.of());
+        if (site.byHand() && served.isEmpty()) {
+            if (pair.role() == CertNode.Role.NODE) {
+                review.block(
+                        ErrorCode.NODE_UNUSABLE,
+                        "no port of " + site.name() + " shows its certificate",
+                        "give Keyturn host access to it ('keyturn host add')");
+            }
+            return Optional.empty();
+        }
+        List<Cert> chain = served;
+        String key = KeyNames.usual(pair.certificate());
+        if (!site.byHand()) {
+            Host host = fleet.hosts().open(site.machine());
+            List<Cert> disk = read(host, pair.certificate());
+            requireExpected(pair.certificate(), disk, served);
+            key = findKey(host, pair, disk.get(0));
+            chain = served.isEmpty() ? disk : served;
+        }
+        chains.put(pair.certificate(), chain);
+        if (!site.server()
+                && chain.get(0).extensions().dnsNames().stream().anyMatch(name -> name.startsWith("server."))) {
+            review.warn(
+                    site.name(), "The certificate of the client %s has a server's name, and so will its successor.");
+        }
+        // A web port's own certificate is shown to no peer.
+        boolean presented = pair.role() == CertNode.Role.NODE || pair.ports().isEmpty();
+        return Optional.of(new CertNode.Leaf(
+                pair.role(),
+                pair.certificate(),
+                key,
+                ports,
+                chain.get(0).sha256(),
+                chain.get(0).notAfter(),
+                CertificateProfile.like(chain.get(0), List.of())
+                        .withExactSubject(presented && fleet.fixesSubjects(site))));
+    }
+
+    /** Two names for the same two files are one pair. A key that serves two certificates cannot be replaced with either. */
+    private void add(List<CertNode.Leaf> leaves, CertNode.Leaf next) {
+        for (int i = 0; i < leaves.size() && !site.byHand() && !next.key().isEmpty(); i++) {
+            CertNode.Leaf earlier = leaves.get(i);
+            CertAndKeyFiles.Overlap overlap = new CertAndKeyFiles(
+                            fleet.hosts().open(site.machine()), next.certificate(), next.key())
+                    .overlapWith(earlier.certificate(), earlier.key());
+            if (overlap == CertAndKeyFiles.Overlap.BOTH_FILES) {
+                leaves.set(i, earlier.alsoOn(next.ports()));
+                return;
+            }
+            if (overlap == CertAndKeyFiles.Overlap.ONE_FILE) {
+                Blocker shared = new Blocker(
+                        ErrorCode.FILE_UNUSABLE,
+                        earlier.certificate() + " and " + next.certificate() + " on " + site.name()
+                                + " share a file, so a new key for one would break the other",
+                        "give each its own copy of the key");
+                Stream.of(earlier, next).forEach(leaf -> obstacles.put(leaf.certificate(), shared));
+            }
+        }
+        leaves.add(next);
+    }
+
+    private void readBundle(String path) {
+        try {
+            bundles.put(path, read(fleet.hosts().open(site.machine()), path));
+        } catch (KeyturnException e) {
+            obstacles.put(path, Blocker.ofHost(site.name(), e));
+        }
+    }
+
+    private List<Cert> read(Host host, String path) {
+        if (!path.startsWith("/")) {
+            throw unusable(path, "cannot be found without the server's process");
+        }
+        Host.PublicFiles files = host.readPublic(List.of(path));
+        byte[] content = files.listing().files().get(path);
+        if (content == null) {
+            throw unusable(
+                    path,
+                    files.listing().missing().contains(path)
+                            ? "is missing"
+                            : files.listing().unreadable().stream()
+                                    .findFirst()
+                                    .map(each -> "cannot be read: " + each.message())
+                                    .orElse("is a folder, and Keyturn changes only files"));
+        }
+        CertificateFile contents = CertificateFile.read(content, path, List.of());
+        if (contents.certificates().isEmpty() || !contents.problems().isEmpty()) {
+            throw unusable(path, "is damaged, or has no certificate");
+        }
+        (files.keys().containsKey(path)
+                        ? Optional.of("it holds a private key too")
+                        : host.read(path).obstacle())
+                .ifPresent(why ->
+                        obstacles.put(path, Blocker.ofHost(site.name(), unusable(path, "cannot be replaced: " + why))));
+        return contents.certificates();
+    }
+
+    private KeyturnException unusable(String path, String why) {
+        return new KeyturnException(
+                ErrorCode.FILE_UNUSABLE,
+                path + " on " + site.name() + " " + why,
+                "mend that, or check that host's access and its sudo");
+    }
+
+    /** A file that is not yet loaded is accepted if it is the same certificate in all but its key and dates. */
+    private void requireExpected(String path, List<Cert> disk, List<Cert> served) {
+        Cert own = disk.get(0);
+        if (own.isAuthority()
+                || (!served.isEmpty()
+                        && (!CertificateProfile.like(served.get(0), List.of())
+                                        .covers(CertificateProfile.like(own, List.of()))
+                                || CertificateProfile.like(own, List.of()).losesNamesOf(served.get(0))))) {
+            obstacles.put(
+                    path,
+                    new Blocker(
+                            ErrorCode.FILE_DIFFERS,
+                            path + " on " + site.name() + " is not the certificate that it serves: it is for "
+                                    + own.hosts(),
+                            "check that the host access leads to this node; if the file is meant, reload the node first"));
+        } else if (!served.isEmpty() && !disk.equals(served)) {
+            review.warn(
+                    site.name(),
+                    "The certificate file of %s is not the one that is served. It is replaced, and kept, all the same.");
+        }
+    }
+
+    private String findKey(Host host, ClusterNodes.Pair pair, Cert leaf) {
+        String folder = pair.certificate().replaceFirst("[^/]*$", "");
+        List<String> named = Stream.concat(
+                        pair.keys().stream(),
+                        Stream.ofNullable(request.key())
+                                .filter(path -> pair.role() != CertNode.Role.CLIENT)
+                                .map(site.machine()::fill))
+                .filter(path -> path.startsWith("/"))
+                .toList();
+        Map<String, Host.KeyFile> keys = host.readPublic(
+                        Stream.concat(named.stream(), Stream.of(folder)).toList())
+                .keys();
+        List<String> likely = Stream.concat(named.stream(), KeyNames.beside(pair.certificate()).stream())
+                .filter(keys::containsKey)
+                .toList();
+        List<String> fitting = keys.entrySet().stream()
+                .filter(each -> !each.getKey().contains(".keyturn-")
+                        && PublicKeyInfo.fromPem(each.getValue().publicPem())
+                                .filter(half -> half.id().equals(leaf.key().id()))
+                                .isPresent())
+                .map(Map.Entry::getKey)
+                .toList();
+        boolean comparable =
+                keys.values().stream().anyMatch(each -> !each.publicPem().isBlank());
+        Optional<String> key = likely.stream()
+                .filter(path -> !comparable || fitting.contains(path))
+                .findFirst()
+                .or(() -> fitting.stream().filter(path -> fitting.size() == 1).findFirst())
+                // A copy of the key elsewhere is of no use: the server reads the one that it is configured with.
+                .filter(path -> pair.keys().stream().noneMatch(keys::containsKey)
+                        || pair.keys().contains(path));
+        if (key.isEmpty()) {
+            obstacles.putIfAbsent(
+                    pair.certificate(),
+                    new Blocker(
+                            ErrorCode.KEY_NOT_FOUND,
+                            "the key of " + pair.certificate() + " on " + site.name() + " was not found"
+                                    + (likely.isEmpty() ? "" : ": " + likely.get(0) + " is another"),
+                            fleet.hasFixedKeyNames()
+                                    ? "put it back beside the certificate, or give that host sudo"
+                                    : "name its path on the node (--key PATH), or give that host sudo"));
+            return "";
+        }
+        if (!comparable) {
+            review.warn(site.name(), "There is no working openssl on %s. The new key is made here, and will travel.");
+        }
+        Host.KeyFile file = requireNonNull(keys.get(key.get()));
+        fleet.checkKey(site, key.get(), file, review);
+        boolean exposed = file.mode().matches(".{6}r..");
+        if (exposed) {
+            review.warn(
+                    site.name(),
+                    "Every user on %s can read its key. The new key will be for the server's user alone, and so will the copy of the old one.");
+        }
+        new CertAndKeyFiles(host, pair.certificate(), key.get())
+                .obstacle(exposed ? fleet.processOf(site) : "")
+                .ifPresent(why -> obstacles.putIfAbsent(
+                        pair.certificate(),
+                        Blocker.ofHost(
+                                site.name(), unusable(pair.certificate(), "cannot be replaced with its key: " + why))));
+        return key.get();
+    }
+}

@@ -1,0 +1,87 @@
+package dev.keyturn.cert.renewal;
+
+import dev.keyturn.base.Json;
+import dev.keyturn.base.Result;
+import dev.keyturn.cert.nodes.CertNode;
+import dev.keyturn.pki.x509.Cert;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * How far one node has come.
+ *
+ * @param goal the name of the last one that it was seen to have reached, or that its files were exported for
+ * @param loaded the fingerprints of the CAs that it is known to have loaded; none while its CA file changes
+ * @param witnessed a handshake showed that, and not merely a reload that reported no error
+ * @param unsettled a change has begun, and has been neither proven nor undone
+ * @param issued the fingerprints of the certificates that were made for it
+ */
+public record NodeProgress(
+        CertNode site,
+        Result result,
+        String detail,
+        String goal,
+        List<String> loaded,
+        boolean witnessed,
+        boolean unsettled,
+        List<String> issued) {
+
+    /** One that nothing has been done to, and that trusts these CAs. */
+    public static NodeProgress of(CertNode site, List<Cert> trusted) {
+        return new NodeProgress(
+                site, Result.PENDING, "", "", trusted.stream().map(Cert::sha256).toList(), true, false, List.of());
+    }
+
+    public boolean isSettled() {
+        return result != Result.PENDING && result != Result.FAILED;
+    }
+
+    public NodeProgress with(Result next, String words) {
+        return new NodeProgress(site, next, words, goal, loaded, witnessed, unsettled, issued);
+    }
+
+    public NodeProgress with(CertNode moved) {
+        return new NodeProgress(moved, result, detail, goal, loaded, witnessed, unsettled, issued);
+    }
+
+    Json json() {
+        String holder = site.leaves().stream()
+                .map(CertNode.Leaf::certificate)
+                .findFirst()
+                .or(() -> site.caFiles().stream().findFirst())
+                .map(path -> "file@" + site.name() + ":" + path)
+                .orElse("agent@" + site.name());
+        return new Json()
+                .put("holder", holder)
+                .put("node", site.name())
+                .put("result", result.word())
+                .put("byHand", site.byHand())
+                .put("detail", detail.isEmpty() ? null : detail);
+    }
+
+    NodeProgress at(String name) {
+        return new NodeProgress(site, result, detail, name, loaded, witnessed, unsettled, issued);
+    }
+
+    NodeProgress loading(List<String> fingerprints, boolean seen) {
+        return new NodeProgress(site, result, detail, goal, fingerprints, seen, unsettled, issued);
+    }
+
+    NodeProgress changing(boolean begun) {
+        return new NodeProgress(site, result, detail, goal, loaded, witnessed, begun, issued);
+    }
+
+    NodeProgress given(Cert leaf) {
+        return new NodeProgress(
+                site,
+                result,
+                detail,
+                goal,
+                loaded,
+                witnessed,
+                unsettled,
+                Stream.concat(issued.stream(), Stream.of(leaf.sha256()))
+                        .distinct()
+                        .toList());
+    }
+}

@@ -1,0 +1,61 @@
+package dev.keyturn.cert.rollover;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.keyturn.cert.nodes.PlanReview;
+import dev.keyturn.cert.renewal.InspectedNode;
+import dev.keyturn.join.token.Enrolments;
+import dev.keyturn.join.token.JoinRecord;
+import dev.keyturn.join.token.JoinRecords;
+import dev.keyturn.store.Sections;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/** The join tokens whose keys are on no node. Whoever has such a key could renew it under the new CA, and so outlast a rollover. */
+final class AbsentJoiners {
+    /** A node that has been given its files may be started this much later. */
+    private static final Duration EXPECTED = Duration.ofDays(1);
+
+    private AbsentJoiners() {}
+
+    /**
+     * Returns the IDs of those to revoke, and warns of those whose nodes may yet turn up.
+     *
+     * @param whole the nodes are known to be all that the cluster has
+     */
+    static List<String> sort(
+            Sections preferences,
+            String cluster,
+            List<InspectedNode> nodes,
+            boolean whole,
+            Instant now,
+            PlanReview review) {
+        Set<String> present = nodes.stream()
+                .flatMap(node -> node.chains().values().stream())
+                .flatMap(chain -> Enrolments.holding(preferences, chain.get(0)))
+                .map(JoinRecord::id)
+                .collect(toSet());
+        List<String> gone = new ArrayList<>();
+        for (JoinRecord token : preferences.get(JoinRecords.SECTION).all()) {
+            JoinRecord.Use use = token.use();
+            if (use == null
+                    || !token.cluster().equals(cluster)
+                    || token.revoked() != null
+                    || token.certificate().isEmpty()
+                    || present.contains(token.id())) {
+                continue;
+            }
+            if (whole && use.time().plus(EXPECTED).isBefore(now)) {
+                gone.add(token.id());
+            } else {
+                review.warn(
+                        token.id(),
+                        "The keys of the join tokens %s are on no node that was seen, and may yet turn up. They can renew under the new CA, so revoke those that are not needed.");
+            }
+        }
+        return gone;
+    }
+}

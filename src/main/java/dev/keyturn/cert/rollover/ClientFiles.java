@@ -1,0 +1,70 @@
+package dev.keyturn.cert.rollover;
+
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.ErrorCode;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.Secret;
+import dev.keyturn.cert.authority.Authorities;
+import dev.keyturn.cert.authority.Authority;
+import dev.keyturn.cert.renewal.CaTransition;
+import dev.keyturn.cert.renewal.CertRotation;
+import dev.keyturn.cert.renewal.RenewedCertificate;
+import dev.keyturn.pki.file.CertificateFile;
+import dev.keyturn.pki.file.CertifiedKey;
+import dev.keyturn.pki.file.KeyNames;
+import dev.keyturn.pki.path.PathBuilder;
+import dev.keyturn.pki.x509.Cert;
+import dev.keyturn.store.Sections;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** What an outside client needs in a rollover: the bundle, and a successor for each certificate that it signs in with. */
+public record ClientFiles(CertRotation rotation, Sections preferences, Clock clock) {
+    /** By file name. It has both CAs until the rollover has ended. */
+    public Map<String, Secret> make(String bundleName, List<CertificateFile> certificates) {
+        if (rotation.kind() != CertRotation.Kind.CA) {
+            throw new BadInputException(
+                    "rotation " + rotation.id() + " is no rollover of a file CA", "'keyturn rotation list' shows them");
+        }
+        CaTransition cas = rotation.cas();
+        Map<String, Secret> files = new LinkedHashMap<>();
+        files.put(
+                bundleName,
+                Secret.of(
+                        !rotation.finished()
+                                ? cas.nextPem() + cas.oldPem()
+                                : rotation.reverse() ? cas.oldPem() : cas.nextPem()));
+        for (CertificateFile file : certificates) {
+            List<Cert> chain = file.requireCertificates();
+            String name = Path.of(file.source()).getFileName().toString();
+            if (chain.get(0).isAuthority() || !PathBuilder.leadsTo(chain, cas.old())) {
+                throw new BadInputException(
+                        file.source() + " is not a certificate that the old CA issued to a client",
+                        "choose the client's own certificate file");
+            }
+            if (files.containsKey(name)) {
+                throw new BadInputException(
+                        "two files would be called " + name, "write them to different folders, one at a time");
+            }
+            CertifiedKey next =
+                    new RenewedCertificate(preferences, rotation.request(), signer(), clock).forClient(chain.get(0));
+            files.put(KeyNames.usual(name), next.keyPem());
+            files.put(name, Secret.of(next.chainPem()));
+        }
+        return files;
+    }
+
+    private Authority signer() {
+        return preferences
+                .get(Authorities.SECTION)
+                .find(rotation.cas().next())
+                .filter(each -> !rotation.reverse() && rotation.marks().contains(CertRotation.Mark.NEW_SIGNS))
+                .orElseThrow(() -> new KeyturnException(
+                        ErrorCode.TOO_EARLY,
+                        "the nodes do not all accept certificates from the new CA",
+                        "take only the bundle now, and the certificates from step 3 on"));
+    }
+}

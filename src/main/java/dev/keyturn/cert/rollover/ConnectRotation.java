@@ -1,0 +1,276 @@
+package dev.keyturn.cert.rollover;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.Deadline;
+import dev.keyturn.base.ErrorCode;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Result;
+import dev.keyturn.cert.nodes.CertNode;
+import dev.keyturn.cert.nodes.ClusterNodes;
+import dev.keyturn.cert.nodes.ConsulNodes;
+import dev.keyturn.cert.nodes.NodeCertificates;
+import dev.keyturn.cert.nodes.PlanReview;
+import dev.keyturn.cert.renewal.CaTransition;
+import dev.keyturn.cert.renewal.CertPlan;
+import dev.keyturn.cert.renewal.CertRequest;
+import dev.keyturn.cert.renewal.CertRotations;
+import dev.keyturn.cert.renewal.CertRun;
+import dev.keyturn.cert.renewal.InspectedNode;
+import dev.keyturn.cert.renewal.NodeProgress;
+import dev.keyturn.cluster.live.ConsulCluster;
+import dev.keyturn.consul.client.Permission;
+import dev.keyturn.consul.config.AgentInfo;
+import dev.keyturn.consul.tls.ConnectApi;
+import dev.keyturn.consul.tls.ConnectCa;
+import dev.keyturn.consul.tls.ConsulTlsChecks;
+import dev.keyturn.net.FanOut;
+import dev.keyturn.net.probe.Handshake;
+import dev.keyturn.pki.file.Certificates;
+import dev.keyturn.pki.file.Keys;
+import dev.keyturn.pki.path.PathBuilder;
+import dev.keyturn.pki.x509.Cert;
+import dev.keyturn.procedure.Plan;
+import dev.keyturn.store.Sections;
+import dev.keyturn.store.Transaction;
+import java.security.KeyPair;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/** Has Consul's Connect CA make a new root, and watches the agents move to it. Consul itself does the rest. */
+public final class ConnectRotation {
+    public static final int STEPS = 2;
+
+    /** An agent spreads its renewals over half a minute. */
+    private static final Duration USUAL_PATIENCE = Duration.ofSeconds(90);
+
+    private static final Duration BETWEEN_LOOKS = Duration.ofSeconds(1);
+
+    private ConnectRotation() {}
+
+    public static CertPlan plan(ConsulNodes fleet, CertRequest request, Sections preferences) {
+        PlanReview review = new PlanReview();
+        ConsulCluster primary = primary(fleet);
+        List<Cert> old =
+                active(primary.catalog().connectCa(primary.datacenters().get(0)));
+        if (old.isEmpty()) {
+            review.block(
+                    ErrorCode.CONNECT_UNSUPPORTED,
+                    "Connect is off on " + fleet.name(),
+                    "leave --connect out to roll the file CA over");
+        } else if (!primary.lacking(List.of(Permission.write("operator", ""))).isEmpty()) {
+            review.block(
+                    ErrorCode.KEYTURN_LACKS_RIGHTS,
+                    "Keyturn's token lacks operator:write",
+                    "give it a policy that allows this");
+        } else {
+            ConnectApi.Provider provider = primary.connect().provider();
+            if (!provider.isBuiltIn() || provider.ownRoot()) {
+                review.block(
+                        ErrorCode.CONNECT_UNSUPPORTED,
+                        provider.isBuiltIn()
+                                ? "the Connect root was supplied by an operator"
+                                : "the Connect CA is kept by the provider '" + provider.name() + "'",
+                        "make the next root where that one came from, and give it to 'consul connect ca set-config'");
+            } else {
+                checkWhoCouldReadTheKey(primary, review);
+            }
+        }
+        ClusterNodes.Census census = fleet.census(List.of());
+        fleet.blindSpot().ifPresent(review::add);
+        census.gaps().forEach(gap -> review.add(RolloverPlanner.gap(gap)));
+        List<CertNode> sites =
+                census.sites().stream().filter(site -> !request.leavesOut(site)).toList();
+        sites.stream()
+                .filter(site -> census.down().containsKey(site.name()))
+                .forEach(site -> review.block(ErrorCode.NODE_DOWN, site.name() + " is down", CertNode.DOWN_HINT));
+        new CertRotations(preferences)
+                .conflicts(fleet.name(), request.kind(), sites)
+                .forEach(review::add);
+        review.warn(
+                "This cannot be rolled back. Consul keeps trusting the old root, and has it cross-sign the new one.");
+        review.warn("The new key is made here and sent to Consul, where operator:write can read it back.");
+        return new CertPlan(
+                fleet.name(),
+                request,
+                sites.stream()
+                        .map(site -> new InspectedNode(
+                                site, new NodeCertificates(Map.of(), Map.of()), Map.of(), Map.of(), Map.of(), false))
+                        .toList(),
+                List.of(
+                        new Plan.Step(
+                                "step 1",
+                                "Give the Connect CA of "
+                                        + primary.datacenters().get(0) + " a new key, for which it makes a new root."),
+                        new Plan.Step(
+                                "step 2",
+                                "Watch " + PlainText.count(sites.size(), "agent")
+                                        + " learn of it, and those with auto_encrypt serve a certificate from it.")),
+                review.warnings(),
+                review.blockers(),
+                review.unchecked(),
+                Set.of(),
+                old,
+                List.of());
+    }
+
+    public static Consumer<Transaction> drive(CertRun run) {
+        run.recount();
+        if (run.now().cas().fresh().isEmpty()) {
+            rotate(run);
+        }
+        if (!run.now().reverse()) {
+            watch(run);
+        }
+        return draft -> {};
+    }
+
+    /** The key is not journalled: if Consul never took it, another does as well. */
+    private static void rotate(CertRun run) {
+        ConsulCluster primary = primary((ConsulNodes) run.fleet());
+        Supplier<List<Cert>> root =
+                () -> active(primary.catalog().connectCa(primary.datacenters().get(0)));
+        String oldPem = run.now().cas().oldPem();
+        if (root.get().equals(run.now().cas().old())) {
+            if (run.now().reverse()) {
+                return;
+            }
+            KeyPair keys = Keys.generate();
+            run.commit(edit -> edit.succession = new CaTransition(oldPem, Keys.id(keys.getPublic()), "", "", "", null));
+            run.doing("Step 1 of " + STEPS + ". Giving the Connect CA a new key.");
+            primary.connect().rotate(keys);
+        }
+        if (!Cancellation.never()
+                .waitUntil(
+                        run.waits.proof(),
+                        () -> root.get().stream()
+                                .anyMatch(each ->
+                                        each.key().id().equals(run.now().cas().next())))) {
+            throw rootDiffers();
+        }
+        String fresh = Certificates.join(root.get());
+        run.commit(
+                edit -> {
+                    edit.succession = new CaTransition(oldPem, run.now().cas().next(), fresh, "", "", null);
+                    edit.step = 2;
+                    if (edit.reverse) {
+                        edit.reverse = false;
+                        edit.warnings.add("Consul had made the new root already, which cannot be rolled back.");
+                    }
+                },
+                run.activity("ca-created", "Consul made a new Connect root"));
+    }
+
+    private static void watch(CertRun run) {
+        Deadline deadline = Deadline.after(requireNonNullElse(run.patience(), USUAL_PATIENCE));
+        while (true) {
+            // Anew each time, since Keyturn verifies auto_encrypt clients by the roots that it has read.
+            run.recount();
+            ConsulNodes fleet = (ConsulNodes) run.fleet();
+            ConsulCluster primary = primary(fleet);
+            if (!active(primary.connect().serversRoots()).equals(run.now().cas().fresh())) {
+                run.note(edit -> edit.nodes.replaceAll(
+                        node -> node.with(Result.PENDING, "the new root is no longer the active one")));
+                throw rootDiffers();
+            }
+            FanOut.forEach(waiting(run), site -> {
+                NodeProgress next = look(run, fleet, site);
+                run.note(edit -> edit.node(site, node -> next));
+            });
+            String names =
+                    PlainText.few(waiting(run).stream().map(CertNode::name).toList());
+            if (names.isEmpty()) {
+                return;
+            }
+            if (deadline.hasPassed()) {
+                throw new KeyturnException(
+                        ErrorCode.AWAITING_NODES,
+                        "the new root is active, and " + names + " has yet to move to it",
+                        "resume to look again; an agent that does not move within minutes needs a restart");
+            }
+            run.doing("Step 2 of " + STEPS + ". Waiting for " + names + ".");
+            run.cancellation.pause(BETWEEN_LOOKS);
+        }
+    }
+
+    /** A key that Consul makes is in no reply, but one that it is given is in the CA's configuration. */
+    private static void checkWhoCouldReadTheKey(ConsulCluster primary, PlanReview review) {
+        if (primary.answeringAgent()
+                .map(AgentInfo::version)
+                .filter(ConnectApi::showsKeyToReaders)
+                .isEmpty()) {
+            return;
+        }
+        List<String> policies = primary.connect().policiesOfReaders();
+        if (policies.isEmpty()) {
+            review.warn(
+                    "Give no policy operator:read until Consul is upgraded: this release lets that right read the new key.");
+        } else {
+            review.block(
+                    ErrorCode.CONNECT_UNSUPPORTED,
+                    "this release of Consul would show the new key to whoever has operator:read, as these policies give: "
+                            + PlainText.few(policies),
+                    "upgrade to 1.7.10 or 1.8.6, or take that right out of them");
+        }
+    }
+
+    private static NodeProgress look(CertRun run, ConsulNodes fleet, CertNode site) {
+        NodeProgress node = run.now().node(site);
+        List<Cert> root = run.now().cas().fresh();
+        try {
+            ConnectCa known =
+                    fleet.cluster().agent(fleet.node(site)).api().connect().agentsRoots();
+            if (!active(known).equals(root)) {
+                return node.with(Result.PENDING, "it has not learnt of the new root");
+            }
+            List<List<Cert>> automatic =
+                    NodeCertificates.of(fleet.ports(site), fleet.hosts(), run.waits.prober())
+                            .handshakes()
+                            .values()
+                            .stream()
+                            .map(Handshake::chain)
+                            .filter(chain -> ConsulTlsChecks.isAutomatic(chain.get(0)))
+                            .toList();
+            return automatic.stream().allMatch(chain -> PathBuilder.leadsTo(chain, root))
+                    ? node.with(
+                            Result.PROVEN,
+                            automatic.isEmpty()
+                                    ? "it has the new root, and serves no certificate from Connect"
+                                    : "it serves a certificate from the new root")
+                    : node.with(Result.PENDING, "it has the new root, and still serves a certificate from the old one");
+        } catch (KeyturnException e) {
+            return node.with(Result.PENDING, e.getMessage());
+        }
+    }
+
+    private static KeyturnException rootDiffers() {
+        return new KeyturnException(
+                ErrorCode.ROOT_DIFFERS,
+                "the active Connect root is not the one for Keyturn's key",
+                "somebody else may have rotated it, or restored a snapshot; look at it, then forget this rotation");
+    }
+
+    private static List<CertNode> waiting(CertRun run) {
+        return run.now().sites().stream()
+                .filter(site -> !run.now().node(site).isSettled())
+                .toList();
+    }
+
+    private static ConsulCluster primary(ConsulNodes fleet) {
+        return fleet.cluster()
+                .only(fleet.cluster()
+                        .answeringAgent()
+                        .map(AgentInfo::primaryDatacenter)
+                        .orElse(""));
+    }
+
+    private static List<Cert> active(ConnectCa ca) {
+        return ca.active().map(root -> root.certificate().certificates()).orElse(List.of());
+    }
+}

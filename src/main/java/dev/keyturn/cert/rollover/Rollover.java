@@ -1,0 +1,367 @@
+package dev.keyturn.cert.rollover;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
+
+import dev.keyturn.base.Blocker;
+import dev.keyturn.base.ErrorCode;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Result;
+import dev.keyturn.cert.authority.Authorities;
+import dev.keyturn.cert.authority.Authority;
+import dev.keyturn.cert.nodes.CertNode;
+import dev.keyturn.cert.nodes.ClusterNodes;
+import dev.keyturn.cert.nodes.PlanReview;
+import dev.keyturn.cert.renewal.CaTransition;
+import dev.keyturn.cert.renewal.CertGoal;
+import dev.keyturn.cert.renewal.CertPlan;
+import dev.keyturn.cert.renewal.CertRequest;
+import dev.keyturn.cert.renewal.CertRotation;
+import dev.keyturn.cert.renewal.CertRotations;
+import dev.keyturn.cert.renewal.CertRun;
+import dev.keyturn.cert.renewal.InspectedNode;
+import dev.keyturn.cert.renewal.NodeInspection;
+import dev.keyturn.cert.renewal.NodePass;
+import dev.keyturn.cert.renewal.NodeProgress;
+import dev.keyturn.cert.renewal.RenewedCertificate;
+import dev.keyturn.cluster.saved.NodeId;
+import dev.keyturn.join.listener.JoinTokens;
+import dev.keyturn.join.listener.RenewalService;
+import dev.keyturn.pki.file.Certificates;
+import dev.keyturn.pki.file.CertifiedKey;
+import dev.keyturn.pki.file.Keys;
+import dev.keyturn.pki.path.PathBuilder;
+import dev.keyturn.pki.x509.Cert;
+import dev.keyturn.procedure.Pause;
+import dev.keyturn.procedure.PauseException;
+import dev.keyturn.store.Sections;
+import dev.keyturn.store.Transaction;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiPredicate;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/**
+ * The five steps. A rollback is the same steps with the two CAs exchanged. Every drive begins with the second, which finds
+ * nothing to do unless a file has been changed back or a node has joined meanwhile.
+ */
+public final class Rollover {
+    public static final int STEPS = 5;
+
+    private final CertRun run;
+    private final CaTransition cas;
+    private final OwnTls own;
+    private final boolean reverse;
+    private final List<Cert> target;
+    private final List<Cert> source;
+
+    public Rollover(CertRun run) {
+        this.run = run;
+        this.cas = run.now().cas();
+        this.own = new OwnTls(run.now().cluster());
+        this.reverse = run.now().reverse();
+        this.target = reverse ? cas.old() : cas.fresh();
+        this.source = reverse ? cas.fresh() : cas.old();
+    }
+
+    /** The first step, and what is to be written together with the journal for it. */
+    public record Beginning(CaTransition succession, Consumer<Transaction> write) {}
+
+    public static Beginning begin(CertPlan plan, Sections preferences, Instant now) {
+        CertRequest request = plan.request();
+        Authorities authorities = preferences.get(Authorities.SECTION);
+        Authority next = request.authority() != null
+                ? authorities.choose(request.authority(), null)
+                : Authority.create(
+                        plan.cluster(),
+                        nameFor(plan.cluster(), request),
+                        Keys.generate(),
+                        requireNonNullElse(request.authorityLifetime(), Authority.LIFETIME),
+                        now);
+        OwnTls own = new OwnTls(plan.cluster());
+        CaTransition cas = new CaTransition(
+                Certificates.join(plan.old()),
+                next.certificate().sha256(),
+                next.top().pem(),
+                CrossSignedCa.build(authorities, plan.old(), next, now)
+                        .map(Cert::pem)
+                        .orElse(""),
+                own.trustPem(preferences),
+                own.certificate(preferences).orElse(null));
+        return new Beginning(cas, draft -> {
+            draft.change(
+                    Authorities.SECTION,
+                    all -> all.with(next.placed(requireNonNullElse(next.cluster(), plan.cluster()), plan.old())));
+            own.retrust(draft, cas, true, true);
+            plan.barred().forEach(id -> JoinTokens.revoke(draft, id, now));
+        });
+    }
+
+    /** For nodes that renew by themselves, which must keep step with a rollover. */
+    public static RenewalService.Course course(Sections preferences, String cluster) {
+        CertRotations records = new CertRotations(preferences);
+        List<Cert> saved = Certificates.split(new OwnTls(cluster).trustPem(preferences));
+        List<Cert> retired = records.all().stream()
+                .filter(each ->
+                        each.cluster().equals(cluster) && each.kind() == CertRotation.Kind.CA && each.step() == STEPS)
+                .flatMap(each -> (each.reverse()
+                                ? each.cas().fresh()
+                                : each.cas().old())
+                        .stream().filter(ca -> !each.finished() || !saved.contains(ca)))
+                .toList();
+        return records.rollover(cluster)
+                .map(rollover -> {
+                    CaTransition cas = rollover.cas();
+                    boolean last = rollover.step() == STEPS;
+                    return new RenewalService.Course(
+                            last
+                                    ? (rollover.reverse() ? cas.old() : cas.fresh())
+                                    : Stream.concat(cas.fresh().stream(), cas.old().stream())
+                                            .toList(),
+                            retired,
+                            rollover.marks().contains(CertRotation.Mark.NEW_SIGNS) ? cas.fresh() : cas.old(),
+                            last ? List.of() : cas.bridge());
+                })
+                .orElseGet(() -> new RenewalService.Course(saved, retired, List.of(), List.of()));
+    }
+
+    static String nameFor(String cluster, CertRequest request) {
+        return request.authorityName().isEmpty() ? PlainText.shorten(cluster, 50) + " CA" : request.authorityName();
+    }
+
+    public Consumer<Transaction> drive() {
+        run.commit(edit -> {}, draft -> own.retrust(draft, cas, true, true));
+        pass(2, "Every node is to trust both CAs.", List.of(), (leaf, chain) -> true);
+        if (reverse
+                && (has(CertRotation.Mark.HANDED_OUT) || has(CertRotation.Mark.CLIENTS_MOVED))
+                && !has(CertRotation.Mark.CLIENTS_BACK)) {
+            throw new KeyturnException(
+                    ErrorCode.CLIENTS_GO_BACK,
+                    "every node trusts both CAs, and outside clients may depend on the new one",
+                    "have each trust both CAs and use its old certificate again");
+        }
+        if (!reverse
+                && cas.bridge().stream().noneMatch(each -> each.isValidAt(run.clock.instant()))
+                && !has(CertRotation.Mark.CLIENTS_TRUST)
+                && !has(CertRotation.Mark.NEW_SIGNS)) {
+            throw new KeyturnException(
+                    ErrorCode.CLIENTS_NEED_BUNDLE,
+                    "every node trusts both CAs, and is about to serve a certificate that only the new one vouches for",
+                    "give every outside client and every colleague the bundle of both");
+        }
+        pass(
+                3,
+                "Every node is to have a certificate from the " + word(true) + " CA.",
+                List.of(),
+                (leaf, chain) -> leaf.role() == CertNode.Role.CLIENT || isFromTarget(chain));
+        pass(
+                4,
+                "Client certificates are to be from the " + word(true) + " CA.",
+                List.of(),
+                (leaf, chain) -> isFromTarget(chain));
+        moveOwnCertificate();
+        warnOfUnproven();
+        if (!reverse && !has(CertRotation.Mark.CLIENTS_MOVED)) {
+            throw new KeyturnException(
+                    ErrorCode.OUTSIDE_CLIENTS,
+                    "every node has a certificate from the new CA, and the old CA is about to be removed",
+                    "give every outside client and every colleague the new bundle and, where it signs in with a certificate, a new one");
+        }
+        NodePass last = pass(
+                5,
+                "The " + word(false) + " CA is to be removed.",
+                source,
+                (leaf, chain) -> isFromTarget(chain) && Collections.disjoint(chain, cas.bridge()));
+        last.lookAgain();
+        return this::conclude;
+    }
+
+    private NodePass pass(
+            int step, String status, List<Cert> distrusted, BiPredicate<CertNode.Leaf, List<Cert>> accepts) {
+        run.cancellation.check();
+        boolean first = run.now().step() < step;
+        if (step == 2 && run.now().nodes().stream().anyMatch(NodeProgress::unsettled)) {
+            run.recount();
+            NodePass.rescue(run);
+        }
+        ClusterNodes.Census census = run.recount();
+        if (first) {
+            run.commit(edit -> {
+                edit.step = step;
+                edit.nodes.replaceAll(
+                        node -> edit.request.leavesOut(node.site()) ? node : node.with(Result.PENDING, ""));
+                if (step == 3 && reverse) {
+                    edit.marks.remove(CertRotation.Mark.NEW_SIGNS);
+                } else if (step == 3) {
+                    edit.marks.add(CertRotation.Mark.NEW_SIGNS);
+                }
+            });
+        }
+        run.doing(
+                run.now().step() == step
+                        ? "Step " + step + " of " + STEPS + ". " + status
+                        : "Checking the earlier steps.");
+        admit(census);
+        NodePass.requireAllUp(run, census);
+        NodePass pass = new NodePass(
+                run,
+                new CertGoal(
+                        (reverse ? "undo-" : "step-") + step,
+                        target,
+                        distrusted,
+                        Stream.concat(cas.fresh().stream(), cas.old().stream()).toList(),
+                        accepts,
+                        chain -> step == 2
+                                ? CertGoal.sameSigner(run.authorities(), chain, source, run.clock.instant())
+                                : signer(chain),
+                        cas.bridge(),
+                        reverse && step > 2),
+                step < run.now().step());
+        pass.carryOut();
+        return pass;
+    }
+
+    /** A node that has joined since is added, and its paths are shown before anything is written to them. */
+    private void admit(ClusterNodes.Census census) {
+        CertRotation rotation = run.now();
+        PlanReview review = new PlanReview();
+        // The journal has the way to each node, so a rollback can mend a cluster that no longer answers.
+        if (!reverse) {
+            census.gaps().forEach(gap -> review.add(RolloverPlanner.gap(gap)));
+        }
+        RolloverPlanner.checkQuorum(census, rotation.request(), review);
+        Set<NodeId> known = rotation.nodes().stream()
+                .map(node -> node.site().machine().id())
+                .collect(toSet());
+        RolloverPlanner planner =
+                new RolloverPlanner(run.fleet(), rotation.request(), run.preferences, run.waits, run.clock);
+        List<InspectedNode> joined = NodeInspection.of(
+                        census.sites().stream()
+                                .filter(site -> !known.contains(site.machine().id())
+                                        && !rotation.request().leavesOut(site))
+                                .toList(),
+                        run.fleet(),
+                        census,
+                        rotation.request(),
+                        run.waits,
+                        review)
+                .stream()
+                .map(node -> planner.choose(node, cas.old(), cas.fresh(), review))
+                .toList();
+        Blocker.open(review.blockers(), rotation.request().accepted()).stream()
+                .findFirst()
+                .ifPresent(blocker -> {
+                    throw new KeyturnException(blocker.code(), blocker.message(), blocker.remedy());
+                });
+        if (!joined.isEmpty()) {
+            List<CertNode> sites = joined.stream().map(InspectedNode::site).toList();
+            Pause question = new Pause(
+                    ErrorCode.NEW_NODES,
+                    "nodes have joined since the plan was made, with these files: "
+                            + String.join(
+                                    "; ",
+                                    RolloverPlanner.files(
+                                            sites,
+                                            site -> Stream.of(
+                                                            site.caFiles(),
+                                                            RolloverPlanner.pairs(site, false),
+                                                            RolloverPlanner.pairs(site, true))
+                                                    .flatMap(List::stream)
+                                                    .toList())),
+                    "check these paths, since Keyturn will replace those files; or leave the nodes out (--without NODES)");
+            if (!run.hasConsentTo(question)) {
+                throw new PauseException(question);
+            }
+            run.commit(edit -> sites.forEach(site -> edit.nodes.add(NodeProgress.of(site, List.of()))));
+        }
+    }
+
+    private void warnOfUnproven() {
+        List<String> unproven = run.now().nodes().stream()
+                .filter(node -> node.result() == Result.DELIVERED)
+                .map(node -> node.site().name())
+                .toList();
+        if (!unproven.isEmpty()) {
+            run.note(
+                    edit -> edit.warnings.add(
+                            "No handshake shows that " + PlainText.few(unproven) + " has loaded the " + word(true)
+                                    + " CA. One that has not is locked out after the last step: look for the reload in its log, or restart it."));
+        }
+    }
+
+    private void moveOwnCertificate() {
+        own.certificate(run.preferences)
+                .map(identity -> Certificates.split(identity.chainPem()))
+                .filter(chain -> !isFromTarget(chain) && PathBuilder.leadsTo(chain, source))
+                .ifPresent(chain -> {
+                    CertifiedKey next = Optional.ofNullable(cas.ownCertificate())
+                            .filter(before -> reverse
+                                    && Certificates.split(before.chainPem())
+                                            .get(0)
+                                            .isValidAt(run.clock.instant()))
+                            .or(() -> signer(chain)
+                                    .map(authority -> new RenewedCertificate(
+                                                    run.preferences, run.now().request(), authority, run.clock)
+                                            .forClient(chain.get(0))))
+                            .orElseThrow(() -> new KeyturnException(
+                                    ErrorCode.NO_AUTHORITY,
+                                    "Keyturn cannot reissue its own client certificate",
+                                    "give it one from the " + word(true) + " CA ('keyturn cluster update')"));
+                    run.commit(
+                            edit -> {},
+                            run.activity(
+                                            "certificate-issued",
+                                            "Moved Keyturn's own client certificate to the " + word(true) + " CA")
+                                    .andThen(draft -> own.identify(draft, next)));
+                });
+    }
+
+    /** The CA that is left behind keeps its key, and is no longer the cluster's. */
+    private void conclude(Transaction draft) {
+        String cluster = run.now().cluster();
+        own.retrust(draft, cas, reverse, !reverse);
+        draft.change(
+                Authorities.SECTION,
+                authorities -> new Authorities(authorities.all().stream()
+                        .map(each -> PathBuilder.leadsTo(each.chain(), target)
+                                ? each.placed(
+                                        requireNonNullElse(each.cluster(), cluster),
+                                        each.others().stream()
+                                                .filter(ca -> !source.contains(ca))
+                                                .toList())
+                                : PathBuilder.leadsTo(each.chain(), source) && cluster.equals(each.cluster())
+                                        ? each.placed(null, each.others())
+                                        : each)
+                        .toList()));
+    }
+
+    private Optional<Authority> signer(List<Cert> present) {
+        return reverse
+                ? CertGoal.sameSigner(run.authorities(), present, target, run.clock.instant())
+                        .filter(each -> each.isTrustedBy(target, run.clock.instant()))
+                        .or(() -> run.authorities().trustedBy(run.now().cluster(), target, run.clock.instant()))
+                : run.authorities().find(cas.next());
+    }
+
+    private boolean isFromTarget(List<Cert> chain) {
+        return PathBuilder.leadsTo(
+                Stream.concat(
+                                chain.stream().filter(each -> !cas.bridge().contains(each)),
+                                run.authorities().all().stream().flatMap(each -> each.chain().stream()))
+                        .toList(),
+                target);
+    }
+
+    private boolean has(CertRotation.Mark mark) {
+        return run.now().marks().contains(mark);
+    }
+
+    private String word(boolean isTarget) {
+        return isTarget == reverse ? "old" : "new";
+    }
+}

@@ -1,0 +1,42 @@
+package dev.keyturn.cli.cert;
+
+import dev.keyturn.app.Workspace;
+import dev.keyturn.app.certificates.SigningAuthorities;
+import dev.keyturn.base.Json;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.cert.authority.Authority;
+import dev.keyturn.cli.common.CommandContext;
+import dev.keyturn.cli.common.Subcommand;
+import dev.keyturn.cli.common.TextTable;
+import java.util.List;
+import picocli.CommandLine.Command;
+
+@Command(name = "list", description = "Show the CAs that Keyturn can sign with.")
+public final class CaList extends Subcommand {
+    @Override
+    public int run(CommandContext cli) {
+        Workspace workspace = open(cli);
+        if (clusterName != null) {
+            anyCluster(cli, workspace);
+        }
+        SigningAuthorities signers = workspace.signers();
+        List<Authority> all = signers.saved().all().stream()
+                .filter(each -> covers(each.cluster()) || signers.trusting(each).contains(clusterName))
+                .toList();
+        TextTable table = new TextTable("SHA-256", "NAME", "SIGNS BY", "UNTIL", "TRUSTED BY");
+        all.forEach(each -> table.row(
+                each.certificate().sha256().substring(0, 12),
+                each.certificate().name(),
+                CaOutput.signer(each),
+                PlainText.time(each.end()),
+                String.join(", ", signers.trusting(each))));
+        Json object = new Json()
+                .put(
+                        "authorities",
+                        all.stream()
+                                .map(each -> CaOutput.json(each, signers.trusting(each)))
+                                .toList());
+        return cli.answer(
+                json, object, table, "Keyturn cannot sign with any CA. Add one: keyturn ca import --cert F --key F");
+    }
+}

@@ -1,0 +1,41 @@
+package dev.keyturn.cli.cluster;
+
+import dev.keyturn.app.clusters.Clusters;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.cli.common.CommandContext;
+import dev.keyturn.cli.common.Subcommand;
+import dev.keyturn.cluster.live.ConnectionReport;
+import dev.keyturn.cluster.saved.ConsulForm;
+import dev.keyturn.cluster.saved.SavedConsul;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "add", description = "Test a connection and save it. Changes nothing on the cluster.")
+public final class ClusterAdd extends Subcommand {
+    @Parameters(paramLabel = "NAME", description = "Your name for the cluster.")
+    String name = "";
+
+    @Mixin
+    ConnectionOptions connection;
+
+    @Mixin
+    CockroachOptions cockroach;
+
+    @Override
+    public int run(CommandContext cli) {
+        if (cockroach.isUsed()) {
+            return cockroach.save(cli, json, () -> open(cli), name, null, connection);
+        }
+        ConsulForm form = new ConsulForm(name);
+        SavedConsul cluster = connection.fill(form, cli);
+        Clusters clusters = open(cli).clusters();
+        ConnectionReport report = connection.saveTrusting(form, () -> clusters.add(form.build(), connection.readOnly));
+        int status = ClusterOutput.saved(cli, json, "Added", clusters.saved().choose(cluster.name()), report);
+        if (!json && report.canWriteAcls() && cluster.tokenCommand() == null) {
+            cli.terminal.print("To have Keyturn use tokens of its own and forget this one: keyturn cluster adopt "
+                    + PlainText.shellWord(cluster.name()));
+        }
+        return status;
+    }
+}

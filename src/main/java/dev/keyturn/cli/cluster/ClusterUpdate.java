@@ -1,0 +1,58 @@
+package dev.keyturn.cli.cluster;
+
+import dev.keyturn.app.Workspace;
+import dev.keyturn.app.clusters.Clusters;
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.cli.common.CommandContext;
+import dev.keyturn.cluster.live.ConnectionReport;
+import dev.keyturn.cluster.saved.ConsulForm;
+import dev.keyturn.cluster.saved.SavedConsul;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(name = "update", description = "Change a saved cluster's addresses, CA or token. What is not given stays.")
+public final class ClusterUpdate extends NamedClusterCommand {
+
+    @Mixin
+    ConnectionOptions connection;
+
+    @Mixin
+    CockroachOptions cockroach;
+
+    @Option(names = "--no-client-cert", description = "Stop presenting a client certificate.")
+    boolean dropClientCertificate;
+
+    @Option(names = "--no-agent-token", description = "Show client agents the main token again.")
+    boolean dropAgentToken;
+
+    @Override
+    int runOnCluster(CommandContext cli) {
+
+        Workspace workspace = open(cli);
+        Clusters clusters = workspace.clusters();
+        return clusters.directory()
+                .choose(anyCluster(cli, workspace))
+                .match(
+                        before -> update(cli, clusters, before),
+                        before -> cockroach.save(cli, json, () -> workspace, before.name(), before, connection));
+    }
+
+    private int update(CommandContext cli, Clusters clusters, SavedConsul before) {
+        if (cockroach.isUsed()) {
+            throw new BadInputException(
+                    before.name() + " is a Consul cluster", "add a CockroachDB cluster under a name of its own");
+        }
+        ConsulForm form = new ConsulForm(before.name(), before).agentToken(dropAgentToken ? null : before.agentToken());
+        connection.fill(dropClientCertificate ? form.clientCertificate(null) : form, cli);
+        ConnectionReport report = connection.saveTrusting(
+                form, () -> clusters.update(before, form.build(), connection.readOnly, Cancellation.never()));
+        return ClusterOutput.saved(cli, json, "Updated", clusters.saved().choose(before.name()), report);
+    }
+
+    @Override
+    public boolean mayChangeCluster() {
+        return true;
+    }
+}

@@ -1,0 +1,5 @@
+/** Holds the terminal and the manners that every command has. */
+@NullMarked
+package dev.keyturn.cli.common;
+
+import org.jspecify.annotations.NullMarked;

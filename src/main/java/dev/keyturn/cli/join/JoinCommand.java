@@ -1,0 +1,71 @@
+package dev.keyturn.cli.join;
+
+import dev.keyturn.base.Json;
+import dev.keyturn.base.OutputFolder;
+import dev.keyturn.cli.common.CommandContext;
+import dev.keyturn.cli.common.Subcommand;
+import dev.keyturn.join.node.JoinBundle;
+import dev.keyturn.join.node.JoinClient;
+import dev.keyturn.join.node.NodeFolder;
+import dev.keyturn.join.token.JoinToken;
+import java.time.Duration;
+import java.util.Optional;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "join",
+        description =
+                "On a new node: turn a join token into the folder that its server starts from. Run it as the server's user.")
+public final class JoinCommand extends Subcommand {
+    @Option(
+            names = "--token-file",
+            paramLabel = "F",
+            required = true,
+            description = "Holds the join token; - for standard input.")
+    String tokenFile = "";
+
+    @Option(
+            names = "--dir",
+            paramLabel = "D",
+            required = true,
+            description = "CockroachDB's --certs-dir, or Consul's -config-dir.")
+    String folder = "";
+
+    @Option(
+            names = "--if-needed",
+            description = "Do nothing if the folder's certificates are valid. The token is then not read.")
+    boolean ifNeeded;
+
+    @Override
+    public int run(CommandContext cli) {
+        OutputFolder output = OutputFolder.at(folder);
+        Optional<JoinBundle> kit = new JoinClient(
+                        new NodeFolder(output),
+                        cli.wiring.clock(),
+                        wholeTimeout(Duration.ofMinutes(1)),
+                        cli.interruption.cancellation(),
+                        cli.terminal::tell)
+                .join(
+                        () -> {
+                            JoinToken token = cli.terminal.parse(tokenFile, JoinToken::parse);
+                            // The signal is armed only now, since it could not end the wait for standard input.
+                            cli.interruption.arm();
+                            return token;
+                        },
+                        ifNeeded);
+        if (json) {
+            new Json()
+                    .put("dir", output.toString())
+                    .put("changed", kit.isPresent())
+                    .put("start", kit.map(JoinBundle::start).orElse(null))
+                    .printTo(cli.terminal);
+        } else if (kit.isPresent()) {
+            cli.terminal.print("Wrote " + output + ". Start the node with:");
+            cli.terminal.print(kit.get().start());
+        } else {
+            cli.terminal.print(output + " has valid certificates already.");
+        }
+        return CommandContext.DONE;
+    }
+}

@@ -1,0 +1,5 @@
+/** Prints plans and procedures of every kind. */
+@NullMarked
+package dev.keyturn.cli.procedure;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,9 +1,0 @@
-package dev.keyturn.cluster;
-
-/** Identifies a node of a federation, in which names are unique only within a datacenter. */
-public record NodeId(String datacenter, String name) {
-    @Override
-    public String toString() {
-        return datacenter + "/" + name;
-    }
-}

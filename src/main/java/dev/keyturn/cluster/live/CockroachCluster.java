@@ -1,0 +1,285 @@
+package dev.keyturn.cluster.live;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.keyturn.base.ErrorCode;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.NotChecked;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Secret;
+import dev.keyturn.cluster.route.HostAccess;
+import dev.keyturn.cluster.route.NodeAddress;
+import dev.keyturn.cluster.route.Route;
+import dev.keyturn.cluster.saved.SavedCockroach;
+import dev.keyturn.cockroach.CockroachApi;
+import dev.keyturn.cockroach.CockroachNode;
+import dev.keyturn.cockroach.LoadedCertFile;
+import dev.keyturn.cockroach.NodeMetrics;
+import dev.keyturn.net.Endpoint;
+import dev.keyturn.net.FanOut;
+import dev.keyturn.net.TlsEndpoint;
+import dev.keyturn.net.Tunnel;
+import dev.keyturn.net.http.HttpClientFactory;
+import dev.keyturn.net.tls.ConnectionException;
+import dev.keyturn.net.tls.TrustedRoots;
+import dev.keyturn.pki.file.Certificates;
+import dev.keyturn.pki.x509.Cert;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.Function;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/** Gives live access to a saved CockroachDB cluster. A session that it starts with a password ends when it is closed. */
+public final class CockroachCluster implements LiveCluster {
+    private final SavedCockroach saved;
+    private final HttpClientFactory dialer;
+    private final TrustedRoots roots;
+    private final HostAccess hosts;
+    private final List<CockroachApi> addresses;
+    private volatile @Nullable CockroachApi signedIn;
+    private volatile Secret cookie = Secret.of("");
+
+    /**
+     * Holds the nodes that could be found.
+     *
+     * @param gauges the gauges of the addresses that answered
+     * @param failures why the other addresses did not answer
+     * @param loginFailure why the login could not list the nodes, in which case only the addresses' own are known
+     */
+    public record Discovery(
+            List<CockroachNode> nodes,
+            Map<Endpoint, NodeMetrics> gauges,
+            Map<Endpoint, KeyturnException> failures,
+            @Nullable KeyturnException loginFailure) {
+        public String version() {
+            return gauges.values().stream()
+                    .map(NodeMetrics::version)
+                    .findFirst()
+                    .orElse("");
+        }
+
+        /** Returns nothing unless one of the addresses led to that node. */
+        public Optional<NodeMetrics> gaugesOf(CockroachNode node) {
+            return gauges.values().stream()
+                    .filter(each -> each.nodeId() == node.id())
+                    .findFirst();
+        }
+
+        /** Returns how many live nodes the cluster counts beyond those that were found. */
+        public int unseen() {
+            return Math.max(
+                    0,
+                    gauges.values().stream()
+                                    .mapToInt(NodeMetrics::liveNodes)
+                                    .max()
+                                    .orElse(0)
+                            - nodes.size());
+        }
+
+        /** Tells whether nodes answered over verified TLS, and all of them wait for {@code cockroach init}. */
+        public boolean awaitsInit() {
+            return gauges.isEmpty()
+                    && failures.values().stream().anyMatch(each -> each.code() == ErrorCode.NOT_INITIALISED);
+        }
+
+        /** Throws the named failure unless an address answered and any login worked. */
+        public Discovery requireConnected() {
+            if (gauges.isEmpty()) {
+                throw FailoverTransport.mostTelling(List.copyOf(failures.values()));
+            }
+            if (loginFailure != null) {
+                throw loginFailure;
+            }
+            return this;
+        }
+
+        public List<NotChecked> problems() {
+            List<NotChecked> problems = new ArrayList<>();
+            failures.forEach(
+                    (address, failure) -> problems.add(new NotChecked(address.authority(), failure.messageAndHint())));
+            if (loginFailure != null) {
+                problems.add(new NotChecked("login", loginFailure.messageAndHint()));
+            }
+            if (unseen() > 0) {
+                problems.add(new NotChecked(
+                        "nodes",
+                        PlainText.count(unseen(), "more live node")
+                                + " cannot be found without a login; add one, or each node's address"));
+            }
+            return problems;
+        }
+    }
+
+    public CockroachCluster(SavedCockroach saved, Duration timeout, HostAccess hosts) {
+        this.saved = saved;
+        this.hosts = hosts;
+        this.dialer = new HttpClientFactory(null, timeout);
+        this.roots = TrustedRoots.of(Certificates.fromPem(saved.caPem()));
+        this.addresses = saved.addresses().stream()
+                .map(address -> new CockroachApi(dialer.peer(
+                        address,
+                        saved.serverName(),
+                        CockroachApi.check(roots, address, saved.serverName()),
+                        hosts.tunnel(saved.via()))))
+                .toList();
+    }
+
+    public SavedCockroach saved() {
+        return saved;
+    }
+
+    @Override
+    public <R> R match(Function<ConsulCluster, R> consul, Function<CockroachCluster, R> cockroach) {
+        return cockroach.apply(this);
+    }
+
+    public HostAccess hosts() {
+        return hosts;
+    }
+
+    /** Returns the way to the node's HTTP port, where its host access gives one. */
+    public Optional<Route> route(CockroachNode node) {
+        return hosts.route(NodeAddress.of(node), SavedCockroach.HTTP_PORT);
+    }
+
+    /** Returns a port of that node, by the way that leads to it. */
+    public TlsEndpoint port(CockroachNode node, TlsEndpoint port) {
+        return port.through(
+                hosts.tunnel(route(node).isPresent() ? route(node).get().ssh() : saved.via()));
+    }
+
+    public Discovery discover() {
+        return discover(false);
+    }
+
+    /** A node whose certificate has expired describes itself too. It is sent no login. */
+    public Discovery discoverEvenIfExpired() {
+        return discover(true);
+    }
+
+    /** Tells whether the node takes SQL clients, and returns nothing if its HTTP port cannot be asked. */
+    public Optional<Boolean> isReady(TlsEndpoint http) {
+        try {
+            return Optional.of(withoutLogin(new Endpoint(true, http.host(), http.port()), false, http.tunnel())
+                    .isReady());
+        } catch (KeyturnException e) {
+            return Optional.empty();
+        }
+    }
+
+    private CockroachApi withoutLogin(Endpoint address, boolean named, @Nullable Tunnel tunnel) {
+        return new CockroachApi(dialer.peer(
+                address,
+                named ? saved.serverName() : null,
+                chain -> {
+                    roots.verifyEvenIfExpired(chain, address.authority());
+                    if (named) {
+                        TrustedRoots.requireName(chain, address, saved.serverName());
+                    }
+                },
+                tunnel));
+    }
+
+    private Discovery discover(boolean evenIfExpired) {
+        Map<Endpoint, NodeMetrics> gauges =
+                new ConcurrentSkipListMap<>(Comparator.comparing(saved.addresses()::indexOf));
+        Map<Endpoint, KeyturnException> failures =
+                new ConcurrentSkipListMap<>(Comparator.comparing(saved.addresses()::indexOf));
+        FanOut.forEach(addresses, address -> {
+            try {
+                gauges.put(
+                        address.endpoint(),
+                        (evenIfExpired ? withoutLogin(address.endpoint(), true, hosts.tunnel(saved.via())) : address)
+                                .gauges());
+            } catch (KeyturnException e) {
+                failures.put(address.endpoint(), e);
+            }
+        });
+        Map<Integer, CockroachNode> nodes = new TreeMap<>();
+        KeyturnException loginFailure = null;
+        for (CockroachApi address : addresses) {
+            if (saved.hasLogin() && nodes.isEmpty() && gauges.containsKey(address.endpoint())) {
+                try {
+                    cookie = saved.user() == null
+                            ? requireNonNull(saved.cookie())
+                            : cookie.isEmpty() ? address.login(saved.user(), requireNonNull(saved.password())) : cookie;
+                    signedIn = address;
+                    address.nodes(cookie).forEach(node -> nodes.put(node.id(), node));
+                    loginFailure = null;
+                } catch (KeyturnException e) {
+                    loginFailure = e;
+                }
+            }
+        }
+        // With a list of the nodes, an address is taken for one's own only if there is no other: it may be a load
+        // balancer.
+        gauges.forEach((address, own) -> nodes.merge(
+                own.nodeId(),
+                CockroachNode.of(own, address),
+                (listed, reached) -> listed.httpAddress().isEmpty() ? listed.reachedAt(address, own) : listed));
+        return new Discovery(List.copyOf(nodes.values()), gauges, failures, loginFailure);
+    }
+
+    /** Returns the ID of the node that serves exactly this certificate at this HTTP address, once it is part of a cluster. */
+    public Optional<Integer> nodeServing(Cert leaf, Endpoint address) {
+        return gaugesOf(leaf, address, hosts.tunnel(saved.via()))
+                .map(NodeMetrics::nodeId)
+                .filter(id -> id > 0);
+    }
+
+    /** Reads the node's gauges as they are now, from the port that serves this certificate. Those in the list of nodes are seconds behind. */
+    public Optional<NodeMetrics> gaugesNow(CockroachNode node, Cert leaf, TlsEndpoint http) {
+        TlsEndpoint port = port(node, http);
+        return gaugesOf(leaf, new Endpoint(true, port.host(), port.port()), port.tunnel())
+                .filter(gauges -> gauges.nodeId() == node.id());
+    }
+
+    private Optional<NodeMetrics> gaugesOf(Cert leaf, Endpoint address, @Nullable Tunnel tunnel) {
+        try {
+            return Optional.of(new CockroachApi(dialer.peer(
+                            address,
+                            null,
+                            chain -> {
+                                if (!Cert.of(chain.get(0)).equals(leaf)) {
+                                    throw new ConnectionException(
+                                            ErrorCode.WRONG_NAME,
+                                            address.authority() + " serves another certificate",
+                                            "",
+                                            chain);
+                                }
+                            },
+                            tunnel))
+                    .gauges());
+        } catch (KeyturnException e) {
+            return Optional.empty();
+        }
+    }
+
+    /** The caller must have run a {@link #discover} in which the login worked. */
+    public List<LoadedCertFile> loaded(CockroachNode node) {
+        return requireNonNull(signedIn).certificates(node.id(), cookie);
+    }
+
+    @Override
+    public void close() {
+        CockroachApi address = signedIn;
+        if (address != null && saved.user() != null) {
+            try {
+                address.logout(cookie);
+            } catch (KeyturnException e) {
+                Logger.getLogger(CockroachCluster.class.getName())
+                        .log(Level.INFO, "a session stays until it expires", e);
+            }
+        }
+        dialer.close();
+        hosts.close();
+    }
+}

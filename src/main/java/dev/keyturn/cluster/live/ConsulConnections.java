@@ -1,0 +1,240 @@
+package dev.keyturn.cluster.live;
+
+import dev.keyturn.base.ErrorCode;
+import dev.keyturn.base.Secret;
+import dev.keyturn.base.WriteObserver;
+import dev.keyturn.cluster.route.HostAccess;
+import dev.keyturn.cluster.route.Node;
+import dev.keyturn.cluster.route.Route;
+import dev.keyturn.cluster.route.Routes;
+import dev.keyturn.cluster.saved.SavedConsul;
+import dev.keyturn.consul.agent.AgentApi;
+import dev.keyturn.consul.catalog.CatalogApi;
+import dev.keyturn.consul.client.ConsulException;
+import dev.keyturn.consul.client.ConsulHttp;
+import dev.keyturn.consul.client.TokenSupplier;
+import dev.keyturn.consul.config.AgentInfo;
+import dev.keyturn.consul.tls.ConsulTlsChecks;
+import dev.keyturn.consul.tls.Member;
+import dev.keyturn.net.Endpoint;
+import dev.keyturn.net.http.HttpClientFactory;
+import dev.keyturn.net.tls.ConnectionException;
+import dev.keyturn.net.tls.PeerCheck;
+import dev.keyturn.net.tls.TrustedRoots;
+import dev.keyturn.pki.file.Certificates;
+import dev.keyturn.pki.x509.Cert;
+import java.security.cert.X509Certificate;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps the verified connections to a cluster's addresses and agents, each with the credential that it may be shown. */
+final class ConsulConnections implements AutoCloseable {
+
+    final SavedConsul saved;
+    final TemporaryToken.Ledger loans;
+    final TokenSupplier credential;
+    final HostAccess hosts;
+    final List<ConsulHttp> addresses;
+    final FailoverTransport servers;
+    final Datacenters datacenters;
+    final Duration patience;
+    final RequestCache memory = new RequestCache();
+    final OutageNotifier outage = new OutageNotifier();
+    final RequestCoalescer<List<Node>> rosters = new RequestCoalescer<>();
+
+    private final TokenSupplier weaker;
+    private final WriteObserver writes;
+    private final HttpClientFactory dialer;
+    private final TrustedRoots fileCa;
+    private final Map<String, ConsulHttp> agents = new ConcurrentHashMap<>();
+    private final Map<String, List<X509Certificate>> connectRoots = new ConcurrentHashMap<>();
+    private final Map<Endpoint, AgentInfo> described = new ConcurrentHashMap<>();
+    private @Nullable Routes routes;
+
+    ConsulConnections(
+            SavedConsul saved,
+            TokenSupplier credential,
+            TokenSupplier weaker,
+            Duration timeout,
+            Duration patience,
+            WriteObserver writes,
+            HostAccess hosts,
+            TemporaryToken.Ledger loans) {
+        this.loans = loans;
+        this.saved = saved;
+        this.credential = credential;
+        this.weaker = weaker;
+        this.patience = patience;
+        this.writes = writes;
+        this.hosts = hosts;
+        this.dialer = new HttpClientFactory(saved.clientCertificate(), timeout);
+        this.fileCa = TrustedRoots.of(Certificates.fromPem(saved.caPem()));
+        this.addresses = saved.addresses().stream()
+                .map(address -> at(
+                        address,
+                        guarded(
+                                ConsulTlsChecks.namedAddress(fileCa, address, saved.serverName()),
+                                address,
+                                leaf -> isServerAt(address, leaf)),
+                        credential))
+                .toList();
+        this.servers = new FailoverTransport(addresses, patience, outage);
+        this.datacenters = new Datacenters(servers);
+    }
+
+    /** Returns the token for client agents, which is empty while there is none. */
+    Secret weaker() {
+        return weaker.get();
+    }
+
+    ConsulHttp to(Node node) {
+        Route route = node.route();
+        if (route.origin() == Route.Origin.CLUSTER_ADDRESS) {
+            return addresses.get(saved.addresses().indexOf(route.endpoint()));
+        }
+        hosts.requireRoute(node);
+        Member member = node.member();
+        String domain = routes().domain();
+        return agents.computeIfAbsent(node.id() + " " + route.describe(), key -> {
+            // Every agent's certificate names its own loopback, so that address shows nothing.
+            Endpoint named = route.origin() == Route.Origin.ON_HOST && route.ssh() != null
+                    ? new Endpoint(true, member.address(), route.endpoint().port())
+                    : route.endpoint();
+            PeerCheck check =
+                    ConsulTlsChecks.agent(fileCa, () -> connectRoots(member.datacenter()), member, named, domain);
+            return new ConsulHttp(
+                    dialer.peer(
+                            route.endpoint(),
+                            null,
+                            canProveServer(node)
+                                    ? guarded(
+                                            check,
+                                            route.endpoint(),
+                                            leaf -> ConsulTlsChecks.provesServer(leaf, member.datacenter(), domain))
+                                    : check,
+                            hosts.tunnel(route.ssh())),
+                    canProveServer(node) ? credential : forClients(),
+                    writes);
+        });
+    }
+
+    /** Only gossip says that a node is a server, and a route without TLS has no way to prove that. */
+    static boolean canProveServer(Node node) {
+        return node.member().server()
+                && (node.route().endpoint().tls() || node.route().origin() == Route.Origin.CLUSTER_ADDRESS);
+    }
+
+    /** Throws unless the address could be sent the management token once there is a weaker one. */
+    void requireServerAt(Endpoint address) {
+        PeerCheck named = ConsulTlsChecks.namedAddress(fileCa, address, saved.serverName());
+        PeerCheck check = chain -> {
+            named.verify(chain);
+            requireServer(chain.get(0), address, leaf -> isServerAt(address, leaf));
+        };
+        if (!new AgentApi(at(address, check, forClients())).isServer()) {
+            throw isClient(address);
+        }
+    }
+
+    synchronized Routes routes() {
+        if (routes == null) {
+            ConsulHttp answering = servers.lastAnswering();
+            try {
+                routes = new Routes(saved, hosts, answering.endpoint(), new AgentApi(answering).self());
+            } catch (ConsulException | ConnectionException e) {
+                return new Routes(saved, hosts, answering.endpoint(), null);
+            }
+        }
+        return routes;
+    }
+
+    private TokenSupplier forClients() {
+        return new TokenSupplier() {
+            @Override
+            public Secret get() {
+                Secret weak = weaker.get();
+                return weak.isEmpty() ? credential.get() : weak;
+            }
+
+            @Override
+            public boolean renew(Secret refused) {
+                return weaker.get().isEmpty() ? credential.renew(refused) : weaker.renew(refused);
+            }
+        };
+    }
+
+    private ConsulHttp at(Endpoint address, PeerCheck check, TokenSupplier shown) {
+        return new ConsulHttp(
+                dialer.peer(address, saved.serverName(), check, hosts.tunnel(saved.via())), shown, writes);
+    }
+
+    /** A client could claim in gossip to be a server, so this check also asks its certificate for proof. */
+    private PeerCheck guarded(PeerCheck check, Endpoint address, Predicate<X509Certificate> proof) {
+        return chain -> {
+            check.verify(chain);
+            if (!weaker.get().isEmpty()) {
+                requireServer(chain.get(0), address, proof);
+            }
+        };
+    }
+
+    /** A cluster with a domain of its own is asked for that first, with the token that any agent may see. */
+    private boolean isServerAt(Endpoint address, X509Certificate leaf) {
+        if (ConsulTlsChecks.provesServer(leaf)) {
+            return true;
+        }
+        AgentInfo self = described.get(address);
+        if (self == null) {
+            self = new AgentApi(at(
+                            address, ConsulTlsChecks.namedAddress(fileCa, address, saved.serverName()), forClients()))
+                    .self();
+            described.put(address, self);
+        }
+        return ConsulTlsChecks.provesServer(leaf, self.datacenter(), self.domain());
+    }
+
+    private static void requireServer(X509Certificate leaf, Endpoint address, Predicate<X509Certificate> proof) {
+        if (ConsulTlsChecks.isClient(leaf)) {
+            throw isClient(address);
+        }
+        if (!proof.test(leaf)) {
+            throw new ConnectionException(
+                    ErrorCode.ADDRESS_IS_CLIENT,
+                    address.authority()
+                            + " does not prove that it is a server, and so is not to see the management token: its certificate is for "
+                            + Cert.of(leaf).hosts(),
+                    "give a server's HTTPS certificate the name server.<datacenter>.<domain>, or use one token for all agents ('keyturn cluster update --no-agent-token')",
+                    List.of());
+        }
+    }
+
+    private static ConnectionException isClient(Endpoint address) {
+        return new ConnectionException(
+                ErrorCode.ADDRESS_IS_CLIENT,
+                address.authority() + " is a client agent, which is not to see the management token",
+                "give only servers' addresses for a cluster that has a token for its clients",
+                List.of());
+    }
+
+    private List<X509Certificate> connectRoots(String datacenter) {
+        if (!connectRoots.containsKey(datacenter)) {
+            connectRoots.put(
+                    datacenter,
+                    new CatalogApi(servers)
+                            .connectCa(datacenter).anchors().stream()
+                                    .flatMap(root -> root.standard().stream())
+                                    .toList());
+        }
+        return connectRoots.getOrDefault(datacenter, List.of());
+    }
+
+    @Override
+    public void close() {
+        dialer.close();
+        hosts.close();
+    }
+}

@@ -1,0 +1,67 @@
+package dev.keyturn.consul.acl;
+
+import dev.keyturn.consul.client.Permission;
+import dev.keyturn.consul.service.Service;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * Every name that a token's rules could speak of. Consul matches a rule's name whole or as a prefix, so it gives one answer
+ * for all names that start with the same of these. This reads no rule: it only spares questions, and errs towards more names.
+ */
+final class RuleNames {
+    private static final Pattern BARE = Pattern.compile("[\\p{L}\\p{N}_.-]+");
+    private static final Pattern SPELT_OTHERWISE = Pattern.compile("\\\\|<<|\\$\\{");
+
+    private final List<String> longestFirst;
+
+    /** Questions with equal ones get the same answer. */
+    record Likeness(String resource, String access, String prefix, boolean whole) {}
+
+    private RuleNames(Stream<String> names) {
+        longestFirst = Stream.concat(names, Stream.of(""))
+                .distinct()
+                .sorted(Comparator.comparingInt(String::length).reversed())
+                .toList();
+    }
+
+    /** Returns empty if some name may be hidden, by an escape or in a template. Roles are to be replaced by their grants. */
+    static Optional<RuleNames> of(List<Grant> grants, Function<Grant, Optional<String>> rulesOfPolicy) {
+        List<String> names = new ArrayList<>();
+        for (Grant grant : grants) {
+            switch (grant.kind()) {
+                case NODE_IDENTITY, SERVICE_IDENTITY ->
+                    names.addAll(List.of(grant.name(), Service.sidecarOf(grant.name())));
+                case POLICY -> {
+                    Optional<String> rules = rulesOfPolicy
+                            .apply(grant)
+                            .filter(text -> !SPELT_OTHERWISE.matcher(text).find());
+                    if (rules.isEmpty()) {
+                        return Optional.empty();
+                    }
+                    // What stands between two strings counts too, since a comment may hold a lone quote.
+                    names.addAll(List.of(rules.get().split("\"", -1)));
+                    BARE.matcher(rules.get()).results().forEach(word -> names.add(word.group()));
+                }
+                default -> {
+                    return Optional.empty();
+                }
+            }
+        }
+        return Optional.of(new RuleNames(names.stream()));
+    }
+
+    Likeness likeness(Permission right, String name) {
+        for (String prefix : longestFirst) {
+            if (name.startsWith(prefix)) {
+                return new Likeness(right.resource(), right.access(), prefix, name.length() == prefix.length());
+            }
+        }
+        throw new AssertionError("every name starts with the empty one");
+    }
+}

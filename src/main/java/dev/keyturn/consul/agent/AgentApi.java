@@ -1,0 +1,158 @@
+package dev.keyturn.consul.agent;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.keyturn.base.ErrorCode;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.Secret;
+import dev.keyturn.consul.acl.AclApi;
+import dev.keyturn.consul.acl.AclToken;
+import dev.keyturn.consul.acl.TokenWithSecret;
+import dev.keyturn.consul.client.ConsulCall;
+import dev.keyturn.consul.client.ConsulException;
+import dev.keyturn.consul.client.ConsulHttp;
+import dev.keyturn.consul.client.ConsulReply;
+import dev.keyturn.consul.client.Permission;
+import dev.keyturn.consul.config.AgentInfo;
+import dev.keyturn.consul.config.AgentSlot;
+import dev.keyturn.consul.config.ClientConfigTemplate;
+import dev.keyturn.consul.service.HealthCheck;
+import dev.keyturn.consul.service.Registrations;
+import dev.keyturn.consul.service.Service;
+import dev.keyturn.consul.service.ServiceApi;
+import dev.keyturn.consul.tls.ConnectApi;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Reads and sets one agent's own state. */
+public final class AgentApi {
+    private final ConsulHttp agent;
+
+    public AgentApi(ConsulHttp agent) {
+        this.agent = agent;
+    }
+
+    public AclApi acl() {
+        return new AclApi(agent);
+    }
+
+    public ServiceApi services() {
+        return new ServiceApi(agent);
+    }
+
+    public ConnectApi connect() {
+        return new ConnectApi(agent);
+    }
+
+    public AgentInfo self() {
+        return AgentInfo.of(read("self"));
+    }
+
+    public boolean isServer() {
+        return read("self").at("/Config/Server").asBoolean();
+    }
+
+    public ClientConfigTemplate model() {
+        return new ClientConfigTemplate(read("self"));
+    }
+
+    /** Returns the key that this datacenter gossips with. Only a server answers. */
+    public Secret gossipKey() {
+        JsonNode pool = agent.send(ConsulCall.get("operator/keyring").query("local-only", "true"))
+                .json()
+                .valueStream()
+                .filter(each -> !each.path("WAN").asBoolean()
+                        && each.path("Segment").asText("").isEmpty())
+                .findFirst()
+                .orElseGet(ConsulReply::object);
+        // Consul 1.7 does not say which of several keys is in use.
+        JsonNode keys = pool.path("PrimaryKeys").isEmpty() ? pool.path("Keys") : pool.path("PrimaryKeys");
+        if (keys.size() != 1) {
+            throw new KeyturnException(
+                    ErrorCode.GOSSIP_KEY_UNKNOWN,
+                    "Consul has " + keys.size() + " gossip keys, and does not say which one to use",
+                    "finish the change of key, and take the others out with 'consul keyring -remove'");
+        }
+        return Secret.of(keys.fieldNames().next());
+    }
+
+    /** The agent accepts any text, so success proves nothing about the token. */
+    public void setToken(AgentSlot slot, Secret token) {
+        agent.send(ConsulCall.put("agent/token", slot.route())
+                .json(ConsulReply.object().put("Token", token.reveal())));
+    }
+
+    /** Returns the token that serves requests which bring none: the only slot that can be read back. */
+    public Optional<AclToken> defaultToken() {
+        return acl().resolve(Secret.of("")).filter(token -> !token.isAnonymous());
+    }
+
+    /** Returns the default token's secret, which is empty if the slot has none that works. */
+    public Secret defaultSecret() {
+        return acl().whole(Secret.of(""), "stale")
+                .filter(whole -> !whole.token().isAnonymous())
+                .map(TokenWithSecret::secret)
+                .orElse(Secret.of(""));
+    }
+
+    /** Returns whether its default slot has a token that does not exist. Which one that was, Consul does not tell. */
+    public boolean hasDeadDefaultToken() {
+        try {
+            agent.send(ConsulCall.get("kv", ConsulCall.OWN_PROBE)
+                    .query("stale", "")
+                    .asProbe()
+                    .as(Secret.of("")));
+            return false;
+        } catch (ConsulException e) {
+            return e.isTokenNotFound();
+        }
+    }
+
+    /**
+     * Returns whether the agent knows the token now, and grants it the right if one is given. It may remember an earlier
+     * refusal for as long as its token TTL.
+     */
+    public boolean accepts(Secret token, @Nullable Permission right) {
+        try {
+            return acl().allowed(token, List.of(right == null ? Permission.read("node", "") : right))
+                    .map(allowed -> right == null || allowed.contains(right))
+                    .orElseGet(() -> acceptsWithoutAuthorize(token));
+        } catch (ConsulException e) {
+            if (e.isTokenNotFound()) {
+                return false;
+            }
+            throw e;
+        }
+    }
+
+    public Registrations registrations() {
+        return Registrations.of(
+                read("services"),
+                read("checks").valueStream().map(HealthCheck::of).toList());
+    }
+
+    /** Returns the IDs of its sidecars, other proxies and gateways. */
+    public List<String> proxies() {
+        return read("services")
+                .valueStream()
+                .map(Service::of)
+                .filter(Service::isProxy)
+                .map(Service::id)
+                .sorted()
+                .toList();
+    }
+
+    public AgentLog log(AgentInfo info, Consumer<LoggedRefusal> listener) {
+        return new AgentLog(agent, info, listener);
+    }
+
+    /** Any token may list services, and the agent resolves it through the same cache. */
+    private boolean acceptsWithoutAuthorize(Secret token) {
+        return agent.send(ConsulCall.get("agent/services").as(token)).json().isObject();
+    }
+
+    private JsonNode read(String route) {
+        return agent.send(ConsulCall.get("agent", route)).json();
+    }
+}

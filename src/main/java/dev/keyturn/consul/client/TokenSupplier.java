@@ -1,0 +1,13 @@
+package dev.keyturn.consul.client;
+
+import dev.keyturn.base.Secret;
+
+/** The token that Keyturn signs in with. It may change while Keyturn runs. */
+public interface TokenSupplier {
+    Secret get();
+
+    /** Looks at its source again after a 403, and says whether that has another token now. */
+    default boolean renew(Secret refused) {
+        return !get().equals(refused);
+    }
+}

@@ -1,0 +1,95 @@
+package dev.keyturn.consul.config;
+
+import dev.keyturn.base.Secret;
+import dev.keyturn.consul.client.ConsulReply;
+import dev.keyturn.consul.service.StoredRegistration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * An agent's data directory.
+ *
+ * @param slots the tokens that were set through the API, where the agent persists them
+ * @param autoConfigToken the agent token that auto_config fetched, or empty
+ * @param definitions what was registered through the API. What comes from configuration files is not here
+ * @param damaged the files that are not what Consul writes
+ */
+public record AgentDataDir(
+        String path,
+        Map<AgentSlot, Secret> slots,
+        Secret autoConfigToken,
+        List<StoredRegistration> definitions,
+        List<String> damaged) {
+    /** A running agent keeps this file of its data directory open. */
+    public static final String OPEN_FILE = "/serf/local.snapshot";
+
+    private static final String TOKENS = "/acl-tokens.json";
+    private static final String AUTO_CONFIG = "/auto-config.json";
+
+    /** Returns the files and folders to read. */
+    public static List<String> places(String path) {
+        return List.of(idFile(path), path + TOKENS, path + AUTO_CONFIG, path + "/services", path + "/checks");
+    }
+
+    public static String idFile(String path) {
+        return path + "/node-id";
+    }
+
+    /** Returns the data directory that this open file belongs to. */
+    public static Optional<String> around(String openFile) {
+        return Optional.of(openFile)
+                .filter(file -> file.endsWith(OPEN_FILE))
+                .map(file -> file.substring(0, file.length() - OPEN_FILE.length()));
+    }
+
+    public static AgentDataDir of(String path, Map<String, byte[]> files) {
+        Map<AgentSlot, Secret> slots = new EnumMap<>(AgentSlot.class);
+        List<StoredRegistration> definitions = new ArrayList<>();
+        List<String> damaged = new ArrayList<>();
+        files.forEach((file, content) -> {
+            if (file.equals(path + TOKENS)) {
+                ConsulReply.parse(content)
+                        .ifPresentOrElse(
+                                json -> json.properties()
+                                        .forEach(field -> AgentSlot.find(field.getKey())
+                                                .ifPresent(slot -> slots.put(
+                                                        slot,
+                                                        Secret.of(
+                                                                field.getValue().asText(""))))),
+                                () -> damaged.add(file));
+            } else if (file.matches("(?s).*/(services|checks)/\\p{XDigit}+") && content.length > 0) {
+                // Other names are drafts, and the agent itself passes over an empty file.
+                ConsulReply.parse(content)
+                        .flatMap(StoredRegistration::of)
+                        .ifPresentOrElse(definitions::add, () -> damaged.add(file));
+            }
+        });
+        definitions.sort(Comparator.comparing(StoredRegistration::owner)
+                .thenComparing(StoredRegistration::isCheck)
+                .thenComparing(StoredRegistration::id));
+        Optional<byte[]> autoConfig = Optional.ofNullable(files.get(path + AUTO_CONFIG));
+        Optional<String> fetched = autoConfig
+                .flatMap(ConsulReply::parse)
+                .map(json -> json.at("/Config/ACL/Tokens/Agent").asText(""));
+        if (autoConfig.isPresent() && fetched.isEmpty()) {
+            damaged.add(path + AUTO_CONFIG);
+        }
+        return new AgentDataDir(path, slots, Secret.of(fetched.orElse("")), definitions, damaged);
+    }
+
+    public List<StoredRegistration> registeredWith(Secret token) {
+        return definitions.stream()
+                .filter(each -> !token.isEmpty() && each.token().equals(token))
+                .toList();
+    }
+
+    public Optional<StoredRegistration> service(String id) {
+        return definitions.stream()
+                .filter(each -> !each.isCheck() && each.id().equals(id))
+                .findFirst();
+    }
+}

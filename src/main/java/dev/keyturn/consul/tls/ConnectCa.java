@@ -1,0 +1,53 @@
+package dev.keyturn.consul.tls;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.keyturn.pki.file.CertificateFile;
+import dev.keyturn.pki.x509.Cert;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** A datacenter's Connect CA, as it is published. It has no roots where Connect is off. */
+public record ConnectCa(String trustDomain, List<Root> roots) {
+    /** A root with the intermediates and cross-signed certificates that go with it. What cannot be read is in the contents' problems. */
+    public record Root(boolean active, CertificateFile certificate, CertificateFile intermediates) {}
+
+    public static ConnectCa of(JsonNode json) {
+        Function<String, CertificateFile> read = pem -> CertificateFile.read(pem, "the Connect roots");
+        return new ConnectCa(
+                json.path("TrustDomain").asText(""),
+                json.path("Roots")
+                        .valueStream()
+                        .map(root -> new Root(
+                                root.path("Active").asBoolean(),
+                                read.apply(root.path("RootCert").asText("")),
+                                read.apply(root.path("IntermediateCerts")
+                                        .valueStream()
+                                        .map(JsonNode::asText)
+                                        .collect(joining("\n")))))
+                        .toList());
+    }
+
+    public List<Cert> anchors() {
+        return roots.stream()
+                .flatMap(root -> root.certificate.certificates().stream())
+                .toList();
+    }
+
+    public Optional<Root> active() {
+        return roots.stream().filter(Root::active).findFirst();
+    }
+
+    public boolean publishes(Cert certificate) {
+        return roots.stream()
+                .anyMatch(root -> root.certificate.certificates().contains(certificate)
+                        || root.intermediates.certificates().contains(certificate));
+    }
+
+    /** Returns the name for which a newer server's gRPC port serves its internally managed certificate. */
+    public String peeringName(String datacenter) {
+        return "server." + datacenter + ".peering." + trustDomain;
+    }
+}

@@ -1,0 +1,32 @@
+package dev.keyturn.consul.tls;
+
+import com.fasterxml.jackson.databind.JsonNode;
+
+/** An entry of the gossip member list. It does not tell the agent's API port. */
+public record Member(
+        String name,
+        String id,
+        String datacenter,
+        String address,
+        boolean server,
+        boolean alive,
+        boolean left,
+        int rpcPort) {
+    private static final int ALIVE = 1;
+    private static final int LEFT = 3;
+
+    /** In the pool of all datacenters, a name has its datacenter after it. */
+    public static Member of(JsonNode json, boolean wan) {
+        JsonNode tags = json.path("Tags");
+        int status = json.path("Status").asInt();
+        return new Member(
+                json.path("Name").asText("").replaceFirst(wan ? "\\.[^.]*$" : "$", ""),
+                tags.path("id").asText(""),
+                tags.path("dc").asText(""),
+                json.path("Addr").asText(""),
+                tags.path("role").asText("").equals("consul"),
+                status == ALIVE,
+                status == LEFT,
+                tags.path("port").asInt());
+    }
+}

@@ -1,0 +1,85 @@
+package dev.keyturn.ghost;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.PlainText;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A repair as it is previewed. Making one changes nothing.
+ *
+ * @param covers the ID of the registration, and that of its sidecar
+ */
+public record Repair(String cluster, Request request, List<String> covers, List<String> steps, List<String> warnings) {
+    /** The words are a promise to scripts. */
+    public enum Action {
+        QUARANTINE,
+        RELEASE,
+        REMOVE,
+        REREGISTER;
+
+        public static Action named(String word) {
+            return Stream.of(values())
+                    .filter(action -> action.word().equals(word))
+                    .findFirst()
+                    .orElseThrow(() -> new BadInputException(
+                            "there is no action '" + word + "'", "use quarantine, release, remove or reregister"));
+        }
+
+        public String word() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    /**
+     * What the administrator asks for.
+     *
+     * @param id a service's ID, or {@code check:} and the ID of a node's check
+     * @param token names the token to register with; null for the other actions
+     */
+    public record Request(
+            String node, String id, Action action, @Nullable String token) {
+        public Request {
+            if ((token == null) == (action == Action.REREGISTER)) {
+                throw token == null
+                        ? new BadInputException(
+                                "reregister needs a token",
+                                "name a live one that may write the service (--token TOKEN)")
+                        : new BadInputException(action.word() + " takes no token", "leave --token out");
+            }
+        }
+
+        /** The command that carries it out, for a POSIX shell. */
+        public String asCommand(String cluster) {
+            List<String> words = new ArrayList<>(List.of(
+                    "keyturn",
+                    "ghosts",
+                    "repair",
+                    id,
+                    "--node",
+                    node,
+                    "--action",
+                    action.word(),
+                    "--cluster",
+                    cluster));
+            if (token != null) {
+                words.addAll(List.of("--token", token));
+            }
+            if (id.startsWith("-") || node.startsWith("-")) {
+                // Consul accepts such names, which would be read as options.
+                words.subList(3, 6).clear();
+                words.addAll(List.of("--node=" + node, "--", id));
+            }
+            return words.stream().map(PlainText::shellWord).collect(joining(" "));
+        }
+    }
+
+    public String asCommand() {
+        return request.asCommand(cluster);
+    }
+}

@@ -1,0 +1,158 @@
+package dev.keyturn.ghost;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.ErrorCode;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.cluster.disk.AgentDisk;
+import dev.keyturn.cluster.live.Agent;
+import dev.keyturn.cluster.live.ConsulCluster;
+import dev.keyturn.consul.acl.TokenWithSecret;
+import dev.keyturn.consul.config.AgentDataDir;
+import dev.keyturn.consul.service.Registration;
+import dev.keyturn.consul.service.StoredRegistration;
+import dev.keyturn.token.holder.Holder;
+import dev.keyturn.token.inventory.TokenUses;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Registers a ghost again, from its stored definition, with a token that works. */
+final class ReregisterRepair implements RepairAction {
+
+    private final RepairTarget patient;
+    private final Agent agent;
+    private final TokenWithSecret token;
+    private final Reregistration move;
+
+    ReregisterRepair(RepairTarget patient, TokenWithSecret token) {
+        this.patient = patient;
+        this.token = token;
+        CatalogComparison main = patient.main();
+        if (patient.agent() == null && patient.member() != null) {
+            throw patient.isOutOfReach()
+                    ? new KeyturnException(
+                            ErrorCode.AGENT_UNREACHABLE,
+                            patient.node() + " cannot be reached",
+                            "'keyturn cluster check' shows why")
+                    : new KeyturnException(
+                            ErrorCode.AGENT_UNREACHABLE,
+                            "the agent of " + patient.node() + " is down",
+                            "start it first; its disk still has the definition");
+        }
+        if (patient.agent() == null || main.onAgent() == null) {
+            throw new KeyturnException(
+                    ErrorCode.NO_DEFINITION,
+                    "no agent has " + main.either().words() + " any more, so its definition is gone",
+                    "remove it, and let its owner register it again");
+        }
+        this.agent = patient.agent();
+        AgentDisk disk = new AgentDisk(patient.cluster(), agent.node());
+        AgentDataDir data = disk.data();
+        DeadTokens tokens = new DeadTokens(patient.cluster());
+        Optional.ofNullable(
+                        tokens.on(disk, agent.node(), agent, new ArrayList<>()).get(main.id()))
+                .map(DeadTokens.Fault::file)
+                .filter(file -> !file.isEmpty())
+                .ifPresent(file -> {
+                    throw new KeyturnException(
+                            ErrorCode.NO_DEFINITION,
+                            main.either().words() + " comes from " + file,
+                            "put a token that works into that file, then run 'consul reload'");
+                });
+        List<StoredRegistration> family = data.definitions().stream()
+                .filter(each ->
+                        patient.sides().stream().anyMatch(side -> side.id().equals(each.owner())))
+                .toList();
+        List<StoredRegistration> own =
+                family.stream().filter(each -> each.owner().equals(main.id())).toList();
+        if (own.stream().allMatch(StoredRegistration::isMaintenance)) {
+            throw new KeyturnException(
+                    ErrorCode.NO_DEFINITION,
+                    "the data directory of " + patient.node() + " does not have "
+                            + main.either().words() + ", so it comes from a configuration file",
+                    "put a live token into that file, then run 'consul reload'");
+        }
+        // Parts that somebody else's working token registered stay that token's.
+        Set<StoredRegistration> broken =
+                tokens.faults(family, patient.node(), agent).keySet();
+        this.move = new Reregistration(
+                patient.cluster(),
+                agent,
+                data,
+                each -> broken.isEmpty()
+                        ? family.contains(each)
+                                && each.token().equals(own.get(0).token())
+                        : broken.contains(each),
+                token.secret());
+        move.requireRights("that token");
+    }
+
+    @Override
+    public List<String> steps() {
+        return List.of(
+                "Register " + PlainText.few(TokenUses.words(move.chosen())) + " again on " + patient.node()
+                        + ", from the stored definitions, with the token "
+                        + (token.token().description().isBlank()
+                                ? token.accessor()
+                                : "'" + token.token().description() + "'")
+                        + ". Every check keeps its state.",
+                "Wait until the catalog agrees with the agent"
+                        + (move.canProve() ? ", and has followed a keyturn-probe marker that comes and goes." : "."),
+                "Remember " + Holder.services(patient.node()) + " as a holder of that token.");
+    }
+
+    @Override
+    public List<String> warnings() {
+        List<String> warnings = new ArrayList<>();
+        if (token.token().isManagement()) {
+            warnings.add("That is a management token, and the agent keeps it on its disk in plain text.");
+        }
+        if (patient.main().either().isEsm() || move.chosen().stream().anyMatch(StoredRegistration::isTtl)) {
+            warnings.add(
+                    "A process reports this service's status itself. If it still has the dead token, the service turns critical until you restart it with a live one.");
+        }
+        if (move.chosen().stream().anyMatch(StoredRegistration::aliasesAnotherNode)) {
+            warnings.add(RemovalRepair.STALLS);
+        }
+        if (QuarantineRepair.holds(patient.main().either())) {
+            warnings.add(
+                    QuarantineRepair.holds(requireNonNull(patient.main().onAgent()))
+                            ? "Its quarantine lasts until you release it."
+                            : "This ends its quarantine, which is only in the catalog.");
+        }
+        return warnings;
+    }
+
+    @Override
+    public String carryOut() {
+        ConsulCluster cluster = patient.cluster();
+        patient.awaitAccepted(agent, token.secret());
+        if (!move.run(patient.patience(), Cancellation.never())) {
+            throw new KeyturnException(
+                    ErrorCode.REPAIR_UNPROVEN,
+                    patient.node() + " took the registration but did not sync it",
+                    "check its log, then repeat the repair");
+        }
+        // The agent goes on trying to remove these with the dead token.
+        now().filter(each -> each.onAgent() != null && each.inCatalog() != null)
+                .flatMap(each -> each.either().checks().stream()
+                        .filter(check ->
+                                requireNonNull(each.onAgent()).check(check.id()).isEmpty()))
+                .forEach(check -> cluster.edits().deregisterCheck(patient.node(), check.id()));
+        patient.verify("what the agent has", () -> now().allMatch(CatalogComparison::agrees));
+        return "The catalog follows the agent again, and shows "
+                + patient.main().either().words() + " on " + patient.node() + " as "
+                + patient.listed(patient.id()).map(Registration::status).orElse("deregistered") + ".";
+    }
+
+    private Stream<CatalogComparison> now() {
+        return CatalogComparison.read(patient.cluster(), agent).stream()
+                .filter(each ->
+                        move.chosen().stream().anyMatch(part -> part.owner().equals(each.id())));
+    }
+}

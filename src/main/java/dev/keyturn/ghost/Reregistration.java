@@ -1,0 +1,261 @@
+package dev.keyturn.ghost;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.Durations;
+import dev.keyturn.base.ErrorCode;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Secret;
+import dev.keyturn.cluster.live.Agent;
+import dev.keyturn.cluster.live.ConsulCluster;
+import dev.keyturn.consul.client.Permission;
+import dev.keyturn.consul.config.AgentDataDir;
+import dev.keyturn.consul.service.HealthCheck;
+import dev.keyturn.consul.service.Registrations;
+import dev.keyturn.consul.service.ServiceApi;
+import dev.keyturn.consul.service.StoredRegistration;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/**
+ * Gives some of one agent's registrations another token, by registering their stored definitions again. Nothing leaves
+ *  the catalog, and each check keeps its state. It may be repeated safely.
+ *
+ * <p>A current agent does not sync a definition that has not changed, whatever its token. So each is registered twice:
+ * with a marker, and then as it was. That the catalog follows both proves that the agent writes with the new token.
+ */
+public final class Reregistration {
+    /** Keeps a service critical while its maintenance check, which cannot be replaced in place, is made anew. */
+    private static final String GUARD = "keyturn-guard:";
+
+    private final ConsulCluster cluster;
+    private final Agent agent;
+    private final ServiceApi api;
+    private final AgentDataDir data;
+    private final List<StoredRegistration> chosen;
+    private final Secret token;
+
+    /** Takes the chosen definitions that the agent still has, and any guard or marker that an interrupted run left with this token. */
+    public Reregistration(
+            ConsulCluster cluster, Agent agent, AgentDataDir data, Predicate<StoredRegistration> wanted, Secret token) {
+        this.cluster = cluster;
+        this.agent = agent;
+        this.api = agent.api().services();
+        this.data = data;
+        this.token = token;
+        Registrations present = agent.api().registrations();
+        this.chosen = data.definitions().stream()
+                .filter(each -> present.has(each)
+                        && (wanted.test(each)
+                                || ((isGuard(each) || each.wasLeftMarked())
+                                        && each.token().equals(token))))
+                .toList();
+    }
+
+    public List<StoredRegistration> chosen() {
+        return chosen;
+    }
+
+    /** Throws unless the token may write all that it is to get. */
+    public void requireRights(String tokenWords) {
+        List<Permission> rights = chosen.stream()
+                .flatMap(each -> each.rights(agent.name()).stream())
+                .distinct()
+                .toList();
+        Set<Permission> allowed = cluster.acl().allowedOrAll(token, rights);
+        List<String> lacking = rights.stream()
+                .filter(right -> !allowed.contains(right))
+                .map(Permission::toString)
+                .toList();
+        if (!lacking.isEmpty()) {
+            throw new KeyturnException(
+                    ErrorCode.TOKEN_LACKS_RIGHTS,
+                    tokenWords + " lacks " + PlainText.few(lacking),
+                    "give it that right, or use a token that has it");
+        }
+    }
+
+    /** Whether each part can carry a marker that Keyturn would see in the catalog. What stalls the agent is not registered twice. */
+    public boolean canProve() {
+        return chosen.stream().noneMatch(StoredRegistration::aliasesAnotherNode)
+                && bearers(chosen).stream().allMatch(StoredRegistration::hasRoomForMarker)
+                && cluster.lacking(chosen.stream()
+                                .flatMap(each -> each.rights(agent.name()).stream())
+                                .map(right -> Permission.read(right.resource(), right.segment()))
+                                .distinct()
+                                .toList())
+                        .isEmpty();
+    }
+
+    /** Returns false if the catalog did not follow a marker in time. All are moved in any case. */
+    public boolean run(Duration patience, Cancellation cancellation) {
+        Registrations catalog = cluster.catalog().registrations(agent.name());
+        boolean provable = canProve();
+        boolean followed = true;
+        for (List<StoredRegistration> all : chosen.stream()
+                .collect(Collectors.groupingBy(this::familyOf, TreeMap::new, Collectors.toList()))
+                .values()) {
+            cancellation.check();
+            // Registering one that has just been deregistered would bring it back.
+            Registrations present = agent.api().registrations();
+            List<StoredRegistration> family = all.stream().filter(present::has).toList();
+            if (provable && followed) {
+                followed = moveWithProof(family, present, catalog, patience);
+            } else {
+                move(family, present, catalog);
+            }
+            family.stream()
+                    .filter(each -> each.isMaintenance() || isGuard(each))
+                    .collect(Collectors.toMap(
+                            StoredRegistration::serviceId, StoredRegistration::notes, (first, second) -> first))
+                    .forEach((serviceId, reason) -> renewMaintenance(serviceId, reason, patience));
+        }
+        return followed;
+    }
+
+    /** It is not cancelled half way, so that no marker stays. */
+    private boolean moveWithProof(
+            List<StoredRegistration> family, Registrations present, Registrations catalog, Duration patience) {
+        String marker = StoredRegistration.newMarker();
+        List<StoredRegistration> bearers = bearers(family);
+        move(
+                family.stream()
+                        .map(each -> bearers.contains(each) ? each.withMarker(marker) : each)
+                        .toList(),
+                present,
+                catalog);
+        boolean shown = awaitCatalog(bearers, marker, patience);
+        // An owner who has registered its own definition meanwhile has taken the marker away, and that definition
+        // stays.
+        Registrations now = agent.api().registrations();
+        move(
+                family.stream()
+                        .filter(each -> now.has(each)
+                                && now.find(each.owner()).orElseThrow().isMarked(marker))
+                        .toList(),
+                now,
+                catalog);
+        return shown && awaitCatalog(bearers, marker, patience);
+    }
+
+    /** Waits until the catalog has the marker on just those parts on which the agent has it. */
+    private boolean awaitCatalog(List<StoredRegistration> bearers, String marker, Duration patience) {
+        return Cancellation.never().waitUntil(patience, () -> {
+            Registrations listed = cluster.catalog().registrations(agent.name());
+            Registrations own = agent.api().registrations();
+            return bearers.stream().allMatch(each -> listed.isMarked(each, marker) == own.isMarked(each, marker));
+        });
+    }
+
+    private void move(List<StoredRegistration> family, Registrations present, Registrations catalog) {
+        List<StoredRegistration> services =
+                new ArrayList<>(family.stream().filter(each -> !each.isCheck()).toList());
+        List<StoredRegistration> loose = family.stream()
+                .filter(each -> each.isCheck()
+                        && services.stream().noneMatch(service -> service.id().equals(each.serviceId())))
+                .toList();
+        for (StoredRegistration sidecar : List.copyOf(services)) {
+            ServiceApi.Bundle inner = bundle(sidecar, family);
+            // With no checks given, Consul would add its own to a sidecar.
+            Optional<ServiceApi.Bundle> outer = sidecar.parent()
+                    .flatMap(data::service)
+                    .filter(parent ->
+                            present.has(parent) && !inner.checks().isEmpty() && !sidecar.wouldInheritFrom(parent))
+                    .map(parent -> services.stream()
+                            .filter(each -> each.id().equals(parent.id()))
+                            .findFirst()
+                            .map(moving -> bundle(moving, family))
+                            .orElse(new ServiceApi.Bundle(parent, List.of(), parent.token())))
+                    .filter(parent -> parent.token().equals(token)
+                            || (!parent.token().isEmpty()
+                                    && agent.api()
+                                            .accepts(
+                                                    parent.token(),
+                                                    parent.service()
+                                                            .rights(agent.name())
+                                                            .get(0))));
+            outer.ifPresent(parent -> {
+                api.register(parent, inner, catalog);
+                services.removeAll(List.of(sidecar, parent.service()));
+            });
+        }
+        services.forEach(service -> api.register(bundle(service, family), null, catalog));
+        loose.stream()
+                .filter(Reregistration::isOrdinary)
+                .forEach(check -> api.register(
+                        check,
+                        present.find(check.owner())
+                                .flatMap(each -> each.check(check.id()))
+                                .orElseThrow()
+                                .status(),
+                        token));
+    }
+
+    private void renewMaintenance(String serviceId, String reason, Duration patience) {
+        String maintenance = HealthCheck.maintenanceOf(serviceId);
+        api.registerCritical(GUARD + maintenance, serviceId, reason, token);
+        awaitListed(GUARD + maintenance, patience);
+        api.endMaintenance(serviceId, token);
+        api.startMaintenance(serviceId, reason, token);
+        awaitListed(maintenance, patience);
+        api.deregisterCheck(GUARD + maintenance, token);
+    }
+
+    private void awaitListed(String checkId, Duration patience) {
+        if (!Cancellation.never()
+                .waitUntil(
+                        patience,
+                        () -> cluster.catalog()
+                                .registrations(agent.name())
+                                .withPart(checkId)
+                                .isPresent())) {
+            throw new KeyturnException(
+                    ErrorCode.UNPROVEN,
+                    agent.name() + " did not sync check " + checkId + " within " + Durations.format(patience),
+                    "check the agent's log");
+        }
+    }
+
+    private ServiceApi.Bundle bundle(StoredRegistration service, List<StoredRegistration> family) {
+        return new ServiceApi.Bundle(
+                service,
+                family.stream()
+                        .filter(each -> isOrdinary(each) && each.serviceId().equals(service.id()))
+                        .toList(),
+                token);
+    }
+
+    /** The parts that carry a marker: each check, and a service only if it has none, since templates often use a service's metadata. */
+    private static List<StoredRegistration> bearers(List<StoredRegistration> parts) {
+        Set<String> checked = parts.stream()
+                .filter(Reregistration::isOrdinary)
+                .map(StoredRegistration::serviceId)
+                .collect(toSet());
+        return parts.stream()
+                .filter(each -> each.isCheck() ? isOrdinary(each) : !checked.contains(each.id()))
+                .toList();
+    }
+
+    /** A sidecar and its checks go with their service. */
+    private String familyOf(StoredRegistration definition) {
+        return data.service(definition.serviceId())
+                .flatMap(StoredRegistration::parent)
+                .orElse(definition.owner());
+    }
+
+    private static boolean isOrdinary(StoredRegistration definition) {
+        return definition.isCheck() && !definition.isMaintenance() && !isGuard(definition);
+    }
+
+    private static boolean isGuard(StoredRegistration definition) {
+        return definition.isCheck() && definition.id().startsWith(GUARD);
+    }
+}

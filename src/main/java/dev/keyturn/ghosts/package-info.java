@@ -1,5 +1,0 @@
-/** Finds where an agent and the catalog have come apart, and repairs it. */
-@NullMarked
-package dev.keyturn.ghosts;
-
-import org.jspecify.annotations.NullMarked;

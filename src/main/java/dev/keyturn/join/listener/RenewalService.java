@@ -1,0 +1,210 @@
+package dev.keyturn.join.listener;
+
+import dev.keyturn.activity.Activity;
+import dev.keyturn.base.ErrorCode;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.cert.authority.Authorities;
+import dev.keyturn.cert.authority.Authority;
+import dev.keyturn.cert.authority.LeafIssuer;
+import dev.keyturn.join.setup.JoinTarget;
+import dev.keyturn.join.token.Enrolments;
+import dev.keyturn.join.token.JoinRecord;
+import dev.keyturn.join.token.JoinRecords;
+import dev.keyturn.join.token.TrustedCas;
+import dev.keyturn.net.message.Message;
+import dev.keyturn.net.message.RejectionException;
+import dev.keyturn.pki.file.Certificates;
+import dev.keyturn.pki.issue.CertificateRequest;
+import dev.keyturn.pki.path.PathBuilder;
+import dev.keyturn.pki.x509.Cert;
+import dev.keyturn.store.Preferences;
+import dev.keyturn.store.Sections;
+import java.time.Clock;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import java.util.stream.Stream;
+
+/** Signs a joined node's key again. The request's signature is all that the node shows, so its certificate may have expired. */
+public final class RenewalService {
+    private final Preferences preferences;
+    private final Function<String, JoinTarget> destinations;
+    private final Function<String, Course> courses;
+    private final Clock clock;
+
+    /**
+     * Holds what Keyturn itself knows of a cluster's CAs.
+     *
+     * @param trusted by Keyturn or, in a rollover, what every node is to trust now
+     * @param retired those that rollovers have removed
+     * @param signing empty unless a rollover is under way; then the roots to sign below
+     * @param bridge what a certificate is sent with meanwhile
+     */
+    public record Course(List<Cert> trusted, List<Cert> retired, List<Cert> signing, List<Cert> bridge) {
+        /** In a rollover, a few nodes do not tell what all of them accept. */
+        TrustedCas over(TrustedCas seen) {
+            return signing.isEmpty()
+                    ? seen
+                    : TrustedCas.of(
+                            Stream.concat(
+                                            trusted.stream(),
+                                            seen.bundle().stream().filter(ca -> !retired.contains(ca)))
+                                    .distinct()
+                                    .toList(),
+                            signing);
+        }
+
+        List<Cert> bridged(List<Cert> chain, Authority authority) {
+            return Stream.concat(chain.stream(), bridge.stream().filter(each -> each.isTwinOf(authority.top())))
+                    .toList();
+        }
+    }
+
+    /**
+     * Holds what a node is given.
+     *
+     * @param retired the fingerprints of the CAs that it is to drop. Any other that it has stays
+     */
+    public record Reissue(List<Cert> chain, List<Cert> bundle, List<String> retired) {
+        public static Reissue of(Message message) {
+            return new Reissue(
+                    Certificates.split(message.get("chain")),
+                    Certificates.split(message.get("bundle")),
+                    message.get("retired").lines().toList());
+        }
+
+        Message message() {
+            return new Message()
+                    .put("chain", Certificates.join(chain))
+                    .put("bundle", Certificates.join(bundle))
+                    .put("retired", String.join("\n", retired));
+        }
+    }
+
+    public RenewalService(
+            Preferences preferences,
+            Function<String, JoinTarget> destinations,
+            Function<String, Course> courses,
+            Clock clock) {
+        this.preferences = preferences;
+        this.destinations = destinations;
+        this.courses = courses;
+        this.clock = clock;
+    }
+
+    /** Returns the token whose node has this key. An unknown ID and another key get the same answer. */
+    JoinRecord authenticate(String id, CertificateRequest request) {
+        return authenticate(preferences, id, request);
+    }
+
+    private static JoinRecord authenticate(Sections sections, String id, CertificateRequest request) {
+        return sections.get(JoinRecords.SECTION)
+                .find(id)
+                .filter(token -> sections.get(Enrolments.SECTION)
+                        .of(token)
+                        .filter(node -> node.keys().contains(request.keyId()))
+                        .isPresent())
+                .orElseThrow(() -> RejectionException.refused(
+                        ErrorCode.KEY_UNKNOWN,
+                        "the listener has no record of this key",
+                        "it renews only a key that it signed at a join; a new join token gives the node one"));
+    }
+
+    /** The fingerprint is that of the node's certificate; empty if it has none, or one that it had from a renewal. */
+    Reissue reissue(JoinRecord token, CertificateRequest request, String present, String from) {
+        Enrolments.Enrolment node = allowed(preferences, token.id(), request);
+        if (!present.isEmpty() && !node.leaves().contains(present)) {
+            throw RejectionException.refused(
+                    ErrorCode.OPERATOR_PROVIDED,
+                    "the node's certificate is not one that Keyturn gave it, and is never replaced automatically",
+                    "move it away to have it renewed again");
+        }
+        RenewalRate rate = RenewalRate.of(token);
+        // The rate is checked before the work, and the renewal is counted after it.
+        rate.spend(node.rested(), clock.instant());
+        Course course = courses.apply(token.cluster());
+        Optional<TrustedCas> seen = course.signing().isEmpty() ? ask(token.cluster()) : Optional.empty();
+        Authorities authorities = preferences.get(Authorities.SECTION);
+        List<Cert> signing = !course.signing().isEmpty()
+                ? course.signing()
+                : authorities
+                                .trustedBy(token.cluster(), course.trusted(), clock.instant())
+                                .isPresent()
+                        ? course.trusted()
+                        : token.terms().trust().bundle().stream()
+                                .filter(ca -> !course.retired().contains(ca))
+                                .toList();
+        Authority authority = seen.orElseGet(() -> TrustedCas.of(signing, signing))
+                .signer(authorities, token.cluster(), clock.instant(), "");
+        List<Cert> chain = new LeafIssuer(authority, clock)
+                .sign(request, node.profile(), token.request().certLifetime());
+        // A cluster that cannot be asked may have any CAs, so the node is then only sure to get the one that signed.
+        // Nor does it get a CA that only some nodes have, since nobody is there to be warned.
+        List<Cert> bundle = seen.map(trust -> trust.bundle().stream()
+                        .filter(ca ->
+                                trust.common().contains(ca) || course.trusted().contains(ca))
+                        .toList())
+                .orElse(
+                        course.signing().isEmpty()
+                                ? signing.stream()
+                                        .filter(ca -> PathBuilder.leadsTo(chain, List.of(ca)))
+                                        .toList()
+                                : course.trusted());
+        preferences.update(draft -> {
+            Enrolments.Enrolment now = allowed(draft, token.id(), request);
+            draft.change(
+                    Enrolments.SECTION,
+                    all -> all.with(
+                            token.id(),
+                            new Enrolments.Enrolment(
+                                    now.keys(),
+                                    now.leaves(),
+                                    now.profile(),
+                                    clock.instant(),
+                                    rate.spend(now.rested(), clock.instant()))));
+            JoinTokens.log(
+                    draft,
+                    clock.instant(),
+                    token,
+                    Activity.RENEWED_BY_NODE,
+                    "Renewed the certificate of " + token.title() + " (join token %s) for " + from + ": "
+                            + chain.get(0).sha256());
+        });
+        return new Reissue(
+                course.bridged(chain, authority),
+                bundle,
+                Stream.concat(
+                                course.retired().stream(),
+                                seen.stream()
+                                        .flatMap(trust -> token.terms().trust().bundle().stream()
+                                                .filter(ca -> !trust.bundle().contains(ca))))
+                        .filter(ca -> !bundle.contains(ca))
+                        .map(Cert::sha256)
+                        .distinct()
+                        .toList());
+    }
+
+    private static Enrolments.Enrolment allowed(Sections sections, String id, CertificateRequest request) {
+        JoinRecord token = authenticate(sections, id, request);
+        if (token.revoked() != null) {
+            throw RejectionException.refused(
+                    ErrorCode.KEY_BARRED,
+                    "the node's join token was revoked at " + PlainText.time(token.revoked())
+                            + ", so its key is not renewed",
+                    "a new join token gives the node another");
+        }
+        return sections.get(Enrolments.SECTION).of(token).orElseThrow();
+    }
+
+    private Optional<TrustedCas> ask(String cluster) {
+        try (JoinTarget destination = destinations.apply(cluster)) {
+            return destination.trust();
+        } catch (KeyturnException e) {
+            Logger.getLogger(RenewalService.class.getName()).log(Level.INFO, "a cluster's CAs are unknown", e);
+            return Optional.empty();
+        }
+    }
+}

@@ -1,0 +1,304 @@
+package dev.keyturn.join.setup;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.ErrorCode;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Secret;
+import dev.keyturn.cert.authority.Authorities;
+import dev.keyturn.cluster.live.ConsulCluster;
+import dev.keyturn.cluster.live.ReplicationWait;
+import dev.keyturn.cluster.route.Node;
+import dev.keyturn.consul.acl.AclToken;
+import dev.keyturn.consul.acl.TokenWithSecret;
+import dev.keyturn.consul.agent.AgentApi;
+import dev.keyturn.consul.client.Permission;
+import dev.keyturn.consul.config.ClientConfigTemplate;
+import dev.keyturn.join.token.JoinRecord;
+import dev.keyturn.join.token.JoinRequest;
+import dev.keyturn.join.token.JoinTerms;
+import dev.keyturn.join.token.TrustedCas;
+import dev.keyturn.net.Endpoint;
+import dev.keyturn.net.FanOut;
+import dev.keyturn.net.TlsEndpoint;
+import dev.keyturn.net.message.RejectionException;
+import dev.keyturn.net.tls.ConnectionException;
+import dev.keyturn.pki.file.Certificates;
+import dev.keyturn.pki.issue.CertificateProfile;
+import dev.keyturn.pki.x509.HostNames;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Admits client agents to the datacenter at a Consul cluster's address. */
+public final class ConsulJoinTarget implements JoinTarget {
+    private static final int MOST_MODELS = 6;
+    private static final Duration REPLICATION = Duration.ofSeconds(3);
+
+    private final ConsulCluster cluster;
+    private final Authorities authorities;
+    private final Clock clock;
+    private final Duration timeout;
+    private @Nullable List<Node> nodes;
+    private @Nullable Secret gossipKey;
+    private @Nullable PortSample servers;
+
+    public ConsulJoinTarget(ConsulCluster cluster, Authorities authorities, Clock clock, Duration timeout) {
+        this.cluster = cluster.only("");
+        this.authorities = authorities;
+        this.clock = clock;
+        this.timeout = timeout;
+    }
+
+    @Override
+    public JoinTerms examine(JoinRequest request) {
+        if (!request.peers().isEmpty()) {
+            throw new BadInputException(
+                    "a Consul client is given the servers' own addresses", "leave the join addresses out (--join)");
+        }
+        ClientConfigTemplate model = model();
+        CertificateProfile profile = model.profiles().client(request.hosts());
+        String node = ClientNames.nodeName(request);
+        model.profiles().refuseServerName(node);
+        List<Permission> lacking = cluster.lacking(Stream.concat(
+                        Stream.of(Permission.write("acl", ""), Permission.read("node", node)),
+                        Stream.of(Permission.read("keyring", "")).filter(each -> model.encryptsGossip()))
+                .toList());
+        if (!lacking.isEmpty()) {
+            throw new KeyturnException(
+                    ErrorCode.PERMISSION_DENIED,
+                    "Keyturn's token cannot admit a node: it lacks "
+                            + PlainText.few(
+                                    lacking.stream().map(Permission::toString).toList()),
+                    "give it a policy that allows this");
+        }
+        names().requireVacant(node, request.hosts());
+        names().refuseServersNames(request.hosts(), model.profiles(), servers(), this::sharedNames);
+        if (model.encryptsGossip()) {
+            gossipKey();
+        }
+        List<String> warnings = new ArrayList<>();
+        if (nodes().stream().anyMatch(each -> each.member().name().equalsIgnoreCase(node))) {
+            warnings.add("A failed agent still has the name " + node + ". Run 'consul force-leave " + node
+                    + "' before the new one starts.");
+        }
+        TrustedCas trust = fromPorts();
+        warnings.addAll(trust.doubts());
+        boolean signs =
+                trust.findSigner(authorities, cluster.name(), clock.instant()).isPresent()
+                        || trust.bundle().isEmpty()
+                        || !hasAutoEncrypt(model);
+        if (signs) {
+            warnings.addAll(request.checkSigner(
+                    trust.signer(
+                            authorities,
+                            cluster.name(),
+                            clock.instant(),
+                            ", or set auto_encrypt.allow_tls on the servers"),
+                    profile,
+                    clock.instant()));
+        } else if (request.certLifetime() == null) {
+            warnings.add(
+                    "Keyturn cannot sign for this cluster, so the node will get its certificate from Consul, by auto_encrypt.");
+        } else {
+            throw new BadInputException(
+                    "Keyturn has no key of this cluster's CA, so Consul will sign, and for as long as it likes",
+                    "leave the certificate's lifetime out, or import the CA");
+        }
+        return new JoinTerms(
+                signs ? JoinTerms.Kind.CONSUL : JoinTerms.Kind.CONSUL_AUTO_ENCRYPT,
+                node,
+                profile,
+                trust,
+                List.of(),
+                List.of(),
+                model.draft(node, request.hosts(), signs),
+                model.encryptsGossip(),
+                warnings);
+    }
+
+    @Override
+    public Optional<TrustedCas> trust() {
+        return servers().handshakes().isEmpty() ? Optional.empty() : Optional.of(fromPorts());
+    }
+
+    /** The saved CA is the one of the API, so those that the servers' RPC port does not know are left out where it says. */
+    private TrustedCas fromPorts() {
+        return servers().trust(Certificates.split(cluster.saved().caPem()), authorities.all(), true, clock.instant());
+    }
+
+    private PortSample servers() {
+        if (servers == null) {
+            servers = PortSample.of(
+                    alive(true)
+                            .filter(node -> node.member().rpcPort() > 0)
+                            .map(node -> cluster.port(
+                                    node,
+                                    new TlsEndpoint(
+                                            node.member().address(),
+                                            node.member().rpcPort(),
+                                            TlsEndpoint.Preamble.CONSUL_RPC,
+                                            null))),
+                    timeout);
+        }
+        return servers;
+    }
+
+    @Override
+    public void requireRoomFor(JoinRecord token) {
+        names().requireVacant(token.terms().node(), token.request().hosts());
+        if (token.terms().encryptsGossip()) {
+            gossipKey();
+        }
+    }
+
+    @Override
+    public Extras equip(JoinRecord token, JoinRecord.Use use, String folder) {
+        String accessor = requireNonNull(use.accessor());
+        TokenWithSecret agent = use.complete()
+                ? cluster.acl()
+                        .token(accessor)
+                        .orElseThrow(() -> RejectionException.refused(
+                                ErrorCode.JOIN_TOKEN_USED,
+                                "the join token was already used, and its agent token has been deleted since",
+                                "ask for a new one"))
+                : createAgentToken(token, accessor);
+        new ReplicationWait(cluster, REPLICATION, Cancellation.never()).await(agent);
+        return new Extras(
+                Map.of(
+                        ClientConfigTemplate.CONFIG,
+                        ClientConfigTemplate.complete(
+                                token.terms().config(),
+                                folder,
+                                cluster.catalog().joinAddresses(),
+                                token.terms().encryptsGossip() ? gossipKey() : null,
+                                agent.secret())),
+                "consul agent -config-dir=" + PlainText.shellWord(folder) + " -data-dir=/opt/consul"
+                        + token.request().hosts().stream()
+                                .filter(HostNames::isAddress)
+                                .findFirst()
+                                .map(address -> " -bind=" + address)
+                                .orElse(""));
+    }
+
+    @Override
+    public Optional<String> member(JoinRecord token) {
+        // Another machine may have taken the name.
+        List<String> addresses = token.request().hosts().stream()
+                .filter(host -> HostNames.isAddress(host) && !host.equals("127.0.0.1"))
+                .map(HostNames::canonical)
+                .toList();
+        return alive(false)
+                .filter(node -> addresses.isEmpty()
+                        || addresses.contains(HostNames.canonical(node.member().address())))
+                .map(node -> node.member().name())
+                .filter(name ->
+                        name.equals(token.terms().node()) && cluster.catalog().hasRegisteredItself(name))
+                .findFirst();
+    }
+
+    @Override
+    public List<String> sharedNames() {
+        return PortSample.of(
+                        alive(false)
+                                .filter(node -> node.route().endpoint().tls())
+                                .map(node -> cluster.port(
+                                        node, TlsEndpoint.of(node.route().endpoint(), null))),
+                        timeout)
+                .sharedNames()
+                .stream()
+                .filter(name -> !name.matches("(client|server|\\*)\\..*|0(:0)+") && !Endpoint.isLoopback(name))
+                .toList();
+    }
+
+    /** Takes the settings of a client where one can be reached, since servers listen more widely than clients should. */
+    private ClientConfigTemplate model() {
+        return FanOut.successes(
+                        alive(false).limit(MOST_MODELS).toList(),
+                        node -> cluster.api(node).model())
+                .stream()
+                .findFirst()
+                .orElseGet(() -> cluster.answering().model());
+    }
+
+    private boolean hasAutoEncrypt(ClientConfigTemplate model) {
+        return model.hasAutoEncrypt() || askServer(AgentApi::model).hasAutoEncrypt();
+    }
+
+    private Secret gossipKey() {
+        if (gossipKey == null) {
+            gossipKey = askServer(AgentApi::gossipKey);
+        }
+        return gossipKey;
+    }
+
+    /** Asks at the cluster's address first, unless a client answers there. */
+    private <T> T askServer(Function<AgentApi, T> question) {
+        boolean client = cluster.answeringAgent()
+                .filter(agent ->
+                        alive(false).anyMatch(node -> node.member().name().equals(agent.node())))
+                .isPresent();
+        List<AgentApi> servers = Stream.concat(
+                        Stream.of(cluster.answering()).filter(each -> !client),
+                        alive(true).map(cluster::api))
+                .toList();
+        KeyturnException failure = new KeyturnException(
+                ErrorCode.UNREACHABLE,
+                "no live server is known",
+                "check that Keyturn's token may read the servers' nodes");
+        for (AgentApi server : servers) {
+            try {
+                return question.apply(server);
+            } catch (ConnectionException e) {
+                failure = e;
+            }
+        }
+        throw failure;
+    }
+
+    /** Creates the token with a policy of its own, since node identities came after Consul 1.7. */
+    private TokenWithSecret createAgentToken(JoinRecord token, String accessor) {
+        String node = token.terms().node();
+        String policy = "keyturn-node-" + node.replace('.', '_') + "-" + token.id();
+        cluster.acl()
+                .createPolicy(
+                        policy,
+                        "Lets the agent of " + node + " register its node",
+                        List.of(Permission.write("node", node), Permission.read("service", "")),
+                        cluster.datacenters());
+        return cluster.acl()
+                .createAndRead(new TokenWithSecret(
+                        AclToken.withPolicy(accessor, "Agent token for " + node, policy, null), Secret.randomUuid()));
+    }
+
+    private ClientNames names() {
+        // A server that has died is soon marked as having left.
+        return new ClientNames(cluster.saved(), cluster.members());
+    }
+
+    private Stream<Node> alive(boolean servers) {
+        return nodes().stream()
+                .filter(node -> node.member().alive() && node.member().server() == servers);
+    }
+
+    private List<Node> nodes() {
+        if (nodes == null) {
+            nodes = cluster.nodes();
+        }
+        return nodes;
+    }
+
+    @Override
+    public void close() {
+        cluster.close();
+    }
+}

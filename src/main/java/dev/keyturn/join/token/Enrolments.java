@@ -1,0 +1,134 @@
+package dev.keyturn.join.token;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.keyturn.pki.issue.CertificateProfile;
+import dev.keyturn.pki.x509.Cert;
+import dev.keyturn.store.Section;
+import dev.keyturn.store.Sections;
+import dev.keyturn.store.Transaction;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The preferences' section of what has become of joined nodes' keys since, by join token. */
+public record Enrolments(Map<String, Enrolment> byToken) {
+    public static final Section<Enrolments> SECTION =
+            new Section<>("enrolments", Enrolments.class, new Enrolments(Map.of()));
+
+    /**
+     * Holds what a node may renew.
+     *
+     * @param keys by ID; more than one only while the console replaces the key
+     * @param leaves the fingerprints of the certificates that it had from its join or from the console
+     * @param renewed when it last renewed by itself
+     * @param rested when its renewals so far no longer count against the the limit on renewals
+     */
+    public record Enrolment(
+            List<String> keys,
+            List<String> leaves,
+            CertificateProfile profile,
+            @Nullable Instant renewed,
+            Instant rested) {
+        public Enrolment {
+            // A record from an earlier release has none.
+            rested = requireNonNullElse(rested, Instant.EPOCH);
+        }
+    }
+
+    /** Returns empty for a token that gave no certificate. */
+    public Optional<Enrolment> of(JoinRecord token) {
+        return Optional.ofNullable(byToken.get(token.id()))
+                .or(() -> token.certificate()
+                        .map(leaf -> new Enrolment(
+                                List.of(leaf.key().id()),
+                                List.of(leaf.sha256()),
+                                token.terms().profile(),
+                                null,
+                                Instant.EPOCH)));
+    }
+
+    /** Returns the lifetime that the join token gives, if the certificate's node renews by itself. */
+    public static Optional<Duration> lifetimeFor(Sections sections, Cert leaf) {
+        return holding(sections, leaf)
+                .filter(token ->
+                        sections.get(SECTION).of(token).map(Enrolment::renewed).isPresent())
+                .flatMap(token -> Stream.ofNullable(token.request().certLifetime()))
+                .findFirst();
+    }
+
+    /** The console is about to put the one certificate in the other's place. The right to renew goes with it. */
+    public static void follow(Transaction draft, Cert before, Cert after) {
+        change(
+                draft,
+                before,
+                present -> new Enrolment(
+                        Stream.concat(
+                                        present.keys.stream(),
+                                        Stream.of(after.key().id()))
+                                .distinct()
+                                .toList(),
+                        Stream.concat(present.leaves.stream(), Stream.of(after.sha256()))
+                                .distinct()
+                                .toList(),
+                        present.profile,
+                        present.renewed,
+                        present.rested));
+    }
+
+    /** The node is known to have this certificate, so no other key renews for it. */
+    public static void settle(Transaction draft, Cert leaf) {
+        change(
+                draft,
+                leaf,
+                present -> new Enrolment(
+                        List.of(leaf.key().id()),
+                        present.leaves,
+                        present.leaves.contains(leaf.sha256())
+                                ? CertificateProfile.like(leaf, List.of())
+                                        .withExactSubject(present.profile.exactSubject())
+                                : present.profile,
+                        present.renewed,
+                        present.rested));
+    }
+
+    /** Returns the join tokens, revoked or not, that have this certificate's key on record. */
+    public static Stream<JoinRecord> holding(Sections sections, Cert leaf) {
+        Enrolments all = sections.get(SECTION);
+        return sections.get(JoinRecords.SECTION).all().stream()
+                .filter(token -> token.use() != null
+                        && Optional.ofNullable(all.byToken.get(token.id()))
+                                .map(Enrolment::keys)
+                                .orElse(List.of(token.use().keyId()))
+                                .contains(leaf.key().id()));
+    }
+
+    public Enrolments only(JoinRecords records) {
+        Map<String, Enrolment> kept = new TreeMap<>(byToken);
+        kept.keySet().removeIf(id -> records.find(id).isEmpty());
+        return new Enrolments(kept);
+    }
+
+    public Enrolments with(String id, Enrolment enrolment) {
+        Map<String, Enrolment> all = new TreeMap<>(byToken);
+        all.put(id, enrolment);
+        return new Enrolments(all);
+    }
+
+    private static void change(Transaction draft, Cert leaf, UnaryOperator<Enrolment> change) {
+        holding(draft, leaf)
+                .toList()
+                .forEach(token -> draft.change(
+                        SECTION,
+                        all -> all.of(token)
+                                .map(change)
+                                .map(next -> all.with(token.id(), next))
+                                .orElse(all)));
+    }
+}

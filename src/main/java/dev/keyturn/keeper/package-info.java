@@ -1,5 +1,0 @@
-/** Keeps a certificate fresh on the node that uses it, without any preferences. */
-@NullMarked
-package dev.keyturn.keeper;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** Reads and writes certificates and keys in every usual form. */
+@NullMarked
+package dev.keyturn.pki.file;
+
+import org.jspecify.annotations.NullMarked;

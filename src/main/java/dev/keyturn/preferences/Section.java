@@ -1,4 +1,0 @@
-package dev.keyturn.preferences;
-
-/** A named part of the preferences. Its value is immutable, and is {@code empty} until first written. */
-public record Section<T>(String name, Class<T> type, T empty) {}

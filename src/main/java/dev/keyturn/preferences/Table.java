@@ -1,4 +1,0 @@
-package dev.keyturn.preferences;
-
-/** A named part of the preferences that holds any number of immutable values, each under a key of its own. */
-public record Table<T>(String name, Class<T> type) {}

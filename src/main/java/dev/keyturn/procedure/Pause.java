@@ -1,0 +1,64 @@
+package dev.keyturn.procedure;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.keyturn.base.ErrorCode;
+import dev.keyturn.base.Json;
+import dev.keyturn.token.holder.Holder;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Why a procedure stopped short of its end.
+ *
+ * @param missed the holders that would mend it, where Keyturn can tell
+ */
+public record Pause(ErrorCode code, String message, String hint, List<Holder> missed) {
+
+    /** The pauses that a plan knows as blockers, and that can therefore be accepted at any time. */
+    public static final Set<ErrorCode> ALSO_BLOCKERS =
+            Set.of(ErrorCode.DATACENTER_UNCHECKED, ErrorCode.REGISTRATION_UNCOVERED, ErrorCode.HOLDER_UNCOVERED);
+
+    /** The pauses that can be accepted only once they have happened. */
+    public static final Set<ErrorCode> OVERRULABLE = Set.of(ErrorCode.TRIAL_DAMAGE, ErrorCode.GRANTS_CHANGED);
+
+    /** A stored pause may have no list. */
+    public Pause {
+        missed = List.copyOf(requireNonNullElse(missed, List.of()));
+    }
+
+    public Pause(ErrorCode code, String message, String hint) {
+        this(code, message, hint, List.of());
+    }
+
+    public boolean canBeOverruled() {
+        return OVERRULABLE.contains(code) || ALSO_BLOCKERS.contains(code);
+    }
+
+    /** Whether it waits for a holder, so that going on as it is would only meet the same again. */
+    public boolean needsHolder() {
+        return code == ErrorCode.TRIAL_DAMAGE || !missed.isEmpty();
+    }
+
+    /** Whether the token that the holders were given is gone, so that only going back helps them. */
+    public boolean needsRollback() {
+        return code == ErrorCode.TOKEN_GONE;
+    }
+
+    /** Whether its missed holders were found by a search, and may be dismissed. */
+    public boolean takesDismissal() {
+        return !missed.isEmpty() && (code == ErrorCode.HOLDER_UNCOVERED || code == ErrorCode.SUCCESSOR_UNDELIVERED);
+    }
+
+    public Json json() {
+        return new Json()
+                .put("code", code)
+                .put("message", message)
+                .put("hint", hint)
+                .put("missed", missed.stream().map(Holder::toString).toList());
+    }
+
+    public Pause adding(String words) {
+        return new Pause(code, message + "; " + words, hint, missed);
+    }
+}

@@ -1,0 +1,29 @@
+package dev.keyturn.procedure;
+
+import java.util.Locale;
+
+/** Where a procedure stands. The words are a promise to scripts. */
+public enum State {
+    RUNNING,
+    ISSUING,
+    DELIVERING,
+    TRIAL,
+    PAUSED,
+    DONE,
+    ROLLING_BACK,
+    ROLLED_BACK;
+
+    public static State of(boolean finished, boolean paused, boolean reverse) {
+        if (finished) {
+            return reverse ? ROLLED_BACK : DONE;
+        }
+        if (paused) {
+            return PAUSED;
+        }
+        return reverse ? ROLLING_BACK : RUNNING;
+    }
+
+    public String word() {
+        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+}

@@ -1,5 +1,0 @@
-/** Replaces nodes' certificates and CA files from the console, one node at a time, and journals it. */
-@NullMarked
-package dev.keyturn.renewal;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Replaces a cluster's CA in the order that keeps it running, and rotates Consul's Connect root. */
-@NullMarked
-package dev.keyturn.rollover;
-
-import org.jspecify.annotations.NullMarked;

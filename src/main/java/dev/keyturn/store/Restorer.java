@@ -1,0 +1,149 @@
+package dev.keyturn.store;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.keyturn.base.ErrorCode;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.store.file.Envelope;
+import dev.keyturn.store.file.PassphraseKey;
+import dev.keyturn.store.file.PreferencesException;
+import dev.keyturn.store.file.StateFolder;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/** Finds the way back from damage, and takes it when asked. */
+final class Restorer {
+    private final PreferencesFiles files;
+    private final StateFolder folder;
+    private final Function<Envelope, PassphraseKey> keys;
+
+    /** It puts a sound copy in place. The path is where to keep what it replaces, and it returns where that went. */
+    private interface Repair {
+        Optional<Path> apply(Path aside);
+    }
+
+    Restorer(PreferencesFiles files, Function<Envelope, PassphraseKey> keys) {
+        this.files = files;
+        this.folder = files.folder;
+        this.keys = keys;
+    }
+
+    /** Runs the work, and where that meets damage which could be mended, says so in the error. */
+    <T> T offering(Supplier<T> work) {
+        try {
+            return work.get();
+        } catch (PreferencesException e) {
+            throw !e.spareOffered() && isDamage(e) && isMendable() ? e.offeringSpare() : e;
+        }
+    }
+
+    /** The caller holds the lock. */
+    Optional<Path> restore(Instant now) {
+        try {
+            offering(this::check);
+        } catch (PreferencesException e) {
+            if (!e.spareOffered()) {
+                throw e;
+            }
+            return repair().apply(folder.path().resolve("preferences.damaged-" + now.toEpochMilli()));
+        }
+        throw new KeyturnException(
+                ErrorCode.NOT_DAMAGED, folder.preferences() + " is sound", "there is nothing to restore");
+    }
+
+    private Object check() {
+        return files.hasHeader() ? sound(folder.database()) : plaintext(files.formatOne());
+    }
+
+    /** Damage to the version's bytes looks like a newer format, and only the checksum tells them apart. */
+    private boolean isDamage(PreferencesException failure) {
+        return failure.code() == ErrorCode.DAMAGED
+                || !PreferencesFiles.read(folder.preferences())
+                        .map(Envelope::hasSoundChecksum)
+                        .orElse(false);
+    }
+
+    private boolean isMendable() {
+        try {
+            repair();
+            return true;
+        } catch (KeyturnException e) {
+            return e instanceof PreferencesException refusal && needsAnotherPassphrase(refusal);
+        }
+    }
+
+    /** The database itself comes first, unless it is only a migration's copy of a file that may have been written since. */
+    private Repair repair() {
+        if (!files.hasHeader()
+                && (files.database.origin().isEmpty() || formatOneSpare().isEmpty())) {
+            try {
+                sound(folder.database());
+                return this::replaceHeader;
+            } catch (PreferencesException e) {
+                if (needsAnotherPassphrase(e)) {
+                    throw e;
+                }
+            }
+        }
+        return formatOneSpare().map(this::fromFormatOne).orElseGet(this::fromDatabase);
+    }
+
+    private Repair fromDatabase() {
+        Snapshot spare = sound(folder.spare());
+        return aside -> {
+            Path database = Path.of(aside + ".db");
+            boolean moved = files.database.moveTo(database);
+            files.database.create(spare, "");
+            Optional<Path> header = files.hasHeader() ? Optional.empty() : replaceHeader(aside);
+            return moved ? Optional.of(database) : header;
+        };
+    }
+
+    /** The next opening migrates it, and sets aside any database that it finds. */
+    private Repair fromFormatOne(byte[] spare) {
+        plaintext(new Envelope(folder.spare(), spare));
+        return aside -> {
+            Optional<Path> kept = keepHeader(aside);
+            PreferencesFiles.write(folder.preferences(), spare);
+            return kept;
+        };
+    }
+
+    private Optional<Path> replaceHeader(Path aside) {
+        Optional<Path> kept = keepHeader(aside);
+        files.writeHeader();
+        return kept;
+    }
+
+    private Optional<Path> keepHeader(Path aside) {
+        return PreferencesFiles.read(folder.preferences()).map(bytes -> {
+            PreferencesFiles.write(aside, bytes);
+            return aside;
+        });
+    }
+
+    /** Java reads the spare only once SQLite has refused it, and so holds no lock on it. */
+    private Optional<byte[]> formatOneSpare() {
+        try {
+            files.spare.checkStructure();
+            return Optional.empty();
+        } catch (PreferencesException e) {
+            return PreferencesFiles.read(folder.spare()).filter(Envelope::hasSoundChecksum);
+        }
+    }
+
+    private Snapshot sound(Path file) {
+        new Database(file).checkStructure();
+        return Snapshot.read(file, keys, new Rows()).verified();
+    }
+
+    private JsonNode plaintext(Envelope envelope) {
+        return StoredJson.sections(folder.preferences(), envelope.open(keys.apply(envelope)));
+    }
+
+    private static boolean needsAnotherPassphrase(PreferencesException failure) {
+        return failure.code() == ErrorCode.WRONG_PASSPHRASE || failure.code() == ErrorCode.PASSPHRASE_CHANGED;
+    }
+}

@@ -1,0 +1,52 @@
+package dev.keyturn.token.delivery;
+
+import dev.keyturn.base.ErrorCode;
+import dev.keyturn.base.Secret;
+import dev.keyturn.cluster.live.ConsulCluster;
+import dev.keyturn.consul.acl.TokenWithSecret;
+import dev.keyturn.consul.client.Permission;
+import dev.keyturn.consul.kv.KvApi;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** A value in Consul's KV store. */
+final class KvPlace extends ContentPlace {
+    private final ConsulCluster cluster;
+    private final String key;
+
+    KvPlace(ConsulCluster cluster, String key) {
+        super("the key " + key, ErrorCode.KV_MISSING, ErrorCode.KV_LACKS_SECRET);
+        this.cluster = cluster;
+        this.key = key;
+    }
+
+    @Override
+    public void check(TokenWithSecret outgoing, Secret incoming, PlanFindings findings) {
+        if (cluster.lacking(List.of(Permission.write("key", key))).isEmpty()) {
+            checkContent(read(), outgoing.secret(), incoming, findings);
+        } else {
+            findings.block(
+                    ErrorCode.KEYTURN_LACKS_RIGHTS,
+                    "Keyturn's token lacks key:write on " + key,
+                    "add that to its policy, or connect with another token");
+        }
+    }
+
+    @Override
+    Optional<byte[]> read() {
+        return contentOf(cluster.kv().get(key));
+    }
+
+    @Override
+    boolean update(Function<Optional<byte[]>, Optional<byte[]>> change) {
+        KvApi.Value seen = cluster.kv().get(key);
+        return change.apply(contentOf(seen))
+                .map(content -> cluster.kv().replace(seen, content))
+                .orElse(true);
+    }
+
+    private static Optional<byte[]> contentOf(KvApi.Value value) {
+        return value.exists() ? Optional.of(value.bytes()) : Optional.empty();
+    }
+}

@@ -1,0 +1,70 @@
+package dev.keyturn.token.delivery;
+
+import dev.keyturn.base.Durations;
+import dev.keyturn.base.ErrorCode;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.Result;
+import dev.keyturn.base.Secret;
+import dev.keyturn.cluster.live.Agent;
+import dev.keyturn.consul.config.AgentSlot;
+import dev.keyturn.token.journal.DeliveryOutcome;
+import dev.keyturn.token.journal.RotationRun;
+import java.time.Duration;
+
+/**
+ * Sets an agent's own token, and sees it work: the agent erases a marker from its catalog entry at each full sync, if its token
+ * lets it. So a marker counts if it was there at some moment after the slot had been set, however slow Keyturn is.
+ */
+record SyncProof(RotationRun run, Agent agent) {
+    /** Throws if the agent does not sync. */
+    DeliveryOutcome setAndProve(boolean touchedBefore) {
+        mark();
+        if (touchedBefore) {
+            setAgain();
+        } else {
+            agent.api().setToken(AgentSlot.AGENT, run.incoming().secret());
+        }
+        Duration patience = run.pace().proof();
+        if (!isMarked()) {
+            // That sync may have come before the change. If it did, the one that the change starts is still to come.
+            mark();
+            if (!isErasedWithin(patience.dividedBy(4))) {
+                setAgain();
+                mark();
+                patience = patience.plus(
+                        agent.info().longestSyncGap(run.cluster().nodes().size()));
+            }
+        }
+        if (!isErasedWithin(patience)) {
+            throw new KeyturnException(
+                    ErrorCode.UNPROVEN,
+                    agent.name() + " did not sync within " + Durations.format(patience) + " of getting the token",
+                    "check the token's rights on the node, and the agent's log");
+        }
+        return DeliveryOutcome.of(
+                Result.PROVEN, "it synced with " + run.now().incoming().words() + ", erasing a catalog marker");
+    }
+
+    /** Setting the value that the slot already has starts no sync. */
+    private void setAgain() {
+        agent.api()
+                .setToken(
+                        AgentSlot.AGENT,
+                        run.now().terms().revoked()
+                                ? Secret.of("")
+                                : run.outgoing().secret());
+        agent.api().setToken(AgentSlot.AGENT, run.incoming().secret());
+    }
+
+    private void mark() {
+        run.cluster().edits().mark(agent.name(), run.now().markerKey());
+    }
+
+    private boolean isMarked() {
+        return run.cluster().catalog().isMarked(agent.name(), run.now().markerKey());
+    }
+
+    private boolean isErasedWithin(Duration patience) {
+        return run.cancellation.waitUntil(patience, () -> !isMarked());
+    }
+}

@@ -1,0 +1,82 @@
+package dev.keyturn.token.holder;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_16BE;
+import static java.nio.charset.StandardCharsets.UTF_16LE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.Secret;
+import java.nio.charset.Charset;
+import java.util.Arrays;
+import java.util.regex.Pattern;
+
+/** Finds and replaces a secret in a file or value, in each spelling that it has there, without touching any other byte. */
+public final class SecretContent {
+    /** A Kubernetes Secret inside cloud-init's data is base64 within base64. */
+    private static final int DEEPEST = 2;
+
+    // Read as Latin-1, every byte is one character, so the rest survives whatever its encoding.
+    private final String bytes;
+
+    public SecretContent(byte[] content) {
+        this.bytes = new String(content, ISO_8859_1);
+    }
+
+    public boolean holds(Secret secret) {
+        // It holds the secret exactly if a replacement would change it.
+        return !secret.isEmpty()
+                && !replaced(bytes, letters(secret), "", true, 0).equals(bytes);
+    }
+
+    /** Whether the secret's letters are there at all, if only as part of something else. */
+    public boolean mentions(Secret secret) {
+        return !secret.isEmpty() && bytes.contains(letters(secret));
+    }
+
+    public byte[] replacing(Secret from, Secret to) {
+        return (from.isEmpty() ? bytes : replaced(bytes, letters(from), letters(to), true, 0)).getBytes(ISO_8859_1);
+    }
+
+    /** Whether this is a Consul configuration that names the secret as its initial management token. */
+    public boolean namesAsInitialManagement(Secret secret) {
+        return Pattern.compile("(?i)\\b(master|initial_management|acl_master_token)\"?\\s*[:=]\\s*\""
+                        + Pattern.quote(letters(secret)) + "\"")
+                .matcher(InputFiles.withoutComments(bytes))
+                .find();
+    }
+
+    /** The last but one parameter says whether content that is nothing but the secret counts as the token. */
+    private static String replaced(String content, String from, String to, boolean mayBeBare, int depth) {
+        if (content.startsWith("\u00ff\u00fe") || content.startsWith("\u00fe\u00ff")) {
+            Charset wide = content.charAt(0) == '\u00ff' ? UTF_16LE : UTF_16BE;
+            byte[] original = content.getBytes(ISO_8859_1);
+            byte[] narrow = new String(original, wide).getBytes(UTF_8);
+            if (Arrays.equals(new String(narrow, UTF_8).getBytes(wide), original)) {
+                String changed = replaced(new String(narrow, ISO_8859_1), from, to, mayBeBare, depth);
+                return new String(new String(changed.getBytes(ISO_8859_1), UTF_8).getBytes(wide), ISO_8859_1);
+            }
+        }
+        String plain = TokenValues.isUnmistakable(from)
+                ? content.replace(from, to).replace(widened(from), widened(to))
+                : TokenValues.replaceWord(content, from, to, mayBeBare);
+        return depth == DEEPEST
+                ? plain
+                : Base64Blocks.edit(plain, from.length(), (decoded, start, end) -> {
+                    boolean bare = !TokenValues.isUnmistakable(from)
+                            && decoded.strip().length() <= 4 * from.length()
+                            && TokenValues.isToken(plain, start, end, from, mayBeBare);
+                    return replaced(decoded, from, to, bare, depth + 1);
+                });
+    }
+
+    private static String letters(Secret secret) {
+        return new String(secret.utf8(), ISO_8859_1);
+    }
+
+    /** With a zero between the letters, which is how both kinds of UTF-16 have it. */
+    private static String widened(String letters) {
+        return letters.chars().mapToObj(Character::toString).collect(joining("\0"));
+    }
+}

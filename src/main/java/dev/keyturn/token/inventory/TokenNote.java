@@ -1,0 +1,53 @@
+package dev.keyturn.token.inventory;
+
+import dev.keyturn.consul.acl.AclToken;
+import dev.keyturn.token.holder.Holder;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What Keyturn remembers about a token and Consul does not.
+ *
+ * @param born when it was first created, if Keyturn has since re-created it
+ * @param initialManagement whether the servers' configuration names it; null where Keyturn has to judge
+ * @param maxAge after which it is overdue for a rotation; null for the cluster's
+ */
+public record TokenNote(
+        List<Holder> holders,
+        @Nullable Instant born,
+        @Nullable Boolean initialManagement,
+        @Nullable Duration maxAge) {
+    public static final TokenNote NONE = new TokenNote(List.of(), null, null, null);
+
+    public TokenNote withMaxAge(@Nullable Duration limit) {
+        return new TokenNote(holders, born, initialManagement, limit);
+    }
+
+    public TokenNote withHolders(List<Holder> next) {
+        return new TokenNote(
+                next.stream()
+                        .filter(holder -> holder.kind() != Holder.Kind.KEYTURN)
+                        .distinct()
+                        .toList(),
+                born,
+                initialManagement,
+                maxAge);
+    }
+
+    /** Keeps the earliest. */
+    public TokenNote bornAt(Instant created) {
+        return born == null ? new TokenNote(holders, created, initialManagement, maxAge) : this;
+    }
+
+    public TokenNote withInitialManagement(boolean configured) {
+        return new TokenNote(holders, born, configured, maxAge);
+    }
+
+    /** Re-creating a token restarts its CreateTime but not its expiry, which would shorten each successor's life. */
+    public Optional<Duration> lifetimeOf(AclToken token) {
+        return born == null ? token.lifetime() : token.lifetimeSince(born);
+    }
+}

@@ -1,0 +1,282 @@
+package dev.keyturn.token.journal;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.keyturn.base.ErrorCode;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.NotChecked;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Secret;
+import dev.keyturn.cluster.live.ClusterIdentity;
+import dev.keyturn.consul.acl.AclToken;
+import dev.keyturn.consul.acl.TokenWithSecret;
+import dev.keyturn.procedure.Journal;
+import dev.keyturn.procedure.Pause;
+import dev.keyturn.procedure.State;
+import dev.keyturn.token.holder.Holder;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A rotation's journal: all that is needed to finish it or undo it after a crash.
+ *
+ * @param done when it reached its end going forward, even if it was rolled back later
+ * @param issued the successor has been created and read back
+ * @param differenceAccepted the administrator has agreed to go on although the two tokens' grants differ
+ * @param removed journalled before a deletion: Keyturn may have removed these, and so may create them again
+ * @param markers journalled before they are written: the nodes whose catalog entry may carry this rotation's marker
+ * @param probed the same, for the nodes whose services and checks may
+ * @param warnings what the administrator still has to do or to check
+ * @param unchecked what the trial should have watched and could not
+ */
+public record Rotation(
+        String id,
+        String cluster,
+        Instant started,
+        Instant updated,
+        @Nullable Instant done,
+        RotationOptions terms,
+        TokenWithSecret old,
+        TokenWithSecret successor,
+        Phase phase,
+        boolean reverse,
+        @Nullable Pause pause,
+        boolean issued,
+        boolean differenceAccepted,
+        Set<TokenSide> removed,
+        List<Delivery> deliveries,
+        Set<String> markers,
+        Set<String> probed,
+        @Nullable Baseline baseline,
+        Coverage coverage,
+        List<String> notes,
+        List<String> warnings,
+        List<NotChecked> unchecked)
+        implements Journal<Rotation> {
+    public static final Duration ROLLBACK_PERIOD = Duration.ofDays(7);
+
+    /** A stored rotation may have no probed nodes. */
+    public Rotation {
+        probed = requireNonNullElse(probed, Set.of());
+    }
+
+    /** The phases after the plan. */
+    public enum Phase {
+        ISSUE,
+        DELIVER,
+        TRIAL,
+        FINISHED;
+
+        public String word() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    /** How much the trial saw. */
+    public enum Coverage {
+        NONE,
+        PARTIAL,
+        /** Every agent was watched until it had synced, and every client that waited there had had to ask again. */
+        FULL
+    }
+
+    public static Rotation begin(
+            String id,
+            String cluster,
+            RotationOptions terms,
+            TokenWithSecret old,
+            List<Delivery> deliveries,
+            Instant now) {
+        AclToken next = old.token()
+                .successor(
+                        UUID.randomUUID().toString(),
+                        terms.oldNote().lifetimeOf(old.token()).orElse(null));
+        return new Rotation(
+                id,
+                cluster,
+                now,
+                now,
+                null,
+                terms,
+                old,
+                new TokenWithSecret(next, Secret.randomUuid()),
+                Phase.ISSUE,
+                false,
+                null,
+                false,
+                false,
+                Set.of(),
+                deliveries,
+                Set.of(),
+                Set.of(),
+                null,
+                Coverage.NONE,
+                List.of(),
+                List.of(),
+                List.of());
+    }
+
+    @Override
+    public String leadId() {
+        return requireNonNullElse(terms.batch(), id);
+    }
+
+    /** A token was revoked, and the offer of a successor has not been taken. */
+    public boolean lacksSuccessor() {
+        return terms.revoked() && !issued;
+    }
+
+    /** Whether that offer still stands. */
+    public boolean offersSuccessor() {
+        return lacksSuccessor()
+                && isFinished()
+                && !old.secret().isEmpty()
+                && old.token().authMethod().isEmpty()
+                && !old.token().isLegacy();
+    }
+
+    /** A revocation takes further holders for as long as its secrets are kept, since some come to light only by failing. */
+    public boolean takesHolders() {
+        return !isFinished()
+                || offersSuccessor()
+                || (terms.revoked() && issued && !old.secret().isEmpty());
+    }
+
+    public State state() {
+        State state = State.of(isFinished(), pause != null, reverse);
+        if (state != State.RUNNING) {
+            return state;
+        }
+        return phase == Phase.ISSUE ? State.ISSUING : phase == Phase.DELIVER ? State.DELIVERING : State.TRIAL;
+    }
+
+    @Override
+    public Rotation at(Position position, Instant now) {
+        return edit(edit -> {
+            edit.updated = now;
+            edit.reverse = position.reverse();
+            edit.pause = position.pause();
+            if (position.finished() != isFinished()) {
+                edit.phase = position.finished() ? Phase.FINISHED : Phase.ISSUE;
+            }
+        });
+    }
+
+    /** Part of a batch, in a wave that has not begun. */
+    public boolean isWaiting() {
+        return terms.batch() != null && phase == Phase.ISSUE && !issued && !reverse && pause == null;
+    }
+
+    @Override
+    public boolean isFinished() {
+        return phase == Phase.FINISHED;
+    }
+
+    /** The token's description, or its accessor where it has none. */
+    @Override
+    public String title() {
+        return old.token().title();
+    }
+
+    /** The title, for use inside a sentence. */
+    public String quotedTitle() {
+        return "'" + PlainText.shorten(title(), 60) + "'";
+    }
+
+    /** The token that the holders are being given. */
+    public TokenSide incoming() {
+        return reverse ? TokenSide.OLD : TokenSide.NEW;
+    }
+
+    public TokenSide outgoing() {
+        return incoming().other();
+    }
+
+    public TokenWithSecret token(TokenSide side) {
+        return side == TokenSide.OLD ? old : successor;
+    }
+
+    /** Unfinished, with a token deleted that holders may still need. */
+    public boolean isExposed() {
+        return !isFinished() && removed.contains(outgoing());
+    }
+
+    /** The same, unless the administrator asked for a deletion that nobody watches. */
+    public boolean isOnTrial() {
+        return isExposed() && !terms.skipsWatching() && issued;
+    }
+
+    /** False only for a rollback that has no holder to give the old token to. */
+    public boolean needsIncoming() {
+        return !reverse || !deliveries.isEmpty();
+    }
+
+    /** Whether nothing was left unchecked: a trial saw everything, or after a revocation the search did. */
+    public boolean isFullyChecked() {
+        return unchecked.isEmpty() && (coverage == Coverage.FULL || terms.revoked() || !issued);
+    }
+
+    /** Until when a rotation that is done can be undone; empty once its secrets are erased. */
+    public Optional<Instant> rollbackUntil() {
+        if (done == null
+                || state() != State.DONE
+                || terms.revoked()
+                || old.secret().isEmpty()) {
+            return Optional.empty();
+        }
+        Instant end = done.plus(ROLLBACK_PERIOD);
+        return Optional.of(old.token().expires().filter(end::isAfter).orElse(end));
+    }
+
+    /** Throws unless a connection leads to where this rotation began. Its tokens must never be created elsewhere. */
+    public void requireSameCluster(ClusterIdentity found) {
+        if (!found.equals(terms.identity())) {
+            throw new KeyturnException(
+                    ErrorCode.OTHER_CLUSTER,
+                    "rotation " + id + " belongs to " + terms.identity() + ", but this connection leads to " + found,
+                    "add another cluster for it, and keep " + cluster + " as it was");
+        }
+    }
+
+    /** Returns the places that a rollback has to serve. A manual one counts once it is confirmed or the secret was given out. */
+    public List<Delivery> changed(boolean revealed) {
+        return deliveries.stream()
+                .filter(each ->
+                        each.isSettled() || (each.holder().kind() == Holder.Kind.MANUAL ? revealed : each.touched()))
+                .toList();
+    }
+
+    public boolean involves(String accessor) {
+        return old.accessor().equals(accessor) || successor.accessor().equals(accessor);
+    }
+
+    public List<String> accessors() {
+        return List.of(old.accessor(), successor.accessor());
+    }
+
+    public boolean hasManualHolder() {
+        return deliveries.stream().anyMatch(each -> each.holder().kind() == Holder.Kind.MANUAL);
+    }
+
+    public String markerKey() {
+        return "keyturn-probe-" + id;
+    }
+
+    /** Whether removing this side means emptying it. */
+    public boolean keepsEmptied(TokenSide side) {
+        return side == TokenSide.OLD && terms.initialManagement();
+    }
+
+    Rotation edit(Consumer<RotationEdit> change) {
+        RotationEdit edit = new RotationEdit(this);
+        change.accept(edit);
+        return edit.result();
+    }
+}

@@ -1,0 +1,18 @@
+package dev.keyturn.token.journal;
+
+import java.util.Locale;
+
+/** One of a rotation's two tokens. */
+public enum TokenSide {
+    OLD,
+    NEW;
+
+    public TokenSide other() {
+        return this == OLD ? NEW : OLD;
+    }
+
+    /** "the old token" or "the new token". */
+    public String words() {
+        return "the " + name().toLowerCase(Locale.ROOT) + " token";
+    }
+}

@@ -1,0 +1,151 @@
+package dev.keyturn.token.plan;
+
+import dev.keyturn.base.Blocker;
+import dev.keyturn.base.ErrorCode;
+import dev.keyturn.base.Json;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.procedure.Plan;
+import dev.keyturn.token.inventory.AgentTokens;
+import dev.keyturn.token.journal.Batch;
+import dev.keyturn.token.journal.Rotation;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * What a batch would change, and what stands in its way. Making one changes nothing.
+ *
+ * @param blockers its own and those of its rotations
+ * @param questions the agents whose token could be any of several
+ */
+public record BatchPlan(
+        String cluster,
+        BatchRequest request,
+        List<List<RotationPlan>> waves,
+        List<Batch.Skipped> skipped,
+        List<Blocker> blockers,
+        List<String> warnings,
+        List<AgentTokens.Found> questions)
+        implements Plan {
+    public List<RotationPlan> plans() {
+        return waves.stream().flatMap(List::stream).toList();
+    }
+
+    @Override
+    public Set<ErrorCode> accepted() {
+        return request.accepted();
+    }
+
+    @Override
+    public boolean hasWork() {
+        return !waves.isEmpty();
+    }
+
+    @Override
+    public String asCommand() {
+        return request.asCommand(cluster);
+    }
+
+    @Override
+    public List<String> heading() {
+        List<String> lines = new ArrayList<>(List.of("Plan for " + size() + " on " + cluster));
+        if (waves.isEmpty() && blockers.isEmpty()) {
+            lines.add("  There is nothing to rotate.");
+        }
+        for (int wave = 0; wave < waves.size(); wave++) {
+            lines.add("  wave " + (wave + 1) + (wave == 0 ? ", the canary" : ""));
+            waves.get(wave)
+                    .forEach(each -> lines.add("    " + each.old().accessor() + " ("
+                            + each.old().token().description() + ") to " + each.holdersInWords()));
+        }
+        return lines;
+    }
+
+    public String size() {
+        return PlainText.count(plans().size(), "token") + " in " + PlainText.count(waves.size(), "wave");
+    }
+
+    @Override
+    public List<String> leftAlone() {
+        return skipped.stream()
+                .map(each -> (each.accessor() == null ? each.title() : each.accessor() + " (" + each.title() + ")")
+                        + ": " + each.reason() + ".")
+                .toList();
+    }
+
+    @Override
+    public void describe(Json json) {
+        List<Json> rotations = new ArrayList<>();
+        for (int wave = 0; wave < waves.size(); wave++) {
+            for (RotationPlan each : waves.get(wave)) {
+                rotations.add(each.json(each.openBlockers()).put("wave", wave + 1));
+            }
+        }
+        Batch.describe(
+                json.put("cluster", cluster),
+                plans().stream().flatMap(each -> each.deliveries().stream()),
+                skipped,
+                rotations);
+    }
+
+    @Override
+    public BatchPlan accepting(Set<ErrorCode> codes) {
+        BatchRequest next = new BatchRequest(
+                request.tokens(),
+                request.agents(),
+                request.olderThan(),
+                request.own(),
+                request.holders(),
+                request.trial(),
+                Set.copyOf(codes),
+                request.wave(),
+                request.skip());
+        return new BatchPlan(
+                cluster,
+                next,
+                waves.stream()
+                        .map(wave ->
+                                wave.stream().map(plan -> plan.accepting(codes)).toList())
+                        .toList(),
+                skipped,
+                blockers,
+                warnings,
+                questions);
+    }
+
+    /** What happens in each wave, in the words of the first token's own plan. */
+    @Override
+    public List<Plan.Step> steps() {
+        List<String> reloaded = plans().stream()
+                .flatMap(plan -> plan.reloaded().stream())
+                .distinct()
+                .sorted()
+                .toList();
+        String reloads = reloaded.isEmpty()
+                ? ""
+                : " Reload " + PlainText.few(reloaded)
+                        + ", one at a time, so that proxies and configured services take the new token.";
+        return plans().stream()
+                .limit(1)
+                .flatMap(plan -> Stream.concat(
+                        Stream.of(
+                                new Plan.Step(
+                                        Rotation.Phase.ISSUE.word(),
+                                        "For each token, create one with the same description and grants, and wait until every server knows it."),
+                                new Plan.Step(
+                                        Rotation.Phase.DELIVER.word(),
+                                        "Hand each to its holders: stores first, then nodes side by side, then commands one at a time."
+                                                + reloads)),
+                        Stream.concat(
+                                Stream.of(
+                                        new Plan.Step(
+                                                Rotation.Phase.TRIAL.word(),
+                                                request.trial() == null
+                                                        ? "The canary has a trial of its own. The other waves are then served in turn and deleted in turn, under one more trial, so the batch waits about twice as long as this:"
+                                                        : "One trial for each wave, over all its tokens. The next wave starts only after it.")),
+                                plan.steps().stream()
+                                        .filter(step -> step.phase().equals(Rotation.Phase.TRIAL.word())))))
+                .toList();
+    }
+}

@@ -1,0 +1,274 @@
+package dev.keyturn.token.plan;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import dev.keyturn.base.Blocker;
+import dev.keyturn.base.ErrorCode;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.cluster.live.ConsulCluster;
+import dev.keyturn.cluster.route.Node;
+import dev.keyturn.cluster.saved.NodePattern;
+import dev.keyturn.consul.acl.TokenWithSecret;
+import dev.keyturn.consul.client.Permission;
+import dev.keyturn.consul.config.AgentConfig;
+import dev.keyturn.consul.config.AgentSlot;
+import dev.keyturn.consul.service.Esm;
+import dev.keyturn.consul.service.Registration;
+import dev.keyturn.consul.service.Service;
+import dev.keyturn.consul.service.StoredRegistration;
+import dev.keyturn.token.delivery.PlanFindings;
+import dev.keyturn.token.holder.Holder;
+import dev.keyturn.token.inventory.HolderSearch;
+import dev.keyturn.token.inventory.HolderSurvey;
+import dev.keyturn.token.inventory.TokenReach;
+import dev.keyturn.token.inventory.TokenUses;
+import dev.keyturn.token.journal.Delivery;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Holds a plan's holders against what is known to have the token. What Keyturn has seen blocks, and what it can only guess warns. */
+final class CoverageChecks {
+    private final ConsulCluster cluster;
+    private final TokenWithSecret token;
+    private final Set<Holder> served;
+    private final PlanFindings findings;
+
+    /** The places that a search has found and that nobody has vouched for. Any of them may be a stray copy. */
+    private final Set<Holder> merelyFound;
+
+    CoverageChecks(
+            ConsulCluster cluster,
+            TokenWithSecret token,
+            List<Delivery> deliveries,
+            Set<Holder> merelyFound,
+            PlanFindings findings) {
+        this.merelyFound = merelyFound;
+        this.cluster = cluster;
+        this.token = token;
+        this.served = deliveries.stream().map(Delivery::holder).collect(toSet());
+        this.findings = findings;
+    }
+
+    /** Blocks on each place that has the secret and is left out. Registrations and processes have blockers of their own. */
+    void ofPlaces(List<Holder> found) {
+        List<Holder> leftOut = found.stream()
+                .filter(each -> !EnumSet.of(Holder.Kind.SERVICES, Holder.Kind.RUN, Holder.Kind.MANUAL)
+                                .contains(each.kind())
+                        && !isServed(each))
+                .distinct()
+                .toList();
+        if (!leftOut.isEmpty()) {
+            findings.block(
+                    ErrorCode.HOLDER_UNCOVERED,
+                    Holder.few(leftOut) + (leftOut.size() == 1 ? " has" : " have")
+                            + " this token, and the plan leaves that out",
+                    "add " + Holder.few(leftOut));
+        }
+    }
+
+    /** Blocks on what one node has registered with the token, or keeps in memory, and no holder looks after. */
+    void ofNode(Node node, HolderSurvey.Disk disk, TokenUses holdings) {
+        String name = node.name();
+        Holder services = Holder.services(name);
+        if (!holdings.stored().isEmpty() && !served.contains(services) && !hasCommand(name)) {
+            uncovered(name, TokenUses.words(holdings.stored()), List.of(services));
+        }
+        holdings.configured().forEach((path, registrations) -> {
+            List<Holder> missing = Stream.of(Holder.on(name, Holder.Kind.FILE, path), services)
+                    .filter(each -> !isServed(each))
+                    .toList();
+            if (!missing.isEmpty() && !hasCommand(name)) {
+                uncovered(
+                        name,
+                        registrations.stream()
+                                .map(AgentConfig.Configured::words)
+                                .toList(),
+                        missing);
+            }
+        });
+        unknownSource(node, disk, holdings).ifPresent(findings::add);
+        if (holdings.hasEsm()) {
+            requireRestart(
+                    name,
+                    "consul-esm on " + name + " has this token, and reads it only at its start",
+                    Holder.restartOfEsm(name));
+        }
+        if (holdings.onCommandLine()) {
+            requireRestart(
+                    name,
+                    "the agent " + name + " was started with this token in an argument",
+                    Holder.commandLineOf(name));
+        }
+        List<String> reporting = holdings.stored().stream()
+                .filter(each -> each.isTtl() && !each.isEsm())
+                .map(StoredRegistration::id)
+                .toList();
+        if (!reporting.isEmpty() && !hasCommand(name)) {
+            findings.warn("A process on " + name + " reports " + PlainText.few(reporting)
+                    + " itself, perhaps with this token. If it reads its token only at its start, add a run@" + name
+                    + " that restarts it.");
+        }
+    }
+
+    /** Whoever registered a service through the API keeps the token somewhere, and will register it again. */
+    Optional<Blocker> unknownSource(Node node, HolderSurvey.Disk disk, TokenUses holdings) {
+        String name = node.name();
+        List<Holder> candidates = served.stream()
+                .filter(holder -> mayBeSource(holder, name, disk))
+                .toList();
+        // consul-esm shows by its restart that it has read its file.
+        boolean shown = candidates.stream()
+                .anyMatch(holder -> !merelyFound.contains(holder)
+                        || holder.kind() == Holder.Kind.AGENT
+                        || (holdings.hasEsm() && holder.kind() == Holder.Kind.FILE));
+        if (holdings.stored().isEmpty() || shown) {
+            return Optional.empty();
+        }
+        return Optional.of(new Blocker(
+                ErrorCode.SOURCE_UNKNOWN,
+                "something registered " + PlainText.few(TokenUses.words(holdings.stored())) + " on " + name
+                        + " through the API with this token, and no holder shows where it keeps that",
+                "add the file, store, command or manual holder that gives it the token"
+                        + (candidates.isEmpty()
+                                ? ""
+                                : ", or accept this if it reads it from " + Holder.few(candidates))));
+    }
+
+    /**
+     * Blocks on the agents that have to be restarted, and on a management token for a slot that is not known to have it.
+     *
+     * @param known the holders that are remembered or were found
+     */
+    void ofSlots(List<Holder> known) {
+        for (String name : findings.renewingWithBootToken) {
+            requireRestart(
+                    name,
+                    "auto_encrypt on " + name + " renews its certificate with the token that the agent started with",
+                    Holder.on(name, Holder.Kind.RUN, "systemctl restart consul"));
+        }
+        if (!token.token().isManagement()) {
+            return;
+        }
+        for (Node node : cluster.nodes()) {
+            Holder slot = Holder.agent(node.name(), AgentSlot.AGENT);
+            if (findings.unreadSlots.contains(slot) && !HolderSearch.standsFor(known, slot, node)) {
+                findings.block(
+                        ErrorCode.SLOT_HOLDS_OTHER_TOKEN,
+                        "the agent slot of " + node.name()
+                                + " cannot be read, and a management token is seldom an agent's own",
+                        "leave it out, or give Keyturn host access to it");
+            }
+        }
+    }
+
+    /** For the nodes whose disks were not read. The token must exist. A management token could be any agent's, which says nothing. */
+    void byGrants(List<Node> unread) {
+        if (!token.token().isManagement()) {
+            agentsByGrants(unread);
+        }
+        Map<Node, List<Registration>> inReach =
+                new TokenReach(cluster, cluster.nodes(), token.secret()).inCatalog(unread);
+        List<String> names = inReach.values().stream()
+                .flatMap(List::stream)
+                .map(Registration::service)
+                .filter(Objects::nonNull)
+                .map(Service::name)
+                .distinct()
+                .sorted()
+                .toList();
+        if (!names.isEmpty()) {
+            findings.warn("The token may have registered " + PlainText.few(names)
+                    + ". Only host access can tell, and lets a services holder move them."
+                    + " One that is missed freezes in the catalog; a full trial finds it and pauses.");
+        }
+        inReach.forEach((node, registrations) -> {
+            if (registrations.stream().anyMatch(Registration::isEsm) && mayLeadEsm()) {
+                requireRestart(
+                        node.name(),
+                        "the token has the rights of consul-esm, which runs on " + node.name()
+                                + " and reads its token only at its start. Only host access can tell whether it has this one",
+                        Holder.restartOfEsm(node.name()));
+            }
+        });
+    }
+
+    private boolean mayLeadEsm() {
+        return !cluster.acl()
+                .allowedOrAll(token.secret(), List.of(Permission.write("key", Esm.LEADER_KEY)))
+                .isEmpty();
+    }
+
+    private void agentsByGrants(List<Node> nodes) {
+        List<Permission> writes = nodes.stream()
+                .filter(node -> !served.contains(Holder.agent(node.name(), AgentSlot.AGENT)))
+                .map(node -> Permission.write("node", node.name()))
+                .toList();
+        cluster.acl()
+                .allowed(token.secret(), writes)
+                .filter(allowed -> !allowed.isEmpty())
+                .ifPresent(allowed -> findings.warn("The token may also be the agent token of "
+                        + PlainText.few(writes.stream()
+                                .filter(allowed::contains)
+                                .map(Permission::segment)
+                                .toList())
+                        + ", which this plan leaves out."));
+    }
+
+    /** A node may be this workstation, so a file here stands for the one there. */
+    private boolean isServed(Holder holder) {
+        return served.contains(holder)
+                || (holder.kind() == Holder.Kind.FILE
+                        && served.stream()
+                                .anyMatch(each -> each.kind() == Holder.Kind.FILE
+                                        && each.argument().equals(holder.argument())
+                                        && each.nodes().isEmpty()
+                                                != holder.nodes().isEmpty()));
+    }
+
+    /** A registration that brings no token gets the agent's default one. A mere restart gives nobody the secret. */
+    private static boolean mayBeSource(Holder holder, String node, HolderSurvey.Disk disk) {
+        if (!holder.nodes().isEmpty() && !holder.nodes().contains(new NodePattern(node))) {
+            return false;
+        }
+        return switch (holder.kind()) {
+            case STORE, KV -> true;
+            case MANUAL -> !holder.equals(Holder.commandLineOf(node));
+            case RUN -> !holder.equals(Holder.restartOfEsm(node));
+            case FILE -> !disk.configuration().own().containsKey(holder.argument());
+            case AGENT -> holder.slot() == AgentSlot.DEFAULT;
+            case QUERY, SERVICES, KEYTURN -> false;
+        };
+    }
+
+    private void requireRestart(String node, String message, Holder restart) {
+        boolean lookedAfter = hasCommand(node)
+                || served.stream()
+                        .anyMatch(each -> each.nodes().isEmpty()
+                                && (each.kind() == Holder.Kind.RUN || each.kind() == Holder.Kind.MANUAL));
+        if (!lookedAfter) {
+            findings.block(ErrorCode.RESTART_NEEDED, message, "add a holder that restarts it, such as " + restart);
+        }
+    }
+
+    private void uncovered(String node, List<String> registrations, List<Holder> missing) {
+        findings.block(
+                ErrorCode.REGISTRATION_UNCOVERED,
+                "this token registered "
+                        + PlainText.few(registrations.stream().distinct().toList()) + " on " + node
+                        + ", and no holder covers that",
+                "add " + missing.stream().map(Holder::toString).collect(joining(" and ")) + ", or a run@" + node
+                        + " that registers it again");
+    }
+
+    private boolean hasCommand(String node) {
+        return served.stream()
+                .anyMatch(holder ->
+                        holder.kind() == Holder.Kind.RUN && holder.nodes().contains(new NodePattern(node)));
+    }
+}

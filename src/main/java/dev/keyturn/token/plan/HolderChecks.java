@@ -1,0 +1,124 @@
+package dev.keyturn.token.plan;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.ErrorCode;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Secret;
+import dev.keyturn.cluster.live.ConsulCluster;
+import dev.keyturn.cluster.route.Node;
+import dev.keyturn.cluster.saved.NodeId;
+import dev.keyturn.cluster.saved.NodePattern;
+import dev.keyturn.consul.acl.TokenWithSecret;
+import dev.keyturn.net.FanOut;
+import dev.keyturn.token.delivery.Place;
+import dev.keyturn.token.delivery.PlanFindings;
+import dev.keyturn.token.holder.Holder;
+import dev.keyturn.token.holder.SecretContent;
+import dev.keyturn.token.journal.Delivery;
+import dev.keyturn.token.journal.RotationContext;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Turns holders as they were given into single places, and looks at each. Every holder comes this way, whenever it is named. */
+final class HolderChecks {
+    private final RotationContext around;
+    private final ConsulCluster cluster;
+
+    HolderChecks(RotationContext around) {
+        this.around = around;
+        this.cluster = around.cluster();
+    }
+
+    /** One delivery for each place that the holders name, in the order of serving. */
+    List<Delivery> expand(List<Holder> holders, TokenWithSecret outgoing, Secret incoming, PlanFindings findings) {
+        List<Node> nodes = cluster.nodes();
+        Set<Delivery> deliveries = new LinkedHashSet<>();
+        for (Holder holder :
+                holders.stream().sorted(Comparator.comparing(Holder::kind)).toList()) {
+            if (Stream.of(outgoing.secret(), incoming, cluster.credential())
+                    .anyMatch(new SecretContent(holder.toString().getBytes(UTF_8))::holds)) {
+                throw new BadInputException(
+                        "a " + holder.kind().word() + " holder spells out a token's secret",
+                        "leave the secret out; a command gets it on standard input");
+            }
+            if (holder.isTemplate() && holder.kind() != Holder.Kind.RUN && holder.kind() != Holder.Kind.MANUAL) {
+                throw new BadInputException(
+                        holder + " has a field that only a batch fills in", "spell it out, or rotate with --agents");
+            }
+            if (holder.kind() == Holder.Kind.KV
+                    && !holder.folder().isEmpty()
+                    && !cluster.whole().datacenters().contains(holder.folder())) {
+                throw new BadInputException(
+                        "no datacenter " + holder.folder() + " answers",
+                        "write kv:KEY, or kv@DC:KEY for another datacenter's");
+            }
+            if (holder.kind() == Holder.Kind.RUN) {
+                findings.blockIfUnreviewed(around.preferences(), holder.argument());
+            }
+            if (holder.nodes().isEmpty()) {
+                deliveries.add(Delivery.pending(holder, null));
+            }
+            for (NodePattern pattern : holder.nodes()) {
+                List<Node> matching = ConsulCluster.select(pattern, nodes);
+                for (Node node : matching) {
+                    try {
+                        deliveries.add(Delivery.pending(holder.at(node), node.id()));
+                    } catch (KeyturnException e) {
+                        findings.blockOnHost(node.name(), e);
+                    }
+                }
+                if (matching.isEmpty()) {
+                    findings.block(
+                            ErrorCode.UNKNOWN_NODE,
+                            "no member of " + String.join(" or ", cluster.datacenters()) + " matches '" + pattern + "'",
+                            nodes.isEmpty()
+                                    ? "Keyturn's token may not read any node; give it node:read"
+                                    : "the members are "
+                                            + PlainText.few(nodes.stream()
+                                                    .map(Node::name)
+                                                    .toList()));
+                }
+            }
+        }
+        return List.copyOf(deliveries);
+    }
+
+    /** The same, with each place looked at. */
+    List<Delivery> check(List<Holder> holders, TokenWithSecret outgoing, Secret incoming, PlanFindings findings) {
+        List<Delivery> deliveries = expand(holders, outgoing, incoming, findings);
+        Map<NodeId, Node> byId = Place.byId(cluster.nodes());
+        FanOut.map(deliveries, delivery -> {
+                    PlanFindings own = new PlanFindings();
+                    Place.of(delivery, byId, around).check(outgoing, incoming, own);
+                    return own;
+                })
+                .forEach(findings::add);
+        findings.forgetful.forEach((slot, blocker) -> {
+            if (!findings.configured.contains(slot)) {
+                findings.add(blocker);
+            }
+        });
+        return deliveries;
+    }
+
+    /** For holders that were checked when they were first named. What no longer fits the cluster is left out. */
+    List<Delivery> expandKnown(List<Holder> holders, TokenWithSecret outgoing, PlanFindings findings) {
+        List<Holder> reachable = holders.stream()
+                .filter(holder -> holder.kind() != Holder.Kind.KV
+                        || holder.folder().isEmpty()
+                        || cluster.whole().datacenters().contains(holder.folder()))
+                .toList();
+        holders.stream()
+                .filter(holder -> !reachable.contains(holder))
+                .forEach(holder -> findings.block(
+                        ErrorCode.DATACENTER_UNCHECKED, "the datacenter of " + holder + " does not answer", ""));
+        return expand(reachable, outgoing, Secret.of(""), findings);
+    }
+}

@@ -1,0 +1,177 @@
+package dev.keyturn.token.plan;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.keyturn.base.Durations;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.cluster.saved.NodePattern;
+import dev.keyturn.consul.acl.AclToken;
+import dev.keyturn.consul.acl.Grant;
+import dev.keyturn.consul.config.AgentSlot;
+import dev.keyturn.procedure.Plan;
+import dev.keyturn.token.delivery.PlanFindings;
+import dev.keyturn.token.holder.Holder;
+import dev.keyturn.token.inventory.TokenUses;
+import dev.keyturn.token.journal.Delivery;
+import dev.keyturn.token.journal.Rotation;
+import dev.keyturn.token.journal.RotationOptions;
+import dev.keyturn.token.journal.Timeouts;
+import dev.keyturn.token.journal.TrialLength;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Puts a plan's changes into words. */
+final class PlanSteps {
+    private PlanSteps() {}
+
+    static List<Plan.Step> describe(
+            AclToken old, RotationOptions terms, List<Delivery> deliveries, PlanFindings findings, Timeouts pace) {
+        List<Plan.Step> steps = new ArrayList<>();
+        String grants = old.grants().isEmpty()
+                ? "none"
+                : PlainText.few(old.grants().stream().map(Grant::label).toList());
+        String lifetime = terms.oldNote()
+                .lifetimeOf(old)
+                .map(length -> ", valid for " + Durations.format(length))
+                .orElse("");
+        steps.add(new Plan.Step(
+                Rotation.Phase.ISSUE.word(),
+                "Create a " + (old.isLocal() ? "local" : "global") + " token"
+                        + (terms.datacenter() == null ? "" : " in " + terms.datacenter())
+                        + " with the same description and grants (" + grants + ")" + lifetime + "."));
+        steps.add(new Plan.Step(Rotation.Phase.ISSUE.word(), "Read it back, and wait until every server knows it."));
+        steps.addAll(deliveries(deliveries, findings));
+        trial(terms, pace, findings.trialLength)
+                .forEach(text -> steps.add(new Plan.Step(Rotation.Phase.TRIAL.word(), text)));
+        return List.copyOf(steps);
+    }
+
+    static List<Plan.Step> deliveries(List<Delivery> deliveries, PlanFindings findings) {
+        List<Plan.Step> steps = new ArrayList<>();
+        deliveries.stream()
+                // Stores come first, and files on nodes with their nodes.
+                .sorted(Comparator.comparing((Delivery each) -> each.holder().kind())
+                        .thenComparing(each -> each.holder().kind() == Holder.Kind.FILE && each.node() != null))
+                .collect(Collectors.groupingBy(
+                        each -> List.of(
+                                each.holder().kind(),
+                                each.holder().argument(),
+                                each.holder().folder(),
+                                each.node() == null),
+                        LinkedHashMap::new,
+                        Collectors.toList()))
+                .values()
+                .forEach(alike -> steps.add(new Plan.Step(
+                        Rotation.Phase.DELIVER.word(),
+                        delivery(
+                                alike.get(0).holder(),
+                                alike.stream()
+                                        .flatMap(each -> each.holder().nodes().stream())
+                                        .map(NodePattern::text)
+                                        .toList(),
+                                findings.moved))));
+        if (!findings.reloadedForProxies.isEmpty()) {
+            steps.add(
+                    new Plan.Step(
+                            Rotation.Phase.DELIVER.word(),
+                            "Reload " + PlainText.few(findings.reloadedForProxies)
+                                    + " once the agent token is set there. A proxy that has no token of its own would go on using the old one."));
+        }
+
+        return List.copyOf(steps);
+    }
+
+    private static String delivery(Holder holder, List<String> nodes, Map<String, TokenUses> moved) {
+        String where = String.join(", ", nodes);
+        return switch (holder.kind()) {
+            case STORE ->
+                "Replace the secret in the store, at " + holder.argument()
+                        + ", and read it back, before any node changes.";
+            case KV ->
+                "Replace the secret in the KV value " + holder.argument()
+                        + (holder.folder().isEmpty() ? "" : " of " + holder.folder()) + ".";
+            case QUERY -> "Give the prepared query " + holder.argument() + " the new token.";
+            case FILE -> "Replace the secret in " + holder.argument() + (nodes.isEmpty() ? "" : " on " + where) + ".";
+            case AGENT -> agents(holder.slot(), nodes);
+            case SERVICES -> services(nodes, moved);
+            case RUN ->
+                nodes.isEmpty()
+                        ? "Run in " + holder.folder() + ", with the secret on standard input: " + holder.argument()
+                        : "Run on " + where + ", with the secret on standard input, and wait "
+                                + (nodes.size() > 1 ? "after each node " : "")
+                                + "until the token's services there are passing again: " + holder.argument();
+            case KEYTURN -> "Change Keyturn's own credential to the new token.";
+            case MANUAL -> "Pause until you have placed the secret and confirmed: " + holder.argument();
+        };
+    }
+
+    private static String services(List<String> nodes, Map<String, TokenUses> moved) {
+        String present = nodes.stream()
+                .flatMap(node -> Stream.ofNullable(moved.get(node))
+                        .filter(each -> !each.stored().isEmpty())
+                        .map(each -> " On " + node + " that is now " + String.join(", ", TokenUses.words(each.stored()))
+                                + "."))
+                .collect(joining());
+        List<String> reloaded = nodes.stream()
+                .filter(node ->
+                        moved.containsKey(node) && !moved.get(node).configured().isEmpty())
+                .toList();
+        return "Register again with the new token whatever the old one registered on " + String.join(", ", nodes) + "."
+                + present
+                + (present.isEmpty()
+                        ? ""
+                        : " As proof, each is first registered with a keyturn-probe marker, which must show in the catalog and go again.")
+                + (reloaded.isEmpty()
+                        ? ""
+                        : " Reload " + String.join(", then ", reloaded) + " for what its configuration registers.");
+    }
+
+    private static String agents(AgentSlot slot, List<String> nodes) {
+        return "Set the " + slot.word() + " token of " + String.join(", ", nodes)
+                + (nodes.size() > 1 ? ": one agent first, then the rest." : ".")
+                + switch (slot) {
+                    case AGENT ->
+                        " As proof, each must erase a keyturn-probe marker from its node metadata. Whatever the slot holds now is overwritten.";
+                    case DEFAULT -> " As proof, each must serve a request without a token as the new one.";
+                    case REPLICATION ->
+                        " As proof, a secondary datacenter must then copy an empty keyturn-probe policy from the primary.";
+                    default -> " Consul offers no proof for this slot.";
+                };
+    }
+
+    private static List<String> trial(RotationOptions terms, Timeouts pace, @Nullable TrialLength length) {
+        String removal = terms.initialManagement()
+                ? "Take every grant from the old token. It stays, because Consul re-creates a missing initial management token"
+                : "Delete the old token";
+        if (length == null) {
+            return List.of(
+                    removal + ". Nothing is watched: a holder that was missed stays broken until you roll back.");
+        }
+        Duration trial = terms.trial();
+        return List.of(
+                "Listen for " + Durations.format(TrialLength.listeningTime(terms, pace))
+                        + " to learn what is already broken.",
+                removal + ". Then watch health, locks and the agents' logs "
+                        + (trial == null
+                                ? "for about "
+                                        + Durations.roughly(
+                                                length.untilAllHaveAsked().plus(pace.drain()))
+                                        + ", so that every blocking query has ended."
+                                        + (length.longestSync().compareTo(length.untilAllHaveAsked()) > 0
+                                                ? " An agent that has yet to sync makes that up to "
+                                                        + Durations.roughly(length.longestSync()) + "."
+                                                : "")
+                                        + " A lock that has yet to be renewed makes it longer."
+                                : "for " + Durations.format(trial) + ".")
+                        + " A keyturn-probe marker goes on each node, and on each service or check that the token may have registered.",
+                "At the first new damage, restore it and pause. A holder that was missed is down until then, and for up to "
+                        + Durations.format(length.tokenTtl()) + " more from the agents' caches.");
+    }
+}

@@ -1,0 +1,304 @@
+package dev.keyturn.token.rotation;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.keyturn.base.ErrorCode;
+import dev.keyturn.base.Json;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.NotChecked;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Result;
+import dev.keyturn.procedure.OpenAction;
+import dev.keyturn.procedure.Resumption;
+import dev.keyturn.procedure.State;
+import dev.keyturn.procedure.Status;
+import dev.keyturn.token.holder.Holder;
+import dev.keyturn.token.journal.Delivery;
+import dev.keyturn.token.journal.Rotation;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * A token's rotation or revocation as it stands.
+ *
+ * @param revealed its secret has been given out for a manual holder
+ */
+public record RotationStatus(Rotation journal, boolean revealed) implements Status {
+    static final String EXPOSED = "A token is deleted on trial. Keyturn restores it as soon as Consul answers.";
+
+    @Override
+    public String name() {
+        return "rotation " + id() + " of " + journal.quotedTitle();
+    }
+
+    @Override
+    public State state() {
+        return journal.state();
+    }
+
+    @Override
+    public String standing(boolean driven) {
+        if (journal.isWaiting()) {
+            return "waiting";
+        }
+        if (isRevocation() && pause() != null) {
+            return "revoked, with holders left to serve";
+        }
+        return isRevocation() && isFinished()
+                ? "revoked" + (journal.issued() ? ", and replaced" : "")
+                : Status.super.standing(driven);
+    }
+
+    @Override
+    public Badge badge(boolean driven) {
+        if (isRevocation() && isFinished()) {
+            return journal.issued() ? Badge.REPLACED : Badge.REVOKED;
+        }
+        return journal.isWaiting() ? Badge.WAITING : Status.super.badge(driven);
+    }
+
+    @Override
+    public boolean isExposed() {
+        return journal.isExposed();
+    }
+
+    @Override
+    public boolean isFullyChecked() {
+        return journal.isFullyChecked();
+    }
+
+    @Override
+    public List<String> phases() {
+        List<String> all =
+                journal.reverse() ? List.of("Restore", "Deliver back", "Trial") : List.of("Issue", "Deliver", "Trial");
+        return all.subList(0, journal.lacksSuccessor() ? 0 : isRevocation() ? 2 : 3);
+    }
+
+    @Override
+    public int phase() {
+        return List.of(Rotation.Phase.values()).indexOf(journal.phase());
+    }
+
+    @Override
+    public List<Fact> facts() {
+        Fact old = new Fact("Old", "accessor", journal.old().accessor(), "");
+        return journal.lacksSuccessor()
+                ? List.of(old)
+                : List.of(old, new Fact("New", "accessor", journal.successor().accessor(), ""));
+    }
+
+    @Override
+    public List<Row> rows() {
+        return journal.deliveries().stream()
+                .map(each -> new Row(each.holder().toString(), each.result(), each.detail(), actionsFor(each)))
+                .toList();
+    }
+
+    @Override
+    public String withoutRows() {
+        if (isRevocation() && !journal.terms().holders().isEmpty()) {
+            return "Still without a working token: "
+                    + Holder.few(journal.terms().holders()) + ".";
+        }
+        if (journal.lacksSuccessor()) {
+            return "No successor has been issued.";
+        }
+        return journal.reverse() ? "No holder had been changed." : "This rotation has no holders.";
+    }
+
+    @Override
+    public List<String> notes() {
+        return journal.notes();
+    }
+
+    @Override
+    public List<String> warnings() {
+        return journal.warnings();
+    }
+
+    @Override
+    public List<NotChecked> notChecked() {
+        return journal.unchecked();
+    }
+
+    @Override
+    public List<String> advice(Instant now) {
+        return journal.offersSuccessor()
+                ? List.of("Its grants are kept for 7 days. For a successor: keyturn rotation resume " + id()
+                        + " [--to HOLDER]")
+                : List.of();
+    }
+
+    @Override
+    public Optional<Instant> rollbackUntil() {
+        return journal.rollbackUntil();
+    }
+
+    @Override
+    public Outcome outcome() {
+        if (isRevocation()) {
+            return new Outcome(
+                    journal.issued()
+                            ? "Revoked, and replaced by a successor with the same grants."
+                            : "Revoked. Its secret can never come back.",
+                    journal.offersSuccessor()
+                            ? "Its grants are kept, so it can still get a successor."
+                            : "A revocation cannot be rolled back.");
+        }
+        if (journal.reverse()) {
+            return new Outcome("Rolled back. The new token is deleted, and the old one stays.", "");
+        }
+        return new Outcome(
+                journal.terms().initialManagement()
+                        ? "Rotated. The old token stays, with no grants."
+                        : "Rotated. The old token is deleted.",
+                rollbackUntil().isPresent()
+                        ? ""
+                        : "The old secret has been erased, so this can no longer be rolled back.");
+    }
+
+    @Override
+    public Outcome interruption() {
+        return journal.isWaiting()
+                ? new Outcome("Its wave has not begun. The token is untouched.", "")
+                : new Outcome(
+                        Status.super.interruption().headline(),
+                        isExposed() ? EXPOSED : "No token has been deleted. It goes on from where it stopped.");
+    }
+
+    @Override
+    public boolean canBeRolledBack(Instant now) {
+        return !isRevocation() && Status.super.canBeRolledBack(now);
+    }
+
+    @Override
+    public List<OpenAction> actions(Instant now) {
+        List<OpenAction> actions =
+                new ArrayList<>(pause() == null ? Status.super.actions(now) : new Remedies(journal, id()).all());
+        Set<OpenAction.Type> offered = actions.stream().map(OpenAction::type).collect(toSet());
+        if (journal.offersSuccessor()) {
+            actions.add(OpenAction.of(OpenAction.Type.RESUME, id(), "Issue a successor")
+                    .ranked(OpenAction.Rank.PRIMARY));
+        }
+        if (!offered.contains(OpenAction.Type.ADD_HOLDER)
+                && journal.takesHolders()
+                && (isRevocation() || journal.issued())) {
+            actions.add(OpenAction.of(OpenAction.Type.ADD_HOLDER, id(), "Add holder…"));
+        }
+        if (!offered.contains(OpenAction.Type.COPY_SECRET)
+                && journal.issued()
+                && !journal.successor().secret().isEmpty()) {
+            actions.add(copySecret());
+        }
+        return actions;
+    }
+
+    @Override
+    public OpenAction.Question rollbackQuestion() {
+        List<String> changed = journal.changed(revealed).stream()
+                .map(each -> each.holder().toString())
+                .toList();
+        return new OpenAction.Question(
+                "Roll back " + shortTitle() + " on " + cluster() + "?",
+                List.of(
+                        "Keyturn restores the old token, waits until every server and agent accepts it, and gives it back to:",
+                        "Then it deletes the new token, on trial as in the rotation."),
+                changed.isEmpty() ? List.of("No holder had been changed.") : changed,
+                "Roll back");
+    }
+
+    @Override
+    public OpenAction.Question forgetQuestion() {
+        return forgetQuestion("Forget the rotation of " + shortTitle() + " on " + cluster() + "?", isExposed());
+    }
+
+    static OpenAction.Question forgetQuestion(String title, boolean exposed) {
+        return new OpenAction.Question(
+                title,
+                exposed
+                        ? "A token is deleted on trial, and this journal is the only way to restore it. If you forget it, whatever still has that token stays broken."
+                        : "Its journal and secrets are erased, so it can be neither resumed nor rolled back. No token changes.",
+                "Forget");
+    }
+
+    @Override
+    public void requireFitting(Resumption resumption) {
+        resumption.requireNothingForNodes();
+        resumption.requireOverrulesOnly(pause(), id());
+        if (!resumption.added().isEmpty() && !journal.takesHolders()) {
+            throw new KeyturnException(
+                    ErrorCode.ALREADY_FINISHED,
+                    "rotation " + id() + " is " + state().word() + ", and takes no more holders",
+                    "'keyturn rotation secret' gives the secret to place by hand");
+        }
+    }
+
+    /** A finished revocation can still get its successor, and further holders. */
+    @Override
+    public boolean hasWorkFor(Resumption resumption) {
+        return Status.super.hasWorkFor(resumption)
+                || journal.offersSuccessor()
+                || !resumption.added().isEmpty();
+    }
+
+    @Override
+    public void describe(Json json, boolean driven) {
+        json.put("kind", "token")
+                .put("description", journal.old().token().description())
+                .put("oldAccessor", journal.old().accessor())
+                .put(
+                        "newAccessor",
+                        journal.lacksSuccessor() ? null : journal.successor().accessor())
+                .put("revoked", isRevocation())
+                .put(
+                        "dismissed",
+                        journal.terms().dismissed().stream()
+                                .map(Holder::toString)
+                                .toList())
+                .put("batch", journal.terms().batch())
+                .put(
+                        "holders",
+                        journal.deliveries().stream().map(Delivery::json).toList())
+                .put("watched", journal.coverage().name().toLowerCase(Locale.ROOT))
+                .put("updated", journal.updated());
+    }
+
+    /** A confirmation is questioned where Keyturn has reason to doubt it: the delivery failed, or it never gave the secret out. */
+    private List<OpenAction> actionsFor(Delivery delivery) {
+        boolean waiting = delivery.holder().kind() == Holder.Kind.MANUAL && delivery.touched() && !delivery.isSettled();
+        boolean failed = delivery.result() == Result.FAILED && ResumeChange.isConfirmable(delivery);
+        if (isFinished() || !(waiting || failed)) {
+            return List.of();
+        }
+        String name = delivery.holder().toString();
+        String doubt = failed
+                ? "Keyturn could not serve " + name + ". If it does not have the secret"
+                : "Keyturn has not given the secret out yet. If " + name + " does not have it";
+        OpenAction confirm = OpenAction.of(OpenAction.Type.CONFIRM, id(), "It has the secret")
+                .bringing(Resumption.confirming(List.of(name)))
+                .asking(
+                        failed || !revealed
+                                ? new OpenAction.Question(
+                                        "Does it really have the secret?",
+                                        doubt + ", it stops working when the other token is deleted.",
+                                        "It has the secret")
+                                : null);
+        return waiting ? List.of(copySecret().ranked(OpenAction.Rank.PRIMARY), confirm) : List.of(confirm);
+    }
+
+    private OpenAction copySecret() {
+        return OpenAction.of(OpenAction.Type.COPY_SECRET, id(), "Copy secret");
+    }
+
+    private boolean isRevocation() {
+        return journal.terms().revoked();
+    }
+
+    private String shortTitle() {
+        return "“" + PlainText.shorten(title().strip(), 90) + "”";
+    }
+}

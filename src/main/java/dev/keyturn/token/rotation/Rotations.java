@@ -1,0 +1,147 @@
+package dev.keyturn.token.rotation;
+
+import dev.keyturn.activity.Activity;
+import dev.keyturn.base.ErrorCode;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.Secret;
+import dev.keyturn.base.Ticker;
+import dev.keyturn.cluster.live.ConsulCluster;
+import dev.keyturn.consul.kv.ClaimApi;
+import dev.keyturn.host.Workstation;
+import dev.keyturn.procedure.Procedures;
+import dev.keyturn.procedure.ProgressListener;
+import dev.keyturn.store.Preferences;
+import dev.keyturn.token.journal.Rotation;
+import dev.keyturn.token.journal.RotationContext;
+import dev.keyturn.token.journal.RotationRecords;
+import dev.keyturn.token.journal.RotationRun;
+import dev.keyturn.token.journal.Timeouts;
+import dev.keyturn.token.plan.BatchPlan;
+import dev.keyturn.token.plan.BatchPlanner;
+import dev.keyturn.token.plan.BatchRequest;
+import dev.keyturn.token.plan.RotationPlan;
+import dev.keyturn.token.plan.RotationPlanner;
+import dev.keyturn.token.plan.RotationRequest;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/** What token rotations offer besides what every procedure has: their plans, their secrets, revocations and restores. */
+public final class Rotations {
+    final Procedures procedures;
+    final RotationProcedure procedure = new RotationProcedure(this);
+    private final Function<String, ConsulCluster> connect;
+    private final Function<ConsulCluster, RotationContext> surround;
+    private final Preferences preferences;
+    private final Clock clock;
+
+    public Rotations(
+            Procedures procedures,
+            Preferences preferences,
+            Function<String, ConsulCluster> connect,
+            Workstation workstation,
+            Supplier<List<Path>> usualPlaces,
+            Clock clock,
+            Ticker ticker,
+            Timeouts pace) {
+        this.procedures = procedures;
+        this.preferences = preferences;
+        this.connect = connect;
+        this.clock = clock;
+        this.surround = cluster -> new RotationContext(
+                cluster,
+                preferences,
+                procedures.claims(),
+                workstation,
+                usualPlaces.get(),
+                clock,
+                ticker,
+                pace,
+                new Object());
+        procedures.register(procedure);
+        procedures.register(new BatchProcedure(this));
+    }
+
+    public RotationRecords records() {
+        return new RotationRecords(preferences);
+    }
+
+    public InterruptedTrials interruptedTrials() {
+        return new InterruptedTrials(this);
+    }
+
+    public Revocations leaks() {
+        return new Revocations(this);
+    }
+
+    /** Returns what other workstations say that they are rotating. */
+    public List<ClaimApi.Claim> ofColleagues(String cluster) {
+        return asking(cluster, around -> procedures.claims().ofOthers(around.cluster()));
+    }
+
+    public void clear(String cluster, ClaimApi.Claim claim) {
+        try (ConsulCluster live = connect.apply(cluster)) {
+            procedures.claims().clear(live, claim);
+        }
+    }
+
+    public RotationPlan plan(ConsulCluster cluster, RotationRequest request) {
+        cluster.freeze();
+        return RotationPlanner.plan(surround.apply(cluster), request);
+    }
+
+    public BatchPlan plan(ConsulCluster cluster, BatchRequest request) {
+        cluster.freeze();
+        return new BatchPlanner(surround.apply(cluster), request).plan();
+    }
+
+    /** Returns the secret that the holders are to have: the successor's, or in a rollback the old one. This is recorded. */
+    public Secret revealSecret(String id) {
+        Rotation rotation = records().choose(id);
+        Secret secret = rotation.token(rotation.incoming()).secret();
+        if (secret.isEmpty()) {
+            throw new KeyturnException(
+                    ErrorCode.SECRET_ERASED,
+                    "the secrets of rotation " + rotation.id() + " have been erased",
+                    "read the token from Consul, or with 'keyturn cluster secret' if Keyturn signs in with it");
+        }
+        if (!rotation.issued() || rotation.removed().contains(rotation.incoming())) {
+            throw new KeyturnException(
+                    ErrorCode.NOT_ISSUED,
+                    rotation.incoming().words() + " of rotation " + rotation.id() + " does not work yet",
+                    "resume the rotation first");
+        }
+        preferences.update(draft -> {
+            RotationRecords.reveal(draft, rotation.id());
+            Activity.add(
+                    draft,
+                    new Activity.Entry(
+                            clock.instant(),
+                            rotation.cluster(),
+                            "secret-revealed",
+                            "Gave out the secret of " + rotation.incoming().words() + " of " + rotation.quotedTitle(),
+                            rotation.id()));
+        });
+        return secret;
+    }
+
+    /** The caller closes the cluster. */
+    RotationContext connect(String cluster) {
+        return surround.apply(connect.apply(cluster));
+    }
+
+    public <T> T asking(String cluster, Function<RotationContext, T> work) {
+        try (ConsulCluster live = connect.apply(cluster)) {
+            return work.apply(surround.apply(live));
+        }
+    }
+
+    /** Runs work that cannot wait for the checks of a resume, under the rotation's lock. */
+    public <T> T alone(
+            RotationContext around, Rotation rotation, ProgressListener listener, Function<RotationRun, T> work) {
+        return procedures.alone(
+                procedure, rotation, listener, execution -> work.apply(new RotationRun(around, execution)));
+    }
+}

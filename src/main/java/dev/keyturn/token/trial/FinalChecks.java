@@ -1,0 +1,101 @@
+package dev.keyturn.token.trial;
+
+import dev.keyturn.base.ErrorCode;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.NotChecked;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Result;
+import dev.keyturn.cluster.route.Node;
+import dev.keyturn.cluster.saved.NodeId;
+import dev.keyturn.consul.acl.Grant;
+import dev.keyturn.consul.acl.TokenWithSecret;
+import dev.keyturn.net.FanOut;
+import dev.keyturn.token.delivery.Place;
+import dev.keyturn.token.holder.Holder;
+import dev.keyturn.token.journal.Delivery;
+import dev.keyturn.token.journal.DeliveryOutcome;
+import dev.keyturn.token.journal.Rotation;
+import dev.keyturn.token.journal.RotationRun;
+import dev.keyturn.token.journal.TokenLifecycle;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Looks again, before a rotation is called done, at what it has relied on. Each method throws the reason to pause. */
+public final class FinalChecks {
+    private FinalChecks() {}
+
+    public static void atEverything(RotationRun run) {
+        requireIncomingToken(run);
+        requireHoldersKeptIt(run);
+    }
+
+    /** The incoming token exists, and has every grant that the outgoing one had. */
+    static void requireIncomingToken(RotationRun run) {
+        Rotation rotation = run.now();
+        if (!rotation.needsIncoming()) {
+            return;
+        }
+        TokenLifecycle life = new TokenLifecycle(run);
+        TokenWithSecret live = life.read(rotation.incoming()).orElseThrow(() -> life.gone(rotation.incoming()));
+        if (!rotation.terms().revoked() && rotation.isExposed()) {
+            requireGrantsOf(run, run.outgoing(), live);
+        }
+    }
+
+    public static void requireGrantsOf(RotationRun run, TokenWithSecret outgoing, TokenWithSecret incoming) {
+        Rotation rotation = run.now();
+        List<String> lost = outgoing.token().grants().stream()
+                .filter(grant -> !incoming.token().grants().contains(grant))
+                .map(Grant::label)
+                .toList();
+        if (!lost.isEmpty() && !rotation.deliveries().isEmpty() && !rotation.differenceAccepted()) {
+            throw new KeyturnException(
+                    ErrorCode.GRANTS_CHANGED,
+                    rotation.incoming().words() + " lacks grants that "
+                            + rotation.outgoing().words() + " has now: " + PlainText.few(lost),
+                    "give it those and resume, or accept the difference");
+        }
+    }
+
+    /** A holder that has lost the token is journalled as failed, so that a resume serves it again. */
+    static void requireHoldersKeptIt(RotationRun run) {
+        Rotation rotation = run.now();
+        List<Delivery> served = rotation.deliveries().stream()
+                .filter(each -> each.isSettled()
+                        && each.result() != Result.CONFIRMED
+                        && !(rotation.reverse() && each.displaced() != null))
+                .toList();
+        Map<NodeId, Node> nodes =
+                served.isEmpty() ? Map.of() : Place.byId(run.cluster().nodes());
+        List<Delivery> lost =
+                FanOut.map(served, each -> Optional.of(each).filter(any -> hasLostIt(run, each, nodes))).stream()
+                        .flatMap(Optional::stream)
+                        .toList();
+        if (lost.isEmpty()) {
+            return;
+        }
+        String token = rotation.incoming().words();
+        KeyturnException why = new KeyturnException(ErrorCode.OVERWRITTEN, "it no longer has " + token, "");
+        run.record(edit -> lost.forEach(
+                each -> edit.delivery(each.ended(DeliveryOutcome.failed(why, DeliveryOutcome.Effect.WRITTEN), true))));
+        throw new KeyturnException(
+                ErrorCode.HOLDER_FAILED,
+                "something took " + token + " out of "
+                        + Holder.few(lost.stream().map(Delivery::holder).toList()) + " after its delivery",
+                "change the secret where that comes from, such as a playbook, then resume");
+    }
+
+    private static boolean hasLostIt(RotationRun run, Delivery delivery, Map<NodeId, Node> nodes) {
+        try {
+            return Place.of(delivery, nodes, run.around)
+                    .holds(run.incoming().secret())
+                    .equals(Optional.of(false));
+        } catch (KeyturnException e) {
+            run.cancellation.check();
+            run.record(edit -> edit.unchecked.add(new NotChecked(
+                    delivery.holder().toString(), "it could not be read again at the end: " + e.getMessage())));
+            return false;
+        }
+    }
+}

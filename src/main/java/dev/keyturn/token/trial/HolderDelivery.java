@@ -1,0 +1,269 @@
+package dev.keyturn.token.trial;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.keyturn.base.ErrorCode;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Result;
+import dev.keyturn.cluster.route.Node;
+import dev.keyturn.cluster.route.UnapprovedCommands;
+import dev.keyturn.cluster.saved.NodeId;
+import dev.keyturn.consul.config.AgentSlot;
+import dev.keyturn.net.FanOut;
+import dev.keyturn.token.delivery.Place;
+import dev.keyturn.token.holder.Holder;
+import dev.keyturn.token.journal.Delivery;
+import dev.keyturn.token.journal.DeliveryOutcome;
+import dev.keyturn.token.journal.ReplicationProof;
+import dev.keyturn.token.journal.Rotation;
+import dev.keyturn.token.journal.RotationRun;
+import dev.keyturn.token.journal.TrialMarkers;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The delivery phase: stores, then one node, then the other nodes, then commands one by one, then people. */
+public final class HolderDelivery {
+    private static final Set<Holder.Kind> CONTENT =
+            EnumSet.of(Holder.Kind.STORE, Holder.Kind.KV, Holder.Kind.QUERY, Holder.Kind.FILE);
+
+    /** When a holder is served. */
+    private enum Stage {
+        STORES,
+        VALUES,
+        NODES,
+        COMMANDS,
+        KEYTURN,
+        PEOPLE;
+
+        static Stage of(Delivery delivery) {
+            return switch (delivery.holder().kind()) {
+                case STORE -> STORES;
+                case KV, QUERY -> VALUES;
+                case FILE -> delivery.node() == null ? VALUES : NODES;
+                case AGENT, SERVICES -> NODES;
+                case RUN -> COMMANDS;
+                case KEYTURN -> KEYTURN;
+                case MANUAL -> PEOPLE;
+            };
+        }
+    }
+
+    private final RotationRun run;
+    private final Map<NodeId, Node> nodes;
+
+    public HolderDelivery(RotationRun run) {
+        this.run = run;
+        this.nodes = Place.byId(run.cluster().nodes());
+    }
+
+    /** Returns when every holder has the incoming secret; otherwise throws the reason to pause. */
+    public void serveAll() {
+        serve(due(Stage.STORES));
+        serve(due(Stage.VALUES));
+        List<Delivery> due = due(Stage.NODES);
+        Optional<NodeId> canary = select(each -> each.isSettled() && Stage.of(each) == Stage.NODES)
+                        .isEmpty()
+                ? firstThatAnswers(due)
+                : Optional.empty();
+        serve(due.stream()
+                .filter(each -> canary.equals(Optional.ofNullable(each.node())))
+                .toList());
+        serve(due.stream()
+                .filter(each -> !canary.equals(Optional.ofNullable(each.node())))
+                .toList());
+        TrialMarkers.clear(run);
+        new ReplicationProof(run).ofDelivery();
+        for (Delivery command : due(Stage.COMMANDS)) {
+            synchronized (run.around.restarts()) {
+                serve(List.of(command));
+            }
+        }
+        serve(due(Stage.KEYTURN));
+        List<Delivery> manual = due(Stage.PEOPLE);
+        serve(manual);
+        if (!manual.isEmpty()) {
+            throw new KeyturnException(
+                    ErrorCode.MANUAL_HOLDER,
+                    "waiting for you to place " + run.now().incoming().words() + "'s secret: "
+                            + PlainText.few(manual.stream()
+                                    .map(each -> each.holder().argument())
+                                    .toList()),
+                    "confirm each place once it has the secret");
+        }
+    }
+
+    /** The last guard before a deletion. */
+    static void requireSettled(RotationRun run) {
+        List<Holder> open = run.now().deliveries().stream()
+                .filter(each -> !each.isSettled())
+                .map(Delivery::holder)
+                .toList();
+        if (!open.isEmpty()) {
+            throw new KeyturnException(
+                    ErrorCode.HOLDER_FAILED,
+                    run.now().outgoing().words() + " has not been removed, because " + Holder.few(open)
+                            + " has not been served",
+                    "resume, or roll back");
+        }
+    }
+
+    /** A secondary that replicated with a revoked token learns of the successor only by using it. */
+    public void serveReplicationSlots() {
+        serve(select(each -> !each.isSettled() && each.holder().isReplicationSlot()));
+    }
+
+    /** A process may have registered again with the outgoing token before its restart, or left an instance behind. */
+    public void sweep(LeftoverTokenScan disks) {
+        List<Node> left = disks.withLeftovers();
+        List<Delivery> again = select(each -> each.holder().kind() == Holder.Kind.SERVICES
+                && each.result() != Result.CONFIRMED
+                && left.contains(nodes.get(each.node())));
+        if (!again.isEmpty()) {
+            serve(again);
+            disks.read();
+        }
+        disks.requireNoneLeft();
+    }
+
+    /** A client matters less than a server. A node that is known to be down would hold the others up. */
+    private Optional<NodeId> firstThatAnswers(List<Delivery> due) {
+        return due.stream()
+                .map(Delivery::node)
+                .distinct()
+                .flatMap(id -> Stream.ofNullable(nodes.get(id)))
+                .sorted(Comparator.comparing(node -> node.member().server()))
+                .filter(node -> due.stream()
+                                .anyMatch(each -> node.id().equals(each.node())
+                                        && each.holder().kind() != Holder.Kind.FILE)
+                        ? run.cluster().agentIfReachable(node).isPresent()
+                        : node.member().alive())
+                .map(Node::id)
+                .findFirst();
+    }
+
+    /** One journal write announces the whole wave. Nodes are served side by side, each node's places in turn. */
+    private void serve(List<Delivery> wave) {
+        if (wave.isEmpty()) {
+            return;
+        }
+        run.cancellation.check();
+        run.doing("Delivering to "
+                + PlainText.few(
+                        wave.stream().map(each -> each.holder().toString()).toList()));
+        run.commit(edit -> {
+            edit.phase = Rotation.Phase.DELIVER;
+            for (Delivery delivery : wave) {
+                edit.delivery(delivery.begun());
+                Holder holder = delivery.holder();
+                if (holder.kind() == Holder.Kind.AGENT && holder.slot() == AgentSlot.AGENT) {
+                    edit.markers.add(run.cluster().label(requireNonNull(delivery.node())));
+                }
+            }
+        });
+        Collection<List<Delivery>> byNode = wave.stream()
+                .collect(Collectors.groupingBy(each -> Optional.ofNullable(each.node())))
+                .values();
+        List<Delivery> failed = FanOut.map(byNode, this::deliverInTurn).stream()
+                .flatMap(List::stream)
+                .filter(each -> each.result() == Result.FAILED)
+                .toList();
+        if (!failed.isEmpty()) {
+            throw new KeyturnException(
+                    ErrorCode.HOLDER_FAILED,
+                    "delivery failed for "
+                            + PlainText.few(failed.stream()
+                                    .map(each -> each.holder().toString())
+                                    .sorted()
+                                    .toList())
+                            + (run.now().terms().revoked()
+                                    ? ""
+                                    : "; " + run.now().outgoing().words() + " has not been removed"),
+                    "mend it and resume, confirm it if you have placed the secret yourself"
+                            + (run.now().reverse() || run.now().terms().revoked() ? "" : ", or roll back"));
+        }
+    }
+
+    /** A node whose file could not be changed gets nothing more, since a reload would undo it. */
+    private List<Delivery> deliverInTurn(List<Delivery> places) {
+        List<Delivery> served = new ArrayList<>();
+        for (Delivery place : places) {
+            if (served.stream()
+                    .anyMatch(each -> each.node() != null
+                            && each.holder().kind() == Holder.Kind.FILE
+                            && each.result() == Result.FAILED)) {
+                run.record(edit -> edit.delivery(place));
+            } else {
+                served.add(deliver(place));
+            }
+        }
+        return served;
+    }
+
+    private Delivery deliver(Delivery before) {
+        run.cancellation.check();
+        DeliveryOutcome outcome;
+        try {
+            outcome = unapproved(before.holder())
+                    .orElseGet(() -> Place.of(before, nodes, run.around).deliver(run, before.touched()));
+        } catch (KeyturnException e) {
+            outcome = DeliveryOutcome.failed(e, DeliveryOutcome.Effect.WRITTEN);
+        }
+        if (outcome.result() == Result.FAILED) {
+            if (run.cancellation.isCancelled() && before.holder().kind() == Holder.Kind.RUN) {
+                run.warn(
+                        before.holder()
+                                + " was interrupted before its result was known. Look at what it restarts; resuming runs it again.");
+            }
+            run.cancellation.check();
+        }
+        Delivery after = select(before::isSamePlace)
+                .get(0)
+                .ended(
+                        outcome,
+                        switch (outcome.effect()) {
+                            case WRITTEN -> true;
+                            case NOTHING_WRITTEN -> before.touched();
+                            case TAKEN_BACK -> false;
+                        });
+        run.record(edit -> edit.delivery(after));
+        return after;
+    }
+
+    /** A plan refuses such a command too, but a revocation has no plan. */
+    private Optional<DeliveryOutcome> unapproved(Holder holder) {
+        try {
+            if (holder.kind() == Holder.Kind.RUN) {
+                // By the holders as they were given, since the delivery has its fields filled in.
+                run.now().terms().holders().stream()
+                        .filter(each -> each.kind() == Holder.Kind.RUN)
+                        .map(Holder::argument)
+                        .forEach(run.around.preferences().get(UnapprovedCommands.SECTION)::require);
+            }
+            return Optional.empty();
+        } catch (KeyturnException e) {
+            return Optional.of(DeliveryOutcome.failed(e, DeliveryOutcome.Effect.NOTHING_WRITTEN));
+        }
+    }
+
+    /** Files and values that were served before a pause are served again, since a playbook may have reverted them. */
+    private List<Delivery> due(Stage stage) {
+        return select(each -> Stage.of(each) == stage
+                && (!each.isSettled()
+                        || (each.result() != Result.CONFIRMED
+                                && CONTENT.contains(each.holder().kind()))));
+    }
+
+    private List<Delivery> select(Predicate<Delivery> wanted) {
+        return run.now().deliveries().stream().filter(wanted).toList();
+    }
+}

@@ -1,0 +1,121 @@
+package dev.keyturn.ui.connect;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.keyturn.base.NotChecked;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Secret;
+import dev.keyturn.cluster.live.CockroachCluster;
+import dev.keyturn.cluster.saved.CockroachForm;
+import dev.keyturn.cluster.saved.SavedCockroach;
+import dev.keyturn.cockroach.CookieText;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Tone;
+import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.session.ViewContext;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Supplier;
+import javafx.fxml.FXML;
+import javafx.scene.Node;
+import javafx.scene.control.ComboBox;
+import javafx.scene.control.Label;
+import javafx.scene.control.PasswordField;
+import javafx.scene.control.TextField;
+import org.jspecify.annotations.Nullable;
+
+/** Adds the login of a CockroachDB cluster to the connection dialog. */
+public final class CockroachDialog extends ConnectionDialog<SavedCockroach> {
+    private enum Login {
+        PASSWORD,
+        COOKIE,
+        NONE
+    }
+
+    @FXML
+    private ComboBox<Login> login;
+
+    @FXML
+    private TextField user;
+
+    @FXML
+    private PasswordField secret;
+
+    @FXML
+    private Label loginText;
+
+    private CockroachDialog(ViewContext desk, @Nullable SavedCockroach editing) {
+        super(desk, editing);
+    }
+
+    /** With no cluster to edit, a new one is added. */
+    public static void open(ViewContext desk, @Nullable SavedCockroach editing) {
+        new CockroachDialog(desk, editing).open("cockroach.fxml");
+    }
+
+    @Override
+    protected Node prepare() {
+        Login saved =
+                editing == null ? Login.PASSWORD : Login.valueOf(editing.login().toUpperCase(Locale.ROOT));
+        login.setConverter(Texts.converter(each -> Texts.of("login", each)));
+        login.getItems().setAll(Login.values());
+        login.setValue(saved);
+        login.valueProperty().subscribe(chosen -> {
+            Views.show(user, chosen == Login.PASSWORD);
+            Views.show(secret, chosen != Login.NONE);
+            secret.clear();
+            secret.setAccessibleText(Texts.of("login", chosen));
+            secret.setPromptText(
+                    editing != null && chosen == saved ? Texts.get("connect.kept") : Texts.of("login", chosen));
+            loginText.setText(Texts.of("login.text", chosen));
+        });
+        user.setText(editing == null ? "" : requireNonNullElse(editing.user(), ""));
+        return prepare("cockroach.ca.prompt", () -> ConsulDialog.open(desk, null));
+    }
+
+    @FXML
+    @Override
+    void test() {
+        Supplier<SavedCockroach> form = read();
+        job.start(() -> session.workspace.clusters().test(form.get()), this::show, this::show);
+    }
+
+    @FXML
+    private void save() {
+        save(read(), cluster -> session.workspace.clusters().save(cluster, editing == null, cancellation), saved -> {});
+    }
+
+    private Supplier<SavedCockroach> read() {
+        Typed shared = readShared();
+        Login way = login.getValue();
+        String who = user.getText();
+        Secret typed = Secret.of(secret.getText());
+        return () -> {
+            CockroachForm form = new CockroachForm(shared.name(), editing);
+            shared.fill(form);
+            return (switch (way) {
+                        case NONE -> form.noLogin();
+                        case PASSWORD -> form.password(who, typed);
+                        case COOKIE ->
+                            typed.isEmpty() && editing != null && editing.cookie() != null
+                                    ? form
+                                    : form.cookie(
+                                            CookieText.parse(typed.reveal(), Texts.get("cockroach.cookie.source")));
+                    })
+                    .build();
+        };
+    }
+
+    private void show(CockroachCluster.Discovery found) {
+        List<NotChecked> problems = found.problems();
+        result.show(
+                problems.isEmpty() ? Tone.SUCCESS : Tone.WARNING,
+                found.awaitsInit()
+                        ? Texts.get("cockroach.uninitialised")
+                        : Texts.get(
+                                "cockroach.reached",
+                                PlainText.line(found.version()),
+                                PlainText.count(found.nodes().size(), "node")),
+                String.join("\n", lines(problems)));
+    }
+}

@@ -1,0 +1,98 @@
+package dev.keyturn.ui.rotations;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import atlantafx.base.theme.Styles;
+import dev.keyturn.base.AtomicFiles;
+import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.OutputFolder;
+import dev.keyturn.cert.renewal.CertRotation;
+import dev.keyturn.cluster.saved.NodePattern;
+import dev.keyturn.pki.file.CertificateFile;
+import dev.keyturn.procedure.Resumption;
+import dev.keyturn.ui.common.Notice;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Tone;
+import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.session.Form;
+import dev.keyturn.ui.session.ViewContext;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import javafx.scene.control.TextField;
+
+/** The forms with which the administrator helps a renewal or a rollover on. */
+record CertForms(ViewContext desk, CertRotation rotation) {
+    /** Asks for what a pause needs to be told: nodes to leave out, a key's path, or a folder. */
+    void amend(Consumer<Resumption> resume) {
+        Form form = new Form();
+        TextField without = form.text("cert.without", "");
+        TextField key =
+                form.text("cert.key", requireNonNullElse(rotation.request().key(), ""));
+        TextField out =
+                form.path("cert.out", requireNonNullElse(rotation.request().out(), ""), Views::browseFolder);
+        key.setVisible(rotation.kind() == CertRotation.Kind.CA
+                && desk.session().chosenConsul().isPresent());
+        out.setVisible(rotation.kind() != CertRotation.Kind.CONNECT);
+        form.add(Views.paragraph(Texts.get("cert.amend.text"), "muted"));
+        desk.dialogs()
+                .ask(
+                        Texts.get("cert.amend.title"),
+                        form,
+                        Texts.get("action.resume"),
+                        Styles.ACCENT,
+                        dialog -> form.attempt(() -> {
+                            Resumption.NodeChoices choices = new Resumption.NodeChoices(
+                                    Form.value(without).isEmpty()
+                                            ? List.of()
+                                            : NodePattern.parseList(Form.value(without)),
+                                    Form.value(key).isEmpty() ? null : Form.value(key),
+                                    Form.value(out).isEmpty()
+                                            ? null
+                                            : OutputFolder.at(Form.value(out)).toString(),
+                                    null);
+                            dialog.close();
+                            resume.accept(Resumption.AS_IT_IS.withNodes(choices));
+                        }));
+    }
+
+    void writeForClients(Notice outcome) {
+        Form form = new Form();
+        TextField folder = form.path("cert.files.folder", "", Views::browseFolder);
+        TextField certificate = form.path("cert.files.reissue", "", Views::browse);
+        certificate.setVisible(!rotation.reverse() && rotation.marks().contains(CertRotation.Mark.NEW_SIGNS));
+        form.add(Views.paragraph(Texts.get("cert.files.text"), "muted"));
+        form.open(
+                desk,
+                Texts.get("cert.files.title"),
+                Texts.get("cert.files.action"),
+                () -> {
+                    OutputFolder output = OutputFolder.at(Form.required(folder));
+                    List<Path> files = Stream.of(Form.value(certificate))
+                            .filter(path -> !path.isEmpty())
+                            .map(InputFiles::path)
+                            .toList();
+                    return () -> desk.session()
+                            .workspace
+                            .renewals()
+                            .writeForClients(
+                                    rotation.id(),
+                                    files.stream()
+                                            .map(file -> CertificateFile.read(
+                                                    InputFiles.read(file), file.toString(), List.of()))
+                                            .toList(),
+                                    output);
+                },
+                written -> outcome.show(
+                        Tone.SUCCESS,
+                        Texts.get(
+                                "cert.files.done",
+                                written.stream()
+                                        .map(file -> file.getFileName().toString())
+                                        .collect(joining(", ")),
+                                AtomicFiles.folderOf(written.get(0))),
+                        ""));
+    }
+}

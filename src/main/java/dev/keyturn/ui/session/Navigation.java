@@ -1,0 +1,47 @@
+package dev.keyturn.ui.session;
+
+import dev.keyturn.cert.inventory.view.ItemFilter;
+import dev.keyturn.token.inventory.ListedToken;
+import dev.keyturn.token.journal.Rotation;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Lists what one view may ask of the others, through the shell. */
+public interface Navigation {
+    void addCluster();
+
+    /** Opens the connection dialog of the chosen cluster, of whichever kind. */
+    void editCluster();
+
+    void rotate(ListedToken token);
+
+    /** Rotates the tokens as a batch. If there are none, the wizard asks which. */
+    void rotate(List<ListedToken> tokens);
+
+    /** Offers to mint Keyturn's own tokens on a cluster that has just been added. */
+    void offerOwnTokens(String cluster);
+
+    void showTokens();
+
+    void showToken(String cluster, String accessor);
+
+    void showExpiry(ItemFilter.Sort sort);
+
+    void scanForGhosts(String cluster);
+
+    void showRotation(String cluster, String id);
+
+    default void showRotation(Rotation rotation) {
+        showRotation(rotation.cluster(), rotation.leadId());
+    }
+
+    /** Renews that certificate alone or, given none, all that these nodes serve. */
+    void renew(String cluster, List<String> nodes, @Nullable String certificate);
+
+    void rollOver(ClusterCa ca);
+
+    /** Imports a CA for the chosen cluster. */
+    void importAuthority();
+
+    void lock();
+}

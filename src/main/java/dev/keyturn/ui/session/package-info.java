@@ -1,0 +1,5 @@
+/** Holds the open workspace as the views see it. */
+@NullMarked
+package dev.keyturn.ui.session;
+
+import org.jspecify.annotations.NullMarked;

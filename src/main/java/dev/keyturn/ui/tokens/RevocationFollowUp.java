@@ -1,0 +1,221 @@
+package dev.keyturn.ui.tokens;
+
+import static java.util.stream.Collectors.joining;
+
+import atlantafx.base.theme.Styles;
+import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.Durations;
+import dev.keyturn.base.NotChecked;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.consul.acl.Grant;
+import dev.keyturn.ghost.GhostScan;
+import dev.keyturn.procedure.ProgressListener;
+import dev.keyturn.procedure.Resumption;
+import dev.keyturn.token.holder.Holder;
+import dev.keyturn.token.inventory.ListedToken;
+import dev.keyturn.token.inventory.TokenList;
+import dev.keyturn.token.inventory.TokenMark;
+import dev.keyturn.token.journal.Rotation;
+import dev.keyturn.token.rotation.Leak;
+import dev.keyturn.token.rotation.Revocations;
+import dev.keyturn.ui.common.BackgroundTask;
+import dev.keyturn.ui.common.Dialogs;
+import dev.keyturn.ui.common.Notice;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Tone;
+import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.session.Form;
+import dev.keyturn.ui.session.Session;
+import dev.keyturn.ui.session.ViewContext;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import javafx.geometry.Insets;
+import javafx.scene.Node;
+import javafx.scene.control.Button;
+import javafx.scene.control.Label;
+import javafx.scene.control.TextField;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.Priority;
+import javafx.scene.layout.Region;
+import javafx.scene.layout.VBox;
+
+/** Shows what is left to do once a token is revoked: a successor, the ghosts, and the tokens that an intruder may have made. */
+final class RevocationFollowUp {
+    private final ViewContext desk;
+    private final Session session;
+    private final Rotation record;
+    private final Form form = new Form();
+    private final Cancellation scan = new Cancellation();
+    private Dialogs.Handle dialog = () -> {};
+
+    private RevocationFollowUp(ViewContext desk, Rotation record) {
+        this.desk = desk;
+        this.session = desk.session();
+        this.record = record;
+    }
+
+    static void open(ViewContext desk, Leak leak, Rotation record) {
+        RevocationFollowUp page = new RevocationFollowUp(desk, record);
+        page.form.add(Notice.of(
+                Tone.SUCCESS,
+                Texts.get(leak.emptied() ? "revoked.emptied" : "revoked.done"),
+                Texts.get("revoked.caches")));
+        if (!record.warnings().isEmpty()) {
+            page.form.add(Notice.of(
+                    Tone.WARNING,
+                    record.warnings().stream().map(Texts::sentence).collect(joining("\n")),
+                    ""));
+        }
+        page.findHolders();
+        page.scanForGhosts();
+        if (leak.writesAcls()) {
+            page.listNewTokens(Optional.ofNullable(leak.note().born()).orElse(Instant.EPOCH));
+        }
+        page.dialog = desk.dialogs()
+                .tell(Texts.get("revoked.title", Texts.heading(leak.title())), page.form, page.scan::cancel);
+    }
+
+    private void findHolders() {
+        Notice unchecked = new Notice();
+        unchecked.showUnchecked(record.unchecked());
+        form.add(unchecked);
+        if (record.isFinished()) {
+            return;
+        }
+        Label text = Views.paragraph(Texts.get("revoked.searching"));
+        Button next = Views.button(
+                Texts.get("revoked.review"), () -> leave(() -> desk.navigation().showRotation(record)), Styles.ACCENT);
+        next.setId("successor");
+        next.setDisable(true);
+        form.add(section("revoked.successor", text, next));
+        new BackgroundTask()
+                .start(
+                        () -> session.workspace.rotations().leaks().findHolders(record, ProgressListener.NONE),
+                        found -> session.reload(() -> {
+                            unchecked.showUnchecked(found.unchecked());
+                            offerSuccessor(found, text, next);
+                            next.setDisable(false);
+                        }),
+                        failure -> {
+                            text.setText(Texts.sentence(failure.messageAndHint()));
+                            next.setDisable(false);
+                        });
+    }
+
+    private void offerSuccessor(Rotation found, Label text, Button next) {
+        List<Holder> waiting = found.terms().holders().stream()
+                .filter(holder -> holder.kind() != Holder.Kind.KEYTURN)
+                .toList();
+        List<Holder> undecided =
+                found.pause() == null ? List.of() : found.pause().missed();
+        List<String> sentences = new ArrayList<>();
+        if (!waiting.isEmpty()) {
+            sentences.add(Texts.get("revoked.holders", PlainText.line(Holder.few(waiting))));
+            next.setText(Texts.get("action.successor"));
+            next.setOnAction(event -> leave(() -> {
+                desk.navigation().showRotation(found);
+                session.drives.resume(found, Resumption.AS_IT_IS, desk.dialogs()::report);
+            }));
+        }
+        found.warnings().stream()
+                .filter(warning -> !record.warnings().contains(warning))
+                .map(PlainText::line)
+                .forEach(sentences::add);
+        if (!undecided.isEmpty()) {
+            sentences.add(Texts.get("revoked.undecided", PlainText.line(Holder.few(undecided))));
+        }
+        text.setText(sentences.isEmpty() ? Texts.get("revoked.noholders") : String.join("\n", sentences));
+    }
+
+    private void scanForGhosts() {
+        Label found = Views.paragraph(Texts.get("revoked.scanning"));
+        Button show = Views.button(
+                Texts.get("revoked.services"),
+                () -> leave(() -> desk.navigation().scanForGhosts(record.cluster())));
+        form.add(section("overview.ghosts", found, show));
+        new BackgroundTask()
+                .start(
+                        () -> session.workspace.ghosts().scan(record.cluster(), GhostScan.SETTLE, progress -> {}, scan),
+                        report -> found.setText((report.ghosts().isEmpty()
+                                        ? Texts.get("revoked.noghosts")
+                                        : PlainText.line(PlainText.few(report.ghosts().stream()
+                                                        .map(ghost -> ghost.registration()
+                                                                        .words() + " on " + ghost.node())
+                                                        .toList()))
+                                                + ".")
+                                + (report.unchecked().isEmpty()
+                                        ? ""
+                                        : " "
+                                                + Texts.get(
+                                                        "unchecked",
+                                                        PlainText.line(PlainText.few(report.unchecked().stream()
+                                                                        .map(NotChecked::source)
+                                                                        .toList()))
+                                                                + "."))),
+                        failure -> found.setText(Texts.sentence(failure.getMessage())));
+    }
+
+    private void listNewTokens(Instant born) {
+        VBox list = new VBox(6);
+        BackgroundTask listing = new BackgroundTask();
+        form.add(section("revoked.tokens", Views.paragraph(Texts.get("revoked.tokens.text"))));
+        Button look = new Button(Texts.get("revoked.list"));
+        TextField since = form.add("revoked.since", new TextField(PlainText.time(born)), look);
+        form.add(list);
+        look.setOnAction(event -> form.attempt(() -> {
+            Instant from = Durations.parseTimeOrAge(Form.required(since), session.now());
+            listing.start(
+                    () -> createdSince(from),
+                    made -> {
+                        Notice unchecked = new Notice();
+                        unchecked.showUnchecked(made.unchecked());
+                        Region lines = Views.lines(
+                                made.lines().isEmpty() ? List.of(Texts.get("revoked.tokens.none")) : made.lines());
+                        lines.getStyleClass().add("code");
+                        list.getChildren().setAll(lines, unchecked);
+                    },
+                    form.result::show);
+        }));
+        since.setOnAction(event -> look.fire());
+        look.fire();
+    }
+
+    private record Made(List<String> lines, List<NotChecked> unchecked) {}
+
+    private Made createdSince(Instant from) {
+        Revocations leaks = session.workspace.rotations().leaks();
+        TokenList made = leaks.createdSince(record, from);
+        return new Made(
+                made.all().stream()
+                        .map(each -> line(each)
+                                + (each.is(TokenMark.OWN)
+                                                || !leaks.originOf(each).isEmpty()
+                                        ? " " + Texts.get("revoked.tokens.ours")
+                                        : ""))
+                        .toList(),
+                made.unchecked());
+    }
+
+    private static String line(ListedToken each) {
+        return PlainText.line(each.accessor().substring(0, 8) + "  "
+                + each.token().created().map(Texts::time).orElse("") + "  "
+                + each.token().description() + " ("
+                + PlainText.few(each.token().grants().stream().map(Grant::label).toList()) + ")");
+    }
+
+    private void leave(Runnable elsewhere) {
+        dialog.close();
+        elsewhere.run();
+    }
+
+    private static Node section(String title, Label text, Button... actions) {
+        VBox words = new VBox(2, Views.label(Texts.get(title), "strong"), text);
+        HBox.setHgrow(words, Priority.ALWAYS);
+        HBox row = Views.row(12, words);
+        row.getChildren().addAll(actions);
+        row.setPadding(new Insets(6, 0, 6, 0));
+        return row;
+    }
+}

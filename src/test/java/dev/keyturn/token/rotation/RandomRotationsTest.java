@@ -1,0 +1,73 @@
+package dev.keyturn.token.rotation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.keyturn.base.Secret;
+import dev.keyturn.lab.Admin;
+import dev.keyturn.lab.Exhaustive;
+import dev.keyturn.lab.RawConsul;
+import dev.keyturn.lab.RealServers;
+import dev.keyturn.lab.Simulation;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** Rotations with default settings, among random holders, missed holders and faults. A failure names its seed. */
+class RandomRotationsTest {
+    @RegisterExtension
+    final Admin admin = new Admin();
+
+    @RegisterExtension
+    final Simulation simulation = Simulation.withoutTls();
+
+    @Test
+    void aHundredEndWithEveryHolderWorking() {
+        sweep(0, 100);
+    }
+
+    @Test
+    @RealServers
+    @Exhaustive
+    @Timeout(value = 20, unit = TimeUnit.MINUTES)
+    void soDoNineHundredMore() {
+        sweep(100, 1000);
+    }
+
+    private void sweep(int from, int to) {
+        RawConsul.Token own = simulation.admin.managementToken("Keyturn");
+
+        Map<String, Integer> seen = new TreeMap<>();
+        for (int seed = from; seed < to; seed++) {
+            if (seed % 5 == 0) {
+                // A short activity log keeps each write quick.
+                admin.environment.put(
+                        "KEYTURN_HOME", admin.path("state-" + seed).toString());
+                admin.workspace()
+                        .clusters()
+                        .add(simulation.cluster.describe("simulated", Secret.of(own.secret())), false);
+            }
+            try {
+                new RandomRotation(admin, simulation, own, seed)
+                        .run()
+                        .forEach(event -> seen.merge(event, 1, Integer::sum));
+            } catch (AssertionError | RuntimeException e) {
+                throw new AssertionError("seed " + seed + ": " + e.getMessage(), e);
+            }
+        }
+        System.out.println("Seeds " + from + " to " + (to - 1) + ": " + seen);
+        assertThat(seen)
+                .containsKeys(
+                        "done",
+                        "rolled-back",
+                        "trial-damage",
+                        "contact-lost",
+                        "token-gone",
+                        "holder-failed",
+                        "internal-error",
+                        "stopped",
+                        "crashed");
+    }
+}
