@@ -34,7 +34,12 @@ final class SimulatedKv {
             }
             return SimulatedCall.Reply.of(unchanged);
         }
-        boolean recurse = call.query().containsKey("recurse");
+        if (call.method().equals("DELETE")) {
+acls.require(caller, "key", key, "write");
+entries.remove(key);
+return SimulatedCall.Reply.of(true);
+}
+boolean recurse = call.query().containsKey("recurse");
         if (!recurse) {
             acls.require(caller, "key", key, "read");
         }
