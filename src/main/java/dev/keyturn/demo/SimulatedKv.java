@@ -35,11 +35,11 @@ final class SimulatedKv {
             return SimulatedCall.Reply.of(unchanged);
         }
         if (call.method().equals("DELETE")) {
-acls.require(caller, "key", key, "write");
-entries.remove(key);
-return SimulatedCall.Reply.of(true);
-}
-boolean recurse = call.query().containsKey("recurse");
+            acls.require(caller, "key", key, "write");
+            entries.remove(key);
+            return SimulatedCall.Reply.of(true);
+        }
+        boolean recurse = call.query().containsKey("recurse");
         if (!recurse) {
             acls.require(caller, "key", key, "read");
         }

@@ -298,7 +298,8 @@ abstract class ReleaseContract {
                 "Port",
                 1,
                 "Check",
-                Map.of("AliasNode", "c2"),
+                // Its query outlives the check, and would then write to a later test's check of the same ID.
+                Map.of("CheckID", "alias-of-c2", "AliasNode", "c2"),
                 "Connect",
                 Map.of("SidecarService", Map.of())));
         RawConsul.Token agents = api.token("agent", RealConsul.AGENT_RULES);

@@ -227,7 +227,7 @@ class TrialFaultsTest extends OnSharedConsul {
                                 + httpPort + " }")
                 .ready()
                 .joined()) {
-            RawConsul.Token old = own.admin().token(name, READ_KEYS);
+            RawConsul.Token old = own.admin().token(name, READ_KEYS + "\nagent_prefix \"\" { policy = \"read\" }");
             Path file = admin.file("watch.token", old.secret());
             own.admin().put("kv/watched", "one");
             own.watchKey(own.address("s1") + ":" + httpPort, "watched", file, "cat >> " + admin.path("seen"));

@@ -9,6 +9,7 @@ import dev.keyturn.lab.RawConsul;
 import dev.keyturn.lab.RealConsul;
 import dev.keyturn.lab.RealServers;
 import java.time.Duration;
+import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -50,11 +51,12 @@ class UnevenClusterTest {
     @Test
     void anAutoEncryptClientIsVerifiedByTheConnectCaAndProven() {
         RawConsul.Token old = consul.admin().token("auto", RealConsul.AGENT_RULES);
-        Admin.Result done = rotate(old, "--to", "agent@auto").exits(0);
+        assertThat(rotate(old, "--to", "agent@auto", "--plan").blockers())
+                .isEqualTo(ConsulRelease.isAtLeast(1, 9) ? List.of() : List.of("restart-needed"));
+        Admin.Result done =
+                rotate(old, "--to", "agent@auto", "--accept", "restart-needed").exits(0);
         assertThat(done.holders()).containsExactly("agent@auto proven");
         assertThat(consul.slot("auto", "agent")).isEqualTo(consul.admin().secretOf(done.text("newAccessor")));
-        assertThat(done.json().path("warnings").toString().contains("Restart auto after the rotation"))
-                .isEqualTo(!ConsulRelease.isAtLeast(1, 9));
         assertThat(admin.run("cluster", "update", "--consul", consul.url("auto"))
                         .exits(1)
                         .err())
