@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.keyturn.app.tokens.Tokens;
 import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.Secret;
 import dev.keyturn.base.WriteObserver;
 import dev.keyturn.demo.SimulatedCall;
@@ -29,6 +30,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -214,7 +216,9 @@ final class RandomRotation {
                                         .map(HolderSearch.Suggestion::holder),
                                 typed.stream())
                         .toList();
-        return tokens.plan("simulated", RotationRequest.of(old.accessor(), holders, null));
+        // This administrator knows that the idle service's registrar reads the key.
+        return tokens.plan("simulated", RotationRequest.of(old.accessor(), holders, null))
+                .accepting(Set.of(ErrorCode.SOURCE_UNKNOWN));
     }
 
     /** Runs one command, and checks what must be true whenever one has ended. Null if Keyturn was killed before it had begun. */

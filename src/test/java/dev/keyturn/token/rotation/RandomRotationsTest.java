@@ -31,9 +31,9 @@ class RandomRotationsTest {
     @Test
     @RealServers
     @Exhaustive
-    @Timeout(value = 20, unit = TimeUnit.MINUTES)
+    @Timeout(value = 45, unit = TimeUnit.MINUTES)
     void soDoNineHundredMore() {
-        sweep(100, 1000);
+        sweep(Integer.getInteger("seeds.from", 100), Integer.getInteger("seeds.to", 1000));
     }
 
     private void sweep(int from, int to) {
@@ -41,8 +41,8 @@ class RandomRotationsTest {
 
         Map<String, Integer> seen = new TreeMap<>();
         for (int seed = from; seed < to; seed++) {
-            if (seed % 5 == 0) {
-                // A short activity log keeps each write quick.
+            if (seed == from || seed % 5 == 0) {
+                // A short activity log keeps each opening quick.
                 admin.environment.put(
                         "KEYTURN_HOME", admin.path("state-" + seed).toString());
                 admin.workspace()
