@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Deadline;
+import dev.keyturn.base.Durations;
 import dev.keyturn.cluster.live.ConsulCluster;
 import dev.keyturn.consul.catalog.RegistrationMarkers;
 import dev.keyturn.consul.service.Registration;
@@ -27,6 +28,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -49,18 +51,17 @@ class CrowdedTrialTest {
             List<String> nodes =
                     IntStream.range(0, 10).mapToObj(number -> "node-" + number).toList();
             fill(api, nodes.get(0), 200);
-            markingCost(consul, nodes.subList(0, 1), 5);
-            Cost few = markingCost(consul, nodes.subList(0, 1), 20);
+            Cost few = leastCost(consul, nodes.subList(0, 1), 10);
             nodes.stream().skip(1).forEach(node -> fill(api, node, 200));
-            Cost spread = markingCost(consul, nodes, 2);
+            Cost spread = leastCost(consul, nodes, 1);
             nodes.forEach(node -> api.put("catalog/deregister", Map.of("Node", node)));
             fill(api, "crowded", 2000);
-            Cost together = markingCost(consul, List.of("crowded"), 2);
+            Cost together = leastCost(consul, List.of("crowded"), 1);
             api.put("catalog/deregister", Map.of("Node", "crowded"));
-            System.out.println("Marking 200 services 20 times: " + few + "; 2,000 on ten nodes twice: " + spread
-                    + "; 2,000 on one node twice: " + together);
+            System.out.println("Marking 200 services 10 times: " + few + "; 2,000 on ten nodes: " + spread
+                    + "; 2,000 on one node: " + together);
 
-            // Each has marked 4,000, so ten times the services for twelve times the cost is a fifth more here.
+            // Each has marked 2,000, so ten times the services for twelve times the cost is a fifth more here.
             Cost allowed = new Cost(
                     few.keyturn().multipliedBy(6).dividedBy(5),
                     few.server().multipliedBy(6).dividedBy(5));
@@ -125,6 +126,16 @@ class CrowdedTrialTest {
                                 Map.of("ID", id, "Service", id),
                                 "Check",
                                 Map.of("CheckID", "service:" + id, "Name", id, "ServiceID", id, "Status", "passing"))));
+    }
+
+    /** Other work on the machine only ever adds to a cost, so the least of three tries is taken. */
+    private Cost leastCost(RealConsul consul, List<String> nodes, int rounds) {
+        return Stream.generate(() -> markingCost(consul, nodes, rounds))
+                .limit(3)
+                .reduce((one, other) -> new Cost(
+                        Durations.shorter(one.keyturn(), other.keyturn()),
+                        Durations.shorter(one.server(), other.server())))
+                .orElseThrow();
     }
 
     private Cost markingCost(RealConsul consul, List<String> nodes, int rounds) {
