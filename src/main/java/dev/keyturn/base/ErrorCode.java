@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Every code of a failure, a blocker or a pause. The words are a promise to scripts, and docs/commands.md lists them. */
-public enum ErrorCode {
+public enum ErrorCode implements Worded {
     // These block a plan. One that can be accepted says what follows from that.
     AGENT_WOULD_FORGET("The agent goes back to its configured token at its next reload or restart."),
     AGENT_UNREACHABLE("The other agents get the new token, and the rotation pauses at this one."),
@@ -224,7 +224,7 @@ public enum ErrorCode {
 
     /** Finds the code with that word. */
     public static Optional<ErrorCode> named(String word) {
-        return Stream.of(values()).filter(code -> code.word().equals(word)).findFirst();
+        return Worded.find(values(), word);
     }
 
     /** Reads a blocker's code as the administrator has typed it. */
@@ -246,11 +246,6 @@ public enum ErrorCode {
         return text.isEmpty() ? null : valueOf(text.toUpperCase(Locale.ROOT).replace('-', '_'));
     }
 
-    @JsonValue
-    public String word() {
-        return name().toLowerCase(Locale.ROOT).replace('_', '-');
-    }
-
     public boolean canBeAccepted() {
         return !consequence().isEmpty();
     }
@@ -260,6 +255,7 @@ public enum ErrorCode {
         return requireNonNullElse(consequence, "");
     }
 
+    @JsonValue
     @Override
     public String toString() {
         return word();

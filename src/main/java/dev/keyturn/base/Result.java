@@ -1,9 +1,7 @@
 package dev.keyturn.base;
 
-import java.util.Locale;
-
 /** How far a holder, or a node, is known to have what it was given. */
-public enum Result {
+public enum Result implements Worded {
     PENDING,
     /** The server showed it at work. */
     PROVEN,
@@ -11,9 +9,5 @@ public enum Result {
     DELIVERED,
     /** The administrator said so. */
     CONFIRMED,
-    FAILED;
-
-    public String word() {
-        return name().toLowerCase(Locale.ROOT);
-    }
+    FAILED
 }

@@ -15,11 +15,11 @@ import java.util.Set;
  */
 public record Pause(ErrorCode code, String message, String hint, List<Holder> missed) {
 
-    /** The pauses that a plan knows as blockers, and that can therefore be accepted at any time. */
+    /** These are the pauses that a plan knows as blockers, and that can therefore be accepted at any time. */
     public static final Set<ErrorCode> ALSO_BLOCKERS =
             Set.of(ErrorCode.DATACENTER_UNCHECKED, ErrorCode.REGISTRATION_UNCOVERED, ErrorCode.HOLDER_UNCOVERED);
 
-    /** The pauses that can be accepted only once they have happened. */
+    /** These are the pauses that can be accepted only once they have happened. */
     public static final Set<ErrorCode> OVERRULABLE = Set.of(ErrorCode.TRIAL_DAMAGE, ErrorCode.GRANTS_CHANGED);
 
     /** A stored pause may have no list. */
@@ -35,17 +35,17 @@ public record Pause(ErrorCode code, String message, String hint, List<Holder> mi
         return OVERRULABLE.contains(code) || ALSO_BLOCKERS.contains(code);
     }
 
-    /** Whether it waits for a holder, so that going on as it is would only meet the same again. */
+    /** Returns whether it waits for a holder, so that going on as it is would only meet the same again. */
     public boolean needsHolder() {
         return code == ErrorCode.TRIAL_DAMAGE || !missed.isEmpty();
     }
 
-    /** Whether the token that the holders were given is gone, so that only going back helps them. */
+    /** Returns whether the token that the holders were given is gone, so that only going back helps them. */
     public boolean needsRollback() {
         return code == ErrorCode.TOKEN_GONE;
     }
 
-    /** Whether its missed holders were found by a search, and may be dismissed. */
+    /** Returns whether its missed holders were found by a search, and may be dismissed. */
     public boolean takesDismissal() {
         return !missed.isEmpty() && (code == ErrorCode.HOLDER_UNCOVERED || code == ErrorCode.SUCCESSOR_UNDELIVERED);
     }

@@ -8,15 +8,9 @@ import java.time.Duration;
 import java.util.Optional;
 
 /** Sees to it that a procedure has one driver at a time, in whichever process. */
-final class ProcedureLocks {
+record ProcedureLocks(StateFolder folder) {
     // Long enough to outlast somebody's look at whether it is driven, which takes the lease for an instant.
     private static final Duration PATIENCE = Duration.ofSeconds(1);
-
-    private final StateFolder folder;
-
-    ProcedureLocks(StateFolder folder) {
-        this.folder = folder;
-    }
 
     FileLease claim(String id) {
         return claim(

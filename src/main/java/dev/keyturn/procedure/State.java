@@ -1,9 +1,9 @@
 package dev.keyturn.procedure;
 
-import java.util.Locale;
+import dev.keyturn.base.Worded;
 
 /** Where a procedure stands. The words are a promise to scripts. */
-public enum State {
+public enum State implements Worded {
     RUNNING,
     ISSUING,
     DELIVERING,
@@ -21,9 +21,5 @@ public enum State {
             return PAUSED;
         }
         return reverse ? ROLLING_BACK : RUNNING;
-    }
-
-    public String word() {
-        return name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 }

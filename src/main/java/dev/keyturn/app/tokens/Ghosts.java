@@ -44,7 +44,7 @@ public final class Ghosts {
         }
     }
 
-    /** What each cluster's last scan found, less what has been repaired since. */
+    /** Returns what each cluster's last scan found, less what has been repaired since. */
     public GhostCounts counts() {
         return preferences.get(GhostCounts.SECTION);
     }

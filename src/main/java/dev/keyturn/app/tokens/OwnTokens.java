@@ -14,21 +14,8 @@ import java.time.Duration;
 import java.util.function.Consumer;
 
 /** Keyturn's own tokens on the saved clusters. */
-public final class OwnTokens {
-    private final Wiring wiring;
-    private final Preferences preferences;
-    private final Clusters clusters;
-    private final Rotations rotations;
-    private final Procedures procedures;
-
-    public OwnTokens(
-            Wiring wiring, Preferences preferences, Clusters clusters, Rotations rotations, Procedures procedures) {
-        this.procedures = procedures;
-        this.wiring = wiring;
-        this.preferences = preferences;
-        this.clusters = clusters;
-        this.rotations = rotations;
-    }
+public record OwnTokens(
+        Wiring wiring, Preferences preferences, Clusters clusters, Rotations rotations, Procedures procedures) {
 
     public OwnTokenRecords saved() {
         return preferences.get(OwnTokenRecords.SECTION);

@@ -13,14 +13,7 @@ import dev.keyturn.token.journal.RotationRecords;
 import java.util.List;
 
 /** Saves and removes secret stores. It runs none of their commands. */
-public final class StoreSettings {
-    private final Wiring wiring;
-    private final Preferences preferences;
-
-    public StoreSettings(Wiring wiring, Preferences preferences) {
-        this.wiring = wiring;
-        this.preferences = preferences;
-    }
+public record StoreSettings(Wiring wiring, Preferences preferences) {
 
     public List<SecretStore> saved() {
         return preferences.get(SecretStores.SECTION).all();

@@ -27,18 +27,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The questions about a saved cluster's tokens, none of which changes anything there. */
-public final class Tokens {
-    private final Wiring wiring;
-    private final Preferences preferences;
-    private final Clusters clusters;
-    private final Rotations rotations;
-
-    public Tokens(Wiring wiring, Preferences preferences, Clusters clusters, Rotations rotations) {
-        this.wiring = wiring;
-        this.preferences = preferences;
-        this.clusters = clusters;
-        this.rotations = rotations;
-    }
+public record Tokens(Wiring wiring, Preferences preferences, Clusters clusters, Rotations rotations) {
 
     public TokenList list(String cluster) {
         return ask(cluster, live -> TokenList.read(live, preferences.get(TokenNotes.SECTION)));
@@ -60,7 +49,7 @@ public final class Tokens {
         return ask(cluster, live -> rotations.plan(live, request));
     }
 
-    /** For one token or, with {@link TokenNotes#ALL}, the cluster. Null takes the limit away. */
+    /** Sets the limit for one token or, with {@link TokenNotes#ALL}, for the cluster. Null takes the limit away. */
     public void limitAge(String cluster, String accessor, @Nullable Duration limit) {
         preferences.update(draft -> {
             draft.get(ConsulSection.SECTION).choose(cluster);

@@ -43,11 +43,9 @@ final class AgentPlace implements Place {
         List<Permission> lacking = cluster.lacking(List.of(nodeWrite()));
         if (!cluster.lackingAt(target.node(), List.of(Permission.write("agent", name)))
                 .isEmpty()) {
-            findings.block(
-                    ErrorCode.KEYTURN_LACKS_RIGHTS,
-                    (cluster.shields(target.node()) ? "the token for client agents" : "Keyturn's token")
-                            + " lacks agent:write on " + name,
-                    "add that to its policy, or connect with another token");
+            findings.blockOnRights(
+                    cluster.shields(target.node()) ? "the token for client agents" : "Keyturn's token",
+                    "agent:write on " + name);
             return;
         }
         if (slot == AgentSlot.AGENT) {
@@ -254,7 +252,7 @@ final class AgentPlace implements Place {
         }
     }
 
-    /** True also where Consul will not say; the sync then decides. */
+    /** Returns true also where Consul will not say; the sync then decides. */
     private boolean mayWriteNode(AclApi acl, Secret token) {
         return acl.allowed(token, List.of(nodeWrite()))
                 .map(allowed -> !allowed.isEmpty())

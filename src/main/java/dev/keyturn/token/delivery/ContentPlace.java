@@ -24,7 +24,7 @@ abstract sealed class ContentPlace implements Place permits FilePlace, HostFileP
         this.lacksSecret = lacksSecret;
     }
 
-    /** Empty if it does not exist. */
+    /** Returns empty if it does not exist. */
     abstract Optional<byte[]> read();
 
     /** Stores what the change makes of the present content, if anything. False if somebody else wrote in between. */

@@ -26,10 +26,7 @@ final class KvPlace extends ContentPlace {
         if (cluster.lacking(List.of(Permission.write("key", key))).isEmpty()) {
             checkContent(read(), outgoing.secret(), incoming, findings);
         } else {
-            findings.block(
-                    ErrorCode.KEYTURN_LACKS_RIGHTS,
-                    "Keyturn's token lacks key:write on " + key,
-                    "add that to its policy, or connect with another token");
+            findings.blockOnRights("Keyturn's token", "key:write on " + key);
         }
     }
 

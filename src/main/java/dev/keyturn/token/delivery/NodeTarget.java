@@ -48,7 +48,7 @@ record NodeTarget(
         return new AgentDisk(cluster, node());
     }
 
-    /** A token of the two that Consul can be asked about. After a revocation there may be none yet. */
+    /** Returns a token of the two that Consul can be asked about. After a revocation there may be none yet. */
     Optional<Secret> working(TokenWithSecret outgoing, Secret incoming) {
         return incoming.isEmpty()
                 ? Optional.of(outgoing.secret())

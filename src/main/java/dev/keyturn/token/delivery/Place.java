@@ -27,13 +27,13 @@ public sealed interface Place
                 HostCommandPlace,
                 CredentialPlace,
                 ManualPlace {
-    /** Read only. The incoming secret is empty while there is no successor yet. */
+    /** Looks at the place, and changes nothing. The incoming secret is empty while there is no successor yet. */
     void check(TokenWithSecret outgoing, Secret incoming, PlanFindings findings);
 
-    /** May throw, which counts as a failure after a write. */
+    /** Gives it the incoming secret. If this throws, that counts as a failure after a write. */
     DeliveryOutcome deliver(RotationRun run, boolean touchedBefore);
 
-    /** Whether it has that secret now; empty where that cannot be read. Throws if reading fails. */
+    /** Returns whether it has that secret now; empty where that cannot be read. Throws if reading fails. */
     default Optional<Boolean> holds(Secret secret) {
         return Optional.empty();
     }

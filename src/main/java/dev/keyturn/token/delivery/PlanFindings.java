@@ -23,34 +23,34 @@ import org.jspecify.annotations.Nullable;
 public final class PlanFindings {
     public final List<Blocker> blockers = new ArrayList<>();
     public final List<String> warnings = new ArrayList<>();
-    /** A file holder is a server's configuration, and names the token as the initial management token. */
+    /** It is true if a file holder is a server's configuration, and names the token as the initial management token. */
     public boolean inServerConfiguration;
 
-    /** The agent slots whose configuration a file holder changes, so that a reload does not revert them. */
+    /** These are the agent slots whose configuration a file holder changes, so that a reload does not revert them. */
     public final Set<Holder> configured = new HashSet<>();
 
-    /** The slots that a reload would revert otherwise, with the blocker for each. */
+    /** These are the slots that a reload would revert otherwise, with the blocker for each. */
     public final Map<Holder, Blocker> forgetful = new LinkedHashMap<>();
 
-    /** The agents that will keep a token which is set through their API, whatever their configuration says. */
+    /** These are the agents that will keep a token which is set through their API, whatever their configuration says. */
     public final Set<String> overriding = new TreeSet<>();
 
-    /** The agents that are reloaded after their agent token has been set. */
+    /** These are the agents that are reloaded after their agent token has been set. */
     public final Set<String> reloadedForProxies = new TreeSet<>();
 
-    /** The slots whose present token cannot be read. */
+    /** These are the slots whose present token cannot be read. */
     public final Set<Holder> unreadSlots = new LinkedHashSet<>();
 
-    /** The agents that go on renewing their certificates with the token that they started with. */
+    /** These are the agents that go on renewing their certificates with the token that they started with. */
     public final Set<String> renewingWithBootToken = new TreeSet<>();
 
-    /** What the trial would have to outlast; null if there is to be none. */
+    /** This is what the trial would have to outlast, or null if there is to be none. */
     public @Nullable TrialLength trialLength;
 
-    /** By node, what the services holders found. */
+    /** This has, by node, what the services holders found. */
     public final Map<String, TokenUses> moved = new HashMap<>();
 
-    /** The agents that are reloaded for any reason. */
+    /** Returns the agents that are reloaded for any reason. */
     public Set<String> reloaded() {
         Set<String> all = new TreeSet<>(reloadedForProxies);
         moved.forEach((node, holdings) -> {
@@ -70,6 +70,14 @@ public final class PlanFindings {
         if (!blockers.contains(blocker)) {
             blockers.add(blocker);
         }
+    }
+
+    /** Blocks because Keyturn's own token lacks a right, given in words. */
+    void blockOnRights(String whose, String right) {
+        block(
+                ErrorCode.KEYTURN_LACKS_RIGHTS,
+                whose + " lacks " + right,
+                "add that to its policy, or connect with another token");
     }
 
     void blockOnAgent(String node, KeyturnException failure) {

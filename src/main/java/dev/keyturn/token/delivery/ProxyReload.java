@@ -53,7 +53,7 @@ record ProxyReload(ConsulCluster cluster, Agent agent) {
         return DeliveryOutcome.of(set.result(), set.detail() + "; reloaded for " + PlainText.few(proxies));
     }
 
-    /** The IDs of the agent's proxies, less those that its disk shows to have a token. The API does not tell. */
+    /** Returns the IDs of the agent's proxies, less those that its disk shows to have a token. The API does not tell. */
     private List<String> tokenless(Optional<AgentDisk> disk) {
         if (!agent.info().followsServiceDefaults()) {
             return List.of();

@@ -29,10 +29,8 @@ record QueryPlace(ConsulCluster cluster, String id) implements Place {
                 && !cluster.lacking(
                                 List.of(Permission.write("query", query.get().name())))
                         .isEmpty()) {
-            findings.block(
-                    ErrorCode.KEYTURN_LACKS_RIGHTS,
-                    "Keyturn's token lacks query:write on " + query.get().name(),
-                    "add that to its policy, or connect with another token");
+            findings.blockOnRights(
+                    "Keyturn's token", "query:write on " + query.get().name());
         }
     }
 

@@ -36,7 +36,7 @@ final class ServiceRecovery {
     private final List<Node> nodes;
     private final Map<String, Integer> awaited;
     private final Duration longestCheck;
-    /** The instances that were passing before the command, and have been ever since. */
+    /** These are the instances that were passing before the command, and have been ever since. */
     private final Set<String> undisturbed = new HashSet<>();
 
     private ServiceRecovery(
@@ -61,7 +61,7 @@ final class ServiceRecovery {
         }
     }
 
-    /** The node's services that the token could have registered, less those that its disk shows to be another's. */
+    /** Returns the node's services that the token could have registered, less those that its disk shows to be another's. */
     static ServiceRecovery onNode(RotationRun run, Delivery delivery, NodeTarget target) {
         List<StoredRegistration> stored = storedOn(target);
         Set<Secret> ours = Set.of(run.incoming().secret(), run.outgoing().secret(), Secret.of(""));
@@ -93,7 +93,7 @@ final class ServiceRecovery {
         return new ServiceRecovery(run, delivery, instances, Esm.TTL);
     }
 
-    /** What came back, in words to follow the command's own result. Throws if something did not. */
+    /** Returns what came back, in words to follow the command's own result. Throws if something did not. */
     String await() {
         if (awaited.isEmpty()) {
             return "";

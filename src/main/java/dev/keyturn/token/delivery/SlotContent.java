@@ -14,7 +14,7 @@ import java.util.logging.Logger;
 
 /** What one slot of an agent has now. The API shows the default slot, and the disk of an agent that persists its tokens shows any. */
 record SlotContent(NodeTarget target, Agent agent, AgentSlot slot) {
-    /** Empty if it cannot be read. An empty secret stands for no token or, in the default slot, for none that works. */
+    /** Returns empty if it cannot be read. An empty secret stands for no token or, in the default slot, for none that works. */
     Optional<Secret> read() {
         if (slot == AgentSlot.DEFAULT) {
             return Optional.of(agent.api().defaultSecret());
@@ -30,8 +30,8 @@ record SlotContent(NodeTarget target, Agent agent, AgentSlot slot) {
     }
 
     /**
-     * Whether setting the slot would change more than which of the two tokens it has. An empty default slot counts, since anyone
-     * who reaches the agent would gain the token's rights, but not one whose token may be the outgoing one, revoked.
+     * Returns whether setting the slot would change more than which of the two tokens it has. An empty default slot counts, since
+     * anyone who reaches the agent would gain the token's rights, but not one whose token may be the outgoing one, revoked.
      */
     boolean isOther(Secret present, Secret outgoing, Secret incoming) {
         if (!present.isEmpty()) {

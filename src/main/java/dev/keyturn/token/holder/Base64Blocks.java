@@ -30,7 +30,7 @@ final class Base64Blocks {
      * @param lineBreak what stands between its lines; empty if it has only one
      */
     private record Block(int end, String letters, int width, String lineBreak) {
-        /** Empty unless writing the same bytes back would give the same letters. */
+        /** Returns empty unless writing the same bytes back would give the same letters. */
         Optional<String> decoded() {
             try {
                 String bytes = new String(

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param folder where a command for this workstation was named, and so where it runs ever after; for a key, its datacenter if that is another; otherwise empty
  */
 public record Holder(Kind kind, List<NodePattern> nodes, String argument, String folder) {
-    /** Keyturn's own credential for the cluster. */
+    /** This is keyturn's own credential for the cluster. */
     public static final Holder KEYTURN = new Holder(Kind.KEYTURN, List.of(), "");
 
     private static final String FORMS =
@@ -125,14 +125,14 @@ public record Holder(Kind kind, List<NodePattern> nodes, String argument, String
         return new Holder(Kind.KV, List.of(), key, datacenter);
     }
 
-    /** Whether it stands for a different place with each node of a batch. */
+    /** Returns whether it stands for a different place with each node of a batch. */
     public boolean isTemplate() {
         return nodes.isEmpty()
                 ? NodeTemplate.hasField(argument)
                 : nodes.stream().anyMatch(pattern -> NodeTemplate.hasField(pattern.text()));
     }
 
-    /** In a batch, its part for the token of this node. Empty if it names only other nodes. */
+    /** Returns its part for the token of this node in a batch. Empty if it names only other nodes. */
     public Optional<Holder> forOwner(Node node) {
         if (nodes.isEmpty()) {
             return Optional.of(new Holder(kind, nodes, NodeTemplate.fill(argument, node.member()), folder));
@@ -140,7 +140,7 @@ public record Holder(Kind kind, List<NodePattern> nodes, String argument, String
         return isTemplate() || names(node.id()) ? Optional.of(at(node)) : Optional.empty();
     }
 
-    /** A holder on one node. The name is taken as it is, whatever characters it has. */
+    /** Returns a holder on one node. The name is taken as it is, whatever characters it has. */
     public static Holder on(String node, Kind kind, String argument) {
         return new Holder(kind, List.of(new NodePattern(node)), argument);
     }
@@ -153,27 +153,27 @@ public record Holder(Kind kind, List<NodePattern> nodes, String argument, String
         return on(node, Kind.SERVICES, "");
     }
 
-    /** The agent's own arguments, which only a person can change. */
+    /** Returns the agent's own arguments, which only a person can change. */
     public static Holder commandLineOf(String node) {
         return new Holder(Kind.MANUAL, List.of(), "the command line of consul on " + node);
     }
 
-    /** The usual way to make consul-esm read its token again. */
+    /** Returns the usual way to make consul-esm read its token again. */
     public static Holder restartOfEsm(String node) {
         return on(node, Kind.RUN, "systemctl restart " + Esm.SERVICE);
     }
 
-    /** This holder's part on one of its nodes. Throws if the node's name cannot be filled in. */
+    /** Returns this holder's part on one of its nodes. Throws if the node's name cannot be filled in. */
     public Holder at(Node node) {
         return on(node.name(), kind, NodeTemplate.fill(argument, node.member()));
     }
 
-    /** Whether the other is this holder, or its part on that node. */
+    /** Returns whether the other is this holder, or its part on that node. */
     public boolean covers(Holder other, @Nullable Node node) {
         return toString().equals(other.toString()) || (node != null && includes(other, node));
     }
 
-    /** Whether that holder on one node is part of this one. */
+    /** Returns whether that holder on one node is part of this one. */
     public boolean includes(Holder part, Node node) {
         try {
             return names(node.id()) && at(node).equals(part);
@@ -186,7 +186,7 @@ public record Holder(Kind kind, List<NodePattern> nodes, String argument, String
         return nodes.stream().anyMatch(pattern -> pattern.matches(node));
     }
 
-    /** The first few, for a message. */
+    /** Returns the first few, for a message. */
     public static String few(Collection<Holder> holders) {
         return PlainText.few(holders.stream().map(Holder::toString).toList());
     }

@@ -30,7 +30,7 @@ public final class SecretContent {
                 && !replaced(bytes, letters(secret), "", true, 0).equals(bytes);
     }
 
-    /** Whether the secret's letters are there at all, if only as part of something else. */
+    /** Returns whether the secret's letters are there at all, if only as part of something else. */
     public boolean mentions(Secret secret) {
         return !secret.isEmpty() && bytes.contains(letters(secret));
     }
@@ -39,7 +39,7 @@ public final class SecretContent {
         return (from.isEmpty() ? bytes : replaced(bytes, letters(from), letters(to), true, 0)).getBytes(ISO_8859_1);
     }
 
-    /** Whether this is a Consul configuration that names the secret as its initial management token. */
+    /** Returns whether this is a Consul configuration that names the secret as its initial management token. */
     public boolean namesAsInitialManagement(Secret secret) {
         return Pattern.compile("(?i)\\b(master|initial_management|acl_master_token)\"?\\s*[:=]\\s*\""
                         + Pattern.quote(letters(secret)) + "\"")
@@ -75,7 +75,7 @@ public final class SecretContent {
         return new String(secret.utf8(), ISO_8859_1);
     }
 
-    /** With a zero between the letters, which is how both kinds of UTF-16 have it. */
+    /** Puts a zero between the letters, as both kinds of UTF-16 do. */
     private static String widened(String letters) {
         return letters.chars().mapToObj(Character::toString).collect(joining("\0"));
     }

@@ -10,7 +10,7 @@ public record SecretStore(String name, LocalCommand get, LocalCommand put) {
 
     private static final String NAME = "[A-Za-z0-9][A-Za-z0-9._-]{0,63}";
 
-    /** Nothing that a shell would obey, since it is filled in as it is. */
+    /** A key has nothing that a shell would obey, since it is filled in as it is. */
     private static final String PLAIN_KEY = "[A-Za-z0-9_/][A-Za-z0-9._:/@=+#-]*";
 
     public static SecretStore of(String name, String get, String put) {
@@ -25,7 +25,7 @@ public record SecretStore(String name, LocalCommand get, LocalCommand put) {
         return new SecretStore(name, LocalCommand.of(get, "the get command"), LocalCommand.of(put, "the put command"));
     }
 
-    /** One field of a secret in Vault's KV. Version 1 cannot patch, so there {@link VaultSecret} keeps the other fields. */
+    /** Makes a store of one field of the secrets in Vault's KV. Version 1 cannot patch, so there {@link VaultSecret} keeps the other fields. */
     public static SecretStore vault(String name, String field, boolean versioned) {
         if (!field.matches(NAME)) {
             throw new BadInputException(
@@ -37,7 +37,7 @@ public record SecretStore(String name, LocalCommand get, LocalCommand put) {
                 "vault kv " + (versioned ? "patch " : "put ") + KEY + " " + field + "=-");
     }
 
-    /** A holder's {@code NAME/KEY}, which may still have a batch's fields in it. */
+    /** Checks a holder's {@code NAME/KEY}, which may still have a batch's fields in it. */
     public static String checkedPlace(String place) {
         if (!place.replace("{node}", "n").replace("{address}", "a").matches(NAME + "/" + PLAIN_KEY)) {
             throw new BadInputException(

@@ -19,7 +19,7 @@ final class TokenValues {
             "(?:token|secret_?id|(?<![a-z0-9_-])(?:master|initial_management|agent(?:_master|_recovery)?"
                     + "|default|replication|dns|config_file_service_registration))";
 
-    /** A setting, a header, a flag, an XML element, or the name and value of a variable in Kubernetes. */
+    /** This ends in a setting, a header, a flag, an XML element, or the name and value of a variable in Kubernetes. */
     private static final Pattern AFTER_NAME =
             Pattern.compile("(?i)(?:" + NAME + QUOTE + "(?:[ \\t]*(?:[:=]|=>|>)|[\\s,]+" + QUOTE + "value" + QUOTE
                     + "[ \\t]*[:=])|[-_]token[ \\t]|bearer[ \\t])[ \\t]*" + QUOTE + "\\z");
@@ -51,7 +51,7 @@ final class TokenValues {
                 : result.append(content, done, content.length()).toString();
     }
 
-    /** Whether that stretch, which spells the secret in some way, is a whole value in a place for a token. */
+    /** Returns whether that stretch, which spells the secret in some way, is a whole value in a place for a token. */
     static boolean isToken(String content, int start, int end, String secret, boolean mayBeBare) {
         if (!VALUE_END.matcher(content).region(end, content.length()).lookingAt()) {
             return false;

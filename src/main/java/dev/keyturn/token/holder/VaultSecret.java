@@ -23,7 +23,7 @@ public record VaultSecret(LocalCommand get, LocalCommand put, String field) {
             .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
             .build();
 
-    /** Empty unless this command would replace a secret of Vault's with one that has a single field. */
+    /** Returns empty unless this command would replace a secret of Vault's with one that has a single field. */
     public static Optional<VaultSecret> replacedBy(LocalCommand put) {
         Matcher parts = PUT_OF_ONE_FIELD.matcher(put.text());
         return parts.matches()

@@ -45,7 +45,7 @@ public final class AgentTokens {
         this.nodes = cluster.nodes();
     }
 
-    /** By its disk, or else by what is remembered. Neither is a guess. */
+    /** Finds it on the disk, or else in what is remembered. Neither is a guess. */
     public Optional<Found> known(Node node) {
         Optional<Found> onDisk = cluster.hosts().covers(node) ? onDisk(node) : Optional.empty();
         return onDisk.or(() -> Optional.of(tokens.all().stream()

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record GrantRules(
         Grant grant, @Nullable String role, @Nullable String rules) {
-    /** The token's grants, each role replaced by what it contains. */
+    /** Returns the token's grants, each role replaced by what it contains. */
     public static List<GrantRules> read(AclApi acl, AclToken token) {
         List<GrantRules> all = new ArrayList<>();
         for (Grant grant : token.grants()) {

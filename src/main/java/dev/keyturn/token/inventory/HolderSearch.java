@@ -32,7 +32,7 @@ public final class HolderSearch {
         FOUND,
         /** The token's grants would suit it. */
         POSSIBLE,
-        /** A command that is needed, but which Keyturn can only guess at. */
+        /** A command is needed, but Keyturn can only guess at it. */
         PROPOSED
     }
 
@@ -52,7 +52,7 @@ public final class HolderSearch {
         this.secret = secret;
     }
 
-    /** Read only. The places are files and folders on this workstation where Consul's tokens are usually kept. */
+    /** Searches, and changes nothing. The places are files and folders on this workstation where Consul's tokens are usually kept. */
     public static Result run(ConsulCluster whole, ListedToken listed, List<Path> places) {
         ConsulCluster cluster = listed.scope(whole);
         Secret secret = cluster.acl()
@@ -75,7 +75,7 @@ public final class HolderSearch {
         return new Result(List.copyOf(search.found.values()), List.copyOf(search.unchecked));
     }
 
-    /** The holders that a rotation serves where none is named: the remembered ones, and each that was found and is not among those. */
+    /** Returns the holders that a rotation serves where none is named: the remembered ones, and each that was found and is not among those. */
     public static List<Holder> byDefault(List<Holder> remembered, List<HolderSurvey.Sighting> sightings) {
         return Stream.concat(
                         remembered.stream(),
@@ -86,7 +86,7 @@ public final class HolderSearch {
                 .toList();
     }
 
-    /** Whether one of the known holders includes the other. Any command on its node stands for a restart that Keyturn proposes. */
+    /** Returns whether one of the known holders includes the other. Any command on its node stands for a restart that Keyturn proposes. */
     public static boolean standsFor(List<Holder> known, Holder other, @Nullable Node node) {
         return known.stream()
                 .anyMatch(each -> each.covers(other, node)

@@ -47,10 +47,10 @@ public final class HolderSurvey {
 
     /** What kind of place it is. After a leak, only the agents' own are trusted with the new secret. */
     public enum Origin {
-        /** An agent's slots, configuration and registrations. */
+        /** It is in an agent's slots, configuration or registrations. */
         AGENT,
         ELSEWHERE,
-        /** A process that has the secret in memory, with the usual command to restart it. */
+        /** A process has the secret in memory, and the holder is the usual command to restart it. */
         PROCESS
     }
 
@@ -70,7 +70,7 @@ public final class HolderSurvey {
 
     private record Content(Holder holder, SecretContent content, String evidence) {}
 
-    /** Read only. The places are files and folders on this workstation where Consul's tokens are usually kept. */
+    /** Reads them all, and changes nothing. The places are files and folders on this workstation where Consul's tokens are usually kept. */
     public HolderSurvey(ConsulCluster cluster, List<Path> places) {
         readKv(cluster);
         readQueries(cluster);
@@ -82,12 +82,12 @@ public final class HolderSurvey {
         return disks;
     }
 
-    /** What Keyturn tried to read and could not. */
+    /** Returns what Keyturn tried to read and could not. */
     public List<NotChecked> failures() {
         return unchecked;
     }
 
-    /** The same, and the nodes to which it has no host access. */
+    /** Returns the same, and the nodes to which it has no host access. */
     public List<NotChecked> unchecked() {
         return Stream.concat(
                         unchecked.stream(),

@@ -38,12 +38,12 @@ public record ListedToken(
         return maxAge != null && isOlderThan(maxAge, now) && !isBeyondRotation();
     }
 
-    /** Keyturn can make no successor for it, or there is nothing to succeed. */
+    /** Returns whether Keyturn can make no successor for it, or there is nothing to succeed. */
     public boolean isBeyondRotation() {
         return is(TokenMark.ANONYMOUS) || is(TokenMark.RETIRED) || is(TokenMark.LOGIN) || is(TokenMark.LEGACY);
     }
 
-    /** The part of the cluster in which it counts. */
+    /** Returns the part of the cluster in which it counts. */
     public ConsulCluster scope(ConsulCluster cluster) {
         return cluster.scopeOf(token, datacenter);
     }
@@ -52,7 +52,7 @@ public record ListedToken(
         return token.accessor();
     }
 
-    /** When its secret came into being. */
+    /** Returns when its secret came into being. */
     public Optional<Instant> created() {
         return Optional.ofNullable(note.born()).or(token::created);
     }
@@ -68,7 +68,7 @@ public record ListedToken(
         return marks.contains(mark);
     }
 
-    /** All that a search looks through, in lower case. */
+    /** Returns all that a search looks through, in lower case. */
     public String searchText() {
         return Stream.of(
                         Stream.of(accessor(), token.description(), requireNonNullElse(datacenter, "")),
@@ -80,7 +80,7 @@ public record ListedToken(
                 .toLowerCase(Locale.ROOT);
     }
 
-    /** A test of {@link #searchText} for every word of the query. */
+    /** Returns a test of {@link #searchText} for every word of the query. */
     public static Predicate<String> search(String query) {
         List<String> words = List.of(query.strip().toLowerCase(Locale.ROOT).split("\\s+", -1));
         return text -> words.stream().allMatch(text::contains);

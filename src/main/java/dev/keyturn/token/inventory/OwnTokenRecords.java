@@ -25,7 +25,10 @@ public record OwnTokenRecords(Map<String, Adoption> clusters) {
      */
     public record Adoption(
             String description, @Nullable Instant since, List<TokenWithSecret> pending, List<String> retired) {
-        /** Once the administrator has replaced one of the pair by hand. These are tracked until they have been deleted. */
+        /**
+         * Tracks these until they are deleted, once the administrator has replaced one of the pair by hand. These are tracked until
+         * they have been deleted.
+         */
         public Adoption retiring(List<String> accessors, boolean stillAdopted) {
             return new Adoption(
                     description,
@@ -47,12 +50,12 @@ public record OwnTokenRecords(Map<String, Adoption> clusters) {
         return Optional.ofNullable(clusters.get(cluster));
     }
 
-    /** When the present pair came into use; empty for a cluster that is not adopted. */
+    /** Returns when the present pair came into use; empty for a cluster that is not adopted. */
     public Optional<Instant> since(String cluster) {
         return of(cluster).map(Adoption::since);
     }
 
-    /** Whether the cluster may have tokens that Keyturn made for itself. */
+    /** Returns whether the cluster may have tokens that Keyturn made for itself. */
     public boolean hasTokens(String cluster) {
         return of(cluster)
                 .filter(each -> each.since() != null || !each.retired().isEmpty())

@@ -67,7 +67,7 @@ public record TokenList(List<ListedToken> all, List<NotChecked> unchecked) {
         return all.stream().filter(each -> each.accessor().equals(accessor)).findFirst();
     }
 
-    /** By accessor, or by a description or a prefix of an accessor that only one token has. */
+    /** Finds one by its accessor, or by a description or a prefix of an accessor that only one token has. */
     public ListedToken choose(String typed) {
         String text = typed.strip();
         if (text.isEmpty()) {

@@ -2,21 +2,21 @@ package dev.keyturn.token.inventory;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.keyturn.base.Worded;
 import dev.keyturn.consul.acl.AclToken;
 import java.util.EnumSet;
-import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What makes a token special. */
-public enum TokenMark {
+public enum TokenMark implements Worded {
     /** Keyturn signs in with it. */
     OWN,
     /** The servers' configuration names it, so Consul re-creates it whenever it is missing. */
     INITIAL_MANAGEMENT,
-    /** A former initial management token, kept with no grants so that Consul does not re-create it. */
+    /** It was the initial management token, and is kept with no grants so that Consul does not re-create it. */
     RETIRED,
     MANAGEMENT,
     ANONYMOUS,
@@ -31,10 +31,6 @@ public enum TokenMark {
     // Vault's Consul secrets engine writes "Vault <role> <display name> <Unix time in nanoseconds>".
     private static final Pattern VAULT_DESCRIPTION = Pattern.compile("Vault \\S+ (.* )?\\d{10,19}");
     private static final Set<String> INITIAL_DESCRIPTIONS = Set.of("Master Token", "Initial Management Token");
-
-    public String word() {
-        return name().toLowerCase(Locale.ROOT).replace('_', '-');
-    }
 
     /** A new leader creates the configured token just before the anonymous one, which tells it even if renamed. */
     static Set<TokenMark> of(AclToken token, TokenNote note, String ownAccessor, long anonymousIndex) {

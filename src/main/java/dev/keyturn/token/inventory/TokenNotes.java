@@ -10,7 +10,7 @@ public record TokenNotes(Map<String, Map<String, TokenNote>> clusters) {
     public static final Section<TokenNotes> SECTION =
             new Section<>("tokens", TokenNotes.class, new TokenNotes(Map.of()));
 
-    /** In place of an accessor, for what holds for all of a cluster's tokens. */
+    /** This stands in place of an accessor, for what holds for all of a cluster's tokens. */
     public static final String ALL = "*";
 
     public boolean limitsAge(String cluster) {

@@ -26,7 +26,7 @@ public final class TokenReach {
         this(cluster, nodes, List.of(secret));
     }
 
-    /** What any of these could have. */
+    /** Finds what any of these tokens could have registered. */
     public TokenReach(ConsulCluster cluster, List<Node> nodes, List<Secret> secrets) {
         this.cluster = cluster;
         this.asked = Stream.concat(
@@ -38,7 +38,7 @@ public final class TokenReach {
         this.allowed = cluster.acl().allowedToAny(secrets, asked);
     }
 
-    /** The names of the services that it may write. */
+    /** Returns the names of the services that it may write. */
     public List<String> services() {
         return allowed.stream()
                 .filter(each -> each.resource().equals("service"))
@@ -47,14 +47,14 @@ public final class TokenReach {
                 .toList();
     }
 
-    /** True also for a service that was not in the catalog when the token was asked about. */
+    /** Returns true also for a service that was not in the catalog when the token was asked about. */
     public boolean includes(String node, Registration registration) {
         return registration.rights(node).stream()
                 .limit(1)
                 .allMatch(right -> allowed.contains(right) || !asked.contains(right));
     }
 
-    /** By node, the catalog's registrations within reach. A node that has none is left out. */
+    /** Returns, by node, the catalog's registrations within reach. A node that has none is left out. */
     public Map<Node, List<Registration>> inCatalog(List<Node> nodes) {
         Set<String> withOwnChecks = allowed.isEmpty()
                 ? Set.of()

@@ -36,7 +36,7 @@ public record TokenUses(
         List<String> files,
         boolean onCommandLine) {
 
-    /** What the disk shows in a slot; empty for nothing. */
+    /** Returns what the disk shows in a slot; empty for nothing. */
     public static Secret inSlot(AgentDisk disk, AgentSlot slot) {
         return inSlot(disk.data(), disk.configuration(), slot);
     }
@@ -87,7 +87,7 @@ public record TokenUses(
                 configuration.arguments().stream().anyMatch(argument -> argument.contains(secret.reveal())));
     }
 
-    /** Every service, sidecar and check, in words. */
+    /** Returns every service, sidecar and check, in words. */
     public List<String> registrations() {
         return Stream.concat(
                         words(stored).stream(),

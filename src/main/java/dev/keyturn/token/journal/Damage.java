@@ -21,7 +21,7 @@ public record Damage(Set<String> keys, String words, List<Holder> missed) {
         this(Set.of(key), words, List.of());
     }
 
-    /** A service or check that cannot do without the token. */
+    /** Describes a service or check that cannot do without the token. */
     public static Damage of(String node, Registration registration, String evidence) {
         return new Damage(
                 keysOf(node, registration.parts()),

@@ -12,7 +12,7 @@ public record DeliveryOutcome(
     public enum Effect {
         WRITTEN,
         NOTHING_WRITTEN,
-        /** Written, and then given the outgoing secret again. */
+        /** It was written, and then given the outgoing secret again. */
         TAKEN_BACK
     }
 

@@ -16,7 +16,7 @@ import java.util.List;
 
 /** Shows that secondary datacenters follow, by a change that they have to fetch with the token they have now. */
 public record ReplicationProof(RotationRun run) {
-    /** Once every server of a secondary has been given the incoming token. */
+    /** Proves the delivery, once every server of a secondary has been given the incoming token. */
     public void ofDelivery() {
         List<Delivery> set = run.now().deliveries().stream()
                 .filter(each -> each.holder().isReplicationSlot() && each.result() == Result.DELIVERED)
@@ -45,7 +45,7 @@ public record ReplicationProof(RotationRun run) {
                         true))));
     }
 
-    /** Those that might be replicating with one of the outgoing tokens, which must still exist. */
+    /** Returns those that might be replicating with one of the outgoing tokens, which must still exist. */
     public List<String> atRisk() {
         return !run.cluster().isFederated()
                         || run.now().old().token().isLocal()
@@ -57,7 +57,7 @@ public record ReplicationProof(RotationRun run) {
                 : secondaries();
     }
 
-    /** After the removal. Throws the reason to pause. */
+    /** Checks that they still follow after the removal. Throws the reason to pause. */
     public void ofRemoval(List<String> secondaries) {
         List<String> behind = behind(secondaries, run.pace().proof());
         if (!behind.isEmpty()) {
@@ -74,7 +74,7 @@ public record ReplicationProof(RotationRun run) {
         }
     }
 
-    /** Those that do not copy a change in that time. */
+    /** Returns those that do not copy a change in that time. */
     public List<String> stopped(Duration patience) {
         return behind(secondaries(), patience);
     }

@@ -7,6 +7,7 @@ import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.NotChecked;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
+import dev.keyturn.base.Worded;
 import dev.keyturn.cluster.live.ClusterIdentity;
 import dev.keyturn.consul.acl.AclToken;
 import dev.keyturn.consul.acl.TokenWithSecret;
@@ -17,7 +18,6 @@ import dev.keyturn.token.holder.Holder;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -68,19 +68,15 @@ public record Rotation(
     }
 
     /** The phases after the plan. */
-    public enum Phase {
+    public enum Phase implements Worded {
         ISSUE,
         DELIVER,
         TRIAL,
-        FINISHED;
-
-        public String word() {
-            return name().toLowerCase(Locale.ROOT);
-        }
+        FINISHED
     }
 
     /** How much the trial saw. */
-    public enum Coverage {
+    public enum Coverage implements Worded {
         NONE,
         PARTIAL,
         /** Every agent was watched until it had synced, and every client that waited there had had to ask again. */
@@ -128,12 +124,12 @@ public record Rotation(
         return requireNonNullElse(terms.batch(), id);
     }
 
-    /** A token was revoked, and the offer of a successor has not been taken. */
+    /** Returns whether a token was revoked, and the offer of a successor has not been taken. */
     public boolean lacksSuccessor() {
         return terms.revoked() && !issued;
     }
 
-    /** Whether that offer still stands. */
+    /** Returns whether that offer still stands. */
     public boolean offersSuccessor() {
         return lacksSuccessor()
                 && isFinished()
@@ -169,7 +165,7 @@ public record Rotation(
         });
     }
 
-    /** Part of a batch, in a wave that has not begun. */
+    /** Returns whether it is part of a batch, in a wave that has not begun. */
     public boolean isWaiting() {
         return terms.batch() != null && phase == Phase.ISSUE && !issued && !reverse && pause == null;
     }
@@ -179,18 +175,18 @@ public record Rotation(
         return phase == Phase.FINISHED;
     }
 
-    /** The token's description, or its accessor where it has none. */
+    /** Returns the token's description, or its accessor where it has none. */
     @Override
     public String title() {
         return old.token().title();
     }
 
-    /** The title, for use inside a sentence. */
+    /** Returns the title, for use inside a sentence. */
     public String quotedTitle() {
         return "'" + PlainText.shorten(title(), 60) + "'";
     }
 
-    /** The token that the holders are being given. */
+    /** Returns the token that the holders are being given. */
     public TokenSide incoming() {
         return reverse ? TokenSide.OLD : TokenSide.NEW;
     }
@@ -203,27 +199,27 @@ public record Rotation(
         return side == TokenSide.OLD ? old : successor;
     }
 
-    /** Unfinished, with a token deleted that holders may still need. */
+    /** Returns whether it is unfinished, with a token deleted that holders may still need. */
     public boolean isExposed() {
         return !isFinished() && removed.contains(outgoing());
     }
 
-    /** The same, unless the administrator asked for a deletion that nobody watches. */
+    /** Returns whether it is exposed, unless the administrator asked for a deletion that nobody watches. */
     public boolean isOnTrial() {
         return isExposed() && !terms.skipsWatching() && issued;
     }
 
-    /** False only for a rollback that has no holder to give the old token to. */
+    /** Returns false only for a rollback that has no holder to give the old token to. */
     public boolean needsIncoming() {
         return !reverse || !deliveries.isEmpty();
     }
 
-    /** Whether nothing was left unchecked: a trial saw everything, or after a revocation the search did. */
+    /** Returns whether nothing was left unchecked: a trial saw everything, or after a revocation the search did. */
     public boolean isFullyChecked() {
         return unchecked.isEmpty() && (coverage == Coverage.FULL || terms.revoked() || !issued);
     }
 
-    /** Until when a rotation that is done can be undone; empty once its secrets are erased. */
+    /** Returns until when a rotation that is done can be undone; empty once its secrets are erased. */
     public Optional<Instant> rollbackUntil() {
         if (done == null
                 || state() != State.DONE
@@ -269,7 +265,7 @@ public record Rotation(
         return "keyturn-probe-" + id;
     }
 
-    /** Whether removing this side means emptying it. */
+    /** Returns whether removing this side means emptying it. */
     public boolean keepsEmptied(TokenSide side) {
         return side == TokenSide.OLD && terms.initialManagement();
     }

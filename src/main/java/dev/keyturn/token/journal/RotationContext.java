@@ -28,7 +28,7 @@ public record RotationContext(
         Ticker ticker,
         Timeouts pace,
         Object restarts) {
-    /** With the part of the cluster in which the token counts. */
+    /** Narrows it to the part of the cluster in which the token counts. */
     public RotationContext of(AclToken token, @Nullable String datacenter) {
         return new RotationContext(
                 cluster.scopeOf(token, datacenter),

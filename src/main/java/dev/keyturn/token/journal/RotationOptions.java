@@ -49,38 +49,15 @@ public record RotationOptions(
     }
 
     public RotationOptions accepting(Set<ErrorCode> codes) {
-        return new RotationOptions(
-                identity,
-                holders,
-                trial,
-                Set.copyOf(codes),
-                initialManagement,
-                configurationFollows,
-                oldNote,
-                datacenter,
-                batch,
-                revoked,
-                dismissed);
+        return with(holders, trial, Set.copyOf(codes), batch, dismissed);
     }
 
     public RotationOptions within(String id) {
-        return new RotationOptions(
-                identity,
-                holders,
-                trial,
-                accepted,
-                initialManagement,
-                configurationFollows,
-                oldNote,
-                datacenter,
-                id,
-                revoked,
-                dismissed);
+        return with(holders, trial, accepted, id, dismissed);
     }
 
     public RotationOptions amended(Resumption change) {
-        return new RotationOptions(
-                identity,
+        return with(
                 Stream.concat(holders.stream(), change.added().stream())
                         .filter(each -> !change.dismissed().contains(each))
                         .distinct()
@@ -88,12 +65,7 @@ public record RotationOptions(
                 change.trial() == null ? trial : change.trial(),
                 Stream.concat(accepted.stream(), change.acceptedBlockers().stream())
                         .collect(toSet()),
-                initialManagement,
-                configurationFollows,
-                oldNote,
-                datacenter,
                 batch,
-                revoked,
                 Stream.concat(dismissed.stream(), change.dismissed().stream())
                         .filter(each -> !change.added().contains(each))
                         .distinct()
@@ -104,12 +76,32 @@ public record RotationOptions(
         return dismissed.stream().anyMatch(each -> each.covers(holder, node));
     }
 
-    /** Equal for tokens that count in the same datacenters and are removed in the same way, and so can share a trial. */
+    /** Returns a key that is equal for tokens that count in the same datacenters and are removed alike, and so can share a trial. */
     public List<?> removal(AclToken old) {
         return List.of(old.isLocal(), Optional.ofNullable(datacenter), initialManagement);
     }
 
     public boolean skipsWatching() {
         return trial != null && trial.isZero();
+    }
+
+    private RotationOptions with(
+            List<Holder> served,
+            @Nullable Duration length,
+            Set<ErrorCode> codes,
+            @Nullable String batchId,
+            List<Holder> leftOut) {
+        return new RotationOptions(
+                identity,
+                served,
+                length,
+                codes,
+                initialManagement,
+                configurationFollows,
+                oldNote,
+                datacenter,
+                batchId,
+                revoked,
+                leftOut);
     }
 }

@@ -23,7 +23,7 @@ import java.util.function.UnaryOperator;
 public final class RotationRun {
     public final RotationContext around;
     public final Cancellation cancellation;
-    /** Those whose trial this one leads, itself first. */
+    /** The party is the runs whose trial this one leads, itself first. */
     private volatile List<RotationRun> party = List.of(this);
 
     private volatile Set<Secret> partysSecrets = Set.of();
@@ -58,12 +58,12 @@ public final class RotationRun {
         return party;
     }
 
-    /** Of the whole party. */
+    /** Returns the outgoing secrets of the whole party. */
     public List<Secret> outgoingSecrets() {
         return party.stream().map(each -> each.outgoing().secret()).toList();
     }
 
-    /** Whether the trial that this one leads is about that secret. */
+    /** Returns whether the trial that this one leads is about that secret. */
     public boolean isOutgoing(Secret secret) {
         return partysSecrets.contains(secret);
     }
@@ -89,7 +89,7 @@ public final class RotationRun {
         return around.clock().instant();
     }
 
-    /** On disk when this returns. */
+    /** The change is on disk when this returns. */
     public void commit(Consumer<RotationEdit> change) {
         execution.commit(change(change));
     }

@@ -19,12 +19,12 @@ public record Timeouts(Duration drain, Duration listening, Duration proof, Durat
             Duration.ofSeconds(30),
             Duration.ofMinutes(10));
 
-    /** For a service to be passing again after a command. */
+    /** Returns how long a service may take to be passing again after a command. */
     public Duration recovery() {
         return patience.multipliedBy(4);
     }
 
-    /** How often a trial makes each agent's log show that it is alive. */
+    /** Returns how often a trial makes each agent's log show that it is alive. */
     public Duration betweenProbes() {
         return drain.multipliedBy(5).dividedBy(2);
     }

@@ -104,14 +104,14 @@ public final class TokenLifecycle {
         return isRemoved(side, read(side));
     }
 
-    /** Here, or by a colleague. Throws if that cannot be told. */
+    /** Returns whether it was revoked, here or by a colleague. Throws if that cannot be told. */
     public boolean isSurelyRevoked(TokenWithSecret token) {
         String hash = RotationRecords.hashOf(token.secret());
         return new RotationRecords(run.around.preferences()).isRevoked(token.secret())
                 || run.cluster().claims().isRevoked(hash);
     }
 
-    /** The same for a token that its holders are waiting for, which no failure may keep from being restored. */
+    /** Asks the same for a token that its holders are waiting for, which no failure may keep from being restored. */
     public boolean isRevoked(TokenWithSecret token) {
         try {
             return isSurelyRevoked(token);
@@ -151,7 +151,7 @@ public final class TokenLifecycle {
         return Optional.of(restored);
     }
 
-    /** The part of a restore that holders wait for. Only Consul's refusal shows that the token has expired. */
+    /** Does the part of a restore that holders wait for. Only Consul's refusal shows that the token has expired. */
     public Optional<TokenWithSecret> recreate(TokenSide side) {
         TokenWithSecret saved = run.now().token(side);
         if (isRevoked(saved)) {

@@ -33,7 +33,7 @@ public final class TokenPropagation {
         }
     }
 
-    /** For a token that had been removed, whose refusal agents may have cached. */
+    /** Waits until agents accept a token that had been removed, since they may have cached its refusal. */
     public void toAgents(TokenSide side) {
         run.doing("Waiting until every agent accepts " + side.words() + " again");
         Secret secret = run.now().token(side).secret();

@@ -11,7 +11,7 @@ public enum TokenSide {
         return this == OLD ? NEW : OLD;
     }
 
-    /** "the old token" or "the new token". */
+    /** Returns "the old token" or "the new token". */
     public String words() {
         return "the " + name().toLowerCase(Locale.ROOT) + " token";
     }

@@ -22,7 +22,7 @@ public record TrialLength(Duration tokenTtl, Duration longestQuery, Duration lon
     private static final Duration USUAL_TTL = Duration.ofSeconds(30);
     private static final Duration USUAL_QUERY = Duration.ofSeconds(638);
 
-    /** How often an agent checks the token of an Envoy that is connected to it. */
+    /** This is how often an agent checks the token of an Envoy that is connected to it. */
     private static final Duration ENVOY_CHECK = Duration.ofMinutes(5);
 
     /** Consul's defaults count where no agent tells its settings. */
@@ -46,7 +46,7 @@ public record TrialLength(Duration tokenTtl, Duration longestQuery, Duration lon
         return tokenTtl.plus(longestQuery);
     }
 
-    /** The time between two deletions of a batch: enough for a busy client to be refused, but a quarter of a trial for all together. */
+    /** Returns the time between two deletions of a batch: enough for a busy client to be refused, but a quarter of a trial for all together. */
     public Duration betweenWaves(int waves, Timeouts pace) {
         return Durations.shorter(
                 tokenTtl.plus(pace.drain()), untilAllHaveAsked().dividedBy(4L * Math.max(1, waves - 1)));

@@ -114,7 +114,7 @@ public record BatchPlan(
                 questions);
     }
 
-    /** What happens in each wave, in the words of the first token's own plan. */
+    /** Returns what happens in each wave, in the words of the first token's own plan. */
     @Override
     public List<Plan.Step> steps() {
         List<String> reloaded = plans().stream()

@@ -56,7 +56,7 @@ public final class BatchPlanner {
     private final List<Batch.Skipped> skipped = new ArrayList<>();
     private final List<AgentTokens.Found> questions = new ArrayList<>();
 
-    /** Each chosen token, with the agents that it was chosen for. */
+    /** This has each chosen token, with the agents that it was chosen for. */
     private final Map<ListedToken, Set<Node>> chosen = new LinkedHashMap<>();
 
     private @Nullable Map<Node, AgentTokens.Found> known;

@@ -49,7 +49,7 @@ public record BatchRequest(
         }
     }
 
-    /** For a POSIX shell. */
+    /** Returns the command that makes this request, for a POSIX shell. */
     public String asCommand(String cluster) {
         List<String> words = new ArrayList<>(List.of("keyturn", "token", "rotate"));
         words.addAll(tokens);

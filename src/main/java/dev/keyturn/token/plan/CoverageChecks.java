@@ -39,7 +39,7 @@ final class CoverageChecks {
     private final Set<Holder> served;
     private final PlanFindings findings;
 
-    /** The places that a search has found and that nobody has vouched for. Any of them may be a stray copy. */
+    /** These are the places that a search has found and that nobody has vouched for. Any of them may be a stray copy. */
     private final Set<Holder> merelyFound;
 
     CoverageChecks(
@@ -167,7 +167,10 @@ final class CoverageChecks {
         }
     }
 
-    /** For the nodes whose disks were not read. The token must exist. A management token could be any agent's, which says nothing. */
+    /**
+     * Judges by the grants on the nodes whose disks were not read. The token must exist. A management token could be any agent's,
+     * which says nothing.
+     */
     void byGrants(List<Node> unread) {
         if (!token.token().isManagement()) {
             agentsByGrants(unread);

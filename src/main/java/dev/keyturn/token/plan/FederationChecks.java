@@ -85,7 +85,7 @@ record FederationChecks(ConsulCluster cluster, List<Delivery> deliveries, PlanFi
         }
     }
 
-    /** Empty where the disk does not tell. */
+    /** Returns empty where the disk does not tell. */
     private Secret replicationToken(Node server) {
         try {
             return TokenUses.inSlot(new AgentDisk(cluster, server), AgentSlot.REPLICATION);

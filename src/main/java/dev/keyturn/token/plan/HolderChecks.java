@@ -36,7 +36,7 @@ final class HolderChecks {
         this.cluster = around.cluster();
     }
 
-    /** One delivery for each place that the holders name, in the order of serving. */
+    /** Returns one delivery for each place that the holders name, in the order of serving. */
     List<Delivery> expand(List<Holder> holders, TokenWithSecret outgoing, Secret incoming, PlanFindings findings) {
         List<Node> nodes = cluster.nodes();
         Set<Delivery> deliveries = new LinkedHashSet<>();
@@ -90,7 +90,7 @@ final class HolderChecks {
         return List.copyOf(deliveries);
     }
 
-    /** The same, with each place looked at. */
+    /** Expands the holders, and looks at each place. */
     List<Delivery> check(List<Holder> holders, TokenWithSecret outgoing, Secret incoming, PlanFindings findings) {
         List<Delivery> deliveries = expand(holders, outgoing, incoming, findings);
         Map<NodeId, Node> byId = Place.byId(cluster.nodes());
@@ -108,7 +108,7 @@ final class HolderChecks {
         return deliveries;
     }
 
-    /** For holders that were checked when they were first named. What no longer fits the cluster is left out. */
+    /** Expands holders that were checked when they were first named. What no longer fits the cluster is left out. */
     List<Delivery> expandKnown(List<Holder> holders, TokenWithSecret outgoing, PlanFindings findings) {
         List<Holder> reachable = holders.stream()
                 .filter(holder -> holder.kind() != Holder.Kind.KV

@@ -91,7 +91,7 @@ public final class ResumePlanner {
                 leftOut);
     }
 
-    /** What a revocation serves unasked. They are all down, so none waits for another's obstacle: each is checked as it is served. */
+    /** Returns what a revocation serves unasked. They are all down, so none waits for another's obstacle: each is checked as it is served. */
     private List<Delivery> owed(RotationOptions terms, List<Holder> named, List<HolderSurvey.Sighting> own) {
         PlanFindings obstacles = new PlanFindings();
         Set<Holder> stillHolding =
@@ -118,7 +118,7 @@ public final class ResumePlanner {
         return owed;
     }
 
-    /** The checks that depend on the other holders, for the nodes that the new ones are on. */
+    /** Makes the checks that depend on the other holders, for the nodes that the new ones are on. */
     private void checkBesideOthers(List<Delivery> named, List<Delivery> all, HolderSurvey survey) {
         Set<NodeId> nodes =
                 named.stream().flatMap(each -> Stream.ofNullable(each.node())).collect(toSet());

@@ -29,7 +29,7 @@ import java.util.stream.Stream;
  * planted by the thief, and waits for a person to name or dismiss it.
  */
 public final class RevokedHolders {
-    /** The source of whatever the latest search has left unchecked. */
+    /** This is the source of whatever the latest search has left unchecked. */
     private static final String SEARCH = "Search for holders";
 
     private final RotationRun run;
@@ -48,7 +48,7 @@ public final class RevokedHolders {
         return survey;
     }
 
-    /** The agents' slots, configuration and registrations that still have it. */
+    /** Returns the agents' slots, configuration and registrations that still have it. */
     public List<HolderSurvey.Sighting> agentsOwn(RotationOptions terms) {
         return withOld.sightings().stream()
                 .filter(each ->
@@ -56,7 +56,7 @@ public final class RevokedHolders {
                 .toList();
     }
 
-    /** What these terms neither serve nor dismiss. A process has the revoked secret still, even if its service has been moved. */
+    /** Returns what these terms neither serve nor dismiss. A process has the revoked secret still, even if its service has been moved. */
     public List<Holder> undecided(RotationOptions terms) {
         return Stream.of(
                         withOld.sightings().stream(),

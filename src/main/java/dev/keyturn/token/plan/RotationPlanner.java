@@ -80,13 +80,13 @@ public final class RotationPlanner {
                 .plan(listed, request, further, surveys);
     }
 
-    /** Whether it may pass the secret on to places that Keyturn does not see. */
+    /** Returns whether it may pass the secret on to places that Keyturn does not see. */
     public static boolean isOpaque(Holder holder) {
         return EnumSet.of(Holder.Kind.RUN, Holder.Kind.MANUAL, Holder.Kind.STORE)
                 .contains(holder.kind());
     }
 
-    /** Whether Keyturn is among its holders, for any saved cluster. */
+    /** Returns whether Keyturn is among its holders, for any saved cluster. */
     public static boolean isOwn(RotationContext around, Secret secret) {
         return secret.equals(around.cluster().credential())
                 || around.preferences().get(ConsulSection.SECTION).all().stream()
@@ -182,7 +182,7 @@ public final class RotationPlanner {
                         gap -> findings.warn("Not searched for holders: " + gap.source() + ": " + gap.message() + "."));
     }
 
-    /** The remembered holders that are left out and can be seen to have the secret. Of the others that are left out, it warns. */
+    /** Returns the remembered holders that are left out and can be seen to have the secret. Of the others that are left out, it warns. */
     private List<Holder> stillHolding(
             List<Holder> remembered, List<Delivery> deliveries, TokenWithSecret old, PlanFindings findings) {
         Set<String> served =

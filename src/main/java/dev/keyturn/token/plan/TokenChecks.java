@@ -43,7 +43,7 @@ public final class TokenChecks {
                 "resume that one, or roll it back");
     }
 
-    /** False for a token that no choice of holders and no override could rotate. */
+    /** Returns false for a token that no choice of holders and no override could rotate. */
     boolean canBeRotatedAtAll() {
         if (listed.is(TokenMark.ANONYMOUS)) {
             findings.block(

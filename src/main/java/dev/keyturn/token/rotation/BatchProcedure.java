@@ -29,7 +29,7 @@ import java.util.function.Supplier;
 final class BatchProcedure implements Procedure<BatchPlan, Batch> {
     private final Rotations rotations;
 
-    /** The members of the batches that are about to start, which are claimed before they are stored. */
+    /** These are the members of the batches that are about to start, which are claimed before they are stored. */
     private final Map<String, List<Rotation>> starting = new ConcurrentHashMap<>();
 
     BatchProcedure(Rotations rotations) {

@@ -132,7 +132,7 @@ final class BatchSteps implements Steps<Batch> {
         return true;
     }
 
-    /** The waves' indexes, in order. The first has a trial of its own. The others share one, unless its length was chosen. */
+    /** Returns the waves' indexes, in order. The first has a trial of its own. The others share one, unless its length was chosen. */
     private List<List<Integer>> stages(Batch batch) {
         int count = batch.waves().size();
         List<Integer> order = IntStream.range(0, count)
@@ -164,7 +164,7 @@ final class BatchSteps implements Steps<Batch> {
                 rotation.terms().removal(rotation.old().token()));
     }
 
-    /** The unfinished ones, less those whose node has died since the plan as far as the limit allows. */
+    /** Returns the unfinished ones, less those whose node has died since the plan as far as the limit allows. */
     private List<Rotation> alive(List<Rotation> members) {
         List<Rotation> open =
                 members.stream().filter(each -> !each.isFinished()).toList();
@@ -198,7 +198,7 @@ final class BatchSteps implements Steps<Batch> {
         return going;
     }
 
-    /** None if a dead one may have the successor already, since neither token could then be taken away. */
+    /** Returns none if a dead one may have the successor already, since neither token could then be taken away. */
     private List<String> deadNodesOf(Rotation member, Map<NodeId, Node> nodes) {
         List<NodeId> dead = member.deliveries().stream()
                 .filter(each -> !member.reverse()

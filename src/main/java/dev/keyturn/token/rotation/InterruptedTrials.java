@@ -12,12 +12,7 @@ import java.util.List;
 import java.util.Set;
 
 /** Restores the tokens that are deleted on trial with nobody watching, as after a crash. */
-public final class InterruptedTrials {
-    private final Rotations rotations;
-
-    InterruptedTrials(Rotations rotations) {
-        this.rotations = rotations;
-    }
+public record InterruptedTrials(Rotations rotations) {
 
     /** Returns one for each rotation or batch. A deletion that was never to be watched is not on trial. */
     public List<Rotation> all() {

@@ -27,7 +27,7 @@ public record Leak(
         boolean emptied,
         List<Holder> defaultSlots,
         List<String> warnings) {
-    /** The token's description, or its accessor where it has none. */
+    /** Returns the token's description, or its accessor where it has none. */
     public String title() {
         return token.token().title();
     }

@@ -38,7 +38,7 @@ import java.util.stream.Stream;
 
 /** Finds a leaked token, and says what revoking it would mean. It changes nothing. */
 final class LeakSearch {
-    /** The longest that agents may hold up a revocation. */
+    /** This is the longest that agents may hold up a revocation. */
     private static final Duration GLANCE_AT_AGENTS = Duration.ofSeconds(2);
 
     private final RotationContext around;

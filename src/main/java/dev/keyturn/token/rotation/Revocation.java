@@ -190,7 +190,7 @@ final class Revocation {
                 .markRevoked(RotationRecords.hashOf(secret), around.clock().instant());
     }
 
-    /** It may be repeated. */
+    /** Removes the token and tells colleagues. It may be repeated. */
     static void kill(RotationRun run) {
         TokenLifecycle life = new TokenLifecycle(run);
         if (!life.isRemoved(TokenSide.OLD)) {
@@ -223,7 +223,7 @@ final class Revocation {
         CredentialPlace.changeOver(run);
     }
 
-    /** The datacenters in which the token may still work, or that may have replicated with it. */
+    /** Notes the datacenters in which the token may still work, or that may have replicated with it. */
     private static void noteSurvivors(RotationRun run, boolean couldReplicate) {
         TokenLifecycle life = new TokenLifecycle(run);
         Map<String, String> left = new TreeMap<>();

@@ -10,13 +10,7 @@ import dev.keyturn.token.journal.Rotation;
 import java.time.Instant;
 
 /** Finds and revokes leaked tokens, and looks for what their holder may have left behind. */
-public final class Revocations {
-
-    private final Rotations rotations;
-
-    Revocations(Rotations rotations) {
-        this.rotations = rotations;
-    }
+public record Revocations(Rotations rotations) {
 
     public Leak find(String cluster, String token) {
         return rotations.asking(cluster, around -> new LeakSearch(around).byName(token));
@@ -26,7 +20,7 @@ public final class Revocations {
         return rotations.asking(cluster, around -> new LeakSearch(around).bySecret(secret));
     }
 
-    /** For a secret that no token has: a colleague's journal may still have it. */
+    /** Bars a secret that no token has, since a colleague's journal may still have it. */
     public void bar(String cluster, Secret secret) {
         rotations.asking(cluster, around -> {
             new Revocation(around).bar(secret);
@@ -55,7 +49,7 @@ public final class Revocations {
                         around -> rotations.alone(around, revocation, listener, Revocation::findHolders));
     }
 
-    /** Why this workstation made that token, in words; empty if it did not. */
+    /** Returns why this workstation made that token, in words; empty if it did not. */
     public String originOf(ListedToken token) {
         String accessor = token.accessor();
         return rotations.records().all().stream()
@@ -67,7 +61,7 @@ public final class Revocations {
                 .orElse("");
     }
 
-    /** In every datacenter that answers, but for the successor. Any of them may be the intruder's. */
+    /** Lists the newer tokens of every datacenter that answers, but for the successor. Any of them may be the intruder's. */
     public TokenList createdSince(Rotation revocation, Instant since) {
         return rotations.asking(revocation.cluster(), around -> {
             TokenList list =

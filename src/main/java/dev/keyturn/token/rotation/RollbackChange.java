@@ -59,7 +59,7 @@ final class RollbackChange {
                 .with(stillPossible);
     }
 
-    /** What can be told without asking Consul. */
+    /** Throws the reason why not, as far as it can be told without asking Consul. */
     static void requirePossible(Rotation rotation, RotationRecords records, Instant now) {
         if (rotation.state() == State.ROLLED_BACK) {
             throw refusal(rotation, "it has been rolled back already", "");

@@ -43,7 +43,7 @@ final class RotationDriver {
     private final Set<String> dead;
     private final Map<RotationRun, Pause> pauses = new ConcurrentHashMap<>();
 
-    /** What stopped the trial, for an administrator to declare unrelated. */
+    /** This is what stopped the trial, for an administrator to declare unrelated. */
     private volatile List<Damage> damage = List.of();
 
     /** The dead nodes are those that a batch has skipped. */

@@ -18,7 +18,6 @@ import dev.keyturn.token.journal.Rotation;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 
@@ -263,7 +262,7 @@ public record RotationStatus(Rotation journal, boolean revealed) implements Stat
                 .put(
                         "holders",
                         journal.deliveries().stream().map(Delivery::json).toList())
-                .put("watched", journal.coverage().name().toLowerCase(Locale.ROOT))
+                .put("watched", journal.coverage().word())
                 .put("updated", journal.updated());
     }
 

@@ -49,7 +49,7 @@ final class DamageAttribution {
         this.reach = new TokenReach(run.cluster(), nodes, run.outgoingSecrets());
     }
 
-    /** By node, what the token may have registered, as far as Keyturn may mark it and it is not broken already. */
+    /** Returns, by node, what the token may have registered, as far as Keyturn may mark it and it is not broken already. */
     Map<Node, List<Registration>> candidates(List<Node> nodes, Set<String> excused) {
         Map<Node, List<Registration>> found = reach.inCatalog(nodes);
         found.replaceAll((node, all) -> all.stream()
@@ -76,7 +76,7 @@ final class DamageAttribution {
         return found;
     }
 
-    /** The nodes with no agent, and so no log, on which a proxy may have the token. */
+    /** Returns the nodes with no agent, and so no log, on which a proxy may have the token. */
     List<NotChecked> agentlessInReach() {
         return run.cluster().blindSpots().agentlessNodes().stream()
                 .filter(node -> run.cluster().catalog().registrations(node).all().stream()
@@ -85,7 +85,7 @@ final class DamageAttribution {
                 .toList();
     }
 
-    /** The candidates that could not be marked, in words. */
+    /** Returns the candidates that could not be marked, in words. */
     List<String> unmarked() {
         return unseen;
     }
@@ -196,7 +196,7 @@ final class DamageAttribution {
         return List.copyOf(damage.values());
     }
 
-    /** What is stuck on some token, which may or may not be the outgoing one. */
+    /** Returns what is stuck on some token, which may or may not be the outgoing one. */
     List<SyncWatch.Stuck> suspects() {
         return List.copyOf(suspects.values());
     }

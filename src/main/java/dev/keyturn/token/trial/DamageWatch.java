@@ -101,7 +101,7 @@ final class DamageWatch {
         }
     }
 
-    /** What was refused before the removal, in words. */
+    /** Returns what was refused before the removal, in words. */
     Set<String> heardBefore() {
         return heardBefore;
     }
@@ -127,7 +127,7 @@ final class DamageWatch {
         return noise;
     }
 
-    /** The refusals since the last call that nothing from before the removal explains. Costs no call. */
+    /** Returns the refusals since the last call that nothing from before the removal explains. Costs no call. */
     List<LogWatch.Heard> inLogs() {
         return logs.drain().stream()
                 .filter(each ->
@@ -154,7 +154,7 @@ final class DamageWatch {
                 .toList();
     }
 
-    /** Whether a check has just begun to fail, and it is too soon to tell why. */
+    /** Returns whether a check has just begun to fail, and it is too soon to tell why. */
     boolean isInDoubt() {
         return !grace.isEmpty();
     }

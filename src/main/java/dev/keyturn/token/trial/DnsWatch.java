@@ -22,7 +22,7 @@ record DnsWatch(RotationRun run, LogWatch logs) {
     private static final List<Permission> DNS_RIGHTS =
             List.of(Permission.read("node", ""), Permission.read("service", ""));
 
-    /** What would break for certain: the agents that still have an outgoing token in one of the two slots. */
+    /** Returns what would break for certain: the agents that still have an outgoing token in one of the two slots. */
     List<Damage> stillHolding(LeftoverTokenScan disks, Set<String> excused) {
         Set<String> outgoing =
                 run.party().stream().map(each -> each.outgoing().accessor()).collect(toSet());
@@ -47,7 +47,7 @@ record DnsWatch(RotationRun run, LogWatch logs) {
                 .toList();
     }
 
-    /** The agents whose DNS could fail unnoticed. The outgoing token must still exist. */
+    /** Returns the agents whose DNS could fail unnoticed. The outgoing token must still exist. */
     List<String> unseen(LeftoverTokenScan disks) {
         List<String> silent = logs.agents().stream()
                 .filter(agent -> !agent.info().logsFailedDns()

@@ -30,7 +30,7 @@ public final class FinalChecks {
         requireHoldersKeptIt(run);
     }
 
-    /** The incoming token exists, and has every grant that the outgoing one had. */
+    /** Throws unless the incoming token exists, and has every grant that the outgoing one had. */
     static void requireIncomingToken(RotationRun run) {
         Rotation rotation = run.now();
         if (!rotation.needsIncoming()) {

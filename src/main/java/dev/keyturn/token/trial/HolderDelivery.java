@@ -102,7 +102,7 @@ public final class HolderDelivery {
         }
     }
 
-    /** The last guard before a deletion. */
+    /** Throws if a holder has not been served. This is the last guard before a deletion. */
     static void requireSettled(RotationRun run) {
         List<Holder> open = run.now().deliveries().stream()
                 .filter(each -> !each.isSettled())

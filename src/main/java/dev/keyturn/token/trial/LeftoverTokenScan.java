@@ -45,7 +45,7 @@ public final class LeftoverTokenScan {
         this.reading = reading;
     }
 
-    /** The same reading, for another rotation of the wave. */
+    /** Returns the same reading, for another rotation of the wave. */
     public LeftoverTokenScan on(RotationRun other) {
         return new LeftoverTokenScan(other, reading);
     }
@@ -72,7 +72,7 @@ public final class LeftoverTokenScan {
         }
     }
 
-    /** The nodes on which something is still registered with it. */
+    /** Returns the nodes on which something is still registered with it. */
     List<Node> withLeftovers() {
         return found().onDisks().entrySet().stream()
                 .filter(each -> !each.getValue().registrations().isEmpty())
@@ -101,19 +101,19 @@ public final class LeftoverTokenScan {
         }
     }
 
-    /** Whether the disk shows that every part of the registration has some other token than the outgoing one. */
+    /** Returns whether the disk shows that every part of the registration has some other token than the outgoing one. */
     boolean clears(Node node, Registration registration) {
         List<StoredRegistration> parts = partsOf(node, registration);
         return parts.size() >= registration.parts().size()
                 && parts.stream().noneMatch(each -> each.token().isEmpty() || run.isOutgoing(each.token()));
     }
 
-    /** Whether the disk shows that some part of it has the outgoing token. */
+    /** Returns whether the disk shows that some part of it has the outgoing token. */
     boolean convicts(Node node, Registration registration) {
         return partsOf(node, registration).stream().anyMatch(each -> run.isOutgoing(each.token()));
     }
 
-    /** What the node's disk shows in that slot, which may be an empty secret. Empty if the disk was not read. */
+    /** Returns what the node's disk shows in that slot, which may be an empty secret. Empty if the disk was not read. */
     Optional<Secret> slot(Node node, AgentSlot slot) {
         return Optional.ofNullable(survey().disks().get(node))
                 .map(disk -> TokenUses.inSlot(disk.data(), disk.configuration(), slot));

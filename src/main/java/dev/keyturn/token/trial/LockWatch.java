@@ -79,7 +79,7 @@ final class LockWatch {
         return gaps;
     }
 
-    /** How long after the removal the last of these sessions would have ended. */
+    /** Returns how long after the removal the last of these sessions would have ended. */
     Duration longestLife() {
         return locks.keySet().stream()
                 .map(session -> session.ttl().multipliedBy(2))

@@ -39,7 +39,7 @@ final class LogWatch implements AutoCloseable {
             return Damage.logKey(node, refusal.subject());
         }
 
-        /** The same for every request from one address to this agent. */
+        /** Returns the key that all requests from one address to this agent share. */
         String senderKey() {
             return Damage.senderKey(node, refusal.sender());
         }
@@ -90,7 +90,7 @@ final class LogWatch implements AutoCloseable {
         return Optional.ofNullable(agents.get(name));
     }
 
-    /** Whether the agent has said that it could not sync one of these services or checks. */
+    /** Returns whether the agent has said that it could not sync one of these services or checks. */
     boolean hasBlocked(String node, List<String> parts) {
         return parts.stream().anyMatch(part -> blocked.contains(Damage.logKey(node, part)));
     }
@@ -99,7 +99,7 @@ final class LogWatch implements AutoCloseable {
         blocked.clear();
     }
 
-    /** What has been heard since the last call. */
+    /** Returns what has been heard since the last call. */
     List<Heard> drain() {
         return Stream.generate(heard::poll).limit(heard.size()).toList();
     }
@@ -166,7 +166,7 @@ final class LogWatch implements AutoCloseable {
         return silent;
     }
 
-    /** The agents whose logs have yet to show the latest refusal that Keyturn caused. */
+    /** Returns the agents whose logs have yet to show the latest refusal that Keyturn caused. */
     private List<String> withoutRefusal() {
         return namesOf(log -> !log.hasShownRefusal()).stream()
                 .filter(name -> !unrecognised.contains(name))

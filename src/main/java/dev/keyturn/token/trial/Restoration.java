@@ -30,7 +30,7 @@ public final class Restoration {
     private static final Logger LOG = Logger.getLogger(Restoration.class.getName());
     private static final Duration BETWEEN_TRIES = Duration.ofSeconds(1);
 
-    /** For a failure that waiting does not mend, such as a refusal of Keyturn's own token. */
+    /** This counts for a failure that waiting does not mend, such as a refusal of Keyturn's own token. */
     private static final int TRIES_AGAINST_REFUSAL = 3;
 
     private Restoration() {}
@@ -40,7 +40,7 @@ public final class Restoration {
                 + (restored ? " has been restored" : " has expired or been revoked, and cannot be restored");
     }
 
-    /** One try for each that is deleted. Returns those that are back, and throws if it fails. */
+    /** Tries once for each that is deleted. Returns those that are back, and throws if it fails. */
     public static List<TokenWithSecret> once(List<RotationRun> runs) {
         return FanOut.map(
                         recreated(runs),

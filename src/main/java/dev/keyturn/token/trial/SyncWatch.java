@@ -39,7 +39,7 @@ final class SyncWatch {
     private final List<Node> nodes;
     private final Map<Node, List<Registration>> candidates;
     private final Set<String> unsynced = new TreeSet<>();
-    /** The nodes that have synced and still have markers, with how long they may take over those. */
+    /** These are the nodes that have synced and still have markers, with how long they may take over those. */
     private final Map<Node, Deadline> finishing = new LinkedHashMap<>();
 
     SyncWatch(RotationRun run, LogWatch logs, List<Node> nodes, Map<Node, List<Registration>> candidates) {
@@ -55,7 +55,7 @@ final class SyncWatch {
         candidates.keySet().forEach(node -> edit.probed.add(node.name()));
     }
 
-    /** Only once the token is gone, or it would erase them. Nodes last, so that their syncs come after every marker. */
+    /** Places the markers. The token must be gone by now, or it would erase them. Nodes last, so that their syncs come after every marker. */
     void mark(Cancellation stop) {
         FanOut.forEach(
                 candidates.entrySet(),
@@ -101,7 +101,7 @@ final class SyncWatch {
         return stuck;
     }
 
-    /** The nodes of which a whole sync has not been seen yet. */
+    /** Returns the nodes of which a whole sync has not been seen yet. */
     Set<String> open() {
         return Stream.concat(unsynced.stream(), finishing.keySet().stream().map(Node::name))
                 .collect(Collectors.toCollection(TreeSet::new));
@@ -111,7 +111,7 @@ final class SyncWatch {
         return nodes.size();
     }
 
-    /** Those of the suspects whose markers are gone. */
+    /** Returns those of the suspects whose markers are gone. */
     List<Stuck> erased(List<Stuck> suspects) {
         Map<Node, Set<String>> marked = new HashMap<>();
         return suspects.stream()

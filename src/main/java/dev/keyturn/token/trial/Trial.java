@@ -83,7 +83,7 @@ public final class Trial implements AutoCloseable {
                 }));
     }
 
-    /** Whether there is a token to remove under watch. */
+    /** Returns whether there is a token to remove under watch. */
     private boolean begin(RotationRun run) {
         Consumer<RotationEdit> begun = edit -> {
             edit.phase = Rotation.Phase.TRIAL;
@@ -187,7 +187,7 @@ public final class Trial implements AutoCloseable {
                 all, run -> announce(run, requireNonNull(live.get(run)), run.equals(all.get(0)) ? watch : edit -> {}));
     }
 
-    /** None is begun after one has failed. This never runs beside a restore, which a late deletion would undo. */
+    /** Returns none is begun after one has failed. This never runs beside a restore, which a late deletion would undo. */
     private void remove(List<RotationRun> all) {
         AtomicBoolean failed = new AtomicBoolean();
         FanOut.forEach(all, run -> {

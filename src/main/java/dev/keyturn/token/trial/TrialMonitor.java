@@ -63,7 +63,7 @@ final class TrialMonitor {
                 this::listen);
     }
 
-    /** A wave's tokens are gone from every datacenter. */
+    /** Notes that a wave's tokens are gone from every datacenter. */
     void removed(boolean first) {
         sinceLastRemoval = run.deadline(Duration.ZERO);
         if (first) {
@@ -158,7 +158,7 @@ final class TrialMonitor {
         return took;
     }
 
-    /** Only listens. The servers are left in peace for longer as the trial goes on, and the longer a look takes them. */
+    /** Does nothing but listen. The servers are left in peace for longer as the trial goes on, and the longer a look takes them. */
     private void rest(Duration lookTook, Duration atMost) {
         Duration wanted = Durations.longer(
                 lookTook.multipliedBy(4), sinceLastRemoval.elapsed().dividedBy(20));
@@ -210,7 +210,7 @@ final class TrialMonitor {
                 missed);
     }
 
-    /** In steps of ten seconds or a minute, so that a terminal is not flooded. */
+    /** Rounds to ten seconds or a minute, so that a terminal is not flooded. */
     private static String roundedUp(Duration left) {
         long step = left.toMinutes() < 3 ? 10_000 : 60_000;
         return Durations.format(Duration.ofMillis((left.toMillis() + step - 1) / step * step));

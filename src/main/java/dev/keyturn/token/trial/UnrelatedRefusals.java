@@ -67,7 +67,7 @@ final class UnrelatedRefusals {
         }
     }
 
-    /** The senders behind whose ever new paths any missed holder at the same address would be hidden. */
+    /** Returns the senders behind whose ever new paths any missed holder at the same address would be hidden. */
     List<Damage> wandering() {
         List<Damage> found = new ArrayList<>();
         bySender.forEach((sender, all) -> {
@@ -113,7 +113,7 @@ final class UnrelatedRefusals {
         return rises;
     }
 
-    /** What the refusals that were passed over may have hidden. */
+    /** Returns what the refusals that were passed over may have hidden. */
     Collection<NotChecked> hidden() {
         return hidden.values();
     }
