@@ -1,7 +1,5 @@
 package dev.keyturn.app.certificates;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.keyturn.activity.Activity;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.InputFiles;
@@ -27,36 +25,28 @@ record ClientCertificateExport(Preferences preferences, Clock clock) {
         String bundle =
                 ClusterDirectory.of(preferences).choose(rotation.cluster()).caFileName();
         Map<String, Secret> files = new ClientFiles(rotation, preferences, clock).make(bundle, certificates);
-        files.keySet().stream()
-                .filter(name -> folder.read(name)
-                        .filter(bytes -> !name.equals(bundle)
-                                || !InputFiles.text(bytes)
-                                        .equals(rotation.cas().nextPem()
-                                                + rotation.cas().oldPem()))
-                        .isPresent())
-                .filter(name -> !Arrays.equals(
-                        folder.read(name).orElseThrow(),
-                        requireNonNull(files.get(name)).utf8()))
-                .findFirst()
-                .ifPresent(name -> {
-                    throw new KeyturnException(
-                            ErrorCode.FOLDER_OCCUPIED,
-                            folder.file(name) + " exists, and was left alone",
-                            "choose another folder");
-                });
+        String earlierBundle = rotation.cas().nextPem() + rotation.cas().oldPem();
+        files.forEach((name, content) -> {
+            byte[] present = folder.read(name).orElse(content.utf8());
+            boolean replaceable =
+                    name.equals(bundle) && InputFiles.text(present).equals(earlierBundle);
+            if (!replaceable && !Arrays.equals(present, content.utf8())) {
+                throw new KeyturnException(
+                        ErrorCode.FOLDER_OCCUPIED,
+                        folder.file(name) + " exists, and was left alone",
+                        "choose another folder");
+            }
+        });
         folder.requireWritable();
         preferences.update(draft -> {
             if (!certificates.isEmpty()) {
                 noteHandedOut(draft, rotation.cas().next());
             }
+            String message = "Wrote " + String.join(", ", files.keySet()) + " for outside clients to " + folder;
             Activity.add(
                     draft,
                     new Activity.Entry(
-                            clock.instant(),
-                            rotation.cluster(),
-                            "certificates-exported",
-                            "Wrote " + String.join(", ", files.keySet()) + " for outside clients to " + folder,
-                            rotation.id()));
+                            clock.instant(), rotation.cluster(), "certificates-exported", message, rotation.id()));
         });
         files.forEach((name, content) -> folder.write(name, content.utf8()));
         return files.keySet().stream().map(folder::file).toList();

@@ -1,8 +1,6 @@
 package dev.keyturn.app.certificates;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toSet;
 
 import dev.keyturn.app.clusters.Clusters;
 import dev.keyturn.app.wiring.Wiring;
@@ -17,16 +15,17 @@ import dev.keyturn.cert.inventory.Inventory;
 import dev.keyturn.cert.inventory.InventoryItem;
 import dev.keyturn.cert.inventory.LastScans;
 import dev.keyturn.cert.inventory.ScanResult;
-import dev.keyturn.cert.inventory.scan.CockroachScan;
-import dev.keyturn.cert.inventory.scan.ConsulScan;
+import dev.keyturn.cert.inventory.scan.ClusterCertScan;
 import dev.keyturn.cert.inventory.scan.ScanContext;
 import dev.keyturn.cert.inventory.scan.TargetScan;
 import dev.keyturn.cert.inventory.source.ScanTarget;
 import dev.keyturn.cert.inventory.source.WatchList;
+import dev.keyturn.cert.inventory.source.WatchList.Watched;
 import dev.keyturn.cluster.live.LiveCluster;
 import dev.keyturn.net.FanOut;
 import dev.keyturn.net.TlsEndpoint;
 import dev.keyturn.pki.file.CertificateFile;
+import dev.keyturn.pki.file.Certificates;
 import dev.keyturn.pki.x509.Cert;
 import dev.keyturn.store.Preferences;
 import java.nio.file.Files;
@@ -72,36 +71,14 @@ public final class ExpiryScans {
             Duration within,
             Consumer<ScanContext.Progress> progress,
             Cancellation cancellation) {
-        ScanContext scanning = new ScanContext(
-                wiring.environment(),
-                wiring.timeout(),
-                new ExpiryThresholds(at == null ? wiring.clock().instant() : at, within),
-                progress,
-                cancellation);
+        ExpiryThresholds horizon =
+                new ExpiryThresholds(at == null ? wiring.clock().instant() : at, within);
+        ScanContext scanning = new ScanContext(wiring.environment(), wiring.timeout(), horizon, progress, cancellation);
         List<String> scopes = cluster == null ? scopes() : List.of(Clusters.choose(preferences, cluster));
         List<ScanResult> scans = new ArrayList<>(FanOut.map(
                 scopes.stream().filter(scope -> !scope.equals(WATCHED)).toList(), name -> scanCluster(name, scanning)));
         if (scopes.contains(WATCHED)) {
-            // An address may be one of a cluster's, or share its CA.
-            List<Cert> clusterRoots = scans.stream()
-                    .flatMap(scan -> scan.items().stream())
-                    .filter(item -> item.kind() == InventoryItem.Kind.AUTHORITY
-                            && requireNonNull(item.standing()).trusted()
-                            && item.standing().above().isEmpty())
-                    .flatMap(item -> item.certificate().stream())
-                    .toList();
-            scans.add(new TargetScan(
-                            watched().all().stream()
-                                    .map(WatchList.Watched::toTarget)
-                                    .toList(),
-                            null,
-                            Stream.concat(clusterRoots.stream(), watched().roots().stream())
-                                    .toList(),
-                            List.of(),
-                            null,
-                            null)
-                    .run(scanning)
-                    .withUnchecked(watched().outdated()));
+            scans.add(scanWatched(scans, scanning));
         }
         cancellation.check();
         if (scans.stream().anyMatch(scan -> !scan.unchecked().isEmpty())) {
@@ -129,39 +106,28 @@ public final class ExpiryScans {
     /** Adds roots for judging the watched targets. No connection ever relies on them. */
     public void trust(List<Cert> roots) {
         add(roots.stream()
-                .map(root -> new WatchList.Watched(
-                        "trusted root " + root.name() + " (" + root.sha256().substring(0, 8) + ")",
-                        root.pem(),
-                        true,
-                        null))
+                .map(root -> new Watched("trusted root " + nameOf(root), root.pem(), true, null))
                 .toList());
     }
 
-    private void add(List<WatchList.Watched> added) {
+    private void add(List<Watched> added) {
         preferences.update(draft -> {
             draft.change(WatchList.SECTION, list -> list.with(added));
-            wiring.log(
-                    draft,
-                    null,
-                    "watch-added",
-                    "Began to watch "
-                            + PlainText.few(added.stream()
-                                    .map(WatchList.Watched::target)
-                                    .toList()));
+            wiring.log(draft, null, "watch-added", "Began to watch " + PlainText.few(new WatchList(added).targets()));
         });
     }
 
     public void unwatch(List<String> typed) {
         preferences.update(draft -> {
-            Set<String> known = draft.get(WatchList.SECTION).all().stream()
-                    .map(WatchList.Watched::target)
-                    .collect(toSet());
+            Set<String> known = Set.copyOf(draft.get(WatchList.SECTION).targets());
             List<String> targets = typed.stream()
                     .map(each -> known.contains(each) ? each : nameOf(ScanTarget.parse(each)))
                     .toList();
-            targets.stream().filter(each -> !known.contains(each)).findFirst().ifPresent(each -> {
-                throw new BadInputException(each + " is not being watched", "'keyturn cert watch' lists what is");
-            });
+            for (String target : targets) {
+                if (!known.contains(target)) {
+                    throw new BadInputException(target + " is not being watched", "'keyturn cert watch' lists what is");
+                }
+            }
             draft.change(WatchList.SECTION, list -> list.without(targets));
             wiring.log(draft, null, "watch-removed", "Stopped watching " + PlainText.few(targets));
         });
@@ -170,9 +136,24 @@ public final class ExpiryScans {
 
     private ScanResult scanCluster(String name, ScanContext scanning) {
         try (LiveCluster live = clusters.open(name)) {
-            return live.match(
-                    consul -> ConsulScan.run(consul, scanning), cockroach -> CockroachScan.run(cockroach, scanning));
+            return ClusterCertScan.run(live, scanning);
         }
+    }
+
+    /** The clusters' roots are trusted too, since an address may be one of a cluster's, or share its CA. */
+    private ScanResult scanWatched(List<ScanResult> ofClusters, ScanContext scanning) {
+        WatchList list = watched();
+        Stream<Cert> clusterRoots = ofClusters.stream()
+                .flatMap(scan -> scan.items().stream())
+                .filter(item -> item.kind() == InventoryItem.Kind.AUTHORITY
+                        && requireNonNull(item.standing()).trusted()
+                        && item.standing().above().isEmpty())
+                .flatMap(item -> item.certificate().stream());
+        List<Cert> roots = Stream.concat(clusterRoots, list.roots().stream()).toList();
+        List<ScanTarget> targets = list.all().stream().map(Watched::toTarget).toList();
+        ScanResult scan = new TargetScan(targets, null, roots, List.of(), null, null).run(scanning);
+        return scan.withUnchecked(Stream.concat(scan.unchecked().stream(), list.outdated().stream())
+                .toList());
     }
 
     private List<String> scopes() {
@@ -180,15 +161,11 @@ public final class ExpiryScans {
                 .toList();
     }
 
-    private static WatchList.Watched watched(ScanTarget target, List<Secret> passwords) {
+    private static Watched watched(ScanTarget target, List<Secret> passwords) {
         if (target instanceof ScanTarget.Given given) {
             List<Cert> pasted = CertificateFile.read(given.content(), given.name(), passwords)
                     .requireCertificates();
-            return copy(
-                    "copy of " + pasted.get(0).name() + " ("
-                            + pasted.get(0).sha256().substring(0, 8) + ")",
-                    pasted,
-                    null);
+            return new Watched("copy of " + nameOf(pasted.get(0)), Certificates.join(pasted), false, null);
         }
         if (target instanceof ScanTarget.Place place && Files.isDirectory(place.path()) && !passwords.isEmpty()) {
             throw new BadInputException(
@@ -197,20 +174,18 @@ public final class ExpiryScans {
         }
         if (target instanceof ScanTarget.Place place && !Files.isDirectory(place.path())) {
             byte[] content = InputFiles.read(place.path());
-            CertificateFile open = CertificateFile.read(content, place.path().toString(), List.of());
-            if (open.certificates().isEmpty()) {
-                return copy(
-                        "copy of " + nameOf(target),
-                        CertificateFile.read(content, place.path().toString(), passwords)
-                                .requireCertificates(),
-                        WatchList.Original.of(place.path()));
+            String source = place.path().toString();
+            if (CertificateFile.read(content, source).certificates().isEmpty()) {
+                String pem = Certificates.join(
+                        CertificateFile.read(content, source, passwords).requireCertificates());
+                return new Watched("copy of " + nameOf(target), pem, false, WatchList.Original.of(place.path()));
             }
         }
-        return new WatchList.Watched(nameOf(target), null, false, null);
+        return new Watched(nameOf(target), null, false, null);
     }
 
-    private static WatchList.Watched copy(String name, List<Cert> certificates, WatchList.@Nullable Original original) {
-        return new WatchList.Watched(name, certificates.stream().map(Cert::pem).collect(joining()), false, original);
+    private static String nameOf(Cert certificate) {
+        return certificate.name() + " (" + certificate.sha256().substring(0, 8) + ")";
     }
 
     private static String nameOf(ScanTarget target) {

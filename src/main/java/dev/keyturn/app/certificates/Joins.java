@@ -74,14 +74,8 @@ public final class Joins {
         boolean distant = ClusterDirectory.of(preferences).all().stream().anyMatch(each -> each.via() != null);
         Wiring hurried =
                 wiring.withTimeout(Durations.shorter(distant ? BRIEF.multipliedBy(3) : BRIEF, wiring.timeout()));
-        return new JoinListener(
-                        tokens,
-                        new JoinService(preferences, destinations(hurried), this::course, wiring.clock()),
-                        new RenewalService(preferences, destinations(hurried), this::course, wiring.clock()),
-                        wiring.clock(),
-                        clusters,
-                        visits)
-                .listen(address);
+        RenewalService renewing = new RenewalService(preferences, destinations(hurried), this::course, wiring.clock());
+        return new JoinListener(tokens, service(hurried), renewing, wiring.clock(), clusters, visits).listen(address);
     }
 
     /**
@@ -98,8 +92,7 @@ public final class Joins {
                     "choose a new folder");
         }
         folder.requireWritable();
-        JoinBundle kit = new JoinService(preferences, destinations(wiring), this::course, wiring.clock())
-                .admit(token.id(), request, nodeFolder, JoinRecord.Use.BY_FILE);
+        JoinBundle kit = service(wiring).admit(token.id(), request, nodeFolder, JoinRecord.Use.BY_FILE);
         kit.writeTo(folder);
         return kit;
     }
@@ -114,6 +107,10 @@ public final class Joins {
         } catch (KeyturnException e) {
             return false;
         }
+    }
+
+    private JoinService service(Wiring used) {
+        return new JoinService(preferences, destinations(used), this::course, wiring.clock());
     }
 
     private RenewalService.Course course(String cluster) {

@@ -27,7 +27,9 @@ import dev.keyturn.store.Transaction;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import org.jspecify.annotations.Nullable;
 
@@ -58,24 +60,15 @@ public final class SigningAuthorities {
     }
 
     public Authority importWithCommand(@Nullable String cluster, CertificateFile certificates, String command) {
-        return save(
-                importing(cluster, certificates).withCommand(command),
-                "ca-imported",
-                "Imported %s with a command that signs");
+        Authority authority = importing(cluster, certificates).withCommand(command);
+        return save(authority, "ca-imported", "Imported %s with a command that signs");
     }
 
     /** With an empty name, the CA is named after the cluster. */
     public Authority create(@Nullable String cluster, String name, Duration lifetime) {
         String chosen = name.isEmpty() ? PlainText.shorten(requireNonNullElse(cluster, "Keyturn"), 50) + " CA" : name;
-        return save(
-                Authority.create(
-                        cluster,
-                        chosen,
-                        Keys.generate(),
-                        lifetime,
-                        wiring.clock().instant()),
-                "ca-created",
-                "Created %s");
+        Instant now = wiring.clock().instant();
+        return save(Authority.create(cluster, chosen, Keys.generate(), lifetime, now), "ca-created", "Created %s");
     }
 
     /** The backup replaces no file, since that might be another CA's only backup. */
@@ -90,48 +83,39 @@ public final class SigningAuthorities {
     }
 
     public CertificateOrder.Filled issue(Authority authority, CertificateOrder order, OutputFolder folder) {
-        return order.fill(
-                new LeafIssuer(authority, wiring.clock()),
-                folder,
-                leaf -> preferences.update(draft -> {
-                    ClientCertificateExport.noteHandedOut(
-                            draft, authority.certificate().sha256());
-                    log(
-                            draft,
-                            authority,
-                            "certificate-issued",
-                            "Had %s sign the " + order.kind().word() + " certificate " + leaf.sha256() + " for "
-                                    + leaf.name());
-                }));
+        Consumer<Cert> journal = leaf -> preferences.update(draft -> {
+            ClientCertificateExport.noteHandedOut(draft, authority.sha256());
+            String issued = "the " + order.kind().word() + " certificate " + leaf.sha256() + " for " + leaf.name();
+            log(draft, authority, "certificate-issued", "Had %s sign " + issued);
+        });
+        return order.fill(new LeafIssuer(authority, wiring.clock()), folder, journal);
     }
 
     public void remove(Authority authority) {
         preferences.update(draft -> {
-            new CertRotations(draft)
-                    .all().stream()
-                            .filter(each -> !each.finished() && each.kind() == CertRotation.Kind.CA)
-                            .filter(each -> PathBuilder.leadsTo(
-                                            authority.chain(), each.cas().fresh())
-                                    || PathBuilder.leadsTo(
-                                            authority.chain(), each.cas().old()))
-                            .findFirst()
-                            .ifPresent(rollover -> {
-                                throw new KeyturnException(
-                                        ErrorCode.ROTATION_UNFINISHED,
-                                        "rollover " + rollover.id() + " is unfinished, and needs this CA",
-                                        "resume it, roll it back or forget it first");
-                            });
+            for (CertRotation rotation : new CertRotations(draft).all()) {
+                if (needs(rotation, authority.chain())) {
+                    throw new KeyturnException(
+                            ErrorCode.ROTATION_UNFINISHED,
+                            "rollover " + rotation.id() + " is unfinished, and needs this CA",
+                            "resume it, roll it back or forget it first");
+                }
+            }
             draft.change(Authorities.SECTION, all -> all.without(authority));
             log(draft, authority, "ca-removed", "Removed %s");
         });
     }
 
+    private static boolean needs(CertRotation rotation, List<Cert> chain) {
+        return !rotation.finished()
+                && rotation.kind() == CertRotation.Kind.CA
+                && (PathBuilder.leadsTo(chain, rotation.cas().fresh())
+                        || PathBuilder.leadsTo(chain, rotation.cas().old()));
+    }
+
     private AuthorityImport importing(@Nullable String cluster, CertificateFile certificates) {
-        return new AuthorityImport(
-                cluster,
-                certificates,
-                cluster == null ? List.of() : rootsOf(cluster),
-                wiring.clock().instant());
+        List<Cert> known = cluster == null ? List.of() : rootsOf(cluster);
+        return new AuthorityImport(cluster, certificates, known, wiring.clock().instant());
     }
 
     private List<Cert> rootsOf(String cluster) {
@@ -150,8 +134,7 @@ public final class SigningAuthorities {
     }
 
     private void log(Transaction draft, Authority authority, String action, String message) {
-        String name =
-                Matcher.quoteReplacement("the CA '" + authority.certificate().name() + "'");
+        String name = Matcher.quoteReplacement("the CA '" + authority.name() + "'");
         wiring.log(draft, authority.cluster(), action, message.replaceFirst("%s", name));
     }
 }

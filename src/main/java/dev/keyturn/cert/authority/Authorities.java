@@ -24,12 +24,10 @@ public record Authorities(List<Authority> all) {
     /** Replaces the entry of the same certificate. A key is never given up for a command this way. */
     public Authorities with(Authority authority) {
         if (authority.keyPem() == null
-                && all.stream()
-                        .anyMatch(each ->
-                                each.keyPem() != null && each.certificate().equals(authority.certificate()))) {
+                && find(authority.sha256()).map(Authority::keyPem).isPresent()) {
             throw new KeyturnException(
                     ErrorCode.KEY_PRESENT,
-                    "Keyturn has the key of '" + authority.certificate().name() + "', and a command would replace it",
+                    "Keyturn has the key of '" + authority.name() + "', and a command would replace it",
                     "back the CA up and remove it first");
         }
         return new Authorities(Stream.concat(without(authority).all.stream(), Stream.of(authority))
@@ -37,9 +35,9 @@ public record Authorities(List<Authority> all) {
     }
 
     public Authorities without(Authority authority) {
-        Cert gone = authority.certificate();
+        String gone = authority.sha256();
         return new Authorities(
-                all.stream().filter(each -> !each.certificate().equals(gone)).toList());
+                all.stream().filter(each -> !each.sha256().equals(gone)).toList());
     }
 
     /** Finds a CA by its name or the start of its fingerprint or, given neither, the only one. A cluster narrows the choice. */
@@ -48,16 +46,16 @@ public record Authorities(List<Authority> all) {
         List<Authority> matching = all.stream()
                 .filter(each -> cluster == null || cluster.equals(each.cluster()))
                 .filter(each -> typed == null
-                        || each.certificate().name().equals(typed)
-                        || (!prefix.isEmpty() && each.certificate().sha256().startsWith(prefix)))
+                        || each.name().equals(typed)
+                        || (!prefix.isEmpty() && each.sha256().startsWith(prefix)))
                 .toList();
         if (matching.size() == 1) {
             return matching.get(0);
         }
+        String wanted = (typed == null ? "" : " '" + typed + "'") + (cluster == null ? "" : " for " + cluster);
         throw new BadInputException(
                 matching.isEmpty()
-                        ? "there is no CA" + (typed == null ? "" : " '" + typed + "'")
-                                + (cluster == null ? "" : " for " + cluster) + " that Keyturn can sign with"
+                        ? "there is no CA" + wanted + " that Keyturn can sign with"
                         : "there are several CAs",
                 all.isEmpty()
                         ? "add one with 'keyturn ca import' or 'keyturn ca create'"
@@ -65,9 +63,7 @@ public record Authorities(List<Authority> all) {
     }
 
     public Optional<Authority> find(String sha256) {
-        return all.stream()
-                .filter(each -> each.certificate().sha256().equals(sha256))
-                .findFirst();
+        return all.stream().filter(each -> each.sha256().equals(sha256)).findFirst();
     }
 
     /** Returns the newest that these roots trust, the cluster's own before any other. */

@@ -95,6 +95,14 @@ public record Authority(
         return chain().get(0);
     }
 
+    public String name() {
+        return certificate().name();
+    }
+
+    public String sha256() {
+        return certificate().sha256();
+    }
+
     /** Returns the highest certificate known above it, or its own. */
     public Cert top() {
         List<Cert> chain = chain();
@@ -125,8 +133,8 @@ public record Authority(
     /** Returns why the servers would refuse what it signs for this profile. Nothing is signed to find that out. */
     public Optional<String> objectionTo(CertificateProfile profile) {
         return GoPathRules.objection(profile, chain(), keyPem == null)
-                .map(why -> "the servers would refuse a certificate from '"
-                        + certificate().name() + "' for " + profile.commonName() + ": " + why);
+                .map(why -> "the servers would refuse a certificate from '" + name() + "' for " + profile.commonName()
+                        + ": " + why);
     }
 
     public void requireFitFor(CertificateProfile profile) {
@@ -140,7 +148,7 @@ public record Authority(
         if (keyPem == null) {
             throw new KeyturnException(
                     ErrorCode.NO_KEY,
-                    "Keyturn has no key of '" + certificate().name() + "': a command signs for it",
+                    "Keyturn has no key of '" + name() + "': a command signs for it",
                     "back it up where it is kept");
         }
         if (password.isEmpty()) {

@@ -37,12 +37,9 @@ public record AuthorityImport(@Nullable String cluster, CertificateFile file, Li
                 .max(Comparator.comparing((Cert each) -> each.isValidAt(now)).thenComparing(Cert::notAfter))
                 .orElseThrow();
         Authority authority = checked(own, identity.keyPem(), null);
+        CertificateProfile profile = new CertificateProfile("trial", "", List.of(), false, true);
         Cert trial = CertificateSigner.of(own, identity.key())
-                .leaf(
-                        new CertificateProfile("trial", "", List.of(), false, true),
-                        Keys.generate().getPublic(),
-                        now,
-                        now);
+                .leaf(profile, Keys.generate().getPublic(), now, now);
         if (new PathBuilder(List.of(), List.of(own), now).issuersOf(trial).isEmpty()) {
             throw new BadInputException(
                     "what the key in " + keys.source() + " signs does not verify",
@@ -62,13 +59,11 @@ public record AuthorityImport(@Nullable String cluster, CertificateFile file, Li
                 .filter(Cert::isAuthority)
                 .flatMap(each -> chains.issuersOf(each).stream())
                 .collect(toSet());
-        return checked(
-                given.stream()
-                        .filter(each -> each.isAuthority() && !above.contains(each))
-                        .findFirst()
-                        .orElse(given.get(0)),
-                null,
-                command.strip());
+        Cert own = given.stream()
+                .filter(each -> each.isAuthority() && !above.contains(each))
+                .findFirst()
+                .orElse(given.get(0));
+        return checked(own, null, command.strip());
     }
 
     private Authority checked(Cert own, @Nullable Secret key, @Nullable String command) {
@@ -84,29 +79,22 @@ public record AuthorityImport(@Nullable String cluster, CertificateFile file, Li
         List<Cert> pool = Stream.concat(file.certificates().stream(), known.stream())
                 .distinct()
                 .toList();
-        List<Cert> chain = new PathBuilder(
-                        pool, pool.stream().filter(Cert::isSelfIssued).toList(), now)
-                .of(own)
-                .path();
-        chain.stream().filter(each -> !each.isValidAt(now)).findFirst().ifPresent(each -> {
-            throw new BadInputException(
-                    "'" + each.name() + "' "
-                            + (each.notAfter().isBefore(now)
-                                    ? "expired at " + PlainText.time(each.notAfter())
-                                    : "is not valid before " + PlainText.time(each.notBefore())),
-                    "nothing that it signs now would be accepted");
-        });
+        List<Cert> roots = pool.stream().filter(Cert::isSelfIssued).toList();
+        List<Cert> chain = new PathBuilder(pool, roots, now).of(own).path();
+        for (Cert each : chain) {
+            if (!each.isValidAt(now)) {
+                String why = each.notAfter().isBefore(now)
+                        ? "expired at " + PlainText.time(each.notAfter())
+                        : "is not valid before " + PlainText.time(each.notBefore());
+                throw new BadInputException(
+                        "'" + each.name() + "' " + why, "nothing that it signs now would be accepted");
+            }
+        }
         List<Cert> others = file.certificates().stream()
                 .filter(each -> each.isAuthority() && each.isSelfIssued() && !chain.contains(each))
                 .distinct()
                 .toList();
-        return new Authority(
-                cluster,
-                Certificates.join(chain),
-                Certificates.join(others),
-                key,
-                command,
-                command == null ? "" : Path.of("").toAbsolutePath().toString(),
-                now);
+        String folder = command == null ? "" : Path.of("").toAbsolutePath().toString();
+        return new Authority(cluster, Certificates.join(chain), Certificates.join(others), key, command, folder, now);
     }
 }

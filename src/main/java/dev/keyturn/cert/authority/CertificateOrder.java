@@ -91,12 +91,14 @@ public record CertificateOrder(
     /** Writes the files, and replaces none. A CA file that is there is kept. The leaf is given to the journal before any file is written. */
     public Filled fill(LeafIssuer signing, OutputFolder folder, Consumer<Cert> journal) {
         CertificateProfile profile = profile();
-        Stream.of(certificateFile(), keyFile()).filter(folder::has).findFirst().ifPresent(name -> {
-            throw new KeyturnException(
-                    ErrorCode.FOLDER_OCCUPIED,
-                    folder.file(name) + " exists, and was left alone",
-                    "choose another folder, or move it away");
-        });
+        for (String name : List.of(certificateFile(), keyFile())) {
+            if (folder.has(name)) {
+                throw new KeyturnException(
+                        ErrorCode.FOLDER_OCCUPIED,
+                        folder.file(name) + " exists, and was left alone",
+                        "choose another folder, or move it away");
+            }
+        }
         folder.requireWritable();
         KeyPair keys = Keys.generate();
         List<Cert> chain = signing.sign(CertificateRequest.of(keys, profile), profile, lifetime);

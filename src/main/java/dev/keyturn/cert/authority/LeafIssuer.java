@@ -47,25 +47,20 @@ public record LeafIssuer(Authority authority, Clock clock) {
     public List<Cert> sign(CertificateRequest request, CertificateProfile profile, @Nullable Duration lifetime) {
         requireLifetime(lifetime);
         Instant now = clock.instant().truncatedTo(ChronoUnit.SECONDS);
-        Cert own = authority.certificate();
+
         if (!authority.end().isAfter(now)) {
             throw new KeyturnException(
                     ErrorCode.CA_EXPIRED,
-                    "'" + own.name() + "' expired at " + PlainText.time(authority.end()),
+                    "'" + authority.name() + "' expired at " + PlainText.time(authority.end()),
                     "the cluster needs a new CA");
         }
         authority.requireFitFor(profile);
         Duration length = Durations.shorter(
                 requireNonNullElse(lifetime, CertificateProfile.LIFETIME), Duration.between(now, authority.end()));
+        Instant start = now.minus(Durations.shorter(Authority.BACKDATING, length.dividedBy(20)));
         List<Cert> made = authority.keyPem() == null
                 ? byCommand(request, profile, length)
-                : List.of(authority
-                        .mint()
-                        .leaf(
-                                profile,
-                                request.key(),
-                                now.minus(Durations.shorter(Authority.BACKDATING, length.dividedBy(20))),
-                                now.plus(length)));
+                : List.of(authority.mint().leaf(profile, request.key(), start, now.plus(length)));
         Cert leaf = made.stream()
                 .filter(each -> each.key().id().equals(request.keyId()))
                 .findFirst()
@@ -86,11 +81,10 @@ public record LeafIssuer(Authority authority, Clock clock) {
             throw wrong(
                     "it is valid from " + PlainText.time(leaf.notBefore()) + " to " + PlainText.time(leaf.notAfter()));
         }
-        PathBuilder.Verdict verdict = new PathBuilder(
-                        Stream.concat(made.stream(), authority.chain().stream()).toList(),
-                        List.of(authority.top()),
-                        leaf.notBefore().isAfter(now) ? leaf.notBefore() : now)
-                .of(leaf);
+        List<Cert> pool =
+                Stream.concat(made.stream(), authority.chain().stream()).toList();
+        Instant start = leaf.notBefore().isAfter(now) ? leaf.notBefore() : now;
+        PathBuilder.Verdict verdict = new PathBuilder(pool, List.of(authority.top()), start).of(leaf);
         if (!verdict.trusted() || verdict.path().stream().noneMatch(authority.certificate()::isTwinOf)) {
             throw wrong(verdict.defect().isEmpty() ? "it has no valid path through that CA" : verdict.defect());
         }
@@ -108,46 +102,40 @@ public record LeafIssuer(Authority authority, Clock clock) {
                     "the request cannot be handed to the sign command: " + excess,
                     "make one with nothing but the subject and names that it is to have");
         });
-        CommandResult result = Workstation.ask(
-                        requireNonNull(authority.signCommand()),
-                        Path.of(authority.folder()),
-                        Map.of(
-                                "KEYTURN_COMMON_NAME",
-                                profile.commonName(),
-                                "KEYTURN_DNS_NAMES",
-                                String.join(",", profile.dnsNames()),
-                                "KEYTURN_IP_ADDRESSES",
-                                String.join(",", profile.addresses()),
-                                "KEYTURN_USAGES",
-                                profile.usages(),
-                                "KEYTURN_TTL",
-                                length.toSeconds() + "s"),
-                        request.pem().getBytes(UTF_8),
-                        PATIENCE)
-                .orElseThrow(() -> new KeyturnException(
-                        ErrorCode.SIGN_COMMAND_FAILED,
-                        "the sign command was ended after " + Durations.format(PATIENCE),
-                        "it must not ask anything"));
+        Map<String, String> wanted = Map.of(
+                "KEYTURN_COMMON_NAME",
+                profile.commonName(),
+                "KEYTURN_DNS_NAMES",
+                String.join(",", profile.dnsNames()),
+                "KEYTURN_IP_ADDRESSES",
+                String.join(",", profile.addresses()),
+                "KEYTURN_USAGES",
+                profile.usages(),
+                "KEYTURN_TTL",
+                length.toSeconds() + "s");
+        String command = requireNonNull(authority.signCommand());
+        byte[] input = request.pem().getBytes(UTF_8);
+        CommandResult result = Workstation.ask(command, Path.of(authority.folder()), wanted, input, PATIENCE)
+                .orElseThrow(() -> failed("was ended after " + Durations.format(PATIENCE), "it must not ask anything"));
         if (result.status() != 0) {
-            throw new KeyturnException(
-                    ErrorCode.SIGN_COMMAND_FAILED,
-                    "the sign command ended with status " + result.status(),
-                    result.output().isBlank() ? "" : "it said: " + PlainText.excerpt(result.output(), 400));
+            String said = result.output().isBlank() ? "" : "it said: " + PlainText.excerpt(result.output(), 400);
+            throw failed("ended with status " + result.status(), said);
         }
         CertificateFile printed = CertificateFile.read(result.output(), "its output");
         if (printed.certificates().isEmpty() || !printed.problems().isEmpty()) {
-            throw new KeyturnException(
-                    ErrorCode.SIGN_COMMAND_FAILED,
-                    "the sign command printed no certificate, or a damaged one",
-                    "it must print the chain as PEM");
+            throw failed("printed no certificate, or a damaged one", "it must print the chain as PEM");
         }
         return printed.certificates();
+    }
+
+    private static KeyturnException failed(String how, String hint) {
+        return new KeyturnException(ErrorCode.SIGN_COMMAND_FAILED, "the sign command " + how, hint);
     }
 
     private KeyturnException wrong(String why) {
         return new KeyturnException(
                 ErrorCode.SIGNED_WRONGLY,
-                "the certificate from '" + authority.certificate().name() + "' was not accepted: " + why,
+                "the certificate from '" + authority.name() + "' was not accepted: " + why,
                 authority.keyPem() == null
                         ? "correct the sign command, which finds what is wanted in its environment"
                         : "check the CA's constraints");

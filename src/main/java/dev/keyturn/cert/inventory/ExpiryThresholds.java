@@ -2,6 +2,8 @@ package dev.keyturn.cert.inventory;
 
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.PlainText;
+import dev.keyturn.cert.inventory.Finding.Code;
+import dev.keyturn.cert.inventory.Finding.Severity;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
@@ -22,19 +24,13 @@ public record ExpiryThresholds(Instant now, Duration within) {
     public Optional<Finding> ofEnd(String subject, Instant end, String remedy) {
         Duration left = Duration.between(now, end);
         if (left.isNegative()) {
-            return Optional.of(new Finding(
-                    Finding.Code.EXPIRED,
-                    Finding.Severity.CRITICAL,
-                    subject + " expired on " + PlainText.time(end),
-                    remedy));
+            return Optional.of(Code.EXPIRED.critical(subject + " expired on " + PlainText.time(end), remedy));
         }
-        return left.compareTo(Durations.longer(within, WARNING)) > 0
-                ? Optional.empty()
-                : Optional.of(new Finding(
-                        Finding.Code.EXPIRING,
-                        left.compareTo(within) <= 0 ? Finding.Severity.CRITICAL : Finding.Severity.WARNING,
-                        subject + " expires in " + Durations.roughly(left) + ", on " + PlainText.time(end),
-                        remedy));
+        if (left.compareTo(Durations.longer(within, WARNING)) > 0) {
+            return Optional.empty();
+        }
+        String message = subject + " expires in " + Durations.roughly(left) + ", on " + PlainText.time(end);
+        return Optional.of(Code.EXPIRING.as(Severity.criticalIf(left.compareTo(within) <= 0), message, remedy));
     }
 
     /** Returns whether something short-lived has passed the point at which it should have been replaced. */

@@ -14,6 +14,10 @@ public record Finding(Code code, Severity severity, String message, String remed
         public Severity atMost(Severity most) {
             return compareTo(most) <= 0 ? this : most;
         }
+
+        public static Severity criticalIf(boolean critical) {
+            return critical ? CRITICAL : WARNING;
+        }
     }
 
     /** The words are a promise to scripts. */
@@ -40,7 +44,19 @@ public record Finding(Code code, Severity severity, String message, String remed
         AMBIGUOUS_CA,
         OLD_ROOT,
         CANNOT_VERIFY,
-        NOT_SEEN
+        NOT_SEEN;
+
+        public Finding critical(String message, String remedy) {
+            return as(Severity.CRITICAL, message, remedy);
+        }
+
+        public Finding warning(String message, String remedy) {
+            return as(Severity.WARNING, message, remedy);
+        }
+
+        public Finding as(Severity severity, String message, String remedy) {
+            return new Finding(this, severity, message, remedy);
+        }
     }
 
     public static final Comparator<Finding> WORST_FIRST =

@@ -3,7 +3,6 @@ package dev.keyturn.cert.inventory;
 import dev.keyturn.base.NotChecked;
 import dev.keyturn.base.PlainText;
 import java.time.Instant;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -17,9 +16,11 @@ public record Inventory(List<ScanResult> scans, List<InventoryItem> items) {
     public static final Inventory NONE = new Inventory(List.of(), List.of());
 
     public static Inventory of(List<ScanResult> scans) {
+        Map<String, InventoryItem> byId = new LinkedHashMap<>();
+        scans.forEach(scan -> scan.items().forEach(item -> byId.merge(item.id(), item, InventoryItem::merged)));
         return new Inventory(
                 scans,
-                inOrderSeen(scans).stream().sorted(InventoryItem.SOONEST_FIRST).toList());
+                byId.values().stream().sorted(InventoryItem.SOONEST_FIRST).toList());
     }
 
     /** Keeps the scan's order, which for files tells something. */
@@ -79,11 +80,5 @@ public record Inventory(List<ScanResult> scans, List<InventoryItem> items) {
 
     private <T> List<T> gathered(Function<ScanResult, List<T>> part) {
         return scans.stream().flatMap(scan -> part.apply(scan).stream()).toList();
-    }
-
-    private static Collection<InventoryItem> inOrderSeen(List<ScanResult> scans) {
-        Map<String, InventoryItem> byId = new LinkedHashMap<>();
-        scans.forEach(scan -> scan.items().forEach(item -> byId.merge(item.id(), item, InventoryItem::merged)));
-        return byId.values();
     }
 }

@@ -142,7 +142,8 @@ public record InventoryItem(
                 .toList();
     }
 
-    InventoryItem with(List<Sighting> where, Stream<Finding> found) {
+    /** Returns a copy with these sightings, and with these findings in their order, worst first. */
+    public InventoryItem with(List<Sighting> where, Stream<Finding> found) {
         return with(this, where, found);
     }
 

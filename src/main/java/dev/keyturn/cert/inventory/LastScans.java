@@ -12,12 +12,9 @@ public record LastScans(List<ScanResult> all) {
             new CacheFile<>("last-scan", new Section<>("scans", LastScans.class, new LastScans(List.of())));
 
     public LastScans with(List<ScanResult> newer) {
-        return new LastScans(Stream.concat(
-                        all.stream()
-                                .filter(scan -> newer.stream()
-                                        .noneMatch(each -> each.scope().equals(scan.scope()))),
-                        newer.stream())
-                .toList());
+        List<String> replaced = newer.stream().map(ScanResult::scope).toList();
+        Stream<ScanResult> kept = all.stream().filter(scan -> !replaced.contains(scan.scope()));
+        return new LastScans(Stream.concat(kept, newer.stream()).toList());
     }
 
     public LastScans only(Collection<String> scopes) {

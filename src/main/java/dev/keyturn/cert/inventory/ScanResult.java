@@ -3,7 +3,6 @@ package dev.keyturn.cert.inventory;
 import dev.keyturn.base.NotChecked;
 import java.time.Instant;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,15 +27,8 @@ public record ScanResult(
      */
     public record KeyNote(String source, @Nullable String algorithm, boolean encrypted, List<String> matches) {}
 
-    public ScanResult withUnchecked(List<NotChecked> more) {
-        return new ScanResult(
-                scope,
-                time,
-                items,
-                nodes,
-                keys,
-                Stream.concat(unchecked.stream(), more.stream()).toList(),
-                notes);
+    public ScanResult withUnchecked(List<NotChecked> next) {
+        return new ScanResult(scope, time, items, nodes, keys, next, notes);
     }
 
     ScanResult withItems(List<InventoryItem> next) {

@@ -4,6 +4,7 @@ import dev.keyturn.app.certificates.SigningAuthorities;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.Json;
+import dev.keyturn.base.Secret;
 import dev.keyturn.cert.authority.Authority;
 import dev.keyturn.cli.common.CommandContext;
 import dev.keyturn.cli.common.Subcommand;
@@ -40,15 +41,13 @@ public final class CaBackup extends Subcommand {
         Path file = InputFiles.path(out).toAbsolutePath();
         SigningAuthorities signers = open(cli).signers();
         Authority authority = signers.saved().choose(name, clusterName);
-        signers.backUp(
-                authority,
-                passwordFile == null
-                        ? askNewPassphrase(cli, "Choose a password for the backup: ", "pass --password-file F")
-                        : cli.terminal.readPassword(passwordFile),
-                file);
+        Secret password = passwordFile == null
+                ? askNewPassphrase(cli, "Choose a password for the backup: ", "pass --password-file F")
+                : cli.terminal.readPassword(passwordFile);
+        signers.backUp(authority, password, file);
         return cli.answer(
                 json,
-                new Json().put("sha256", authority.certificate().sha256()).put("out", file.toString()),
-                "Wrote '" + authority.certificate().name() + "' with its key to " + out + ".");
+                new Json().put("sha256", authority.sha256()).put("out", file.toString()),
+                "Wrote '" + authority.name() + "' with its key to " + out + ".");
     }
 }

@@ -24,7 +24,7 @@ public final class CaCreate extends Subcommand {
         Workspace workspace = open(cli);
         Authority authority = workspace.signers().create(clusterIfAny(cli, workspace), name, lifetime);
         cli.terminal.tell("The preferences have the only copy of its key. Back it up: keyturn ca backup "
-                + authority.certificate().sha256().substring(0, 12) + " --out F");
+                + authority.sha256().substring(0, 12) + " --out F");
         return CaOutput.saved(cli, json, "Created", workspace, authority);
     }
 }

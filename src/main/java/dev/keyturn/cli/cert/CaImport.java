@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.keyturn.app.Workspace;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Secret;
+import dev.keyturn.cert.authority.Authority;
 import dev.keyturn.cli.common.CommandContext;
 import dev.keyturn.cli.common.Subcommand;
 import dev.keyturn.cli.common.Terminal;
@@ -61,13 +62,9 @@ public final class CaImport extends Subcommand {
         file.requireCertificates();
         Workspace workspace = open(cli);
         String cluster = clusterIfAny(cli, workspace);
-        return CaOutput.saved(
-                cli,
-                json,
-                "Imported",
-                workspace,
-                keys == null
-                        ? workspace.signers().importWithCommand(cluster, file, requireNonNull(command))
-                        : workspace.signers().importWithKey(cluster, file, keys));
+        Authority authority = keys == null
+                ? workspace.signers().importWithCommand(cluster, file, requireNonNull(command))
+                : workspace.signers().importWithKey(cluster, file, keys);
+        return CaOutput.saved(cli, json, "Imported", workspace, authority);
     }
 }

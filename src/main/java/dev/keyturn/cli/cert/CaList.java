@@ -8,6 +8,7 @@ import dev.keyturn.cert.authority.Authority;
 import dev.keyturn.cli.common.CommandContext;
 import dev.keyturn.cli.common.Subcommand;
 import dev.keyturn.cli.common.TextTable;
+import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
 
@@ -20,22 +21,21 @@ public final class CaList extends Subcommand {
             anyCluster(cli, workspace);
         }
         SigningAuthorities signers = workspace.signers();
-        List<Authority> all = signers.saved().all().stream()
-                .filter(each -> covers(each.cluster()) || signers.trusting(each).contains(clusterName))
-                .toList();
         TextTable table = new TextTable("SHA-256", "NAME", "SIGNS BY", "UNTIL", "TRUSTED BY");
-        all.forEach(each -> table.row(
-                each.certificate().sha256().substring(0, 12),
-                each.certificate().name(),
-                CaOutput.signer(each),
-                PlainText.time(each.end()),
-                String.join(", ", signers.trusting(each))));
-        Json object = new Json()
-                .put(
-                        "authorities",
-                        all.stream()
-                                .map(each -> CaOutput.json(each, signers.trusting(each)))
-                                .toList());
+        List<Json> objects = new ArrayList<>();
+        for (Authority each : signers.saved().all()) {
+            List<String> trusting = signers.trusting(each);
+            if (covers(each.cluster()) || trusting.contains(clusterName)) {
+                table.row(
+                        each.sha256().substring(0, 12),
+                        each.name(),
+                        CaOutput.signer(each),
+                        PlainText.time(each.end()),
+                        String.join(", ", trusting));
+                objects.add(CaOutput.json(each, trusting));
+            }
+        }
+        Json object = new Json().put("authorities", objects);
         return cli.answer(
                 json, object, table, "Keyturn cannot sign with any CA. Add one: keyturn ca import --cert F --key F");
     }

@@ -41,8 +41,8 @@ final class CaOutput {
         return cli.answer(
                 json,
                 json(authority, trusting),
-                verb + " '" + authority.certificate().name() + "', SHA-256 "
-                        + authority.certificate().sha256() + ". It can sign until " + PlainText.time(authority.end())
+                verb + " '" + authority.name() + "', SHA-256 "
+                        + authority.sha256() + ". It can sign until " + PlainText.time(authority.end())
                         + ".");
     }
 }

@@ -17,14 +17,9 @@ public final class CaRemove extends Subcommand {
     public int run(CommandContext cli) {
         SigningAuthorities signers = open(cli).signers();
         Authority authority = signers.saved().choose(name, clusterName);
-        confirm(
-                cli,
-                "Remove '" + authority.certificate().name() + "'?"
-                        + (authority.keyPem() == null ? "" : " Without a backup, its key is gone for good."));
+        String loss = authority.keyPem() == null ? "" : " Without a backup, its key is gone for good.";
+        confirm(cli, "Remove '" + authority.name() + "'?" + loss);
         signers.remove(authority);
-        return cli.answer(
-                json,
-                new Json().put("removed", authority.certificate().sha256()),
-                "Removed '" + authority.certificate().name() + "'.");
+        return cli.answer(json, new Json().put("removed", authority.sha256()), "Removed '" + authority.name() + "'.");
     }
 }

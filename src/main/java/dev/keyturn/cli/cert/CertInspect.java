@@ -22,7 +22,6 @@ import dev.keyturn.pki.path.PathBuilder;
 import dev.keyturn.pki.x509.Cert;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -82,28 +81,18 @@ public final class CertInspect extends Subcommand {
                         .flatMap(file -> cli.terminal.readCertificates(file, passwords).stream())
                         .map(Cert::of)
                         .toList();
-        ScanResult scan = new TargetScan(targets, roots, List.of(), passwords, serverName, requirements)
-                .run(new ScanContext(
-                        wiring.environment(),
-                        wiring.timeout(),
-                        horizon,
-                        report.progress(cli.terminal),
-                        Cancellation.never()));
-        Inventory inventory = Inventory.unsorted(new ScanResult(
-                scan.scope(),
-                scan.time(),
-                scan.items(),
-                scan.nodes(),
-                scan.keys(),
-                Stream.concat(bad.stream(), scan.unchecked().stream()).toList(),
-                scan.notes()));
+        ScanContext scanning = new ScanContext(
+                wiring.environment(), wiring.timeout(), horizon, report.progress(cli.terminal), Cancellation.never());
+        ScanResult scan = new TargetScan(targets, roots, List.of(), passwords, serverName, requirements).run(scanning);
+        bad.addAll(scan.unchecked());
+        Inventory inventory = Inventory.unsorted(scan.withUnchecked(bad));
         if (!scan.items().isEmpty() || targets.stream().anyMatch(ScanTarget.Port.class::isInstance)) {
             return report.print(cli, format, inventory);
         }
         inventory.unchecked().forEach(each -> cli.terminal.tell("keyturn: " + each.message()));
         if (format.equals(ExportFormat.JSON.word())) {
-            JsonExport.write(
-                    inventory, new BadInputException("no certificate could be read", "see errors"), cli.terminal.out());
+            BadInputException failure = new BadInputException("no certificate could be read", "see errors");
+            JsonExport.write(inventory, failure, cli.terminal.out());
         }
         return CommandContext.USAGE;
     }

@@ -57,10 +57,8 @@ public final class CertScan extends Subcommand {
         }
         if (last) {
             Instant time = inventory.time().orElseThrow();
-            cli.terminal.tell("This scan is "
-                    + Durations.roughly(
-                            Duration.between(time, workspace.wiring().clock().instant())) + " old, from "
-                    + PlainText.time(time) + ".");
+            Duration age = Duration.between(time, workspace.wiring().clock().instant());
+            cli.terminal.tell("This scan is " + Durations.roughly(age) + " old, from " + PlainText.time(time) + ".");
         }
         return report.print(cli, format, inventory);
     }

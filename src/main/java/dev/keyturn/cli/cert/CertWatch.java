@@ -6,7 +6,6 @@ import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.Json;
 import dev.keyturn.base.Secret;
 import dev.keyturn.cert.inventory.source.ScanTarget;
-import dev.keyturn.cert.inventory.source.WatchList;
 import dev.keyturn.cli.common.CommandContext;
 import dev.keyturn.cli.common.Subcommand;
 import dev.keyturn.cli.common.TextTable;
@@ -52,9 +51,7 @@ public final class CertWatch extends Subcommand {
     }
 
     static int print(CommandContext cli, boolean json, Workspace workspace) {
-        List<String> watched = workspace.expiries().watched().all().stream()
-                .map(WatchList.Watched::target)
-                .toList();
+        List<String> watched = workspace.expiries().watched().targets();
         TextTable table = new TextTable("WATCHED");
         watched.forEach(table::row);
         return cli.answer(json, new Json().put("watched", watched), table, "Nothing is watched besides the clusters.");

@@ -7,6 +7,7 @@ import dev.keyturn.base.PlainText;
 import dev.keyturn.cert.inventory.Finding;
 import dev.keyturn.cert.inventory.Inventory;
 import dev.keyturn.cert.inventory.InventoryItem;
+import dev.keyturn.cert.inventory.ScanResult;
 import dev.keyturn.cli.common.Terminal;
 import dev.keyturn.cli.common.TextTable;
 import dev.keyturn.pki.x509.CertDetails;
@@ -14,7 +15,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /** Prints an inventory for people to read. */
 final class InventoryOutput {
@@ -26,16 +26,13 @@ final class InventoryOutput {
         } else {
             table(terminal, inventory, now);
         }
-        inventory
-                .keys()
-                .forEach(key -> terminal.print(key.source() + " has a private key ("
-                        + (key.algorithm() == null
-                                ? "not opened"
-                                : key.algorithm()
-                                        + (key.matches().isEmpty()
-                                                ? ", of none of these"
-                                                : ", of " + key.matches().get(0).substring(0, 8)))
-                        + "), which is not shown."));
+        for (ScanResult.KeyNote key : inventory.keys()) {
+            String owner = key.matches().isEmpty()
+                    ? "none of these"
+                    : key.matches().get(0).substring(0, 8);
+            String about = key.algorithm() == null ? "not opened" : key.algorithm() + ", of " + owner;
+            terminal.print(key.source() + " has a private key (" + about + "), which is not shown.");
+        }
         inventory.notes().forEach(note -> terminal.print("Note: " + note));
         terminal.print(inventory.summary());
     }
@@ -67,19 +64,13 @@ final class InventoryOutput {
     private static void details(Terminal terminal, InventoryItem item) {
         Map<String, String> fields =
                 new LinkedHashMap<>(item.certificate().map(CertDetails::of).orElse(Map.of()));
-        fields.put(
-                "Stops working",
-                PlainText.time(item.end())
-                        + item.limit().map(link -> ", with " + link.name()).orElse(""));
+        String limit = item.limit().map(link -> ", with " + link.name()).orElse("");
+        fields.put("Stops working", PlainText.time(item.end()) + limit);
         InventoryItem.Standing standing = item.standing();
         if (standing != null) {
-            fields.put(
-                    "Path",
-                    Stream.concat(
-                                            Stream.of(item.name()),
-                                            standing.above().stream().map(InventoryItem.Link::name))
-                                    .collect(joining(" < "))
-                            + (standing.trusted() ? " (trusted)" : " (not trusted)"));
+            String above =
+                    standing.above().stream().map(link -> " < " + link.name()).collect(joining());
+            fields.put("Path", item.name() + above + (standing.trusted() ? " (trusted)" : " (not trusted)"));
         }
         terminal.print(item.name() + " (" + item.kind().word() + ")");
         fields.forEach((label, value) -> terminal.print("  %-24s %s".formatted(label, value)));

@@ -6,6 +6,7 @@ import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Deadline;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.Worded;
 import dev.keyturn.cert.inventory.ExpiryThresholds;
 import dev.keyturn.cert.inventory.Inventory;
 import dev.keyturn.cert.inventory.export.ExportFormat;
@@ -22,7 +23,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -62,7 +62,7 @@ final class ReportOptions {
             throw new BadInputException(
                     "--json and --format " + word + " ask for different things", "give one of them");
         }
-        if (export(word).isEmpty() && !word.equals("table") && !word.equals("details")) {
+        if (Worded.find(ExportFormat.values(), word).isEmpty() && !word.equals("table") && !word.equals("details")) {
             throw new BadInputException(
                     "there is no format '" + word + "'", "use table, details, json, csv, ics, prometheus, html or pem");
         }
@@ -76,11 +76,9 @@ final class ReportOptions {
             return null;
         }
         String text = at.strip().toUpperCase(Locale.ROOT).replace(' ', 'T');
+        String withTime = text.contains("T") ? text : text + "T00:00:00";
         try {
-            return OffsetDateTime.parse(
-                            text.contains("T")
-                                    ? text.matches(".*(Z|[+-]\\d\\d:\\d\\d)") ? text : text + "Z"
-                                    : text + "T00:00:00Z")
+            return OffsetDateTime.parse(withTime.matches(".*(Z|[+-]\\d\\d:\\d\\d)") ? withTime : withTime + "Z")
                     .toInstant();
         } catch (DateTimeParseException e) {
             throw new BadInputException(
@@ -104,36 +102,26 @@ final class ReportOptions {
         List<String> prefixes = only.stream()
                 .map(each -> each.replace(":", "").strip().toLowerCase(Locale.ROOT))
                 .toList();
-        prefixes.stream()
-                .filter(prefix -> whole.items().stream()
-                        .noneMatch(item -> item.hasCertificate() && item.id().startsWith(prefix)))
-                .findFirst()
-                .ifPresent(prefix -> {
-                    throw new KeyturnException(
-                            ErrorCode.UNKNOWN_CERTIFICATE,
-                            "no certificate's fingerprint starts with '" + prefix + "'",
-                            "run it without --only to see them");
-                });
-        Inventory shown = only.isEmpty()
-                ? whole
-                : whole.showing(whole.items().stream()
-                        .filter(item -> prefixes.stream().anyMatch(item.id()::startsWith))
-                        .toList());
-        export(word)
-                .ifPresentOrElse(
-                        each -> each.write(shown, cli.terminal.out()),
-                        () -> InventoryOutput.print(
-                                cli.terminal,
-                                shown,
-                                requireNonNullElse(time(), cli.wiring.clock().instant()),
-                                word.equals("details")));
+        for (String prefix : prefixes) {
+            if (whole.items().stream()
+                    .noneMatch(item -> item.hasCertificate() && item.id().startsWith(prefix))) {
+                throw new KeyturnException(
+                        ErrorCode.UNKNOWN_CERTIFICATE,
+                        "no certificate's fingerprint starts with '" + prefix + "'",
+                        "run it without --only to see them");
+            }
+        }
+        Inventory shown = whole.showing(whole.items().stream()
+                .filter(item -> only.isEmpty() || prefixes.stream().anyMatch(item.id()::startsWith))
+                .toList());
+        Optional<ExportFormat> export = Worded.find(ExportFormat.values(), word);
+        if (export.isPresent()) {
+            export.get().write(shown, cli.terminal.out());
+        } else {
+            Instant now = requireNonNullElse(time(), cli.wiring.clock().instant());
+            InventoryOutput.print(cli.terminal, shown, now, word.equals("details"));
+        }
         Subcommand.mentionUnchecked(cli, shown.unchecked());
         return shown.needsAttention() ? CommandContext.ATTENTION : CommandContext.DONE;
-    }
-
-    private static Optional<ExportFormat> export(String word) {
-        return Stream.of(ExportFormat.values())
-                .filter(each -> each.word().equals(word))
-                .findFirst();
     }
 }

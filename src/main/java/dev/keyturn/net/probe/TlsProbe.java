@@ -7,6 +7,7 @@ import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.Threads;
 import dev.keyturn.net.Sockets;
 import dev.keyturn.net.TlsEndpoint;
+import dev.keyturn.net.TlsEndpoint.Preamble;
 import dev.keyturn.net.tls.ConnectionException;
 import dev.keyturn.pki.x509.HostNames;
 import java.io.BufferedInputStream;
@@ -55,12 +56,12 @@ public record TlsProbe(Duration timeout, Cancellation cancellation) {
         InetAddress[] addresses = listener.tunnel() == null
                 ? resolve(listener.host())
                 : new InetAddress[] {InetAddress.getLoopbackAddress()};
-        List<TlsEndpoint.Preamble> preambles = listener.preamble() == TlsEndpoint.Preamble.ANY
-                ? List.of(TlsEndpoint.Preamble.NONE, TlsEndpoint.Preamble.CONSUL_RPC, TlsEndpoint.Preamble.POSTGRES)
+        List<Preamble> preambles = listener.preamble() == Preamble.ANY
+                ? List.of(Preamble.NONE, Preamble.CONSUL_RPC, Preamble.POSTGRES)
                 : List.of(listener.preamble());
         Patience patience = new Patience();
         IOException first = null;
-        for (TlsEndpoint.Preamble preamble : preambles) {
+        for (Preamble preamble : preambles) {
             try (Socket socket = connect(listener, addresses, patience)) {
                 InputStream in = patience.reading(socket);
                 greet(preamble, in, socket.getOutputStream());
@@ -146,10 +147,10 @@ public record TlsProbe(Duration timeout, Cancellation cancellation) {
                         requireNonNull(failure));
     }
 
-    private static void greet(TlsEndpoint.Preamble preamble, InputStream in, OutputStream out) throws IOException {
-        if (preamble == TlsEndpoint.Preamble.CONSUL_RPC) {
+    private static void greet(Preamble preamble, InputStream in, OutputStream out) throws IOException {
+        if (preamble == Preamble.CONSUL_RPC) {
             out.write(CONSUL_RPC_TLS);
-        } else if (preamble == TlsEndpoint.Preamble.POSTGRES) {
+        } else if (preamble == Preamble.POSTGRES) {
             out.write(POSTGRES_SSL_REQUEST);
             if (in.read() != 'S') {
                 throw new IOException("TLS was declined");

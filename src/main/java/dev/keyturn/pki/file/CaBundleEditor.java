@@ -23,22 +23,22 @@ public final class CaBundleEditor {
         List<Cert> present = CertificateFile.read(content, source).requireCertificates();
         List<Cert> missing =
                 add.stream().filter(each -> !present.contains(each)).distinct().toList();
-        String rest = BLOCK.matcher(new String(content, ISO_8859_1))
-                .replaceAll(block ->
-                        CertificateFile.read(block.group().getBytes(ISO_8859_1), source).certificates().stream()
-                                        .anyMatch(drop)
-                                ? ""
-                                : Matcher.quoteReplacement(block.group()));
+        String text = new String(content, ISO_8859_1);
+        String rest = BLOCK.matcher(text).replaceAll(block -> {
+            CertificateFile one = CertificateFile.read(block.group().getBytes(ISO_8859_1), source);
+            return one.certificates().stream().anyMatch(drop) ? "" : Matcher.quoteReplacement(block.group());
+        });
         // Go finds a block only at the start of a line, so a byte order mark must not come to stand before one.
         byte[] edited = (Certificates.join(missing)
                         + (missing.isEmpty() ? rest : rest.replaceFirst("^\u00ef\u00bb\u00bf", "")))
                 .getBytes(ISO_8859_1);
         CertificateFile result = CertificateFile.read(edited, source);
+        List<Cert> expected = Stream.concat(missing.stream(), present.stream().filter(drop.negate()))
+                .toList();
+        long blocks = BLOCK.matcher(text).results().count();
         if (!result.problems().isEmpty()
-                || BLOCK.matcher(new String(content, ISO_8859_1)).results().count() != present.size()
-                || !result.certificates()
-                        .equals(Stream.concat(missing.stream(), present.stream().filter(drop.negate()))
-                                .toList())) {
+                || blocks != present.size()
+                || !result.certificates().equals(expected)) {
             throw new BadInputException(source + " is not a plain PEM file of certificates", "write it as one");
         }
         return edited;

@@ -9,7 +9,6 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Map;
-import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.bouncycastle.asn1.ASN1Encodable;
@@ -85,12 +84,10 @@ final class DerReader {
                 block.label().endsWith("KEY") ? "key" : block.label().endsWith("CERTIFICATE") ? "certificate" : "block";
         try {
             byte[] der = block.der();
-            Optional<Map.Entry<String, String>> encryption = block.oldEncryption();
-            if (encryption.isPresent()) {
+            Map.Entry<String, String> cipher = block.oldEncryption().orElse(null);
+            if (cipher != null) {
                 encryptedKey(
-                        place,
-                        password -> KeyDecryptor.openOld(
-                                encryption.get().getKey(), encryption.get().getValue(), der, password));
+                        place, password -> KeyDecryptor.openOld(cipher.getKey(), cipher.getValue(), der, password));
             } else {
                 // Only the first object: a TRUSTED CERTIFICATE has OpenSSL's trust settings after it.
                 readOne(der, 0, place, noun);
@@ -112,11 +109,9 @@ final class DerReader {
 
     void encryptedKey(String place, KeyDecryptor.Opening opening) {
         try {
-            found.keys()
-                    .add(passwords.open(
-                            "the key at " + place,
-                            opening,
-                            plain -> new FoundKey(place, true, keyInfo(ASN1Sequence.getInstance(plain)))));
+            KeyDecryptor.Reading<FoundKey> reading =
+                    plain -> new FoundKey(place, true, keyInfo(ASN1Sequence.getInstance(plain)));
+            found.keys().add(passwords.open("the key at " + place, opening, reading));
         } catch (BadInputException e) {
             found.keys().add(new FoundKey(place, e));
         }
@@ -177,10 +172,8 @@ final class DerReader {
                     new AlgorithmIdentifier(X9ObjectIdentifiers.id_ecPublicKey, sec1.getParametersObject()), sec1);
         }
         if (second instanceof ASN1Integer && key.size() == 6) {
-            return new PrivateKeyInfo(
-                    new AlgorithmIdentifier(
-                            X9ObjectIdentifiers.id_dsa, new DERSequence(Arrays.copyOfRange(key.toArray(), 1, 4))),
-                    key.getObjectAt(5));
+            DERSequence group = new DERSequence(Arrays.copyOfRange(key.toArray(), 1, 4));
+            return new PrivateKeyInfo(new AlgorithmIdentifier(X9ObjectIdentifiers.id_dsa, group), key.getObjectAt(5));
         }
         return second instanceof ASN1Integer
                 ? new PrivateKeyInfo(

@@ -26,7 +26,7 @@ public final class FoundKey {
         this.place = place;
         this.encrypted = encrypted;
         this.info = info;
-        this.publicPart = PublicKeyInfo.of(info).orElse(null);
+        this.publicPart = PublicKeyInfo.half(info).map(PublicKeyInfo::of).orElse(null);
         this.lock = null;
     }
 

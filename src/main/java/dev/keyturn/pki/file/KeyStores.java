@@ -10,6 +10,7 @@ import java.security.KeyStore;
 import java.security.cert.Certificate;
 import java.util.Collections;
 import java.util.TreeSet;
+import org.bouncycastle.asn1.ASN1Encodable;
 import org.bouncycastle.asn1.ASN1Encoding;
 import org.bouncycastle.asn1.ASN1OctetString;
 import org.bouncycastle.asn1.ASN1Sequence;
@@ -55,14 +56,10 @@ record KeyStores(DerReader reader, CertificateFile found, KeyDecryptor passwords
                 continue;
             }
             EncryptedData sealed = EncryptedData.getInstance(part.getContent());
+            KeyDecryptor.Opening opening = password -> KeyDecryptor.open(
+                    sealed.getEncryptionAlgorithm(), sealed.getContent().getOctets(), password);
             try {
-                readBags(passwords.open(
-                        "the PKCS#12 store at " + place,
-                        password -> KeyDecryptor.open(
-                                sealed.getEncryptionAlgorithm(),
-                                sealed.getContent().getOctets(),
-                                password),
-                        ASN1Sequence::getInstance));
+                readBags(passwords.open("the PKCS#12 store at " + place, opening, ASN1Sequence::getInstance));
             } catch (BadInputException e) {
                 found.problems().add(e);
             }
@@ -98,11 +95,8 @@ record KeyStores(DerReader reader, CertificateFile found, KeyDecryptor passwords
             SafeBag bag = SafeBag.getInstance(bags.getObjectAt(i));
             String entry = "entry " + (i + 1) + " at " + place;
             if (bag.getBagId().equals(PKCSObjectIdentifiers.certBag)) {
-                reader.certificate(
-                        ASN1OctetString.getInstance(
-                                        CertBag.getInstance(bag.getBagValue()).getCertValue())
-                                .getOctets(),
-                        entry);
+                ASN1Encodable value = CertBag.getInstance(bag.getBagValue()).getCertValue();
+                reader.certificate(ASN1OctetString.getInstance(value).getOctets(), entry);
             } else if (bag.getBagId().equals(PKCSObjectIdentifiers.keyBag)) {
                 found.keys().add(new FoundKey(entry, false, PrivateKeyInfo.getInstance(bag.getBagValue())));
             } else if (bag.getBagId().equals(PKCSObjectIdentifiers.pkcs8ShroudedKeyBag)) {

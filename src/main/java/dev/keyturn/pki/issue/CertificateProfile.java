@@ -64,14 +64,9 @@ public record CertificateProfile(
         Stream.of(own.dnsNames(), own.addresses(), own.uris(), more)
                 .flatMap(List::stream)
                 .forEach(name -> names.putIfAbsent(spelled(name), name));
+        String whole = Base64.getEncoder().encodeToString(leaf.subject().getEncoded());
         return new CertificateProfile(
-                leaf.commonName(),
-                "",
-                List.copyOf(names.values()),
-                own.forServers(),
-                own.forClients(),
-                Base64.getEncoder().encodeToString(leaf.subject().getEncoded()),
-                false);
+                leaf.commonName(), "", List.copyOf(names.values()), own.forServers(), own.forClients(), whole, false);
     }
 
     public CertificateProfile withSubjectOf(Cert leaf) {
@@ -92,17 +87,13 @@ public record CertificateProfile(
 
     private CertificateProfile withSubject(byte[] encoded) {
         X500Name subject = X500Name.getInstance(encoded);
+        String owner = Stream.of(subject.getRDNs(BCStyle.O))
+                .map(part -> part.getFirst().getValue().toString())
+                .findFirst()
+                .orElse("");
+        String whole = Base64.getEncoder().encodeToString(encoded);
         return new CertificateProfile(
-                Der.commonName(subject),
-                Stream.of(subject.getRDNs(BCStyle.O))
-                        .map(part -> part.getFirst().getValue().toString())
-                        .findFirst()
-                        .orElse(""),
-                names,
-                forServers,
-                forClients,
-                Base64.getEncoder().encodeToString(encoded),
-                exactSubject);
+                Der.commonName(subject), owner, names, forServers, forClients, whole, exactSubject);
     }
 
     public CertificateProfile withExactSubject(boolean exact) {
@@ -120,22 +111,14 @@ public record CertificateProfile(
 
     /** Returns whether the certificate has a name that this profile lacks, such as an e-mail address. */
     public boolean losesNamesOf(Cert leaf) {
-        return !names.stream()
-                .map(CertificateProfile::spelled)
-                .collect(toSet())
-                .containsAll(CertExtensions.names(leaf.fields().extensions()));
+        return !spelledNames().containsAll(CertExtensions.names(leaf.fields().extensions()));
     }
 
     /** Returns whether a certificate with the other profile could pass for nobody that one with this could not. */
     public boolean covers(CertificateProfile other) {
         boolean unlimited = !forServers && !forClients;
         return subject().equals(other.subject())
-                && names.stream()
-                        .map(CertificateProfile::spelled)
-                        .toList()
-                        .containsAll(other.names.stream()
-                                .map(CertificateProfile::spelled)
-                                .toList())
+                && spelledNames().containsAll(other.spelledNames())
                 && (unlimited
                         || (forServers && forClients)
                         || (forServers == other.forServers && forClients == other.forClients));
@@ -162,11 +145,7 @@ public record CertificateProfile(
 
     /** Returns its uses as OpenSSL spells them. */
     public String usages() {
-        return String.join(
-                ",",
-                Stream.of(forServers ? "serverAuth" : "", forClients ? "clientAuth" : "")
-                        .filter(use -> !use.isEmpty())
-                        .toList());
+        return uses("serverAuth", "clientAuth").collect(joining(","));
     }
 
     /** Returns its names as OpenSSL spells them. */
@@ -211,11 +190,9 @@ public record CertificateProfile(
                 || !Der.commonName(subject).equals(commonName)) {
             return Optional.of("its common name is '" + Der.commonName(subject) + "', not just '" + commonName + "'");
         }
-        Set<String> allowed = Stream.concat(names.stream(), Stream.of(commonName))
-                .map(CertificateProfile::spelled)
-                .collect(toSet());
+        Set<String> allowed = spelledNames();
         return carried.stream()
-                .filter(name -> !allowed.contains(name))
+                .filter(name -> !allowed.contains(name) && !name.equals(spelled(commonName)))
                 .findFirst()
                 .map(name -> "it has the name " + name + " too");
     }
@@ -234,26 +211,28 @@ public record CertificateProfile(
     Extensions extensions(PublicKey key) throws IOException {
         ExtensionsGenerator all = new ExtensionsGenerator();
         all.addExtension(Extension.basicConstraints, true, new BasicConstraints(false));
-        all.addExtension(
-                Extension.keyUsage,
-                true,
-                new KeyUsage(
-                        KeyUsage.digitalSignature | (key.getAlgorithm().equals("RSA") ? KeyUsage.keyEncipherment : 0)));
+        int encipherment = key.getAlgorithm().equals("RSA") ? KeyUsage.keyEncipherment : 0;
+        all.addExtension(Extension.keyUsage, true, new KeyUsage(KeyUsage.digitalSignature | encipherment));
         if (forServers || forClients) {
-            all.addExtension(
-                    Extension.extendedKeyUsage,
-                    false,
-                    new ExtendedKeyUsage(Stream.concat(
-                                    Stream.of(KeyPurposeId.id_kp_serverAuth).filter(use -> forServers),
-                                    Stream.of(KeyPurposeId.id_kp_clientAuth).filter(use -> forClients))
-                            .toArray(KeyPurposeId[]::new)));
+            KeyPurposeId[] purposes = uses(KeyPurposeId.id_kp_serverAuth, KeyPurposeId.id_kp_clientAuth)
+                    .toArray(KeyPurposeId[]::new);
+            all.addExtension(Extension.extendedKeyUsage, false, new ExtendedKeyUsage(purposes));
         }
         if (!names.isEmpty()) {
-            all.addExtension(
-                    Extension.subjectAlternativeName,
-                    subject().getRDNs().length == 0,
-                    new GeneralNames(names.stream().map(HostNames::general).toArray(GeneralName[]::new)));
+            GeneralNames encoded =
+                    new GeneralNames(names.stream().map(HostNames::general).toArray(GeneralName[]::new));
+            all.addExtension(Extension.subjectAlternativeName, subject().getRDNs().length == 0, encoded);
         }
         return all.generate();
+    }
+
+    /** Returns those of the two that stand for its uses. */
+    private <T> Stream<T> uses(T server, T client) {
+        return Stream.concat(
+                forServers ? Stream.of(server) : Stream.of(), forClients ? Stream.of(client) : Stream.of());
+    }
+
+    private Set<String> spelledNames() {
+        return names.stream().map(CertificateProfile::spelled).collect(toSet());
     }
 }

@@ -32,6 +32,7 @@ import org.bouncycastle.asn1.sec.SECObjectIdentifiers;
 import org.bouncycastle.asn1.x500.RDN;
 import org.bouncycastle.asn1.x500.X500Name;
 import org.bouncycastle.asn1.x500.style.IETFUtils;
+import org.bouncycastle.asn1.x509.AlgorithmIdentifier;
 import org.bouncycastle.asn1.x509.Extension;
 import org.bouncycastle.asn1.x509.Extensions;
 import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
@@ -45,6 +46,7 @@ import org.bouncycastle.pkcs.jcajce.JcaPKCS10CertificationRequestBuilder;
 /** A PKCS#10 request whose signature has shown that its maker has the key. */
 public final class CertificateRequest {
     private static final int LARGEST = 32 * 1024;
+    private static final ASN1ObjectIdentifier EXTENSIONS = PKCSObjectIdentifiers.pkcs_9_at_extensionRequest;
     private static final Set<ASN1ObjectIdentifier> HARMLESS = Set.of(
             Extension.subjectAlternativeName,
             Extension.basicConstraints,
@@ -67,13 +69,11 @@ public final class CertificateRequest {
 
     public static CertificateRequest of(KeyPair keys, CertificateProfile profile) {
         try {
-            return new CertificateRequest(
-                    new JcaPKCS10CertificationRequestBuilder(profile.subject(), keys.getPublic())
-                            .addAttribute(
-                                    PKCSObjectIdentifiers.pkcs_9_at_extensionRequest,
-                                    profile.extensions(keys.getPublic()))
-                            .build(Keys.signer(keys.getPrivate())),
-                    keys.getPublic());
+            PublicKey key = keys.getPublic();
+            PKCS10CertificationRequest request = new JcaPKCS10CertificationRequestBuilder(profile.subject(), key)
+                    .addAttribute(EXTENSIONS, profile.extensions(key))
+                    .build(Keys.signer(keys.getPrivate()));
+            return new CertificateRequest(request, key);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -90,24 +90,13 @@ public final class CertificateRequest {
         try {
             SubjectPublicKeyInfo info = SubjectPublicKeyInfo.getInstance(
                     PemBlock.all(publicPem).get(0).der());
-            PublicKey key = KeyFactory.getInstance(PublicKeyInfo.of(info).algorithm())
-                    .generatePublic(new X509EncodedKeySpec(info.getEncoded()));
-            CertificationRequestInfo body = new CertificationRequestInfo(
-                    profile.subject(),
-                    info,
-                    new DERSet(new Attribute(
-                            PKCSObjectIdentifiers.pkcs_9_at_extensionRequest, new DERSet(profile.extensions(key)))));
-            return read(
-                    new CertificationRequest(
-                                    body,
-                                    new DefaultSignatureAlgorithmIdentifierFinder()
-                                            .find(
-                                                    key.getAlgorithm().equals("RSA")
-                                                            ? "SHA256withRSA"
-                                                            : "SHA256withECDSA"),
-                                    new DERBitString(signing.apply(body.getEncoded(ASN1Encoding.DER))))
-                            .getEncoded(ASN1Encoding.DER),
-                    source);
+            PublicKey key = decode(info);
+            DERSet asked = new DERSet(new Attribute(EXTENSIONS, new DERSet(profile.extensions(key))));
+            CertificationRequestInfo body = new CertificationRequestInfo(profile.subject(), info, asked);
+            AlgorithmIdentifier algorithm = new DefaultSignatureAlgorithmIdentifierFinder()
+                    .find(key.getAlgorithm().equals("RSA") ? "SHA256withRSA" : "SHA256withECDSA");
+            DERBitString signature = new DERBitString(signing.apply(body.getEncoded(ASN1Encoding.DER)));
+            return read(new CertificationRequest(body, algorithm, signature).getEncoded(ASN1Encoding.DER), source);
         } catch (IOException | GeneralSecurityException | IndexOutOfBoundsException | IllegalArgumentException e) {
             throw new BadInputException(source + " has a key that cannot be read", "check the openssl there");
         }
@@ -128,8 +117,7 @@ public final class CertificateRequest {
                         source + " is for a key of the kind " + part,
                         "make a P-256 or P-384 key, or an RSA key of 2048 to 8192 bits");
             }
-            PublicKey key =
-                    KeyFactory.getInstance(part.algorithm()).generatePublic(new X509EncodedKeySpec(info.getEncoded()));
+            PublicKey key = decode(info);
             if (!request.isSignatureValid(new JcaContentVerifierProviderBuilder().build(key))) {
                 throw new BadInputException(source + " is not signed by its own key", "make the request again");
             }
@@ -147,6 +135,11 @@ public final class CertificateRequest {
         }
     }
 
+    private static PublicKey decode(SubjectPublicKeyInfo info) throws IOException, GeneralSecurityException {
+        KeyFactory factory = KeyFactory.getInstance(PublicKeyInfo.of(info).algorithm());
+        return factory.generatePublic(new X509EncodedKeySpec(info.getEncoded()));
+    }
+
     private static byte[] der(byte[] content, String source) throws IOException {
         if (content.length > LARGEST) {
             throw new IOException("too large");
@@ -157,12 +150,9 @@ public final class CertificateRequest {
                 .toList();
         if (!blocks.isEmpty()
                 && requests.stream().map(PemBlock::body).distinct().count() != 1) {
-            throw new BadInputException(
-                    source + " holds "
-                            + (requests.isEmpty()
-                                    ? "a " + blocks.get(0).label() + " block and no request"
-                                    : "several requests"),
-                    "give a file with one CERTIFICATE REQUEST");
+            String found =
+                    requests.isEmpty() ? "a " + blocks.get(0).label() + " block and no request" : "several requests";
+            throw new BadInputException(source + " holds " + found, "give a file with one CERTIFICATE REQUEST");
         }
         return blocks.isEmpty() ? content : requests.get(0).der();
     }

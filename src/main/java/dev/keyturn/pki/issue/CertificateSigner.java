@@ -70,18 +70,12 @@ public record CertificateSigner(X500Name name, PrivateKey key, String keyId) {
     }
 
     private Cert authority(X500Name named, PublicKey subject, Instant notBefore, Instant notAfter) {
-        return sign(
-                named,
-                subject,
-                notBefore,
-                notAfter,
-                () -> new Extensions(new Extension[] {
-                    Extension.create(Extension.basicConstraints, true, new BasicConstraints(true)),
-                    Extension.create(
-                            Extension.keyUsage,
-                            true,
-                            new KeyUsage(KeyUsage.keyCertSign | KeyUsage.cRLSign | KeyUsage.digitalSignature))
-                }));
+        KeyUsage usage = new KeyUsage(KeyUsage.keyCertSign | KeyUsage.cRLSign | KeyUsage.digitalSignature);
+        Encoding extensions = () -> new Extensions(new Extension[] {
+            Extension.create(Extension.basicConstraints, true, new BasicConstraints(true)),
+            Extension.create(Extension.keyUsage, true, usage)
+        });
+        return sign(named, subject, notBefore, notAfter, extensions);
     }
 
     public Cert leaf(CertificateProfile profile, PublicKey subject, Instant notBefore, Instant notAfter) {
@@ -103,10 +97,8 @@ public record CertificateSigner(X500Name name, PrivateKey key, String keyId) {
             }
             builder.addExtension(Extension.subjectKeyIdentifier, false, identifier(subjectKey));
             if (!keyId.isEmpty()) {
-                builder.addExtension(
-                        Extension.authorityKeyIdentifier,
-                        false,
-                        new AuthorityKeyIdentifier(HexFormat.of().parseHex(keyId)));
+                byte[] id = HexFormat.of().parseHex(keyId);
+                builder.addExtension(Extension.authorityKeyIdentifier, false, new AuthorityKeyIdentifier(id));
             }
             return Cert.parse(builder.build(Keys.signer(key)).getEncoded()).orElseThrow();
         } catch (IOException e) {

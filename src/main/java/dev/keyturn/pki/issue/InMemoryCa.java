@@ -41,16 +41,14 @@ public final class InMemoryCa {
 
     /** Signs another CA's name and key. */
     public X509Certificate crossSign(InMemoryCa other, Instant notBefore, Instant notAfter) {
-        return mint.authority(other.certificate.commonName(), other.keys.getPublic(), notBefore, notAfter)
-                .standard()
-                .orElseThrow();
+        return mint.crossSign(other.certificate, notBefore, notAfter).standard().orElseThrow();
     }
 
     /** Issues a leaf with a new key. Each name is a DNS name, an IP address or a URI. */
     public CertifiedKey issue(String commonName, List<String> names, Instant notBefore, Instant notAfter) {
         KeyPair leafKeys = Keys.generate();
-        Cert leaf = mint.leaf(
-                new CertificateProfile(commonName, "", names, false, false), leafKeys.getPublic(), notBefore, notAfter);
+        CertificateProfile profile = new CertificateProfile(commonName, "", names, false, false);
+        Cert leaf = mint.leaf(profile, leafKeys.getPublic(), notBefore, notAfter);
         return new CertifiedKey(leaf.pem(), Keys.pem(leafKeys.getPrivate()));
     }
 }

@@ -44,6 +44,11 @@ public final class PathBuilder {
      * @param defect what is wrong with it other than a date, or empty
      */
     public record Verdict(List<Cert> path, boolean anchored, boolean trusted, String defect) {
+        /** Returns the certificate that was judged. */
+        public Cert certificate() {
+            return path.get(0);
+        }
+
         /** Returns the certificate on the path that ends first. */
         public Cert limit() {
             return path.stream().min(Comparator.comparing(Cert::notAfter)).orElseThrow();

@@ -19,11 +19,13 @@ import org.bouncycastle.asn1.x509.AuthorityInformationAccess;
 import org.bouncycastle.asn1.x509.BasicConstraints;
 import org.bouncycastle.asn1.x509.CRLDistPoint;
 import org.bouncycastle.asn1.x509.CertificatePolicies;
+import org.bouncycastle.asn1.x509.DistributionPoint;
 import org.bouncycastle.asn1.x509.ExtendedKeyUsage;
 import org.bouncycastle.asn1.x509.Extension;
 import org.bouncycastle.asn1.x509.GeneralNames;
 import org.bouncycastle.asn1.x509.GeneralSubtree;
 import org.bouncycastle.asn1.x509.NameConstraints;
+import org.bouncycastle.asn1.x509.PolicyInformation;
 import org.jspecify.annotations.Nullable;
 
 /** Every field and extension of a certificate, in words. */
@@ -60,42 +62,14 @@ public final class CertDetails {
     private static final Map<ASN1ObjectIdentifier, Reading> READINGS = Map.of(
             Extension.basicConstraints, new Reading("Basic constraints", CertDetails::constraints),
             Extension.keyUsage, new Reading("Key usage", CertDetails::usages),
-            Extension.extendedKeyUsage,
-                    new Reading(
-                            "Extended key usage",
-                            value ->
-                                    list(ExtendedKeyUsage.getInstance(value).getUsages(), each -> known(each.getId()))),
-            Extension.subjectAlternativeName,
-                    new Reading(
-                            "Alternative names",
-                            value -> list(GeneralNames.getInstance(value).getNames(), CertExtensions::text)),
+            Extension.extendedKeyUsage, new Reading("Extended key usage", CertDetails::purposes),
+            Extension.subjectAlternativeName, new Reading("Alternative names", CertDetails::names),
             Extension.subjectKeyIdentifier, new Reading("Key identifier", CertExtensions::keyId),
             Extension.authorityKeyIdentifier, new Reading("Issuer's key identifier", CertExtensions::issuerKeyId),
             Extension.nameConstraints, new Reading("Name constraints", CertDetails::nameConstraints),
-            Extension.certificatePolicies,
-                    new Reading(
-                            "Policies",
-                            value -> list(
-                                    CertificatePolicies.getInstance(value).getPolicyInformation(),
-                                    each -> each.getPolicyIdentifier().getId())),
-            Extension.authorityInfoAccess,
-                    new Reading(
-                            "Issuer information",
-                            value -> list(
-                                    AuthorityInformationAccess.getInstance(value)
-                                            .getAccessDescriptions(),
-                                    each -> known(each.getAccessMethod().getId()) + " at "
-                                            + CertExtensions.text(each.getAccessLocation()))),
-            Extension.cRLDistributionPoints,
-                    new Reading(
-                            "Revocation lists",
-                            value -> list(
-                                    CRLDistPoint.getInstance(value).getDistributionPoints(),
-                                    each -> list(
-                                            GeneralNames.getInstance(each.getDistributionPoint()
-                                                            .getName())
-                                                    .getNames(),
-                                            CertExtensions::text))));
+            Extension.certificatePolicies, new Reading("Policies", CertDetails::policies),
+            Extension.authorityInfoAccess, new Reading("Issuer information", CertDetails::issuerAccess),
+            Extension.cRLDistributionPoints, new Reading("Revocation lists", CertDetails::revocationLists));
 
     private record Reading(String label, Function<ASN1Encodable, String> words) {}
 
@@ -153,6 +127,30 @@ public final class CertDetails {
                         part.apply("only ", constraints.getPermittedSubtrees()),
                         part.apply("not ", constraints.getExcludedSubtrees()))
                 .collect(joining("; "));
+    }
+
+    private static String purposes(ASN1Encodable value) {
+        return list(ExtendedKeyUsage.getInstance(value).getUsages(), each -> known(each.getId()));
+    }
+
+    private static String names(ASN1Encodable value) {
+        return list(GeneralNames.getInstance(value).getNames(), CertExtensions::text);
+    }
+
+    private static String policies(ASN1Encodable value) {
+        PolicyInformation[] all = CertificatePolicies.getInstance(value).getPolicyInformation();
+        return list(all, each -> each.getPolicyIdentifier().getId());
+    }
+
+    private static String issuerAccess(ASN1Encodable value) {
+        return list(
+                AuthorityInformationAccess.getInstance(value).getAccessDescriptions(),
+                each -> known(each.getAccessMethod().getId()) + " at " + CertExtensions.text(each.getAccessLocation()));
+    }
+
+    private static String revocationLists(ASN1Encodable value) {
+        DistributionPoint[] points = CRLDistPoint.getInstance(value).getDistributionPoints();
+        return list(points, each -> names(each.getDistributionPoint().getName()));
     }
 
     private static String known(String id) {

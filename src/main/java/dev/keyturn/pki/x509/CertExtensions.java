@@ -46,16 +46,14 @@ public record CertExtensions(
     static CertExtensions of(@Nullable ASN1Sequence all) {
         Map<ASN1ObjectIdentifier, Extension> byId = new HashMap<>();
         each(all).forEach(extension -> byId.put(extension.getExtnId(), extension));
-        List<GeneralName> names = read(
-                        byId.get(Extension.subjectAlternativeName),
-                        value -> List.of(GeneralNames.getInstance(value).getNames()))
-                .orElse(List.of());
-        Optional<ExtendedKeyUsage> uses = read(byId.get(Extension.extendedKeyUsage), ExtendedKeyUsage::getInstance)
-                .filter(each -> !each.hasKeyPurposeId(KeyPurposeId.anyExtendedKeyUsage));
+        GeneralName[] names = read(byId.get(Extension.subjectAlternativeName), GeneralNames::getInstance)
+                .map(GeneralNames::getNames)
+                .orElse(new GeneralName[0]);
+        ExtendedKeyUsage uses = read(byId.get(Extension.extendedKeyUsage), ExtendedKeyUsage::getInstance)
+                .orElse(null);
         return new CertExtensions(
-                read(
-                                byId.get(Extension.basicConstraints),
-                                value -> BasicConstraints.getInstance(value).isCA())
+                read(byId.get(Extension.basicConstraints), BasicConstraints::getInstance)
+                        .map(BasicConstraints::isCA)
                         .orElse(false),
                 read(byId.get(Extension.subjectKeyIdentifier), CertExtensions::keyId)
                         .orElse(""),
@@ -64,10 +62,12 @@ public record CertExtensions(
                 texts(names, GeneralName.dNSName),
                 texts(names, GeneralName.iPAddress),
                 texts(names, GeneralName.uniformResourceIdentifier),
-                uses.map(each -> each.hasKeyPurposeId(KeyPurposeId.id_kp_serverAuth))
-                        .orElse(true),
-                uses.map(each -> each.hasKeyPurposeId(KeyPurposeId.id_kp_clientAuth))
-                        .orElse(true));
+                allows(uses, KeyPurposeId.id_kp_serverAuth),
+                allows(uses, KeyPurposeId.id_kp_clientAuth));
+    }
+
+    private static boolean allows(@Nullable ExtendedKeyUsage uses, KeyPurposeId purpose) {
+        return uses == null || uses.hasKeyPurposeId(purpose) || uses.hasKeyPurposeId(KeyPurposeId.anyExtendedKeyUsage);
     }
 
     /** Returns every alternative name of whatever kind. Only DNS names and addresses come without their tag. */
@@ -117,11 +117,12 @@ public record CertExtensions(
         byte[] bytes = ASN1OctetString.getInstance(name.getName()).getOctets();
         try {
             int half = bytes.length / 2;
-            return bytes.length == 8 || bytes.length == 32
-                    ? InetAddress.getByAddress(Arrays.copyOf(bytes, half)).getHostAddress() + "/"
-                            + InetAddress.getByAddress(Arrays.copyOfRange(bytes, half, bytes.length))
-                                    .getHostAddress()
-                    : InetAddress.getByAddress(bytes).getHostAddress();
+            if (bytes.length != 8 && bytes.length != 32) {
+                return InetAddress.getByAddress(bytes).getHostAddress();
+            }
+            InetAddress network = InetAddress.getByAddress(Arrays.copyOf(bytes, half));
+            InetAddress mask = InetAddress.getByAddress(Arrays.copyOfRange(bytes, half, bytes.length));
+            return network.getHostAddress() + "/" + mask.getHostAddress();
         } catch (UnknownHostException e) {
             return HexFormat.of().formatHex(bytes);
         }
@@ -133,8 +134,8 @@ public record CertExtensions(
                 : name.getName().toString();
     }
 
-    private static List<String> texts(List<GeneralName> names, int kind) {
-        return names.stream()
+    private static List<String> texts(GeneralName[] names, int kind) {
+        return Stream.of(names)
                 .filter(name -> name.getTagNo() == kind)
                 .map(CertExtensions::text)
                 .toList();

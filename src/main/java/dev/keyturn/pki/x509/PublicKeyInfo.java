@@ -2,7 +2,6 @@ package dev.keyturn.pki.x509;
 
 import java.io.IOException;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.bouncycastle.asn1.ASN1Encodable;
@@ -38,6 +37,7 @@ public record PublicKeyInfo(String algorithm, int bits, String id) {
             384,
             SECObjectIdentifiers.secp521r1,
             521);
+    private static final Map<String, String> EDWARDS_NAMES = Map.of("1.3.101.112", "Ed25519", "1.3.101.113", "Ed448");
 
     public static PublicKeyInfo of(SubjectPublicKeyInfo info) {
         ASN1ObjectIdentifier kind = info.getAlgorithm().getAlgorithm();
@@ -46,53 +46,37 @@ public record PublicKeyInfo(String algorithm, int bits, String id) {
         if (kind.equals(X9ObjectIdentifiers.id_ecPublicKey)) {
             // A point may be written with or without its second coordinate.
             int size = key[0] == 4 ? key.length / 2 : key.length - 1;
-            return new PublicKeyInfo(
-                    "EC",
-                    USUAL_CURVES.getOrDefault(
-                            parameters instanceof ASN1ObjectIdentifier curve ? curve : kind, 8 * size),
-                    Der.sha256(Arrays.copyOfRange(key, 1, 1 + size)));
+            int bits = parameters instanceof ASN1ObjectIdentifier curve
+                    ? USUAL_CURVES.getOrDefault(curve, 8 * size)
+                    : 8 * size;
+            return new PublicKeyInfo("EC", bits, Der.sha256(Arrays.copyOfRange(key, 1, 1 + size)));
         }
         String id = Der.sha256(key);
         if (kind.equals(PKCSObjectIdentifiers.rsaEncryption) || kind.equals(PKCSObjectIdentifiers.id_RSASSA_PSS)) {
-            return new PublicKeyInfo(
-                    "RSA",
-                    ASN1Integer.getInstance(ASN1Sequence.getInstance(key).getObjectAt(0))
-                            .getPositiveValue()
-                            .bitLength(),
-                    id);
+            ASN1Integer modulus =
+                    ASN1Integer.getInstance(ASN1Sequence.getInstance(key).getObjectAt(0));
+            return new PublicKeyInfo("RSA", modulus.getPositiveValue().bitLength(), id);
         }
         if (kind.equals(X9ObjectIdentifiers.id_dsa)) {
-            return new PublicKeyInfo(
-                    "DSA",
-                    parameters instanceof ASN1Sequence
-                            ? DSAParameter.getInstance(parameters).getP().bitLength()
-                            : 0,
-                    id);
+            int bits = parameters instanceof ASN1Sequence
+                    ? DSAParameter.getInstance(parameters).getP().bitLength()
+                    : 0;
+            return new PublicKeyInfo("DSA", bits, id);
         }
-        return new PublicKeyInfo(
-                Map.of("1.3.101.112", "Ed25519", "1.3.101.113", "Ed448").getOrDefault(kind.getId(), kind.getId()),
-                0,
-                id);
+        return new PublicKeyInfo(EDWARDS_NAMES.getOrDefault(kind.getId(), kind.getId()), 0, id);
     }
 
-    /** Reads a PEM block as {@code openssl pkey -pubout} writes it. */
+    /** Reads a PEM block as {@code openssl pkey -pubout} writes it. Returns empty if there is none, or it is malformed. */
     public static Optional<PublicKeyInfo> fromPem(String text) {
         try {
-            List<PemBlock> blocks = PemBlock.all(text);
-            return blocks.isEmpty()
-                    ? Optional.empty()
-                    : Optional.of(
-                            of(SubjectPublicKeyInfo.getInstance(blocks.get(0).der())));
+            byte[] der = PemBlock.all(text).get(0).der();
+            return Optional.of(of(SubjectPublicKeyInfo.getInstance(der)));
         } catch (IOException | RuntimeException e) {
             return Optional.empty();
         }
     }
 
     /** Returns empty for a kind of key whose public half BouncyCastle cannot work out. */
-    public static Optional<PublicKeyInfo> of(PrivateKeyInfo info) throws IOException {
-        return half(info).map(PublicKeyInfo::of);
-    }
-
     public static Optional<SubjectPublicKeyInfo> half(PrivateKeyInfo info) throws IOException {
         AsymmetricKeyParameter key = PrivateKeyFactory.createKey(info);
         AsymmetricKeyParameter half;

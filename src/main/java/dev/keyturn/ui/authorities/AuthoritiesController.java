@@ -22,7 +22,6 @@ import dev.keyturn.ui.session.ViewContext;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import javafx.beans.binding.Bindings;
 import javafx.fxml.FXML;
 import javafx.geometry.Insets;
@@ -111,13 +110,14 @@ public final class AuthoritiesController {
         renewNodes.setOnAction(
                 event -> meant().ifPresent(ca -> desk.navigation().renew(ca.cluster(), List.of("*"), null)));
         rollOver.setOnAction(event -> meant().ifPresent(desk.navigation()::rollOver));
-        Stream.of(renewNodes, rollOver)
-                .forEach(button -> button.disableProperty()
-                        .bind(Bindings.createBooleanBinding(
-                                () -> meant().isEmpty(),
-                                desk.session().cluster,
-                                treeMode.selectedProperty(),
-                                tree.getSelectionModel().selectedItemProperty())));
+        renewNodes
+                .disableProperty()
+                .bind(Bindings.createBooleanBinding(
+                        () -> meant().isEmpty(),
+                        desk.session().cluster,
+                        treeMode.selectedProperty(),
+                        tree.getSelectionModel().selectedItemProperty()));
+        rollOver.disableProperty().bind(renewNodes.disableProperty());
         signing.getChildren().add(new SignersPane(desk, certificateSearch.textProperty()));
         signing.visibleProperty().bind(signingMode.selectedProperty());
         signingMode.selectedProperty().subscribe(this::showState);
@@ -163,29 +163,24 @@ public final class AuthoritiesController {
         String words = certificateSearch.getText();
         unchecked.showUnchecked(inventory.unchecked());
         trust.show(inventory, words);
-        growing.start(
-                () -> {
-                    Predicate<InventoryItem> matches = ItemFilter.containing(words);
-                    return branch(new AuthorityTree(
-                            "",
-                            null,
-                            false,
-                            AuthorityTree.of(inventory.items()).stream()
-                                    .flatMap(each -> each.pruned(matches).stream())
-                                    .toList()));
-                },
-                top -> {
-                    Optional<String> before = selected().map(InventoryItem::id);
-                    top.setExpanded(true);
-                    top.getChildren().forEach(authority -> authority.setExpanded(true));
-                    tree.setRoot(top);
-                    tree.getSelectionModel().clearSelection();
-                    before.flatMap(id -> find(top, id))
-                            .or(() -> top.getChildren().stream().findFirst())
-                            .ifPresent(tree.getSelectionModel()::select);
-                    showState();
-                },
-                desk.dialogs()::report);
+        growing.start(() -> grow(inventory, ItemFilter.containing(words)), this::showTree, desk.dialogs()::report);
+    }
+
+    private static TreeItem<AuthorityTree> grow(Inventory inventory, Predicate<InventoryItem> matches) {
+        AuthorityTree top = new AuthorityTree("", null, false, AuthorityTree.of(inventory.items()));
+        return branch(top.pruned(matches).orElse(new AuthorityTree("", null, false, List.of())));
+    }
+
+    private void showTree(TreeItem<AuthorityTree> top) {
+        Optional<String> before = selected().map(InventoryItem::id);
+        top.setExpanded(true);
+        top.getChildren().forEach(authority -> authority.setExpanded(true));
+        tree.setRoot(top);
+        tree.getSelectionModel().clearSelection();
+        before.flatMap(id -> find(top, id))
+                .or(() -> top.getChildren().stream().findFirst())
+                .ifPresent(tree.getSelectionModel()::select);
+        showState();
     }
 
     private void showState() {
@@ -197,12 +192,12 @@ public final class AuthoritiesController {
         trust.setVisible(any && nodes);
         if (any || signingMode.isSelected()) {
             state.hide();
-        } else if (model.inventory.get().items().isEmpty()) {
-            ScanHeader.explainEmpty(desk, model, state);
-        } else if (certificateSearch.getText().isBlank() && nodes) {
+        } else if (nodes
+                && certificateSearch.getText().isBlank()
+                && !model.inventory.get().items().isEmpty()) {
             state.empty(Feather.SERVER, Texts.get("trust.none"), Texts.get("trust.none.text"));
         } else {
-            state.empty(Feather.SEARCH, Texts.get("inventory.nomatch"), Texts.get("inventory.nomatch.text"));
+            ScanHeader.explainEmpty(desk, model, state);
         }
     }
 
@@ -252,14 +247,11 @@ public final class AuthoritiesController {
         }
         Optional<InventoryItem> second =
                 selected().filter(item -> item.hasCertificate() && !item.id().equals(first.id()));
-        Button compare = Views.button(
-                Texts.get("compare.action"),
-                () -> {
-                    pin(null);
-                    CompareDialog.open(desk, first, second.orElseThrow());
-                },
-                Styles.ACCENT,
-                "row-action");
+        Runnable open = () -> {
+            pin(null);
+            CompareDialog.open(desk, first, second.orElseThrow());
+        };
+        Button compare = Views.button(Texts.get("compare.action"), open, Styles.ACCENT, "row-action");
         compare.setDisable(second.isEmpty());
         comparing.show(Tone.INFO, Texts.get("compare.choose", ItemTexts.distinct(first)), "");
         comparing.getChildren().addAll(compare, Views.button(Texts.get("cancel"), () -> pin(null), "row-action"));

@@ -46,13 +46,9 @@ record SignerDialogs(ViewContext desk, Notice outcome) {
 
     void backUp(Authority authority) {
         Form form = new Form();
-        TextField file = form.path(
-                "backup.file",
-                Path.of(
-                                System.getProperty("user.home"),
-                                "ca-" + authority.certificate().sha256().substring(0, 12) + ".p12")
-                        .toString(),
-                Views::browseToSave);
+        Path usual = Path.of(
+                System.getProperty("user.home"), "ca-" + authority.sha256().substring(0, 12) + ".p12");
+        TextField file = form.path("backup.file", usual.toString(), Views::browseToSave);
         PasswordField password = form.password("import.password");
         password.setPromptText("");
         PasswordField again = form.password("backup.again");
@@ -106,12 +102,12 @@ record SignerDialogs(ViewContext desk, Notice outcome) {
                     String path = Form.required(folder);
                     return () -> signers().issue(authority, order, OutputFolder.at(path));
                 },
-                filled -> outcome.show(
-                        Tone.SUCCESS,
-                        Texts.get(
-                                "issue.done",
-                                filled.files().stream().map(Path::toString).collect(joining(", "))),
-                        ""));
+                this::showIssued);
+    }
+
+    private void showIssued(CertificateOrder.Filled filled) {
+        String files = filled.files().stream().map(Path::toString).collect(joining(", "));
+        outcome.show(Tone.SUCCESS, Texts.get("issue.done", files), "");
     }
 
     void remove(Authority authority) {
@@ -128,7 +124,7 @@ record SignerDialogs(ViewContext desk, Notice outcome) {
     }
 
     private static String nameOf(Authority authority) {
-        return Texts.heading(authority.certificate().name());
+        return Texts.heading(authority.name());
     }
 
     private SigningAuthorities signers() {

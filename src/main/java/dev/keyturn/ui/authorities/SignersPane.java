@@ -10,6 +10,7 @@ import dev.keyturn.ui.common.Placeholder;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.inventory.ScanHeader;
 import dev.keyturn.ui.session.Session;
 import dev.keyturn.ui.session.ViewContext;
 import java.time.Instant;
@@ -83,8 +84,7 @@ final class SignersPane extends VBox {
                     } else if (all.isEmpty()) {
                         state.empty(Feather.EDIT_3, Texts.get("signers.none"), Texts.get("signers.none.text"));
                     } else {
-                        state.empty(
-                                Feather.SEARCH, Texts.get("inventory.nomatch"), Texts.get("inventory.nomatch.text"));
+                        ScanHeader.explainNoMatch(state);
                     }
                 },
                 failure -> state.failed(failure, this::refill));
@@ -98,12 +98,10 @@ final class SignersPane extends VBox {
                 : Tone.NEUTRAL.badge(
                         Texts.get(keyed ? "signers.by.key" : "signers.by.command"),
                         keyed ? Feather.KEY : Feather.TERMINAL);
-        String facts = Texts.get(
-                "signers.facts",
-                Texts.time(row.end),
-                row.trusting.isEmpty()
-                        ? Texts.get("signers.untrusted")
-                        : Texts.get("signers.trusted", PlainText.few(row.trusting)));
+        String trusting = row.trusting.isEmpty()
+                ? Texts.get("signers.untrusted")
+                : Texts.get("signers.trusted", PlainText.few(row.trusting));
+        String facts = Texts.get("signers.facts", Texts.time(row.end), trusting);
         VBox text = new VBox(
                 4,
                 new HBox(8, Views.label(name, "strong"), badge),
@@ -113,12 +111,9 @@ final class SignersPane extends VBox {
         HBox.setHgrow(text, Priority.ALWAYS);
         Button backUp = Views.button(Texts.get("signers.backup"), () -> dialogs.backUp(row.authority), "row-action");
         Views.show(backUp, keyed);
-        HBox box = Views.row(
-                8,
-                text,
-                Views.button(Texts.get("signers.issue"), () -> dialogs.issue(row.authority), "row-action"),
-                backUp,
-                Views.button(Texts.get("settings.remove"), () -> dialogs.remove(row.authority), "row-action"));
+        Button issue = Views.button(Texts.get("signers.issue"), () -> dialogs.issue(row.authority), "row-action");
+        Button remove = Views.button(Texts.get("settings.remove"), () -> dialogs.remove(row.authority), "row-action");
+        HBox box = Views.row(8, text, issue, backUp, remove);
         box.setAccessibleText(name + ". " + badge.getText() + ". " + facts);
         return box;
     }

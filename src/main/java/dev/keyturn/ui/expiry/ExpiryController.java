@@ -3,6 +3,7 @@ package dev.keyturn.ui.expiry;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.keyturn.base.Durations;
+import dev.keyturn.cert.inventory.Inventory;
 import dev.keyturn.cert.inventory.InventoryItem;
 import dev.keyturn.cert.inventory.ScanResult;
 import dev.keyturn.cert.inventory.view.ItemFilter;
@@ -31,7 +32,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.IntStream;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import javafx.beans.value.ObservableValue;
 import javafx.fxml.FXML;
@@ -47,7 +48,6 @@ import javafx.scene.layout.Region;
 import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
 import javafx.util.converter.LocalDateStringConverter;
-import org.kordamp.ikonli.feather.Feather;
 
 /** Shows what stops working when: the filters, the date marker, and the timeline or its table. */
 public final class ExpiryController {
@@ -117,15 +117,8 @@ public final class ExpiryController {
                 open);
         this.table = new ExpiryTable(session::now, chart.marker::get, open);
         this.root = Views.load(this, "expiry.fxml");
-        ((VBox) root)
-                .getChildren()
-                .add(
-                        0,
-                        new ScanHeader(
-                                desk,
-                                model,
-                                Texts.get("view.expiry"),
-                                () -> model.inventory.get().showing(shown)));
+        Supplier<Inventory> exported = () -> model.inventory.get().showing(shown);
+        ((VBox) root).getChildren().add(0, new ScanHeader(desk, model, Texts.get("view.expiry"), exported));
         ScanHeader.acceptDrops(desk, root);
     }
 
@@ -146,12 +139,10 @@ public final class ExpiryController {
         grouping.setConverter(Texts.converter(each -> Texts.of("grouping", each)));
         grouping.getItems().setAll(Timeline.Grouping.values());
         grouping.setValue(Timeline.Grouping.CLUSTER);
-        IntStream.of(1, 7, 30, 90, 365, 3650, 10_950).forEach(days -> {
-            MenuItem item = new MenuItem(Texts.get("range." + days));
-            item.setOnAction(
-                    event -> chart.span.set(TimeSpan.ahead(desk.session().now(), Duration.ofDays(days))));
-            range.getItems().add(item);
-        });
+        for (int days : List.of(1, 7, 30, 90, 365, 3650, 10_950)) {
+            Runnable choose = () -> chart.span.set(TimeSpan.ahead(desk.session().now(), Duration.ofDays(days)));
+            range.getItems().add(RowMenu.item(Texts.get("range." + days), choose));
+        }
         chart.span.subscribe(span -> range.setText(Durations.roughly(span.length())));
         followMarker();
         table.setSortPolicy(unused -> {
@@ -247,22 +238,16 @@ public final class ExpiryController {
     private void refilter() {
         List<InventoryItem> all = model.inventory.get().items();
         String cluster = requireNonNullElse(scope.getValue(), ALL_CLUSTERS);
-        ItemFilter filter = new ItemFilter(
-                expirySearch.getText(),
-                sort.getValue(),
-                cluster.equals(ALL_CLUSTERS) ? null : cluster,
-                chart.marker.get());
+        String only = cluster.equals(ALL_CLUSTERS) ? null : cluster;
+        ItemFilter filter = new ItemFilter(expirySearch.getText(), sort.getValue(), only, chart.marker.get());
         Timeline.Grouping groups = grouping.getValue();
         Comparator<InventoryItem> order = table.order();
         Map<String, String> texts = searched;
         filtering.startInTurn(
                 () -> {
                     List<InventoryItem> items = filter.apply(all, texts);
-                    return new Selection(
-                            items,
-                            items.stream().sorted(order).toList(),
-                            Timeline.of(items, groups),
-                            stoppedBy(items, filter.marker()));
+                    List<InventoryItem> inOrder = items.stream().sorted(order).toList();
+                    return new Selection(items, inOrder, Timeline.of(items, groups), stoppedBy(items, filter.marker()));
                 },
                 selection -> {
                     shown = selection.items;
@@ -315,10 +300,8 @@ public final class ExpiryController {
         chartTools.setVisible(chartMode.isSelected());
         if (any) {
             state.hide();
-        } else if (model.inventory.get().items().isEmpty()) {
-            ScanHeader.explainEmpty(desk, model, state);
         } else {
-            state.empty(Feather.SEARCH, Texts.get("inventory.nomatch"), Texts.get("inventory.nomatch.text"));
+            ScanHeader.explainEmpty(desk, model, state);
         }
     }
 }

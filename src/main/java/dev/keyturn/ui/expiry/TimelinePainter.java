@@ -121,12 +121,8 @@ final class TimelinePainter {
         }
         legend();
         flag(frame, frame.now, Ink.MUTED, Texts.get("timeline.today"), true);
-        flag(
-                frame,
-                frame.marker,
-                Ink.DANGER,
-                "\u2039 " + (frame.span.length().toDays() < 10 ? MINUTE : DAY).format(frame.marker) + " \u203a",
-                false);
+        String date = (frame.span.length().toDays() < 10 ? MINUTE : DAY).format(frame.marker);
+        flag(frame, frame.marker, Ink.DANGER, "\u2039 " + date + " \u203a", false);
     }
 
     private void row(Frame frame, int index, double top) {
@@ -136,16 +132,8 @@ final class TimelinePainter {
         if (item == null) {
             fill(Ink.BAND, 0, top, canvas.getWidth(), ROW);
             String count = "  (%,d)".formatted(row.count());
-            text(
-                    Ink.TEXT,
-                    bold,
-                    fitted(
-                                    row.group().isEmpty() ? frame.ungrouped : PlainText.line(row.group()),
-                                    bold,
-                                    NAMES - 24 - widthOf(count, bold))
-                            + count,
-                    12,
-                    middle);
+            String group = row.group().isEmpty() ? frame.ungrouped : PlainText.line(row.group());
+            text(Ink.TEXT, bold, fitted(group, bold, NAMES - 24 - widthOf(count, bold)) + count, 12, middle);
             return;
         }
         boolean highlighted = index == frame.highlighted;

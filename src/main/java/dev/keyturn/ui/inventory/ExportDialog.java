@@ -41,15 +41,9 @@ public final class ExportDialog {
 
     public static void open(ViewContext desk, Inventory inventory, ExportFormat first) {
         ExportDialog dialog = new ExportDialog(inventory);
-        desk.dialogs()
-                .ask(
-                        Texts.get(
-                                "export.title",
-                                PlainText.count(inventory.items().size(), "item")),
-                        dialog.form(first),
-                        Texts.get("export.action"),
-                        Styles.ACCENT,
-                        dialog::save);
+        String title =
+                Texts.get("export.title", PlainText.count(inventory.items().size(), "item"));
+        desk.dialogs().ask(title, dialog.form(first), Texts.get("export.action"), Styles.ACCENT, dialog::save);
     }
 
     private VBox form(ExportFormat first) {

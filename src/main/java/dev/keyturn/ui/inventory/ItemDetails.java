@@ -1,6 +1,5 @@
 package dev.keyturn.ui.inventory;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import atlantafx.base.theme.Styles;
@@ -21,8 +20,10 @@ import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.session.ClusterCa;
+import dev.keyturn.ui.session.Session;
 import dev.keyturn.ui.session.ViewContext;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -51,21 +52,26 @@ import org.kordamp.ikonli.javafx.FontIcon;
 public final class ItemDetails extends VBox {
     private static final int MOST_LINES = 50;
 
-    private final VBox body = new VBox(14);
+    private final ViewContext desk;
+    private final Inventory inventory;
+    private final InventoryItem item;
 
     public ItemDetails(ViewContext desk, Inventory inventory, InventoryItem item, Node... actions) {
+        this.desk = desk;
+        this.inventory = inventory;
+        this.item = item;
         Instant now = desk.session().now();
         Label title = Views.growing(Views.paragraph(Texts.heading(item.name()), "panel-title"));
         HBox header = new HBox(title, Tone.NEUTRAL.badge(Texts.of("item.kind", item.kind()), ItemTexts.icon(item)));
         header.getStyleClass().add("panel-header");
 
-        item.findings()
-                .forEach(finding -> body.getChildren()
-                        .add(Notice.of(
-                                ItemTexts.tone(finding.severity()),
-                                Texts.sentence(finding.message()),
-                                Texts.sentence(finding.remedy()))));
-        body.getChildren().add(grid(overview(inventory, item, now)));
+        VBox body = new VBox(14);
+        for (Finding finding : item.findings()) {
+            Tone tone = ItemTexts.tone(finding.severity());
+            body.getChildren()
+                    .add(Notice.of(tone, Texts.sentence(finding.message()), Texts.sentence(finding.remedy())));
+        }
+        body.getChildren().add(grid(overview(now)));
         item.certificate().ifPresent(cert -> body.getChildren().addAll(new Separator(), grid(CertDetails.of(cert))));
         body.getStyleClass().add("panel-body");
         ScrollPane scrolling = new ScrollPane(body);
@@ -77,41 +83,7 @@ public final class ItemDetails extends VBox {
         FlowPane footer = new FlowPane(8, 8);
         footer.setMinHeight(USE_PREF_SIZE);
         footer.getStyleClass().add("panel-footer");
-        item.certificate()
-                .ifPresent(cert -> footer.getChildren()
-                        .addAll(
-                                copyButton(cert),
-                                Views.button(
-                                        Texts.get("item.save"),
-                                        () -> ExportDialog.open(
-                                                desk, inventory.showing(List.of(item)), ExportFormat.PEM),
-                                        "row-action")));
-        if (isUntrustedRootOutsideClusters(item)) {
-            footer.getChildren()
-                    .add(Views.button(
-                            Texts.get("item.trust"),
-                            () -> new BackgroundTask()
-                                    .run(
-                                            () -> desk.session()
-                                                    .workspace
-                                                    .expiries()
-                                                    .trust(item.certificate().stream()
-                                                            .toList()),
-                                            () -> desk.session().reload(() -> {}),
-                                            desk.dialogs()::report),
-                            "row-action",
-                            "leaves"));
-        }
-        if (item.kind() == InventoryItem.Kind.TOKEN) {
-            footer.getChildren()
-                    .add(Views.button(
-                            Texts.get("item.token"),
-                            () -> desk.navigation()
-                                    .showToken(item.sightings().get(0).cluster(), item.detail()),
-                            "row-action",
-                            "leaves"));
-        }
-        remedy(desk, inventory, item).ifPresent(button -> footer.getChildren().add(0, button));
+        footer.getChildren().addAll(buttons());
         footer.getChildren().addAll(actions);
         Views.show(footer, !footer.getChildren().isEmpty());
         getChildren().addAll(header, scrolling, footer);
@@ -139,59 +111,77 @@ public final class ItemDetails extends VBox {
     }
 
     public static List<MenuItem> copies(InventoryItem item) {
-        return Stream.concat(
-                        Stream.of(RowMenu.copy("name", item.name())),
-                        item.certificate().map(cert -> RowMenu.copy("fingerprint", cert.sha256())).stream())
+        MenuItem name = RowMenu.copy("name", item.name());
+        return item.hasCertificate() ? List.of(name, RowMenu.copy("fingerprint", item.id())) : List.of(name);
+    }
+
+    /** Returns what can be done with the item, the remedy for its findings first. */
+    private List<Button> buttons() {
+        List<Button> buttons = new ArrayList<>();
+        (item.kind() == InventoryItem.Kind.AUTHORITY ? rollover() : renewal()).ifPresent(remedy -> {
+            if (item.isPressing()) {
+                remedy.getStyleClass().add(Styles.ACCENT);
+            }
+            buttons.add(remedy);
+        });
+        item.certificate().ifPresent(cert -> {
+            Runnable save = () -> ExportDialog.open(desk, inventory.showing(List.of(item)), ExportFormat.PEM);
+            buttons.add(copyButton(cert));
+            buttons.add(Views.button(Texts.get("item.save"), save, "row-action"));
+        });
+        if (isUntrustedRootOutsideClusters()) {
+            buttons.add(leaving("item.trust", this::trust));
+        }
+        if (item.kind() == InventoryItem.Kind.TOKEN) {
+            String cluster = item.sightings().get(0).cluster();
+            buttons.add(leaving("item.token", () -> desk.navigation().showToken(cluster, item.detail())));
+        }
+        return buttons;
+    }
+
+    /** Offers a rollover for a CA that nodes trust and that has a finding. */
+    private Optional<Button> rollover() {
+        return ClusterCa.of(item, inventory, desk.session())
+                .filter(ca -> item.isPressing())
+                .map(ca -> leaving("cert.rollover", () -> desk.navigation().rollOver(ca)));
+    }
+
+    /** Offers a renewal for a certificate that nodes have in a file. Of several clusters, the chosen one goes first. */
+    private Optional<Button> renewal() {
+        return item.sightings().stream()
+                .filter(each -> item.kind() == InventoryItem.Kind.CERTIFICATE
+                        && !each.node().isEmpty())
+                .map(Sighting::cluster)
+                .filter(desk.session().clusterNames()::contains)
+                .min(Comparator.comparing(
+                        name -> !name.equals(desk.session().cluster.get())))
+                .map(cluster -> leaving("cert.renew", () -> renew(cluster)));
+    }
+
+    private void renew(String cluster) {
+        List<String> nodes = item.sightings().stream()
+                .filter(each -> each.cluster().equals(cluster) && !each.node().isEmpty())
+                .map(Sighting::node)
+                .distinct()
                 .toList();
+        // A user's certificate in a node's folder is renewed only if it is named.
+        boolean ofUser = !item.certificate().orElseThrow().extensions().forServers();
+        desk.navigation().renew(cluster, nodes, ofUser ? item.id() : null);
     }
 
-    /**
-     * Returns a renewal for a certificate that nodes have in a file, and a rollover for a CA that they trust and that has a
-     * finding.
-     */
-    private static Optional<Button> remedy(ViewContext desk, Inventory inventory, InventoryItem item) {
-        List<Sighting> onNodes =
-                item.sightings().stream().filter(each -> !each.node().isEmpty()).toList();
-        Optional<ClusterCa> ca = ClusterCa.of(item, inventory, desk.session());
-        Optional<String> cluster = item.kind() == InventoryItem.Kind.AUTHORITY
-                ? ca.map(ClusterCa::cluster)
-                : onNodes.stream()
-                        .filter(each -> item.kind() == InventoryItem.Kind.CERTIFICATE)
-                        .map(Sighting::cluster)
-                        .filter(desk.session().clusterNames()::contains)
-                        .min(Comparator.comparing(
-                                name -> !name.equals(desk.session().cluster.get())));
-        boolean pressing = item.isPressing();
-        String[] styles =
-                pressing ? new String[] {"row-action", "leaves", Styles.ACCENT} : new String[] {"row-action", "leaves"};
-        return cluster.filter(name -> pressing || item.kind() != InventoryItem.Kind.AUTHORITY)
-                .map(name -> item.kind() == InventoryItem.Kind.AUTHORITY
-                        ? Views.button(
-                                Texts.get("cert.rollover"),
-                                () -> desk.navigation().rollOver(ca.orElseThrow()),
-                                styles)
-                        : Views.button(
-                                Texts.get("cert.renew"),
-                                () -> desk.navigation()
-                                        .renew(
-                                                name,
-                                                onNodes.stream()
-                                                        .filter(each ->
-                                                                each.cluster().equals(name))
-                                                        .map(Sighting::node)
-                                                        .distinct()
-                                                        .toList(),
-                                                // A user's certificate in a node's folder is renewed only if it is
-                                                // named.
-                                                item.certificate()
-                                                        .filter(cert -> !cert.extensions()
-                                                                .forServers())
-                                                        .map(Cert::sha256)
-                                                        .orElse(null)),
-                                styles));
+    private void trust() {
+        Session session = desk.session();
+        Runnable work = () ->
+                session.workspace.expiries().trust(item.certificate().stream().toList());
+        new BackgroundTask().run(work, () -> session.reload(() -> {}), desk.dialogs()::report);
     }
 
-    private static boolean isUntrustedRootOutsideClusters(InventoryItem item) {
+    /** Returns a button that also closes the details, where they are a dialog. */
+    private static Button leaving(String key, Runnable action) {
+        return Views.button(Texts.get(key), action, "row-action", "leaves");
+    }
+
+    private boolean isUntrustedRootOutsideClusters() {
         return item.standing() != null
                 && !item.standing().trusted()
                 && item.isSelfIssued()
@@ -207,47 +197,36 @@ public final class ItemDetails extends VBox {
         return copy;
     }
 
-    private static Map<String, String> overview(Inventory inventory, InventoryItem item, Instant now) {
+    private Map<String, String> overview(Instant now) {
         Map<String, String> facts = new LinkedHashMap<>();
         facts.put(Texts.get("item.until"), Texts.time(item.end()) + ", " + ItemTexts.left(item.end(), now));
         item.limit().ifPresent(link -> facts.put(Texts.get("item.limit"), PlainText.line(link.name())));
         if (!item.hasCertificate()) {
-            Optional.ofNullable(item.notBefore())
-                    .ifPresent(start -> facts.put(Texts.get("item.since"), Texts.time(start)));
+            put(facts, "item.since", Stream.ofNullable(item.notBefore()).map(Texts::time));
             put(facts, "item.subject", Stream.ofNullable(item.subject()));
             put(facts, "item.issuer", Stream.ofNullable(item.issuer()));
-            put(
-                    facts,
-                    "item.accessor",
-                    Stream.of(item.detail()).filter(text -> item.kind() == InventoryItem.Kind.TOKEN));
+        }
+        if (item.kind() == InventoryItem.Kind.TOKEN) {
+            put(facts, "item.accessor", Stream.of(item.detail()));
         }
         InventoryItem.Standing standing = item.standing();
         if (standing != null) {
-            put(
-                    facts,
-                    "item.path",
-                    standing.above().stream()
-                            .map(link -> Texts.get("item.link", link.name(), ItemTexts.left(link.notAfter(), now))));
+            Stream<String> path = standing.above().stream()
+                    .map(link -> Texts.get("item.link", link.name(), ItemTexts.left(link.notAfter(), now)));
+            put(facts, "item.path", path);
         }
         if (standing != null && item.kind() == InventoryItem.Kind.AUTHORITY) {
-            put(
-                    facts,
-                    "item.twins",
-                    inventory.items().stream()
-                            .filter(other -> !other.id().equals(item.id())
-                                    && other.standing() != null
-                                    && other.standing().twins().equals(standing.twins()))
-                            .map(other -> Texts.get(
-                                    "item.twin",
-                                    ItemTexts.distinct(other),
-                                    requireNonNull(other.standing()).issuerName())));
-            put(
-                    facts,
-                    "item.trusted",
-                    inventory.nodes().stream()
-                            .filter(node -> node.roots().contains(item.id()))
-                            .map(node -> node.cluster() + "/" + node.node() + " ("
-                                    + node.basis().brief() + ")"));
+            Stream<String> twins = inventory.items().stream()
+                    .filter(other -> !other.id().equals(item.id())
+                            && other.standing() != null
+                            && other.standing().twins().equals(standing.twins()))
+                    .map(other -> Texts.get("item.twin", ItemTexts.distinct(other), other.issuerName()));
+            put(facts, "item.twins", twins);
+            Stream<String> trusting = inventory.nodes().stream()
+                    .filter(node -> node.roots().contains(item.id()))
+                    .map(node -> node.cluster() + "/" + node.node() + " ("
+                            + node.basis().brief() + ")");
+            put(facts, "item.trusted", trusting);
         }
         put(facts, "item.seen", item.sightings().stream().map(Sighting::toString));
         return facts;
@@ -256,10 +235,9 @@ public final class ItemDetails extends VBox {
     private static void put(Map<String, String> facts, String key, Stream<String> lines) {
         List<String> all = lines.toList();
         if (!all.isEmpty()) {
-            facts.put(
-                    Texts.get(key),
-                    all.stream().limit(MOST_LINES).map(PlainText::line).collect(joining("\n"))
-                            + (all.size() > MOST_LINES ? "\n" + Texts.get("item.more", all.size() - MOST_LINES) : ""));
+            String shown = all.stream().limit(MOST_LINES).map(PlainText::line).collect(joining("\n"));
+            int more = all.size() - MOST_LINES;
+            facts.put(Texts.get(key), more > 0 ? shown + "\n" + Texts.get("item.more", more) : shown);
         }
     }
 
@@ -275,8 +253,7 @@ public final class ItemDetails extends VBox {
             GridPane.setValignment(label, VPos.TOP);
             String text = PlainText.shorten(value.lines().map(PlainText::line).collect(joining("\n")), 8000);
             Label content = value.matches("\\p{XDigit}{16,}") ? Views.paragraph(text, "mono") : Views.paragraph(text);
-            MenuItem copy = new MenuItem(Texts.get("item.copy.value"));
-            copy.setOnAction(event -> SecretClipboard.copyText(value));
+            MenuItem copy = RowMenu.item(Texts.get("item.copy.value"), () -> SecretClipboard.copyText(value));
             content.setContextMenu(new ContextMenu(copy));
             grid.addRow(grid.getRowCount(), label, content);
         });

@@ -21,7 +21,6 @@ import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
 import javafx.scene.control.ProgressIndicator;
-import javafx.scene.input.TransferMode;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Priority;
 import javafx.scene.layout.VBox;
@@ -54,12 +53,8 @@ public final class ScanHeader extends VBox {
                 model.scan();
             }
         });
-        HBox row = new HBox(
-                heading,
-                spinner,
-                button("watch", Feather.PLUS, () -> WatchController.open(desk, List.of())),
-                export,
-                scan);
+        Button watch = button("watch", Feather.PLUS, () -> WatchController.open(desk, List.of()));
+        HBox row = new HBox(heading, spinner, watch, export, scan);
         row.getStyleClass().add("page-header");
         Notice failure = new Notice();
         getChildren().addAll(row, failure);
@@ -81,11 +76,7 @@ public final class ScanHeader extends VBox {
 
     /** Lets files be dropped anywhere on the view, to be watched. */
     public static void acceptDrops(ViewContext desk, Node view) {
-        view.setOnDragOver(drag -> {
-            if (drag.getDragboard().hasFiles()) {
-                drag.acceptTransferModes(TransferMode.COPY);
-            }
-        });
+        view.setOnDragOver(WatchController::acceptFiles);
         view.setOnDragDropped(drop -> {
             WatchController.open(
                     desk,
@@ -96,21 +87,22 @@ public final class ScanHeader extends VBox {
 
     /** Says why there is nothing to show. */
     public static void explainEmpty(ViewContext desk, InventoryModel model, Placeholder state) {
-        if (model.busy().get() && model.hasSources()) {
+        if (!model.inventory.get().items().isEmpty()) {
+            explainNoMatch(state);
+        } else if (model.busy().get() && model.hasSources()) {
             state.loading(Texts.get("inventory.loading"));
         } else if (model.hasSources()) {
             state.empty(Feather.HELP_CIRCLE, Texts.get("inventory.nothing"), Texts.get("inventory.nothing.text"));
             state.tint(Tone.WARNING);
         } else {
-            state.empty(
-                    Feather.SHIELD,
-                    Texts.get("inventory.none"),
-                    Texts.get("inventory.none.text"),
-                    Views.button(
-                            Texts.get("inventory.none.action"),
-                            () -> WatchController.open(desk, List.of()),
-                            Styles.ACCENT));
+            Button watch = Views.button(
+                    Texts.get("inventory.none.action"), () -> WatchController.open(desk, List.of()), Styles.ACCENT);
+            state.empty(Feather.SHIELD, Texts.get("inventory.none"), Texts.get("inventory.none.text"), watch);
         }
+    }
+
+    public static void explainNoMatch(Placeholder state) {
+        state.empty(Feather.SEARCH, Texts.get("inventory.nomatch"), Texts.get("inventory.nomatch.text"));
     }
 
     private String status() {
@@ -123,12 +115,10 @@ public final class ScanHeader extends VBox {
                         : Texts.get("inventory.age", Durations.roughly(old)))
                 .orElse(Texts.get("inventory.never"));
         ScanContext.Progress progress = model.progress.get();
-        return !model.scanning().get()
-                ? age
-                : age + " "
-                        + (progress.total() == 0
-                                ? Texts.get("inventory.loading")
-                                : Texts.get("inventory.progress", progress.done(), progress.total()));
+        String step = progress.total() == 0
+                ? Texts.get("inventory.loading")
+                : Texts.get("inventory.progress", progress.done(), progress.total());
+        return model.scanning().get() ? age + " " + step : age;
     }
 
     private static Button button(String id, Ikon icon, Runnable action) {

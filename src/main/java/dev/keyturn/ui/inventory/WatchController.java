@@ -70,14 +70,16 @@ public final class WatchController {
         Region card = Views.load(controller, "watch.fxml");
         controller.append(lines);
         controller.dialog = desk.dialogs().open(card, controller.targets, controller::cancel);
-        card.addEventFilter(DragEvent.DRAG_OVER, drag -> {
-            if (drag.getDragboard().hasFiles()) {
-                drag.acceptTransferModes(TransferMode.COPY);
-            }
-        });
+        card.addEventFilter(DragEvent.DRAG_OVER, WatchController::acceptFiles);
         card.addEventFilter(
                 DragEvent.DRAG_DROPPED,
                 drop -> controller.appendFiles(drop.getDragboard().getFiles()));
+    }
+
+    static void acceptFiles(DragEvent drag) {
+        if (drag.getDragboard().hasFiles()) {
+            drag.acceptTransferModes(TransferMode.COPY);
+        }
     }
 
     @FXML
@@ -140,18 +142,15 @@ public final class WatchController {
     private Region row(WatchList.Watched each) {
         Label name = Views.growing(Views.label(PlainText.line(each.target()), "mono"));
         name.setTextOverrun(OverrunStyle.CENTER_ELLIPSIS);
-        Button remove = Views.button(
-                Texts.get("watch.remove"),
-                () -> new BackgroundTask()
-                        .run(
-                                () -> session.workspace.expiries().unwatch(List.of(each.target())),
-                                () -> session.reload(this::showWatched),
-                                result::show),
-                "row-action",
-                "unwatch");
+        Button remove = Views.button(Texts.get("watch.remove"), () -> unwatch(each), "row-action", "unwatch");
         remove.setAccessibleText(remove.getText() + " " + name.getText());
         HBox row = Views.row(8, name, remove);
         row.setAccessibleText(name.getText());
         return row;
+    }
+
+    private void unwatch(WatchList.Watched each) {
+        Runnable work = () -> session.workspace.expiries().unwatch(List.of(each.target()));
+        new BackgroundTask().run(work, () -> session.reload(this::showWatched), result::show);
     }
 }

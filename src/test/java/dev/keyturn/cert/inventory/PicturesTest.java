@@ -8,6 +8,7 @@ import dev.keyturn.cert.inventory.view.TimeSpan;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -65,7 +66,7 @@ class PicturesTest {
 
     private static List<String> stoppedBy(int day, List<InventoryItem> items) {
         return new ItemFilter("", ItemFilter.Sort.STOPPED, null, day(day))
-                .apply(items).stream().map(InventoryItem::id).toList();
+                .apply(items, new HashMap<>()).stream().map(InventoryItem::id).toList();
     }
 
     private static Stream<InventoryItem> itemsOf(AuthorityTree tree) {

@@ -13,6 +13,8 @@ import dev.keyturn.cert.inventory.ScanResult;
 import dev.keyturn.cert.inventory.Sighting;
 import dev.keyturn.cockroach.NodeIdentity;
 import dev.keyturn.pki.file.CertificateFile;
+import dev.keyturn.pki.path.PathBuilder;
+import dev.keyturn.pki.path.PathBuilder.Verdict;
 import dev.keyturn.pki.x509.Cert;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -31,11 +33,11 @@ import org.jspecify.annotations.Nullable;
 /** Gathers what the sources of one scope see, and judges it at the end. It is safe for many threads. */
 public final class ScanCollector {
     public final String scope;
-    final ExpiryThresholds horizon;
-    private final Cancellation cancellation;
+    public final ExpiryThresholds horizon;
+    public final Cancellation cancellation;
 
-    private final Map<Cert, Seen> seen = new LinkedHashMap<>();
-    private final Set<Cert> anchors = new HashSet<>();
+    final Map<Cert, Seen> seen = new LinkedHashMap<>();
+    final Set<Cert> anchors = new HashSet<>();
     private final Map<String, InventoryItem> dated = new LinkedHashMap<>();
     private final List<NodeTrust> nodes = new ArrayList<>();
     private final List<ScanResult.KeyNote> keys = new ArrayList<>();
@@ -87,8 +89,22 @@ public final class ScanCollector {
         anchors.addAll(roots);
     }
 
-    synchronized Set<Cert> anchors() {
-        return Set.copyOf(anchors);
+    /** Returns a builder of paths among all that has been seen and trusted so far. */
+    synchronized PathBuilder paths() {
+        return new PathBuilder(seen.keySet(), anchors, horizon.now());
+    }
+
+    /** Returns the best path by the standard's rules for a client that has only the roots and what a port sent. */
+    Verdict asClientSees(Cert leaf, List<Cert> sent) {
+        return new PathBuilder(sent, anchors, horizon.now()).byStandard(leaf);
+    }
+
+    Seen known(Cert certificate) {
+        return requireNonNull(seen.get(certificate));
+    }
+
+    boolean isCluster() {
+        return !scope.isEmpty();
     }
 
     public synchronized List<Cert> certificates() {
@@ -97,7 +113,7 @@ public final class ScanCollector {
 
     /** Changes what is known of a certificate, which must have been seen. */
     public synchronized void describe(Cert certificate, Consumer<Seen> change) {
-        change.accept(requireNonNull(seen.get(certificate)));
+        change.accept(known(certificate));
     }
 
     public void flag(Cert certificate, Finding finding) {
@@ -134,14 +150,13 @@ public final class ScanCollector {
 
     /** Records something that could not be checked: a node, a part of the cluster, or a target. */
     public synchronized void skip(String what, String why) {
-        unchecked.add(new NotChecked(
-                Stream.of(scope, what).filter(each -> !each.isEmpty()).collect(joining("/")), why));
+        String source = Stream.of(scope, what).filter(each -> !each.isEmpty()).collect(joining("/"));
+        unchecked.add(new NotChecked(source, why));
     }
 
     /** A cluster's trust is always stated. Files judged by the system's roots may well have a private CA that nobody named. */
     public synchronized ScanResult conclude(boolean trustStated) {
-        List<InventoryItem> items = new ArrayList<>(
-                new CertificateChecks(seen, anchors, horizon, trustStated, !scope.isEmpty()).items(cancellation));
+        List<InventoryItem> items = new ArrayList<>(new CertificateChecks(this, trustStated).items());
         items.addAll(dated.values());
         return new ScanResult(
                 scope,

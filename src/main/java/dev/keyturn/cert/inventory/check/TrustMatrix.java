@@ -6,26 +6,27 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cert.inventory.Finding;
+import dev.keyturn.cert.inventory.Finding.Code;
 import dev.keyturn.cert.inventory.NodeTrust;
 import dev.keyturn.pki.path.PathBuilder;
+import dev.keyturn.pki.path.PathBuilder.Verdict;
 import dev.keyturn.pki.x509.Cert;
-import java.time.Instant;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.Stream;
 import javax.security.auth.x500.X500Principal;
 
 /** Finds who cannot verify whom, and who is left on an old root, among one cluster's nodes. */
 public final class TrustMatrix {
+    /** This is the remedy for a certificate that somebody installed, and that is under an old root. */
+    public static final String REISSUE = "issue it a certificate from the new CA before the old one is removed";
+
     private final ScanCollector survey;
     private final List<NodeTls> stations;
-    private final Instant now;
     private final Map<List<Object>, Boolean> verdicts = new HashMap<>();
 
     /** All that a verdict depends on, so that nodes which are alike are judged once. */
@@ -34,7 +35,6 @@ public final class TrustMatrix {
     public TrustMatrix(ScanCollector survey, List<NodeTls> stations) {
         this.survey = survey;
         this.stations = stations;
-        this.now = survey.horizon.now();
     }
 
     /** Every node dials the servers of its datacenter, and a server those of all. */
@@ -56,14 +56,14 @@ public final class TrustMatrix {
                 }
             }
         }
-        asDialler.forEach((station, peers) -> flag(
-                station.outbound.get(0),
-                peers,
-                station.node + " dials out with "
-                        + (requireNonNull(station.dials).id().isEmpty()
-                                ? "an automatic certificate from this CA"
-                                : "this")
-                        + " (inferred from its configuration)"));
+        asDialler.forEach((station, peers) -> {
+            String what =
+                    requireNonNull(station.dials).id().isEmpty() ? "an automatic certificate from this CA" : "this";
+            flag(
+                    station.outbound.get(0),
+                    peers,
+                    station.node + " dials out with " + what + " (inferred from its configuration)");
+        });
         asServer.forEach((station, peers) -> {
             if (!station.inbound.equals(station.outbound)
                     || !asDialler.getOrDefault(station, Set.of()).containsAll(peers)) {
@@ -81,55 +81,42 @@ public final class TrustMatrix {
         }
         List<Cert> authorities =
                 survey.certificates().stream().filter(Cert::isAuthority).toList();
-        stations.forEach(station -> survey.add(describe(
-                station,
-                authorities,
-                Stream.of(asDialler, asServer)
-                        .flatMap(each -> each.getOrDefault(station, Set.of()).stream())
-                        .distinct()
-                        .sorted()
-                        .toList())));
+        for (NodeTls station : stations) {
+            Set<String> refusedBy = new TreeSet<>(asDialler.getOrDefault(station, Set.of()));
+            refusedBy.addAll(asServer.getOrDefault(station, Set.of()));
+            survey.add(describe(station, authorities, List.copyOf(refusedBy)));
+        }
     }
 
     /** Flags the installed certificates that are under another root than the newest that a node already has. */
     public void flagStragglers(Map<NodeTls, Cert> installed) {
-        PathBuilder chains = new PathBuilder(survey.certificates(), survey.anchors(), now);
-        Map<NodeTls, Cert> roots = new LinkedHashMap<>();
-        installed.forEach((station, leaf) -> Optional.of(chains.of(leaf))
-                .filter(PathBuilder.Verdict::anchored)
-                .ifPresent(verdict -> roots.put(station, verdict.top())));
-        roots.forEach((station, root) -> roots.entrySet().stream()
+        PathBuilder chains = survey.paths();
+        Map<NodeTls, Verdict> anchored = new LinkedHashMap<>();
+        installed.forEach((station, leaf) -> anchored.put(station, chains.of(leaf)));
+        anchored.values().removeIf(verdict -> !verdict.anchored());
+        anchored.forEach((station, own) -> anchored.entrySet().stream()
                 .filter(other -> other.getKey().group.equals(station.group)
-                        && !other.getValue().isTwinOf(root)
-                        && other.getValue().notBefore().isAfter(root.notBefore()))
+                        && isNewer(other.getValue().top(), own.top()))
                 .findFirst()
-                .ifPresent(other -> survey.flag(
-                        requireNonNull(installed.get(station)),
-                        oldRoot(
-                                station.node,
-                                root,
-                                other.getKey().node + " is on a newer one",
-                                "issue it a certificate from the new CA before the old one is removed"))));
+                .map(other -> oldRoot(station.node, own.top(), other.getKey().node + " is on a newer one", REISSUE))
+                .ifPresent(finding -> survey.flag(own.certificate(), finding)));
+    }
+
+    private static boolean isNewer(Cert root, Cert than) {
+        return !root.isTwinOf(than) && root.notBefore().isAfter(than.notBefore());
     }
 
     public static Finding oldRoot(String node, Cert root, String because, String remedy) {
-        return new Finding(
-                Finding.Code.OLD_ROOT,
-                Finding.Severity.WARNING,
-                node + " is still on the root '" + root.name() + "' of "
-                        + PlainText.time(root.notBefore()).substring(0, 10) + ", while " + because,
-                remedy);
+        String day = PlainText.time(root.notBefore()).substring(0, 10);
+        return Code.OLD_ROOT.warning(
+                node + " is still on the root '" + root.name() + "' of " + day + ", while " + because, remedy);
     }
 
     private void flag(Cert certificate, Set<String> peers, String how) {
-        survey.flag(
-                certificate,
-                new Finding(
-                        Finding.Code.CANNOT_VERIFY,
-                        Finding.Severity.CRITICAL,
-                        how + ", which " + PlainText.few(peers)
-                                + " cannot verify; connections that are open hide that until a restart",
-                        "give those nodes its CA and reload them, or issue it under one that they trust"));
+        String message = how + ", which " + PlainText.few(peers)
+                + " cannot verify; connections that are open hide that until a restart";
+        String remedy = "give those nodes its CA and reload them, or issue it under one that they trust";
+        survey.flag(certificate, Code.CANNOT_VERIFY.critical(message, remedy));
     }
 
     private static Trust ofDiallers(NodeTls station) {
@@ -149,24 +136,21 @@ public final class TrustMatrix {
 
     /** Returns false also where too little is known. Dates are left to each certificate's own findings. */
     private boolean refuses(Trust trust, List<Cert> chain) {
-        return !chain.isEmpty()
-                && (trust.whole || !trust.names.isEmpty())
+        boolean known = !chain.isEmpty() && (trust.whole || !trust.names.isEmpty());
+        return known
                 && verdicts.computeIfAbsent(List.of(trust, chain), key -> {
                     Set<X500Principal> named = chain.stream()
                             .map(Cert::issuer)
                             .filter(trust.names::contains)
                             .collect(toSet());
-                    // The handshake tells what is loaded, where a disk may have changed since. It cannot tell two CAs
-                    // of one name apart.
+                    // The handshake tells what is loaded, where a disk may have changed since.
+                    // It cannot tell two CAs of one name apart.
                     if (!trust.names.isEmpty()
-                            && (named.isEmpty()
-                                    || trust.roots.stream().noneMatch(root -> named.contains(root.subject())))) {
+                            && trust.roots.stream().noneMatch(root -> named.contains(root.subject()))) {
                         return named.isEmpty();
                     }
-                    return !new PathBuilder(chain, trust.roots, now)
-                            .of(chain.get(0))
-                            .defect()
-                            .isEmpty();
+                    PathBuilder paths = new PathBuilder(chain, trust.roots, survey.horizon.now());
+                    return !paths.of(chain.get(0)).defect().isEmpty();
                 });
     }
 

@@ -11,8 +11,10 @@ import dev.keyturn.cert.inventory.Finding;
 import dev.keyturn.cert.inventory.Inventory;
 import dev.keyturn.cert.inventory.InventoryItem;
 import java.io.PrintWriter;
+import java.time.Duration;
 import java.time.Instant;
-import java.util.stream.Stream;
+import java.util.ArrayList;
+import java.util.List;
 
 /** An inventory as iCalendar (RFC 5545): an event when each thing stops working. What renews itself is left out. */
 final class CalendarExport {
@@ -21,7 +23,7 @@ final class CalendarExport {
     private CalendarExport() {}
 
     static void write(Inventory inventory, PrintWriter out) {
-        String stamp = time(inventory.time().orElse(Instant.EPOCH));
+        Instant stamp = inventory.time().orElse(Instant.EPOCH);
         lines(out, "BEGIN:VCALENDAR", "VERSION:2.0", "PRODID:-//Keyturn//Expiry//EN", "X-WR-CALNAME:Keyturn expiries");
         for (InventoryItem item : inventory.items()) {
             if (item.kind() == InventoryItem.Kind.AUTOMATIC
@@ -29,51 +31,38 @@ final class CalendarExport {
                     && item.limit().isEmpty()) {
                 continue;
             }
-            String summary = "SUMMARY:" + text(item.name() + " expires (" + PlainText.few(item.owners()) + ")");
-            String description = Stream.of(
-                            item.limit().stream()
-                                    .map(link -> "It ends with '" + link.name() + "', before its own date."),
-                            item.sightings().stream().limit(20).map(each -> "Seen at " + each),
-                            Stream.of(item.id()))
-                    .flatMap(each -> each)
-                    .map(CalendarExport::text)
-                    .collect(joining("\\n"));
-            lines(
-                    out,
-                    "BEGIN:VEVENT",
-                    "UID:" + text(item.id()) + "@keyturn",
-                    "DTSTAMP:" + stamp,
-                    "DTSTART:" + time(item.end()),
-                    summary,
-                    "DESCRIPTION:" + description,
-                    "TRANSP:TRANSPARENT");
+
+            List<String> about = new ArrayList<>();
+            item.limit().ifPresent(link -> about.add("It ends with '" + link.name() + "', before its own date."));
+            item.sightings().stream().limit(20).forEach(each -> about.add("Seen at " + each));
+            about.add(item.id());
+            String description = about.stream().map(CalendarExport::text).collect(joining("\\n"));
+            beginEvent(
+                    out, item.id(), stamp, item.end(), item.name() + " expires (" + PlainText.few(item.owners()) + ")");
+            lines(out, "DESCRIPTION:" + description, "TRANSP:TRANSPARENT");
             if (item.kind() != InventoryItem.Kind.TOKEN) {
-                Stream.of(ExpiryThresholds.WARNING, ExpiryThresholds.USUAL)
-                        .forEach(before -> lines(
-                                out,
-                                "BEGIN:VALARM",
-                                "ACTION:DISPLAY",
-                                "DESCRIPTION:" + text(item.name() + " expires in " + Durations.roughly(before)),
-                                "TRIGGER:-P" + before.toDays() + "D",
-                                "END:VALARM"));
+                alarm(out, item, ExpiryThresholds.WARNING);
+                alarm(out, item, ExpiryThresholds.USUAL);
             }
             lines(out, "END:VEVENT");
         }
         if (!inventory.unchecked().isEmpty()) {
-            lines(
-                    out,
-                    "BEGIN:VEVENT",
-                    "UID:not-checked@keyturn",
-                    "DTSTAMP:" + stamp,
-                    "DTSTART:" + stamp,
-                    "SUMMARY:"
-                            + text("Not checked for expiry: "
-                                    + PlainText.few(inventory.unchecked().stream()
-                                            .map(NotChecked::source)
-                                            .toList())),
-                    "END:VEVENT");
+            List<String> sources =
+                    inventory.unchecked().stream().map(NotChecked::source).toList();
+            beginEvent(out, "not-checked", stamp, stamp, "Not checked for expiry: " + PlainText.few(sources));
+            lines(out, "END:VEVENT");
         }
         lines(out, "END:VCALENDAR");
+    }
+
+    private static void beginEvent(PrintWriter out, String id, Instant stamp, Instant start, String summary) {
+        lines(out, "BEGIN:VEVENT", "UID:" + text(id) + "@keyturn");
+        lines(out, "DTSTAMP:" + time(stamp), "DTSTART:" + time(start), "SUMMARY:" + text(summary));
+    }
+
+    private static void alarm(PrintWriter out, InventoryItem item, Duration before) {
+        String description = "DESCRIPTION:" + text(item.name() + " expires in " + Durations.roughly(before));
+        lines(out, "BEGIN:VALARM", "ACTION:DISPLAY", description, "TRIGGER:-P" + before.toDays() + "D", "END:VALARM");
     }
 
     /** Folds by bytes, and never inside a character. */

@@ -3,6 +3,7 @@ package dev.keyturn.cert.inventory.export;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import dev.keyturn.base.NotChecked;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cert.inventory.Inventory;
 import dev.keyturn.cert.inventory.InventoryItem;
@@ -12,24 +13,13 @@ import java.util.stream.Stream;
 
 /** An inventory as RFC 4180 rows, with one more for each thing that was not checked. */
 final class CsvExport {
+    private static final String HEADINGS =
+            "kind,name,sha256,subject,issuer,notBefore,notAfter,effectiveNotAfter,limitedBy,trusted,severity,findings,sources";
+
     private CsvExport() {}
 
     static void write(Inventory inventory, PrintWriter out) {
-        row(
-                out,
-                "kind",
-                "name",
-                "sha256",
-                "subject",
-                "issuer",
-                "notBefore",
-                "notAfter",
-                "effectiveNotAfter",
-                "limitedBy",
-                "trusted",
-                "severity",
-                "findings",
-                "sources");
+        out.print(HEADINGS + "\r\n");
         for (InventoryItem item : inventory.items()) {
             row(
                     out,
@@ -51,23 +41,9 @@ final class CsvExport {
                             .collect(joining(" | ")),
                     item.sightings().stream().map(Sighting::toString).collect(joining(" | ")));
         }
-        inventory
-                .unchecked()
-                .forEach(each -> row(
-                        out,
-                        "not-checked",
-                        each.source(),
-                        "",
-                        "",
-                        "",
-                        "",
-                        "",
-                        "",
-                        "",
-                        "",
-                        "",
-                        each.message(),
-                        each.source()));
+        for (NotChecked each : inventory.unchecked()) {
+            row(out, "not-checked", each.source(), "", "", "", "", "", "", "", "", "", each.message(), each.source());
+        }
     }
 
     private static void row(PrintWriter out, String... cells) {

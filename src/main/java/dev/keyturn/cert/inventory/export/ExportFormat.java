@@ -8,40 +8,37 @@ import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Worded;
 import dev.keyturn.cert.inventory.Inventory;
+import dev.keyturn.pki.x509.Cert;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
-import java.util.function.BiConsumer;
 
 /** The forms in which an inventory is written out. Text from a certificate or a cluster stays text in each. */
 public enum ExportFormat implements Worded {
-    JSON("json", JsonExport::write),
-    CSV("csv", CsvExport::write),
-    ICS("ics", CalendarExport::write),
-    PROMETHEUS("prom", PrometheusExport::write),
-    HTML("html", HtmlExport::write),
-    PEM(
-            "pem",
-            (inventory, out) ->
-                    inventory.items().forEach(item -> item.certificate().ifPresent(each -> out.print(each.pem()))));
-
-    private final String extension;
-
-    @SuppressWarnings("ImmutableEnumChecker") // Each is a plain function.
-    private final BiConsumer<Inventory, PrintWriter> writer;
-
-    ExportFormat(String extension, BiConsumer<Inventory, PrintWriter> writer) {
-        this.extension = extension;
-        this.writer = writer;
-    }
+    JSON,
+    CSV,
+    ICS,
+    PROMETHEUS,
+    HTML,
+    PEM;
 
     public String extension() {
-        return extension;
+        return this == PROMETHEUS ? "prom" : word();
     }
 
     public void write(Inventory inventory, PrintWriter out) {
-        writer.accept(inventory, out);
+        switch (this) {
+            case JSON -> JsonExport.write(inventory, null, out);
+            case CSV -> CsvExport.write(inventory, out);
+            case ICS -> CalendarExport.write(inventory, out);
+            case PROMETHEUS -> PrometheusExport.write(inventory, out);
+            case HTML -> HtmlExport.write(inventory, out);
+            case PEM ->
+                inventory
+                        .items()
+                        .forEach(item -> item.certificate().map(Cert::pem).ifPresent(out::print));
+        }
         out.flush();
     }
 

@@ -30,16 +30,7 @@ final class PrometheusExport {
                 items.stream()
                         .flatMap(item -> Stream.ofNullable(item.standing())
                                 .map(standing -> labels(item) + (standing.trusted() ? " 1" : " 0"))));
-        gauge(
-                out,
-                "keyturn_finding",
-                "One for each finding.",
-                items.stream()
-                        .flatMap(item -> item.findings().stream()
-                                .map(finding -> "{id=" + quoted(item.id()) + ",name=" + quoted(item.name()) + ",code="
-                                        + quoted(finding.code().word()) + ",severity="
-                                        + quoted(finding.severity().word()) + "} 1")
-                                .distinct()));
+        gauge(out, "keyturn_finding", "One for each finding.", items.stream().flatMap(PrometheusExport::findings));
         gauge(
                 out,
                 "keyturn_not_checked",
@@ -55,6 +46,14 @@ final class PrometheusExport {
     private static void gauge(PrintWriter out, String name, String help, Stream<String> samples) {
         out.print("# HELP " + name + " " + help + "\n# TYPE " + name + " gauge\n");
         samples.forEach(sample -> out.print(name + sample + "\n"));
+    }
+
+    private static Stream<String> findings(InventoryItem item) {
+        String owner = "{id=" + quoted(item.id()) + ",name=" + quoted(item.name());
+        return item.findings().stream()
+                .map(each -> owner + ",code=" + quoted(each.code().word()) + ",severity="
+                        + quoted(each.severity().word()) + "} 1")
+                .distinct();
     }
 
     private static String labels(InventoryItem item) {

@@ -1,14 +1,11 @@
 package dev.keyturn.cert.inventory.scan;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.keyturn.base.KeyturnException;
-import dev.keyturn.cert.inventory.Finding;
+import dev.keyturn.cert.inventory.Finding.Code;
+import dev.keyturn.cert.inventory.Finding.Severity;
 import dev.keyturn.cert.inventory.NodeTrust;
 import dev.keyturn.cert.inventory.Sighting;
 import dev.keyturn.cert.inventory.check.CertRequirements;
-import dev.keyturn.cert.inventory.check.ChainChecks;
-import dev.keyturn.cert.inventory.check.KeyChecks;
 import dev.keyturn.cert.inventory.check.NodeTls;
 import dev.keyturn.cert.inventory.check.TrustMatrix;
 import dev.keyturn.cluster.disk.AgentDisk;
@@ -18,6 +15,7 @@ import dev.keyturn.cluster.route.Route;
 import dev.keyturn.consul.config.AgentConfig;
 import dev.keyturn.consul.config.AgentInfo;
 import dev.keyturn.consul.config.AgentTls;
+import dev.keyturn.consul.config.AgentTls.Port;
 import dev.keyturn.consul.tls.ConnectCa;
 import dev.keyturn.consul.tls.ConsulTlsChecks;
 import dev.keyturn.consul.tls.Member;
@@ -25,11 +23,12 @@ import dev.keyturn.host.Host;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.net.TlsEndpoint;
 import dev.keyturn.net.probe.Handshake;
-import dev.keyturn.net.tls.ConnectionException;
 import dev.keyturn.pki.file.CertificateFile;
 import dev.keyturn.pki.file.KeyNames;
 import dev.keyturn.pki.path.PathBuilder;
+import dev.keyturn.pki.path.PathBuilder.Verdict;
 import dev.keyturn.pki.x509.Cert;
+import java.time.Instant;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -46,7 +45,7 @@ final class AgentScan extends NodeCertScan {
     private final Node node;
     private final ConnectCa connect;
 
-    private final Map<AgentTls.Port, List<Cert>> served = new EnumMap<>(AgentTls.Port.class);
+    private final Map<Port, List<Cert>> served = new EnumMap<>(Port.class);
 
     AgentScan(ConsulCluster cluster, ClusterCertScan whole, Node node, String name, ConnectCa connect) {
         super(whole, new NodeTls(name, node.id().datacenter(), node.member().server()));
@@ -67,25 +66,19 @@ final class AgentScan extends NodeCertScan {
             return this;
         }
         Endpoint api = node.route().endpoint();
-        boolean answered = !api.tls()
-                || shake(
-                        AgentTls.Port.HTTPS,
-                        TlsEndpoint.of(
-                                api,
-                                node.route().origin() == Route.Origin.CLUSTER_ADDRESS
-                                        ? cluster.saved().serverName()
-                                        : null));
+        String serverName = node.route().origin() == Route.Origin.CLUSTER_ADDRESS
+                ? cluster.saved().serverName()
+                : null;
+        boolean answered = !api.tls() || shake(Port.HTTPS, TlsEndpoint.of(api, serverName));
         AgentInfo info = answered ? settings() : null;
         if (info != null && !api.tls() && info.httpsPort() > 0) {
-            shake(AgentTls.Port.HTTPS, new TlsEndpoint(api.host(), info.httpsPort(), TlsEndpoint.Preamble.NONE, null));
+            shake(Port.HTTPS, new TlsEndpoint(api.host(), info.httpsPort(), TlsEndpoint.Preamble.NONE, null));
         }
         // A server without a certificate has no TLS on this port.
         if (member.server()
                 && member.rpcPort() > 0
                 && (info == null || !info.tls().certificates().isEmpty())) {
-            shake(
-                    AgentTls.Port.RPC,
-                    new TlsEndpoint(member.address(), member.rpcPort(), TlsEndpoint.Preamble.CONSUL_RPC, null));
+            shake(Port.RPC, new TlsEndpoint(member.address(), member.rpcPort(), TlsEndpoint.Preamble.CONSUL_RPC, null));
         }
         if (info != null && info.tls().grpcPort() > 0) {
             grpc(info.tls(), api.host());
@@ -116,35 +109,32 @@ final class AgentScan extends NodeCertScan {
         }
     }
 
-    private boolean shake(AgentTls.Port port, TlsEndpoint listener) {
-        try {
-            Handshake handshake = port == AgentTls.Port.GRPC
-                    ? scanning.prober.certificates(cluster.port(node, listener))
-                    : scanning.prober.certificatesAndTrust(cluster.port(node, listener));
+    private boolean shake(Port port, TlsEndpoint listener) {
+        Optional<Handshake> shown = shake(
+                port.word(),
+                () -> port == Port.GRPC
+                        ? scanning.prober.certificates(cluster.port(node, listener))
+                        : scanning.prober.certificatesAndTrust(cluster.port(node, listener)));
+        shown.ifPresent(handshake -> {
             served.put(port, handshake.chain());
             list(port.word(), listener, handshake.chain());
-            if (port == AgentTls.Port.RPC || (port == AgentTls.Port.HTTPS && !station.server)) {
+            if (port == Port.RPC || (port == Port.HTTPS && !station.server)) {
                 station.asks(handshake);
             }
-            return true;
-        } catch (ConnectionException e) {
-            failures.add(port.word() + ": " + e.getMessage());
-            return false;
-        }
+        });
+        return shown.isPresent();
     }
 
     private void grpc(AgentTls tls, String apiHost) {
         Optional<TlsEndpoint> port = tls.grpc(apiHost);
+        Function<Port, String> fileOf = each -> tls.certificates().getOrDefault(each, "");
         if (port.isPresent()) {
-            if (shake(AgentTls.Port.GRPC, port.get())
+            if (shake(Port.GRPC, port.get())
                     && node.member().server()
                     && !connect.roots().isEmpty()) {
                 peering(port.get());
             }
-        } else if (served.keySet().stream()
-                .noneMatch(seen -> tls.certificates()
-                        .getOrDefault(seen, "")
-                        .equals(tls.certificates().getOrDefault(AgentTls.Port.GRPC, "")))) {
+        } else if (served.keySet().stream().map(fileOf).noneMatch(fileOf.apply(Port.GRPC)::equals)) {
             failures.add(
                     "gRPC has a certificate of its own and listens only on the node's loopback; give that host a route to its API (--api)");
         }
@@ -152,24 +142,17 @@ final class AgentScan extends NodeCertScan {
 
     /** An older server answers this name with its usual certificate. */
     private void peering(TlsEndpoint grpc) {
-        try {
-            List<Cert> chain = scanning.prober
-                    .certificates(cluster.port(
-                            node, grpc.named(connect.peeringName(node.id().datacenter()))))
-                    .chain();
-            if (!chain.equals(served.get(AgentTls.Port.GRPC))) {
-                list("peering", grpc, chain);
-            }
-        } catch (ConnectionException e) {
-            failures.add("peering: " + e.getMessage());
-        }
+        TlsEndpoint named = grpc.named(connect.peeringName(node.id().datacenter()));
+        shake("peering", () -> scanning.prober.certificates(cluster.port(node, named)))
+                .filter(handshake -> !handshake.chain().equals(served.get(Port.GRPC)))
+                .ifPresent(handshake -> list("peering", grpc, handshake.chain()));
     }
 
     private void list(String port, TlsEndpoint listener, List<Cert> chain) {
         Cert leaf = chain.get(0);
         boolean automatic = ConsulTlsChecks.isAutomatic(leaf);
         listServed(port, listener.toString(), chain, automatic);
-        survey.require(leaf, CertRequirements.ofPort("a port that serves it", List.of(), Finding.Severity.CRITICAL));
+        survey.require(leaf, CertRequirements.ofPort("a port that serves it", List.of(), Severity.CRITICAL));
         if (automatic && !connect.roots().isEmpty()) {
             againstPublished(chain);
         }
@@ -177,46 +160,35 @@ final class AgentScan extends NodeCertScan {
 
     private void againstPublished(List<Cert> chain) {
         Cert leaf = chain.get(0);
-        chain.stream()
-                .skip(1)
-                .filter(each -> !connect.publishes(each) && each.isValidAt(scanning.horizon.now()))
-                .forEach(each -> survey.flag(
-                        leaf,
-                        new Finding(
-                                Finding.Code.STALE_CHAIN,
-                                Finding.Severity.WARNING,
-                                station.node + " sends it with '" + each.name()
-                                        + "', which the Connect CA no longer publishes",
-                                "restart the agent to have it fetch a new chain")));
-        Function<List<Cert>, PathBuilder.Verdict> path =
-                roots -> new PathBuilder(chain, roots, scanning.horizon.now()).of(leaf);
-        PathBuilder.Verdict any = path.apply(connect.anchors());
-        if (any.anchored()
-                && connect.active()
-                        .filter(root ->
-                                !path.apply(root.certificate().certificates()).anchored())
-                        .isPresent()) {
-            survey.flag(
-                    leaf,
-                    TrustMatrix.oldRoot(
-                            station.node,
-                            any.top(),
-                            "the Connect CA has a new one",
-                            "restart the agent if it does not renew within minutes"));
+        Instant now = survey.horizon.now();
+        for (Cert each : chain.subList(1, chain.size())) {
+            if (!connect.publishes(each) && each.isValidAt(now)) {
+                String message =
+                        station.node + " sends it with '" + each.name() + "', which the Connect CA no longer publishes";
+                survey.flag(leaf, Code.STALE_CHAIN.warning(message, "restart the agent to have it fetch a new chain"));
+            }
+        }
+        Function<List<Cert>, Verdict> path = roots -> new PathBuilder(chain, roots, now).of(leaf);
+        Verdict any = path.apply(connect.anchors());
+        Optional<Verdict> toActive =
+                connect.active().map(root -> path.apply(root.certificate().certificates()));
+        if (any.anchored() && toActive.isPresent() && !toActive.get().anchored()) {
+            String remedy = "restart the agent if it does not renew within minutes";
+            survey.flag(leaf, TrustMatrix.oldRoot(station.node, any.top(), "the Connect CA has a new one", remedy));
         }
     }
 
     /** A server always dials with its file's certificate. A client prefers its automatic one, although it serves the other. */
     private void directions(@Nullable AgentInfo info) {
-        station.inbound = served.getOrDefault(AgentTls.Port.RPC, List.of());
+        station.inbound = served.getOrDefault(Port.RPC, List.of());
         Optional<List<Cert>> automatic = served.values().stream()
                 .filter(chain -> ConsulTlsChecks.isAutomatic(chain.get(0)))
                 .findFirst();
         if (!station.server && (automatic.isPresent() || (info != null && info.autoEncrypt()))) {
             station.roots.addAll(connect.anchors());
             station.outbound = automatic.orElseGet(() -> connect.active().stream()
-                    .flatMap(root -> Stream.concat(
-                            root.certificate().certificates().stream(), root.intermediates().certificates().stream()))
+                    .flatMap(root -> Stream.of(root.certificate(), root.intermediates()))
+                    .flatMap(file -> file.certificates().stream())
                     .toList());
             station.dials = new NodeTrust.Use(
                     "RPC", automatic.map(chain -> chain.get(0).sha256()).orElse(""), true);
@@ -226,21 +198,18 @@ final class AgentScan extends NodeCertScan {
                 station.dials = new NodeTrust.Use("RPC", chain.get(0).sha256(), false);
             });
         }
-        manual().filter(leaf -> station.outbound.contains(leaf))
-                .ifPresent(leaf -> survey.require(
-                        leaf,
-                        station.server
-                                ? CertRequirements.consulServer(
-                                        List.of("server." + node.id().datacenter() + "."
-                                                + (info == null
-                                                        ? cluster.answeringAgent()
-                                                                .map(AgentInfo::domain)
-                                                                .orElse("consul")
-                                                        : info.domain())),
-                                        info == null || info.tls().verifiesServerName()
-                                                ? Finding.Severity.CRITICAL
-                                                : Finding.Severity.WARNING)
-                                : CertRequirements.ofDialler("an agent that dials with it", "")));
+        manual().filter(station.outbound::contains).ifPresent(leaf -> survey.require(leaf, job(info)));
+    }
+
+    private CertRequirements job(@Nullable AgentInfo info) {
+        if (!station.server) {
+            return CertRequirements.ofDialler("an agent that dials with it", "");
+        }
+        String domain =
+                info == null ? cluster.answeringAgent().map(AgentInfo::domain).orElse("consul") : info.domain();
+        return CertRequirements.consulServer(
+                List.of("server." + node.id().datacenter() + "." + domain),
+                Severity.criticalIf(info == null || info.tls().verifiesServerName()));
     }
 
     private void disk(AgentInfo info) {
@@ -263,12 +232,9 @@ final class AgentScan extends NodeCertScan {
         wanted.stream()
                 .filter(path -> !path.startsWith("/"))
                 .forEach(path -> failures.add("where " + path + " is cannot be told without the agent's process"));
-        Host.PublicFiles files = disk.host()
-                .readPublic(Stream.concat(
-                                wanted.stream(), certificates.stream().flatMap(path -> KeyNames.beside(path).stream()))
-                        .filter(path -> path.startsWith("/"))
-                        .distinct()
-                        .toList());
+        Stream<String> usualKeys = certificates.stream().flatMap(path -> KeyNames.beside(path).stream());
+        Stream<String> paths = Stream.concat(wanted.stream(), usualKeys).filter(path -> path.startsWith("/"));
+        Host.PublicFiles files = disk.host().readPublic(paths.distinct().toList());
         noteUnreadable(files.listing());
         wanted.stream()
                 .filter(files.listing().missing()::contains)
@@ -301,36 +267,32 @@ final class AgentScan extends NodeCertScan {
             failures.add(file.nothingFound().getMessage());
             return;
         }
-        survey.describe(file.certificates().get(0), seen -> seen.automatic = false);
+        Cert leaf = file.certificates().get(0);
+        survey.describe(leaf, seen -> seen.automatic = false);
         served.forEach((port, chain) -> {
+            String configured = info.tls().certificates().get(port);
             if (!ConsulTlsChecks.isAutomatic(chain.get(0))
-                    && Optional.ofNullable(info.tls().certificates().get(port))
-                            .map(resolve)
-                            .filter(file.source()::equals)
-                            .isPresent()) {
-                ChainChecks.diskAgainstServed(survey, file, chain.get(0), station.node, "run 'consul reload'");
+                    && configured != null
+                    && resolve.apply(configured).equals(file.source())) {
+                compareWithDisk(chain.get(0), file, "run 'consul reload'");
             }
         });
         List<String> candidates = configuredKeys.isEmpty()
                 ? KeyNames.beside(file.source())
                 : List.of(configuredKeys.get(configuredKeys.size() - 1));
-        candidates.stream()
-                .filter(files.keys()::containsKey)
-                .findFirst()
-                .ifPresentOrElse(
-                        path -> KeyChecks.onNode(
-                                survey,
-                                station.node,
-                                file,
-                                path,
-                                requireNonNull(files.keys().get(path)),
-                                false),
-                        () -> survey.note("the key of " + file.source() + " on " + station.node + " was not found"));
+        for (String path : candidates) {
+            Host.KeyFile key = files.keys().get(path);
+            if (key != null) {
+                checkKey(leaf, path, key, false);
+                return;
+            }
+        }
+        survey.note("the key of " + file.source() + " on " + station.node + " was not found");
     }
 
     /** Prefers the chain of the RPC port, since a newer agent can have another for each port. */
     private Optional<List<Cert>> manualChain() {
-        return Stream.of(AgentTls.Port.RPC, AgentTls.Port.HTTPS, AgentTls.Port.GRPC)
+        return Stream.of(Port.RPC, Port.HTTPS, Port.GRPC)
                 .flatMap(port -> Stream.ofNullable(served.get(port)))
                 .filter(chain -> !ConsulTlsChecks.isAutomatic(chain.get(0)))
                 .findFirst();

@@ -1,11 +1,15 @@
 package dev.keyturn.cert.inventory.scan;
 
 import dev.keyturn.base.NotChecked;
+import dev.keyturn.cert.inventory.ScanResult;
 import dev.keyturn.cert.inventory.Sighting;
 import dev.keyturn.cert.inventory.check.ChainChecks;
 import dev.keyturn.cert.inventory.check.NodeTls;
 import dev.keyturn.cert.inventory.check.ScanCollector;
 import dev.keyturn.cert.inventory.check.TrustMatrix;
+import dev.keyturn.cluster.live.LiveCluster;
+import dev.keyturn.cluster.route.HostAccess;
+import dev.keyturn.cluster.saved.Cluster;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.net.TlsEndpoint;
 import dev.keyturn.net.probe.Handshake;
@@ -19,21 +23,33 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /** The steps that the scans of a Consul and of a CockroachDB cluster share. */
-abstract sealed class ClusterCertScan permits ConsulScan, CockroachScan {
+public abstract sealed class ClusterCertScan permits ConsulScan, CockroachScan {
     final ScanContext scanning;
     final ScanCollector survey;
+    private final Cluster saved;
+    private final HostAccess hosts;
 
     /** Lists and trusts the cluster's saved CAs or, where it has none, trusts the system's. */
-    ClusterCertScan(ScanContext scanning, String cluster, String caPem) {
+    ClusterCertScan(Cluster saved, HostAccess hosts, ScanContext scanning) {
+        this.saved = saved;
+        this.hosts = hosts;
         this.scanning = scanning;
-        this.survey = scanning.survey(cluster);
-        List<Cert> saved = CertificateFile.read(caPem, "the saved CA").certificates();
-        survey.see(saved, survey.at("", Sighting.How.SAVED, "the CA saved in Keyturn"));
-        survey.trust(saved.isEmpty() ? scanning.systemRoots() : saved);
+        this.survey = scanning.survey(saved.name());
+        List<Cert> roots = CertificateFile.read(saved.caPem(), "the saved CA").certificates();
+        survey.see(roots, survey.at("", Sighting.How.SAVED, "the CA saved in Keyturn"));
+        survey.trust(roots.isEmpty() ? scanning.systemRoots() : roots);
     }
 
-    /** Returns the way to one of the cluster's saved addresses. */
-    abstract TlsEndpoint portOf(Endpoint address);
+    /** Scans a cluster of either kind. */
+    public static ScanResult run(LiveCluster live, ScanContext scanning) {
+        ClusterCertScan scan = live.match(
+                consul -> new ConsulScan(consul, scanning), cockroach -> new CockroachScan(cockroach, scanning));
+        scan.collect();
+        return scan.survey.conclude(true);
+    }
+
+    /** Records in the survey all that the cluster and its nodes show. */
+    abstract void collect();
 
     /**
      * Lists what saved addresses serve, and returns those that showed nothing. A load balancer has a certificate of its
@@ -42,7 +58,8 @@ abstract sealed class ClusterCertScan permits ConsulScan, CockroachScan {
     final List<NotChecked> probe(List<Endpoint> addresses) {
         List<Optional<NotChecked>> failures = scanning.each(addresses, address -> {
             try {
-                Handshake handshake = scanning.prober.certificates(portOf(address));
+                TlsEndpoint port = TlsEndpoint.of(address, saved.serverName()).through(hosts.tunnel(saved.via()));
+                Handshake handshake = scanning.prober.certificates(port);
                 ChainChecks.served(survey, handshake.chain(), "", "its address " + address.authority());
                 return Optional.empty();
             } catch (ConnectionException e) {
@@ -56,13 +73,16 @@ abstract sealed class ClusterCertScan permits ConsulScan, CockroachScan {
     final <T extends NodeCertScan> void compare(List<T> scans, Function<T, Optional<Cert>> installedOn) {
         Map<NodeTls, Cert> installed = new LinkedHashMap<>();
         scans.forEach(scan -> installedOn.apply(scan).ifPresent(leaf -> installed.put(scan.station, leaf)));
-        TrustMatrix mesh = new TrustMatrix(
-                survey,
-                scans.stream()
-                        .map(scan -> scan.station)
-                        .filter(station -> !station.serves.isEmpty())
-                        .toList());
-        mesh.flagStragglers(installed);
-        mesh.conclude();
+        List<NodeTls> serving = scans.stream()
+                .map(scan -> scan.station)
+                .filter(station -> !station.serves.isEmpty())
+                .toList();
+        TrustMatrix matrix = new TrustMatrix(survey, serving);
+        matrix.flagStragglers(installed);
+        matrix.conclude();
+    }
+
+    final Sighting publishedAs(String place) {
+        return survey.at("", Sighting.How.PUBLISHED, place);
     }
 }

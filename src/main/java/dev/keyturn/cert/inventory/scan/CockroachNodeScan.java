@@ -3,13 +3,12 @@ package dev.keyturn.cert.inventory.scan;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.cert.inventory.Finding;
+import dev.keyturn.cert.inventory.Finding.Code;
+import dev.keyturn.cert.inventory.Finding.Severity;
 import dev.keyturn.cert.inventory.InventoryItem;
 import dev.keyturn.cert.inventory.NodeTrust;
 import dev.keyturn.cert.inventory.Sighting;
 import dev.keyturn.cert.inventory.check.CertRequirements;
-import dev.keyturn.cert.inventory.check.ChainChecks;
-import dev.keyturn.cert.inventory.check.KeyChecks;
 import dev.keyturn.cert.inventory.check.NodeTls;
 import dev.keyturn.cert.inventory.check.TrustMatrix;
 import dev.keyturn.cluster.disk.CockroachDisk;
@@ -23,10 +22,10 @@ import dev.keyturn.cockroach.NodeMetrics;
 import dev.keyturn.host.Host;
 import dev.keyturn.net.TlsEndpoint;
 import dev.keyturn.net.probe.Handshake;
-import dev.keyturn.net.tls.ConnectionException;
 import dev.keyturn.pki.file.CertificateFile;
 import dev.keyturn.pki.file.KeyNames;
 import dev.keyturn.pki.path.PathBuilder;
+import dev.keyturn.pki.path.PathBuilder.Verdict;
 import dev.keyturn.pki.x509.Cert;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -54,11 +53,11 @@ final class CockroachNodeScan extends NodeCertScan {
 
     private @Nullable NodeMetrics gauges;
 
-    /** The gauges are those that a saved address gave, if it led to this node. */
+    /** Starts from the gauges that a saved address gave, if one led to this node. */
     CockroachNodeScan(
-            CockroachCluster cluster, ClusterCertScan whole, CockroachNode node, @Nullable NodeMetrics gauges) {
+            CockroachCluster cluster, ClusterCertScan whole, CockroachNode node, CockroachCluster.Discovery found) {
         super(whole, new NodeTls(node.name(), "", true));
-        this.gauges = gauges;
+        this.gauges = found.gaugesOf(node).orElse(null);
         this.cluster = cluster;
 
         this.node = node;
@@ -101,19 +100,15 @@ final class CockroachNodeScan extends NodeCertScan {
     /** A new CA is put first in the bundle, and is the one that signs from then on. */
     boolean flagsOldRoot() {
         List<Cert> bundle = files.getOrDefault(CertFile.CA, List.of());
-        PathBuilder.Verdict verdict =
-                new PathBuilder(station.inbound, bundle, scanning.horizon.now()).of(station.inbound.get(0));
+        Verdict verdict = new PathBuilder(station.inbound, bundle, survey.horizon.now()).of(station.inbound.get(0));
         boolean old = verdict.anchored()
                 && !verdict.top().isTwinOf(bundle.get(0))
                 && !bundle.get(0).notBefore().isBefore(verdict.top().notBefore());
         if (old) {
+            String because = "its ca.crt starts with a newer one";
             survey.flag(
-                    station.inbound.get(0),
-                    TrustMatrix.oldRoot(
-                            node.name(),
-                            verdict.top(),
-                            "its ca.crt starts with a newer one",
-                            "issue it a certificate from the new CA before the old one is removed"));
+                    verdict.certificate(),
+                    TrustMatrix.oldRoot(node.name(), verdict.top(), because, TrustMatrix.REISSUE));
         }
         return old;
     }
@@ -121,16 +116,10 @@ final class CockroachNodeScan extends NodeCertScan {
     /** This is to be called once all nodes have been seen. A dead node's gauges are stale, and are left out. */
     void addWhatIsOnlyReported() {
         List<Cert> known = survey.certificates();
-        for (LoadedCertFile file :
-                loaded.stream().filter(each -> each.certificates().isEmpty()).toList()) {
-            Sighting where = where(file);
-            file.descriptions()
-                    .forEach(each -> known.stream()
-                            .filter(each::fits)
-                            .findFirst()
-                            .ifPresentOrElse(
-                                    certificate -> survey.see(List.of(certificate), where),
-                                    () -> reported(each.commonName(), each, each.notAfter(), where, RELOAD)));
+        for (LoadedCertFile file : loaded) {
+            if (file.certificates().isEmpty()) {
+                file.descriptions().forEach(each -> addDescribed(each, where(file), known));
+            }
         }
         if (gauges != null) {
             addClients(gauges);
@@ -141,19 +130,15 @@ final class CockroachNodeScan extends NodeCertScan {
         expiries.forEach((name, end) -> {
             List<Cert> served = servedFrom(name);
             if (!served.isEmpty() && !served.get(0).notAfter().equals(end)) {
-                survey.flag(
-                        served.get(0),
-                        new Finding(
-                                Finding.Code.REPORT_DIFFERS,
-                                Finding.Severity.WARNING,
-                                "the metrics of " + node.name() + " say that " + name + " ends " + PlainText.time(end)
-                                        + ", but this is what it serves",
-                                "go by this date; alerts on that gauge are wrong until it catches up"));
+                String message = "the metrics of " + node.name() + " say that " + name + " ends " + PlainText.time(end)
+                        + ", but this is what it serves";
+                String remedy = "go by this date; alerts on that gauge are wrong until it catches up";
+                survey.flag(served.get(0), Code.REPORT_DIFFERS.warning(message, remedy));
             } else if (known.stream()
                             .noneMatch(
                                     each -> each.notAfter().equals(end) && each.isAuthority() == name.startsWith("ca"))
                     && loaded.stream().noneMatch(each -> each.file().fileName().equals(name))) {
-                reported(name, null, end, survey.at(node.name(), Sighting.How.LOADED, "the gauge of " + name), RELOAD);
+                reported(name, null, end, inMemory("the gauge of " + name), RELOAD);
             }
         });
         // The gauge tells of the first CA in the bundle, which is the issuer for certain only where it is alone.
@@ -168,6 +153,16 @@ final class CockroachNodeScan extends NodeCertScan {
         }
     }
 
+    /** Lists a certificate that the node only describes, unless it is one that was seen elsewhere. */
+    private void addDescribed(LoadedCertFile.Described described, Sighting where, List<Cert> known) {
+        Optional<Cert> same = known.stream().filter(described::fits).findFirst();
+        if (same.isPresent()) {
+            survey.see(List.of(same.get()), where);
+        } else {
+            reported(described.commonName(), described, described.notAfter(), where, RELOAD);
+        }
+    }
+
     /** Lists the SQL clients' certificates. They are in the clients' hands, so nothing that is done on the node renews them. */
     private void addClients(NodeMetrics gauges) {
         if (gauges.hidesClients()) {
@@ -175,13 +170,12 @@ final class CockroachNodeScan extends NodeCertScan {
                     "SQL clients sign in with certificates whose ends were not checked; the nodes report those only with the cluster setting server.child_metrics.enabled");
         }
         for (NodeMetrics.Client client : gauges.clients()) {
+            String of = client.virtualCluster().isEmpty() ? "" : " of " + client.virtualCluster();
             reported(
-                    "SQL user " + client.user()
-                            + (client.virtualCluster().isEmpty() ? "" : " of " + client.virtualCluster()),
+                    "SQL user " + client.user() + of,
                     null,
                     client.end(),
-                    survey.at(
-                            node.name(), Sighting.How.LOADED, "the gauge of certificates that clients have presented"),
+                    inMemory("the gauge of certificates that clients have presented"),
                     "give that user's clients a new certificate; the node reports the old one for a day after its last use");
         }
     }
@@ -199,24 +193,18 @@ final class CockroachNodeScan extends NodeCertScan {
                 "",
                 null,
                 List.of(where),
-                scanning.horizon.ofEnd("it", end, remedy).stream().toList()));
+                survey.horizon.ofEnd("it", end, remedy).stream().toList()));
     }
 
     private Optional<Handshake> shake(String port, String address, TlsEndpoint.Preamble preamble) {
         Optional<TlsEndpoint> listener = TlsEndpoint.parse(address, preamble).map(each -> cluster.port(node, each));
-        try {
-            Handshake handshake =
-                    scanning.prober.certificatesAndTrust(listener.orElseThrow(() -> new ConnectionException(
-                            ErrorCode.UNREACHABLE,
-                            "its address is unknown, or on the node's own loopback",
-                            "",
-                            List.of())));
-            listServed(port, address, handshake.chain(), false);
-            return Optional.of(handshake);
-        } catch (ConnectionException e) {
-            failures.add(port + ": " + e.getMessage());
-            return Optional.empty();
+        if (listener.isEmpty()) {
+            failures.add(port + ": its address is unknown, or on the node's own loopback");
         }
+        Optional<Handshake> shown =
+                listener.flatMap(each -> shake(port, () -> scanning.prober.certificatesAndTrust(each)));
+        shown.ifPresent(handshake -> listServed(port, address, handshake.chain(), false));
+        return shown;
     }
 
     private void askWhatIsLoaded() {
@@ -243,13 +231,12 @@ final class CockroachNodeScan extends NodeCertScan {
     }
 
     private Sighting where(LoadedCertFile file) {
-        return survey.at(
-                node.name(),
-                Sighting.How.LOADED,
-                "loaded "
-                        + (isOfAnotherUser(file)
-                                ? "client certificate"
-                                : file.file().fileName()));
+        return inMemory("loaded "
+                + (isOfAnotherUser(file) ? "client certificate" : file.file().fileName()));
+    }
+
+    private Sighting inMemory(String place) {
+        return survey.at(node.name(), Sighting.How.LOADED, place);
     }
 
     /** A node lists every client.*.crt of its folder under the type of its own. */
@@ -278,26 +265,23 @@ final class CockroachNodeScan extends NodeCertScan {
             failures.add(file.nothingFound().getMessage() + ", so a reload or restart would fail");
             return;
         }
-        Optional<CertFile> kind = CertFile.named(name);
-        if (kind.filter(each -> each.isAuthority()
-                        && files.containsKey(each)
-                        && !file.certificates().equals(files.get(each)))
-                .isPresent()) {
-            survey.flag(
-                    file.certificates().get(0),
-                    new Finding(
-                            Finding.Code.DISK_DIFFERS,
-                            Finding.Severity.WARNING,
-                            file.source() + " on " + node.name() + " is not the bundle that it has loaded",
-                            "send it SIGHUP if the file is meant"));
+        Cert first = file.certificates().get(0);
+        CertFile kind = CertFile.named(name).orElse(null);
+        if (kind != null) {
+            if (kind.isAuthority()
+                    && files.containsKey(kind)
+                    && !file.certificates().equals(files.get(kind))) {
+                String message = file.source() + " on " + node.name() + " is not the bundle that it has loaded";
+                survey.flag(first, Code.DISK_DIFFERS.warning(message, "send it SIGHUP if the file is meant"));
+            }
+            use(kind, file.certificates(), NodeTrust.Basis.DISK);
         }
-        kind.ifPresent(each -> use(each, file.certificates(), NodeTrust.Basis.DISK));
         List<Cert> served = servedFrom(name);
         if (!served.isEmpty()) {
-            ChainChecks.diskAgainstServed(survey, file, served.get(0), node.name(), "send it SIGHUP");
+            compareWithDisk(served.get(0), file, "send it SIGHUP");
         }
-        if (kind.equals(Optional.of(CertFile.NODE))) {
-            survey.require(file.certificates().get(0), requirements(), node.identity());
+        if (kind == CertFile.NODE) {
+            survey.require(first, requirements(), node.identity());
         }
         String key = KeyNames.beside(file.source()).get(0);
         Host.KeyFile found = disk.files().keys().get(key);
@@ -310,8 +294,8 @@ final class CockroachNodeScan extends NodeCertScan {
                 failures.add("whether it would load " + key
                         + " is unknown: that takes a group that is the server's, and its process was not found");
             }
-            KeyChecks.onNode(survey, node.name(), file, key, found, verdict == KeyPermissionRule.Verdict.REFUSES);
-        } else if (kind.filter(each -> !each.isAuthority()).isPresent()) {
+            checkKey(first, key, found, verdict == KeyPermissionRule.Verdict.REFUSES);
+        } else if (kind != null && !kind.isAuthority()) {
             failures.add(key + " was not found, so a reload or restart would fail");
         }
     }
@@ -347,10 +331,8 @@ final class CockroachNodeScan extends NodeCertScan {
     }
 
     private CertRequirements requirements() {
-        return CertRequirements.cockroachNode(
-                node.host().isEmpty() ? List.of() : List.of(node.host()),
-                !hasOwnClientCertificate(),
-                Finding.Severity.CRITICAL);
+        List<String> names = node.host().isEmpty() ? List.of() : List.of(node.host());
+        return CertRequirements.cockroachNode(names, !hasOwnClientCertificate(), Severity.CRITICAL);
     }
 
     private boolean hasOwnClientCertificate() {

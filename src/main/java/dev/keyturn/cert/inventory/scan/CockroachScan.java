@@ -1,32 +1,28 @@
 package dev.keyturn.cert.inventory.scan;
 
+import dev.keyturn.cert.inventory.Finding;
 import dev.keyturn.cert.inventory.InventoryItem;
-import dev.keyturn.cert.inventory.ScanResult;
-import dev.keyturn.cert.inventory.Sighting;
 import dev.keyturn.cluster.live.CockroachCluster;
+import dev.keyturn.cockroach.CockroachNode;
 import dev.keyturn.cockroach.NodeMetrics;
-import dev.keyturn.net.Endpoint;
-import dev.keyturn.net.TlsEndpoint;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 
 /** A CockroachDB cluster's certificates: served, loaded, on disk and, failing those, as its gauges tell them. */
-public final class CockroachScan extends ClusterCertScan {
+final class CockroachScan extends ClusterCertScan {
     private final CockroachCluster cluster;
 
-    private CockroachScan(CockroachCluster cluster, ScanContext scanning) {
-        super(scanning, cluster.saved().name(), cluster.saved().caPem());
+    CockroachScan(CockroachCluster cluster, ScanContext scanning) {
+        super(cluster.saved(), cluster.hosts(), scanning);
         this.cluster = cluster;
     }
 
-    public static ScanResult run(CockroachCluster cluster, ScanContext scanning) {
-        return new CockroachScan(cluster, scanning).run();
-    }
-
-    private ScanResult run() {
+    @Override
+    void collect() {
 
         CockroachCluster.Discovery found = cluster.discover();
         found.problems().forEach(problem -> survey.skip(problem.source(), problem.message()));
@@ -37,15 +33,13 @@ public final class CockroachScan extends ClusterCertScan {
             survey.note(
                     "without a login, a node's other certificates are known only by the end of the first in each file");
         }
-        List<CockroachNodeScan> scans = scanning.each(
-                found.nodes(),
-                node -> new CockroachNodeScan(
-                                cluster, this, node, found.gaugesOf(node).orElse(null))
-                        .run(signedIn));
+        List<CockroachNodeScan> scans =
+                scanning.each(found.nodes(), node -> new CockroachNodeScan(cluster, this, node, found).run(signedIn));
         // Discovery has already reported the addresses that do not answer.
+        List<String> ofNodes =
+                found.nodes().stream().map(CockroachNode::httpAddress).toList();
         probe(cluster.saved().addresses().stream()
-                .filter(address -> found.nodes().stream()
-                        .noneMatch(node -> node.httpAddress().equals(address.authority())))
+                .filter(address -> !ofNodes.contains(address.authority()))
                 .toList());
         scans.forEach(CockroachNodeScan::addWhatIsOnlyReported);
         found.gauges().values().stream()
@@ -55,12 +49,13 @@ public final class CockroachScan extends ClusterCertScan {
                 .ifPresent(this::licence);
 
         compare(scans, scan -> scan.station.inbound.stream().findFirst().filter(leaf -> !scan.flagsOldRoot()));
-        return survey.conclude(true);
     }
 
     /** The gauge counts from this moment, whatever time the scan is judged at. */
     private void licence(Duration left) {
         Instant end = Instant.now().plus(left).truncatedTo(ChronoUnit.MINUTES);
+        Optional<Finding> finding =
+                survey.horizon.ofEnd("it", end, "set a new key in the cluster setting enterprise.license");
         survey.add(new InventoryItem(
                 "licence:" + survey.scope,
                 InventoryItem.Kind.LICENCE,
@@ -71,14 +66,7 @@ public final class CockroachScan extends ClusterCertScan {
                 end,
                 "",
                 null,
-                List.of(survey.at("", Sighting.How.PUBLISHED, "its metrics")),
-                scanning.horizon.ofEnd("it", end, "set a new key in the cluster setting enterprise.license").stream()
-                        .toList()));
-    }
-
-    @Override
-    TlsEndpoint portOf(Endpoint address) {
-        return TlsEndpoint.of(address, cluster.saved().serverName())
-                .through(cluster.hosts().tunnel(cluster.saved().via()));
+                List.of(publishedAs("its metrics")),
+                finding.stream().toList()));
     }
 }

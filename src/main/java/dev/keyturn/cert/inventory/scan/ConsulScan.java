@@ -5,8 +5,8 @@ import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.NotChecked;
 import dev.keyturn.cert.inventory.ExpiryThresholds;
 import dev.keyturn.cert.inventory.Finding;
+import dev.keyturn.cert.inventory.Finding.Severity;
 import dev.keyturn.cert.inventory.InventoryItem;
-import dev.keyturn.cert.inventory.ScanResult;
 import dev.keyturn.cert.inventory.Sighting;
 import dev.keyturn.cluster.live.ConsulCluster;
 import dev.keyturn.cluster.route.Node;
@@ -14,7 +14,6 @@ import dev.keyturn.consul.acl.AclToken;
 import dev.keyturn.consul.client.Permission;
 import dev.keyturn.consul.tls.ConnectCa;
 import dev.keyturn.net.Endpoint;
-import dev.keyturn.net.TlsEndpoint;
 import dev.keyturn.pki.file.CertifiedKey;
 import dev.keyturn.pki.x509.Cert;
 import dev.keyturn.token.inventory.ListedToken;
@@ -29,39 +28,36 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 
 /** A Consul federation's CAs, what its agents serve, and its tokens' expiries. It only reads, and mints nothing. */
-public final class ConsulScan extends ClusterCertScan {
+final class ConsulScan extends ClusterCertScan {
     /** A token that lasts no longer than this is made for one job, and expected to run out. */
     private static final Duration SHORT_LIVED_TOKEN = Duration.ofDays(7);
 
     private final ConsulCluster cluster;
 
-    private ConsulScan(ConsulCluster cluster, ScanContext scanning) {
-        super(scanning, cluster.saved().name(), cluster.saved().caPem());
+    ConsulScan(ConsulCluster cluster, ScanContext scanning) {
+        super(cluster.saved(), cluster.hosts(), scanning);
         this.cluster = cluster;
     }
 
-    public static ScanResult run(ConsulCluster cluster, ScanContext scanning) {
-        ConsulScan scan = new ConsulScan(cluster, scanning);
-
+    @Override
+    void collect() {
         CertifiedKey own = cluster.saved().clientCertificate();
         if (own != null) {
-            scan.survey.see(
+            survey.see(
                     own.chain().stream().map(Cert::of).toList(),
-                    scan.survey.at("", Sighting.How.SAVED, "Keyturn's client certificate"));
+                    survey.at("", Sighting.How.SAVED, "Keyturn's client certificate"));
         }
         try {
-            scan.agents();
-            scan.tokens();
+            agents();
+            tokens();
         } catch (Cancellation.CancelledException e) {
             throw e;
         } catch (KeyturnException e) {
-            scan.survey.skip("", "only its addresses were looked at: " + e.messageAndHint());
-            scan.addresses(address -> true);
+            survey.skip("", "only its addresses were looked at: " + e.messageAndHint());
+            addresses(address -> true);
         }
-        return scan.survey.conclude(true);
     }
 
     private void agents() {
@@ -87,15 +83,11 @@ public final class ConsulScan extends ClusterCertScan {
                     .filter(each -> each.datacenter().equals(silent.source()))
                     .toList()));
         }
-        List<AgentScan> scans = scanning.each(
-                members,
-                node -> new AgentScan(
-                                cluster,
-                                this,
-                                node,
-                                datacenters.size() > 1 ? node.id().toString() : node.name(),
-                                connect.getOrDefault(node.id().datacenter(), new ConnectCa("", List.of())))
-                        .run());
+        List<AgentScan> scans = scanning.each(members, node -> {
+            String name = datacenters.size() > 1 ? node.id().toString() : node.name();
+            ConnectCa ca = connect.getOrDefault(node.id().datacenter(), new ConnectCa("", List.of()));
+            return new AgentScan(cluster, this, node, name, ca).run();
+        });
         compare(scans, AgentScan::manual);
         addresses(address -> scans.stream().noneMatch(scan -> scan.isAt(address)));
     }
@@ -105,36 +97,27 @@ public final class ConsulScan extends ClusterCertScan {
         String of = named ? " of " + datacenter : "";
         for (ConnectCa.Root root : ca.roots()) {
             survey.see(
-                    root.certificate(),
-                    survey.at(
-                            "",
-                            Sighting.How.PUBLISHED,
-                            (root.active() ? "the active" : "an old") + " Connect root" + of));
+                    root.certificate(), publishedAs((root.active() ? "the active" : "an old") + " Connect root" + of));
+            List<Cert> intermediates = new ArrayList<>();
             for (Cert each : root.intermediates().certificates()) {
                 boolean cross = ca.anchors().stream().anyMatch(each::isTwinOf);
                 survey.see(
                         List.of(each),
-                        survey.at(
-                                "",
-                                Sighting.How.PUBLISHED,
-                                (cross ? "a Connect cross-signature" : "a Connect intermediate") + of));
+                        publishedAs((cross ? "a Connect cross-signature" : "a Connect intermediate") + of));
                 if (cross || !root.active()) {
                     survey.describe(each, seen -> seen.automatic = true);
+                } else {
+                    intermediates.add(each);
                 }
             }
             root.intermediates().problems().forEach(problem -> survey.skip(datacenter, problem.messageAndHint()));
-            if (!root.active()) {
-                root.certificate().certificates().forEach(each -> survey.describe(each, seen -> seen.automatic = true));
-            } else {
-                // Services' leaves are never seen. Of the intermediates, all but the newest have been replaced.
-                Stream.concat(
-                                root.certificate().certificates().stream(),
-                                root.intermediates().certificates().stream()
-                                        .filter(each -> ca.anchors().stream().noneMatch(each::isTwinOf))
-                                        .max(Comparator.comparing(Cert::notAfter))
-                                        .stream())
-                        .forEach(each -> survey.describe(each, seen -> seen.signing = true));
+            for (Cert each : root.certificate().certificates()) {
+                survey.describe(each, root.active() ? seen -> seen.signing = true : seen -> seen.automatic = true);
             }
+            // Services' leaves are never seen. Of the intermediates, all but the newest have been replaced.
+            intermediates.stream()
+                    .max(Comparator.comparing(Cert::notAfter))
+                    .ifPresent(newest -> survey.describe(newest, seen -> seen.signing = true));
         }
         survey.trust(ca.anchors());
         return ca;
@@ -160,13 +143,13 @@ public final class ConsulScan extends ClusterCertScan {
 
     private InventoryItem item(AclToken token, Instant end) {
         Instant start = token.created().orElse(end);
-        Optional<Finding> near = scanning.horizon.ofEnd("it", end, "rotate it, unless whatever has it fetches its own");
-        boolean asked = !scanning.horizon.within().equals(ExpiryThresholds.USUAL)
+        Optional<Finding> near = survey.horizon.ofEnd("it", end, "rotate it, unless whatever has it fetches its own");
+        boolean asked = !survey.horizon.within().equals(ExpiryThresholds.USUAL)
                 && token.authMethod().isEmpty();
         Optional<Finding> finding = Duration.between(start, end).compareTo(SHORT_LIVED_TOKEN) > 0 || asked
                 ? near
-                : near.filter(each -> token.authMethod().isEmpty() && scanning.horizon.isOverdue(start, end))
-                        .map(each -> each.withSeverity(each.severity().atMost(Finding.Severity.WARNING)));
+                : near.filter(each -> token.authMethod().isEmpty() && survey.horizon.isOverdue(start, end))
+                        .map(each -> each.withSeverity(each.severity().atMost(Severity.WARNING)));
         return new InventoryItem(
                 "token:" + cluster.name() + ":" + token.accessor(),
                 InventoryItem.Kind.TOKEN,
@@ -177,13 +160,7 @@ public final class ConsulScan extends ClusterCertScan {
                 end,
                 token.accessor(),
                 null,
-                List.of(survey.at("", Sighting.How.PUBLISHED, "its ACL tokens")),
+                List.of(publishedAs("its ACL tokens")),
                 finding.stream().toList());
-    }
-
-    @Override
-    TlsEndpoint portOf(Endpoint address) {
-        return TlsEndpoint.of(address, cluster.saved().serverName())
-                .through(cluster.hosts().tunnel(cluster.saved().via()));
     }
 }

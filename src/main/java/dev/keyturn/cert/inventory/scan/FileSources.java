@@ -1,11 +1,11 @@
 package dev.keyturn.cert.inventory.scan;
 
+import static java.util.Objects.requireNonNullElseGet;
+
 import dev.keyturn.base.BadInputException;
-import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.base.Secret;
-import dev.keyturn.cert.inventory.Finding;
+import dev.keyturn.cert.inventory.Finding.Severity;
 import dev.keyturn.cert.inventory.ScanResult;
 import dev.keyturn.cert.inventory.Sighting;
 import dev.keyturn.cert.inventory.check.CertRequirements;
@@ -36,7 +36,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /** Reads files and folders on this workstation into a survey, and pairs their keys with their certificates. */
 final class FileSources {
@@ -45,23 +44,15 @@ final class FileSources {
     private static final long LARGEST_IN_FOLDER = 32 << 20;
 
     private final ScanCollector survey;
-    private final List<Secret> passwords;
-    private final @Nullable CertRequirements requirements;
-    private final Cancellation cancellation;
+    private final TargetScan scan;
     private final Map<String, CertificateFile> read = new LinkedHashMap<>();
     private final Map<String, Path> paths = new HashMap<>();
     /** These files were named, and have only a key. */
     private final List<CertificateFile> loneKeys = new ArrayList<>();
 
-    FileSources(
-            ScanCollector survey,
-            List<Secret> passwords,
-            @Nullable CertRequirements requirements,
-            Cancellation cancellation) {
+    FileSources(ScanCollector survey, TargetScan scan) {
         this.survey = survey;
-        this.passwords = passwords;
-        this.requirements = requirements;
-        this.cancellation = cancellation;
+        this.scan = scan;
     }
 
     void read(Path path) {
@@ -103,21 +94,22 @@ final class FileSources {
         read.values().stream()
                 .filter(file -> !file.certificates().isEmpty())
                 .forEach(file -> KeyNames.beside(file.source()).forEach(key -> partners.put(key, file)));
+        boolean single = all.size() == 1 || leaves(all).size() == 1;
         for (CertificateFile file : read.values()) {
             CertificateFile partner = file.certificates().isEmpty() ? partners.get(file.source()) : file;
+            // A key that is named beside a single leaf is meant for it, whatever the two files are called.
+            List<Cert> meant =
+                    partner != null ? partner.certificates() : single && loneKeys.contains(file) ? all : List.of();
             for (FoundKey key : file.keys()) {
-                List<Cert> owners = key.publicPart()
-                        .map(half -> byKey.getOrDefault(half.id(), List.of()))
-                        .orElse(List.of());
+                PublicKeyInfo half = key.publicPart().orElse(null);
+                List<Cert> owners = half == null ? List.of() : byKey.getOrDefault(half.id(), List.of());
+                List<String> matches = owners.stream().map(Cert::sha256).toList();
                 survey.add(new ScanResult.KeyNote(
-                        file.source(),
-                        key.publicPart().map(PublicKeyInfo::toString).orElse(null),
-                        key.isEncrypted(),
-                        owners.stream().map(Cert::sha256).toList()));
+                        file.source(), half == null ? null : half.toString(), key.isEncrypted(), matches));
                 key.lock()
-                        .filter(why -> !passwords.isEmpty())
+                        .filter(why -> !scan.passwords().isEmpty())
                         .ifPresent(why -> survey.skip(file.source(), why.messageAndHint()));
-                judge(file, key, partner, owners, loneKeys.contains(file) && partner == null ? all : List.of());
+                judge(file, key, meant, owners);
             }
         }
         if (all.isEmpty()) {
@@ -126,45 +118,25 @@ final class FileSources {
         }
     }
 
-    /** A key that is named beside a single leaf is meant for it, whatever the two files are called. */
-    private void judge(
-            CertificateFile file,
-            FoundKey key,
-            @Nullable CertificateFile partner,
-            List<Cert> owners,
-            List<Cert> namedWith) {
-        List<Cert> meant = partner != null
-                ? partner.certificates()
-                : namedWith.stream().filter(each -> !each.isAuthority()).count() == 1 || namedWith.size() == 1
-                        ? namedWith
-                        : List.of();
-        Optional<Cert> leaf = meant.stream()
-                .filter(each -> !each.isAuthority())
-                .findFirst()
-                .or(() -> meant.stream().findFirst());
-        boolean forLeaf = file.certificates().isEmpty() && meant.stream().anyMatch(each -> !each.isAuthority());
-        if (key.publicPart().isPresent()
-                && meant.stream()
-                        .filter(each -> !forLeaf || !each.isAuthority())
-                        .noneMatch(key::belongsTo)) {
-            // A bundle may hold any key among other things; a pair of files is about to be loaded as one.
-            leaf.ifPresent(each -> survey.flag(
-                    each,
-                    KeyChecks.mismatch(
-                            file.source(),
-                            file.certificates().isEmpty() ? Finding.Severity.CRITICAL : Finding.Severity.WARNING)));
+    /** Checks that the key fits the certificates that it is meant for, and that its file is private. */
+    private void judge(CertificateFile file, FoundKey key, List<Cert> meant, List<Cert> owners) {
+        List<Cert> leaves = leaves(meant);
+        Optional<Cert> leaf = (leaves.isEmpty() ? meant : leaves).stream().findFirst();
+        // A bundle may hold any key among other things; a pair of files is about to be loaded as one.
+        boolean pair = file.certificates().isEmpty();
+        List<Cert> candidates = pair && !leaves.isEmpty() ? leaves : meant;
+        if (key.publicPart().isPresent() && candidates.stream().noneMatch(key::belongsTo)) {
+            leaf.ifPresent(each -> survey.flag(each, KeyChecks.mismatch(file.source(), Severity.criticalIf(pair))));
         }
         Path path = paths.get(file.source());
         if (path != null && !key.isEncrypted()) {
             try {
                 PosixFileAttributes attributes = Files.readAttributes(path, PosixFileAttributes.class);
-                KeyChecks.exposure(
-                                file.source(),
-                                PosixFilePermissions.toString(attributes.permissions()),
-                                attributes.owner().getName().equals("root"),
-                                path.endsWith("node.key"))
-                        .ifPresent(finding -> (owners.isEmpty() ? leaf.stream() : owners.stream())
-                                .forEach(each -> survey.flag(each, finding)));
+                String mode = PosixFilePermissions.toString(attributes.permissions());
+                boolean ownedByRoot = attributes.owner().getName().equals("root");
+                List<Cert> affected = owners.isEmpty() ? leaf.stream().toList() : owners;
+                KeyChecks.exposure(file.source(), mode, ownedByRoot, path.endsWith("node.key"))
+                        .ifPresent(finding -> affected.forEach(each -> survey.flag(each, finding)));
             } catch (IOException | UnsupportedOperationException e) {
                 survey.note("The permissions of " + path + " were not checked.");
             }
@@ -178,7 +150,7 @@ final class FileSources {
             Files.walkFileTree(folder, Set.of(FileVisitOption.FOLLOW_LINKS), DEEPEST, new SimpleFileVisitor<>() {
                 @Override
                 public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
-                    cancellation.check();
+                    survey.cancellation.check();
                     if (attributes.isDirectory() || attributes.size() > LARGEST_IN_FOLDER) {
                         survey.note(file + " was passed over for its depth or size. Name it to have it read.");
                     } else if (attributes.isRegularFile()
@@ -201,7 +173,7 @@ final class FileSources {
         }
         boolean any = false;
         for (Path file : files.stream().sorted().toList()) {
-            cancellation.check();
+            survey.cancellation.check();
             try {
                 paths.put(file.toString(), file);
                 byte[] content = InputFiles.read(file);
@@ -209,9 +181,7 @@ final class FileSources {
                 any |= !found.certificates().isEmpty();
                 // What a failed renewal leaves. A request, a revocation list or parameters have a block of their own.
                 if (isNamedAsCertificate(file)
-                        && found.certificates().isEmpty()
-                        && found.keys().isEmpty()
-                        && found.problems().isEmpty()
+                        && found.isEmpty()
                         && !InputFiles.text(content).contains("-----BEGIN ")) {
                     survey.skip(file.toString(), found.nothingFound().messageAndHint());
                 }
@@ -229,24 +199,23 @@ final class FileSources {
     }
 
     private CertificateFile take(String name, byte[] content) {
-        CertificateFile file = CertificateFile.read(content, name, passwords);
+        CertificateFile file = CertificateFile.read(content, name, scan.passwords());
         read.put(name, file);
         Sighting where = survey.at("", Sighting.How.FILE, name);
         survey.see(file.certificates(), where);
         file.problems().forEach(problem -> survey.skip(name, problem.messageAndHint()));
         ChainChecks.order(survey, file.certificates(), where);
         CertRequirements needed =
-                requirements != null ? requirements : CertRequirements.ofFile(new File(name).getName());
+                requireNonNullElseGet(scan.requirements(), () -> CertRequirements.ofFile(new File(name).getName()));
+        List<Cert> all = file.certificates();
         if (!needed.equals(CertRequirements.NONE)) {
-            List<Cert> leaves = file.certificates().size() == 1
-                            && file.certificates().get(0).isSelfIssued()
-                            && requirements == null
-                    ? file.certificates()
-                    : file.certificates().stream()
-                            .filter(each -> !each.isAuthority())
-                            .toList();
-            leaves.forEach(leaf -> survey.require(leaf, needed));
+            boolean selfSigned = all.size() == 1 && all.get(0).isSelfIssued() && scan.requirements() == null;
+            (selfSigned ? all : leaves(all)).forEach(leaf -> survey.require(leaf, needed));
         }
         return file;
+    }
+
+    private static List<Cert> leaves(List<Cert> certificates) {
+        return certificates.stream().filter(each -> !each.isAuthority()).toList();
     }
 }

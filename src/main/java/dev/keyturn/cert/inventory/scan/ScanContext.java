@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
 /** Holds what every source of one scan shares: how to probe, when to judge, and how far it has come. */
 public final class ScanContext {
     final TlsProbe prober;
-    final ExpiryThresholds horizon;
-    final Cancellation cancellation;
+    private final ExpiryThresholds horizon;
+    private final Cancellation cancellation;
 
     private final Map<String, String> environment;
     private final Consumer<Progress> listener;

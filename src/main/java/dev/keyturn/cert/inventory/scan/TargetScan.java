@@ -3,7 +3,7 @@ package dev.keyturn.cert.inventory.scan;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.keyturn.base.Secret;
-import dev.keyturn.cert.inventory.Finding;
+import dev.keyturn.cert.inventory.Finding.Severity;
 import dev.keyturn.cert.inventory.ScanResult;
 import dev.keyturn.cert.inventory.check.CertRequirements;
 import dev.keyturn.cert.inventory.check.ChainChecks;
@@ -13,8 +13,9 @@ import dev.keyturn.net.TlsEndpoint;
 import dev.keyturn.net.probe.Handshake;
 import dev.keyturn.net.tls.ConnectionException;
 import dev.keyturn.pki.x509.Cert;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,23 +35,20 @@ public record TargetScan(
         @Nullable CertRequirements requirements) {
     public ScanResult run(ScanContext scanning) {
         ScanCollector survey = scanning.survey("");
-        FileSources files = new FileSources(survey, passwords, requirements, scanning.cancellation);
+        FileSources files = new FileSources(survey, this);
+        Set<TlsEndpoint> ports = new LinkedHashSet<>();
         for (ScanTarget target : targets) {
             if (target instanceof ScanTarget.Place place) {
                 files.read(place.path());
             } else if (target instanceof ScanTarget.Given given) {
                 files.read(given.name(), given.content());
+            } else if (target instanceof ScanTarget.Port port) {
+                ports.add(port.listener().named(serverName));
             }
         }
         files.pairKeys();
-        List<TlsEndpoint> ports = targets.stream()
-                .flatMap(each -> each instanceof ScanTarget.Port port
-                        ? Stream.of(port.listener().named(serverName))
-                        : Stream.of())
-                .distinct()
-                .toList();
         // They are listed afterwards, so that their order is that of the targets.
-        scanning.each(ports, port -> shake(scanning, survey, port)).forEach(Runnable::run);
+        scanning.each(List.copyOf(ports), port -> shake(scanning, survey, port)).forEach(Runnable::run);
         if (requirements != null && survey.certificates().stream().allMatch(Cert::isAuthority)) {
             // 'openssl req -x509' marks a self-signed server certificate as a CA.
             survey.certificates().forEach(each -> survey.require(each, requirements));
@@ -64,12 +62,10 @@ public record TargetScan(
     private Runnable shake(ScanContext scanning, ScanCollector survey, TlsEndpoint port) {
         try {
             Handshake handshake = scanning.prober.certificates(port);
-            CertRequirements needed = requirements != null
-                    ? requirements
-                    : CertRequirements.ofPort(
-                            port.toString(),
-                            List.of(requireNonNullElse(serverName, port.host())),
-                            serverName == null ? Finding.Severity.WARNING : Finding.Severity.CRITICAL);
+            List<String> names = List.of(requireNonNullElse(serverName, port.host()));
+            CertRequirements needed = requireNonNullElse(
+                    requirements,
+                    CertRequirements.ofPort(port.toString(), names, Severity.criticalIf(serverName != null)));
             return () -> {
                 ChainChecks.served(survey, handshake.chain(), "", port.toString());
                 survey.require(handshake.leaf(), needed);

@@ -71,9 +71,9 @@ public sealed interface ScanTarget {
 
     private static ScanTarget ofUrl(String scheme, String authority, String text) {
         if (scheme.equals("file")) {
-            return new Place(InputFiles.path(URLDecoder.decode(
-                    text.replaceFirst("^[^/]*//[^/]*", "").replace("+", "%2B").replaceAll("%(?!\\p{XDigit}{2})", "%25"),
-                    UTF_8)));
+            String path = text.replaceFirst("^[^/]*//[^/]*", "");
+            String escaped = path.replace("+", "%2B").replaceAll("%(?!\\p{XDigit}{2})", "%25");
+            return new Place(InputFiles.path(URLDecoder.decode(escaped, UTF_8)));
         }
         if (scheme.equals("http")) {
             throw new BadInputException("http://" + authority + " has no certificate", "write https://");

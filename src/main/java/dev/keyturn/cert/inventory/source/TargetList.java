@@ -90,12 +90,11 @@ public final class TargetList {
             if (headings.size() == 1 && (at > 0 || withAddresses.isEmpty())) {
                 return Optional.empty();
             }
-            Optional<Integer> port = columns(headings, "port"::equalsIgnoreCase).findFirst();
-            int column = port.isPresent() ? named.get(0) : withAddresses.orElse(named.get(0));
+            int port = columns(headings, "port"::equalsIgnoreCase).findFirst().orElse(-1);
+            int column = port >= 0 ? named.get(0) : withAddresses.orElse(named.get(0));
             return Optional.of(body.stream()
                     .filter(row -> !row.equals(headings) && !cell(row, column).isEmpty())
-                    .flatMap(row -> inLine(withPort(
-                            cell(row, column), port.map(each -> cell(row, each)).orElse(""))))
+                    .flatMap(row -> inLine(withPort(cell(row, column), port < 0 ? "" : cell(row, port))))
                     .toList());
         }
         return Optional.empty();
@@ -114,11 +113,10 @@ public final class TargetList {
                 .sorted()
                 .toList();
         if (candidates.size() > 1) {
+            List<String> numbers =
+                    candidates.stream().map(each -> Integer.toString(each + 1)).toList();
             throw new BadInputException(
-                    source + " has addresses in the columns "
-                            + PlainText.few(candidates.stream()
-                                    .map(each -> Integer.toString(each + 1))
-                                    .toList()),
+                    source + " has addresses in the columns " + PlainText.few(numbers),
                     "put the heading Address above the one that is meant");
         }
         int column = candidates.get(0);

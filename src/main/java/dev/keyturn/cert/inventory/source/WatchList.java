@@ -49,16 +49,16 @@ public record WatchList(List<Watched> all) {
 
         Optional<NotChecked> change() {
             try {
-                return equals(of(Path.of(path)))
-                        ? Optional.empty()
-                        : Optional.of(
-                                new NotChecked(
-                                        path,
-                                        "it has changed since its certificates were copied; watch it again, with its password"));
+                String changed = "it has changed since its certificates were copied; watch it again, with its password";
+                return equals(of(Path.of(path))) ? Optional.empty() : Optional.of(new NotChecked(path, changed));
             } catch (BadInputException e) {
                 return Optional.of(new NotChecked(path, e.messageAndHint()));
             }
         }
+    }
+
+    public List<String> targets() {
+        return all.stream().map(Watched::target).toList();
     }
 
     /** Returns the copies that no longer stand for their files. */
@@ -77,10 +77,9 @@ public record WatchList(List<Watched> all) {
     }
 
     public WatchList with(List<Watched> added) {
-        return new WatchList(Stream.concat(
-                        without(added.stream().map(Watched::target).toList()).all.stream(), added.stream())
-                .distinct()
-                .toList());
+        List<Watched> kept = without(new WatchList(added).targets()).all;
+        return new WatchList(
+                Stream.concat(kept.stream(), added.stream()).distinct().toList());
     }
 
     public WatchList without(Collection<String> targets) {

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.keyturn.cert.inventory.InventoryItem;
 import java.time.Instant;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -43,10 +42,6 @@ public record ItemFilter(String words, Sort sort, @Nullable String cluster, Inst
                 .map(word -> word.matches("(\\p{XDigit}{2}:){3,}\\p{XDigit}{0,2}") ? word.replace(":", "") : word)
                 .toList();
         return wanted.isEmpty() ? item -> true : item -> wanted.stream().allMatch(text.apply(item)::contains);
-    }
-
-    public List<InventoryItem> apply(List<InventoryItem> items) {
-        return apply(items, new HashMap<>());
     }
 
     /** What is searched is kept in {@code texts}, by ID, for the next filter over the same items. */

@@ -10,6 +10,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 
 /** The stretch of time that a timeline shows. */
 public record TimeSpan(Instant from, Instant to) {
@@ -19,25 +20,19 @@ public record TimeSpan(Instant from, Instant to) {
     /** A labelled line of the axis. */
     public record Tick(Instant time, String label) {}
 
-    private record Step(int count, ChronoUnit unit, String pattern) {}
+    private record Step(int count, ChronoUnit unit, String pattern) {
+        static Stream<Step> of(ChronoUnit unit, String pattern, Integer... counts) {
+            return Stream.of(counts).map(count -> new Step(count, unit, pattern));
+        }
+    }
 
-    private static final List<Step> STEPS = List.of(
-            new Step(1, ChronoUnit.HOURS, "HH:mm"),
-            new Step(3, ChronoUnit.HOURS, "HH:mm"),
-            new Step(6, ChronoUnit.HOURS, "HH:mm"),
-            new Step(12, ChronoUnit.HOURS, "HH:mm"),
-            new Step(1, ChronoUnit.DAYS, "d MMM"),
-            new Step(2, ChronoUnit.DAYS, "d MMM"),
-            new Step(7, ChronoUnit.DAYS, "d MMM"),
-            new Step(14, ChronoUnit.DAYS, "d MMM"),
-            new Step(1, ChronoUnit.MONTHS, "MMM yyyy"),
-            new Step(3, ChronoUnit.MONTHS, "MMM yyyy"),
-            new Step(6, ChronoUnit.MONTHS, "MMM yyyy"),
-            new Step(1, ChronoUnit.YEARS, "yyyy"),
-            new Step(2, ChronoUnit.YEARS, "yyyy"),
-            new Step(5, ChronoUnit.YEARS, "yyyy"),
-            new Step(10, ChronoUnit.YEARS, "yyyy"),
-            new Step(25, ChronoUnit.YEARS, "yyyy"));
+    private static final List<Step> STEPS = Stream.of(
+                    Step.of(ChronoUnit.HOURS, "HH:mm", 1, 3, 6, 12),
+                    Step.of(ChronoUnit.DAYS, "d MMM", 1, 2, 7, 14),
+                    Step.of(ChronoUnit.MONTHS, "MMM yyyy", 1, 3, 6),
+                    Step.of(ChronoUnit.YEARS, "yyyy", 1, 2, 5, 10, 25))
+            .flatMap(steps -> steps)
+            .toList();
 
     /** Returns a span of which a tenth is in the past. */
     public static TimeSpan ahead(Instant now, Duration length) {
@@ -88,13 +83,10 @@ public record TimeSpan(Instant from, Instant to) {
                 .atStartOfDay();
         List<Tick> ticks = new ArrayList<>();
         for (; !time.atZone(zone).toInstant().isAfter(to); time = time.plus(step.count, step.unit)) {
-            if (!time.atZone(zone).toInstant().isBefore(from)) {
-                ticks.add(new Tick(
-                        time.atZone(zone).toInstant(),
-                        DateTimeFormatter.ofPattern(
-                                        step.unit == ChronoUnit.HOURS && time.getHour() == 0 ? "d MMM" : step.pattern,
-                                        Locale.ENGLISH)
-                                .format(time)));
+            Instant instant = time.atZone(zone).toInstant();
+            String pattern = step.unit == ChronoUnit.HOURS && time.getHour() == 0 ? "d MMM" : step.pattern();
+            if (!instant.isBefore(from)) {
+                ticks.add(new Tick(instant, time.format(DateTimeFormatter.ofPattern(pattern, Locale.ENGLISH))));
             }
         }
         return ticks;
