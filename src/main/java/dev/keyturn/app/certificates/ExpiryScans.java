@@ -9,7 +9,6 @@ import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
-import dev.keyturn.cert.inventory.EarlierScans;
 import dev.keyturn.cert.inventory.ExpiryThresholds;
 import dev.keyturn.cert.inventory.Inventory;
 import dev.keyturn.cert.inventory.InventoryItem;
@@ -55,9 +54,7 @@ public final class ExpiryScans {
     /** Returns the result of the last scans, and makes no connection. */
     public Inventory last() {
         ExpiryThresholds now = new ExpiryThresholds(wiring.clock().instant(), ExpiryThresholds.USUAL);
-        return Inventory.of(preferences.read(LastScans.FILE).only(scopes()).all().stream()
-                .map(scan -> EarlierScans.aged(scan, now))
-                .toList());
+        return Inventory.of(preferences.read(LastScans.FILE).only(scopes()).aged(now));
     }
 
     /**
@@ -83,7 +80,7 @@ public final class ExpiryScans {
         cancellation.check();
         if (scans.stream().anyMatch(scan -> !scan.unchecked().isEmpty())) {
             LastScans before = preferences.read(LastScans.FILE);
-            scans.replaceAll(scan -> EarlierScans.completed(scan, before, within));
+            scans.replaceAll(scan -> before.completed(scan, within));
         }
         if (at == null && within.equals(ExpiryThresholds.USUAL)) {
             preferences.change(LastScans.FILE, last -> last.with(scans).only(scopes()));

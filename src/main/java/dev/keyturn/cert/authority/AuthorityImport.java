@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param known the cluster's CAs, which may complete the chain
  */
 public record AuthorityImport(@Nullable String cluster, CertificateFile file, List<Cert> known, Instant now) {
-    /** The key picks its certificate from a bundle. */
+    /** Imports the CA that the key belongs to, which may be one of several in the file. */
     public Authority withKey(CertificateFile keys) {
         CertifiedKey identity = CertifiedKey.of(file, keys);
         String keyId = Cert.of(identity.chain().get(0)).key().id();
@@ -48,7 +48,7 @@ public record AuthorityImport(@Nullable String cluster, CertificateFile file, Li
         return authority;
     }
 
-    /** The CA is the file's first that signed no other in it. */
+    /** Imports the file's first CA that signed no other in it. */
     public Authority withCommand(String command) {
         if (command.isBlank()) {
             throw new BadInputException("the sign command is empty", "give one that reads a CSR and prints the chain");

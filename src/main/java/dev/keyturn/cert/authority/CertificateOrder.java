@@ -61,7 +61,7 @@ public record CertificateOrder(
         }
     }
 
-    /** The leaf, and the files that were written. */
+    /** Holds the new leaf, and the files that were written. */
     public record Filled(Cert leaf, List<Path> files) {}
 
     public CertificateProfile profile() {

@@ -20,7 +20,7 @@ public record Finding(Code code, Severity severity, String message, String remed
         }
     }
 
-    /** The words are a promise to scripts. */
+    /** Tells what was found. Scripts depend on the words, so they never change. */
     public enum Code implements Worded {
         EXPIRED,
         NOT_YET_VALID,
@@ -59,7 +59,7 @@ public record Finding(Code code, Severity severity, String message, String remed
         }
     }
 
-    public static final Comparator<Finding> WORST_FIRST =
+    static final Comparator<Finding> WORST_FIRST =
             Comparator.comparing(Finding::severity, Comparator.reverseOrder()).thenComparing(Finding::code);
 
     boolean isAboutTheEnd() {

@@ -69,12 +69,10 @@ public record Inventory(List<ScanResult> scans, List<InventoryItem> items) {
     /** Sums the inventory up in one sentence. */
     public String summary() {
         long certificates = only(InventoryItem.Kind::isCertificate).size();
+        long others = items.size() - certificates;
         return PlainText.count(certificates, "certificate")
-                + (certificates == items.size()
-                        ? ""
-                        : " and " + PlainText.count(items.size() - certificates, "other date"))
-                + ": " + count(Finding.Severity.CRITICAL) + " critical, " + count(Finding.Severity.WARNING)
-                + " with warnings"
+                + (others == 0 ? "" : " and " + PlainText.count(others, "other date")) + ": "
+                + count(Finding.Severity.CRITICAL) + " critical, " + count(Finding.Severity.WARNING) + " with warnings"
                 + (unchecked().isEmpty() ? "." : ", " + unchecked().size() + " not checked.");
     }
 

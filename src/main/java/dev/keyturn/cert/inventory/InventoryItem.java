@@ -151,26 +151,14 @@ public record InventoryItem(
     public InventoryItem merged(InventoryItem other) {
         InventoryItem worse =
                 other.end().isBefore(end()) || (other.standing != null && !other.standing.trusted) ? other : this;
-        return with(
-                worse,
-                Stream.concat(sightings.stream(), other.sightings.stream())
-                        .distinct()
-                        .toList(),
-                Stream.concat(findings.stream(), other.findings.stream()).distinct());
+        Stream<Sighting> where = Stream.concat(sightings.stream(), other.sightings.stream());
+        Stream<Finding> found = Stream.concat(findings.stream(), other.findings.stream());
+        return with(worse, where.distinct().toList(), found.distinct());
     }
 
     private InventoryItem with(InventoryItem judged, List<Sighting> where, Stream<Finding> found) {
+        List<Finding> sorted = found.sorted(Finding.WORST_FIRST).toList();
         return new InventoryItem(
-                id,
-                judged.kind,
-                name,
-                subject,
-                issuer,
-                notBefore,
-                notAfter,
-                detail,
-                judged.standing,
-                where,
-                found.sorted(Finding.WORST_FIRST).toList());
+                id, judged.kind, name, subject, issuer, notBefore, notAfter, detail, judged.standing, where, sorted);
     }
 }

@@ -21,8 +21,12 @@ public record NodeTrust(
         List<String> roots,
         Basis basis,
         List<String> refusedBy) {
+    public String fullName() {
+        return cluster + "/" + node;
+    }
+
     /**
-     * A certificate in one role.
+     * Names a certificate in one role.
      *
      * @param id empty for an automatic one that the node never serves, and so cannot be seen
      */

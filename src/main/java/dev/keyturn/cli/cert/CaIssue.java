@@ -7,6 +7,7 @@ import dev.keyturn.base.PlainText;
 import dev.keyturn.cert.authority.CertificateOrder;
 import dev.keyturn.cli.common.CommandContext;
 import dev.keyturn.cli.common.Subcommand;
+import dev.keyturn.pki.x509.Cert;
 import dev.keyturn.pki.x509.HostNames;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -61,13 +62,14 @@ public final class CaIssue extends Subcommand {
         SigningAuthorities signers = open(cli).signers();
         CertificateOrder.Filled filled = signers.issue(signers.saved().choose(authority, clusterName), order, output);
         List<String> files = filled.files().stream().map(Path::toString).toList();
+        Cert leaf = filled.leaf();
         return cli.answer(
                 json,
                 new Json()
-                        .put("sha256", filled.leaf().sha256())
-                        .put("notAfter", filled.leaf().notAfter())
+                        .put("sha256", leaf.sha256())
+                        .put("notAfter", leaf.notAfter())
                         .put("files", files),
-                "Wrote " + String.join(", ", files) + ". The certificate lasts until "
-                        + PlainText.time(filled.leaf().notAfter()) + ".");
+                "Wrote " + String.join(", ", files) + ". The certificate lasts until " + PlainText.time(leaf.notAfter())
+                        + ".");
     }
 }

@@ -9,10 +9,12 @@ import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cert.inventory.ExpiryThresholds;
 import dev.keyturn.cert.inventory.Inventory;
+import dev.keyturn.cert.inventory.ScanResult;
 import dev.keyturn.cli.common.CommandContext;
 import dev.keyturn.cli.common.Subcommand;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -41,25 +43,30 @@ public final class CertScan extends Subcommand {
         if (cluster == null) {
             mentionUnfinished(cli, workspace, rotation -> true);
         }
-        Inventory inventory = last
-                ? Inventory.of(workspace.expiries().last().scans().stream()
-                        .filter(scan -> covers(scan.scope()))
-                        .toList())
-                : workspace
-                        .expiries()
-                        .scan(cluster, at, report.within, report.progress(cli.terminal), Cancellation.never());
-        if (inventory.scans().isEmpty()) {
-            throw last
-                    ? new KeyturnException(ErrorCode.NO_SCAN, "no scan has been kept", "run it without --last")
-                    : new BadInputException(
-                            "there is nothing to scan",
-                            "add a cluster with 'keyturn cluster add', or a target with 'keyturn cert watch'");
-        }
         if (last) {
-            Instant time = inventory.time().orElseThrow();
-            Duration age = Duration.between(time, workspace.wiring().clock().instant());
-            cli.terminal.tell("This scan is " + Durations.roughly(age) + " old, from " + PlainText.time(time) + ".");
+            return report.print(cli, format, lastScan(cli, workspace));
+        }
+        Inventory inventory = workspace
+                .expiries()
+                .scan(cluster, at, report.within, report.progress(cli.terminal), Cancellation.never());
+        if (inventory.scans().isEmpty()) {
+            throw new BadInputException(
+                    "there is nothing to scan",
+                    "add a cluster with 'keyturn cluster add', or a target with 'keyturn cert watch'");
         }
         return report.print(cli, format, inventory);
+    }
+
+    private Inventory lastScan(CommandContext cli, Workspace workspace) {
+        List<ScanResult> kept = workspace.expiries().last().scans();
+        Inventory inventory =
+                Inventory.of(kept.stream().filter(scan -> covers(scan.scope())).toList());
+        Instant time = inventory
+                .time()
+                .orElseThrow(() ->
+                        new KeyturnException(ErrorCode.NO_SCAN, "no scan has been kept", "run it without --last"));
+        Duration age = Duration.between(time, workspace.wiring().clock().instant());
+        cli.terminal.tell("This scan is " + Durations.roughly(age) + " old, from " + PlainText.time(time) + ".");
+        return inventory;
     }
 }

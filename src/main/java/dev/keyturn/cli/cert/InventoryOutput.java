@@ -39,16 +39,16 @@ final class InventoryOutput {
 
     private static void table(Terminal terminal, Inventory inventory, Instant now) {
         TextTable table = new TextTable("STOPS WORKING", "IN", "STATUS", "KIND", "NAME", "SHA-256", "SEEN AT");
-        inventory
-                .items()
-                .forEach(item -> table.row(
-                        PlainText.time(item.end()),
-                        item.end().isBefore(now) ? "ended" : Durations.roughly(Duration.between(now, item.end())),
-                        item.worst().map(each -> each.severity().word()).orElse("ok"),
-                        item.kind().word(),
-                        PlainText.shorten(item.name(), 44),
-                        item.hasCertificate() ? item.id().substring(0, 8) : "",
-                        PlainText.few(item.owners())));
+        for (InventoryItem item : inventory.items()) {
+            table.row(
+                    PlainText.time(item.end()),
+                    item.end().isBefore(now) ? "ended" : Durations.roughly(Duration.between(now, item.end())),
+                    item.worst().map(each -> each.severity().word()).orElse("ok"),
+                    item.kind().word(),
+                    PlainText.shorten(item.name(), 44),
+                    item.hasCertificate() ? item.id().substring(0, 8) : "",
+                    PlainText.few(item.owners()));
+        }
         table.printTo(terminal, "Nothing that expires was found.");
         for (InventoryItem item : inventory.items()) {
             if (!item.findings().isEmpty()) {

@@ -40,7 +40,7 @@ public record TlsProbe(Duration timeout, Cancellation cancellation) {
     private static final byte CONSUL_RPC_TLS = 3;
     private static final byte[] POSTGRES_SSL_REQUEST = {0, 0, 0, 8, 4, (byte) 0xd2, 0x16, 0x2f};
 
-    /** Leaves at the certificate. */
+    /** Gives the handshake up as soon as the port has shown its certificates. */
     public Handshake certificates(TlsEndpoint listener) {
         return probe(listener, false);
     }

@@ -54,14 +54,13 @@ public record CertificateFile(
         if (!problems.isEmpty()) {
             return problems.get(0);
         }
-        return keys.isEmpty() && others.isEmpty()
-                ? new BadInputException(
-                        "no certificate was found in " + source,
-                        "choose a PEM, DER, base64, PKCS#7, PKCS#12 or JKS file")
-                : new BadInputException(
-                        source + " holds a " + (keys.isEmpty() ? others.get(0) : "PRIVATE KEY")
-                                + " block and no certificate",
-                        "choose the certificate's file");
+        if (keys.isEmpty() && others.isEmpty()) {
+            return new BadInputException(
+                    "no certificate was found in " + source, "choose a PEM, DER, base64, PKCS#7, PKCS#12 or JKS file");
+        }
+        String label = keys.isEmpty() ? others.get(0) : "PRIVATE KEY";
+        return new BadInputException(
+                source + " holds a " + label + " block and no certificate", "choose the certificate's file");
     }
 
     /** Throws if there is none, or any part is damaged. */

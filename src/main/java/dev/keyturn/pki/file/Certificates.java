@@ -18,7 +18,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import javax.security.auth.x500.X500Principal;
 
-/** Certificates in the form that TLS code takes. */
+/** Reads and writes lists of certificates, also in the form that TLS code takes. */
 public final class Certificates {
     private Certificates() {}
 
@@ -54,7 +54,7 @@ public final class Certificates {
         }
     }
 
-    public static List<X509Certificate> usable(List<Cert> certificates, String source) {
+    static List<X509Certificate> usable(List<Cert> certificates, String source) {
         return certificates.stream()
                 .map(each -> each.standard()
                         .orElseThrow(() -> new BadInputException(

@@ -55,12 +55,13 @@ public record CertifiedKey(String chainPem, Secret keyPem) {
     }
 
     static FoundKey firstKey(CertificateFile file) {
-        return file.keys().stream()
-                .findFirst()
-                .orElseThrow(() -> file.problems().isEmpty()
-                        ? new BadInputException(
-                                "no private key was found in " + file.source(),
-                                "choose a file with a key in PKCS#1, SEC1, PKCS#8, PKCS#12 or JKS form")
-                        : file.problems().get(0));
+        if (!file.keys().isEmpty()) {
+            return file.keys().get(0);
+        }
+        throw file.problems().isEmpty()
+                ? new BadInputException(
+                        "no private key was found in " + file.source(),
+                        "choose a file with a key in PKCS#1, SEC1, PKCS#8, PKCS#12 or JKS form")
+                : file.problems().get(0);
     }
 }

@@ -56,7 +56,7 @@ public final class FoundKey {
     }
 
     /** Throws unless it is open, and of a kind that Java can use. */
-    public PrivateKey usable() {
+    PrivateKey usable() {
         return converted(converter -> converter.getPrivateKey(requireNonNull(info)));
     }
 

@@ -32,7 +32,7 @@ import org.bouncycastle.openssl.bc.BcPEMDecryptorProvider;
 import org.bouncycastle.operator.OperatorCreationException;
 import org.bouncycastle.pkcs.jcajce.JcePKCSPBEInputDecryptorProviderBuilder;
 
-/** The passwords to try on one file, the empty one first, and the ciphers that they open. */
+/** Decrypts the keys and stores of one file, trying the empty password first and then the given ones. */
 record KeyDecryptor(List<Secret> given) {
 
     /** The limit is far above any tool's default. A damaged or hostile file could otherwise ask for hours. */

@@ -26,7 +26,7 @@ import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
 import org.bouncycastle.asn1.pkcs.SafeBag;
 import org.bouncycastle.asn1.pkcs.SignedData;
 
-/** The containers that hold several certificates or keys: PKCS#7, PKCS#12 and JKS. */
+/** Reads the containers that hold several certificates or keys: PKCS#7, PKCS#12 and JKS. */
 record KeyStores(DerReader reader, CertificateFile found, KeyDecryptor passwords, String place) {
     void readPkcs7(ASN1Sequence object) throws IOException {
         ASN1Set certificates = SignedData.getInstance(

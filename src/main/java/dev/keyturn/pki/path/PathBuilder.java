@@ -10,7 +10,6 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -19,6 +18,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.logging.Logger;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.security.auth.x500.X500Principal;
 
@@ -31,9 +31,14 @@ public final class PathBuilder {
 
     private static final int MOST_KEYS_TRIED = 64;
 
+    private static final Comparator<Cert> LIKELIEST_ISSUER_FIRST = Comparator.comparing(
+                    (Cert each) -> !each.isAuthority())
+            .thenComparing(Cert::notAfter, Comparator.reverseOrder())
+            .thenComparing(Cert::sha256);
+
     private final Set<Cert> anchors;
     private final Instant time;
-    private final Map<X500Principal, List<Cert>> bySubject = new HashMap<>();
+    private final Map<X500Principal, List<Cert>> bySubject;
     private final Map<Cert, List<Cert>> issuers = new ConcurrentHashMap<>();
 
     /**
@@ -67,16 +72,10 @@ public final class PathBuilder {
     public PathBuilder(Collection<Cert> pool, Collection<Cert> anchors, Instant time) {
         this.anchors = Set.copyOf(anchors);
         this.time = time;
-        Stream.concat(anchors.stream(), pool.stream())
+        this.bySubject = Stream.concat(anchors.stream(), pool.stream())
                 .distinct()
-                .forEach(each -> bySubject
-                        .computeIfAbsent(each.subject(), name -> new ArrayList<>())
-                        .add(each));
-        bySubject
-                .values()
-                .forEach(all -> all.sort(Comparator.comparing((Cert each) -> !each.isAuthority())
-                        .thenComparing(Cert::notAfter, Comparator.reverseOrder())
-                        .thenComparing(Cert::sha256)));
+                .sorted(LIKELIEST_ISSUER_FIRST)
+                .collect(Collectors.groupingBy(Cert::subject));
     }
 
     /** Sets up on another thread what checks signatures, which takes a while. */

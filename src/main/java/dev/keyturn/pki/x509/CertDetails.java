@@ -28,7 +28,7 @@ import org.bouncycastle.asn1.x509.NameConstraints;
 import org.bouncycastle.asn1.x509.PolicyInformation;
 import org.jspecify.annotations.Nullable;
 
-/** Every field and extension of a certificate, in words. */
+/** Puts every field and extension of a certificate into words. */
 public final class CertDetails {
     private static final List<String> KEY_USAGES = List.of(
             "digitalSignature",

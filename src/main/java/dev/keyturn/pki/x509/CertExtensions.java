@@ -73,11 +73,11 @@ public record CertExtensions(
     /** Returns every alternative name of whatever kind. Only DNS names and addresses come without their tag. */
     public static Set<String> names(@Nullable ASN1Sequence all) {
         return alternatives(all).stream()
-                .map(name -> name.getTagNo() == GeneralName.iPAddress
-                        ? address(name)
-                        : name.getTagNo() == GeneralName.dNSName
-                                ? name.getName().toString().toLowerCase(Locale.ROOT)
-                                : name.toString())
+                .map(name -> switch (name.getTagNo()) {
+                    case GeneralName.iPAddress -> address(name);
+                    case GeneralName.dNSName -> text(name).toLowerCase(Locale.ROOT);
+                    default -> name.toString();
+                })
                 .collect(toSet());
     }
 

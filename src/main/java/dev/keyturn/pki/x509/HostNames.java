@@ -12,7 +12,7 @@ import org.bouncycastle.asn1.DEROctetString;
 import org.bouncycastle.asn1.x509.GeneralName;
 import org.bouncycastle.util.IPAddress;
 
-/** The DNS names and addresses that a new certificate may carry. */
+/** Parses and compares the DNS names and addresses that a new certificate may carry. */
 public final class HostNames {
     private static final int MOST = 100;
     private static final String LABEL = "[a-z0-9_]([a-z0-9_-]{0,61}[a-z0-9_])?";

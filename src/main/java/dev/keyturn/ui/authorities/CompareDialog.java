@@ -18,7 +18,7 @@ import javafx.scene.layout.HBox;
 import javafx.scene.layout.Priority;
 import javafx.scene.layout.VBox;
 
-/** Two certificates side by side, with each field that differs marked. */
+/** Shows two certificates side by side, with each field that differs marked. */
 final class CompareDialog {
     private CompareDialog() {}
 

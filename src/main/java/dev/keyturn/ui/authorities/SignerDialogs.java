@@ -111,16 +111,14 @@ record SignerDialogs(ViewContext desk, Notice outcome) {
     }
 
     void remove(Authority authority) {
-        desk.dialogs()
-                .confirm(
-                        Texts.get("signers.remove.title", nameOf(authority)),
-                        Texts.get(authority.keyPem() == null ? "signers.remove.command" : "signers.remove.key"),
-                        Texts.get("remove.action"),
-                        () -> new BackgroundTask()
-                                .run(
-                                        () -> signers().remove(authority),
-                                        () -> desk.session().reload(outcome::clear),
-                                        desk.dialogs()::report));
+        String title = Texts.get("signers.remove.title", nameOf(authority));
+        String text = Texts.get(authority.keyPem() == null ? "signers.remove.command" : "signers.remove.key");
+        Runnable removal = () -> new BackgroundTask()
+                .run(
+                        () -> signers().remove(authority),
+                        () -> desk.session().reload(outcome::clear),
+                        desk.dialogs()::report);
+        desk.dialogs().confirm(title, text, Texts.get("remove.action"), removal);
     }
 
     private static String nameOf(Authority authority) {

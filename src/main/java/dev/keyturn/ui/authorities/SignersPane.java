@@ -16,6 +16,7 @@ import dev.keyturn.ui.session.ViewContext;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import javafx.beans.value.ObservableValue;
 import javafx.scene.control.Button;
@@ -28,7 +29,7 @@ import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
 import org.kordamp.ikonli.feather.Feather;
 
-/** The CAs that Keyturn can sign with. */
+/** Lists the CAs that Keyturn can sign with. */
 final class SignersPane extends VBox {
     private final Session session;
     private final SignerDialogs dialogs;
@@ -37,7 +38,12 @@ final class SignersPane extends VBox {
     private final Placeholder state = new Placeholder();
     private final BackgroundTask reading = new BackgroundTask();
 
-    private record Row(Authority authority, Cert certificate, Instant end, List<String> trusting) {}
+    private record Row(Authority authority, Cert certificate, Instant end, List<String> trusting) {
+        boolean has(String words) {
+            String text = certificate.name() + " " + certificate.sha256() + " " + trusting;
+            return text.toLowerCase(Locale.ROOT).contains(words);
+        }
+    }
 
     SignersPane(ViewContext desk, ObservableValue<String> search) {
         super(12);
@@ -65,29 +71,26 @@ final class SignersPane extends VBox {
     private void refill() {
         List<Authority> all = session.signers.get();
         String words = search.getValue().strip().toLowerCase(Locale.ROOT);
-        reading.start(
-                () -> all.stream()
-                        .map(each -> new Row(
-                                each,
-                                each.certificate(),
-                                each.end(),
-                                session.workspace.signers().trusting(each)))
-                        .filter(row -> (row.certificate.name() + " " + row.certificate.sha256() + " " + row.trusting)
-                                .toLowerCase(Locale.ROOT)
-                                .contains(words))
-                        .toList(),
-                rows -> {
-                    list.getItems().setAll(rows);
-                    list.setVisible(!rows.isEmpty());
-                    if (!rows.isEmpty()) {
-                        state.hide();
-                    } else if (all.isEmpty()) {
-                        state.empty(Feather.EDIT_3, Texts.get("signers.none"), Texts.get("signers.none.text"));
-                    } else {
-                        ScanHeader.explainNoMatch(state);
-                    }
-                },
-                failure -> state.failed(failure, this::refill));
+        Supplier<List<Row>> read =
+                () -> all.stream().map(this::row).filter(row -> row.has(words)).toList();
+        reading.start(read, rows -> show(rows, !all.isEmpty()), failure -> state.failed(failure, this::refill));
+    }
+
+    private Row row(Authority authority) {
+        List<String> trusting = session.workspace.signers().trusting(authority);
+        return new Row(authority, authority.certificate(), authority.end(), trusting);
+    }
+
+    private void show(List<Row> rows, boolean anySaved) {
+        list.getItems().setAll(rows);
+        list.setVisible(!rows.isEmpty());
+        if (!rows.isEmpty()) {
+            state.hide();
+        } else if (anySaved) {
+            ScanHeader.explainNoMatch(state);
+        } else {
+            state.empty(Feather.EDIT_3, Texts.get("signers.none"), Texts.get("signers.none.text"));
+        }
     }
 
     private Region draw(Row row) {

@@ -15,48 +15,27 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javafx.scene.control.TableColumn;
 import javafx.scene.control.TableView;
 import javafx.scene.text.Text;
 
-/** For each node: what it serves, what it dials out with, which roots it trusts, and who cannot verify it. */
+/** Shows for each node what it serves, what it dials out with, which roots it trusts, and who cannot verify it. */
 public final class TrustTable extends TableView<NodeTrust> {
     private Inventory inventory = Inventory.NONE;
     private Map<String, InventoryItem> byId = Map.of();
 
     public TrustTable() {
         setColumnResizePolicy(CONSTRAINED_RESIZE_POLICY_ALL_COLUMNS);
-        add(
-                "trust.node",
-                150,
-                node -> Stream.of(
-                        node.cluster() + "/" + node.node(),
-                        node.refusedBy().isEmpty() ? "" : Texts.get("trust.refused", PlainText.few(node.refusedBy()))));
-        add(
-                "trust.serves",
-                230,
-                node -> node.serves().stream()
-                        .collect(Collectors.groupingBy(
-                                this::describe,
-                                LinkedHashMap::new,
-                                Collectors.mapping(NodeTrust.Use::port, joining(", "))))
-                        .entrySet()
-                        .stream()
-                        .map(each -> each.getValue() + ": " + each.getKey()));
+        add("trust.node", 150, node -> Stream.of(node.fullName(), refusals(node)));
+        add("trust.serves", 230, this::served);
         add(
                 "trust.dials",
                 200,
                 node -> Stream.of(node.dials() == null ? Texts.get("trust.nothing") : describe(node.dials())));
-        add(
-                "trust.roots",
-                260,
-                node -> node.roots().isEmpty()
-                        ? Stream.of(Texts.get("trust.unknown"))
-                        : Stream.concat(
-                                node.roots().stream().map(this::nameOf),
-                                Stream.of("(" + node.basis().words() + ")")));
+        add("trust.roots", 260, this::roots);
     }
 
     void show(Inventory next, String words) {
@@ -67,14 +46,29 @@ public final class TrustTable extends TableView<NodeTrust> {
         }
         inventory = next;
         String wanted = words.strip().toLowerCase(Locale.ROOT);
-        getItems()
-                .setAll(next.nodes().stream()
-                        .filter(node -> Stream.concat(
-                                        Stream.of(node.cluster() + "/" + node.node()),
-                                        node.roots().stream().map(this::nameOf))
-                                .anyMatch(text -> text.toLowerCase(Locale.ROOT).contains(wanted)))
-                        .toList());
+        Predicate<String> matches = text -> text.toLowerCase(Locale.ROOT).contains(wanted);
+        Predicate<NodeTrust> shown = node -> matches.test(node.fullName())
+                || node.roots().stream().map(this::nameOf).anyMatch(matches);
+        getItems().setAll(next.nodes().stream().filter(shown).toList());
         sort();
+    }
+
+    private static String refusals(NodeTrust node) {
+        return node.refusedBy().isEmpty() ? "" : Texts.get("trust.refused", PlainText.few(node.refusedBy()));
+    }
+
+    /** Returns one line for each certificate, with all the ports that serve it. */
+    private Stream<String> served(NodeTrust node) {
+        Map<String, String> ports = new LinkedHashMap<>();
+        node.serves().forEach(use -> ports.merge(describe(use), use.port(), (first, next) -> first + ", " + next));
+        return ports.entrySet().stream().map(each -> each.getValue() + ": " + each.getKey());
+    }
+
+    private Stream<String> roots(NodeTrust node) {
+        String basis = "(" + node.basis().words() + ")";
+        return node.roots().isEmpty()
+                ? Stream.of(Texts.get("trust.unknown"))
+                : Stream.concat(node.roots().stream().map(this::nameOf), Stream.of(basis));
     }
 
     private String describe(NodeTrust.Use use) {

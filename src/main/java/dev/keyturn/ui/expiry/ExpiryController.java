@@ -184,7 +184,7 @@ public final class ExpiryController {
         return root;
     }
 
-    /** Drops every other filter. */
+    /** Shows only items of this sort, and drops every other filter. */
     public void showOnly(ItemFilter.Sort wanted) {
         expirySearch.clear();
         scope.setValue(ALL_CLUSTERS);

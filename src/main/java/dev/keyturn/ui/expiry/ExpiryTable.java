@@ -17,7 +17,7 @@ import javafx.scene.control.TableView;
 import javafx.scene.input.KeyCode;
 import org.kordamp.ikonli.javafx.FontIcon;
 
-/** The timeline's twin, for the keyboard and the screen reader. Its owner sorts the rows, off the FX thread. */
+/** Shows the timeline's items as a table, for the keyboard and the screen reader. Its owner sorts the rows, off the FX thread. */
 final class ExpiryTable extends TableView<InventoryItem> {
     ExpiryTable(Supplier<Instant> clock, Supplier<Instant> marker, Consumer<InventoryItem> open) {
         setId("expiry-table");

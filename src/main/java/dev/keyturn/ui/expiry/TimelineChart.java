@@ -26,7 +26,7 @@ import javafx.scene.input.MouseEvent;
 import javafx.scene.input.ScrollEvent;
 import javafx.scene.layout.Region;
 
-/** The timeline's mouse and keyboard: scroll, pan, zoom, drag the marker, open a bar. */
+/** Lets the mouse and the keyboard scroll, pan and zoom the timeline, drag its marker and open a bar. */
 final class TimelineChart extends Region {
     private static final double GRIP = 6;
     private static final double STEP = 1.25;
@@ -92,7 +92,7 @@ final class TimelineChart extends Region {
         return itemAt(highlighted);
     }
 
-    /** Today stays where it is, if it is in sight. */
+    /** Zooms around today if that is in sight, and otherwise around the middle. */
     void zoom(double factor) {
         double today = span.get().share(clock.get());
         zoom(factor, today >= 0 && today <= 1 ? today : 0.5);

@@ -23,7 +23,7 @@ import javafx.beans.property.SimpleObjectProperty;
 import javafx.beans.value.ObservableBooleanValue;
 import org.jspecify.annotations.Nullable;
 
-/** The last scan of everything, and the one that is running in the background. */
+/** Holds the last scan of everything, and runs the next in the background. */
 public final class InventoryModel {
     private static final Duration REFRESH = Duration.ofHours(1);
 
@@ -60,7 +60,7 @@ public final class InventoryModel {
         reload();
     }
 
-    public ObservableBooleanValue busy() {
+    ObservableBooleanValue busy() {
         return loading.running().or(scanning.running());
     }
 

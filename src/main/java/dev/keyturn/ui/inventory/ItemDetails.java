@@ -48,7 +48,7 @@ import javafx.scene.layout.VBox;
 import org.kordamp.ikonli.feather.Feather;
 import org.kordamp.ikonli.javafx.FontIcon;
 
-/** All that is known of one item: findings, path, where it was seen, who trusts it, and every field. */
+/** Shows all that is known of one item: findings, path, where it was seen, who trusts it, and every field. */
 public final class ItemDetails extends VBox {
     private static final int MOST_LINES = 50;
 
@@ -224,8 +224,7 @@ public final class ItemDetails extends VBox {
             put(facts, "item.twins", twins);
             Stream<String> trusting = inventory.nodes().stream()
                     .filter(node -> node.roots().contains(item.id()))
-                    .map(node -> node.cluster() + "/" + node.node() + " ("
-                            + node.basis().brief() + ")");
+                    .map(node -> node.fullName() + " (" + node.basis().brief() + ")");
             put(facts, "item.trusted", trusting);
         }
         put(facts, "item.seen", item.sightings().stream().map(Sighting::toString));

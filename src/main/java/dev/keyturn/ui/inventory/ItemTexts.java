@@ -15,7 +15,7 @@ import javafx.scene.control.Label;
 import org.kordamp.ikonli.Ikon;
 import org.kordamp.ikonli.feather.Feather;
 
-/** An item in the window's words. */
+/** Puts an item into the window's words. */
 public final class ItemTexts {
     private ItemTexts() {}
 

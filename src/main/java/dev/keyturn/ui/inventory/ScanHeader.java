@@ -28,7 +28,7 @@ import org.kordamp.ikonli.Ikon;
 import org.kordamp.ikonli.feather.Feather;
 import org.kordamp.ikonli.javafx.FontIcon;
 
-/** The top of a view of the inventory: how old the scan is, its progress, and the ways to add, export and scan. */
+/** Heads a view of the inventory with how old the scan is, its progress, and the ways to add, export and scan. */
 public final class ScanHeader extends VBox {
     private final ViewContext desk;
     private final InventoryModel model;

@@ -174,13 +174,12 @@ final class CertificateChecks {
     private static Finding ofSpare(Finding finding, ScanCollector.Seen known) {
         boolean filed = known.sightings.stream()
                 .anyMatch(each -> each.how() != Sighting.How.PUBLISHED && each.how() != Sighting.How.SERVED);
-        return new Finding(
-                finding.code(),
-                finding.severity().atMost(filed || known.automatic == null ? Severity.WARNING : Severity.INFO),
-                finding.message() + "; no certificate that was seen depends on it",
-                filed
-                        ? "take it out of the bundle once nothing else needs it"
-                        : "nothing, unless services still have leaves from it");
+        Severity most = filed || known.automatic == null ? Severity.WARNING : Severity.INFO;
+        String message = finding.message() + "; no certificate that was seen depends on it";
+        String remedy = filed
+                ? "take it out of the bundle once nothing else needs it"
+                : "nothing, unless services still have leaves from it";
+        return new Finding(finding.code(), finding.severity().atMost(most), message, remedy);
     }
 
     /** A file's name only hints at its job, which is not enough to hold it to the servers' rules. */
@@ -268,14 +267,13 @@ final class CertificateChecks {
         String signature = cert.signature();
         if (signature.startsWith("MD") || signature.contains("SHA1")) {
             String signed = "it is signed with " + (signature.startsWith("MD") ? signature.substring(0, 3) : "SHA-1");
-            findings.add(
-                    cert.isAuthority() && cert.isSelfIssued()
-                            ? Code.WEAK_HASH.as(
-                                    Severity.INFO,
-                                    signed + ", which does not matter for a root's own signature",
-                                    "nothing")
-                            : Code.WEAK_HASH.warning(
-                                    signed + ", which current clients refuse", "issue it again with SHA-256"));
+            if (cert.isAuthority() && cert.isSelfIssued()) {
+                String message = signed + ", which does not matter for a root's own signature";
+                findings.add(Code.WEAK_HASH.as(Severity.INFO, message, "nothing"));
+            } else {
+                String message = signed + ", which current clients refuse";
+                findings.add(Code.WEAK_HASH.warning(message, "issue it again with SHA-256"));
+            }
         }
         return findings;
     }

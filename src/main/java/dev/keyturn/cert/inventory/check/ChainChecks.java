@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
-/** Findings about several certificates that come together, in a handshake or a file. */
+/** Checks certificates that come together, in a handshake or a file. */
 public final class ChainChecks {
     private ChainChecks() {}
 
@@ -43,11 +43,9 @@ public final class ChainChecks {
         IntPredicate inPlace = i -> chain.get(i).isAuthority() && isIssuerOfAny(chain.get(i), chain.subList(0, i));
         if (oneChain && !IntStream.range(1, chain.size()).allMatch(inPlace)) {
             String names = chain.stream().map(Cert::name).collect(joining(", "));
-            survey.flag(
-                    leaves.get(0),
-                    Code.CHAIN_ORDER.warning(
-                            "its chain in " + where + " is out of order: " + names,
-                            "put the leaf first, and each issuer after what it signed"));
+            String message = "its chain in " + where + " is out of order: " + names;
+            String remedy = "put the leaf first, and each issuer after what it signed";
+            survey.flag(leaves.get(0), Code.CHAIN_ORDER.warning(message, remedy));
         }
     }
 

@@ -5,7 +5,7 @@ import dev.keyturn.cert.inventory.Finding.Code;
 import dev.keyturn.cert.inventory.Finding.Severity;
 import java.util.Optional;
 
-/** Findings about the private key of a certificate. */
+/** Words what can be wrong with the private key of a certificate. */
 public final class KeyChecks {
     private KeyChecks() {}
 

@@ -10,7 +10,7 @@ import java.util.Set;
 import javax.security.auth.x500.X500Principal;
 import org.jspecify.annotations.Nullable;
 
-/** One node as its peers meet it: what it shows in each direction, and what it trusts. A scan fills it in. */
+/** Holds what one node shows in each direction, and what it trusts. A scan fills it in. */
 public final class NodeTls {
     public final String node;
     /** This is its datacenter. Clients dial only their own. */

@@ -44,7 +44,7 @@ public final class ScanCollector {
     private final List<NotChecked> unchecked = new ArrayList<>();
     private final Set<String> notes = new LinkedHashSet<>();
 
-    /** All that is known about one certificate besides its content. */
+    /** Holds all that is known about one certificate besides its content. */
     public static final class Seen {
         final Set<Sighting> sightings = new LinkedHashSet<>(2);
         final List<Finding> findings = new ArrayList<>(0);
@@ -158,16 +158,10 @@ public final class ScanCollector {
     public synchronized ScanResult conclude(boolean trustStated) {
         List<InventoryItem> items = new ArrayList<>(new CertificateChecks(this, trustStated).items());
         items.addAll(dated.values());
+        nodes.sort(Comparator.comparing(NodeTrust::node));
+        unchecked.sort(Comparator.comparing(NotChecked::source));
+        List<NotChecked> gaps = unchecked.stream().distinct().toList();
         return new ScanResult(
-                scope,
-                horizon.now(),
-                items,
-                nodes.stream().sorted(Comparator.comparing(NodeTrust::node)).toList(),
-                List.copyOf(keys),
-                unchecked.stream()
-                        .distinct()
-                        .sorted(Comparator.comparing(NotChecked::source))
-                        .toList(),
-                List.copyOf(notes));
+                scope, horizon.now(), items, List.copyOf(nodes), List.copyOf(keys), gaps, List.copyOf(notes));
     }
 }

@@ -29,7 +29,7 @@ public final class TrustMatrix {
     private final List<NodeTls> stations;
     private final Map<List<Object>, Boolean> verdicts = new HashMap<>();
 
-    /** All that a verdict depends on, so that nodes which are alike are judged once. */
+    /** Holds all that a verdict depends on, so that nodes which are alike are judged once. */
     private record Trust(Set<Cert> roots, boolean whole, Set<X500Principal> names) {}
 
     public TrustMatrix(ScanCollector survey, List<NodeTls> stations) {

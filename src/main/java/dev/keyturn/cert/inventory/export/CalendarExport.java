@@ -16,7 +16,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 
-/** An inventory as iCalendar (RFC 5545): an event when each thing stops working. What renews itself is left out. */
+/** Writes an inventory as iCalendar (RFC 5545), with an event when each thing stops working. What renews itself is left out. */
 final class CalendarExport {
     private static final int LONGEST_LINE = 75;
 

@@ -11,7 +11,7 @@ import dev.keyturn.cert.inventory.Sighting;
 import java.io.PrintWriter;
 import java.util.stream.Stream;
 
-/** An inventory as RFC 4180 rows, with one more for each thing that was not checked. */
+/** Writes an inventory as RFC 4180 rows, with one more for each thing that was not checked. */
 final class CsvExport {
     private static final String HEADINGS =
             "kind,name,sha256,subject,issuer,notBefore,notAfter,effectiveNotAfter,limitedBy,trusted,severity,findings,sources";

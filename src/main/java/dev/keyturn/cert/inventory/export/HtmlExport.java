@@ -13,7 +13,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Locale;
 
-/** An inventory as one page that needs no script and no other file. */
+/** Writes an inventory as one page that needs no script and no other file. */
 final class HtmlExport {
     private static final Duration BEHIND = Duration.ofDays(90);
     private static final Duration AHEAD = Duration.ofDays(640);

@@ -7,7 +7,7 @@ import java.io.PrintWriter;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** An inventory in Prometheus's text format, as node_exporter's textfile collector takes it. */
+/** Writes an inventory in Prometheus's text format, as node_exporter's textfile collector takes it. */
 final class PrometheusExport {
     private PrometheusExport() {}
 

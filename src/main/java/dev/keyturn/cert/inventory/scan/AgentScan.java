@@ -38,7 +38,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One Consul agent: what it serves on each port and, with host access, what is on its disk. */
+/** Finds what one Consul agent serves on each port and, with host access, what is on its disk. */
 final class AgentScan extends NodeCertScan {
     private final ConsulCluster cluster;
 

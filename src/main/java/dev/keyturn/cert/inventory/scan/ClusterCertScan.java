@@ -22,7 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** The steps that the scans of a Consul and of a CockroachDB cluster share. */
+/** Holds the steps that the scans of a Consul and of a CockroachDB cluster share. */
 public abstract sealed class ClusterCertScan permits ConsulScan, CockroachScan {
     final ScanContext scanning;
     final ScanCollector survey;

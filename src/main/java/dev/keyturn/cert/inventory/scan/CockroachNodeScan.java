@@ -36,7 +36,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** One CockroachDB node. Where its sources disagree, the handshake is believed. */
+/** Finds one CockroachDB node's certificates. Where its sources disagree, the handshake is believed. */
 final class CockroachNodeScan extends NodeCertScan {
     private static final String RELOAD = "replace it, and send the node SIGHUP";
 

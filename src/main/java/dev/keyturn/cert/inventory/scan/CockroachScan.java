@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 
-/** A CockroachDB cluster's certificates: served, loaded, on disk and, failing those, as its gauges tell them. */
+/** Finds a CockroachDB cluster's certificates: served, loaded, on disk and, failing those, as its gauges tell them. */
 final class CockroachScan extends ClusterCertScan {
     private final CockroachCluster cluster;
 

@@ -29,7 +29,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 
-/** A Consul federation's CAs, what its agents serve, and its tokens' expiries. It only reads, and mints nothing. */
+/** Finds a Consul federation's CAs, what its agents serve, and its tokens' expiries. It only reads, and mints nothing. */
 final class ConsulScan extends ClusterCertScan {
     /** A token that lasts no longer than this is made for one job, and expected to run out. */
     private static final Duration SHORT_LIVED_TOKEN = Duration.ofDays(7);

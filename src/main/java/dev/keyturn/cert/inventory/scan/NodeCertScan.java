@@ -20,7 +20,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 
-/** The steps that the scans of a Consul agent and of a CockroachDB node share. One thread scans a node. */
+/** Holds the steps that the scans of a Consul agent and of a CockroachDB node share. One thread scans a node. */
 abstract sealed class NodeCertScan permits AgentScan, CockroachNodeScan {
     final ScanContext scanning;
     final ScanCollector survey;

@@ -26,7 +26,7 @@ public final class ScanContext {
     private int done;
     private int total;
 
-    /** Nodes, addresses and files. The total grows as clusters tell their nodes. */
+    /** Counts nodes and addresses. The total grows as clusters tell their nodes. */
     public record Progress(int done, int total) {}
 
     public ScanContext(

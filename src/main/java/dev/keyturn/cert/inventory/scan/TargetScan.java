@@ -19,7 +19,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A look at files and addresses that belong to no cluster.
+ * Scans files and addresses that belong to no cluster.
  *
  * @param trust replaces the system's roots; null to keep those
  * @param alsoTrusted is added to the system's roots
@@ -58,7 +58,7 @@ public record TargetScan(
         return survey.conclude(trust != null);
     }
 
-    /** Returns what lists the result. */
+    /** Probes the port, and returns the step that records the result in the survey. */
     private Runnable shake(ScanContext scanning, ScanCollector survey, TlsEndpoint port) {
         try {
             Handshake handshake = scanning.prober.certificates(port);

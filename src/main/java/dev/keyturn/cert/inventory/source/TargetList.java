@@ -36,7 +36,7 @@ public final class TargetList {
 
     private TargetList() {}
 
-    /** Each entry is still to be parsed. Throws if the list is too long, or it is not clear which column is meant. */
+    /** Returns the entries, which are still to be parsed. Throws if the list is too long, or it is not clear which column is meant. */
     public static List<String> entries(String saved, String source) {
         if (saved.length() > InputLimit.TARGET_LIST.bytes()) {
             throw InputLimit.TARGET_LIST.exceededBy(source);

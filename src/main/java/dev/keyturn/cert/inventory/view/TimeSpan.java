@@ -52,7 +52,7 @@ public record TimeSpan(Instant from, Instant to) {
         return from.plusSeconds(Math.round(share * (double) length().toSeconds()));
     }
 
-    /** The time at that share stays where it is. */
+    /** Scales the span so that the time at that share stays where it is. */
     public TimeSpan zoomed(double factor, double share) {
         long seconds = Math.max(
                 SHORTEST.toSeconds(),
