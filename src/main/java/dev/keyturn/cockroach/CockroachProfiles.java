@@ -36,12 +36,8 @@ public final class CockroachProfiles {
         return new CertificateProfile(user, ORGANIZATION, List.of(), false, true);
     }
 
-    /** Returns the command that starts a node from its folder. An empty listening address is left to CockroachDB. */
-    public static String startCommand(String folder, String listen, String advertise, List<String> peers) {
-        return startCommand(folder, listen, advertise, peers, List.of());
-    }
-
-    /** Returns that command with the flags that the node must share with its peers. */
+    /** Returns the command that starts a node from its folder, with the flags that it must share with its peers. An empty
+     * listening address is left to CockroachDB. */
     public static String startCommand(
             String folder, String listen, String advertise, List<String> peers, List<String> shared) {
         Stream<String> own = Stream.of(

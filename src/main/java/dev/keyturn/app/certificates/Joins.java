@@ -14,7 +14,6 @@ import dev.keyturn.cluster.saved.ClusterDirectory;
 import dev.keyturn.join.listener.JoinListener;
 import dev.keyturn.join.listener.JoinService;
 import dev.keyturn.join.listener.JoinTokens;
-import dev.keyturn.join.listener.RenewalService;
 import dev.keyturn.join.node.JoinBundle;
 import dev.keyturn.join.node.NodeFolder;
 import dev.keyturn.join.setup.CockroachJoinTarget;
@@ -49,7 +48,7 @@ public final class Joins {
     public Joins(Wiring wiring, Preferences preferences) {
         this.wiring = wiring;
         this.preferences = preferences;
-        this.tokens = new JoinTokens(preferences, destinations(wiring), wiring.clock());
+        this.tokens = tokens(wiring);
     }
 
     public JoinTokens tokens() {
@@ -74,8 +73,7 @@ public final class Joins {
         boolean distant = ClusterDirectory.of(preferences).all().stream().anyMatch(each -> each.via() != null);
         Wiring hurried =
                 wiring.withTimeout(Durations.shorter(distant ? BRIEF.multipliedBy(3) : BRIEF, wiring.timeout()));
-        RenewalService renewing = new RenewalService(preferences, destinations(hurried), this::course, wiring.clock());
-        return new JoinListener(tokens, service(hurried), renewing, wiring.clock(), clusters, visits).listen(address);
+        return new JoinListener(tokens(hurried), clusters, visits).listen(address);
     }
 
     /**
@@ -92,7 +90,7 @@ public final class Joins {
                     "choose a new folder");
         }
         folder.requireWritable();
-        JoinBundle kit = service(wiring).admit(token.id(), request, nodeFolder, JoinRecord.Use.BY_FILE);
+        JoinBundle kit = new JoinService(tokens).admit(token.id(), request, nodeFolder, JoinRecord.Use.BY_FILE);
         kit.writeTo(folder);
         return kit;
     }
@@ -109,12 +107,9 @@ public final class Joins {
         }
     }
 
-    private JoinService service(Wiring used) {
-        return new JoinService(preferences, destinations(used), this::course, wiring.clock());
-    }
-
-    private RenewalService.Course course(String cluster) {
-        return Rollover.course(preferences, cluster);
+    private JoinTokens tokens(Wiring used) {
+        return new JoinTokens(
+                preferences, destinations(used), name -> Rollover.course(preferences, name), used.clock());
     }
 
     private Function<String, JoinTarget> destinations(Wiring used) {

@@ -5,13 +5,14 @@ import dev.keyturn.app.wiring.Wiring;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.NotChecked;
 import dev.keyturn.base.OutputFolder;
-import dev.keyturn.cert.nodes.CertTimeouts;
 import dev.keyturn.cert.nodes.ClusterNodes;
 import dev.keyturn.cert.nodes.ConsulNodes;
 import dev.keyturn.cert.renewal.CertPlan;
 import dev.keyturn.cert.renewal.CertRequest;
+import dev.keyturn.cert.renewal.CertRotation;
 import dev.keyturn.cert.renewal.CertRotations;
 import dev.keyturn.cert.renewal.OldKeys;
+import dev.keyturn.cert.renewal.PlanDraft;
 import dev.keyturn.cert.renewal.Renewal;
 import dev.keyturn.cert.rollover.CertProcedure;
 import dev.keyturn.cert.rollover.ConnectRotation;
@@ -27,16 +28,15 @@ public final class Renewals {
     private final Wiring wiring;
     private final Preferences preferences;
     private final ClusterNodesConnector fleets;
-    private final CertTimeouts waits;
+
     private final CertProcedure procedure;
 
     public Renewals(Wiring wiring, Preferences preferences, Procedures procedures) {
         this.wiring = wiring;
         this.preferences = preferences;
         this.fleets = new ClusterNodesConnector(wiring, preferences);
-        this.waits = fleets.waits();
-        this.procedure =
-                new CertProcedure(procedures, preferences, waits, new OldKeys(fleets::connect, wiring.clock()));
+
+        this.procedure = new CertProcedure(procedures, preferences, new OldKeys(fleets::connect, wiring.clock()));
         procedures.register(procedure);
     }
 
@@ -46,16 +46,15 @@ public final class Renewals {
 
     public CertPlan plan(String cluster, CertRequest request) {
         try (ClusterNodes fleet = fleets.connect(cluster)) {
+            if (request.kind() == CertRotation.Kind.CONNECT && !(fleet instanceof ConsulNodes)) {
+                throw new BadInputException(
+                        "Connect is Consul's, and " + cluster + " is CockroachDB", "leave --connect out");
+            }
+            PlanDraft draft = new PlanDraft(fleet, fleet.census(request.nodes()), request, preferences, wiring.clock());
             return switch (request.kind()) {
-                case RENEWAL -> Renewal.plan(fleet, request, preferences, waits, wiring.clock());
-                case CA -> new RolloverPlanner(fleet, request, preferences, waits, wiring.clock()).plan();
-                case CONNECT -> {
-                    if (!(fleet instanceof ConsulNodes consul)) {
-                        throw new BadInputException(
-                                "Connect is Consul's, and " + cluster + " is CockroachDB", "leave --connect out");
-                    }
-                    yield ConnectRotation.plan(consul, request, preferences);
-                }
+                case RENEWAL -> Renewal.plan(draft);
+                case CA -> new RolloverPlanner(draft).plan();
+                case CONNECT -> ConnectRotation.plan(draft);
             };
         }
     }

@@ -2,8 +2,12 @@ package dev.keyturn.cert.nodes;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.keyturn.base.PlainText;
 import dev.keyturn.cluster.route.HostAccess;
 import dev.keyturn.cluster.route.NodeAddress;
+import dev.keyturn.cluster.saved.NodeId;
+import dev.keyturn.host.CertAndKeyFiles;
+import dev.keyturn.host.Host;
 import dev.keyturn.net.TlsEndpoint;
 import dev.keyturn.pki.issue.CertificateProfile;
 import java.time.Instant;
@@ -100,6 +104,10 @@ public record CertNode(
         public String fileName() {
             return certificate.replaceFirst(".*/", "");
         }
+
+        public CertAndKeyFiles on(Host host) {
+            return new CertAndKeyFiles(host, certificate, key);
+        }
     }
 
     /** One that has been found, and not yet looked at. */
@@ -126,6 +134,20 @@ public record CertNode(
     public CertNode listing(List<String> fingerprints, boolean others) {
         return new CertNode(
                 name, machine, identity, server, byHand, automatic, ports, leaves, caFiles, fingerprints, others);
+    }
+
+    public NodeId id() {
+        return machine.id();
+    }
+
+    /** Returns the paths of its certificates, and then those of its CA files. */
+    public List<String> paths() {
+        return Stream.concat(leaves.stream().map(Leaf::certificate), caFiles.stream())
+                .toList();
+    }
+
+    public static String names(List<CertNode> sites) {
+        return PlainText.few(sites.stream().map(CertNode::name).toList());
     }
 
     /** The certificate whose change shows that the node has reloaded. */

@@ -10,7 +10,6 @@ import dev.keyturn.cluster.disk.AgentReload;
 import dev.keyturn.cluster.disk.ExpiredAgents;
 import dev.keyturn.cluster.live.Agent;
 import dev.keyturn.cluster.live.ConsulCluster;
-import dev.keyturn.cluster.route.HostAccess;
 import dev.keyturn.cluster.route.Node;
 import dev.keyturn.cluster.route.NodeAddress;
 import dev.keyturn.cluster.route.Route;
@@ -22,16 +21,14 @@ import dev.keyturn.consul.config.AgentSettings;
 import dev.keyturn.consul.config.AgentTls;
 import dev.keyturn.consul.config.ClientConfigTemplate;
 import dev.keyturn.consul.service.HealthCheck;
-import dev.keyturn.consul.tls.ConsulProfiles;
 import dev.keyturn.consul.tls.Member;
 import dev.keyturn.host.Host;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.net.TlsEndpoint;
 import dev.keyturn.net.tls.ConnectionException;
-import dev.keyturn.pki.file.Certificates;
-import dev.keyturn.pki.x509.Cert;
 import java.time.Clock;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -49,37 +46,22 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The agents of a Consul federation. One that cannot be asked, as when its certificate has expired, is read from its disk and sent SIGHUP. */
-public final class ConsulNodes implements ClusterNodes {
+public final class ConsulNodes extends ClusterNodes {
     private static final String PURPOSE = "its certificates";
 
     private final ConsulCluster cluster;
-    private final CertTimeouts waits;
+
     private final Clock clock;
     private final Map<NodeId, Node> nodes = new ConcurrentHashMap<>();
 
     public ConsulNodes(ConsulCluster cluster, CertTimeouts waits, Clock clock) {
+        super(cluster, cluster.saved(), cluster.hosts(), waits);
         this.cluster = cluster;
-        this.waits = waits;
         this.clock = clock;
     }
 
     public ConsulCluster cluster() {
         return cluster;
-    }
-
-    @Override
-    public String name() {
-        return cluster.name();
-    }
-
-    @Override
-    public HostAccess hosts() {
-        return cluster.hosts();
-    }
-
-    @Override
-    public List<Cert> savedRoots() {
-        return Certificates.split(cluster.saved().caPem());
     }
 
     @Override
@@ -103,26 +85,19 @@ public final class ConsulNodes implements ClusterNodes {
                             ? "the others cannot be listed until an address of the cluster serves a valid certificate"
                             : e.messageAndHint()));
         }
-        found.forEach(node -> nodes.put(node.id(), node));
-        return new Census(
-                found.stream()
-                        .map(node -> CertNode.listed(
-                                node.name(),
-                                NodeAddress.of(node),
-                                node.member().id(),
-                                node.member().server(),
-                                hosts()))
-                        .toList(),
-                found.stream()
-                        .filter(node -> !node.member().alive())
-                        .collect(Collectors.toMap(
-                                Node::name,
-                                node -> node.member().left()
-                                        ? "it has been stopped, and has left the cluster"
-                                        : "the agent is down",
-                                (one, other) -> one)),
-                gaps,
-                List.of());
+        List<CertNode> sites = new ArrayList<>();
+        Map<String, String> down = new HashMap<>();
+        for (Node node : found) {
+            Member member = node.member();
+            nodes.put(node.id(), node);
+            sites.add(CertNode.listed(node.name(), NodeAddress.of(node), member.id(), member.server(), hosts));
+            if (!member.alive()) {
+                down.putIfAbsent(
+                        node.name(),
+                        member.left() ? "it has been stopped, and has left the cluster" : "the agent is down");
+            }
+        }
+        return new Census(sites, down, gaps, List.of());
     }
 
     @Override
@@ -139,30 +114,24 @@ public final class ConsulNodes implements ClusterNodes {
     public Layout layout(CertNode site) {
         Node node = node(site);
         Agent agent = agentIfItAnswers(node);
-        AgentDisk disk = site.byHand() ? null : new AgentDisk(cluster, node);
+        AgentDisk disk = site.byHand() ? null : disk(site);
         AgentDisk.Configuration configuration = disk == null ? null : disk.configuration();
         AgentSettings settings =
                 configuration == null ? new AgentSettings(List.of(), List.of()) : configuration.settings();
         UnaryOperator<String> resolve =
                 configuration == null ? UnaryOperator.identity() : configuration.process()::resolve;
+        AgentTls reported = agent == null ? settings.tls() : agent.info().tls();
         // After a reload that changed a path, the agent still reports the old one.
-        AgentTls tls = agent == null || !settings.tls().certificates().isEmpty()
-                ? settings.tls()
-                : agent.info().tls();
+        AgentTls tls = settings.tls().certificates().isEmpty() ? reported : settings.tls();
 
         List<CertNode.Port> ports = new ArrayList<>(ports(site));
         Endpoint api = node.route().endpoint();
         int httpsPort = agent == null ? settings.httpsPort() : agent.info().httpsPort();
         if (!api.tls() && httpsPort > 0) {
-            ports.add(CertNode.Port.of(
-                    AgentTls.Port.HTTPS.word(),
-                    new TlsEndpoint(api.host(), httpsPort, TlsEndpoint.Preamble.NONE, null),
-                    node.route().ssh()));
+            TlsEndpoint https = new TlsEndpoint(api.host(), httpsPort, TlsEndpoint.Preamble.NONE, null);
+            ports.add(port(node, AgentTls.Port.HTTPS, https));
         }
-        (agent == null ? tls : agent.info().tls())
-                .grpc(api.host())
-                .ifPresent(grpc -> ports.add(CertNode.Port.of(
-                        AgentTls.Port.GRPC.word(), grpc, node.route().ssh())));
+        reported.grpc(api.host()).ifPresent(grpc -> ports.add(port(node, AgentTls.Port.GRPC, grpc)));
         Map<String, List<AgentTls.Port>> byFile = Stream.of(AgentTls.Port.RPC, AgentTls.Port.HTTPS, AgentTls.Port.GRPC)
                 .filter(port -> tls.certificates().containsKey(port) || (agent == null && disk == null))
                 .collect(Collectors.groupingBy(
@@ -180,7 +149,7 @@ public final class ConsulNodes implements ClusterNodes {
         return new Layout(
                 ports,
                 pairs,
-                (tls.authorities().isEmpty() && agent != null ? agent.info().tls() : tls)
+                (tls.authorities().isEmpty() ? reported : tls)
                         .authorities().stream().map(resolve).toList(),
                 agent != null && agent.info().autoEncrypt(),
                 agent != null
@@ -193,57 +162,55 @@ public final class ConsulNodes implements ClusterNodes {
 
     @Override
     public List<CertNode.Port> ports(CertNode site) {
-        Node node = nodes.get(site.machine().id());
-        List<CertNode.Port> ports = new ArrayList<>();
-        if (node != null && node.member().server() && node.member().rpcPort() > 0) {
-            ports.add(CertNode.Port.of(
-                    AgentTls.Port.RPC.word(),
-                    new TlsEndpoint(
-                            node.member().address(), node.member().rpcPort(), TlsEndpoint.Preamble.CONSUL_RPC, null),
-                    node.route().ssh()));
+        Node node = nodes.get(site.id());
+        if (node == null) {
+            return List.of();
         }
-        if (node != null && node.route().endpoint().tls()) {
-            String serverName = node.route().origin() == Route.Origin.CLUSTER_ADDRESS
+        Member member = node.member();
+        Route route = node.route();
+        List<CertNode.Port> ports = new ArrayList<>();
+        if (member.server() && member.rpcPort() > 0) {
+            TlsEndpoint rpc =
+                    new TlsEndpoint(member.address(), member.rpcPort(), TlsEndpoint.Preamble.CONSUL_RPC, null);
+            ports.add(port(node, AgentTls.Port.RPC, rpc));
+        }
+        if (route.endpoint().tls()) {
+            String name = route.origin() == Route.Origin.CLUSTER_ADDRESS
                     ? cluster.saved().serverName()
                     : null;
-            ports.add(CertNode.Port.of(
-                    AgentTls.Port.HTTPS.word(),
-                    TlsEndpoint.of(node.route().endpoint(), serverName),
-                    node.route().ssh()));
+            ports.add(port(node, AgentTls.Port.HTTPS, TlsEndpoint.of(route.endpoint(), name)));
         }
         return ports;
     }
 
+    private static CertNode.Port port(Node node, AgentTls.Port kind, TlsEndpoint endpoint) {
+        return CertNode.Port.of(kind.word(), endpoint, node.route().ssh());
+    }
+
     @Override
     public void prepareReload(CertNode site, Set<ErrorCode> accepted) {
-        Node node = node(site);
-        Agent agent = agentIfItAnswers(node);
-        boolean byCommand = hosts().reloadCommand(site.machine()).isPresent();
-        if (agent != null) {
-            new AgentReload(cluster, agent, new AgentDisk(cluster, node)).requireAccepted(PURPOSE, accepted);
-        } else if (!byCommand) {
-            hangUp(node, false);
+        Agent agent = agentIfItAnswers(node(site));
+        if (agent == null) {
+            super.prepareReload(site, accepted);
+        } else {
+            new AgentReload(cluster, agent, disk(site)).requireAccepted(PURPOSE, accepted);
         }
     }
 
     @Override
     public Consumer<Cancellation> reload(CertNode site) {
-        Node node = node(site);
-        Agent agent = agentIfItAnswers(node);
+        Agent agent = agentIfItAnswers(node(site));
         if (agent == null) {
-            if (!hosts().reloadByCommand(site.machine(), waits.command())) {
-                hangUp(node, true);
-            }
-            return cancellation -> {};
+            return super.reload(site);
         }
-        AgentReload reload = new AgentReload(cluster, agent, new AgentDisk(cluster, node));
+        AgentReload reload = new AgentReload(cluster, agent, disk(site));
         List<HealthCheck> before = reload.begin(waits.health(), waits.command());
         return cancellation -> reload.awaitRecovery(before, waits.health(), cancellation);
     }
 
     @Override
     public String processOf(CertNode site) {
-        return new AgentDisk(cluster, node(site)).configuration().process().pid();
+        return disk(site).configuration().process().pid();
     }
 
     /** Only servers count: a client that is down takes nothing from the others. */
@@ -269,47 +236,31 @@ public final class ConsulNodes implements ClusterNodes {
         return "run 'consul reload'";
     }
 
-    @Override
-    public boolean hasFixedKeyNames() {
-        return false;
-    }
-
-    @Override
-    public String caFileName() {
-        return ConsulProfiles.CA;
-    }
-
-    @Override
-    public void close() {
-        cluster.close();
-    }
-
-    /** As the last census had it or, failing that, as the journal does. */
+    /** Returns the node as the last census had it or, failing that, as the journal does. */
     public Node node(CertNode site) {
+        Node counted = nodes.get(site.id());
+        if (counted != null) {
+            return counted;
+        }
         NodeAddress machine = site.machine();
-        return Optional.ofNullable(nodes.get(machine.id()))
-                .orElseGet(() -> new Node(
-                        new Member(
-                                machine.name(),
-                                site.identity(),
-                                machine.id().datacenter(),
-                                machine.address(),
-                                site.server(),
-                                true,
-                                false,
-                                0),
-                        site.ports().stream()
-                                .filter(port -> port.word().equals(AgentTls.Port.HTTPS.word()))
-                                .map(port -> new Route(
-                                        new Endpoint(true, port.host(), port.port()),
-                                        Route.Origin.OVERRIDE,
-                                        port.ssh()))
-                                .findFirst()
-                                .orElseGet(() -> new Route(
-                                        new Endpoint(true, machine.address(), ConsulForm.HTTPS_PORT),
-                                        Route.Origin.PORT_RULE,
-                                        cluster.saved().via())),
-                        site.name()));
+        Member member = new Member(
+                machine.name(),
+                site.identity(),
+                site.id().datacenter(),
+                machine.address(),
+                site.server(),
+                true,
+                false,
+                0);
+        for (CertNode.Port port : site.ports()) {
+            if (port.word().equals(AgentTls.Port.HTTPS.word())) {
+                Endpoint known = new Endpoint(true, port.host(), port.port());
+                return new Node(member, new Route(known, Route.Origin.OVERRIDE, port.ssh()), site.name());
+            }
+        }
+        Endpoint usual = new Endpoint(true, machine.address(), ConsulForm.HTTPS_PORT);
+        return new Node(
+                member, new Route(usual, Route.Origin.PORT_RULE, cluster.saved().via()), site.name());
     }
 
     private @Nullable Agent agentIfItAnswers(Node node) {
@@ -327,7 +278,7 @@ public final class ConsulNodes implements ClusterNodes {
         blockers.removeIf(blocker -> disk == null && blocker.code() != ErrorCode.AGENT_WOULD_FORGET);
         Permission right = Permission.write("agent", agent.node().member().name());
         if (disk != null
-                && hosts().reloadCommand(NodeAddress.of(agent.node())).isEmpty()
+                && hosts.reloadCommand(NodeAddress.of(agent.node())).isEmpty()
                 && !cluster.lackingAt(agent.node(), List.of(right)).isEmpty()) {
             blockers.add(new Blocker(
                     ErrorCode.KEYTURN_LACKS_RIGHTS,
@@ -337,13 +288,18 @@ public final class ConsulNodes implements ClusterNodes {
         return blockers;
     }
 
-    private void hangUp(Node node, boolean reallySend) {
-        AgentDisk disk = new AgentDisk(cluster, node);
+    private AgentDisk disk(CertNode site) {
+        return new AgentDisk(cluster, node(site));
+    }
+
+    @Override
+    void hangUp(CertNode site, boolean reallySend) {
+        AgentDisk disk = disk(site);
         Host.Program process = disk.configuration().process();
         if (process.pid().isEmpty()) {
             throw new KeyturnException(
                     ErrorCode.CANNOT_RELOAD,
-                    "the API of " + node.name() + " cannot be used, and its process was not found",
+                    "the API of " + site.name() + " cannot be used, and its process was not found",
                     "start it, or give that host a command that reloads it (--reload COMMAND)");
         }
         disk.host().hangUp(process, reallySend);

@@ -4,6 +4,7 @@ import dev.keyturn.pki.file.Certificates;
 import dev.keyturn.pki.file.CertifiedKey;
 import dev.keyturn.pki.x509.Cert;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,11 +30,20 @@ public record CaTransition(
         return Certificates.split(nextPem);
     }
 
+    public List<Cert> both() {
+        return Stream.concat(fresh().stream(), old().stream()).toList();
+    }
+
+    /** Returns the CAs that the nodes move to in that direction. */
+    public List<Cert> target(boolean reverse) {
+        return reverse ? old() : fresh();
+    }
+
     public List<Cert> bridge() {
         return Certificates.split(bridgePem);
     }
 
-    CaTransition withoutSecrets() {
+    public CaTransition withoutSecrets() {
         return new CaTransition(oldPem, next, nextPem, bridgePem, ownTrustPem, null);
     }
 }

@@ -68,9 +68,11 @@ public record CertGoal(
                                 && distrusted.stream().map(Cert::subject).noneMatch(names::contains)));
     }
 
-    boolean isServedBy(CertNode site, NodeCertificates view) {
+    /** Returns the certificate files whose ports serve a chain that may not stay. */
+    List<CertNode.Leaf> unmetBy(CertNode site, NodeCertificates view) {
         return site.leaves().stream()
-                .allMatch(leaf -> view.chains(leaf.ports()).stream().allMatch(chain -> accepts.test(leaf, chain)));
+                .filter(leaf -> !view.serves(leaf, chain -> accepts.test(leaf, chain)))
+                .toList();
     }
 
     /** The chain without the bridge, if that is all that it takes. */

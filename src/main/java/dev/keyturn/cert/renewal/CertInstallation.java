@@ -2,7 +2,6 @@ package dev.keyturn.cert.renewal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Durations;
@@ -28,6 +27,7 @@ import dev.keyturn.pki.x509.Cert;
 import dev.keyturn.store.Transaction;
 import dev.keyturn.store.file.PreferencesException;
 import java.security.KeyPair;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -53,26 +53,23 @@ final class CertInstallation {
         this.run = run;
         this.site = site;
         this.goal = goal;
-        this.host = run.fleet().hosts().open(site.machine());
+        this.host = run.fleet().host(site);
     }
 
     /** Says whether the node was reloaded. The gate is passed before anything is changed. */
     boolean carryOut(Runnable gate) {
-        NodeCertificates before = look().requireAll(site);
+        NodeCertificates before = run.look(site).requireAll(site);
         read();
         boolean interrupted = standing().unsettled();
         if (interrupted) {
             recover(before);
         }
-        List<String> bundles =
-                site.caFiles().stream().filter(path -> !goal.isMetBy(on(path))).toList();
-        List<CertNode.Leaf> stale = site.leaves().stream()
-                .filter(leaf -> !goal.accepts().test(leaf, on(leaf.certificate())))
-                .toList();
+        List<String> bundles = staleBundles();
+        List<CertNode.Leaf> stale = staleLeaves();
         Optional<Boolean> listed = goal.isListedBy(site, before);
         boolean loaded = bundles.isEmpty() && listed.orElseGet(() -> goal.isLoadedBy(standing()));
         if (loaded && stale.isEmpty() && unserved(before).isEmpty() && !interrupted) {
-            run.note(edit -> edit.node(site, node -> reached(node, listed.isPresent() || node.witnessed())));
+            run.note(site, node -> reached(node, listed.isPresent() || node.witnessed()));
             return false;
         }
         gate.run();
@@ -81,11 +78,7 @@ final class CertInstallation {
                         ? stale.isEmpty() ? "Reloading " : "Replacing the certificate of "
                         : "Changing the CA file of ")
                 + site.name() + ".");
-        run.commit(edit -> edit.node(
-                site,
-                node -> (loaded ? node : node.loading(List.of(), false))
-                        .changing(true)
-                        .with(Result.PENDING, "")));
+        run.commit(edit -> edit.node(site, node -> node.begun(loaded, "")));
         bundles.forEach(this::rewrite);
         boolean witnessed;
         Consumer<Cancellation> recovery;
@@ -93,7 +86,11 @@ final class CertInstallation {
         try {
             for (CertNode.Leaf leaf : stale) {
                 if (!replace(leaf)) {
-                    throw RenewedCertificate.impossible(site, leaf);
+                    throw new KeyturnException(
+                            ErrorCode.NO_AUTHORITY,
+                            "Keyturn cannot sign the next " + leaf.fileName() + " of " + site.name()
+                                    + ", and has no earlier one to put back",
+                            "import the CA with its key or a sign command ('keyturn ca import')");
                 }
             }
             // Where no port names its CAs, another certificate that comes with the CA file shows that both were loaded.
@@ -109,7 +106,7 @@ final class CertInstallation {
         } catch (KeyturnException e) {
             throw putBack(e, reloaded);
         }
-        site.leaves().forEach(leaf -> files(leaf).settle());
+        site.leaves().forEach(leaf -> leaf.on(host).settle());
         run.commit(
                 edit -> edit.node(site, node -> reached(node, witnessed).changing(false)),
                 run.activity("certificates-installed", site.name() + " has loaded " + describe())
@@ -121,25 +118,31 @@ final class CertInstallation {
     /** Whether its files still meet the goal, so that a restart would load nothing else. */
     boolean hasItsFiles() {
         read();
-        return site.caFiles().stream().allMatch(path -> goal.isMetBy(on(path)))
-                && site.leaves().stream().allMatch(leaf -> goal.accepts().test(leaf, on(leaf.certificate())));
+        return staleBundles().isEmpty() && staleLeaves().isEmpty();
+    }
+
+    private List<String> staleBundles() {
+        return site.caFiles().stream().filter(path -> !goal.isMetBy(on(path))).toList();
+    }
+
+    private List<CertNode.Leaf> staleLeaves() {
+        return site.leaves().stream()
+                .filter(leaf -> !goal.accepts().test(leaf, on(leaf)))
+                .toList();
     }
 
     /** A change that was cut off may be why the node does not answer, as when it has a key without its certificate. */
     static void rescue(CertRun run, CertNode site) {
-        BooleanSupplier answers =
-                () -> NodeCertificates.of(site.ports(), run.fleet().hosts(), run.waits.prober())
-                        .failures()
-                        .isEmpty();
+        BooleanSupplier answers = () -> run.look(site).failures().isEmpty();
         if (site.byHand() || !run.now().node(site).unsettled() || answers.getAsBoolean()) {
             return;
         }
         try {
-            Host host = run.fleet().hosts().open(site.machine());
-            site.leaves().forEach(leaf -> new CertAndKeyFiles(host, leaf.certificate(), leaf.key()).putBack());
+            Host host = run.fleet().host(site);
+            site.leaves().forEach(leaf -> leaf.on(host).putBack());
             run.doing(site.name() + " does not answer, and has its old files back.");
             run.fleet().reload(site);
-            run.cancellation.waitUntil(run.waits.proof(), answers);
+            run.cancellation.waitUntil(run.fleet().waits.proof(), answers);
         } catch (KeyturnException e) {
             run.cancellation.check();
             Logger.getLogger(CertInstallation.class.getName()).log(Level.INFO, "a node stays down", e);
@@ -150,13 +153,11 @@ final class CertInstallation {
     private void recover(NodeCertificates view) {
         for (CertNode.Leaf leaf : site.leaves()) {
             if (!leaf.ports().isEmpty()
-                    && view.chains(leaf.ports()).stream().allMatch(on(leaf.certificate())::equals)
-                    && standing()
-                            .issued()
-                            .contains(on(leaf.certificate()).get(0).sha256())) {
-                files(leaf).settle();
+                    && view.serves(leaf, on(leaf)::equals)
+                    && standing().issued().contains(on(leaf).get(0).sha256())) {
+                leaf.on(host).settle();
             } else {
-                files(leaf).putBack();
+                leaf.on(host).putBack();
             }
         }
         read();
@@ -181,37 +182,37 @@ final class CertInstallation {
 
     /** False, with nothing changed, if there is no other certificate to be had. */
     private boolean replace(CertNode.Leaf leaf) {
-        List<Cert> present = on(leaf.certificate());
-        CertAndKeyFiles files = files(leaf);
+        List<Cert> present = on(leaf);
+        CertAndKeyFiles files = leaf.on(host);
         Optional<List<Cert>> trimmed = goal.trimmed(leaf, present);
         trimmed.ifPresent(chain -> files.keepKey());
         Optional<List<Cert>> next = trimmed.or(() -> recall(leaf, files, present))
                 .or(() -> goal.signer().apply(present).map(authority -> issue(leaf, files, present.get(0), authority)));
-        next.ifPresent(chain -> {
-            requireTrusted(leaf, chain);
-            run.commit(
-                    edit -> edit.node(
-                            site,
-                            node -> chain.get(0).sha256().equals(leaf.first()) || goal.recalls()
-                                    ? node
-                                    : node.given(chain.get(0))),
-                    draft -> Enrolments.follow(draft, present.get(0), chain.get(0)));
-            files.install(
-                    goal.recalls()
-                            ? files.kept(run.now().tag())
-                                    .filter(bytes -> certificates(bytes, leaf.certificate())
-                                            .equals(chain))
-                                    .orElseGet(() -> pem(chain))
-                            : pem(chain),
-                    run.now().tag(),
-                    () -> run.fleet().processOf(site));
-            disk.put(leaf.certificate(), chain);
-        });
-        return next.isPresent();
+        if (next.isEmpty()) {
+            return false;
+        }
+        List<Cert> chain = next.get();
+        requireTrusted(leaf, chain);
+        Cert first = chain.get(0);
+        List<Cert> made = first.sha256().equals(leaf.first()) || goal.recalls() ? List.of() : List.of(first);
+        run.commit(
+                edit -> edit.node(site, node -> node.given(made)),
+                draft -> Enrolments.follow(draft, present.get(0), first));
+        byte[] content = kept(files)
+                .filter(bytes -> certificates(bytes, leaf.certificate()).equals(chain))
+                .orElseGet(() -> Certificates.join(chain).getBytes(UTF_8));
+        files.install(content, run.now().tag(), () -> run.fleet().processOf(site));
+        disk.put(leaf.certificate(), chain);
+        return true;
+    }
+
+    /** Returns the certificate file that was kept on the node, if the goal would rather have that than a new one. */
+    private Optional<byte[]> kept(CertAndKeyFiles files) {
+        return goal.recalls() ? files.kept(run.now().tag()) : Optional.empty();
     }
 
     private Optional<List<Cert>> recall(CertNode.Leaf leaf, CertAndKeyFiles files, List<Cert> present) {
-        Optional<List<Cert>> kept = (goal.recalls() ? files.kept(run.now().tag()) : Optional.<byte[]>empty())
+        Optional<List<Cert>> kept = kept(files)
                 .map(bytes -> certificates(bytes, leaf.certificate()))
                 .filter(chain -> !chain.isEmpty()
                         && !chain.equals(present)
@@ -226,21 +227,18 @@ final class CertInstallation {
     }
 
     private List<Cert> issue(CertNode.Leaf leaf, CertAndKeyFiles files, Cert present, Authority authority) {
-        RenewedCertificate successor =
-                new RenewedCertificate(run.preferences, run.now().request(), authority, run.clock);
-        CertificateProfile profile = successor.profile(leaf, present);
+        RenewedCertificate successor = run.successorOf(present, authority);
+        CertificateProfile profile = successor.profile(leaf);
         CertificateRequest csr = files.makeKey(present.key())
                 .map(half -> CertificateRequest.signedBy(half, files::sign, profile, "the request from " + site.name()))
                 .orElseGet(() -> {
                     KeyPair keys = Keys.generateLike(present.key());
-                    run.note(edit -> edit.warnings.add("The new key of " + site.name()
-                            + " was made here and has travelled, since there is no working openssl there."));
+                    run.warn("The new key of " + site.name()
+                            + " was made here and has travelled, since there is no working openssl there.");
                     files.sendKey(Keys.pem(keys.getPrivate()));
                     return CertificateRequest.of(keys, profile);
                 });
-        List<Cert> chain = successor.sign(csr, leaf, present, goal);
-        successor.surprise(site, present, chain.get(0)).ifPresent(text -> run.note(edit -> edit.warnings.add(text)));
-        return chain;
+        return successor.sign(csr, site, leaf, goal, run::warn);
     }
 
     /** CockroachDB would load a certificate that none of its peers accepts, and look healthy until their connections end. */
@@ -267,8 +265,8 @@ final class CertInstallation {
 
     private void requireProof() {
         AtomicReference<String> lack = new AtomicReference<>("");
-        if (!Cancellation.never().waitUntil(run.waits.proof(), () -> {
-            NodeCertificates view = look();
+        if (!Cancellation.never().waitUntil(run.fleet().waits.proof(), () -> {
+            NodeCertificates view = run.look(site);
             lack.set(view.failures().entrySet().stream()
                     .map(port -> "does not answer on its " + port.getKey() + " port: "
                             + port.getValue().getMessage())
@@ -284,7 +282,8 @@ final class CertInstallation {
         })) {
             throw new KeyturnException(
                     ErrorCode.NOT_SERVED,
-                    Durations.format(run.waits.proof()) + " after its reload, " + site.name() + " " + lack.get(),
+                    Durations.format(run.fleet().waits.proof()) + " after its reload, " + site.name() + " "
+                            + lack.get(),
                     "its log says why it did not load the files");
         }
     }
@@ -294,13 +293,13 @@ final class CertInstallation {
         String outcome = "";
         try {
             Map<String, List<Cert>> tried = Map.copyOf(disk);
-            site.leaves().forEach(leaf -> files(leaf).putBack());
+            site.leaves().forEach(leaf -> leaf.on(host).putBack());
             read();
             boolean undone = !tried.equals(disk);
             outcome = undone ? "; its old files are back" : "";
             if (undone && reloaded) {
                 run.fleet().reload(site);
-                if (!Cancellation.never().waitUntil(run.waits.proof(), () -> servesItsFiles(look()))) {
+                if (!Cancellation.never().waitUntil(run.fleet().waits.proof(), () -> servesItsFiles(run.look(site)))) {
                     throw new KeyturnException(ErrorCode.NOT_SERVED, "it does not serve them", "");
                 }
             }
@@ -310,9 +309,13 @@ final class CertInstallation {
         } catch (PreferencesException e) {
             throw e;
         } catch (KeyturnException e) {
-            outcome = !outcome.isEmpty() && (e.getMessage().equals(failure.getMessage()) || servesItsFiles(look()))
-                    ? outcome
-                    : (outcome.isEmpty() ? "; its old files may not be back: " : outcome + ", but ") + e.getMessage();
+            // A reload that fails a second time in the same way is not told twice.
+            boolean again = e.code() == failure.code() && e.code() != ErrorCode.NOT_SERVED;
+            if (outcome.isEmpty()) {
+                outcome = "; its old files may not be back: " + e.getMessage();
+            } else if (!again && !servesItsFiles(run.look(site))) {
+                outcome += ", but " + e.getMessage();
+            }
         }
         return new KeyturnException(failure.code(), failure.getMessage() + outcome, failure.hint(), failure);
     }
@@ -333,21 +336,18 @@ final class CertInstallation {
     }
 
     private String describe() {
-        return Stream.concat(
-                        site.leaves().stream()
-                                .limit(1)
-                                .map(leaf -> on(leaf.certificate()).get(0))
-                                .map(NodePass::describe),
-                        site.caFiles().stream()
-                                .filter(path -> !goal.known().isEmpty())
-                                .limit(1)
-                                .map(path -> "a file of " + PlainText.count(on(path).size(), "CA")))
-                .collect(joining(", and "));
+        List<String> parts = new ArrayList<>();
+        if (!site.leaves().isEmpty()) {
+            parts.add(NodePass.describe(on(site.leaves().get(0)).get(0)));
+        }
+        if (!site.caFiles().isEmpty() && !goal.known().isEmpty()) {
+            parts.add("a file of " + PlainText.count(on(site.caFiles().get(0)).size(), "CA"));
+        }
+        return String.join(", and ", parts);
     }
 
     private void settleEnrolments(Transaction draft) {
-        site.leaves()
-                .forEach(leaf -> Enrolments.settle(draft, on(leaf.certificate()).get(0)));
+        site.leaves().forEach(leaf -> Enrolments.settle(draft, on(leaf).get(0)));
     }
 
     private boolean servesItsFiles(NodeCertificates view) {
@@ -356,7 +356,7 @@ final class CertInstallation {
 
     private List<CertNode.Leaf> unserved(NodeCertificates view) {
         return site.leaves().stream()
-                .filter(leaf -> !view.chains(leaf.ports()).stream().allMatch(on(leaf.certificate())::equals))
+                .filter(leaf -> !view.serves(leaf, on(leaf)::equals))
                 .toList();
     }
 
@@ -380,25 +380,17 @@ final class CertInstallation {
         return requireNonNull(disk.get(path));
     }
 
-    private NodeCertificates look() {
-        return NodeCertificates.of(site.ports(), run.fleet().hosts(), run.waits.prober());
+    private List<Cert> on(CertNode.Leaf leaf) {
+        return on(leaf.certificate());
     }
 
     private NodeProgress standing() {
         return run.now().node(site);
     }
 
-    private CertAndKeyFiles files(CertNode.Leaf leaf) {
-        return new CertAndKeyFiles(host, leaf.certificate(), leaf.key());
-    }
-
     /** None if any is damaged. */
     private static List<Cert> certificates(byte[] content, String path) {
-        CertificateFile contents = CertificateFile.read(content, path, List.of());
+        CertificateFile contents = CertificateFile.read(content, path);
         return contents.problems().isEmpty() ? contents.certificates() : List.of();
-    }
-
-    private static byte[] pem(List<Cert> chain) {
-        return Certificates.join(chain).getBytes(UTF_8);
     }
 }

@@ -4,6 +4,7 @@ import dev.keyturn.base.Blocker;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.Json;
 import dev.keyturn.base.NotChecked;
+import dev.keyturn.cert.nodes.CertNode;
 import dev.keyturn.pki.x509.Cert;
 import dev.keyturn.procedure.Plan;
 import java.util.List;
@@ -19,11 +20,11 @@ import java.util.Set;
 public record CertPlan(
         String cluster,
         CertRequest request,
-        List<InspectedNode> nodes,
+        List<CertNode> nodes,
         List<Step> steps,
         List<String> warnings,
         List<Blocker> blockers,
-        List<NotChecked> unchecked,
+        List<NotChecked> notChecked,
         Set<String> tolerated,
         List<Cert> old,
         List<String> barred)
@@ -31,7 +32,16 @@ public record CertPlan(
     @Override
     public CertPlan accepting(Set<ErrorCode> codes) {
         return new CertPlan(
-                cluster, request.accepting(codes), nodes, steps, warnings, blockers, unchecked, tolerated, old, barred);
+                cluster,
+                request.accepting(codes),
+                nodes,
+                steps,
+                warnings,
+                blockers,
+                notChecked,
+                tolerated,
+                old,
+                barred);
     }
 
     @Override
@@ -50,17 +60,10 @@ public record CertPlan(
     }
 
     @Override
-    public List<NotChecked> notChecked() {
-        return unchecked;
-    }
-
-    @Override
     public void describe(Json json) {
         CertStatus.describe(
                 json.put("cluster", cluster).put("step", null),
                 request.kind(),
-                nodes.stream()
-                        .map(node -> NodeProgress.of(node.site(), List.of()))
-                        .toList());
+                nodes.stream().map(node -> NodeProgress.of(node, List.of())).toList());
     }
 }

@@ -105,8 +105,7 @@ public record CertRequest(
     }
 
     public boolean leavesOut(CertNode site) {
-        return without.stream()
-                .anyMatch(pattern -> pattern.matches(site.machine().id()));
+        return without.stream().anyMatch(pattern -> pattern.matches(site.id()));
     }
 
     /** The same as a command line. */

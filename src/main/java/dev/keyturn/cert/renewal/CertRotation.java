@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.keyturn.base.NotChecked;
-import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Result;
 import dev.keyturn.cert.nodes.CertNode;
 import dev.keyturn.procedure.Journal;
@@ -106,8 +105,13 @@ public record CertRotation(
         }
 
         public void node(CertNode site, UnaryOperator<NodeProgress> change) {
-            nodes.replaceAll(
-                    each -> each.site().machine().id().equals(site.machine().id()) ? change.apply(each) : each);
+            nodes.replaceAll(each -> each.site().id().equals(site.id()) ? change.apply(each) : each);
+        }
+
+        /** Begins a step, which every node that has not been left out has yet to take. */
+        public void begin(int next) {
+            step = next;
+            nodes.replaceAll(node -> request.leavesOut(node.site()) ? node : node.with(Result.PENDING, ""));
         }
     }
 
@@ -123,12 +127,12 @@ public record CertRotation(
                 Set.of(),
                 null,
                 plan.nodes().stream()
-                        .map(node -> NodeProgress.of(node.site(), plan.old()))
+                        .map(node -> NodeProgress.of(node, plan.old()))
                         .toList(),
                 plan.tolerated(),
                 Set.of(),
                 List.of(),
-                plan.unchecked(),
+                plan.notChecked(),
                 now,
                 now);
     }
@@ -164,6 +168,10 @@ public record CertRotation(
         return request.kind();
     }
 
+    public boolean has(Mark mark) {
+        return marks.contains(mark);
+    }
+
     /** Not for a renewal. */
     public CaTransition cas() {
         return requireNonNull(succession);
@@ -186,10 +194,7 @@ public record CertRotation(
     @Override
     public String title() {
         return switch (kind()) {
-            case RENEWAL ->
-                "Renewal of "
-                        + PlainText.few(
-                                nodes.stream().map(each -> each.site().name()).toList());
+            case RENEWAL -> "Renewal of " + CertNode.names(allSites());
             case CA -> "CA rollover";
             case CONNECT -> "Connect root rotation";
         };
@@ -197,7 +202,7 @@ public record CertRotation(
 
     public NodeProgress node(CertNode site) {
         return nodes.stream()
-                .filter(each -> each.site().machine().id().equals(site.machine().id()))
+                .filter(each -> each.site().id().equals(site.id()))
                 .findFirst()
                 .orElseThrow();
     }
@@ -218,12 +223,13 @@ public record CertRotation(
                 .toList();
     }
 
-    /** Those that have not been left out. */
+    /** Returns the nodes that have not been left out. */
     public List<CertNode> sites() {
-        return nodes.stream()
-                .map(NodeProgress::site)
-                .filter(site -> !request.leavesOut(site))
-                .toList();
+        return allSites().stream().filter(site -> !request.leavesOut(site)).toList();
+    }
+
+    public List<CertNode> allSites() {
+        return nodes.stream().map(NodeProgress::site).toList();
     }
 
     /** What follows the name of a file that is kept on a node, after a dot. */

@@ -5,22 +5,18 @@ import static java.util.stream.Collectors.toSet;
 import dev.keyturn.base.Blocker;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.cert.nodes.CertNode;
+import dev.keyturn.cluster.saved.NodeId;
 import dev.keyturn.procedure.Journals;
 import dev.keyturn.store.Sections;
 import dev.keyturn.store.Table;
 import dev.keyturn.store.Transaction;
-import java.time.Duration;
-import java.time.Instant;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** The stored renewals and rollovers, oldest first. */
 public record CertRotations(Sections sections) {
     public static final Table<CertRotation> TABLE = new Table<>("certificate-journals", CertRotation.class);
-    private static final Duration KEPT = Duration.ofDays(400);
 
     public List<CertRotation> all() {
         return sections.all(TABLE);
@@ -78,7 +74,7 @@ public record CertRotations(Sections sections) {
     /** A certificate may be handed out while a driver has the journal, which then lacks that mark. */
     public static void save(Transaction draft, CertRotation rotation) {
         boolean handedOut = draft.find(TABLE, rotation.id())
-                .filter(stored -> stored.marks().contains(CertRotation.Mark.HANDED_OUT))
+                .filter(stored -> stored.has(CertRotation.Mark.HANDED_OUT))
                 .isPresent();
         Journals.save(draft, TABLE, handedOut ? rotation.marked(CertRotation.Mark.HANDED_OUT) : rotation);
     }
@@ -89,33 +85,8 @@ public record CertRotations(Sections sections) {
                 .forEach(each -> Journals.remove(draft, TABLE, each.id()));
     }
 
-    /** Drops old journals, and the keys that no rollback can use any more. Returns when more is due. */
-    public static Optional<Instant> tidy(Transaction draft, Instant now) {
-        List<Instant> due = new ArrayList<>();
-        for (CertRotation each :
-                draft.all(TABLE).stream().filter(CertRotation::finished).toList()) {
-            Instant end = each.updated().plus(KEPT);
-            Optional<Instant> undoable = each.rollbackUntil().filter(now::isBefore);
-            if (!end.isAfter(now)) {
-                Journals.remove(draft, TABLE, each.id());
-                continue;
-            }
-            due.add(undoable.orElse(end));
-            if (undoable.isEmpty() && each.succession() != null) {
-                draft.put(
-                        TABLE,
-                        each.id(),
-                        each.edit(
-                                each.updated(),
-                                edit -> edit.succession = each.cas().withoutSecrets()));
-            }
-        }
-        return due.stream().min(Comparator.naturalOrder());
-    }
-
     private static boolean shares(CertRotation other, List<CertNode> sites) {
-        return !Collections.disjoint(
-                other.sites().stream().map(site -> site.machine().id()).collect(toSet()),
-                sites.stream().map(site -> site.machine().id()).toList());
+        Set<NodeId> ids = sites.stream().map(CertNode::id).collect(toSet());
+        return other.sites().stream().map(CertNode::id).anyMatch(ids::contains);
     }
 }

@@ -7,10 +7,12 @@ import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.NotChecked;
 import dev.keyturn.base.Result;
 import dev.keyturn.cert.authority.Authorities;
+import dev.keyturn.cert.authority.Authority;
 import dev.keyturn.cert.nodes.CertNode;
-import dev.keyturn.cert.nodes.CertTimeouts;
 import dev.keyturn.cert.nodes.ClusterNodes;
+import dev.keyturn.cert.nodes.NodeCertificates;
 import dev.keyturn.cluster.saved.NodePattern;
+import dev.keyturn.pki.x509.Cert;
 import dev.keyturn.procedure.Change;
 import dev.keyturn.procedure.Execution;
 import dev.keyturn.procedure.Pause;
@@ -26,6 +28,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a renewal or a rollover forward or back. It has the journal, and the way to the cluster. */
@@ -35,7 +38,7 @@ public final class CertRun implements Steps<CertRotation> {
 
     public final Preferences preferences;
     public final Clock clock;
-    public final CertTimeouts waits;
+
     public final Cancellation cancellation;
     private final Execution<CertRotation> execution;
     private final CertRotation atStart;
@@ -46,13 +49,12 @@ public final class CertRun implements Steps<CertRotation> {
     /** The work returns what is to be written together with its end. */
     public CertRun(
             Preferences preferences,
-            CertTimeouts waits,
             OldKeys oldKeys,
             Execution<CertRotation> execution,
             Function<CertRun, Consumer<Transaction>> work) {
         this.preferences = preferences;
         this.clock = oldKeys.clock();
-        this.waits = waits;
+
         this.oldKeys = oldKeys;
         this.execution = execution;
         this.atStart = execution.atStart();
@@ -76,6 +78,10 @@ public final class CertRun implements Steps<CertRotation> {
             fleet = oldKeys.fleets().apply(now().cluster());
         }
         return fleet;
+    }
+
+    NodeCertificates look(CertNode site) {
+        return fleet().look(site.ports());
     }
 
     /** Connects anew, with the CAs and the client certificate that Keyturn has now, and finds the way to each node again. */
@@ -123,13 +129,8 @@ public final class CertRun implements Steps<CertRotation> {
 
     /** The administrator's word is about the files that had been exported by then. */
     boolean isConfirmed(CertNode site, String goal) {
-        return Consent.confirmedNodes(execution.resumption()).stream()
-                        .anyMatch(pattern -> pattern.matches(site.machine().id()))
-                && atStart.nodes().stream()
-                        .anyMatch(node ->
-                                node.site().machine().id().equals(site.machine().id())
-                                        && node.unsettled()
-                                        && node.goal().equals(goal));
+        return Consent.confirmedNodes(execution.resumption()).stream().anyMatch(pattern -> pattern.matches(site.id()))
+                && atStart.nodes().stream().anyMatch(node -> node.site().id().equals(site.id()) && node.awaits(goal));
     }
 
     /** Takes what is unhealthy now for granted, if the administrator has just accepted that. */
@@ -161,6 +162,18 @@ public final class CertRun implements Steps<CertRotation> {
         execution.record(change(change).edit());
     }
 
+    public void note(CertNode site, UnaryOperator<NodeProgress> change) {
+        note(edit -> edit.node(site, change));
+    }
+
+    public void warn(String warning) {
+        note(edit -> edit.warnings.add(warning));
+    }
+
+    public RenewedCertificate successorOf(Cert present, Authority authority) {
+        return new RenewedCertificate(present, authority, now().request(), preferences, clock);
+    }
+
     public Consumer<Transaction> activity(String action, String message) {
         return execution.activity(action, message);
     }
@@ -187,8 +200,7 @@ public final class CertRun implements Steps<CertRotation> {
     public Change<CertRotation> turnBack(Resumption resumption) {
         return change(edit -> {
             amend(edit, resumption);
-            edit.step = 1;
-            edit.nodes.replaceAll(node -> edit.request.leavesOut(node.site()) ? node : node.with(Result.PENDING, ""));
+            edit.begin(1);
         });
     }
 
@@ -221,8 +233,8 @@ public final class CertRun implements Steps<CertRotation> {
         edit.request = edit.request.amended(change);
         for (NodePattern pattern : Consent.confirmedNodes(change)) {
             if (edit.nodes.stream()
-                    .noneMatch(node -> node.site().byHand()
-                            && pattern.matches(node.site().machine().id()))) {
+                    .map(NodeProgress::site)
+                    .noneMatch(site -> site.byHand() && pattern.matches(site.id()))) {
                 throw new BadInputException(
                         "no node that is served by hand matches '" + pattern + "'", "only those can be confirmed");
             }

@@ -27,7 +27,7 @@ public final class ClusterFingerprint {
 
     /** A census that has found no node shows nothing either way. */
     public static void requireSameCluster(CertRotation rotation, ClusterNodes.Census census, List<Cert> savedRoots) {
-        Set<String> known = identities(rotation.nodes().stream().map(NodeProgress::site));
+        Set<String> known = identities(rotation.allSites().stream());
         known.addAll(rotation.landmarks());
         Set<String> found = identities(census.sites().stream());
         if (!known.isEmpty() && !found.isEmpty() && Collections.disjoint(known, found)) {
@@ -37,8 +37,7 @@ public final class ClusterFingerprint {
         if (rotation.kind() == CertRotation.Kind.CA
                 && !rotation.cas().ownTrustPem().isEmpty()
                 && Stream.of(
-                                rotation.cas().old(),
-                                rotation.cas().fresh(),
+                                rotation.cas().both(),
                                 Certificates.split(rotation.cas().ownTrustPem()))
                         .flatMap(List::stream)
                         .noneMatch(ca -> savedRoots.stream().anyMatch(ca::isTwinOf))) {

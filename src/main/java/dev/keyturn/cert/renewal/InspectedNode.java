@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.keyturn.base.Blocker;
 import dev.keyturn.cert.nodes.CertNode;
 import dev.keyturn.cert.nodes.NodeCertificates;
-import dev.keyturn.cert.nodes.PlanReview;
 import dev.keyturn.pki.x509.Cert;
 import java.time.Instant;
 import java.util.Collections;
@@ -34,15 +33,20 @@ public record InspectedNode(
         return requireNonNull(chains.get(leaf.certificate()));
     }
 
-    /** Keeps these files, and reports what stands in the way of replacing them. */
-    public InspectedNode choose(Predicate<CertNode.Leaf> leaves, Predicate<String> caFiles, PlanReview review) {
+    /** Returns the CAs in all its CA files. */
+    public Stream<Cert> trusted() {
+        return bundles.values().stream().flatMap(List::stream);
+    }
+
+    /** Returns the node with only these files, and reports what stands in the way of replacing them. */
+    public CertNode choose(Predicate<CertNode.Leaf> leaves, Predicate<String> caFiles, PlanDraft draft) {
         CertNode chosen = site.with(
                 site.leaves().stream().filter(leaves).toList(),
                 site.caFiles().stream().filter(caFiles).toList());
-        Stream.concat(chosen.leaves().stream().map(CertNode.Leaf::certificate), chosen.caFiles().stream())
+        chosen.paths().stream()
                 .flatMap(path -> Stream.ofNullable(obstacles.get(path)))
-                .forEach(review::add);
-        return new InspectedNode(chosen, view, chains, bundles, obstacles, hiddenFiles);
+                .forEach(draft::add);
+        return chosen;
     }
 
     /**

@@ -25,7 +25,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -35,9 +34,8 @@ record ManualInstall(CertRun run, CertNode site, CertGoal goal) {
 
     /** Exports what the node lacks, unless that has been done. */
     void offer() {
-        NodeCertificates view = look().requireAll(site);
-        if (!tickOff(view)
-                && (!standing().goal().equals(goal.name()) || !standing().unsettled() || !folder().has(INSTRUCTIONS))) {
+        NodeCertificates view = run.look(site).requireAll(site);
+        if (!tickOff(view) && (!standing().awaits(goal.name()) || !folder().has(INSTRUCTIONS))) {
             export(view);
         }
     }
@@ -46,7 +44,7 @@ record ManualInstall(CertRun run, CertNode site, CertGoal goal) {
     boolean isFurther() {
         return standing().unsettled()
                 && !standing().goal().equals(goal.name())
-                && goal.isListedBy(site, look()).orElse(true);
+                && goal.isListedBy(site, run.look(site)).orElse(true);
     }
 
     /** Takes the keys and the instructions of an export that is no longer to be installed out of its folder. */
@@ -61,52 +59,46 @@ record ManualInstall(CertRun run, CertNode site, CertGoal goal) {
 
     /** Says whether the node has reached the goal. */
     boolean tickOff() {
-        return tickOff(look());
+        return tickOff(run.look(site));
     }
 
     private boolean tickOff(NodeCertificates view) {
         NodeProgress node = standing();
-        boolean exported = node.unsettled() && node.goal().equals(goal.name());
+        boolean exported = node.awaits(goal.name());
         Optional<Boolean> listed = goal.isListedBy(site, view);
         boolean witnessed = exported
                 && site.witness().filter(leaf -> servesExported(leaf, view)).isPresent();
         boolean confirmed = exported && run.isConfirmed(site, goal.name());
         boolean known = goal.isLoadedBy(node);
-        if (!view.failures().isEmpty() || !stale(view).isEmpty() || !listed.orElse(witnessed || confirmed || known)) {
+        if (!view.failures().isEmpty()
+                || !goal.unmetBy(site, view).isEmpty()
+                || !listed.orElse(witnessed || confirmed || known)) {
             return false;
         }
         boolean proven = listed.isPresent() || witnessed || (known && node.witnessed());
-        Consumer<CertRotation.Edit> reached = edit -> edit.node(
-                site,
-                each -> each.at(goal.name())
-                        .changing(false)
-                        .loading(
-                                known
-                                        ? each.loaded()
-                                        : goal.known().stream()
-                                                .filter(ca -> !goal.drops(ca))
-                                                .map(Cert::sha256)
-                                                .toList(),
-                                proven)
-                        .with(
-                                proven ? Result.PROVEN : Result.CONFIRMED,
-                                proven
-                                        ? site.witness()
-                                                .map(leaf -> "it serves "
-                                                        + NodePass.describe(served(leaf, view)
-                                                                .get(0)))
-                                                .orElse("it lists the CAs")
-                                        : "you said that it has its files"));
+        List<String> loaded = known
+                ? node.loaded()
+                : goal.known().stream()
+                        .filter(ca -> !goal.drops(ca))
+                        .map(Cert::sha256)
+                        .toList();
+        String proof = site.witness()
+                .map(leaf -> "it serves " + NodePass.describe(served(leaf, view).get(0)))
+                .orElse("it lists the CAs");
+        NodeProgress reached = node.at(goal.name())
+                .changing(false)
+                .loading(loaded, proven)
+                .with(proven ? Result.PROVEN : Result.CONFIRMED, proven ? proof : "you said that it has its files");
         if (exported) {
             site.leaves().forEach(leaf -> folder().delete(keyName(leaf)));
             run.commit(
-                    reached,
+                    edit -> edit.node(site, each -> reached),
                     run.activity("certificates-installed", site.name() + " has been given its files by hand")
                             .andThen(draft -> site.leaves()
                                     .forEach(leaf -> Enrolments.settle(
                                             draft, served(leaf, view).get(0)))));
         } else {
-            run.note(reached);
+            run.note(site, each -> reached);
         }
         return true;
     }
@@ -134,27 +126,20 @@ record ManualInstall(CertRun run, CertNode site, CertGoal goal) {
                             .map(ca -> "'" + ca.name() + "'")
                             .toList()) + ", add them.");
         }
-        List<CertNode.Leaf> wanted = !stale(view).isEmpty() || loaded || listed.isPresent()
-                ? stale(view)
+        List<CertNode.Leaf> stale = goal.unmetBy(site, view);
+        List<CertNode.Leaf> wanted = !stale.isEmpty() || loaded || listed.isPresent()
+                ? stale
                 : site.witness().stream().toList();
         Map<Cert, Cert> successors = new HashMap<>();
         for (CertNode.Leaf leaf : wanted) {
             List<Cert> present = served(leaf, view);
             Optional<List<Cert>> next = goal.trimmed(leaf, present)
                     .or(() -> goal.signer().apply(present).map(authority -> {
-                        RenewedCertificate successor = new RenewedCertificate(
-                                run.preferences, run.now().request(), authority, run.clock);
+                        RenewedCertificate successor = run.successorOf(present.get(0), authority);
                         KeyPair keys = Keys.generateLike(present.get(0).key());
                         files.put(keyName(leaf), Keys.pem(keys.getPrivate()).reveal());
-                        List<Cert> chain = successor.sign(
-                                CertificateRequest.of(keys, successor.profile(leaf, present.get(0))),
-                                leaf,
-                                present.get(0),
-                                goal);
-                        successor
-                                .surprise(site, present.get(0), chain.get(0))
-                                .ifPresent(text -> run.note(edit -> edit.warnings.add(text)));
-                        return chain;
+                        CertificateRequest csr = CertificateRequest.of(keys, successor.profile(leaf));
+                        return successor.sign(csr, site, leaf, goal, run::warn);
                     }));
             if (next.isPresent()) {
                 successors.put(present.get(0), next.get().get(0));
@@ -171,20 +156,10 @@ record ManualInstall(CertRun run, CertNode site, CertGoal goal) {
         steps.add("Only then, " + run.fleet().reloading() + ". Do one node at a time.");
         steps.add("Run: keyturn rotation resume " + run.now().id()
                 + (blind ? " --confirm " + PlainText.shellWord(site.name()) : ""));
+        String detail = "its files are in " + folder + (blind ? "; no handshake can show them, so confirm it" : "");
         run.commit(
-                edit -> edit.node(site, node -> {
-                    NodeProgress next = (loaded ? node : node.loading(List.of(), false))
-                            .at(goal.name())
-                            .changing(true)
-                            .with(
-                                    Result.PENDING,
-                                    "its files are in " + folder
-                                            + (blind ? "; no handshake can show them, so confirm it" : ""));
-                    for (Cert leaf : successors.values()) {
-                        next = next.given(leaf);
-                    }
-                    return next;
-                }),
+                edit -> edit.node(
+                        site, node -> node.begun(loaded, detail).at(goal.name()).given(successors.values())),
                 run.activity("certificates-exported", "Wrote the files of " + site.name() + " to " + folder)
                         .andThen(draft ->
                                 successors.forEach((before, after) -> Enrolments.follow(draft, before, after))));
@@ -204,18 +179,9 @@ record ManualInstall(CertRun run, CertNode site, CertGoal goal) {
     /** It is the last that was made for the node, and so came with this goal's CA file. */
     private boolean servesExported(CertNode.Leaf leaf, NodeCertificates view) {
         return folder().read(certificateName(leaf))
-                .map(bytes -> CertificateFile.read(bytes, leaf.certificate(), List.of())
-                        .certificates())
-                .filter(chain -> !view.chains(leaf.ports()).isEmpty()
-                        && view.chains(leaf.ports()).stream().allMatch(chain::equals))
+                .map(bytes -> CertificateFile.read(bytes, leaf.certificate()).certificates())
+                .filter(chain -> !view.chains(leaf.ports()).isEmpty() && view.serves(leaf, chain::equals))
                 .isPresent();
-    }
-
-    private List<CertNode.Leaf> stale(NodeCertificates view) {
-        return site.leaves().stream()
-                .filter(leaf -> !view.chains(leaf.ports()).stream()
-                        .allMatch(chain -> goal.accepts().test(leaf, chain)))
-                .toList();
     }
 
     private OutputFolder folder() {
@@ -231,10 +197,6 @@ record ManualInstall(CertRun run, CertNode site, CertGoal goal) {
 
     private static OutputFolder folder(String out, String goal, CertNode site) {
         return new OutputFolder(Path.of(out).resolve(goal).resolve(plain(site.name())));
-    }
-
-    private NodeCertificates look() {
-        return NodeCertificates.of(site.ports(), run.fleet().hosts(), run.waits.prober());
     }
 
     private NodeProgress standing() {

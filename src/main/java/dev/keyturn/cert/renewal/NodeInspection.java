@@ -7,14 +7,12 @@ import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.NotChecked;
 import dev.keyturn.cert.nodes.CertNode;
-import dev.keyturn.cert.nodes.CertTimeouts;
 import dev.keyturn.cert.nodes.ClusterNodes;
 import dev.keyturn.cert.nodes.NodeCertificates;
-import dev.keyturn.cert.nodes.PlanReview;
+import dev.keyturn.cockroach.KeyPermissionRule;
 import dev.keyturn.consul.tls.ConsulTlsChecks;
 import dev.keyturn.host.CertAndKeyFiles;
 import dev.keyturn.host.Host;
-import dev.keyturn.net.FanOut;
 import dev.keyturn.pki.file.CertificateFile;
 import dev.keyturn.pki.file.KeyNames;
 import dev.keyturn.pki.issue.CertificateProfile;
@@ -27,58 +25,40 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Looks at one node's ports and files for a plan. It changes nothing, and no private key leaves the node. */
-public final class NodeInspection {
+final class NodeInspection {
     private final ClusterNodes fleet;
     private final CertNode site;
-    private final CertRequest request;
-    private final PlanReview review;
+    private final PlanDraft draft;
     private final Map<String, List<Cert>> chains = new HashMap<>();
     private final Map<String, List<Cert>> bundles = new HashMap<>();
     private final Map<String, Blocker> obstacles = new HashMap<>();
 
-    private NodeInspection(ClusterNodes fleet, CertNode site, CertRequest request, PlanReview review) {
-        this.fleet = fleet;
+    NodeInspection(PlanDraft draft, CertNode site) {
+        this.draft = draft;
+        this.fleet = draft.fleet;
         this.site = site;
-        this.request = request;
-        this.review = review;
     }
 
-    /** A node that cannot be looked at is left out, with its blocker. */
-    public static List<InspectedNode> of(
-            List<CertNode> sites,
-            ClusterNodes fleet,
-            ClusterNodes.Census census,
-            CertRequest request,
-            CertTimeouts waits,
-            PlanReview review) {
-        return FanOut.map(
-                        sites,
-                        site -> new NodeInspection(fleet, site, request, review)
-                                .run(census.down().get(site.name()), waits))
-                .stream()
-                .flatMap(Optional::stream)
-                .toList();
-    }
-
-    private Optional<InspectedNode> run(@Nullable String down, CertTimeouts waits) {
+    /** Returns empty for a node that cannot be looked at, which then blocks the plan. */
+    Optional<InspectedNode> run() {
+        String down = draft.census.down().get(site.name());
         if (down != null) {
             return blockAsDown(down);
         }
         try {
             ClusterNodes.Layout layout = fleet.layout(site);
-            NodeCertificates view = NodeCertificates.of(layout.ports(), fleet.hosts(), waits.prober());
-            if (view.handshakes().isEmpty() && !view.failures().isEmpty()) {
-                return blockAsDown(view.failures().values().iterator().next().getMessage());
+            NodeCertificates view = fleet.look(layout.ports());
+            if (view.silence().isPresent()) {
+                return blockAsDown(view.silence().get());
             }
             view.failures()
                     .forEach((port, failure) ->
-                            review.skip(new NotChecked(site.name(), "its " + port + " port: " + failure.getMessage())));
-            layout.blockers().forEach(review::add);
-            if (site.byHand() && request.out() == null) {
-                review.block(
+                            draft.skip(new NotChecked(site.name(), "its " + port + " port: " + failure.getMessage())));
+            layout.blockers().forEach(draft::add);
+            if (site.byHand() && draft.request.out() == null) {
+                draft.block(
                         ErrorCode.NO_HOST_ACCESS,
                         "Keyturn has no host access to " + site.name(),
                         "add it ('keyturn host add'), or name a folder for files that you install by hand (--out D)");
@@ -108,24 +88,22 @@ public final class NodeInspection {
             }
             return Optional.of(new InspectedNode(found, view, chains, bundles, obstacles, layout.hiddenFiles()));
         } catch (KeyturnException e) {
-            NodeCertificates view = NodeCertificates.of(fleet.ports(site), fleet.hosts(), waits.prober());
-            if (view.handshakes().isEmpty() && !view.failures().isEmpty()) {
-                return blockAsDown(view.failures().values().iterator().next().getMessage());
+            Optional<String> silence = fleet.look(fleet.ports(site)).silence();
+            if (silence.isPresent()) {
+                return blockAsDown(silence.get());
             }
             Blocker blocker = Blocker.ofHost(site.name(), e);
-            review.add(
-                    blocker.code().canBeAccepted()
-                            ? new Blocker(
-                                    ErrorCode.NODE_UNUSABLE,
-                                    site.name() + " cannot be looked at: " + e.getMessage(),
-                                    e.hint())
-                            : blocker);
+            if (blocker.code().canBeAccepted()) {
+                draft.block(ErrorCode.NODE_UNUSABLE, site.name() + " cannot be looked at: " + e.getMessage(), e.hint());
+            } else {
+                draft.add(blocker);
+            }
             return Optional.empty();
         }
     }
 
     private Optional<InspectedNode> blockAsDown(String why) {
-        review.block(ErrorCode.NODE_DOWN, site.name() + " is down, or out of reach: " + why, CertNode.DOWN_HINT);
+        draft.blockAsDown(site, ", or out of reach: " + why);
         return Optional.empty();
     }
 
@@ -137,7 +115,7 @@ public final class NodeInspection {
         List<Cert> served = view.chains(ports).stream().findFirst().orElse(List.of());
         if (site.byHand() && served.isEmpty()) {
             if (pair.role() == CertNode.Role.NODE) {
-                review.block(
+                draft.block(
                         ErrorCode.NODE_UNUSABLE,
                         "no port of " + site.name() + " shows its certificate",
                         "give Keyturn host access to it ('keyturn host add')");
@@ -147,7 +125,7 @@ public final class NodeInspection {
         List<Cert> chain = served;
         String key = KeyNames.usual(pair.certificate());
         if (!site.byHand()) {
-            Host host = fleet.hosts().open(site.machine());
+            Host host = fleet.host(site);
             List<Cert> disk = read(host, pair.certificate());
             requireExpected(pair.certificate(), disk, served);
             key = findKey(host, pair, disk.get(0));
@@ -156,8 +134,7 @@ public final class NodeInspection {
         chains.put(pair.certificate(), chain);
         if (!site.server()
                 && chain.get(0).extensions().dnsNames().stream().anyMatch(name -> name.startsWith("server."))) {
-            review.warn(
-                    site.name(), "The certificate of the client %s has a server's name, and so will its successor.");
+            warn("The certificate of the client %s has a server's name, and so will its successor.");
         }
         // A web port's own certificate is shown to no peer.
         boolean presented = pair.role() == CertNode.Role.NODE || pair.ports().isEmpty();
@@ -176,9 +153,8 @@ public final class NodeInspection {
     private void add(List<CertNode.Leaf> leaves, CertNode.Leaf next) {
         for (int i = 0; i < leaves.size() && !site.byHand() && !next.key().isEmpty(); i++) {
             CertNode.Leaf earlier = leaves.get(i);
-            CertAndKeyFiles.Overlap overlap = new CertAndKeyFiles(
-                            fleet.hosts().open(site.machine()), next.certificate(), next.key())
-                    .overlapWith(earlier.certificate(), earlier.key());
+            CertAndKeyFiles.Overlap overlap =
+                    next.on(fleet.host(site)).overlapWith(earlier.certificate(), earlier.key());
             if (overlap == CertAndKeyFiles.Overlap.BOTH_FILES) {
                 leaves.set(i, earlier.alsoOn(next.ports()));
                 return;
@@ -197,7 +173,7 @@ public final class NodeInspection {
 
     private void readBundle(String path) {
         try {
-            bundles.put(path, read(fleet.hosts().open(site.machine()), path));
+            bundles.put(path, read(fleet.host(site), path));
         } catch (KeyturnException e) {
             obstacles.put(path, Blocker.ofHost(site.name(), e));
         }
@@ -219,15 +195,14 @@ public final class NodeInspection {
                                     .map(each -> "cannot be read: " + each.message())
                                     .orElse("is a folder, and Keyturn changes only files"));
         }
-        CertificateFile contents = CertificateFile.read(content, path, List.of());
+        CertificateFile contents = CertificateFile.read(content, path);
         if (contents.certificates().isEmpty() || !contents.problems().isEmpty()) {
             throw unusable(path, "is damaged, or has no certificate");
         }
-        (files.keys().containsKey(path)
-                        ? Optional.of("it holds a private key too")
-                        : host.read(path).obstacle())
-                .ifPresent(why ->
-                        obstacles.put(path, Blocker.ofHost(site.name(), unusable(path, "cannot be replaced: " + why))));
+        Optional<String> obstacle = files.keys().containsKey(path)
+                ? Optional.of("it holds a private key too")
+                : host.read(path).obstacle();
+        obstacle.ifPresent(why -> obstacles.put(path, irreplaceable(path, ": " + why)));
         return contents.certificates();
     }
 
@@ -238,14 +213,21 @@ public final class NodeInspection {
                 "mend that, or check that host's access and its sudo");
     }
 
+    private Blocker irreplaceable(String path, String why) {
+        return Blocker.ofHost(site.name(), unusable(path, "cannot be replaced" + why));
+    }
+
+    private void warn(String warning) {
+        draft.warn(site.name(), warning);
+    }
+
     /** A file that is not yet loaded is accepted if it is the same certificate in all but its key and dates. */
     private void requireExpected(String path, List<Cert> disk, List<Cert> served) {
         Cert own = disk.get(0);
-        if (own.isAuthority()
-                || (!served.isEmpty()
-                        && (!CertificateProfile.like(served.get(0), List.of())
-                                        .covers(CertificateProfile.like(own, List.of()))
-                                || CertificateProfile.like(own, List.of()).losesNamesOf(served.get(0))))) {
+        Cert shown = served.isEmpty() ? own : served.get(0);
+        CertificateProfile profile = CertificateProfile.like(own, List.of());
+        boolean differs = !CertificateProfile.like(shown, List.of()).covers(profile) || profile.losesNamesOf(shown);
+        if (own.isAuthority() || (!served.isEmpty() && differs)) {
             obstacles.put(
                     path,
                     new Blocker(
@@ -254,9 +236,7 @@ public final class NodeInspection {
                                     + own.hosts(),
                             "check that the host access leads to this node; if the file is meant, reload the node first"));
         } else if (!served.isEmpty() && !disk.equals(served)) {
-            review.warn(
-                    site.name(),
-                    "The certificate file of %s is not the one that is served. It is replaced, and kept, all the same.");
+            warn("The certificate file of %s is not the one that is served. It is replaced, and kept, all the same.");
         }
     }
 
@@ -264,7 +244,7 @@ public final class NodeInspection {
         String folder = pair.certificate().replaceFirst("[^/]*$", "");
         List<String> named = Stream.concat(
                         pair.keys().stream(),
-                        Stream.ofNullable(request.key())
+                        Stream.ofNullable(draft.request.key())
                                 .filter(path -> pair.role() != CertNode.Role.CLIENT)
                                 .map(site.machine()::fill))
                 .filter(path -> path.startsWith("/"))
@@ -304,22 +284,28 @@ public final class NodeInspection {
             return "";
         }
         if (!comparable) {
-            review.warn(site.name(), "There is no working openssl on %s. The new key is made here, and will travel.");
+            warn("There is no working openssl on %s. The new key is made here, and will travel.");
         }
         Host.KeyFile file = requireNonNull(keys.get(key.get()));
-        fleet.checkKey(site, key.get(), file, review);
+        KeyPermissionRule.Verdict verdict = fleet.verdictOn(site, key.get(), file);
+        if (verdict == KeyPermissionRule.Verdict.REFUSES) {
+            draft.block(
+                    ErrorCode.FILE_UNUSABLE,
+                    key.get() + " on " + site.name() + " is open to others, with which CockroachDB does not reload",
+                    "chmod 600 it");
+        } else if (verdict == KeyPermissionRule.Verdict.UNKNOWN) {
+            warn(
+                    "A group can read a key of %s. CockroachDB reloads only if that group is its own, which could not be checked.");
+        }
         boolean exposed = file.mode().matches(".{6}r..");
         if (exposed) {
-            review.warn(
-                    site.name(),
+            warn(
                     "Every user on %s can read its key. The new key will be for the server's user alone, and so will the copy of the old one.");
         }
         new CertAndKeyFiles(host, pair.certificate(), key.get())
                 .obstacle(exposed ? fleet.processOf(site) : "")
                 .ifPresent(why -> obstacles.putIfAbsent(
-                        pair.certificate(),
-                        Blocker.ofHost(
-                                site.name(), unusable(pair.certificate(), "cannot be replaced with its key: " + why))));
+                        pair.certificate(), irreplaceable(pair.certificate(), " with its key: " + why)));
         return key.get();
     }
 }

@@ -2,7 +2,6 @@ package dev.keyturn.cert.renewal;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.toSet;
 
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.ErrorCode;
@@ -12,7 +11,6 @@ import dev.keyturn.base.Result;
 import dev.keyturn.cert.nodes.CertNode;
 import dev.keyturn.cert.nodes.ClusterNodes;
 import dev.keyturn.cert.nodes.NodeCertificates;
-import dev.keyturn.cert.nodes.PlanReview;
 import dev.keyturn.net.FanOut;
 import dev.keyturn.pki.file.Certificates;
 import dev.keyturn.pki.x509.Cert;
@@ -21,7 +19,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 
 /**
@@ -45,13 +42,13 @@ public record NodePass(CertRun run, CertGoal goal, boolean earlier) {
         if (!run.cancellation.waitUntil(requireNonNullElse(run.patience(), Duration.ZERO), () -> {
             awaited.removeIf(site -> new ManualInstall(run, site, goal).tickOff());
             if (!awaited.isEmpty()) {
-                run.doing("Waiting for you to install the files of " + names(awaited) + ".");
+                run.doing("Waiting for you to install the files of " + CertNode.names(awaited) + ".");
             }
             return awaited.isEmpty();
         })) {
             throw new KeyturnException(
                     ErrorCode.AWAITING_NODES,
-                    "the files of " + names(awaited) + " are in "
+                    "the files of " + CertNode.names(awaited) + " are in "
                             + Path.of(requireNonNull(run.now().request().out()), goal.name())
                             + ", to be installed by hand",
                     "follow the instructions in each node's folder, then resume");
@@ -64,10 +61,8 @@ public record NodePass(CertRun run, CertGoal goal, boolean earlier) {
         FanOut.forEach(
                 run.now().sites(),
                 site -> onNode(site, () -> {
-                    NodeCertificates view = NodeCertificates.of(
-                                    site.ports(), run.fleet().hosts(), run.waits.prober())
-                            .requireAll(site);
-                    if (!goal.isServedBy(site, view)
+                    NodeCertificates view = run.look(site).requireAll(site);
+                    if (!goal.unmetBy(site, view).isEmpty()
                             || !goal.isListedBy(site, view).orElse(true)
                             || !(site.byHand() || new CertInstallation(run, site, goal).hasItsFiles())) {
                         throw new KeyturnException(
@@ -89,9 +84,8 @@ public record NodePass(CertRun run, CertGoal goal, boolean earlier) {
         if (earlier && !run.now().node(site).unsettled()) {
             // Its result is about the step at hand.
             boolean stands = !changed && before.isSettled();
-            run.note(edit -> edit.node(
-                    site,
-                    node -> stands ? node.with(before.result(), before.detail()) : node.with(Result.PENDING, "")));
+            run.note(
+                    site, node -> stands ? node.with(before.result(), before.detail()) : node.with(Result.PENDING, ""));
         }
         if (changed) {
             awaitHealth();
@@ -106,39 +100,11 @@ public record NodePass(CertRun run, CertGoal goal, boolean earlier) {
     /** Throws unless every node answers on all its ports. */
     public static void requireAllUp(CertRun run, ClusterNodes.Census census) {
         FanOut.forEach(run.now().sites(), site -> {
-            NodeCertificates.of(site.ports(), run.fleet().hosts(), run.waits.prober())
-                    .requireAll(site);
+            run.look(site).requireAll(site);
             if (site.ports().isEmpty() && census.down().containsKey(site.name())) {
                 throw new KeyturnException(ErrorCode.NODE_DOWN, site.name() + " is down", CertNode.DOWN_HINT);
             }
         });
-    }
-
-    /** Blocks a plan on what is unhealthy, unless an expired certificate may be why. Returns all of it, by node. */
-    public static Set<String> checkHealth(
-            ClusterNodes fleet, CertRequest request, ClusterNodes.Census census, boolean expiry, PlanReview review) {
-        Map<String, String> troubles = fleet.troubles();
-        Set<String> leftOut = census.sites().stream()
-                .filter(request::leavesOut)
-                .map(CertNode::name)
-                .collect(toSet());
-        List<String> words = troubles.entrySet().stream()
-                .filter(each -> !leftOut.contains(each.getKey())
-                        && review.blockers().stream()
-                                .noneMatch(blocker -> blocker.code() == ErrorCode.NODE_DOWN
-                                        && blocker.message().startsWith(each.getKey() + " ")))
-                .map(NodePass::inWords)
-                .toList();
-        if (!words.isEmpty() && expiry) {
-            review.warn("The cluster is not healthy, as may be expected with an expired certificate: "
-                    + PlainText.few(words) + ".");
-        } else if (!words.isEmpty()) {
-            review.block(
-                    ErrorCode.CLUSTER_UNHEALTHY,
-                    "the cluster is not healthy: " + PlainText.few(words),
-                    "mend that first");
-        }
-        return Set.copyOf(troubles.keySet());
     }
 
     static String describe(Cert leaf) {
@@ -149,7 +115,7 @@ public record NodePass(CertRun run, CertGoal goal, boolean earlier) {
     private void awaitHealth() {
         CertRotation rotation = run.now();
         Map<String, String> troubles = new TreeMap<>();
-        if (!run.cancellation.waitUntil(run.waits.health(), () -> {
+        if (!run.cancellation.waitUntil(run.fleet().waits.health(), () -> {
             troubles.clear();
             troubles.putAll(run.fleet().troubles());
             // What has been seen healthy is taken for granted no more.
@@ -157,8 +123,7 @@ public record NodePass(CertRun run, CertGoal goal, boolean earlier) {
                 run.note(edit -> edit.tolerated.retainAll(troubles.keySet()));
             }
             troubles.keySet().removeAll(run.now().tolerated());
-            rotation.nodes().stream()
-                    .map(NodeProgress::site)
+            rotation.allSites().stream()
                     .filter(rotation.request()::leavesOut)
                     .forEach(site -> troubles.remove(site.name()));
 
@@ -169,10 +134,7 @@ public record NodePass(CertRun run, CertGoal goal, boolean earlier) {
         })) {
             throw new KeyturnException(
                     ErrorCode.CLUSTER_UNHEALTHY,
-                    "the cluster is not healthy: "
-                            + PlainText.few(troubles.entrySet().stream()
-                                    .map(NodePass::inWords)
-                                    .toList()),
+                    "the cluster is not healthy: " + inWords(troubles),
                     "mend that, then resume");
         }
     }
@@ -182,17 +144,16 @@ public record NodePass(CertRun run, CertGoal goal, boolean earlier) {
             work.run();
         } catch (KeyturnException e) {
             if (!(e instanceof Cancellation.CancelledException) && e.code() != ErrorCode.CLUSTER_UNHEALTHY) {
-                run.note(edit -> edit.node(site, node -> node.with(Result.FAILED, e.getMessage())));
+                run.note(site, node -> node.with(Result.FAILED, e.getMessage()));
             }
             throw e;
         }
     }
 
-    private static String names(List<CertNode> sites) {
-        return PlainText.few(sites.stream().map(CertNode::name).toList());
-    }
-
-    private static String inWords(Map.Entry<String, String> trouble) {
-        return (trouble.getKey().equals(ClusterNodes.WHOLE) ? "" : trouble.getKey() + ": ") + trouble.getValue();
+    static String inWords(Map<String, String> troubles) {
+        List<String> words = new ArrayList<>();
+        troubles.forEach(
+                (node, trouble) -> words.add(node.equals(ClusterNodes.WHOLE) ? trouble : node + ": " + trouble));
+        return PlainText.few(words);
     }
 }

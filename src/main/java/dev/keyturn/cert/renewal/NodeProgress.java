@@ -4,6 +4,7 @@ import dev.keyturn.base.Json;
 import dev.keyturn.base.Result;
 import dev.keyturn.cert.nodes.CertNode;
 import dev.keyturn.pki.x509.Cert;
+import java.util.Collection;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -36,6 +37,11 @@ public record NodeProgress(
         return result != Result.PENDING && result != Result.FAILED;
     }
 
+    /** Returns whether its change toward that goal has begun, and has not been proven. */
+    boolean awaits(String name) {
+        return unsettled && goal.equals(name);
+    }
+
     public NodeProgress with(Result next, String words) {
         return new NodeProgress(site, next, words, goal, loaded, witnessed, unsettled, issued);
     }
@@ -45,10 +51,8 @@ public record NodeProgress(
     }
 
     Json json() {
-        String holder = site.leaves().stream()
-                .map(CertNode.Leaf::certificate)
+        String holder = site.paths().stream()
                 .findFirst()
-                .or(() -> site.caFiles().stream().findFirst())
                 .map(path -> "file@" + site.name() + ":" + path)
                 .orElse("agent@" + site.name());
         return new Json()
@@ -71,17 +75,15 @@ public record NodeProgress(
         return new NodeProgress(site, result, detail, goal, loaded, witnessed, begun, issued);
     }
 
-    NodeProgress given(Cert leaf) {
-        return new NodeProgress(
-                site,
-                result,
-                detail,
-                goal,
-                loaded,
-                witnessed,
-                unsettled,
-                Stream.concat(issued.stream(), Stream.of(leaf.sha256()))
-                        .distinct()
-                        .toList());
+    NodeProgress given(Collection<Cert> leaves) {
+        List<String> all = Stream.concat(issued.stream(), leaves.stream().map(Cert::sha256))
+                .distinct()
+                .toList();
+        return new NodeProgress(site, result, detail, goal, loaded, witnessed, unsettled, all);
+    }
+
+    /** Begins a change. Unless its CA file stays, nothing is known any more of the CAs that it has loaded. */
+    NodeProgress begun(boolean keepsCas, String words) {
+        return (keepsCas ? this : loading(List.of(), false)).changing(true).with(Result.PENDING, words);
     }
 }

@@ -2,8 +2,8 @@ package dev.keyturn.cert.renewal;
 
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.NotChecked;
+import dev.keyturn.cert.nodes.CertNode;
 import dev.keyturn.cert.nodes.ClusterNodes;
-import dev.keyturn.host.CertAndKeyFiles;
 import dev.keyturn.host.Host;
 import dev.keyturn.net.FanOut;
 import dev.keyturn.procedure.Change;
@@ -35,17 +35,11 @@ public record OldKeys(Function<String, ClusterNodes> fleets, Clock clock) {
                 .filter(node -> !node.site().byHand() && !node.site().leaves().isEmpty())
                 .filter(node -> !node.issued().isEmpty() || !node.goal().isEmpty() || node.isSettled())
                 .toList();
-        if (nodes.isEmpty() || rotation.marks().contains(CertRotation.Mark.OLD_KEYS_GONE)) {
+        if (nodes.isEmpty() || rotation.has(CertRotation.Mark.OLD_KEYS_GONE)) {
             return List.of();
         }
         try (ClusterNodes fleet = fleets.apply(rotation.cluster())) {
-            return FanOut.map(
-                            nodes,
-                            node -> delete(fleet, node, rotation.tag())
-                                    .map(why -> new NotChecked(
-                                            node.site().name(),
-                                            "it may still have an old key in a file *." + rotation.tag() + ": " + why)))
-                    .stream()
+            return FanOut.map(nodes, node -> delete(fleet, node, rotation.tag())).stream()
                     .flatMap(Optional::stream)
                     .toList();
         }
@@ -53,25 +47,25 @@ public record OldKeys(Function<String, ClusterNodes> fleets, Clock clock) {
 
     public boolean isDue(CertRotation rotation) {
         return rotation.finished()
-                && !rotation.marks().contains(CertRotation.Mark.OLD_KEYS_GONE)
+                && !rotation.has(CertRotation.Mark.OLD_KEYS_GONE)
                 && rotation.rollbackUntil()
                         .filter(end -> !end.isBefore(clock.instant()))
                         .isEmpty();
     }
 
-    /** Returns why not. */
-    private static Optional<String> delete(ClusterNodes fleet, NodeProgress node, String tag) {
+    /** Returns why the node may still have a key, if it may. */
+    private static Optional<NotChecked> delete(ClusterNodes fleet, NodeProgress node, String tag) {
+        CertNode site = node.site();
+        String kept = "it may still have an old key in a file *." + tag + ": ";
         if (node.unsettled()) {
-            return Optional.of("its change was neither finished nor undone");
+            return Optional.of(new NotChecked(site.name(), kept + "its change was neither finished nor undone"));
         }
         try {
-            Host host = fleet.hosts().open(node.site().machine());
-            node.site()
-                    .leaves()
-                    .forEach(leaf -> new CertAndKeyFiles(host, leaf.certificate(), leaf.key()).deleteKept(tag));
+            Host host = fleet.host(site);
+            site.leaves().forEach(leaf -> leaf.on(host).deleteKept(tag));
             return Optional.empty();
         } catch (KeyturnException e) {
-            return Optional.of(e.getMessage());
+            return Optional.of(new NotChecked(site.name(), kept + e.getMessage()));
         }
     }
 }

@@ -5,121 +5,102 @@ import static java.util.stream.Collectors.toSet;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.NotChecked;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.cert.authority.Authorities;
 import dev.keyturn.cert.authority.Authority;
 import dev.keyturn.cert.nodes.CertNode;
-import dev.keyturn.cert.nodes.CertTimeouts;
 import dev.keyturn.cert.nodes.ClusterNodes;
-import dev.keyturn.cert.nodes.PlanReview;
 import dev.keyturn.cluster.saved.NodePattern;
 import dev.keyturn.pki.file.Certificates;
 import dev.keyturn.pki.issue.CertificateProfile;
 import dev.keyturn.pki.path.PathBuilder;
 import dev.keyturn.pki.x509.Cert;
 import dev.keyturn.procedure.Plan;
-import dev.keyturn.store.Sections;
 import dev.keyturn.store.Transaction;
-import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Gives some nodes new keys and certificates from the CA that they have, or their previous ones back. */
 public final class Renewal {
     private Renewal() {}
 
-    public static CertPlan plan(
-            ClusterNodes fleet, CertRequest request, Sections preferences, CertTimeouts waits, Clock clock) {
-        PlanReview review = new PlanReview();
-        request.caution().ifPresent(review::warn);
-        ClusterNodes.Census census = fleet.census(request.nodes());
-        if (request.nodes().stream().anyMatch(pattern -> pattern.text().matches(".*[*?].*"))) {
-            fleet.blindSpot().ifPresent(gap -> review.skip(new NotChecked("nodes", gap.message())));
-        }
-        List<CertNode> sites = select(census, request, review);
-        List<InspectedNode> nodes = new ArrayList<>();
+    public static CertPlan plan(PlanDraft draft) {
+        draft.request.caution().ifPresent(draft::warn);
+        List<CertNode> sites = select(draft);
+        List<InspectedNode> changing = new ArrayList<>();
+        List<CertNode> nodes = new ArrayList<>();
         List<Plan.Step> steps = new ArrayList<>();
-        for (InspectedNode found : NodeInspection.of(sites, fleet, census, request, waits, review)) {
-            CertNode site = found.site();
-            List<Cert> roots = Stream.concat(
-                            found.bundles().values().stream().flatMap(List::stream), fleet.savedRoots().stream())
-                    .distinct()
-                    .toList();
-            Function<CertNode.Leaf, Optional<Authority>> signer = leaf -> CertGoal.sameSigner(
-                    preferences.get(Authorities.SECTION), found.chain(leaf), roots, clock.instant());
-            List<CertNode.Leaf> wanted = site.leaves().stream()
-                    .filter(leaf -> request.certificate() == null
-                            ? leaf.role() != CertNode.Role.CLIENT
-                            : leaf.first().startsWith(request.certificate()))
-                    .toList();
-            wanted.stream()
-                    .filter(leaf -> signer.apply(leaf).isEmpty())
-                    .forEach(leaf -> cannotSign(found, leaf, request, review));
-            if (wanted.isEmpty()) {
-                review.warn(
-                        site.name(),
-                        request.certificate() != null
-                                ? "That certificate is not on %s."
-                                : site.automatic()
-                                        ? "Consul itself renews the certificate of %s."
-                                        : "There is no certificate on %s.");
-            }
-            InspectedNode node = found.choose(
-                    leaf -> wanted.contains(leaf) && signer.apply(leaf).isPresent(), path -> false, review);
-            if (!node.site().leaves().isEmpty()) {
+        for (InspectedNode found : draft.inspect(sites)) {
+            Map<CertNode.Leaf, RenewedCertificate> successors = successors(found, draft);
+            if (!successors.isEmpty()) {
                 // The CA files are only read, to check each new chain.
-                nodes.add(new InspectedNode(
-                        site.with(
-                                node.site().leaves(),
-                                site.caFiles().stream()
-                                        .filter(path -> found.bundles().keySet().containsAll(site.caFiles()))
-                                        .toList()),
-                        found.view(),
-                        found.chains(),
-                        found.bundles(),
-                        found.obstacles(),
-                        found.hiddenFiles()));
-                node.site()
-                        .leaves()
-                        .forEach(leaf -> steps.add(step(
-                                node,
-                                leaf,
-                                new RenewedCertificate(
-                                        preferences, request, signer.apply(leaf).orElseThrow(), clock),
-                                review)));
+                List<String> caFiles = found.site().caFiles();
+                CertNode site = found.choose(successors::containsKey, path -> false, draft);
+                nodes.add(
+                        site.with(site.leaves(), found.bundles().keySet().containsAll(caFiles) ? caFiles : List.of()));
+                changing.add(found);
+                successors.forEach((leaf, successor) -> steps.add(step(site, leaf, successor, draft)));
             }
         }
         if (nodes.isEmpty()
-                && review.blockers().stream().allMatch(blocker -> blocker.code().canBeAccepted())) {
-            review.block(
+                && draft.blockers().stream().allMatch(blocker -> blocker.code().canBeAccepted())) {
+            draft.block(
                     ErrorCode.NO_FILE_CERTIFICATE,
-                    request.certificate() == null
+                    draft.request.certificate() == null
                             ? "none of those nodes has a certificate file to renew"
                             : "none of those nodes has that certificate",
                     "'keyturn cert scan' shows which has which");
         }
-        new CertRotations(preferences)
-                .conflicts(fleet.name(), request.kind(), sites)
-                .forEach(review::add);
-        Set<String> tolerated = NodePass.checkHealth(
-                fleet, request, census, nodes.stream().anyMatch(node -> node.hasExpired(clock.instant())), review);
-        return new CertPlan(
-                fleet.name(),
-                request,
-                nodes,
-                steps,
-                review.warnings(),
-                review.blockers(),
-                review.unchecked(),
-                tolerated,
-                List.of(),
-                List.of());
+        draft.checkConflicts(sites);
+        draft.checkHealth(changing);
+        return draft.finish(nodes, steps, List.of(), List.of());
+    }
+
+    /** Returns a successor for each certificate of the node that was asked for, and that Keyturn can sign. */
+    private static Map<CertNode.Leaf, RenewedCertificate> successors(InspectedNode found, PlanDraft draft) {
+        CertNode site = found.site();
+        String only = draft.request.certificate();
+        List<CertNode.Leaf> wanted = site.leaves().stream()
+                .filter(leaf -> only == null
+                        ? leaf.role() != CertNode.Role.CLIENT
+                        : leaf.first().startsWith(only))
+                .toList();
+        if (wanted.isEmpty()) {
+            String none =
+                    site.automatic() ? "Consul itself renews the certificate of %s." : "There is no certificate on %s.";
+            draft.warn(site.name(), only == null ? none : "That certificate is not on %s.");
+        }
+        List<Cert> roots = Stream.concat(found.trusted(), draft.fleet.savedRoots().stream())
+                .distinct()
+                .toList();
+        Map<CertNode.Leaf, RenewedCertificate> successors = new LinkedHashMap<>();
+        for (CertNode.Leaf leaf : wanted) {
+            List<Cert> chain = found.chain(leaf);
+            Optional<Authority> signer = CertGoal.sameSigner(draft.authorities(), chain, roots, draft.clock.instant());
+            String issuer = "'" + Certificates.shortName(chain.get(0).issuer()) + "'";
+            if (signer.isPresent()) {
+                successors.put(
+                        leaf,
+                        new RenewedCertificate(
+                                chain.get(0), signer.get(), draft.request, draft.preferences, draft.clock));
+            } else if (leaf.role() == CertNode.Role.NODE || only != null) {
+                draft.block(
+                        ErrorCode.NO_AUTHORITY,
+                        "Keyturn cannot sign as " + issuer + ", which issued " + leaf.fileName(),
+                        "import that CA with its key or a sign command ('keyturn ca import'); if it has expired or its key is lost, roll it over ('keyturn ca rotate')");
+            } else {
+                draft.warn(
+                        site.name(),
+                        "On %s, " + leaf.fileName() + " stays as it is: Keyturn cannot sign as " + issuer + ".");
+            }
+        }
+        return successors;
     }
 
     public static Consumer<Transaction> drive(CertRun run) {
@@ -162,8 +143,7 @@ public final class Renewal {
         Instant now = run.clock.instant();
         for (CertNode site : run.now().sites()) {
             if (site.leaves().stream().anyMatch(leaf -> leaf.firstEnd().isBefore(now))) {
-                run.note(edit -> edit.warnings.add(
-                        "The previous certificate of " + site.name() + " has expired, and is not put back."));
+                run.warn("The previous certificate of " + site.name() + " has expired, and is not put back.");
             }
         }
         return new CertGoal(
@@ -183,13 +163,17 @@ public final class Renewal {
                 .anyMatch(node -> node.issued().contains(chain.get(0).sha256()));
     }
 
-    private static List<CertNode> select(ClusterNodes.Census census, CertRequest request, PlanReview review) {
+    private static List<CertNode> select(PlanDraft draft) {
+        ClusterNodes.Census census = draft.census;
+        if (draft.request.nodes().stream().anyMatch(Renewal::isGlob)) {
+            draft.fleet.blindSpot().ifPresent(gap -> draft.skip(new NotChecked("nodes", gap.message())));
+        }
         Set<CertNode> chosen = new HashSet<>();
-        for (NodePattern pattern : request.nodes()) {
+        for (NodePattern pattern : draft.request.nodes()) {
             List<CertNode> matching = census.select(pattern);
             chosen.addAll(matching);
             if (matching.isEmpty()) {
-                review.block(
+                draft.block(
                         ErrorCode.UNKNOWN_NODE,
                         "no node that can be seen matches '" + pattern + "'"
                                 + census.gaps().stream()
@@ -198,65 +182,42 @@ public final class Renewal {
                                         .orElse(""),
                         census.sites().isEmpty()
                                 ? "'keyturn cluster check' tests the connection"
-                                : "these can be seen: "
-                                        + PlainText.few(census.sites().stream()
-                                                .map(CertNode::name)
-                                                .toList()));
-            } else if (pattern.text().matches(".*[*?].*")) {
-                census.gaps().forEach(review::skip);
+                                : "these can be seen: " + CertNode.names(census.sites()));
+            } else if (isGlob(pattern)) {
+                census.gaps().forEach(draft::skip);
             }
         }
-        request.without().stream()
-                .filter(pattern -> census.select(pattern).isEmpty())
-                .forEach(pattern -> review.block(
-                        ErrorCode.UNKNOWN_NODE, "no node matches '" + pattern + "'", "correct the nodes to leave out"));
-        return census.sites().stream()
-                .filter(site -> chosen.contains(site) && !request.leavesOut(site))
-                .toList();
+        draft.checkLeftOut();
+        return draft.sites().stream().filter(chosen::contains).toList();
     }
 
-    private static void cannotSign(InspectedNode node, CertNode.Leaf leaf, CertRequest request, PlanReview review) {
-        String issuer = "'" + Certificates.shortName(node.chain(leaf).get(0).issuer()) + "'";
-        if (leaf.role() == CertNode.Role.NODE || request.certificate() != null) {
-            review.block(
-                    ErrorCode.NO_AUTHORITY,
-                    "Keyturn cannot sign as " + issuer + ", which issued " + leaf.fileName(),
-                    "import that CA with its key or a sign command ('keyturn ca import'); if it has expired or its key is lost, roll it over ('keyturn ca rotate')");
-        } else {
-            review.warn(
-                    node.site().name(),
-                    "On %s, " + leaf.fileName() + " stays as it is: Keyturn cannot sign as " + issuer + ".");
-        }
+    private static boolean isGlob(NodePattern pattern) {
+        return pattern.text().matches(".*[*?].*");
     }
 
-    private static Plan.Step step(
-            InspectedNode node, CertNode.Leaf leaf, RenewedCertificate successor, PlanReview review) {
-        CertNode site = node.site();
-        Cert present = node.chain(leaf).get(0);
-        CertificateProfile profile = successor.profile(leaf, present);
-        successor
-                .authority()
-                .objectionTo(profile)
-                .ifPresent(why -> review.block(ErrorCode.NO_AUTHORITY, why, Authority.UNFIT_HINT));
-        Instant end = successor.end(present);
-        if (end.equals(successor.authority().end())) {
-            review.warn(
+    private static Plan.Step step(CertNode site, CertNode.Leaf leaf, RenewedCertificate successor, PlanDraft draft) {
+        Authority authority = successor.authority();
+        CertificateProfile profile = successor.profile(leaf);
+        authority.objectionTo(profile).ifPresent(why -> draft.block(ErrorCode.NO_AUTHORITY, why, Authority.UNFIT_HINT));
+        Instant end = successor.end();
+        if (end.equals(authority.end())) {
+            draft.warn(
                     site.name(),
                     "The new certificate of %s will end with its CA, at " + PlainText.time(end)
                             + ". Only a rollover gives it longer.");
         }
-        if (profile.losesNamesOf(present)) {
-            review.warn(
+        if (profile.losesNamesOf(successor.present())) {
+            draft.warn(
                     site.name(),
                     "The certificate of %s has names that are no DNS name, address or URI. The new one will lack them.");
         }
         if (site.byHand()) {
-            review.warn(site.name(), "Keyturn has no host access to %s. The new key is made here, and will travel.");
+            draft.warn(site.name(), "Keyturn has no host access to %s. The new key is made here, and will travel.");
         }
         if (!site.server() && leaf.role() == CertNode.Role.NODE) {
             successor.request().moreHosts().stream()
                     .filter(name -> name.matches("(server\\.|\\*).*|.*\\.server\\..*"))
-                    .forEach(name -> review.block(
+                    .forEach(name -> draft.block(
                             ErrorCode.SERVER_NAME,
                             "with the name " + name + ", the client " + site.name() + " could pass for a server",
                             "add that name only in a renewal of servers"));
@@ -267,8 +228,8 @@ public final class Renewal {
                                 ? "Export a new " + leaf.fileName() + " and its key"
                                 : "Replace " + leaf.certificate() + " and " + leaf.key())
                         + (profile.names().isEmpty() ? "" : ", for " + String.join(", ", profile.names())) + ", from '"
-                        + successor.authority().certificate().name() + "'"
-                        + (successor.authority().keyPem() == null
+                        + authority.certificate().name() + "'"
+                        + (authority.keyPem() == null
                                 ? ", whose sign command decides how long it lasts; Keyturn asks for one"
                                 : "")
                         + " until " + RenewedCertificate.day(end) + ". "

@@ -24,24 +24,24 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The certificate that is to follow one in a node's file. */
-public record RenewedCertificate(Sections preferences, CertRequest request, Authority authority, Clock clock) {
+public record RenewedCertificate(
+        Cert present, Authority authority, CertRequest request, Sections preferences, Clock clock) {
     private static final Duration SHORTEST_KEPT = Duration.ofDays(30);
 
-    /** The same names, and for one that a port serves, those that were added. */
-    CertificateProfile profile(CertNode.Leaf leaf, Cert present) {
-        return CertificateProfile.like(
-                        present,
-                        leaf.role() == CertNode.Role.NODE || !leaf.ports().isEmpty() ? request.moreHosts() : List.of())
+    /** Returns the same names and, for a certificate that a port serves, those that were added. */
+    CertificateProfile profile(CertNode.Leaf leaf) {
+        boolean served = leaf.role() == CertNode.Role.NODE || !leaf.ports().isEmpty();
+        return CertificateProfile.like(present, served ? request.moreHosts() : List.of())
                 .withExactSubject(leaf.planned().exactSubject());
     }
 
     /** As long as the present one was, unless that was under a month. Null leaves it to a sign command. */
-    @Nullable
-    Duration lifetime(Cert present) {
+    private @Nullable Duration lifetime() {
         Duration span =
                 Duration.between(present.notBefore(), present.notAfter()).truncatedTo(ChronoUnit.DAYS);
         return Optional.ofNullable(request.lifetime())
@@ -53,26 +53,23 @@ public record RenewedCertificate(Sections preferences, CertRequest request, Auth
     }
 
     /** When one that is made now would end, at the latest. */
-    public Instant end(Cert present) {
-        Instant end = clock.instant().plus(requireNonNullElse(lifetime(present), CertificateProfile.LIFETIME));
+    Instant end() {
+        Instant end = clock.instant().plus(requireNonNullElse(lifetime(), CertificateProfile.LIFETIME));
         return end.isAfter(authority.end()) ? authority.end() : end;
     }
 
-    /** The warning, if a sign command gave the certificate another lifetime than the plan asked for. */
-    Optional<String> surprise(CertNode site, Cert present, Cert issued) {
-        Instant asked = end(present);
+    /** Returns the warning, if a sign command gave the certificate another lifetime than the plan asked for. */
+    private Optional<String> surprise(CertNode site, Instant ends) {
+        Instant asked = end();
+        Duration off = Duration.between(asked, ends).abs();
         Duration leeway = Durations.shorter(
                 Duration.ofDays(1), Duration.between(clock.instant(), asked).dividedBy(10));
-        return authority.keyPem() != null
-                        || Duration.between(asked, issued.notAfter()).abs().compareTo(leeway) <= 0
-                ? Optional.empty()
-                : Optional.of(
-                        "The sign command gave " + site.name() + " a certificate that ends on " + day(issued.notAfter())
-                                + ", "
-                                + Durations.roughly(Duration.between(asked, issued.notAfter())
-                                        .abs())
-                                + (issued.notAfter().isBefore(asked) ? " earlier" : " later") + " than the "
-                                + day(asked) + " that Keyturn asked for.");
+        if (authority.keyPem() != null || off.compareTo(leeway) <= 0) {
+            return Optional.empty();
+        }
+        return Optional.of("The sign command gave " + site.name() + " a certificate that ends on " + day(ends) + ", "
+                + Durations.roughly(off) + (ends.isBefore(asked) ? " earlier" : " later") + " than the " + day(asked)
+                + " that Keyturn asked for.");
     }
 
     static String day(Instant time) {
@@ -80,9 +77,10 @@ public record RenewedCertificate(Sections preferences, CertRequest request, Auth
     }
 
     /** With the goal's bridge, where the goal accepts that. */
-    List<Cert> sign(CertificateRequest csr, CertNode.Leaf leaf, Cert present, CertGoal goal) {
-        requirePlanned(leaf, present);
-        List<Cert> chain = new LeafIssuer(authority, clock).sign(csr, profile(leaf, present), lifetime(present));
+    List<Cert> sign(CertificateRequest csr, CertNode site, CertNode.Leaf leaf, CertGoal goal, Consumer<String> warn) {
+        requirePlanned(leaf);
+        List<Cert> chain = new LeafIssuer(authority, clock).sign(csr, profile(leaf), lifetime());
+        surprise(site, chain.get(0).notAfter()).ifPresent(warn);
         List<Cert> bridged = Stream.concat(
                         chain.stream(),
                         goal.bridge().stream()
@@ -95,7 +93,7 @@ public record RenewedCertificate(Sections preferences, CertRequest request, Auth
     }
 
     /** The file is the node's to write, and anybody's certificate is public. So it only counts if it says what the plan showed, or a renewal made it. */
-    private void requirePlanned(CertNode.Leaf leaf, Cert present) {
+    private void requirePlanned(CertNode.Leaf leaf) {
         CertificateProfile found = CertificateProfile.like(present, List.of());
         if (!leaf.planned().covers(found)
                 && new CertRotations(preferences)
@@ -115,20 +113,12 @@ public record RenewedCertificate(Sections preferences, CertRequest request, Auth
     }
 
     /** A client's certificate, with a key that is made here. */
-    public CertifiedKey forClient(Cert present) {
+    public CertifiedKey forClient() {
         KeyPair keys = Keys.generateLike(present.key());
         CertificateProfile profile = CertificateProfile.like(present, List.of());
         return new CertifiedKey(
                 Certificates.join(new LeafIssuer(authority, clock)
-                        .sign(CertificateRequest.of(keys, profile), profile, lifetime(present))),
+                        .sign(CertificateRequest.of(keys, profile), profile, lifetime())),
                 Keys.pem(keys.getPrivate()));
-    }
-
-    static KeyturnException impossible(CertNode site, CertNode.Leaf leaf) {
-        return new KeyturnException(
-                ErrorCode.NO_AUTHORITY,
-                "Keyturn cannot sign the next " + leaf.fileName() + " of " + site.name()
-                        + ", and has no earlier one to put back",
-                "import the CA with its key or a sign command ('keyturn ca import')");
     }
 }

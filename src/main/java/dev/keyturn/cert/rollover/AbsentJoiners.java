@@ -2,14 +2,12 @@ package dev.keyturn.cert.rollover;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.keyturn.cert.nodes.PlanReview;
 import dev.keyturn.cert.renewal.InspectedNode;
+import dev.keyturn.cert.renewal.PlanDraft;
 import dev.keyturn.join.token.Enrolments;
 import dev.keyturn.join.token.JoinRecord;
 import dev.keyturn.join.token.JoinRecords;
-import dev.keyturn.store.Sections;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -21,37 +19,28 @@ final class AbsentJoiners {
 
     private AbsentJoiners() {}
 
-    /**
-     * Returns the IDs of those to revoke, and warns of those whose nodes may yet turn up.
-     *
-     * @param whole the nodes are known to be all that the cluster has
-     */
-    static List<String> sort(
-            Sections preferences,
-            String cluster,
-            List<InspectedNode> nodes,
-            boolean whole,
-            Instant now,
-            PlanReview review) {
+    /** Returns the IDs of those to revoke, and warns of those whose nodes may yet turn up. */
+    static List<String> sort(List<InspectedNode> nodes, PlanDraft draft) {
+        boolean allSeen = draft.census.cautions().isEmpty() && !draft.hasSkipped();
         Set<String> present = nodes.stream()
                 .flatMap(node -> node.chains().values().stream())
-                .flatMap(chain -> Enrolments.holding(preferences, chain.get(0)))
+                .flatMap(chain -> Enrolments.holding(draft.preferences, chain.get(0)))
                 .map(JoinRecord::id)
                 .collect(toSet());
         List<String> gone = new ArrayList<>();
-        for (JoinRecord token : preferences.get(JoinRecords.SECTION).all()) {
+        for (JoinRecord token : draft.preferences.get(JoinRecords.SECTION).all()) {
             JoinRecord.Use use = token.use();
             if (use == null
-                    || !token.cluster().equals(cluster)
+                    || !token.cluster().equals(draft.fleet.name())
                     || token.revoked() != null
                     || token.certificate().isEmpty()
                     || present.contains(token.id())) {
                 continue;
             }
-            if (whole && use.time().plus(EXPECTED).isBefore(now)) {
+            if (allSeen && use.time().plus(EXPECTED).isBefore(draft.clock.instant())) {
                 gone.add(token.id());
             } else {
-                review.warn(
+                draft.warn(
                         token.id(),
                         "The keys of the join tokens %s are on no node that was seen, and may yet turn up. They can renew under the new CA, so revoke those that are not needed.");
             }

@@ -8,7 +8,6 @@ import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.NotChecked;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.cert.nodes.CertTimeouts;
 import dev.keyturn.cert.renewal.CaTransition;
 import dev.keyturn.cert.renewal.CertPlan;
 import dev.keyturn.cert.renewal.CertRotation;
@@ -19,6 +18,7 @@ import dev.keyturn.cert.renewal.OldKeys;
 import dev.keyturn.cert.renewal.Renewal;
 import dev.keyturn.pki.file.Certificates;
 import dev.keyturn.procedure.Execution;
+import dev.keyturn.procedure.Journals;
 import dev.keyturn.procedure.Procedure;
 import dev.keyturn.procedure.Procedures;
 import dev.keyturn.procedure.ProgressListener;
@@ -28,15 +28,20 @@ import dev.keyturn.store.Preferences;
 import dev.keyturn.store.Sections;
 import dev.keyturn.store.Table;
 import dev.keyturn.store.Transaction;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** The renewal of nodes' certificates, or the rollover of a CA. */
-public record CertProcedure(Procedures procedures, Preferences preferences, CertTimeouts waits, OldKeys oldKeys)
+public record CertProcedure(Procedures procedures, Preferences preferences, OldKeys oldKeys)
         implements Procedure<CertPlan, CertRotation> {
+    private static final Duration KEPT = Duration.ofDays(400);
+
     @Override
     public Class<CertPlan> planType() {
         return CertPlan.class;
@@ -49,28 +54,27 @@ public record CertProcedure(Procedures procedures, Preferences preferences, Cert
 
     @Override
     public Beginning<CertRotation> begin(CertPlan plan, Supplier<String> freeIds, Instant now) {
-        Optional<Rollover.Beginning> rollover = plan.request().kind() == CertRotation.Kind.CA
-                ? Optional.of(Rollover.begin(plan, preferences, now))
-                : Optional.empty();
-        CaTransition succession = plan.request().kind() == CertRotation.Kind.CONNECT
-                ? new CaTransition(Certificates.join(plan.old()), "", "", "", "", null)
-                : rollover.map(Rollover.Beginning::succession).orElse(null);
-        CertRotation rotation = CertRotation.begin(freeIds.get(), plan, succession, now);
-        return new Beginning<>(rotation, draft -> {
-            List<Blocker> conflicts =
-                    new CertRotations(draft).conflicts(plan.cluster(), rotation.kind(), rotation.sites());
+        CertRotation.Kind kind = plan.request().kind();
+        Consumer<Transaction> alone = draft -> {
+            List<Blocker> conflicts = new CertRotations(draft).conflicts(plan.cluster(), kind, plan.nodes());
             if (!conflicts.isEmpty()) {
                 throw new BlockedException(conflicts);
             }
-            rollover.ifPresent(first -> first.write().accept(draft));
-        });
+        };
+        if (kind == CertRotation.Kind.CA) {
+            Beginning<CertRotation> first = Rollover.begin(freeIds.get(), plan, preferences, now);
+            return new Beginning<>(first.journal(), alone.andThen(first.alongside()));
+        }
+        CaTransition cas = kind == CertRotation.Kind.CONNECT
+                ? new CaTransition(Certificates.join(plan.old()), "", "", "", "", null)
+                : null;
+        return new Beginning<>(CertRotation.begin(freeIds.get(), plan, cas, now), alone);
     }
 
     @Override
     public Steps<CertRotation> open(Execution<CertRotation> execution) {
         return new CertRun(
                 preferences,
-                waits,
                 oldKeys,
                 execution,
                 switch (execution.journal().kind()) {
@@ -109,9 +113,29 @@ public record CertProcedure(Procedures procedures, Preferences preferences, Cert
         CertRotations.save(draft, journal);
     }
 
+    /** Drops old journals, and the keys that no rollback can use any more. Returns when more is due. */
     @Override
     public Optional<Instant> tidy(Transaction draft, Instant now) {
-        return CertRotations.tidy(draft, now);
+        List<Instant> due = new ArrayList<>();
+        for (CertRotation each :
+                draft.all(table()).stream().filter(CertRotation::finished).toList()) {
+            Instant end = each.updated().plus(KEPT);
+            Optional<Instant> undoable = each.rollbackUntil().filter(now::isBefore);
+            if (!end.isAfter(now)) {
+                Journals.remove(draft, table(), each.id());
+                continue;
+            }
+            due.add(undoable.orElse(end));
+            if (undoable.isEmpty() && each.succession() != null) {
+                draft.put(
+                        table(),
+                        each.id(),
+                        each.edit(
+                                each.updated(),
+                                edit -> edit.succession = each.cas().withoutSecrets()));
+            }
+        }
+        return due.stream().min(Comparator.naturalOrder());
     }
 
     /** One that has ended also clears the nodes of the keys that are no longer needed. */
@@ -145,10 +169,10 @@ public record CertProcedure(Procedures procedures, Preferences preferences, Cert
                     : Optional.of("Consul has made the new root, and no longer has the old one's key");
         }
         boolean oldCaExpired = journal.kind() == CertRotation.Kind.CA
-                && journal.marks().contains(CertRotation.Mark.NEW_SIGNS)
+                && journal.has(CertRotation.Mark.NEW_SIGNS)
                 && journal.cas().old().stream().noneMatch(ca -> ca.isValidAt(now));
         return journal.rollbackUntil()
-                .filter(end -> end.isBefore(now) || journal.marks().contains(CertRotation.Mark.OLD_KEYS_GONE))
+                .filter(end -> end.isBefore(now) || journal.has(CertRotation.Mark.OLD_KEYS_GONE))
                 .map(end -> "its time for that ended at " + PlainText.time(end))
                 .or(() -> records.successorOf(journal)
                         .map(later -> "rotation " + later.id() + " has worked on its nodes since"))

@@ -31,12 +31,8 @@ public record ClientFiles(CertRotation rotation, Sections preferences, Clock clo
         }
         CaTransition cas = rotation.cas();
         Map<String, Secret> files = new LinkedHashMap<>();
-        files.put(
-                bundleName,
-                Secret.of(
-                        !rotation.finished()
-                                ? cas.nextPem() + cas.oldPem()
-                                : rotation.reverse() ? cas.oldPem() : cas.nextPem()));
+        String left = rotation.reverse() ? cas.oldPem() : cas.nextPem();
+        files.put(bundleName, Secret.of(rotation.finished() ? left : cas.nextPem() + cas.oldPem()));
         for (CertificateFile file : certificates) {
             List<Cert> chain = file.requireCertificates();
             String name = Path.of(file.source()).getFileName().toString();
@@ -50,7 +46,7 @@ public record ClientFiles(CertRotation rotation, Sections preferences, Clock clo
                         "two files would be called " + name, "write them to different folders, one at a time");
             }
             CertifiedKey next =
-                    new RenewedCertificate(preferences, rotation.request(), signer(), clock).forClient(chain.get(0));
+                    new RenewedCertificate(chain.get(0), signer(), rotation.request(), preferences, clock).forClient();
             files.put(KeyNames.usual(name), next.keyPem());
             files.put(name, Secret.of(next.chainPem()));
         }
@@ -61,7 +57,7 @@ public record ClientFiles(CertRotation rotation, Sections preferences, Clock clo
         return preferences
                 .get(Authorities.SECTION)
                 .find(rotation.cas().next())
-                .filter(each -> !rotation.reverse() && rotation.marks().contains(CertRotation.Mark.NEW_SIGNS))
+                .filter(each -> !rotation.reverse() && rotation.has(CertRotation.Mark.NEW_SIGNS))
                 .orElseThrow(() -> new KeyturnException(
                         ErrorCode.TOO_EARLY,
                         "the nodes do not all accept certificates from the new CA",

@@ -11,15 +11,11 @@ import dev.keyturn.base.Result;
 import dev.keyturn.cert.nodes.CertNode;
 import dev.keyturn.cert.nodes.ClusterNodes;
 import dev.keyturn.cert.nodes.ConsulNodes;
-import dev.keyturn.cert.nodes.NodeCertificates;
-import dev.keyturn.cert.nodes.PlanReview;
 import dev.keyturn.cert.renewal.CaTransition;
 import dev.keyturn.cert.renewal.CertPlan;
-import dev.keyturn.cert.renewal.CertRequest;
-import dev.keyturn.cert.renewal.CertRotations;
 import dev.keyturn.cert.renewal.CertRun;
-import dev.keyturn.cert.renewal.InspectedNode;
 import dev.keyturn.cert.renewal.NodeProgress;
+import dev.keyturn.cert.renewal.PlanDraft;
 import dev.keyturn.cluster.live.ConsulCluster;
 import dev.keyturn.consul.client.Permission;
 import dev.keyturn.consul.config.AgentInfo;
@@ -33,19 +29,16 @@ import dev.keyturn.pki.file.Keys;
 import dev.keyturn.pki.path.PathBuilder;
 import dev.keyturn.pki.x509.Cert;
 import dev.keyturn.procedure.Plan;
-import dev.keyturn.store.Sections;
 import dev.keyturn.store.Transaction;
 import java.security.KeyPair;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 
 /** Has Consul's Connect CA make a new root, and watches the agents move to it. Consul itself does the rest. */
 public final class ConnectRotation {
-    public static final int STEPS = 2;
+    private static final int STEPS = 2;
 
     /** An agent spreads its renewals over half a minute. */
     private static final Duration USUAL_PATIENCE = Duration.ofSeconds(90);
@@ -54,70 +47,48 @@ public final class ConnectRotation {
 
     private ConnectRotation() {}
 
-    public static CertPlan plan(ConsulNodes fleet, CertRequest request, Sections preferences) {
-        PlanReview review = new PlanReview();
-        ConsulCluster primary = primary(fleet);
-        List<Cert> old =
-                active(primary.catalog().connectCa(primary.datacenters().get(0)));
+    public static CertPlan plan(PlanDraft draft) {
+        ConsulCluster primary = primary(draft.fleet);
+        List<Cert> old = root(primary);
         if (old.isEmpty()) {
-            review.block(
+            draft.block(
                     ErrorCode.CONNECT_UNSUPPORTED,
-                    "Connect is off on " + fleet.name(),
+                    "Connect is off on " + draft.fleet.name(),
                     "leave --connect out to roll the file CA over");
         } else if (!primary.lacking(List.of(Permission.write("operator", ""))).isEmpty()) {
-            review.block(
+            draft.block(
                     ErrorCode.KEYTURN_LACKS_RIGHTS,
                     "Keyturn's token lacks operator:write",
                     "give it a policy that allows this");
         } else {
             ConnectApi.Provider provider = primary.connect().provider();
             if (!provider.isBuiltIn() || provider.ownRoot()) {
-                review.block(
+                draft.block(
                         ErrorCode.CONNECT_UNSUPPORTED,
                         provider.isBuiltIn()
                                 ? "the Connect root was supplied by an operator"
                                 : "the Connect CA is kept by the provider '" + provider.name() + "'",
                         "make the next root where that one came from, and give it to 'consul connect ca set-config'");
             } else {
-                checkWhoCouldReadTheKey(primary, review);
+                checkWhoCouldReadTheKey(primary, draft);
             }
         }
-        ClusterNodes.Census census = fleet.census(List.of());
-        fleet.blindSpot().ifPresent(review::add);
-        census.gaps().forEach(gap -> review.add(RolloverPlanner.gap(gap)));
-        List<CertNode> sites =
-                census.sites().stream().filter(site -> !request.leavesOut(site)).toList();
+        draft.fleet.blindSpot().ifPresent(draft::add);
+        draft.checkGaps();
+        List<CertNode> sites = draft.sites();
         sites.stream()
-                .filter(site -> census.down().containsKey(site.name()))
-                .forEach(site -> review.block(ErrorCode.NODE_DOWN, site.name() + " is down", CertNode.DOWN_HINT));
-        new CertRotations(preferences)
-                .conflicts(fleet.name(), request.kind(), sites)
-                .forEach(review::add);
-        review.warn(
+                .filter(site -> draft.census.down().containsKey(site.name()))
+                .forEach(site -> draft.blockAsDown(site, ""));
+        draft.checkConflicts(sites);
+        draft.warn(
                 "This cannot be rolled back. Consul keeps trusting the old root, and has it cross-sign the new one.");
-        review.warn("The new key is made here and sent to Consul, where operator:write can read it back.");
-        return new CertPlan(
-                fleet.name(),
-                request,
-                sites.stream()
-                        .map(site -> new InspectedNode(
-                                site, new NodeCertificates(Map.of(), Map.of()), Map.of(), Map.of(), Map.of(), false))
-                        .toList(),
-                List.of(
-                        new Plan.Step(
-                                "step 1",
-                                "Give the Connect CA of "
-                                        + primary.datacenters().get(0) + " a new key, for which it makes a new root."),
-                        new Plan.Step(
-                                "step 2",
-                                "Watch " + PlainText.count(sites.size(), "agent")
-                                        + " learn of it, and those with auto_encrypt serve a certificate from it.")),
-                review.warnings(),
-                review.blockers(),
-                review.unchecked(),
-                Set.of(),
-                old,
-                List.of());
+        draft.warn("The new key is made here and sent to Consul, where operator:write can read it back.");
+        String rotate =
+                "Give the Connect CA of " + primary.datacenters().get(0) + " a new key, for which it makes a new root.";
+        String watch = "Watch " + PlainText.count(sites.size(), "agent")
+                + " learn of it, and those with auto_encrypt serve a certificate from it.";
+        return draft.finish(
+                sites, List.of(new Plan.Step("step 1", rotate), new Plan.Step("step 2", watch)), old, List.of());
     }
 
     public static Consumer<Transaction> drive(CertRun run) {
@@ -133,11 +104,9 @@ public final class ConnectRotation {
 
     /** The key is not journalled: if Consul never took it, another does as well. */
     private static void rotate(CertRun run) {
-        ConsulCluster primary = primary((ConsulNodes) run.fleet());
-        Supplier<List<Cert>> root =
-                () -> active(primary.catalog().connectCa(primary.datacenters().get(0)));
+        ConsulCluster primary = primary(run.fleet());
         String oldPem = run.now().cas().oldPem();
-        if (root.get().equals(run.now().cas().old())) {
+        if (root(primary).equals(run.now().cas().old())) {
             if (run.now().reverse()) {
                 return;
             }
@@ -146,18 +115,16 @@ public final class ConnectRotation {
             run.doing("Step 1 of " + STEPS + ". Giving the Connect CA a new key.");
             primary.connect().rotate(keys);
         }
-        if (!Cancellation.never()
-                .waitUntil(
-                        run.waits.proof(),
-                        () -> root.get().stream()
-                                .anyMatch(each ->
-                                        each.key().id().equals(run.now().cas().next())))) {
+        String key = run.now().cas().next();
+        BooleanSupplier made =
+                () -> root(primary).stream().anyMatch(each -> each.key().id().equals(key));
+        if (!Cancellation.never().waitUntil(run.fleet().waits.proof(), made)) {
             throw rootDiffers();
         }
-        String fresh = Certificates.join(root.get());
+        String fresh = Certificates.join(root(primary));
         run.commit(
                 edit -> {
-                    edit.succession = new CaTransition(oldPem, run.now().cas().next(), fresh, "", "", null);
+                    edit.succession = new CaTransition(oldPem, key, fresh, "", "", null);
                     edit.step = 2;
                     if (edit.reverse) {
                         edit.reverse = false;
@@ -181,10 +148,9 @@ public final class ConnectRotation {
             }
             FanOut.forEach(waiting(run), site -> {
                 NodeProgress next = look(run, fleet, site);
-                run.note(edit -> edit.node(site, node -> next));
+                run.note(site, node -> next);
             });
-            String names =
-                    PlainText.few(waiting(run).stream().map(CertNode::name).toList());
+            String names = CertNode.names(waiting(run));
             if (names.isEmpty()) {
                 return;
             }
@@ -200,7 +166,7 @@ public final class ConnectRotation {
     }
 
     /** A key that Consul makes is in no reply, but one that it is given is in the CA's configuration. */
-    private static void checkWhoCouldReadTheKey(ConsulCluster primary, PlanReview review) {
+    private static void checkWhoCouldReadTheKey(ConsulCluster primary, PlanDraft draft) {
         if (primary.answeringAgent()
                 .map(AgentInfo::version)
                 .filter(ConnectApi::showsKeyToReaders)
@@ -209,10 +175,10 @@ public final class ConnectRotation {
         }
         List<String> policies = primary.connect().policiesOfReaders();
         if (policies.isEmpty()) {
-            review.warn(
+            draft.warn(
                     "Give no policy operator:read until Consul is upgraded: this release lets that right read the new key.");
         } else {
-            review.block(
+            draft.block(
                     ErrorCode.CONNECT_UNSUPPORTED,
                     "this release of Consul would show the new key to whoever has operator:read, as these policies give: "
                             + PlainText.few(policies),
@@ -229,14 +195,10 @@ public final class ConnectRotation {
             if (!active(known).equals(root)) {
                 return node.with(Result.PENDING, "it has not learnt of the new root");
             }
-            List<List<Cert>> automatic =
-                    NodeCertificates.of(fleet.ports(site), fleet.hosts(), run.waits.prober())
-                            .handshakes()
-                            .values()
-                            .stream()
-                            .map(Handshake::chain)
-                            .filter(chain -> ConsulTlsChecks.isAutomatic(chain.get(0)))
-                            .toList();
+            List<List<Cert>> automatic = fleet.look(fleet.ports(site)).handshakes().values().stream()
+                    .map(Handshake::chain)
+                    .filter(chain -> ConsulTlsChecks.isAutomatic(chain.get(0)))
+                    .toList();
             return automatic.stream().allMatch(chain -> PathBuilder.leadsTo(chain, root))
                     ? node.with(
                             Result.PROVEN,
@@ -262,12 +224,14 @@ public final class ConnectRotation {
                 .toList();
     }
 
-    private static ConsulCluster primary(ConsulNodes fleet) {
-        return fleet.cluster()
-                .only(fleet.cluster()
-                        .answeringAgent()
-                        .map(AgentInfo::primaryDatacenter)
-                        .orElse(""));
+    private static ConsulCluster primary(ClusterNodes fleet) {
+        ConsulCluster cluster = ((ConsulNodes) fleet).cluster();
+        return cluster.only(
+                cluster.answeringAgent().map(AgentInfo::primaryDatacenter).orElse(""));
+    }
+
+    private static List<Cert> root(ConsulCluster primary) {
+        return active(primary.catalog().connectCa(primary.datacenters().get(0)));
     }
 
     private static List<Cert> active(ConnectCa ca) {

@@ -9,7 +9,6 @@ import dev.keyturn.pki.x509.Cert;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The new root as the old one has signed it. Nodes send it with their new certificates until the last step, so that a client which
@@ -17,16 +16,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class CrossSignedCa {
     private CrossSignedCa() {}
-
-    /** With no authority given, for one that Keyturn would create. */
-    static boolean isPossible(Authorities authorities, List<Cert> old, @Nullable Authority next, Instant now) {
-        return build(
-                        authorities,
-                        old,
-                        next == null ? Authority.create(null, "trial", Keys.generate(), Authority.LIFETIME, now) : next,
-                        now)
-                .isPresent();
-    }
 
     /** Empty unless Keyturn has both keys, and a leaf verifies through it: the old CA may allow no CA below it. */
     static Optional<Cert> build(Authorities authorities, List<Cert> old, Authority next, Instant now) {

@@ -12,7 +12,6 @@ import dev.keyturn.cert.authority.Authorities;
 import dev.keyturn.cert.authority.Authority;
 import dev.keyturn.cert.nodes.CertNode;
 import dev.keyturn.cert.nodes.ClusterNodes;
-import dev.keyturn.cert.nodes.PlanReview;
 import dev.keyturn.cert.renewal.CaTransition;
 import dev.keyturn.cert.renewal.CertGoal;
 import dev.keyturn.cert.renewal.CertPlan;
@@ -20,11 +19,9 @@ import dev.keyturn.cert.renewal.CertRequest;
 import dev.keyturn.cert.renewal.CertRotation;
 import dev.keyturn.cert.renewal.CertRotations;
 import dev.keyturn.cert.renewal.CertRun;
-import dev.keyturn.cert.renewal.InspectedNode;
-import dev.keyturn.cert.renewal.NodeInspection;
 import dev.keyturn.cert.renewal.NodePass;
 import dev.keyturn.cert.renewal.NodeProgress;
-import dev.keyturn.cert.renewal.RenewedCertificate;
+import dev.keyturn.cert.renewal.PlanDraft;
 import dev.keyturn.cluster.saved.NodeId;
 import dev.keyturn.join.listener.JoinTokens;
 import dev.keyturn.join.listener.RenewalService;
@@ -35,8 +32,10 @@ import dev.keyturn.pki.path.PathBuilder;
 import dev.keyturn.pki.x509.Cert;
 import dev.keyturn.procedure.Pause;
 import dev.keyturn.procedure.PauseException;
+import dev.keyturn.procedure.Procedure;
 import dev.keyturn.store.Sections;
 import dev.keyturn.store.Transaction;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
@@ -44,14 +43,13 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 
 /**
  * The five steps. A rollback is the same steps with the two CAs exchanged. Every drive begins with the second, which finds
  * nothing to do unless a file has been changed back or a node has joined meanwhile.
  */
 public final class Rollover {
-    public static final int STEPS = 5;
+    static final int STEPS = 5;
 
     private final CertRun run;
     private final CaTransition cas;
@@ -60,29 +58,23 @@ public final class Rollover {
     private final List<Cert> target;
     private final List<Cert> source;
 
-    public Rollover(CertRun run) {
+    Rollover(CertRun run) {
         this.run = run;
         this.cas = run.now().cas();
         this.own = new OwnTls(run.now().cluster());
         this.reverse = run.now().reverse();
-        this.target = reverse ? cas.old() : cas.fresh();
-        this.source = reverse ? cas.fresh() : cas.old();
+        this.target = cas.target(reverse);
+        this.source = cas.target(!reverse);
     }
 
-    /** The first step, and what is to be written together with the journal for it. */
-    public record Beginning(CaTransition succession, Consumer<Transaction> write) {}
-
-    public static Beginning begin(CertPlan plan, Sections preferences, Instant now) {
+    /** Takes the first step, which is written together with the journal. */
+    static Procedure.Beginning<CertRotation> begin(String id, CertPlan plan, Sections preferences, Instant now) {
         CertRequest request = plan.request();
         Authorities authorities = preferences.get(Authorities.SECTION);
         Authority next = request.authority() != null
                 ? authorities.choose(request.authority(), null)
                 : Authority.create(
-                        plan.cluster(),
-                        nameFor(plan.cluster(), request),
-                        Keys.generate(),
-                        requireNonNullElse(request.authorityLifetime(), Authority.LIFETIME),
-                        now);
+                        plan.cluster(), nameFor(plan.cluster(), request), Keys.generate(), lifetimeFor(request), now);
         OwnTls own = new OwnTls(plan.cluster());
         CaTransition cas = new CaTransition(
                 Certificates.join(plan.old()),
@@ -93,12 +85,12 @@ public final class Rollover {
                         .orElse(""),
                 own.trustPem(preferences),
                 own.certificate(preferences).orElse(null));
-        return new Beginning(cas, draft -> {
+        return new Procedure.Beginning<>(CertRotation.begin(id, plan, cas, now), draft -> {
             draft.change(
                     Authorities.SECTION,
                     all -> all.with(next.placed(requireNonNullElse(next.cluster(), plan.cluster()), plan.old())));
             own.retrust(draft, cas, true, true);
-            plan.barred().forEach(id -> JoinTokens.revoke(draft, id, now));
+            plan.barred().forEach(token -> JoinTokens.revoke(draft, token, now));
         });
     }
 
@@ -109,22 +101,17 @@ public final class Rollover {
         List<Cert> retired = records.all().stream()
                 .filter(each ->
                         each.cluster().equals(cluster) && each.kind() == CertRotation.Kind.CA && each.step() == STEPS)
-                .flatMap(each -> (each.reverse()
-                                ? each.cas().fresh()
-                                : each.cas().old())
-                        .stream().filter(ca -> !each.finished() || !saved.contains(ca)))
+                .flatMap(each -> each.cas().target(!each.reverse()).stream()
+                        .filter(ca -> !each.finished() || !saved.contains(ca)))
                 .toList();
         return records.rollover(cluster)
                 .map(rollover -> {
                     CaTransition cas = rollover.cas();
                     boolean last = rollover.step() == STEPS;
                     return new RenewalService.Course(
-                            last
-                                    ? (rollover.reverse() ? cas.old() : cas.fresh())
-                                    : Stream.concat(cas.fresh().stream(), cas.old().stream())
-                                            .toList(),
+                            last ? cas.target(rollover.reverse()) : cas.both(),
                             retired,
-                            rollover.marks().contains(CertRotation.Mark.NEW_SIGNS) ? cas.fresh() : cas.old(),
+                            rollover.has(CertRotation.Mark.NEW_SIGNS) ? cas.fresh() : cas.old(),
                             last ? List.of() : cas.bridge());
                 })
                 .orElseGet(() -> new RenewalService.Course(saved, retired, List.of(), List.of()));
@@ -134,7 +121,11 @@ public final class Rollover {
         return request.authorityName().isEmpty() ? PlainText.shorten(cluster, 50) + " CA" : request.authorityName();
     }
 
-    public Consumer<Transaction> drive() {
+    static Duration lifetimeFor(CertRequest request) {
+        return requireNonNullElse(request.authorityLifetime(), Authority.LIFETIME);
+    }
+
+    Consumer<Transaction> drive() {
         run.commit(edit -> {}, draft -> own.retrust(draft, cas, true, true));
         pass(2, "Every node is to trust both CAs.", List.of(), (leaf, chain) -> true);
         if (reverse
@@ -192,9 +183,7 @@ public final class Rollover {
         ClusterNodes.Census census = run.recount();
         if (first) {
             run.commit(edit -> {
-                edit.step = step;
-                edit.nodes.replaceAll(
-                        node -> edit.request.leavesOut(node.site()) ? node : node.with(Result.PENDING, ""));
+                edit.begin(step);
                 if (step == 3 && reverse) {
                     edit.marks.remove(CertRotation.Mark.NEW_SIGNS);
                 } else if (step == 3) {
@@ -214,7 +203,7 @@ public final class Rollover {
                         (reverse ? "undo-" : "step-") + step,
                         target,
                         distrusted,
-                        Stream.concat(cas.fresh().stream(), cas.old().stream()).toList(),
+                        cas.both(),
                         accepts,
                         chain -> step == 2
                                 ? CertGoal.sameSigner(run.authorities(), chain, source, run.clock.instant())
@@ -228,56 +217,34 @@ public final class Rollover {
 
     /** A node that has joined since is added, and its paths are shown before anything is written to them. */
     private void admit(ClusterNodes.Census census) {
-        CertRotation rotation = run.now();
-        PlanReview review = new PlanReview();
+        CertRequest request = run.now().request();
+        PlanDraft draft = new PlanDraft(run.fleet(), census, request, run.preferences, run.clock);
+        RolloverPlanner planner = new RolloverPlanner(draft);
         // The journal has the way to each node, so a rollback can mend a cluster that no longer answers.
         if (!reverse) {
-            census.gaps().forEach(gap -> review.add(RolloverPlanner.gap(gap)));
+            draft.checkGaps();
         }
-        RolloverPlanner.checkQuorum(census, rotation.request(), review);
-        Set<NodeId> known = rotation.nodes().stream()
-                .map(node -> node.site().machine().id())
-                .collect(toSet());
-        RolloverPlanner planner =
-                new RolloverPlanner(run.fleet(), rotation.request(), run.preferences, run.waits, run.clock);
-        List<InspectedNode> joined = NodeInspection.of(
-                        census.sites().stream()
-                                .filter(site -> !known.contains(site.machine().id())
-                                        && !rotation.request().leavesOut(site))
-                                .toList(),
-                        run.fleet(),
-                        census,
-                        rotation.request(),
-                        run.waits,
-                        review)
-                .stream()
-                .map(node -> planner.choose(node, cas.old(), cas.fresh(), review))
+        planner.checkQuorum();
+        Set<NodeId> known = run.now().allSites().stream().map(CertNode::id).collect(toSet());
+        List<CertNode> unknown = draft.sites().stream()
+                .filter(site -> !known.contains(site.id()))
                 .toList();
-        Blocker.open(review.blockers(), rotation.request().accepted()).stream()
-                .findFirst()
-                .ifPresent(blocker -> {
-                    throw new KeyturnException(blocker.code(), blocker.message(), blocker.remedy());
-                });
+        List<CertNode> joined = planner.choose(draft.inspect(unknown), cas.both());
+        List<Blocker> open = Blocker.open(draft.blockers(), request.accepted());
+        if (!open.isEmpty()) {
+            throw new KeyturnException(
+                    open.get(0).code(), open.get(0).message(), open.get(0).remedy());
+        }
         if (!joined.isEmpty()) {
-            List<CertNode> sites = joined.stream().map(InspectedNode::site).toList();
+            List<String> files = RolloverPlanner.files(joined, RolloverPlanner::allFiles);
             Pause question = new Pause(
                     ErrorCode.NEW_NODES,
-                    "nodes have joined since the plan was made, with these files: "
-                            + String.join(
-                                    "; ",
-                                    RolloverPlanner.files(
-                                            sites,
-                                            site -> Stream.of(
-                                                            site.caFiles(),
-                                                            RolloverPlanner.pairs(site, false),
-                                                            RolloverPlanner.pairs(site, true))
-                                                    .flatMap(List::stream)
-                                                    .toList())),
+                    "nodes have joined since the plan was made, with these files: " + String.join("; ", files),
                     "check these paths, since Keyturn will replace those files; or leave the nodes out (--without NODES)");
             if (!run.hasConsentTo(question)) {
                 throw new PauseException(question);
             }
-            run.commit(edit -> sites.forEach(site -> edit.nodes.add(NodeProgress.of(site, List.of()))));
+            run.commit(edit -> joined.forEach(site -> edit.nodes.add(NodeProgress.of(site, List.of()))));
         }
     }
 
@@ -287,38 +254,30 @@ public final class Rollover {
                 .map(node -> node.site().name())
                 .toList();
         if (!unproven.isEmpty()) {
-            run.note(
-                    edit -> edit.warnings.add(
-                            "No handshake shows that " + PlainText.few(unproven) + " has loaded the " + word(true)
-                                    + " CA. One that has not is locked out after the last step: look for the reload in its log, or restart it."));
+            run.warn(
+                    "No handshake shows that " + PlainText.few(unproven) + " has loaded the " + word(true)
+                            + " CA. One that has not is locked out after the last step: look for the reload in its log, or restart it.");
         }
     }
 
     private void moveOwnCertificate() {
-        own.certificate(run.preferences)
-                .map(identity -> Certificates.split(identity.chainPem()))
-                .filter(chain -> !isFromTarget(chain) && PathBuilder.leadsTo(chain, source))
-                .ifPresent(chain -> {
-                    CertifiedKey next = Optional.ofNullable(cas.ownCertificate())
-                            .filter(before -> reverse
-                                    && Certificates.split(before.chainPem())
-                                            .get(0)
-                                            .isValidAt(run.clock.instant()))
-                            .or(() -> signer(chain)
-                                    .map(authority -> new RenewedCertificate(
-                                                    run.preferences, run.now().request(), authority, run.clock)
-                                            .forClient(chain.get(0))))
-                            .orElseThrow(() -> new KeyturnException(
-                                    ErrorCode.NO_AUTHORITY,
-                                    "Keyturn cannot reissue its own client certificate",
-                                    "give it one from the " + word(true) + " CA ('keyturn cluster update')"));
-                    run.commit(
-                            edit -> {},
-                            run.activity(
-                                            "certificate-issued",
-                                            "Moved Keyturn's own client certificate to the " + word(true) + " CA")
-                                    .andThen(draft -> own.identify(draft, next)));
-                });
+        List<Cert> chain = Certificates.split(
+                own.certificate(run.preferences).map(CertifiedKey::chainPem).orElse(""));
+        if (chain.isEmpty() || isFromTarget(chain) || !PathBuilder.leadsTo(chain, source)) {
+            return;
+        }
+        CertifiedKey next = Optional.ofNullable(cas.ownCertificate())
+                .filter(before ->
+                        reverse && Certificates.split(before.chainPem()).get(0).isValidAt(run.clock.instant()))
+                .or(() -> signer(chain)
+                        .map(authority ->
+                                run.successorOf(chain.get(0), authority).forClient()))
+                .orElseThrow(() -> new KeyturnException(
+                        ErrorCode.NO_AUTHORITY,
+                        "Keyturn cannot reissue its own client certificate",
+                        "give it one from the " + word(true) + " CA ('keyturn cluster update')"));
+        String moved = "Moved Keyturn's own client certificate to the " + word(true) + " CA";
+        run.commit(edit -> {}, run.activity("certificate-issued", moved).andThen(draft -> own.identify(draft, next)));
     }
 
     /** The CA that is left behind keeps its key, and is no longer the cluster's. */
@@ -349,16 +308,13 @@ public final class Rollover {
     }
 
     private boolean isFromTarget(List<Cert> chain) {
-        return PathBuilder.leadsTo(
-                Stream.concat(
-                                chain.stream().filter(each -> !cas.bridge().contains(each)),
-                                run.authorities().all().stream().flatMap(each -> each.chain().stream()))
-                        .toList(),
-                target);
+        List<Cert> unbridged =
+                chain.stream().filter(each -> !cas.bridge().contains(each)).toList();
+        return PathBuilder.leadsTo(RolloverPlanner.withIntermediates(unbridged, run.authorities()), target);
     }
 
     private boolean has(CertRotation.Mark mark) {
-        return run.now().marks().contains(mark);
+        return run.now().has(mark);
     }
 
     private String word(boolean isTarget) {

@@ -1,8 +1,5 @@
 package dev.keyturn.cert.rollover;
 
-import static java.util.Objects.requireNonNullElse;
-
-import dev.keyturn.base.Blocker;
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.NotChecked;
@@ -10,287 +7,235 @@ import dev.keyturn.base.PlainText;
 import dev.keyturn.cert.authority.Authorities;
 import dev.keyturn.cert.authority.Authority;
 import dev.keyturn.cert.nodes.CertNode;
-import dev.keyturn.cert.nodes.CertTimeouts;
 import dev.keyturn.cert.nodes.ClusterNodes;
-import dev.keyturn.cert.nodes.PlanReview;
 import dev.keyturn.cert.renewal.CertGoal;
 import dev.keyturn.cert.renewal.CertPlan;
 import dev.keyturn.cert.renewal.CertRequest;
-import dev.keyturn.cert.renewal.CertRotations;
 import dev.keyturn.cert.renewal.InspectedNode;
-import dev.keyturn.cert.renewal.NodeInspection;
-import dev.keyturn.cert.renewal.NodePass;
-import dev.keyturn.cluster.saved.NodePattern;
+import dev.keyturn.cert.renewal.PlanDraft;
 import dev.keyturn.cockroach.CertFile;
+import dev.keyturn.pki.file.Keys;
 import dev.keyturn.pki.path.PathBuilder;
 import dev.keyturn.pki.x509.Cert;
 import dev.keyturn.procedure.Plan;
-import dev.keyturn.store.Sections;
-import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Plans the rollover of a file CA. It changes nothing. */
-public record RolloverPlanner(
-        ClusterNodes fleet, CertRequest request, Sections preferences, CertTimeouts waits, Clock clock) {
+public record RolloverPlanner(PlanDraft draft) {
     public CertPlan plan() {
-        PlanReview review = new PlanReview();
-        ClusterNodes.Census census = fleet.census(List.of());
-        fleet.blindSpot().ifPresent(review::add);
-        census.gaps().forEach(gap -> review.add(gap(gap)));
+        ClusterNodes fleet = draft.fleet;
+        ClusterNodes.Census census = draft.census;
+        CertRequest request = draft.request;
+        Instant now = draft.clock.instant();
+        fleet.blindSpot().ifPresent(draft::add);
+        draft.checkGaps();
         // A node that is ready alone has the quorum to itself, and so no peer that is down.
         census.cautions().forEach(caution -> {
             if (census.sites().size() > 1) {
-                review.skip(new NotChecked("nodes", caution));
+                draft.skip(new NotChecked("nodes", caution));
             } else {
-                review.warn(caution);
+                draft.warn(caution);
             }
         });
-        warnOfLeftOut(census, review);
-        checkQuorum(census, request, review);
-        request.caution().ifPresent(review::warn);
-        List<InspectedNode> found = NodeInspection.of(
-                census.sites().stream().filter(site -> !request.leavesOut(site)).toList(),
-                fleet,
-                census,
-                request,
-                waits,
-                review);
+        draft.checkLeftOut();
+        request.without().stream()
+                .flatMap(pattern -> census.matching(pattern).stream())
+                .forEach(site -> draft.warn(site.name(), "Without new files, %s will be locked out of the cluster."));
+        checkQuorum();
+        request.caution().ifPresent(draft::warn);
+        List<InspectedNode> found = draft.inspect(draft.sites());
         List<Cert> old = oldOf(found);
         Optional<Authority> next = Optional.ofNullable(request.authority())
-                .map(typed -> authorities().choose(typed, null));
+                .map(typed -> draft.authorities().choose(typed, null));
         if (next.isEmpty()) {
             Authority.requireName(Rollover.nameFor(fleet.name(), request));
         }
-        next.ifPresent(authority -> checkChosen(authority, old, found, review));
-        if (old.isEmpty() && review.blockers().isEmpty()) {
-            review.block(
+        next.ifPresent(authority -> checkChosen(authority, old, found));
+        if (old.isEmpty() && draft.blockers().isEmpty()) {
+            draft.block(
                     ErrorCode.NO_FILE_CERTIFICATE,
                     "no node has a certificate from a CA that Keyturn can see",
                     "give Keyturn host access, or the nodes' CA file");
         }
-        List<InspectedNode> nodes = old.isEmpty()
-                ? List.of()
-                : found.stream()
-                        .map(node -> choose(node, old, List.of(), review))
-                        .toList();
-        boolean bridged = CrossSignedCa.isPossible(authorities(), old, next.orElse(null), clock.instant());
+        List<CertNode> nodes = old.isEmpty() ? List.of() : choose(found, old);
+        Authority trial =
+                next.orElseGet(() -> Authority.create(null, "trial", Keys.generate(), Authority.LIFETIME, now));
+        boolean bridged =
+                CrossSignedCa.build(draft.authorities(), old, trial, now).isPresent();
         if (!bridged && !old.isEmpty()) {
-            review.warn(
+            draft.warn(
                     "The old CA cannot cross-sign the new one, so the rollover also pauses before step 3, until outside clients trust both.");
         }
         if (!old.isEmpty() && OwnTls.anchorsIn(fleet.savedRoots(), old).isEmpty()) {
-            review.warn("Keyturn verifies this cluster by another CA, which stays as it is.");
+            draft.warn("Keyturn verifies this cluster by another CA, which stays as it is.");
         }
-        checkLifetime(
-                next.map(each -> Duration.between(clock.instant(), each.end()))
-                        .orElse(requireNonNullElse(request.authorityLifetime(), Authority.LIFETIME)),
-                review);
-        List<String> barred = AbsentJoiners.sort(
-                preferences,
-                fleet.name(),
-                found,
-                census.cautions().isEmpty() && review.unchecked().isEmpty(),
-                clock.instant(),
-                review);
-        new CertRotations(preferences)
-                .conflicts(fleet.name(), request.kind(), List.of())
-                .forEach(review::add);
-        Set<String> tolerated = NodePass.checkHealth(
-                fleet, request, census, found.stream().anyMatch(node -> node.hasExpired(clock.instant())), review);
-        return new CertPlan(
-                fleet.name(),
-                request,
-                nodes,
-                nodes.isEmpty() ? List.of() : steps(nodes, old, next, bridged, barred),
-                review.warnings(),
-                review.blockers(),
-                review.unchecked(),
-                tolerated,
-                old,
-                barred);
+        checkLifetime(next.map(each -> Duration.between(now, each.end())).orElse(Rollover.lifetimeFor(request)));
+        List<String> barred = AbsentJoiners.sort(found, draft);
+        draft.checkConflicts(List.of());
+        draft.checkHealth(found);
+        return draft.finish(nodes, nodes.isEmpty() ? List.of() : steps(nodes, old, next, bridged, barred), old, barred);
     }
 
-    static void checkQuorum(ClusterNodes.Census census, CertRequest request, PlanReview review) {
-        for (List<CertNode> servers : census.sites().stream()
+    void checkQuorum() {
+        Map<String, List<CertNode>> datacenters = draft.census.sites().stream()
                 .filter(CertNode::server)
-                .collect(Collectors.groupingBy(site -> site.machine().id().datacenter()))
-                .values()) {
-            List<String> lost = servers.stream()
-                    .filter(request::leavesOut)
-                    .map(CertNode::name)
-                    .toList();
+                .collect(Collectors.groupingBy(site -> site.id().datacenter()));
+        for (List<CertNode> servers : datacenters.values()) {
+            List<CertNode> lost =
+                    servers.stream().filter(draft.request::leavesOut).toList();
             if (2 * lost.size() >= servers.size()) {
-                review.block(
+                draft.block(
                         ErrorCode.CLUSTER_UNHEALTHY,
-                        "with " + PlainText.few(lost) + " locked out, the other servers would have no quorum",
+                        "with " + CertNode.names(lost) + " locked out, the other servers would have no quorum",
                         "leave fewer out, or first remove from the cluster those that are gone");
             }
         }
     }
 
-    static Blocker gap(NotChecked gap) {
-        return new Blocker(
-                ErrorCode.NODE_DOWN,
-                "not every node can be seen; " + gap.source() + ": " + gap.message(),
-                "a node that is missed would be locked out, so mend that first");
+    /** Returns the nodes with those of their files that have to do with these CAs. */
+    List<CertNode> choose(List<InspectedNode> nodes, List<Cert> known) {
+        return nodes.stream().map(node -> choose(node, known)).toList();
     }
 
-    /** The node with the files that have to do with these CAs. */
-    InspectedNode choose(InspectedNode found, List<Cert> old, List<Cert> fresh, PlanReview review) {
-        CertNode site = found.site();
-        List<Cert> known = Stream.concat(old.stream(), fresh.stream()).toList();
-        InspectedNode node = found.withNamesakesOf(known, fleet::isListedInstead)
+    private CertNode choose(InspectedNode found, List<Cert> known) {
+        CertNode site = found.withNamesakesOf(known, draft.fleet::isListedInstead)
                 .choose(
-                        leaf -> PathBuilder.leadsTo(withIntermediates(found.chain(leaf)), known),
+                        leaf -> leadsTo(found.chain(leaf), known),
                         path -> !found.bundles().containsKey(path)
                                 || found.bundles().get(path).stream()
                                         .anyMatch(ca -> known.stream().anyMatch(ca::isTwinOf)),
-                        review);
-        if (!site.byHand() && node.site().caFiles().isEmpty()) {
-            review.block(
+                        draft);
+        if (!site.byHand() && site.caFiles().isEmpty()) {
+            draft.block(
                     ErrorCode.FILE_UNUSABLE,
                     "no CA file of " + site.name() + " has the cluster's CA",
                     "give it one, or leave that node out (--without NODES)");
         }
         if (found.hiddenFiles()) {
-            review.block(
+            draft.block(
                     ErrorCode.NO_HOST_ACCESS,
                     site.name() + " dials with a certificate that no port shows",
                     "give Keyturn host access to it ('keyturn host add')");
         }
         if (site.byHand()) {
-            review.warn(
+            draft.warn(
                     site.name(),
                     "Keyturn has no host access to %s. Each step exports their files, with keys that are made here and will travel.");
         }
-        if (node.site().caFiles().stream().anyMatch(path -> path.endsWith(CertFile.TENANT_CA.fileName()))) {
-            review.warn(
+        if (site.caFiles().stream().anyMatch(path -> path.endsWith(CertFile.TENANT_CA.fileName()))) {
+            draft.warn(
                     site.name(),
                     site.byHand()
                             ? "If ca-client-tenant.crt on %s has the old CA, change it at each step as you change ca.crt. Keyturn does not reissue tenants' certificates."
                             : "The old CA is in ca-client-tenant.crt on %s too, and step 5 removes it there. Keyturn does not reissue tenants' certificates, so give their SQL servers new ones at step 4.");
         }
         if (site.automatic()) {
-            review.warn(
+            draft.warn(
                     site.name(),
                     "Consul gives %s the servers' CAs too, so the old one is trusted there until the next automatic renewal or restart.");
         }
-        if (node.site().listsOthers() || found.view().lists(known).isEmpty()) {
-            Optional<CertNode.Leaf> witness = node.site().witness();
+        if (site.listsOthers() || found.view().lists(known).isEmpty()) {
+            Optional<CertNode.Leaf> witness = site.witness();
             if (witness.isEmpty()) {
-                review.warn(
+                draft.warn(
                         site.name(),
                         "No handshake can show which CAs %s has loaded. A reload without an error counts as delivered.");
-            } else if (CertGoal.sameSigner(authorities(), found.chain(witness.get()), known, clock.instant())
+            } else if (CertGoal.sameSigner(
+                            draft.authorities(), found.chain(witness.get()), known, draft.clock.instant())
                     .isEmpty()) {
-                review.block(
+                draft.block(
                         ErrorCode.TRUST_UNPROVABLE,
                         "no port of " + site.name()
                                 + " lists its CAs, and the proof would take a fresh certificate from the old CA",
                         "import the old CA with its key or a sign command ('keyturn ca import')");
             }
         }
-        return node;
+        return site;
     }
 
     /** Those in the nodes' files that their own certificates lead to. Keyturn's copy stands in where no file can be read. */
     private List<Cert> oldOf(List<InspectedNode> nodes) {
-        List<Cert> inFiles = nodes.stream()
-                .flatMap(node -> node.bundles().values().stream())
-                .flatMap(List::stream)
-                .distinct()
-                .toList();
+        List<Cert> inFiles =
+                nodes.stream().flatMap(InspectedNode::trusted).distinct().toList();
         List<List<Cert>> chains = nodes.stream()
                 .flatMap(node -> node.site().leaves().stream()
                         .filter(leaf -> leaf.role() == CertNode.Role.NODE)
                         .map(node::chain))
                 .distinct()
-                .map(chain -> Stream.concat(withIntermediates(chain).stream(), inFiles.stream())
+                .map(chain -> Stream.concat(withIntermediates(chain, draft.authorities()).stream(), inFiles.stream())
                         .toList())
                 .toList();
-        return (inFiles.isEmpty() ? fleet.savedRoots() : inFiles)
+        return (inFiles.isEmpty() ? draft.fleet.savedRoots() : inFiles)
                 .stream()
                         .filter(ca -> ca.isAuthority()
                                 && chains.stream().anyMatch(chain -> PathBuilder.leadsTo(chain, List.of(ca))))
                         .toList();
     }
 
-    private List<Cert> withIntermediates(List<Cert> chain) {
-        return Stream.concat(chain.stream(), authorities().all().stream().flatMap(each -> each.chain().stream()))
+    private boolean leadsTo(List<Cert> chain, List<Cert> roots) {
+        return PathBuilder.leadsTo(withIntermediates(chain, draft.authorities()), roots);
+    }
+
+    /** A node's file may lack the CAs between its certificate and the root, which Keyturn may have. */
+    static List<Cert> withIntermediates(List<Cert> chain, Authorities authorities) {
+        return Stream.concat(chain.stream(), authorities.all().stream().flatMap(each -> each.chain().stream()))
                 .toList();
     }
 
-    private void checkChosen(Authority next, List<Cert> old, List<InspectedNode> nodes, PlanReview review) {
+    private void checkChosen(Authority next, List<Cert> old, List<InspectedNode> nodes) {
         String name = "'" + next.certificate().name() + "'";
-        if (!next.end().isAfter(clock.instant())) {
-            review.block(ErrorCode.NO_AUTHORITY, name + " has expired", "choose another, or have a new one made");
+        if (!next.end().isAfter(draft.clock.instant())) {
+            draft.block(ErrorCode.NO_AUTHORITY, name + " has expired", "choose another, or have a new one made");
         } else if (PathBuilder.leadsTo(next.chain(), old)) {
-            review.block(
+            draft.block(
                     ErrorCode.NO_AUTHORITY,
                     name + " is the CA that is to be removed, or lies below it",
                     "choose another, or renew the nodes ('keyturn cert renew')");
-        } else if (Stream.concat(
-                        old.stream(),
-                        nodes.stream()
-                                .flatMap(node -> node.bundles().values().stream())
-                                .flatMap(List::stream))
+        } else if (Stream.concat(old.stream(), nodes.stream().flatMap(InspectedNode::trusted))
                 .anyMatch(ca -> ca.subject().equals(next.top().subject()) && !ca.equals(next.top()))) {
-            review.block(
+            draft.block(
                     ErrorCode.NO_AUTHORITY,
                     name
                             + " has the subject of a CA that the nodes trust, so neither a handshake nor OpenSSL could tell them apart",
                     "choose another, or have a new one made");
         }
         nodes.stream()
-                .flatMap(node -> node.site().leaves().stream()
-                        .filter(leaf -> PathBuilder.leadsTo(withIntermediates(node.chain(leaf)), old)))
+                .flatMap(node -> node.site().leaves().stream().filter(leaf -> leadsTo(node.chain(leaf), old)))
                 .map(CertNode.Leaf::planned)
                 .distinct()
                 .flatMap(profile -> next.objectionTo(profile).stream())
                 .findFirst()
-                .ifPresent(why -> review.block(ErrorCode.NO_AUTHORITY, why, Authority.UNFIT_HINT));
+                .ifPresent(why -> draft.block(ErrorCode.NO_AUTHORITY, why, Authority.UNFIT_HINT));
         if (next.keyPem() == null) {
-            review.warn("The sign command of " + name + " decides how long the new certificates last.");
+            draft.warn("The sign command of " + name + " decides how long the new certificates last.");
         }
     }
 
-    private static void checkLifetime(Duration left, PlanReview review) {
+    private void checkLifetime(Duration left) {
         if (!left.isNegative() && left.toDays() < 1) {
-            review.block(
+            draft.block(
                     ErrorCode.NO_AUTHORITY,
                     "the new CA would end within a day, and every node's certificate with it",
                     "give it a longer lifetime");
         } else if (!left.isNegative() && left.toDays() < 90) {
-            review.warn("The new CA ends in " + PlainText.count(left.toDays(), "day")
+            draft.warn("The new CA ends in " + PlainText.count(left.toDays(), "day")
                     + ", and every node's certificate with it.");
         }
     }
 
-    private void warnOfLeftOut(ClusterNodes.Census census, PlanReview review) {
-        for (NodePattern pattern : request.without()) {
-            List<CertNode> sites = census.sites().stream()
-                    .filter(site -> pattern.matches(site.machine().id()))
-                    .toList();
-            if (sites.isEmpty()) {
-                review.block(
-                        ErrorCode.UNKNOWN_NODE, "no node matches '" + pattern + "'", "correct the nodes to leave out");
-            }
-            sites.forEach(site -> review.warn(site.name(), "Without new files, %s will be locked out of the cluster."));
-        }
-    }
-
     private List<Plan.Step> steps(
-            List<InspectedNode> nodes, List<Cert> old, Optional<Authority> next, boolean bridged, List<String> barred) {
-        List<CertNode> sites = nodes.stream().map(InspectedNode::site).toList();
+            List<CertNode> sites, List<Cert> old, Optional<Authority> next, boolean bridged, List<String> barred) {
+
         String names =
                 PlainText.few(old.stream().map(ca -> "'" + ca.name() + "'").toList());
         List<Plan.Step> steps = new ArrayList<>();
@@ -298,9 +243,8 @@ public record RolloverPlanner(
         step.accept(
                 1,
                 next.map(authority -> "Take '" + authority.certificate().name() + "' as the new CA")
-                                .orElse("Create the CA '" + Rollover.nameFor(fleet.name(), request) + "', for "
-                                        + Durations.format(
-                                                requireNonNullElse(request.authorityLifetime(), Authority.LIFETIME)))
+                                .orElse("Create the CA '" + Rollover.nameFor(draft.fleet.name(), draft.request)
+                                        + "', for " + Durations.format(Rollover.lifetimeFor(draft.request)))
                         + (bridged ? ", and have the old one cross-sign it" : "") + ". Keyturn trusts both.");
         if (!barred.isEmpty()) {
             step.accept(
@@ -320,7 +264,13 @@ public record RolloverPlanner(
         return steps;
     }
 
-    static List<String> pairs(CertNode site, boolean clients) {
+    static List<String> allFiles(CertNode site) {
+        return Stream.of(site.caFiles(), pairs(site, false), pairs(site, true))
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    private static List<String> pairs(CertNode site, boolean clients) {
         return site.leaves().stream()
                 .filter(leaf -> (leaf.role() == CertNode.Role.CLIENT) == clients)
                 .flatMap(leaf -> Stream.of(leaf.certificate(), leaf.key()))
@@ -339,9 +289,5 @@ public record RolloverPlanner(
                 .stream()
                 .map(group -> PlainText.few(group.getValue()) + ": " + group.getKey())
                 .toList();
-    }
-
-    private Authorities authorities() {
-        return preferences.get(Authorities.SECTION);
     }
 }

@@ -108,17 +108,13 @@ public final class InitCommand extends Subcommand {
                 ifNeeded && ClusterInit.isReady(node, host, cli.wiring.clock().instant())
                         ? new ClusterInit.Result(List.of(), null)
                         : shakeHands(cli, node, among, names);
-        String start = among == null
-                ? CockroachProfiles.startCommand(
-                        node.files().toString(),
-                        "",
-                        new Endpoint(true, names.get(0), CockroachProfiles.USUAL_PORT).authority(),
-                        List.of())
-                : CockroachProfiles.startCommand(
-                        node.files().toString(),
-                        among.listen().authority(),
-                        among.self().authority(),
-                        among.addresses());
+        Endpoint self = among == null ? new Endpoint(true, host, CockroachProfiles.USUAL_PORT) : among.self();
+        String start = CockroachProfiles.startCommand(
+                node.files().toString(),
+                among == null ? "" : among.listen().authority(),
+                self.authority(),
+                among == null ? List.of() : among.addresses(),
+                List.of());
         Path caFolder = result.caFolder();
         List<String> next = caFolder == null ? List.of() : next(caFolder, host, among);
         if (json) {

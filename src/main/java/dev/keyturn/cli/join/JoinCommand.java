@@ -54,18 +54,16 @@ public final class JoinCommand extends Subcommand {
                             return token;
                         },
                         ifNeeded);
-        if (json) {
-            new Json()
-                    .put("dir", output.toString())
-                    .put("changed", kit.isPresent())
-                    .put("start", kit.map(JoinBundle::start).orElse(null))
-                    .printTo(cli.terminal);
-        } else if (kit.isPresent()) {
-            cli.terminal.print("Wrote " + output + ". Start the node with:");
-            cli.terminal.print(kit.get().start());
-        } else {
-            cli.terminal.print(output + " has valid certificates already.");
-        }
-        return CommandContext.DONE;
+        Json result = new Json()
+                .put("dir", output.toString())
+                .put("changed", kit.isPresent())
+                .put("start", kit.map(JoinBundle::start).orElse(null));
+        return kit.isPresent()
+                ? cli.answer(
+                        json,
+                        result,
+                        "Wrote " + output + ". Start the node with:",
+                        kit.get().start())
+                : cli.answer(json, result, output + " has valid certificates already.");
     }
 }

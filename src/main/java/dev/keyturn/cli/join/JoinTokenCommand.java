@@ -33,7 +33,7 @@ abstract class JoinTokenCommand extends Subcommand {
                 .records()
                 .without(each -> !covers(each.cluster()))
                 .choose(id);
-        if (mayChangeCluster() && token.cluster() != null) {
+        if (mayChangeCluster()) {
             restoreInterruptedTrials(cli, workspace, token.cluster());
         }
         return run(cli, joins, token);

@@ -15,23 +15,15 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 
 /** Another node's calls to the first. Only an answer that proves the token is believed; anything else is tried again. */
-final class CaClient implements AutoCloseable {
-    private final InitToken token;
-    private final InitPeers peers;
-    private final String ownKey;
-    private final Deadline deadline;
-    private final MessageClient client;
+record CaClient(
+        InitToken token, InitPeers peers, CertifiedKey own, Cancellation cancellation, Consumer<String> progress) {
 
-    CaClient(InitToken token, InitPeers peers, CertifiedKey own, Deadline deadline, Cancellation cancellation) {
-        this.token = token;
-        this.peers = peers;
-        this.ownKey = own.keyDigest();
-        this.deadline = deadline;
-        this.client = new MessageClient(peers.first(), own, deadline, cancellation);
-    }
-
-    Message call(String route, Message request, Consumer<String> progress) {
-        Message reply = client.persist(() -> exchange(route, request), failure -> true, progress, this::overdue);
+    Message call(String route, Message request, Deadline deadline) {
+        Message reply;
+        try (MessageClient client = new MessageClient(peers.first(), own, deadline, cancellation)) {
+            reply = client.persist(
+                    () -> exchange(client, route, request), failure -> true, progress, last -> overdue(last, deadline));
+        }
         if (reply.find("code").isPresent()) {
             throw new KeyturnException(
                     ErrorCode.named(reply.get("code")).orElse(ErrorCode.LISTENER_REFUSED),
@@ -41,20 +33,22 @@ final class CaClient implements AutoCloseable {
         return reply;
     }
 
-    private Message exchange(String route, Message request) {
+    private Message exchange(MessageClient client, String route, Message request) {
         AtomicReference<String> serverKey = new AtomicReference<>("");
         String challenge =
                 client.post(InitProof.HELLO, new Message(), serverKey::set).get("server-nonce");
         InitProof proof = new InitProof(
-                token, route, peers.text(), InitToken.nonce(), challenge, ownKey, requireNonNull(serverKey.get()));
+                token,
+                route,
+                peers.text(),
+                InitToken.nonce(),
+                challenge,
+                own.keyDigest(),
+                requireNonNull(serverKey.get()));
         request.put("peer", peers.self().authority())
                 .put("client-nonce", proof.clientNonce())
                 .put("server-nonce", challenge);
-        Message reply = client.post(route, proof.sign(InitProof.REQUEST, request), key -> {
-            if (!key.equals(proof.serverKey())) {
-                throw unproven();
-            }
-        });
+        Message reply = client.post(route, proof.sign(InitProof.REQUEST, request), proof.serverKey(), this::unproven);
         if (!proof.holds(InitProof.REPLY, reply)) {
             throw unproven();
         }
@@ -68,7 +62,7 @@ final class CaClient implements AutoCloseable {
                 "");
     }
 
-    private KeyturnException overdue(KeyturnException last) {
+    private KeyturnException overdue(KeyturnException last, Deadline deadline) {
         boolean unproven = last.code() == ErrorCode.INIT_TOKEN_REFUSED;
         return new KeyturnException(
                 unproven ? ErrorCode.INIT_TOKEN_REFUSED : ErrorCode.TIMED_OUT,
@@ -77,10 +71,5 @@ final class CaClient implements AutoCloseable {
                 unproven
                         ? "every node needs the same init token and the same --peers, in the same order"
                         : "start 'keyturn init' there, and run this again; if it has finished there, admit this node with a join token");
-    }
-
-    @Override
-    public void close() {
-        client.close();
     }
 }

@@ -131,8 +131,8 @@ final class CaService {
             }
             reply.put(
                     "certificate",
-                    Certificates.join(founding.sign(
-                            CertificateRequest.read(csr.getBytes(UTF_8), "the request"), List.of(peer.host()))));
+                    Certificates.join(
+                            founding.sign(CertificateRequest.read(csr.getBytes(UTF_8), "the request"), peer.host())));
         });
         return reply;
     }

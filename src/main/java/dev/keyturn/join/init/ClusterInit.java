@@ -60,10 +60,10 @@ public record ClusterInit(
 
     /** Makes the certificates for a node that is the whole cluster. */
     public Result alone() {
-        try (NodeFolder.Claim claim = folder.claim(Duration.ZERO)) {
-            NodeFiles files = new NodeFiles(folder);
-            return finish(files, found(files, names.get(0)), names.get(0));
-        }
+        return folder.filling(Duration.ZERO, () -> {
+            NodeFiles files = new NodeFiles(folder, names.get(0));
+            return finish(files, found(files));
+        });
     }
 
     public Result among(InitPeers peers, InitToken token) {
@@ -72,18 +72,18 @@ public record ClusterInit(
                 && isReady(folder, peers.self().host(), clock.instant())) {
             return new Result(List.of(), null);
         }
-        try (NodeFolder.Claim claim = folder.claim(Duration.ZERO)) {
-            NodeFiles files = new NodeFiles(folder);
+        return folder.filling(Duration.ZERO, () -> {
+            NodeFiles files = new NodeFiles(folder, peers.self().host());
             CertifiedKey own = CertificateSigner.selfSigned("Keyturn init", clock.instant());
             return peers.isFirst()
                     ? serve(files, peers, token, own, deadline)
-                    : enrol(files, peers, token, own, deadline);
-        }
+                    : enrol(files, new CaClient(token, peers, own, cancellation, progress), deadline);
+        });
     }
 
     /** Its own folder comes last, so that a complete one means that every peer was served. */
     private Result serve(NodeFiles files, InitPeers peers, InitToken token, CertifiedKey own, Deadline deadline) {
-        FoundingCa founding = found(files, peers.self().host());
+        FoundingCa founding = found(files);
         CaService service = new CaService(token, peers, founding, own, progress);
         List<String> served = peers.addresses().stream()
                 .skip(1)
@@ -108,65 +108,61 @@ public record ClusterInit(
                 }
             }
         }
-        Result result = finish(files, founding, peers.self().host());
+        Result result = finish(files, founding);
         files.settle(peers.text());
         return result;
     }
 
-    private FoundingCa found(NodeFiles files, String host) {
+    private FoundingCa found(NodeFiles files) {
         CaFolder home = new CaFolder(folder.files(), clock);
         Authority authority = home.choose(
                 given,
                 passwords,
-                files.providedRoots().isEmpty() && files.request(host).isPresent());
+                files.providedRoots().isEmpty() && files.request().isPresent());
         List<Cert> bundle = files.providedRoots().isEmpty() ? authority.bundle() : files.providedRoots();
-        files.requireFit(bundle, authority.chain(), host, clock.instant());
+        files.requireFit(bundle, authority.chain(), clock.instant());
         if (Files.exists(home.path().resolve(CaFolder.KEY))) {
             progress.accept("Going on with the CA in " + home.path() + ".");
         }
         home.save(authority, given);
-        files.doubt().ifPresent(doubt -> progress.accept("keyturn: warning: " + doubt));
+        files.doubt().ifPresent(this::warn);
         return new FoundingCa(home, authority, bundle, names, clock);
     }
 
-    private Result finish(NodeFiles files, FoundingCa founding, String host) {
-        List<Cert> chain = files.request(host)
-                .map(request -> founding.sign(request, List.of(host)))
+    private Result finish(NodeFiles files, FoundingCa founding) {
+        List<Cert> chain = files.request()
+                .map(request -> founding.sign(request, files.host))
                 .orElse(List.of());
         return checked(new Result(
                 files.fill(founding.bundle(), chain), founding.folder().path()));
     }
 
-    private Result enrol(NodeFiles files, InitPeers peers, InitToken token, CertifiedKey own, Deadline deadline) {
-        files.doubt().ifPresent(doubt -> progress.accept("keyturn: warning: " + doubt));
+    private Result enrol(NodeFiles files, CaClient first, Deadline deadline) {
+        files.doubt().ifPresent(this::warn);
         Message request = new Message();
-        files.request(peers.self().host()).ifPresent(csr -> request.put("csr", csr.pem()));
-        Message reply;
-        try (CaClient first = new CaClient(token, peers, own, deadline, cancellation)) {
-            reply = first.call(InitProof.ENROL, request, progress);
-        }
+        files.request().ifPresent(csr -> request.put("csr", csr.pem()));
+        Message reply = first.call(InitProof.ENROL, request, deadline);
         List<Cert> bundle = Certificates.split(reply.get("ca"));
-        files.requireFit(
-                bundle, Certificates.split(reply.get("signer")), peers.self().host(), clock.instant());
-        Result result = new Result(
-                files.fill(bundle, Certificates.split(reply.find("certificate").orElse(""))), null);
-        try (CaClient first = new CaClient(
-                token,
-                peers,
-                own,
-                Deadline.after(Durations.shorter(CONFIRMATION, deadline.remaining())),
-                cancellation)) {
-            first.call(InitProof.DONE, new Message(), progress);
-            files.settle(peers.text());
+        files.requireFit(bundle, Certificates.split(reply.get("signer")), clock.instant());
+        List<String> made =
+                files.fill(bundle, Certificates.split(reply.find("certificate").orElse("")));
+        try {
+            Deadline soon = Deadline.after(Durations.shorter(CONFIRMATION, deadline.remaining()));
+            first.call(InitProof.DONE, new Message(), soon);
+            files.settle(first.peers().text());
         } catch (KeyturnException e) {
-            progress.accept(
-                    "keyturn: warning: the first node may not know that this one is done; if it still waits, run this again without --if-needed");
+            warn(
+                    "the first node may not know that this one is done; if it still waits, run this again without --if-needed");
         }
-        return checked(result);
+        return checked(new Result(made, null));
     }
 
     private Result checked(Result result) {
-        folder.defect(clock.instant()).ifPresent(defect -> progress.accept("keyturn: warning: " + defect));
+        folder.defect(clock.instant()).ifPresent(this::warn);
         return result;
+    }
+
+    private void warn(String warning) {
+        progress.accept("keyturn: warning: " + warning);
     }
 }

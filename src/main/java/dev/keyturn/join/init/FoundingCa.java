@@ -16,13 +16,9 @@ import java.util.stream.Stream;
  * @param sharedNames for every certificate, after the node's own
  */
 record FoundingCa(CaFolder folder, Authority authority, List<Cert> bundle, List<String> sharedNames, Clock clock) {
-    List<Cert> sign(CertificateRequest request, List<String> hosts) {
-        return new LeafIssuer(authority, clock)
-                .sign(
-                        request,
-                        CockroachProfiles.node(Stream.concat(hosts.stream(), sharedNames.stream())
-                                .distinct()
-                                .toList()),
-                        null);
+    List<Cert> sign(CertificateRequest request, String host) {
+        List<String> names =
+                Stream.concat(Stream.of(host), sharedNames.stream()).distinct().toList();
+        return new LeafIssuer(authority, clock).sign(request, CockroachProfiles.node(names), null);
     }
 }

@@ -1,5 +1,8 @@
 package dev.keyturn.join.init;
 
+import static dev.keyturn.cockroach.CockroachProfiles.CA;
+import static dev.keyturn.cockroach.CockroachProfiles.NODE;
+import static dev.keyturn.cockroach.CockroachProfiles.NODE_KEY;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.keyturn.base.ErrorCode;
@@ -32,33 +35,35 @@ import java.util.stream.Stream;
 final class NodeFiles {
     private static final String NOTE = NodeFolder.NOTES + "/init.properties";
 
+    final String host;
     private final NodeFolder folder;
     private final KeyPair keys;
 
-    NodeFiles(NodeFolder folder) {
+    NodeFiles(NodeFolder folder, String host) {
+        this.host = host;
         this.folder = folder;
-        if (has(CockroachProfiles.NODE)) {
-            if (!has(CockroachProfiles.NODE_KEY)) {
-                throw unusable(CockroachProfiles.NODE, "its key, " + CockroachProfiles.NODE_KEY + ", is missing");
+        if (has(NODE)) {
+            if (!has(NODE_KEY)) {
+                throw unusable(NODE, "its key, " + NODE_KEY + ", is missing");
             }
-            CertifiedKey.of(folder.contents(CockroachProfiles.NODE), folder.contents(CockroachProfiles.NODE_KEY));
+            CertifiedKey.of(folder.contents(NODE), folder.contents(NODE_KEY));
         }
-        keys = folder.keys(CockroachProfiles.NODE_KEY).orElseGet(Keys::generate);
+        keys = folder.keys(NODE_KEY).orElseGet(Keys::generate);
         providedRoots();
         // Reading a request refuses the kinds of key that CockroachDB does.
         CertificateRequest.read(
                 CertificateRequest.of(keys, CockroachProfiles.node(List.of("node")))
                         .pem()
                         .getBytes(UTF_8),
-                folder.files().file(CockroachProfiles.NODE_KEY).toString());
+                folder.files().file(NODE_KEY).toString());
     }
 
     /** Only newer versions can be told to take another name for a node's. */
     Optional<String> doubt() {
-        return folder.contents(CockroachProfiles.NODE).certificates().stream()
+        return folder.contents(NODE).certificates().stream()
                 .limit(1)
                 .filter(leaf -> !leaf.commonName().equals("node") && !leaf.names("node"))
-                .map(leaf -> CockroachProfiles.NODE + " is for '" + leaf.name()
+                .map(leaf -> NODE + " is for '" + leaf.name()
                         + "', and CockroachDB wants 'node' unless it is told otherwise")
                 .findFirst();
     }
@@ -77,34 +82,33 @@ final class NodeFiles {
     }
 
     List<Cert> providedRoots() {
-        return has(CockroachProfiles.CA) ? folder.contents(CockroachProfiles.CA).requireCertificates() : List.of();
+        return has(CA) ? folder.contents(CA).requireCertificates() : List.of();
     }
 
     /** Returns empty where the node has a certificate. */
-    Optional<CertificateRequest> request(String host) {
-        return has(CockroachProfiles.NODE)
+    Optional<CertificateRequest> request() {
+        return has(NODE)
                 ? Optional.empty()
                 : Optional.of(CertificateRequest.of(keys, CockroachProfiles.node(List.of(host))));
     }
 
     /** Throws unless the node, with what it has, and the nodes of this CA would accept each other. */
-    void requireFit(List<Cert> bundle, List<Cert> signer, String host, Instant now) {
-        if (has(CockroachProfiles.CA)
+    void requireFit(List<Cert> bundle, List<Cert> signer, Instant now) {
+        if (has(CA)
                 && !new PathBuilder(signer, providedRoots(), now)
                         .of(signer.get(0))
                         .trusted()) {
             throw unusable(
-                    CockroachProfiles.CA,
-                    "it does not have the cluster's CA, '" + signer.get(0).name() + "'");
+                    CA, "it does not have the cluster's CA, '" + signer.get(0).name() + "'");
         }
-        if (has(CockroachProfiles.NODE)) {
-            List<Cert> own = folder.contents(CockroachProfiles.NODE).requireCertificates();
+        if (has(NODE)) {
+            List<Cert> own = folder.contents(NODE).requireCertificates();
             Cert leaf = own.get(0);
             PathBuilder chains = new PathBuilder(own, bundle, now);
             PathBuilder.Verdict verdict = chains.of(leaf);
             if (!verdict.trusted()) {
                 throw unusable(
-                        CockroachProfiles.NODE,
+                        NODE,
                         "the other nodes would not trust it: "
                                 + (verdict.defect().isEmpty() ? "it is not valid now" : verdict.defect()));
             }
@@ -113,8 +117,7 @@ final class NodeFiles {
                             .anyMatch(usage -> !usage.isAllowedBy(leaf)
                                     || chains.bar(leaf, usage).isPresent())) {
                 throw unusable(
-                        CockroachProfiles.NODE,
-                        leaf.names(host) ? "it is not for both servers and clients" : "it does not name " + host);
+                        NODE, leaf.names(host) ? "it is not for both servers and clients" : "it does not name " + host);
             }
         }
     }
@@ -122,12 +125,12 @@ final class NodeFiles {
     /** The key goes first: after a crash, whatever is there counts as provided. */
     List<String> fill(List<Cert> bundle, List<Cert> chain) {
         Map<String, String> missing = new LinkedHashMap<>();
-        missing.put(CockroachProfiles.NODE_KEY, Keys.pem(keys.getPrivate()).reveal());
-        missing.put(CockroachProfiles.CA, Certificates.join(bundle));
-        missing.put(CockroachProfiles.NODE, Certificates.join(chain));
+        missing.put(NODE_KEY, Keys.pem(keys.getPrivate()).reveal());
+        missing.put(CA, Certificates.join(bundle));
+        missing.put(NODE, Certificates.join(chain));
         missing.keySet().removeIf(this::has);
-        if (!missing.containsKey(CockroachProfiles.NODE_KEY)) {
-            closeToOthers(folder.files().file(CockroachProfiles.NODE_KEY));
+        if (!missing.containsKey(NODE_KEY)) {
+            closeToOthers(folder.files().file(NODE_KEY));
         }
         missing.forEach(folder.files()::write);
         return List.copyOf(missing.keySet());

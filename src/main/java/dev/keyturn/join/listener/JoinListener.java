@@ -17,24 +17,16 @@ import dev.keyturn.net.message.MessageServer;
 import dev.keyturn.net.message.RejectionException;
 import dev.keyturn.pki.issue.CertificateProfile;
 import dev.keyturn.pki.issue.CertificateRequest;
-import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The routes that nodes call to join, and to renew. Each request reads the preferences anew, so it sees what other processes have done. */
-public final class JoinListener {
-    private final JoinTokens tokens;
-    private final JoinService admissions;
-    private final RenewalService reissues;
-    private final Clock clock;
-    private final Predicate<String> clusters;
-    private final Consumer<Visit> visits;
+public record JoinListener(JoinTokens tokens, Predicate<String> clusters, Consumer<Visit> visits) {
 
     /**
      * The end of one request.
@@ -45,21 +37,6 @@ public final class JoinListener {
     public record Visit(
             Instant time, String from, String id, @Nullable KeyturnException failure) {}
 
-    public JoinListener(
-            JoinTokens tokens,
-            JoinService admissions,
-            RenewalService reissues,
-            Clock clock,
-            Predicate<String> clusters,
-            Consumer<Visit> visits) {
-        this.tokens = tokens;
-        this.admissions = admissions;
-        this.reissues = reissues;
-        this.clock = clock;
-        this.clusters = clusters;
-        this.visits = visits;
-    }
-
     public MessageServer listen(Endpoint address) {
         return new MessageServer(
                 address,
@@ -67,19 +44,16 @@ public final class JoinListener {
                 false,
                 Map.of(
                         JoinRoutes.OFFER,
-                        call -> answer(call, () -> authenticate(call), this::offer),
+                        call -> answer(call, this::byToken, this::offer),
                         JoinRoutes.REDEEM,
-                        call -> answer(call, () -> authenticate(call), token -> redeem(token, call)),
+                        call -> answer(call, this::byToken, token -> redeem(token, call)),
                         JoinRoutes.RENEW,
-                        call -> answer(
-                                call,
-                                () -> reissues.authenticate(call.message().get("id"), request(call)),
-                                token -> renew(token, call))));
+                        call -> answer(call, this::byKey, token -> renew(token, call))));
     }
 
     /** Returns what to put in the request, for a signer that copies from it. */
     private Message offer(JoinRecord token) {
-        token.requireUsable(clock.instant(), null);
+        token.requireUsable(tokens.clock().instant(), null);
         CertificateProfile profile = token.terms().profile();
         List<String> hosts = profile.names().stream()
                 .filter(name -> !profile.uris().contains(name))
@@ -93,27 +67,28 @@ public final class JoinListener {
     }
 
     private Message redeem(JoinRecord token, MessageServer.Call call) {
-        JoinBundle kit =
-                admissions.admit(token.id(), request(call), call.message().get("folder"), call.from());
-        visits.accept(new Visit(clock.instant(), call.from(), token.id(), null));
+        JoinBundle kit = new JoinService(tokens)
+                .admit(token.id(), request(call.message()), call.message().get("folder"), call.from());
+        visits.accept(new Visit(tokens.clock().instant(), call.from(), token.id(), null));
         return kit.message();
     }
 
     private Message renew(JoinRecord token, MessageServer.Call call) {
-        RenewalService.Reissue reissue =
-                reissues.reissue(token, request(call), call.message().get("certificate"), call.from());
-        visits.accept(new Visit(clock.instant(), call.from(), token.id(), null));
+        RenewalService.Reissue reissue = new RenewalService(tokens)
+                .reissue(token, request(call.message()), call.message().get("certificate"), call.from());
+        visits.accept(new Visit(tokens.clock().instant(), call.from(), token.id(), null));
         return reissue.message();
     }
 
-    private static CertificateRequest request(MessageServer.Call call) {
-        return CertificateRequest.read(call.message().get("csr").getBytes(UTF_8), "the request");
+    private static CertificateRequest request(Message message) {
+        return CertificateRequest.read(message.get("csr").getBytes(UTF_8), "the request");
     }
 
-    private Message answer(MessageServer.Call call, Supplier<JoinRecord> caller, Function<JoinRecord, Message> route) {
+    private Message answer(
+            MessageServer.Call call, Function<Message, JoinRecord> caller, Function<JoinRecord, Message> route) {
         String id = "";
         try {
-            JoinRecord token = caller.get();
+            JoinRecord token = caller.apply(call.message());
             if (!clusters.test(token.cluster())) {
                 throw RejectionException.refused(
                         ErrorCode.OTHER_CLUSTER,
@@ -123,7 +98,7 @@ public final class JoinListener {
             id = token.id();
             return route.apply(token);
         } catch (KeyturnException e) {
-            visits.accept(new Visit(clock.instant(), call.from(), id, e));
+            visits.accept(new Visit(tokens.clock().instant(), call.from(), id, e));
             boolean passing =
                     e instanceof ConsulException consul ? consul.isPassing() : e.code() == ErrorCode.UNREACHABLE;
             throw passing
@@ -136,8 +111,12 @@ public final class JoinListener {
         }
     }
 
-    private JoinRecord authenticate(MessageServer.Call call) {
-        JoinToken shown = JoinToken.parse(call.message().get("token"), "the request");
+    private JoinRecord byKey(Message message) {
+        return RenewalService.authenticate(tokens.preferences(), message.get("id"), request(message));
+    }
+
+    private JoinRecord byToken(Message message) {
+        JoinToken shown = JoinToken.parse(message.get("token"), "the request");
         return tokens.records()
                 .find(shown.id())
                 .filter(each -> Secret.of(each.secretHash()).equals(Secret.of(shown.secretHash())))

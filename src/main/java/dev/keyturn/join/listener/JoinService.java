@@ -1,14 +1,9 @@
 package dev.keyturn.join.listener;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
-import dev.keyturn.cert.authority.Authorities;
-import dev.keyturn.cert.authority.Authority;
-import dev.keyturn.cert.authority.LeafIssuer;
 import dev.keyturn.consul.config.AgentSlot;
 import dev.keyturn.join.node.JoinBundle;
 import dev.keyturn.join.node.JoinProperties;
@@ -28,33 +23,15 @@ import dev.keyturn.store.Transaction;
 import dev.keyturn.store.file.FileLease;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.inventory.TokenNotes;
-import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
-import java.util.function.Function;
 
 /** Spends a join token on one key, whichever thread or process is asked. Until it does, it writes nothing. */
-public final class JoinService {
+public record JoinService(JoinTokens tokens) {
     private static final Duration PATIENCE = Duration.ofSeconds(6);
-
-    private final Preferences preferences;
-    private final Function<String, JoinTarget> destinations;
-    private final Function<String, RenewalService.Course> courses;
-    private final Clock clock;
-
-    public JoinService(
-            Preferences preferences,
-            Function<String, JoinTarget> destinations,
-            Function<String, RenewalService.Course> courses,
-            Clock clock) {
-        this.courses = courses;
-        this.preferences = preferences;
-        this.destinations = destinations;
-        this.clock = clock;
-    }
 
     /**
      * Returns the node's files. Asked again with the same key, it gives the same certificate and agent token.
@@ -67,6 +44,7 @@ public final class JoinService {
                     "'" + PlainText.shorten(folder, 200) + "' is not an absolute path",
                     "give the folder as the node has it");
         }
+        Preferences preferences = tokens.preferences();
         usable(preferences, id, request);
         try (FileLease turn = FileLease.acquire(preferences.folder().lockFile("join-" + id.charAt(0)), PATIENCE)
                 .orElseThrow(() -> new RejectionException(
@@ -75,8 +53,9 @@ public final class JoinService {
                         "the listener is busy with another request",
                         "try again"))) {
             JoinRecord token = usable(preferences, id, request);
-            try (JoinTarget destination = destinations.apply(token.cluster())) {
-                TrustedCas trust = courses.apply(token.cluster())
+            try (JoinTarget destination = tokens.targets().apply(token.cluster())) {
+                TrustedCas trust = tokens.courses()
+                        .apply(token.cluster())
                         .over(destination.trust().orElse(token.terms().trust()));
                 JoinRecord.Use use =
                         token.use() == null ? spend(token, destination, trust, request, from) : token.use();
@@ -89,7 +68,7 @@ public final class JoinService {
 
     private JoinRecord usable(Sections sections, String id, CertificateRequest request) {
         JoinRecord token = sections.get(JoinRecords.SECTION).choose(id);
-        token.requireUsable(clock.instant(), request.keyId());
+        token.requireUsable(tokens.clock().instant(), request.keyId());
         return token;
     }
 
@@ -97,55 +76,36 @@ public final class JoinService {
             JoinRecord token, JoinTarget destination, TrustedCas trust, CertificateRequest request, String from) {
         destination.requireRoomFor(token);
         JoinTerms.Kind kind = token.terms().kind();
-        List<Cert> chain = kind.hasCertificate() ? sign(token, trust, request) : List.of();
+        List<Cert> chain = kind.hasCertificate()
+                ? tokens.sign(token, trust, request, token.terms().profile())
+                : List.of();
         boolean consul = kind != JoinTerms.Kind.COCKROACH;
         JoinRecord.Use use = new JoinRecord.Use(
-                clock.instant(),
+                tokens.clock().instant(),
                 from,
                 request.keyId(),
                 Certificates.join(chain),
                 consul ? UUID.randomUUID().toString() : null,
                 !consul);
-        preferences.update(draft -> {
-            JoinRecord present = usable(draft, token.id(), request);
-            draft.change(JoinRecords.SECTION, records -> records.with(present.with(use)));
-            JoinTokens.log(
-                    draft,
-                    use.time(),
-                    token,
-                    "join-token-used",
-                    "The join token %s of " + token.title() + " was used from " + from
-                            + chain.stream()
-                                    .findFirst()
-                                    .map(leaf -> ", for the certificate " + leaf.sha256())
-                                    .orElse(""));
+        String message = "The join token %s of " + token.title() + " was used from " + from
+                + (chain.isEmpty()
+                        ? ""
+                        : ", for the certificate " + chain.get(0).sha256());
+        tokens.preferences().update(draft -> {
+            JoinRecord spent = usable(draft, token.id(), request).with(use);
+            JoinTokens.save(draft, use.time(), spent, "join-token-used", message);
         });
         return use;
-    }
-
-    private List<Cert> sign(JoinRecord token, TrustedCas trust, CertificateRequest request) {
-        Authority authority = trust.signer(preferences.get(Authorities.SECTION), token.cluster(), clock.instant(), "");
-        return courses.apply(token.cluster())
-                .bridged(
-                        new LeafIssuer(authority, clock)
-                                .sign(
-                                        request,
-                                        token.terms().profile(),
-                                        token.request().certLifetime()),
-                        authority);
     }
 
     private static void complete(Transaction draft, JoinRecord token, JoinRecord.Use use) {
         String accessor = use.accessor();
         if (!use.complete() && accessor != null) {
             draft.change(JoinRecords.SECTION, records -> records.with(token.with(use.completed())));
+            List<Holder> agent = List.of(Holder.agent(token.terms().node(), AgentSlot.AGENT));
             draft.change(
                     TokenNotes.SECTION,
-                    notes -> notes.change(
-                            token.cluster(),
-                            accessor,
-                            note -> note.withHolders(
-                                    List.of(Holder.agent(token.terms().node(), AgentSlot.AGENT)))));
+                    notes -> notes.change(token.cluster(), accessor, note -> note.withHolders(agent)));
         }
     }
 
@@ -156,11 +116,10 @@ public final class JoinService {
         if (kind.hasCertificate()) {
             files.put(kind.certificateFile, Secret.of(use.chainPem()));
         }
-        String pin =
-                requireNonNull(preferences.get(JoinRecords.SECTION).listener()).keyDigest();
-        files.put(
-                NodeFolder.JOIN_NOTE,
-                Secret.of(new JoinProperties(kind, token.id(), token.request().address(), pin).text()));
+
+        JoinProperties note =
+                new JoinProperties(kind, token.id(), token.request().address(), tokens.pin());
+        files.put(NodeFolder.JOIN_NOTE, Secret.of(note.text()));
         return new JoinBundle(files, kind.keyFile, extras.start());
     }
 }

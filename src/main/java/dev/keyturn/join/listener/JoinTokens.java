@@ -5,14 +5,21 @@ import static java.util.Objects.requireNonNull;
 import dev.keyturn.activity.Activity;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.PlainText;
+import dev.keyturn.cert.authority.Authorities;
+import dev.keyturn.cert.authority.Authority;
+import dev.keyturn.cert.authority.LeafIssuer;
 import dev.keyturn.join.setup.JoinTarget;
 import dev.keyturn.join.token.JoinRecord;
 import dev.keyturn.join.token.JoinRecords;
 import dev.keyturn.join.token.JoinRequest;
 import dev.keyturn.join.token.JoinTerms;
 import dev.keyturn.join.token.JoinToken;
+import dev.keyturn.join.token.TrustedCas;
 import dev.keyturn.pki.file.CertifiedKey;
+import dev.keyturn.pki.issue.CertificateProfile;
+import dev.keyturn.pki.issue.CertificateRequest;
 import dev.keyturn.pki.issue.CertificateSigner;
+import dev.keyturn.pki.x509.Cert;
 import dev.keyturn.store.Preferences;
 import dev.keyturn.store.Transaction;
 import java.time.Clock;
@@ -20,21 +27,22 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
-/** Makes and revokes join tokens, and follows their nodes into the cluster. */
-public final class JoinTokens {
+/**
+ * Makes and revokes join tokens, and follows their nodes into the cluster.
+ *
+ * @param targets opens a cluster by its name
+ * @param courses gives what Keyturn itself knows of a cluster's CAs
+ */
+public record JoinTokens(
+        Preferences preferences,
+        Function<String, JoinTarget> targets,
+        Function<String, RenewalService.Course> courses,
+        Clock clock) {
     /** A token that was never used stays listed this long after its end. */
     private static final Duration KEPT = Duration.ofDays(30);
-
-    private final Preferences preferences;
-    private final Function<String, JoinTarget> destinations;
-    private final Clock clock;
-
-    public JoinTokens(Preferences preferences, Function<String, JoinTarget> destinations, Clock clock) {
-        this.preferences = preferences;
-        this.destinations = destinations;
-        this.clock = clock;
-    }
 
     /** The token itself, which cannot be had again, with its record. */
     public record Made(JoinToken token, JoinRecord record) {}
@@ -59,14 +67,14 @@ public final class JoinTokens {
     }
 
     public List<String> sharedNames(String cluster) {
-        try (JoinTarget destination = destinations.apply(cluster)) {
+        try (JoinTarget destination = targets.apply(cluster)) {
             return destination.sharedNames();
         }
     }
 
     public Made create(String cluster, JoinRequest request, Cancellation cancellation) {
         JoinTerms terms;
-        try (JoinTarget destination = destinations.apply(cluster)) {
+        try (JoinTarget destination = targets.apply(cluster)) {
             terms = destination.examine(request);
         }
         String node = terms.node();
@@ -92,20 +100,14 @@ public final class JoinTokens {
                 null,
                 null,
                 null);
+        String message = "Made the join token %s for " + String.join(", ", request.hosts()) + ", until "
+                + PlainText.time(record.expires());
         preferences.update(draft -> {
             cancellation.check();
-            draft.change(
-                    JoinRecords.SECTION,
-                    records -> records.without(old -> old.use() == null
-                                    && old.expires().plus(KEPT).isBefore(now))
-                            .with(record));
-            log(
-                    draft,
-                    now,
-                    record,
-                    "join-token-created",
-                    "Made the join token %s for " + String.join(", ", request.hosts()) + ", until "
-                            + PlainText.time(record.expires()));
+            Predicate<JoinRecord> forgotten =
+                    old -> old.use() == null && old.expires().plus(KEPT).isBefore(now);
+            draft.change(JoinRecords.SECTION, records -> records.without(forgotten));
+            save(draft, now, record, "join-token-created", message);
         });
         return new Made(token, record);
     }
@@ -120,13 +122,8 @@ public final class JoinTokens {
     public static void revoke(Transaction draft, String id, Instant now) {
         JoinRecord record = draft.get(JoinRecords.SECTION).choose(id);
         if (record.revoked() == null) {
-            draft.change(JoinRecords.SECTION, records -> records.with(record.revokedAt(now)));
-            log(
-                    draft,
-                    now,
-                    record,
-                    "join-token-revoked",
-                    "Revoked the " + record.state(now).word() + " join token %s of " + record.title());
+            String message = "Revoked the " + record.state(now).word() + " join token %s of " + record.title();
+            save(draft, now, record.revokedAt(now), "join-token-revoked", message);
         }
     }
 
@@ -135,26 +132,35 @@ public final class JoinTokens {
         if (record.stage() != JoinRecord.Stage.ISSUED) {
             return record;
         }
-        try (JoinTarget destination = destinations.apply(record.cluster())) {
-            destination
-                    .member(record)
-                    .ifPresent(node -> preferences.update(draft -> draft.get(JoinRecords.SECTION)
-                            .find(record.id())
-                            .filter(present -> present.arrival() == null)
-                            .ifPresent(present -> {
-                                draft.change(
-                                        JoinRecords.SECTION,
-                                        records -> records.with(
-                                                present.with(new JoinRecord.Arrival(clock.instant(), node))));
-                                log(
-                                        draft,
-                                        clock.instant(),
-                                        present,
-                                        "node-joined",
-                                        "Saw the node of join token %s in the cluster, as " + node);
-                            })));
+        try (JoinTarget destination = targets.apply(record.cluster())) {
+            destination.member(record).ifPresent(node -> preferences.update(draft -> arrive(draft, record.id(), node)));
         }
         return records().find(record.id()).orElse(record);
+    }
+
+    private void arrive(Transaction draft, String id, String node) {
+        JoinRecord token = draft.get(JoinRecords.SECTION).find(id).orElse(null);
+        if (token != null && token.arrival() == null) {
+            Instant now = clock.instant();
+            String message = "Saw the node of join token %s in the cluster, as " + node;
+            save(draft, now, token.with(new JoinRecord.Arrival(now, node)), "node-joined", message);
+        }
+    }
+
+    /** Signs a node's key with a CA that its cluster trusts. In a rollover, the chain ends with the cross-signed CA. */
+    List<Cert> sign(JoinRecord token, TrustedCas trust, CertificateRequest request, CertificateProfile profile) {
+        Authority authority = trust.signer(preferences.get(Authorities.SECTION), token.cluster(), clock.instant(), "");
+        List<Cert> chain = new LeafIssuer(authority, clock)
+                .sign(request, profile, token.request().certLifetime());
+        List<Cert> bridge = courses.apply(token.cluster()).bridge();
+        return Stream.concat(chain.stream(), bridge.stream().filter(authority.top()::isTwinOf))
+                .toList();
+    }
+
+    /** Stores the token as it is now, and logs why. */
+    static void save(Transaction draft, Instant time, JoinRecord record, String action, String message) {
+        draft.change(JoinRecords.SECTION, records -> records.with(record));
+        log(draft, time, record, action, message);
     }
 
     /** The token's ID takes the place of {@code %s}. */

@@ -5,8 +5,6 @@ import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cert.authority.Authorities;
-import dev.keyturn.cert.authority.Authority;
-import dev.keyturn.cert.authority.LeafIssuer;
 import dev.keyturn.join.setup.JoinTarget;
 import dev.keyturn.join.token.Enrolments;
 import dev.keyturn.join.token.JoinRecord;
@@ -23,17 +21,12 @@ import dev.keyturn.store.Sections;
 import java.time.Clock;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import java.util.stream.Stream;
 
 /** Signs a joined node's key again. The request's signature is all that the node shows, so its certificate may have expired. */
-public final class RenewalService {
-    private final Preferences preferences;
-    private final Function<String, JoinTarget> destinations;
-    private final Function<String, Course> courses;
-    private final Clock clock;
+public record RenewalService(JoinTokens tokens) {
 
     /**
      * Holds what Keyturn itself knows of a cluster's CAs.
@@ -55,11 +48,6 @@ public final class RenewalService {
                                     .distinct()
                                     .toList(),
                             signing);
-        }
-
-        List<Cert> bridged(List<Cert> chain, Authority authority) {
-            return Stream.concat(chain.stream(), bridge.stream().filter(each -> each.isTwinOf(authority.top())))
-                    .toList();
         }
     }
 
@@ -84,23 +72,8 @@ public final class RenewalService {
         }
     }
 
-    public RenewalService(
-            Preferences preferences,
-            Function<String, JoinTarget> destinations,
-            Function<String, Course> courses,
-            Clock clock) {
-        this.preferences = preferences;
-        this.destinations = destinations;
-        this.courses = courses;
-        this.clock = clock;
-    }
-
     /** Returns the token whose node has this key. An unknown ID and another key get the same answer. */
-    JoinRecord authenticate(String id, CertificateRequest request) {
-        return authenticate(preferences, id, request);
-    }
-
-    private static JoinRecord authenticate(Sections sections, String id, CertificateRequest request) {
+    static JoinRecord authenticate(Sections sections, String id, CertificateRequest request) {
         return sections.get(JoinRecords.SECTION)
                 .find(id)
                 .filter(token -> sections.get(Enrolments.SECTION)
@@ -115,6 +88,8 @@ public final class RenewalService {
 
     /** The fingerprint is that of the node's certificate; empty if it has none, or one that it had from a renewal. */
     Reissue reissue(JoinRecord token, CertificateRequest request, String present, String from) {
+        Preferences preferences = tokens.preferences();
+        Clock clock = tokens.clock();
         Enrolments.Enrolment node = allowed(preferences, token.id(), request);
         if (!present.isEmpty() && !node.leaves().contains(present)) {
             throw RejectionException.refused(
@@ -125,7 +100,7 @@ public final class RenewalService {
         RenewalRate rate = RenewalRate.of(token);
         // The rate is checked before the work, and the renewal is counted after it.
         rate.spend(node.rested(), clock.instant());
-        Course course = courses.apply(token.cluster());
+        Course course = tokens.courses().apply(token.cluster());
         Optional<TrustedCas> seen = course.signing().isEmpty() ? ask(token.cluster()) : Optional.empty();
         Authorities authorities = preferences.get(Authorities.SECTION);
         List<Cert> signing = !course.signing().isEmpty()
@@ -137,10 +112,8 @@ public final class RenewalService {
                         : token.terms().trust().bundle().stream()
                                 .filter(ca -> !course.retired().contains(ca))
                                 .toList();
-        Authority authority = seen.orElseGet(() -> TrustedCas.of(signing, signing))
-                .signer(authorities, token.cluster(), clock.instant(), "");
-        List<Cert> chain = new LeafIssuer(authority, clock)
-                .sign(request, node.profile(), token.request().certLifetime());
+        List<Cert> chain =
+                tokens.sign(token, seen.orElseGet(() -> TrustedCas.of(signing, signing)), request, node.profile());
         // A cluster that cannot be asked may have any CAs, so the node is then only sure to get the one that signed.
         // Nor does it get a CA that only some nodes have, since nobody is there to be warned.
         List<Cert> bundle = seen.map(trust -> trust.bundle().stream()
@@ -153,28 +126,15 @@ public final class RenewalService {
                                         .filter(ca -> PathBuilder.leadsTo(chain, List.of(ca)))
                                         .toList()
                                 : course.trusted());
+        String message = "Renewed the certificate of " + token.title() + " (join token %s) for " + from + ": "
+                + chain.get(0).sha256();
         preferences.update(draft -> {
             Enrolments.Enrolment now = allowed(draft, token.id(), request);
-            draft.change(
-                    Enrolments.SECTION,
-                    all -> all.with(
-                            token.id(),
-                            new Enrolments.Enrolment(
-                                    now.keys(),
-                                    now.leaves(),
-                                    now.profile(),
-                                    clock.instant(),
-                                    rate.spend(now.rested(), clock.instant()))));
-            JoinTokens.log(
-                    draft,
-                    clock.instant(),
-                    token,
-                    Activity.RENEWED_BY_NODE,
-                    "Renewed the certificate of " + token.title() + " (join token %s) for " + from + ": "
-                            + chain.get(0).sha256());
+            Enrolments.save(draft, token, now.renewedAt(clock.instant(), rate.spend(now.rested(), clock.instant())));
+            JoinTokens.log(draft, clock.instant(), token, Activity.RENEWED_BY_NODE, message);
         });
         return new Reissue(
-                course.bridged(chain, authority),
+                chain,
                 bundle,
                 Stream.concat(
                                 course.retired().stream(),
@@ -200,7 +160,7 @@ public final class RenewalService {
     }
 
     private Optional<TrustedCas> ask(String cluster) {
-        try (JoinTarget destination = destinations.apply(cluster)) {
+        try (JoinTarget destination = tokens.targets().apply(cluster)) {
             return destination.trust();
         } catch (KeyturnException e) {
             Logger.getLogger(RenewalService.class.getName()).log(Level.INFO, "a cluster's CAs are unknown", e);

@@ -36,38 +36,40 @@ public record JoinClient(
         }
         JoinToken token = source.get();
         Deadline deadline = Deadline.after(timeout);
+        try (MessageClient listener = new MessageClient(token.address(), null, deadline, cancellation)) {
+            return folder.filling(deadline.remaining(), () -> fill(listener, token, ifNeeded));
+        }
+    }
+
+    private Optional<JoinBundle> fill(MessageClient listener, JoinToken token, boolean ifNeeded) {
         String pending = PENDING + token.id() + ".key";
         String writing = pending + ".writing";
-        try (NodeFolder.Claim claim = folder.claim(deadline.remaining());
-                MessageClient listener = new MessageClient(token.address(), null, deadline, cancellation)) {
-            Optional<KeyPair> earlier = folder.files().read(pending).map(bytes -> Keys.read(bytes, pending));
-            if (isDone(
-                    ifNeeded,
-                    folder.files().has(writing)
-                            && earlier.filter(this::ownsAllThatIsThere).isPresent())) {
-                return Optional.empty();
-            }
-            Message offer = call(listener, token, JoinRoutes.OFFER, new Message());
-            KeyPair keys = earlier.orElseGet(Keys::generate);
-            // On disk before the token can be spent on it, so that a lost reply loses nothing.
-            folder.files().write(pending, Keys.pem(keys.getPrivate()).utf8());
-            JoinBundle kit = redeem(
-                    listener,
-                    token,
-                    offer,
-                    keys,
-                    earlier.isPresent() ? () -> {} : () -> folder.files().delete(pending));
-            folder.files().write(writing, "");
-            kit.writeTo(folder.files());
-            if (!kit.keyFile().isEmpty()) {
-                folder.files().write(kit.keyFile(), Keys.pem(keys.getPrivate()).utf8());
-            }
-            pendingKeys().forEach(folder.files()::delete);
-            folder.defect(clock.instant())
-                    .ifPresent(
-                            defect -> progress.accept("keyturn: warning: " + defect + "; check this machine's clock"));
-            return Optional.of(kit);
+        Optional<KeyPair> earlier = folder.files().read(pending).map(bytes -> Keys.read(bytes, pending));
+        if (isDone(
+                ifNeeded,
+                folder.files().has(writing)
+                        && earlier.filter(this::ownsAllThatIsThere).isPresent())) {
+            return Optional.empty();
         }
+        Message offer = call(listener, token, JoinRoutes.OFFER, new Message());
+        KeyPair keys = earlier.orElseGet(Keys::generate);
+        // On disk before the token can be spent on it, so that a lost reply loses nothing.
+        folder.files().write(pending, Keys.pem(keys.getPrivate()).utf8());
+        JoinBundle kit = redeem(
+                listener,
+                token,
+                offer,
+                keys,
+                earlier.isPresent() ? () -> {} : () -> folder.files().delete(pending));
+        folder.files().write(writing, "");
+        kit.writeTo(folder.files());
+        if (!kit.keyFile().isEmpty()) {
+            folder.files().write(kit.keyFile(), Keys.pem(keys.getPrivate()).utf8());
+        }
+        pendingKeys().forEach(folder.files()::delete);
+        folder.defect(clock.instant())
+                .ifPresent(defect -> progress.accept("keyturn: warning: " + defect + "; check this machine's clock"));
+        return Optional.of(kit);
     }
 
     private JoinBundle redeem(
@@ -102,15 +104,15 @@ public record JoinClient(
     private Message call(MessageClient listener, JoinToken token, String route, Message message) {
         message.put("token", token.text().reveal());
         return listener.persist(
-                () -> listener.post(route, message, key -> {
-                    if (!key.equals(token.pin())) {
-                        throw new KeyturnException(
+                () -> listener.post(
+                        route,
+                        message,
+                        token.pin(),
+                        () -> new KeyturnException(
                                 ErrorCode.WRONG_PIN,
                                 token.address().authority()
                                         + " is not the listener that made this token: its key does not match the token's pin",
-                                "it was not sent the token; check what listens there, and that no proxy ends TLS on the way");
-                    }
-                }),
+                                "it was not sent the token; check what listens there, and that no proxy ends TLS on the way")),
                 failure -> failure instanceof RejectionException rejection
                         ? rejection.status() == RejectionException.BUSY
                         : failure.code() == ErrorCode.UNREACHABLE,

@@ -23,6 +23,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -31,40 +32,32 @@ public record NodeFolder(OutputFolder files) {
     public static final String NOTES = ".keyturn";
     public static final String JOIN_NOTE = NOTES + "/join.properties";
 
+    private static final String LOCK = NOTES + "/lock";
     private static final Pattern CERTIFICATE_FILE = Pattern.compile("(?i).*\\.(crt|cer|pem|key|der|p12|pfx)");
 
-    /** Keeps two Keyturns from filling it at once. Closing it leaves no trace of a folder that was not filled. */
-    public static final class Claim implements AutoCloseable {
-        private static final String LOCK = NOTES + "/lock";
-
-        private final NodeFolder folder;
-        private final boolean existed;
-        private final FileLease lease;
-
-        private Claim(NodeFolder folder, Duration patience) {
-            this.folder = folder;
-            OutputFolder files = folder.files;
-            files.requireWritable();
-            existed = Files.exists(files.path());
-            files.create(NOTES);
-            lease = FileLease.acquire(files.file(LOCK), patience)
-                    .orElseThrow(() -> new KeyturnException(
-                            ErrorCode.FOLDER_BUSY, "another Keyturn is filling " + files, "wait until it has ended"));
-        }
-
-        @Override
-        public void close() {
-            folder.files.delete(LOCK);
+    /** Does the work while no other Keyturn can fill the folder. It leaves no trace of a folder that was not filled. */
+    public <T> T filling(Duration patience, Supplier<T> work) {
+        boolean existed = Files.exists(files.path());
+        FileLease lease = lock(LOCK, patience, "filling");
+        try {
+            return work.get();
+        } finally {
+            files.delete(LOCK);
             lease.close();
-            folder.files.delete(NOTES);
+            files.delete(NOTES);
             if (!existed) {
-                folder.files.delete("");
+                files.delete("");
             }
         }
     }
 
-    public Claim claim(Duration patience) {
-        return new Claim(this, patience);
+    /** Takes the lock in the file of that name, or throws that another Keyturn is doing this. */
+    public FileLease lock(String name, Duration patience, String doing) {
+        files.requireWritable();
+        files.create(NOTES);
+        return FileLease.acquire(files.file(name), patience)
+                .orElseThrow(() -> new KeyturnException(
+                        ErrorCode.FOLDER_BUSY, "another Keyturn is " + doing + " " + files, "wait until it has ended"));
     }
 
     /** Returns its files with certificates or keys, going by their names, and any configuration that Keyturn would replace. */

@@ -103,12 +103,8 @@ public record CertificateRenewer(
     }
 
     private void exclusively(Runnable work) {
-        folder.requireWritable();
-        folder.create(NodeFolder.NOTES);
-        try (FileLease lease = FileLease.acquire(
-                        folder.file(NodeFolder.NOTES + "/" + source.name() + ".lock"), COMMAND_LIMIT)
-                .orElseThrow(() -> new KeyturnException(
-                        ErrorCode.FOLDER_BUSY, "another Keyturn is renewing " + folder, "wait until it has ended"))) {
+        String lock = NodeFolder.NOTES + "/" + source.name() + ".lock";
+        try (FileLease lease = new NodeFolder(folder).lock(lock, COMMAND_LIMIT, "renewing")) {
             work.run();
         }
     }

@@ -28,7 +28,9 @@ public sealed interface CertificateSource extends AutoCloseable permits Listener
     Optional<Cert> current();
 
     /** Returns when it will ask for the next, or empty where that is not its own choice. */
-    Optional<Instant> due();
+    default Optional<Instant> due() {
+        return Optional.empty();
+    }
 
     /** Returns empty if the current one is to stay. */
     Optional<Update> fetch(boolean force, Cancellation cancellation);
@@ -37,5 +39,5 @@ public sealed interface CertificateSource extends AutoCloseable permits Listener
     void awaitChange(Cancellation cancellation);
 
     @Override
-    void close();
+    default void close() {}
 }

@@ -1,7 +1,5 @@
 package dev.keyturn.join.renewal;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Deadline;
@@ -14,12 +12,12 @@ import dev.keyturn.base.WriteObserver;
 import dev.keyturn.consul.client.ConsulException;
 import dev.keyturn.consul.tls.ConnectApi;
 import dev.keyturn.net.http.HttpClientFactory;
+import dev.keyturn.pki.file.CertificateFile;
 import dev.keyturn.pki.file.Certificates;
 import dev.keyturn.pki.file.CertifiedKey;
 import dev.keyturn.pki.x509.Cert;
 import java.time.Clock;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -76,11 +74,6 @@ public final class ConnectSource implements CertificateSource {
     @Override
     public Optional<Cert> current() {
         return files.leaf();
-    }
-
-    @Override
-    public Optional<Instant> due() {
-        return Optional.empty();
     }
 
     /** After the first call it waits for a change. What counts is the certificate, never the index. */
@@ -155,12 +148,9 @@ public final class ConnectSource implements CertificateSource {
     }
 
     private Cert check(CertifiedKey identity) {
-        CertifiedKey paired = CertifiedKey.read(
-                identity.chainPem().getBytes(UTF_8),
-                "Consul's reply",
-                identity.keyPem().utf8(),
-                "Consul's reply",
-                List.of());
+        CertifiedKey paired = CertifiedKey.of(
+                CertificateFile.read(identity.chainPem(), "Consul's reply"),
+                CertificateFile.read(identity.keyPem().utf8(), "Consul's reply"));
         List<Cert> chain = Certificates.split(paired.chainPem());
         Cert leaf = chain.get(0);
 

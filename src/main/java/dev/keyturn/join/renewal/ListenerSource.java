@@ -34,10 +34,10 @@ import java.security.KeyPair;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Has Keyturn's listener sign the key of a joined node again. The key stays, so the certificate changes in one rename. */
@@ -83,7 +83,7 @@ public final class ListenerSource implements CertificateSource {
     @Override
     public Optional<Cert> current() {
         try {
-            return read(note.kind().certificateFile()).certificates().stream().findFirst();
+            return read(note.kind().certificateFile).certificates().stream().findFirst();
         } catch (BadInputException e) {
             return Optional.empty();
         }
@@ -99,7 +99,7 @@ public final class ListenerSource implements CertificateSource {
         if (!force && due().filter(clock.instant()::isBefore).isPresent()) {
             return Optional.empty();
         }
-        String file = note.kind().certificateFile();
+        String file = note.kind().certificateFile;
         Optional<Cert> present =
                 folder.has(file) ? Optional.of(read(file).requireCertificates().get(0)) : Optional.empty();
         KeyPair keys = keys();
@@ -111,8 +111,8 @@ public final class ListenerSource implements CertificateSource {
                     "move it away to have it renewed again");
         }
         RenewalService.Reissue reply = ask(present, keys, cancellation);
-        Path caFile = folder.file(note.kind().caFile());
-        byte[] before = folder.read(note.kind().caFile())
+        Path caFile = folder.file(note.kind().caFile);
+        byte[] before = folder.read(note.kind().caFile)
                 .orElseGet(() -> Certificates.join(reply.bundle()).getBytes(UTF_8));
         byte[] bundle = CaBundleEditor.edit(
                 before, caFile.toString(), reply.bundle(), ca -> reply.retired().contains(ca.sha256()));
@@ -125,16 +125,10 @@ public final class ListenerSource implements CertificateSource {
                 throw new KeyturnException(
                         ErrorCode.FILE_CHANGED, "somebody else has changed " + folder.file(file) + " just now", "");
             }
-            folder.write(
-                    INSTALLED,
-                    Stream.concat(
-                                    Stream.of(leaf.sha256()),
-                                    Stream.concat(
-                                            present.map(Cert::sha256).filter(installed()::contains).stream(),
-                                            installed().stream()))
-                            .distinct()
-                            .limit(REMEMBERED)
-                            .collect(joining("\n", "", "\n")));
+            List<String> recent = new ArrayList<>(List.of(leaf.sha256()));
+            present.map(Cert::sha256).filter(installed()::contains).ifPresent(recent::add);
+            recent.addAll(installed());
+            folder.write(INSTALLED, recent.stream().distinct().limit(REMEMBERED).collect(joining("\n", "", "\n")));
             // At each moment the CA file vouches for the certificate beside it.
             writeIfChanged(caFile, CaBundleEditor.edit(before, caFile.toString(), reply.bundle(), ca -> false));
             machine.write(folder.file(file), Certificates.join(reply.chain()).getBytes(UTF_8));
@@ -149,36 +143,25 @@ public final class ListenerSource implements CertificateSource {
                 GLANCE, due().map(due -> Duration.between(clock.instant(), due)).orElse(Duration.ZERO)));
     }
 
-    @Override
-    public void close() {
-        // It keeps no connection between renewals.
-    }
-
     private RenewalService.Reissue ask(Optional<Cert> present, KeyPair keys, Cancellation cancellation) {
+        CertificateProfile profile = present.map(leaf -> CertificateProfile.like(leaf, List.of()))
+                .orElseGet(() -> new CertificateProfile("node", "", List.of(), true, true));
+        String unknown = present.map(Cert::sha256)
+                .filter(each -> !installed().contains(each))
+                .orElse("");
         Message request = new Message()
                 .put("id", note.id())
-                .put(
-                        "csr",
-                        CertificateRequest.of(
-                                        keys,
-                                        present.map(leaf -> CertificateProfile.like(leaf, List.of()))
-                                                .orElseGet(() ->
-                                                        new CertificateProfile("node", "", List.of(), true, true)))
-                                .pem())
-                .put(
-                        "certificate",
-                        present.map(Cert::sha256)
-                                .filter(each -> !installed().contains(each))
-                                .orElse(""));
+                .put("csr", CertificateRequest.of(keys, profile).pem())
+                .put("certificate", unknown);
         try (MessageClient listener = new MessageClient(address, null, Deadline.after(timeout), cancellation)) {
-            return RenewalService.Reissue.of(listener.post(JoinRoutes.RENEW, request, key -> {
-                if (!key.equals(note.pin())) {
-                    throw new KeyturnException(
+            return RenewalService.Reissue.of(listener.post(
+                    JoinRoutes.RENEW,
+                    request,
+                    note.pin(),
+                    () -> new KeyturnException(
                             ErrorCode.WRONG_PIN,
                             address.authority() + " is not the listener that this node joined through",
-                            "check what listens there, and that no proxy ends TLS on the way");
-                }
-            }));
+                            "check what listens there, and that no proxy ends TLS on the way")));
         } catch (ConnectionException e) {
             throw new KeyturnException(e.code(), e.getMessage(), "check that 'keyturn serve' listens there", e);
         }
@@ -219,7 +202,7 @@ public final class ListenerSource implements CertificateSource {
     }
 
     private KeyPair keys() {
-        Path file = folder.file(note.kind().keyFile());
+        Path file = folder.file(note.kind().keyFile);
         return Keys.read(InputFiles.read(file), file.toString());
     }
 

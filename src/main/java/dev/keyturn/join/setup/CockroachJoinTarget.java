@@ -136,11 +136,6 @@ public final class CockroachJoinTarget implements JoinTarget {
     }
 
     @Override
-    public void requireRoomFor(JoinRecord token) {
-        // Names are no identity here: nodes share them, and a new one may take a dead one's.
-    }
-
-    @Override
     public Extras equip(JoinRecord token, JoinRecord.Use use, String folder) {
         String host = token.request().hosts().get(0);
         return new Extras(

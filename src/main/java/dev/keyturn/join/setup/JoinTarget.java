@@ -20,8 +20,9 @@ public sealed interface JoinTarget extends AutoCloseable permits CockroachJoinTa
     /** Returns empty if no node shows it now. */
     Optional<TrustedCas> trust();
 
-    /** Throws what would keep the node out, before its token is spent. */
-    void requireRoomFor(JoinRecord token);
+    /** Throws what would keep the node out, before its token is spent. In CockroachDB nothing does: nodes share names, and
+     * a new one may take a dead one's. */
+    default void requireRoomFor(JoinRecord token) {}
 
     /** Gathers what the node needs, for a token whose use is on record. It may be repeated. */
     Extras equip(JoinRecord token, JoinRecord.Use use, String folder);

@@ -28,7 +28,7 @@ public record Enrolments(Map<String, Enrolment> byToken) {
      * @param keys by ID; more than one only while the console replaces the key
      * @param leaves the fingerprints of the certificates that it had from its join or from the console
      * @param renewed when it last renewed by itself
-     * @param rested when its renewals so far no longer count against the the limit on renewals
+     * @param rested when its renewals so far no longer count against the limit on renewals
      */
     public record Enrolment(
             List<String> keys,
@@ -39,6 +39,25 @@ public record Enrolments(Map<String, Enrolment> byToken) {
         public Enrolment {
             // A record from an earlier release has none.
             rested = requireNonNullElse(rested, Instant.EPOCH);
+        }
+
+        public Enrolment renewedAt(Instant time, Instant restedAt) {
+            return new Enrolment(keys, leaves, profile, time, restedAt);
+        }
+
+        private Enrolment offered(Cert leaf) {
+            return new Enrolment(plus(keys, leaf.key().id()), plus(leaves, leaf.sha256()), profile, renewed, rested);
+        }
+
+        private Enrolment settledOn(Cert leaf) {
+            CertificateProfile next = leaves.contains(leaf.sha256())
+                    ? CertificateProfile.like(leaf, List.of()).withExactSubject(profile.exactSubject())
+                    : profile;
+            return new Enrolment(List.of(leaf.key().id()), leaves, next, renewed, rested);
+        }
+
+        private static List<String> plus(List<String> all, String one) {
+            return Stream.concat(all.stream(), Stream.of(one)).distinct().toList();
         }
     }
 
@@ -65,37 +84,12 @@ public record Enrolments(Map<String, Enrolment> byToken) {
 
     /** The console is about to put the one certificate in the other's place. The right to renew goes with it. */
     public static void follow(Transaction draft, Cert before, Cert after) {
-        change(
-                draft,
-                before,
-                present -> new Enrolment(
-                        Stream.concat(
-                                        present.keys.stream(),
-                                        Stream.of(after.key().id()))
-                                .distinct()
-                                .toList(),
-                        Stream.concat(present.leaves.stream(), Stream.of(after.sha256()))
-                                .distinct()
-                                .toList(),
-                        present.profile,
-                        present.renewed,
-                        present.rested));
+        change(draft, before, present -> present.offered(after));
     }
 
     /** The node is known to have this certificate, so no other key renews for it. */
     public static void settle(Transaction draft, Cert leaf) {
-        change(
-                draft,
-                leaf,
-                present -> new Enrolment(
-                        List.of(leaf.key().id()),
-                        present.leaves,
-                        present.leaves.contains(leaf.sha256())
-                                ? CertificateProfile.like(leaf, List.of())
-                                        .withExactSubject(present.profile.exactSubject())
-                                : present.profile,
-                        present.renewed,
-                        present.rested));
+        change(draft, leaf, present -> present.settledOn(leaf));
     }
 
     /** Returns the join tokens, revoked or not, that have this certificate's key on record. */
@@ -115,20 +109,15 @@ public record Enrolments(Map<String, Enrolment> byToken) {
         return new Enrolments(kept);
     }
 
-    public Enrolments with(String id, Enrolment enrolment) {
-        Map<String, Enrolment> all = new TreeMap<>(byToken);
-        all.put(id, enrolment);
-        return new Enrolments(all);
+    public static void save(Transaction draft, JoinRecord token, Enrolment enrolment) {
+        Map<String, Enrolment> all = new TreeMap<>(draft.get(SECTION).byToken);
+        all.put(token.id(), enrolment);
+        draft.change(SECTION, before -> new Enrolments(all));
     }
 
     private static void change(Transaction draft, Cert leaf, UnaryOperator<Enrolment> change) {
-        holding(draft, leaf)
-                .toList()
-                .forEach(token -> draft.change(
-                        SECTION,
-                        all -> all.of(token)
-                                .map(change)
-                                .map(next -> all.with(token.id(), next))
-                                .orElse(all)));
+        for (JoinRecord token : holding(draft, leaf).toList()) {
+            draft.get(SECTION).of(token).map(change).ifPresent(next -> save(draft, token, next));
+        }
     }
 }

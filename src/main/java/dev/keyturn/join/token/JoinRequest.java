@@ -13,8 +13,8 @@ import dev.keyturn.pki.issue.CertificateProfile;
 import dev.keyturn.pki.x509.HostNames;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,28 +65,19 @@ public record JoinRequest(
 
     /** Returns the command line that makes the same request. */
     public String command(String cluster) {
-        return Stream.of(
-                        List.of(
-                                "keyturn",
-                                "join-token",
-                                "create",
-                                "--cluster",
-                                cluster,
-                                "--host",
-                                String.join(",", hosts),
-                                "--address",
-                                address.authority(),
-                                "--ttl",
-                                Durations.format(ttl)),
-                        node.isEmpty() ? List.<String>of() : List.of("--node", node),
-                        certLifetime == null
-                                ? List.<String>of()
-                                : List.of("--cert-lifetime", Durations.format(certLifetime)),
-                        peers.isEmpty() ? List.<String>of() : List.of("--join", String.join(",", peers)),
-                        List.of("--out", "join.token"))
-                .flatMap(List::stream)
-                .map(PlainText::shellWord)
-                .collect(joining(" "));
+        List<String> words = new ArrayList<>(List.of("keyturn", "join-token", "create", "--cluster", cluster));
+        words.addAll(List.of("--host", String.join(",", hosts), "--address", address.authority()));
+        words.addAll(List.of("--ttl", Durations.format(ttl)));
+        if (!node.isEmpty()) {
+            words.addAll(List.of("--node", node));
+        }
+        if (certLifetime != null) {
+            words.addAll(List.of("--cert-lifetime", Durations.format(certLifetime)));
+        }
+        if (!peers.isEmpty()) {
+            words.addAll(List.of("--join", String.join(",", peers)));
+        }
+        return words.stream().map(PlainText::shellWord).collect(joining(" ")) + " --out join.token";
     }
 
     /** Throws if the servers would refuse the certificate. Returns the warning, if that will be cut short. */

@@ -62,18 +62,6 @@ public record JoinTerms(
             this.keyFile = keyFile;
         }
 
-        public String caFile() {
-            return caFile;
-        }
-
-        public String certificateFile() {
-            return certificateFile;
-        }
-
-        public String keyFile() {
-            return keyFile;
-        }
-
         public boolean hasCertificate() {
             return !certificateFile.isEmpty();
         }

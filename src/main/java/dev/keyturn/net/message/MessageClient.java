@@ -42,6 +42,15 @@ public final class MessageClient implements AutoCloseable {
         this.dialer = new HttpClientFactory(own, MessageServer.CONNECTION_TIME.plusSeconds(2));
     }
 
+    /** Nothing is sent unless the server's key has this digest. */
+    public Message post(String path, Message message, String pin, Supplier<KeyturnException> otherwise) {
+        return post(path, message, key -> {
+            if (!key.equals(pin)) {
+                throw otherwise.get();
+            }
+        });
+    }
+
     /** Nothing is sent unless the check accepts the digest of the server's key. */
     public Message post(String path, Message message, Consumer<String> keyCheck) {
         // On a thread of its own, because nothing can interrupt the lookup of a name.
