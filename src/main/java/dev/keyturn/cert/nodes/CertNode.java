@@ -71,7 +71,7 @@ public record CertNode(
         NODE,
         /** The node serves it or dials with it too. */
         EXTRA,
-        /** A user's, which only lies in the node's folder. */
+        /** It is a user's, and only lies in the node's folder. */
         CLIENT
     }
 
@@ -110,7 +110,7 @@ public record CertNode(
         }
     }
 
-    /** One that has been found, and not yet looked at. */
+    /** Returns a node that has been found, and not yet looked at. */
     static CertNode listed(String name, NodeAddress machine, String identity, boolean server, HostAccess hosts) {
         return new CertNode(
                 name,
@@ -150,12 +150,12 @@ public record CertNode(
         return PlainText.few(sites.stream().map(CertNode::name).toList());
     }
 
-    /** The certificate whose change shows that the node has reloaded. */
+    /** Returns the certificate whose change shows that the node has reloaded. */
     public Optional<Leaf> witness() {
         return leaves.stream().filter(leaf -> !leaf.ports.isEmpty()).findFirst();
     }
 
-    /** The ports that it has, at the addresses that are known now. */
+    /** Returns the ports that it has, at the addresses that are known now. */
     public CertNode reachedBy(List<Port> fresh) {
         List<Port> moved = ports.stream()
                 .map(port -> fresh.stream()

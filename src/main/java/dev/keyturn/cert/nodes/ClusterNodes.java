@@ -152,7 +152,7 @@ public abstract sealed class ClusterNodes implements AutoCloseable permits Cockr
     /** Returns the ID of the server's process on its machine, or empty if it is not found. */
     public abstract String processOf(CertNode site);
 
-    /** Returns what keeps the cluster from being healthy now, by node. */
+    /** Returns what keeps the cluster from being healthy now, by node, in a map that the caller may change. */
     public abstract Map<String, String> troubles();
 
     /** Returns the instruction for reloading a node by hand. */

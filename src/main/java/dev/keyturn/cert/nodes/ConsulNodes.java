@@ -180,7 +180,7 @@ public final class ConsulNodes extends ClusterNodes {
                     : null;
             ports.add(port(node, AgentTls.Port.HTTPS, TlsEndpoint.of(route.endpoint(), name)));
         }
-        return ports;
+        return List.copyOf(ports);
     }
 
     private static CertNode.Port port(Node node, AgentTls.Port kind, TlsEndpoint endpoint) {

@@ -27,7 +27,7 @@ public record NodeCertificates(Map<String, Handshake> handshakes, Map<String, Ke
         return this;
     }
 
-    /** The chain on each of these ports that answered. */
+    /** Returns the chain on each of these ports that answered. */
     public List<List<Cert>> chains(List<String> ports) {
         return ports.stream()
                 .flatMap(word -> Stream.ofNullable(handshakes.get(word)))
@@ -40,7 +40,7 @@ public record NodeCertificates(Map<String, Handshake> handshakes, Map<String, Ke
         return chains(leaf.ports()).stream().allMatch(wanted);
     }
 
-    /** For each port that names any of these CAs when it asks for a certificate, all that it names. */
+    /** Returns, for each port that names any of these CAs when it asks for a certificate, all that it names. */
     public List<List<X500Principal>> lists(Collection<Cert> known) {
         return handshakes.values().stream()
                 .map(Handshake::acceptedIssuers)

@@ -42,7 +42,7 @@ public record CertGoal(
         return distrusted.stream().anyMatch(ca::isTwinOf);
     }
 
-    /** Whether the node is known to have loaded a CA file that meets it. */
+    /** Returns whether the node is known to have loaded a CA file that meets it. */
     boolean isLoadedBy(NodeProgress node) {
         return known.isEmpty()
                 || (trusted.stream().map(Cert::sha256).allMatch(node.loaded()::contains)
@@ -50,7 +50,7 @@ public record CertGoal(
     }
 
     /**
-     * Empty if no port tells. Consul gives an auto_encrypt client the servers' CAs too, and it keeps those until it next
+     * Returns empty if no port tells. Consul gives an auto_encrypt client the servers' CAs too, and it keeps those until it next
      * renews. A name that another CA shares is listed whether or not this one is loaded.
      */
     Optional<Boolean> isListedBy(CertNode site, NodeCertificates view) {
@@ -75,13 +75,13 @@ public record CertGoal(
                 .toList();
     }
 
-    /** The chain without the bridge, if that is all that it takes. */
+    /** Returns the chain without the bridge, if that is all that it takes. */
     Optional<List<Cert>> trimmed(CertNode.Leaf leaf, List<Cert> chain) {
         return Optional.of(chain.stream().filter(each -> !bridge.contains(each)).toList())
                 .filter(rest -> !accepts.test(leaf, chain) && accepts.test(leaf, rest));
     }
 
-    /** The CA that signed the chain's leaf or, failing that, another below the same root. */
+    /** Returns the CA that signed the chain's leaf or, failing that, another below the same root. */
     public static Optional<Authority> sameSigner(
             Authorities authorities, List<Cert> chain, List<Cert> roots, Instant now) {
         List<Authority> valid = authorities.all().stream()

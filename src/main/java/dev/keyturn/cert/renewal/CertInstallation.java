@@ -46,7 +46,7 @@ final class CertInstallation {
     private final CertGoal goal;
     private final Host host;
 
-    /** By path. */
+    /** This holds the certificates in each of the node's files, by path. */
     private final Map<String, List<Cert>> disk = new HashMap<>();
 
     CertInstallation(CertRun run, CertNode site, CertGoal goal) {
@@ -56,7 +56,7 @@ final class CertInstallation {
         this.host = run.fleet().host(site);
     }
 
-    /** Says whether the node was reloaded. The gate is passed before anything is changed. */
+    /** Returns whether the node was reloaded. The gate is passed before anything is changed. */
     boolean carryOut(Runnable gate) {
         NodeCertificates before = run.look(site).requireAll(site);
         read();
@@ -115,7 +115,7 @@ final class CertInstallation {
         return true;
     }
 
-    /** Whether its files still meet the goal, so that a restart would load nothing else. */
+    /** Returns whether its files still meet the goal, so that a restart would load nothing else. */
     boolean hasItsFiles() {
         read();
         return staleBundles().isEmpty() && staleLeaves().isEmpty();
@@ -180,7 +180,7 @@ final class CertInstallation {
         read();
     }
 
-    /** False, with nothing changed, if there is no other certificate to be had. */
+    /** Returns false, with nothing changed, if there is no other certificate to be had. */
     private boolean replace(CertNode.Leaf leaf) {
         List<Cert> present = on(leaf);
         CertAndKeyFiles files = leaf.on(host);
@@ -388,7 +388,7 @@ final class CertInstallation {
         return run.now().node(site);
     }
 
-    /** None if any is damaged. */
+    /** Returns none if any is damaged. */
     private static List<Cert> certificates(byte[] content, String path) {
         CertificateFile contents = CertificateFile.read(content, path);
         return contents.problems().isEmpty() ? contents.certificates() : List.of();

@@ -77,7 +77,7 @@ public record CertRequest(
                 authorityLifetime);
     }
 
-    public CertRequest amended(Resumption change) {
+    CertRequest amended(Resumption change) {
         return new CertRequest(
                 kind,
                 nodes,
@@ -96,7 +96,7 @@ public record CertRequest(
                 authorityLifetime);
     }
 
-    /** The warning, if the certificates are to be so short-lived that it may be a slip. */
+    /** Returns the warning, if the certificates are to be so short-lived that it may be a slip. */
     public Optional<String> caution() {
         return Optional.ofNullable(lifetime)
                 .filter(length -> length.toDays() < 7)
@@ -108,8 +108,8 @@ public record CertRequest(
         return without.stream().anyMatch(pattern -> pattern.matches(site.id()));
     }
 
-    /** The same as a command line. */
-    public String command(String cluster) {
+    /** Returns the command line that makes the same request. */
+    String command(String cluster) {
         List<String> words = new ArrayList<>(
                 switch (kind) {
                     case RENEWAL -> List.of("keyturn", "cert", "renew", text(nodes));

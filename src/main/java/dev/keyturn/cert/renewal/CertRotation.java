@@ -76,7 +76,7 @@ public record CertRotation(
         OLD_KEYS_GONE
     }
 
-    /** A copy to change. */
+    /** This is a copy of the journal that can be changed. */
     public static final class Edit {
         public CertRequest request;
         public @Nullable CaTransition succession;
@@ -172,7 +172,7 @@ public record CertRotation(
         return marks.contains(mark);
     }
 
-    /** Not for a renewal. */
+    /** Throws for a renewal, which changes no CA. */
     public CaTransition cas() {
         return requireNonNull(succession);
     }
@@ -207,7 +207,7 @@ public record CertRotation(
                 .orElseThrow();
     }
 
-    /** What the plan could not check and, at the end, each node that no handshake has shown to have loaded its files. */
+    /** Returns what the plan could not check and, at the end, each node that no handshake has shown to have loaded its files. */
     public List<NotChecked> notChecked() {
         return Stream.concat(
                         unchecked.stream(),
@@ -232,8 +232,8 @@ public record CertRotation(
         return nodes.stream().map(NodeProgress::site).toList();
     }
 
-    /** What follows the name of a file that is kept on a node, after a dot. */
-    public String tag() {
+    /** Returns what follows the name of a file that is kept on a node, after a dot. */
+    String tag() {
         return "keyturn-" + id;
     }
 

@@ -32,14 +32,14 @@ public record CertRotations(Sections sections) {
                 .toList();
     }
 
-    /** The unfinished one of the cluster's file CA. */
+    /** Returns the unfinished rollover of the cluster's file CA. */
     public Optional<CertRotation> rollover(String cluster) {
         return unfinished(cluster).stream()
                 .filter(each -> each.kind() == CertRotation.Kind.CA)
                 .findFirst();
     }
 
-    /** The unfinished ones that must end before this may begin. Nodes may be renewed while a rollover waits for its clients. */
+    /** Returns the unfinished ones that must end before this may begin. Nodes may be renewed while a rollover waits for its clients. */
     public List<Blocker> conflicts(String cluster, CertRotation.Kind kind, List<CertNode> sites) {
         return unfinished(cluster).stream()
                 .filter(other -> switch (kind) {
@@ -57,7 +57,7 @@ public record CertRotations(Sections sections) {
                 .toList();
     }
 
-    /** A later one whose work a rollback of this one would undo too. */
+    /** Returns a later one whose work a rollback of this one would undo too. */
     public Optional<CertRotation> successorOf(CertRotation rotation) {
         return all().stream()
                 .dropWhile(each -> !each.id().equals(rotation.id()))

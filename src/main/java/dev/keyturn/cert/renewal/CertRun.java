@@ -119,7 +119,7 @@ public final class CertRun implements Steps<CertRotation> {
         return census;
     }
 
-    /** Whether this drive began at that very pause, with the administrator's consent to it. */
+    /** Returns whether this drive began at that very pause, with the administrator's consent to it. */
     public boolean hasConsentTo(Pause pause) {
         return pause.equals(atStart.pause())
                 && Consent.askedBy(pause)

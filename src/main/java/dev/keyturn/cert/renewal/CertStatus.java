@@ -234,7 +234,7 @@ public record CertStatus(CertRotation journal) implements Status {
                                         .put(
                                                 "confirm",
                                                 Consent.askedBy(pause)
-                                                        .map(consent -> consent.word)
+                                                        .map(Consent::word)
                                                         .orElse(null)))
                 .put("updated", journal.updated());
     }
@@ -251,7 +251,7 @@ public record CertStatus(CertRotation journal) implements Status {
     private OpenAction consenting(Pause pause, Consent consent) {
         boolean clients = consent == Consent.CLIENTS;
         return OpenAction.of(OpenAction.Type.CONSENT, id(), clients ? "Clients are ready…" : "Include these nodes…")
-                .bringing(Resumption.confirming(List.of(consent.word)))
+                .bringing(Resumption.confirming(List.of(consent.word())))
                 .ranked(OpenAction.Rank.REMEDY)
                 .asking(
                         clients

@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 public final class ClusterFingerprint {
     private ClusterFingerprint() {}
 
-    /** The servers, since the nodes that are renewed may all be gone by the time of a resume. */
+    /** Returns the servers' identities, since the nodes that are renewed may all be gone by the time of a resume. */
     static Set<String> of(ClusterNodes.Census census) {
         return identities(census.sites().stream().filter(CertNode::server));
     }

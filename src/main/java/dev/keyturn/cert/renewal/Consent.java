@@ -1,5 +1,6 @@
 package dev.keyturn.cert.renewal;
 
+import dev.keyturn.base.Worded;
 import dev.keyturn.cluster.saved.NodePattern;
 import dev.keyturn.procedure.Pause;
 import dev.keyturn.procedure.Resumption;
@@ -8,19 +9,12 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What only the administrator can say. A plain resume says none of it. */
-public enum Consent {
+/** What only the administrator can say. Its word follows {@code --confirm}, and a plain resume says none of it. */
+enum Consent implements Worded {
     /** Outside clients have what the pause asked for. */
-    CLIENTS("clients"),
+    CLIENTS,
     /** The files of the nodes that have joined, as the pause listed them, may be replaced. */
-    NEW_NODES("new-nodes");
-
-    /** This follows {@code --confirm}. */
-    final String word;
-
-    Consent(String word) {
-        this.word = word;
-    }
+    NEW_NODES;
 
     /** Returns what it takes to get past a pause, if trying again is not enough. */
     static Optional<Consent> askedBy(@Nullable Pause pause) {
@@ -35,13 +29,13 @@ public enum Consent {
     }
 
     boolean isGivenIn(Resumption resumption) {
-        return words(resumption).anyMatch(word::equals);
+        return words(resumption).anyMatch(word()::equals);
     }
 
     /** Returns the nodes that the administrator vouches for: all that is confirmed, but for the words of consent. */
     static List<NodePattern> confirmedNodes(Resumption resumption) {
         return words(resumption)
-                .filter(each -> Stream.of(values()).noneMatch(consent -> consent.word.equals(each)))
+                .filter(each -> Worded.find(values(), each).isEmpty())
                 .flatMap(each -> NodePattern.parseList(each).stream())
                 .toList();
     }

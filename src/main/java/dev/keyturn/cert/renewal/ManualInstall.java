@@ -40,7 +40,7 @@ record ManualInstall(CertRun run, CertNode site, CertGoal goal) {
         }
     }
 
-    /** Whether it has yet to be seen with the files of a later goal, which have all that this one wants. */
+    /** Returns whether it has yet to be seen with the files of a later goal, which have all that this one wants. */
     boolean isFurther() {
         return standing().unsettled()
                 && !standing().goal().equals(goal.name())
@@ -57,7 +57,7 @@ record ManualInstall(CertRun run, CertNode site, CertGoal goal) {
         }
     }
 
-    /** Says whether the node has reached the goal. */
+    /** Returns whether the node has reached the goal. */
     boolean tickOff() {
         return tickOff(run.look(site));
     }

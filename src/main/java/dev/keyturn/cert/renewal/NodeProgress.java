@@ -27,7 +27,7 @@ public record NodeProgress(
         boolean unsettled,
         List<String> issued) {
 
-    /** One that nothing has been done to, and that trusts these CAs. */
+    /** Returns the progress of a node that nothing has been done to, and that trusts these CAs. */
     public static NodeProgress of(CertNode site, List<Cert> trusted) {
         return new NodeProgress(
                 site, Result.PENDING, "", "", trusted.stream().map(Cert::sha256).toList(), true, false, List.of());
@@ -46,7 +46,7 @@ public record NodeProgress(
         return new NodeProgress(site, next, words, goal, loaded, witnessed, unsettled, issued);
     }
 
-    public NodeProgress with(CertNode moved) {
+    NodeProgress with(CertNode moved) {
         return new NodeProgress(moved, result, detail, goal, loaded, witnessed, unsettled, issued);
     }
 

@@ -28,7 +28,7 @@ public record OldKeys(Function<String, ClusterNodes> fleets, Clock clock) {
     }
 
     /** A node that is half changed keeps them, since they may be the only pair that works there. */
-    public List<NotChecked> delete(CertRotation rotation) {
+    List<NotChecked> delete(CertRotation rotation) {
         // One that was left out of a finished rotation is gone for good, or has to be mended by hand.
         List<NodeProgress> nodes = rotation.nodes().stream()
                 .filter(node -> !rotation.finished() || !rotation.request().leavesOut(node.site()))

@@ -157,7 +157,7 @@ public final class Renewal {
                 true);
     }
 
-    /** For any node, since several may share a file. */
+    /** Any node counts, since several may share a file. */
     private static boolean wasIssued(CertRun run, List<Cert> chain) {
         return run.now().nodes().stream()
                 .anyMatch(node -> node.issued().contains(chain.get(0).sha256()));

@@ -40,7 +40,7 @@ public record RenewedCertificate(
                 .withExactSubject(leaf.planned().exactSubject());
     }
 
-    /** As long as the present one was, unless that was under a month. Null leaves it to a sign command. */
+    /** It lasts as long as the present one did, unless that was under a month. Null leaves it to a sign command. */
     private @Nullable Duration lifetime() {
         Duration span =
                 Duration.between(present.notBefore(), present.notAfter()).truncatedTo(ChronoUnit.DAYS);
@@ -52,7 +52,7 @@ public record RenewedCertificate(
                                 : Durations.shorter(span, Authority.LIFETIME));
     }
 
-    /** When one that is made now would end, at the latest. */
+    /** Returns when one that is made now would end, at the latest. */
     Instant end() {
         Instant end = clock.instant().plus(requireNonNullElse(lifetime(), CertificateProfile.LIFETIME));
         return end.isAfter(authority.end()) ? authority.end() : end;
@@ -76,7 +76,7 @@ public record RenewedCertificate(
         return PlainText.time(time).substring(0, 10);
     }
 
-    /** With the goal's bridge, where the goal accepts that. */
+    /** Returns the new chain, with the goal's bridge where the goal accepts that. */
     List<Cert> sign(CertificateRequest csr, CertNode site, CertNode.Leaf leaf, CertGoal goal, Consumer<String> warn) {
         requirePlanned(leaf);
         List<Cert> chain = new LeafIssuer(authority, clock).sign(csr, profile(leaf), lifetime());
@@ -112,7 +112,7 @@ public record RenewedCertificate(
         }
     }
 
-    /** A client's certificate, with a key that is made here. */
+    /** Returns a client's certificate, with a key that is made here. */
     public CertifiedKey forClient() {
         KeyPair keys = Keys.generateLike(present.key());
         CertificateProfile profile = CertificateProfile.like(present, List.of());

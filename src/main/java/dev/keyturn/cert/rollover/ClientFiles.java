@@ -23,7 +23,7 @@ import java.util.Map;
 
 /** What an outside client needs in a rollover: the bundle, and a successor for each certificate that it signs in with. */
 public record ClientFiles(CertRotation rotation, Sections preferences, Clock clock) {
-    /** By file name. It has both CAs until the rollover has ended. */
+    /** Returns the files by name. The bundle has both CAs until the rollover has ended. */
     public Map<String, Secret> make(String bundleName, List<CertificateFile> certificates) {
         if (rotation.kind() != CertRotation.Kind.CA) {
             throw new BadInputException(

@@ -91,7 +91,7 @@ public final class ConnectRotation {
                 sites, List.of(new Plan.Step("step 1", rotate), new Plan.Step("step 2", watch)), old, List.of());
     }
 
-    public static Consumer<Transaction> drive(CertRun run) {
+    static Consumer<Transaction> drive(CertRun run) {
         run.recount();
         if (run.now().cas().fresh().isEmpty()) {
             rotate(run);

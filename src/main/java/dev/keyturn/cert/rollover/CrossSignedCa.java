@@ -17,7 +17,7 @@ import java.util.Optional;
 final class CrossSignedCa {
     private CrossSignedCa() {}
 
-    /** Empty unless Keyturn has both keys, and a leaf verifies through it: the old CA may allow no CA below it. */
+    /** Returns empty unless Keyturn has both keys, and a leaf verifies through it: the old CA may allow no CA below it. */
     static Optional<Cert> build(Authorities authorities, List<Cert> old, Authority next, Instant now) {
         if (next.keyPem() == null || !next.certificate().isSelfIssued()) {
             return Optional.empty();

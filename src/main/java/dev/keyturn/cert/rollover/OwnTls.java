@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 
 /** Keyturn's own trust in a cluster, and its client certificate, which follow a rollover. */
 record OwnTls(String cluster) {
-    /** Those of Keyturn's CAs that are the old ones, or lie below them. */
+    /** Returns those of Keyturn's CAs that are the old ones, or lie below them. */
     static List<Cert> anchorsIn(List<Cert> saved, List<Cert> old) {
         return saved.stream()
                 .filter(ca -> PathBuilder.leadsTo(

@@ -94,7 +94,7 @@ public final class Rollover {
         });
     }
 
-    /** For nodes that renew by themselves, which must keep step with a rollover. */
+    /** Returns the cluster's CAs for nodes that renew by themselves, which must keep step with a rollover. */
     public static RenewalService.Course course(Sections preferences, String cluster) {
         CertRotations records = new CertRotations(preferences);
         List<Cert> saved = Certificates.split(new OwnTls(cluster).trustPem(preferences));

@@ -163,7 +163,7 @@ public record RolloverPlanner(PlanDraft draft) {
         return site;
     }
 
-    /** Those in the nodes' files that their own certificates lead to. Keyturn's copy stands in where no file can be read. */
+    /** Returns the CAs in the nodes' files that their own certificates lead to. Keyturn's copy stands in where no file can be read. */
     private List<Cert> oldOf(List<InspectedNode> nodes) {
         List<Cert> inFiles =
                 nodes.stream().flatMap(InspectedNode::trusted).distinct().toList();
@@ -277,7 +277,7 @@ public record RolloverPlanner(PlanDraft draft) {
                 .toList();
     }
 
-    /** One line for all the nodes that have the same paths. */
+    /** Returns one line for all the nodes that have the same paths. */
     static List<String> files(List<CertNode> sites, Function<CertNode, List<String>> paths) {
         return sites.stream()
                 .filter(site -> !paths.apply(site).isEmpty())

@@ -35,19 +35,26 @@ public record NodeFolder(OutputFolder files) {
     private static final String LOCK = NOTES + "/lock";
     private static final Pattern CERTIFICATE_FILE = Pattern.compile("(?i).*\\.(crt|cer|pem|key|der|p12|pfx)");
 
+    /** A failure to give it up does not hide a failure of the work. */
+    private interface Claim extends AutoCloseable {
+        @Override
+        void close();
+    }
+
     /** Does the work while no other Keyturn can fill the folder. It leaves no trace of a folder that was not filled. */
     public <T> T filling(Duration patience, Supplier<T> work) {
         boolean existed = Files.exists(files.path());
         FileLease lease = lock(LOCK, patience, "filling");
-        try {
-            return work.get();
-        } finally {
+        Claim claim = () -> {
             files.delete(LOCK);
             lease.close();
             files.delete(NOTES);
             if (!existed) {
                 files.delete("");
             }
+        };
+        try (claim) {
+            return work.get();
         }
     }
 

@@ -32,7 +32,7 @@ public record CertificateRenewer(
         Consumer<String> progress) {
     private static final Duration COMMAND_LIMIT = Duration.ofMinutes(2);
 
-    /** Says whether the files were changed. */
+    /** Returns whether the files were changed. */
     public boolean once(boolean force) {
         Optional<CertificateSource.Update> update;
         try {

@@ -47,7 +47,7 @@ import javax.net.ssl.X509TrustManager;
  * server can bound time only for the whole process.
  */
 public final class MessageServer implements AutoCloseable {
-    public static final int LARGEST_REQUEST = 64 * 1024;
+    private static final int LARGEST_REQUEST = 64 * 1024;
     public static final Duration CONNECTION_TIME = Duration.ofSeconds(10);
 
     private static final int MOST_CONNECTIONS = 256;
