@@ -24,16 +24,27 @@ public record CatalogComparison(
     /** Reads the catalog first: an agent is ahead of it, never behind. */
     public static List<CatalogComparison> read(ConsulCluster cluster, Agent agent) {
         Registrations catalog = cluster.catalog().registrations(agent.name());
-        return of(agent.api().registrations(), catalog);
-    }
-
-    static List<CatalogComparison> of(Registrations agent, Registrations catalog) {
-        return Stream.concat(agent.byId().keySet().stream(), catalog.byId().keySet().stream())
+        Registrations own = agent.api().registrations();
+        return Stream.concat(own.byId().keySet().stream(), catalog.byId().keySet().stream())
                 .distinct()
                 .sorted()
-                .map(id -> new CatalogComparison(
-                        id, agent.byId().get(id), catalog.byId().get(id)))
+                .map(id -> of(id, own, catalog))
                 .toList();
+    }
+
+    /** Returns the registration and then any sidecar of it, or nothing if neither side has it. */
+    static List<CatalogComparison> withSidecar(String id, Registrations agent, Registrations catalog) {
+        if (agent.find(id).isEmpty() && catalog.find(id).isEmpty()) {
+            return List.of();
+        }
+        Optional<Registration> sidecar = agent.sidecarOf(id).or(() -> catalog.sidecarOf(id));
+        return Stream.concat(Stream.of(id), sidecar.map(Registration::id).stream())
+                .map(each -> of(each, agent, catalog))
+                .toList();
+    }
+
+    private static CatalogComparison of(String id, Registrations agent, Registrations catalog) {
+        return new CatalogComparison(id, agent.byId().get(id), catalog.byId().get(id));
     }
 
     /** The catalog's side, if it has one. */
@@ -41,12 +52,18 @@ public record CatalogComparison(
         return inCatalog != null ? inCatalog : requireNonNull(onAgent);
     }
 
-    /** The IDs of the service and its checks, on either side. */
+    /** Returns the IDs of the service and its checks, on either side. */
     public Set<String> parts() {
-        return Stream.of(onAgent, inCatalog)
-                .filter(Objects::nonNull)
-                .flatMap(each -> each.parts().stream())
-                .collect(toSet());
+        return present().flatMap(each -> each.parts().stream()).collect(toSet());
+    }
+
+    /** Returns the agent's checks, and then the catalog's. */
+    Stream<HealthCheck> checks() {
+        return present().flatMap(each -> each.checks().stream());
+    }
+
+    private Stream<Registration> present() {
+        return Stream.of(onAgent, inCatalog).filter(Objects::nonNull);
     }
 
     public boolean agrees() {

@@ -19,6 +19,7 @@ import dev.keyturn.consul.service.Registrations;
 import dev.keyturn.consul.service.StoredRegistration;
 import dev.keyturn.net.FanOut;
 import dev.keyturn.token.inventory.TokenUses;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +29,6 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -64,13 +64,10 @@ final class DeadTokens {
         String name = node.name();
         AgentDataDir first = disk.data();
         first.damaged().forEach(file -> unchecked.add(new NotChecked(name, file + " is damaged")));
-        cluster.lacking(first.definitions().stream()
-                        .flatMap(each -> each.rights(name).stream())
-                        .map(right -> Permission.read(right.resource(), right.segment()))
-                        .distinct()
-                        .toList())
-                .forEach(right -> unchecked.add(
-                        new NotChecked(name, "Keyturn's token lacks " + right + ", which is registered there")));
+        for (Permission right :
+                cluster.lacking(Permission.toRead(StoredRegistration.rights(first.definitions(), name)))) {
+            unchecked.add(new NotChecked(name, "Keyturn's token lacks " + right + ", which is registered there"));
+        }
         Map<String, Fault> found = new TreeMap<>();
         Map<StoredRegistration, String> faults =
                 faults(first.definitions(), node.member().name(), agent);
@@ -83,18 +80,14 @@ final class DeadTokens {
                                     && other.id().equals(each.id())
                                     && other.token().equals(each.token())));
         }
-        faults.keySet().stream()
-                .collect(Collectors.groupingBy(
-                        each -> List.of(each.owner(), requireNonNull(faults.get(each))),
-                        LinkedHashMap::new,
-                        Collectors.toList()))
-                .forEach((key, parts) -> found.merge(
-                        key.get(0),
-                        new Fault(
-                                List.of("The token that registered " + PlainText.few(TokenUses.words(parts)) + " "
-                                        + key.get(1) + "."),
-                                ""),
-                        Fault::and));
+        Map<List<String>, List<StoredRegistration>> alike = new LinkedHashMap<>();
+        faults.forEach((part, why) -> alike.computeIfAbsent(List.of(part.owner(), why), any -> new ArrayList<>())
+                .add(part));
+        alike.forEach((key, parts) -> {
+            String evidence =
+                    "The token that registered " + PlainText.few(TokenUses.words(parts)) + " " + key.get(1) + ".";
+            found.merge(key.get(0), new Fault(List.of(evidence), ""), Fault::and);
+        });
 
         AgentDisk.Configuration configuration = disk.configuration();
         configuration
@@ -111,26 +104,21 @@ final class DeadTokens {
                 : agent != null
                         ? agent.api().registrations()
                         : cluster.catalog().registrations(name);
-        configuration
-                .own()
-                .forEach((path, file) -> file.registrations()
-                        .forEach(each -> listed.find(each.id())
-                                .flatMap(registration -> fault(
-                                        each.token().isEmpty() ? fallback : each.token(),
-                                        registration.rights(node.member().name()),
-                                        agent))
-                                .ifPresent(why -> found.merge(
-                                        each.id(),
-                                        new Fault(
-                                                List.of(
-                                                        each.token().isEmpty()
-                                                                ? path + " gives " + each.words()
-                                                                        + " no token, and the agent's own for that "
-                                                                        + why + "."
-                                                                : "The token that " + path + " gives " + each.words()
-                                                                        + " " + why + "."),
-                                                path),
-                                        Fault::and))));
+        configuration.own().forEach((path, file) -> {
+            for (AgentConfig.Configured each : file.registrations()) {
+                boolean own = !each.token().isEmpty();
+                String subject = own
+                        ? "The token that " + path + " gives " + each.words()
+                        : path + " gives " + each.words() + " no token, and the agent's own for that";
+                listed.find(each.id())
+                        .flatMap(part -> fault(
+                                own ? each.token() : fallback,
+                                part.rights(node.member().name()),
+                                agent))
+                        .map(why -> new Fault(List.of(subject + " " + why + "."), path))
+                        .ifPresent(fault -> found.merge(each.id(), fault, Fault::and));
+            }
+        });
         return found;
     }
 

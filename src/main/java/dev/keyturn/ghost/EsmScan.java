@@ -9,7 +9,6 @@ import dev.keyturn.consul.catalog.ConsulSession;
 import dev.keyturn.consul.client.Permission;
 import dev.keyturn.consul.service.Esm;
 import dev.keyturn.consul.service.HealthCheck;
-import dev.keyturn.consul.service.Registration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -28,10 +27,9 @@ final class EsmScan {
 
     /** An older server stores an instance's session check and never drives it, so it passes on after the session has ended. */
     void begin() {
-        List<HealthCheck> tied =
-                cluster.catalog().checks().stream().filter(Esm::isSessionCheck).toList();
 
-        List<HealthCheck> open = tied.stream()
+        List<HealthCheck> open = cluster.catalog().checks().stream()
+                .filter(Esm::isSessionCheck)
                 .filter(check -> check.isPassing() || QuarantineRepair.isMark(check))
                 .toList();
         Set<String> unreadable = cluster
@@ -62,17 +60,18 @@ final class EsmScan {
     }
 
     List<Ghost> conclude() {
-        return suspects.stream()
-                .flatMap(check ->
-                        registration(check).filter(each -> each.isPassing() || QuarantineRepair.holds(each)).stream()
-                                .map(each -> new Ghost(
-                                        check.node(),
-                                        each,
-                                        Ghost.Kind.ORPHAN,
-                                        List.of(
-                                                "This consul-esm runs without an agent, and the session that stands for its health has ended. The catalog still lists it as "
-                                                        + each.status() + "."))))
-                .toList();
+        List<Ghost> ghosts = new ArrayList<>();
+        String evidence =
+                "This consul-esm runs without an agent, and the session that stands for its health has ended. The catalog still lists it as ";
+        for (HealthCheck check : suspects) {
+            cluster.catalog()
+                    .registrations(check.node())
+                    .find(check.service())
+                    .filter(each -> each.isPassing() || QuarantineRepair.holds(each))
+                    .ifPresent(each -> ghosts.add(
+                            new Ghost(check.node(), each, Ghost.Kind.ORPHAN, List.of(evidence + each.status() + "."))));
+        }
+        return ghosts;
     }
 
     /** The leader deals work by the catalog, so a ghost keeps its share for as long as it is listed as passing. */
@@ -83,7 +82,7 @@ final class EsmScan {
             return ghost;
         }
         String key = Esm.workKey(ghost.id());
-        if (!cluster.lacking(List.of(Permission.read("key", key))).isEmpty()) {
+        if (!cluster.may(Permission.read("key", key))) {
             unchecked.add(new NotChecked(
                     ghost.id(), "its external nodes are unknown: Keyturn's token lacks key:read on " + key));
             return ghost;
@@ -97,9 +96,5 @@ final class EsmScan {
                                         + ", which no other instance checks.")
                         .orElse("There is no list of its external nodes at " + key + "."),
                 work.orElse(List.of()));
-    }
-
-    private Optional<Registration> registration(HealthCheck check) {
-        return cluster.catalog().registrations(check.node()).find(check.service());
     }
 }

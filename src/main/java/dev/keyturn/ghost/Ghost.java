@@ -1,9 +1,9 @@
 package dev.keyturn.ghost;
 
+import dev.keyturn.base.Worded;
 import dev.keyturn.consul.service.Registration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +29,7 @@ public record Ghost(
         this(node, registration, kind, evidence, List.of(), "", false);
     }
     /** The words are a promise to scripts. */
-    public enum Kind {
+    public enum Kind implements Worded {
         /** Agent and catalog both have it, and disagree. */
         FROZEN,
         /** Only the catalog has it. */
@@ -37,11 +37,7 @@ public record Ghost(
         /** Only the agent has it. */
         HIDDEN,
         /** They agree so far, but its token no longer works. */
-        LATENT;
-
-        public String word() {
-            return name().toLowerCase(Locale.ROOT);
-        }
+        LATENT
     }
 
     public String id() {
@@ -68,14 +64,8 @@ public record Ghost(
     }
 
     Ghost with(String more, List<String> nodes) {
-        return new Ghost(
-                node,
-                registration,
-                kind,
-                Stream.concat(evidence.stream(), Stream.of(more)).toList(),
-                nodes,
-                file,
-                nodeFailing);
+        List<String> all = Stream.concat(evidence.stream(), Stream.of(more)).toList();
+        return new Ghost(node, registration, kind, all, nodes, file, nodeFailing);
     }
 
     Ghost on(boolean failingNode, DeadTokens.@Nullable Fault fault) {

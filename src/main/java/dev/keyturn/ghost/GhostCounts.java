@@ -2,10 +2,12 @@ package dev.keyturn.ghost;
 
 import dev.keyturn.store.Section;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** The preferences' section that remembers each cluster's last ghost scan, for the overview. */
 public record GhostCounts(Map<String, Last> clusters) {
@@ -25,38 +27,29 @@ public record GhostCounts(Map<String, Last> clusters) {
     }
 
     public GhostCounts with(String cluster, Instant time, GhostReport report) {
-        return with(
-                cluster,
-                new Last(
-                        time,
-                        report.ghosts().stream()
-                                .map(ghost -> ghost.node() + " " + ghost.id())
-                                .toList(),
-                        report.unchecked().size()));
+        List<String> ghosts = report.ghosts().stream()
+                .map(ghost -> ghost.node() + " " + ghost.id())
+                .toList();
+        return with(cluster, new Last(time, ghosts, report.unchecked().size()));
     }
 
     public GhostCounts without(String cluster) {
-        Map<String, Last> rest = new TreeMap<>(clusters);
-        rest.remove(cluster);
-        return new GhostCounts(rest);
+        return with(cluster, null);
     }
 
     GhostCounts repaired(String cluster, String node, List<String> ids) {
-        return of(cluster)
-                .map(last -> with(
-                        cluster,
-                        new Last(
-                                last.time,
-                                last.ghosts.stream()
-                                        .filter(ghost -> ids.stream().noneMatch(id -> ghost.equals(node + " " + id)))
-                                        .toList(),
-                                last.unchecked)))
-                .orElse(this);
+        Last last = clusters.get(cluster);
+        if (last == null) {
+            return this;
+        }
+        List<String> left = new ArrayList<>(last.ghosts);
+        left.removeAll(ids.stream().map(id -> node + " " + id).toList());
+        return with(cluster, new Last(last.time, left, last.unchecked));
     }
 
-    private GhostCounts with(String cluster, Last last) {
+    private GhostCounts with(String cluster, @Nullable Last last) {
         Map<String, Last> all = new TreeMap<>(clusters);
-        all.put(cluster, last);
+        all.compute(cluster, (name, before) -> last);
         return new GhostCounts(all);
     }
 }

@@ -2,24 +2,27 @@ package dev.keyturn.ghost;
 
 import dev.keyturn.base.NotChecked;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.consul.service.Registration;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * What a scan found.
  *
+ * @param aside the registrations that are no ghosts, but which Keyturn has quarantined, or whose agent is down
  * @param agents how many were compared with the catalog
  * @param withoutDisk how many of those could not be searched for latent ghosts
  */
 public record GhostReport(
         List<Ghost> ghosts,
-        List<Aside> aside,
+        List<Finding> aside,
         List<NotChecked> unchecked,
         long agents,
         long services,
         long withoutDisk) {
-    /** A registration that is no ghost, but which Keyturn has quarantined, or whose agent is down. */
-    public record Aside(String node, Registration registration, boolean quarantined, boolean agentDown) {}
+    /** Returns the ghosts, and then what is aside. */
+    public List<Finding> findings() {
+        return Stream.concat(ghosts.stream().map(Finding::of), aside.stream()).toList();
+    }
 
     /** How much was looked at, in words. */
     public String coverage() {

@@ -1,6 +1,5 @@
 package dev.keyturn.ghost;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import dev.keyturn.base.Cancellation;
@@ -15,11 +14,11 @@ import dev.keyturn.consul.client.Permission;
 import dev.keyturn.net.FanOut;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Compares every agent with the catalog. It changes nothing. */
@@ -58,9 +57,14 @@ public final class GhostScan {
         unchecked.addAll(cluster.blindSpots().all("its services cannot be compared with the catalog"));
 
         List<Node> members = cluster.nodes();
-        List<NodeScan> scans = members.stream()
-                .map(node -> new NodeScan(cluster.only(node.id().datacenter()), node))
-                .toList();
+        // Each datacenter has local tokens of its own.
+        Map<String, DeadTokens> tokens = new HashMap<>();
+        List<NodeScan> scans = new ArrayList<>();
+        for (Node node : members) {
+            ConsulCluster view = cluster.only(node.id().datacenter());
+            scans.add(new NodeScan(
+                    view, node, tokens.computeIfAbsent(node.id().datacenter(), any -> new DeadTokens(view))));
+        }
         if (scans.isEmpty()) {
             unchecked.add(new NotChecked("agents", "Keyturn's token may not read any node"));
         }
@@ -69,9 +73,10 @@ public final class GhostScan {
             cancellation.check();
             scan.begin();
         });
+        // A frozen check that flaps may have agreed at the first look.
         for (int look = 0; look < EXTRA_FIRST_LOOKS && !settle.isZero(); look++) {
             ticker.pause(Durations.shorter(settle.dividedBy(10), FIRST_GAP), cancellation);
-            FanOut.forEach(scans, NodeScan::lookForMore);
+            FanOut.forEach(scans, scan -> scan.look(true));
         }
         esm.begin();
 
@@ -85,25 +90,18 @@ public final class GhostScan {
             progress.accept(new Progress(
                     open, Duration.ofSeconds(end.remaining().plusMillis(999).toSeconds())));
             ticker.pause(Durations.shorter(gap, end.remaining()), cancellation);
-            FanOut.forEach(scans.stream().filter(scan -> scan.suspects() > 0).toList(), NodeScan::lookAgain);
+            FanOut.forEach(scans.stream().filter(scan -> scan.suspects() > 0).toList(), scan -> scan.look(false));
             esm.lookAgain();
         }
 
-        // Each datacenter has local tokens of its own.
-        Map<String, DeadTokens> tokens = cluster.datacenters().stream()
-                .collect(Collectors.toMap(name -> name, name -> new DeadTokens(cluster.only(name))));
-        List<Ghost> ghosts = Stream.concat(
-                        FanOut.map(scans, scan -> {
-                                    cancellation.check();
-                                    return scan.conclude(
-                                            settle, requireNonNull(tokens.get(scan.datacenter())), unloaded);
-                                })
-                                .stream()
-                                .flatMap(List::stream),
-                        esm.conclude().stream())
+        List<List<Ghost>> found = FanOut.map(scans, scan -> {
+            cancellation.check();
+            return scan.conclude(settle, unloaded);
+        });
+        List<Ghost> ghosts = Stream.concat(found.stream().flatMap(List::stream), esm.conclude().stream())
                 .map(esm::withWork)
                 .toList();
-        List<GhostReport.Aside> aside = Stream.concat(
+        List<Finding> aside = Stream.concat(
                         FanOut.map(scans, NodeScan::aside).stream().flatMap(List::stream),
                         quarantinedWithoutAgent(cluster, members))
                 .filter(each -> ghosts.stream()
@@ -122,11 +120,11 @@ public final class GhostScan {
                         .count());
     }
 
-    private static Stream<GhostReport.Aside> quarantinedWithoutAgent(ConsulCluster cluster, List<Node> members) {
+    private static Stream<Finding> quarantinedWithoutAgent(ConsulCluster cluster, List<Node> members) {
         Set<String> names = members.stream().map(Node::name).collect(toSet());
         return cluster.catalog().checks().stream()
                 .filter(check -> QuarantineRepair.isMark(check) && !names.contains(check.node()))
                 .flatMap(check -> cluster.catalog().registrations(check.node()).find(check.service()).stream()
-                        .map(each -> new GhostReport.Aside(check.node(), each, true, false)));
+                        .map(each -> Finding.aside(check.node(), each, false)));
     }
 }

@@ -7,6 +7,7 @@ import dev.keyturn.cluster.disk.AgentDisk;
 import dev.keyturn.cluster.live.Agent;
 import dev.keyturn.cluster.live.ConsulCluster;
 import dev.keyturn.cluster.route.Node;
+import dev.keyturn.consul.config.AgentConfig;
 import dev.keyturn.consul.service.Registration;
 import dev.keyturn.consul.service.Registrations;
 import dev.keyturn.token.inventory.TokenUses;
@@ -24,14 +25,16 @@ import org.jspecify.annotations.Nullable;
 final class NodeScan {
     private final ConsulCluster cluster;
     private final Node node;
+    private final DeadTokens tokens;
     private final Map<String, Suspect> suspects = new TreeMap<>();
     private final List<NotChecked> unchecked = new ArrayList<>();
     private Map<String, CatalogComparison> latest = Map.of();
     private @Nullable Agent agent;
     private boolean diskRead;
 
-    NodeScan(ConsulCluster cluster, Node node) {
+    NodeScan(ConsulCluster cluster, Node node, DeadTokens tokens) {
         this.cluster = cluster;
+        this.tokens = tokens;
         this.node = node;
     }
 
@@ -40,46 +43,33 @@ final class NodeScan {
             unchecked.add(new NotChecked(node.name(), "the agent is down"));
             return;
         }
+        guarded(() -> agent = cluster.agent(node));
+        look(true);
+    }
+
+    /** Compares the two sides again, and drops the suspects that have been cleared. */
+    void look(boolean forNewSuspects) {
+        Agent known = agent;
+        if (known == null) {
+            return;
+        }
         guarded(() -> {
-            agent = cluster.agent(node);
-            read(agent);
-            admit();
+            latest = CatalogComparison.read(cluster, known).stream()
+                    .collect(Collectors.toMap(CatalogComparison::id, each -> each));
+            suspects.entrySet().removeIf(each -> !each.getValue().stands(latest.get(each.getKey())));
+            for (CatalogComparison each : latest.values()) {
+                if (forNewSuspects && !each.agrees()) {
+                    suspects.computeIfAbsent(each.id(), id -> new Suspect(each));
+                }
+            }
         });
-    }
-
-    /** A frozen check that flaps may have agreed at the first look. */
-    void lookForMore() {
-        Agent known = agent;
-        if (known != null) {
-            guarded(() -> {
-                read(known);
-                suspects.entrySet().removeIf(each -> !each.getValue().stands(latest.get(each.getKey())));
-                admit();
-            });
-        }
-    }
-
-    private void admit() {
-        latest.values().stream()
-                .filter(each -> !each.agrees())
-                .forEach(each -> suspects.computeIfAbsent(each.id(), id -> new Suspect(each)));
-    }
-
-    void lookAgain() {
-        Agent known = agent;
-        if (known != null && !suspects.isEmpty()) {
-            guarded(() -> {
-                read(known);
-                suspects.entrySet().removeIf(each -> !each.getValue().stands(latest.get(each.getKey())));
-            });
-        }
     }
 
     int suspects() {
         return suspects.size();
     }
 
-    List<Ghost> conclude(Duration settle, DeadTokens tokens, Map<String, List<Secret>> unloaded) {
+    List<Ghost> conclude(Duration settle, Map<String, List<Secret>> unloaded) {
         Map<String, Ghost> ghosts = new TreeMap<>();
         suspects.forEach(
                 (id, suspect) -> suspect.verdict(node.name(), settle).ifPresent(ghost -> ghosts.put(id, ghost)));
@@ -99,15 +89,12 @@ final class NodeScan {
         Registrations listed = dead.isEmpty() && ghosts.isEmpty()
                 ? Registrations.NONE
                 : cluster.catalog().registrations(node.name());
-        dead.keySet()
-                .forEach(id -> listed.find(id)
-                        .ifPresent(registration -> ghosts.putIfAbsent(
-                                id,
-                                new Ghost(
-                                        node.name(),
-                                        registration,
-                                        Ghost.Kind.LATENT,
-                                        List.of("The catalog will not follow it any more, whatever becomes of it.")))));
+        List<String> latent = List.of("The catalog will not follow it any more, whatever becomes of it.");
+        for (Registration each : listed.all()) {
+            if (dead.containsKey(each.id())) {
+                ghosts.putIfAbsent(each.id(), new Ghost(node.name(), each, Ghost.Kind.LATENT, latent));
+            }
+        }
         boolean failing = listed.all().stream()
                 .anyMatch(each -> each.service() == null && each.checks().get(0).isCritical());
         return ghosts.values().stream()
@@ -117,29 +104,23 @@ final class NodeScan {
 
     private static Map<String, DeadTokens.Fault> waitingForReload(AgentDisk disk, Secret token) {
         Map<String, DeadTokens.Fault> found = new TreeMap<>();
-        TokenUses.read(disk, token)
-                .configured()
-                .forEach((path, registrations) -> registrations.forEach(each -> found.put(
-                        each.id(),
-                        new DeadTokens.Fault(
-                                List.of(
-                                        path + " gives " + each.words()
-                                                + " a new token, but the agent has not been reloaded, and still has the revoked one."),
-                                path))));
+        TokenUses.read(disk, token).configured().forEach((path, registrations) -> {
+            for (AgentConfig.Configured each : registrations) {
+                String evidence = path + " gives " + each.words()
+                        + " a new token, but the agent has not been reloaded, and still has the revoked one.";
+                found.put(each.id(), new DeadTokens.Fault(List.of(evidence), path));
+            }
+        });
         return found;
     }
 
     /** The catalog's registrations that are no ghosts and may still need a hand. */
-    List<GhostReport.Aside> aside() {
+    List<Finding> aside() {
         Stream<Registration> listed = agent != null
                 ? latest.values().stream().map(CatalogComparison::inCatalog).filter(Objects::nonNull)
                 : cluster.catalog().registrations(node.name()).all().stream();
         return listed.filter(each -> !node.member().alive() || QuarantineRepair.holds(each))
-                .map(each -> new GhostReport.Aside(
-                        node.name(),
-                        each,
-                        QuarantineRepair.holds(each),
-                        !node.member().alive()))
+                .map(each -> Finding.aside(node.name(), each, !node.member().alive()))
                 .toList();
     }
 
@@ -161,11 +142,6 @@ final class NodeScan {
         return unchecked;
     }
 
-    private void read(Agent from) {
-        latest = CatalogComparison.read(cluster, from).stream()
-                .collect(Collectors.toMap(CatalogComparison::id, each -> each));
-    }
-
     private void guarded(Runnable look) {
         try {
             look.run();
@@ -175,9 +151,5 @@ final class NodeScan {
             suspects.clear();
             unchecked.add(new NotChecked(node.name(), e.messageAndHint()));
         }
-    }
-
-    String datacenter() {
-        return node.id().datacenter();
     }
 }

@@ -17,6 +17,7 @@ import dev.keyturn.consul.service.ServiceApi;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -28,31 +29,31 @@ final class QuarantineRepair implements RepairAction {
 
     private static final String REASON = "Quarantined by Keyturn";
 
-    private final RepairTarget patient;
+    private final RepairTarget target;
     private final List<CatalogComparison> open;
     private final List<CatalogComparison> onAgent;
     private final Optional<AclToken> ownToken;
 
-    QuarantineRepair(RepairTarget patient) {
-        this.patient = patient;
-        if (patient.main().either().service() == null || patient.main().inCatalog() == null) {
+    QuarantineRepair(RepairTarget target) {
+        this.target = target;
+        if (target.registration().service() == null || target.main().inCatalog() == null) {
             throw new KeyturnException(
                     ErrorCode.NOTHING_TO_QUARANTINE,
-                    patient.main().either().words() + " gets no traffic from the catalog",
+                    target.registration().words() + " gets no traffic from the catalog",
                     "remove it, or register it again");
         }
-        if (patient.main().onAgent() != null && ServiceApi.isAwkward(patient.id())) {
+        if (target.main().onAgent() != null && ServiceApi.isAwkward(target.id)) {
             throw new KeyturnException(
                     ErrorCode.UNADDRESSABLE_ID,
-                    "the agent could not be told to end a quarantine of " + patient.id()
+                    "the agent could not be told to end a quarantine of " + target.id
                             + ", because that ID has \"//\", or a part that is \".\" or \"..\"",
                     "remove it, or register it again");
         }
-        open = patient.sides().stream()
+        open = target.sides.stream()
                 .filter(each -> each.inCatalog() != null && !holds(each.inCatalog()))
                 .toList();
-        patient.requireOwnRights(open.stream());
-        if (patient.agent() == null && patient.member() != null) {
+        target.requireOwnRights(open);
+        if (target.isAgentMissing()) {
             open.stream()
                     .map(CatalogComparison::either)
                     .filter(each -> each.checks().stream().allMatch(HealthCheck::isMaintenance))
@@ -60,28 +61,22 @@ final class QuarantineRepair implements RepairAction {
                     .ifPresent(this::requireAddedCheckToLast);
         }
         onAgent = open.stream().filter(each -> each.onAgent() != null).toList();
-        ownToken = onAgent.isEmpty()
-                        || !patient.cluster()
-                                .lacking(List.of(Permission.write("acl", "")))
-                                .isEmpty()
+        Set<String> names =
+                target.rightsFor(onAgent).stream().map(Permission::segment).collect(toSet());
+        ownToken = onAgent.isEmpty() || !target.mayWriteAcls()
                 ? Optional.empty()
-                : AclToken.forServices(
-                        tokenDescription(patient.id(), patient.node()),
-                        onAgent.stream()
-                                .flatMap(each -> each.either().rights(patient.node()).stream())
-                                .map(Permission::segment)
-                                .collect(toSet()));
+                : AclToken.forServices(target.quarantineDescription(target.id), names);
     }
 
     /** No agent is newer than its servers, so the one that answers stands for the one that does not. */
     private void requireAddedCheckToLast(Registration unchecked) {
-        if (patient.cluster()
+        if (target.cluster
                 .answeringAgent()
                 .map(AgentInfo::deregistersWithOwnToken)
                 .orElse(true)) {
             throw new KeyturnException(
                     ErrorCode.AGENT_UNREACHABLE,
-                    unchecked.words() + " has no check to make critical, and " + patient.node()
+                    unchecked.words() + " has no check to make critical, and " + target.node
                             + ", which cannot be reached, would remove an added one at its next sync",
                     "reach that agent ('keyturn cluster check' shows why it fails), or take the service out of the catalog with the action remove");
         }
@@ -101,10 +96,6 @@ final class QuarantineRepair implements RepairAction {
         return borrowed.find() ? borrowed.group(1) : listed.status();
     }
 
-    static String tokenDescription(String id, String node) {
-        return "Keyturn's quarantine of " + id + " on " + node;
-    }
-
     @Override
     public List<String> steps() {
         List<String> steps = new ArrayList<>();
@@ -113,9 +104,9 @@ final class QuarantineRepair implements RepairAction {
                         "Create a token that may write only this service, since the agent keeps on its disk the one that starts maintenance. Releasing or removing the service deletes it."));
         onAgent.forEach(each -> steps.add(
                 inMaintenance(each)
-                        ? "Add a critical check to " + each.either().words() + " on " + patient.node()
+                        ? "Add a critical check to " + each.either().words() + " on " + target.node
                                 + ", which outlasts the maintenance that it is in."
-                        : "Put " + each.either().words() + " into maintenance mode on " + patient.node() + "."));
+                        : "Put " + each.either().words() + " into maintenance mode on " + target.node + "."));
         inCatalog()
                 .forEach(each -> steps.add("Make a check of " + each.words() + " critical in the catalog"
                         + (onAgent.isEmpty() ? "." : " too, which holds even if the agent drops the service.")));
@@ -128,42 +119,42 @@ final class QuarantineRepair implements RepairAction {
 
     @Override
     public List<String> warnings() {
-        if (patient.member() == null) {
+        if (target.member == null) {
             return List.of(
                     "This node has no agent. Whatever runs its checks, such as consul-esm, may end the quarantine, or deregister the service for being critical.");
         }
-        if (patient.isOutOfReach()) {
+        if (target.isOutOfReach()) {
             return List.of(
                     "The agent cannot be reached. If the service's token still works, the agent ends the quarantine at its next sync.");
         }
-        return onAgent.isEmpty() || ownToken.isPresent() || patient.cluster().shields(patient.member())
+        return onAgent.isEmpty() || ownToken.isPresent() || target.cluster.shields(target.member)
                 ? List.of()
                 : List.of("The agent keeps Keyturn's own token on its disk until the release.");
     }
 
     @Override
     public String carryOut() {
-        Agent agent = patient.agent();
+        Agent agent = target.agent;
         if (agent != null && !onAgent.isEmpty()) {
-            Secret token = ownToken.map(each -> issue(each, agent)).orElseGet(patient::token);
+            Secret token = ownToken.map(each -> issue(each, agent)).orElseGet(target::token);
             for (CatalogComparison each : onAgent) {
                 if (inMaintenance(each)) {
                     agent.api().services().registerCritical(OWN_CHECK + each.id(), each.id(), REASON, token);
                 } else {
                     agent.api().services().startMaintenance(each.id(), REASON, token);
                 }
-                patient.verify(
-                        "the agent's critical check",
-                        () -> patient.listed(each.id())
-                                .map(QuarantineRepair::holds)
-                                .orElse(true));
+                awaitHeld("the agent's critical check", each);
             }
         }
         inCatalog().forEach(this::borrowCheck);
-        open.forEach(each -> patient.verify(
-                each.either().words() + " as critical",
-                () -> patient.listed(each.id()).map(QuarantineRepair::holds).orElse(true)));
-        return "The catalog shows " + patient.main().either().words() + " on " + patient.node() + " as critical.";
+        open.forEach(each -> awaitHeld(each.either().words() + " as critical", each));
+        return "The catalog shows " + target.words() + " as critical.";
+    }
+
+    private void awaitHeld(String expected, CatalogComparison side) {
+        target.verify(
+                expected,
+                () -> target.listed(side.id()).map(QuarantineRepair::holds).orElse(true));
     }
 
     private static boolean inMaintenance(CatalogComparison side) {
@@ -183,21 +174,16 @@ final class QuarantineRepair implements RepairAction {
     private void borrowCheck(Registration listed) {
         Optional<HealthCheck> check =
                 listed.checks().stream().filter(each -> !each.isMaintenance()).findFirst();
-        patient.cluster()
-                .edits()
-                .setCheck(
-                        patient.node(),
-                        listed.id(),
-                        check.map(HealthCheck::id).orElse(OWN_CHECK + listed.id()),
-                        "critical",
-                        check.map(HealthCheck::notes).orElse("") + " [quarantined by Keyturn, was "
-                                + check.map(HealthCheck::status).orElse("absent") + "]");
+        String checkId = check.map(HealthCheck::id).orElse(OWN_CHECK + listed.id());
+        String notes = check.map(HealthCheck::notes).orElse("") + " [quarantined by Keyturn, was "
+                + check.map(HealthCheck::status).orElse("absent") + "]";
+        target.cluster.edits().setCheck(target.node, listed.id(), checkId, "critical", notes);
     }
 
     private Secret issue(AclToken token, Agent agent) {
         TokenWithSecret whole = new TokenWithSecret(token, Secret.randomUuid());
-        patient.cluster().acl().create(whole);
-        patient.awaitAccepted(agent, whole.secret());
+        target.cluster.acl().create(whole);
+        target.awaitAccepted(agent, whole.secret());
         return whole.secret();
     }
 }

@@ -5,62 +5,43 @@ import dev.keyturn.base.KeyturnException;
 import dev.keyturn.cluster.live.Agent;
 import dev.keyturn.cluster.live.ConsulCluster;
 import dev.keyturn.consul.acl.AclToken;
-import dev.keyturn.consul.client.Permission;
 import dev.keyturn.consul.service.HealthCheck;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
-import java.util.Objects;
+import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Ends a quarantine of Keyturn's. Maintenance that somebody else began is left alone. */
 final class ReleaseRepair implements RepairAction {
-    private final RepairTarget patient;
-    private final List<HealthCheck> marks;
+    private final RepairTarget target;
+    private final Collection<HealthCheck> marks;
     private final List<AclToken> tokens;
 
-    ReleaseRepair(RepairTarget patient) {
-        this.patient = patient;
-        this.tokens = tokensOf(patient);
-        this.marks = patient.sides().stream()
-                .flatMap(each -> Stream.of(each.inCatalog(), each.onAgent()))
-                .filter(Objects::nonNull)
-                .flatMap(each -> each.checks().stream())
+    ReleaseRepair(RepairTarget target) {
+        this.target = target;
+        this.tokens = target.quarantineTokens();
+        // Where both sides have a check, the catalog's copy comes last and counts.
+        Map<String, HealthCheck> byId = new TreeMap<>();
+        target.sides.stream()
+                .flatMap(CatalogComparison::checks)
                 .filter(QuarantineRepair::isMark)
-                .collect(Collectors.toMap(HealthCheck::id, each -> each, (first, second) -> first, TreeMap::new))
-                .values()
-                .stream()
-                .toList();
+                .forEach(mark -> byId.put(mark.id(), mark));
+        this.marks = byId.values();
         if (marks.isEmpty() && tokens.isEmpty()) {
             throw new KeyturnException(
                     ErrorCode.NOT_QUARANTINED,
-                    "Keyturn has not quarantined " + patient.main().either().words() + " on " + patient.node(),
+                    "Keyturn has not quarantined " + target.words(),
                     "maintenance that somebody else began ends with 'consul maint -disable'");
         }
-        if (patient.agent() == null
-                && patient.member() != null
-                && marks.stream().anyMatch(HealthCheck::isMaintenance)) {
+        if (target.isAgentMissing() && marks.stream().anyMatch(HealthCheck::isMaintenance)) {
             throw new KeyturnException(
                     ErrorCode.AGENT_UNREACHABLE,
-                    "only " + patient.node() + " can end the maintenance, and it cannot be reached",
+                    "only " + target.node + " can end the maintenance, and it cannot be reached",
                     "'keyturn cluster check' shows why");
         }
-        patient.requireOwnRights(patient.sides().stream());
-    }
-
-    /** The tokens that a quarantine of this service was begun with. */
-    static List<AclToken> tokensOf(RepairTarget patient) {
-        return !patient.cluster().lacking(List.of(Permission.write("acl", ""))).isEmpty()
-                ? List.of()
-                : patient.cluster().acl().tokens().stream()
-                        .filter(each -> Stream.concat(
-                                        Stream.of(patient.id()),
-                                        patient.sides().stream().map(CatalogComparison::id))
-                                .anyMatch(id -> each.description()
-                                        .equals(QuarantineRepair.tokenDescription(id, patient.node()))))
-                        .toList();
+        target.requireOwnRights(target.sides);
     }
 
     @Override
@@ -77,41 +58,37 @@ final class ReleaseRepair implements RepairAction {
 
     @Override
     public List<String> warnings() {
-        return patient.agent() != null && patient.sides().stream().allMatch(CatalogComparison::agrees)
+        return target.agent != null && target.sides.stream().allMatch(CatalogComparison::agrees)
                 ? List.of()
                 : List.of("If it is still a ghost, it gets traffic again.");
     }
 
     @Override
     public String carryOut() {
-        ConsulCluster cluster = patient.cluster();
-        Agent agent = patient.agent();
+        ConsulCluster cluster = target.cluster;
+        Agent agent = target.agent;
         for (HealthCheck mark : marks) {
             Matcher borrowed = QuarantineRepair.BORROWED.matcher(mark.notes());
             if (borrowed.find() && !mark.id().startsWith(QuarantineRepair.OWN_CHECK)) {
                 cluster.edits()
-                        .setCheck(
-                                patient.node(), mark.service(), mark.id(), borrowed.group(1), borrowed.replaceAll(""));
+                        .setCheck(target.node, mark.service(), mark.id(), borrowed.group(1), borrowed.replaceAll(""));
                 continue;
             }
             if (agent != null
-                    && patient.sides().stream()
+                    && target.sides.stream()
                             .anyMatch(each -> each.id().equals(mark.service()) && each.onAgent() != null)) {
-                agent.api().services().deregisterCheck(mark.id(), patient.token());
+                agent.api().services().deregisterCheck(mark.id(), target.token());
             }
             // The agent cannot do this itself if the quarantine's token has been deleted meanwhile.
-            cluster.edits().deregisterCheck(patient.node(), mark.id());
+            cluster.edits().deregisterCheck(target.node, mark.id());
         }
-        patient.sides()
-                .forEach(each -> patient.verify(
-                        "the end of the quarantine",
-                        () -> patient.listed(each.id())
-                                .filter(QuarantineRepair::holds)
-                                .isEmpty()));
+        target.sides.forEach(each -> target.verify(
+                "the end of the quarantine",
+                () -> target.listed(each.id()).filter(QuarantineRepair::holds).isEmpty()));
         tokens.forEach(token -> cluster.acl().delete(token.accessor()));
-        return patient.listed(patient.id())
-                .map(each -> "The catalog shows " + each.words() + " on " + patient.node() + " as " + each.status()
+        return target.listed(target.id)
+                .map(each -> "The catalog shows " + each.words() + " on " + target.node + " as " + each.status()
                         + ", with no quarantine.")
-                .orElse("The catalog no longer lists " + patient.id() + " on " + patient.node() + ".");
+                .orElse("The catalog no longer lists " + target.id + " on " + target.node + ".");
     }
 }

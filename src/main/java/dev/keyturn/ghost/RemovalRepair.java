@@ -1,19 +1,18 @@
 package dev.keyturn.ghost;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.cluster.live.Agent;
 import dev.keyturn.cluster.live.ConsulCluster;
 import dev.keyturn.consul.acl.AclToken;
 import dev.keyturn.consul.service.HealthCheck;
 import dev.keyturn.consul.service.Registration;
-import dev.keyturn.consul.service.Registrations;
 import dev.keyturn.consul.service.Service;
 import dev.keyturn.consul.service.ServiceApi;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /**
  * Takes a registration out of both agent and catalog. An agent deregisters with the token that registered, and retries
@@ -26,23 +25,25 @@ final class RemovalRepair implements RepairAction {
     private static final String CARRIER = "keyturn-removal";
     private static final String GUARD = "keyturn-removal:";
 
-    private final RepairTarget patient;
+    private final RepairTarget target;
     private final List<AclToken> quarantineTokens;
+    private final String what;
 
-    RemovalRepair(RepairTarget patient) {
-        this.patient = patient;
-        patient.main();
-        patient.requireOwnRights(patient.sides().stream());
-        this.quarantineTokens = ReleaseRepair.tokensOf(patient);
+    RemovalRepair(RepairTarget target) {
+        this.target = target;
+        target.main();
+        this.what = target.sides.stream().map(each -> each.either().words()).collect(joining(" and "));
+        target.requireOwnRights(target.sides);
+        this.quarantineTokens = target.quarantineTokens();
     }
 
     @Override
     public List<String> steps() {
-        String what = RepairTarget.words(patient.sides());
+
         List<String> steps = new ArrayList<>();
-        if (patient.agent() != null) {
-            steps.add("Register a " + (patient.main().either().service() == null ? "" : "critical ") + "stand-in for "
-                    + what + " on " + patient.node() + ", so that the dead token is no longer in use there.");
+        if (target.agent != null) {
+            steps.add("Register a " + (target.registration().service() == null ? "" : "critical ") + "stand-in for "
+                    + what + " on " + target.node + ", so that the dead token is no longer in use there.");
             steps.add(
                     isAwkwardService()
                             ? "Have the agent remove it. Consul may not take this ID in a URL, and then that takes about 90 seconds."
@@ -59,11 +60,11 @@ final class RemovalRepair implements RepairAction {
     @Override
     public List<String> warnings() {
         List<String> warnings = new ArrayList<>();
-        CatalogComparison main = patient.main();
-        if (patient.agent() == null && patient.member() != null) {
-            warnings.add("The agent " + (patient.isOutOfReach() ? "cannot be reached" : "is down")
+        CatalogComparison main = target.main();
+        if (target.isAgentMissing()) {
+            warnings.add("The agent " + (target.isOutOfReach() ? "cannot be reached" : "is down")
                     + " and keeps its own copy. If that copy's token works, the agent registers it again.");
-        } else if (patient.member() == null && main.either().isPassing() && !isAgentlessEsm()) {
+        } else if (target.member == null && main.either().isPassing() && !isAgentlessEsm()) {
             warnings.add(
                     "It is listed as passing, and there is no agent to compare that with. It may well be a healthy external service.");
         } else if (main.onAgent() != null) {
@@ -82,74 +83,69 @@ final class RemovalRepair implements RepairAction {
 
     @Override
     public String carryOut() {
-        ConsulCluster cluster = patient.cluster();
-        Agent agent = patient.agent();
+        ConsulCluster cluster = target.cluster;
+        Agent agent = target.agent;
         if (agent != null) {
             // All stand-ins first, since deregistering a service takes its sidecar along.
-            patient.sides().forEach(each -> standIn(agent.api().services(), each));
-            patient.sides().forEach(each -> deregister(agent.api().services(), each.either()));
+            target.sides.forEach(each -> standIn(agent.api().services(), each));
+            target.sides.forEach(each -> deregister(agent.api().services(), each.either()));
             if (isAwkwardService()) {
-                Cancellation.never().waitUntil(ServiceApi.REAPING, () -> {
-                    Registrations left = agent.api().registrations();
-                    return patient.sides().stream()
-                            .allMatch(each -> left.find(each.id()).isEmpty());
-                });
+                Cancellation.never()
+                        .waitUntil(
+                                ServiceApi.REAPING, () -> target.sides.stream().allMatch(this::isOffAgent));
             }
         }
-        for (CatalogComparison each : patient.sides()) {
+        for (CatalogComparison each : target.sides) {
             if (each.either().service() == null) {
                 cluster.edits()
                         .deregisterCheck(
-                                patient.node(), each.either().checks().get(0).id());
+                                target.node, each.either().checks().get(0).id());
             } else {
-                cluster.edits().deregisterService(patient.node(), each.id());
+                cluster.edits().deregisterService(target.node, each.id());
             }
-            patient.verify(
+            target.verify(
                     "that " + each.either().words() + " is gone",
-                    () -> patient.listed(each.id()).isEmpty()
-                            && (agent == null
-                                    || agent.api()
-                                            .registrations()
-                                            .find(each.id())
-                                            .isEmpty()));
+                    () -> target.listed(each.id()).isEmpty() && isOffAgent(each));
         }
         if (isAgentlessEsm()) {
-            cluster.edits().deregisterNode(patient.node());
+            cluster.edits().deregisterNode(target.node);
         }
         quarantineTokens.forEach(token -> cluster.acl().delete(token.accessor()));
-        return (agent == null ? "The catalog no longer has " : "Neither the agent nor the catalog has ")
-                + RepairTarget.words(patient.sides()) + " on " + patient.node() + ".";
+        return (agent == null ? "The catalog no longer has " : "Neither the agent nor the catalog has ") + what + " on "
+                + target.node + ".";
+    }
+
+    private boolean isOffAgent(CatalogComparison side) {
+        return target.agent == null
+                || target.agent.api().registrations().find(side.id()).isEmpty();
     }
 
     private boolean isAwkwardService() {
-        return patient.main().either().service() != null && ServiceApi.isAwkward(patient.id());
+        return target.registration().service() != null && ServiceApi.isAwkward(target.id);
     }
 
     private boolean isAgentlessEsm() {
-        return patient.member() == null
-                && patient.node().matches("([^/]+/)?" + Pattern.quote(patient.id() + ":node"))
-                && patient.main().either().isEsm();
+        return target.member == null
+                && target.node.matches("([^/]+/)?" + Pattern.quote(target.id + ":node"))
+                && target.registration().isEsm();
     }
 
     private void standIn(ServiceApi api, CatalogComparison ghost) {
         Service service = ghost.either().service();
-        List<HealthCheck> checks = Stream.of(ghost.onAgent(), ghost.inCatalog())
-                .filter(Objects::nonNull)
-                .flatMap(each -> each.checks().stream())
-                .toList();
+
         if (service != null) {
-            api.registerStandIn(
-                    service, checks.stream().map(HealthCheck::id).toList(), GUARD + service.id(), patient.token());
+            List<String> checks = ghost.checks().map(HealthCheck::id).toList();
+            api.registerStandIn(service, checks, GUARD + service.id(), target.token());
         } else {
-            api.registerStandIn(ghost.either().checks().get(0), patient.token());
+            api.registerStandIn(ghost.either().checks().get(0), target.token());
         }
     }
 
     private void deregister(ServiceApi api, Registration ghost) {
         if (ghost.service() == null) {
-            api.removeStandIn(ghost.checks().get(0), CARRIER, patient.token());
+            api.removeStandIn(ghost.checks().get(0), CARRIER, target.token());
         } else {
-            api.removeStandIn(ghost.service(), GUARD + ghost.id(), patient.token());
+            api.removeStandIn(ghost.service(), GUARD + ghost.id(), target.token());
         }
     }
 }

@@ -4,10 +4,9 @@ import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Worded;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,22 +16,21 @@ import org.jspecify.annotations.Nullable;
  */
 public record Repair(String cluster, Request request, List<String> covers, List<String> steps, List<String> warnings) {
     /** The words are a promise to scripts. */
-    public enum Action {
+    public enum Action implements Worded {
         QUARANTINE,
         RELEASE,
         REMOVE,
         REREGISTER;
 
         public static Action named(String word) {
-            return Stream.of(values())
-                    .filter(action -> action.word().equals(word))
-                    .findFirst()
+            return Worded.find(values(), word)
                     .orElseThrow(() -> new BadInputException(
                             "there is no action '" + word + "'", "use quarantine, release, remove or reregister"));
         }
 
-        public String word() {
-            return name().toLowerCase(Locale.ROOT);
+        /** Tells whether the registration is no ghost afterwards. */
+        boolean mends() {
+            return this == REMOVE || this == REREGISTER;
         }
     }
 
@@ -56,26 +54,18 @@ public record Repair(String cluster, Request request, List<String> covers, List<
 
         /** The command that carries it out, for a POSIX shell. */
         public String asCommand(String cluster) {
-            List<String> words = new ArrayList<>(List.of(
-                    "keyturn",
-                    "ghosts",
-                    "repair",
-                    id,
-                    "--node",
-                    node,
-                    "--action",
-                    action.word(),
-                    "--cluster",
-                    cluster));
+            // Consul accepts names that would be read as options.
+            boolean dashed = id.startsWith("-") || node.startsWith("-");
+            List<String> words = new ArrayList<>(dashed ? List.of() : List.of(id, "--node", node));
+            words.addAll(List.of("--action", action.word(), "--cluster", cluster));
             if (token != null) {
                 words.addAll(List.of("--token", token));
             }
-            if (id.startsWith("-") || node.startsWith("-")) {
-                // Consul accepts such names, which would be read as options.
-                words.subList(3, 6).clear();
+            if (dashed) {
                 words.addAll(List.of("--node=" + node, "--", id));
             }
-            return words.stream().map(PlainText::shellWord).collect(joining(" "));
+            return "keyturn ghosts repair "
+                    + words.stream().map(PlainText::shellWord).collect(joining(" "));
         }
     }
 

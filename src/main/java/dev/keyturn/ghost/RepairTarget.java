@@ -1,7 +1,7 @@
 package dev.keyturn.ghost;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Cancellation;
@@ -15,6 +15,7 @@ import dev.keyturn.cluster.live.ConsulCluster;
 import dev.keyturn.cluster.live.TemporaryToken;
 import dev.keyturn.cluster.route.Node;
 import dev.keyturn.cluster.saved.NodePattern;
+import dev.keyturn.consul.acl.AclToken;
 import dev.keyturn.consul.client.Permission;
 import dev.keyturn.consul.service.Registration;
 import dev.keyturn.consul.service.Registrations;
@@ -22,46 +23,33 @@ import dev.keyturn.net.FanOut;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The registration that a repair is about, as it stands now.
- *
- * @param member null for a node that has no agent, or no longer has one
- * @param agent null unless the agent is up and could be reached
- * @param sides the registration and then any sidecar of it; empty if neither side has it
- * @param patience for an agent to sync
- */
-record RepairTarget(
-        ConsulCluster cluster,
-        String node,
-        String id,
-        @Nullable Node member,
-        @Nullable Agent agent,
-        List<CatalogComparison> sides,
-        Duration patience,
-        @Nullable TemporaryToken loan) {
-    static RepairTarget find(ConsulCluster whole, Repair.Request request, Duration patience) {
-        List<Node> nodes = whole.nodes();
-        List<Node> named = nodes.stream()
-                .filter(each -> each.name().equalsIgnoreCase(request.node())
-                        || each.id().toString().equalsIgnoreCase(request.node()))
-                .toList();
-        List<Node> matching = named.isEmpty() && !request.node().matches(".*[*?].*")
-                ? ConsulCluster.select(new NodePattern(request.node()), nodes)
-                : named;
-        if (matching.size() > 1) {
-            throw new BadInputException(
-                    "several datacenters have a node " + request.node(),
-                    "write one of "
-                            + PlainText.few(matching.stream().map(Node::name).toList()));
-        }
-        Node member = matching.stream().findFirst().orElse(null);
-        String node = member == null ? request.node() : member.name();
-        ConsulCluster cluster = whole.around(node);
+/** Holds the registration that a repair is about, as it stands now. Closing it deletes any token that was lent to the agent. */
+final class RepairTarget implements AutoCloseable {
+    final ConsulCluster cluster;
+    final String node;
+    final String id;
+    /** This is null for a node that has no agent, or no longer has one. */
+    final @Nullable Node member;
+    /** This is null unless the agent is up and could be reached. */
+    final @Nullable Agent agent;
+    /** The registration comes first, and then any sidecar of it. There is none if neither agent nor catalog has it. */
+    final List<CatalogComparison> sides;
+    /** An agent may take this long to sync. */
+    final Duration patience;
+
+    private final @Nullable TemporaryToken loan;
+
+    RepairTarget(ConsulCluster whole, Repair.Request request, Duration patience) {
+        this.id = request.id();
+        this.patience = patience;
+        member = memberNamed(request.node(), whole.nodes());
+        node = member == null ? request.node() : member.name();
+        cluster = whole.around(node);
         Registrations catalog = cluster.catalog().registrations(node);
         if (member == null && catalog.all().isEmpty()) {
             throw new KeyturnException(
@@ -69,35 +57,31 @@ record RepairTarget(
                     "no node '" + PlainText.hideSecrets(node) + "' has anything registered",
                     "'keyturn ghosts scan' shows each ghost's node");
         }
-        Agent agent = member == null ? null : cluster.agentIfReachable(member).orElse(null);
-        Registrations own = agent == null ? Registrations.NONE : agent.api().registrations();
-        List<CatalogComparison> all = CatalogComparison.of(own, catalog);
-        Function<String, Optional<CatalogComparison>> byId =
-                id -> all.stream().filter(each -> each.id().equals(id)).findFirst();
-        Optional<CatalogComparison> main = byId.apply(request.id());
-        Optional<CatalogComparison> sidecar = main.flatMap(
-                        each -> own.sidecarOf(each.id()).or(() -> catalog.sidecarOf(each.id())))
-                .flatMap(each -> byId.apply(each.id()));
-        return new RepairTarget(
-                cluster,
-                node,
-                request.id(),
-                member,
-                agent,
-                Stream.concat(main.stream(), sidecar.stream()).toList(),
-                patience,
-                member == null
-                        ? null
-                        : new TemporaryToken(
-                                cluster,
-                                member,
-                                Stream.concat(main.stream(), sidecar.stream())
-                                        .map(CatalogComparison::either)
-                                        .toList(),
-                                patience));
+        agent = member == null ? null : cluster.agentIfReachable(member).orElse(null);
+        sides = CatalogComparison.withSidecar(
+                id, agent == null ? Registrations.NONE : agent.api().registrations(), catalog);
+        List<Registration> parts = sides.stream().map(CatalogComparison::either).toList();
+        loan = member == null ? null : new TemporaryToken(cluster, member, parts, patience);
     }
 
-    /** What the agent is told to make the change with. */
+    private static @Nullable Node memberNamed(String name, List<Node> nodes) {
+        List<Node> named = nodes.stream()
+                .filter(each -> each.name().equalsIgnoreCase(name)
+                        || each.id().toString().equalsIgnoreCase(name))
+                .toList();
+        List<Node> matching = named.isEmpty() && !name.matches(".*[*?].*")
+                ? ConsulCluster.select(new NodePattern(name), nodes)
+                : named;
+        if (matching.size() > 1) {
+            throw new BadInputException(
+                    "several datacenters have a node " + name,
+                    "write one of "
+                            + PlainText.few(matching.stream().map(Node::name).toList()));
+        }
+        return matching.stream().findFirst().orElse(null);
+    }
+
+    /** Returns the token with which the agent is told to make the change. */
     Secret token() {
         return requireNonNull(loan).secret();
     }
@@ -112,7 +96,21 @@ record RepairTarget(
         return sides.get(0);
     }
 
-    /** The agent runs, and Keyturn cannot reach it. */
+    Registration registration() {
+        return main().either();
+    }
+
+    /** Returns words such as "service web-1 on n1". */
+    String words() {
+        return registration().words() + " on " + node;
+    }
+
+    /** Tells whether the node has an agent, which is down or out of reach. */
+    boolean isAgentMissing() {
+        return agent == null && member != null;
+    }
+
+    /** Tells whether the agent runs, and Keyturn cannot reach it. */
     boolean isOutOfReach() {
         return agent == null && member != null && member.member().alive();
     }
@@ -121,10 +119,34 @@ record RepairTarget(
         return cluster.catalog().registrations(node).find(registration);
     }
 
-    void requireOwnRights(Stream<CatalogComparison> parts) {
-        List<Permission> lacking = cluster.lacking(parts.flatMap(each -> each.either().rights(node).stream())
+    boolean mayWriteAcls() {
+        return cluster.may(Permission.write("acl", ""));
+    }
+
+    /** Returns the description of the token with which a quarantine of that registration begins. */
+    String quarantineDescription(String registration) {
+        return "Keyturn's quarantine of " + registration + " on " + node;
+    }
+
+    List<AclToken> quarantineTokens() {
+        Set<String> descriptions = Stream.concat(Stream.of(id), sides.stream().map(CatalogComparison::id))
+                .map(this::quarantineDescription)
+                .collect(toSet());
+        List<AclToken> all = mayWriteAcls() ? cluster.acl().tokens() : List.of();
+        return all.stream()
+                .filter(each -> descriptions.contains(each.description()))
+                .toList();
+    }
+
+    List<Permission> rightsFor(List<CatalogComparison> parts) {
+        return parts.stream()
+                .flatMap(each -> each.either().rights(node).stream())
                 .distinct()
-                .toList());
+                .toList();
+    }
+
+    void requireOwnRights(List<CatalogComparison> parts) {
+        List<Permission> lacking = cluster.lacking(rightsFor(parts));
         if (!lacking.isEmpty()) {
             throw new KeyturnException(
                     ErrorCode.KEYTURN_LACKS_RIGHTS,
@@ -133,19 +155,19 @@ record RepairTarget(
         }
     }
 
-    /** The servers first, because an agent remembers a refusal. */
+    /** Waits for the servers first, because an agent remembers a refusal. */
     void awaitAccepted(Agent agent, Secret token) {
-        FanOut.forEach(
-                cluster.nodes().stream().filter(each -> each.member().server()).toList(),
-                server -> cluster.agentIfReachable(server)
-                        .ifPresent(reached -> Cancellation.never()
-                                .waitUntil(
-                                        patience,
-                                        () -> reached.api().acl().resolve(token).isPresent())));
-        if (!Cancellation.never()
-                .waitUntil(
-                        agent.info().tokenTtl().plus(patience),
-                        () -> agent.api().accepts(token, null))) {
+        Cancellation never = Cancellation.never();
+        List<Node> servers =
+                cluster.nodes().stream().filter(each -> each.member().server()).toList();
+        FanOut.forEach(servers, each -> {
+            if (cluster.agentIfReachable(each).isPresent()) {
+                never.waitUntil(
+                        patience, () -> cluster.api(each).acl().resolve(token).isPresent());
+            }
+        });
+        if (!never.waitUntil(
+                agent.info().tokenTtl().plus(patience), () -> agent.api().accepts(token, null))) {
             throw new KeyturnException(
                     ErrorCode.TOKEN_NOT_ACCEPTED,
                     agent.name() + " does not know the token",
@@ -162,7 +184,10 @@ record RepairTarget(
         }
     }
 
-    static String words(List<CatalogComparison> parts) {
-        return parts.stream().map(each -> each.either().words()).collect(joining(" and "));
+    @Override
+    public void close() {
+        if (loan != null) {
+            loan.close();
+        }
     }
 }

@@ -17,85 +17,91 @@ import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.inventory.TokenUses;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Registers a ghost again, from its stored definition, with a token that works. */
 final class ReregisterRepair implements RepairAction {
 
-    private final RepairTarget patient;
+    private final RepairTarget target;
     private final Agent agent;
     private final TokenWithSecret token;
     private final Reregistration move;
 
-    ReregisterRepair(RepairTarget patient, TokenWithSecret token) {
-        this.patient = patient;
-        this.token = token;
-        CatalogComparison main = patient.main();
-        if (patient.agent() == null && patient.member() != null) {
-            throw patient.isOutOfReach()
-                    ? new KeyturnException(
-                            ErrorCode.AGENT_UNREACHABLE,
-                            patient.node() + " cannot be reached",
-                            "'keyturn cluster check' shows why")
-                    : new KeyturnException(
-                            ErrorCode.AGENT_UNREACHABLE,
-                            "the agent of " + patient.node() + " is down",
-                            "start it first; its disk still has the definition");
+    ReregisterRepair(RepairTarget target, String accessor) {
+        this.target = target;
+        this.token = usable(target.cluster, accessor);
+        CatalogComparison main = target.main();
+        if (target.isAgentMissing()) {
+            throw new KeyturnException(
+                    ErrorCode.AGENT_UNREACHABLE,
+                    target.isOutOfReach()
+                            ? target.node + " cannot be reached"
+                            : "the agent of " + target.node + " is down",
+                    target.isOutOfReach()
+                            ? "'keyturn cluster check' shows why"
+                            : "start it first; its disk still has the definition");
         }
-        if (patient.agent() == null || main.onAgent() == null) {
+        if (target.agent == null || main.onAgent() == null) {
             throw new KeyturnException(
                     ErrorCode.NO_DEFINITION,
                     "no agent has " + main.either().words() + " any more, so its definition is gone",
                     "remove it, and let its owner register it again");
         }
-        this.agent = patient.agent();
-        AgentDisk disk = new AgentDisk(patient.cluster(), agent.node());
+        this.agent = target.agent;
+        AgentDisk disk = new AgentDisk(target.cluster, agent.node());
         AgentDataDir data = disk.data();
-        DeadTokens tokens = new DeadTokens(patient.cluster());
-        Optional.ofNullable(
-                        tokens.on(disk, agent.node(), agent, new ArrayList<>()).get(main.id()))
-                .map(DeadTokens.Fault::file)
-                .filter(file -> !file.isEmpty())
-                .ifPresent(file -> {
-                    throw new KeyturnException(
-                            ErrorCode.NO_DEFINITION,
-                            main.either().words() + " comes from " + file,
-                            "put a token that works into that file, then run 'consul reload'");
-                });
+        DeadTokens tokens = new DeadTokens(target.cluster);
+        DeadTokens.Fault fault =
+                tokens.on(disk, agent.node(), agent, new ArrayList<>()).get(main.id());
+        if (fault != null && !fault.file().isEmpty()) {
+            throw new KeyturnException(
+                    ErrorCode.NO_DEFINITION,
+                    main.either().words() + " comes from " + fault.file(),
+                    "put a token that works into that file, then run 'consul reload'");
+        }
         List<StoredRegistration> family = data.definitions().stream()
-                .filter(each ->
-                        patient.sides().stream().anyMatch(side -> side.id().equals(each.owner())))
+                .filter(each -> target.sides.stream().anyMatch(side -> side.id().equals(each.owner())))
                 .toList();
         List<StoredRegistration> own =
                 family.stream().filter(each -> each.owner().equals(main.id())).toList();
         if (own.stream().allMatch(StoredRegistration::isMaintenance)) {
             throw new KeyturnException(
                     ErrorCode.NO_DEFINITION,
-                    "the data directory of " + patient.node() + " does not have "
+                    "the data directory of " + target.node + " does not have "
                             + main.either().words() + ", so it comes from a configuration file",
                     "put a live token into that file, then run 'consul reload'");
         }
         // Parts that somebody else's working token registered stay that token's.
         Set<StoredRegistration> broken =
-                tokens.faults(family, patient.node(), agent).keySet();
-        this.move = new Reregistration(
-                patient.cluster(),
-                agent,
-                data,
-                each -> broken.isEmpty()
-                        ? family.contains(each)
-                                && each.token().equals(own.get(0).token())
-                        : broken.contains(each),
-                token.secret());
+                tokens.faults(family, target.node, agent).keySet();
+        Predicate<StoredRegistration> wanted = broken.isEmpty()
+                ? each ->
+                        family.contains(each) && each.token().equals(own.get(0).token())
+                : broken::contains;
+        this.move = new Reregistration(target.cluster, agent, data, wanted, token.secret());
         move.requireRights("that token");
+    }
+
+    private static TokenWithSecret usable(ConsulCluster cluster, String accessor) {
+        TokenWithSecret token = cluster.acl()
+                .token(accessor)
+                .orElseThrow(
+                        () -> new KeyturnException(ErrorCode.UNKNOWN_TOKEN, "the token has just been deleted", ""));
+        if (token.secret().isEmpty()) {
+            throw new KeyturnException(
+                    ErrorCode.KEYTURN_LACKS_RIGHTS,
+                    "Keyturn's token lacks acl:write, so it cannot read that token's secret",
+                    "connect with a token whose policy has acl = \"write\"");
+        }
+        return token;
     }
 
     @Override
     public List<String> steps() {
         return List.of(
-                "Register " + PlainText.few(TokenUses.words(move.chosen())) + " again on " + patient.node()
+                "Register " + PlainText.few(TokenUses.words(move.chosen())) + " again on " + target.node
                         + ", from the stored definitions, with the token "
                         + (token.token().description().isBlank()
                                 ? token.accessor()
@@ -103,7 +109,7 @@ final class ReregisterRepair implements RepairAction {
                         + ". Every check keeps its state.",
                 "Wait until the catalog agrees with the agent"
                         + (move.canProve() ? ", and has followed a keyturn-probe marker that comes and goes." : "."),
-                "Remember " + Holder.services(patient.node()) + " as a holder of that token.");
+                "Remember " + Holder.services(target.node) + " as a holder of that token.");
     }
 
     @Override
@@ -112,16 +118,16 @@ final class ReregisterRepair implements RepairAction {
         if (token.token().isManagement()) {
             warnings.add("That is a management token, and the agent keeps it on its disk in plain text.");
         }
-        if (patient.main().either().isEsm() || move.chosen().stream().anyMatch(StoredRegistration::isTtl)) {
+        if (target.registration().isEsm() || move.chosen().stream().anyMatch(StoredRegistration::isTtl)) {
             warnings.add(
                     "A process reports this service's status itself. If it still has the dead token, the service turns critical until you restart it with a live one.");
         }
         if (move.chosen().stream().anyMatch(StoredRegistration::aliasesAnotherNode)) {
             warnings.add(RemovalRepair.STALLS);
         }
-        if (QuarantineRepair.holds(patient.main().either())) {
+        if (QuarantineRepair.holds(target.registration())) {
             warnings.add(
-                    QuarantineRepair.holds(requireNonNull(patient.main().onAgent()))
+                    QuarantineRepair.holds(requireNonNull(target.main().onAgent()))
                             ? "Its quarantine lasts until you release it."
                             : "This ends its quarantine, which is only in the catalog.");
         }
@@ -130,12 +136,11 @@ final class ReregisterRepair implements RepairAction {
 
     @Override
     public String carryOut() {
-        ConsulCluster cluster = patient.cluster();
-        patient.awaitAccepted(agent, token.secret());
-        if (!move.run(patient.patience(), Cancellation.never())) {
+        target.awaitAccepted(agent, token.secret());
+        if (!move.run(target.patience, Cancellation.never())) {
             throw new KeyturnException(
                     ErrorCode.REPAIR_UNPROVEN,
-                    patient.node() + " took the registration but did not sync it",
+                    target.node + " took the registration but did not sync it",
                     "check its log, then repeat the repair");
         }
         // The agent goes on trying to remove these with the dead token.
@@ -143,15 +148,15 @@ final class ReregisterRepair implements RepairAction {
                 .flatMap(each -> each.either().checks().stream()
                         .filter(check ->
                                 requireNonNull(each.onAgent()).check(check.id()).isEmpty()))
-                .forEach(check -> cluster.edits().deregisterCheck(patient.node(), check.id()));
-        patient.verify("what the agent has", () -> now().allMatch(CatalogComparison::agrees));
+                .forEach(check -> target.cluster.edits().deregisterCheck(target.node, check.id()));
+        target.verify("what the agent has", () -> now().allMatch(CatalogComparison::agrees));
         return "The catalog follows the agent again, and shows "
-                + patient.main().either().words() + " on " + patient.node() + " as "
-                + patient.listed(patient.id()).map(Registration::status).orElse("deregistered") + ".";
+                + target.words() + " as "
+                + target.listed(target.id).map(Registration::status).orElse("deregistered") + ".";
     }
 
     private Stream<CatalogComparison> now() {
-        return CatalogComparison.read(patient.cluster(), agent).stream()
+        return CatalogComparison.read(target.cluster, agent).stream()
                 .filter(each ->
                         move.chosen().stream().anyMatch(part -> part.owner().equals(each.id())));
     }

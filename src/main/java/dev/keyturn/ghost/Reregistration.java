@@ -23,6 +23,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
 /**
@@ -66,10 +67,7 @@ public final class Reregistration {
 
     /** Throws unless the token may write all that it is to get. */
     public void requireRights(String tokenWords) {
-        List<Permission> rights = chosen.stream()
-                .flatMap(each -> each.rights(agent.name()).stream())
-                .distinct()
-                .toList();
+        List<Permission> rights = StoredRegistration.rights(chosen, agent.name());
         Set<Permission> allowed = cluster.acl().allowedOrAll(token, rights);
         List<String> lacking = rights.stream()
                 .filter(right -> !allowed.contains(right))
@@ -87,17 +85,13 @@ public final class Reregistration {
     public boolean canProve() {
         return chosen.stream().noneMatch(StoredRegistration::aliasesAnotherNode)
                 && bearers(chosen).stream().allMatch(StoredRegistration::hasRoomForMarker)
-                && cluster.lacking(chosen.stream()
-                                .flatMap(each -> each.rights(agent.name()).stream())
-                                .map(right -> Permission.read(right.resource(), right.segment()))
-                                .distinct()
-                                .toList())
+                && cluster.lacking(Permission.toRead(StoredRegistration.rights(chosen, agent.name())))
                         .isEmpty();
     }
 
     /** Returns false if the catalog did not follow a marker in time. All are moved in any case. */
     public boolean run(Duration patience, Cancellation cancellation) {
-        Registrations catalog = cluster.catalog().registrations(agent.name());
+        Registrations catalog = listed();
         boolean provable = canProve();
         boolean followed = true;
         for (List<StoredRegistration> all : chosen.stream()
@@ -126,30 +120,22 @@ public final class Reregistration {
             List<StoredRegistration> family, Registrations present, Registrations catalog, Duration patience) {
         String marker = StoredRegistration.newMarker();
         List<StoredRegistration> bearers = bearers(family);
-        move(
-                family.stream()
-                        .map(each -> bearers.contains(each) ? each.withMarker(marker) : each)
-                        .toList(),
-                present,
-                catalog);
+        UnaryOperator<StoredRegistration> mark = each -> bearers.contains(each) ? each.withMarker(marker) : each;
+        move(family.stream().map(mark).toList(), present, catalog);
         boolean shown = awaitCatalog(bearers, marker, patience);
         // An owner who has registered its own definition meanwhile has taken the marker away, and that definition
         // stays.
         Registrations now = agent.api().registrations();
-        move(
-                family.stream()
-                        .filter(each -> now.has(each)
-                                && now.find(each.owner()).orElseThrow().isMarked(marker))
-                        .toList(),
-                now,
-                catalog);
+        Predicate<StoredRegistration> stillMarked =
+                each -> now.has(each) && now.find(each.owner()).orElseThrow().isMarked(marker);
+        move(family.stream().filter(stillMarked).toList(), now, catalog);
         return shown && awaitCatalog(bearers, marker, patience);
     }
 
     /** Waits until the catalog has the marker on just those parts on which the agent has it. */
     private boolean awaitCatalog(List<StoredRegistration> bearers, String marker, Duration patience) {
         return Cancellation.never().waitUntil(patience, () -> {
-            Registrations listed = cluster.catalog().registrations(agent.name());
+            Registrations listed = listed();
             Registrations own = agent.api().registrations();
             return bearers.stream().allMatch(each -> listed.isMarked(each, marker) == own.isMarked(each, marker));
         });
@@ -159,44 +145,40 @@ public final class Reregistration {
         List<StoredRegistration> services =
                 new ArrayList<>(family.stream().filter(each -> !each.isCheck()).toList());
         List<StoredRegistration> loose = family.stream()
-                .filter(each -> each.isCheck()
+                .filter(each -> isOrdinary(each)
                         && services.stream().noneMatch(service -> service.id().equals(each.serviceId())))
                 .toList();
         for (StoredRegistration sidecar : List.copyOf(services)) {
             ServiceApi.Bundle inner = bundle(sidecar, family);
             // With no checks given, Consul would add its own to a sidecar.
-            Optional<ServiceApi.Bundle> outer = sidecar.parent()
-                    .flatMap(data::service)
-                    .filter(parent ->
-                            present.has(parent) && !inner.checks().isEmpty() && !sidecar.wouldInheritFrom(parent))
-                    .map(parent -> services.stream()
-                            .filter(each -> each.id().equals(parent.id()))
-                            .findFirst()
-                            .map(moving -> bundle(moving, family))
-                            .orElse(new ServiceApi.Bundle(parent, List.of(), parent.token())))
-                    .filter(parent -> parent.token().equals(token)
-                            || (!parent.token().isEmpty()
-                                    && agent.api()
-                                            .accepts(
-                                                    parent.token(),
-                                                    parent.service()
-                                                            .rights(agent.name())
-                                                            .get(0))));
-            outer.ifPresent(parent -> {
-                api.register(parent, inner, catalog);
-                services.removeAll(List.of(sidecar, parent.service()));
-            });
+            StoredRegistration parent = sidecar.parent().flatMap(data::service).orElse(null);
+            if (parent == null
+                    || !present.has(parent)
+                    || inner.checks().isEmpty()
+                    || sidecar.wouldInheritFrom(parent)) {
+                continue;
+            }
+            ServiceApi.Bundle outer = services.stream()
+                    .filter(each -> each.id().equals(parent.id()))
+                    .findFirst()
+                    .map(moving -> bundle(moving, family))
+                    .orElse(new ServiceApi.Bundle(parent, List.of(), parent.token()));
+            List<Permission> rights = outer.service().rights(agent.name());
+            if (outer.token().equals(token)
+                    || (!outer.token().isEmpty() && agent.api().accepts(outer.token(), rights.get(0)))) {
+                api.register(outer, inner, catalog);
+                services.removeAll(List.of(sidecar, outer.service()));
+            }
         }
         services.forEach(service -> api.register(bundle(service, family), null, catalog));
-        loose.stream()
-                .filter(Reregistration::isOrdinary)
-                .forEach(check -> api.register(
-                        check,
-                        present.find(check.owner())
-                                .flatMap(each -> each.check(check.id()))
-                                .orElseThrow()
-                                .status(),
-                        token));
+        for (StoredRegistration check : loose) {
+            Optional<HealthCheck> state = present.find(check.owner()).flatMap(each -> each.check(check.id()));
+            api.register(check, state.orElseThrow().status(), token);
+        }
+    }
+
+    private Registrations listed() {
+        return cluster.catalog().registrations(agent.name());
     }
 
     private void renewMaintenance(String serviceId, String reason, Duration patience) {
@@ -211,12 +193,7 @@ public final class Reregistration {
 
     private void awaitListed(String checkId, Duration patience) {
         if (!Cancellation.never()
-                .waitUntil(
-                        patience,
-                        () -> cluster.catalog()
-                                .registrations(agent.name())
-                                .withPart(checkId)
-                                .isPresent())) {
+                .waitUntil(patience, () -> listed().withPart(checkId).isPresent())) {
             throw new KeyturnException(
                     ErrorCode.UNPROVEN,
                     agent.name() + " did not sync check " + checkId + " within " + Durations.format(patience),

@@ -56,8 +56,9 @@ public record SyncMarkers(ConsulCluster cluster, String node, String key) {
             return;
         }
         RegistrationMarkers markers = cluster.edits().markers(node, key);
-        markers.unmarkChecks(registrationsOf(agent).orElse(Registrations.NONE).all().stream()
-                .flatMap(each -> each.checks().stream())
+        markers.unmarkChecks(registrationsOf(agent)
+                .orElse(Registrations.NONE)
+                .checks()
                 .collect(Collectors.toMap(HealthCheck::id, HealthCheck::status)));
         Set<String> services = marked.stream()
                 .filter(each -> each.service() != null && each.service().meta().containsKey(key))

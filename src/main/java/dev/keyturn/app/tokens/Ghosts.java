@@ -3,6 +3,7 @@ package dev.keyturn.app.tokens;
 import dev.keyturn.app.clusters.Clusters;
 import dev.keyturn.app.wiring.Wiring;
 import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.live.ConsulCluster;
 import dev.keyturn.ghost.GhostCounts;
 import dev.keyturn.ghost.GhostReport;
@@ -12,31 +13,19 @@ import dev.keyturn.ghost.Repairs;
 import dev.keyturn.store.Preferences;
 import dev.keyturn.token.journal.RotationRecords;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 
 /** Scans a saved cluster for ghosts, and repairs them. */
-public final class Ghosts {
-    private final Wiring wiring;
-    private final Preferences preferences;
-    private final Clusters clusters;
-
-    public Ghosts(Wiring wiring, Preferences preferences, Clusters clusters) {
-        this.wiring = wiring;
-        this.preferences = preferences;
-        this.clusters = clusters;
-    }
+public record Ghosts(Wiring wiring, Preferences preferences, Clusters clusters) {
 
     public GhostReport scan(
             String cluster, Duration settle, Consumer<GhostScan.Progress> progress, Cancellation cancellation) {
         try (ConsulCluster live = clusters.connect(cluster, Duration.ZERO)) {
-            GhostReport report = GhostScan.run(
-                    live,
-                    settle,
-                    new RotationRecords(preferences).unloadedSuccessors(cluster),
-                    wiring.ticker(),
-                    progress,
-                    cancellation);
+            Map<String, List<Secret>> unloaded = new RotationRecords(preferences).unloadedSuccessors(cluster);
+            GhostReport report = GhostScan.run(live, settle, unloaded, wiring.ticker(), progress, cancellation);
             preferences.update(draft -> draft.change(
                     GhostCounts.SECTION,
                     counts -> counts.with(cluster, wiring.clock().instant(), report)));

@@ -54,21 +54,16 @@ public final class GhostsRepair extends Subcommand {
             cli.interruption.arm();
             result = workspace.ghosts().repair(repair, outage -> outage.ifPresent(out));
         }
-        if (json) {
-            new Json()
-                    .put("node", request.node())
-                    .put("id", id)
-                    .put("action", action)
-                    .put("state", planOnly ? "planned" : "done")
-                    .put("result", result)
-                    .put("steps", repair.steps())
-                    .put("warnings", repair.warnings())
-                    .put("command", repair.asCommand())
-                    .printTo(cli.terminal);
-        } else if (result != null) {
-            cli.terminal.print(result);
-        }
-        return CommandContext.DONE;
+        Json object = new Json()
+                .put("node", request.node())
+                .put("id", id)
+                .put("action", action)
+                .put("state", planOnly ? "planned" : "done")
+                .put("result", result)
+                .put("steps", repair.steps())
+                .put("warnings", repair.warnings())
+                .put("command", repair.asCommand());
+        return result == null ? cli.answer(json, object) : cli.answer(json, object, result);
     }
 
     @Override

@@ -9,6 +9,7 @@ import dev.keyturn.cli.common.Subcommand;
 import dev.keyturn.cli.common.Terminal;
 import dev.keyturn.consul.service.Registration;
 import dev.keyturn.consul.service.Service;
+import dev.keyturn.ghost.Finding;
 import dev.keyturn.ghost.Ghost;
 import dev.keyturn.ghost.GhostReport;
 import dev.keyturn.ghost.GhostScan;
@@ -38,28 +39,24 @@ public final class GhostsScan extends Subcommand {
         String cluster = cluster(cli, workspace);
         GhostReport report =
                 workspace.ghosts().scan(cluster, settle, progress -> tell(cli, progress), cli.interruption.arm());
-        if (json) {
-            new Json()
-                    .put(
-                            "ghosts",
-                            report.ghosts().stream().map(GhostsScan::json).toList())
-                    .put("quarantined", aside(report, GhostReport.Aside::quarantined))
-                    .put("agentDown", aside(report, GhostReport.Aside::agentDown))
-                    .put("agents", report.agents())
-                    .put("services", report.services())
-                    .put("agentsWithoutHostAccess", report.withoutDisk())
-                    .errors(report.unchecked())
-                    .printTo(cli.terminal);
-        } else {
+        Json object = new Json()
+                .put("ghosts", report.ghosts().stream().map(GhostsScan::json).toList())
+                .put("quarantined", aside(report, Finding::quarantined))
+                .put("agentDown", aside(report, Finding::agentDown))
+                .put("agents", report.agents())
+                .put("services", report.services())
+                .put("agentsWithoutHostAccess", report.withoutDisk())
+                .errors(report.unchecked());
+        cli.answer(json, object, () -> {
             report.ghosts().forEach(ghost -> describe(cli.terminal, cluster, ghost));
-            report.aside()
-                    .forEach(each -> cli.terminal.print((each.quarantined() ? "Quarantined: " : "Its agent is down: ")
-                            + each.registration().words() + " on " + each.node()));
-            cli.terminal.print((report.ghosts().isEmpty()
-                            ? "No ghost was found. "
-                            : PlainText.count(report.ghosts().size(), "ghost") + ". ")
-                    + report.coverage());
-        }
+            for (Finding each : report.aside()) {
+                cli.terminal.print((each.quarantined() ? "Quarantined: " : "Its agent is down: ")
+                        + each.registration().words() + " on " + each.node());
+            }
+            int count = report.ghosts().size();
+            cli.terminal.print(
+                    (count == 0 ? "No ghost was found. " : PlainText.count(count, "ghost") + ". ") + report.coverage());
+        });
         int status = mentionUnchecked(cli, report.unchecked());
         return report.ghosts().isEmpty() ? status : CommandContext.ATTENTION;
     }
@@ -91,7 +88,7 @@ public final class GhostsScan extends Subcommand {
         terminal.print("");
     }
 
-    private static List<Json> aside(GhostReport report, Predicate<GhostReport.Aside> wanted) {
+    private static List<Json> aside(GhostReport report, Predicate<Finding> wanted) {
         return report.aside().stream()
                 .filter(wanted)
                 .map(each -> json(each.node(), each.registration()))

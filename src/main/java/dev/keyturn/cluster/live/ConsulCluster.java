@@ -219,6 +219,11 @@ public final class ConsulCluster implements LiveCluster {
         return lacking(credential(), wanted);
     }
 
+    /** Tells whether Keyturn has the right. It is taken to have it where Consul will not say. */
+    public boolean may(Permission right) {
+        return lacking(List.of(right)).isEmpty();
+    }
+
     /** Returns the permissions among these that the token which this agent is shown lacks. */
     public List<Permission> lackingAt(Node node, List<Permission> wanted) {
         return lacking(shields(node) ? shared.weaker() : credential(), wanted);

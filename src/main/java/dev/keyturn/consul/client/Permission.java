@@ -25,4 +25,12 @@ public record Permission(String resource, String segment, String access) {
                 .map(name -> write("service", name))
                 .toList();
     }
+
+    /** Returns the rights to read what these rights are about, each once. */
+    public static List<Permission> toRead(List<Permission> rights) {
+        return rights.stream()
+                .map(right -> read(right.resource, right.segment))
+                .distinct()
+                .toList();
+    }
 }

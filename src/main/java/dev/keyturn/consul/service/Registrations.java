@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Holds what is registered on one node, by ID, as its agent or the catalog has it. */
 public record Registrations(Map<String, Registration> byId) {
@@ -36,6 +37,10 @@ public record Registrations(Map<String, Registration> byId) {
 
     public Collection<Registration> all() {
         return byId.values();
+    }
+
+    public Stream<HealthCheck> checks() {
+        return all().stream().flatMap(each -> each.checks().stream());
     }
 
     public Optional<Registration> find(String id) {

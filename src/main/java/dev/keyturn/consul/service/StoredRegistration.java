@@ -96,12 +96,15 @@ public final class StoredRegistration {
         if (serviceId().isEmpty()) {
             return List.of(Permission.write("node", node));
         }
-        return Stream.of(
-                        text("/Check/ServiceName"),
-                        text("/Service/Service"),
-                        text("/Service/Proxy/DestinationServiceName"))
-                .filter(name -> !name.isEmpty())
-                .map(name -> Permission.write("service", name))
+        return Permission.toWriteServices(
+                text("/Check/ServiceName"), text("/Service/Service"), text("/Service/Proxy/DestinationServiceName"));
+    }
+
+    /** Returns what a token needs to keep all of them up to date, each right once. */
+    public static List<Permission> rights(List<StoredRegistration> all, String node) {
+        return all.stream()
+                .flatMap(each -> each.rights(node).stream())
+                .distinct()
                 .toList();
     }
 

@@ -2,6 +2,7 @@ package dev.keyturn.ui.services;
 
 import atlantafx.base.theme.Styles;
 import dev.keyturn.base.PlainText;
+import dev.keyturn.ghost.Finding;
 import dev.keyturn.ghost.Ghost;
 import dev.keyturn.ghost.Repair;
 import dev.keyturn.ui.common.Notice;
@@ -9,10 +10,11 @@ import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.session.ViewContext;
-import java.util.Optional;
+import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import javafx.fxml.FXML;
+import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
 import javafx.scene.layout.HBox;
@@ -45,43 +47,44 @@ final class GhostDetailsController {
         return root;
     }
 
-    void show(@Nullable ServiceRow row) {
+    void show(@Nullable Finding row) {
         root.setVisible(row != null);
-        body.getChildren().clear();
+        List<Node> parts = body.getChildren();
+        parts.clear();
         if (row == null) {
             return;
         }
-        title.setText(Texts.get("services.where", Texts.heading(row.name()), Texts.heading(row.node())));
+        title.setText(Texts.get("services.where", Texts.heading(FindingTexts.name(row)), Texts.heading(row.node())));
         actions.getChildren()
                 .setAll(Stream.of(Repair.Action.values())
                         .filter(row::offers)
                         .map(action -> button(row, action))
                         .toList());
         if (!row.outcome().isEmpty()) {
-            body.getChildren().add(Notice.of(Tone.SUCCESS, PlainText.line(row.outcome()), ""));
+            parts.add(Notice.of(Tone.SUCCESS, PlainText.line(row.outcome()), ""));
         }
         Ghost ghost = row.ghost();
         if (row.mended() != null) {
             return;
         }
-        if (ghost != null) {
-            body.getChildren().add(Views.paragraph(Texts.of("ghost.text", ghost.kind()), "strong"));
+        if (ghost == null) {
+            parts.add(
+                    Views.bullets(List.of(Texts.get(row.agentDown() ? "services.down.text" : "services.sound.text"))));
+            return;
         }
-        body.getChildren().add(Views.bullets(row.evidence()));
-        if (ghost != null && !ghost.uncheckedNodes().isEmpty() && !row.quarantined()) {
-            body.getChildren()
-                    .add(Notice.of(
-                            Tone.WARNING,
-                            Texts.get("services.esm", PlainText.line(String.join(", ", ghost.uncheckedNodes()))),
-                            ""));
+        parts.add(Views.paragraph(Texts.of("ghost.text", ghost.kind()), "strong"));
+        parts.add(Views.bullets(ghost.evidence()));
+        if (!ghost.uncheckedNodes().isEmpty() && !row.quarantined()) {
+            String nodes = PlainText.line(String.join(", ", ghost.uncheckedNodes()));
+            parts.add(Notice.of(Tone.WARNING, Texts.get("services.esm", nodes), ""));
         }
     }
 
-    private Button button(ServiceRow row, Repair.Action action) {
+    private Button button(Finding row, Repair.Action action) {
         Button button = Views.button(
                 Texts.of("repair", action) + "\u2026", () -> RepairController.open(desk, row, action, repaired));
         button.setId(action.word());
-        if (row.ghost() != null && row.ghost().remedy().equals(Optional.of(action))) {
+        if (row.isUsualRemedy(action)) {
             button.getStyleClass().add(Styles.ACCENT);
         }
         return button;

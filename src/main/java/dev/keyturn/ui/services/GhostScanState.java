@@ -4,7 +4,9 @@ import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
+import dev.keyturn.ghost.Finding;
 import dev.keyturn.ghost.GhostReport;
+import dev.keyturn.ghost.GhostScan;
 import dev.keyturn.ghost.Repair;
 import dev.keyturn.ui.common.BackgroundTask;
 import dev.keyturn.ui.common.Texts;
@@ -26,7 +28,7 @@ final class GhostScanState {
     @Nullable
     KeyturnException failure;
 
-    List<ServiceRow> rows = List.of();
+    List<Finding> rows = List.of();
     String endedAt = "";
 
     private final BackgroundTask job = new BackgroundTask();
@@ -35,19 +37,10 @@ final class GhostScanState {
     void start(Session session, String cluster, Duration settle, Runnable ended) {
         progress.set(Texts.get("services.scanning", cluster));
         job.start(
-                () -> session.workspace
-                        .ghosts()
-                        .scan(
-                                cluster,
-                                settle,
-                                seen -> Platform.runLater(() -> progress.set(Texts.get(
-                                        "services.settling",
-                                        PlainText.count(seen.differences(), "difference"),
-                                        Durations.format(seen.remaining())))),
-                                cancellation),
+                () -> session.workspace.ghosts().scan(cluster, settle, this::show, cancellation),
                 found -> {
                     report = found;
-                    rows = ServiceRow.of(found);
+                    rows = found.findings();
                     endedAt = Texts.time(session.now());
                     ended.run();
                 },
@@ -55,6 +48,12 @@ final class GhostScanState {
                     failure = why;
                     ended.run();
                 });
+    }
+
+    private void show(GhostScan.Progress seen) {
+        String count = PlainText.count(seen.differences(), "difference");
+        Platform.runLater(
+                () -> progress.set(Texts.get("services.settling", count, Durations.format(seen.remaining()))));
     }
 
     boolean isRunning() {

@@ -6,6 +6,7 @@ import atlantafx.base.theme.Styles;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.consul.service.Service;
+import dev.keyturn.ghost.Finding;
 import dev.keyturn.ghost.Repair;
 import dev.keyturn.ui.common.BackgroundTask;
 import dev.keyturn.ui.common.Dialogs;
@@ -16,7 +17,9 @@ import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.session.Session;
 import dev.keyturn.ui.session.ViewContext;
+import java.util.Optional;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import javafx.application.Platform;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.SimpleObjectProperty;
@@ -33,7 +36,7 @@ import org.jspecify.annotations.Nullable;
 final class RepairController {
     private final Session session;
     private final String cluster;
-    private final ServiceRow row;
+    private final Finding row;
     private final Repair.Action action;
     private final BiConsumer<Repair, String> repaired;
     private final ObjectProperty<@Nullable Repair> preview = new SimpleObjectProperty<>();
@@ -62,8 +65,7 @@ final class RepairController {
     @FXML
     private Button carryOut;
 
-    private RepairController(
-            Session session, ServiceRow row, Repair.Action action, BiConsumer<Repair, String> repaired) {
+    private RepairController(Session session, Finding row, Repair.Action action, BiConsumer<Repair, String> repaired) {
         this.session = session;
         this.cluster = session.cluster.get();
         this.row = row;
@@ -71,7 +73,7 @@ final class RepairController {
         this.repaired = repaired;
     }
 
-    static void open(ViewContext desk, ServiceRow row, Repair.Action action, BiConsumer<Repair, String> repaired) {
+    static void open(ViewContext desk, Finding row, Repair.Action action, BiConsumer<Repair, String> repaired) {
         RepairController controller = new RepairController(desk.session(), row, action, repaired);
         Region card = Views.load(controller, "repair.fxml");
         Node search = controller.choosing.lookup(".text-field");
@@ -82,7 +84,10 @@ final class RepairController {
     @FXML
     private void initialize() {
         title.setText(Texts.get(
-                "repair.title", Texts.of("repair", action), Texts.heading(row.name()), Texts.heading(row.node())));
+                "repair.title",
+                Texts.of("repair", action),
+                Texts.heading(FindingTexts.name(row)),
+                Texts.heading(row.node())));
         carryOut.setText(Texts.of("repair", action));
         carryOut.getStyleClass().add(action == Repair.Action.REMOVE ? Styles.DANGER : Styles.ACCENT);
         carryOut.disableProperty().bind(preview.isNull().or(repairing.running()));
@@ -124,15 +129,10 @@ final class RepairController {
         title.requestFocus();
         Notice waiting = new Notice();
         content.getChildren().add(0, waiting);
+        Consumer<Optional<String>> outage = status -> Platform.runLater(() -> status.ifPresentOrElse(
+                text -> waiting.show(Tone.WARNING, Texts.sentence(PlainText.line(text)), ""), waiting::clear));
         repairing.start(
-                () -> session.workspace
-                        .ghosts()
-                        .repair(
-                                repair,
-                                outage -> Platform.runLater(() -> outage.ifPresentOrElse(
-                                        status ->
-                                                waiting.show(Tone.WARNING, Texts.sentence(PlainText.line(status)), ""),
-                                        waiting::clear))),
+                () -> session.workspace.ghosts().repair(repair, outage),
                 result -> {
                     dialog.close();
                     repaired.accept(repair, result);

@@ -3,6 +3,7 @@ package dev.keyturn.ui.services;
 import atlantafx.base.theme.Styles;
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.PlainText;
+import dev.keyturn.ghost.Finding;
 import dev.keyturn.ghost.GhostReport;
 import dev.keyturn.ghost.GhostScan;
 import dev.keyturn.ghost.Repair;
@@ -20,7 +21,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.Set;
+import java.util.TreeSet;
 import javafx.fxml.FXML;
 import javafx.scene.Parent;
 import javafx.scene.control.Button;
@@ -33,6 +35,9 @@ import org.kordamp.ikonli.feather.Feather;
 
 /** Shows which registrations are ghosts, and what repairs them. A scan asks every agent, so it runs only on request. */
 public final class ServicesController {
+    private static final List<Duration> SETTLE_TIMES =
+            List.of(Duration.ofSeconds(10), Duration.ofSeconds(30), GhostScan.SETTLE, Duration.ofMinutes(5));
+
     private final Session session;
     private final GhostDetailsController details;
     private final Duration usualSettle;
@@ -55,19 +60,19 @@ public final class ServicesController {
     private SplitPane split;
 
     @FXML
-    private TableView<ServiceRow> ghostTable;
+    private TableView<Finding> ghostTable;
 
     @FXML
-    private TableColumn<ServiceRow, ServiceRow> service;
+    private TableColumn<Finding, Finding> service;
 
     @FXML
-    private TableColumn<ServiceRow, ServiceRow> node;
+    private TableColumn<Finding, Finding> node;
 
     @FXML
-    private TableColumn<ServiceRow, ServiceRow> kind;
+    private TableColumn<Finding, Finding> kind;
 
     @FXML
-    private TableColumn<ServiceRow, ServiceRow> effect;
+    private TableColumn<Finding, Finding> effect;
 
     @FXML
     private Label coverage;
@@ -85,19 +90,19 @@ public final class ServicesController {
     @FXML
     private void initialize() {
         ghostTable.setColumnResizePolicy(TableView.CONSTRAINED_RESIZE_POLICY_ALL_COLUMNS);
-        Views.column(service, Comparator.comparing(ServiceRow::name), ServiceRow::name);
-        Views.column(node, Comparator.comparing(ServiceRow::node), row -> PlainText.line(row.node()));
+        Views.column(service, Comparator.comparing(FindingTexts::name), FindingTexts::name);
+        Views.column(node, Comparator.comparing(Finding::node), row -> PlainText.line(row.node()));
         Views.cells(
                 kind,
-                Comparator.comparing((ServiceRow row) -> !row.isOpenGhost())
+                Comparator.comparing((Finding row) -> !row.isOpenGhost())
                         .thenComparing(row ->
                                 row.ghost() == null ? "" : row.ghost().kind().word()),
                 (cell, row) -> {
-                    Label badge = row.badge();
+                    Label badge = FindingTexts.badge(row);
                     cell.setGraphic(badge);
                     cell.setAccessibleText(badge.getText());
                 });
-        Views.column(effect, Comparator.comparing(ServiceRow::effect), ServiceRow::effect);
+        Views.column(effect, Comparator.comparing(FindingTexts::effect), FindingTexts::effect);
         ghostTable.getSelectionModel().selectedItemProperty().subscribe(details::show);
         RowMenu.attach(
                 ghostTable,
@@ -110,16 +115,9 @@ public final class ServicesController {
         split.setDividerPositions(0.56);
 
         settle.setConverter(Texts.converter(length -> Texts.get("services.settle", Durations.roughly(length))));
-        settle.getItems()
-                .setAll(Stream.of(
-                                usualSettle,
-                                Duration.ofSeconds(10),
-                                Duration.ofSeconds(30),
-                                GhostScan.SETTLE,
-                                Duration.ofMinutes(5))
-                        .distinct()
-                        .sorted()
-                        .toList());
+        Set<Duration> lengths = new TreeSet<>(SETTLE_TIMES);
+        lengths.add(usualSettle);
+        settle.getItems().setAll(lengths);
         settle.setValue(usualSettle);
         settle.disableProperty().bind(scan.disableProperty());
         session.cluster.subscribe(name -> draw());
@@ -224,7 +222,7 @@ public final class ServicesController {
     }
 
     private void summarise(GhostScanState shown) {
-        long open = shown.rows.stream().filter(ServiceRow::isOpenGhost).count();
+        long open = shown.rows.stream().filter(Finding::isOpenGhost).count();
         summary.setText(
                 Texts.get("services.count", PlainText.count(open, "ghost"), session.cluster.get(), shown.endedAt));
     }
