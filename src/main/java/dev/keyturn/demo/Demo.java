@@ -90,16 +90,9 @@ public final class Demo implements AutoCloseable {
         cluster.addPolicy("storefront", "key_prefix \"storefront/\" { policy = \"read\" }\n");
         cluster.addPolicy("deploy", "key_prefix \"releases/\" { policy = \"write\" }\n");
 
-        cluster.addAgent(
-                "server-1",
-                true,
-                cluster.addToken(
-                        Map.of(
-                                "Description",
-                                "Agent token for server-1",
-                                "NodeIdentities",
-                                List.of(Map.of("NodeName", "server-1", "Datacenter", "dc1"))),
-                        Duration.ofDays(212)));
+        List<?> identity = List.of(Map.of("NodeName", "server-1", "Datacenter", "dc1"));
+        Map<String, ?> serverToken = Map.of("Description", "Agent token for server-1", "NodeIdentities", identity);
+        cluster.addAgent("server-1", true, cluster.addToken(serverToken, Duration.ofDays(212)));
         DemoCertificates story = new DemoCertificates(cluster);
         AtomicFiles.write(certificateFile(), story.outsideChain().getBytes(UTF_8));
         Secret web = token(SHARED_AGENT_TOKEN, "web-agents", 611, Map.of());

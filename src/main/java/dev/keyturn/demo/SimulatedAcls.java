@@ -9,6 +9,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.Secret;
+import dev.keyturn.demo.SimulatedCall.Refused;
+import dev.keyturn.demo.SimulatedCall.Reply;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -58,9 +60,9 @@ final class SimulatedAcls {
         return SimulatedCall.JSON.createObjectNode();
     }
 
-    SimulatedCall.Reply answer(SimulatedCall call, String caller) {
+    Reply answer(SimulatedCall call, String caller) {
         if (call.path().equals("acl/token/self")) {
-            return SimulatedCall.Reply.of(resolve(caller));
+            return Reply.of(resolve(caller));
         }
         boolean reading = call.method().equals("GET");
         require(caller, "acl", "", reading ? "read" : "write");
@@ -68,39 +70,39 @@ final class SimulatedAcls {
         UnaryOperator<ObjectNode> shown =
                 token -> showSecrets ? token : token.deepCopy().put("SecretID", "<hidden>");
         if (call.path().equals("acl/tokens")) {
-            return SimulatedCall.Reply.of(tokens.values().stream()
+            return Reply.of(tokens.values().stream()
                     .filter(SimulatedAcls::isLive)
                     .map(shown)
                     .toList());
         }
         if (call.path().equals("acl/token")) {
-            return SimulatedCall.Reply.of(create((ObjectNode) call.json(), Instant.now()));
+            return Reply.of(create((ObjectNode) call.json(), Instant.now()));
         }
         if (call.path().matches("acl/(policy|role)")) {
-            return SimulatedCall.Reply.of(define((ObjectNode) call.json()));
+            return Reply.of(define((ObjectNode) call.json()));
         }
         String id = call.path().replaceFirst(".*/", "");
         ObjectNode target = (call.path().startsWith("acl/token/") ? tokens : policiesAndRoles).get(id);
         if (target == null || !isLive(target)) {
-            throw new SimulatedCall.Refused(
+            throw new Refused(
                     reading && call.path().startsWith("acl/token/") ? 403 : 404,
                     reading ? "token does not exist: ACL not found" : "Cannot find token to delete");
         }
         if (reading) {
-            return SimulatedCall.Reply.of(shown.apply(target));
+            return Reply.of(shown.apply(target));
         }
         if (call.method().equals("PUT")) {
             ObjectNode next = (ObjectNode) call.json();
             Stream.of("SecretID", "CreateTime", "CreateIndex").forEach(field -> next.set(field, target.get(field)));
-            return SimulatedCall.Reply.of(store(next));
+            return Reply.of(store(next));
         }
         if (target.path("SecretID").asText().equals(caller)) {
-            throw new SimulatedCall.Refused(500, "Deletion of the request's authorization token is not permitted");
+            throw new Refused(500, "Deletion of the request's authorization token is not permitted");
         }
         tokens.remove(id);
         policiesAndRoles.remove(id);
         bySecret.remove(target.path("SecretID").asText());
-        return SimulatedCall.Reply.of(true);
+        return Reply.of(true);
     }
 
     ObjectNode define(ObjectNode policyOrRole) {
@@ -115,10 +117,10 @@ final class SimulatedAcls {
         token.putIfAbsent("SecretID", TextNode.valueOf(UUID.randomUUID().toString()));
         if (tokens.containsKey(token.path("AccessorID").asText())
                 || bySecret.containsKey(token.path("SecretID").asText())) {
-            throw new SimulatedCall.Refused(500, "Invalid Token: AccessorID is already in use");
+            throw new Refused(500, "Invalid Token: AccessorID is already in use");
         }
         if (!isLive(token)) {
-            throw new SimulatedCall.Refused(500, "ExpirationTime cannot be before CreateTime");
+            throw new Refused(500, "ExpirationTime cannot be before CreateTime");
         }
         if (token.has("ExpirationTTL")) {
             token.put(
@@ -137,14 +139,14 @@ final class SimulatedAcls {
 
     ObjectNode resolve(String secret) {
         if (!knows(secret)) {
-            throw new SimulatedCall.Refused(403, "token does not exist: ACL not found");
+            throw new Refused(403, "token does not exist: ACL not found");
         }
         return requireNonNull(bySecret.get(secret));
     }
 
     void require(String secret, String resource, String name, String access) {
         if (!allows(secret, resource, name, access)) {
-            throw new SimulatedCall.Refused(403, "Permission denied");
+            throw new Refused(403, "Permission denied");
         }
     }
 
@@ -201,7 +203,7 @@ final class SimulatedAcls {
                     ObjectNode linked = policiesAndRoles.values().stream()
                             .filter(each -> each.path(key).equals(link.path(key)))
                             .findFirst()
-                            .orElseThrow(() -> new SimulatedCall.Refused(500, "No such ACL policy or role"));
+                            .orElseThrow(() -> new Refused(500, "No such ACL policy or role"));
                     ((ObjectNode) link)
                             .put("ID", linked.path("ID").asText())
                             .put("Name", linked.path("Name").asText());

@@ -1,5 +1,6 @@
 package dev.keyturn.demo;
 
+import static dev.keyturn.demo.SimulatedAcls.object;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -32,6 +33,7 @@ final class SimulatedAgent {
     /** These services make requests. Each has a way to read its token. */
     final Map<String, Supplier<String>> services = new TreeMap<>();
 
+    final SimulatedAcls acls;
     final SimulatedRegistry registry = new SimulatedRegistry();
     final SimulatedServices registered = new SimulatedServices(this, registry);
     final Set<BlockingQueue<String>> logReaders = ConcurrentHashMap.newKeySet();
@@ -39,14 +41,12 @@ final class SimulatedAgent {
     private final String id = UUID.randomUUID().toString();
     private @Nullable Path dataFolder;
 
-    SimulatedAgent(String name, boolean server) {
+    SimulatedAgent(String name, boolean server, SimulatedAcls acls) {
+        this.acls = acls;
         this.name = name;
         this.server = server;
 
-        this.entry = SimulatedAcls.object()
-                .put("Node", name)
-                .put("Address", "127.0.0.1")
-                .put("ModifyIndex", 1);
+        this.entry = object().put("Node", name).put("Address", "127.0.0.1").put("ModifyIndex", 1);
         entry.putObject("Meta");
     }
 
@@ -59,7 +59,7 @@ final class SimulatedAgent {
     }
 
     /** Returns whether a DNS query is answered. When one is not, a client logs only its call to a server, and a server nothing. */
-    boolean answersDns(SimulatedAcls acls) {
+    boolean answersDns() {
         boolean known = acls.knows(slots.getOrDefault("dns", defaultToken()));
         if (!known) {
             logFailedCall("Health.ServiceNodes", "ACL not found");
@@ -67,7 +67,7 @@ final class SimulatedAgent {
         return known;
     }
 
-    void syncChanges(SimulatedAcls acls) {
+    void syncChanges() {
         registry.syncChanges(
                 acls, acls.knows(agentToken()) && acls.allows(agentToken(), "node", name, "write"), this::log);
     }
@@ -104,19 +104,19 @@ final class SimulatedAgent {
     }
 
     /** Runs a full sync, and has each service make a request. */
-    void sync(SimulatedAcls acls) {
+    void sync() {
         if (!acls.knows(agentToken())) {
-            log(Map.of("@message", "failed to sync remote state", "error", "ACL not found"));
+            log(line("failed to sync remote state").put("error", "ACL not found"));
         } else {
             if (!entry.path("Meta").isEmpty()) {
                 if (acls.allows(agentToken(), "node", name, "write")) {
-                    setMeta(SimulatedAcls.object());
+                    setMeta(object());
                 } else {
-                    log(Map.of("@message", "Node info update blocked by ACLs", "node", name));
+                    log(line("Node info update blocked by ACLs").put("node", name));
                 }
             }
             registry.compare();
-            syncChanges(acls);
+            syncChanges();
         }
         services.forEach((service, secret) -> {
             if (!acls.knows(secret.get())) {
@@ -137,76 +137,49 @@ final class SimulatedAgent {
                             : path.startsWith("kv/") ? "KVS.Get" : "ACL.TokenRead",
                     error);
         }
-        log(Map.of(
-                "@message",
-                "Request error",
-                "method",
-                method,
-                "url",
-                "/v1/" + path,
-                "from",
-                "127.0.0.1:40000",
-                "error",
-                error));
+        log(line("Request error")
+                .put("method", method)
+                .put("url", "/v1/" + path)
+                .put("from", "127.0.0.1:40000")
+                .put("error", error));
     }
 
     private void logFailedCall(String method, String error) {
         if (!server) {
-            log(Map.of(
-                    "@message", "RPC failed to server", "method", method, "error", "rpc error making call: " + error));
+            log(line("RPC failed to server").put("method", method).put("error", "rpc error making call: " + error));
         }
     }
 
-    Map<String, Object> member() {
-        return Map.of(
-                "Name",
-                name,
-                "Addr",
-                "127.0.0.1",
-                "Status",
-                1,
-                "Tags",
-                Map.of("id", id, "dc", SimulatedCluster.DATACENTER, "role", server ? "consul" : "node"));
+    ObjectNode member() {
+        ObjectNode member = object().put("Name", name).put("Addr", "127.0.0.1").put("Status", 1);
+        member.putObject("Tags")
+                .put("id", id)
+                .put("dc", SimulatedCluster.DATACENTER)
+                .put("role", server ? "consul" : "node");
+        return member;
     }
 
-    Map<String, Object> self() {
-        return Map.of(
-                "Config",
-                        Map.of(
-                                "NodeName",
-                                name,
-                                "Datacenter",
-                                SimulatedCluster.DATACENTER,
-                                "Version",
-                                "1.21.0-simulated",
-                                "Server",
-                                server),
-                "DebugConfig",
-                        Map.of(
-                                "DNSDomain",
-                                "consul.",
-                                "DNSPort",
-                                8600,
-                                "DataDir",
-                                dataFolder == null ? "" : dataFolder.toString(),
-                                "EnableCentralServiceConfig",
-                                true,
-                                "TLS",
-                                Map.of(),
-                                "MaxQueryTime",
-                                Durations.format(SimulatedCluster.MAX_QUERY_TIME),
-                                "AEInterval",
-                                Durations.format(SimulatedCluster.SYNC_INTERVAL),
-                                "ACLResolverSettings",
-                                Map.of("ACLTokenTTL", "1s"),
-                                "ACLTokens",
-                                Map.of(
-                                        "EnablePersistence",
-                                        true,
-                                        "ACLDNSToken",
-                                        "hidden",
-                                        "ACLConfigFileRegistrationToken",
-                                        "hidden")));
+    ObjectNode self() {
+        ObjectNode self = object();
+        self.putObject("Config")
+                .put("NodeName", name)
+                .put("Datacenter", SimulatedCluster.DATACENTER)
+                .put("Version", "1.21.0-simulated")
+                .put("Server", server);
+        ObjectNode debug = self.putObject("DebugConfig")
+                .put("DNSDomain", "consul.")
+                .put("DNSPort", 8600)
+                .put("DataDir", dataFolder == null ? "" : dataFolder.toString())
+                .put("EnableCentralServiceConfig", true)
+                .put("MaxQueryTime", Durations.format(SimulatedCluster.MAX_QUERY_TIME))
+                .put("AEInterval", Durations.format(SimulatedCluster.SYNC_INTERVAL));
+        debug.putObject("TLS");
+        debug.putObject("ACLResolverSettings").put("ACLTokenTTL", "1s");
+        debug.putObject("ACLTokens")
+                .put("EnablePersistence", true)
+                .put("ACLDNSToken", "hidden")
+                .put("ACLConfigFileRegistrationToken", "hidden");
+        return self;
     }
 
     Stream<Object> catalogChecks() {
@@ -215,9 +188,12 @@ final class SimulatedAgent {
                 registry.checks.inCatalog.values().stream());
     }
 
-    void log(Map<String, String> line) {
-        ObjectNode stamped = SimulatedCall.JSON.valueToTree(line);
-        String text = stamped.put("@timestamp", Instant.now().toString()).toString();
+    static ObjectNode line(String message) {
+        return object().put("@message", message);
+    }
+
+    private void log(ObjectNode line) {
+        String text = line.put("@timestamp", Instant.now().toString()).toString();
         logReaders.forEach(reader -> reader.add(text));
     }
 }

@@ -1,5 +1,6 @@
 package dev.keyturn.demo;
 
+import static dev.keyturn.demo.SimulatedAcls.object;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -8,6 +9,7 @@ import dev.keyturn.base.Secret;
 import dev.keyturn.base.Threads;
 import dev.keyturn.cluster.saved.ConsulForm;
 import dev.keyturn.cluster.saved.SavedConsul;
+import dev.keyturn.demo.SimulatedCall.Reply;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.pki.file.Certificates;
 import dev.keyturn.pki.file.CertifiedKey;
@@ -24,6 +26,7 @@ import java.util.Map;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -75,29 +78,23 @@ public final class SimulatedCluster implements AutoCloseable {
     /** Publishes a Connect root, which becomes the active one. */
     public synchronized void publishConnectRoot(X509Certificate root, List<X509Certificate> intermediates) {
         connectRoots.forEach(earlier -> earlier.put("Active", false));
-        ObjectNode entry =
-                SimulatedAcls.object().put("Active", true).put("RootCert", Certificates.toPem(List.of(root)));
+        ObjectNode entry = object().put("Active", true).put("RootCert", Certificates.toPem(List.of(root)));
         intermediates.forEach(
                 each -> entry.withArrayProperty("IntermediateCerts").add(Certificates.toPem(List.of(each))));
         connectRoots.add(entry);
     }
 
     synchronized void addAgent(String name, boolean server, Secret agentToken, @Nullable CertifiedKey served) {
-        SimulatedAgent agent = new SimulatedAgent(name, server);
+        SimulatedAgent agent = new SimulatedAgent(name, server, acls);
         agent.slots.put("agent", agentToken.reveal());
         agents.put(name, agent);
-        listeners.put(
-                name,
-                new SimulatedListener(
-                        agent,
-                        served,
-                        call -> fault.apply(call, this::answer),
-                        (line, age) -> logFault.apply(line, age)));
+        Function<SimulatedCall, Reply> api = call -> fault.apply(call, this::answer);
+        listeners.put(name, new SimulatedListener(agent, served, api, (line, age) -> logFault.apply(line, age)));
         syncAfter(agent, SYNC_INTERVAL, true);
     }
 
     public synchronized void addPolicy(String name, String rules) {
-        acls.define(SimulatedAcls.object().put("Name", name).put("Rules", rules));
+        acls.define(object().put("Name", name).put("Rules", rules));
     }
 
     /** Adds a token as Consul's API takes it, such as {@code Map.of("Description", "x")}. Returns its secret. */
@@ -118,7 +115,7 @@ public final class SimulatedCluster implements AutoCloseable {
 
     /** Has every agent run a full sync now. */
     public synchronized void syncAll() {
-        agents.values().forEach(agent -> agent.sync(acls));
+        agents.values().forEach(SimulatedAgent::sync);
     }
 
     /** Gives an agent a data directory, for host access to read. */
@@ -128,13 +125,13 @@ public final class SimulatedCluster implements AutoCloseable {
 
     /** Has a DNS query reach that agent, and returns whether it is answered. */
     public synchronized boolean answersDns(String node) {
-        return agent(node).answersDns(acls);
+        return agent(node).answersDns();
     }
 
     /** Adds a service that has no token, as if from the agent's configuration. It is given as agent/service/register takes it. */
     public synchronized void configureService(String node, Map<String, ?> definition) {
         agent(node).registered.register(SimulatedCall.JSON.valueToTree(definition), "");
-        agent(node).syncChanges(acls);
+        agent(node).syncChanges();
     }
 
     public Secret management() {
@@ -187,7 +184,7 @@ public final class SimulatedCluster implements AutoCloseable {
                 SimulatedCall.JSON.valueToTree(passing(id, name)),
                 Secret.randomUuid().reveal());
         if (hidden) {
-            agent.registry.unlist(SimulatedAcls.object().put("ServiceID", id));
+            agent.registry.unlist(object().put("ServiceID", id));
         } else {
             agent.registered.setStatus("service:" + id, "critical", "TTL expired");
         }
@@ -207,24 +204,22 @@ public final class SimulatedCluster implements AutoCloseable {
         return () -> kv.get(key);
     }
 
-    private synchronized SimulatedCall.Reply answer(SimulatedCall call) {
+    private synchronized Reply answer(SimulatedCall call) {
         return routes.answer(call);
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // Closing the timer cancels them all.
     private synchronized void syncAfter(SimulatedAgent agent, Duration delay, boolean repeat) {
         if (!timer.isShutdown()) {
-            timer.schedule(
-                    () -> {
-                        synchronized (this) {
-                            if (repeat) {
-                                syncAfter(agent, delay, true);
-                            }
-                            agent.sync(acls);
-                        }
-                    },
-                    delay.toMillis(),
-                    TimeUnit.MILLISECONDS);
+            Runnable sync = () -> {
+                synchronized (this) {
+                    if (repeat) {
+                        syncAfter(agent, delay, true);
+                    }
+                    agent.sync();
+                }
+            };
+            timer.schedule(sync, delay.toMillis(), TimeUnit.MILLISECONDS);
         }
     }
 

@@ -3,7 +3,10 @@ package dev.keyturn.demo;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.keyturn.demo.SimulatedCall.Reply;
 import java.math.BigInteger;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +24,7 @@ final class SimulatedKv {
         this.acls = acls;
     }
 
-    SimulatedCall.Reply answer(SimulatedCall call, String caller) {
+    Reply answer(SimulatedCall call, String caller) {
         String key = call.after("kv/");
         if (call.method().equals("PUT")) {
             acls.require(caller, "key", key, "write");
@@ -32,34 +35,28 @@ final class SimulatedKv {
                 entries.put(
                         key, new Entry(call.body(), new BigInteger(call.query().getOrDefault("flags", "0")), ++index));
             }
-            return SimulatedCall.Reply.of(unchanged);
+            return Reply.of(unchanged);
         }
         if (call.method().equals("DELETE")) {
             acls.require(caller, "key", key, "write");
             entries.remove(key);
-            return SimulatedCall.Reply.of(true);
+            return Reply.of(true);
         }
         boolean recurse = call.query().containsKey("recurse");
         if (!recurse) {
             acls.require(caller, "key", key, "read");
         }
-        List<Map<String, Object>> found = entries.entrySet().stream()
-                .filter(entry -> (recurse
-                                ? entry.getKey().startsWith(key)
-                                : entry.getKey().equals(key))
-                        && acls.allows(caller, "key", entry.getKey(), "read"))
-                .map(entry -> Map.<String, Object>of(
-                        "Key",
-                        entry.getKey(),
-                        "Flags",
-                        entry.getValue().flags,
-                        "ModifyIndex",
-                        entry.getValue().index,
-                        "Value",
-                        Base64.getEncoder()
-                                .encodeToString(entry.getValue().value.getBytes(UTF_8))))
-                .toList();
-        return found.isEmpty() ? new SimulatedCall.Reply(404, "") : SimulatedCall.Reply.of(found);
+        List<ObjectNode> found = new ArrayList<>();
+        entries.forEach((name, entry) -> {
+            if ((recurse ? name.startsWith(key) : name.equals(key)) && acls.allows(caller, "key", name, "read")) {
+                found.add(SimulatedAcls.object()
+                        .put("Key", name)
+                        .put("Flags", entry.flags)
+                        .put("ModifyIndex", entry.index)
+                        .put("Value", Base64.getEncoder().encodeToString(entry.value.getBytes(UTF_8))));
+            }
+        });
+        return found.isEmpty() ? new Reply(404, "") : Reply.of(found);
     }
 
     void put(String key, String value) {

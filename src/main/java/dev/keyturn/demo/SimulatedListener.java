@@ -11,6 +11,7 @@ import dev.keyturn.base.Deadline;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Threads;
+import dev.keyturn.demo.SimulatedCall.Reply;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.net.tls.IdentityKeyManager;
 import dev.keyturn.pki.file.CertifiedKey;
@@ -34,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 /** One agent's API port, on loopback. */
 final class SimulatedListener implements AutoCloseable {
     private final SimulatedAgent agent;
-    private final Function<SimulatedCall, SimulatedCall.Reply> api;
+    private final Function<SimulatedCall, Reply> api;
     private final SimulatedCall.LogFault logFault;
     private final HttpServer server;
     private final ExecutorService threads = Executors.newCachedThreadPool(Threads.named("simulated-agent"));
@@ -42,7 +43,7 @@ final class SimulatedListener implements AutoCloseable {
     SimulatedListener(
             SimulatedAgent agent,
             @Nullable CertifiedKey identity,
-            Function<SimulatedCall, SimulatedCall.Reply> api,
+            Function<SimulatedCall, Reply> api,
             SimulatedCall.LogFault logFault) {
         this.logFault = logFault;
         this.agent = agent;
@@ -90,7 +91,7 @@ final class SimulatedListener implements AutoCloseable {
                     query,
                     requireNonNullElse(exchange.getRequestHeaders().getFirst("X-Consul-Token"), ""),
                     new String(exchange.getRequestBody().readAllBytes(), UTF_8));
-            SimulatedCall.Reply reply = api.apply(call);
+            Reply reply = api.apply(call);
             if (call.path().equals("agent/monitor") && reply.status() == 200) {
                 agent.logReaders.add(log);
                 exchange.sendResponseHeaders(200, 0);

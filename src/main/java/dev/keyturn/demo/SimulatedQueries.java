@@ -3,6 +3,8 @@ package dev.keyturn.demo;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.keyturn.demo.SimulatedCall.Refused;
+import dev.keyturn.demo.SimulatedCall.Reply;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -17,14 +19,14 @@ final class SimulatedQueries {
         this.acls = acls;
     }
 
-    SimulatedCall.Reply answer(SimulatedCall call, String caller) {
+    Reply answer(SimulatedCall call, String caller) {
         List<String> path = List.of(call.path().split("/", -1));
         if (call.method().equals("GET") && path.size() == 1) {
-            return SimulatedCall.Reply.of(acls.allows(caller, "acl", "", "write") ? queries.values() : List.of());
+            return Reply.of(acls.allows(caller, "acl", "", "write") ? queries.values() : List.of());
         }
         String id = path.size() == 1 ? UUID.randomUUID().toString() : path.get(1);
         if (path.size() > 1 && !queries.containsKey(id)) {
-            throw new SimulatedCall.Refused(404, "Query not found");
+            throw new Refused(404, "Query not found");
         }
         switch (call.method()) {
             case "GET" -> {
@@ -34,6 +36,6 @@ final class SimulatedQueries {
             case "DELETE" -> queries.remove(id);
             default -> queries.put(id, ((ObjectNode) call.json()).put("ID", id));
         }
-        return SimulatedCall.Reply.of(Map.of("ID", id));
+        return Reply.of(Map.of("ID", id));
     }
 }

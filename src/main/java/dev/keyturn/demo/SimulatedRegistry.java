@@ -69,17 +69,15 @@ final class SimulatedRegistry {
     }
 
     /** Writes each change with the token of its part, and removes with the agent's own. One that is refused waits for the next full sync. */
-    void syncChanges(SimulatedAcls acls, boolean mayRemove, Consumer<Map<String, String>> log) {
+    void syncChanges(SimulatedAcls acls, boolean mayRemove, Consumer<ObjectNode> log) {
         for (Parts parts : List.of(services, checks)) {
             for (String id : parts.outOfSync) {
                 ObjectNode own = parts.onAgent.get(id);
                 String token = parts.tokens.getOrDefault(id, "");
                 if (own == null ? !mayRemove : !token.isEmpty() && !acls.knows(token)) {
-                    log.accept(Map.of(
-                            "@message",
-                            parts.noun + (own == null ? " deregistration" : " registration") + " blocked by ACLs",
-                            parts.noun.toLowerCase(Locale.ROOT),
-                            id));
+                    String message =
+                            parts.noun + (own == null ? " deregistration" : " registration") + " blocked by ACLs";
+                    log.accept(SimulatedAgent.line(message).put(parts.noun.toLowerCase(Locale.ROOT), id));
                 } else if (own == null) {
                     parts.inCatalog.remove(id);
                 } else {

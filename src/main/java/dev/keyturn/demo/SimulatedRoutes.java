@@ -60,7 +60,7 @@ record SimulatedRoutes(
             Reply reply = agent.registered.answer(call, caller);
             if (!call.method().equals("GET")) {
                 agent.persist();
-                agent.syncChanges(acls);
+                agent.syncChanges();
             }
             return reply;
         }
@@ -128,7 +128,7 @@ record SimulatedRoutes(
             case "connect/ca/roots" -> Reply.of(Map.of("TrustDomain", "simulated.consul", "Roots", connectRoots));
             case "session/list" -> Reply.of(List.of());
             case "config" -> {
-                agents.values().forEach(each -> each.registered.apply(call.json(), acls));
+                agents.values().forEach(each -> each.registered.apply(call.json()));
                 yield Reply.of(true);
             }
             case "catalog/register" -> register(call.json());

@@ -1,5 +1,6 @@
 package dev.keyturn.demo;
 
+import static dev.keyturn.demo.SimulatedAcls.object;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -8,12 +9,13 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.keyturn.base.Durations;
 import dev.keyturn.consul.service.HealthCheck;
+import dev.keyturn.demo.SimulatedCall.Refused;
+import dev.keyturn.demo.SimulatedCall.Reply;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -36,10 +38,9 @@ final class SimulatedServices {
     }
 
     /** Answers the routes under agent/services, agent/checks, agent/service and agent/check. */
-    SimulatedCall.Reply answer(SimulatedCall call, String caller) {
+    Reply answer(SimulatedCall call, String caller) {
         if (call.method().equals("GET")) {
-            return SimulatedCall.Reply.of(
-                    call.path().equals("agent/checks") ? registry.checks.onAgent : shownServices());
+            return Reply.of(call.path().equals("agent/checks") ? registry.checks.onAgent : shownServices());
         }
         String route = call.path().replaceFirst("(agent/\\w+/\\w+).*", "$1");
         String id = call.after(route).replaceFirst("^/", "");
@@ -59,16 +60,12 @@ final class SimulatedServices {
             case "agent/service/maintenance" -> {
                 String checkId = HealthCheck.maintenanceOf(requireService(id));
                 if ("true".equals(call.query().get("enable"))) {
-                    addCheck(
-                            checkId,
-                            id,
-                            SimulatedAcls.object().put("Notes", call.query().getOrDefault("reason", "")),
-                            caller);
+                    addCheck(checkId, id, object().put("Notes", call.query().getOrDefault("reason", "")), caller);
                 } else {
                     registry.checks.remove(checkId);
                 }
             }
-            default -> throw new SimulatedCall.Refused(404, "Invalid URL path");
+            default -> throw new Refused(404, "Invalid URL path");
         }
         stored.values()
                 .removeIf(file -> file.has("Check")
@@ -76,7 +73,7 @@ final class SimulatedServices {
                                 file.at("/Check/CheckID").asText())
                         : !registry.services.onAgent.containsKey(
                                 file.at("/Service/ID").asText()));
-        return new SimulatedCall.Reply(200, "");
+        return new Reply(200, "");
     }
 
     /** Takes the body of agent/service/register. An empty token stands for a definition in the agent's configuration. */
@@ -94,7 +91,7 @@ final class SimulatedServices {
                 .put("Service", name)
                 .put("PeerName", "");
         ObjectNode before = registry.services.onAgent.get(id);
-        store("services", id, SimulatedAcls.object().set("Service", service.deepCopy()), token);
+        store("services", id, object().set("Service", service.deepCopy()), token);
         if (service.has("Kind")) {
             watchTokens.put(id, token.isEmpty() ? agent.agentToken() : token);
             if (before != null && before.at("/Proxy/Config").has("protocol")) {
@@ -131,12 +128,12 @@ final class SimulatedServices {
     }
 
     /** Hands a service-defaults entry to that service's proxies, if their watches still work. */
-    void apply(JsonNode defaults, SimulatedAcls acls) {
+    void apply(JsonNode defaults) {
         watchTokens.forEach((id, token) -> {
             ObjectNode proxy = registry.services.onAgent.get(id);
             if (proxy != null
                     && proxy.at("/Proxy/DestinationServiceName").equals(defaults.path("Name"))
-                    && acls.knows(token)) {
+                    && agent.acls.knows(token)) {
                 ObjectNode merged = proxy.deepCopy();
                 merged.withObject("/Proxy/Config").set("protocol", defaults.path("Protocol"));
                 registry.services.put(id, merged, registry.services.tokens.getOrDefault(id, ""));
@@ -152,43 +149,38 @@ final class SimulatedServices {
             definition.put(
                     "TTL", Durations.parse(definition.path("TTL").asText()).toNanos());
         }
-        ObjectNode file = SimulatedAcls.object().set("Check", addCheck(id, serviceId, definition, token));
+        ObjectNode file = object().set("Check", addCheck(id, serviceId, definition, token));
         store("checks", id, file.set("ChkType", definition), token);
     }
 
     /** A check that is there already keeps its state. */
     private ObjectNode addCheck(String id, String serviceId, JsonNode definition, String token) {
+        String type = Stream.of("TTL", "HTTP", "TCP", "H2PING")
+                .filter(definition::has)
+                .findFirst()
+                .orElse("maintenance");
         JsonNode state = requireNonNullElse(registry.checks.onAgent.get(id), definition);
-        ObjectNode check = SimulatedAcls.object()
-                .put("Node", agent.name)
+        ObjectNode check = object().put("Node", agent.name)
                 .put("CheckID", id)
                 .put("Name", definition.path("Name").asText(id))
                 .put("Status", state.path("Status").asText("critical"))
                 .put("Notes", definition.path("Notes").asText(""))
                 .put("Output", state.path("Output").asText(""))
                 .put("ServiceID", serviceId)
-                .put(
-                        "ServiceName",
-                        serviceId.isEmpty()
-                                ? ""
-                                : Optional.ofNullable(registry.services.onAgent.get(serviceId))
-                                        .orElseThrow(() -> new SimulatedCall.Refused(
-                                                404, "ServiceID \"" + serviceId + "\" does not exist"))
-                                        .path("Service")
-                                        .asText())
-                .put(
-                        "Type",
-                        definition.has("AliasNode")
-                                ? "alias"
-                                : Stream.of("TTL", "HTTP", "TCP", "H2PING")
-                                        .filter(definition::has)
-                                        .findFirst()
-                                        .orElse("maintenance")
-                                        .toLowerCase(Locale.ROOT))
+                .put("ServiceName", serviceId.isEmpty() ? "" : nameOf(serviceId))
+                .put("Type", definition.has("AliasNode") ? "alias" : type.toLowerCase(Locale.ROOT))
                 .put("Interval", definition.path("Interval").asText(""))
                 .put("Timeout", definition.path("Timeout").asText(""));
         registry.checks.put(id, check, token);
         return check.deepCopy();
+    }
+
+    private String nameOf(String serviceId) {
+        ObjectNode service = registry.services.onAgent.get(serviceId);
+        if (service == null) {
+            throw new Refused(404, "ServiceID \"" + serviceId + "\" does not exist");
+        }
+        return service.path("Service").asText();
     }
 
     private void store(String folder, String id, ObjectNode file, String token) {
@@ -213,7 +205,7 @@ final class SimulatedServices {
 
     private String requireService(String id) {
         if (!registry.services.onAgent.containsKey(id)) {
-            throw new SimulatedCall.Refused(404, "Unknown service ID");
+            throw new Refused(404, "Unknown service ID");
         }
         return id;
     }

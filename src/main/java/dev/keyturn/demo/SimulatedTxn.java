@@ -2,6 +2,8 @@ package dev.keyturn.demo;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.keyturn.demo.SimulatedCall.Refused;
+import dev.keyturn.demo.SimulatedCall.Reply;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -35,9 +37,9 @@ record SimulatedTxn(Map<String, SimulatedAgent> agents, SimulatedAcls acls) {
             Set.of("ID", "Service", "Kind", "Tags", "Address", "Meta", "Port", "Weights", "EnableTagOverride");
 
     /** Nothing is written unless every operation can be. */
-    SimulatedCall.Reply answer(JsonNode operations, String caller) {
+    Reply answer(JsonNode operations, String caller) {
         if (operations.size() > MOST_OPERATIONS) {
-            throw new SimulatedCall.Refused(413, "Transaction contains too many operations");
+            throw new Refused(413, "Transaction contains too many operations");
         }
         List<Runnable> writes = new ArrayList<>();
         List<Object> results = new ArrayList<>();
@@ -60,7 +62,7 @@ record SimulatedTxn(Map<String, SimulatedAgent> agents, SimulatedAcls acls) {
             }
         }
         writes.forEach(Runnable::run);
-        return SimulatedCall.Reply.of(Map.of("Results", results));
+        return Reply.of(Map.of("Results", results));
     }
 
     private Runnable casCheck(ObjectNode sent) {
@@ -83,14 +85,14 @@ record SimulatedTxn(Map<String, SimulatedAgent> agents, SimulatedAcls acls) {
 
     private SimulatedAgent agent(JsonNode naming) {
         return Optional.ofNullable(agents.get(naming.path("Node").asText()))
-                .orElseThrow(() -> new SimulatedCall.Refused(409, "index is stale"));
+                .orElseThrow(() -> new Refused(409, "index is stale"));
     }
 
     private static void requireCurrent(@Nullable JsonNode listed, JsonNode sent) {
         if (listed == null
                 || listed.path("ModifyIndex").asLong()
                         != sent.path("ModifyIndex").asLong()) {
-            throw new SimulatedCall.Refused(409, "index is stale");
+            throw new Refused(409, "index is stale");
         }
     }
 }

@@ -124,7 +124,13 @@ public final class GhostScan {
         Set<String> names = members.stream().map(Node::name).collect(toSet());
         return cluster.catalog().checks().stream()
                 .filter(check -> QuarantineRepair.isMark(check) && !names.contains(check.node()))
-                .flatMap(check -> cluster.catalog().registrations(check.node()).find(check.service()).stream()
-                        .map(each -> Finding.aside(check.node(), each, false)));
+                .flatMap(
+                        check -> cluster
+                                .catalog()
+                                .registrations(check.node())
+                                .find(check.service())
+                                .filter(QuarantineRepair::holds)
+                                .stream()
+                                .map(each -> Finding.aside(check.node(), each, false)));
     }
 }

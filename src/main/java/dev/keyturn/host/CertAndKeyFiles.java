@@ -1,7 +1,6 @@
 package dev.keyturn.host;
 
 import dev.keyturn.base.ErrorCode;
-import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.pki.file.Keys;
 import dev.keyturn.pki.x509.PublicKeyInfo;
@@ -19,15 +18,11 @@ public record CertAndKeyFiles(Host host, String certificate, String key) {
 
     /** Has the node's openssl make the next key, like this one. Returns empty if it has none that works. */
     public Optional<String> makeKey(PublicKeyInfo like) {
+        List<String> rsa = List.of("-algorithm", "RSA", "-pkeyopt", "rsa_keygen_bits:" + Keys.strength(like));
+        String curve = "ec_paramgen_curve:P-" + Keys.strength(like);
         List<String> options = like.algorithm().equals("RSA")
-                ? List.of("-algorithm", "RSA", "-pkeyopt", "rsa_keygen_bits:" + Keys.strength(like))
-                : List.of(
-                        "-algorithm",
-                        "EC",
-                        "-pkeyopt",
-                        "ec_paramgen_curve:P-" + Keys.strength(like),
-                        "-pkeyopt",
-                        "ec_param_enc:named_curve");
+                ? rsa
+                : List.of("-algorithm", "EC", "-pkeyopt", curve, "-pkeyopt", "ec_param_enc:named_curve");
         return write("make_key", options, new byte[0]).find("public").filter(pem -> !pem.isBlank());
     }
 
@@ -99,8 +94,11 @@ public record CertAndKeyFiles(Host host, String certificate, String key) {
     }
 
     private ScriptOutput write(String function, List<String> arguments, byte[] content) {
-        return host.writes.around(
-                function + " " + certificate + " on " + host.login().where(), () -> call(function, arguments, content));
+        return host.hosts()
+                .writes
+                .around(
+                        function + " " + certificate + " on " + host.login().where(),
+                        () -> call(function, arguments, content));
     }
 
     private ScriptOutput call(String function, List<String> arguments, byte[] content) {
@@ -109,13 +107,10 @@ public record CertAndKeyFiles(Host host, String certificate, String key) {
                 Stream.concat(Stream.of(function, certificate, key), arguments.stream())
                         .toList(),
                 content);
-        answers.find("failed").ifPresent(why -> {
-            throw new KeyturnException(
-                    ErrorCode.FILE_UNWRITABLE,
-                    "cannot replace " + certificate + " and its key on "
-                            + host.login().where() + ": " + why,
-                    "check the permissions and free space of their folders");
-        });
-        return answers;
+        return answers.require(
+                ErrorCode.FILE_UNWRITABLE,
+                "cannot replace " + certificate + " and its key on "
+                        + host.login().where(),
+                "check the permissions and free space of their folders");
     }
 }

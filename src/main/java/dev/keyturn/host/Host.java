@@ -13,7 +13,6 @@ import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.NotChecked;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
-import dev.keyturn.base.WriteObserver;
 import java.io.ByteArrayOutputStream;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -28,15 +27,10 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** A node's files, commands and processes. Paths are absolute, and a name is never more than text. */
-public final class Host {
+public record Host(Hosts hosts, HostLogin login) {
 
     private static final String LARGEST_FILE = Integer.toString(InputLimit.HOLDER.bytes());
     private static final String SCRIPT = script("host.sh");
-
-    private final Hosts hosts;
-    private final HostLogin login;
-    private final Duration timeout;
-    final WriteObserver writes;
 
     /**
      * A file as it was read.
@@ -79,20 +73,9 @@ public final class Host {
         }
     }
 
-    Host(Hosts hosts, HostLogin login, Duration timeout, WriteObserver writes) {
-        this.hosts = hosts;
-        this.login = login;
-        this.timeout = timeout;
-        this.writes = writes;
-    }
-
-    public HostLogin login() {
-        return login;
-    }
-
     /** Returns where to look for something that usually has this path. */
     public String usualPlace(String path) {
-        return hosts.searchRoot() + path;
+        return Hosts.searchRoot(hosts.environment) + path;
     }
 
     /** Returns who Keyturn is there. */
@@ -119,14 +102,17 @@ public final class Host {
 
     /** Reads each file, and the files directly in each folder, in one round trip. */
     public Listing readAll(Collection<String> paths) {
-        return listing(ask(Stream.concat(Stream.of("read_all", "say_file", LARGEST_FILE), paths.stream())
-                .toList()));
+        return listing(readAll("say_file", paths));
+    }
+
+    private ScriptOutput readAll(String function, Collection<String> paths) {
+        return ask(Stream.concat(Stream.of("read_all", function, LARGEST_FILE), paths.stream())
+                .toList());
     }
 
     /** Reads as {@link #readAll} does, but only what is public: PEM certificates, and facts about the keys. */
     public PublicFiles readPublic(Collection<String> paths) {
-        ScriptOutput answers = ask(Stream.concat(Stream.of("read_all", "say_public", LARGEST_FILE), paths.stream())
-                .toList());
+        ScriptOutput answers = readAll("say_public", paths);
         Map<String, KeyFile> keys = new TreeMap<>();
         answers.byName()
                 .forEach((path, said) -> said.find("mode").ifPresent(mode -> {
@@ -148,13 +134,12 @@ public final class Host {
      */
     public boolean replace(Seen seen, byte[] content) {
         List<String> call = List.of("write_one", seen.path, seen.version, Integer.toString(content.length));
-        ScriptOutput answers = writes.around("file " + seen.path + " on " + login.where(), () -> ask(call, content));
-        answers.find("failed").ifPresent(why -> {
-            throw new KeyturnException(
-                    ErrorCode.FILE_UNWRITABLE,
-                    "cannot write " + seen.path + " on " + login.where() + ": " + why,
-                    "check the permissions and free space of its folder");
-        });
+        ScriptOutput answers =
+                hosts.writes.around("file " + seen.path + " on " + login.where(), () -> ask("", call, content));
+        answers.require(
+                ErrorCode.FILE_UNWRITABLE,
+                "cannot write " + seen.path + " on " + login.where(),
+                "check the permissions and free space of its folder");
         return answers.find("written").isPresent();
     }
 
@@ -165,18 +150,16 @@ public final class Host {
                 .map(each -> line(List.of("export", each.getKey() + "=" + each.getValue())))
                 .collect(joining());
         byte[] request = request(exports + line(List.of("run_one", command, input.reveal())), new byte[0]);
-        ScriptOutput answers = writes.around(
+        ScriptOutput answers = hosts.writes.around(
                 "command on " + login.where(),
                 () -> answers(hosts.exchange(login, request, true, limit, cancellation)
                         .orElseThrow(() -> CommandResult.overdue(limit))));
-        return new CommandResult(
-                answers.find("status")
-                        .map(Integer::parseInt)
-                        .orElseThrow(() -> new KeyturnException(
-                                ErrorCode.COMMAND_FAILED,
-                                "cannot run the command on " + login.where() + ": " + answers.text("failed"),
-                                "")),
-                answers.decoded("output"));
+        String status = answers.find("status")
+                .orElseThrow(() -> new KeyturnException(
+                        ErrorCode.COMMAND_FAILED,
+                        "cannot run the command on " + login.where() + ": " + answers.text("failed"),
+                        ""));
+        return new CommandResult(Integer.parseInt(status), answers.decoded("output"));
     }
 
     /**
@@ -205,7 +188,7 @@ public final class Host {
     /** Has the process reload. With {@code reallySend} off, it only finds out whether that is allowed. */
     public void hangUp(Program process, boolean reallySend) {
         Supplier<ScriptOutput> call = () -> ask(List.of("send_signal", reallySend ? "HUP" : "0", process.pid));
-        ScriptOutput answers = reallySend ? writes.around("SIGHUP on " + login.where(), call) : call.get();
+        ScriptOutput answers = reallySend ? hosts.writes.around("SIGHUP on " + login.where(), call) : call.get();
         answers.find("failed").ifPresent(why -> {
             throw new KeyturnException(
                     ErrorCode.CANNOT_RELOAD,
@@ -216,21 +199,18 @@ public final class Host {
     }
 
     private ScriptOutput ask(List<String> call) {
-        return ask(call, new byte[0]);
-    }
-
-    private ScriptOutput ask(List<String> call, byte[] content) {
-        return ask("", call, content);
+        return ask("", call, new byte[0]);
     }
 
     /** The functions are defined before the call, beside those that every call has. */
     ScriptOutput ask(String functions, List<String> call, byte[] content) {
-        return answers(
-                hosts.exchange(login, request(functions + line(call), content), false, timeout, Cancellation.never())
-                        .orElseThrow(() -> new KeyturnException(
-                                ErrorCode.HOST_UNREACHABLE,
-                                login.where() + " did not answer within " + Durations.format(timeout),
-                                "check the host and the way to it, or allow more time (--timeout)")));
+        Duration limit = hosts.timeout.multipliedBy(3);
+        return hosts.exchange(login, request(functions + line(call), content), false, limit, Cancellation.never())
+                .map(this::answers)
+                .orElseThrow(() -> new KeyturnException(
+                        ErrorCode.HOST_UNREACHABLE,
+                        login.where() + " did not answer within " + Durations.format(limit),
+                        "check the host and the way to it, or allow more time (--timeout)"));
     }
 
     private ScriptOutput answers(ProcessRun exchange) {

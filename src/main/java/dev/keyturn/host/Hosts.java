@@ -27,9 +27,9 @@ public final class Hosts implements AutoCloseable {
 
     private static final String SETSID = "/usr/bin/setsid";
 
-    private final Map<String, String> environment;
-    private final Duration timeout;
-    private final WriteObserver writes;
+    final Map<String, String> environment;
+    final Duration timeout;
+    final WriteObserver writes;
     private final SshProgram ssh;
     private final SshConnections connections;
     private final SshTunnels tunnels;
@@ -52,10 +52,6 @@ public final class Hosts implements AutoCloseable {
         return environment.getOrDefault(SEARCH_ROOT, "");
     }
 
-    String searchRoot() {
-        return searchRoot(environment);
-    }
-
     /** Makes no connection yet. */
     public Tunnel tunnel(String destination) {
         return tunnels.through(destination);
@@ -63,7 +59,7 @@ public final class Hosts implements AutoCloseable {
 
     /** Makes no connection yet. */
     public Host open(HostLogin login) {
-        return new Host(this, login, timeout.multipliedBy(3), writes);
+        return new Host(this, login);
     }
 
     Optional<ProcessRun> exchange(
@@ -73,17 +69,10 @@ public final class Hosts implements AutoCloseable {
                 // In a session of its own, a command is not ended by the Ctrl-C that only asks Keyturn to pause. sudo
                 // may need the terminal.
                 boolean apart = holdInput && !command.get(0).equals("sudo") && new File(SETSID).canExecute();
-                return ProcessRun.run(
-                        process(
-                                apart
-                                        ? Stream.concat(Stream.of(SETSID), command.stream())
-                                                .toList()
-                                        : command,
-                                environment),
-                        input,
-                        holdInput,
-                        limit,
-                        cancellation);
+                List<String> words = apart
+                        ? Stream.concat(Stream.of(SETSID), command.stream()).toList()
+                        : command;
+                return ProcessRun.run(process(words, environment), input, holdInput, limit, cancellation);
             } catch (IOException e) {
                 throw new KeyturnException(
                         command.get(0).equals("sudo") ? ErrorCode.SUDO_REFUSED : ErrorCode.HOST_UNREACHABLE,

@@ -36,7 +36,8 @@ record ProcessRun(int status, String output, String errors) {
         Process process = program.start();
         ByteArrayOutputStream output = new ByteArrayOutputStream();
         ByteArrayOutputStream errors = new ByteArrayOutputStream();
-        Thread reader = Threads.start("host-output", () -> collectReply(process.getInputStream(), output));
+        Thread reader =
+                Threads.start("host-output", () -> collect(process.getInputStream(), output, Integer.MAX_VALUE));
         Thread errorReader = Threads.start("host-errors", () -> collect(process.getErrorStream(), errors, KEPT_ERRORS));
         Thread writer = Threads.start("host-input", () -> feed(process.getOutputStream(), input, holdInput));
         try {
@@ -94,18 +95,10 @@ record ProcessRun(int status, String output, String errors) {
         }
     }
 
-    /** Closes the pipe once the reply is over its limit, which ends most programs at once. */
-    private static void collectReply(InputStream stream, ByteArrayOutputStream output) {
-        collect(stream, output, Integer.MAX_VALUE, InputLimit.REPLY.bytes());
-    }
-
-    /** Reads to the end, and keeps the start. */
+    /** Reads to the end, and keeps the start. It closes the pipe once more than a reply's limit is kept, which ends most programs at once. */
     static void collect(InputStream stream, ByteArrayOutputStream output, int kept) {
-        collect(stream, output, kept, Integer.MAX_VALUE);
-    }
-
-    private static void collect(InputStream stream, ByteArrayOutputStream output, int kept, int limit) {
         byte[] chunk = new byte[8192];
+        int limit = InputLimit.REPLY.bytes();
         try (stream) {
             for (int length = stream.read(chunk); length >= 0 && output.size() <= limit; length = stream.read(chunk)) {
                 if (output.size() < kept) {

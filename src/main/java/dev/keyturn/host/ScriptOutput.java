@@ -3,6 +3,8 @@ package dev.keyturn.host;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import dev.keyturn.base.ErrorCode;
+import dev.keyturn.base.KeyturnException;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
@@ -52,6 +54,14 @@ record ScriptOutput(List<Answer> all) {
 
     Optional<String> find(String word) {
         return saying(word).map(Answer::text).findFirst();
+    }
+
+    /** Throws if the script said that it failed. Its reason follows the message. */
+    ScriptOutput require(ErrorCode code, String message, String hint) {
+        find("failed").ifPresent(why -> {
+            throw new KeyturnException(code, message + ": " + why, hint);
+        });
+        return this;
     }
 
     /** Returns the empty text if the script did not say the word. */

@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.logging.Level;
 import java.util.logging.Logger;
@@ -91,17 +92,8 @@ final class SshProgram implements AutoCloseable {
 
     /** Has a shared connection carry a socket here to one there. The administrator's config would add its own forwardings. */
     boolean forward(String destination, Path shared, Path local, String remote) {
-        ask(
-                "-F",
-                "none",
-                "-o",
-                "ControlPath=" + shared,
-                "-O",
-                "forward",
-                "-L",
-                local + ":" + remote,
-                "--",
-                destination);
+        String forwarding = local + ":" + remote;
+        ask("-F", "none", "-o", "ControlPath=" + shared, "-O", "forward", "-L", forwarding, "--", destination);
         return Files.exists(local);
     }
 
@@ -126,14 +118,16 @@ final class SshProgram implements AutoCloseable {
         }
     }
 
+    /** Runs a command line of ssh with no input. Returns empty if it outlasted the timeout. */
+    Optional<ProcessRun> run(List<String> command) throws IOException {
+        return ProcessRun.run(Hosts.process(command, environment), new byte[0], false, timeout, Cancellation.never());
+    }
+
     private String ask(String... arguments) {
         List<String> command =
                 Stream.concat(Stream.of(program()), Stream.of(arguments)).toList();
         try {
-            return ProcessRun.run(
-                            Hosts.process(command, environment), new byte[0], false, timeout, Cancellation.never())
-                    .map(ProcessRun::output)
-                    .orElse("");
+            return run(command).map(ProcessRun::output).orElse("");
         } catch (IOException e) {
             LOG.log(Level.WARNING, "ssh could not be run", e);
             return "";
@@ -141,9 +135,8 @@ final class SshProgram implements AutoCloseable {
     }
 
     private String program() {
-        return Stream.of(environment
-                        .getOrDefault("PATH", environment.getOrDefault("Path", "/usr/bin:/bin"))
-                        .split(File.pathSeparator, -1))
+        String path = environment.getOrDefault("PATH", environment.getOrDefault("Path", "/usr/bin:/bin"));
+        return Stream.of(path.split(File.pathSeparator, -1))
                 .flatMap(each -> Stream.of(new File(each, "ssh"), new File(each, "ssh.exe")))
                 .filter(file -> file.isAbsolute() && file.isFile() && file.canExecute())
                 .map(File::getPath)

@@ -1,6 +1,5 @@
 package dev.keyturn.host;
 
-import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Deadline;
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.ErrorCode;
@@ -116,12 +115,7 @@ final class SshTunnels implements AutoCloseable {
             if (shared != null) {
                 logins.acquireUninterruptibly();
                 try {
-                    ProcessRun ended = ProcessRun.run(
-                                    Hosts.process(ssh.command(destination, shared, "-f", "-N"), ssh.environment),
-                                    new byte[0],
-                                    false,
-                                    ssh.timeout,
-                                    Cancellation.never())
+                    ProcessRun ended = ssh.run(ssh.command(destination, shared, "-f", "-N"))
                             .orElse(new ProcessRun(-1, "", "no answer within " + Durations.format(ssh.timeout)));
                     if (ended.status() != 0) {
                         failure = login.failure(ended);

@@ -17,6 +17,7 @@ import dev.keyturn.token.holder.SecretStores;
 import dev.keyturn.token.inventory.OwnTokenRecords;
 import dev.keyturn.token.inventory.TokenNote;
 import dev.keyturn.token.inventory.TokenNotes;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -46,33 +47,30 @@ public record ClusterExport(
     static ClusterExport of(Sections preferences, String name) {
         Map<String, TokenNote> tokens =
                 preferences.get(TokenNotes.SECTION).clusters().getOrDefault(name, Map.of());
-        Set<String> stores = tokens.values().stream()
-                .flatMap(note -> note.holders().stream())
-                .filter(holder -> holder.kind() == Holder.Kind.STORE)
-                .map(holder -> holder.argument().replaceFirst("/.*", ""))
+        Set<String> stores = argumentsOf(Holder.Kind.STORE, tokens)
+                .map(argument -> argument.replaceFirst("/.*", ""))
                 .collect(toSet());
         Cluster cluster = ClusterDirectory.of(preferences).choose(name);
-        return of(
-                cluster,
-                preferences.get(HostRules.SECTION).of(name),
-                tokens,
-                preferences.get(SecretStores.SECTION).all().stream()
-                        .filter(store -> stores.contains(store.name()))
-                        .toList(),
-                preferences.get(OwnTokenRecords.SECTION).since(name).isPresent(),
-                cluster instanceof SavedConsul saved && saved.agentToken() != null);
+        List<HostRule> hosts = preferences.get(HostRules.SECTION).of(name);
+        List<SecretStore> used = preferences.get(SecretStores.SECTION).all().stream()
+                .filter(store -> stores.contains(store.name()))
+                .toList();
+        boolean adopted = preferences.get(OwnTokenRecords.SECTION).since(name).isPresent();
+        boolean shielded = cluster instanceof SavedConsul saved && saved.agentToken() != null;
+        return new ClusterExport(null, null, hosts, tokens, used, adopted, shielded).with(cluster, adopted);
     }
 
-    private static ClusterExport of(
-            Cluster cluster,
-            List<HostRule> hosts,
-            Map<String, TokenNote> tokens,
-            List<SecretStore> stores,
-            boolean adopted,
-            boolean shielded) {
+    private static Stream<String> argumentsOf(Holder.Kind kind, Map<String, TokenNote> tokens) {
+        return tokens.values().stream()
+                .flatMap(note -> note.holders().stream())
+                .filter(holder -> holder.kind() == kind)
+                .map(Holder::argument);
+    }
+
+    private ClusterExport with(Cluster cluster, boolean ownTokens) {
         return cluster.match(
-                consul -> new ClusterExport(consul, null, hosts, tokens, stores, adopted, shielded),
-                cockroach -> new ClusterExport(null, cockroach, hosts, tokens, stores, adopted, shielded));
+                saved -> new ClusterExport(saved, null, hosts, tokens, stores, ownTokens, shielded),
+                saved -> new ClusterExport(null, saved, hosts, tokens, stores, ownTokens, shielded));
     }
 
     public Cluster cluster() {
@@ -93,24 +91,18 @@ public record ClusterExport(
 
     /** Returns every shell command in it. */
     public List<String> commands() {
-        return Stream.of(
-                        cluster().commands().stream(),
-                        stores.stream().flatMap(store -> store.commands().stream()),
-                        hosts.stream().flatMap(rule -> Stream.ofNullable(rule.reload())),
-                        tokens.values().stream()
-                                .flatMap(note -> note.holders().stream())
-                                .filter(holder -> holder.kind() == Holder.Kind.RUN)
-                                .map(Holder::argument))
-                .flatMap(each -> each)
-                .distinct()
-                .toList();
+        Set<String> commands = new LinkedHashSet<>(cluster().commands());
+        stores.forEach(store -> commands.addAll(store.commands()));
+        hosts.stream().flatMap(rule -> Stream.ofNullable(rule.reload())).forEach(commands::add);
+        argumentsOf(Holder.Kind.RUN, tokens).forEach(commands::add);
+        return List.copyOf(commands);
     }
 
     ClusterExport withoutCredentials() {
-        return of(cluster().withoutCredentials(), hosts, tokens, stores, false, shielded);
+        return with(cluster().withoutCredentials(), false);
     }
 
     ClusterExport named(String name) {
-        return of(cluster().named(name), hosts, tokens, stores, adopted, shielded);
+        return with(cluster().named(name), adopted);
     }
 }

@@ -17,20 +17,13 @@ import dev.keyturn.token.holder.SecretStores;
 import dev.keyturn.token.inventory.TokenNotes;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /** Hands a cluster's settings to a colleague, and takes one's. None of it reaches a cluster, or runs a command. */
-public final class ClusterSharing {
-    private final Wiring wiring;
-    private final Preferences preferences;
-
-    public ClusterSharing(Wiring wiring, Preferences preferences) {
-        this.wiring = wiring;
-        this.preferences = preferences;
-    }
+public record ClusterSharing(Wiring wiring, Preferences preferences) {
 
     public void export(String cluster, boolean withCredentials, Secret password, Path file) {
         if (wiring.folder().preferencesFiles().stream()
@@ -40,18 +33,11 @@ public final class ClusterSharing {
             throw new BadInputException(file + " is the preferences themselves", "choose another file");
         }
         ClusterExport whole = ClusterExport.of(preferences, cluster);
-        OutputFolder.writeFile(
-                file,
-                EncryptedExport.seal(
-                        ClusterExport.SECTION,
-                        withCredentials ? whole : whole.withoutCredentials(),
-                        password,
-                        wiring.work()));
-        preferences.update(draft -> wiring.log(
-                draft,
-                cluster,
-                "cluster-exported",
-                "Exported the cluster " + (withCredentials ? "with" : "without") + " its credentials, to " + file));
+        ClusterExport export = withCredentials ? whole : whole.withoutCredentials();
+        OutputFolder.writeFile(file, EncryptedExport.seal(ClusterExport.SECTION, export, password, wiring.work()));
+        String message =
+                "Exported the cluster " + (withCredentials ? "with" : "without") + " its credentials, to " + file;
+        preferences.update(draft -> wiring.log(draft, cluster, "cluster-exported", message));
     }
 
     /** Returns nothing if the password is wrong. */
@@ -101,16 +87,13 @@ public final class ClusterSharing {
     /** Returns the commands in this cluster's settings that still wait for approval. */
     public List<String> unreviewed(String cluster) {
         Set<String> waiting = preferences.get(UnapprovedCommands.SECTION).commands();
-        return waiting.isEmpty()
-                        || ClusterDirectory.of(preferences).find(cluster).isEmpty()
-                ? List.of()
-                : Stream.concat(
-                                ClusterExport.of(preferences, cluster).commands().stream(),
-                                preferences.get(SecretStores.SECTION).all().stream()
-                                        .flatMap(store -> store.commands().stream()))
-                        .distinct()
-                        .filter(waiting::contains)
-                        .toList();
+        if (waiting.isEmpty() || ClusterDirectory.of(preferences).find(cluster).isEmpty()) {
+            return List.of();
+        }
+        Set<String> commands =
+                new LinkedHashSet<>(ClusterExport.of(preferences, cluster).commands());
+        preferences.get(SecretStores.SECTION).all().forEach(store -> commands.addAll(store.commands()));
+        return commands.stream().filter(waiting::contains).toList();
     }
 
     /** Approves exactly the commands that were shown. */

@@ -10,8 +10,10 @@ import dev.keyturn.cert.renewal.CertRotations;
 import dev.keyturn.cluster.live.CockroachCluster;
 import dev.keyturn.cluster.live.ConnectionReport;
 import dev.keyturn.cluster.live.ConsulCluster;
+import dev.keyturn.cluster.live.ConsulConnections;
 import dev.keyturn.cluster.live.LiveCluster;
 import dev.keyturn.cluster.live.TemporaryTokenLedger;
+import dev.keyturn.cluster.route.HostAccess;
 import dev.keyturn.cluster.route.HostRule;
 import dev.keyturn.cluster.route.HostRules;
 import dev.keyturn.cluster.saved.Cluster;
@@ -22,6 +24,7 @@ import dev.keyturn.cluster.saved.SavedConsul;
 import dev.keyturn.ghost.GhostCounts;
 import dev.keyturn.join.token.Enrolments;
 import dev.keyturn.join.token.JoinRecords;
+import dev.keyturn.net.Endpoint;
 import dev.keyturn.procedure.Journals;
 import dev.keyturn.store.Preferences;
 import dev.keyturn.store.Sections;
@@ -37,14 +40,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Adds, tests, changes and removes saved clusters. All that it changes on a cluster is to delete tokens of Keyturn's own that it replaces. */
-public final class Clusters {
-    private final Wiring wiring;
-    private final Preferences preferences;
-
-    public Clusters(Wiring wiring, Preferences preferences) {
-        this.wiring = wiring;
-        this.preferences = preferences;
-    }
+public record Clusters(Wiring wiring, Preferences preferences) {
 
     /** Returns the Consul clusters alone. */
     public ConsulSection saved() {
@@ -85,11 +81,15 @@ public final class Clusters {
 
     /** Saves a new cluster, once a connection has worked and, unless it is to be read-only, can write ACLs. */
     public ConnectionReport add(SavedConsul cluster, boolean readOnly) {
-        return add(cluster, readOnly, Cancellation.never());
+        return save(null, cluster, readOnly, Cancellation.never());
     }
 
-    public ConnectionReport add(SavedConsul cluster, boolean readOnly, Cancellation cancellation) {
-        return add(cluster, () -> admit(cluster, readOnly), cancellation);
+    /** Adds the cluster or, given the one that was edited into it, changes that. */
+    public ConnectionReport save(
+            @Nullable SavedConsul before, SavedConsul cluster, boolean readOnly, Cancellation cancellation) {
+        return before == null
+                ? add(cluster, () -> admit(cluster, readOnly), cancellation)
+                : update(before, cluster, readOnly, cancellation);
     }
 
     /** Adds or changes the cluster, once a connection has worked. */
@@ -115,11 +115,8 @@ public final class Clusters {
             cancellation.check();
             ClusterDirectory.of(draft).requireFreeName(cluster.name());
             cluster.saveIn(draft);
-            wiring.log(
-                    draft,
-                    cluster.name(),
-                    "cluster-added",
-                    "Added the cluster at " + cluster.addresses().get(0));
+            Endpoint first = cluster.addresses().get(0);
+            wiring.log(draft, cluster.name(), "cluster-added", "Added the cluster at " + first);
         });
         return report;
     }
@@ -148,11 +145,8 @@ public final class Clusters {
             draft.change(
                     ConsulSection.SECTION, clusters -> clusters.with(merged.apply(clusters.choose(before.name()))));
             own.track(draft);
-            wiring.log(
-                    draft,
-                    edited.name(),
-                    "cluster-changed",
-                    "Changed the connection" + (edited.token().equals(before.token()) ? "" : " and its token"));
+            String what = edited.token().equals(before.token()) ? "the connection" : "the connection and its token";
+            wiring.log(draft, edited.name(), "cluster-changed", "Changed " + what);
         });
         return report.with(own.delete());
     }
@@ -173,11 +167,8 @@ public final class Clusters {
             draft.change(TokenNotes.SECTION, notes -> notes.without(name));
             draft.change(HostRules.SECTION, rules -> rules.replacing(name, List.of()));
             RotationRecords.removeCluster(draft, name);
-            wiring.log(
-                    draft,
-                    name,
-                    "cluster-removed",
-                    "Removed the cluster at " + cluster.addresses().get(0));
+            Endpoint first = cluster.addresses().get(0);
+            wiring.log(draft, name, "cluster-removed", "Removed the cluster at " + first);
         });
         preferences.change(
                 LastScans.FILE,
@@ -206,7 +197,9 @@ public final class Clusters {
     LiveCluster open(String name, List<HostRule> hosts) {
         return directory()
                 .choose(name)
-                .match(consul -> connect(name, Duration.ZERO, hosts), cockroach -> connect(cockroach, hosts));
+                .match(
+                        consul -> connect(consul, () -> saved().choose(name), Duration.ZERO, hosts),
+                        cockroach -> connect(cockroach, hosts));
     }
 
     /** Opens a cluster with exactly these settings, which need not be saved. */
@@ -224,37 +217,24 @@ public final class Clusters {
 
     public OwnTokenRotation custody(ConsulCluster live) {
         return new OwnTokenRotation(
-                live,
-                preferences,
-                wiring.workstation().whoAmI(),
-                wiring.clock(),
-                wiring.pace().patience());
+                live, wiring, preferences, wiring.workstation().whoAmI());
     }
 
     public ConsulCluster connect(String name, Duration patience) {
-        return connect(name, patience, hostsOf(name));
+        return connect(saved().choose(name), () -> saved().choose(name), patience, hostsOf(name));
     }
 
     private List<HostRule> hostsOf(String cluster) {
         return preferences.get(HostRules.SECTION).of(cluster);
     }
 
-    private ConsulCluster connect(String name, Duration patience, List<HostRule> hosts) {
-        return connect(saved().choose(name), () -> saved().choose(name), patience, hosts);
-    }
-
     private ConsulCluster connect(
             SavedConsul cluster, Supplier<SavedConsul> latest, Duration patience, List<HostRule> hosts) {
         LiveCredential credential = new LiveCredential(cluster, latest, preferences, wiring.environment());
+        HostAccess access = wiring.hostAccess(hosts, cluster.via(), preferences);
+        TemporaryTokenLedger loans = new TemporaryTokenLedger(preferences);
         return new ConsulCluster(
-                cluster,
-                credential,
-                credential::weaker,
-                wiring.timeout(),
-                patience,
-                wiring.writes(),
-                wiring.hostAccess(hosts, cluster.via(), preferences),
-                new TemporaryTokenLedger(preferences));
+                new ConsulConnections(cluster, credential, wiring.timeout(), patience, wiring.writes(), access, loans));
     }
 
     private ConnectionReport admit(SavedConsul cluster, boolean readOnly) {

@@ -15,16 +15,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Saves, tests and removes the host access of saved clusters. None of it changes anything on a node. */
-public final class HostSettings {
-    private final Wiring wiring;
-    private final Preferences preferences;
-    private final Clusters clusters;
-
-    public HostSettings(Wiring wiring, Preferences preferences, Clusters clusters) {
-        this.wiring = wiring;
-        this.preferences = preferences;
-        this.clusters = clusters;
-    }
+public record HostSettings(Wiring wiring, Preferences preferences, Clusters clusters) {
 
     public HostRules saved() {
         return preferences.get(HostRules.SECTION);

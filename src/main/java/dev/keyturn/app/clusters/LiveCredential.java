@@ -52,7 +52,8 @@ final class LiveCredential implements TokenSupplier {
         return !(command == null ? get() : fetch(command, refused)).equals(refused);
     }
 
-    Secret weaker() {
+    @Override
+    public Secret weaker() {
         return requireNonNullElse(cluster().agentToken(), Secret.of(""));
     }
 

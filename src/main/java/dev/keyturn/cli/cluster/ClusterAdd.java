@@ -14,13 +14,13 @@ import picocli.CommandLine.Parameters;
 @Command(name = "add", description = "Test a connection and save it. Changes nothing on the cluster.")
 public final class ClusterAdd extends Subcommand {
     @Parameters(paramLabel = "NAME", description = "Your name for the cluster.")
-    String name = "";
+    private String name = "";
 
     @Mixin
-    ConnectionOptions connection;
+    private ConnectionOptions connection;
 
     @Mixin
-    CockroachOptions cockroach;
+    private CockroachOptions cockroach;
 
     @Override
     public int run(CommandContext cli) {
@@ -30,7 +30,7 @@ public final class ClusterAdd extends Subcommand {
         ConsulForm form = new ConsulForm(name);
         SavedConsul cluster = connection.fill(form, cli);
         Clusters clusters = open(cli).clusters();
-        ConnectionReport report = connection.saveTrusting(form, () -> clusters.add(form.build(), connection.readOnly));
+        ConnectionReport report = connection.save(clusters, null, form);
         int status = ClusterOutput.saved(cli, json, "Added", clusters.saved().choose(cluster.name()), report);
         if (!json && report.canWriteAcls() && cluster.tokenCommand() == null) {
             cli.terminal.print("To have Keyturn use tokens of its own and forget this one: keyturn cluster adopt "

@@ -35,14 +35,12 @@ public final class ClusterCheck extends NamedClusterCommand {
         CockroachCluster.Discovery found = workspace.clusters().test(cluster);
         List<NotChecked> troubles = new ArrayList<>(found.problems());
         troubles.addAll(workspace.renewals().deleteOldKeys(cluster.name()));
-        if (json) {
-            ClusterOutput.json(cluster, found).errors(troubles).printTo(cli.terminal);
-        } else {
+        TextTable table = new TextTable("NODE", "SQL", "HTTP");
+        found.nodes().forEach(node -> table.row(node.name(), node.sqlAddress(), node.httpAddress()));
+        cli.answer(json, ClusterOutput.json(cluster, found).errors(troubles), () -> {
             cli.terminal.print(cluster.name() + ": " + ClusterOutput.summary(cluster, found));
-            TextTable table = new TextTable("NODE", "SQL", "HTTP");
-            found.nodes().forEach(node -> table.row(node.name(), node.sqlAddress(), node.httpAddress()));
             table.printTo(cli.terminal, "No node was found.");
-        }
+        });
         return mentionUnchecked(cli, troubles);
     }
 
@@ -66,28 +64,22 @@ public final class ClusterCheck extends NamedClusterCommand {
                     "those that it no longer uses could not be deleted: " + e.messageAndHint()));
         }
         troubles.addAll(workspace.renewals().deleteOldKeys(chosen));
-        if (json) {
-            ClusterOutput.json(cluster, report)
-                    .errors(troubles)
-                    .put(
-                            "agents",
-                            report.agents().stream().map(ClusterCheck::json).toList())
-                    .printTo(cli.terminal);
-        } else {
-            cli.terminal.print(cluster.name() + ": " + ClusterOutput.summary(report));
-            TextTable table = new TextTable("NODE", "ROLE", "API", "VERSION", "PERSISTS TOKENS", "STATUS");
-            for (ConnectionReport.AgentState agent : report.agents()) {
-                AgentInfo info = agent.info();
-                table.row(
-                        agent.node().id().toString(),
-                        agent.node().member().server() ? "server" : "client",
-                        agent.node().route().describe(),
-                        info == null ? "" : info.version(),
-                        info == null ? "" : info.persistsTokens() ? "yes" : "no",
-                        info == null ? "not checked" : "verified");
-            }
-            table.printTo(cli.terminal, "No agent is visible to this token.");
+        List<Json> agents = report.agents().stream().map(ClusterCheck::json).toList();
+        TextTable table = new TextTable("NODE", "ROLE", "API", "VERSION", "PERSISTS TOKENS", "STATUS");
+        for (ConnectionReport.AgentState agent : report.agents()) {
+            AgentInfo info = agent.info();
+            table.row(
+                    agent.node().id().toString(),
+                    agent.node().member().server() ? "server" : "client",
+                    agent.node().route().describe(),
+                    info == null ? "" : info.version(),
+                    info == null ? "" : info.persistsTokens() ? "yes" : "no",
+                    info == null ? "not checked" : "verified");
         }
+        cli.answer(json, ClusterOutput.json(cluster, report).errors(troubles).put("agents", agents), () -> {
+            cli.terminal.print(cluster.name() + ": " + ClusterOutput.summary(report));
+            table.printTo(cli.terminal, "No agent is visible to this token.");
+        });
         troubles.forEach(problem -> cli.terminal.complain(problem.source() + ": " + problem.message(), ""));
         return troubles.isEmpty() ? CommandContext.DONE : CommandContext.ATTENTION;
     }

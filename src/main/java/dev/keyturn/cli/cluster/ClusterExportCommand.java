@@ -17,18 +17,17 @@ import picocli.CommandLine.Option;
 public final class ClusterExportCommand extends NamedClusterCommand {
 
     @Option(names = "--out", paramLabel = "F", required = true, description = "The file.")
-    String out = "";
+    private String out = "";
 
     @Option(names = "--with-credentials", description = "Include its tokens, client certificate or login.")
-    boolean withCredentials;
+    private boolean withCredentials;
 
     @Option(
             names = "--password-file",
             paramLabel = "F",
             description =
                     "Holds the export's password. Otherwise a prompt or, with no terminal, the preferences' passphrase.")
-    @Nullable
-    String passwordFile;
+    private @Nullable String passwordFile;
 
     @Override
     int runOnCluster(CommandContext cli) {

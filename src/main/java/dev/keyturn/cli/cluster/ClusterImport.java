@@ -23,17 +23,16 @@ import picocli.CommandLine.Parameters;
                 "Take a cluster from a colleague's export. It connects to nothing, and its commands wait for 'cluster approve'.")
 public final class ClusterImport extends Subcommand {
     @Parameters(paramLabel = "F", description = "What 'cluster export' wrote.")
-    String file = "";
+    private String file = "";
 
     @Option(names = "--name", paramLabel = "NAME", description = "Another name for it.")
-    String name = "";
+    private String name = "";
 
     @Option(
             names = "--password-file",
             paramLabel = "F",
             description = "Holds the export's password. Otherwise the preferences' passphrase is tried, then a prompt.")
-    @Nullable
-    String passwordFile;
+    private @Nullable String passwordFile;
 
     @Override
     public int run(CommandContext cli) {

@@ -9,44 +9,40 @@ import dev.keyturn.cluster.saved.AgentAddress;
 import dev.keyturn.cluster.saved.Cluster;
 import dev.keyturn.cluster.saved.SavedCockroach;
 import dev.keyturn.cluster.saved.SavedConsul;
+import dev.keyturn.host.LocalCommand;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.pki.file.Certificates;
+import java.util.List;
 
 /** Describes clusters and connection tests, in words and as JSON. */
 final class ClusterOutput {
     private ClusterOutput() {}
 
     static Json json(Cluster cluster) {
+        List<String> addresses =
+                cluster.addresses().stream().map(Endpoint::toString).toList();
+        List<String> fingerprints = Certificates.fromPem(cluster.caPem()).stream()
+                .map(Certificates::fingerprint)
+                .toList();
         Json shared = new Json()
                 .put("name", cluster.name())
                 .put("kind", cluster.kind())
-                .put(
-                        "addresses",
-                        cluster.addresses().stream().map(Endpoint::toString).toList())
+                .put("addresses", addresses)
                 .put("serverName", cluster.serverName())
-                .put(
-                        "caFingerprints",
-                        Certificates.fromPem(cluster.caPem()).stream()
-                                .map(Certificates::fingerprint)
-                                .toList());
+                .put("caFingerprints", fingerprints);
         return cluster.match(consul -> withSettings(shared, consul), cockroach -> withSettings(shared, cockroach));
     }
 
     private static Json withSettings(Json shared, SavedConsul cluster) {
+        LocalCommand command = cluster.tokenCommand();
+        List<String> overrides =
+                cluster.agentAddresses().stream().map(AgentAddress::toString).toList();
         return shared.put("clientCertificate", cluster.clientCertificate() != null)
                 .put("via", cluster.via())
-                .put(
-                        "tokenCommand",
-                        cluster.tokenCommand() == null
-                                ? null
-                                : cluster.tokenCommand().text())
+                .put("tokenCommand", command == null ? null : command.text())
                 .put("agentToken", cluster.agentToken() != null)
                 .put("agentPort", cluster.agentPort())
-                .put(
-                        "agentAddresses",
-                        cluster.agentAddresses().stream()
-                                .map(AgentAddress::toString)
-                                .toList());
+                .put("agentAddresses", overrides);
     }
 
     static Json json(SavedConsul cluster, ConnectionReport report) {

@@ -14,12 +14,12 @@ import picocli.CommandLine.Parameters;
                 "Forget a cluster, with its credential, holders and rotations. Nothing changes on the cluster, unless Keyturn's own tokens are to be deleted.")
 public final class ClusterRemove extends Subcommand {
     @Parameters(paramLabel = "NAME", description = "The cluster.")
-    String name = "";
+    private String name = "";
 
     @Option(
             names = "--delete-tokens",
             description = "Delete the tokens that 'cluster adopt' made. At a terminal it is asked; --yes keeps them.")
-    boolean deleteTokens;
+    private boolean deleteTokens;
 
     @Override
     public int run(CommandContext cli) {

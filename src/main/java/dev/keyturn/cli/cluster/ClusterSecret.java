@@ -13,7 +13,7 @@ import picocli.CommandLine.Mixin;
         description = "Write out the token that Keyturn signs in with, of which it may have the only copy.")
 public final class ClusterSecret extends Subcommand {
     @Mixin
-    SecretOutput output;
+    private SecretOutput output;
 
     @Override
     public int run(CommandContext cli) {

@@ -3,7 +3,6 @@ package dev.keyturn.cli.cluster;
 import dev.keyturn.app.Workspace;
 import dev.keyturn.app.clusters.Clusters;
 import dev.keyturn.base.BadInputException;
-import dev.keyturn.base.Cancellation;
 import dev.keyturn.cli.common.CommandContext;
 import dev.keyturn.cluster.live.ConnectionReport;
 import dev.keyturn.cluster.saved.ConsulForm;
@@ -16,16 +15,16 @@ import picocli.CommandLine.Option;
 public final class ClusterUpdate extends NamedClusterCommand {
 
     @Mixin
-    ConnectionOptions connection;
+    private ConnectionOptions connection;
 
     @Mixin
-    CockroachOptions cockroach;
+    private CockroachOptions cockroach;
 
     @Option(names = "--no-client-cert", description = "Stop presenting a client certificate.")
-    boolean dropClientCertificate;
+    private boolean dropClientCertificate;
 
     @Option(names = "--no-agent-token", description = "Show client agents the main token again.")
-    boolean dropAgentToken;
+    private boolean dropAgentToken;
 
     @Override
     int runOnCluster(CommandContext cli) {
@@ -46,8 +45,7 @@ public final class ClusterUpdate extends NamedClusterCommand {
         }
         ConsulForm form = new ConsulForm(before.name(), before).agentToken(dropAgentToken ? null : before.agentToken());
         connection.fill(dropClientCertificate ? form.clientCertificate(null) : form, cli);
-        ConnectionReport report = connection.saveTrusting(
-                form, () -> clusters.update(before, form.build(), connection.readOnly, Cancellation.never()));
+        ConnectionReport report = connection.save(clusters, before, form);
         return ClusterOutput.saved(cli, json, "Updated", clusters.saved().choose(before.name()), report);
     }
 

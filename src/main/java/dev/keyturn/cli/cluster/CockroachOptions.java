@@ -25,25 +25,22 @@ final class CockroachOptions {
             names = "--cockroach",
             paramLabel = "URL[,URL]",
             description = "CockroachDB's HTTP addresses, tried in turn. With no scheme and no port: https and 8080.")
-    List<String> addresses = new ArrayList<>();
+    private List<String> addresses = new ArrayList<>();
 
     @Option(
             names = "--cookie-file",
             paramLabel = "F",
             description = "Holds what 'cockroach auth-session login --only-cookie' prints.")
-    @Nullable
-    String cookieFile;
+    private @Nullable String cookieFile;
 
     @Option(names = "--user", paramLabel = "U", description = "A CockroachDB user to sign in as.")
-    @Nullable
-    String user;
+    private @Nullable String user;
 
     @Option(names = "--password-file", paramLabel = "F", description = "Holds that user's password.")
-    @Nullable
-    String passwordFile;
+    private @Nullable String passwordFile;
 
     @Option(names = "--no-login", description = "Read CockroachDB without a login.")
-    boolean noLogin;
+    private boolean noLogin;
 
     boolean isUsed() {
         return !addresses.isEmpty() || cookieFile != null || user != null || passwordFile != null || noLogin;

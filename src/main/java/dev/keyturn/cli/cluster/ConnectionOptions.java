@@ -2,12 +2,15 @@ package dev.keyturn.cli.cluster;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.keyturn.app.clusters.Clusters;
 import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.cli.common.CommandContext;
 import dev.keyturn.cli.common.Subcommand;
 import dev.keyturn.cli.common.Terminal;
+import dev.keyturn.cluster.live.ConnectionReport;
 import dev.keyturn.cluster.saved.ConnectionForm;
 import dev.keyturn.cluster.saved.ConsulForm;
 import dev.keyturn.cluster.saved.SavedConsul;
@@ -32,69 +35,59 @@ final class ConnectionOptions {
             names = "--consul",
             paramLabel = "URL[,URL]",
             description = "Addresses, tried in turn. With no scheme and no port: https and 8501.")
-    List<String> addresses = new ArrayList<>();
+    private List<String> addresses = new ArrayList<>();
 
     @Option(
             names = "--ca-file",
             paramLabel = "F",
             description = "The cluster's CA, as a file or a folder. Default: the system's CAs.")
-    @Nullable
-    String caFile;
+    private @Nullable String caFile;
 
     @Option(
             names = "--trust-fingerprint",
             paramLabel = "SHA256",
             description = "Trust the CA that the server sends, if it has this fingerprint.")
-    @Nullable
-    String fingerprint;
+    private @Nullable String fingerprint;
 
     @Option(names = "--token-file", paramLabel = "F", description = "Holds the secret of a token with acl:write.")
-    @Nullable
-    String tokenFile;
+    private @Nullable String tokenFile;
 
     @Option(
             names = "--token-command",
             paramLabel = "COMMAND",
             description = "Prints that token each time it is needed, so that none is saved.")
-    @Nullable
-    String tokenCommand;
+    private @Nullable String tokenCommand;
 
     @Option(
             names = "--agent-token-file",
             paramLabel = "F",
             description =
                     "Holds a weaker token, with agent:write, node:read and service:read. Client agents then never see the other.")
-    @Nullable
-    String agentTokenFile;
+    private @Nullable String agentTokenFile;
 
     @Option(
             names = "--via",
             paramLabel = "BASTION",
             description = "An ssh destination through which everything is reached. '' for none.")
-    @Nullable
-    String via;
+    private @Nullable String via;
 
     @Option(
             names = "--server-name",
             paramLabel = "N",
             description = "The name in the server's certificate, if it is not the address.")
-    @Nullable
-    String serverName;
+    private @Nullable String serverName;
 
     @Option(names = "--client-cert", paramLabel = "F", description = "A client certificate, for verify_incoming.")
-    @Nullable
-    String clientCertificate;
+    private @Nullable String clientCertificate;
 
     @Option(names = "--client-key", paramLabel = "F", description = "Its key.")
-    @Nullable
-    String clientKey;
+    private @Nullable String clientKey;
 
     @Option(
             names = "--key-password-file",
             paramLabel = "F",
             description = "Opens an encrypted key or store among these files. It is not saved.")
-    @Nullable
-    String keyPasswordFile;
+    private @Nullable String keyPasswordFile;
 
     private @Nullable List<Secret> passwords;
 
@@ -102,22 +95,26 @@ final class ConnectionOptions {
             names = "--agent-port",
             paramLabel = "PORT",
             description = "The agents' API port. Default: that of the agent at the address.")
-    @Nullable
-    String agentPort;
+    private @Nullable String agentPort;
 
     @Option(
             names = "--agent-address",
             paramLabel = "NODES=[HOST]:PORT",
             description = "Where some agents' API is instead. The first match counts.")
-    List<String> agentAddresses = new ArrayList<>();
+    private List<String> agentAddresses = new ArrayList<>();
 
     @Option(
             names = "--from-env",
             description = "Take what is not given here from CONSUL_HTTP_ADDR and the other CONSUL_* variables.")
-    boolean fromEnvironment;
+    private boolean fromEnvironment;
 
     @Option(names = "--read-only", description = "Save the cluster even if the token lacks acl:write.")
-    boolean readOnly;
+    private boolean readOnly;
+
+    /** Saves the form's cluster as a new one or, given the one that is being edited, in its place. */
+    ConnectionReport save(Clusters clusters, @Nullable SavedConsul before, ConsulForm form) {
+        return saveTrusting(form, () -> clusters.save(before, form.build(), readOnly, Cancellation.never()));
+    }
 
     SavedConsul fill(ConsulForm form, CommandContext cli) {
         Terminal terminal = cli.terminal;

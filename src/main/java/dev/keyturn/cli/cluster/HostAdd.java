@@ -18,52 +18,51 @@ import picocli.CommandLine.Parameters;
                 "Say how some nodes' machines are reached. It replaces the entry for the same NODES, and connects to nothing.")
 public final class HostAdd extends Subcommand {
     @Parameters(paramLabel = "NODES", description = "A comma list of names or globs, each NAME or DC/NAME.")
-    String nodes = "";
+    private String nodes = "";
 
     @Option(names = "--local", description = "The agents run on this workstation.")
-    boolean local;
+    private boolean local;
 
     @Option(
             names = "--ssh",
             paramLabel = "DESTINATION",
             description = "As ssh takes it, like ops@{address}. {node} and {address} are filled in, here and below.")
-    @Nullable
-    String ssh;
+    private @Nullable String ssh;
 
     @Option(names = "--sudo", description = "Work as root, through 'sudo -n'.")
-    boolean sudo;
+    private boolean sudo;
 
     @Option(
             names = "--data-dir",
             paramLabel = "D",
             description = "The agent's data directory. Default: the one that it reports.")
-    String dataDir = "";
+    private String dataDir = "";
 
     @Option(
             names = "--config-dir",
             paramLabel = "D",
             description =
                     "A folder or file of its configuration. Default: those on its command line, or /etc/consul.d.")
-    List<String> configDirs = new ArrayList<>();
+    private List<String> configDirs = new ArrayList<>();
 
     @Option(
             names = "--certs-dir",
             paramLabel = "D",
             description = "A CockroachDB node's certificates. Default: the folder on its command line.")
-    String certsDir = "";
+    private String certsDir = "";
 
     @Option(
             names = "--api",
             paramLabel = "URL",
             description =
                     "The API as the node itself sees it, like https://127.0.0.1:8501. Every connection to the node then goes through its ssh.")
-    String api = "";
+    private String api = "";
 
     @Option(
             names = "--reload",
             paramLabel = "COMMAND",
             description = "Runs on the node in place of Consul's reload call, or of SIGHUP.")
-    String reload = "";
+    private String reload = "";
 
     @Override
     public int run(CommandContext cli) {

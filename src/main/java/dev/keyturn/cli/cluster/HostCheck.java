@@ -24,8 +24,7 @@ import picocli.CommandLine.Parameters;
         description = "Log in to each node, and read its data directory and configuration. Exits 3 if any falls short.")
 public final class HostCheck extends Subcommand {
     @Parameters(paramLabel = "NODES", arity = "0..1", description = "Default: all that have host access.")
-    @Nullable
-    String nodes;
+    private @Nullable String nodes;
 
     @Override
     public int run(CommandContext cli) {
@@ -43,22 +42,17 @@ public final class HostCheck extends Subcommand {
                 .flatMap(report -> report.problems().stream()
                         .map(problem -> new NotChecked(report.node().name(), problem.messageAndHint())))
                 .toList();
-        if (json) {
-            new Json()
-                    .put("hosts", reports.stream().map(HostCheck::json).toList())
-                    .errors(problems)
-                    .printTo(cli.terminal);
-        } else {
-            TextTable table = new TextTable("NODE", "ACCESS", "USER", "DATA DIRECTORY", "CONFIGURATION", "STATUS");
-            reports.forEach(report -> table.row(
-                    report.node().name(),
-                    report.rule().access(),
-                    requireNonNullElse(report.user(), ""),
-                    requireNonNullElse(report.dataDir(), ""),
-                    PlainText.shorten(String.join(", ", report.configuration()), 60),
-                    Objects.toString(code(report), "works")));
-            table.printTo(cli.terminal, "");
-        }
+
+        TextTable table = new TextTable("NODE", "ACCESS", "USER", "DATA DIRECTORY", "CONFIGURATION", "STATUS");
+        reports.forEach(report -> table.row(
+                report.node().name(),
+                report.rule().access(),
+                requireNonNullElse(report.user(), ""),
+                requireNonNullElse(report.dataDir(), ""),
+                PlainText.shorten(String.join(", ", report.configuration()), 60),
+                Objects.toString(code(report), "works")));
+        List<Json> hosts = reports.stream().map(HostCheck::json).toList();
+        cli.answer(json, new Json().put("hosts", hosts).errors(problems), table, "");
         return mentionUnchecked(cli, problems);
     }
 

@@ -10,7 +10,7 @@ import picocli.CommandLine.Parameters;
 @Command(name = "remove", description = "Forget an entry of host access.")
 public final class HostRemove extends Subcommand {
     @Parameters(paramLabel = "NODES", description = "As they were added.")
-    String nodes = "";
+    private String nodes = "";
 
     @Override
     public int run(CommandContext cli) {

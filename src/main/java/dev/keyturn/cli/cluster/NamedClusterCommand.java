@@ -8,8 +8,7 @@ import picocli.CommandLine.Parameters;
 /** A subclass takes its cluster from its argument as well as from {@code --cluster}. The argument wins. */
 abstract class NamedClusterCommand extends Subcommand {
     @Parameters(paramLabel = "NAME", arity = "0..1", description = "The cluster.")
-    @Nullable
-    String name;
+    private @Nullable String name;
 
     abstract int runOnCluster(CommandContext cli);
 

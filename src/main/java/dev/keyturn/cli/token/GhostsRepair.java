@@ -16,27 +16,26 @@ public final class GhostsRepair extends Subcommand {
     @Parameters(
             paramLabel = "SERVICE_ID",
             description = "The service's ID, or check:ID for a check of the node itself.")
-    String id = "";
+    private String id = "";
 
     @Option(names = "--node", required = true, paramLabel = "NODE", description = "The node that it is registered on.")
-    String node = "";
+    private String node = "";
 
     @Option(
             names = "--action",
             required = true,
             paramLabel = "ACTION",
             description = "quarantine, release, remove or reregister.")
-    String action = "";
+    private String action = "";
 
     @Option(
             names = "--token",
             paramLabel = "TOKEN",
             description = "For reregister: an accessor, a unique prefix of one, or a unique description.")
-    @Nullable
-    String token;
+    private @Nullable String token;
 
     @Option(names = "--plan", description = "Show the preview and change nothing.")
-    boolean planOnly;
+    private boolean planOnly;
 
     @Override
     public int run(CommandContext cli) {

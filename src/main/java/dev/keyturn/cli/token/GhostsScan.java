@@ -29,7 +29,7 @@ public final class GhostsScan extends Subcommand {
             names = "--settle",
             paramLabel = "D",
             description = "How long a difference must last to count (default 2m).")
-    Duration settle = GhostScan.SETTLE;
+    private Duration settle = GhostScan.SETTLE;
 
     private int toldOf;
 

@@ -101,8 +101,7 @@ public final class AgentDisk {
             }
         }
         List<String> candidates = programs().stream()
-                .flatMap(each -> each.openFiles().stream())
-                .flatMap(file -> AgentDataDir.around(file).stream())
+                .flatMap(each -> AgentDataDir.around(each.openFiles()).stream())
                 .toList();
         Host.Listing ids =
                 host.readAll(candidates.stream().map(AgentDataDir::idFile).toList());
@@ -127,10 +126,7 @@ public final class AgentDisk {
         // An open file's path has its links resolved, so a lone agent is taken even where the paths differ.
         Optional<Host.Program> process = agents.stream()
                 .filter(each -> agents.size() == 1
-                        || each.openFiles().stream()
-                                .anyMatch(file -> AgentDataDir.around(file)
-                                        .filter(folder::equals)
-                                        .isPresent()))
+                        || AgentDataDir.around(each.openFiles()).contains(folder))
                 .findFirst();
         List<String> started = process.map(AgentDisk::placesOf).orElse(List.of());
         List<String> places = !rule.configDirs().isEmpty()
@@ -152,13 +148,8 @@ public final class AgentDisk {
         Host.Program agent = process.orElse(new Host.Program("", "", List.of(), "", List.of()));
         Map<String, String> sources =
                 new AgentFlags(agent.arguments()).sources(places, listing.files(), listing.links());
-        return new Configuration(
-                places,
-                AgentConfig.merge(sources, this::isBefore111),
-                List.copyOf(sources.values()),
-                listing.files(),
-                agent,
-                unreadable);
+        Map<String, AgentConfig> own = AgentConfig.merge(sources, this::isBefore111);
+        return new Configuration(places, own, List.copyOf(sources.values()), listing.files(), agent, unreadable);
     }
 
     /** An agent that cannot be asked is taken for a current one. */
@@ -169,10 +160,11 @@ public final class AgentDisk {
     }
 
     static List<String> placesOf(Host.Program program) {
-        return AgentConfig.placesIn(program.arguments()).stream()
-                .map(program::resolve)
-                .filter(place -> place.startsWith("/"))
-                .toList();
+        return new AgentFlags(program.arguments())
+                .places().stream()
+                        .map(program::resolve)
+                        .filter(place -> place.startsWith("/"))
+                        .toList();
     }
 
     private AgentDataDir read(String folder) {

@@ -14,13 +14,13 @@ import dev.keyturn.cluster.route.NodeAddress;
 import dev.keyturn.consul.config.AgentConfig;
 import dev.keyturn.consul.service.HealthCheck;
 import dev.keyturn.consul.service.Registration;
-import dev.keyturn.consul.service.Registrations;
 import dev.keyturn.consul.service.StoredRegistration;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,13 +39,13 @@ public record AgentReload(
         }
         List<HealthCheck> checks = agent.info().resetsChecksOnReload() ? affected() : List.of();
         if (!checks.isEmpty()) {
+            String ids = PlainText.few(checks.stream().map(HealthCheck::id).toList());
             blockers.add(
                     new Blocker(
                             ErrorCode.RELOAD_RESETS_CHECKS,
                             agent.name() + " has to be reloaded for " + purpose + ", and Consul "
                                     + agent.info().version() + " then resets these checks: "
-                                    + PlainText.few(
-                                            checks.stream().map(HealthCheck::id).toList()),
+                                    + ids,
                             "accept this if each of those services has instances on other nodes, or take that node out of traffic first"));
         }
         if (mayAliasAnotherNode()) {
@@ -107,20 +107,18 @@ public record AgentReload(
 
     /** Returns once the checks that were passing pass again. */
     public void awaitRecovery(List<HealthCheck> before, Duration patience, Cancellation cancellation) {
+        Set<String> watched = before.stream().map(HealthCheck::id).collect(toSet());
         Set<String> failing = new TreeSet<>();
-        if (!before.isEmpty()
-                && !cancellation.waitUntil(patience, () -> {
-                    Registrations now = agent.api().registrations();
-                    failing.clear();
-                    before.stream()
-                            .map(HealthCheck::id)
-                            .filter(id -> now.withPart(id)
-                                    .flatMap(each -> each.check(id))
-                                    .filter(HealthCheck::isCritical)
-                                    .isPresent())
-                            .forEach(failing::add);
-                    return failing.isEmpty();
-                })) {
+        BooleanSupplier recovered = () -> {
+            failing.clear();
+            agent.api()
+                    .registrations()
+                    .checks()
+                    .filter(check -> check.isCritical() && watched.contains(check.id()))
+                    .forEach(check -> failing.add(check.id()));
+            return failing.isEmpty();
+        };
+        if (!before.isEmpty() && !cancellation.waitUntil(patience, recovered)) {
             throw new KeyturnException(
                     ErrorCode.NOT_RECOVERED,
                     "after its reload, " + agent.name() + " still has " + PlainText.few(failing) + " critical",
@@ -130,8 +128,9 @@ public record AgentReload(
 
     /** Returns the checks that come from the agent's configuration files. */
     private List<HealthCheck> affected() {
-        List<HealthCheck> checks = agent.api().registrations().all().stream()
-                .flatMap(each -> each.checks().stream())
+        List<HealthCheck> checks = agent.api()
+                .registrations()
+                .checks()
                 .filter(check -> !check.isCritical())
                 .toList();
         Set<String> stored = disk == null || checks.isEmpty()

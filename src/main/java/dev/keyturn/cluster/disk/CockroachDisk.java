@@ -2,6 +2,7 @@ package dev.keyturn.cluster.disk;
 
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.NotChecked;
 import dev.keyturn.cluster.route.HostAccess;
 import dev.keyturn.cluster.route.HostRule;
 import dev.keyturn.cluster.route.NodeAddress;
@@ -23,13 +24,13 @@ public record CockroachDisk(String folder, Host.PublicFiles files) {
                 : node.certsDir().startsWith("/") ? node.certsDir() : byProcess(host, node);
         Host.PublicFiles files = host.readPublic(List.of(folder));
         if (!files.listing().files().containsKey(folder + "/" + CertFile.NODE.fileName())) {
+            List<NotChecked> unreadable = files.listing().unreadable();
+            String why = unreadable.isEmpty()
+                    ? " has no node.crt"
+                    : " cannot be read: " + unreadable.get(0).message();
             throw new KeyturnException(
                     ErrorCode.FILE_UNUSABLE,
-                    folder + " on " + node.name()
-                            + files.listing().unreadable().stream()
-                                    .findFirst()
-                                    .map(each -> " cannot be read: " + each.message())
-                                    .orElse(" has no node.crt"),
+                    folder + " on " + node.name() + why,
                     "check that host's destination and certificates folder (--certs-dir)"
                             + (rule.sudo() ? "" : ", or give it sudo (--sudo)"));
         }

@@ -17,12 +17,14 @@ import dev.keyturn.host.Host;
 import dev.keyturn.host.HostLogin;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.net.TlsEndpoint;
+import dev.keyturn.net.Tunnel;
 import dev.keyturn.net.probe.TlsProbe;
 import dev.keyturn.pki.file.CertificateFile;
 import dev.keyturn.pki.x509.Cert;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.logging.Level;
@@ -55,10 +57,9 @@ public record ExpiredAgents(ConsulCluster cluster, TlsProbe prober) {
 
     private Optional<Cert> served(Endpoint address) {
         try {
-            return Optional.of(prober.certificates(TlsEndpoint.of(
-                                    address, cluster.saved().serverName())
-                            .through(cluster.hosts().tunnel(cluster.saved().via())))
-                    .leaf());
+            TlsEndpoint port = TlsEndpoint.of(address, cluster.saved().serverName());
+            Tunnel tunnel = cluster.hosts().tunnel(cluster.saved().via());
+            return Optional.of(prober.certificates(port.through(tunnel)).leaf());
         } catch (KeyturnException e) {
             return Optional.empty();
         }
@@ -94,11 +95,9 @@ public record ExpiredAgents(ConsulCluster cluster, TlsProbe prober) {
     private static Optional<Member> describe(Host host, Host.Program process, Endpoint address, Cert leaf) {
         List<String> places = AgentDisk.placesOf(process);
         Host.Listing listing = host.readAll(places);
-        AgentSettings settings = new AgentSettings(
-                process.arguments(),
-                List.copyOf(new AgentFlags(process.arguments())
-                        .sources(places, listing.files(), listing.links())
-                        .values()));
+        Map<String, String> sources =
+                new AgentFlags(process.arguments()).sources(places, listing.files(), listing.links());
+        AgentSettings settings = new AgentSettings(process.arguments(), List.copyOf(sources.values()));
         String certificate = process.resolve(settings.tls().certificates().getOrDefault(AgentTls.Port.HTTPS, "-"));
         if (host.readPublic(List.of(certificate)).listing().files().values().stream()
                 .noneMatch(bytes -> CertificateFile.read(bytes, certificate, List.of())
@@ -109,8 +108,7 @@ public record ExpiredAgents(ConsulCluster cluster, TlsProbe prober) {
         UnaryOperator<String> text =
                 path -> InputFiles.text(host.readAll(List.of(path)).files().getOrDefault(path, new byte[0]))
                         .strip();
-        return process.openFiles().stream()
-                .flatMap(file -> AgentDataDir.around(file).stream())
+        return AgentDataDir.around(process.openFiles()).stream()
                 .findFirst()
                 .map(data -> new Member(
                         settings.node().isEmpty() ? text.apply(HOST_NAME) : settings.node(),

@@ -21,6 +21,7 @@ import dev.keyturn.net.TlsEndpoint;
 import dev.keyturn.net.Tunnel;
 import dev.keyturn.net.http.HttpClientFactory;
 import dev.keyturn.net.tls.ConnectionException;
+import dev.keyturn.net.tls.PeerCheck;
 import dev.keyturn.net.tls.TrustedRoots;
 import dev.keyturn.pki.file.Certificates;
 import dev.keyturn.pki.x509.Cert;
@@ -75,13 +76,11 @@ public final class CockroachCluster implements LiveCluster {
 
         /** Returns how many live nodes the cluster counts beyond those that were found. */
         public int unseen() {
-            return Math.max(
-                    0,
-                    gauges.values().stream()
-                                    .mapToInt(NodeMetrics::liveNodes)
-                                    .max()
-                                    .orElse(0)
-                            - nodes.size());
+            int live = gauges.values().stream()
+                    .mapToInt(NodeMetrics::liveNodes)
+                    .max()
+                    .orElse(0);
+            return Math.max(0, live - nodes.size());
         }
 
         /** Tells whether nodes answered over verified TLS, and all of them wait for {@code cockroach init}. */
@@ -124,11 +123,7 @@ public final class CockroachCluster implements LiveCluster {
         this.dialer = new HttpClientFactory(null, timeout);
         this.roots = TrustedRoots.of(Certificates.fromPem(saved.caPem()));
         this.addresses = saved.addresses().stream()
-                .map(address -> new CockroachApi(dialer.peer(
-                        address,
-                        saved.serverName(),
-                        CockroachApi.check(roots, address, saved.serverName()),
-                        hosts.tunnel(saved.via()))))
+                .map(address -> at(address, CockroachApi.check(roots, address, saved.serverName())))
                 .toList();
     }
 
@@ -168,24 +163,29 @@ public final class CockroachCluster implements LiveCluster {
     /** Tells whether the node takes SQL clients, and returns nothing if its HTTP port cannot be asked. */
     public Optional<Boolean> isReady(TlsEndpoint http) {
         try {
-            return Optional.of(withoutLogin(new Endpoint(true, http.host(), http.port()), false, http.tunnel())
-                    .isReady());
+            Endpoint address = new Endpoint(true, http.host(), http.port());
+            PeerCheck check = chain -> roots.verifyEvenIfExpired(chain, address.authority());
+            return Optional.of(at(address, http.tunnel(), check).isReady());
         } catch (KeyturnException e) {
             return Optional.empty();
         }
     }
 
-    private CockroachApi withoutLogin(Endpoint address, boolean named, @Nullable Tunnel tunnel) {
-        return new CockroachApi(dialer.peer(
-                address,
-                named ? saved.serverName() : null,
-                chain -> {
-                    roots.verifyEvenIfExpired(chain, address.authority());
-                    if (named) {
-                        TrustedRoots.requireName(chain, address, saved.serverName());
-                    }
-                },
-                tunnel));
+    /** Opens one of the cluster's own addresses. */
+    private CockroachApi at(Endpoint address, PeerCheck check) {
+        return new CockroachApi(dialer.peer(address, saved.serverName(), check, hosts.tunnel(saved.via())));
+    }
+
+    /** Opens a node's own port, to which the cluster's server name does not apply. */
+    private CockroachApi at(Endpoint address, @Nullable Tunnel tunnel, PeerCheck check) {
+        return new CockroachApi(dialer.peer(address, null, check, tunnel));
+    }
+
+    private CockroachApi evenIfExpired(Endpoint address) {
+        return at(address, chain -> {
+            roots.verifyEvenIfExpired(chain, address.authority());
+            TrustedRoots.requireName(chain, address, saved.serverName());
+        });
     }
 
     private Discovery discover(boolean evenIfExpired) {
@@ -195,10 +195,7 @@ public final class CockroachCluster implements LiveCluster {
                 new ConcurrentSkipListMap<>(Comparator.comparing(saved.addresses()::indexOf));
         FanOut.forEach(addresses, address -> {
             try {
-                gauges.put(
-                        address.endpoint(),
-                        (evenIfExpired ? withoutLogin(address.endpoint(), true, hosts.tunnel(saved.via())) : address)
-                                .gauges());
+                gauges.put(address.endpoint(), (evenIfExpired ? evenIfExpired(address.endpoint()) : address).gauges());
             } catch (KeyturnException e) {
                 failures.put(address.endpoint(), e);
             }
@@ -243,21 +240,14 @@ public final class CockroachCluster implements LiveCluster {
     }
 
     private Optional<NodeMetrics> gaugesOf(Cert leaf, Endpoint address, @Nullable Tunnel tunnel) {
+        PeerCheck check = chain -> {
+            if (!Cert.of(chain.get(0)).equals(leaf)) {
+                throw new ConnectionException(
+                        ErrorCode.WRONG_NAME, address.authority() + " serves another certificate", "", chain);
+            }
+        };
         try {
-            return Optional.of(new CockroachApi(dialer.peer(
-                            address,
-                            null,
-                            chain -> {
-                                if (!Cert.of(chain.get(0)).equals(leaf)) {
-                                    throw new ConnectionException(
-                                            ErrorCode.WRONG_NAME,
-                                            address.authority() + " serves another certificate",
-                                            "",
-                                            chain);
-                                }
-                            },
-                            tunnel))
-                    .gauges());
+            return Optional.of(at(address, tunnel, check).gauges());
         } catch (KeyturnException e) {
             return Optional.empty();
         }

@@ -1,6 +1,5 @@
 package dev.keyturn.cluster.live;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.Cancellation;
@@ -11,19 +10,19 @@ import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.route.Node;
 import dev.keyturn.consul.acl.AclApi;
 import dev.keyturn.consul.acl.AclToken;
-import dev.keyturn.consul.client.ConsulHttp;
 import dev.keyturn.consul.client.Permission;
 import dev.keyturn.consul.config.AgentInfo;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.net.FanOut;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +39,10 @@ public record ConnectionReport(
         List<String> otherDatacenters,
         List<AgentState> agents,
         List<NotChecked> failedAddresses) {
+
+    /** The token that client agents are shown needs these rights, and no more. */
+    public static final List<Permission> FOR_CLIENTS =
+            List.of(Permission.write("agent", ""), Permission.read("node", ""), Permission.read("service", ""));
 
     private static final Duration REPLICATION = Duration.ofSeconds(5);
     private static final Permission ACL_WRITE = Permission.write("acl", "");
@@ -65,10 +68,11 @@ public record ConnectionReport(
         if (weaker != null) {
             cluster.requireServersAtAddresses();
         }
-        List<ConsulHttp> addresses = cluster.namedAddresses();
-        Map<Endpoint, KeyturnException> failures = new ConcurrentHashMap<>();
+
+        Map<Endpoint, KeyturnException> failures =
+                new ConcurrentSkipListMap<>(Comparator.comparing(cluster.saved().addresses()::indexOf));
         Set<ClusterIdentity> identities = ConcurrentHashMap.newKeySet();
-        FanOut.forEach(addresses, address -> {
+        FanOut.forEach(cluster.namedAddresses(), address -> {
             try {
                 new AclApi(address).self();
                 // The leader answered that. A follower goes by its own copy, which a token made just now may not have
@@ -84,22 +88,16 @@ public record ConnectionReport(
                 failures.put(address.endpoint(), e);
             }
         });
-        List<Endpoint> failed = addresses.stream()
-                .map(ConsulHttp::endpoint)
-                .filter(failures::containsKey)
-                .toList();
-        Function<Endpoint, KeyturnException> failureAt = address -> requireNonNull(failures.get(address));
+
         if (identities.isEmpty()) {
-            throw FailoverTransport.mostTelling(failed.stream().map(failureAt).toList());
+            throw FailoverTransport.mostTelling(List.copyOf(failures.values()));
         }
         if (identities.size() > 1) {
+            String places =
+                    identities.stream().map(ClusterIdentity::toString).sorted().collect(joining(", and "));
             throw new KeyturnException(
                     ErrorCode.OTHER_CLUSTER,
-                    "the addresses lead to different places: "
-                            + identities.stream()
-                                    .map(ClusterIdentity::toString)
-                                    .sorted()
-                                    .collect(joining(", and ")),
+                    "the addresses lead to different places: " + places,
                     "list addresses of one datacenter only, since any of them stands in for the others");
         }
         ClusterIdentity identity = identities.iterator().next();
@@ -107,10 +105,8 @@ public record ConnectionReport(
         AclToken token = cluster.acl().self();
         Optional<AgentInfo> local = cluster.answeringAgent();
         List<String> datacenters = cluster.catalog().datacenters();
-        List<NotChecked> troubles = new ArrayList<>(failed.stream()
-                .map(address -> new NotChecked(
-                        address.toString(), failureAt.apply(address).messageAndHint()))
-                .toList());
+        List<NotChecked> troubles = new ArrayList<>();
+        failures.forEach((address, why) -> troubles.add(new NotChecked(address.toString(), why.messageAndHint())));
         if (withAgents) {
             troubles.addAll(cluster.silentDatacenters());
             cluster.blindSpots().enterprise().ifPresent(troubles::add);
@@ -133,29 +129,22 @@ public record ConnectionReport(
         if (!cluster.acl().exists(weaker)) {
             return Optional.of("Consul does not know it");
         }
-        List<Permission> needed =
-                List.of(Permission.write("agent", ""), Permission.read("node", ""), Permission.read("service", ""));
-        return cluster.acl()
-                .allowed(
-                        weaker,
-                        Stream.concat(needed.stream(), Stream.of(ACL_WRITE)).toList())
-                .flatMap(allowed -> allowed.contains(ACL_WRITE)
-                        ? Optional.of("it has acl:write, and so is no weaker")
-                        : needed.stream()
-                                .filter(right -> !allowed.contains(right))
-                                .findFirst()
-                                .map(right -> "it lacks " + right + " for all names"));
+        List<Permission> asked =
+                Stream.concat(FOR_CLIENTS.stream(), Stream.of(ACL_WRITE)).toList();
+        Set<Permission> allowed = cluster.acl().allowed(weaker, asked).orElse(Set.copyOf(FOR_CLIENTS));
+        if (allowed.contains(ACL_WRITE)) {
+            return Optional.of("it has acl:write, and so is no weaker");
+        }
+        return FOR_CLIENTS.stream()
+                .filter(right -> !allowed.contains(right))
+                .findFirst()
+                .map(right -> "it lacks " + right + " for all names");
     }
 
     public ConnectionReport with(List<NotChecked> more) {
-        return new ConnectionReport(
-                identity,
-                version,
-                token,
-                lacking,
-                otherDatacenters,
-                agents,
-                Stream.concat(failedAddresses.stream(), more.stream()).toList());
+        List<NotChecked> all =
+                Stream.concat(failedAddresses.stream(), more.stream()).toList();
+        return new ConnectionReport(identity, version, token, lacking, otherDatacenters, agents, all);
     }
 
     public String datacenter() {

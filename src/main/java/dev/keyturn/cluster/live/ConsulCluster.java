@@ -1,13 +1,15 @@
 package dev.keyturn.cluster.live;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
 
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.NotChecked;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
-import dev.keyturn.base.WriteObserver;
 import dev.keyturn.cluster.route.HostAccess;
 import dev.keyturn.cluster.route.Node;
 import dev.keyturn.cluster.route.Route;
@@ -17,7 +19,6 @@ import dev.keyturn.cluster.saved.NodePattern;
 import dev.keyturn.cluster.saved.SavedConsul;
 import dev.keyturn.consul.acl.AclApi;
 import dev.keyturn.consul.acl.AclToken;
-import dev.keyturn.consul.acl.EnterpriseApi;
 import dev.keyturn.consul.acl.ReplicationApi;
 import dev.keyturn.consul.agent.AgentApi;
 import dev.keyturn.consul.catalog.CatalogApi;
@@ -26,7 +27,6 @@ import dev.keyturn.consul.client.ConsulException;
 import dev.keyturn.consul.client.ConsulHttp;
 import dev.keyturn.consul.client.ConsulTransport;
 import dev.keyturn.consul.client.Permission;
-import dev.keyturn.consul.client.TokenSupplier;
 import dev.keyturn.consul.config.AgentInfo;
 import dev.keyturn.consul.kv.ClaimApi;
 import dev.keyturn.consul.kv.KvApi;
@@ -35,17 +35,17 @@ import dev.keyturn.consul.tls.Member;
 import dev.keyturn.net.FanOut;
 import dev.keyturn.net.TlsEndpoint;
 import dev.keyturn.net.tls.ConnectionException;
-import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Gives live access to a saved cluster: to all of its datacenters that answer, or to one. Opening it makes no call, and it is safe for many threads. */
@@ -54,22 +54,9 @@ public final class ConsulCluster implements LiveCluster {
     private final @Nullable String only;
     private final DatacenterTransport servers;
 
-    /**
-     * Prepares the connections.
-     *
-     * @param weaker the credential for client agents, which is empty while there is none
-     * @param patience how long a call keeps trying while no address answers or there is no leader
-     */
-    public ConsulCluster(
-            SavedConsul saved,
-            TokenSupplier credential,
-            TokenSupplier weaker,
-            Duration timeout,
-            Duration patience,
-            WriteObserver writes,
-            HostAccess hosts,
-            TemporaryToken.Ledger loans) {
-        this(new ConsulConnections(saved, credential, weaker, timeout, patience, writes, hosts, loans), null);
+    /** The view covers all datacenters. */
+    public ConsulCluster(ConsulConnections shared) {
+        this(shared, null);
     }
 
     private ConsulCluster(ConsulConnections shared, @Nullable String only) {
@@ -120,10 +107,11 @@ public final class ConsulCluster implements LiveCluster {
 
     /** Tells whether the node is shown the weaker token, and must not see a management token. */
     public boolean shields(Node node) {
-        return !ConsulConnections.canProveServer(node) && !shared.weaker().isEmpty();
+        return !ConsulConnections.canProveServer(node)
+                && !shared.credential.weaker().isEmpty();
     }
 
-    TemporaryToken.Ledger loans() {
+    TemporaryTokenLedger loans() {
         return shared.loans;
     }
 
@@ -149,13 +137,11 @@ public final class ConsulCluster implements LiveCluster {
 
     /** Asks the datacenters again, and returns those that are silent now or were at first. */
     public List<NotChecked> silentDatacentersNow() {
-        return only == null
-                ? Stream.concat(
-                                silentDatacenters().stream(),
-                                unchecked(shared.datacenters.probe(new ConcurrentSkipListSet<>())).stream())
-                        .distinct()
-                        .toList()
-                : List.of();
+        Set<NotChecked> silent = new LinkedHashSet<>(silentDatacenters());
+        if (only == null) {
+            silent.addAll(unchecked(shared.datacenters.probe(new ConcurrentSkipListSet<>())));
+        }
+        return List.copyOf(silent);
     }
 
     public AclApi acl() {
@@ -177,10 +163,6 @@ public final class ConsulCluster implements LiveCluster {
 
     public ConnectApi connect() {
         return new ConnectApi(servers);
-    }
-
-    EnterpriseApi enterprise() {
-        return new EnterpriseApi(whole().servers);
     }
 
     public CoverageGaps blindSpots() {
@@ -226,7 +208,7 @@ public final class ConsulCluster implements LiveCluster {
 
     /** Returns the permissions among these that the token which this agent is shown lacks. */
     public List<Permission> lackingAt(Node node, List<Permission> wanted) {
-        return lacking(shields(node) ? shared.weaker() : credential(), wanted);
+        return lacking(shields(node) ? shared.credential.weaker() : credential(), wanted);
     }
 
     private List<Permission> lacking(Secret token, List<Permission> wanted) {
@@ -239,25 +221,19 @@ public final class ConsulCluster implements LiveCluster {
     /** Returns the members that have not left, sorted by datacenter and name. */
     public List<Node> nodes() {
         String key = "nodes " + only;
-        return recall(
-                key,
-                () -> shared.rosters.ask(
-                        key,
-                        () -> members().stream()
-                                .filter(node -> !node.member().left())
-                                .toList()));
+        Supplier<List<Node>> staying =
+                () -> members().stream().filter(node -> !node.member().left()).toList();
+        return recall(key, () -> shared.rosters.ask(key, staying));
     }
 
     /** Returns all members, with those that have left as far as they are still known. */
     public List<Node> members() {
-        return servers.covered().stream()
-                .flatMap(datacenter ->
-                        routed(
-                                datacenter.isEmpty()
-                                        ? catalog().members()
-                                        : catalog().membersOf(datacenter))
-                                .stream())
-                .toList();
+        List<Node> members = new ArrayList<>();
+        for (String datacenter : servers.covered()) {
+            members.addAll(routed(
+                    datacenter.isEmpty() ? catalog().members() : catalog().membersOf(datacenter)));
+        }
+        return List.copyOf(members);
     }
 
     /** Returns these members sorted by name, each with its route. */
@@ -325,21 +301,15 @@ public final class ConsulCluster implements LiveCluster {
     public Map<String, List<Node>> defaultTokens() {
         return recall(
                 "default tokens " + only,
-                () ->
-                        FanOut.map(nodes(), node -> defaultToken(node).map(token -> Map.entry(token.accessor(), node)))
-                                .stream()
-                                .flatMap(Optional::stream)
-                                .collect(Collectors.groupingBy(
-                                        Map.Entry::getKey,
-                                        Collectors.mapping(Map.Entry::getValue, Collectors.toList()))));
+                () -> FanOut.successes(nodes(), this::defaultToken).stream()
+                        .flatMap(Optional::stream)
+                        .collect(groupingBy(Map.Entry::getKey, mapping(Map.Entry::getValue, toList()))));
     }
 
-    private Optional<AclToken> defaultToken(Node node) {
-        try {
-            return agentIfReachable(node).flatMap(agent -> agent.api().defaultToken());
-        } catch (KeyturnException e) {
-            return Optional.empty();
-        }
+    private Optional<Map.Entry<String, Node>> defaultToken(Node node) {
+        return agentIfReachable(node)
+                .flatMap(agent -> agent.api().defaultToken())
+                .map(token -> Map.entry(token.accessor(), node));
     }
 
     /** Returns a port of that node, by the way that leads to its API. */
@@ -390,7 +360,7 @@ public final class ConsulCluster implements LiveCluster {
                     ErrorCode.UNREACHABLE,
                     "no server of " + only + " can be reached, and only they write its local tokens",
                     "'keyturn cluster check' shows each one's route"
-                            + (shared.weaker().isEmpty()
+                            + (shared.credential.weaker().isEmpty()
                                     ? ""
                                     : "; one without TLS cannot prove that it leads to a server"));
         }

@@ -18,6 +18,7 @@ import dev.keyturn.consul.tls.ConsulTlsChecks;
 import dev.keyturn.consul.tls.Member;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.net.http.HttpClientFactory;
+import dev.keyturn.net.http.HttpPeer;
 import dev.keyturn.net.tls.ConnectionException;
 import dev.keyturn.net.tls.PeerCheck;
 import dev.keyturn.net.tls.TrustedRoots;
@@ -32,10 +33,10 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the verified connections to a cluster's addresses and agents, each with the credential that it may be shown. */
-final class ConsulConnections implements AutoCloseable {
+public final class ConsulConnections implements AutoCloseable {
 
     final SavedConsul saved;
-    final TemporaryToken.Ledger loans;
+    final TemporaryTokenLedger loans;
     final TokenSupplier credential;
     final HostAccess hosts;
     final List<ConsulHttp> addresses;
@@ -46,7 +47,6 @@ final class ConsulConnections implements AutoCloseable {
     final OutageNotifier outage = new OutageNotifier();
     final RequestCoalescer<List<Node>> rosters = new RequestCoalescer<>();
 
-    private final TokenSupplier weaker;
     private final WriteObserver writes;
     private final HttpClientFactory dialer;
     private final TrustedRoots fileCa;
@@ -55,40 +55,29 @@ final class ConsulConnections implements AutoCloseable {
     private final Map<Endpoint, AgentInfo> described = new ConcurrentHashMap<>();
     private @Nullable Routes routes;
 
-    ConsulConnections(
+    /** Makes no call yet. A call keeps trying for as long as the patience while no address answers or there is no leader. */
+    public ConsulConnections(
             SavedConsul saved,
             TokenSupplier credential,
-            TokenSupplier weaker,
             Duration timeout,
             Duration patience,
             WriteObserver writes,
             HostAccess hosts,
-            TemporaryToken.Ledger loans) {
+            TemporaryTokenLedger loans) {
         this.loans = loans;
         this.saved = saved;
         this.credential = credential;
-        this.weaker = weaker;
+
         this.patience = patience;
         this.writes = writes;
         this.hosts = hosts;
         this.dialer = new HttpClientFactory(saved.clientCertificate(), timeout);
         this.fileCa = TrustedRoots.of(Certificates.fromPem(saved.caPem()));
         this.addresses = saved.addresses().stream()
-                .map(address -> at(
-                        address,
-                        guarded(
-                                ConsulTlsChecks.namedAddress(fileCa, address, saved.serverName()),
-                                address,
-                                leaf -> isServerAt(address, leaf)),
-                        credential))
+                .map(address -> at(address, guarded(named(address), serverProofAt(address)), credential))
                 .toList();
         this.servers = new FailoverTransport(addresses, patience, outage);
         this.datacenters = new Datacenters(servers);
-    }
-
-    /** Returns the token for client agents, which is empty while there is none. */
-    Secret weaker() {
-        return weaker.get();
     }
 
     ConsulHttp to(Node node) {
@@ -106,19 +95,15 @@ final class ConsulConnections implements AutoCloseable {
                     : route.endpoint();
             PeerCheck check =
                     ConsulTlsChecks.agent(fileCa, () -> connectRoots(member.datacenter()), member, named, domain);
-            return new ConsulHttp(
-                    dialer.peer(
-                            route.endpoint(),
-                            null,
-                            canProveServer(node)
-                                    ? guarded(
-                                            check,
-                                            route.endpoint(),
-                                            leaf -> ConsulTlsChecks.provesServer(leaf, member.datacenter(), domain))
-                                    : check,
-                            hosts.tunnel(route.ssh())),
-                    canProveServer(node) ? credential : forClients(),
-                    writes);
+            if (canProveServer(node)) {
+                check = guarded(
+                        check,
+                        serverProof(
+                                route.endpoint(),
+                                leaf -> ConsulTlsChecks.provesServer(leaf, member.datacenter(), domain)));
+            }
+            HttpPeer peer = dialer.peer(route.endpoint(), null, check, hosts.tunnel(route.ssh()));
+            return new ConsulHttp(peer, canProveServer(node) ? credential : forClients(), writes);
         });
     }
 
@@ -130,10 +115,9 @@ final class ConsulConnections implements AutoCloseable {
 
     /** Throws unless the address could be sent the management token once there is a weaker one. */
     void requireServerAt(Endpoint address) {
-        PeerCheck named = ConsulTlsChecks.namedAddress(fileCa, address, saved.serverName());
         PeerCheck check = chain -> {
-            named.verify(chain);
-            requireServer(chain.get(0), address, leaf -> isServerAt(address, leaf));
+            named(address).verify(chain);
+            serverProofAt(address).verify(chain);
         };
         if (!new AgentApi(at(address, check, forClients())).isServer()) {
             throw isClient(address);
@@ -156,13 +140,15 @@ final class ConsulConnections implements AutoCloseable {
         return new TokenSupplier() {
             @Override
             public Secret get() {
-                Secret weak = weaker.get();
+                Secret weak = credential.weaker();
                 return weak.isEmpty() ? credential.get() : weak;
             }
 
             @Override
             public boolean renew(Secret refused) {
-                return weaker.get().isEmpty() ? credential.renew(refused) : weaker.renew(refused);
+                return credential.weaker().isEmpty()
+                        ? credential.renew(refused)
+                        : !credential.weaker().equals(refused);
             }
         };
     }
@@ -173,13 +159,21 @@ final class ConsulConnections implements AutoCloseable {
     }
 
     /** A client could claim in gossip to be a server, so this check also asks its certificate for proof. */
-    private PeerCheck guarded(PeerCheck check, Endpoint address, Predicate<X509Certificate> proof) {
+    private PeerCheck guarded(PeerCheck check, PeerCheck proof) {
         return chain -> {
             check.verify(chain);
-            if (!weaker.get().isEmpty()) {
-                requireServer(chain.get(0), address, proof);
+            if (!credential.weaker().isEmpty()) {
+                proof.verify(chain);
             }
         };
+    }
+
+    private PeerCheck named(Endpoint address) {
+        return ConsulTlsChecks.namedAddress(fileCa, address, saved.serverName());
+    }
+
+    private PeerCheck serverProofAt(Endpoint address) {
+        return serverProof(address, leaf -> isServerAt(address, leaf));
     }
 
     /** A cluster with a domain of its own is asked for that first, with the token that any agent may see. */
@@ -189,27 +183,28 @@ final class ConsulConnections implements AutoCloseable {
         }
         AgentInfo self = described.get(address);
         if (self == null) {
-            self = new AgentApi(at(
-                            address, ConsulTlsChecks.namedAddress(fileCa, address, saved.serverName()), forClients()))
-                    .self();
+            self = new AgentApi(at(address, named(address), forClients())).self();
             described.put(address, self);
         }
         return ConsulTlsChecks.provesServer(leaf, self.datacenter(), self.domain());
     }
 
-    private static void requireServer(X509Certificate leaf, Endpoint address, Predicate<X509Certificate> proof) {
-        if (ConsulTlsChecks.isClient(leaf)) {
-            throw isClient(address);
-        }
-        if (!proof.test(leaf)) {
-            throw new ConnectionException(
-                    ErrorCode.ADDRESS_IS_CLIENT,
-                    address.authority()
-                            + " does not prove that it is a server, and so is not to see the management token: its certificate is for "
-                            + Cert.of(leaf).hosts(),
-                    "give a server's HTTPS certificate the name server.<datacenter>.<domain>, or use one token for all agents ('keyturn cluster update --no-agent-token')",
-                    List.of());
-        }
+    private static PeerCheck serverProof(Endpoint address, Predicate<X509Certificate> proof) {
+        return chain -> {
+            X509Certificate leaf = chain.get(0);
+            if (ConsulTlsChecks.isClient(leaf)) {
+                throw isClient(address);
+            }
+            if (!proof.test(leaf)) {
+                throw new ConnectionException(
+                        ErrorCode.ADDRESS_IS_CLIENT,
+                        address.authority()
+                                + " does not prove that it is a server, and so is not to see the management token: its certificate is for "
+                                + Cert.of(leaf).hosts(),
+                        "give a server's HTTPS certificate the name server.<datacenter>.<domain>, or use one token for all agents ('keyturn cluster update --no-agent-token')",
+                        List.of());
+            }
+        };
     }
 
     private static ConnectionException isClient(Endpoint address) {
@@ -222,12 +217,10 @@ final class ConsulConnections implements AutoCloseable {
 
     private List<X509Certificate> connectRoots(String datacenter) {
         if (!connectRoots.containsKey(datacenter)) {
+            List<Cert> anchors = new CatalogApi(servers).connectCa(datacenter).anchors();
             connectRoots.put(
                     datacenter,
-                    new CatalogApi(servers)
-                            .connectCa(datacenter).anchors().stream()
-                                    .flatMap(root -> root.standard().stream())
-                                    .toList());
+                    anchors.stream().flatMap(root -> root.standard().stream()).toList());
         }
         return connectRoots.getOrDefault(datacenter, List.of());
     }

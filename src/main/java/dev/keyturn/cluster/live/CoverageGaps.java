@@ -53,7 +53,7 @@ public record CoverageGaps(ConsulCluster cluster) {
     private Optional<String> findEnterprise() {
         Optional<List<String>> others;
         try {
-            others = cluster.enterprise().namespacesAndPartitions();
+            others = cluster.whole().catalog().namespacesAndPartitions();
         } catch (ConnectionException e) {
             throw e;
         } catch (KeyturnException e) {
@@ -68,7 +68,7 @@ public record CoverageGaps(ConsulCluster cluster) {
         if (!others.get().isEmpty()) {
             return Optional.of("Keyturn does not see the tokens, services and nodes of " + PlainText.few(others.get()));
         }
-        return cluster.lacking(List.of(Permission.read("operator", ""))).isEmpty()
+        return cluster.may(Permission.read("operator", ""))
                 ? Optional.empty()
                 : Optional.of(
                         "Keyturn's token lacks operator:read, so it cannot tell whether there are other namespaces or partitions");

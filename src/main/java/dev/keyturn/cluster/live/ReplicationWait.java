@@ -62,17 +62,16 @@ public record ReplicationWait(ConsulCluster cluster, Duration patience, Cancella
             List<Node> servers = view.nodes().stream()
                     .filter(node -> node.member().server() && node.member().alive())
                     .toList();
-            FanOut.forEach(
-                    servers.stream()
-                            .filter(node -> !settled.contains(node.name()) && !unreachable.contains(node.name()))
-                            .toList(),
-                    server -> {
-                        try {
-                            copyAt(view.api(server).acl()).ifPresent(copy -> settled.add(server.name()));
-                        } catch (KeyturnException e) {
-                            unreachable.add(server.name());
-                        }
-                    });
+            List<Node> open = servers.stream()
+                    .filter(node -> !settled.contains(node.name()) && !unreachable.contains(node.name()))
+                    .toList();
+            FanOut.forEach(open, server -> {
+                try {
+                    copyAt(view.api(server).acl()).ifPresent(copy -> settled.add(server.name()));
+                } catch (KeyturnException e) {
+                    unreachable.add(server.name());
+                }
+            });
             if (!settled.containsAll(unreachable)) {
                 askTheLeader(servers.stream()
                         .filter(node -> unreachable.contains(node.name()))

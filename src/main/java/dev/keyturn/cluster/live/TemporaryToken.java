@@ -7,6 +7,7 @@ import dev.keyturn.consul.acl.AclToken;
 import dev.keyturn.consul.acl.TokenWithSecret;
 import dev.keyturn.consul.client.Permission;
 import dev.keyturn.consul.service.Registration;
+import dev.keyturn.store.file.FileLease;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
@@ -21,22 +22,9 @@ public final class TemporaryToken implements AutoCloseable {
     private final Node node;
     private final List<Permission> rights;
     private final Duration patience;
-    private final String policy = "keyturn-loan-" + UUID.randomUUID().toString().substring(0, 8);
+    private final TemporaryTokenLedger.Lent lent;
     private @Nullable TokenWithSecret token;
-    private Ledger.@Nullable Entry entry;
-
-    /** A ledger records a loan before anything is made for it. */
-    public interface Ledger {
-        Entry enter(ConsulCluster cluster, String accessor, String policy);
-
-        /** An entry that is closed without having been struck out is left for a later clean-up. */
-        interface Entry extends AutoCloseable {
-            void strikeOut();
-
-            @Override
-            void close();
-        }
-    }
+    private @Nullable FileLease inUse;
 
     /** Nothing is made until the secret is asked for. */
     public TemporaryToken(ConsulCluster cluster, Node node, Collection<Registration> registrations, Duration patience) {
@@ -47,6 +35,10 @@ public final class TemporaryToken implements AutoCloseable {
                 .distinct()
                 .toList();
         this.patience = patience;
+        this.lent = new TemporaryTokenLedger.Lent(
+                cluster.name(),
+                UUID.randomUUID().toString(),
+                "keyturn-loan-" + UUID.randomUUID().toString().substring(0, 8));
     }
 
     public Secret secret() {
@@ -54,15 +46,12 @@ public final class TemporaryToken implements AutoCloseable {
             return cluster.credential();
         }
         if (token == null) {
-            TokenWithSecret next = new TokenWithSecret(
-                    AclToken.withPolicy(
-                            UUID.randomUUID().toString(), "Keyturn's loan to " + node.name(), policy, LIFETIME),
-                    Secret.randomUuid());
-            entry = cluster.loans().enter(cluster, next.accessor(), policy);
-            token = next;
-            cluster.acl()
-                    .createPolicy(
-                            policy, "Removed when Keyturn's work on " + node.name() + " is done", rights, List.of());
+            inUse = cluster.loans().enter(cluster, lent);
+            AclToken fields =
+                    AclToken.withPolicy(lent.accessor(), "Keyturn's loan to " + node.name(), lent.policy(), LIFETIME);
+            token = new TokenWithSecret(fields, Secret.randomUuid());
+            String description = "Removed when Keyturn's work on " + node.name() + " is done";
+            cluster.acl().createPolicy(lent.policy(), description, rights, List.of());
             new ReplicationWait(cluster.only(node.id().datacenter()), patience, Cancellation.never())
                     .await(cluster.acl().createAndRead(token));
         }
@@ -71,12 +60,8 @@ public final class TemporaryToken implements AutoCloseable {
 
     @Override
     public void close() {
-        if (token != null && entry != null) {
-            try (Ledger.Entry open = entry) {
-                cluster.acl().delete(token.accessor());
-                cluster.acl().deletePolicy(policy);
-                open.strikeOut();
-            }
+        if (inUse != null) {
+            cluster.loans().takeBack(cluster, lent, inUse);
         }
     }
 }

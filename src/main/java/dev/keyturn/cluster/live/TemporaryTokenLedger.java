@@ -5,11 +5,12 @@ import dev.keyturn.store.Section;
 import dev.keyturn.store.file.FileLease;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.function.Consumer;
 
 /** Keeps each {@link TemporaryToken} in the preferences while it is out, so that what a crash leaves on the cluster is deleted later. */
-public record TemporaryTokenLedger(Preferences preferences) implements TemporaryToken.Ledger {
+public record TemporaryTokenLedger(Preferences preferences) {
     private static final Section<Loans> SECTION = new Section<>("loans", Loans.class, new Loans(List.of()));
 
     /** This section of the preferences holds the loans that are out. */
@@ -18,31 +19,17 @@ public record TemporaryTokenLedger(Preferences preferences) implements Temporary
     /** Names a token and its policy, which may or may not exist yet. */
     public record Lent(String cluster, String accessor, String policy) {}
 
-    @Override
-    public Entry enter(ConsulCluster cluster, String accessor, String policy) {
+    /** Records a loan before anything is made for it. No Keyturn collects it while the lease is held. */
+    FileLease enter(ConsulCluster cluster, Lent lent) {
         collect(cluster);
-        Lent lent = new Lent(cluster.name(), accessor, policy);
         FileLease inUse = FileLease.acquire(lockOf(lent), Duration.ZERO).orElseThrow();
         try {
-            preferences.update(draft -> draft.change(
-                    SECTION,
-                    loans -> new Loans(
-                            Stream.concat(loans.all.stream(), Stream.of(lent)).toList())));
+            change(all -> all.add(lent));
         } catch (RuntimeException e) {
             inUse.close();
             throw e;
         }
-        return new Entry() {
-            @Override
-            public void strikeOut() {
-                forget(lent);
-            }
-
-            @Override
-            public void close() {
-                inUse.close();
-            }
-        };
+        return inUse;
     }
 
     /** Reads only the preferences, and asks no server. */
@@ -53,13 +40,7 @@ public record TemporaryTokenLedger(Preferences preferences) implements Temporary
     /** Deletes what was lent on this cluster by a Keyturn that is no longer at work on it. */
     public void collect(ConsulCluster cluster) {
         for (Lent lent : of(cluster.name())) {
-            FileLease.acquire(lockOf(lent), Duration.ZERO).ifPresent(abandoned -> {
-                try (abandoned) {
-                    cluster.acl().delete(lent.accessor);
-                    cluster.acl().deletePolicy(lent.policy);
-                    forget(lent);
-                }
-            });
+            FileLease.acquire(lockOf(lent), Duration.ZERO).ifPresent(abandoned -> takeBack(cluster, lent, abandoned));
         }
     }
 
@@ -69,13 +50,23 @@ public record TemporaryTokenLedger(Preferences preferences) implements Temporary
                 .toList();
     }
 
-    /** No later loan has this lock's name, so its file may go while it is held. */
-    private void forget(Lent lent) {
-        preferences.update(draft -> draft.change(
-                SECTION,
-                loans -> new Loans(
-                        loans.all.stream().filter(each -> !each.equals(lent)).toList())));
-        lockOf(lent).toFile().delete();
+    /** Deletes the token and its policy, and ends the lease. If that fails, the loan stays for {@link #collect}. */
+    void takeBack(ConsulCluster cluster, Lent lent, FileLease lease) {
+        try (lease) {
+            cluster.acl().delete(lent.accessor);
+            cluster.acl().deletePolicy(lent.policy);
+            change(all -> all.remove(lent));
+            // No later loan has this lock's name, so its file may go while it is held.
+            lockOf(lent).toFile().delete();
+        }
+    }
+
+    private void change(Consumer<List<Lent>> edit) {
+        preferences.update(draft -> draft.change(SECTION, loans -> {
+            List<Lent> all = new ArrayList<>(loans.all);
+            edit.accept(all);
+            return new Loans(List.copyOf(all));
+        }));
     }
 
     private Path lockOf(Lent lent) {

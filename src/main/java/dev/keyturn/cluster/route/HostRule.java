@@ -43,28 +43,25 @@ public record HostRule(
             List<String> configDirs,
             String certsDir) {
         String destination = ssh == null ? null : ssh.strip();
-        if (nodes.isBlank() || "".equals(destination)) {
-            throw new BadInputException(
-                    nodes.isBlank() ? "no nodes were named" : "no ssh destination was given",
-                    nodes.isBlank() ? "write names or globs, like n1,web-* or *" : "write one like ops@{address}");
+        if (nodes.isBlank()) {
+            throw new BadInputException("no nodes were named", "write names or globs, like n1,web-* or *");
+        }
+        if ("".equals(destination)) {
+            throw new BadInputException("no ssh destination was given", "write one like ops@{address}");
         }
         if (destination != null) {
             requireKnownFields(destination);
             ConnectionForm.requireNoTokenAsDestination(destination);
         }
-        HostRule rule = new HostRule(
-                NodePattern.parseList(nodes),
-                destination,
-                sudo,
-                dataDir.isBlank() ? null : folder(dataDir, ssh == null),
-                configDirs.stream()
-                        .filter(each -> !each.isBlank())
-                        .map(each -> folder(each, ssh == null))
-                        .distinct()
-                        .toList(),
-                certsDir.isBlank() ? null : folder(certsDir, ssh == null),
-                null,
-                null);
+        List<NodePattern> patterns = NodePattern.parseList(nodes);
+        String data = dataDir.isBlank() ? null : folder(dataDir, ssh == null);
+        List<String> places = configDirs.stream()
+                .filter(each -> !each.isBlank())
+                .map(each -> folder(each, ssh == null))
+                .distinct()
+                .toList();
+        String certs = certsDir.isBlank() ? null : folder(certsDir, ssh == null);
+        HostRule rule = new HostRule(patterns, destination, sudo, data, places, certs, null, null);
         rule.login("node", "192.0.2.1");
         return rule;
     }

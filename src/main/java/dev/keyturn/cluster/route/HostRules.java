@@ -2,6 +2,7 @@ package dev.keyturn.cluster.route;
 
 import dev.keyturn.cluster.saved.NodePattern;
 import dev.keyturn.store.Section;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -18,24 +19,20 @@ public record HostRules(Map<String, List<HostRule>> clusters) {
 
     /** The new rule takes the place of one for the same nodes. */
     public HostRules with(String cluster, HostRule rule) {
+        List<HostRule> others = without(cluster, rule.nodes()).of(cluster);
         return replacing(
-                cluster,
-                Stream.concat(without(cluster, rule.nodes()).of(cluster).stream(), Stream.of(rule))
-                        .toList());
+                cluster, Stream.concat(others.stream(), Stream.of(rule)).toList());
     }
 
     public HostRules without(String cluster, List<NodePattern> nodes) {
-        return replacing(
-                cluster,
-                of(cluster).stream()
-                        .filter(rule -> !Set.copyOf(rule.nodes()).equals(Set.copyOf(nodes)))
-                        .toList());
+        List<HostRule> rest = new ArrayList<>(of(cluster));
+        rest.removeIf(rule -> Set.copyOf(rule.nodes()).equals(Set.copyOf(nodes)));
+        return replacing(cluster, rest);
     }
 
     public HostRules replacing(String cluster, List<HostRule> rules) {
         Map<String, List<HostRule>> all = new TreeMap<>(clusters);
-        all.put(cluster, rules);
-        all.remove(cluster, List.<HostRule>of());
+        all.compute(cluster, (name, before) -> rules.isEmpty() ? null : List.copyOf(rules));
         return new HostRules(all);
     }
 }

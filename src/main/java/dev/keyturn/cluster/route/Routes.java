@@ -48,11 +48,11 @@ public final class Routes {
         if (onHost.isPresent()) {
             return onHost.get();
         }
-        Optional<AgentAddress> override =
-                saved.agentAddresses().stream().filter(each -> each.covers(id)).findFirst();
-        if (override.isPresent()) {
-            return new Route(
-                    override.get().endpoint(member.name(), member.address(), port), Route.Origin.OVERRIDE, saved.via());
+        for (AgentAddress override : saved.agentAddresses()) {
+            if (override.covers(id)) {
+                return new Route(
+                        override.endpoint(member.name(), member.address(), port), Route.Origin.OVERRIDE, saved.via());
+            }
         }
         // Any other address might be a load balancer, which answers as a different node each time.
         boolean direct =

@@ -7,6 +7,7 @@ import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.store.Sections;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -16,10 +17,9 @@ import org.jspecify.annotations.Nullable;
 /** Looks up the saved clusters of all kinds. Each kind has a section of its own in the preferences. */
 public record ClusterDirectory(List<Cluster> all) {
     public static ClusterDirectory of(Sections sections) {
-        return new ClusterDirectory(Stream.<Cluster>concat(
-                        sections.get(ConsulSection.SECTION).all().stream(),
-                        sections.get(CockroachSection.SECTION).all().stream())
-                .toList());
+        List<Cluster> all = new ArrayList<>(sections.get(ConsulSection.SECTION).all());
+        all.addAll(sections.get(CockroachSection.SECTION).all());
+        return new ClusterDirectory(List.copyOf(all));
     }
 
     public List<String> names() {

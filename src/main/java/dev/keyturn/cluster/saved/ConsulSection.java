@@ -26,12 +26,7 @@ public record ConsulSection(List<SavedConsul> all) {
 
     /** Changes every cluster that signs in with the token, since one may be saved under two names. */
     public ConsulSection replacingToken(Secret from, Secret to) {
-        return new ConsulSection(all.stream()
-                .map(cluster -> !cluster.signsInWith(from)
-                        ? cluster
-                        : cluster.withTokens(
-                                from.equals(cluster.token()) ? to : cluster.token(),
-                                from.equals(cluster.agentToken()) ? to : cluster.agentToken()))
-                .toList());
+        return new ConsulSection(
+                all.stream().map(cluster -> cluster.replacingToken(from, to)).toList());
     }
 }

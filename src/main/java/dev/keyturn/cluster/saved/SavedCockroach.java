@@ -81,7 +81,7 @@ public record SavedCockroach(
 
     @Override
     public void saveIn(Transaction draft) {
-        draft.change(CockroachSection.SECTION, saved -> saved.with(this));
+        draft.change(CockroachSection.SECTION, saved -> new CockroachSection(ClusterDirectory.with(saved.all(), this)));
     }
 
     @Override

@@ -42,6 +42,12 @@ public record SavedConsul(
         return !secret.isEmpty() && (secret.equals(token) || secret.equals(agentToken));
     }
 
+    SavedConsul replacingToken(Secret from, Secret to) {
+        return signsInWith(from)
+                ? withTokens(from.equals(token) ? to : token, from.equals(agentToken) ? to : agentToken)
+                : this;
+    }
+
     @Override
     public SavedConsul named(String other) {
         return copy(ConnectionForm.checkedName(other), caPem, clientCertificate, token, agentToken);

@@ -17,13 +17,13 @@ import dev.keyturn.consul.client.ConsulReply;
 import dev.keyturn.consul.client.ConsulTransport;
 import dev.keyturn.consul.client.Permission;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -35,7 +35,7 @@ public record AclApi(ConsulTransport consul) {
 
     /** Returns the token that Keyturn signs in with. */
     public AclToken self() {
-        ConsulReply reply = consul.send(ConsulCall.get("acl/token/self"));
+        ConsulReply reply = consul.get("acl/token/self");
         if (!reply.json().has("AccessorID")) {
             throw reply.notConsul();
         }
@@ -45,7 +45,7 @@ public record AclApi(ConsulTransport consul) {
     /** Returns whether the token ends within that time by Consul's clock, which alone decides. */
     public boolean expiresWithin(AclToken token, Duration time) {
         return token.expires().isPresent()
-                && consul.send(ConsulCall.get("acl/token/self"))
+                && consul.get("acl/token/self")
                         .time()
                         .filter(now -> token.hasExpired(now.plus(time)))
                         .isPresent();
@@ -53,7 +53,7 @@ public record AclApi(ConsulTransport consul) {
 
     /** Returns the token with this secret, from the answering server's own copy of the state. */
     public Optional<AclToken> resolve(Secret secret) {
-        return resolve(secret, "stale");
+        return whole(secret, "stale").map(TokenWithSecret::token);
     }
 
     /** Returns whether the leader knows a token with this secret. */
@@ -63,11 +63,7 @@ public record AclApi(ConsulTransport consul) {
 
     /** Returns the token with this secret, as the leader has it. */
     public Optional<AclToken> current(Secret secret) {
-        return resolve(secret, "consistent");
-    }
-
-    private Optional<AclToken> resolve(Secret secret, String mode) {
-        return whole(secret, mode).map(TokenWithSecret::token);
+        return whole(secret, "consistent").map(TokenWithSecret::token);
     }
 
     public Optional<TokenWithSecret> whole(Secret secret, String mode) {
@@ -82,7 +78,7 @@ public record AclApi(ConsulTransport consul) {
 
     /** Returns all tokens. Newer servers list the secrets too; they are dropped. */
     public List<AclToken> tokens() {
-        return consul.send(ConsulCall.get("acl/tokens")).list(AclToken::of);
+        return consul.get("acl/tokens").list(AclToken::of);
     }
 
     public Optional<TokenWithSecret> token(String accessor) {
@@ -140,7 +136,7 @@ public record AclApi(ConsulTransport consul) {
 
     /** Returns the policy's ID. Consul 1.7 cannot look one up by name. */
     Optional<String> policyNamed(String name, String datacenter) {
-        return consul.send(ConsulCall.get("acl/policies").in(datacenter))
+        return consul.getIn(datacenter, "acl/policies")
                 .elements()
                 .filter(json -> json.path("Name").asText("").equals(name))
                 .map(json -> json.path("ID").asText(""))
@@ -149,16 +145,12 @@ public record AclApi(ConsulTransport consul) {
 
     /** Consul lets no token delete itself, so another does it, which is then left without grants for the minute that it lasts. */
     public void deleteOwn(String accessor) {
-        TokenWithSecret helper = createAndRead(new TokenWithSecret(
-                AclToken.withPolicy(
-                        UUID.randomUUID().toString(),
-                        "Keyturn, signing off",
-                        AclToken.MANAGEMENT_POLICY,
-                        Duration.ofSeconds(65)),
-                Secret.randomUuid()));
+        TokenWithSecret helper = createAndRead(
+                TokenWithSecret.fresh("Keyturn, signing off", AclToken.MANAGEMENT_POLICY, Duration.ofSeconds(65)));
         consul.send(ConsulCall.delete("acl/token", accessor).as(helper.secret()));
+        AclToken bare = helper.token().withoutGrants(helper.token().description());
         consul.send(ConsulCall.put("acl/token", helper.accessor())
-                .json(helper.token().withoutGrants(helper.token().description()).body(helper.secret()))
+                .json(bare.body(helper.secret()))
                 .as(helper.secret()));
     }
 
@@ -222,10 +214,8 @@ public record AclApi(ConsulTransport consul) {
                 .collect(Collectors.groupingBy(
                         each -> names.get().likeness(each, locate(each).node())))
                 .values();
-        return allowedIn(
-                        datacenter,
-                        token,
-                        alike.stream().map(group -> group.get(0)).toList())
+        List<Permission> samples = alike.stream().map(group -> group.get(0)).toList();
+        return allowedIn(datacenter, token, samples)
                 .map(allowed -> alike.stream()
                         .filter(group -> allowed.contains(group.get(0)))
                         .flatMap(List::stream)
@@ -236,18 +226,21 @@ public record AclApi(ConsulTransport consul) {
         try {
             return resolve(secret)
                     .filter(token -> !token.isLegacy())
-                    .flatMap(token -> RuleNames.of(
-                            token.grants().stream()
-                                    .flatMap(grant -> (grant.kind() == Grant.Kind.ROLE
-                                                    ? linked(grant).map(Grant::of)
-                                                    : Optional.<List<Grant>>empty())
-                                            .orElse(List.of(grant)).stream())
-                                    .toList(),
-                            this::rules));
+                    .flatMap(token -> RuleNames.of(withoutRoles(token.grants()), this::rules));
         } catch (ConsulException e) {
             // Keyturn's own token may not read policies.
             return Optional.empty();
         }
+    }
+
+    /** Replaces each role by its grants. One that is gone stays as it is. */
+    private List<Grant> withoutRoles(List<Grant> grants) {
+        List<Grant> plain = new ArrayList<>();
+        for (Grant grant : grants) {
+            Optional<JsonNode> role = grant.kind() == Grant.Kind.ROLE ? linked(grant) : Optional.empty();
+            plain.addAll(role.map(Grant::of).orElse(List.of(grant)));
+        }
+        return plain;
     }
 
     private Optional<Set<Permission>> allowedIn(String datacenter, Secret token, List<Permission> asked) {
@@ -281,16 +274,13 @@ public record AclApi(ConsulTransport consul) {
     public Set<Permission> allowedOrAll(Secret token, Collection<Permission> asked) {
         Set<Permission> allowed =
                 new HashSet<>(allowed(token, asked.stream().distinct().toList()).orElseGet(() -> Set.copyOf(asked)));
-        consul.covered().stream()
-                .skip(1)
-                .forEach(datacenter -> allowedIn(
-                                datacenter,
-                                token,
-                                asked.stream()
-                                        .filter(each -> !BY_NODE.contains(each.resource()) && !allowed.contains(each))
-                                        .distinct()
-                                        .toList())
-                        .ifPresent(allowed::addAll));
+        for (String datacenter : consul.covered().stream().skip(1).toList()) {
+            List<Permission> open = asked.stream()
+                    .filter(each -> !BY_NODE.contains(each.resource()) && !allowed.contains(each))
+                    .distinct()
+                    .toList();
+            allowedIn(datacenter, token, open).ifPresent(allowed::addAll);
+        }
         return allowed;
     }
 

@@ -1,6 +1,5 @@
 package dev.keyturn.consul.acl;
 
-import dev.keyturn.consul.client.ConsulCall;
 import dev.keyturn.consul.client.ConsulTransport;
 import java.util.List;
 
@@ -8,7 +7,7 @@ import java.util.List;
 public record ReplicationApi(ConsulTransport consul) {
     /** Returns whether the datacenter is a secondary. */
     public boolean follows(String datacenter) {
-        return consul.send(ConsulCall.get("acl/replication").in(datacenter))
+        return consul.getIn(datacenter, "acl/replication")
                 .json()
                 .path("Enabled")
                 .asBoolean();

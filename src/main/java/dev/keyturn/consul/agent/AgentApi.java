@@ -26,12 +26,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and sets one agent's own state. */
-public final class AgentApi {
-    private final ConsulHttp agent;
-
-    public AgentApi(ConsulHttp agent) {
-        this.agent = agent;
-    }
+public record AgentApi(ConsulHttp agent) {
 
     public AclApi acl() {
         return new AclApi(agent);
@@ -153,6 +148,6 @@ public final class AgentApi {
     }
 
     private JsonNode read(String route) {
-        return agent.send(ConsulCall.get("agent", route)).json();
+        return agent.get("agent", route).json();
     }
 }

@@ -3,11 +3,8 @@ package dev.keyturn.consul.catalog;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.keyturn.base.ErrorCode;
-import dev.keyturn.base.KeyturnException;
 import dev.keyturn.consul.client.ConsulCall;
-import dev.keyturn.consul.client.ConsulReply;
+import dev.keyturn.consul.client.ConsulException;
 import dev.keyturn.consul.client.ConsulTransport;
 import dev.keyturn.consul.service.HealthCheck;
 import dev.keyturn.consul.service.Registrations;
@@ -21,7 +18,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.BiFunction;
+import java.util.stream.Stream;
 
 /** Reads what the servers know about nodes, health and each other. */
 public record CatalogApi(ConsulTransport consul) {
@@ -31,9 +30,11 @@ public record CatalogApi(ConsulTransport consul) {
     /** Tells how far a server's copy of the state has come. */
     public record ServerProgress(String name, boolean healthy, long lastIndex) {}
 
+    private record Listed(JsonNode json, String label) {}
+
     /** Returns the answering agent's gossip pool, less the nodes that the token may not read. */
     public List<Member> members() {
-        return consul.send(ConsulCall.get("agent/members")).list(json -> Member.of(json, false));
+        return consul.get("agent/members").list(json -> Member.of(json, false));
     }
 
     /**
@@ -42,35 +43,30 @@ public record CatalogApi(ConsulTransport consul) {
      */
     public List<Member> membersOf(String datacenter) {
         Map<String, Boolean> alive = new HashMap<>();
-        consul
-                .send(ConsulCall.get("health/state/any")
-                        .query("filter", "CheckID == serfHealth")
-                        .in(datacenter))
-                .list(HealthCheck::of)
-                .stream()
-                .filter(HealthCheck::isNodeLiveness)
-                .forEach(check -> alive.put(check.node(), check.isPassing()));
+        ConsulCall liveness = ConsulCall.get("health/state/any").query("filter", "CheckID == serfHealth");
+        for (HealthCheck check : consul.send(liveness.in(datacenter)).list(HealthCheck::of)) {
+            if (check.isNodeLiveness()) {
+                alive.put(check.node(), check.isPassing());
+            }
+        }
         Map<String, Integer> rpcPorts = new HashMap<>();
-        consul.send(ConsulCall.get("catalog/service/consul").in(datacenter))
-                .elements()
-                .forEach(json -> rpcPorts.put(
-                        json.path("Node").asText(""), json.path("ServicePort").asInt()));
-        return consul.send(ConsulCall.get("catalog/nodes").in(datacenter))
-                .elements()
-                .filter(json -> alive.containsKey(json.path("Node").asText("")))
-                .map(json -> {
-                    String name = json.path("Node").asText("");
-                    return new Member(
-                            name,
-                            json.path("ID").asText(""),
-                            datacenter,
-                            json.path("Address").asText(""),
-                            rpcPorts.containsKey(name),
-                            alive.getOrDefault(name, false),
-                            false,
-                            rpcPorts.getOrDefault(name, 0));
-                })
-                .toList();
+        for (JsonNode server :
+                consul.getIn(datacenter, "catalog/service/consul").list(json -> json)) {
+            rpcPorts.put(
+                    server.path("Node").asText(""), server.path("ServicePort").asInt());
+        }
+        List<Member> members = new ArrayList<>();
+        for (JsonNode node : consul.getIn(datacenter, "catalog/nodes").list(json -> json)) {
+            String name = node.path("Node").asText("");
+            if (alive.containsKey(name)) {
+                String id = node.path("ID").asText("");
+                String address = node.path("Address").asText("");
+                boolean server = rpcPorts.containsKey(name);
+                int rpcPort = rpcPorts.getOrDefault(name, 0);
+                members.add(new Member(name, id, datacenter, address, server, alive.get(name), false, rpcPort));
+            }
+        }
+        return members;
     }
 
     /** Returns the servers of every datacenter. A client agent knows none. */
@@ -80,18 +76,15 @@ public record CatalogApi(ConsulTransport consul) {
 
     /** Returns where a new agent finds the servers, each as HOST:PORT. */
     public List<String> joinAddresses() {
-        return consul.send(ConsulCall.get("agent/members"))
-                .elements()
-                .filter(json -> Member.of(json, false).server()
-                        && !Member.of(json, false).left())
-                .map(json -> new Endpoint(
-                                true,
-                                json.path("Addr").asText(""),
-                                json.path("Port").asInt(USUAL_GOSSIP_PORT))
-                        .authority())
-                .sorted()
-                .distinct()
-                .toList();
+        Set<String> addresses = new TreeSet<>();
+        for (JsonNode json : consul.get("agent/members").list(each -> each)) {
+            Member member = Member.of(json, false);
+            if (member.server() && !member.left()) {
+                addresses.add(
+                        new Endpoint(true, member.address(), json.path("Port").asInt(USUAL_GOSSIP_PORT)).authority());
+            }
+        }
+        return List.copyOf(addresses);
     }
 
     /**
@@ -99,7 +92,7 @@ public record CatalogApi(ConsulTransport consul) {
      * entry has no tagged address.
      */
     public boolean hasRegisteredItself(String node) {
-        return node(node).at("/Node/TaggedAddresses").has("lan");
+        return at(node).read().at("/Node/TaggedAddresses").has("lan");
     }
 
     public QueryApi queries() {
@@ -107,19 +100,15 @@ public record CatalogApi(ConsulTransport consul) {
     }
 
     public List<String> datacenters() {
-        return consul.send(ConsulCall.get("catalog/datacenters")).list(JsonNode::asText);
+        return consul.get("catalog/datacenters").list(JsonNode::asText);
     }
 
     public List<String> serviceNames() {
-        return consul.covered().stream()
-                .flatMap(datacenter -> consul.send(
-                                ConsulCall.get("catalog/services").in(datacenter))
-                        .json()
-                        .propertyStream())
-                .map(Map.Entry::getKey)
-                .distinct()
-                .sorted()
-                .toList();
+        Set<String> names = new TreeSet<>();
+        for (String datacenter : consul.covered()) {
+            consul.getIn(datacenter, "catalog/services").json().fieldNames().forEachRemaining(names::add);
+        }
+        return List.copyOf(names);
     }
 
     public List<HealthCheck> checks() {
@@ -128,8 +117,10 @@ public record CatalogApi(ConsulTransport consul) {
 
     public Registrations registrations(String node) {
         return Registrations.of(
-                node(node).path("Services"),
-                checksOf(node).stream().map(json -> HealthCheck.of(json, node)).toList());
+                at(node).read().path("Services"),
+                at(node).checks().stream()
+                        .map(json -> HealthCheck.of(json, node))
+                        .toList());
     }
 
     /** Returns the sessions that the token may read. */
@@ -139,7 +130,7 @@ public record CatalogApi(ConsulTransport consul) {
 
     public List<ServerProgress> servers() {
         // An unhealthy cluster gives this report with status 429, which reads here as no report.
-        return consul.send(ConsulCall.get("operator/autopilot/health"))
+        return consul.get("operator/autopilot/health")
                 .json()
                 .path("Servers")
                 .valueStream()
@@ -151,7 +142,7 @@ public record CatalogApi(ConsulTransport consul) {
     }
 
     public boolean hasLeader() {
-        return !consul.send(ConsulCall.get("status/leader")).json().asText("").isEmpty();
+        return !consul.get("status/leader").json().asText("").isEmpty();
     }
 
     /** Reads the published roots. A scan reads no more of the CA, since the other routes mint a leaf, or may return the CA's key. */
@@ -169,37 +160,59 @@ public record CatalogApi(ConsulTransport consul) {
      */
     public List<String> agentlessNodes(Set<String> members) {
         List<String> agentless = new ArrayList<>();
-        for (Map.Entry<String, JsonNode> node :
-                everywhere("catalog/nodes", (json, label) -> Map.entry(label, json.path("Meta")))) {
-            JsonNode meta = node.getValue();
-            if (!members.contains(node.getKey())
+        for (Listed node : everywhere("catalog/nodes", Listed::new)) {
+            JsonNode meta = node.json.path("Meta");
+            if (!members.contains(node.label)
                     && !meta.path("external-node").asBoolean()
-                    && (meta.path("synthetic-node").asBoolean()
-                            || node(node.getKey())
-                                    .path("Services")
-                                    .valueStream()
-                                    .map(Service::of)
-                                    .anyMatch(Service::isProxy))) {
-                agentless.add(node.getKey());
+                    && (meta.path("synthetic-node").asBoolean() || hasProxy(node.label))) {
+                agentless.add(node.label);
             }
         }
         return agentless;
     }
 
+    private boolean hasProxy(String node) {
+        return at(node).read().path("Services").valueStream().map(Service::of).anyMatch(Service::isProxy);
+    }
+
+    /**
+     * Names Consul Enterprise's namespaces and partitions, but for the default ones, which are all that any other call sees. Returns
+     * empty for the community edition, which has no such routes.
+     */
+    public Optional<List<String>> namespacesAndPartitions() {
+        return othersOf("namespace")
+                .map(namespaces -> Stream.concat(namespaces.stream(), othersOf("partition").orElse(List.of()).stream())
+                        .toList());
+    }
+
+    /** Returns none if the token may not list them. */
+    private Optional<List<String>> othersOf(String kind) {
+        try {
+            List<String> names =
+                    consul.get(kind + "s").list(json -> json.path("Name").asText(""));
+            return Optional.of(names.stream()
+                    .filter(name -> !name.equals("default"))
+                    .map(name -> kind + " " + name)
+                    .toList());
+        } catch (ConsulException e) {
+            if (!e.isAbsent() && !e.isDenied()) {
+                throw e;
+            }
+            return e.isAbsent() ? Optional.empty() : Optional.of(List.of());
+        }
+    }
+
     public Set<String> nodesMarked(String key) {
-        return everywhere(
-                        "catalog/nodes",
-                        (json, node) -> Optional.of(node)
-                                .filter(each -> json.path("Meta").has(key)))
-                .stream()
-                .flatMap(Optional::stream)
+        return everywhere("catalog/nodes", Listed::new).stream()
+                .filter(node -> node.json.path("Meta").has(key))
+                .map(Listed::label)
                 .collect(toSet());
     }
 
     public boolean isMarked(String node, String key) {
-        JsonNode entry = node(node).path("Node");
+        JsonNode entry = at(node).read().path("Node");
         if (!entry.isObject()) {
-            throw notInCatalog(node);
+            throw at(node).notInCatalog();
         }
         return entry.path("Meta").has(key);
     }
@@ -208,43 +221,14 @@ public record CatalogApi(ConsulTransport consul) {
     private <T> List<T> everywhere(String route, BiFunction<JsonNode, String, T> entry) {
         return consul.covered().stream()
                 .flatMap(datacenter -> consul
-                        .send(ConsulCall.get(route).in(datacenter))
+                        .getIn(datacenter, route)
                         .list(json -> entry.apply(
                                 json, consul.label(datacenter, json.path("Node").asText(""))))
                         .stream())
                 .toList();
     }
 
-    private ConsulReply about(String route, String label) {
-        ConsulTransport.Located located = consul.locate(label);
-        return consul.send(ConsulCall.get(route, located.node()).in(located.datacenter()));
-    }
-
-    /** Returns the node and its services as they are stored, also where Consul shows another datacenter's WAN addresses instead. */
-    JsonNode node(String label) {
-        ConsulReply reply = about("catalog/node", label);
-        ConsulTransport.Located located = consul.locate(label);
-        if (!(reply.json() instanceof ObjectNode entry)) {
-            return ConsulReply.object();
-        }
-        if (reply.translatesAddresses() && !located.datacenter().isEmpty()) {
-            new WanAddresses(new CatalogTxn(consul, label)).undoIn(entry);
-        }
-        return entry;
-    }
-
-    List<ObjectNode> checksOf(String node) {
-        return about("health/node", node)
-                .elements()
-                .filter(JsonNode::isObject)
-                .map(ObjectNode.class::cast)
-                .toList();
-    }
-
-    static KeyturnException notInCatalog(String node) {
-        return new KeyturnException(
-                ErrorCode.NODE_NOT_IN_CATALOG,
-                "the catalog has no node " + node,
-                "check that its agent has joined the cluster");
+    private CatalogNode at(String label) {
+        return new CatalogNode(consul, label);
     }
 }

@@ -1,20 +1,17 @@
 package dev.keyturn.consul.catalog;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.consul.client.ConsulCall;
-import dev.keyturn.consul.client.ConsulException;
 import dev.keyturn.consul.client.ConsulReply;
 import dev.keyturn.consul.client.ConsulTransport;
-import dev.keyturn.consul.client.RoundTripWriter;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 
 /** Writes to the catalog past the agent. The agent undoes them at its next full sync, if its tokens let it. */
-public final class CatalogEdits {
+public record CatalogEdits(ConsulTransport consul) {
     static final int CAS_TRIES = 8;
     /** A transaction keeps only these fields of a node. */
     private static final Set<String> NODE_IN_TXN = Set.of(
@@ -29,18 +26,10 @@ public final class CatalogEdits {
             "CreateIndex",
             "ModifyIndex");
 
-    private final ConsulTransport consul;
-    private final CatalogApi catalog;
-
-    public CatalogEdits(ConsulTransport consul) {
-        this.consul = consul;
-        this.catalog = new CatalogApi(consul);
-    }
-
     /** Adds a NodeMeta key, which the node's agent erases at its next full sync if its token lets it. */
     public void mark(String node, String key) {
         if (!changeMeta(node, meta -> meta.put(key, "probe"))) {
-            throw CatalogApi.notInCatalog(node);
+            throw at(node).notInCatalog();
         }
     }
 
@@ -50,19 +39,19 @@ public final class CatalogEdits {
 
     /** Returns the marker of that name on the node's services and checks. */
     public RegistrationMarkers markers(String node, String key) {
-        return new RegistrationMarkers(consul, node, key);
+        return new RegistrationMarkers(at(node), key);
     }
 
     /** Sets a check's status and notes, and creates it for the service if there is none. */
     public void setCheck(String node, String serviceId, String checkId, String status, String notes) {
-        ObjectNode check = catalog.checksOf(node).stream()
+        ObjectNode check = at(node).checks().stream()
                 .filter(each -> each.path("CheckID").asText().equals(checkId))
                 .findFirst()
                 .orElseGet(() -> ConsulReply.object()
                         .put("CheckID", checkId)
                         .put("Name", checkId)
                         .put("ServiceID", serviceId));
-        register(node, "Check", check.put("Status", status).put("Notes", notes));
+        at(node).register("Check", check.put("Status", status).put("Notes", notes));
     }
 
     /** Deregisters the service together with its checks. */
@@ -76,36 +65,20 @@ public final class CatalogEdits {
 
     /** Deregisters the node together with everything on it. */
     public void deregisterNode(String node) {
-        consul.send(ConsulCall.put("catalog/deregister").json(naming(node)));
+        consul.send(ConsulCall.put("catalog/deregister").json(at(node).naming()));
     }
 
     private void deregister(String node, String field, String id) {
         if (id.isEmpty()) {
             throw new IllegalArgumentException("Consul takes an empty ID to mean the whole node");
         }
-        consul.send(ConsulCall.put("catalog/deregister").json(naming(node).put(field, id)));
-    }
-
-    /** Returns false if a check's service has been deregistered since it was read, and the check with it. */
-    boolean register(String node, String field, JsonNode part) {
-        try {
-            RoundTripWriter.send(
-                    consul,
-                    ConsulCall.put("catalog/register"),
-                    naming(node).put("SkipNodeUpdate", true).set(field, part));
-            return true;
-        } catch (ConsulException e) {
-            if (!e.says("Missing service registration") && !e.says("Unknown service")) {
-                throw e;
-            }
-            return false;
-        }
+        consul.send(ConsulCall.put("catalog/deregister").json(at(node).naming().put(field, id)));
     }
 
     /** Sends the whole node back, with check-and-set unless that would lose a field, as it does a locality. */
     private boolean changeMeta(String node, Consumer<ObjectNode> change) {
         for (int attempt = 0; attempt < CAS_TRIES; attempt++) {
-            if (!(catalog.node(node).path("Node") instanceof ObjectNode entry)) {
+            if (!(at(node).read().path("Node") instanceof ObjectNode entry)) {
                 return false;
             }
             ObjectNode meta = metaOf(entry);
@@ -117,10 +90,10 @@ public final class CatalogEdits {
             if (!entry.deepCopy().remove(NODE_IN_TXN).isEmpty()) {
                 entry.set("NodeMeta", meta);
                 entry.remove(List.of("Meta", "CreateIndex", "ModifyIndex"));
-                RoundTripWriter.send(consul, ConsulCall.put("catalog/register"), entry.setAll(naming(node)));
+                at(node).register(entry.setAll(at(node).naming()));
                 return true;
             }
-            if (new CatalogTxn(consul, node).cas("Node", List.of(entry)).isEmpty()) {
+            if (at(node).cas("Node", List.of(entry))) {
                 return true;
             }
         }
@@ -128,11 +101,8 @@ public final class CatalogEdits {
                 ErrorCode.OVERWRITTEN, "something else keeps writing the catalog's entry of " + node, "try again");
     }
 
-    /** These routes take the datacenter from the body. */
-    private ObjectNode naming(String label) {
-        ConsulTransport.Located located = consul.locate(label);
-        ObjectNode body = ConsulReply.object().put("Node", located.node());
-        return located.datacenter().isEmpty() ? body : body.put("Datacenter", located.datacenter());
+    private CatalogNode at(String label) {
+        return new CatalogNode(consul, label);
     }
 
     static ObjectNode metaOf(ObjectNode entry) {

@@ -40,7 +40,7 @@ public record QueryApi(ConsulTransport consul) {
     public List<Query> all() {
         return consul.covered().stream()
                 .flatMap(datacenter -> consul
-                        .send(ConsulCall.get("query").in(datacenter))
+                        .getIn(datacenter, "query")
                         .list(json -> new Query(
                                 datacenter, json instanceof ObjectNode fields ? fields : ConsulReply.object()))
                         .stream())

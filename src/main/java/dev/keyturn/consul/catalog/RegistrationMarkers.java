@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.consul.client.ConsulReply;
-import dev.keyturn.consul.client.ConsulTransport;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
@@ -51,16 +50,10 @@ public final class RegistrationMarkers {
             "CreateIndex",
             "ModifyIndex");
 
-    private final CatalogEdits edits;
-    private final CatalogApi catalog;
-    private final CatalogTxn txn;
-    private final String node;
+    private final CatalogNode node;
     private final String key;
 
-    RegistrationMarkers(ConsulTransport consul, String node, String key) {
-        this.edits = new CatalogEdits(consul);
-        this.catalog = new CatalogApi(consul);
-        this.txn = new CatalogTxn(consul, node);
+    RegistrationMarkers(CatalogNode node, String key) {
         this.node = node;
         this.key = key;
     }
@@ -73,14 +66,11 @@ public final class RegistrationMarkers {
         boolean raced = !ids.isEmpty();
         for (int attempt = 0; raced && attempt < CatalogEdits.CAS_TRIES; attempt++) {
             List<ObjectNode> marked = new ArrayList<>();
-            for (ObjectNode check : catalog.checksOf(node)) {
+            for (ObjectNode check : node.checks()) {
                 String notes = check.path("Notes").asText("");
                 if (ids.contains(check.path("CheckID").asText()) && !notes.contains(key)) {
-                    String lost = Base64.getEncoder()
-                            .encodeToString(check.deepCopy()
-                                    .remove(CHECK_IN_TXN)
-                                    .toString()
-                                    .getBytes(UTF_8));
+                    String fields = check.deepCopy().remove(CHECK_IN_TXN).toString();
+                    String lost = Base64.getEncoder().encodeToString(fields.getBytes(UTF_8));
                     marked.add(check.retain(CHECK_IN_TXN).put("Notes", notes + " [" + key + " " + lost + "]"));
                 }
             }
@@ -92,7 +82,7 @@ public final class RegistrationMarkers {
     public void unmarkChecks(Map<String, String> agentStatus) {
         Pattern marker = Pattern.compile(" \\[" + Pattern.quote(key) + " ([^\\]]*)]");
         List<ObjectNode> restored = new ArrayList<>();
-        for (ObjectNode check : catalog.checksOf(node)) {
+        for (ObjectNode check : node.checks()) {
             Matcher found = marker.matcher(check.path("Notes").asText(""));
             if (found.find()) {
                 check.setAll(carriedBy(found.group(1)));
@@ -104,8 +94,8 @@ public final class RegistrationMarkers {
         }
         for (List<ObjectNode> group : inGroups(restored)) {
             if (group.size() == 1
-                    || !edits.register(node, "Checks", ConsulReply.array().addAll(group))) {
-                group.forEach(check -> edits.register(node, "Check", check));
+                    || !node.register("Checks", ConsulReply.array().addAll(group))) {
+                group.forEach(check -> node.register("Check", check));
             }
         }
     }
@@ -119,7 +109,7 @@ public final class RegistrationMarkers {
         for (int attempt = 0; raced && attempt < CatalogEdits.CAS_TRIES; attempt++) {
             List<ObjectNode> plain = new ArrayList<>();
             List<ObjectNode> whole = new ArrayList<>();
-            for (JsonNode entry : catalog.node(node).path("Services")) {
+            for (JsonNode entry : node.read().path("Services")) {
                 if (entry instanceof ObjectNode service
                         && ids.contains(service.path("ID").asText())
                         && service.path("Meta").has(key) != marked) {
@@ -138,8 +128,8 @@ public final class RegistrationMarkers {
             raced = !writeAll("Service", plain, stop);
             for (ObjectNode service : whole) {
                 stop.check();
-                if (txn.isCurrent(service)) {
-                    edits.register(node, "Service", service);
+                if (node.isCurrent(service)) {
+                    node.register("Service", service);
                 } else {
                     raced = true;
                 }
@@ -152,13 +142,13 @@ public final class RegistrationMarkers {
         boolean written = true;
         for (List<ObjectNode> group : inGroups(entries)) {
             stop.check();
-            written &= txn.cas(type, group).isEmpty();
+            written &= node.cas(type, group);
         }
         return written;
     }
 
     private static List<List<ObjectNode>> inGroups(List<ObjectNode> entries) {
-        int size = CatalogTxn.MOST_OPERATIONS;
+        int size = CatalogNode.MOST_OPERATIONS;
         return IntStream.iterate(0, start -> start < entries.size(), start -> start + size)
                 .mapToObj(start -> entries.subList(start, Math.min(entries.size(), start + size)))
                 .toList();

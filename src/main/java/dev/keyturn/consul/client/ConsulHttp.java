@@ -17,17 +17,7 @@ import okhttp3.Request;
 import okhttp3.RequestBody;
 
 /** Calls to one agent's API. The token travels in a header, and is fetched anew for each call and after a 403. */
-public final class ConsulHttp implements ConsulTransport {
-
-    private final HttpPeer peer;
-    private final TokenSupplier credential;
-    private final WriteObserver writes;
-
-    public ConsulHttp(HttpPeer peer, TokenSupplier credential, WriteObserver writes) {
-        this.peer = peer;
-        this.credential = credential;
-        this.writes = writes;
-    }
+public record ConsulHttp(HttpPeer peer, TokenSupplier credential, WriteObserver writes) implements ConsulTransport {
 
     public Endpoint endpoint() {
         return peer.endpoint();

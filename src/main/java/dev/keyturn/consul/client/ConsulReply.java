@@ -75,6 +75,11 @@ public final class ConsulReply {
         }
     }
 
+    /** Returns the texts in an array, or none if it is missing. */
+    public static List<String> texts(JsonNode array) {
+        return array.valueStream().map(JsonNode::asText).toList();
+    }
+
     public static ObjectNode object() {
         return JSON.createObjectNode();
     }

@@ -11,6 +11,16 @@ public interface ConsulTransport {
 
     ConsulReply send(ConsulCall call);
 
+    /** Reads a route that takes no parameters. Each further segment is encoded whole. */
+    default ConsulReply get(String route, String... segments) {
+        return send(ConsulCall.get(route, segments));
+    }
+
+    /** Reads a route of that datacenter. An empty name means the one that calls go to anyway. */
+    default ConsulReply getIn(String datacenter, String route) {
+        return send(ConsulCall.get(route).in(datacenter));
+    }
+
     /** Sends the call, and returns empty if Consul refuses it in the expected way. Any other failure is thrown. */
     default Optional<ConsulReply> trySend(ConsulCall call, Predicate<ConsulException> expected) {
         try {

@@ -48,11 +48,6 @@ public record AgentConfig(Map<AgentSlot, Secret> slots, List<Configured> registr
         ADDITIVE
     }
 
-    /** Returns the files and folders that a command line names, for Consul and consul-esm alike. */
-    public static List<String> placesIn(List<String> arguments) {
-        return new AgentFlags(arguments).places();
-    }
-
     public static AgentConfig scan(String text) {
         List<HclScanner.Block> blocks = HclScanner.of(text);
         Map<AgentSlot, Secret> slots = new EnumMap<>(AgentSlot.class);

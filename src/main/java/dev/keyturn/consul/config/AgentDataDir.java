@@ -1,5 +1,6 @@
 package dev.keyturn.consul.config;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.keyturn.base.Secret;
 import dev.keyturn.consul.client.ConsulReply;
 import dev.keyturn.consul.service.StoredRegistration;
@@ -39,11 +40,12 @@ public record AgentDataDir(
         return path + "/node-id";
     }
 
-    /** Returns the data directory that this open file belongs to. */
-    public static Optional<String> around(String openFile) {
-        return Optional.of(openFile)
+    /** Returns the data directories that these open files belong to. */
+    public static List<String> around(List<String> openFiles) {
+        return openFiles.stream()
                 .filter(file -> file.endsWith(OPEN_FILE))
-                .map(file -> file.substring(0, file.length() - OPEN_FILE.length()));
+                .map(file -> file.substring(0, file.length() - OPEN_FILE.length()))
+                .toList();
     }
 
     public static AgentDataDir of(String path, Map<String, byte[]> files) {
@@ -52,15 +54,11 @@ public record AgentDataDir(
         List<String> damaged = new ArrayList<>();
         files.forEach((file, content) -> {
             if (file.equals(path + TOKENS)) {
-                ConsulReply.parse(content)
-                        .ifPresentOrElse(
-                                json -> json.properties()
-                                        .forEach(field -> AgentSlot.find(field.getKey())
-                                                .ifPresent(slot -> slots.put(
-                                                        slot,
-                                                        Secret.of(
-                                                                field.getValue().asText(""))))),
-                                () -> damaged.add(file));
+                Optional<JsonNode> tokens = ConsulReply.parse(content);
+                tokens.ifPresentOrElse(
+                        json -> json.forEachEntry((name, token) ->
+                                AgentSlot.find(name).ifPresent(slot -> slots.put(slot, Secret.of(token.asText(""))))),
+                        () -> damaged.add(file));
             } else if (file.matches("(?s).*/(services|checks)/\\p{XDigit}+") && content.length > 0) {
                 // Other names are drafts, and the agent itself passes over an empty file.
                 ConsulReply.parse(content)

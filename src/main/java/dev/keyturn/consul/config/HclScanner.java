@@ -26,26 +26,9 @@ final class HclScanner {
     private int at;
 
     /** An object. Its path is the keys that lead to it, in lower case, with dots between and lists left out. */
-    static final class Block {
-        private final List<String> keys;
-        private final String path;
-        private final @Nullable Block top;
-        private final boolean list;
-        private final Map<String, String> values = new LinkedHashMap<>();
-
+    record Block(List<String> keys, String path, @Nullable Block top, boolean list, Map<String, String> values) {
         private Block(List<String> keys, @Nullable Block top, boolean list) {
-            this.keys = keys;
-            this.path = String.join(".", keys);
-            this.top = top;
-            this.list = list;
-        }
-
-        String path() {
-            return path;
-        }
-
-        Map<String, String> values() {
-            return values;
+            this(keys, String.join(".", keys), top, list, new LinkedHashMap<>());
         }
 
         String value(String key) {

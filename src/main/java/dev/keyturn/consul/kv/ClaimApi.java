@@ -44,24 +44,21 @@ public record ClaimApi(ConsulTransport consul) {
     public List<Claim> all() {
         List<Claim> claims = new ArrayList<>();
         for (String datacenter : consul.covered()) {
-            for (JsonNode entry : read(ConsulCall.get("kv/" + ROTATIONS)
-                    .query("recurse", "")
-                    .query("consistent", "")
-                    .in(datacenter))) {
-                ConsulReply.parse(Base64.getDecoder().decode(entry.path("Value").asText("")))
-                        .filter(JsonNode::isObject)
-                        .ifPresent(json -> claims.add(new Claim(
-                                entry.path("Key").asText().substring(ROTATIONS.length()),
-                                json.path("who").asText(""),
-                                json.path("workstation").asText(""),
-                                json.path("tokens")
-                                        .valueStream()
-                                        .map(JsonNode::asText)
-                                        .toList(),
-                                json.path("phase").asText(""),
-                                time(json.path("updated").asText("")),
-                                datacenter,
-                                entry.path("CreateIndex").asLong())));
+            ConsulCall call =
+                    ConsulCall.get("kv/" + ROTATIONS).query("recurse", "").query("consistent", "");
+            for (JsonNode entry : read(call.in(datacenter))) {
+                byte[] value = Base64.getDecoder().decode(entry.path("Value").asText(""));
+                if (ConsulReply.parse(value).orElse(null) instanceof ObjectNode json) {
+                    claims.add(new Claim(
+                            entry.path("Key").asText().substring(ROTATIONS.length()),
+                            json.path("who").asText(""),
+                            json.path("workstation").asText(""),
+                            ConsulReply.texts(json.path("tokens")),
+                            json.path("phase").asText(""),
+                            time(json.path("updated").asText("")),
+                            datacenter,
+                            entry.path("CreateIndex").asLong()));
+                }
             }
         }
         return claims;
@@ -96,7 +93,7 @@ public record ClaimApi(ConsulTransport consul) {
     public boolean isRevoked(String hash) {
         return consul.covered().stream().anyMatch(datacenter -> {
             try {
-                return !consul.send(ConsulCall.get("kv/" + REVOKED + hash).in(datacenter))
+                return !consul.getIn(datacenter, "kv/" + REVOKED + hash)
                         .list(json -> json)
                         .isEmpty();
             } catch (ConsulException e) {

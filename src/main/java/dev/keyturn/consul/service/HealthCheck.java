@@ -3,7 +3,7 @@ package dev.keyturn.consul.service;
 import com.fasterxml.jackson.databind.JsonNode;
 
 /**
- * A check's state, in the catalog or on its agent. The indexes are 0 on an agent.
+ * A check's state, in the catalog or on its agent. The index is 0 on an agent.
  *
  * @param service the service's ID; empty for a node's own check
  */
@@ -15,7 +15,7 @@ public record HealthCheck(
         String status,
         String notes,
         String output,
-        long createIndex,
+
         long modifyIndex) {
     private static final String SERVICE_MAINTENANCE = "_service_maintenance:";
 
@@ -32,7 +32,6 @@ public record HealthCheck(
                 json.path("Status").asText(""),
                 json.path("Notes").asText(""),
                 json.path("Output").asText(""),
-                json.path("CreateIndex").asLong(),
                 json.path("ModifyIndex").asLong());
     }
 

@@ -3,6 +3,7 @@ package dev.keyturn.consul.service;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.keyturn.consul.client.ConsulReply;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -38,7 +39,7 @@ public record Service(
                 json.path("Address").asText(""),
                 portsOf(json),
                 json.path("EnableTagOverride").asBoolean(),
-                json.path("Tags").valueStream().map(JsonNode::asText).toList(),
+                ConsulReply.texts(json.path("Tags")),
                 json.path("Meta")
                         .propertyStream()
                         .collect(Collectors.toMap(

@@ -48,13 +48,12 @@ public record ConnectApi(ConsulTransport consul) {
     }
 
     public ConnectCa agentsRoots() {
-        return ConnectCa.of(
-                consul.send(ConsulCall.get("agent/connect/ca/roots")).json());
+        return ConnectCa.of(consul.get("agent/connect/ca/roots").json());
     }
 
     /** After a snapshot restore, an agent's copy may be wrong for ten minutes. */
     public ConnectCa serversRoots() {
-        return ConnectCa.of(consul.send(ConsulCall.get("connect/ca/roots")).json());
+        return ConnectCa.of(consul.get("connect/ca/roots").json());
     }
 
     /** Before 1.7.10 and 1.8.6, operator:read is enough to read the CA's configuration. */
@@ -65,11 +64,8 @@ public record ConnectApi(ConsulTransport consul) {
     /** Returns the names of the policies that give operator:read. */
     public List<String> policiesOfReaders() {
         Pattern reads = Pattern.compile("operator\"?\\s*[=:]\\s*\"read\"");
-        return consul
-                .send(ConsulCall.get("acl/policies"))
-                .list(json -> json.path("ID").asText())
-                .stream()
-                .map(id -> consul.send(ConsulCall.get("acl/policy", id)).json())
+        return consul.get("acl/policies").list(json -> json.path("ID").asText()).stream()
+                .map(id -> consul.get("acl/policy", id).json())
                 .filter(policy -> reads.matcher(policy.path("Rules").asText("")).find())
                 .map(policy -> policy.path("Name").asText())
                 .toList();
@@ -93,6 +89,6 @@ public record ConnectApi(ConsulTransport consul) {
     }
 
     private JsonNode configuration() {
-        return consul.send(ConsulCall.get("connect/ca/configuration")).json();
+        return consul.get("connect/ca/configuration").json();
     }
 }

@@ -1,13 +1,11 @@
 package dev.keyturn.consul.tls;
 
-import static java.util.stream.Collectors.joining;
-
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.keyturn.consul.client.ConsulReply;
 import dev.keyturn.pki.file.CertificateFile;
 import dev.keyturn.pki.x509.Cert;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 
 /** A datacenter's Connect CA, as it is published. It has no roots where Connect is off. */
 public record ConnectCa(String trustDomain, List<Root> roots) {
@@ -15,19 +13,17 @@ public record ConnectCa(String trustDomain, List<Root> roots) {
     public record Root(boolean active, CertificateFile certificate, CertificateFile intermediates) {}
 
     public static ConnectCa of(JsonNode json) {
-        Function<String, CertificateFile> read = pem -> CertificateFile.read(pem, "the Connect roots");
         return new ConnectCa(
                 json.path("TrustDomain").asText(""),
-                json.path("Roots")
-                        .valueStream()
-                        .map(root -> new Root(
-                                root.path("Active").asBoolean(),
-                                read.apply(root.path("RootCert").asText("")),
-                                read.apply(root.path("IntermediateCerts")
-                                        .valueStream()
-                                        .map(JsonNode::asText)
-                                        .collect(joining("\n")))))
-                        .toList());
+                json.path("Roots").valueStream().map(ConnectCa::rootOf).toList());
+    }
+
+    private static Root rootOf(JsonNode json) {
+        String intermediates = String.join("\n", ConsulReply.texts(json.path("IntermediateCerts")));
+        return new Root(
+                json.path("Active").asBoolean(),
+                CertificateFile.read(json.path("RootCert").asText(""), "the Connect roots"),
+                CertificateFile.read(intermediates, "the Connect roots"));
     }
 
     public List<Cert> anchors() {

@@ -86,13 +86,12 @@ public final class CockroachDialog extends ConnectionDialog<SavedCockroach> {
     }
 
     private Supplier<SavedCockroach> read() {
-        Typed shared = readShared();
+        Supplier<CockroachForm> shared = readShared(name -> new CockroachForm(name, editing));
         Login way = login.getValue();
         String who = user.getText();
         Secret typed = Secret.of(secret.getText());
         return () -> {
-            CockroachForm form = new CockroachForm(shared.name(), editing);
-            shared.fill(form);
+            CockroachForm form = shared.get();
             return (switch (way) {
                         case NONE -> form.noLogin();
                         case PASSWORD -> form.password(who, typed);
@@ -108,14 +107,10 @@ public final class CockroachDialog extends ConnectionDialog<SavedCockroach> {
 
     private void show(CockroachCluster.Discovery found) {
         List<NotChecked> problems = found.problems();
-        result.show(
-                problems.isEmpty() ? Tone.SUCCESS : Tone.WARNING,
-                found.awaitsInit()
-                        ? Texts.get("cockroach.uninitialised")
-                        : Texts.get(
-                                "cockroach.reached",
-                                PlainText.line(found.version()),
-                                PlainText.count(found.nodes().size(), "node")),
-                String.join("\n", lines(problems)));
+        String nodes = PlainText.count(found.nodes().size(), "node");
+        String headline = found.awaitsInit()
+                ? Texts.get("cockroach.uninitialised")
+                : Texts.get("cockroach.reached", PlainText.line(found.version()), nodes);
+        result.show(problems.isEmpty() ? Tone.SUCCESS : Tone.WARNING, headline, String.join("\n", lines(problems)));
     }
 }

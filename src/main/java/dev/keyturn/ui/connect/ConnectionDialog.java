@@ -15,6 +15,7 @@ import dev.keyturn.ui.session.ViewContext;
 import java.security.cert.X509Certificate;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
@@ -44,25 +45,6 @@ public abstract class ConnectionDialog<C extends Cluster> extends TestableDialog
 
     @FXML
     private Button otherKind;
-
-    /** Holds the text of the shared fields at one moment. The CA is a file, or one that the server offered and the user accepted. */
-    record Typed(
-            String name,
-            String addresses,
-            String serverName,
-            String via,
-            String caFile,
-            @Nullable X509Certificate accepted) {
-        /** Reads the CA file, so it may block. */
-        void fill(ConnectionForm<?> form) {
-            form.addresses(addresses).serverName(serverName).via(via);
-            if (accepted != null) {
-                form.authorities(List.of(accepted));
-            } else if (!caFile.isBlank()) {
-                form.caPath(InputFiles.path(caFile.strip()));
-            }
-        }
-    }
 
     ConnectionDialog(ViewContext desk, @Nullable C editing) {
         super(desk);
@@ -98,16 +80,26 @@ public abstract class ConnectionDialog<C extends Cluster> extends TestableDialog
         return addresses;
     }
 
-    /** Takes the fields' text now. The files are read later, off the FX thread. */
-    final Typed readShared() {
+    /** Takes the fields' text now. The supplier reads the CA file into the form, so it runs off the FX thread. */
+    final <F extends ConnectionForm<F>> Supplier<F> readShared(Function<String, F> formNamed) {
         beginWork();
-        return new Typed(
-                name.getText(),
-                addresses.getText(),
-                serverName.getText(),
-                via.getText(),
-                caFile.getText(),
-                caFile.accepted());
+        String typedName = name.getText();
+        String typedAddresses = addresses.getText();
+        String typedServer = serverName.getText();
+        String bastion = via.getText();
+        String ca = caFile.getText().strip();
+        X509Certificate accepted = caFile.accepted();
+        return () -> {
+            F form = formNamed
+                    .apply(typedName)
+                    .addresses(typedAddresses)
+                    .serverName(typedServer)
+                    .via(bastion);
+            if (accepted != null) {
+                return form.authorities(List.of(accepted));
+            }
+            return ca.isEmpty() ? form : form.caPath(InputFiles.path(ca));
+        };
     }
 
     /** Runs the saving off the FX thread, then closes the dialog and chooses the saved cluster. */

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import atlantafx.base.theme.Styles;
 import dev.keyturn.app.clusters.Clusters;
+import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.NotChecked;
@@ -11,15 +12,19 @@ import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.live.ConnectionReport;
 import dev.keyturn.cluster.saved.AgentAddress;
+import dev.keyturn.cluster.saved.ConsulForm;
 import dev.keyturn.cluster.saved.SavedConsul;
 import dev.keyturn.consul.client.ConsulEnvironment;
+import dev.keyturn.consul.client.TokenText;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.session.ViewContext;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
 import javafx.scene.control.CheckBox;
@@ -117,38 +122,34 @@ public final class ConsulDialog extends ConnectionDialog<SavedConsul> {
     private void importEnvironment() {
         ConsulEnvironment consul =
                 new ConsulEnvironment(session.workspace.wiring().environment());
-        job.start(
-                consul::token,
-                secret -> {
-                    secret.ifPresent(found -> token.setText(found.reveal()));
-                    Map<TextField, String> values = Map.of(
-                            addresses,
-                            consul.address(),
-                            caFile,
-                            consul.caPath(),
-                            serverName,
-                            consul.serverName(),
-                            clientCertificate,
-                            consul.clientCertificate(),
-                            clientKey,
-                            consul.clientKey());
-                    values.forEach((field, value) -> field.setText(value.isEmpty() ? field.getText() : value));
-                    more.setExpanded(
-                            more.isExpanded() || !(consul.serverName() + consul.clientCertificate()).isEmpty());
-                    boolean any = secret.isPresent() || values.values().stream().anyMatch(value -> !value.isEmpty());
-                    result.show(
-                            any ? Tone.INFO : Tone.WARNING,
-                            Texts.get(any ? "connect.imported" : "connect.nothing"),
-                            consul.asksToSkipVerification() ? Texts.get("connect.verifies") : "");
-                },
-                result::show);
+        job.start(consul::token, secret -> show(consul, secret), result::show);
+    }
+
+    private void show(ConsulEnvironment consul, Optional<Secret> secret) {
+        boolean any = fill(token, secret.map(Secret::reveal).orElse(""));
+        any |= fill(addresses, consul.address());
+        any |= fill(caFile, consul.caPath());
+        any |= fill(serverName, consul.serverName());
+        any |= fill(clientCertificate, consul.clientCertificate());
+        any |= fill(clientKey, consul.clientKey());
+        more.setExpanded(more.isExpanded() || !(consul.serverName() + consul.clientCertificate()).isEmpty());
+        result.show(
+                any ? Tone.INFO : Tone.WARNING,
+                Texts.get(any ? "connect.imported" : "connect.nothing"),
+                consul.asksToSkipVerification() ? Texts.get("connect.verifies") : "");
+    }
+
+    /** Returns false, and leaves the field as it is, if the value is empty. */
+    private static boolean fill(TextField field, String value) {
+        field.setText(value.isEmpty() ? field.getText() : value);
+        return !value.isEmpty();
     }
 
     @FXML
     @Override
     void test() {
-        ConsulFields form = read();
-        job.start(() -> session.workspace.clusters().test(form.cluster(), true), this::show, this::show);
+        Supplier<SavedConsul> form = read();
+        job.start(() -> session.workspace.clusters().test(form.get(), true), this::show, this::show);
     }
 
     @FXML
@@ -157,22 +158,14 @@ public final class ConsulDialog extends ConnectionDialog<SavedConsul> {
     }
 
     private void store(boolean readOnly) {
-        ConsulFields form = read();
+        boolean couldAdopt =
+                editing == null && !readOnly && tokenCommand.getText().isBlank();
         Clusters clusters = session.workspace.clusters();
-        save(
-                form::cluster,
-                cluster -> {
-                    if (editing == null) {
-                        clusters.add(cluster, readOnly, cancellation);
-                    } else {
-                        clusters.update(editing, cluster, readOnly, cancellation);
-                    }
-                },
-                saved -> {
-                    if (editing == null && !readOnly && form.tokenCommand().isBlank()) {
-                        desk.navigation().offerOwnTokens(saved);
-                    }
-                });
+        save(read(), cluster -> clusters.save(editing, cluster, readOnly, cancellation), saved -> {
+            if (couldAdopt) {
+                desk.navigation().offerOwnTokens(saved);
+            }
+        });
     }
 
     @FXML
@@ -185,20 +178,48 @@ public final class ConsulDialog extends ConnectionDialog<SavedConsul> {
         Views.browse(clientKey);
     }
 
-    private ConsulFields read() {
-        return new ConsulFields(
-                editing,
-                readShared(),
-                Secret.of(token.getText()),
-                clientCertificate.getText(),
-                clientKey.getText(),
-                Secret.of(keyPassword.getText()),
-                dropClientCertificate.isSelected(),
-                agentPort.getText(),
-                agentAddresses.getText(),
-                tokenCommand.getText(),
-                Secret.of(agentToken.getText()),
-                dropAgentToken.isSelected());
+    /** When a saved cluster is edited, a blank token, CA file or client certificate means that the saved one stays. */
+    private Supplier<SavedConsul> read() {
+        List<Secret> passwords =
+                keyPassword.getText().isEmpty() ? List.of() : List.of(Secret.of(keyPassword.getText()));
+        Supplier<ConsulForm> shared = readShared(name -> new ConsulForm(name, editing).passwords(passwords));
+        String port = agentPort.getText();
+        List<String> overrides = agentAddresses.getText().lines().toList();
+        boolean dropCertificate = dropClientCertificate.isSelected();
+        String certificate = clientCertificate.getText().strip();
+        String key = clientKey.getText().strip();
+        Consumer<ConsulForm> tokens = readTokens();
+        return () -> {
+            ConsulForm form = shared.get().agentPort(port).agentAddresses(overrides);
+            if (dropCertificate) {
+                form.clientCertificate(null);
+            }
+            tokens.accept(form.clientCertificateFiles(certificate, key));
+            return form.build();
+        };
+    }
+
+    private Consumer<ConsulForm> readTokens() {
+        String main = token.getText();
+        String command = tokenCommand.getText();
+        String weaker = agentToken.getText();
+        boolean dropWeaker = dropAgentToken.isSelected();
+        return form -> {
+            if (!command.isBlank() && !main.isEmpty()) {
+                throw new BadInputException(Texts.get("connect.both"), "");
+            } else if (!main.isEmpty()) {
+                form.token(TokenText.parse(main, Texts.get("connect.token.source")));
+            } else if (!command.isBlank()) {
+                form.tokenCommand(command);
+            } else if (editing != null && editing.tokenCommand() != null) {
+                throw new BadInputException(Texts.get("connect.neither"), "");
+            }
+            if (!weaker.isEmpty()) {
+                form.agentToken(TokenText.parse(weaker, Texts.get("connect.weaker.source")));
+            } else if (dropWeaker) {
+                form.agentToken(null);
+            }
+        };
     }
 
     private void show(ConnectionReport report) {

@@ -3,7 +3,6 @@ package dev.keyturn.consul.acl;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.fail;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -15,7 +14,8 @@ import dev.keyturn.base.Secret;
 import dev.keyturn.base.WriteObserver;
 import dev.keyturn.cluster.live.Agent;
 import dev.keyturn.cluster.live.ConsulCluster;
-import dev.keyturn.cluster.live.TemporaryToken;
+import dev.keyturn.cluster.live.ConsulConnections;
+import dev.keyturn.cluster.live.TemporaryTokenLedger;
 import dev.keyturn.cluster.route.HostAccess;
 import dev.keyturn.cluster.route.Node;
 import dev.keyturn.cluster.route.UnapprovedCommands;
@@ -63,8 +63,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What Keyturn relies on, through its own client. Real Consul and the simulation must both keep it. What only current releases do is skipped on older ones. */
 public abstract class ConsulContract {
-    private static final TemporaryToken.Ledger NO_LOANS =
-            (cluster, accessor, policy) -> fail("nothing is lent without a weaker token");
+    /** Nothing is lent without a weaker token. This ledger has no preferences, so a loan would fail the test. */
+    private static final TemporaryTokenLedger NO_LOANS = new TemporaryTokenLedger(null);
 
     private ConsulCluster cluster;
     private AclApi acl;
@@ -78,15 +78,14 @@ public abstract class ConsulContract {
     @BeforeEach
     void open() {
         SavedConsul saved = saved();
-        cluster = new ConsulCluster(
+        cluster = new ConsulCluster(new ConsulConnections(
                 saved,
                 saved::token,
-                () -> Secret.of(""),
                 Duration.ofSeconds(10),
                 Duration.ZERO,
                 WriteObserver.logging(),
                 noHosts(),
-                NO_LOANS);
+                NO_LOANS));
         acl = cluster.acl();
         raw = lab().admin();
     }
@@ -148,15 +147,14 @@ public abstract class ConsulContract {
     @Test
     void aDeadCallerIsNotMistakenForAMissingTarget() {
         TokenWithSecret token = made("");
-        try (ConsulCluster dead = new ConsulCluster(
+        try (ConsulCluster dead = new ConsulCluster(new ConsulConnections(
                 saved(),
                 Secret::randomUuid,
-                () -> Secret.of(""),
                 Duration.ofSeconds(10),
                 Duration.ZERO,
                 WriteObserver.logging(),
                 noHosts(),
-                NO_LOANS)) {
+                NO_LOANS))) {
             assertThatThrownBy(() -> dead.acl().token(token.accessor()))
                     .hasMessageContaining("does not know Keyturn's token");
             assertThatThrownBy(() -> dead.acl().delete(token.accessor()))

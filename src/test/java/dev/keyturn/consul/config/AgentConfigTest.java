@@ -121,7 +121,7 @@ class AgentConfigTest {
 
     @Test
     void aCommandLineNamesTheConfigurationInEitherForm() {
-        assertThat(AgentConfig.placesIn(List.of(
+        assertThat(new AgentFlags(List.of(
                                 "consul",
                                 "agent",
                                 "-config-dir=/etc/consul.d/",
@@ -129,8 +129,7 @@ class AgentConfigTest {
                                 "./a.hcl",
                                 "-config-format=hcl",
                                 "-config-dir"))
-                        .stream()
-                        .map(new Host.Program("1", "consul", List.of(), "/srv", List.of())::resolve))
+                        .places().stream().map(new Host.Program("1", "consul", List.of(), "/srv", List.of())::resolve))
                 .containsExactly("/etc/consul.d", "/srv/a.hcl");
     }
 
