@@ -24,7 +24,7 @@ import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** A small simulated estate with tokens worth rotating, and a folder that goes when it does. */
+/** Sets up a small simulated estate with tokens worth rotating, and a folder that goes when it does. */
 public final class Demo implements AutoCloseable {
     public static final String CLUSTER = "simulated";
     /** The terminal demo rotates the token that has this description. */

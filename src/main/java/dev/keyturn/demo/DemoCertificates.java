@@ -8,7 +8,7 @@ import java.time.Instant;
 import java.util.List;
 
 /**
- * The demo's story: web-3's certificate has five days left, web-2 has stayed on the Connect root that was replaced two
+ * Issues the certificates of the demo's story: web-3's certificate has five days left, web-2 has stayed on the Connect root that was replaced two
  * days ago, and a chain outside the cluster has an intermediate that ends long before its leaf says it does.
  */
 final class DemoCertificates {

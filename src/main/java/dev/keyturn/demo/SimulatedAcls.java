@@ -23,7 +23,7 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Tokens, policies and roles. Rules are understood only in the one-line forms that the simulation's users write. */
+/** Simulates tokens, policies and roles. Rules are understood only in the one-line forms that the simulation's users write. */
 final class SimulatedAcls {
     private static final String MANAGEMENT = "00000000-0000-0000-0000-000000000001";
     private static final String ANONYMOUS = "00000000-0000-0000-0000-000000000002";

@@ -24,7 +24,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One agent's state: its catalog entry, token slots, services and log. */
+/** Holds one agent's state: its catalog entry, token slots, services and log. */
 final class SimulatedAgent {
     final String name;
     final boolean server;

@@ -9,7 +9,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** A request to a simulated agent. The path has no {@code /v1/}, and the token is empty if none was sent. */
+/** Holds a request to a simulated agent. The path has no {@code /v1/}, and the token is empty if none was sent. */
 public record SimulatedCall(
         String node, String method, String path, Map<String, String> query, String token, String body) {
     static final ObjectMapper JSON = new ObjectMapper();

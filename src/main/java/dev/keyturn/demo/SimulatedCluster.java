@@ -30,7 +30,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A one-datacenter Consul of a current release in this process, with a CA of its own and real TLS on loopback. */
+/** Simulates a one-datacenter Consul of a current release in this process, with a CA of its own and real TLS on loopback. */
 public final class SimulatedCluster implements AutoCloseable {
     static final String DATACENTER = "dc1";
     static final Duration SYNC_INTERVAL = Duration.ofSeconds(2);

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** The key-value store, for text values. */
+/** Simulates the key-value store, for text values. */
 final class SimulatedKv {
     private record Entry(String value, BigInteger flags, long index) {}
 

@@ -32,7 +32,7 @@ import java.util.function.Function;
 import okhttp3.HttpUrl;
 import org.jspecify.annotations.Nullable;
 
-/** One agent's API port, on loopback. */
+/** Serves one agent's API port, on loopback. */
 final class SimulatedListener implements AutoCloseable {
     private final SimulatedAgent agent;
     private final Function<SimulatedCall, Reply> api;

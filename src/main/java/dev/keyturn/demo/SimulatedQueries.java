@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
 
-/** Prepared queries. Running one checks its token, and finds nothing. */
+/** Simulates prepared queries. Running one checks its token, and finds nothing. */
 final class SimulatedQueries {
     private final SimulatedAcls acls;
     private final Map<String, ObjectNode> queries = new TreeMap<>();

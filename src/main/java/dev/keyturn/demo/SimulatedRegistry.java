@@ -14,7 +14,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One node's services and checks, on its agent and in the catalog. Each part keeps the token that registered it. */
+/** Holds one node's services and checks, on its agent and in the catalog. Each part keeps the token that registered it. */
 final class SimulatedRegistry {
     /** The agent does not compare these with the catalog's, and so never mends them. */
     private static final List<String> NOT_COMPARED = List.of("ModifyIndex", "Type", "Interval", "Timeout");
@@ -24,7 +24,7 @@ final class SimulatedRegistry {
 
     private long index;
 
-    /** Services or checks, by ID. An empty token stands for one that always works. */
+    /** Holds services or checks, by ID. An empty token stands for one that always works. */
     static final class Parts {
         final String noun;
         final Map<String, ObjectNode> onAgent = new TreeMap<>();

@@ -15,7 +15,7 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The simulated API. Its caller holds the cluster's lock. */
+/** Answers the calls to the simulated API. Its caller holds the cluster's lock. */
 record SimulatedRoutes(
         Map<String, SimulatedAgent> agents,
         SimulatedAcls acls,

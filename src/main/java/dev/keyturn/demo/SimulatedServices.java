@@ -20,7 +20,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** One agent's routes for services and checks, and the definitions that it keeps of them. */
+/** Answers one agent's routes for services and checks, and keeps their definitions. */
 final class SimulatedServices {
     private static final String SIDECAR = "-sidecar-proxy";
 

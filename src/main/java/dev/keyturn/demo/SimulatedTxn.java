@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Transactions on nodes, services and checks. One takes fewer fields than the catalog shows, and blanks the rest. */
+/** Simulates transactions on nodes, services and checks. One takes fewer fields than the catalog shows, and blanks the rest. */
 record SimulatedTxn(Map<String, SimulatedAgent> agents, SimulatedAcls acls) {
     private static final int MOST_OPERATIONS = 64;
     private static final Set<String> CHECK_IN_TXN = Set.of(

@@ -18,7 +18,7 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One registration on both sides, at one moment. */
+/** Holds one registration as agent and catalog have it, at one moment. */
 public record CatalogComparison(
         String id, @Nullable Registration onAgent, @Nullable Registration inCatalog) {
     /** Reads the catalog first: an agent is ahead of it, never behind. */
@@ -47,7 +47,7 @@ public record CatalogComparison(
         return new CatalogComparison(id, agent.byId().get(id), catalog.byId().get(id));
     }
 
-    /** The catalog's side, if it has one. */
+    /** Returns the catalog's side, if it has one. */
     public Registration either() {
         return inCatalog != null ? inCatalog : requireNonNull(onAgent);
     }
@@ -70,7 +70,7 @@ public record CatalogComparison(
         return differences().isEmpty();
     }
 
-    /** What differs, in words, by the ID of the part. */
+    /** Says what differs, by the ID of the part. */
     Map<String, String> differences() {
         if (onAgent == null) {
             return Map.of(id, "The catalog lists it as " + either().status() + ", but its agent no longer has it.");
@@ -114,7 +114,7 @@ public record CatalogComparison(
         return onAgent == null ? Ghost.Kind.ORPHAN : inCatalog == null ? Ghost.Kind.HIDDEN : Ghost.Kind.FROZEN;
     }
 
-    /** Changes with each write to the catalog's side. */
+    /** Returns a number that changes with each write to the catalog's side. */
     long version() {
         return inCatalog == null ? 0 : inCatalog.version();
     }

@@ -34,14 +34,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds on a node's disk the registrations whose token no longer works, which no API shows. */
 final class DeadTokens {
-    /** For each node. With a scan's 32 nodes at once, that stays below the 200 connections that Consul allows a client. */
+    /** This limit is for each node. With a scan's 32 nodes at once, that stays below the 200 connections that Consul allows a client. */
     private static final int QUESTIONS_AT_ONCE = 4;
 
     private final ConsulCluster cluster;
     private final Map<Secret, CompletableFuture<Boolean>> alive = new ConcurrentHashMap<>();
 
     /**
-     * What is wrong with one registration's tokens.
+     * Says what is wrong with one registration's tokens.
      *
      * @param file the configuration file that has to be mended, or empty
      */
@@ -59,7 +59,7 @@ final class DeadTokens {
         this.cluster = cluster;
     }
 
-    /** By registration. What could not be read is added to the list. */
+    /** Returns the faults by the registration's ID. What could not be read is added to the list. */
     Map<String, Fault> on(AgentDisk disk, Node node, @Nullable Agent agent, List<NotChecked> unchecked) {
         String name = node.name();
         AgentDataDir first = disk.data();
@@ -122,7 +122,7 @@ final class DeadTokens {
         return found;
     }
 
-    /** What is wrong with the token of each definition that its agent could not sync. */
+    /** Says what is wrong with the token of each definition that its agent could not sync. */
     Map<StoredRegistration, String> faults(List<StoredRegistration> definitions, String node, @Nullable Agent agent) {
         record Question(Secret token, List<Permission> rights) {}
         Function<StoredRegistration, Question> about = each -> new Question(each.token(), each.rights(node));

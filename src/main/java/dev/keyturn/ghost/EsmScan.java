@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** What is particular to consul-esm: instances with no agent, and the external nodes that a ghost keeps to itself. */
+/** Scans for what is particular to consul-esm: instances with no agent, and the external nodes that a ghost keeps to itself. */
 final class EsmScan {
     private final ConsulCluster cluster;
     private final List<NotChecked> unchecked;

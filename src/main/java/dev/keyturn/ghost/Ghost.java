@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A registration that its agent can no longer keep true in the catalog.
+ * Describes a registration that its agent can no longer keep true in the catalog.
  *
  * @param registration as the catalog has it or, for a hidden one, the agent
  * @param evidence whole sentences
@@ -44,7 +44,7 @@ public record Ghost(
         return registration.id();
     }
 
-    /** Whether the catalog offers it to clients. */
+    /** Tells whether the catalog offers it to clients. */
     public boolean getsTraffic() {
         return kind != Kind.HIDDEN
                 && !nodeFailing
@@ -56,7 +56,7 @@ public record Ghost(
         return QuarantineRepair.holds(registration);
     }
 
-    /** The repair that usually fits; none where a file has to be mended. */
+    /** Returns the repair that usually fits, or none where a file has to be mended. */
     public Optional<Repair.Action> remedy() {
         return file.isEmpty()
                 ? Optional.of(kind == Kind.ORPHAN ? Repair.Action.REMOVE : Repair.Action.REREGISTER)

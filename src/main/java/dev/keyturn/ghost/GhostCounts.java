@@ -9,13 +9,13 @@ import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** The preferences' section that remembers each cluster's last ghost scan, for the overview. */
+/** This section of the preferences remembers each cluster's last ghost scan, for the overview. */
 public record GhostCounts(Map<String, Last> clusters) {
     public static final Section<GhostCounts> SECTION =
             new Section<>("ghost-scans", GhostCounts.class, new GhostCounts(Map.of()));
 
     /**
-     * One scan.
+     * Holds what is left of one scan.
      *
      * @param ghosts each as its node, a space and its ID
      * @param unchecked how many things it could not check

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * What a scan found.
+ * Holds what a scan found.
  *
  * @param aside the registrations that are no ghosts, but which Keyturn has quarantined, or whose agent is down
  * @param agents how many were compared with the catalog
@@ -24,7 +24,7 @@ public record GhostReport(
         return Stream.concat(ghosts.stream().map(Finding::of), aside.stream()).toList();
     }
 
-    /** How much was looked at, in words. */
+    /** Says how much was looked at. */
     public String coverage() {
         return "Compared " + PlainText.count(services, "service") + " on " + PlainText.count(agents, "agent")
                 + " with the catalog."

@@ -31,7 +31,7 @@ public final class GhostScan {
     private static final Duration SHORTEST_GAP = Duration.ofMillis(100);
     private static final Duration LONGEST_GAP = Duration.ofSeconds(5);
 
-    /** How many differences are being watched, and for how much longer. */
+    /** Tells how many differences are being watched, and for how much longer. */
     public record Progress(int differences, Duration remaining) {}
 
     private GhostScan() {}

@@ -21,7 +21,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One agent's part of a scan. Losing the agent drops all its suspects, since nothing more can be said of them. */
+/** Does one agent's part of a scan. Losing the agent drops all its suspects, since nothing more can be said of them. */
 final class NodeScan {
     private final ConsulCluster cluster;
     private final Node node;
@@ -114,7 +114,7 @@ final class NodeScan {
         return found;
     }
 
-    /** The catalog's registrations that are no ghosts and may still need a hand. */
+    /** Returns the catalog's registrations that are no ghosts and may still need a hand. */
     List<Finding> aside() {
         Stream<Registration> listed = agent != null
                 ? latest.values().stream().map(CatalogComparison::inCatalog).filter(Objects::nonNull)

@@ -24,7 +24,7 @@ import java.util.regex.Pattern;
 /** Makes a service critical in the catalog, so that it gets no traffic and no work, until it is released. */
 final class QuarantineRepair implements RepairAction {
     static final String OWN_CHECK = "keyturn-quarantine:";
-    /** Ends the notes of a check that was made critical in the catalog, and keeps its earlier status. */
+    /** This text ends the notes of a check that was made critical in the catalog, and keeps its earlier status. */
     static final Pattern BORROWED = Pattern.compile(" \\[quarantined by Keyturn, was (\\w+)]$");
 
     private static final String REASON = "Quarantined by Keyturn";
@@ -90,7 +90,7 @@ final class QuarantineRepair implements RepairAction {
         return check.notes().equals(REASON) || BORROWED.matcher(check.notes()).find();
     }
 
-    /** The status that a check in the catalog had before a quarantine borrowed it. */
+    /** Returns the status that a check in the catalog had before a quarantine borrowed it. */
     static String statusWithout(HealthCheck listed) {
         Matcher borrowed = BORROWED.matcher(listed.notes());
         return borrowed.find() ? borrowed.group(1) : listed.status();

@@ -10,7 +10,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A repair as it is previewed. Making one changes nothing.
+ * Holds a repair as it is previewed. Making one changes nothing.
  *
  * @param covers the ID of the registration, and that of its sidecar
  */
@@ -35,7 +35,7 @@ public record Repair(String cluster, Request request, List<String> covers, List<
     }
 
     /**
-     * What the administrator asks for.
+     * Holds what the administrator asks for.
      *
      * @param id a service's ID, or {@code check:} and the ID of a node's check
      * @param token names the token to register with; null for the other actions
@@ -52,7 +52,7 @@ public record Repair(String cluster, Request request, List<String> covers, List<
             }
         }
 
-        /** The command that carries it out, for a POSIX shell. */
+        /** Returns the command that carries it out, for a POSIX shell. */
         public String asCommand(String cluster) {
             // Consul accepts names that would be read as options.
             boolean dashed = id.startsWith("-") || node.startsWith("-");

@@ -2,7 +2,7 @@ package dev.keyturn.ghost;
 
 import java.util.List;
 
-/** One kind of repair, for one registration. Constructing one reads, and refuses what cannot be done. Each may be repeated. */
+/** Carries out one kind of repair for one registration. Constructing one reads, and refuses what cannot be done. Each may be repeated. */
 sealed interface RepairAction permits QuarantineRepair, ReleaseRepair, RemovalRepair, ReregisterRepair {
     List<String> steps();
 

@@ -34,7 +34,7 @@ import java.util.stream.Collectors;
  * with a marker, and then as it was. That the catalog follows both proves that the agent writes with the new token.
  */
 public final class Reregistration {
-    /** Keeps a service critical while its maintenance check, which cannot be replaced in place, is made anew. */
+    /** A check with this prefix keeps a service critical while its maintenance check, which cannot be replaced in place, is made anew. */
     private static final String GUARD = "keyturn-guard:";
 
     private final ConsulCluster cluster;
@@ -81,7 +81,7 @@ public final class Reregistration {
         }
     }
 
-    /** Whether each part can carry a marker that Keyturn would see in the catalog. What stalls the agent is not registered twice. */
+    /** Tells whether each part can carry a marker that Keyturn would see in the catalog. What stalls the agent is not registered twice. */
     public boolean canProve() {
         return chosen.stream().noneMatch(StoredRegistration::aliasesAnotherNode)
                 && bearers(chosen).stream().allMatch(StoredRegistration::hasRoomForMarker)
@@ -210,7 +210,7 @@ public final class Reregistration {
                 token);
     }
 
-    /** The parts that carry a marker: each check, and a service only if it has none, since templates often use a service's metadata. */
+    /** Returns the parts that carry a marker: each check, and a service only if it has none, since templates often use a service's metadata. */
     private static List<StoredRegistration> bearers(List<StoredRegistration> parts) {
         Set<String> checked = parts.stream()
                 .filter(Reregistration::isOrdinary)

@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A difference between agent and catalog, followed through the settle time to tell a ghost from lag. */
+/** Follows a difference between agent and catalog through the settle time to tell a ghost from lag. */
 final class Suspect {
     private final long firstVersion;
     private final Set<String> alwaysDiffering;
@@ -25,7 +25,7 @@ final class Suspect {
     }
 
     /**
-     * False once it is cleared. Agreement alone does not clear it: a check that flaps behind a frozen catalog agrees
+     * Returns false once it is cleared. Agreement alone does not clear it: a check that flaps behind a frozen catalog agrees
      * with it half of the time.
      */
     boolean stands(@Nullable CatalogComparison now) {

@@ -17,7 +17,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Markers in the catalog's copies of one node's registrations. They change no status. An agent erases a marker when it
+ * Places and clears markers in the catalog's copies of one node's registrations. They change no status. An agent erases a marker when it
  * next writes that part, which it can do only with a token that works.
  */
 public record SyncMarkers(ConsulCluster cluster, String node, String key) {

@@ -10,7 +10,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
- * A certificate file and its key on a node. The next key waits beside them until {@link #install}, which can be undone
+ * Replaces a certificate file and its key on a node. The next key waits beside them until {@link #install}, which can be undone
  * until {@link #settle}.
  */
 public record CertAndKeyFiles(Host host, String certificate, String key) {

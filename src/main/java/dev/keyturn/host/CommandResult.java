@@ -6,7 +6,7 @@ import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import java.time.Duration;
 
-/** A command's exit status and part of what it printed, which may hold secrets. */
+/** Holds a command's exit status and part of what it printed, which may hold secrets. */
 public record CommandResult(int status, String output) {
     /** Throws, with the start of what the command printed, unless it succeeded. */
     public void require(String what, ErrorCode code) {

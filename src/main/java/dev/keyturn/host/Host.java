@@ -26,14 +26,14 @@ import java.util.TreeSet;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** A node's files, commands and processes. Paths are absolute, and a name is never more than text. */
+/** Gives access to a node's files, commands and processes. Paths are absolute, and a name is never more than text. */
 public record Host(Hosts hosts, HostLogin login) {
 
     private static final String LARGEST_FILE = Integer.toString(InputLimit.HOLDER.bytes());
     private static final String SCRIPT = script("host.sh");
 
     /**
-     * A file as it was read.
+     * Holds a file as it was read.
      *
      * @param content empty if there is no such file
      * @param version changes with the content
@@ -42,18 +42,18 @@ public record Host(Hosts hosts, HostLogin login) {
     public record Seen(String path, Optional<byte[]> content, String version, Optional<String> obstacle) {}
 
     /**
-     * The content of many files by path, and those that exist but could not be read.
+     * Holds the content of many files by path, and those that exist but could not be read.
      *
      * @param links where the symbolic links in a folder lead
      */
     public record Listing(
             Map<String, byte[]> files, Set<String> missing, List<NotChecked> unreadable, Map<String, String> links) {}
 
-    /** Files without their private keys, and by path what is known of those. A file with no certificate is listed as empty. */
+    /** Holds files without their private keys, and by path what is known of those. A file with no certificate is listed as empty. */
     public record PublicFiles(Listing listing, Map<String, KeyFile> keys) {}
 
     /**
-     * A private key that has stayed where it is.
+     * Describes a private key that has stayed where it is.
      *
      * @param mode such as {@code rw-r-----}
      * @param group the number of its group
@@ -61,10 +61,10 @@ public record Host(Hosts hosts, HostLogin login) {
      */
     public record KeyFile(String mode, boolean ownedByRoot, String group, String publicPem) {}
 
-    /** The number of a process's group, and the value of one variable in its environment. Each is empty where it cannot be read. */
+    /** Holds the number of a process's group, and the value of one variable in its environment. Each is empty where it cannot be read. */
     public record ProcessFacts(String group, String variable) {}
 
-    /** A running process, with its working folder and the open files that were asked about. Both are empty for another user's. */
+    /** Describes a running process, with its working folder and the open files that were asked about. Both are empty for another user's. */
     public record Program(String pid, String name, List<String> arguments, String folder, List<String> openFiles) {
         /** Returns a path as the process means it. It stays relative if the working folder is not known. */
         public String resolve(String path) {

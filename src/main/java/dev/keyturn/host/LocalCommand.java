@@ -11,7 +11,7 @@ import java.time.Duration;
 import java.util.Map;
 
 /**
- * A shell command on this workstation that is asked for a secret, or given one.
+ * Runs a shell command on this workstation that is asked for a secret, or given one.
  *
  * @param folder where it was named, and so where it runs
  */

@@ -15,7 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * The files on this workstation that hold a secret. Java cannot see a POSIX access list, so they are changed by the same
+ * Reads and replaces the files on this workstation that hold a secret. Java cannot see a POSIX access list, so they are changed by the same
  * script as a node's. Windows has no shell for it, and there Java does it.
  */
 public final class LocalFiles {

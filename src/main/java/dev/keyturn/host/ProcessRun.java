@@ -18,7 +18,7 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.logging.Logger;
 
-/** One run of a local program: what it was fed, and what it printed. */
+/** Holds how a local program ended, and what it printed. */
 record ProcessRun(int status, String output, String errors) {
     private static final int KEPT_ERRORS = 64 * 1024;
     private static final Duration GLANCE = Duration.ofMillis(50);

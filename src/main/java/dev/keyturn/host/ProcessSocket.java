@@ -18,7 +18,7 @@ import java.util.concurrent.Callable;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** A socket whose far end is a process's standard input and output. */
+/** The far end of this socket is a process's standard input and output. */
 final class ProcessSocket extends BridgedSocket {
     private static final Duration LAST_WORDS = Duration.ofSeconds(1);
 

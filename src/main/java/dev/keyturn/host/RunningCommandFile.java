@@ -10,7 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 
-/** A note on disk of the command now running. A command outlives a Keyturn that is killed, and may still write. */
+/** Keeps a note on disk of the command now running. A command outlives a Keyturn that is killed, and may still write. */
 public record RunningCommandFile(Path file) {
     /** Returns the process of an earlier command, if it is still there. */
     public Optional<ProcessHandle> survivor() {

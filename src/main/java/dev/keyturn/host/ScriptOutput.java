@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 record ScriptOutput(List<Answer> all) {
     private static final String START = "\0keyturn-answers\0";
 
-    /** One statement: the word tells its kind, and the name which file or process it is about. */
+    /** Holds one statement: the word tells its kind, and the name which file or process it is about. */
     record Answer(String word, String name, String text) {
         /** Decodes the text from hex. Returns empty if the node's reading broke off. */
         Optional<byte[]> bytes() {

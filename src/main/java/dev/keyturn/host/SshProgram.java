@@ -21,7 +21,7 @@ import java.util.logging.Logger;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The system's ssh, with the options that every call has, and the sockets of its shared connections. */
+/** Runs the system's ssh, with the options that every call has, and keeps the sockets of its shared connections. */
 final class SshProgram implements AutoCloseable {
     /** This stays below sshd's default MaxStartups, which a jump host would otherwise reach. */
     static final int MOST_AT_ONCE = 8;

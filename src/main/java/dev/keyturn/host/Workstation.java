@@ -22,7 +22,7 @@ import java.util.Optional;
 import java.util.logging.Logger;
 import java.util.stream.Stream;
 
-/** The machine that Keyturn runs on. */
+/** Reads files and runs commands on the machine that Keyturn runs on. */
 public final class Workstation {
     private static final int KEPT_OUTPUT = 64 * 1024;
     private static final Duration LAST_WORDS = Duration.ofMillis(500);

@@ -37,7 +37,7 @@ import java.util.stream.Stream;
 public record OwnTokenRotation(ConsulCluster cluster, Wiring wiring, Preferences preferences, String who) {
     public static final Duration ROTATED_AFTER = Duration.ofDays(7);
 
-    /** Whether the tokens are a week old, or their last change was interrupted. It asks no server. */
+    /** Tells whether the tokens are a week old, or their last change was interrupted. It asks no server. */
     public static boolean isDue(Adoption adoption, Instant now) {
         return adoption.since() != null
                 && (!adoption.pending().isEmpty()
@@ -69,8 +69,8 @@ public record OwnTokenRotation(ConsulCluster cluster, Wiring wiring, Preferences
         });
     }
 
-    /** The accessors of those of these secrets that Keyturn minted, and that no other saved cluster has. */
-    public List<String> mintedAmong(List<Secret> secrets) {
+    /** Returns the accessors of those of these secrets that Keyturn minted, and that no other saved cluster has. */
+    List<String> mintedAmong(List<Secret> secrets) {
         Set<Secret> elsewhere = preferences.get(ConsulSection.SECTION).all().stream()
                 .filter(other -> !other.name().equals(cluster.name()))
                 .flatMap(other -> secretsOf(other).stream())
@@ -122,7 +122,7 @@ public record OwnTokenRotation(ConsulCluster cluster, Wiring wiring, Preferences
         });
     }
 
-    public static List<Secret> secretsOf(SavedConsul saved) {
+    static List<Secret> secretsOf(SavedConsul saved) {
         return Stream.concat(Stream.of(saved.token()), Stream.ofNullable(saved.agentToken()))
                 .filter(secret -> !secret.isEmpty())
                 .toList();
@@ -202,7 +202,7 @@ public record OwnTokenRotation(ConsulCluster cluster, Wiring wiring, Preferences
         });
     }
 
-    /** Those of the saved tokens that Keyturn minted. One that the administrator has put in their place is never deleted. */
+    /** Returns those of the saved tokens that Keyturn minted. One that the administrator has put in their place is never deleted. */
     private List<String> inUse(Adoption adoption) {
         return adoption.since() == null ? List.of() : minted(adoption, savedSecrets());
     }

@@ -75,7 +75,7 @@ public final class CockroachCluster implements LiveCluster {
         }
 
         /** Returns how many live nodes the cluster counts beyond those that were found. */
-        public int unseen() {
+        int unseen() {
             int live = gauges.values().stream()
                     .mapToInt(NodeMetrics::liveNodes)
                     .max()

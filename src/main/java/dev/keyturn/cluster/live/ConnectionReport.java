@@ -72,7 +72,7 @@ public record ConnectionReport(
         Map<Endpoint, KeyturnException> failures =
                 new ConcurrentSkipListMap<>(Comparator.comparing(cluster.saved().addresses()::indexOf));
         Set<ClusterIdentity> identities = ConcurrentHashMap.newKeySet();
-        FanOut.forEach(cluster.namedAddresses(), address -> {
+        FanOut.forEach(cluster.shared.addresses, address -> {
             try {
                 new AclApi(address).self();
                 // The leader answered that. A follower goes by its own copy, which a token made just now may not have

@@ -23,7 +23,6 @@ import dev.keyturn.consul.acl.ReplicationApi;
 import dev.keyturn.consul.agent.AgentApi;
 import dev.keyturn.consul.catalog.CatalogApi;
 import dev.keyturn.consul.catalog.CatalogEdits;
-import dev.keyturn.consul.client.ConsulException;
 import dev.keyturn.consul.client.ConsulHttp;
 import dev.keyturn.consul.client.ConsulTransport;
 import dev.keyturn.consul.client.Permission;
@@ -34,7 +33,6 @@ import dev.keyturn.consul.tls.ConnectApi;
 import dev.keyturn.consul.tls.Member;
 import dev.keyturn.net.FanOut;
 import dev.keyturn.net.TlsEndpoint;
-import dev.keyturn.net.tls.ConnectionException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
@@ -50,7 +48,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Gives live access to a saved cluster: to all of its datacenters that answer, or to one. Opening it makes no call, and it is safe for many threads. */
 public final class ConsulCluster implements LiveCluster {
-    private final ConsulConnections shared;
+    final ConsulConnections shared;
     private final @Nullable String only;
     private final DatacenterTransport servers;
 
@@ -111,10 +109,6 @@ public final class ConsulCluster implements LiveCluster {
                 && !shared.credential.weaker().isEmpty();
     }
 
-    TemporaryTokenLedger loans() {
-        return shared.loans;
-    }
-
     public ClusterIdentity identity() {
         return recall("identity", () -> ClusterIdentity.read(shared.servers));
     }
@@ -153,7 +147,7 @@ public final class ConsulCluster implements LiveCluster {
     }
 
     /** Its calls do not wait for an outage to end, which suits questions that may be left unanswered. */
-    public CatalogApi catalogAtOnce() {
+    CatalogApi catalogAtOnce() {
         return new CatalogApi(through(shared.servers.lastAnswering()));
     }
 
@@ -329,19 +323,7 @@ public final class ConsulCluster implements LiveCluster {
 
     /** Throws if an agent that does not prove itself a server answers at one of the cluster's addresses. It is asked with the weaker token, where there is one. */
     public void requireServersAtAddresses() {
-        FanOut.forEach(shared.saved.addresses(), address -> {
-            try {
-                shared.requireServerAt(address);
-            } catch (ConnectionException | ConsulException e) {
-                if (e.code() == ErrorCode.ADDRESS_IS_CLIENT) {
-                    throw e;
-                }
-            }
-        });
-    }
-
-    List<ConsulHttp> namedAddresses() {
-        return shared.addresses;
+        FanOut.forEach(shared.saved.addresses(), shared::requireServerAt);
     }
 
     private DatacenterTransport through(ConsulTransport transport) {

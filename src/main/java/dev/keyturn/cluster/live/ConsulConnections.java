@@ -113,14 +113,20 @@ public final class ConsulConnections implements AutoCloseable {
                 && (node.route().endpoint().tls() || node.route().origin() == Route.Origin.CLUSTER_ADDRESS);
     }
 
-    /** Throws unless the address could be sent the management token once there is a weaker one. */
+    /** Throws if the address could not be sent the management token once there is a weaker one. One that cannot be asked passes. */
     void requireServerAt(Endpoint address) {
         PeerCheck check = chain -> {
             named(address).verify(chain);
             serverProofAt(address).verify(chain);
         };
-        if (!new AgentApi(at(address, check, forClients())).isServer()) {
-            throw isClient(address);
+        try {
+            if (!new AgentApi(at(address, check, forClients())).isServer()) {
+                throw isClient(address);
+            }
+        } catch (ConnectionException | ConsulException e) {
+            if (e.code() == ErrorCode.ADDRESS_IS_CLIENT) {
+                throw e;
+            }
         }
     }
 

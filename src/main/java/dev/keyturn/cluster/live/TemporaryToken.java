@@ -46,7 +46,7 @@ public final class TemporaryToken implements AutoCloseable {
             return cluster.credential();
         }
         if (token == null) {
-            inUse = cluster.loans().enter(cluster, lent);
+            inUse = cluster.shared.loans.enter(cluster, lent);
             AclToken fields =
                     AclToken.withPolicy(lent.accessor(), "Keyturn's loan to " + node.name(), lent.policy(), LIFETIME);
             token = new TokenWithSecret(fields, Secret.randomUuid());
@@ -61,7 +61,7 @@ public final class TemporaryToken implements AutoCloseable {
     @Override
     public void close() {
         if (inUse != null) {
-            cluster.loans().takeBack(cluster, lent, inUse);
+            cluster.shared.loans.takeBack(cluster, lent, inUse);
         }
     }
 }

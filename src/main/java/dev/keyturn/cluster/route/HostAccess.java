@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 public record HostAccess(List<HostRule> rules, Hosts hosts, UnapprovedCommands unreviewed) implements AutoCloseable {
 
     /** A rule that spells out the node's name wins over a glob, and among equals the latest does. */
-    public Optional<HostRule> ruleFor(NodeId node) {
+    Optional<HostRule> ruleFor(NodeId node) {
         return rules.stream()
                 .filter(rule -> rule.covers(node))
                 .reduce((earlier, later) -> earlier.namesExactly(node) && !later.namesExactly(node) ? earlier : later);

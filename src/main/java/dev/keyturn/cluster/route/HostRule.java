@@ -103,7 +103,7 @@ public record HostRule(
                 + (reload == null ? "" : ", with a reload command");
     }
 
-    public boolean covers(NodeId node) {
+    boolean covers(NodeId node) {
         return nodes.stream().anyMatch(pattern -> pattern.matches(node));
     }
 

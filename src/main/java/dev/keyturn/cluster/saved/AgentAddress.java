@@ -9,7 +9,7 @@ import java.util.List;
 /** Describes an exception to the port rule: {@code NODES=HOST:PORT}, or {@code NODES=:PORT} to keep each member's address. */
 public record AgentAddress(List<NodePattern> nodes, String address) {
 
-    public static AgentAddress parse(String typed) {
+    static AgentAddress parse(String typed) {
         int equals = typed.indexOf('=');
         if (equals < 0) {
             throw new BadInputException(

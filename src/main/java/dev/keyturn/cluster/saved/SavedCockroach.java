@@ -2,6 +2,7 @@ package dev.keyturn.cluster.saved;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Secret;
+import dev.keyturn.base.Worded;
 import dev.keyturn.cockroach.CockroachProfiles;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.store.Transaction;
@@ -25,6 +26,13 @@ public record SavedCockroach(
         @Nullable String via)
         implements Cluster {
     public static final int HTTP_PORT = 8080;
+
+    /** Tells how Keyturn signs in. Scripts read the words. */
+    public enum Login implements Worded {
+        PASSWORD,
+        COOKIE,
+        NONE
+    }
 
     public SavedCockroach {
         if (addresses.isEmpty()) {
@@ -95,8 +103,11 @@ public record SavedCockroach(
         return cockroach.apply(this);
     }
 
-    /** Returns "cookie", "password" or "none". */
+    public Login loginKind() {
+        return cookie != null ? Login.COOKIE : user != null ? Login.PASSWORD : Login.NONE;
+    }
+
     public String login() {
-        return cookie != null ? "cookie" : user != null ? "password" : "none";
+        return loginKind().word();
     }
 }

@@ -24,7 +24,7 @@ import java.util.UUID;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** A token without its secret. It keeps every field that the server sent, known or not, and sends them all back. */
+/** Holds a token without its secret. It keeps every field that the server sent, known or not, and sends them all back. */
 public final class AclToken {
     public static final String MANAGEMENT_POLICY = "global-management";
 
@@ -100,7 +100,7 @@ public final class AclToken {
         return time("ExpirationTime");
     }
 
-    public boolean hasExpired(Instant now) {
+    boolean hasExpired(Instant now) {
         return expires().filter(end -> !end.isAfter(now)).isPresent();
     }
 

@@ -5,9 +5,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 
-/** One source of a token's rights. */
+/** Names one source of a token's rights. */
 public record Grant(Kind kind, String name, String id) {
-    /** The kinds that Consul has had so far. */
+    /** These are the kinds that Consul has had so far. */
     public enum Kind {
         POLICY("Policies", "Name"),
         ROLE("Roles", "Name"),

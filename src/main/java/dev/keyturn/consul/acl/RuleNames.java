@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Every name that a token's rules could speak of. Consul matches a rule's name whole or as a prefix, so it gives one answer
+ * Holds every name that a token's rules could speak of. Consul matches a rule's name whole or as a prefix, so it gives one answer
  * for all names that start with the same of these. This reads no rule: it only spares questions, and errs towards more names.
  */
 final class RuleNames {

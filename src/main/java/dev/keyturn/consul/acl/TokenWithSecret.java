@@ -6,7 +6,7 @@ import java.time.Duration;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** A token with its secret: all that is needed to create it again. The secret is empty where the server hid it. */
+/** Holds a token with its secret: all that is needed to create it again. The secret is empty where the server hid it. */
 public record TokenWithSecret(AclToken token, Secret secret) {
     static TokenWithSecret of(JsonNode json) {
         String secret = json.path("SecretID").asText("");

@@ -26,7 +26,7 @@ import java.util.logging.Logger;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The refusals in one agent's log, from the moment when it is opened. The listener is called on other threads. */
+/** Follows the refusals in one agent's log, from the moment when it is opened. The listener is called on other threads. */
 public final class AgentLog implements AutoCloseable {
     /** An agent logs a request's own line just after that of its failed call, and sends its log on every 200 ms. */
     private static final Duration BETWEEN_CALL_AND_REQUEST = Duration.ofMillis(500);

@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * A line of an agent's log that tells of something refused because of a token.
+ * Holds a line of an agent's log that tells of something refused because of a token.
  *
  * @param subject the same for every line about the same thing: a registration's ID, a request, or the agent's work
  */

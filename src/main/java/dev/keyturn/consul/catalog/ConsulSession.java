@@ -5,7 +5,7 @@ import dev.keyturn.base.Durations;
 import java.time.Duration;
 
 /**
- * A session, on which locks hang.
+ * Describes a session, on which locks hang.
  *
  * @param ttl zero if it needs no renewal. Consul ends it up to twice this long after the last one
  */

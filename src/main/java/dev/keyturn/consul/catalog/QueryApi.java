@@ -9,10 +9,10 @@ import dev.keyturn.consul.client.RoundTripWriter;
 import java.util.List;
 import java.util.Optional;
 
-/** Prepared queries. One may carry a token, with which Consul runs it whoever asks. */
+/** Reads and changes prepared queries. One may carry a token, with which Consul runs it whoever asks. */
 public record QueryApi(ConsulTransport consul) {
 
-    /** One query of one datacenter. */
+    /** Holds one query of one datacenter. */
     public static final class Query {
         private final String datacenter;
         private final ObjectNode fields;

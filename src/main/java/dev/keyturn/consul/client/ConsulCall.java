@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One request, before it has a destination. */
+/** Describes one request, before it has a destination. */
 public final class ConsulCall {
     /** Consul ignores this query parameter, which marks the calls that any Keyturn expects to be refused. */
     public static final String OWN_PROBE = "keyturn-probe";

@@ -6,7 +6,7 @@ import dev.keyturn.net.Endpoint;
 import java.util.Map;
 import java.util.Optional;
 
-/** The CONSUL_* variables that Consul's own command line reads. An unset one is empty. */
+/** Reads the CONSUL_* variables that Consul's own command line reads. An unset one is empty. */
 public final class ConsulEnvironment {
     private final Map<String, String> variables;
 

@@ -16,7 +16,7 @@ import okhttp3.HttpUrl;
 import okhttp3.Request;
 import okhttp3.RequestBody;
 
-/** Calls to one agent's API. The token travels in a header, and is fetched anew for each call and after a 403. */
+/** Makes calls to one agent's API. The token travels in a header, and is fetched anew for each call and after a 403. */
 public record ConsulHttp(HttpPeer peer, TokenSupplier credential, WriteObserver writes) implements ConsulTransport {
 
     public Endpoint endpoint() {

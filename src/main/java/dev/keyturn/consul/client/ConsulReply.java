@@ -16,7 +16,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** A successful reply. */
+/** Holds a successful reply. */
 public final class ConsulReply {
     private static final ObjectMapper JSON = new ObjectMapper();
 

@@ -4,9 +4,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 
-/** Whatever carries a call to Consul: one agent, or a federation. In a federation, a node goes by a label that tells its datacenter. */
+/** Carries a call to one agent, or to a federation. In a federation, a node goes by a label that tells its datacenter. */
 public interface ConsulTransport {
-    /** A node by its own name. An empty datacenter is the one that calls go to anyway. */
+    /** Identifies a node by its own name. An empty datacenter is the one that calls go to anyway. */
     record Located(String datacenter, String node) {}
 
     ConsulReply send(ConsulCall call);

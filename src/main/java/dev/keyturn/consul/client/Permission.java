@@ -3,7 +3,7 @@ package dev.keyturn.consul.client;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Something a token may or may not do, such as writing to one node. */
+/** Names something that a token may or may not do, such as writing to one node. */
 public record Permission(String resource, String segment, String access) {
     public static Permission read(String resource, String segment) {
         return new Permission(resource, segment, "read");

@@ -2,7 +2,7 @@ package dev.keyturn.consul.client;
 
 import dev.keyturn.base.Secret;
 
-/** The token that Keyturn signs in with. It may change while Keyturn runs. */
+/** Provides the token that Keyturn signs in with. It may change while Keyturn runs. */
 public interface TokenSupplier {
     Secret get();
 

@@ -18,7 +18,7 @@ import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 
 /**
- * The tokens in one of an agent's configuration files. Only the file's outline is read, alike for HCL and JSON, and
+ * Holds the tokens in one of an agent's configuration files. Only the file's outline is read, alike for HCL and JSON, and
  * whatever cannot be made out is passed over.
  */
 public record AgentConfig(Map<AgentSlot, Secret> slots, List<Configured> registrations) {
@@ -31,7 +31,7 @@ public record AgentConfig(Map<AgentSlot, Secret> slots, List<Configured> registr
             "acl_replication_token", AgentSlot.REPLICATION);
 
     /**
-     * A service, sidecar, check or watch that the file sets up, and that takes a reload to change.
+     * Describes a service, sidecar, check or watch that the file sets up, and that takes a reload to change.
      *
      * @param id that of its {@link Registration}; empty for a watch
      * @param token empty where it goes by the agent's
@@ -115,7 +115,7 @@ public record AgentConfig(Map<AgentSlot, Secret> slots, List<Configured> registr
                 .toList();
     }
 
-    /** Returns whether the file has a check that {@linkplain Definition#aliasesAnotherNode aliases another node}. */
+    /** Returns whether the file has a check that {@linkplain StoredRegistration#aliasesAnotherNode aliases another node}. */
     public static boolean aliasesAnotherNode(String text) {
         return HclScanner.of(text).stream()
                 .anyMatch(block -> !(block.value("alias_node") + block.value("aliasnode")).isEmpty());

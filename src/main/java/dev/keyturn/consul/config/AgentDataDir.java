@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * An agent's data directory.
+ * Holds what is in an agent's data directory.
  *
  * @param slots the tokens that were set through the API, where the agent persists them
  * @param autoConfigToken the agent token that auto_config fetched, or empty

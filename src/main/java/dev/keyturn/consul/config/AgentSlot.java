@@ -7,7 +7,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The places where an agent keeps a token. */
+/** These are the places where an agent keeps a token. */
 public enum AgentSlot {
     AGENT(""),
     DEFAULT(""),

@@ -12,7 +12,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * An agent's TLS settings. It tells paths only, and never its key's. A port of 0 or less is switched off.
+ * Holds an agent's TLS settings. It tells paths only, and never its key's. A port of 0 or less is switched off.
  *
  * @param authorities the CA files and folders
  * @param certificates its own files, by the ports that serve them

@@ -16,7 +16,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** An existing agent's settings, as the pattern for a new client. Consul 1.7 has them flat; later versions nest some. */
+/** Takes an existing agent's settings as the pattern for a new client. Consul 1.7 has them flat; later versions nest some. */
 public final class ClientConfigTemplate {
     public static final String CONFIG = "00-keyturn.json";
     public static final String CERTIFICATE = "agent.pem";

@@ -25,7 +25,7 @@ final class HclScanner {
     private boolean assigning;
     private int at;
 
-    /** An object. Its path is the keys that lead to it, in lower case, with dots between and lists left out. */
+    /** Holds an object. Its path is the keys that lead to it, in lower case, with dots between and lists left out. */
     record Block(List<String> keys, String path, @Nullable Block top, boolean list, Map<String, String> values) {
         private Block(List<String> keys, @Nullable Block top, boolean list) {
             this(keys, String.join(".", keys), top, list, new LinkedHashMap<>());

@@ -25,7 +25,7 @@ public record ClaimApi(ConsulTransport consul) {
     private static final String REVOKED = PREFIX + "revoked/";
 
     /**
-     * An unfinished rotation.
+     * Tells of an unfinished rotation.
      *
      * @param tokens accessors, old and new
      * @param order which of two came first

@@ -18,7 +18,7 @@ public record KvApi(ConsulTransport consul) {
     private static final int SEARCH_LIMIT = 32 << 20;
 
     /**
-     * A value with what a check-and-set needs. An index of 0 stands for a key that does not exist.
+     * Holds a value with what a check-and-set needs. An index of 0 stands for a key that does not exist.
      *
      * @param session the one that holds the key as a lock, or empty
      */
@@ -29,7 +29,7 @@ public record KvApi(ConsulTransport consul) {
         }
     }
 
-    /** Every value that the token may read, and whether the server said that it left some out. */
+    /** Holds every value that the token may read, and whether the server said that it left some out. */
     public record Listing(List<Value> values, boolean partial) {}
 
     public Value get(String key) {

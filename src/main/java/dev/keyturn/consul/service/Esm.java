@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The conventions of consul-esm, which shares the checks of external nodes among its passing instances. */
+/** Knows the conventions of consul-esm, which shares the checks of external nodes among its passing instances. */
 public final class Esm {
     public static final String SERVICE = "consul-esm";
     public static final String USUAL_PLACE = "/etc/consul-esm.d";

@@ -3,7 +3,7 @@ package dev.keyturn.consul.service;
 import com.fasterxml.jackson.databind.JsonNode;
 
 /**
- * A check's state, in the catalog or on its agent. The index is 0 on an agent.
+ * Holds a check's state, in the catalog or on its agent. The index is 0 on an agent.
  *
  * @param service the service's ID; empty for a node's own check
  */

@@ -7,7 +7,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A service with its checks, or one check of the node itself.
+ * Holds a service with its checks, or one check of the node itself.
  *
  * @param id the service's ID, or {@code check:} and the check's
  * @param service null for a node's check

@@ -11,7 +11,7 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 
 /**
- * One instance of a service. The indexes are 0 on an agent.
+ * Describes one instance of a service. The indexes are 0 on an agent.
  *
  * @param ports its port, or its named ports, as text to compare and to show
  * @param kind empty for an ordinary service; otherwise a kind of proxy or gateway
@@ -91,7 +91,7 @@ public record Service(
         return meta.size() < MOST_META;
     }
 
-    public boolean isEsm() {
+    boolean isEsm() {
         return Esm.isInstance(name, meta.getOrDefault(Esm.SOURCE_KEY, ""));
     }
 }

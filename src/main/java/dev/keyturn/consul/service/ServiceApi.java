@@ -17,7 +17,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Changes to what one agent has registered. The agent keeps the token of each call, and uses it for that part from then on. */
+/** Changes what one agent has registered. The agent keeps the token of each call, and uses it for that part from then on. */
 public final class ServiceApi {
     /** An agent looks every 30 s for services that have been critical for a minute, which is the least that it accepts. */
     public static final Duration REAPING = Duration.ofSeconds(100);
@@ -25,12 +25,12 @@ public final class ServiceApi {
     /** This is long enough never to run out while a check only stands in for something. */
     private static final String STAND_IN_TTL = "24h";
 
-    /** This allows for three {@linkplain Definition#aliasesAnotherNode alias checks of other nodes}, which may cost a minute each. */
+    /** This allows for three {@linkplain StoredRegistration#aliasesAnotherNode alias checks of other nodes}, which may cost a minute each. */
     private static final Duration STALL = Duration.ofSeconds(200);
 
     private final ConsulTransport agent;
 
-    /** A stored service with those of its checks that are to get the same token. */
+    /** Holds a stored service with those of its checks that are to get the same token. */
     public record Bundle(StoredRegistration service, List<StoredRegistration> checks, Secret token) {}
 
     public ServiceApi(ConsulTransport agent) {

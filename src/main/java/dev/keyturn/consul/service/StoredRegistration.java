@@ -11,7 +11,7 @@ import java.util.UUID;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** A service or a check as its agent stored it: the only whole copy, since the API gives back neither definition nor token. */
+/** Holds a service or a check as its agent stored it: the only whole copy, since the API gives back neither definition nor token. */
 public final class StoredRegistration {
 
     private static final String MARKER = "keyturn-probe-move-";
@@ -165,7 +165,7 @@ public final class StoredRegistration {
     }
 
     /**
-     * Returns the service as the register route takes it. Returns false and zero are sent too, since an absent field may
+     * Returns the service as the register route takes it. False and zero are sent too, since an absent field may
      * mean something else.
      */
     ObjectNode serviceBody(List<StoredRegistration> checks) {

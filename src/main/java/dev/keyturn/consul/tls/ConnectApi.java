@@ -14,10 +14,10 @@ import java.time.Duration;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** The routes of the Connect CA that make or take a private key, and an agent's own copy of the roots. */
+/** Calls the routes of the Connect CA that make or take a private key, and reads an agent's own copy of the roots. */
 public record ConnectApi(ConsulTransport consul) {
     /**
-     * A service's certificate.
+     * Holds a service's certificate.
      *
      * @param index to wait beyond; it may step back
      */

@@ -7,9 +7,9 @@ import dev.keyturn.pki.x509.Cert;
 import java.util.List;
 import java.util.Optional;
 
-/** A datacenter's Connect CA, as it is published. It has no roots where Connect is off. */
+/** Holds a datacenter's Connect CA, as it is published. It has no roots where Connect is off. */
 public record ConnectCa(String trustDomain, List<Root> roots) {
-    /** A root with the intermediates and cross-signed certificates that go with it. What cannot be read is in the contents' problems. */
+    /** Holds a root with the intermediates and cross-signed certificates that go with it. What cannot be read is in the contents' problems. */
     public record Root(boolean active, CertificateFile certificate, CertificateFile intermediates) {}
 
     public static ConnectCa of(JsonNode json) {

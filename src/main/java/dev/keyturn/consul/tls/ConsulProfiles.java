@@ -10,7 +10,7 @@ import java.util.Locale;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** The certificates that Consul expects in one datacenter. An agent's role is nothing but a name in its certificate. */
+/** Describes the certificates that Consul expects in one datacenter. An agent's role is nothing but a name in its certificate. */
 public record ConsulProfiles(String datacenter, String domain) {
     public static final String CA = "consul-agent-ca.pem";
 

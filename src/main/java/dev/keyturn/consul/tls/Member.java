@@ -2,7 +2,7 @@ package dev.keyturn.consul.tls;
 
 import com.fasterxml.jackson.databind.JsonNode;
 
-/** An entry of the gossip member list. It does not tell the agent's API port. */
+/** Holds an entry of the gossip member list. It does not tell the agent's API port. */
 public record Member(
         String name,
         String id,

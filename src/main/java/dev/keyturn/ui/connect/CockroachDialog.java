@@ -8,13 +8,13 @@ import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.live.CockroachCluster;
 import dev.keyturn.cluster.saved.CockroachForm;
 import dev.keyturn.cluster.saved.SavedCockroach;
+import dev.keyturn.cluster.saved.SavedCockroach.Login;
 import dev.keyturn.cockroach.CookieText;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.session.ViewContext;
 import java.util.List;
-import java.util.Locale;
 import java.util.function.Supplier;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
@@ -26,11 +26,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Adds the login of a CockroachDB cluster to the connection dialog. */
 public final class CockroachDialog extends ConnectionDialog<SavedCockroach> {
-    private enum Login {
-        PASSWORD,
-        COOKIE,
-        NONE
-    }
 
     @FXML
     private ComboBox<Login> login;
@@ -55,8 +50,7 @@ public final class CockroachDialog extends ConnectionDialog<SavedCockroach> {
 
     @Override
     protected Node prepare() {
-        Login saved =
-                editing == null ? Login.PASSWORD : Login.valueOf(editing.login().toUpperCase(Locale.ROOT));
+        Login saved = editing == null ? Login.PASSWORD : editing.loginKind();
         login.setConverter(Texts.converter(each -> Texts.of("login", each)));
         login.getItems().setAll(Login.values());
         login.setValue(saved);
