@@ -39,7 +39,7 @@ public record CacheFile<T>(String name, Section<T> content) {
         }
     }
 
-    /** They would go on opening with an old passphrase. */
+    /** Removes every such file, since it would go on opening with an old passphrase. */
     static void removeAll(StateFolder folder) {
         Stream.ofNullable(folder.path().toFile().listFiles((parent, name) -> name.endsWith(ENDING)))
                 .flatMap(Stream::of)

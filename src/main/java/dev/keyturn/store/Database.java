@@ -7,7 +7,9 @@ import dev.keyturn.base.AtomicFiles;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
+import dev.keyturn.store.file.FileLease;
 import dev.keyturn.store.file.PreferencesException;
+import dev.keyturn.store.file.StateFolder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,6 +23,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteConnection;
 import org.sqlite.SQLiteErrorCode;
@@ -28,8 +31,8 @@ import org.sqlite.SQLiteException;
 import org.sqlite.SQLiteOpenMode;
 
 /**
- * One SQLite file, which sees only ciphertext. Java must never open it, because closing any descriptor of a file drops the
- * POSIX locks that SQLite holds on it in this process.
+ * One SQLite file, which sees only ciphertext. A process loses SQLite's POSIX locks when anything in it closes the file,
+ * and a reader elsewhere would then roll back a write that is under way. So each transaction also holds a lease.
  */
 final class Database {
     static final int PAGE_BYTES = 1024;
@@ -60,7 +63,9 @@ final class Database {
      * @param origin names the file of format 1 that it was made from, or is empty; the first write clears it
      */
     void create(Snapshot snapshot, String origin) {
-        try (SQLiteConnection memory = (SQLiteConnection) new SQLiteConfig().createConnection("jdbc:sqlite::memory:");
+        try (FileLease lease = lease();
+                SQLiteConnection memory =
+                        (SQLiteConnection) new SQLiteConfig().createConnection("jdbc:sqlite::memory:");
                 Statement sql = memory.createStatement()) {
             sql.executeUpdate("PRAGMA page_size = " + PAGE_BYTES);
             sql.executeUpdate("CREATE TABLE manifest (value BLOB, origin TEXT)");
@@ -164,7 +169,8 @@ final class Database {
         if (Files.notExists(file)) {
             throw PreferencesException.damaged(file, "the file is missing");
         }
-        try (Connection connection = connect(false, PreferencesFiles.LOCK_PATIENCE);
+        try (FileLease lease = lease();
+                Connection connection = connect(false, PreferencesFiles.LOCK_PATIENCE);
                 Statement sql = connection.createStatement()) {
             // Only EXTRA also syncs the removal of the journal, which is the moment of the commit.
             sql.executeUpdate("PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON;"
@@ -175,6 +181,15 @@ final class Database {
         } catch (SQLException e) {
             throw failure(verb, e);
         }
+    }
+
+    /** No other lock is taken while it is held. Returns null in a read-only folder, where no write can be under way. */
+    private @Nullable FileLease lease() {
+        StateFolder folder = new StateFolder(AtomicFiles.folderOf(file));
+        return Files.isWritable(folder.path())
+                ? FileLease.acquire(folder.lockFile(file.getFileName().toString()), PreferencesFiles.LOCK_PATIENCE)
+                        .orElseThrow(PreferencesFiles::busy)
+                : null;
     }
 
     private static void insert(Connection connection, List<Row> rows) throws SQLException {

@@ -11,7 +11,7 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
 
-/** A parcel is one section in a file of format 1, under a password of its own. */
+/** An export is one section in a file of format 1, under a password of its own. */
 public final class EncryptedExport {
     private EncryptedExport() {}
 
@@ -19,7 +19,7 @@ public final class EncryptedExport {
         return Envelope.seal(PassphraseKey.fresh(password, work), StoredJson.write(Map.of(section.name(), value)));
     }
 
-    /** Empty if the password is wrong. */
+    /** Returns nothing if the password is wrong. */
     public static <T> Optional<T> open(Section<T> section, byte[] bytes, String source, Secret password) {
         Path name = Path.of(source);
         try {

@@ -97,7 +97,7 @@ public final class PreferencesFiles {
         }
     }
 
-    /** Java may read the header and files of format 1 in this way, but no database. */
+    /** Returns nothing if the file is missing. */
     static Optional<byte[]> read(Path file) {
         if (Files.notExists(file)) {
             return Optional.empty();

@@ -19,7 +19,7 @@ final class Restorer {
     private final StateFolder folder;
     private final Function<Envelope, PassphraseKey> keys;
 
-    /** It puts a sound copy in place. The path is where to keep what it replaces, and it returns where that went. */
+    /** A repair puts a sound copy in place. It keeps what that replaces under the path, and returns where it went. */
     private interface Repair {
         Optional<Path> apply(Path aside);
     }
@@ -124,7 +124,7 @@ final class Restorer {
         });
     }
 
-    /** Java reads the spare only once SQLite has refused it, and so holds no lock on it. */
+    /** Returns the spare if it is a file of format 1, which SQLite refuses. */
     private Optional<byte[]> formatOneSpare() {
         try {
             files.spare.checkStructure();

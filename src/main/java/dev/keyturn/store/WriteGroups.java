@@ -69,7 +69,7 @@ final class WriteGroups {
         Futures.join(group.written);
     }
 
-    /** Inside a change, what those before it in its group have made of the content. */
+    /** Inside a change, returns what those before it in its group have made of the content. */
     Optional<Transaction> pending() {
         return turn.isHeldByCurrentThread() ? Optional.ofNullable(open).map(group -> group.content) : Optional.empty();
     }

@@ -231,6 +231,9 @@ public class DamageTest {
         assertThat(refusal.code()).isEqualTo(reason);
         assertThat(refusal.spareOffered()).isEqualTo(spare);
         before.put("locks/preferences.lock", "");
+        if (spare || reason == ErrorCode.DAMAGED) {
+            before.put("locks/preferences.keyturn.spare.lock", "");
+        }
         assertThat(Io.snapshot(folder.path())).isEqualTo(before);
     }
 

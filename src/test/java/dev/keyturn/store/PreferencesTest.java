@@ -8,9 +8,11 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static org.awaitility.Awaitility.await;
 
 import dev.keyturn.activity.Activity;
+import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.Secret;
+import dev.keyturn.base.Threads;
 import dev.keyturn.base.WriteObserver;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Io;
@@ -21,6 +23,7 @@ import dev.keyturn.store.file.StateFolder;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
@@ -59,6 +62,24 @@ class PreferencesTest {
         while (arguments.length > 1) {
             increment(preferences);
             System.out.println(preferences.get(COUNTER).value());
+        }
+    }
+
+    /** Another process, which tells by its exit status whether it got the lease. */
+    static final class Claimant {
+        public static void main(String[] arguments) {
+            System.exit(FileLease.acquire(Path.of(arguments[0]), Duration.ZERO).isPresent() ? 0 : 3);
+        }
+    }
+
+    /** Another process that reads the database again and again. */
+    static final class Opener {
+        public static void main(String[] arguments) {
+            Database database = new Database(new StateFolder(Path.of(arguments[0])).database());
+            for (int i = 0; i < 500; i++) {
+                database.read();
+                Cancellation.never().pause(Duration.ofMillis(2));
+            }
         }
     }
 
@@ -115,6 +136,49 @@ class PreferencesTest {
             increment(open(folder, PASSPHRASE));
             assertSpareIsIdentical();
         }
+    }
+
+    @Test
+    void aScanOfTheFolderDoesNotLetAnotherProcessTakeALease() throws Exception {
+        open(folder, PASSPHRASE);
+        Path lock = folder.lockFile("preferences");
+        try (FileLease held = new PreferencesFiles(folder).lock()) {
+            Io.snapshot(folder.path());
+
+            assertThat(isFreeForAnotherProcess(lock)).isFalse();
+            Files.copy(Path.of(lock + ".holder"), home.resolve("copy.lock.holder"), LinkOption.NOFOLLOW_LINKS);
+            assertThat(isFreeForAnotherProcess(Files.copy(lock, home.resolve("copy.lock"))))
+                    .isTrue();
+        }
+        assertThat(isFreeForAnotherProcess(lock)).isTrue();
+    }
+
+    @Test
+    void noUpdateIsLostWhileAScanKeepsOpeningTheFilesAndOtherProcessesReadAndWrite() throws Exception {
+        Preferences here = open(folder, PASSPHRASE);
+        List<Process> others = List.of(
+                Io.java(PreferencesTest.class, folder.path().toString()).start(),
+                Io.java(Opener.class, folder.path().toString()).start());
+        List<Path> files = Io.filesUnder(folder.path());
+        Thread scan = Threads.start("scan", () -> {
+            while (others.stream().anyMatch(Process::isAlive)) {
+                files.forEach(InputFiles::read);
+            }
+        });
+
+        int own = 0;
+        try {
+            for (; scan.isAlive(); own++) {
+                increment(here);
+                scan.join(5);
+            }
+            assertThat(others).allSatisfy(other -> assertThat(other.exitValue()).isZero());
+        } finally {
+            others.forEach(Process::destroyForcibly);
+        }
+
+        assertThat(open(folder, PASSPHRASE).get(COUNTER).value()).isEqualTo(40 + own);
+        assertSpareIsIdentical();
     }
 
     @Test
@@ -276,6 +340,12 @@ class PreferencesTest {
         return pieces.stream()
                 .filter(hex -> all.contains(new String(HexFormat.of().parseHex(hex), ISO_8859_1)))
                 .toList();
+    }
+
+    private static boolean isFreeForAnotherProcess(Path lock) throws IOException, InterruptedException {
+        int status = Io.java(Claimant.class, lock.toString()).start().waitFor();
+        assertThat(status).isIn(0, 3);
+        return status == 0;
     }
 
     private List<String> salts() {

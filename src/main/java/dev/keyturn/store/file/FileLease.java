@@ -6,6 +6,7 @@ import dev.keyturn.base.Deadline;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
@@ -19,7 +20,10 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
-/** An exclusive claim on a lock file, among threads and processes alike. The system frees it when its process dies. */
+/**
+ * An exclusive claim on a lock file, among threads and processes alike. It ends when its process dies. The system's lock
+ * is not enough, so it goes with a {@link HolderLink}.
+ */
 public final class FileLease implements AutoCloseable {
     // Closing any descriptor of a file drops the whole process's POSIX locks on it, so a second claimant in this
     // process must be turned away before it opens the file.
@@ -34,7 +38,7 @@ public final class FileLease implements AutoCloseable {
         this.channel = channel;
     }
 
-    /** Empty if somebody else still holds it when the patience runs out. */
+    /** Returns nothing if somebody else still holds it when the patience runs out. */
     public static Optional<FileLease> acquire(Path lockFile, Duration patience) {
         Deadline deadline = Deadline.after(patience);
         try {
@@ -65,7 +69,7 @@ public final class FileLease implements AutoCloseable {
         boolean held = false;
         try {
             channel = AtomicFiles.openPrivate(file, StandardOpenOption.CREATE);
-            held = channel.tryLock() != null;
+            held = channel.tryLock() != null && new HolderLink(file).claim();
             return held ? Optional.of(new FileLease(file, channel)) : Optional.empty();
         } finally {
             if (!held) {
@@ -87,8 +91,8 @@ public final class FileLease implements AutoCloseable {
     @Override
     public void close() {
         if (open.getAndSet(false)) {
-            try {
-                release(file, channel);
+            try (Closeable lock = () -> release(file, channel)) {
+                new HolderLink(file).remove();
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }

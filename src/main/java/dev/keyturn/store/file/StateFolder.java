@@ -8,7 +8,7 @@ import java.util.Map;
 
 /** Where Keyturn keeps its files. */
 public record StateFolder(Path path) {
-    /** {@code KEYTURN_HOME}, or the platform's configuration folder. */
+    /** Returns {@code KEYTURN_HOME}, or the platform's configuration folder. */
     public static StateFolder locate(Map<String, String> environment, String osName, Path userHome) {
         String chosen = environment.getOrDefault("KEYTURN_HOME", "");
         if (!chosen.isBlank()) {
@@ -57,7 +57,7 @@ public record StateFolder(Path path) {
         return path.resolve("locks").resolve(name + ".lock");
     }
 
-    /** These are the header, the database and its spare. */
+    /** Returns the header, the database and its spare. */
     public List<Path> preferencesFiles() {
         return List.of(preferences(), database(), spare());
     }
