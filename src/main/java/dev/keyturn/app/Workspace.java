@@ -16,6 +16,7 @@ import dev.keyturn.app.wiring.WindowSettings;
 import dev.keyturn.app.wiring.Wiring;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.NotChecked;
 import dev.keyturn.base.Secret;
 import dev.keyturn.procedure.Procedures;
 import dev.keyturn.procedure.Status;
@@ -69,16 +70,9 @@ public final class Workspace {
     public static Optional<Path> restoreSpare(Wiring wiring, Secret passphrase) {
         Optional<Path> aside = Preferences.restoreSpare(
                 wiring.folder(), passphrase, wiring.clock().instant());
-        open(wiring, passphrase)
-                .preferences
-                .update(draft -> Activity.add(
-                        draft,
-                        new Activity.Entry(
-                                wiring.clock().instant(),
-                                null,
-                                "preferences-restored",
-                                "Restored the preferences from the spare copy",
-                                null)));
+        Workspace restored = open(wiring, passphrase);
+        restored.preferences.update(draft ->
+                wiring.log(draft, null, "preferences-restored", "Restored the preferences from the spare copy"));
         return aside;
     }
 
@@ -143,6 +137,18 @@ public final class Workspace {
         return rotations;
     }
 
+    /** Deletes old keys on the nodes, and tokens that Keyturn no longer uses. Throws if any is left. */
+    public void deleteLeftovers(String cluster) {
+        List<NotChecked> left = renewals.deleteOldKeys(cluster);
+        ownTokens().deleteLeftovers(cluster);
+        if (!left.isEmpty()) {
+            throw new KeyturnException(
+                    ErrorCode.UNREACHABLE,
+                    left.get(0).source() + ": " + left.get(0).message(),
+                    "");
+        }
+    }
+
     public List<Activity.Entry> activity() {
         return Activity.newestFirst(preferences);
     }
@@ -163,20 +169,15 @@ public final class Workspace {
     /** Refused while a rotation runs, whose driver might be a process that only has the old key. */
     public void changePassphrase(Secret next) {
         preferences.changePassphrase(next, wiring.work(), draft -> {
-            procedures.unfinished(draft).stream()
-                    .filter(procedures::isDriven)
-                    .map(Status::id)
-                    .findFirst()
-                    .ifPresent(running -> {
-                        throw new KeyturnException(
-                                ErrorCode.ROTATION_RUNNING,
-                                "rotation " + running + " is running",
-                                "change the passphrase once it has ended or paused");
-                    });
-            Activity.add(
-                    draft,
-                    new Activity.Entry(
-                            wiring.clock().instant(), null, "passphrase-changed", "Changed the passphrase", null));
+            for (Status status : procedures.unfinished(draft)) {
+                if (procedures.isDriven(status)) {
+                    throw new KeyturnException(
+                            ErrorCode.ROTATION_RUNNING,
+                            "rotation " + status.id() + " is running",
+                            "change the passphrase once it has ended or paused");
+                }
+            }
+            wiring.log(draft, null, "passphrase-changed", "Changed the passphrase");
         });
     }
 }

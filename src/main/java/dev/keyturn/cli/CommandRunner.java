@@ -88,14 +88,11 @@ public final class CommandRunner {
         String message = failure.getMessage();
         terminal.complain(message, failure.hint());
         if (List.of(arguments).contains("--json")) {
-            new Json()
-                    .put(
-                            "error",
-                            new Json()
-                                    .put("code", failure.code())
-                                    .put("message", message)
-                                    .put("hint", failure.hint()))
-                    .printTo(terminal);
+            Json error = new Json()
+                    .put("code", failure.code())
+                    .put("message", message)
+                    .put("hint", failure.hint());
+            new Json().put("error", error).printTo(terminal);
         }
         terminal.out().flush();
         return failure instanceof BadInputException ? CommandContext.USAGE : CommandContext.FAILED;

@@ -10,11 +10,11 @@ import dev.keyturn.cli.common.CommandContext;
 import dev.keyturn.cli.common.Subcommand;
 import dev.keyturn.cli.procedure.PlanOutput;
 import dev.keyturn.cli.procedure.ProcedureOutput;
-import dev.keyturn.cli.procedure.ProgressPrinter;
 import dev.keyturn.demo.Demo;
 import dev.keyturn.host.Hosts;
 import dev.keyturn.pki.file.CertificateFile;
 import dev.keyturn.procedure.Resumption;
+import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.inventory.HolderSearch;
 import dev.keyturn.token.inventory.ListedToken;
 import dev.keyturn.token.journal.Timeouts;
@@ -46,21 +46,21 @@ final class DemoCommand extends Subcommand {
         try (Demo demo = new Demo()) {
             Wiring real = wiring(cli);
             LogFile.install(demo.state());
-            Workspace workspace = Workspace.open(
-                    new Wiring(
-                            Map.of(
-                                    "CONSUL_HTTP_TOKEN_FILE",
-                                    demo.tokenFile().toString(),
-                                    Hosts.SEARCH_ROOT,
-                                    demo.tokenFile().resolveSibling("root").toString()),
-                            demo.state(),
-                            real.clock(),
-                            real.ticker(),
-                            real.timeout(),
-                            BRISK,
-                            real.work(),
-                            real.writes()),
-                    PASSPHRASE);
+            Map<String, String> environment = Map.of(
+                    "CONSUL_HTTP_TOKEN_FILE",
+                    demo.tokenFile().toString(),
+                    Hosts.SEARCH_ROOT,
+                    demo.tokenFile().resolveSibling("root").toString());
+            Wiring simulated = new Wiring(
+                    environment,
+                    demo.state(),
+                    real.clock(),
+                    real.ticker(),
+                    real.timeout(),
+                    BRISK,
+                    real.work(),
+                    real.writes());
+            Workspace workspace = Workspace.open(simulated, PASSPHRASE);
             workspace.clusters().add(demo.saved(), false);
             workspace.expiries().watch(List.of(new ScanTarget.Place(demo.certificateFile())), List.of());
             workspace.expiries().trust(List.of(demo.outsideRoot()));
@@ -73,13 +73,13 @@ final class DemoCommand extends Subcommand {
                 }
                 cli.terminal.tell("No window can be opened here, so the demo runs in the terminal.");
             }
-            return rotateOne(cli, workspace, stop);
+            return rotateOne(cli, workspace);
         } finally {
             LogManager.getLogManager().reset();
         }
     }
 
-    private int rotateOne(CommandContext cli, Workspace workspace, Cancellation stop) {
+    private int rotateOne(CommandContext cli, Workspace workspace) {
         Consumer<String> line = json ? cli.terminal::tell : cli.terminal::print;
         line.accept("This cluster is simulated: four agents inside this process, over real TLS on loopback.");
         ListedToken token = workspace.tokens().list(Demo.CLUSTER).choose(Demo.SHARED_AGENT_TOKEN);
@@ -87,20 +87,11 @@ final class DemoCommand extends Subcommand {
                 workspace.tokens().holders(Demo.CLUSTER, token).suggestions();
         line.accept("Suggested holders:");
         suggestions.forEach(each -> line.accept("  " + each.holder() + ": " + each.evidence()));
-        RotationPlan plan = workspace
-                .tokens()
-                .plan(
-                        Demo.CLUSTER,
-                        RotationRequest.of(
-                                token.accessor(),
-                                suggestions.stream()
-                                        .map(HolderSearch.Suggestion::holder)
-                                        .toList(),
-                                null));
+        List<Holder> holders =
+                suggestions.stream().map(HolderSearch.Suggestion::holder).toList();
+        RotationPlan plan = workspace.tokens().plan(Demo.CLUSTER, RotationRequest.of(token.accessor(), holders, null));
         PlanOutput.describe(plan, line);
-        return ProcedureOutput.conclude(
-                cli,
-                json,
-                workspace.procedures().start(plan, Resumption.AS_IT_IS, new ProgressPrinter(cli.terminal), stop));
+        return ProcedureOutput.follow(
+                cli, json, (progress, stop) -> workspace.procedures().start(plan, Resumption.AS_IT_IS, progress, stop));
     }
 }

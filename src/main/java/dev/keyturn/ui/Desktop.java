@@ -24,13 +24,12 @@ public final class Desktop {
 
     /** Returns false if no window can be opened. */
     public static boolean open(Wiring wiring, Cancellation stop) {
-        Optional<Supplier<Workspace>> opening = UnlockController.openFromFile(wiring);
+        Optional<Supplier<Session>> opening = UnlockController.openFromFile(wiring);
         return run(wiring, window -> window.showOpening(opening), stop);
     }
 
     public static boolean openDemo(Workspace workspace, Secret passphrase, Cancellation stop) {
-        Session.Snapshot snapshot = Session.Snapshot.of(workspace);
-        return run(workspace.wiring(), window -> window.showDemo(snapshot, passphrase), stop);
+        return run(workspace.wiring(), window -> window.showDemo(workspace, passphrase), stop);
     }
 
     private static boolean run(Wiring wiring, Consumer<MainWindow> show, Cancellation stop) {

@@ -6,6 +6,7 @@ import atlantafx.base.theme.PrimerDark;
 import atlantafx.base.theme.PrimerLight;
 import dev.keyturn.app.Workspace;
 import dev.keyturn.app.wiring.Wiring;
+import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.store.file.PreferencesException;
@@ -43,7 +44,7 @@ import javafx.stage.WindowEvent;
 import org.jspecify.annotations.Nullable;
 
 /** Shows the unlock screen or the shell on the stage. Locking swaps them and stops nothing. */
-public final class MainWindow {
+final class MainWindow {
     private static final double LEAST_WIDTH = 1100;
     private static final double LEAST_HEIGHT = 700;
 
@@ -57,11 +58,11 @@ public final class MainWindow {
     private @Nullable Secret demoPassphrase;
     private @Nullable Dialogs overGate;
     private boolean locked = true;
-    private String lastTrouble = "";
+    private @Nullable ErrorCode lastTrouble;
     // The wall clock measures this, so that time spent asleep counts as idle.
     private Instant lastInput;
 
-    public MainWindow(Stage stage, Wiring wiring) {
+    MainWindow(Stage stage, Wiring wiring) {
         this.stage = stage;
         this.wiring = wiring;
         this.lastInput = wiring.clock().instant();
@@ -109,25 +110,25 @@ public final class MainWindow {
     }
 
     /** Opens on the unlock screen, and passes it if the environment names a passphrase file. */
-    public void show() {
+    void show() {
         showOpening(UnlockController.openFromFile(wiring));
     }
 
-    void showOpening(Optional<Supplier<Workspace>> opening) {
+    void showOpening(Optional<Supplier<Session>> opening) {
         UnlockController gate = showGate();
         opening.ifPresent(gate::attempt);
         stage.show();
     }
 
-    public void showDemo(Session.Snapshot snapshot, Secret passphrase) {
+    void showDemo(Workspace workspace, Secret passphrase) {
         demoPassphrase = passphrase;
         stage.setTitle(Texts.get("demo.title"));
-        enter(snapshot);
+        enter(new Session(workspace));
         stage.show();
     }
 
     /** Blocks until every rotation of this window has paused safely, so the FX thread must not call it. */
-    public void pauseRotations() {
+    void pauseRotations() {
         Optional.ofNullable(session).ifPresent(open -> open.drives.pauseAllAndWait());
     }
 
@@ -138,9 +139,9 @@ public final class MainWindow {
         }
     }
 
-    private void enter(Session.Snapshot snapshot) {
+    private void enter(Session opened) {
         if (shell == null) {
-            Session opened = new Session(snapshot, this::lockBecause);
+            opened.begin(this::lockBecause);
             opened.settings.subscribe(settings -> {
                 applyTheme(settings.dark());
                 memory.keepDark(settings.dark());
@@ -163,7 +164,7 @@ public final class MainWindow {
         if (open != null) {
             open.clipboard.clear();
         }
-        UnlockController gate = new UnlockController(wiring, open == null ? null : open.workspace, this::enter);
+        UnlockController gate = new UnlockController(wiring, open, this::enter);
         if (shell != null) {
             shell.dialogs().clearSecrets();
         }
@@ -172,7 +173,7 @@ public final class MainWindow {
         } else if (open != null && open.drives.isBusy()) {
             gate.mention(Texts.get("unlock.running"));
         }
-        overGate = new Dialogs(gate.root());
+        overGate = new Dialogs(gate);
         scene.setRoot(overGate.root());
         return gate;
     }
@@ -183,9 +184,9 @@ public final class MainWindow {
         }
         if (failure instanceof PreferencesException) {
             showGate().show(failure);
-        } else if (!failure.getMessage().equals(lastTrouble) && !shell.dialogs().isOpen()) {
+        } else if (failure.code() != lastTrouble && !shell.dialogs().isOpen()) {
             // The failure is shown once, since the next poll may well meet it again.
-            lastTrouble = failure.getMessage();
+            lastTrouble = failure.code();
             shell.dialogs().report(failure);
         }
     }

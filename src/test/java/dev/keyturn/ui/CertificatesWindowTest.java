@@ -26,7 +26,6 @@ import dev.keyturn.pki.file.Certificates;
 import dev.keyturn.pki.issue.InMemoryCa;
 import dev.keyturn.pki.x509.Cert;
 import dev.keyturn.store.Preferences;
-import dev.keyturn.ui.session.Session;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -267,8 +266,7 @@ class CertificatesWindowTest {
             Workspace workspace = admin.workspace();
             workspace.clusters().add(demo.saved(), false);
             workspace.expiries().watch(List.of(new ScanTarget.Place(demo.certificateFile())), List.of());
-            Session.Snapshot snapshot = Session.Snapshot.of(workspace);
-            window.open(admin.wiring(), main -> main.showDemo(snapshot, Secret.of("demo")));
+            window.open(admin.wiring(), main -> main.showDemo(workspace, Secret.of("demo")));
             window.awaitText("Scanned just now.");
             assertThat(window.text()).contains("Expiring", "Old root", "has not been scanned for ghost services");
             window.click("#authoritiesTab");

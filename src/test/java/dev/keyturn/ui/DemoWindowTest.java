@@ -15,7 +15,6 @@ import dev.keyturn.lab.SkippingTicker;
 import dev.keyturn.procedure.State;
 import dev.keyturn.token.inventory.ListedToken;
 import dev.keyturn.token.journal.Rotation;
-import dev.keyturn.ui.session.Session;
 import java.util.List;
 import java.util.stream.Stream;
 import javafx.scene.Node;
@@ -322,8 +321,7 @@ class DemoWindowTest {
     }
 
     private void open() {
-        Session.Snapshot snapshot = Session.Snapshot.of(workspace);
-        window.open(admin.wiring(), main -> main.showDemo(snapshot, Secret.of("demo")));
+        window.open(admin.wiring(), main -> main.showDemo(workspace, Secret.of("demo")));
         window.click("#tokensTab");
     }
 

@@ -49,7 +49,7 @@ public abstract class Subcommand {
     /** Returns the exit status. */
     public abstract int run(CommandContext cli);
 
-    /** Whether it may write to its cluster. Such a command first restores a token that was left deleted on trial there. */
+    /** Returns whether it may write to its cluster. Such a command first restores a token that was left deleted on trial there. */
     public boolean mayChangeCluster() {
         return false;
     }
@@ -62,7 +62,7 @@ public abstract class Subcommand {
         return timeout == null ? cli.wiring : cli.wiring.withTimeout(timeout);
     }
 
-    /** For a command that --timeout bounds as a whole. */
+    /** Returns the limit of a command that --timeout bounds as a whole. */
     public final Duration wholeTimeout(Duration usual) {
         if (timeout != null && timeout.toMillis() < 1) {
             throw new BadInputException("--timeout must be at least 1ms", "it bounds the whole command");
@@ -71,16 +71,15 @@ public abstract class Subcommand {
     }
 
     public final Workspace open(CommandContext cli) {
-        Wiring wiring = wiring(cli);
-        Workspace workspace = Workspace.open(wiring, passphrase(cli));
-        workspace.onWarning(text -> cli.terminal.tell("keyturn: warning: " + text));
+        Workspace workspace = Workspace.open(wiring(cli), passphrase(cli));
+        workspace.onWarning(cli.terminal::warn);
         return workspace;
     }
 
     public final Secret passphrase(CommandContext cli) {
         Optional<String> file = Optional.ofNullable(passphraseFile).or(cli.wiring::passphraseFile);
         if (file.isPresent()) {
-            return Wiring.passphraseIn(cli.terminal.read(file.get()), Terminal.nameOf(file.get()));
+            return cli.terminal.readPassphrase(file.get());
         }
         String otherwise = "set KEYTURN_PASSPHRASE_FILE, or pass --passphrase-file F";
         return cli.wiring.folder().hasPreferences()
@@ -88,7 +87,7 @@ public abstract class Subcommand {
                 : askNewPassphrase(cli, "Choose a passphrase for Keyturn's preferences: ", otherwise);
     }
 
-    /** The chosen Consul cluster's name, after mentioning its unfinished rotations. */
+    /** Returns the chosen Consul cluster's name, after mentioning its unfinished rotations. */
     public final String cluster(CommandContext cli, Workspace workspace) {
         return mentioning(
                 cli,
@@ -96,12 +95,12 @@ public abstract class Subcommand {
                 workspace.clusters().directory().chooseConsul(clusterName).name());
     }
 
-    /** The same, for a command that takes a cluster of either kind. */
+    /** Does the same for a command that takes a cluster of either kind. */
     public final String anyCluster(CommandContext cli, Workspace workspace) {
         return mentioning(cli, workspace, workspace.clusters().choose(clusterName));
     }
 
-    /** For a command that also works before any cluster has been added. */
+    /** Does the same, but returns null before any cluster has been added. */
     public final @Nullable String clusterIfAny(CommandContext cli, Workspace workspace) {
         return clusterName == null && workspace.clusters().names().isEmpty() ? null : anyCluster(cli, workspace);
     }
@@ -131,7 +130,7 @@ public abstract class Subcommand {
         return name;
     }
 
-    /** For commands that cover every cluster unless one is named. */
+    /** Returns whether --cluster names this cluster, or was not given. */
     public final boolean covers(@Nullable String cluster) {
         return clusterName == null || clusterName.equals(cluster);
     }
@@ -197,7 +196,7 @@ public abstract class Subcommand {
     public static Secret askNewPassphrase(CommandContext cli, String question, String otherwise) {
         Secret first = askSecret(cli, question, otherwise);
         if (first.reveal().length() < Wiring.ADVISED_PASSPHRASE_LENGTH) {
-            cli.terminal.tell("keyturn: warning: a passphrase this short can be guessed by whoever gets the file");
+            cli.terminal.warn("a passphrase this short can be guessed by whoever gets the file");
         }
         if (!first.equals(askSecret(cli, "Once more: ", otherwise))) {
             throw new BadInputException("the two passphrases differ", "nothing was changed; try again");

@@ -21,16 +21,13 @@ public final class PreferencesRestore extends Subcommand {
                     "check KEYTURN_HOME");
         }
         Optional<Path> aside = Workspace.restoreSpare(wiring(cli), passphrase(cli));
-        if (json) {
-            new Json()
-                    .put("restored", true)
-                    .put("damagedCopy", aside.map(Path::toString).orElse(null))
-                    .printTo(cli.terminal);
-        } else {
+        Json object = new Json()
+                .put("restored", true)
+                .put("damagedCopy", aside.map(Path::toString).orElse(null));
+        return cli.answer(json, object, () -> {
             cli.terminal.print("Restored the preferences from the spare copy.");
             aside.ifPresent(file -> cli.terminal.print(
                     "The damaged file is kept as " + file + ". Delete it once all is well: it may hold old secrets."));
-        }
-        return CommandContext.DONE;
+        });
     }
 }

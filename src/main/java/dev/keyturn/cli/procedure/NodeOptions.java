@@ -38,7 +38,9 @@ public final class NodeOptions {
     public @Nullable String key;
 
     public List<NodePattern> leftOut() {
-        return patterns(without);
+        return without.stream()
+                .flatMap(list -> NodePattern.parseList(list).stream())
+                .toList();
     }
 
     public @Nullable String folder() {
@@ -47,11 +49,5 @@ public final class NodeOptions {
 
     public Resumption.NodeChoices choices() {
         return new Resumption.NodeChoices(leftOut(), key, folder(), patience);
-    }
-
-    private static List<NodePattern> patterns(List<String> lists) {
-        return lists.stream()
-                .flatMap(list -> NodePattern.parseList(list).stream())
-                .toList();
     }
 }

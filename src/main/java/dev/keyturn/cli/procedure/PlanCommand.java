@@ -32,12 +32,8 @@ public abstract class PlanCommand extends Subcommand {
         }
         confirm(cli, question);
         try {
-            return ProcedureOutput.conclude(
-                    cli,
-                    json,
-                    workspace
-                            .procedures()
-                            .start(plan, options, new ProgressPrinter(cli.terminal), cli.interruption.arm()));
+            return ProcedureOutput.follow(
+                    cli, json, (progress, stop) -> workspace.procedures().start(plan, options, progress, stop));
         } catch (BlockedException e) {
             return PlanOutput.conclude(cli, json, plan, e.blockers());
         }

@@ -1,5 +1,6 @@
 package dev.keyturn.cli.procedure;
 
+import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cli.common.CommandContext;
 import dev.keyturn.cli.common.Subcommand;
@@ -7,17 +8,21 @@ import dev.keyturn.cli.common.Terminal;
 import dev.keyturn.cli.common.TextTable;
 import dev.keyturn.procedure.OpenAction;
 import dev.keyturn.procedure.Pause;
+import dev.keyturn.procedure.ProgressListener;
 import dev.keyturn.procedure.Status;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.BiFunction;
 
 /** Prints a procedure of any kind, in words or as JSON. */
 public final class ProcedureOutput {
     private ProcedureOutput() {}
 
-    /** Ends a command that ran a procedure, and returns its exit status. */
-    public static int conclude(CommandContext cli, boolean json, Status status) {
+    /** Runs a procedure so that a signal pauses it, shows its progress and its end, and returns the exit status. */
+    public static int follow(
+            CommandContext cli, boolean json, BiFunction<ProgressListener, Cancellation, Status> procedure) {
+        Status status = procedure.apply(new ProgressPrinter(cli.terminal), cli.interruption.arm());
         show(cli, json, status, false);
         return status.isFinished() && status.notChecked().isEmpty() ? CommandContext.DONE : CommandContext.ATTENTION;
     }

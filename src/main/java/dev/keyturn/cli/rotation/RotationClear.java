@@ -41,12 +41,7 @@ public final class RotationClear extends Subcommand {
                 "Clear the record of " + claim.who() + " (" + claim.phase() + " as of "
                         + PlainText.time(claim.updated()) + ")? Only their journal can finish or undo that rotation.");
         workspace.rotations().clear(cluster, claim);
-        if (json) {
-            new Json().put("cleared", claim.id()).printTo(cli.terminal);
-        } else {
-            cli.terminal.print("Cleared the record of " + claim.id() + ".");
-        }
-        return CommandContext.DONE;
+        return cli.answer(json, new Json().put("cleared", claim.id()), "Cleared the record of " + claim.id() + ".");
     }
 
     @Override

@@ -6,6 +6,7 @@ import dev.keyturn.base.Json;
 import dev.keyturn.base.OutputFolder;
 import dev.keyturn.cert.renewal.CertRotation;
 import dev.keyturn.cli.common.CommandContext;
+import dev.keyturn.pki.file.CertificateFile;
 import dev.keyturn.procedure.Status;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -35,22 +36,12 @@ public final class RotationClients extends RotationCommand {
         if (certificates.contains("-")) {
             throw new BadInputException("a new certificate is named after the old one's file", "name a file");
         }
-        List<String> files = workspace
-                .renewals()
-                .writeForClients(
-                        rotation.id(),
-                        certificates.stream()
-                                .map(file -> cli.terminal.readContents(file, List.of()))
-                                .toList(),
-                        OutputFolder.at(folder))
-                .stream()
+        List<CertificateFile> old = certificates.stream()
+                .map(file -> cli.terminal.readContents(file, List.of()))
+                .toList();
+        List<String> files = workspace.renewals().writeForClients(rotation.id(), old, OutputFolder.at(folder)).stream()
                 .map(Path::toString)
                 .toList();
-        if (json) {
-            new Json().put("files", files).printTo(cli.terminal);
-        } else {
-            cli.terminal.print("Wrote " + String.join(", ", files) + ".");
-        }
-        return CommandContext.DONE;
+        return cli.answer(json, new Json().put("files", files), "Wrote " + String.join(", ", files) + ".");
     }
 }

@@ -16,25 +16,17 @@ public final class RotationColleagues extends Subcommand {
     public int run(CommandContext cli) {
         Workspace workspace = open(cli);
         List<ClaimApi.Claim> claims = workspace.rotations().ofColleagues(cluster(cli, workspace));
-        if (json) {
-            new Json()
-                    .put(
-                            "colleagues",
-                            claims.stream()
-                                    .map(each -> new Json()
-                                            .put("id", each.id())
-                                            .put("who", each.who())
-                                            .put("phase", each.phase())
-                                            .put("updated", each.updated())
-                                            .put("tokens", each.tokens()))
-                                    .toList())
-                    .printTo(cli.terminal);
-        } else {
-            TextTable table = new TextTable("ID", "WHO", "PHASE", "AS OF", "TOKENS");
-            claims.forEach(each -> table.row(
-                    each.id(), each.who(), each.phase(), PlainText.time(each.updated()), PlainText.few(each.tokens())));
-            table.printTo(cli.terminal, "No colleague is rotating anything.");
-        }
-        return CommandContext.DONE;
+        TextTable table = new TextTable("ID", "WHO", "PHASE", "AS OF", "TOKENS");
+        claims.forEach(each -> table.row(
+                each.id(), each.who(), each.phase(), PlainText.time(each.updated()), PlainText.few(each.tokens())));
+        List<Json> objects = claims.stream()
+                .map(each -> new Json()
+                        .put("id", each.id())
+                        .put("who", each.who())
+                        .put("phase", each.phase())
+                        .put("updated", each.updated())
+                        .put("tokens", each.tokens()))
+                .toList();
+        return cli.answer(json, new Json().put("colleagues", objects), table, "No colleague is rotating anything.");
     }
 }

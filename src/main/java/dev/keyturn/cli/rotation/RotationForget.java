@@ -20,13 +20,8 @@ public final class RotationForget extends RotationCommand {
         workspace
                 .procedures()
                 .forget(which, force)
-                .forEach(left -> cli.terminal.tell("keyturn: warning: " + left.source() + ": " + left.message()));
-        if (json) {
-            new Json().put("forgotten", which).printTo(cli.terminal);
-        } else {
-            cli.terminal.print("Forgot rotation " + which + ".");
-        }
-        return CommandContext.DONE;
+                .forEach(left -> cli.terminal.warn(left.source() + ": " + left.message()));
+        return cli.answer(json, new Json().put("forgotten", which), "Forgot rotation " + which + ".");
     }
 
     @Override

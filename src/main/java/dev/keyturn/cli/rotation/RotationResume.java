@@ -3,11 +3,11 @@ package dev.keyturn.cli.rotation;
 import dev.keyturn.app.Workspace;
 import dev.keyturn.base.BlockedException;
 import dev.keyturn.base.Blocker;
+import dev.keyturn.base.Json;
 import dev.keyturn.cli.common.CommandContext;
 import dev.keyturn.cli.procedure.NodeOptions;
 import dev.keyturn.cli.procedure.PlanOutput;
 import dev.keyturn.cli.procedure.ProcedureOutput;
-import dev.keyturn.cli.procedure.ProgressPrinter;
 import dev.keyturn.procedure.Plan;
 import dev.keyturn.procedure.Procedures;
 import dev.keyturn.procedure.Resumption;
@@ -83,35 +83,22 @@ public final class RotationResume extends RotationCommand {
                     throw new BlockedException(open);
                 }
                 if (planOnly) {
-                    if (json) {
-                        status.json(false)
-                                .put(
-                                        "steps",
-                                        plans.stream()
-                                                .flatMap(plan -> plan.stepsJson().stream())
-                                                .toList())
-                                .printTo(cli.terminal);
-                    }
-                    return CommandContext.DONE;
+                    List<Json> steps = plans.stream()
+                            .flatMap(plan -> plan.stepsJson().stream())
+                            .toList();
+                    return cli.answer(json, status.json(false).put("steps", steps));
                 }
                 confirm(
                         cli,
                         "Deliver the " + (status.journal().reverse() ? "old" : "new") + " token to "
                                 + Holder.few(holders) + " as well?");
             }
-            return ProcedureOutput.conclude(
-                    cli,
-                    json,
-                    procedures.resume(status.id(), change, new ProgressPrinter(cli.terminal), cli.interruption.arm()));
+            return ProcedureOutput.follow(
+                    cli, json, (progress, stop) -> procedures.resume(status.id(), change, progress, stop));
         } catch (BlockedException e) {
             PlanOutput.complain(cli.terminal, e.blockers());
-            if (json) {
-                status.json(false)
-                        .put(
-                                "blockers",
-                                e.blockers().stream().map(Blocker::json).toList())
-                        .printTo(cli.terminal);
-            }
+            List<Json> blockers = e.blockers().stream().map(Blocker::json).toList();
+            cli.answer(json, status.json(false).put("blockers", blockers));
             return CommandContext.ATTENTION;
         }
     }

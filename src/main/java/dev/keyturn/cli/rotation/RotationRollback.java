@@ -4,7 +4,6 @@ import dev.keyturn.app.Workspace;
 import dev.keyturn.cli.common.CommandContext;
 import dev.keyturn.cli.procedure.NodeOptions;
 import dev.keyturn.cli.procedure.ProcedureOutput;
-import dev.keyturn.cli.procedure.ProgressPrinter;
 import dev.keyturn.procedure.Procedures;
 import dev.keyturn.procedure.Resumption;
 import dev.keyturn.procedure.State;
@@ -39,10 +38,8 @@ public final class RotationRollback extends RotationCommand {
             procedures.requireRollbackPossible(status);
             confirm(cli, ProcedureOutput.explain(cli.terminal, status.rollbackQuestion()));
         }
-        return ProcedureOutput.conclude(
-                cli,
-                json,
-                procedures.rollback(status.id(), options, new ProgressPrinter(cli.terminal), cli.interruption.arm()));
+        return ProcedureOutput.follow(
+                cli, json, (progress, stop) -> procedures.rollback(status.id(), options, progress, stop));
     }
 
     @Override

@@ -7,6 +7,7 @@ import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cli.common.Terminal;
 import dev.keyturn.cluster.saved.NodePattern;
+import dev.keyturn.consul.acl.AclToken;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.inventory.AgentTokens;
 import dev.keyturn.token.inventory.ListedToken;
@@ -17,7 +18,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -74,27 +74,24 @@ final class BatchOptions {
                 requireNonNullElse(skip, 0));
     }
 
-    /** Says whether any was answered, and so the plan has to be made again. */
+    /** Returns whether any was answered, and so the plan has to be made again. */
     boolean ask(Terminal terminal, List<AgentTokens.Found> questions) {
         int before = own.size();
-        terminal.prompt()
-                .ifPresent(prompt -> questions.forEach(question -> {
-                    List<ListedToken> choices = question.candidates();
-                    IntStream.range(0, choices.size())
-                            .forEach(i -> terminal.tell(
-                                    "  " + (i + 1) + "  " + choices.get(i).accessor() + " "
-                                            + choices.get(i).token().description()));
-                    String answer = requireNonNullElse(
-                                    prompt.line(PlainText.line("Which token does "
-                                            + question.node().name() + " have? [1-" + choices.size() + "] ")),
-                                    "")
-                            .strip();
-                    if (answer.matches("[1-9]\\d{0,5}") && Integer.parseInt(answer) <= choices.size()) {
-                        own.put(
-                                question.node().name(),
-                                choices.get(Integer.parseInt(answer) - 1).accessor());
-                    }
-                }));
+        terminal.prompt().ifPresent(prompt -> questions.forEach(question -> ask(terminal, prompt, question)));
         return own.size() > before;
+    }
+
+    private void ask(Terminal terminal, Terminal.Prompt prompt, AgentTokens.Found question) {
+        String node = question.node().name();
+        List<ListedToken> choices = question.candidates();
+        for (int i = 0; i < choices.size(); i++) {
+            AclToken choice = choices.get(i).token();
+            terminal.tell("  " + (i + 1) + "  " + choice.accessor() + " " + choice.description());
+        }
+        String asked = PlainText.line("Which token does " + node + " have? [1-" + choices.size() + "] ");
+        String answer = requireNonNullElse(prompt.line(asked), "").strip();
+        if (answer.matches("[1-9]\\d{0,5}") && Integer.parseInt(answer) <= choices.size()) {
+            own.put(node, choices.get(Integer.parseInt(answer) - 1).accessor());
+        }
     }
 }

@@ -6,8 +6,9 @@ import dev.keyturn.cli.common.CommandContext;
 import dev.keyturn.cli.common.Subcommand;
 import dev.keyturn.cli.common.TextTable;
 import dev.keyturn.token.inventory.HolderSearch;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
-import java.util.function.Function;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -26,28 +27,21 @@ public final class TokenHolders extends Subcommand {
         HolderSearch.Result found = workspace
                 .tokens()
                 .holders(cluster, workspace.tokens().list(cluster).choose(token));
-        Function<HolderSearch.Suggestion, String> basis =
-                each -> each.basis().name().toLowerCase(Locale.ROOT);
-        if (json) {
-            new Json()
-                    .put(
-                            "holders",
-                            found.suggestions().stream()
-                                    .map(each -> new Json()
-                                            .put("holder", each.holder().toString())
-                                            .put("basis", basis.apply(each))
-                                            .put("evidence", each.evidence())
-                                            .put("byDefault", each.byDefault()))
-                                    .toList())
-                    .errors(found.unchecked())
-                    .printTo(cli.terminal);
-        } else {
-            TextTable table = new TextTable("HOLDER", "BASIS", "EVIDENCE");
-            found.suggestions()
-                    .forEach(each -> table.row(each.holder().toString(), basis.apply(each), each.evidence()));
+        TextTable table = new TextTable("HOLDER", "BASIS", "EVIDENCE");
+        List<Json> holders = new ArrayList<>();
+        for (HolderSearch.Suggestion each : found.suggestions()) {
+            String basis = each.basis().name().toLowerCase(Locale.ROOT);
+            table.row(each.holder().toString(), basis, each.evidence());
+            holders.add(new Json()
+                    .put("holder", each.holder().toString())
+                    .put("basis", basis)
+                    .put("evidence", each.evidence())
+                    .put("byDefault", each.byDefault()));
+        }
+        cli.answer(json, new Json().put("holders", holders).errors(found.unchecked()), () -> {
             table.printTo(cli.terminal, "No holder was found.");
             cli.terminal.print("Consul does not record who holds a token, so there may be others.");
-        }
+        });
         return mentionUnchecked(cli, found.unchecked());
     }
 }

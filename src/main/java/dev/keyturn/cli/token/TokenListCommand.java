@@ -21,7 +21,6 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -31,8 +30,7 @@ public final class TokenListCommand extends Subcommand {
             names = "--search",
             paramLabel = "WORDS",
             description = "Only tokens with all these in their accessor, description, grants, holders or marks.")
-    @Nullable
-    String search;
+    String search = "";
 
     @Option(names = "--overdue", description = "Only tokens past their maximum age.")
     boolean overdue;
@@ -42,46 +40,45 @@ public final class TokenListCommand extends Subcommand {
         Workspace workspace = open(cli);
         TokenList list = workspace.tokens().list(cluster(cli, workspace));
         Instant now = cli.wiring.clock().instant();
+        Predicate<String> wanted = ListedToken.search(search);
         List<ListedToken> tokens = list.all().stream()
                 .filter(token -> !overdue || token.isOverdue(now))
+                .filter(token -> wanted.test(token.searchText()))
                 .toList();
-        if (search != null) {
-            Predicate<String> wanted = ListedToken.search(search);
-            tokens = tokens.stream()
-                    .filter(token -> wanted.test(token.searchText()))
-                    .toList();
-        }
-        if (json) {
-            new Json()
-                    .put(
-                            "tokens",
-                            tokens.stream().map(token -> json(token, now)).toList())
-                    .errors(list.unchecked())
-                    .printTo(cli.terminal);
-            return mentionUnchecked(cli, list.unchecked());
-        }
+        Json object = new Json().put("tokens", json(tokens, now)).errors(list.unchecked());
+        cli.answer(json, object, table(tokens, now), "No token matches.");
+        return mentionUnchecked(cli, list.unchecked());
+    }
+
+    private static TextTable table(List<ListedToken> tokens, Instant now) {
         Function<Instant, String> distance = time -> Durations.roughly(Duration.between(time, now));
         TextTable table = new TextTable("ACCESSOR", "DESCRIPTION", "AGE", "EXPIRES IN", "GRANTS", "MARKS", "HOLDERS");
         for (ListedToken listed : tokens) {
+            String grants = listed.token().grants().stream().map(Grant::label).collect(joining(", "));
             table.row(
                     listed.accessor(),
                     PlainText.shorten(listed.token().description(), 48),
                     listed.created().map(distance).orElse(""),
                     listed.token().expires().map(distance).orElse(""),
-                    PlainText.shorten(
-                            listed.token().grants().stream().map(Grant::label).collect(joining(", ")), 40),
-                    Stream.concat(
-                                    listed.marks().stream()
-                                            .map(mark -> mark == TokenMark.LOCAL && listed.datacenter() != null
-                                                    ? "local:" + listed.datacenter()
-                                                    : mark.word()),
-                                    Stream.of("overdue").filter(word -> listed.isOverdue(now)))
-                            .collect(joining(",")),
+                    PlainText.shorten(grants, 40),
+                    marks(listed, now),
                     PlainText.few(
                             listed.holders().stream().map(Holder::toString).toList()));
         }
-        table.printTo(cli.terminal, "No token matches.");
-        return mentionUnchecked(cli, list.unchecked());
+        return table;
+    }
+
+    private static String marks(ListedToken listed, Instant now) {
+        Stream<String> marks = listed.marks().stream()
+                .map(mark -> mark == TokenMark.LOCAL && listed.datacenter() != null
+                        ? "local:" + listed.datacenter()
+                        : mark.word());
+        return Stream.concat(marks, Stream.of("overdue").filter(word -> listed.isOverdue(now)))
+                .collect(joining(","));
+    }
+
+    static List<Json> json(List<ListedToken> tokens, Instant now) {
+        return tokens.stream().map(token -> json(token, now)).toList();
     }
 
     static Json json(ListedToken listed, Instant now) {

@@ -9,14 +9,13 @@ import dev.keyturn.base.Blocker;
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.ErrorCode;
-import dev.keyturn.base.InputFiles;
+import dev.keyturn.base.Json;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.NotChecked;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
 import dev.keyturn.cli.common.CommandContext;
 import dev.keyturn.cli.common.Subcommand;
-import dev.keyturn.cli.common.Terminal;
 import dev.keyturn.cli.common.TextTable;
 import dev.keyturn.cli.procedure.PlanOutput;
 import dev.keyturn.cli.procedure.ProcedureOutput;
@@ -92,22 +91,23 @@ public final class TokenRevoke extends Subcommand {
     @Option(names = "--settle", paramLabel = "D", description = "For the ghost scan. Default 2m.")
     Duration settle = GhostScan.SETTLE;
 
+    private final List<NotChecked> unchecked = new ArrayList<>();
+    private final List<Blocker> blockers = new ArrayList<>();
+
     @Override
     public int run(CommandContext cli) {
         if ((token == null) == (secretFile == null)) {
             throw new BadInputException("name the token in one way", "either TOKEN or --secret-file F");
         }
-        Instant from = since == null
+        Instant given = since == null
                 ? null
                 : Durations.parseTimeOrAge(since, cli.wiring.clock().instant());
-        Secret secret = secretFile == null
-                ? null
-                : TokenText.parse(InputFiles.text(cli.terminal.read(secretFile)), Terminal.nameOf(secretFile));
+        Secret secret = secretFile == null ? null : cli.terminal.parse(secretFile, TokenText::parse);
         Workspace workspace = open(cli);
         String cluster = cluster(cli, workspace);
         Revocations leaks = workspace.rotations().leaks();
         Leak leak = secret == null ? leaks.find(cluster, requireNonNull(token)) : find(cli, leaks, cluster, secret);
-        leak.warnings().forEach(warning -> cli.terminal.tell("keyturn: warning: " + warning));
+        leak.warnings().forEach(cli.terminal::warn);
         confirm(
                 cli,
                 "Revoke '" + leak.title() + "', " + leak.token().accessor()
@@ -116,27 +116,18 @@ public final class TokenRevoke extends Subcommand {
         Rotation record = leaks.revoke(leak, ProgressListener.NONE);
         cli.terminal.tell("Revoked " + leak.token().accessor()
                 + ". Agents may honour it from their caches for up to their token TTL.");
-        List<NotChecked> unchecked = new ArrayList<>();
         // Only now, since the token that was on trial may be the leaked one.
         restoreInterruptedTrials(cli, workspace, cluster);
-        List<Blocker> blockers = new ArrayList<>();
         ProgressPrinter progress = new ProgressPrinter(cli.terminal);
-        Rotation found = attempt("holders", unchecked, () -> leaks.findHolders(record, progress))
-                .orElse(record);
-        Rotation latest = attempt(
-                        "successor", unchecked, () -> succeed(cli, workspace, found, blockers, progress, stop))
+        Rotation found =
+                attempt("holders", () -> leaks.findHolders(record, progress)).orElse(record);
+        Rotation latest = attempt("successor", () -> succeed(cli, workspace, found, progress, stop))
                 .orElse(found);
         PlanOutput.complain(cli.terminal, blockers);
         unchecked.addAll(latest.unchecked());
-        Optional<TokenList> suspects = leak.writesAcls()
-                ? attempt(
-                        "new tokens",
-                        unchecked,
-                        () -> leaks.createdSince(
-                                record,
-                                requireNonNullElse(
-                                        from, requireNonNullElse(leak.note().born(), Instant.EPOCH))))
-                : Optional.empty();
+        Instant from = requireNonNullElse(given, requireNonNullElse(leak.note().born(), Instant.EPOCH));
+        Optional<TokenList> suspects =
+                leak.writesAcls() ? attempt("new tokens", () -> leaks.createdSince(record, from)) : Optional.empty();
         suspects.ifPresent(list -> unchecked.addAll(list.unchecked()));
         if (!json) {
             ProcedureOutput.show(cli, false, new RotationStatus(latest, false), false);
@@ -144,21 +135,18 @@ public final class TokenRevoke extends Subcommand {
         }
         cli.terminal.tell("Scanning for ghosts. Ctrl-C skips that.");
         Optional<GhostReport> ghosts =
-                attempt("ghosts", unchecked, () -> workspace.ghosts().scan(cluster, settle, scanned -> {}, stop));
+                attempt("ghosts", () -> workspace.ghosts().scan(cluster, settle, scanned -> {}, stop));
         ghosts.ifPresent(report -> unchecked.addAll(report.unchecked()));
         List<Ghost> left = ghosts.map(GhostReport::ghosts).orElse(List.of());
         if (json) {
+            Instant now = cli.wiring.clock().instant();
+            List<Json> created =
+                    suspects.map(list -> TokenListCommand.json(list.all(), now)).orElse(null);
             new RotationStatus(latest, false)
                     .json(false)
                     .put("blockers", blockers.stream().map(Blocker::json).toList())
                     .put("ghosts", left.stream().map(GhostsScan::json).toList())
-                    .put(
-                            "createdSince",
-                            suspects.map(list -> list.all().stream()
-                                            .map(each -> TokenListCommand.json(
-                                                    each, cli.wiring.clock().instant()))
-                                            .toList())
-                                    .orElse(null))
+                    .put("createdSince", created)
                     .errors(unchecked)
                     .printTo(cli.terminal);
         } else if (ghosts.isPresent()) {
@@ -178,11 +166,8 @@ public final class TokenRevoke extends Subcommand {
                 unchecked.stream()
                         .filter(gap -> json || !latest.unchecked().contains(gap))
                         .toList());
-        return Math.max(
-                unchecked.isEmpty() ? CommandContext.DONE : CommandContext.ATTENTION,
-                left.isEmpty() && blockers.isEmpty() && latest.isFinished() && !returns
-                        ? CommandContext.DONE
-                        : CommandContext.ATTENTION);
+        boolean settled = unchecked.isEmpty() && left.isEmpty() && blockers.isEmpty() && latest.isFinished();
+        return settled && !returns ? CommandContext.DONE : CommandContext.ATTENTION;
     }
 
     /** A secret that no token has is still a failure, since it may be mistyped. */
@@ -202,12 +187,7 @@ public final class TokenRevoke extends Subcommand {
 
     /** The holders that were named are left out if any of them is blocked, and hold up none of the others. */
     private Rotation succeed(
-            CommandContext cli,
-            Workspace workspace,
-            Rotation record,
-            List<Blocker> blockers,
-            ProgressPrinter progress,
-            Cancellation stop) {
+            CommandContext cli, Workspace workspace, Rotation record, ProgressPrinter progress, Cancellation stop) {
         if (noSuccessor
                 || !record.takesHolders()
                 || (holders.isEmpty()
@@ -222,15 +202,14 @@ public final class TokenRevoke extends Subcommand {
             plan = preview(workspace, record, change);
         }
         PlanOutput.describe(plan, cli.terminal::tell);
-        return !plan.deliveries().isEmpty()
-                        && agrees(
-                                cli,
-                                "Give a successor to " + Holder.few(plan.terms().holders()) + "?")
-                ? (Rotation) workspace
-                        .procedures()
-                        .resume(record.id(), change, progress, stop)
-                        .journal()
-                : record;
+        if (plan.deliveries().isEmpty()
+                || !agrees(cli, "Give a successor to " + Holder.few(plan.terms().holders()) + "?")) {
+            return record;
+        }
+        return (Rotation) workspace
+                .procedures()
+                .resume(record.id(), change, progress, stop)
+                .journal();
     }
 
     private static ResumePlan preview(Workspace workspace, Rotation record, Resumption change) {
@@ -238,7 +217,7 @@ public final class TokenRevoke extends Subcommand {
     }
 
     /** The token is dead by now, and nothing after that may hide it. */
-    private static <T> Optional<T> attempt(String what, List<NotChecked> unchecked, Supplier<T> work) {
+    private <T> Optional<T> attempt(String what, Supplier<T> work) {
         try {
             return Optional.of(work.get());
         } catch (KeyturnException e) {

@@ -1,9 +1,9 @@
 package dev.keyturn.cli.token;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.app.Workspace;
+import dev.keyturn.base.Json;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cli.common.CommandContext;
 import dev.keyturn.cli.common.Subcommand;
@@ -13,6 +13,7 @@ import dev.keyturn.token.inventory.GrantRules;
 import dev.keyturn.token.inventory.ListedToken;
 import dev.keyturn.token.inventory.TokenMark;
 import java.util.List;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -27,37 +28,33 @@ public final class TokenShow extends Subcommand {
         String cluster = cluster(cli, workspace);
         ListedToken listed = workspace.tokens().list(cluster).choose(token);
         List<GrantRules> rules = workspace.tokens().rules(cluster, listed);
-        Terminal terminal = cli.terminal;
-        if (json) {
-            TokenListCommand.json(listed, cli.wiring.clock().instant())
-                    .put(
-                            "rules",
-                            rules.stream()
-                                    .map(each -> TokenListCommand.json(each.grant())
-                                            .put("role", each.role())
-                                            .put("rules", each.rules()))
-                                    .toList())
-                    .printTo(terminal);
-            return CommandContext.DONE;
-        }
+        List<Json> objects = rules.stream()
+                .map(each -> TokenListCommand.json(each.grant())
+                        .put("role", each.role())
+                        .put("rules", each.rules()))
+                .toList();
+        Json object =
+                TokenListCommand.json(listed, cli.wiring.clock().instant()).put("rules", objects);
+        return cli.answer(json, object, () -> print(cli.terminal, listed, rules));
+    }
+
+    private static void print(Terminal terminal, ListedToken listed, List<GrantRules> rules) {
         terminal.print("Accessor:    " + listed.accessor());
         terminal.print("Description: " + listed.token().description());
         terminal.print("Created:     " + listed.created().map(PlainText::time).orElse("unknown"));
         terminal.print(
                 "Expires:     " + listed.token().expires().map(PlainText::time).orElse("never"));
-        terminal.print("Marks:       "
-                + (listed.marks().isEmpty()
-                        ? "none"
-                        : listed.marks().stream().map(TokenMark::word).collect(joining(", "))));
+        terminal.print("Marks:       " + listOr("none", listed.marks().stream().map(TokenMark::word)));
         terminal.print("Holders:     "
-                + (listed.holders().isEmpty()
-                        ? "none remembered"
-                        : listed.holders().stream().map(Holder::toString).collect(joining(", "))));
+                + listOr("none remembered", listed.holders().stream().map(Holder::toString)));
         for (GrantRules each : rules) {
             terminal.print("");
             terminal.print(each.title());
             requireNonNullElse(each.rules(), "").strip().lines().forEach(line -> terminal.print("    " + line));
         }
-        return CommandContext.DONE;
+    }
+
+    private static String listOr(String none, Stream<String> items) {
+        return items.reduce((before, next) -> before + ", " + next).orElse(none);
     }
 }

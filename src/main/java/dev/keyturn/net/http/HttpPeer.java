@@ -89,24 +89,15 @@ public final class HttpPeer {
 
     /** A reply of more than {@code limit} bytes is refused. */
     public Reply send(Request request, int limit) {
-        return send(client, request, limit);
+        return send(request, limit, Duration.ZERO);
     }
 
     /** Sends a request whose reply may take that much longer than usual. */
     public Reply send(Request request, int limit, Duration extraTime) {
         Duration timeout = extraTime.plusMillis(client.callTimeoutMillis());
-        return send(
-                extraTime.isZero()
-                        ? client
-                        : client.newBuilder()
-                                .readTimeout(timeout)
-                                .callTimeout(timeout)
-                                .build(),
-                request,
-                limit);
-    }
-
-    private Reply send(OkHttpClient caller, Request request, int limit) {
+        OkHttpClient caller = extraTime.isZero()
+                ? client
+                : client.newBuilder().readTimeout(timeout).callTimeout(timeout).build();
         try (Response response = caller.newCall(request).execute()) {
             byte[] body = response.body().contentLength() > limit
                     ? null

@@ -19,19 +19,11 @@ import org.jspecify.annotations.Nullable;
 public final class IdentityKeyManager extends X509ExtendedKeyManager {
     private static final String ALIAS = "own";
 
-    private final X509Certificate[] chain;
-    private final @Nullable PrivateKey key;
+    private final @Nullable CertifiedKey identity;
     private volatile boolean requested;
 
     public IdentityKeyManager(@Nullable CertifiedKey identity) {
-        this(
-                identity == null ? new X509Certificate[0] : identity.chain().toArray(X509Certificate[]::new),
-                identity == null ? null : identity.key());
-    }
-
-    private IdentityKeyManager(X509Certificate[] chain, @Nullable PrivateKey key) {
-        this.chain = chain;
-        this.key = key;
+        this.identity = identity;
     }
 
     /** Returns a TLS context that presents this certificate. With no trust manager, it has Java's default one. */
@@ -46,7 +38,7 @@ public final class IdentityKeyManager extends X509ExtendedKeyManager {
     }
 
     public IdentityKeyManager forOnePeer() {
-        return new IdentityKeyManager(chain, key);
+        return new IdentityKeyManager(identity);
     }
 
     public boolean wasRequested() {
@@ -54,7 +46,7 @@ public final class IdentityKeyManager extends X509ExtendedKeyManager {
     }
 
     public boolean isPresent() {
-        return key != null;
+        return identity != null;
     }
 
     // The peer's list of CAs is not consulted: a refusal by the peer says more than sending nothing would.
@@ -87,15 +79,15 @@ public final class IdentityKeyManager extends X509ExtendedKeyManager {
 
     @Override
     public X509Certificate[] getCertificateChain(String alias) {
-        return chain.clone();
+        return identity == null ? new X509Certificate[0] : identity.chain().toArray(X509Certificate[]::new);
     }
 
     @Override
     public @Nullable PrivateKey getPrivateKey(String alias) {
-        return key;
+        return identity == null ? null : identity.key();
     }
 
     private @Nullable String aliasFor(String... keyTypes) {
-        return key != null && List.of(keyTypes).contains(key.getAlgorithm()) ? ALIAS : null;
+        return identity != null && List.of(keyTypes).contains(identity.key().getAlgorithm()) ? ALIAS : null;
     }
 }

@@ -97,9 +97,7 @@ public final class TrustedRoots {
     /** PKIX passes over an anchor's name constraints. */
     private void requireWithinConstraints(List<X509Certificate> chain, String peer) {
         List<Cert> sent = chain.stream().map(Cert::of).toList();
-        PathBuilder.Verdict verdict = new PathBuilder(
-                        sent, Stream.of(pkix.getAcceptedIssuers()).map(Cert::of).toList(), Instant.now())
-                .byStandard(sent.get(0));
+        PathBuilder.Verdict verdict = new PathBuilder(sent, roots(), Instant.now()).byStandard(sent.get(0));
         if (verdict.anchored() && !verdict.defect().isEmpty()) {
             throw new ConnectionException(
                     ErrorCode.BAD_CERTIFICATE,
@@ -114,9 +112,7 @@ public final class TrustedRoots {
      * credential.
      */
     public void verifyEvenIfExpired(List<X509Certificate> chain, String peer) {
-        if (!PathBuilder.leadsTo(
-                chain.stream().map(Cert::of).toList(),
-                Stream.of(pkix.getAcceptedIssuers()).map(Cert::of).toList())) {
+        if (!PathBuilder.leadsTo(chain.stream().map(Cert::of).toList(), roots())) {
             throw unknownAuthority(chain, peer);
         }
     }
@@ -141,6 +137,10 @@ public final class TrustedRoots {
 
     static boolean canAnchor(X509Certificate certificate) {
         return certificate.getBasicConstraints() >= 0 || signedBy(certificate, certificate);
+    }
+
+    private List<Cert> roots() {
+        return Stream.of(pkix.getAcceptedIssuers()).map(Cert::of).toList();
     }
 
     private List<X509Certificate> issuersOf(X509Certificate certificate) {

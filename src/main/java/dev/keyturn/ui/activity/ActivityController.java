@@ -8,29 +8,28 @@ import dev.keyturn.ui.common.Placeholder;
 import dev.keyturn.ui.common.RowMenu;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
-import dev.keyturn.ui.session.Session;
+import dev.keyturn.ui.session.FollowedProcedure;
 import dev.keyturn.ui.session.ViewContext;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.stream.Stream;
 import javafx.fxml.FXML;
-import javafx.scene.Parent;
 import javafx.scene.control.Label;
 import javafx.scene.control.ListView;
 import javafx.scene.control.MenuItem;
 import javafx.scene.control.TextField;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Region;
+import javafx.scene.layout.VBox;
 import org.kordamp.ikonli.Ikon;
 import org.kordamp.ikonli.feather.Feather;
 import org.kordamp.ikonli.javafx.FontIcon;
 
 /** Shows what this workstation did, and when. */
-public final class ActivityController {
+public final class ActivityController extends VBox {
     private final ViewContext desk;
-    private final Session session;
-    private final Parent root;
 
     @FXML
     private TextField activitySearch;
@@ -43,20 +42,11 @@ public final class ActivityController {
 
     public ActivityController(ViewContext desk) {
         this.desk = desk;
-        this.session = desk.session();
-        this.root = Views.load(this, "activity.fxml");
-    }
-
-    @FXML
-    private void initialize() {
+        Views.loadInto(this, "activity.fxml");
         Views.rows(entries, ActivityController::row);
         RowMenu.attach(entries, entries.getSelectionModel(), entry -> List.of(menu(entry)));
         activitySearch.textProperty().subscribe((before, now) -> refill());
-        session.activity.subscribe(all -> refill());
-    }
-
-    public Parent root() {
-        return root;
+        desk.session().activity.subscribe(all -> refill());
     }
 
     public void showOnly(String words) {
@@ -64,20 +54,22 @@ public final class ActivityController {
     }
 
     private List<MenuItem> menu(Activity.Entry entry) {
-        return Stream.concat(
-                        session.procedures.get().stream()
-                                .filter(each -> each.id().equals(entry.rotation()))
-                                .map(each -> RowMenu.item(
-                                        Texts.get("activity.rotation"),
-                                        () -> desk.navigation().showRotation(each.cluster(), each.id()))),
-                        Stream.of(RowMenu.copy("entry", Texts.time(entry.time()) + " " + entry.message())))
-                .toList();
+        List<MenuItem> items = new ArrayList<>();
+        for (FollowedProcedure each : desk.session().procedures.get()) {
+            if (each.id().equals(entry.rotation())) {
+                items.add(RowMenu.item(
+                        Texts.get("activity.rotation"),
+                        () -> desk.navigation().showRotation(each.cluster(), each.id())));
+            }
+        }
+        items.add(RowMenu.copy("entry", Texts.time(entry.time()) + " " + entry.message()));
+        return items;
     }
 
     private void refill() {
         String query = activitySearch.getText().strip().toLowerCase(Locale.ROOT);
         entries.getItems()
-                .setAll(session.activity.get().stream()
+                .setAll(desk.session().activity.get().stream()
                         .filter(entry -> query.isEmpty()
                                 || (entry.message() + " " + origin(entry))
                                         .toLowerCase(Locale.ROOT)

@@ -12,7 +12,7 @@ import org.kordamp.ikonli.javafx.FontIcon;
 
 /** Shows an icon, a message and buttons in a strip above the views. It is hidden until it has something to say. */
 public class Banner extends HBox {
-    private final Label text = Views.growing(Views.paragraph(""));
+    final Label text = Views.growing(Views.paragraph(""));
 
     public Banner() {
         text.setPrefWidth(0);

@@ -1,9 +1,9 @@
 package dev.keyturn.ui.banner;
 
 import atlantafx.base.theme.Styles;
+import dev.keyturn.app.DueExpiry;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cert.inventory.Finding;
-import dev.keyturn.cert.inventory.Inventory;
 import dev.keyturn.cert.inventory.InventoryItem;
 import dev.keyturn.cert.inventory.view.ItemFilter;
 import dev.keyturn.ui.common.BackgroundTask;
@@ -13,7 +13,6 @@ import dev.keyturn.ui.inventory.InventoryModel;
 import dev.keyturn.ui.inventory.ItemTexts;
 import dev.keyturn.ui.session.ViewContext;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -26,12 +25,10 @@ public final class ExpiryBanner extends Banner {
     private final Button details;
     private final Button dismiss = dismissal("expiring.dismiss", this::dismiss);
     private final BackgroundTask sifting = new BackgroundTask();
-    private final Set<Due> dismissed = new HashSet<>();
-    private Map<Due, InventoryItem> due = Map.of();
+    private final Set<DueExpiry> dismissed = new HashSet<>();
+    private Map<DueExpiry, InventoryItem> due = Map.of();
     private boolean inSight;
     private boolean crowded;
-
-    private record Due(String id, Finding.Code code, Finding.Severity severity) {}
 
     public ExpiryBanner(ViewContext desk, InventoryModel model) {
         this.desk = desk;
@@ -39,7 +36,7 @@ public final class ExpiryBanner extends Banner {
         details = Views.button(
                 Texts.get("expiring.show"), () -> desk.navigation().showExpiry(ItemFilter.Sort.FINDINGS), Styles.SMALL);
         model.inventory.subscribe(inventory -> sifting.start(
-                () -> dueIn(inventory),
+                () -> DueExpiry.in(inventory),
                 found -> {
                     due = found;
                     draw();
@@ -54,22 +51,8 @@ public final class ExpiryBanner extends Banner {
         draw();
     }
 
-    /** Returns what is due, with the soonest first. */
-    private static Map<Due, InventoryItem> dueIn(Inventory inventory) {
-        Map<Due, InventoryItem> found = new LinkedHashMap<>();
-        inventory
-                .items()
-                .forEach(item -> item.findings().stream()
-                        .filter(finding -> finding.code() == Finding.Code.EXPIRING
-                                ? finding.severity() != Finding.Severity.INFO
-                                : finding.code() == Finding.Code.EXPIRED
-                                        && finding.severity() == Finding.Severity.CRITICAL)
-                        .forEach(finding -> found.put(new Due(item.id(), finding.code(), finding.severity()), item)));
-        return found;
-    }
-
     private void draw() {
-        Optional<Map.Entry<Due, InventoryItem>> first = due.entrySet().stream()
+        Optional<Map.Entry<DueExpiry, InventoryItem>> first = due.entrySet().stream()
                 .filter(each -> !dismissed.contains(each.getKey()))
                 .filter(each -> !crowded || each.getKey().severity() == Finding.Severity.CRITICAL)
                 .findFirst();
@@ -77,7 +60,7 @@ public final class ExpiryBanner extends Banner {
             hide();
             return;
         }
-        Due soonest = first.get().getKey();
+        DueExpiry soonest = first.get().getKey();
         InventoryItem item = first.get().getValue();
         String left = ItemTexts.left(item.end(), desk.session().now());
         String name = Texts.get(

@@ -2,16 +2,14 @@ package dev.keyturn.ui.banner;
 
 import atlantafx.base.theme.Styles;
 import dev.keyturn.app.Workspace;
-import dev.keyturn.base.NotChecked;
+import dev.keyturn.base.KeyturnException;
 import dev.keyturn.cluster.saved.SavedConsul;
 import dev.keyturn.ui.common.BackgroundTask;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
-import dev.keyturn.ui.session.Session;
 import dev.keyturn.ui.session.ViewContext;
 import dev.keyturn.ui.settings.AdoptDialog;
-import java.util.List;
 import java.util.function.Consumer;
 import org.kordamp.ikonli.feather.Feather;
 
@@ -31,42 +29,24 @@ public final class OwnTokensBanner extends Banner {
                 () -> AdoptDialog.open(desk, cluster));
     }
 
-    public void rotateIfDue() {
-        Session session = desk.session();
-        session.consulClusters().stream()
-                .map(SavedConsul::name)
-                .filter(name -> session.adoptions.get().of(name).isPresent())
-                .forEach(name -> new BackgroundTask()
-                        .run(
-                                () -> session.workspace.ownTokens().rotateIfDue(name),
-                                session::poll,
-                                failure -> show(
-                                        Tone.WARNING,
-                                        Texts.get("adopt.failed", name, Texts.sentence(failure.getMessage())),
-                                        Texts.get("retry"),
-                                        this::rotateIfDue)));
-        session.clusterNames().forEach(this::deleteLeftovers);
+    /** Does for every cluster what {@code cluster check} does on the way. It contacts nothing unless something is due. */
+    public void doUpkeep() {
+        Workspace workspace = desk.session().workspace;
+        for (SavedConsul cluster : desk.session().consulClusters()) {
+            attempt("adopt.failed", cluster.name(), () -> workspace.ownTokens().rotateIfDue(cluster.name()));
+        }
+        for (String cluster : desk.session().clusterNames()) {
+            attempt("leftovers.failed", cluster, () -> workspace.deleteLeftovers(cluster));
+        }
     }
 
-    /** Deletes old keys on the nodes, and tokens that Keyturn no longer uses. It contacts nothing unless there are some. */
-    private void deleteLeftovers(String cluster) {
-        Workspace workspace = desk.session().workspace;
-        Consumer<String> failed = why -> show(
+    private void attempt(String failureKey, String cluster, Runnable work) {
+        Consumer<KeyturnException> failed = failure -> show(
                 Tone.WARNING,
-                Texts.get("leftovers.failed", cluster, Texts.sentence(why)),
+                Texts.get(failureKey, cluster, Texts.sentence(failure.getMessage())),
                 Texts.get("retry"),
-                () -> deleteLeftovers(cluster));
-        new BackgroundTask()
-                .start(
-                        () -> {
-                            List<NotChecked> left = workspace.renewals().deleteOldKeys(cluster);
-                            workspace.ownTokens().deleteLeftovers(cluster);
-                            return left;
-                        },
-                        left -> left.stream()
-                                .findFirst()
-                                .ifPresent(first -> failed.accept(first.source() + ": " + first.message())),
-                        failure -> failed.accept(failure.getMessage()));
+                this::doUpkeep);
+        new BackgroundTask().run(work, desk.session()::poll, failed);
     }
 
     private void show(Tone tone, String message, String action, Runnable act) {

@@ -11,49 +11,43 @@ import java.util.Comparator;
 import java.util.Optional;
 import java.util.function.Predicate;
 import javafx.scene.control.Button;
-import javafx.scene.control.Label;
-import javafx.scene.layout.HBox;
-import javafx.scene.layout.Priority;
 import org.kordamp.ikonli.feather.Feather;
-import org.kordamp.ikonli.javafx.FontIcon;
 
-/** The strip above the views that tells of the most urgent unfinished rotation. */
-public final class UnfinishedBanner extends HBox {
+/** Tells of the most urgent unfinished rotation. */
+public final class UnfinishedBanner extends Banner {
     private final ViewContext desk;
-    private final FontIcon icon = new FontIcon();
-    private final Label text = new Label();
+    private final Button review;
 
     public UnfinishedBanner(ViewContext desk) {
         this.desk = desk;
-        Button review = Views.button(Texts.get("unfinished.action"), () -> first().ifPresent(this::open), Styles.SMALL);
+        review = Views.button(Texts.get("unfinished.action"), () -> first().ifPresent(this::open), Styles.SMALL);
         review.setId("review");
-        text.setMaxWidth(Double.MAX_VALUE);
-        setHgrow(text, Priority.ALWAYS);
-        getChildren().addAll(icon, text, review);
+        // A token's description may be of any length.
+        text.setWrapText(false);
     }
 
     /** It hides where the view shows that rotation itself. */
     public void update(Predicate<FollowedProcedure> inSight) {
-        Optional<FollowedProcedure> first = first();
-        Views.show(this, first.filter(inSight.negate()).isPresent());
-        first.ifPresent(status -> {
-            String key = !status.needsAttention()
-                    ? "unfinished.running"
-                    : status.isExposed() ? "unfinished.exposed" : "unfinished";
-            long others = desk.session().procedures.get().stream()
-                            .filter(each -> !each.isFinished())
-                            .count()
-                    - 1;
-            text.setText(Texts.get(key, status.cluster(), PlainText.line(status.title()))
-                    + (others == 0 ? "" : " " + Texts.get("unfinished.more", others)));
-            getStyleClass().setAll("banner", (status.needsAttention() ? Tone.WARNING : Tone.INFO).style());
-            icon.setIconCode(status.needsAttention() ? Feather.ALERT_TRIANGLE : Feather.ROTATE_CW);
-        });
+        first().filter(inSight.negate()).ifPresentOrElse(this::tellOf, this::hide);
     }
 
     /** A token that is deleted with nobody watching comes before any other view. */
     public void openIfExposed() {
         first().filter(status -> status.needsAttention() && status.isExposed()).ifPresent(this::open);
+    }
+
+    private void tellOf(FollowedProcedure status) {
+        int others = desk.session().unfinished().size() - 1;
+        String key = !status.needsAttention()
+                ? "unfinished.running"
+                : status.isExposed() ? "unfinished.exposed" : "unfinished";
+        String message = Texts.get(key, status.cluster(), PlainText.line(status.title()))
+                + (others == 0 ? "" : " " + Texts.get("unfinished.more", others));
+        if (status.needsAttention()) {
+            show(Tone.WARNING, Feather.ALERT_TRIANGLE, message, review);
+        } else {
+            show(Tone.INFO, Feather.ROTATE_CW, message, review);
+        }
     }
 
     private void open(FollowedProcedure status) {
@@ -62,8 +56,7 @@ public final class UnfinishedBanner extends HBox {
 
     /** One that stopped with a token deleted comes first, and one that is running last. */
     private Optional<FollowedProcedure> first() {
-        return desk.session().procedures.get().stream()
-                .filter(status -> !status.isFinished())
+        return desk.session().unfinished().stream()
                 .max(Comparator.comparing(FollowedProcedure::needsAttention)
                         .thenComparing(FollowedProcedure::isExposed));
     }

@@ -38,13 +38,15 @@ public final class BackgroundTask {
 
     /** Starts work that has no result. */
     public void run(Runnable work, Runnable done, Consumer<KeyturnException> failed) {
-        start(
-                () -> {
-                    work.run();
-                    return true;
-                },
-                unused -> done.run(),
-                failed);
+        start(withoutResult(work), unused -> done.run(), failed);
+    }
+
+    /** Adapts work to the methods that expect a result. */
+    public static Supplier<Boolean> withoutResult(Runnable work) {
+        return () -> {
+            work.run();
+            return true;
+        };
     }
 
     public void cancel() {

@@ -29,6 +29,18 @@ public final class Notice extends HBox {
         return notice;
     }
 
+    /** Returns a warning, from a message that was worded for the terminal. */
+    public static Notice warning(String message) {
+        return of(Tone.WARNING, Texts.sentence(message), "");
+    }
+
+    /** Returns a notice that is hidden if everything was checked. */
+    public static Notice ofUnchecked(List<NotChecked> unchecked) {
+        Notice notice = new Notice();
+        notice.showUnchecked(unchecked);
+        return notice;
+    }
+
     public void show(Tone tone, String message, String detail, Node... more) {
         VBox text = new VBox(
                 4,

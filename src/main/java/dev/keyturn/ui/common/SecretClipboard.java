@@ -3,6 +3,7 @@ package dev.keyturn.ui.common;
 import dev.keyturn.base.Secret;
 import java.time.Duration;
 import java.util.Map;
+import java.util.function.Supplier;
 import javafx.animation.PauseTransition;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
@@ -23,6 +24,13 @@ public final class SecretClipboard {
     public SecretClipboard(Duration lifetime) {
         timer = new PauseTransition(javafx.util.Duration.millis((double) lifetime.toMillis()));
         timer.setOnFinished(event -> clear());
+    }
+
+    /** Returns a button that copies the text as it is at the time. */
+    public static Button button(String key, Ikon icon, Supplier<String> text) {
+        Button button = new Button(Texts.get(key), new FontIcon(icon));
+        button.setOnAction(event -> copyText(text.get(), button));
+        return button;
     }
 
     /** Copies, and has the button say so for a moment. */

@@ -4,6 +4,7 @@ import dev.keyturn.base.PlainText;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
+import java.util.List;
 import java.util.Locale;
 import java.util.ResourceBundle;
 import java.util.function.Function;
@@ -46,6 +47,11 @@ public final class Texts {
     /** Shortens a token's description enough to head a page in two lines. */
     public static String heading(String description) {
         return PlainText.shorten(PlainText.line(description).strip(), 90);
+    }
+
+    /** Names the first few items on one line, and says how many more there are. */
+    public static <T> String few(List<T> items, Function<T, String> name) {
+        return PlainText.line(PlainText.few(items.stream().map(name).toList()));
     }
 
     /** Formats the time in this machine's time zone. */

@@ -14,6 +14,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import javafx.beans.property.ReadOnlyObjectWrapper;
+import javafx.beans.value.ObservableValue;
 import javafx.fxml.FXMLLoader;
 import javafx.geometry.Pos;
 import javafx.scene.Node;
@@ -42,15 +43,30 @@ import org.jspecify.annotations.Nullable;
 public final class Views {
     private Views() {}
 
-    /** The file lies beside the controller's class. */
+    /** Loads the FXML file that lies beside the controller's class. */
     public static Region load(Object controller, String file) {
+        return load(controller, null, file);
+    }
+
+    /** Fills a node, which is its own controller, from the FXML file beside its class. */
+    public static void loadInto(Region node, String file) {
+        load(node, node, file);
+    }
+
+    private static Region load(Object controller, @Nullable Region root, String file) {
         FXMLLoader loader = new FXMLLoader(requireNonNull(controller.getClass().getResource(file), file), Texts.BUNDLE);
         loader.setController(controller);
+        loader.setRoot(root);
         try {
             return loader.load();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** Runs the action whenever one of the values changes. */
+    public static void onChange(Runnable action, ObservableValue<?>... values) {
+        Stream.of(values).forEach(value -> value.subscribe((before, now) -> action.run()));
     }
 
     /** A hidden node takes no room. */
@@ -105,9 +121,15 @@ public final class Views {
         Button button = new Button(text);
         button.setMnemonicParsing(false);
         button.getStyleClass().addAll(styles);
-        button.setMinWidth(Region.USE_PREF_SIZE);
         button.setOnAction(event -> action.run());
-        return button;
+        return unshrinkable(button);
+    }
+
+    /** Returns a pane in which the content scrolls up and down only. */
+    public static ScrollPane scrolling(Node content) {
+        ScrollPane pane = new ScrollPane(content);
+        pane.setFitToWidth(true);
+        return pane;
     }
 
     /** A node inside a scroll pane joins the scene only with that pane's skin, so the styles are applied first. */
@@ -122,8 +144,7 @@ public final class Views {
         if (lines.size() <= 3 && text.getText().length() <= 400) {
             return text;
         }
-        ScrollPane scrolling = new ScrollPane(text);
-        scrolling.setFitToWidth(true);
+        ScrollPane scrolling = scrolling(text);
         scrolling.setFocusTraversable(true);
         scrolling.setMinHeight(80);
         scrolling.setPrefHeight(80);

@@ -6,7 +6,7 @@ import dev.keyturn.base.PlainText;
 import dev.keyturn.cert.inventory.Finding;
 import dev.keyturn.cert.inventory.Inventory;
 import dev.keyturn.cert.inventory.InventoryItem;
-import dev.keyturn.cert.inventory.view.ItemFilter;
+import dev.keyturn.cert.inventory.view.ItemFilter.Sort;
 import dev.keyturn.ghost.GhostCounts;
 import dev.keyturn.token.inventory.ListedToken;
 import dev.keyturn.token.journal.Rotation;
@@ -22,14 +22,11 @@ import dev.keyturn.ui.session.FollowedProcedure;
 import dev.keyturn.ui.session.Session;
 import dev.keyturn.ui.session.ViewContext;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import javafx.beans.value.ObservableValue;
 import javafx.geometry.Insets;
-import javafx.geometry.Pos;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
@@ -54,8 +51,7 @@ public final class OverviewView extends VBox {
         this.desk = desk;
         this.session = desk.session();
         this.model = model;
-        ScrollPane scrolling = new ScrollPane(content);
-        scrolling.setFitToWidth(true);
+        ScrollPane scrolling = Views.scrolling(content);
         setVgrow(scrolling, Priority.ALWAYS);
         // The scroll bar lies in the page's margin.
         setMargin(scrolling, new Insets(0, -16, 0, 0));
@@ -63,15 +59,15 @@ public final class OverviewView extends VBox {
         getStyleClass().add("page");
         getChildren().addAll(new ScanHeader(desk, model, Texts.get("view.overview"), model.inventory::get), scrolling);
         ScanHeader.acceptDrops(desk, this);
-        Stream.<ObservableValue<?>>of(
-                        model.inventory,
-                        model.scanning(),
-                        session.procedures,
-                        tokens.found,
-                        session.ghosts,
-                        session.minute,
-                        sceneProperty())
-                .forEach(source -> source.subscribe((before, now) -> refill()));
+        Views.onChange(
+                this::refill,
+                model.inventory,
+                model.scanning(),
+                session.procedures,
+                tokens.found,
+                session.ghosts,
+                session.minute,
+                sceneProperty());
     }
 
     /** The keyboard stays on its row, although the row is made anew. */
@@ -95,93 +91,75 @@ public final class OverviewView extends VBox {
     private void fill() {
         Inventory inventory = model.inventory.get();
         boolean scanned = inventory.time().isPresent();
-        List<FollowedProcedure> unfinished = session.procedures.get().stream()
-                .filter(status -> !status.isFinished())
-                .toList();
-        List<GhostCounts.Last> ghostScans = session.consulClusters().stream()
-                .flatMap(cluster -> session.ghosts.get().of(cluster.name()).stream())
-                .toList();
-        content.getChildren()
-                .setAll(new HBox(
-                        12,
-                        tile("critical", scanned, inventory.count(Finding.Severity.CRITICAL), Tone.DANGER),
-                        tile("warnings", scanned, inventory.count(Finding.Severity.WARNING), Tone.WARNING),
-                        tile("unchecked", scanned, inventory.unchecked().size(), Tone.WARNING),
-                        tile(
-                                "ghosts",
-                                !ghostScans.isEmpty(),
-                                ghostScans.stream()
-                                        .mapToInt(last -> last.ghosts().size())
-                                        .sum(),
-                                Tone.DANGER),
-                        tile("rotations", true, unfinished.size(), Tone.WARNING)));
-        Notice unchecked = new Notice();
-        unchecked.showUnchecked(inventory.unchecked());
-
-        List<Node> needs = new ArrayList<>();
-        unfinished.forEach(status -> needs.add(row(
-                status.badge(),
-                status.status().journal() instanceof Rotation
-                        ? Texts.get("overview.rotation", Texts.heading(status.title()))
-                        : Texts.heading(status.title()),
-                status.cluster(),
-                Texts.get("unfinished.action"),
-                () -> desk.navigation().showRotation(status.cluster(), status.id()))));
         List<InventoryItem> troubled = Stream.of(Finding.Severity.CRITICAL, Finding.Severity.WARNING)
                 .flatMap(severity -> inventory.items().stream().filter(item -> item.has(severity)))
                 .toList();
-        troubled.stream()
-                .limit(MOST_ROWS)
-                .forEach(item -> needs.add(row(
-                        ItemTexts.badge(item),
-                        Texts.heading(item.name()) + " \u00b7 " + ItemTexts.where(item),
-                        Texts.sentence(item.worst().orElseThrow().message()),
-                        Texts.get("overview.remedy"),
-                        () -> ItemDetails.open(desk, inventory, item))));
+        List<Node> needs = new ArrayList<>();
+        session.unfinished().forEach(procedure -> needs.add(procedureRow(procedure)));
+        troubled.stream().limit(MOST_ROWS).forEach(item -> needs.add(troubledRow(item)));
         tokens.found.get().forEach(found -> needs.addAll(overdueRows(found)));
         session.consulClusters().forEach(cluster -> ghostRow(cluster.name()).ifPresent(needs::add));
-        content.getChildren()
-                .addAll(
-                        unchecked,
-                        panel(
-                                "overview.needs",
-                                needs,
-                                scanned ? "overview.calm" : "overview.waiting",
-                                troubled.size() > MOST_ROWS ? Texts.get("overview.all", troubled.size()) : "",
-                                ItemFilter.Sort.FINDINGS),
-                        panel(
-                                "overview.next",
-                                next(inventory),
-                                scanned ? "overview.undated" : "overview.waiting",
-                                Texts.get("overview.timeline"),
-                                ItemFilter.Sort.ALL));
+        List<Node> next = inventory.items().stream()
+                .filter(item -> item.end().isAfter(session.now()) && item.stopsBy(item.end()))
+                .limit(MOST_ROWS)
+                .map(this::nextRow)
+                .toList();
+
+        String all = troubled.size() > MOST_ROWS ? Texts.get("overview.all", troubled.size()) : "";
+        String timeline = Texts.get("overview.timeline");
+        List<Node> parts = content.getChildren();
+        parts.clear();
+        parts.add(tiles(inventory, scanned));
+        parts.add(Notice.ofUnchecked(inventory.unchecked()));
+        parts.add(panel("overview.needs", needs, scanned ? "overview.calm" : "overview.waiting", all, Sort.FINDINGS));
+        parts.add(panel("overview.next", next, scanned ? "overview.undated" : "overview.waiting", timeline, Sort.ALL));
         if (!inventory.notes().isEmpty()) {
-            content.getChildren()
-                    .add(Notice.of(
-                            Tone.NEUTRAL,
-                            Texts.get("overview.notes"),
-                            "",
-                            Views.lines(inventory.notes().stream()
-                                    .map(Texts::sentence)
-                                    .toList())));
+            List<String> notes = inventory.notes().stream().map(Texts::sentence).toList();
+            parts.add(Notice.of(Tone.NEUTRAL, Texts.get("overview.notes"), "", Views.lines(notes)));
         }
     }
 
-    private List<Node> next(Inventory inventory) {
-        Instant now = session.now();
-        return inventory.items().stream()
-                .filter(item -> item.end().isAfter(now) && item.stopsBy(item.end()))
-                .limit(MOST_ROWS)
-                .map(item -> row(
-                        Views.label(ItemTexts.left(item.end(), now), "strong"),
-                        Texts.heading(item.name()) + " \u00b7 " + ItemTexts.where(item),
-                        ItemTexts.kind(item) + ", " + Texts.time(item.end())
-                                + item.limit()
-                                        .map(link -> ", " + Texts.get("overview.limit", Texts.heading(link.name())))
-                                        .orElse(""),
-                        Texts.get("overview.details"),
-                        () -> ItemDetails.open(desk, inventory, item)))
+    private Node tiles(Inventory inventory, boolean scanned) {
+        List<GhostCounts.Last> scans = session.consulClusters().stream()
+                .flatMap(cluster -> session.ghosts.get().of(cluster.name()).stream())
                 .toList();
+        int ghosts = scans.stream().mapToInt(last -> last.ghosts().size()).sum();
+        return new HBox(
+                12,
+                tile("critical", scanned, inventory.count(Finding.Severity.CRITICAL), Tone.DANGER),
+                tile("warnings", scanned, inventory.count(Finding.Severity.WARNING), Tone.WARNING),
+                tile("unchecked", scanned, inventory.unchecked().size(), Tone.WARNING),
+                tile("ghosts", !scans.isEmpty(), ghosts, Tone.DANGER),
+                tile("rotations", true, session.unfinished().size(), Tone.WARNING));
+    }
+
+    private Node procedureRow(FollowedProcedure procedure) {
+        String title = Texts.heading(procedure.title());
+        return row(
+                procedure.badge(),
+                procedure.status().journal() instanceof Rotation ? Texts.get("overview.rotation", title) : title,
+                procedure.cluster(),
+                Texts.get("unfinished.action"),
+                () -> desk.navigation().showRotation(procedure.cluster(), procedure.id()));
+    }
+
+    private Node troubledRow(InventoryItem item) {
+        String text = Texts.sentence(item.worst().orElseThrow().message());
+        return itemRow(item, ItemTexts.badge(item), text, "overview.remedy");
+    }
+
+    private Node nextRow(InventoryItem item) {
+        String limit = item.limit()
+                .map(link -> ", " + Texts.get("overview.limit", Texts.heading(link.name())))
+                .orElse("");
+        Label left = Views.label(ItemTexts.left(item.end(), session.now()), "strong");
+        return itemRow(item, left, ItemTexts.kind(item) + ", " + Texts.time(item.end()) + limit, "overview.details");
+    }
+
+    private Node itemRow(InventoryItem item, Label status, String text, String actionKey) {
+        String title = Texts.heading(item.name()) + " \u00b7 " + ItemTexts.where(item);
+        return row(
+                status, title, text, Texts.get(actionKey), () -> ItemDetails.open(desk, model.inventory.get(), item));
     }
 
     private List<Node> overdueRows(OverdueTokens.Found found) {
@@ -191,8 +169,7 @@ public final class OverviewView extends VBox {
             rows.add(row(
                     Tone.WARNING.badge(Texts.get("token.overdue"), Feather.CLOCK),
                     Texts.get("overview.overdue", PlainText.count(overdue.size(), "token"), found.cluster()),
-                    PlainText.line(PlainText.few(
-                            overdue.stream().map(each -> each.token().title()).toList())),
+                    Texts.few(overdue, each -> each.token().title()),
                     Texts.get("token.rotate"),
                     () -> {
                         session.choose(found.cluster());
@@ -226,24 +203,23 @@ public final class OverviewView extends VBox {
                     scan));
         }
         int ghosts = last.get().ghosts().size();
-        return ghosts == 0 && last.get().unchecked() == 0
-                ? Optional.empty()
-                : Optional.of(row(
-                        ghosts > 0
-                                ? Tone.DANGER.badge(Texts.get("overview.ghosts"))
-                                : Tone.WARNING.badge(Texts.get("overview.unchecked")),
-                        Texts.get(
-                                ghosts > 0 ? "overview.ghosts.found" : "overview.ghosts.partly",
-                                PlainText.count(ghosts, "ghost"),
-                                cluster),
-                        Texts.get(
-                                "inventory.age",
-                                Durations.roughly(Duration.between(last.get().time(), session.now()))),
-                        Texts.get("overview.scan"),
-                        scan));
+        if (ghosts == 0 && last.get().unchecked() == 0) {
+            return Optional.empty();
+        }
+        String key = ghosts > 0 ? "overview.ghosts.found" : "overview.ghosts.partly";
+        return Optional.of(row(
+                ghosts > 0
+                        ? Tone.DANGER.badge(Texts.get("overview.ghosts"))
+                        : Tone.WARNING.badge(Texts.get("overview.unchecked")),
+                Texts.get(key, PlainText.count(ghosts, "ghost"), cluster),
+                Texts.get(
+                        "inventory.age",
+                        Durations.roughly(Duration.between(last.get().time(), session.now()))),
+                Texts.get("overview.scan"),
+                scan));
     }
 
-    private Node panel(String title, List<Node> rows, String empty, String link, ItemFilter.Sort sort) {
+    private Node panel(String title, List<Node> rows, String empty, String link, Sort sort) {
         HBox header = Views.panelHeader(Texts.get(title));
         if (!link.isEmpty()) {
             header.getChildren()
@@ -258,11 +234,9 @@ public final class OverviewView extends VBox {
     }
 
     private static Node row(Label status, String title, String text, String action, Runnable remedy) {
-        HBox lead = new HBox(status);
-        lead.setAlignment(Pos.CENTER_LEFT);
+        HBox lead = Views.row(0, status);
         lead.setMinWidth(135);
-        VBox words = new VBox(1, Views.paragraph(title), Views.paragraph(text, "muted"));
-        HBox.setHgrow(words, Priority.ALWAYS);
+        VBox words = Views.growing(new VBox(1, Views.paragraph(title), Views.paragraph(text, "muted")));
         Button button = Views.button(action, remedy, "row-action");
         button.setAccessibleText(action + ": " + status.getText() + ", " + title);
         button.setUserData(action + title);
@@ -278,7 +252,6 @@ public final class OverviewView extends VBox {
         VBox tile = new VBox(figure, Views.label(Texts.get("overview." + key), "muted"));
         tile.getStyleClass().addAll("tile", (count > 0 ? ifAny : Tone.NEUTRAL).style());
         tile.setPrefWidth(100);
-        HBox.setHgrow(tile, Priority.ALWAYS);
-        return tile;
+        return Views.growing(tile);
     }
 }

@@ -3,7 +3,6 @@ package dev.keyturn.ui.rotations;
 import atlantafx.base.theme.Styles;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.cluster.saved.NodePattern;
 import dev.keyturn.procedure.Plan;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.inventory.ListedToken;
@@ -13,34 +12,22 @@ import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.session.Form;
 import dev.keyturn.ui.session.Session;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
-import javafx.beans.property.SimpleBooleanProperty;
-import javafx.beans.value.ObservableValue;
-import javafx.geometry.Pos;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
-import javafx.scene.control.ScrollPane;
 import javafx.scene.control.TextField;
 import javafx.scene.layout.HBox;
-import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
 
 /** The wizard's first page for a batch: which tokens, which holders, and at what pace. */
-final class BatchPage implements FirstPage {
-    private final Session session;
-    private final String cluster;
+final class BatchPage extends FormPage {
     private final List<ListedToken> tokens;
-    private final Form form = new Form();
-    private final ScrollPane root = new ScrollPane(form);
     private final HolderEditor editor = new HolderEditor();
     private final VBox added = new VBox(4);
     private final Set<Holder> holders = new LinkedHashSet<>();
@@ -51,21 +38,15 @@ final class BatchPage implements FirstPage {
     private final TextField skip;
     private final TrialChoice trial;
 
-    BatchPage(Session session, String cluster, List<ListedToken> tokens) {
-        this.session = session;
-        this.cluster = cluster;
+    BatchPage(Session session, List<ListedToken> tokens) {
+        super(session);
         this.tokens = tokens;
-        form.add(
-                heading("batch.tokens"),
-                Views.paragraph(
-                        tokens.isEmpty()
-                                ? Texts.get("batch.tokens.none")
-                                : Texts.get(
-                                        "batch.tokens.some",
-                                        PlainText.line(PlainText.few(tokens.stream()
-                                                .map(each -> each.token().title())
-                                                .toList()))),
-                        "muted"));
+        String chosen = tokens.isEmpty()
+                ? Texts.get("batch.tokens.none")
+                : Texts.get(
+                        "batch.tokens.some",
+                        Texts.few(tokens, each -> each.token().title()));
+        form.add(heading("batch.tokens"), Views.paragraph(chosen, "muted"));
         this.agents = form.text("batch.agents", "");
         this.olderThan = form.text("batch.older", "");
         Button add = Views.button(Texts.get("wizard.add"), () -> form.attempt(this::addHolder));
@@ -75,20 +56,13 @@ final class BatchPage implements FirstPage {
                 heading("holders"),
                 Views.paragraph(Texts.get("batch.holders"), "muted"),
                 added,
-                new HBox(8, editor.root(), add),
+                new HBox(8, editor, add),
                 heading("batch.pace"));
         this.wave = form.text("batch.wave", Integer.toString(BatchRequest.USUAL_WAVE));
         this.skip = form.text("batch.skip", "0");
         this.trial = form.add("wizard.trial", new TrialChoice());
-        Stream.of(agents, olderThan).forEach(field -> field.textProperty().subscribe((before, now) -> own.clear()));
+        Views.onChange(own::clear, agents.textProperty(), olderThan.textProperty());
         Views.show(added, false);
-        form.getStyleClass().add("sheet-body");
-        root.setFitToWidth(true);
-    }
-
-    @Override
-    public Region root() {
-        return root;
     }
 
     @Override
@@ -97,26 +71,12 @@ final class BatchPage implements FirstPage {
     }
 
     @Override
-    public ObservableValue<Boolean> searching() {
-        return new SimpleBooleanProperty();
-    }
-
-    @Override
-    public Optional<Supplier<Plan>> request() {
-        List<BatchRequest> read = new ArrayList<>();
-        form.attempt(() -> read.add(read()));
-        root.setVvalue(read.isEmpty() ? 1 : 0);
-        return read.stream()
-                .findFirst()
-                .map(request -> () -> session.workspace.tokens().plan(cluster, request));
-    }
-
-    @Override
     public List<Node> details(Plan plan, Runnable replan) {
         return new BatchPlanView((BatchPlan) plan, own::put).draw(replan);
     }
 
-    private BatchRequest read() {
+    @Override
+    Supplier<Plan> read() {
         if (!editor.isBlank()) {
             addHolder();
         }
@@ -125,9 +85,9 @@ final class BatchPage implements FirstPage {
                 && Form.value(olderThan).isEmpty()) {
             throw new BadInputException(Texts.get("batch.empty"), "");
         }
-        return new BatchRequest(
+        BatchRequest request = new BatchRequest(
                 tokens.stream().map(ListedToken::accessor).toList(),
-                Form.value(agents).isEmpty() ? List.of() : NodePattern.parseList(Form.value(agents)),
+                Form.nodes(agents),
                 Form.duration(olderThan),
                 Map.copyOf(own),
                 holders.isEmpty() ? null : List.copyOf(holders),
@@ -135,34 +95,30 @@ final class BatchPage implements FirstPage {
                 Set.of(),
                 Form.number(wave),
                 Form.number(skip));
+        return () -> session.workspace.tokens().plan(cluster, request);
     }
 
     private void addHolder() {
-        holders.add(editor.holder());
+        Holder holder = editor.holder();
         editor.clear();
-        listHolders();
+        if (holders.add(holder)) {
+            added.getChildren().add(row(holder));
+            Views.show(added, true);
+        }
     }
 
-    private void listHolders() {
-        added.getChildren()
-                .setAll(holders.stream()
-                        .map(holder -> {
-                            String name = PlainText.line(holder.toString());
-                            Button remove = Views.button(
-                                    Texts.get("remove.action"),
-                                    () -> {
-                                        holders.remove(holder);
-                                        listHolders();
-                                    },
-                                    Styles.FLAT,
-                                    Styles.SMALL);
-                            remove.setAccessibleText(remove.getText() + " " + name);
-                            HBox row = new HBox(8, Views.paragraph(name, "mono"), remove);
-                            row.setAlignment(Pos.CENTER_LEFT);
-                            return row;
-                        })
-                        .toList());
-        Views.show(added, !holders.isEmpty());
+    private Node row(Holder holder) {
+        String name = PlainText.line(holder.toString());
+        HBox row = Views.row(8, Views.paragraph(name, "mono"));
+        Runnable drop = () -> {
+            holders.remove(holder);
+            added.getChildren().remove(row);
+            Views.show(added, !holders.isEmpty());
+        };
+        Button remove = Views.button(Texts.get("remove.action"), drop, Styles.FLAT, Styles.SMALL);
+        remove.setAccessibleText(remove.getText() + " " + name);
+        row.getChildren().add(remove);
+        return row;
     }
 
     private static Label heading(String key) {

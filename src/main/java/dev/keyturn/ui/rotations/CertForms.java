@@ -8,9 +8,9 @@ import dev.keyturn.base.AtomicFiles;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.OutputFolder;
 import dev.keyturn.cert.renewal.CertRotation;
-import dev.keyturn.cluster.saved.NodePattern;
 import dev.keyturn.pki.file.CertificateFile;
 import dev.keyturn.procedure.Resumption;
+import dev.keyturn.ui.common.Dialogs;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
@@ -20,8 +20,8 @@ import dev.keyturn.ui.session.ViewContext;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import javafx.scene.control.TextField;
+import org.jspecify.annotations.Nullable;
 
 /** The forms with which the administrator helps a renewal or a rollover on. */
 record CertForms(ViewContext desk, CertRotation rotation) {
@@ -37,25 +37,16 @@ record CertForms(ViewContext desk, CertRotation rotation) {
                 && desk.session().chosenConsul().isPresent());
         out.setVisible(rotation.kind() != CertRotation.Kind.CONNECT);
         form.add(Views.paragraph(Texts.get("cert.amend.text"), "muted"));
-        desk.dialogs()
-                .ask(
-                        Texts.get("cert.amend.title"),
-                        form,
-                        Texts.get("action.resume"),
-                        Styles.ACCENT,
-                        dialog -> form.attempt(() -> {
-                            Resumption.NodeChoices choices = new Resumption.NodeChoices(
-                                    Form.value(without).isEmpty()
-                                            ? List.of()
-                                            : NodePattern.parseList(Form.value(without)),
-                                    Form.value(key).isEmpty() ? null : Form.value(key),
-                                    Form.value(out).isEmpty()
-                                            ? null
-                                            : OutputFolder.at(Form.value(out)).toString(),
-                                    null);
-                            dialog.close();
-                            resume.accept(Resumption.AS_IT_IS.withNodes(choices));
-                        }));
+        Consumer<Dialogs.Handle> submit = dialog -> form.attempt(() -> {
+            Resumption.NodeChoices choices = new Resumption.NodeChoices(
+                    Form.nodes(without),
+                    Form.optional(key, path -> path),
+                    Form.optional(out, path -> OutputFolder.at(path).toString()),
+                    null);
+            dialog.close();
+            resume.accept(Resumption.AS_IT_IS.withNodes(choices));
+        });
+        desk.dialogs().ask(Texts.get("cert.amend.title"), form, Texts.get("action.resume"), Styles.ACCENT, submit);
     }
 
     void writeForClients(Notice outcome) {
@@ -70,29 +61,20 @@ record CertForms(ViewContext desk, CertRotation rotation) {
                 Texts.get("cert.files.action"),
                 () -> {
                     OutputFolder output = OutputFolder.at(Form.required(folder));
-                    List<Path> files = Stream.of(Form.value(certificate))
-                            .filter(path -> !path.isEmpty())
-                            .map(InputFiles::path)
-                            .toList();
-                    return () -> desk.session()
-                            .workspace
-                            .renewals()
-                            .writeForClients(
-                                    rotation.id(),
-                                    files.stream()
-                                            .map(file -> CertificateFile.read(
-                                                    InputFiles.read(file), file.toString(), List.of()))
-                                            .toList(),
-                                    output);
+                    Path old = Form.optional(certificate, InputFiles::path);
+                    return () -> write(old, output);
                 },
-                written -> outcome.show(
-                        Tone.SUCCESS,
-                        Texts.get(
-                                "cert.files.done",
-                                written.stream()
-                                        .map(file -> file.getFileName().toString())
-                                        .collect(joining(", ")),
-                                AtomicFiles.folderOf(written.get(0))),
-                        ""));
+                done -> outcome.show(Tone.SUCCESS, done, ""));
+    }
+
+    /** Returns the text that tells what was written. */
+    private String write(@Nullable Path old, OutputFolder output) {
+        List<CertificateFile> reissued = old == null
+                ? List.of()
+                : List.of(CertificateFile.read(InputFiles.read(old), old.toString(), List.of()));
+        List<Path> written = desk.session().workspace.renewals().writeForClients(rotation.id(), reissued, output);
+        String names =
+                written.stream().map(file -> file.getFileName().toString()).collect(joining(", "));
+        return Texts.get("cert.files.done", names, AtomicFiles.folderOf(written.get(0)));
     }
 }

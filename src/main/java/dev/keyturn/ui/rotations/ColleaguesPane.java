@@ -10,8 +10,6 @@ import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.session.Session;
 import dev.keyturn.ui.session.ViewContext;
 import java.util.List;
-import java.util.stream.Stream;
-import javafx.beans.value.ObservableValue;
 import javafx.scene.Node;
 import javafx.scene.layout.VBox;
 
@@ -30,8 +28,7 @@ final class ColleaguesPane extends VBox {
         this.session = desk.session();
         Views.show(this, false);
         session.cluster.subscribe((before, now) -> fill(List.of()));
-        Stream.<ObservableValue<?>>of(sceneProperty(), session.cluster, session.minute)
-                .forEach(source -> source.subscribe((before, now) -> load()));
+        Views.onChange(this::load, sceneProperty(), session.cluster, session.minute);
     }
 
     void load() {
@@ -62,21 +59,17 @@ final class ColleaguesPane extends VBox {
                 Texts.get("colleagues.busy", who, PlainText.count(claim.tokens().size() / 2, "token")),
                 PlainText.line(Texts.get("colleagues.state", claim.id(), claim.phase(), Texts.time(claim.updated()))));
         notice.getChildren()
-                .add(Views.button(
-                        Texts.get("colleagues.clear"),
-                        () -> desk.dialogs()
-                                .confirm(
-                                        Texts.get("colleagues.clear.title", who),
-                                        Texts.get("colleagues.clear.text"),
-                                        Texts.get("colleagues.clear.action"),
-                                        () -> new BackgroundTask()
-                                                .run(
-                                                        () -> session.workspace
-                                                                .rotations()
-                                                                .clear(cluster, claim),
-                                                        this::load,
-                                                        desk.dialogs()::report)),
-                        "row-action"));
+                .add(Views.button(Texts.get("colleagues.clear"), () -> clear(cluster, claim), "row-action"));
         return notice;
+    }
+
+    private void clear(String cluster, ClaimApi.Claim claim) {
+        Runnable clear = () -> session.workspace.rotations().clear(cluster, claim);
+        desk.dialogs()
+                .confirm(
+                        Texts.get("colleagues.clear.title", Texts.heading(claim.who())),
+                        Texts.get("colleagues.clear.text"),
+                        Texts.get("colleagues.clear.action"),
+                        () -> new BackgroundTask().run(clear, this::load, desk.dialogs()::report));
     }
 }

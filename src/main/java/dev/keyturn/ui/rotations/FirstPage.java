@@ -5,18 +5,19 @@ import dev.keyturn.ui.common.Texts;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import javafx.beans.property.SimpleBooleanProperty;
 import javafx.beans.value.ObservableValue;
 import javafx.scene.Node;
 import javafx.scene.layout.Region;
 
 /** The wizard's page on which the administrator says what is to be rotated, and for whom. */
 interface FirstPage {
-    /** Among the wizard's steps. */
+    /** Returns its name among the wizard's steps. */
     default String name() {
         return Texts.get("wizard.step.holders");
     }
 
-    /** On the button that starts it. */
+    /** Returns the words on the button that starts the procedure. */
     default String action() {
         return Texts.get("wizard.start");
     }
@@ -26,9 +27,11 @@ interface FirstPage {
     Node firstFocus();
 
     /** While it is true, the page is not ready to be left. */
-    ObservableValue<Boolean> searching();
+    default ObservableValue<Boolean> searching() {
+        return new SimpleBooleanProperty();
+    }
 
-    /** Reads the fields now, and gives the blocking work that makes the plan. Empty if the page has shown a mistake. */
+    /** Reads the fields now, and gives the blocking work that makes the plan. Returns nothing if the page has shown a mistake. */
     Optional<Supplier<Plan>> request();
 
     /** Returns what stands between a plan's blockers and its steps. {@code replan} makes the plan again. */

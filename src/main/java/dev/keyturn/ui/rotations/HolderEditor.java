@@ -13,11 +13,10 @@ import javafx.fxml.FXML;
 import javafx.scene.control.Button;
 import javafx.scene.control.ComboBox;
 import javafx.scene.control.TextField;
-import javafx.scene.layout.Region;
+import javafx.scene.layout.HBox;
 
 /** A row of fields that describes one holder. */
-final class HolderEditor {
-    private final Region root;
+final class HolderEditor extends HBox {
 
     @FXML
     private ComboBox<Holder.Kind> kind;
@@ -35,11 +34,7 @@ final class HolderEditor {
     private Button browse;
 
     HolderEditor() {
-        root = Views.load(this, "holder-editor.fxml");
-    }
-
-    @FXML
-    private void initialize() {
+        Views.loadInto(this, "holder-editor.fxml");
         kind.setConverter(Texts.converter(each -> Texts.of("kind", each)));
         kind.getItems()
                 .setAll(
@@ -68,10 +63,6 @@ final class HolderEditor {
         browse.managedProperty().bind(browse.visibleProperty());
     }
 
-    Region root() {
-        return root;
-    }
-
     boolean isBlank() {
         return place.getText().isBlank();
     }
@@ -94,7 +85,7 @@ final class HolderEditor {
                 place.getText());
     }
 
-    /** For a command that is to be changed before it is used. */
+    /** Fills the fields with a command that is to be changed before it is used. */
     void fill(Holder command) {
         kind.setValue(command.kind());
         nodes.setText(command.nodes().stream().map(NodePattern::text).collect(joining(",")));

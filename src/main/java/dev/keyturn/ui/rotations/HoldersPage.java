@@ -15,22 +15,25 @@ import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.session.Session;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import javafx.beans.binding.Bindings;
+import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.ReadOnlyBooleanProperty;
+import javafx.beans.property.SimpleBooleanProperty;
 import javafx.fxml.FXML;
-import javafx.geometry.Pos;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.CheckBox;
+import javafx.scene.control.Label;
 import javafx.scene.control.ListView;
 import javafx.scene.input.KeyCode;
 import javafx.scene.layout.HBox;
-import javafx.scene.layout.Priority;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
+import org.jspecify.annotations.Nullable;
 import org.kordamp.ikonli.feather.Feather;
 
 /** The wizard's first page: who has the token, and how long to watch. */
@@ -38,13 +41,12 @@ final class HoldersPage implements FirstPage {
     private final Session session;
     private final String cluster;
     private final ListedToken token;
-    private final HoldersModel model = new HoldersModel();
     private final HolderEditor editor = new HolderEditor();
     private final BackgroundTask searching = new BackgroundTask();
     private final Region root;
 
     @FXML
-    private ListView<HoldersModel.Choice> choices;
+    private ListView<Choice> choices;
 
     @FXML
     private Placeholder state;
@@ -67,19 +69,17 @@ final class HoldersPage implements FirstPage {
     @FXML
     private CheckBox initialManagement;
 
+    /** The basis is null for a holder that the administrator typed. */
+    private record Choice(Holder holder, HolderSearch.@Nullable Basis basis, String evidence, BooleanProperty chosen) {}
+
     HoldersPage(Session session, String cluster, ListedToken token) {
         this.session = session;
         this.cluster = cluster;
         this.token = token;
         this.root = Views.load(this, "holders-page.fxml");
-    }
-
-    @FXML
-    private void initialize() {
-        choices.setItems(model.choices);
         Views.rows(choices, this::row);
         choices.setOnKeyPressed(key -> {
-            HoldersModel.Choice choice = choices.getFocusModel().getFocusedItem();
+            Choice choice = choices.getFocusModel().getFocusedItem();
             if (key.getCode() == KeyCode.SPACE
                     && choice != null
                     && choice.holder().kind() != Holder.Kind.KEYTURN) {
@@ -88,8 +88,8 @@ final class HoldersPage implements FirstPage {
                 edit(choice);
             }
         });
-        chooseAll.disableProperty().bind(Bindings.isEmpty(model.choices));
-        adding.getChildren().add(0, editor.root());
+        chooseAll.disableProperty().bind(Bindings.isEmpty(choices.getItems()));
+        adding.getChildren().add(0, editor);
         editor.onEnter(this::add);
 
         Views.show(initialManagement, token.is(TokenMark.MANAGEMENT) || token.is(TokenMark.INITIAL_MANAGEMENT));
@@ -120,8 +120,12 @@ final class HoldersPage implements FirstPage {
         Boolean said = initialManagement.isSelected() == token.is(TokenMark.INITIAL_MANAGEMENT)
                 ? null
                 : initialManagement.isSelected();
-        RotationRequest request = new RotationRequest(
-                token.accessor(), model.chosen(), trial.getValue().orElse(null), Set.of(), said);
+        List<Holder> chosen = choices.getItems().stream()
+                .filter(choice -> choice.chosen().get())
+                .map(Choice::holder)
+                .toList();
+        RotationRequest request =
+                new RotationRequest(token.accessor(), chosen, trial.getValue().orElse(null), Set.of(), said);
         return Optional.of(() -> session.workspace.tokens().plan(cluster, request));
     }
 
@@ -131,10 +135,40 @@ final class HoldersPage implements FirstPage {
                 () -> session.workspace.tokens().holders(cluster, token),
                 found -> {
                     state.empty(Feather.SEARCH, Texts.get("wizard.none"), Texts.get("wizard.none.text"));
-                    model.suggest(found.suggestions());
+                    suggest(found.suggestions());
                     unchecked.showUnchecked(found.unchecked());
                 },
                 failure -> state.failed(failure, this::search));
+    }
+
+    private void suggest(List<HolderSearch.Suggestion> suggestions) {
+        List<Choice> fresh = suggestions.stream()
+                .filter(each -> find(each.holder()).isEmpty())
+                .map(each -> new Choice(
+                        each.holder(),
+                        each.basis(),
+                        Texts.sentence(each.evidence()),
+                        new SimpleBooleanProperty(each.byDefault())))
+                .toList();
+        choices.getItems().addAll(0, fresh);
+    }
+
+    /** Ticks the holder, after adding it if it is not on offer. */
+    private Choice choose(Holder holder) {
+        Choice choice = find(holder).orElse(null);
+        if (choice == null) {
+            String effect = Texts.of(holder.nodes().isEmpty() ? "kind.effect" : "kind.effect.nodes", holder.kind());
+            choice = new Choice(holder, null, effect, new SimpleBooleanProperty());
+            choices.getItems().add(choice);
+        }
+        choice.chosen().set(true);
+        return choice;
+    }
+
+    private Optional<Choice> find(Holder holder) {
+        return choices.getItems().stream()
+                .filter(choice -> choice.holder().equals(holder))
+                .findFirst();
     }
 
     @FXML
@@ -144,7 +178,7 @@ final class HoldersPage implements FirstPage {
 
     private boolean addTyped() {
         try {
-            choices.scrollTo(model.add(editor.holder()));
+            choices.scrollTo(choose(editor.holder()));
             editor.clear();
             mistake.clear();
             return true;
@@ -156,15 +190,15 @@ final class HoldersPage implements FirstPage {
 
     @FXML
     private void chooseAll() {
-        model.chooseAll();
+        choices.getItems().forEach(choice -> choice.chosen().set(true));
     }
 
-    private void edit(HoldersModel.Choice choice) {
-        model.choices.remove(choice);
+    private void edit(Choice choice) {
+        choices.getItems().remove(choice);
         editor.fill(choice.holder());
     }
 
-    private Region row(HoldersModel.Choice choice) {
+    private Region row(Choice choice) {
         String name = PlainText.line(choice.holder().toString());
         CheckBox box = new CheckBox();
         box.selectedProperty().bindBidirectional(choice.chosen());
@@ -173,26 +207,26 @@ final class HoldersPage implements FirstPage {
         box.setFocusTraversable(false);
         VBox text = new VBox(2, Views.paragraph(name, "mono", "strong"), Views.paragraph(choice.evidence(), "muted"));
         text.setOnMouseClicked(click -> box.fire());
-        HBox.setHgrow(text, Priority.ALWAYS);
-        HolderSearch.Basis basis = choice.basis();
-        HBox row = new HBox(
-                12,
-                box,
-                text,
-                basis == null
-                        ? Tone.NEUTRAL.badge(Texts.get("basis.added"), Feather.PLUS)
-                        : switch (basis) {
-                            case REMEMBERED -> Tone.INFO.badge(Texts.of("basis", basis), Feather.BOOKMARK);
-                            case FOUND -> Tone.SUCCESS.badge(Texts.of("basis", basis));
-                            case POSSIBLE -> Tone.NEUTRAL.badge(Texts.of("basis", basis), Feather.HELP_CIRCLE);
-                            case PROPOSED -> Tone.WARNING.badge(Texts.of("basis", basis), Feather.TERMINAL);
-                        });
-        if (basis == HolderSearch.Basis.PROPOSED) {
+        HBox row = Views.row(12, box, Views.growing(text));
+        if (choice.basis() == HolderSearch.Basis.PROPOSED) {
             row.getChildren()
-                    .add(2, Views.button(Texts.get("wizard.edit"), () -> edit(choice), "row-action", "edit-holder"));
+                    .add(Views.button(Texts.get("wizard.edit"), () -> edit(choice), "row-action", "edit-holder"));
         }
-        row.setAlignment(Pos.CENTER_LEFT);
+        row.getChildren().add(badge(choice.basis()));
         row.setAccessibleText(name + ". " + choice.evidence());
         return row;
+    }
+
+    private static Label badge(HolderSearch.@Nullable Basis basis) {
+        if (basis == null) {
+            return Tone.NEUTRAL.badge(Texts.get("basis.added"), Feather.PLUS);
+        }
+        String word = Texts.of("basis", basis);
+        return switch (basis) {
+            case REMEMBERED -> Tone.INFO.badge(word, Feather.BOOKMARK);
+            case FOUND -> Tone.SUCCESS.badge(word);
+            case POSSIBLE -> Tone.NEUTRAL.badge(word, Feather.HELP_CIRCLE);
+            case PROPOSED -> Tone.WARNING.badge(word, Feather.TERMINAL);
+        };
     }
 }

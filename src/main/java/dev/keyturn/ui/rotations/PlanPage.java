@@ -10,6 +10,7 @@ import dev.keyturn.procedure.Plan;
 import dev.keyturn.ui.common.BackgroundTask;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Placeholder;
+import dev.keyturn.ui.common.SecretClipboard;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
@@ -24,14 +25,15 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.SimpleObjectProperty;
+import javafx.beans.value.ObservableValue;
 import javafx.fxml.FXML;
 import javafx.geometry.Insets;
 import javafx.scene.Node;
+import javafx.scene.control.Button;
 import javafx.scene.control.CheckBox;
 import javafx.scene.control.Label;
 import javafx.scene.layout.HBox;
-import javafx.scene.layout.Priority;
-import javafx.scene.layout.Region;
+import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
 import org.jspecify.annotations.Nullable;
 import org.kordamp.ikonli.Ikon;
@@ -39,7 +41,7 @@ import org.kordamp.ikonli.feather.Feather;
 import org.kordamp.ikonli.javafx.FontIcon;
 
 /** The wizard's second page: blockers first, then each change, then what to beware of. */
-final class PlanPage {
+final class PlanPage extends StackPane {
     private static final Map<String, Ikon> PHASE_ICONS = Map.of(
             "issue",
             Feather.PLUS_CIRCLE,
@@ -66,7 +68,6 @@ final class PlanPage {
     private final Set<ErrorCode> accepted = new HashSet<>();
     private final BackgroundTask planning = new BackgroundTask();
     private final BiFunction<Plan, Runnable, List<Node>> details;
-    private final Region root;
 
     @FXML
     private VBox content;
@@ -76,11 +77,7 @@ final class PlanPage {
 
     PlanPage(BiFunction<Plan, Runnable, List<Node>> details) {
         this.details = details;
-        this.root = Views.load(this, "plan-page.fxml");
-    }
-
-    Region root() {
-        return root;
+        Views.loadInto(this, "plan-page.fxml");
     }
 
     /** {@code again} reads the first page anew. */
@@ -88,6 +85,19 @@ final class PlanPage {
         discard();
         state.loading(Texts.get("plan.loading"));
         planning.start(work, made -> show(made, again), failure -> state.failed(failure, again));
+    }
+
+    /** Returns a button that copies the command which carries the plan out. */
+    Button copyButton() {
+        Button copy = SecretClipboard.button(
+                "plan.copy", Feather.TERMINAL, () -> requireNonNull(plan.get()).asCommand());
+        copy.disableProperty().bind(plan.isNull());
+        return copy;
+    }
+
+    /** Returns a value that is true while there is no plan that can start. */
+    ObservableValue<Boolean> notReady() {
+        return plan.map(made -> !made.canStart()).orElse(true);
     }
 
     void discard() {
@@ -107,30 +117,25 @@ final class PlanPage {
                 .values()
                 .forEach(alike -> content.getChildren().add(blocker(alike)));
         content.getChildren().addAll(details.apply(made, again));
-        Notice unchecked = new Notice();
-        unchecked.showUnchecked(made.notChecked());
-        content.getChildren().add(unchecked);
+        content.getChildren().add(Notice.ofUnchecked(made.notChecked()));
         made.steps().stream()
                 .collect(Collectors.groupingBy(
                         Plan.Step::phase, LinkedHashMap::new, Collectors.mapping(Plan.Step::text, Collectors.toList())))
                 .forEach((name, changes) -> content.getChildren().add(phase(name, changes)));
-        made.warnings()
-                .forEach(warning -> content.getChildren().add(Notice.of(Tone.WARNING, Texts.sentence(warning), "")));
+        made.warnings().forEach(warning -> content.getChildren().add(Notice.warning(warning)));
     }
 
-    /** One box for each code, since a code is accepted as a whole. */
+    /** There is one box for each code, since a code is accepted as a whole. */
     private Notice blocker(List<Blocker> alike) {
         Blocker first = alike.get(0);
         String message = Texts.sentence(first.message());
         VBox more = new VBox(4, Views.label(first.code().word(), "mono", "muted"));
-        if (alike.size() > 1) {
-            more.getChildren()
-                    .add(
-                            0,
-                            Views.lines(alike.stream()
-                                    .skip(1)
-                                    .map(each -> Texts.get("plan.also", Texts.sentence(each.message())))
-                                    .toList()));
+        List<String> others = alike.stream()
+                .skip(1)
+                .map(each -> Texts.get("plan.also", Texts.sentence(each.message())))
+                .toList();
+        if (!others.isEmpty()) {
+            more.getChildren().add(0, Views.lines(others));
         }
         if (!first.code().canBeAccepted()) {
             return Notice.of(Tone.DANGER, message, Texts.sentence(first.remedy()), more);
@@ -157,9 +162,7 @@ final class PlanPage {
                 "phase-name");
         name.setGraphic(new FontIcon(requireNonNullElse(icon, Feather.SERVER)));
         name.setPrefWidth(110);
-        VBox lines = Views.bullets(changes);
-        HBox.setHgrow(lines, Priority.ALWAYS);
-        HBox row = new HBox(name, lines);
+        HBox row = new HBox(name, Views.growing(Views.bullets(changes)));
         row.getStyleClass().add("phase");
         return row;
     }

@@ -14,18 +14,18 @@ import dev.keyturn.procedure.Procedures;
 import dev.keyturn.procedure.Resumption;
 import dev.keyturn.procedure.Status;
 import dev.keyturn.token.journal.Rotation;
-import dev.keyturn.ui.common.BackgroundTask;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.SecretClipboard;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.session.Form;
-import dev.keyturn.ui.session.Session;
 import dev.keyturn.ui.session.ViewContext;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.TextField;
@@ -54,9 +54,8 @@ record ProcedureActions(ViewContext desk, Notice outcome, Runnable beforeEach) {
             Feather.DOWNLOAD);
 
     Button button(Status status, OpenAction action) {
-        Button button = new Button(action.label());
+        Button button = Views.unshrinkable(new Button(action.label()));
         button.setId(action.type().name().toLowerCase(Locale.ROOT).replace('_', '-'));
-        button.setMinWidth(Region.USE_PREF_SIZE);
         Optional.ofNullable(ICONS.get(action.type())).ifPresent(icon -> button.setGraphic(new FontIcon(icon)));
         if (action.rank() == OpenAction.Rank.PRIMARY) {
             button.getStyleClass().add(Styles.ACCENT);
@@ -70,33 +69,28 @@ record ProcedureActions(ViewContext desk, Notice outcome, Runnable beforeEach) {
 
     void perform(Status status, OpenAction action, Button source) {
         beforeEach.run();
-        Session session = desk.session();
-        Runnable work = switch (action.type()) {
-            case RESUME, CONSENT, ACCEPT -> () -> ask(action.question(), () -> resume(status, action.resumption()));
-            case CONFIRM -> () -> confirm(status, action);
-            case ADD_HOLDER -> new AddHolderDialog(desk, (Rotation) status.journal())::open;
-            case REVIEW -> () -> status.pausedMember().ifPresent(this::showMember);
-            case SKIP -> () -> skip(status, action);
-            case AMEND ->
-                () -> new CertForms(desk, (CertRotation) status.journal()).amend(change -> resume(status, change));
-            case CLIENT_FILES -> () -> new CertForms(desk, (CertRotation) status.journal()).writeForClients(outcome);
+        switch (action.type()) {
+            case RESUME, CONSENT, ACCEPT -> ask(action.question(), () -> resume(status, action.resumption()));
+            case CONFIRM -> confirm(status, action);
+            case ADD_HOLDER -> new AddHolderDialog(desk, (Rotation) status.journal()).open();
+            case REVIEW -> status.pausedMember().ifPresent(this::showMember);
+            case SKIP -> skip(status, action);
+            case AMEND -> certForms(status).amend(change -> resume(status, change));
+            case CLIENT_FILES -> certForms(status).writeForClients(outcome);
             case COPY_SECRET ->
-                () -> new BackgroundTask()
-                        .start(
-                                () -> session.workspace.rotations().revealSecret(action.id()),
-                                secret -> session.clipboard.copy(secret, source),
-                                desk.dialogs()::report);
-            case ROLL_BACK -> () -> rollBack(status, action);
-            case FORGET -> () -> ask(status.forgetQuestion(), () -> forget(status));
-        };
-        work.run();
+                desk.inBackground(
+                        () -> desk.session().workspace.rotations().revealSecret(action.id()),
+                        secret -> desk.session().clipboard.copy(secret, source));
+            case ROLL_BACK -> rollBack(status, action);
+            case FORGET -> ask(status.forgetQuestion(), () -> forget(status));
+        }
     }
 
     void showMember(Status member) {
         ProcedurePane pane = new ProcedurePane(desk);
         pane.follow(member.id());
-        pane.root().setPrefSize(760, 420);
-        desk.dialogs().tell(Texts.heading(member.title()), pane.root(), pane::dispose);
+        pane.setPrefSize(760, 420);
+        desk.dialogs().tell(Texts.heading(member.title()), pane, pane::dispose);
     }
 
     /** Offers to accept the blockers that refuse it, where all of them can be accepted. */
@@ -104,41 +98,33 @@ record ProcedureActions(ViewContext desk, Notice outcome, Runnable beforeEach) {
         desk.session().drives.resume(status.journal(), change, failure -> {
             if (failure instanceof BlockedException blocked
                     && blocked.blockers().stream().allMatch(each -> each.code().canBeAccepted())) {
-                Set<ErrorCode> codes =
-                        blocked.blockers().stream().map(Blocker::code).collect(toSet());
-                VBox text = new VBox(
-                        12,
-                        Views.lines(blocked.blockers().stream()
-                                .map(each -> Texts.sentence(each.message()))
-                                .toList()),
-                        Views.paragraph(
-                                codes.stream().map(ErrorCode::consequence).collect(joining("\n")), "strong"));
-                desk.dialogs()
-                        .confirm(
-                                Texts.get("overrule.title"),
-                                text,
-                                Texts.get("action.overrule"),
-                                () -> resume(status, change.accepting(codes)));
+                offerToAccept(blocked.blockers(), codes -> resume(status, change.accepting(codes)));
             } else {
                 desk.dialogs().report(failure);
             }
         });
     }
 
+    private void offerToAccept(List<Blocker> blockers, Consumer<Set<ErrorCode>> accepted) {
+        Set<ErrorCode> codes = blockers.stream().map(Blocker::code).collect(toSet());
+        List<String> reasons =
+                blockers.stream().map(each -> Texts.sentence(each.message())).toList();
+        String consequences = codes.stream().map(ErrorCode::consequence).collect(joining("\n"));
+        VBox text = new VBox(12, Views.lines(reasons), Views.paragraph(consequences, "strong"));
+        desk.dialogs()
+                .confirm(Texts.get("overrule.title"), text, Texts.get("action.overrule"), () -> accepted.accept(codes));
+    }
+
     /** The question is that of the newest status, since the secret may have been copied a moment ago. */
     private void confirm(Status status, OpenAction action) {
-        new BackgroundTask()
-                .start(
-                        () -> procedures().choose(status.id()),
-                        latest -> ask(
-                                latest.rows().stream()
-                                        .flatMap(row -> row.actions().stream())
-                                        .filter(each -> each.resumption().equals(action.resumption()))
-                                        .findFirst()
-                                        .orElse(action)
-                                        .question(),
-                                () -> resume(status, action.resumption())),
-                        desk.dialogs()::report);
+        desk.inBackground(() -> procedures().choose(status.id()), latest -> {
+            OpenAction same = latest.rows().stream()
+                    .flatMap(row -> row.actions().stream())
+                    .filter(each -> each.resumption().equals(action.resumption()))
+                    .findFirst()
+                    .orElse(action);
+            ask(same.question(), () -> resume(status, action.resumption()));
+        });
     }
 
     private void skip(Status status, OpenAction action) {
@@ -158,33 +144,24 @@ record ProcedureActions(ViewContext desk, Notice outcome, Runnable beforeEach) {
     }
 
     private void rollBack(Status status, OpenAction action) {
-        Button copy = new Button(Texts.get("plan.copy"), new FontIcon(Feather.TERMINAL));
-        copy.setOnAction(event -> SecretClipboard.copyText(action.asCommand(), copy));
-        new BackgroundTask()
-                .start(
-                        () -> {
-                            procedures().requireRollbackPossible(status);
-                            return procedures().choose(status.id()).rollbackQuestion();
-                        },
-                        question -> ask(
-                                question,
-                                () -> desk.session().drives.rollBack(status.journal(), desk.dialogs()::report),
-                                copy),
-                        desk.dialogs()::report);
+        Button copy = SecretClipboard.button("plan.copy", Feather.TERMINAL, action::asCommand);
+        Runnable agreed = () -> desk.session().drives.rollBack(status.journal(), desk.dialogs()::report);
+        desk.inBackground(
+                () -> {
+                    procedures().requireRollbackPossible(status);
+                    return procedures().choose(status.id()).rollbackQuestion();
+                },
+                question -> ask(question, agreed, copy));
     }
 
     private void forget(Status status) {
-        new BackgroundTask()
-                .start(
-                        () -> procedures().forget(status.id(), status.isExposed()),
-                        left -> desk.session().reload(() -> {
-                            if (!left.isEmpty()) {
-                                Notice notice = new Notice();
-                                notice.showUnchecked(left);
-                                desk.dialogs().tell(Texts.get("forget.left"), notice, () -> {});
-                            }
-                        }),
-                        desk.dialogs()::report);
+        desk.inBackground(
+                () -> procedures().forget(status.id(), status.isExposed()),
+                left -> desk.session().reload(() -> {
+                    if (!left.isEmpty()) {
+                        desk.dialogs().tell(Texts.get("forget.left"), Notice.ofUnchecked(left), () -> {});
+                    }
+                }));
     }
 
     private void ask(OpenAction.@Nullable Question question, Runnable agreed, Node... more) {
@@ -204,6 +181,10 @@ record ProcedureActions(ViewContext desk, Notice outcome, Runnable beforeEach) {
         }
         body.getChildren().addAll(more);
         desk.dialogs().confirm(PlainText.line(question.title()), body, question.verb(), agreed);
+    }
+
+    private CertForms certForms(Status status) {
+        return new CertForms(desk, (CertRotation) status.journal());
     }
 
     private Procedures procedures() {

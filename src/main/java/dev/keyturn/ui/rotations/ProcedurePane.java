@@ -14,12 +14,12 @@ import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.session.FollowedProcedure;
+import dev.keyturn.ui.session.FollowedProcedure.Driver;
 import dev.keyturn.ui.session.Session;
 import dev.keyturn.ui.session.ViewContext;
 import java.util.Comparator;
 import java.util.List;
 import javafx.fxml.FXML;
-import javafx.geometry.Pos;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
@@ -29,14 +29,13 @@ import javafx.scene.control.ScrollPane;
 import javafx.scene.layout.FlowPane;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Pane;
-import javafx.scene.layout.Region;
 import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
 import javafx.util.Subscription;
 import org.jspecify.annotations.Nullable;
 
 /** Shows a procedure of any kind as it goes on, with a button for each action that is open. The wizard and the Rotations view both use it. */
-final class ProcedurePane {
+final class ProcedurePane extends VBox {
     /** More phases than this need a line of their own. */
     private static final int PHASES_BESIDE_BADGE = 3;
 
@@ -44,8 +43,7 @@ final class ProcedurePane {
     private final ProcedureActions actions;
     private final ProcedureRows rowViews;
     private final Subscription following;
-    private final Region root;
-    private String id = "";
+    private String followedId = "";
     private @Nullable FollowedProcedure shown;
 
     @FXML
@@ -113,35 +111,27 @@ final class ProcedurePane {
 
     ProcedurePane(ViewContext desk) {
         this.session = desk.session();
-        this.root = Views.load(this, "procedure.fxml");
+        Views.loadInto(this, "procedure.fxml");
         // A button may be about to vanish, and the focus would then fall to the cluster switcher.
         this.actions = new ProcedureActions(desk, outcome, rows::requestFocus);
         this.rowViews = new ProcedureRows(actions);
-        this.following = session.procedures.subscribe((before, now) -> follow(id));
-    }
-
-    @FXML
-    private void initialize() {
+        this.following = session.procedures.subscribe((before, now) -> follow(followedId));
         Views.rows(rows, row -> rowViews.draw(requireNonNull(shown), row));
         pause.setOnAction(event -> {
             rows.requestFocus();
             session.drives.pause(requireNonNull(shown).status().journal().leadId());
         });
-        forget.setOnAction(event ->
-                actions.perform(requireNonNull(shown).status(), OpenAction.of(OpenAction.Type.FORGET, id, ""), forget));
+        forget.setOnAction(event -> actions.perform(
+                requireNonNull(shown).status(), OpenAction.of(OpenAction.Type.FORGET, followedId, ""), forget));
     }
 
-    /** It is invisible while there is nothing under the ID that it follows. */
-    Region root() {
-        return root;
-    }
-
+    /** The pane is invisible while there is no procedure with that ID. */
     void follow(String wanted) {
-        FollowedProcedure before = wanted.equals(id) ? shown : null;
+        FollowedProcedure before = wanted.equals(followedId) ? shown : null;
         FollowedProcedure followed = session.procedure(wanted).orElse(null);
-        id = wanted;
+        followedId = wanted;
         shown = followed;
-        root.setVisible(followed != null);
+        setVisible(followed != null);
         if (followed != null && !followed.equals(before)) {
             drawHeader(followed);
             drawVerdict(followed);
@@ -175,10 +165,10 @@ final class ProcedurePane {
         }
         Views.show(belowHeader, !beside && !status.facts().isEmpty());
         standing.getChildren().setAll(followed.badge());
-        Views.show(forget, followed.driver() == FollowedProcedure.Driver.NOBODY);
-        Views.show(running, followed.driver() != FollowedProcedure.Driver.NOBODY && !status.isFinished());
+        Views.show(forget, followed.driver() == Driver.NOBODY);
+        Views.show(running, followed.driver() != Driver.NOBODY && !status.isFinished());
         doing.setText(
-                followed.driver() == FollowedProcedure.Driver.ANOTHER_KEYTURN
+                followed.driver() == Driver.ANOTHER_KEYTURN
                         ? Texts.get("rotation.elsewhere")
                         : PlainText.line(followed.doing()));
     }
@@ -186,6 +176,7 @@ final class ProcedurePane {
     private void drawVerdict(FollowedProcedure followed) {
         Status status = followed.status();
         Pause paused = status.pause();
+        Status.Outcome interruption = status.interruption();
         if (status.isFinished()) {
             verdict.show(
                     status.isFullyChecked() ? Tone.SUCCESS : Tone.WARNING,
@@ -195,14 +186,11 @@ final class ProcedurePane {
                             .map(end -> Texts.get("verdict.undo", Texts.time(end)))
                             .orElse(status.outcome().text()));
         } else if (status.badge(true) == Status.Badge.WAITING) {
-            verdict.show(Tone.NEUTRAL, status.interruption().headline(), "");
+            verdict.show(Tone.NEUTRAL, interruption.headline(), "");
         } else if (!followed.needsAttention()) {
             verdict.clear();
         } else if (paused == null) {
-            verdict.show(
-                    Tone.DANGER,
-                    status.interruption().headline(),
-                    status.interruption().text());
+            verdict.show(Tone.DANGER, interruption.headline(), interruption.text());
         } else {
             String member = status.pausedMember()
                     .map(each -> Texts.heading(each.title()) + ": ")
@@ -240,9 +228,9 @@ final class ProcedurePane {
 
     private void drawButtons(FollowedProcedure followed) {
         Status status = followed.status();
-        Views.show(pause, followed.driver() == FollowedProcedure.Driver.THIS_WINDOW && !status.isFinished());
+        Views.show(pause, followed.driver() == Driver.THIS_WINDOW && !status.isFinished());
         buttons.getChildren().retainAll(pause);
-        if (followed.driver() == FollowedProcedure.Driver.NOBODY) {
+        if (followed.driver() == Driver.NOBODY) {
             status.actions(session.now()).stream()
                     .filter(action -> !action.label().isEmpty())
                     .sorted(Comparator.comparing(OpenAction::type))
@@ -256,8 +244,6 @@ final class ProcedurePane {
         Label value = Views.label(
                 PlainText.shorten(PlainText.line(fact.value()), 48),
                 fact.detail().isEmpty() ? "mono" : "label");
-        HBox box = new HBox(8, label, value);
-        box.setAlignment(Pos.CENTER_LEFT);
-        return box;
+        return Views.row(8, label, value);
     }
 }

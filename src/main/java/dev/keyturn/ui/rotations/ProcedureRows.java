@@ -10,11 +10,9 @@ import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.session.FollowedProcedure;
 import java.util.List;
-import javafx.geometry.Pos;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
 import javafx.scene.layout.HBox;
-import javafx.scene.layout.Priority;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
 import org.kordamp.ikonli.feather.Feather;
@@ -52,8 +50,7 @@ record ProcedureRows(ProcedureActions actions) {
         String title = Texts.heading(member.title());
         Label wave = Views.label(waveName(procedure.status().waveOf(member)), "muted");
         wave.setMinWidth(64);
-        String places = PlainText.line(
-                PlainText.few(member.rows().stream().map(Status.Row::name).toList()));
+        String places = Texts.few(member.rows(), Status.Row::name);
         Label badge = new FollowedProcedure(member, procedure.driver(), "").badge();
         Button details = Views.button(
                 Texts.get("overview.details"), () -> actions.showMember(member), "row-action", Styles.FLAT);
@@ -68,9 +65,7 @@ record ProcedureRows(ProcedureActions actions) {
     }
 
     private static HBox line(double spacing, VBox text, String spoken) {
-        HBox.setHgrow(text, Priority.ALWAYS);
-        HBox row = new HBox(spacing, text);
-        row.setAlignment(Pos.CENTER_LEFT);
+        HBox row = Views.row(spacing, Views.growing(text));
         row.setAccessibleText(spoken);
         return row;
     }

@@ -11,7 +11,7 @@ import dev.keyturn.ui.session.Session;
 import dev.keyturn.ui.session.ViewContext;
 import java.util.List;
 import javafx.fxml.FXML;
-import javafx.scene.Parent;
+import javafx.scene.control.Button;
 import javafx.scene.control.Label;
 import javafx.scene.control.ListView;
 import javafx.scene.layout.HBox;
@@ -21,12 +21,11 @@ import javafx.scene.layout.VBox;
 import org.kordamp.ikonli.feather.Feather;
 
 /** Where each of the cluster's rotations stands. */
-public final class RotationsController {
+public final class RotationsController extends VBox {
     private final ViewContext desk;
     private final Session session;
     private final ProcedurePane pane;
     private final ColleaguesPane colleagues;
-    private final Parent root;
     private String selectedId = "";
     private boolean refilling;
 
@@ -49,9 +48,6 @@ public final class RotationsController {
     private StackPane detail;
 
     @FXML
-    private VBox page;
-
-    @FXML
     private Placeholder state;
 
     public RotationsController(ViewContext desk) {
@@ -59,15 +55,11 @@ public final class RotationsController {
         this.session = desk.session();
         this.pane = new ProcedurePane(desk);
         this.colleagues = new ColleaguesPane(desk);
-        this.root = Views.load(this, "rotations.fxml");
-    }
-
-    @FXML
-    private void initialize() {
+        Views.loadInto(this, "rotations.fxml");
         Views.rows(rotationList, RotationsController::row);
-        pane.root().getStyleClass().add("panel-body");
-        detail.getChildren().setAll(pane.root());
-        page.getChildren().add(1, colleagues);
+        pane.getStyleClass().add("panel-body");
+        detail.getChildren().setAll(pane);
+        getChildren().add(1, colleagues);
         RowMenu.attach(rotationList, () -> List.of(RowMenu.buttonsIn(detail), List.of(RowMenu.copy("id", selectedId))));
 
         rotationList.getSelectionModel().selectedItemProperty().subscribe((before, status) -> {
@@ -77,10 +69,6 @@ public final class RotationsController {
         });
         session.procedures.subscribe(all -> refill());
         session.cluster.subscribe((before, now) -> refill());
-    }
-
-    public Parent root() {
-        return root;
     }
 
     public void askColleagues() {
@@ -94,23 +82,14 @@ public final class RotationsController {
     }
 
     private void refill() {
-        String kind = session.chosenCluster()
-                        .filter(any -> any.match(ofConsul -> false, ofCockroach -> true))
-                        .isPresent()
-                ? "rotations.none.cockroach"
-                : "rotations.none";
-        state.empty(
-                Feather.ROTATE_CW,
-                Texts.get("rotations.none"),
-                Texts.get(kind + ".text"),
-                Views.button(
-                        Texts.get(kind + ".action"),
-                        session.chosenCluster()
-                                        .filter(any -> any.match(ofConsul -> false, ofCockroach -> true))
-                                        .isPresent()
-                                ? () -> desk.navigation().renew(session.cluster.get(), List.of("*"), null)
-                                : desk.navigation()::showTokens,
-                        Styles.ACCENT));
+        boolean cockroach = session.isCockroachChosen();
+        String kind = cockroach ? "rotations.none.cockroach" : "rotations.none";
+        Runnable begin = cockroach
+                ? () -> desk.navigation().renew(session.cluster.get(), List.of("*"), null)
+                : desk.navigation()::showTokens;
+        Button first = Views.button(Texts.get(kind + ".action"), begin, Styles.ACCENT);
+        state.empty(Feather.ROTATE_CW, Texts.get("rotations.none"), Texts.get(kind + ".text"), first);
+
         List<FollowedProcedure> own = session.procedures.get().stream()
                 .filter(each -> each.cluster().equals(session.cluster.get()))
                 .toList();

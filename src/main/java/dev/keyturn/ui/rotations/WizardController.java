@@ -37,7 +37,7 @@ public final class WizardController {
     private final PlanPage plan;
     private final ProcedurePane progress;
     private final BooleanProperty starting = new SimpleBooleanProperty();
-    private Dialogs.Handle dialog = () -> {};
+    private final Dialogs.Handle dialog;
 
     @FXML
     private Label title;
@@ -69,61 +69,62 @@ public final class WizardController {
     @FXML
     private Button start;
 
-    private WizardController(ViewContext desk, FirstPage holders) {
+    private WizardController(ViewContext desk, FirstPage holders, String heading, String where) {
         this.desk = desk;
         this.holders = holders;
         this.plan = new PlanPage(holders::details);
         this.progress = new ProcedurePane(desk);
-    }
-
-    public static void open(ViewContext desk, ListedToken token) {
-        String cluster = desk.session().cluster.get();
-        String description = Texts.heading(token.token().description());
-        new WizardController(desk, new HoldersPage(desk.session(), cluster, token))
-                .open(
-                        description.isEmpty() ? Texts.get("wizard.untitled") : Texts.get("wizard.title", description),
-                        Texts.get("wizard.where", cluster, token.accessor()));
-    }
-
-    public static void open(ViewContext desk, List<ListedToken> tokens) {
-        String cluster = desk.session().cluster.get();
-        new WizardController(desk, new BatchPage(desk.session(), cluster, tokens))
-                .open(
-                        tokens.isEmpty()
-                                ? Texts.get("batch.title")
-                                : Texts.get("batch.title.some", PlainText.count(tokens.size(), "token")),
-                        cluster);
-    }
-
-    /** Of that certificate alone or, with none, of all that the nodes serve. */
-    public static void renew(ViewContext desk, List<String> nodes, @Nullable String certificate) {
-        new WizardController(desk, new CertPage(desk.session(), nodes, certificate))
-                .open(Texts.get("cert.renew.title"), desk.session().cluster.get());
-    }
-
-    public static void rollOver(ViewContext desk, CertRotation.Kind kind) {
-        new WizardController(desk, new CertPage(desk.session(), null, null).choosing(kind))
-                .open(Texts.get("cert.rollover.title"), desk.session().cluster.get());
-    }
-
-    private void open(String heading, String where) {
         Region card = Views.load(this, "wizard.fxml");
-        start.setText(holders.action());
         title.setText(heading);
         subtitle.setText(where);
-        dialog = desk.dialogs().open(card, holders.firstFocus(), this::close);
-    }
-
-    @FXML
-    private void initialize() {
+        start.setText(holders.action());
         next.disableProperty().bind(holders.searching());
         back.disableProperty().bind(starting);
         copyCommand.disableProperty().bind(plan.plan.isNull());
         start.disableProperty()
                 .bind(Bindings.createBooleanBinding(() -> readyPlan().isEmpty(), plan.plan)
                         .or(starting));
-        progress.root().getStyleClass().add("sheet-body");
+        progress.getStyleClass().add("sheet-body");
         show(Page.HOLDERS);
+        dialog = desk.dialogs().open(card, holders.firstFocus(), this::close);
+    }
+
+    public static void open(ViewContext desk, ListedToken token) {
+        String cluster = desk.session().cluster.get();
+        String description = Texts.heading(token.token().description());
+        new WizardController(
+                desk,
+                new HoldersPage(desk.session(), cluster, token),
+                description.isEmpty() ? Texts.get("wizard.untitled") : Texts.get("wizard.title", description),
+                Texts.get("wizard.where", cluster, token.accessor()));
+    }
+
+    public static void open(ViewContext desk, List<ListedToken> tokens) {
+        String cluster = desk.session().cluster.get();
+        new WizardController(
+                desk,
+                new BatchPage(desk.session(), tokens),
+                tokens.isEmpty()
+                        ? Texts.get("batch.title")
+                        : Texts.get("batch.title.some", PlainText.count(tokens.size(), "token")),
+                cluster);
+    }
+
+    /** Renews that certificate alone or, given none, all that the nodes serve. */
+    public static void renew(ViewContext desk, List<String> nodes, @Nullable String certificate) {
+        new WizardController(
+                desk,
+                new CertPage(desk.session(), nodes, certificate),
+                Texts.get("cert.renew.title"),
+                desk.session().cluster.get());
+    }
+
+    public static void rollOver(ViewContext desk, CertRotation.Kind kind) {
+        new WizardController(
+                desk,
+                new CertPage(desk.session(), null, null).choosing(kind),
+                Texts.get("cert.rollover.title"),
+                desk.session().cluster.get());
     }
 
     @FXML
@@ -151,7 +152,7 @@ public final class WizardController {
                     id -> session.reload(() -> {
                         progress.follow(id);
                         // It turns invisible when its rotation is forgotten.
-                        progress.root().visibleProperty().subscribe((before, shown) -> close());
+                        progress.visibleProperty().subscribe((before, shown) -> close());
                         show(Page.PROGRESS);
                         close.requestFocus();
                     }),
@@ -185,8 +186,7 @@ public final class WizardController {
                         .map(each -> each == Page.HOLDERS ? holders.name() : Texts.of("wizard.step", each))
                         .toList(),
                 List.of(Page.values()).indexOf(page));
-        pages.getChildren()
-                .setAll(page == Page.HOLDERS ? holders.root() : page == Page.PLAN ? plan.root() : progress.root());
+        pages.getChildren().setAll(page == Page.HOLDERS ? holders.root() : page == Page.PLAN ? plan : progress);
         // The last page has the rotation's own steps.
         Views.show(steps, page != Page.PROGRESS);
         Views.show(next, page == Page.HOLDERS);

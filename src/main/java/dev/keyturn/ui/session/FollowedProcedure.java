@@ -1,8 +1,12 @@
 package dev.keyturn.ui.session;
 
+import dev.keyturn.procedure.Procedures;
 import dev.keyturn.procedure.Status;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import java.util.stream.Stream;
 import javafx.scene.control.Label;
 import org.kordamp.ikonli.feather.Feather;
@@ -14,6 +18,17 @@ public record FollowedProcedure(Status status, Driver driver, String doing) {
         NOBODY,
         THIS_WINDOW,
         ANOTHER_KEYTURN
+    }
+
+    /** Reads the procedures of all clusters, after erasing those whose time is over. */
+    static List<FollowedProcedure> newestFirst(Procedures engine) {
+        engine.tidy();
+        List<FollowedProcedure> all = new ArrayList<>();
+        for (Status each : engine.all()) {
+            all.add(new FollowedProcedure(each, engine.isDriven(each) ? Driver.ANOTHER_KEYTURN : Driver.NOBODY, ""));
+        }
+        Collections.reverse(all);
+        return all;
     }
 
     public String id() {

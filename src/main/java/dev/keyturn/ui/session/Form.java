@@ -5,6 +5,7 @@ import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
+import dev.keyturn.cluster.saved.NodePattern;
 import dev.keyturn.ui.common.BackgroundTask;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Texts;
@@ -12,6 +13,7 @@ import dev.keyturn.ui.common.Views;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import javafx.collections.FXCollections;
 import javafx.scene.Node;
@@ -91,6 +93,15 @@ public final class Form extends VBox {
         return field.isVisible() ? field.getText().strip() : "";
     }
 
+    /** Returns null for an empty field. */
+    public static <T> @Nullable T optional(TextField field, Function<String, T> parser) {
+        return value(field).isEmpty() ? null : parser.apply(value(field));
+    }
+
+    public static List<NodePattern> nodes(TextField field) {
+        return value(field).isEmpty() ? List.of() : NodePattern.parseList(value(field));
+    }
+
     public static String required(TextField field) {
         if (value(field).isEmpty()) {
             field.requestFocus();
@@ -116,7 +127,7 @@ public final class Form extends VBox {
     }
 
     public static @Nullable Duration duration(TextField field) {
-        return value(field).isEmpty() ? null : Durations.parse(value(field));
+        return optional(field, Durations::parse);
     }
 
     /**
@@ -130,31 +141,18 @@ public final class Form extends VBox {
 
     /** Opens the form as a dialog, for work that has no result. */
     public void save(ViewContext desk, String title, String action, Supplier<Runnable> read) {
-        open(
-                desk,
-                title,
-                action,
-                () -> {
-                    Runnable work = read.get();
-                    return () -> {
-                        work.run();
-                        return true;
-                    };
-                },
-                unused -> {});
+        open(desk, title, action, () -> BackgroundTask.withoutResult(read.get()), unused -> {});
     }
 
     public <T> void open(
             ViewContext desk, String title, String action, String style, Supplier<Supplier<T>> read, Consumer<T> done) {
         desk.dialogs().ask(title, this, action, style, dialog -> {
+            Consumer<T> finish = value -> desk.session().reload(() -> {
+                dialog.close();
+                done.accept(value);
+            });
             if (!job.running().get()) {
-                attempt(() -> job.start(
-                        read.get(),
-                        value -> desk.session().reload(() -> {
-                            dialog.close();
-                            done.accept(value);
-                        }),
-                        result::show));
+                attempt(() -> job.start(read.get(), finish, result::show));
             }
         });
     }

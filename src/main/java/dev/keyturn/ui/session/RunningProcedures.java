@@ -20,6 +20,7 @@ import javafx.application.Platform;
 
 /** The rotations that this window drives. They outlive the page that started them, and the window's lock. */
 public final class RunningProcedures {
+
     private final Set<Drive> running = ConcurrentHashMap.newKeySet();
     private final Procedures procedures;
     private final Runnable changed;

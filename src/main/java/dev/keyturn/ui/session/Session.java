@@ -11,10 +11,10 @@ import dev.keyturn.cert.inventory.source.WatchList;
 import dev.keyturn.cluster.route.HostRules;
 import dev.keyturn.cluster.saved.Cluster;
 import dev.keyturn.cluster.saved.ClusterDirectory;
+import dev.keyturn.cluster.saved.SavedCockroach;
 import dev.keyturn.cluster.saved.SavedConsul;
 import dev.keyturn.ghost.GhostCounts;
 import dev.keyturn.join.token.JoinRecord;
-import dev.keyturn.procedure.Procedures;
 import dev.keyturn.token.holder.SecretStore;
 import dev.keyturn.token.inventory.OwnTokenRecords;
 import dev.keyturn.token.inventory.TokenNotes;
@@ -24,11 +24,11 @@ import dev.keyturn.ui.common.SecretClipboard;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -42,99 +42,68 @@ public final class Session {
     public final Workspace workspace;
     public final SecretClipboard clipboard = new SecretClipboard(SecretClipboard.LIFETIME);
     public final RunningProcedures drives;
-    public final ObjectProperty<List<Cluster>> clusters = new SimpleObjectProperty<>(List.of());
-    /** The chosen cluster's name; empty while there is none. */
+    public final ObjectProperty<List<Cluster>> clusters;
+    /** Holds the chosen cluster's name, which is empty while there is none. */
     public final StringProperty cluster = new SimpleStringProperty("");
-    /** The rotations of tokens on all clusters, the members of batches included, newest first. */
+    /** Holds the rotations of tokens on all clusters, the members of batches included, newest first. */
     public final ObjectProperty<List<Rotation>> rotations = new SimpleObjectProperty<>(List.of());
 
-    /** The procedures of all clusters, newest first. */
+    /** Holds the procedures of all clusters, newest first. */
     public final ObjectProperty<List<FollowedProcedure>> procedures = new SimpleObjectProperty<>(List.of());
 
-    public final ObjectProperty<List<SecretStore>> stores = new SimpleObjectProperty<>(List.of());
-    public final ObjectProperty<OwnTokenRecords> adoptions =
-            new SimpleObjectProperty<>(OwnTokenRecords.SECTION.empty());
-    public final ObjectProperty<TokenNotes> notes = new SimpleObjectProperty<>(TokenNotes.SECTION.empty());
-    /** By cluster, the imported commands that wait for approval. */
-    public final ObjectProperty<Map<String, List<String>>> unreviewed = new SimpleObjectProperty<>(Map.of());
-
-    public final ObjectProperty<List<Activity.Entry>> activity = new SimpleObjectProperty<>(List.of());
-    public final ObjectProperty<HostRules> hosts = new SimpleObjectProperty<>(HostRules.SECTION.empty());
-
-    public final ObjectProperty<WatchList> watched = new SimpleObjectProperty<>(WatchList.SECTION.empty());
-    public final ObjectProperty<GhostCounts> ghosts = new SimpleObjectProperty<>(GhostCounts.SECTION.empty());
-
-    public final ObjectProperty<List<JoinRecord>> joinTokens = new SimpleObjectProperty<>(List.of());
-    public final ObjectProperty<List<Authority>> signers = new SimpleObjectProperty<>(List.of());
-
-    /** It moves only while the window is unlocked. */
-    public final ObjectProperty<Instant> minute = new SimpleObjectProperty<>(Instant.EPOCH);
-
+    public final ObjectProperty<List<SecretStore>> stores;
+    public final ObjectProperty<OwnTokenRecords> adoptions;
+    public final ObjectProperty<TokenNotes> notes;
+    public final ObjectProperty<List<Activity.Entry>> activity;
+    public final ObjectProperty<HostRules> hosts;
+    public final ObjectProperty<WatchList> watched;
+    public final ObjectProperty<GhostCounts> ghosts;
+    public final ObjectProperty<List<JoinRecord>> joinTokens;
+    public final ObjectProperty<List<Authority>> signers;
     public final ObjectProperty<WindowSettings> settings;
 
+    /** Holds, by cluster, the imported commands that wait for approval. */
+    public final ObjectProperty<Map<String, List<String>>> unreviewed;
+
+    /** It moves only while the window is unlocked. */
+    public final ObjectProperty<Instant> minute;
+
+    /** Each reads one value off the FX thread, and returns the action that shows it. */
+    private final List<Supplier<Runnable>> readers = new ArrayList<>();
+
+    private final ObjectProperty<List<FollowedProcedure>> stored;
     private final BackgroundTask reloading = new BackgroundTask();
     private final TrialRestorer restorer;
     private final List<Runnable> afterReload = new ArrayList<>();
-    private final Consumer<KeyturnException> unreadable;
-    private List<FollowedProcedure> stored = List.of();
+    private Consumer<KeyturnException> unreadable = failure -> {};
 
-    /** What the preferences hold at one moment. Taking one blocks. */
-    public record Snapshot(
-            Workspace workspace,
-            List<Cluster> clusters,
-            WatchList watched,
-            GhostCounts ghosts,
-            HostRules hosts,
-            List<JoinRecord> joinTokens,
-            List<Authority> signers,
-            List<FollowedProcedure> procedures,
-            List<Activity.Entry> activity,
-
-            List<SecretStore> stores,
-            OwnTokenRecords adoptions,
-            TokenNotes notes,
-            Map<String, List<String>> unreviewed,
-            WindowSettings settings) {
-        public static Snapshot of(Workspace workspace) {
-            Procedures engine = workspace.procedures();
-            engine.tidy();
-            List<FollowedProcedure> followed = new ArrayList<>();
-            engine.all()
-                    .forEach(each -> followed.add(new FollowedProcedure(
-                            each,
-                            engine.isDriven(each)
-                                    ? FollowedProcedure.Driver.ANOTHER_KEYTURN
-                                    : FollowedProcedure.Driver.NOBODY,
-                            "")));
-            Collections.reverse(followed);
-            return new Snapshot(
-                    workspace,
-                    workspace.clusters().directory().all(),
-                    workspace.expiries().watched(),
-                    workspace.ghosts().counts(),
-                    workspace.hosts().saved(),
-                    workspace.joins().tokens().records().all(),
-                    workspace.signers().saved().all(),
-                    followed,
-                    workspace.activity(),
-                    workspace.stores().saved(),
-                    workspace.ownTokens().saved(),
-                    workspace.tokens().notes(),
-                    workspace.clusters().names().stream()
-                            .collect(Collectors.toMap(name -> name, workspace.sharing()::unreviewed)),
-                    workspace.settings());
-        }
+    /** Reads the preferences, which blocks. From {@link #begin} on, only the FX thread may use the session. */
+    public Session(Workspace workspace) {
+        this.workspace = workspace;
+        drives = new RunningProcedures(workspace.procedures(), this::mergeRotations, this::reload);
+        restorer = new TrialRestorer(workspace, this::poll);
+        stored = follow(() -> FollowedProcedure.newestFirst(workspace.procedures()));
+        clusters = follow(() -> workspace.clusters().directory().all());
+        watched = follow(() -> workspace.expiries().watched());
+        ghosts = follow(() -> workspace.ghosts().counts());
+        minute = follow(() -> now().truncatedTo(ChronoUnit.MINUTES));
+        hosts = follow(() -> workspace.hosts().saved());
+        joinTokens = follow(() -> workspace.joins().tokens().records().all());
+        signers = follow(() -> workspace.signers().saved().all());
+        activity = follow(workspace::activity);
+        settings = follow(workspace::settings);
+        stores = follow(() -> workspace.stores().saved());
+        adoptions = follow(() -> workspace.ownTokens().saved());
+        notes = follow(() -> workspace.tokens().notes());
+        unreviewed = follow(() -> workspace.clusters().names().stream()
+                .collect(Collectors.toMap(name -> name, workspace.sharing()::unreviewed)));
     }
 
     /** {@code unreadable} is told when the preferences no longer open, as after a change of passphrase elsewhere. */
-    public Session(Snapshot first, Consumer<KeyturnException> unreadable) {
-        this.workspace = first.workspace();
+    public void begin(Consumer<KeyturnException> unreadable) {
         this.unreadable = unreadable;
-        this.drives = new RunningProcedures(workspace.procedures(), this::mergeRotations, this::reload);
-        this.restorer = new TrialRestorer(workspace, this::poll);
-        this.settings = new SimpleObjectProperty<>(first.settings());
-        cluster.set(requireNonNullElse(first.settings().cluster(), ""));
-        apply(first);
+        cluster.set(requireNonNullElse(settings.get().cluster(), ""));
+        derive();
     }
 
     public Instant now() {
@@ -155,6 +124,10 @@ public final class Session {
         return chosenCluster().filter(SavedConsul.class::isInstance).map(SavedConsul.class::cast);
     }
 
+    public boolean isCockroachChosen() {
+        return chosenCluster().filter(SavedCockroach.class::isInstance).isPresent();
+    }
+
     public List<SavedConsul> consulClusters() {
         return new ClusterDirectory(clusters.get()).consuls();
     }
@@ -167,6 +140,17 @@ public final class Session {
                 .findFirst();
     }
 
+    public List<FollowedProcedure> unfinished() {
+        return procedures.get().stream().filter(each -> !each.isFinished()).toList();
+    }
+
+    /** Returns the unfinished rotation that has this token as its old or its new one. */
+    public Optional<Rotation> unfinishedRotationOf(String accessor) {
+        return rotations.get().stream()
+                .filter(each -> !each.isFinished() && each.involves(accessor))
+                .findFirst();
+    }
+
     public void choose(String name) {
         if (!name.equals(cluster.get())) {
             cluster.set(name);
@@ -175,21 +159,26 @@ public final class Session {
     }
 
     public void changeSettings(UnaryOperator<WindowSettings> change) {
-        new BackgroundTask().run(() -> workspace.changeSettings(change), () -> reload(() -> {}), unreadable);
+        new BackgroundTask().run(() -> workspace.changeSettings(change), this::reload, unreadable);
     }
 
     public void poll() {
         if (!reloading.running().get()) {
-            reload(() -> {});
+            reload();
         }
+    }
+
+    void reload() {
+        reload(() -> {});
     }
 
     public void reload(Runnable then) {
         afterReload.add(then);
         reloading.start(
-                () -> Snapshot.of(workspace),
-                snapshot -> {
-                    apply(snapshot);
+                () -> readers.stream().map(Supplier::get).toList(),
+                updates -> {
+                    updates.forEach(Runnable::run);
+                    derive();
                     runWaiting();
                 },
                 failure -> {
@@ -204,31 +193,26 @@ public final class Session {
         waiting.forEach(Runnable::run);
     }
 
-    private void apply(Snapshot snapshot) {
-        setIfChanged(clusters, snapshot.clusters());
+    private <T> ObjectProperty<T> follow(Supplier<T> read) {
+        ObjectProperty<T> property = new SimpleObjectProperty<>(read.get());
+        readers.add(() -> {
+            T value = read.get();
+            return () -> setIfChanged(property, value);
+        });
+        return property;
+    }
 
+    /** Brings what depends on the values that were read up to date. */
+    private void derive() {
         if (!clusterNames().contains(cluster.get())) {
             cluster.set(clusterNames().stream().findFirst().orElse(""));
         }
-        setIfChanged(watched, snapshot.watched());
-        setIfChanged(ghosts, snapshot.ghosts());
-        setIfChanged(minute, now().truncatedTo(ChronoUnit.MINUTES));
-        setIfChanged(hosts, snapshot.hosts());
-        setIfChanged(joinTokens, snapshot.joinTokens());
-        setIfChanged(signers, snapshot.signers());
-        setIfChanged(activity, snapshot.activity());
-        setIfChanged(settings, snapshot.settings());
-        setIfChanged(stores, snapshot.stores());
-        setIfChanged(adoptions, snapshot.adoptions());
-        setIfChanged(notes, snapshot.notes());
-        setIfChanged(unreviewed, snapshot.unreviewed());
-        stored = snapshot.procedures();
         mergeRotations();
         restorer.lookAt(procedures.get());
     }
 
     private void mergeRotations() {
-        setIfChanged(procedures, stored.stream().map(drives::overlay).toList());
+        setIfChanged(procedures, stored.get().stream().map(drives::overlay).toList());
         setIfChanged(
                 rotations,
                 procedures.get().stream()

@@ -3,21 +3,18 @@ package dev.keyturn.ui.settings;
 import atlantafx.base.theme.Styles;
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.PlainText;
+import dev.keyturn.cluster.saved.SavedConsul;
 import dev.keyturn.token.inventory.TokenNotes;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.session.MaxAgeDialog;
 import dev.keyturn.ui.session.Session;
 import dev.keyturn.ui.session.ViewContext;
+import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
-import javafx.beans.value.ObservableValue;
-import javafx.scene.Node;
 import javafx.scene.control.Button;
-import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
 
 /** Shows the rows below the chosen cluster's address: its nodes, Keyturn's own tokens, the maximum age, and sharing. */
@@ -28,55 +25,49 @@ final class ClusterRows extends VBox {
     ClusterRows(ViewContext desk) {
         this.desk = desk;
         this.session = desk.session();
-        Stream.<ObservableValue<?>>of(
-                        session.cluster, session.clusters, session.adoptions, session.notes, session.unreviewed)
-                .forEach(source -> source.subscribe((before, now) -> refill()));
+        Views.onChange(
+                this::refill, session.cluster, session.clusters, session.adoptions, session.notes, session.unreviewed);
         refill();
     }
 
     private void refill() {
         String name = session.cluster.get();
-        List<Node> rows = new ArrayList<>();
-        List<String> waiting = session.unreviewed.get().getOrDefault(name, List.of());
-        if (!waiting.isEmpty()) {
-            rows.add(row(
-                    "approve",
-                    Texts.get("approve.waiting", PlainText.count(waiting.size(), "command")),
-                    Views.button(
-                            Texts.get("approve.more"),
-                            () -> SharingDialogs.approve(desk, name, () -> {}),
-                            Styles.ACCENT)));
+        getChildren().clear();
+        int waiting = session.unreviewed.get().getOrDefault(name, List.of()).size();
+        if (waiting > 0) {
+            Button approve = button("approve.more", () -> SharingDialogs.approve(desk, name, () -> {}));
+            approve.getStyleClass().add(Styles.ACCENT);
+            add("approve", Texts.get("approve.waiting", PlainText.count(waiting, "command")), approve);
         }
-        session.chosenConsul().ifPresent(cluster -> {
-            Optional<Instant> adopted = session.adoptions.get().since(name);
-            rows.add(row(
-                    "nodes",
-                    Texts.get("nodes.text"),
-                    Views.button(Texts.get("nodes.more"), () -> NodesPage.open(desk, cluster))));
-            rows.add(row(
-                    "adopt",
-                    adopted.map(since -> Texts.get("adopt.since", Texts.time(since)))
-                            .orElse(Texts.get(cluster.tokenCommand() == null ? "adopt.none" : "adopt.command")),
-                    Views.button(
-                            Texts.get(adopted.isPresent() ? "adopt.again.more" : "adopt.more"),
-                            () -> AdoptDialog.open(desk, name))));
-            rows.add(row(
-                    "maxage",
-                    Optional.ofNullable(
-                                    session.notes.get().of(name, TokenNotes.ALL).maxAge())
-                            .map(limit -> Texts.get("maxage.set", Durations.roughly(limit)))
-                            .orElse(Texts.get("maxage.none")),
-                    Views.button(Texts.get("maxage.more"), () -> MaxAgeDialog.open(desk, TokenNotes.ALL))));
-        });
-        rows.add(row(
+        session.chosenConsul().ifPresent(this::addConsulRows);
+        add(
                 "sharing",
                 Texts.get("sharing.text"),
-                Views.button(Texts.get("sharing.export.more"), () -> SharingDialogs.export(desk)),
-                Views.button(Texts.get("sharing.import.more"), () -> SharingDialogs.take(desk))));
-        getChildren().setAll(rows);
+                button("sharing.export.more", () -> SharingDialogs.export(desk)),
+                button("sharing.import.more", () -> SharingDialogs.take(desk)));
     }
 
-    private static Region row(String key, String text, Button... buttons) {
-        return SettingRows.row(Texts.get(key), Views.paragraph(text, "muted"), buttons);
+    private void addConsulRows(SavedConsul cluster) {
+        String name = cluster.name();
+        add("nodes", Texts.get("nodes.text"), button("nodes.more", () -> NodesPage.open(desk, cluster)));
+
+        Optional<Instant> adopted = session.adoptions.get().since(name);
+        add(
+                "adopt",
+                adopted.map(since -> Texts.get("adopt.since", Texts.time(since)))
+                        .orElse(Texts.get(cluster.tokenCommand() == null ? "adopt.none" : "adopt.command")),
+                button(adopted.isPresent() ? "adopt.again.more" : "adopt.more", () -> AdoptDialog.open(desk, name)));
+
+        Duration limit = session.notes.get().of(name, TokenNotes.ALL).maxAge();
+        String age = limit == null ? Texts.get("maxage.none") : Texts.get("maxage.set", Durations.roughly(limit));
+        add("maxage", age, button("maxage.more", () -> MaxAgeDialog.open(desk, TokenNotes.ALL)));
+    }
+
+    private void add(String key, String text, Button... buttons) {
+        getChildren().add(new SettingRow(Texts.get(key), Views.paragraph(text, "muted"), buttons));
+    }
+
+    private static Button button(String key, Runnable action) {
+        return Views.button(Texts.get(key), action);
     }
 }

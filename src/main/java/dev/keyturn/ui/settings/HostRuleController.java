@@ -7,9 +7,6 @@ import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cluster.disk.HostReport;
 import dev.keyturn.cluster.route.HostRule;
-import dev.keyturn.cluster.saved.Cluster;
-import dev.keyturn.cluster.saved.SavedCockroach;
-import dev.keyturn.cluster.saved.SavedConsul;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
@@ -81,11 +78,8 @@ final class HostRuleController extends TestableDialog {
         local.getItems().setAll(false, true);
         local.setValue(editing != null && editing.ssh() == null);
         destination.disableProperty().bind(local.valueProperty().isEqualTo(true));
-        Optional<Cluster> chosen = desk.session().chosenCluster();
-        Views.show(consulFolders, chosen.filter(SavedConsul.class::isInstance).isPresent());
-        Views.show(
-                cockroachFolders,
-                chosen.filter(SavedCockroach.class::isInstance).isPresent());
+        Views.show(consulFolders, session.chosenConsul().isPresent());
+        Views.show(cockroachFolders, session.isCockroachChosen());
         if (cockroachFolders.isVisible()) {
             api.setPromptText(Texts.get("host.api.prompt.cockroach"));
             reload.setPromptText(Texts.get("host.reload.prompt.cockroach"));
@@ -148,20 +142,16 @@ final class HostRuleController extends TestableDialog {
         if (reports.isEmpty()) {
             result.show(Tone.WARNING, Texts.get("host.nomatch"), "");
         } else if (problems.isEmpty()) {
-            result.show(
-                    Tone.SUCCESS,
-                    verdict,
-                    "",
-                    Views.lines(reports.stream()
-                            .map(report -> PlainText.line(Texts.get(
-                                    "host.read",
-                                    report.node().name(),
-                                    requireNonNull(report.user()),
-                                    requireNonNull(report.dataDir()))))
-                            .toList()));
+            List<String> found = reports.stream().map(HostRuleController::found).toList();
+            result.show(Tone.SUCCESS, verdict, "", Views.lines(found));
         } else {
             result.show(working == 0 ? Tone.DANGER : Tone.WARNING, verdict, "", Views.lines(problems));
         }
         save.requestFocus();
+    }
+
+    private static String found(HostReport report) {
+        return PlainText.line(Texts.get(
+                "host.read", report.node().name(), requireNonNull(report.user()), requireNonNull(report.dataDir())));
     }
 }

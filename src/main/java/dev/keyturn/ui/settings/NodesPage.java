@@ -1,6 +1,7 @@
 package dev.keyturn.ui.settings;
 
 import atlantafx.base.theme.Styles;
+import dev.keyturn.app.clusters.Clusters;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cluster.live.ConnectionReport;
@@ -15,6 +16,8 @@ import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.session.Session;
 import dev.keyturn.ui.session.ViewContext;
 import java.util.Comparator;
+import java.util.List;
+import java.util.function.Predicate;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
 import javafx.scene.control.ListView;
@@ -51,8 +54,7 @@ final class NodesPage {
         Views.rows(nodes, NodesPage::row);
         Button again = Views.button(Texts.get("nodes.again"), this::test, Styles.SMALL);
         again.disableProperty().bind(testing.running());
-        Views.growing(summary);
-        HBox header = Views.row(0, summary, again);
+        HBox header = Views.row(0, Views.growing(summary), again);
         StackPane list = new StackPane(nodes, state);
         VBox.setVgrow(list, Priority.ALWAYS);
         VBox body = new VBox(10, header, problems, list);
@@ -65,52 +67,46 @@ final class NodesPage {
         problems.clear();
         summary.setText("");
         state.loading(Texts.get("nodes.testing"));
+        Clusters clusters = session.workspace.clusters();
         testing.start(
-                () -> session.workspace
-                        .clusters()
-                        .test(session.workspace.clusters().saved().choose(cluster.name()), true),
-                report -> {
-                    state.hide();
-                    nodes.setVisible(true);
-                    nodes.getItems()
-                            .setAll(report.agents().stream()
-                                    .sorted(Comparator.comparing(agent -> agent.failure() == null))
-                                    .toList());
-                    summary.setText(Texts.get(
-                            "nodes.summary",
-                            report.agents().stream()
-                                    .filter(agent -> agent.failure() == null)
-                                    .count(),
-                            PlainText.count(report.agents().size(), "route")));
-                    problems.showUnchecked(report.failedAddresses());
-                },
+                () -> clusters.test(clusters.saved().choose(cluster.name()), true),
+                this::show,
                 failure -> state.failed(failure, this::test));
+    }
+
+    private void show(ConnectionReport report) {
+        Predicate<ConnectionReport.AgentState> works = agent -> agent.failure() == null;
+        List<ConnectionReport.AgentState> agents = report.agents();
+        state.hide();
+        nodes.setVisible(true);
+        nodes.getItems()
+                .setAll(agents.stream()
+                        .sorted(Comparator.comparing(works::test))
+                        .toList());
+        long working = agents.stream().filter(works).count();
+        summary.setText(Texts.get("nodes.summary", working, PlainText.count(agents.size(), "route")));
+        problems.showUnchecked(report.failedAddresses());
     }
 
     private static Region row(ConnectionReport.AgentState agent) {
         Route route = agent.node().route();
         KeyturnException failure = agent.failure();
+        String role = Texts.get(
+                agent.node().member().server() ? "nodes.server" : "nodes.client",
+                agent.node().id().datacenter());
         VBox who = new VBox(
                 2,
                 Views.paragraph(PlainText.line(agent.node().name()), "strong"),
-                Views.paragraph(
-                        PlainText.line(Texts.get(
-                                agent.node().member().server() ? "nodes.server" : "nodes.client",
-                                agent.node().id().datacenter())),
-                        "muted"));
+                Views.paragraph(PlainText.line(role), "muted"));
         who.setMinWidth(170);
         who.setPrefWidth(170);
+        String detail = failure == null ? Texts.of("route", route.origin()) : Texts.sentence(failure.messageAndHint());
         VBox way = new VBox(
-                2,
-                Views.paragraph(PlainText.line(route.describe()), "mono"),
-                Views.paragraph(
-                        failure == null ? Texts.of("route", route.origin()) : Texts.sentence(failure.messageAndHint()),
-                        "muted"));
-        HBox.setHgrow(way, Priority.ALWAYS);
+                2, Views.paragraph(PlainText.line(route.describe()), "mono"), Views.paragraph(detail, "muted"));
         Label badge = failure == null
                 ? Tone.SUCCESS.badge(Texts.get("nodes.works"))
                 : Tone.DANGER.badge(Texts.get("nodes.fails"));
-        HBox row = Views.row(12, who, way, badge);
+        HBox row = Views.row(12, who, Views.growing(way), badge);
         row.setAccessibleText(PlainText.line(agent.node().name() + ", " + route.describe() + ": " + badge.getText()));
         return row;
     }

@@ -17,18 +17,17 @@ import java.time.Duration;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javafx.fxml.FXML;
-import javafx.scene.Parent;
 import javafx.scene.control.CheckBox;
 import javafx.scene.control.ComboBox;
 import javafx.scene.control.Label;
 import javafx.scene.control.PasswordField;
+import javafx.scene.control.ScrollPane;
 import javafx.scene.layout.VBox;
 
 /** Edits the cluster's connection and host access, the passphrase, the idle lock and the theme. */
-public final class SettingsController {
+public final class SettingsController extends ScrollPane {
     private final ViewContext desk;
     private final Session session;
-    private final Parent root;
 
     @FXML
     private VBox clusterCard;
@@ -57,11 +56,8 @@ public final class SettingsController {
     public SettingsController(ViewContext desk) {
         this.desk = desk;
         this.session = desk.session();
-        this.root = Views.load(this, "settings.fxml");
-    }
+        Views.loadInto(this, "settings.fxml");
 
-    @FXML
-    private void initialize() {
         folder.setText(Texts.get(
                 "settings.passphrase.text", session.workspace.wiring().folder().path()));
         lockAfter.setConverter(Texts.converter(length ->
@@ -78,16 +74,9 @@ public final class SettingsController {
                 .subscribe((before, length) -> session.changeSettings(settings -> settings.withLockAfter(length)));
         theme.valueProperty().subscribe((before, dark) -> session.changeSettings(settings -> settings.withDark(dark)));
         clusterCard.getChildren().add(new ClusterRows(desk));
-        StoresCard stores = new StoresCard(desk);
-        session.clusters.subscribe(
-                all -> Views.show(stores, !session.consulClusters().isEmpty()));
-        hostsCard.getChildren().addAll(new HostsController(desk).root(), stores);
+        hostsCard.getChildren().addAll(new HostsCard(desk), new StoresCard(desk));
         session.cluster.subscribe(name -> showCluster());
         session.clusters.subscribe(all -> showCluster());
-    }
-
-    public Parent root() {
-        return root;
     }
 
     private void showCluster() {
@@ -95,7 +84,7 @@ public final class SettingsController {
                 .forEach(card -> Views.show(card, !session.cluster.get().isEmpty()));
         clusterName.setText(session.cluster.get());
         clusterAddresses.setText(
-                desk.session().chosenCluster().map(Cluster::addressesText).orElse(""));
+                session.chosenCluster().map(Cluster::addressesText).orElse(""));
     }
 
     @FXML

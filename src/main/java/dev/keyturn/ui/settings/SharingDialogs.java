@@ -8,13 +8,13 @@ import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.saved.Cluster;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Texts;
-import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.session.Form;
 import dev.keyturn.ui.session.ViewContext;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import javafx.scene.control.CheckBox;
 import javafx.scene.control.PasswordField;
 import javafx.scene.control.ScrollPane;
@@ -62,30 +62,21 @@ public final class SharingDialogs {
                     String source = Form.required(file);
                     Secret typed = Secret.of(password.getText());
                     String other = Form.value(name);
-                    return () -> desk.session()
-                            .workspace
-                            .sharing()
-                            .take(
-                                    ClusterSharing.read(InputFiles.read(InputFiles.path(source)), source, typed)
-                                            .orElseThrow(() -> ClusterSharing.wrongPassword(source)),
-                                    other);
+                    ClusterSharing sharing = desk.session().workspace.sharing();
+                    return () -> sharing.take(
+                            ClusterSharing.read(InputFiles.read(InputFiles.path(source)), source, typed)
+                                    .orElseThrow(() -> ClusterSharing.wrongPassword(source)),
+                            other);
                 },
-                taken -> {
-                    Cluster cluster = taken.cluster();
-                    desk.session().choose(cluster.name());
-                    Runnable next = () -> approve(
-                            desk,
-                            cluster.name(),
-                            cluster.lacksCredential() ? desk.navigation()::editCluster : () -> {});
-                    taken.caution()
-                            .ifPresentOrElse(
-                                    caution -> desk.dialogs()
-                                            .tell(
-                                                    Texts.get("sharing.imported", cluster.name()),
-                                                    Notice.of(Tone.WARNING, Texts.sentence(caution), ""),
-                                                    next),
-                                    next);
-                });
+                taken -> welcome(desk, taken.cluster(), taken.caution()));
+    }
+
+    private static void welcome(ViewContext desk, Cluster cluster, Optional<String> caution) {
+        desk.session().choose(cluster.name());
+        Runnable last = cluster.lacksCredential() ? desk.navigation()::editCluster : () -> {};
+        Runnable next = () -> approve(desk, cluster.name(), last);
+        String title = Texts.get("sharing.imported", cluster.name());
+        caution.ifPresentOrElse(text -> desk.dialogs().tell(title, Notice.warning(text), next), next);
     }
 
     /** {@code then} runs once nothing is left to approve. */
@@ -97,8 +88,7 @@ public final class SharingDialogs {
         }
         VBox commands = new VBox(6);
         shown.forEach(command -> commands.getChildren().add(Views.paragraph(PlainText.line(command), "code")));
-        ScrollPane scrolling = new ScrollPane(commands);
-        scrolling.setFitToWidth(true);
+        ScrollPane scrolling = Views.scrolling(commands);
         scrolling.setMaxHeight(360);
         Form form = new Form();
         form.add(Views.paragraph(Texts.get("approve.text")), scrolling);

@@ -1,70 +1,44 @@
 package dev.keyturn.ui.settings;
 
-import atlantafx.base.theme.Styles;
 import dev.keyturn.app.tokens.StoreSettings;
-import dev.keyturn.base.PlainText;
 import dev.keyturn.token.holder.SecretStore;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.session.Form;
-import dev.keyturn.ui.session.Session;
 import dev.keyturn.ui.session.ViewContext;
 import java.util.List;
 import java.util.stream.Stream;
-import javafx.scene.control.Button;
 import javafx.scene.control.ComboBox;
 import javafx.scene.control.Label;
 import javafx.scene.control.TextField;
-import javafx.scene.layout.Region;
-import javafx.scene.layout.VBox;
 import org.jspecify.annotations.Nullable;
-import org.kordamp.ikonli.feather.Feather;
-import org.kordamp.ikonli.javafx.FontIcon;
 
 /** Lists the secret stores in the settings, and opens the dialog that adds one. */
-final class StoresCard extends VBox {
+final class StoresCard extends ListCard<SecretStore> {
     private enum Kind {
         VAULT_2,
         VAULT_1,
         OTHER
     }
 
-    private final ViewContext desk;
-    private final Session session;
-
     StoresCard(ViewContext desk) {
-        this.desk = desk;
-        this.session = desk.session();
-        Button add = Views.button(Texts.get("hosts.add"), () -> edit(null), "row-action");
-        add.setId("add-store");
-        add.setGraphic(new FontIcon(Feather.PLUS));
-        add.setAccessibleText(Texts.get("store.title"));
-        VBox rows = new VBox();
-        getStyleClass().add("panel");
-        getChildren().addAll(Views.panelHeader(Texts.get("stores"), add), rows);
-        session.stores.subscribe(all -> rows.getChildren().setAll(SettingRows.rows(all, this::row, "stores.none")));
+        super(desk, "store", "stores", "store.title");
+        session.stores.subscribe(
+                all -> fill(all, SecretStore::name, store -> store.put().text(), "stores.none"));
+        session.clusters.subscribe(
+                all -> Views.show(this, !session.consulClusters().isEmpty()));
     }
 
-    private Region row(SecretStore store) {
-        return SettingRows.row(
-                store.name(),
-                Views.paragraph(PlainText.line(store.put().text()), "muted", "mono"),
-                Views.button(Texts.get("settings.edit"), () -> edit(store)),
-                Views.button(
-                        Texts.get("settings.remove"),
-                        () -> remove(store.name()),
-                        Styles.DANGER,
-                        Styles.BUTTON_OUTLINED));
-    }
-
-    private void remove(String store) {
+    @Override
+    void remove(SecretStore store) {
         desk.confirmRemoval(
-                Texts.get("remove.title", store),
+                Texts.get("remove.title", store.name()),
                 Views.paragraph(Texts.get("store.remove")),
-                () -> () -> session.workspace.stores().remove(store));
+                () -> () -> session.workspace.stores().remove(store.name()));
     }
 
-    private void edit(@Nullable SecretStore saved) {
+    @Override
+    void edit(@Nullable SecretStore saved) {
         Form form = new Form();
         TextField name = form.text("store.name", saved == null ? "vault" : saved.name());
         ComboBox<Kind> kind = form.choice("store.kind", List.of(Kind.values()));

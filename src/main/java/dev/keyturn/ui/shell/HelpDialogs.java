@@ -25,7 +25,6 @@ import javafx.scene.layout.HBox;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
 import org.kordamp.ikonli.feather.Feather;
-import org.kordamp.ikonli.javafx.FontIcon;
 
 /** Shows the About box, and the list of shortcuts. */
 final class HelpDialogs {
@@ -53,13 +52,11 @@ final class HelpDialogs {
         logo.setFitWidth(56);
         logo.setFitHeight(56);
         HBox head = Views.row(14, logo, Views.paragraph(Texts.get("about.text")));
-        Button copy = new Button(Texts.get("about.copy"), new FontIcon(Feather.COPY));
+        String text = facts.entrySet().stream()
+                .map(fact -> fact.getKey() + ": " + fact.getValue() + "\n")
+                .collect(joining());
+        Button copy = SecretClipboard.button("about.copy", Feather.COPY, () -> text);
         copy.getStyleClass().add("row-action");
-        copy.setOnAction(event -> SecretClipboard.copyText(
-                facts.entrySet().stream()
-                        .map(fact -> fact.getKey() + ": " + fact.getValue() + "\n")
-                        .collect(joining()),
-                copy));
         VBox body = new VBox(16, head, grid(facts, 90), copy);
         body.setPrefWidth(600);
         desk.dialogs().tell(Texts.get("menu.about"), body, () -> {});

@@ -1,5 +1,6 @@
 package dev.keyturn.ui.shell;
 
+import dev.keyturn.cert.inventory.Inventory;
 import dev.keyturn.cert.inventory.export.ExportFormat;
 import dev.keyturn.ui.common.RowMenu;
 import dev.keyturn.ui.common.Texts;
@@ -15,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
+import javafx.beans.value.ObservableValue;
 import javafx.scene.control.Menu;
 import javafx.scene.control.MenuBar;
 import javafx.scene.control.MenuItem;
@@ -42,76 +44,64 @@ public final class Menus {
         lock = Action.of("lock", shell::lock).on("Shortcut+L");
         quit = Action.of("menu.quit", () -> quit(bar.getScene().getWindow())).on(QUIT);
 
-        add(
-                "menu.file",
-                List.of(
-                        List.of(
-                                Action.of("welcome.action", shell::addCluster).on("Shortcut+N"),
-                                Action.of("welcome.cockroach", () -> CockroachDialog.open(desk, null))
-                                        .on("Shortcut+Shift+N"),
-                                Action.of("welcome.import", () -> SharingDialogs.take(desk))),
-                        List.of(
-                                Action.of("welcome.files", () -> WatchController.open(desk, List.of()))
-                                        .on("Shortcut+O"),
-                                Action.of(
-                                                "menu.export",
-                                                () -> ExportDialog.open(
-                                                        desk, pages.inventory.inventory.get(), ExportFormat.HTML))
-                                        .on("Shortcut+E")
-                                        .when(() -> !pages.inventory
-                                                .inventory
-                                                .get()
-                                                .items()
-                                                .isEmpty())),
-                        List.of(lock, quit)));
-        add(
-                "menu.cluster",
-                List.of(
-                        List.of(
-                                Action.of("menu.rotate", () -> shell.rotate(List.of()))
-                                        .when(consul),
-                                Action.of("menu.revoke", () -> RevokeDialog.open(desk))
-                                        .when(consul),
-                                Action.of("overview.scan", () -> shell.scanForGhosts(session.cluster.get()))
-                                        .when(consul)),
-                        List.of(
-                                Action.of("menu.admit", () -> {
-                                            shell.show(Page.JOIN);
-                                            pages.join.create();
-                                        })
-                                        .when(any),
-                                Action.of("menu.renew", () -> shell.renew(session.cluster.get(), List.of("*"), null))
-                                        .when(any),
-                                Action.of(
-                                                "cert.rollover.ca",
-                                                () -> shell.rollOver(ClusterCa.inFiles(session.cluster.get())))
-                                        .when(any),
-                                Action.of("signers.import", shell::importAuthority)),
-                        List.of(Action.of("tokens.edit", shell::editCluster).when(any))));
-        add(
-                "menu.view",
-                List.of(
-                        Stream.of(Page.values())
-                                .map(page -> Action.of("view." + page.word(), () -> shell.show(page))
-                                        .on("Shortcut+"
-                                                + (List.of(Page.values()).indexOf(page) + 1))
-                                        .when(() -> shell.offers(page)))
-                                .toList(),
-                        List.of(
-                                Action.of("menu.search", shell::searchEverything)
-                                        .on("Shortcut+K"),
-                                Action.of("menu.find", shell::find).on("Shortcut+F"),
-                                Action.of("refresh", shell::refresh).on("F5")),
-                        List.of(Action.of(
-                                        "menu.theme",
-                                        () -> session.changeSettings(settings -> settings.withDark(!settings.dark())))
-                                .on("Shortcut+T"))));
-        add(
-                "menu.help",
-                List.of(List.of(
-                        Action.of("menu.shortcuts", () -> HelpDialogs.shortcuts(desk, actions))
-                                .on("F1"),
-                        Action.of("menu.about", () -> HelpDialogs.about(desk)))));
+        ObservableValue<Inventory> inventory = pages.inventory.inventory;
+
+        Menu file = menu("menu.file");
+        group(
+                file,
+                Action.of("welcome.action", shell::addCluster).on("Shortcut+N"),
+                Action.of("welcome.cockroach", () -> CockroachDialog.open(desk, null))
+                        .on("Shortcut+Shift+N"),
+                Action.of("welcome.import", () -> SharingDialogs.take(desk)));
+        group(
+                file,
+                Action.of("welcome.files", () -> WatchController.open(desk, List.of()))
+                        .on("Shortcut+O"),
+                Action.of("menu.export", () -> ExportDialog.open(desk, inventory.getValue(), ExportFormat.HTML))
+                        .on("Shortcut+E")
+                        .when(() -> !inventory.getValue().items().isEmpty()));
+        group(file, lock, quit);
+
+        Menu cluster = menu("menu.cluster");
+        group(
+                cluster,
+                Action.of("menu.rotate", () -> shell.rotate(List.of())).when(consul),
+                Action.of("menu.revoke", () -> RevokeDialog.open(desk)).when(consul),
+                Action.of("overview.scan", () -> shell.scanForGhosts(session.cluster.get()))
+                        .when(consul));
+        group(
+                cluster,
+                Action.of("menu.admit", shell::admitNode).when(any),
+                Action.of("menu.renew", () -> shell.renew(session.cluster.get(), List.of("*"), null))
+                        .when(any),
+                Action.of("cert.rollover.ca", () -> shell.rollOver(ClusterCa.inFiles(session.cluster.get())))
+                        .when(any),
+                Action.of("signers.import", shell::importAuthority));
+        group(cluster, Action.of("tokens.edit", shell::editCluster).when(any));
+
+        Menu view = menu("menu.view");
+        group(
+                view,
+                Stream.of(Page.values())
+                        .map(page -> Action.of("view." + page.word(), () -> shell.show(page))
+                                .on("Shortcut+" + (List.of(Page.values()).indexOf(page) + 1))
+                                .when(() -> shell.offers(page)))
+                        .toArray(Action[]::new));
+        group(
+                view,
+                Action.of("menu.search", shell::searchEverything).on("Shortcut+K"),
+                Action.of("menu.find", shell::find).on("Shortcut+F"),
+                Action.of("refresh", shell::refresh).on("F5"));
+        group(
+                view,
+                Action.of("menu.theme", () -> session.changeSettings(now -> now.withDark(!now.dark())))
+                        .on("Shortcut+T"));
+
+        group(
+                menu("menu.help"),
+                Action.of("menu.shortcuts", () -> HelpDialogs.shortcuts(desk, actions))
+                        .on("F1"),
+                Action.of("menu.about", () -> HelpDialogs.about(desk)));
         bar.setUseSystemMenuBar(true);
     }
 
@@ -135,23 +125,25 @@ public final class Menus {
         }
     }
 
-    private void add(String key, List<List<Action>> groups) {
+    private Menu menu(String key) {
         Menu menu = new Menu(Texts.get(key));
-        for (List<Action> group : groups) {
-            if (!menu.getItems().isEmpty()) {
-                menu.getItems().add(new SeparatorMenuItem());
-            }
-            for (Action action : group) {
-                MenuItem item = RowMenu.item(action.text(), () -> run(action));
-                item.setAccelerator(action.keys());
-                menu.addEventHandler(
-                        Menu.ON_SHOWING,
-                        event -> item.setDisable(!action.available().getAsBoolean()));
-                menu.getItems().add(item);
-                actions.add(action);
-            }
-        }
         bar.getMenus().add(menu);
+        return menu;
+    }
+
+    private void group(Menu menu, Action... group) {
+        if (!menu.getItems().isEmpty()) {
+            menu.getItems().add(new SeparatorMenuItem());
+        }
+        for (Action action : group) {
+            MenuItem item = RowMenu.item(action.text(), () -> run(action));
+            item.setAccelerator(action.keys());
+            menu.addEventHandler(
+                    Menu.ON_SHOWING,
+                    event -> item.setDisable(!action.available().getAsBoolean()));
+            menu.getItems().add(item);
+            actions.add(action);
+        }
     }
 
     /** Asks to close as the window's own button would, so that a running rotation is asked about. */

@@ -43,16 +43,14 @@ final class Pages {
     Parent root(Page page) {
         return switch (page) {
             case OVERVIEW -> once(OverviewView.class, () -> new OverviewView(desk, inventory, overdue));
-            case TOKENS -> tokens().root();
-            case ROTATIONS -> rotations().root();
+            case TOKENS -> tokens();
+            case ROTATIONS -> rotations();
             case SERVICES -> services().root();
             case AUTHORITIES -> authorities().root();
             case EXPIRY -> expiry().root();
             case JOIN -> join.root();
-            case ACTIVITY -> activity().root();
-            case SETTINGS ->
-                once(SettingsController.class, () -> new SettingsController(desk))
-                        .root();
+            case ACTIVITY -> activity();
+            case SETTINGS -> once(SettingsController.class, () -> new SettingsController(desk));
         };
     }
 

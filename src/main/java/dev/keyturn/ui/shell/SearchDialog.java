@@ -13,7 +13,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.stream.IntStream;
 import javafx.scene.control.Label;
 import javafx.scene.control.ListView;
 import javafx.scene.control.TextField;
@@ -59,7 +58,7 @@ final class SearchDialog {
                 close();
             }
         });
-        desk.session().clusters.get().forEach(cluster -> listTokens(desk.session(), cluster.name()));
+        desk.session().clusterNames().forEach(cluster -> listTokens(desk.session(), cluster));
         words.textProperty().subscribe(text -> find(false));
     }
 
@@ -98,12 +97,13 @@ final class SearchDialog {
                 () -> index.find(text, listed),
                 found -> {
                     hits.getItems().setAll(found);
-                    choose(IntStream.range(0, found.size())
-                            .filter(i -> chosen != null
-                                    && found.get(i).title().equals(chosen.title())
-                                    && found.get(i).detail().equals(chosen.detail()))
-                            .findFirst()
-                            .orElse(0));
+                    choose(
+                            chosen == null
+                                    ? 0
+                                    : found.stream()
+                                            .map(SearchIndex.Hit::words)
+                                            .toList()
+                                            .indexOf(chosen.words()));
                     if (entered) {
                         entered = false;
                         open(hits.getSelectionModel().getSelectedItem());

@@ -43,7 +43,11 @@ final class SearchIndex {
     private final Instant now;
 
     /** A hit is something found. It must be opened on the FX thread. */
-    record Hit(Ikon icon, String kind, String title, String detail, Runnable open) {}
+    record Hit(Ikon icon, String kind, String title, String detail, Runnable open) {
+        String words() {
+            return title + "\n" + detail;
+        }
+    }
 
     SearchIndex(ViewContext desk, ShellController shell, Pages pages, List<Action> actions) {
         Session session = desk.session();
@@ -66,7 +70,7 @@ final class SearchIndex {
     /** Returns only the commands and the clusters if there are no words. The tokens are those that have been listed so far, by cluster. */
     List<Hit> find(String words, Map<String, List<ListedToken>> tokens) {
         Predicate<String> search = ListedToken.search(words);
-        Predicate<Hit> matches = hit -> search.test((hit.title + "\n" + hit.detail).toLowerCase(Locale.ROOT));
+        Predicate<Hit> matches = hit -> search.test(hit.words().toLowerCase(Locale.ROOT));
         List<Stream<Hit>> kinds =
                 new ArrayList<>(List.of(clusters().filter(matches), commands().filter(matches)));
         if (words.isBlank()) {
@@ -146,10 +150,7 @@ final class SearchIndex {
                                         Texts.get("search.ghost"),
                                         ghost,
                                         details(cluster, Texts.time(last.time())),
-                                        () -> {
-                                            desk.session().choose(cluster);
-                                            shell.show(Page.SERVICES);
-                                        }))));
+                                        () -> shell.show(cluster, Page.SERVICES)))));
     }
 
     private Stream<Hit> joins() {
@@ -160,8 +161,7 @@ final class SearchIndex {
                         token.title(),
                         details(token.cluster(), token.id(), token.state(now).word()),
                         () -> {
-                            desk.session().choose(token.cluster());
-                            shell.show(Page.JOIN);
+                            shell.show(token.cluster(), Page.JOIN);
                             pages.join.select(token.id());
                         }));
     }

@@ -1,7 +1,6 @@
 package dev.keyturn.ui.shell;
 
 import dev.keyturn.cert.inventory.view.ItemFilter;
-import dev.keyturn.cluster.saved.SavedConsul;
 import dev.keyturn.token.inventory.ListedToken;
 import dev.keyturn.ui.authorities.ImportDialog;
 import dev.keyturn.ui.banner.Banner;
@@ -108,7 +107,7 @@ public final class ShellController implements Navigation {
     }
 
     public void unlocked() {
-        ownTokens.rotateIfDue();
+        ownTokens.doUpkeep();
         enterView();
     }
 
@@ -117,20 +116,26 @@ public final class ShellController implements Navigation {
     }
 
     boolean offers(Page page) {
-        return !page.isConsulOnly()
-                || desk.session()
-                        .chosenCluster()
-                        .map(SavedConsul.class::isInstance)
-                        .orElse(true);
+        return !page.isConsulOnly() || !session.isCockroachChosen();
     }
 
     void show(Page page) {
         sidebar.selectToggle(buttons.get(page));
     }
 
+    void show(String cluster, Page page) {
+        session.choose(cluster);
+        show(page);
+    }
+
     @FXML
     void searchEverything() {
         new SearchDialog(desk, new SearchIndex(desk, this, pages, menus.actions));
+    }
+
+    void admitNode() {
+        show(Page.JOIN);
+        pages.join.create();
     }
 
     /** Puts the keyboard in the view's own search field or, if it has none, searches everywhere. */
@@ -252,7 +257,7 @@ public final class ShellController implements Navigation {
                 || (page() == Page.ROTATIONS && rotation.cluster().equals(session.cluster.get())));
         expiring.update(
                 page() == Page.OVERVIEW || page() == Page.EXPIRY,
-                session.procedures.get().stream().anyMatch(each -> !each.isFinished()));
+                !session.unfinished().isEmpty());
     }
 
     @FXML
@@ -263,13 +268,12 @@ public final class ShellController implements Navigation {
 
     @Override
     public void editCluster() {
-        desk.session().chosenCluster().ifPresent(cluster -> ConnectionDialog.edit(desk, cluster));
+        session.chosenCluster().ifPresent(cluster -> ConnectionDialog.edit(desk, cluster));
     }
 
     @Override
     public void showToken(String cluster, String accessor) {
-        session.choose(cluster);
-        showTokens();
+        show(cluster, Page.TOKENS);
         pages.tokens().showOnly(accessor);
     }
 
@@ -281,8 +285,7 @@ public final class ShellController implements Navigation {
 
     @Override
     public void scanForGhosts(String cluster) {
-        session.choose(cluster);
-        show(Page.SERVICES);
+        show(cluster, Page.SERVICES);
         pages.services().scan();
     }
 
@@ -319,8 +322,7 @@ public final class ShellController implements Navigation {
 
     @Override
     public void showRotation(String cluster, String id) {
-        session.choose(cluster);
-        show(Page.ROTATIONS);
+        show(cluster, Page.ROTATIONS);
         pages.rotations().select(id);
     }
 

@@ -20,9 +20,7 @@ import java.util.Properties;
 import java.util.Set;
 import java.util.logging.Level;
 import java.util.logging.Logger;
-import java.util.stream.Stream;
 import javafx.animation.PauseTransition;
-import javafx.beans.value.ObservableValue;
 import javafx.scene.Node;
 import javafx.scene.Parent;
 import javafx.scene.control.SplitPane;
@@ -87,13 +85,13 @@ public final class WindowLayoutStore {
         // A window that is being maximised changes its size before it says why.
         PauseTransition moved = new PauseTransition(javafx.util.Duration.millis(300));
         moved.setOnFinished(event -> keep(stage));
-        Stream.<ObservableValue<?>>of(
-                        stage.xProperty(),
-                        stage.yProperty(),
-                        stage.widthProperty(),
-                        stage.heightProperty(),
-                        stage.maximizedProperty())
-                .forEach(source -> source.subscribe((before, now) -> moved.playFromStart()));
+        Views.onChange(
+                moved::playFromStart,
+                stage.xProperty(),
+                stage.yProperty(),
+                stage.widthProperty(),
+                stage.heightProperty(),
+                stage.maximizedProperty());
         stage.addEventHandler(WindowEvent.WINDOW_HIDING, event -> {
             moved.stop();
             keep(stage);

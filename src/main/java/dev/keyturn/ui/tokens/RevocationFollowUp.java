@@ -8,6 +8,7 @@ import dev.keyturn.base.Durations;
 import dev.keyturn.base.NotChecked;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.consul.acl.Grant;
+import dev.keyturn.ghost.GhostReport;
 import dev.keyturn.ghost.GhostScan;
 import dev.keyturn.procedure.ProgressListener;
 import dev.keyturn.procedure.Resumption;
@@ -37,7 +38,6 @@ import javafx.scene.control.Button;
 import javafx.scene.control.Label;
 import javafx.scene.control.TextField;
 import javafx.scene.layout.HBox;
-import javafx.scene.layout.Priority;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
 
@@ -46,6 +46,7 @@ final class RevocationFollowUp {
     private final ViewContext desk;
     private final Session session;
     private final Rotation record;
+    private final Revocations leaks;
     private final Form form = new Form();
     private final Cancellation scan = new Cancellation();
     private Dialogs.Handle dialog = () -> {};
@@ -54,6 +55,7 @@ final class RevocationFollowUp {
         this.desk = desk;
         this.session = desk.session();
         this.record = record;
+        this.leaks = session.workspace.rotations().leaks();
     }
 
     static void open(ViewContext desk, Leak leak, Rotation record) {
@@ -78,8 +80,7 @@ final class RevocationFollowUp {
     }
 
     private void findHolders() {
-        Notice unchecked = new Notice();
-        unchecked.showUnchecked(record.unchecked());
+        Notice unchecked = Notice.ofUnchecked(record.unchecked());
         form.add(unchecked);
         if (record.isFinished()) {
             return;
@@ -92,7 +93,7 @@ final class RevocationFollowUp {
         form.add(section("revoked.successor", text, next));
         new BackgroundTask()
                 .start(
-                        () -> session.workspace.rotations().leaks().findHolders(record, ProgressListener.NONE),
+                        () -> leaks.findHolders(record, ProgressListener.NONE),
                         found -> session.reload(() -> {
                             unchecked.showUnchecked(found.unchecked());
                             offerSuccessor(found, text, next);
@@ -138,23 +139,17 @@ final class RevocationFollowUp {
         new BackgroundTask()
                 .start(
                         () -> session.workspace.ghosts().scan(record.cluster(), GhostScan.SETTLE, progress -> {}, scan),
-                        report -> found.setText((report.ghosts().isEmpty()
-                                        ? Texts.get("revoked.noghosts")
-                                        : PlainText.line(PlainText.few(report.ghosts().stream()
-                                                        .map(ghost -> ghost.registration()
-                                                                        .words() + " on " + ghost.node())
-                                                        .toList()))
-                                                + ".")
-                                + (report.unchecked().isEmpty()
-                                        ? ""
-                                        : " "
-                                                + Texts.get(
-                                                        "unchecked",
-                                                        PlainText.line(PlainText.few(report.unchecked().stream()
-                                                                        .map(NotChecked::source)
-                                                                        .toList()))
-                                                                + "."))),
+                        report -> found.setText(summary(report)),
                         failure -> found.setText(Texts.sentence(failure.getMessage())));
+    }
+
+    private static String summary(GhostReport report) {
+        String ghosts = report.ghosts().isEmpty()
+                ? Texts.get("revoked.noghosts")
+                : Texts.few(report.ghosts(), ghost -> ghost.registration().words() + " on " + ghost.node()) + ".";
+        return report.unchecked().isEmpty()
+                ? ghosts
+                : ghosts + " " + Texts.get("unchecked", Texts.few(report.unchecked(), NotChecked::source) + ".");
     }
 
     private void listNewTokens(Instant born) {
@@ -168,14 +163,7 @@ final class RevocationFollowUp {
             Instant from = Durations.parseTimeOrAge(Form.required(since), session.now());
             listing.start(
                     () -> createdSince(from),
-                    made -> {
-                        Notice unchecked = new Notice();
-                        unchecked.showUnchecked(made.unchecked());
-                        Region lines = Views.lines(
-                                made.lines().isEmpty() ? List.of(Texts.get("revoked.tokens.none")) : made.lines());
-                        lines.getStyleClass().add("code");
-                        list.getChildren().setAll(lines, unchecked);
-                    },
+                    made -> list.getChildren().setAll(draw(made.lines()), Notice.ofUnchecked(made.unchecked())),
                     form.result::show);
         }));
         since.setOnAction(event -> look.fire());
@@ -185,24 +173,23 @@ final class RevocationFollowUp {
     private record Made(List<String> lines, List<NotChecked> unchecked) {}
 
     private Made createdSince(Instant from) {
-        Revocations leaks = session.workspace.rotations().leaks();
         TokenList made = leaks.createdSince(record, from);
-        return new Made(
-                made.all().stream()
-                        .map(each -> line(each)
-                                + (each.is(TokenMark.OWN)
-                                                || !leaks.originOf(each).isEmpty()
-                                        ? " " + Texts.get("revoked.tokens.ours")
-                                        : ""))
-                        .toList(),
-                made.unchecked());
+        return new Made(made.all().stream().map(this::line).toList(), made.unchecked());
     }
 
-    private static String line(ListedToken each) {
-        return PlainText.line(each.accessor().substring(0, 8) + "  "
-                + each.token().created().map(Texts::time).orElse("") + "  "
-                + each.token().description() + " ("
-                + PlainText.few(each.token().grants().stream().map(Grant::label).toList()) + ")");
+    private static Region draw(List<String> tokens) {
+        Region lines = Views.lines(tokens.isEmpty() ? List.of(Texts.get("revoked.tokens.none")) : tokens);
+        lines.getStyleClass().add("code");
+        return lines;
+    }
+
+    private String line(ListedToken each) {
+        String created = each.token().created().map(Texts::time).orElse("");
+        String grants = Texts.few(each.token().grants(), Grant::label);
+        boolean ours = each.is(TokenMark.OWN) || !leaks.originOf(each).isEmpty();
+        return PlainText.line(each.accessor().substring(0, 8) + "  " + created + "  "
+                        + each.token().description()) + " (" + grants + ")"
+                + (ours ? " " + Texts.get("revoked.tokens.ours") : "");
     }
 
     private void leave(Runnable elsewhere) {
@@ -211,9 +198,7 @@ final class RevocationFollowUp {
     }
 
     private static Node section(String title, Label text, Button... actions) {
-        VBox words = new VBox(2, Views.label(Texts.get(title), "strong"), text);
-        HBox.setHgrow(words, Priority.ALWAYS);
-        HBox row = Views.row(12, words);
+        HBox row = Views.row(12, Views.growing(new VBox(2, Views.label(Texts.get(title), "strong"), text)));
         row.getChildren().addAll(actions);
         row.setPadding(new Insets(6, 0, 6, 0));
         return row;

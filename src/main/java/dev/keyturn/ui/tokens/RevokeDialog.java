@@ -13,7 +13,6 @@ import dev.keyturn.procedure.ProgressListener;
 import dev.keyturn.token.inventory.ListedToken;
 import dev.keyturn.token.rotation.Leak;
 import dev.keyturn.token.rotation.Revocations;
-import dev.keyturn.ui.common.BackgroundTask;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
@@ -45,11 +44,7 @@ public final class RevokeDialog {
 
     static void open(ViewContext desk, ListedToken token) {
         String cluster = desk.session().cluster.get();
-        new BackgroundTask()
-                .start(
-                        () -> leaks(desk).find(cluster, token.accessor()),
-                        leak -> confirm(desk, leak),
-                        desk.dialogs()::report);
+        desk.inBackground(() -> leaks(desk).find(cluster, token.accessor()), leak -> confirm(desk, leak));
     }
 
     /** Looks the secret up, and returns the action that opens the next dialog. */
@@ -82,7 +77,7 @@ public final class RevokeDialog {
                 Views.paragraph(
                         PlainText.line(leak.token().accessor() + (grants.isEmpty() ? "" : ", with " + grants)), "code"),
                 Views.paragraph(Texts.get(leak.own() ? "revoke.own" : "revoke.text")));
-        leak.warnings().forEach(warning -> form.add(Notice.of(Tone.WARNING, Texts.sentence(warning), "")));
+        leak.warnings().forEach(warning -> form.add(Notice.warning(warning)));
         form.open(
                 desk,
                 Texts.get("revoke.title", Texts.heading(leak.title()), leak.cluster()),

@@ -3,6 +3,7 @@ package dev.keyturn.ui.tokens;
 import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.Durations;
+import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.token.inventory.GrantRules;
 import dev.keyturn.token.inventory.ListedToken;
@@ -17,27 +18,25 @@ import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.session.MaxAgeDialog;
 import dev.keyturn.ui.session.ViewContext;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Stream;
 import javafx.animation.PauseTransition;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
 import javafx.scene.control.MenuItem;
 import javafx.scene.layout.HBox;
-import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
 import org.jspecify.annotations.Nullable;
 
 /** Shows the selected token: its dates, holders, and the rules behind its grants. */
-final class TokenDetailsController {
+final class TokenDetailsController extends VBox {
     private final ViewContext desk;
     private final BackgroundTask loading = new BackgroundTask();
     // Holding an arrow key or typing a search must not send a request for each row passed.
     private final PauseTransition settled = new PauseTransition(javafx.util.Duration.millis(120));
-    private final Region root;
     private @Nullable TokenRow shown;
     private List<TokenRow> selection = List.of();
     private boolean stale;
@@ -80,22 +79,18 @@ final class TokenDetailsController {
 
     TokenDetailsController(ViewContext desk) {
         this.desk = desk;
-        this.root = Views.load(this, "token-details.fxml");
-        root.setVisible(false);
+        Views.loadInto(this, "token-details.fxml");
+        setVisible(false);
         desk.session().rotations.subscribe((before, now) -> offerAction());
     }
 
-    Region root() {
-        return root;
-    }
-
     List<MenuItem> actions() {
-        return Stream.concat(
-                        Stream.of(rotate, revoke).flatMap(button -> RowMenu.buttonsIn(button).stream()),
-                        selection.size() > 1
-                                ? Stream.empty()
-                                : Stream.of(RowMenu.item(Texts.get("token.maxage.menu"), this::limitAge)))
-                .toList();
+        List<MenuItem> items = new ArrayList<>(RowMenu.buttonsIn(rotate));
+        items.addAll(RowMenu.buttonsIn(revoke));
+        if (selection.size() <= 1) {
+            items.add(RowMenu.item(Texts.get("token.maxage.menu"), this::limitAge));
+        }
+        return items;
     }
 
     /** A policy can change while its token does not, so a refresh reads the rules again. */
@@ -117,7 +112,7 @@ final class TokenDetailsController {
         stale = false;
         loading.cancel();
         settled.stop();
-        root.setVisible(row != null);
+        setVisible(row != null);
         if (row == null) {
             return;
         }
@@ -138,10 +133,7 @@ final class TokenDetailsController {
         offerAction();
         String cluster = desk.session().cluster.get();
         settled.setOnFinished(event -> loading.start(
-                () -> desk.session().workspace.tokens().rules(cluster, listed),
-                this::showRules,
-                failure ->
-                        rules.getChildren().setAll(Notice.of(Tone.DANGER, Texts.sentence(failure.getMessage()), ""))));
+                () -> desk.session().workspace.tokens().rules(cluster, listed), this::showRules, this::showFailure));
         settled.playFromStart();
     }
 
@@ -152,26 +144,26 @@ final class TokenDetailsController {
         }
         for (GrantRules grant : grants) {
             String heading = PlainText.line(grant.title());
-            String text = grant.rules();
             rules.getChildren()
                     .add(new VBox(
                             4,
                             Views.paragraph(Character.toUpperCase(heading.charAt(0)) + heading.substring(1), "strong"),
-                            text == null || text.isBlank()
-                                    ? Views.paragraph(
-                                            Texts.get(
-                                                    grant.grant().id().isEmpty()
-                                                            ? "token.rules.builtin"
-                                                            : "token.rules.empty"),
-                                            "muted")
-                                    : Views.paragraph(
-                                            text.replace("\t", "  ")
-                                                    .strip()
-                                                    .lines()
-                                                    .map(PlainText::line)
-                                                    .collect(joining("\n")),
-                                            "code")));
+                            textOf(grant)));
         }
+    }
+
+    private void showFailure(KeyturnException failure) {
+        rules.getChildren().setAll(Notice.of(Tone.DANGER, Texts.sentence(failure.getMessage()), ""));
+    }
+
+    private static Label textOf(GrantRules grant) {
+        String text = grant.rules();
+        if (text == null || text.isBlank()) {
+            return Views.paragraph(
+                    Texts.get(grant.grant().id().isEmpty() ? "token.rules.builtin" : "token.rules.empty"), "muted");
+        }
+        return Views.paragraph(
+                text.replace("\t", "  ").strip().lines().map(PlainText::line).collect(joining("\n")), "code");
     }
 
     private void offerAction() {
@@ -186,10 +178,7 @@ final class TokenDetailsController {
     }
 
     private Optional<Rotation> unfinished() {
-        TokenRow row = shown;
-        return desk.session().rotations.get().stream()
-                .filter(each -> row != null && !each.isFinished() && each.involves(row.accessor()))
-                .findFirst();
+        return Optional.ofNullable(shown).map(TokenRow::accessor).flatMap(desk.session()::unfinishedRotationOf);
     }
 
     @FXML

@@ -11,8 +11,8 @@ import dev.keyturn.token.inventory.TokenMark;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import javafx.scene.control.Label;
 import org.kordamp.ikonli.feather.Feather;
 
@@ -50,30 +50,32 @@ record TokenRow(
     }
 
     List<Label> badges() {
-        Stream<Label> marks = listed.marks().stream()
-                .filter(mark -> mark != TokenMark.MANAGEMENT || !listed.is(TokenMark.INITIAL_MANAGEMENT))
-                .map(mark -> {
-                    String word = Texts.of("mark", mark);
-                    return switch (mark) {
-                        case OWN -> Tone.INFO.badge(word, Feather.KEY);
-                        case INITIAL_MANAGEMENT, MANAGEMENT -> Tone.WARNING.badge(word, Feather.SHIELD);
-                        case RETIRED, LEGACY -> Tone.NEUTRAL.badge(word, Feather.ARCHIVE);
-                        case ANONYMOUS -> Tone.NEUTRAL.badge(word, Feather.USER_X);
-                        case LOGIN -> Tone.NEUTRAL.badge(word, Feather.LOG_IN);
-                        case VAULT -> Tone.NEUTRAL.badge(word, Feather.LOCK);
-                        case LOCAL ->
-                            Tone.NEUTRAL.badge(
-                                    listed.datacenter() == null
-                                            ? word
-                                            : Texts.get("mark.local.to", Texts.heading(listed.datacenter())),
-                                    Feather.MAP_PIN);
-                    };
-                });
-        return Stream.concat(
-                        marks,
-                        overdue
-                                ? Stream.of(Tone.WARNING.badge(Texts.get("token.overdue"), Feather.CLOCK))
-                                : Stream.empty())
-                .toList();
+        List<Label> badges = new ArrayList<>();
+        for (TokenMark mark : listed.marks()) {
+            if (mark != TokenMark.MANAGEMENT || !listed.is(TokenMark.INITIAL_MANAGEMENT)) {
+                badges.add(badge(mark));
+            }
+        }
+        if (overdue) {
+            badges.add(Tone.WARNING.badge(Texts.get("token.overdue"), Feather.CLOCK));
+        }
+        return badges;
+    }
+
+    private Label badge(TokenMark mark) {
+        String word = Texts.of("mark", mark);
+        String datacenter = listed.datacenter();
+        return switch (mark) {
+            case OWN -> Tone.INFO.badge(word, Feather.KEY);
+            case INITIAL_MANAGEMENT, MANAGEMENT -> Tone.WARNING.badge(word, Feather.SHIELD);
+            case RETIRED, LEGACY -> Tone.NEUTRAL.badge(word, Feather.ARCHIVE);
+            case ANONYMOUS -> Tone.NEUTRAL.badge(word, Feather.USER_X);
+            case LOGIN -> Tone.NEUTRAL.badge(word, Feather.LOG_IN);
+            case VAULT -> Tone.NEUTRAL.badge(word, Feather.LOCK);
+            case LOCAL ->
+                Tone.NEUTRAL.badge(
+                        datacenter == null ? word : Texts.get("mark.local.to", Texts.heading(datacenter)),
+                        Feather.MAP_PIN);
+        };
     }
 }

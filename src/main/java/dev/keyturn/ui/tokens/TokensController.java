@@ -14,7 +14,6 @@ import dev.keyturn.ui.common.RowMenu;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
-import dev.keyturn.ui.session.Navigation;
 import dev.keyturn.ui.session.Session;
 import dev.keyturn.ui.session.ViewContext;
 import java.time.Duration;
@@ -29,11 +28,11 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javafx.beans.InvalidationListener;
 import javafx.fxml.FXML;
-import javafx.scene.Parent;
 import javafx.scene.control.Button;
 import javafx.scene.control.ComboBox;
 import javafx.scene.control.Label;
 import javafx.scene.control.MenuItem;
+import javafx.scene.control.MultipleSelectionModel;
 import javafx.scene.control.SelectionMode;
 import javafx.scene.control.SplitPane;
 import javafx.scene.control.TableColumn;
@@ -41,19 +40,19 @@ import javafx.scene.control.TableView;
 import javafx.scene.control.TextField;
 import javafx.scene.input.KeyCode;
 import javafx.scene.layout.HBox;
+import javafx.scene.layout.VBox;
 import org.jspecify.annotations.Nullable;
 import org.kordamp.ikonli.feather.Feather;
 
 /** Shows which tokens exist, what they can do, who holds them and how old they are. */
-public final class TokensController {
+public final class TokensController extends VBox {
 
     private final ViewContext desk;
     private final Session session;
-    private final Navigation navigation;
     private final TokensModel model = new TokensModel();
     private final TokenDetailsController details;
+    private final MultipleSelectionModel<TokenRow> selection;
     private final BackgroundTask loading = new BackgroundTask();
-    private final Parent root;
     private String shownCluster = "";
     private String selectedAccessor = "";
     private boolean refilling;
@@ -110,24 +109,20 @@ public final class TokensController {
 
         this.desk = desk;
         this.session = desk.session();
-        this.navigation = desk.navigation();
         this.details = new TokenDetailsController(desk);
-        this.root = Views.load(this, "tokens.fxml");
-    }
+        Views.loadInto(this, "tokens.fxml");
 
-    @FXML
-    private void initialize() {
+        selection = tokenTable.getSelectionModel();
         setUpColumns();
-        RowMenu.attach(tokenTable, tokenTable.getSelectionModel(), this::menu);
-        split.getItems().add(details.root());
-        SplitPane.setResizableWithParent(details.root(), false);
+        RowMenu.attach(tokenTable, selection, this::menu);
+        split.getItems().add(details);
+        SplitPane.setResizableWithParent(details, false);
         split.setDividerPositions(0.67);
         noMatch.empty(Feather.SEARCH, Texts.get("tokens.none"), Texts.get("tokens.none.text"));
         filter.setConverter(Texts.converter(each -> Texts.of("filter", each)));
         filter.getItems().setAll(TokensModel.Filter.values());
         filter.setValue(TokensModel.Filter.ALL);
-        filter.valueProperty().subscribe((before, now) -> refill());
-        search.textProperty().subscribe((before, now) -> refill());
+        Views.onChange(this::refill, filter.valueProperty(), search.textProperty());
         search.setOnAction(event -> details.rotate());
         refresh.disableProperty().bind(loading.running());
         tokenTable.setSortPolicy(table -> {
@@ -138,16 +133,15 @@ public final class TokensController {
             refill();
             return true;
         });
-        tokenTable.getSelectionModel().selectedItemProperty().subscribe((before, row) -> {
+        selection.selectedItemProperty().subscribe((before, row) -> {
             if (!refilling && row != null) {
                 select(row);
             }
         });
-        tokenTable.getSelectionModel().setSelectionMode(SelectionMode.MULTIPLE);
-        tokenTable.getSelectionModel().getSelectedItems().addListener((InvalidationListener) changed ->
-                details.among(List.copyOf(tokenTable.getSelectionModel().getSelectedItems())));
+        selection.setSelectionMode(SelectionMode.MULTIPLE);
+        selection.getSelectedItems().addListener((InvalidationListener)
+                changed -> details.among(List.copyOf(selection.getSelectedItems())));
         tools.disableProperty().bind(state.visibleProperty());
-        session.notes.subscribe((before, now) -> load());
         // The ages have moved on since it was last shown.
         tokenTable.sceneProperty().subscribe((before, now) -> tokenTable.refresh());
         tokenTable.setOnKeyPressed(key -> {
@@ -155,22 +149,17 @@ public final class TokensController {
                 details.rotate();
             }
         });
-        session.cluster.subscribe(name -> load());
-        session.clusters.subscribe((before, now) -> load());
+        Views.onChange(this::load, session.cluster, session.clusters, session.notes);
+        load();
         session.rotations.subscribe(this::followRotations);
     }
 
     private List<List<MenuItem>> menu(TokenRow row) {
-        String accessors = tokenTable.getSelectionModel().getSelectedItems().stream()
-                .map(TokenRow::accessor)
-                .collect(joining("\n"));
+        String accessors =
+                selection.getSelectedItems().stream().map(TokenRow::accessor).collect(joining("\n"));
         return List.of(
                 details.actions(),
                 List.of(RowMenu.copy("accessor", accessors), RowMenu.copy("description", row.title())));
-    }
-
-    public Parent root() {
-        return root;
     }
 
     public void showOnly(String accessor) {
@@ -180,9 +169,12 @@ public final class TokensController {
 
     @FXML
     private void batch() {
-        List<TokenRow> selected = tokenTable.getSelectionModel().getSelectedItems();
-        navigation.rotate(
-                selected.size() > 1 ? selected.stream().map(TokenRow::listed).toList() : List.of());
+        List<TokenRow> selected = selection.getSelectedItems();
+        desk.navigation()
+                .rotate(
+                        selected.size() > 1
+                                ? selected.stream().map(TokenRow::listed).toList()
+                                : List.of());
     }
 
     @FXML
@@ -221,7 +213,10 @@ public final class TokensController {
                 },
                 failure -> {
                     cover();
-                    state.failed(failure, this::load, Views.button(Texts.get("tokens.edit"), navigation::editCluster));
+                    state.failed(
+                            failure,
+                            this::load,
+                            Views.button(Texts.get("tokens.edit"), desk.navigation()::editCluster));
                 });
     }
 
@@ -271,20 +266,19 @@ public final class TokensController {
                 .findFirst()
                 .or(() -> visible.stream().findFirst())
                 .orElse(null);
-        Set<String> selected = tokenTable.getSelectionModel().getSelectedItems().stream()
-                .map(TokenRow::accessor)
-                .collect(Collectors.toSet());
+        Set<String> selected =
+                selection.getSelectedItems().stream().map(TokenRow::accessor).collect(Collectors.toSet());
         refilling = true;
-        tokenTable.getSelectionModel().clearSelection();
+        selection.clearSelection();
         tokenTable.getItems().setAll(visible);
         if (chosen != null) {
             int[] others = IntStream.range(0, selected.size() > 1 ? visible.size() : 0)
                     .filter(i -> selected.contains(visible.get(i).accessor()))
                     .toArray();
             if (others.length > 1) {
-                tokenTable.getSelectionModel().selectIndices(others[0], others);
+                selection.selectIndices(others[0], others);
             } else {
-                tokenTable.getSelectionModel().select(visible.indexOf(chosen));
+                selection.select(visible.indexOf(chosen));
             }
         }
         refilling = false;
@@ -335,9 +329,7 @@ public final class TokensController {
     /** Until a rotation ends, its two tokens have the same description. */
     private Optional<Label> partInRotation(TokenRow row) {
         String own = row.accessor();
-        return session.rotations.get().stream()
-                .filter(each -> !each.isFinished() && each.involves(own))
-                .findFirst()
+        return session.unfinishedRotationOf(own)
                 .map(each -> Tone.INFO.badge(
                         Texts.get(each.old().accessor().equals(own) ? "rotation.old" : "rotation.new"),
                         Feather.ROTATE_CW));

@@ -7,7 +7,6 @@ import dev.keyturn.base.Futures;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
-import dev.keyturn.base.Threads;
 import dev.keyturn.store.file.PreferencesException;
 import dev.keyturn.ui.common.BackgroundTask;
 import dev.keyturn.ui.common.Notice;
@@ -21,21 +20,20 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import javafx.application.Platform;
 import javafx.fxml.FXML;
-import javafx.scene.Parent;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
 import javafx.scene.control.PasswordField;
 import javafx.scene.image.ImageView;
+import javafx.scene.layout.StackPane;
 import org.jspecify.annotations.Nullable;
 
 /** Asks for the passphrase before the shell opens, or has the user choose one at the first start. */
-public final class UnlockController {
+public final class UnlockController extends StackPane {
     private final Wiring wiring;
-    private final @Nullable Workspace locked;
-    private final Consumer<Session.Snapshot> unlocked;
+    private final @Nullable Session locked;
+    private final Consumer<Session> unlocked;
     private final boolean creating;
     private final BackgroundTask job = new BackgroundTask();
-    private final Parent root;
 
     @FXML
     private ImageView logo;
@@ -58,17 +56,14 @@ public final class UnlockController {
     @FXML
     private Notice notice;
 
-    /** {@code locked} is the workspace behind a locked window, or null at the start. */
-    public UnlockController(Wiring wiring, @Nullable Workspace locked, Consumer<Session.Snapshot> unlocked) {
+    /** {@code locked} is the session behind a locked window, or null at the start. */
+    public UnlockController(Wiring wiring, @Nullable Session locked, Consumer<Session> unlocked) {
         this.wiring = wiring;
         this.locked = locked;
         this.unlocked = unlocked;
         this.creating = locked == null && !wiring.folder().hasPreferences();
-        this.root = Views.load(this, "unlock.fxml");
-    }
+        Views.loadInto(this, "unlock.fxml");
 
-    @FXML
-    private void initialize() {
         String mode = creating ? "unlock.create" : "unlock.open";
         logo.setImage(Views.icon());
         title.setText(Texts.get(mode + ".title"));
@@ -87,26 +82,16 @@ public final class UnlockController {
         Platform.runLater(passphrase::requestFocus);
     }
 
-    public Parent root() {
-        return root;
-    }
-
     public void mention(String text) {
         notice.show(Tone.INFO, text, "");
     }
 
     /** Begins at once, if the environment names a passphrase file, so that the key is derived while JavaFX starts. */
-    public static Optional<Supplier<Workspace>> openFromFile(Wiring wiring) {
+    public static Optional<Supplier<Session>> openFromFile(Wiring wiring) {
         return wiring.passphraseFile().map(file -> {
-            CompletableFuture<Workspace> opened = new CompletableFuture<>();
-            Threads.start(
-                    "unlock",
-                    () -> Futures.complete(
-                            opened,
-                            () -> Workspace.open(
-                                    wiring,
-                                    Wiring.passphraseIn(InputFiles.readCredential(InputFiles.path(file)), file))));
-            return () -> Futures.join(opened);
+            Supplier<Secret> secret = () -> Wiring.passphraseIn(InputFiles.readCredential(InputFiles.path(file)), file);
+            CompletableFuture<Workspace> opened = Futures.start("unlock", () -> Workspace.open(wiring, secret.get()));
+            return () -> new Session(Futures.join(opened));
         });
     }
 
@@ -149,22 +134,22 @@ public final class UnlockController {
         });
     }
 
-    public void attempt(Supplier<Workspace> opening) {
+    public void attempt(Supplier<Session> opening) {
         job.start(
-                () -> Session.Snapshot.of(opening.get()),
-                snapshot -> {
+                opening,
+                session -> {
                     passphrase.clear();
                     repeated.clear();
-                    unlocked.accept(snapshot);
+                    unlocked.accept(session);
                 },
                 this::show);
     }
 
-    private Workspace open(Secret typed) {
+    private Session open(Secret typed) {
         if (locked == null) {
-            return Workspace.open(wiring, typed);
+            return new Session(Workspace.open(wiring, typed));
         }
-        locked.verifyPassphrase(typed);
+        locked.workspace.verifyPassphrase(typed);
         return locked;
     }
 }

@@ -1,0 +1,43 @@
+package dev.keyturn.ui.rotations;
+
+import dev.keyturn.procedure.Plan;
+import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.session.Form;
+import dev.keyturn.ui.session.Session;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import javafx.scene.control.ScrollPane;
+import javafx.scene.layout.Region;
+
+/** A first page of the wizard that is one form. */
+abstract class FormPage implements FirstPage {
+    final Session session;
+    final String cluster;
+    final Form form = new Form();
+    private final ScrollPane root = Views.scrolling(form);
+
+    FormPage(Session session) {
+        this.session = session;
+        this.cluster = session.cluster.get();
+        form.getStyleClass().add("sheet-body");
+    }
+
+    /** Returns the blocking work that makes the plan, or throws what is wrong with the fields. */
+    abstract Supplier<Plan> read();
+
+    @Override
+    public final Region root() {
+        return root;
+    }
+
+    @Override
+    public final Optional<Supplier<Plan>> request() {
+        List<Supplier<Plan>> work = new ArrayList<>();
+        form.attempt(() -> work.add(read()));
+        // A mistake is shown below the fields.
+        root.setVvalue(work.isEmpty() ? 1 : 0);
+        return work.stream().findFirst();
+    }
+}
