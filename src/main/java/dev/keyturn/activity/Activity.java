@@ -23,7 +23,7 @@ public final class Activity {
     /** Renewals by nodes are numbered, so that the one to drop is found without a search. */
     private static final Section<Long> LAST_RENEWAL = new Section<>("activity-renewals", Long.class, 0L);
 
-    /** One thing done. It holds no secret. */
+    /** An entry tells of one thing that was done. It holds no secret. */
     public record Entry(
             Instant time,
             @Nullable String cluster,

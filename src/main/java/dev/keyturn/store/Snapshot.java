@@ -27,7 +27,7 @@ final class Snapshot {
     private final int count;
     private final byte[] digest;
 
-    /** One transaction, which leads from one manifest to the next. */
+    /** A change is one transaction, which leads from one manifest to the next. */
     record Change(Snapshot before, List<Row> removed, List<Row> added, Snapshot after) {
         /** The two snapshots share their rows, so this must wait until the change is on disk. */
         Snapshot apply() {

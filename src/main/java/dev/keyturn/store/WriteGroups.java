@@ -19,7 +19,7 @@ final class WriteGroups {
     private final ReentrantLock turn = new ReentrantLock(true);
     private @Nullable Group open;
 
-    /** The newest content, under the lock that keeps other processes out, and the way to write it. */
+    /** Holds the newest content, under the lock that keeps other processes out, and the way to write it. */
     record Opening(FileLease lock, Transaction content, Consumer<Transaction> write) {}
 
     private static final class Group {

@@ -35,11 +35,11 @@ public final class HttpPeer {
     private final OkHttpClient client;
     private final IdentityKeyManager own;
 
-    /** A reply, read whole. */
+    /** This reply has been read whole. */
     @SuppressWarnings("ArrayRecordComponent") // Replies are large, and are neither compared nor kept.
     public record Reply(int status, Headers headers, byte[] body) {}
 
-    /** A reply that goes on, line by line, until either side ends it. */
+    /** This reply goes on, line by line, until either side ends it. */
     public static final class Lines implements AutoCloseable {
         private final Call call;
         private final Response response;

@@ -2,10 +2,10 @@ package dev.keyturn.store.file;
 
 /** Argon2id's cost. */
 public record WorkFactor(int memoryKib, int passes, int lanes) {
-    /** RFC 9106's second recommendation, in one lane because the derivation runs on one thread. */
+    /** This is RFC 9106's second recommendation, in one lane because the derivation runs on one thread. */
     public static final WorkFactor STANDARD = new WorkFactor(64 * 1024, 3, 1);
 
-    /** The most that a file may ask for, so that a crafted header cannot exhaust the machine. */
+    /** This is the most that a file may ask for, so that a crafted header cannot exhaust the machine. */
     static final WorkFactor CAP = new WorkFactor(512 * 1024, 10, 8);
 
     boolean isAllowed() {

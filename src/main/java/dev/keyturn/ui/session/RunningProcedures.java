@@ -32,7 +32,7 @@ public final class RunningProcedures {
         final AtomicBoolean drawPending = new AtomicBoolean();
         final Consumer<String> identified;
 
-        /** The newest status of the procedure and of each of its members, by ID. */
+        /** Holds the newest status of the procedure and of each of its members, by ID. */
         final Map<String, Status> latest = new ConcurrentHashMap<>();
 
         volatile String leadId;
