@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.joining;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Collection;
+import java.util.List;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 
 /** Keeps text from a cluster, a certificate or a command inert wherever it is shown. */
@@ -57,6 +59,11 @@ public final class PlainText {
         return SHELL_SAFE.matcher(text).matches() ? text : "'" + text.replace("'", "'\\''") + "'";
     }
 
+    /** Quotes the words as one command for a POSIX shell. */
+    public static String shellLine(List<String> words) {
+        return words.stream().map(PlainText::shellWord).collect(joining(" "));
+    }
+
     /** Words a number with a regular English noun: "1 agent", "3 agents". */
     public static String count(long amount, String noun) {
         return amount + " " + noun + (amount == 1 ? "" : "s");
@@ -66,6 +73,11 @@ public final class PlainText {
     public static String few(Collection<String> items) {
         String first = items.stream().limit(5).collect(joining(", "));
         return items.size() <= 5 ? first : first + " and " + (items.size() - 5) + " more";
+    }
+
+    /** Lists the first few items by their names. */
+    public static <T> String few(Collection<T> items, Function<? super T, String> name) {
+        return few(items.stream().map(name).toList());
     }
 
     /** Writes the time as RFC 3339 in UTC, to the second. */

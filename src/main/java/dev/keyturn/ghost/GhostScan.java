@@ -102,8 +102,7 @@ public final class GhostScan {
                 .map(esm::withWork)
                 .toList();
         List<Finding> aside = Stream.concat(
-                        FanOut.map(scans, NodeScan::aside).stream().flatMap(List::stream),
-                        quarantinedWithoutAgent(cluster, members))
+                        FanOut.flatMap(scans, NodeScan::aside).stream(), quarantinedWithoutAgent(cluster, members))
                 .filter(each -> ghosts.stream()
                         .noneMatch(ghost -> ghost.node().equals(each.node())
                                 && ghost.id().equals(each.registration().id())))

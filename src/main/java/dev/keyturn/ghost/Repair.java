@@ -1,7 +1,5 @@
 package dev.keyturn.ghost;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Worded;
@@ -64,8 +62,7 @@ public record Repair(String cluster, Request request, List<String> covers, List<
             if (dashed) {
                 words.addAll(List.of("--node=" + node, "--", id));
             }
-            return "keyturn ghosts repair "
-                    + words.stream().map(PlainText::shellWord).collect(joining(" "));
+            return "keyturn ghosts repair " + PlainText.shellLine(words);
         }
     }
 

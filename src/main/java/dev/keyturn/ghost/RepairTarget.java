@@ -74,9 +74,7 @@ final class RepairTarget implements AutoCloseable {
                 : named;
         if (matching.size() > 1) {
             throw new BadInputException(
-                    "several datacenters have a node " + name,
-                    "write one of "
-                            + PlainText.few(matching.stream().map(Node::name).toList()));
+                    "several datacenters have a node " + name, "write one of " + PlainText.few(matching, Node::name));
         }
         return matching.stream().findFirst().orElse(null);
     }

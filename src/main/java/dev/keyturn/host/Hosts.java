@@ -1,7 +1,5 @@
 package dev.keyturn.host;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.keyturn.base.Cancellation;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
@@ -84,8 +82,7 @@ public final class Hosts implements AutoCloseable {
         List<String> shell = login.sudo() ? List.of("sudo", "-n", "sh", "-c", LOADER) : List.of("sh", "-c", LOADER);
         return login.ssh() == null
                 ? run.apply(shell)
-                : connections.through(
-                        login.ssh(), shell.stream().map(PlainText::shellWord).collect(joining(" ")), run);
+                : connections.through(login.ssh(), PlainText.shellLine(shell), run);
     }
 
     /** Starts in the home folder, as a login over ssh does. */

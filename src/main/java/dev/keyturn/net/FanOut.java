@@ -11,6 +11,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /** Does the same work for many nodes, a bounded number at a time. */
 public final class FanOut {
@@ -39,6 +40,21 @@ public final class FanOut {
         }
     }
 
+    /** Returns the items that pass the test, in their order. */
+    public static <T> List<T> filter(Collection<T> items, Predicate<T> test) {
+        return present(items, item -> Optional.of(item).filter(test));
+    }
+
+    /** Returns the results that are present, in the items' order. */
+    public static <T, R> List<R> present(Collection<T> items, Function<T, Optional<R>> work) {
+        return map(items, work).stream().flatMap(Optional::stream).toList();
+    }
+
+    /** Joins the results into one list, in the items' order. */
+    public static <T, R> List<R> flatMap(Collection<T> items, Function<T, List<R>> work) {
+        return map(items, work).stream().flatMap(List::stream).toList();
+    }
+
     public static <T> void forEach(Collection<T> items, Consumer<T> work) {
         map(items, item -> {
             work.accept(item);
@@ -48,13 +64,12 @@ public final class FanOut {
 
     /** Returns the results of the items for which the work did not fail in an expected way, in the items' order. */
     public static <T, R> List<R> successes(Collection<T> items, Function<T, R> work) {
-        List<Optional<R>> results = map(items, item -> {
+        return present(items, item -> {
             try {
                 return Optional.of(work.apply(item));
             } catch (KeyturnException e) {
                 return Optional.empty();
             }
         });
-        return results.stream().flatMap(Optional::stream).toList();
     }
 }

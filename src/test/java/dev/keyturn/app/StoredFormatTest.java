@@ -29,6 +29,7 @@ import dev.keyturn.procedure.State;
 import dev.keyturn.procedure.Status;
 import dev.keyturn.store.Preferences;
 import dev.keyturn.store.file.StateFolder;
+import dev.keyturn.token.holder.CommandHolder;
 import dev.keyturn.token.holder.SecretStore;
 import dev.keyturn.token.inventory.TokenNotes;
 import dev.keyturn.token.journal.Batch;
@@ -117,7 +118,7 @@ class StoredFormatTest {
         TokenNotes notes = Preferences.open(folder, passphrase, Admin.CHEAP, WriteObserver.logging())
                 .get(TokenNotes.SECTION);
         assertThat(notes.of("simulated", done.successor().accessor()).holders())
-                .extracting(each -> each + each.folder())
+                .extracting(each -> each + (each instanceof CommandHolder command ? command.folder() : ""))
                 .containsExactly("agent@*", "file:/tmp/sample.token", "kv:sample", "run:true/", "manual:CI");
 
         Rotation paused = records.all().get(1);

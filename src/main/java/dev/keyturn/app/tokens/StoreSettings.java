@@ -6,9 +6,9 @@ import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.cluster.route.UnapprovedCommands;
 import dev.keyturn.store.Preferences;
-import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.holder.SecretStore;
 import dev.keyturn.token.holder.SecretStores;
+import dev.keyturn.token.holder.StoreHolder;
 import dev.keyturn.token.journal.RotationRecords;
 import java.util.List;
 
@@ -43,8 +43,8 @@ public record StoreSettings(Wiring wiring, Preferences preferences) {
             new RotationRecords(draft)
                     .unfinished().stream()
                             .filter(rotation -> rotation.deliveries().stream()
-                                    .anyMatch(each -> each.holder().kind() == Holder.Kind.STORE
-                                            && each.holder().argument().startsWith(name + "/")))
+                                    .anyMatch(each -> each.holder() instanceof StoreHolder entry
+                                            && entry.store().equals(name)))
                             .findFirst()
                             .ifPresent(open -> {
                                 throw new KeyturnException(

@@ -147,7 +147,7 @@ public record CertNode(
     }
 
     public static String names(List<CertNode> sites) {
-        return PlainText.few(sites.stream().map(CertNode::name).toList());
+        return PlainText.few(sites, CertNode::name);
     }
 
     /** Returns the certificate whose change shows that the node has reloaded. */

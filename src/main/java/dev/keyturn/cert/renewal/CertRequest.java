@@ -133,7 +133,7 @@ public record CertRequest(
         option.accept("--out", out);
         option.accept(
                 "--accept", accepted.stream().map(ErrorCode::word).sorted().collect(joining(",")));
-        return words.stream().map(PlainText::shellWord).collect(joining(" "));
+        return PlainText.shellLine(words);
     }
 
     private static String text(List<NodePattern> patterns) {

@@ -122,9 +122,7 @@ record ManualInstall(CertRun run, CertNode site, CertGoal goal) {
                             .toList()));
             steps.add("Put " + name + " in place of "
                     + site.caFiles().stream().findFirst().orElse("its CA file") + ". If that has other CAs than "
-                    + PlainText.few(goal.known().stream()
-                            .map(ca -> "'" + ca.name() + "'")
-                            .toList()) + ", add them.");
+                    + PlainText.few(goal.known(), ca -> "'" + ca.name() + "'") + ", add them.");
         }
         List<CertNode.Leaf> stale = goal.unmetBy(site, view);
         List<CertNode.Leaf> wanted = !stale.isEmpty() || loaded || listed.isPresent()

@@ -39,9 +39,7 @@ public record OldKeys(Function<String, ClusterNodes> fleets, Clock clock) {
             return List.of();
         }
         try (ClusterNodes fleet = fleets.apply(rotation.cluster())) {
-            return FanOut.map(nodes, node -> delete(fleet, node, rotation.tag())).stream()
-                    .flatMap(Optional::stream)
-                    .toList();
+            return FanOut.present(nodes, node -> delete(fleet, node, rotation.tag()));
         }
     }
 

@@ -21,7 +21,6 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
@@ -97,9 +96,7 @@ public final class PlanDraft {
 
     /** Looks at these nodes. One that cannot be looked at is left out, with its blocker. */
     public List<InspectedNode> inspect(List<CertNode> sites) {
-        return FanOut.map(sites, site -> new NodeInspection(this, site).run()).stream()
-                .flatMap(Optional::stream)
-                .toList();
+        return FanOut.present(sites, site -> new NodeInspection(this, site).run());
     }
 
     /** Blocks the plan if the census may have missed a node. */

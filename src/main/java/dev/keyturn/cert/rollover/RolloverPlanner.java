@@ -236,8 +236,7 @@ public record RolloverPlanner(PlanDraft draft) {
     private List<Plan.Step> steps(
             List<CertNode> sites, List<Cert> old, Optional<Authority> next, boolean bridged, List<String> barred) {
 
-        String names =
-                PlainText.few(old.stream().map(ca -> "'" + ca.name() + "'").toList());
+        String names = PlainText.few(old, ca -> "'" + ca.name() + "'");
         List<Plan.Step> steps = new ArrayList<>();
         BiConsumer<Integer, String> step = (number, text) -> steps.add(new Plan.Step("step " + number, text));
         step.accept(

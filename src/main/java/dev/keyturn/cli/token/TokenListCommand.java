@@ -62,8 +62,7 @@ public final class TokenListCommand extends Subcommand {
                     listed.token().expires().map(distance).orElse(""),
                     PlainText.shorten(grants, 40),
                     marks(listed, now),
-                    PlainText.few(
-                            listed.holders().stream().map(Holder::toString).toList()));
+                    PlainText.few(listed.holders(), Holder::toString));
         }
         return table;
     }

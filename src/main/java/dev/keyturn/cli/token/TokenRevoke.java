@@ -235,8 +235,7 @@ public final class TokenRevoke extends Subcommand {
                         each.token().created().map(PlainText::time).orElse(""),
                         each.is(TokenMark.OWN) ? "Keyturn, as its own" : leaks.originOf(each),
                         PlainText.shorten(each.token().description(), 48),
-                        PlainText.few(
-                                each.token().grants().stream().map(Grant::label).toList())));
+                        PlainText.few(each.token().grants(), Grant::label)));
         table.printTo(cli.terminal, "None.");
     }
 }

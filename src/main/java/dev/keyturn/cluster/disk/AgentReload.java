@@ -39,7 +39,7 @@ public record AgentReload(
         }
         List<HealthCheck> checks = agent.info().resetsChecksOnReload() ? affected() : List.of();
         if (!checks.isEmpty()) {
-            String ids = PlainText.few(checks.stream().map(HealthCheck::id).toList());
+            String ids = PlainText.few(checks, HealthCheck::id);
             blockers.add(
                     new Blocker(
                             ErrorCode.RELOAD_RESETS_CHECKS,

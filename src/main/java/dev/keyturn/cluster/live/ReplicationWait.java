@@ -21,10 +21,8 @@ import java.util.concurrent.ConcurrentHashMap;
 public record ReplicationWait(ConsulCluster cluster, Duration patience, Cancellation cancellation) {
     /** Returns what could not be asked. Throws if a server that could be still lacks the token. */
     public List<String> await(TokenWithSecret live) {
-        return FanOut.map(cluster.datacenters(), datacenter -> new Wait(cluster.only(datacenter), live).in(datacenter))
-                .stream()
-                .flatMap(List::stream)
-                .toList();
+        return FanOut.flatMap(
+                cluster.datacenters(), datacenter -> new Wait(cluster.only(datacenter), live).in(datacenter));
     }
 
     private final class Wait {

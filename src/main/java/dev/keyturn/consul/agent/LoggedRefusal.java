@@ -71,9 +71,10 @@ public record LoggedRefusal(Kind kind, Cause cause, String subject, String words
         return kind == Kind.NODE_SYNC || kind == Kind.AGENT;
     }
 
-    /** Returns whether it is a request such as those with which consul-esm keeps its lock and reads its work. */
+    /** Returns whether it is a request such as those with which consul-esm keeps its lock, finds its work and reports it. */
     public boolean fitsEsm() {
-        return subject.matches("\\w+ /v1/(session/|kv/consul-esm/).*");
+        return subject.matches(
+                "\\w+ /v1/(session/|kv/consul-esm/|txn |coordinate/|catalog/node|health/(state|node)/|(health|catalog)/service/consul-esm ).*");
     }
 
     /** Returns the address that a request came from. */

@@ -118,13 +118,12 @@ public final class CockroachJoinTarget implements JoinTarget {
 
     @Override
     public Optional<TrustedCas> trust() {
-        List<List<Cert>> loaded =
-                FanOut.map(found().nodes().stream().limit(MOST_PEERS).toList(), node -> loaded(node, CertFile.CA))
-                        .stream()
-                        .flatMap(List::stream)
-                        .map(LoadedCertFile::certificates)
-                        .filter(file -> !file.isEmpty())
-                        .toList();
+        List<List<Cert>> loaded = FanOut.flatMap(
+                        found().nodes().stream().limit(MOST_PEERS).toList(), node -> loaded(node, CertFile.CA))
+                .stream()
+                .map(LoadedCertFile::certificates)
+                .filter(file -> !file.isEmpty())
+                .toList();
         List<Cert> bundle = loaded.stream().flatMap(List::stream).distinct().toList();
         return !loaded.isEmpty()
                 ? Optional.of(TrustedCas.of(

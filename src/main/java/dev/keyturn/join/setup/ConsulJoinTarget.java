@@ -76,9 +76,7 @@ public final class ConsulJoinTarget implements JoinTarget {
         if (!lacking.isEmpty()) {
             throw new KeyturnException(
                     ErrorCode.PERMISSION_DENIED,
-                    "Keyturn's token cannot admit a node: it lacks "
-                            + PlainText.few(
-                                    lacking.stream().map(Permission::toString).toList()),
+                    "Keyturn's token cannot admit a node: it lacks " + PlainText.few(lacking, Permission::toString),
                     "give it a policy that allows this");
         }
         names().requireVacant(node, request.hosts());

@@ -1,7 +1,6 @@
 package dev.keyturn.join.token;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Durations;
@@ -77,7 +76,7 @@ public record JoinRequest(
         if (!peers.isEmpty()) {
             words.addAll(List.of("--join", String.join(",", peers)));
         }
-        return words.stream().map(PlainText::shellWord).collect(joining(" ")) + " --out join.token";
+        return PlainText.shellLine(words) + " --out join.token";
     }
 
     /** Throws if the servers would refuse the certificate. Returns the warning, if that will be cut short. */

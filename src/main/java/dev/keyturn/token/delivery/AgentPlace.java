@@ -30,11 +30,11 @@ final class AgentPlace implements Place {
     private final Delivery delivery;
     private final AgentSlot slot;
 
-    AgentPlace(NodeTarget target, Delivery delivery) {
+    AgentPlace(NodeTarget target, Delivery delivery, AgentSlot slot) {
         this.cluster = target.cluster();
         this.target = target;
         this.delivery = delivery;
-        this.slot = delivery.holder().slot();
+        this.slot = slot;
     }
 
     @Override

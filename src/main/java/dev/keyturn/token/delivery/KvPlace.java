@@ -6,6 +6,7 @@ import dev.keyturn.cluster.live.ConsulCluster;
 import dev.keyturn.consul.acl.TokenWithSecret;
 import dev.keyturn.consul.client.Permission;
 import dev.keyturn.consul.kv.KvApi;
+import dev.keyturn.token.holder.KvHolder;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -15,10 +16,10 @@ final class KvPlace extends ContentPlace {
     private final ConsulCluster cluster;
     private final String key;
 
-    KvPlace(ConsulCluster cluster, String key) {
-        super("the key " + key, ErrorCode.KV_MISSING, ErrorCode.KV_LACKS_SECRET);
-        this.cluster = cluster;
-        this.key = key;
+    KvPlace(ConsulCluster scope, KvHolder holder) {
+        super("the key " + holder.argument(), ErrorCode.KV_MISSING, ErrorCode.KV_LACKS_SECRET);
+        this.cluster = holder.datacenter().isEmpty() ? scope : scope.only(holder.datacenter());
+        this.key = holder.argument();
     }
 
     @Override

@@ -6,7 +6,11 @@ import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.route.Node;
 import dev.keyturn.cluster.saved.NodeId;
 import dev.keyturn.consul.acl.TokenWithSecret;
+import dev.keyturn.token.holder.AgentHolder;
+import dev.keyturn.token.holder.CommandHolder;
 import dev.keyturn.token.holder.Holder;
+import dev.keyturn.token.holder.KvHolder;
+import dev.keyturn.token.holder.StoreHolder;
 import dev.keyturn.token.journal.Delivery;
 import dev.keyturn.token.journal.DeliveryOutcome;
 import dev.keyturn.token.journal.RotationContext;
@@ -44,23 +48,18 @@ public sealed interface Place
                 ? null
                 : new NodeTarget(around.cluster(), delivery.node(), nodes.get(delivery.node()));
         return switch (holder.kind()) {
-            case AGENT -> new AgentPlace(requireNonNull(target), delivery);
+            case AGENT -> new AgentPlace(requireNonNull(target), delivery, ((AgentHolder) holder).slot());
             case SERVICES -> new ServicesPlace(requireNonNull(target));
             case FILE ->
                 target == null
                         ? new FilePlace(around, Path.of(holder.argument()))
                         : new HostFilePlace(around, target, holder.argument());
-            case KV ->
-                new KvPlace(
-                        holder.folder().isEmpty()
-                                ? around.cluster()
-                                : around.cluster().only(holder.folder()),
-                        holder.argument());
+            case KV -> new KvPlace(around.cluster(), (KvHolder) holder);
             case QUERY -> new QueryPlace(around.cluster(), holder.argument());
-            case STORE -> new StorePlace(around, holder.argument());
+            case STORE -> new StorePlace(around, (StoreHolder) holder);
             case RUN ->
                 target == null
-                        ? new CommandPlace(delivery, Path.of(holder.folder()))
+                        ? new CommandPlace(delivery, Path.of(((CommandHolder) holder).folder()))
                         : new HostCommandPlace(target, delivery);
             case KEYTURN -> new CredentialPlace();
             case MANUAL -> new ManualPlace();

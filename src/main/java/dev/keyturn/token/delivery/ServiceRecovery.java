@@ -121,14 +121,13 @@ final class ServiceRecovery {
     }
 
     private List<String> notBack(boolean timeToNotice) {
-        Map<String, List<String>> passing = FanOut.map(
+        Map<String, List<String>> passing = FanOut.flatMap(
                         nodes,
                         node -> run.cluster().catalog().registrations(node.name()).all().stream()
                                 .filter(ServiceRecovery::isCheckedAndPassing)
                                 .map(each -> Map.entry(nameOf(each), life(node, each)))
                                 .toList())
                 .stream()
-                .flatMap(List::stream)
                 .collect(Collectors.groupingBy(
                         Map.Entry::getKey, Collectors.mapping(Map.Entry::getValue, Collectors.toList())));
         undisturbed.retainAll(passing.values().stream().flatMap(List::stream).collect(toSet()));

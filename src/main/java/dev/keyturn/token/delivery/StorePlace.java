@@ -12,6 +12,7 @@ import dev.keyturn.host.LocalCommand;
 import dev.keyturn.store.file.FileLease;
 import dev.keyturn.token.holder.SecretStore;
 import dev.keyturn.token.holder.SecretStores;
+import dev.keyturn.token.holder.StoreHolder;
 import dev.keyturn.token.holder.VaultSecret;
 import dev.keyturn.token.journal.RotationContext;
 import java.util.Optional;
@@ -23,11 +24,11 @@ final class StorePlace extends ContentPlace {
     private final String store;
     private final String key;
 
-    StorePlace(RotationContext around, String place) {
-        super("the store's entry " + place, ErrorCode.STORE_MISSING, ErrorCode.STORE_LACKS_SECRET);
+    StorePlace(RotationContext around, StoreHolder holder) {
+        super("the store's entry " + holder.argument(), ErrorCode.STORE_MISSING, ErrorCode.STORE_LACKS_SECRET);
         this.around = around;
-        this.store = place.substring(0, place.indexOf('/'));
-        this.key = place.substring(place.indexOf('/') + 1);
+        this.store = holder.store();
+        this.key = holder.key();
     }
 
     @Override

@@ -2,10 +2,12 @@ package dev.keyturn.token.holder;
 
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonValue;
 import dev.keyturn.base.BadInputException;
-import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Worded;
 import dev.keyturn.cluster.route.Node;
 import dev.keyturn.cluster.saved.NodeId;
 import dev.keyturn.cluster.saved.NodePattern;
@@ -14,26 +16,38 @@ import dev.keyturn.consul.config.AgentSlot;
 import dev.keyturn.consul.service.Esm;
 import java.nio.file.Path;
 import java.util.Collection;
+import java.util.EnumSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A place that has a token's secret, written {@code KIND[@NODES][:ARGUMENT]}.
- *
- * @param folder where a command for this workstation was named, and so where it runs ever after; for a key, its datacenter if that is another; otherwise empty
+ * A place that has a token's secret, written {@code KIND[@NODES][:ARGUMENT]}. Each kind is a class, which says how it is typed,
+ * when it is served and how a plan words it. Holders are immutable, and equal if they name the same place.
  */
-public record Holder(Kind kind, List<NodePattern> nodes, String argument, String folder) {
-    /** This is keyturn's own credential for the cluster. */
-    public static final Holder KEYTURN = new Holder(Kind.KEYTURN, List.of(), "");
+public abstract sealed class Holder
+        permits AgentHolder,
+                CommandHolder,
+                FileHolder,
+                KeyturnHolder,
+                KvHolder,
+                ManualHolder,
+                QueryHolder,
+                ServicesHolder,
+                StoreHolder {
+    /** This is Keyturn's own credential for the cluster. */
+    @SuppressWarnings("ClassInitializationDeadlock") // Nothing else ever makes the first KeyturnHolder.
+    public static final Holder KEYTURN = new KeyturnHolder();
 
     private static final String FORMS =
             "write agent@NODES[:SLOT], services@NODES, file[@NODES]:PATH, kv[@DC]:KEY, query:ID, store:NAME/KEY, run[@NODES]:COMMAND or manual:LABEL";
 
+    @JsonValue
+    private final Parts parts;
+
     /** The kinds, in the order in which a rotation serves them. */
-    public enum Kind {
+    public enum Kind implements Worded {
         STORE,
         KV,
         QUERY,
@@ -42,15 +56,63 @@ public record Holder(Kind kind, List<NodePattern> nodes, String argument, String
         SERVICES,
         RUN,
         KEYTURN,
-        MANUAL;
+        MANUAL
+    }
 
-        public String word() {
-            return name().toLowerCase(Locale.ROOT);
-        }
+    /** When a holder is served. */
+    public enum Stage {
+        STORES,
+        VALUES,
+        NODES,
+        COMMANDS,
+        KEYTURN,
+        PEOPLE
+    }
 
-        public boolean takesNodes() {
-            return this == FILE || this == AGENT || this == SERVICES || this == RUN;
-        }
+    /**
+     * A holder as it is stored.
+     *
+     * @param folder where a command for this workstation runs, or the datacenter of a key; otherwise empty
+     */
+    record Parts(Kind kind, List<NodePattern> nodes, String argument, String folder) {}
+
+    Holder(Parts parts) {
+        this.parts = parts;
+    }
+
+    public abstract Stage stage();
+
+    /** Words its delivery on these nodes for a plan. The list is empty for a holder that is on none. */
+    public abstract String step(List<String> nodes);
+
+    /** Returns whether the secret stands in something that can be read, so that serving it again is harmless. */
+    public boolean isContent() {
+        return false;
+    }
+
+    /** Returns whether it may pass the secret on to places that Keyturn does not see. */
+    public boolean isOpaque() {
+        return false;
+    }
+
+    /** Returns whether something that registers services on that node may get its token here. The files are the agent's own. */
+    public boolean mayFeedRegistrations(String node, Set<String> agentFiles) {
+        return false;
+    }
+
+    @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
+    static Holder of(Parts parts) {
+        return switch (parts.kind) {
+            case STORE -> new StoreHolder(parts);
+            case KV -> new KvHolder(parts);
+            case QUERY -> new QueryHolder(parts);
+            case FILE -> new FileHolder(parts);
+            case AGENT -> new AgentHolder(parts);
+            case SERVICES -> new ServicesHolder(parts);
+            case RUN -> new CommandHolder(parts);
+            case KEYTURN -> KEYTURN;
+            case MANUAL -> new ManualHolder(parts);
+        };
     }
 
     /** A relative path is made absolute here, since a holder is remembered and used from other folders. */
@@ -60,24 +122,12 @@ public record Holder(Kind kind, List<NodePattern> nodes, String argument, String
         String head = colon < 0 ? text : text.substring(0, colon);
         int at = head.indexOf('@');
         String word = at < 0 ? head : head.substring(0, at);
-        Kind kind = Stream.of(Kind.values())
-                .filter(each -> each.word().equals(word))
-                .findFirst()
+        Kind kind = Worded.find(Kind.values(), word)
                 .orElseThrow(() -> new BadInputException("'" + word + "' is not a kind of holder", FORMS));
         return of(
                 kind,
                 at < 0 ? List.of() : NodePattern.parseList(head.substring(at + 1)),
                 colon < 0 ? "" : text.substring(colon + 1));
-    }
-
-    Holder(Kind kind, List<NodePattern> nodes, String argument) {
-        this(
-                kind,
-                nodes,
-                argument,
-                kind == Kind.RUN && nodes.isEmpty()
-                        ? Path.of("").toAbsolutePath().toString()
-                        : "");
     }
 
     public static Holder of(Kind kind, List<NodePattern> nodes, String typedArgument) {
@@ -90,59 +140,81 @@ public record Holder(Kind kind, List<NodePattern> nodes, String argument, String
                     "the " + kind.word() + " holder needs its nodes",
                     "write " + kind.word() + "@NODES, like " + kind.word() + "@n1,web-*");
         }
-        if (kind == Kind.AGENT) {
-            return new Holder(
-                    kind,
-                    nodes,
-                    argument.isEmpty()
-                            ? AgentSlot.AGENT.word()
-                            : AgentSlot.named(argument).word());
-        }
         if (kind == Kind.KV && nodes.size() == 1 && nodes.get(0).text().matches("[\\w-]+") && !argument.isEmpty()) {
-            return key(nodes.get(0).text(), of(kind, List.of(), argument).argument);
+            return key(nodes.get(0).text(), of(kind, List.of(), argument).argument());
         }
-        if (!nodes.isEmpty() && !kind.takesNodes()) {
+        if (!nodes.isEmpty()
+                && !EnumSet.of(Kind.FILE, Kind.AGENT, Kind.SERVICES, Kind.RUN).contains(kind)) {
             throw new BadInputException("a " + kind.word() + " holder takes no nodes", FORMS);
         }
-        if (argument.isEmpty() != (kind == Kind.KEYTURN || kind == Kind.SERVICES)) {
+        if (kind != Kind.AGENT && argument.isEmpty() != (kind == Kind.KEYTURN || kind == Kind.SERVICES)) {
             throw new BadInputException("the " + kind.word() + " holder is incomplete or has too much", FORMS);
         }
         String place = switch (kind) {
-            case FILE -> nodes.isEmpty() ? absolute(argument) : onNode(argument);
-            case KV -> key(argument);
-            case QUERY -> queryId(argument);
+            case AGENT -> AgentHolder.checkedSlot(argument);
+            case FILE -> FileHolder.checkedPath(argument, !nodes.isEmpty());
+            case KV -> KvHolder.checkedKey(argument);
+            case QUERY -> QueryHolder.checkedId(argument);
             case STORE -> SecretStore.checkedPlace(argument);
-            default -> argument;
+            case SERVICES, RUN, KEYTURN, MANUAL -> argument;
         };
         if (!place.equals(place.strip())) {
             throw new BadInputException("'" + place + "' starts or ends with a space", "serve it through a run holder");
         }
-        return new Holder(kind, nodes, place);
+        return kind == Kind.RUN && nodes.isEmpty()
+                ? command(place, Path.of("").toAbsolutePath())
+                : of(new Parts(kind, nodes, place, ""));
     }
 
     /** An empty datacenter is the one at the cluster's address, or that of a local token. */
     public static Holder key(String datacenter, String key) {
-        return new Holder(Kind.KV, List.of(), key, datacenter);
+        return of(new Parts(Kind.KV, List.of(), key, datacenter));
+    }
+
+    /** Returns a command for this workstation, which runs in that folder ever after. */
+    public static Holder command(String command, Path folder) {
+        return of(new Parts(Kind.RUN, List.of(), command, folder.toString()));
+    }
+
+    public final Kind kind() {
+        return parts.kind;
+    }
+
+    public final List<NodePattern> nodes() {
+        return parts.nodes;
+    }
+
+    public final String argument() {
+        return parts.argument;
+    }
+
+    final Parts parts() {
+        return parts;
+    }
+
+    public final Holder withNodes(List<NodePattern> others) {
+        return of(new Parts(kind(), others, argument(), parts.folder));
     }
 
     /** Returns whether it stands for a different place with each node of a batch. */
     public boolean isTemplate() {
-        return nodes.isEmpty()
-                ? NodeTemplate.hasField(argument)
-                : nodes.stream().anyMatch(pattern -> NodeTemplate.hasField(pattern.text()));
+        return nodes().isEmpty()
+                ? NodeTemplate.hasField(argument())
+                : nodes().stream().anyMatch(pattern -> NodeTemplate.hasField(pattern.text()));
     }
 
     /** Returns its part for the token of this node in a batch. Empty if it names only other nodes. */
     public Optional<Holder> forOwner(Node node) {
-        if (nodes.isEmpty()) {
-            return Optional.of(new Holder(kind, nodes, NodeTemplate.fill(argument, node.member()), folder));
+        if (nodes().isEmpty()) {
+            return Optional.of(
+                    of(new Parts(kind(), nodes(), NodeTemplate.fill(argument(), node.member()), parts.folder)));
         }
         return isTemplate() || names(node.id()) ? Optional.of(at(node)) : Optional.empty();
     }
 
     /** Returns a holder on one node. The name is taken as it is, whatever characters it has. */
     public static Holder on(String node, Kind kind, String argument) {
-        return new Holder(kind, List.of(new NodePattern(node)), argument);
+        return of(new Parts(kind, List.of(new NodePattern(node)), argument, ""));
     }
 
     public static Holder agent(String node, AgentSlot slot) {
@@ -155,7 +227,7 @@ public record Holder(Kind kind, List<NodePattern> nodes, String argument, String
 
     /** Returns the agent's own arguments, which only a person can change. */
     public static Holder commandLineOf(String node) {
-        return new Holder(Kind.MANUAL, List.of(), "the command line of consul on " + node);
+        return of(new Parts(Kind.MANUAL, List.of(), "the command line of consul on " + node, ""));
     }
 
     /** Returns the usual way to make consul-esm read its token again. */
@@ -165,7 +237,7 @@ public record Holder(Kind kind, List<NodePattern> nodes, String argument, String
 
     /** Returns this holder's part on one of its nodes. Throws if the node's name cannot be filled in. */
     public Holder at(Node node) {
-        return on(node.name(), kind, NodeTemplate.fill(argument, node.member()));
+        return on(node.name(), kind(), NodeTemplate.fill(argument(), node.member()));
     }
 
     /** Returns whether the other is this holder, or its part on that node. */
@@ -183,60 +255,36 @@ public record Holder(Kind kind, List<NodePattern> nodes, String argument, String
     }
 
     public boolean names(NodeId node) {
-        return nodes.stream().anyMatch(pattern -> pattern.matches(node));
+        return nodes().stream().anyMatch(pattern -> pattern.matches(node));
     }
 
     /** Returns the first few, for a message. */
     public static String few(Collection<Holder> holders) {
-        return PlainText.few(holders.stream().map(Holder::toString).toList());
+        return PlainText.few(holders, Holder::toString);
     }
 
-    public boolean isReplicationSlot() {
-        return kind == Kind.AGENT && slot() == AgentSlot.REPLICATION;
+    public final boolean isSlot(AgentSlot slot) {
+        return this instanceof AgentHolder agent && agent.slot() == slot;
     }
 
-    public AgentSlot slot() {
-        return AgentSlot.named(argument);
-    }
-
-    private static String absolute(String typed) {
-        Path path = InputFiles.path(typed).toAbsolutePath();
-        // Folding ".." away would name another file where the folder before it is a symbolic link.
-        return (typed.contains("..") ? path : path.normalize()).toString();
-    }
-
-    private static String onNode(String path) {
-        if (!path.startsWith("/") || path.endsWith("/") || path.chars().anyMatch(Character::isISOControl)) {
-            throw new BadInputException(
-                    "'" + path + "' is not the absolute path of a file",
-                    "write it as the node has it, like /etc/consul.d/acl.hcl");
-        }
-        return path;
-    }
-
-    private static String queryId(String typed) {
-        if (!typed.matches("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}")) {
-            throw new BadInputException(
-                    "'" + typed + "' is not the ID of a prepared query",
-                    "'keyturn token holders' lists those that have a token");
-        }
-        return typed.toLowerCase(Locale.ROOT);
-    }
-
-    private static String key(String typed) {
-        String key = typed.replaceFirst("^/+", "");
-        if (key.isEmpty() || key.endsWith("/")) {
-            throw new BadInputException("'" + typed + "' is a folder, not a key", "write it like app/web/token");
-        }
-        return key;
+    /** Returns the text that follows the at sign, if any. */
+    String where() {
+        return nodes().stream().map(NodePattern::text).collect(joining(","));
     }
 
     @Override
     public String toString() {
-        String where = nodes.isEmpty()
-                ? (kind == Kind.KV && !folder.isEmpty() ? "@" + folder : "")
-                : "@" + nodes.stream().map(NodePattern::text).collect(joining(","));
-        boolean implied = argument.isEmpty() || (kind == Kind.AGENT && slot() == AgentSlot.AGENT);
-        return kind.word() + where + (implied ? "" : ":" + argument);
+        boolean implied = argument().isEmpty() || isSlot(AgentSlot.AGENT);
+        return kind().word() + (where().isEmpty() ? "" : "@" + where()) + (implied ? "" : ":" + argument());
+    }
+
+    @Override
+    public final boolean equals(@Nullable Object other) {
+        return other instanceof Holder holder && parts.equals(holder.parts);
+    }
+
+    @Override
+    public final int hashCode() {
+        return parts.hashCode();
     }
 }

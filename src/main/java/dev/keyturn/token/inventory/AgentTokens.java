@@ -9,7 +9,6 @@ import dev.keyturn.consul.acl.Grant;
 import dev.keyturn.consul.client.Permission;
 import dev.keyturn.consul.config.AgentSlot;
 import dev.keyturn.net.FanOut;
-import dev.keyturn.token.holder.Holder;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -50,8 +49,7 @@ public final class AgentTokens {
         Optional<Found> onDisk = cluster.hosts().covers(node) ? onDisk(node) : Optional.empty();
         return onDisk.or(() -> Optional.of(tokens.all().stream()
                         .filter(token -> token.note().holders().stream()
-                                .anyMatch(holder -> holder.kind() == Holder.Kind.AGENT
-                                        && holder.slot() == AgentSlot.AGENT
+                                .anyMatch(holder -> holder.isSlot(AgentSlot.AGENT)
                                         && holder.nodes().stream()
                                                 .anyMatch(pattern -> pattern.matches(node.id())
                                                         && ConsulCluster.select(pattern, nodes)
@@ -98,8 +96,7 @@ public final class AgentTokens {
                             token.token().grants(), token.token().isLocal(), Optional.ofNullable(token.datacenter()))))
                     .values();
             Map<Node, List<ListedToken>> found = new HashMap<>();
-            FanOut.map(alike, group -> onlyNodeOf(group.get(0)).map(node -> Map.entry(node, group))).stream()
-                    .flatMap(Optional::stream)
+            FanOut.present(alike, group -> onlyNodeOf(group.get(0)).map(node -> Map.entry(node, group))).stream()
                     .forEach(each -> found.computeIfAbsent(each.getKey(), node -> new ArrayList<>())
                             .addAll(each.getValue()));
             byGrants = found;

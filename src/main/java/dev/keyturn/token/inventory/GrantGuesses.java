@@ -62,8 +62,7 @@ record GrantGuesses(
                 Holder.services(node.name()),
                 HolderSearch.Basis.POSSIBLE,
                 "it may write "
-                        + PlainText.few(
-                                registrations.stream().map(Registration::words).toList())
+                        + PlainText.few(registrations, Registration::words)
                         + "; telling and moving both need host access");
         if (registrations.stream().anyMatch(Registration::isEsm)) {
             suggest(

@@ -7,6 +7,7 @@ import dev.keyturn.cluster.live.ConsulCluster;
 import dev.keyturn.cluster.route.Node;
 import dev.keyturn.consul.acl.TokenWithSecret;
 import dev.keyturn.net.FanOut;
+import dev.keyturn.token.holder.CommandHolder;
 import dev.keyturn.token.holder.Holder;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -91,8 +92,8 @@ public final class HolderSearch {
         return known.stream()
                 .anyMatch(each -> each.covers(other, node)
                         || (node != null
-                                && other.kind() == Holder.Kind.RUN
-                                && each.kind() == Holder.Kind.RUN
+                                && other instanceof CommandHolder
+                                && each instanceof CommandHolder
                                 && each.names(node.id())));
     }
 

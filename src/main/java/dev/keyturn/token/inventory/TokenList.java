@@ -103,9 +103,7 @@ public record TokenList(List<ListedToken> all, List<NotChecked> unchecked) {
         if (found.size() > 1) {
             throw new BadInputException(
                     shown + " fits " + found.size() + " tokens",
-                    "give one accessor: "
-                            + PlainText.few(
-                                    found.stream().map(ListedToken::accessor).toList()));
+                    "give one accessor: " + PlainText.few(found, ListedToken::accessor));
         }
         return found.get(0);
     }

@@ -29,7 +29,7 @@ public record TokenNote(
     public TokenNote withHolders(List<Holder> next) {
         return new TokenNote(
                 next.stream()
-                        .filter(holder -> holder.kind() != Holder.Kind.KEYTURN)
+                        .filter(holder -> !holder.equals(Holder.KEYTURN))
                         .distinct()
                         .toList(),
                 born,

@@ -49,6 +49,6 @@ public record Damage(Set<String> keys, String words, List<Holder> missed) {
     }
 
     public static String inWords(List<Damage> damage) {
-        return PlainText.few(damage.stream().map(Damage::words).toList());
+        return PlainText.few(damage, Damage::words);
     }
 }

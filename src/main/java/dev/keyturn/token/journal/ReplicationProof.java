@@ -19,7 +19,7 @@ public record ReplicationProof(RotationRun run) {
     /** Proves the delivery, once every server of a secondary has been given the incoming token. */
     public void ofDelivery() {
         List<Delivery> set = run.now().deliveries().stream()
-                .filter(each -> each.holder().isReplicationSlot() && each.result() == Result.DELIVERED)
+                .filter(each -> each.holder().isSlot(AgentSlot.REPLICATION) && each.result() == Result.DELIVERED)
                 .toList();
         List<String> secondaries = secondaries().stream()
                 .filter(name -> set.stream()

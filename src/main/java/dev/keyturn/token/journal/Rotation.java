@@ -14,7 +14,7 @@ import dev.keyturn.consul.acl.TokenWithSecret;
 import dev.keyturn.procedure.Journal;
 import dev.keyturn.procedure.Pause;
 import dev.keyturn.procedure.State;
-import dev.keyturn.token.holder.Holder;
+import dev.keyturn.token.holder.ManualHolder;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -244,8 +244,7 @@ public record Rotation(
     /** Returns the places that a rollback has to serve. A manual one counts once it is confirmed or the secret was given out. */
     public List<Delivery> changed(boolean revealed) {
         return deliveries.stream()
-                .filter(each ->
-                        each.isSettled() || (each.holder().kind() == Holder.Kind.MANUAL ? revealed : each.touched()))
+                .filter(each -> each.isSettled() || (each.holder() instanceof ManualHolder ? revealed : each.touched()))
                 .toList();
     }
 
@@ -258,7 +257,7 @@ public record Rotation(
     }
 
     public boolean hasManualHolder() {
-        return deliveries.stream().anyMatch(each -> each.holder().kind() == Holder.Kind.MANUAL);
+        return deliveries.stream().anyMatch(each -> each.holder() instanceof ManualHolder);
     }
 
     public String markerKey() {

@@ -10,7 +10,7 @@ import dev.keyturn.procedure.Journals;
 import dev.keyturn.store.Sections;
 import dev.keyturn.store.Table;
 import dev.keyturn.store.Transaction;
-import dev.keyturn.token.holder.Holder;
+import dev.keyturn.token.holder.ServicesHolder;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -71,7 +71,7 @@ public record RotationRecords(Sections sections) {
                                         .filter(each -> !each.isSettled())
                                         .map(Delivery::holder),
                                 rotation.terms().dismissed().stream())
-                        .filter(holder -> holder.kind() == Holder.Kind.SERVICES)
+                        .filter(holder -> holder instanceof ServicesHolder)
                         .flatMap(holder -> holder.nodes().stream())
                         .forEach(node -> byNode.computeIfAbsent(node.text(), name -> new ArrayList<>())
                                 .add(rotation.successor().secret()));

@@ -13,6 +13,7 @@ import dev.keyturn.cluster.saved.NodePattern;
 import dev.keyturn.consul.config.AgentSlot;
 import dev.keyturn.net.FanOut;
 import dev.keyturn.token.delivery.PlanFindings;
+import dev.keyturn.token.holder.AgentHolder;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.inventory.AgentTokens;
 import dev.keyturn.token.inventory.ListedToken;
@@ -84,9 +85,10 @@ public final class BatchPlanner {
                 .filter(this::isAlive)
                 .toList();
         for (RotationPlan plan : plans) {
-            String title = "'" + PlainText.shorten(plan.old().token().title(), 40) + "': ";
+
             plan.blockers()
-                    .forEach(blocker -> findings.block(blocker.code(), title + blocker.message(), blocker.remedy()));
+                    .forEach(blocker ->
+                            findings.block(blocker.code(), prefix(plan) + blocker.message(), blocker.remedy()));
         }
         Set<String> dead = Batch.deadAmong(skipped);
         if (dead.size() > request.skip()) {
@@ -169,8 +171,7 @@ public final class BatchPlanner {
                 findings.block(
                         ErrorCode.UNKNOWN_NODE,
                         "no member matches '" + pattern + "'",
-                        "the members are "
-                                + PlainText.few(nodes.stream().map(Node::name).toList()));
+                        "the members are " + PlainText.few(nodes, Node::name));
             }
             agents.addAll(matching);
         }
@@ -188,12 +189,9 @@ public final class BatchPlanner {
             }
             said.put(named.get(0), tokens.choose(token));
         });
-        Set<Node> down = FanOut.map(
-                        agents,
-                        node -> Optional.of(node)
-                                .filter(each -> cluster.agentIfReachable(each).isEmpty()))
+        Set<Node> down = FanOut.filter(
+                        agents, each -> cluster.agentIfReachable(each).isEmpty())
                 .stream()
-                .flatMap(Optional::stream)
                 .collect(toSet());
         for (Node node : agents) {
             AgentTokens.Found found = said.containsKey(node)
@@ -223,8 +221,7 @@ public final class BatchPlanner {
             if (!others.isEmpty()) {
                 findings.block(
                         ErrorCode.TOKEN_SHARED,
-                        "'" + token.token().title() + "' is also the token of "
-                                + PlainText.few(others.stream().map(Node::name).toList()),
+                        "'" + token.token().title() + "' is also the token of " + PlainText.few(others, Node::name),
                         "name those agents too");
                 own.addAll(others);
             }
@@ -247,9 +244,7 @@ public final class BatchPlanner {
             findings.block(
                     ErrorCode.AGENT_TOKEN_AMBIGUOUS,
                     "the token of " + node + " may be any of "
-                            + PlainText.few(found.candidates().stream()
-                                    .map(ListedToken::accessor)
-                                    .toList()),
+                            + PlainText.few(found.candidates(), ListedToken::accessor),
                     remedy);
         }
     }
@@ -260,8 +255,7 @@ public final class BatchPlanner {
 
     private Map<Node, AgentTokens.Found> known() {
         if (known == null) {
-            known = FanOut.map(nodes, owners::known).stream()
-                    .flatMap(Optional::stream)
+            known = FanOut.present(nodes, owners::known).stream()
                     .collect(Collectors.toMap(AgentTokens.Found::node, each -> each));
         }
         return known;
@@ -311,7 +305,7 @@ public final class BatchPlanner {
         plans.stream()
                 .flatMap(plan -> plan.deliveries().stream())
                 .map(Delivery::holder)
-                .filter(holder -> holder.kind() == Holder.Kind.AGENT)
+                .filter(holder -> holder instanceof AgentHolder)
                 .collect(Collectors.groupingBy(Holder::toString, TreeMap::new, Collectors.counting()))
                 .forEach((slot, count) -> {
                     if (count > 1) {
@@ -326,26 +320,18 @@ public final class BatchPlanner {
     /** What holds for all is said once. */
     private List<String> warningsOf(List<RotationPlan> plans) {
         Map<String, List<RotationPlan>> said = new LinkedHashMap<>();
-        plans.forEach(plan -> plan.warnings()
-                .forEach(warning -> said.computeIfAbsent(
-                                warning.startsWith(RotationPlanner.OVERRIDES)
-                                        ? RotationPlanner.OVERRIDES + "each agent, also if a playbook changes that."
-                                        : warning,
-                                text -> new ArrayList<>())
-                        .add(plan)));
-        return Stream.concat(
-                        findings.warnings.stream(),
-                        said.entrySet().stream()
-                                .map(each -> each.getValue().size() > 1 || plans.size() == 1
-                                        ? each.getKey()
-                                        : "'"
-                                                + PlainText.shorten(
-                                                        each.getValue()
-                                                                .get(0)
-                                                                .old()
-                                                                .token()
-                                                                .title(),
-                                                        40) + "': " + each.getKey()))
-                .toList();
+        for (RotationPlan plan : plans) {
+            plan.warningsNaming("each agent")
+                    .forEach(warning -> said.computeIfAbsent(warning, text -> new ArrayList<>())
+                            .add(plan));
+        }
+        List<String> warnings = new ArrayList<>(findings.warnings);
+        said.forEach((warning, about) ->
+                warnings.add(about.size() > 1 || plans.size() == 1 ? warning : prefix(about.get(0)) + warning));
+        return warnings;
+    }
+
+    private static String prefix(RotationPlan plan) {
+        return "'" + PlainText.shorten(plan.old().token().title(), 40) + "': ";
     }
 }

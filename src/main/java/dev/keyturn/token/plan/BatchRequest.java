@@ -1,7 +1,5 @@
 package dev.keyturn.token.plan;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.ErrorCode;
@@ -66,6 +64,6 @@ public record BatchRequest(
         if (holders != null && holders.isEmpty()) {
             words.add("--no-holders");
         }
-        return words.stream().map(PlainText::shellWord).collect(joining(" "));
+        return PlainText.shellLine(words);
     }
 }

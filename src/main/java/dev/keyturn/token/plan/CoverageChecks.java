@@ -18,13 +18,16 @@ import dev.keyturn.consul.service.Registration;
 import dev.keyturn.consul.service.Service;
 import dev.keyturn.consul.service.StoredRegistration;
 import dev.keyturn.token.delivery.PlanFindings;
+import dev.keyturn.token.holder.AgentHolder;
+import dev.keyturn.token.holder.CommandHolder;
+import dev.keyturn.token.holder.FileHolder;
 import dev.keyturn.token.holder.Holder;
+import dev.keyturn.token.holder.ManualHolder;
 import dev.keyturn.token.inventory.HolderSearch;
 import dev.keyturn.token.inventory.HolderSurvey;
 import dev.keyturn.token.inventory.TokenReach;
 import dev.keyturn.token.inventory.TokenUses;
 import dev.keyturn.token.journal.Delivery;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -58,9 +61,7 @@ final class CoverageChecks {
     /** Blocks on each place that has the secret and is left out. Registrations and processes have blockers of their own. */
     void ofPlaces(List<Holder> found) {
         List<Holder> leftOut = found.stream()
-                .filter(each -> !EnumSet.of(Holder.Kind.SERVICES, Holder.Kind.RUN, Holder.Kind.MANUAL)
-                                .contains(each.kind())
-                        && !isServed(each))
+                .filter(each -> (each.isContent() || each instanceof AgentHolder) && !isServed(each))
                 .distinct()
                 .toList();
         if (!leftOut.isEmpty()) {
@@ -120,13 +121,15 @@ final class CoverageChecks {
     Optional<Blocker> unknownSource(Node node, HolderSurvey.Disk disk, TokenUses holdings) {
         String name = node.name();
         List<Holder> candidates = served.stream()
-                .filter(holder -> mayBeSource(holder, name, disk))
+                .filter(holder -> holder.nodes().isEmpty() || holder.nodes().contains(new NodePattern(name)))
+                .filter(holder -> holder.mayFeedRegistrations(
+                        name, disk.configuration().own().keySet()))
                 .toList();
         // consul-esm shows by its restart that it has read its file.
         boolean shown = candidates.stream()
                 .anyMatch(holder -> !merelyFound.contains(holder)
-                        || holder.kind() == Holder.Kind.AGENT
-                        || (holdings.hasEsm() && holder.kind() == Holder.Kind.FILE));
+                        || holder instanceof AgentHolder
+                        || (holdings.hasEsm() && holder instanceof FileHolder));
         if (holdings.stored().isEmpty() || shown) {
             return Optional.empty();
         }
@@ -226,34 +229,19 @@ final class CoverageChecks {
     /** A node may be this workstation, so a file here stands for the one there. */
     private boolean isServed(Holder holder) {
         return served.contains(holder)
-                || (holder.kind() == Holder.Kind.FILE
+                || (holder instanceof FileHolder
                         && served.stream()
-                                .anyMatch(each -> each.kind() == Holder.Kind.FILE
+                                .anyMatch(each -> each instanceof FileHolder
                                         && each.argument().equals(holder.argument())
                                         && each.nodes().isEmpty()
                                                 != holder.nodes().isEmpty()));
-    }
-
-    /** A registration that brings no token gets the agent's default one. A mere restart gives nobody the secret. */
-    private static boolean mayBeSource(Holder holder, String node, HolderSurvey.Disk disk) {
-        if (!holder.nodes().isEmpty() && !holder.nodes().contains(new NodePattern(node))) {
-            return false;
-        }
-        return switch (holder.kind()) {
-            case STORE, KV -> true;
-            case MANUAL -> !holder.equals(Holder.commandLineOf(node));
-            case RUN -> !holder.equals(Holder.restartOfEsm(node));
-            case FILE -> !disk.configuration().own().containsKey(holder.argument());
-            case AGENT -> holder.slot() == AgentSlot.DEFAULT;
-            case QUERY, SERVICES, KEYTURN -> false;
-        };
     }
 
     private void requireRestart(String node, String message, Holder restart) {
         boolean lookedAfter = hasCommand(node)
                 || served.stream()
                         .anyMatch(each -> each.nodes().isEmpty()
-                                && (each.kind() == Holder.Kind.RUN || each.kind() == Holder.Kind.MANUAL));
+                                && (each instanceof CommandHolder || each instanceof ManualHolder));
         if (!lookedAfter) {
             findings.block(ErrorCode.RESTART_NEEDED, message, "add a holder that restarts it, such as " + restart);
         }
@@ -272,6 +260,6 @@ final class CoverageChecks {
     private boolean hasCommand(String node) {
         return served.stream()
                 .anyMatch(holder ->
-                        holder.kind() == Holder.Kind.RUN && holder.nodes().contains(new NodePattern(node)));
+                        holder instanceof CommandHolder && holder.nodes().contains(new NodePattern(node)));
     }
 }

@@ -30,8 +30,7 @@ record FederationChecks(ConsulCluster cluster, List<Delivery> deliveries, PlanFi
             findings.block(
                     ErrorCode.DATACENTER_UNCHECKED,
                     "the token is global, and these datacenters were not checked: "
-                            + PlainText.few(
-                                    silent.stream().map(NotChecked::source).toList()),
+                            + PlainText.few(silent, NotChecked::source),
                     silent.get(0).message() + "; mend that first"
                             + (emptied ? ". One that replicates with this token would erase its config entries" : ""));
         }
@@ -53,8 +52,8 @@ record FederationChecks(ConsulCluster cluster, List<Delivery> deliveries, PlanFi
                 .toList();
         List<Node> left = servers.stream()
                 .filter(node -> deliveries.stream()
-                        .noneMatch(each ->
-                                each.holder().isReplicationSlot() && node.id().equals(each.node())))
+                        .noneMatch(each -> each.holder().isSlot(AgentSlot.REPLICATION)
+                                && node.id().equals(each.node())))
                 .toList();
         List<Secret> onDisks = FanOut.map(left, this::replicationToken);
         String all = left.stream()
@@ -69,7 +68,7 @@ record FederationChecks(ConsulCluster cluster, List<Delivery> deliveries, PlanFi
             findings.block(
                     ErrorCode.REPLICATION_INCOMPLETE,
                     "any server of " + datacenter + " may become its leader, and "
-                            + PlainText.few(left.stream().map(Node::name).toList())
+                            + PlainText.few(left, Node::name)
                             + " would be left with the old replication token",
                     "add " + all);
         } else if (able && onDisks.contains(Secret.of("")) && emptied) {

@@ -15,10 +15,14 @@ import dev.keyturn.consul.acl.TokenWithSecret;
 import dev.keyturn.net.FanOut;
 import dev.keyturn.token.delivery.Place;
 import dev.keyturn.token.delivery.PlanFindings;
+import dev.keyturn.token.holder.CommandHolder;
 import dev.keyturn.token.holder.Holder;
+import dev.keyturn.token.holder.KvHolder;
+import dev.keyturn.token.holder.ManualHolder;
 import dev.keyturn.token.holder.SecretContent;
 import dev.keyturn.token.journal.Delivery;
 import dev.keyturn.token.journal.RotationContext;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -48,18 +52,16 @@ final class HolderChecks {
                         "a " + holder.kind().word() + " holder spells out a token's secret",
                         "leave the secret out; a command gets it on standard input");
             }
-            if (holder.isTemplate() && holder.kind() != Holder.Kind.RUN && holder.kind() != Holder.Kind.MANUAL) {
+            if (holder.isTemplate() && !(holder instanceof CommandHolder) && !(holder instanceof ManualHolder)) {
                 throw new BadInputException(
                         holder + " has a field that only a batch fills in", "spell it out, or rotate with --agents");
             }
-            if (holder.kind() == Holder.Kind.KV
-                    && !holder.folder().isEmpty()
-                    && !cluster.whole().datacenters().contains(holder.folder())) {
+            if (holder instanceof KvHolder value && !answers(value)) {
                 throw new BadInputException(
-                        "no datacenter " + holder.folder() + " answers",
+                        "no datacenter " + value.datacenter() + " answers",
                         "write kv:KEY, or kv@DC:KEY for another datacenter's");
             }
-            if (holder.kind() == Holder.Kind.RUN) {
+            if (holder instanceof CommandHolder) {
                 findings.blockIfUnreviewed(around.preferences(), holder.argument());
             }
             if (holder.nodes().isEmpty()) {
@@ -80,10 +82,7 @@ final class HolderChecks {
                             "no member of " + String.join(" or ", cluster.datacenters()) + " matches '" + pattern + "'",
                             nodes.isEmpty()
                                     ? "Keyturn's token may not read any node; give it node:read"
-                                    : "the members are "
-                                            + PlainText.few(nodes.stream()
-                                                    .map(Node::name)
-                                                    .toList()));
+                                    : "the members are " + PlainText.few(nodes, Node::name));
                 }
             }
         }
@@ -110,15 +109,18 @@ final class HolderChecks {
 
     /** Expands holders that were checked when they were first named. What no longer fits the cluster is left out. */
     List<Delivery> expandKnown(List<Holder> holders, TokenWithSecret outgoing, PlanFindings findings) {
-        List<Holder> reachable = holders.stream()
-                .filter(holder -> holder.kind() != Holder.Kind.KV
-                        || holder.folder().isEmpty()
-                        || cluster.whole().datacenters().contains(holder.folder()))
-                .toList();
-        holders.stream()
-                .filter(holder -> !reachable.contains(holder))
-                .forEach(holder -> findings.block(
-                        ErrorCode.DATACENTER_UNCHECKED, "the datacenter of " + holder + " does not answer", ""));
+        List<Holder> reachable = new ArrayList<>();
+        for (Holder holder : holders) {
+            if (holder instanceof KvHolder value && !answers(value)) {
+                findings.block(ErrorCode.DATACENTER_UNCHECKED, "the datacenter of " + holder + " does not answer", "");
+            } else {
+                reachable.add(holder);
+            }
+        }
         return expand(reachable, outgoing, Secret.of(""), findings);
+    }
+
+    private boolean answers(KvHolder value) {
+        return value.datacenter().isEmpty() || cluster.whole().datacenters().contains(value.datacenter());
     }
 }

@@ -7,10 +7,10 @@ import dev.keyturn.base.PlainText;
 import dev.keyturn.cluster.saved.NodePattern;
 import dev.keyturn.consul.acl.AclToken;
 import dev.keyturn.consul.acl.Grant;
-import dev.keyturn.consul.config.AgentSlot;
 import dev.keyturn.procedure.Plan;
 import dev.keyturn.token.delivery.PlanFindings;
 import dev.keyturn.token.holder.Holder;
+import dev.keyturn.token.holder.ServicesHolder;
 import dev.keyturn.token.inventory.TokenUses;
 import dev.keyturn.token.journal.Delivery;
 import dev.keyturn.token.journal.Rotation;
@@ -34,9 +34,7 @@ final class PlanSteps {
     static List<Plan.Step> describe(
             AclToken old, RotationOptions terms, List<Delivery> deliveries, PlanFindings findings, Timeouts pace) {
         List<Plan.Step> steps = new ArrayList<>();
-        String grants = old.grants().isEmpty()
-                ? "none"
-                : PlainText.few(old.grants().stream().map(Grant::label).toList());
+        String grants = old.grants().isEmpty() ? "none" : PlainText.few(old.grants(), Grant::label);
         String lifetime = terms.oldNote()
                 .lifetimeOf(old)
                 .map(length -> ", valid for " + Durations.format(length))
@@ -55,28 +53,23 @@ final class PlanSteps {
 
     static List<Plan.Step> deliveries(List<Delivery> deliveries, PlanFindings findings) {
         List<Plan.Step> steps = new ArrayList<>();
-        deliveries.stream()
-                // Stores come first, and files on nodes with their nodes.
+        Map<List<?>, List<Delivery>> alike = deliveries.stream()
                 .sorted(Comparator.comparing((Delivery each) -> each.holder().kind())
-                        .thenComparing(each -> each.holder().kind() == Holder.Kind.FILE && each.node() != null))
+                        .thenComparing(each -> each.holder().stage()))
                 .collect(Collectors.groupingBy(
-                        each -> List.of(
-                                each.holder().kind(),
-                                each.holder().argument(),
-                                each.holder().folder(),
-                                each.node() == null),
+                        each -> List.of(each.holder().withNodes(List.of()), each.node() == null),
                         LinkedHashMap::new,
-                        Collectors.toList()))
-                .values()
-                .forEach(alike -> steps.add(new Plan.Step(
-                        Rotation.Phase.DELIVER.word(),
-                        delivery(
-                                alike.get(0).holder(),
-                                alike.stream()
-                                        .flatMap(each -> each.holder().nodes().stream())
-                                        .map(NodePattern::text)
-                                        .toList(),
-                                findings.moved))));
+                        Collectors.toList()));
+        for (List<Delivery> group : alike.values()) {
+            Holder holder = group.get(0).holder();
+            List<String> nodes = group.stream()
+                    .flatMap(each -> each.holder().nodes().stream())
+                    .map(NodePattern::text)
+                    .toList();
+            String text =
+                    holder.step(nodes) + (holder instanceof ServicesHolder ? whatIsMoved(nodes, findings.moved) : "");
+            steps.add(new Plan.Step(Rotation.Phase.DELIVER.word(), text));
+        }
         if (!findings.reloadedForProxies.isEmpty()) {
             steps.add(
                     new Plan.Step(
@@ -88,31 +81,7 @@ final class PlanSteps {
         return List.copyOf(steps);
     }
 
-    private static String delivery(Holder holder, List<String> nodes, Map<String, TokenUses> moved) {
-        String where = String.join(", ", nodes);
-        return switch (holder.kind()) {
-            case STORE ->
-                "Replace the secret in the store, at " + holder.argument()
-                        + ", and read it back, before any node changes.";
-            case KV ->
-                "Replace the secret in the KV value " + holder.argument()
-                        + (holder.folder().isEmpty() ? "" : " of " + holder.folder()) + ".";
-            case QUERY -> "Give the prepared query " + holder.argument() + " the new token.";
-            case FILE -> "Replace the secret in " + holder.argument() + (nodes.isEmpty() ? "" : " on " + where) + ".";
-            case AGENT -> agents(holder.slot(), nodes);
-            case SERVICES -> services(nodes, moved);
-            case RUN ->
-                nodes.isEmpty()
-                        ? "Run in " + holder.folder() + ", with the secret on standard input: " + holder.argument()
-                        : "Run on " + where + ", with the secret on standard input, and wait "
-                                + (nodes.size() > 1 ? "after each node " : "")
-                                + "until the token's services there are passing again: " + holder.argument();
-            case KEYTURN -> "Change Keyturn's own credential to the new token.";
-            case MANUAL -> "Pause until you have placed the secret and confirmed: " + holder.argument();
-        };
-    }
-
-    private static String services(List<String> nodes, Map<String, TokenUses> moved) {
+    private static String whatIsMoved(List<String> nodes, Map<String, TokenUses> moved) {
         String present = nodes.stream()
                 .flatMap(node -> Stream.ofNullable(moved.get(node))
                         .filter(each -> !each.stored().isEmpty())
@@ -123,27 +92,13 @@ final class PlanSteps {
                 .filter(node ->
                         moved.containsKey(node) && !moved.get(node).configured().isEmpty())
                 .toList();
-        return "Register again with the new token whatever the old one registered on " + String.join(", ", nodes) + "."
-                + present
+        return present
                 + (present.isEmpty()
                         ? ""
                         : " As proof, each is first registered with a keyturn-probe marker, which must show in the catalog and go again.")
                 + (reloaded.isEmpty()
                         ? ""
                         : " Reload " + String.join(", then ", reloaded) + " for what its configuration registers.");
-    }
-
-    private static String agents(AgentSlot slot, List<String> nodes) {
-        return "Set the " + slot.word() + " token of " + String.join(", ", nodes)
-                + (nodes.size() > 1 ? ": one agent first, then the rest." : ".")
-                + switch (slot) {
-                    case AGENT ->
-                        " As proof, each must erase a keyturn-probe marker from its node metadata. Whatever the slot holds now is overwritten.";
-                    case DEFAULT -> " As proof, each must serve a request without a token as the new one.";
-                    case REPLICATION ->
-                        " As proof, a secondary datacenter must then copy an empty keyturn-probe policy from the primary.";
-                    default -> " Consul offers no proof for this slot.";
-                };
     }
 
     private static List<String> trial(RotationOptions terms, Timeouts pace, @Nullable TrialLength length) {

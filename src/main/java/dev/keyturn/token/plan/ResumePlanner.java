@@ -9,10 +9,13 @@ import dev.keyturn.base.NotChecked;
 import dev.keyturn.base.Result;
 import dev.keyturn.cluster.route.Node;
 import dev.keyturn.cluster.saved.NodeId;
+import dev.keyturn.consul.config.AgentSlot;
 import dev.keyturn.procedure.Pause;
 import dev.keyturn.procedure.Resumption;
 import dev.keyturn.token.delivery.Place;
 import dev.keyturn.token.delivery.PlanFindings;
+import dev.keyturn.token.holder.AgentHolder;
+import dev.keyturn.token.holder.FileHolder;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.inventory.HolderSearch;
 import dev.keyturn.token.inventory.HolderSurvey;
@@ -54,9 +57,9 @@ public final class ResumePlanner {
         // A file that has been served already keeps its agent from forgetting, as one that is named now does.
         List<Holder> files = rotation.deliveries().stream()
                 .map(Delivery::holder)
-                .filter(each -> each.kind() == Holder.Kind.FILE && !each.nodes().isEmpty())
+                .filter(each -> each instanceof FileHolder && !each.nodes().isEmpty())
                 .toList();
-        if (change.added().stream().anyMatch(each -> each.kind() == Holder.Kind.AGENT)) {
+        if (change.added().stream().anyMatch(each -> each instanceof AgentHolder)) {
             PlanFindings ofFiles = new PlanFindings();
             checks.check(files, run.outgoing(), run.incoming().secret(), ofFiles);
             findings.configured.addAll(ofFiles.configured);
@@ -140,7 +143,7 @@ public final class ResumePlanner {
                                 : rotation.pause().missed())
                 .flatMap(List::stream)
                 .toList());
-        if (named.stream().anyMatch(each -> each.holder().isReplicationSlot())
+        if (named.stream().anyMatch(each -> each.holder().isSlot(AgentSlot.REPLICATION))
                 && !rotation.terms().revoked()) {
             new FederationChecks(run.cluster(), all, findings)
                     .run(rotation.isExposed() ? run.incoming() : run.outgoing(), false);

@@ -13,6 +13,7 @@ import dev.keyturn.procedure.Pause;
 import dev.keyturn.procedure.PauseException;
 import dev.keyturn.token.delivery.PlanFindings;
 import dev.keyturn.token.holder.Holder;
+import dev.keyturn.token.holder.ServicesHolder;
 import dev.keyturn.token.inventory.HolderSearch;
 import dev.keyturn.token.inventory.HolderSurvey;
 import dev.keyturn.token.journal.RotationEdit;
@@ -20,7 +21,6 @@ import dev.keyturn.token.journal.RotationOptions;
 import dev.keyturn.token.journal.RotationRun;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -92,7 +92,7 @@ public final class RevokedHolders {
         RotationOptions terms = run.now().terms();
         Stream<Holder> stillRegistered = agentsOwn(terms).stream()
                 .map(HolderSurvey.Sighting::holder)
-                .filter(each -> each.kind() == Holder.Kind.SERVICES
+                .filter(each -> each instanceof ServicesHolder
                         && run.now().deliveries().stream()
                                 .noneMatch(delivery ->
                                         delivery.holder().equals(each) && delivery.result() == Result.CONFIRMED));
@@ -143,8 +143,7 @@ public final class RevokedHolders {
 
     /** Consul does not tell which token such a slot had. */
     private List<HolderSurvey.Sighting> deadDefaultSlots() {
-        return FanOut.map(run.cluster().nodes(), node -> Optional.of(node).filter(this::hasDeadDefaultToken)).stream()
-                .flatMap(Optional::stream)
+        return FanOut.filter(run.cluster().nodes(), this::hasDeadDefaultToken).stream()
                 .map(node -> new HolderSurvey.Sighting(
                         Holder.agent(node.name(), AgentSlot.DEFAULT), node, HolderSurvey.Origin.ELSEWHERE, ""))
                 .toList();

@@ -9,7 +9,7 @@ import dev.keyturn.base.Json;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.consul.acl.TokenWithSecret;
 import dev.keyturn.procedure.Plan;
-import dev.keyturn.token.holder.Holder;
+import dev.keyturn.token.holder.CommandHolder;
 import dev.keyturn.token.journal.Delivery;
 import dev.keyturn.token.journal.RotationOptions;
 import java.util.ArrayList;
@@ -20,6 +20,7 @@ import java.util.Set;
  * What a rotation would change, and what stands in its way. Making one changes nothing.
  *
  * @param reloaded the agents that it reloads
+ * @param overriding the agents that will keep the token from their API, whatever their configuration says
  */
 public record RotationPlan(
         String cluster,
@@ -29,8 +30,9 @@ public record RotationPlan(
         List<Delivery> deliveries,
         List<Step> steps,
         Set<String> reloaded,
+        Set<String> overriding,
         List<Blocker> blockers,
-        List<String> warnings)
+        List<String> otherWarnings)
         implements Plan {
 
     @Override
@@ -42,7 +44,31 @@ public record RotationPlan(
     public RotationPlan accepting(Set<ErrorCode> codes) {
         RotationOptions next = terms.accepting(codes);
         return new RotationPlan(
-                cluster, request.accepting(codes), old, next, deliveries, steps, reloaded, blockers, warnings);
+                cluster,
+                request.accepting(codes),
+                old,
+                next,
+                deliveries,
+                steps,
+                reloaded,
+                overriding,
+                blockers,
+                otherWarnings);
+    }
+
+    @Override
+    public List<String> warnings() {
+        return warningsNaming(PlainText.few(overriding));
+    }
+
+    /** Returns the warnings with these words for the overriding agents, so that a batch can give that one once. */
+    List<String> warningsNaming(String agents) {
+        List<String> all = new ArrayList<>(otherWarnings);
+        if (!overriding.isEmpty()) {
+            all.add("From now on the token that is set through the API overrides the one in the config file of "
+                    + agents + ", also if a playbook changes that.");
+        }
+        return all;
     }
 
     @Override
@@ -84,12 +110,11 @@ public record RotationPlan(
             words.add("--initial-management=" + request.initialManagement());
         }
         String folder = terms.holders().stream()
-                .filter(holder -> holder.kind() == Holder.Kind.RUN)
-                .map(Holder::folder)
+                .map(holder -> holder instanceof CommandHolder command ? command.folder() : "")
                 .filter(each -> !each.isEmpty())
                 .findFirst()
                 .map(each -> "cd " + PlainText.shellWord(each) + " && ")
                 .orElse("");
-        return folder + words.stream().map(PlainText::shellWord).collect(joining(" "));
+        return folder + PlainText.shellLine(words);
     }
 }

@@ -7,7 +7,6 @@ import static java.util.stream.Collectors.toSet;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.NotChecked;
-import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.live.ConsulCluster;
 import dev.keyturn.cluster.route.Node;
@@ -29,7 +28,6 @@ import dev.keyturn.token.journal.RotationOptions;
 import dev.keyturn.token.journal.RotationRecords;
 import dev.keyturn.token.journal.TokenSide;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -37,8 +35,6 @@ import java.util.stream.Stream;
 
 /** The read-only phase: looks at the token and each holder, and says what would happen. */
 public final class RotationPlanner {
-    static final String OVERRIDES =
-            "From now on the token that is set through the API overrides the one in the config file of ";
 
     private final RotationContext around;
     private final ConsulCluster cluster;
@@ -80,12 +76,6 @@ public final class RotationPlanner {
                 .plan(listed, request, further, surveys);
     }
 
-    /** Returns whether it may pass the secret on to places that Keyturn does not see. */
-    public static boolean isOpaque(Holder holder) {
-        return EnumSet.of(Holder.Kind.RUN, Holder.Kind.MANUAL, Holder.Kind.STORE)
-                .contains(holder.kind());
-    }
-
     /** Returns whether Keyturn is among its holders, for any saved cluster. */
     public static boolean isOwn(RotationContext around, Secret secret) {
         return secret.equals(around.cluster().credential())
@@ -109,7 +99,7 @@ public final class RotationPlanner {
         List<Holder> known = HolderSearch.byDefault(remembered, found.sightings());
         List<Holder> holders = new ArrayList<>(further);
         holders.addAll(requireNonNullElse(request.holders(), known));
-        holders.removeIf(holder -> holder.kind() == Holder.Kind.KEYTURN);
+        holders.removeIf(holder -> holder.equals(Holder.KEYTURN));
         if (isOwn(around, old.secret())) {
             holders.add(Holder.KEYTURN);
         }
@@ -130,9 +120,7 @@ public final class RotationPlanner {
             new FederationChecks(cluster, deliveries, findings).run(old, initial);
             cluster.blindSpots().enterpriseBlocker().ifPresent(findings::add);
             TokenChecks.checkColleagues(around, old.accessor(), findings);
-            if (!findings.overriding.isEmpty()) {
-                findings.warn(OVERRIDES + PlainText.few(findings.overriding) + ", also if a playbook changes that.");
-            }
+
             CoverageChecks coverage = new CoverageChecks(cluster, old, deliveries, found.without(remembered), findings);
             coverage.ofPlaces(Stream.concat(
                             found.sightings().stream().map(HolderSurvey.Sighting::holder),
@@ -144,7 +132,7 @@ public final class RotationPlanner {
                 TrialChecks.check(cluster, around.pace(), findings);
             }
         }
-        boolean opaqueHolder = holders.stream().anyMatch(RotationPlanner::isOpaque);
+        boolean opaqueHolder = holders.stream().anyMatch(Holder::isOpaque);
         RotationOptions terms = new RotationOptions(
                 cluster.identity(),
                 holders.stream().distinct().toList(),
@@ -165,6 +153,7 @@ public final class RotationPlanner {
                 deliveries,
                 rotatable ? PlanSteps.describe(old.token(), terms, deliveries, findings, around.pace()) : List.of(),
                 findings.reloaded(),
+                rotatable ? findings.overriding : Set.of(),
                 List.copyOf(findings.blockers),
                 findings.warnings.stream().distinct().toList());
     }

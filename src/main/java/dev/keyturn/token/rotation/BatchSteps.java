@@ -15,7 +15,8 @@ import dev.keyturn.procedure.Plan;
 import dev.keyturn.procedure.Resumption;
 import dev.keyturn.procedure.Steps;
 import dev.keyturn.token.delivery.Place;
-import dev.keyturn.token.holder.Holder;
+import dev.keyturn.token.holder.AgentHolder;
+import dev.keyturn.token.holder.ServicesHolder;
 import dev.keyturn.token.journal.Batch;
 import dev.keyturn.token.journal.Rotation;
 import dev.keyturn.token.journal.RotationContext;
@@ -202,8 +203,7 @@ final class BatchSteps implements Steps<Batch> {
     private List<String> deadNodesOf(Rotation member, Map<NodeId, Node> nodes) {
         List<NodeId> dead = member.deliveries().stream()
                 .filter(each -> !member.reverse()
-                        && (each.holder().kind() == Holder.Kind.AGENT
-                                || each.holder().kind() == Holder.Kind.SERVICES))
+                        && (each.holder() instanceof AgentHolder || each.holder() instanceof ServicesHolder))
                 .map(each -> requireNonNull(each.node()))
                 .distinct()
                 .filter(node -> Optional.ofNullable(nodes.get(node))

@@ -7,7 +7,7 @@ import dev.keyturn.base.Result;
 import dev.keyturn.procedure.OpenAction;
 import dev.keyturn.procedure.Pause;
 import dev.keyturn.procedure.Resumption;
-import dev.keyturn.token.holder.Holder;
+import dev.keyturn.token.holder.ManualHolder;
 import dev.keyturn.token.journal.Delivery;
 import dev.keyturn.token.journal.Rotation;
 import java.util.ArrayList;
@@ -115,7 +115,7 @@ record Remedies(Rotation rotation, String id) {
                 .filter(wanted)
                 .limit(MOST_CONFIRMED)
                 .map(Delivery::holder)
-                .map(holder -> holder.kind() == Holder.Kind.MANUAL ? holder.argument() : holder.toString())
+                .map(holder -> holder instanceof ManualHolder ? holder.argument() : holder.toString())
                 .toList();
         return OpenAction.of(OpenAction.Type.CONFIRM, id, "")
                 .bringing(Resumption.confirming(labels))

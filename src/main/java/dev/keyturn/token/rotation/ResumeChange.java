@@ -10,6 +10,7 @@ import dev.keyturn.base.Result;
 import dev.keyturn.procedure.Change;
 import dev.keyturn.procedure.Resumption;
 import dev.keyturn.token.holder.Holder;
+import dev.keyturn.token.holder.ManualHolder;
 import dev.keyturn.token.journal.Delivery;
 import dev.keyturn.token.journal.DeliveryOutcome;
 import dev.keyturn.token.journal.Rotation;
@@ -100,21 +101,21 @@ final class ResumeChange {
                         candidates.isEmpty()
                                 ? "it has none"
                                 : "these are: "
-                                        + PlainText.few(candidates.stream()
-                                                .map(each -> each.holder().toString())
-                                                .toList())));
+                                        + PlainText.few(
+                                                candidates,
+                                                each -> each.holder().toString())));
     }
 
     static boolean isConfirmable(Delivery each) {
-        return each.holder().kind() != Holder.Kind.KEYTURN
-                && (each.holder().kind() == Holder.Kind.MANUAL
+        return !each.holder().equals(Holder.KEYTURN)
+                && (each.holder() instanceof ManualHolder
                         || each.result() == Result.FAILED
                         || each.result() == Result.CONFIRMED);
     }
 
     static boolean isCalled(Delivery each, String label) {
         return each.holder().toString().equals(label.strip())
-                || (each.holder().kind() == Holder.Kind.MANUAL
+                || (each.holder() instanceof ManualHolder
                         && each.holder().argument().equals(label.strip()));
     }
 

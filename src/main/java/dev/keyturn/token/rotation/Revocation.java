@@ -15,6 +15,7 @@ import dev.keyturn.consul.acl.TokenWithSecret;
 import dev.keyturn.procedure.Pause;
 import dev.keyturn.procedure.Resumption;
 import dev.keyturn.token.delivery.CredentialPlace;
+import dev.keyturn.token.holder.FileHolder;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.inventory.HolderSearch;
 import dev.keyturn.token.journal.ReplicationProof;
@@ -68,9 +69,7 @@ final class Revocation {
                 Set.of(),
                 leak.emptied(),
                 leak.initial()
-                        && holders.stream()
-                                .anyMatch(holder ->
-                                        RotationPlanner.isOpaque(holder) || holder.kind() == Holder.Kind.FILE),
+                        && holders.stream().anyMatch(holder -> holder.isOpaque() || holder instanceof FileHolder),
                 leak.note(),
                 leak.datacenter(),
                 null,
@@ -138,7 +137,7 @@ final class Revocation {
             edit.warnings.addAll(found.suspectServices());
             found.noteGaps(edit);
         });
-        if (!undecided.isEmpty() || terms.holders().stream().anyMatch(each -> each.kind() != Holder.Kind.KEYTURN)) {
+        if (!undecided.isEmpty() || terms.holders().stream().anyMatch(each -> !each.equals(Holder.KEYTURN))) {
             return run.now();
         }
         if (!run.now().issued()) {

@@ -3,6 +3,7 @@ package dev.keyturn.token.rotation;
 import static java.util.stream.Collectors.toSet;
 
 import dev.keyturn.store.Transaction;
+import dev.keyturn.token.holder.AgentHolder;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.inventory.TokenNote;
 import dev.keyturn.token.inventory.TokenNotes;
@@ -64,10 +65,10 @@ final class RotationCompletion {
         List<Holder> holders = others.isEmpty()
                 ? named.toList()
                 : Stream.concat(
-                                named.filter(each -> each.kind() != Holder.Kind.AGENT),
+                                named.filter(each -> !(each instanceof AgentHolder)),
                                 rotation.deliveries().stream()
                                         .map(Delivery::holder)
-                                        .filter(each -> each.kind() == Holder.Kind.AGENT && !others.contains(each)))
+                                        .filter(each -> each instanceof AgentHolder && !others.contains(each)))
                         .toList();
         return run.tokenNote(TokenSide.NEW, note -> TokenNote.NONE)
                 .andThen(run.tokenNote(

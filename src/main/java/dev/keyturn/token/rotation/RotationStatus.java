@@ -13,6 +13,7 @@ import dev.keyturn.procedure.Resumption;
 import dev.keyturn.procedure.State;
 import dev.keyturn.procedure.Status;
 import dev.keyturn.token.holder.Holder;
+import dev.keyturn.token.holder.ManualHolder;
 import dev.keyturn.token.journal.Delivery;
 import dev.keyturn.token.journal.Rotation;
 import java.time.Instant;
@@ -268,7 +269,7 @@ public record RotationStatus(Rotation journal, boolean revealed) implements Stat
 
     /** A confirmation is questioned where Keyturn has reason to doubt it: the delivery failed, or it never gave the secret out. */
     private List<OpenAction> actionsFor(Delivery delivery) {
-        boolean waiting = delivery.holder().kind() == Holder.Kind.MANUAL && delivery.touched() && !delivery.isSettled();
+        boolean waiting = delivery.holder() instanceof ManualHolder && delivery.touched() && !delivery.isSettled();
         boolean failed = delivery.result() == Result.FAILED && ResumeChange.isConfirmable(delivery);
         if (isFinished() || !(waiting || failed)) {
             return List.of();

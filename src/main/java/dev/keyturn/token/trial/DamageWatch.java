@@ -161,7 +161,7 @@ final class DamageWatch {
 
     /** Registrations on which agent and catalog disagree: the ghosts that each sync will log as blocked. */
     private Set<String> outOfSync() {
-        return FanOut.map(
+        return FanOut.flatMap(
                         logs.agents(),
                         agent -> CatalogComparison.read(run.cluster(), agent).stream()
                                 .filter(each -> !each.agrees())
@@ -169,7 +169,6 @@ final class DamageWatch {
                                 .map(id -> Damage.logKey(agent.name(), id))
                                 .toList())
                 .stream()
-                .flatMap(List::stream)
                 .collect(toSet());
     }
 

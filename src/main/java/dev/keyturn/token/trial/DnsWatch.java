@@ -26,7 +26,7 @@ record DnsWatch(RotationRun run, LogWatch logs) {
     List<Damage> stillHolding(LeftoverTokenScan disks, Set<String> excused) {
         Set<String> outgoing =
                 run.party().stream().map(each -> each.outgoing().accessor()).collect(toSet());
-        return FanOut.map(logs.agents(), agent -> {
+        return FanOut.flatMap(logs.agents(), agent -> {
                     List<Damage> found = new ArrayList<>();
                     if (agent.api()
                             .defaultToken()
@@ -42,7 +42,6 @@ record DnsWatch(RotationRun run, LogWatch logs) {
                     return found;
                 })
                 .stream()
-                .flatMap(List::stream)
                 .filter(each -> !excused.containsAll(each.keys()))
                 .toList();
     }

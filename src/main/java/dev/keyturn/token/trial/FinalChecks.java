@@ -68,10 +68,7 @@ public final class FinalChecks {
                 .toList();
         Map<NodeId, Node> nodes =
                 served.isEmpty() ? Map.of() : Place.byId(run.cluster().nodes());
-        List<Delivery> lost =
-                FanOut.map(served, each -> Optional.of(each).filter(any -> hasLostIt(run, each, nodes))).stream()
-                        .flatMap(Optional::stream)
-                        .toList();
+        List<Delivery> lost = FanOut.filter(served, each -> hasLostIt(run, each, nodes));
         if (lost.isEmpty()) {
             return;
         }

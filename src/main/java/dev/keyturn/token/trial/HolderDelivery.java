@@ -12,7 +12,11 @@ import dev.keyturn.cluster.saved.NodeId;
 import dev.keyturn.consul.config.AgentSlot;
 import dev.keyturn.net.FanOut;
 import dev.keyturn.token.delivery.Place;
+import dev.keyturn.token.holder.CommandHolder;
+import dev.keyturn.token.holder.FileHolder;
 import dev.keyturn.token.holder.Holder;
+import dev.keyturn.token.holder.Holder.Stage;
+import dev.keyturn.token.holder.ServicesHolder;
 import dev.keyturn.token.journal.Delivery;
 import dev.keyturn.token.journal.DeliveryOutcome;
 import dev.keyturn.token.journal.ReplicationProof;
@@ -22,41 +26,15 @@ import dev.keyturn.token.journal.TrialMarkers;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The delivery phase: stores, then one node, then the other nodes, then commands one by one, then people. */
 public final class HolderDelivery {
-    private static final Set<Holder.Kind> CONTENT =
-            EnumSet.of(Holder.Kind.STORE, Holder.Kind.KV, Holder.Kind.QUERY, Holder.Kind.FILE);
-
-    /** When a holder is served. */
-    private enum Stage {
-        STORES,
-        VALUES,
-        NODES,
-        COMMANDS,
-        KEYTURN,
-        PEOPLE;
-
-        static Stage of(Delivery delivery) {
-            return switch (delivery.holder().kind()) {
-                case STORE -> STORES;
-                case KV, QUERY -> VALUES;
-                case FILE -> delivery.node() == null ? VALUES : NODES;
-                case AGENT, SERVICES -> NODES;
-                case RUN -> COMMANDS;
-                case KEYTURN -> KEYTURN;
-                case MANUAL -> PEOPLE;
-            };
-        }
-    }
 
     private final RotationRun run;
     private final Map<NodeId, Node> nodes;
@@ -71,10 +49,11 @@ public final class HolderDelivery {
         serve(due(Stage.STORES));
         serve(due(Stage.VALUES));
         List<Delivery> due = due(Stage.NODES);
-        Optional<NodeId> canary = select(each -> each.isSettled() && Stage.of(each) == Stage.NODES)
-                        .isEmpty()
-                ? firstThatAnswers(due)
-                : Optional.empty();
+        Optional<NodeId> canary =
+                select(each -> each.isSettled() && each.holder().stage() == Stage.NODES)
+                                .isEmpty()
+                        ? firstThatAnswers(due)
+                        : Optional.empty();
         serve(due.stream()
                 .filter(each -> canary.equals(Optional.ofNullable(each.node())))
                 .toList());
@@ -95,9 +74,7 @@ public final class HolderDelivery {
             throw new KeyturnException(
                     ErrorCode.MANUAL_HOLDER,
                     "waiting for you to place " + run.now().incoming().words() + "'s secret: "
-                            + PlainText.few(manual.stream()
-                                    .map(each -> each.holder().argument())
-                                    .toList()),
+                            + PlainText.few(manual, each -> each.holder().argument()),
                     "confirm each place once it has the secret");
         }
     }
@@ -119,13 +96,13 @@ public final class HolderDelivery {
 
     /** A secondary that replicated with a revoked token learns of the successor only by using it. */
     public void serveReplicationSlots() {
-        serve(select(each -> !each.isSettled() && each.holder().isReplicationSlot()));
+        serve(select(each -> !each.isSettled() && each.holder().isSlot(AgentSlot.REPLICATION)));
     }
 
     /** A process may have registered again with the outgoing token before its restart, or left an instance behind. */
     public void sweep(LeftoverTokenScan disks) {
         List<Node> left = disks.withLeftovers();
-        List<Delivery> again = select(each -> each.holder().kind() == Holder.Kind.SERVICES
+        List<Delivery> again = select(each -> each.holder() instanceof ServicesHolder
                 && each.result() != Result.CONFIRMED
                 && left.contains(nodes.get(each.node())));
         if (!again.isEmpty()) {
@@ -143,8 +120,8 @@ public final class HolderDelivery {
                 .flatMap(id -> Stream.ofNullable(nodes.get(id)))
                 .sorted(Comparator.comparing(node -> node.member().server()))
                 .filter(node -> due.stream()
-                                .anyMatch(each -> node.id().equals(each.node())
-                                        && each.holder().kind() != Holder.Kind.FILE)
+                                .anyMatch(
+                                        each -> node.id().equals(each.node()) && !(each.holder() instanceof FileHolder))
                         ? run.cluster().agentIfReachable(node).isPresent()
                         : node.member().alive())
                 .map(Node::id)
@@ -157,15 +134,12 @@ public final class HolderDelivery {
             return;
         }
         run.cancellation.check();
-        run.doing("Delivering to "
-                + PlainText.few(
-                        wave.stream().map(each -> each.holder().toString()).toList()));
+        run.doing("Delivering to " + PlainText.few(wave, each -> each.holder().toString()));
         run.commit(edit -> {
             edit.phase = Rotation.Phase.DELIVER;
             for (Delivery delivery : wave) {
                 edit.delivery(delivery.begun());
-                Holder holder = delivery.holder();
-                if (holder.kind() == Holder.Kind.AGENT && holder.slot() == AgentSlot.AGENT) {
+                if (delivery.holder().isSlot(AgentSlot.AGENT)) {
                     edit.markers.add(run.cluster().label(requireNonNull(delivery.node())));
                 }
             }
@@ -173,8 +147,7 @@ public final class HolderDelivery {
         Collection<List<Delivery>> byNode = wave.stream()
                 .collect(Collectors.groupingBy(each -> Optional.ofNullable(each.node())))
                 .values();
-        List<Delivery> failed = FanOut.map(byNode, this::deliverInTurn).stream()
-                .flatMap(List::stream)
+        List<Delivery> failed = FanOut.flatMap(byNode, this::deliverInTurn).stream()
                 .filter(each -> each.result() == Result.FAILED)
                 .toList();
         if (!failed.isEmpty()) {
@@ -199,7 +172,7 @@ public final class HolderDelivery {
         for (Delivery place : places) {
             if (served.stream()
                     .anyMatch(each -> each.node() != null
-                            && each.holder().kind() == Holder.Kind.FILE
+                            && each.holder() instanceof FileHolder
                             && each.result() == Result.FAILED)) {
                 run.record(edit -> edit.delivery(place));
             } else {
@@ -219,7 +192,7 @@ public final class HolderDelivery {
             outcome = DeliveryOutcome.failed(e, DeliveryOutcome.Effect.WRITTEN);
         }
         if (outcome.result() == Result.FAILED) {
-            if (run.cancellation.isCancelled() && before.holder().kind() == Holder.Kind.RUN) {
+            if (run.cancellation.isCancelled() && before.holder() instanceof CommandHolder) {
                 run.warn(
                         before.holder()
                                 + " was interrupted before its result was known. Look at what it restarts; resuming runs it again.");
@@ -242,10 +215,10 @@ public final class HolderDelivery {
     /** A plan refuses such a command too, but a revocation has no plan. */
     private Optional<DeliveryOutcome> unapproved(Holder holder) {
         try {
-            if (holder.kind() == Holder.Kind.RUN) {
+            if (holder instanceof CommandHolder) {
                 // By the holders as they were given, since the delivery has its fields filled in.
                 run.now().terms().holders().stream()
-                        .filter(each -> each.kind() == Holder.Kind.RUN)
+                        .filter(each -> each instanceof CommandHolder)
                         .map(Holder::argument)
                         .forEach(run.around.preferences().get(UnapprovedCommands.SECTION)::require);
             }
@@ -257,10 +230,9 @@ public final class HolderDelivery {
 
     /** Files and values that were served before a pause are served again, since a playbook may have reverted them. */
     private List<Delivery> due(Stage stage) {
-        return select(each -> Stage.of(each) == stage
+        return select(each -> each.holder().stage() == stage
                 && (!each.isSettled()
-                        || (each.result() != Result.CONFIRMED
-                                && CONTENT.contains(each.holder().kind()))));
+                        || (each.result() != Result.CONFIRMED && each.holder().isContent())));
     }
 
     private List<Delivery> select(Predicate<Delivery> wanted) {

@@ -12,6 +12,7 @@ import dev.keyturn.consul.service.Registration;
 import dev.keyturn.consul.service.StoredRegistration;
 import dev.keyturn.procedure.Pause;
 import dev.keyturn.procedure.PauseException;
+import dev.keyturn.token.holder.AgentHolder;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.inventory.HolderSurvey;
 import dev.keyturn.token.inventory.TokenUses;
@@ -151,18 +152,11 @@ public final class LeftoverTokenScan {
         if (run.now().terms().dismisses(holder, sighting.node()) || result.equals(Optional.of(Result.CONFIRMED))) {
             return false;
         }
-        return switch (holder.kind()) {
-            case KV, QUERY, FILE, STORE -> true;
-            case AGENT ->
-                result.isEmpty()
-                        || run.outgoing()
-                                .secret()
-                                .equals(requireNonNull(survey().disks().get(sighting.node()))
-                                        .data()
-                                        .slots()
-                                        .get(holder.slot()));
-            case SERVICES, RUN, MANUAL, KEYTURN -> false;
-        };
+        if (holder instanceof AgentHolder agent && result.isPresent()) {
+            HolderSurvey.Disk disk = requireNonNull(survey().disks().get(sighting.node()));
+            return run.outgoing().secret().equals(disk.data().slots().get(agent.slot()));
+        }
+        return holder.isContent() || holder instanceof AgentHolder;
     }
 
     private void pauseUnlessAccepted(ErrorCode code, String what, String hint, List<Holder> missed) {

@@ -66,20 +66,17 @@ final class LogWatch implements AutoCloseable {
 
     /** Returns the agents that cannot be watched. */
     List<NotChecked> open(List<Node> nodes) {
-        return FanOut.map(nodes, node -> {
-                    if (!node.member().alive()) {
-                        return Optional.of(new NotChecked(node.name(), "not watched: the agent is down"));
-                    }
-                    try {
-                        listenTo(cluster.agent(node));
-                        return Optional.<NotChecked>empty();
-                    } catch (KeyturnException e) {
-                        return Optional.of(new NotChecked(node.name(), "not watched: " + e.getMessage()));
-                    }
-                })
-                .stream()
-                .flatMap(Optional::stream)
-                .toList();
+        return FanOut.present(nodes, node -> {
+            if (!node.member().alive()) {
+                return Optional.of(new NotChecked(node.name(), "not watched: the agent is down"));
+            }
+            try {
+                listenTo(cluster.agent(node));
+                return Optional.<NotChecked>empty();
+            } catch (KeyturnException e) {
+                return Optional.of(new NotChecked(node.name(), "not watched: " + e.getMessage()));
+            }
+        });
     }
 
     Collection<Agent> agents() {

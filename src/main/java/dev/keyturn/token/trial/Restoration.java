@@ -18,7 +18,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.UnaryOperator;
@@ -42,12 +41,9 @@ public final class Restoration {
 
     /** Tries once for each that is deleted. Returns those that are back, and throws if it fails. */
     public static List<TokenWithSecret> once(List<RotationRun> runs) {
-        return FanOut.map(
-                        recreated(runs),
-                        run -> new TokenLifecycle(run).restore(run.now().outgoing()))
-                .stream()
-                .flatMap(Optional::stream)
-                .toList();
+        return FanOut.present(
+                recreated(runs),
+                run -> new TokenLifecycle(run).restore(run.now().outgoing()));
     }
 
     /**

@@ -69,6 +69,6 @@ record StuckMarkerCheck(
     }
 
     private static String names(List<SyncWatch.Stuck> stuck) {
-        return PlainText.few(stuck.stream().map(SyncWatch.Stuck::words).toList());
+        return PlainText.few(stuck, SyncWatch.Stuck::words);
     }
 }

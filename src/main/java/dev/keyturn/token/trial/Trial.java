@@ -21,7 +21,6 @@ import dev.keyturn.token.journal.TrialMarkers;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -46,13 +45,7 @@ public final class Trial implements AutoCloseable {
     }
 
     public void hold(LeftoverTokenScan disks) {
-        List<RotationRun> due = FanOut.map(
-                        runs,
-                        run -> Optional.of(run)
-                                .filter(each -> !each.now().terms().revoked() && begin(each)))
-                .stream()
-                .flatMap(Optional::stream)
-                .toList();
+        List<RotationRun> due = FanOut.filter(runs, each -> !each.now().terms().revoked() && begin(each));
         FanOut.forEach(
                 runs.stream().filter(Predicate.not(Set.copyOf(due)::contains)).toList(), FinalChecks::atEverything);
         if (due.isEmpty()) {

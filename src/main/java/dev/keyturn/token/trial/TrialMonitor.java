@@ -8,6 +8,7 @@ import dev.keyturn.base.PlainText;
 import dev.keyturn.cluster.route.Node;
 import dev.keyturn.consul.acl.TokenWithSecret;
 import dev.keyturn.procedure.Pause;
+import dev.keyturn.token.holder.AgentHolder;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.journal.Damage;
 import dev.keyturn.token.journal.DamageException;
@@ -198,7 +199,7 @@ final class TrialMonitor {
                 .toList();
         List<String> noAccess = setup.nodes.stream()
                 .filter(node -> !run.cluster().hosts().covers(node)
-                        && missed.stream().anyMatch(each -> each.kind() != Holder.Kind.AGENT && each.names(node.id())))
+                        && missed.stream().anyMatch(each -> !(each instanceof AgentHolder) && each.names(node.id())))
                 .map(Node::name)
                 .toList();
         return new Pause(

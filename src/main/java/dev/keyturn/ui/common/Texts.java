@@ -51,7 +51,7 @@ public final class Texts {
 
     /** Names the first few items on one line, and says how many more there are. */
     public static <T> String few(List<T> items, Function<T, String> name) {
-        return PlainText.line(PlainText.few(items.stream().map(name).toList()));
+        return PlainText.line(PlainText.few(items, name));
     }
 
     /** Formats the time in this machine's time zone. */

@@ -8,6 +8,7 @@ import dev.keyturn.base.PlainText;
 import dev.keyturn.procedure.Pause;
 import dev.keyturn.procedure.Procedures;
 import dev.keyturn.procedure.Resumption;
+import dev.keyturn.token.holder.CommandHolder;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.journal.Rotation;
 import dev.keyturn.token.plan.ResumePlan;
@@ -75,20 +76,16 @@ final class AddHolderDialog {
     /** A command is only proposed, so it goes into the fields, for all the nodes that need it. */
     private void editCommands(List<Holder> missed) {
         missed.stream()
-                .filter(each -> each.kind() == Holder.Kind.RUN)
+                .filter(each -> each instanceof CommandHolder)
                 .findFirst()
                 .ifPresent(first -> {
                     List<Holder> alike = missed.stream()
-                            .filter(each -> each.kind() == Holder.Kind.RUN
+                            .filter(each -> each instanceof CommandHolder
                                     && each.argument().equals(first.argument()))
                             .toList();
-                    editor.fill(new Holder(
-                            Holder.Kind.RUN,
-                            alike.stream()
-                                    .flatMap(each -> each.nodes().stream())
-                                    .toList(),
-                            first.argument(),
-                            first.folder()));
+                    editor.fill(first.withNodes(alike.stream()
+                            .flatMap(each -> each.nodes().stream())
+                            .toList()));
                     missed.removeAll(alike);
                 });
     }

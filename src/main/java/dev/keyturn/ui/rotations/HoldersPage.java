@@ -82,7 +82,7 @@ final class HoldersPage implements FirstPage {
             Choice choice = choices.getFocusModel().getFocusedItem();
             if (key.getCode() == KeyCode.SPACE
                     && choice != null
-                    && choice.holder().kind() != Holder.Kind.KEYTURN) {
+                    && !choice.holder().equals(Holder.KEYTURN)) {
                 choice.chosen().set(!choice.chosen().get());
             } else if (key.getCode() == KeyCode.F2 && choice != null && choice.basis() == HolderSearch.Basis.PROPOSED) {
                 edit(choice);
@@ -202,7 +202,7 @@ final class HoldersPage implements FirstPage {
         String name = PlainText.line(choice.holder().toString());
         CheckBox box = new CheckBox();
         box.selectedProperty().bindBidirectional(choice.chosen());
-        box.setDisable(choice.holder().kind() == Holder.Kind.KEYTURN);
+        box.setDisable(choice.holder().equals(Holder.KEYTURN));
         box.setAccessibleText(name);
         box.setFocusTraversable(false);
         VBox text = new VBox(2, Views.paragraph(name, "mono", "strong"), Views.paragraph(choice.evidence(), "muted"));

@@ -107,7 +107,7 @@ final class RevocationFollowUp {
 
     private void offerSuccessor(Rotation found, Label text, Button next) {
         List<Holder> waiting = found.terms().holders().stream()
-                .filter(holder -> holder.kind() != Holder.Kind.KEYTURN)
+                .filter(holder -> !holder.equals(Holder.KEYTURN))
                 .toList();
         List<Holder> undecided =
                 found.pause() == null ? List.of() : found.pause().missed();

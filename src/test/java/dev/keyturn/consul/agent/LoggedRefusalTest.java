@@ -55,4 +55,22 @@ class LoggedRefusalTest {
     void otherLinesAreNotRefusals(String line) {
         assertThat(LoggedRefusal.of(line, true)).isEmpty();
     }
+
+    @ParameterizedTest
+    @CsvSource({
+        "session/renew/1, true",
+        "kv/consul-esm/leader, true",
+        "txn, true",
+        "health/service/consul-esm?passing, true",
+        "health/state/any, true",
+        "catalog/nodes, true",
+        "coordinate/update, true",
+        "health/service/web, false",
+        "kv/web, false"
+    })
+    void whicheverRequestOfEsmIsRefusedFirstFitsIt(String path, boolean fits) {
+        String line = "{\"error\":\"ACL not found\",\"method\":\"GET\",\"url\":\"/v1/" + path
+                + "\",\"from\":\"127.0.0.1:4\"}";
+        assertThat(LoggedRefusal.of(line, true).orElseThrow().fitsEsm()).isEqualTo(fits);
+    }
 }

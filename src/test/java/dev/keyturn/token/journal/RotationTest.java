@@ -333,7 +333,7 @@ class RotationTest extends OnSharedConsul {
         api.token(name, READ_KEYS);
         Path folder = Files.createDirectory(admin.path("playbooks"));
         Workspace workspace = admin.workspace();
-        Holder command = new Holder(Holder.Kind.RUN, List.of(), "cat > relative.token", folder.toString());
+        Holder command = Holder.command("cat > relative.token", folder);
         workspace
                 .procedures()
                 .start(

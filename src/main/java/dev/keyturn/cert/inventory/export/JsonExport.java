@@ -1,127 +1,166 @@
 package dev.keyturn.cert.inventory.export;
 
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.StreamWriteFeature;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
-import com.fasterxml.jackson.databind.json.JsonMapper;
-import dev.keyturn.base.Json;
 import dev.keyturn.base.KeyturnException;
-import dev.keyturn.cert.inventory.Finding;
+import dev.keyturn.base.PlainText;
 import dev.keyturn.cert.inventory.Inventory;
 import dev.keyturn.cert.inventory.InventoryItem;
-import dev.keyturn.cert.inventory.InventoryItem.Kind;
-import dev.keyturn.cert.inventory.InventoryItem.Link;
 import dev.keyturn.cert.inventory.NodeTrust;
 import dev.keyturn.cert.inventory.Sighting;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
-import java.util.Iterator;
+import java.time.Instant;
 import java.util.List;
-import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Writes an inventory as one JSON object, and describes each item only when its turn comes. Scripts depend on the keys. */
+/** An inventory as one JSON object, written as it goes. Scripts depend on its keys. */
 public final class JsonExport {
-    private JsonExport() {}
+    private final JsonGenerator json;
+
+    private interface Part<T> {
+        void write(T value) throws IOException;
+    }
+
+    private JsonExport(JsonGenerator json) {
+        this.json = json;
+    }
+
+    static void write(Inventory inventory, PrintWriter out) {
+        write(inventory, null, out);
+    }
 
     /** Writes the inventory with the failure, if any, that ended the command. */
     public static void write(Inventory inventory, @Nullable KeyturnException failure, PrintWriter out) {
-        Json whole = new Json()
-                .put("time", inventory.time().orElse(null))
-                .put("certificates", each(inventory.only(Kind::isCertificate), JsonExport::certificate))
-                .put("tokens", each(inventory.only(Kind.TOKEN::equals), JsonExport::token))
-                .put("licences", each(inventory.only(Kind.LICENCE::equals), item -> dated(new Json(), item)))
-                .put("nodes", each(inventory.nodes(), JsonExport::node))
-                .put("keys", inventory.keys())
-                .put("notes", inventory.notes())
-                .errors(inventory.unchecked());
-        if (failure != null) {
-            whole.put(
-                    "error",
-                    new Json()
-                            .put("code", failure.code().word())
-                            .put("message", failure.getMessage())
-                            .put("hint", failure.hint()));
-        }
-        try {
-            // Escaping all but ASCII keeps a terminal from obeying what a name holds.
-            JsonMapper.builder()
-                    .enable(JsonWriteFeature.ESCAPE_NON_ASCII)
-                    .disable(StreamWriteFeature.AUTO_CLOSE_TARGET)
-                    .build()
-                    .writerWithDefaultPrettyPrinter()
-                    .writeValue(out, whole);
+        // Escaping all but ASCII keeps a terminal from obeying what a name holds.
+        try (JsonGenerator json = JsonFactory.builder()
+                .enable(JsonWriteFeature.ESCAPE_NON_ASCII)
+                .disable(StreamWriteFeature.AUTO_CLOSE_TARGET)
+                .build()
+                .createGenerator(out)
+                .useDefaultPrettyPrinter()) {
+            new JsonExport(json).whole(inventory, failure);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
         out.print("\n");
     }
 
-    private static Json certificate(InventoryItem item) {
+    private void whole(Inventory inventory, @Nullable KeyturnException failure) throws IOException {
+        json.writeStartObject();
+        time("time", inventory.time().orElse(null));
+        objects("certificates", inventory.only(InventoryItem.Kind::isCertificate), this::certificate);
+        objects("tokens", inventory.only(InventoryItem.Kind.TOKEN::equals), item -> {
+            json.writeStringField("accessor", item.detail());
+            json.writeStringField("description", item.name());
+            time("created", item.notBefore());
+            dated(item);
+        });
+        objects("licences", inventory.only(InventoryItem.Kind.LICENCE::equals), this::dated);
+        objects("nodes", inventory.nodes(), this::node);
+        objects("keys", inventory.keys(), key -> {
+            json.writeStringField("source", key.source());
+            json.writeStringField("algorithm", key.algorithm());
+            json.writeBooleanField("encrypted", key.encrypted());
+            texts("matches", key.matches());
+        });
+        texts("notes", inventory.notes());
+        objects("errors", inventory.unchecked(), each -> {
+            json.writeStringField("source", each.source());
+            json.writeStringField("message", each.message());
+        });
+        if (failure != null) {
+            json.writeObjectFieldStart("error");
+            json.writeStringField("code", failure.code().word());
+            json.writeStringField("message", failure.getMessage());
+            json.writeStringField("hint", failure.hint());
+            json.writeEndObject();
+        }
+        json.writeEndObject();
+    }
+
+    private void certificate(InventoryItem item) throws IOException {
         InventoryItem.Standing standing = item.standing();
-        List<Link> above = standing == null ? List.of() : standing.above();
-        Json json = new Json()
-                .put("sha256", item.hasCertificate() ? item.id() : null)
-                .put("name", item.name())
-                .put("kind", item.kind().word())
-                .put("subject", item.subject())
-                .put("issuer", item.issuer())
-                .put("notBefore", item.notBefore())
-                .put("notAfter", item.notAfter())
-                .put("effectiveNotAfter", item.end())
-                .put("limitedBy", item.limit().map(Link::name).orElse(null))
-                .put("trusted", standing == null ? null : standing.trusted())
-                .put(
-                        "path",
-                        above.stream().map(Link::id).filter(id -> !id.isEmpty()).toList());
-        return seen(json, item);
+        json.writeStringField("sha256", item.hasCertificate() ? item.id() : null);
+        json.writeStringField("name", item.name());
+        json.writeStringField("kind", item.kind().word());
+        json.writeStringField("subject", item.subject());
+        json.writeStringField("issuer", item.issuer());
+        time("notBefore", item.notBefore());
+        time("notAfter", item.notAfter());
+        time("effectiveNotAfter", item.end());
+        json.writeStringField(
+                "limitedBy", item.limit().map(InventoryItem.Link::name).orElse(null));
+        json.writeFieldName("trusted");
+        if (standing == null) {
+            json.writeNull();
+        } else {
+            json.writeBoolean(standing.trusted());
+        }
+        texts(
+                "path",
+                standing == null
+                        ? List.of()
+                        : standing.above().stream()
+                                .map(InventoryItem.Link::id)
+                                .filter(id -> !id.isEmpty())
+                                .toList());
+        seen(item);
     }
 
-    private static Json token(InventoryItem item) {
-        Json json = new Json()
-                .put("accessor", item.detail())
-                .put("description", item.name())
-                .put("created", item.notBefore());
-        return dated(json, item);
+    private void dated(InventoryItem item) throws IOException {
+        json.writeStringField("cluster", item.sightings().get(0).cluster());
+        time("expires", item.notAfter());
+        seen(item);
     }
 
-    private static Json dated(Json json, InventoryItem item) {
-        return seen(json.put("cluster", item.sightings().get(0).cluster()).put("expires", item.notAfter()), item);
+    private void seen(InventoryItem item) throws IOException {
+        texts("sources", item.sightings().stream().map(Sighting::toString).toList());
+        objects("findings", item.findings(), finding -> {
+            json.writeStringField("code", finding.code().word());
+            json.writeStringField("severity", finding.severity().word());
+            json.writeStringField("message", finding.message());
+            json.writeStringField("remedy", finding.remedy());
+        });
     }
 
-    private static Json seen(Json json, InventoryItem item) {
-        return json.put("sources", each(item.sightings(), Sighting::toString))
-                .put("findings", each(item.findings(), JsonExport::finding));
+    private void node(NodeTrust node) throws IOException {
+        json.writeStringField("cluster", node.cluster());
+        json.writeStringField("node", node.node());
+        objects("serves", node.serves(), use -> use(use, false));
+        objects("dials", Stream.ofNullable(node.dials()).toList(), use -> use(use, true));
+        texts("trusts", node.roots());
+        json.writeStringField("trustBasis", node.basis().words());
+        texts("refusedBy", node.refusedBy());
     }
 
-    private static Json finding(Finding finding) {
-        return new Json()
-                .put("code", finding.code().word())
-                .put("severity", finding.severity().word())
-                .put("message", finding.message())
-                .put("remedy", finding.remedy());
+    private void use(NodeTrust.Use use, boolean inferred) throws IOException {
+        json.writeStringField("port", use.port());
+        json.writeStringField("sha256", use.id().isEmpty() ? null : use.id());
+        json.writeBooleanField("automatic", use.automatic());
+        json.writeBooleanField("inferred", inferred);
     }
 
-    private static Json node(NodeTrust node) {
-        return new Json()
-                .put("cluster", node.cluster())
-                .put("node", node.node())
-                .put("serves", each(node.serves(), use -> use(use, false)))
-                .put("dials", node.dials() == null ? List.of() : List.of(use(node.dials(), true)))
-                .put("trusts", node.roots())
-                .put("trustBasis", node.basis().words())
-                .put("refusedBy", node.refusedBy());
+    private <T> void objects(String key, List<T> values, Part<T> part) throws IOException {
+        json.writeArrayFieldStart(key);
+        for (T value : values) {
+            json.writeStartObject();
+            part.write(value);
+            json.writeEndObject();
+        }
+        json.writeEndArray();
     }
 
-    private static Json use(NodeTrust.Use use, boolean inferred) {
-        return new Json()
-                .put("port", use.port())
-                .put("sha256", use.id().isEmpty() ? null : use.id())
-                .put("automatic", use.automatic())
-                .put("inferred", inferred);
+    private void texts(String key, List<String> values) throws IOException {
+        json.writeFieldName(key);
+        json.writeArray(values.toArray(String[]::new), 0, values.size());
     }
 
-    private static <T, R> Iterator<R> each(List<T> values, Function<T, R> describe) {
-        return values.stream().map(describe).iterator();
+    private void time(String key, @Nullable Instant time) throws IOException {
+        json.writeStringField(key, time == null ? null : PlainText.time(time));
     }
 }
