@@ -20,7 +20,7 @@ public record Pause(ErrorCode code, String message, String hint, List<Holder> mi
             Set.of(ErrorCode.DATACENTER_UNCHECKED, ErrorCode.REGISTRATION_UNCOVERED, ErrorCode.HOLDER_UNCOVERED);
 
     /** These are the pauses that can be accepted only once they have happened. */
-    public static final Set<ErrorCode> OVERRULABLE = Set.of(ErrorCode.TRIAL_DAMAGE, ErrorCode.GRANTS_CHANGED);
+    static final Set<ErrorCode> OVERRULABLE = Set.of(ErrorCode.TRIAL_DAMAGE, ErrorCode.GRANTS_CHANGED);
 
     /** A stored pause may have no list. */
     public Pause {
@@ -31,7 +31,7 @@ public record Pause(ErrorCode code, String message, String hint, List<Holder> mi
         this(code, message, hint, List.of());
     }
 
-    public boolean canBeOverruled() {
+    boolean canBeOverruled() {
         return OVERRULABLE.contains(code) || ALSO_BLOCKERS.contains(code);
     }
 

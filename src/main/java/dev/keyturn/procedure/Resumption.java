@@ -94,7 +94,7 @@ public record Resumption(
     }
 
     /** Accepts the pause that a procedure is at. In a batch, that counts only for the members that are at it. */
-    public Resumption overruling(ErrorCode code) {
+    Resumption overruling(ErrorCode code) {
         return new Resumption(added, dismissed, confirmed, accepted, Set.of(code), trial, skip, nodes, attended);
     }
 
@@ -121,7 +121,7 @@ public record Resumption(
     }
 
     /** Returns the options of {@code rotation resume} that choose, confirm and accept the same, for a POSIX shell. */
-    public String asOptions() {
+    String asOptions() {
         StringBuilder options = new StringBuilder();
         BiConsumer<String, String> option =
                 (name, value) -> options.append(" " + name + " " + PlainText.shellWord(value));

@@ -35,7 +35,7 @@ import java.util.stream.Stream;
 
 /** Mints, rotates and deletes Keyturn's own two tokens. They have no holder but the preferences. Every step may be repeated. */
 public record OwnTokenRotation(ConsulCluster cluster, Wiring wiring, Preferences preferences, String who) {
-    public static final Duration ROTATED_AFTER = Duration.ofDays(7);
+    static final Duration ROTATED_AFTER = Duration.ofDays(7);
 
     /** Tells whether the tokens are a week old, or their last change was interrupted. It asks no server. */
     public static boolean isDue(Adoption adoption, Instant now) {

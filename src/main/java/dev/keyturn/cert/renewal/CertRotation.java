@@ -84,10 +84,10 @@ public record CertRotation(
         public boolean reverse;
         private boolean finished;
         private @Nullable Pause pause;
-        public Set<String> landmarks;
+        Set<String> landmarks;
         public final Set<Mark> marks;
         public final List<NodeProgress> nodes;
-        public final Set<String> tolerated;
+        final Set<String> tolerated;
         public final List<String> warnings;
 
         private Edit(CertRotation from) {

@@ -48,7 +48,7 @@ import javax.net.ssl.X509TrustManager;
  */
 public final class MessageServer implements AutoCloseable {
     private static final int LARGEST_REQUEST = 64 * 1024;
-    public static final Duration CONNECTION_TIME = Duration.ofSeconds(10);
+    static final Duration CONNECTION_TIME = Duration.ofSeconds(10);
 
     private static final int MOST_CONNECTIONS = 256;
     private static final Duration LAST_REPLIES = Duration.ofSeconds(3);

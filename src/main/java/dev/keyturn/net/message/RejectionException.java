@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 /** A listener's answer other than 200. Its body is three lines of text: the code, the message and the hint. */
 public final class RejectionException extends KeyturnException {
     static final int MALFORMED = 400;
-    public static final int REFUSED = 403;
+    static final int REFUSED = 403;
     public static final int FAILED = 500;
     public static final int BUSY = 503;
 

@@ -43,7 +43,7 @@ public record Damage(Set<String> keys, String words, List<Holder> missed) {
     }
 
     /** Returns, for the key of a request, that of all requests from its address. */
-    public static Optional<String> senderKeyOf(String key) {
+    static Optional<String> senderKeyOf(String key) {
         return Optional.of(key.replaceFirst("^(log .+) [A-Z]+ /v1/.* (from \\S+)$", "$1 $2"))
                 .filter(sender -> !sender.equals(key));
     }
