@@ -87,7 +87,7 @@ final class Migration {
     private static void requireNoDriver(StateFolder folder) {
         File locks = AtomicFiles.folderOf(folder.lockFile("driver")).toFile();
         for (File lock :
-                requireNonNullElse(locks.listFiles((parent, name) -> name.startsWith("driver-")), new File[0])) {
+                requireNonNullElse(locks.listFiles((parent, name) -> name.matches("driver-.*\\.lock")), new File[0])) {
             FileLease.acquire(lock.toPath(), Duration.ofSeconds(1))
                     .orElseThrow(() -> new KeyturnException(
                             ErrorCode.PREFERENCES_BUSY,

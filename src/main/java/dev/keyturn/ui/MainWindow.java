@@ -6,7 +6,6 @@ import atlantafx.base.theme.PrimerDark;
 import atlantafx.base.theme.PrimerLight;
 import dev.keyturn.app.Workspace;
 import dev.keyturn.app.wiring.Wiring;
-import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.store.file.PreferencesException;
@@ -21,8 +20,10 @@ import dev.keyturn.ui.shell.WindowLayoutStore;
 import dev.keyturn.ui.unlock.UnlockController;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import javafx.animation.Animation;
 import javafx.animation.KeyFrame;
@@ -58,7 +59,7 @@ final class MainWindow {
     private @Nullable Secret demoPassphrase;
     private @Nullable Dialogs overGate;
     private boolean locked = true;
-    private @Nullable ErrorCode lastTrouble;
+    private final Set<String> troublesShown = new HashSet<>();
     // The wall clock measures this, so that time spent asleep counts as idle.
     private Instant lastInput;
 
@@ -184,9 +185,9 @@ final class MainWindow {
         }
         if (failure instanceof PreferencesException) {
             showGate().show(failure);
-        } else if (failure.code() != lastTrouble && !shell.dialogs().isOpen()) {
+        } else if (!shell.dialogs().isOpen() && troublesShown.add(failure.getMessage())) {
             // The failure is shown once, since the next poll may well meet it again.
-            lastTrouble = failure.code();
+
             shell.dialogs().report(failure);
         }
     }

@@ -138,13 +138,30 @@ final class WindowDriver implements AfterEachCallback {
     }
 
     void click(String query) {
-        Node target = find(query);
-        run(() -> scrollTo(target));
-        // A person would not click again so soon, and the window ignores the second half of a double click.
-        await().pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(20)).until(() -> !wouldDoubleClick(target));
-        lastClick = robot.point(target).query();
-        robot.clickOn(target);
+        Point2D point = await("'" + query + "' to be clickable")
+                .atMost(Duration.ofSeconds(60))
+                .pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofMillis(100))
+                .until(() -> aimAt(find(query)), Optional::isPresent)
+                .orElseThrow();
+        lastClick = point;
+        robot.clickOn(point);
         sinceClick = Deadline.after(DOUBLE_CLICK);
+    }
+
+    /**
+     * Returns empty if the node has just been redrawn, or if a click would be the second half of a double click. A person would
+     * not click again so soon, and the window ignores that.
+     */
+    private Optional<Point2D> aimAt(Node target) {
+        return onFx(() -> {
+            if (target.getScene() == null) {
+                return Optional.empty();
+            }
+            scrollTo(target);
+            return Optional.of(robot.point(target).query())
+                    .filter(point -> sinceClick.hasPassed() || point.distance(lastClick) >= 40);
+        });
     }
 
     private void scrollTo(Node target) {
@@ -267,10 +284,6 @@ final class WindowDriver implements AfterEachCallback {
                 Files.createDirectories(Path.of("target", "screenshots"))
                         .resolve(name + ".png")
                         .toFile()));
-    }
-
-    private boolean wouldDoubleClick(Node target) {
-        return !sinceClick.hasPassed() && robot.point(target).query().distance(lastClick) < 40;
     }
 
     private void laidOut() {

@@ -215,7 +215,7 @@ public record Clusters(Wiring wiring, Preferences preferences) {
         return new CockroachCluster(cluster, wiring.timeout(), wiring.hostAccess(hosts, cluster.via(), preferences));
     }
 
-    public OwnTokenRotation custody(ConsulCluster live) {
+    public OwnTokenRotation ownTokens(ConsulCluster live) {
         return new OwnTokenRotation(
                 live, wiring, preferences, wiring.workstation().whoAmI());
     }

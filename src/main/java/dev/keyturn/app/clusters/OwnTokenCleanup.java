@@ -34,9 +34,9 @@ final class OwnTokenCleanup {
         }
         // The old address may be dead, and another cluster is not to see the old secrets.
         try (ConsulCluster live = clusters.connect(after.caPem().equals(before.caPem()) ? after : before)) {
-            OwnTokenRotation custody = clusters.custody(live);
-            replaced.addAll(custody.mintedAmong(dropped));
-            tracked.addAll(stillAdopted ? replaced : custody.mintedAmong(OwnTokenRotation.secretsOf(before)));
+            OwnTokenRotation own = clusters.ownTokens(live);
+            replaced.addAll(own.mintedAmong(dropped));
+            tracked.addAll(stillAdopted ? replaced : own.mintedAmong(OwnTokenRotation.secretsOf(before)));
         } catch (KeyturnException e) {
             problems.add(new NotChecked(
                     SOURCE,
@@ -60,7 +60,7 @@ final class OwnTokenCleanup {
             List<String> left = new ArrayList<>(replaced);
             String why = "it is the last management token, or belongs to the cluster that was saved before";
             try (ConsulCluster live = clusters.connect(after)) {
-                left.removeAll(clusters.custody(live).deleteRetired());
+                left.removeAll(clusters.ownTokens(live).deleteRetired());
             } catch (KeyturnException e) {
                 why = e.getMessage() + "; 'keyturn cluster check' tries again";
             }

@@ -23,7 +23,7 @@ public record OwnTokens(
 
     /** On a cluster that is adopted already, it rotates them now. */
     public void adopt(String cluster) {
-        with(cluster, custody -> custody.mint(false));
+        with(cluster, own -> own.mint(false));
     }
 
     /** Says whether it did. Not while they are part of a rotation, or one runs there: its trial would hear the refusals. */
@@ -37,7 +37,7 @@ public record OwnTokens(
                                 && (procedures.isLocked(each.leadId())
                                         || each.terms().holders().contains(Holder.KEYTURN)));
         if (due) {
-            with(cluster, custody -> custody.mint(true));
+            with(cluster, own -> own.mint(true));
         }
         return due;
     }
@@ -49,10 +49,10 @@ public record OwnTokens(
                 .filter(each -> each.since() == null && !each.retired().isEmpty())
                 .isPresent();
         if (retired || loans.hasAny(cluster)) {
-            with(cluster, custody -> {
-                loans.collect(custody.cluster());
+            with(cluster, own -> {
+                loans.collect(own.cluster());
                 if (retired) {
-                    custody.deleteRetired();
+                    own.deleteRetired();
                 }
             });
         }
@@ -61,16 +61,16 @@ public record OwnTokens(
     /** Deletes them, and then forgets the cluster. */
     public void deleteAndRemove(String cluster) {
         Clusters.requireSettled(preferences, cluster);
-        with(cluster, custody -> {
-            new TemporaryTokenLedger(preferences).collect(custody.cluster());
-            custody.delete();
+        with(cluster, own -> {
+            new TemporaryTokenLedger(preferences).collect(own.cluster());
+            own.delete();
         });
         clusters.remove(cluster);
     }
 
     private void with(String cluster, Consumer<OwnTokenRotation> work) {
         try (ConsulCluster live = clusters.connect(cluster, Duration.ZERO)) {
-            work.accept(clusters.custody(live));
+            work.accept(clusters.ownTokens(live));
         }
     }
 }

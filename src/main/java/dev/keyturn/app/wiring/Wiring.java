@@ -98,4 +98,10 @@ public record Wiring(
     public void log(Transaction draft, @Nullable String cluster, String action, String message) {
         Activity.add(draft, new Activity.Entry(clock.instant(), cluster, action, message, null));
     }
+
+    /** Leaves the environment out, which may hold tokens. */
+    @Override
+    public String toString() {
+        return "Wiring[" + folder + "]";
+    }
 }

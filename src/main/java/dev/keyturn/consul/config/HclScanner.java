@@ -39,6 +39,12 @@ final class HclScanner {
         Block outermost() {
             return top == null ? this : top;
         }
+
+        /** Leaves the values out, which may be tokens. */
+        @Override
+        public String toString() {
+            return path;
+        }
     }
 
     private HclScanner(String text) {

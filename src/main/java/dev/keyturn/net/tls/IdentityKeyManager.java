@@ -19,11 +19,19 @@ import org.jspecify.annotations.Nullable;
 public final class IdentityKeyManager extends X509ExtendedKeyManager {
     private static final String ALIAS = "own";
 
-    private final @Nullable CertifiedKey identity;
+    private final X509Certificate[] chain;
+    private final @Nullable PrivateKey key;
     private volatile boolean requested;
 
     public IdentityKeyManager(@Nullable CertifiedKey identity) {
-        this.identity = identity;
+        this(
+                identity == null ? new X509Certificate[0] : identity.chain().toArray(X509Certificate[]::new),
+                identity == null ? null : identity.key());
+    }
+
+    private IdentityKeyManager(X509Certificate[] chain, @Nullable PrivateKey key) {
+        this.chain = chain;
+        this.key = key;
     }
 
     /** Returns a TLS context that presents this certificate. With no trust manager, it has Java's default one. */
@@ -38,7 +46,7 @@ public final class IdentityKeyManager extends X509ExtendedKeyManager {
     }
 
     public IdentityKeyManager forOnePeer() {
-        return new IdentityKeyManager(identity);
+        return new IdentityKeyManager(chain, key);
     }
 
     public boolean wasRequested() {
@@ -46,7 +54,7 @@ public final class IdentityKeyManager extends X509ExtendedKeyManager {
     }
 
     public boolean isPresent() {
-        return identity != null;
+        return key != null;
     }
 
     // The peer's list of CAs is not consulted: a refusal by the peer says more than sending nothing would.
@@ -79,15 +87,15 @@ public final class IdentityKeyManager extends X509ExtendedKeyManager {
 
     @Override
     public X509Certificate[] getCertificateChain(String alias) {
-        return identity == null ? new X509Certificate[0] : identity.chain().toArray(X509Certificate[]::new);
+        return chain.clone();
     }
 
     @Override
     public @Nullable PrivateKey getPrivateKey(String alias) {
-        return identity == null ? null : identity.key();
+        return key;
     }
 
     private @Nullable String aliasFor(String... keyTypes) {
-        return identity != null && List.of(keyTypes).contains(identity.key().getAlgorithm()) ? ALIAS : null;
+        return key != null && List.of(keyTypes).contains(key.getAlgorithm()) ? ALIAS : null;
     }
 }

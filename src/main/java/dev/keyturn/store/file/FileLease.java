@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * An exclusive claim on a lock file, among threads and processes alike. It ends when its process dies. The system's lock
- * is not enough, so it goes with a {@link HolderLink}.
+ * is not enough, so it goes with a {@link LeaseOwner}.
  */
 public final class FileLease implements AutoCloseable {
     // Closing any descriptor of a file drops the whole process's POSIX locks on it, so a second claimant in this
@@ -31,9 +31,11 @@ public final class FileLease implements AutoCloseable {
 
     private final Path file;
     private final FileChannel channel;
+    private final LeaseOwner owner;
     private final AtomicBoolean open = new AtomicBoolean(true);
 
-    private FileLease(Path file, FileChannel channel) {
+    private FileLease(Path file, FileChannel channel, LeaseOwner owner) {
+        this.owner = owner;
         this.file = file;
         this.channel = channel;
     }
@@ -69,8 +71,9 @@ public final class FileLease implements AutoCloseable {
         boolean held = false;
         try {
             channel = AtomicFiles.openPrivate(file, StandardOpenOption.CREATE);
-            held = channel.tryLock() != null && new HolderLink(file).claim();
-            return held ? Optional.of(new FileLease(file, channel)) : Optional.empty();
+            LeaseOwner owner = LeaseOwner.of(file);
+            held = channel.tryLock() != null && owner.claim();
+            return held ? Optional.of(new FileLease(file, channel, owner)) : Optional.empty();
         } finally {
             if (!held) {
                 release(file, channel);
@@ -92,7 +95,7 @@ public final class FileLease implements AutoCloseable {
     public void close() {
         if (open.getAndSet(false)) {
             try (Closeable lock = () -> release(file, channel)) {
-                new HolderLink(file).remove();
+                owner.release();
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }

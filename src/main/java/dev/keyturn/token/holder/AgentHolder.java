@@ -8,7 +8,7 @@ import javafx.stage.Stage;
 /** One token slot of some agents, written {@code agent@NODES[:SLOT]}. */
 public final class AgentHolder extends Holder {
     AgentHolder(Parts parts) {
-        super(parts);
+        super(parts, Set.of());
     }
 
     static String checkedSlot(String typed) {

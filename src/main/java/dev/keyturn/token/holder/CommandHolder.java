@@ -7,7 +7,7 @@ import javafx.stage.Stage;
 /** A shell command that gets the secret on standard input, written {@code run[@NODES]:COMMAND}. */
 public final class CommandHolder extends Holder {
     CommandHolder(Parts parts) {
-        super(parts);
+        super(parts, Set.of(Trait.OPAQUE));
     }
 
     /** Returns where it runs on this workstation, which is where it was named. Returns empty for a command on nodes. */
@@ -28,11 +28,6 @@ public final class CommandHolder extends Holder {
         return "Run on " + String.join(", ", nodes) + ", with the secret on standard input, and wait "
                 + (nodes.size() > 1 ? "after each node " : "") + "until the token's services there are passing again: "
                 + argument();
-    }
-
-    @Override
-    public boolean isOpaque() {
-        return true;
     }
 
     /** A mere restart gives nobody the secret. */

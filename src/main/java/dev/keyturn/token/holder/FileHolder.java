@@ -10,7 +10,7 @@ import javafx.stage.Stage;
 /** A file on this workstation or on nodes, written {@code file[@NODES]:PATH}. */
 public final class FileHolder extends Holder {
     FileHolder(Parts parts) {
-        super(parts);
+        super(parts, Set.of(Trait.CONTENT));
     }
 
     static String checkedPath(String typed, boolean onNodes) {
@@ -35,11 +35,6 @@ public final class FileHolder extends Holder {
     @Override
     public String step(List<String> nodes) {
         return "Replace the secret in " + argument() + (nodes.isEmpty() ? "" : " on " + String.join(", ", nodes)) + ".";
-    }
-
-    @Override
-    public boolean isContent() {
-        return true;
     }
 
     @Override

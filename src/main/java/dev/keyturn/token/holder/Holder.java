@@ -16,10 +16,11 @@ import dev.keyturn.consul.config.AgentSlot;
 import dev.keyturn.consul.service.Esm;
 import java.nio.file.Path;
 import java.util.Collection;
-import java.util.EnumSet;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,23 +41,48 @@ public abstract sealed class Holder
     @SuppressWarnings("ClassInitializationDeadlock") // Nothing else ever makes the first KeyturnHolder.
     public static final Holder KEYTURN = new KeyturnHolder();
 
-    private static final String FORMS =
-            "write agent@NODES[:SLOT], services@NODES, file[@NODES]:PATH, kv[@DC]:KEY, query:ID, store:NAME/KEY, run[@NODES]:COMMAND or manual:LABEL";
-
     @JsonValue
     private final Parts parts;
 
-    /** The kinds, in the order in which a rotation serves them. */
+    private final Set<Trait> traits;
+
+    /** The kinds, in the order in which they are listed in a plan, and served on one node. */
     public enum Kind implements Worded {
-        STORE,
-        KV,
-        QUERY,
-        FILE,
-        AGENT,
-        SERVICES,
-        RUN,
-        KEYTURN,
-        MANUAL
+        STORE(6, ":NAME/KEY", false),
+        KV(4, "[@DC]:KEY", false),
+        QUERY(5, ":ID", false),
+        FILE(3, "[@NODES]:PATH", true),
+        AGENT(1, "@NODES[:SLOT]", true),
+        SERVICES(2, "@NODES", true),
+        RUN(7, "[@NODES]:COMMAND", true),
+        KEYTURN(0, "", false),
+        MANUAL(8, ":LABEL", false);
+
+        private final int placeInLists;
+        private final String syntax;
+        private final boolean takesNodes;
+
+        Kind(int placeInLists, String syntax, boolean takesNodes) {
+            this.placeInLists = placeInLists;
+            this.syntax = syntax;
+            this.takesNodes = takesNodes;
+        }
+
+        /** Returns the kinds that an administrator can name, the most usual first. */
+        public static List<Kind> offered() {
+            return Stream.of(values())
+                    .filter(kind -> kind != KEYTURN)
+                    .sorted(Comparator.comparing(kind -> kind.placeInLists))
+                    .toList();
+        }
+    }
+
+    /** What the checks of a plan have to know about a kind. */
+    enum Trait {
+        /** The secret stands in something that can be read, so it can be found there, and serving it again is harmless. */
+        CONTENT,
+        /** It may pass the secret on to places that Keyturn does not see. */
+        OPAQUE
     }
 
     /** When a holder is served. */
@@ -76,8 +102,9 @@ public abstract sealed class Holder
      */
     record Parts(Kind kind, List<NodePattern> nodes, String argument, String folder) {}
 
-    Holder(Parts parts) {
+    Holder(Parts parts, Set<Trait> traits) {
         this.parts = parts;
+        this.traits = traits;
     }
 
     public abstract Stage stage();
@@ -85,14 +112,12 @@ public abstract sealed class Holder
     /** Words its delivery on these nodes for a plan. The list is empty for a holder that is on none. */
     public abstract String step(List<String> nodes);
 
-    /** Returns whether the secret stands in something that can be read, so that serving it again is harmless. */
-    public boolean isContent() {
-        return false;
+    public final boolean isContent() {
+        return traits.contains(Trait.CONTENT);
     }
 
-    /** Returns whether it may pass the secret on to places that Keyturn does not see. */
-    public boolean isOpaque() {
-        return false;
+    public final boolean isOpaque() {
+        return traits.contains(Trait.OPAQUE);
     }
 
     /** Returns whether something that registers services on that node may get its token here. The files are the agent's own. */
@@ -123,7 +148,7 @@ public abstract sealed class Holder
         int at = head.indexOf('@');
         String word = at < 0 ? head : head.substring(0, at);
         Kind kind = Worded.find(Kind.values(), word)
-                .orElseThrow(() -> new BadInputException("'" + word + "' is not a kind of holder", FORMS));
+                .orElseThrow(() -> new BadInputException("'" + word + "' is not a kind of holder", forms()));
         return of(
                 kind,
                 at < 0 ? List.of() : NodePattern.parseList(head.substring(at + 1)),
@@ -143,12 +168,11 @@ public abstract sealed class Holder
         if (kind == Kind.KV && nodes.size() == 1 && nodes.get(0).text().matches("[\\w-]+") && !argument.isEmpty()) {
             return key(nodes.get(0).text(), of(kind, List.of(), argument).argument());
         }
-        if (!nodes.isEmpty()
-                && !EnumSet.of(Kind.FILE, Kind.AGENT, Kind.SERVICES, Kind.RUN).contains(kind)) {
-            throw new BadInputException("a " + kind.word() + " holder takes no nodes", FORMS);
+        if (!nodes.isEmpty() && !kind.takesNodes) {
+            throw new BadInputException("a " + kind.word() + " holder takes no nodes", forms());
         }
         if (kind != Kind.AGENT && argument.isEmpty() != (kind == Kind.KEYTURN || kind == Kind.SERVICES)) {
-            throw new BadInputException("the " + kind.word() + " holder is incomplete or has too much", FORMS);
+            throw new BadInputException("the " + kind.word() + " holder is incomplete or has too much", forms());
         }
         String place = switch (kind) {
             case AGENT -> AgentHolder.checkedSlot(argument);
@@ -286,5 +310,11 @@ public abstract sealed class Holder
     @Override
     public final int hashCode() {
         return parts.hashCode();
+    }
+
+    private static String forms() {
+        List<String> forms =
+                Kind.offered().stream().map(kind -> kind.word() + kind.syntax).toList();
+        return "write " + String.join(", ", forms.subList(0, forms.size() - 1)) + " or " + forms.get(forms.size() - 1);
     }
 }

@@ -8,7 +8,7 @@ import javafx.stage.Stage;
 /** A value in Consul's KV store, written {@code kv[@DC]:KEY}. */
 public final class KvHolder extends Holder {
     KvHolder(Parts parts) {
-        super(parts);
+        super(parts, Set.of(Trait.CONTENT));
     }
 
     static String checkedKey(String typed) {
@@ -38,11 +38,6 @@ public final class KvHolder extends Holder {
     public String step(List<String> nodes) {
         return "Replace the secret in the KV value " + argument()
                 + (datacenter().isEmpty() ? "" : " of " + datacenter()) + ".";
-    }
-
-    @Override
-    public boolean isContent() {
-        return true;
     }
 
     @Override

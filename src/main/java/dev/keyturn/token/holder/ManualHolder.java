@@ -7,7 +7,7 @@ import javafx.stage.Stage;
 /** A place that only the administrator can reach, written {@code manual:LABEL}. */
 public final class ManualHolder extends Holder {
     ManualHolder(Parts parts) {
-        super(parts);
+        super(parts, Set.of(Trait.OPAQUE));
     }
 
     @Override
@@ -18,11 +18,6 @@ public final class ManualHolder extends Holder {
     @Override
     public String step(List<String> nodes) {
         return "Pause until you have placed the secret and confirmed: " + argument();
-    }
-
-    @Override
-    public boolean isOpaque() {
-        return true;
     }
 
     @Override

@@ -3,12 +3,13 @@ package dev.keyturn.token.holder;
 import dev.keyturn.base.BadInputException;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import javafx.stage.Stage;
 
 /** The token of a prepared query, written {@code query:ID}. */
 final class QueryHolder extends Holder {
     QueryHolder(Parts parts) {
-        super(parts);
+        super(parts, Set.of(Trait.CONTENT));
     }
 
     static String checkedId(String typed) {
@@ -28,10 +29,5 @@ final class QueryHolder extends Holder {
     @Override
     public String step(List<String> nodes) {
         return "Give the prepared query " + argument() + " the new token.";
-    }
-
-    @Override
-    public boolean isContent() {
-        return true;
     }
 }

@@ -1,12 +1,13 @@
 package dev.keyturn.token.holder;
 
 import java.util.List;
+import java.util.Set;
 import javafx.stage.Stage;
 
 /** Whatever some agents have registered with the token, written {@code services@NODES}. */
 public final class ServicesHolder extends Holder {
     ServicesHolder(Parts parts) {
-        super(parts);
+        super(parts, Set.of());
     }
 
     @Override

@@ -7,7 +7,7 @@ import javafx.stage.Stage;
 /** An entry of a secret store, written {@code store:NAME/KEY}. */
 public final class StoreHolder extends Holder {
     StoreHolder(Parts parts) {
-        super(parts);
+        super(parts, Set.of(Trait.CONTENT, Trait.OPAQUE));
     }
 
     public String store() {
@@ -26,16 +26,6 @@ public final class StoreHolder extends Holder {
     @Override
     public String step(List<String> nodes) {
         return "Replace the secret in the store, at " + argument() + ", and read it back, before any node changes.";
-    }
-
-    @Override
-    public boolean isContent() {
-        return true;
-    }
-
-    @Override
-    public boolean isOpaque() {
-        return true;
     }
 
     @Override

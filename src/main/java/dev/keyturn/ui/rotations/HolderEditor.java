@@ -36,16 +36,7 @@ final class HolderEditor extends HBox {
     HolderEditor() {
         Views.loadInto(this, "holder-editor.fxml");
         kind.setConverter(Texts.converter(each -> Texts.of("kind", each)));
-        kind.getItems()
-                .setAll(
-                        Holder.Kind.AGENT,
-                        Holder.Kind.SERVICES,
-                        Holder.Kind.FILE,
-                        Holder.Kind.KV,
-                        Holder.Kind.QUERY,
-                        Holder.Kind.STORE,
-                        Holder.Kind.RUN,
-                        Holder.Kind.MANUAL);
+        kind.getItems().setAll(Holder.Kind.offered());
         kind.setValue(Holder.Kind.AGENT);
         slot.setConverter(Texts.converter(each -> Texts.get("holder.slot.named", each.word())));
         slot.getItems().setAll(AgentSlot.values());
