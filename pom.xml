@@ -270,13 +270,15 @@
             <monocle.platform>Headless</monocle.platform>
             <headless.geometry>1600x1000-32</headless.geometry>
             <prism.order>sw</prism.order>
+            <!-- Painting sixty frames a second for nobody would take a core. -->
+            <javafx.animation.pulse>15</javafx.animation.pulse>
           </systemPropertyVariables>
         </configuration>
         <executions>
           <execution>
             <id>default-test</id>
             <configuration>
-              <excludedGroups>servers</excludedGroups>
+              <excludedGroups>servers | exhaustive</excludedGroups>
             </configuration>
           </execution>
           <execution>
@@ -286,7 +288,7 @@
               <goal>test</goal>
             </goals>
             <configuration>
-              <groups>servers</groups>
+              <groups>servers | exhaustive</groups>
               <excludedGroups>${skipped.sweeps}</excludedGroups>
             </configuration>
           </execution>

@@ -6,8 +6,10 @@ import dev.keyturn.base.Threads;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -16,6 +18,9 @@ import java.util.function.Predicate;
 /** Does the same work for many nodes, a bounded number at a time. */
 public final class FanOut {
     private static final int WIDTH = 32;
+
+    /** A trial fans out several times a second, so the threads are used again. They have no limit, since work may fan out in turn. */
+    private static final Executor THREADS = Executors.newCachedThreadPool(Threads.named("fan-out"));
 
     private FanOut() {}
 
@@ -28,16 +33,19 @@ public final class FanOut {
         if (items.size() <= 1) {
             return items.stream().map(work).toList();
         }
-        ExecutorService pool = Executors.newFixedThreadPool(Math.min(width, items.size()), Threads.named("fan-out"));
-        try {
-            List<CompletableFuture<R>> results = items.stream()
-                    .map(item -> CompletableFuture.supplyAsync(() -> work.apply(item), pool))
-                    .toList();
-            Futures.join(CompletableFuture.allOf(results.toArray(CompletableFuture<?>[]::new)));
-            return results.stream().map(CompletableFuture::join).toList();
-        } finally {
-            pool.shutdown();
+        Queue<Runnable> waiting = new ConcurrentLinkedQueue<>();
+        List<CompletableFuture<R>> results = items.stream()
+                .map(item -> CompletableFuture.supplyAsync(() -> work.apply(item), waiting::add))
+                .toList();
+        for (int worker = 0; worker < Math.min(width, items.size()); worker++) {
+            THREADS.execute(() -> {
+                for (Runnable next = waiting.poll(); next != null; next = waiting.poll()) {
+                    next.run();
+                }
+            });
         }
+        Futures.join(CompletableFuture.allOf(results.toArray(CompletableFuture<?>[]::new)));
+        return results.stream().map(CompletableFuture::join).toList();
     }
 
     /** Returns the items that pass the test, in their order. */

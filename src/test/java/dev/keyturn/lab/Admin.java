@@ -138,7 +138,7 @@ public final class Admin implements BeforeEachCallback, AfterEachCallback {
         }
     }
 
-    void assertNothingLeaked() {
+    public void assertNothingLeaked() {
         learnSecrets();
         secrets.assertNotIn(transcript.toString(), "the commands' output");
         if (Files.exists(state().path())) {

@@ -9,6 +9,7 @@ import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.Secret;
 import dev.keyturn.base.WriteObserver;
 import dev.keyturn.lab.Admin;
+import dev.keyturn.lab.Exhaustive;
 import dev.keyturn.lab.Io;
 import dev.keyturn.store.file.Envelope;
 import dev.keyturn.store.file.PreferencesException;
@@ -54,6 +55,7 @@ public class DamageTest {
     }
 
     @Test
+    @Exhaustive
     void aDamagedByteOfTheDatabaseIsNoticedAndOffersTheSpareUnlessItWasUnused() throws IOException {
         byte[] sound = InputFiles.read(folder.database());
         int noticed = 0;

@@ -18,6 +18,7 @@ import dev.keyturn.cluster.saved.SavedCockroach;
 import dev.keyturn.demo.Demo;
 import dev.keyturn.demo.SimulatedCluster;
 import dev.keyturn.lab.Admin;
+import dev.keyturn.lab.Exhaustive;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.Openssl;
 import dev.keyturn.lab.RealCockroach;
@@ -180,6 +181,7 @@ class CertificatesWindowTest {
     }
 
     @Test
+    @Exhaustive
     void fiveThousandCertificatesAreSearchedAndOpened() {
         Path file = admin.file(
                 "many.pem",

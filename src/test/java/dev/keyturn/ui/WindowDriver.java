@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.sun.javafx.tk.Toolkit;
 import dev.keyturn.app.wiring.Wiring;
 import dev.keyturn.base.Deadline;
 import dev.keyturn.lab.Io;
@@ -202,7 +203,8 @@ final class WindowDriver implements AfterEachCallback {
         return onFx(() -> {
             long before = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
             action.run();
-            laidOut();
+            stage.getScene().getRoot().applyCss();
+            stage.getScene().getRoot().layout();
 
             return Duration.ofNanos(ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() - before);
         });
@@ -286,9 +288,9 @@ final class WindowDriver implements AfterEachCallback {
                         .toFile()));
     }
 
+    /** Styles and lays out what has changed since the last pulse. */
     private void laidOut() {
-        stage.getScene().getRoot().applyCss();
-        stage.getScene().getRoot().layout();
+        Toolkit.getToolkit().firePulse();
     }
 
     private Stream<Node> showing() {
