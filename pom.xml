@@ -194,6 +194,8 @@
             <arg>-Xlint:all,-processing,-serial,-try,-classfile,-path,-options</arg>
             <arg>-J-XX:+UseSerialGC</arg>
             <arg>-XDcompilePolicy=simple</arg>
+            <!-- Linking each concatenation at its first use costs more than it ever saves here. -->
+            <arg>-XDstringConcat=inline</arg>
             <arg>--should-stop=ifError=FLOW</arg>
             <arg>-J-XX:TieredStopAtLevel=1</arg>
             <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.api=ALL-UNNAMED</arg>
@@ -256,7 +258,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.6.1</version>
         <configuration>
-          <argLine>-Xmx2g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Djava.awt.headless=true</argLine>
+          <argLine>-Xmx2g -Xmn512m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Djava.awt.headless=true</argLine>
           <!-- The tests often wait for a server or a window. Those in one JVM share a cluster where they can. -->
           <forkCount>4</forkCount>
           <!-- The long ones then start early. -->

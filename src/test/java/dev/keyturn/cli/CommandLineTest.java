@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.keyturn.base.Secret;
 import dev.keyturn.cli.common.Terminal;
 import dev.keyturn.lab.Admin;
+import dev.keyturn.lab.Exhaustive;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.Simulation;
 import java.nio.file.Path;
@@ -169,6 +170,7 @@ class CommandLineTest {
     }
 
     @Test
+    @Exhaustive
     void withNoDisplayTheDemoRotatesInTheTerminalAndLeavesNothing() {
         Admin.Result demo = admin.finish(admin.spawn("demo", "--json")).exits(0);
         assertThat(demo.text("state")).isEqualTo("done");

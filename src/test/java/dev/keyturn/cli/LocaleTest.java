@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.keyturn.Main;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.lab.Admin;
+import dev.keyturn.lab.Exhaustive;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.RawConsul;
 import dev.keyturn.lab.RealConsul;
@@ -54,6 +55,7 @@ class LocaleTest {
     }
 
     @Test
+    @Exhaustive
     void commandsPathsAndTheStateFolderKeepTheirLetters() {
         simulation.connect(admin);
         RawConsul.Token old = simulation.admin.token("app", RealConsul.AGENT_RULES);

@@ -7,6 +7,7 @@ import dev.keyturn.app.wiring.Wiring;
 import dev.keyturn.cli.common.ShutdownSignal;
 import dev.keyturn.cli.common.Terminal;
 import dev.keyturn.lab.Admin;
+import dev.keyturn.lab.Exhaustive;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.Openssl;
 import dev.keyturn.lab.Ports;
@@ -75,6 +76,7 @@ class OversizedInputTest {
     final Simulation simulation = new Simulation();
 
     @Test
+    @Exhaustive
     void eachIsRefusedByItsLimitWithinSeconds() {
         simulation.connect(admin);
         new Openssl(admin.path("")).make("ca", "/CN=Root", null, 30, Openssl.CA);

@@ -15,6 +15,7 @@ import dev.keyturn.base.Secret;
 import dev.keyturn.base.Threads;
 import dev.keyturn.base.WriteObserver;
 import dev.keyturn.lab.Admin;
+import dev.keyturn.lab.Exhaustive;
 import dev.keyturn.lab.Io;
 import dev.keyturn.net.FanOut;
 import dev.keyturn.store.file.FileLease;
@@ -102,6 +103,7 @@ class PreferencesTest {
     }
 
     @Test
+    @Exhaustive
     void threadsAndProcessesLoseNoUpdateEvenWhenAllCreateTheFileAtOnce() throws Exception {
         List<Process> others = IntStream.range(0, 3)
                 .mapToObj(i -> Io.get(() ->
@@ -119,6 +121,7 @@ class PreferencesTest {
     }
 
     @Test
+    @Exhaustive
     void aKillInTheMiddleOfWritesLosesNothingThatWasAcknowledged() throws Exception {
         Preferences here = open(folder, PASSPHRASE);
         for (Path file : List.of(folder.database(), folder.spare())) {
@@ -153,6 +156,7 @@ class PreferencesTest {
     }
 
     @Test
+    @Exhaustive
     void noUpdateIsLostWhileAScanKeepsOpeningTheFilesAndOtherProcessesReadAndWrite() throws Exception {
         Preferences here = open(folder, PASSPHRASE);
         List<Process> others = List.of(
@@ -195,6 +199,7 @@ class PreferencesTest {
     }
 
     @Test
+    @Exhaustive
     void noFileKeepsTheSaltOfAValueThatWasReplacedOrRemoved() {
         Preferences preferences = open(folder, PASSPHRASE);
         Random random = new Random(1);

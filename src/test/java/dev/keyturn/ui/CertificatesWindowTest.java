@@ -213,6 +213,7 @@ class CertificatesWindowTest {
     }
 
     @Test
+    @Exhaustive
     void aKeptScanOfFiftyThousandShowsAtOnceAndStaysFluid() throws IOException {
         try (ServerSocket silent = new ServerSocket(0, 5, InetAddress.getLoopbackAddress())) {
             admin.run("cert", "watch", "127.0.0.1:" + silent.getLocalPort()).exits(0);

@@ -3,6 +3,7 @@ package dev.keyturn.ui;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.keyturn.lab.Admin;
+import dev.keyturn.lab.Exhaustive;
 import dev.keyturn.lab.Ports;
 import dev.keyturn.lab.Shell;
 import org.junit.jupiter.api.Order;
@@ -20,6 +21,7 @@ class OversizedFilesWindowTest {
     final WindowDriver window = new WindowDriver();
 
     @Test
+    @Exhaustive
     void aHugeFileAndAnEndlessOneAreRefusedInTheForm() {
         new Shell(admin.path("")).run("truncate -s 200M huge");
         window.open(admin.wiring());

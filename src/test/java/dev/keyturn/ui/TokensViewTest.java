@@ -3,6 +3,7 @@ package dev.keyturn.ui;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.keyturn.lab.Admin;
+import dev.keyturn.lab.Exhaustive;
 import dev.keyturn.lab.Simulation;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -32,6 +33,7 @@ class TokensViewTest {
     final WindowDriver window = new WindowDriver();
 
     @Test
+    @Exhaustive
     void tenThousandTokensAreSearchedSortedFilteredAndScrolledWithoutAStall() {
         Random random = new Random(8);
         for (int i = 0; i < 10_000; i++) {

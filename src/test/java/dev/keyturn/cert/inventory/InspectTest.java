@@ -14,6 +14,7 @@ import dev.keyturn.cert.inventory.scan.TargetScan;
 import dev.keyturn.cert.inventory.source.ScanTarget;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Certs;
+import dev.keyturn.lab.Exhaustive;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.Openssl;
 import dev.keyturn.lab.Ports;
@@ -348,6 +349,7 @@ class InspectTest {
     }
 
     @Test
+    @Exhaustive
     void aThousandPortsOfWhichAHundredNeverAnswerTakeUnderThreeTimeoutsAndCanBeCancelled() throws IOException {
         Duration timeout = Duration.ofSeconds(6);
         CertifiedKey identity = issuer.issue("fleet", List.of(), days(-1), days(90));

@@ -10,6 +10,7 @@ import dev.keyturn.base.Secret;
 import dev.keyturn.base.WriteObserver;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Crash;
+import dev.keyturn.lab.Exhaustive;
 import dev.keyturn.lab.Io;
 import dev.keyturn.store.DamageTest;
 import dev.keyturn.store.Preferences;
@@ -79,6 +80,7 @@ public class MigrationTest {
     }
 
     @Test
+    @Exhaustive
     void aKillAtAnyWriteLosesNothing() throws Exception {
         List<String> moments = new ArrayList<>();
         Preferences.open(folder, Admin.PASSPHRASE, Admin.CHEAP, Crash.watching(moments::add));

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.keyturn.base.Secret;
 import dev.keyturn.base.WriteObserver;
 import dev.keyturn.lab.Admin;
+import dev.keyturn.lab.Exhaustive;
 import dev.keyturn.store.Preferences;
 import dev.keyturn.store.StoredJson;
 import dev.keyturn.store.Table;
@@ -26,6 +27,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Measures a small and a large store in turns, so that a busy machine slows both alike. */
+@Exhaustive
 class ScaleTest {
     private static final Table<JsonNode> JOURNALS = new Table<>("journals", JsonNode.class);
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.keyturn.base.Secret;
 import dev.keyturn.demo.SimulatedCluster;
 import dev.keyturn.lab.Admin;
+import dev.keyturn.lab.Exhaustive;
 import dev.keyturn.lab.RawConsul;
 import dev.keyturn.lab.Simulation;
 import java.time.Duration;
@@ -27,6 +28,7 @@ class LargeBatchTest {
     final Simulation simulation = new Simulation();
 
     @Test
+    @Exhaustive
     void eachAgentEndsWithTheSuccessorOfItsOwnToken() {
         SimulatedCluster cluster = simulation.cluster;
         Map<String, Secret> old = new TreeMap<>();
