@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Crash;
+import dev.keyturn.lab.Exhaustive;
 import dev.keyturn.lab.Openssl;
 import dev.keyturn.lab.Ports;
 import dev.keyturn.lab.Tripwire;
@@ -33,6 +34,7 @@ class CurrentRolloverTest {
     }
 
     @Test
+    @Exhaustive
     void aTenantCaWithTheOldCasNameStaysAndStopsNeitherTheLastStepNorARollback() {
         Cert tenants = node.addTenantCa();
 
@@ -59,6 +61,7 @@ class CurrentRolloverTest {
     }
 
     @Test
+    @Exhaustive
     void theOldCaLeavesTheTenantsFileToo() {
         node.shell.sh("cp ca.pem certs/ca-client-tenant.crt");
         node.reload();
@@ -75,6 +78,7 @@ class CurrentRolloverTest {
     }
 
     @Test
+    @Exhaustive
     void aClientCertificateKeepsItsScope() {
         String scope = "crdb://tenant-name/app/user/shop";
         node.shell.make(

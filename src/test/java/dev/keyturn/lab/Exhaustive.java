@@ -5,7 +5,7 @@ import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import org.junit.jupiter.api.Tag;
 
-/** The test is a long sweep, works at scale, or starts several processes of Keyturn. Only {@code mvn verify -Pexhaustive} runs it. */
+/** The test is a sweep, works at scale, or is among the slowest. Only {@code mvn verify -Pexhaustive} runs it. */
 @Tag("exhaustive")
 @Inherited
 @Retention(RetentionPolicy.RUNTIME)

@@ -81,6 +81,7 @@ class CertificatesWindowTest {
     }
 
     @Test
+    @Exhaustive
     void fiveCertificatesArePastedJudgedComparedAndExported() {
         window.open(admin.wiring());
         window.click("Inspect files or addresses…");
@@ -264,6 +265,7 @@ class CertificatesWindowTest {
     }
 
     @Test
+    @Exhaustive
     void theDemoHasAStoryToFind() {
         try (Demo demo = new Demo()) {
             Workspace workspace = admin.workspace();

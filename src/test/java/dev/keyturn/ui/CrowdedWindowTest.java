@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.keyturn.demo.SimulatedCall;
 import dev.keyturn.lab.Admin;
+import dev.keyturn.lab.Exhaustive;
 import dev.keyturn.lab.RealConsul;
 import dev.keyturn.lab.Simulation;
 import java.util.stream.IntStream;
@@ -26,6 +27,7 @@ class CrowdedWindowTest {
     final WindowDriver window = new WindowDriver();
 
     @Test
+    @Exhaustive
     void everyProblemCanBeReadAndDoubtfulStepsAreAskedAbout() {
         IntStream.rangeClosed(1, 5)
                 .forEach(i -> simulation.cluster.addAgent("web-" + i, false, simulation.agentSecret));

@@ -10,6 +10,7 @@ import dev.keyturn.base.Secret;
 import dev.keyturn.demo.Demo;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Crash;
+import dev.keyturn.lab.Exhaustive;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.SkippingTicker;
 import dev.keyturn.procedure.State;
@@ -114,6 +115,7 @@ class DemoWindowTest {
     }
 
     @Test
+    @Exhaustive
     void theDemosGhostsAreRepairedUntilAScanIsClean() {
         open();
         window.click("#servicesTab");
@@ -167,6 +169,7 @@ class DemoWindowTest {
     }
 
     @Test
+    @Exhaustive
     void aMissedHolderStopsTheTrialAndCanBeAdded() {
         String before = Io.read(demo.tokenFile());
         open();
@@ -206,6 +209,7 @@ class DemoWindowTest {
     }
 
     @Test
+    @Exhaustive
     void aDefaultSlotThatIsLeftOutBlocksAndThenPausesWithItsHolderOnOffer() {
         admin.ticker = new SkippingTicker();
         open();

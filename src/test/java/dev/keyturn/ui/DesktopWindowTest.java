@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.keyturn.cert.renewal.CertRotation;
 import dev.keyturn.lab.Admin;
+import dev.keyturn.lab.Exhaustive;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.RawConsul;
 import dev.keyturn.lab.Simulation;
@@ -79,6 +80,7 @@ class DesktopWindowTest {
     }
 
     @Test
+    @Exhaustive
     void theSearchFindsWhatEachViewListsAndOpensIt() {
         RawConsul.Token payroll = simulation.admin.token("payroll export", "");
         String id = admin.rotate("agents", "--to", "manual:the safe").exits(3).text("id");

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.keyturn.lab.Admin;
+import dev.keyturn.lab.Exhaustive;
 import dev.keyturn.lab.Openssl;
 import dev.keyturn.lab.Ports;
 import dev.keyturn.lab.RealCockroach;
@@ -97,6 +98,7 @@ class JoinWindowTest {
 
     @Test
     @RealServers
+    @Exhaustive
     void theListenerRunsOnlyWhileATokenIsOpenAndOutlastsTheLock() throws IOException {
         RealConsul consul = RealConsul.shared();
         admin.connect(consul);
@@ -155,6 +157,7 @@ class JoinWindowTest {
     }
 
     @Test
+    @Exhaustive
     void aCaIsCreatedIssuesIsBackedUpAndRemoved() {
         window.open(admin.wiring());
         window.click("#authoritiesTab");

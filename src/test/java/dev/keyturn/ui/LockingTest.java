@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import dev.keyturn.app.Workspace;
 import dev.keyturn.base.Secret;
 import dev.keyturn.lab.Admin;
+import dev.keyturn.lab.Exhaustive;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.Simulation;
 import dev.keyturn.ui.common.SecretClipboard;
@@ -42,6 +43,7 @@ class LockingTest {
     }
 
     @Test
+    @Exhaustive
     void anIdleWindowLocksAndItsRotationGoesOn() {
         Path go = admin.path("go");
         window.open(admin.wiring());
@@ -100,6 +102,7 @@ class LockingTest {
     }
 
     @Test
+    @Exhaustive
     void theWindowFollowsCommandsAndLocksWhenOneChangesThePassphrase() {
         window.open(admin.wiring());
         window.click("#tokensTab");

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.keyturn.lab.Admin;
+import dev.keyturn.lab.Exhaustive;
 import dev.keyturn.lab.RealCockroach;
 import dev.keyturn.lab.RealServers;
 import dev.keyturn.lab.Tls;
@@ -16,6 +17,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A renewal and a rollover by clicks alone, on a real node. */
 @RealServers
+@Exhaustive
 class RolloverWindowTest {
     @RegisterExtension
     @Order(1)

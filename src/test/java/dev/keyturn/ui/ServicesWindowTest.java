@@ -3,6 +3,7 @@ package dev.keyturn.ui;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.keyturn.lab.Exhaustive;
 import dev.keyturn.lab.OnSharedConsul;
 import dev.keyturn.lab.RawConsul;
 import dev.keyturn.lab.Tripwire;
@@ -92,6 +93,7 @@ class ServicesWindowTest extends OnSharedConsul {
     }
 
     @Test
+    @Exhaustive
     void theWizardFindsTheServicesProposesARestartForEsmAndOffersWhatWasMissed() {
         RawConsul.Token old = api.token(name, WRITE_SERVICES);
         register("c1", "consul-esm", old.secret());

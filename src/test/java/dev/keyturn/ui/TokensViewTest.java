@@ -73,6 +73,7 @@ class TokensViewTest {
     }
 
     @Test
+    @Exhaustive
     void theConnectionDialogImportsTheEnvironmentAndWorksByKeyboard() {
         admin.environment.putAll(Map.of(
                 "CONSUL_HTTP_ADDR",

@@ -8,6 +8,7 @@ import dev.keyturn.cluster.saved.ConsulSection;
 import dev.keyturn.cluster.saved.SavedConsul;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.ConsulRelease;
+import dev.keyturn.lab.Exhaustive;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.RealConsul;
 import dev.keyturn.lab.RealServers;
@@ -36,6 +37,7 @@ class RolloverByHandTest {
     }
 
     @Test
+    @Exhaustive
     void eachExportStandsUntilItIsInstalledAndARollbackWithdrawsIt() {
         Io.write(consul.file("c1-ca.pem"), Io.read(consul.caFile()));
         consul.server("s1", "bootstrap = true\n" + ConsulRelease.verifyIncomingRpc())

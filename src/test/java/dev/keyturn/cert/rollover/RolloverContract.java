@@ -7,6 +7,7 @@ import dev.keyturn.base.WriteObserver;
 import dev.keyturn.cert.renewal.CertRotation;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Crash;
+import dev.keyturn.lab.Exhaustive;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.RealServers;
 import dev.keyturn.lab.Repeating;
@@ -58,6 +59,7 @@ abstract class RolloverContract {
 
     @Test
     @Order(3)
+    @Exhaustive
     void aNodeThatIsDownBlocksThePlanAndTheNextStep() {
         Peer last = peers().get(peers().size() - 1);
         assertThat(admin.quietly("ca", "rotate", "--plan", "--without", "s1,s2,n1,n2")

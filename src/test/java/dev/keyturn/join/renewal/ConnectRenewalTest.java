@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.ConsulRelease;
 import dev.keyturn.lab.Crash;
+import dev.keyturn.lab.Exhaustive;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.Openssl;
 import dev.keyturn.lab.RawConsul;
@@ -61,6 +62,7 @@ class ConnectRenewalTest {
     /** It comes last, because the agent goes on renewing its leaves for a while after it. */
     @Test
     @Order(2)
+    @Exhaustive
     void theWatchFollowsARootRotationATokenRotationAndASnapshotRestore() {
         admin.connect(consul);
         RawConsul.Token token = consul.admin().token("web", RULES);

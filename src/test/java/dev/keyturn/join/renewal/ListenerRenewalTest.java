@@ -10,6 +10,7 @@ import dev.keyturn.consul.tls.ConsulProfiles;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.ConsulRelease;
 import dev.keyturn.lab.Crash;
+import dev.keyturn.lab.Exhaustive;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.Openssl;
 import dev.keyturn.lab.Ports;
@@ -73,6 +74,7 @@ class ListenerRenewalTest {
     }
 
     @Test
+    @Exhaustive
     void theWatchKeepsARealAgentValidOverSeveralRenewalsAndARestartOfTheListener() {
         Admin.Running listener = admin.serve(address);
         join("w1", consul.reserve("w1"), "--cert-lifetime", "20s");
@@ -190,6 +192,7 @@ class ListenerRenewalTest {
     }
 
     @Test
+    @Exhaustive
     void aNodeKeepsRenewingThroughARolloverThatReplacesItsKeyAndOneThatWasAwayPicksUpTheBundle() {
         try (RealConsul own = new RealConsul()
                 .server("s1", "bootstrap = true\n" + ConsulRelease.verifyIncomingRpc())

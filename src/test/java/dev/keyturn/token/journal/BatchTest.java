@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Answers;
+import dev.keyturn.lab.Exhaustive;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.Ports;
 import dev.keyturn.lab.RawConsul;
@@ -62,6 +63,7 @@ class BatchTest {
     }
 
     @Test
+    @Exhaustive
     void aBatchThatIsKilledMidwayIsResumedAndRolledBackAsAWhole() {
         LIVE.forEach(node -> admin.file(node + ".token", old.get(node).secret()));
         String[] rotate = {

@@ -9,6 +9,7 @@ import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Certs;
 import dev.keyturn.lab.ConsulRelease;
 import dev.keyturn.lab.Crash;
+import dev.keyturn.lab.Exhaustive;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.Openssl;
 import dev.keyturn.lab.Ports;
@@ -61,6 +62,7 @@ class ConsulScanTest {
     }
 
     @Test
+    @Exhaustive
     void everyPortAgreesWithOpensslThroughARootRotationAndAStoppedNodeIsNotChecked() {
         consul.client("manual", "").autoEncryptClient("auto").joined();
         await().atMost(Duration.ofSeconds(90))
