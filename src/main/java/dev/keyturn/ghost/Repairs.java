@@ -28,7 +28,7 @@ public record Repairs(ConsulCluster cluster, Preferences preferences, Clock cloc
     public Repair preview(Repair.Request typed) {
         Repair.Request request = typed;
         if (typed.token() != null) {
-            TokenList tokens = TokenList.read(cluster, preferences.get(TokenNotes.SECTION));
+            TokenList tokens = TokenList.read(cluster, TokenNotes.read(preferences));
             String accessor = tokens.choose(typed.token()).accessor();
             request = new Repair.Request(typed.node(), typed.id(), typed.action(), accessor);
         }
@@ -77,7 +77,7 @@ public record Repairs(ConsulCluster cluster, Preferences preferences, Clock cloc
             UnaryOperator<TokenNote> held =
                     note -> note.withHolders(Stream.concat(note.holders().stream(), Stream.of(Holder.services(node)))
                             .toList());
-            draft.change(TokenNotes.SECTION, notes -> notes.change(cluster.name(), accessor, held));
+            TokenNotes.change(draft, cluster.name(), accessor, held);
         }
     }
 

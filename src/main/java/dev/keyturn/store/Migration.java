@@ -16,6 +16,8 @@ import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.Map;
 import java.util.UUID;
 import java.util.logging.Logger;
 
@@ -61,13 +63,36 @@ final class Migration {
                 split(draft, section.path("revoked"), "revoked-secrets");
             }
             case "certificate-rotations" -> split(draft, section.path("all"), "certificate-journals");
+            case "tokens" ->
+                section.path("clusters")
+                        .properties()
+                        .forEach(cluster -> convertNotes(draft, cluster.getKey(), cluster.getValue()));
+            case "join-tokens" -> {
+                split(draft, section.path("all"), "join-tokens");
+                draft.store(
+                        Transaction.SECTIONS,
+                        "join-listener",
+                        Collections.singletonMap("key", section.get("listener")));
+            }
+            case "enrolments" ->
+                section.path("byToken")
+                        .properties()
+                        .forEach(each -> draft.store("enrolments", each.getKey(), each.getValue()));
             default -> draft.store(Transaction.SECTIONS, name, section);
         }
     }
 
-    /** A journal's key is its ID, and a text is its own key. */
+    /** A record's key is its ID, and a text is its own key. */
     private static void split(Transaction draft, JsonNode list, String table) {
         list.forEach(each -> draft.store(table, (each.isTextual() ? each : each.path("id")).asText(), each));
+    }
+
+    private static void convertNotes(Transaction draft, String cluster, JsonNode notes) {
+        notes.properties()
+                .forEach(note -> draft.store(
+                        "token-notes",
+                        note.getKey() + "@" + cluster,
+                        Map.of("cluster", cluster, "accessor", note.getKey(), "note", note.getValue())));
     }
 
     /** The activity log finds a node's renewal by its number, and needs no key for any other entry. */

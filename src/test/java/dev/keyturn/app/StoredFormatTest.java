@@ -115,8 +115,7 @@ class StoredFormatTest {
                         "agent@s1 proven",
                         "run:true delivered",
                         "manual:CI confirmed");
-        TokenNotes notes = Preferences.open(folder, passphrase, Admin.CHEAP, WriteObserver.logging())
-                .get(TokenNotes.SECTION);
+        TokenNotes notes = TokenNotes.read(Preferences.open(folder, passphrase, Admin.CHEAP, WriteObserver.logging()));
         assertThat(notes.of("simulated", done.successor().accessor()).holders())
                 .extracting(each -> each + (each instanceof CommandHolder command ? command.folder() : ""))
                 .containsExactly("agent@*", "file:/tmp/sample.token", "kv:sample", "run:true/", "manual:CI");
@@ -201,9 +200,7 @@ class StoredFormatTest {
                 .isTrue();
 
         assertThat(Preferences.open(new StateFolder(home), Admin.PASSPHRASE, Admin.CHEAP, WriteObserver.logging())
-                        .get(Enrolments.SECTION)
-                        .byToken()
-                        .values())
+                        .all(Enrolments.TABLE))
                 .singleElement()
                 .hasNoNullFieldsOrProperties();
     }

@@ -52,7 +52,6 @@ final class KnownSecrets {
             ConsulSection.SECTION,
             CockroachSection.SECTION,
             Authorities.SECTION,
-            JoinRecords.SECTION,
             WatchList.SECTION,
             OwnTokenRecords.SECTION);
 
@@ -70,6 +69,7 @@ final class KnownSecrets {
     /** Notes every secret that the preferences hold. */
     void learnFrom(Preferences preferences) {
         SECTIONS.forEach(section -> collect(preferences.get(section)));
+        collect(JoinRecords.read(preferences));
         collect(new RotationRecords(preferences).all());
         collect(new CertRotations(preferences).all());
     }

@@ -45,8 +45,7 @@ public record ClusterExport(
             new ClusterExport(null, null, List.of(), Map.of(), List.of(), false, false));
 
     static ClusterExport of(Sections preferences, String name) {
-        Map<String, TokenNote> tokens =
-                preferences.get(TokenNotes.SECTION).clusters().getOrDefault(name, Map.of());
+        Map<String, TokenNote> tokens = TokenNotes.read(preferences).clusters().getOrDefault(name, Map.of());
         Set<String> stores = argumentsOf(Holder.Kind.STORE, tokens)
                 .map(argument -> argument.replaceFirst("/.*", ""))
                 .collect(toSet());

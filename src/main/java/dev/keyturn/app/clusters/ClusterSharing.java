@@ -77,7 +77,7 @@ public record ClusterSharing(Wiring wiring, Preferences preferences) {
             }
             export.cluster().saveIn(draft);
             draft.change(HostRules.SECTION, rules -> rules.replacing(name, export.hosts()));
-            draft.change(TokenNotes.SECTION, notes -> notes.replacing(name, export.tokens()));
+            TokenNotes.replace(draft, name, export.tokens());
             draft.change(UnapprovedCommands.SECTION, waiting -> waiting.with(fresh));
             wiring.log(draft, name, "cluster-imported", "Imported the cluster");
         });

@@ -22,7 +22,6 @@ import dev.keyturn.cluster.saved.ConsulSection;
 import dev.keyturn.cluster.saved.SavedCockroach;
 import dev.keyturn.cluster.saved.SavedConsul;
 import dev.keyturn.ghost.GhostCounts;
-import dev.keyturn.join.token.Enrolments;
 import dev.keyturn.join.token.JoinRecords;
 import dev.keyturn.net.Endpoint;
 import dev.keyturn.procedure.Journals;
@@ -33,6 +32,7 @@ import dev.keyturn.token.inventory.TokenNotes;
 import dev.keyturn.token.journal.RotationRecords;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -156,15 +156,14 @@ public record Clusters(Wiring wiring, Preferences preferences) {
         preferences.update(draft -> {
             Cluster cluster = ClusterDirectory.of(draft).choose(name);
             draft.change(GhostCounts.SECTION, counts -> counts.without(name));
-            draft.change(
-                    JoinRecords.SECTION,
-                    records -> records.without(token -> token.cluster().equals(name)));
-            draft.change(Enrolments.SECTION, all -> all.only(draft.get(JoinRecords.SECTION)));
+            JoinRecords.change(
+                    draft, records -> records.without(token -> token.cluster().equals(name)));
+
             requireSettled(draft, name);
             CertRotations.removeCluster(draft, name);
             draft.change(OwnTokenRecords.SECTION, adoptions -> adoptions.with(name, null));
             cluster.removeFrom(draft);
-            draft.change(TokenNotes.SECTION, notes -> notes.without(name));
+            TokenNotes.replace(draft, name, Map.of());
             draft.change(HostRules.SECTION, rules -> rules.replacing(name, List.of()));
             RotationRecords.removeCluster(draft, name);
             Endpoint first = cluster.addresses().get(0);

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 public record Tokens(Wiring wiring, Preferences preferences, Clusters clusters, Rotations rotations) {
 
     public TokenList list(String cluster) {
-        return ask(cluster, live -> TokenList.read(live, preferences.get(TokenNotes.SECTION)));
+        return ask(cluster, live -> TokenList.read(live, TokenNotes.read(preferences)));
     }
 
     public List<GrantRules> rules(String cluster, ListedToken token) {
@@ -53,17 +53,13 @@ public record Tokens(Wiring wiring, Preferences preferences, Clusters clusters, 
     public void limitAge(String cluster, String accessor, @Nullable Duration limit) {
         preferences.update(draft -> {
             draft.get(ConsulSection.SECTION).choose(cluster);
-            draft.change(
-                    TokenNotes.SECTION,
-                    notes -> notes.change(
-                            cluster,
-                            accessor,
-                            note -> note.withMaxAge(limit == null || limit.isZero() ? null : limit)));
+            TokenNotes.change(
+                    draft, cluster, accessor, note -> note.withMaxAge(limit == null || limit.isZero() ? null : limit));
         });
     }
 
     public TokenNotes notes() {
-        return preferences.get(TokenNotes.SECTION);
+        return TokenNotes.read(preferences);
     }
 
     private <T> T ask(String cluster, Function<ConsulCluster, T> question) {

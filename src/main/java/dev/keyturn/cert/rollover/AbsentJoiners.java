@@ -28,7 +28,7 @@ final class AbsentJoiners {
                 .map(JoinRecord::id)
                 .collect(toSet());
         List<String> gone = new ArrayList<>();
-        for (JoinRecord token : draft.preferences.get(JoinRecords.SECTION).all()) {
+        for (JoinRecord token : JoinRecords.read(draft.preferences).all()) {
             JoinRecord.Use use = token.use();
             if (use == null
                     || !token.cluster().equals(draft.fleet.name())

@@ -67,7 +67,7 @@ public record JoinService(JoinTokens tokens) {
     }
 
     private JoinRecord usable(Sections sections, String id, CertificateRequest request) {
-        JoinRecord token = sections.get(JoinRecords.SECTION).choose(id);
+        JoinRecord token = JoinRecords.read(sections).choose(id);
         token.requireUsable(tokens.clock().instant(), request.keyId());
         return token;
     }
@@ -101,11 +101,9 @@ public record JoinService(JoinTokens tokens) {
     private static void complete(Transaction draft, JoinRecord token, JoinRecord.Use use) {
         String accessor = use.accessor();
         if (!use.complete() && accessor != null) {
-            draft.change(JoinRecords.SECTION, records -> records.with(token.with(use.completed())));
+            JoinRecords.change(draft, records -> records.with(token.with(use.completed())));
             List<Holder> agent = List.of(Holder.agent(token.terms().node(), AgentSlot.AGENT));
-            draft.change(
-                    TokenNotes.SECTION,
-                    notes -> notes.change(token.cluster(), accessor, note -> note.withHolders(agent)));
+            TokenNotes.change(draft, token.cluster(), accessor, note -> note.withHolders(agent));
         }
     }
 

@@ -48,16 +48,15 @@ public record JoinTokens(
     public record Made(JoinToken token, JoinRecord record) {}
 
     public JoinRecords records() {
-        return preferences.get(JoinRecords.SECTION);
+        return JoinRecords.read(preferences);
     }
 
     /** Returns the listener's key and certificate, which are made once. */
     public CertifiedKey listener() {
         if (records().listener() == null) {
             CertifiedKey fresh = CertificateSigner.selfSigned("Keyturn listener", clock.instant());
-            preferences.update(draft -> draft.change(
-                    JoinRecords.SECTION,
-                    records -> records.listener() == null ? new JoinRecords(fresh, records.all()) : records));
+            preferences.update(draft -> JoinRecords.change(
+                    draft, records -> records.listener() == null ? new JoinRecords(fresh, records.all()) : records));
         }
         return requireNonNull(records().listener());
     }
@@ -106,7 +105,7 @@ public record JoinTokens(
             cancellation.check();
             Predicate<JoinRecord> forgotten =
                     old -> old.use() == null && old.expires().plus(KEPT).isBefore(now);
-            draft.change(JoinRecords.SECTION, records -> records.without(forgotten));
+            JoinRecords.change(draft, records -> records.without(forgotten));
             save(draft, now, record, "join-token-created", message);
         });
         return new Made(token, record);
@@ -120,7 +119,7 @@ public record JoinTokens(
 
     /** Revokes the token as part of another change. */
     public static void revoke(Transaction draft, String id, Instant now) {
-        JoinRecord record = draft.get(JoinRecords.SECTION).choose(id);
+        JoinRecord record = JoinRecords.read(draft).choose(id);
         if (record.revoked() == null) {
             String message = "Revoked the " + record.state(now).word() + " join token %s of " + record.title();
             save(draft, now, record.revokedAt(now), "join-token-revoked", message);
@@ -139,7 +138,7 @@ public record JoinTokens(
     }
 
     private void arrive(Transaction draft, String id, String node) {
-        JoinRecord token = draft.get(JoinRecords.SECTION).find(id).orElse(null);
+        JoinRecord token = JoinRecords.read(draft).find(id).orElse(null);
         if (token != null && token.arrival() == null) {
             Instant now = clock.instant();
             String message = "Saw the node of join token %s in the cluster, as " + node;
@@ -159,7 +158,7 @@ public record JoinTokens(
 
     /** Stores the token as it is now, and logs why. */
     static void save(Transaction draft, Instant time, JoinRecord record, String action, String message) {
-        draft.change(JoinRecords.SECTION, records -> records.with(record));
+        JoinRecords.change(draft, records -> records.with(record));
         log(draft, time, record, action, message);
     }
 

@@ -74,10 +74,9 @@ public record RenewalService(JoinTokens tokens) {
 
     /** Returns the token whose node has this key. An unknown ID and another key get the same answer. */
     static JoinRecord authenticate(Sections sections, String id, CertificateRequest request) {
-        return sections.get(JoinRecords.SECTION)
+        return JoinRecords.read(sections)
                 .find(id)
-                .filter(token -> sections.get(Enrolments.SECTION)
-                        .of(token)
+                .filter(token -> Enrolments.of(sections, token)
                         .filter(node -> node.keys().contains(request.keyId()))
                         .isPresent())
                 .orElseThrow(() -> RejectionException.refused(
@@ -156,7 +155,7 @@ public record RenewalService(JoinTokens tokens) {
                             + ", so its key is not renewed",
                     "a new join token gives the node another");
         }
-        return sections.get(Enrolments.SECTION).of(token).orElseThrow();
+        return Enrolments.of(sections, token).orElseThrow();
     }
 
     private Optional<TrustedCas> ask(String cluster) {

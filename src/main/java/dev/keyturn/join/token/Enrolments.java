@@ -4,23 +4,22 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.keyturn.pki.issue.CertificateProfile;
 import dev.keyturn.pki.x509.Cert;
-import dev.keyturn.store.Section;
 import dev.keyturn.store.Sections;
+import dev.keyturn.store.Table;
 import dev.keyturn.store.Transaction;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The preferences' section of what has become of joined nodes' keys since, by join token. */
-public record Enrolments(Map<String, Enrolment> byToken) {
-    public static final Section<Enrolments> SECTION =
-            new Section<>("enrolments", Enrolments.class, new Enrolments(Map.of()));
+/** Keeps what has become of joined nodes' keys since, by join token. */
+public final class Enrolments {
+    public static final Table<Enrolment> TABLE = new Table<>("enrolments", Enrolment.class);
+
+    private Enrolments() {}
 
     /**
      * Holds what a node may renew.
@@ -62,8 +61,8 @@ public record Enrolments(Map<String, Enrolment> byToken) {
     }
 
     /** Returns empty for a token that gave no certificate. */
-    public Optional<Enrolment> of(JoinRecord token) {
-        return Optional.ofNullable(byToken.get(token.id()))
+    public static Optional<Enrolment> of(Sections sections, JoinRecord token) {
+        return sections.find(TABLE, token.id())
                 .or(() -> token.certificate()
                         .map(leaf -> new Enrolment(
                                 List.of(leaf.key().id()),
@@ -76,8 +75,7 @@ public record Enrolments(Map<String, Enrolment> byToken) {
     /** Returns the lifetime that the join token gives, if the certificate's node renews by itself. */
     public static Optional<Duration> lifetimeFor(Sections sections, Cert leaf) {
         return holding(sections, leaf)
-                .filter(token ->
-                        sections.get(SECTION).of(token).map(Enrolment::renewed).isPresent())
+                .filter(token -> of(sections, token).map(Enrolment::renewed).isPresent())
                 .flatMap(token -> Stream.ofNullable(token.request().certLifetime()))
                 .findFirst();
     }
@@ -94,30 +92,22 @@ public record Enrolments(Map<String, Enrolment> byToken) {
 
     /** Returns the join tokens, revoked or not, that have this certificate's key on record. */
     public static Stream<JoinRecord> holding(Sections sections, Cert leaf) {
-        Enrolments all = sections.get(SECTION);
-        return sections.get(JoinRecords.SECTION).all().stream()
+
+        return JoinRecords.read(sections).all().stream()
                 .filter(token -> token.use() != null
-                        && Optional.ofNullable(all.byToken.get(token.id()))
+                        && sections.find(TABLE, token.id())
                                 .map(Enrolment::keys)
                                 .orElse(List.of(token.use().keyId()))
                                 .contains(leaf.key().id()));
     }
 
-    public Enrolments only(JoinRecords records) {
-        Map<String, Enrolment> kept = new TreeMap<>(byToken);
-        kept.keySet().removeIf(id -> records.find(id).isEmpty());
-        return new Enrolments(kept);
-    }
-
     public static void save(Transaction draft, JoinRecord token, Enrolment enrolment) {
-        Map<String, Enrolment> all = new TreeMap<>(draft.get(SECTION).byToken);
-        all.put(token.id(), enrolment);
-        draft.change(SECTION, before -> new Enrolments(all));
+        draft.put(TABLE, token.id(), enrolment);
     }
 
     private static void change(Transaction draft, Cert leaf, UnaryOperator<Enrolment> change) {
         for (JoinRecord token : holding(draft, leaf).toList()) {
-            draft.get(SECTION).of(token).map(change).ifPresent(next -> save(draft, token, next));
+            of(draft, token).map(change).ifPresent(next -> save(draft, token, next));
         }
     }
 }

@@ -5,21 +5,51 @@ import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.pki.file.CertifiedKey;
 import dev.keyturn.store.Section;
+import dev.keyturn.store.Sections;
+import dev.keyturn.store.Table;
+import dev.keyturn.store.Transaction;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The preferences' section of join tokens, oldest first.
+ * The join tokens at one moment, oldest first. Each is stored in a row of its own.
  *
  * @param listener its key, which every token pins; null until it is first needed
  */
 public record JoinRecords(@Nullable CertifiedKey listener, List<JoinRecord> all) {
-    public static final Section<JoinRecords> SECTION =
-            new Section<>("join-tokens", JoinRecords.class, new JoinRecords(null, List.of()));
+    private static final Table<JoinRecord> TOKENS = new Table<>("join-tokens", JoinRecord.class);
+    private static final Section<Listener> LISTENER =
+            new Section<>("join-listener", Listener.class, new Listener(null));
+
+    private record Listener(@Nullable CertifiedKey key) {}
+
+    public static JoinRecords read(Sections sections) {
+        return new JoinRecords(sections.get(LISTENER).key, sections.all(TOKENS));
+    }
+
+    /** Writes only what differs. A token's enrolment goes with it. */
+    public static void change(Transaction draft, UnaryOperator<JoinRecords> change) {
+        JoinRecords before = read(draft);
+        JoinRecords after = change.apply(before);
+        draft.change(LISTENER, present -> new Listener(after.listener));
+        Set<String> gone = before.all.stream().map(JoinRecord::id).collect(Collectors.toCollection(HashSet::new));
+        for (JoinRecord token : after.all) {
+            draft.put(TOKENS, token.id(), token);
+            gone.remove(token.id());
+        }
+        for (String id : gone) {
+            draft.remove(TOKENS, id);
+            draft.remove(Enrolments.TABLE, id);
+        }
+    }
 
     public Optional<JoinRecord> find(String id) {
         return all.stream().filter(each -> each.id().equals(id)).findFirst();

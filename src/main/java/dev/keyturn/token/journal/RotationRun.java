@@ -129,9 +129,8 @@ public final class RotationRun {
     }
 
     public Consumer<Transaction> tokenNote(TokenSide side, UnaryOperator<TokenNote> change) {
-        return draft -> draft.change(
-                TokenNotes.SECTION,
-                notes -> notes.change(now().cluster(), now().token(side).accessor(), change));
+        return draft ->
+                TokenNotes.change(draft, now().cluster(), now().token(side).accessor(), change);
     }
 
     public Change<Rotation> change(Consumer<RotationEdit> change) {

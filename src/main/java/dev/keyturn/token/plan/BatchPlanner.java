@@ -66,7 +66,7 @@ public final class BatchPlanner {
         this.around = around;
         this.cluster = around.cluster();
         this.request = request;
-        this.tokens = TokenList.read(cluster, around.preferences().get(TokenNotes.SECTION));
+        this.tokens = TokenList.read(cluster, TokenNotes.read(around.preferences()));
         this.nodes = cluster.nodes();
         this.owners = new AgentTokens(cluster, tokens);
     }

@@ -58,7 +58,7 @@ public final class RotationPlanner {
                         .orElse(request.token());
         return plan(
                 around,
-                TokenList.read(around.cluster(), around.preferences().get(TokenNotes.SECTION))
+                TokenList.read(around.cluster(), TokenNotes.read(around.preferences()))
                         .choose(meant),
                 request,
                 List.of(),

@@ -210,6 +210,6 @@ final class LeakSearch {
     }
 
     private TokenList list(ConsulCluster view) {
-        return TokenList.read(view, around.preferences().get(TokenNotes.SECTION));
+        return TokenList.read(view, TokenNotes.read(around.preferences()));
     }
 }

@@ -64,8 +64,7 @@ public record Revocations(Rotations rotations) {
     /** Lists the newer tokens of every datacenter that answers, but for the successor. Any of them may be the intruder's. */
     public TokenList createdSince(Rotation revocation, Instant since) {
         return rotations.asking(revocation.cluster(), around -> {
-            TokenList list =
-                    TokenList.read(around.cluster(), around.preferences().get(TokenNotes.SECTION));
+            TokenList list = TokenList.read(around.cluster(), TokenNotes.read(around.preferences()));
             return new TokenList(
                     list.all().stream()
                             .filter(each -> !revocation.involves(each.accessor())

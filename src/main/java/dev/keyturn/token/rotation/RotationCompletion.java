@@ -41,8 +41,8 @@ final class RotationCompletion {
         Rotation rotation = run.now();
         RotationOptions terms = rotation.terms();
         return draft -> {
-            Duration maxAge = draft.get(TokenNotes.SECTION)
-                    .of(rotation.cluster(), rotation.old().accessor())
+            Duration maxAge = TokenNotes.read(
+                            draft, rotation.cluster(), rotation.old().accessor())
                     .maxAge();
             run.tokenNote(TokenSide.OLD, note -> TokenNote.NONE)
                     .andThen(run.tokenNote(

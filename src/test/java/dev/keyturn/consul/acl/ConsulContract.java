@@ -170,8 +170,7 @@ public abstract class ConsulContract {
                 .extracting(each -> each.json().toString())
                 .noneMatch(json -> json.contains("SecretID"))
                 .anyMatch(json -> json.contains(token.accessor()));
-        List<ListedToken> all =
-                TokenList.read(cluster, TokenNotes.SECTION.empty()).all();
+        List<ListedToken> all = TokenList.read(cluster, TokenNotes.NONE).all();
         assertThat(all)
                 .filteredOn(each -> each.is(TokenMark.INITIAL_MANAGEMENT))
                 .hasSize(1);

@@ -3,6 +3,7 @@ package dev.keyturn.store.file;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.keyturn.base.Secret;
 import dev.keyturn.base.WriteObserver;
@@ -11,10 +12,12 @@ import dev.keyturn.store.Preferences;
 import dev.keyturn.store.Section;
 import dev.keyturn.store.StoredJson;
 import dev.keyturn.store.Table;
+import dev.keyturn.token.inventory.TokenNotes;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -25,12 +28,20 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Compares the rows with the JSON of the released samples. The sample of format 2 is a migrated one, and is never changed. */
 class SamplesTest {
     private static final Map<String, String> LISTS = Map.of(
-            "token-journals", "/token-rotations/all",
-            "batch-journals", "/token-rotations/batches",
-            "revealed-rotations", "/token-rotations/revealed",
-            "revoked-secrets", "/token-rotations/revoked",
-            "certificate-journals", "/certificate-rotations/all",
-            "activity", "/activity/entries");
+            "token-journals",
+            "/token-rotations/all",
+            "batch-journals",
+            "/token-rotations/batches",
+            "revealed-rotations",
+            "/token-rotations/revealed",
+            "revoked-secrets",
+            "/token-rotations/revoked",
+            "certificate-journals",
+            "/certificate-rotations/all",
+            "join-tokens",
+            "/join-tokens/all",
+            "activity",
+            "/activity/entries");
 
     @TempDir
     Path home;
@@ -69,7 +80,35 @@ class SamplesTest {
                                 .contains(row));
             }
         });
-        sections.remove(List.of("token-rotations", "certificate-rotations", "activity"));
+        assertThat(preferences.all(new Table<>("enrolments", JsonNode.class)))
+                .containsExactlyElementsOf(sections.at("/enrolments/byToken"));
+        sections.at("/enrolments/byToken")
+                .properties()
+                .forEach(each -> assertThat(preferences.find(new Table<>("enrolments", JsonNode.class), each.getKey()))
+                        .contains(each.getValue()));
+        assertThat((Object) preferences
+                        .get(new Section<>("join-listener", JsonNode.class, MissingNode.getInstance()))
+                        .path("key"))
+                .isEqualTo(sections.at("/join-tokens/listener"));
+        TokenNotes notes = TokenNotes.read(preferences);
+        List<JsonNode> expected = new ArrayList<>();
+        sections.at("/tokens/clusters").forEach(cluster -> cluster.forEach(expected::add));
+        assertThat(preferences.all(new Table<>("token-notes", JsonNode.class)))
+                .extracting(row -> row.get("note"))
+                .containsExactlyElementsOf(expected);
+        sections.at("/tokens/clusters")
+                .properties()
+                .forEach(cluster -> cluster.getValue()
+                        .fieldNames()
+                        .forEachRemaining(
+                                accessor -> assertThat(notes.clusters().get(cluster.getKey()))
+                                        .containsKey(accessor)));
+        notes.clusters()
+                .forEach((cluster, all) ->
+                        all.forEach((accessor, note) -> assertThat(TokenNotes.read(preferences, cluster, accessor))
+                                .isEqualTo(note)));
+        sections.remove(
+                List.of("token-rotations", "certificate-rotations", "activity", "tokens", "join-tokens", "enrolments"));
         assertThat(sections.properties())
                 .isNotEmpty()
                 .allSatisfy(section -> assertThat(

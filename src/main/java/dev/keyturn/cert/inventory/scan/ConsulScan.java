@@ -133,7 +133,7 @@ final class ConsulScan extends ClusterCertScan {
 
     private void tokens() {
         try {
-            TokenList.read(cluster, TokenNotes.SECTION.empty()).all().stream()
+            TokenList.read(cluster, TokenNotes.NONE).all().stream()
                     .map(ListedToken::token)
                     .forEach(token -> token.expires().ifPresent(end -> survey.add(item(token, end))));
         } catch (KeyturnException e) {
