@@ -54,17 +54,20 @@ class CrowdedTrialTest {
             Cost few = leastCost(consul, nodes.subList(0, 1), 10);
             nodes.stream().skip(1).forEach(node -> fill(api, node, 200));
             Cost spread = leastCost(consul, nodes, 1);
+            // Each write costs a current server a little more in a larger catalog, so there the catalog is the same for
+            // both.
+            Duration baseline = (consul.isCurrent() ? leastCost(consul, nodes.subList(0, 1), 10) : few).server();
             nodes.forEach(node -> api.put("catalog/deregister", Map.of("Node", node)));
             fill(api, "crowded", 2000);
             Cost together = leastCost(consul, List.of("crowded"), 1);
             api.put("catalog/deregister", Map.of("Node", "crowded"));
-            System.out.println("Marking 200 services 10 times: " + few + "; 2,000 on ten nodes: " + spread
-                    + "; 2,000 on one node: " + together);
+            System.out.println("Marking 200 services 10 times: " + few + " (baseline " + baseline
+                    + "); 2,000 on ten nodes: " + spread + "; 2,000 on one node: " + together);
 
             // Each has marked 2,000, so ten times the services for twelve times the cost is a fifth more here.
             Cost allowed = new Cost(
                     few.keyturn().multipliedBy(6).dividedBy(5),
-                    few.server().multipliedBy(6).dividedBy(5));
+                    baseline.multipliedBy(6).dividedBy(5));
             assertThat(spread.keyturn()).isLessThan(allowed.keyturn());
             assertThat(spread.server()).isLessThan(allowed.server());
             assertThat(together.keyturn()).isLessThan(allowed.keyturn());
