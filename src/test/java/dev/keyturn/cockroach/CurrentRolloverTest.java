@@ -141,6 +141,7 @@ class CurrentRolloverTest {
     }
 
     @Test
+    @Exhaustive
     void aKeyThatJoinedLongAgoAndIsOnNoNodeCannotRenewUnderTheNewCa() {
         String address = "127.0.0.1:" + Ports.next();
         admin.serve(address);

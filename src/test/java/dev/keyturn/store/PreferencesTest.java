@@ -24,6 +24,7 @@ import dev.keyturn.store.file.StateFolder;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
@@ -148,7 +149,7 @@ class PreferencesTest {
             Io.snapshot(folder.path());
 
             assertThat(isFreeForAnotherProcess(lock)).isFalse();
-            Files.copy(Path.of(lock + ".owner"), home.resolve("copy.lock.owner"));
+            Files.copy(Path.of(lock + ".owner"), home.resolve("copy.lock.owner"), LinkOption.NOFOLLOW_LINKS);
             assertThat(isFreeForAnotherProcess(Files.copy(lock, home.resolve("copy.lock"))))
                     .isTrue();
         }

@@ -149,6 +149,7 @@ class DemoWindowTest {
     }
 
     @Test
+    @Exhaustive
     void aBlockedPlanStartsOnlyWhenEachBlockerIsAccepted() {
         open();
         window.fill("#search", "vault deploy");
@@ -288,6 +289,7 @@ class DemoWindowTest {
     }
 
     @Test
+    @Exhaustive
     void closingTheWindowDuringATrialAsksAndRestoresTheToken() {
         open();
         window.click("Storefront configuration");

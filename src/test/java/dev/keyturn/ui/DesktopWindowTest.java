@@ -126,6 +126,7 @@ class DesktopWindowTest {
     }
 
     @Test
+    @Exhaustive
     void whatIsAboutToExpireIsAnnouncedUntilDismissedAndAgainWhenItIsUrgent() {
         admin.clock.advance(Duration.ofDays(180));
         window.open(admin.wiring());
@@ -149,6 +150,7 @@ class DesktopWindowTest {
     }
 
     @Test
+    @Exhaustive
     void aScanForGhostsGoesOnWhileAnotherClusterIsShown() {
         admin.workspace().clusters().add(simulation.cluster.describe("second", simulation.cluster.management()), false);
         window.open(admin.wiring());

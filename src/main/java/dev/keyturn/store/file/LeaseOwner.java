@@ -1,14 +1,11 @@
 package dev.keyturn.store.file;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.keyturn.base.AtomicFiles;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Instant;
 import java.util.regex.Matcher;
@@ -16,7 +13,8 @@ import java.util.regex.Pattern;
 
 /**
  * A note beside a lock file that names the process which holds its lease. POSIX drops a process's lock when anything in that
- * process closes the file, as a scan of the folder does. The note keeps others out all the same.
+ * process closes the file, as a scan of the folder does. The note keeps others out all the same. It is a symbolic link,
+ * which is made and filled in one step.
  */
 record LeaseOwner(Path note, String lockFileKey) {
     private static final String THIS_PROCESS = nameOf(ProcessHandle.current());
@@ -31,29 +29,36 @@ record LeaseOwner(Path note, String lockFileKey) {
 
     /** Returns false if another process holds the lease. The caller has just taken the system's lock. */
     boolean claim() {
-        if (isAnotherLivingProcess(read())) {
-            return false;
+        try {
+            if (Files.isSymbolicLink(note)) {
+                if (isAnotherLivingProcess(Files.readSymbolicLink(note).toString())) {
+                    return false;
+                }
+                Files.deleteIfExists(note);
+            }
+            Files.createSymbolicLink(note, Path.of(THIS_PROCESS + lockFileKey));
+            return true;
+        } catch (FileAlreadyExistsException | NoSuchFileException e) {
+            // Another process has just come or gone, unless something else has the link's name.
+            return Files.isRegularFile(note, LinkOption.NOFOLLOW_LINKS)
+                    || Files.isDirectory(note, LinkOption.NOFOLLOW_LINKS);
+        } catch (IOException | UnsupportedOperationException e) {
+            // Where no link can be made, as on Windows or a full disk, the system's lock has to do.
+            return true;
         }
-        try (FileChannel channel = AtomicFiles.openPrivate(
-                note, StandardOpenOption.CREATE, StandardOpenOption.TRUNCATE_EXISTING, LinkOption.NOFOLLOW_LINKS)) {
-            channel.write(UTF_8.encode(THIS_PROCESS + lockFileKey));
-        } catch (IOException ignored) {
-            // On a full disk, the system's lock has to do.
-        }
-        return true;
     }
 
     /** Leaves the note of a later owner, who has made the lock file anew. */
     void release() throws IOException {
-        if (read().isEmpty() || read().equals(THIS_PROCESS + lockFileKey)) {
+        if (read().equals(THIS_PROCESS + lockFileKey)) {
             Files.deleteIfExists(note);
         }
     }
 
     private String read() {
         try {
-            return Files.readString(note);
-        } catch (IOException e) {
+            return Files.readSymbolicLink(note).toString();
+        } catch (IOException | UnsupportedOperationException e) {
             return "";
         }
     }

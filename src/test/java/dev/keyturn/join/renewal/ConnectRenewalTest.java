@@ -15,6 +15,7 @@ import dev.keyturn.lab.RawConsul;
 import dev.keyturn.lab.RealConsul;
 import dev.keyturn.lab.RealServers;
 import dev.keyturn.lab.Tls;
+import dev.keyturn.lab.Tripwire;
 import dev.keyturn.pki.file.Certificates;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -84,14 +85,12 @@ class ConnectRenewalTest {
         consul.admin().delete("acl/policy/" + reader);
         byte[] snapshot = consul.admin().saveSnapshot();
 
-        Admin.Result rotated =
-                admin.quietly("ca", "rotate", "--connect", "--wait", "0s").exits(3);
+        Admin.Result rotated = rotateRootWhileTheClientDies();
         X509Certificate secondRoot = activeRoot();
         assertThat(secondRoot).isNotEqualTo(firstRoot);
         assertThat(rotated.text("newCa")).isEqualTo(Certificates.fingerprint(secondRoot));
         assertThat(admin.rotation("rollback", rotated.text("id")).refusal()).isEqualTo("rollback-impossible");
-        // At times a client of 1.7.3 does not move by itself.
-        consul.kill("a1");
+
         assertThat(admin.rotation("resume", rotated.text("id"), "--wait", "0s")
                         .exits(3)
                         .holders())
@@ -120,9 +119,7 @@ class ConnectRenewalTest {
         watch.stop().exits(0);
         assertThat(Io.filesUnder(admin.path("certs/.keyturn/connect-web"))).hasSize(6);
 
-        String third = admin.quietly("ca", "rotate", "--connect", "--wait", "0s")
-                .exits(3)
-                .text("id");
+        String third = rotateRootWhileTheClientDies().text("id");
         consul.admin().restoreSnapshot(snapshot);
         Admin.Result undone = admin.rotation("resume", third, "--wait", "0s").exits(3);
         assertThat(undone.json().at("/pause/code").asText()).isEqualTo("root-differs");
@@ -150,6 +147,12 @@ class ConnectRenewalTest {
 
         Io.write(admin.path("certs/web/cert.pem"), Io.read(consul.file("s1.pem")));
         assertThat(admin.quietly(renew("web")).refusal()).isEqualTo("operator-provided");
+    }
+
+    /** A client that lives may move at once or, on 1.7.3, not by itself at all. */
+    private Admin.Result rotateRootWhileTheClientDies() {
+        admin.writes = new Tripwire("before PUT /v1/connect/ca/configuration", () -> consul.kill("a1"));
+        return admin.quietly("ca", "rotate", "--connect", "--wait", "0s").exits(3);
     }
 
     private static boolean keepsOneLeafForAllTokens() {
