@@ -272,6 +272,8 @@
             <monocle.platform>Headless</monocle.platform>
             <headless.geometry>1600x1000-32</headless.geometry>
             <prism.order>sw</prism.order>
+            <!-- The JDK reads this once, at its first server. Without it, each request to the simulation waits 40 ms. -->
+            <sun.net.httpserver.nodelay>true</sun.net.httpserver.nodelay>
             <!-- Painting sixty frames a second for nobody would take a core. -->
             <javafx.animation.pulse>15</javafx.animation.pulse>
           </systemPropertyVariables>
