@@ -1,5 +1,6 @@
 package dev.keyturn.consul;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -331,6 +332,45 @@ class LaterReleasesTest {
                 admin.rotate("app", "--to", "run:true", "--trial", "1s").exits(3);
 
         assertThat(paused.json().at("/pause/message").asText()).contains("c1 logged: refused GET /v1/kv/config");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            "@message":"handling error in Cache.Notify","cache-type":"intention-match" | service a on c1, service b on c1
+            "@message":"RPC failed to server","method":"ConnectCA.Sign" | service a on c1, service b on c1
+            "@message":"Failed to handle update from watch","service_id":"b","id":"leaf" | service b on c1
+            """)
+    void aRefusedFetchIsPutDownToTheProxiesThatMayHaveTheToken(String fields, String proxies) {
+        RawConsul.Token old = api.token(
+                "web",
+                Stream.of("a", "b", "plain")
+                        .map(name -> "service \"" + name + "\" { policy = \"write\" }")
+                        .collect(joining("\n")));
+        simulation.at("c1").put("agent/service/register", Map.of("Name", "plain"));
+        for (String name : List.of("a", "b", "c")) {
+            simulation
+                    .at("c1")
+                    .put(
+                            "agent/service/register",
+                            Map.of(
+                                    "Name",
+                                    name,
+                                    "Kind",
+                                    "connect-proxy",
+                                    "Proxy",
+                                    Map.of("DestinationServiceName", "plain")));
+        }
+        cluster.syncAll();
+        cluster.injectIntoLogs(
+                (line, age) -> line.contains("kv/fetch") ? "{" + fields + ",\"error\":\"ACL not found\"}" : line);
+        admin.writes = new Tripwire(
+                "after DELETE /v1/acl/token",
+                () -> simulation.at("c1").as(old.secret()).call("GET", "kv/fetch", null));
+
+        JsonNode pause = rotateWithTrial("web").exits(3).json().path("pause");
+
+        assertThat(pause.path("message").asText()).contains("probably for " + proxies + ";");
+        assertThat(pause.path("missed").toString()).isEqualTo("[\"services@c1\"]");
     }
 
     @Test

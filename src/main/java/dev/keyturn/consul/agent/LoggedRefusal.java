@@ -45,6 +45,8 @@ public record LoggedRefusal(Kind kind, Cause cause, String subject, String words
         CALL,
         /** A request was refused that a Keyturn had marked as one that may be. */
         PROBE,
+        /** The agent could not fetch something that a proxy needs. The line may not say which proxy, or may be about the agent's own needs. */
+        FETCH,
         OTHER
     }
 
@@ -132,8 +134,14 @@ public record LoggedRefusal(Kind kind, Cause cause, String subject, String words
                         DETAILS.stream().map(field -> json.path(field).asText("")))
                 .filter(text -> !text.isEmpty())
                 .collect(joining(" ")));
-        boolean own = message.startsWith("Coordinate update") || message.startsWith("failed to sync");
-        return Optional.of(new LoggedRefusal(own ? Kind.AGENT : Kind.OTHER, cause, subject, subject + reason));
+        return Optional.of(new LoggedRefusal(kindOfWork(message, json), cause, subject, subject + reason));
+    }
+
+    private static Kind kindOfWork(String message, JsonNode json) {
+        if (message.startsWith("Coordinate update") || message.startsWith("failed to sync")) {
+            return Kind.AGENT;
+        }
+        return json.has("service_id") || json.has("proxy") || json.has("cache-type") ? Kind.FETCH : Kind.OTHER;
     }
 
     private static LoggedRefusal ofRequest(JsonNode json, Cause cause, String reason) {
@@ -151,7 +159,7 @@ public record LoggedRefusal(Kind kind, Cause cause, String subject, String words
             return new LoggedRefusal(Kind.LOOKUP, cause, DNS, "a DNS query failed" + reason);
         }
         return method.startsWith("ConnectCA.")
-                ? new LoggedRefusal(Kind.OTHER, cause, method, "a certificate request failed" + reason)
+                ? new LoggedRefusal(Kind.FETCH, cause, method, "a certificate request failed" + reason)
                 : new LoggedRefusal(Kind.CALL, cause, method, method + " failed" + reason);
     }
 }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.keyturn.base.Deadline;
 import dev.keyturn.base.NotChecked;
+import dev.keyturn.base.PlainText;
 import dev.keyturn.cluster.live.Agent;
 import dev.keyturn.cluster.route.Node;
 import dev.keyturn.consul.agent.LoggedRefusal;
@@ -128,12 +129,7 @@ final class DamageAttribution {
             return;
         }
         if (subject.isEmpty()) {
-            damage.computeIfAbsent(
-                    heard.key(),
-                    key -> new Damage(
-                            Set.of(key),
-                            evidence,
-                            likelySender(agent, refusal).stream().toList()));
+            damage.computeIfAbsent(heard.key(), key -> unattributed(key, evidence, agent, refusal));
             return;
         }
         Registration registration = subject.get().either();
@@ -159,6 +155,32 @@ final class DamageAttribution {
                                 .collect(toSet()),
                         found.words(),
                         refusal.isBlockedSync() || registration.isEsm() ? found.missed() : List.of()));
+    }
+
+    /** Describes a refusal that names no registration, with the holder that most likely caused it. */
+    private Damage unattributed(String key, String evidence, Agent agent, LoggedRefusal refusal) {
+        List<Registration> proxies =
+                refusal.kind() == LoggedRefusal.Kind.FETCH ? likelyProxies(agent, refusal) : List.of();
+        if (proxies.isEmpty()) {
+            return new Damage(
+                    Set.of(key), evidence, likelySender(agent, refusal).stream().toList());
+        }
+        return new Damage(
+                Set.of(key),
+                evidence + ", probably for " + PlainText.few(proxies, each -> each.words() + " on " + agent.name()),
+                List.of(Holder.services(agent.name())));
+    }
+
+    /** Returns the proxies that may have the token, or the one among them that the line names. */
+    private List<Registration> likelyProxies(Agent agent, LoggedRefusal refusal) {
+        List<Registration> proxies = agent.api().registrations().all().stream()
+                .filter(each -> each.service() != null && each.service().isProxy())
+                .filter(each -> reach.includes(agent.name(), each) && !disks.clears(agent.node(), each))
+                .toList();
+        List<Registration> named = proxies.stream()
+                .filter(each -> refusal.words().contains(" " + each.id() + " "))
+                .toList();
+        return named.isEmpty() ? proxies : named;
     }
 
     private Optional<Holder> likelySender(Agent agent, LoggedRefusal refusal) {

@@ -20,10 +20,10 @@ class LoggedRefusalTest {
         {"@message":"Request error","error":"ACL not found","from":"[::1]:1","method":"GET","url":"/v1/acl/token/self"} | REQUEST | UNKNOWN_TOKEN | GET /v1/acl/token/self from [::1]
         {"@message":"Request error","error":"ACL not found","from":"[::1]:1","method":"GET","url":"/v1/acl/token/0b6f?consistent=&keyturn-probe="} | PROBE | UNKNOWN_TOKEN | GET /v1/acl/token/0b6f from [::1]
         {"@message":"Request error","error":"ACL not found","from":"[::1]:1","method":"GET","url":"/v1/acl/token/0b6f?consistent="} | REQUEST | UNKNOWN_TOKEN | GET /v1/acl/token/0b6f from [::1]
-        {"@message":"RPC failed to server","error":"ACL not found","method":"ConnectCA.Sign"} | OTHER | UNKNOWN_TOKEN | ConnectCA.Sign
+        {"@message":"RPC failed to server","error":"ACL not found","method":"ConnectCA.Sign"} | FETCH | UNKNOWN_TOKEN | ConnectCA.Sign
         {"@message":"RPC failed to server","error":"ACL not found","method":"ACL.TokenRead"} | CALL | UNKNOWN_TOKEN | ACL.TokenRead
         {"@message":"RPC failed to server","error":"rpc error making call: ACL not found","method":"PreparedQuery.Execute"} | LOOKUP | UNKNOWN_TOKEN | DNS
-        {"@message":"Failed to handle update from watch","service_id":"web-sidecar-proxy","id":"leaf","error":"error filling agent cache: ACL not found"} | OTHER | UNKNOWN_TOKEN | Failed to handle update from watch web-sidecar-proxy leaf
+        {"@message":"Failed to handle update from watch","service_id":"web-sidecar-proxy","id":"leaf","error":"error filling agent cache: ACL not found"} | FETCH | UNKNOWN_TOKEN | Failed to handle update from watch web-sidecar-proxy leaf
         {"@message":"Watch errored","type":"key","error":"Unexpected response code: 403 (Permission denied: token with AccessorID '0b6f' lacks permission)"} | OTHER | DENIED | Watch errored key
         """)
     void aRefusalHasItsKindCauseAndSubject(
