@@ -9,12 +9,18 @@ import org.jspecify.annotations.Nullable;
  * A reason not to start, with what to do about it.
  *
  * @param deadNode the one that cannot be reached, if that is the reason
+ * @param holders those whose addition would lift it, where Keyturn can tell
  */
 public record Blocker(
         ErrorCode code,
         String message,
         String remedy,
-        @Nullable String deadNode) {
+        @Nullable String deadNode,
+        List<String> holders) {
+    public Blocker(ErrorCode code, String message, String remedy, @Nullable String deadNode) {
+        this(code, message, remedy, deadNode, List.of());
+    }
+
     public Blocker(ErrorCode code, String message, String remedy) {
         this(code, message, remedy, null);
     }
@@ -26,6 +32,7 @@ public record Blocker(
                         ErrorCode.DATA_DIR_UNUSABLE,
                         ErrorCode.FILE_UNUSABLE,
                         ErrorCode.COMMAND_UNREVIEWED,
+                        ErrorCode.UNIT_UNUSABLE,
                         ErrorCode.CANNOT_RELOAD)
                 .filter(code -> code == failure.code())
                 .findFirst()
@@ -42,6 +49,7 @@ public record Blocker(
                 .put("code", code.word())
                 .put("message", message)
                 .put("remedy", remedy)
+                .put("holders", holders)
                 .put("acceptable", code.canBeAccepted());
     }
 

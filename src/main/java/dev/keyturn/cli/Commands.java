@@ -55,14 +55,21 @@ import dev.keyturn.cli.rotation.RotationSecret;
 import dev.keyturn.cli.rotation.RotationShow;
 import dev.keyturn.cli.token.GhostsRepair;
 import dev.keyturn.cli.token.GhostsScan;
+import dev.keyturn.cli.token.GrantList;
 import dev.keyturn.cli.token.StoreAdd;
 import dev.keyturn.cli.token.StoreList;
 import dev.keyturn.cli.token.StoreRemove;
+import dev.keyturn.cli.token.TokenAuditCommand;
+import dev.keyturn.cli.token.TokenCreate;
+import dev.keyturn.cli.token.TokenDeliver;
+import dev.keyturn.cli.token.TokenEditCommand;
 import dev.keyturn.cli.token.TokenHolders;
 import dev.keyturn.cli.token.TokenListCommand;
 import dev.keyturn.cli.token.TokenMaxAge;
+import dev.keyturn.cli.token.TokenRetire;
 import dev.keyturn.cli.token.TokenRevoke;
 import dev.keyturn.cli.token.TokenRotate;
+import dev.keyturn.cli.token.TokenScanCommand;
 import dev.keyturn.cli.token.TokenShow;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -103,13 +110,21 @@ final class Commands {
                     StoreRemove.class),
             group(
                     "token",
-                    "List, inspect, rotate and revoke ACL tokens.",
+                    "Map, audit, create, rotate, retire and revoke ACL tokens.",
                     TokenListCommand.class,
                     TokenShow.class,
                     TokenHolders.class,
+                    TokenScanCommand.class,
+                    TokenAuditCommand.class,
+                    TokenCreate.class,
+                    TokenEditCommand.class,
+                    TokenDeliver.class,
                     TokenRotate.class,
+                    TokenRetire.class,
                     TokenRevoke.class,
                     TokenMaxAge.class),
+            group("policy", "See the ACL policies, and which tokens have each.", GrantList.Policies.class),
+            group("role", "See the ACL roles, and which tokens have each.", GrantList.Roles.class),
             group(
                     "rotation",
                     "Follow, resume and roll back rotations.",

@@ -75,6 +75,11 @@ final class SimulatedAcls {
                     .map(shown)
                     .toList());
         }
+        if (call.path().matches("acl/(policies|roles)")) {
+            return Reply.of(policiesAndRoles.values().stream()
+                    .filter(each -> each.has("Rules") == call.path().equals("acl/policies"))
+                    .toList());
+        }
         if (call.path().equals("acl/token")) {
             return Reply.of(create((ObjectNode) call.json(), Instant.now()));
         }

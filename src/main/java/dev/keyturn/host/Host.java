@@ -27,9 +27,9 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Gives access to a node's files, commands and processes. Paths are absolute, and a name is never more than text. */
-public record Host(Hosts hosts, HostLogin login) {
+public record Host(Hosts hosts, HostLogin login, String root) {
 
-    private static final String LARGEST_FILE = Integer.toString(InputLimit.HOLDER.bytes());
+    static final String LARGEST_FILE = Integer.toString(InputLimit.HOLDER.bytes());
     private static final String SCRIPT = script("host.sh");
 
     /**
@@ -75,7 +75,7 @@ public record Host(Hosts hosts, HostLogin login) {
 
     /** Returns where to look for something that usually has this path. */
     public String usualPlace(String path) {
-        return Hosts.searchRoot(hosts.environment) + path;
+        return root + path;
     }
 
     /** Returns who Keyturn is there. */

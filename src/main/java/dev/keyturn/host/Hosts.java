@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** Opens shells on nodes. It is safe for many threads, and closing it ends the connections that they share. */
 public final class Hosts implements AutoCloseable {
     /** This is the only command line that a node sees. All else, names and secrets included, follows on standard input. */
-    private static final String LOADER = "IFS= read -r s && eval \"$(printf %b \"$s\")\"";
+    static final String LOADER = "IFS= read -r s && eval \"$(printf %b \"$s\")\"";
 
     public static final String SEARCH_ROOT = "KEYTURN_SEARCH_ROOT";
 
@@ -57,7 +57,16 @@ public final class Hosts implements AutoCloseable {
 
     /** Makes no connection yet. */
     public Host open(HostLogin login) {
-        return new Host(this, login);
+        return open(login, searchRoot());
+    }
+
+    /** Makes no connection yet. The root is {@link #searchRoot} with its fields filled in for that node. */
+    public Host open(HostLogin login, String root) {
+        return new Host(this, login, root);
+    }
+
+    public String searchRoot() {
+        return searchRoot(environment);
     }
 
     Optional<ProcessRun> exchange(

@@ -69,6 +69,10 @@ record ScriptOutput(List<Answer> all) {
         return find(word).orElse("");
     }
 
+    Stream<String> texts(String word) {
+        return saying(word).map(Answer::text);
+    }
+
     Optional<byte[]> bytes(String word) {
         return saying(word).flatMap(answer -> answer.bytes().stream()).findFirst();
     }

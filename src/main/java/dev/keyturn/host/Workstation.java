@@ -19,6 +19,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.logging.Logger;
 import java.util.stream.Stream;
 
@@ -38,6 +39,11 @@ public final class Workstation {
     /** Returns what the command prints. */
     public Secret fetch(LocalCommand command, String what) {
         return command.ask(what, environment, Secret.of(""));
+    }
+
+    /** Returns what the command prints, or empty if it fails in the expected way. */
+    public Optional<Secret> fetchUnless(Predicate<CommandResult> expected, LocalCommand command, String what) {
+        return command.askUnless(expected, what, environment, Secret.of(""));
     }
 
     /** Gives it the secret on standard input. */

@@ -16,8 +16,11 @@ import java.util.Set;
 public record Pause(ErrorCode code, String message, String hint, List<Holder> missed) {
 
     /** These are the pauses that a plan knows as blockers, and that can therefore be accepted at any time. */
-    public static final Set<ErrorCode> ALSO_BLOCKERS =
-            Set.of(ErrorCode.DATACENTER_UNCHECKED, ErrorCode.REGISTRATION_UNCOVERED, ErrorCode.HOLDER_UNCOVERED);
+    public static final Set<ErrorCode> ALSO_BLOCKERS = Set.of(
+            ErrorCode.DATACENTER_UNCHECKED,
+            ErrorCode.REGISTRATION_UNCOVERED,
+            ErrorCode.HOLDER_UNCOVERED,
+            ErrorCode.REQUESTS_DENIED);
 
     /** These are the pauses that can be accepted only once they have happened. */
     static final Set<ErrorCode> OVERRULABLE = Set.of(ErrorCode.TRIAL_DAMAGE, ErrorCode.GRANTS_CHANGED);
@@ -40,9 +43,11 @@ public record Pause(ErrorCode code, String message, String hint, List<Holder> mi
         return code == ErrorCode.TRIAL_DAMAGE || !missed.isEmpty();
     }
 
-    /** Returns whether the token that the holders were given is gone, so that only going back helps them. */
+    /** Returns whether the token that the holders are given is gone or lacks rights, so that going back helps them soonest. */
     public boolean needsRollback() {
-        return code == ErrorCode.TOKEN_GONE;
+        return code == ErrorCode.TOKEN_GONE
+                || code == ErrorCode.TOKEN_LACKS_RIGHTS
+                || code == ErrorCode.REQUESTS_DENIED;
     }
 
     /** Returns whether its missed holders were found by a search, and may be dismissed. */

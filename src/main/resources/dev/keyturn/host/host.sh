@@ -27,7 +27,8 @@ finish() {
 say_absent() {
     above=$1
     while [ ! -e "$above" ]; do
-        above=$(dirname "$above")
+        above=${above%/*}
+        : "${above:=/}"
     done
     if [ -d "$above" ] && [ ! -x "$above" ]; then
         say unreadable "$1" 'permission denied'
@@ -288,6 +289,13 @@ say_process() {
 # SIGNAL PID. Signal 0 only asks whether one could be sent.
 send_signal() {
     why=$(kill -s "$1" "$2" 2>&1) || fail "$2" "$why"
+}
+
+# UNIT: what systemd says of it.
+say_unit() {
+    command -v systemctl >/dev/null || fail "$1" 'it has no systemctl'
+    state=$(systemctl show -p LoadState -p ActiveState -p NeedDaemonReload "$1" 2>&1) || fail "$1" "$state"
+    say unit "$1" "$state"
 }
 
 say_user() {

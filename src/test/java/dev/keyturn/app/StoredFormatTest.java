@@ -30,12 +30,12 @@ import dev.keyturn.procedure.Status;
 import dev.keyturn.store.Preferences;
 import dev.keyturn.store.file.StateFolder;
 import dev.keyturn.token.holder.CommandHolder;
-import dev.keyturn.token.holder.SecretStore;
 import dev.keyturn.token.inventory.TokenNotes;
 import dev.keyturn.token.journal.Batch;
 import dev.keyturn.token.journal.Rotation;
 import dev.keyturn.token.journal.RotationRecords;
 import dev.keyturn.token.rotation.BatchStatus;
+import dev.keyturn.token.stores.SecretStore;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -163,7 +163,7 @@ class StoredFormatTest {
                 .isEqualTo(Duration.ofDays(90));
         assertThat(workspace.stores().saved())
                 .extracting(SecretStore::commands)
-                .containsExactly(SecretStore.vault("vault", "token", true).commands());
+                .containsExactly(SecretStore.vault("vault", "token").commands());
         assertThat(workspace.ownTokens().saved().of("lab").orElseThrow()).hasNoNullFieldsOrProperties();
         assertThat(workspace.clusters().saved().choose("lab").agentToken().reveal())
                 .hasSize(36);

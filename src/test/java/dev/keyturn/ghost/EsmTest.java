@@ -69,11 +69,7 @@ class EsmTest extends OnSharedConsul {
                         admin.path("{node}").toString())
                 .exits(0);
         assertThat(admin.run("token", "holders", name).out())
-                .contains(
-                        "run@c1:systemctl restart consul-esm",
-                        "proposed",
-                        "services@c2",
-                        "file@c2:" + admin.path("c2/token"));
+                .contains("restart@c1:consul-esm", "proposed", "services@c2", "file@c2:" + admin.path("c2/token"));
         assertThat(admin.rotate(name, "--to", "services@c?", "--to", "file@c?:" + admin.path("{node}/token"))
                         .exits(3)
                         .blockers())
@@ -131,7 +127,7 @@ class EsmTest extends OnSharedConsul {
 
         assertThat(pauseCode(paused)).isEqualTo("trial-damage");
         assertThat(paused.err()).contains("accepted consul-esm on c1 has this token, and reads it only at its start");
-        assertThat(paused.json().at("/pause/missed/0").asText()).isEqualTo("run@c1:systemctl restart consul-esm");
+        assertThat(paused.json().at("/pause/missed/0").asText()).isEqualTo("restart@c1:consul-esm");
     }
 
     @Test

@@ -380,12 +380,13 @@ public final class Admin implements BeforeEachCallback, AfterEachCallback {
                 Io.read(path(spawned.get(process) + "err"))));
     }
 
-    /** Puts a systemctl on the PATH that restarts the consul-esm whose folder is named after the node, and logs the node in "restarts". */
+    /** Puts a systemctl on the PATH that restarts the {@link Monitor} whose folder is named after the node, and logs the node in "restarts". */
     public void standInForSystemctl() {
         Path script = Io.get(() -> Files.createDirectories(path("bin"))).resolve("systemctl");
         Io.write(script, """
             #!/bin/sh -e
-            [ "$*" = "restart consul-esm" ]
+            [ "$1" != show ] || exec printf 'LoadState=loaded\\nActiveState=active\\nNeedDaemonReload=no\\n'
+                [ "$*" = "restart consul-esm.service" ]
             cd '%s'
             echo "$KEYTURN_NODE" >> restarts
             rm "$KEYTURN_NODE/running"

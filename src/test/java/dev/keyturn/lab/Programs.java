@@ -16,14 +16,14 @@ import java.util.stream.Stream;
 import org.opentest4j.TestAbortedException;
 
 /** Finds a server on PATH, or installs it from conda-forge into the user's cache. */
-final class Programs {
+public final class Programs {
     static final Path CACHE = Path.of(System.getProperty("user.home"), ".cache", "keyturn-tests");
     private static final Map<String, Optional<Path>> FOUND = new HashMap<>();
 
     private Programs() {}
 
     /** A system property with the program's name, as in {@code -Dconsul=PATH}, chooses the binary. */
-    static synchronized Path get(String program, String release) {
+    public static synchronized Path get(String program, String release) {
         String chosen = System.getProperty(program, "");
         if (!chosen.isEmpty()) {
             Path binary = Path.of(chosen).toAbsolutePath();

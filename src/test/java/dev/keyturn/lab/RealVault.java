@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 
 /** A real Vault in development mode on loopback, whose KV at secret/ is of version 2. */
 public final class RealVault implements AutoCloseable {
-    private final Path program = Programs.get("vault", "vault=2.0.1");
+    private final Path program = program();
     private final String address = "127.0.0.1:" + Ports.next();
     private final String token = "root-" + UUID.randomUUID().toString().substring(0, 8);
     private final Process server = Io.get(() -> command(
@@ -33,6 +33,10 @@ public final class RealVault implements AutoCloseable {
                                 .start()
                                 .waitFor()
                         == 0);
+    }
+
+    public static Path program() {
+        return Programs.get("vault", "vault=2.0.1");
     }
 
     /** What a workstation needs in order to use it. */

@@ -3,6 +3,7 @@ package dev.keyturn.ui;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.keyturn.lab.Machines;
 import dev.keyturn.lab.Monitor;
 import dev.keyturn.lab.OnSharedConsul;
 import dev.keyturn.lab.RawConsul;
@@ -14,6 +15,7 @@ import java.net.ServerSocket;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
@@ -31,13 +33,11 @@ class EsmWindowTest extends OnSharedConsul {
         RawConsul.Token old = api.token(name, RealEsm.RULES);
         ServerSocket external = new ServerSocket(0, 4096, InetAddress.getLoopbackAddress());
         Monitor.EXTERNAL_NODES.forEach(node -> register(node, external.getLocalPort()));
-        admin.standInForSystemctl();
 
-        addLocalHosts("*");
         try (external;
-                RealEsm first = new RealEsm(consul, "c1", admin.path("c1"), old.secret());
-                RealEsm second = new RealEsm(consul, "c2", admin.path("c2"), old.secret());
+                Machines machines = Machines.of(admin, consul, "s1", "c1", "c2");
                 Repeating syncing = consul.keepSyncing("s1", "c1", "c2")) {
+            Stream.of("c1", "c2").forEach(node -> RealEsm.start(consul, machines, node, old.secret()));
             await().until(() -> api.passing("consul-esm").size() == 2 && externalChecks("passing") == 4);
             List<String> before = api.passing("consul-esm");
             window.open(admin.wiring());
@@ -47,7 +47,7 @@ class EsmWindowTest extends OnSharedConsul {
             window.awaitText("services@c1");
             window.screenshot("wizard-holders-esm");
             window.click("Show the plan");
-            window.awaitText("systemctl restart consul-esm");
+            window.awaitText("Restart consul-esm on c1, then c2");
             window.screenshot("wizard-plan-esm");
 
             try (Repeating client = new Repeating(
@@ -66,9 +66,10 @@ class EsmWindowTest extends OnSharedConsul {
             assertThat(admin.workspace().rotations().records().all().get(0).isFullyChecked())
                     .isTrue();
             assertThat(api.exists(old.accessor())).isFalse();
-            assertThat(admin.path("restarts")).hasContent("c1\nc2");
+            assertThat(machines.restarts()).containsExactly("c1 consul-esm", "c2 consul-esm");
             assertThat(api.passing("consul-esm")).hasSize(2).doesNotContainAnyElementsOf(before);
-            assertThat(List.of(first.log(), second.log())).noneMatch(log -> log.contains("ACL not found"));
+            assertThat(List.of(machines.log("c1", "consul-esm"), machines.log("c2", "consul-esm")))
+                    .noneMatch(log -> log.contains("ACL not found"));
             assertThat(admin.run("ghosts", "scan", "--settle", "3s", "--json")
                             .exits(0)
                             .json()

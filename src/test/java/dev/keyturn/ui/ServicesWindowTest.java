@@ -104,7 +104,7 @@ class ServicesWindowTest extends OnSharedConsul {
         window.click("#tokensTab");
         window.fill("#search", name);
         window.click("Rotate…");
-        window.awaitText("run@c1:systemctl restart consul-esm");
+        window.awaitText("restart@c1:consul-esm");
         window.screenshot("wizard-holders-esm");
         window.click(".edit-holder");
         window.fill("#place", "touch " + admin.path("restarted"));

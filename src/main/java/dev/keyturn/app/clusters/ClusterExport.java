@@ -12,11 +12,12 @@ import dev.keyturn.cluster.saved.SavedConsul;
 import dev.keyturn.store.Section;
 import dev.keyturn.store.Sections;
 import dev.keyturn.token.holder.Holder;
-import dev.keyturn.token.holder.SecretStore;
-import dev.keyturn.token.holder.SecretStores;
+import dev.keyturn.token.holder.RestartHolder;
 import dev.keyturn.token.inventory.OwnTokenRecords;
 import dev.keyturn.token.inventory.TokenNote;
 import dev.keyturn.token.inventory.TokenNotes;
+import dev.keyturn.token.stores.SecretStore;
+import dev.keyturn.token.stores.SecretStores;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -94,6 +95,7 @@ public record ClusterExport(
         stores.forEach(store -> commands.addAll(store.commands()));
         hosts.stream().flatMap(rule -> Stream.ofNullable(rule.reload())).forEach(commands::add);
         argumentsOf(Holder.Kind.RUN, tokens).forEach(commands::add);
+        argumentsOf(Holder.Kind.RESTART, tokens).map(RestartHolder::command).forEach(commands::add);
         return List.copyOf(commands);
     }
 

@@ -27,9 +27,11 @@ import dev.keyturn.net.Endpoint;
 import dev.keyturn.procedure.Journals;
 import dev.keyturn.store.Preferences;
 import dev.keyturn.store.Sections;
+import dev.keyturn.token.edit.TokenEdit;
 import dev.keyturn.token.inventory.OwnTokenRecords;
 import dev.keyturn.token.inventory.TokenNotes;
 import dev.keyturn.token.journal.RotationRecords;
+import dev.keyturn.token.search.TokenMaps;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -139,8 +141,7 @@ public record Clusters(Wiring wiring, Preferences preferences) {
             cancellation.check();
             new RotationRecords(draft)
                     .all().stream()
-                            .filter(rotation -> rotation.cluster().equals(before.name())
-                                    && !rotation.old().secret().isEmpty())
+                            .filter(rotation -> rotation.cluster().equals(before.name()) && !rotation.isErased())
                             .forEach(rotation -> rotation.requireSameCluster(report.identity()));
             draft.change(
                     ConsulSection.SECTION, clusters -> clusters.with(merged.apply(clusters.choose(before.name()))));
@@ -166,9 +167,11 @@ public record Clusters(Wiring wiring, Preferences preferences) {
             TokenNotes.replace(draft, name, Map.of());
             draft.change(HostRules.SECTION, rules -> rules.replacing(name, List.of()));
             RotationRecords.removeCluster(draft, name);
+            TokenEdit.removeCluster(draft, name);
             Endpoint first = cluster.addresses().get(0);
             wiring.log(draft, name, "cluster-removed", "Removed the cluster at " + first);
         });
+        preferences.change(TokenMaps.FILE, maps -> maps.without(name));
         preferences.change(
                 LastScans.FILE,
                 last -> last.only(Stream.concat(names().stream(), Stream.of("")).toList()));

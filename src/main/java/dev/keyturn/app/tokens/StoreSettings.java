@@ -6,10 +6,10 @@ import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.cluster.route.UnapprovedCommands;
 import dev.keyturn.store.Preferences;
-import dev.keyturn.token.holder.SecretStore;
-import dev.keyturn.token.holder.SecretStores;
 import dev.keyturn.token.holder.StoreHolder;
 import dev.keyturn.token.journal.RotationRecords;
+import dev.keyturn.token.stores.SecretStore;
+import dev.keyturn.token.stores.SecretStores;
 import java.util.List;
 
 /** Saves and removes secret stores. It runs none of their commands. */

@@ -46,6 +46,12 @@ public final class HostAdd extends Subcommand {
     private List<String> configDirs = new ArrayList<>();
 
     @Option(
+            names = "--search",
+            paramLabel = "PATH",
+            description = "A folder or file to search for tokens, besides the usual ones.")
+    private List<String> search = new ArrayList<>();
+
+    @Option(
             names = "--certs-dir",
             paramLabel = "D",
             description = "A CockroachDB node's certificates. Default: the folder on its command line.")
@@ -71,7 +77,8 @@ public final class HostAdd extends Subcommand {
         }
         HostRule rule = HostRule.of(nodes, ssh, sudo, dataDir, configDirs, certsDir)
                 .withApi(api)
-                .withReload(reload);
+                .withReload(reload)
+                .withSearch(search);
         Workspace workspace = open(cli);
         workspace.hosts().save(anyCluster(cli, workspace), rule, null);
         return cli.answer(

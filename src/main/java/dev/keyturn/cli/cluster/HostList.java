@@ -17,12 +17,13 @@ public final class HostList extends Subcommand {
     public int run(CommandContext cli) {
         Workspace workspace = open(cli);
         List<HostRule> rules = workspace.hosts().rules(anyCluster(cli, workspace));
-        TextTable table = new TextTable("NODES", "ACCESS", "DATA DIRECTORY", "CONFIGURATION");
+        TextTable table = new TextTable("NODES", "ACCESS", "DATA DIRECTORY", "CONFIGURATION", "ALSO SEARCHED");
         rules.forEach(rule -> table.row(
                 rule.nodesText(),
                 rule.access(),
                 requireNonNullElse(rule.dataDir(), requireNonNullElse(rule.certsDir(), "")),
-                String.join(", ", rule.configDirs())));
+                String.join(", ", rule.configDirs()),
+                String.join(", ", rule.search())));
         Json object = new Json().put("hosts", rules.stream().map(HostList::json).toList());
         return cli.answer(json, object, table, "No host access. Add some: keyturn host add NODES --ssh DESTINATION");
     }
@@ -37,6 +38,7 @@ public final class HostList extends Subcommand {
                 .put("reload", rule.reload())
                 .put("dataDir", rule.dataDir())
                 .put("configDirs", rule.configDirs())
+                .put("search", rule.search())
                 .put("certsDir", rule.certsDir());
     }
 }

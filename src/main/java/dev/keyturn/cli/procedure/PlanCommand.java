@@ -7,6 +7,7 @@ import dev.keyturn.cli.common.CommandContext;
 import dev.keyturn.cli.common.Subcommand;
 import dev.keyturn.procedure.Plan;
 import dev.keyturn.procedure.Resumption;
+import dev.keyturn.procedure.Status;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Option;
@@ -32,11 +33,20 @@ public abstract class PlanCommand extends Subcommand {
         }
         confirm(cli, question);
         try {
-            return ProcedureOutput.follow(
-                    cli, json, (progress, stop) -> workspace.procedures().start(plan, options, progress, stop));
+            return conclude(
+                    cli,
+                    workspace,
+                    workspace
+                            .procedures()
+                            .start(plan, options, new ProgressPrinter(cli.terminal), cli.interruption.arm()));
         } catch (BlockedException e) {
             return PlanOutput.conclude(cli, json, plan, e.blockers());
         }
+    }
+
+    /** Shows where the procedure has stopped, and returns the exit status. */
+    protected int conclude(CommandContext cli, Workspace workspace, Status status) {
+        return ProcedureOutput.conclude(cli, json, status);
     }
 
     @Override

@@ -22,7 +22,11 @@ public final class ProcedureOutput {
     /** Runs a procedure so that a signal pauses it, shows its progress and its end, and returns the exit status. */
     public static int follow(
             CommandContext cli, boolean json, BiFunction<ProgressListener, Cancellation, Status> procedure) {
-        Status status = procedure.apply(new ProgressPrinter(cli.terminal), cli.interruption.arm());
+        return conclude(cli, json, procedure.apply(new ProgressPrinter(cli.terminal), cli.interruption.arm()));
+    }
+
+    /** Shows where a procedure has stopped, and returns the exit status. */
+    static int conclude(CommandContext cli, boolean json, Status status) {
         show(cli, json, status, false);
         return status.isFinished() && status.notChecked().isEmpty() ? CommandContext.DONE : CommandContext.ATTENTION;
     }

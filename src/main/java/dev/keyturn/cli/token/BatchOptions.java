@@ -11,6 +11,7 @@ import dev.keyturn.consul.acl.AclToken;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.inventory.AgentTokens;
 import dev.keyturn.token.inventory.ListedToken;
+import dev.keyturn.token.journal.Purpose;
 import dev.keyturn.token.plan.BatchRequest;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -71,7 +72,8 @@ final class BatchOptions {
                 trial,
                 accepted,
                 requireNonNullElse(wave, BatchRequest.USUAL_WAVE),
-                requireNonNullElse(skip, 0));
+                requireNonNullElse(skip, 0),
+                Purpose.ROTATION);
     }
 
     /** Returns whether any was answered, and so the plan has to be made again. */

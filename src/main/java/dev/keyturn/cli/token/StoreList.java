@@ -4,7 +4,7 @@ import dev.keyturn.base.Json;
 import dev.keyturn.cli.common.CommandContext;
 import dev.keyturn.cli.common.Subcommand;
 import dev.keyturn.cli.common.TextTable;
-import dev.keyturn.token.holder.SecretStore;
+import dev.keyturn.token.stores.SecretStore;
 import java.util.List;
 import picocli.CommandLine.Command;
 
@@ -26,6 +26,8 @@ public final class StoreList extends Subcommand {
         return new Json()
                 .put("name", store.name())
                 .put("get", store.get().text())
-                .put("put", store.put().text());
+                .put("put", store.put().text())
+                .put("list", store.list() == null ? null : store.list().text())
+                .put("kubernetes", store.kubernetes());
     }
 }

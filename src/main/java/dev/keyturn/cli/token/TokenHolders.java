@@ -5,10 +5,9 @@ import dev.keyturn.base.Json;
 import dev.keyturn.cli.common.CommandContext;
 import dev.keyturn.cli.common.Subcommand;
 import dev.keyturn.cli.common.TextTable;
-import dev.keyturn.token.inventory.HolderSearch;
+import dev.keyturn.token.search.HolderSearch;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -30,7 +29,7 @@ public final class TokenHolders extends Subcommand {
         TextTable table = new TextTable("HOLDER", "BASIS", "EVIDENCE");
         List<Json> holders = new ArrayList<>();
         for (HolderSearch.Suggestion each : found.suggestions()) {
-            String basis = each.basis().name().toLowerCase(Locale.ROOT);
+            String basis = each.basis().word();
             table.row(each.holder().toString(), basis, each.evidence());
             holders.add(new Json()
                     .put("holder", each.holder().toString())

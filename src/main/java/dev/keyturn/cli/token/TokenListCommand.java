@@ -29,7 +29,7 @@ public final class TokenListCommand extends Subcommand {
     @Option(
             names = "--search",
             paramLabel = "WORDS",
-            description = "Only tokens with all these in their accessor, description, grants, holders or marks.")
+            description = "Only tokens with all these in their accessor, description, owner, grants, holders or marks.")
     String search = "";
 
     @Option(names = "--overdue", description = "Only tokens past their maximum age.")
@@ -85,6 +85,9 @@ public final class TokenListCommand extends Subcommand {
         return new Json()
                 .put("accessor", token.accessor())
                 .put("description", token.description())
+                .put(
+                        "owner",
+                        listed.note().owner().isEmpty() ? null : listed.note().owner())
                 .put("created", listed.created().orElse(null))
                 .put("expires", token.expires().orElse(null))
                 .put("local", token.isLocal())

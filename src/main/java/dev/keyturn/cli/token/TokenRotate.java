@@ -22,7 +22,8 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "rotate",
-        description = "Replace a token: plan, issue a successor, deliver it, then try deleting the old one.")
+        description =
+                "Replace a token: plan, issue a successor, deliver it, then try deleting the old one. Any grants that you name take the place of the old token's.")
 public final class TokenRotate extends PlanCommand {
     @Parameters(
             paramLabel = "TOKEN",
@@ -33,12 +34,21 @@ public final class TokenRotate extends PlanCommand {
     @Mixin
     BatchOptions batch;
 
+    @Mixin
+    GrantOptions grants;
+
     @Option(
             names = "--to",
             paramLabel = "HOLDER",
             description =
-                    "agent@NODES[:SLOT], services@NODES, file[@NODES]:PATH, kv[@DC]:KEY, query:ID, store:NAME/KEY, run[@NODES]:COMMAND or manual:LABEL. Default: the holders that are remembered or found.")
+                    "agent@NODES[:SLOT], services@NODES, file[@NODES]:PATH, kv[@DC]:KEY, query:ID, config:KIND/NAME, store:NAME/KEY, restart@NODES:UNIT, run[@NODES]:COMMAND or manual:LABEL. Default: the holders that are remembered or found.")
     List<Holder> holders = new ArrayList<>();
+
+    @Option(
+            names = "--also",
+            paramLabel = "HOLDER",
+            description = "A holder besides those, such as a restart that the plan asks for.")
+    List<Holder> further = new ArrayList<>();
 
     @Option(
             names = "--trial",
@@ -69,13 +79,20 @@ public final class TokenRotate extends PlanCommand {
                 .plan(
                         cluster(cli, workspace),
                         new RotationRequest(
-                                tokens.get(0), namedHolders(), trial, Set.copyOf(accepted), initialManagement));
+                                tokens.get(0),
+                                namedHolders(),
+                                trial,
+                                Set.copyOf(accepted),
+                                initialManagement,
+                                further,
+                                grants.names()));
         return carryOut(cli, workspace, plan, "Rotate it?", Resumption.AS_IT_IS);
     }
 
     private int runBatch(CommandContext cli) {
-        if (initialManagement != null) {
-            throw new BadInputException("--initial-management is about one token", "rotate that one by itself");
+        if (initialManagement != null || !further.isEmpty() || !grants.names().isEmpty()) {
+            throw new BadInputException(
+                    "--initial-management, --also and the grants are about one token", "rotate that one by itself");
         }
         BatchRequest request = batch.request(tokens, namedHolders(), trial, Set.copyOf(accepted));
         Workspace workspace = open(cli);

@@ -41,6 +41,10 @@ public final class TokenShow extends Subcommand {
     private static void print(Terminal terminal, ListedToken listed, List<GrantRules> rules) {
         terminal.print("Accessor:    " + listed.accessor());
         terminal.print("Description: " + listed.token().description());
+        terminal.print("Owner:       "
+                + (listed.note().owner().isEmpty()
+                        ? "nobody is named"
+                        : listed.note().owner()));
         terminal.print("Created:     " + listed.created().map(PlainText::time).orElse("unknown"));
         terminal.print(
                 "Expires:     " + listed.token().expires().map(PlainText::time).orElse("never"));

@@ -41,7 +41,13 @@ public record HostAccess(List<HostRule> rules, Hosts hosts, UnapprovedCommands u
     }
 
     public Host open(NodeAddress node) {
-        return hosts.open(require(node).login(node.name(), node.address()));
+        return hosts.open(require(node).login(node.name(), node.address()), node.fill(hosts.searchRoot()));
+    }
+
+    /** Returns the folders and files that are searched for tokens on the node, besides the usual ones. */
+    public List<String> searchPlaces(Node node) {
+        NodeAddress address = NodeAddress.of(node);
+        return require(address).search().stream().map(address::fill).toList();
     }
 
     /** Returns the command that takes the place of the server's own way to reload. Throws if it waits for approval, or the node's name cannot be filled in. */

@@ -1,5 +1,6 @@
 package dev.keyturn.cluster.route;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.BadInputException;
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param configDirs files or folders; none to go by the agent's command line
  * @param certsDir a CockroachDB node's; null to go by its command line
  * @param api the node's API as the node itself reaches it; null to dial it from here
+ * @param search folders and files to search for tokens, besides the usual ones
  * @param reload a shell command in place of Consul's reload call, or of SIGHUP
  */
 public record HostRule(
@@ -33,7 +35,13 @@ public record HostRule(
         List<String> configDirs,
         @Nullable String certsDir,
         @Nullable String api,
-        @Nullable String reload) {
+        @Nullable String reload,
+        List<String> search) {
+    /** A stored rule may have no places to search. */
+    public HostRule {
+        search = requireNonNullElse(search, List.of());
+    }
+
     /** Checks what was typed. A blank folder counts as none. */
     public static HostRule of(
             String nodes,
@@ -55,13 +63,9 @@ public record HostRule(
         }
         List<NodePattern> patterns = NodePattern.parseList(nodes);
         String data = dataDir.isBlank() ? null : folder(dataDir, ssh == null);
-        List<String> places = configDirs.stream()
-                .filter(each -> !each.isBlank())
-                .map(each -> folder(each, ssh == null))
-                .distinct()
-                .toList();
+        List<String> places = folders(configDirs, ssh == null);
         String certs = certsDir.isBlank() ? null : folder(certsDir, ssh == null);
-        HostRule rule = new HostRule(patterns, destination, sudo, data, places, certs, null, null);
+        HostRule rule = new HostRule(patterns, destination, sudo, data, places, certs, null, null, List.of());
         rule.login("node", "192.0.2.1");
         return rule;
     }
@@ -70,7 +74,15 @@ public record HostRule(
     public HostRule withApi(String typed) {
         requireKnownFields(typed);
         HostRule rule = new HostRule(
-                nodes, ssh, sudo, dataDir, configDirs, certsDir, typed.isBlank() ? null : typed.strip(), reload);
+                nodes,
+                ssh,
+                sudo,
+                dataDir,
+                configDirs,
+                certsDir,
+                typed.isBlank() ? null : typed.strip(),
+                reload,
+                search);
         rule.route(new NodeAddress(new NodeId("", "node"), "192.0.2.1"), ConsulForm.HTTPS_PORT);
         return rule;
     }
@@ -78,7 +90,12 @@ public record HostRule(
     /** A blank text means that the server reloads in its own way. */
     public HostRule withReload(String typed) {
         return new HostRule(
-                nodes, ssh, sudo, dataDir, configDirs, certsDir, api, typed.isBlank() ? null : typed.strip());
+                nodes, ssh, sudo, dataDir, configDirs, certsDir, api, typed.isBlank() ? null : typed.strip(), search);
+    }
+
+    /** A blank path counts as none. */
+    public HostRule withSearch(List<String> typed) {
+        return new HostRule(nodes, ssh, sudo, dataDir, configDirs, certsDir, api, reload, folders(typed, ssh == null));
     }
 
     /** Returns nothing if the rule names no API. Throws if the node's name cannot be filled in. */
@@ -115,6 +132,14 @@ public record HostRule(
 
     public HostLogin login(String node, String address) {
         return new HostLogin(ssh == null ? null : NodeTemplate.fill(ssh, node, address), sudo);
+    }
+
+    private static List<String> folders(List<String> typed, boolean local) {
+        return typed.stream()
+                .filter(each -> !each.isBlank())
+                .map(each -> folder(each, local))
+                .distinct()
+                .toList();
     }
 
     private static String folder(String typed, boolean local) {

@@ -16,6 +16,7 @@ import dev.keyturn.consul.client.ConsulException;
 import dev.keyturn.consul.client.ConsulReply;
 import dev.keyturn.consul.client.ConsulTransport;
 import dev.keyturn.consul.client.Permission;
+import dev.keyturn.net.FanOut;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -79,6 +80,28 @@ public record AclApi(ConsulTransport consul) {
     /** Returns all tokens. Newer servers list the secrets too; they are dropped. */
     public List<AclToken> tokens() {
         return consul.get("acl/tokens").list(AclToken::of);
+    }
+
+    /** Returns the secrets of these tokens by accessor, as far as Keyturn may read them. An older server has to be asked for each. */
+    public Map<String, Secret> secretsOf(Set<String> accessors) {
+        return FanOut.present(
+                        consul.get("acl/tokens")
+                                .elements()
+                                .filter(json -> accessors.contains(
+                                        json.path("AccessorID").asText("")))
+                                .toList(),
+                        json -> json.has("SecretID")
+                                ? Optional.of(TokenWithSecret.of(json))
+                                : token(json.path("AccessorID").asText("")))
+                .stream()
+                .filter(whole -> !whole.secret().isEmpty())
+                .collect(Collectors.toMap(TokenWithSecret::accessor, TokenWithSecret::secret));
+    }
+
+    /** Returns all policies or all roles. */
+    public List<GrantSource> sources(Grant.Kind kind) {
+        return consul.get(kind == Grant.Kind.ROLE ? "acl/roles" : "acl/policies")
+                .list(json -> GrantSource.of(kind, json));
     }
 
     public Optional<TokenWithSecret> token(String accessor) {

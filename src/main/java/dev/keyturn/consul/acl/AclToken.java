@@ -160,6 +160,34 @@ public final class AclToken {
         return new AclToken(copy.put("Description", description));
     }
 
+    /** Returns a token that has still to be created, with no grants. */
+    public static AclToken blank(String description, boolean local, @Nullable Duration lifetime) {
+        return new AclToken(ConsulReply.object().put("Description", description).put("Local", local))
+                .successor(UUID.randomUUID().toString(), lifetime);
+    }
+
+    public AclToken withDescription(String description) {
+        return new AclToken(json().put("Description", description));
+    }
+
+    /**
+     * Returns it with exactly these grants. One that it has already stays as it is, with any limit to some datacenters.
+     *
+     * @param datacenter the one in which a new node identity counts
+     */
+    public AclToken withGrants(List<Grant> wanted, String datacenter) {
+        ObjectNode copy = withoutGrants(description()).json();
+        for (Grant grant : wanted) {
+            ArrayNode links = copy.withArrayProperty(grant.kind().field);
+            fields.path(grant.kind().field)
+                    .valueStream()
+                    .filter(link -> grant.isSame(Grant.of(grant.kind(), link)))
+                    .findFirst()
+                    .ifPresentOrElse(links::add, () -> links.add(grant.link(datacenter)));
+        }
+        return new AclToken(copy);
+    }
+
     /** Returns the token without its links to policies and roles that no longer exist, which the server would refuse. */
     AclToken withLinks(Predicate<Grant> exists) {
         ObjectNode copy = json();

@@ -1,6 +1,7 @@
 package dev.keyturn.consul.agent;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -9,6 +10,7 @@ import dev.keyturn.consul.client.ConsulCall;
 import dev.keyturn.consul.client.ConsulReply;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -17,8 +19,11 @@ import java.util.stream.Stream;
  * Holds a line of an agent's log that tells of something refused because of a token.
  *
  * @param subject the same for every line about the same thing: a registration's ID, a request, or the agent's work
+ * @param deniedTo the accessor of the token that lacked a right, or "anonymous"; empty where the line does not say
  */
-public record LoggedRefusal(Kind kind, Cause cause, String subject, String words) {
+public record LoggedRefusal(Kind kind, Cause cause, String subject, String words, String deniedTo) {
+    private static final Pattern DENIED_TOKEN = Pattern.compile("AccessorID '([^']+)'|(anonymous) token");
+
     /** This is the subject of every failed DNS query. */
     public static final String DNS = "DNS";
 
@@ -60,6 +65,17 @@ public record LoggedRefusal(Kind kind, Cause cause, String subject, String words
         EITHER
     }
 
+    LoggedRefusal(Kind kind, Cause cause, String subject, String words) {
+        this(kind, cause, subject, words, "");
+    }
+
+    /** Returns whether it may tell of a client that has this token, and lacks a right. */
+    public boolean mayDeny(String accessor) {
+        return cause == Cause.DENIED
+                && Set.of(Kind.REQUEST, Kind.FETCH, Kind.OTHER).contains(kind)
+                && (deniedTo.isEmpty() || deniedTo.equals(accessor));
+    }
+
     public boolean isDeniedNodeSync() {
         return kind == Kind.NODE_SYNC;
     }
@@ -98,7 +114,16 @@ public record LoggedRefusal(Kind kind, Cause cause, String subject, String words
     }
 
     static Optional<LoggedRefusal> of(String line, boolean deregistersWithOwnToken) {
-        return ConsulReply.parse(line.getBytes(UTF_8)).flatMap(json -> of(json, deregistersWithOwnToken));
+        return ConsulReply.parse(line.getBytes(UTF_8))
+                .flatMap(json -> of(json, deregistersWithOwnToken)
+                        .map(refusal -> refusal.naming(json.path("error").asText(""))));
+    }
+
+    private LoggedRefusal naming(String error) {
+        Matcher token = DENIED_TOKEN.matcher(error);
+        return token.find()
+                ? new LoggedRefusal(kind, cause, subject, words, requireNonNullElse(token.group(1), token.group(2)))
+                : this;
     }
 
     private static Optional<LoggedRefusal> of(JsonNode json, boolean deregistersWithOwnToken) {

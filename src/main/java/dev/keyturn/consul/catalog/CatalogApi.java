@@ -99,6 +99,26 @@ public record CatalogApi(ConsulTransport consul) {
         return new QueryApi(consul);
     }
 
+    public ConfigApi configEntries() {
+        return new ConfigApi(consul);
+    }
+
+    /** Returns the nodes on which an instance of the service has checks, and passes them. */
+    public Set<String> nodesPassing(String service) {
+        return consul.covered().stream()
+                .flatMap(datacenter -> consul.send(ConsulCall.get("health/service", service)
+                                .query("passing", "")
+                                .in(datacenter))
+                        .elements()
+                        .filter(entry -> entry.path("Checks")
+                                .valueStream()
+                                .anyMatch(check ->
+                                        !check.path("ServiceID").asText("").isEmpty()))
+                        .map(entry ->
+                                consul.label(datacenter, entry.at("/Node/Node").asText(""))))
+                .collect(toSet());
+    }
+
     public List<String> datacenters() {
         return consul.get("catalog/datacenters").list(JsonNode::asText);
     }

@@ -92,7 +92,16 @@ public record AgentInfo(
 
     /** Until the 1.8 line, auto_encrypt renews with the token that the agent started with. No setting shows it. */
     public boolean renewsWithBootToken() {
-        return autoEncrypt && version.matches("1\\.([0-7]\\..*|8\\.0(\\D.*)?)");
+        return autoEncrypt && isBefore181();
+    }
+
+    /** Node identities came with 1.8.1. An earlier server would drop one without a word. */
+    public boolean knowsNodeIdentities() {
+        return !isBefore181();
+    }
+
+    private boolean isBefore181() {
+        return version.matches("1\\.([0-7]\\..*|8\\.0(\\D.*)?)");
     }
 
     /** Goes by the version, since this was seen on 1.7.3. No setting shows it. */

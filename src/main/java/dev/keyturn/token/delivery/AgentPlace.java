@@ -20,6 +20,7 @@ import dev.keyturn.token.journal.Rotation;
 import dev.keyturn.token.journal.RotationRun;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 
 /** One token slot of one agent. */
@@ -160,9 +161,15 @@ final class AgentPlace implements Place {
     /** Returns the token that is about to be overwritten, if it is neither of the two. Throws unless that has been accepted. */
     private Optional<Secret> journalOtherToken(Agent agent, RotationRun run) {
         SlotContent content = new SlotContent(target, agent, slot);
-        Optional<Secret> other = content.read()
-                .filter(present -> content.isOther(
-                        present, run.outgoing().secret(), run.incoming().secret()));
+        Optional<Secret> seen = content.read();
+        Optional<Secret> other = seen.filter(present ->
+                content.isOther(present, run.outgoing().secret(), run.incoming().secret()));
+        if (other.isEmpty() && !run.now().hasOldToken() && !run.now().reverse()) {
+            // With no old token to deliver, only this lets a rollback put the slot back.
+            seen.filter(present -> !present.equals(run.incoming().secret()))
+                    .ifPresent(present ->
+                            run.commit(edit -> edit.delivery(delivery.begun().displacing(present))));
+        }
         other.ifPresent(present -> {
             if (!run.now().terms().accepted().contains(ErrorCode.SLOT_HOLDS_OTHER_TOKEN)) {
                 throw new KeyturnException(
@@ -191,7 +198,10 @@ final class AgentPlace implements Place {
         Rotation rotation = run.now();
         Predicate<Holder.Kind> alsoThere = kind -> rotation.deliveries().stream()
                 .anyMatch(each -> each.holder().kind() == kind && target.id().equals(each.node()));
-        if (slot == AgentSlot.AGENT && agent.info().renewsWithBootToken() && !alsoThere.test(Holder.Kind.RUN)) {
+        if (slot == AgentSlot.AGENT
+                && agent.info().renewsWithBootToken()
+                && !alsoThere.test(Holder.Kind.RUN)
+                && !alsoThere.test(Holder.Kind.RESTART)) {
             run.warn(
                     rotation.reverse()
                             ? "If " + agent.name()
@@ -209,6 +219,11 @@ final class AgentPlace implements Place {
         return slot == AgentSlot.DEFAULT || cluster.hosts().covers(target.node())
                 ? new SlotContent(target, target.agent(), slot).read().map(secret::equals)
                 : Optional.empty();
+    }
+
+    @Override
+    public Set<Secret> tokens() {
+        return new SlotContent(target, target.agent(), slot).read().map(Set::of).orElse(Set.of());
     }
 
     private DeliveryOutcome proveByReading(Agent agent, RotationRun run) {
@@ -237,7 +252,9 @@ final class AgentPlace implements Place {
     private DeliveryOutcome takeBack(Agent agent, RotationRun run, Secret previous, KeyturnException why) {
         try {
             if (run.now().terms().revoked()
-                    || cluster.acl().token(run.outgoing().accessor()).isEmpty()) {
+                    || (run.now().hasOldToken()
+                            ? cluster.acl().token(run.outgoing().accessor()).isEmpty()
+                            : previous.isEmpty())) {
                 return DeliveryOutcome.failed(why, DeliveryOutcome.Effect.WRITTEN);
             }
             agent.api().setToken(slot, previous);

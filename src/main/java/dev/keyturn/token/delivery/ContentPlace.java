@@ -8,10 +8,11 @@ import dev.keyturn.token.holder.SecretContent;
 import dev.keyturn.token.journal.DeliveryOutcome;
 import dev.keyturn.token.journal.RotationRun;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 
 /** A file, a KV value or a store's entry: content in which the secret stands among other things. */
-abstract sealed class ContentPlace implements Place permits FilePlace, HostFilePlace, KvPlace, StorePlace {
+abstract sealed class ContentPlace implements Place permits ConfigPlace, FilePlace, HostFilePlace, KvPlace, StorePlace {
     private static final int TRIES = 8;
 
     private final String name;
@@ -31,7 +32,16 @@ abstract sealed class ContentPlace implements Place permits FilePlace, HostFileP
     abstract boolean update(Function<Optional<byte[]>, Optional<byte[]>> change);
 
     final void checkContent(Optional<byte[]> content, Secret outgoing, Secret incoming, PlanFindings findings) {
-        if (content.isEmpty()) {
+        if (outgoing.isEmpty()) {
+            SecretContent present = new SecretContent(content.orElse(new byte[0]));
+            if (!present.holds(incoming) && present.filling(incoming).isEmpty()) {
+                findings.block(
+                        lacksSecret,
+                        name
+                                + " has no place for the token: no one token setting that is empty, and none whose secret works no longer",
+                        "write the setting with an empty value, or name the token that it has now (--replacing TOKEN)");
+            }
+        } else if (content.isEmpty()) {
             findings.block(missing, name + " does not exist", "check its name");
         } else if (!new SecretContent(content.get()).holds(outgoing)
                 && !new SecretContent(content.get()).holds(incoming)) {
@@ -67,6 +77,11 @@ abstract sealed class ContentPlace implements Place permits FilePlace, HostFileP
                 .isPresent());
     }
 
+    @Override
+    public final Set<Secret> tokens() {
+        return read().map(content -> new SecretContent(content).tokens()).orElse(Set.of());
+    }
+
     private boolean mayHold(Secret secret) {
         try {
             return holds(secret).orElseThrow();
@@ -78,13 +93,12 @@ abstract sealed class ContentPlace implements Place permits FilePlace, HostFileP
     private DeliveryOutcome replace(RotationRun run) {
         Secret from = run.outgoing().secret();
         Secret to = run.incoming().secret();
-        boolean mayCreate = run.now().terms().accepted().contains(missing);
+        boolean mayCreate = from.isEmpty() || run.now().terms().accepted().contains(missing);
         for (int attempt = 0; attempt < TRIES; attempt++) {
-            if (update(content -> replaced(content, from, to, mayCreate))
-                    && read().map(SecretContent::new)
-                            .filter(content -> content.holds(to) && !content.holds(from))
-                            .isPresent()) {
-                return DeliveryOutcome.of(Result.DELIVERED, "written and read back; its use is unknown");
+            if (update(content -> replaced(content, from, to, mayCreate)) && hasOnly(to, from)) {
+                return DeliveryOutcome.of(
+                        Result.DELIVERED,
+                        to.isEmpty() ? "the secret has been taken out" : "written and read back; its use is unknown");
             }
         }
         throw new KeyturnException(
@@ -93,20 +107,29 @@ abstract sealed class ContentPlace implements Place permits FilePlace, HostFileP
                 "stop it, or change the secret at its source");
     }
 
+    private boolean hasOnly(Secret wanted, Secret unwanted) {
+        SecretContent content = new SecretContent(read().orElse(new byte[0]));
+        return (wanted.isEmpty() || content.holds(wanted)) && !content.holds(unwanted);
+    }
+
+    /** An empty secret stands for a setting with no value, which a token can be put into and taken out of. */
     private Optional<byte[]> replaced(Optional<byte[]> present, Secret from, Secret to, boolean mayCreate) {
-        if (present.isEmpty()) {
-            if (!mayCreate) {
-                throw new KeyturnException(missing, name + " does not exist", "put it back, or confirm this holder");
-            }
-            return Optional.of(to.utf8());
+        if (present.isEmpty() && !mayCreate && !to.isEmpty()) {
+            throw new KeyturnException(missing, name + " does not exist", "put it back, or confirm this holder");
         }
-        SecretContent content = new SecretContent(present.get());
-        if (!content.holds(from) && !content.holds(to)) {
-            throw new KeyturnException(
-                    lacksSecret,
-                    name + " contains neither token's secret",
-                    "put one of them there, or confirm this holder");
+        SecretContent content = new SecretContent(present.orElse(new byte[0]));
+        if (content.holds(from)) {
+            return Optional.of(content.replacing(from, to));
         }
-        return content.holds(from) ? Optional.of(content.replacing(from, to)) : Optional.empty();
+        if (to.isEmpty() || content.holds(to)) {
+            return Optional.empty();
+        }
+        return Optional.of(Optional.of(content)
+                .filter(blank -> present.isEmpty() || from.isEmpty())
+                .flatMap(blank -> blank.filling(to))
+                .orElseThrow(() -> new KeyturnException(
+                        lacksSecret,
+                        name + " contains neither token's secret",
+                        "put one of them there, or confirm this holder")));
     }
 }

@@ -8,6 +8,7 @@ import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.saved.ConsulSection;
 import dev.keyturn.consul.acl.TokenWithSecret;
 import dev.keyturn.token.journal.DeliveryOutcome;
+import dev.keyturn.token.journal.Purpose;
 import dev.keyturn.token.journal.RotationRun;
 
 /** Keyturn's own credential. Consul refuses to let a token delete itself, so Keyturn changes over first. */
@@ -41,7 +42,17 @@ public record CredentialPlace() implements Place {
                 : DeliveryOutcome.of(Result.DELIVERED, "saved for every cluster entry that had the other token");
     }
 
+    /** Throws if Keyturn has the outgoing token and there is no other to take its place. */
     public static void changeOver(RotationRun run) {
+        if (run.now().terms().purpose() != Purpose.ROTATION) {
+            if (run.around.signsInWith(run.outgoing().secret())) {
+                throw new KeyturnException(
+                        ErrorCode.WOULD_LOCK_OUT,
+                        "Keyturn signs in with " + run.now().outgoing().words(),
+                        "give it another first, and resume");
+            }
+            return;
+        }
         run.around
                 .preferences()
                 .update(draft -> draft.change(

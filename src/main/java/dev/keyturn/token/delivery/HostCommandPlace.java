@@ -9,6 +9,7 @@ import dev.keyturn.token.journal.Delivery;
 import dev.keyturn.token.journal.DeliveryOutcome;
 import dev.keyturn.token.journal.RotationRun;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 
 /** A shell command on a node, which gets the secret on standard input. */
@@ -30,7 +31,7 @@ record HostCommandPlace(NodeTarget target, Delivery delivery) implements Place {
         try {
             host = target.host();
             host.user();
-            recovery = ServiceRecovery.onNode(run, delivery, target);
+            recovery = ServiceRecovery.onNode(run, delivery, target, Set.of());
         } catch (KeyturnException e) {
             return DeliveryOutcome.failed(e, DeliveryOutcome.Effect.NOTHING_WRITTEN);
         }

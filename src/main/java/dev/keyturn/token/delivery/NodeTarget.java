@@ -52,8 +52,8 @@ record NodeTarget(
     Optional<Secret> working(TokenWithSecret outgoing, Secret incoming) {
         return incoming.isEmpty()
                 ? Optional.of(outgoing.secret())
-                : Stream.of(outgoing.secret(), incoming)
-                        .filter(cluster.acl()::exists)
+                : Stream.of(incoming, outgoing.secret())
+                        .filter(secret -> !secret.isEmpty() && cluster.acl().exists(secret))
                         .findFirst();
     }
 

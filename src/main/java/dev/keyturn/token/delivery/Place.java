@@ -8,8 +8,10 @@ import dev.keyturn.cluster.saved.NodeId;
 import dev.keyturn.consul.acl.TokenWithSecret;
 import dev.keyturn.token.holder.AgentHolder;
 import dev.keyturn.token.holder.CommandHolder;
+import dev.keyturn.token.holder.ConfigHolder;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.holder.KvHolder;
+import dev.keyturn.token.holder.ProcessHolder;
 import dev.keyturn.token.holder.StoreHolder;
 import dev.keyturn.token.journal.Delivery;
 import dev.keyturn.token.journal.DeliveryOutcome;
@@ -19,6 +21,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /** One place that has a token's secret. Both operations may be repeated safely. */
@@ -30,7 +33,8 @@ public sealed interface Place
                 CommandPlace,
                 HostCommandPlace,
                 CredentialPlace,
-                ManualPlace {
+                ManualPlace,
+                RestartPlace {
     /** Looks at the place, and changes nothing. The incoming secret is empty while there is no successor yet. */
     void check(TokenWithSecret outgoing, Secret incoming, PlanFindings findings);
 
@@ -40,6 +44,11 @@ public sealed interface Place
     /** Returns whether it has that secret now; empty where that cannot be read. Throws if reading fails. */
     default Optional<Boolean> holds(Secret secret) {
         return Optional.empty();
+    }
+
+    /** Returns the secrets that it has as Consul's token, whether they work or not. Throws if reading fails. */
+    default Set<Secret> tokens() {
+        return Set.of();
     }
 
     static Place of(Delivery delivery, Map<NodeId, Node> nodes, RotationContext around) {
@@ -61,6 +70,9 @@ public sealed interface Place
                 target == null
                         ? new CommandPlace(delivery, Path.of(((CommandHolder) holder).folder()))
                         : new HostCommandPlace(target, delivery);
+            case CONFIG -> new ConfigPlace(around.cluster(), (ConfigHolder) holder);
+            case RESTART -> new RestartPlace(requireNonNull(target), delivery);
+            case PROCESS -> throw ((ProcessHolder) holder).refusal();
             case KEYTURN -> new CredentialPlace();
             case MANUAL -> new ManualPlace();
         };

@@ -3,6 +3,7 @@ package dev.keyturn.token.delivery;
 import dev.keyturn.base.Blocker;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.NotChecked;
 import dev.keyturn.cluster.route.UnapprovedCommands;
 import dev.keyturn.store.Sections;
 import dev.keyturn.token.holder.Holder;
@@ -105,6 +106,11 @@ public final class PlanFindings {
 
     public void warn(String warning) {
         warnings.add(warning);
+    }
+
+    public void warnOfUnsearched(List<NotChecked> gaps) {
+        NotChecked.grouped(gaps)
+                .forEach(gap -> warn("Not searched for holders: " + gap.source() + ": " + gap.message() + "."));
     }
 
     public void add(PlanFindings more) {

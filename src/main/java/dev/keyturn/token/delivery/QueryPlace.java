@@ -12,6 +12,7 @@ import dev.keyturn.token.journal.DeliveryOutcome;
 import dev.keyturn.token.journal.RotationRun;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** The token of a prepared query. */
 record QueryPlace(ConsulCluster cluster, String id) implements Place {
@@ -38,7 +39,9 @@ record QueryPlace(ConsulCluster cluster, String id) implements Place {
     public DeliveryOutcome deliver(RotationRun run, boolean touchedBefore) {
         Secret incoming = run.incoming().secret();
         Optional<QueryApi.Query> query = cluster.catalog().queries().find(id);
-        if (query.isEmpty() || !hasEither(query.get(), run.outgoing().secret(), incoming)) {
+        if (query.isEmpty()
+                || !(query.get().token().equals(incoming)
+                        || query.get().token().equals(run.outgoing().secret()))) {
             return DeliveryOutcome.failed(
                     query.isEmpty()
                             ? new KeyturnException(
@@ -70,9 +73,17 @@ record QueryPlace(ConsulCluster cluster, String id) implements Place {
                 .isPresent());
     }
 
+    @Override
+    public Set<Secret> tokens() {
+        return cluster.catalog()
+                .queries()
+                .find(id)
+                .map(query -> Set.of(query.token()))
+                .orElse(Set.of());
+    }
+
     private static boolean hasEither(QueryApi.Query query, Secret one, Secret other) {
-        return !query.token().isEmpty()
-                && (query.token().equals(one) || query.token().equals(other));
+        return query.token().equals(one) || (!other.isEmpty() && query.token().equals(other));
     }
 
     private String missing() {

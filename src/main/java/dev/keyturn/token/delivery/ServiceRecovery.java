@@ -61,18 +61,22 @@ final class ServiceRecovery {
         }
     }
 
-    /** Returns the node's services that the token could have registered, less those that its disk shows to be another's. */
-    static ServiceRecovery onNode(RotationRun run, Delivery delivery, NodeTarget target) {
+    /** Returns the node's services that the token could have registered, less those that its disk shows to be another's, and those that are named as one of the programs. */
+    static ServiceRecovery onNode(RotationRun run, Delivery delivery, NodeTarget target, Set<String> programs) {
         List<StoredRegistration> stored = storedOn(target);
         Set<Secret> ours = Set.of(run.incoming().secret(), run.outgoing().secret(), Secret.of(""));
-        List<Registration> candidates =
-                inReach(run, List.of(target.node())).getOrDefault(target.node(), List.of()).stream()
-                        .filter(each -> stored.stream()
-                                .noneMatch(part ->
-                                        !part.isCheck() && part.id().equals(each.id()) && !ours.contains(part.token())))
-                        .toList();
-        Duration longest = candidates.stream()
+        TokenReach reach = new TokenReach(
+                run.cluster(), List.of(target.node()), run.incoming().secret());
+        List<Registration> candidates = run.cluster().catalog().registrations(target.name()).all().stream()
                 .filter(ServiceRecovery::isCheckedAndPassing)
+                .filter(each -> programs.contains(nameOf(each))
+                        || (reach.includes(target.name(), each)
+                                && stored.stream()
+                                        .noneMatch(part -> !part.isCheck()
+                                                && part.id().equals(each.id())
+                                                && !ours.contains(part.token()))))
+                .toList();
+        Duration longest = candidates.stream()
                 .map(each -> stored.stream()
                         .filter(part -> part.isCheck() && part.owner().equals(each.id()))
                         .map(StoredRegistration::period)

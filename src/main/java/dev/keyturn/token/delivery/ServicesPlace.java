@@ -1,5 +1,7 @@
 package dev.keyturn.token.delivery;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.keyturn.base.Blocker;
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.ErrorCode;
@@ -36,6 +38,13 @@ record ServicesPlace(NodeTarget target) implements Place {
             holdings = TokenUses.read(disk, outgoing.secret());
         } catch (KeyturnException e) {
             findings.blockOnHost(target.name(), e);
+            return;
+        }
+        if (outgoing.secret().isEmpty()) {
+            findings.block(
+                    ErrorCode.HOLDER_LACKS_SECRET,
+                    "nothing on " + target.name() + " is registered with a token that works no longer",
+                    "name the token that its services have now (--replacing TOKEN)");
             return;
         }
         findings.moved.put(target.name(), holdings);
@@ -135,6 +144,13 @@ record ServicesPlace(NodeTarget target) implements Place {
                         moved + "; the agent synced them with "
                                 + run.now().incoming().words() + ", as markers in the catalog showed")
                 : DeliveryOutcome.of(Result.DELIVERED, moved + "; " + reloaded);
+    }
+
+    @Override
+    public Set<Secret> tokens() {
+        return target.disk().data().definitions().stream()
+                .map(StoredRegistration::token)
+                .collect(toSet());
     }
 
     private Optional<Blocker> stalling(List<StoredRegistration> moved) {

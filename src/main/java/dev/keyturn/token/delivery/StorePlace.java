@@ -6,15 +6,13 @@ import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.InputLimit;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
-import dev.keyturn.cluster.route.UnapprovedCommands;
 import dev.keyturn.consul.acl.TokenWithSecret;
-import dev.keyturn.host.LocalCommand;
 import dev.keyturn.store.file.FileLease;
-import dev.keyturn.token.holder.SecretStore;
-import dev.keyturn.token.holder.SecretStores;
 import dev.keyturn.token.holder.StoreHolder;
-import dev.keyturn.token.holder.VaultSecret;
 import dev.keyturn.token.journal.RotationContext;
+import dev.keyturn.token.stores.SecretStore;
+import dev.keyturn.token.stores.SecretStores;
+import dev.keyturn.token.stores.StoreClient;
 import java.util.Optional;
 import java.util.function.Function;
 
@@ -39,6 +37,11 @@ final class StorePlace extends ContentPlace {
                             .count()
                     == 0) {
                 checkContent(read(), outgoing.secret(), incoming, findings);
+                client().obstacle(key)
+                        .ifPresent(obstacle -> findings.block(
+                                ErrorCode.STORE_UNUSABLE,
+                                key + " cannot be written: " + obstacle,
+                                "mend that, or place the secret through a run or manual holder"));
             }
         } catch (KeyturnException e) {
             findings.block(ErrorCode.STORE_UNUSABLE, key + " cannot be read: " + e.getMessage(), e.hint());
@@ -47,7 +50,7 @@ final class StorePlace extends ContentPlace {
 
     @Override
     Optional<byte[]> read() {
-        String printed = fetch(command(SecretStore::get));
+        String printed = fetch();
         if (printed.indexOf('\ufffd') >= 0) {
             throw new KeyturnException(
                     ErrorCode.STORE_UNUSABLE,
@@ -73,41 +76,26 @@ final class StorePlace extends ContentPlace {
     private void write(String wanted) {
         String shorter = wanted.replaceFirst("\\r?\\n\\z", "");
         boolean bare = shorter.chars().noneMatch(Character::isWhitespace);
-        put(bare ? shorter : wanted);
+        client().write(key, bare ? shorter : wanted);
         if (!shorter.equals(wanted)) {
-            String printed = fetch(command(SecretStore::get));
+            String printed = fetch();
             if (!printed.equals(wanted) && printed.strip().equals(wanted.strip())) {
-                put(bare ? wanted : shorter);
+                client().write(key, bare ? wanted : shorter);
             }
         }
     }
 
-    private void put(String text) {
-        LocalCommand put = command(SecretStore::put);
-        Optional<VaultSecret> whole = VaultSecret.replacedBy(put);
-        around.workstation()
-                .feed(
-                        whole.map(VaultSecret::put).orElse(put),
-                        "the put command of " + store,
-                        Secret.of(whole.map(secret -> secret.withField(fetch(secret.get()), text))
-                                .orElse(text)));
-    }
-
-    private String fetch(LocalCommand get) {
-        String printed =
-                around.workstation().fetch(get, "the get command of " + store).reveal();
+    private String fetch() {
+        String printed = client().read(key);
         if (printed.length() > InputLimit.HOLDER.bytes()) {
             throw InputLimit.HOLDER.exceededBy("the entry");
         }
         return printed;
     }
 
-    private LocalCommand command(Function<SecretStore, LocalCommand> which) {
-        LocalCommand command =
-                which.apply(around.preferences().get(SecretStores.SECTION).choose(store));
-        around.preferences().get(UnapprovedCommands.SECTION).require(command.text());
+    private StoreClient client() {
         // An imported holder has not been through the parser.
         SecretStore.checkedPlace(store + "/" + key);
-        return command.filling(SecretStore.KEY, key);
+        return StoreClient.of(around.preferences(), store, around.workstation());
     }
 }

@@ -33,6 +33,6 @@ public final class CommandHolder extends Holder {
     /** A mere restart gives nobody the secret. */
     @Override
     public boolean mayFeedRegistrations(String node, Set<String> agentFiles) {
-        return !equals(restartOfEsm(node));
+        return !argument().matches("systemctl restart \\S+");
     }
 }

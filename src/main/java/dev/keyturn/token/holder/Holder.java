@@ -14,6 +14,7 @@ import dev.keyturn.cluster.saved.NodePattern;
 import dev.keyturn.cluster.saved.NodeTemplate;
 import dev.keyturn.consul.config.AgentSlot;
 import dev.keyturn.consul.service.Esm;
+import dev.keyturn.token.stores.SecretStore;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.Comparator;
@@ -30,6 +31,9 @@ import org.jspecify.annotations.Nullable;
 public abstract sealed class Holder
         permits AgentHolder,
                 CommandHolder,
+                ConfigHolder,
+                ProcessHolder,
+                RestartHolder,
                 FileHolder,
                 KeyturnHolder,
                 KvHolder,
@@ -48,15 +52,18 @@ public abstract sealed class Holder
 
     /** The kinds, in the order in which they are listed in a plan, and served on one node. */
     public enum Kind implements Worded {
-        STORE(6, ":NAME/KEY", false),
+        STORE(7, ":NAME/KEY", false),
         KV(4, "[@DC]:KEY", false),
         QUERY(5, ":ID", false),
+        CONFIG(6, ":KIND/NAME", false),
         FILE(3, "[@NODES]:PATH", true),
         AGENT(1, "@NODES[:SLOT]", true),
         SERVICES(2, "@NODES", true),
-        RUN(7, "[@NODES]:COMMAND", true),
+        RUN(9, "[@NODES]:COMMAND", true),
         KEYTURN(0, "", false),
-        MANUAL(8, ":LABEL", false);
+        MANUAL(10, ":LABEL", false),
+        RESTART(8, "@NODES:UNIT", true),
+        PROCESS(0, "@NODE:PID", true);
 
         private final int placeInLists;
         private final String syntax;
@@ -71,9 +78,17 @@ public abstract sealed class Holder
         /** Returns the kinds that an administrator can name, the most usual first. */
         public static List<Kind> offered() {
             return Stream.of(values())
-                    .filter(kind -> kind != KEYTURN)
+                    .filter(kind -> kind.placeInLists > 0)
                     .sorted(Comparator.comparing(kind -> kind.placeInLists))
                     .toList();
+        }
+
+        public boolean takesNodes() {
+            return takesNodes;
+        }
+
+        boolean needsNodes() {
+            return syntax.startsWith("@");
         }
     }
 
@@ -92,7 +107,8 @@ public abstract sealed class Holder
         NODES,
         COMMANDS,
         KEYTURN,
-        PEOPLE
+        PEOPLE,
+        RESTARTS
     }
 
     /**
@@ -135,6 +151,9 @@ public abstract sealed class Holder
             case AGENT -> new AgentHolder(parts);
             case SERVICES -> new ServicesHolder(parts);
             case RUN -> new CommandHolder(parts);
+            case CONFIG -> new ConfigHolder(parts);
+            case RESTART -> new RestartHolder(parts);
+            case PROCESS -> new ProcessHolder(parts);
             case KEYTURN -> KEYTURN;
             case MANUAL -> new ManualHolder(parts);
         };
@@ -160,10 +179,10 @@ public abstract sealed class Holder
         if (nodes.stream().anyMatch(pattern -> pattern.text().contains(":"))) {
             throw new BadInputException("a node's name in a holder cannot have a colon", "write ? in its place");
         }
-        if (nodes.isEmpty() && (kind == Kind.AGENT || kind == Kind.SERVICES)) {
+        if (nodes.isEmpty() && kind.needsNodes()) {
             throw new BadInputException(
                     "the " + kind.word() + " holder needs its nodes",
-                    "write " + kind.word() + "@NODES, like " + kind.word() + "@n1,web-*");
+                    "write " + kind.word() + kind.syntax + ", with nodes like n1,web-*");
         }
         if (kind == Kind.KV && nodes.size() == 1 && nodes.get(0).text().matches("[\\w-]+") && !argument.isEmpty()) {
             return key(nodes.get(0).text(), of(kind, List.of(), argument).argument());
@@ -180,7 +199,9 @@ public abstract sealed class Holder
             case KV -> KvHolder.checkedKey(argument);
             case QUERY -> QueryHolder.checkedId(argument);
             case STORE -> SecretStore.checkedPlace(argument);
-            case SERVICES, RUN, KEYTURN, MANUAL -> argument;
+            case CONFIG -> ConfigHolder.checkedEntry(argument);
+            case RESTART -> RestartHolder.checkedUnit(argument);
+            case SERVICES, RUN, KEYTURN, MANUAL, PROCESS -> argument;
         };
         if (!place.equals(place.strip())) {
             throw new BadInputException("'" + place + "' starts or ends with a space", "serve it through a run holder");
@@ -251,12 +272,21 @@ public abstract sealed class Holder
 
     /** Returns the agent's own arguments, which only a person can change. */
     public static Holder commandLineOf(String node) {
-        return of(new Parts(Kind.MANUAL, List.of(), "the command line of consul on " + node, ""));
+        return manual("the command line of consul on " + node);
     }
 
     /** Returns the usual way to make consul-esm read its token again. */
     public static Holder restartOfEsm(String node) {
-        return on(node, Kind.RUN, "systemctl restart " + Esm.SERVICE);
+        return restart(node, Esm.SERVICE);
+    }
+
+    public static Holder restart(String node, String unit) {
+        return on(node, Kind.RESTART, unit);
+    }
+
+    /** Returns a place that only a person can reach. */
+    public static Holder manual(String label) {
+        return of(new Parts(Kind.MANUAL, List.of(), label, ""));
     }
 
     /** Returns this holder's part on one of its nodes. Throws if the node's name cannot be filled in. */

@@ -8,7 +8,7 @@ import java.util.regex.Pattern;
  * such as "secret" or "root", and that word may also be part of a path, a key, a comment or the value of another setting.
  */
 final class TokenValues {
-    private static final Pattern UUID = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
+    static final Pattern UUID = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
 
     /** A whole value of this length is the token whatever its setting is called. */
     private static final int DISTINCTIVE = 16;
@@ -29,6 +29,18 @@ final class TokenValues {
     private static final Pattern IN_COMMENT = Pattern.compile("(?:\\A|\\s)(?:#|//)[^\\r\\n]*\\z");
     private static final Pattern ONLY_COMMENTS =
             Pattern.compile("(?:\u00ef\u00bb\u00bf)?(?:\\s|#[^\\r\\n]*+)*+[\"']?\\s*");
+
+    /** A setting is Consul's if its name says so, or if it is called just "token" in a block of Consul's. */
+    static final Pattern CONSUL_SETTING = Pattern.compile(
+            "(?im)^(?![ \\t]*(?:#|//)).{0,200}?(?:consul[\\w.-]{0,40}token|(?<![\\w.])consul\\w{0,20}\"?\\s{0,20}[:={][^}]{0,400}?(?<!\\w)token)[\"']?[ \\t]*[:=][ \\t]*[\"']?("
+                    + UUID + ")");
+
+    static final Pattern ANY_SETTING =
+            Pattern.compile("(?im)^(?![ \\t]*(?:#|//)).{0,200}?token[\"']?[ \\t]*[:=][ \\t]*[\"']?(" + UUID + ")");
+
+    /** This ends where the value of a token setting that has none would stand. */
+    static final Pattern BLANK_SETTING = Pattern.compile(
+            "(?im)^(?![ \\t]*(?:#|//)).{0,200}?(?:consul[\\w.-]{0,40}|(?<![\\w-]))token[\"']?[ \\t]*(?:[:=][ \\t]*([\"'])(?=\\1)|=(?=\\r?$))");
 
     private TokenValues() {}
 

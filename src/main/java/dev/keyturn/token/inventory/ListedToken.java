@@ -3,9 +3,13 @@ package dev.keyturn.token.inventory;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import dev.keyturn.base.ErrorCode;
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.live.ConsulCluster;
 import dev.keyturn.consul.acl.AclToken;
 import dev.keyturn.consul.acl.Grant;
+import dev.keyturn.consul.acl.TokenWithSecret;
 import dev.keyturn.token.holder.Holder;
 import java.time.Duration;
 import java.time.Instant;
@@ -52,6 +56,17 @@ public record ListedToken(
         return token.accessor();
     }
 
+    /** Reads it again, with its secret. A legacy token has no accessor until the leader has upgraded it, and so comes with none. */
+    public TokenWithSecret whole(ConsulCluster cluster) {
+        return accessor().isEmpty()
+                ? new TokenWithSecret(token, Secret.of(""))
+                : scope(cluster)
+                        .acl()
+                        .token(accessor())
+                        .orElseThrow(() ->
+                                new KeyturnException(ErrorCode.UNKNOWN_TOKEN, "the token has just been deleted", ""));
+    }
+
     /** Returns when its secret came into being. */
     public Optional<Instant> created() {
         return Optional.ofNullable(note.born()).or(token::created);
@@ -71,7 +86,7 @@ public record ListedToken(
     /** Returns all that a search looks through, in lower case. */
     public String searchText() {
         return Stream.of(
-                        Stream.of(accessor(), token.description(), requireNonNullElse(datacenter, "")),
+                        Stream.of(accessor(), token.description(), note.owner(), requireNonNullElse(datacenter, "")),
                         token.grants().stream().map(Grant::label),
                         holders().stream().map(Holder::toString),
                         marks.stream().map(TokenMark::word))

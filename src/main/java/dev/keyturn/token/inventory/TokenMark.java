@@ -32,12 +32,16 @@ public enum TokenMark implements Worded {
     private static final Pattern VAULT_DESCRIPTION = Pattern.compile("Vault \\S+ (.* )?\\d{10,19}");
     private static final Set<String> INITIAL_DESCRIPTIONS = Set.of("Master Token", "Initial Management Token");
 
+    public static boolean isDescribedAsInitial(AclToken token) {
+        return token.isManagement() && INITIAL_DESCRIPTIONS.contains(token.description());
+    }
+
     /** A new leader creates the configured token just before the anonymous one, which tells it even if renamed. */
     static Set<TokenMark> of(AclToken token, TokenNote note, String ownAccessor, long anonymousIndex) {
         boolean retired = token.description().equals(RETIRED_DESCRIPTION)
                 && token.grants().isEmpty();
-        boolean looksInitial = token.isManagement()
-                && (INITIAL_DESCRIPTIONS.contains(token.description()) || token.createIndex() < anonymousIndex);
+        boolean looksInitial =
+                isDescribedAsInitial(token) || (token.isManagement() && token.createIndex() < anonymousIndex);
         return Stream.of(values())
                 .filter(mark -> switch (mark) {
                     case OWN -> token.accessor().equals(ownAccessor);

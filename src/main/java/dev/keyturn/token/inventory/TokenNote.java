@@ -1,11 +1,15 @@
 package dev.keyturn.token.inventory;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.keyturn.consul.acl.AclToken;
 import dev.keyturn.token.holder.Holder;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,17 +17,34 @@ import org.jspecify.annotations.Nullable;
  *
  * @param born when it was first created, if Keyturn has since re-created it
  * @param initialManagement whether the servers' configuration names it; null where Keyturn has to judge
+ * @param owner who answers for it; empty if nobody is named
  * @param maxAge after which it is overdue for a rotation; null for the cluster's
  */
 public record TokenNote(
         List<Holder> holders,
         @Nullable Instant born,
         @Nullable Boolean initialManagement,
-        @Nullable Duration maxAge) {
-    public static final TokenNote NONE = new TokenNote(List.of(), null, null, null);
+        @Nullable Duration maxAge,
+        String owner) {
+    public static final TokenNote NONE = new TokenNote(List.of(), null, null, null, "");
+
+    /** A stored note may have no owner. */
+    public TokenNote {
+        owner = requireNonNullElse(owner, "");
+    }
+
+    public TokenNote withOwner(String next) {
+        return new TokenNote(holders, born, initialManagement, maxAge, next);
+    }
+
+    /** Returns it with some holders added, and others taken out. */
+    public TokenNote changing(Collection<Holder> added, Collection<Holder> removed) {
+        return withHolders(Stream.concat(holders.stream().filter(holder -> !removed.contains(holder)), added.stream())
+                .toList());
+    }
 
     public TokenNote withMaxAge(@Nullable Duration limit) {
-        return new TokenNote(holders, born, initialManagement, limit);
+        return new TokenNote(holders, born, initialManagement, limit, owner);
     }
 
     public TokenNote withHolders(List<Holder> next) {
@@ -34,16 +55,17 @@ public record TokenNote(
                         .toList(),
                 born,
                 initialManagement,
-                maxAge);
+                maxAge,
+                owner);
     }
 
     /** Keeps the earliest. */
     public TokenNote bornAt(Instant created) {
-        return born == null ? new TokenNote(holders, created, initialManagement, maxAge) : this;
+        return born == null ? new TokenNote(holders, created, initialManagement, maxAge, owner) : this;
     }
 
     public TokenNote withInitialManagement(boolean configured) {
-        return new TokenNote(holders, born, configured, maxAge);
+        return new TokenNote(holders, born, configured, maxAge, owner);
     }
 
     /** Re-creating a token restarts its CreateTime but not its expiry, which would shorten each successor's life. */

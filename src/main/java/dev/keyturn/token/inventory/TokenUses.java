@@ -35,6 +35,7 @@ public record TokenUses(
         Map<String, List<AgentConfig.Configured>> configured,
         List<String> files,
         boolean onCommandLine) {
+    public static final TokenUses NONE = new TokenUses(Map.of(), List.of(), Map.of(), List.of(), false);
 
     /** Returns what the disk shows in a slot; empty for nothing. */
     public static Secret inSlot(AgentDisk disk, AgentSlot slot) {
@@ -53,7 +54,7 @@ public record TokenUses(
         return read(data, disk.configuration(), secret);
     }
 
-    static TokenUses read(AgentDataDir data, AgentDisk.Configuration configuration, Secret secret) {
+    public static TokenUses read(AgentDataDir data, AgentDisk.Configuration configuration, Secret secret) {
         Map<AgentSlot, String> slots = new EnumMap<>(AgentSlot.class);
         Map<String, List<AgentConfig.Configured>> configured = new TreeMap<>();
         // A later file wins over an earlier one, and a persisted token over them all.

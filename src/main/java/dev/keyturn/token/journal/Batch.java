@@ -90,8 +90,9 @@ public record Batch(
     }
 
     /** Adds the keys that a batch and its plan have in common. */
-    public static void describe(Json json, Stream<Delivery> deliveries, List<Skipped> skipped, List<Json> rotations) {
-        json.put("kind", "batch")
+    public static void describe(
+            Json json, Stream<Delivery> deliveries, List<Skipped> skipped, List<Json> rotations, Purpose purpose) {
+        json.put("kind", purpose == Purpose.ROTATION ? "batch" : purpose.kind)
                 .put("oldAccessor", null)
                 .put("newAccessor", null)
                 .put("holders", deliveries.map(Delivery::json).toList())

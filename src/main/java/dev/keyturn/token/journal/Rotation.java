@@ -83,6 +83,7 @@ public record Rotation(
         FULL
     }
 
+    /** A revocation's and a retirement's successor is made only if it is wanted later, or never. */
     public static Rotation begin(
             String id,
             String cluster,
@@ -94,6 +95,22 @@ public record Rotation(
                 .successor(
                         UUID.randomUUID().toString(),
                         terms.oldNote().lifetimeOf(old.token()).orElse(null));
+        if (terms.grants() != null) {
+            next = next.withGrants(
+                    terms.grants(),
+                    requireNonNullElse(terms.datacenter(), terms.identity().datacenter()));
+        }
+        return begin(id, cluster, terms, old, new TokenWithSecret(next, Secret.randomUuid()), deliveries, now);
+    }
+
+    public static Rotation begin(
+            String id,
+            String cluster,
+            RotationOptions terms,
+            TokenWithSecret old,
+            TokenWithSecret successor,
+            List<Delivery> deliveries,
+            Instant now) {
         return new Rotation(
                 id,
                 cluster,
@@ -102,11 +119,11 @@ public record Rotation(
                 null,
                 terms,
                 old,
-                new TokenWithSecret(next, Secret.randomUuid()),
+                successor,
                 Phase.ISSUE,
                 false,
                 null,
-                false,
+                terms.purpose() == Purpose.DELIVERY,
                 false,
                 Set.of(),
                 deliveries,
@@ -119,19 +136,50 @@ public record Rotation(
                 List.of());
     }
 
+    /** Returns the token that it is about. */
+    public TokenWithSecret subject() {
+        return terms.purpose().isHandover() ? successor : old;
+    }
+
+    /** Returns whether the old token is or was one of Consul's. In a handover it may only stand for a dead secret, or for none. */
+    public boolean hasOldToken() {
+        return !terms.purpose().isHandover() || old.token().createIndex() > 0;
+    }
+
+    /** Returns whether it puts a successor in the place of its old token. */
+    public boolean replacesOld() {
+        return terms.purpose() == Purpose.ROTATION && !lacksSuccessor();
+    }
+
+    /** Returns whether it ends with the removal of the outgoing token, in the direction that it has now. */
+    public boolean removesOutgoing() {
+        return terms.purpose().removes(outgoing());
+    }
+
+    /** Returns whether holders are given a token that works. Otherwise they are only given back what they had, or there are none. */
+    public boolean hasIncomingToken() {
+        return reverse ? hasOldToken() : terms.purpose() != Purpose.RETIREMENT;
+    }
+
+    /** Returns whether its secrets have been erased. */
+    public boolean isErased() {
+        return subject().secret().isEmpty();
+    }
+
     @Override
     public String leadId() {
         return requireNonNullElse(terms.batch(), id);
     }
 
-    /** Returns whether a token was revoked, and the offer of a successor has not been taken. */
+    /** Returns whether a token is retired, or was revoked and the offer of a successor has not been taken. */
     public boolean lacksSuccessor() {
-        return terms.revoked() && !issued;
+        return (terms.revoked() && !issued) || terms.purpose() == Purpose.RETIREMENT;
     }
 
     /** Returns whether that offer still stands. */
     public boolean offersSuccessor() {
-        return lacksSuccessor()
+        return terms.revoked()
+                && !issued
                 && isFinished()
                 && !old.secret().isEmpty()
                 && old.token().authMethod().isEmpty()
@@ -140,7 +188,7 @@ public record Rotation(
 
     /** A revocation takes further holders for as long as its secrets are kept, since some come to light only by failing. */
     public boolean takesHolders() {
-        return !isFinished()
+        return (!isFinished() && terms.purpose() != Purpose.RETIREMENT)
                 || offersSuccessor()
                 || (terms.revoked() && issued && !old.secret().isEmpty());
     }
@@ -178,7 +226,7 @@ public record Rotation(
     /** Returns the token's description, or its accessor where it has none. */
     @Override
     public String title() {
-        return old.token().title();
+        return subject().token().title();
     }
 
     /** Returns the title, for use inside a sentence. */
@@ -206,29 +254,31 @@ public record Rotation(
 
     /** Returns whether it is exposed, unless the administrator asked for a deletion that nobody watches. */
     public boolean isOnTrial() {
-        return isExposed() && !terms.skipsWatching() && issued;
+        return isExposed() && !terms.skipsWatching() && (issued || terms.purpose() == Purpose.RETIREMENT);
     }
 
-    /** Returns false only for a rollback that has no holder to give the old token to. */
+    /** Returns whether the incoming token has to exist. It need not for a rollback that has no holder to give it to. */
     public boolean needsIncoming() {
-        return !reverse || !deliveries.isEmpty();
+        return hasIncomingToken() && (!reverse || !deliveries.isEmpty());
     }
 
     /** Returns whether nothing was left unchecked: a trial saw everything, or after a revocation the search did. */
     public boolean isFullyChecked() {
-        return unchecked.isEmpty() && (coverage == Coverage.FULL || terms.revoked() || !issued);
+        return unchecked.isEmpty() && (coverage == Coverage.FULL || !isTried());
+    }
+
+    /** Returns whether it has a trial, in the direction that it has now. */
+    public boolean isTried() {
+        return removesOutgoing() && !terms.revoked() && (issued || terms.purpose() == Purpose.RETIREMENT);
     }
 
     /** Returns until when a rotation that is done can be undone; empty once its secrets are erased. */
     public Optional<Instant> rollbackUntil() {
-        if (done == null
-                || state() != State.DONE
-                || terms.revoked()
-                || old.secret().isEmpty()) {
+        if (done == null || state() != State.DONE || terms.revoked() || isErased()) {
             return Optional.empty();
         }
         Instant end = done.plus(ROLLBACK_PERIOD);
-        return Optional.of(old.token().expires().filter(end::isAfter).orElse(end));
+        return Optional.of(subject().token().expires().filter(end::isAfter).orElse(end));
     }
 
     /** Throws unless a connection leads to where this rotation began. Its tokens must never be created elsewhere. */

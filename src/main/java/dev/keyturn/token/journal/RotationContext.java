@@ -1,12 +1,14 @@
 package dev.keyturn.token.journal;
 
+import dev.keyturn.base.Secret;
 import dev.keyturn.base.Ticker;
 import dev.keyturn.cluster.live.ConsulCluster;
+import dev.keyturn.cluster.saved.ConsulSection;
 import dev.keyturn.consul.acl.AclToken;
 import dev.keyturn.host.Workstation;
 import dev.keyturn.procedure.Claims;
 import dev.keyturn.store.Preferences;
-import dev.keyturn.token.inventory.HolderSurvey;
+import dev.keyturn.token.search.SearchContext;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.List;
@@ -42,7 +44,13 @@ public record RotationContext(
                 restarts);
     }
 
-    public HolderSurvey survey() {
-        return new HolderSurvey(cluster, usualPlaces);
+    /** Returns whether Keyturn is among the secret's holders, for any saved cluster. */
+    public boolean signsInWith(Secret secret) {
+        return secret.equals(cluster.credential())
+                || preferences.get(ConsulSection.SECTION).all().stream().anyMatch(saved -> saved.signsInWith(secret));
+    }
+
+    public SearchContext search() {
+        return new SearchContext(cluster, preferences, workstation, usualPlaces);
     }
 }

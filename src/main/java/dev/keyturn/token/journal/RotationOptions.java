@@ -7,6 +7,7 @@ import dev.keyturn.base.ErrorCode;
 import dev.keyturn.cluster.live.ClusterIdentity;
 import dev.keyturn.cluster.route.Node;
 import dev.keyturn.consul.acl.AclToken;
+import dev.keyturn.consul.acl.Grant;
 import dev.keyturn.procedure.Resumption;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.inventory.TokenNote;
@@ -29,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  * @param datacenter of a local token in another than the one at the cluster's address
  * @param revoked the old token was killed first, and never comes back
  * @param dismissed found, and not to be served
+ * @param grants those of the successor; null for the old token's
  */
 public record RotationOptions(
         ClusterIdentity identity,
@@ -42,10 +44,13 @@ public record RotationOptions(
         @Nullable String datacenter,
         @Nullable String batch,
         boolean revoked,
-        List<Holder> dismissed) {
-    /** Stored terms may have no dismissed holders. */
+        List<Holder> dismissed,
+        Purpose purpose,
+        @Nullable List<Grant> grants) {
+    /** Stored terms may have no dismissed holders and no purpose. */
     public RotationOptions {
         dismissed = requireNonNullElse(dismissed, List.of());
+        purpose = requireNonNullElse(purpose, Purpose.ROTATION);
     }
 
     public RotationOptions accepting(Set<ErrorCode> codes) {
@@ -102,6 +107,8 @@ public record RotationOptions(
                 datacenter,
                 batchId,
                 revoked,
-                leftOut);
+                leftOut,
+                purpose,
+                grants);
     }
 }

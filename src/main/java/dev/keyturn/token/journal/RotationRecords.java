@@ -17,8 +17,10 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The stored rotations and batches, oldest first, and what is remembered about their secrets. */
@@ -49,6 +51,37 @@ public record RotationRecords(Sections sections) {
     /** Finds one by its ID, or by a prefix that only one has. */
     public Rotation choose(String typed) {
         return Journals.only(Journals.matching(sections, ROTATIONS, typed), typed);
+    }
+
+    /** Returns the accessors of the tokens that finished procedures have deleted. */
+    public Set<String> deleted() {
+        return all().stream()
+                .filter(each -> each.isFinished() && each.removesOutgoing())
+                .map(each -> each.token(each.outgoing()).accessor())
+                .collect(toSet());
+    }
+
+    /** Returns the titles of the tokens that were made by procedures which were still at work after that time, by accessor. */
+    public Map<String, String> madeSince(Instant time) {
+        return all().stream()
+                .filter(each -> each.issued() && !each.updated().isBefore(time))
+                .collect(Collectors.toMap(
+                        each -> each.successor().accessor(), Rotation::title, (first, later) -> later));
+    }
+
+    /** Returns the secrets of the tokens that this one has succeeded, the latest first, as far as they are still kept. */
+    public List<Secret> predecessorsOf(String accessor) {
+        Map<String, Rotation> bySuccessor = new HashMap<>();
+        all().stream()
+                .filter(each -> each.replacesOld() && !each.reverse())
+                .forEach(each -> bySuccessor.put(each.successor().accessor(), each));
+        return Stream.iterate(
+                        bySuccessor.get(accessor),
+                        Objects::nonNull,
+                        each -> bySuccessor.get(each.old().accessor()))
+                .map(each -> each.old().secret())
+                .filter(secret -> !secret.isEmpty())
+                .toList();
     }
 
     public boolean isRevealed(String id) {
@@ -146,13 +179,13 @@ public record RotationRecords(Sections sections) {
         List<Rotation> finished =
                 draft.all(ROTATIONS).stream().filter(Rotation::isFinished).toList();
         Set<String> rotatedAgain = finished.stream()
-                .filter(each -> !each.reverse() && !each.lacksSuccessor())
+                .filter(each -> !each.reverse() && each.replacesOld())
                 .map(each -> each.old().accessor())
                 .collect(toSet());
         List<Rotation> history = new ArrayList<>();
         List<Instant> due = new ArrayList<>();
         for (Rotation rotation : finished) {
-            boolean spent = rotation.old().secret().isEmpty()
+            boolean spent = rotation.isErased()
                     || rotation.reverse()
                     || rotatedAgain.contains(rotation.successor().accessor());
             Instant end = spent

@@ -9,8 +9,10 @@ import dev.keyturn.consul.acl.TokenWithSecret;
 import dev.keyturn.procedure.Change;
 import dev.keyturn.procedure.Execution;
 import dev.keyturn.store.Transaction;
+import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.inventory.TokenNote;
 import dev.keyturn.token.inventory.TokenNotes;
+import dev.keyturn.token.search.HolderSurvey;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashSet;
@@ -18,6 +20,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** One drive of one rotation: its journal, its surroundings, and the means to stop it. */
 public final class RotationRun {
@@ -32,7 +35,8 @@ public final class RotationRun {
 
     public RotationRun(RotationContext around, Execution<Rotation> execution) {
         this.around = around.of(
-                execution.journal().old().token(), execution.journal().terms().datacenter());
+                execution.journal().subject().token(),
+                execution.journal().terms().datacenter());
         this.cancellation = execution.cancellation();
         this.execution = execution;
     }
@@ -70,6 +74,15 @@ public final class RotationRun {
 
     public ConsulCluster cluster() {
         return around.cluster();
+    }
+
+    /** Searches again, for these holders besides its own. Only a revocation, which had no plan, needs the stores. */
+    public HolderSurvey survey(List<Holder> further) {
+        List<Holder> named = Stream.concat(now().terms().holders().stream(), further.stream())
+                .toList();
+        return now().terms().revoked()
+                ? around.search().survey(named)
+                : around.search().surveyWithoutStores(named);
     }
 
     public Timeouts pace() {

@@ -44,6 +44,7 @@ public final class TokenLifecycle {
             throw gone(TokenSide.NEW);
         }
         if (!rotation.terms().revoked()
+                && rotation.removesOutgoing()
                 && read(TokenSide.OLD).isEmpty()
                 && !hasExpired(TokenSide.OLD)
                 && !isRevoked(rotation.old())) {
@@ -63,8 +64,11 @@ public final class TokenLifecycle {
                 run.tokenNote(TokenSide.NEW, note -> note.withInitialManagement(false))
                         .andThen(run.activity(
                                 "token-created",
-                                "Created " + created.accessor() + " to succeed "
-                                        + rotation.old().accessor())));
+                                "Created " + created.accessor()
+                                        + (rotation.replacesOld()
+                                                ? " to succeed "
+                                                        + rotation.old().accessor()
+                                                : ""))));
         return created;
     }
 

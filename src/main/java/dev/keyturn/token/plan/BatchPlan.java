@@ -7,6 +7,7 @@ import dev.keyturn.base.PlainText;
 import dev.keyturn.procedure.Plan;
 import dev.keyturn.token.inventory.AgentTokens;
 import dev.keyturn.token.journal.Batch;
+import dev.keyturn.token.journal.Purpose;
 import dev.keyturn.token.journal.Rotation;
 import java.util.ArrayList;
 import java.util.List;
@@ -57,7 +58,8 @@ public record BatchPlan(
             lines.add("  wave " + (wave + 1) + (wave == 0 ? ", the canary" : ""));
             waves.get(wave)
                     .forEach(each -> lines.add("    " + each.old().accessor() + " ("
-                            + each.old().token().description() + ") to " + each.holdersInWords()));
+                            + each.old().token().description() + ")"
+                            + (request.purpose() == Purpose.RETIREMENT ? "" : " to " + each.holdersInWords())));
         }
         return lines;
     }
@@ -86,7 +88,8 @@ public record BatchPlan(
                 json.put("cluster", cluster),
                 plans().stream().flatMap(each -> each.deliveries().stream()),
                 skipped,
-                rotations);
+                rotations,
+                request.purpose());
     }
 
     @Override
@@ -100,7 +103,8 @@ public record BatchPlan(
                 request.trial(),
                 Set.copyOf(codes),
                 request.wave(),
-                request.skip());
+                request.skip(),
+                request.purpose());
         return new BatchPlan(
                 cluster,
                 next,
@@ -130,13 +134,14 @@ public record BatchPlan(
                 .limit(1)
                 .flatMap(plan -> Stream.concat(
                         Stream.of(
-                                new Plan.Step(
-                                        Rotation.Phase.ISSUE.word(),
-                                        "For each token, create one with the same description and grants, and wait until every server knows it."),
-                                new Plan.Step(
-                                        Rotation.Phase.DELIVER.word(),
-                                        "Hand each to its holders: stores first, then nodes side by side, then commands one at a time."
-                                                + reloads)),
+                                        new Plan.Step(
+                                                Rotation.Phase.ISSUE.word(),
+                                                "For each token, create one with the same description and grants, and wait until every server knows it."),
+                                        new Plan.Step(
+                                                Rotation.Phase.DELIVER.word(),
+                                                "Hand each to its holders: stores first, then nodes side by side, then commands and restarts one at a time."
+                                                        + reloads))
+                                .filter(step -> request.purpose() == Purpose.ROTATION),
                         Stream.concat(
                                 Stream.of(
                                         new Plan.Step(

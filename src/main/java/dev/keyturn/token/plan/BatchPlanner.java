@@ -1,9 +1,11 @@
 package dev.keyturn.token.plan;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.Blocker;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
@@ -16,12 +18,14 @@ import dev.keyturn.token.delivery.PlanFindings;
 import dev.keyturn.token.holder.AgentHolder;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.inventory.AgentTokens;
+import dev.keyturn.token.inventory.GrantNames;
 import dev.keyturn.token.inventory.ListedToken;
 import dev.keyturn.token.inventory.TokenList;
 import dev.keyturn.token.inventory.TokenMark;
 import dev.keyturn.token.inventory.TokenNotes;
 import dev.keyturn.token.journal.Batch;
 import dev.keyturn.token.journal.Delivery;
+import dev.keyturn.token.journal.Purpose;
 import dev.keyturn.token.journal.Rotation;
 import dev.keyturn.token.journal.RotationContext;
 import dev.keyturn.token.journal.RotationRecords;
@@ -29,6 +33,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -46,6 +51,10 @@ public final class BatchPlanner {
     /** Each plan fans out by itself. */
     private static final int AT_ONCE = 16;
 
+    /** These blockers would stop any token's rotation. */
+    private static final Set<ErrorCode> OF_THE_CLUSTER =
+            Set.of(ErrorCode.DATACENTER_UNCHECKED, ErrorCode.ENTERPRISE_UNSUPPORTED, ErrorCode.NOTHING_WATCHED);
+
     private final RotationContext around;
     private final ConsulCluster cluster;
     private final BatchRequest request;
@@ -53,12 +62,15 @@ public final class BatchPlanner {
     private final List<Node> nodes;
     private final AgentTokens owners;
     private final PlanFindings findings = new PlanFindings();
-    private final SurveyCache surveys = new SurveyCache();
+    private final SurveyCache surveys;
     private final List<Batch.Skipped> skipped = new ArrayList<>();
     private final List<AgentTokens.Found> questions = new ArrayList<>();
 
     /** This has each chosen token, with the agents that it was chosen for. */
     private final Map<ListedToken, Set<Node>> chosen = new LinkedHashMap<>();
+
+    /** These are the accessors of the tokens that were chosen by their age alone. */
+    private final Set<String> due = new HashSet<>();
 
     private @Nullable Map<Node, AgentTokens.Found> known;
 
@@ -66,6 +78,7 @@ public final class BatchPlanner {
         this.around = around;
         this.cluster = around.cluster();
         this.request = request;
+        this.surveys = new SurveyCache(requireNonNullElse(request.holders(), List.of()));
         this.tokens = TokenList.read(cluster, TokenNotes.read(around.preferences()));
         this.nodes = cluster.nodes();
         this.owners = new AgentTokens(cluster, tokens);
@@ -82,8 +95,9 @@ public final class BatchPlanner {
                 .map(each -> planning(each.getKey(), each.getValue()))
                 .toList();
         List<RotationPlan> plans = FanOut.map(wanted, AT_ONCE, Supplier::get).stream()
-                .filter(this::isAlive)
+                .filter(plan -> isAlive(plan) && isReady(plan))
                 .toList();
+        surveys.refreshMap();
         for (RotationPlan plan : plans) {
 
             plan.blockers()
@@ -114,20 +128,24 @@ public final class BatchPlanner {
                 request.holders() == null ? null : namedFor(token, agents),
                 request.trial(),
                 request.accepted(),
-                null);
-        List<Holder> slots = agents.stream()
-                .map(node -> Holder.agent(node.name(), AgentSlot.AGENT))
-                .toList();
-        return () -> RotationPlanner.plan(around, token, own, slots, surveys);
+                null,
+                agents.stream()
+                        .map(node -> Holder.agent(node.name(), AgentSlot.AGENT))
+                        .toList(),
+                GrantNames.NONE);
+        return request.purpose() == Purpose.RETIREMENT
+                ? () -> RetirementPlanner.plan(around, token, own, surveys)
+                : () -> RotationPlanner.plan(around, token, own, surveys);
     }
 
     private void byAge(Duration age) {
-        List<ListedToken> due = tokens.all().stream()
+        List<ListedToken> old = tokens.all().stream()
                 .filter(token -> token.isOlderThan(age, around.clock().instant())
                         && !token.isBeyondRotation()
                         && !chosen.containsKey(token))
                 .toList();
-        for (ListedToken token : due) {
+        for (ListedToken token : old) {
+            due.add(token.accessor());
             reasonToSkip(token)
                     .ifPresentOrElse(
                             reason -> skipped.add(new Batch.Skipped(
@@ -299,6 +317,28 @@ public final class BatchPlanner {
         dead.forEach(node -> skipped.add(new Batch.Skipped(
                 node, plan.old().accessor(), plan.old().token().title(), node + " cannot be reached")));
         return dead.isEmpty();
+    }
+
+    /** Where nothing was named, a token with an obstacle of its own is passed over, and does not hold up the others. */
+    private boolean isReady(RotationPlan plan) {
+        List<Blocker> own = plan.openBlockers().stream()
+                .filter(blocker -> !OF_THE_CLUSTER.contains(blocker.code()))
+                .toList();
+        if (own.isEmpty()
+                || request.holders() != null
+                || !due.contains(plan.old().accessor())) {
+            return true;
+        }
+        skipped.add(new Batch.Skipped(
+                null,
+                plan.old().accessor(),
+                plan.old().token().title(),
+                own.stream()
+                                .map(blocker -> blocker.message() + " ["
+                                        + blocker.code().word() + "]")
+                                .collect(joining("; "))
+                        + "; rotate it by name"));
+        return false;
     }
 
     private void refuseConflicts(List<RotationPlan> plans) {

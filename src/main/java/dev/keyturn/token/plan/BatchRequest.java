@@ -6,6 +6,7 @@ import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cluster.saved.NodePattern;
 import dev.keyturn.token.holder.Holder;
+import dev.keyturn.token.journal.Purpose;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,7 +33,8 @@ public record BatchRequest(
         @Nullable Duration trial,
         Set<ErrorCode> accepted,
         int wave,
-        int skip) {
+        int skip,
+        Purpose purpose) {
     public static final int USUAL_WAVE = 25;
 
     public BatchRequest {
@@ -47,11 +49,19 @@ public record BatchRequest(
         }
     }
 
+    public static BatchRequest retiring(List<String> tokens, @Nullable Duration trial, Set<ErrorCode> accepted) {
+        return new BatchRequest(
+                tokens, List.of(), null, Map.of(), null, trial, accepted, USUAL_WAVE, 0, Purpose.RETIREMENT);
+    }
+
     /** Returns the command that makes this request, for a POSIX shell. */
     public String asCommand(String cluster) {
-        List<String> words = new ArrayList<>(List.of("keyturn", "token", "rotate"));
+        List<String> words = new ArrayList<>(List.of("keyturn", "token", purpose.verb));
         words.addAll(tokens);
-        words.addAll(List.of("--cluster", cluster, "--wave", Integer.toString(wave), "--skip", Integer.toString(skip)));
+        words.addAll(List.of("--cluster", cluster));
+        if (purpose == Purpose.ROTATION) {
+            words.addAll(List.of("--wave", Integer.toString(wave), "--skip", Integer.toString(skip)));
+        }
         BiConsumer<String, Stream<String>> option =
                 (name, values) -> values.forEach(value -> words.addAll(List.of(name, value)));
         option.accept("--agents", agents.stream().map(NodePattern::text));

@@ -23,11 +23,15 @@ import dev.keyturn.token.holder.CommandHolder;
 import dev.keyturn.token.holder.FileHolder;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.holder.ManualHolder;
-import dev.keyturn.token.inventory.HolderSearch;
-import dev.keyturn.token.inventory.HolderSurvey;
+import dev.keyturn.token.holder.ProcessHolder;
+import dev.keyturn.token.holder.RestartHolder;
 import dev.keyturn.token.inventory.TokenReach;
 import dev.keyturn.token.inventory.TokenUses;
 import dev.keyturn.token.journal.Delivery;
+import dev.keyturn.token.search.HolderSearch;
+import dev.keyturn.token.search.HolderSurvey;
+import dev.keyturn.token.search.Sighting;
+import dev.keyturn.token.search.Sightings;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -40,6 +44,7 @@ final class CoverageChecks {
     private final ConsulCluster cluster;
     private final TokenWithSecret token;
     private final Set<Holder> served;
+    private final Sightings found;
     private final PlanFindings findings;
 
     /** These are the places that a search has found and that nobody has vouched for. Any of them may be a stray copy. */
@@ -49,8 +54,10 @@ final class CoverageChecks {
             ConsulCluster cluster,
             TokenWithSecret token,
             List<Delivery> deliveries,
+            Sightings found,
             Set<Holder> merelyFound,
             PlanFindings findings) {
+        this.found = found;
         this.merelyFound = merelyFound;
         this.cluster = cluster;
         this.token = token;
@@ -59,8 +66,8 @@ final class CoverageChecks {
     }
 
     /** Blocks on each place that has the secret and is left out. Registrations and processes have blockers of their own. */
-    void ofPlaces(List<Holder> found) {
-        List<Holder> leftOut = found.stream()
+    void ofPlaces(List<Holder> holding) {
+        List<Holder> leftOut = holding.stream()
                 .filter(each -> (each.isContent() || each instanceof AgentHolder) && !isServed(each))
                 .distinct()
                 .toList();
@@ -94,12 +101,7 @@ final class CoverageChecks {
             }
         });
         unknownSource(node, disk, holdings).ifPresent(findings::add);
-        if (holdings.hasEsm()) {
-            requireRestart(
-                    name,
-                    "consul-esm on " + name + " has this token, and reads it only at its start",
-                    Holder.restartOfEsm(name));
-        }
+
         if (holdings.onCommandLine()) {
             requireRestart(
                     name,
@@ -110,10 +112,19 @@ final class CoverageChecks {
                 .filter(each -> each.isTtl() && !each.isEsm())
                 .map(StoredRegistration::id)
                 .toList();
-        if (!reporting.isEmpty() && !hasCommand(name)) {
+        if (!reporting.isEmpty() && !hasCommand(name) && !hasProcess(node) && !hasRestart(name)) {
             findings.warn("A process on " + name + " reports " + PlainText.few(reporting)
-                    + " itself, perhaps with this token. If it reads its token only at its start, add a run@" + name
-                    + " that restarts it.");
+                    + " itself, perhaps with this token. If it reads its token only at its start, add a restart@" + name
+                    + " or a run@" + name + " that restarts it.");
+        }
+    }
+
+    /** Blocks on each process that has the secret, or has read it at its start, and that nothing restarts. */
+    void ofProcesses(List<Sighting> sightings) {
+        for (Sighting each : sightings) {
+            if (each.needsRestart()) {
+                requireRestart(each.node() == null ? "" : each.node().name(), each.words(), each.holder());
+            }
         }
     }
 
@@ -125,11 +136,12 @@ final class CoverageChecks {
                 .filter(holder -> holder.mayFeedRegistrations(
                         name, disk.configuration().own().keySet()))
                 .toList();
-        // consul-esm shows by its restart that it has read its file.
-        boolean shown = candidates.stream()
-                .anyMatch(holder -> !merelyFound.contains(holder)
-                        || holder instanceof AgentHolder
-                        || (holdings.hasEsm() && holder instanceof FileHolder));
+        // A process that was started with the token is where it is kept, and so is the file of consul-esm.
+        boolean shown = hasProcess(node)
+                || candidates.stream()
+                        .anyMatch(holder -> !merelyFound.contains(holder)
+                                || holder instanceof AgentHolder
+                                || (holdings.hasEsm() && holder instanceof FileHolder));
         if (holdings.stored().isEmpty() || shown) {
             return Optional.empty();
         }
@@ -153,7 +165,7 @@ final class CoverageChecks {
             requireRestart(
                     name,
                     "auto_encrypt on " + name + " renews its certificate with the token that the agent started with",
-                    Holder.on(name, Holder.Kind.RUN, "systemctl restart consul"));
+                    agentRestart(name));
         }
         if (!token.token().isManagement()) {
             return;
@@ -238,13 +250,46 @@ final class CoverageChecks {
     }
 
     private void requireRestart(String node, String message, Holder restart) {
-        boolean lookedAfter = hasCommand(node)
+        boolean lookedAfter = served.contains(restart)
+                || hasCommand(node)
                 || served.stream()
                         .anyMatch(each -> each.nodes().isEmpty()
                                 && (each instanceof CommandHolder || each instanceof ManualHolder));
-        if (!lookedAfter) {
-            findings.block(ErrorCode.RESTART_NEEDED, message, "add a holder that restarts it, such as " + restart);
+        if (lookedAfter) {
+            return;
         }
+        Holder remedy = restart instanceof ProcessHolder
+                ? Holder.manual("restart process " + restart.argument() + " on " + node)
+                : restart;
+        findings.add(new Blocker(
+                ErrorCode.RESTART_NEEDED,
+                message,
+                "add " + remedy + (restart instanceof ProcessHolder ? ", or a run@" + node + " that restarts it" : "")
+                        + " (--also " + PlainText.shellWord(remedy.toString()) + ")",
+                null,
+                List.of(remedy.toString())));
+    }
+
+    /** The agent's unit has "consul" in its name, whatever else. */
+    private Holder agentRestart(String node) {
+        return restartsOn(node)
+                .filter(each -> each.argument().matches("(?!.*(esm|template)).*consul.*"))
+                .findFirst()
+                .orElse(Holder.restart(node, "consul"));
+    }
+
+    private boolean hasRestart(String node) {
+        return restartsOn(node).findAny().isPresent();
+    }
+
+    private Stream<Holder> restartsOn(String node) {
+        return served.stream()
+                .filter(holder ->
+                        holder instanceof RestartHolder && holder.nodes().contains(new NodePattern(node)));
+    }
+
+    private boolean hasProcess(Node node) {
+        return found.processes().stream().anyMatch(process -> node.equals(process.node()));
     }
 
     private void uncovered(String node, List<String> registrations, List<Holder> missing) {

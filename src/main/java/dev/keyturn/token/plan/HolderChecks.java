@@ -19,6 +19,8 @@ import dev.keyturn.token.holder.CommandHolder;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.holder.KvHolder;
 import dev.keyturn.token.holder.ManualHolder;
+import dev.keyturn.token.holder.ProcessHolder;
+import dev.keyturn.token.holder.RestartHolder;
 import dev.keyturn.token.holder.SecretContent;
 import dev.keyturn.token.journal.Delivery;
 import dev.keyturn.token.journal.RotationContext;
@@ -27,21 +29,23 @@ import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
 /** Turns holders as they were given into single places, and looks at each. Every holder comes this way, whenever it is named. */
-final class HolderChecks {
+public final class HolderChecks {
     private final RotationContext around;
     private final ConsulCluster cluster;
 
-    HolderChecks(RotationContext around) {
+    public HolderChecks(RotationContext around) {
         this.around = around;
         this.cluster = around.cluster();
     }
 
     /** Returns one delivery for each place that the holders name, in the order of serving. */
-    List<Delivery> expand(List<Holder> holders, TokenWithSecret outgoing, Secret incoming, PlanFindings findings) {
+    public List<Delivery> expand(
+            List<Holder> holders, TokenWithSecret outgoing, Secret incoming, PlanFindings findings) {
         List<Node> nodes = cluster.nodes();
         Set<Delivery> deliveries = new LinkedHashSet<>();
         for (Holder holder :
@@ -51,6 +55,9 @@ final class HolderChecks {
                 throw new BadInputException(
                         "a " + holder.kind().word() + " holder spells out a token's secret",
                         "leave the secret out; a command gets it on standard input");
+            }
+            if (holder instanceof ProcessHolder process) {
+                throw process.refusal();
             }
             if (holder.isTemplate() && !(holder instanceof CommandHolder) && !(holder instanceof ManualHolder)) {
                 throw new BadInputException(
@@ -63,6 +70,9 @@ final class HolderChecks {
             }
             if (holder instanceof CommandHolder) {
                 findings.blockIfUnreviewed(around.preferences(), holder.argument());
+            }
+            if (holder instanceof RestartHolder) {
+                findings.blockIfUnreviewed(around.preferences(), RestartHolder.command(holder.argument()));
             }
             if (holder.nodes().isEmpty()) {
                 deliveries.add(Delivery.pending(holder, null));
@@ -108,7 +118,7 @@ final class HolderChecks {
     }
 
     /** Expands holders that were checked when they were first named. What no longer fits the cluster is left out. */
-    List<Delivery> expandKnown(List<Holder> holders, TokenWithSecret outgoing, PlanFindings findings) {
+    public List<Delivery> expandKnown(List<Holder> holders, TokenWithSecret outgoing, PlanFindings findings) {
         List<Holder> reachable = new ArrayList<>();
         for (Holder holder : holders) {
             if (holder instanceof KvHolder value && !answers(value)) {
@@ -118,6 +128,20 @@ final class HolderChecks {
             }
         }
         return expand(reachable, outgoing, Secret.of(""), findings);
+    }
+
+    /** Returns the places that can be read and do not have the secret. */
+    public List<Holder> without(Secret secret, List<Delivery> places) {
+        Map<NodeId, Node> byId = Place.byId(cluster.nodes());
+        return FanOut.successes(
+                        places,
+                        each -> Optional.of(each.holder())
+                                .filter(holder -> !Place.of(each, byId, around)
+                                        .holds(secret)
+                                        .orElse(true)))
+                .stream()
+                .flatMap(Optional::stream)
+                .toList();
     }
 
     private boolean answers(KvHolder value) {

@@ -1,5 +1,6 @@
 package dev.keyturn.token.plan;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.Durations;
@@ -13,6 +14,7 @@ import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.holder.ServicesHolder;
 import dev.keyturn.token.inventory.TokenUses;
 import dev.keyturn.token.journal.Delivery;
+import dev.keyturn.token.journal.Purpose;
 import dev.keyturn.token.journal.Rotation;
 import dev.keyturn.token.journal.RotationOptions;
 import dev.keyturn.token.journal.Timeouts;
@@ -34,7 +36,7 @@ final class PlanSteps {
     static List<Plan.Step> describe(
             AclToken old, RotationOptions terms, List<Delivery> deliveries, PlanFindings findings, Timeouts pace) {
         List<Plan.Step> steps = new ArrayList<>();
-        String grants = old.grants().isEmpty() ? "none" : PlainText.few(old.grants(), Grant::label);
+        List<Grant> chosen = terms.grants();
         String lifetime = terms.oldNote()
                 .lifetimeOf(old)
                 .map(length -> ", valid for " + Durations.format(length))
@@ -43,12 +45,36 @@ final class PlanSteps {
                 Rotation.Phase.ISSUE.word(),
                 "Create a " + (old.isLocal() ? "local" : "global") + " token"
                         + (terms.datacenter() == null ? "" : " in " + terms.datacenter())
-                        + " with the same description and grants (" + grants + ")" + lifetime + "."));
+                        + " with the same description and " + (chosen == null ? "" : "other ") + "grants ("
+                        + labels(requireNonNullElse(chosen, old.grants())) + ")" + lifetime + "."));
+        if (chosen != null) {
+            steps.add(
+                    new Plan.Step(
+                            Rotation.Phase.ISSUE.word(),
+                            "It loses: " + labels(notAmong(old.grants(), chosen)) + ". It gains: "
+                                    + labels(notAmong(chosen, old.grants()))
+                                    + ". Before any delivery, it must have the rights that its agents and registrations need."));
+        }
         steps.add(new Plan.Step(Rotation.Phase.ISSUE.word(), "Read it back, and wait until every server knows it."));
         steps.addAll(deliveries(deliveries, findings));
-        trial(terms, pace, findings.trialLength)
-                .forEach(text -> steps.add(new Plan.Step(Rotation.Phase.TRIAL.word(), text)));
+        steps.addAll(removal(terms, pace, findings));
         return List.copyOf(steps);
+    }
+
+    static List<Plan.Step> removal(RotationOptions terms, Timeouts pace, PlanFindings findings) {
+        return trial(terms, pace, findings.trialLength).stream()
+                .map(text -> new Plan.Step(Rotation.Phase.TRIAL.word(), text))
+                .toList();
+    }
+
+    static String labels(List<Grant> grants) {
+        return grants.isEmpty() ? "none" : grants.stream().map(Grant::label).collect(joining(", "));
+    }
+
+    private static List<Grant> notAmong(List<Grant> grants, List<Grant> others) {
+        return grants.stream()
+                .filter(grant -> others.stream().noneMatch(grant::isSame))
+                .toList();
     }
 
     static List<Plan.Step> deliveries(List<Delivery> deliveries, PlanFindings findings) {
@@ -102,9 +128,11 @@ final class PlanSteps {
     }
 
     private static List<String> trial(RotationOptions terms, Timeouts pace, @Nullable TrialLength length) {
+        String token = terms.purpose() == Purpose.RETIREMENT ? "the token" : "the old token";
         String removal = terms.initialManagement()
-                ? "Take every grant from the old token. It stays, because Consul re-creates a missing initial management token"
-                : "Delete the old token";
+                ? "Take every grant from " + token
+                        + ". It stays, because Consul re-creates a missing initial management token"
+                : "Delete " + token;
         if (length == null) {
             return List.of(
                     removal + ". Nothing is watched: a holder that was missed stays broken until you roll back.");

@@ -17,12 +17,15 @@ import dev.keyturn.token.delivery.PlanFindings;
 import dev.keyturn.token.holder.AgentHolder;
 import dev.keyturn.token.holder.FileHolder;
 import dev.keyturn.token.holder.Holder;
-import dev.keyturn.token.inventory.HolderSearch;
-import dev.keyturn.token.inventory.HolderSurvey;
+import dev.keyturn.token.holder.RestartHolder;
 import dev.keyturn.token.journal.Delivery;
 import dev.keyturn.token.journal.Rotation;
 import dev.keyturn.token.journal.RotationOptions;
 import dev.keyturn.token.journal.RotationRun;
+import dev.keyturn.token.search.HolderSearch;
+import dev.keyturn.token.search.HolderSurvey;
+import dev.keyturn.token.search.Sighting;
+import dev.keyturn.token.search.Sightings;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -66,12 +69,13 @@ public final class ResumePlanner {
         }
         List<Delivery> named =
                 checks.check(change.added(), run.outgoing(), run.incoming().secret(), findings);
-        HolderSurvey survey = run.around.survey();
+        HolderSurvey survey = run.survey(change.added());
         Set<Delivery> deliveries = new LinkedHashSet<>(named);
+        deliveries.addAll(restartsToRepeat(named, survey));
         List<Holder> undecided = List.of();
         if (terms.revoked()) {
             RevokedHolders found = new RevokedHolders(run, survey);
-            List<HolderSurvey.Sighting> own = found.agentsOwn(terms);
+            List<Sighting> own = found.agentsOwn(terms);
             terms = terms.amended(Resumption.adding(HolderSearch.byDefault(terms.holders(), own)));
             deliveries.addAll(owed(terms, change.added(), own));
             undecided = found.undecided(terms);
@@ -95,10 +99,9 @@ public final class ResumePlanner {
     }
 
     /** Returns what a revocation serves unasked. They are all down, so none waits for another's obstacle: each is checked as it is served. */
-    private List<Delivery> owed(RotationOptions terms, List<Holder> named, List<HolderSurvey.Sighting> own) {
+    private List<Delivery> owed(RotationOptions terms, List<Holder> named, List<Sighting> own) {
         PlanFindings obstacles = new PlanFindings();
-        Set<Holder> stillHolding =
-                own.stream().map(HolderSurvey.Sighting::holder).collect(toSet());
+        Set<Holder> stillHolding = own.stream().map(Sighting::holder).collect(toSet());
         Map<NodeId, Node> nodes = Place.byId(run.cluster().nodes());
         List<Delivery> owed = checks
                 .expandKnown(
@@ -121,12 +124,24 @@ public final class ResumePlanner {
         return owed;
     }
 
+    /** A unit that has been restarted has to be again, if it is still seen with the outgoing token and a holder is added that may be its source. */
+    private List<Delivery> restartsToRepeat(List<Delivery> named, HolderSurvey survey) {
+        Set<Holder> holding = survey.find(run.outgoing().secret(), List.of()).without(List.of());
+        return rotation.deliveries().stream()
+                .filter(each -> !named.isEmpty()
+                        && each.holder() instanceof RestartHolder
+                        && each.isSettled()
+                        && holding.contains(each.holder()))
+                .map(each -> Delivery.pending(each.holder(), each.node()))
+                .toList();
+    }
+
     /** Makes the checks that depend on the other holders, for the nodes that the new ones are on. */
     private void checkBesideOthers(List<Delivery> named, List<Delivery> all, HolderSurvey survey) {
         Set<NodeId> nodes =
                 named.stream().flatMap(each -> Stream.ofNullable(each.node())).collect(toSet());
-        HolderSurvey.Found found = survey.find(run.outgoing().secret(), List.of());
-        CoverageChecks coverage = new CoverageChecks(run.cluster(), run.outgoing(), all, Set.of(), findings);
+        Sightings found = survey.find(run.outgoing().secret(), List.of());
+        CoverageChecks coverage = new CoverageChecks(run.cluster(), run.outgoing(), all, found, Set.of(), findings);
         // A revocation moves what is registered by itself, and asks about restarts by itself.
         if (!rotation.terms().revoked()) {
             found.onDisks().forEach((node, holdings) -> {
@@ -134,6 +149,10 @@ public final class ResumePlanner {
                     coverage.ofNode(node, requireNonNull(survey.disks().get(node)), holdings);
                 }
             });
+            coverage.ofProcesses(found.sightings().stream()
+                    .filter(each ->
+                            each.node() != null && nodes.contains(each.node().id()))
+                    .toList());
         }
         coverage.ofSlots(Stream.of(
                         rotation.terms().holders(),

@@ -14,11 +14,12 @@ import dev.keyturn.procedure.PauseException;
 import dev.keyturn.token.delivery.PlanFindings;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.holder.ServicesHolder;
-import dev.keyturn.token.inventory.HolderSearch;
-import dev.keyturn.token.inventory.HolderSurvey;
 import dev.keyturn.token.journal.RotationEdit;
 import dev.keyturn.token.journal.RotationOptions;
 import dev.keyturn.token.journal.RotationRun;
+import dev.keyturn.token.search.HolderSurvey;
+import dev.keyturn.token.search.Sighting;
+import dev.keyturn.token.search.Sightings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -34,8 +35,8 @@ public final class RevokedHolders {
 
     private final RotationRun run;
     private final HolderSurvey survey;
-    private final HolderSurvey.Found withOld;
-    private final HolderSurvey.Found withSuccessor;
+    private final Sightings withOld;
+    private final Sightings withSuccessor;
 
     public RevokedHolders(RotationRun run, HolderSurvey survey) {
         this.run = run;
@@ -49,10 +50,9 @@ public final class RevokedHolders {
     }
 
     /** Returns the agents' slots, configuration and registrations that still have it. */
-    public List<HolderSurvey.Sighting> agentsOwn(RotationOptions terms) {
+    public List<Sighting> agentsOwn(RotationOptions terms) {
         return withOld.sightings().stream()
-                .filter(each ->
-                        each.origin() == HolderSurvey.Origin.AGENT && !terms.dismisses(each.holder(), each.node()))
+                .filter(each -> each.origin() == Sighting.Origin.AGENT && !terms.dismisses(each.holder(), each.node()))
                 .toList();
     }
 
@@ -60,12 +60,11 @@ public final class RevokedHolders {
     public List<Holder> undecided(RotationOptions terms) {
         return Stream.of(
                         withOld.sightings().stream(),
-                        withSuccessor.sightings().stream().filter(each -> each.origin() == HolderSurvey.Origin.PROCESS),
+                        withSuccessor.sightings().stream().filter(each -> each.origin() == Sighting.Origin.READER),
                         deadDefaultSlots().stream())
                 .flatMap(each -> each)
-                .filter(each -> !terms.dismisses(each.holder(), each.node())
-                        && !HolderSearch.standsFor(terms.holders(), each.holder(), each.node()))
-                .map(HolderSurvey.Sighting::holder)
+                .filter(each -> !terms.dismisses(each.holder(), each.node()) && !each.isAmong(terms.holders()))
+                .map(Sighting::holder)
                 .distinct()
                 .toList();
     }
@@ -91,7 +90,7 @@ public final class RevokedHolders {
     public void requireAllServed() {
         RotationOptions terms = run.now().terms();
         Stream<Holder> stillRegistered = agentsOwn(terms).stream()
-                .map(HolderSurvey.Sighting::holder)
+                .map(Sighting::holder)
                 .filter(each -> each instanceof ServicesHolder
                         && run.now().deliveries().stream()
                                 .noneMatch(delivery ->
@@ -125,8 +124,8 @@ public final class RevokedHolders {
         edit.unchecked.removeIf(gap -> gap.source().equals(SEARCH));
         NotChecked.grouped(gaps)
                 .forEach(gap -> edit.unchecked.add(new NotChecked(SEARCH, gap.source() + ": " + gap.message())));
-        CoverageChecks coverage =
-                new CoverageChecks(run.cluster(), edit.successor, edit.deliveries, Set.of(), new PlanFindings());
+        CoverageChecks coverage = new CoverageChecks(
+                run.cluster(), edit.successor, edit.deliveries, withSuccessor, Set.of(), new PlanFindings());
         withSuccessor
                 .onDisks()
                 .forEach((node, holdings) -> coverage.unknownSource(
@@ -142,10 +141,10 @@ public final class RevokedHolders {
     }
 
     /** Consul does not tell which token such a slot had. */
-    private List<HolderSurvey.Sighting> deadDefaultSlots() {
+    private List<Sighting> deadDefaultSlots() {
         return FanOut.filter(run.cluster().nodes(), this::hasDeadDefaultToken).stream()
-                .map(node -> new HolderSurvey.Sighting(
-                        Holder.agent(node.name(), AgentSlot.DEFAULT), node, HolderSurvey.Origin.ELSEWHERE, ""))
+                .map(node ->
+                        new Sighting(Holder.agent(node.name(), AgentSlot.DEFAULT), node, Sighting.Origin.ELSEWHERE, ""))
                 .toList();
     }
 

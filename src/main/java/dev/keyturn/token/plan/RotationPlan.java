@@ -8,16 +8,18 @@ import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.Json;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.consul.acl.TokenWithSecret;
-import dev.keyturn.procedure.Plan;
 import dev.keyturn.token.holder.CommandHolder;
 import dev.keyturn.token.journal.Delivery;
+import dev.keyturn.token.journal.Purpose;
+import dev.keyturn.token.journal.Rotation;
 import dev.keyturn.token.journal.RotationOptions;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
 /**
- * What a rotation would change, and what stands in its way. Making one changes nothing.
+ * What a rotation or a retirement would change, and what stands in its way. Making one changes nothing.
  *
  * @param reloaded the agents that it reloads
  * @param overriding the agents that will keep the token from their API, whatever their configuration says
@@ -33,7 +35,11 @@ public record RotationPlan(
         Set<String> overriding,
         List<Blocker> blockers,
         List<String> otherWarnings)
-        implements Plan {
+        implements TokenPlan {
+    @Override
+    public Rotation begin(String id, Instant now) {
+        return Rotation.begin(id, cluster, terms, old, deliveries, now);
+    }
 
     @Override
     public Set<ErrorCode> accepted() {
@@ -86,7 +92,7 @@ public record RotationPlan(
 
     @Override
     public void describe(Json json) {
-        json.put("kind", "token")
+        json.put("kind", terms.purpose().kind)
                 .put("cluster", cluster)
                 .put("description", old.token().description())
                 .put("oldAccessor", old.accessor())
@@ -96,12 +102,13 @@ public record RotationPlan(
 
     @Override
     public String asCommand() {
-        List<String> words =
-                new ArrayList<>(List.of("keyturn", "token", "rotate", old.accessor(), "--cluster", cluster));
+        List<String> words = new ArrayList<>(
+                List.of("keyturn", "token", terms.purpose().verb, old.accessor(), "--cluster", cluster));
         terms.holders().forEach(holder -> words.addAll(List.of("--to", holder.toString())));
-        if (terms.holders().isEmpty()) {
+        if (terms.holders().isEmpty() && terms.purpose() == Purpose.ROTATION) {
             words.add("--no-holders");
         }
+        words.addAll(request.grants().asOptions());
         if (terms.trial() != null) {
             words.addAll(List.of("--trial", Durations.format(terms.trial())));
         }

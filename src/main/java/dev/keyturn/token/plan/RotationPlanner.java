@@ -6,27 +6,29 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
-import dev.keyturn.base.NotChecked;
 import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.live.ConsulCluster;
 import dev.keyturn.cluster.route.Node;
-import dev.keyturn.cluster.saved.ConsulSection;
 import dev.keyturn.cluster.saved.NodeId;
+import dev.keyturn.consul.acl.Grant;
 import dev.keyturn.consul.acl.TokenWithSecret;
 import dev.keyturn.token.delivery.Place;
 import dev.keyturn.token.delivery.PlanFindings;
 import dev.keyturn.token.holder.Holder;
-import dev.keyturn.token.inventory.HolderSearch;
-import dev.keyturn.token.inventory.HolderSurvey;
 import dev.keyturn.token.inventory.ListedToken;
 import dev.keyturn.token.inventory.TokenList;
 import dev.keyturn.token.inventory.TokenMark;
 import dev.keyturn.token.inventory.TokenNotes;
 import dev.keyturn.token.journal.Delivery;
+import dev.keyturn.token.journal.Purpose;
 import dev.keyturn.token.journal.RotationContext;
 import dev.keyturn.token.journal.RotationOptions;
 import dev.keyturn.token.journal.RotationRecords;
 import dev.keyturn.token.journal.TokenSide;
+import dev.keyturn.token.search.HolderSearch;
+import dev.keyturn.token.search.HolderSurvey;
+import dev.keyturn.token.search.Sighting;
+import dev.keyturn.token.search.Sightings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -51,57 +53,48 @@ public final class RotationPlanner {
                 .unfinished().stream()
                         .filter(each -> each.cluster().equals(around.cluster().name())
                                 && !each.removed().contains(TokenSide.OLD)
+                                && each.replacesOld()
                                 && !each.terms().revoked()
                                 && each.title().equals(request.token().strip()))
                         .map(each -> each.old().accessor())
                         .findFirst()
                         .orElse(request.token());
-        return plan(
+        SurveyCache surveys = new SurveyCache(request.named());
+        RotationPlan plan = plan(
                 around,
                 TokenList.read(around.cluster(), TokenNotes.read(around.preferences()))
                         .choose(meant),
                 request,
-                List.of(),
-                new SurveyCache());
+                surveys);
+        surveys.refreshMap();
+        return plan;
     }
 
-    /** The further holders are served whatever the request names. */
-    static RotationPlan plan(
-            RotationContext around,
-            ListedToken listed,
-            RotationRequest request,
-            List<Holder> further,
-            SurveyCache surveys) {
-        return new RotationPlanner(around.of(listed.token(), listed.datacenter()))
-                .plan(listed, request, further, surveys);
+    static RotationPlan plan(RotationContext around, ListedToken listed, RotationRequest request, SurveyCache surveys) {
+        return new RotationPlanner(around.of(listed.token(), listed.datacenter())).plan(listed, request, surveys);
     }
 
-    /** Returns whether Keyturn is among its holders, for any saved cluster. */
-    public static boolean isOwn(RotationContext around, Secret secret) {
-        return secret.equals(around.cluster().credential())
-                || around.preferences().get(ConsulSection.SECTION).all().stream()
-                        .anyMatch(saved -> saved.signsInWith(secret));
-    }
-
-    private RotationPlan plan(ListedToken listed, RotationRequest request, List<Holder> further, SurveyCache surveys) {
+    private RotationPlan plan(ListedToken listed, RotationRequest request, SurveyCache surveys) {
         PlanFindings findings = new PlanFindings();
-        // A legacy token has no accessor until the leader has upgraded it.
-        TokenWithSecret old = listed.accessor().isEmpty()
-                ? new TokenWithSecret(listed.token(), Secret.of(""))
-                : cluster.acl()
-                        .token(listed.accessor())
-                        .orElseThrow(() ->
-                                new KeyturnException(ErrorCode.UNKNOWN_TOKEN, "the token has just been deleted", ""));
+        TokenWithSecret old = listed.whole(cluster);
+        List<Grant> grants =
+                request.grants().isEmpty() ? null : request.grants().resolve(cluster);
         TokenChecks checks = new TokenChecks(around, listed, old, findings);
         boolean rotatable = checks.canBeRotatedAtAll();
         List<Holder> remembered = listed.note().holders();
-        HolderSurvey.Found found = rotatable ? surveys.find(around, old) : new HolderSurvey.Found(List.of(), Map.of());
+        Sightings found = rotatable ? surveys.find(around, old) : Sightings.NONE;
         List<Holder> known = HolderSearch.byDefault(remembered, found.sightings());
-        List<Holder> holders = new ArrayList<>(further);
+        List<Holder> holders = new ArrayList<>(request.further());
         holders.addAll(requireNonNullElse(request.holders(), known));
         holders.removeIf(holder -> holder.equals(Holder.KEYTURN));
-        if (isOwn(around, old.secret())) {
+        if (around.signsInWith(old.secret())) {
             holders.add(Holder.KEYTURN);
+            if (grants != null) {
+                findings.block(
+                        ErrorCode.OWN_TOKEN,
+                        "Keyturn signs in with this token, and could not finish with fewer rights",
+                        "give Keyturn another first ('keyturn cluster adopt' makes one)");
+            }
         }
         List<Delivery> deliveries = List.of();
         if (rotatable) {
@@ -117,15 +110,29 @@ public final class RotationPlanner {
                 request.initialManagement(), listed.is(TokenMark.INITIAL_MANAGEMENT) || findings.inServerConfiguration);
         if (rotatable) {
             checks.weighConsequences(initial);
+            if (grants != null) {
+                findings.warn(
+                        "A holder that needs a right which the new token lacks fails as soon as it has that token. The trial pauses on a denied request, but Consul answers a list that may not be read with an empty one.");
+            }
             new FederationChecks(cluster, deliveries, findings).run(old, initial);
             cluster.blindSpots().enterpriseBlocker().ifPresent(findings::add);
             TokenChecks.checkColleagues(around, old.accessor(), findings);
 
-            CoverageChecks coverage = new CoverageChecks(cluster, old, deliveries, found.without(remembered), findings);
+            // The window names whatever is ticked, so only a place that no search would have offered counts as a
+            // person's choice.
+            List<Holder> vouchedFor = Stream.of(
+                            remembered.stream(),
+                            request.further().stream(),
+                            request.named().stream().filter(surveys.of(around)::needsNaming))
+                    .flatMap(each -> each)
+                    .toList();
+            CoverageChecks coverage =
+                    new CoverageChecks(cluster, old, deliveries, found, found.without(vouchedFor), findings);
             coverage.ofPlaces(Stream.concat(
-                            found.sightings().stream().map(HolderSurvey.Sighting::holder),
+                            found.sightings().stream().map(Sighting::holder),
                             stillHolding(remembered, deliveries, old, findings).stream())
                     .toList());
+            coverage.ofProcesses(found.sightings());
             coverage.ofSlots(known);
             checkNodes(coverage, surveys.of(around), found, findings);
             if (request.trial() == null || !request.trial().isZero()) {
@@ -144,7 +151,9 @@ public final class RotationPlanner {
                 listed.datacenter(),
                 null,
                 false,
-                List.of());
+                List.of(),
+                Purpose.ROTATION,
+                grants);
         return new RotationPlan(
                 cluster.name(),
                 request,
@@ -158,17 +167,14 @@ public final class RotationPlanner {
                 findings.warnings.stream().distinct().toList());
     }
 
-    private void checkNodes(
-            CoverageChecks coverage, HolderSurvey survey, HolderSurvey.Found found, PlanFindings findings) {
+    private void checkNodes(CoverageChecks coverage, HolderSurvey survey, Sightings found, PlanFindings findings) {
         found.onDisks()
                 .forEach((node, holdings) ->
                         coverage.ofNode(node, requireNonNull(survey.disks().get(node)), holdings));
         coverage.byGrants(cluster.nodes().stream()
                 .filter(node -> !found.onDisks().containsKey(node))
                 .toList());
-        NotChecked.grouped(survey.failures())
-                .forEach(
-                        gap -> findings.warn("Not searched for holders: " + gap.source() + ": " + gap.message() + "."));
+        findings.warnOfUnsearched(survey.failures());
     }
 
     /** Returns the remembered holders that are left out and can be seen to have the secret. Of the others that are left out, it warns. */

@@ -2,9 +2,11 @@ package dev.keyturn.token.plan;
 
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.token.holder.Holder;
+import dev.keyturn.token.inventory.GrantNames;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,18 +15,28 @@ import org.jspecify.annotations.Nullable;
  * @param holders null for those that are remembered or found
  * @param trial null to watch until every agent has synced and every waiting client has asked again
  * @param initialManagement whether the servers' configuration names the token; null to let Keyturn judge
+ * @param further served besides the holders
+ * @param grants those of the successor; none for the old token's
  */
 public record RotationRequest(
         String token,
         @Nullable List<Holder> holders,
         @Nullable Duration trial,
         Set<ErrorCode> accepted,
-        @Nullable Boolean initialManagement) {
-    public static RotationRequest of(String token, List<Holder> holders, @Nullable Duration trial) {
-        return new RotationRequest(token, holders, trial, Set.of(), null);
+        @Nullable Boolean initialManagement,
+        List<Holder> further,
+        GrantNames grants) {
+    public static RotationRequest of(String token, @Nullable List<Holder> holders, @Nullable Duration trial) {
+        return new RotationRequest(token, holders, trial, Set.of(), null, List.of(), GrantNames.NONE);
     }
 
     public RotationRequest accepting(Set<ErrorCode> codes) {
-        return new RotationRequest(token, holders, trial, Set.copyOf(codes), initialManagement);
+        return new RotationRequest(token, holders, trial, Set.copyOf(codes), initialManagement, further, grants);
+    }
+
+    /** Returns every holder that it names. */
+    List<Holder> named() {
+        return Stream.concat(further.stream(), Stream.ofNullable(holders).flatMap(List::stream))
+                .toList();
     }
 }

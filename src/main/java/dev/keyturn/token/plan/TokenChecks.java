@@ -100,7 +100,7 @@ public final class TokenChecks {
                         + ". Consul will not re-create it in its last minute, so it may be impossible to restore."));
     }
 
-    static void checkColleagues(RotationContext around, String accessor, PlanFindings findings) {
+    public static void checkColleagues(RotationContext around, String accessor, PlanFindings findings) {
         for (ClaimApi.Claim claim : around.claims().ofOthers(around.cluster())) {
             if (claim.tokens().contains(accessor)) {
                 findings.add(Claims.blocker(claim));

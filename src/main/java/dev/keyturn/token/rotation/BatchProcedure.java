@@ -128,7 +128,7 @@ final class BatchProcedure implements Procedure<BatchPlan, Batch> {
     public String message(Event event, Batch journal) {
         return switch (event) {
             case STARTED ->
-                "Began to rotate " + PlainText.count(journal.size(), "token") + " in "
+                "Began a batch of " + PlainText.count(journal.size(), "token") + " in "
                         + PlainText.count(journal.waves().size(), "wave");
             case RESUMED -> "Resumed the batch";
             case DONE -> "Finished the batch";

@@ -12,11 +12,13 @@ import dev.keyturn.procedure.Resumption;
 import dev.keyturn.procedure.State;
 import dev.keyturn.procedure.Status;
 import dev.keyturn.token.journal.Batch;
+import dev.keyturn.token.journal.Purpose;
 import dev.keyturn.token.journal.Rotation;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -101,7 +103,10 @@ public record BatchStatus(Batch journal, List<RotationStatus> rotations) impleme
         return Optional.of(new Tally(
                 arrived(),
                 rotations.size(),
-                arrived() + " of " + rotations.size() + (journal.reverse() ? " rolled back" : " rotated")));
+                arrived() + " of " + rotations.size()
+                        + (journal.reverse()
+                                ? " rolled back"
+                                : " " + purpose().past.toLowerCase(Locale.ROOT))));
     }
 
     @Override
@@ -131,10 +136,10 @@ public record BatchStatus(Batch journal, List<RotationStatus> rotations) impleme
     public Outcome outcome() {
         boolean watched = rotations.stream()
                 .map(RotationStatus::journal)
-                .allMatch(each -> each.coverage() == Rotation.Coverage.FULL || !each.issued());
+                .allMatch(each -> each.coverage() == Rotation.Coverage.FULL || !each.isTried());
         String tokens = PlainText.count(arrived(), "token");
         return new Outcome(
-                journal.reverse() ? "Rolled " + tokens + " back." : "Rotated " + tokens + ".",
+                journal.reverse() ? "Rolled " + tokens + " back." : purpose().past + " " + tokens + ".",
                 watched ? "" : "Not every agent was watched after the deletions; the details say what was left out.");
     }
 
@@ -170,7 +175,10 @@ public record BatchStatus(Batch journal, List<RotationStatus> rotations) impleme
     public OpenAction.Question rollbackQuestion() {
         return new OpenAction.Question(
                 "Roll the whole batch back on " + cluster() + "?",
-                "Wave by wave, the last first, Keyturn restores the old tokens and gives them back to their holders. Then it deletes the new ones, on trial as in the rotation.",
+                "Wave by wave, the last first, Keyturn restores the old tokens"
+                        + (purpose() == Purpose.RETIREMENT
+                                ? "."
+                                : " and gives them back to their holders. Then it deletes the new ones, on trial as in the rotation."),
                 "Roll back");
     }
 
@@ -193,7 +201,15 @@ public record BatchStatus(Batch journal, List<RotationStatus> rotations) impleme
                 journal.skipped(),
                 rotations.stream()
                         .map(each -> each.json(driven && !each.isFinished()).put("wave", waveOf(each)))
-                        .toList());
+                        .toList(),
+                purpose());
+    }
+
+    private Purpose purpose() {
+        return rotations.stream()
+                .map(each -> each.journal().terms().purpose())
+                .findFirst()
+                .orElse(Purpose.ROTATION);
     }
 
     /** Counts the rotations that have got to where the batch is going. */

@@ -7,7 +7,9 @@ import dev.keyturn.base.Result;
 import dev.keyturn.procedure.OpenAction;
 import dev.keyturn.procedure.Pause;
 import dev.keyturn.procedure.Resumption;
+import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.holder.ManualHolder;
+import dev.keyturn.token.holder.ProcessHolder;
 import dev.keyturn.token.journal.Delivery;
 import dev.keyturn.token.journal.Rotation;
 import java.util.ArrayList;
@@ -26,20 +28,24 @@ record Remedies(Rotation rotation, String id) {
 
     private static final Map<ErrorCode, String> CONSEQUENCES = Map.of(
             ErrorCode.TRIAL_DAMAGE,
-                    "The trial starts afresh and ignores the damage that stopped it. Do this only if you know that the deleted token was not the cause.",
+            "The trial starts afresh and ignores the damage that stopped it. Do this only if you know that the deleted token was not the cause.",
             ErrorCode.REGISTRATION_UNCOVERED,
-                    "What is still registered with the token freezes in the catalog once it is deleted. A trial pauses on that too.",
+            "What is still registered with the token freezes in the catalog once it is deleted. A trial pauses on that too.",
+            ErrorCode.REQUESTS_DENIED,
+            ErrorCode.REQUESTS_DENIED.consequence(),
             ErrorCode.GRANTS_CHANGED,
-                    "The holders end up with a token that does not have the same grants as the other one.",
+            "The holders end up with a token that does not have the same grants as the other one.",
             ErrorCode.DATACENTER_UNCHECKED,
-                    "The token is deleted although a datacenter could not be checked. Whatever has it there stops working once that datacenter is back.");
+            "The token is deleted although a datacenter could not be checked. Whatever has it there stops working once that datacenter is back.");
 
     /** Returns them in the order in which to try them. A resume that would only meet the same again is open, but is no remedy. */
     List<OpenAction> all() {
         Pause pause = requireNonNull(rotation.pause());
         boolean undoable = !rotation.reverse() && !rotation.terms().revoked();
-        OpenAction resume =
-                OpenAction.of(OpenAction.Type.RESUME, id, rotation.lacksSuccessor() ? "Issue a successor" : "Resume");
+        OpenAction resume = OpenAction.of(
+                OpenAction.Type.RESUME,
+                id,
+                rotation.terms().revoked() && !rotation.issued() ? "Issue a successor" : "Resume");
         List<OpenAction> actions = new ArrayList<>();
         if (pause.code() == ErrorCode.MANUAL_HOLDER) {
             actions.add(OpenAction.of(OpenAction.Type.COPY_SECRET, rotation.id(), "")
@@ -47,6 +53,17 @@ record Remedies(Rotation rotation, String id) {
             actions.add(confirming(each -> !each.isSettled()));
         } else if (pause.needsRollback()) {
             actions.add(resume);
+        } else if (!rotation.hasIncomingToken() && pause.needsHolder()) {
+            actions.add(resume.ranked(OpenAction.Rank.REMEDY));
+            if (pause.takesDismissal()) {
+                actions.add(OpenAction.of(OpenAction.Type.CONSENT, id, "Dismiss…")
+                        .bringing(Resumption.choosing(List.of(), pause.missed()))
+                        .ranked(OpenAction.Rank.REMEDY)
+                        .asking(new OpenAction.Question(
+                                "Delete the token all the same?",
+                                "Whatever reads it from " + Holder.few(pause.missed()) + " stops working.",
+                                "Dismiss and resume")));
+            }
         } else if (pause.needsHolder()) {
             actions.addAll(withHolders(pause, resume));
         } else {
@@ -59,7 +76,10 @@ record Remedies(Rotation rotation, String id) {
                 .ifPresent(consequence -> actions.add(OpenAction.accept(id, pause.code(), consequence)));
         if (undoable) {
             actions.add(OpenAction.rollBack(id)
-                    .ranked(pause.needsRollback() ? OpenAction.Rank.PRIMARY : OpenAction.Rank.REMEDY));
+                    .ranked(
+                            pause.needsRollback() || (!rotation.hasIncomingToken() && pause.needsHolder())
+                                    ? OpenAction.Rank.PRIMARY
+                                    : OpenAction.Rank.REMEDY));
         } else if (pause.needsRollback() && rotation.reverse()) {
             actions.add(OpenAction.of(OpenAction.Type.FORGET, id, "").ranked(OpenAction.Rank.REMEDY));
         }
@@ -100,7 +120,9 @@ record Remedies(Rotation rotation, String id) {
                         OpenAction.Type.ADD_HOLDER,
                         target,
                         pause.takesDismissal() ? "Serve or dismiss…" : "Add holder…")
-                .bringing(Resumption.adding(pause.missed()))
+                .bringing(Resumption.adding(pause.missed().stream()
+                        .filter(holder -> !(holder instanceof ProcessHolder))
+                        .toList()))
                 .ranked(waiting ? OpenAction.Rank.REMEDY : OpenAction.Rank.PRIMARY));
         if (pause.takesDismissal()) {
             actions.add(OpenAction.of(OpenAction.Type.ADD_HOLDER, target, "")

@@ -17,7 +17,7 @@ import dev.keyturn.procedure.Resumption;
 import dev.keyturn.token.delivery.CredentialPlace;
 import dev.keyturn.token.holder.FileHolder;
 import dev.keyturn.token.holder.Holder;
-import dev.keyturn.token.inventory.HolderSearch;
+import dev.keyturn.token.journal.Purpose;
 import dev.keyturn.token.journal.ReplicationProof;
 import dev.keyturn.token.journal.Rotation;
 import dev.keyturn.token.journal.RotationContext;
@@ -27,7 +27,7 @@ import dev.keyturn.token.journal.RotationRun;
 import dev.keyturn.token.journal.TokenLifecycle;
 import dev.keyturn.token.journal.TokenSide;
 import dev.keyturn.token.plan.RevokedHolders;
-import dev.keyturn.token.plan.RotationPlanner;
+import dev.keyturn.token.search.HolderSearch;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -57,8 +57,7 @@ final class Revocation {
                         leak.note().holders().stream(),
                         leak.defaultSlots().stream(),
                         Stream.of(Holder.KEYTURN)
-                                .filter(each -> RotationPlanner.isOwn(
-                                        around, leak.token().secret())))
+                                .filter(each -> around.signsInWith(leak.token().secret())))
                 .flatMap(each -> each)
                 .distinct()
                 .toList();
@@ -74,7 +73,9 @@ final class Revocation {
                 leak.datacenter(),
                 null,
                 true,
-                List.of());
+                List.of(),
+                Purpose.ROTATION,
+                null);
         return Rotation.begin(
                 id,
                 leak.cluster(),
@@ -126,7 +127,7 @@ final class Revocation {
     /** Searches for the holders of a token that has just been killed. With none that needs anything, that ends the revocation. */
     static Rotation findHolders(RotationRun run) {
         run.doing("Looking for the holders of the revoked token");
-        RevokedHolders found = new RevokedHolders(run, run.around.survey());
+        RevokedHolders found = new RevokedHolders(run, run.survey(List.of()));
         RotationOptions before = run.now().terms();
         RotationOptions terms =
                 before.amended(Resumption.adding(HolderSearch.byDefault(before.holders(), found.agentsOwn(before))));

@@ -7,6 +7,7 @@ import dev.keyturn.procedure.Resumption;
 import dev.keyturn.procedure.State;
 import dev.keyturn.store.Transaction;
 import dev.keyturn.token.journal.Delivery;
+import dev.keyturn.token.journal.Purpose;
 import dev.keyturn.token.journal.Rotation;
 import dev.keyturn.token.journal.RotationRecords;
 import dev.keyturn.token.journal.RotationRun;
@@ -31,7 +32,7 @@ final class RollbackChange {
         Rotation rotation = run.now();
         RotationRecords records = new RotationRecords(run.around.preferences());
         requirePossible(rotation, records, run.time());
-        if (rotation.issued()) {
+        if (rotation.hasOldToken() && (rotation.issued() || rotation.terms().purpose() == Purpose.RETIREMENT)) {
             requireOldToken(run);
         }
         List<Delivery> changed = rotation.changed(records.isRevealed(rotation.id()));
@@ -54,7 +55,7 @@ final class RollbackChange {
                                             each.holder()
                                                     + " was never confirmed, and is taken to have the old secret still. If you did change it, change it back."));
                     edit.deliveries.retainAll(changed);
-                    edit.deliveries.replaceAll(Delivery::begun);
+                    edit.deliveries.replaceAll(Delivery::turnedBack);
                 })
                 .with(stillPossible);
     }
@@ -65,7 +66,8 @@ final class RollbackChange {
             throw refusal(rotation, "it has been rolled back already", "");
         }
         if (rotation.terms().revoked()
-                || (!rotation.old().secret().isEmpty()
+                || (rotation.hasOldToken()
+                        && !rotation.isErased()
                         && records.isRevoked(rotation.old().secret()))) {
             throw revoked(rotation);
         }
@@ -73,7 +75,7 @@ final class RollbackChange {
                 .filter(other ->
                         other.old().accessor().equals(rotation.successor().accessor())
                                 && other.state() != State.ROLLED_BACK
-                                && !other.lacksSuccessor())
+                                && other.replacesOld())
                 .findFirst();
         if (later.isPresent()) {
             throw refusal(
@@ -83,7 +85,7 @@ final class RollbackChange {
                     later.get().terms().revoked() ? "rotate the present token instead" : "roll that one back instead");
         }
         Instant done = rotation.done();
-        if (rotation.old().secret().isEmpty()
+        if (rotation.isErased()
                 || (rotation.isFinished()
                         && done != null
                         && !done.plus(Rotation.ROLLBACK_PERIOD).isAfter(now))) {

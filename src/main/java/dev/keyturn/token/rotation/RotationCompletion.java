@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.keyturn.store.Transaction;
 import dev.keyturn.token.holder.AgentHolder;
 import dev.keyturn.token.holder.Holder;
+import dev.keyturn.token.holder.RestartHolder;
 import dev.keyturn.token.inventory.TokenNote;
 import dev.keyturn.token.inventory.TokenNotes;
 import dev.keyturn.token.journal.Delivery;
@@ -13,7 +14,7 @@ import dev.keyturn.token.journal.RotationOptions;
 import dev.keyturn.token.journal.RotationRun;
 import dev.keyturn.token.journal.TokenSide;
 import dev.keyturn.token.journal.TrialMarkers;
-import java.time.Duration;
+import dev.keyturn.token.search.TokenMaps;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -34,22 +35,60 @@ final class RotationCompletion {
                         edit.done = run.time();
                     }
                 })
-                .with(rotation.reverse() ? afterRollback(run) : afterRotation(run)));
+                .with(
+                        switch (rotation.terms().purpose()) {
+                            case ROTATION -> rotation.reverse() ? afterRollback(run) : afterRotation(run);
+                            case CREATION, DELIVERY -> afterHandover(run);
+                            case RETIREMENT ->
+                                run.tokenNote(
+                                        TokenSide.OLD,
+                                        note -> !rotation.reverse()
+                                                ? TokenNote.NONE
+                                                : rotation.done() == null
+                                                        ? note
+                                                        : rotation.terms().oldNote());
+                        }));
+        if (rotation.terms().purpose().isHandover() && !rotation.reverse()) {
+            TokenMaps.served(
+                    run.around.preferences(),
+                    rotation.cluster(),
+                    rotation.old().accessor(),
+                    rotation.deliveries().stream().map(Delivery::holder).toList());
+        }
+    }
+
+    /** The holders pass from one token's note to the other's. The terms have the note of the new token, as it was before. */
+    private static Consumer<Transaction> afterHandover(RotationRun run) {
+        Rotation rotation = run.now();
+        List<Holder> holders = rotation.terms().holders();
+        List<Holder> places = holders.stream()
+                .filter(each -> !(each instanceof RestartHolder))
+                .toList();
+        if (!rotation.reverse()) {
+            return run.tokenNote(TokenSide.OLD, note -> note.changing(List.of(), places))
+                    .andThen(run.tokenNote(TokenSide.NEW, note -> note.changing(holders, List.of())));
+        }
+        return run.tokenNote(TokenSide.OLD, note -> rotation.hasOldToken() ? note.changing(places, List.of()) : note)
+                .andThen(run.tokenNote(
+                        TokenSide.NEW,
+                        note -> rotation.removesOutgoing()
+                                ? TokenNote.NONE
+                                : note.changing(rotation.terms().oldNote().holders(), holders)));
     }
 
     private static Consumer<Transaction> afterRotation(RotationRun run) {
         Rotation rotation = run.now();
         RotationOptions terms = rotation.terms();
         return draft -> {
-            Duration maxAge = TokenNotes.read(
-                            draft, rotation.cluster(), rotation.old().accessor())
-                    .maxAge();
+            TokenNote old =
+                    TokenNotes.read(draft, rotation.cluster(), rotation.old().accessor());
             run.tokenNote(TokenSide.OLD, note -> TokenNote.NONE)
                     .andThen(run.tokenNote(
                             TokenSide.NEW,
                             note -> note.withHolders(terms.holders())
                                     .withInitialManagement(terms.configurationFollows())
-                                    .withMaxAge(maxAge == null ? note.maxAge() : maxAge)))
+                                    .withOwner(old.owner().isEmpty() ? note.owner() : old.owner())
+                                    .withMaxAge(old.maxAge() == null ? note.maxAge() : old.maxAge())))
                     .accept(draft);
         };
     }

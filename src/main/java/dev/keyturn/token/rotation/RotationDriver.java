@@ -9,6 +9,7 @@ import dev.keyturn.token.delivery.CommandPlace;
 import dev.keyturn.token.journal.Damage;
 import dev.keyturn.token.journal.DamageException;
 import dev.keyturn.token.journal.Delivery;
+import dev.keyturn.token.journal.Purpose;
 import dev.keyturn.token.journal.Rotation;
 import dev.keyturn.token.journal.RotationRun;
 import dev.keyturn.token.journal.TokenLifecycle;
@@ -18,6 +19,7 @@ import dev.keyturn.token.journal.TrialMarkers;
 import dev.keyturn.token.trial.FinalChecks;
 import dev.keyturn.token.trial.HolderDelivery;
 import dev.keyturn.token.trial.LeftoverTokenScan;
+import dev.keyturn.token.trial.NeededRights;
 import dev.keyturn.token.trial.Restoration;
 import dev.keyturn.token.trial.Trial;
 import java.util.HashMap;
@@ -65,8 +67,8 @@ final class RotationDriver {
             LeftoverTokenScan disks = new LeftoverTokenScan(runs.get(0));
             if (each(runs, RotationDriver::undoInterruptedTrial)
                     && waves.stream().allMatch(wave -> each(serving(wave), RotationDriver::issueAndDeliver))
-                    && (serving(runs).isEmpty() || all(disks::read))
-                    && each(serving(runs), run -> new HolderDelivery(run).sweep(disks.on(run)))
+                    && (removing(runs).isEmpty() || all(disks::read))
+                    && each(removing(runs), run -> new HolderDelivery(run).sweep(disks.on(run)))
                     && all(() -> trial.hold(disks))
                     && each(runs, RotationCompletion::finish)) {
                 return true;
@@ -97,7 +99,17 @@ final class RotationDriver {
 
     private static List<RotationRun> serving(List<RotationRun> some) {
         return some.stream()
-                .filter(run -> !run.now().reverse() || run.now().issued())
+                .filter(run -> run.now().terms().purpose() == Purpose.RETIREMENT
+                        ? run.now().reverse()
+                        : !run.now().reverse() || run.now().issued())
+                .toList();
+    }
+
+    /** Returns those whose outgoing token may have holders, and is to be removed. */
+    private static List<RotationRun> removing(List<RotationRun> some) {
+        return some.stream()
+                .filter(run -> run.now().removesOutgoing()
+                        && (!run.now().reverse() || run.now().issued()))
                 .toList();
     }
 
@@ -155,20 +167,8 @@ final class RotationDriver {
         if (run.now().terms().revoked()) {
             Revocation.kill(run);
         }
-        TokenSide incoming = run.now().incoming();
-        run.doing((run.now().reverse() ? "Restoring " : run.now().issued() ? "Checking " : "Issuing ")
-                + incoming.words());
-        TokenPropagation propagation = new TokenPropagation(run);
-        TokenWithSecret live = new TokenLifecycle(run).issue();
-        if (run.now().terms().revoked()) {
-            new HolderDelivery(run).serveReplicationSlots();
-        }
-        propagation.toServers(live);
-        if (!run.now().terms().revoked()) {
-            compareWithOutgoing(run, live);
-        }
-        if (run.now().reverse()) {
-            propagation.toAgents(incoming);
+        if (run.now().hasIncomingToken()) {
+            issue(run);
         }
         CommandPlace.awaitSurvivor(run);
         new HolderDelivery(run).serveAll();
@@ -176,6 +176,29 @@ final class RotationDriver {
             // Every datacenter that answers has copied the successor, and so the deletion before it.
             run.record(edit ->
                     edit.unchecked.removeIf(gap -> run.cluster().datacenters().contains(gap.source())));
+        }
+    }
+
+    /** Returns once the incoming token works everywhere, and is fit to be delivered. */
+    private static void issue(RotationRun run) {
+        Rotation rotation = run.now();
+        TokenSide incoming = rotation.incoming();
+        run.doing(
+                (rotation.reverse() ? "Restoring " : rotation.issued() ? "Checking " : "Issuing ") + incoming.words());
+        TokenPropagation propagation = new TokenPropagation(run);
+        TokenWithSecret live = new TokenLifecycle(run).issue();
+        if (rotation.terms().revoked()) {
+            new HolderDelivery(run).serveReplicationSlots();
+        }
+        propagation.toServers(live);
+        if (!rotation.terms().revoked() && rotation.terms().purpose() == Purpose.ROTATION) {
+            compareWithOutgoing(run, live);
+        }
+        if (rotation.reverse()) {
+            propagation.toAgents(incoming);
+        } else if (rotation.terms().grants() != null
+                || rotation.terms().purpose().isHandover()) {
+            new NeededRights(run).require();
         }
     }
 
@@ -194,6 +217,7 @@ final class RotationDriver {
         }
         outgoing.ifPresent(live -> FinalChecks.requireGrantsOf(run, live, incoming));
         if (rotation.reverse()
+                && rotation.terms().grants() == null
                 && outgoing.filter(each -> !each.token()
                                 .grants()
                                 .containsAll(incoming.token().grants()))

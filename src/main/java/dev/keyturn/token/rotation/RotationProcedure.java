@@ -11,21 +11,22 @@ import dev.keyturn.procedure.Steps;
 import dev.keyturn.store.Sections;
 import dev.keyturn.store.Table;
 import dev.keyturn.store.Transaction;
+import dev.keyturn.token.journal.Purpose;
 import dev.keyturn.token.journal.Rotation;
 import dev.keyturn.token.journal.RotationRecords;
-import dev.keyturn.token.plan.RotationPlan;
 import dev.keyturn.token.plan.TokenChecks;
+import dev.keyturn.token.plan.TokenPlan;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 
-/** The rotation of one token, or what follows its revocation. */
-record RotationProcedure(Rotations rotations) implements Procedure<RotationPlan, Rotation> {
+/** The rotation, creation, delivery or retirement of one token, or what follows its revocation. */
+record RotationProcedure(Rotations rotations) implements Procedure<TokenPlan, Rotation> {
     @Override
-    public Class<RotationPlan> planType() {
-        return RotationPlan.class;
+    public Class<TokenPlan> planType() {
+        return TokenPlan.class;
     }
 
     @Override
@@ -34,9 +35,8 @@ record RotationProcedure(Rotations rotations) implements Procedure<RotationPlan,
     }
 
     @Override
-    public Beginning<Rotation> begin(RotationPlan plan, Supplier<String> freeIds, Instant now) {
-        Rotation rotation =
-                Rotation.begin(freeIds.get(), plan.cluster(), plan.terms(), plan.old(), plan.deliveries(), now);
+    public Beginning<Rotation> begin(TokenPlan plan, Supplier<String> freeIds, Instant now) {
+        Rotation rotation = plan.begin(freeIds.get(), now);
         return new Beginning<>(rotation, draft -> requireFree(draft, List.of(rotation)));
     }
 
@@ -44,7 +44,7 @@ record RotationProcedure(Rotations rotations) implements Procedure<RotationPlan,
     static void requireFree(Transaction draft, List<Rotation> wanted) {
 
         Set<String> accessors =
-                wanted.stream().map(each -> each.old().accessor()).collect(toSet());
+                wanted.stream().flatMap(each -> each.accessors().stream()).collect(toSet());
         for (Rotation other : new RotationRecords(draft).unfinished()) {
             if (other.accessors().stream().anyMatch(accessors::contains)) {
                 throw new BlockedException(List.of(TokenChecks.alreadyRotating(other)));
@@ -80,17 +80,22 @@ record RotationProcedure(Rotations rotations) implements Procedure<RotationPlan,
 
     @Override
     public String message(Event event, Rotation journal) {
+        Purpose purpose = journal.terms().purpose();
         String token = journal.quotedTitle();
+        String name = "the " + purpose.noun + " of " + token;
         return switch (event) {
-            case STARTED -> "Began to rotate " + token;
+            case STARTED -> "Began to " + purpose.verb + " " + token;
             case PAUSED ->
-                "Paused the rotation of " + token + ": "
-                        + requireNonNull(journal.pause()).message();
-            case RESUMED -> "Resumed the rotation of " + token;
-            case DONE -> "Rotated " + token;
-            case ROLLBACK_STARTED -> "Began to roll back the rotation of " + token;
-            case ROLLED_BACK -> "Rolled back the rotation of " + token;
-            case FORGOTTEN -> "Forgot the rotation of " + token + " from " + String.join(" to ", journal.accessors());
+                "Paused " + name + ": " + requireNonNull(journal.pause()).message();
+            case RESUMED -> "Resumed " + name;
+            case DONE -> purpose.past + " " + token;
+            case ROLLBACK_STARTED -> "Began to roll back " + name;
+            case ROLLED_BACK -> "Rolled back " + name;
+            case FORGOTTEN ->
+                "Forgot " + name
+                        + (journal.replacesOld()
+                                ? " from " + String.join(" to ", journal.accessors())
+                                : ", " + journal.subject().accessor());
         };
     }
 }

@@ -2,6 +2,7 @@ package dev.keyturn.token.rotation;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.Json;
 import dev.keyturn.base.KeyturnException;
@@ -15,6 +16,7 @@ import dev.keyturn.procedure.Status;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.holder.ManualHolder;
 import dev.keyturn.token.journal.Delivery;
+import dev.keyturn.token.journal.Purpose;
 import dev.keyturn.token.journal.Rotation;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -32,7 +34,7 @@ public record RotationStatus(Rotation journal, boolean revealed) implements Stat
 
     @Override
     public String name() {
-        return "rotation " + id() + " of " + journal.quotedTitle();
+        return purpose().noun + " " + id() + " of " + journal.quotedTitle();
     }
 
     @Override
@@ -73,19 +75,22 @@ public record RotationStatus(Rotation journal, boolean revealed) implements Stat
 
     @Override
     public List<String> phases() {
-        List<String> all =
-                journal.reverse() ? List.of("Restore", "Deliver back", "Trial") : List.of("Issue", "Deliver", "Trial");
-        return all.subList(0, journal.lacksSuccessor() ? 0 : isRevocation() ? 2 : 3);
+        List<String> all = purpose().phases(journal.reverse());
+        return isRevocation() ? all.subList(0, journal.issued() ? 2 : 0) : all;
     }
 
     @Override
     public int phase() {
-        return List.of(Rotation.Phase.values()).indexOf(journal.phase());
+        int phase = List.of(Rotation.Phase.values()).indexOf(journal.phase());
+        return isFinished() ? phase : Math.min(phase, Math.max(0, phases().size() - 1));
     }
 
     @Override
     public List<Fact> facts() {
         Fact old = new Fact("Old", "accessor", journal.old().accessor(), "");
+        if (!journal.hasOldToken() || purpose() == Purpose.RETIREMENT) {
+            return List.of(new Fact("Token", "accessor", journal.subject().accessor(), ""));
+        }
         return journal.lacksSuccessor()
                 ? List.of(old)
                 : List.of(old, new Fact("New", "accessor", journal.successor().accessor(), ""));
@@ -104,10 +109,13 @@ public record RotationStatus(Rotation journal, boolean revealed) implements Stat
             return "Still without a working token: "
                     + Holder.few(journal.terms().holders()) + ".";
         }
+        if (purpose() == Purpose.RETIREMENT) {
+            return "A retired token has no successor, and no holder is served.";
+        }
         if (journal.lacksSuccessor()) {
             return "No successor has been issued.";
         }
-        return journal.reverse() ? "No holder had been changed." : "This rotation has no holders.";
+        return journal.reverse() ? "No holder had been changed." : "This " + purpose().noun + " has no holders.";
     }
 
     @Override
@@ -150,12 +158,27 @@ public record RotationStatus(Rotation journal, boolean revealed) implements Stat
                             : "A revocation cannot be rolled back.");
         }
         if (journal.reverse()) {
-            return new Outcome("Rolled back. The new token is deleted, and the old one stays.", "");
+            return new Outcome(
+                    "Rolled back. "
+                            + switch (purpose()) {
+                                case ROTATION -> "The new token is deleted, and the old one stays.";
+                                case CREATION -> "The token is deleted.";
+                                case DELIVERY -> "The holders have what they had before.";
+                                case RETIREMENT -> "The token works again.";
+                            },
+                    "");
         }
+        String removal = journal.terms().initialManagement() ? "stays, with no grants." : "is deleted.";
         return new Outcome(
-                journal.terms().initialManagement()
-                        ? "Rotated. The old token stays, with no grants."
-                        : "Rotated. The old token is deleted.",
+                purpose().past + ". "
+                        + switch (purpose()) {
+                            case ROTATION -> "The old token " + removal;
+                            case CREATION, DELIVERY ->
+                                journal.deliveries().isEmpty()
+                                        ? "The token has no holder yet."
+                                        : "The holders have the token.";
+                            case RETIREMENT -> "The token " + removal;
+                        },
                 rollbackUntil().isPresent()
                         ? ""
                         : "The old secret has been erased, so this can no longer be rolled back.");
@@ -202,18 +225,31 @@ public record RotationStatus(Rotation journal, boolean revealed) implements Stat
         List<String> changed = journal.changed(revealed).stream()
                 .map(each -> each.holder().toString())
                 .toList();
-        return new OpenAction.Question(
-                "Roll back " + shortTitle() + " on " + cluster() + "?",
+        List<String> text = switch (purpose()) {
+            case ROTATION ->
                 List.of(
                         "Keyturn restores the old token, waits until every server and agent accepts it, and gives it back to:",
-                        "Then it deletes the new token, on trial as in the rotation."),
-                changed.isEmpty() ? List.of("No holder had been changed.") : changed,
+                        "Then it deletes the new token, on trial as in the rotation.");
+            case CREATION ->
+                List.of("Keyturn puts back what these had before:", "Then it deletes the token, on trial.");
+            case DELIVERY -> List.of("Keyturn puts back what these had before, even if that no longer works:");
+            case RETIREMENT ->
+                List.of(
+                        "Keyturn restores the token with its accessor and its secret, and waits until every server and agent accepts it.");
+        };
+        return new OpenAction.Question(
+                "Roll back " + shortTitle() + " on " + cluster() + "?",
+                text,
+                purpose() == Purpose.RETIREMENT
+                        ? List.of()
+                        : changed.isEmpty() ? List.of("No holder had been changed.") : changed,
                 "Roll back");
     }
 
     @Override
     public OpenAction.Question forgetQuestion() {
-        return forgetQuestion("Forget the rotation of " + shortTitle() + " on " + cluster() + "?", isExposed());
+        return forgetQuestion(
+                "Forget the " + purpose().noun + " of " + shortTitle() + " on " + cluster() + "?", isExposed());
     }
 
     static OpenAction.Question forgetQuestion(String title, boolean exposed) {
@@ -229,6 +265,10 @@ public record RotationStatus(Rotation journal, boolean revealed) implements Stat
     public void requireFitting(Resumption resumption) {
         resumption.requireNothingForNodes();
         resumption.requireOverrulesOnly(pause(), id());
+        if (!resumption.added().isEmpty() && purpose() == Purpose.RETIREMENT) {
+            throw new BadInputException(
+                    "a retirement has no token to give to a holder", "roll it back, and rotate the token instead");
+        }
         if (!resumption.added().isEmpty() && !journal.takesHolders()) {
             throw new KeyturnException(
                     ErrorCode.ALREADY_FINISHED,
@@ -247,9 +287,9 @@ public record RotationStatus(Rotation journal, boolean revealed) implements Stat
 
     @Override
     public void describe(Json json, boolean driven) {
-        json.put("kind", "token")
-                .put("description", journal.old().token().description())
-                .put("oldAccessor", journal.old().accessor())
+        json.put("kind", purpose().kind)
+                .put("description", journal.subject().token().description())
+                .put("oldAccessor", journal.hasOldToken() ? journal.old().accessor() : null)
                 .put(
                         "newAccessor",
                         journal.lacksSuccessor() ? null : journal.successor().accessor())
@@ -292,6 +332,10 @@ public record RotationStatus(Rotation journal, boolean revealed) implements Stat
 
     private OpenAction copySecret() {
         return OpenAction.of(OpenAction.Type.COPY_SECRET, id(), "Copy secret");
+    }
+
+    private Purpose purpose() {
+        return journal.terms().purpose();
     }
 
     private boolean isRevocation() {

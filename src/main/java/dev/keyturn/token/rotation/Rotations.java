@@ -11,6 +11,7 @@ import dev.keyturn.host.Workstation;
 import dev.keyturn.procedure.Procedures;
 import dev.keyturn.procedure.ProgressListener;
 import dev.keyturn.store.Preferences;
+import dev.keyturn.token.edit.EditProcedure;
 import dev.keyturn.token.journal.Rotation;
 import dev.keyturn.token.journal.RotationContext;
 import dev.keyturn.token.journal.RotationRecords;
@@ -62,6 +63,7 @@ public final class Rotations {
                 new Object());
         procedures.register(procedure);
         procedures.register(new BatchProcedure(this));
+        procedures.register(new EditProcedure(this::connect));
     }
 
     public RotationRecords records() {
@@ -127,9 +129,13 @@ public final class Rotations {
         return secret;
     }
 
+    public RotationContext around(ConsulCluster cluster) {
+        return surround.apply(cluster);
+    }
+
     /** The caller closes the cluster. */
     RotationContext connect(String cluster) {
-        return surround.apply(connect.apply(cluster));
+        return around(connect.apply(cluster));
     }
 
     public <T> T asking(String cluster, Function<RotationContext, T> work) {

@@ -1,5 +1,7 @@
 package dev.keyturn.token.trial;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.NotChecked;
@@ -14,6 +16,7 @@ import dev.keyturn.token.delivery.Place;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.journal.Delivery;
 import dev.keyturn.token.journal.DeliveryOutcome;
+import dev.keyturn.token.journal.Purpose;
 import dev.keyturn.token.journal.Rotation;
 import dev.keyturn.token.journal.RotationRun;
 import dev.keyturn.token.journal.TokenLifecycle;
@@ -45,15 +48,20 @@ public final class FinalChecks {
 
     public static void requireGrantsOf(RotationRun run, TokenWithSecret outgoing, TokenWithSecret incoming) {
         Rotation rotation = run.now();
-        List<String> lost = outgoing.token().grants().stream()
-                .filter(grant -> !incoming.token().grants().contains(grant))
+        List<Grant> chosen = rotation.terms().grants();
+        if (rotation.terms().purpose() != Purpose.ROTATION || (chosen != null && rotation.reverse())) {
+            return;
+        }
+        List<String> lost = requireNonNullElse(chosen, outgoing.token().grants()).stream()
+                .filter(grant -> incoming.token().grants().stream().noneMatch(grant::isSame))
                 .map(Grant::label)
                 .toList();
         if (!lost.isEmpty() && !rotation.deliveries().isEmpty() && !rotation.differenceAccepted()) {
             throw new KeyturnException(
                     ErrorCode.GRANTS_CHANGED,
                     rotation.incoming().words() + " lacks grants that "
-                            + rotation.outgoing().words() + " has now: " + PlainText.few(lost),
+                            + (chosen == null ? rotation.outgoing().words() + " has now: " : "it was made with: ")
+                            + PlainText.few(lost),
                     "give it those and resume, or accept the difference");
         }
     }
@@ -64,6 +72,7 @@ public final class FinalChecks {
         List<Delivery> served = rotation.deliveries().stream()
                 .filter(each -> each.isSettled()
                         && each.result() != Result.CONFIRMED
+                        && !run.incoming().secret().isEmpty()
                         && !(rotation.reverse() && each.displaced() != null))
                 .toList();
         Map<NodeId, Node> nodes =

@@ -16,6 +16,7 @@ import dev.keyturn.token.holder.CommandHolder;
 import dev.keyturn.token.holder.FileHolder;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.holder.Holder.Stage;
+import dev.keyturn.token.holder.RestartHolder;
 import dev.keyturn.token.holder.ServicesHolder;
 import dev.keyturn.token.journal.Delivery;
 import dev.keyturn.token.journal.DeliveryOutcome;
@@ -33,7 +34,7 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The delivery phase: stores, then one node, then the other nodes, then commands one by one, then people. */
+/** The delivery phase: stores, then one node, then the other nodes, then commands one by one, then people, and last the restarts. */
 public final class HolderDelivery {
 
     private final RotationRun run;
@@ -62,20 +63,25 @@ public final class HolderDelivery {
                 .toList());
         TrialMarkers.clear(run);
         new ReplicationProof(run).ofDelivery();
-        for (Delivery command : due(Stage.COMMANDS)) {
-            synchronized (run.around.restarts()) {
-                serve(List.of(command));
-            }
-        }
+        serveInTurn(Stage.COMMANDS);
         serve(due(Stage.KEYTURN));
+        serve(due(Stage.PEOPLE));
         List<Delivery> manual = due(Stage.PEOPLE);
-        serve(manual);
         if (!manual.isEmpty()) {
             throw new KeyturnException(
                     ErrorCode.MANUAL_HOLDER,
                     "waiting for you to place " + run.now().incoming().words() + "'s secret: "
                             + PlainText.few(manual, each -> each.holder().argument()),
                     "confirm each place once it has the secret");
+        }
+        serveInTurn(Stage.RESTARTS);
+    }
+
+    private void serveInTurn(Stage stage) {
+        for (Delivery each : due(stage)) {
+            synchronized (run.around.restarts()) {
+                serve(List.of(each));
+            }
         }
     }
 
@@ -186,7 +192,8 @@ public final class HolderDelivery {
         run.cancellation.check();
         DeliveryOutcome outcome;
         try {
-            outcome = unapproved(before.holder())
+            outcome = leftAsItIs(before)
+                    .or(() -> unapproved(before.holder()))
                     .orElseGet(() -> Place.of(before, nodes, run.around).deliver(run, before.touched()));
         } catch (KeyturnException e) {
             outcome = DeliveryOutcome.failed(e, DeliveryOutcome.Effect.WRITTEN);
@@ -212,6 +219,14 @@ public final class HolderDelivery {
         return after;
     }
 
+    /** Where a holder had no token that works, a rollback can only put back what it has seen there. */
+    private Optional<DeliveryOutcome> leftAsItIs(Delivery delivery) {
+        return Optional.of(DeliveryOutcome.of(Result.CONFIRMED, "left as it is, since there is no token to give back"))
+                .filter(outcome -> !run.now().hasIncomingToken()
+                        && !delivery.holder().isContent()
+                        && delivery.displaced() == null);
+    }
+
     /** A plan refuses such a command too, but a revocation has no plan. */
     private Optional<DeliveryOutcome> unapproved(Holder holder) {
         try {
@@ -221,6 +236,12 @@ public final class HolderDelivery {
                         .filter(each -> each instanceof CommandHolder)
                         .map(Holder::argument)
                         .forEach(run.around.preferences().get(UnapprovedCommands.SECTION)::require);
+            }
+            if (holder instanceof RestartHolder) {
+                run.around
+                        .preferences()
+                        .get(UnapprovedCommands.SECTION)
+                        .require(RestartHolder.command(holder.argument()));
             }
             return Optional.empty();
         } catch (KeyturnException e) {

@@ -14,11 +14,13 @@ import dev.keyturn.procedure.Pause;
 import dev.keyturn.procedure.PauseException;
 import dev.keyturn.token.holder.AgentHolder;
 import dev.keyturn.token.holder.Holder;
-import dev.keyturn.token.inventory.HolderSurvey;
 import dev.keyturn.token.inventory.TokenUses;
 import dev.keyturn.token.journal.Delivery;
 import dev.keyturn.token.journal.RotationRun;
 import dev.keyturn.token.plan.RevokedHolders;
+import dev.keyturn.token.search.HolderSurvey;
+import dev.keyturn.token.search.Sighting;
+import dev.keyturn.token.search.Sightings;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -53,7 +55,7 @@ public final class LeftoverTokenScan {
 
     public void read() {
         run.cancellation.check();
-        HolderSurvey survey = run.around.survey();
+        HolderSurvey survey = run.survey(List.of());
         Map<Node, Map<String, List<StoredRegistration>>> definitions = new HashMap<>();
         survey.disks()
                 .forEach((node, disk) -> definitions.put(
@@ -87,17 +89,19 @@ public final class LeftoverTokenScan {
             new RevokedHolders(run, survey()).requireAllServed();
             return;
         }
-        HolderSurvey.Found found = found();
+        Sightings found = found();
         requireNoRegistrations(found);
         List<Holder> left = found.sightings().stream()
                 .filter(this::isLeftOver)
-                .map(HolderSurvey.Sighting::holder)
+                .map(Sighting::holder)
                 .toList();
         if (!left.isEmpty()) {
             pauseUnlessAccepted(
                     ErrorCode.HOLDER_UNCOVERED,
                     Holder.few(left),
-                    "add each holder and resume, or dismiss one that is not to be served",
+                    run.now().hasIncomingToken()
+                            ? "add each holder and resume, or dismiss one that is not to be served"
+                            : "take it out of each and resume, or dismiss one that does not matter",
                     left);
         }
     }
@@ -120,7 +124,7 @@ public final class LeftoverTokenScan {
                 .map(disk -> TokenUses.inSlot(disk.data(), disk.configuration(), slot));
     }
 
-    private void requireNoRegistrations(HolderSurvey.Found found) {
+    private void requireNoRegistrations(Sightings found) {
         List<String> words = new ArrayList<>();
         List<Holder> missed = new ArrayList<>();
         found.onDisks().forEach((node, holdings) -> {
@@ -143,7 +147,7 @@ public final class LeftoverTokenScan {
     }
 
     /** The configuration of an agent may go on naming the token for a slot that has been set. What it has persisted may not. */
-    private boolean isLeftOver(HolderSurvey.Sighting sighting) {
+    private boolean isLeftOver(Sighting sighting) {
         Holder holder = sighting.holder();
         Optional<Result> result = run.now().deliveries().stream()
                 .filter(each -> each.holder().equals(holder))
@@ -151,6 +155,11 @@ public final class LeftoverTokenScan {
                 .findFirst();
         if (run.now().terms().dismisses(holder, sighting.node()) || result.equals(Optional.of(Result.CONFIRMED))) {
             return false;
+        }
+        if (sighting.needsRestart()) {
+            // One that has only read a file cannot be told from one that has read it again.
+            return sighting.origin() == Sighting.Origin.PROCESS
+                    && !run.now().terms().accepted().contains(ErrorCode.RESTART_NEEDED);
         }
         if (holder instanceof AgentHolder agent && result.isPresent()) {
             HolderSurvey.Disk disk = requireNonNull(survey().disks().get(sighting.node()));
@@ -175,7 +184,7 @@ public final class LeftoverTokenScan {
                 .getOrDefault(registration.id(), List.of());
     }
 
-    private HolderSurvey.Found found() {
+    private Sightings found() {
         return survey().find(run.outgoing().secret(), List.of());
     }
 

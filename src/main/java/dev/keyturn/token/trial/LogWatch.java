@@ -30,6 +30,7 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Listens to every agent that can be reached, for refusals that the outgoing token's removal could cause. */
 final class LogWatch implements AutoCloseable {
@@ -53,12 +54,18 @@ final class LogWatch implements AutoCloseable {
     private final Map<String, Agent> agents = new ConcurrentSkipListMap<>();
     private final Map<String, AgentLog> logs = new ConcurrentHashMap<>();
     private final Queue<Heard> heard = new ConcurrentLinkedQueue<>();
+    private final Queue<Heard> denials = new ConcurrentLinkedQueue<>();
+    private final @Nullable String regranted;
     private final Set<String> unrecognised = new ConcurrentSkipListSet<>();
     private final Set<String> syncedInVain = ConcurrentHashMap.newKeySet();
     private final Set<String> blocked = ConcurrentHashMap.newKeySet();
 
-    /** An emptied token is denied, and a deleted one is unknown; refusals of the other kind are not its doing. */
-    LogWatch(ConsulCluster cluster, Ticker ticker, boolean emptied) {
+    /** An emptied token is denied, and a deleted one is unknown; refusals of the other kind are not its doing.
+     *
+     * @param regranted the accessor of an incoming token that has other grants, whose denials count too; otherwise null
+     */
+    LogWatch(ConsulCluster cluster, Ticker ticker, boolean emptied, @Nullable String regranted) {
+        this.regranted = regranted;
         this.ticker = ticker;
         this.cluster = cluster;
         this.cause = emptied ? LoggedRefusal.Cause.DENIED : LoggedRefusal.Cause.UNKNOWN_TOKEN;
@@ -104,6 +111,21 @@ final class LogWatch implements AutoCloseable {
     /** Agents that have synced but cannot show it, because their own token may not erase a marker. */
     Set<String> syncedInVain() {
         return syncedInVain;
+    }
+
+    /** Throws if a request has been denied that may have had the incoming token. Costs no call. */
+    void requireNoDenials() {
+        if (!denials.isEmpty()) {
+            throw new KeyturnException(
+                    ErrorCode.REQUESTS_DENIED,
+                    "the new token may lack a right: "
+                            + PlainText.few(denials.stream()
+                                    .map(each -> each.node() + " logged: "
+                                            + each.refusal().words())
+                                    .distinct()
+                                    .toList()),
+                    "its holders have it now, so roll back; or give it the right and resume; or accept this if another client is denied");
+        }
     }
 
     /** Opens again the logs that broke off, which is no gap while the token still works. Throws if an agent is lost. */
@@ -188,6 +210,9 @@ final class LogWatch implements AutoCloseable {
         logs.put(name, agent.api().log(agent.info(), refusal -> {
             if (refusal.isDeniedNodeSync()) {
                 syncedInVain.add(name);
+            }
+            if (regranted != null && refusal.mayDeny(regranted)) {
+                denials.add(new Heard(name, refusal, ticker.nanoTime()));
             }
             if (refusal.isBlockedSync()) {
                 blocked.add(Damage.logKey(name, refusal.subject()));

@@ -13,6 +13,7 @@ import dev.keyturn.token.delivery.CredentialPlace;
 import dev.keyturn.token.journal.ReplicationProof;
 import dev.keyturn.token.journal.Rotation;
 import dev.keyturn.token.journal.RotationEdit;
+import dev.keyturn.token.journal.RotationOptions;
 import dev.keyturn.token.journal.RotationRun;
 import dev.keyturn.token.journal.TokenLifecycle;
 import dev.keyturn.token.journal.TokenPropagation;
@@ -45,7 +46,8 @@ public final class Trial implements AutoCloseable {
     }
 
     public void hold(LeftoverTokenScan disks) {
-        List<RotationRun> due = FanOut.filter(runs, each -> !each.now().terms().revoked() && begin(each));
+        List<RotationRun> due = FanOut.filter(
+                runs, each -> !each.now().terms().revoked() && each.now().removesOutgoing() && begin(each));
         FanOut.forEach(
                 runs.stream().filter(Predicate.not(Set.copyOf(due)::contains)).toList(), FinalChecks::atEverything);
         if (due.isEmpty()) {
@@ -134,8 +136,15 @@ public final class Trial implements AutoCloseable {
                 .map(wave -> wave.stream().filter(party::contains).toList())
                 .filter(wave -> !wave.isEmpty())
                 .toList();
-        try (LogWatch logs =
-                new LogWatch(lead.cluster(), lead.around.ticker(), lead.now().keepsEmptied(side))) {
+        RotationOptions terms = lead.now().terms();
+        boolean regranted = terms.grants() != null
+                && side == TokenSide.OLD
+                && !terms.accepted().contains(ErrorCode.REQUESTS_DENIED);
+        try (LogWatch logs = new LogWatch(
+                lead.cluster(),
+                lead.around.ticker(),
+                lead.now().keepsEmptied(side),
+                regranted ? lead.incoming().accessor() : null)) {
             TrialSetup setup = new TrialSetup(lead, logs, disks, dead);
             announce(due.get(0), setup::announce);
             // What is refused from here on may be the removal's doing.
@@ -203,7 +212,8 @@ public final class Trial implements AutoCloseable {
         run.cancellation.check();
         HolderDelivery.requireSettled(run);
         TokenLifecycle life = new TokenLifecycle(run);
-        TokenWithSecret staying = life.read(side.other()).orElse(null);
+        TokenWithSecret staying =
+                run.now().hasIncomingToken() ? life.read(side.other()).orElse(null) : null;
         TokenWithSecret live = life.read(side).orElse(run.outgoing());
         if (staying == null && run.now().needsIncoming()) {
             throw new KeyturnException(
@@ -211,7 +221,7 @@ public final class Trial implements AutoCloseable {
                     side.other().words() + " is gone, so " + side.words() + " stays",
                     run.now().reverse() ? "" : "roll back, then rotate again");
         }
-        if (staying != null && side == TokenSide.OLD) {
+        if (staying != null && side == TokenSide.OLD && run.now().terms().grants() == null) {
             requireSameGrants(run, live, staying);
         }
         return live;

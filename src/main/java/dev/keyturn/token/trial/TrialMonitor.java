@@ -177,6 +177,7 @@ final class TrialMonitor {
         if (!setup.blame.suspects().isEmpty()) {
             throw new DoubtException();
         }
+        setup.logs.requireNoDenials();
         setup.logs.requireUnbroken();
     }
 
@@ -202,6 +203,15 @@ final class TrialMonitor {
                         && missed.stream().anyMatch(each -> !(each instanceof AgentHolder) && each.names(node.id())))
                 .map(Node::name)
                 .toList();
+        if (!run.now().hasIncomingToken()) {
+            return new Pause(
+                    ErrorCode.TRIAL_DAMAGE,
+                    "the trial saw damage: " + Damage.inWords(damage),
+                    "something seems to use the token; "
+                            + (run.now().reverse() ? "stop that and resume" : "roll back to keep it")
+                            + ", or accept the damage if it is unrelated",
+                    missed);
+        }
         return new Pause(
                 ErrorCode.TRIAL_DAMAGE,
                 "the trial saw damage: " + Damage.inWords(damage),

@@ -67,6 +67,7 @@ final class TrialSetup {
         logs.mend();
         logs.requireAlive(run.pace().proof(), run.cancellation);
         health.learnFromLogs();
+        logs.requireNoDenials();
         requireNoCover(health.noise().wandering());
         if (!health.heardBefore().isEmpty()) {
             run.note("Refused before the trial already: " + PlainText.few(health.heardBefore()) + ".");

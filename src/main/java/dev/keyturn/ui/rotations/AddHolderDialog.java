@@ -8,8 +8,9 @@ import dev.keyturn.base.PlainText;
 import dev.keyturn.procedure.Pause;
 import dev.keyturn.procedure.Procedures;
 import dev.keyturn.procedure.Resumption;
-import dev.keyturn.token.holder.CommandHolder;
 import dev.keyturn.token.holder.Holder;
+import dev.keyturn.token.holder.ProcessHolder;
+import dev.keyturn.token.holder.RestartHolder;
 import dev.keyturn.token.journal.Rotation;
 import dev.keyturn.token.plan.ResumePlan;
 import dev.keyturn.ui.common.Dialogs;
@@ -55,8 +56,13 @@ final class AddHolderDialog {
             editCommands(missed);
         }
         VBox rows = new VBox(8);
-        // After a leak, nothing gets the new secret unless a person ticks it.
-        missed.forEach(holder -> rows.getChildren().add(row(holder, !revoked, deciding)));
+        // After a leak, nothing gets the new secret unless a person ticks it. Neither is anything restarted that the
+        // last search has found.
+        missed.forEach(holder -> rows.getChildren()
+                .add(row(
+                        holder,
+                        !revoked && !(holder instanceof RestartHolder || holder instanceof ProcessHolder),
+                        deciding)));
         ScrollPane list = Views.scrolling(rows);
         list.setMaxHeight(240);
         Views.show(list, !missed.isEmpty());
@@ -73,14 +79,14 @@ final class AddHolderDialog {
         });
     }
 
-    /** A command is only proposed, so it goes into the fields, for all the nodes that need it. */
+    /** A unit's name is only a guess, so it goes into the fields, for all the nodes that need it. */
     private void editCommands(List<Holder> missed) {
         missed.stream()
-                .filter(each -> each instanceof CommandHolder)
+                .filter(each -> each instanceof RestartHolder)
                 .findFirst()
                 .ifPresent(first -> {
                     List<Holder> alike = missed.stream()
-                            .filter(each -> each instanceof CommandHolder
+                            .filter(each -> each instanceof RestartHolder
                                     && each.argument().equals(first.argument()))
                             .toList();
                     editor.fill(first.withNodes(alike.stream()
@@ -97,6 +103,7 @@ final class AddHolderDialog {
         serve.setWrapText(true);
         serve.getStyleClass().addAll("mono", "serve-holder");
         serve.setSelected(ticked);
+        serve.setDisable(holder instanceof ProcessHolder);
         served.put(holder, serve.selectedProperty());
         HBox row = Views.row(12, Views.growing(serve));
         if (dismissable) {

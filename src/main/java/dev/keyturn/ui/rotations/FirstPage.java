@@ -17,6 +17,11 @@ interface FirstPage {
         return Texts.get("wizard.step.holders");
     }
 
+    /** Returns the name of the wizard's last step. */
+    default String lastStep() {
+        return Texts.get("wizard.step.progress");
+    }
+
     /** Returns the words on the button that starts the procedure. */
     default String action() {
         return Texts.get("wizard.start");

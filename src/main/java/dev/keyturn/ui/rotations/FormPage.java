@@ -1,6 +1,7 @@
 package dev.keyturn.ui.rotations;
 
 import dev.keyturn.procedure.Plan;
+import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.session.Form;
 import dev.keyturn.ui.session.Session;
@@ -8,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import javafx.scene.control.Label;
 import javafx.scene.control.ScrollPane;
 import javafx.scene.layout.Region;
 
@@ -26,6 +28,10 @@ abstract class FormPage implements FirstPage {
 
     /** Returns the blocking work that makes the plan, or throws what is wrong with the fields. */
     abstract Supplier<Plan> read();
+
+    static Label heading(String key) {
+        return Views.label(Texts.get(key), "panel-title");
+    }
 
     @Override
     public final Region root() {

@@ -45,7 +45,7 @@ final class HolderEditor extends HBox {
             place.setPromptText(Texts.of("kind.prompt", chosen));
             place.setAccessibleText(place.getPromptText());
             Views.show(slot, chosen == Holder.Kind.AGENT);
-            Views.show(nodes, chosen == Holder.Kind.FILE || chosen == Holder.Kind.RUN);
+            Views.show(nodes, chosen.takesNodes() && chosen != Holder.Kind.AGENT && chosen != Holder.Kind.SERVICES);
         });
         browse.visibleProperty()
                 .bind(kind.valueProperty()

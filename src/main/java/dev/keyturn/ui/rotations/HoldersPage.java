@@ -2,18 +2,22 @@ package dev.keyturn.ui.rotations;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.PlainText;
+import dev.keyturn.consul.acl.Grant;
 import dev.keyturn.procedure.Plan;
 import dev.keyturn.token.holder.Holder;
-import dev.keyturn.token.inventory.HolderSearch;
+import dev.keyturn.token.holder.ProcessHolder;
+import dev.keyturn.token.inventory.GrantNames;
 import dev.keyturn.token.inventory.ListedToken;
 import dev.keyturn.token.inventory.TokenMark;
 import dev.keyturn.token.plan.RotationRequest;
+import dev.keyturn.token.search.HolderSearch;
 import dev.keyturn.ui.common.BackgroundTask;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Placeholder;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.session.BasisBadge;
 import dev.keyturn.ui.session.Session;
 import java.util.List;
 import java.util.Optional;
@@ -27,7 +31,6 @@ import javafx.fxml.FXML;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.CheckBox;
-import javafx.scene.control.Label;
 import javafx.scene.control.ListView;
 import javafx.scene.input.KeyCode;
 import javafx.scene.layout.HBox;
@@ -41,6 +44,7 @@ final class HoldersPage implements FirstPage {
     private final Session session;
     private final String cluster;
     private final ListedToken token;
+    private final List<Grant> grants;
     private final HolderEditor editor = new HolderEditor();
     private final BackgroundTask searching = new BackgroundTask();
     private final Region root;
@@ -70,9 +74,16 @@ final class HoldersPage implements FirstPage {
     private CheckBox initialManagement;
 
     /** The basis is null for a holder that the administrator typed. */
-    private record Choice(Holder holder, HolderSearch.@Nullable Basis basis, String evidence, BooleanProperty chosen) {}
+    private record Choice(Holder holder, HolderSearch.@Nullable Basis basis, String evidence, BooleanProperty chosen) {
+        /** Keyturn itself is always served, and a process never can be. */
+        boolean isFixed() {
+            return holder.equals(Holder.KEYTURN) || holder instanceof ProcessHolder;
+        }
+    }
 
-    HoldersPage(Session session, String cluster, ListedToken token) {
+    /** With no grants, the successor has the old token's. */
+    HoldersPage(Session session, String cluster, ListedToken token, List<Grant> grants) {
+        this.grants = grants;
         this.session = session;
         this.cluster = cluster;
         this.token = token;
@@ -80,9 +91,7 @@ final class HoldersPage implements FirstPage {
         Views.rows(choices, this::row);
         choices.setOnKeyPressed(key -> {
             Choice choice = choices.getFocusModel().getFocusedItem();
-            if (key.getCode() == KeyCode.SPACE
-                    && choice != null
-                    && !choice.holder().equals(Holder.KEYTURN)) {
+            if (key.getCode() == KeyCode.SPACE && choice != null && !choice.isFixed()) {
                 choice.chosen().set(!choice.chosen().get());
             } else if (key.getCode() == KeyCode.F2 && choice != null && choice.basis() == HolderSearch.Basis.PROPOSED) {
                 edit(choice);
@@ -124,8 +133,14 @@ final class HoldersPage implements FirstPage {
                 .filter(choice -> choice.chosen().get())
                 .map(Choice::holder)
                 .toList();
-        RotationRequest request =
-                new RotationRequest(token.accessor(), chosen, trial.getValue().orElse(null), Set.of(), said);
+        RotationRequest request = new RotationRequest(
+                token.accessor(),
+                chosen,
+                trial.getValue().orElse(null),
+                Set.of(),
+                said,
+                List.of(),
+                GrantNames.of(grants));
         return Optional.of(() -> session.workspace.tokens().plan(cluster, request));
     }
 
@@ -190,7 +205,9 @@ final class HoldersPage implements FirstPage {
 
     @FXML
     private void chooseAll() {
-        choices.getItems().forEach(choice -> choice.chosen().set(true));
+        choices.getItems().stream()
+                .filter(choice -> !choice.isFixed())
+                .forEach(choice -> choice.chosen().set(true));
     }
 
     private void edit(Choice choice) {
@@ -202,7 +219,7 @@ final class HoldersPage implements FirstPage {
         String name = PlainText.line(choice.holder().toString());
         CheckBox box = new CheckBox();
         box.selectedProperty().bindBidirectional(choice.chosen());
-        box.setDisable(choice.holder().equals(Holder.KEYTURN));
+        box.setDisable(choice.isFixed());
         box.setAccessibleText(name);
         box.setFocusTraversable(false);
         VBox text = new VBox(2, Views.paragraph(name, "mono", "strong"), Views.paragraph(choice.evidence(), "muted"));
@@ -212,21 +229,12 @@ final class HoldersPage implements FirstPage {
             row.getChildren()
                     .add(Views.button(Texts.get("wizard.edit"), () -> edit(choice), "row-action", "edit-holder"));
         }
-        row.getChildren().add(badge(choice.basis()));
+        row.getChildren()
+                .add(
+                        choice.basis() == null
+                                ? Tone.NEUTRAL.badge(Texts.get("basis.added"), Feather.PLUS)
+                                : BasisBadge.of(choice.basis()));
         row.setAccessibleText(name + ". " + choice.evidence());
         return row;
-    }
-
-    private static Label badge(HolderSearch.@Nullable Basis basis) {
-        if (basis == null) {
-            return Tone.NEUTRAL.badge(Texts.get("basis.added"), Feather.PLUS);
-        }
-        String word = Texts.of("basis", basis);
-        return switch (basis) {
-            case REMEMBERED -> Tone.INFO.badge(word, Feather.BOOKMARK);
-            case FOUND -> Tone.SUCCESS.badge(word);
-            case POSSIBLE -> Tone.NEUTRAL.badge(word, Feather.HELP_CIRCLE);
-            case PROPOSED -> Tone.WARNING.badge(word, Feather.TERMINAL);
-        };
     }
 }

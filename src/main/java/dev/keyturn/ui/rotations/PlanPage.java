@@ -51,6 +51,8 @@ final class PlanPage extends StackPane {
             Feather.EYE,
             "dismiss",
             Feather.SLASH,
+            "edit",
+            Feather.EDIT_2,
             "step 1",
             Feather.PLUS_CIRCLE,
             "step 2",

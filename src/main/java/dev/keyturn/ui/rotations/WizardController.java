@@ -2,6 +2,7 @@ package dev.keyturn.ui.rotations;
 
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cert.renewal.CertRotation;
+import dev.keyturn.consul.acl.Grant;
 import dev.keyturn.procedure.Plan;
 import dev.keyturn.token.inventory.ListedToken;
 import dev.keyturn.ui.common.Dialogs;
@@ -69,7 +70,7 @@ public final class WizardController {
     @FXML
     private Button start;
 
-    private WizardController(ViewContext desk, FirstPage holders, String heading, String where) {
+    WizardController(ViewContext desk, FirstPage holders, String heading, String where) {
         this.desk = desk;
         this.holders = holders;
         this.plan = new PlanPage(holders::details);
@@ -90,11 +91,16 @@ public final class WizardController {
     }
 
     public static void open(ViewContext desk, ListedToken token) {
+        open(desk, token, List.of());
+    }
+
+    /** With no grants, the successor has the old token's. */
+    static void open(ViewContext desk, ListedToken token, List<Grant> grants) {
         String cluster = desk.session().cluster.get();
         String description = Texts.heading(token.token().description());
         new WizardController(
                 desk,
-                new HoldersPage(desk.session(), cluster, token),
+                new HoldersPage(desk.session(), cluster, token, grants),
                 description.isEmpty() ? Texts.get("wizard.untitled") : Texts.get("wizard.title", description),
                 Texts.get("wizard.where", cluster, token.accessor()));
     }
@@ -183,7 +189,9 @@ public final class WizardController {
     private void show(Page page) {
         steps.show(
                 Stream.of(Page.values())
-                        .map(each -> each == Page.HOLDERS ? holders.name() : Texts.of("wizard.step", each))
+                        .map(each -> each == Page.HOLDERS
+                                ? holders.name()
+                                : each == Page.PROGRESS ? holders.lastStep() : Texts.of("wizard.step", each))
                         .toList(),
                 List.of(Page.values()).indexOf(page));
         pages.getChildren().setAll(page == Page.HOLDERS ? holders.root() : page == Page.PLAN ? plan : progress);

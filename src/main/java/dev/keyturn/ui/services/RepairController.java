@@ -16,6 +16,7 @@ import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.session.Session;
+import dev.keyturn.ui.session.TokenPicker;
 import dev.keyturn.ui.session.ViewContext;
 import java.util.Optional;
 import java.util.function.BiConsumer;

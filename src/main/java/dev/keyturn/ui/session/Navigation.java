@@ -1,6 +1,7 @@
 package dev.keyturn.ui.session;
 
 import dev.keyturn.cert.inventory.view.ItemFilter;
+import dev.keyturn.token.audit.TokenTask;
 import dev.keyturn.token.inventory.ListedToken;
 import dev.keyturn.token.journal.Rotation;
 import java.util.List;
@@ -17,6 +18,9 @@ public interface Navigation {
 
     /** Rotates the tokens as a batch. If there are none, the wizard asks which. */
     void rotate(List<ListedToken> tokens);
+
+    /** Opens the wizard for the task. The tokens are those that it is about, as far as they are known. */
+    void begin(TokenTask task, List<ListedToken> tokens);
 
     /** Offers to mint Keyturn's own tokens on a cluster that has just been added. */
     void offerOwnTokens(String cluster);

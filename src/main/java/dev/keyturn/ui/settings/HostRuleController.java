@@ -52,6 +52,9 @@ final class HostRuleController extends TestableDialog {
     private TextField configDirs;
 
     @FXML
+    private TextField search;
+
+    @FXML
     private TextField certsDir;
 
     @FXML
@@ -92,6 +95,7 @@ final class HostRuleController extends TestableDialog {
             reload.setText(requireNonNullElse(editing.reload(), ""));
             dataDir.setText(requireNonNullElse(editing.dataDir(), ""));
             configDirs.setText(String.join(", ", editing.configDirs()));
+            search.setText(String.join(", ", editing.search()));
             certsDir.setText(requireNonNullElse(editing.certsDir(), ""));
         }
         return nodes;
@@ -123,7 +127,8 @@ final class HostRuleController extends TestableDialog {
                             List.of(configDirs.getText().split(",", -1)),
                             certsDir.getText())
                     .withApi(api.getText())
-                    .withReload(reload.getText()));
+                    .withReload(reload.getText())
+                    .withSearch(List.of(search.getText().split(",", -1))));
         } catch (BadInputException e) {
             result.show(e);
             return Optional.empty();

@@ -1,7 +1,7 @@
 package dev.keyturn.ui.settings;
 
 import dev.keyturn.app.tokens.StoreSettings;
-import dev.keyturn.token.holder.SecretStore;
+import dev.keyturn.token.stores.SecretStore;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.session.Form;
@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
 /** Lists the secret stores in the settings, and opens the dialog that adds one. */
 final class StoresCard extends ListCard<SecretStore> {
     private enum Kind {
-        VAULT_2,
-        VAULT_1,
+        VAULT,
+        KUBERNETES,
         OTHER
     }
 
@@ -45,19 +45,28 @@ final class StoresCard extends ListCard<SecretStore> {
         TextField field = form.text("store.field", "token");
         TextField get = form.text("store.get", saved == null ? "" : saved.get().text());
         TextField put = form.text("store.put", saved == null ? "" : saved.put().text());
+        TextField list = form.text(
+                "store.list",
+                saved == null || saved.list() == null ? "" : saved.list().text());
+        TextField context = form.text("store.context", saved != null && saved.kubernetes() ? saved.context() : "");
         Label help = Views.paragraph("", "muted");
         form.add(help);
         name.setDisable(saved != null);
-        kind.setValue(saved == null ? Kind.VAULT_2 : Kind.OTHER);
+        kind.setValue(saved == null ? Kind.VAULT : saved.kubernetes() ? Kind.KUBERNETES : Kind.OTHER);
         kind.valueProperty().subscribe(chosen -> {
-            field.setVisible(chosen != Kind.OTHER);
-            Stream.of(get, put).forEach(command -> command.setVisible(chosen == Kind.OTHER));
+            field.setVisible(chosen == Kind.VAULT);
+            context.setVisible(chosen == Kind.KUBERNETES);
+            Stream.of(get, put, list).forEach(command -> command.setVisible(chosen == Kind.OTHER));
             help.setText(Texts.of("store.help", chosen));
         });
         form.save(desk, Texts.get(saved == null ? "store.title" : "store.edit"), Texts.get("connect.save"), () -> {
-            SecretStore store = kind.getValue() == Kind.OTHER
-                    ? SecretStore.of(Form.required(name), Form.required(get), Form.required(put))
-                    : SecretStore.vault(Form.required(name), Form.required(field), kind.getValue() == Kind.VAULT_2);
+            SecretStore store = switch (kind.getValue()) {
+                case VAULT -> SecretStore.vault(Form.required(name), Form.required(field));
+                case KUBERNETES -> SecretStore.kubernetes(Form.required(name), Form.value(context));
+                case OTHER ->
+                    SecretStore.of(Form.required(name), Form.required(get), Form.required(put))
+                            .listedBy(Form.value(list));
+            };
             StoreSettings stores = session.workspace.stores();
             return saved == null ? () -> stores.add(store) : () -> stores.save(store);
         });

@@ -2,6 +2,7 @@ package dev.keyturn.ui.shell;
 
 import dev.keyturn.cert.inventory.Inventory;
 import dev.keyturn.cert.inventory.export.ExportFormat;
+import dev.keyturn.token.audit.TokenTask;
 import dev.keyturn.ui.common.RowMenu;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.connect.CockroachDialog;
@@ -65,6 +66,10 @@ public final class Menus {
         Menu cluster = menu("menu.cluster");
         group(
                 cluster,
+                Action.of("menu.map", shell::scanTokens).when(consul),
+                Action.of("menu.audit", shell::auditTokens).when(consul),
+                Action.of("tokens.create", () -> shell.begin(TokenTask.of(TokenTask.Action.CREATE, null), List.of()))
+                        .when(consul),
                 Action.of("menu.rotate", () -> shell.rotate(List.of())).when(consul),
                 Action.of("menu.revoke", () -> RevokeDialog.open(desk)).when(consul),
                 Action.of("overview.scan", () -> shell.scanForGhosts(session.cluster.get()))
@@ -84,7 +89,7 @@ public final class Menus {
                 view,
                 Stream.of(Page.values())
                         .map(page -> Action.of("view." + page.word(), () -> shell.show(page))
-                                .on("Shortcut+" + (List.of(Page.values()).indexOf(page) + 1))
+                                .on("Shortcut+" + (List.of(Page.values()).indexOf(page) + 1) % 10)
                                 .when(() -> shell.offers(page)))
                         .toArray(Action[]::new));
         group(

@@ -1,6 +1,7 @@
 package dev.keyturn.ui.shell;
 
 import dev.keyturn.cert.inventory.view.ItemFilter;
+import dev.keyturn.token.audit.TokenTask;
 import dev.keyturn.token.inventory.ListedToken;
 import dev.keyturn.ui.authorities.ImportDialog;
 import dev.keyturn.ui.banner.Banner;
@@ -13,6 +14,7 @@ import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.connect.ConnectionDialog;
 import dev.keyturn.ui.connect.ConsulDialog;
+import dev.keyturn.ui.rotations.TokenWizards;
 import dev.keyturn.ui.rotations.WizardController;
 import dev.keyturn.ui.session.ClusterCa;
 import dev.keyturn.ui.session.Navigation;
@@ -133,6 +135,16 @@ public final class ShellController implements Navigation {
         new SearchDialog(desk, new SearchIndex(desk, this, pages, menus.actions));
     }
 
+    void scanTokens() {
+        show(Page.TOKENS);
+        pages.tokens().scan();
+    }
+
+    void auditTokens() {
+        show(Page.TOKENS);
+        pages.tokens().audit();
+    }
+
     void admitNode() {
         show(Page.JOIN);
         pages.join.create();
@@ -152,7 +164,7 @@ public final class ShellController implements Navigation {
         switch (page()) {
             case SERVICES -> pages.services().scan();
             case JOIN -> pages.join.lookAgain();
-            case TOKENS -> pages.tokens().load();
+            case TOKENS -> pages.tokens().refresh();
             case ROTATIONS -> pages.rotations().askColleagues();
             default -> {
                 pages.inventory.scan();
@@ -297,6 +309,11 @@ public final class ShellController implements Navigation {
     @Override
     public void rotate(List<ListedToken> several) {
         WizardController.open(desk, several);
+    }
+
+    @Override
+    public void begin(TokenTask task, List<ListedToken> tokens) {
+        TokenWizards.open(desk, task, tokens);
     }
 
     @Override

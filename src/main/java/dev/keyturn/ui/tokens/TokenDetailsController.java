@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
+import dev.keyturn.token.audit.TokenTask;
 import dev.keyturn.token.inventory.GrantRules;
 import dev.keyturn.token.inventory.ListedToken;
 import dev.keyturn.token.inventory.TokenMark;
@@ -22,10 +23,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import javafx.animation.PauseTransition;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
+import javafx.scene.control.MenuButton;
 import javafx.scene.control.MenuItem;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.VBox;
@@ -77,6 +80,15 @@ final class TokenDetailsController extends VBox {
     @FXML
     private Label maxAge;
 
+    @FXML
+    private Label ownerLabel;
+
+    @FXML
+    private Label owner;
+
+    @FXML
+    private MenuButton more;
+
     TokenDetailsController(ViewContext desk) {
         this.desk = desk;
         Views.loadInto(this, "token-details.fxml");
@@ -87,6 +99,7 @@ final class TokenDetailsController extends VBox {
     List<MenuItem> actions() {
         List<MenuItem> items = new ArrayList<>(RowMenu.buttonsIn(rotate));
         items.addAll(RowMenu.buttonsIn(revoke));
+        items.addAll(tasks());
         if (selection.size() <= 1) {
             items.add(RowMenu.item(Texts.get("token.maxage.menu"), this::limitAge));
         }
@@ -122,6 +135,9 @@ final class TokenDetailsController extends VBox {
         Views.show(longDescription, !title.getText().equals(row.shownTitle()));
         badges.getChildren().setAll(row.badges());
         maxAge.setText(listed.maxAge() == null ? Texts.get("token.maxage.none") : Durations.roughly(listed.maxAge()));
+        owner.setText(PlainText.line(listed.note().owner()));
+        Stream.of(ownerLabel, owner)
+                .forEach(label -> Views.show(label, !listed.note().owner().isEmpty()));
         fullAccessor.setText(listed.accessor());
         created.setText(listed.created().map(Texts::time).orElse(""));
         expiry.setText(listed.token().expires().map(Texts::time).orElse(Texts.get("never")));
@@ -175,6 +191,27 @@ final class TokenDetailsController extends VBox {
                         : Texts.get(unfinished().isPresent() ? "token.rotation" : "token.rotate"));
         rotate.setDisable(anonymous && !several);
         revoke.setDisable(anonymous || several);
+        more.getItems().setAll(tasks());
+    }
+
+    /** Returns the rest of a token's life, as far as it fits the selection. */
+    private List<MenuItem> tasks() {
+        List<ListedToken> tokens = (selection.size() > 1 ? selection.stream() : Stream.ofNullable(shown))
+                .map(TokenRow::listed)
+                .toList();
+        List<TokenTask.Action> actions = tokens.size() != 1
+                ? List.of(TokenTask.Action.RETIRE)
+                : tokens.get(0).is(TokenMark.ANONYMOUS)
+                        ? List.of(TokenTask.Action.EDIT)
+                        : List.of(
+                                TokenTask.Action.EDIT,
+                                TokenTask.Action.NARROW,
+                                TokenTask.Action.DELIVER,
+                                TokenTask.Action.RETIRE);
+        return actions.stream()
+                .map(action -> RowMenu.item(
+                        Texts.of("task", action), () -> desk.navigation().begin(TokenTask.of(action, null), tokens)))
+                .toList();
     }
 
     private Optional<Rotation> unfinished() {

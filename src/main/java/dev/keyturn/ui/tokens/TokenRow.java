@@ -8,11 +8,15 @@ import dev.keyturn.consul.acl.Grant;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.inventory.ListedToken;
 import dev.keyturn.token.inventory.TokenMark;
+import dev.keyturn.token.search.HolderSearch;
+import dev.keyturn.token.search.TokenMap;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
 import javafx.scene.control.Label;
 import org.kordamp.ikonli.feather.Feather;
 
@@ -27,17 +31,26 @@ record TokenRow(
         Instant expires,
         String searchText,
         boolean overdue) {
-    static TokenRow of(ListedToken listed, Instant now) {
+    /** The entries are the token's in the last map. */
+    static TokenRow of(ListedToken listed, List<TokenMap.Entry> mapped, Instant now) {
+        String holders = PlainText.line(Stream.concat(
+                        listed.holders().stream(),
+                        mapped.stream()
+                                .filter(entry -> entry.basis() == HolderSearch.Basis.FOUND)
+                                .map(TokenMap.Entry::holder))
+                .map(Holder::toString)
+                .distinct()
+                .collect(joining(", ")));
         AclToken token = listed.token();
         return new TokenRow(
                 listed,
                 listed.accessor(),
                 PlainText.line(token.description()).strip(),
                 PlainText.line(token.grants().stream().map(Grant::label).collect(joining(", "))),
-                PlainText.line(listed.holders().stream().map(Holder::toString).collect(joining(", "))),
+                holders,
                 listed.created().orElse(Instant.MIN),
                 token.expires().orElse(Instant.MAX),
-                listed.searchText(),
+                mapped.isEmpty() ? listed.searchText() : listed.searchText() + "\n" + holders.toLowerCase(Locale.ROOT),
                 listed.isOverdue(now));
     }
 

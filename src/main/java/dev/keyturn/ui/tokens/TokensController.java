@@ -4,9 +4,13 @@ import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.NotChecked;
+import dev.keyturn.token.audit.TokenTask;
+import dev.keyturn.token.edit.TokenEdit;
 import dev.keyturn.token.inventory.TokenList;
 import dev.keyturn.token.inventory.TokenMark;
+import dev.keyturn.token.journal.Purpose;
 import dev.keyturn.token.journal.Rotation;
+import dev.keyturn.token.search.TokenMap;
 import dev.keyturn.ui.common.BackgroundTask;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Placeholder;
@@ -19,7 +23,9 @@ import dev.keyturn.ui.session.ViewContext;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -38,8 +44,11 @@ import javafx.scene.control.SplitPane;
 import javafx.scene.control.TableColumn;
 import javafx.scene.control.TableView;
 import javafx.scene.control.TextField;
+import javafx.scene.control.Toggle;
+import javafx.scene.control.ToggleButton;
 import javafx.scene.input.KeyCode;
 import javafx.scene.layout.HBox;
+import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
 import org.jspecify.annotations.Nullable;
 import org.kordamp.ikonli.feather.Feather;
@@ -52,6 +61,7 @@ public final class TokensController extends VBox {
     private final TokensModel model = new TokensModel();
     private final TokenDetailsController details;
     private final MultipleSelectionModel<TokenRow> selection;
+    private final Map<Toggle, ListPane<?>> panes = new LinkedHashMap<>();
     private final BackgroundTask loading = new BackgroundTask();
     private String shownCluster = "";
     private String selectedAccessor = "";
@@ -105,6 +115,24 @@ public final class TokensController extends VBox {
     @FXML
     private Placeholder state;
 
+    @FXML
+    private StackPane parts;
+
+    @FXML
+    private VBox listPart;
+
+    @FXML
+    private ToggleButton listMode;
+
+    @FXML
+    private ToggleButton mapMode;
+
+    @FXML
+    private ToggleButton auditMode;
+
+    @FXML
+    private ToggleButton grantsMode;
+
     public TokensController(ViewContext desk) {
 
         this.desk = desk;
@@ -123,7 +151,12 @@ public final class TokensController extends VBox {
         filter.getItems().setAll(TokensModel.Filter.values());
         filter.setValue(TokensModel.Filter.ALL);
         Views.onChange(this::refill, filter.valueProperty(), search.textProperty());
-        search.setOnAction(event -> details.rotate());
+        search.setOnAction(event -> {
+            if (listMode.isSelected()) {
+                details.rotate();
+            }
+        });
+        setUpPanes();
         refresh.disableProperty().bind(loading.running());
         tokenTable.setSortPolicy(table -> {
             model.sortBy(table.getSortOrder().stream()
@@ -152,6 +185,13 @@ public final class TokensController extends VBox {
         Views.onChange(this::load, session.cluster, session.clusters, session.notes);
         load();
         session.rotations.subscribe(this::followRotations);
+        // An edit may have changed a description.
+        session.procedures
+                .map(all -> all.stream()
+                        .filter(each -> each.status().journal() instanceof TokenEdit)
+                        .map(each -> each.status().state())
+                        .toList())
+                .subscribe((before, now) -> load());
     }
 
     private List<List<MenuItem>> menu(TokenRow row) {
@@ -162,7 +202,51 @@ public final class TokensController extends VBox {
                 List.of(RowMenu.copy("accessor", accessors), RowMenu.copy("description", row.title())));
     }
 
+    private void setUpPanes() {
+        panes.put(mapMode, new MapPane(desk, this::load, this::showOnly));
+        panes.put(auditMode, new AuditPane(desk, this::load));
+        panes.put(grantsMode, new GrantsPane(desk));
+        Views.oneOf(listMode, mapMode, auditMode, grantsMode);
+        Views.onChange(this::showPart, listMode.getToggleGroup().selectedToggleProperty(), session.cluster);
+        search.textProperty().subscribe((before, words) -> shownPane().ifPresent(pane -> pane.search(words)));
+    }
+
+    private void showPart() {
+        parts.getChildren().setAll(shownPane().<VBox>map(pane -> pane).orElse(listPart));
+        Views.show(filter, listMode.isSelected());
+        shownPane().filter(pane -> session.chosenConsul().isPresent()).ifPresent(pane -> {
+            pane.search(search.getText());
+            pane.enter();
+        });
+    }
+
+    private Optional<ListPane<?>> shownPane() {
+        return Optional.ofNullable(panes.get(listMode.getToggleGroup().getSelectedToggle()));
+    }
+
+    /** Reads the part that is in front again. */
+    @FXML
+    public void refresh() {
+        shownPane().ifPresentOrElse(ListPane::refresh, this::load);
+    }
+
+    public void scan() {
+        mapMode.setSelected(true);
+        refresh();
+    }
+
+    public void audit() {
+        auditMode.setSelected(true);
+        refresh();
+    }
+
+    @FXML
+    private void create() {
+        desk.navigation().begin(TokenTask.of(TokenTask.Action.CREATE, null), List.of());
+    }
+
     public void showOnly(String accessor) {
+        listMode.setSelected(true);
         filter.getSelectionModel().selectFirst();
         search.setText(accessor);
     }
@@ -182,8 +266,7 @@ public final class TokensController extends VBox {
         RevokeDialog.open(desk);
     }
 
-    @FXML
-    public void load() {
+    private void load() {
         String cluster = session.cluster.get();
         if (session.chosenConsul().isEmpty()) {
             loading.cancel();
@@ -196,9 +279,15 @@ public final class TokensController extends VBox {
         loading.start(
                 () -> {
                     TokenList list = session.workspace.tokens().list(cluster);
+                    Map<String, List<TokenMap.Entry>> mapped = session.workspace
+                            .tokens()
+                            .lastMap(cluster)
+                            .map(TokenMap::byAccessor)
+                            .orElse(Map.of());
                     return new Loaded(
                             list.all().stream()
-                                    .map(each -> TokenRow.of(each, session.now()))
+                                    .map(each -> TokenRow.of(
+                                            each, mapped.getOrDefault(each.accessor(), List.of()), session.now()))
                                     .toList(),
                             list.unchecked());
                 },
@@ -252,7 +341,7 @@ public final class TokensController extends VBox {
             now.stream()
                     .filter(each -> each.involves(selectedAccessor))
                     .findFirst()
-                    .filter(each -> each.isFinished() && !each.lacksSuccessor())
+                    .filter(each -> each.isFinished() && each.replacesOld())
                     .ifPresent(each ->
                             selectedAccessor = each.token(each.incoming()).accessor());
             load();
@@ -330,6 +419,7 @@ public final class TokensController extends VBox {
     private Optional<Label> partInRotation(TokenRow row) {
         String own = row.accessor();
         return session.unfinishedRotationOf(own)
+                .filter(each -> each.terms().purpose() == Purpose.ROTATION)
                 .map(each -> Tone.INFO.badge(
                         Texts.get(each.old().accessor().equals(own) ? "rotation.old" : "rotation.new"),
                         Feather.ROTATE_CW));

@@ -33,6 +33,9 @@ class HolderTest {
                 "run@*: systemctl restart a|run@*:systemctl restart a",
                 "run:ssh u@h 'cat > a:b'|run:ssh u@h 'cat > a:b'",
                 " manual:Ansible |manual:Ansible",
+                "restart@n1,n2: nomad.service|restart@n1,n2:nomad",
+                "restart@*:app@{node}|restart@*:app@{node}",
+                "config:proxy-defaults/global|config:proxy-defaults/global",
                 "keyturn|keyturn"
             })
     void isSplitAtTheFirstColon(String typed, String canonical) {
@@ -69,6 +72,13 @@ class HolderTest {
                 "run:  ",
                 "manual",
                 "nope:x",
+                "restart:nomad",
+                "restart@n1",
+                "restart@n1:-f",
+                "restart@n1:a b",
+                "restart@n1:a;b",
+                "restart@n1:multi-user.target",
+                "config:global",
                 "keyturn:x"
             })
     void anIncompleteOneIsRefusedWithAHint(String typed) {
@@ -91,7 +101,17 @@ class HolderTest {
     @Provide
     Arbitrary<String> holderLike() {
         return Combinators.combine(
-                        Arbitraries.of("agent@", "services@", "file@", "run@", "file:", "kv:", "run:", "manual:"),
+                        Arbitraries.of(
+                                "agent@",
+                                "services@",
+                                "file@",
+                                "run@",
+                                "file:",
+                                "kv:",
+                                "run:",
+                                "manual:",
+                                "restart@",
+                                "config:"),
                         Arbitraries.of("a", "*", ",", "/", ":", "@", " ", "..", "default", "\0")
                                 .list()
                                 .ofMaxSize(6))

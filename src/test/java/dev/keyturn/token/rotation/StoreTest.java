@@ -10,7 +10,6 @@ import dev.keyturn.lab.Openssl;
 import dev.keyturn.lab.RawConsul;
 import dev.keyturn.lab.RealVault;
 import dev.keyturn.lab.Tripwire;
-import dev.keyturn.token.holder.SecretStore;
 import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
@@ -64,7 +63,16 @@ class StoreTest extends OnSharedConsul {
             RawConsul.Token unversioned = api.token("version 1 " + name, READ_KEYS);
             vault.run("secrets", "enable", "-version=1", "-path=old", "kv");
             vault.run("kv", "put", "old/app", "token=" + unversioned.secret(), "gossip=kept");
-            admin.workspace().stores().save(SecretStore.vault("old", "token", false));
+            // An earlier Keyturn saved these commands for version 1.
+            admin.run(
+                            "store",
+                            "add",
+                            "old",
+                            "--get",
+                            "vault kv get -field=token {key}",
+                            "--put",
+                            "vault kv put {key} token=-")
+                    .exits(0);
             Admin.Result whole = admin.rotate(unversioned.accessor(), "--to", "store:old/old/app")
                     .exits(0);
             assertThat(vault.run("kv", "get", "-field=token", "old/app")).isEqualTo(newSecret(whole));

@@ -1,4 +1,4 @@
-package dev.keyturn.ui.services;
+package dev.keyturn.ui.session;
 
 import static java.util.stream.Collectors.joining;
 
@@ -9,7 +9,6 @@ import dev.keyturn.token.inventory.TokenMark;
 import dev.keyturn.ui.common.BackgroundTask;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
-import dev.keyturn.ui.session.Session;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Consumer;
@@ -22,8 +21,8 @@ import javafx.scene.layout.HBox;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
 
-/** Offers a searchable list of the cluster's tokens. Those that mention the service come first, and management tokens last. */
-final class TokenPicker extends VBox {
+/** Offers a searchable list of the cluster's tokens. Those that mention some words come first, and management tokens last. */
+public final class TokenPicker extends VBox {
     private record Entry(ListedToken token, String searchText) {}
 
     private final TextField search = new TextField();
@@ -31,7 +30,7 @@ final class TokenPicker extends VBox {
     private List<Entry> all = List.of();
 
     /** {@code chosen} is told the accessor. */
-    TokenPicker(Session session, String service, Consumer<String> chosen) {
+    public TokenPicker(Session session, String words, Consumer<String> chosen) {
         super(8);
         search.setId("token-search");
         search.setPromptText(Texts.get("repair.search"));
@@ -52,7 +51,7 @@ final class TokenPicker extends VBox {
         getChildren().addAll(search, list);
 
         String cluster = session.cluster.get();
-        Predicate<String> fits = ListedToken.search(service);
+        Predicate<String> fits = ListedToken.search(words);
         new BackgroundTask()
                 .start(
                         () -> session.workspace.tokens().list(cluster).all().stream()

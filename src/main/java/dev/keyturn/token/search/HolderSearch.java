@@ -1,15 +1,17 @@
-package dev.keyturn.token.inventory;
+package dev.keyturn.token.search;
 
-import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.NotChecked;
 import dev.keyturn.base.Secret;
+import dev.keyturn.base.Worded;
 import dev.keyturn.cluster.live.ConsulCluster;
 import dev.keyturn.cluster.route.Node;
 import dev.keyturn.consul.acl.TokenWithSecret;
-import dev.keyturn.net.FanOut;
 import dev.keyturn.token.holder.CommandHolder;
 import dev.keyturn.token.holder.Holder;
-import java.nio.file.Path;
+import dev.keyturn.token.holder.ProcessHolder;
+import dev.keyturn.token.holder.RestartHolder;
+import dev.keyturn.token.inventory.ListedToken;
+import dev.keyturn.token.inventory.TokenMark;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -27,20 +29,24 @@ public final class HolderSearch {
     private final List<NotChecked> unchecked = new ArrayList<>();
 
     /** How sure a suggestion is. */
-    public enum Basis {
+    public enum Basis implements Worded {
         REMEMBERED,
         /** The secret was seen there just now. */
         FOUND,
         /** The token's grants would suit it. */
         POSSIBLE,
-        /** A command is needed, but Keyturn can only guess at it. */
-        PROPOSED
+        /** It restarts a process that has the secret. */
+        PROPOSED;
+
+        static Basis of(Sighting sighting) {
+            return sighting.needsRestart() && !(sighting.holder() instanceof ProcessHolder) ? PROPOSED : FOUND;
+        }
     }
 
     /**
      * A holder, and why it is suggested.
      *
-     * @param byDefault a rotation that names no holder serves it. A guess never is: it could overwrite a token that cannot be read back
+     * @param byDefault a rotation that names no holder serves it. A guess never is, since it could overwrite a token that cannot be read back, and neither is a restart that may cost something
      */
     public record Suggestion(Holder holder, Basis basis, String evidence, boolean byDefault) {}
 
@@ -53,9 +59,9 @@ public final class HolderSearch {
         this.secret = secret;
     }
 
-    /** Searches, and changes nothing. The places are files and folders on this workstation where Consul's tokens are usually kept. */
-    public static Result run(ConsulCluster whole, ListedToken listed, List<Path> places) {
-        ConsulCluster cluster = listed.scope(whole);
+    /** Searches, and changes nothing on the cluster. */
+    public static Result run(SearchContext whole, ListedToken listed) {
+        ConsulCluster cluster = listed.scope(whole.cluster());
         Secret secret = cluster.acl()
                 .token(listed.accessor())
                 .map(TokenWithSecret::secret)
@@ -71,80 +77,58 @@ public final class HolderSearch {
                     null);
         }
         if (!listed.is(TokenMark.ANONYMOUS)) {
-            search.everywhere(places);
+            search.everywhere(whole.within(cluster));
         }
         return new Result(List.copyOf(search.found.values()), List.copyOf(search.unchecked));
     }
 
-    /** Returns the holders that a rotation serves where none is named: the remembered ones, and each that was found and is not among those. */
-    public static List<Holder> byDefault(List<Holder> remembered, List<HolderSurvey.Sighting> sightings) {
+    /** Returns the holders that a rotation serves where none is named: the remembered ones, and each that was found, is not among those and is harmless to serve. */
+    public static List<Holder> byDefault(List<Holder> remembered, List<Sighting> sightings) {
         return Stream.concat(
                         remembered.stream(),
                         sightings.stream()
-                                .filter(each -> !standsFor(remembered, each.holder(), each.node()))
-                                .map(HolderSurvey.Sighting::holder))
+                                .filter(each -> each.isServedByDefault() && !each.isAmong(remembered))
+                                .map(Sighting::holder))
                 .distinct()
                 .toList();
     }
 
-    /** Returns whether one of the known holders includes the other. Any command on its node stands for a restart that Keyturn proposes. */
+    /** Returns whether one of the known holders includes the other. Any command on its node stands for a restart. */
     public static boolean standsFor(List<Holder> known, Holder other, @Nullable Node node) {
         return known.stream()
                 .anyMatch(each -> each.covers(other, node)
                         || (node != null
-                                && other instanceof CommandHolder
+                                && (other instanceof RestartHolder || other instanceof ProcessHolder)
                                 && each instanceof CommandHolder
                                 && each.names(node.id())));
     }
 
-    private void everywhere(List<Path> places) {
-        List<Node> nodes = cluster.nodes();
+    private void everywhere(SearchContext context) {
         unchecked.addAll(cluster.silentDatacenters());
         unchecked.addAll(cluster.blindSpots().all("the tokens that its proxies have cannot be read"));
-        List<Node> defaultSlots = inDefaultSlots(nodes);
-        HolderSurvey survey = new HolderSurvey(cluster, places);
-        HolderSurvey.Found seen = survey.find(secret, defaultSlots);
-        for (HolderSurvey.Sighting each : seen.sightings()) {
-            Basis basis = each.origin() == HolderSurvey.Origin.PROCESS ? Basis.PROPOSED : Basis.FOUND;
-            add(new Suggestion(each.holder(), basis, each.evidence(), true), each.node());
-        }
+        DefaultSlots slots = DefaultSlots.read(cluster, false);
+        unchecked.addAll(slots.unchecked());
+        HolderSurvey survey = context.survey(List.of());
+        Sightings seen = survey.find(secret, slots.having(listed.accessor()));
+        seen.reported()
+                .forEach(each -> add(
+                        new Suggestion(
+                                each.holder(),
+                                Basis.of(each),
+                                each.words(),
+                                each.isServedByDefault() && !(each.holder() instanceof ProcessHolder)),
+                        each.node()));
         if (secret.isEmpty()) {
             unchecked.add(new NotChecked("KV, files and grants", "Keyturn's token may not read this token's secret"));
             return;
         }
         unchecked.addAll(survey.unchecked());
+        TokenMaps.refresh(context, Map.of(listed.accessor(), seen), survey);
         // A management token would suit every node and service, which says nothing.
         if (!listed.is(TokenMark.MANAGEMENT)) {
             new GrantGuesses(cluster, secret, this::add, unchecked)
-                    .run(nodes, seen.onDisks().keySet());
+                    .run(cluster.nodes(), seen.onDisks().keySet());
         }
-    }
-
-    private List<Node> inDefaultSlots(List<Node> nodes) {
-        record Answer(Node node, boolean holds, @Nullable String failure) {}
-        if (nodes.isEmpty()) {
-            unchecked.add(new NotChecked("agents", "Keyturn's token may not read any node"));
-        }
-        List<Answer> answers = FanOut.map(nodes, node -> {
-            try {
-                return new Answer(
-                        node,
-                        cluster.agent(node)
-                                .api()
-                                .defaultToken()
-                                .filter(token -> token.accessor().equals(listed.accessor()))
-                                .isPresent(),
-                        null);
-            } catch (KeyturnException e) {
-                return new Answer(node, false, e.getMessage());
-            }
-        });
-        for (Answer answer : answers) {
-            if (answer.failure != null) {
-                unchecked.add(new NotChecked(answer.node.name(), answer.failure));
-            }
-        }
-        return answers.stream().filter(Answer::holds).map(Answer::node).toList();
     }
 
     private void add(Suggestion suggestion, @Nullable Node node) {

@@ -1,4 +1,4 @@
-package dev.keyturn.token.inventory;
+package dev.keyturn.token.search;
 
 import dev.keyturn.base.NotChecked;
 import dev.keyturn.base.PlainText;
@@ -10,6 +10,7 @@ import dev.keyturn.consul.config.AgentSlot;
 import dev.keyturn.consul.service.Registration;
 import dev.keyturn.net.FanOut;
 import dev.keyturn.token.holder.Holder;
+import dev.keyturn.token.inventory.TokenReach;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -69,7 +70,7 @@ record GrantGuesses(
                     node,
                     Holder.restartOfEsm(node.name()),
                     HolderSearch.Basis.PROPOSED,
-                    "it may write consul-esm, which reads its token only at its start. Change the command to fit the host");
+                    "it may write consul-esm, which reads its token only at its start. Change the unit to fit the host");
         }
     }
 

@@ -1,4 +1,4 @@
-package dev.keyturn.token.holder;
+package dev.keyturn.token.stores;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.store.Section;

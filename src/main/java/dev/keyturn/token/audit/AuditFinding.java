@@ -1,0 +1,44 @@
+package dev.keyturn.token.audit;
+
+import dev.keyturn.base.Worded;
+import dev.keyturn.token.inventory.ListedToken;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One thing that a security review would say.
+ *
+ * @param token null where it is not known which token is concerned
+ * @param advice what to do, in words
+ * @param task null where Keyturn cannot do that
+ */
+public record AuditFinding(
+        @Nullable ListedToken token,
+        Code code,
+        Severity severity,
+        String message,
+        String advice,
+        @Nullable TokenTask task) {
+    /** The words are a promise to scripts. */
+    public enum Code implements Worded {
+        ANONYMOUS_CAN_WRITE,
+        READABLE_BY_OTHERS,
+        STALE_HOLDER,
+        MANAGEMENT,
+        OVERDUE,
+        WIDELY_SHARED,
+        NO_HOLDER_FOUND,
+        NO_GRANTS
+    }
+
+    /** The worst comes first. */
+    public enum Severity implements Worded {
+        CRITICAL,
+        WARNING,
+        INFO
+    }
+
+    /** Returns the command that mends it or, where there is none, the advice. */
+    public String remedy(String cluster) {
+        return task == null ? advice : task.asCommand(cluster);
+    }
+}

@@ -1,0 +1,74 @@
+package dev.keyturn.token.audit;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.keyturn.base.PlainText;
+import dev.keyturn.consul.acl.Grant;
+import dev.keyturn.token.holder.Holder;
+import dev.keyturn.token.inventory.GrantNames;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Something to do about a token, as far as it is known before its plan. The command line prints it as a command, and the
+ * window opens its wizard with this filled in.
+ *
+ * @param accessor null where the administrator has yet to say which token
+ * @param grants those of a new token, or those to take away
+ * @param description that of a new token
+ */
+public record TokenTask(
+        Action action, @Nullable String accessor, List<Holder> holders, List<Grant> grants, String description) {
+    /** The kinds of task. */
+    public enum Action {
+        CREATE,
+        ROTATE,
+        NARROW,
+        DELIVER,
+        RETIRE,
+        EDIT,
+        /** A new token takes some of this one's holders over. */
+        SPLIT,
+        ADD_HOLDER,
+        REMOVE_HOLDER,
+        REMOVE_GRANT,
+        MAKE_PRIVATE
+    }
+
+    public static TokenTask of(Action action, @Nullable String accessor, Holder... holders) {
+        return new TokenTask(action, accessor, List.of(holders), List.of(), "");
+    }
+
+    /** Returns it as a command, with capitals for what the administrator has to fill in. */
+    public String asCommand(String cluster) {
+        String token = requireNonNullElse(accessor, "TOKEN");
+        List<String> words = new ArrayList<>(List.of("keyturn", "token"));
+        words.addAll(
+                switch (action) {
+                    case CREATE -> List.of("create", "--description=" + description);
+                    case SPLIT -> List.of("create", "--description=" + description, "--replacing", token);
+                    case ROTATE -> List.of("rotate", token);
+                    case NARROW -> List.of("rotate", token, "--policy", "NAME");
+                    case DELIVER -> List.of("deliver", token);
+                    case RETIRE -> List.of("retire", token);
+                    case EDIT, ADD_HOLDER, REMOVE_HOLDER, REMOVE_GRANT, MAKE_PRIVATE -> List.of("edit", token);
+                });
+        words.addAll(List.of("--cluster", cluster));
+        String option = switch (action) {
+            case ADD_HOLDER -> "--add-holder";
+            case REMOVE_HOLDER -> "--remove-holder";
+            case MAKE_PRIVATE -> "--make-private";
+            default -> "--to";
+        };
+        holders.forEach(holder -> words.addAll(List.of(option, holder.toString())));
+        words.addAll(
+                action == Action.REMOVE_GRANT
+                        ? grants.stream()
+                                .flatMap(grant -> Stream.of("--remove-grant", grant.label()))
+                                .toList()
+                        : GrantNames.of(grants).asOptions());
+        return PlainText.shellLine(words);
+    }
+}

@@ -1,0 +1,187 @@
+package dev.keyturn.token.search;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import dev.keyturn.cluster.live.ConsulCluster;
+import dev.keyturn.cluster.route.Node;
+import dev.keyturn.host.Host;
+import dev.keyturn.host.TokenTraces;
+import dev.keyturn.host.TokenTraces.TracedFile;
+import dev.keyturn.host.TokenTraces.TracedProcess;
+import dev.keyturn.token.holder.Holder;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * What the search has found on one machine: files and processes, by the hashes of what they have. Several agents may run on one
+ * machine. What is found there is then put down to one of them, so that nothing is written or restarted twice.
+ */
+final class Machine {
+    final List<Node> nodes;
+    final TokenTraces traces;
+    private final Host host;
+    private final Map<String, Holder> localHolders;
+    private final Map<String, List<TracedFile>> filesByHash = new HashMap<>();
+    private final Map<String, List<TracedProcess>> processesByHash = new HashMap<>();
+    private final Map<String, List<TracedProcess>> readersByFile = new HashMap<>();
+    private final Map<String, String> costByUnit = new HashMap<>();
+
+    /** The local holders are those that name a file of this machine as a file of the workstation, by path. */
+    Machine(ConsulCluster cluster, List<Node> nodes, Host host, TokenTraces traces, Map<String, Holder> localHolders) {
+        this.nodes = nodes;
+        this.host = host;
+        this.traces = traces;
+        this.localHolders = localHolders;
+        Map<String, TracedFile> byReal = new LinkedHashMap<>();
+        // Of a file's several paths, the one by which a holder names it counts.
+        traces.files().stream()
+                .sorted(Comparator.comparing(file -> !localHolders.containsKey(file.path())))
+                .forEach(file -> byReal.putIfAbsent(file.real(), file));
+        byReal.values().forEach(file -> file.hashes().forEach(hash -> add(filesByHash, hash, file)));
+        for (TracedProcess process : traces.processes()) {
+            Stream.concat(process.arguments().stream(), process.environment().stream())
+                    .distinct()
+                    .forEach(hash -> add(processesByHash, hash, process));
+            traces.files().stream()
+                    .filter(file -> hasRead(process, file))
+                    .map(TracedFile::real)
+                    .distinct()
+                    .forEach(real -> add(readersByFile, real, process));
+        }
+        traces.processes().stream()
+                .filter(process -> !process.unit().isEmpty())
+                .collect(Collectors.groupingBy(TracedProcess::unit))
+                .forEach((unit, processes) -> costByUnit.put(unit, costOf(cluster, processes)));
+    }
+
+    Set<String> hashes() {
+        return Stream.concat(filesByHash.keySet().stream(), processesByHash.keySet().stream())
+                .collect(toSet());
+    }
+
+    List<TracedFile> filesWith(List<String> hashes) {
+        return lookUp(filesByHash, hashes);
+    }
+
+    Holder holderOf(Node node, TracedFile file) {
+        return localHolders.getOrDefault(file.path(), Holder.on(node.name(), Holder.Kind.FILE, file.path()));
+    }
+
+    static String exposureOf(TracedFile file) {
+        return file.readableByAll() ? "every user of that machine can read the file" : "";
+    }
+
+    /** Returns the processes that have one of the hashes, or were started with a file that has. */
+    List<Sighting> processesWith(Node node, List<String> hashes) {
+        Map<TracedProcess, Sighting> found = new LinkedHashMap<>();
+        for (TracedProcess process : lookUp(processesByHash, hashes)) {
+            boolean visible = !Collections.disjoint(process.arguments(), hashes);
+            found.put(
+                    process,
+                    sighting(
+                            node,
+                            process,
+                            Sighting.Origin.PROCESS,
+                            "has the token in its " + (visible ? "arguments" : "environment"),
+                            visible));
+        }
+        for (TracedFile file : filesWith(hashes)) {
+            readersByFile
+                    .getOrDefault(file.real(), List.of())
+                    .forEach(process -> found.putIfAbsent(
+                            process,
+                            sighting(node, process, Sighting.Origin.READER, "was started with " + file.path(), false)));
+        }
+        return List.copyOf(found.values());
+    }
+
+    /** Returns whether a service of that program has one of the hashes, or was started with a file that has. */
+    boolean runs(KnownProgram program, List<String> hashes) {
+        return Stream.concat(
+                        lookUp(processesByHash, hashes).stream(),
+                        lookUp(
+                                readersByFile,
+                                filesWith(hashes).stream().map(TracedFile::real).toList())
+                                .stream())
+                .anyMatch(process ->
+                        !process.unit().isEmpty() && KnownProgram.of(process).equals(Optional.of(program)));
+    }
+
+    /** Returns what serves a process that {@link #processesWith} has found: the restart of its unit or, where it has none, nothing but itself. */
+    Sighting remedyFor(Sighting process) {
+        Node node = requireNonNull(process.node());
+        return traces.processes().stream()
+                .filter(each -> each.pid().equals(process.holder().argument())
+                        && !each.unit().isEmpty())
+                .findFirst()
+                .map(each -> new Sighting(
+                        Holder.restart(node.name(), each.unit()),
+                        node,
+                        process.origin(),
+                        process.evidence(),
+                        process.cost(),
+                        ""))
+                .orElse(process);
+    }
+
+    private Sighting sighting(Node node, TracedProcess process, Sighting.Origin origin, String how, boolean visible) {
+        String unit = process.unit();
+        return new Sighting(
+                Holder.on(node.name(), Holder.Kind.PROCESS, process.pid()),
+                node,
+                origin,
+                process.program() + " on " + node.name() + " (process " + process.pid()
+                        + (unit.isEmpty() ? "" : ", unit " + unit) + ") " + how,
+                costByUnit.getOrDefault(unit, "It belongs to no systemd service, so Keyturn cannot restart it"),
+                visible ? "every user of that machine can see the arguments" : "");
+    }
+
+    /** A service of a known program reads its usual places without being told to. */
+    private boolean hasRead(TracedProcess process, TracedFile file) {
+        return process.files().contains(file.path())
+                || (!process.unit().isEmpty()
+                        && KnownProgram.of(process).stream()
+                                .flatMap(KnownProgram::places)
+                                .anyMatch(place -> (file.path() + "/").startsWith(host.usualPlace(place) + "/")));
+    }
+
+    /** The dearest of a unit's programs decides. */
+    private String costOf(ConsulCluster cluster, List<TracedProcess> processes) {
+        List<KnownProgram> known = processes.stream()
+                .flatMap(process -> KnownProgram.of(process).stream())
+                .distinct()
+                .sorted()
+                .toList();
+        return known.isEmpty()
+                ? KnownProgram.UNKNOWN_COST
+                : known.get(0).cost(processes.size() == 1, () -> hasPeer(cluster, known.get(0)));
+    }
+
+    private boolean hasPeer(ConsulCluster cluster, KnownProgram program) {
+        Node node = nodes.get(0);
+        Set<String> passing = cluster.only(node.id().datacenter()).catalog().nodesPassing(program.word());
+        return passing.stream()
+                .anyMatch(other -> nodes.stream().noneMatch(own -> own.name().equals(other)));
+    }
+
+    private static <T> void add(Map<String, List<T>> index, String key, T value) {
+        index.computeIfAbsent(key, any -> new ArrayList<>()).add(value);
+    }
+
+    private static <T> List<T> lookUp(Map<String, List<T>> index, List<String> keys) {
+        return keys.stream()
+                .flatMap(key -> index.getOrDefault(key, List.of()).stream())
+                .distinct()
+                .toList();
+    }
+}

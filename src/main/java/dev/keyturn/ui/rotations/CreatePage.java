@@ -1,0 +1,68 @@
+package dev.keyturn.ui.rotations;
+
+import dev.keyturn.procedure.Plan;
+import dev.keyturn.token.audit.TokenTask;
+import dev.keyturn.token.inventory.GrantNames;
+import dev.keyturn.token.inventory.ListedToken;
+import dev.keyturn.token.plan.HandoverRequest;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.session.Form;
+import dev.keyturn.ui.session.Session;
+import java.util.Set;
+import java.util.function.Supplier;
+import javafx.scene.Node;
+import javafx.scene.control.CheckBox;
+import javafx.scene.control.TextField;
+import org.jspecify.annotations.Nullable;
+
+/** Asks what a new token is for, what it may do, and where it goes. */
+final class CreatePage extends TaskPage {
+    private final @Nullable ListedToken replacing;
+    private final TextField description;
+    private final TextField lifetime;
+    private final CheckBox local = new CheckBox(Texts.get("create.local"));
+    private final GrantsEditor grants;
+    private final HolderList holders;
+
+    /** The new token takes the task's holders over from the other one, if there is one. */
+    CreatePage(Session session, TokenTask task, @Nullable ListedToken replacing) {
+        super(session, "create");
+        this.replacing = replacing;
+        this.description = form.text("create.description", task.description());
+        this.lifetime = form.text("create.lifetime", "");
+        this.grants = new GrantsEditor(session, form, task.grants());
+        this.holders = new HolderList(form, task.holders());
+        form.add(
+                local,
+                heading("tokens.grants"),
+                grants,
+                heading("holders"),
+                Views.paragraph(
+                        replacing == null
+                                ? Texts.get("create.holders")
+                                : Texts.get(
+                                        "create.replacing",
+                                        Texts.heading(replacing.token().title())),
+                        "muted"),
+                holders);
+    }
+
+    @Override
+    public Node firstFocus() {
+        return description;
+    }
+
+    @Override
+    Supplier<Plan> read() {
+        HandoverRequest.NewToken token = new HandoverRequest.NewToken(
+                Form.required(description),
+                GrantNames.of(grants.required()),
+                Form.duration(lifetime),
+                local.isSelected(),
+                false);
+        HandoverRequest request = new HandoverRequest(
+                null, token, holders.holders(), replacing == null ? null : replacing.accessor(), Set.of());
+        return () -> session.workspace.tokens().plan(cluster, request);
+    }
+}

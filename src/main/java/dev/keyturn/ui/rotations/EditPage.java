@@ -1,0 +1,92 @@
+package dev.keyturn.ui.rotations;
+
+import dev.keyturn.consul.acl.Grant;
+import dev.keyturn.procedure.Plan;
+import dev.keyturn.token.audit.TokenTask;
+import dev.keyturn.token.edit.EditRequest;
+import dev.keyturn.token.holder.Holder;
+import dev.keyturn.token.inventory.ListedToken;
+import dev.keyturn.token.inventory.TokenMark;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.session.Session;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+import javafx.scene.Node;
+import javafx.scene.control.TextField;
+import org.jspecify.annotations.Nullable;
+
+/** Asks for a token's description, its owner and its remembered holders. */
+final class EditPage extends TaskPage {
+    private final ListedToken token;
+    private final TextField description;
+    private final TextField owner;
+    private final HolderList holders;
+    private final ChosenList<Grant> grants = new ChosenList<>(Grant::label);
+    private final ChosenList<Holder> madePrivate = new ChosenList<>(Holder::toString);
+
+    /** What the task asks for is filled in. */
+    EditPage(Session session, TokenTask task, ListedToken token) {
+        super(session, "edit");
+        this.token = token;
+        this.description = form.text("create.description", token.token().description());
+        this.owner = form.text("edit.owner", token.note().owner());
+        this.holders = new HolderList(
+                form,
+                token.note().holders().stream()
+                        .filter(holder -> task.action() != TokenTask.Action.REMOVE_HOLDER
+                                || !task.holders().contains(holder))
+                        .toList());
+        if (token.is(TokenMark.ANONYMOUS)) {
+            token.token().grants().stream()
+                    .filter(grant -> !task.grants().contains(grant))
+                    .forEach(grants::add);
+            form.add(
+                    heading("edit.grants"),
+                    Views.paragraph(
+                            Texts.get(
+                                    task.grants().isEmpty() ? "edit.grants.text" : "edit.grants.removed",
+                                    Texts.few(task.grants(), Grant::label)),
+                            "muted"),
+                    grants);
+        } else {
+            form.add(heading("edit.holders"), Views.paragraph(Texts.get("edit.holders.text"), "muted"), holders);
+        }
+        if (task.action() == TokenTask.Action.MAKE_PRIVATE) {
+            task.holders().forEach(madePrivate::add);
+            form.add(heading("edit.private"), madePrivate);
+        }
+    }
+
+    @Override
+    public Node firstFocus() {
+        return description;
+    }
+
+    @Override
+    Supplier<Plan> read() {
+        List<Holder> before = token.note().holders();
+        List<Holder> after = holders.holders();
+        List<String> removedGrants = token.token().grants().stream()
+                .filter(grant ->
+                        token.is(TokenMark.ANONYMOUS) && !grants.items().contains(grant))
+                .map(Grant::label)
+                .toList();
+        EditRequest request = new EditRequest(
+                token.accessor(),
+                changed(description, token.token().description()),
+                changed(owner, token.note().owner()),
+                after.stream().filter(holder -> !before.contains(holder)).toList(),
+                before.stream().filter(holder -> !after.contains(holder)).toList(),
+                removedGrants,
+                madePrivate.items(),
+                Set.of());
+        return () -> session.workspace.tokens().plan(cluster, request);
+    }
+
+    /** A field drops line ends, which is no change that the administrator has made. */
+    private static @Nullable String changed(TextField field, String before) {
+        return field.getText().equals(new TextField(before).getText()) ? null : field.getText();
+    }
+}

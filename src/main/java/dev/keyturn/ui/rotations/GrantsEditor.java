@@ -1,0 +1,93 @@
+package dev.keyturn.ui.rotations;
+
+import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.consul.acl.Grant;
+import dev.keyturn.ui.common.BackgroundTask;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.session.Form;
+import dev.keyturn.ui.session.Session;
+import java.util.List;
+import javafx.scene.control.Button;
+import javafx.scene.control.ComboBox;
+import javafx.scene.control.TextField;
+import javafx.scene.layout.VBox;
+
+/** Lets the administrator put a token's grants together. Policies and roles are picked, and identities are typed. */
+final class GrantsEditor extends VBox {
+    private final ChosenList<Grant> chosen =
+            new ChosenList<>(grant -> grant.kind().words() + " " + grant.name());
+    private final ComboBox<Grant.Kind> kind = new ComboBox<>();
+    private final ComboBox<Grant> existing = new ComboBox<>();
+    private final TextField name = new TextField();
+    private List<Grant> all = List.of();
+
+    /** The form shows why the cluster's policies cannot be listed. */
+    GrantsEditor(Session session, Form form, List<Grant> first) {
+        super(10);
+        first.stream()
+                .filter(grant -> grant.kind() != Grant.Kind.TEMPLATED_POLICY)
+                .forEach(chosen::add);
+        kind.setId("grant-kind");
+        kind.setAccessibleText(Texts.get("grant.kind"));
+        kind.setConverter(Texts.converter(each -> Texts.of("grant", each)));
+        kind.getItems()
+                .setAll(Grant.Kind.POLICY, Grant.Kind.ROLE, Grant.Kind.SERVICE_IDENTITY, Grant.Kind.NODE_IDENTITY);
+        kind.setValue(Grant.Kind.POLICY);
+        kind.valueProperty().subscribe(this::offer);
+        existing.setId("grant-existing");
+        existing.setConverter(Texts.converter(grant -> PlainText.line(grant.name())));
+        existing.setPromptText(Texts.get("grant.pick"));
+        existing.setAccessibleText(existing.getPromptText());
+        name.setId("grant-name");
+        name.setPromptText(Texts.get("grant.name"));
+        name.setAccessibleText(name.getPromptText());
+        Button add = Views.button(Texts.get("wizard.add"), this::addPicked);
+        add.setId("add-grant");
+        name.setOnAction(event -> {
+            event.consume();
+            addPicked();
+        });
+        getChildren()
+                .addAll(
+                        chosen,
+                        Views.row(8, Views.unshrinkable(kind), Views.growing(existing), Views.growing(name), add));
+        String cluster = session.cluster.get();
+        new BackgroundTask()
+                .start(
+                        () -> session.workspace.tokens().grantNames(cluster),
+                        grants -> {
+                            all = grants;
+                            offer(kind.getValue());
+                        },
+                        form.result::show);
+    }
+
+    /** One that has been picked and not added counts too. Throws if there is none. */
+    List<Grant> required() {
+        addPicked();
+        if (chosen.items().isEmpty()) {
+            throw new BadInputException(Texts.get("grant.none"), "");
+        }
+        return chosen.items();
+    }
+
+    private void offer(Grant.Kind wanted) {
+        boolean linked = wanted == Grant.Kind.POLICY || wanted == Grant.Kind.ROLE;
+        Views.show(existing, linked);
+        Views.show(name, !linked);
+        existing.getItems()
+                .setAll(all.stream().filter(grant -> grant.kind() == wanted).toList());
+    }
+
+    private void addPicked() {
+        if (!Form.value(name).isEmpty()) {
+            chosen.add(new Grant(kind.getValue(), Form.value(name), ""));
+        } else if (existing.getValue() != null) {
+            chosen.add(existing.getValue());
+        }
+        name.clear();
+        existing.setValue(null);
+    }
+}

@@ -1,0 +1,39 @@
+package dev.keyturn.ui.rotations;
+
+import dev.keyturn.token.holder.Holder;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.session.Form;
+import java.util.List;
+import javafx.scene.control.Button;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.VBox;
+
+/** Lets the administrator put a list of holders together. */
+final class HolderList extends VBox {
+    private final ChosenList<Holder> chosen = new ChosenList<>(Holder::toString);
+    private final HolderEditor editor = new HolderEditor();
+
+    /** The form shows what is wrong with a holder. */
+    HolderList(Form form, List<Holder> first) {
+        super(10);
+        first.forEach(chosen::add);
+        Button add = Views.button(Texts.get("wizard.add"), () -> form.attempt(this::addTyped));
+        add.setId("add");
+        editor.onEnter(add::fire);
+        getChildren().addAll(chosen, new HBox(8, editor, add));
+    }
+
+    /** One that has been typed and not added counts too. Throws what is wrong with that. */
+    List<Holder> holders() {
+        if (!editor.isBlank()) {
+            addTyped();
+        }
+        return chosen.items();
+    }
+
+    private void addTyped() {
+        chosen.add(editor.holder());
+        editor.clear();
+    }
+}

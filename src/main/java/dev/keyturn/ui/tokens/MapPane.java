@@ -1,0 +1,131 @@
+package dev.keyturn.ui.tokens;
+
+import static java.util.Objects.requireNonNullElse;
+
+import atlantafx.base.theme.Styles;
+import dev.keyturn.base.Durations;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.token.audit.TokenTask;
+import dev.keyturn.token.holder.Holder;
+import dev.keyturn.token.holder.ProcessHolder;
+import dev.keyturn.token.search.HolderSearch;
+import dev.keyturn.token.search.TokenMap;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Tone;
+import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.session.BasisBadge;
+import dev.keyturn.ui.session.ViewContext;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import javafx.application.Platform;
+import javafx.scene.control.Button;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.Region;
+import org.jspecify.annotations.Nullable;
+import org.kordamp.ikonli.feather.Feather;
+
+/** Shows where the tokens were found, and the settings whose secret works no longer. */
+final class MapPane extends ListPane<MapPane.Line> {
+    private final Runnable scanned;
+    private final Consumer<String> showToken;
+    private String scanning = "";
+
+    /** A stale setting has no token, and so no accessor and no basis. */
+    record Line(
+            Holder holder,
+            String evidence,
+            @Nullable String accessor,
+            String title,
+            HolderSearch.@Nullable Basis basis) {}
+
+    /** {@code showToken} is given an accessor. */
+    MapPane(ViewContext desk, Runnable scanned, Consumer<String> showToken) {
+        super(desk, "tokens.mode.map");
+        this.scanned = scanned;
+        this.showToken = showToken;
+        addToHeader(Views.button(Texts.get("map.again"), this::refresh));
+    }
+
+    @Override
+    void enter() {
+        String cluster = session.cluster.get();
+        if (!isLoading() || !cluster.equals(scanning)) {
+            scanning = "";
+            load(
+                    Texts.get("working"),
+                    () -> session.workspace.tokens().lastMap(cluster).map(this::content),
+                    () -> state.empty(
+                            Feather.MAP,
+                            Texts.get("map.none"),
+                            Texts.get("map.none.text"),
+                            Views.button(Texts.get("map.scan"), this::refresh, Styles.ACCENT)));
+        }
+    }
+
+    @Override
+    void refresh() {
+        String cluster = session.cluster.get();
+        scanning = cluster;
+        load(
+                Texts.get("map.scanning", cluster),
+                () -> {
+                    TokenMap map = session.workspace.tokens().scan(cluster);
+                    Platform.runLater(scanned);
+                    return Optional.of(content(map));
+                },
+                () -> {});
+    }
+
+    @Override
+    Region draw(Line line) {
+        HBox row = row(
+                Views.paragraph(PlainText.line(line.holder.toString()), "mono", "strong"),
+                Texts.sentence(line.evidence),
+                line.basis == null ? Tone.WARNING.badge(Texts.get("map.stale")) : BasisBadge.of(line.basis));
+        if (line.accessor != null || !(line.holder instanceof ProcessHolder)) {
+            Button button = Views.button(
+                    line.accessor == null
+                            ? Texts.get("task.deliver")
+                            : PlainText.shorten(PlainText.line(line.title), 28),
+                    () -> open(line),
+                    "row-action");
+            button.setPrefWidth(220);
+            row.getChildren().add(button);
+        }
+        return row;
+    }
+
+    @Override
+    String searchText(Line line) {
+        return String.join(
+                "\n",
+                line.holder.toString(),
+                line.evidence,
+                line.title,
+                requireNonNullElse(line.accessor, Texts.get("map.stale")));
+    }
+
+    @Override
+    void open(Line line) {
+        if (line.accessor != null) {
+            showToken.accept(line.accessor);
+        } else if (!(line.holder instanceof ProcessHolder)) {
+            desk.navigation().begin(TokenTask.of(TokenTask.Action.DELIVER, null, line.holder), List.of());
+        }
+    }
+
+    private Content<Line> content(TokenMap map) {
+        Stream<Line> stale = map.stale().stream().map(each -> new Line(each.holder(), each.evidence(), null, "", null));
+        Stream<Line> held = map.byAccessor().values().stream()
+                .flatMap(List::stream)
+                .map(each -> new Line(
+                        each.holder(), each.evidence(), each.accessor(), map.titleOf(each.accessor()), each.basis()));
+        String age = Texts.get(
+                "map.age", Texts.time(map.time()), Durations.roughly(Duration.between(map.time(), session.now())));
+        return new Content<>(
+                map.summary() + " " + age, Stream.concat(stale, held).toList(), map.unchecked());
+    }
+}
