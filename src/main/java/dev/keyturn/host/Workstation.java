@@ -99,7 +99,8 @@ public final class Workstation {
             RunningCommandFile trace,
             Duration timeout,
             Cancellation cancellation) {
-        ProcessBuilder builder = shell(command, folder, variables).redirectErrorStream(true);
+        ProcessBuilder builder = shell(command, folder, environment).redirectErrorStream(true);
+        builder.environment().putAll(variables);
         return writes.around("command", () -> {
             try {
                 return converse(builder.start(), input, trace, timeout, cancellation);

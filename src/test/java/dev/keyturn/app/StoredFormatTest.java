@@ -101,7 +101,7 @@ class StoredFormatTest {
         RotationRecords records = workspace.rotations().records();
         Rotation done = records.all().get(0);
         assertThat(done).hasNoNullFieldsOrPropertiesExcept("pause", "baseline");
-        assertThat(done.terms()).hasNoNullFieldsOrPropertiesExcept("trial", "datacenter", "batch");
+        assertThat(done.terms()).hasNoNullFieldsOrPropertiesExcept("trial", "datacenter", "batch", "grants");
         assertThat(done.rollbackUntil()).contains(then.instant().plus(Rotation.ROLLBACK_PERIOD));
         assertThat(records.all().stream().map(Rotation::id).filter(records::isRevealed))
                 .containsExactly(done.id());

@@ -7,6 +7,7 @@ import dev.keyturn.app.wiring.Wiring;
 import dev.keyturn.base.Secret;
 import dev.keyturn.demo.SimulatedCluster;
 import dev.keyturn.lab.Io;
+import dev.keyturn.lab.SearchRoot;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -34,6 +35,7 @@ final class Bench implements AutoCloseable {
     Bench(Path image) {
         this.image = image;
         environment.put("KEYTURN_PASSPHRASE_FILE", file("passphrase", "a benchmark's passphrase"));
+        environment.putAll(SearchRoot.environment());
         freshHome();
     }
 
@@ -97,12 +99,16 @@ final class Bench implements AutoCloseable {
 
     /** The seconds from its start to its end. It must succeed, and print the text that many times. */
     double time(List<String> command, String text, int times) {
+        return time(command, 0, text, times);
+    }
+
+    double time(List<String> command, int exit, String text, int times) {
         long start = System.nanoTime();
         int status = Io.get(start("timed", command)::waitFor);
         double seconds = (System.nanoTime() - start) / 1e9;
         assertThat(status)
                 .as(() -> command + ": " + Io.read(folder.resolve("timed.err")))
-                .isZero();
+                .isEqualTo(exit);
         assertThat(Pattern.compile(text, Pattern.LITERAL)
                         .matcher(Io.read(folder.resolve("timed.out")))
                         .results()

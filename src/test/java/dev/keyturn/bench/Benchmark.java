@@ -19,6 +19,7 @@ public final class Benchmark {
         parts.put("file", LargeFile::measure);
         parts.put("start", WindowStart::measure);
         parts.put("tokens", ManyTokens::measure);
+        parts.put("search", TokenSearch::measure);
         parts.put("rotation", bench -> ManyAgents.measure(bench, true));
         parts.put("batch", bench -> ManyAgents.measure(bench, false));
         parts.put("stalls", Stalls::measure);

@@ -106,7 +106,9 @@ class EsmTest extends OnSharedConsul {
         monitors.get(0).broken = true;
 
         Admin.Result paused = rotate();
-        assertThat(paused.exits(3).json().findValuesAsText("code")).contains("not-recovered");
+        assertThat(paused.exits(3).json().findValuesAsText("code"))
+                .as(paused.err())
+                .contains("not-recovered");
         assertThat(admin.rotation("resume", paused.text("id")).exits(3).out()).contains("not-recovered");
         assertThat(api.passing("consul-esm")).containsExactly(second);
 

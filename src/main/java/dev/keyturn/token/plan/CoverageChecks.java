@@ -41,6 +41,8 @@ import java.util.stream.Stream;
 
 /** Holds a plan's holders against what is known to have the token. What Keyturn has seen blocks, and what it can only guess warns. */
 final class CoverageChecks {
+    private static final String BY_HAND = "restart what has the token outside systemd on ";
+
     private final ConsulCluster cluster;
     private final TokenWithSecret token;
     private final Set<Holder> served;
@@ -250,24 +252,28 @@ final class CoverageChecks {
     }
 
     private void requireRestart(String node, String message, Holder restart) {
-        boolean lookedAfter = served.contains(restart)
-                || hasCommand(node)
-                || served.stream()
-                        .anyMatch(each -> each.nodes().isEmpty()
-                                && (each instanceof CommandHolder || each instanceof ManualHolder));
-        if (lookedAfter) {
-            return;
+        Holder remedy = restart instanceof ProcessHolder ? Holder.manual(BY_HAND + node) : restart;
+        if (!served.contains(remedy) && !hasCommand(node) && served.stream().noneMatch(this::mayRestartAnything)) {
+            findings.add(new Blocker(
+                    ErrorCode.RESTART_NEEDED,
+                    message,
+                    "add "
+                            + (restart instanceof ProcessHolder
+                                    ? "a run@" + node + " that restarts it, or do that by hand"
+                                    : "its restart")
+                            + " (--also " + PlainText.shellWord(remedy.toString()) + ")",
+                    null,
+                    List.of(remedy.toString())));
         }
-        Holder remedy = restart instanceof ProcessHolder
-                ? Holder.manual("restart process " + restart.argument() + " on " + node)
-                : restart;
-        findings.add(new Blocker(
-                ErrorCode.RESTART_NEEDED,
-                message,
-                "add " + remedy + (restart instanceof ProcessHolder ? ", or a run@" + node + " that restarts it" : "")
-                        + " (--also " + PlainText.shellWord(remedy.toString()) + ")",
-                null,
-                List.of(remedy.toString())));
+    }
+
+    /** A playbook or a person may, but a remedy that Keyturn has proposed restarts only what it names. */
+    private boolean mayRestartAnything(Holder holder) {
+        return holder.nodes().isEmpty()
+                && (holder instanceof CommandHolder || holder instanceof ManualHolder)
+                && !holder.argument().startsWith(BY_HAND)
+                && found.sightings().stream()
+                        .noneMatch(each -> each.holder().argument().equals(holder.argument()));
     }
 
     /** The agent's unit has "consul" in its name, whatever else. */

@@ -2,6 +2,7 @@ package dev.keyturn.token.search;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElseGet;
 import static java.util.stream.Collectors.toSet;
 
 import dev.keyturn.base.InputFiles;
@@ -28,13 +29,16 @@ import java.nio.file.attribute.PosixFilePermission;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads what can be read whole: Consul's KV, prepared queries and config entries, this workstation's files, and the stores. It then answers for any token. */
 final class ContentSearch {
@@ -89,29 +93,37 @@ final class ContentSearch {
         context.usualPlaces().forEach(this::readFiles);
     }
 
-    /** The known holders are read first. */
+    /** The known holders are read first. Several stores may lead to one Vault, which is then searched once. */
     void readStores(SearchContext context, Collection<Holder> known) {
+        Map<String, Map<String, StoreClient>> bySource = new LinkedHashMap<>();
         for (SecretStore store : context.preferences().get(SecretStores.SECTION).all()) {
-            String source = "the store " + store.name();
-            attempt(source, () -> {
+            attempt("the store " + store.name(), () -> {
                 StoreClient client = StoreClient.of(context.preferences(), store.name(), context.workstation());
-                if (!client.canList()) {
-                    unlisted.add(new NotChecked(source, "it has no command that lists its entries (--list)"));
-                    return;
-                }
-                StoreListing listing = new StoreListing(known.stream()
-                        .flatMap(holder -> holder instanceof StoreHolder entry
-                                        && entry.store().equals(store.name())
-                                ? Stream.of(entry.key())
-                                : Stream.empty())
-                        .collect(toSet()));
-                try {
-                    client.list(listing);
-                } finally {
-                    take(store, listing);
+                if (client.canList()) {
+                    bySource.computeIfAbsent(client.source(), any -> new LinkedHashMap<>())
+                            .put(store.name(), client);
+                } else {
+                    unlisted.add(new NotChecked(
+                            "the store " + store.name(), "it has no command that lists its entries (--list)"));
                 }
             });
         }
+        bySource.values().forEach(clients -> readSource(clients, known));
+    }
+
+    /** An entry goes by the name that a known holder has for it, or else by that of the first store. */
+    private void readSource(Map<String, StoreClient> clients, Collection<Holder> known) {
+        Map<String, StoreHolder> byEntry = new HashMap<>();
+        for (Holder holder : known) {
+            if (holder instanceof StoreHolder entry && clients.containsKey(entry.store())) {
+                byEntry.putIfAbsent(clients.get(entry.store()).entryOf(entry.key()), entry);
+            }
+        }
+        Map.Entry<String, StoreClient> first = clients.entrySet().iterator().next();
+        StoreListing listing =
+                new StoreListing(byEntry.values().stream().map(StoreHolder::key).collect(toSet()));
+        attempt("the store " + first.getKey(), () -> first.getValue().list(listing));
+        take(first.getKey(), listing, key -> byEntry.get(first.getValue().entryOf(key)));
     }
 
     boolean mayHold(Secret secret) {
@@ -156,11 +168,13 @@ final class ContentSearch {
         }
     }
 
-    private void take(SecretStore store, StoreListing listing) {
+    private void take(String store, StoreListing listing, Function<String, @Nullable Holder> knownAs) {
         listing.entries.forEach((key, value) -> {
-            Holder holder = SecretStore.isPlain(key)
-                    ? Holder.of(Holder.Kind.STORE, List.of(), store.name() + "/" + key)
-                    : Holder.manual(PlainText.line(key).strip() + " in the store " + store.name());
+            Holder holder = requireNonNullElseGet(
+                    knownAs.apply(key),
+                    () -> SecretStore.isPlain(key)
+                            ? Holder.of(Holder.Kind.STORE, List.of(), store + "/" + key)
+                            : Holder.manual(PlainText.line(key).strip() + " in the store " + store));
             List<Sighting> readers = listing.readers.getOrDefault(key, List.of()).stream()
                     .map(reader -> new Sighting(
                             Holder.command(
@@ -183,8 +197,8 @@ final class ContentSearch {
                         NotChecked::message,
                         TreeMap::new,
                         Collectors.mapping(NotChecked::source, Collectors.toCollection(TreeSet::new))))
-                .forEach((why, keys) -> failures.add(new NotChecked(
-                        "the store " + store.name(), "cannot read " + PlainText.few(keys) + ": " + why)));
+                .forEach((why, keys) -> failures.add(
+                        new NotChecked("the store " + store, "cannot read " + PlainText.few(keys) + ": " + why)));
     }
 
     private void readFiles(Path place) {

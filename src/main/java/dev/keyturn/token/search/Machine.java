@@ -30,22 +30,25 @@ final class Machine {
     final List<Node> nodes;
     final TokenTraces traces;
     private final Host host;
-    private final Map<String, Holder> localHolders;
+    private final Map<String, NamedFile> named;
     private final Map<String, List<TracedFile>> filesByHash = new HashMap<>();
     private final Map<String, List<TracedProcess>> processesByHash = new HashMap<>();
     private final Map<String, List<TracedProcess>> readersByFile = new HashMap<>();
     private final Map<String, String> costByUnit = new HashMap<>();
 
-    /** The local holders are those that name a file of this machine as a file of the workstation, by path. */
-    Machine(ConsulCluster cluster, List<Node> nodes, Host host, TokenTraces traces, Map<String, Holder> localHolders) {
+    /** A file of this machine as a holder names it: as one node's, or as the workstation's. */
+    record NamedFile(Holder holder, Node node) {}
+
+    /** The named files are given by path. */
+    Machine(ConsulCluster cluster, List<Node> nodes, Host host, TokenTraces traces, Map<String, NamedFile> named) {
         this.nodes = nodes;
         this.host = host;
         this.traces = traces;
-        this.localHolders = localHolders;
+        this.named = named;
         Map<String, TracedFile> byReal = new LinkedHashMap<>();
         // Of a file's several paths, the one by which a holder names it counts.
         traces.files().stream()
-                .sorted(Comparator.comparing(file -> !localHolders.containsKey(file.path())))
+                .sorted(Comparator.comparing(file -> !named.containsKey(file.path())))
                 .forEach(file -> byReal.putIfAbsent(file.real(), file));
         byReal.values().forEach(file -> file.hashes().forEach(hash -> add(filesByHash, hash, file)));
         for (TracedProcess process : traces.processes()) {
@@ -72,9 +75,11 @@ final class Machine {
     List<TracedFile> filesWith(List<String> hashes) {
         return lookUp(filesByHash, hashes);
     }
-
-    Holder holderOf(Node node, TracedFile file) {
-        return localHolders.getOrDefault(file.path(), Holder.on(node.name(), Holder.Kind.FILE, file.path()));
+    /** A file that no holder names is put down to the given node. */
+    Sighting sightingOf(Node node, TracedFile file, String evidence) {
+        NamedFile name = named.getOrDefault(
+                file.path(), new NamedFile(Holder.on(node.name(), Holder.Kind.FILE, file.path()), node));
+        return new Sighting(name.holder, name.node, Sighting.Origin.ELSEWHERE, evidence, "", exposureOf(file));
     }
 
     static String exposureOf(TracedFile file) {

@@ -132,13 +132,7 @@ final class NodeSearch {
                     .orElse(machine.nodes.get(0));
             machine.filesWith(hashes).stream()
                     .filter(file -> !isOfAnAgent(machine, file))
-                    .forEach(file -> others.add(new Sighting(
-                            machine.holderOf(node, file),
-                            node,
-                            Sighting.Origin.ELSEWHERE,
-                            HolderSurvey.IN_FILE,
-                            "",
-                            Machine.exposureOf(file))));
+                    .forEach(file -> others.add(machine.sightingOf(node, file, HolderSurvey.IN_FILE)));
             List<Sighting> found = machine.processesWith(node, hashes);
             found.forEach(processes);
             found.forEach(process -> others.add(machine.remedyFor(process)));
@@ -179,8 +173,7 @@ final class NodeSearch {
                     .filter(file -> !liveHashes.containsAll(file.settings()) && !isOfAnAgent(machine, file))
                     .flatMap(file -> machine.filesWith(List.copyOf(file.settings())).stream()
                             .filter(each -> each.real().equals(file.real())))
-                    .forEach(file -> stale.add(new Sighting(
-                            machine.holderOf(node, file), node, Sighting.Origin.ELSEWHERE, HolderSurvey.IN_SETTING)));
+                    .forEach(file -> stale.add(machine.sightingOf(node, file, HolderSurvey.IN_SETTING)));
             List<String> dead = machine.traces.processes().stream()
                     .flatMap(process -> process.settings().stream())
                     .filter(hash -> !liveHashes.contains(hash))
@@ -213,7 +206,7 @@ final class NodeSearch {
 
     private Machine search(ConsulCluster cluster, Host host, List<Node> nodes, List<Holder> files) {
         Set<String> places = new LinkedHashSet<>();
-        Map<String, Holder> local = new HashMap<>();
+        Map<String, Machine.NamedFile> named = new LinkedHashMap<>();
         KnownProgram.usualPlaces().forEach(place -> places.add(host.usualPlace(place)));
         for (Node node : nodes) {
             places.addAll(cluster.hosts().searchPlaces(node));
@@ -226,13 +219,14 @@ final class NodeSearch {
                     .filter(file -> file.names(node.id())
                             && (!NodeTemplate.hasField(file.argument())
                                     || NodeTemplate.isPlain(node.member().name())))
-                    .forEach(file -> places.add(file.at(node).argument()));
+                    .map(file -> file.at(node))
+                    .forEach(file -> named.putIfAbsent(file.argument(), new Machine.NamedFile(file, node)));
         }
         files.stream()
                 .filter(file -> file.nodes().isEmpty() && host.login().ssh() == null)
-                .forEach(file -> local.put(file.argument(), file));
-        places.addAll(local.keySet());
-        return new Machine(cluster, nodes, host, TokenTraces.search(host, salt, places), local);
+                .forEach(file -> named.putIfAbsent(file.argument(), new Machine.NamedFile(file, nodes.get(0))));
+        places.addAll(named.keySet());
+        return new Machine(cluster, nodes, host, TokenTraces.search(host, salt, places), named);
     }
 
     private <T> void take(Outcome<T> outcome, Consumer<T> success) {

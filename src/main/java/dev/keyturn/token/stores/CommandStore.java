@@ -25,6 +25,11 @@ record CommandStore(SecretStore store, Workstation workstation) implements Store
     }
 
     @Override
+    public String source() {
+        return String.join("\n", store.commands());
+    }
+
+    @Override
     public boolean canList() {
         return store.list() != null;
     }

@@ -53,6 +53,11 @@ record KubernetesStore(CommandStore commands) implements StoreClient {
     }
 
     @Override
+    public String source() {
+        return commands.source();
+    }
+
+    @Override
     public Optional<String> obstacle(String key) {
         return Optional.of("the Secret is immutable")
                 .filter(words -> secret(Key.of(key)).at("immutable").text().equals("true"));

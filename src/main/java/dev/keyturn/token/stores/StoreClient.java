@@ -26,6 +26,14 @@ public sealed interface StoreClient permits CommandStore, KubernetesStore, Vault
 
     void write(String key, String text);
 
+    /** Returns the same text for stores that are ways to the same entries. */
+    String source();
+
+    /** Returns the entry's name within its source, which is the same through every store. */
+    default String entryOf(String key) {
+        return key;
+    }
+
     /** Returns whether {@link #list} can tell which entries there are. */
     default boolean canList() {
         return true;

@@ -61,6 +61,16 @@ record VaultStore(CommandStore commands, String usualField) implements StoreClie
     }
 
     @Override
+    public String source() {
+        return "Vault";
+    }
+
+    @Override
+    public String entryOf(String key) {
+        return pathOf(key).replaceFirst("^/+", "") + "%" + fieldOf(key);
+    }
+
+    @Override
     public void list(StoreListing listing) {
         Map<String, Printed> mounts = mounts();
         Set<String> known = listing.known().stream()

@@ -21,16 +21,16 @@ final class CreatePage extends TaskPage {
     private final @Nullable ListedToken replacing;
     private final TextField description;
     private final TextField lifetime;
-    private final CheckBox local = new CheckBox(Texts.get("create.local"));
+    private final CheckBox local = new CheckBox(Texts.get("token.create.local"));
     private final GrantsEditor grants;
     private final HolderList holders;
 
     /** The new token takes the task's holders over from the other one, if there is one. */
     CreatePage(Session session, TokenTask task, @Nullable ListedToken replacing) {
-        super(session, "create");
+        super(session, "token.create");
         this.replacing = replacing;
-        this.description = form.text("create.description", task.description());
-        this.lifetime = form.text("create.lifetime", "");
+        this.description = form.text("token.create.description", task.description());
+        this.lifetime = form.text("token.create.lifetime", "");
         this.grants = new GrantsEditor(session, form, task.grants());
         this.holders = new HolderList(form, task.holders());
         form.add(
@@ -40,9 +40,9 @@ final class CreatePage extends TaskPage {
                 heading("holders"),
                 Views.paragraph(
                         replacing == null
-                                ? Texts.get("create.holders")
+                                ? Texts.get("token.create.holders")
                                 : Texts.get(
-                                        "create.replacing",
+                                        "token.create.replacing",
                                         Texts.heading(replacing.token().title())),
                         "muted"),
                 holders);

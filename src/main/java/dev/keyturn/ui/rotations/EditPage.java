@@ -7,6 +7,7 @@ import dev.keyturn.token.edit.EditRequest;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.inventory.ListedToken;
 import dev.keyturn.token.inventory.TokenMark;
+import dev.keyturn.ui.common.ChosenList;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.session.Session;
@@ -30,7 +31,7 @@ final class EditPage extends TaskPage {
     EditPage(Session session, TokenTask task, ListedToken token) {
         super(session, "edit");
         this.token = token;
-        this.description = form.text("create.description", token.token().description());
+        this.description = form.text("token.create.description", token.token().description());
         this.owner = form.text("edit.owner", token.note().owner());
         this.holders = new HolderList(
                 form,

@@ -4,6 +4,7 @@ import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.consul.acl.Grant;
 import dev.keyturn.ui.common.BackgroundTask;
+import dev.keyturn.ui.common.ChosenList;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.session.Form;

@@ -1,6 +1,7 @@
 package dev.keyturn.ui.rotations;
 
 import dev.keyturn.token.holder.Holder;
+import dev.keyturn.ui.common.ChosenList;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.session.Form;

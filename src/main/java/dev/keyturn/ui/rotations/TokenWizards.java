@@ -21,7 +21,7 @@ public final class TokenWizards {
         switch (task.action()) {
             case ROTATE -> WizardController.open(desk, tokens.get(0));
             case NARROW -> chooseGrants(desk, tokens.get(0));
-            case CREATE, SPLIT -> open(desk, new CreatePage(session, task, token), "create", List.of());
+            case CREATE, SPLIT -> open(desk, new CreatePage(session, task, token), "token.create", List.of());
             case DELIVER -> open(desk, new DeliverPage(session, task, token), "deliver", tokens);
             case RETIRE -> open(desk, new RetirePage(session, tokens), "retire", tokens);
             case EDIT, ADD_HOLDER, REMOVE_HOLDER, REMOVE_GRANT, MAKE_PRIVATE ->

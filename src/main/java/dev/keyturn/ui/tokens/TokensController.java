@@ -214,6 +214,7 @@ public final class TokensController extends VBox {
     private void showPart() {
         parts.getChildren().setAll(shownPane().<VBox>map(pane -> pane).orElse(listPart));
         Views.show(filter, listMode.isSelected());
+        refill();
         shownPane().filter(pane -> session.chosenConsul().isPresent()).ifPresent(pane -> {
             pane.search(search.getText());
             pane.enter();
@@ -375,7 +376,7 @@ public final class TokensController extends VBox {
         count.setText(
                 shownCluster.isEmpty()
                         ? ""
-                        : visible.size() == model.total()
+                        : visible.size() == model.total() || !listMode.isSelected()
                                 ? Texts.get("tokens.count", model.total(), shownCluster)
                                 : Texts.get("tokens.count.some", visible.size(), model.total(), shownCluster));
     }

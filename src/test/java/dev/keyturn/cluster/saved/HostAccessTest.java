@@ -88,7 +88,7 @@ class HostAccessTest extends OnSharedConsul {
 
         assertThat(admin.run("host", "list", "--json").json().path("hosts").toString())
                 .isEqualTo(
-                        "[{\"nodes\":\"c2,c1\",\"local\":false,\"ssh\":\"ops@{address}\",\"sudo\":true,\"api\":null,\"reload\":null,\"dataDir\":\"/opt/consul\",\"configDirs\":[],\"certsDir\":null}]");
+                        "[{\"nodes\":\"c2,c1\",\"local\":false,\"ssh\":\"ops@{address}\",\"sudo\":true,\"api\":null,\"reload\":null,\"dataDir\":\"/opt/consul\",\"configDirs\":[],\"search\":[],\"certsDir\":null}]");
         admin.run("cluster", "remove", "lab", "--yes").exits(0);
         assertThat(admin.workspace().hosts().saved().clusters()).isEmpty();
     }

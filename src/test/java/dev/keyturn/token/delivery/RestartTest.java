@@ -145,7 +145,17 @@ class RestartTest extends OnMachines {
                 admin.rotate(name, "--to", "kv:none", "--accept", "kv-missing").exits(3);
         assertThat(blocked.blockers()).containsExactly("restart-needed");
         String remedy = blocked.json().at("/blockers/0/holders/0").asText();
-        String id = admin.rotate(name, "--also", remedy).exits(3).text("id");
+        machines.startUnit(
+                "c2", "app", "Environment=CONSUL_HTTP_TOKEN=" + old.secret(), "ExecStart=" + machines.idler("app"));
+        assertThat(admin.rotate(name, "--also", remedy)
+                        .exits(3)
+                        .json()
+                        .at("/blockers/0/holders/0")
+                        .asText())
+                .isEqualTo("restart@c2:app");
+        String id = admin.rotate(name, "--also", remedy, "--also", "restart@c2:app")
+                .exits(3)
+                .text("id");
 
         Admin.Result paused = admin.rotation("resume", id, "--confirm", remedy);
 

@@ -10,6 +10,7 @@ import java.nio.ByteBuffer;
 import java.nio.charset.Charset;
 import java.util.Base64;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import net.jqwik.api.Arbitraries;
@@ -139,5 +140,45 @@ class SecretContentTest {
     void aServersConfigurationIsRecognised(String line, boolean initial) {
         assertThat(new SecretContent(line.replace("%s", OLD.reveal()).getBytes(UTF_8)).namesAsInitialManagement(OLD))
                 .isEqualTo(initial);
+    }
+
+    @Property(seed = "9")
+    void whateverHoldsAUuidListsIt(
+            @ForAll @Size(max = 150) byte[] before,
+            @ForAll @Size(max = 150) byte[] after,
+            @ForAll("encoders") Base64.Encoder encoder,
+            @ForAll("charsets") Charset charset,
+            @ForAll boolean packed) {
+        byte[] inner = ByteBuffer.allocate(before.length + 36 + after.length)
+                .put(before)
+                .put(OLD.utf8())
+                .put(after)
+                .array();
+        byte[] content = packed ? ("\ufeffconfig: " + encoder.encodeToString(inner) + "\n").getBytes(charset) : inner;
+
+        assertThat(new SecretContent(content).uuids()).contains(OLD).doesNotContain(NEW);
+    }
+
+    /** In each text, ~ is a line end and {} the place for the secret. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+        {}                                                   | true
+        CONSUL_HTTP_TOKEN={}~VAULT_TOKEN=~                   | true
+        consul {~  token = "{}"~}~                           | true
+        {"consul": {"token": "{}"}}                          | true
+        `# token = ""~token = '{}'`                          | true
+        token = "{}"~token = ""                              | false
+        NOMAD_TOKEN={}                                       | false
+        address = "{}"                                       | false
+        """)
+    void onlyASingleEmptySettingIsFilled(String form, boolean fillable) {
+        for (String lineEnd : List.of("\n", "\r\n")) {
+            String text = form.replace("~", lineEnd);
+
+            assertThat(new SecretContent(text.replace("{}", "").getBytes(UTF_8))
+                            .filling(NEW)
+                            .map(bytes -> new String(bytes, UTF_8)))
+                    .isEqualTo(Optional.of(text.replace("{}", NEW.reveal())).filter(filled -> fillable));
+        }
     }
 }
