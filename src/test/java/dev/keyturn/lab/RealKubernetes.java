@@ -51,7 +51,7 @@ public final class RealKubernetes implements AutoCloseable {
                 "--etcd-servers=" + etcd + " --secure-port=" + port
                         + " --bind-address=127.0.0.1 --advertise-address=127.0.0.1 --endpoint-reconciler-type=none --cert-dir=tls --token-auth-file=users --service-account-issuer=lab --service-account-key-file=accounts --service-account-signing-key-file=accounts --service-cluster-ip-range=10.0.0.0/24 --disable-admission-plugins=ServiceAccount");
         try {
-            await().atMost(Duration.ofSeconds(120))
+            await().atMost(Duration.ofMinutes(2))
                     .until(() -> run("get namespace default -o name || true").contains("namespace/default"));
         } catch (RuntimeException e) {
             close();
