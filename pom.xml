@@ -106,6 +106,11 @@
       <version>4.7.7</version>
     </dependency>
     <dependency>
+      <groupId>org.commonmark</groupId>
+      <artifactId>commonmark-ext-gfm-tables</artifactId>
+      <version>0.33.0</version>
+    </dependency>
+    <dependency>
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
       <version>1.0.1</version>
@@ -176,6 +181,20 @@
         <targetPath>dev/keyturn/ui/common</targetPath>
         <includes>
           <include>keyturn.png</include>
+        </includes>
+      </resource>
+      <resource>
+        <directory>docs</directory>
+        <targetPath>dev/keyturn/ui/shell/manual</targetPath>
+        <includes>
+          <include>*.md</include>
+        </includes>
+      </resource>
+      <resource>
+        <directory>${project.basedir}</directory>
+        <targetPath>dev/keyturn/ui/shell/manual</targetPath>
+        <includes>
+          <include>README.md</include>
         </includes>
       </resource>
     </resources>

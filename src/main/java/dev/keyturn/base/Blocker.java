@@ -1,5 +1,6 @@
 package dev.keyturn.base;
 
+import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -42,6 +43,15 @@ public record Blocker(
                         "the host of " + node + " cannot be used: " + failure.getMessage(),
                         failure.hint(),
                         node));
+    }
+    /** Returns a blocker that adding these holders would lift. */
+    public static Blocker liftedBy(Collection<?> holders, ErrorCode code, String message, String remedy) {
+        return new Blocker(
+                code,
+                message,
+                remedy,
+                null,
+                holders.stream().map(Object::toString).toList());
     }
 
     public Json json() {

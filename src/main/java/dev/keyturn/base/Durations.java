@@ -60,7 +60,7 @@ public final class Durations {
 
     /** Parses an RFC 3339 time, a day in UTC, or a duration that counts back from now. */
     public static Instant parseTimeOrAge(String typed, Instant now) {
-        String text = typed.strip();
+        String text = typed.strip().replaceFirst(" (\\S+) UTC$", "T$1Z");
         try {
             return !text.contains("-") && text.matches("\\d.*")
                     ? now.minus(parse(text))

@@ -21,7 +21,7 @@ public final class Json {
     private final Map<String, @Nullable Object> fields = new LinkedHashMap<>();
 
     public Json put(String key, @Nullable Object value) {
-        fields.put(key, value instanceof Instant time ? PlainText.time(time) : value);
+        fields.put(key, value instanceof Instant time ? PlainText.rfc3339(time) : value);
         return this;
     }
 

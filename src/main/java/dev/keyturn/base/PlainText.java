@@ -2,6 +2,7 @@ package dev.keyturn.base;
 
 import static java.util.stream.Collectors.joining;
 
+import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Collection;
@@ -80,8 +81,23 @@ public final class PlainText {
         return few(items.stream().map(name).toList());
     }
 
-    /** Writes the time as RFC 3339 in UTC, to the second. */
+    /** Writes a time for people. It is in UTC, as servers log it, so that it reads the same on every machine. */
     public static String time(Instant instant) {
+        return rfc3339(instant).replace('T', ' ').replace("Z", " UTC");
+    }
+
+    /** Adds how far it is from now. */
+    public static String time(Instant instant, Instant now) {
+        Duration left = Duration.between(now, instant);
+        return time(instant) + " ("
+                + (left.abs().toMinutes() < 1
+                        ? "just now"
+                        : left.isNegative() ? Durations.roughly(left.abs()) + " ago" : "in " + Durations.roughly(left))
+                + ")";
+    }
+
+    /** Writes a time for programs. */
+    public static String rfc3339(Instant instant) {
         return instant.truncatedTo(ChronoUnit.SECONDS).toString();
     }
 }

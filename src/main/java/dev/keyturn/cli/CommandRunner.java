@@ -117,7 +117,7 @@ public final class CommandRunner {
         log.log(Level.SEVERE, "the command met a fault", thrown);
         return new KeyturnException(
                 ErrorCode.INTERNAL_ERROR,
-                "Keyturn met a fault of its own",
+                "Keyturn had an internal error",
                 "the details are in " + cli.wiring.folder().log());
     }
 }

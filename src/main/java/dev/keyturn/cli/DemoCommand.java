@@ -11,7 +11,6 @@ import dev.keyturn.cli.common.Subcommand;
 import dev.keyturn.cli.procedure.PlanOutput;
 import dev.keyturn.cli.procedure.ProcedureOutput;
 import dev.keyturn.demo.Demo;
-import dev.keyturn.host.Hosts;
 import dev.keyturn.pki.file.CertificateFile;
 import dev.keyturn.procedure.Resumption;
 import dev.keyturn.token.holder.Holder;
@@ -20,9 +19,10 @@ import dev.keyturn.token.journal.Timeouts;
 import dev.keyturn.token.plan.RotationPlan;
 import dev.keyturn.token.plan.RotationRequest;
 import dev.keyturn.token.search.HolderSearch;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
 import java.util.logging.LogManager;
 import picocli.CommandLine.Command;
@@ -30,6 +30,7 @@ import picocli.CommandLine.Option;
 
 @Command(name = "demo", description = "Try Keyturn on a simulated cluster. Your own preferences are not touched.")
 final class DemoCommand extends Subcommand {
+    private static final int APPLICATION_NODES = 24;
     private static final Secret PASSPHRASE = Secret.of("demo");
     private static final Timeouts BRISK = new Timeouts(
             Duration.ofSeconds(1),
@@ -43,16 +44,11 @@ final class DemoCommand extends Subcommand {
 
     @Override
     public int run(CommandContext cli) {
-        try (Demo demo = new Demo()) {
+        try (Demo demo = new Demo(noWindow || !Files.isDirectory(Path.of("/proc")) ? 0 : APPLICATION_NODES)) {
             Wiring real = wiring(cli);
             LogFile.install(demo.state());
-            Map<String, String> environment = Map.of(
-                    "CONSUL_HTTP_TOKEN_FILE",
-                    demo.tokenFile().toString(),
-                    Hosts.SEARCH_ROOT,
-                    demo.tokenFile().resolveSibling("root").toString());
             Wiring simulated = new Wiring(
-                    environment,
+                    demo.environment(),
                     demo.state(),
                     real.clock(),
                     real.ticker(),
@@ -62,6 +58,10 @@ final class DemoCommand extends Subcommand {
                     real.writes());
             Workspace workspace = Workspace.open(simulated, PASSPHRASE);
             workspace.clusters().add(demo.saved(), false);
+            demo.hostAccess().ifPresent(rule -> {
+                workspace.hosts().save(Demo.CLUSTER, rule, null);
+                workspace.tokens().scan(Demo.CLUSTER);
+            });
             workspace.expiries().watch(List.of(new ScanTarget.Place(demo.certificateFile())), List.of());
             workspace.expiries().trust(List.of(demo.outsideRoot()));
             CertificateFile authority = demo.authority();
@@ -81,7 +81,7 @@ final class DemoCommand extends Subcommand {
 
     private int rotateOne(CommandContext cli, Workspace workspace) {
         Consumer<String> line = json ? cli.terminal::tell : cli.terminal::print;
-        line.accept("This cluster is simulated: four agents inside this process, over real TLS on loopback.");
+        line.accept("This cluster is simulated: its agents run inside this process, over real TLS on loopback.");
         ListedToken token = workspace.tokens().list(Demo.CLUSTER).choose(Demo.SHARED_AGENT_TOKEN);
         List<HolderSearch.Suggestion> suggestions =
                 workspace.tokens().holders(Demo.CLUSTER, token).suggestions();

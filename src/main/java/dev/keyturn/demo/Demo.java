@@ -7,12 +7,15 @@ import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
+import dev.keyturn.cluster.route.HostRule;
 import dev.keyturn.cluster.saved.SavedConsul;
 import dev.keyturn.consul.service.Esm;
+import dev.keyturn.host.Hosts;
 import dev.keyturn.pki.file.CertificateFile;
 import dev.keyturn.pki.file.CertifiedKey;
 import dev.keyturn.pki.x509.Cert;
 import dev.keyturn.store.file.StateFolder;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,10 +24,11 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** Sets up a small simulated estate with tokens worth rotating, and a folder that goes when it does. */
+/** Sets up a simulated estate with tokens worth rotating, and a folder that goes when it does. */
 public final class Demo implements AutoCloseable {
     public static final String CLUSTER = "simulated";
     /** The terminal demo rotates the token that has this description. */
@@ -33,10 +37,20 @@ public final class Demo implements AutoCloseable {
     private final SimulatedCluster cluster = new SimulatedCluster();
     private final Path folder;
     private final SavedConsul saved;
+    private final int applicationNodes;
+    private final DemoMachines machines;
 
+    /** Has a server and the web tier, with no host access. */
     public Demo() {
+        this(0);
+    }
+
+    /** Has that many application nodes besides, with machines that can be searched. Those need a POSIX shell. */
+    public Demo(int applicationNodes) {
+        this.applicationNodes = applicationNodes;
         try {
             folder = Files.createTempDirectory("keyturn-demo");
+            machines = new DemoMachines(cluster, folder.resolve("machines"));
             saved = cluster.describe(CLUSTER, populate());
         } catch (IOException e) {
             throw new KeyturnException(
@@ -55,6 +69,22 @@ public final class Demo implements AutoCloseable {
     public CertificateFile authority() {
         CertifiedKey own = cluster.signer();
         return CertificateFile.read(own.chainPem() + own.keyPem().reveal(), "the demo's CA");
+    }
+    /** Returns variables with which every search stays within the demo's folder, and systemctl is its stand-in. */
+    public Map<String, String> environment() {
+        return Map.of(
+                "CONSUL_HTTP_TOKEN_FILE",
+                tokenFile().toString(),
+                Hosts.SEARCH_ROOT,
+                folder.resolve("machines") + "/{node}",
+                "PATH",
+                machines.programs() + File.pathSeparator + System.getenv("PATH"));
+    }
+
+    /** Returns the host access to the application nodes, if there are any. */
+    public Optional<HostRule> hostAccess() {
+        return Optional.of(HostRule.of(DemoMachines.NODES, null, false, "", List.of(), ""))
+                .filter(rule -> applicationNodes > 0);
     }
 
     public StateFolder state() {
@@ -118,6 +148,18 @@ public final class Demo implements AutoCloseable {
                 Esm.workKey("consul-esm:7f3a91c2"), "{\"Nodes\": [\"billing-db\", \"mail-relay\"], \"Probes\": []}");
         cluster.addGhost("web-3", "search-v1", "search", true);
 
+        if (applicationNodes > 0) {
+            cluster.addPolicy(
+                    "app-agents",
+                    "node_prefix \"app-\" { policy = \"write\" }\nservice_prefix \"\" { policy = \"read\" }\n");
+            cluster.addPolicy(
+                    "nomad", "agent_prefix \"\" { policy = \"read\" }\nkey_prefix \"jobs/\" { policy = \"read\" }\n");
+            machines.add(
+                    applicationNodes,
+                    token("Agent token of the application nodes", "app-agents", 301, Map.of()),
+                    token("Nomad clients", "nomad", 455, Map.of()),
+                    token("Configuration templates", "storefront", 150, Map.of()));
+        }
         token("Release pipeline", "deploy", 0, Map.of("ExpirationTTL", "20h"));
         token("Vault deploy approle 1767225600000000000", "deploy", 3, Map.of());
         token("token created via login", "storefront", 1, Map.of("AuthMethod", "kubernetes", "Local", true));

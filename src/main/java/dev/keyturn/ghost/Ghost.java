@@ -73,7 +73,7 @@ public record Ghost(
         if (fault != null) {
             all.addAll(kind == Kind.LATENT ? 0 : all.size(), fault.evidence());
             if (!fault.file().isEmpty()) {
-                all.add("To mend it, put a token that works into " + fault.file() + " and run 'consul reload'.");
+                all.add("To fix it, put a token that works into " + fault.file() + " and run 'consul reload'.");
             }
         }
         return new Ghost(node, registration, kind, all, uncheckedNodes, fault == null ? "" : fault.file(), failingNode);

@@ -17,6 +17,7 @@ import java.io.ByteArrayOutputStream;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -98,6 +99,19 @@ public record Host(Hosts hosts, HostLogin login, String root) {
         }
         return new Seen(
                 path, Optional.ofNullable(listing.files.get(path)), answers.text("version"), answers.find("obstacle"));
+    }
+
+    /** Returns the names in a folder, the folders first and with a slash after each. No file is read. */
+    public List<String> list(String folder) {
+        return ask(List.of("list_folder", folder))
+                .require(
+                        ErrorCode.FILE_UNUSABLE,
+                        "cannot list " + folder + " on " + login.where(),
+                        "choose another folder, or give that host sudo")
+                .texts("entry")
+                .sorted(Comparator.comparing((String name) -> !name.endsWith("/"))
+                        .thenComparing(name -> name))
+                .toList();
     }
 
     /** Reads each file, and the files directly in each folder, in one round trip. */

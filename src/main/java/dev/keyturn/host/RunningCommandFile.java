@@ -36,6 +36,6 @@ public record RunningCommandFile(Path file) {
 
     private static String describe(ProcessHandle process) {
         return process.pid() + " "
-                + process.info().startInstant().map(PlainText::time).orElse("");
+                + process.info().startInstant().map(PlainText::rfc3339).orElse("");
     }
 }

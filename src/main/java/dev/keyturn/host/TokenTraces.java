@@ -26,6 +26,7 @@ import java.util.stream.Stream;
  */
 public record TokenTraces(
         List<TracedFile> files, List<TracedProcess> processes, Set<String> missing, List<NotChecked> unreadable) {
+    private static final int TICKS_PER_SECOND = 100;
     private static final String SCRIPT = Host.script("search.sh");
 
     /** Makes the hashes of one search useless to any other. */
@@ -51,9 +52,18 @@ public record TokenTraces(
      * @param real where its symbolic links lead
      * @param readableByAll its mode and those of the folders above it let every user read it
      * @param settings those of the hashes that are the value of a setting for Consul's token
+     * @param changed when it was last written, in seconds since 1970; 0 if that is not known
+     * @param hasCommands it is a configuration with a {@code command} or an {@code exec} setting
      */
     public record TracedFile(
-            String path, String real, Owner owner, boolean readableByAll, Set<String> hashes, Set<String> settings) {}
+            String path,
+            String real,
+            Owner owner,
+            boolean readableByAll,
+            Set<String> hashes,
+            Set<String> settings,
+            long changed,
+            boolean hasCommands) {}
 
     /**
      * A running process.
@@ -62,6 +72,8 @@ public record TokenTraces(
      * @param unit the systemd service that it belongs to; empty if it has none that could be restarted
      * @param settings those of the hashes that are the value of a setting for Consul's token
      * @param files the traced files that it was started with
+     * @param started in seconds since 1970
+     * @param hasCommands an argument tells it to run a command, in the way of consul-template
      */
     public record TracedProcess(
             String pid,
@@ -72,7 +84,9 @@ public record TokenTraces(
             Set<String> arguments,
             Set<String> environment,
             Set<String> settings,
-            Set<String> files) {}
+            Set<String> files,
+            long started,
+            boolean hasCommands) {}
 
     /** Searches these folders and files, the environment files of units, the processes, and the files that those were started with. */
     public static TokenTraces search(Host host, Salt salt, Collection<String> places) {
@@ -91,7 +105,9 @@ public record TokenTraces(
         TokenTraces traces = new TokenTraces(new ArrayList<>(), new ArrayList<>(), new TreeSet<>(), new ArrayList<>());
         answers.byName().forEach((name, said) -> {
             said.find("access").ifPresent(listing -> traces.files.add(file(name, listing, said)));
-            said.find("process").ifPresent(facts -> traces.processes.add(process(name, facts, said)));
+            said.find("process")
+                    .ifPresent(
+                            facts -> traces.processes.add(process(name, facts, said, number(answers.text("booted")))));
             said.find("missing").ifPresent(unused -> traces.missing.add(name));
             said.find("unreadable")
                     .ifPresent(why -> traces.unreadable.add(new NotChecked(
@@ -116,10 +132,12 @@ public record TokenTraces(
                 new Owner(own[2], own[3]),
                 readableByAll,
                 hashes(said, "in-file"),
-                hashes(said, "setting"));
+                hashes(said, "setting"),
+                number(said.text("changed")),
+                said.find("commands").isPresent());
     }
 
-    private static TracedProcess process(String pid, String facts, ScriptOutput said) {
+    private static TracedProcess process(String pid, String facts, ScriptOutput said, long booted) {
         String[] fields = facts.split(" ", 5);
         return new TracedProcess(
                 pid,
@@ -130,10 +148,16 @@ public record TokenTraces(
                 hashes(said, "in-arguments"),
                 hashes(said, "in-environment"),
                 hashes(said, "setting"),
-                said.texts("reads").collect(Collectors.toCollection(TreeSet::new)));
+                said.texts("reads").collect(Collectors.toCollection(TreeSet::new)),
+                booted == 0 ? Long.MAX_VALUE : booted + number(fields[0]) / TICKS_PER_SECOND,
+                said.find("commands").isPresent());
     }
 
     private static Set<String> hashes(ScriptOutput said, String word) {
         return said.texts(word).map(line -> line.replaceFirst("(?s)\\s.*", "")).collect(toSet());
+    }
+
+    private static long number(String text) {
+        return text.matches("\\d{1,18}") ? Long.parseLong(text) : 0;
     }
 }

@@ -71,6 +71,11 @@ public final class Execution<J extends Journal<J>> {
                     public void doing(String activity) {
                         listener.doing(prefix.get() + activity);
                     }
+
+                    @Override
+                    public void watching(TrialProgress trial) {
+                        listener.watching(trial);
+                    }
                 },
                 cancellation);
     }
@@ -98,6 +103,10 @@ public final class Execution<J extends Journal<J>> {
 
     public void doing(String activity) {
         listener.doing(activity);
+    }
+
+    public void watching(TrialProgress trial) {
+        listener.watching(trial);
     }
 
     /** Makes the change now. It is on disk when this returns, and nothing has changed if this throws. */
@@ -151,7 +160,7 @@ public final class Execution<J extends Journal<J>> {
             LOG.log(Level.SEVERE, "rotation " + journal.id() + " met a fault", e);
             return Optional.of(new Pause(
                     ErrorCode.INTERNAL_ERROR,
-                    "Keyturn met a fault of its own",
+                    "Keyturn had an internal error",
                     "resume or roll back; the details are in "
                             + preferences.folder().log()));
         }

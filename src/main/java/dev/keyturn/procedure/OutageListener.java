@@ -31,6 +31,11 @@ final class OutageListener implements ProgressListener {
         }
     }
 
+    @Override
+    public void watching(TrialProgress trial) {
+        listener.watching(trial);
+    }
+
     private synchronized void waiting(Optional<String> reason) {
         outage = reason;
         listener.doing(reason.orElse(step));

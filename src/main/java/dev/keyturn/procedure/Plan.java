@@ -4,6 +4,7 @@ import dev.keyturn.base.Blocker;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.Json;
 import dev.keyturn.base.NotChecked;
+import dev.keyturn.base.PlainText;
 import java.util.List;
 import java.util.Set;
 
@@ -26,6 +27,11 @@ public interface Plan {
 
     /** Returns the lines that come before the steps on a terminal. */
     List<String> heading();
+
+    /** Returns its size in a few words, such as "4 nodes, 2 restarts, about 12 minutes". */
+    default String summary() {
+        return PlainText.count(steps().size(), "step");
+    }
 
     default List<String> warnings() {
         return List.of();

@@ -9,4 +9,7 @@ public interface ProgressListener {
 
     /** Is told what the procedure is doing or waiting for just now. */
     default void doing(String activity) {}
+
+    /** Is told of a trial, at each look that it takes. */
+    default void watching(TrialProgress trial) {}
 }

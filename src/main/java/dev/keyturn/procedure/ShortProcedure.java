@@ -38,7 +38,7 @@ public record ShortProcedure(
                 preferences.update(alongside.andThen(entry(kind + "-done", result)));
                 return result;
             } catch (RuntimeException | Error e) {
-                String reason = e instanceof KeyturnException ? e.getMessage() : "Keyturn met a fault of its own";
+                String reason = e instanceof KeyturnException ? e.getMessage() : "Keyturn had an internal error";
                 preferences.update(entry(kind + "-failed", "Could not " + what + ": " + reason));
                 throw e;
             }

@@ -121,7 +121,7 @@ public final class PreferencesFiles {
         return new KeyturnException(
                 ErrorCode.STATE_FOLDER,
                 "cannot " + verb + " " + file + ": " + reason,
-                "free some space or mend the folder's permissions, then try again",
+                "free some space or fix the folder's permissions, then try again",
                 cause);
     }
 

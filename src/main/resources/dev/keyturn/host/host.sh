@@ -37,6 +37,13 @@ say_absent() {
     fi
 }
 
+list_folder() {
+    cd "$1" 2>/dev/null && [ -r . ] || fail '' 'it is no folder that may be read'
+    for name in * .[!.]*; do
+        if [ -d "$name" ]; then say entry '' "$name/"; elif [ -f "$name" ]; then say entry '' "$name"; fi
+    done
+}
+
 size_of() {
     echo "$(($(wc -c <"$1") + 0))"
 }

@@ -108,6 +108,7 @@ function arguments(pid, count, words,    i, option, value) {
     for (i = 2; i <= count; i++) {
         option = words[i] !~ /^-/ && words[i - 1] ~ /^-[^=]*$/ ? words[i - 1] "=" : ""
         look("in-arguments", pid, option words[i])
+        if (option words[i] ~ /^--?(exec|template=.*:.*:)/) print "commands", pid, "-"
         value = words[i]
         if (match(value, /^-[^=]*=/)) {
             option = substr(value, 1, RLENGTH)
@@ -182,13 +183,15 @@ function readers(pids, file,    count, each, i) {
         sub(/\r$/, "", line)
         if (line == "") continue
         look("in-file", file, line)
+        if (file ~ /\.(hcl|json)$/ && line ~ /^([^#]*[^a-z_#])?(command|exec)"?[ \t]*[:={]/) commands[file]
         last = line
         lines++
     }
     close(file)
     if (lines == 1 && file ~ /token[^\/]*$/ && last ~ /^[!-~]+$/ && last !~ /[:=]/) settings("in-file", file, "token=" last)
     if (status < 0) print "unopened", file, "-"
-    if (!(file in traced)) next
+    if (file in commands) print "commands", file, "-"
+    else if (!(file in traced)) next
     print "file", file, "-"
     readers(named[file], file)
     for (above = file; sub(/\/[^\/]*$/, "", above) && above != ""; ) readers(loaded[above], file)
@@ -235,6 +238,7 @@ list_files() {
 say_access() {
     real=$(readlink -f "$1")
     say real "$1" "${real:=$1}"
+    say changed "$1" "$(date -r "$1" +%s 2>/dev/null)"
     file=$1
     set --
     while [ -n "$real" ]; do
@@ -260,6 +264,7 @@ search() {
         if [ -e "$place" ]; then set -- "$@" "$place"; else say_absent "$place"; fi
     done
     [ -d "$root/proc" ] || say unreadable 'its processes' 'there is no /proc'
+    say booted '' "$(sed -n 's/^btime //p' /proc/stat 2>/dev/null)"
     found=$(read_processes "$root/proc" | awk -v self=$$ -v loader="$loader" "$LOOK$PROCESSES") || fail '' 'its awk failed'
     {
         printf '%s\n' "$found"

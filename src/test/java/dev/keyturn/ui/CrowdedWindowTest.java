@@ -40,6 +40,7 @@ class CrowdedWindowTest {
         window.open(admin.wiring());
         window.click("#tokensTab");
         window.click(description);
+        window.click("Details");
         window.awaitText("node_prefix");
         window.screenshot("tokens-long");
         window.click("Rotate…");

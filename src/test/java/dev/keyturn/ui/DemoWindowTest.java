@@ -60,7 +60,9 @@ class DemoWindowTest {
         open();
         window.awaitText("This cluster is simulated");
         window.click(Demo.SHARED_AGENT_TOKEN);
+        window.click("Details");
         window.awaitText("node_prefix \"web-\"");
+        window.click("#pictureMode");
         window.screenshot("tokens");
         window.click("#rotationsTab");
         window.screenshot("rotations-empty");
@@ -86,12 +88,13 @@ class DemoWindowTest {
         Rotation rotation = workspace.rotations().records().all().get(0);
         await().until(() -> rotation.successor().secret().reveal().equals(clipboard()));
         window.click(".confirm-holder");
-        window.awaitText("Watching with");
+        window.find("#restore-now");
         window.screenshot("wizard-progress");
         window.awaitText("Rotated. The old token is deleted.");
         window.screenshot("wizard-done");
         window.click("Close");
-        window.awaitText("agent@web-3, manual:Ansible vault");
+        window.awaitText("manual:Ansible vault");
+        window.click("Details");
         window.awaitText(rotation.successor().accessor());
         window.click("#rotationsTab");
         window.screenshot("rotations");
@@ -193,7 +196,7 @@ class DemoWindowTest {
         window.fill("#place", demo.tokenFile().toString());
         window.screenshot("add-holder");
         window.click("Show the plan");
-        window.awaitText("Replace the secret in");
+        window.awaitStep("Replace the secret in");
         window.screenshot("add-holder-plan");
         window.click("Go on");
         window.awaitText("Rotated.");
@@ -217,6 +220,10 @@ class DemoWindowTest {
         window.click("DNS lookups (default token)");
         window.click("Rotate…");
         window.find("#next");
+        window.click(".show-apart");
+        window.click("web-2");
+        window.screenshot("node-picker");
+        window.click("Show them apart");
         window.click("agent@web-2:default");
         window.click("Show the plan");
         window.click("#accept-holder-uncovered");
@@ -230,13 +237,13 @@ class DemoWindowTest {
         window.click("Go on");
         window.awaitText("Rotated.");
 
-        assertThat(window.text().lines().filter("Proven"::equals)).hasSize(3);
+        assertThat(window.holdersMarked("Proven")).hasSize(3);
     }
 
     @Test
     void aDoubleClickDoesNotStartARotationUnseenAndEscapeLeavesTheWizard() {
         open();
-        window.click("Storefront configuration");
+        window.fill("#search", "Storefront configuration");
         window.click("Rotate…");
         window.awaitText("kv:storefront/consul-token");
         window.click("Show the plan");
@@ -292,13 +299,13 @@ class DemoWindowTest {
     @Exhaustive
     void closingTheWindowDuringATrialAsksAndRestoresTheToken() {
         open();
-        window.click("Storefront configuration");
+        window.fill("#search", "Storefront configuration");
         window.click("Rotate…");
         window.awaitText("kv:storefront/consul-token");
         window.choose("#trial", "Watch for 30 minutes");
         window.click("Show the plan");
         window.click("Start the rotation");
-        window.awaitText("Watching with");
+        window.find("#restore-now");
         window.run(() -> window.stage().fireEvent(new WindowEvent(window.stage(), WindowEvent.WINDOW_CLOSE_REQUEST)));
         window.screenshot("closing");
         window.click("Pause and close");

@@ -63,7 +63,7 @@ class DesktopWindowTest {
         window.awaitText(admin.state().log().toString());
         window.screenshot("about");
         window.robot
-                .push(KeyCode.SHORTCUT, KeyCode.DIGIT8)
+                .push(KeyCode.SHORTCUT, KeyCode.DIGIT9)
                 .push(KeyCode.SHORTCUT, KeyCode.N)
                 .push(KeyCode.ESCAPE);
         window.find("#tokenTable");
@@ -75,6 +75,11 @@ class DesktopWindowTest {
         window.robot.push(KeyCode.ESCAPE);
 
         window.robot.push(KeyCode.F1);
+        window.click("The token map");
+        window.awaitText("Where it looks");
+        window.screenshot("manual");
+        window.robot.push(KeyCode.ESCAPE);
+        window.robot.push(KeyCode.SHIFT, KeyCode.F1);
         window.awaitText("Search everything");
         window.screenshot("shortcuts");
     }

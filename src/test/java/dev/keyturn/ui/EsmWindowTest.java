@@ -47,7 +47,7 @@ class EsmWindowTest extends OnSharedConsul {
             window.awaitText("services@c1");
             window.screenshot("wizard-holders-esm");
             window.click("Show the plan");
-            window.awaitText("Restart consul-esm on c1, then c2");
+            window.awaitStep("Restart consul-esm on c1, then c2");
             window.screenshot("wizard-plan-esm");
 
             try (Repeating client = new Repeating(

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.keyturn.lab.Admin;
+import dev.keyturn.lab.Exhaustive;
 import dev.keyturn.lab.Io;
 import dev.keyturn.lab.OnSharedConsul;
 import dev.keyturn.lab.RawConsul;
@@ -15,7 +16,6 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.Stream;
-import javafx.scene.Node;
 import javafx.scene.input.KeyCode;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
@@ -155,25 +155,21 @@ class EstateWindowTest extends OnSharedConsul {
         window.screenshot("leak-aftermath");
         assertThat(window.text()).doesNotContain(leaked);
 
-        window.click("Issue a successor");
+        window.click("Issue a new token");
         window.awaitText("The revoked token is still in");
         window.screenshot("leak-open");
         assertThat(window.find("#add-holder").getStyleClass()).contains("accent");
-        window.click("Serve or dismiss…");
+        window.click("Deliver or dismiss…");
         window.click("Show the plan");
         window.awaitText("Tick or dismiss a holder");
         window.click(".dismiss-holder");
-        window.robot.clickOn(window.onFx(() -> window.robot
-                .from(window.stage().getScene().getRoot())
-                .lookup(".serve-holder")
-                .nth(1)
-                .<Node>query()));
+        window.click("kv:" + wanted);
         window.screenshot("leak-decide");
         window.click("Show the plan");
         window.awaitText("Leave kv:" + planted + " with the old secret");
         window.screenshot("leak-decide-plan");
         window.click("Go on");
-        window.awaitText("Revoked, and replaced by a successor");
+        window.awaitText("Revoked, and replaced by a new token");
         window.screenshot("leak-replaced");
         assertThat(file).hasContent(api.secretOf(api.accessorsDescribed(name).get(0)));
         assertThat(List.of(api.value(planted), api.value(wanted))).containsExactly(leaked, Io.read(file));
@@ -216,11 +212,14 @@ class EstateWindowTest extends OnSharedConsul {
         await().until(() ->
                 api.call("GET", "kv/keyturn/rotations/" + claim, null).status() == 404);
 
-        window.click("#settingsTab");
-        window.click("Show…");
-        window.awaitText("Working: 3 of 3 routes");
+        window.click("#nodesTab");
+        window.awaitText("3 nodes in lab. Keyturn can reach 3, read 0 and fix 0.");
         window.screenshot("nodes");
-        window.click("#dialog-close");
+        window.click("Add host access…");
+        window.awaitText("they seem to run on this workstation");
+        window.click("Save");
+        window.awaitText("Keyturn can reach 3, read 3");
+        window.click("#settingsTab");
 
         window.click("Change…");
         window.fill("#maxage", "90d");
@@ -287,5 +286,12 @@ class EstateWindowTest extends OnSharedConsul {
         await().atMost(Duration.ofSeconds(60))
                 .until(() -> admin.workspace().clusters().names().equals(List.of("copy")));
         assertThat(api.works(minted)).isFalse();
+    }
+
+    @Test
+    @Exhaustive
+    void aLeakedSecretIsRevokedByKeyboardAlone() {
+        window.byKeyboard = true;
+        aLeakedSecretIsRevokedAndItsHoldersGetASuccessor();
     }
 }

@@ -2,13 +2,23 @@ package dev.keyturn.ui;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.keyturn.base.InputFiles;
+import dev.keyturn.host.Hosts;
 import dev.keyturn.lab.Admin;
+import dev.keyturn.lab.Exhaustive;
+import dev.keyturn.lab.Io;
+import dev.keyturn.lab.Machines;
 import dev.keyturn.lab.RawConsul;
 import dev.keyturn.lab.RealConsul;
 import dev.keyturn.lab.RealServers;
+import dev.keyturn.lab.Repeating;
 import dev.keyturn.lab.SkippingTicker;
+import dev.keyturn.lab.Sshd;
 import dev.keyturn.net.FanOut;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import javafx.scene.input.KeyCode;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
@@ -24,6 +34,10 @@ class FirstRotationWindowTest {
     @RegisterExtension
     @Order(2)
     final WindowDriver window = new WindowDriver();
+
+    @RegisterExtension
+    @Order(0)
+    final Sshd sshd = new Sshd();
 
     @Test
     void fromFirstStartToAFinishedRotationAndBack() {
@@ -62,27 +76,28 @@ class FirstRotationWindowTest {
         window.screenshot("connect-tested");
         window.robot.push(KeyCode.ENTER);
 
-        window.awaitText("Keyturn can mint tokens of its own for lab");
+        window.awaitText("Keyturn can create tokens of its own for lab");
         window.screenshot("adopt-offer");
         window.click("Adopt…");
-        window.awaitText("Mint Keyturn's own tokens on lab?");
+        window.awaitText("Create Keyturn's own tokens on lab?");
         window.click("Cancel");
         window.click("#tokensTab");
         window.find("#tokenTable");
         window.fill("#search", old.accessor());
+        window.click("Details");
         window.awaitText("node_prefix \"\" { policy = \"write\" }");
         window.click("Rotate…");
         window.awaitText("agent@c2");
         window.click("Tick all");
         window.choose("#trial", "Watch for 10 seconds");
         window.click("Show the plan");
-        window.awaitText("Set the agent token of c1, c2, s1");
+        window.awaitStep("Set the agent token of c1, c2, s1");
         assertThat(consul.admin().accessorsDescribed("Agent token for the lab")).containsExactly(old.accessor());
         window.click("Start the rotation");
         window.awaitText("Rotated. The old token is deleted.");
 
         window.screenshot("wizard-done-real");
-        assertThat(window.text().lines().filter("Proven"::equals)).hasSize(3);
+        assertThat(window.holdersMarked("Proven")).hasSize(3);
         assertThat(consul.admin().exists(old.accessor())).isFalse();
         List<String> successors = consul.admin().accessorsDescribed("Agent token for the lab");
         assertThat(successors).hasSize(1);
@@ -101,5 +116,63 @@ class FirstRotationWindowTest {
         window.awaitText("Rolled back. The new token is deleted");
         assertThat(consul.admin().accessorsDescribed("Agent token for the lab")).containsExactly(old.accessor());
         assertThat(consul.slot("c2", "agent")).isEqualTo(old.secret());
+    }
+
+    @Test
+    @Exhaustive
+    void aFirstRotationWithHostAccessTakesAtMostTenClicksAndOnlyThePassphraseAndANameAreTyped() {
+        try (RealConsul consul = new RealConsul()
+                        .server("s1", "bootstrap = true")
+                        .ready()
+                        .client("c1", "")
+                        .joined();
+                Machines machines = new Machines(admin, "s1", "c1");
+                Repeating syncing = consul.keepSyncing("s1", "c1")) {
+            RawConsul.Token old = consul.admin().token("web", "key_prefix \"web/\" { policy = \"read\" }");
+            Path file = machines.write("c1", "etc/default/web", "CONSUL_HTTP_TOKEN=" + old.secret() + "\n");
+            admin.environment.remove("KEYTURN_PASSPHRASE_FILE");
+            admin.environment.putAll(sshd.environment());
+            admin.environment.putAll(Map.of(
+                    "CONSUL_HTTP_ADDR",
+                    consul.url("s1"),
+                    "CONSUL_CACERT",
+                    consul.caFile().toString(),
+                    "CONSUL_HTTP_TOKEN",
+                    consul.admin().managementToken("the administrator's").secret()));
+            Path config = Path.of(Hosts.searchRoot(admin.environment) + InputFiles.path("~/.ssh/config"));
+            Io.get(() -> Files.createDirectories(config.getParent()));
+            Io.write(config, "Host s1 c?\n  User root\n");
+            window.open(admin.wiring());
+
+            window.find("#passphrase");
+            window.robot.write(Admin.PASSPHRASE.reveal()).push(KeyCode.TAB).write(Admin.PASSPHRASE.reveal());
+            window.click("Get started");
+            window.click("#connect");
+            window.awaitText("Filled in from the environment.");
+            window.robot.write("lab");
+            window.click("Save");
+            window.awaitText("Map the tokens");
+            window.screenshot("overview-checklist");
+            window.click("Add host access…");
+            window.awaitText("Your ssh configuration knows every node by its name.");
+            window.screenshot("host-from-ssh");
+            window.click("Save");
+            window.click("#tokensTab");
+            window.click("web");
+            window.click("Rotate…");
+            window.click("Show the plan");
+            window.click("Start the rotation");
+            window.awaitText("Rotated. The old token is deleted.");
+
+            assertThat(window.clicks).isLessThanOrEqualTo(10);
+            assertThat(sshd.logins()).isPositive();
+            assertThat(consul.admin().exists(old.accessor())).isFalse();
+            assertThat(file)
+                    .hasContent("CONSUL_HTTP_TOKEN="
+                            + consul.admin()
+                                    .secretOf(consul.admin()
+                                            .accessorsDescribed("web")
+                                            .get(0)));
+        }
     }
 }

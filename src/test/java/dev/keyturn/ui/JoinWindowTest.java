@@ -207,4 +207,12 @@ class JoinWindowTest {
             return false;
         }
     }
+
+    @Test
+    @RealServers
+    @Exhaustive
+    void aNodeIsAdmittedByKeyboardAlone() {
+        window.byKeyboard = true;
+        aCockroachNodeIsAdmittedAndFollowedIntoTheCluster();
+    }
 }

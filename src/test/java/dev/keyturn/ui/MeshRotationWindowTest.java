@@ -3,6 +3,7 @@ package dev.keyturn.ui;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.keyturn.lab.Exhaustive;
 import dev.keyturn.lab.OnSharedConsul;
 import dev.keyturn.lab.RawConsul;
 import dev.keyturn.lab.Repeating;
@@ -52,7 +53,7 @@ class MeshRotationWindowTest extends OnSharedConsul {
         window.awaitText("services@c1");
         window.choose("#trial", "Watch for 10 seconds");
         window.click("Show the plan");
-        window.awaitText("service web with 1 check, sidecar web-sidecar-proxy with 1 check");
+        window.awaitStep("service web with 1 check, sidecar web-sidecar-proxy with 1 check");
         window.screenshot("wizard-plan-mesh");
 
         try (Repeating asking = new Repeating(Duration.ofMillis(50), () -> {
@@ -81,7 +82,7 @@ class MeshRotationWindowTest extends OnSharedConsul {
     }
 
     private void assertEveryHolderIsProvenToHave(String secret) {
-        assertThat(window.text().lines().filter("Proven"::equals)).hasSize(3);
+        assertThat(window.holdersMarked("Proven")).hasSize(3);
         assertThat(window.text()).contains("agent@c1", "agent@c1:default", "services@c1");
         assertThat(List.of(consul.slot("c1", "agent"), consul.slot("c1", "default")))
                 .containsOnly(secret);
@@ -89,5 +90,12 @@ class MeshRotationWindowTest extends OnSharedConsul {
                 .extracting(file -> file.path("Token").asText())
                 .hasSize(4)
                 .containsOnly(secret);
+    }
+
+    @Test
+    @Exhaustive
+    void theSameIsDoneByKeyboardAlone() {
+        window.byKeyboard = true;
+        aTokenOfAnAgentAServiceAndItsSidecarIsRotatedAndRolledBackWhileAClientIsNeverRefused();
     }
 }

@@ -47,9 +47,9 @@ class RolloverWindowTest {
             window.screenshot("renew-options");
             window.click("#next");
             window.awaitText("Keyturn has no host access to n1");
-            admin.run("host", "add", "n1", "--local").exits(0);
-            window.click("#back");
-            window.click("#next");
+            window.click(".remedy-host-access");
+            window.awaitText("they seem to run on this workstation");
+            window.click("Save");
             window.awaitText("for localhost, 127.0.0.1, db.example.com");
             window.screenshot("renew-plan");
             window.click("#start");
@@ -60,6 +60,9 @@ class RolloverWindowTest {
             window.click("#close");
             window.awaitText("Nothing in what was checked");
 
+            window.click("#nodesTab");
+            window.awaitText("1 node in db. Keyturn can reach 1, read 1");
+            window.screenshot("nodes-cockroach");
             window.click("#authoritiesTab");
             window.screenshot("rollover-start");
             window.click("#rollOver");
@@ -107,5 +110,11 @@ class RolloverWindowTest {
             window.awaitText("Rolled back.");
             assertThat(port.leaf()).isEqualTo(renewed);
         }
+    }
+
+    @Test
+    void theSameIsDoneByKeyboardAlone() {
+        window.byKeyboard = true;
+        anExpiringCertificateIsRenewedFromItsDetailsAndTheCaIsRolledOverAndBack();
     }
 }

@@ -31,7 +31,9 @@ class ServicesWindowTest extends OnSharedConsul {
 
         window.click("#settingsTab");
         window.click("#add-host");
-        window.screenshot("host-empty");
+        window.awaitText("they seem to run on this workstation");
+        window.screenshot("host-suggested");
+        window.choose("#local", "Through ssh");
         window.fill("#nodes", "c*");
         window.click("Test access");
         window.awaitText("No ssh destination was given");
@@ -107,11 +109,12 @@ class ServicesWindowTest extends OnSharedConsul {
         window.awaitText("restart@c1:consul-esm");
         window.screenshot("wizard-holders-esm");
         window.click(".edit-holder");
+        window.choose("#kind", "Command");
         window.fill("#place", "touch " + admin.path("restarted"));
         window.screenshot("wizard-holders-editing");
         window.choose("#trial", "Do not watch");
         window.click("Show the plan");
-        window.awaitText("On c1 that is now service consul-esm with 1 check.");
+        window.awaitStep("On c1 that is now service consul-esm with 1 check.");
         window.screenshot("wizard-plan-services");
         window.click("Start the rotation");
         window.awaitText("it is still the token of service latecomer");
@@ -130,5 +133,12 @@ class ServicesWindowTest extends OnSharedConsul {
                         .map(file -> file.path("Token").asText()))
                 .hasSize(4)
                 .containsOnly(api.secretOf(api.accessorsDescribed(name).get(0)));
+    }
+
+    @Test
+    @Exhaustive
+    void aGhostIsRepairedByKeyboardAlone() {
+        window.byKeyboard = true;
+        aGhostIsFoundQuarantinedRegisteredAgainAndReleased();
     }
 }

@@ -86,7 +86,7 @@ class TokensViewTest {
         window.click("#connect");
         window.robot.push(KeyCode.ESCAPE);
         window.click("#connect");
-        window.click("Import CONSUL_* variables");
+
         window.awaitText("Filled in from the environment.");
         window.click("Save");
         window.awaitText("The cluster has no name.");
@@ -95,7 +95,7 @@ class TokensViewTest {
         window.awaitText("Scanned just now.");
         window.robot.push(KeyCode.SHORTCUT, KeyCode.DIGIT2);
         window.awaitText("3 in imported");
-        window.robot.push(KeyCode.SHORTCUT, KeyCode.DIGIT8);
+        window.robot.push(KeyCode.SHORTCUT, KeyCode.DIGIT9);
         window.awaitText("Added the cluster at");
         window.robot
                 .push(KeyCode.SHORTCUT, KeyCode.DIGIT2)

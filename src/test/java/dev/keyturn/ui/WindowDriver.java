@@ -9,8 +9,12 @@ import dev.keyturn.app.wiring.Wiring;
 import dev.keyturn.base.Deadline;
 import dev.keyturn.lab.Io;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.session.ViewContext;
+import dev.keyturn.ui.shell.ShellController;
 import java.awt.image.BufferedImage;
 import java.lang.management.ManagementFactory;
+import java.lang.reflect.AccessibleObject;
+import java.lang.reflect.Field;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -23,6 +27,7 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javafx.application.Application;
 import javafx.application.Platform;
@@ -34,15 +39,21 @@ import javafx.scene.Parent;
 import javafx.scene.control.ButtonBase;
 import javafx.scene.control.Cell;
 import javafx.scene.control.ComboBox;
+import javafx.scene.control.IndexedCell;
 import javafx.scene.control.Labeled;
+import javafx.scene.control.ListCell;
 import javafx.scene.control.ScrollPane;
+import javafx.scene.control.TableRow;
 import javafx.scene.control.TextField;
 import javafx.scene.control.TextInputControl;
+import javafx.scene.control.TitledPane;
+import javafx.scene.control.ToggleButton;
 import javafx.scene.image.Image;
 import javafx.scene.image.PixelFormat;
 import javafx.scene.input.Clipboard;
 import javafx.scene.input.DataFormat;
 import javafx.scene.input.KeyCode;
+import javafx.scene.layout.Region;
 import javafx.scene.text.Text;
 import javafx.stage.Stage;
 import javax.imageio.ImageIO;
@@ -56,8 +67,15 @@ import org.testfx.util.WaitForAsyncUtils;
 final class WindowDriver implements AfterEachCallback {
     private static final Duration DOUBLE_CLICK = Duration.ofMillis(600);
 
+    private static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("patience", 60));
+
     final FxRobot robot = new FxRobot();
     private final List<Throwable> faults = new CopyOnWriteArrayList<>();
+    int clicks;
+
+    /** While it is true, whatever a test clicks, fills or chooses is done with the keyboard alone. */
+    boolean byKeyboard;
+
     private Point2D lastClick = Point2D.ZERO;
     private Deadline sinceClick = Deadline.after(Duration.ZERO);
     private Stage stage;
@@ -89,7 +107,7 @@ final class WindowDriver implements AfterEachCallback {
     public void afterEach(ExtensionContext context) {
         if (window != null) {
             if (context.getExecutionException().isPresent()) {
-                save("failed-" + context.getRequiredTestMethod().getName());
+                save("failed-" + context.getRequiredTestMethod().getName(), this::snapshot);
             }
             close();
         }
@@ -100,6 +118,15 @@ final class WindowDriver implements AfterEachCallback {
         run(stage::hide);
         window.pauseRotations();
         window = null;
+    }
+    /** Returns what the views are given, for a test that opens a page of its own. */
+    ViewContext desk() {
+        return Io.get(() -> {
+            Field shell = MainWindow.class.getDeclaredField("shell");
+            Field desk = ShellController.class.getDeclaredField("desk");
+            AccessibleObject.setAccessible(new Field[] {shell, desk}, true);
+            return (ViewContext) desk.get(shell.get(window));
+        });
     }
 
     Stage stage() {
@@ -121,9 +148,10 @@ final class WindowDriver implements AfterEachCallback {
 
     /** Waits for a node that the user can see and use, by CSS selector or by its exact text. */
     Node find(String query) {
-        Predicate<Node> labelled = node -> node instanceof Labeled label && query.equals(label.getText());
+        Predicate<Node> labelled = node -> (node instanceof Labeled label && query.equals(label.getText()))
+                || holdersOn(node).contains(query);
         return await("'" + query + "' on the screen")
-                .atMost(Duration.ofSeconds(60))
+                .atMost(PATIENCE)
                 .pollDelay(Duration.ZERO)
                 .until(
                         () -> onFx(() -> {
@@ -139,14 +167,19 @@ final class WindowDriver implements AfterEachCallback {
     }
 
     void click(String query) {
+        if (byKeyboard) {
+            press(query);
+            return;
+        }
         Point2D point = await("'" + query + "' to be clickable")
-                .atMost(Duration.ofSeconds(60))
+                .atMost(PATIENCE)
                 .pollDelay(Duration.ZERO)
                 .pollInterval(Duration.ofMillis(100))
                 .until(() -> aimAt(find(query)), Optional::isPresent)
                 .orElseThrow();
         lastClick = point;
         robot.clickOn(point);
+        clicks++;
         sinceClick = Deadline.after(DOUBLE_CLICK);
     }
 
@@ -187,8 +220,99 @@ final class WindowDriver implements AfterEachCallback {
         run(() -> Clipboard.getSystemClipboard().setContent(Map.of(DataFormat.PLAIN_TEXT, text)));
         robot.push(KeyCode.SHORTCUT, KeyCode.A).push(KeyCode.SHORTCUT, KeyCode.V);
     }
+    /** Unfolds a plan's steps, and waits for this text among them. */
+    void awaitStep(String text) {
+        TitledPane steps = (TitledPane) find("#plan-steps");
+        run(() -> steps.setExpanded(true));
+        awaitText(text);
+    }
+
+    /** Returns the holders of the picture that have this word beside them. */
+    List<String> holdersMarked(String word) {
+        return onFx(() -> showing()
+                .filter(node ->
+                        !holdersOn(node).isEmpty() && node.getAccessibleText().endsWith(": " + word))
+                .flatMap(node -> holdersOn(node).stream())
+                .toList());
+    }
+
+    /** Goes on with Tab until the keyboard is on the control, or on the list that has it. */
+    private void tabTo(String query) {
+        for (int presses = 0; !hasFocus(query); presses++) {
+            assertThat(presses).as("presses of Tab on the way to " + query).isLessThan(90);
+            robot.push(KeyCode.TAB);
+        }
+    }
+
+    /** Presses a button with the keyboard alone. */
+    private void press(String query) {
+        tabTo(query);
+        for (int presses = 0; find(query) instanceof ToggleButton toggle && !onFx(toggle::isFocused); presses++) {
+            assertThat(presses).as("presses of an arrow on the way to " + query).isLessThan(10);
+            robot.push(KeyCode.RIGHT);
+        }
+        if (onFx(() -> stage.getScene().getFocusOwner() instanceof ButtonBase
+                || stage.getScene().getFocusOwner() instanceof TitledPane)) {
+            robot.push(KeyCode.SPACE);
+            return;
+        }
+        Node target = find(query);
+        int row = onFx(() -> Views.lineage(target)
+                .filter(node -> node instanceof ListCell || node instanceof TableRow)
+                .map(cell -> ((IndexedCell<?>) cell).getIndex())
+                .findFirst()
+                .orElse(-1));
+        if (row >= 0) {
+            robot.push(KeyCode.HOME);
+            IntStream.range(0, row).forEach(step -> robot.push(KeyCode.DOWN));
+        }
+    }
+
+    private <T> void chooseByKeys(String comboBox, String item) {
+        tabTo(comboBox);
+        @SuppressWarnings("unchecked")
+        ComboBox<T> box = (ComboBox<T>) find(comboBox);
+        int steps = onFx(() -> box.getItems().stream()
+                        .map(box.getConverter()::toString)
+                        .toList()
+                        .indexOf(item)
+                - box.getSelectionModel().getSelectedIndex());
+        IntStream.range(0, Math.abs(steps)).forEach(step -> robot.push(steps > 0 ? KeyCode.DOWN : KeyCode.UP));
+        assertThat(onFx(() -> box.getConverter().toString(box.getValue()))).isEqualTo(item);
+    }
+
+    private boolean hasFocus(String query) {
+        Node target = find(query);
+        return onFx(() -> Views.lineage(target)
+                .filter(Node::isFocusTraversable)
+                .findFirst()
+                .filter(node -> node.isFocused()
+                        || (node instanceof ToggleButton toggle
+                                && toggle.getToggleGroup() != null
+                                && toggle.getToggleGroup().getToggles().stream()
+                                        .anyMatch(each -> ((Node) each).isFocused())))
+                .isPresent());
+    }
+    /** With {@code -Dscreenshots}, saves the screen as it is laid out at 1920x1080. The headless window itself cannot grow. */
+    void screenshotLarge(String name) {
+        if (Boolean.getBoolean("screenshots")) {
+            saveBothThemes(name + "-large", () -> {
+                Region root = (Region) stage.getScene().getRoot();
+                root.applyCss();
+                root.resize(1920, 1080);
+                IntStream.range(0, 4).forEach(pass -> root.layout());
+                Image image = root.snapshot(null, null);
+                root.resize(stage.getScene().getWidth(), stage.getScene().getHeight());
+                return image;
+            });
+        }
+    }
 
     void choose(String comboBox, String item) {
+        if (byKeyboard) {
+            chooseByKeys(comboBox, item);
+            return;
+        }
         click(comboBox);
         robot.clickOn(await().until(
                         () -> onFx(() -> robot.lookup(".combo-box-popup .list-cell")
@@ -219,21 +343,19 @@ final class WindowDriver implements AfterEachCallback {
         return onFx(() -> {
             laidOut();
             return showing()
-                    .filter(Text.class::isInstance)
-                    .map(node -> ((Text) node).getText())
+                    .flatMap(node -> node instanceof Text text ? Stream.of(text.getText()) : holdersOn(node).stream())
                     .collect(joining("\n"));
         });
     }
 
     void awaitText(String expected) {
-        await().atMost(Duration.ofSeconds(60))
-                .untilAsserted(() -> assertThat(text()).contains(expected));
+        await().atMost(PATIENCE).untilAsserted(() -> assertThat(text()).contains(expected));
     }
 
     /** Checks that all of the screen can be read and reached and, with {@code -Dscreenshots}, saves it in both themes. */
     void screenshot(String name) {
         if (Boolean.getBoolean("screenshots")) {
-            saveBothThemes(name);
+            saveBothThemes(name, this::snapshot);
         }
         WaitForAsyncUtils.waitForFxEvents(3);
         run(this::laidOut);
@@ -258,22 +380,24 @@ final class WindowDriver implements AfterEachCallback {
                 .isEmpty();
     }
 
-    private void saveBothThemes(String name) {
+    private void saveBothThemes(String name, Callable<Image> picture) {
         String theme = onFx(Application::getUserAgentStylesheet);
         for (atlantafx.base.theme.Theme each :
                 List.of(new atlantafx.base.theme.PrimerLight(), new atlantafx.base.theme.PrimerDark())) {
             run(() -> Application.setUserAgentStylesheet(each.getUserAgentStylesheet()));
             WaitForAsyncUtils.waitForFxEvents(3);
-            save(name + (each.isDarkMode() ? "-dark" : "-light"));
+            save(name + (each.isDarkMode() ? "-dark" : "-light"), picture);
         }
         run(() -> Application.setUserAgentStylesheet(theme));
     }
 
-    private void save(String name) {
-        Image image = onFx(() -> {
-            laidOut();
-            return stage.getScene().snapshot(null);
-        });
+    private Image snapshot() {
+        laidOut();
+        return stage.getScene().snapshot(null);
+    }
+
+    private void save(String name, Callable<Image> picture) {
+        Image image = onFx(picture);
         int width = (int) image.getWidth();
         int height = (int) image.getHeight();
         int[] pixels = new int[width * height];
@@ -306,6 +430,12 @@ final class WindowDriver implements AfterEachCallback {
                 node instanceof Parent parent
                         ? parent.getChildrenUnmodifiable().stream().flatMap(WindowDriver::below)
                         : Stream.of());
+    }
+    /** A line of a picture is found by the holders that it stands for. */
+    private static List<String> holdersOn(Node node) {
+        return node.getStyleClass().contains("holder-line")
+                ? ((List<?>) node.getUserData()).stream().map(Object::toString).toList()
+                : List.of();
     }
 
     private static boolean isVisible(Node node) {

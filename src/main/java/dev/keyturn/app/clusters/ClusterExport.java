@@ -81,7 +81,7 @@ public record ClusterExport(
     public Optional<String> caution() {
         if (adopted) {
             return Optional.of(
-                    "its tokens are the exporting Keyturn's own, and are deleted within a week; mint yours now ('keyturn cluster adopt')");
+                    "its tokens are the exporting Keyturn's own, and are deleted within a week; create yours now ('keyturn cluster adopt')");
         }
         return shielded && consul != null && consul.agentToken() == null
                 ? Optional.of(

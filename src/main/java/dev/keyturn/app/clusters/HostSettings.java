@@ -3,14 +3,24 @@ package dev.keyturn.app.clusters;
 import dev.keyturn.app.wiring.Wiring;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Cancellation;
+import dev.keyturn.base.ErrorCode;
+import dev.keyturn.base.KeyturnException;
 import dev.keyturn.cluster.disk.HostReport;
+import dev.keyturn.cluster.disk.NodeState;
+import dev.keyturn.cluster.live.ConsulCluster;
 import dev.keyturn.cluster.live.LiveCluster;
 import dev.keyturn.cluster.route.HostRule;
 import dev.keyturn.cluster.route.HostRules;
+import dev.keyturn.cluster.route.NodeAddress;
 import dev.keyturn.cluster.saved.NodeId;
 import dev.keyturn.cluster.saved.NodePattern;
+import dev.keyturn.host.SshConfig;
+import dev.keyturn.net.Endpoint;
 import dev.keyturn.store.Preferences;
+import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -52,6 +62,45 @@ public record HostSettings(Wiring wiring, Preferences preferences, Clusters clus
             draft.change(HostRules.SECTION, rules -> after);
             wiring.log(draft, cluster, "host-removed", "Removed the host access of " + nodes);
         });
+    }
+
+    public NodeState.Survey survey(String cluster, Cancellation cancellation) {
+        try (LiveCluster live = clusters.open(cluster, rules(cluster))) {
+            return NodeState.survey(live, cancellation);
+        }
+    }
+
+    public Map<String, NodeAddress> machines(String cluster) {
+        try (LiveCluster live = clusters.open(cluster, rules(cluster))) {
+            return NodeState.machinesOf(live);
+        }
+    }
+
+    /** Suggests a way to all nodes: by name if the ssh configuration knows each so, here if all are on loopback, and otherwise by address. */
+    public HostRule suggest(String cluster) {
+        Collection<NodeAddress> machines = machines(cluster).values();
+        List<NodePattern> known = SshConfig.read(wiring.environment()).hosts().stream()
+                .map(NodePattern::new)
+                .toList();
+        boolean byName =
+                machines.stream().allMatch(machine -> known.stream().anyMatch(host -> host.matches(machine.id())));
+        boolean local = !byName && machines.stream().allMatch(machine -> Endpoint.isLoopback(machine.address()));
+        return HostRule.of("*", local ? null : byName ? "{node}" : "{address}", !local, "", List.of(), "");
+    }
+
+    /** Lists a folder on one of a Consul cluster's nodes. A folder's name ends in a slash. */
+    public List<String> browse(String cluster, String node, String folder) {
+        try (ConsulCluster live = clusters.connect(cluster, Duration.ZERO)) {
+            return live.hosts()
+                    .open(live.nodes().stream()
+                            .filter(each -> each.name().equals(node))
+                            .findFirst()
+                            .orElseThrow(() -> new KeyturnException(
+                                    ErrorCode.UNKNOWN_NODE,
+                                    node + " is no member of " + cluster,
+                                    "choose another node")))
+                    .list(folder);
+        }
     }
 
     /** Tries the saved rules on these nodes or, given none, on all that they cover. */

@@ -33,6 +33,14 @@ public record Inventory(List<ScanResult> scans, List<InventoryItem> items) {
         return new Inventory(scans, chosen);
     }
 
+    /** Keeps the scans of one cluster, and of what belongs to none. */
+    public Inventory ofCluster(String cluster) {
+        List<ScanResult> own = scans.stream()
+                .filter(scan -> scan.scope().isEmpty() || scan.scope().equals(cluster))
+                .toList();
+        return own.size() == scans.size() ? this : of(own);
+    }
+
     /** Returns the time of the oldest scan. */
     public Optional<Instant> time() {
         return scans.stream().map(ScanResult::time).min(Comparator.naturalOrder());

@@ -259,7 +259,7 @@ final class CertInstallation {
             throw new KeyturnException(
                     ErrorCode.CHAIN_UNTRUSTED,
                     "the CA file of " + site.name() + " would not accept its next certificate: " + defect.get(),
-                    "mend that file, or move the cluster to a new CA ('keyturn ca rotate')");
+                    "fix that file, or move the cluster to a new CA ('keyturn ca rotate')");
         }
     }
 
@@ -371,7 +371,7 @@ final class CertInstallation {
                 throw new KeyturnException(
                         ErrorCode.FILE_UNUSABLE,
                         path + " on " + site.name() + " is missing, unreadable or damaged",
-                        "mend it, then resume");
+                        "fix it, then resume");
             }
         }
     }

@@ -4,6 +4,7 @@ import dev.keyturn.base.Blocker;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.Json;
 import dev.keyturn.base.NotChecked;
+import dev.keyturn.base.PlainText;
 import dev.keyturn.cert.nodes.CertNode;
 import dev.keyturn.pki.x509.Cert;
 import dev.keyturn.procedure.Plan;
@@ -52,6 +53,11 @@ public record CertPlan(
     @Override
     public String asCommand() {
         return request.command(cluster);
+    }
+
+    @Override
+    public String summary() {
+        return PlainText.count(nodes.size(), "node") + ", " + PlainText.count(steps.size(), "step");
     }
 
     @Override

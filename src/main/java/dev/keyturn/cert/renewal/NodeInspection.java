@@ -134,7 +134,7 @@ final class NodeInspection {
         chains.put(pair.certificate(), chain);
         if (!site.server()
                 && chain.get(0).extensions().dnsNames().stream().anyMatch(name -> name.startsWith("server."))) {
-            warn("The certificate of the client %s has a server's name, and so will its successor.");
+            warn("The certificate of the client %s has a server's name, and so will its replacement.");
         }
         // A web port's own certificate is shown to no peer.
         boolean presented = pair.role() == CertNode.Role.NODE || pair.ports().isEmpty();
@@ -210,7 +210,7 @@ final class NodeInspection {
         return new KeyturnException(
                 ErrorCode.FILE_UNUSABLE,
                 path + " on " + site.name() + " " + why,
-                "mend that, or check that host's access and its sudo");
+                "fix that, or check that host's access and its sudo");
     }
 
     private Blocker irreplaceable(String path, String why) {

@@ -135,7 +135,7 @@ public record NodePass(CertRun run, CertGoal goal, boolean earlier) {
             throw new KeyturnException(
                     ErrorCode.CLUSTER_UNHEALTHY,
                     "the cluster is not healthy: " + inWords(troubles),
-                    "mend that, then resume");
+                    "fix that, then resume");
         }
     }
 

@@ -105,7 +105,7 @@ public final class PlanDraft {
             block(
                     ErrorCode.NODE_DOWN,
                     "not every node can be seen; " + gap.source() + ": " + gap.message(),
-                    "a node that is missed would be locked out, so mend that first");
+                    "a node that is missed would be locked out, so fix that first");
         }
     }
 
@@ -136,7 +136,7 @@ public final class PlanDraft {
         if (nodes.stream().anyMatch(node -> node.hasExpired(clock.instant()))) {
             warn("The cluster is not healthy, as may be expected with an expired certificate: " + words + ".");
         } else {
-            block(ErrorCode.CLUSTER_UNHEALTHY, "the cluster is not healthy: " + words, "mend that first");
+            block(ErrorCode.CLUSTER_UNHEALTHY, "the cluster is not healthy: " + words, "fix that first");
         }
     }
 

@@ -8,7 +8,7 @@ import picocli.CommandLine.Command;
 @Command(
         name = "adopt",
         description =
-                "Have Keyturn mint two tokens of its own, one of them weaker for client agents, and forget the one that was pasted. It rotates them weekly, or now if repeated.")
+                "Have Keyturn create two tokens of its own, one of them weaker for client agents, and forget the one that was pasted. It rotates them weekly, or now if repeated.")
 public final class ClusterAdopt extends NamedClusterCommand {
 
     @Override

@@ -14,6 +14,9 @@ public final class PlanOutput {
 
     public static void describe(Plan plan, Consumer<String> line) {
         plan.heading().forEach(line);
+        if (!plan.heading().isEmpty() && !plan.steps().isEmpty()) {
+            line.accept("  " + plan.summary() + ".");
+        }
         int width = plan.steps().stream()
                 .mapToInt(step -> step.phase().length() + 2)
                 .reduce(9, Math::max);

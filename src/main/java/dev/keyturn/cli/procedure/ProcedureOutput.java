@@ -72,7 +72,7 @@ public final class ProcedureOutput {
         status.warnings().forEach(warning -> terminal.print("Warning: " + warning));
         status.rollbackUntil()
                 .filter(now::isBefore)
-                .ifPresent(end -> terminal.print("It can be undone until " + PlainText.time(end) + ": "
+                .ifPresent(end -> terminal.print("It can be undone until " + PlainText.time(end, now) + ": "
                         + OpenAction.rollBack(status.id()).asCommand()));
         status.advice(now).forEach(terminal::print);
     }

@@ -5,6 +5,7 @@ import dev.keyturn.cli.common.Terminal;
 import dev.keyturn.procedure.ProgressListener;
 import dev.keyturn.procedure.Status;
 import java.util.HashSet;
+import java.util.Locale;
 import java.util.Set;
 
 /** Tells on standard error what a running rotation does, each thing once. */
@@ -21,8 +22,11 @@ public final class ProgressPrinter implements ProgressListener {
     public synchronized void changed(Status changed) {
         String lead = changed.journal().leadId();
         if (told.add(lead)) {
-            terminal.tell((changed.isMember() || !changed.members().isEmpty() ? "Batch " : "Rotation ") + lead
-                    + ". Ctrl-C pauses it safely.");
+            terminal.tell((changed.isMember() || !changed.members().isEmpty()
+                            ? "Batch "
+                            : changed.name().substring(0, 1).toUpperCase(Locale.ROOT)
+                                    + changed.name().substring(1, changed.name().indexOf(' ') + 1))
+                    + lead + ". Ctrl-C pauses it safely.");
         }
         // What it had reached before this command is no news.
         boolean news = !told.add("rows of " + changed.id());

@@ -24,7 +24,7 @@ public final class RotationClients extends RotationCommand {
     @Option(
             names = "--reissue",
             paramLabel = "F",
-            description = "A client's certificate from the old CA. Its successor gets the same names, and a new key.")
+            description = "A client's certificate from the old CA. Its replacement gets the same names, and a new key.")
     List<String> certificates = new ArrayList<>();
 
     @Override

@@ -30,7 +30,7 @@ public final class TokenEditCommand extends PlanCommand {
     @Option(
             names = "--owner",
             paramLabel = "TEXT",
-            description = "Who answers for it. Keyturn keeps this, and passes it to each successor. Empty for nobody.")
+            description = "Who answers for it. Keyturn keeps this, and passes it to each new token. Empty for nobody.")
     @Nullable
     String owner;
 

@@ -15,7 +15,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "max-age",
-        description = "Set the age at which a token, or any of the cluster's, is overdue. It passes to each successor.")
+        description = "Set the age at which a token, or any of the cluster's, is overdue. It passes to each new token.")
 public final class TokenMaxAge extends Subcommand {
     @Parameters(index = "0", paramLabel = "D", description = "0 for no limit.")
     Duration limit = Duration.ZERO;

@@ -50,7 +50,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "revoke",
         description =
-                "Kill a leaked token at once and for good. Then offer a successor for its holders, and look for what the leak left behind.")
+                "Kill a leaked token at once and for good. Then offer a new token for its holders, and look for what the leak left behind.")
 public final class TokenRevoke extends Subcommand {
     @Parameters(
             paramLabel = "TOKEN",
@@ -66,7 +66,7 @@ public final class TokenRevoke extends Subcommand {
     @Option(
             names = "--to",
             paramLabel = "HOLDER",
-            description = "A holder for the successor, besides the remembered ones and the agents' own.")
+            description = "A holder for the new token, besides the remembered ones and the agents' own.")
     List<Holder> holders = new ArrayList<>();
 
     @Option(
@@ -203,7 +203,7 @@ public final class TokenRevoke extends Subcommand {
         }
         PlanOutput.describe(plan, cli.terminal::tell);
         if (plan.deliveries().isEmpty()
-                || !agrees(cli, "Give a successor to " + Holder.few(plan.terms().holders()) + "?")) {
+                || !agrees(cli, "Give a new token to " + Holder.few(plan.terms().holders()) + "?")) {
             return record;
         }
         return (Rotation) workspace

@@ -23,7 +23,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "rotate",
         description =
-                "Replace a token: plan, issue a successor, deliver it, then try deleting the old one. Any grants that you name take the place of the old token's.")
+                "Replace a token: plan, issue a new token, deliver it, then try deleting the old one. Any grants that you name take the place of the old token's.")
 public final class TokenRotate extends PlanCommand {
     @Parameters(
             paramLabel = "TOKEN",

@@ -12,6 +12,7 @@ import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.inventory.GrantRules;
 import dev.keyturn.token.inventory.ListedToken;
 import dev.keyturn.token.inventory.TokenMark;
+import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
@@ -35,19 +36,26 @@ public final class TokenShow extends Subcommand {
                 .toList();
         Json object =
                 TokenListCommand.json(listed, cli.wiring.clock().instant()).put("rules", objects);
-        return cli.answer(json, object, () -> print(cli.terminal, listed, rules));
+        return cli.answer(
+                json,
+                object,
+                () -> print(cli.terminal, listed, rules, cli.wiring.clock().instant()));
     }
 
-    private static void print(Terminal terminal, ListedToken listed, List<GrantRules> rules) {
+    private static void print(Terminal terminal, ListedToken listed, List<GrantRules> rules, Instant now) {
         terminal.print("Accessor:    " + listed.accessor());
         terminal.print("Description: " + listed.token().description());
         terminal.print("Owner:       "
                 + (listed.note().owner().isEmpty()
                         ? "nobody is named"
                         : listed.note().owner()));
-        terminal.print("Created:     " + listed.created().map(PlainText::time).orElse("unknown"));
-        terminal.print(
-                "Expires:     " + listed.token().expires().map(PlainText::time).orElse("never"));
+        terminal.print("Created:     "
+                + listed.created().map(time -> PlainText.time(time, now)).orElse("unknown"));
+        terminal.print("Expires:     "
+                + listed.token()
+                        .expires()
+                        .map(time -> PlainText.time(time, now))
+                        .orElse("never"));
         terminal.print("Marks:       " + listOr("none", listed.marks().stream().map(TokenMark::word)));
         terminal.print("Holders:     "
                 + listOr("none remembered", listed.holders().stream().map(Holder::toString)));

@@ -171,6 +171,21 @@ public final class CockroachCluster implements LiveCluster {
         }
     }
 
+    /** Tells whether the node's HTTP port answers, over the way that leads to it. */
+    public boolean answers(CockroachNode node, Endpoint http) {
+        try {
+            at(
+                            http,
+                            hosts.tunnel(
+                                    route(node).isPresent() ? route(node).get().ssh() : saved.via()),
+                            chain -> roots.verifyEvenIfExpired(chain, http.authority()))
+                    .gauges();
+            return true;
+        } catch (KeyturnException e) {
+            return false;
+        }
+    }
+
     /** Opens one of the cluster's own addresses. */
     private CockroachApi at(Endpoint address, PeerCheck check) {
         return new CockroachApi(dialer.peer(address, saved.serverName(), check, hosts.tunnel(saved.via())));

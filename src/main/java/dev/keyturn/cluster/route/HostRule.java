@@ -120,7 +120,7 @@ public record HostRule(
                 + (reload == null ? "" : ", with a reload command");
     }
 
-    boolean covers(NodeId node) {
+    public boolean covers(NodeId node) {
         return nodes.stream().anyMatch(pattern -> pattern.matches(node));
     }
 

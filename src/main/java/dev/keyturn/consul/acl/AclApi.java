@@ -325,4 +325,11 @@ public record AclApi(ConsulTransport consul) {
         }
         return failure.isTokenNotFound();
     }
+
+    /** Returns whether a request with no token has that right. False where this Consul does not tell. */
+    public boolean allowsAnyone(Permission right) {
+        return allowed(Secret.of("anonymous"), List.of(right))
+                .filter(allowed -> !allowed.isEmpty())
+                .isPresent();
+    }
 }

@@ -69,7 +69,7 @@ public record ClaimApi(ConsulTransport consul) {
                 .put("who", who)
                 .put("workstation", workstation)
                 .put("phase", phase)
-                .put("updated", PlainText.time(now));
+                .put("updated", PlainText.rfc3339(now));
         tokens.forEach(json.putArray("tokens")::add);
         consul.send(ConsulCall.put("kv/" + ROTATIONS + id).json(json));
     }
@@ -85,7 +85,7 @@ public record ClaimApi(ConsulTransport consul) {
     public void markRevoked(String hash, Instant now) {
         consul.covered()
                 .forEach(datacenter -> consul.send(ConsulCall.put("kv/" + REVOKED + hash)
-                        .bytes(PlainText.time(now).getBytes(UTF_8))
+                        .bytes(PlainText.rfc3339(now).getBytes(UTF_8))
                         .in(datacenter)));
     }
 

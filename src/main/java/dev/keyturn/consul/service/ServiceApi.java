@@ -165,7 +165,7 @@ public final class ServiceApi {
                     ? new KeyturnException(
                             ErrorCode.RELOAD_FAILED,
                             "the agent could not load its configuration",
-                            "run 'consul validate' on it, mend it and reload at once: the agent may have dropped its services until then",
+                            "run 'consul validate' on it, fix it and reload at once: the agent may have dropped its services until then",
                             e)
                     : e;
         }

@@ -207,7 +207,7 @@ public final class MessageServer implements AutoCloseable {
                 : new RejectionException(
                         RejectionException.FAILED,
                         ErrorCode.INTERNAL_ERROR,
-                        "the listener met a fault of its own",
+                        "the listener had an internal error",
                         hint);
     }
 

@@ -61,7 +61,7 @@ public final class TrustedRoots {
             throw new ConnectionException(
                     ErrorCode.BAD_CERTIFICATE,
                     peer + " sent more than 16 certificates",
-                    "mend its certificate file",
+                    "fix its certificate file",
                     chain);
         }
         X509Certificate leaf = chain.get(0);

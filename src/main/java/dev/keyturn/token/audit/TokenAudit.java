@@ -8,7 +8,6 @@ import dev.keyturn.base.Durations;
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.NotChecked;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.base.Secret;
 import dev.keyturn.consul.acl.AclApi;
 import dev.keyturn.consul.acl.Grant;
 import dev.keyturn.consul.acl.TokenWithSecret;
@@ -35,6 +34,7 @@ import dev.keyturn.token.search.HolderSearch;
 import dev.keyturn.token.search.TokenMap;
 import dev.keyturn.token.search.TokenScan;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -52,8 +52,8 @@ public final class TokenAudit {
 
     private static final int SHARED_FROM = 3;
     private static final int WIDELY_SHARED_FROM = 10;
+    private static final Pattern ABOUT_KEYS = Pattern.compile("\\bkey(_prefix)?\\b");
     private static final Pattern WRITES = Pattern.compile("[=:]\\s*\"write\"");
-    private static final Secret ANONYMOUS = Secret.of("anonymous");
 
     private final RotationContext around;
     private final TokenMap map;
@@ -87,9 +87,21 @@ public final class TokenAudit {
     }
 
     /** Vault and a login take their own tokens back, so nobody has to rotate or retire those. */
+    public static boolean isOurs(ListedToken token) {
+        return !token.isBeyondRotation() && !token.is(TokenMark.VAULT);
+    }
+
+    public static boolean isOverdue(ListedToken token, Instant now) {
+        return isOurs(token) && token.isOlderThan(maxAgeOf(token), now);
+    }
+
+    public static Duration maxAgeOf(ListedToken token) {
+        return requireNonNullElse(token.maxAge(), USUAL_MAX_AGE);
+    }
+
     private void ofToken(ListedToken token, boolean held) {
         String accessor = token.accessor();
-        boolean ours = !token.isBeyondRotation() && !token.is(TokenMark.VAULT);
+        boolean ours = isOurs(token);
         if (token.is(TokenMark.MANAGEMENT)) {
             boolean needed = token.is(TokenMark.OWN) || token.is(TokenMark.INITIAL_MANAGEMENT);
             add(
@@ -99,11 +111,11 @@ public final class TokenAudit {
                     "it can do anything in the cluster",
                     needed
                             ? "keep its holders few, and rotate it often"
-                            : "give its successor only the grants that its holders need",
+                            : "give its replacement only the grants that its holders need",
                     ours ? TokenTask.of(needed ? Action.ROTATE : Action.NARROW, accessor) : null);
         }
-        Duration limit = requireNonNullElse(token.maxAge(), USUAL_MAX_AGE);
-        if (ours && token.isOlderThan(limit, map.time())) {
+        Duration limit = maxAgeOf(token);
+        if (isOverdue(token, map.time())) {
             add(
                     token,
                     Code.OVERDUE,
@@ -121,7 +133,7 @@ public final class TokenAudit {
                     Code.NO_GRANTS,
                     Severity.WARNING,
                     "it has no grants, so it can do no more than the default policy allows anyone",
-                    held ? "give its successor the grants that its holders need" : "retire it",
+                    held ? "give its replacement the grants that its holders need" : "retire it",
                     TokenTask.of(held ? Action.NARROW : Action.RETIRE, accessor));
         }
         if (ours && !held) {
@@ -159,10 +171,12 @@ public final class TokenAudit {
                         "its secret is in " + entry.holder() + ", and " + exposure,
                         file
                                 ? "make the file private, and then rotate the token"
-                                : "move the secret to a private place, and rotate the token",
+                                : entry.holder() instanceof KvHolder
+                                        ? "take that right from the anonymous token, and then rotate this one"
+                                        : "give the program its token in a private file instead, and then rotate it",
                         file
                                 ? TokenTask.of(Action.MAKE_PRIVATE, token.accessor(), entry.holder())
-                                : TokenTask.of(Action.ROTATE, token.accessor()));
+                                : entry.holder() instanceof KvHolder ? closingKeys() : null);
             }
         }
         shared(
@@ -258,7 +272,7 @@ public final class TokenAudit {
                     "a request with no token can write, through " + PlainText.few(writing, Grant::label),
                     "take that from the anonymous token",
                     new TokenTask(Action.REMOVE_GRANT, token.accessor(), List.of(), writing, ""));
-        } else if (isAllowedToAll(Permission.write("key", ConsulCall.OWN_PROBE))) {
+        } else if (around.cluster().acl().allowsAnyone(Permission.write("key", ConsulCall.OWN_PROBE))) {
             add(
                     token,
                     Code.ANONYMOUS_CAN_WRITE,
@@ -267,6 +281,33 @@ public final class TokenAudit {
                     "set acl.default_policy to deny on every agent, once all clients have tokens",
                     null);
         }
+    }
+
+    /** Returns the removal of the anonymous token's grants that speak of keys. */
+    private @Nullable TokenTask closingKeys() {
+        AclApi acl = around.cluster().only("").acl();
+        return tokens.all().stream()
+                .filter(token -> token.is(TokenMark.ANONYMOUS))
+                .findFirst()
+                .map(token -> new TokenTask(
+                        Action.REMOVE_GRANT,
+                        token.accessor(),
+                        List.of(),
+                        token.token().grants().stream()
+                                .filter(grant -> (grant.kind() == Grant.Kind.ROLE
+                                                ? acl.grantsOfRole(grant)
+                                                : List.of(grant))
+                                        .stream()
+                                                .anyMatch(each -> each.kind() == Grant.Kind.POLICY
+                                                        && acl.rules(each)
+                                                                .filter(rules -> ABOUT_KEYS
+                                                                        .matcher(InputFiles.withoutComments(rules))
+                                                                        .find())
+                                                                .isPresent()))
+                                .toList(),
+                        ""))
+                .filter(task -> !task.grants().isEmpty())
+                .orElse(null);
     }
 
     /** An identity writes its own service or node. Of the templates, only the one for DNS just reads. */
@@ -280,15 +321,7 @@ public final class TokenAudit {
     }
 
     private boolean isOpenToAll(KvHolder key) {
-        return isAllowedToAll(Permission.read("key", key.argument()));
-    }
-
-    private boolean isAllowedToAll(Permission right) {
-        return around.cluster()
-                .acl()
-                .allowed(ANONYMOUS, List.of(right))
-                .filter(allowed -> !allowed.isEmpty())
-                .isPresent();
+        return around.cluster().acl().allowsAnyone(Permission.read("key", key.argument()));
     }
 
     private void add(

@@ -154,7 +154,7 @@ final class AgentPlace implements Place {
             throw new KeyturnException(
                     ErrorCode.AGENT_LACKS_RIGHTS,
                     run.now().incoming().words() + " lacks node:write on " + agent.name() + ", so it was not set",
-                    "mend its policy");
+                    "fix its policy");
         }
     }
 

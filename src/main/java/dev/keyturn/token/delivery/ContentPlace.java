@@ -41,6 +41,16 @@ abstract sealed class ContentPlace implements Place permits ConfigPlace, FilePla
                                 + " has no place for the token: no one token setting that is empty, and none whose secret works no longer",
                         "write the setting with an empty value, or name the token that it has now (--replacing TOKEN)");
             }
+            if (content.isEmpty()
+                    && name.matches(
+                            ".*(/etc/(default|sysconfig)/.*|\\.(hcl|json|ya?ml|toml|conf|ini|env|service)\\b.*)")) {
+                findings.block(
+                        missing,
+                        name + " does not exist, and by its name it is meant to have settings and not the secret alone",
+                        "check its name, or write it with an empty token setting");
+            } else if (content.isEmpty()) {
+                findings.warn(name + " does not exist, and is created with the secret alone.");
+            }
         } else if (content.isEmpty()) {
             findings.block(missing, name + " does not exist", "check its name");
         } else if (!new SecretContent(content.get()).holds(outgoing)

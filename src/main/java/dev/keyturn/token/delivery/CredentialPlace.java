@@ -16,7 +16,7 @@ public record CredentialPlace() implements Place {
     @Override
     public void check(TokenWithSecret outgoing, Secret incoming, PlanFindings findings) {
         findings.warn(
-                "Keyturn signs in with this token and will change to the successor. Any other copy of it needs a holder of its own.");
+                "Keyturn signs in with this token and will change to the new token. Any other copy of it needs a holder of its own.");
     }
 
     @Override

@@ -43,7 +43,7 @@ final class FilePlace extends ContentPlace {
                 .ifPresent(obstacle -> findings.block(
                         ErrorCode.FILE_UNUSABLE,
                         file + " cannot be written: " + obstacle,
-                        "mend that, or place the secret through a run or manual holder"));
+                        "fix that, or place the secret through a run or manual holder"));
     }
 
     @Override

@@ -55,7 +55,7 @@ final class HostFilePlace extends ContentPlace {
                 .ifPresent(obstacle -> findings.block(
                         ErrorCode.FILE_UNUSABLE,
                         name + " cannot be written: " + obstacle,
-                        "mend that, or give that host sudo"));
+                        "fix that, or give that host sudo"));
     }
 
     /** A file that lies among the agent's counts only as far as the agent loads it, and no later one overrides it. */

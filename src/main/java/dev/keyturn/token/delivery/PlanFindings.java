@@ -85,7 +85,7 @@ public final class PlanFindings {
         add(new Blocker(
                 ErrorCode.AGENT_UNREACHABLE,
                 node + " cannot be reached: " + failure.getMessage(),
-                failure.hint().isEmpty() ? "mend that agent, or leave it out" : failure.hint(),
+                failure.hint().isEmpty() ? "fix that agent, or leave it out" : failure.hint(),
                 node));
     }
 

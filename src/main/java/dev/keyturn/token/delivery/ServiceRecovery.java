@@ -64,7 +64,8 @@ final class ServiceRecovery {
     /** Returns the node's services that the token could have registered, less those that its disk shows to be another's, and those that are named as one of the programs. */
     static ServiceRecovery onNode(RotationRun run, Delivery delivery, NodeTarget target, Set<String> programs) {
         List<StoredRegistration> stored = storedOn(target);
-        Set<Secret> ours = Set.of(run.incoming().secret(), run.outgoing().secret(), Secret.of(""));
+        Set<Secret> ours =
+                Set.copyOf(List.of(run.incoming().secret(), run.outgoing().secret(), Secret.of("")));
         TokenReach reach = new TokenReach(
                 run.cluster(), List.of(target.node()), run.incoming().secret());
         List<Registration> candidates = run.cluster().catalog().registrations(target.name()).all().stream()

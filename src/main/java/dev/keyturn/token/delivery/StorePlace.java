@@ -41,7 +41,7 @@ final class StorePlace extends ContentPlace {
                         .ifPresent(obstacle -> findings.block(
                                 ErrorCode.STORE_UNUSABLE,
                                 key + " cannot be written: " + obstacle,
-                                "mend that, or place the secret through a run or manual holder"));
+                                "fix that, or place the secret through a run or manual holder"));
             }
         } catch (KeyturnException e) {
             findings.block(ErrorCode.STORE_UNUSABLE, key + " cannot be read: " + e.getMessage(), e.hint());

@@ -136,7 +136,9 @@ public final class EditPlanner {
                         .findFirst()
                         .orElseThrow(() -> new BadInputException(
                                 holder + " is not remembered for this token",
-                                remembered.isEmpty() ? "none is" : "these are: " + Holder.few(remembered))))
+                                remembered.isEmpty()
+                                        ? "it has no remembered holder"
+                                        : "these are: " + Holder.few(remembered))))
                 .distinct()
                 .toList();
     }
@@ -149,7 +151,7 @@ public final class EditPlanner {
         if (!listed.is(TokenMark.ANONYMOUS)) {
             throw new BadInputException(
                     "only the anonymous token loses grants by an edit",
-                    "rotate this one, and name the grants of its successor (--policy NAME)");
+                    "rotate this one, and name the grants of its replacement (--policy NAME)");
         }
         findings.warn(
                 "Requests with no token lose those rights at once, DNS queries too where an agent has no default token. Nothing is watched.");

@@ -45,7 +45,7 @@ public record EditProcedure(Function<String, RotationContext> connect) implement
         public List<Row> rows() {
             Result result = isFinished() ? Result.DELIVERED : Result.PENDING;
             return journal.changes().inWords().stream()
-                    .map(words -> new Row(journal.reverse() ? "undo" : "edit", result, words, List.of()))
+                    .map(words -> new Row("change", result, (journal.reverse() ? "Undone: " : "") + words, List.of()))
                     .toList();
         }
 

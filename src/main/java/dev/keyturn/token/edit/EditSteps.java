@@ -39,7 +39,7 @@ record EditSteps(RotationContext around, Execution<TokenEdit> execution) impleme
             throw new KeyturnException(
                     ErrorCode.ROLLBACK_IMPOSSIBLE,
                     "edit " + execution.journal().id() + " cannot be rolled back: the token no longer exists",
-                    "edit its successor, if it has one");
+                    "edit its replacement, if it has one");
         }
         return Change.none();
     }

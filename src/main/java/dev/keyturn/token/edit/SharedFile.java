@@ -5,7 +5,9 @@ import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
+import dev.keyturn.cluster.disk.AgentDisk;
 import dev.keyturn.cluster.live.ConsulCluster;
+import dev.keyturn.cluster.route.Node;
 import dev.keyturn.host.Host;
 import dev.keyturn.host.HostLogin;
 import dev.keyturn.host.TokenTraces;
@@ -18,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** A file with a token's secret, and the right of other users to read it. */
 record SharedFile(ConsulCluster cluster, Delivery place, Secret secret) {
@@ -34,16 +37,19 @@ record SharedFile(ConsulCluster cluster, Delivery place, Secret secret) {
             }
             TokenTraces.Owner owner = file.get().owner();
             traces.processes().stream()
-                    .filter(process ->
-                            file.get().readableByAll() && process.files().contains(path()))
+                    .filter(process -> file.get().readableByAll() && mayRead(process))
                     .filter(process -> !Set.copyOf(List.of("0", owner.user()))
                                     .contains(process.owner().user())
                             && !process.owner().group().equals(owner.group()))
                     .forEach(process -> findings.block(
                             ErrorCode.READER_LOCKED_OUT,
-                            process.program() + " (process " + process.pid() + ") was started with " + place.holder()
+                            process.program() + " (process " + process.pid() + ") reads " + place.holder()
                                     + ", and has neither its owner nor its group",
                             "give the file that process's group first"));
+            if (file.get().readableByAll()) {
+                findings.warn("A program that is not running now, and has neither the owner nor the group of "
+                        + place.holder() + ", will be unable to read it.");
+            }
             return file.get().readableByAll();
         } catch (KeyturnException e) {
             findings.blockOnHost(place.holder().toString(), e);
@@ -61,6 +67,20 @@ record SharedFile(ConsulCluster cluster, Delivery place, Secret secret) {
                     .require(command, ErrorCode.FILE_UNWRITABLE);
         }
     }
+    /** A program reads its own folder unasked, such as /etc/nomad.d, and an agent whatever is in its configuration. */
+    private boolean mayRead(TokenTraces.TracedProcess process) {
+        boolean ofAgent = process.program().startsWith("consul")
+                && place.node() != null
+                && new AgentDisk(cluster, node()).configuration().all().containsKey(path());
+        String name =
+                process.program().startsWith("python") ? process.unit().replaceFirst("@.*", "") : process.program();
+        return ofAgent
+                || process.files().contains(path())
+                || (!name.isEmpty()
+                        && Pattern.compile("/" + Pattern.quote(name) + "([./]|$)")
+                                .matcher(path())
+                                .find());
+    }
 
     private Optional<TokenTraces.TracedFile> find(TokenTraces traces, TokenTraces.Salt salt) {
         return traces.files().stream()
@@ -77,11 +97,14 @@ record SharedFile(ConsulCluster cluster, Delivery place, Secret secret) {
         if (place.node() == null) {
             return cluster.hosts().hosts().open(new HostLogin(null, false));
         }
-        return cluster.hosts()
-                .open(Optional.ofNullable(Place.byId(cluster.nodes()).get(place.node()))
-                        .orElseThrow(() -> new KeyturnException(
-                                ErrorCode.NODE_GONE,
-                                "the node of " + place.holder() + " is no longer a member of the cluster",
-                                "forget this edit")));
+        return cluster.hosts().open(node());
+    }
+
+    private Node node() {
+        return Optional.ofNullable(Place.byId(cluster.nodes()).get(place.node()))
+                .orElseThrow(() -> new KeyturnException(
+                        ErrorCode.NODE_GONE,
+                        "the node of " + place.holder() + " is no longer a member of the cluster",
+                        "forget this edit"));
     }
 }

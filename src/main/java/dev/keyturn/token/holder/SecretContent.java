@@ -69,7 +69,7 @@ public final class SecretContent {
         return Optional.of(Secret.of(bytes.strip())).filter(SecretContent::isUuid);
     }
 
-    /** Returns it with the secret put in, if it is blank or has exactly one token setting with no value. */
+    /** Returns it with the secret put in, if it is blank or has exactly one setting with no value that can be for Consul's token. */
     public Optional<byte[]> filling(Secret secret) {
         List<Integer> gaps = bytes.isBlank()
                 ? List.of(0)
@@ -77,6 +77,7 @@ public final class SecretContent {
                         .matcher(bytes)
                         .results()
                         .map(MatchResult::end)
+                        .filter(end -> TokenValues.isForConsul(bytes, end))
                         .toList();
         return gaps.size() == 1
                 ? Optional.of(new StringBuilder(bytes)

@@ -1,5 +1,6 @@
 package dev.keyturn.token.holder;
 
+import dev.keyturn.base.InputFiles;
 import java.util.UUID;
 import java.util.regex.Pattern;
 
@@ -42,11 +43,23 @@ final class TokenValues {
     static final Pattern BLANK_SETTING = Pattern.compile(
             "(?im)^(?![ \\t]*(?:#|//)).{0,200}?(?:consul[\\w.-]{0,40}|(?<![\\w-]))token[\"']?[ \\t]*(?:[:=][ \\t]*([\"'])(?=\\1)|=(?=\\r?$))");
 
+    /** This is a product's name at the start of a block or of a setting. */
+    private static final Pattern PRODUCT = Pattern.compile(
+            "(?i)(?<![a-z./])(consul|vault|nomad|seal)[\\w.-]{0,40}\"?(?: \"\\w+\")?[ \\t]*[:={\\[\\]]");
+
     private TokenValues() {}
 
     /** A UUID is the token wherever it stands. */
     static boolean isUnmistakable(String secret) {
         return secret.length() == 36 && UUID.matcher(secret).matches();
+    }
+    /** Returns whether the setting that ends here can be Consul's: no other product is named after the last mention of Consul. */
+    static boolean isForConsul(String content, int end) {
+        return PRODUCT.matcher(InputFiles.withoutComments(content.substring(0, end)))
+                .results()
+                .reduce((earlier, later) -> later)
+                .map(last -> last.group(1).equalsIgnoreCase("consul"))
+                .orElse(true);
     }
 
     static String replaceWord(String content, String from, String to, boolean mayBeBare) {

@@ -166,7 +166,8 @@ public record RotationRecords(Sections sections) {
                 rotation.title(),
                 "its rotation was forgotten"
                         + (rotation.issued()
-                                ? ", and its successor " + rotation.successor().accessor() + " exists too"
+                                ? ", and its replacement "
+                                        + rotation.successor().accessor() + " exists too"
                                 : ""));
         draft.find(BATCHES, rotation.leadId())
                 .filter(batch -> !rotation.isFinished())

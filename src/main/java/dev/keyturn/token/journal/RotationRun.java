@@ -8,6 +8,7 @@ import dev.keyturn.cluster.live.ConsulCluster;
 import dev.keyturn.consul.acl.TokenWithSecret;
 import dev.keyturn.procedure.Change;
 import dev.keyturn.procedure.Execution;
+import dev.keyturn.procedure.TrialProgress;
 import dev.keyturn.store.Transaction;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.inventory.TokenNote;
@@ -131,6 +132,10 @@ public final class RotationRun {
             cancellation.check();
             reload.awaitRecovery(reload.begin(pace().patience(), pace().command()), pace().recovery(), cancellation);
         }
+    }
+
+    public void watching(TrialProgress trial) {
+        execution.watching(trial);
     }
 
     public void doing(String status) {

@@ -50,7 +50,7 @@ public final class TokenLifecycle {
                 && !isRevoked(rotation.old())) {
             throw new KeyturnException(
                     ErrorCode.TOKEN_GONE,
-                    "somebody else has deleted the old token, so no successor is made",
+                    "somebody else has deleted the old token, so no new token is made",
                     "roll back to close this rotation");
         }
         acl.create(rotation.successor());
@@ -205,7 +205,7 @@ public final class TokenLifecycle {
                     "Consul stored " + side.words() + " with different " + String.join(", ", differences),
                     side == TokenSide.NEW
                             ? "roll back; this server does not copy the token faithfully"
-                            : "compare it with the new token, and mend it by hand");
+                            : "compare it with the new token, and fix it by hand");
         }
         return live;
     }

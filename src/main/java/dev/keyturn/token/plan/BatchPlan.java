@@ -1,6 +1,7 @@
 package dev.keyturn.token.plan;
 
 import dev.keyturn.base.Blocker;
+import dev.keyturn.base.Durations;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.Json;
 import dev.keyturn.base.PlainText;
@@ -9,6 +10,7 @@ import dev.keyturn.token.inventory.AgentTokens;
 import dev.keyturn.token.journal.Batch;
 import dev.keyturn.token.journal.Purpose;
 import dev.keyturn.token.journal.Rotation;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -62,6 +64,17 @@ public record BatchPlan(
                             + (request.purpose() == Purpose.RETIREMENT ? "" : " to " + each.holdersInWords())));
         }
         return lines;
+    }
+
+    @Override
+    public String summary() {
+        Duration each = plans().stream().map(RotationPlan::trialLength).reduce(Duration.ZERO, Durations::longer);
+        return size() + ": "
+                + TokenPlan.summary(
+                        plans().stream()
+                                .flatMap(plan -> plan.deliveries().stream())
+                                .toList(),
+                        each.multipliedBy(request.trial() == null ? Math.min(2, waves.size()) : waves.size()));
     }
 
     public String size() {

@@ -17,6 +17,7 @@ import dev.keyturn.net.FanOut;
 import dev.keyturn.token.delivery.PlanFindings;
 import dev.keyturn.token.holder.AgentHolder;
 import dev.keyturn.token.holder.Holder;
+import dev.keyturn.token.holder.ManualHolder;
 import dev.keyturn.token.inventory.AgentTokens;
 import dev.keyturn.token.inventory.GrantNames;
 import dev.keyturn.token.inventory.ListedToken;
@@ -109,7 +110,7 @@ public final class BatchPlanner {
             findings.block(
                     ErrorCode.TOO_MANY_DEAD,
                     PlainText.few(dead) + " cannot be reached, and " + request.skip() + " may be skipped",
-                    "mend that, or allow " + dead.size() + " to be skipped (--skip " + dead.size() + ")");
+                    "fix that, or allow " + dead.size() + " to be skipped (--skip " + dead.size() + ")");
         }
         refuseConflicts(plans);
         return new BatchPlan(
@@ -165,6 +166,9 @@ public final class BatchPlanner {
         if (open.isPresent()) {
             return Optional.of(
                     "it is part of the unfinished rotation " + open.get().leadId());
+        }
+        if (request.holders() == null && token.holders().stream().anyMatch(holder -> holder instanceof ManualHolder)) {
+            return Optional.of("a person has to place its secret, which would hold up its wave; rotate it by name");
         }
         boolean held = request.holders() == null
                 ? !token.holders().isEmpty() || isFound(token)

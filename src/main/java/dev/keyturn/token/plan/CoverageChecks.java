@@ -74,11 +74,12 @@ final class CoverageChecks {
                 .distinct()
                 .toList();
         if (!leftOut.isEmpty()) {
-            findings.block(
+            findings.add(Blocker.liftedBy(
+                    leftOut,
                     ErrorCode.HOLDER_UNCOVERED,
                     Holder.few(leftOut) + (leftOut.size() == 1 ? " has" : " have")
                             + " this token, and the plan leaves that out",
-                    "add " + Holder.few(leftOut));
+                    "add " + Holder.few(leftOut)));
         }
     }
 
@@ -125,7 +126,11 @@ final class CoverageChecks {
     void ofProcesses(List<Sighting> sightings) {
         for (Sighting each : sightings) {
             if (each.needsRestart()) {
-                requireRestart(each.node() == null ? "" : each.node().name(), each.words(), each.holder());
+                requireRestart(
+                        each.node() == null ? "" : each.node().name(),
+                        each.words(),
+                        each.holder(),
+                        nameToMention(each));
             }
         }
     }
@@ -250,25 +255,45 @@ final class CoverageChecks {
                                         && each.nodes().isEmpty()
                                                 != holder.nodes().isEmpty()));
     }
+    /** The last search shows whether a process still has the token in its environment. It cannot show that of one that has read a file, so no command is taken to restart that one unless it names it. */
+    private String nameToMention(Sighting process) {
+        boolean seen = process.node() == null
+                || found.processes().stream().anyMatch(each -> each.evidence().equals(process.evidence()));
+        if (!seen || process.origin() == Sighting.Origin.PROCESS) {
+            return "";
+        }
+        return process.holder() instanceof ProcessHolder
+                ? process.evidence().split(" ", 2)[0]
+                : process.holder().argument();
+    }
 
     private void requireRestart(String node, String message, Holder restart) {
+        requireRestart(node, message, restart, "");
+    }
+
+    private void requireRestart(String node, String message, Holder restart, String name) {
         Holder remedy = restart instanceof ProcessHolder ? Holder.manual(BY_HAND + node) : restart;
-        if (!served.contains(remedy) && !hasCommand(node) && served.stream().noneMatch(this::mayRestartAnything)) {
-            findings.add(new Blocker(
+        if (!served.contains(remedy)
+                && served.stream()
+                        .noneMatch(holder ->
+                                mayRestartOn(node, holder) && holder.argument().contains(name))) {
+            findings.add(Blocker.liftedBy(
+                    List.of(remedy),
                     ErrorCode.RESTART_NEEDED,
                     message,
                     "add "
                             + (restart instanceof ProcessHolder
                                     ? "a run@" + node + " that restarts it, or do that by hand"
                                     : "its restart")
-                            + " (--also " + PlainText.shellWord(remedy.toString()) + ")",
-                    null,
-                    List.of(remedy.toString())));
+                            + " (--also " + PlainText.shellWord(remedy.toString()) + ")"));
         }
     }
 
     /** A playbook or a person may, but a remedy that Keyturn has proposed restarts only what it names. */
-    private boolean mayRestartAnything(Holder holder) {
+    private boolean mayRestartOn(String node, Holder holder) {
+        if (holder instanceof CommandHolder && holder.nodes().contains(new NodePattern(node))) {
+            return true;
+        }
         return holder.nodes().isEmpty()
                 && (holder instanceof CommandHolder || holder instanceof ManualHolder)
                 && !holder.argument().startsWith(BY_HAND)
@@ -299,13 +324,14 @@ final class CoverageChecks {
     }
 
     private void uncovered(String node, List<String> registrations, List<Holder> missing) {
-        findings.block(
+        findings.add(Blocker.liftedBy(
+                missing,
                 ErrorCode.REGISTRATION_UNCOVERED,
                 "this token registered "
                         + PlainText.few(registrations.stream().distinct().toList()) + " on " + node
                         + ", and no holder covers that",
                 "add " + missing.stream().map(Holder::toString).collect(joining(" and ")) + ", or a run@" + node
-                        + " that registers it again");
+                        + " that registers it again"));
     }
 
     private boolean hasCommand(String node) {

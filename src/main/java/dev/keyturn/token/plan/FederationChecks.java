@@ -2,6 +2,7 @@ package dev.keyturn.token.plan;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.keyturn.base.Blocker;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.NotChecked;
@@ -31,7 +32,7 @@ record FederationChecks(ConsulCluster cluster, List<Delivery> deliveries, PlanFi
                     ErrorCode.DATACENTER_UNCHECKED,
                     "the token is global, and these datacenters were not checked: "
                             + PlainText.few(silent, NotChecked::source),
-                    silent.get(0).message() + "; mend that first"
+                    silent.get(0).message() + "; fix that first"
                             + (emptied ? ". One that replicates with this token would erase its config entries" : ""));
         }
         if (!cluster.isFederated()) {
@@ -65,12 +66,15 @@ record FederationChecks(ConsulCluster cluster, List<Delivery> deliveries, PlanFi
                     "the token is not a global one with acl:write, so " + datacenter + " could not replicate with it",
                     "leave those slots out: a secondary erases the config entries that its token may not read");
         } else if (!left.isEmpty() && (left.size() < servers.size() || onDisks.contains(old.secret()))) {
-            findings.block(
+            findings.add(Blocker.liftedBy(
+                    left.stream()
+                            .map(node -> Holder.agent(node.name(), AgentSlot.REPLICATION))
+                            .toList(),
                     ErrorCode.REPLICATION_INCOMPLETE,
                     "any server of " + datacenter + " may become its leader, and "
                             + PlainText.few(left, Node::name)
                             + " would be left with the old replication token",
-                    "add " + all);
+                    "add " + all));
         } else if (able && onDisks.contains(Secret.of("")) && emptied) {
             findings.block(
                     ErrorCode.DATACENTER_UNCHECKED,

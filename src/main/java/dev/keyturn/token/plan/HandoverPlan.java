@@ -3,10 +3,12 @@ package dev.keyturn.token.plan;
 import dev.keyturn.base.Blocker;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.Json;
+import dev.keyturn.consul.acl.AclToken;
 import dev.keyturn.consul.acl.TokenWithSecret;
 import dev.keyturn.token.journal.Delivery;
 import dev.keyturn.token.journal.Rotation;
 import dev.keyturn.token.journal.RotationOptions;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
@@ -31,6 +33,16 @@ public record HandoverPlan(
     @Override
     public Rotation begin(String id, Instant now) {
         return Rotation.begin(id, cluster, terms, replaced, token, deliveries, now);
+    }
+
+    @Override
+    public AclToken subject() {
+        return token.token();
+    }
+
+    @Override
+    public String summary() {
+        return TokenPlan.summary(deliveries, Duration.ZERO);
     }
 
     @Override

@@ -100,6 +100,14 @@ public final class HandoverPlanner {
                 ErrorCode.SLOT_HOLDS_OTHER_TOKEN,
                 slot + " cannot be read, so whatever it has now could not be put back",
                 "give Keyturn host access to that agent"));
+        places.stream()
+                .filter(each -> having.contains(each.holder())
+                        && read(each, Place::tokens, Set.<Secret>of()).stream().anyMatch(this::isDead))
+                .forEach(each -> findings.block(
+                        ErrorCode.HOLDER_CONFLICT,
+                        each.holder()
+                                + " has this token, and beside it a secret that works no longer; a rollback could not tell the two apart",
+                        "change that setting by hand"));
         warnOfReaders(replaced, deliveries);
         RotationOptions terms = new RotationOptions(
                 cluster.identity(),

@@ -12,6 +12,8 @@ import dev.keyturn.cluster.route.Node;
 import dev.keyturn.cluster.saved.NodeId;
 import dev.keyturn.cluster.saved.NodePattern;
 import dev.keyturn.consul.acl.TokenWithSecret;
+import dev.keyturn.consul.client.ConsulCall;
+import dev.keyturn.consul.client.Permission;
 import dev.keyturn.net.FanOut;
 import dev.keyturn.token.delivery.Place;
 import dev.keyturn.token.delivery.PlanFindings;
@@ -109,6 +111,13 @@ public final class HolderChecks {
                     return own;
                 })
                 .forEach(findings::add);
+        deliveries.stream()
+                .map(Delivery::holder)
+                .filter(holder -> holder instanceof KvHolder && isPublic(holder.argument()))
+                .forEach(key -> findings.block(
+                        ErrorCode.SECRET_EXPOSED,
+                        "a request with no token can read " + key + ", and so would have the new secret",
+                        "take that right from the anonymous token, or keep the secret elsewhere"));
         findings.forgetful.forEach((slot, blocker) -> {
             if (!findings.configured.contains(slot)) {
                 findings.add(blocker);
@@ -146,5 +155,11 @@ public final class HolderChecks {
 
     private boolean answers(KvHolder value) {
         return value.datacenter().isEmpty() || cluster.whole().datacenters().contains(value.datacenter());
+    }
+
+    /** Where the default policy allows everything, a token guards nothing that its readers lack. */
+    private boolean isPublic(String key) {
+        return cluster.acl().allowsAnyone(Permission.read("key", key))
+                && !cluster.acl().allowsAnyone(Permission.write("key", ConsulCall.OWN_PROBE));
     }
 }

@@ -66,6 +66,15 @@ final class PlanSteps {
                 .map(text -> new Plan.Step(Rotation.Phase.TRIAL.word(), text))
                 .toList();
     }
+    /** Returns how long the trial is expected to take, with the listening before it. */
+    static Duration trialLength(RotationOptions terms, Timeouts pace, PlanFindings findings) {
+        TrialLength length = findings.trialLength;
+        return length == null
+                ? Duration.ZERO
+                : TrialLength.listeningTime(terms, pace)
+                        .plus(requireNonNullElse(
+                                terms.trial(), length.untilAllHaveAsked().plus(pace.drain())));
+    }
 
     static String labels(List<Grant> grants) {
         return grants.isEmpty() ? "none" : grants.stream().map(Grant::label).collect(joining(", "));

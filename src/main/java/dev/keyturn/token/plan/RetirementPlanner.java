@@ -85,7 +85,8 @@ public final class RetirementPlanner {
                 Set.of(),
                 Set.of(),
                 List.copyOf(findings.blockers),
-                findings.warnings.stream().distinct().toList());
+                findings.warnings.stream().distinct().toList(),
+                PlanSteps.trialLength(terms, around.pace(), findings));
     }
 
     private static void requireUnused(ListedToken listed, Sightings found, PlanFindings findings) {

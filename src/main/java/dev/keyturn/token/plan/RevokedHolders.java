@@ -80,7 +80,7 @@ public final class RevokedHolders {
             if (!services.isEmpty()) {
                 warnings.add(
                         "The revoked token registered " + String.join(", ", services) + " on " + node.name()
-                                + " through the API, and a successor keeps that in the catalog. Take out any that may be the intruder's, with 'consul services deregister -id=ID' on that node.");
+                                + " through the API, and a new token keeps that in the catalog. Take out any that may be the intruder's, with 'consul services deregister -id=ID' on that node.");
             }
         });
         return warnings;

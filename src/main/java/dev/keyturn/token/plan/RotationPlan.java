@@ -7,12 +7,14 @@ import dev.keyturn.base.Durations;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.Json;
 import dev.keyturn.base.PlainText;
+import dev.keyturn.consul.acl.AclToken;
 import dev.keyturn.consul.acl.TokenWithSecret;
 import dev.keyturn.token.holder.CommandHolder;
 import dev.keyturn.token.journal.Delivery;
 import dev.keyturn.token.journal.Purpose;
 import dev.keyturn.token.journal.Rotation;
 import dev.keyturn.token.journal.RotationOptions;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,11 +36,22 @@ public record RotationPlan(
         Set<String> reloaded,
         Set<String> overriding,
         List<Blocker> blockers,
-        List<String> otherWarnings)
+        List<String> otherWarnings,
+        Duration trialLength)
         implements TokenPlan {
     @Override
     public Rotation begin(String id, Instant now) {
         return Rotation.begin(id, cluster, terms, old, deliveries, now);
+    }
+
+    @Override
+    public AclToken subject() {
+        return old.token();
+    }
+
+    @Override
+    public String summary() {
+        return TokenPlan.summary(deliveries, trialLength);
     }
 
     @Override
@@ -59,7 +72,8 @@ public record RotationPlan(
                 reloaded,
                 overriding,
                 blockers,
-                otherWarnings);
+                otherWarnings,
+                trialLength);
     }
 
     @Override

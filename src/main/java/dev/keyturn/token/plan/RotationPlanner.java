@@ -164,7 +164,8 @@ public final class RotationPlanner {
                 findings.reloaded(),
                 rotatable ? findings.overriding : Set.of(),
                 List.copyOf(findings.blockers),
-                findings.warnings.stream().distinct().toList());
+                findings.warnings.stream().distinct().toList(),
+                PlanSteps.trialLength(terms, around.pace(), findings));
     }
 
     private void checkNodes(CoverageChecks coverage, HolderSurvey survey, Sightings found, PlanFindings findings) {

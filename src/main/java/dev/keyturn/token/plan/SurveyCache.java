@@ -33,7 +33,7 @@ final class SurveyCache {
         Searched searched = searched(around);
         List<Node> defaultSlots = around.cluster().defaultTokens().getOrDefault(token.accessor(), List.of());
         return searched.byAccessor.computeIfAbsent(
-                token.accessor(), accessor -> searched.survey.find(token.secret(), defaultSlots));
+                token.accessor(), accessor -> searched.survey.find(accessor, token.secret(), defaultSlots));
     }
 
     /** Puts all that was found into the cluster's map. */

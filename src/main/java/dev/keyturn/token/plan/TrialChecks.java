@@ -39,7 +39,7 @@ public final class TrialChecks {
             findings.block(
                     ErrorCode.NOTHING_WATCHED,
                     "the trial could watch no agent's log",
-                    "mend the agents' addresses or Keyturn's rights; 'keyturn cluster check' shows which");
+                    "fix the agents' addresses or Keyturn's rights; 'keyturn cluster check' shows which");
         } else if (!unseen.isEmpty()) {
             findings.warn("The trial cannot watch " + PlainText.few(unseen)
                     + ". A holder that was missed there may go unnoticed.");

@@ -123,7 +123,7 @@ final class LeakSearch {
         if (own && (cluster.saved().tokenCommand() != null || listed.isBeyondRotation())) {
             throw new KeyturnException(
                     ErrorCode.WOULD_LOCK_OUT,
-                    "Keyturn signs in with that token, and could not keep a successor",
+                    "Keyturn signs in with that token, and could not keep a new token",
                     "give it another first ('keyturn cluster adopt' makes one), then revoke this");
         }
         List<String> warnings = new ArrayList<>();

@@ -45,12 +45,12 @@ record Remedies(Rotation rotation, String id) {
         OpenAction resume = OpenAction.of(
                 OpenAction.Type.RESUME,
                 id,
-                rotation.terms().revoked() && !rotation.issued() ? "Issue a successor" : "Resume");
+                rotation.terms().revoked() && !rotation.issued() ? "Issue a new token" : "Resume");
         List<OpenAction> actions = new ArrayList<>();
         if (pause.code() == ErrorCode.MANUAL_HOLDER) {
             actions.add(OpenAction.of(OpenAction.Type.COPY_SECRET, rotation.id(), "")
                     .ranked(OpenAction.Rank.REMEDY));
-            actions.add(confirming(each -> !each.isSettled()));
+            actions.add(confirming(each -> !each.isSettled() && each.holder() instanceof ManualHolder));
         } else if (pause.needsRollback()) {
             actions.add(resume);
         } else if (!rotation.hasIncomingToken() && pause.needsHolder()) {
@@ -97,7 +97,7 @@ record Remedies(Rotation rotation, String id) {
                             ? new OpenAction(
                                     OpenAction.Type.REVIEW,
                                     action.id(),
-                                    "Mend the paused rotation…",
+                                    "Fix the paused rotation…",
                                     action.resumption(),
                                     action.rank(),
                                     null)
@@ -119,7 +119,7 @@ record Remedies(Rotation rotation, String id) {
         actions.add(OpenAction.of(
                         OpenAction.Type.ADD_HOLDER,
                         target,
-                        pause.takesDismissal() ? "Serve or dismiss…" : "Add holder…")
+                        pause.takesDismissal() ? "Deliver or dismiss…" : "Add holder…")
                 .bringing(Resumption.adding(pause.missed().stream()
                         .filter(holder -> !(holder instanceof ProcessHolder))
                         .toList()))

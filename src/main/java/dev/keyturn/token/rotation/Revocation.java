@@ -164,7 +164,7 @@ final class Revocation {
         return new Pause(
                 ErrorCode.SUCCESSOR_UNDELIVERED,
                 "the token is revoked, and "
-                        + (issued ? "only Keyturn has its successor" : "its holders have no successor yet"),
+                        + (issued ? "only Keyturn has its replacement" : "its holders have no new token yet"),
                 "resume to serve the remembered holders and the agents' own"
                         + (undecided.isEmpty()
                                 ? ""
@@ -227,7 +227,7 @@ final class Revocation {
     private static void noteSurvivors(RotationRun run, boolean couldReplicate) {
         TokenLifecycle life = new TokenLifecycle(run);
         Map<String, String> left = new TreeMap<>();
-        String remedy = ". If it replicated with this token, give the successor to agent@%s/SERVERS:replication";
+        String remedy = ". If it replicated with this token, give the new token to agent@%s/SERVERS:replication";
         try {
             run.cluster()
                     .silentDatacenters()

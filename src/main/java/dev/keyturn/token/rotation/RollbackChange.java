@@ -80,7 +80,7 @@ final class RollbackChange {
         if (later.isPresent()) {
             throw refusal(
                     rotation,
-                    "its successor was " + (later.get().terms().revoked() ? "revoked" : "rotated again") + ", by "
+                    "its replacement was " + (later.get().terms().revoked() ? "revoked" : "rotated again") + ", by "
                             + later.get().id(),
                     later.get().terms().revoked() ? "rotate the present token instead" : "roll that one back instead");
         }

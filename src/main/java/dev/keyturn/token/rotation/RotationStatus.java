@@ -110,10 +110,10 @@ public record RotationStatus(Rotation journal, boolean revealed) implements Stat
                     + Holder.few(journal.terms().holders()) + ".";
         }
         if (purpose() == Purpose.RETIREMENT) {
-            return "A retired token has no successor, and no holder is served.";
+            return "A retired token is not replaced, and no holder gets anything.";
         }
         if (journal.lacksSuccessor()) {
-            return "No successor has been issued.";
+            return "No new token has been issued.";
         }
         return journal.reverse() ? "No holder had been changed." : "This " + purpose().noun + " has no holders.";
     }
@@ -136,7 +136,7 @@ public record RotationStatus(Rotation journal, boolean revealed) implements Stat
     @Override
     public List<String> advice(Instant now) {
         return journal.offersSuccessor()
-                ? List.of("Its grants are kept for 7 days. For a successor: keyturn rotation resume " + id()
+                ? List.of("Its grants are kept for 7 days. For a new token: keyturn rotation resume " + id()
                         + " [--to HOLDER]")
                 : List.of();
     }
@@ -151,10 +151,10 @@ public record RotationStatus(Rotation journal, boolean revealed) implements Stat
         if (isRevocation()) {
             return new Outcome(
                     journal.issued()
-                            ? "Revoked, and replaced by a successor with the same grants."
+                            ? "Revoked, and replaced by a new token with the same grants."
                             : "Revoked. Its secret can never come back.",
                     journal.offersSuccessor()
-                            ? "Its grants are kept, so it can still get a successor."
+                            ? "Its grants are kept, so it can still get a new token."
                             : "A revocation cannot be rolled back.");
         }
         if (journal.reverse()) {
@@ -204,7 +204,7 @@ public record RotationStatus(Rotation journal, boolean revealed) implements Stat
                 new ArrayList<>(pause() == null ? Status.super.actions(now) : new Remedies(journal, id()).all());
         Set<OpenAction.Type> offered = actions.stream().map(OpenAction::type).collect(toSet());
         if (journal.offersSuccessor()) {
-            actions.add(OpenAction.of(OpenAction.Type.RESUME, id(), "Issue a successor")
+            actions.add(OpenAction.of(OpenAction.Type.RESUME, id(), "Issue a new token")
                     .ranked(OpenAction.Rank.PRIMARY));
         }
         if (!offered.contains(OpenAction.Type.ADD_HOLDER)

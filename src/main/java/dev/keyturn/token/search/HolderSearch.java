@@ -109,7 +109,7 @@ public final class HolderSearch {
         DefaultSlots slots = DefaultSlots.read(cluster, false);
         unchecked.addAll(slots.unchecked());
         HolderSurvey survey = context.survey(List.of());
-        Sightings seen = survey.find(secret, slots.having(listed.accessor()));
+        Sightings seen = survey.find(listed.accessor(), secret, slots.having(listed.accessor()));
         seen.reported()
                 .forEach(each -> add(
                         new Suggestion(

@@ -9,11 +9,13 @@ import dev.keyturn.consul.config.AgentConfig;
 import dev.keyturn.consul.config.AgentDataDir;
 import dev.keyturn.consul.config.AgentSlot;
 import dev.keyturn.consul.service.StoredRegistration;
+import dev.keyturn.token.holder.AgentHolder;
 import dev.keyturn.token.holder.FileHolder;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.inventory.TokenUses;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,6 +31,7 @@ public final class HolderSurvey {
 
     private final ContentSearch contents;
     private final NodeSearch nodes;
+    private final Map<String, List<Sighting>> lastSeen = new HashMap<>();
     private final List<Path> workstationPlaces;
 
     /** What one agent keeps on its machine. */
@@ -60,6 +63,19 @@ public final class HolderSurvey {
             contents.readStores(context, known);
         }
         nodes = new NodeSearch(context.cluster(), known);
+        context.preferences().read(TokenMaps.FILE).of(context.cluster().name()).stream()
+                .flatMap(map -> map.entries().stream())
+                .filter(entry -> entry.basis() == HolderSearch.Basis.FOUND
+                        && (entry.holder().isContent() || entry.holder() instanceof AgentHolder)
+                        && nodes.isOutOfSight(entry.holder()))
+                .forEach(entry -> lastSeen.computeIfAbsent(entry.accessor(), any -> new ArrayList<>())
+                        .add(new Sighting(
+                                entry.holder(),
+                                null,
+                                Sighting.Origin.ELSEWHERE,
+                                "it had the secret when its node was last searched",
+                                "That node cannot be searched now",
+                                entry.exposure())));
     }
 
     public Map<Node, Disk> disks() {
@@ -84,6 +100,20 @@ public final class HolderSurvey {
                                                 "no host access, so the agent slot, services, files and processes there were not read")))
                 .flatMap(gaps -> gaps)
                 .toList();
+    }
+
+    /** Adds the places that the map has for that token on nodes which cannot be searched now. Those are not served unasked. */
+    public Sightings find(String accessor, Secret secret, List<Node> defaultSlots) {
+        Sightings now = find(secret, defaultSlots);
+        return new Sightings(
+                Stream.concat(now.sightings().stream(), lastSeen.getOrDefault(accessor, List.of()).stream())
+                        .toList(),
+                now.processes(),
+                now.onDisks());
+    }
+
+    boolean wasSeen(String accessor) {
+        return lastSeen.containsKey(accessor);
     }
 
     /** The default slots are those that the API has shown to have the token. */

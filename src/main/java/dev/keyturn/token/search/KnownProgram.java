@@ -24,7 +24,7 @@ enum KnownProgram implements Worded {
     TRAEFIK("Traefik takes no traffic meanwhile, and no other instance is known to be passing", "/etc/traefik"),
     ENVCONSUL("The program that it runs is restarted with it", "/etc/envconsul.d /etc/envconsul /etc/envconsul.hcl"),
     CONSUL_TEMPLATE(
-            "The program that it runs is restarted with it",
+            "It renders its templates again, and runs their commands and its program anew",
             "/etc/consul-template.d /etc/consul-template /etc/consul-template.hcl"),
     CONSUL_ESM("", Esm.USUAL_PLACE);
 
@@ -67,7 +67,7 @@ enum KnownProgram implements Worded {
     /**
      * Returns what a restart may cost, or the empty text where it is known to be harmless.
      *
-     * @param alone nothing else runs in its unit
+     * @param alone nothing else runs in its unit, and it is not told to run anything
      * @param hasPeer tells whether an instance on another node is passing
      */
     String cost(boolean alone, BooleanSupplier hasPeer) {

@@ -27,6 +27,9 @@ import java.util.stream.Stream;
  * machine. What is found there is then put down to one of them, so that nothing is written or restarted twice.
  */
 final class Machine {
+    /** A start and a write are known to about this many seconds. */
+    private static final int CLOCK_SLACK = 2;
+
     final List<Node> nodes;
     final TokenTraces traces;
     private final Host host;
@@ -105,7 +108,15 @@ final class Machine {
                     .getOrDefault(file.real(), List.of())
                     .forEach(process -> found.putIfAbsent(
                             process,
-                            sighting(node, process, Sighting.Origin.READER, "was started with " + file.path(), false)));
+                            sighting(
+                                    node,
+                                    process,
+                                    Sighting.Origin.READER,
+                                    "was started with " + file.path()
+                                            + (file.changed() - CLOCK_SLACK > process.started()
+                                                    ? ", which has been written since, so it may have an earlier secret"
+                                                    : ""),
+                                    false)));
         }
         return List.copyOf(found.values());
     }
@@ -169,7 +180,15 @@ final class Machine {
                 .toList();
         return known.isEmpty()
                 ? KnownProgram.UNKNOWN_COST
-                : known.get(0).cost(processes.size() == 1, () -> hasPeer(cluster, known.get(0)));
+                : known.get(0)
+                        .cost(
+                                processes.size() == 1 && !runsCommands(processes.get(0)),
+                                () -> hasPeer(cluster, known.get(0)));
+    }
+
+    private boolean runsCommands(TracedProcess process) {
+        return process.hasCommands()
+                || traces.files().stream().anyMatch(file -> file.hasCommands() && hasRead(process, file));
     }
 
     private boolean hasPeer(ConsulCluster cluster, KnownProgram program) {

@@ -63,6 +63,9 @@ final class NodeSearch {
 
     /** The files that the known holders name are searched too. */
     NodeSearch(ConsulCluster cluster, Collection<Holder> known) {
+        cluster.members().stream()
+                .filter(node -> node.member().left() && cluster.hosts().covers(node))
+                .forEach(node -> fail(node, "it has been stopped and has left the cluster, so it was not searched"));
         Map<Boolean, List<Node>> byAccess =
                 cluster.nodes().stream().collect(Collectors.partitioningBy(cluster.hosts()::covers));
         withoutAccess.addAll(byAccess.getOrDefault(false, List.of()));
@@ -104,6 +107,15 @@ final class NodeSearch {
     /** Returns whether the path is searched on some machine even if no holder names it. */
     boolean isUsualPlace(String path) {
         return usualPlaces.stream().anyMatch(place -> (path + "/").startsWith(place + "/"));
+    }
+
+    /** Returns whether the holder is on a node of which the search could not read the machine. */
+    boolean isOutOfSight(Holder holder) {
+        String name = holder.nodes().isEmpty() ? "" : holder.nodes().get(0).text();
+        return failures.stream().anyMatch(gap -> gap.source().equals(name))
+                && machines.stream()
+                        .flatMap(machine -> machine.nodes.stream())
+                        .noneMatch(node -> node.name().equals(name));
     }
 
     /** Returns false only if no node has the secret. */

@@ -64,8 +64,10 @@ public final class TokenScan {
                         ""));
             }
             if (!secret.isEmpty()
-                    && (mayHold.test(secret) || !slots.having(accessor).isEmpty())) {
-                survey.find(secret, slots.having(accessor))
+                    && (mayHold.test(secret)
+                            || survey.wasSeen(accessor)
+                            || !slots.having(accessor).isEmpty())) {
+                survey.find(accessor, secret, slots.having(accessor))
                         .reported()
                         .forEach(each -> entries.add(TokenMap.Entry.of(accessor, each)));
             }

@@ -167,7 +167,7 @@ public final class HolderDelivery {
                             + (run.now().terms().revoked()
                                     ? ""
                                     : "; " + run.now().outgoing().words() + " has not been removed"),
-                    "mend it and resume, confirm it if you have placed the secret yourself"
+                    "fix it and resume, confirm it if you have placed the secret yourself"
                             + (run.now().reverse() || run.now().terms().revoked() ? "" : ", or roll back"));
         }
     }

@@ -92,7 +92,7 @@ public final class Restoration {
                 return pause -> pause.adding(outcome);
             } catch (RuntimeException | Error e) {
                 LOG.log(Level.SEVERE, "the token could not be restored", e);
-                String reason = e instanceof KeyturnException ? e.getMessage() : "Keyturn met a fault of its own";
+                String reason = e instanceof KeyturnException ? e.getMessage() : "Keyturn had an internal error";
                 // Consul also answers 403 or 500 for reasons that pass and that Keyturn does not know by their words.
                 if (e instanceof ConsulException && !mayPass(e) && patience == null) {
                     patience = run.deadline(run.pace().patience());
@@ -106,7 +106,7 @@ public final class Restoration {
                             ErrorCode.TOKEN_NOT_RESTORED,
                             pause.message() + "; " + side.words()
                                     + " may still be removed, because restoring it failed: " + reason,
-                            "mend that, then resume or roll back; either restores it first");
+                            "fix that, then resume or roll back; either restores it first");
                 }
             }
         }

@@ -107,6 +107,10 @@ final class SyncWatch {
                 .collect(Collectors.toCollection(TreeSet::new));
     }
 
+    boolean follows(Node node) {
+        return nodes.contains(node);
+    }
+
     int watched() {
         return nodes.size();
     }

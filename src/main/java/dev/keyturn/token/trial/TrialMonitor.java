@@ -8,6 +8,7 @@ import dev.keyturn.base.PlainText;
 import dev.keyturn.cluster.route.Node;
 import dev.keyturn.consul.acl.TokenWithSecret;
 import dev.keyturn.procedure.Pause;
+import dev.keyturn.procedure.TrialProgress;
 import dev.keyturn.token.holder.AgentHolder;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.journal.Damage;
@@ -17,6 +18,9 @@ import dev.keyturn.token.journal.TokenSide;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -38,6 +42,7 @@ final class TrialMonitor {
     private Deadline sinceLastRemoval;
     private Deadline nextProbe;
     private int looks;
+    private boolean marked;
 
     /** Thrown where a marker is stuck on some token, which may or may not be the outgoing one. */
     static final class DoubtException extends RuntimeException {}
@@ -75,6 +80,7 @@ final class TrialMonitor {
     /** Watches until the next wave is due. */
     void watchFor(Duration length) {
         for (Deadline end = run.deadline(length); !end.hasPassed(); ) {
+            tell(sinceLastRemoval.elapsed(), end.remaining(), "The next wave is deleted after that.");
             rest(look(), end.remaining());
         }
     }
@@ -82,6 +88,7 @@ final class TrialMonitor {
     /** Watches after the last removal, and journals what it saw. */
     void watchToEnd() {
         during(setup.syncs::mark);
+        marked = true;
         Duration drain = run.pace().drain();
         Duration chosen = run.now().terms().trial();
         Duration least = chosen != null
@@ -107,6 +114,16 @@ final class TrialMonitor {
             run.doing("Watching with " + side.words() + " removed, for " + (most.equals(least) ? "" : "up to ")
                     + roundedUp(over ? Trial.POLL : left) + " more: " + (setup.syncs.watched() - unsynced) + " of "
                     + PlainText.count(setup.syncs.watched(), "agent") + " synced, no damage");
+            tell(
+                    elapsed,
+                    over ? Duration.ZERO : left,
+                    over
+                            ? "A check is in doubt, and is watched until it settles."
+                            : chosen != null
+                                    ? "You chose this length."
+                                    : unsynced > 0 && !most.equals(least)
+                                            ? "Each agent has to sync, and every waiting client has to ask again."
+                                            : "Every client that waits in a blocking query has to ask again, and every lock has to be renewed.");
             rest(took, over ? Trial.POLL : left);
         }
         Duration watched = sinceLastRemoval.elapsed();
@@ -132,6 +149,20 @@ final class TrialMonitor {
         if (!damage.isEmpty()) {
             throw new DamageException(pauseFor(damage).adding(Restoration.words(side, !restored.isEmpty())), damage);
         }
+    }
+
+    private void tell(Duration elapsed, Duration left, String reason) {
+        Set<String> unsynced = setup.syncs.open();
+        Map<String, TrialProgress.Agent> agents = new TreeMap<>();
+        for (Node node : setup.nodes) {
+            boolean synced = marked && setup.syncs.follows(node) && !unsynced.contains(node.name());
+            agents.put(
+                    node.name(),
+                    setup.logs.agent(node.name()).isEmpty()
+                            ? TrialProgress.Agent.OUT_OF_REACH
+                            : synced ? TrialProgress.Agent.SYNCED : TrialProgress.Agent.WATCHED);
+        }
+        run.watching(new TrialProgress(elapsed, left, reason, agents));
     }
 
     /** Looks once at all that the logs do not tell, and returns how long that took. */

@@ -47,6 +47,7 @@ public final class ActivityController extends VBox {
         RowMenu.attach(entries, entries.getSelectionModel(), entry -> List.of(menu(entry)));
         activitySearch.textProperty().subscribe((before, now) -> refill());
         desk.session().activity.subscribe(all -> refill());
+        desk.session().cluster.subscribe((before, now) -> refill());
     }
 
     public void showOnly(String words) {
@@ -62,7 +63,7 @@ public final class ActivityController extends VBox {
                         () -> desk.navigation().showRotation(each.cluster(), each.id())));
             }
         }
-        items.add(RowMenu.copy("entry", Texts.time(entry.time()) + " " + entry.message()));
+        items.add(RowMenu.copy("entry", PlainText.time(entry.time()) + " " + entry.message()));
         return items;
     }
 
@@ -70,6 +71,7 @@ public final class ActivityController extends VBox {
         String query = activitySearch.getText().strip().toLowerCase(Locale.ROOT);
         entries.getItems()
                 .setAll(desk.session().activity.get().stream()
+                        .filter(entry -> !isOfAnotherCluster(entry))
                         .filter(entry -> query.isEmpty()
                                 || (entry.message() + " " + origin(entry))
                                         .toLowerCase(Locale.ROOT)
@@ -77,6 +79,12 @@ public final class ActivityController extends VBox {
                         .toList());
         String key = query.isEmpty() ? "activity.none" : "activity.nomatch";
         state.empty(query.isEmpty() ? Feather.LIST : Feather.SEARCH, Texts.get(key), Texts.get(key + ".text"));
+    }
+    /** The entries of a cluster that has been removed are shown with every other. */
+    private boolean isOfAnotherCluster(Activity.Entry entry) {
+        return entry.cluster() != null
+                && !entry.cluster().equals(desk.session().cluster.get())
+                && desk.session().clusterNames().contains(entry.cluster());
     }
 
     private static String origin(Activity.Entry entry) {
@@ -86,7 +94,7 @@ public final class ActivityController extends VBox {
     }
 
     private static Region row(Activity.Entry entry) {
-        Label time = Views.label(Texts.time(entry.time()), "mono", "muted");
+        Label time = Views.label(PlainText.time(entry.time()), "mono", "muted");
         Label origin = Views.label(origin(entry), "muted");
         Stream.of(time, origin).forEach(Views::unshrinkable);
         Label message = Views.growing(Views.paragraph(PlainText.line(entry.message()), "entry"));

@@ -22,6 +22,8 @@ import dev.keyturn.ui.session.ViewContext;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import javafx.beans.binding.Bindings;
 import javafx.fxml.FXML;
 import javafx.geometry.Insets;
@@ -100,15 +102,15 @@ public final class AuthoritiesController {
         this.root = Views.load(this, "authorities.fxml");
         ((VBox) root)
                 .getChildren()
-                .add(0, new ScanHeader(desk, model, Texts.get("view.authorities"), model.inventory::get));
+                .add(0, new ScanHeader(desk, model, Texts.get("view.authorities"), model.chosen::get));
         ScanHeader.acceptDrops(desk, root);
     }
 
     @FXML
     private void initialize() {
         Views.oneOf(treeMode, trustMode, signingMode);
-        renewNodes.setOnAction(
-                event -> meant().ifPresent(ca -> desk.navigation().renew(ca.cluster(), List.of("*"), null)));
+        renewNodes.setOnAction(event ->
+                meant().ifPresent(ca -> desk.navigation().renew(ca.cluster(), nodesMeant(ca.cluster()), null)));
         rollOver.setOnAction(event -> meant().ifPresent(desk.navigation()::rollOver));
         renewNodes
                 .disableProperty()
@@ -146,7 +148,7 @@ public final class AuthoritiesController {
         trustMode.selectedProperty().subscribe(this::showState);
         model.scanning().subscribe((before, now) -> showState());
         certificateSearch.textProperty().subscribe((before, now) -> regrow());
-        model.inventory.subscribe(inventory -> regrow());
+        model.chosen.subscribe(inventory -> regrow());
     }
 
     public Region root() {
@@ -159,7 +161,7 @@ public final class AuthoritiesController {
     }
 
     private void regrow() {
-        Inventory inventory = model.inventory.get();
+        Inventory inventory = model.chosen.get();
         String words = certificateSearch.getText();
         unchecked.showUnchecked(inventory.unchecked());
         trust.show(inventory, words);
@@ -194,7 +196,7 @@ public final class AuthoritiesController {
             state.hide();
         } else if (nodes
                 && certificateSearch.getText().isBlank()
-                && !model.inventory.get().items().isEmpty()) {
+                && !model.chosen.get().items().isEmpty()) {
             state.empty(Feather.SERVER, Texts.get("trust.none"), Texts.get("trust.none.text"));
         } else {
             ScanHeader.explainEmpty(desk, model, state);
@@ -211,10 +213,39 @@ public final class AuthoritiesController {
     private Optional<ClusterCa> meant() {
         Optional<InventoryItem> item = selected().filter(each -> treeMode.isSelected());
         return item.isPresent()
-                ? ClusterCa.of(item.get(), model.inventory.get(), desk.session())
+                ? ClusterCa.of(item.get(), model.chosen.get(), desk.session())
                 : Optional.ofNullable(desk.session().cluster.get())
                         .filter(name -> !name.isEmpty())
                         .map(ClusterCa::inFiles);
+    }
+    /** Returns the nodes of the selected certificate or, for a CA, all. */
+    private List<String> nodesMeant(String cluster) {
+        List<String> nodes =
+                selected().filter(item -> treeMode.isSelected() && item.kind() != InventoryItem.Kind.AUTHORITY).stream()
+                        .flatMap(item -> item.sightings().stream())
+                        .filter(each ->
+                                each.cluster().equals(cluster) && !each.node().isEmpty())
+                        .map(each -> each.node())
+                        .distinct()
+                        .toList();
+        return nodes.isEmpty() ? List.of("*") : nodes;
+    }
+
+    /** Says what a CA has signed, and how many nodes trust it. */
+    private String reachOf(AuthorityTree branch, @Nullable InventoryItem item) {
+        long trusting = item == null
+                ? 0
+                : model.chosen.get().nodes().stream()
+                        .filter(node -> node.roots().contains(item.id()))
+                        .count();
+        return Stream.of(
+                        trusting == 0 ? "" : Texts.get("authorities.trusted", PlainText.count(trusting, "node")),
+                        branch.signed().isEmpty()
+                                ? ""
+                                : Texts.get(
+                                        "authorities.signed", branch.signed().size()))
+                .filter(part -> !part.isEmpty())
+                .collect(Collectors.joining(", "));
     }
 
     private void showDetails() {
@@ -222,7 +253,7 @@ public final class AuthoritiesController {
         absent.empty(Feather.HELP_CIRCLE, Texts.get("authorities.absent"), Texts.get("authorities.absent.text"));
         details.getChildren()
                 .setAll(selected()
-                        .<Node>map(item -> new ItemDetails(desk, model.inventory.get(), item, actionsFor(item)))
+                        .<Node>map(item -> new ItemDetails(desk, model.chosen.get(), item, actionsFor(item)))
                         .orElse(absent));
         showComparing();
     }
@@ -264,9 +295,9 @@ public final class AuthoritiesController {
         name.setGraphic(new FontIcon(item == null ? Feather.HELP_CIRCLE : ItemTexts.icon(item)));
         name.setGraphicTextGap(6);
         Label note = Views.growing(Views.label(
-                !branch.signed().isEmpty()
-                        ? Texts.get("authorities.signed", branch.signed().size())
-                        : item == null || item.kind() == InventoryItem.Kind.AUTHORITY ? "" : ItemTexts.where(item),
+                item == null || item.kind() == InventoryItem.Kind.AUTHORITY
+                        ? reachOf(branch, item)
+                        : ItemTexts.where(item),
                 "muted"));
         note.setMinWidth(0);
         note.visibleProperty().bind(note.widthProperty().greaterThan(40));

@@ -5,6 +5,7 @@ import dev.keyturn.app.DueExpiry;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cert.inventory.Finding;
 import dev.keyturn.cert.inventory.InventoryItem;
+import dev.keyturn.cert.inventory.Sighting;
 import dev.keyturn.cert.inventory.view.ItemFilter;
 import dev.keyturn.ui.common.BackgroundTask;
 import dev.keyturn.ui.common.Texts;
@@ -12,7 +13,9 @@ import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.inventory.InventoryModel;
 import dev.keyturn.ui.inventory.ItemTexts;
 import dev.keyturn.ui.session.ViewContext;
+import java.util.Comparator;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -29,12 +32,12 @@ public final class ExpiryBanner extends Banner {
     private Map<DueExpiry, InventoryItem> due = Map.of();
     private boolean inSight;
     private boolean crowded;
+    private List<Sighting> told = List.of();
 
     public ExpiryBanner(ViewContext desk, InventoryModel model) {
         this.desk = desk;
         setId("expiry-notice");
-        details = Views.button(
-                Texts.get("expiring.show"), () -> desk.navigation().showExpiry(ItemFilter.Sort.FINDINGS), Styles.SMALL);
+        details = Views.button(Texts.get("expiring.show"), this::showDetails, Styles.SMALL);
         model.inventory.subscribe(inventory -> sifting.start(
                 () -> DueExpiry.in(inventory),
                 found -> {
@@ -62,6 +65,7 @@ public final class ExpiryBanner extends Banner {
         }
         DueExpiry soonest = first.get().getKey();
         InventoryItem item = first.get().getValue();
+        told = item.sightings();
         String left = ItemTexts.left(item.end(), desk.session().now());
         String name = Texts.get(
                 item.owners().size() == 1 && ItemTexts.where(item).length() <= 40 ? "expiring.at" : "expiring.name",
@@ -72,6 +76,16 @@ public final class ExpiryBanner extends Banner {
                 ? Texts.get(key + ".one", name, left)
                 : Texts.get(key + ".several", name, left, due.size() - 1);
         show(ItemTexts.tone(soonest.severity()), Feather.CLOCK, message, details, dismiss);
+    }
+    /** The view follows the chosen cluster, so that becomes the one of what is due. */
+    private void showDetails() {
+        told.stream()
+                .map(Sighting::cluster)
+                .filter(desk.session().clusterNames()::contains)
+                .min(Comparator.comparing(
+                        name -> !name.equals(desk.session().cluster.get())))
+                .ifPresent(desk.session()::choose);
+        desk.navigation().showExpiry(ItemFilter.Sort.FINDINGS);
     }
 
     private void dismiss() {

@@ -101,7 +101,7 @@ public final class Dialogs {
     }
 
     /** Opens a small form whose action can be disabled. */
-    public void ask(
+    public Handle ask(
             String title,
             Node body,
             String action,
@@ -118,6 +118,7 @@ public final class Dialogs {
         Handle handle = open(card(title, body, cancel, proceed), field == null ? cancel : field, cancel::fire);
         cancel.setOnAction(event -> handle.close());
         proceed.setOnAction(event -> submit.accept(handle));
+        return handle;
     }
 
     public void report(KeyturnException failure) {

@@ -1,9 +1,6 @@
 package dev.keyturn.ui.common;
 
 import dev.keyturn.base.PlainText;
-import java.time.Instant;
-import java.time.ZoneId;
-import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Locale;
 import java.util.ResourceBundle;
@@ -18,8 +15,6 @@ public final class Texts {
 
     private static final Pattern FLAG = Pattern.compile(" \\((--|'keyturn )[^)]*\\)");
     private static final Pattern PLAIN_FIRST_WORD = Pattern.compile("[a-z]+[ ,].*", Pattern.DOTALL);
-    private static final DateTimeFormatter TIME =
-            DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss").withZone(ZoneId.systemDefault());
 
     private Texts() {}
 
@@ -52,11 +47,6 @@ public final class Texts {
     /** Names the first few items on one line, and says how many more there are. */
     public static <T> String few(List<T> items, Function<T, String> name) {
         return PlainText.line(PlainText.few(items, name));
-    }
-
-    /** Formats the time in this machine's time zone. */
-    public static String time(Instant instant) {
-        return TIME.format(instant);
     }
 
     public static <T> StringConverter<T> converter(Function<T, String> words) {

@@ -8,6 +8,9 @@ import dev.keyturn.base.NotChecked;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cluster.saved.Cluster;
 import dev.keyturn.cluster.saved.ConnectionForm;
+import dev.keyturn.host.SshConfig;
+import dev.keyturn.ui.common.BackgroundTask;
+import dev.keyturn.ui.common.RowMenu;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.session.TestableDialog;
@@ -20,11 +23,15 @@ import java.util.function.Supplier;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
+import javafx.scene.control.MenuButton;
 import javafx.scene.control.TextField;
+import javafx.scene.layout.HBox;
 import org.jspecify.annotations.Nullable;
 
 /** Adds a cluster or edits one, with a test that names what is wrong. A subclass adds the fields of one kind. */
 public abstract class ConnectionDialog<C extends Cluster> extends TestableDialog {
+    private static final int MOST_BASTIONS = 200;
+
     /** This is null while a new cluster is added. */
     final @Nullable C editing;
 
@@ -68,6 +75,12 @@ public abstract class ConnectionDialog<C extends Cluster> extends TestableDialog
             openOtherKind.run();
         });
         caFile.ask(Texts.get(editing == null || editing.caPem().isEmpty() ? caPrompt : "connect.kept"));
+        new BackgroundTask()
+                .start(
+                        () -> SshConfig.read(session.workspace.wiring().environment())
+                                .aliases(),
+                        this::offerBastions,
+                        failure -> {});
         if (editing == null) {
             return name;
         }
@@ -127,6 +140,17 @@ public abstract class ConnectionDialog<C extends Cluster> extends TestableDialog
         return problems.stream()
                 .map(each -> PlainText.line(each.source()) + ": " + Texts.sentence(each.message()))
                 .toList();
+    }
+
+    private void offerBastions(List<String> aliases) {
+        MenuButton known = Views.unshrinkable(new MenuButton(Texts.get("connect.via.known")));
+        known.setId("known-hosts");
+        aliases.stream()
+                .limit(MOST_BASTIONS)
+                .forEach(alias -> known.getItems().add(RowMenu.item(PlainText.line(alias), () -> via.setText(alias))));
+        if (!aliases.isEmpty()) {
+            ((HBox) via.getParent()).getChildren().add(known);
+        }
     }
 
     @FXML

@@ -16,6 +16,7 @@ import dev.keyturn.cluster.saved.ConsulForm;
 import dev.keyturn.cluster.saved.SavedConsul;
 import dev.keyturn.consul.client.ConsulEnvironment;
 import dev.keyturn.consul.client.TokenText;
+import dev.keyturn.ui.common.BackgroundTask;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
@@ -115,6 +116,12 @@ public final class ConsulDialog extends ConnectionDialog<SavedConsul> {
                 clientCertificate.setPromptText(Texts.get("connect.kept"));
             }
         }
+        if (editing == null
+                && !new ConsulEnvironment(session.workspace.wiring().environment())
+                        .address()
+                        .isEmpty()) {
+            importEnvironment();
+        }
         return prepare("connect.ca.prompt", () -> CockroachDialog.open(desk, null));
     }
 
@@ -122,7 +129,7 @@ public final class ConsulDialog extends ConnectionDialog<SavedConsul> {
     private void importEnvironment() {
         ConsulEnvironment consul =
                 new ConsulEnvironment(session.workspace.wiring().environment());
-        job.start(consul::token, secret -> show(consul, secret), result::show);
+        new BackgroundTask().start(consul::token, secret -> show(consul, secret), result::show);
     }
 
     private void show(ConsulEnvironment consul, Optional<Secret> secret) {

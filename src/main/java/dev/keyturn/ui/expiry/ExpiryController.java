@@ -1,11 +1,8 @@
 package dev.keyturn.ui.expiry;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.keyturn.base.Durations;
 import dev.keyturn.cert.inventory.Inventory;
 import dev.keyturn.cert.inventory.InventoryItem;
-import dev.keyturn.cert.inventory.ScanResult;
 import dev.keyturn.cert.inventory.view.ItemFilter;
 import dev.keyturn.cert.inventory.view.TimeSpan;
 import dev.keyturn.cert.inventory.view.Timeline;
@@ -27,8 +24,10 @@ import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -52,7 +51,6 @@ import javafx.util.converter.LocalDateStringConverter;
 /** Shows what stops working when: the filters, the date marker, and the timeline or its table. */
 public final class ExpiryController {
     private static final Duration USUAL_SPAN = Duration.ofDays(365);
-    private static final String ALL_CLUSTERS = "*";
 
     private final ViewContext desk;
     private final InventoryModel model;
@@ -60,6 +58,7 @@ public final class ExpiryController {
     private final ExpiryTable table;
     private final BackgroundTask filtering = new BackgroundTask();
     private final Region root;
+    private final Set<Object> unfolded = new HashSet<>();
     private List<InventoryItem> shown = List.of();
     private List<InventoryItem> sorted = List.of();
     private Map<String, String> searched = new ConcurrentHashMap<>();
@@ -69,9 +68,6 @@ public final class ExpiryController {
 
     @FXML
     private ComboBox<ItemFilter.Sort> sort;
-
-    @FXML
-    private ComboBox<String> scope;
 
     @FXML
     private ToggleButton chartMode;
@@ -109,15 +105,19 @@ public final class ExpiryController {
         this.desk = desk;
         this.model = model;
         Session session = desk.session();
-        Consumer<InventoryItem> open = item -> ItemDetails.open(desk, model.inventory.get(), item);
+        Consumer<InventoryItem> open = item -> ItemDetails.open(desk, model.chosen.get(), item);
         this.chart = new TimelineChart(
                 session::now,
                 TimeSpan.ahead(session.now(), USUAL_SPAN),
                 session.now().plus(Duration.ofDays(90)),
-                open);
+                open,
+                row -> {
+                    unfolded.add(row.likeness());
+                    refilter();
+                });
         this.table = new ExpiryTable(session::now, chart.marker::get, open);
         this.root = Views.load(this, "expiry.fxml");
-        Supplier<Inventory> exported = () -> model.inventory.get().showing(shown);
+        Supplier<Inventory> exported = () -> model.chosen.get().showing(shown);
         ((VBox) root).getChildren().add(0, new ScanHeader(desk, model, Texts.get("view.expiry"), exported));
         ScanHeader.acceptDrops(desk, root);
     }
@@ -125,17 +125,14 @@ public final class ExpiryController {
     @FXML
     private void initialize() {
         body.getChildren().addAll(0, List.of(chart, table));
-        Function<InventoryItem, List<List<MenuItem>>> menu =
-                item -> ItemDetails.menu(desk, model.inventory.get(), item);
+        Function<InventoryItem, List<List<MenuItem>>> menu = item -> ItemDetails.menu(desk, model.chosen.get(), item);
         RowMenu.attach(chart, () -> chart.highlighted().map(menu).orElse(List.of()));
         RowMenu.attach(table, table.getSelectionModel(), menu);
         Views.oneOf(chartMode, tableMode);
         sort.setConverter(Texts.converter(each -> Texts.of("sort", each)));
         sort.getItems().setAll(ItemFilter.Sort.values());
         sort.setValue(ItemFilter.Sort.ALL);
-        scope.setConverter(Texts.converter(name -> name.equals(ALL_CLUSTERS)
-                ? Texts.get("expiry.everywhere")
-                : name.isEmpty() ? Texts.get("expiry.outside") : name));
+
         grouping.setConverter(Texts.converter(each -> Texts.of("grouping", each)));
         grouping.getItems().setAll(Timeline.Grouping.values());
         grouping.setValue(Timeline.Grouping.CLUSTER);
@@ -149,11 +146,7 @@ public final class ExpiryController {
             refilter();
             return true;
         });
-        Stream.<ObservableValue<?>>of(
-                        expirySearch.textProperty(),
-                        sort.valueProperty(),
-                        scope.valueProperty(),
-                        grouping.valueProperty())
+        Stream.<ObservableValue<?>>of(expirySearch.textProperty(), sort.valueProperty(), grouping.valueProperty())
                 .forEach(source -> source.subscribe((before, now) -> refilter()));
         Stream.of(tableMode.selectedProperty(), model.scanning())
                 .forEach(source -> source.subscribe((before, now) -> showState()));
@@ -165,15 +158,7 @@ public final class ExpiryController {
             chart.repaint();
             redrawTable();
         });
-        model.inventory.subscribe(inventory -> {
-            List<String> scopes = Stream.concat(
-                            Stream.of(ALL_CLUSTERS), inventory.scans().stream().map(ScanResult::scope))
-                    .toList();
-            if (!scopes.equals(scope.getItems())) {
-                String before = scope.getValue();
-                scope.getItems().setAll(scopes);
-                scope.setValue(before != null && scopes.contains(before) ? before : ALL_CLUSTERS);
-            }
+        model.chosen.subscribe(inventory -> {
             unchecked.showUnchecked(inventory.unchecked());
             searched = new ConcurrentHashMap<>();
             refilter();
@@ -187,7 +172,7 @@ public final class ExpiryController {
     /** Shows only items of this sort, and drops every other filter. */
     public void showOnly(ItemFilter.Sort wanted) {
         expirySearch.clear();
-        scope.setValue(ALL_CLUSTERS);
+
         sort.setValue(wanted);
     }
 
@@ -236,10 +221,10 @@ public final class ExpiryController {
     }
 
     private void refilter() {
-        List<InventoryItem> all = model.inventory.get().items();
-        String cluster = requireNonNullElse(scope.getValue(), ALL_CLUSTERS);
-        String only = cluster.equals(ALL_CLUSTERS) ? null : cluster;
-        ItemFilter filter = new ItemFilter(expirySearch.getText(), sort.getValue(), only, chart.marker.get());
+        List<InventoryItem> all = model.chosen.get().items();
+
+        Set<Object> open = Set.copyOf(unfolded);
+        ItemFilter filter = new ItemFilter(expirySearch.getText(), sort.getValue(), chart.marker.get());
         Timeline.Grouping groups = grouping.getValue();
         Comparator<InventoryItem> order = table.order();
         Map<String, String> texts = searched;
@@ -247,7 +232,8 @@ public final class ExpiryController {
                 () -> {
                     List<InventoryItem> items = filter.apply(all, texts);
                     List<InventoryItem> inOrder = items.stream().sorted(order).toList();
-                    return new Selection(items, inOrder, Timeline.of(items, groups), stoppedBy(items, filter.marker()));
+                    return new Selection(
+                            items, inOrder, Timeline.of(items, groups, open), stoppedBy(items, filter.marker()));
                 },
                 selection -> {
                     shown = selection.items;

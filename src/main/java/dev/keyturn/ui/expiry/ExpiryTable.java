@@ -1,5 +1,6 @@
 package dev.keyturn.ui.expiry;
 
+import dev.keyturn.base.PlainText;
 import dev.keyturn.cert.inventory.Finding;
 import dev.keyturn.cert.inventory.InventoryItem;
 import dev.keyturn.ui.common.Texts;
@@ -39,7 +40,7 @@ final class ExpiryTable extends TableView<InventoryItem> {
                         ? ""
                         : item.sightings().get(0).owner()),
                 ItemTexts::where);
-        Views.column(column("item.until", 165, 165), InventoryItem.SOONEST_FIRST, item -> Texts.time(item.end()));
+        Views.column(column("item.until", 190, 190), InventoryItem.SOONEST_FIRST, item -> PlainText.time(item.end()));
         Views.column(
                 column("expiry.left", 110, 110),
                 InventoryItem.SOONEST_FIRST,

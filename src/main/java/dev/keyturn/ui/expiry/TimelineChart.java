@@ -36,6 +36,7 @@ final class TimelineChart extends Region {
 
     private final Supplier<Instant> clock;
     private final Consumer<InventoryItem> open;
+    private final Consumer<Timeline.Row> unfold;
     private final Canvas canvas = new Canvas();
     private final ScrollBar scroll = new ScrollBar();
     private final Tooltip tip = new Tooltip();
@@ -46,7 +47,13 @@ final class TimelineChart extends Region {
     private boolean draggingMarker;
     private double lastX;
 
-    TimelineChart(Supplier<Instant> clock, TimeSpan first, Instant marked, Consumer<InventoryItem> open) {
+    TimelineChart(
+            Supplier<Instant> clock,
+            TimeSpan first,
+            Instant marked,
+            Consumer<InventoryItem> open,
+            Consumer<Timeline.Row> unfold) {
+        this.unfold = unfold;
         this.clock = clock;
         this.open = open;
         this.span = new SimpleObjectProperty<>(first);
@@ -72,7 +79,7 @@ final class TimelineChart extends Region {
         canvas.setOnMouseDragged(this::drag);
         canvas.setOnMouseClicked(click -> {
             if (click.isStillSincePress() && !draggingMarker && click.getButton() == MouseButton.PRIMARY) {
-                itemAt(rowAt(click.getY())).ifPresent(open);
+                openRow(rowAt(click.getY()));
             }
         });
         canvas.setOnScroll(this::wheel);
@@ -145,7 +152,12 @@ final class TimelineChart extends Region {
             Tooltip.uninstall(canvas, tip);
             tip.hide();
             itemAt(index).ifPresent(item -> {
-                tip.setText(ItemTexts.summary(item, clock.get()));
+                tip.setText((rows.get(index).isFolded()
+                                ? Texts.get(
+                                                "timeline.folded.tip",
+                                                rows.get(index).count()) + "\n"
+                                : "")
+                        + ItemTexts.summary(item, clock.get()));
                 Tooltip.install(canvas, tip);
             });
             repaint();
@@ -196,12 +208,22 @@ final class TimelineChart extends Region {
             }
             case PLUS, ADD, EQUALS -> zoom(1 / STEP);
             case MINUS, SUBTRACT -> zoom(STEP);
-            case ENTER -> itemAt(highlighted).ifPresent(open);
+            case ENTER -> openRow(highlighted);
             default -> {
                 return;
             }
         }
         key.consume();
+    }
+    /** A bar that stands for several unfolds into them. */
+    private void openRow(int index) {
+        itemAt(index).ifPresent(item -> {
+            if (rows.get(index).isFolded()) {
+                unfold.accept(rows.get(index));
+            } else {
+                open.accept(item);
+            }
+        });
     }
 
     private void step(int by) {

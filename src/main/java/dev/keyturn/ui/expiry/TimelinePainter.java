@@ -149,7 +149,8 @@ final class TimelinePainter {
         if (stopped) {
             text(Ink.DANGER, bold, "\u00d7", 10, middle);
         }
-        String name = fitted(ItemTexts.name(item), plain, NAMES - 32);
+        String name = fitted(
+                row.isFolded() ? Texts.get("timeline.folded", row.count()) : ItemTexts.name(item), plain, NAMES - 32);
         text(stopped ? Ink.DANGER : Ink.TEXT, plain, name, 24, middle);
         double used = 24 + widthOf(name, plain) + 8;
         List<String> nodes = item.sightings().stream()
@@ -160,7 +161,7 @@ final class TimelinePainter {
                 .toList();
         String note = ItemTexts.signer(item)
                 .orElse(nodes.size() == 1 && !item.name().contains(nodes.get(0)) ? PlainText.line(nodes.get(0)) : "");
-        if (used < NAMES - 50) {
+        if (used < NAMES - 50 && !row.isFolded()) {
             text(Ink.MUTED, small, fitted(note, small, NAMES - 8 - used), used, middle);
         }
     }

@@ -9,6 +9,7 @@ import dev.keyturn.cert.inventory.Inventory;
 import dev.keyturn.cert.inventory.scan.ScanContext;
 import dev.keyturn.cert.renewal.CertStatus;
 import dev.keyturn.ui.common.BackgroundTask;
+import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.session.Session;
 import java.time.Duration;
 import java.time.Instant;
@@ -28,18 +29,31 @@ public final class InventoryModel {
     private static final Duration REFRESH = Duration.ofHours(1);
 
     public final ObjectProperty<Inventory> inventory = new SimpleObjectProperty<>(Inventory.NONE);
+    /** Holds the part that belongs to the chosen cluster, or to none. */
+    public final ObjectProperty<Inventory> chosen = new SimpleObjectProperty<>(Inventory.NONE);
+
     final ObjectProperty<ScanContext.Progress> progress = new SimpleObjectProperty<>(new ScanContext.Progress(0, 0));
     final ObjectProperty<Optional<KeyturnException>> failure = new SimpleObjectProperty<>(Optional.empty());
 
     private final Session session;
     private final BackgroundTask loading = new BackgroundTask();
     private final BackgroundTask scanning = new BackgroundTask();
+    private final BackgroundTask narrowing = new BackgroundTask();
     private Cancellation cancellation = new Cancellation();
     private Instant lastStart;
 
     public InventoryModel(Session session) {
         this.session = session;
         this.lastStart = session.now();
+        Views.onChange(
+                () -> {
+                    Inventory all = inventory.get();
+                    String cluster = session.cluster.get();
+                    narrowing.start(
+                            () -> all.ofCluster(cluster), chosen::set, reason -> failure.set(Optional.of(reason)));
+                },
+                inventory,
+                session.cluster);
         Stream.of(session.clusters, session.hosts, session.watched).forEach(source -> source.subscribe(this::reload));
         // What the nodes serve has changed by the time that a renewal or a rollover comes to rest.
         session.procedures
@@ -61,7 +75,7 @@ public final class InventoryModel {
     }
 
     ObservableBooleanValue busy() {
-        return loading.running().or(scanning.running());
+        return loading.running().or(scanning.running()).or(narrowing.running());
     }
 
     public ReadOnlyBooleanProperty scanning() {

@@ -124,6 +124,13 @@ public final class ItemDetails extends VBox {
             }
             buttons.add(remedy);
         });
+        item.sightings().stream()
+                .filter(each -> !each.node().isEmpty()
+                        && item.kind() != InventoryItem.Kind.AUTHORITY
+                        && desk.session().clusterNames().contains(each.cluster()))
+                .findFirst()
+                .ifPresent(each -> buttons.add(
+                        leaving("item.node", () -> desk.navigation().showNode(each.cluster(), each.node()))));
         item.certificate().ifPresent(cert -> {
             Runnable save = () -> ExportDialog.open(desk, inventory.showing(List.of(item)), ExportFormat.PEM);
             buttons.add(copyButton(cert));
@@ -199,10 +206,10 @@ public final class ItemDetails extends VBox {
 
     private Map<String, String> overview(Instant now) {
         Map<String, String> facts = new LinkedHashMap<>();
-        facts.put(Texts.get("item.until"), Texts.time(item.end()) + ", " + ItemTexts.left(item.end(), now));
+        facts.put(Texts.get("item.until"), PlainText.time(item.end(), now));
         item.limit().ifPresent(link -> facts.put(Texts.get("item.limit"), PlainText.line(link.name())));
         if (!item.hasCertificate()) {
-            put(facts, "item.since", Stream.ofNullable(item.notBefore()).map(Texts::time));
+            put(facts, "item.since", Stream.ofNullable(item.notBefore()).map(desk.session()::when));
             put(facts, "item.subject", Stream.ofNullable(item.subject()));
             put(facts, "item.issuer", Stream.ofNullable(item.issuer()));
         }

@@ -80,10 +80,10 @@ public final class ItemTexts {
         List<String> lines = new ArrayList<>();
         lines.add(name(item));
         lines.add(kind(item) + ", " + where(item));
-        lines.add(Texts.get("item.ends", Texts.time(item.end()), left(item.end(), now)));
+        lines.add(Texts.get("item.ends", PlainText.time(item.end()), left(item.end(), now)));
         item.limit()
-                .ifPresent(link ->
-                        lines.add(Texts.get("item.limited", PlainText.line(link.name()), Texts.time(item.notAfter()))));
+                .ifPresent(link -> lines.add(
+                        Texts.get("item.limited", PlainText.line(link.name()), PlainText.time(item.notAfter()))));
         item.worst().ifPresent(finding -> lines.add(Texts.sentence(finding.message())));
         return String.join("\n", lines);
     }

@@ -66,11 +66,11 @@ public final class ScanHeader extends VBox {
             ((FontIcon) scan.getGraphic()).setIconCode(running ? Feather.X : Feather.REFRESH_CW);
         });
         Runnable update = () -> {
-            export.setDisable(model.inventory.get().items().isEmpty());
+            export.setDisable(model.chosen.get().items().isEmpty());
             scan.setDisable(!model.hasSources());
             status.setText(status());
         };
-        Stream.<ObservableValue<?>>of(model.inventory, model.progress, model.scanning(), desk.session().minute)
+        Stream.<ObservableValue<?>>of(model.chosen, model.progress, model.scanning(), desk.session().minute)
                 .forEach(source -> source.subscribe(value -> update.run()));
     }
 
@@ -87,7 +87,7 @@ public final class ScanHeader extends VBox {
 
     /** Says why there is nothing to show. */
     public static void explainEmpty(ViewContext desk, InventoryModel model, Placeholder state) {
-        if (!model.inventory.get().items().isEmpty()) {
+        if (!model.chosen.get().items().isEmpty()) {
             explainNoMatch(state);
         } else if (model.busy().get() && model.hasSources()) {
             state.loading(Texts.get("inventory.loading"));
@@ -106,7 +106,7 @@ public final class ScanHeader extends VBox {
     }
 
     private String status() {
-        String age = model.inventory
+        String age = model.chosen
                 .get()
                 .time()
                 .map(time -> Duration.between(time, desk.session().now()))

@@ -191,13 +191,16 @@ final class TokenPane {
         facts.getChildren().clear();
         Optional<JoinRecord.Use> use = Optional.ofNullable(shown.use());
         fact("names", Optional.of(String.join(", ", shown.terms().profile().names())));
-        fact("created", Optional.of(Texts.time(shown.created())));
+        fact("created", Optional.of(desk.session().when(shown.created())));
         fact(
                 "expires",
-                Optional.of(Texts.time(shown.expires())).filter(time -> use.isEmpty() && shown.revoked() == null));
-        fact("used", use.map(each -> Texts.get("join.fact.used.text", Texts.time(each.time()), each.from())));
-        fact("revoked", Optional.ofNullable(shown.revoked()).map(Texts::time));
-        fact("certificate", shown.certificate().map(leaf -> Texts.time(leaf.notAfter())));
+                Optional.of(desk.session().when(shown.expires()))
+                        .filter(time -> use.isEmpty() && shown.revoked() == null));
+        fact(
+                "used",
+                use.map(each -> Texts.get("join.fact.used.text", desk.session().when(each.time()), each.from())));
+        fact("revoked", Optional.ofNullable(shown.revoked()).map(desk.session()::when));
+        fact("certificate", shown.certificate().map(leaf -> desk.session().when(leaf.notAfter())));
         fact("accessor", use.map(JoinRecord.Use::accessor), "mono");
     }
 

@@ -1,15 +1,13 @@
 package dev.keyturn.ui.overview;
 
 import atlantafx.base.theme.Styles;
-import dev.keyturn.base.Durations;
+import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cert.inventory.Finding;
 import dev.keyturn.cert.inventory.Inventory;
 import dev.keyturn.cert.inventory.InventoryItem;
-import dev.keyturn.cert.inventory.view.ItemFilter.Sort;
-import dev.keyturn.ghost.GhostCounts;
-import dev.keyturn.token.inventory.ListedToken;
-import dev.keyturn.token.journal.Rotation;
+import dev.keyturn.cert.inventory.view.ItemFilter;
+import dev.keyturn.ui.common.BackgroundTask;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
@@ -18,36 +16,32 @@ import dev.keyturn.ui.inventory.InventoryModel;
 import dev.keyturn.ui.inventory.ItemDetails;
 import dev.keyturn.ui.inventory.ItemTexts;
 import dev.keyturn.ui.inventory.ScanHeader;
-import dev.keyturn.ui.session.FollowedProcedure;
 import dev.keyturn.ui.session.Session;
 import dev.keyturn.ui.session.ViewContext;
-import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import javafx.geometry.Insets;
 import javafx.scene.Node;
-import javafx.scene.control.Button;
 import javafx.scene.control.Label;
 import javafx.scene.control.ScrollPane;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Priority;
 import javafx.scene.layout.VBox;
-import org.kordamp.ikonli.feather.Feather;
+import org.jspecify.annotations.Nullable;
 
-/** Shows what needs the administrator today, across all clusters. Each row leads to its remedy. */
+/** Shows whether the chosen cluster is safe, what needs the administrator today and, for a new one, what is left to set up. */
 public final class OverviewView extends VBox {
-    private static final int MOST_ROWS = 6;
+    private static final int MOST_NEXT = 4;
 
     private final ViewContext desk;
     private final Session session;
     private final InventoryModel model;
-    private final OverdueTokens tokens;
+    private final BackgroundTask asking = new BackgroundTask();
     private final VBox content = new VBox(14);
+    private @Nullable TokenFacts tokens;
+    private @Nullable KeyturnException unreadTokens;
 
-    public OverviewView(ViewContext desk, InventoryModel model, OverdueTokens tokens) {
-        this.tokens = tokens;
+    public OverviewView(ViewContext desk, InventoryModel model) {
         this.desk = desk;
         this.session = desk.session();
         this.model = model;
@@ -57,17 +51,52 @@ public final class OverviewView extends VBox {
         setMargin(scrolling, new Insets(0, -16, 0, 0));
         content.setPadding(new Insets(0, 16, 0, 0));
         getStyleClass().add("page");
-        getChildren().addAll(new ScanHeader(desk, model, Texts.get("view.overview"), model.inventory::get), scrolling);
+        getChildren().addAll(new ScanHeader(desk, model, Texts.get("view.overview"), model.chosen::get), scrolling);
         ScanHeader.acceptDrops(desk, this);
+        session.cluster.subscribe((before, now) -> {
+            tokens = null;
+            unreadTokens = null;
+        });
         Views.onChange(
                 this::refill,
-                model.inventory,
+                model.chosen,
                 model.scanning(),
                 session.procedures,
-                tokens.found,
                 session.ghosts,
+                session.hosts,
+                session.signers,
                 session.minute,
+                session.cluster,
                 sceneProperty());
+        Views.onChange(
+                this::askForTokens,
+                session.cluster,
+                session.clusters,
+                session.notes,
+                model.scanning(),
+                sceneProperty());
+    }
+
+    public void refresh() {
+        model.scan();
+        askForTokens();
+    }
+
+    private void askForTokens() {
+        String cluster = session.cluster.get();
+        asking.cancel();
+        if (getScene() != null && session.chosenConsul().isPresent()) {
+            asking.start(
+                    () -> TokenFacts.read(session.workspace.tokens(), cluster, session.now()),
+                    facts -> show(facts, null),
+                    failure -> show(null, failure));
+        }
+    }
+
+    private void show(@Nullable TokenFacts facts, @Nullable KeyturnException failure) {
+        tokens = facts;
+        unreadTokens = failure;
+        refill();
     }
 
     /** The keyboard stays on its row, although the row is made anew. */
@@ -89,168 +118,135 @@ public final class OverviewView extends VBox {
     }
 
     private void fill() {
-        Inventory inventory = model.inventory.get();
+        Inventory inventory = model.chosen.get();
         boolean scanned = inventory.time().isPresent();
-        List<InventoryItem> troubled = Stream.of(Finding.Severity.CRITICAL, Finding.Severity.WARNING)
-                .flatMap(severity -> inventory.items().stream().filter(item -> item.has(severity)))
-                .toList();
-        List<Node> needs = new ArrayList<>();
-        session.unfinished().forEach(procedure -> needs.add(procedureRow(procedure)));
-        troubled.stream().limit(MOST_ROWS).forEach(item -> needs.add(troubledRow(item)));
-        tokens.found.get().forEach(found -> needs.addAll(overdueRows(found)));
-        session.consulClusters().forEach(cluster -> ghostRow(cluster.name()).ifPresent(needs::add));
-        List<Node> next = inventory.items().stream()
-                .filter(item -> item.end().isAfter(session.now()) && item.stopsBy(item.end()))
-                .limit(MOST_ROWS)
-                .map(this::nextRow)
-                .toList();
-
-        String all = troubled.size() > MOST_ROWS ? Texts.get("overview.all", troubled.size()) : "";
-        String timeline = Texts.get("overview.timeline");
         List<Node> parts = content.getChildren();
         parts.clear();
         parts.add(tiles(inventory, scanned));
+        List<Concern> concerns = concerns(inventory);
+        Node needs = panel(
+                Views.panelHeader(Texts.get("overview.needs")),
+                concerns,
+                scanned ? "overview.calm" : "overview.waiting");
+        List<Concern> setup = session.chosenCluster().isEmpty()
+                ? List.of()
+                : SetupChecklist.of(desk, tokens == null || tokens.map() != null, inventory);
+        // Only a cluster that has yet to be reached begins with its checklist.
+        boolean fresh = session.hosts.get().of(session.cluster.get()).isEmpty()
+                && concerns.stream().noneMatch(each -> each.tone() == Tone.DANGER);
+        parts.add(needs);
+        if (!setup.isEmpty()) {
+            parts.add(
+                    fresh ? 1 : 2,
+                    panel(Views.panelHeader(Texts.get("setup.title", session.cluster.get())), setup, ""));
+        }
         parts.add(Notice.ofUnchecked(inventory.unchecked()));
-        parts.add(panel("overview.needs", needs, scanned ? "overview.calm" : "overview.waiting", all, Sort.FINDINGS));
-        parts.add(panel("overview.next", next, scanned ? "overview.undated" : "overview.waiting", timeline, Sort.ALL));
+        List<Concern> next = inventory.items().stream()
+                .filter(item -> !item.isPressing() && item.end().isAfter(session.now()) && item.stopsBy(item.end()))
+                .limit(MOST_NEXT)
+                .map(item -> next(inventory, item))
+                .toList();
+        parts.add(panel(
+                Views.panelHeader(
+                        Texts.get("overview.next"),
+                        Views.button(
+                                Texts.get("overview.timeline"),
+                                () -> desk.navigation().showExpiry(ItemFilter.Sort.ALL),
+                                Styles.FLAT,
+                                Styles.ACCENT,
+                                "row-action")),
+                next,
+                scanned ? "overview.undated" : "overview.waiting"));
         if (!inventory.notes().isEmpty()) {
-            List<String> notes = inventory.notes().stream().map(Texts::sentence).toList();
-            parts.add(Notice.of(Tone.NEUTRAL, Texts.get("overview.notes"), "", Views.lines(notes)));
+            parts.add(Notice.of(
+                    Tone.NEUTRAL,
+                    Texts.get("overview.notes"),
+                    "",
+                    Views.lines(inventory.notes().stream().map(Texts::sentence).toList())));
         }
     }
 
-    private Node tiles(Inventory inventory, boolean scanned) {
-        List<GhostCounts.Last> scans = session.consulClusters().stream()
-                .flatMap(cluster -> session.ghosts.get().of(cluster.name()).stream())
-                .toList();
-        int ghosts = scans.stream().mapToInt(last -> last.ghosts().size()).sum();
-        return new HBox(
-                12,
-                tile("critical", scanned, inventory.count(Finding.Severity.CRITICAL), Tone.DANGER),
-                tile("warnings", scanned, inventory.count(Finding.Severity.WARNING), Tone.WARNING),
-                tile("unchecked", scanned, inventory.unchecked().size(), Tone.WARNING),
-                tile("ghosts", !scans.isEmpty(), ghosts, Tone.DANGER),
-                tile("rotations", true, session.unfinished().size(), Tone.WARNING));
+    private List<Concern> concerns(Inventory inventory) {
+        Concerns concerns = new Concerns(desk);
+        concerns.addProcedures();
+        Optional.ofNullable(tokens).ifPresent(concerns::addTokens);
+        Optional.ofNullable(unreadTokens).ifPresent(concerns::addUnreadTokens);
+        session.chosenConsul().ifPresent(any -> concerns.addGhosts());
+        concerns.addCertificates(inventory);
+        concerns.addOtherClusters(model.inventory.get());
+        return concerns.sorted();
     }
 
-    private Node procedureRow(FollowedProcedure procedure) {
-        String title = Texts.heading(procedure.title());
-        return row(
-                procedure.badge(),
-                procedure.status().journal() instanceof Rotation ? Texts.get("overview.rotation", title) : title,
-                procedure.cluster(),
-                Texts.get("unfinished.action"),
-                () -> desk.navigation().showRotation(procedure.cluster(), procedure.id()));
-    }
-
-    private Node troubledRow(InventoryItem item) {
-        String text = Texts.sentence(item.worst().orElseThrow().message());
-        return itemRow(item, ItemTexts.badge(item), text, "overview.remedy");
-    }
-
-    private Node nextRow(InventoryItem item) {
+    private Concern next(Inventory inventory, InventoryItem item) {
         String limit = item.limit()
                 .map(link -> ", " + Texts.get("overview.limit", Texts.heading(link.name())))
                 .orElse("");
-        Label left = Views.label(ItemTexts.left(item.end(), session.now()), "strong");
-        return itemRow(item, left, ItemTexts.kind(item) + ", " + Texts.time(item.end()) + limit, "overview.details");
+        return new Concern(
+                Tone.NEUTRAL,
+                ItemTexts.left(item.end(), session.now()),
+                Texts.heading(item.name()) + " \u00b7 " + ItemTexts.where(item),
+                ItemTexts.kind(item) + ", " + PlainText.time(item.end()) + limit,
+                Texts.get("overview.details"),
+                () -> ItemDetails.open(desk, inventory, item));
     }
 
-    private Node itemRow(InventoryItem item, Label status, String text, String actionKey) {
-        String title = Texts.heading(item.name()) + " \u00b7 " + ItemTexts.where(item);
-        return row(
-                status, title, text, Texts.get(actionKey), () -> ItemDetails.open(desk, model.inventory.get(), item));
+    private Node tiles(Inventory inventory, boolean scanned) {
+        HBox tiles = new HBox(12);
+        if (session.chosenConsul().isPresent()) {
+            Optional<TokenFacts> facts = Optional.ofNullable(tokens);
+            tiles.getChildren()
+                    .addAll(
+                            tile("tokens", facts.map(each -> each.tokens().all().size()), Tone.NEUTRAL),
+                            tile("late", facts.map(each -> each.overdue().size()), Tone.WARNING),
+                            tile(
+                                    "unheld",
+                                    facts.filter(each -> each.map() != null)
+                                            .map(each -> each.unheld().size()),
+                                    Tone.NEUTRAL),
+                            tile(
+                                    "ghosts",
+                                    session.ghosts
+                                            .get()
+                                            .of(session.cluster.get())
+                                            .map(last -> last.ghosts().size()),
+                                    Tone.DANGER));
+        }
+        tiles.getChildren()
+                .addAll(
+                        tile(
+                                "critical",
+                                Optional.of(inventory.count(Finding.Severity.CRITICAL))
+                                        .filter(any -> scanned),
+                                Tone.DANGER),
+                        tile(
+                                "warnings",
+                                Optional.of(inventory.count(Finding.Severity.WARNING))
+                                        .filter(any -> scanned),
+                                Tone.WARNING));
+        return tiles;
     }
 
-    private List<Node> overdueRows(OverdueTokens.Found found) {
-        List<Node> rows = new ArrayList<>();
-        List<ListedToken> overdue = found.overdue();
-        if (!overdue.isEmpty()) {
-            rows.add(row(
-                    Tone.WARNING.badge(Texts.get("token.overdue"), Feather.CLOCK),
-                    Texts.get("overview.overdue", PlainText.count(overdue.size(), "token"), found.cluster()),
-                    Texts.few(overdue, each -> each.token().title()),
-                    Texts.get("token.rotate"),
-                    () -> {
-                        session.choose(found.cluster());
-                        if (overdue.size() == 1) {
-                            desk.navigation().rotate(overdue.get(0));
-                        } else {
-                            desk.navigation().rotate(overdue);
-                        }
-                    }));
-        }
-        if (!found.trouble().isEmpty()) {
-            rows.add(row(
-                    Tone.WARNING.badge(Texts.get("overview.unchecked")),
-                    Texts.get("overview.ages", found.cluster()),
-                    Texts.sentence(found.trouble()),
-                    Texts.get("retry"),
-                    tokens::load));
-        }
-        return rows;
-    }
-
-    private Optional<Node> ghostRow(String cluster) {
-        Optional<GhostCounts.Last> last = session.ghosts.get().of(cluster);
-        Runnable scan = () -> desk.navigation().scanForGhosts(cluster);
-        if (last.isEmpty()) {
-            return Optional.of(row(
-                    Tone.NEUTRAL.badge(Texts.get("overview.unscanned"), Feather.HELP_CIRCLE),
-                    Texts.get("overview.ghosts.never", cluster),
-                    Texts.get("overview.ghosts.never.text"),
-                    Texts.get("overview.scan"),
-                    scan));
-        }
-        int ghosts = last.get().ghosts().size();
-        if (ghosts == 0 && last.get().unchecked() == 0) {
-            return Optional.empty();
-        }
-        String key = ghosts > 0 ? "overview.ghosts.found" : "overview.ghosts.partly";
-        return Optional.of(row(
-                ghosts > 0
-                        ? Tone.DANGER.badge(Texts.get("overview.ghosts"))
-                        : Tone.WARNING.badge(Texts.get("overview.unchecked")),
-                Texts.get(key, PlainText.count(ghosts, "ghost"), cluster),
-                Texts.get(
-                        "inventory.age",
-                        Durations.roughly(Duration.between(last.get().time(), session.now()))),
-                Texts.get("overview.scan"),
-                scan));
-    }
-
-    private Node panel(String title, List<Node> rows, String empty, String link, Sort sort) {
-        HBox header = Views.panelHeader(Texts.get(title));
-        if (!link.isEmpty()) {
-            header.getChildren()
-                    .add(Views.button(
-                            link, () -> desk.navigation().showExpiry(sort), Styles.FLAT, Styles.ACCENT, "row-action"));
-        }
+    private static Node panel(HBox header, List<Concern> rows, String emptyKey) {
         VBox panel = new VBox(header);
         panel.getStyleClass().add("panel");
         panel.getChildren()
-                .addAll(rows.isEmpty() ? List.of(Views.paragraph(Texts.get(empty), "muted", "panel-body")) : rows);
+                .addAll(
+                        rows.isEmpty()
+                                ? List.of(Views.paragraph(Texts.get(emptyKey), "muted", "panel-body"))
+                                : rows.stream().map(Concern::draw).toList());
         return panel;
     }
 
-    private static Node row(Label status, String title, String text, String action, Runnable remedy) {
-        HBox lead = Views.row(0, status);
-        lead.setMinWidth(135);
-        VBox words = Views.growing(new VBox(1, Views.paragraph(title), Views.paragraph(text, "muted")));
-        Button button = Views.button(action, remedy, "row-action");
-        button.setAccessibleText(action + ": " + status.getText() + ", " + title);
-        button.setUserData(action + title);
-        HBox row = new HBox(lead, words, button);
-        row.getStyleClass().add("overview-row");
-        return row;
-    }
-
     /** A figure that is not known is a dash, never a zero. */
-    private static Node tile(String key, boolean known, long count, Tone ifAny) {
-        Label figure = Views.label(known ? "%,d".formatted(count) : "\u2013", "tile-figure");
+    private static Node tile(String key, Optional<? extends Number> count, Tone ifAny) {
+        Label figure = Views.label(
+                count.map(known -> "%,d".formatted(known.longValue())).orElse("\u2013"), "tile-figure");
         figure.setId("count-" + key);
-        VBox tile = new VBox(figure, Views.label(Texts.get("overview." + key), "muted"));
-        tile.getStyleClass().addAll("tile", (count > 0 ? ifAny : Tone.NEUTRAL).style());
+        VBox tile = new VBox(figure, Views.paragraph(Texts.get("overview." + key), "muted"));
+        tile.getStyleClass()
+                .addAll(
+                        "tile",
+                        (count.filter(known -> known.longValue() > 0).isPresent() ? ifAny : Tone.NEUTRAL).style());
         tile.setPrefWidth(100);
         return Views.growing(tile);
     }

@@ -1,6 +1,7 @@
 package dev.keyturn.ui.rotations;
 
 import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.Durations;
 import dev.keyturn.procedure.Plan;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.inventory.ListedToken;
@@ -9,8 +10,11 @@ import dev.keyturn.token.plan.BatchPlan;
 import dev.keyturn.token.plan.BatchRequest;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.holders.HolderList;
+import dev.keyturn.ui.holders.NodePicker;
 import dev.keyturn.ui.session.Form;
-import dev.keyturn.ui.session.Session;
+import dev.keyturn.ui.session.ViewContext;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +26,7 @@ import javafx.scene.control.TextField;
 /** The wizard's first page for a batch: which tokens, which holders, and at what pace. */
 final class BatchPage extends FormPage {
     private final List<ListedToken> tokens;
-    private final HolderList holders = new HolderList(form, List.of());
+    private final HolderList holders;
     private final Map<String, String> own = new HashMap<>();
     private final TextField agents;
     private final TextField olderThan;
@@ -30,9 +34,10 @@ final class BatchPage extends FormPage {
     private final TextField skip;
     private final TrialChoice trial;
 
-    BatchPage(Session session, List<ListedToken> tokens) {
-        super(session);
+    BatchPage(ViewContext desk, List<ListedToken> tokens) {
+        super(desk);
         this.tokens = tokens;
+        this.holders = new HolderList(desk, form, List.of());
         String chosen = tokens.isEmpty()
                 ? Texts.get("batch.tokens.none")
                 : Texts.get(
@@ -40,6 +45,7 @@ final class BatchPage extends FormPage {
                         Texts.few(tokens, each -> each.token().title()));
         form.add(heading("batch.tokens"), Views.paragraph(chosen, "muted"));
         this.agents = form.text("batch.agents", "");
+        form.beside(agents, NodePicker.button(desk, agents));
         this.olderThan = form.text("batch.older", "");
 
         form.add(
@@ -51,6 +57,11 @@ final class BatchPage extends FormPage {
         this.skip = form.text("batch.skip", "0");
         this.trial = form.add("wizard.trial", new TrialChoice());
         Views.onChange(own::clear, agents.textProperty(), olderThan.textProperty());
+    }
+
+    BatchPage olderThan(Duration age) {
+        olderThan.setText(Durations.format(age));
+        return this;
     }
 
     @Override

@@ -9,6 +9,7 @@ import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.procedure.ProcedureRows;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;

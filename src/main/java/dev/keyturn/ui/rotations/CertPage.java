@@ -10,8 +10,9 @@ import dev.keyturn.pki.x509.HostNames;
 import dev.keyturn.procedure.Plan;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.holders.NodePicker;
 import dev.keyturn.ui.session.Form;
-import dev.keyturn.ui.session.Session;
+import dev.keyturn.ui.session.ViewContext;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -42,8 +43,8 @@ final class CertPage extends FormPage {
      *
      * @param certificate the fingerprint of the only one to renew on those nodes
      */
-    CertPage(Session session, @Nullable List<String> renewing, @Nullable String certificate) {
-        super(session);
+    CertPage(ViewContext desk, @Nullable List<String> renewing, @Nullable String certificate) {
+        super(desk);
         this.certificate = certificate;
         boolean consul = session.chosenConsul().isPresent();
         Label text = Views.paragraph("");
@@ -64,6 +65,7 @@ final class CertPage extends FormPage {
         without = form.text("cert.without", "");
         key = form.text("cert.key", "");
         out = form.path("cert.out", "", Views::browseFolder);
+        Stream.of(nodes, without).forEach(field -> form.beside(field, NodePicker.button(desk, field)));
         Runnable arrange = () -> {
             Kind chosen = kind.getValue();
             text.setText(Texts.of("cert.text", chosen));

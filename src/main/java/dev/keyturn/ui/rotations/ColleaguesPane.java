@@ -57,7 +57,8 @@ final class ColleaguesPane extends VBox {
         Notice notice = Notice.of(
                 Tone.INFO,
                 Texts.get("colleagues.busy", who, PlainText.count(claim.tokens().size() / 2, "token")),
-                PlainText.line(Texts.get("colleagues.state", claim.id(), claim.phase(), Texts.time(claim.updated()))));
+                PlainText.line(
+                        Texts.get("colleagues.state", claim.id(), claim.phase(), session.when(claim.updated()))));
         notice.getChildren()
                 .add(Views.button(Texts.get("colleagues.clear"), () -> clear(cluster, claim), "row-action"));
         return notice;

@@ -2,14 +2,19 @@ package dev.keyturn.ui.rotations;
 
 import dev.keyturn.procedure.Plan;
 import dev.keyturn.token.audit.TokenTask;
+import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.inventory.GrantNames;
 import dev.keyturn.token.inventory.ListedToken;
 import dev.keyturn.token.plan.HandoverRequest;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.holders.HolderList;
 import dev.keyturn.ui.session.Form;
-import dev.keyturn.ui.session.Session;
+import dev.keyturn.ui.session.ViewContext;
+import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import javafx.scene.Node;
 import javafx.scene.control.CheckBox;
@@ -26,13 +31,13 @@ final class CreatePage extends TaskPage {
     private final HolderList holders;
 
     /** The new token takes the task's holders over from the other one, if there is one. */
-    CreatePage(Session session, TokenTask task, @Nullable ListedToken replacing) {
-        super(session, "token.create");
+    CreatePage(ViewContext desk, TokenTask task, @Nullable ListedToken replacing) {
+        super(desk, "token.create");
         this.replacing = replacing;
         this.description = form.text("token.create.description", task.description());
         this.lifetime = form.text("token.create.lifetime", "");
         this.grants = new GrantsEditor(session, form, task.grants());
-        this.holders = new HolderList(form, task.holders());
+        this.holders = new HolderList(desk, form, task.holders());
         form.add(
                 local,
                 heading("tokens.grants"),
@@ -64,5 +69,10 @@ final class CreatePage extends TaskPage {
         HandoverRequest request = new HandoverRequest(
                 null, token, holders.holders(), replacing == null ? null : replacing.accessor(), Set.of());
         return () -> session.workspace.tokens().plan(cluster, request);
+    }
+
+    @Override
+    public Optional<Consumer<List<Holder>>> holderSink() {
+        return Optional.of(holders::add);
     }
 }

@@ -4,16 +4,20 @@ import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.procedure.Plan;
 import dev.keyturn.token.audit.TokenTask;
+import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.inventory.ListedToken;
 import dev.keyturn.token.plan.HandoverRequest;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
-import dev.keyturn.ui.session.Session;
+import dev.keyturn.ui.holders.HolderList;
 import dev.keyturn.ui.session.TokenPicker;
+import dev.keyturn.ui.session.ViewContext;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import javafx.scene.Node;
 import javafx.scene.control.CheckBox;
@@ -27,9 +31,9 @@ final class DeliverPage extends TaskPage {
     private @Nullable String accessor;
     private @Nullable String replacing;
 
-    DeliverPage(Session session, TokenTask task, @Nullable ListedToken token) {
-        super(session, "deliver");
-        this.holders = new HolderList(form, task.holders());
+    DeliverPage(ViewContext desk, TokenTask task, @Nullable ListedToken token) {
+        super(desk, "deliver");
+        this.holders = new HolderList(desk, form, task.holders());
         if (token == null) {
             form.add(heading("deliver.token"), new TokenPicker(session, "", picked -> accessor = picked));
         } else {
@@ -64,5 +68,10 @@ final class DeliverPage extends TaskPage {
         }
         HandoverRequest request = new HandoverRequest(accessor, null, holders.holders(), replacing, Set.of());
         return () -> session.workspace.tokens().plan(cluster, request);
+    }
+
+    @Override
+    public Optional<Consumer<List<Holder>>> holderSink() {
+        return Optional.of(holders::add);
     }
 }

@@ -10,7 +10,8 @@ import dev.keyturn.token.inventory.TokenMark;
 import dev.keyturn.ui.common.ChosenList;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
-import dev.keyturn.ui.session.Session;
+import dev.keyturn.ui.holders.HolderList;
+import dev.keyturn.ui.session.ViewContext;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -28,12 +29,13 @@ final class EditPage extends TaskPage {
     private final ChosenList<Holder> madePrivate = new ChosenList<>(Holder::toString);
 
     /** What the task asks for is filled in. */
-    EditPage(Session session, TokenTask task, ListedToken token) {
-        super(session, "edit");
+    EditPage(ViewContext desk, TokenTask task, ListedToken token) {
+        super(desk, "edit");
         this.token = token;
         this.description = form.text("token.create.description", token.token().description());
         this.owner = form.text("edit.owner", token.note().owner());
         this.holders = new HolderList(
+                desk,
                 form,
                 token.note().holders().stream()
                         .filter(holder -> task.action() != TokenTask.Action.REMOVE_HOLDER

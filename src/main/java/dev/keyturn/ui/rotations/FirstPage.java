@@ -1,9 +1,11 @@
 package dev.keyturn.ui.rotations;
 
 import dev.keyturn.procedure.Plan;
+import dev.keyturn.token.holder.Holder;
 import dev.keyturn.ui.common.Texts;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import javafx.beans.property.SimpleBooleanProperty;
 import javafx.beans.value.ObservableValue;
@@ -11,7 +13,7 @@ import javafx.scene.Node;
 import javafx.scene.layout.Region;
 
 /** The wizard's page on which the administrator says what is to be rotated, and for whom. */
-interface FirstPage {
+public interface FirstPage {
     /** Returns its name among the wizard's steps. */
     default String name() {
         return Texts.get("wizard.step.holders");
@@ -43,4 +45,12 @@ interface FirstPage {
     default List<Node> details(Plan plan, Runnable replan) {
         return List.of();
     }
+
+    /** Returns what adds holders to the request, if it takes any. */
+    default Optional<Consumer<List<Holder>>> holderSink() {
+        return Optional.empty();
+    }
+
+    /** Is told that the page is in front again, perhaps with holders that the plan has added. */
+    default void entered() {}
 }

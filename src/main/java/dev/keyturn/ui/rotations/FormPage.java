@@ -5,6 +5,7 @@ import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.session.Form;
 import dev.keyturn.ui.session.Session;
+import dev.keyturn.ui.session.ViewContext;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -20,8 +21,8 @@ abstract class FormPage implements FirstPage {
     final Form form = new Form();
     private final ScrollPane root = Views.scrolling(form);
 
-    FormPage(Session session) {
-        this.session = session;
+    FormPage(ViewContext desk) {
+        this.session = desk.session();
         this.cluster = session.cluster.get();
         form.getStyleClass().add("sheet-body");
     }

@@ -1,11 +1,11 @@
 package dev.keyturn.ui.rotations;
 
 import dev.keyturn.base.BadInputException;
-import dev.keyturn.base.PlainText;
 import dev.keyturn.consul.acl.Grant;
 import dev.keyturn.procedure.Plan;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.holder.ProcessHolder;
+import dev.keyturn.token.holder.RestartHolder;
 import dev.keyturn.token.inventory.GrantNames;
 import dev.keyturn.token.inventory.ListedToken;
 import dev.keyturn.token.inventory.TokenMark;
@@ -17,26 +17,28 @@ import dev.keyturn.ui.common.Placeholder;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
-import dev.keyturn.ui.session.BasisBadge;
+import dev.keyturn.ui.holders.HolderEditor;
+import dev.keyturn.ui.holders.Mark;
+import dev.keyturn.ui.holders.TokenPicture;
 import dev.keyturn.ui.session.Session;
+import dev.keyturn.ui.session.ViewContext;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
-import javafx.beans.binding.Bindings;
-import javafx.beans.property.BooleanProperty;
+import java.util.stream.Collectors;
 import javafx.beans.property.ReadOnlyBooleanProperty;
-import javafx.beans.property.SimpleBooleanProperty;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.CheckBox;
-import javafx.scene.control.ListView;
-import javafx.scene.input.KeyCode;
+import javafx.scene.control.ScrollPane;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Region;
-import javafx.scene.layout.VBox;
-import org.jspecify.annotations.Nullable;
 import org.kordamp.ikonli.feather.Feather;
 
 /** The wizard's first page: who has the token, and how long to watch. */
@@ -45,15 +47,16 @@ final class HoldersPage implements FirstPage {
     private final String cluster;
     private final ListedToken token;
     private final List<Grant> grants;
-    private final HolderEditor editor = new HolderEditor();
+    private final HolderEditor editor;
+    private final TokenPicture picture;
+    private final Placeholder state = new Placeholder();
     private final BackgroundTask searching = new BackgroundTask();
+    private final Map<Holder, Mark> offered = new LinkedHashMap<>();
+    private final Set<Holder> ticked = new HashSet<>();
     private final Region root;
 
     @FXML
-    private ListView<Choice> choices;
-
-    @FXML
-    private Placeholder state;
+    private ScrollPane choices;
 
     @FXML
     private Button chooseAll;
@@ -73,34 +76,21 @@ final class HoldersPage implements FirstPage {
     @FXML
     private CheckBox initialManagement;
 
-    /** The basis is null for a holder that the administrator typed. */
-    private record Choice(Holder holder, HolderSearch.@Nullable Basis basis, String evidence, BooleanProperty chosen) {
-        /** Keyturn itself is always served, and a process never can be. */
-        boolean isFixed() {
-            return holder.equals(Holder.KEYTURN) || holder instanceof ProcessHolder;
-        }
-    }
-
-    /** With no grants, the successor has the old token's. */
-    HoldersPage(Session session, String cluster, ListedToken token, List<Grant> grants) {
+    /** With no grants, the new token has the old one's. */
+    HoldersPage(ViewContext desk, ListedToken token, List<Grant> grants) {
         this.grants = grants;
-        this.session = session;
-        this.cluster = cluster;
+        this.session = desk.session();
+        this.cluster = session.cluster.get();
         this.token = token;
+        this.editor = new HolderEditor(desk);
+        this.picture = new TokenPicture(desk);
         this.root = Views.load(this, "holders-page.fxml");
-        Views.rows(choices, this::row);
-        choices.setOnKeyPressed(key -> {
-            Choice choice = choices.getFocusModel().getFocusedItem();
-            if (key.getCode() == KeyCode.SPACE && choice != null && !choice.isFixed()) {
-                choice.chosen().set(!choice.chosen().get());
-            } else if (key.getCode() == KeyCode.F2 && choice != null && choice.basis() == HolderSearch.Basis.PROPOSED) {
-                edit(choice);
-            }
-        });
-        chooseAll.disableProperty().bind(Bindings.isEmpty(choices.getItems()));
+        picture.tick(ticked, HoldersPage::isFixed);
+        picture.offer(this::editButton);
+        choices.setContent(picture);
+        state.getStyleClass().add("empty-card");
         adding.getChildren().add(0, editor);
         editor.onEnter(this::add);
-
         Views.show(initialManagement, token.is(TokenMark.MANAGEMENT) || token.is(TokenMark.INITIAL_MANAGEMENT));
         initialManagement.setSelected(token.is(TokenMark.INITIAL_MANAGEMENT));
         search();
@@ -122,6 +112,11 @@ final class HoldersPage implements FirstPage {
     }
 
     @Override
+    public Optional<Consumer<List<Holder>>> holderSink() {
+        return Optional.of(holders -> holders.forEach(this::choose));
+    }
+
+    @Override
     public Optional<Supplier<Plan>> request() {
         if (!editor.isBlank() && !addTyped()) {
             return Optional.empty();
@@ -129,13 +124,9 @@ final class HoldersPage implements FirstPage {
         Boolean said = initialManagement.isSelected() == token.is(TokenMark.INITIAL_MANAGEMENT)
                 ? null
                 : initialManagement.isSelected();
-        List<Holder> chosen = choices.getItems().stream()
-                .filter(choice -> choice.chosen().get())
-                .map(Choice::holder)
-                .toList();
         RotationRequest request = new RotationRequest(
                 token.accessor(),
-                chosen,
+                offered.keySet().stream().filter(ticked::contains).toList(),
                 trial.getValue().orElse(null),
                 Set.of(),
                 said,
@@ -144,8 +135,14 @@ final class HoldersPage implements FirstPage {
         return Optional.of(() -> session.workspace.tokens().plan(cluster, request));
     }
 
+    /** Keyturn itself is always served, and a process never can be. */
+    private static boolean isFixed(Holder holder) {
+        return holder.equals(Holder.KEYTURN) || holder instanceof ProcessHolder;
+    }
+
     private void search() {
         state.loading(Texts.get("wizard.searching"));
+        draw();
         searching.start(
                 () -> session.workspace.tokens().holders(cluster, token),
                 found -> {
@@ -156,34 +153,43 @@ final class HoldersPage implements FirstPage {
                 failure -> state.failed(failure, this::search));
     }
 
+    /** A process is left out where its restart says the same. */
     private void suggest(List<HolderSearch.Suggestion> suggestions) {
-        List<Choice> fresh = suggestions.stream()
-                .filter(each -> find(each.holder()).isEmpty())
-                .map(each -> new Choice(
-                        each.holder(),
-                        each.basis(),
-                        Texts.sentence(each.evidence()),
-                        new SimpleBooleanProperty(each.byDefault())))
-                .toList();
-        choices.getItems().addAll(0, fresh);
+        Set<String> ofRestarts = suggestions.stream()
+                .filter(each -> each.holder() instanceof RestartHolder)
+                .map(HolderSearch.Suggestion::evidence)
+                .collect(Collectors.toSet());
+        for (HolderSearch.Suggestion each : suggestions) {
+            if (!(each.holder() instanceof ProcessHolder && ofRestarts.contains(each.evidence()))
+                    && offered.putIfAbsent(each.holder(), Mark.of(each.basis(), each.evidence())) == null
+                    && each.byDefault()) {
+                ticked.add(each.holder());
+            }
+        }
+        draw();
     }
 
     /** Ticks the holder, after adding it if it is not on offer. */
-    private Choice choose(Holder holder) {
-        Choice choice = find(holder).orElse(null);
-        if (choice == null) {
-            String effect = Texts.of(holder.nodes().isEmpty() ? "kind.effect" : "kind.effect.nodes", holder.kind());
-            choice = new Choice(holder, null, effect, new SimpleBooleanProperty());
-            choices.getItems().add(choice);
-        }
-        choice.chosen().set(true);
-        return choice;
+    private void choose(Holder holder) {
+        offered.putIfAbsent(
+                holder,
+                new Mark(
+                        Tone.NEUTRAL,
+                        Feather.PLUS,
+                        Texts.get("basis.added"),
+                        Texts.of(holder.nodes().isEmpty() ? "kind.effect" : "kind.effect.nodes", holder.kind())));
+        ticked.add(holder);
     }
 
-    private Optional<Choice> find(Holder holder) {
-        return choices.getItems().stream()
-                .filter(choice -> choice.holder().equals(holder))
-                .findFirst();
+    private void draw() {
+        chooseAll.setDisable(offered.isEmpty());
+        picture.show(token.token(), offered, state);
+        picture.redraw();
+    }
+
+    @Override
+    public void entered() {
+        draw();
     }
 
     @FXML
@@ -193,9 +199,10 @@ final class HoldersPage implements FirstPage {
 
     private boolean addTyped() {
         try {
-            choices.scrollTo(choose(editor.holder()));
+            choose(editor.holder());
             editor.clear();
             mistake.clear();
+            draw();
             return true;
         } catch (BadInputException e) {
             mistake.show(Tone.DANGER, Texts.sentence(e.messageAndHint()), "");
@@ -205,36 +212,27 @@ final class HoldersPage implements FirstPage {
 
     @FXML
     private void chooseAll() {
-        choices.getItems().stream()
-                .filter(choice -> !choice.isFixed())
-                .forEach(choice -> choice.chosen().set(true));
+        offered.keySet().stream().filter(holder -> !isFixed(holder)).forEach(ticked::add);
+        draw();
     }
 
-    private void edit(Choice choice) {
-        choices.getItems().remove(choice);
-        editor.fill(choice.holder());
-    }
-
-    private Region row(Choice choice) {
-        String name = PlainText.line(choice.holder().toString());
-        CheckBox box = new CheckBox();
-        box.selectedProperty().bindBidirectional(choice.chosen());
-        box.setDisable(choice.isFixed());
-        box.setAccessibleText(name);
-        box.setFocusTraversable(false);
-        VBox text = new VBox(2, Views.paragraph(name, "mono", "strong"), Views.paragraph(choice.evidence(), "muted"));
-        text.setOnMouseClicked(click -> box.fire());
-        HBox row = Views.row(12, box, Views.growing(text));
-        if (choice.basis() == HolderSearch.Basis.PROPOSED) {
-            row.getChildren()
-                    .add(Views.button(Texts.get("wizard.edit"), () -> edit(choice), "row-action", "edit-holder"));
+    /** A unit's name may be a guess, so a proposed restart can be taken into the fields. */
+    private List<Node> editButton(List<Holder> holders) {
+        if (!(holders.get(0) instanceof RestartHolder)
+                || holders.stream().map(Holder::argument).distinct().count() > 1) {
+            return List.of();
         }
-        row.getChildren()
-                .add(
-                        choice.basis() == null
-                                ? Tone.NEUTRAL.badge(Texts.get("basis.added"), Feather.PLUS)
-                                : BasisBadge.of(choice.basis()));
-        row.setAccessibleText(name + ". " + choice.evidence());
-        return row;
+        return List.of(Views.button(
+                Texts.get("wizard.edit"),
+                () -> {
+                    holders.forEach(offered::remove);
+                    draw();
+                    editor.fill(holders.get(0)
+                            .withNodes(holders.stream()
+                                    .flatMap(each -> each.nodes().stream())
+                                    .toList()));
+                },
+                "row-action",
+                "edit-holder"));
     }
 }

@@ -4,7 +4,7 @@ import dev.keyturn.procedure.Plan;
 import dev.keyturn.token.inventory.ListedToken;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
-import dev.keyturn.ui.session.Session;
+import dev.keyturn.ui.session.ViewContext;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -16,8 +16,8 @@ final class RetirePage extends TaskPage {
     private final List<String> accessors;
     private final TrialChoice trial;
 
-    RetirePage(Session session, List<ListedToken> tokens) {
-        super(session, "retire");
+    RetirePage(ViewContext desk, List<ListedToken> tokens) {
+        super(desk, "retire");
         this.accessors = tokens.stream().map(ListedToken::accessor).toList();
         if (tokens.size() > 1) {
             form.add(Views.paragraph(Texts.few(tokens, token -> token.token().title()), "strong"));

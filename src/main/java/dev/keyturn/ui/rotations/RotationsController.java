@@ -6,6 +6,7 @@ import dev.keyturn.ui.common.Placeholder;
 import dev.keyturn.ui.common.RowMenu;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.procedure.ProcedurePane;
 import dev.keyturn.ui.session.FollowedProcedure;
 import dev.keyturn.ui.session.Session;
 import dev.keyturn.ui.session.ViewContext;
@@ -126,7 +127,7 @@ public final class RotationsController extends VBox {
         VBox row = new VBox(
                 4,
                 Views.label(title, "strong"),
-                Views.label(Texts.time(status.status().started()), "muted"),
+                Views.label(PlainText.time(status.status().started()), "muted"),
                 badge);
         row.setAccessibleText(title + ": " + badge.getText());
         return row;

@@ -1,14 +1,14 @@
 package dev.keyturn.ui.rotations;
 
 import dev.keyturn.ui.common.Texts;
-import dev.keyturn.ui.session.Session;
+import dev.keyturn.ui.session.ViewContext;
 
 /** The first page of a token's task. Its texts are under one key, which is the task's verb. */
 abstract class TaskPage extends FormPage {
     private final String key;
 
-    TaskPage(Session session, String key) {
-        super(session);
+    TaskPage(ViewContext desk, String key) {
+        super(desk);
         this.key = key;
     }
 

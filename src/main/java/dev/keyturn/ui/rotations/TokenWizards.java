@@ -6,7 +6,6 @@ import dev.keyturn.token.inventory.ListedToken;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.session.Form;
-import dev.keyturn.ui.session.Session;
 import dev.keyturn.ui.session.ViewContext;
 import java.util.List;
 
@@ -16,16 +15,16 @@ public final class TokenWizards {
 
     /** Only a creation and a delivery can do without a token. */
     public static void open(ViewContext desk, TokenTask task, List<ListedToken> tokens) {
-        Session session = desk.session();
+
         ListedToken token = tokens.isEmpty() ? null : tokens.get(0);
         switch (task.action()) {
             case ROTATE -> WizardController.open(desk, tokens.get(0));
             case NARROW -> chooseGrants(desk, tokens.get(0));
-            case CREATE, SPLIT -> open(desk, new CreatePage(session, task, token), "token.create", List.of());
-            case DELIVER -> open(desk, new DeliverPage(session, task, token), "deliver", tokens);
-            case RETIRE -> open(desk, new RetirePage(session, tokens), "retire", tokens);
+            case CREATE, SPLIT -> open(desk, new CreatePage(desk, task, token), "token.create", List.of());
+            case DELIVER -> open(desk, new DeliverPage(desk, task, token), "deliver", tokens);
+            case RETIRE -> open(desk, new RetirePage(desk, tokens), "retire", tokens);
             case EDIT, ADD_HOLDER, REMOVE_HOLDER, REMOVE_GRANT, MAKE_PRIVATE ->
-                open(desk, new EditPage(session, task, tokens.get(0)), "edit", tokens);
+                open(desk, new EditPage(desk, task, tokens.get(0)), "edit", tokens);
         }
     }
 

@@ -4,29 +4,36 @@ import dev.keyturn.base.PlainText;
 import dev.keyturn.cert.renewal.CertRotation;
 import dev.keyturn.consul.acl.Grant;
 import dev.keyturn.procedure.Plan;
+import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.inventory.ListedToken;
-import dev.keyturn.ui.common.Dialogs;
 import dev.keyturn.ui.common.SecretClipboard;
 import dev.keyturn.ui.common.Stepper;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.procedure.PlanPage;
+import dev.keyturn.ui.procedure.ProcedurePane;
 import dev.keyturn.ui.session.Session;
+import dev.keyturn.ui.session.TaskView;
 import dev.keyturn.ui.session.ViewContext;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import javafx.beans.binding.Bindings;
 import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.SimpleBooleanProperty;
 import javafx.fxml.FXML;
+import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
+import javafx.scene.input.KeyCode;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.StackPane;
 import org.jspecify.annotations.Nullable;
 
-/** Leads to a rotation of tokens or of certificates: what it is for, its plan, its progress. */
-public final class WizardController {
+/** Leads to a rotation of tokens or of certificates: what it is for, its plan, its progress. It is a page, which the administrator can leave and come back to. */
+public final class WizardController implements TaskView {
     private enum Page {
         HOLDERS,
         PLAN,
@@ -38,7 +45,8 @@ public final class WizardController {
     private final PlanPage plan;
     private final ProcedurePane progress;
     private final BooleanProperty starting = new SimpleBooleanProperty();
-    private final Dialogs.Handle dialog;
+    private final Region root;
+    private Page page = Page.HOLDERS;
 
     @FXML
     private Label title;
@@ -70,12 +78,27 @@ public final class WizardController {
     @FXML
     private Button start;
 
-    WizardController(ViewContext desk, FirstPage holders, String heading, String where) {
+    public WizardController(ViewContext desk, FirstPage holders, String heading, String where) {
         this.desk = desk;
         this.holders = holders;
-        this.plan = new PlanPage(holders::details);
+        this.plan = new PlanPage(desk, new PlanPage.Request() {
+            @Override
+            public List<Node> details(Plan made, Runnable replan) {
+                return holders.details(made, replan);
+            }
+
+            @Override
+            public Optional<Consumer<List<Holder>>> holderSink() {
+                return holders.holderSink();
+            }
+
+            @Override
+            public void change() {
+                back();
+            }
+        });
         this.progress = new ProcedurePane(desk);
-        Region card = Views.load(this, "wizard.fxml");
+        this.root = Views.load(this, "wizard.fxml");
         title.setText(heading);
         subtitle.setText(where);
         start.setText(holders.action());
@@ -87,7 +110,42 @@ public final class WizardController {
                         .or(starting));
         progress.getStyleClass().add("sheet-body");
         show(Page.HOLDERS);
-        dialog = desk.dialogs().open(card, holders.firstFocus(), this::close);
+        root.setOnKeyPressed(key -> {
+            if (key.getCode() == KeyCode.ESCAPE) {
+                close();
+            }
+        });
+        desk.navigation().open(this);
+    }
+
+    @Override
+    public Region root() {
+        return root;
+    }
+
+    @Override
+    public String title() {
+        return title.getText();
+    }
+
+    @Override
+    public Node firstFocus() {
+        return switch (page) {
+            case HOLDERS -> holders.firstFocus();
+            case PLAN -> back;
+            case PROGRESS -> close;
+        };
+    }
+
+    @Override
+    public boolean hasStarted() {
+        return starting.get();
+    }
+
+    @Override
+    public void dispose() {
+        plan.discard();
+        progress.dispose();
     }
 
     public static void open(ViewContext desk, ListedToken token) {
@@ -100,7 +158,7 @@ public final class WizardController {
         String description = Texts.heading(token.token().description());
         new WizardController(
                 desk,
-                new HoldersPage(desk.session(), cluster, token, grants),
+                new HoldersPage(desk, token, grants),
                 description.isEmpty() ? Texts.get("wizard.untitled") : Texts.get("wizard.title", description),
                 Texts.get("wizard.where", cluster, token.accessor()));
     }
@@ -109,18 +167,26 @@ public final class WizardController {
         String cluster = desk.session().cluster.get();
         new WizardController(
                 desk,
-                new BatchPage(desk.session(), tokens),
+                new BatchPage(desk, tokens),
                 tokens.isEmpty()
                         ? Texts.get("batch.title")
                         : Texts.get("batch.title.some", PlainText.count(tokens.size(), "token")),
                 cluster);
     }
 
+    public static void open(ViewContext desk, Duration olderThan) {
+        new WizardController(
+                desk,
+                new BatchPage(desk, List.of()).olderThan(olderThan),
+                Texts.get("batch.title"),
+                desk.session().cluster.get());
+    }
+
     /** Renews that certificate alone or, given none, all that the nodes serve. */
     public static void renew(ViewContext desk, List<String> nodes, @Nullable String certificate) {
         new WizardController(
                 desk,
-                new CertPage(desk.session(), nodes, certificate),
+                new CertPage(desk, nodes, certificate),
                 Texts.get("cert.renew.title"),
                 desk.session().cluster.get());
     }
@@ -128,7 +194,7 @@ public final class WizardController {
     public static void rollOver(ViewContext desk, CertRotation.Kind kind) {
         new WizardController(
                 desk,
-                new CertPage(desk.session(), null, null).choosing(kind),
+                new CertPage(desk, null, null).choosing(kind),
                 Texts.get("cert.rollover.title"),
                 desk.session().cluster.get());
     }
@@ -146,6 +212,8 @@ public final class WizardController {
     private void back() {
         plan.discard();
         show(Page.HOLDERS);
+        holders.entered();
+        holders.firstFocus().requestFocus();
     }
 
     @FXML
@@ -177,16 +245,15 @@ public final class WizardController {
     /** A rotation that has started goes on, and stays in the Rotations view. */
     @FXML
     private void close() {
-        plan.discard();
-        progress.dispose();
-        dialog.close();
+        desk.navigation().close(this);
     }
 
     private Optional<Plan> readyPlan() {
         return Optional.ofNullable(plan.plan.get()).filter(Plan::canStart);
     }
 
-    private void show(Page page) {
+    private void show(Page wanted) {
+        page = wanted;
         steps.show(
                 Stream.of(Page.values())
                         .map(each -> each == Page.HOLDERS

@@ -41,7 +41,7 @@ final class GhostScanState {
                 found -> {
                     report = found;
                     rows = found.findings();
-                    endedAt = Texts.time(session.now());
+                    endedAt = PlainText.time(session.now());
                     ended.run();
                 },
                 why -> {

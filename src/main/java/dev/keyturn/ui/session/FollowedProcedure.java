@@ -2,6 +2,7 @@ package dev.keyturn.ui.session;
 
 import dev.keyturn.procedure.Procedures;
 import dev.keyturn.procedure.Status;
+import dev.keyturn.procedure.TrialProgress;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import java.util.ArrayList;
@@ -9,10 +10,15 @@ import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
 import javafx.scene.control.Label;
+import org.jspecify.annotations.Nullable;
 import org.kordamp.ikonli.feather.Feather;
 
-/** A procedure as the window follows it: its status, who is at work on it and, if this window is, what it is doing. */
-public record FollowedProcedure(Status status, Driver driver, String doing) {
+/** A procedure as the window follows it: its status, who is at work on it and, if this window is, what it is doing and how its trial stands. */
+public record FollowedProcedure(
+        Status status,
+        Driver driver,
+        String doing,
+        @Nullable TrialProgress trial) {
     /** Who is at work on a procedure. */
     public enum Driver {
         NOBODY,
@@ -25,7 +31,8 @@ public record FollowedProcedure(Status status, Driver driver, String doing) {
         engine.tidy();
         List<FollowedProcedure> all = new ArrayList<>();
         for (Status each : engine.all()) {
-            all.add(new FollowedProcedure(each, engine.isDriven(each) ? Driver.ANOTHER_KEYTURN : Driver.NOBODY, ""));
+            all.add(new FollowedProcedure(
+                    each, engine.isDriven(each) ? Driver.ANOTHER_KEYTURN : Driver.NOBODY, "", null));
         }
         Collections.reverse(all);
         return all;
@@ -60,7 +67,7 @@ public record FollowedProcedure(Status status, Driver driver, String doing) {
     public Stream<FollowedProcedure> parts() {
         return status.members().isEmpty()
                 ? Stream.of(this)
-                : status.members().stream().map(member -> new FollowedProcedure(member, driver, doing));
+                : status.members().stream().map(member -> new FollowedProcedure(member, driver, doing, trial));
     }
 
     public Label badge() {

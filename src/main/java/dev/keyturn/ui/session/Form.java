@@ -83,6 +83,10 @@ public final class Form extends VBox {
         box.setValue(choices.get(0));
         return add(key, box);
     }
+    /** Puts a button at the end of a field's row. */
+    public void beside(TextField field, Button button) {
+        ((HBox) field.getParent()).getChildren().add(button);
+    }
 
     public void add(Node... more) {
         rows.getChildren().addAll(more);

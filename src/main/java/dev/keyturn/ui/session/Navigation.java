@@ -1,9 +1,11 @@
 package dev.keyturn.ui.session;
 
 import dev.keyturn.cert.inventory.view.ItemFilter;
+import dev.keyturn.cluster.route.NodeAddress;
 import dev.keyturn.token.audit.TokenTask;
 import dev.keyturn.token.inventory.ListedToken;
 import dev.keyturn.token.journal.Rotation;
+import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -19,11 +21,38 @@ public interface Navigation {
     /** Rotates the tokens as a batch. If there are none, the wizard asks which. */
     void rotate(List<ListedToken> tokens);
 
+    /** Rotates as a batch whatever is that old and can be rotated, and names the rest. */
+    void rotateOlderThan(Duration age);
+
     /** Opens the wizard for the task. The tokens are those that it is about, as far as they are known. */
     void begin(TokenTask task, List<ListedToken> tokens);
 
     /** Offers to mint Keyturn's own tokens on a cluster that has just been added. */
     void offerOwnTokens(String cluster);
+
+    /** Puts the page in front, in place of any other of its kind. */
+    void open(TaskView task);
+
+    /** Goes back to the view that the page was opened from. */
+    void close(TaskView task);
+
+    /** Opens the host access of a node of the chosen cluster or, given none, of the cluster as a whole. */
+    void editHostAccess(@Nullable NodeAddress node);
+
+    void createOwnTokens();
+
+    void approveCommands();
+
+    void scanTokens();
+
+    void auditTokens();
+
+    /** An empty name shows all nodes. */
+    void showNode(String cluster, String node);
+
+    void showSettings();
+
+    void showRotations();
 
     void showTokens();
 

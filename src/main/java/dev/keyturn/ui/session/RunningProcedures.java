@@ -8,6 +8,7 @@ import dev.keyturn.procedure.Procedures;
 import dev.keyturn.procedure.ProgressListener;
 import dev.keyturn.procedure.Resumption;
 import dev.keyturn.procedure.Status;
+import dev.keyturn.procedure.TrialProgress;
 import dev.keyturn.ui.common.BackgroundTask;
 import java.util.Map;
 import java.util.Set;
@@ -17,6 +18,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import javafx.application.Platform;
+import org.jspecify.annotations.Nullable;
 
 /** The rotations that this window drives. They outlive the page that started them, and the window's lock. */
 public final class RunningProcedures {
@@ -37,6 +39,7 @@ public final class RunningProcedures {
 
         volatile String leadId;
         volatile String doing = "";
+        volatile @Nullable TrialProgress trial;
 
         Drive(String leadId, Consumer<String> identified) {
             this.leadId = leadId;
@@ -46,6 +49,9 @@ public final class RunningProcedures {
         @Override
         public void changed(Status status) {
             latest.put(status.id(), status);
+            if (trial != null && latest.values().stream().noneMatch(Status::isExposed)) {
+                trial = null;
+            }
             if (leadId.isEmpty()) {
                 leadId = status.journal().leadId();
                 Platform.runLater(() -> identified.accept(leadId));
@@ -56,6 +62,12 @@ public final class RunningProcedures {
         @Override
         public void doing(String status) {
             doing = status;
+            draw();
+        }
+
+        @Override
+        public void watching(TrialProgress progress) {
+            trial = progress;
             draw();
         }
 
@@ -139,7 +151,10 @@ public final class RunningProcedures {
                 .filter(drive -> drive.leadId.equals(stored.id()))
                 .findFirst()
                 .map(drive -> new FollowedProcedure(
-                        stored.status().updated(drive.latest), FollowedProcedure.Driver.THIS_WINDOW, drive.doing))
+                        stored.status().updated(drive.latest),
+                        FollowedProcedure.Driver.THIS_WINDOW,
+                        drive.doing,
+                        drive.trial))
                 .orElse(stored);
     }
 }

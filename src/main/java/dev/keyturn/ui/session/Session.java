@@ -6,6 +6,7 @@ import dev.keyturn.activity.Activity;
 import dev.keyturn.app.Workspace;
 import dev.keyturn.app.wiring.WindowSettings;
 import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.PlainText;
 import dev.keyturn.cert.authority.Authority;
 import dev.keyturn.cert.inventory.source.WatchList;
 import dev.keyturn.cluster.route.HostRules;
@@ -108,6 +109,10 @@ public final class Session {
 
     public Instant now() {
         return workspace.wiring().clock().instant();
+    }
+    /** Returns the time with its distance from now. */
+    public String when(Instant time) {
+        return PlainText.time(time, now());
     }
 
     public List<String> clusterNames() {

@@ -17,7 +17,7 @@ import java.util.Optional;
 import javafx.scene.control.Button;
 import javafx.scene.layout.VBox;
 
-/** Shows the rows below the chosen cluster's address: its nodes, Keyturn's own tokens, the maximum age, and sharing. */
+/** Shows the rows below the chosen cluster's address: Keyturn's own tokens, the maximum age, and sharing. */
 final class ClusterRows extends VBox {
     private final ViewContext desk;
     private final Session session;
@@ -49,12 +49,11 @@ final class ClusterRows extends VBox {
 
     private void addConsulRows(SavedConsul cluster) {
         String name = cluster.name();
-        add("nodes", Texts.get("nodes.text"), button("nodes.more", () -> NodesPage.open(desk, cluster)));
 
         Optional<Instant> adopted = session.adoptions.get().since(name);
         add(
                 "adopt",
-                adopted.map(since -> Texts.get("adopt.since", Texts.time(since)))
+                adopted.map(since -> Texts.get("adopt.since", session.when(since)))
                         .orElse(Texts.get(cluster.tokenCommand() == null ? "adopt.none" : "adopt.command")),
                 button(adopted.isPresent() ? "adopt.again.more" : "adopt.more", () -> AdoptDialog.open(desk, name)));
 

@@ -7,6 +7,8 @@ import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cluster.disk.HostReport;
 import dev.keyturn.cluster.route.HostRule;
+import dev.keyturn.cluster.route.NodeAddress;
+import dev.keyturn.ui.common.BackgroundTask;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
@@ -23,7 +25,7 @@ import javafx.scene.layout.GridPane;
 import org.jspecify.annotations.Nullable;
 
 /** Adds or edits the way to some nodes' machines, with a test that names what is wrong. */
-final class HostRuleController extends TestableDialog {
+public final class HostRuleController extends TestableDialog {
     private final String cluster;
     private final @Nullable HostRule editing;
 
@@ -70,8 +72,54 @@ final class HostRuleController extends TestableDialog {
     }
 
     /** With no rule to edit, a new one is added. */
-    static void open(ViewContext desk, @Nullable HostRule editing) {
-        new HostRuleController(desk, editing).open("host-rule.fxml");
+    static void open(ViewContext desk, @Nullable HostRule editing, @Nullable NodeAddress node) {
+        HostRuleController dialog = new HostRuleController(desk, editing);
+        dialog.open("host-rule.fxml");
+        if (editing == null) {
+            dialog.suggest(node);
+        }
+    }
+
+    /** Nothing that has been typed meanwhile is replaced. A new rule for all nodes would override those that exist. */
+    private void suggest(@Nullable NodeAddress node) {
+        boolean first = session.hosts.get().of(cluster).isEmpty();
+        new BackgroundTask()
+                .start(
+                        () -> session.workspace.hosts().suggest(cluster),
+                        rule -> {
+                            if (nodes.getText().isEmpty()
+                                    && destination.getText().isEmpty()
+                                    && !local.getValue()) {
+                                nodes.setText(first ? rule.nodesText() : node == null ? "" : node.name());
+                                local.setValue(rule.ssh() == null);
+                                destination.setText(requireNonNullElse(rule.ssh(), ""));
+                                sudo.setSelected(rule.sudo());
+                                nodes.selectAll();
+                                result.show(
+                                        Tone.INFO,
+                                        Texts.get(
+                                                rule.ssh() == null
+                                                        ? "host.suggested.local"
+                                                        : rule.ssh().contains("{node}")
+                                                                ? "host.suggested.name"
+                                                                : "host.suggested.address"),
+                                        "");
+                            }
+                        },
+                        failure -> {});
+    }
+
+    /** Opens the rule that covers the node. If there is none, it fills in what the cluster and the ssh configuration suggest. */
+    public static void openFor(ViewContext desk, @Nullable NodeAddress node) {
+        List<HostRule> rules =
+                desk.session().hosts.get().of(desk.session().cluster.get());
+        open(
+                desk,
+                rules.stream()
+                        .filter(rule -> node == null ? rules.size() == 1 : rule.covers(node.id()))
+                        .reduce((earlier, later) -> later)
+                        .orElse(null),
+                node);
     }
 
     @Override

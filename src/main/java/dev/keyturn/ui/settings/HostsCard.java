@@ -16,7 +16,7 @@ final class HostsCard extends ListCard<HostRule> {
 
     @Override
     void edit(@Nullable HostRule rule) {
-        HostRuleController.open(desk, rule);
+        HostRuleController.open(desk, rule, null);
     }
 
     @Override

@@ -80,7 +80,7 @@ public final class SharingDialogs {
     }
 
     /** {@code then} runs once nothing is left to approve. */
-    static void approve(ViewContext desk, String cluster, Runnable then) {
+    public static void approve(ViewContext desk, String cluster, Runnable then) {
         List<String> shown = desk.session().unreviewed.get().getOrDefault(cluster, List.of());
         if (shown.isEmpty()) {
             then.run();

@@ -69,7 +69,7 @@ final class HelpDialogs {
                 .forEach(action ->
                         anywhere.put(action.keysInWords(), action.text().replace("\u2026", "")));
         Map<String, String> inViews = new LinkedHashMap<>();
-        Stream.of("open", "menu", "select", "timeline", "zoom", "marker", "tick", "edit", "close")
+        Stream.of("open", "menu", "select", "timeline", "zoom", "marker", "tick", "close")
                 .forEach(key -> inViews.put(Texts.get("keys." + key), Texts.get("keys." + key + ".text")));
         HBox body = new HBox(24, grid(anywhere, 100), grid(inViews, 100));
         body.getChildren().forEach(half -> ((Region) half).setPrefWidth(370));

@@ -104,8 +104,9 @@ public final class Menus {
 
         group(
                 menu("menu.help"),
+                Action.of("menu.manual", () -> ManualDialog.open(desk)).on("F1"),
                 Action.of("menu.shortcuts", () -> HelpDialogs.shortcuts(desk, actions))
-                        .on("F1"),
+                        .on("Shift+F1"),
                 Action.of("menu.about", () -> HelpDialogs.about(desk)));
         bar.setUseSystemMenuBar(true);
     }

@@ -4,23 +4,27 @@ import dev.keyturn.ui.common.Texts;
 import java.util.Locale;
 import org.kordamp.ikonli.feather.Feather;
 
-/** Lists the views, in the sidebar's order. */
+/** Lists the views, in the sidebar's order. Each has the key of its group's caption, or none. */
 enum Page {
-    OVERVIEW(Feather.HOME),
-    TOKENS(Feather.KEY),
-    ROTATIONS(Feather.ROTATE_CW),
-    SERVICES(Feather.ACTIVITY),
-    AUTHORITIES(Feather.SHIELD),
-    EXPIRY(Feather.CALENDAR),
-    JOIN(Feather.PLUS_CIRCLE),
-    ACTIVITY(Feather.LIST),
-    SETTINGS(Feather.SETTINGS);
+    OVERVIEW(Feather.HOME, ""),
+    TOKENS(Feather.KEY, "access"),
+    ROTATIONS(Feather.ROTATE_CW, "access"),
+    SERVICES(Feather.ACTIVITY, "access"),
+    AUTHORITIES(Feather.SHIELD, "certificates"),
+    EXPIRY(Feather.CALENDAR, "certificates"),
+    NODES(Feather.SERVER, "cluster"),
+    JOIN(Feather.PLUS_CIRCLE, "cluster"),
+    ACTIVITY(Feather.LIST, "records"),
+    SETTINGS(Feather.SETTINGS, "");
 
     @SuppressWarnings("ImmutableEnumChecker") // An icon's constant never changes.
     final Feather icon;
 
-    Page(Feather icon) {
+    final String group;
+
+    Page(Feather icon, String group) {
         this.icon = icon;
+        this.group = group;
     }
 
     String word() {
@@ -32,7 +36,7 @@ enum Page {
     }
 
     boolean needsCluster() {
-        return this == ROTATIONS || this == JOIN || isConsulOnly();
+        return this == ROTATIONS || this == NODES || this == JOIN || isConsulOnly();
     }
 
     boolean isConsulOnly() {

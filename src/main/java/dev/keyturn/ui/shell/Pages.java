@@ -7,7 +7,7 @@ import dev.keyturn.ui.common.Placeholder;
 import dev.keyturn.ui.expiry.ExpiryController;
 import dev.keyturn.ui.inventory.InventoryModel;
 import dev.keyturn.ui.join.JoinController;
-import dev.keyturn.ui.overview.OverdueTokens;
+import dev.keyturn.ui.nodes.NodesView;
 import dev.keyturn.ui.overview.OverviewView;
 import dev.keyturn.ui.rotations.RotationsController;
 import dev.keyturn.ui.services.ServicesController;
@@ -23,7 +23,6 @@ import javafx.scene.Parent;
 /** Holds the views' controllers. Each is made when it is first wanted, so that the window opens sooner. */
 final class Pages {
     final InventoryModel inventory;
-    final OverdueTokens overdue;
 
     /** This controller is made at once, since it listens for the open join tokens. */
     final JoinController join;
@@ -36,13 +35,14 @@ final class Pages {
         this.desk = desk;
         this.demo = demo;
         this.inventory = new InventoryModel(desk.session());
-        this.overdue = new OverdueTokens(desk.session());
+
         this.join = new JoinController(desk);
     }
 
     Parent root(Page page) {
         return switch (page) {
-            case OVERVIEW -> once(OverviewView.class, () -> new OverviewView(desk, inventory, overdue));
+            case OVERVIEW -> overview();
+            case NODES -> nodes();
             case TOKENS -> tokens();
             case ROTATIONS -> rotations();
             case SERVICES -> services().root();
@@ -56,6 +56,14 @@ final class Pages {
 
     Parent welcome() {
         return once(Placeholder.class, () -> Welcome.of(desk));
+    }
+
+    OverviewView overview() {
+        return once(OverviewView.class, () -> new OverviewView(desk, inventory));
+    }
+
+    NodesView nodes() {
+        return once(NodesView.class, () -> new NodesView(desk, inventory));
     }
 
     TokensController tokens() {

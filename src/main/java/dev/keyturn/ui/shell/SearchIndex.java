@@ -3,6 +3,7 @@ package dev.keyturn.ui.shell;
 import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.activity.Activity;
+import dev.keyturn.base.PlainText;
 import dev.keyturn.cert.inventory.Inventory;
 import dev.keyturn.cert.inventory.InventoryItem;
 import dev.keyturn.cert.inventory.view.ItemFilter;
@@ -137,7 +138,7 @@ final class SearchIndex {
                         details(
                                 each.cluster(),
                                 each.id(),
-                                Texts.time(each.status().started())),
+                                PlainText.time(each.status().started())),
                         () -> shell.showRotation(each.cluster(), each.id())));
     }
 
@@ -149,7 +150,7 @@ final class SearchIndex {
                                         Page.SERVICES.icon,
                                         Texts.get("search.ghost"),
                                         ghost,
-                                        details(cluster, Texts.time(last.time())),
+                                        details(cluster, PlainText.time(last.time())),
                                         () -> shell.show(cluster, Page.SERVICES)))));
     }
 
@@ -172,9 +173,13 @@ final class SearchIndex {
                         Page.ACTIVITY.icon,
                         Page.ACTIVITY.title(),
                         entry.message(),
-                        details(entry.cluster(), Texts.time(entry.time())),
+                        details(entry.cluster(), PlainText.time(entry.time())),
                         () -> {
-                            shell.show(Page.ACTIVITY);
+                            shell.show(
+                                    entry.cluster() != null && clusters.contains(entry.cluster())
+                                            ? entry.cluster()
+                                            : desk.session().cluster.get(),
+                                    Page.ACTIVITY);
                             pages.activity().showOnly(entry.message());
                         }));
     }

@@ -1,6 +1,7 @@
 package dev.keyturn.ui.shell;
 
 import dev.keyturn.cert.inventory.view.ItemFilter;
+import dev.keyturn.cluster.route.NodeAddress;
 import dev.keyturn.token.audit.TokenTask;
 import dev.keyturn.token.inventory.ListedToken;
 import dev.keyturn.ui.authorities.ImportDialog;
@@ -19,8 +20,14 @@ import dev.keyturn.ui.rotations.WizardController;
 import dev.keyturn.ui.session.ClusterCa;
 import dev.keyturn.ui.session.Navigation;
 import dev.keyturn.ui.session.Session;
+import dev.keyturn.ui.session.TaskView;
 import dev.keyturn.ui.session.ViewContext;
+import dev.keyturn.ui.settings.AdoptDialog;
+import dev.keyturn.ui.settings.HostRuleController;
+import dev.keyturn.ui.settings.SharingDialogs;
+import java.time.Duration;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -31,7 +38,6 @@ import javafx.scene.Parent;
 import javafx.scene.control.ComboBox;
 import javafx.scene.control.Label;
 import javafx.scene.control.ToggleButton;
-import javafx.scene.control.ToggleGroup;
 import javafx.scene.control.Tooltip;
 import javafx.scene.image.ImageView;
 import javafx.scene.input.KeyEvent;
@@ -49,11 +55,13 @@ public final class ShellController implements Navigation {
     private final ViewContext desk;
     private final Pages pages;
     private final Menus menus;
-    private final ToggleGroup sidebar = new ToggleGroup();
+    private Page chosen = Page.OVERVIEW;
     private final Map<Page, ToggleButton> buttons = new EnumMap<>(Page.class);
     private final UnfinishedBanner unfinished;
     private final OwnTokensBanner ownTokens;
     private final ExpiryBanner expiring;
+    private final TaskSlot task = new TaskSlot(this::resumeTask);
+    private final Map<String, Label> captions = new HashMap<>();
 
     @FXML
     private VBox frame;
@@ -69,6 +77,9 @@ public final class ShellController implements Navigation {
 
     @FXML
     private VBox tabs;
+
+    @FXML
+    private VBox lastTabs;
 
     @FXML
     private VBox content;
@@ -87,7 +98,7 @@ public final class ShellController implements Navigation {
         this.ownTokens = new OwnTokensBanner(desk);
         this.expiring = new ExpiryBanner(desk, pages.inventory);
         frame.getChildren().add(0, menus.bar);
-        content.getChildren().addAll(0, List.of(unfinished, warningBanner(), ownTokens, expiring));
+        content.getChildren().addAll(0, List.of(task.banner, unfinished, warningBanner(), ownTokens, expiring));
         Stream.of(Page.values()).forEach(this::addTab);
         logo.setImage(Views.icon());
         Views.show(simulated, demo);
@@ -122,7 +133,41 @@ public final class ShellController implements Navigation {
     }
 
     void show(Page page) {
-        sidebar.selectToggle(buttons.get(page));
+        task.leave();
+        select(page);
+    }
+
+    @Override
+    public void open(TaskView view) {
+        task.put(new TaskSlot.Open(
+                view,
+                session.cluster.get(),
+                task.inFront()
+                        .flatMap(any -> task.open())
+                        .map(TaskSlot.Open::origin)
+                        .orElse(chosen)));
+        showTask();
+    }
+
+    @Override
+    public void close(TaskView view) {
+        task.open().filter(open -> open.view().equals(view)).ifPresent(open -> {
+            boolean inFront = task.inFront().isPresent();
+            task.discard();
+            if (inFront) {
+                show(open.origin());
+            }
+        });
+    }
+
+    private void resumeTask() {
+        task.open().ifPresent(open -> session.choose(open.cluster()));
+        task.bringBack();
+        showTask();
+    }
+
+    private void showTask() {
+        select(Page.ROTATIONS);
     }
 
     void show(String cluster, Page page) {
@@ -135,12 +180,14 @@ public final class ShellController implements Navigation {
         new SearchDialog(desk, new SearchIndex(desk, this, pages, menus.actions));
     }
 
-    void scanTokens() {
+    @Override
+    public void scanTokens() {
         show(Page.TOKENS);
         pages.tokens().scan();
     }
 
-    void auditTokens() {
+    @Override
+    public void auditTokens() {
         show(Page.TOKENS);
         pages.tokens().audit();
     }
@@ -161,15 +208,14 @@ public final class ShellController implements Navigation {
     }
 
     void refresh() {
-        switch (page()) {
+        switch (chosen) {
             case SERVICES -> pages.services().scan();
             case JOIN -> pages.join.lookAgain();
             case TOKENS -> pages.tokens().refresh();
             case ROTATIONS -> pages.rotations().askColleagues();
-            default -> {
-                pages.inventory.scan();
-                pages.overdue.load();
-            }
+            case NODES -> pages.nodes().load();
+            case OVERVIEW -> pages.overview().refresh();
+            default -> pages.inventory.scan();
         }
     }
 
@@ -183,21 +229,25 @@ public final class ShellController implements Navigation {
                 Banner.dismissal("close", banner::hide))));
         return banner;
     }
-
-    private Page page() {
-        return sidebar.getSelectedToggle() == null
-                ? Page.OVERVIEW
-                : (Page) sidebar.getSelectedToggle().getUserData();
+    /** The buttons are no toggle group, in which Tab would reach only one of them. */
+    private void select(Page page) {
+        chosen = page;
+        buttons.forEach((each, tab) -> tab.setSelected(each == page));
+        showView();
     }
 
     private void addTab(Page page) {
         ToggleButton tab = new ToggleButton(page.title(), new FontIcon(page.icon));
         tab.setId(page.word() + "Tab");
         tab.getStyleClass().add("nav");
-        tab.setUserData(page);
-        tab.setToggleGroup(sidebar);
+
         tab.setSelected(page == Page.OVERVIEW);
-        tabs.getChildren().add(tab);
+        tab.setOnAction(event -> show(page));
+        if (!page.group.isEmpty() && !captions.containsKey(page.group)) {
+            captions.put(page.group, Views.label(Texts.get("group." + page.group), "caption", "group"));
+            tabs.getChildren().add(captions.get(page.group));
+        }
+        (page == Page.SETTINGS ? lastTabs : tabs).getChildren().add(tab);
         buttons.put(page, tab);
     }
 
@@ -208,17 +258,13 @@ public final class ShellController implements Navigation {
             showCluster();
         });
         session.watched.subscribe((before, now) -> showView());
-        session.cluster.subscribe((before, now) -> showCluster());
+        session.cluster.subscribe((before, now) -> {
+            task.leave();
+            showCluster();
+        });
         clusterChoice.valueProperty().subscribe((before, name) -> {
             if (name != null) {
                 session.choose(name);
-            }
-        });
-        sidebar.selectedToggleProperty().subscribe((before, chosen) -> {
-            if (chosen == null) {
-                before.setSelected(true);
-            } else {
-                showView();
             }
         });
         session.procedures.subscribe(all -> showBanners());
@@ -229,17 +275,19 @@ public final class ShellController implements Navigation {
         clusterChoice.setTooltip(name == null ? null : new Tooltip(name));
         clusterChoice.setValue(name);
         buttons.forEach((page, tab) -> Views.show(tab, offers(page)));
-        if (!offers(page())) {
+        if (!offers(chosen)) {
             show(Page.OVERVIEW);
         }
         showView();
     }
 
     private void showView() {
-        Parent view = (page().needsCluster() && session.cluster.get().isEmpty())
-                        || (page() == Page.OVERVIEW && !pages.inventory.hasSources())
-                ? pages.welcome()
-                : pages.root(page());
+        Parent view = task.inFront().isPresent()
+                ? task.inFront().get().root()
+                : (chosen.needsCluster() && session.cluster.get().isEmpty())
+                                || (chosen == Page.OVERVIEW && !pages.inventory.hasSources())
+                        ? pages.welcome()
+                        : pages.root(chosen);
         if (!stage.getChildren().contains(view)) {
             stage.getChildren().setAll(view);
             enterView();
@@ -253,9 +301,20 @@ public final class ShellController implements Navigation {
             return;
         }
         stage.applyCss();
-        memory.follow(page().word(), (Parent) stage.getChildren().get(0));
-        if (!desk.dialogs().isOpen()) {
-            Stream.of(".tree-view", "#timeline", ".table-view", ".list-view.rows", "#connect", "#first-scan")
+        if (task.inFront().isEmpty()) {
+            memory.follow(chosen.word(), (Parent) stage.getChildren().get(0));
+        }
+        if (task.inFront().isPresent()) {
+            task.inFront().get().firstFocus().requestFocus();
+        } else if (!desk.dialogs().isOpen()) {
+            Stream.of(
+                            ".tree-view",
+                            "#timeline",
+                            ".table-view",
+                            ".list-view.rows",
+                            "#connect",
+                            "#first-scan",
+                            ".first-action")
                     .map(stage::lookup)
                     .filter(node -> node != null && Views.lineage(node).allMatch(Node::isVisible))
                     .findFirst()
@@ -265,10 +324,12 @@ public final class ShellController implements Navigation {
     }
 
     private void showBanners() {
-        unfinished.update(rotation -> page() == Page.OVERVIEW
-                || (page() == Page.ROTATIONS && rotation.cluster().equals(session.cluster.get())));
+        unfinished.update(rotation -> chosen == Page.OVERVIEW
+                || (chosen == Page.ROTATIONS && rotation.cluster().equals(session.cluster.get())));
         expiring.update(
-                page() == Page.OVERVIEW || page() == Page.EXPIRY,
+                chosen == Page.OVERVIEW
+                        || chosen == Page.EXPIRY
+                        || task.inFront().isPresent(),
                 !session.unfinished().isEmpty());
     }
 
@@ -312,6 +373,11 @@ public final class ShellController implements Navigation {
     }
 
     @Override
+    public void rotateOlderThan(Duration age) {
+        WizardController.open(desk, age);
+    }
+
+    @Override
     public void begin(TokenTask task, List<ListedToken> tokens) {
         TokenWizards.open(desk, task, tokens);
     }
@@ -324,12 +390,43 @@ public final class ShellController implements Navigation {
     @Override
     public void importAuthority() {
         ImportDialog.open(desk, () -> {
-            // If a dialog asked for the CA, that dialog stays in front.
-            if (!desk.dialogs().isOpen()) {
+            // Whatever has asked for the CA stays in front.
+            if (!desk.dialogs().isOpen() && task.inFront().isEmpty() && chosen != Page.OVERVIEW) {
                 show(Page.AUTHORITIES);
                 pages.authorities().showSigningKeys();
             }
         });
+    }
+
+    @Override
+    public void editHostAccess(@Nullable NodeAddress node) {
+        HostRuleController.openFor(desk, node);
+    }
+
+    @Override
+    public void createOwnTokens() {
+        AdoptDialog.open(desk, session.cluster.get());
+    }
+
+    @Override
+    public void approveCommands() {
+        SharingDialogs.approve(desk, session.cluster.get(), () -> {});
+    }
+
+    @Override
+    public void showNode(String cluster, String node) {
+        show(cluster, Page.NODES);
+        pages.nodes().showOnly(node);
+    }
+
+    @Override
+    public void showSettings() {
+        show(Page.SETTINGS);
+    }
+
+    @Override
+    public void showRotations() {
+        show(Page.ROTATIONS);
     }
 
     @Override

@@ -55,7 +55,7 @@ final class AuditPane extends ListPane<AuditFinding> {
                             Texts.get(
                                     "audit.summary",
                                     PlainText.count(report.findings().size(), "finding"),
-                                    Texts.time(session.now())),
+                                    PlainText.time(session.now())),
                             report.findings(),
                             report.unchecked()));
                 },

@@ -3,7 +3,6 @@ package dev.keyturn.ui.tokens;
 import static java.util.Objects.requireNonNullElse;
 
 import atlantafx.base.theme.Styles;
-import dev.keyturn.base.Durations;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.token.audit.TokenTask;
 import dev.keyturn.token.holder.Holder;
@@ -13,9 +12,8 @@ import dev.keyturn.token.search.TokenMap;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
-import dev.keyturn.ui.session.BasisBadge;
+import dev.keyturn.ui.holders.Mark;
 import dev.keyturn.ui.session.ViewContext;
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -84,7 +82,9 @@ final class MapPane extends ListPane<MapPane.Line> {
         HBox row = row(
                 Views.paragraph(PlainText.line(line.holder.toString()), "mono", "strong"),
                 Texts.sentence(line.evidence),
-                line.basis == null ? Tone.WARNING.badge(Texts.get("map.stale")) : BasisBadge.of(line.basis));
+                line.basis == null
+                        ? Tone.WARNING.badge(Texts.get("map.stale"))
+                        : Mark.of(line.basis, "").badge());
         if (line.accessor != null || !(line.holder instanceof ProcessHolder)) {
             Button button = Views.button(
                     line.accessor == null
@@ -123,8 +123,7 @@ final class MapPane extends ListPane<MapPane.Line> {
                 .flatMap(List::stream)
                 .map(each -> new Line(
                         each.holder(), each.evidence(), each.accessor(), map.titleOf(each.accessor()), each.basis()));
-        String age = Texts.get(
-                "map.age", Texts.time(map.time()), Durations.roughly(Duration.between(map.time(), session.now())));
+        String age = Texts.get("map.age", session.when(map.time()));
         return new Content<>(
                 map.summary() + " " + age, Stream.concat(stale, held).toList(), map.unchecked());
     }

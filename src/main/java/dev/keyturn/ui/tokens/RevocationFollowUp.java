@@ -184,7 +184,7 @@ final class RevocationFollowUp {
     }
 
     private String line(ListedToken each) {
-        String created = each.token().created().map(Texts::time).orElse("");
+        String created = each.token().created().map(PlainText::time).orElse("");
         String grants = Texts.few(each.token().grants(), Grant::label);
         boolean ours = each.is(TokenMark.OWN) || !leaks.originOf(each).isEmpty();
         return PlainText.line(each.accessor().substring(0, 8) + "  " + created + "  "

@@ -1,25 +1,33 @@
 package dev.keyturn.ui.tokens;
 
-import static java.util.stream.Collectors.joining;
-
 import atlantafx.base.theme.Styles;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
-import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
-import dev.keyturn.consul.acl.Grant;
 import dev.keyturn.consul.client.TokenText;
 import dev.keyturn.procedure.ProgressListener;
+import dev.keyturn.token.holder.Holder;
+import dev.keyturn.token.holder.RestartHolder;
 import dev.keyturn.token.inventory.ListedToken;
 import dev.keyturn.token.rotation.Leak;
 import dev.keyturn.token.rotation.Revocations;
+import dev.keyturn.token.search.TokenMap;
+import dev.keyturn.ui.common.BackgroundTask;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.holders.Mark;
+import dev.keyturn.ui.holders.TokenPicture;
 import dev.keyturn.ui.session.Form;
 import dev.keyturn.ui.session.ViewContext;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 import javafx.scene.control.PasswordField;
+import javafx.scene.control.ScrollPane;
 
 /** Finds a leaked token, and revokes it after one question. */
 public final class RevokeDialog {
@@ -72,11 +80,11 @@ public final class RevokeDialog {
 
     private static void confirm(ViewContext desk, Leak leak) {
         Form form = new Form();
-        String grants = leak.token().token().grants().stream().map(Grant::label).collect(joining(", "));
+
         form.add(
-                Views.paragraph(
-                        PlainText.line(leak.token().accessor() + (grants.isEmpty() ? "" : ", with " + grants)), "code"),
+                Views.paragraph(leak.token().accessor(), "code"),
                 Views.paragraph(Texts.get(leak.own() ? "revoke.own" : "revoke.text")));
+        form.add(reach(desk, leak));
         leak.warnings().forEach(warning -> form.add(Notice.warning(warning)));
         form.open(
                 desk,
@@ -85,6 +93,32 @@ public final class RevokeDialog {
                 Styles.DANGER,
                 () -> () -> leaks(desk).revoke(leak, ProgressListener.NONE),
                 record -> RevocationFollowUp.open(desk, leak, record));
+    }
+    /** Draws what is known to stop working. Nothing is searched first, since the token has to die at once. */
+    private static ScrollPane reach(ViewContext desk, Leak leak) {
+        TokenPicture picture = new TokenPicture(desk);
+        Consumer<List<TokenMap.Entry>> draw = mapped -> {
+            Map<Holder, Mark> marks = new LinkedHashMap<>();
+            Stream.concat(leak.note().holders().stream(), mapped.stream().map(TokenMap.Entry::holder))
+                    .filter(holder -> !(holder instanceof RestartHolder))
+                    .forEach(holder -> marks.put(holder, Mark.danger("picture.stops")));
+            picture.show(
+                    leak.token().token(), marks, Views.paragraph(Texts.get("revoke.unknown"), "muted", "empty-card"));
+        };
+        draw.accept(List.of());
+        new BackgroundTask()
+                .start(
+                        () -> desk.session()
+                                .workspace
+                                .tokens()
+                                .lastMap(leak.cluster())
+                                .map(map -> map.byAccessor().get(leak.token().accessor()))
+                                .orElse(List.of()),
+                        draw,
+                        failure -> {});
+        ScrollPane scrolling = Views.scrolling(picture);
+        scrolling.setPrefHeight(200);
+        return scrolling;
     }
 
     private static Revocations leaks(ViewContext desk) {

@@ -17,6 +17,8 @@ import dev.keyturn.ui.common.SecretClipboard;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.holders.Mark;
+import dev.keyturn.ui.holders.TokenPicture;
 import dev.keyturn.ui.session.MaxAgeDialog;
 import dev.keyturn.ui.session.ViewContext;
 import java.util.ArrayList;
@@ -30,6 +32,8 @@ import javafx.scene.control.Button;
 import javafx.scene.control.Label;
 import javafx.scene.control.MenuButton;
 import javafx.scene.control.MenuItem;
+import javafx.scene.control.ScrollPane;
+import javafx.scene.control.ToggleButton;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.VBox;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +41,7 @@ import org.jspecify.annotations.Nullable;
 /** Shows the selected token: its dates, holders, and the rules behind its grants. */
 final class TokenDetailsController extends VBox {
     private final ViewContext desk;
+    private final TokenPicture picture;
     private final BackgroundTask loading = new BackgroundTask();
     // Holding an arrow key or typing a search must not send a request for each row passed.
     private final PauseTransition settled = new PauseTransition(javafx.util.Duration.millis(120));
@@ -66,7 +71,16 @@ final class TokenDetailsController extends VBox {
     private Label expiry;
 
     @FXML
-    private Label holderList;
+    private ToggleButton pictureMode;
+
+    @FXML
+    private ToggleButton factsMode;
+
+    @FXML
+    private ScrollPane pictured;
+
+    @FXML
+    private HBox facts;
 
     @FXML
     private VBox rules;
@@ -92,6 +106,14 @@ final class TokenDetailsController extends VBox {
     TokenDetailsController(ViewContext desk) {
         this.desk = desk;
         Views.loadInto(this, "token-details.fxml");
+        picture = new TokenPicture(desk);
+        picture.getStyleClass().add("panel-body");
+        pictured.setContent(picture);
+        Views.oneOf(pictureMode, factsMode);
+        pictureMode.selectedProperty().subscribe(chosen -> {
+            Views.show(pictured, chosen);
+            Views.show(facts, !chosen);
+        });
         setVisible(false);
         desk.session().rotations.subscribe((before, now) -> offerAction());
     }
@@ -139,18 +161,28 @@ final class TokenDetailsController extends VBox {
         Stream.of(ownerLabel, owner)
                 .forEach(label -> Views.show(label, !listed.note().owner().isEmpty()));
         fullAccessor.setText(listed.accessor());
-        created.setText(listed.created().map(Texts::time).orElse(""));
-        expiry.setText(listed.token().expires().map(Texts::time).orElse(Texts.get("never")));
-        holderList.setText(
-                row.holders().isEmpty()
-                        ? Texts.get(listed.is(TokenMark.ANONYMOUS) ? "token.holders.anonymous" : "token.holders.none")
-                        : row.holders());
+        created.setText(listed.created().map(desk.session()::when).orElse(""));
+        expiry.setText(listed.token().expires().map(desk.session()::when).orElse(Texts.get("never")));
+        picture.show(listed.token(), Mark.ofKnown(listed, row.mapped()), withoutHolders(listed));
         rules.getChildren().setAll(Views.label(Texts.get("token.rules.loading"), "muted"));
         offerAction();
         String cluster = desk.session().cluster.get();
         settled.setOnFinished(event -> loading.start(
                 () -> desk.session().workspace.tokens().rules(cluster, listed), this::showRules, this::showFailure));
         settled.playFromStart();
+    }
+
+    private HBox withoutHolders(ListedToken listed) {
+        boolean anonymous = listed.is(TokenMark.ANONYMOUS);
+        HBox card = Views.row(
+                12,
+                Views.growing(Views.paragraph(
+                        Texts.get(anonymous ? "token.holders.anonymous" : "token.holders.none"), "muted")));
+        if (!anonymous) {
+            card.getChildren().add(Views.button(Texts.get("menu.map"), desk.navigation()::scanTokens, "row-action"));
+        }
+        card.getStyleClass().add("empty-card");
+        return card;
     }
 
     private void showRules(List<GrantRules> grants) {

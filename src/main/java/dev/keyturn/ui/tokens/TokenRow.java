@@ -30,17 +30,27 @@ record TokenRow(
         Instant created,
         Instant expires,
         String searchText,
-        boolean overdue) {
+        boolean overdue,
+        List<TokenMap.Entry> mapped) {
     /** The entries are the token's in the last map. */
     static TokenRow of(ListedToken listed, List<TokenMap.Entry> mapped, Instant now) {
-        String holders = PlainText.line(Stream.concat(
+        List<Holder> known = Stream.concat(
                         listed.holders().stream(),
                         mapped.stream()
                                 .filter(entry -> entry.basis() == HolderSearch.Basis.FOUND)
                                 .map(TokenMap.Entry::holder))
-                .map(Holder::toString)
                 .distinct()
-                .collect(joining(", ")));
+                .toList();
+        long nodes = known.stream()
+                .flatMap(holder -> holder.nodes().stream())
+                .distinct()
+                .count();
+        long places = known.stream().filter(holder -> holder.nodes().isEmpty()).count();
+        String holders = Stream.of(
+                        nodes == 0 ? "" : PlainText.count(nodes, "node"),
+                        places == 0 ? "" : PlainText.count(places, "place"))
+                .filter(part -> !part.isEmpty())
+                .collect(joining(", "));
         AclToken token = listed.token();
         return new TokenRow(
                 listed,
@@ -50,8 +60,11 @@ record TokenRow(
                 holders,
                 listed.created().orElse(Instant.MIN),
                 token.expires().orElse(Instant.MAX),
-                mapped.isEmpty() ? listed.searchText() : listed.searchText() + "\n" + holders.toLowerCase(Locale.ROOT),
-                listed.isOverdue(now));
+                mapped.isEmpty()
+                        ? listed.searchText()
+                        : listed.searchText() + "\n" + known.toString().toLowerCase(Locale.ROOT),
+                listed.isOverdue(now),
+                mapped);
     }
 
     boolean neverExpires() {

@@ -145,7 +145,7 @@ public final class TokensController extends VBox {
         RowMenu.attach(tokenTable, selection, this::menu);
         split.getItems().add(details);
         SplitPane.setResizableWithParent(details, false);
-        split.setDividerPositions(0.67);
+        split.setDividerPositions(0.46);
         noMatch.empty(Feather.SEARCH, Texts.get("tokens.none"), Texts.get("tokens.none.text"));
         filter.setConverter(Texts.converter(each -> Texts.of("filter", each)));
         filter.getItems().setAll(TokensModel.Filter.values());

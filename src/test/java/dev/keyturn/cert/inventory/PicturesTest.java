@@ -65,7 +65,7 @@ class PicturesTest {
     }
 
     private static List<String> stoppedBy(int day, List<InventoryItem> items) {
-        return new ItemFilter("", ItemFilter.Sort.STOPPED, null, day(day))
+        return new ItemFilter("", ItemFilter.Sort.STOPPED, day(day))
                 .apply(items, new HashMap<>()).stream().map(InventoryItem::id).toList();
     }
 

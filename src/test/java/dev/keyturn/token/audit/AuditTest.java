@@ -1,6 +1,8 @@
 package dev.keyturn.token.audit;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.keyturn.lab.Admin;
@@ -8,6 +10,7 @@ import dev.keyturn.lab.Io;
 import dev.keyturn.lab.OnMachines;
 import dev.keyturn.lab.RawConsul;
 import dev.keyturn.lab.Shell;
+import dev.keyturn.lab.Sshd;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -144,5 +147,59 @@ class AuditTest extends OnMachines {
                                         : Stream.empty())
                         .toArray(String[]::new))
                 .exits(0);
+    }
+
+    @Test
+    void aKeyThatAnyoneCanReadGetsNoNewSecretUntilItsRemedyHasClosedIt() {
+        RawConsul.Token token = api.token(name, READ_KEYS);
+        api.put("kv/open/" + token.accessor(), token.secret());
+        api.put(
+                "acl/token/" + ANONYMOUS,
+                Map.of(
+                        "Description",
+                        "Anonymous Token",
+                        "Policies",
+                        List.of(Map.of("ID", api.policy("key_prefix \"open/\" { policy = \"read\" }")))));
+        try {
+            assertThat(admin.rotate(name).exits(3).blockers()).containsExactly("secret-exposed");
+
+            carryOut(findingsOf(Set.of(token.accessor()), admin.run("token", "audit", "--json"))
+                    .get(0)
+                    .path("remedy")
+                    .asText());
+
+            admin.rotate(name).exits(0);
+            assertThat(api.as("")
+                            .call("GET", "kv/open/" + token.accessor(), null)
+                            .status())
+                    .isEqualTo(403);
+        } finally {
+            api.put("acl/token/" + ANONYMOUS, Map.of("Description", "Anonymous Token"));
+        }
+    }
+
+    @Test
+    void aFileIsNotMadePrivateUnderAProgramThatReadsItUnasked() {
+        assumeTrue(Sshd.ROOT);
+        Path open = machines.write(
+                "c1",
+                "etc/nomad.d/consul.hcl",
+                "token = \"" + api.token(name, READ_KEYS).secret() + "\"");
+        new Shell(admin.path(""))
+                .run("chmod 644 " + open
+                        + "; chmod o+x . machines machines/c1 machines/c1/etc machines/c1/etc/nomad.d");
+        machines.startUnit(
+                "c1",
+                "nomad",
+                "ExecStart=setpriv --reuid=65534 --regid=65534 --clear-groups " + machines.idler("nomad"));
+        await().until(() ->
+                Io.read(Path.of("/proc", machines.pid("c1", "nomad"), "comm")).startsWith("nomad"));
+        new Shell(machines.path("c1", "proc")).run("chown -h 65534:65534 " + machines.pid("c1", "nomad") + "/cwd");
+
+        assertThat(admin.quietly("token", "edit", name, "--make-private", "file@c1:" + open)
+                        .exits(3)
+                        .blockers())
+                .containsExactly("reader-locked-out");
+        assertThat(Io.mode(open)).isEqualTo("rw-r--r--");
     }
 }

@@ -189,4 +189,77 @@ class RestartTest extends OnMachines {
                         .holders())
                 .contains("restart@c1:consul-template proven");
     }
+
+    @Test
+    void aProcessThatHasReadAFileIsCoveredOnlyByWhatNamesIt() {
+        RawConsul.Token old = api.token(name, READ_KEYS);
+        Path config = machines.write("c1", "etc/prometheus/prometheus.yml", "token: " + old.secret());
+        machines.startUnit("c1", "prometheus", "ExecStart=" + machines.idler("prometheus"));
+        machines.write("c2", "etc/consul-template.d/consul.hcl", "consul { token = \"" + old.secret() + "\" }");
+        machines.write(
+                "c2", "etc/consul-template.d/db.hcl", "template {\n  command = \"systemctl restart postgresql\"\n}");
+        machines.startUnit("c2", "consul-template", "ExecStart=" + machines.idler("consul-template"));
+
+        for (String unrelated : List.of("manual:the CI variable", "run:true", "run@c?:true")) {
+            assertThat(admin.rotate(name, "--plan", "--also", unrelated)
+                            .exits(3)
+                            .json()
+                            .path("blockers")
+                            .findValues("holders")
+                            .toString())
+                    .contains("restart@c1:prometheus", "restart@c2:consul-template");
+        }
+        admin.rotate(
+                        name,
+                        "--plan",
+                        "--also",
+                        "run@c1:systemctl reload prometheus",
+                        "--also",
+                        "manual:restart consul-template")
+                .exits(0);
+        assertThat(admin.run("token", "scan").out()).doesNotContain("written since");
+        assertThat(config.toFile().setLastModified(System.currentTimeMillis() + 60_000))
+                .isTrue();
+        assertThat(admin.run("token", "scan").out())
+                .contains("which has been written since, so it may have an earlier secret");
+    }
+
+    @Test
+    void aNewTokenFillsAnEmptySettingAndThePrintedRemedyLeadsPastAManualHolderToTheRestart() {
+        Path variables = machines.write("c1", "etc/default/api", "CONSUL_HTTP_TOKEN=\n");
+        machines.startUnit("c1", "api", "EnvironmentFile=" + variables, "ExecStart=" + machines.idler("api"));
+        assertThat(admin.quietly(
+                                "token",
+                                "create",
+                                "--description",
+                                name,
+                                "--service",
+                                "api",
+                                "--to",
+                                "file@c1:" + variables + "-typo")
+                        .exits(3)
+                        .blockers())
+                .containsExactly("file-missing");
+
+        Admin.Result paused = admin.quietly(
+                "token",
+                "create",
+                "--description",
+                name,
+                "--service",
+                "api",
+                "--to",
+                "file@c1:" + variables,
+                "--to",
+                "restart@c1:api",
+                "--to",
+                "manual:CI");
+
+        assertThat(paused.exits(3).err()).contains(" --confirm CI\n");
+        assertThat(admin.rotation("resume", paused.text("id"), "--confirm", "CI")
+                        .exits(0)
+                        .holders())
+                .contains("restart@c1:api proven");
+        assertThat(machines.environmentOf("c1", "api")).contains(api.secretOf(paused.text("newAccessor")));
+    }
 }

@@ -169,6 +169,8 @@ class SecretContentTest {
         `# token = ""~token = '{}'`                          | true
         token = "{}"~token = ""                              | false
         NOMAD_TOKEN={}                                       | false
+        consul {~}~vault {~  token = "{}"~}                  | false
+        vault {~  token = ""~}~consul {~  token = "{}"~}     | true
         address = "{}"                                       | false
         """)
     void onlyASingleEmptySettingIsFilled(String form, boolean fillable) {

@@ -40,7 +40,13 @@ class CrowdedTrialTest {
     final Admin admin = new Admin();
 
     /** Processor time, in Keyturn's thread and in the server. */
-    private record Cost(Duration keyturn, Duration server) {}
+    private record Cost(Duration keyturn, Duration server) {
+        static final Cost UNKNOWN = new Cost(Duration.ofDays(1), Duration.ofDays(1));
+
+        Cost orLess(Cost other) {
+            return new Cost(Durations.shorter(keyturn, other.keyturn), Durations.shorter(server, other.server));
+        }
+    }
 
     @Test
     void markingIsLinearAndTheTokenIsBackWithinTwoSecondsOfTheFirstRefusal() {
@@ -50,24 +56,27 @@ class CrowdedTrialTest {
             admin.connect(consul);
             List<String> nodes =
                     IntStream.range(0, 10).mapToObj(number -> "node-" + number).toList();
-            fill(api, nodes.get(0), 200);
-            Cost few = leastCost(consul, nodes.subList(0, 1), 10);
-            nodes.stream().skip(1).forEach(node -> fill(api, node, 200));
-            Cost spread = leastCost(consul, nodes, 1);
-            // Each write costs a current server a little more in a larger catalog, so there the catalog is the same for
-            // both.
-            Duration baseline = (consul.isCurrent() ? leastCost(consul, nodes.subList(0, 1), 10) : few).server();
-            nodes.forEach(node -> api.put("catalog/deregister", Map.of("Node", node)));
+            nodes.forEach(node -> fill(api, node, 200));
             fill(api, "crowded", 2000);
-            Cost together = leastCost(consul, List.of("crowded"), 1);
-            api.put("catalog/deregister", Map.of("Node", "crowded"));
-            System.out.println("Marking 200 services 10 times: " + few + " (baseline " + baseline
-                    + "); 2,000 on ten nodes: " + spread + "; 2,000 on one node: " + together);
+            // Other work on the machine only ever adds to a cost, and comes in spells. So the three take turns, and
+            // each one's least counts.
+            Cost few = Cost.UNKNOWN;
+            Cost spread = Cost.UNKNOWN;
+            Cost together = Cost.UNKNOWN;
+            for (int turn = 0; turn < 6; turn++) {
+                few = few.orLess(markingCost(consul, nodes.subList(0, 1), 10));
+                spread = spread.orLess(markingCost(consul, nodes, 1));
+                together = together.orLess(markingCost(consul, List.of("crowded"), 1));
+            }
+            Stream.concat(nodes.stream(), Stream.of("crowded"))
+                    .forEach(node -> api.put("catalog/deregister", Map.of("Node", node)));
+            System.out.println("Marking 200 services 10 times: " + few + "; 2,000 on ten nodes: " + spread
+                    + "; 2,000 on one node: " + together);
 
             // Each has marked 2,000, so ten times the services for twelve times the cost is a fifth more here.
             Cost allowed = new Cost(
                     few.keyturn().multipliedBy(6).dividedBy(5),
-                    baseline.multipliedBy(6).dividedBy(5));
+                    few.server().multipliedBy(6).dividedBy(5));
             assertThat(spread.keyturn()).isLessThan(allowed.keyturn());
             assertThat(spread.server()).isLessThan(allowed.server());
             assertThat(together.keyturn()).isLessThan(allowed.keyturn());
@@ -129,16 +138,6 @@ class CrowdedTrialTest {
                                 Map.of("ID", id, "Service", id),
                                 "Check",
                                 Map.of("CheckID", "service:" + id, "Name", id, "ServiceID", id, "Status", "passing"))));
-    }
-
-    /** Other work on the machine only ever adds to a cost, so the least of three tries is taken. */
-    private Cost leastCost(RealConsul consul, List<String> nodes, int rounds) {
-        return Stream.generate(() -> markingCost(consul, nodes, rounds))
-                .limit(3)
-                .reduce((one, other) -> new Cost(
-                        Durations.shorter(one.keyturn(), other.keyturn()),
-                        Durations.shorter(one.server(), other.server())))
-                .orElseThrow();
     }
 
     private Cost markingCost(RealConsul consul, List<String> nodes, int rounds) {

@@ -1,6 +1,7 @@
 package dev.keyturn.token.search;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.keyturn.lab.Admin;
 import dev.keyturn.lab.Exhaustive;
@@ -51,7 +52,7 @@ class OverdueTokensTest {
                 Admin.Result batch = admin.quietly("token", "rotate", "--older-than", "90d");
 
                 assertThat(batch.text("state")).as(batch.toString()).isEqualTo("done");
-                assertThat(places).hasSize(16).allSatisfy((name, place) -> {
+                assertThat(places).hasSize(15).allSatisfy((name, place) -> {
                     assertThat(api.exists(tokens.get(name).accessor())).as(name).isFalse();
                     assertThat(place.get())
                             .as(name)
@@ -64,6 +65,8 @@ class OverdueTokensTest {
                                 each -> each.path("accessor").asText(),
                                 each -> each.path("reason").asText()));
                 Map.of(
+                                "by hand",
+                                "a person has to place its secret",
                                 "unused",
                                 "no holder is known",
                                 "unsearched",
@@ -86,8 +89,25 @@ class OverdueTokensTest {
                                 .json()
                                 .path("ghosts"))
                         .isEmpty();
+                syncing.close();
+                aStoppedNodeKeepsItsHolders(consul);
             }
         }
+    }
+
+    private void aStoppedNodeKeepsItsHolders(RealConsul consul) {
+        admin.run("token", "scan").exits(0);
+        consul.at("c1").put("agent/leave", "");
+        await().until(() -> api.get("agent/members").findValuesAsText("Status").contains("3"));
+
+        Admin.Result scan = admin.run("token", "scan", "--json").exits(3);
+
+        assertThat(scan.json().path("errors").findValuesAsText("source")).containsExactly("c1");
+        assertThat(scan.json().path("holders").findValuesAsText("holder"))
+                .anyMatch(holder -> holder.endsWith("/etc/patroni.yml"));
+        assertThat(admin.quietly("token", "retire", "patroni").exits(3).blockers())
+                .containsExactly("holder-uncovered");
+        assertThat(admin.rotate("patroni").exits(3).blockers()).contains("holder-uncovered");
     }
 
     private void scatter(RealConsul consul, Machines machines) {
@@ -123,10 +143,10 @@ class OverdueTokensTest {
                         "--list",
                         "ls " + admin.path("store"))
                 .exits(0);
-        for (String key : List.of("apps/web", "apps/db")) {
-            api.put("kv/" + key, "{\"token\": \"" + secret(key) + "\"}");
-            places.put(key, () -> api.value(key));
-        }
+        secret("by hand");
+        admin.quietly("token", "edit", "by hand", "--add-holder", "manual:CI").exits(0);
+        api.put("kv/apps/web", "{\"token\": \"" + secret("key") + "\"}");
+        places.put("key", () -> api.value("apps/web"));
         String query = api.call(
                         "POST",
                         "query",

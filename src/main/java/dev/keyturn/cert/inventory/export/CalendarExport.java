@@ -88,6 +88,6 @@ final class CalendarExport {
     }
 
     private static String time(Instant time) {
-        return PlainText.time(time).replaceAll("[-:]", "");
+        return PlainText.rfc3339(time).replaceAll("[-:]", "");
     }
 }

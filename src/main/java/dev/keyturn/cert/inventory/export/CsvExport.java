@@ -28,9 +28,9 @@ final class CsvExport {
                     item.hasCertificate() ? item.id() : "",
                     requireNonNullElse(item.subject(), ""),
                     requireNonNullElse(item.issuer(), ""),
-                    item.notBefore() == null ? "" : PlainText.time(item.notBefore()),
-                    PlainText.time(item.notAfter()),
-                    PlainText.time(item.end()),
+                    item.notBefore() == null ? "" : PlainText.rfc3339(item.notBefore()),
+                    PlainText.rfc3339(item.notAfter()),
+                    PlainText.rfc3339(item.end()),
                     item.limit().map(InventoryItem.Link::name).orElse(""),
                     item.standing() == null
                             ? ""

@@ -161,6 +161,6 @@ public final class JsonExport {
     }
 
     private void time(String key, @Nullable Instant time) throws IOException {
-        json.writeStringField(key, time == null ? null : PlainText.time(time));
+        json.writeStringField(key, time == null ? null : PlainText.rfc3339(time));
     }
 }

@@ -11,15 +11,13 @@ import java.util.StringJoiner;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Holds what a view shows of an inventory.
  *
  * @param words each must be found in the name, subject, issuer, ID, a place or a finding's code
- * @param cluster null for all, and empty for what belongs to none
  */
-public record ItemFilter(String words, Sort sort, @Nullable String cluster, Instant marker) {
+public record ItemFilter(String words, Sort sort, Instant marker) {
     /** Chooses the sort of item that is shown. */
     public enum Sort {
         ALL,
@@ -48,9 +46,6 @@ public record ItemFilter(String words, Sort sort, @Nullable String cluster, Inst
     public List<InventoryItem> apply(List<InventoryItem> items, Map<String, String> texts) {
         return items.stream()
                 .filter(this::isOfSort)
-                .filter(item -> cluster == null
-                        || item.sightings().stream()
-                                .anyMatch(each -> each.cluster().equals(cluster)))
                 .filter(containing(words, item -> texts.computeIfAbsent(item.id(), id -> textOf(item))))
                 .toList();
     }

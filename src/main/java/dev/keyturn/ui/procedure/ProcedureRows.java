@@ -1,25 +1,31 @@
-package dev.keyturn.ui.rotations;
+package dev.keyturn.ui.procedure;
 
 import atlantafx.base.theme.Styles;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.base.Result;
 import dev.keyturn.procedure.OpenAction;
 import dev.keyturn.procedure.Status;
 import dev.keyturn.ui.common.Texts;
-import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.holders.Mark;
 import dev.keyturn.ui.session.FollowedProcedure;
+import java.util.ArrayList;
 import java.util.List;
+import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
-import org.kordamp.ikonli.feather.Feather;
 
 /** Draws the lines of a procedure's list: the places that it changes, or its members. */
-record ProcedureRows(ProcedureActions actions) {
-    static String waveName(int wave) {
+public final class ProcedureRows {
+    private final ProcedureActions actions;
+
+    ProcedureRows(ProcedureActions actions) {
+        this.actions = actions;
+    }
+
+    public static String waveName(int wave) {
         return wave == 1 ? Texts.get("batch.canary") : Texts.get("batch.wave.name", wave);
     }
 
@@ -34,16 +40,22 @@ record ProcedureRows(ProcedureActions actions) {
             text.getChildren().add(Views.paragraph(Texts.sentence(place.detail()), "muted"));
         }
         HBox row = line(12, text, name + ": " + Texts.of("result", place.result()) + ". " + place.detail());
+        row.getChildren().addAll(buttonsFor(procedure, place));
+        row.getChildren().add(Mark.of(place.result(), "").badge());
+        return row;
+    }
+
+    List<Node> buttonsFor(FollowedProcedure procedure, Status.Row place) {
+        List<Node> buttons = new ArrayList<>();
         for (OpenAction action : procedure.needsAttention() ? place.actions() : List.<OpenAction>of()) {
             Button button = actions.button(procedure.status(), action);
             button.setId(null);
             button.getStyleClass()
                     .addAll("row-action", action.type() == OpenAction.Type.CONFIRM ? "confirm-holder" : "copy-secret");
-            button.setAccessibleText(action.label() + ": " + name);
-            row.getChildren().add(button);
+            button.setAccessibleText(action.label() + ": " + PlainText.line(place.name()));
+            buttons.add(button);
         }
-        row.getChildren().add(badge(place.result()));
-        return row;
+        return buttons;
     }
 
     private Region member(FollowedProcedure procedure, Status member) {
@@ -51,7 +63,7 @@ record ProcedureRows(ProcedureActions actions) {
         Label wave = Views.label(waveName(procedure.status().waveOf(member)), "muted");
         wave.setMinWidth(64);
         String places = Texts.few(member.rows(), Status.Row::name);
-        Label badge = new FollowedProcedure(member, procedure.driver(), "").badge();
+        Label badge = new FollowedProcedure(member, procedure.driver(), "", null).badge();
         Button details = Views.button(
                 Texts.get("overview.details"), () -> actions.showMember(member), "row-action", Styles.FLAT);
         details.setAccessibleText(details.getText() + ": " + title);
@@ -68,16 +80,5 @@ record ProcedureRows(ProcedureActions actions) {
         HBox row = Views.row(spacing, Views.growing(text));
         row.setAccessibleText(spoken);
         return row;
-    }
-
-    private static Label badge(Result result) {
-        String word = Texts.of("result", result);
-        return switch (result) {
-            case PENDING -> Tone.NEUTRAL.badge(word, Feather.CLOCK);
-            case PROVEN -> Tone.SUCCESS.badge(word);
-            case DELIVERED -> Tone.INFO.badge(word, Feather.SEND);
-            case CONFIRMED -> Tone.INFO.badge(word, Feather.USER_CHECK);
-            case FAILED -> Tone.DANGER.badge(word);
-        };
     }
 }

@@ -1,23 +1,25 @@
-package dev.keyturn.ui.rotations;
+package dev.keyturn.ui.holders;
 
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.ui.common.ChosenList;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
 import dev.keyturn.ui.session.Form;
+import dev.keyturn.ui.session.ViewContext;
 import java.util.List;
 import javafx.scene.control.Button;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.VBox;
 
 /** Lets the administrator put a list of holders together. */
-final class HolderList extends VBox {
+public final class HolderList extends VBox {
     private final ChosenList<Holder> chosen = new ChosenList<>(Holder::toString);
-    private final HolderEditor editor = new HolderEditor();
+    private final HolderEditor editor;
 
     /** The form shows what is wrong with a holder. */
-    HolderList(Form form, List<Holder> first) {
+    public HolderList(ViewContext desk, Form form, List<Holder> first) {
         super(10);
+        editor = new HolderEditor(desk);
         first.forEach(chosen::add);
         Button add = Views.button(Texts.get("wizard.add"), () -> form.attempt(this::addTyped));
         add.setId("add");
@@ -26,11 +28,15 @@ final class HolderList extends VBox {
     }
 
     /** One that has been typed and not added counts too. Throws what is wrong with that. */
-    List<Holder> holders() {
+    public List<Holder> holders() {
         if (!editor.isBlank()) {
             addTyped();
         }
         return chosen.items();
+    }
+
+    public void add(List<Holder> more) {
+        more.forEach(chosen::add);
     }
 
     private void addTyped() {

@@ -1,4 +1,4 @@
-package dev.keyturn.ui.rotations;
+package dev.keyturn.ui.procedure;
 
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;

@@ -1,4 +1,4 @@
-package dev.keyturn.ui.rotations;
+package dev.keyturn.ui.procedure;
 
 import static java.util.Objects.requireNonNull;
 
@@ -6,6 +6,7 @@ import atlantafx.base.theme.Styles;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.procedure.Pause;
+import dev.keyturn.procedure.Plan;
 import dev.keyturn.procedure.Procedures;
 import dev.keyturn.procedure.Resumption;
 import dev.keyturn.token.holder.Holder;
@@ -17,13 +18,17 @@ import dev.keyturn.ui.common.Dialogs;
 import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.holders.HolderEditor;
 import dev.keyturn.ui.session.ViewContext;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import javafx.beans.property.BooleanProperty;
+import javafx.scene.Node;
 import javafx.scene.control.CheckBox;
 import javafx.scene.control.ScrollPane;
 import javafx.scene.control.ToggleButton;
@@ -33,17 +38,20 @@ import javafx.scene.layout.VBox;
 
 /** Adds holders to a rotation that has begun, or dismisses those that were found. What is added is planned and shown first. */
 final class AddHolderDialog {
-    private static final double WIDTH = 760;
+    private static final double WIDTH = 860;
 
     private final ViewContext desk;
     private final Rotation rotation;
-    private final HolderEditor editor = new HolderEditor();
+    private final HolderEditor editor;
     private final Notice mistake = new Notice();
     private final Map<Holder, BooleanProperty> served = new LinkedHashMap<>();
     private final Map<Holder, BooleanProperty> dismissed = new LinkedHashMap<>();
 
+    private Dialogs.Handle planDialog = () -> {};
+
     AddHolderDialog(ViewContext desk, Rotation rotation) {
         this.desk = desk;
+        this.editor = new HolderEditor(desk);
         this.rotation = rotation;
     }
 
@@ -148,10 +156,26 @@ final class AddHolderDialog {
 
     /** It opens over the choice, so that Cancel leads back to that. */
     private void preview(Resumption change, Dialogs.Handle choice) {
-        PlanPage page = new PlanPage((made, again) -> List.of());
-        page.setPrefSize(WIDTH, 260);
+        List<Holder> added = new ArrayList<>(change.added());
+        PlanPage page = new PlanPage(desk, new PlanPage.Request() {
+            @Override
+            public List<Node> details(Plan plan, Runnable replan) {
+                return List.of();
+            }
+
+            @Override
+            public Optional<Consumer<List<Holder>>> holderSink() {
+                return Optional.of(added::addAll);
+            }
+
+            @Override
+            public void change() {
+                planDialog.close();
+            }
+        });
+        page.setPrefSize(WIDTH, 340);
         page.getStyleClass().add("flush");
-        plan(page, change);
+        plan(page, () -> Resumption.choosing(List.copyOf(added), change.dismissed()));
         VBox body = new VBox(12, page, page.copyButton());
         body.setPrefWidth(WIDTH);
         Consumer<Dialogs.Handle> resume = dialog -> {
@@ -160,12 +184,13 @@ final class AddHolderDialog {
             choice.close();
             desk.session().drives.resume(rotation, made.resumption(), desk.dialogs()::report);
         };
-        desk.dialogs()
+        planDialog = desk.dialogs()
                 .ask(Texts.get("add.plan"), body, Texts.get("add.action"), Styles.ACCENT, page.notReady(), resume);
     }
 
-    private void plan(PlanPage page, Resumption change) {
+    private void plan(PlanPage page, Supplier<Resumption> wanted) {
         Procedures procedures = desk.session().workspace.procedures();
-        page.make(() -> procedures.preview(rotation.id(), change).get(0), () -> plan(page, change));
+        Resumption change = wanted.get();
+        page.make(() -> procedures.preview(rotation.id(), change).get(0), () -> plan(page, wanted));
     }
 }

@@ -1,4 +1,4 @@
-package dev.keyturn.ui.rotations;
+package dev.keyturn.ui.procedure;
 
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
@@ -15,6 +15,7 @@ import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.holders.NodePicker;
 import dev.keyturn.ui.session.Form;
 import dev.keyturn.ui.session.ViewContext;
 import java.nio.file.Path;
@@ -29,6 +30,7 @@ record CertForms(ViewContext desk, CertRotation rotation) {
     void amend(Consumer<Resumption> resume) {
         Form form = new Form();
         TextField without = form.text("cert.without", "");
+        form.beside(without, NodePicker.button(desk, without));
         TextField key =
                 form.text("cert.key", requireNonNullElse(rotation.request().key(), ""));
         TextField out =

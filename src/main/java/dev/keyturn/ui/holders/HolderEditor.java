@@ -1,4 +1,4 @@
-package dev.keyturn.ui.rotations;
+package dev.keyturn.ui.holders;
 
 import static java.util.stream.Collectors.joining;
 
@@ -8,7 +8,9 @@ import dev.keyturn.consul.config.AgentSlot;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.session.ViewContext;
 import java.util.List;
+import java.util.stream.Stream;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
 import javafx.scene.control.ComboBox;
@@ -16,7 +18,9 @@ import javafx.scene.control.TextField;
 import javafx.scene.layout.HBox;
 
 /** A row of fields that describes one holder. */
-final class HolderEditor extends HBox {
+public final class HolderEditor extends HBox {
+
+    private final ViewContext desk;
 
     @FXML
     private ComboBox<Holder.Kind> kind;
@@ -33,7 +37,8 @@ final class HolderEditor extends HBox {
     @FXML
     private Button browse;
 
-    HolderEditor() {
+    public HolderEditor(ViewContext desk) {
+        this.desk = desk;
         Views.loadInto(this, "holder-editor.fxml");
         kind.setConverter(Texts.converter(each -> Texts.of("kind", each)));
         kind.getItems().setAll(Holder.Kind.offered());
@@ -41,25 +46,27 @@ final class HolderEditor extends HBox {
         slot.setConverter(Texts.converter(each -> Texts.get("holder.slot.named", each.word())));
         slot.getItems().setAll(AgentSlot.values());
         slot.setValue(AgentSlot.AGENT);
+        Button pickNodes = NodePicker.button(desk, nodes);
+        Button pickAgents = NodePicker.button(desk, place);
+        getChildren().add(getChildren().indexOf(nodes) + 1, pickNodes);
+        getChildren().add(getChildren().indexOf(place) + 1, pickAgents);
         kind.valueProperty().subscribe(chosen -> {
             place.setPromptText(Texts.of("kind.prompt", chosen));
             place.setAccessibleText(place.getPromptText());
             Views.show(slot, chosen == Holder.Kind.AGENT);
             Views.show(nodes, chosen.takesNodes() && chosen != Holder.Kind.AGENT && chosen != Holder.Kind.SERVICES);
+            Views.show(pickNodes, nodes.isVisible());
+            Views.show(pickAgents, chosen.takesNodes() && !nodes.isVisible());
+            Views.show(browse, chosen == Holder.Kind.FILE);
         });
-        browse.visibleProperty()
-                .bind(kind.valueProperty()
-                        .isEqualTo(Holder.Kind.FILE)
-                        .and(nodes.textProperty().isEmpty()));
-        browse.managedProperty().bind(browse.visibleProperty());
     }
 
-    boolean isBlank() {
+    public boolean isBlank() {
         return place.getText().isBlank();
     }
 
     /** Throws what is wrong with the text. */
-    Holder holder() {
+    public Holder holder() {
         if (isBlank()) {
             throw new BadInputException(Texts.get("holder.blank"), "");
         }
@@ -77,19 +84,19 @@ final class HolderEditor extends HBox {
     }
 
     /** Fills the fields with a command that is to be changed before it is used. */
-    void fill(Holder command) {
+    public void fill(Holder command) {
         kind.setValue(command.kind());
         nodes.setText(command.nodes().stream().map(NodePattern::text).collect(joining(",")));
         place.setText(command.argument());
         place.requestFocus();
     }
 
-    void clear() {
+    public void clear() {
         place.clear();
         nodes.clear();
     }
 
-    void onEnter(Runnable action) {
+    public void onEnter(Runnable action) {
         place.setOnAction(event -> {
             event.consume();
             action.run();
@@ -98,6 +105,14 @@ final class HolderEditor extends HBox {
 
     @FXML
     private void browse() {
-        Views.browse(place);
+        if (nodes.getText().isBlank()) {
+            Views.browse(place);
+            return;
+        }
+        List<NodePattern> patterns = Stream.of(nodes.getText().split(",", -1))
+                .map(String::strip)
+                .map(NodePattern::new)
+                .toList();
+        NodeFileBrowser.open(desk, patterns, place.getText().strip(), place::setText);
     }
 }

@@ -1,0 +1,172 @@
+package dev.keyturn.ui.holders;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.keyturn.consul.acl.AclToken;
+import dev.keyturn.host.Hosts;
+import dev.keyturn.token.holder.Holder;
+import dev.keyturn.token.holder.HolderGroup;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Tone;
+import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.session.ViewContext;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import javafx.scene.Node;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.Pane;
+import javafx.scene.layout.Region;
+import javafx.scene.layout.VBox;
+import javafx.scene.shape.Line;
+import org.jspecify.annotations.Nullable;
+import org.kordamp.ikonli.feather.Feather;
+
+/** Draws a token with its grants on the left, and its holders on the right. Like nodes fold into one card. */
+public final class TokenPicture extends HBox {
+    private static final int CARDS_AT_FIRST = 12;
+    private static final double LINK_HEIGHT = 19.5;
+    private static final double LINK_WIDTH = 32;
+
+    private final ViewContext desk;
+    private final HolderCards cards;
+    private final VBox token = new VBox();
+    private final Pane links = new Pane();
+    private final VBox holders = Views.growing(new VBox(8));
+    private final Set<String> apart = new HashSet<>();
+    private @Nullable AclToken subject;
+    private Map<Holder, Mark> marks = Map.of();
+    private Node whenEmpty = new Region();
+    private int mostCards = CARDS_AT_FIRST;
+
+    public TokenPicture(ViewContext desk) {
+        this.desk = desk;
+        this.cards = new HolderCards(
+                desk.session().workspace.wiring().environment().getOrDefault(Hosts.SEARCH_ROOT, ""), this::showApart);
+        getStyleClass().add("picture");
+        token.getStyleClass().add("token-card");
+        token.setMaxHeight(USE_PREF_SIZE);
+        token.prefWidthProperty().bind(widthProperty().multiply(0.26));
+        links.setMinWidth(LINK_WIDTH);
+        links.setMaxWidth(LINK_WIDTH);
+        holders.setPrefWidth(0);
+        getChildren().addAll(token, links, holders);
+    }
+
+    /** Gives each line a tick box. The set has the holders that are ticked, and is changed in place. */
+    public void tick(Set<Holder> ticked, Predicate<Holder> fixed) {
+        cards.tick(ticked, fixed);
+    }
+
+    /** Gives each line the buttons for its holders. */
+    public void offer(Function<List<Holder>, List<Node>> buttons) {
+        cards.offer(buttons);
+    }
+
+    /** It is drawn again only if something has changed, so that the keyboard stays where it is. */
+    public void show(AclToken shown, Map<Holder, Mark> shownMarks, Node empty) {
+        boolean same = shown.equals(subject) && shownMarks.equals(marks) && !marks.isEmpty();
+        if (subject == null || !subject.accessor().equals(shown.accessor())) {
+            apart.clear();
+            mostCards = CARDS_AT_FIRST;
+        }
+        subject = shown;
+        marks = new LinkedHashMap<>(shownMarks);
+        whenEmpty = empty;
+        if (!same) {
+            redraw();
+        }
+    }
+
+    public void redraw() {
+        if (subject == null) {
+            return;
+        }
+        boolean focused = getScene() != null
+                && getScene().getFocusOwner() != null
+                && Views.lineage(getScene().getFocusOwner()).anyMatch(this::equals);
+        drawToken(subject);
+        List<HolderGroup> groups = new ArrayList<>(HolderGroup.fold(marks.keySet(), this::stateOf, apart));
+        groups.sort(Comparator.comparing(group ->
+                group.lines().stream().noneMatch(line -> markOf(line.first()).tone() == Tone.DANGER)));
+        holders.getChildren()
+                .setAll(groups.stream()
+                        .limit(mostCards)
+                        .map(group -> cards.draw(group, this::markOf))
+                        .toList());
+        if (groups.isEmpty()) {
+            holders.getChildren().add(whenEmpty);
+        }
+        links.getChildren()
+                .setAll(holders.getChildren().stream()
+                        .flatMap(TokenPicture::linkTo)
+                        .toList());
+        if (groups.size() > mostCards) {
+            holders.getChildren()
+                    .add(Views.button(
+                            Texts.get("picture.more", groups.size() - mostCards),
+                            () -> {
+                                mostCards += 4 * CARDS_AT_FIRST;
+                                redraw();
+                            },
+                            "row-action"));
+        }
+        if (focused) {
+            requestFocus();
+        }
+    }
+
+    /** Two failures are alike only if they have the same cause. */
+    private String stateOf(Holder holder) {
+        Mark mark = markOf(holder);
+        return mark.word()
+                + (mark.tone() == Tone.DANGER
+                        ? mark.detail().replace(holder.nodes().get(0).text(), "")
+                        : "");
+    }
+
+    private Mark markOf(Holder holder) {
+        return requireNonNull(marks.get(holder));
+    }
+
+    private void drawToken(AclToken shown) {
+        VBox grants = new VBox(7);
+        grants.getStyleClass().add("card-body");
+        shown.grants()
+                .forEach(grant -> grants.getChildren()
+                        .add(new VBox(
+                                Views.paragraph(Texts.heading(grant.name())),
+                                Views.label(grant.kind().words(), "small", "muted"))));
+        if (shown.grants().isEmpty()) {
+            grants.getChildren().add(Views.paragraph(Texts.get("token.rules.none"), "muted"));
+        }
+        token.getChildren().setAll(HolderCards.header(Feather.KEY, Texts.get("picture.token")), grants);
+    }
+
+    private void showApart(List<String> nodes) {
+        NodePicker.open(desk, Texts.get("picture.apart"), () -> nodes, picked -> {
+            apart.addAll(picked);
+            redraw();
+        });
+    }
+
+    private static Stream<Line> linkTo(Node card) {
+        Line trunk = new Line(LINK_WIDTH / 2 + 0.5, LINK_HEIGHT, LINK_WIDTH / 2 + 0.5, 0);
+        Line branch = new Line(LINK_WIDTH / 2 + 0.5, 0, LINK_WIDTH, 0);
+        Stream.of(trunk.endYProperty(), branch.startYProperty(), branch.endYProperty())
+                .forEach(y -> y.bind(card.layoutYProperty().add(LINK_HEIGHT)));
+        List<Line> lines = List.of(new Line(0, LINK_HEIGHT, LINK_WIDTH / 2, LINK_HEIGHT), trunk, branch);
+        for (Line line : lines) {
+            line.getStyleClass().add("link");
+            line.setManaged(false);
+        }
+        return lines.stream();
+    }
+}

@@ -1,0 +1,250 @@
+package dev.keyturn.ui.overview;
+
+import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.cert.inventory.Finding;
+import dev.keyturn.cert.inventory.Inventory;
+import dev.keyturn.cert.inventory.InventoryItem;
+import dev.keyturn.cert.inventory.ScanResult;
+import dev.keyturn.cert.inventory.view.ItemFilter;
+import dev.keyturn.ghost.GhostCounts;
+import dev.keyturn.procedure.Pause;
+import dev.keyturn.token.audit.TokenAudit;
+import dev.keyturn.token.inventory.ListedToken;
+import dev.keyturn.token.journal.Rotation;
+import dev.keyturn.token.search.TokenMap;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Tone;
+import dev.keyturn.ui.inventory.ItemDetails;
+import dev.keyturn.ui.inventory.ItemTexts;
+import dev.keyturn.ui.session.FollowedProcedure;
+import dev.keyturn.ui.session.Navigation;
+import dev.keyturn.ui.session.Session;
+import dev.keyturn.ui.session.ViewContext;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** Gathers all that needs the administrator in the chosen cluster. */
+final class Concerns {
+    /** From this many on, like findings share a row. */
+    private static final int GROUPED_FROM = 4;
+
+    private final Session session;
+    private final Navigation go;
+    private final ViewContext desk;
+    private final String cluster;
+    private final List<Concern> all = new ArrayList<>();
+
+    Concerns(ViewContext desk) {
+        this.desk = desk;
+        this.session = desk.session();
+        this.go = desk.navigation();
+        this.cluster = session.cluster.get();
+    }
+
+    /** Returns them worst first. Those of one severity keep the order in which they were added. */
+    List<Concern> sorted() {
+        return all.stream().sorted(Concern.WORST_FIRST).toList();
+    }
+
+    /** These are of every cluster, since a procedure that has stopped must not be overlooked. */
+    void addProcedures() {
+        for (FollowedProcedure each : session.unfinished()) {
+            String title = Texts.heading(each.title());
+            Pause pause = each.status().pause();
+            all.add(new Concern(
+                    !each.needsAttention() ? Tone.INFO : each.isExposed() || pause == null ? Tone.DANGER : Tone.WARNING,
+                    each.badge().getText(),
+                    each.status().journal() instanceof Rotation ? Texts.get("overview.rotation", title) : title,
+                    (each.cluster().equals(cluster) ? "" : each.cluster() + ". ")
+                            + (pause == null || !each.needsAttention()
+                                    ? ""
+                                    : Texts.sentence(PlainText.shorten(pause.message(), 200))),
+                    Texts.get("unfinished.action"),
+                    () -> go.showRotation(each.cluster(), each.id())));
+        }
+    }
+
+    void addTokens(TokenFacts facts) {
+        List<ListedToken> overdue = facts.overdue();
+        if (!overdue.isEmpty()) {
+            add(
+                    Tone.WARNING,
+                    "token.overdue",
+                    Texts.get("overview.overdue", PlainText.count(overdue.size(), "token"), cluster),
+                    Texts.few(overdue, each -> Texts.heading(each.token().title())),
+                    "token.rotate",
+                    () -> rotate(facts));
+        }
+        facts.tokens()
+                .unchecked()
+                .forEach(gap -> add(
+                        Tone.WARNING,
+                        "overview.unchecked",
+                        PlainText.line(gap.source()),
+                        Texts.sentence(gap.message()),
+                        "overview.nodes",
+                        () -> go.showNode(cluster, "")));
+        TokenMap map = facts.map();
+        if (map == null) {
+            return;
+        }
+        if (!facts.exposed().isEmpty()) {
+            add(
+                    Tone.WARNING,
+                    "overview.exposed",
+                    Texts.get(
+                            "overview.exposed.title",
+                            PlainText.count(facts.exposed().size(), "place")),
+                    Texts.few(facts.exposed(), entry -> entry.holder().toString()),
+                    "overview.audit",
+                    go::auditTokens);
+        }
+        if (!map.stale().isEmpty()) {
+            add(
+                    Tone.WARNING,
+                    "map.stale",
+                    Texts.get("overview.stale", PlainText.count(map.stale().size(), "setting")),
+                    Texts.few(map.stale(), each -> each.holder().toString()),
+                    "overview.audit",
+                    go::auditTokens);
+        }
+        if (!facts.unheld().isEmpty()) {
+            add(
+                    Tone.INFO,
+                    "overview.unheld",
+                    Texts.get(
+                            "overview.unheld.title",
+                            PlainText.count(facts.unheld().size(), "token")),
+                    Texts.few(facts.unheld(), each -> Texts.heading(each.token().title())),
+                    "overview.audit",
+                    go::auditTokens);
+        }
+    }
+    /** A batch by age passes over what is blocked, so it is taken wherever an age picks just the overdue tokens. */
+    private void rotate(TokenFacts facts) {
+        List<ListedToken> overdue = facts.overdue();
+        Duration age = overdue.stream()
+                .map(TokenAudit::maxAgeOf)
+                .min(Comparator.naturalOrder())
+                .orElseThrow();
+        if (overdue.size() == 1) {
+            go.rotate(overdue.get(0));
+        } else if (facts.tokens().all().stream()
+                        .filter(token -> TokenAudit.isOurs(token) && token.isOlderThan(age, session.now()))
+                        .count()
+                == overdue.size()) {
+            go.rotateOlderThan(age);
+        } else {
+            go.rotate(overdue);
+        }
+    }
+
+    void addUnreadTokens(KeyturnException failure) {
+        add(
+                Tone.DANGER,
+                "overview.unchecked",
+                Texts.get("overview.ages", cluster),
+                Texts.sentence(failure.getMessage()),
+                "tokens.edit",
+                go::editCluster);
+    }
+
+    void addGhosts() {
+        Optional<GhostCounts.Last> last = session.ghosts.get().of(cluster);
+        Runnable scan = () -> go.scanForGhosts(cluster);
+        if (last.isEmpty()) {
+            add(
+                    Tone.NEUTRAL,
+                    "overview.unscanned",
+                    Texts.get("overview.ghosts.never", cluster),
+                    Texts.get("overview.ghosts.never.text"),
+                    "overview.scan",
+                    scan);
+            return;
+        }
+        int ghosts = last.get().ghosts().size();
+        if (ghosts > 0 || last.get().unchecked() > 0) {
+            add(
+                    ghosts > 0 ? Tone.DANGER : Tone.WARNING,
+                    ghosts > 0 ? "overview.ghosts" : "overview.unchecked",
+                    Texts.get(
+                            ghosts > 0 ? "overview.ghosts.found" : "overview.ghosts.partly",
+                            PlainText.count(ghosts, "ghost"),
+                            cluster),
+                    Texts.get("map.age", session.when(last.get().time())),
+                    "overview.scan",
+                    scan);
+        }
+    }
+
+    void addCertificates(Inventory inventory) {
+        Map<List<Object>, List<InventoryItem>> alike = inventory.items().stream()
+                .filter(InventoryItem::isPressing)
+                .collect(Collectors.groupingBy(
+                        item -> List.of(
+                                item.kind(),
+                                item.worst().orElseThrow().code(),
+                                item.worst().orElseThrow().severity()),
+                        LinkedHashMap::new,
+                        Collectors.toList()));
+        for (List<InventoryItem> items : alike.values()) {
+            Finding worst = items.get(0).worst().orElseThrow();
+            Tone tone = ItemTexts.tone(worst.severity());
+            String word = Texts.of("finding", worst.code());
+            if (items.size() >= GROUPED_FROM) {
+                all.add(new Concern(
+                        tone,
+                        word,
+                        Texts.get("overview.alike", Texts.heading(items.get(0).name()), items.size() - 1),
+                        Texts.sentence(worst.message()),
+                        Texts.get("overview.all", items.size()),
+                        () -> go.showExpiry(ItemFilter.Sort.FINDINGS)));
+            } else {
+                items.forEach(item -> all.add(new Concern(
+                        tone,
+                        word,
+                        Texts.heading(item.name()) + " \u00b7 " + ItemTexts.where(item),
+                        item.findings().stream()
+                                .filter(each -> each.severity() != Finding.Severity.INFO)
+                                .map(each -> Texts.sentence(each.message()))
+                                .collect(Collectors.joining(" ")),
+                        Texts.get("overview.remedy"),
+                        () -> ItemDetails.open(desk, inventory, item))));
+            }
+        }
+    }
+
+    /** The overview follows one cluster, and still tells where another has a critical certificate. */
+    void addOtherClusters(Inventory everything) {
+        for (ScanResult scan : everything.scans()) {
+            long critical = scan.scope().isEmpty() || scan.scope().equals(cluster)
+                    ? 0
+                    : scan.items().stream()
+                            .filter(item -> item.has(Finding.Severity.CRITICAL))
+                            .count();
+            if (critical > 0) {
+                add(
+                        Tone.WARNING,
+                        "overview.elsewhere",
+                        Texts.get(
+                                "overview.elsewhere.title",
+                                scan.scope(),
+                                PlainText.count(critical, "critical finding")),
+                        Texts.get("overview.elsewhere.text"),
+                        "overview.switch",
+                        () -> session.choose(scan.scope()));
+            }
+        }
+    }
+
+    private void add(Tone tone, String wordKey, String title, String text, String actionKey, Runnable remedy) {
+        all.add(new Concern(tone, Texts.get(wordKey), title, text, Texts.get(actionKey), remedy));
+    }
+}

@@ -1,0 +1,314 @@
+package dev.keyturn.ui.procedure;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.keyturn.base.Blocker;
+import dev.keyturn.base.ErrorCode;
+import dev.keyturn.base.PlainText;
+import dev.keyturn.procedure.Plan;
+import dev.keyturn.procedure.Remedy;
+import dev.keyturn.token.holder.Holder;
+import dev.keyturn.token.plan.BatchPlan;
+import dev.keyturn.token.plan.TokenPlan;
+import dev.keyturn.ui.common.BackgroundTask;
+import dev.keyturn.ui.common.Notice;
+import dev.keyturn.ui.common.Placeholder;
+import dev.keyturn.ui.common.SecretClipboard;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Tone;
+import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.holders.Mark;
+import dev.keyturn.ui.holders.TokenPicture;
+import dev.keyturn.ui.session.Session;
+import dev.keyturn.ui.session.ViewContext;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.SimpleObjectProperty;
+import javafx.beans.value.ObservableValue;
+import javafx.fxml.FXML;
+import javafx.geometry.Insets;
+import javafx.scene.Node;
+import javafx.scene.control.Button;
+import javafx.scene.control.CheckBox;
+import javafx.scene.control.Label;
+import javafx.scene.control.TitledPane;
+import javafx.scene.layout.FlowPane;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.StackPane;
+import javafx.scene.layout.VBox;
+import javafx.util.Subscription;
+import org.jspecify.annotations.Nullable;
+import org.kordamp.ikonli.Ikon;
+import org.kordamp.ikonli.feather.Feather;
+import org.kordamp.ikonli.javafx.FontIcon;
+
+/** Shows a plan: its size in one line, what blocks it, its picture, what to beware of, and the steps folded away. */
+public final class PlanPage extends StackPane {
+    private static final Map<String, Ikon> PHASE_ICONS = Map.of(
+            "issue",
+            Feather.PLUS_CIRCLE,
+            "deliver",
+            Feather.SEND,
+            "trial",
+            Feather.EYE,
+            "dismiss",
+            Feather.SLASH,
+            "edit",
+            Feather.EDIT_2,
+            "step 1",
+            Feather.PLUS_CIRCLE,
+            "step 2",
+            Feather.SHIELD,
+            "step 3",
+            Feather.AWARD,
+            "step 4",
+            Feather.USERS,
+            "step 5",
+            Feather.MINUS_CIRCLE);
+
+    private static final int MOST_UNFOLDED = 30;
+
+    /** The plan is null while there is none. It follows the overrides that are ticked. */
+    public final ObjectProperty<@Nullable Plan> plan = new SimpleObjectProperty<>();
+
+    private final Set<ErrorCode> accepted = new HashSet<>();
+    private final BackgroundTask planning = new BackgroundTask();
+    private Subscription following = Subscription.EMPTY;
+    private final ViewContext desk;
+    private final Request request;
+    private Runnable replan = () -> {};
+
+    /** What the plan was made from, as far as its page needs that. */
+    public interface Request {
+        /** Returns what stands between a plan's blockers and its steps. {@code replan} makes the plan again. */
+        List<Node> details(Plan plan, Runnable replan);
+
+        /** Returns what adds holders to the request, if it takes any. */
+        Optional<Consumer<List<Holder>>> holderSink();
+
+        /** Goes back to where the request is made. */
+        void change();
+    }
+
+    @FXML
+    private VBox content;
+
+    @FXML
+    private Placeholder state;
+
+    public PlanPage(ViewContext desk, Request request) {
+        this.desk = desk;
+        this.request = request;
+        Views.loadInto(this, "plan-page.fxml");
+        Session session = desk.session();
+        // A remedy changes one of these, or is carried out in another view.
+        sceneProperty().subscribe((before, scene) -> {
+            following.unsubscribe();
+            if (scene != null) {
+                following = Subscription.combine(
+                        Stream.of(session.hosts, session.clusters, session.signers, session.stores, session.unreviewed)
+                                .map(setting -> setting.subscribe((was, is) -> replanIfShown()))
+                                .toArray(Subscription[]::new));
+                replanIfShown();
+            }
+        });
+    }
+
+    private void replanIfShown() {
+        if (plan.get() != null) {
+            replan.run();
+        }
+    }
+
+    /** {@code again} reads the first page anew. */
+    public void make(Supplier<Plan> work, Runnable again) {
+        discard();
+        replan = again;
+        state.loading(Texts.get("plan.loading"));
+        planning.start(work, made -> show(made, again), failure -> state.failed(failure, again));
+    }
+
+    /** Returns a button that copies the command which carries the plan out. */
+    Button copyButton() {
+        Button copy = SecretClipboard.button(
+                "plan.copy", Feather.TERMINAL, () -> requireNonNull(plan.get()).asCommand());
+        copy.disableProperty().bind(plan.isNull());
+        return copy;
+    }
+
+    /** Returns a value that is true while there is no plan that can start. */
+    ObservableValue<Boolean> notReady() {
+        return plan.map(made -> !made.canStart()).orElse(true);
+    }
+
+    public void discard() {
+        planning.cancel();
+        if (getScene() != null
+                && getScene().getFocusOwner() != null
+                && Views.lineage(getScene().getFocusOwner()).anyMatch(content::equals)) {
+            requestFocus();
+        }
+        plan.set(null);
+        accepted.clear();
+        content.getChildren().clear();
+    }
+
+    private void show(Plan made, Runnable again) {
+        state.hide();
+        plan.set(made);
+        Label summary = Views.growing(Views.paragraph(made.summary(), "plan-summary"));
+        content.getChildren()
+                .add(Views.row(8, summary, Views.button(Texts.get("plan.again"), again, "row-action", "replan")));
+        // An ambiguous token is asked about among the details.
+        made.openBlockers().stream()
+                .filter(each -> each.code() != ErrorCode.AGENT_TOKEN_AMBIGUOUS || !(made instanceof BatchPlan))
+                .collect(Collectors.groupingBy(Blocker::code, TreeMap::new, Collectors.toList()))
+                .values()
+                .forEach(alike -> content.getChildren().add(blocker(alike)));
+        content.getChildren().addAll(request.details(made, again));
+        content.getChildren().add(Notice.ofUnchecked(made.notChecked()));
+        if (made instanceof TokenPlan ofToken) {
+            content.getChildren().add(picture(ofToken));
+        }
+        made.warnings().forEach(warning -> content.getChildren().add(Notice.warning(warning)));
+        if (!made.steps().isEmpty()) {
+            content.getChildren().add(steps(made));
+        }
+    }
+
+    private Node picture(TokenPlan made) {
+        Map<Holder, Mark> marks = new LinkedHashMap<>();
+        made.deliveries()
+                .forEach(each -> marks.put(
+                        each.holder(), new Mark(Tone.INFO, Feather.ARROW_RIGHT, Texts.get("picture.planned"), "")));
+        holdersLifting(made.blockers()).forEach(holder -> marks.put(holder, Mark.danger("picture.missed")));
+        TokenPicture picture = new TokenPicture(desk);
+        picture.show(made.subject(), marks, Views.paragraph(Texts.get("picture.none"), "muted", "empty-card"));
+        return picture;
+    }
+
+    /** They are open from the start only where nothing else tells what would happen. */
+    private static Node steps(Plan made) {
+        VBox phases = new VBox(8);
+        TitledPane pane = new TitledPane(Texts.get("plan.steps", made.steps().size()), phases);
+        pane.setId("plan-steps");
+        pane.getStyleClass().add("disclosure");
+        pane.setAnimated(false);
+        pane.setExpanded(!(made instanceof TokenPlan)
+                && !(made instanceof BatchPlan)
+                && made.steps().size() <= MOST_UNFOLDED);
+        pane.expandedProperty().subscribe(open -> {
+            if (open && phases.getChildren().isEmpty()) {
+                made.steps().stream()
+                        .collect(Collectors.groupingBy(
+                                Plan.Step::phase,
+                                LinkedHashMap::new,
+                                Collectors.mapping(Plan.Step::text, Collectors.toList())))
+                        .forEach((name, changes) -> phases.getChildren().add(phase(name, changes)));
+            }
+        });
+        return pane;
+    }
+
+    private static List<Holder> holdersLifting(List<Blocker> blockers) {
+        return blockers.stream()
+                .flatMap(each -> each.holders().stream())
+                .distinct()
+                .map(Holder::parse)
+                .toList();
+    }
+
+    private FlowPane remedies(List<Blocker> alike) {
+        FlowPane buttons = new FlowPane(8, 8);
+        List<Holder> lifting = holdersLifting(alike);
+        for (Remedy remedy : alike.stream()
+                .flatMap(each -> Remedy.of(each).stream())
+                .distinct()
+                .sorted(Comparator.comparing(each -> each != Remedy.ADD_HOLDERS))
+                .toList()) {
+            Optional<Button> button = switch (remedy) {
+                case ADD_HOLDERS ->
+                    request.holderSink()
+                            .map(sink -> RemedyButtons.button(
+                                    remedy,
+                                    lifting.size() == 1
+                                            ? Texts.get(
+                                                    "remedy.add_holder",
+                                                    PlainText.shorten(
+                                                            PlainText.line(lifting.get(0)
+                                                                    .toString()),
+                                                            50))
+                                            : Texts.get("remedy.add_holders", lifting.size()),
+                                    () -> {
+                                        sink.accept(lifting);
+                                        replan.run();
+                                    }));
+                case CHANGE_REQUEST ->
+                    Optional.of(RemedyButtons.button(remedy, Texts.of("remedy", remedy), request::change));
+                default -> RemedyButtons.of(desk, remedy);
+            };
+            button.ifPresent(buttons.getChildren()::add);
+        }
+        VBox.setMargin(buttons, new Insets(4, 0, 0, 0));
+        Views.show(buttons, !buttons.getChildren().isEmpty());
+        return buttons;
+    }
+
+    /** There is one box for each code, since a code is accepted as a whole. */
+    private Notice blocker(List<Blocker> alike) {
+        Blocker first = alike.get(0);
+        String message = Texts.sentence(first.message());
+        VBox more = new VBox(4, Views.label(first.code().word(), "mono", "muted"), remedies(alike));
+        // The picture shows where holders are missing, so of those one example is enough.
+        List<String> others = alike.size() > 2
+                        && alike.stream().noneMatch(each -> each.holders().isEmpty())
+                ? List.of(Texts.get("plan.alike", alike.size() - 1))
+                : alike.stream()
+                        .skip(1)
+                        .map(each -> Texts.get("plan.also", Texts.sentence(each.message())))
+                        .toList();
+        if (!others.isEmpty()) {
+            more.getChildren().add(0, Views.lines(others));
+        }
+        if (!first.code().canBeAccepted()) {
+            return Notice.of(Tone.DANGER, message, Texts.sentence(first.remedy()), more);
+        }
+        CheckBox accept = new CheckBox(Texts.get("plan.accept", first.code().consequence()));
+        accept.setId("accept-" + first.code().word());
+        accept.setWrapText(true);
+        accept.selectedProperty().subscribe((before, ticked) -> {
+            accepted.remove(first.code());
+            if (ticked) {
+                accepted.add(first.code());
+            }
+            plan.set(requireNonNull(plan.get()).accepting(accepted));
+        });
+        VBox.setMargin(accept, new Insets(4, 0, 0, 0));
+        return Notice.of(Tone.DANGER, message, Texts.sentence(first.remedy()), more, accept);
+    }
+
+    /** A phase that has no icon of its own is a node. */
+    private static Node phase(String phase, List<String> changes) {
+        Ikon icon = PHASE_ICONS.get(phase);
+        Label name = Views.paragraph(
+                icon == null ? PlainText.line(phase) : Character.toUpperCase(phase.charAt(0)) + phase.substring(1),
+                "phase-name");
+        name.setGraphic(new FontIcon(requireNonNullElse(icon, Feather.SERVER)));
+        name.setPrefWidth(110);
+        HBox row = new HBox(name, Views.growing(Views.bullets(changes)));
+        row.getStyleClass().add("phase");
+        return row;
+    }
+}

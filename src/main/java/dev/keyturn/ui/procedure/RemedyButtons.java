@@ -1,0 +1,41 @@
+package dev.keyturn.ui.procedure;
+
+import dev.keyturn.procedure.Remedy;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.session.Navigation;
+import dev.keyturn.ui.session.ViewContext;
+import java.util.Locale;
+import java.util.Optional;
+import javafx.scene.control.Button;
+
+/** Makes buttons of the remedies that lie outside a procedure. Each opens a dialog over the present page, or a view from which a strip leads back. */
+final class RemedyButtons {
+    private RemedyButtons() {}
+
+    /** Returns nothing for a remedy that only the plan's own page can carry out. */
+    static Optional<Button> of(ViewContext desk, Remedy remedy) {
+        Navigation go = desk.navigation();
+        Runnable action = switch (remedy) {
+            case ADD_HOLDERS, CHANGE_REQUEST -> null;
+            case HOST_ACCESS -> () -> go.editHostAccess(null);
+            case CONNECTION -> go::editCluster;
+            case NODES -> () -> go.showNode(desk.session().cluster.get(), "");
+            case STORES -> go::showSettings;
+            case APPROVE_COMMANDS -> go::approveCommands;
+            case OWN_TOKENS -> go::createOwnTokens;
+            case IMPORT_CA -> go::importAuthority;
+            case ROTATIONS -> go::showRotations;
+        };
+        return Optional.ofNullable(action).map(run -> button(remedy, Texts.of("remedy", remedy), run));
+    }
+
+    static Button button(Remedy remedy, String text, Runnable action) {
+        return Views.button(
+                text,
+                action,
+                "row-action",
+                "remedy",
+                "remedy-" + remedy.name().toLowerCase(Locale.ROOT).replace('_', '-'));
+    }
+}

@@ -1,0 +1,43 @@
+package dev.keyturn.ui.shell;
+
+import dev.keyturn.base.InputFiles;
+import dev.keyturn.ui.common.Texts;
+import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.session.ViewContext;
+import javafx.scene.control.ScrollPane;
+import javafx.scene.layout.Region;
+import javafx.scene.layout.VBox;
+
+/** Shows the manual that is packed with the program, so that it needs neither a browser nor a network. */
+final class ManualDialog {
+    private static final String FIRST_PAGE = "README.md";
+
+    private final ScrollPane page = Views.scrolling(new Region());
+
+    private ManualDialog() {}
+
+    static void open(ViewContext desk) {
+        ManualDialog manual = new ManualDialog();
+        manual.page.setId("manual");
+        manual.page.setFocusTraversable(true);
+        manual.page.setAccessibleText(Texts.get("menu.manual"));
+        manual.page.setPrefHeight(470);
+        VBox body = new VBox(
+                8,
+                Views.button(Texts.get("manual.contents"), () -> manual.show(FIRST_PAGE), "row-action"),
+                manual.page);
+        body.setPrefWidth(940);
+        desk.dialogs().tell(Texts.get("menu.manual"), body, () -> {});
+        manual.show(FIRST_PAGE);
+    }
+
+    /** A link within a page has no file. */
+    private void show(String link) {
+        String file = link.replaceAll("#.*|.*/", "");
+        if (file.endsWith(".md")) {
+            page.setContent(new MarkdownView(InputFiles.resource(ManualDialog.class, "manual/" + file), this::show));
+            page.setVvalue(0);
+            page.requestFocus();
+        }
+    }
+}
