@@ -11,6 +11,7 @@ public enum Remedy {
     ADD_HOLDERS,
     /** Ask for something else, such as other holders, nodes or grants. */
     CHANGE_REQUEST,
+    ADD_HOST_ACCESS,
     HOST_ACCESS,
     CONNECTION,
     NODES,
@@ -30,18 +31,17 @@ public enum Remedy {
 
     public static List<Remedy> of(ErrorCode code) {
         return switch (code) {
-            case NO_HOST_ACCESS,
-                    HOST_UNREACHABLE,
+            case NO_HOST_ACCESS, TRUST_UNPROVABLE -> List.of(ADD_HOST_ACCESS);
+            case HOST_UNREACHABLE,
                     DATA_DIR_UNUSABLE,
                     UNSAFE_NAME,
                     CANNOT_RELOAD,
-                    TRUST_UNPROVABLE,
                     HOST_KEY_CHANGED,
                     HOST_KEY_UNKNOWN,
                     HOST_LOGIN_REFUSED,
                     SUDO_REFUSED -> List.of(HOST_ACCESS);
-            case FILE_UNUSABLE, SLOT_HOLDS_OTHER_TOKEN, AGENT_TOKEN_UNKNOWN, KEY_NOT_FOUND, NO_FILE_CERTIFICATE ->
-                List.of(CHANGE_REQUEST, HOST_ACCESS);
+            case SLOT_HOLDS_OTHER_TOKEN, AGENT_TOKEN_UNKNOWN -> List.of(CHANGE_REQUEST, ADD_HOST_ACCESS);
+            case FILE_UNUSABLE, KEY_NOT_FOUND, NO_FILE_CERTIFICATE -> List.of(CHANGE_REQUEST, HOST_ACCESS);
             case AGENT_UNREACHABLE, NODE_DOWN, NODE_UNUSABLE, TOO_MANY_DEAD -> List.of(NODES, CHANGE_REQUEST);
             case NOTHING_WATCHED, CLUSTER_UNHEALTHY, DATACENTER_UNCHECKED, CONTACT_LOST, FILE_DIFFERS -> List.of(NODES);
             case KEYTURN_LACKS_RIGHTS,

@@ -91,6 +91,8 @@ class DemoWindowTest {
         window.find("#restore-now");
         window.screenshot("wizard-progress");
         window.awaitText("Rotated. The old token is deleted.");
+        window.awaitText("Files and processes were not searched for the old token on server-1");
+        assertThat(window.find("#verdict").getStyleClass()).contains("tone-warning");
         window.screenshot("wizard-done");
         window.click("Close");
         window.awaitText("manual:Ansible vault");
@@ -272,6 +274,7 @@ class DemoWindowTest {
         window.click("Back");
         window.click("#choices");
         window.robot.push(KeyCode.ESCAPE);
+        window.find("#back-to-task");
         window.find("#tokenTable");
         assertThat(workspace.rotations().records().all()).isEmpty();
     }

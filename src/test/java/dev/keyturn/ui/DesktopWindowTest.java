@@ -75,6 +75,7 @@ class DesktopWindowTest {
         window.robot.push(KeyCode.ESCAPE);
 
         window.robot.push(KeyCode.F1);
+        window.click("First page and contents");
         window.click("The token map");
         window.awaitText("Where it looks");
         window.screenshot("manual");

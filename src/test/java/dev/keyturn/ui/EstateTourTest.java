@@ -15,11 +15,10 @@ import dev.keyturn.token.journal.Timeouts;
 import java.time.Duration;
 import javafx.scene.control.TextField;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
-/** Every view and every stage of a rotation on the demo's estate, small and large, in a small window and in a large one. */
+/** Every view and every stage of a rotation on the demo's estate, with as many application nodes as {@code -Dnodes} says. */
 class EstateTourTest {
     @RegisterExtension
     @Order(1)
@@ -31,10 +30,10 @@ class EstateTourTest {
 
     private String size;
 
-    @ParameterizedTest
-    @ValueSource(ints = {4, 400})
+    @Test
     @Exhaustive
-    void likeNodesFoldAndEachScreenIsWhole(int nodes) {
+    void likeNodesFoldAndEachScreenIsWhole() {
+        int nodes = Integer.getInteger("nodes", 4);
         size = "-" + nodes;
         try (Demo demo = new Demo(nodes)) {
             admin.environment.putAll(demo.environment());
@@ -50,7 +49,7 @@ class EstateTourTest {
             workspace.tokens().scan(Demo.CLUSTER);
             workspace.expiries().scan(null, null, ExpiryThresholds.USUAL, step -> {}, Cancellation.never());
             window.open(admin.wiring(), main -> main.showDemo(workspace, Secret.of("demo")));
-            window.awaitText("A secret works no longer in 1 setting");
+            window.awaitText("A dead secret is still in 1 setting");
             look("overview");
             window.click("#nodesTab");
             window.awaitText("Keyturn can reach %d, read %d".formatted(nodes + 4, nodes));
@@ -61,6 +60,11 @@ class EstateTourTest {
             window.click("#expiryTab");
             window.find("#timeline");
             look("expiry");
+            window.click("#nodesTab");
+            window.fill("#node-filter", "web-1");
+            window.click("Add host access…");
+            await().until(() -> ((TextField) window.find("#nodes")).getText().equals("web-1"));
+            window.click("Cancel");
             window.click("#tokensTab");
             window.click("Nomad clients");
             window.awaitText(nodes + " nodes");

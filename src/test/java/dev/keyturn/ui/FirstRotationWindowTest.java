@@ -1,6 +1,7 @@
 package dev.keyturn.ui;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.keyturn.base.InputFiles;
 import dev.keyturn.host.Hosts;
@@ -88,9 +89,10 @@ class FirstRotationWindowTest {
         window.awaitText("node_prefix \"\" { policy = \"write\" }");
         window.click("Rotate…");
         window.awaitText("agent@c2");
-        window.click("Tick all");
         window.choose("#trial", "Watch for 10 seconds");
         window.click("Show the plan");
+        window.click(".add-possible");
+        await().until(() -> window.holdersMarked("Planned").size() == 3);
         window.awaitStep("Set the agent token of c1, c2, s1");
         assertThat(consul.admin().accessorsDescribed("Agent token for the lab")).containsExactly(old.accessor());
         window.click("Start the rotation");
@@ -164,6 +166,7 @@ class FirstRotationWindowTest {
             window.click("Start the rotation");
             window.awaitText("Rotated. The old token is deleted.");
 
+            assertThat(window.find("#verdict").getStyleClass()).contains("tone-success");
             assertThat(window.clicks).isLessThanOrEqualTo(10);
             assertThat(sshd.logins()).isPositive();
             assertThat(consul.admin().exists(old.accessor())).isFalse();

@@ -47,7 +47,7 @@ class RolloverWindowTest {
             window.screenshot("renew-options");
             window.click("#next");
             window.awaitText("Keyturn has no host access to n1");
-            window.click(".remedy-host-access");
+            window.click(".remedy-add-host-access");
             window.awaitText("they seem to run on this workstation");
             window.click("Save");
             window.awaitText("for localhost, 127.0.0.1, db.example.com");

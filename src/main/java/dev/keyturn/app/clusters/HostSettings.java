@@ -9,6 +9,7 @@ import dev.keyturn.cluster.disk.HostReport;
 import dev.keyturn.cluster.disk.NodeState;
 import dev.keyturn.cluster.live.ConsulCluster;
 import dev.keyturn.cluster.live.LiveCluster;
+import dev.keyturn.cluster.route.HostAccess;
 import dev.keyturn.cluster.route.HostRule;
 import dev.keyturn.cluster.route.HostRules;
 import dev.keyturn.cluster.route.NodeAddress;
@@ -21,6 +22,7 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -76,16 +78,29 @@ public record HostSettings(Wiring wiring, Preferences preferences, Clusters clus
         }
     }
 
-    /** Suggests a way to all nodes: by name if the ssh configuration knows each so, here if all are on loopback, and otherwise by address. */
+    /** Suggests a way to the nodes that have none: by name if the ssh configuration knows each so, here if all are on loopback, and otherwise by address. */
     public HostRule suggest(String cluster) {
-        Collection<NodeAddress> machines = machines(cluster).values();
+        List<HostRule> rules = rules(cluster);
+        Map<String, NodeAddress> open = new TreeMap<>(machines(cluster));
+        open.values()
+                .removeIf(machine -> HostAccess.ruleFor(rules, machine.id()).isPresent());
+        if (open.isEmpty()) {
+            throw new BadInputException("every node has host access", "");
+        }
+        Collection<NodeAddress> machines = open.values();
         List<NodePattern> known = SshConfig.read(wiring.environment()).hosts().stream()
                 .map(NodePattern::new)
                 .toList();
         boolean byName =
                 machines.stream().allMatch(machine -> known.stream().anyMatch(host -> host.matches(machine.id())));
         boolean local = !byName && machines.stream().allMatch(machine -> Endpoint.isLoopback(machine.address()));
-        return HostRule.of("*", local ? null : byName ? "{node}" : "{address}", !local, "", List.of(), "");
+        return HostRule.of(
+                rules.isEmpty() ? "*" : String.join(",", open.keySet()),
+                local ? null : byName ? "{node}" : "{address}",
+                !local,
+                "",
+                List.of(),
+                "");
     }
 
     /** Lists a folder on one of a Consul cluster's nodes. A folder's name ends in a slash. */

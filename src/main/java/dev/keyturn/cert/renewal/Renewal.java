@@ -72,8 +72,9 @@ public final class Renewal {
                         : leaf.first().startsWith(only))
                 .toList();
         if (wanted.isEmpty()) {
-            String none =
-                    site.automatic() ? "Consul itself renews the certificate of %s." : "There is no certificate on %s.";
+            String none = site.automatic()
+                    ? "Consul itself renews the certificate of %s."
+                    : "Keyturn has found no certificate to renew on %s.";
             draft.warn(site.name(), only == null ? none : "That certificate is not on %s.");
         }
         List<Cert> roots = Stream.concat(found.trusted(), draft.fleet.savedRoots().stream())

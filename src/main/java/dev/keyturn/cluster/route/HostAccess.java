@@ -22,6 +22,10 @@ public record HostAccess(List<HostRule> rules, Hosts hosts, UnapprovedCommands u
 
     /** A rule that spells out the node's name wins over a glob, and among equals the latest does. */
     Optional<HostRule> ruleFor(NodeId node) {
+        return ruleFor(rules, node);
+    }
+
+    public static Optional<HostRule> ruleFor(List<HostRule> rules, NodeId node) {
         return rules.stream()
                 .filter(rule -> rule.covers(node))
                 .reduce((earlier, later) -> earlier.namesExactly(node) && !later.namesExactly(node) ? earlier : later);

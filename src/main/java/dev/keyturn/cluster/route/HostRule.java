@@ -120,7 +120,7 @@ public record HostRule(
                 + (reload == null ? "" : ", with a reload command");
     }
 
-    public boolean covers(NodeId node) {
+    boolean covers(NodeId node) {
         return nodes.stream().anyMatch(pattern -> pattern.matches(node));
     }
 

@@ -264,7 +264,7 @@ public record Rotation(
 
     /** Returns whether nothing was left unchecked: a trial saw everything, or after a revocation the search did. */
     public boolean isFullyChecked() {
-        return unchecked.isEmpty() && (coverage == Coverage.FULL || !isTried());
+        return unchecked.isEmpty() && warnings.isEmpty() && (coverage == Coverage.FULL || !isTried());
     }
 
     /** Returns whether it has a trial, in the direction that it has now. */

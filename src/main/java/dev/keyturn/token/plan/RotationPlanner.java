@@ -175,7 +175,7 @@ public final class RotationPlanner {
         coverage.byGrants(cluster.nodes().stream()
                 .filter(node -> !found.onDisks().containsKey(node))
                 .toList());
-        findings.warnOfUnsearched(survey.failures());
+        findings.warnOfUnsearched(survey.unchecked());
     }
 
     /** Returns the remembered holders that are left out and can be seen to have the secret. Of the others that are left out, it warns. */

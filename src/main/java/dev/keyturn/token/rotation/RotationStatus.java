@@ -18,11 +18,14 @@ import dev.keyturn.token.holder.ManualHolder;
 import dev.keyturn.token.journal.Delivery;
 import dev.keyturn.token.journal.Purpose;
 import dev.keyturn.token.journal.Rotation;
+import dev.keyturn.token.plan.TokenPlan;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * A token's rotation or revocation as it stands.
@@ -239,7 +242,13 @@ public record RotationStatus(Rotation journal, boolean revealed) implements Stat
         };
         return new OpenAction.Question(
                 "Roll back " + shortTitle() + " on " + cluster() + "?",
-                text,
+                Stream.concat(
+                                text.stream(),
+                                changed.size() < 2
+                                        ? Stream.empty()
+                                        : Stream.of("In all: "
+                                                + TokenPlan.summary(journal.changed(revealed), Duration.ZERO) + "."))
+                        .toList(),
                 purpose() == Purpose.RETIREMENT
                         ? List.of()
                         : changed.isEmpty() ? List.of("No holder had been changed.") : changed,

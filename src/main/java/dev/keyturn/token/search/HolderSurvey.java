@@ -82,6 +82,10 @@ public final class HolderSurvey {
         return nodes.disks;
     }
 
+    public List<Node> withoutAccess() {
+        return nodes.withoutAccess;
+    }
+
     /** Returns what Keyturn tried to read and could not. */
     public List<NotChecked> failures() {
         return Stream.concat(contents.failures.stream(), nodes.failures.stream())

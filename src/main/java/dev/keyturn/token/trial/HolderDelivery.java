@@ -140,7 +140,10 @@ public final class HolderDelivery {
             return;
         }
         run.cancellation.check();
-        run.doing("Delivering to " + PlainText.few(wave, each -> each.holder().toString()));
+        run.doing("Delivering to "
+                + (wave.size() > 3
+                        ? PlainText.count(wave.size(), "holder")
+                        : PlainText.few(wave, each -> each.holder().toString())));
         run.commit(edit -> {
             edit.phase = Rotation.Phase.DELIVER;
             for (Delivery delivery : wave) {

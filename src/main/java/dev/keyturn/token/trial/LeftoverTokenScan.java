@@ -68,6 +68,13 @@ public final class LeftoverTokenScan {
                         && !survey.disks().containsKey(node))
                 .map(Node::name)
                 .toList();
+        if (!survey.withoutAccess().isEmpty()
+                && !run.now().terms().revoked()
+                && run.now().removesOutgoing()) {
+            run.warn("Files and processes were not searched for "
+                    + run.now().outgoing().words() + " on " + PlainText.few(survey.withoutAccess(), Node::name)
+                    + ", for lack of host access.");
+        }
         if (!unread.isEmpty() && !run.now().terms().revoked()) {
             run.warn(
                     "Not checked for registrations with " + run.now().outgoing().words()

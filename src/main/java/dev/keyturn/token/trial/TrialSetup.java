@@ -70,7 +70,8 @@ final class TrialSetup {
         logs.requireNoDenials();
         requireNoCover(health.noise().wandering());
         if (!health.heardBefore().isEmpty()) {
-            run.note("Refused before the trial already: " + PlainText.few(health.heardBefore()) + ".");
+            run.note("These errors were in the logs before the deletion, so they do not count as damage: "
+                    + PlainText.few(health.heardBefore()) + ".");
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.keyturn.ui.authorities;
 
+import static java.util.Objects.requireNonNull;
+
 import atlantafx.base.theme.Styles;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cert.inventory.Inventory;
@@ -20,6 +22,7 @@ import dev.keyturn.ui.inventory.ScanHeader;
 import dev.keyturn.ui.session.ClusterCa;
 import dev.keyturn.ui.session.ViewContext;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -46,7 +49,7 @@ import org.kordamp.ikonli.javafx.FontIcon;
 
 /** Shows which CAs exist, what each signed, and who trusts which. */
 public final class AuthoritiesController {
-    private static final int MOST_EXPANDED = 200;
+    private static final int MOST_UNFOLDED = 12;
 
     private final ViewContext desk;
     private final InventoryModel model;
@@ -250,7 +253,12 @@ public final class AuthoritiesController {
 
     private void showDetails() {
         Placeholder absent = new Placeholder();
-        absent.empty(Feather.HELP_CIRCLE, Texts.get("authorities.absent"), Texts.get("authorities.absent.text"));
+        TreeItem<AuthorityTree> chosen = tree.getSelectionModel().getSelectedItem();
+        if (chosen != null && isFold(chosen.getValue())) {
+            absent.empty(Feather.LAYERS, chosen.getValue().name(), Texts.get("authorities.folded.text"));
+        } else {
+            absent.empty(Feather.HELP_CIRCLE, Texts.get("authorities.absent"), Texts.get("authorities.absent.text"));
+        }
         details.getChildren()
                 .setAll(selected()
                         .<Node>map(item -> new ItemDetails(desk, model.chosen.get(), item, actionsFor(item)))
@@ -292,7 +300,8 @@ public final class AuthoritiesController {
         InventoryItem item = branch.item();
         Label name = Views.label(
                 branch.name().isEmpty() ? Texts.get("authorities.unknown") : PlainText.line(branch.name()), "entry");
-        name.setGraphic(new FontIcon(item == null ? Feather.HELP_CIRCLE : ItemTexts.icon(item)));
+        name.setGraphic(new FontIcon(
+                isFold(branch) ? Feather.LAYERS : item == null ? Feather.HELP_CIRCLE : ItemTexts.icon(item)));
         name.setGraphicTextGap(6);
         Label note = Views.growing(Views.label(
                 item == null || item.kind() == InventoryItem.Kind.AUTHORITY
@@ -316,15 +325,31 @@ public final class AuthoritiesController {
                         : ItemTexts.summary(item, desk.session().now()));
         return row;
     }
-
+    /** Many certificates with nothing wrong fold into one branch, so that the CAs and the findings stay in sight. */
     private static TreeItem<AuthorityTree> branch(AuthorityTree tree) {
         TreeItem<AuthorityTree> branch = new TreeItem<>(tree);
-        branch.getChildren()
-                .setAll(tree.signed().stream()
-                        .map(AuthoritiesController::branch)
-                        .toList());
-        branch.setExpanded(tree.signed().size() <= MOST_EXPANDED);
+        Map<Boolean, List<TreeItem<AuthorityTree>>> byCalm = tree.signed().stream()
+                .collect(Collectors.partitioningBy(
+                        each -> each.item() != null
+                                && each.item().kind() != InventoryItem.Kind.AUTHORITY
+                                && !each.item().isPressing(),
+                        Collectors.mapping(AuthoritiesController::branch, Collectors.toList())));
+        List<TreeItem<AuthorityTree>> calm = requireNonNull(byCalm.get(true));
+        branch.getChildren().setAll(requireNonNull(byCalm.get(false)));
+        if (calm.size() > MOST_UNFOLDED) {
+            TreeItem<AuthorityTree> fold = new TreeItem<>(
+                    new AuthorityTree(Texts.get("authorities.folded", calm.size()), null, false, List.of()));
+            fold.getChildren().setAll(calm);
+            branch.getChildren().add(fold);
+        } else {
+            branch.getChildren().addAll(calm);
+        }
+        branch.setExpanded(true);
         return branch;
+    }
+
+    private static boolean isFold(AuthorityTree branch) {
+        return branch.item() == null && branch.signed().isEmpty();
     }
 
     private static Optional<TreeItem<AuthorityTree>> find(TreeItem<AuthorityTree> branch, String id) {

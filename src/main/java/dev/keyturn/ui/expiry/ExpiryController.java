@@ -129,6 +129,12 @@ public final class ExpiryController {
         RowMenu.attach(chart, () -> chart.highlighted().map(menu).orElse(List.of()));
         RowMenu.attach(table, table.getSelectionModel(), menu);
         Views.oneOf(chartMode, tableMode);
+        chart.sceneProperty().subscribe((before, now) -> {
+            if (now == null && !unfolded.isEmpty()) {
+                unfolded.clear();
+                refilter();
+            }
+        });
         sort.setConverter(Texts.converter(each -> Texts.of("sort", each)));
         sort.getItems().setAll(ItemFilter.Sort.values());
         sort.setValue(ItemFilter.Sort.ALL);

@@ -2,7 +2,6 @@ package dev.keyturn.ui.holders;
 
 import atlantafx.base.theme.Styles;
 import dev.keyturn.base.PlainText;
-import dev.keyturn.token.holder.AgentHolder;
 import dev.keyturn.token.holder.CommandHolder;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.holder.HolderGroup;
@@ -108,8 +107,9 @@ final class HolderCards {
         }
         HBox header = header(Feather.LAYERS, PlainText.count(nodes.size(), "node"));
         Views.unshrinkable((Region) header.getChildren().get(1));
-        String range =
-                nodes.size() <= 3 ? String.join(", ", nodes) : nodes.get(0) + " \u2013 " + nodes.get(nodes.size() - 1);
+        String range = nodes.size() <= 3
+                ? String.join(", ", nodes)
+                : Texts.get("picture.some", nodes.get(0), nodes.get(1), nodes.size() - 2);
         Label names = Views.growing(Views.paragraph(Texts.heading(range), "muted"));
         Button list = Views.button(
                 Texts.get("picture.nodes"),
@@ -126,14 +126,7 @@ final class HolderCards {
     private Node line(HolderGroup.Line line, Function<Holder, Mark> marks) {
         Holder first = line.first();
         Mark mark = marks.apply(first);
-        Label name = Views.paragraph(
-                PlainText.line(Texts.get(
-                                "picture.kind." + first.kind().word(),
-                                first instanceof AgentHolder
-                                        ? line.argument().replace('_', ' ')
-                                        : shortened(line.argument()))
-                        .strip()),
-                "entry");
+        Label name = Views.paragraph(HolderWords.what(first, shortened(line.argument())), "entry");
         name.setGraphic(new FontIcon(iconOf(first.kind())));
         name.setGraphicTextGap(8);
         if (first.isContent() || first instanceof CommandHolder) {

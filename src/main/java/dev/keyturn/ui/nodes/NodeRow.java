@@ -40,12 +40,16 @@ record NodeRow(NodeState node, @Nullable InventoryItem certificate) {
         }
         return nodes.stream()
                 .map(node -> new NodeRow(node, soonest.get(node.name())))
-                .sorted(Comparator.comparing(NodeRow::need).thenComparing(row -> row.node.name()))
+                .sorted(Comparator.comparing((NodeRow row) -> row.certificate == null || !row.certificate.isPressing())
+                        .thenComparing(NodeRow::need)
+                        .thenComparing(row -> row.node.name()))
                 .toList();
     }
 
     Need need() {
-        if (certificate != null
+        if (node.host() != null
+                && certificate != null
+                && certificate.kind() != InventoryItem.Kind.AUTOMATIC
                 && certificate.isPressing()
                 && (node.unreachable() == null || certificate.has(Finding.Severity.CRITICAL))) {
             return Need.RENEWAL;
@@ -94,7 +98,10 @@ record NodeRow(NodeState node, @Nullable InventoryItem certificate) {
         if (certificate != null) {
             lines.add(PlainText.line(
                     Texts.get("nodes.certificate", certificate.name(), PlainText.time(certificate.end(), now))));
-            certificate.worst().ifPresent(finding -> lines.add(Texts.sentence(finding.message())));
+            certificate
+                    .worst()
+                    .ifPresent(finding ->
+                            lines.add(Texts.sentence(finding.message()) + " " + Texts.sentence(finding.remedy())));
         }
         return lines;
     }

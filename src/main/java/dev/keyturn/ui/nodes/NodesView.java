@@ -82,6 +82,7 @@ public final class NodesView extends VBox {
                 session.clusters,
                 session.hosts);
         Views.onChange(this::loadIfStale, sceneProperty());
+        Views.onChange(search::clear, session.cluster);
         showDetails(null);
     }
 
@@ -178,7 +179,7 @@ public final class NodesView extends VBox {
                 Comparator.comparing(row -> row.node().role()),
                 row -> row.node().role());
         Views.column(
-                column("release", 84, 150),
+                column("release", 84, 220),
                 Comparator.comparing(row -> row.node().release()),
                 row -> PlainText.line(row.node().release()));
         Views.cells(

@@ -1,6 +1,7 @@
 package dev.keyturn.ui.overview;
 
 import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.NotChecked;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cert.inventory.Finding;
 import dev.keyturn.cert.inventory.Inventory;
@@ -15,6 +16,7 @@ import dev.keyturn.token.journal.Rotation;
 import dev.keyturn.token.search.TokenMap;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
+import dev.keyturn.ui.holders.HolderWords;
 import dev.keyturn.ui.inventory.ItemDetails;
 import dev.keyturn.ui.inventory.ItemTexts;
 import dev.keyturn.ui.session.FollowedProcedure;
@@ -95,6 +97,23 @@ final class Concerns {
         if (map == null) {
             return;
         }
+        if (!map.unchecked().isEmpty()) {
+            add(
+                    Tone.WARNING,
+                    "overview.unchecked",
+                    Texts.get(
+                            "overview.gaps",
+                            PlainText.count(
+                                    map.unchecked().stream()
+                                            .map(NotChecked::source)
+                                            .distinct()
+                                            .count(),
+                                    "place")),
+                    Texts.few(map.unchecked(), NotChecked::source) + ". "
+                            + Texts.sentence(map.unchecked().get(0).message()),
+                    "overview.nodes",
+                    () -> go.showNode(cluster, ""));
+        }
         if (!facts.exposed().isEmpty()) {
             add(
                     Tone.WARNING,
@@ -102,29 +121,29 @@ final class Concerns {
                     Texts.get(
                             "overview.exposed.title",
                             PlainText.count(facts.exposed().size(), "place")),
-                    Texts.few(facts.exposed(), entry -> entry.holder().toString()),
+                    Texts.few(facts.exposed(), entry -> HolderWords.of(entry.holder())),
                     "overview.audit",
-                    go::auditTokens);
+                    () -> go.auditTokens("readable-by-others"));
         }
         if (!map.stale().isEmpty()) {
             add(
                     Tone.WARNING,
                     "map.stale",
                     Texts.get("overview.stale", PlainText.count(map.stale().size(), "setting")),
-                    Texts.few(map.stale(), each -> each.holder().toString()),
+                    Texts.few(map.stale(), each -> HolderWords.of(each.holder())),
                     "overview.audit",
-                    go::auditTokens);
+                    () -> go.auditTokens("stale-holder"));
         }
         if (!facts.unheld().isEmpty()) {
             add(
                     Tone.INFO,
                     "overview.unheld",
                     Texts.get(
-                            "overview.unheld.title",
+                            map.unchecked().isEmpty() ? "overview.unheld.title" : "overview.unheld.partly",
                             PlainText.count(facts.unheld().size(), "token")),
                     Texts.few(facts.unheld(), each -> Texts.heading(each.token().title())),
                     "overview.audit",
-                    go::auditTokens);
+                    () -> go.auditTokens("no-holder-found"));
         }
     }
     /** A batch by age passes over what is blocked, so it is taken wherever an age picks just the overdue tokens. */

@@ -25,7 +25,7 @@ final class SetupChecklist {
                 .collect(Collectors.toSet());
         List<Concern> steps = new ArrayList<>();
         steps.add(step("connect", true, go::editCluster));
-        steps.add(step("reach", !session.hosts.get().of(cluster).isEmpty(), () -> go.editHostAccess(null)));
+        steps.add(step("reach", !session.hosts.get().of(cluster).isEmpty(), go::addHostAccess));
         if (session.chosenConsul().isPresent()) {
             steps.add(step("map", mapped, go::scanTokens));
         }

@@ -9,6 +9,7 @@ import dev.keyturn.base.PlainText;
 import dev.keyturn.procedure.Plan;
 import dev.keyturn.procedure.Remedy;
 import dev.keyturn.token.holder.Holder;
+import dev.keyturn.token.holder.RestartHolder;
 import dev.keyturn.token.plan.BatchPlan;
 import dev.keyturn.token.plan.TokenPlan;
 import dev.keyturn.ui.common.BackgroundTask;
@@ -18,6 +19,7 @@ import dev.keyturn.ui.common.SecretClipboard;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.holders.HolderWords;
 import dev.keyturn.ui.holders.Mark;
 import dev.keyturn.ui.holders.TokenPicture;
 import dev.keyturn.ui.session.Session;
@@ -230,6 +232,18 @@ public final class PlanPage extends StackPane {
                 .toList();
     }
 
+    private static String labelFor(List<Holder> lifting) {
+        Holder first = lifting.get(0);
+        if (lifting.size() == 1) {
+            return Texts.get("remedy.add_holder", PlainText.shorten(HolderWords.of(first), 60));
+        }
+        return lifting.stream()
+                        .allMatch(each ->
+                                each instanceof RestartHolder && each.argument().equals(first.argument()))
+                ? Texts.get("remedy.add_restarts", PlainText.shorten(first.argument(), 40), lifting.size())
+                : Texts.get("remedy.add_holders", lifting.size());
+    }
+
     private FlowPane remedies(List<Blocker> alike) {
         FlowPane buttons = new FlowPane(8, 8);
         List<Holder> lifting = holdersLifting(alike);
@@ -241,20 +255,10 @@ public final class PlanPage extends StackPane {
             Optional<Button> button = switch (remedy) {
                 case ADD_HOLDERS ->
                     request.holderSink()
-                            .map(sink -> RemedyButtons.button(
-                                    remedy,
-                                    lifting.size() == 1
-                                            ? Texts.get(
-                                                    "remedy.add_holder",
-                                                    PlainText.shorten(
-                                                            PlainText.line(lifting.get(0)
-                                                                    .toString()),
-                                                            50))
-                                            : Texts.get("remedy.add_holders", lifting.size()),
-                                    () -> {
-                                        sink.accept(lifting);
-                                        replan.run();
-                                    }));
+                            .map(sink -> RemedyButtons.button(remedy, labelFor(lifting), () -> {
+                                sink.accept(lifting);
+                                replan.run();
+                            }));
                 case CHANGE_REQUEST ->
                     Optional.of(RemedyButtons.button(remedy, Texts.of("remedy", remedy), request::change));
                 default -> RemedyButtons.of(desk, remedy);

@@ -18,6 +18,7 @@ final class RemedyButtons {
         Navigation go = desk.navigation();
         Runnable action = switch (remedy) {
             case ADD_HOLDERS, CHANGE_REQUEST -> null;
+            case ADD_HOST_ACCESS -> go::addHostAccess;
             case HOST_ACCESS -> () -> go.editHostAccess(null);
             case CONNECTION -> go::editCluster;
             case NODES -> () -> go.showNode(desk.session().cluster.get(), "");

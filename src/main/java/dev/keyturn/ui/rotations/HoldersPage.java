@@ -1,8 +1,10 @@
 package dev.keyturn.ui.rotations;
 
 import dev.keyturn.base.BadInputException;
+import dev.keyturn.base.PlainText;
 import dev.keyturn.consul.acl.Grant;
 import dev.keyturn.procedure.Plan;
+import dev.keyturn.token.holder.AgentHolder;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.holder.ProcessHolder;
 import dev.keyturn.token.holder.RestartHolder;
@@ -54,6 +56,7 @@ final class HoldersPage implements FirstPage {
     private final Map<Holder, Mark> offered = new LinkedHashMap<>();
     private final Set<Holder> ticked = new HashSet<>();
     private final Region root;
+    private List<Holder> possibleAgents = List.of();
 
     @FXML
     private ScrollPane choices;
@@ -155,6 +158,10 @@ final class HoldersPage implements FirstPage {
 
     /** A process is left out where its restart says the same. */
     private void suggest(List<HolderSearch.Suggestion> suggestions) {
+        possibleAgents = suggestions.stream()
+                .filter(each -> each.basis() == HolderSearch.Basis.POSSIBLE && each.holder() instanceof AgentHolder)
+                .map(HolderSearch.Suggestion::holder)
+                .toList();
         Set<String> ofRestarts = suggestions.stream()
                 .filter(each -> each.holder() instanceof RestartHolder)
                 .map(HolderSearch.Suggestion::evidence)
@@ -185,6 +192,32 @@ final class HoldersPage implements FirstPage {
         chooseAll.setDisable(offered.isEmpty());
         picture.show(token.token(), offered, state);
         picture.redraw();
+    }
+
+    /** A guess is never ticked unasked, since it could overwrite another token. The plan offers each agent that is left out. */
+    @Override
+    public List<Node> details(Plan plan, Runnable replan) {
+        List<Holder> guessed = possibleAgents.stream()
+                .filter(holder -> !ticked.contains(holder))
+                .toList();
+        if (guessed.isEmpty()) {
+            return List.of();
+        }
+        Button add = Views.button(
+                Texts.get("plan.possible.add", PlainText.count(guessed.size(), "agent")),
+                () -> {
+                    ticked.addAll(guessed);
+                    replan.run();
+                },
+                "row-action",
+                "add-possible");
+        return List.of(Notice.of(
+                Tone.WARNING,
+                Texts.get(
+                        "plan.possible",
+                        Texts.few(guessed, holder -> holder.nodes().get(0).text())),
+                Texts.get("plan.possible.text"),
+                add));
     }
 
     @Override

@@ -26,7 +26,9 @@ import javafx.beans.property.SimpleBooleanProperty;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
+import javafx.scene.control.ButtonBase;
 import javafx.scene.control.Label;
+import javafx.scene.control.TextField;
 import javafx.scene.input.KeyCode;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.StackPane;
@@ -112,7 +114,13 @@ public final class WizardController implements TaskView {
         show(Page.HOLDERS);
         root.setOnKeyPressed(key -> {
             if (key.getCode() == KeyCode.ESCAPE) {
-                close();
+                desk.navigation().setAside(this);
+            } else if (key.getCode() == KeyCode.ENTER
+                    && page == Page.HOLDERS
+                    && !desk.dialogs().isOpen()
+                    && !(key.getTarget() instanceof ButtonBase)
+                    && !(key.getTarget() instanceof TextField)) {
+                next.fire();
             }
         });
         desk.navigation().open(this);

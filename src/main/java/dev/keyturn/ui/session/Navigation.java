@@ -36,7 +36,13 @@ public interface Navigation {
     /** Goes back to the view that the page was opened from. */
     void close(TaskView task);
 
-    /** Opens the host access of a node of the chosen cluster or, given none, of the cluster as a whole. */
+    /** Does the same, and keeps the page behind a strip unless it has started. */
+    void setAside(TaskView task);
+
+    /** Opens a new rule, for the nodes of the chosen cluster that have none. */
+    void addHostAccess();
+
+    /** Opens the rule of a node. Given none, it opens the cluster's only rule, or else shows the nodes. */
     void editHostAccess(@Nullable NodeAddress node);
 
     void createOwnTokens();
@@ -45,7 +51,8 @@ public interface Navigation {
 
     void scanTokens();
 
-    void auditTokens();
+    /** Runs the audit, and shows the findings that have these words. */
+    void auditTokens(String words);
 
     /** An empty name shows all nodes. */
     void showNode(String cluster, String node);

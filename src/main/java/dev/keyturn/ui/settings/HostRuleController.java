@@ -72,7 +72,7 @@ public final class HostRuleController extends TestableDialog {
     }
 
     /** With no rule to edit, a new one is added. */
-    static void open(ViewContext desk, @Nullable HostRule editing, @Nullable NodeAddress node) {
+    public static void open(ViewContext desk, @Nullable HostRule editing, @Nullable NodeAddress node) {
         HostRuleController dialog = new HostRuleController(desk, editing);
         dialog.open("host-rule.fxml");
         if (editing == null) {
@@ -80,9 +80,9 @@ public final class HostRuleController extends TestableDialog {
         }
     }
 
-    /** Nothing that has been typed meanwhile is replaced. A new rule for all nodes would override those that exist. */
+    /** Nothing that has been typed meanwhile is replaced.  */
     private void suggest(@Nullable NodeAddress node) {
-        boolean first = session.hosts.get().of(cluster).isEmpty();
+
         new BackgroundTask()
                 .start(
                         () -> session.workspace.hosts().suggest(cluster),
@@ -90,7 +90,8 @@ public final class HostRuleController extends TestableDialog {
                             if (nodes.getText().isEmpty()
                                     && destination.getText().isEmpty()
                                     && !local.getValue()) {
-                                nodes.setText(first ? rule.nodesText() : node == null ? "" : node.name());
+                                nodes.setText(
+                                        node == null || rule.nodesText().equals("*") ? rule.nodesText() : node.name());
                                 local.setValue(rule.ssh() == null);
                                 destination.setText(requireNonNullElse(rule.ssh(), ""));
                                 sudo.setSelected(rule.sudo());
@@ -109,22 +110,12 @@ public final class HostRuleController extends TestableDialog {
                         failure -> {});
     }
 
-    /** Opens the rule that covers the node. If there is none, it fills in what the cluster and the ssh configuration suggest. */
-    public static void openFor(ViewContext desk, @Nullable NodeAddress node) {
-        List<HostRule> rules =
-                desk.session().hosts.get().of(desk.session().cluster.get());
-        open(
-                desk,
-                rules.stream()
-                        .filter(rule -> node == null ? rules.size() == 1 : rule.covers(node.id()))
-                        .reduce((earlier, later) -> later)
-                        .orElse(null),
-                node);
-    }
-
     @Override
     protected Node prepare() {
-        title.setText(Texts.get("host.title", cluster));
+        title.setText(
+                editing == null
+                        ? Texts.get("host.title", cluster)
+                        : Texts.get("host.title.edit", Texts.heading(editing.nodesText())));
         local.setConverter(Texts.converter(here -> Texts.get(here ? "host.local" : "host.ssh")));
         local.getItems().setAll(false, true);
         local.setValue(editing != null && editing.ssh() == null);
@@ -146,7 +137,7 @@ public final class HostRuleController extends TestableDialog {
             search.setText(String.join(", ", editing.search()));
             certsDir.setText(requireNonNullElse(editing.certsDir(), ""));
         }
-        return nodes;
+        return editing == null ? nodes : local;
     }
 
     @FXML

@@ -28,7 +28,7 @@ final class ManualDialog {
                 manual.page);
         body.setPrefWidth(940);
         desk.dialogs().tell(Texts.get("menu.manual"), body, () -> {});
-        manual.show(FIRST_PAGE);
+        manual.show("window.md");
     }
 
     /** A link within a page has no file. */

@@ -67,7 +67,7 @@ public final class Menus {
         group(
                 cluster,
                 Action.of("menu.map", shell::scanTokens).when(consul),
-                Action.of("menu.audit", shell::auditTokens).when(consul),
+                Action.of("menu.audit", () -> shell.auditTokens("")).when(consul),
                 Action.of("tokens.create", () -> shell.begin(TokenTask.of(TokenTask.Action.CREATE, null), List.of()))
                         .when(consul),
                 Action.of("menu.rotate", () -> shell.rotate(List.of())).when(consul),

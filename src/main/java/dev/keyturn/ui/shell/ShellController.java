@@ -1,6 +1,8 @@
 package dev.keyturn.ui.shell;
 
 import dev.keyturn.cert.inventory.view.ItemFilter;
+import dev.keyturn.cluster.route.HostAccess;
+import dev.keyturn.cluster.route.HostRule;
 import dev.keyturn.cluster.route.NodeAddress;
 import dev.keyturn.token.audit.TokenTask;
 import dev.keyturn.token.inventory.ListedToken;
@@ -160,6 +162,11 @@ public final class ShellController implements Navigation {
         });
     }
 
+    @Override
+    public void setAside(TaskView view) {
+        task.open().filter(open -> open.view().equals(view)).ifPresent(open -> show(open.origin()));
+    }
+
     private void resumeTask() {
         task.open().ifPresent(open -> session.choose(open.cluster()));
         task.bringBack();
@@ -187,9 +194,9 @@ public final class ShellController implements Navigation {
     }
 
     @Override
-    public void auditTokens() {
+    public void auditTokens(String words) {
         show(Page.TOKENS);
-        pages.tokens().audit();
+        pages.tokens().audit(words);
     }
 
     void admitNode() {
@@ -208,6 +215,9 @@ public final class ShellController implements Navigation {
     }
 
     void refresh() {
+        if (task.inFront().isPresent()) {
+            return;
+        }
         switch (chosen) {
             case SERVICES -> pages.services().scan();
             case JOIN -> pages.join.lookAgain();
@@ -400,7 +410,22 @@ public final class ShellController implements Navigation {
 
     @Override
     public void editHostAccess(@Nullable NodeAddress node) {
-        HostRuleController.openFor(desk, node);
+        List<HostRule> rules = session.hosts.get().of(session.cluster.get());
+        if (node == null && rules.size() > 1) {
+            showNode(session.cluster.get(), "");
+        } else {
+            HostRuleController.open(
+                    desk,
+                    node == null
+                            ? rules.stream().findFirst().orElse(null)
+                            : HostAccess.ruleFor(rules, node.id()).orElse(null),
+                    node);
+        }
+    }
+
+    @Override
+    public void addHostAccess() {
+        HostRuleController.open(desk, null, null);
     }
 
     @Override

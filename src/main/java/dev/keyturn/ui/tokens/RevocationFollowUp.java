@@ -25,6 +25,7 @@ import dev.keyturn.ui.common.Notice;
 import dev.keyturn.ui.common.Texts;
 import dev.keyturn.ui.common.Tone;
 import dev.keyturn.ui.common.Views;
+import dev.keyturn.ui.holders.HolderWords;
 import dev.keyturn.ui.session.Form;
 import dev.keyturn.ui.session.Session;
 import dev.keyturn.ui.session.ViewContext;
@@ -113,7 +114,7 @@ final class RevocationFollowUp {
                 found.pause() == null ? List.of() : found.pause().missed();
         List<String> sentences = new ArrayList<>();
         if (!waiting.isEmpty()) {
-            sentences.add(Texts.get("revoked.holders", PlainText.line(Holder.few(waiting))));
+            sentences.add(Texts.get("revoked.holders", Texts.few(waiting, HolderWords::of)));
             next.setText(Texts.get("action.successor"));
             next.setOnAction(event -> leave(() -> {
                 desk.navigation().showRotation(found);
@@ -125,7 +126,7 @@ final class RevocationFollowUp {
                 .map(PlainText::line)
                 .forEach(sentences::add);
         if (!undecided.isEmpty()) {
-            sentences.add(Texts.get("revoked.undecided", PlainText.line(Holder.few(undecided))));
+            sentences.add(Texts.get("revoked.undecided", Texts.few(undecided, HolderWords::of)));
         }
         text.setText(sentences.isEmpty() ? Texts.get("revoked.noholders") : String.join("\n", sentences));
     }

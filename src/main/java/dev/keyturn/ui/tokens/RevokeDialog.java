@@ -3,6 +3,7 @@ package dev.keyturn.ui.tokens;
 import atlantafx.base.theme.Styles;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.NotChecked;
 import dev.keyturn.base.Secret;
 import dev.keyturn.consul.client.TokenText;
 import dev.keyturn.procedure.ProgressListener;
@@ -26,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import javafx.scene.control.Label;
 import javafx.scene.control.PasswordField;
 import javafx.scene.control.ScrollPane;
 
@@ -84,7 +86,8 @@ public final class RevokeDialog {
         form.add(
                 Views.paragraph(leak.token().accessor(), "code"),
                 Views.paragraph(Texts.get(leak.own() ? "revoke.own" : "revoke.text")));
-        form.add(reach(desk, leak));
+        Label basis = Views.paragraph("", "muted");
+        form.add(reach(desk, leak, basis), basis);
         leak.warnings().forEach(warning -> form.add(Notice.warning(warning)));
         form.open(
                 desk,
@@ -95,7 +98,7 @@ public final class RevokeDialog {
                 record -> RevocationFollowUp.open(desk, leak, record));
     }
     /** Draws what is known to stop working. Nothing is searched first, since the token has to die at once. */
-    private static ScrollPane reach(ViewContext desk, Leak leak) {
+    private static ScrollPane reach(ViewContext desk, Leak leak, Label basis) {
         TokenPicture picture = new TokenPicture(desk);
         Consumer<List<TokenMap.Entry>> draw = mapped -> {
             Map<Holder, Mark> marks = new LinkedHashMap<>();
@@ -108,16 +111,25 @@ public final class RevokeDialog {
         draw.accept(List.of());
         new BackgroundTask()
                 .start(
-                        () -> desk.session()
-                                .workspace
-                                .tokens()
-                                .lastMap(leak.cluster())
-                                .map(map -> map.byAccessor().get(leak.token().accessor()))
-                                .orElse(List.of()),
-                        draw,
-                        failure -> {});
+                        () -> desk.session().workspace.tokens().lastMap(leak.cluster()),
+                        last -> {
+                            last.ifPresent(map -> draw.accept(
+                                    map.byAccessor().getOrDefault(leak.token().accessor(), List.of())));
+                            basis.setText(last.map(map -> Texts.get(
+                                                    "revoke.basis",
+                                                    desk.session().when(map.time()))
+                                            + (map.unchecked().isEmpty()
+                                                    ? ""
+                                                    : " "
+                                                            + Texts.get(
+                                                                    "unchecked",
+                                                                    Texts.few(map.unchecked(), NotChecked::source)
+                                                                            + ".")))
+                                    .orElse(Texts.get("revoke.basis.none")));
+                        },
+                        failure -> basis.setText(Texts.sentence(failure.getMessage())));
         ScrollPane scrolling = Views.scrolling(picture);
-        scrolling.setPrefHeight(200);
+        scrolling.setPrefHeight(170);
         return scrolling;
     }
 

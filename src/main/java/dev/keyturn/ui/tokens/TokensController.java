@@ -236,7 +236,8 @@ public final class TokensController extends VBox {
         refresh();
     }
 
-    public void audit() {
+    public void audit(String words) {
+        search.setText(words);
         auditMode.setSelected(true);
         refresh();
     }
