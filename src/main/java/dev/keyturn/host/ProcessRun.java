@@ -24,6 +24,9 @@ record ProcessRun(int status, String output, String errors) {
     private static final Duration GLANCE = Duration.ofMillis(50);
     private static final Duration LAST_WORDS = Duration.ofSeconds(2);
 
+    /** On a busy machine the reader may lag well behind the program's end. Only a daemon that keeps the pipe open makes it wait this long. */
+    private static final Duration LAST_OUTPUT = Duration.ofSeconds(15);
+
     /**
      * Returns empty if the program outlasted the timeout, and was ended. One that prints too much is ended too, and this
      * throws.
@@ -49,7 +52,7 @@ record ProcessRun(int status, String output, String errors) {
                     return Optional.empty();
                 }
             }
-            reader.join(LAST_WORDS.toMillis());
+            reader.join(LAST_OUTPUT.toMillis());
             requireWithinLimit(output);
             // A shared connection that stays in the background may keep this pipe open.
             errorReader.join(process.exitValue() == 0 ? 1 : LAST_WORDS.toMillis());

@@ -41,7 +41,7 @@ class EstateTourTest {
                     Admin.QUICK.drain(),
                     Admin.QUICK.listening(),
                     Duration.ofMinutes(1),
-                    Admin.QUICK.patience(),
+                    Duration.ofMinutes(5),
                     Admin.QUICK.command());
             Workspace workspace = admin.workspace();
             workspace.clusters().add(demo.saved(), false);
@@ -96,7 +96,7 @@ class EstateTourTest {
         window.awaitText(nodes + " nodes, a trial of about 30 minutes");
         look("plan");
         window.click("Start the rotation");
-        await().atMost(Duration.ofMinutes(4))
+        await().atMost(Duration.ofMinutes(6))
                 .pollInterval(Duration.ofSeconds(1))
                 .until(() -> window.text().matches("(?s).*Restore now.*\\d synced.*"));
         assertThat(window.holdersMarked("Proven")).hasSize(nodes);

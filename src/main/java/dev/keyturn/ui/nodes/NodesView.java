@@ -171,7 +171,7 @@ public final class NodesView extends VBox {
         table.setPlaceholder(Views.label(Texts.get("picker.none"), "muted"));
         table.setColumnResizePolicy(TableView.CONSTRAINED_RESIZE_POLICY_ALL_COLUMNS);
         Views.column(
-                column("name", 130, 600),
+                column("name", 110, 600),
                 Comparator.comparing(row -> row.node().name()),
                 row -> PlainText.line(row.node().name()));
         Views.column(
@@ -179,11 +179,11 @@ public final class NodesView extends VBox {
                 Comparator.comparing(row -> row.node().role()),
                 row -> row.node().role());
         Views.column(
-                column("release", 84, 220),
+                column("release", 130, 220),
                 Comparator.comparing(row -> row.node().release()),
                 row -> PlainText.line(row.node().release()));
         Views.cells(
-                column("ends", 130, 200),
+                column("ends", 124, 200),
                 Comparator.comparing(row -> row.certificate() == null
                         ? Instant.MAX
                         : row.certificate().end()),
@@ -217,7 +217,7 @@ public final class NodesView extends VBox {
 
     private void badges(String key, Function<NodeRow, Label> badge, Predicate<NodeRow> works) {
         Views.cells(
-                column(key, 84, 110),
+                column(key, 76, 110),
                 Comparator.comparing(works::test),
                 (cell, row) -> cell.setGraphic(badge.apply(row)));
     }
