@@ -367,14 +367,19 @@ class CertificatesWindowTest {
     }
 
     @Test
-    void theRolloverIsOfTheSelectedCaWhicheverClusterTheSidebarHas() {
+    void theViewsFollowTheChosenClusterAndARolloverIsOfTheSelectedCa() {
         try (Demo demo = new Demo();
                 SimulatedCluster other = new SimulatedCluster()) {
             other.addAgent("s1", true, other.management());
             admin.workspace().clusters().add(other.describe("another", other.management()), false);
             admin.workspace().clusters().add(demo.saved(), false);
             window.open(admin.wiring());
-            window.awaitText("Scanned just now.");
+            window.awaitText("simulated has 1 critical finding");
+            window.click("#authoritiesTab");
+            window.awaitText("Simulated Consul Agent CA");
+            assertThat(window.text()).doesNotContain("Consul CA 7");
+            window.click("#overviewTab");
+            window.click("Switch to it");
             window.click("#authoritiesTab");
             window.fill("#certificateSearch", "Consul CA 7");
             window.click("Consul CA 7");
