@@ -111,7 +111,8 @@ public final class Machines implements AutoCloseable {
         return Io.read(folder.resolve("restarts")).lines().toList();
     }
 
-    private void show(String node, long pid) {
+    /** Puts a process among those of a node. */
+    public void show(String node, long pid) {
         Io.get(() -> Files.createSymbolicLink(path(node, "proc/" + pid), Path.of("/proc/" + pid)));
     }
 

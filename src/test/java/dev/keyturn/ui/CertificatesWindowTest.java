@@ -297,9 +297,9 @@ class CertificatesWindowTest {
             window.click("#overviewTab");
             Node before = window.find("Scan for ghosts");
             window.run(before::requestFocus);
-            window.robot.push(KeyCode.F5);
-            await().until(() -> window.onFx(before::getScene) == null);
-            window.find("Scan again");
+            admin.run("token", "max-age", "500d").exits(0);
+            window.awaitText("2 tokens past the maximum age");
+            assertThat(window.onFx(before::getScene)).isNull();
             window.robot.push(KeyCode.SPACE);
             window.awaitText("Going unchecked");
             window.click("#overviewTab");

@@ -20,6 +20,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import javafx.scene.input.KeyCode;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
@@ -130,6 +131,7 @@ class FirstRotationWindowTest {
                         .joined();
                 Machines machines = new Machines(admin, "s1", "c1");
                 Repeating syncing = consul.keepSyncing("s1", "c1")) {
+            Stream.of("s1", "c1").forEach(node -> machines.show(node, consul.pid(node)));
             RawConsul.Token old = consul.admin().token("web", "key_prefix \"web/\" { policy = \"read\" }");
             Path file = machines.write("c1", "etc/default/web", "CONSUL_HTTP_TOKEN=" + old.secret() + "\n");
             admin.environment.remove("KEYTURN_PASSPHRASE_FILE");

@@ -87,6 +87,7 @@ class TokenLifeWindowTest extends OnMachines {
         window.fill("#edit-owner", "Team Blue");
         window.screenshot("edit");
         carryOut("Make the changes", "edit");
+        window.click("Details");
         window.awaitText("Team Blue");
         window.screenshot("tokens-with-owner");
 

@@ -18,13 +18,17 @@ import dev.keyturn.ui.inventory.ItemTexts;
 import dev.keyturn.ui.inventory.ScanHeader;
 import dev.keyturn.ui.session.Session;
 import dev.keyturn.ui.session.ViewContext;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import javafx.geometry.Insets;
 import javafx.scene.Node;
 import javafx.scene.control.Label;
+import javafx.scene.control.Labeled;
 import javafx.scene.control.ScrollPane;
 import javafx.scene.layout.HBox;
+import javafx.scene.layout.Pane;
 import javafx.scene.layout.Priority;
 import javafx.scene.layout.VBox;
 import org.jspecify.annotations.Nullable;
@@ -106,7 +110,12 @@ public final class OverviewView extends VBox {
         }
         Node focused = getScene().getFocusOwner();
         boolean inside = focused != null && Views.lineage(focused).anyMatch(content::equals);
-        fill();
+        List<Node> parts = parts();
+        // A button that is replaced between its press and its release would do nothing.
+        if (wordsIn(parts).equals(wordsIn(content.getChildren()))) {
+            return;
+        }
+        content.getChildren().setAll(parts);
         if (inside) {
             content.lookupAll(".button").stream()
                     .filter(button ->
@@ -117,11 +126,22 @@ public final class OverviewView extends VBox {
         }
     }
 
-    private void fill() {
+    private static List<String> wordsIn(List<Node> nodes) {
+        return nodes.stream()
+                .flatMap(node -> node instanceof Labeled label
+                        ? Stream.of(label.getText())
+                        : node instanceof ScrollPane pane
+                                ? wordsIn(List.of(pane.getContent())).stream()
+                                : node instanceof Pane pane
+                                        ? wordsIn(pane.getChildren()).stream()
+                                        : Stream.<String>empty())
+                .toList();
+    }
+
+    private List<Node> parts() {
         Inventory inventory = model.chosen.get();
         boolean scanned = inventory.time().isPresent();
-        List<Node> parts = content.getChildren();
-        parts.clear();
+        List<Node> parts = new ArrayList<>();
         parts.add(tiles(inventory, scanned));
         List<Concern> concerns = concerns(inventory);
         Node needs = panel(
@@ -164,6 +184,7 @@ public final class OverviewView extends VBox {
                     "",
                     Views.lines(inventory.notes().stream().map(Texts::sentence).toList())));
         }
+        return parts;
     }
 
     private List<Concern> concerns(Inventory inventory) {
