@@ -71,6 +71,13 @@ final class ConsulProcesses implements AutoCloseable {
         running.remove(name).destroyForcibly().onExit().join();
     }
 
+    /** Asks the process to end, and waits until it has. */
+    void stop(String name) {
+        Process process = running.remove(name);
+        process.destroy();
+        process.onExit().join();
+    }
+
     /** Runs a command that must succeed, and returns its output. */
     String run(String... arguments) {
         return Io.get(() -> {

@@ -228,6 +228,11 @@ public final class RealConsul implements ConsulLab, AutoCloseable {
         processes.kill(name);
     }
 
+    /** Stops a client, which leaves the cluster first. The API's route for that may close the connection before it answers. */
+    public void leave(String client) {
+        processes.stop(client);
+    }
+
     public String address(String name) {
         return addresses.get(name);
     }

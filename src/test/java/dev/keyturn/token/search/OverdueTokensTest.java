@@ -97,7 +97,7 @@ class OverdueTokensTest {
 
     private void aStoppedNodeKeepsItsHolders(RealConsul consul) {
         admin.run("token", "scan").exits(0);
-        consul.at("c1").put("agent/leave", "");
+        consul.leave("c1");
         await().until(() -> api.get("agent/members").findValuesAsText("Status").contains("3"));
 
         Admin.Result scan = admin.run("token", "scan", "--json").exits(3);
