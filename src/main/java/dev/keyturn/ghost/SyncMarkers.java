@@ -26,19 +26,18 @@ public record SyncMarkers(ConsulCluster cluster, String node, String key) {
      * service takes the agent, to make sure that the write has not brought back one which was just leaving.
      */
     public void place(List<Registration> registrations, @Nullable AgentApi agent, Cancellation stop) {
-        RegistrationMarkers markers = cluster.edits().markers(node, key);
-        markers.markChecks(
-                registrations.stream()
-                        .flatMap(each -> each.checks().stream())
-                        .map(HealthCheck::id)
-                        .collect(toSet()),
-                stop);
+        Set<String> checks = registrations.stream()
+                .flatMap(each -> each.checks().stream())
+                .map(HealthCheck::id)
+                .collect(toSet());
         Set<String> services = registrations.stream()
-                .filter(each -> each.service() != null && each.service().hasRoomForMarker())
+                .filter(each -> agent != null
+                        && each.service() != null
+                        && each.service().hasRoomForMarker())
                 .map(Registration::id)
                 .collect(toSet());
+        cluster.edits().markers(node, key).mark(checks, services, stop);
         if (agent != null && !services.isEmpty()) {
-            markers.markServices(services, true, stop);
             removeDeparted(services, agent.registrations());
         }
     }
@@ -65,7 +64,7 @@ public record SyncMarkers(ConsulCluster cluster, String node, String key) {
                 .map(Registration::id)
                 .collect(toSet());
         if (!services.isEmpty()) {
-            markers.markServices(services, false, Cancellation.never());
+            markers.unmarkServices(services);
             registrationsOf(agent).ifPresent(present -> removeDeparted(services, present));
         }
     }

@@ -72,23 +72,30 @@ record CatalogNode(ConsulTransport consul, String label) {
                 "check that its agent has joined the cluster");
     }
 
-    /**
-     * Writes with check-and-set, which costs the servers the same however much else the node has. The type is Node, Service or Check.
-     * Returns false if somebody else has written any of the entries since it was read. The others are written all the same.
-     */
+    /** One entry to write. Its type is Node, Service or Check. */
+    record Write(String type, ObjectNode entry) {}
+
     boolean cas(String type, List<ObjectNode> entries) {
-        if (entries.isEmpty()
-                || ((entries.size() == 1 || entries.toString().length() < MOST_BYTES)
-                        && send("cas", type, entries).isPresent())) {
+        return cas(entries.stream().map(entry -> new Write(type, entry)).toList());
+    }
+
+    /**
+     * Writes with check-and-set. Returns false if somebody else has written any of the entries since it was read. The
+     * others are written all the same.
+     */
+    boolean cas(List<Write> writes) {
+        if (writes.isEmpty()
+                || ((writes.size() == 1 || writes.toString().length() < MOST_BYTES)
+                        && send("cas", writes).isPresent())) {
             return true;
         }
-        if (entries.size() == 1) {
+        if (writes.size() == 1) {
             return false;
         }
         // One stale entry fails them all.
-        int half = entries.size() / 2;
-        boolean first = cas(type, entries.subList(0, half));
-        return cas(type, entries.subList(half, entries.size())) && first;
+        int half = writes.size() / 2;
+        boolean first = cas(writes.subList(0, half));
+        return cas(writes.subList(half, writes.size())) && first;
     }
 
     /** Returns whether the service is still as it was read. */
@@ -101,17 +108,17 @@ record CatalogNode(ConsulTransport consul, String label) {
 
     /** Returns the service that these fields name, or empty if it is gone. A transaction never translates its address. */
     private Optional<JsonNode> stored(ObjectNode naming) {
-        return send("get", "Service", List.of(naming)).map(reply -> reply.at("/Results/0/Service"));
+        return send("get", List.of(new Write("Service", naming))).map(reply -> reply.at("/Results/0/Service"));
     }
 
     /** Returns empty if Consul has rolled it back. */
-    private Optional<JsonNode> send(String verb, String type, List<ObjectNode> entries) {
+    private Optional<JsonNode> send(String verb, List<Write> writes) {
         ConsulTransport.Located located = consul.locate(label);
         ArrayNode operations = ConsulReply.array();
-        for (ObjectNode entry : entries) {
-            ObjectNode operation = operations.addObject().putObject(type).put("Verb", verb);
-            operation.set(type, entry);
-            if (type.equals("Service")) {
+        for (Write write : writes) {
+            ObjectNode operation = operations.addObject().putObject(write.type).put("Verb", verb);
+            operation.set(write.type, write.entry);
+            if (write.type.equals("Service")) {
                 operation.put("Node", located.node());
             }
         }

@@ -8,6 +8,7 @@ import dev.keyturn.base.Cancellation;
 import dev.keyturn.consul.client.ConsulReply;
 import java.util.ArrayList;
 import java.util.Base64;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -16,7 +17,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-/** Puts a marker on the catalog's copies of one node's services and checks, and takes it off. Each costs the same, however many there are. */
+/** Puts a marker on the catalog's copies of one node's services and checks, and takes it off.  */
 public final class RegistrationMarkers {
     /** A transaction keeps only these fields of a check. It refuses or blanks every other field. */
     private static final Set<String> CHECK_IN_TXN = Set.of(
@@ -59,23 +60,16 @@ public final class RegistrationMarkers {
     }
 
     /**
-     * Adds the key to each check's notes, with check-and-set so that no newer status is overwritten. The marker carries the
-     * fields that a transaction loses. The agent writes them again when it erases the marker, and so does Keyturn.
+     * Adds the key to these checks' notes and these services' metadata, with check-and-set so that no newer status is
+     * overwritten. A service that a transaction would change is registered whole, with no check-and-set: the caller sees
+     * to it that this has not brought back one that just left.
      */
-    public void markChecks(Set<String> ids, Cancellation stop) {
-        boolean raced = !ids.isEmpty();
-        for (int attempt = 0; raced && attempt < CatalogEdits.CAS_TRIES; attempt++) {
-            List<ObjectNode> marked = new ArrayList<>();
-            for (ObjectNode check : node.checks()) {
-                String notes = check.path("Notes").asText("");
-                if (ids.contains(check.path("CheckID").asText()) && !notes.contains(key)) {
-                    String fields = check.deepCopy().remove(CHECK_IN_TXN).toString();
-                    String lost = Base64.getEncoder().encodeToString(fields.getBytes(UTF_8));
-                    marked.add(check.retain(CHECK_IN_TXN).put("Notes", notes + " [" + key + " " + lost + "]"));
-                }
-            }
-            raced = !writeAll("Check", marked, stop);
-        }
+    public void mark(Set<String> checks, Set<String> services, Cancellation stop) {
+        write(checks, services, true, stop);
+    }
+
+    public void unmarkServices(Set<String> ids) {
+        write(Set.of(), ids, false, Cancellation.never());
     }
 
     /** Takes the key out of the checks' notes, and writes the status that the agent has for each, where one is given. */
@@ -100,32 +94,28 @@ public final class RegistrationMarkers {
         }
     }
 
-    /**
-     * Adds the key to the services' metadata, or takes it out. One that a transaction would change is registered whole, with
-     * no check-and-set: the caller sees to it that this has not brought back one that just left.
-     */
-    public void markServices(Set<String> ids, boolean marked, Cancellation stop) {
-        boolean raced = !ids.isEmpty();
+    private void write(Set<String> checks, Set<String> services, boolean marked, Cancellation stop) {
+        boolean raced = true;
         for (int attempt = 0; raced && attempt < CatalogEdits.CAS_TRIES; attempt++) {
-            List<ObjectNode> plain = new ArrayList<>();
+            List<CatalogNode.Write> writes = checks.isEmpty() ? new ArrayList<>() : markedChecks(checks);
             List<ObjectNode> whole = new ArrayList<>();
-            for (JsonNode entry : node.read().path("Services")) {
-                if (entry instanceof ObjectNode service
-                        && ids.contains(service.path("ID").asText())
-                        && service.path("Meta").has(key) != marked) {
-                    if (marked) {
-                        CatalogEdits.metaOf(service).put(key, "probe");
-                    } else if (CatalogEdits.metaOf(service).without(key).isEmpty()) {
-                        service.remove("Meta");
-                    }
-                    if (isBlank(service.deepCopy().remove(SERVICE_IN_TXN))) {
-                        plain.add(service.retain(SERVICE_IN_TXN));
-                    } else {
-                        whole.add(service);
-                    }
+            for (ObjectNode service : services.isEmpty() ? List.<ObjectNode>of() : changedServices(services, marked)) {
+                if (isBlank(service.deepCopy().remove(SERVICE_IN_TXN))) {
+                    writes.add(new CatalogNode.Write("Service", service.retain(SERVICE_IN_TXN)));
+                } else {
+                    whole.add(service);
                 }
             }
-            raced = !writeAll("Service", plain, stop);
+            // A current server reads all of a node's checks for each service that a transaction touches. So a service
+            // goes together with its own checks.
+            writes.sort(Comparator.comparing(each -> each.entry()
+                    .path(each.type().equals("Service") ? "ID" : "ServiceID")
+                    .asText()));
+            raced = false;
+            for (List<CatalogNode.Write> group : inGroups(writes)) {
+                stop.check();
+                raced |= !node.cas(group);
+            }
             for (ObjectNode service : whole) {
                 stop.check();
                 if (node.isCurrent(service)) {
@@ -137,17 +127,39 @@ public final class RegistrationMarkers {
         }
     }
 
-    /** Returns false if somebody else has written any of them first. */
-    private boolean writeAll(String type, List<ObjectNode> entries, Cancellation stop) {
-        boolean written = true;
-        for (List<ObjectNode> group : inGroups(entries)) {
-            stop.check();
-            written &= node.cas(type, group);
+    /** A marker carries the fields that a transaction loses. The agent writes them again when it erases the marker, and so does Keyturn. */
+    private List<CatalogNode.Write> markedChecks(Set<String> ids) {
+        List<CatalogNode.Write> marked = new ArrayList<>();
+        for (ObjectNode check : node.checks()) {
+            String notes = check.path("Notes").asText("");
+            if (ids.contains(check.path("CheckID").asText()) && !notes.contains(key)) {
+                String fields = check.deepCopy().remove(CHECK_IN_TXN).toString();
+                String lost = Base64.getEncoder().encodeToString(fields.getBytes(UTF_8));
+                marked.add(new CatalogNode.Write(
+                        "Check", check.retain(CHECK_IN_TXN).put("Notes", notes + " [" + key + " " + lost + "]")));
+            }
         }
-        return written;
+        return marked;
     }
 
-    private static List<List<ObjectNode>> inGroups(List<ObjectNode> entries) {
+    private List<ObjectNode> changedServices(Set<String> ids, boolean marked) {
+        List<ObjectNode> changed = new ArrayList<>();
+        for (JsonNode entry : node.read().path("Services")) {
+            if (entry instanceof ObjectNode service
+                    && ids.contains(service.path("ID").asText())
+                    && service.path("Meta").has(key) != marked) {
+                if (marked) {
+                    CatalogEdits.metaOf(service).put(key, "probe");
+                } else if (CatalogEdits.metaOf(service).without(key).isEmpty()) {
+                    service.remove("Meta");
+                }
+                changed.add(service);
+            }
+        }
+        return changed;
+    }
+
+    private static <T> List<List<T>> inGroups(List<T> entries) {
         int size = CatalogNode.MOST_OPERATIONS;
         return IntStream.iterate(0, start -> start < entries.size(), start -> start + size)
                 .mapToObj(start -> entries.subList(start, Math.min(entries.size(), start + size)))

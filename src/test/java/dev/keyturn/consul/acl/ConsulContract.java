@@ -378,7 +378,7 @@ public abstract class ConsulContract {
 
         RawConsul.Answer whole =
                 raw.call("PUT", "txn", List.of(Map.of("Check", Map.of("Verb", "cas", "Check", before))));
-        cluster.edits().markers("c2", "keyturn-contract").markChecks(Set.of("service:timed"), Cancellation.never());
+        cluster.edits().markers("c2", "keyturn-contract").mark(Set.of("service:timed"), Set.of(), Cancellation.never());
         cluster.edits().markers("c2", "keyturn-contract").unmarkChecks(Map.of());
 
         assertThat(whole.status()).isEqualTo(400);
@@ -419,7 +419,7 @@ public abstract class ConsulContract {
         await().until(() -> cluster.catalog().registrations("c2").find("same").isPresent());
 
         boolean markerStays = betweenFullSyncs(() -> {
-            cluster.edits().markers("c2", "keyturn-contract").markServices(Set.of("same"), true, Cancellation.never());
+            cluster.edits().markers("c2", "keyturn-contract").mark(Set.of(), Set.of("same"), Cancellation.never());
             lab().at("c2")
                     .as(made("service \"same\" { policy = \"write\" }").secret().reveal())
                     .put("agent/service/register", service);

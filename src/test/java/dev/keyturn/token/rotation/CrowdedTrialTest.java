@@ -26,7 +26,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -56,8 +55,11 @@ class CrowdedTrialTest {
             admin.connect(consul);
             List<String> nodes =
                     IntStream.range(0, 10).mapToObj(number -> "node-" + number).toList();
-            nodes.forEach(node -> fill(api, node, 200));
-            fill(api, "crowded", 2000);
+            nodes.forEach(node -> fill(api, node, 200, "first"));
+            fill(api, "crowded", 2000, "first");
+            Duration beforeRewriting = serverTime(consul);
+            fill(api, "crowded", 2000, "second");
+            Duration rewriting = serverTime(consul).minus(beforeRewriting);
             // Other work on the machine only ever adds to a cost, and comes in spells. So the three take turns, and
             // each one's least counts.
             Cost few = Cost.UNKNOWN;
@@ -71,7 +73,7 @@ class CrowdedTrialTest {
             Stream.concat(nodes.stream(), Stream.of("crowded"))
                     .forEach(node -> api.put("catalog/deregister", Map.of("Node", node)));
             System.out.println("Marking 200 services 10 times: " + few + "; 2,000 on ten nodes: " + spread
-                    + "; 2,000 on one node: " + together);
+                    + "; 2,000 on one node: " + together + "; writing those once each: " + rewriting);
 
             // Each has marked 2,000, so ten times the services for twelve times the cost is a fifth more here.
             Cost allowed = new Cost(
@@ -81,9 +83,8 @@ class CrowdedTrialTest {
             assertThat(spread.server()).isLessThan(allowed.server());
             assertThat(together.keyturn()).isLessThan(allowed.keyturn());
             // A current server reads all of a node's checks whenever one of its services changes, whoever changes it.
-            if (!consul.isCurrent()) {
-                assertThat(together.server()).isLessThan(allowed.server());
-            }
+            // No marker can then cost it less than one write of each service.
+            assertThat(together.server()).isLessThan(consul.isCurrent() ? rewriting : allowed.server());
 
             register(api, 0, 2000);
             RawConsul.Token old = api.token(
@@ -122,7 +123,7 @@ class CrowdedTrialTest {
     }
 
     /** Gives services with checks to a node that has no agent, whose syncs would add to the cost. */
-    private static void fill(RawConsul api, String node, int count) {
+    private static void fill(RawConsul api, String node, int count, String tag) {
         FanOut.forEach(
                 IntStream.range(0, count)
                         .mapToObj(number -> node + "-" + number)
@@ -135,18 +136,14 @@ class CrowdedTrialTest {
                                 "Address",
                                 "127.0.0.1",
                                 "Service",
-                                Map.of("ID", id, "Service", id),
+                                Map.of("ID", id, "Service", id, "Tags", List.of(tag)),
                                 "Check",
                                 Map.of("CheckID", "service:" + id, "Name", id, "ServiceID", id, "Status", "passing"))));
     }
 
     private Cost markingCost(RealConsul consul, List<String> nodes, int rounds) {
         ThreadMXBean threads = ManagementFactory.getThreadMXBean();
-        Supplier<Duration> server = () -> ProcessHandle.of(consul.pid("s1"))
-                .orElseThrow()
-                .info()
-                .totalCpuDuration()
-                .orElseThrow();
+
         return admin.workspace().rotations().asking("lab", around -> {
             ConsulCluster cluster = around.cluster();
             Cost total = new Cost(Duration.ZERO, Duration.ZERO);
@@ -163,16 +160,23 @@ class CrowdedTrialTest {
                         services.stream().map(id -> "service:" + id).collect(toSet());
                 assertThat(services).hasSizeGreaterThanOrEqualTo(200);
                 long own = threads.getCurrentThreadCpuTime();
-                Duration servers = server.get();
-                markers.markChecks(checks, Cancellation.never());
-                markers.markServices(services, true, Cancellation.never());
+                Duration servers = serverTime(consul);
+                markers.mark(checks, services, Cancellation.never());
                 total = new Cost(
                         total.keyturn().plusNanos(threads.getCurrentThreadCpuTime() - own),
-                        total.server().plus(server.get().minus(servers)));
-                markers.markServices(services, false, Cancellation.never());
+                        total.server().plus(serverTime(consul).minus(servers)));
+                markers.unmarkServices(services);
                 markers.unmarkChecks(Map.of());
             }
             return total;
         });
+    }
+
+    private static Duration serverTime(RealConsul consul) {
+        return ProcessHandle.of(consul.pid("s1"))
+                .orElseThrow()
+                .info()
+                .totalCpuDuration()
+                .orElseThrow();
     }
 }
