@@ -138,34 +138,37 @@ public final class RealConsul implements ConsulLab, AutoCloseable {
                 "Policies",
                 List.of(Map.of("ID", admin().policy(AGENT_RULES)))));
         adminSecret = admin().managementToken("the tests' own").secret();
-        return synced(servers.toArray(String[]::new));
-    }
-
-    /**
-     * Has these servers sync once their token works. A server starts before that, and tries again only after 15 to 30 s.
-     * One that had been sent the token but not yet its policy, as happens in a secondary, waits for up to two minutes.
-     */
-    public RealConsul synced(String... names) {
-        for (String name : names) {
-            List<Map<String, String>> ownNode = List.of(Map.of("Resource", "node", "Segment", name, "Access", "write"));
+        // A server starts before its token works, and by itself tries again only after 15 to 30 s.
+        for (String name : servers) {
             processes.awaitStartup(
                     "the agent token of " + name,
-                    () -> at(name).call("GET", "agent/self", null).status() == 200
-                            && at(name).as(bootSecret)
-                                    .call("POST", "internal/acl/authorize", ownNode)
-                                    .json()
-                                    .at("/0/Allow")
-                                    .asBoolean());
+                    () -> at(name).as(bootSecret)
+                                    .call("GET", "acl/token/self?stale", null)
+                                    .status()
+                            == 200);
             forceSync(name);
         }
         return this;
     }
 
-    /** Waits until every agent has written its own catalog entry. */
+    /**
+     * Waits until every agent has written its own catalog entry. A secondary's server may get its token before the
+     * policy, and would then wait up to two minutes for its next sync, so it is asked for one until it has succeeded.
+     */
     public RealConsul joined(String... datacenters) {
         List<String> queries = datacenters.length == 0
                 ? List.of("")
                 : Stream.of(datacenters).map(name -> "?dc=" + name).toList();
+        for (String name : servers) {
+            if (!this.datacenters.get(name).equals("dc1")) {
+                processes.awaitStartup("the first sync of " + name, () -> {
+                    forceSync(name);
+                    return at(name).get("catalog/node/" + name)
+                            .at("/Node/TaggedAddresses")
+                            .has("lan");
+                });
+            }
+        }
         processes.awaitStartup("every agent in the catalog", () -> {
             return queries.stream()
                                     .flatMap(query ->

@@ -54,9 +54,7 @@ class FederationTest {
         String secondary = "acl { enable_token_replication = true, tokens { replication = \""
                 + api.token("replication", REPLICATES).secret() + "\" } }\n";
         consul.server("far", "dc2", secondary + "bootstrap = true")
-                .synced("far")
                 .server("far2", "dc2", secondary + "retry_join = [\"" + consul.address("far") + "\"]")
-                .synced("far2")
                 .clientOf("far", "dc2", "twin", "node_name = \"c1\"\nadvertise_addr_wan = \"" + WAN_ADDRESS + "\"")
                 .joined("dc1", "dc2");
         far = consul.at("far");
