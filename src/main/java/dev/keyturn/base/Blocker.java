@@ -54,6 +54,11 @@ public record Blocker(
                 holders.stream().map(Object::toString).toList());
     }
 
+    /** Returns it as a failure, for where there is no plan to block. */
+    public KeyturnException asFailure() {
+        return new KeyturnException(code, message, remedy);
+    }
+
     public Json json() {
         return new Json()
                 .put("code", code.word())

@@ -93,7 +93,7 @@ class EstateTourTest {
         window.find("#next");
         window.choose("#trial", "Watch for 30 minutes");
         window.click("Show the plan");
-        window.awaitText(nodes + " nodes, a trial of about 30 minutes");
+        window.awaitText(nodes + " nodes, about 30 minutes");
         look("plan");
         window.click("Start the rotation");
         await().atMost(Duration.ofMinutes(6))

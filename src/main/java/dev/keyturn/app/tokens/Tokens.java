@@ -22,14 +22,16 @@ import dev.keyturn.token.inventory.GrantUse;
 import dev.keyturn.token.inventory.ListedToken;
 import dev.keyturn.token.inventory.TokenList;
 import dev.keyturn.token.inventory.TokenNotes;
+import dev.keyturn.token.journal.Purpose;
 import dev.keyturn.token.journal.RotationContext;
 import dev.keyturn.token.plan.BatchPlan;
+import dev.keyturn.token.plan.BatchPlanner;
 import dev.keyturn.token.plan.BatchRequest;
 import dev.keyturn.token.plan.HandoverPlan;
 import dev.keyturn.token.plan.HandoverPlanner;
 import dev.keyturn.token.plan.HandoverRequest;
-import dev.keyturn.token.plan.RetirementPlanner;
 import dev.keyturn.token.plan.RotationPlan;
+import dev.keyturn.token.plan.RotationPlanner;
 import dev.keyturn.token.plan.RotationRequest;
 import dev.keyturn.token.rotation.Rotations;
 import dev.keyturn.token.search.HolderSearch;
@@ -111,19 +113,20 @@ public record Tokens(Wiring wiring, Preferences preferences, Clusters clusters, 
         return tokens.size() == 1
                 ? look(
                         cluster,
-                        around -> RetirementPlanner.plan(
+                        around -> RotationPlanner.plan(
                                 around,
                                 RotationRequest.of(tokens.get(0), List.of(), trial)
-                                        .accepting(accepted)))
+                                        .accepting(accepted),
+                                Purpose.RETIREMENT))
                 : plan(cluster, BatchRequest.retiring(tokens, trial, accepted));
     }
 
     public RotationPlan plan(String cluster, RotationRequest request) {
-        return ask(cluster, live -> rotations.plan(live, request));
+        return look(cluster, around -> RotationPlanner.plan(around, request, Purpose.ROTATION));
     }
 
     public BatchPlan plan(String cluster, BatchRequest request) {
-        return ask(cluster, live -> rotations.plan(live, request));
+        return look(cluster, around -> new BatchPlanner(around, request).plan());
     }
 
     /** Sets the limit for one token or, with {@link TokenNotes#ALL}, for the cluster. Null takes the limit away. */

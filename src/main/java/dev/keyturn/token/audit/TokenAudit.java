@@ -16,6 +16,7 @@ import dev.keyturn.consul.client.Permission;
 import dev.keyturn.token.audit.AuditFinding.Code;
 import dev.keyturn.token.audit.AuditFinding.Severity;
 import dev.keyturn.token.audit.TokenTask.Action;
+import dev.keyturn.token.delivery.Places;
 import dev.keyturn.token.delivery.PlanFindings;
 import dev.keyturn.token.holder.AgentHolder;
 import dev.keyturn.token.holder.FileHolder;
@@ -156,29 +157,7 @@ public final class TokenAudit {
         List<TokenMap.Entry> found = entries.stream()
                 .filter(entry -> entry.basis() == HolderSearch.Basis.FOUND)
                 .toList();
-        for (TokenMap.Entry entry : found) {
-            boolean file = entry.holder() instanceof FileHolder;
-            String exposure = entry.holder() instanceof KvHolder key && isOpenToAll(key)
-                    ? "a request with no token can read the key"
-                    : entry.exposure();
-            if (!exposure.isEmpty()) {
-                add(
-                        token,
-                        Code.READABLE_BY_OTHERS,
-                        token.is(TokenMark.MANAGEMENT) || entry.holder() instanceof KvHolder
-                                ? Severity.CRITICAL
-                                : Severity.WARNING,
-                        "its secret is in " + entry.holder() + ", and " + exposure,
-                        file
-                                ? "make the file private, and then rotate the token"
-                                : entry.holder() instanceof KvHolder
-                                        ? "take that right from the anonymous token, and then rotate this one"
-                                        : "give the program its token in a private file instead, and then rotate it",
-                        file
-                                ? TokenTask.of(Action.MAKE_PRIVATE, token.accessor(), entry.holder())
-                                : entry.holder() instanceof KvHolder ? closingKeys() : null);
-            }
-        }
+        found.forEach(entry -> exposed(token, entry));
         shared(
                 token,
                 found.stream()
@@ -188,10 +167,49 @@ public final class TokenAudit {
         lost(token, found.stream().map(TokenMap.Entry::holder).collect(toSet()));
     }
 
+    private void exposed(ListedToken token, TokenMap.Entry entry) {
+        Holder holder = entry.holder();
+        String where = "its secret is in " + holder + ", and ";
+        Severity severity = token.is(TokenMark.MANAGEMENT) ? Severity.CRITICAL : Severity.WARNING;
+        if (holder instanceof KvHolder key && isOpenToAll(key)) {
+            add(
+                    token,
+                    Code.READABLE_BY_OTHERS,
+                    Severity.CRITICAL,
+                    where + "a request with no token can read the key",
+                    "take that right from the anonymous token, and then rotate this one",
+                    closingKeys());
+        } else if (holder instanceof FileHolder && !entry.exposure().isEmpty()) {
+            add(
+                    token,
+                    Code.READABLE_BY_OTHERS,
+                    severity,
+                    where + entry.exposure(),
+                    "make the file private, and then rotate the token",
+                    TokenTask.of(Action.MAKE_PRIVATE, token.accessor(), holder));
+        } else if (!entry.exposure().isEmpty()) {
+            // Only a person knows how the program takes a token from a file, so the rotation waits for them.
+            Holder step = holder instanceof ProcessHolder
+                    ? Holder.manual("restart " + entry.program() + " on " + nodeOf(holder)
+                            + " with the token in a private file, not in its arguments")
+                    : holder;
+            add(
+                    token,
+                    Code.READABLE_BY_OTHERS,
+                    severity,
+                    where + entry.exposure(),
+                    "rotate it, and give the program the new token in a private file when the rotation waits for that",
+                    TokenTask.of(Action.ROTATE, token.accessor(), step));
+        }
+    }
+
+    private static String nodeOf(Holder holder) {
+        return holder.nodes().get(0).text();
+    }
+
     private void shared(ListedToken token, List<Holder> onNodes) {
-        Map<String, List<Holder>> byNode = onNodes.stream()
-                .collect(Collectors.groupingBy(
-                        holder -> holder.nodes().get(0).text(), TreeMap::new, Collectors.toList()));
+        Map<String, List<Holder>> byNode =
+                onNodes.stream().collect(Collectors.groupingBy(TokenAudit::nodeOf, TreeMap::new, Collectors.toList()));
         if (byNode.size() >= SHARED_FROM) {
             String first = byNode.keySet().iterator().next();
             add(
@@ -226,7 +244,7 @@ public final class TokenAudit {
                             && map.stale().stream()
                                     .noneMatch(stale -> stale.holder().equals(place.holder())))
                     .toList();
-            for (Holder place : checks.without(whole.secret(), places)) {
+            for (Holder place : new Places(checks.around()).without(whole.secret(), places)) {
                 add(
                         token,
                         Code.STALE_HOLDER,
@@ -254,8 +272,11 @@ public final class TokenAudit {
                 holder + " is stale: " + stale.evidence(),
                 servable
                         ? "deliver the token that it is meant to have, or take the setting out"
-                        : "start it again with a token that works",
-                servable ? TokenTask.of(Action.DELIVER, token == null ? null : token.accessor(), holder) : null);
+                        : "start it again with a token that works, whose secret a delivery gives you",
+                TokenTask.of(
+                        Action.DELIVER,
+                        token == null ? null : token.accessor(),
+                        holder instanceof ProcessHolder ? Holder.restartByHand(nodeOf(holder)) : holder));
     }
 
     private void anonymous(ListedToken token) {

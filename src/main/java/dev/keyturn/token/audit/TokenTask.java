@@ -2,13 +2,11 @@ package dev.keyturn.token.audit;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.keyturn.base.PlainText;
 import dev.keyturn.consul.acl.Grant;
+import dev.keyturn.procedure.CommandText;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.inventory.GrantNames;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,31 +42,30 @@ public record TokenTask(
     /** Returns it as a command, with capitals for what the administrator has to fill in. */
     public String asCommand(String cluster) {
         String token = requireNonNullElse(accessor, "TOKEN");
-        List<String> words = new ArrayList<>(List.of("keyturn", "token"));
-        words.addAll(
-                switch (action) {
-                    case CREATE -> List.of("create", "--description=" + description);
-                    case SPLIT -> List.of("create", "--description=" + description, "--replacing", token);
-                    case ROTATE -> List.of("rotate", token);
-                    case NARROW -> List.of("rotate", token, "--policy", "NAME");
-                    case DELIVER -> List.of("deliver", token);
-                    case RETIRE -> List.of("retire", token);
-                    case EDIT, ADD_HOLDER, REMOVE_HOLDER, REMOVE_GRANT, MAKE_PRIVATE -> List.of("edit", token);
-                });
-        words.addAll(List.of("--cluster", cluster));
-        String option = switch (action) {
+        CommandText command = new CommandText("token")
+                .words(
+                        switch (action) {
+                            case CREATE -> List.of("create", "--description=" + description);
+                            case SPLIT -> List.of("create", "--description=" + description, "--replacing", token);
+                            case ROTATE -> List.of("rotate", token);
+                            case NARROW -> List.of("rotate", token, "--policy", "NAME");
+                            case DELIVER -> List.of("deliver", token);
+                            case RETIRE -> List.of("retire", token);
+                            case EDIT, ADD_HOLDER, REMOVE_HOLDER, REMOVE_GRANT, MAKE_PRIVATE -> List.of("edit", token);
+                        });
+        String holderOption = switch (action) {
             case ADD_HOLDER -> "--add-holder";
             case REMOVE_HOLDER -> "--remove-holder";
             case MAKE_PRIVATE -> "--make-private";
+            case ROTATE -> "--also";
             default -> "--to";
         };
-        holders.forEach(holder -> words.addAll(List.of(option, holder.toString())));
-        words.addAll(
-                action == Action.REMOVE_GRANT
-                        ? grants.stream()
-                                .flatMap(grant -> Stream.of("--remove-grant", grant.label()))
-                                .toList()
-                        : GrantNames.of(grants).asOptions());
-        return PlainText.shellLine(words);
+        command.option("--cluster", cluster).option(holderOption, holders);
+        return (action == Action.REMOVE_GRANT
+                        ? command.option(
+                                "--remove-grant",
+                                grants.stream().map(Grant::label).toList())
+                        : command.words(GrantNames.of(grants).asOptions()))
+                .toString();
     }
 }

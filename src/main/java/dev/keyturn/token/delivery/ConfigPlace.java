@@ -25,10 +25,7 @@ final class ConfigPlace extends ContentPlace {
     public void check(TokenWithSecret outgoing, Secret incoming, PlanFindings findings) {
         Optional<byte[]> content = read();
         if (content.isEmpty()) {
-            findings.block(
-                    ErrorCode.CONFIG_MISSING,
-                    "the config entry " + holder.argument() + " does not exist",
-                    "check its kind and name");
+            findings.block(ErrorCode.CONFIG_MISSING, name + " does not exist", "check its kind and name");
         } else {
             checkContent(content, outgoing.secret(), incoming, findings);
         }
@@ -42,9 +39,7 @@ final class ConfigPlace extends ContentPlace {
     @Override
     boolean update(Function<Optional<byte[]>, Optional<byte[]>> change) {
         ConfigApi.Entry seen = find().orElseThrow(() -> new KeyturnException(
-                ErrorCode.CONFIG_MISSING,
-                "the config entry " + holder.argument() + " does not exist",
-                "put it back, or confirm this holder"));
+                ErrorCode.CONFIG_MISSING, name + " does not exist", "put it back, or confirm this holder"));
         return change.apply(Optional.of(seen.bytes()))
                 .map(content -> entries.replace(seen, content))
                 .orElse(true);

@@ -12,10 +12,10 @@ import java.util.Set;
 import java.util.function.Function;
 
 /** A file, a KV value or a store's entry: content in which the secret stands among other things. */
-abstract sealed class ContentPlace implements Place permits ConfigPlace, FilePlace, HostFilePlace, KvPlace, StorePlace {
+abstract sealed class ContentPlace implements Place permits ConfigPlace, FilePlace, KvPlace, StorePlace {
     private static final int TRIES = 8;
 
-    private final String name;
+    final String name;
     private final ErrorCode missing;
     private final ErrorCode lacksSecret;
 

@@ -7,17 +7,15 @@ import dev.keyturn.base.Secret;
 import dev.keyturn.consul.acl.Grant;
 import dev.keyturn.consul.acl.TokenWithSecret;
 import dev.keyturn.consul.client.Permission;
+import dev.keyturn.token.delivery.Places;
 import dev.keyturn.token.delivery.PlanFindings;
 import dev.keyturn.token.holder.FileHolder;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.holder.SecretContent;
 import dev.keyturn.token.inventory.ListedToken;
-import dev.keyturn.token.inventory.TokenList;
 import dev.keyturn.token.inventory.TokenMark;
-import dev.keyturn.token.inventory.TokenNotes;
 import dev.keyturn.token.journal.Delivery;
 import dev.keyturn.token.journal.RotationContext;
-import dev.keyturn.token.journal.RotationRecords;
 import dev.keyturn.token.plan.HolderChecks;
 import dev.keyturn.token.plan.TokenChecks;
 import java.util.List;
@@ -37,11 +35,7 @@ public final class EditPlanner {
     }
 
     public static EditPlan plan(RotationContext around, EditRequest request) {
-        return new EditPlanner(
-                        around,
-                        TokenList.read(around.cluster(), TokenNotes.read(around.preferences()))
-                                .choose(request.token()))
-                .plan(request);
+        return new EditPlanner(around, around.tokens().choose(request.token())).plan(request);
     }
 
     private EditPlan plan(EditRequest request) {
@@ -70,7 +64,7 @@ public final class EditPlanner {
         if (changes.description().changes() || !changes.removedGrants().isEmpty()) {
             checkWrite();
         }
-        new RotationRecords(around.preferences())
+        around.records()
                 .unfinishedInvolving(token.accessor())
                 .map(TokenChecks::alreadyRotating)
                 .ifPresent(findings::add);
@@ -87,10 +81,7 @@ public final class EditPlanner {
 
     private void checkWrite() {
         if (token.secret().isEmpty() || !around.cluster().may(Permission.write("acl", ""))) {
-            findings.block(
-                    ErrorCode.KEYTURN_LACKS_RIGHTS,
-                    "Keyturn's token lacks acl:write",
-                    "connect with a token whose policy has acl = \"write\"");
+            findings.add(TokenChecks.NO_ACL_WRITE);
         }
         if (token.token().isLegacy()) {
             findings.block(
@@ -116,10 +107,10 @@ public final class EditPlanner {
                 .distinct()
                 .filter(holder -> !listed.holders().contains(holder) && !holder.equals(Holder.KEYTURN))
                 .toList();
-        HolderChecks checks = new HolderChecks(around);
-        List<Delivery> places = checks.expand(fresh, token, Secret.of(""), findings);
+        List<Delivery> places = new HolderChecks(around).expand(fresh, token, Secret.of(""), findings);
         if (!token.secret().isEmpty()) {
-            checks.without(token.secret(), places)
+            new Places(around)
+                    .without(token.secret(), places)
                     .forEach(holder -> findings.block(
                             ErrorCode.HOLDER_LACKS_SECRET,
                             holder + " does not have this token",

@@ -1,13 +1,10 @@
 package dev.keyturn.token.edit;
 
 import dev.keyturn.base.ErrorCode;
-import dev.keyturn.base.PlainText;
+import dev.keyturn.procedure.CommandText;
 import dev.keyturn.token.holder.Holder;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.function.BiConsumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,16 +29,14 @@ public record EditRequest(
 
     /** Returns the command that makes this request, for a POSIX shell. */
     public String asCommand(String cluster) {
-        List<String> words = new ArrayList<>(List.of("keyturn", "token", "edit", token, "--cluster", cluster));
-        BiConsumer<String, Stream<?>> option =
-                (name, values) -> values.forEach(value -> words.addAll(List.of(name, value.toString())));
-        option.accept("--description", Stream.ofNullable(description));
-        option.accept("--owner", Stream.ofNullable(owner));
-        option.accept("--add-holder", added.stream());
-        option.accept("--remove-holder", removed.stream());
-        option.accept("--remove-grant", removedGrants.stream());
-        option.accept("--make-private", madePrivate.stream());
-        option.accept("--accept", accepted.stream().sorted());
-        return PlainText.shellLine(words);
+        return new CommandText("token", "edit", token, "--cluster", cluster)
+                .option("--description", description)
+                .option("--owner", owner)
+                .option("--add-holder", added)
+                .option("--remove-holder", removed)
+                .option("--remove-grant", removedGrants)
+                .option("--make-private", madePrivate)
+                .accepting(accepted)
+                .toString();
     }
 }

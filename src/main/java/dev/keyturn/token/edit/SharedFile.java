@@ -11,7 +11,6 @@ import dev.keyturn.cluster.route.Node;
 import dev.keyturn.host.Host;
 import dev.keyturn.host.HostLogin;
 import dev.keyturn.host.TokenTraces;
-import dev.keyturn.token.delivery.Place;
 import dev.keyturn.token.delivery.PlanFindings;
 import dev.keyturn.token.journal.Delivery;
 import java.time.Duration;
@@ -101,7 +100,9 @@ record SharedFile(ConsulCluster cluster, Delivery place, Secret secret) {
     }
 
     private Node node() {
-        return Optional.ofNullable(Place.byId(cluster.nodes()).get(place.node()))
+        return cluster.nodes().stream()
+                .filter(node -> node.id().equals(place.node()))
+                .findFirst()
                 .orElseThrow(() -> new KeyturnException(
                         ErrorCode.NODE_GONE,
                         "the node of " + place.holder() + " is no longer a member of the cluster",

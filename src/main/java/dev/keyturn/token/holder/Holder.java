@@ -45,6 +45,8 @@ public abstract sealed class Holder
     @SuppressWarnings("ClassInitializationDeadlock") // Nothing else ever makes the first KeyturnHolder.
     public static final Holder KEYTURN = new KeyturnHolder();
 
+    private static final String BY_HAND = "restart what has the token outside systemd on ";
+
     @JsonValue
     private final Parts parts;
 
@@ -273,6 +275,15 @@ public abstract sealed class Holder
     /** Returns the agent's own arguments, which only a person can change. */
     public static Holder commandLineOf(String node) {
         return manual("the command line of consul on " + node);
+    }
+
+    /** Returns what stands for the processes on a node that have the token and belong to no service. */
+    public static Holder restartByHand(String node) {
+        return manual(BY_HAND + node);
+    }
+
+    public final boolean isRestartByHand() {
+        return this instanceof ManualHolder && argument().startsWith(BY_HAND);
     }
 
     /** Returns the usual way to make consul-esm read its token again. */

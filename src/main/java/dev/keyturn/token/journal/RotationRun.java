@@ -33,6 +33,7 @@ public final class RotationRun {
     private volatile Set<Secret> partysSecrets = Set.of();
 
     public final Execution<Rotation> execution;
+    public final TokenLifecycle tokens = new TokenLifecycle(this);
 
     public RotationRun(RotationContext around, Execution<Rotation> execution) {
         this.around = around.of(

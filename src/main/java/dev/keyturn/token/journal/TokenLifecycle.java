@@ -16,18 +16,10 @@ import java.util.logging.Level;
 import java.util.logging.Logger;
 
 /** Creates, removes and restores a rotation's two tokens. Each operation checks the server and may be repeated. */
-public final class TokenLifecycle {
-
-    private final RotationRun run;
-    private final AclApi acl;
-
-    public TokenLifecycle(RotationRun run) {
-        this.run = run;
-        this.acl = run.cluster().acl();
-    }
+public record TokenLifecycle(RotationRun run) {
 
     public Optional<TokenWithSecret> read(TokenSide side) {
-        return acl.token(run.now().token(side).accessor());
+        return acl().token(run.now().token(side).accessor());
     }
 
     /** Creates the successor unless it has been, and returns the incoming token as the server has it. */
@@ -53,7 +45,7 @@ public final class TokenLifecycle {
                     "somebody else has deleted the old token, so no new token is made",
                     "roll back to close this rotation");
         }
-        acl.create(rotation.successor());
+        acl().create(rotation.successor());
         TokenWithSecret created = readBack(TokenSide.NEW, rotation.successor());
         // From here on the successor has a fixed expiry, which a restore must not extend.
         run.commit(
@@ -86,10 +78,10 @@ public final class TokenLifecycle {
     public void send(TokenSide side) {
         TokenWithSecret token = run.now().token(side);
         if (run.now().keepsEmptied(side)) {
-            acl.replace(
-                    new TokenWithSecret(token.token().withoutGrants(TokenMark.RETIRED_DESCRIPTION), token.secret()));
+            acl().replace(new TokenWithSecret(
+                    token.token().withoutGrants(TokenMark.RETIRED_DESCRIPTION), token.secret()));
         } else {
-            acl.delete(token.accessor());
+            acl().delete(token.accessor());
         }
     }
 
@@ -111,7 +103,7 @@ public final class TokenLifecycle {
     /** Returns whether it was revoked, here or by a colleague. Throws if that cannot be told. */
     public boolean isSurelyRevoked(TokenWithSecret token) {
         String hash = RotationRecords.hashOf(token.secret());
-        return new RotationRecords(run.around.preferences()).isRevoked(token.secret())
+        return run.around.records().isRevoked(token.secret())
                 || run.cluster().claims().isRevoked(hash);
     }
 
@@ -161,12 +153,12 @@ public final class TokenLifecycle {
         if (isRevoked(saved)) {
             return Optional.empty();
         }
-        TokenWithSecret wanted = acl.withoutDeadLinks(saved);
+        TokenWithSecret wanted = acl().withoutDeadLinks(saved);
         try {
             if (run.now().keepsEmptied(side) && read(side).isPresent()) {
-                acl.replace(wanted);
+                acl().replace(wanted);
             } else {
-                acl.create(wanted);
+                acl().create(wanted);
             }
         } catch (ConsulException e) {
             if (!e.isTooLateToCreate()) {
@@ -211,7 +203,7 @@ public final class TokenLifecycle {
     }
 
     public boolean hasExpired(TokenSide side) {
-        return acl.expiresWithin(run.now().token(side).token(), Duration.ZERO);
+        return acl().expiresWithin(run.now().token(side).token(), Duration.ZERO);
     }
 
     public KeyturnException gone(TokenSide side) {
@@ -222,5 +214,9 @@ public final class TokenLifecycle {
                 side == TokenSide.NEW
                         ? "roll back, then rotate again"
                         : "rotate the new token instead, after forgetting this rotation");
+    }
+
+    private AclApi acl() {
+        return run.cluster().acl();
     }
 }

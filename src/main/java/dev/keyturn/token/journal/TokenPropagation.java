@@ -15,18 +15,11 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListSet;
 
 /** Waits until a token that was just created is known wherever it will be used: an early refusal would be cached. */
-public final class TokenPropagation {
-    private final RotationRun run;
-    private final ConsulCluster cluster;
-
-    public TokenPropagation(RotationRun run) {
-        this.run = run;
-        this.cluster = run.cluster();
-    }
+public record TokenPropagation(RotationRun run) {
 
     public void toServers(TokenWithSecret live) {
         run.doing("Waiting until every server knows the token");
-        List<String> unasked = new ReplicationWait(cluster, run.pace().patience(), run.cancellation).await(live);
+        List<String> unasked = new ReplicationWait(run.cluster(), run.pace().patience(), run.cancellation).await(live);
         if (!unasked.isEmpty()) {
             run.note("These could not be asked whether they know the token: " + PlainText.few(unasked) + ".");
             run.pause(run.pace().drain());
@@ -36,6 +29,7 @@ public final class TokenPropagation {
     /** Waits until agents accept a token that had been removed, since they may have cached its refusal. */
     public void toAgents(TokenSide side) {
         run.doing("Waiting until every agent accepts " + side.words() + " again");
+        ConsulCluster cluster = run.cluster();
         Secret secret = run.now().token(side).secret();
         Permission right =
                 run.now().keepsEmptied(side) && run.now().token(side).token().isManagement()

@@ -23,13 +23,10 @@ import dev.keyturn.token.inventory.GrantNames;
 import dev.keyturn.token.inventory.ListedToken;
 import dev.keyturn.token.inventory.TokenList;
 import dev.keyturn.token.inventory.TokenMark;
-import dev.keyturn.token.inventory.TokenNotes;
 import dev.keyturn.token.journal.Batch;
 import dev.keyturn.token.journal.Delivery;
-import dev.keyturn.token.journal.Purpose;
 import dev.keyturn.token.journal.Rotation;
 import dev.keyturn.token.journal.RotationContext;
-import dev.keyturn.token.journal.RotationRecords;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -80,7 +77,7 @@ public final class BatchPlanner {
         this.cluster = around.cluster();
         this.request = request;
         this.surveys = new SurveyCache(requireNonNullElse(request.holders(), List.of()));
-        this.tokens = TokenList.read(cluster, TokenNotes.read(around.preferences()));
+        this.tokens = around.tokens();
         this.nodes = cluster.nodes();
         this.owners = new AgentTokens(cluster, tokens);
     }
@@ -134,9 +131,7 @@ public final class BatchPlanner {
                         .map(node -> Holder.agent(node.name(), AgentSlot.AGENT))
                         .toList(),
                 GrantNames.NONE);
-        return request.purpose() == Purpose.RETIREMENT
-                ? () -> RetirementPlanner.plan(around, token, own, surveys)
-                : () -> RotationPlanner.plan(around, token, own, surveys);
+        return () -> new RotationPlanner(around, token, own, surveys).plan(request.purpose());
     }
 
     private void byAge(Duration age) {
@@ -162,7 +157,7 @@ public final class BatchPlanner {
         if (token.is(TokenMark.INITIAL_MANAGEMENT)) {
             return Optional.of("the initial management token is rotated only by name");
         }
-        Optional<Rotation> open = new RotationRecords(around.preferences()).unfinishedInvolving(token.accessor());
+        Optional<Rotation> open = around.records().unfinishedInvolving(token.accessor());
         if (open.isPresent()) {
             return Optional.of(
                     "it is part of the unfinished rotation " + open.get().leadId());

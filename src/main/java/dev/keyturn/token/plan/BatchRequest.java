@@ -1,20 +1,16 @@
 package dev.keyturn.token.plan;
 
 import dev.keyturn.base.BadInputException;
-import dev.keyturn.base.Durations;
 import dev.keyturn.base.ErrorCode;
-import dev.keyturn.base.PlainText;
 import dev.keyturn.cluster.saved.NodePattern;
+import dev.keyturn.procedure.CommandText;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.journal.Purpose;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.BiConsumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -56,24 +52,18 @@ public record BatchRequest(
 
     /** Returns the command that makes this request, for a POSIX shell. */
     public String asCommand(String cluster) {
-        List<String> words = new ArrayList<>(List.of("keyturn", "token", purpose.verb));
-        words.addAll(tokens);
-        words.addAll(List.of("--cluster", cluster));
+        CommandText command =
+                new CommandText("token", purpose.verb).words(tokens).option("--cluster", cluster);
         if (purpose == Purpose.ROTATION) {
-            words.addAll(List.of("--wave", Integer.toString(wave), "--skip", Integer.toString(skip)));
+            command.option("--wave", wave).option("--skip", skip);
         }
-        BiConsumer<String, Stream<String>> option =
-                (name, values) -> values.forEach(value -> words.addAll(List.of(name, value)));
-        option.accept("--agents", agents.stream().map(NodePattern::text));
-        option.accept("--older-than", Stream.ofNullable(olderThan).map(Durations::format));
-        option.accept(
-                "--own", new TreeMap<>(own).entrySet().stream().map(each -> each.getKey() + "=" + each.getValue()));
-        option.accept("--to", Stream.ofNullable(holders).flatMap(List::stream).map(Holder::toString));
-        option.accept("--trial", Stream.ofNullable(trial).map(Durations::format));
-        option.accept("--accept", accepted.stream().sorted().map(ErrorCode::word));
-        if (holders != null && holders.isEmpty()) {
-            words.add("--no-holders");
-        }
-        return PlainText.shellLine(words);
+        return command.option("--agents", agents)
+                .option("--older-than", olderThan)
+                .option("--own", new TreeMap<>(own).entrySet())
+                .option("--to", holders)
+                .option("--trial", trial)
+                .accepting(accepted)
+                .flag("--no-holders", holders != null && holders.isEmpty())
+                .toString();
     }
 }

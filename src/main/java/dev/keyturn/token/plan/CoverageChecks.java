@@ -17,6 +17,7 @@ import dev.keyturn.consul.service.Esm;
 import dev.keyturn.consul.service.Registration;
 import dev.keyturn.consul.service.Service;
 import dev.keyturn.consul.service.StoredRegistration;
+import dev.keyturn.host.TokenTraces;
 import dev.keyturn.token.delivery.PlanFindings;
 import dev.keyturn.token.holder.AgentHolder;
 import dev.keyturn.token.holder.CommandHolder;
@@ -41,7 +42,6 @@ import java.util.stream.Stream;
 
 /** Holds a plan's holders against what is known to have the token. What Keyturn has seen blocks, and what it can only guess warns. */
 final class CoverageChecks {
-    private static final String BY_HAND = "restart what has the token outside systemd on ";
 
     private final ConsulCluster cluster;
     private final TokenWithSecret token;
@@ -256,15 +256,14 @@ final class CoverageChecks {
                                                 != holder.nodes().isEmpty()));
     }
     /** The last search shows whether a process still has the token in its environment. It cannot show that of one that has read a file, so no command is taken to restart that one unless it names it. */
-    private String nameToMention(Sighting process) {
-        boolean seen = process.node() == null
-                || found.processes().stream().anyMatch(each -> each.evidence().equals(process.evidence()));
-        if (!seen || process.origin() == Sighting.Origin.PROCESS) {
+    private static String nameToMention(Sighting seen) {
+        TokenTraces.TracedProcess process = seen.process();
+        if (seen.origin() == Sighting.Origin.PROCESS || (process == null && seen.node() != null)) {
             return "";
         }
-        return process.holder() instanceof ProcessHolder
-                ? process.evidence().split(" ", 2)[0]
-                : process.holder().argument();
+        return process != null && process.unit().isEmpty()
+                ? process.program()
+                : seen.holder().argument();
     }
 
     private void requireRestart(String node, String message, Holder restart) {
@@ -272,7 +271,7 @@ final class CoverageChecks {
     }
 
     private void requireRestart(String node, String message, Holder restart, String name) {
-        Holder remedy = restart instanceof ProcessHolder ? Holder.manual(BY_HAND + node) : restart;
+        Holder remedy = restart instanceof ProcessHolder ? Holder.restartByHand(node) : restart;
         if (!served.contains(remedy)
                 && served.stream()
                         .noneMatch(holder ->
@@ -296,7 +295,7 @@ final class CoverageChecks {
         }
         return holder.nodes().isEmpty()
                 && (holder instanceof CommandHolder || holder instanceof ManualHolder)
-                && !holder.argument().startsWith(BY_HAND)
+                && !holder.isRestartByHand()
                 && found.sightings().stream()
                         .noneMatch(each -> each.holder().argument().equals(holder.argument()));
     }

@@ -46,11 +46,6 @@ public record HandoverPlan(
     }
 
     @Override
-    public Set<ErrorCode> accepted() {
-        return terms.accepted();
-    }
-
-    @Override
     public HandoverPlan accepting(Set<ErrorCode> codes) {
         return new HandoverPlan(
                 cluster,
@@ -82,11 +77,8 @@ public record HandoverPlan(
 
     @Override
     public void describe(Json json) {
-        json.put("kind", terms.purpose().kind)
-                .put("cluster", cluster)
-                .put("description", token.token().description())
-                .put("oldAccessor", request.replacing() == null ? null : replaced.accessor())
-                .put("newAccessor", request.fresh() == null ? token.accessor() : null)
-                .put("holders", deliveries.stream().map(Delivery::json).toList());
+        TokenPlan.super.describe(json);
+        json.put("oldAccessor", request.replacing() == null ? null : replaced.accessor())
+                .put("newAccessor", request.fresh() == null ? token.accessor() : null);
     }
 }

@@ -6,17 +6,15 @@ import static java.util.stream.Collectors.toSet;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Durations;
 import dev.keyturn.base.ErrorCode;
-import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.live.ConsulCluster;
-import dev.keyturn.cluster.route.Node;
-import dev.keyturn.cluster.saved.NodeId;
 import dev.keyturn.consul.acl.AclToken;
 import dev.keyturn.consul.acl.TokenWithSecret;
 import dev.keyturn.consul.client.Permission;
 import dev.keyturn.net.FanOut;
 import dev.keyturn.procedure.Plan;
 import dev.keyturn.token.delivery.Place;
+import dev.keyturn.token.delivery.Places;
 import dev.keyturn.token.delivery.PlanFindings;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.holder.RestartHolder;
@@ -24,37 +22,33 @@ import dev.keyturn.token.inventory.ListedToken;
 import dev.keyturn.token.inventory.TokenList;
 import dev.keyturn.token.inventory.TokenMark;
 import dev.keyturn.token.inventory.TokenNote;
-import dev.keyturn.token.inventory.TokenNotes;
 import dev.keyturn.token.journal.Delivery;
 import dev.keyturn.token.journal.Purpose;
 import dev.keyturn.token.journal.Rotation;
 import dev.keyturn.token.journal.RotationContext;
 import dev.keyturn.token.journal.RotationOptions;
-import dev.keyturn.token.journal.RotationRecords;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.function.Function;
 
 /** Plans to put a token, new or not, into holders that have an empty setting, a dead secret, or another token that stays. */
 public final class HandoverPlanner {
     private final RotationContext around;
     private final HandoverRequest request;
     private final TokenWithSecret token;
-    private final Map<NodeId, Node> nodes;
+    private final Places readable;
     private final PlanFindings findings = new PlanFindings();
 
     private HandoverPlanner(RotationContext around, HandoverRequest request, TokenWithSecret token) {
         this.around = around;
         this.request = request;
         this.token = token;
-        this.nodes = Place.byId(around.cluster().nodes());
+        this.readable = new Places(around);
     }
 
     public static HandoverPlan plan(RotationContext whole, HandoverRequest request) {
         ConsulCluster cluster = whole.cluster();
-        TokenList tokens = TokenList.read(cluster, TokenNotes.read(whole.preferences()));
+        TokenList tokens = whole.tokens();
         HandoverRequest.NewToken fresh = request.fresh();
         ListedToken listed = fresh == null
                 ? tokens.choose(requireNonNull(request.token()))
@@ -77,16 +71,11 @@ public final class HandoverPlanner {
         checkToken(listed, tokens);
         HolderChecks checks = new HolderChecks(around);
         List<Delivery> places = checks.expand(request.holders(), token, Secret.of(""), findings);
-        List<Holder> having = FanOut.filter(
-                        places,
-                        each -> request.fresh() == null
-                                && read(
-                                        each,
-                                        place -> place.holds(token.secret()).orElse(false),
-                                        false))
-                .stream()
-                .map(Delivery::holder)
-                .toList();
+        List<Holder> having =
+                FanOut.filter(places, each -> request.fresh() == null && readable.isSeenToHold(each, token.secret()))
+                        .stream()
+                        .map(Delivery::holder)
+                        .toList();
         List<Delivery> open =
                 places.stream().filter(each -> !having.contains(each.holder())).toList();
         TokenWithSecret replaced = request.replacing() == null
@@ -102,7 +91,8 @@ public final class HandoverPlanner {
                 "give Keyturn host access to that agent"));
         places.stream()
                 .filter(each -> having.contains(each.holder())
-                        && read(each, Place::tokens, Set.<Secret>of()).stream().anyMatch(this::isDead))
+                        && readable.ask(each, Place::tokens, Set.<Secret>of()).stream()
+                                .anyMatch(this::isDead))
                 .forEach(each -> findings.block(
                         ErrorCode.HOLDER_CONFLICT,
                         each.holder()
@@ -143,10 +133,7 @@ public final class HandoverPlanner {
             throw new BadInputException("'" + token.token().title() + "' is no token for a holder", "name another");
         }
         if (!around.cluster().may(Permission.write("acl", ""))) {
-            throw new KeyturnException(
-                    ErrorCode.KEYTURN_LACKS_RIGHTS,
-                    "Keyturn's token lacks acl:write",
-                    "connect with a token whose policy has acl = \"write\"");
+            throw TokenChecks.NO_ACL_WRITE.asFailure();
         }
         requireSettled(token);
         if (request.fresh() != null
@@ -162,7 +149,7 @@ public final class HandoverPlanner {
     }
 
     private void requireSettled(TokenWithSecret which) {
-        new RotationRecords(around.preferences())
+        around.records()
                 .unfinishedInvolving(which.accessor())
                 .map(TokenChecks::alreadyRotating)
                 .ifPresent(findings::add);
@@ -182,10 +169,10 @@ public final class HandoverPlanner {
 
     /** Returns the one secret in these places that works no longer, or an empty one if they have none. A known predecessor counts wherever it stands. */
     private Secret deadSecretIn(List<Delivery> places) {
-        List<Secret> predecessors = new RotationRecords(around.preferences()).predecessorsOf(token.accessor());
+        List<Secret> predecessors = around.records().predecessorsOf(token.accessor());
         Set<Secret> dead = FanOut.flatMap(
                         places,
-                        each -> read(
+                        each -> readable.ask(
                                 each,
                                 place -> {
                                     Set<Secret> settings = place.tokens();
@@ -258,14 +245,5 @@ public final class HandoverPlanner {
         }
         steps.addAll(PlanSteps.deliveries(deliveries, findings));
         return steps;
-    }
-
-    /** A place that cannot be read gives the usual answer here, and blocks the plan when it is checked. */
-    private <T> T read(Delivery delivery, Function<Place, T> question, T usual) {
-        try {
-            return question.apply(Place.of(delivery, nodes, around));
-        } catch (KeyturnException e) {
-            return usual;
-        }
     }
 }

@@ -3,13 +3,11 @@ package dev.keyturn.token.plan;
 import static java.util.Objects.requireNonNull;
 
 import dev.keyturn.base.BadInputException;
-import dev.keyturn.base.Durations;
 import dev.keyturn.base.ErrorCode;
-import dev.keyturn.base.PlainText;
+import dev.keyturn.procedure.CommandText;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.inventory.GrantNames;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -64,20 +62,17 @@ public record HandoverRequest(
     }
 
     String asCommand(String cluster) {
-        List<String> words = new ArrayList<>(List.of("keyturn", "token"));
-        if (fresh == null) {
-            words.addAll(List.of("deliver", requireNonNull(token)));
-        } else {
-            words.addAll(List.of("create", "--description=" + fresh.description));
-            words.addAll(fresh.grants.asOptions());
-            words.addAll(fresh.lifetime == null ? List.of() : List.of("--ttl", Durations.format(fresh.lifetime)));
-            words.addAll(fresh.local ? List.of("--local") : List.of());
-            words.addAll(fresh.revealed ? List.of("--out", "-") : List.of());
-        }
-        words.addAll(List.of("--cluster", cluster));
-        holders.forEach(holder -> words.addAll(List.of("--to", holder.toString())));
-        words.addAll(replacing == null ? List.of() : List.of("--replacing", replacing));
-        accepted.stream().sorted().forEach(code -> words.addAll(List.of("--accept", code.word())));
-        return PlainText.shellLine(words);
+        CommandText command = fresh == null
+                ? new CommandText("token", "deliver", requireNonNull(token))
+                : new CommandText("token", "create", "--description=" + fresh.description)
+                        .words(fresh.grants.asOptions())
+                        .option("--ttl", fresh.lifetime)
+                        .flag("--local", fresh.local)
+                        .option("--out", fresh.revealed ? "-" : null);
+        return command.option("--cluster", cluster)
+                .option("--to", holders)
+                .option("--replacing", replacing)
+                .accepting(accepted)
+                .toString();
     }
 }

@@ -9,13 +9,12 @@ import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.live.ConsulCluster;
 import dev.keyturn.cluster.route.Node;
-import dev.keyturn.cluster.saved.NodeId;
 import dev.keyturn.cluster.saved.NodePattern;
 import dev.keyturn.consul.acl.TokenWithSecret;
 import dev.keyturn.consul.client.ConsulCall;
 import dev.keyturn.consul.client.Permission;
 import dev.keyturn.net.FanOut;
-import dev.keyturn.token.delivery.Place;
+import dev.keyturn.token.delivery.Places;
 import dev.keyturn.token.delivery.PlanFindings;
 import dev.keyturn.token.holder.CommandHolder;
 import dev.keyturn.token.holder.Holder;
@@ -30,29 +29,20 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
 /** Turns holders as they were given into single places, and looks at each. Every holder comes this way, whenever it is named. */
-public final class HolderChecks {
-    private final RotationContext around;
-    private final ConsulCluster cluster;
-
-    public HolderChecks(RotationContext around) {
-        this.around = around;
-        this.cluster = around.cluster();
-    }
+public record HolderChecks(RotationContext around) {
 
     /** Returns one delivery for each place that the holders name, in the order of serving. */
     public List<Delivery> expand(
             List<Holder> holders, TokenWithSecret outgoing, Secret incoming, PlanFindings findings) {
-        List<Node> nodes = cluster.nodes();
+        List<Node> nodes = around.cluster().nodes();
         Set<Delivery> deliveries = new LinkedHashSet<>();
         for (Holder holder :
                 holders.stream().sorted(Comparator.comparing(Holder::kind)).toList()) {
-            if (Stream.of(outgoing.secret(), incoming, cluster.credential())
+            if (Stream.of(outgoing.secret(), incoming, around.cluster().credential())
                     .anyMatch(new SecretContent(holder.toString().getBytes(UTF_8))::holds)) {
                 throw new BadInputException(
                         "a " + holder.kind().word() + " holder spells out a token's secret",
@@ -91,7 +81,9 @@ public final class HolderChecks {
                 if (matching.isEmpty()) {
                     findings.block(
                             ErrorCode.UNKNOWN_NODE,
-                            "no member of " + String.join(" or ", cluster.datacenters()) + " matches '" + pattern + "'",
+                            "no member of "
+                                    + String.join(" or ", around.cluster().datacenters()) + " matches '" + pattern
+                                    + "'",
                             nodes.isEmpty()
                                     ? "Keyturn's token may not read any node; give it node:read"
                                     : "the members are " + PlainText.few(nodes, Node::name));
@@ -104,10 +96,10 @@ public final class HolderChecks {
     /** Expands the holders, and looks at each place. */
     List<Delivery> check(List<Holder> holders, TokenWithSecret outgoing, Secret incoming, PlanFindings findings) {
         List<Delivery> deliveries = expand(holders, outgoing, incoming, findings);
-        Map<NodeId, Node> byId = Place.byId(cluster.nodes());
+        Places places = new Places(around);
         FanOut.map(deliveries, delivery -> {
                     PlanFindings own = new PlanFindings();
-                    Place.of(delivery, byId, around).check(outgoing, incoming, own);
+                    places.of(delivery).check(outgoing, incoming, own);
                     return own;
                 })
                 .forEach(findings::add);
@@ -139,27 +131,14 @@ public final class HolderChecks {
         return expand(reachable, outgoing, Secret.of(""), findings);
     }
 
-    /** Returns the places that can be read and do not have the secret. */
-    public List<Holder> without(Secret secret, List<Delivery> places) {
-        Map<NodeId, Node> byId = Place.byId(cluster.nodes());
-        return FanOut.successes(
-                        places,
-                        each -> Optional.of(each.holder())
-                                .filter(holder -> !Place.of(each, byId, around)
-                                        .holds(secret)
-                                        .orElse(true)))
-                .stream()
-                .flatMap(Optional::stream)
-                .toList();
-    }
-
     private boolean answers(KvHolder value) {
-        return value.datacenter().isEmpty() || cluster.whole().datacenters().contains(value.datacenter());
+        return value.datacenter().isEmpty()
+                || around.cluster().whole().datacenters().contains(value.datacenter());
     }
 
     /** Where the default policy allows everything, a token guards nothing that its readers lack. */
     private boolean isPublic(String key) {
-        return cluster.acl().allowsAnyone(Permission.read("key", key))
-                && !cluster.acl().allowsAnyone(Permission.write("key", ConsulCall.OWN_PROBE));
+        return around.cluster().acl().allowsAnyone(Permission.read("key", key))
+                && !around.cluster().acl().allowsAnyone(Permission.write("key", ConsulCall.OWN_PROBE));
     }
 }

@@ -12,7 +12,6 @@ import dev.keyturn.cluster.saved.NodeId;
 import dev.keyturn.consul.config.AgentSlot;
 import dev.keyturn.procedure.Pause;
 import dev.keyturn.procedure.Resumption;
-import dev.keyturn.token.delivery.Place;
 import dev.keyturn.token.delivery.PlanFindings;
 import dev.keyturn.token.holder.AgentHolder;
 import dev.keyturn.token.holder.FileHolder;
@@ -102,7 +101,7 @@ public final class ResumePlanner {
     private List<Delivery> owed(RotationOptions terms, List<Holder> named, List<Sighting> own) {
         PlanFindings obstacles = new PlanFindings();
         Set<Holder> stillHolding = own.stream().map(Sighting::holder).collect(toSet());
-        Map<NodeId, Node> nodes = Place.byId(run.cluster().nodes());
+        Map<NodeId, Node> nodes = run.around.nodes();
         List<Delivery> owed = checks
                 .expandKnown(
                         terms.holders().stream()

@@ -3,12 +3,11 @@ package dev.keyturn.token.plan;
 import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.Blocker;
-import dev.keyturn.base.Durations;
 import dev.keyturn.base.ErrorCode;
-import dev.keyturn.base.Json;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.consul.acl.AclToken;
 import dev.keyturn.consul.acl.TokenWithSecret;
+import dev.keyturn.procedure.CommandText;
 import dev.keyturn.token.holder.CommandHolder;
 import dev.keyturn.token.journal.Delivery;
 import dev.keyturn.token.journal.Purpose;
@@ -52,11 +51,6 @@ public record RotationPlan(
     @Override
     public String summary() {
         return TokenPlan.summary(deliveries, trialLength);
-    }
-
-    @Override
-    public Set<ErrorCode> accepted() {
-        return terms.accepted();
     }
 
     @Override
@@ -105,37 +99,20 @@ public record RotationPlan(
     }
 
     @Override
-    public void describe(Json json) {
-        json.put("kind", terms.purpose().kind)
-                .put("cluster", cluster)
-                .put("description", old.token().description())
-                .put("oldAccessor", old.accessor())
-                .put("newAccessor", null)
-                .put("holders", deliveries.stream().map(Delivery::json).toList());
-    }
-
-    @Override
     public String asCommand() {
-        List<String> words = new ArrayList<>(
-                List.of("keyturn", "token", terms.purpose().verb, old.accessor(), "--cluster", cluster));
-        terms.holders().forEach(holder -> words.addAll(List.of("--to", holder.toString())));
-        if (terms.holders().isEmpty() && terms.purpose() == Purpose.ROTATION) {
-            words.add("--no-holders");
-        }
-        words.addAll(request.grants().asOptions());
-        if (terms.trial() != null) {
-            words.addAll(List.of("--trial", Durations.format(terms.trial())));
-        }
-        terms.accepted().stream().sorted().forEach(code -> words.addAll(List.of("--accept", code.word())));
-        if (request.initialManagement() != null) {
-            words.add("--initial-management=" + request.initialManagement());
-        }
+        CommandText text = new CommandText("token", terms.purpose().verb, old.accessor(), "--cluster", cluster)
+                .option("--to", terms.holders())
+                .flag("--no-holders", terms.holders().isEmpty() && terms.purpose() == Purpose.ROTATION)
+                .words(request.grants().asOptions())
+                .option("--trial", terms.trial())
+                .accepting(terms.accepted())
+                .flag("--initial-management=" + request.initialManagement(), request.initialManagement() != null);
         String folder = terms.holders().stream()
                 .map(holder -> holder instanceof CommandHolder command ? command.folder() : "")
                 .filter(each -> !each.isEmpty())
                 .findFirst()
                 .map(each -> "cd " + PlainText.shellWord(each) + " && ")
                 .orElse("");
-        return folder + PlainText.shellLine(words);
+        return folder + text;
     }
 }

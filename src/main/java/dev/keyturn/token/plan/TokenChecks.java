@@ -12,28 +12,18 @@ import dev.keyturn.token.inventory.ListedToken;
 import dev.keyturn.token.inventory.TokenMark;
 import dev.keyturn.token.journal.Rotation;
 import dev.keyturn.token.journal.RotationContext;
-import dev.keyturn.token.journal.RotationRecords;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
 /** The plan's look at the token itself. */
-public final class TokenChecks {
+public record TokenChecks(RotationContext around, ListedToken listed, TokenWithSecret old, PlanFindings findings) {
     private static final Duration NEARLY_EXPIRED = Duration.ofMinutes(10);
 
-    private final RotationContext around;
-
-    private final ListedToken listed;
-    private final TokenWithSecret old;
-    private final PlanFindings findings;
-
-    TokenChecks(RotationContext around, ListedToken listed, TokenWithSecret old, PlanFindings findings) {
-        this.around = around;
-
-        this.listed = listed;
-        this.old = old;
-        this.findings = findings;
-    }
+    public static final Blocker NO_ACL_WRITE = new Blocker(
+            ErrorCode.KEYTURN_LACKS_RIGHTS,
+            "Keyturn's token lacks acl:write",
+            "connect with a token whose policy has acl = \"write\"");
 
     public static Blocker alreadyRotating(Rotation other) {
         return new Blocker(
@@ -68,12 +58,9 @@ public final class TokenChecks {
                     "this is a retired initial management token; it has no grants, and keeps Consul from re-creating it",
                     "leave it, or delete it once no server's configuration names it");
         } else if (old.secret().isEmpty()) {
-            findings.block(
-                    ErrorCode.KEYTURN_LACKS_RIGHTS,
-                    "Keyturn's token lacks acl:write",
-                    "connect with a token whose policy has acl = \"write\"");
+            findings.add(NO_ACL_WRITE);
         } else {
-            Optional<Rotation> other = new RotationRecords(around.preferences()).unfinishedInvolving(old.accessor());
+            Optional<Rotation> other = around.records().unfinishedInvolving(old.accessor());
             other.map(TokenChecks::alreadyRotating).ifPresent(findings.blockers::add);
             return other.isEmpty();
         }

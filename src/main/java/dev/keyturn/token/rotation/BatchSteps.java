@@ -14,7 +14,6 @@ import dev.keyturn.procedure.Execution;
 import dev.keyturn.procedure.Plan;
 import dev.keyturn.procedure.Resumption;
 import dev.keyturn.procedure.Steps;
-import dev.keyturn.token.delivery.Place;
 import dev.keyturn.token.holder.AgentHolder;
 import dev.keyturn.token.holder.ServicesHolder;
 import dev.keyturn.token.journal.Batch;
@@ -90,7 +89,7 @@ final class BatchSteps implements Steps<Batch> {
     /** Journals what the administrator brings to the rotations that it concerns. */
     private Change<Batch> share(boolean reverse, Resumption change) {
         forAll = Resumption.AS_IT_IS.accepting(change.accepted()).withTrial(change.trial());
-        RotationRecords records = new RotationRecords(around.preferences());
+        RotationRecords records = around.records();
         // One member's resume may change the journal of the next.
         shares(reverse, change).forEach((member, share) -> ResumeChange.begin(run(records.choose(member.id())), share));
         return Change.of(batch -> batch.withSkipLimit(requireNonNullElse(change.skip(), batch.skipLimit())));
@@ -101,9 +100,7 @@ final class BatchSteps implements Steps<Batch> {
                 .filter(each ->
                         !each.isFinished() && each.reverse() == reverse && (each.issued() || each.pause() != null))
                 .toList();
-        return new BatchShares(
-                        execution.journal().id(), Place.byId(around.cluster().nodes()))
-                .of(change, begun);
+        return new BatchShares(execution.journal().id(), around.nodes()).of(change, begun);
     }
 
     @Override
@@ -173,7 +170,7 @@ final class BatchSteps implements Steps<Batch> {
         if (batch.skipLimit() == 0) {
             return open;
         }
-        Map<NodeId, Node> nodes = Place.byId(around.cluster().nodes());
+        Map<NodeId, Node> nodes = around.nodes();
         List<List<String>> down = FanOut.map(open, member -> deadNodesOf(member, nodes));
         Set<String> dead = Batch.deadAmong(batch.skipped());
         List<Rotation> going = new ArrayList<>();
@@ -252,6 +249,6 @@ final class BatchSteps implements Steps<Batch> {
     }
 
     private List<Rotation> members() {
-        return new RotationRecords(around.preferences()).membersOf(execution.journal());
+        return around.records().membersOf(execution.journal());
     }
 }

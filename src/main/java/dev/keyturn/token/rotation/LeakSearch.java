@@ -22,8 +22,8 @@ import dev.keyturn.token.inventory.TokenMark;
 import dev.keyturn.token.inventory.TokenNote;
 import dev.keyturn.token.inventory.TokenNotes;
 import dev.keyturn.token.journal.RotationContext;
-import dev.keyturn.token.journal.RotationRecords;
 import dev.keyturn.token.journal.TokenSide;
+import dev.keyturn.token.plan.TokenChecks;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,16 +37,12 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Finds a leaked token, and says what revoking it would mean. It changes nothing. */
-final class LeakSearch {
+record LeakSearch(RotationContext around, ConsulCluster cluster) {
     /** This is the longest that agents may hold up a revocation. */
     private static final Duration GLANCE_AT_AGENTS = Duration.ofSeconds(2);
 
-    private final RotationContext around;
-    private final ConsulCluster cluster;
-
     LeakSearch(RotationContext around) {
-        this.around = around;
-        this.cluster = around.cluster();
+        this(around, around.cluster());
     }
 
     /** The other datacenters are asked only if this one does not have it, since one of them may be slow to fail. */
@@ -99,10 +95,7 @@ final class LeakSearch {
                 .orElseThrow(
                         () -> new KeyturnException(ErrorCode.UNKNOWN_TOKEN, "the token has just been deleted", ""));
         if (token.secret().isEmpty()) {
-            throw new KeyturnException(
-                    ErrorCode.KEYTURN_LACKS_RIGHTS,
-                    "Keyturn's token lacks acl:write",
-                    "connect with a token whose policy has acl = \"write\"");
+            throw TokenChecks.NO_ACL_WRITE.asFailure();
         }
         if (listed.is(TokenMark.RETIRED)) {
             return new Leak(
@@ -134,7 +127,7 @@ final class LeakSearch {
                             ? "Consul re-creates this token at its next election, until no server's configuration names it: take it out there now. It is deleted and not emptied, because a secondary that replicates with an emptied token erases its config entries."
                             : "This is the initial management token, which Consul would re-create. It stays, with no grants.");
         }
-        new RotationRecords(around.preferences())
+        around.records()
                 .unfinishedInvolving(token.accessor())
                 .ifPresent(other -> warnings.add("It is part of rotation " + other.id() + ". "
                         + (other.outgoing()
@@ -185,28 +178,26 @@ final class LeakSearch {
 
     /** A local token of a datacenter that does not answer is left out, since it may well be alive. */
     private Optional<Leak> inJournals(Predicate<TokenWithSecret> wanted) {
-        return new RotationRecords(around.preferences())
-                .all().stream()
-                        .filter(each -> each.cluster().equals(cluster.name())
-                                && (each.terms().datacenter() == null
-                                        || cluster.datacenters()
-                                                .contains(each.terms().datacenter())))
-                        .flatMap(each -> Stream.of(each.old(), each.successor())
-                                .filter(token -> !token.secret().isEmpty() && wanted.test(token))
-                                .map(token -> new Leak(
-                                        cluster.name(),
-                                        token,
-                                        each.terms().datacenter(),
-                                        TokenNote.NONE,
-                                        false,
-                                        false,
-                                        token.token().isManagement(),
-                                        false,
-                                        false,
-                                        List.of(),
-                                        List.of("It works no longer. Revoking it keeps rotation " + each.id()
-                                                + " from bringing it back."))))
-                        .findFirst();
+        return around.records().all().stream()
+                .filter(each -> each.cluster().equals(cluster.name())
+                        && (each.terms().datacenter() == null
+                                || cluster.datacenters().contains(each.terms().datacenter())))
+                .flatMap(each -> Stream.of(each.old(), each.successor())
+                        .filter(token -> !token.secret().isEmpty() && wanted.test(token))
+                        .map(token -> new Leak(
+                                cluster.name(),
+                                token,
+                                each.terms().datacenter(),
+                                TokenNote.NONE,
+                                false,
+                                false,
+                                token.token().isManagement(),
+                                false,
+                                false,
+                                List.of(),
+                                List.of("It works no longer. Revoking it keeps rotation " + each.id()
+                                        + " from bringing it back."))))
+                .findFirst();
     }
 
     private TokenList list(ConsulCluster view) {

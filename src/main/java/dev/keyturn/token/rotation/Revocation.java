@@ -8,7 +8,6 @@ import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.NotChecked;
 import dev.keyturn.base.Secret;
-import dev.keyturn.cluster.live.ConsulCluster;
 import dev.keyturn.cluster.live.ReplicationWait;
 import dev.keyturn.consul.acl.AclToken;
 import dev.keyturn.consul.acl.TokenWithSecret;
@@ -24,7 +23,6 @@ import dev.keyturn.token.journal.RotationContext;
 import dev.keyturn.token.journal.RotationOptions;
 import dev.keyturn.token.journal.RotationRecords;
 import dev.keyturn.token.journal.RotationRun;
-import dev.keyturn.token.journal.TokenLifecycle;
 import dev.keyturn.token.journal.TokenSide;
 import dev.keyturn.token.plan.RevokedHolders;
 import dev.keyturn.token.search.HolderSearch;
@@ -38,18 +36,10 @@ import java.util.logging.Logger;
 import java.util.stream.Stream;
 
 /** Kills a leaked token first, and keeps what is needed for a successor. It waits for no node and knows no blocker. */
-final class Revocation {
+record Revocation(RotationContext around) {
     private static final Logger LOG = Logger.getLogger(Revocation.class.getName());
 
     private static final Duration REPLICATION = Duration.ofSeconds(5);
-
-    private final RotationContext around;
-    private final ConsulCluster cluster;
-
-    Revocation(RotationContext around) {
-        this.around = around;
-        this.cluster = around.cluster();
-    }
 
     /** Returns the first journal of a revocation. */
     Rotation record(String id, Leak leak) {
@@ -62,7 +52,7 @@ final class Revocation {
                 .distinct()
                 .toList();
         RotationOptions terms = new RotationOptions(
-                cluster.identity(),
+                around.cluster().identity(),
                 holders,
                 Duration.ZERO,
                 Set.of(),
@@ -88,9 +78,7 @@ final class Revocation {
     /** Returns the journal, which is open until its holders have been looked for, unless the token can have no successor. */
     Rotation carryOut(RotationRun run, Leak leak) {
         boolean succeeded = !leak.live()
-                || new RotationRecords(around.preferences())
-                        .unfinishedInvolving(leak.token().accessor())
-                        .isPresent();
+                || around.records().unfinishedInvolving(leak.token().accessor()).isPresent();
         run.commit(
                 edit -> edit.warnings.addAll(leak.warnings()),
                 run.activity(
@@ -181,20 +169,20 @@ final class Revocation {
                     draft,
                     new Activity.Entry(
                             around.clock().instant(),
-                            cluster.name(),
+                            around.cluster().name(),
                             "secret-barred",
                             "Barred a secret that no token has from coming back",
                             null));
         });
-        cluster.claims()
+        around.cluster()
+                .claims()
                 .markRevoked(RotationRecords.hashOf(secret), around.clock().instant());
     }
 
     /** Removes the token and tells colleagues. It may be repeated. */
     static void kill(RotationRun run) {
-        TokenLifecycle life = new TokenLifecycle(run);
-        if (!life.isRemoved(TokenSide.OLD)) {
-            remove(run, life);
+        if (!run.tokens.isRemoved(TokenSide.OLD)) {
+            remove(run);
         }
         try {
             run.cluster()
@@ -210,7 +198,7 @@ final class Revocation {
 
     /** Secondaries get a moment to copy the successor: if they replicate with the leaked token, they would never learn of it. */
     private static void changeOver(RotationRun run) {
-        TokenWithSecret successor = new TokenLifecycle(run).issue();
+        TokenWithSecret successor = run.tokens.issue();
         Cancellation.never()
                 .waitUntil(
                         run.pace().patience(),
@@ -225,7 +213,6 @@ final class Revocation {
 
     /** Notes the datacenters in which the token may still work, or that may have replicated with it. */
     private static void noteSurvivors(RotationRun run, boolean couldReplicate) {
-        TokenLifecycle life = new TokenLifecycle(run);
         Map<String, String> left = new TreeMap<>();
         String remedy = ". If it replicated with this token, give the new token to agent@%s/SERVERS:replication";
         try {
@@ -234,8 +221,10 @@ final class Revocation {
                     .forEach(each -> left.put(each.source(), "the token may still work there: " + each.message()));
             Cancellation.never()
                     .waitUntil(
-                            REPLICATION, () -> life.stillHaving(TokenSide.OLD).isEmpty());
-            life.stillHaving(TokenSide.OLD)
+                            REPLICATION,
+                            () -> run.tokens.stillHaving(TokenSide.OLD).isEmpty());
+            run.tokens
+                    .stillHaving(TokenSide.OLD)
                     .forEach(name -> left.put(name, "the token still works there" + remedy.formatted(name)));
             if (couldReplicate && left.isEmpty()) {
                 new ReplicationProof(run)
@@ -254,12 +243,12 @@ final class Revocation {
         run.record(edit -> left.forEach((source, message) -> edit.unchecked.add(new NotChecked(source, message))));
     }
 
-    private static void remove(RotationRun run, TokenLifecycle life) {
+    private static void remove(RotationRun run) {
         if (run.cluster().credential().equals(run.now().old().secret())) {
             changeOver(run);
         }
-        life.send(TokenSide.OLD);
-        if (!Cancellation.never().waitUntil(run.pace().patience(), () -> life.isRemoved(TokenSide.OLD))) {
+        run.tokens.send(TokenSide.OLD);
+        if (!Cancellation.never().waitUntil(run.pace().patience(), () -> run.tokens.isRemoved(TokenSide.OLD))) {
             throw new KeyturnException(
                     ErrorCode.NOT_REMOVED,
                     "Consul still has the token after its removal",

@@ -5,7 +5,6 @@ import dev.keyturn.procedure.ProgressListener;
 import dev.keyturn.token.inventory.ListedToken;
 import dev.keyturn.token.inventory.TokenList;
 import dev.keyturn.token.inventory.TokenMark;
-import dev.keyturn.token.inventory.TokenNotes;
 import dev.keyturn.token.journal.Rotation;
 import java.time.Instant;
 
@@ -64,7 +63,7 @@ public record Revocations(Rotations rotations) {
     /** Lists the newer tokens of every datacenter that answers, but for the successor. Any of them may be the intruder's. */
     public TokenList createdSince(Rotation revocation, Instant since) {
         return rotations.asking(revocation.cluster(), around -> {
-            TokenList list = TokenList.read(around.cluster(), TokenNotes.read(around.preferences()));
+            TokenList list = around.tokens();
             return new TokenList(
                     list.all().stream()
                             .filter(each -> !revocation.involves(each.accessor())

@@ -11,7 +11,6 @@ import dev.keyturn.token.journal.Purpose;
 import dev.keyturn.token.journal.Rotation;
 import dev.keyturn.token.journal.RotationRecords;
 import dev.keyturn.token.journal.RotationRun;
-import dev.keyturn.token.journal.TokenLifecycle;
 import dev.keyturn.token.journal.TokenSide;
 import java.time.Duration;
 import java.time.Instant;
@@ -30,7 +29,7 @@ final class RollbackChange {
     /** Returns what turning around changes in the journal. A refusal changes nothing. */
     static Change<Rotation> of(RotationRun run, Resumption resumption) {
         Rotation rotation = run.now();
-        RotationRecords records = new RotationRecords(run.around.preferences());
+        RotationRecords records = run.around.records();
         requirePossible(rotation, records, run.time());
         if (rotation.hasOldToken() && (rotation.issued() || rotation.terms().purpose() == Purpose.RETIREMENT)) {
             requireOldToken(run);
@@ -100,15 +99,14 @@ final class RollbackChange {
         Rotation rotation = run.now();
         // A token that still exists, or is only deleted on trial, does not wait for revocations that cannot be read.
         boolean goneForGood = rotation.removed().contains(TokenSide.OLD) && !rotation.isExposed();
-        TokenLifecycle life = new TokenLifecycle(run);
-        if (goneForGood ? life.isSurelyRevoked(rotation.old()) : life.isRevoked(rotation.old())) {
+        if (goneForGood ? run.tokens.isSurelyRevoked(rotation.old()) : run.tokens.isRevoked(rotation.old())) {
             throw revoked(rotation);
         }
-        if (new TokenLifecycle(run).read(TokenSide.OLD).isPresent()) {
+        if (run.tokens.read(TokenSide.OLD).isPresent()) {
             return;
         }
         String instead = rotation.isFinished() ? "" : "resume it instead";
-        if (new TokenLifecycle(run).hasExpired(TokenSide.OLD)) {
+        if (run.tokens.hasExpired(TokenSide.OLD)) {
             throw refusal(rotation, "the old token has expired", instead);
         }
         if (!rotation.removed().contains(TokenSide.OLD)) {

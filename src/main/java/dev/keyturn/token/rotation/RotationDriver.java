@@ -12,7 +12,6 @@ import dev.keyturn.token.journal.Delivery;
 import dev.keyturn.token.journal.Purpose;
 import dev.keyturn.token.journal.Rotation;
 import dev.keyturn.token.journal.RotationRun;
-import dev.keyturn.token.journal.TokenLifecycle;
 import dev.keyturn.token.journal.TokenPropagation;
 import dev.keyturn.token.journal.TokenSide;
 import dev.keyturn.token.journal.TrialMarkers;
@@ -186,7 +185,7 @@ final class RotationDriver {
         run.doing(
                 (rotation.reverse() ? "Restoring " : rotation.issued() ? "Checking " : "Issuing ") + incoming.words());
         TokenPropagation propagation = new TokenPropagation(run);
-        TokenWithSecret live = new TokenLifecycle(run).issue();
+        TokenWithSecret live = run.tokens.issue();
         if (rotation.terms().revoked()) {
             new HolderDelivery(run).serveReplicationSlots();
         }
@@ -205,10 +204,10 @@ final class RotationDriver {
     /** Either token may have been edited or deleted during a pause, or between a rotation and its rollback. */
     private static void compareWithOutgoing(RotationRun run, TokenWithSecret incoming) {
         Rotation rotation = run.now();
-        Optional<TokenWithSecret> outgoing = new TokenLifecycle(run).read(rotation.outgoing());
+        Optional<TokenWithSecret> outgoing = run.tokens.read(rotation.outgoing());
         if (outgoing.isEmpty() && !rotation.removed().contains(rotation.outgoing())) {
             run.warn(
-                    new TokenLifecycle(run).isRevoked(run.outgoing())
+                    run.tokens.isRevoked(run.outgoing())
                             ? "Of " + rotation.quotedTitle() + ", "
                                     + rotation.outgoing().words()
                                     + " was revoked. Any holder that still had it stopped working then."

@@ -44,7 +44,7 @@ final class RotationSteps implements Steps<Rotation> {
         Rotation rotation = run.now();
         List<Rotation> claimed = around.preferences()
                 .find(RotationRecords.BATCHES, rotation.leadId())
-                .map(new RotationRecords(around.preferences())::membersOf)
+                .map(around.records()::membersOf)
                 .orElse(List.of(rotation));
         return Optional.of(new Claims.Request(
                 around.cluster(),

@@ -17,12 +17,6 @@ import dev.keyturn.token.journal.RotationContext;
 import dev.keyturn.token.journal.RotationRecords;
 import dev.keyturn.token.journal.RotationRun;
 import dev.keyturn.token.journal.Timeouts;
-import dev.keyturn.token.plan.BatchPlan;
-import dev.keyturn.token.plan.BatchPlanner;
-import dev.keyturn.token.plan.BatchRequest;
-import dev.keyturn.token.plan.RotationPlan;
-import dev.keyturn.token.plan.RotationPlanner;
-import dev.keyturn.token.plan.RotationRequest;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.List;
@@ -87,16 +81,6 @@ public final class Rotations {
         try (ConsulCluster live = connect.apply(cluster)) {
             procedures.claims().clear(live, claim);
         }
-    }
-
-    public RotationPlan plan(ConsulCluster cluster, RotationRequest request) {
-        cluster.freeze();
-        return RotationPlanner.plan(surround.apply(cluster), request);
-    }
-
-    public BatchPlan plan(ConsulCluster cluster, BatchRequest request) {
-        cluster.freeze();
-        return new BatchPlanner(surround.apply(cluster), request).plan();
     }
 
     /** Returns the secret that the holders are to have: the successor's, or in a rollback the old one. This is recorded. */

@@ -134,20 +134,19 @@ final class Machine {
     }
 
     /** Returns what serves a process that {@link #processesWith} has found: the restart of its unit or, where it has none, nothing but itself. */
-    Sighting remedyFor(Sighting process) {
-        Node node = requireNonNull(process.node());
-        return traces.processes().stream()
-                .filter(each -> each.pid().equals(process.holder().argument())
-                        && !each.unit().isEmpty())
-                .findFirst()
-                .map(each -> new Sighting(
-                        Holder.restart(node.name(), each.unit()),
+    static Sighting remedyFor(Sighting seen) {
+        Node node = requireNonNull(seen.node());
+        String unit = requireNonNull(seen.process()).unit();
+        return unit.isEmpty()
+                ? seen
+                : new Sighting(
+                        Holder.restart(node.name(), unit),
                         node,
-                        process.origin(),
-                        process.evidence(),
-                        process.cost(),
-                        ""))
-                .orElse(process);
+                        seen.origin(),
+                        seen.evidence(),
+                        seen.cost(),
+                        "",
+                        seen.process());
     }
 
     private Sighting sighting(Node node, TracedProcess process, Sighting.Origin origin, String how, boolean visible) {
@@ -159,7 +158,8 @@ final class Machine {
                 process.program() + " on " + node.name() + " (process " + process.pid()
                         + (unit.isEmpty() ? "" : ", unit " + unit) + ") " + how,
                 costByUnit.getOrDefault(unit, "It belongs to no systemd service, so Keyturn cannot restart it"),
-                visible ? "every user of that machine can see the arguments" : "");
+                visible ? "every user of that machine can see the arguments" : "",
+                process);
     }
 
     /** A service of a known program reads its usual places without being told to. */

@@ -147,7 +147,7 @@ final class NodeSearch {
                     .forEach(file -> others.add(machine.sightingOf(node, file, HolderSurvey.IN_FILE)));
             List<Sighting> found = machine.processesWith(node, hashes);
             found.forEach(processes);
-            found.forEach(process -> others.add(machine.remedyFor(process)));
+            found.forEach(process -> others.add(Machine.remedyFor(process)));
         }
         onDisks.forEach((node, uses) -> {
             if (!uses.equals(TokenUses.NONE)) {
@@ -192,7 +192,7 @@ final class NodeSearch {
                     .toList();
             machine.processesWith(node, dead).stream()
                     .filter(process -> process.origin() == Sighting.Origin.PROCESS)
-                    .map(machine::remedyFor)
+                    .map(Machine::remedyFor)
                     .forEach(stale::add);
         }
         return stale;

@@ -1,6 +1,7 @@
 package dev.keyturn.token.search;
 
 import dev.keyturn.cluster.route.Node;
+import dev.keyturn.host.TokenTraces;
 import dev.keyturn.token.holder.Holder;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -10,10 +11,17 @@ import org.jspecify.annotations.Nullable;
  *
  * @param node null for a place that is on none
  * @param cost what a restart may cost; empty where it is known to be harmless, and for any other place
+ * @param process the one on a node that has the secret, or has read it
  * @param exposure who else can read the secret there, in words; empty if nobody is known to
  */
 public record Sighting(
-        Holder holder, @Nullable Node node, Origin origin, String evidence, String cost, String exposure) {
+        Holder holder,
+        @Nullable Node node,
+        Origin origin,
+        String evidence,
+        String cost,
+        String exposure,
+        TokenTraces.@Nullable TracedProcess process) {
     /** What kind of place it is. After a leak, only the agents' own are trusted with the new secret. */
     public enum Origin {
         /** It is in an agent's slots, configuration or registrations. */
@@ -23,6 +31,10 @@ public record Sighting(
         READER,
         /** The same, for a process that has it in its environment or its arguments. */
         PROCESS
+    }
+
+    public Sighting(Holder holder, @Nullable Node node, Origin origin, String evidence, String cost, String exposure) {
+        this(holder, node, origin, evidence, cost, exposure, null);
     }
 
     public Sighting(Holder holder, @Nullable Node node, Origin origin, String evidence) {

@@ -32,8 +32,19 @@ public record TokenMap(
      * One holder of one token.
      *
      * @param exposure who else can read the secret there, in words; empty if nobody is known to
+     * @param program that of a process; otherwise empty
      */
-    public record Entry(String accessor, Holder holder, HolderSearch.Basis basis, String evidence, String exposure) {
+    public record Entry(
+            String accessor,
+            Holder holder,
+            HolderSearch.Basis basis,
+            String evidence,
+            String exposure,
+            String program) {
+        public Entry(String accessor, Holder holder, HolderSearch.Basis basis, String evidence, String exposure) {
+            this(accessor, holder, basis, evidence, exposure, "");
+        }
+
         static Entry of(String accessor, Sighting sighting) {
             HolderSearch.Basis basis = HolderSearch.Basis.of(sighting);
             return new Entry(
@@ -41,7 +52,8 @@ public record TokenMap(
                     sighting.holder(),
                     basis,
                     basis == HolderSearch.Basis.PROPOSED ? sighting.words() : sighting.evidence(),
-                    sighting.exposure());
+                    sighting.exposure(),
+                    sighting.process() == null ? "" : sighting.process().program());
         }
     }
 

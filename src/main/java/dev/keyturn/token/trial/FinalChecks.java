@@ -7,19 +7,16 @@ import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.NotChecked;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Result;
-import dev.keyturn.cluster.route.Node;
-import dev.keyturn.cluster.saved.NodeId;
 import dev.keyturn.consul.acl.Grant;
 import dev.keyturn.consul.acl.TokenWithSecret;
 import dev.keyturn.net.FanOut;
-import dev.keyturn.token.delivery.Place;
+import dev.keyturn.token.delivery.Places;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.journal.Delivery;
 import dev.keyturn.token.journal.DeliveryOutcome;
 import dev.keyturn.token.journal.Purpose;
 import dev.keyturn.token.journal.Rotation;
 import dev.keyturn.token.journal.RotationRun;
-import dev.keyturn.token.journal.TokenLifecycle;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -39,8 +36,8 @@ public final class FinalChecks {
         if (!rotation.needsIncoming()) {
             return;
         }
-        TokenLifecycle life = new TokenLifecycle(run);
-        TokenWithSecret live = life.read(rotation.incoming()).orElseThrow(() -> life.gone(rotation.incoming()));
+        TokenWithSecret live =
+                run.tokens.read(rotation.incoming()).orElseThrow(() -> run.tokens.gone(rotation.incoming()));
         if (!rotation.terms().revoked() && rotation.isExposed()) {
             requireGrantsOf(run, run.outgoing(), live);
         }
@@ -75,9 +72,8 @@ public final class FinalChecks {
                         && !run.incoming().secret().isEmpty()
                         && !(rotation.reverse() && each.displaced() != null))
                 .toList();
-        Map<NodeId, Node> nodes =
-                served.isEmpty() ? Map.of() : Place.byId(run.cluster().nodes());
-        List<Delivery> lost = FanOut.filter(served, each -> hasLostIt(run, each, nodes));
+        Places places = new Places(run.around, served.isEmpty() ? Map.of() : run.around.nodes());
+        List<Delivery> lost = FanOut.filter(served, each -> hasLostIt(run, each, places));
         if (lost.isEmpty()) {
             return;
         }
@@ -92,11 +88,9 @@ public final class FinalChecks {
                 "change the secret where that comes from, such as a playbook, then resume");
     }
 
-    private static boolean hasLostIt(RotationRun run, Delivery delivery, Map<NodeId, Node> nodes) {
+    private static boolean hasLostIt(RotationRun run, Delivery delivery, Places places) {
         try {
-            return Place.of(delivery, nodes, run.around)
-                    .holds(run.incoming().secret())
-                    .equals(Optional.of(false));
+            return places.of(delivery).holds(run.incoming().secret()).equals(Optional.of(false));
         } catch (KeyturnException e) {
             run.cancellation.check();
             run.record(edit -> edit.unchecked.add(new NotChecked(

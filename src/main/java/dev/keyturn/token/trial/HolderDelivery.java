@@ -11,7 +11,7 @@ import dev.keyturn.cluster.route.UnapprovedCommands;
 import dev.keyturn.cluster.saved.NodeId;
 import dev.keyturn.consul.config.AgentSlot;
 import dev.keyturn.net.FanOut;
-import dev.keyturn.token.delivery.Place;
+import dev.keyturn.token.delivery.Places;
 import dev.keyturn.token.holder.CommandHolder;
 import dev.keyturn.token.holder.FileHolder;
 import dev.keyturn.token.holder.Holder;
@@ -42,7 +42,7 @@ public final class HolderDelivery {
 
     public HolderDelivery(RotationRun run) {
         this.run = run;
-        this.nodes = Place.byId(run.cluster().nodes());
+        this.nodes = run.around.nodes();
     }
 
     /** Returns when every holder has the incoming secret; otherwise throws the reason to pause. */
@@ -197,7 +197,7 @@ public final class HolderDelivery {
         try {
             outcome = leftAsItIs(before)
                     .or(() -> unapproved(before.holder()))
-                    .orElseGet(() -> Place.of(before, nodes, run.around).deliver(run, before.touched()));
+                    .orElseGet(() -> new Places(run.around, nodes).of(before).deliver(run, before.touched()));
         } catch (KeyturnException e) {
             outcome = DeliveryOutcome.failed(e, DeliveryOutcome.Effect.WRITTEN);
         }

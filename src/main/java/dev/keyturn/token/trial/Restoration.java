@@ -10,7 +10,6 @@ import dev.keyturn.net.FanOut;
 import dev.keyturn.procedure.Pause;
 import dev.keyturn.store.file.PreferencesException;
 import dev.keyturn.token.journal.RotationRun;
-import dev.keyturn.token.journal.TokenLifecycle;
 import dev.keyturn.token.journal.TokenSide;
 import dev.keyturn.token.plan.BatchRequest;
 import java.time.Duration;
@@ -42,8 +41,7 @@ public final class Restoration {
     /** Tries once for each that is deleted. Returns those that are back, and throws if it fails. */
     public static List<TokenWithSecret> once(List<RotationRun> runs) {
         return FanOut.present(
-                recreated(runs),
-                run -> new TokenLifecycle(run).restore(run.now().outgoing()));
+                recreated(runs), run -> run.tokens.restore(run.now().outgoing()));
     }
 
     /**
@@ -70,7 +68,7 @@ public final class Restoration {
             FanOut.forEach(deleted, run -> {
                 try {
                     if (!failed.get()) {
-                        new TokenLifecycle(run).recreate(run.now().outgoing());
+                        run.tokens.recreate(run.now().outgoing());
                     }
                 } catch (RuntimeException | Error e) {
                     failed.set(true);
@@ -87,8 +85,7 @@ public final class Restoration {
         Deadline patience = null;
         while (true) {
             try {
-                String outcome =
-                        words(side, new TokenLifecycle(run).restore(side).isPresent());
+                String outcome = words(side, run.tokens.restore(side).isPresent());
                 return pause -> pause.adding(outcome);
             } catch (RuntimeException | Error e) {
                 LOG.log(Level.SEVERE, "the token could not be restored", e);

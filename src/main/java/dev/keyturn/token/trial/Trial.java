@@ -15,7 +15,6 @@ import dev.keyturn.token.journal.Rotation;
 import dev.keyturn.token.journal.RotationEdit;
 import dev.keyturn.token.journal.RotationOptions;
 import dev.keyturn.token.journal.RotationRun;
-import dev.keyturn.token.journal.TokenLifecycle;
 import dev.keyturn.token.journal.TokenPropagation;
 import dev.keyturn.token.journal.TokenSide;
 import dev.keyturn.token.journal.TrialMarkers;
@@ -90,7 +89,7 @@ public final class Trial implements AutoCloseable {
         } else {
             run.record(begun);
         }
-        if (new TokenLifecycle(run).isRemoved(side)) {
+        if (run.tokens.isRemoved(side)) {
             if (!run.now().removed().contains(side)
                     && (side == TokenSide.OLD || run.now().issued())) {
                 run.note("There was no trial: " + side.words() + " had expired, or somebody else had removed it.");
@@ -195,7 +194,7 @@ public final class Trial implements AutoCloseable {
         FanOut.forEach(all, run -> {
             try {
                 if (!failed.get()) {
-                    new TokenLifecycle(run).send(side);
+                    run.tokens.send(side);
                 }
             } catch (RuntimeException e) {
                 failed.set(true);
@@ -205,16 +204,15 @@ public final class Trial implements AutoCloseable {
     }
 
     private void awaitRemoval(List<RotationRun> all, Cancellation stop) {
-        FanOut.forEach(all, run -> new TokenLifecycle(run).awaitRemoval(side, stop));
+        FanOut.forEach(all, run -> run.tokens.awaitRemoval(side, stop));
     }
 
     private TokenWithSecret readRemovable(RotationRun run) {
         run.cancellation.check();
         HolderDelivery.requireSettled(run);
-        TokenLifecycle life = new TokenLifecycle(run);
         TokenWithSecret staying =
-                run.now().hasIncomingToken() ? life.read(side.other()).orElse(null) : null;
-        TokenWithSecret live = life.read(side).orElse(run.outgoing());
+                run.now().hasIncomingToken() ? run.tokens.read(side.other()).orElse(null) : null;
+        TokenWithSecret live = run.tokens.read(side).orElse(run.outgoing());
         if (staying == null && run.now().needsIncoming()) {
             throw new KeyturnException(
                     ErrorCode.TOKEN_GONE,

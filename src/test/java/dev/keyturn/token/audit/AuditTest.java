@@ -134,19 +134,75 @@ class AuditTest extends OnMachines {
                 .toList();
     }
 
-    /** A shell splits the command into its words. */
+    @Test
+    void aSecretInArgumentsIsRotatedOutOfThem() {
+        RawConsul.Token token = api.token(name, READ_KEYS);
+        Process process =
+                machines.startBare("c1", Map.of(), "tail", "-f", "/dev/null", "--", "-token=" + token.secret());
+        Admin.Result paused = begin(findingsOf(Set.of(token.accessor()), admin.run("token", "audit", "--json"))
+                        .get(0)
+                        .path("remedy")
+                        .asText())
+                .exits(3);
+        String step = "restart tail on c1 with the token in a private file, not in its arguments";
+        assertThat(paused.json().at("/pause/message").asText()).endsWith(step);
+        process.destroyForcibly().onExit().join();
+
+        assertThat(admin.rotation("resume", paused.text("id"), "--confirm", step)
+                        .exits(0)
+                        .text("state"))
+                .isEqualTo("done");
+
+        assertThat(api.exists(token.accessor())).isFalse();
+        assertThat(findingsOf(Set.of(paused.text("newAccessor")), admin.run("token", "audit", "--json")))
+                .isEmpty();
+    }
+
+    @Test
+    void aStaleProcessOutsideSystemdIsGivenATokenByHand() {
+        RawConsul.Token token = api.token(name, READ_KEYS);
+        Process process = machines.startBare(
+                "c1", Map.of("CONSUL_HTTP_TOKEN", UUID.randomUUID().toString()), "tail", "-f", "/dev/null");
+        String stale = "process@c1:" + process.pid() + " is stale";
+        String remedy = admin.run("token", "audit", "--json")
+                .json()
+                .path("findings")
+                .valueStream()
+                .filter(each -> each.path("message").asText().startsWith(stale))
+                .findFirst()
+                .orElseThrow()
+                .path("remedy")
+                .asText();
+
+        String id = begin(remedy.replace("TOKEN", token.accessor())).exits(3).text("id");
+        admin.run("rotation", "secret", id, "--out", admin.path("secret").toString())
+                .exits(0);
+        assertThat(Io.read(admin.path("secret")).strip()).isEqualTo(token.secret());
+        process.destroyForcibly().onExit().join();
+        admin.rotation("resume", id, "--confirm", "restart what has the token outside systemd on c1")
+                .exits(0);
+
+        assertThat(admin.run("token", "audit", "--json").json().path("findings").findValuesAsText("message"))
+                .isNotEmpty()
+                .noneMatch(message -> message.startsWith(stale));
+    }
+
     private void carryOut(String command) {
+        begin(command).exits(0);
+    }
+
+    /** A shell splits the command into its words. */
+    private Admin.Result begin(String command) {
         Stream<String> words = new Shell(admin.path(""))
                 .run("printf '%s\\n' " + command)
                 .lines()
                 .skip(1);
-        admin.quietly(Stream.concat(
-                                words,
-                                command.matches("keyturn token (rotate|retire) .*")
-                                        ? Stream.of("--trial", "0s")
-                                        : Stream.empty())
-                        .toArray(String[]::new))
-                .exits(0);
+        return admin.quietly(Stream.concat(
+                        words,
+                        command.matches("keyturn token (rotate|retire) .*")
+                                ? Stream.of("--trial", "0s")
+                                : Stream.empty())
+                .toArray(String[]::new));
     }
 
     @Test
