@@ -1,23 +1,23 @@
 package dev.keyturn.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.bouncycastle.util.Arrays.concatenate;
 
+import dev.keyturn.store.file.AesGcm;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.security.GeneralSecurityException;
-import java.security.SecureRandom;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.zip.CRC32C;
-import javax.crypto.Cipher;
 import javax.crypto.Mac;
-import javax.crypto.spec.GCMParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
+import org.bouncycastle.util.Pack;
 
 /** The random key that names, seals and fingerprints the rows, as docs/preferences.md lays it out. */
 final class DataKey {
     static final int BYTES = 32;
-    static final int SALT_BYTES = 32;
-    private static final SecureRandom RANDOM = new SecureRandom();
+    private static final int SALT_BYTES = 32;
 
     final byte[] bytes;
     private final Mac mac;
@@ -33,7 +33,7 @@ final class DataKey {
     }
 
     static DataKey fresh() {
-        return new DataKey(random(BYTES));
+        return new DataKey(AesGcm.random(BYTES));
     }
 
     long tableTag(String table) {
@@ -46,41 +46,24 @@ final class DataKey {
 
     /** Returns the ciphertext, followed by the salt from which this one value's key is derived. */
     byte[] seal(byte[] place, byte[] plain) {
-        byte[] salt = random(SALT_BYTES);
-        try {
-            byte[] text = cipher(Cipher.ENCRYPT_MODE, place, salt).doFinal(plain);
-            return ByteBuffer.allocate(text.length + SALT_BYTES)
-                    .put(text)
-                    .put(salt)
-                    .array();
-        } catch (GeneralSecurityException e) {
-            throw new IllegalStateException("this Java runtime cannot encrypt with AES-256-GCM", e);
-        }
+        byte[] salt = AesGcm.random(SALT_BYTES);
+        return concatenate(cipher(place, salt).seal(plain), salt);
     }
 
-    byte[] open(byte[] place, byte[] sealed) throws GeneralSecurityException {
-        return cipher(Cipher.DECRYPT_MODE, place, saltOf(sealed)).doFinal(sealed, 0, sealed.length - SALT_BYTES);
+    byte[] open(Path file, byte[] place, byte[] sealed) {
+        return cipher(place, saltOf(sealed)).open(file, sealed, 0, sealed.length - SALT_BYTES);
     }
 
     /** The salt tells one write of a row from another, and the CRC finds damage far sooner than decrypting would. */
     byte[] fingerprint(byte[] place, byte[] sealed) {
         CRC32C crc = new CRC32C();
         crc.update(sealed);
-        return hmac(
-                'F',
-                ByteBuffer.allocate(SALT_BYTES + Integer.BYTES + place.length)
-                        .put(saltOf(sealed))
-                        .putInt((int) crc.getValue())
-                        .put(place)
-                        .array());
+        return hmac('F', concatenate(saltOf(sealed), Pack.intToBigEndian((int) crc.getValue()), place));
     }
 
-    private Cipher cipher(int mode, byte[] place, byte[] salt) throws GeneralSecurityException {
-        Cipher cipher = Cipher.getInstance("AES/GCM/NoPadding");
-        // Each key seals one value, so the nonce can be constant.
-        cipher.init(mode, new SecretKeySpec(hmac('K', salt), "AES"), new GCMParameterSpec(128, new byte[12]));
-        cipher.updateAAD(place);
-        return cipher;
+    /** Each key seals one value, so the nonce can be constant. */
+    private AesGcm cipher(byte[] place, byte[] salt) {
+        return new AesGcm(new SecretKeySpec(hmac('K', salt), "AES"), new byte[AesGcm.NONCE_BYTES], place);
     }
 
     private synchronized byte[] hmac(char purpose, byte[] message) {
@@ -90,11 +73,5 @@ final class DataKey {
 
     private static byte[] saltOf(byte[] sealed) {
         return Arrays.copyOfRange(sealed, sealed.length - SALT_BYTES, sealed.length);
-    }
-
-    private static byte[] random(int length) {
-        byte[] bytes = new byte[length];
-        RANDOM.nextBytes(bytes);
-        return bytes;
     }
 }

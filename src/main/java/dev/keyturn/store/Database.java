@@ -193,14 +193,9 @@ final class Database {
     }
 
     private static void insert(Connection connection, List<Row> rows) throws SQLException {
+        String insert = "INSERT INTO rows VALUES (?, ?, ?, ?)";
         for (Row row : rows) {
-            execute(
-                    connection,
-                    "INSERT INTO rows VALUES (?, ?, ?, ?)",
-                    row.position,
-                    row.table,
-                    row.name,
-                    row.sealed());
+            execute(connection, insert, row.position, row.table, row.name, row.sealed());
         }
     }
 

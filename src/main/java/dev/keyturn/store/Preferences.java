@@ -107,12 +107,12 @@ public final class Preferences implements Sections {
 
     /** A failure to write is only logged, since the file can be made again. */
     public <T> void change(CacheFile<T> file, UnaryOperator<T> change) {
-        FileLease.acquire(folder().lockFile(file.name()), Duration.ofSeconds(30))
-                .ifPresent(lock -> {
-                    try (lock) {
-                        file.write(folder(), restorer.offering(this::current).fileKey, change.apply(read(file)));
-                    }
-                });
+        Optional<FileLease> held = FileLease.acquire(folder().lockFile(file.name()), Duration.ofSeconds(30));
+        if (held.isPresent()) {
+            try (FileLease lock = held.get()) {
+                file.write(folder(), restorer.offering(this::current).fileKey, change.apply(read(file)));
+            }
+        }
     }
 
     /** Throws unless this is the passphrase now. It also follows a change made by another process. */
@@ -241,8 +241,7 @@ public final class Preferences implements Sections {
             throw new PreferencesException(
                     ErrorCode.PASSPHRASE_CHANGED,
                     "the passphrase was changed by another Keyturn",
-                    "unlock again with the new one",
-                    false);
+                    "unlock again with the new one");
         }
         return key;
     }

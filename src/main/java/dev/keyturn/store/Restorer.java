@@ -6,7 +6,6 @@ import dev.keyturn.base.KeyturnException;
 import dev.keyturn.store.file.Envelope;
 import dev.keyturn.store.file.PassphraseKey;
 import dev.keyturn.store.file.PreferencesException;
-import dev.keyturn.store.file.StateFolder;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Optional;
@@ -14,20 +13,11 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** Finds the way back from damage, and takes it when asked. */
-final class Restorer {
-    private final PreferencesFiles files;
-    private final StateFolder folder;
-    private final Function<Envelope, PassphraseKey> keys;
+record Restorer(PreferencesFiles files, Function<Envelope, PassphraseKey> keys) {
 
     /** A repair puts a sound copy in place. It keeps what that replaces under the path, and returns where it went. */
     private interface Repair {
         Optional<Path> apply(Path aside);
-    }
-
-    Restorer(PreferencesFiles files, Function<Envelope, PassphraseKey> keys) {
-        this.files = files;
-        this.folder = files.folder;
-        this.keys = keys;
     }
 
     /** Runs the work, and where that meets damage which could be mended, says so in the error. */
@@ -47,20 +37,20 @@ final class Restorer {
             if (!e.spareOffered()) {
                 throw e;
             }
-            return repair().apply(folder.path().resolve("preferences.damaged-" + now.toEpochMilli()));
+            return repair().apply(files.folder.path().resolve("preferences.damaged-" + now.toEpochMilli()));
         }
         throw new KeyturnException(
-                ErrorCode.NOT_DAMAGED, folder.preferences() + " is sound", "there is nothing to restore");
+                ErrorCode.NOT_DAMAGED, files.folder.preferences() + " is sound", "there is nothing to restore");
     }
 
     private Object check() {
-        return files.hasHeader() ? sound(folder.database()) : plaintext(files.formatOne());
+        return files.hasHeader() ? sound(files.folder.database()) : plaintext(files.formatOne());
     }
 
     /** Damage to the version's bytes looks like a newer format, and only the checksum tells them apart. */
     private boolean isDamage(PreferencesException failure) {
         return failure.code() == ErrorCode.DAMAGED
-                || !PreferencesFiles.read(folder.preferences())
+                || !PreferencesFiles.read(files.folder.preferences())
                         .map(Envelope::hasSoundChecksum)
                         .orElse(false);
     }
@@ -79,7 +69,7 @@ final class Restorer {
         if (!files.hasHeader()
                 && (files.database.origin().isEmpty() || formatOneSpare().isEmpty())) {
             try {
-                sound(folder.database());
+                sound(files.folder.database());
                 return this::replaceHeader;
             } catch (PreferencesException e) {
                 if (needsAnotherPassphrase(e)) {
@@ -91,7 +81,7 @@ final class Restorer {
     }
 
     private Repair fromDatabase() {
-        Snapshot spare = sound(folder.spare());
+        Snapshot spare = sound(files.folder.spare());
         return aside -> {
             Path database = Path.of(aside + ".db");
             boolean moved = files.database.moveTo(database);
@@ -103,10 +93,10 @@ final class Restorer {
 
     /** The next opening migrates it, and sets aside any database that it finds. */
     private Repair fromFormatOne(byte[] spare) {
-        plaintext(new Envelope(folder.spare(), spare));
+        plaintext(new Envelope(files.folder.spare(), spare));
         return aside -> {
             Optional<Path> kept = keepHeader(aside);
-            PreferencesFiles.write(folder.preferences(), spare);
+            PreferencesFiles.write(files.folder.preferences(), spare);
             return kept;
         };
     }
@@ -118,7 +108,7 @@ final class Restorer {
     }
 
     private Optional<Path> keepHeader(Path aside) {
-        return PreferencesFiles.read(folder.preferences()).map(bytes -> {
+        return PreferencesFiles.read(files.folder.preferences()).map(bytes -> {
             PreferencesFiles.write(aside, bytes);
             return aside;
         });
@@ -130,7 +120,7 @@ final class Restorer {
             files.spare.checkStructure();
             return Optional.empty();
         } catch (PreferencesException e) {
-            return PreferencesFiles.read(folder.spare()).filter(Envelope::hasSoundChecksum);
+            return PreferencesFiles.read(files.folder.spare()).filter(Envelope::hasSoundChecksum);
         }
     }
 
@@ -140,7 +130,7 @@ final class Restorer {
     }
 
     private JsonNode plaintext(Envelope envelope) {
-        return StoredJson.sections(folder.preferences(), envelope.open(keys.apply(envelope)));
+        return StoredJson.sections(files.folder.preferences(), envelope.open(keys.apply(envelope)));
     }
 
     private static boolean needsAnotherPassphrase(PreferencesException failure) {

@@ -2,12 +2,12 @@ package dev.keyturn.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static org.bouncycastle.util.Arrays.concatenate;
 
-import dev.keyturn.store.file.PreferencesException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
-import java.security.GeneralSecurityException;
 import java.util.Arrays;
+import org.bouncycastle.util.Pack;
 import org.jspecify.annotations.Nullable;
 
 /** One value in the database. It is sealed, opened and fingerprinted only when that is first needed. */
@@ -61,11 +61,7 @@ final class Row {
     }
 
     byte[] open(Path file) {
-        try {
-            return key.open(place(), sealed());
-        } catch (GeneralSecurityException e) {
-            throw PreferencesException.damaged(file, "it was altered after it was encrypted");
-        }
+        return key.open(file, place(), sealed());
     }
 
     /**
@@ -96,11 +92,6 @@ final class Row {
     }
 
     private byte[] place() {
-        byte[] text = name.getBytes(UTF_8);
-        return ByteBuffer.allocate(2 * Long.BYTES + text.length)
-                .putLong(position)
-                .putLong(table)
-                .put(text)
-                .array();
+        return concatenate(Pack.longToBigEndian(position), Pack.longToBigEndian(table), name.getBytes(UTF_8));
     }
 }

@@ -1,5 +1,7 @@
 package dev.keyturn.store;
 
+import static org.bouncycastle.util.Arrays.concatenate;
+
 import dev.keyturn.store.file.Envelope;
 import dev.keyturn.store.file.PassphraseKey;
 import dev.keyturn.store.file.PreferencesException;
@@ -11,6 +13,7 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.bouncycastle.util.Bytes;
+import org.bouncycastle.util.Pack;
 
 /**
  * A database's rows, with the manifest that vouches for them. The manifest seals the data key, the number of rows and the
@@ -108,11 +111,7 @@ final class Snapshot {
     }
 
     private static Snapshot sealed(Path file, PassphraseKey fileKey, DataKey key, Rows rows, int count, byte[] digest) {
-        byte[] plain = ByteBuffer.allocate(DataKey.BYTES + Integer.BYTES + DIGEST_BYTES)
-                .put(key.bytes)
-                .putInt(count)
-                .put(digest)
-                .array();
+        byte[] plain = concatenate(key.bytes, Pack.intToBigEndian(count), digest);
         return new Snapshot(file, fileKey, key, rows, plain, Envelope.seal(fileKey, plain));
     }
 }

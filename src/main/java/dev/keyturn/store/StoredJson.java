@@ -2,20 +2,14 @@ package dev.keyturn.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.databind.DeserializationContext;
-import com.fasterxml.jackson.databind.JsonDeserializer;
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonValue;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.JsonSerializer;
 import com.fasterxml.jackson.databind.MapperFeature;
 import com.fasterxml.jackson.databind.SerializationFeature;
-import com.fasterxml.jackson.databind.SerializerProvider;
 import com.fasterxml.jackson.databind.json.JsonMapper;
-import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
-import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.Secret;
 import dev.keyturn.store.file.PreferencesException;
 import java.io.IOException;
@@ -26,9 +20,7 @@ import java.nio.file.Path;
 public final class StoredJson {
     private static final JsonMapper JSON = JsonMapper.builder()
             .addModule(new JavaTimeModule())
-            .addModule(new SimpleModule()
-                    .addSerializer(Secret.class, new SecretWriter())
-                    .addDeserializer(Secret.class, new SecretReader()))
+            .addMixIn(Secret.class, SecretAsText.class)
             .disable(SerializationFeature.WRITE_DATES_AS_TIMESTAMPS, SerializationFeature.WRITE_DURATIONS_AS_TIMESTAMPS)
             .disable(MapperFeature.AUTO_DETECT_IS_GETTERS)
             .build();
@@ -47,11 +39,8 @@ public final class StoredJson {
         try {
             return JSON.readValue(json, type);
         } catch (IOException e) {
-            throw new PreferencesException(
-                    ErrorCode.NEWER_FORMAT,
-                    "the '" + section + "' section of the preferences was written by a newer Keyturn",
-                    "upgrade Keyturn",
-                    false);
+            throw PreferencesException.newer(
+                    "the '" + section + "' section of the preferences was written by a newer Keyturn");
         }
     }
 
@@ -69,17 +58,14 @@ public final class StoredJson {
         return value == null ? section.empty() : read(section.name(), write(value), section.type());
     }
 
-    private static final class SecretWriter extends JsonSerializer<Secret> {
-        @Override
-        public void serialize(Secret secret, JsonGenerator out, SerializerProvider provider) throws IOException {
-            out.writeString(secret.reveal());
+    /** Only this mapper knows these annotations of {@link Secret}, so no other can write one. */
+    private interface SecretAsText {
+        @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
+        static Secret of(String value) {
+            return Secret.of(value);
         }
-    }
 
-    private static final class SecretReader extends JsonDeserializer<Secret> {
-        @Override
-        public Secret deserialize(JsonParser in, DeserializationContext context) throws IOException {
-            return Secret.of(in.getText());
-        }
+        @JsonValue
+        String reveal();
     }
 }

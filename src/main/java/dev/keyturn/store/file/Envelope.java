@@ -1,26 +1,23 @@
 package dev.keyturn.store.file;
 
+import static dev.keyturn.store.file.AesGcm.NONCE_BYTES;
+import static dev.keyturn.store.file.AesGcm.TAG_BYTES;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.Secret;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
-import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.security.SecureRandom;
 import java.util.Arrays;
 import java.util.HexFormat;
-import javax.crypto.Cipher;
-import javax.crypto.spec.GCMParameterSpec;
+import okio.ByteString;
 
 /** An envelope is bytes sealed under a passphrase in format 1, as docs/preferences.md lays them out. */
 public final class Envelope {
     static final int VERSION = 1;
     private static final byte[] MAGIC = "KEYTURN\0".getBytes(US_ASCII);
-    private static final int NONCE_BYTES = 12;
-    private static final int TAG_BYTES = 16;
+
     private static final int CHECKSUM_BYTES = 32;
     public static final int HEADER_BYTES =
             MAGIC.length + 4 * Integer.BYTES + PassphraseKey.SALT_BYTES + PassphraseKey.CHECK_BYTES + NONCE_BYTES;
@@ -46,11 +43,8 @@ public final class Envelope {
         ByteBuffer header = ByteBuffer.wrap(bytes).position(MAGIC.length);
         long version = Integer.toUnsignedLong(header.getInt());
         if (version > newest) {
-            throw new PreferencesException(
-                    ErrorCode.NEWER_FORMAT,
-                    file + " has the newer format " + version + ", and this Keyturn reads format " + newest,
-                    "upgrade Keyturn",
-                    false);
+            throw PreferencesException.newer(
+                    file + " has the newer format " + version + ", and this Keyturn reads format " + newest);
         }
         if (version != VERSION
                 || bytes.length < HEADER_BYTES + TAG_BYTES + CHECKSUM_BYTES
@@ -65,8 +59,7 @@ public final class Envelope {
     }
 
     public static byte[] seal(PassphraseKey key, byte[] plain) {
-        byte[] nonce = new byte[NONCE_BYTES];
-        new SecureRandom().nextBytes(nonce);
+
         ByteBuffer out = ByteBuffer.allocate(HEADER_BYTES + plain.length + TAG_BYTES + CHECKSUM_BYTES)
                 .put(MAGIC)
                 .putInt(VERSION)
@@ -75,12 +68,8 @@ public final class Envelope {
                 .putInt(key.work.lanes())
                 .put(key.salt)
                 .put(key.check)
-                .put(nonce);
-        try {
-            out.put(cipher(Cipher.ENCRYPT_MODE, key, out.array()).doFinal(plain));
-        } catch (GeneralSecurityException e) {
-            throw new IllegalStateException("this Java runtime cannot encrypt with AES-256-GCM", e);
-        }
+                .put(AesGcm.random(NONCE_BYTES));
+        out.put(cipher(key, out.array()).seal(plain));
         return out.put(checksum(out.array())).array();
     }
 
@@ -109,8 +98,7 @@ public final class Envelope {
             throw new PreferencesException(
                     ErrorCode.WRONG_PASSPHRASE,
                     "wrong passphrase for " + file,
-                    "try again; the file is sound and was not changed",
-                    false);
+                    "try again; the file is sound and was not changed");
         }
         return key;
     }
@@ -120,29 +108,15 @@ public final class Envelope {
     }
 
     public byte[] open(PassphraseKey key) {
-        try {
-            return cipher(Cipher.DECRYPT_MODE, key, bytes)
-                    .doFinal(bytes, HEADER_BYTES, bytes.length - HEADER_BYTES - CHECKSUM_BYTES);
-        } catch (GeneralSecurityException e) {
-            throw PreferencesException.damaged(file, "it was altered after it was encrypted");
-        }
+        return cipher(key, bytes).open(file, bytes, HEADER_BYTES, bytes.length - CHECKSUM_BYTES);
     }
 
-    private static Cipher cipher(int mode, PassphraseKey key, byte[] header) throws GeneralSecurityException {
-        Cipher cipher = Cipher.getInstance("AES/GCM/NoPadding");
-        cipher.init(
-                mode, key.aes, new GCMParameterSpec(8 * TAG_BYTES, header, HEADER_BYTES - NONCE_BYTES, NONCE_BYTES));
-        cipher.updateAAD(header, 0, HEADER_BYTES);
-        return cipher;
+    private static AesGcm cipher(PassphraseKey key, byte[] envelope) {
+        byte[] nonce = Arrays.copyOfRange(envelope, HEADER_BYTES - NONCE_BYTES, HEADER_BYTES);
+        return new AesGcm(key.aes, nonce, Arrays.copyOf(envelope, HEADER_BYTES));
     }
 
     private static byte[] checksum(byte[] bytes) {
-        try {
-            MessageDigest digest = MessageDigest.getInstance("SHA-256");
-            digest.update(bytes, 0, bytes.length - CHECKSUM_BYTES);
-            return digest.digest();
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException(e);
-        }
+        return ByteString.of(bytes, 0, bytes.length - CHECKSUM_BYTES).sha256().toByteArray();
     }
 }

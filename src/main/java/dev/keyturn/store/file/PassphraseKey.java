@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.Secret;
-import java.security.SecureRandom;
 import java.text.Normalizer;
 import java.util.Arrays;
 import javax.crypto.spec.SecretKeySpec;
@@ -51,8 +50,6 @@ public final class PassphraseKey {
         if (passphrase.isEmpty()) {
             throw new BadInputException("the passphrase is empty", "choose one: it protects your clusters' tokens");
         }
-        byte[] salt = new byte[SALT_BYTES];
-        new SecureRandom().nextBytes(salt);
-        return new PassphraseKey(passphrase, work, salt);
+        return new PassphraseKey(passphrase, work, AesGcm.random(SALT_BYTES));
     }
 }
