@@ -3,7 +3,7 @@ package dev.keyturn.base;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
-import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
@@ -51,8 +51,7 @@ public final class AtomicFiles {
         if (Files.exists(target) && !Files.isRegularFile(target)) {
             throw new FileSystemException(target.toString(), null, "not a regular file");
         }
-        Path draft = draftOf(target);
-        Files.deleteIfExists(draft);
+        Path draft = freeDraftOf(target);
         try {
             // Java can carry a POSIX access list over only with a copy.
             // Without one, its mask would become the group's rights.
@@ -64,10 +63,7 @@ public final class AtomicFiles {
             try (FileChannel channel = copied
                     ? openPrivate(draft, StandardOpenOption.TRUNCATE_EXISTING, LinkOption.NOFOLLOW_LINKS)
                     : openPrivate(draft, StandardOpenOption.CREATE_NEW)) {
-                ByteBuffer buffer = ByteBuffer.wrap(content);
-                while (buffer.hasRemaining()) {
-                    channel.write(buffer);
-                }
+                Channels.newOutputStream(channel).write(content);
                 if (keepAccess && Files.exists(target)) {
                     copyAccess(target, draft);
                 } else if (isPosix(draft)) {
@@ -76,26 +72,19 @@ public final class AtomicFiles {
                 }
                 channel.force(true);
             }
-            Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE, StandardCopyOption.REPLACE_EXISTING);
+            putInPlace(draft, target);
         } finally {
             Files.deleteIfExists(draft);
         }
-        flushFolderOf(target);
     }
 
     /** Makes or switches a symbolic link in one step. */
     public static void link(Path link, Path target) throws IOException {
-        Path draft = draftOf(link);
-        Files.deleteIfExists(draft);
-        Files.move(
-                Files.createSymbolicLink(draft, target),
-                link,
-                StandardCopyOption.ATOMIC_MOVE,
-                StandardCopyOption.REPLACE_EXISTING);
-        flushFolderOf(link);
+        putInPlace(Files.createSymbolicLink(freeDraftOf(link), target), link);
     }
 
-    private static void flushFolderOf(Path file) throws IOException {
+    private static void putInPlace(Path draft, Path file) throws IOException {
+        Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE, StandardCopyOption.REPLACE_EXISTING);
         if (isPosix(file)) {
             try (FileChannel folder = FileChannel.open(folderOf(file), StandardOpenOption.READ)) {
                 folder.force(true);
@@ -156,8 +145,10 @@ public final class AtomicFiles {
         return requireNonNullElse(absolute.getParent(), absolute);
     }
 
-    private static Path draftOf(Path target) {
-        return target.resolveSibling("." + target.getFileName() + ".keyturn-draft");
+    private static Path freeDraftOf(Path target) throws IOException {
+        Path draft = target.resolveSibling("." + target.getFileName() + ".keyturn-draft");
+        Files.deleteIfExists(draft);
+        return draft;
     }
 
     private static void copyAccess(Path from, Path to) throws IOException {

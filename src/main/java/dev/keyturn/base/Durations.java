@@ -1,13 +1,11 @@
 package dev.keyturn.base;
 
-import static java.util.Objects.requireNonNull;
-
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
-import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -15,23 +13,6 @@ import java.util.regex.Pattern;
 public final class Durations {
     private static final Pattern PART =
             Pattern.compile("(\\d{1,19}(?:\\.\\d{0,12})?|\\.\\d{1,12})(ns|us|µs|ms|s|m|h|d)");
-    private static final Map<String, Long> NANOS = Map.of(
-            "ns",
-            1L,
-            "us",
-            1_000L,
-            "µs",
-            1_000L,
-            "ms",
-            1_000_000L,
-            "s",
-            1_000_000_000L,
-            "m",
-            60_000_000_000L,
-            "h",
-            3_600_000_000_000L,
-            "d",
-            86_400_000_000_000L);
 
     private Durations() {}
 
@@ -48,7 +29,7 @@ public final class Durations {
                 throw new BadInputException(
                         "'" + typed + "' is not a duration", "write it with units, like 90s, 1h30m or 7d");
             }
-            BigDecimal unit = BigDecimal.valueOf(requireNonNull(NANOS.get(part.group(2))));
+            BigDecimal unit = BigDecimal.valueOf(unit(part.group(2)).toNanos(1));
             nanos = nanos.add(new BigDecimal(part.group(1)).multiply(unit));
             position = part.end();
         } while (position < text.length());
@@ -111,5 +92,17 @@ public final class Durations {
 
     private static String part(long amount, String unit) {
         return amount == 0 ? "" : amount + unit;
+    }
+
+    private static TimeUnit unit(String symbol) {
+        return switch (symbol) {
+            case "d" -> TimeUnit.DAYS;
+            case "h" -> TimeUnit.HOURS;
+            case "m" -> TimeUnit.MINUTES;
+            case "s" -> TimeUnit.SECONDS;
+            case "ms" -> TimeUnit.MILLISECONDS;
+            case "ns" -> TimeUnit.NANOSECONDS;
+            default -> TimeUnit.MICROSECONDS;
+        };
     }
 }

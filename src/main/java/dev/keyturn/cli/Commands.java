@@ -189,18 +189,10 @@ final class Commands {
     @Command(
             name = "keyturn",
             mixinStandardHelpOptions = true,
-            versionProvider = Version.class,
             scope = ScopeType.INHERIT,
             description =
                     "Rotates Consul ACL tokens without an outage, watches and renews Consul's and CockroachDB's certificates, and admits new nodes. With no arguments, opens the window.")
     static final class Root {}
-
-    static final class Version implements CommandLine.IVersionProvider {
-        @Override
-        public String[] getVersion() {
-            return new String[] {"keyturn " + Release.version()};
-        }
-    }
 
     /** A group has a description; a command that stands alone has its own. */
     private record Entry(String name, @Nullable String description, List<Class<?>> commands) {}
@@ -223,6 +215,7 @@ final class Commands {
 
     private static CommandLine parser(List<Entry> entries) {
         CommandLine root = new CommandLine(new Root());
+        root.getCommandSpec().version("keyturn " + Release.version());
         for (Entry entry : entries) {
             CommandLine parent = root;
             if (entry.description != null) {

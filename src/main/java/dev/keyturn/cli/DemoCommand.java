@@ -45,17 +45,9 @@ final class DemoCommand extends Subcommand {
     @Override
     public int run(CommandContext cli) {
         try (Demo demo = new Demo(noWindow || !Files.isDirectory(Path.of("/proc")) ? 0 : APPLICATION_NODES)) {
-            Wiring real = wiring(cli);
+            Wiring simulated = wiring(cli).elsewhere(demo.environment(), demo.state(), BRISK);
             LogFile.install(demo.state());
-            Wiring simulated = new Wiring(
-                    demo.environment(),
-                    demo.state(),
-                    real.clock(),
-                    real.ticker(),
-                    real.timeout(),
-                    BRISK,
-                    real.work(),
-                    real.writes());
+
             Workspace workspace = Workspace.open(simulated, PASSPHRASE);
             workspace.clusters().add(demo.saved(), false);
             demo.hostAccess().ifPresent(rule -> {

@@ -233,7 +233,8 @@ class StoredFormatTest {
                         Duration.ofSeconds(1),
                         Admin.QUICK,
                         Admin.CHEAP,
-                        WriteObserver.logging()),
+                        WriteObserver.logging(),
+                        List.of()),
                 passphrase);
     }
 }

@@ -43,18 +43,6 @@ public record Wiring(
     /** A shorter passphrase is accepted, with a warning. */
     public static final int ADVISED_PASSPHRASE_LENGTH = 12;
 
-    public Wiring(
-            Map<String, String> environment,
-            StateFolder folder,
-            Clock clock,
-            Ticker ticker,
-            Duration timeout,
-            Timeouts pace,
-            WorkFactor work,
-            WriteObserver writes) {
-        this(environment, folder, clock, ticker, timeout, pace, work, writes, List.of());
-    }
-
     public static Wiring standard(Map<String, String> environment) {
         return new Wiring(
                 environment,
@@ -64,11 +52,17 @@ public record Wiring(
                 Duration.ofSeconds(10),
                 Timeouts.STANDARD,
                 WorkFactor.STANDARD,
-                WriteObserver.logging());
+                WriteObserver.logging(),
+                List.of());
     }
 
     public Wiring withTimeout(Duration next) {
         return new Wiring(environment, folder, clock, ticker, next, pace, work, writes, moreProcedures);
+    }
+
+    /** Returns the same with another environment and folder, so that the preferences of this one are not touched. */
+    public Wiring elsewhere(Map<String, String> variables, StateFolder state, Timeouts waits) {
+        return new Wiring(variables, state, clock, ticker, timeout, waits, work, writes, moreProcedures);
     }
 
     public Workstation workstation() {

@@ -24,15 +24,15 @@ public final class SecretOutput {
     public void requireWritable(CommandContext cli) {
         if (!out.equals("-")) {
             Path file = InputFiles.path(out).toAbsolutePath();
-            (Files.isDirectory(file)
-                            ? Optional.of("it is a folder")
-                            : cli.wiring.workstation().obstacleToWriting(file))
-                    .ifPresent(obstacle -> {
-                        throw new KeyturnException(
-                                ErrorCode.FILE_UNWRITABLE,
-                                "cannot write " + file + ": " + obstacle,
-                                "choose another file");
-                    });
+            Optional<String> obstacle = Files.isDirectory(file)
+                    ? Optional.of("it is a folder")
+                    : cli.wiring.workstation().obstacleToWriting(file);
+            if (obstacle.isPresent()) {
+                throw new KeyturnException(
+                        ErrorCode.FILE_UNWRITABLE,
+                        "cannot write " + file + ": " + obstacle.get(),
+                        "choose another file");
+            }
         }
     }
 

@@ -32,17 +32,11 @@ public final class TextTable {
         }
         for (List<String> row : rows) {
             StringBuilder line = new StringBuilder();
-            for (int column = 0; column < widths.length; column++) {
-                line.append(row.get(column))
-                        .append(" "
-                                .repeat(
-                                        column + 1 < widths.length
-                                                ? widths[column]
-                                                        - row.get(column).length()
-                                                        + 2
-                                                : 0));
+            for (int column = 0; column < widths.length - 1; column++) {
+                String cell = row.get(column);
+                line.append(cell).append(" ".repeat(widths[column] - cell.length() + 2));
             }
-            terminal.print(line.toString());
+            terminal.print(line + row.get(widths.length - 1));
         }
     }
 }

@@ -297,7 +297,8 @@ class InterruptionTest extends OnSharedConsul {
                         usual.timeout(),
                         usual.pace(),
                         usual.work(),
-                        observer),
+                        observer,
+                        List.of()),
                 Admin.PASSPHRASE);
     }
 }
