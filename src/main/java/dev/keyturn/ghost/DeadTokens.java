@@ -3,13 +3,13 @@ package dev.keyturn.ghost;
 import static java.util.Objects.requireNonNull;
 
 import dev.keyturn.base.Futures;
-import dev.keyturn.base.NotChecked;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.disk.AgentDisk;
 import dev.keyturn.cluster.live.Agent;
 import dev.keyturn.cluster.live.ConsulCluster;
 import dev.keyturn.cluster.route.Node;
+import dev.keyturn.consul.acl.AclApi;
 import dev.keyturn.consul.client.ConsulException;
 import dev.keyturn.consul.client.Permission;
 import dev.keyturn.consul.config.AgentConfig;
@@ -24,10 +24,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -59,18 +59,18 @@ final class DeadTokens {
         this.cluster = cluster;
     }
 
-    /** Returns the faults by the registration's ID. What could not be read is added to the list. */
-    Map<String, Fault> on(AgentDisk disk, Node node, @Nullable Agent agent, List<NotChecked> unchecked) {
+    /** Returns the faults by the registration's ID. The listener is told what could not be read. */
+    Map<String, Fault> on(AgentDisk disk, Node node, @Nullable Agent agent, Consumer<String> unchecked) {
         String name = node.name();
+        String ownName = node.member().name();
         AgentDataDir first = disk.data();
-        first.damaged().forEach(file -> unchecked.add(new NotChecked(name, file + " is damaged")));
+        first.damaged().forEach(file -> unchecked.accept(file + " is damaged"));
         for (Permission right :
                 cluster.lacking(Permission.toRead(StoredRegistration.rights(first.definitions(), name)))) {
-            unchecked.add(new NotChecked(name, "Keyturn's token lacks " + right + ", which is registered there"));
+            unchecked.accept("Keyturn's token lacks " + right + ", which is registered there");
         }
         Map<String, Fault> found = new TreeMap<>();
-        Map<StoredRegistration, String> faults =
-                faults(first.definitions(), node.member().name(), agent);
+        Map<StoredRegistration, String> faults = faults(first.definitions(), ownName, agent);
         if (!faults.isEmpty()) {
             // A service that was deregistered just before its token was deleted is no ghost.
             List<StoredRegistration> still = disk.data().definitions();
@@ -92,12 +92,8 @@ final class DeadTokens {
         AgentDisk.Configuration configuration = disk.configuration();
         configuration
                 .unreadable()
-                .forEach(each ->
-                        unchecked.add(new NotChecked(name, "cannot read " + each.source() + ": " + each.message())));
-        Secret fallback = Stream.concat(
-                        configuration.own().values().stream().map(AgentConfig::slots), Stream.of(first.slots()))
-                .flatMap(slots -> Stream.ofNullable(slots.get(AgentSlot.CONFIG_FILE_SERVICE_REGISTRATION)))
-                .reduce(Secret.of(""), (earlier, later) -> later);
+                .forEach(each -> unchecked.accept("cannot read " + each.source() + ": " + each.message()));
+        Secret fallback = TokenUses.inSlot(first, configuration, AgentSlot.CONFIG_FILE_SERVICE_REGISTRATION);
         Registrations listed = configuration.own().values().stream()
                         .allMatch(file -> file.registrations().isEmpty())
                 ? Registrations.NONE
@@ -111,10 +107,7 @@ final class DeadTokens {
                         ? "The token that " + path + " gives " + each.words()
                         : path + " gives " + each.words() + " no token, and the agent's own for that";
                 listed.find(each.id())
-                        .flatMap(part -> fault(
-                                own ? each.token() : fallback,
-                                part.rights(node.member().name()),
-                                agent))
+                        .flatMap(part -> fault(own ? each.token() : fallback, part.rights(ownName), agent))
                         .map(why -> new Fault(List.of(subject + " " + why + "."), path))
                         .ifPresent(fault -> found.merge(each.id(), fault, Fault::and));
             }
@@ -147,12 +140,8 @@ final class DeadTokens {
             if (!token.isEmpty() && !isAlive(token)) {
                 return Optional.of("no longer exists");
             }
-            Set<Permission> allowed =
-                    (token.isEmpty() ? requireNonNull(agent).api().acl() : cluster.acl()).allowedOrAll(token, rights);
-            return rights.stream()
-                    .filter(right -> !allowed.contains(right))
-                    .findFirst()
-                    .map(right -> "lacks " + right);
+            AclApi acl = token.isEmpty() ? requireNonNull(agent).api().acl() : cluster.acl();
+            return acl.lacking(token, rights).stream().findFirst().map(right -> "lacks " + right);
         } catch (ConsulException e) {
             if (e.isTokenNotFound() && (token.isEmpty() || !cluster.acl().exists(token))) {
                 return Optional.of("no longer exists");

@@ -32,17 +32,16 @@ final class EsmScan {
                 .filter(Esm::isSessionCheck)
                 .filter(check -> check.isPassing() || QuarantineRepair.isMark(check))
                 .toList();
-        Set<String> unreadable = cluster
-                .lacking(open.stream()
-                        .map(check -> Permission.read("session", check.node()))
-                        .distinct()
-                        .toList())
-                .stream()
-                .map(Permission::segment)
-                .collect(toSet());
-        unreadable.forEach(node ->
-                unchecked.add(new NotChecked(node, "Keyturn's token lacks session:read on this agentless consul-esm")));
-        open.stream().filter(check -> !unreadable.contains(check.node())).forEach(suspects::add);
+        suspects.addAll(open);
+        List<Permission> needed = open.stream()
+                .map(check -> Permission.read("session", check.node()))
+                .distinct()
+                .toList();
+        for (Permission right : cluster.lacking(needed)) {
+            unchecked.add(
+                    new NotChecked(right.segment(), "Keyturn's token lacks session:read on this agentless consul-esm"));
+            suspects.removeIf(check -> check.node().equals(right.segment()));
+        }
         lookAgain();
     }
 

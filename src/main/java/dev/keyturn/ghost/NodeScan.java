@@ -40,7 +40,7 @@ final class NodeScan {
 
     void begin() {
         if (!node.member().alive()) {
-            unchecked.add(new NotChecked(node.name(), "the agent is down"));
+            notChecked("the agent is down");
             return;
         }
         guarded(() -> agent = cluster.agent(node));
@@ -77,13 +77,12 @@ final class NodeScan {
         if (node.member().alive() && cluster.hosts().covers(node)) {
             try {
                 AgentDisk disk = new AgentDisk(cluster, node);
-                dead.putAll(tokens.on(disk, node, agent, unchecked));
+                dead.putAll(tokens.on(disk, node, agent, this::notChecked));
                 unloaded.getOrDefault(node.name(), List.of())
                         .forEach(token -> dead.putAll(waitingForReload(disk, token)));
                 diskRead = true;
             } catch (KeyturnException e) {
-                unchecked.add(
-                        new NotChecked(node.name(), "its registrations' tokens were not read: " + e.messageAndHint()));
+                notChecked("its registrations' tokens were not read: " + e.messageAndHint());
             }
         }
         Registrations listed = dead.isEmpty() && ghosts.isEmpty()
@@ -149,7 +148,11 @@ final class NodeScan {
             agent = null;
             latest = Map.of();
             suspects.clear();
-            unchecked.add(new NotChecked(node.name(), e.messageAndHint()));
+            notChecked(e.messageAndHint());
         }
+    }
+
+    private void notChecked(String reason) {
+        unchecked.add(new NotChecked(node.name(), reason));
     }
 }

@@ -2,10 +2,10 @@ package dev.keyturn.ghost;
 
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
-import dev.keyturn.cluster.live.Agent;
 import dev.keyturn.cluster.live.ConsulCluster;
 import dev.keyturn.consul.acl.AclToken;
 import dev.keyturn.consul.service.HealthCheck;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -14,17 +14,17 @@ import java.util.TreeMap;
 import java.util.regex.Matcher;
 
 /** Ends a quarantine of Keyturn's. Maintenance that somebody else began is left alone. */
-final class ReleaseRepair implements RepairAction {
-    private final RepairTarget target;
+final class ReleaseRepair extends RepairAction {
+
     private final Collection<HealthCheck> marks;
     private final List<AclToken> tokens;
 
-    ReleaseRepair(RepairTarget target) {
-        this.target = target;
-        this.tokens = target.quarantineTokens();
+    ReleaseRepair(ConsulCluster whole, Repair.Request request, Duration patience) {
+        super(whole, request, patience);
+        this.tokens = quarantineTokens();
         // Where both sides have a check, the catalog's copy comes last and counts.
         Map<String, HealthCheck> byId = new TreeMap<>();
-        target.sides.stream()
+        sides.stream()
                 .flatMap(CatalogComparison::checks)
                 .filter(QuarantineRepair::isMark)
                 .forEach(mark -> byId.put(mark.id(), mark));
@@ -32,20 +32,20 @@ final class ReleaseRepair implements RepairAction {
         if (marks.isEmpty() && tokens.isEmpty()) {
             throw new KeyturnException(
                     ErrorCode.NOT_QUARANTINED,
-                    "Keyturn has not quarantined " + target.words(),
+                    "Keyturn has not quarantined " + words(),
                     "maintenance that somebody else began ends with 'consul maint -disable'");
         }
-        if (target.isAgentMissing() && marks.stream().anyMatch(HealthCheck::isMaintenance)) {
+        if (isAgentMissing() && marks.stream().anyMatch(HealthCheck::isMaintenance)) {
             throw new KeyturnException(
                     ErrorCode.AGENT_UNREACHABLE,
-                    "only " + target.node + " can end the maintenance, and it cannot be reached",
+                    "only " + node + " can end the maintenance, and it cannot be reached",
                     "'keyturn cluster check' shows why");
         }
-        target.requireOwnRights(target.sides);
+        requireOwnRights(sides);
     }
 
     @Override
-    public List<String> steps() {
+    List<String> steps() {
         List<String> steps = new ArrayList<>();
         marks.forEach(mark -> steps.add(
                 mark.isMaintenance()
@@ -57,38 +57,34 @@ final class ReleaseRepair implements RepairAction {
     }
 
     @Override
-    public List<String> warnings() {
-        return target.agent != null && target.sides.stream().allMatch(CatalogComparison::agrees)
+    List<String> warnings() {
+        return agent != null && sides.stream().allMatch(CatalogComparison::agrees)
                 ? List.of()
                 : List.of("If it is still a ghost, it gets traffic again.");
     }
 
     @Override
-    public String carryOut() {
-        ConsulCluster cluster = target.cluster;
-        Agent agent = target.agent;
+    String carryOut() {
         for (HealthCheck mark : marks) {
             Matcher borrowed = QuarantineRepair.BORROWED.matcher(mark.notes());
             if (borrowed.find() && !mark.id().startsWith(QuarantineRepair.OWN_CHECK)) {
-                cluster.edits()
-                        .setCheck(target.node, mark.service(), mark.id(), borrowed.group(1), borrowed.replaceAll(""));
+                cluster.edits().setCheck(node, mark.service(), mark.id(), borrowed.group(1), borrowed.replaceAll(""));
                 continue;
             }
             if (agent != null
-                    && target.sides.stream()
-                            .anyMatch(each -> each.id().equals(mark.service()) && each.onAgent() != null)) {
-                agent.api().services().deregisterCheck(mark.id(), target.token());
+                    && sides.stream().anyMatch(each -> each.id().equals(mark.service()) && each.onAgent() != null)) {
+                agent.api().services().deregisterCheck(mark.id(), lentToken());
             }
             // The agent cannot do this itself if the quarantine's token has been deleted meanwhile.
-            cluster.edits().deregisterCheck(target.node, mark.id());
+            cluster.edits().deregisterCheck(node, mark.id());
         }
-        target.sides.forEach(each -> target.verify(
+        sides.forEach(each -> verify(
                 "the end of the quarantine",
-                () -> target.listed(each.id()).filter(QuarantineRepair::holds).isEmpty()));
+                () -> listed(each.id()).filter(QuarantineRepair::holds).isEmpty()));
         tokens.forEach(token -> cluster.acl().delete(token.accessor()));
-        return target.listed(target.id)
-                .map(each -> "The catalog shows " + each.words() + " on " + target.node + " as " + each.status()
+        return listed(id)
+                .map(each -> "The catalog shows " + each.words() + " on " + node + " as " + each.status()
                         + ", with no quarantine.")
-                .orElse("The catalog no longer lists " + target.id + " on " + target.node + ".");
+                .orElse("The catalog no longer lists " + id + " on " + node + ".");
     }
 }

@@ -1,7 +1,6 @@
 package dev.keyturn.ghost;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
@@ -13,14 +12,11 @@ import dev.keyturn.store.Preferences;
 import dev.keyturn.store.Transaction;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.inventory.TokenList;
-import dev.keyturn.token.inventory.TokenNote;
 import dev.keyturn.token.inventory.TokenNotes;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 
 /** Previews repairs, and carries them out with a record before and after. The patience is for an agent to sync. */
 public record Repairs(ConsulCluster cluster, Preferences preferences, Clock clock, Duration patience) {
@@ -32,17 +28,15 @@ public record Repairs(ConsulCluster cluster, Preferences preferences, Clock cloc
             String accessor = tokens.choose(typed.token()).accessor();
             request = new Repair.Request(typed.node(), typed.id(), typed.action(), accessor);
         }
-        RepairTarget target = new RepairTarget(cluster, request, patience);
-        RepairAction remedy = remedy(target, request);
-        List<String> covers = target.sides.stream().map(CatalogComparison::id).toList();
+        RepairAction remedy = remedy(request);
+        List<String> covers = remedy.sides.stream().map(CatalogComparison::id).toList();
         return new Repair(cluster.name(), request, covers, remedy.steps(), remedy.warnings());
     }
 
     /** Looks again first, and refuses if the steps are no longer those of the preview. Returns what the catalog shows afterwards. */
     public String carryOut(Repair previewed) {
         Repair.Request request = previewed.request();
-        RepairTarget target = new RepairTarget(cluster, request, patience);
-        RepairAction remedy = remedy(target, request);
+        RepairAction remedy = remedy(request);
         // An agent's sync may undo a part of a quarantine at any moment, which leaves a release less to do.
         boolean sameSteps = request.action() == Repair.Action.RELEASE
                 ? previewed.steps().containsAll(remedy.steps())
@@ -50,22 +44,22 @@ public record Repairs(ConsulCluster cluster, Preferences preferences, Clock cloc
         if (!sameSteps || !previewed.warnings().containsAll(remedy.warnings())) {
             throw new KeyturnException(
                     ErrorCode.PREVIEW_OUTDATED,
-                    request.id() + " on " + target.node + " has changed since the preview, so nothing was done",
+                    request.id() + " on " + remedy.node + " has changed since the preview, so nothing was done",
                     "preview the repair again");
         }
-        String what = request.action().word() + " " + request.id() + " on " + target.node
+        String what = request.action().word() + " " + request.id() + " on " + remedy.node
                 + (request.token() == null ? "" : " with token " + request.token());
-        String subject = List.of(cluster.name(), target.node, request.id()).toString();
+        String subject = List.of(cluster.name(), remedy.node, request.id()).toString();
         Procedure.SharedLock lock = new Procedure.SharedLock(
                 "repair-" + Certificates.sha256(subject.getBytes(UTF_8)).substring(0, 16),
-                "another Keyturn is repairing " + request.id() + " on " + target.node);
+                "another Keyturn is repairing " + request.id() + " on " + remedy.node);
         Supplier<String> work = () -> {
-            try (target) {
+            try (remedy) {
                 return remedy.carryOut();
             }
         };
         return new ShortProcedure(preferences, clock, cluster.name(), lock, Duration.ZERO)
-                .run("repair", what, work, draft -> remember(draft, previewed, target.node));
+                .run("repair", what, work, draft -> remember(draft, previewed, remedy.node));
     }
 
     private void remember(Transaction draft, Repair done, String node) {
@@ -74,19 +68,17 @@ public record Repairs(ConsulCluster cluster, Preferences preferences, Clock cloc
         }
         String accessor = done.request().token();
         if (accessor != null) {
-            UnaryOperator<TokenNote> held =
-                    note -> note.withHolders(Stream.concat(note.holders().stream(), Stream.of(Holder.services(node)))
-                            .toList());
-            TokenNotes.change(draft, cluster.name(), accessor, held);
+            List<Holder> added = List.of(Holder.services(node));
+            TokenNotes.change(draft, cluster.name(), accessor, note -> note.changing(added, List.of()));
         }
     }
 
-    private static RepairAction remedy(RepairTarget target, Repair.Request request) {
+    private RepairAction remedy(Repair.Request request) {
         return switch (request.action()) {
-            case QUARANTINE -> new QuarantineRepair(target);
-            case RELEASE -> new ReleaseRepair(target);
-            case REMOVE -> new RemovalRepair(target);
-            case REREGISTER -> new ReregisterRepair(target, requireNonNull(request.token()));
+            case QUARANTINE -> new QuarantineRepair(cluster, request, patience);
+            case RELEASE -> new ReleaseRepair(cluster, request, patience);
+            case REMOVE -> new RemovalRepair(cluster, request, patience);
+            case REREGISTER -> new ReregisterRepair(cluster, request, patience);
         };
     }
 }

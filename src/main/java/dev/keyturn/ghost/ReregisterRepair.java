@@ -7,7 +7,6 @@ import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cluster.disk.AgentDisk;
-import dev.keyturn.cluster.live.Agent;
 import dev.keyturn.cluster.live.ConsulCluster;
 import dev.keyturn.consul.acl.TokenWithSecret;
 import dev.keyturn.consul.config.AgentDataDir;
@@ -15,6 +14,7 @@ import dev.keyturn.consul.service.Registration;
 import dev.keyturn.consul.service.StoredRegistration;
 import dev.keyturn.token.holder.Holder;
 import dev.keyturn.token.inventory.TokenUses;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -22,39 +22,39 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Registers a ghost again, from its stored definition, with a token that works. */
-final class ReregisterRepair implements RepairAction {
-
-    private final RepairTarget target;
-    private final Agent agent;
+final class ReregisterRepair extends RepairAction {
     private final TokenWithSecret token;
     private final Reregistration move;
 
-    ReregisterRepair(RepairTarget target, String accessor) {
-        this.target = target;
-        this.token = usable(target.cluster, accessor);
-        CatalogComparison main = target.main();
-        if (target.isAgentMissing()) {
+    ReregisterRepair(ConsulCluster whole, Repair.Request request, Duration patience) {
+        super(whole, request, patience);
+        this.token = cluster.acl().listed(requireNonNull(request.token()));
+        if (token.secret().isEmpty()) {
+            throw new KeyturnException(
+                    ErrorCode.KEYTURN_LACKS_RIGHTS,
+                    "Keyturn's token lacks acl:write, so it cannot read that token's secret",
+                    "connect with a token whose policy has acl = \"write\"");
+        }
+        CatalogComparison main = main();
+        if (isAgentMissing()) {
             throw new KeyturnException(
                     ErrorCode.AGENT_UNREACHABLE,
-                    target.isOutOfReach()
-                            ? target.node + " cannot be reached"
-                            : "the agent of " + target.node + " is down",
-                    target.isOutOfReach()
+                    isOutOfReach() ? node + " cannot be reached" : "the agent of " + node + " is down",
+                    isOutOfReach()
                             ? "'keyturn cluster check' shows why"
                             : "start it first; its disk still has the definition");
         }
-        if (target.agent == null || main.onAgent() == null) {
+        if (agent == null || main.onAgent() == null) {
             throw new KeyturnException(
                     ErrorCode.NO_DEFINITION,
                     "no agent has " + main.either().words() + " any more, so its definition is gone",
                     "remove it, and let its owner register it again");
         }
-        this.agent = target.agent;
-        AgentDisk disk = new AgentDisk(target.cluster, agent.node());
+        AgentDisk disk = new AgentDisk(cluster, agent.node());
         AgentDataDir data = disk.data();
-        DeadTokens tokens = new DeadTokens(target.cluster);
+        DeadTokens tokens = new DeadTokens(cluster);
         DeadTokens.Fault fault =
-                tokens.on(disk, agent.node(), agent, new ArrayList<>()).get(main.id());
+                tokens.on(disk, agent.node(), agent, reason -> {}).get(main.id());
         if (fault != null && !fault.file().isEmpty()) {
             throw new KeyturnException(
                     ErrorCode.NO_DEFINITION,
@@ -62,46 +62,31 @@ final class ReregisterRepair implements RepairAction {
                     "put a token that works into that file, then run 'consul reload'");
         }
         List<StoredRegistration> family = data.definitions().stream()
-                .filter(each -> target.sides.stream().anyMatch(side -> side.id().equals(each.owner())))
+                .filter(each -> sides.stream().anyMatch(side -> side.id().equals(each.owner())))
                 .toList();
         List<StoredRegistration> own =
                 family.stream().filter(each -> each.owner().equals(main.id())).toList();
         if (own.stream().allMatch(StoredRegistration::isMaintenance)) {
             throw new KeyturnException(
                     ErrorCode.NO_DEFINITION,
-                    "the data directory of " + target.node + " does not have "
+                    "the data directory of " + node + " does not have "
                             + main.either().words() + ", so it comes from a configuration file",
                     "put a live token into that file, then run 'consul reload'");
         }
         // Parts that somebody else's working token registered stay that token's.
-        Set<StoredRegistration> broken =
-                tokens.faults(family, target.node, agent).keySet();
+        Set<StoredRegistration> broken = tokens.faults(family, node, agent).keySet();
         Predicate<StoredRegistration> wanted = broken.isEmpty()
                 ? each ->
                         family.contains(each) && each.token().equals(own.get(0).token())
                 : broken::contains;
-        this.move = new Reregistration(target.cluster, agent, data, wanted, token.secret());
+        this.move = new Reregistration(cluster, agent, data, wanted, token.secret());
         move.requireRights("that token");
     }
 
-    private static TokenWithSecret usable(ConsulCluster cluster, String accessor) {
-        TokenWithSecret token = cluster.acl()
-                .token(accessor)
-                .orElseThrow(
-                        () -> new KeyturnException(ErrorCode.UNKNOWN_TOKEN, "the token has just been deleted", ""));
-        if (token.secret().isEmpty()) {
-            throw new KeyturnException(
-                    ErrorCode.KEYTURN_LACKS_RIGHTS,
-                    "Keyturn's token lacks acl:write, so it cannot read that token's secret",
-                    "connect with a token whose policy has acl = \"write\"");
-        }
-        return token;
-    }
-
     @Override
-    public List<String> steps() {
+    List<String> steps() {
         return List.of(
-                "Register " + PlainText.few(TokenUses.words(move.chosen())) + " again on " + target.node
+                "Register " + PlainText.few(TokenUses.words(move.chosen())) + " again on " + node
                         + ", from the stored definitions, with the token "
                         + (token.token().description().isBlank()
                                 ? token.accessor()
@@ -109,25 +94,25 @@ final class ReregisterRepair implements RepairAction {
                         + ". Every check keeps its state.",
                 "Wait until the catalog agrees with the agent"
                         + (move.canProve() ? ", and has followed a keyturn-probe marker that comes and goes." : "."),
-                "Remember " + Holder.services(target.node) + " as a holder of that token.");
+                "Remember " + Holder.services(node) + " as a holder of that token.");
     }
 
     @Override
-    public List<String> warnings() {
+    List<String> warnings() {
         List<String> warnings = new ArrayList<>();
         if (token.token().isManagement()) {
             warnings.add("That is a management token, and the agent keeps it on its disk in plain text.");
         }
-        if (target.registration().isEsm() || move.chosen().stream().anyMatch(StoredRegistration::isTtl)) {
+        if (registration().isEsm() || move.chosen().stream().anyMatch(StoredRegistration::isTtl)) {
             warnings.add(
                     "A process reports this service's status itself. If it still has the dead token, the service turns critical until you restart it with a live one.");
         }
         if (move.chosen().stream().anyMatch(StoredRegistration::aliasesAnotherNode)) {
             warnings.add(RemovalRepair.STALLS);
         }
-        if (QuarantineRepair.holds(target.registration())) {
+        if (QuarantineRepair.holds(registration())) {
             warnings.add(
-                    QuarantineRepair.holds(requireNonNull(target.main().onAgent()))
+                    QuarantineRepair.holds(requireNonNull(main().onAgent()))
                             ? "Its quarantine lasts until you release it."
                             : "This ends its quarantine, which is only in the catalog.");
         }
@@ -135,12 +120,12 @@ final class ReregisterRepair implements RepairAction {
     }
 
     @Override
-    public String carryOut() {
-        target.awaitAccepted(agent, token.secret());
-        if (!move.run(target.patience, Cancellation.never())) {
+    String carryOut() {
+        awaitAccepted(token.secret());
+        if (!move.run(patience, Cancellation.never())) {
             throw new KeyturnException(
                     ErrorCode.REPAIR_UNPROVEN,
-                    target.node + " took the registration but did not sync it",
+                    node + " took the registration but did not sync it",
                     "check its log, then repeat the repair");
         }
         // The agent goes on trying to remove these with the dead token.
@@ -148,15 +133,15 @@ final class ReregisterRepair implements RepairAction {
                 .flatMap(each -> each.either().checks().stream()
                         .filter(check ->
                                 requireNonNull(each.onAgent()).check(check.id()).isEmpty()))
-                .forEach(check -> target.cluster.edits().deregisterCheck(target.node, check.id()));
-        target.verify("what the agent has", () -> now().allMatch(CatalogComparison::agrees));
+                .forEach(check -> cluster.edits().deregisterCheck(node, check.id()));
+        verify("what the agent has", () -> now().allMatch(CatalogComparison::agrees));
         return "The catalog follows the agent again, and shows "
-                + target.words() + " as "
-                + target.listed(target.id).map(Registration::status).orElse("deregistered") + ".";
+                + words() + " as "
+                + listed(id).map(Registration::status).orElse("deregistered") + ".";
     }
 
     private Stream<CatalogComparison> now() {
-        return CatalogComparison.read(target.cluster, agent).stream()
+        return CatalogComparison.read(cluster, requireNonNull(agent)).stream()
                 .filter(each ->
                         move.chosen().stream().anyMatch(part -> part.owner().equals(each.id())));
     }

@@ -67,16 +67,11 @@ public final class Reregistration {
 
     /** Throws unless the token may write all that it is to get. */
     public void requireRights(String tokenWords) {
-        List<Permission> rights = StoredRegistration.rights(chosen, agent.name());
-        Set<Permission> allowed = cluster.acl().allowedOrAll(token, rights);
-        List<String> lacking = rights.stream()
-                .filter(right -> !allowed.contains(right))
-                .map(Permission::toString)
-                .toList();
+        List<Permission> lacking = cluster.acl().lacking(token, StoredRegistration.rights(chosen, agent.name()));
         if (!lacking.isEmpty()) {
             throw new KeyturnException(
                     ErrorCode.TOKEN_LACKS_RIGHTS,
-                    tokenWords + " lacks " + PlainText.few(lacking),
+                    tokenWords + " lacks " + PlainText.few(lacking, Permission::toString),
                     "give it that right, or use a token that has it");
         }
     }

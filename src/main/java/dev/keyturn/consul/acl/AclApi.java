@@ -1,6 +1,5 @@
 package dev.keyturn.consul.acl;
 
-import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -109,6 +108,13 @@ public record AclApi(ConsulTransport consul) {
                 .map(reply -> TokenWithSecret.of(reply.json()));
     }
 
+    /** Reads a token that was listed a moment ago, and throws if it is gone. */
+    public TokenWithSecret listed(String accessor) {
+        return token(accessor)
+                .orElseThrow(
+                        () -> new KeyturnException(ErrorCode.UNKNOWN_TOKEN, "the token has just been deleted", ""));
+    }
+
     /** Creates the token unless an earlier try, whose reply was lost, already did. The caller reads it back. */
     public void create(TokenWithSecret whole) {
         consul.trySend(
@@ -136,17 +142,13 @@ public record AclApi(ConsulTransport consul) {
      * @param datacenters none for all
      */
     public void createPolicy(String name, String description, List<Permission> rights, List<String> datacenters) {
-        ObjectNode policy = ConsulReply.object()
-                .put("Name", name)
-                .put("Description", description)
-                .put(
-                        "Rules",
-                        rights.stream()
-                                .map(right ->
-                                        right.resource() + (right.segment().isEmpty() ? "_prefix " : " ")
-                                                + TextNode.valueOf(right.segment()) + " { policy = \"" + right.access()
-                                                + "\" }\n")
-                                .collect(joining()));
+        StringBuilder rules = new StringBuilder();
+        for (Permission right : rights) {
+            rules.append(right.resource() + (right.segment().isEmpty() ? "_prefix " : " ")
+                    + TextNode.valueOf(right.segment()) + " { policy = \"" + right.access() + "\" }\n");
+        }
+        ObjectNode policy = ConsulReply.object().put("Name", name).put("Description", description);
+        policy.put("Rules", rules.toString());
         datacenters.forEach(policy.putArray("Datacenters")::add);
         consul.trySend(ConsulCall.put("acl/policy").json(policy), e -> e.says("already exists"));
     }
@@ -209,9 +211,9 @@ public record AclApi(ConsulTransport consul) {
     public Optional<Set<Permission>> allowed(Secret token, List<Permission> asked) {
         Set<Permission> allowed = new HashSet<>();
         // A policy may hold in some datacenters only, so each node's own is asked.
-        for (Map.Entry<String, List<Permission>> part : asked.stream()
-                .collect(Collectors.groupingBy(each -> locate(each).datacenter()))
-                .entrySet()) {
+        Map<String, List<Permission>> byDatacenter = asked.stream()
+                .collect(Collectors.groupingBy(each -> locate(each).datacenter()));
+        for (Map.Entry<String, List<Permission>> part : byDatacenter.entrySet()) {
             Optional<Set<Permission>> answer = allowedAmong(part.getKey(), token, part.getValue());
             if (answer.isEmpty()) {
                 return answer;
@@ -305,6 +307,12 @@ public record AclApi(ConsulTransport consul) {
             allowedIn(datacenter, token, open).ifPresent(allowed::addAll);
         }
         return allowed;
+    }
+
+    /** Returns which of these the token may do in no datacenter, or none where Consul will not say. */
+    public List<Permission> lacking(Secret token, List<Permission> asked) {
+        Set<Permission> allowed = allowedOrAll(token, asked);
+        return asked.stream().filter(right -> !allowed.contains(right)).toList();
     }
 
     public Set<Permission> allowedToAny(List<Secret> tokens, Collection<Permission> asked) {

@@ -28,6 +28,9 @@ import org.jspecify.annotations.Nullable;
 public final class AclToken {
     public static final String MANAGEMENT_POLICY = "global-management";
 
+    /** These are the names that Consul takes for a service identity and for a node identity. */
+    public static final String IDENTITY_NAME = "[a-z0-9]([a-z0-9_-]{0,254}[a-z0-9])?";
+
     private static final String ANONYMOUS = "00000000-0000-0000-0000-000000000002";
     private static final String GLOBAL_MANAGEMENT = "00000000-0000-0000-0000-000000000001";
     private static final Set<String> SET_BY_SERVER =
@@ -136,13 +139,12 @@ public final class AclToken {
 
     /** Returns a token that may write these services and nothing else, or empty if a name is one that no service identity can have. */
     public static Optional<AclToken> forServices(String description, Set<String> names) {
-        ObjectNode fields = ConsulReply.object()
-                .put("AccessorID", UUID.randomUUID().toString())
-                .put("Description", description);
-        names.forEach(name ->
-                fields.withArrayProperty("ServiceIdentities").addObject().put("ServiceName", name));
-        return Optional.of(new AclToken(fields))
-                .filter(token -> names.stream().allMatch(name -> name.matches("[a-z0-9]([a-z0-9_-]{0,254}[a-z0-9])?")));
+        List<Grant> grants = names.stream()
+                .map(name -> new Grant(Grant.Kind.SERVICE_IDENTITY, name, ""))
+                .toList();
+        return names.stream().allMatch(name -> name.matches(IDENTITY_NAME))
+                ? Optional.of(blank(description, false, null).withGrants(grants, ""))
+                : Optional.empty();
     }
 
     /** Returns a new global token with one policy, by its name. */

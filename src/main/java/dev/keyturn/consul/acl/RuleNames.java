@@ -2,37 +2,28 @@ package dev.keyturn.consul.acl;
 
 import dev.keyturn.consul.client.Permission;
 import dev.keyturn.consul.service.Service;
-import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /**
  * Holds every name that a token's rules could speak of. Consul matches a rule's name whole or as a prefix, so it gives one answer
  * for all names that start with the same of these. This reads no rule: it only spares questions, and errs towards more names.
  */
-final class RuleNames {
+record RuleNames(List<String> longestFirst) {
     private static final Pattern BARE = Pattern.compile("[\\p{L}\\p{N}_.-]+");
     private static final Pattern SPELT_OTHERWISE = Pattern.compile("\\\\|<<|\\$\\{");
-
-    private final List<String> longestFirst;
 
     /** Questions with equal ones get the same answer. */
     record Likeness(String resource, String access, String prefix, boolean whole) {}
 
-    private RuleNames(Stream<String> names) {
-        longestFirst = Stream.concat(names, Stream.of(""))
-                .distinct()
-                .sorted(Comparator.comparingInt(String::length).reversed())
-                .toList();
-    }
-
     /** Returns empty if some name may be hidden, by an escape or in a template. Roles are to be replaced by their grants. */
     static Optional<RuleNames> of(List<Grant> grants, Function<Grant, Optional<String>> rulesOfPolicy) {
-        List<String> names = new ArrayList<>();
+        Set<String> names = new HashSet<>(Set.of(""));
         for (Grant grant : grants) {
             switch (grant.kind()) {
                 case NODE_IDENTITY, SERVICE_IDENTITY ->
@@ -53,7 +44,9 @@ final class RuleNames {
                 }
             }
         }
-        return Optional.of(new RuleNames(names.stream()));
+        Comparator<String> byLength = Comparator.comparingInt(String::length);
+        return Optional.of(
+                new RuleNames(names.stream().sorted(byLength.reversed()).toList()));
     }
 
     Likeness likeness(Permission right, String name) {

@@ -1,7 +1,5 @@
 package dev.keyturn.consul.catalog;
 
-import static java.util.stream.Collectors.toSet;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.keyturn.consul.client.ConsulCall;
 import dev.keyturn.consul.client.ConsulException;
@@ -14,12 +12,14 @@ import dev.keyturn.consul.tls.Member;
 import dev.keyturn.net.Endpoint;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BiFunction;
+import java.util.function.BiPredicate;
 import java.util.stream.Stream;
 
 /** Reads what the servers know about nodes, health and each other. */
@@ -29,8 +29,6 @@ public record CatalogApi(ConsulTransport consul) {
 
     /** Tells how far a server's copy of the state has come. */
     public record ServerProgress(String name, boolean healthy, long lastIndex) {}
-
-    private record Listed(JsonNode json, String label) {}
 
     /** Returns the answering agent's gossip pool, less the nodes that the token may not read. */
     public List<Member> members() {
@@ -51,12 +49,12 @@ public record CatalogApi(ConsulTransport consul) {
         }
         Map<String, Integer> rpcPorts = new HashMap<>();
         for (JsonNode server :
-                consul.getIn(datacenter, "catalog/service/consul").list(json -> json)) {
+                consul.getIn(datacenter, "catalog/service/consul").list()) {
             rpcPorts.put(
                     server.path("Node").asText(""), server.path("ServicePort").asInt());
         }
         List<Member> members = new ArrayList<>();
-        for (JsonNode node : consul.getIn(datacenter, "catalog/nodes").list(json -> json)) {
+        for (JsonNode node : consul.getIn(datacenter, "catalog/nodes").list()) {
             String name = node.path("Node").asText("");
             if (alive.containsKey(name)) {
                 String id = node.path("ID").asText("");
@@ -77,7 +75,7 @@ public record CatalogApi(ConsulTransport consul) {
     /** Returns where a new agent finds the servers, each as HOST:PORT. */
     public List<String> joinAddresses() {
         Set<String> addresses = new TreeSet<>();
-        for (JsonNode json : consul.get("agent/members").list(each -> each)) {
+        for (JsonNode json : consul.get("agent/members").list()) {
             Member member = Member.of(json, false);
             if (member.server() && !member.left()) {
                 addresses.add(
@@ -105,18 +103,19 @@ public record CatalogApi(ConsulTransport consul) {
 
     /** Returns the nodes on which an instance of the service has checks, and passes them. */
     public Set<String> nodesPassing(String service) {
-        return consul.covered().stream()
-                .flatMap(datacenter -> consul.send(ConsulCall.get("health/service", service)
-                                .query("passing", "")
-                                .in(datacenter))
-                        .elements()
-                        .filter(entry -> entry.path("Checks")
-                                .valueStream()
-                                .anyMatch(check ->
-                                        !check.path("ServiceID").asText("").isEmpty()))
-                        .map(entry ->
-                                consul.label(datacenter, entry.at("/Node/Node").asText(""))))
-                .collect(toSet());
+        Set<String> nodes = new HashSet<>();
+        for (String datacenter : consul.covered()) {
+            ConsulCall call = ConsulCall.get("health/service", service).query("passing", "");
+            for (JsonNode entry : consul.send(call.in(datacenter)).list()) {
+                if (entry.path("Checks")
+                        .valueStream()
+                        .map(HealthCheck::of)
+                        .anyMatch(check -> !check.service().isEmpty())) {
+                    nodes.add(consul.label(datacenter, entry.at("/Node/Node").asText("")));
+                }
+            }
+        }
+        return nodes;
     }
 
     public List<String> datacenters() {
@@ -179,16 +178,9 @@ public record CatalogApi(ConsulTransport consul) {
      * the members are given. A node that merely stands for something external is not among them.
      */
     public List<String> agentlessNodes(Set<String> members) {
-        List<String> agentless = new ArrayList<>();
-        for (Listed node : everywhere("catalog/nodes", Listed::new)) {
-            JsonNode meta = node.json.path("Meta");
-            if (!members.contains(node.label)
-                    && !meta.path("external-node").asBoolean()
-                    && (meta.path("synthetic-node").asBoolean() || hasProxy(node.label))) {
-                agentless.add(node.label);
-            }
-        }
-        return agentless;
+        return nodesWhere((label, meta) -> !members.contains(label)
+                && !meta.path("external-node").asBoolean()
+                && (meta.path("synthetic-node").asBoolean() || hasProxy(label)));
     }
 
     private boolean hasProxy(String node) {
@@ -223,10 +215,7 @@ public record CatalogApi(ConsulTransport consul) {
     }
 
     public Set<String> nodesMarked(String key) {
-        return everywhere("catalog/nodes", Listed::new).stream()
-                .filter(node -> node.json.path("Meta").has(key))
-                .map(Listed::label)
-                .collect(toSet());
+        return new HashSet<>(nodesWhere((label, meta) -> meta.has(key)));
     }
 
     public boolean isMarked(String node, String key) {
@@ -239,12 +228,21 @@ public record CatalogApi(ConsulTransport consul) {
 
     /** Returns each entry with its node's label. */
     private <T> List<T> everywhere(String route, BiFunction<JsonNode, String, T> entry) {
-        return consul.covered().stream()
-                .flatMap(datacenter -> consul
-                        .getIn(datacenter, route)
-                        .list(json -> entry.apply(
-                                json, consul.label(datacenter, json.path("Node").asText(""))))
-                        .stream())
+        List<T> all = new ArrayList<>();
+        for (String datacenter : consul.covered()) {
+            for (JsonNode json : consul.getIn(datacenter, route).list()) {
+                all.add(entry.apply(
+                        json, consul.label(datacenter, json.path("Node").asText(""))));
+            }
+        }
+        return all;
+    }
+
+    /** Returns the labels of the nodes that pass a test of their label and their metadata. */
+    private List<String> nodesWhere(BiPredicate<String, JsonNode> test) {
+        return everywhere("catalog/nodes", (node, label) -> Map.entry(label, node.path("Meta"))).stream()
+                .filter(node -> test.test(node.getKey(), node.getValue()))
+                .map(Map.Entry::getKey)
                 .toList();
     }
 

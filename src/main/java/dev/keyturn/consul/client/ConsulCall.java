@@ -47,7 +47,7 @@ public final class ConsulCall {
     }
 
     public static ConsulCall put(String route, String... segments) {
-        return new ConsulCall("PUT", route, segments);
+        return new ConsulCall("PUT", route, segments).bytes(new byte[0]);
     }
 
     /** Returns a transaction that changes nothing, although its method is PUT. */

@@ -16,60 +16,51 @@ public final class ConsulException extends KeyturnException {
     private final int status;
     private final String text;
 
-    private ConsulException(ErrorCode code, String message, String hint, int status, String text) {
-        super(code, message, hint);
+    private record Wording(ErrorCode code, String message, String hint) {}
+
+    private ConsulException(Wording wording, int status, String text) {
+        super(wording.code, wording.message, wording.hint);
         this.status = status;
         this.text = text;
     }
 
     static ConsulException of(String peer, ConsulCall call, int status, String body) {
         String text = PlainText.excerpt(body.replace("rpc error making call: ", ""), 300);
+        return new ConsulException(wording(peer, call, status, text), status, text);
+    }
+
+    private static Wording wording(String peer, ConsulCall call, int status, String text) {
         if (text.contains("ACL support disabled")) {
-            return new ConsulException(
+            return new Wording(
                     ErrorCode.ACLS_DISABLED,
                     "ACLs are off on " + peer,
-                    "set acl.enabled = true on the agents, then run 'consul acl bootstrap'",
-                    status,
-                    text);
+                    "set acl.enabled = true on the agents, then run 'consul acl bootstrap'");
         }
         if (text.contains("HTTP request to an HTTPS server")) {
-            return new ConsulException(
-                    ErrorCode.HTTPS_PORT,
-                    peer + " speaks HTTPS, not plain HTTP",
-                    "write https://" + peer,
-                    status,
-                    text);
+            return new Wording(ErrorCode.HTTPS_PORT, peer + " speaks HTTPS, not plain HTTP", "write https://" + peer);
         }
         if (text.contains("ACL not found")) {
-            return new ConsulException(
+            return new Wording(
                     ErrorCode.TOKEN_NOT_FOUND,
                     peer + " does not know Keyturn's token",
-                    "give a live token's SecretID, not its AccessorID; a saved cluster takes it with 'keyturn cluster update --token-file F'",
-                    status,
-                    text);
+                    "give a live token's SecretID, not its AccessorID; a saved cluster takes it with 'keyturn cluster update --token-file F'");
         }
         if (text.contains("Permission denied")) {
-            return new ConsulException(
+            return new Wording(
                     ErrorCode.PERMISSION_DENIED,
                     peer + " denied " + call + " to Keyturn's token",
-                    "give it a policy that allows this; 'keyturn cluster check' lists what is missing",
-                    status,
-                    text);
+                    "give it a policy that allows this; 'keyturn cluster check' lists what is missing");
         }
         if (status >= 300 && status < 400) {
-            return new ConsulException(
+            return new Wording(
                     ErrorCode.REDIRECTED,
                     peer + " answered with a redirect, which Keyturn never follows",
-                    "give the address at which Consul itself answers",
-                    status,
-                    text);
+                    "give the address at which Consul itself answers");
         }
-        return new ConsulException(
+        return new Wording(
                 ErrorCode.CONSUL_ERROR,
                 peer + " answered " + call + " with " + status + (text.isEmpty() ? "" : ": " + text),
-                PASSING_TROUBLE.matcher(text).find() ? "check the servers' health, then try again" : "",
-                status,
-                text);
+                PASSING_TROUBLE.matcher(text).find() ? "check the servers' health, then try again" : "");
     }
 
     /** Returns whether the caller or the token asked about is unknown. Consul's wording does not say which. */

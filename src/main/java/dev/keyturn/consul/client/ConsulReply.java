@@ -17,16 +17,8 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Holds a successful reply. */
-public final class ConsulReply {
+public record ConsulReply(String source, HttpPeer.Reply reply) {
     private static final ObjectMapper JSON = new ObjectMapper();
-
-    private final String source;
-    private final HttpPeer.Reply reply;
-
-    ConsulReply(String source, HttpPeer.Reply reply) {
-        this.source = source;
-        this.reply = reply;
-    }
 
     public JsonNode json() {
         return parse(reply.body()).orElseThrow(this::notConsul);
@@ -39,6 +31,10 @@ public final class ConsulReply {
             throw notConsul();
         }
         return array.valueStream();
+    }
+
+    public List<JsonNode> list() {
+        return elements().toList();
     }
 
     public <T> List<T> list(Function<JsonNode, T> element) {

@@ -3,6 +3,7 @@ package dev.keyturn.consul.config;
 import static java.util.stream.Collectors.toSet;
 
 import dev.keyturn.base.Secret;
+import dev.keyturn.consul.config.HclScanner.Block;
 import dev.keyturn.consul.service.Registration;
 import dev.keyturn.consul.service.Service;
 import java.util.ArrayList;
@@ -49,10 +50,10 @@ public record AgentConfig(Map<AgentSlot, Secret> slots, List<Configured> registr
     }
 
     public static AgentConfig scan(String text) {
-        List<HclScanner.Block> blocks = HclScanner.of(text);
+        List<Block> blocks = HclScanner.of(text);
         Map<AgentSlot, Secret> slots = new EnumMap<>(AgentSlot.class);
         List<Configured> registrations = new ArrayList<>();
-        for (HclScanner.Block block : blocks) {
+        for (Block block : blocks) {
             if (block.path().isEmpty()) {
                 OLD_SLOT_KEYS.forEach((key, slot) -> take(block, key, slot, slots));
             } else if (!block.value("token").isEmpty()
@@ -137,9 +138,9 @@ public record AgentConfig(Map<AgentSlot, Secret> slots, List<Configured> registr
     }
 
     /** Within one file, a slot's present name wins over its former ones, wherever each stands. */
-    private static Map<AgentSlot, Secret> inTokensBlock(List<HclScanner.Block> blocks) {
+    private static Map<AgentSlot, Secret> inTokensBlock(List<Block> blocks) {
         Map<AgentSlot, Secret> slots = new EnumMap<>(AgentSlot.class);
-        List<HclScanner.Block> tokens = blocks.stream()
+        List<Block> tokens = blocks.stream()
                 .filter(block -> block.path().equals("acl.tokens"))
                 .toList();
         for (AgentSlot slot : AgentSlot.values()) {
@@ -149,15 +150,15 @@ public record AgentConfig(Map<AgentSlot, Secret> slots, List<Configured> registr
         return slots;
     }
 
-    private static void take(HclScanner.Block block, String key, AgentSlot slot, Map<AgentSlot, Secret> slots) {
+    private static void take(Block block, String key, AgentSlot slot, Map<AgentSlot, Secret> slots) {
         if (block.values().containsKey(key)) {
             slots.put(slot, Secret.of(block.value(key)));
         }
     }
 
-    private static Optional<Configured> configured(HclScanner.Block block) {
+    private static Optional<Configured> configured(Block block) {
         Secret token = Secret.of(block.value("token"));
-        HclScanner.Block top = block.outermost();
+        Block top = block.outermost();
         String id = top.value("id").isEmpty() ? top.value("name") : top.value("id");
         if (block.path().matches("checks?")) {
             return Optional.of(new Configured(

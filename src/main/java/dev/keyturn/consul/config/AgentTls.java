@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /**
  * Holds an agent's TLS settings. It tells paths only, and never its key's. A port of 0 or less is switched off.
@@ -48,14 +47,12 @@ public record AgentTls(
         Map<Port, String> certificates = new EnumMap<>(Port.class);
         for (Port port : Port.values()) {
             JsonNode settings = debug.has("TLS") ? debug.path("TLS").path(port.section) : debug;
-            Stream.of("CAFile", "CAPath")
-                    .map(field -> settings.path(field).asText(""))
-                    .filter(path -> !path.isEmpty())
-                    .forEach(authorities::add);
-            Optional.of(settings.path("CertFile").asText(""))
-                    .filter(path -> !path.isEmpty())
-                    .ifPresent(path -> certificates.put(port, path));
+            authorities.add(settings.path("CAFile").asText(""));
+            authorities.add(settings.path("CAPath").asText(""));
+            certificates.put(port, settings.path("CertFile").asText(""));
         }
+        authorities.remove("");
+        certificates.values().removeIf(String::isEmpty);
         int grpc = debug.has("GRPCTLSPort")
                 ? debug.path("GRPCTLSPort").asInt()
                 : debug.path("HTTPSPort").asInt() > 0 ? debug.path("GRPCPort").asInt() : 0;

@@ -22,21 +22,14 @@ public final class ClientConfigTemplate {
     public static final String CERTIFICATE = "agent.pem";
     public static final String KEY = "agent-key.pem";
 
-    private static final Map<String, String> PORTS = Map.of(
-            "https",
-            "HTTPSPort",
-            "http",
-            "HTTPPort",
-            "dns",
-            "DNSPort",
-            "serf_lan",
-            "SerfPortLAN",
-            "server",
-            "ServerPort",
-            "grpc",
-            "GRPCPort",
-            "grpc_tls",
-            "GRPCTLSPort");
+    private static final Map<String, String> PORTS = Map.ofEntries(
+            Map.entry("https", "HTTPSPort"),
+            Map.entry("http", "HTTPPort"),
+            Map.entry("dns", "DNSPort"),
+            Map.entry("serf_lan", "SerfPortLAN"),
+            Map.entry("server", "ServerPort"),
+            Map.entry("grpc", "GRPCPort"),
+            Map.entry("grpc_tls", "GRPCTLSPort"));
 
     private final JsonNode self;
     private final JsonNode debug;

@@ -83,19 +83,17 @@ public record ClaimApi(ConsulTransport consul) {
      * since any may be cut off later.
      */
     public void markRevoked(String hash, Instant now) {
-        consul.covered()
-                .forEach(datacenter -> consul.send(ConsulCall.put("kv/" + REVOKED + hash)
-                        .bytes(PlainText.rfc3339(now).getBytes(UTF_8))
-                        .in(datacenter)));
+        byte[] time = PlainText.rfc3339(now).getBytes(UTF_8);
+        for (String datacenter : consul.covered()) {
+            consul.send(ConsulCall.put("kv/" + REVOKED + hash).bytes(time).in(datacenter));
+        }
     }
 
     /** Throws if Keyturn may not read that, since a refusal is no answer. */
     public boolean isRevoked(String hash) {
         return consul.covered().stream().anyMatch(datacenter -> {
             try {
-                return !consul.getIn(datacenter, "kv/" + REVOKED + hash)
-                        .list(json -> json)
-                        .isEmpty();
+                return !consul.getIn(datacenter, "kv/" + REVOKED + hash).list().isEmpty();
             } catch (ConsulException e) {
                 if (e.status() == 404) {
                     return false;

@@ -10,10 +10,8 @@ import dev.keyturn.consul.client.ConsulReply;
 import dev.keyturn.consul.client.ConsulTransport;
 import dev.keyturn.consul.client.RoundTripWriter;
 import java.time.Duration;
-import java.util.Collection;
 import java.util.List;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +25,9 @@ public final class ServiceApi {
 
     /** This allows for three {@linkplain StoredRegistration#aliasesAnotherNode alias checks of other nodes}, which may cost a minute each. */
     private static final Duration STALL = Duration.ofSeconds(200);
+
+    private static final String CARRIER = "keyturn-removal";
+    private static final String GUARD = "keyturn-removal:";
 
     private final ConsulTransport agent;
 
@@ -68,33 +69,39 @@ public final class ServiceApi {
         }
     }
 
-    /** Takes over a service's ID and those of its checks, critical from the first moment, so that a live token can remove them. */
-    public void registerStandIn(Service service, Collection<String> checkIds, String guardId, Secret token) {
-        ObjectNode body = ConsulReply.object().put("ID", service.id()).put("Name", service.name());
-        Stream.concat(checkIds.stream(), Stream.of(guardId))
-                .distinct()
-                .forEach(id -> body.withArrayProperty("Checks").add(critical(id).put("CheckID", id)));
-        agent.send(ConsulCall.put("agent/service/register").json(body).as(token));
-    }
-
     /**
-     * Takes over a check of the node likewise. It keeps its status, since a critical one would take every service there out
-     * of traffic.
+     * Takes over a service's ID and those of its checks, critical from the first moment, so that a live token can remove them.
+     * A check of the node keeps its status, since a critical one would take every service there out of traffic.
      */
-    public void registerStandIn(HealthCheck check, Secret token) {
-        registerCritical(check.id(), token, body -> body.put("Status", check.status()));
+    public void registerStandIn(Registration ghost, List<String> checkIds, Secret token) {
+        Service service = ghost.service();
+        if (service == null) {
+            HealthCheck check = ghost.checks().get(0);
+            registerCheck(critical("ID", check.id()).put("Status", check.status()), token);
+        } else {
+            Stream<String> ids = Stream.concat(checkIds.stream(), Stream.of(GUARD + ghost.id()))
+                    .distinct();
+            registerService(
+                    ghost.id(),
+                    service.name(),
+                    ids.map(id -> critical("CheckID", id)).toList(),
+                    token);
+        }
     }
 
     /** Adds a critical check to a service or, for an empty ID, to the node. */
     public void registerCritical(String checkId, String serviceId, String notes, Secret token) {
-        registerCritical(
-                checkId, token, body -> body.put("ServiceID", serviceId).put("Notes", notes));
+        registerCheck(critical("ID", checkId).put("ServiceID", serviceId).put("Notes", notes), token);
     }
 
-    private void registerCritical(String id, Secret token, UnaryOperator<ObjectNode> details) {
-        agent.send(ConsulCall.put("agent/check/register")
-                .json(details.apply(critical(id).put("ID", id)))
-                .as(token));
+    private void registerCheck(ObjectNode check, Secret token) {
+        agent.send(ConsulCall.put("agent/check/register").json(check).as(token));
+    }
+
+    private void registerService(String id, String name, List<ObjectNode> checks, Secret token) {
+        ObjectNode body = ConsulReply.object().put("ID", id).put("Name", name);
+        body.putArray("Checks").addAll(checks);
+        agent.send(ConsulCall.put("agent/service/register").json(body).as(token));
     }
 
     /** Returns whether the agent may refuse this ID in a URL, which is the only place where a deregistration can name it. */
@@ -103,47 +110,35 @@ public final class ServiceApi {
     }
 
     /**
-     * Deregisters a stand-in service, whatever its ID. Where the agent cannot be told that ID, it is made to remove the
-     * service by itself, which takes up to {@link #REAPING}.
+     * Deregisters a stand-in, whatever its ID. Where the agent cannot be told that ID, it is made to remove a service by itself,
+     * which takes up to {@link #REAPING}, and a short-lived service takes a check over and takes it along.
      */
-    public void removeStandIn(Service service, String guardId, Secret token) {
-        if (!isSent(() -> deregisterService(service.id(), token))) {
-            registerCritical(
-                    guardId,
-                    token,
-                    body -> body.put("ServiceID", service.id()).put("DeregisterCriticalServiceAfter", "1m"));
-        }
-    }
-
-    /** Deregisters a stand-in check. Where the agent cannot be told its ID, a short-lived service takes it over and takes it along. */
-    public void removeStandIn(HealthCheck check, String carrier, Secret token) {
-        if (!isSent(() -> deregisterCheck(check.id(), token))) {
-            ObjectNode body = ConsulReply.object().put("ID", carrier).put("Name", carrier);
-            body.withArrayProperty("Checks")
-                    .add(critical(check.id()).put("CheckID", check.id()).put("Status", check.status()));
-            agent.send(ConsulCall.put("agent/service/register").json(body).as(token));
-            deregisterService(carrier, token);
-        }
-    }
-
-    private static boolean isSent(Runnable call) {
+    public void removeStandIn(Registration ghost, Secret token) {
+        String id = ghost.service() == null ? ghost.checks().get(0).id() : ghost.id();
         try {
-            call.run();
-            return true;
+            deregister(ghost.service() == null ? "check" : "service", id, token);
         } catch (KeyturnException e) {
             if (e.code() != ErrorCode.UNADDRESSABLE_ID) {
                 throw e;
             }
-            return false;
+            if (ghost.service() == null) {
+                ObjectNode check = critical("CheckID", id)
+                        .put("Status", ghost.checks().get(0).status());
+                registerService(CARRIER, CARRIER, List.of(check), token);
+                deregisterService(CARRIER, token);
+            } else {
+                ObjectNode guard = critical("ID", GUARD + id).put("ServiceID", id);
+                registerCheck(guard.put("DeregisterCriticalServiceAfter", "1m"), token);
+            }
         }
     }
 
     public void deregisterService(String id, Secret token) {
-        sendUnlessGone(ConsulCall.put("agent/service/deregister", id), token);
+        deregister("service", id, token);
     }
 
     public void deregisterCheck(String id, Secret token) {
-        sendUnlessGone(ConsulCall.put("agent/check/deregister", id), token);
+        deregister("check", id, token);
     }
 
     /** Starts maintenance for a service or, with an empty ID, the node. It does nothing where maintenance is on already. */
@@ -158,7 +153,7 @@ public final class ServiceApi {
     /** Makes the agent read its configuration files again. */
     public void reload() {
         try {
-            agent.send(ConsulCall.put("agent/reload").bytes(new byte[0]));
+            agent.send(ConsulCall.put("agent/reload"));
         } catch (ConsulException e) {
             // Releases word this differently, and current ones give nothing but the cause.
             throw e.status() == 500 && !e.isTokenNotFound() && !e.isDenied()
@@ -184,8 +179,7 @@ public final class ServiceApi {
         return (serviceId.isEmpty()
                         ? ConsulCall.put("agent/maintenance")
                         : ConsulCall.put("agent/service/maintenance", serviceId))
-                .query("enable", Boolean.toString(enable))
-                .bytes(new byte[0]);
+                .query("enable", Boolean.toString(enable));
     }
 
     private static ObjectNode body(Bundle bundle, Registrations catalog) {
@@ -198,11 +192,17 @@ public final class ServiceApi {
         return body;
     }
 
-    private static ObjectNode critical(String name) {
-        return ConsulReply.object().put("Name", name).put("TTL", STAND_IN_TTL).put("Status", "critical");
+    /** A check has its ID in one field where it stands alone, and in another inside a service. */
+    private static ObjectNode critical(String idField, String id) {
+        return ConsulReply.object()
+                .put(idField, id)
+                .put("Name", id)
+                .put("TTL", STAND_IN_TTL)
+                .put("Status", "critical");
     }
 
-    private void sendUnlessGone(ConsulCall call, Secret token) {
-        agent.trySend(call.bytes(new byte[0]).as(token), e -> e.says("Unknown service") || e.says("Unknown check"));
+    private void deregister(String kind, String id, Secret token) {
+        ConsulCall call = ConsulCall.put("agent/" + kind + "/deregister", id).as(token);
+        agent.trySend(call, e -> e.says("Unknown service") || e.says("Unknown check"));
     }
 }

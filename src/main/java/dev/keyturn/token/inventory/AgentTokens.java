@@ -70,18 +70,14 @@ public final class AgentTokens {
         } catch (KeyturnException e) {
             return Optional.empty();
         }
-        return secret.isEmpty()
-                ? Optional.empty()
-                : Optional.of(new Found(
-                        node,
-                        cluster
-                                .only(node.id().datacenter())
-                                .acl()
-                                .resolve(secret)
-                                .flatMap(token -> tokens.find(token.accessor()))
-                                .stream()
-                                .toList(),
-                        "its disk has the token"));
+        if (secret.isEmpty()) {
+            return Optional.empty();
+        }
+        Optional<ListedToken> listed = cluster.only(node.id().datacenter())
+                .acl()
+                .resolve(secret)
+                .flatMap(token -> tokens.find(token.accessor()));
+        return Optional.of(new Found(node, listed.stream().toList(), "its disk has the token"));
     }
 
     /** Tokens with the same grants are asked about once. */

@@ -5,20 +5,21 @@ import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.cluster.live.ConsulCluster;
+import dev.keyturn.consul.acl.AclToken;
 import dev.keyturn.consul.acl.Grant;
 import dev.keyturn.consul.acl.GrantSource;
+import dev.keyturn.consul.config.AgentInfo;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Grants as the administrator names them. */
 public record GrantNames(List<String> policies, List<String> roles, List<String> services, List<String> nodes) {
     public static final GrantNames NONE = new GrantNames(List.of(), List.of(), List.of(), List.of());
-
-    /** These are the names that Consul takes for a service identity and for a node identity. */
-    private static final String IDENTITY = "[a-z0-9]([a-z0-9_-]{0,254}[a-z0-9])?";
 
     /** Leaves out the kinds that cannot be named. */
     public static GrantNames of(Collection<Grant> grants) {
@@ -40,22 +41,18 @@ public record GrantNames(List<String> policies, List<String> roles, List<String>
     /** Looks the policies and roles up. Throws if one does not exist, or if the servers would not take an identity. */
     public List<Grant> resolve(ConsulCluster cluster) {
         if (!nodes.isEmpty()
-                && cluster.answeringAgent()
-                        .filter(agent -> !agent.knowsNodeIdentities())
-                        .isPresent()) {
+                && !cluster.answeringAgent().map(AgentInfo::knowsNodeIdentities).orElse(true)) {
             throw new KeyturnException(
                     ErrorCode.GRANT_UNSUPPORTED,
                     "this Consul has no node identities, which came with 1.8.1",
                     "name a policy that lets it write the node");
         }
-        return Stream.of(
-                        linked(cluster, Grant.Kind.POLICY, policies),
-                        linked(cluster, Grant.Kind.ROLE, roles),
-                        services.stream().map(name -> identity(Grant.Kind.SERVICE_IDENTITY, name)),
-                        nodes.stream().map(name -> identity(Grant.Kind.NODE_IDENTITY, name)))
-                .flatMap(grants -> grants)
-                .distinct()
-                .toList();
+        Stream<Grant> linked =
+                Stream.concat(linked(cluster, Grant.Kind.POLICY, policies), linked(cluster, Grant.Kind.ROLE, roles));
+        Set<Grant> grants = new LinkedHashSet<>(linked.toList());
+        services.forEach(name -> grants.add(identity(Grant.Kind.SERVICE_IDENTITY, name)));
+        nodes.forEach(name -> grants.add(identity(Grant.Kind.NODE_IDENTITY, name)));
+        return List.copyOf(grants);
     }
 
     /** Returns the options that name the same on the command line. */
@@ -86,7 +83,7 @@ public record GrantNames(List<String> policies, List<String> roles, List<String>
     }
 
     private static Grant identity(Grant.Kind kind, String name) {
-        if (!name.strip().matches(IDENTITY)) {
+        if (!name.strip().matches(AclToken.IDENTITY_NAME)) {
             throw new BadInputException(
                     "'" + name + "' cannot be a " + kind.words(),
                     "Consul takes only small letters, digits, hyphens and underscores; for any other name, write a policy");

@@ -3,8 +3,6 @@ package dev.keyturn.token.inventory;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import dev.keyturn.base.ErrorCode;
-import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.Secret;
 import dev.keyturn.cluster.live.ConsulCluster;
 import dev.keyturn.consul.acl.AclToken;
@@ -60,11 +58,7 @@ public record ListedToken(
     public TokenWithSecret whole(ConsulCluster cluster) {
         return accessor().isEmpty()
                 ? new TokenWithSecret(token, Secret.of(""))
-                : scope(cluster)
-                        .acl()
-                        .token(accessor())
-                        .orElseThrow(() ->
-                                new KeyturnException(ErrorCode.UNKNOWN_TOKEN, "the token has just been deleted", ""));
+                : scope(cluster).acl().listed(accessor());
     }
 
     /** Returns when its secret came into being. */

@@ -3,11 +3,12 @@ package dev.keyturn.token.inventory;
 import dev.keyturn.consul.acl.TokenWithSecret;
 import dev.keyturn.store.Section;
 import java.time.Instant;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The preferences' section of the tokens that Keyturn has minted for itself, by cluster. */
@@ -25,24 +26,15 @@ public record OwnTokenRecords(Map<String, Adoption> clusters) {
      */
     public record Adoption(
             String description, @Nullable Instant since, List<TokenWithSecret> pending, List<String> retired) {
-        /**
-         * Tracks these until they are deleted, once the administrator has replaced one of the pair by hand. These are tracked until
-         * they have been deleted.
-         */
+        /** Tracks these until they are deleted, once the administrator has replaced one of the pair by hand. */
         public Adoption retiring(List<String> accessors, boolean stillAdopted) {
-            return new Adoption(
-                    description,
-                    stillAdopted ? since : null,
-                    stillAdopted ? pending : List.of(),
-                    Stream.of(
-                                    retired.stream(),
-                                    accessors.stream(),
-                                    pending.stream()
-                                            .filter(each -> !stillAdopted)
-                                            .map(TokenWithSecret::accessor))
-                            .flatMap(each -> each)
-                            .distinct()
-                            .toList());
+            Set<String> all = new LinkedHashSet<>(retired);
+            all.addAll(accessors);
+            if (stillAdopted) {
+                return new Adoption(description, since, pending, List.copyOf(all));
+            }
+            pending.forEach(token -> all.add(token.accessor()));
+            return new Adoption(description, null, List.of(), List.copyOf(all));
         }
     }
 

@@ -16,10 +16,6 @@ public record TokenNotes(Map<String, Map<String, TokenNote>> clusters) {
     /** This stands in place of an accessor, for what holds for all of a cluster's tokens. */
     public static final String ALL = "*";
 
-    public boolean limitsAge(String cluster) {
-        return clusters.getOrDefault(cluster, Map.of()).values().stream().anyMatch(note -> note.maxAge() != null);
-    }
-
     public TokenNote of(String cluster, String accessor) {
         return clusters.getOrDefault(cluster, Map.of()).getOrDefault(accessor, TokenNote.NONE);
     }

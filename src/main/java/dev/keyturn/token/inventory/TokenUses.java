@@ -50,8 +50,7 @@ public record TokenUses(
     }
 
     public static TokenUses read(AgentDisk disk, Secret secret) {
-        AgentDataDir data = disk.data();
-        return read(data, disk.configuration(), secret);
+        return read(disk.data(), disk.configuration(), secret);
     }
 
     public static TokenUses read(AgentDataDir data, AgentDisk.Configuration configuration, Secret secret) {

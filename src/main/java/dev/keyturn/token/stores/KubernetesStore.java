@@ -1,7 +1,6 @@
 package dev.keyturn.token.stores;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.toSet;
 
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
@@ -9,6 +8,7 @@ import dev.keyturn.base.NotChecked;
 import dev.keyturn.base.PlainText;
 import java.util.ArrayList;
 import java.util.Base64;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -20,7 +20,8 @@ record KubernetesStore(CommandStore commands) implements StoreClient {
     private static final String OF_APPLICATIONS =
             " '--field-selector=type!=helm.sh/release.v1,type!=kubernetes.io/service-account-token'";
 
-    private record Key(String namespace, String secret, String field) {
+    /** Names a field of the Secret that has this route in the API. */
+    private record Key(String route, String field) {
         static Key of(String key) {
             String[] parts = key.split("/", -1);
             if (parts.length != 3
@@ -30,7 +31,7 @@ record KubernetesStore(CommandStore commands) implements StoreClient {
                         "it does not name a field of a Secret",
                         "write it like NAMESPACE/SECRET/FIELD");
             }
-            return new Key(parts[0], parts[1], parts[2]);
+            return new Key("/api/v1/namespaces/" + parts[0] + "/secrets/" + parts[1], parts[2]);
         }
     }
 
@@ -46,9 +47,9 @@ record KubernetesStore(CommandStore commands) implements StoreClient {
         Printed secret = secret(place);
         Printed data = secret.at("data")
                 .with(place.field, new Printed(Base64.getEncoder().encodeToString(text.getBytes(UTF_8))));
-        String route = "/api/v1/namespaces/" + place.namespace + "/secrets/" + place.secret;
+
         commands.feed(
-                commands.command(commands.store().put().text() + " --raw " + route + " -f -"),
+                commands.command(commands.store().put().text() + " --raw " + place.route() + " -f -"),
                 secret.with("data", data).json());
     }
 
@@ -60,7 +61,7 @@ record KubernetesStore(CommandStore commands) implements StoreClient {
     @Override
     public Optional<String> obstacle(String key) {
         return Optional.of("the Secret is immutable")
-                .filter(words -> secret(Key.of(key)).at("immutable").text().equals("true"));
+                .filter(words -> secret(Key.of(key)).text("immutable").equals("true"));
     }
 
     @Override
@@ -79,7 +80,7 @@ record KubernetesStore(CommandStore commands) implements StoreClient {
                             listing.add(namespaceOf(secret) + "/" + nameOf(secret) + "/" + field, decoded(value)));
         }
         for (Printed pod : pods) {
-            if (!pod.at("status", "phase").text().matches("Succeeded|Failed")) {
+            if (!pod.text("status", "phase").matches("Succeeded|Failed")) {
                 restartOf(pod)
                         .ifPresent(reader -> keysReadBy(pod, listing.entries.keySet())
                                 .forEach(key -> listing.readers
@@ -92,9 +93,9 @@ record KubernetesStore(CommandStore commands) implements StoreClient {
     /** A user who may not list the whole cluster may still list the namespace of the context. */
     private List<Printed> everywhere(String what, StoreListing listing) {
         try {
-            return get(what + " --all-namespaces").at("items").elements().toList();
+            return get(what + " --all-namespaces -o json").elements("items");
         } catch (KeyturnException e) {
-            List<Printed> own = get(what).at("items").elements().toList();
+            List<Printed> own = get(what + " -o json").elements("items");
             listing.unread.add(new NotChecked("the other namespaces", e.getMessage()));
             return own;
         }
@@ -102,29 +103,26 @@ record KubernetesStore(CommandStore commands) implements StoreClient {
 
     /** Returns the fields that the pod has in its environment or in a volume. */
     private static Stream<String> keysReadBy(Printed pod, Set<String> keys) {
-        List<Printed> containers = Stream.of("containers", "initContainers")
-                .flatMap(kind -> pod.at("spec", kind).elements())
-                .toList();
-        List<Printed> volumes = pod.at("spec", "volumes").elements().toList();
         String namespace = namespaceOf(pod) + "/";
-        Set<String> fields = containers.stream()
-                .flatMap(container -> container.at("env").elements())
-                .map(variable -> variable.at("valueFrom", "secretKeyRef"))
-                .map(reference -> namespace + reference.at("name").text() + "/"
-                        + reference.at("key").text())
-                .collect(toSet());
-        Set<String> whole = Stream.of(
-                        containers.stream()
-                                .flatMap(container -> container.at("envFrom").elements())
-                                .map(source -> source.at("secretRef", "name")),
-                        volumes.stream().map(volume -> volume.at("secret", "secretName")),
-                        volumes.stream()
-                                .flatMap(volume ->
-                                        volume.at("projected", "sources").elements())
-                                .map(source -> source.at("secret", "name")))
-                .flatMap(names -> names)
-                .map(name -> namespace + name.text())
-                .collect(toSet());
+        Set<String> fields = new HashSet<>();
+        Set<String> whole = new HashSet<>();
+        for (String kind : List.of("containers", "initContainers")) {
+            for (Printed container : pod.elements("spec", kind)) {
+                for (Printed variable : container.elements("env")) {
+                    Printed reference = variable.at("valueFrom", "secretKeyRef");
+                    fields.add(namespace + reference.text("name") + "/" + reference.text("key"));
+                }
+                container
+                        .elements("envFrom")
+                        .forEach(source -> whole.add(namespace + source.text("secretRef", "name")));
+            }
+        }
+        for (Printed volume : pod.elements("spec", "volumes")) {
+            whole.add(namespace + volume.text("secret", "secretName"));
+            for (Printed source : volume.elements("projected", "sources")) {
+                whole.add(namespace + source.text("secret", "name"));
+            }
+        }
         return keys.stream()
                 .filter(key -> fields.contains(key) || whole.contains(key.substring(0, key.lastIndexOf('/'))));
     }
@@ -132,10 +130,10 @@ record KubernetesStore(CommandStore commands) implements StoreClient {
     /** A job's pod ends by itself. One that nothing owns can only be deleted. */
     private Optional<Reader> restartOf(Printed pod) {
         Printed owner =
-                pod.at("metadata", "ownerReferences").elements().findFirst().orElse(new Printed(null));
-        String name = owner.at("name").text();
-        String hash = "-" + pod.at("metadata", "labels", "pod-template-hash").text();
-        String workload = switch (owner.at("kind").text()) {
+                pod.elements("metadata", "ownerReferences").stream().findFirst().orElse(new Printed(null));
+        String name = owner.text("name");
+        String hash = "-" + pod.text("metadata", "labels", "pod-template-hash");
+        String workload = switch (owner.text("kind")) {
             case "ReplicaSet" ->
                 name.endsWith(hash) ? "deployment/" + name.substring(0, name.length() - hash.length()) : "";
             case "StatefulSet" -> "statefulset/" + name;
@@ -151,28 +149,24 @@ record KubernetesStore(CommandStore commands) implements StoreClient {
                 ? kubectl + "delete " + target
                 : kubectl + "rollout restart " + target + " && " + kubectl + "rollout status " + target;
         return Optional.of(new Reader(target + " in " + namespaceOf(pod), commands.command(restart)))
-                .filter(reader -> !owner.at("kind").text().equals("Job"));
+                .filter(reader -> !owner.text("kind").equals("Job"));
     }
 
     private Printed secret(Key key) {
-        return get("--raw /api/v1/namespaces/" + key.namespace + "/secrets/" + key.secret, "");
+        return get("--raw " + key.route());
     }
 
-    private Printed get(String what) {
-        return get(what, " -o json");
-    }
-
-    private Printed get(String what, String format) {
-        return Printed.parse(
-                commands.fetch(commands.command(commands.store().get().text() + " " + what + format), "get"));
+    private Printed get(String arguments) {
+        String command = commands.store().get().text() + " " + arguments;
+        return Printed.parse(commands.fetch(commands.command(command), "get"));
     }
 
     private static String namespaceOf(Printed object) {
-        return object.at("metadata", "namespace").text();
+        return object.text("metadata", "namespace");
     }
 
     private static String nameOf(Printed object) {
-        return object.at("metadata", "name").text();
+        return object.text("metadata", "name");
     }
 
     private static String decoded(Printed value) {

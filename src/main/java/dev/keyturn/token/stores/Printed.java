@@ -8,7 +8,7 @@ import dev.keyturn.base.KeyturnException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** One value in the JSON that a store's program has printed. Asking for a part that it lacks gives an empty one. */
@@ -41,12 +41,14 @@ record Printed(@Nullable Object value) {
         return value != null;
     }
 
-    String text() {
-        return value == null ? "" : value.toString();
+    String text(String... path) {
+        return Objects.toString(at(path).value, "");
     }
 
-    Stream<Printed> elements() {
-        return value instanceof List<?> list ? list.stream().map(Printed::new) : Stream.empty();
+    List<Printed> elements(String... path) {
+        return at(path).value instanceof List<?> list
+                ? list.stream().map(Printed::new).toList()
+                : List.of();
     }
 
     Map<String, Printed> fields() {

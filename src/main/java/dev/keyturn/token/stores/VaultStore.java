@@ -32,10 +32,9 @@ record VaultStore(CommandStore commands, String usualField) implements StoreClie
     @Override
     public String read(String key) {
         return engineAccess(key)
-                .map(access -> access.at("token").text())
-                .orElseGet(() -> VaultSecret.fieldsIn(ask("kv get", pathOf(key)))
-                        .at(fieldOf(key))
-                        .text());
+                .map(access -> access.text("token"))
+                .orElseGet(
+                        () -> VaultSecret.fieldsIn(ask("kv get", pathOf(key))).text(fieldOf(key)));
     }
 
     /** Only version 2 of the KV engine can patch a field. Anything else is read whole and written whole. */
@@ -81,8 +80,7 @@ record VaultStore(CommandStore commands, String usualField) implements StoreClie
         listing.each(
                 ofType(mounts, "consul"),
                 mount -> listing.add(
-                        mount + ENGINE_ACCESS,
-                        rawAccess(mount, mounts).at("token").text()));
+                        mount + ENGINE_ACCESS, rawAccess(mount, mounts).text("token")));
         List<String> folders = ofType(mounts, "kv|generic");
         while (!folders.isEmpty()) {
             Set<String> paths = new ConcurrentSkipListSet<>();
@@ -105,7 +103,7 @@ record VaultStore(CommandStore commands, String usualField) implements StoreClie
     }
 
     private List<String> namesIn(String folder) {
-        return ask("kv list", folder).elements().map(Printed::text).toList();
+        return ask("kv list", folder).elements().stream().map(Printed::text).toList();
     }
 
     /** Returns the mounts that the login may use, which this route tells any token. */
@@ -115,7 +113,7 @@ record VaultStore(CommandStore commands, String usualField) implements StoreClie
 
     private static List<String> ofType(Map<String, Printed> mounts, String types) {
         return mounts.entrySet().stream()
-                .filter(mount -> mount.getValue().at("type").text().matches(types))
+                .filter(mount -> mount.getValue().text("type").matches(types))
                 .map(Map.Entry::getKey)
                 .toList();
     }
@@ -131,11 +129,10 @@ record VaultStore(CommandStore commands, String usualField) implements StoreClie
 
     /** The engine itself never shows its token. Only the route to Vault's raw storage does, where that is switched on. */
     private Printed rawAccess(String mount, Map<String, Printed> mounts) {
-        String id = requireNonNull(mounts.get(mount)).at("uuid").text();
+        String id = requireNonNull(mounts.get(mount)).text("uuid");
         try {
             return Printed.parse(ask("read", PlainText.shellWord("sys/raw/logical/" + id + "/" + ENGINE_ACCESS))
-                    .at("data", "value")
-                    .text());
+                    .text("data", "value"));
         } catch (KeyturnException e) {
             throw new KeyturnException(
                     ErrorCode.STORE_UNUSABLE,

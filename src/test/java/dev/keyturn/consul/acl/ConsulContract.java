@@ -283,12 +283,8 @@ public abstract class ConsulContract {
         Secret token = cluster.credential();
         Supplier<Optional<Registration>> listed =
                 () -> cluster.catalog().registrations("c2").find("contract/a b");
-        agent.services()
-                .registerStandIn(
-                        new Service("contract/a b", "contract", "", "", "0", false, List.of(), Map.of(), "", 0, 0),
-                        List.of(),
-                        "guard",
-                        token);
+        Service service = new Service("contract/a b", "contract", "", "", "0", false, List.of(), Map.of(), "", 0, 0);
+        agent.services().registerStandIn(new Registration(service.id(), service, List.of()), List.of(), token);
         await().until(() ->
                 listed.get().filter(each -> each.status().equals("critical")).isPresent());
 
