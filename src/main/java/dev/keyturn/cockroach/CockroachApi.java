@@ -25,17 +25,11 @@ import okhttp3.RequestBody;
 import org.jspecify.annotations.Nullable;
 
 /** Calls to one node's HTTP port, and there to the system virtual cluster. An empty cookie sends none. */
-public final class CockroachApi {
+public record CockroachApi(HttpPeer peer) {
 
     private static final String NOT_THE_SQL_PORT = "give the HTTP port, often 8080, and not the SQL port";
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final Set<String> DECOMMISSIONED = Set.of("5", "NODE_STATUS_DECOMMISSIONED");
-
-    private final HttpPeer peer;
-
-    public CockroachApi(HttpPeer peer) {
-        this.peer = peer;
-    }
 
     /** The port must chain to the CA and carry the expected name. */
     public static PeerCheck check(TrustedRoots roots, Endpoint endpoint, @Nullable String serverName) {

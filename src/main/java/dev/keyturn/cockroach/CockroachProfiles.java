@@ -1,12 +1,11 @@
 package dev.keyturn.cockroach;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.PlainText;
 import dev.keyturn.pki.issue.CertificateProfile;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** The certificates that CockroachDB expects, and the names of their files. */
 public final class CockroachProfiles {
@@ -40,14 +39,11 @@ public final class CockroachProfiles {
      * listening address is left to CockroachDB. */
     public static String startCommand(
             String folder, String listen, String advertise, List<String> peers, List<String> shared) {
-        Stream<String> own = Stream.of(
-                        "cockroach",
-                        peers.isEmpty() ? "start-single-node" : "start",
-                        "--certs-dir=" + folder,
-                        "--listen-addr=" + listen,
-                        "--advertise-addr=" + advertise,
-                        "--join=" + String.join(",", peers))
-                .filter(word -> !word.endsWith("-addr=") && !word.equals("--join="));
-        return Stream.concat(own, shared.stream()).map(PlainText::shellWord).collect(joining(" "));
+        List<String> words = new ArrayList<>(List.of("cockroach", peers.isEmpty() ? "start-single-node" : "start"));
+        Collections.addAll(words, "--certs-dir=" + folder, "--listen-addr=" + listen, "--advertise-addr=" + advertise);
+        words.add("--join=" + String.join(",", peers));
+        words.removeIf(word -> word.endsWith("-addr=") || word.equals("--join="));
+        words.addAll(shared);
+        return PlainText.shellLine(words);
     }
 }

@@ -5,7 +5,6 @@ import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.Secret;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import okhttp3.Cookie;
 import okhttp3.Headers;
@@ -34,7 +33,7 @@ public final class CookieText {
         return SAVED.matcher(InputFiles.withoutComments(pasted.replace("#HttpOnly_", "")))
                 .results()
                 .findFirst()
-                .map(CookieText::saved)
+                .map(match -> Secret.of(SESSION + "=" + match.group(1).replace("\\", "")))
                 .orElseThrow(() -> new BadInputException(
                         source + " has no session cookie",
                         "give the line that 'cockroach auth-session login USER --only-cookie' prints"));
@@ -64,10 +63,6 @@ public final class CookieText {
                 .results()
                 .map(pair -> pair.group(1))
                 .toList();
-    }
-
-    private static Secret saved(MatchResult match) {
-        return Secret.of(SESSION + "=" + match.group(1).replace("\\", ""));
     }
 
     private static String session(Secret cookie) {

@@ -61,7 +61,7 @@ public record NodeMetrics(
     }
 
     /** Parses the Prometheus text format. Lines that are not understood are passed over. */
-    public static NodeMetrics parse(String text) {
+    static NodeMetrics parse(String text) {
         // Each virtual cluster in the process repeats some gauges with values of its own. The system's come first.
         List<Sample> samples = text.lines()
                 .map(line -> LINE.matcher(line.strip()))

@@ -36,6 +36,11 @@ public record ConnectCa(String trustDomain, List<Root> roots) {
         return roots.stream().filter(Root::active).findFirst();
     }
 
+    /** Returns nothing where Connect is off. */
+    public List<Cert> activeRoot() {
+        return active().map(root -> root.certificate.certificates()).orElse(List.of());
+    }
+
     public boolean publishes(Cert certificate) {
         return roots.stream()
                 .anyMatch(root -> root.certificate.certificates().contains(certificate)

@@ -1,6 +1,8 @@
 package dev.keyturn.consul.tls;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.keyturn.net.TlsEndpoint;
+import java.util.Optional;
 
 /** Holds an entry of the gossip member list. It does not tell the agent's API port. */
 public record Member(
@@ -28,5 +30,12 @@ public record Member(
                 status == ALIVE,
                 status == LEFT,
                 tags.path("port").asInt());
+    }
+
+    /** Returns the port on which a server's peers reach it. A client has none. */
+    public Optional<TlsEndpoint> rpc() {
+        return server && rpcPort > 0
+                ? Optional.of(new TlsEndpoint(address, rpcPort, TlsEndpoint.Preamble.CONSUL_RPC, null))
+                : Optional.empty();
     }
 }

@@ -63,9 +63,14 @@ public record CertificateFile(
                 source + " holds a " + label + " block and no certificate", "choose the certificate's file");
     }
 
+    /** Returns none if any part is damaged. */
+    public List<Cert> intactCertificates() {
+        return problems.isEmpty() ? certificates : List.of();
+    }
+
     /** Throws if there is none, or any part is damaged. */
     public List<Cert> requireCertificates() {
-        if (certificates.isEmpty() || !problems.isEmpty()) {
+        if (intactCertificates().isEmpty()) {
             throw nothingFound();
         }
         return certificates;

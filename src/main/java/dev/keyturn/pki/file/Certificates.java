@@ -1,6 +1,5 @@
 package dev.keyturn.pki.file;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.BadInputException;
@@ -20,15 +19,13 @@ import javax.security.auth.x500.X500Principal;
 
 /** Reads and writes lists of certificates, also in the form that TLS code takes. */
 public final class Certificates {
+    private static final String STORED = "the stored certificates";
+
     private Certificates() {}
 
     /** Reads every certificate of a file. A damaged block is an error here: a CA must not go missing silently. */
     public static List<X509Certificate> read(byte[] content, String source, List<Secret> passwords) {
         return usable(CertificateFile.read(content, source, passwords).requireCertificates(), source);
-    }
-
-    public static List<X509Certificate> read(byte[] content, String source) {
-        return read(content, source, List.of());
     }
 
     /** Reads CAs from a file, or from each file of a folder that has any. */
@@ -65,7 +62,7 @@ public final class Certificates {
     }
 
     public static List<X509Certificate> fromPem(String pem) {
-        return pem.isBlank() ? List.of() : read(pem.getBytes(UTF_8), "the stored certificates");
+        return usable(split(pem), STORED);
     }
 
     public static String toPem(List<X509Certificate> certificates) {
@@ -76,9 +73,7 @@ public final class Certificates {
 
     /** Reads what Keyturn itself wrote with {@link #join}. */
     public static List<Cert> split(String pem) {
-        return pem.isBlank()
-                ? List.of()
-                : CertificateFile.read(pem, "the stored certificates").requireCertificates();
+        return pem.isBlank() ? List.of() : CertificateFile.read(pem, STORED).requireCertificates();
     }
 
     public static String join(Collection<Cert> certificates) {

@@ -30,18 +30,10 @@ import org.bouncycastle.asn1.x9.X9ObjectIdentifiers;
 import org.jspecify.annotations.Nullable;
 
 /** Tells certificates, keys and their containers apart by their structure, since labels and file names often lie. */
-final class DerReader {
+record DerReader(CertificateFile found, KeyDecryptor passwords) {
     private static final byte[] JKS = {(byte) 0xfe, (byte) 0xed, (byte) 0xfe, (byte) 0xed};
     private static final Pattern READ_LABELS =
             Pattern.compile(".*CERTIFICATE|PKCS ?#?(7|12).*|CMS|(RSA |EC |DSA |ENCRYPTED )?PRIVATE KEY");
-
-    private final CertificateFile found;
-    private final KeyDecryptor passwords;
-
-    DerReader(CertificateFile found, KeyDecryptor passwords) {
-        this.found = found;
-        this.passwords = passwords;
-    }
 
     /**
      * Returns whether it is a key store, or a sequence that starts as those here do. A text may start with the same byte,
@@ -54,19 +46,15 @@ final class DerReader {
                         && ((content[1] & 0xfc) == 0x80 || (content[2] == 2 && content[3] == 1)));
     }
 
-    String source() {
-        return found.source();
-    }
-
     /** Reads one object after another. The place is null for the file itself, whose objects are placed by their offset. */
     void readAll(byte[] content, @Nullable String place) {
         if (isJks(content)) {
-            new KeyStores(this, found, passwords, place == null ? source() : place).readJks(content);
+            new KeyStores(this, found, passwords, place == null ? found.source() : place).readJks(content);
             return;
         }
         // Whatever follows the last one, such as a line end that an editor added, is not a sequence.
         for (int at = 0; at < content.length && content[at] == 0x30; ) {
-            String where = place != null ? place : "byte " + at + " of " + source();
+            String where = place != null ? place : "byte " + at + " of " + found.source();
             int length = readOne(content, at, where, "data");
             if (length == 0) {
                 return;

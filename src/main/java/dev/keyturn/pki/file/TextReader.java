@@ -8,12 +8,10 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the binary parts of a file: the file itself, its PEM blocks, and bare base64, which may hold any of these again. */
-final class TextReader {
+record TextReader(DerReader der) {
     private static final int DEEPEST = 3;
     private static final Pattern ESCAPE =
             Pattern.compile("\\\\{1,8}(?:[nrt]|/|u00(\\p{XDigit}{2}))|&#(?:1[03]|x[aAdD]);");
-
-    private final DerReader der;
 
     /** Tells lines by counting on from the last position asked about. */
     private static final class Lines {
@@ -34,10 +32,6 @@ final class TextReader {
         }
     }
 
-    TextReader(DerReader der) {
-        this.der = der;
-    }
-
     /** The place is that of the base64 in which the content was wrapped, or null for the file itself. */
     void read(byte[] content, @Nullable String place, int depth) {
         if (DerReader.recognises(content)) {
@@ -46,8 +40,9 @@ final class TextReader {
         }
         String text = unescaped(InputFiles.text(content));
         Lines lines = new Lines(text);
-        IntFunction<String> placeOf =
-                position -> place != null ? place : "line " + lines.at(position) + " of " + der.source();
+        IntFunction<String> placeOf = position -> place != null
+                ? place
+                : "line " + lines.at(position) + " of " + der.found().source();
         int done = 0;
         for (PemBlock block : PemBlock.all(text)) {
             if (!block.missing().equals("BEGIN")) {

@@ -47,12 +47,10 @@ import org.bouncycastle.pkcs.jcajce.JcaPKCS10CertificationRequestBuilder;
 public final class CertificateRequest {
     private static final int LARGEST = 32 * 1024;
     private static final ASN1ObjectIdentifier EXTENSIONS = PKCSObjectIdentifiers.pkcs_9_at_extensionRequest;
-    private static final Set<ASN1ObjectIdentifier> HARMLESS = Set.of(
-            Extension.subjectAlternativeName,
-            Extension.basicConstraints,
-            Extension.keyUsage,
-            Extension.extendedKeyUsage,
-            Extension.subjectKeyIdentifier);
+    /** Any other extension that is asked for must be the profile's own. */
+    private static final Set<ASN1ObjectIdentifier> FREE =
+            Set.of(Extension.subjectAlternativeName, Extension.subjectKeyIdentifier);
+
     private static final Set<ASN1Encodable> CURVES =
             Set.of(SECObjectIdentifiers.secp256r1, SECObjectIdentifiers.secp384r1);
 
@@ -175,20 +173,17 @@ public final class CertificateRequest {
             ASN1Sequence asked = ASN1Sequence.getInstance(request.getRequestedExtensions());
             Extensions own = profile.extensions(key);
             for (Extension each : CertExtensions.each(asked)) {
-                boolean free = each.getExtnId().equals(Extension.subjectAlternativeName)
-                        || each.getExtnId().equals(Extension.subjectKeyIdentifier);
-                if (!HARMLESS.contains(each.getExtnId())
-                        || (!free
-                                && !each.getParsedValue()
-                                        .toASN1Primitive()
-                                        .equals(own.getExtensionParsedValue(each.getExtnId())))) {
+                ASN1Encodable allowed = own.getExtensionParsedValue(each.getExtnId());
+                if (!FREE.contains(each.getExtnId())
+                        && (allowed == null
+                                || !each.getParsedValue().toASN1Primitive().equals(allowed))) {
                     return Optional.of("it asks for the extension " + each.getExtnId() + " with a value of its own");
                 }
             }
-            List<RDN> allowed = List.of(profile.subject().getRDNs());
+            List<RDN> parts = List.of(profile.subject().getRDNs());
             return profile.excess(request.getSubject(), CertExtensions.names(asked))
                     .or(() -> Stream.of(request.getSubject().getRDNs())
-                            .filter(part -> allowed.stream().noneMatch(each -> IETFUtils.rDNAreEqual(each, part)))
+                            .filter(part -> parts.stream().noneMatch(each -> IETFUtils.rDNAreEqual(each, part)))
                             .findFirst()
                             .map(part -> "its subject has " + new X500Name(new RDN[] {part}) + " too"));
         } catch (IOException | RuntimeException e) {

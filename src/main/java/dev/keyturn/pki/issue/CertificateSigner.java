@@ -82,6 +82,12 @@ public record CertificateSigner(X500Name name, PrivateKey key, String keyId) {
         return sign(profile.subject(), subject, notBefore, notAfter, () -> profile.extensions(subject));
     }
 
+    /** Signs a leaf whose key is thrown away, to try whether what this signs can be verified. */
+    public Cert trialLeaf(Instant now) {
+        CertificateProfile profile = new CertificateProfile("trial", "", List.of(), true, true);
+        return leaf(profile, Keys.generate().getPublic(), now, now.plusSeconds(60));
+    }
+
     private interface Encoding {
         Extensions get() throws IOException;
     }

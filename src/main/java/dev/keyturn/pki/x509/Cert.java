@@ -10,6 +10,7 @@ import java.security.PublicKey;
 import java.security.cert.X509Certificate;
 import java.time.Instant;
 import java.util.Base64;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -76,12 +77,12 @@ public final class Cert {
             ASN1BitString.getInstance(whole.getObjectAt(2));
             ASN1Sequence signed = ASN1Sequence.getInstance(whole.getObjectAt(0));
             int first = signed.getObjectAt(0) instanceof ASN1TaggedObject ? 1 : 0;
+            int version = first == 0
+                    ? 0
+                    : ASN1Integer.getInstance((ASN1TaggedObject) signed.getObjectAt(0), true)
+                            .intValueExact();
             return new Fields(
-                    first == 0
-                            ? 1
-                            : ASN1Integer.getInstance((ASN1TaggedObject) signed.getObjectAt(0), true)
-                                            .intValueExact()
-                                    + 1,
+                    version + 1,
                     ASN1Integer.getInstance(signed.getObjectAt(first)).getValue(),
                     X500Name.getInstance(signed.getObjectAt(first + 2)),
                     ASN1Sequence.getInstance(signed.getObjectAt(first + 3)),
@@ -202,6 +203,11 @@ public final class Cert {
     /** Returns whether both stand for one CA, as a root and its cross-signed copy do. */
     public boolean isTwinOf(Cert other) {
         return key.id().equals(other.key.id()) && subject.equals(other.subject);
+    }
+
+    /** Returns whether one of these stands for the same CA. */
+    public boolean hasTwinIn(Collection<Cert> others) {
+        return others.stream().anyMatch(this::isTwinOf);
     }
 
     /** Returns whether it is a CA whose key usage, if it has one, allows signing certificates. */

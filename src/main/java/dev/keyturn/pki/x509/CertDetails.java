@@ -40,25 +40,7 @@ public final class CertDetails {
             "cRLSign",
             "encipherOnly",
             "decipherOnly");
-    private static final Map<String, String> KNOWN_IDS = Map.of(
-            "1.3.6.1.5.5.7.3.1",
-            "serverAuth",
-            "1.3.6.1.5.5.7.3.2",
-            "clientAuth",
-            "1.3.6.1.5.5.7.3.3",
-            "codeSigning",
-            "1.3.6.1.5.5.7.3.4",
-            "emailProtection",
-            "1.3.6.1.5.5.7.3.8",
-            "timeStamping",
-            "1.3.6.1.5.5.7.3.9",
-            "OCSPSigning",
-            "2.5.29.37.0",
-            "any",
-            "1.3.6.1.5.5.7.48.1",
-            "OCSP",
-            "1.3.6.1.5.5.7.48.2",
-            "issuer");
+
     private static final Map<ASN1ObjectIdentifier, Reading> READINGS = Map.of(
             Extension.basicConstraints, new Reading("Basic constraints", CertDetails::constraints),
             Extension.keyUsage, new Reading("Key usage", CertDetails::usages),
@@ -154,7 +136,18 @@ public final class CertDetails {
     }
 
     private static String known(String id) {
-        return KNOWN_IDS.getOrDefault(id, id);
+        return switch (id) {
+            case "1.3.6.1.5.5.7.3.1" -> "serverAuth";
+            case "1.3.6.1.5.5.7.3.2" -> "clientAuth";
+            case "1.3.6.1.5.5.7.3.3" -> "codeSigning";
+            case "1.3.6.1.5.5.7.3.4" -> "emailProtection";
+            case "1.3.6.1.5.5.7.3.8" -> "timeStamping";
+            case "1.3.6.1.5.5.7.3.9" -> "OCSPSigning";
+            case "2.5.29.37.0" -> "any";
+            case "1.3.6.1.5.5.7.48.1" -> "OCSP";
+            case "1.3.6.1.5.5.7.48.2" -> "issuer";
+            default -> id;
+        };
     }
 
     private static <T> String list(T[] items, Function<T, String> words) {

@@ -18,9 +18,6 @@ final class GoCertificateRules {
     private static final int LONGEST_RSA = 8192;
     private static final int UNCOMPRESSED = 4;
 
-    private static final Set<ASN1ObjectIdentifier> CURVES =
-            Set.of(SECObjectIdentifiers.secp256r1, SECObjectIdentifiers.secp384r1, SECObjectIdentifiers.secp521r1);
-
     private static final Set<ASN1ObjectIdentifier> NEVER_CRITICAL =
             Set.of(Extension.authorityKeyIdentifier, Extension.subjectKeyIdentifier, Extension.authorityInfoAccess);
 
@@ -61,7 +58,8 @@ final class GoCertificateRules {
                 return "has a key that spells its curve out instead of naming it";
             }
             // Go verifies P-224, and its TLS does not sign with it.
-            if (!CURVES.contains(curve) && !(cert.isAuthority() && curve.equals(SECObjectIdentifiers.secp224r1))) {
+            boolean onlyVerified = cert.isAuthority() && curve.equals(SECObjectIdentifiers.secp224r1);
+            if (!PublicKeyInfo.USUAL_CURVES.containsKey(curve) && !onlyVerified) {
                 return "has a key on another curve than P-256, P-384 and P-521";
             }
             return key.getPublicKeyData().getBytes()[0] == UNCOMPRESSED ? "" : "has a key with a compressed point";

@@ -72,11 +72,9 @@ public record PemBlock(String label, int start, int end, String body, String mis
 
     /** Returns whether every line of it has a comment sign in front, so no server would load it. */
     public boolean isCommentedOut() {
-        List<String> lines = body.indexOf('#') < 0
-                ? List.of()
-                : body.lines().filter(line -> !line.isBlank()).toList();
-        return !lines.isEmpty()
-                && lines.stream().allMatch(line -> line.stripLeading().startsWith("#"));
+        return body.indexOf('#') >= 0
+                && body.lines()
+                        .allMatch(line -> line.isBlank() || line.stripLeading().startsWith("#"));
     }
 
     /** Returns the cipher and its initial vector, for a key that is encrypted in OpenSSL's old way. */

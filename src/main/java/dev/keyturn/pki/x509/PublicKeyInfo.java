@@ -30,7 +30,7 @@ import org.bouncycastle.crypto.util.SubjectPublicKeyInfoFactory;
  * @param id equal for equal keys
  */
 public record PublicKeyInfo(String algorithm, int bits, String id) {
-    private static final Map<ASN1ObjectIdentifier, Integer> USUAL_CURVES = Map.of(
+    static final Map<ASN1ObjectIdentifier, Integer> USUAL_CURVES = Map.of(
             SECObjectIdentifiers.secp256r1,
             256,
             SECObjectIdentifiers.secp384r1,

@@ -285,7 +285,7 @@ class CertificateFileTest {
 
     @Test
     void nothingFoundIsAnErrorThatSaysWhatWasThere() {
-        assertThatThrownBy(() -> Certificates.read(new byte[0], "empty"))
+        assertThatThrownBy(() -> Certificates.read(new byte[0], "empty", List.of()))
                 .hasMessage("no certificate was found in empty");
         assertThat(Stream.of("leaf-key.pem", "request", "locked.p12")
                         .map(name -> read(name, List.of()).nothingFound().getMessage()))
