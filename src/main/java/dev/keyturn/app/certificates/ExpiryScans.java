@@ -38,18 +38,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Scans the clusters and the watched targets for what expires, and keeps the last result. */
-public final class ExpiryScans {
+public record ExpiryScans(Wiring wiring, Preferences preferences, Clusters clusters) {
     private static final String WATCHED = "";
-
-    private final Wiring wiring;
-    private final Preferences preferences;
-    private final Clusters clusters;
-
-    public ExpiryScans(Wiring wiring, Preferences preferences, Clusters clusters) {
-        this.wiring = wiring;
-        this.preferences = preferences;
-        this.clusters = clusters;
-    }
 
     /** Returns the result of the last scans, and makes no connection. */
     public Inventory last() {

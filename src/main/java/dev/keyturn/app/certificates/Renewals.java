@@ -15,6 +15,7 @@ import dev.keyturn.cert.renewal.OldKeys;
 import dev.keyturn.cert.renewal.PlanDraft;
 import dev.keyturn.cert.renewal.Renewal;
 import dev.keyturn.cert.rollover.CertProcedure;
+import dev.keyturn.cert.rollover.ClientFiles;
 import dev.keyturn.cert.rollover.ConnectRotation;
 import dev.keyturn.cert.rollover.RolloverPlanner;
 import dev.keyturn.pki.file.CertificateFile;
@@ -66,10 +67,9 @@ public final class Renewals {
         }
     }
 
-    /** Writes a rollover's bundle, and a successor with a new key for each of these certificates. It replaces no other file than a bundle that it wrote. */
+    /** Writes a rollover's bundle, and a successor with a new key for each of these certificates.  */
     public List<Path> writeForClients(String id, List<CertificateFile> certificates, OutputFolder folder) {
-        return new ClientCertificateExport(preferences, wiring.clock())
-                .write(records().choose(id), certificates, folder);
+        return new ClientFiles(records().choose(id), preferences, wiring.clock()).write(certificates, folder);
     }
 
     /** Deletes from the nodes the keys that no rollback can use any more. Returns the nodes where that failed. */

@@ -34,14 +34,7 @@ import java.util.regex.Matcher;
 import org.jspecify.annotations.Nullable;
 
 /** Adds, backs up and removes the CAs that Keyturn signs with. None of it reaches a cluster. */
-public final class SigningAuthorities {
-    private final Wiring wiring;
-    private final Preferences preferences;
-
-    public SigningAuthorities(Wiring wiring, Preferences preferences) {
-        this.wiring = wiring;
-        this.preferences = preferences;
-    }
+public record SigningAuthorities(Wiring wiring, Preferences preferences) {
 
     public Authorities saved() {
         return preferences.get(Authorities.SECTION);
@@ -84,7 +77,7 @@ public final class SigningAuthorities {
 
     public CertificateOrder.Filled issue(Authority authority, CertificateOrder order, OutputFolder folder) {
         Consumer<Cert> journal = leaf -> preferences.update(draft -> {
-            ClientCertificateExport.noteHandedOut(draft, authority.sha256());
+            CertRotations.noteHandedOut(draft, authority.sha256());
             String issued = "the " + order.kind().word() + " certificate " + leaf.sha256() + " for " + leaf.name();
             log(draft, authority, "certificate-issued", "Had %s sign " + issued);
         });
@@ -94,7 +87,9 @@ public final class SigningAuthorities {
     public void remove(Authority authority) {
         preferences.update(draft -> {
             for (CertRotation rotation : new CertRotations(draft).all()) {
-                if (needs(rotation, authority.chain())) {
+                if (!rotation.finished()
+                        && rotation.kind() == CertRotation.Kind.CA
+                        && PathBuilder.leadsTo(authority.chain(), rotation.cas().both())) {
                     throw new KeyturnException(
                             ErrorCode.ROTATION_UNFINISHED,
                             "rollover " + rotation.id() + " is unfinished, and needs this CA",
@@ -104,13 +99,6 @@ public final class SigningAuthorities {
             draft.change(Authorities.SECTION, all -> all.without(authority));
             log(draft, authority, "ca-removed", "Removed %s");
         });
-    }
-
-    private static boolean needs(CertRotation rotation, List<Cert> chain) {
-        return !rotation.finished()
-                && rotation.kind() == CertRotation.Kind.CA
-                && (PathBuilder.leadsTo(chain, rotation.cas().fresh())
-                        || PathBuilder.leadsTo(chain, rotation.cas().old()));
     }
 
     private AuthorityImport importing(@Nullable String cluster, CertificateFile certificates) {

@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNullElse;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
+import dev.keyturn.pki.path.PathBuilder;
 import dev.keyturn.pki.x509.Cert;
 import dev.keyturn.store.Section;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
@@ -73,5 +75,29 @@ public record Authorities(List<Authority> all) {
                 .max(Comparator.comparing((Authority each) -> cluster.equals(each.cluster()))
                         .thenComparing(each -> each.certificate().notBefore())
                         .thenComparing(all::indexOf));
+    }
+
+    /** Returns the CA that signed the chain's leaf or, failing that, another below the same root. */
+    public Optional<Authority> signerOf(List<Cert> chain, List<Cert> roots, Instant now) {
+        List<Authority> valid = all.stream()
+                .filter(each -> each.end().isAfter(now))
+                .sorted(Comparator.comparing(Authority::end).reversed())
+                .toList();
+        List<Cert> above = roots.stream()
+                .filter(root -> PathBuilder.leadsTo(chain, List.of(root)))
+                .toList();
+        return valid.stream()
+                .filter(each -> each.signed(chain.get(0)))
+                .findFirst()
+                .or(() -> valid.stream()
+                        .filter(each -> above.size() == 1 && each.isTrustedBy(above, now))
+                        .findFirst());
+    }
+
+    /** Returns whether the chain leads to one of the roots. A node's file may lack the CAs in between, which Keyturn may have. */
+    public boolean leadsTo(List<Cert> chain, List<Cert> roots) {
+        List<Cert> pool = new ArrayList<>(chain);
+        all.forEach(each -> pool.addAll(each.chain()));
+        return PathBuilder.leadsTo(pool, roots);
     }
 }

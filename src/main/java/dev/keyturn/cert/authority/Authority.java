@@ -83,7 +83,7 @@ public record Authority(
     }
 
     /** Returns whether it signed the leaf itself. */
-    public boolean signed(Cert leaf) {
+    boolean signed(Cert leaf) {
         return PathBuilder.leadsTo(List.of(leaf), List.of(certificate()));
     }
 

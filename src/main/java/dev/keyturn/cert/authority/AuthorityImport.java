@@ -8,8 +8,6 @@ import dev.keyturn.base.Secret;
 import dev.keyturn.pki.file.CertificateFile;
 import dev.keyturn.pki.file.Certificates;
 import dev.keyturn.pki.file.CertifiedKey;
-import dev.keyturn.pki.file.Keys;
-import dev.keyturn.pki.issue.CertificateProfile;
 import dev.keyturn.pki.issue.CertificateSigner;
 import dev.keyturn.pki.path.PathBuilder;
 import dev.keyturn.pki.x509.Cert;
@@ -37,9 +35,7 @@ public record AuthorityImport(@Nullable String cluster, CertificateFile file, Li
                 .max(Comparator.comparing((Cert each) -> each.isValidAt(now)).thenComparing(Cert::notAfter))
                 .orElseThrow();
         Authority authority = checked(own, identity.keyPem(), null);
-        CertificateProfile profile = new CertificateProfile("trial", "", List.of(), false, true);
-        Cert trial = CertificateSigner.of(own, identity.key())
-                .leaf(profile, Keys.generate().getPublic(), now, now);
+        Cert trial = CertificateSigner.of(own, identity.key()).trialLeaf(now);
         if (new PathBuilder(List.of(), List.of(own), now).issuersOf(trial).isEmpty()) {
             throw new BadInputException(
                     "what the key in " + keys.source() + " signs does not verify",

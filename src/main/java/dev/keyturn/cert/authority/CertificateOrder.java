@@ -10,6 +10,7 @@ import dev.keyturn.base.Worded;
 import dev.keyturn.cockroach.CockroachProfiles;
 import dev.keyturn.consul.tls.ConsulProfiles;
 import dev.keyturn.pki.file.Certificates;
+import dev.keyturn.pki.file.KeyNames;
 import dev.keyturn.pki.file.Keys;
 import dev.keyturn.pki.issue.CertificateProfile;
 import dev.keyturn.pki.issue.CertificateRequest;
@@ -81,11 +82,15 @@ public record CertificateOrder(
     }
 
     public String certificateFile() {
-        return stem() + (kind.isConsul() ? ".pem" : ".crt");
+        return switch (kind) {
+            case COCKROACH_NODE -> CockroachProfiles.NODE;
+            case COCKROACH_CLIENT -> "client." + user + ".crt";
+            default -> datacenter + "-" + kind.word().substring("consul-".length()) + "-consul.pem";
+        };
     }
 
     public String keyFile() {
-        return stem() + (kind.isConsul() ? "-key.pem" : ".key");
+        return KeyNames.usual(certificateFile());
     }
 
     /** Writes the files, and replaces none. A CA file that is there is kept. The leaf is given to the journal before any file is written. */
@@ -113,11 +118,5 @@ public record CertificateOrder(
         files.forEach(folder::write);
         return new Filled(
                 chain.get(0), files.keySet().stream().map(folder::file).toList());
-    }
-
-    private String stem() {
-        return kind.isConsul()
-                ? datacenter + "-" + kind.word().substring("consul-".length()) + "-consul"
-                : kind == Kind.COCKROACH_NODE ? "node" : "client." + user;
     }
 }

@@ -121,11 +121,11 @@ public record LeafIssuer(Authority authority, Clock clock) {
             String said = result.output().isBlank() ? "" : "it said: " + PlainText.excerpt(result.output(), 400);
             throw failed("ended with status " + result.status(), said);
         }
-        CertificateFile printed = CertificateFile.read(result.output(), "its output");
-        if (printed.certificates().isEmpty() || !printed.problems().isEmpty()) {
+        List<Cert> printed = CertificateFile.read(result.output(), "its output").intactCertificates();
+        if (printed.isEmpty()) {
             throw failed("printed no certificate, or a damaged one", "it must print the chain as PEM");
         }
-        return printed.certificates();
+        return printed;
     }
 
     private static KeyturnException failed(String how, String hint) {

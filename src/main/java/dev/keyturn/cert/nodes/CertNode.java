@@ -91,14 +91,9 @@ public record CertNode(
             Instant firstEnd,
             CertificateProfile planned) {
         public Leaf alsoOn(List<String> more) {
-            return new Leaf(
-                    role,
-                    certificate,
-                    key,
-                    Stream.concat(ports.stream(), more.stream()).distinct().toList(),
-                    first,
-                    firstEnd,
-                    planned);
+            List<String> all =
+                    Stream.concat(ports.stream(), more.stream()).distinct().toList();
+            return new Leaf(role, certificate, key, all, first, firstEnd, planned);
         }
 
         public String fileName() {
@@ -112,18 +107,14 @@ public record CertNode(
 
     /** Returns a node that has been found, and not yet looked at. */
     static CertNode listed(String name, NodeAddress machine, String identity, boolean server, HostAccess hosts) {
+        boolean byHand = !hosts.covers(machine);
         return new CertNode(
-                name,
-                machine,
-                identity,
-                server,
-                !hosts.covers(machine),
-                false,
-                List.of(),
-                List.of(),
-                List.of(),
-                List.of(),
-                false);
+                name, machine, identity, server, byHand, false, List.of(), List.of(), List.of(), List.of(), false);
+    }
+
+    /** Returns the node as a look at it has shown it. */
+    public CertNode inspected(boolean renewed, List<Port> open, List<Leaf> found, List<String> files) {
+        return new CertNode(name, machine, identity, server, byHand, renewed, open, found, files, List.of(), false);
     }
 
     public CertNode with(List<Leaf> chosen, List<String> files) {

@@ -13,7 +13,7 @@ import java.time.Duration;
  */
 public record CertTimeouts(Duration timeout, Duration proof, Duration health, Duration command) {
     /** Its handshakes are not cut short by a request to pause, since a node may be waiting for its proof. */
-    public TlsProbe prober() {
+    TlsProbe prober() {
         return new TlsProbe(timeout, Cancellation.never());
     }
 }

@@ -27,7 +27,7 @@ public abstract sealed class ClusterNodes implements AutoCloseable permits Cockr
 
     public final CertTimeouts waits;
     final HostAccess hosts;
-    private final Cluster saved;
+    public final Cluster saved;
     private final LiveCluster live;
 
     ClusterNodes(LiveCluster live, Cluster saved, HostAccess hosts, CertTimeouts waits) {
@@ -76,18 +76,9 @@ public abstract sealed class ClusterNodes implements AutoCloseable permits Cockr
             List<Blocker> blockers,
             boolean hiddenFiles) {}
 
-    public String name() {
-        return saved.name();
-    }
-
     /** Returns the CAs by which Keyturn itself verifies the cluster. */
     public List<Cert> savedRoots() {
         return Certificates.split(saved.caPem());
-    }
-
-    /** Returns the usual name of a CA file. */
-    public String caFileName() {
-        return saved.caFileName();
     }
 
     public Host host(CertNode site) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.base.NotChecked;
+import dev.keyturn.cert.nodes.CertNode.Role;
 import dev.keyturn.cluster.disk.CockroachDisk;
 import dev.keyturn.cluster.live.CockroachCluster;
 import dev.keyturn.cluster.route.NodeAddress;
@@ -17,6 +18,7 @@ import dev.keyturn.cockroach.KeyPermissionRule;
 import dev.keyturn.host.Host;
 import dev.keyturn.net.FanOut;
 import dev.keyturn.net.TlsEndpoint;
+import dev.keyturn.pki.file.KeyNames;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -24,7 +26,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -65,41 +66,35 @@ public final class CockroachNodes extends ClusterNodes {
     public Layout layout(CertNode site) {
         CockroachNode node = node(site);
         String folder = site.byHand() ? "" : CockroachDisk.read(hosts, node).folder() + "/";
-        Set<String> files = site.byHand()
-                ? new TreeSet<>(Set.of(CockroachProfiles.NODE, CockroachProfiles.CA))
-                : host(site).readPublic(List.of(folder)).listing().files().keySet().stream()
-                        .map(path -> path.substring(folder.length()))
-                        .collect(Collectors.toCollection(TreeSet::new));
+        Set<String> files = new TreeSet<>();
         if (site.byHand()) {
+            files.add(CockroachProfiles.CA);
             Stream.of(CertFile.UI, CertFile.TENANT_CA)
                     .map(CertFile::fileName)
                     .filter(node.expiries()::containsKey)
                     .forEach(files::add);
+        } else {
+            Host.Listing listing = host(site).readPublic(List.of(folder)).listing();
+            listing.files().keySet().forEach(path -> files.add(path.substring(folder.length())));
         }
         boolean web = files.contains(CertFile.UI.fileName());
-        List<Pair> pairs = new ArrayList<>(List.of(pair(
-                CertNode.Role.NODE,
-                folder + CockroachProfiles.NODE,
-                web ? List.of(SQL, RPC) : List.of(SQL, RPC, HTTP))));
+        List<Pair> pairs = new ArrayList<>();
+        pairs.add(pair(Role.NODE, folder + CockroachProfiles.NODE, web ? List.of(SQL, RPC) : List.of(SQL, RPC, HTTP)));
         if (web) {
-            pairs.add(pair(CertNode.Role.EXTRA, folder + CertFile.UI.fileName(), List.of(HTTP)));
+            pairs.add(pair(Role.EXTRA, folder + CertFile.UI.fileName(), List.of(HTTP)));
         }
-        files.stream()
-                .filter(name -> name.matches("client\\..+\\.crt"))
-                .forEach(name -> pairs.add(pair(
-                        name.equals(CertFile.NODE_CLIENT.fileName()) ? CertNode.Role.EXTRA : CertNode.Role.CLIENT,
-                        folder + name,
-                        List.of())));
-        return new Layout(
-                ports(site),
-                pairs,
-                Stream.of(CertFile.values())
-                        .filter(file -> file.isAuthority() && files.contains(file.fileName()))
-                        .map(file -> folder + file.fileName())
-                        .toList(),
-                false,
-                List.of(),
-                site.byHand() && node.expiries().containsKey(CertFile.NODE_CLIENT.fileName()));
+        String dialler = CertFile.NODE_CLIENT.fileName();
+        for (String name : files) {
+            if (name.matches("client\\..+\\.crt")) {
+                pairs.add(pair(name.equals(dialler) ? Role.EXTRA : Role.CLIENT, folder + name, List.of()));
+            }
+        }
+        List<String> caFiles = Stream.of(CertFile.values())
+                .filter(file -> file.isAuthority() && files.contains(file.fileName()))
+                .map(file -> folder + file.fileName())
+                .toList();
+        boolean hidden = site.byHand() && node.expiries().containsKey(dialler);
+        return new Layout(ports(site), pairs, caFiles, false, List.of(), hidden);
     }
 
     @Override
@@ -201,7 +196,7 @@ public final class CockroachNodes extends ClusterNodes {
         processes.forEach(process -> host.hangUp(process, reallySend));
     }
 
-    private static Pair pair(CertNode.Role role, String certificate, List<String> ports) {
-        return new Pair(role, certificate, List.of(certificate.replaceFirst("crt$", "key")), ports);
+    private static Pair pair(Role role, String certificate, List<String> ports) {
+        return new Pair(role, certificate, List.of(KeyNames.usual(certificate)), ports);
     }
 }

@@ -166,21 +166,18 @@ public final class ConsulNodes extends ClusterNodes {
         if (node == null) {
             return List.of();
         }
-        Member member = node.member();
-        Route route = node.route();
         List<CertNode.Port> ports = new ArrayList<>();
-        if (member.server() && member.rpcPort() > 0) {
-            TlsEndpoint rpc =
-                    new TlsEndpoint(member.address(), member.rpcPort(), TlsEndpoint.Preamble.CONSUL_RPC, null);
-            ports.add(port(node, AgentTls.Port.RPC, rpc));
-        }
-        if (route.endpoint().tls()) {
-            String name = route.origin() == Route.Origin.CLUSTER_ADDRESS
-                    ? cluster.saved().serverName()
-                    : null;
-            ports.add(port(node, AgentTls.Port.HTTPS, TlsEndpoint.of(route.endpoint(), name)));
-        }
+        node.member().rpc().ifPresent(rpc -> ports.add(port(node, AgentTls.Port.RPC, rpc)));
+        apiPort(cluster, node).ifPresent(api -> ports.add(port(node, AgentTls.Port.HTTPS, api)));
         return List.copyOf(ports);
+    }
+
+    /** Returns the port on which Keyturn reaches the agent's API, if that speaks TLS. */
+    public static Optional<TlsEndpoint> apiPort(ConsulCluster cluster, Node node) {
+        Route route = node.route();
+        String name =
+                route.origin() == Route.Origin.CLUSTER_ADDRESS ? cluster.saved().serverName() : null;
+        return Optional.of(route.endpoint()).filter(Endpoint::tls).map(api -> TlsEndpoint.of(api, name));
     }
 
     private static CertNode.Port port(Node node, AgentTls.Port kind, TlsEndpoint endpoint) {
@@ -242,25 +239,17 @@ public final class ConsulNodes extends ClusterNodes {
         if (counted != null) {
             return counted;
         }
-        NodeAddress machine = site.machine();
+        String address = site.machine().address();
         Member member = new Member(
-                machine.name(),
-                site.identity(),
-                site.id().datacenter(),
-                machine.address(),
-                site.server(),
-                true,
-                false,
-                0);
+                site.machine().name(), site.identity(), site.id().datacenter(), address, site.server(), true, false, 0);
         for (CertNode.Port port : site.ports()) {
             if (port.word().equals(AgentTls.Port.HTTPS.word())) {
                 Endpoint known = new Endpoint(true, port.host(), port.port());
                 return new Node(member, new Route(known, Route.Origin.OVERRIDE, port.ssh()), site.name());
             }
         }
-        Endpoint usual = new Endpoint(true, machine.address(), ConsulForm.HTTPS_PORT);
-        return new Node(
-                member, new Route(usual, Route.Origin.PORT_RULE, cluster.saved().via()), site.name());
+        Endpoint usual = new Endpoint(true, address, ConsulForm.HTTPS_PORT);
+        return new Node(member, new Route(usual, Route.Origin.PORT_RULE, saved.via()), site.name());
     }
 
     private @Nullable Agent agentIfItAnswers(Node node) {

@@ -22,6 +22,11 @@ public record CaTransition(
         String bridgePem,
         String ownTrustPem,
         @Nullable CertifiedKey ownCertificate) {
+    /** Returns one that has nothing of Keyturn's own, as a rotation of the Connect root does. */
+    public static CaTransition ofRoots(String oldPem, String next, String nextPem) {
+        return new CaTransition(oldPem, next, nextPem, "", "", null);
+    }
+
     public List<Cert> old() {
         return Certificates.split(oldPem);
     }
@@ -41,6 +46,10 @@ public record CaTransition(
 
     public List<Cert> bridge() {
         return Certificates.split(bridgePem);
+    }
+
+    public List<Cert> ownTrust() {
+        return Certificates.split(ownTrustPem);
     }
 
     public CaTransition withoutSecrets() {

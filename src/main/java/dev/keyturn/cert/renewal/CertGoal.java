@@ -1,13 +1,9 @@
 package dev.keyturn.cert.renewal;
 
-import dev.keyturn.cert.authority.Authorities;
 import dev.keyturn.cert.authority.Authority;
 import dev.keyturn.cert.nodes.CertNode;
 import dev.keyturn.cert.nodes.NodeCertificates;
-import dev.keyturn.pki.path.PathBuilder;
 import dev.keyturn.pki.x509.Cert;
-import java.time.Instant;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiPredicate;
@@ -39,7 +35,7 @@ public record CertGoal(
     }
 
     boolean drops(Cert ca) {
-        return distrusted.stream().anyMatch(ca::isTwinOf);
+        return ca.hasTwinIn(distrusted);
     }
 
     /** Returns whether the node is known to have loaded a CA file that meets it. */
@@ -79,23 +75,5 @@ public record CertGoal(
     Optional<List<Cert>> trimmed(CertNode.Leaf leaf, List<Cert> chain) {
         return Optional.of(chain.stream().filter(each -> !bridge.contains(each)).toList())
                 .filter(rest -> !accepts.test(leaf, chain) && accepts.test(leaf, rest));
-    }
-
-    /** Returns the CA that signed the chain's leaf or, failing that, another below the same root. */
-    public static Optional<Authority> sameSigner(
-            Authorities authorities, List<Cert> chain, List<Cert> roots, Instant now) {
-        List<Authority> valid = authorities.all().stream()
-                .filter(each -> each.end().isAfter(now))
-                .sorted(Comparator.comparing(Authority::end).reversed())
-                .toList();
-        List<Cert> above = roots.stream()
-                .filter(root -> PathBuilder.leadsTo(chain, List.of(root)))
-                .toList();
-        return valid.stream()
-                .filter(each -> each.signed(chain.get(0)))
-                .findFirst()
-                .or(() -> valid.stream()
-                        .filter(each -> above.size() == 1 && each.isTrustedBy(above, now))
-                        .findFirst());
     }
 }

@@ -78,7 +78,7 @@ final class CertInstallation {
                         ? stale.isEmpty() ? "Reloading " : "Replacing the certificate of "
                         : "Changing the CA file of ")
                 + site.name() + ".");
-        run.commit(edit -> edit.node(site, node -> node.begun(loaded, "")));
+        run.commit(edit -> edit.node(site, node -> node.begun(node.goal(), loaded, "")));
         bundles.forEach(this::rewrite);
         boolean witnessed;
         Consumer<Cancellation> recovery;
@@ -108,7 +108,8 @@ final class CertInstallation {
         }
         site.leaves().forEach(leaf -> leaf.on(host).settle());
         run.commit(
-                edit -> edit.node(site, node -> reached(node, witnessed).changing(false)),
+                site,
+                node -> reached(node, witnessed),
                 run.activity("certificates-installed", site.name() + " has loaded " + describe())
                         .andThen(this::settleEnrolments));
         recovery.accept(run.cancellation);
@@ -195,9 +196,7 @@ final class CertInstallation {
         requireTrusted(leaf, chain);
         Cert first = chain.get(0);
         List<Cert> made = first.sha256().equals(leaf.first()) || goal.recalls() ? List.of() : List.of(first);
-        run.commit(
-                edit -> edit.node(site, node -> node.given(made)),
-                draft -> Enrolments.follow(draft, present.get(0), first));
+        run.commit(site, node -> node.given(made), draft -> Enrolments.follow(draft, present.get(0), first));
         byte[] content = kept(files)
                 .filter(bytes -> certificates(bytes, leaf.certificate()).equals(chain))
                 .orElseGet(() -> Certificates.join(chain).getBytes(UTF_8));
@@ -304,8 +303,7 @@ final class CertInstallation {
                 }
             }
             // One with files that no port shows stays unsettled, and so is reloaded in any case.
-            run.commit(
-                    edit -> edit.node(site, node -> node.changing(site.witness().isEmpty())), this::settleEnrolments);
+            run.commit(site, node -> node.changing(site.witness().isEmpty()), this::settleEnrolments);
         } catch (PreferencesException e) {
             throw e;
         } catch (KeyturnException e) {
@@ -323,16 +321,12 @@ final class CertInstallation {
     private NodeProgress reached(NodeProgress node, boolean witnessed) {
         boolean proven = !site.ports().isEmpty()
                 && (goal.known().isEmpty() ? site.witness().isPresent() : witnessed);
-        return node.at(goal.name())
-                .loading(
-                        goal.known().stream()
-                                .filter(ca -> site.caFiles().stream().allMatch(path -> on(path).contains(ca)))
-                                .map(Cert::sha256)
-                                .toList(),
-                        witnessed)
-                .with(
-                        proven ? Result.PROVEN : Result.DELIVERED,
-                        (proven ? "it has loaded " : "no handshake can show that it has loaded ") + describe());
+        List<String> loaded = goal.known().stream()
+                .filter(ca -> site.caFiles().stream().allMatch(path -> on(path).contains(ca)))
+                .map(Cert::sha256)
+                .toList();
+        String detail = (proven ? "it has loaded " : "no handshake can show that it has loaded ") + describe();
+        return node.reached(goal.name(), loaded, witnessed, proven ? Result.PROVEN : Result.DELIVERED, detail);
     }
 
     private String describe() {
@@ -361,11 +355,8 @@ final class CertInstallation {
     }
 
     private void read() {
-        List<String> paths = Stream.concat(
-                        site.caFiles().stream(), site.leaves().stream().map(CertNode.Leaf::certificate))
-                .toList();
-        Map<String, byte[]> files = host.readPublic(paths).listing().files();
-        for (String path : paths) {
+        Map<String, byte[]> files = host.readPublic(site.paths()).listing().files();
+        for (String path : site.paths()) {
             disk.put(path, certificates(files.getOrDefault(path, new byte[0]), path));
             if (on(path).isEmpty()) {
                 throw new KeyturnException(
@@ -390,7 +381,6 @@ final class CertInstallation {
 
     /** Returns none if any is damaged. */
     private static List<Cert> certificates(byte[] content, String path) {
-        CertificateFile contents = CertificateFile.read(content, path);
-        return contents.problems().isEmpty() ? contents.certificates() : List.of();
+        return CertificateFile.read(content, path).intactCertificates();
     }
 }

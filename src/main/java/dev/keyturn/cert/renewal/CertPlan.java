@@ -32,17 +32,8 @@ public record CertPlan(
         implements Plan {
     @Override
     public CertPlan accepting(Set<ErrorCode> codes) {
-        return new CertPlan(
-                cluster,
-                request.accepting(codes),
-                nodes,
-                steps,
-                warnings,
-                blockers,
-                notChecked,
-                tolerated,
-                old,
-                barred);
+        CertRequest next = request.accepting(codes);
+        return new CertPlan(cluster, next, nodes, steps, warnings, blockers, notChecked, tolerated, old, barred);
     }
 
     @Override

@@ -17,7 +17,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -78,7 +77,7 @@ public record CertRotation(
 
     /** This is a copy of the journal that can be changed. */
     public static final class Edit {
-        public CertRequest request;
+        CertRequest request;
         public @Nullable CaTransition succession;
         public int step;
         public boolean reverse;
@@ -104,7 +103,7 @@ public record CertRotation(
             warnings = new ArrayList<>(from.warnings);
         }
 
-        public void node(CertNode site, UnaryOperator<NodeProgress> change) {
+        void node(CertNode site, UnaryOperator<NodeProgress> change) {
             nodes.replaceAll(each -> each.site().id().equals(site.id()) ? change.apply(each) : each);
         }
 
@@ -137,7 +136,7 @@ public record CertRotation(
                 now);
     }
 
-    public CertRotation edit(Instant now, Consumer<Edit> change) {
+    CertRotation edit(Instant now, Consumer<Edit> change) {
         Edit edit = new Edit(this);
         change.accept(edit);
         return new CertRotation(
@@ -159,9 +158,13 @@ public record CertRotation(
                 now);
     }
 
-    /** A mark does not count as an update, which would lengthen the time for a rollback. */
-    public CertRotation marked(Mark mark) {
-        return edit(updated, edit -> edit.marks.add(mark));
+    /** Returns a copy that does not count as updated, which would lengthen the time for a rollback. */
+    public CertRotation edit(Consumer<Edit> change) {
+        return edit(updated, change);
+    }
+
+    CertRotation marked(Mark mark) {
+        return edit(edit -> edit.marks.add(mark));
     }
 
     public Kind kind() {
@@ -205,22 +208,6 @@ public record CertRotation(
                 .filter(each -> each.site().id().equals(site.id()))
                 .findFirst()
                 .orElseThrow();
-    }
-
-    /** Returns what the plan could not check and, at the end, each node that no handshake has shown to have loaded its files. */
-    public List<NotChecked> notChecked() {
-        return Stream.concat(
-                        unchecked.stream(),
-                        nodes.stream()
-                                .filter(node -> finished
-                                        && (node.result() == Result.DELIVERED || node.result() == Result.CONFIRMED))
-                                // A node does not load a user's certificate that lies in its folder.
-                                .filter(node -> kind() != Kind.RENEWAL
-                                        || node.site().leaves().stream()
-                                                .anyMatch(leaf -> leaf.role() != CertNode.Role.CLIENT))
-                                .map(node -> new NotChecked(
-                                        node.site().name(), "no handshake can show that it has loaded its files")))
-                .toList();
     }
 
     /** Returns the nodes that have not been left out. */

@@ -79,6 +79,15 @@ public record CertRotations(Sections sections) {
         Journals.save(draft, TABLE, handedOut ? rotation.marked(CertRotation.Mark.HANDED_OUT) : rotation);
     }
 
+    /** Records that a certificate of this CA was handed out, since a rollback must then wait for whoever has it. */
+    public static void noteHandedOut(Transaction draft, String authority) {
+        for (CertRotation each : draft.all(TABLE)) {
+            if (each.kind() == CertRotation.Kind.CA && each.cas().next().equals(authority)) {
+                save(draft, each.marked(CertRotation.Mark.HANDED_OUT));
+            }
+        }
+    }
+
     public static void removeCluster(Transaction draft, String cluster) {
         draft.all(TABLE).stream()
                 .filter(each -> each.cluster().equals(cluster))

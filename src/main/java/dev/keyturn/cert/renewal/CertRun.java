@@ -158,6 +158,10 @@ public final class CertRun implements Steps<CertRotation> {
         execution.commit(change(change).with(alongside));
     }
 
+    void commit(CertNode site, UnaryOperator<NodeProgress> change, Consumer<Transaction> alongside) {
+        commit(edit -> edit.node(site, change), alongside);
+    }
+
     public void note(Consumer<CertRotation.Edit> change) {
         execution.record(change(change).edit());
     }
@@ -231,18 +235,17 @@ public final class CertRun implements Steps<CertRotation> {
 
     private static void amend(CertRotation.Edit edit, Resumption change) {
         edit.request = edit.request.amended(change);
+        List<CertNode> sites = edit.nodes.stream().map(NodeProgress::site).toList();
         for (NodePattern pattern : Consent.confirmedNodes(change)) {
-            if (edit.nodes.stream()
-                    .map(NodeProgress::site)
-                    .noneMatch(site -> site.byHand() && pattern.matches(site.id()))) {
+            if (sites.stream().noneMatch(site -> site.byHand() && pattern.matches(site.id()))) {
                 throw new BadInputException(
                         "no node that is served by hand matches '" + pattern + "'", "only those can be confirmed");
             }
         }
-        for (NodeProgress node : List.copyOf(edit.nodes)) {
-            if (edit.request.leavesOut(node.site())) {
-                edit.node(node.site(), each -> each.with(Result.FAILED, "left out"));
-                edit.warnings.add(node.site().name() + " was left out, and keeps the files that it has.");
+        for (CertNode site : sites) {
+            if (edit.request.leavesOut(site)) {
+                edit.node(site, each -> each.with(Result.FAILED, "left out"));
+                edit.warnings.add(site.name() + " was left out, and keeps the files that it has.");
             }
         }
     }

@@ -1,11 +1,12 @@
 package dev.keyturn.cert.renewal;
 
-import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.Json;
 import dev.keyturn.base.NotChecked;
 import dev.keyturn.base.PlainText;
+import dev.keyturn.base.Result;
 import dev.keyturn.cert.nodes.CertNode;
 import dev.keyturn.pki.x509.Cert;
 import dev.keyturn.procedure.OpenAction;
@@ -16,18 +17,10 @@ import dev.keyturn.procedure.Status;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /** A renewal or a rollover as it stands. */
 public record CertStatus(CertRotation journal) implements Status {
-    private static final Map<ErrorCode, String> AFTER_CONSENT = Map.of(
-            ErrorCode.CLIENTS_NEED_BUNDLE,
-                    "Nodes will now serve certificates from the new CA. A client that lacks the new bundle can no longer connect.",
-            ErrorCode.OUTSIDE_CLIENTS,
-                    "The old CA will now be removed. A client that lacks the new bundle, or still signs in with a certificate from the old CA, can no longer connect.",
-            ErrorCode.CLIENTS_GO_BACK,
-                    "The new CA will now be removed. A client that lacks the old CA, or signs in with a certificate from the new one, can no longer connect.");
 
     @Override
     public String standing(boolean driven) {
@@ -53,23 +46,17 @@ public record CertStatus(CertRotation journal) implements Status {
 
     @Override
     public Optional<Tally> tally() {
-        int settled =
-                (int) journal.nodes().stream().filter(NodeProgress::isSettled).count();
-        return journal.kind() == CertRotation.Kind.RENEWAL
-                ? Optional.of(new Tally(
-                        settled,
-                        journal.nodes().size(),
-                        settled + " of " + PlainText.count(journal.nodes().size(), "node")))
-                : Optional.empty();
+        List<NodeProgress> nodes = journal.nodes();
+        int settled = (int) nodes.stream().filter(NodeProgress::isSettled).count();
+        Tally tally = new Tally(settled, nodes.size(), settled + " of " + PlainText.count(nodes.size(), "node"));
+        return journal.kind() == CertRotation.Kind.RENEWAL ? Optional.of(tally) : Optional.empty();
     }
 
     @Override
     public List<Fact> facts() {
         List<Fact> facts = new ArrayList<>();
-        succession().ifPresent(cas -> {
-            cas.old().forEach(ca -> facts.add(new Fact("Old", "CA", ca.name(), ca.sha256())));
-            cas.fresh().forEach(ca -> facts.add(new Fact("New", "CA", ca.name(), ca.sha256())));
-        });
+        cas().old().forEach(ca -> facts.add(new Fact("Old", "CA", ca.name(), ca.sha256())));
+        cas().fresh().forEach(ca -> facts.add(new Fact("New", "CA", ca.name(), ca.sha256())));
         return facts;
     }
 
@@ -95,9 +82,19 @@ public record CertStatus(CertRotation journal) implements Status {
         return journal.warnings();
     }
 
+    /** Returns what the plan could not check and, at the end, each node that no handshake has shown to have loaded its files. */
     @Override
     public List<NotChecked> notChecked() {
-        return journal.notChecked();
+        List<NotChecked> all = new ArrayList<>(journal.unchecked());
+        for (NodeProgress node : journal.nodes()) {
+            // A node does not load a user's certificate that lies in its folder.
+            boolean loads = journal.kind() != CertRotation.Kind.RENEWAL
+                    || node.site().leaves().stream().anyMatch(leaf -> leaf.role() != CertNode.Role.CLIENT);
+            if (isFinished() && loads && (node.result() == Result.DELIVERED || node.result() == Result.CONFIRMED)) {
+                all.add(new NotChecked(node.site().name(), "no handshake can show that it has loaded its files"));
+            }
+        }
+        return all;
     }
 
     @Override
@@ -123,16 +120,13 @@ public record CertStatus(CertRotation journal) implements Status {
 
     @Override
     public Outcome outcome() {
-        return journal.reverse()
-                ? Status.super.outcome()
-                : new Outcome(
-                        switch (journal.kind()) {
-                            case RENEWAL ->
-                                "Renewed. Each node that Keyturn reached keeps its previous key for as long as a rollback is possible.";
-                            case CA -> "The old CA is removed. Back the new one up under Authorities, in Signing keys.";
-                            case CONNECT -> "Every agent has moved to the new root.";
-                        },
-                        "");
+        String headline = switch (journal.kind()) {
+            case RENEWAL ->
+                "Renewed. Each node that Keyturn reached keeps its previous key for as long as a rollback is possible.";
+            case CA -> "The old CA is removed. Back the new one up under Authorities, in Signing keys.";
+            case CONNECT -> "Every agent has moved to the new root.";
+        };
+        return journal.reverse() ? Status.super.outcome() : new Outcome(headline, "");
     }
 
     @Override
@@ -159,7 +153,7 @@ public record CertStatus(CertRotation journal) implements Status {
                     .ranked(isFinished() ? OpenAction.Rank.OPEN : OpenAction.Rank.PRIMARY));
         }
         if (pause != null && consent != null) {
-            actions.add(consenting(pause, consent));
+            actions.add(consent.action(id(), pause));
         } else if (!isFinished()) {
             actions.add(OpenAction.resume(id()).ranked(OpenAction.Rank.PRIMARY));
         }
@@ -206,36 +200,14 @@ public record CertStatus(CertRotation journal) implements Status {
     @Override
     public void describe(Json json, boolean driven) {
         Pause pause = pause();
+        String confirm = Consent.askedBy(pause).map(Consent::word).orElse(null);
+        List<Cert> fresh = cas().fresh();
         describe(json, journal.kind(), journal.nodes());
-        json.put("step", succession().isPresent() ? journal.step() : null)
-                .put(
-                        "oldCas",
-                        succession().stream()
-                                .flatMap(each -> each.old().stream())
-                                .map(Cert::sha256)
-                                .toList())
-                .put(
-                        "newCa",
-                        succession()
-                                .flatMap(each -> each.fresh().stream().findFirst())
-                                .map(Cert::sha256)
-                                .orElse(null))
-                .put(
-                        "newCaPem",
-                        succession()
-                                .map(CaTransition::nextPem)
-                                .filter(pem -> !pem.isEmpty())
-                                .orElse(null))
-                .put(
-                        "pause",
-                        pause == null
-                                ? null
-                                : pause.json()
-                                        .put(
-                                                "confirm",
-                                                Consent.askedBy(pause)
-                                                        .map(Consent::word)
-                                                        .orElse(null)))
+        json.put("step", journal.succession() == null ? null : journal.step())
+                .put("oldCas", cas().old().stream().map(Cert::sha256).toList())
+                .put("newCa", fresh.isEmpty() ? null : fresh.get(0).sha256())
+                .put("newCaPem", fresh.isEmpty() ? null : cas().nextPem())
+                .put("pause", pause == null ? null : pause.json().put("confirm", confirm))
                 .put("updated", journal.updated());
     }
 
@@ -246,21 +218,6 @@ public record CertStatus(CertRotation journal) implements Status {
                 .put("oldAccessor", null)
                 .put("newAccessor", null)
                 .put("holders", nodes.stream().map(NodeProgress::json).toList());
-    }
-
-    private OpenAction consenting(Pause pause, Consent consent) {
-        boolean clients = consent == Consent.CLIENTS;
-        return OpenAction.of(OpenAction.Type.CONSENT, id(), clients ? "Clients are ready…" : "Include these nodes…")
-                .bringing(Resumption.confirming(List.of(consent.word())))
-                .ranked(OpenAction.Rank.REMEDY)
-                .asking(
-                        clients
-                                ? new OpenAction.Question(
-                                        "Are all outside clients ready?",
-                                        requireNonNull(AFTER_CONSENT.get(pause.code())),
-                                        "They are ready")
-                                : new OpenAction.Question(
-                                        "Replace the files of the new nodes?", pause.message(), "Include them"));
     }
 
     /** The administrator vouches for a node only where no handshake can. */
@@ -274,7 +231,8 @@ public record CertStatus(CertRotation journal) implements Status {
                 : List.of();
     }
 
-    private Optional<CaTransition> succession() {
-        return Optional.ofNullable(journal.succession());
+    /** A renewal changes no CA. */
+    private CaTransition cas() {
+        return requireNonNullElse(journal.succession(), CaTransition.ofRoots("", "", ""));
     }
 }

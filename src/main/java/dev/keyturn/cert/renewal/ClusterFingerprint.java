@@ -4,7 +4,6 @@ import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
 import dev.keyturn.cert.nodes.CertNode;
 import dev.keyturn.cert.nodes.ClusterNodes;
-import dev.keyturn.pki.file.Certificates;
 import dev.keyturn.pki.x509.Cert;
 import java.util.Collections;
 import java.util.HashSet;
@@ -34,13 +33,10 @@ public final class ClusterFingerprint {
             throw refusal(rotation, "it has none of the nodes that it had then");
         }
         // CockroachDB's nodes go by their addresses, which two clusters may have in common.
-        if (rotation.kind() == CertRotation.Kind.CA
-                && !rotation.cas().ownTrustPem().isEmpty()
-                && Stream.of(
-                                rotation.cas().both(),
-                                Certificates.split(rotation.cas().ownTrustPem()))
-                        .flatMap(List::stream)
-                        .noneMatch(ca -> savedRoots.stream().anyMatch(ca::isTwinOf))) {
+        CaTransition cas = rotation.kind() == CertRotation.Kind.CA ? rotation.cas() : null;
+        if (cas != null
+                && !cas.ownTrustPem().isEmpty()
+                && savedRoots.stream().noneMatch(ca -> ca.hasTwinIn(cas.both()) || ca.hasTwinIn(cas.ownTrust()))) {
             throw refusal(rotation, "its CA file has neither the old CA nor the new one");
         }
     }

@@ -2,6 +2,7 @@ package dev.keyturn.cert.renewal;
 
 import dev.keyturn.base.Worded;
 import dev.keyturn.cluster.saved.NodePattern;
+import dev.keyturn.procedure.OpenAction;
 import dev.keyturn.procedure.Pause;
 import dev.keyturn.procedure.Resumption;
 import java.util.List;
@@ -44,5 +45,26 @@ enum Consent implements Worded {
         return resumption.confirmed().stream()
                 .flatMap(list -> Stream.of(list.split(",", -1)))
                 .map(String::strip);
+    }
+
+    /** Returns the action that gives it, after a question that says what follows. */
+    OpenAction action(String id, Pause pause) {
+        String next = switch (pause.code()) {
+            case CLIENTS_NEED_BUNDLE ->
+                "Nodes will now serve certificates from the new CA. A client that lacks the new bundle can no longer connect.";
+            case OUTSIDE_CLIENTS ->
+                "The old CA will now be removed. A client that lacks the new bundle, or still signs in with a certificate from the old CA, can no longer connect.";
+            case CLIENTS_GO_BACK ->
+                "The new CA will now be removed. A client that lacks the old CA, or signs in with a certificate from the new one, can no longer connect.";
+            default -> pause.message();
+        };
+        OpenAction.Question question = this == CLIENTS
+                ? new OpenAction.Question("Are all outside clients ready?", next, "They are ready")
+                : new OpenAction.Question("Replace the files of the new nodes?", next, "Include them");
+        return OpenAction.of(
+                        OpenAction.Type.CONSENT, id, this == CLIENTS ? "Clients are ready…" : "Include these nodes…")
+                .bringing(Resumption.confirming(List.of(word())))
+                .ranked(OpenAction.Rank.REMEDY)
+                .asking(question);
     }
 }

@@ -57,10 +57,7 @@ public record InspectedNode(
      * @param listed whether a CA file takes the place of the nodes' own in that list
      */
     public InspectedNode withNamesakesOf(List<Cert> known, Predicate<String> listed) {
-        boolean others = bundles.entrySet().stream()
-                .anyMatch(file -> listed.test(file.getKey())
-                        && file.getValue().stream()
-                                .noneMatch(ca -> known.stream().anyMatch(ca::isTwinOf)));
+        boolean others = bundles.keySet().stream().anyMatch(path -> listed.test(path) && lacksAllOf(known, path));
         List<X500Principal> own = known.stream().map(Cert::subject).toList();
         List<String> shared = known.stream()
                 .filter(ca -> view.lists(known).stream()
@@ -71,8 +68,14 @@ public record InspectedNode(
         return new InspectedNode(site.listing(shared, others), view, chains, bundles, obstacles, hiddenFiles);
     }
 
-    public boolean hasExpired(Instant now) {
+    boolean hasExpired(Instant now) {
         return view.handshakes().values().stream()
                 .anyMatch(port -> port.leaf().notAfter().isBefore(now));
+    }
+
+    /** Returns whether that CA file has been read, and has none of these CAs. */
+    public boolean lacksAllOf(List<Cert> known, String path) {
+        List<Cert> bundle = bundles.get(path);
+        return bundle != null && known.stream().noneMatch(ca -> ca.hasTwinIn(bundle));
     }
 }

@@ -1,7 +1,6 @@
 package dev.keyturn.cert.renewal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 
 import dev.keyturn.base.ErrorCode;
 import dev.keyturn.base.KeyturnException;
@@ -22,11 +21,11 @@ import java.security.KeyPair;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
+import java.util.Set;
 
 /** Brings a node without host access to a goal: it exports the node's files with instructions, and watches its handshakes. */
 record ManualInstall(CertRun run, CertNode site, CertGoal goal) {
@@ -85,14 +84,14 @@ record ManualInstall(CertRun run, CertNode site, CertGoal goal) {
         String proof = site.witness()
                 .map(leaf -> "it serves " + NodePass.describe(served(leaf, view).get(0)))
                 .orElse("it lists the CAs");
-        NodeProgress reached = node.at(goal.name())
-                .changing(false)
-                .loading(loaded, proven)
-                .with(proven ? Result.PROVEN : Result.CONFIRMED, proven ? proof : "you said that it has its files");
+        Result result = proven ? Result.PROVEN : Result.CONFIRMED;
+        NodeProgress reached =
+                node.reached(goal.name(), loaded, proven, result, proven ? proof : "you said that it has its files");
         if (exported) {
             site.leaves().forEach(leaf -> folder().delete(keyName(leaf)));
             run.commit(
-                    edit -> edit.node(site, each -> reached),
+                    site,
+                    each -> reached,
                     run.activity("certificates-installed", site.name() + " has been given its files by hand")
                             .andThen(draft -> site.leaves()
                                     .forEach(leaf -> Enrolments.settle(
@@ -113,13 +112,11 @@ record ManualInstall(CertRun run, CertNode site, CertGoal goal) {
         Optional<Boolean> listed = goal.isListedBy(site, view);
         boolean loaded = listed.orElseGet(() -> goal.isLoadedBy(standing()));
         if (!loaded) {
-            String name = run.fleet().caFileName();
-            files.put(
-                    name,
-                    Certificates.join(Stream.concat(goal.trusted().stream(), goal.known().stream())
-                            .filter(ca -> !goal.drops(ca))
-                            .distinct()
-                            .toList()));
+            String name = run.fleet().saved.caFileName();
+            Set<Cert> bundle = new LinkedHashSet<>(goal.trusted());
+            bundle.addAll(goal.known());
+            bundle.removeIf(goal::drops);
+            files.put(name, Certificates.join(bundle));
             steps.add("Put " + name + " in place of "
                     + site.caFiles().stream().findFirst().orElse("its CA file") + ". If that has other CAs than "
                     + PlainText.few(goal.known(), ca -> "'" + ca.name() + "'") + ", add them.");
@@ -156,22 +153,21 @@ record ManualInstall(CertRun run, CertNode site, CertGoal goal) {
                 + (blind ? " --confirm " + PlainText.shellWord(site.name()) : ""));
         String detail = "its files are in " + folder + (blind ? "; no handshake can show them, so confirm it" : "");
         run.commit(
-                edit -> edit.node(
-                        site, node -> node.begun(loaded, detail).at(goal.name()).given(successors.values())),
+                site,
+                node -> node.begun(goal.name(), loaded, detail).given(successors.values()),
                 run.activity("certificates-exported", "Wrote the files of " + site.name() + " to " + folder)
                         .andThen(draft ->
                                 successors.forEach((before, after) -> Enrolments.follow(draft, before, after))));
         // The instructions go last, and so say that the rest is whole.
         folder.delete(INSTRUCTIONS);
         files.forEach(folder::write);
-        folder.write(
-                INSTRUCTIONS,
-                PlainText.line("On " + site.name() + " (" + site.machine().address() + ") of "
-                                + run.now().cluster() + ":")
-                        + "\n\n"
-                        + IntStream.range(0, steps.size())
-                                .mapToObj(i -> (i + 1) + ". " + PlainText.line(steps.get(i)) + "\n")
-                                .collect(joining()));
+        String heading = "On " + site.name() + " (" + site.machine().address() + ") of "
+                + run.now().cluster() + ":";
+        StringBuilder text = new StringBuilder(PlainText.line(heading)).append("\n\n");
+        for (int i = 0; i < steps.size(); i++) {
+            text.append(i + 1).append(". ").append(PlainText.line(steps.get(i))).append('\n');
+        }
+        folder.write(INSTRUCTIONS, text.toString());
     }
 
     /** It is the last that was made for the node, and so came with this goal's CA file. */

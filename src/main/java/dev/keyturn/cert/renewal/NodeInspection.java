@@ -68,20 +68,10 @@ final class NodeInspection {
             if (!site.byHand()) {
                 layout.caFiles().forEach(this::readBundle);
             }
-            CertNode found = new CertNode(
-                    site.name(),
-                    site.machine(),
-                    site.identity(),
-                    site.server(),
-                    site.byHand(),
-                    layout.automatic(),
-                    layout.ports().stream()
-                            .filter(port -> view.handshakes().containsKey(port.word()))
-                            .toList(),
-                    List.copyOf(leaves),
-                    layout.caFiles(),
-                    List.of(),
-                    false);
+            List<CertNode.Port> open = new ArrayList<>(layout.ports());
+            open.removeIf(port -> !view.handshakes().containsKey(port.word()));
+            CertNode found =
+                    site.inspected(layout.automatic(), List.copyOf(open), List.copyOf(leaves), layout.caFiles());
             if (!site.byHand()) {
                 // The layout has told of those that could be accepted.
                 fleet.prepareReload(found, EnumSet.allOf(ErrorCode.class));
@@ -132,21 +122,16 @@ final class NodeInspection {
             chain = served.isEmpty() ? disk : served;
         }
         chains.put(pair.certificate(), chain);
-        if (!site.server()
-                && chain.get(0).extensions().dnsNames().stream().anyMatch(name -> name.startsWith("server."))) {
+        Cert own = chain.get(0);
+        if (!site.server() && own.extensions().dnsNames().stream().anyMatch(name -> name.startsWith("server."))) {
             warn("The certificate of the client %s has a server's name, and so will its replacement.");
         }
         // A web port's own certificate is shown to no peer.
         boolean presented = pair.role() == CertNode.Role.NODE || pair.ports().isEmpty();
-        return Optional.of(new CertNode.Leaf(
-                pair.role(),
-                pair.certificate(),
-                key,
-                ports,
-                chain.get(0).sha256(),
-                chain.get(0).notAfter(),
-                CertificateProfile.like(chain.get(0), List.of())
-                        .withExactSubject(presented && fleet.fixesSubjects(site))));
+        CertificateProfile planned =
+                CertificateProfile.like(own, List.of()).withExactSubject(presented && fleet.fixesSubjects(site));
+        return Optional.of(
+                new CertNode.Leaf(pair.role(), pair.certificate(), key, ports, own.sha256(), own.notAfter(), planned));
     }
 
     /** Two names for the same two files are one pair. A key that serves two certificates cannot be replaced with either. */
@@ -186,24 +171,21 @@ final class NodeInspection {
         Host.PublicFiles files = host.readPublic(List.of(path));
         byte[] content = files.listing().files().get(path);
         if (content == null) {
-            throw unusable(
-                    path,
-                    files.listing().missing().contains(path)
-                            ? "is missing"
-                            : files.listing().unreadable().stream()
-                                    .findFirst()
-                                    .map(each -> "cannot be read: " + each.message())
-                                    .orElse("is a folder, and Keyturn changes only files"));
+            String why = files.listing().unreadable().stream()
+                    .findFirst()
+                    .map(each -> "cannot be read: " + each.message())
+                    .orElse("is a folder, and Keyturn changes only files");
+            throw unusable(path, files.listing().missing().contains(path) ? "is missing" : why);
         }
-        CertificateFile contents = CertificateFile.read(content, path);
-        if (contents.certificates().isEmpty() || !contents.problems().isEmpty()) {
+        List<Cert> certificates = CertificateFile.read(content, path).intactCertificates();
+        if (certificates.isEmpty()) {
             throw unusable(path, "is damaged, or has no certificate");
         }
         Optional<String> obstacle = files.keys().containsKey(path)
                 ? Optional.of("it holds a private key too")
                 : host.read(path).obstacle();
         obstacle.ifPresent(why -> obstacles.put(path, irreplaceable(path, ": " + why)));
-        return contents.certificates();
+        return certificates;
     }
 
     private KeyturnException unusable(String path, String why) {
@@ -242,19 +224,17 @@ final class NodeInspection {
 
     private String findKey(Host host, ClusterNodes.Pair pair, Cert leaf) {
         String folder = pair.certificate().replaceFirst("[^/]*$", "");
-        List<String> named = Stream.concat(
-                        pair.keys().stream(),
-                        Stream.ofNullable(draft.request.key())
-                                .filter(path -> pair.role() != CertNode.Role.CLIENT)
-                                .map(site.machine()::fill))
-                .filter(path -> path.startsWith("/"))
-                .toList();
+        List<String> likely = new ArrayList<>(pair.keys());
+        String given = draft.request.key();
+        if (given != null && pair.role() != CertNode.Role.CLIENT) {
+            likely.add(site.machine().fill(given));
+        }
+        likely.removeIf(path -> !path.startsWith("/"));
         Map<String, Host.KeyFile> keys = host.readPublic(
-                        Stream.concat(named.stream(), Stream.of(folder)).toList())
+                        Stream.concat(likely.stream(), Stream.of(folder)).toList())
                 .keys();
-        List<String> likely = Stream.concat(named.stream(), KeyNames.beside(pair.certificate()).stream())
-                .filter(keys::containsKey)
-                .toList();
+        likely.addAll(KeyNames.beside(pair.certificate()));
+        likely.retainAll(keys.keySet());
         List<String> fitting = keys.entrySet().stream()
                 .filter(each -> !each.getKey().contains(".keyturn-")
                         && PublicKeyInfo.fromPem(each.getValue().publicPem())

@@ -63,12 +63,9 @@ public record NodeProgress(
                 .put("detail", detail.isEmpty() ? null : detail);
     }
 
-    NodeProgress at(String name) {
-        return new NodeProgress(site, result, detail, name, loaded, witnessed, unsettled, issued);
-    }
-
-    NodeProgress loading(List<String> fingerprints, boolean seen) {
-        return new NodeProgress(site, result, detail, goal, fingerprints, seen, unsettled, issued);
+    /** Ends a change, or notes that none was needed. */
+    NodeProgress reached(String name, List<String> fingerprints, boolean seen, Result next, String words) {
+        return new NodeProgress(site, next, words, name, fingerprints, seen, false, issued);
     }
 
     NodeProgress changing(boolean begun) {
@@ -83,7 +80,8 @@ public record NodeProgress(
     }
 
     /** Begins a change. Unless its CA file stays, nothing is known any more of the CAs that it has loaded. */
-    NodeProgress begun(boolean keepsCas, String words) {
-        return (keepsCas ? this : loading(List.of(), false)).changing(true).with(Result.PENDING, words);
+    NodeProgress begun(String name, boolean keepsCas, String words) {
+        List<String> known = keepsCas ? loaded : List.of();
+        return new NodeProgress(site, Result.PENDING, words, name, known, keepsCas && witnessed, true, issued);
     }
 }

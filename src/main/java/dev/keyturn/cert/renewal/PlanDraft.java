@@ -120,7 +120,7 @@ public final class PlanDraft {
 
     /** Blocks the plan if unfinished work on these nodes must end first. */
     public void checkConflicts(List<CertNode> sites) {
-        blockers.addAll(new CertRotations(preferences).conflicts(fleet.name(), request.kind(), sites));
+        blockers.addAll(new CertRotations(preferences).conflicts(fleet.saved.name(), request.kind(), sites));
     }
 
     /** Blocks the plan on what is unhealthy, unless an expired certificate on one of these nodes may be why. */
@@ -146,7 +146,7 @@ public final class PlanDraft {
         warnings.forEach((text, names) -> worded.add(
                 names.contains("") ? text : text.replaceFirst("%s", Matcher.quoteReplacement(PlainText.few(names)))));
         return new CertPlan(
-                fleet.name(),
+                fleet.saved.name(),
                 request,
                 nodes,
                 steps,

@@ -83,7 +83,7 @@ public final class Renewal {
         Map<CertNode.Leaf, RenewedCertificate> successors = new LinkedHashMap<>();
         for (CertNode.Leaf leaf : wanted) {
             List<Cert> chain = found.chain(leaf);
-            Optional<Authority> signer = CertGoal.sameSigner(draft.authorities(), chain, roots, draft.clock.instant());
+            Optional<Authority> signer = draft.authorities().signerOf(chain, roots, draft.clock.instant());
             String issuer = "'" + Certificates.shortName(chain.get(0).issuer()) + "'";
             if (signer.isPresent()) {
                 successors.put(
@@ -132,7 +132,7 @@ public final class Renewal {
                                 && chain.get(0).isValidAt(run.clock.instant())
                                 && PathBuilder.leadsTo(chain, roots)
                                 && rotation.request().moreHosts().stream().allMatch(chain.get(0)::names)),
-                chain -> CertGoal.sameSigner(run.authorities(), chain, roots, run.clock.instant()),
+                chain -> run.authorities().signerOf(chain, roots, run.clock.instant()),
                 new CertRotations(run.preferences)
                         .rollover(rotation.cluster())
                         .map(rollover -> rollover.cas().bridge())
@@ -229,7 +229,7 @@ public final class Renewal {
                                 ? "Export a new " + leaf.fileName() + " and its key"
                                 : "Replace " + leaf.certificate() + " and " + leaf.key())
                         + (profile.names().isEmpty() ? "" : ", for " + String.join(", ", profile.names())) + ", from '"
-                        + authority.certificate().name() + "'"
+                        + authority.name() + "'"
                         + (authority.keyPem() == null
                                 ? ", whose sign command decides how long it lasts; Keyturn asks for one"
                                 : "")

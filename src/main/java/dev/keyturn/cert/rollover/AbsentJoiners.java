@@ -31,7 +31,7 @@ final class AbsentJoiners {
         for (JoinRecord token : JoinRecords.read(draft.preferences).all()) {
             JoinRecord.Use use = token.use();
             if (use == null
-                    || !token.cluster().equals(draft.fleet.name())
+                    || !token.cluster().equals(draft.fleet.saved.name())
                     || token.revoked() != null
                     || token.certificate().isEmpty()
                     || present.contains(token.id())) {

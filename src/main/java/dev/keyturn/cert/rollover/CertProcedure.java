@@ -65,9 +65,8 @@ public record CertProcedure(Procedures procedures, Preferences preferences, OldK
             Beginning<CertRotation> first = Rollover.begin(freeIds.get(), plan, preferences, now);
             return new Beginning<>(first.journal(), alone.andThen(first.alongside()));
         }
-        CaTransition cas = kind == CertRotation.Kind.CONNECT
-                ? new CaTransition(Certificates.join(plan.old()), "", "", "", "", null)
-                : null;
+        CaTransition cas =
+                kind == CertRotation.Kind.CONNECT ? CaTransition.ofRoots(Certificates.join(plan.old()), "", "") : null;
         return new Beginning<>(CertRotation.begin(freeIds.get(), plan, cas, now), alone);
     }
 
@@ -130,9 +129,7 @@ public record CertProcedure(Procedures procedures, Preferences preferences, OldK
                 draft.put(
                         table(),
                         each.id(),
-                        each.edit(
-                                each.updated(),
-                                edit -> edit.succession = each.cas().withoutSecrets()));
+                        each.edit(edit -> edit.succession = each.cas().withoutSecrets()));
             }
         }
         return due.stream().min(Comparator.naturalOrder());
@@ -142,9 +139,7 @@ public record CertProcedure(Procedures procedures, Preferences preferences, OldK
     @Override
     public CertRotation afterwards(CertRotation journal) {
         List<NotChecked> left = journal.finished() ? deleteOldKeys(journal.cluster()) : List.of();
-        return journal.edit(
-                journal.updated(),
-                edit -> left.forEach(each -> edit.warnings.add(each.source() + ": " + each.message())));
+        return journal.edit(edit -> left.forEach(each -> edit.warnings.add(each.source() + ": " + each.message())));
     }
 
     /** Deletes from the nodes the keys that no rollback can use any more. Returns the nodes where that failed. */

@@ -1,30 +1,67 @@
 package dev.keyturn.cert.rollover;
 
+import dev.keyturn.activity.Activity;
 import dev.keyturn.base.BadInputException;
 import dev.keyturn.base.ErrorCode;
+import dev.keyturn.base.InputFiles;
 import dev.keyturn.base.KeyturnException;
+import dev.keyturn.base.OutputFolder;
 import dev.keyturn.base.Secret;
 import dev.keyturn.cert.authority.Authorities;
 import dev.keyturn.cert.authority.Authority;
 import dev.keyturn.cert.renewal.CaTransition;
 import dev.keyturn.cert.renewal.CertRotation;
+import dev.keyturn.cert.renewal.CertRotations;
 import dev.keyturn.cert.renewal.RenewedCertificate;
+import dev.keyturn.cluster.saved.ClusterDirectory;
 import dev.keyturn.pki.file.CertificateFile;
 import dev.keyturn.pki.file.CertifiedKey;
 import dev.keyturn.pki.file.KeyNames;
 import dev.keyturn.pki.path.PathBuilder;
 import dev.keyturn.pki.x509.Cert;
-import dev.keyturn.store.Sections;
+import dev.keyturn.store.Preferences;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
 /** What an outside client needs in a rollover: the bundle, and a successor for each certificate that it signs in with. */
-public record ClientFiles(CertRotation rotation, Sections preferences, Clock clock) {
+public record ClientFiles(CertRotation rotation, Preferences preferences, Clock clock) {
+    /** Writes the files once that has been journalled. It replaces no other file than a bundle that it wrote. */
+    public List<Path> write(List<CertificateFile> certificates, OutputFolder folder) {
+        String bundle =
+                ClusterDirectory.of(preferences).choose(rotation.cluster()).caFileName();
+        Map<String, Secret> files = make(bundle, certificates);
+        String earlierBundle = rotation.cas().nextPem() + rotation.cas().oldPem();
+        files.forEach((name, content) -> {
+            byte[] present = folder.read(name).orElse(content.utf8());
+            boolean replaceable =
+                    name.equals(bundle) && InputFiles.text(present).equals(earlierBundle);
+            if (!replaceable && !Arrays.equals(present, content.utf8())) {
+                throw new KeyturnException(
+                        ErrorCode.FOLDER_OCCUPIED,
+                        folder.file(name) + " exists, and was left alone",
+                        "choose another folder");
+            }
+        });
+        folder.requireWritable();
+        String message = "Wrote " + String.join(", ", files.keySet()) + " for outside clients to " + folder;
+        Activity.Entry entry = new Activity.Entry(
+                clock.instant(), rotation.cluster(), "certificates-exported", message, rotation.id());
+        preferences.update(draft -> {
+            if (!certificates.isEmpty()) {
+                CertRotations.noteHandedOut(draft, rotation.cas().next());
+            }
+            Activity.add(draft, entry);
+        });
+        files.forEach((name, content) -> folder.write(name, content.utf8()));
+        return files.keySet().stream().map(folder::file).toList();
+    }
+
     /** Returns the files by name. The bundle has both CAs until the rollover has ended. */
-    public Map<String, Secret> make(String bundleName, List<CertificateFile> certificates) {
+    private Map<String, Secret> make(String bundleName, List<CertificateFile> certificates) {
         if (rotation.kind() != CertRotation.Kind.CA) {
             throw new BadInputException(
                     "rotation " + rotation.id() + " is no rollover of a file CA", "'keyturn rotation list' shows them");

@@ -53,7 +53,7 @@ public final class ConnectRotation {
         if (old.isEmpty()) {
             draft.block(
                     ErrorCode.CONNECT_UNSUPPORTED,
-                    "Connect is off on " + draft.fleet.name(),
+                    "Connect is off on " + draft.fleet.saved.name(),
                     "leave --connect out to roll the file CA over");
         } else if (!primary.lacking(List.of(Permission.write("operator", ""))).isEmpty()) {
             draft.block(
@@ -111,7 +111,7 @@ public final class ConnectRotation {
                 return;
             }
             KeyPair keys = Keys.generate();
-            run.commit(edit -> edit.succession = new CaTransition(oldPem, Keys.id(keys.getPublic()), "", "", "", null));
+            run.commit(edit -> edit.succession = CaTransition.ofRoots(oldPem, Keys.id(keys.getPublic()), ""));
             run.doing("Step 1 of " + STEPS + ". Giving the Connect CA a new key.");
             primary.connect().rotate(keys);
         }
@@ -124,7 +124,7 @@ public final class ConnectRotation {
         String fresh = Certificates.join(root(primary));
         run.commit(
                 edit -> {
-                    edit.succession = new CaTransition(oldPem, key, fresh, "", "", null);
+                    edit.succession = CaTransition.ofRoots(oldPem, key, fresh);
                     edit.step = 2;
                     if (edit.reverse) {
                         edit.reverse = false;
@@ -141,7 +141,10 @@ public final class ConnectRotation {
             run.recount();
             ConsulNodes fleet = (ConsulNodes) run.fleet();
             ConsulCluster primary = primary(fleet);
-            if (!active(primary.connect().serversRoots()).equals(run.now().cas().fresh())) {
+            if (!primary.connect()
+                    .serversRoots()
+                    .activeRoot()
+                    .equals(run.now().cas().fresh())) {
                 run.note(edit -> edit.nodes.replaceAll(
                         node -> node.with(Result.PENDING, "the new root is no longer the active one")));
                 throw rootDiffers();
@@ -192,20 +195,19 @@ public final class ConnectRotation {
         try {
             ConnectCa known =
                     fleet.cluster().agent(fleet.node(site)).api().connect().agentsRoots();
-            if (!active(known).equals(root)) {
+            if (!known.activeRoot().equals(root)) {
                 return node.with(Result.PENDING, "it has not learnt of the new root");
             }
             List<List<Cert>> automatic = fleet.look(fleet.ports(site)).handshakes().values().stream()
                     .map(Handshake::chain)
                     .filter(chain -> ConsulTlsChecks.isAutomatic(chain.get(0)))
                     .toList();
-            return automatic.stream().allMatch(chain -> PathBuilder.leadsTo(chain, root))
-                    ? node.with(
-                            Result.PROVEN,
-                            automatic.isEmpty()
-                                    ? "it has the new root, and serves no certificate from Connect"
-                                    : "it serves a certificate from the new root")
-                    : node.with(Result.PENDING, "it has the new root, and still serves a certificate from the old one");
+            if (!automatic.stream().allMatch(chain -> PathBuilder.leadsTo(chain, root))) {
+                return node.with(
+                        Result.PENDING, "it has the new root, and still serves a certificate from the old one");
+            }
+            String none = "it has the new root, and serves no certificate from Connect";
+            return node.with(Result.PROVEN, automatic.isEmpty() ? none : "it serves a certificate from the new root");
         } catch (KeyturnException e) {
             return node.with(Result.PENDING, e.getMessage());
         }
@@ -231,10 +233,6 @@ public final class ConnectRotation {
     }
 
     private static List<Cert> root(ConsulCluster primary) {
-        return active(primary.catalog().connectCa(primary.datacenters().get(0)));
-    }
-
-    private static List<Cert> active(ConnectCa ca) {
-        return ca.active().map(root -> root.certificate().certificates()).orElse(List.of());
+        return primary.catalog().connectCa(primary.datacenters().get(0)).activeRoot();
     }
 }

@@ -2,8 +2,6 @@ package dev.keyturn.cert.rollover;
 
 import dev.keyturn.cert.authority.Authorities;
 import dev.keyturn.cert.authority.Authority;
-import dev.keyturn.pki.file.Keys;
-import dev.keyturn.pki.issue.CertificateProfile;
 import dev.keyturn.pki.path.PathBuilder;
 import dev.keyturn.pki.x509.Cert;
 import java.time.Instant;
@@ -22,22 +20,19 @@ final class CrossSignedCa {
         if (next.keyPem() == null || !next.certificate().isSelfIssued()) {
             return Optional.empty();
         }
-        Cert trial = next.mint()
-                .leaf(
-                        new CertificateProfile("trial", "", List.of(), true, true),
-                        Keys.generate().getPublic(),
-                        now,
-                        now.plusSeconds(60));
-        return authorities.all().stream()
-                .filter(each -> each.keyPem() != null && old.contains(each.certificate()))
-                .filter(each -> old.stream().allMatch(ca -> PathBuilder.leadsTo(each.chain(), List.of(ca))))
-                .map(each -> each.mint()
-                        .crossSign(
-                                next.certificate(),
-                                next.certificate().notBefore(),
-                                each.end().isBefore(next.end()) ? each.end() : next.end()))
-                .filter(bridge ->
-                        new PathBuilder(List.of(bridge), old, now).of(trial).trusted())
-                .findFirst();
+        Cert root = next.certificate();
+        Cert trial = next.mint().trialLeaf(now);
+        for (Authority each : authorities.all()) {
+            if (each.keyPem() != null
+                    && old.contains(each.certificate())
+                    && old.stream().allMatch(ca -> PathBuilder.leadsTo(each.chain(), List.of(ca)))) {
+                Instant end = each.end().isBefore(next.end()) ? each.end() : next.end();
+                Cert bridge = each.mint().crossSign(root, root.notBefore(), end);
+                if (new PathBuilder(List.of(bridge), old, now).of(trial).trusted()) {
+                    return Optional.of(bridge);
+                }
+            }
+        }
+        return Optional.empty();
     }
 }

@@ -35,7 +35,7 @@ record OwnTls(String cluster) {
 
     /** Nothing changes where Keyturn never went by the old CA. */
     void retrust(Transaction draft, CaTransition cas, boolean old, boolean fresh) {
-        List<Cert> former = anchorsIn(Certificates.split(cas.ownTrustPem()), cas.old());
+        List<Cert> former = anchorsIn(cas.ownTrust(), cas.old());
         if (former.isEmpty()) {
             return;
         }

@@ -37,6 +37,7 @@ import dev.keyturn.store.Sections;
 import dev.keyturn.store.Transaction;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -78,7 +79,7 @@ public final class Rollover {
         OwnTls own = new OwnTls(plan.cluster());
         CaTransition cas = new CaTransition(
                 Certificates.join(plan.old()),
-                next.certificate().sha256(),
+                next.sha256(),
                 next.top().pem(),
                 CrossSignedCa.build(authorities, plan.old(), next, now)
                         .map(Cert::pem)
@@ -127,7 +128,7 @@ public final class Rollover {
 
     Consumer<Transaction> drive() {
         run.commit(edit -> {}, draft -> own.retrust(draft, cas, true, true));
-        pass(2, "Every node is to trust both CAs.", List.of(), (leaf, chain) -> true);
+        pass(2, "Every node is to trust both CAs.", (leaf, chain) -> true);
         if (reverse
                 && (has(CertRotation.Mark.HANDED_OUT) || has(CertRotation.Mark.CLIENTS_MOVED))
                 && !has(CertRotation.Mark.CLIENTS_BACK)) {
@@ -145,16 +146,12 @@ public final class Rollover {
                     "every node trusts both CAs, and is about to serve a certificate that only the new one vouches for",
                     "give every outside client and every colleague the bundle of both");
         }
+        String fromTarget = " from the " + word(true) + " CA.";
         pass(
                 3,
-                "Every node is to have a certificate from the " + word(true) + " CA.",
-                List.of(),
+                "Every node is to have a certificate" + fromTarget,
                 (leaf, chain) -> leaf.role() == CertNode.Role.CLIENT || isFromTarget(chain));
-        pass(
-                4,
-                "Client certificates are to be from the " + word(true) + " CA.",
-                List.of(),
-                (leaf, chain) -> isFromTarget(chain));
+        pass(4, "Client certificates are to be" + fromTarget, (leaf, chain) -> isFromTarget(chain));
         moveOwnCertificate();
         warnOfUnproven();
         if (!reverse && !has(CertRotation.Mark.CLIENTS_MOVED)) {
@@ -166,14 +163,12 @@ public final class Rollover {
         NodePass last = pass(
                 5,
                 "The " + word(false) + " CA is to be removed.",
-                source,
                 (leaf, chain) -> isFromTarget(chain) && Collections.disjoint(chain, cas.bridge()));
         last.lookAgain();
         return this::conclude;
     }
 
-    private NodePass pass(
-            int step, String status, List<Cert> distrusted, BiPredicate<CertNode.Leaf, List<Cert>> accepts) {
+    private NodePass pass(int step, String status, BiPredicate<CertNode.Leaf, List<Cert>> accepts) {
         run.cancellation.check();
         boolean first = run.now().step() < step;
         if (step == 2 && run.now().nodes().stream().anyMatch(NodeProgress::unsettled)) {
@@ -197,20 +192,16 @@ public final class Rollover {
                         : "Checking the earlier steps.");
         admit(census);
         NodePass.requireAllUp(run, census);
-        NodePass pass = new NodePass(
-                run,
-                new CertGoal(
-                        (reverse ? "undo-" : "step-") + step,
-                        target,
-                        distrusted,
-                        cas.both(),
-                        accepts,
-                        chain -> step == 2
-                                ? CertGoal.sameSigner(run.authorities(), chain, source, run.clock.instant())
-                                : signer(chain),
-                        cas.bridge(),
-                        reverse && step > 2),
-                step < run.now().step());
+        CertGoal goal = new CertGoal(
+                (reverse ? "undo-" : "step-") + step,
+                target,
+                step == STEPS ? source : List.of(),
+                cas.both(),
+                accepts,
+                chain -> step == 2 ? run.authorities().signerOf(chain, source, run.clock.instant()) : signer(chain),
+                cas.bridge(),
+                reverse && step > 2);
+        NodePass pass = new NodePass(run, goal, step < run.now().step());
         pass.carryOut();
         return pass;
     }
@@ -284,33 +275,37 @@ public final class Rollover {
     private void conclude(Transaction draft) {
         String cluster = run.now().cluster();
         own.retrust(draft, cas, reverse, !reverse);
-        draft.change(
-                Authorities.SECTION,
-                authorities -> new Authorities(authorities.all().stream()
-                        .map(each -> PathBuilder.leadsTo(each.chain(), target)
-                                ? each.placed(
-                                        requireNonNullElse(each.cluster(), cluster),
-                                        each.others().stream()
-                                                .filter(ca -> !source.contains(ca))
-                                                .toList())
-                                : PathBuilder.leadsTo(each.chain(), source) && cluster.equals(each.cluster())
-                                        ? each.placed(null, each.others())
-                                        : each)
-                        .toList()));
+        List<Authority> all = new ArrayList<>();
+        for (Authority each : draft.get(Authorities.SECTION).all()) {
+            if (PathBuilder.leadsTo(each.chain(), target)) {
+                List<Cert> beside = each.others().stream()
+                        .filter(ca -> !source.contains(ca))
+                        .toList();
+                all.add(each.placed(requireNonNullElse(each.cluster(), cluster), beside));
+            } else {
+                boolean left = PathBuilder.leadsTo(each.chain(), source) && cluster.equals(each.cluster());
+                all.add(left ? each.placed(null, each.others()) : each);
+            }
+        }
+        draft.change(Authorities.SECTION, before -> new Authorities(List.copyOf(all)));
     }
 
     private Optional<Authority> signer(List<Cert> present) {
-        return reverse
-                ? CertGoal.sameSigner(run.authorities(), present, target, run.clock.instant())
-                        .filter(each -> each.isTrustedBy(target, run.clock.instant()))
-                        .or(() -> run.authorities().trustedBy(run.now().cluster(), target, run.clock.instant()))
-                : run.authorities().find(cas.next());
+        Authorities authorities = run.authorities();
+        if (!reverse) {
+            return authorities.find(cas.next());
+        }
+        Instant now = run.clock.instant();
+        return authorities
+                .signerOf(present, target, now)
+                .filter(each -> each.isTrustedBy(target, now))
+                .or(() -> authorities.trustedBy(run.now().cluster(), target, now));
     }
 
     private boolean isFromTarget(List<Cert> chain) {
         List<Cert> unbridged =
                 chain.stream().filter(each -> !cas.bridge().contains(each)).toList();
-        return PathBuilder.leadsTo(RolloverPlanner.withIntermediates(unbridged, run.authorities()), target);
+        return run.authorities().leadsTo(unbridged, target);
     }
 
     private boolean has(CertRotation.Mark mark) {

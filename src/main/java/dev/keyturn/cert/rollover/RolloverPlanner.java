@@ -8,7 +8,6 @@ import dev.keyturn.cert.authority.Authorities;
 import dev.keyturn.cert.authority.Authority;
 import dev.keyturn.cert.nodes.CertNode;
 import dev.keyturn.cert.nodes.ClusterNodes;
-import dev.keyturn.cert.renewal.CertGoal;
 import dev.keyturn.cert.renewal.CertPlan;
 import dev.keyturn.cert.renewal.CertRequest;
 import dev.keyturn.cert.renewal.InspectedNode;
@@ -58,7 +57,7 @@ public record RolloverPlanner(PlanDraft draft) {
         Optional<Authority> next = Optional.ofNullable(request.authority())
                 .map(typed -> draft.authorities().choose(typed, null));
         if (next.isEmpty()) {
-            Authority.requireName(Rollover.nameFor(fleet.name(), request));
+            Authority.requireName(Rollover.nameFor(fleet.saved.name(), request));
         }
         next.ifPresent(authority -> checkChosen(authority, old, found));
         if (old.isEmpty() && draft.blockers().isEmpty()) {
@@ -110,10 +109,8 @@ public record RolloverPlanner(PlanDraft draft) {
     private CertNode choose(InspectedNode found, List<Cert> known) {
         CertNode site = found.withNamesakesOf(known, draft.fleet::isListedInstead)
                 .choose(
-                        leaf -> leadsTo(found.chain(leaf), known),
-                        path -> !found.bundles().containsKey(path)
-                                || found.bundles().get(path).stream()
-                                        .anyMatch(ca -> known.stream().anyMatch(ca::isTwinOf)),
+                        leaf -> draft.authorities().leadsTo(found.chain(leaf), known),
+                        path -> !found.lacksAllOf(known, path),
                         draft);
         if (!site.byHand() && site.caFiles().isEmpty()) {
             draft.block(
@@ -150,8 +147,8 @@ public record RolloverPlanner(PlanDraft draft) {
                 draft.warn(
                         site.name(),
                         "No handshake can show which CAs %s has loaded. A reload without an error counts as delivered.");
-            } else if (CertGoal.sameSigner(
-                            draft.authorities(), found.chain(witness.get()), known, draft.clock.instant())
+            } else if (draft.authorities()
+                    .signerOf(found.chain(witness.get()), known, draft.clock.instant())
                     .isEmpty()) {
                 draft.block(
                         ErrorCode.TRUST_UNPROVABLE,
@@ -172,28 +169,17 @@ public record RolloverPlanner(PlanDraft draft) {
                         .filter(leaf -> leaf.role() == CertNode.Role.NODE)
                         .map(node::chain))
                 .distinct()
-                .map(chain -> Stream.concat(withIntermediates(chain, draft.authorities()).stream(), inFiles.stream())
-                        .toList())
+                .map(chain -> Stream.concat(chain.stream(), inFiles.stream()).toList())
                 .toList();
-        return (inFiles.isEmpty() ? draft.fleet.savedRoots() : inFiles)
-                .stream()
-                        .filter(ca -> ca.isAuthority()
-                                && chains.stream().anyMatch(chain -> PathBuilder.leadsTo(chain, List.of(ca))))
-                        .toList();
-    }
-
-    private boolean leadsTo(List<Cert> chain, List<Cert> roots) {
-        return PathBuilder.leadsTo(withIntermediates(chain, draft.authorities()), roots);
-    }
-
-    /** A node's file may lack the CAs between its certificate and the root, which Keyturn may have. */
-    static List<Cert> withIntermediates(List<Cert> chain, Authorities authorities) {
-        return Stream.concat(chain.stream(), authorities.all().stream().flatMap(each -> each.chain().stream()))
-                .toList();
+        Authorities authorities = draft.authorities();
+        List<Cert> old = new ArrayList<>(inFiles.isEmpty() ? draft.fleet.savedRoots() : inFiles);
+        old.removeIf(ca ->
+                !ca.isAuthority() || chains.stream().noneMatch(chain -> authorities.leadsTo(chain, List.of(ca))));
+        return old;
     }
 
     private void checkChosen(Authority next, List<Cert> old, List<InspectedNode> nodes) {
-        String name = "'" + next.certificate().name() + "'";
+        String name = "'" + next.name() + "'";
         if (!next.end().isAfter(draft.clock.instant())) {
             draft.block(ErrorCode.NO_AUTHORITY, name + " has expired", "choose another, or have a new one made");
         } else if (PathBuilder.leadsTo(next.chain(), old)) {
@@ -210,7 +196,8 @@ public record RolloverPlanner(PlanDraft draft) {
                     "choose another, or have a new one made");
         }
         nodes.stream()
-                .flatMap(node -> node.site().leaves().stream().filter(leaf -> leadsTo(node.chain(leaf), old)))
+                .flatMap(node -> node.site().leaves().stream()
+                        .filter(leaf -> draft.authorities().leadsTo(node.chain(leaf), old)))
                 .map(CertNode.Leaf::planned)
                 .distinct()
                 .flatMap(profile -> next.objectionTo(profile).stream())
@@ -241,8 +228,8 @@ public record RolloverPlanner(PlanDraft draft) {
         BiConsumer<Integer, String> step = (number, text) -> steps.add(new Plan.Step("step " + number, text));
         step.accept(
                 1,
-                next.map(authority -> "Take '" + authority.certificate().name() + "' as the new CA")
-                                .orElse("Create the CA '" + Rollover.nameFor(draft.fleet.name(), draft.request)
+                next.map(authority -> "Take '" + authority.name() + "' as the new CA")
+                                .orElse("Create the CA '" + Rollover.nameFor(draft.fleet.saved.name(), draft.request)
                                         + "', for " + Durations.format(Rollover.lifetimeFor(draft.request)))
                         + (bridged ? ", and have the old one cross-sign it" : "") + ". Keyturn trusts both.");
         if (!barred.isEmpty()) {
@@ -278,15 +265,15 @@ public record RolloverPlanner(PlanDraft draft) {
 
     /** Returns one line for all the nodes that have the same paths. */
     static List<String> files(List<CertNode> sites, Function<CertNode, List<String>> paths) {
-        return sites.stream()
-                .filter(site -> !paths.apply(site).isEmpty())
-                .collect(Collectors.groupingBy(
-                        site -> site.byHand() ? "by hand" : String.join(", ", paths.apply(site)),
-                        LinkedHashMap::new,
-                        Collectors.mapping(CertNode::name, Collectors.toList())))
-                .entrySet()
-                .stream()
-                .map(group -> PlainText.few(group.getValue()) + ": " + group.getKey())
+        Map<String, List<CertNode>> alike = new LinkedHashMap<>();
+        for (CertNode site : sites) {
+            if (!paths.apply(site).isEmpty()) {
+                String files = site.byHand() ? "by hand" : String.join(", ", paths.apply(site));
+                alike.computeIfAbsent(files, any -> new ArrayList<>()).add(site);
+            }
+        }
+        return alike.entrySet().stream()
+                .map(group -> CertNode.names(group.getValue()) + ": " + group.getKey())
                 .toList();
     }
 }

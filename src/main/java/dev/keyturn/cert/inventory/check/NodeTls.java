@@ -6,6 +6,7 @@ import dev.keyturn.pki.x509.Cert;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import javax.security.auth.x500.X500Principal;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +36,9 @@ public final class NodeTls {
     /** It verifies diallers by these CAs, where those are not the roots. */
     public @Nullable List<Cert> clientRoots;
 
+    /** Somebody installed this certificate, and its root is compared with those of the other nodes. */
+    public Optional<Cert> installed = Optional.empty();
+
     public NodeTls(String node, String group, boolean server) {
         this.node = node;
         this.group = group;
@@ -46,5 +50,10 @@ public final class NodeTls {
         if (!handshake.acceptedIssuers().isEmpty()) {
             namedIssuers = handshake.acceptedIssuers();
         }
+    }
+
+    /** Every node dials the servers of its datacenter, and a server those of all. */
+    boolean isDialledBy(NodeTls peer) {
+        return server && peer != this && (peer.server || peer.group.equals(group));
     }
 }

@@ -32,67 +32,60 @@ public final class TrustMatrix {
     /** Holds all that a verdict depends on, so that nodes which are alike are judged once. */
     private record Trust(Set<Cert> roots, boolean whole, Set<X500Principal> names) {}
 
-    public TrustMatrix(ScanCollector survey, List<NodeTls> stations) {
+    private TrustMatrix(ScanCollector survey, List<NodeTls> stations) {
         this.survey = survey;
         this.stations = stations;
     }
 
-    /** Every node dials the servers of its datacenter, and a server those of all. */
-    public void conclude() {
-        List<NodeTls> servers = stations.stream().filter(each -> each.server).toList();
-        Map<NodeTls, Set<String>> asDialler = new LinkedHashMap<>();
-        Map<NodeTls, Set<String>> asServer = new LinkedHashMap<>();
-        for (NodeTls dialler : stations) {
-            for (NodeTls server : servers) {
-                if (dialler != server && (dialler.server || dialler.group.equals(server.group))) {
-                    if (server.verifiesDiallers && refuses(ofDiallers(server), dialler.outbound)) {
-                        asDialler
-                                .computeIfAbsent(dialler, key -> new TreeSet<>())
-                                .add(server.node);
-                    }
-                    if (refuses(ofServers(dialler), server.inbound)) {
-                        asServer.computeIfAbsent(server, key -> new TreeSet<>()).add(dialler.node);
-                    }
-                }
-            }
-        }
-        asDialler.forEach((station, peers) -> {
-            String what =
-                    requireNonNull(station.dials).id().isEmpty() ? "an automatic certificate from this CA" : "this";
-            flag(
-                    station.outbound.get(0),
-                    peers,
-                    station.node + " dials out with " + what + " (inferred from its configuration)");
-        });
-        asServer.forEach((station, peers) -> {
-            if (!station.inbound.equals(station.outbound)
-                    || !asDialler.getOrDefault(station, Set.of()).containsAll(peers)) {
-                flag(station.inbound.get(0), peers, station.node + " serves this");
-            }
-        });
-        List<String> unknown = stations.stream()
+    /** Judges the nodes of one cluster, but for those on which no port showed a certificate. */
+    public static void check(ScanCollector survey, List<NodeTls> nodes) {
+        List<NodeTls> serving =
+                nodes.stream().filter(each -> !each.serves.isEmpty()).toList();
+        TrustMatrix matrix = new TrustMatrix(survey, serving);
+        matrix.flagStragglers();
+        List<Cert> authorities =
+                survey.certificates().stream().filter(Cert::isAuthority).toList();
+        serving.forEach(station -> survey.add(matrix.describe(station, authorities, matrix.flagRefusals(station))));
+        List<String> unknown = serving.stream()
                 .filter(each -> each.rootsFrom == null && each.namedIssuers.isEmpty())
                 .map(each -> each.node)
                 .sorted()
                 .toList();
-        if (stations.size() > 1 && !unknown.isEmpty()) {
+        if (serving.size() > 1 && !unknown.isEmpty()) {
             survey.note(
                     "which peers " + PlainText.few(unknown) + " can verify was not checked, which takes host access");
         }
-        List<Cert> authorities =
-                survey.certificates().stream().filter(Cert::isAuthority).toList();
-        for (NodeTls station : stations) {
-            Set<String> refusedBy = new TreeSet<>(asDialler.getOrDefault(station, Set.of()));
-            refusedBy.addAll(asServer.getOrDefault(station, Set.of()));
-            survey.add(describe(station, authorities, List.copyOf(refusedBy)));
+    }
+
+    /** Returns the peers that cannot verify the node, in either direction. */
+    private List<String> flagRefusals(NodeTls station) {
+        Set<String> dialled = new TreeSet<>();
+        Set<String> dialling = new TreeSet<>();
+        for (NodeTls peer : stations) {
+            if (peer.isDialledBy(station) && peer.verifiesDiallers && refuses(ofDiallers(peer), station.outbound)) {
+                dialled.add(peer.node);
+            }
+            if (station.isDialledBy(peer) && refuses(ofServers(peer), station.inbound)) {
+                dialling.add(peer.node);
+            }
         }
+        if (!dialled.isEmpty()) {
+            String what =
+                    requireNonNull(station.dials).id().isEmpty() ? "an automatic certificate from this CA" : "this";
+            flag(station, station.outbound, dialled, "dials out with " + what + " (inferred from its configuration)");
+        }
+        if (!dialling.isEmpty() && !(station.inbound.equals(station.outbound) && dialled.containsAll(dialling))) {
+            flag(station, station.inbound, dialling, "serves this");
+        }
+        dialled.addAll(dialling);
+        return List.copyOf(dialled);
     }
 
     /** Flags the installed certificates that are under another root than the newest that a node already has. */
-    public void flagStragglers(Map<NodeTls, Cert> installed) {
+    private void flagStragglers() {
         PathBuilder chains = survey.paths();
         Map<NodeTls, Verdict> anchored = new LinkedHashMap<>();
-        installed.forEach((station, leaf) -> anchored.put(station, chains.of(leaf)));
+        stations.forEach(station -> station.installed.ifPresent(leaf -> anchored.put(station, chains.of(leaf))));
         anchored.values().removeIf(verdict -> !verdict.anchored());
         anchored.forEach((station, own) -> anchored.entrySet().stream()
                 .filter(other -> other.getKey().group.equals(station.group)
@@ -112,11 +105,11 @@ public final class TrustMatrix {
                 node + " is still on the root '" + root.name() + "' of " + day + ", while " + because, remedy);
     }
 
-    private void flag(Cert certificate, Set<String> peers, String how) {
-        String message = how + ", which " + PlainText.few(peers)
+    private void flag(NodeTls station, List<Cert> chain, Set<String> peers, String how) {
+        String message = station.node + " " + how + ", which " + PlainText.few(peers)
                 + " cannot verify; connections that are open hide that until a restart";
         String remedy = "give those nodes its CA and reload them, or issue it under one that they trust";
-        survey.flag(certificate, Code.CANNOT_VERIFY.critical(message, remedy));
+        survey.flag(chain.get(0), Code.CANNOT_VERIFY.critical(message, remedy));
     }
 
     private static Trust ofDiallers(NodeTls station) {
@@ -136,22 +129,22 @@ public final class TrustMatrix {
 
     /** Returns false also where too little is known. Dates are left to each certificate's own findings. */
     private boolean refuses(Trust trust, List<Cert> chain) {
-        boolean known = !chain.isEmpty() && (trust.whole || !trust.names.isEmpty());
-        return known
-                && verdicts.computeIfAbsent(List.of(trust, chain), key -> {
-                    Set<X500Principal> named = chain.stream()
-                            .map(Cert::issuer)
-                            .filter(trust.names::contains)
-                            .collect(toSet());
-                    // The handshake tells what is loaded, where a disk may have changed since.
-                    // It cannot tell two CAs of one name apart.
-                    if (!trust.names.isEmpty()
-                            && trust.roots.stream().noneMatch(root -> named.contains(root.subject()))) {
-                        return named.isEmpty();
-                    }
-                    PathBuilder paths = new PathBuilder(chain, trust.roots, survey.horizon.now());
-                    return !paths.of(chain.get(0)).defect().isEmpty();
-                });
+        if (chain.isEmpty() || (!trust.whole && trust.names.isEmpty())) {
+            return false;
+        }
+        return verdicts.computeIfAbsent(List.of(trust, chain), key -> {
+            Set<X500Principal> named = chain.stream()
+                    .map(Cert::issuer)
+                    .filter(trust.names::contains)
+                    .collect(toSet());
+            // The handshake tells what is loaded, where a disk may have changed since.
+            // It cannot tell two CAs of one name apart.
+            if (!trust.names.isEmpty() && trust.roots.stream().noneMatch(root -> named.contains(root.subject()))) {
+                return named.isEmpty();
+            }
+            PathBuilder paths = new PathBuilder(chain, trust.roots, survey.horizon.now());
+            return !paths.of(chain.get(0)).defect().isEmpty();
+        });
     }
 
     private NodeTrust describe(NodeTls station, List<Cert> authorities, List<String> refusedBy) {

@@ -30,10 +30,6 @@ public final class JsonExport {
         this.json = json;
     }
 
-    static void write(Inventory inventory, PrintWriter out) {
-        write(inventory, null, out);
-    }
-
     /** Writes the inventory with the failure, if any, that ended the command. */
     public static void write(Inventory inventory, @Nullable KeyturnException failure, PrintWriter out) {
         // Escaping all but ASCII keeps a terminal from obeying what a name holds.
@@ -95,20 +91,14 @@ public final class JsonExport {
         time("effectiveNotAfter", item.end());
         json.writeStringField(
                 "limitedBy", item.limit().map(InventoryItem.Link::name).orElse(null));
-        json.writeFieldName("trusted");
-        if (standing == null) {
-            json.writeNull();
-        } else {
-            json.writeBoolean(standing.trusted());
-        }
+        json.writeObjectField("trusted", standing == null ? null : standing.trusted());
+        List<InventoryItem.Link> above = standing == null ? List.of() : standing.above();
         texts(
                 "path",
-                standing == null
-                        ? List.of()
-                        : standing.above().stream()
-                                .map(InventoryItem.Link::id)
-                                .filter(id -> !id.isEmpty())
-                                .toList());
+                above.stream()
+                        .map(InventoryItem.Link::id)
+                        .filter(id -> !id.isEmpty())
+                        .toList());
         seen(item);
     }
 

@@ -8,10 +8,10 @@ import dev.keyturn.cert.inventory.Sighting;
 import dev.keyturn.cert.inventory.check.CertRequirements;
 import dev.keyturn.cert.inventory.check.NodeTls;
 import dev.keyturn.cert.inventory.check.TrustMatrix;
+import dev.keyturn.cert.nodes.ConsulNodes;
 import dev.keyturn.cluster.disk.AgentDisk;
 import dev.keyturn.cluster.live.ConsulCluster;
 import dev.keyturn.cluster.route.Node;
-import dev.keyturn.cluster.route.Route;
 import dev.keyturn.consul.config.AgentConfig;
 import dev.keyturn.consul.config.AgentInfo;
 import dev.keyturn.consul.config.AgentTls;
@@ -66,19 +66,16 @@ final class AgentScan extends NodeCertScan {
             return this;
         }
         Endpoint api = node.route().endpoint();
-        String serverName = node.route().origin() == Route.Origin.CLUSTER_ADDRESS
-                ? cluster.saved().serverName()
-                : null;
-        boolean answered = !api.tls() || shake(Port.HTTPS, TlsEndpoint.of(api, serverName));
+        boolean answered = ConsulNodes.apiPort(cluster, node)
+                .map(port -> shake(Port.HTTPS, port))
+                .orElse(true);
         AgentInfo info = answered ? settings() : null;
         if (info != null && !api.tls() && info.httpsPort() > 0) {
             shake(Port.HTTPS, new TlsEndpoint(api.host(), info.httpsPort(), TlsEndpoint.Preamble.NONE, null));
         }
         // A server without a certificate has no TLS on this port.
-        if (member.server()
-                && member.rpcPort() > 0
-                && (info == null || !info.tls().certificates().isEmpty())) {
-            shake(Port.RPC, new TlsEndpoint(member.address(), member.rpcPort(), TlsEndpoint.Preamble.CONSUL_RPC, null));
+        if (info == null || !info.tls().certificates().isEmpty()) {
+            member.rpc().ifPresent(port -> shake(Port.RPC, port));
         }
         if (info != null && info.tls().grpcPort() > 0) {
             grpc(info.tls(), api.host());
@@ -89,11 +86,6 @@ final class AgentScan extends NodeCertScan {
         }
         reportFailures();
         return this;
-    }
-
-    /** Returns the certificate that somebody installed on it. */
-    Optional<Cert> manual() {
-        return manualChain().map(chain -> chain.get(0));
     }
 
     boolean isAt(Endpoint address) {
@@ -168,11 +160,8 @@ final class AgentScan extends NodeCertScan {
                 survey.flag(leaf, Code.STALE_CHAIN.warning(message, "restart the agent to have it fetch a new chain"));
             }
         }
-        Function<List<Cert>, Verdict> path = roots -> new PathBuilder(chain, roots, now).of(leaf);
-        Verdict any = path.apply(connect.anchors());
-        Optional<Verdict> toActive =
-                connect.active().map(root -> path.apply(root.certificate().certificates()));
-        if (any.anchored() && toActive.isPresent() && !toActive.get().anchored()) {
+        Verdict any = new PathBuilder(chain, connect.anchors(), now).of(leaf);
+        if (any.anchored() && connect.active().isPresent() && !PathBuilder.leadsTo(chain, connect.activeRoot())) {
             String remedy = "restart the agent if it does not renew within minutes";
             survey.flag(leaf, TrustMatrix.oldRoot(station.node, any.top(), "the Connect CA has a new one", remedy));
         }
@@ -184,6 +173,12 @@ final class AgentScan extends NodeCertScan {
         Optional<List<Cert>> automatic = served.values().stream()
                 .filter(chain -> ConsulTlsChecks.isAutomatic(chain.get(0)))
                 .findFirst();
+        // The RPC port's chain is preferred, since a newer agent can have another for each port.
+        Optional<List<Cert>> manual = Stream.of(Port.RPC, Port.HTTPS, Port.GRPC)
+                .flatMap(port -> Stream.ofNullable(served.get(port)))
+                .filter(chain -> !ConsulTlsChecks.isAutomatic(chain.get(0)))
+                .findFirst();
+        station.installed = manual.map(chain -> chain.get(0));
         if (!station.server && (automatic.isPresent() || (info != null && info.autoEncrypt()))) {
             station.roots.addAll(connect.anchors());
             station.outbound = automatic.orElseGet(() -> connect.active().stream()
@@ -192,13 +187,11 @@ final class AgentScan extends NodeCertScan {
                     .toList());
             station.dials = new NodeTrust.Use(
                     "RPC", automatic.map(chain -> chain.get(0).sha256()).orElse(""), true);
-        } else {
-            manualChain().ifPresent(chain -> {
-                station.outbound = chain;
-                station.dials = new NodeTrust.Use("RPC", chain.get(0).sha256(), false);
-            });
+        } else if (manual.isPresent()) {
+            station.outbound = manual.get();
+            station.dials = new NodeTrust.Use("RPC", manual.get().get(0).sha256(), false);
         }
-        manual().filter(station.outbound::contains).ifPresent(leaf -> survey.require(leaf, job(info)));
+        station.installed.filter(station.outbound::contains).ifPresent(leaf -> survey.require(leaf, job(info)));
     }
 
     private CertRequirements job(@Nullable AgentInfo info) {
@@ -288,13 +281,5 @@ final class AgentScan extends NodeCertScan {
             }
         }
         survey.note("the key of " + file.source() + " on " + station.node + " was not found");
-    }
-
-    /** Prefers the chain of the RPC port, since a newer agent can have another for each port. */
-    private Optional<List<Cert>> manualChain() {
-        return Stream.of(Port.RPC, Port.HTTPS, Port.GRPC)
-                .flatMap(port -> Stream.ofNullable(served.get(port)))
-                .filter(chain -> !ConsulTlsChecks.isAutomatic(chain.get(0)))
-                .findFirst();
     }
 }

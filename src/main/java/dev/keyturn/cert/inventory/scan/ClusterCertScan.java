@@ -4,9 +4,7 @@ import dev.keyturn.base.NotChecked;
 import dev.keyturn.cert.inventory.ScanResult;
 import dev.keyturn.cert.inventory.Sighting;
 import dev.keyturn.cert.inventory.check.ChainChecks;
-import dev.keyturn.cert.inventory.check.NodeTls;
 import dev.keyturn.cert.inventory.check.ScanCollector;
-import dev.keyturn.cert.inventory.check.TrustMatrix;
 import dev.keyturn.cluster.live.LiveCluster;
 import dev.keyturn.cluster.route.HostAccess;
 import dev.keyturn.cluster.saved.Cluster;
@@ -16,11 +14,9 @@ import dev.keyturn.net.probe.Handshake;
 import dev.keyturn.net.tls.ConnectionException;
 import dev.keyturn.pki.file.CertificateFile;
 import dev.keyturn.pki.x509.Cert;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
+import java.util.function.Predicate;
 
 /** Holds the steps that the scans of a Consul and of a CockroachDB cluster share. */
 public abstract sealed class ClusterCertScan permits ConsulScan, CockroachScan {
@@ -52,10 +48,11 @@ public abstract sealed class ClusterCertScan permits ConsulScan, CockroachScan {
     abstract void collect();
 
     /**
-     * Lists what saved addresses serve, and returns those that showed nothing. A load balancer has a certificate of its
+     * Lists what some saved addresses serve, and returns those that showed nothing. A load balancer has a certificate of its
      * own, and an expired one is just what keeps the API from being asked.
      */
-    final List<NotChecked> probe(List<Endpoint> addresses) {
+    final List<NotChecked> probe(Predicate<Endpoint> wanted) {
+        List<Endpoint> addresses = saved.addresses().stream().filter(wanted).toList();
         List<Optional<NotChecked>> failures = scanning.each(addresses, address -> {
             try {
                 TlsEndpoint port = TlsEndpoint.of(address, saved.serverName()).through(hosts.tunnel(saved.via()));
@@ -67,19 +64,6 @@ public abstract sealed class ClusterCertScan permits ConsulScan, CockroachScan {
             }
         });
         return failures.stream().flatMap(Optional::stream).toList();
-    }
-
-    /** Finds the nodes that are left on an old root, judging each by the given certificate, and those that cannot verify each other. */
-    final <T extends NodeCertScan> void compare(List<T> scans, Function<T, Optional<Cert>> installedOn) {
-        Map<NodeTls, Cert> installed = new LinkedHashMap<>();
-        scans.forEach(scan -> installedOn.apply(scan).ifPresent(leaf -> installed.put(scan.station, leaf)));
-        List<NodeTls> serving = scans.stream()
-                .map(scan -> scan.station)
-                .filter(station -> !station.serves.isEmpty())
-                .toList();
-        TrustMatrix matrix = new TrustMatrix(survey, serving);
-        matrix.flagStragglers(installed);
-        matrix.conclude();
     }
 
     final Sighting publishedAs(String place) {

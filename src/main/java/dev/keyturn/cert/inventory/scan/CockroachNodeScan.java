@@ -98,19 +98,22 @@ final class CockroachNodeScan extends NodeCertScan {
     }
 
     /** A new CA is put first in the bundle, and is the one that signs from then on. */
-    boolean flagsOldRoot() {
-        List<Cert> bundle = files.getOrDefault(CertFile.CA, List.of());
-        Verdict verdict = new PathBuilder(station.inbound, bundle, survey.horizon.now()).of(station.inbound.get(0));
-        boolean old = verdict.anchored()
-                && !verdict.top().isTwinOf(bundle.get(0))
-                && !bundle.get(0).notBefore().isBefore(verdict.top().notBefore());
-        if (old) {
-            String because = "its ca.crt starts with a newer one";
-            survey.flag(
-                    verdict.certificate(),
-                    TrustMatrix.oldRoot(node.name(), verdict.top(), because, TrustMatrix.REISSUE));
+    void checkRoot() {
+        if (station.inbound.isEmpty()) {
+            return;
         }
-        return old;
+        List<Cert> bundle = files.getOrDefault(CertFile.CA, List.of());
+        Cert leaf = station.inbound.get(0);
+        Verdict verdict = new PathBuilder(station.inbound, bundle, survey.horizon.now()).of(leaf);
+        Cert root = verdict.top();
+        if (verdict.anchored()
+                && !root.isTwinOf(bundle.get(0))
+                && !bundle.get(0).notBefore().isBefore(root.notBefore())) {
+            String because = "its ca.crt starts with a newer one";
+            survey.flag(leaf, TrustMatrix.oldRoot(node.name(), root, because, TrustMatrix.REISSUE));
+        } else {
+            station.installed = Optional.of(leaf);
+        }
     }
 
     /** This is to be called once all nodes have been seen. A dead node's gauges are stale, and are left out. */

@@ -2,8 +2,8 @@ package dev.keyturn.cert.inventory.scan;
 
 import dev.keyturn.cert.inventory.Finding;
 import dev.keyturn.cert.inventory.InventoryItem;
+import dev.keyturn.cert.inventory.check.TrustMatrix;
 import dev.keyturn.cluster.live.CockroachCluster;
-import dev.keyturn.cockroach.CockroachNode;
 import dev.keyturn.cockroach.NodeMetrics;
 import java.time.Duration;
 import java.time.Instant;
@@ -36,11 +36,8 @@ final class CockroachScan extends ClusterCertScan {
         List<CockroachNodeScan> scans =
                 scanning.each(found.nodes(), node -> new CockroachNodeScan(cluster, this, node, found).run(signedIn));
         // Discovery has already reported the addresses that do not answer.
-        List<String> ofNodes =
-                found.nodes().stream().map(CockroachNode::httpAddress).toList();
-        probe(cluster.saved().addresses().stream()
-                .filter(address -> !ofNodes.contains(address.authority()))
-                .toList());
+        probe(address ->
+                found.nodes().stream().noneMatch(node -> node.httpAddress().equals(address.authority())));
         scans.forEach(CockroachNodeScan::addWhatIsOnlyReported);
         found.gauges().values().stream()
                 .map(NodeMetrics::licence)
@@ -48,7 +45,8 @@ final class CockroachScan extends ClusterCertScan {
                 .findFirst()
                 .ifPresent(this::licence);
 
-        compare(scans, scan -> scan.station.inbound.stream().findFirst().filter(leaf -> !scan.flagsOldRoot()));
+        scans.forEach(CockroachNodeScan::checkRoot);
+        TrustMatrix.check(survey, scans.stream().map(scan -> scan.station).toList());
     }
 
     /** The gauge counts from this moment, whatever time the scan is judged at. */

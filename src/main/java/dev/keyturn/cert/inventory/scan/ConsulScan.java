@@ -8,6 +8,7 @@ import dev.keyturn.cert.inventory.Finding;
 import dev.keyturn.cert.inventory.Finding.Severity;
 import dev.keyturn.cert.inventory.InventoryItem;
 import dev.keyturn.cert.inventory.Sighting;
+import dev.keyturn.cert.inventory.check.TrustMatrix;
 import dev.keyturn.cluster.live.ConsulCluster;
 import dev.keyturn.cluster.route.Node;
 import dev.keyturn.consul.acl.AclToken;
@@ -88,7 +89,7 @@ final class ConsulScan extends ClusterCertScan {
             ConnectCa ca = connect.getOrDefault(node.id().datacenter(), new ConnectCa("", List.of()));
             return new AgentScan(cluster, this, node, name, ca).run();
         });
-        compare(scans, AgentScan::manual);
+        TrustMatrix.check(survey, scans.stream().map(scan -> scan.station).toList());
         addresses(address -> scans.stream().noneMatch(scan -> scan.isAt(address)));
     }
 
@@ -100,7 +101,7 @@ final class ConsulScan extends ClusterCertScan {
                     root.certificate(), publishedAs((root.active() ? "the active" : "an old") + " Connect root" + of));
             List<Cert> intermediates = new ArrayList<>();
             for (Cert each : root.intermediates().certificates()) {
-                boolean cross = ca.anchors().stream().anyMatch(each::isTwinOf);
+                boolean cross = each.hasTwinIn(ca.anchors());
                 survey.see(
                         List.of(each),
                         publishedAs((cross ? "a Connect cross-signature" : "a Connect intermediate") + of));
@@ -124,11 +125,7 @@ final class ConsulScan extends ClusterCertScan {
     }
 
     private void addresses(Predicate<Endpoint> wanted) {
-        probe(cluster.saved().addresses().stream()
-                        .filter(Endpoint::tls)
-                        .filter(wanted)
-                        .toList())
-                .forEach(silent -> survey.skip(silent.source(), silent.message()));
+        probe(wanted.and(Endpoint::tls)).forEach(silent -> survey.skip(silent.source(), silent.message()));
     }
 
     private void tokens() {
