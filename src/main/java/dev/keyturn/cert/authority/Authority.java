@@ -73,7 +73,7 @@ public record Authority(
     }
 
     /** Returns its signer. Only a CA with a key has one. */
-    public CertificateSigner mint() {
+    public CertificateSigner signer() {
         return CertificateSigner.of(certificate(), new CertifiedKey(chainPem, requireNonNull(keyPem)).key());
     }
 

@@ -60,7 +60,7 @@ public record LeafIssuer(Authority authority, Clock clock) {
         Instant start = now.minus(Durations.shorter(Authority.BACKDATING, length.dividedBy(20)));
         List<Cert> made = authority.keyPem() == null
                 ? byCommand(request, profile, length)
-                : List.of(authority.mint().leaf(profile, request.key(), start, now.plus(length)));
+                : List.of(authority.signer().leaf(profile, request.key(), start, now.plus(length)));
         Cert leaf = made.stream()
                 .filter(each -> each.key().id().equals(request.keyId()))
                 .findFirst()

@@ -146,18 +146,14 @@ public final class ConsulNodes extends ClusterNodes {
                                 .toList(),
                         file.getValue().stream().map(AgentTls.Port::word).toList()))
                 .toList();
-        return new Layout(
-                ports,
-                pairs,
-                (tls.authorities().isEmpty() ? reported : tls)
-                        .authorities().stream().map(resolve).toList(),
-                agent != null && agent.info().autoEncrypt(),
-                agent != null
-                        ? blockers(agent, disk)
-                        : disk == null || settings.persistsTokens()
-                                ? List.of()
-                                : List.of(AgentReload.forgetful(site.name(), PURPOSE)),
-                false);
+        List<String> authorities = (tls.authorities().isEmpty() ? reported : tls).authorities();
+        List<String> caFiles = authorities.stream().map(resolve).toList();
+        if (agent != null) {
+            return new Layout(ports, pairs, caFiles, agent.info().autoEncrypt(), blockers(agent, disk), false);
+        }
+        boolean forgets = disk != null && !settings.persistsTokens();
+        List<Blocker> blockers = forgets ? List.of(AgentReload.forgetful(site.name(), PURPOSE)) : List.of();
+        return new Layout(ports, pairs, caFiles, false, blockers, false);
     }
 
     @Override

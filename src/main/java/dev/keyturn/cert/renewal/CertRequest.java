@@ -62,34 +62,31 @@ public record CertRequest(
     }
 
     CertRequest accepting(Set<ErrorCode> codes) {
-        return new CertRequest(
-                kind,
-                nodes,
-                without,
-                moreHosts,
-                lifetime,
-                key,
-                out,
-                Set.copyOf(codes),
-                certificate,
-                authority,
-                authorityName,
-                authorityLifetime);
+        return with(without, key, out, Set.copyOf(codes));
     }
 
     CertRequest amended(Resumption change) {
-        return new CertRequest(
-                kind,
-                nodes,
+        return with(
                 Stream.concat(without.stream(), change.nodes().without().stream())
                         .distinct()
                         .toList(),
-                moreHosts,
-                lifetime,
                 change.nodes().key() == null ? key : change.nodes().key(),
                 change.nodes().out() == null ? out : change.nodes().out(),
                 Stream.concat(accepted.stream(), change.acceptedBlockers().stream())
-                        .collect(toSet()),
+                        .collect(toSet()));
+    }
+
+    private CertRequest with(
+            List<NodePattern> leftOut, @Nullable String keyPath, @Nullable String folder, Set<ErrorCode> codes) {
+        return new CertRequest(
+                kind,
+                nodes,
+                leftOut,
+                moreHosts,
+                lifetime,
+                keyPath,
+                folder,
+                codes,
                 certificate,
                 authority,
                 authorityName,

@@ -21,13 +21,13 @@ final class CrossSignedCa {
             return Optional.empty();
         }
         Cert root = next.certificate();
-        Cert trial = next.mint().trialLeaf(now);
+        Cert trial = next.signer().trialLeaf(now);
         for (Authority each : authorities.all()) {
             if (each.keyPem() != null
                     && old.contains(each.certificate())
                     && old.stream().allMatch(ca -> PathBuilder.leadsTo(each.chain(), List.of(ca)))) {
                 Instant end = each.end().isBefore(next.end()) ? each.end() : next.end();
-                Cert bridge = each.mint().crossSign(root, root.notBefore(), end);
+                Cert bridge = each.signer().crossSign(root, root.notBefore(), end);
                 if (new PathBuilder(List.of(bridge), old, now).of(trial).trusted()) {
                     return Optional.of(bridge);
                 }

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** A P-256 certificate authority that lives in memory, and signs whatever it is told to. */
 public final class InMemoryCa {
     private final KeyPair keys = Keys.generate();
-    private final CertificateSigner mint;
+    private final CertificateSigner signer;
     private final Cert certificate;
 
     /** Makes a root. */
@@ -21,9 +21,9 @@ public final class InMemoryCa {
     }
 
     private InMemoryCa(String commonName, Instant notBefore, Instant notAfter, @Nullable InMemoryCa parent) {
-        mint = CertificateSigner.of(commonName, keys);
+        signer = CertificateSigner.of(commonName, keys);
         certificate =
-                (parent == null ? mint : parent.mint).authority(commonName, keys.getPublic(), notBefore, notAfter);
+                (parent == null ? signer : parent.signer).authority(commonName, keys.getPublic(), notBefore, notAfter);
     }
 
     public X509Certificate certificate() {
@@ -41,14 +41,16 @@ public final class InMemoryCa {
 
     /** Signs another CA's name and key. */
     public X509Certificate crossSign(InMemoryCa other, Instant notBefore, Instant notAfter) {
-        return mint.crossSign(other.certificate, notBefore, notAfter).standard().orElseThrow();
+        return signer.crossSign(other.certificate, notBefore, notAfter)
+                .standard()
+                .orElseThrow();
     }
 
     /** Issues a leaf with a new key. Each name is a DNS name, an IP address or a URI. */
     public CertifiedKey issue(String commonName, List<String> names, Instant notBefore, Instant notAfter) {
         KeyPair leafKeys = Keys.generate();
         CertificateProfile profile = new CertificateProfile(commonName, "", names, false, false);
-        Cert leaf = mint.leaf(profile, leafKeys.getPublic(), notBefore, notAfter);
+        Cert leaf = signer.leaf(profile, leafKeys.getPublic(), notBefore, notAfter);
         return new CertifiedKey(leaf.pem(), Keys.pem(leafKeys.getPrivate()));
     }
 }

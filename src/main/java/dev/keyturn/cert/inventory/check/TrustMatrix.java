@@ -26,15 +26,15 @@ public final class TrustMatrix {
     public static final String REISSUE = "issue it a certificate from the new CA before the old one is removed";
 
     private final ScanCollector survey;
-    private final List<NodeTls> stations;
+    private final List<NodeTls> nodes;
     private final Map<List<Object>, Boolean> verdicts = new HashMap<>();
 
     /** Holds all that a verdict depends on, so that nodes which are alike are judged once. */
     private record Trust(Set<Cert> roots, boolean whole, Set<X500Principal> names) {}
 
-    private TrustMatrix(ScanCollector survey, List<NodeTls> stations) {
+    private TrustMatrix(ScanCollector survey, List<NodeTls> nodes) {
         this.survey = survey;
-        this.stations = stations;
+        this.nodes = nodes;
     }
 
     /** Judges the nodes of one cluster, but for those on which no port showed a certificate. */
@@ -45,7 +45,7 @@ public final class TrustMatrix {
         matrix.flagStragglers();
         List<Cert> authorities =
                 survey.certificates().stream().filter(Cert::isAuthority).toList();
-        serving.forEach(station -> survey.add(matrix.describe(station, authorities, matrix.flagRefusals(station))));
+        serving.forEach(nodeTls -> survey.add(matrix.describe(nodeTls, authorities, matrix.flagRefusals(nodeTls))));
         List<String> unknown = serving.stream()
                 .filter(each -> each.rootsFrom == null && each.namedIssuers.isEmpty())
                 .map(each -> each.node)
@@ -58,24 +58,24 @@ public final class TrustMatrix {
     }
 
     /** Returns the peers that cannot verify the node, in either direction. */
-    private List<String> flagRefusals(NodeTls station) {
+    private List<String> flagRefusals(NodeTls nodeTls) {
         Set<String> dialled = new TreeSet<>();
         Set<String> dialling = new TreeSet<>();
-        for (NodeTls peer : stations) {
-            if (peer.isDialledBy(station) && peer.verifiesDiallers && refuses(ofDiallers(peer), station.outbound)) {
+        for (NodeTls peer : nodes) {
+            if (peer.isDialledBy(nodeTls) && peer.verifiesDiallers && refuses(ofDiallers(peer), nodeTls.outbound)) {
                 dialled.add(peer.node);
             }
-            if (station.isDialledBy(peer) && refuses(ofServers(peer), station.inbound)) {
+            if (nodeTls.isDialledBy(peer) && refuses(ofServers(peer), nodeTls.inbound)) {
                 dialling.add(peer.node);
             }
         }
         if (!dialled.isEmpty()) {
             String what =
-                    requireNonNull(station.dials).id().isEmpty() ? "an automatic certificate from this CA" : "this";
-            flag(station, station.outbound, dialled, "dials out with " + what + " (inferred from its configuration)");
+                    requireNonNull(nodeTls.dials).id().isEmpty() ? "an automatic certificate from this CA" : "this";
+            flag(nodeTls, nodeTls.outbound, dialled, "dials out with " + what + " (inferred from its configuration)");
         }
-        if (!dialling.isEmpty() && !(station.inbound.equals(station.outbound) && dialled.containsAll(dialling))) {
-            flag(station, station.inbound, dialling, "serves this");
+        if (!dialling.isEmpty() && !(nodeTls.inbound.equals(nodeTls.outbound) && dialled.containsAll(dialling))) {
+            flag(nodeTls, nodeTls.inbound, dialling, "serves this");
         }
         dialled.addAll(dialling);
         return List.copyOf(dialled);
@@ -85,13 +85,13 @@ public final class TrustMatrix {
     private void flagStragglers() {
         PathBuilder chains = survey.paths();
         Map<NodeTls, Verdict> anchored = new LinkedHashMap<>();
-        stations.forEach(station -> station.installed.ifPresent(leaf -> anchored.put(station, chains.of(leaf))));
+        nodes.forEach(nodeTls -> nodeTls.installed.ifPresent(leaf -> anchored.put(nodeTls, chains.of(leaf))));
         anchored.values().removeIf(verdict -> !verdict.anchored());
-        anchored.forEach((station, own) -> anchored.entrySet().stream()
-                .filter(other -> other.getKey().group.equals(station.group)
+        anchored.forEach((nodeTls, own) -> anchored.entrySet().stream()
+                .filter(other -> other.getKey().group.equals(nodeTls.group)
                         && isNewer(other.getValue().top(), own.top()))
                 .findFirst()
-                .map(other -> oldRoot(station.node, own.top(), other.getKey().node + " is on a newer one", REISSUE))
+                .map(other -> oldRoot(nodeTls.node, own.top(), other.getKey().node + " is on a newer one", REISSUE))
                 .ifPresent(finding -> survey.flag(own.certificate(), finding)));
     }
 
@@ -105,26 +105,26 @@ public final class TrustMatrix {
                 node + " is still on the root '" + root.name() + "' of " + day + ", while " + because, remedy);
     }
 
-    private void flag(NodeTls station, List<Cert> chain, Set<String> peers, String how) {
-        String message = station.node + " " + how + ", which " + PlainText.few(peers)
+    private void flag(NodeTls nodeTls, List<Cert> chain, Set<String> peers, String how) {
+        String message = nodeTls.node + " " + how + ", which " + PlainText.few(peers)
                 + " cannot verify; connections that are open hide that until a restart";
         String remedy = "give those nodes its CA and reload them, or issue it under one that they trust";
         survey.flag(chain.get(0), Code.CANNOT_VERIFY.critical(message, remedy));
     }
 
-    private static Trust ofDiallers(NodeTls station) {
+    private static Trust ofDiallers(NodeTls nodeTls) {
         return new Trust(
-                station.clientRoots == null ? station.roots : Set.copyOf(station.clientRoots),
-                station.rootsFrom != null,
-                Set.copyOf(station.namedIssuers));
+                nodeTls.clientRoots == null ? nodeTls.roots : Set.copyOf(nodeTls.clientRoots),
+                nodeTls.rootsFrom != null,
+                Set.copyOf(nodeTls.namedIssuers));
     }
 
     /** The names are those of the pool for diallers, which is the same one unless the node has two. */
-    private static Trust ofServers(NodeTls station) {
+    private static Trust ofServers(NodeTls nodeTls) {
         return new Trust(
-                station.roots,
-                station.rootsFrom != null,
-                station.clientRoots == null ? Set.copyOf(station.namedIssuers) : Set.of());
+                nodeTls.roots,
+                nodeTls.rootsFrom != null,
+                nodeTls.clientRoots == null ? Set.copyOf(nodeTls.namedIssuers) : Set.of());
     }
 
     /** Returns false also where too little is known. Dates are left to each certificate's own findings. */
@@ -147,28 +147,28 @@ public final class TrustMatrix {
         });
     }
 
-    private NodeTrust describe(NodeTls station, List<Cert> authorities, List<String> refusedBy) {
-        Set<Cert> roots = new LinkedHashSet<>(station.roots);
-        roots.addAll(requireNonNullElse(station.clientRoots, List.of()));
-        if (!station.namedIssuers.isEmpty() && station.clientRoots == null) {
-            roots.removeIf(root -> !station.namedIssuers.contains(root.subject()));
+    private NodeTrust describe(NodeTls nodeTls, List<Cert> authorities, List<String> refusedBy) {
+        Set<Cert> roots = new LinkedHashSet<>(nodeTls.roots);
+        roots.addAll(requireNonNullElse(nodeTls.clientRoots, List.of()));
+        if (!nodeTls.namedIssuers.isEmpty() && nodeTls.clientRoots == null) {
+            roots.removeIf(root -> !nodeTls.namedIssuers.contains(root.subject()));
             Set<X500Principal> known = roots.stream().map(Cert::subject).collect(toSet());
             authorities.stream()
                     .filter(each -> each.isSelfIssued()
-                            && station.namedIssuers.contains(each.subject())
+                            && nodeTls.namedIssuers.contains(each.subject())
                             && !known.contains(each.subject()))
                     .forEach(roots::add);
         }
-        NodeTrust.Basis basis = station.rootsFrom != null
-                ? station.rootsFrom
-                : !station.namedIssuers.isEmpty()
+        NodeTrust.Basis basis = nodeTls.rootsFrom != null
+                ? nodeTls.rootsFrom
+                : !nodeTls.namedIssuers.isEmpty()
                         ? NodeTrust.Basis.HANDSHAKE
                         : roots.isEmpty() ? NodeTrust.Basis.UNKNOWN : NodeTrust.Basis.INFERRED;
         return new NodeTrust(
                 survey.scope,
-                station.node,
-                List.copyOf(station.serves),
-                station.dials,
+                nodeTls.node,
+                List.copyOf(nodeTls.serves),
+                nodeTls.dials,
                 roots.stream().map(Cert::sha256).toList(),
                 basis,
                 refusedBy);

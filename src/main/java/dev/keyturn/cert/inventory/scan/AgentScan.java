@@ -59,7 +59,7 @@ final class AgentScan extends NodeCertScan {
         Member member = node.member();
         if (!member.alive()) {
             survey.skip(
-                    station.node,
+                    nodeTls.node,
                     member.left()
                             ? "it has been stopped, and has left the cluster; 'consul force-leave -prune' forgets it"
                             : "the agent is down");
@@ -110,8 +110,8 @@ final class AgentScan extends NodeCertScan {
         shown.ifPresent(handshake -> {
             served.put(port, handshake.chain());
             list(port.word(), listener, handshake.chain());
-            if (port == Port.RPC || (port == Port.HTTPS && !station.server)) {
-                station.asks(handshake);
+            if (port == Port.RPC || (port == Port.HTTPS && !nodeTls.server)) {
+                nodeTls.asks(handshake);
             }
         });
         return shown.isPresent();
@@ -156,20 +156,20 @@ final class AgentScan extends NodeCertScan {
         for (Cert each : chain.subList(1, chain.size())) {
             if (!connect.publishes(each) && each.isValidAt(now)) {
                 String message =
-                        station.node + " sends it with '" + each.name() + "', which the Connect CA no longer publishes";
+                        nodeTls.node + " sends it with '" + each.name() + "', which the Connect CA no longer publishes";
                 survey.flag(leaf, Code.STALE_CHAIN.warning(message, "restart the agent to have it fetch a new chain"));
             }
         }
         Verdict any = new PathBuilder(chain, connect.anchors(), now).of(leaf);
         if (any.anchored() && connect.active().isPresent() && !PathBuilder.leadsTo(chain, connect.activeRoot())) {
             String remedy = "restart the agent if it does not renew within minutes";
-            survey.flag(leaf, TrustMatrix.oldRoot(station.node, any.top(), "the Connect CA has a new one", remedy));
+            survey.flag(leaf, TrustMatrix.oldRoot(nodeTls.node, any.top(), "the Connect CA has a new one", remedy));
         }
     }
 
     /** A server always dials with its file's certificate. A client prefers its automatic one, although it serves the other. */
     private void directions(@Nullable AgentInfo info) {
-        station.inbound = served.getOrDefault(Port.RPC, List.of());
+        nodeTls.inbound = served.getOrDefault(Port.RPC, List.of());
         Optional<List<Cert>> automatic = served.values().stream()
                 .filter(chain -> ConsulTlsChecks.isAutomatic(chain.get(0)))
                 .findFirst();
@@ -178,24 +178,24 @@ final class AgentScan extends NodeCertScan {
                 .flatMap(port -> Stream.ofNullable(served.get(port)))
                 .filter(chain -> !ConsulTlsChecks.isAutomatic(chain.get(0)))
                 .findFirst();
-        station.installed = manual.map(chain -> chain.get(0));
-        if (!station.server && (automatic.isPresent() || (info != null && info.autoEncrypt()))) {
-            station.roots.addAll(connect.anchors());
-            station.outbound = automatic.orElseGet(() -> connect.active().stream()
+        nodeTls.installed = manual.map(chain -> chain.get(0));
+        if (!nodeTls.server && (automatic.isPresent() || (info != null && info.autoEncrypt()))) {
+            nodeTls.roots.addAll(connect.anchors());
+            nodeTls.outbound = automatic.orElseGet(() -> connect.active().stream()
                     .flatMap(root -> Stream.of(root.certificate(), root.intermediates()))
                     .flatMap(file -> file.certificates().stream())
                     .toList());
-            station.dials = new NodeTrust.Use(
+            nodeTls.dials = new NodeTrust.Use(
                     "RPC", automatic.map(chain -> chain.get(0).sha256()).orElse(""), true);
         } else if (manual.isPresent()) {
-            station.outbound = manual.get();
-            station.dials = new NodeTrust.Use("RPC", manual.get().get(0).sha256(), false);
+            nodeTls.outbound = manual.get();
+            nodeTls.dials = new NodeTrust.Use("RPC", manual.get().get(0).sha256(), false);
         }
-        station.installed.filter(station.outbound::contains).ifPresent(leaf -> survey.require(leaf, job(info)));
+        nodeTls.installed.filter(nodeTls.outbound::contains).ifPresent(leaf -> survey.require(leaf, job(info)));
     }
 
     private CertRequirements job(@Nullable AgentInfo info) {
-        if (!station.server) {
+        if (!nodeTls.server) {
             return CertRequirements.ofDialler("an agent that dials with it", "");
         }
         String domain =
@@ -237,12 +237,12 @@ final class AgentScan extends NodeCertScan {
             boolean authority =
                     authorities.stream().anyMatch(place -> path.equals(place) || path.startsWith(place + "/"));
             if (authority || certificates.contains(path)) {
-                survey.see(file, survey.at(station.node, Sighting.How.FILE, path));
+                survey.see(file, survey.at(nodeTls.node, Sighting.How.FILE, path));
             }
             if (authority) {
                 survey.trust(file.certificates());
-                station.roots.addAll(file.certificates());
-                station.rootsFrom = NodeTrust.Basis.DISK;
+                nodeTls.roots.addAll(file.certificates());
+                nodeTls.rootsFrom = NodeTrust.Basis.DISK;
             }
             if (certificates.contains(path)) {
                 ownFile(info, file, resolve, files, certificates.size() == 1 ? keys : List.of());
@@ -280,6 +280,6 @@ final class AgentScan extends NodeCertScan {
                 return;
             }
         }
-        survey.note("the key of " + file.source() + " on " + station.node + " was not found");
+        survey.note("the key of " + file.source() + " on " + nodeTls.node + " was not found");
     }
 }

@@ -66,12 +66,12 @@ final class CockroachNodeScan extends NodeCertScan {
 
     CockroachNodeScan run(boolean signedIn) {
         shake("SQL", node.sqlAddress(), TlsEndpoint.Preamble.POSTGRES).ifPresent(handshake -> {
-            station.inbound = handshake.chain();
-            station.asks(handshake);
+            nodeTls.inbound = handshake.chain();
+            nodeTls.asks(handshake);
         });
         if (!node.address().equals(node.sqlAddress())) {
             shake("RPC", node.address(), TlsEndpoint.Preamble.NONE)
-                    .ifPresent(handshake -> station.inbound = handshake.chain());
+                    .ifPresent(handshake -> nodeTls.inbound = handshake.chain());
         }
         String http =
                 cluster.route(node).map(route -> route.endpoint().authority()).orElse(node.httpAddress());
@@ -99,12 +99,12 @@ final class CockroachNodeScan extends NodeCertScan {
 
     /** A new CA is put first in the bundle, and is the one that signs from then on. */
     void checkRoot() {
-        if (station.inbound.isEmpty()) {
+        if (nodeTls.inbound.isEmpty()) {
             return;
         }
         List<Cert> bundle = files.getOrDefault(CertFile.CA, List.of());
-        Cert leaf = station.inbound.get(0);
-        Verdict verdict = new PathBuilder(station.inbound, bundle, survey.horizon.now()).of(leaf);
+        Cert leaf = nodeTls.inbound.get(0);
+        Verdict verdict = new PathBuilder(nodeTls.inbound, bundle, survey.horizon.now()).of(leaf);
         Cert root = verdict.top();
         if (verdict.anchored()
                 && !root.isTwinOf(bundle.get(0))
@@ -112,7 +112,7 @@ final class CockroachNodeScan extends NodeCertScan {
             String because = "its ca.crt starts with a newer one";
             survey.flag(leaf, TrustMatrix.oldRoot(node.name(), root, because, TrustMatrix.REISSUE));
         } else {
-            station.installed = Optional.of(leaf);
+            nodeTls.installed = Optional.of(leaf);
         }
     }
 
@@ -127,7 +127,7 @@ final class CockroachNodeScan extends NodeCertScan {
         if (gauges != null) {
             addClients(gauges);
         }
-        if (station.serves.isEmpty()) {
+        if (nodeTls.serves.isEmpty()) {
             return;
         }
         expiries.forEach((name, end) -> {
@@ -147,12 +147,12 @@ final class CockroachNodeScan extends NodeCertScan {
         // The gauge tells of the first CA in the bundle, which is the issuer for certain only where it is alone.
         Instant caEnd = expiries.get(CertFile.CA.fileName());
         if (caEnd != null
-                && station.namedIssuers.size() == 1
-                && !station.inbound.isEmpty()
+                && nodeTls.namedIssuers.size() == 1
+                && !nodeTls.inbound.isEmpty()
                 && !files.containsKey(CertFile.CA)
-                && station.namedIssuers.contains(
-                        station.inbound.get(station.inbound.size() - 1).issuer())) {
-            survey.describe(station.inbound.get(0), seen -> seen.unseenIssuerEnd = caEnd);
+                && nodeTls.namedIssuers.contains(
+                        nodeTls.inbound.get(nodeTls.inbound.size() - 1).issuer())) {
+            survey.describe(nodeTls.inbound.get(0), seen -> seen.unseenIssuerEnd = caEnd);
         }
     }
 
@@ -312,25 +312,25 @@ final class CockroachNodeScan extends NodeCertScan {
             survey.describe(certificates.get(0), seen -> seen.signing = true);
         }
         if (files.putIfAbsent(file, certificates) == null && file == CertFile.CA) {
-            station.roots.addAll(certificates);
-            station.rootsFrom = from;
+            nodeTls.roots.addAll(certificates);
+            nodeTls.rootsFrom = from;
         }
     }
 
     /** A node dials with client.node.crt where it has one, and verifies diallers by ca-client.crt likewise. */
     private void directions() {
-        station.clientRoots = files.get(CertFile.CLIENT_CA);
-        if (station.clientRoots == null && node.expiries().containsKey(CertFile.CLIENT_CA.fileName())) {
-            station.clientRoots = List.of();
+        nodeTls.clientRoots = files.get(CertFile.CLIENT_CA);
+        if (nodeTls.clientRoots == null && node.expiries().containsKey(CertFile.CLIENT_CA.fileName())) {
+            nodeTls.clientRoots = List.of();
         }
-        station.outbound =
-                hasOwnClientCertificate() ? files.getOrDefault(CertFile.NODE_CLIENT, List.of()) : station.inbound;
-        if (!station.outbound.isEmpty()) {
-            Cert leaf = station.outbound.get(0);
-            station.dials = new NodeTrust.Use("RPC", leaf.sha256(), false);
+        nodeTls.outbound =
+                hasOwnClientCertificate() ? files.getOrDefault(CertFile.NODE_CLIENT, List.of()) : nodeTls.inbound;
+        if (!nodeTls.outbound.isEmpty()) {
+            Cert leaf = nodeTls.outbound.get(0);
+            nodeTls.dials = new NodeTrust.Use("RPC", leaf.sha256(), false);
             survey.require(leaf, CertRequirements.ofDialler("a CockroachDB node", "node"), node.identity());
         }
-        station.inbound.stream().limit(1).forEach(leaf -> survey.require(leaf, requirements(), node.identity()));
+        nodeTls.inbound.stream().limit(1).forEach(leaf -> survey.require(leaf, requirements(), node.identity()));
     }
 
     private CertRequirements requirements() {
@@ -345,7 +345,7 @@ final class CockroachNodeScan extends NodeCertScan {
     /** Returns the chain that a port showed of the file with this name, or nothing if no port serves that file. */
     private List<Cert> servedFrom(String name) {
         if (name.equals(CertFile.NODE.fileName())) {
-            return station.inbound;
+            return nodeTls.inbound;
         }
         return name.equals(CertFile.UI.fileName()) ? onHttp : List.of();
     }

@@ -46,7 +46,7 @@ final class CockroachScan extends ClusterCertScan {
                 .ifPresent(this::licence);
 
         scans.forEach(CockroachNodeScan::checkRoot);
-        TrustMatrix.check(survey, scans.stream().map(scan -> scan.station).toList());
+        TrustMatrix.check(survey, scans.stream().map(scan -> scan.nodeTls).toList());
     }
 
     /** The gauge counts from this moment, whatever time the scan is judged at. */

@@ -89,7 +89,7 @@ final class ConsulScan extends ClusterCertScan {
             ConnectCa ca = connect.getOrDefault(node.id().datacenter(), new ConnectCa("", List.of()));
             return new AgentScan(cluster, this, node, name, ca).run();
         });
-        TrustMatrix.check(survey, scans.stream().map(scan -> scan.station).toList());
+        TrustMatrix.check(survey, scans.stream().map(scan -> scan.nodeTls).toList());
         addresses(address -> scans.stream().noneMatch(scan -> scan.isAt(address)));
     }
 

@@ -24,15 +24,15 @@ import java.util.function.Supplier;
 abstract sealed class NodeCertScan permits AgentScan, CockroachNodeScan {
     final ScanContext scanning;
     final ScanCollector survey;
-    final NodeTls station;
+    final NodeTls nodeTls;
 
     /** Each entry says what could not be checked on this node. They are reported together. */
     final List<String> failures = new ArrayList<>();
 
-    NodeCertScan(ClusterCertScan whole, NodeTls station) {
+    NodeCertScan(ClusterCertScan whole, NodeTls nodeTls) {
         this.scanning = whole.scanning;
         this.survey = whole.survey;
-        this.station = station;
+        this.nodeTls = nodeTls;
     }
 
     /** Returns empty if the port showed nothing, which then counts among the failures. */
@@ -47,16 +47,16 @@ abstract sealed class NodeCertScan permits AgentScan, CockroachNodeScan {
 
     /** Records a chain that the node showed on one of its ports. */
     final void listServed(String port, String address, List<Cert> chain, boolean automatic) {
-        ChainChecks.served(survey, chain, station.node, port + " " + address);
+        ChainChecks.served(survey, chain, nodeTls.node, port + " " + address);
         survey.describe(chain.get(0), seen -> seen.automatic = automatic);
-        station.serves.add(new NodeTrust.Use(port, chain.get(0).sha256(), automatic));
+        nodeTls.serves.add(new NodeTrust.Use(port, chain.get(0).sha256(), automatic));
     }
 
     /** Flags a served certificate if its file, which must have a certificate, now starts with another. */
     final void compareWithDisk(Cert served, CertificateFile file, String reload) {
         Cert onDisk = file.certificates().get(0);
         if (!onDisk.equals(served)) {
-            String message = station.node + " serves this, but " + file.source()
+            String message = nodeTls.node + " serves this, but " + file.source()
                     + " now has another certificate, which ends " + PlainText.time(onDisk.notAfter());
             String remedy = reload + " if that one is meant; a restart would load it too";
             survey.flag(served, Code.DISK_DIFFERS.warning(message, remedy));
@@ -65,7 +65,7 @@ abstract sealed class NodeCertScan permits AgentScan, CockroachNodeScan {
 
     /** Checks a key that stays on the node against its certificate. It is fatal if the server is known to refuse it. */
     final void checkKey(Cert leaf, String path, Host.KeyFile key, boolean fatal) {
-        String where = path + " on " + station.node;
+        String where = path + " on " + nodeTls.node;
         KeyChecks.exposure(where, key.mode(), key.ownedByRoot() && !fatal, fatal)
                 .ifPresent(finding -> survey.flag(leaf, finding));
         Optional<PublicKeyInfo> half = PublicKeyInfo.fromPem(key.publicPem());
@@ -92,7 +92,7 @@ abstract sealed class NodeCertScan permits AgentScan, CockroachNodeScan {
 
     final void reportFailures() {
         if (!failures.isEmpty()) {
-            survey.skip(station.node, String.join("; ", failures));
+            survey.skip(nodeTls.node, String.join("; ", failures));
         }
     }
 }
